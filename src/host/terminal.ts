@@ -1,0 +1,71 @@
+import type { TerminalState } from '../protocol/account.js';
+import type { CandleQuery, HistoryQuery } from '../protocol/methods.js';
+import type {
+  AccountInfo,
+  Candle,
+  CheckResult,
+  Deal,
+  Order,
+  Position,
+  SymbolSpec,
+  Tick,
+  TradeRequest,
+  TradeResult,
+} from '../trading/records.js';
+import type { Side } from '../trading/vocabulary.js';
+
+/**
+ * One account's terminal. Nothing above this interface knows which driver it has.
+ *
+ * Any call may hang: deadlines are the caller's. A read that fails throws a `TerminalFailure`, and never passes for
+ * an empty list.
+ */
+export interface Terminal {
+  readonly state: TerminalState;
+
+  /** Returns once the terminal is launched. Logging in goes on, and shows in `state`. */
+  start(): Promise<void>;
+  /** Ends the terminal. Positions and orders stay at the broker. */
+  stop(): Promise<void>;
+  /** Lets go of a hung call, whose answer is then lost. It does not withdraw a request from the broker. */
+  interrupt(): void;
+
+  account(): Promise<AccountInfo>;
+  positions(symbol?: string): Promise<Position[]>;
+  orders(): Promise<Order[]>;
+  historyOrders(query: HistoryQuery): Promise<Order[]>;
+  historyDeals(query: HistoryQuery): Promise<Deal[]>;
+  symbols(): Promise<SymbolSpec[]>;
+  /** Undefined for a name that the broker lacks. */
+  symbol(name: string): Promise<SymbolSpec | undefined>;
+  /** Adds the symbol to Market Watch. Undefined, or a tick of zeros, until it has a price. */
+  tick(name: string): Promise<Tick | undefined>;
+  candles(symbol: string, query: CandleQuery): Promise<Candle[]>;
+  profit(deal: ProspectiveDeal, closePrice: number): Promise<number | null>;
+  margin(deal: ProspectiveDeal): Promise<number | null>;
+  check(request: TradeRequest): Promise<CheckResult>;
+
+  /** Calls `order_send` once. A throw counts as `silent`. */
+  send(request: TradeRequest): Promise<SendReply>;
+}
+
+export interface ProspectiveDeal {
+  symbol: string;
+  side: Side;
+  volume: number;
+  price: number;
+}
+
+export type SendReply =
+  | { kind: 'answered'; result: TradeResult }
+  /** It may or may not have reached the broker. */
+  | { kind: 'silent' }
+  /** It certainly did not. */
+  | { kind: 'refused'; reason: 'account_not_connected' | 'bad_command' };
+
+/** What a driver tells its host. */
+export interface TerminalListener {
+  stateChanged(): void;
+  /** Positions or orders changed, by anyone's hand. */
+  activity(): void;
+}

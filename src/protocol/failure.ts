@@ -1,0 +1,24 @@
+/** The ways in which a call to a host fails. On the wire: a JSON-RPC error with this code and `data.failure`. */
+export const FAILURE_RPC_CODE = 1;
+
+export const FAILURES = [
+  'account_not_connected',
+  'terminal_timeout',
+  'terminal_error',
+  'no_such_symbol',
+  'no_price',
+  'range_too_large',
+  'bad_command',
+  'engine_busy',
+] as const;
+export type FailureCode = (typeof FAILURES)[number];
+
+/** Its message reaches callers, so it is in our own words and holds no secret. */
+export class TerminalFailure extends Error {
+  constructor(
+    readonly code: FailureCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,130 @@
+/**
+ * The host protocol: JSON-RPC 2.0 over one WebSocket, which the gateway dials. The upgrade request carries
+ * `Authorization: Bearer <secret>` (401 if wrong) and the protocol version (426 if the host does not speak it).
+ * Any number of gateways may be connected to a host at once.
+ */
+import { z } from 'zod';
+import { TradeIntent } from '../trading/intent.js';
+import type { Candle, CheckResult, Deal, Order, Position, SymbolSpec, Tick, TradeRequest } from '../trading/records.js';
+import { SIDES, TIMEFRAMES } from '../trading/vocabulary.js';
+import { AccountId, TerminalSpec, type AccountReport, type AccountState, type Driver } from './account.js';
+import { PaperFault, type PaperState } from './paper.js';
+import { RequestId, SendFrame, type InquiryAnswer, type SendOutcome } from './send.js';
+
+export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_HEADER = 'fillgate-protocol';
+export const MAX_FRAME_BYTES = 64 * 1024 * 1024;
+/** A terminal that takes longer over a read has timed out. */
+export const READ_TIMEOUT_MS = 5000;
+/** A history read that holds more records is refused `range_too_large`. */
+export const MAX_HISTORY_RECORDS = 50_000;
+
+const onAccount = z.object({ account: AccountId });
+const onSymbol = onAccount.extend({ symbol: z.string() });
+const onRequest = onAccount.extend({ request: RequestId });
+/** Starts and stops are numbered per account, and a host ignores one older than the last that it obeyed. */
+const numbered = onAccount.extend({ generation: z.int().nonnegative() });
+const deal = onSymbol.extend({ side: z.enum(SIDES), volume: z.number(), price: z.number() });
+
+/** Broker seconds, both ends included; or everything about one position, by its identifier. */
+const HistoryQuery = z.union([z.object({ fromS: z.int(), toS: z.int() }), z.object({ position: z.string() })]);
+export type HistoryQuery = z.infer<typeof HistoryQuery>;
+
+/** The last `count` candles that opened at or before `toS` (broker seconds), or up to now. Oldest first. */
+const CandleQuery = z.object({
+  timeframe: z.enum(TIMEFRAMES),
+  count: z.int().min(1).max(5000),
+  toS: z.int().optional(),
+});
+export type CandleQuery = z.infer<typeof CandleQuery>;
+
+export const PARAMS = {
+  hello: z.object({}),
+  ping: z.object({}),
+
+  /** Answers once the terminal is launched; `state` notifications tell the rest. One that is running is left alone. */
+  start: numbered.extend({ spec: TerminalSpec, restart: z.boolean() }),
+  /** Lets a send in flight end, or gives it up, and answers once the terminal is down. */
+  stop: numbered,
+  report: onAccount,
+
+  positions: onAccount,
+  orders: onAccount,
+  historyOrders: onAccount.extend({ query: HistoryQuery }),
+  historyDeals: onAccount.extend({ query: HistoryQuery }),
+  symbols: onAccount,
+  symbol: onSymbol,
+  /** Waits up to 2 s for a first price. */
+  tick: onSymbol,
+  candles: onSymbol.extend({ query: CandleQuery }),
+  profit: deal.extend({ closePrice: z.number() }),
+  margin: deal,
+  check: onAccount.extend({ intent: TradeIntent }),
+
+  /** A repeated id or key gets the first one's outcome and is never sent. */
+  send: SendFrame,
+  /** What became of a request. While its send is in flight, this waits for the outcome as `send` does. */
+  inquire: onRequest,
+  /** Stops waiting for this request's `order_send`, which ends `silent`; withdraws it if it has not begun. */
+  abandon: onRequest,
+  /** Stores a kill-switch epoch, and answers once no entry is in flight. One still out after `graceMs` is abandoned. */
+  fence: onAccount.extend({ epoch: z.int().nonnegative(), graceMs: z.int().nonnegative() }),
+  /** Drops requests whose retention has ended from the journal, so that their keys are free again. */
+  forget: onAccount.extend({ requests: z.array(RequestId).max(1000) }),
+
+  paperState: onAccount,
+  /** A null quote lets the price move again. Stops and pending orders trigger before the answer. */
+  paperPrice: onSymbol.extend({ quote: z.object({ bid: z.number(), ask: z.number() }).nullable() }),
+  /** A null fault clears them all. */
+  paperFault: onAccount.extend({ fault: PaperFault.nullable() }),
+} satisfies Record<keyof Results, z.ZodType>;
+
+export interface Hello {
+  /** Made with the journal. A new one means that the host has lost its memory. */
+  journal: string;
+  /** Random for each run of the host. */
+  boot: string;
+  nowMs: number;
+  drivers: Driver[];
+  /** Those that this boot has been told to start or stop. */
+  accounts: AccountState[];
+}
+
+export interface Results {
+  hello: Hello;
+  ping: { nowMs: number };
+  start: AccountState;
+  stop: AccountState;
+  report: AccountReport;
+  positions: Position[];
+  orders: Order[];
+  historyOrders: Order[];
+  historyDeals: Deal[];
+  symbols: SymbolSpec[];
+  symbol: SymbolSpec;
+  tick: Tick;
+  candles: Candle[];
+  /** Account currency, signed and without costs; null if the terminal cannot tell. */
+  profit: number | null;
+  margin: number | null;
+  check: { sent: TradeRequest; result: CheckResult };
+  send: SendOutcome;
+  inquire: InquiryAnswer;
+  abandon: null;
+  fence: null;
+  forget: null;
+  paperState: PaperState;
+  paperPrice: PaperState;
+  paperFault: PaperState;
+}
+
+export type Method = keyof Results;
+export type Params<M extends Method> = z.infer<(typeof PARAMS)[M]>;
+
+/** Sent by the host to every gateway that is connected. */
+export interface Notifications {
+  /** Sent before the answer of the call that caused it. */
+  state: AccountState;
+  /** The account's positions or orders changed, by anyone's hand. A hint to read them, never a record. */
+  activity: { account: string };
+}

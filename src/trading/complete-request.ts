@@ -1,0 +1,110 @@
+/** From what a caller asked for to what `order_send` is given. */
+import { chooseFilling } from './filling.js';
+import type { IntentOf, TradeIntent } from './intent.js';
+import {
+  BLANK_REQUEST,
+  dealingPrice,
+  type Order,
+  type Position,
+  type SymbolSpec,
+  type Tick,
+  type TradeRequest,
+} from './records.js';
+import { isMarketType, needsExpiration, opposite, type Side } from './vocabulary.js';
+
+/** What the terminal says just before the send. A symbol that the broker lacks has neither `symbol` nor `tick`. */
+export interface Market {
+  symbol?: SymbolSpec;
+  tick?: Tick;
+  /** Those on the intent's symbol. A `place` on a hedging account needs none. */
+  positions: readonly Position[];
+  /** Needed by `modify` only. */
+  orders: readonly Order[];
+  netting: boolean;
+}
+
+export type Completion = { request: TradeRequest } | { gone: 'no_such_position' | 'no_such_order' };
+
+/** The intent with MT5's zero values for all that it leaves open. */
+export function draftRequest(intent: TradeIntent): TradeRequest {
+  const stated = Object.entries(intent).filter(([field, value]) => field in BLANK_REQUEST && value !== undefined);
+  const request: TradeRequest = { ...BLANK_REQUEST, ...Object.fromEntries(stated) };
+  switch (intent.kind) {
+    case 'place':
+      return { ...request, action: isMarketType(intent.type) ? 'deal' : 'pending' };
+    case 'modify':
+      return { ...request, action: 'modify' };
+    case 'cancel':
+      return { ...request, action: 'remove', symbol: '' };
+    case 'levels':
+      return { ...request, action: 'sltp' };
+    case 'close':
+      return { ...request, action: 'deal', type: opposite(intent.side) };
+    case 'close_by':
+      return { ...request, action: 'close_by', type: 'close_by' };
+  }
+}
+
+export function completeRequest(intent: TradeIntent, market: Market): Completion {
+  const draft = draftRequest(intent);
+  if (intent.kind === 'place') return { request: completePlace(draft, intent, market) };
+  if (intent.kind === 'modify') return completeModify(draft, intent, market);
+  if (intent.kind === 'cancel') return { request: draft };
+
+  // A netted position that has changed sides is not the one the caller meant: closing it would add to it.
+  const position = market.positions.find((open) => open.identifier === intent.identifier && open.type === intent.side);
+  if (!position) return { gone: 'no_such_position' };
+  const request = { ...draft, position: position.ticket };
+
+  switch (intent.kind) {
+    case 'levels':
+      return { request: { ...request, ...keptLevels(intent, position) } };
+    case 'close': {
+      const volume = Math.min(intent.volume, position.volume);
+      return { request: { ...request, volume, ...dealTerms(opposite(intent.side), intent, market) } };
+    }
+    case 'close_by': {
+      const other = market.positions.find((open) => open.identifier === intent.identifier_by);
+      return other ? { request: { ...request, position_by: other.ticket } } : { gone: 'no_such_position' };
+    }
+  }
+}
+
+function completePlace(draft: TradeRequest, intent: IntentOf<'place'>, market: Market): TradeRequest {
+  const { type } = intent;
+  if (!isMarketType(type)) return { ...draft, type_filling: intent.type_filling ?? 'return' };
+
+  // Adding to a netted position replaces its levels with the order's, so zeros would strip its stop.
+  const addsTo = market.netting ? market.positions.find((open) => open.type === type) : undefined;
+  return { ...draft, ...dealTerms(type, intent, market), ...(addsTo && keptLevels(intent, addsTo)) };
+}
+
+function completeModify(draft: TradeRequest, intent: IntentOf<'modify'>, market: Market): Completion {
+  const order = market.orders.find((working) => working.ticket === intent.order);
+  if (!order) return { gone: 'no_such_order' };
+  const type_time = intent.type_time ?? order.type_time;
+  return {
+    request: {
+      ...draft,
+      ...keptLevels(intent, order),
+      price: intent.price ?? order.price_open,
+      stoplimit: intent.stoplimit ?? order.price_stoplimit,
+      type_time,
+      expiration: intent.expiration ?? (needsExpiration(type_time) ? order.time_expiration : 0),
+    },
+  };
+}
+
+function dealTerms(side: Side, intent: IntentOf<'place' | 'close'>, { symbol, tick }: Market) {
+  const quoted = tick ? dealingPrice(side, tick) : 0;
+  return {
+    // Clients written for MT5's zero values send 0 for "no price".
+    price: intent.price === undefined || intent.price === 0 ? quoted : intent.price,
+    type_filling: intent.type_filling ?? (symbol ? chooseFilling(side, symbol) : 'fok'),
+  };
+}
+
+/** MT5 removes a level that a request leaves out, so the ones to keep are sent again. */
+function keptLevels(asked: { sl?: number; tp?: number }, current: { sl: number; tp: number }) {
+  return { sl: asked.sl ?? current.sl, tp: asked.tp ?? current.tp };
+}
