@@ -1,0 +1,3 @@
+import { build } from './lib/dist.mjs';
+
+await build();

@@ -1,0 +1,24 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ROOT, run } from './run.mjs';
+
+function listedIn(lockFile) {
+  const path = join(ROOT, lockFile);
+  return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')).packages : {};
+}
+
+/** npm writes its own record of node_modules last, so an interrupted install does not pass. */
+export function packagesAreInstalled() {
+  const installed = listedIn('node_modules/.package-lock.json');
+  return Object.entries(listedIn('package-lock.json'))
+    .filter(([path, { optional }]) => path !== '' && !optional)
+    .every(([path, { version }]) => installed[path]?.version === version);
+}
+
+export async function installPackages() {
+  console.error('Installing packages...');
+  // `npm ci` would first delete node_modules from under whatever is running. The compiler is a development
+  // package, which NODE_ENV=production leaves out unless asked.
+  const args = ['install', '--no-save', '--include=dev', '--no-audit', '--no-fund'];
+  await run('npm', args, { stdout: process.stderr });
+}

@@ -1,0 +1,21 @@
+import '../check-platform.mjs';
+import { buildIfChanged } from './dist.mjs';
+import { installPackages, packagesAreInstalled } from './packages.mjs';
+
+/** Takes a fresh clone to a built one, and skips each step that is already done. */
+export async function setUp() {
+  if (!packagesAreInstalled()) await installPackages();
+  await buildIfChanged();
+}
+
+/** Tests and benchmarks also need the programs of MariaDB and Redis, which they get as `fillgate up` does. */
+export async function setUpWithServers() {
+  await setUp();
+  const { ensureInstalled } = await import('../../dist/cli/servers/install.js');
+  try {
+    await ensureInstalled(['mariadb', 'redis']);
+  } catch (error) {
+    console.error(error.message);
+    process.exit(1);
+  }
+}
