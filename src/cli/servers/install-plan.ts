@@ -1,0 +1,76 @@
+/** Decides whether and how missing servers may be installed. */
+import { SERVERS, type ServerName } from './programs.js';
+
+export interface Machine {
+  isRoot: boolean;
+  /** Someone is at a terminal, to agree and to type a password. */
+  attended: boolean;
+  /** Paths, for those of these programs that exist. */
+  aptGet?: string;
+  brew?: string;
+  sudo?: string;
+  systemctl?: string;
+}
+
+/** A program and its arguments. */
+export type Command = string[];
+
+export interface InstallPlan {
+  /** Empty where we may not install. */
+  steps: Command[];
+  /** Run only once the steps have worked. */
+  tidyUp?: Command;
+  /** What a person would type instead, where we know the package manager. */
+  byHand?: string;
+}
+
+export function planInstall(missing: ServerName[], machine: Machine): InstallPlan {
+  if (machine.aptGet) return planApt(missing, machine, machine.aptGet);
+  if (!machine.brew) return { steps: [] };
+
+  const formulae = missing.map((name) => SERVERS[name].brew);
+  // Homebrew refuses root, so only a person's yes can allow it.
+  const allowed = machine.attended && !machine.isRoot;
+  return {
+    steps: allowed ? [[machine.brew, 'install', ...formulae]] : [],
+    byHand: `brew install ${formulae.join(' ')}`,
+  };
+}
+
+function planApt(missing: ServerName[], { isRoot, attended, sudo, systemctl }: Machine, aptGet: string): InstallPlan {
+  const packages = missing.map((name) => SERVERS[name].apt);
+  const prefix = isRoot ? '' : 'sudo ';
+  const byHand = `${prefix}apt-get update && ${prefix}apt-get install ${packages.join(' ')}`;
+
+  const elevation = isRoot ? [] : sudo && (attended ? [sudo] : [sudo, '-n']);
+  if (!elevation) return { byHand, steps: [] };
+
+  // Through env, because sudo drops our environment.
+  const apt = [
+    ...elevation,
+    '/usr/bin/env',
+    'DEBIAN_FRONTEND=noninteractive',
+    aptGet,
+    '-qo',
+    'DPkg::Lock::Timeout=120',
+  ];
+  const steps = [
+    [...apt, 'update'],
+    // MariaDB conflicts with MySQL's packages, which -y alone would agree to remove.
+    [...apt, 'install', '-y', '--no-remove', '--no-install-recommends', ...packages],
+  ];
+  // Redis's package brings a system-wide service that nobody asked for. MariaDB's core package has none.
+  const bringsService = systemctl && missing.includes('redis');
+  const tidyUp = bringsService ? [...elevation, systemctl, 'disable', '--now', '--quiet', 'redis-server'] : undefined;
+  return { byHand, steps, tidyUp };
+}
+
+export function installAdvice(missing: ServerName[], { byHand }: InstallPlan): string {
+  const titles = missing.map((name) => SERVERS[name].title).join(' and ');
+  const programs = missing.map((name) => SERVERS[name].program).join(' and ');
+  const settings = missing.map((name) => SERVERS[name].setting).join(' and ');
+  const how = byHand
+    ? `Run:\n\n  ${byHand}\n`
+    : `Use your package manager to put ${programs} on PATH (on macOS, with Homebrew: https://brew.sh).`;
+  return `${titles} must be installed first. ${how}\nOr set ${settings} to use what you already run elsewhere.`;
+}

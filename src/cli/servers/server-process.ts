@@ -1,0 +1,81 @@
+/** One run of a server's program, from its launch until it answers. */
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, openSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { writePidFile } from './pid-file.js';
+import { makePrivateFolder, type ServerFiles } from './server-files.js';
+
+const POLL_MS = 25;
+const PROBE_TIMEOUT_MS = 2_000;
+const LOG_TAIL_BYTES = 8_192;
+const LOG_TAIL_LINES = 20;
+
+export interface ServerProcess {
+  child: ChildProcess;
+  /** Resolves with the signal or exit code, in words. */
+  ended: Promise<string>;
+}
+
+export async function launch(program: string, args: string[], files: ServerFiles): Promise<ServerProcess> {
+  makePrivateFolder(files.runFolder);
+  const log = openSync(files.logFile, 'w', 0o600);
+  // In a process group of its own, where Ctrl-C does not reach it: the gateway needs it in order to drain.
+  const child = spawn(program, args, { detached: true, cwd: files.runFolder, stdio: ['ignore', log, log] });
+  closeSync(log);
+  if (child.pid !== undefined) writePidFile(files.pidFile, child.pid);
+
+  // If we end without stopping it and can still act, it need not wait for the next start to be found.
+  const abandon = () => child.kill();
+  const ended = new Promise<string>((resolve) => {
+    child.once('exit', (code, signal) => {
+      process.off('exit', abandon);
+      resolve(signal ?? `exit code ${String(code)}`);
+    });
+  });
+  await once(child, 'spawn');
+  process.once('exit', abandon);
+  return { child, ended };
+}
+
+/** Rejects with the reason if the server ends first, or takes too long. */
+export async function untilReady(
+  { child, ended }: ServerProcess,
+  isReady: () => Promise<boolean>,
+  timeoutMs: number,
+  signal: AbortSignal,
+): Promise<void> {
+  const deadline = performance.now() + timeoutMs;
+  while (!(await isReady())) {
+    if (child.exitCode !== null || child.signalCode !== null) throw new Error(`it ended with ${await ended}`);
+    if (performance.now() > deadline) throw new Error(`no answer in ${timeoutMs / 1000} s`);
+    await sleep(POLL_MS, undefined, { signal });
+  }
+}
+
+/** Whether anything comes back after `greeting`. A connection alone proves little: the kernel accepts it. */
+export async function answers(socketPath: string, greeting: string): Promise<boolean> {
+  const socket = connect(socketPath, () => socket.write(greeting));
+  const answered = await new Promise<boolean>((resolve) => {
+    socket.once('data', () => resolve(true));
+    socket.on('error', () => resolve(false));
+    socket.once('close', () => resolve(false));
+    socket.setTimeout(PROBE_TIMEOUT_MS, () => resolve(false));
+  });
+  socket.destroy();
+  return answered;
+}
+
+export async function logTail(path: string): Promise<string> {
+  const file = await open(path).catch(() => undefined);
+  if (!file) return '';
+  try {
+    const position = Math.max(0, (await file.stat()).size - LOG_TAIL_BYTES);
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(LOG_TAIL_BYTES), { position });
+    return buffer.toString('utf8', 0, bytesRead).trimEnd().split('\n').slice(-LOG_TAIL_LINES).join('\n');
+  } finally {
+    await file.close();
+  }
+}
