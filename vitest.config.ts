@@ -1,7 +1,27 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
+  // Stated here because tsconfig.json leaves tests out, and Nest needs both.
+  oxc: { decorator: { legacy: true, emitDecoratorMetadata: true } },
   test: {
-    projects: [{ test: { name: 'unit', include: ['src/**/*.test.ts'] } }],
+    projects: [
+      {
+        extends: true,
+        test: { name: 'unit', include: ['src/**/*.test.ts'], testTimeout: 30_000, sequence: { groupOrder: 0 } },
+      },
+      {
+        extends: true,
+        test: {
+          name: 'e2e',
+          include: ['test/**/*.test.ts'],
+          globalSetup: 'test/support/global-setup.mjs',
+          testTimeout: 120_000,
+          hookTimeout: 180_000,
+          // Each file runs a gateway, a host and a Redis of its own.
+          maxWorkers: 2,
+          sequence: { groupOrder: 1 },
+        },
+      },
+    ],
   },
 });

@@ -1,0 +1,184 @@
+/** A whole Fillgate, as real processes from dist. Nothing here needs Vitest, so a plain script can start one too. */
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { apiClient, bodyOf, openPaperAccount } from './client.mjs';
+import { startDatabaseProxy } from './database-proxy.mjs';
+import { createDatabase, query, startDatabaseServer } from './database.mjs';
+import { eventually } from './eventually.mjs';
+import { freePort } from './ports.mjs';
+import { Program } from './program.mjs';
+import { startTestRedis } from './redis.mjs';
+import { makeScratch } from './scratch.mjs';
+
+/**
+ * @param {object} [options]
+ * @param {object} [options.env] Settings for the gateway and the CLI.
+ * @param {number} [options.workers] So many worker processes beside an api-only gateway. By default one does both.
+ * @param {boolean} [options.databaseProxy] The gateway reaches MySQL through `stack.databaseProxy`.
+ */
+export async function startStack(options = {}) {
+  const stack = new Stack();
+  try {
+    await stack.start(options);
+  } catch (error) {
+    await stack.stop();
+    throw error;
+  }
+  return stack;
+}
+
+class Stack {
+  /** The host and every gateway process. */
+  processes = [];
+  #cleanUps = [];
+  #workspaceCount = 0;
+
+  async start({ env = {}, workers = 0, databaseProxy = false }) {
+    await this.#startServers(env, databaseProxy);
+
+    // The gateway migrates the database, which everything after it needs.
+    [this.host, this.gateway] = await all([this.#startHost(), this.addGateway(workers > 0 ? 'api' : undefined)]);
+    this.url = this.gateway.url;
+
+    const [workspace, , ...workerProcesses] = await all([
+      this.newWorkspace(),
+      this.cli('hosts', 'add', this.host.pairing, '--name', 'paper', '--json'),
+      ...Array.from({ length: workers }, () => this.addGateway('worker')),
+    ]);
+    const { id, owner, key, api, newKey, paperAccount } = workspace;
+    Object.assign(this, { workspace: id, owner, key, api, newKey, paperAccount, workers: workerProcesses });
+
+    await this.ready().catch((error) => {
+      throw new Error(`The stack did not become ready.\n${this.logs()}`, { cause: error });
+    });
+  }
+
+  /** Safe to repeat. A step that fails does not keep the others from running. */
+  async stop() {
+    const failures = [];
+    for (const cleanUp of this.#cleanUps.splice(0).reverse()) await cleanUp().catch((error) => failures.push(error));
+    if (failures.length > 0) throw new AggregateError(failures, 'The stack did not stop cleanly');
+  }
+
+  /** Waits until every running gateway process can trade, as after a restart. */
+  async ready() {
+    for (const { url } of this.processes.filter((program) => program.url && program.running)) {
+      await eventually(() => bodyOf(apiClient(url).get('/health/ready')), { timeoutMs: 60_000 });
+    }
+  }
+
+  /** Resolves with `{ stdout, stderr, json }`. A failure rejects with an error that also has `code`. */
+  async cli(...args) {
+    const program = new Program({ name: `fillgate ${args.join(' ')}`, args, env: this.env, cwd: this.folder });
+    const { code } = await program.run();
+    const { stdout, stderr } = program;
+    if (code !== 0)
+      throw Object.assign(new Error(`${program.name} failed:\n${program.tail()}`), { code, stdout, stderr });
+    return { stdout, stderr, json: args.includes('--json') ? JSON.parse(stdout) : undefined };
+  }
+
+  /** Goes straight to the server, whatever state the proxy is in. */
+  sql(statement, values) {
+    return query(this.env.DATABASE_URL, statement, values);
+  }
+
+  /** A workspace with an owner, and a key of that owner's with every scope. */
+  async newWorkspace(name = `Workspace ${++this.#workspaceCount}`) {
+    const owner = `owner-${randomBytes(4).toString('hex')}@example.com`;
+    const { id } = (await this.cli('workspaces', 'create', name, '--owner', owner, '--json')).json;
+
+    /** Resolves with `{ id, key }`. With `user: null` the key is nobody's. */
+    const newKey = async ({ scopes = 'read,trade,manage', user = owner, expires } = {}) => {
+      const flags = Object.entries({ workspace: id, name: 'test', scopes, user, expires })
+        .filter(([, value]) => value)
+        .flatMap(([flag, value]) => [`--${flag}`, String(value)]);
+      return (await this.cli('keys', 'create', ...flags, '--json')).json;
+    };
+
+    const { key } = await newKey();
+    const paperAccount = (settings) => openPaperAccount(this.url, key, settings);
+    return { id, owner, key, api: apiClient(this.url, key), newKey, paperAccount };
+  }
+
+  /** Starts one more gateway process on a port of its own: 'api', 'worker', or by default both. */
+  async addGateway(role) {
+    const port = await freePort();
+    const url = `http://127.0.0.1:${port}`;
+    const program = await this.#startProgram({
+      name: `${role ?? 'gateway'} on ${port}`,
+      args: role ? ['serve', '--role', role] : ['serve'],
+      env: { ...this.env, PORT: port, DATABASE_URL: this.databaseProxy?.url ?? this.env.DATABASE_URL },
+      isReady: () =>
+        apiClient(url)
+          .get('/health/live')
+          .then(
+            ({ ok }) => ok,
+            () => false,
+          ),
+    });
+    return Object.assign(program, { url });
+  }
+
+  /** The end of every process's log. */
+  logs(lines) {
+    return this.processes.map((program) => `--- ${program.name}\n${program.tail(lines)}`).join('\n');
+  }
+
+  async #startServers(env, withProxy) {
+    const databaseServer = await startDatabaseServer();
+    this.#cleanUps.push(databaseServer.stop);
+
+    const scratch = makeScratch();
+    this.#cleanUps.push(scratch.remove);
+    this.folder = scratch.path;
+    this.dataDir = join(scratch.path, 'data');
+
+    const databaseUrl = await createDatabase(databaseServer.url, scratch.path);
+    if (withProxy) {
+      this.databaseProxy = await startDatabaseProxy(databaseUrl);
+      this.#cleanUps.push(this.databaseProxy.stop);
+    }
+
+    this.redis = await startTestRedis(scratch.path);
+    this.#cleanUps.push(this.redis.stop);
+
+    this.env = {
+      BIND: '127.0.0.1',
+      DATA_DIR: this.dataDir,
+      DATABASE_URL: databaseUrl,
+      REDIS_URL: this.redis.url,
+      SECRET_KEY: randomBytes(32).toString('hex'),
+      ...env,
+    };
+  }
+
+  async #startHost() {
+    const pairingOf = ({ stdout }) => /"pairing":\s*"([^"]+)"/.exec(stdout)?.[1];
+    const host = await this.#startProgram({
+      name: 'host',
+      args: ['host', '--json'],
+      env: {
+        DATA_DIR: this.dataDir,
+        HOST_BIND: '127.0.0.1',
+        HOST_PORT: await freePort(),
+        LOG_LEVEL: this.env.LOG_LEVEL,
+      },
+      isReady: pairingOf,
+    });
+    return Object.assign(host, { pairing: pairingOf(host), journalPath: join(this.dataDir, 'host', 'journal') });
+  }
+
+  async #startProgram(description) {
+    const program = new Program({ ...description, cwd: this.folder });
+    this.processes.push(program);
+    this.#cleanUps.push(() => program.kill());
+    await program.start();
+    return program;
+  }
+}
+
+/** Like Promise.all, but lets the others finish before it fails, so that nothing starts during the clean-up. */
+async function all(promises) {
+  await Promise.allSettled(promises);
+  return Promise.all(promises);
+}
