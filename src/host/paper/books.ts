@@ -1,0 +1,145 @@
+import type { PaperSettings } from '../../protocol/paper.js';
+import type { Deal, Ticket } from '../../trading/records.js';
+import type { BookedOrder, Charter, Entry, EntryValue, OpenPosition } from './entries.js';
+import { History } from './history.js';
+import { Holding } from './holding.js';
+import { listInstruments } from './instruments.js';
+import { roundToCent } from './units.js';
+
+/** Orders and deals are numbered apart, as in MT5, so that taking one ticket for the other shows. */
+const ORDER_TICKETS_FROM = 50_000_000n;
+const DEAL_TICKETS_FROM = 20_000_000n;
+const LARGE_TICKETS_FROM = 2n ** 53n;
+
+/** One account's state at the broker. It changes only by entries, and a record is replaced rather than altered. */
+export class Books {
+  /** One for each listed symbol, by name. */
+  readonly holdings: ReadonlyMap<string, Holding>;
+  readonly positions = new Map<Ticket, OpenPosition>();
+  readonly orders = new Map<Ticket, BookedOrder>();
+  readonly historyOrders = new History<BookedOrder>((order) => order.time_done_msc);
+  readonly deals = new History<Deal>((deal) => deal.time_msc);
+  balance = 0;
+  sends = 0;
+  held: EntryValue<'held'> = [];
+  faults: EntryValue<'faults'> = [];
+  jobs: EntryValue<'jobs'> = [];
+  lags: EntryValue<'lags'> = [];
+
+  private lastOrder: bigint;
+  private lastDeal: bigint;
+  private posted: Entry[] = [];
+
+  constructor(readonly charter: Charter) {
+    this.holdings = new Map(listInstruments(charter.settings).map((listed) => [listed.name, new Holding(listed)]));
+    const base = charter.settings.large_tickets ? LARGE_TICKETS_FROM : 0n;
+    this.lastOrder = base + ORDER_TICKETS_FROM;
+    this.lastDeal = base + DEAL_TICKETS_FROM;
+  }
+
+  get settings(): PaperSettings {
+    return this.charter.settings;
+  }
+
+  get netting(): boolean {
+    return this.settings.margin_mode === 'netting';
+  }
+
+  /** What has been posted and not yet taken to be saved. */
+  get unsaved(): readonly Entry[] {
+    return this.posted;
+  }
+
+  /** About how many entries `snapshot` gives. */
+  get size(): number {
+    return this.positions.size + this.orders.size + this.historyOrders.all.length + this.deals.all.length;
+  }
+
+  /** For a symbol taken from one of the account's own records. */
+  holding(symbol: string): Holding {
+    const holding = this.holdings.get(symbol);
+    if (!holding) throw new Error(`The books name ${symbol}, which is not listed.`);
+    return holding;
+  }
+
+  newOrderTicket(): Ticket {
+    return String(++this.lastOrder);
+  }
+
+  newDealTicket(): Ticket {
+    return String(++this.lastDeal);
+  }
+
+  post(...entry: Entry): void {
+    this.apply(entry);
+    this.posted.push(entry);
+  }
+
+  takeUnsaved(): Entry[] {
+    return this.posted.splice(0);
+  }
+
+  apply([kind, value]: Entry): void {
+    switch (kind) {
+      case 'position':
+        this.holding(value.symbol).put(value);
+        this.positions.set(value.ticket, value);
+        break;
+      case 'position_closed': {
+        const position = this.positions.get(value);
+        if (position) this.holding(position.symbol).remove(value);
+        this.positions.delete(value);
+        break;
+      }
+      case 'order':
+        this.orders.set(value.ticket, value);
+        this.lastOrder = later(this.lastOrder, value.ticket);
+        break;
+      case 'order_done':
+        this.orders.delete(value.ticket);
+        this.historyOrders.add(value);
+        this.lastOrder = later(this.lastOrder, value.ticket);
+        break;
+      case 'deal':
+        this.deals.add(value);
+        this.balance = roundToCent(this.balance + value.profit + value.commission + value.swap + value.fee);
+        this.lastDeal = later(this.lastDeal, value.ticket);
+        break;
+      case 'sends':
+        this.sends = value;
+        break;
+      case 'held':
+        this.held = value;
+        break;
+      case 'faults':
+        this.faults = value;
+        break;
+      case 'jobs':
+        this.jobs = value;
+        break;
+      case 'lags':
+        this.lags = value;
+        break;
+      default:
+        throw new Error(`The books hold an entry of the unknown kind ${String(kind satisfies never)}.`);
+    }
+  }
+
+  /** The fewest entries that give the same state. */
+  *snapshot(): Generator<Entry> {
+    for (const deal of this.deals.all) yield ['deal', deal];
+    for (const order of this.historyOrders.all) yield ['order_done', order];
+    for (const order of this.orders.values()) yield ['order', order];
+    for (const position of this.positions.values()) yield ['position', position];
+    yield ['sends', this.sends];
+    yield ['held', this.held];
+    yield ['faults', this.faults];
+    yield ['jobs', this.jobs];
+    yield ['lags', this.lags];
+  }
+}
+
+function later(last: bigint, ticket: Ticket): bigint {
+  const number = BigInt(ticket);
+  return number > last ? number : last;
+}

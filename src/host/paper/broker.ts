@@ -1,0 +1,152 @@
+import { TerminalFailure } from '../../protocol/failure.js';
+import type { PaperFault, PaperState } from '../../protocol/paper.js';
+import type { TradeRequest, TradeResult } from '../../trading/records.js';
+import type { BooksFile } from './books-file.js';
+import type { Books } from './books.js';
+import { Desk } from './desk.js';
+import type { Entry, Job } from './entries.js';
+import { addFault, isInForce, takeFault, type ReadFault } from './faults.js';
+import type { Instrument } from './instruments.js';
+import type { PriceFeed, Quote } from './price-feed.js';
+import { receive, runJob, type Reception } from './reception.js';
+import { runTriggers } from './triggers.js';
+import { quotablePrice, toPrice } from './units.js';
+
+/** What all of a driver's brokers share. */
+export interface Exchange {
+  feed: PriceFeed;
+  now: () => number;
+  /** Called whenever a broker's books change, for it may now have something to wait for or to flush. */
+  wake: (broker: Broker) => void;
+}
+
+/**
+ * The broker's side of one account, which goes on whether or not a terminal is connected.
+ * Every change is on disk before anyone hears of it.
+ */
+export class Broker {
+  /** Hears the entries of each change once they are written. */
+  onChange: ((entries: readonly Entry[]) => void) | undefined;
+
+  private readonly books: Books;
+  private readonly awaited = new WeakMap<Job, (result: TradeResult) => void>();
+  private triggeredUtcS = 0;
+
+  constructor(
+    readonly file: BooksFile,
+    private readonly exchange: Exchange,
+  ) {
+    this.books = file.books;
+  }
+
+  /** Whether time alone can change anything. */
+  get waiting(): boolean {
+    const { positions, orders, jobs, lags, faults } = this.books;
+    const ending = faults.some((fault) => fault.untilUtcMs !== undefined);
+    return positions.size + orders.size + jobs.length + lags.length > 0 || ending;
+  }
+
+  /** The account now, without the work that has fallen due. */
+  peek(): Desk {
+    return new Desk(this.books, this.exchange.feed, this.exchange.now());
+  }
+
+  /** Does all that has fallen due, and returns the account as it then is. */
+  advance(): Desk {
+    const desk = this.peek();
+    const { books, nowUtcMs } = desk;
+    const faults = books.faults.filter((fault) => isInForce(fault, nowUtcMs));
+    if (faults.length < books.faults.length) books.post('faults', faults);
+    const lags = books.lags.filter((lag) => nowUtcMs < lag.untilUtcMs);
+    if (lags.length < books.lags.length) books.post('lags', lags);
+
+    // Once a tick, however many calls there are: it is the only step that visits every position.
+    if (this.triggeredUtcS !== desk.nowUtcS) runTriggers(desk);
+    this.triggeredUtcS = desk.nowUtcS;
+    this.commit();
+
+    for (let job = books.jobs[0]; job && job.dueUtcMs <= nowUtcMs; job = books.jobs[0]) {
+      // One line holds both the job's removal and its effects, so no kill can make it run twice.
+      books.post('jobs', books.jobs.slice(1));
+      const result = runJob(desk, job);
+      this.commit();
+      if (result) this.awaited.get(job)?.(result);
+    }
+    return desk;
+  }
+
+  send(request: TradeRequest): Reception {
+    const reception = receive(this.advance(), request);
+    this.commit();
+    return reception;
+  }
+
+  resultOf(job: Job): Promise<TradeResult> {
+    return new Promise((resolve) => this.awaited.set(job, resolve));
+  }
+
+  /** Whether this read meets the fault, which it then uses up. */
+  meets(fault: ReadFault): boolean {
+    const met = takeFault(this.books, [fault]) !== undefined;
+    this.commit();
+    return met;
+  }
+
+  setPrice(symbol: string, quote: Quote | null): void {
+    const desk = this.advance();
+    const instrument = listed(desk, symbol);
+    const others = this.books.held.filter((held) => held.symbol !== symbol);
+    this.books.post('held', quote ? [...others, { symbol, ...checkedQuote(quote, instrument) }] : others);
+    runTriggers(desk);
+    this.commit();
+  }
+
+  setFault(fault: PaperFault | null): void {
+    const desk = this.advance();
+    if (fault) {
+      addFault(this.books, fault, desk.nowUtcMs);
+    } else {
+      // Jobs stay: the requests behind them have reached the broker.
+      this.books.post('faults', []);
+      this.books.post('lags', []);
+    }
+    this.commit();
+  }
+
+  paperState(): PaperState {
+    const nowUtcMs = this.exchange.now();
+    return {
+      sends: this.books.sends,
+      faults: this.books.faults
+        .filter((fault) => isInForce(fault, nowUtcMs))
+        .map(({ kind, count, ms }) => (ms === undefined ? { kind, count } : { kind, count, ms })),
+      heldPrices: [...this.books.held],
+    };
+  }
+
+  private commit(): void {
+    if (this.books.unsaved.length === 0) return;
+    const entries = this.books.takeUnsaved();
+    // First, so that a failed write is tried again.
+    this.exchange.wake(this);
+    this.file.append(entries);
+    this.onChange?.(entries);
+  }
+}
+
+export function listed(desk: Desk, symbol: string): Instrument {
+  const instrument = desk.find(symbol);
+  if (instrument) return instrument;
+  const names = [...desk.books.holdings.keys()].join(', ');
+  throw new TerminalFailure('no_such_symbol', `The paper broker has no such symbol. It lists ${names}.`);
+}
+
+function checkedQuote(quote: Quote, instrument: Instrument): Quote {
+  const [bid, ask] = [quotablePrice(quote.bid, instrument), quotablePrice(quote.ask, instrument)];
+  if (bid === undefined || ask === undefined) {
+    const tickSize = toPrice(instrument.tickPoints, instrument);
+    throw new TerminalFailure('bad_command', `bid and ask must be prices above 0 and multiples of ${tickSize}.`);
+  }
+  if (ask < bid) throw new TerminalFailure('bad_command', 'ask must not be below bid.');
+  return { bid, ask };
+}

@@ -1,0 +1,173 @@
+/** How orders become deals, and deals shape positions. */
+import { difference, sum, weightedPrice } from '../../trading/grid.js';
+import { NO_TICKET, dealingPrice, type Deal } from '../../trading/records.js';
+import { opposite, type OrderState } from '../../trading/vocabulary.js';
+import type { Desk } from './desk.js';
+import type { BookedOrder, OpenPosition } from './entries.js';
+import { roundToCent, toLots, toSteps } from './units.js';
+import { closingSteps, commissionOf, positionProfit, type Trade } from './valuation.js';
+
+type OrderEssentials = Pick<BookedOrder, 'symbol' | 'type' | 'volume_initial' | 'magic' | 'comment'>;
+
+/** Numbered but not yet posted. */
+export function newOrder(desk: Desk, fields: OrderEssentials & Partial<BookedOrder>): BookedOrder {
+  return {
+    ticket: desk.books.newOrderTicket(),
+    symbol: fields.symbol,
+    type: fields.type,
+    state: 'placed',
+    reason: fields.reason ?? 'expert',
+    volume_initial: fields.volume_initial,
+    volume_current: fields.volume_initial,
+    price_open: fields.price_open ?? 0,
+    price_stoplimit: fields.price_stoplimit ?? 0,
+    sl: fields.sl ?? 0,
+    tp: fields.tp ?? 0,
+    type_time: fields.type_time ?? 'gtc',
+    time_expiration: fields.time_expiration ?? 0,
+    magic: fields.magic,
+    comment: fields.comment,
+    position_id: fields.position_id ?? NO_TICKET,
+    position_by_id: fields.position_by_id ?? NO_TICKET,
+    time_setup_msc: desk.nowMsc,
+    time_done_msc: 0,
+  };
+}
+
+export function finishOrder(desk: Desk, order: BookedOrder, state: OrderState): void {
+  desk.books.post('order_done', { ...order, state, time_done_msc: desk.nowMsc });
+}
+
+/** Makes one deal for each of `portions`, in steps, and cancels what they leave of the order. */
+export function fillOrder(desk: Desk, order: BookedOrder, trade: Trade, portions = [trade.steps]): Deal[] {
+  let { position } = trade;
+  let unfilledSteps = trade.steps;
+  const deals = portions.map((steps) => {
+    const portion = { ...trade, steps, position };
+    const deal = makeDeal(desk, order, portion);
+    position = reshape(desk, order, portion, deal);
+    unfilledSteps -= steps;
+    return deal;
+  });
+  const position_id = deals.at(-1)?.position_id ?? NO_TICKET;
+  const filled = { ...order, position_id, volume_current: toLots(unfilledSteps, trade.instrument) };
+  finishOrder(desk, filled, unfilledSteps === 0 ? 'filled' : 'partial');
+  return deals;
+}
+
+/** Closes a whole position by the broker's own hand. */
+export function liquidate(desk: Desk, position: OpenPosition, reason: 'sl' | 'tp' | 'so', comment: string): void {
+  const { symbol, magic, volume } = position;
+  const instrument = desk.instrumentOf(position);
+  const side = opposite(position.type);
+  const price_open = dealingPrice(side, desk.quote(instrument));
+  const order = newOrder(desk, { symbol, type: side, volume_initial: volume, price_open, reason, magic, comment });
+  fillOrder(desk, order, { instrument, side, steps: toSteps(volume, instrument), position });
+}
+
+/** Each position closes at the other's open price, which saves a spread. The first deal carries all the profit. */
+export function closeBy(desk: Desk, order: BookedOrder, position: OpenPosition, by: OpenPosition): Deal {
+  const volume = order.volume_initial;
+  const close = (closed: OpenPosition, price: number, profit: number) => {
+    const terms = { type: opposite(closed.type), entry: 'out_by', volume, price, profit, commission: 0 } as const;
+    const deal = postDeal(desk, order, { ...terms, position_id: closed.identifier });
+    const rest = difference(closed.volume, volume);
+    if (rest === 0) desk.books.post('position_closed', closed.ticket);
+    else desk.books.post('position', { ...closed, volume: rest, time_update_msc: desk.nowMsc });
+    return deal;
+  };
+  const deal = close(position, by.price_open, positionProfit(desk, position, volume, by.price_open));
+  close(by, position.price_open, 0);
+  finishOrder(desk, { ...order, volume_current: 0 }, 'filled');
+  return deal;
+}
+
+export function deposit(desk: Desk, amount: number): void {
+  const origin = { ticket: NO_TICKET, symbol: '', reason: 'client', magic: NO_TICKET, comment: 'Deposit' } as const;
+  const terms = { type: 'balance', entry: 'in', volume: 0, price: 0, commission: 0 } as const;
+  postDeal(desk, origin, { ...terms, position_id: NO_TICKET, profit: roundToCent(amount) });
+}
+
+function makeDeal(desk: Desk, order: BookedOrder, trade: Trade): Deal {
+  const { instrument, side, steps, position } = trade;
+  const price = dealingPrice(side, desk.quote(instrument));
+  const closing = closingSteps(trade);
+  return postDeal(desk, order, {
+    position_id: position?.identifier ?? order.ticket,
+    type: side,
+    entry: closing === 0 ? 'in' : closing === steps ? 'out' : 'inout',
+    volume: toLots(steps, instrument),
+    price,
+    profit: position && closing > 0 ? positionProfit(desk, position, toLots(closing, instrument), price) : 0,
+    commission: commissionOf(desk, trade),
+  });
+}
+
+function postDeal(
+  desk: Desk,
+  order: Pick<BookedOrder, 'ticket' | 'symbol' | 'reason' | 'magic' | 'comment'>,
+  terms: Pick<Deal, 'position_id' | 'type' | 'entry' | 'volume' | 'price' | 'profit' | 'commission'>,
+): Deal {
+  const deal: Deal = {
+    ticket: desk.books.newDealTicket(),
+    order: order.ticket,
+    position_id: terms.position_id,
+    symbol: order.symbol,
+    type: terms.type,
+    entry: terms.entry,
+    reason: order.reason,
+    volume: terms.volume,
+    price: terms.price,
+    profit: terms.profit,
+    commission: terms.commission,
+    swap: 0,
+    fee: 0,
+    magic: order.magic,
+    comment: order.comment,
+    time_msc: desk.nowMsc,
+  };
+  desk.books.post('deal', deal);
+  return deal;
+}
+
+/** Posts the position as the deal leaves it, and returns it unless it is closed. */
+function reshape(desk: Desk, order: BookedOrder, trade: Trade, deal: Deal): OpenPosition | undefined {
+  const before = trade.position;
+  const after = positionAfter(order, trade, deal, desk.books.netting);
+  if (before && before.ticket !== after?.ticket) desk.books.post('position_closed', before.ticket);
+  if (after) desk.books.post('position', after);
+  return after;
+}
+
+function positionAfter(order: BookedOrder, trade: Trade, deal: Deal, netting: boolean): OpenPosition | undefined {
+  const { position, side } = trade;
+  const opened: OpenPosition = {
+    ticket: order.ticket,
+    identifier: deal.position_id,
+    symbol: order.symbol,
+    type: side,
+    volume: deal.volume,
+    price_open: deal.price,
+    sl: order.sl,
+    tp: order.tp,
+    magic: order.magic,
+    comment: order.comment,
+    time_msc: deal.time_msc,
+    time_update_msc: deal.time_msc,
+  };
+  if (!position) return opened;
+  if (deal.entry === 'inout') return { ...opened, volume: difference(deal.volume, position.volume) };
+
+  if (deal.entry === 'in') {
+    // The order's levels replace the position's, zeros included.
+    const price_open = weightedPrice([{ volume: position.volume, price: position.price_open }, deal]);
+    const { ticket, time_msc } = position;
+    return { ...opened, ticket, time_msc, volume: sum([position.volume, deal.volume]), price_open };
+  }
+
+  const volume = difference(position.volume, deal.volume);
+  const comment = netting ? order.comment : position.comment;
+  return volume === 0
+    ? undefined
+    : { ...position, volume, magic: order.magic, comment, time_update_msc: deal.time_msc };
+}

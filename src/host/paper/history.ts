@@ -1,0 +1,41 @@
+import type { HistoryQuery } from '../../protocol/methods.js';
+import { compareTickets, type Ticket } from '../../trading/records.js';
+
+/** Finished orders, or deals. A read costs what it returns, however long the history is. */
+export class History<Item extends { ticket: Ticket; position_id: Ticket }> {
+  private readonly byTime: Item[] = [];
+  private readonly byPosition = new Map<Ticket, Item[]>();
+
+  constructor(private readonly timeMscOf: (item: Item) => number) {}
+
+  get all(): readonly Item[] {
+    return this.byTime;
+  }
+
+  add(item: Item): void {
+    // Nearly always at the end, but a broker's clock goes back in autumn.
+    this.byTime.splice(this.countBefore(this.timeMscOf(item) + 1), 0, item);
+    const related = this.byPosition.get(item.position_id);
+    if (related) related.push(item);
+    else this.byPosition.set(item.position_id, [item]);
+  }
+
+  find(query: HistoryQuery): Item[] {
+    if ('position' in query) {
+      return this.byPosition.get(query.position)?.toSorted((a, b) => compareTickets(a.ticket, b.ticket)) ?? [];
+    }
+    return this.byTime.slice(this.countBefore(query.fromS * 1000), this.countBefore((query.toS + 1) * 1000));
+  }
+
+  private countBefore(timeMsc: number): number {
+    let low = 0;
+    let high = this.byTime.length;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      const item = this.byTime[middle];
+      if (item && this.timeMscOf(item) < timeMsc) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}

@@ -1,0 +1,131 @@
+/** The contracts that the paper broker lists. */
+import type { PaperSettings } from '../../protocol/paper.js';
+
+/** MT5's numbers for the ways of computing margin that these contracts use. */
+export const CALC_MODES = { forex: 0, cfd: 2, cfd_leverage: 4 } as const;
+
+export interface Contract {
+  /** The symbol's name without the account's suffix. */
+  code: string;
+  description: string;
+  group: string;
+  calcMode: keyof typeof CALC_MODES;
+  baseCurrency: string;
+  profitCurrency: string;
+  marginCurrency: string;
+  contractSize: number;
+  /** Stands for `contractSize` in the margin of lots that an opposite position covers. */
+  hedgedContractSize: number;
+  marginRate: number;
+  digits: number;
+  tickPoints: number;
+  spreadPoints: number;
+  stopsLevelPoints: number;
+  /** The volume step, and the least volume, is one lot divided by this. */
+  stepsPerLot: number;
+  maxLots: number;
+  /** The price around which the random walk stays. */
+  usualPrice: number;
+  yearlyVolatility: number;
+}
+
+/** A contract as one account sees it. */
+export interface Instrument extends Contract {
+  name: string;
+  freezeLevelPoints: number;
+}
+
+function forex(code: string, description: string, usualPrice: number, spreadPoints: number): Contract {
+  const [baseCurrency, profitCurrency] = [code.slice(0, 3), code.slice(3)];
+  return {
+    code,
+    description,
+    group: 'Forex',
+    calcMode: 'forex',
+    baseCurrency,
+    profitCurrency,
+    marginCurrency: baseCurrency,
+    contractSize: 100_000,
+    hedgedContractSize: 100_000,
+    marginRate: 1,
+    digits: profitCurrency === 'JPY' ? 3 : 5,
+    tickPoints: 1,
+    spreadPoints,
+    stopsLevelPoints: 20,
+    stepsPerLot: 100,
+    maxLots: 100,
+    usualPrice,
+    yearlyVolatility: 0.07,
+  };
+}
+
+const DOLLAR_CFD = { profitCurrency: 'USD', marginCurrency: 'USD', digits: 2, maxLots: 100 };
+
+export const CONTRACTS: readonly Contract[] = [
+  forex('EURUSD', 'Euro vs US Dollar', 1.1, 10),
+  forex('GBPUSD', 'Pound Sterling vs US Dollar', 1.25, 12),
+  forex('USDJPY', 'US Dollar vs Japanese Yen', 150, 12),
+  forex('USDCHF', 'US Dollar vs Swiss Franc', 0.95, 14),
+  forex('EURGBP', 'Euro vs Pound Sterling', 0.85, 14),
+  forex('EURJPY', 'Euro vs Japanese Yen', 165, 18),
+  {
+    ...DOLLAR_CFD,
+    code: 'XAUUSD',
+    description: 'Gold vs US Dollar',
+    group: 'Metals',
+    calcMode: 'cfd_leverage',
+    baseCurrency: 'XAU',
+    contractSize: 100,
+    hedgedContractSize: 100,
+    marginRate: 1,
+    tickPoints: 1,
+    spreadPoints: 20,
+    stopsLevelPoints: 20,
+    stepsPerLot: 100,
+    usualPrice: 2400,
+    yearlyVolatility: 0.14,
+  },
+  {
+    ...DOLLAR_CFD,
+    code: 'US500',
+    description: 'US 500 Index',
+    group: 'Indices',
+    calcMode: 'cfd',
+    baseCurrency: 'USD',
+    contractSize: 10,
+    hedgedContractSize: 10,
+    marginRate: 0.05,
+    tickPoints: 25,
+    spreadPoints: 50,
+    stopsLevelPoints: 50,
+    stepsPerLot: 10,
+    usualPrice: 5000,
+    yearlyVolatility: 0.15,
+  },
+  {
+    ...DOLLAR_CFD,
+    code: 'BTCUSD',
+    description: 'Bitcoin vs US Dollar',
+    group: 'Crypto',
+    calcMode: 'cfd',
+    baseCurrency: 'BTC',
+    contractSize: 1,
+    hedgedContractSize: 1,
+    marginRate: 0.01,
+    tickPoints: 1,
+    spreadPoints: 500,
+    stopsLevelPoints: 100,
+    stepsPerLot: 100,
+    usualPrice: 60_000,
+    yearlyVolatility: 0.4,
+  },
+];
+
+export function listInstruments(settings: PaperSettings): Instrument[] {
+  return CONTRACTS.map((contract) => ({
+    ...contract,
+    name: contract.code + (settings.symbol_suffix ?? ''),
+    stopsLevelPoints: settings.stops_level ?? contract.stopsLevelPoints,
+    freezeLevelPoints: settings.freeze_level ?? 0,
+  }));
+}

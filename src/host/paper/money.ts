@@ -1,0 +1,83 @@
+/** MT5's formulas for profit and margin. Amounts are in the account's currency and not yet rounded. */
+import { dealingPrice } from '../../trading/records.js';
+import type { Side } from '../../trading/vocabulary.js';
+import type { Contract } from './instruments.js';
+import type { Quote } from './price-feed.js';
+import { toPrice } from './units.js';
+
+export const ACCOUNT_CURRENCY = 'USD';
+
+/** What the formulas need to know about the account. */
+export interface Terms {
+  leverage: number;
+  /** Undefined for a pair that is not listed. */
+  pairQuote(code: string): Quote | undefined;
+}
+
+/** Lots on one side of a symbol: a position, or many taken together. */
+export interface Stake {
+  side: Side;
+  lots: number;
+  openPoints: number;
+}
+
+export function profitOf(contract: Contract, stake: Stake, closePoints: number, terms: Terms): number {
+  const gainPoints = (closePoints - stake.openPoints) * (stake.side === 'buy' ? 1 : -1);
+  const amount = toPrice(gainPoints * contract.contractSize, contract) * stake.lots;
+  if (contract.profitCurrency === ACCOUNT_CURRENCY) return amount;
+  if (contract.baseCurrency === ACCOUNT_CURRENCY) return amount / toPrice(closePoints, contract);
+  return convertResult(amount, contract.profitCurrency, terms);
+}
+
+/** What one tick is worth on one lot, as a gain and as a loss. */
+export function tickValues(contract: Contract, terms: Terms): { gain: number; loss: number } {
+  const amount = toPrice(contract.tickPoints * contract.contractSize, contract);
+  return {
+    gain: convertResult(amount, contract.profitCurrency, terms),
+    loss: -convertResult(-amount, contract.profitCurrency, terms),
+  };
+}
+
+export function marginOf(contract: Contract, stake: Stake, terms: Terms): number {
+  const units = stake.lots * contract.contractSize * contract.marginRate;
+  const price = toPrice(stake.openPoints, contract);
+  switch (contract.calcMode) {
+    case 'cfd':
+      return units * price;
+    case 'cfd_leverage':
+      return (units * price) / terms.leverage;
+    case 'forex': {
+      // A pair quoted in the account's currency is its own exchange rate.
+      const ownRate = contract.profitCurrency === ACCOUNT_CURRENCY;
+      const rate = ownRate ? price : dealingPrice(stake.side, exchangeRate(contract.marginCurrency, terms));
+      return (units * rate) / terms.leverage;
+    }
+  }
+}
+
+/** The margin of both sides of a symbol. Lots that cover each other are charged once, at the hedged contract size. */
+export function hedgedMarginOf(contract: Contract, buys: Stake, sells: Stake, terms: Terms): number {
+  const [larger, smaller] = buys.lots >= sells.lots ? [buys, sells] : [sells, buys];
+  const whole = marginOf(contract, larger, terms);
+  if (smaller.lots === 0) return whole;
+
+  const covering = marginOf(contract, { ...larger, lots: smaller.lots }, terms);
+  const covered = (covering + marginOf(contract, smaller, terms)) / 2;
+  return whole - covering + (covered * contract.hedgedContractSize) / contract.contractSize;
+}
+
+/** At the side of the rate that is worse for the trader. */
+function convertResult(amount: number, currency: string, terms: Terms): number {
+  const rate = exchangeRate(currency, terms);
+  return amount * (amount >= 0 ? rate.bid : rate.ask);
+}
+
+/** The account currency that one unit of `currency` sells and buys for. */
+function exchangeRate(currency: string, terms: Terms): Quote {
+  if (currency === ACCOUNT_CURRENCY) return { bid: 1, ask: 1 };
+  const direct = terms.pairQuote(currency + ACCOUNT_CURRENCY);
+  if (direct) return direct;
+  const inverse = terms.pairQuote(ACCOUNT_CURRENCY + currency);
+  if (!inverse) throw new Error(`No listed pair converts ${currency} to ${ACCOUNT_CURRENCY}.`);
+  return { bid: 1 / inverse.ask, ask: 1 / inverse.bid };
+}

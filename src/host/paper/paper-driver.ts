@@ -1,0 +1,128 @@
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Logger } from 'pino';
+import type { TerminalSpec } from '../../protocol/account.js';
+import { TerminalFailure } from '../../protocol/failure.js';
+import type { TerminalListener } from '../terminal.js';
+import { BooksFile } from './books-file.js';
+import { Books } from './books.js';
+import { Broker, type Exchange } from './broker.js';
+import { deposit } from './dealing.js';
+import { Desk } from './desk.js';
+import type { Charter } from './entries.js';
+import { PaperTerminal } from './paper-terminal.js';
+import { PriceFeed } from './price-feed.js';
+
+/** How late a delayed fill or the end of a fault can be. */
+const BEAT_MS = 50;
+/** Leaves the disk half of the second within which a change is promised to be synced. */
+const FLUSH_EVERY_MS = 500;
+const EXTENSION = '.jsonl';
+/** What write-file-atomic leaves behind when it is killed. */
+const UNFINISHED_REWRITE = /\.jsonl\.\d+$/;
+
+export interface PaperDriverOptions {
+  dir: string;
+  /** Chooses the prices. With the same one after a restart, they go on where they were. */
+  seed: number;
+  log: Logger;
+  /** Epoch milliseconds. */
+  now?: () => number;
+}
+
+/** The paper broker of one host: every account's books, and the one timer that moves them all. */
+export class PaperDriver {
+  private readonly dir: string;
+  private readonly log: Logger;
+  private readonly exchange: Exchange;
+  private readonly brokers = new Map<string, Broker>();
+  private readonly unreadable = new Set<string>();
+  private readonly terminals = new Map<string, PaperTerminal>();
+  /** Those with something to wait for or to flush. The rest cost nothing. */
+  private readonly awake = new Set<Broker>();
+  private readonly timer: NodeJS.Timeout;
+  private flushedMs = 0;
+
+  constructor({ dir, seed, log, now = () => Date.now() }: PaperDriverOptions) {
+    this.dir = dir;
+    this.log = log;
+    this.exchange = { feed: new PriceFeed(seed), now, wake: (broker) => this.awake.add(broker) };
+
+    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    for (const name of readdirSync(dir)) {
+      if (name.endsWith(EXTENSION)) this.load(name.slice(0, -EXTENSION.length));
+      else if (UNFINISHED_REWRITE.test(name)) rmSync(join(dir, name), { force: true });
+    }
+    this.timer = setInterval(() => this.beat(), BEAT_MS).unref();
+  }
+
+  /** Books that exist keep the login and the settings that they were made with. */
+  open(account: string, spec: Extract<TerminalSpec, { driver: 'paper' }>, listener: TerminalListener): PaperTerminal {
+    if (this.unreadable.has(account)) {
+      throw new TerminalFailure('terminal_error', "The paper account's books cannot be read. The host's log says why.");
+    }
+    const broker = this.brokers.get(account) ?? this.create(account, { login: spec.login, settings: spec.settings });
+    const terminal = new PaperTerminal(broker, listener);
+    this.terminals.set(account, terminal);
+    return terminal;
+  }
+
+  /** The timer's work. Whoever supplies `now` can call it after moving the clock. */
+  beat(): void {
+    const nowMs = this.exchange.now();
+    // The distance, because the system's clock can be set back.
+    const flushing = Math.abs(nowMs - this.flushedMs) >= FLUSH_EVERY_MS;
+    if (flushing) this.flushedMs = nowMs;
+
+    for (const broker of this.awake) {
+      const report = (error: unknown) =>
+        this.log.error({ err: error, login: broker.file.books.charter.login }, 'A paper account could not be updated');
+      try {
+        broker.advance();
+      } catch (error) {
+        report(error);
+      }
+      if (flushing && broker.file.needsFlush) {
+        broker.file.flush().catch((error: unknown) => {
+          report(error);
+          this.awake.add(broker);
+        });
+      }
+      if (!broker.waiting && !broker.file.needsFlush) this.awake.delete(broker);
+    }
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.timer);
+    await Promise.all([...this.terminals.values()].map((terminal) => terminal.stop()));
+    await Promise.all([...this.brokers.values()].map((broker) => broker.file.close()));
+  }
+
+  private load(account: string): void {
+    const path = this.pathOf(account);
+    try {
+      this.adopt(account, BooksFile.load(path));
+    } catch (error) {
+      // One bad file must not stop the other accounts, nor be replaced by empty books.
+      this.unreadable.add(account);
+      this.log.error({ err: error, account, path }, "A paper account's books cannot be read");
+    }
+  }
+
+  private create(account: string, charter: Charter): Broker {
+    const books = new Books(charter);
+    deposit(new Desk(books, this.exchange.feed, this.exchange.now()), charter.settings.balance);
+    return this.adopt(account, BooksFile.create(this.pathOf(account), books));
+  }
+
+  private adopt(account: string, file: BooksFile): Broker {
+    const broker = new Broker(file, this.exchange);
+    this.brokers.set(account, broker);
+    if (broker.waiting) this.awake.add(broker);
+    return broker;
+  }
+
+  private pathOf(account: string): string {
+    return join(this.dir, account + EXTENSION);
+  }
+}

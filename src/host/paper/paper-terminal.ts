@@ -1,0 +1,243 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import type { AccountStatus, TerminalState } from '../../protocol/account.js';
+import { TerminalFailure } from '../../protocol/failure.js';
+import type { CandleQuery, HistoryQuery } from '../../protocol/methods.js';
+import type { PaperFault, PaperState } from '../../protocol/paper.js';
+import type {
+  AccountInfo,
+  Candle,
+  CheckResult,
+  Deal,
+  Order,
+  Position,
+  SymbolSpec,
+  Tick,
+  TradeRequest,
+} from '../../trading/records.js';
+import type { ProspectiveDeal, SendReply, Terminal, TerminalListener } from '../terminal.js';
+import { listed, type Broker } from './broker.js';
+import { CallQueue } from './call-queue.js';
+import { candlesBackwards } from './candles.js';
+import type { Desk } from './desk.js';
+import type { Entry } from './entries.js';
+import type { Condition } from './faults.js';
+import { withoutLagging } from './lag.js';
+import type { Quote } from './price-feed.js';
+import * as reports from './reports.js';
+import { symbolSpec } from './symbol-spec.js';
+
+/** MT5's Python package refuses a longer one without sending anything. */
+const MAX_COMMENT_LENGTH = 29;
+/** A long chart is drawn in pieces, so that other accounts' trades get their turn. */
+const CANDLES_PER_TURN = 50;
+const SILENT: SendReply = { kind: 'silent' };
+const ACTIVITY: readonly Entry[0][] = ['position', 'position_closed', 'order', 'order_done', 'lags'];
+
+/** The conditions that show in the terminal's state, the gravest first. */
+const TROUBLES: readonly [Condition, AccountStatus, string][] = [
+  ['terminal_restart', 'starting', 'The terminal is restarting.'],
+  ['link_down', 'disconnected', 'The terminal has lost its link to the broker.'],
+  ['wrong_account', 'connected', 'The terminal is logged in to another account, so nothing is sent.'],
+  ['algo_trading_off', 'connected', 'Algo trading is off in the terminal, so every trade is refused.'],
+  ['investor_login', 'connected', 'The terminal is logged in with an investor password, which cannot trade.'],
+];
+
+/** The terminal's side of a paper account: the link to its broker, and the ways in which that link fails. */
+export class PaperTerminal implements Terminal {
+  private started = false;
+  private hung = false;
+  private announced: TerminalState;
+  /** For each send that awaits its answer, the way to end it without one. */
+  private readonly unanswered = new Set<() => void>();
+  private readonly calls = new CallQueue(() => this.started && (this.hung || this.broker.peek().holds('frozen')));
+
+  constructor(
+    private readonly broker: Broker,
+    private readonly listener: TerminalListener,
+  ) {
+    this.announced = this.state;
+    broker.onChange = (entries) => {
+      if (entries.some(([kind]) => kind === 'faults')) this.conditionsChanged();
+      if (this.started && entries.some(([kind]) => ACTIVITY.includes(kind))) listener.activity();
+    };
+  }
+
+  get state(): TerminalState {
+    return this.stateAt(this.broker.peek());
+  }
+
+  start(): Promise<void> {
+    this.started = true;
+    this.announce();
+    return Promise.resolve();
+  }
+
+  stop(): Promise<void> {
+    this.started = false;
+    this.interrupt();
+    this.announce();
+    return Promise.resolve();
+  }
+
+  interrupt(): void {
+    for (const giveUp of this.unanswered) giveUp();
+    this.hung = false;
+    if (this.broker.peek().holds('frozen')) this.calls.abandon();
+    else this.calls.resume();
+  }
+
+  account(): Promise<AccountInfo> {
+    return this.read(reports.accountInfo);
+  }
+
+  positions(symbol?: string): Promise<Position[]> {
+    return this.read((desk) => reports.openPositions(desk, symbol));
+  }
+
+  orders(): Promise<Order[]> {
+    return this.read(reports.workingOrders);
+  }
+
+  historyOrders(query: HistoryQuery): Promise<Order[]> {
+    return this.read(({ books }) =>
+      this.broker.meets('history_empty') ? [] : withoutLagging(books, 'historyOrders', books.historyOrders.find(query)),
+    );
+  }
+
+  historyDeals(query: HistoryQuery): Promise<Deal[]> {
+    return this.read(({ books }) =>
+      this.broker.meets('history_empty') ? [] : withoutLagging(books, 'deals', books.deals.find(query)),
+    );
+  }
+
+  symbols(): Promise<SymbolSpec[]> {
+    return this.read((desk) => [...desk.books.holdings.values()].map(({ instrument }) => symbolSpec(desk, instrument)));
+  }
+
+  symbol(name: string): Promise<SymbolSpec | undefined> {
+    return this.read((desk) => {
+      const instrument = desk.find(name);
+      return instrument && symbolSpec(desk, instrument);
+    });
+  }
+
+  tick(name: string): Promise<Tick | undefined> {
+    return this.read((desk) => {
+      const instrument = desk.find(name);
+      return instrument && (this.broker.meets('zero_tick') ? reports.ZERO_TICK : reports.latestTick(desk, instrument));
+    });
+  }
+
+  async candles(symbol: string, query: CandleQuery): Promise<Candle[]> {
+    const chart = await this.read((desk) => {
+      const instrument = listed(desk, symbol);
+      const { clock, nowUtcS } = desk;
+      const { bid } = desk.quote(instrument);
+      return { walk: desk.feed.walk(instrument), spreadPoints: instrument.spreadPoints, clock, nowUtcS, bid };
+    });
+    const candles: Candle[] = [];
+    for (const candle of candlesBackwards(chart, query)) {
+      if (candles.push(candle) % CANDLES_PER_TURN === 0) await nextTurn();
+    }
+    return candles.reverse();
+  }
+
+  profit(deal: ProspectiveDeal, closePrice: number): Promise<number | null> {
+    return this.read((desk) => reports.calculateProfit(desk, deal, closePrice));
+  }
+
+  margin(deal: ProspectiveDeal): Promise<number | null> {
+    return this.read((desk) => reports.calculateMargin(desk, deal));
+  }
+
+  check(request: TradeRequest): Promise<CheckResult> {
+    return this.read((desk) => {
+      const flaw = flawOf(request);
+      if (flaw) throw new TerminalFailure('bad_command', flaw);
+      return reports.checkRequest(desk, request);
+    });
+  }
+
+  async send(request: TradeRequest): Promise<SendReply> {
+    try {
+      return await this.calls.run(() => this.handOver(request));
+    } catch (error) {
+      if (error instanceof TerminalFailure) return SILENT;
+      throw error;
+    }
+  }
+
+  paperState(): PaperState {
+    return this.broker.paperState();
+  }
+
+  /** Holds the quote, or with null lets it move again. Stops and pending orders trigger before it returns. */
+  setPrice(symbol: string, quote: Quote | null): void {
+    this.broker.setPrice(symbol, quote);
+  }
+
+  /** Null clears them all. */
+  setFault(fault: PaperFault | null): void {
+    this.broker.setFault(fault);
+    if (fault?.kind === 'terminal_restart') this.interrupt();
+  }
+
+  private read<Result>(view: (desk: Desk) => Result): Promise<Result> {
+    return this.calls.run(() => {
+      const { status } = this.state;
+      if (status !== 'connected') throw new TerminalFailure('account_not_connected', `The terminal is ${status}.`);
+      const desk = this.broker.advance();
+      if (this.broker.meets('read_none')) throw new TerminalFailure('terminal_error', 'The terminal failed to read.');
+      return view(desk);
+    });
+  }
+
+  private handOver(request: TradeRequest): SendReply | Promise<SendReply> {
+    const desk = this.broker.peek();
+    if (this.stateAt(desk).status !== 'connected' || desk.holds('wrong_account')) {
+      return { kind: 'refused', reason: 'account_not_connected' };
+    }
+    if (flawOf(request)) return { kind: 'refused', reason: 'bad_command' };
+
+    const reception = this.broker.send(request);
+    if (reception.kind === 'answered' || reception.kind === 'silent') return reception;
+    return new Promise((resolve) => {
+      const end = (reply = SILENT) => {
+        this.unanswered.delete(end);
+        resolve(reply);
+      };
+      this.unanswered.add(end);
+      if (reception.kind === 'hung') this.hung = true;
+      else void this.broker.resultOf(reception.job).then((result) => end({ kind: 'answered', result }));
+    });
+  }
+
+  private stateAt(desk: Desk): TerminalState {
+    const { clock } = desk;
+    if (!this.started) return { status: 'stopped', detail: null, clock };
+    const trouble = TROUBLES.find(([condition]) => desk.holds(condition));
+    if (!trouble) return { status: 'connected', detail: null, clock };
+    const [condition, status, detail] = trouble;
+    return { status, detail: `${detail} Clear the paper account's ${condition} fault to end this.`, clock };
+  }
+
+  private conditionsChanged(): void {
+    this.announce();
+    // Not at once: the broker is still in the middle of the call that told us.
+    queueMicrotask(() => this.calls.resume());
+  }
+
+  private announce(): void {
+    const { state } = this;
+    if (isDeepStrictEqual(state, this.announced)) return;
+    this.announced = state;
+    this.listener.stateChanged();
+  }
+}
+
+/** Why MT5's Python package would not take the request. */
+function flawOf({ comment, expiration }: TradeRequest): string | undefined {
+  if (comment.length > MAX_COMMENT_LENGTH) return `comment is longer than ${MAX_COMMENT_LENGTH} characters.`;
+  return Number.isInteger(expiration) && expiration >= 0 ? undefined : 'expiration must be whole seconds, 0 or more.';
+}
