@@ -15,6 +15,7 @@ export default defineConfig({
           name: 'e2e',
           include: ['test/**/*.test.ts'],
           globalSetup: 'test/support/global-setup.mjs',
+          setupFiles: 'test/support/worker-setup.mjs',
           testTimeout: 120_000,
           hookTimeout: 180_000,
           // Each file runs a gateway, a host and a Redis of its own.

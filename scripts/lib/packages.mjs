@@ -19,6 +19,6 @@ export async function installPackages() {
   console.error('Installing packages...');
   // `npm ci` would first delete node_modules from under whatever is running. The compiler is a development
   // package, which NODE_ENV=production leaves out unless asked.
-  const args = ['install', '--no-save', '--include=dev', '--no-audit', '--no-fund'];
+  const args = ['install', '--no-save', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'];
   await run('npm', args, { stdout: process.stderr });
 }
