@@ -1,0 +1,47 @@
+import type { AccountReport, AccountState } from '../../protocol/account.js';
+import type { Params } from '../../protocol/methods.js';
+import { notConnected, type TerminalRun } from '../sending/terminal-run.js';
+import { HostedAccount, type AccountContext } from './hosted-account.js';
+import { shuttingDown, STOPPED } from './lifecycle.js';
+
+/** The accounts that this run of the host has heard of. A read alone does not add one. */
+export class Accounts {
+  private readonly hosted = new Map<string, HostedAccount>();
+  private closed = false;
+
+  constructor(private readonly context: AccountContext) {}
+
+  get(account: string): HostedAccount {
+    let hosted = this.hosted.get(account);
+    if (!hosted) this.hosted.set(account, (hosted = new HostedAccount(account, this.context)));
+    return hosted;
+  }
+
+  states(): AccountState[] {
+    return [...this.hosted.values()].flatMap(({ lifecycle }) => (lifecycle.commanded ? [lifecycle.state] : []));
+  }
+
+  async start({ account, generation, spec, restart }: Params<'start'>): Promise<AccountState> {
+    if (this.closed) throw shuttingDown();
+    return this.get(account).lifecycle.start(generation, spec, restart);
+  }
+
+  read<T>(account: string, work: (run: TerminalRun) => Promise<T>): Promise<T> {
+    return this.hosted.get(account)?.read(work) ?? Promise.reject(notConnected());
+  }
+
+  async report(account: string): Promise<AccountReport> {
+    const report = await this.hosted.get(account)?.report();
+    return report ?? { state: { account, generation: 0, ...STOPPED }, info: null, serverTimeS: null };
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    const closing = [...this.hosted].map(([account, { lifecycle }]) =>
+      lifecycle.close().catch((err: unknown) => {
+        this.context.log.error({ err, account }, 'Could not stop a terminal');
+      }),
+    );
+    await Promise.all(closing);
+  }
+}

@@ -1,0 +1,120 @@
+import pLimit from 'p-limit';
+import pTimeout from 'p-timeout';
+import type { AccountState, AccountStatus, TerminalSpec, TerminalState } from '../../protocol/account.js';
+import { TerminalFailure } from '../../protocol/failure.js';
+import { TerminalRun } from '../sending/terminal-run.js';
+import type { Terminal } from '../terminal.js';
+
+const LAUNCH_TIMEOUT_MS = 60_000;
+const STOP_TIMEOUT_MS = 10_000;
+/** How long a send may be out before a stop gives it up. */
+const SEND_GRACE_MS = 10_000;
+const MAX_WAITING_COMMANDS = 32;
+
+export const STOPPED: TerminalState = { status: 'stopped', detail: null, clock: null };
+/** A terminal in any other status has given up, and only a new launch can help it. */
+const RUNNING: readonly AccountStatus[] = ['starting', 'connected', 'disconnected', 'unreachable'];
+
+export interface LifecycleHooks {
+  open(spec: TerminalSpec): Terminal;
+  drainSends(graceMs: number): Promise<void>;
+  stateChanged(): void;
+}
+
+interface Command {
+  kind: 'start' | 'stop';
+  generation: number;
+}
+
+/** Starts and stops one account's terminal, one command at a time. */
+export class Lifecycle {
+  /** Undefined while the terminal is stopped. */
+  run: TerminalRun | undefined;
+  private terminal: Terminal | undefined;
+  private last: (Command & { done: boolean }) | undefined;
+  private closed = false;
+  private readonly inTurn = pLimit(1);
+
+  constructor(
+    private readonly account: string,
+    private readonly hooks: LifecycleHooks,
+  ) {}
+
+  get commanded(): boolean {
+    return this.last !== undefined;
+  }
+
+  get state(): AccountState {
+    const { status, detail, clock } = this.terminal?.state ?? STOPPED;
+    return { account: this.account, generation: this.last?.generation ?? 0, status, detail, clock };
+  }
+
+  start(generation: number, spec: TerminalSpec, restart: boolean): Promise<AccountState> {
+    return this.obey({ kind: 'start', generation }, async () => {
+      if (this.run?.stopping === false && !restart && RUNNING.includes(this.state.status)) return;
+      await this.halt();
+      await this.launch(spec);
+    });
+  }
+
+  stop(generation: number): Promise<AccountState> {
+    return this.obey({ kind: 'stop', generation }, () => this.halt());
+  }
+
+  /** Does not wait its turn: a launch may be hanging. */
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.halt();
+  }
+
+  private async obey(command: Command, carryOut: () => Promise<void>): Promise<AccountState> {
+    if (this.inTurn.pendingCount >= MAX_WAITING_COMMANDS) {
+      throw new TerminalFailure('engine_busy', 'Too many starts and stops are waiting for this account.');
+    }
+    return this.inTurn(async () => {
+      if (this.isNews(command)) {
+        this.last = { ...command, done: false };
+        await carryOut().finally(() => {
+          this.hooks.stateChanged();
+        });
+        this.last = { ...command, done: true };
+      }
+      return this.state;
+    });
+  }
+
+  /** A command that failed may be tried again under its number. */
+  private isNews({ kind, generation }: Command): boolean {
+    const { last } = this;
+    if (generation !== last?.generation) return !last || generation > last.generation;
+    return kind !== last.kind || !last.done;
+  }
+
+  private async launch(spec: TerminalSpec): Promise<void> {
+    if (this.closed) throw shuttingDown();
+    this.terminal ??= this.hooks.open(spec);
+    const run = (this.run = new TerminalRun(this.terminal));
+    try {
+      await run.within(LAUNCH_TIMEOUT_MS, this.terminal.start());
+    } catch (error) {
+      await this.halt();
+      throw error;
+    }
+  }
+
+  /** If the terminal does not stop, the run stays, closed to all work, and the next command tries again. */
+  private async halt(): Promise<void> {
+    const { run } = this;
+    if (!run) return;
+    run.stopping = true;
+    await this.hooks.drainSends(SEND_GRACE_MS);
+    run.end();
+    const message = new TerminalFailure('terminal_timeout', 'The terminal did not stop in time.');
+    await pTimeout(run.terminal.stop(), { milliseconds: STOP_TIMEOUT_MS, message });
+    if (this.run === run) this.run = undefined;
+  }
+}
+
+export function shuttingDown(): TerminalFailure {
+  return new TerminalFailure('account_not_connected', 'The host is shutting down.');
+}

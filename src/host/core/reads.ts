@@ -1,0 +1,45 @@
+/** The reads that take more than one call to the terminal, or a look at what it gave. */
+import { TerminalFailure } from '../../protocol/failure.js';
+import { MAX_HISTORY_RECORDS, type Results } from '../../protocol/methods.js';
+import type { TradeIntent } from '../../trading/intent.js';
+import type { SymbolSpec, Tick } from '../../trading/records.js';
+import { prepare } from '../sending/prepare.js';
+import type { TerminalRun } from '../sending/terminal-run.js';
+
+export async function readSymbol({ terminal }: TerminalRun, name: string): Promise<SymbolSpec> {
+  const symbol = await terminal.symbol(name);
+  if (!symbol) throw new TerminalFailure('no_such_symbol', 'The broker has no symbol with exactly this name.');
+  return symbol;
+}
+
+export async function readTick(run: TerminalRun, name: string): Promise<Tick> {
+  await readSymbol(run, name);
+  const tick = await run.firstPrice(name);
+  if (!tick) throw noPrice();
+  return tick;
+}
+
+export async function readHistory<Item>(reading: Promise<Item[]>): Promise<Item[]> {
+  const records = await reading;
+  if (records.length <= MAX_HISTORY_RECORDS) return records;
+  const message = `The range holds more than ${MAX_HISTORY_RECORDS} records. Ask for a shorter one.`;
+  throw new TerminalFailure('range_too_large', message);
+}
+
+export async function checkIntent(run: TerminalRun, intent: TradeIntent): Promise<Results['check']> {
+  const prepared = await prepare(run, intent);
+  switch (prepared) {
+    case 'no_price':
+      throw noPrice();
+    case 'no_such_position':
+      throw new TerminalFailure('bad_command', 'The position is not open.');
+    case 'no_such_order':
+      throw new TerminalFailure('bad_command', 'The order is not working.');
+    default:
+      return { sent: prepared.sent, result: await run.terminal.check(prepared.sent) };
+  }
+}
+
+function noPrice(): TerminalFailure {
+  return new TerminalFailure('no_price', 'The broker has no price for this symbol at the moment.');
+}

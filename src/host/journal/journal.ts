@@ -1,0 +1,170 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Logger } from 'pino';
+import type { SendFrame, SendOutcome } from '../../protocol/send.js';
+import { createDurably, PRIVATE_FOLDER, syncFolder } from './durable-file.js';
+import type { Entry, JournalIndex } from './journal-index.js';
+import { LogFile } from './log-file.js';
+import { decodeRecord, encodeRecord, JOURNAL_VERSION, type JournalRecord, type RequestRecord } from './records.js';
+import { replay, type Replay } from './replay.js';
+
+const HOUR_MS = 3_600_000;
+/** For requests that no gateway comes back to forget. Far longer than any gateway keeps a key. */
+const RETENTION_MS = 90 * 24 * HOUR_MS;
+const MIN_DEAD_BYTES = 1024 * 1024;
+
+type RequestName = Pick<SendFrame, 'account' | 'request' | 'keyHash'>;
+
+/**
+ * The host's memory of what it has sent, refused and barred.
+ *
+ * A change takes effect and is written at once, with no await, so a check and the record that follows it are atomic.
+ * It never throws. Whoever is about to act or promise on the strength of a change awaits `sync`, which does.
+ */
+export class Journal {
+  readonly id: string;
+  private readonly index: JournalIndex;
+  private readonly file: LogFile;
+  private readonly upkeep: NodeJS.Timeout;
+  private compaction: Promise<void> | undefined;
+
+  static async open(dir: string, log: Logger): Promise<Journal> {
+    const path = join(dir, 'journal.log');
+    if (!existsSync(path)) {
+      mkdirSync(dir, { recursive: true, mode: PRIVATE_FOLDER });
+      syncFolder(dirname(dir));
+      createDurably(path, encodeRecord({ type: 'journal', version: JOURNAL_VERSION, id: randomUUID() }));
+    }
+    const replayed = await replay(path);
+    if (replayed.torn) log.warn("Dropped the journal's last line, which a crash left unfinished");
+
+    const journal = new Journal(path, replayed, log);
+    journal.expire();
+    if (journal.deadBytes > 0) await journal.compact();
+    return journal;
+  }
+
+  private constructor(
+    path: string,
+    replayed: Replay,
+    private readonly log: Logger,
+  ) {
+    this.id = replayed.id;
+    this.index = replayed.index;
+    this.file = new LogFile(path, replayed.sizeBytes, (err) => {
+      log.fatal({ err }, 'The journal cannot be written, so nothing is sent. Check the disk, then restart the host');
+    });
+    this.upkeep = setInterval(() => {
+      this.expire();
+      this.compactIfMostlyDead();
+    }, HOUR_MS);
+  }
+
+  /** False for good once a write or a sync has failed. */
+  get writable(): boolean {
+    return this.file.writable;
+  }
+
+  /** The outcome on record, or `barred`; undefined for an id that the journal does not know. */
+  lookUp(account: string, request: string): SendOutcome | 'barred' | undefined {
+    const entry = this.index.entry(account, request);
+    if (!entry) return undefined;
+    if (entry.unsent === 'barred') return 'barred';
+    return entry.unsent ? { kind: 'refused', reason: entry.unsent } : this.read(entry).outcome;
+  }
+
+  /** The outcome of the send that used this key. */
+  lookUpKey(account: string, keyHash: string): SendOutcome | undefined {
+    const holder = this.holderOf(account, keyHash);
+    return holder && this.read(holder).outcome;
+  }
+
+  epoch(account: string): number {
+    return this.index.epoch(account);
+  }
+
+  record({ account, request, keyHash }: RequestName, outcome: SendOutcome): void {
+    const held = outcome.kind === 'refused' ? null : keyHash;
+    this.append({ type: 'request', account, request, keyHash: held, atMs: Date.now(), outcome });
+  }
+
+  /**
+   * Records the outcome of an earlier request with the same key, and passes the key on. The gateway has lost the
+   * earlier id and will only ever forget this one, which must free the key.
+   */
+  recordRepeat(name: RequestName, outcome: SendOutcome): void {
+    const holder = name.keyHash === null ? undefined : this.holderOf(name.account, name.keyHash);
+    const earlier = holder && outcome.kind !== 'refused' && this.writable ? this.read(holder) : undefined;
+    this.record(name, outcome);
+    if (earlier) this.append({ ...earlier, keyHash: null });
+  }
+
+  bar(account: string, request: string): void {
+    this.append({ type: 'bar', account, request, atMs: Date.now() });
+  }
+
+  /** An epoch never goes down. */
+  raiseEpoch(account: string, epoch: number): void {
+    if (epoch > this.epoch(account)) this.append({ type: 'epoch', account, epoch });
+  }
+
+  forget(account: string, requests: string[]): void {
+    const known = requests.filter((request) => this.index.entry(account, request));
+    if (known.length === 0) return;
+    this.append({ type: 'forget', account, requests: known });
+    this.compactIfMostlyDead();
+  }
+
+  /** Resolves once every change so far survives a power cut. */
+  sync(): Promise<void> {
+    return this.file.sync();
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.upkeep);
+    await this.compaction;
+    await this.file.close();
+  }
+
+  private append(record: JournalRecord): void {
+    const span = this.file.append(encodeRecord(record));
+    // The index must not point at an outcome that is not on disk. The record before it stands, which says `silent`.
+    if (!this.writable && record.type === 'request' && record.outcome.kind !== 'refused') return;
+    this.index.apply(record, span);
+  }
+
+  private holderOf(account: string, keyHash: string): Entry | undefined {
+    const request = this.index.holderOf(account, keyHash);
+    return request === undefined ? undefined : this.index.entry(account, request);
+  }
+
+  private read(entry: Entry): RequestRecord {
+    const record = decodeRecord(this.file.read(entry.span));
+    if (record?.type !== 'request') throw new Error('A record in the journal has changed since it was written.');
+    return record;
+  }
+
+  private get deadBytes(): number {
+    return this.file.sizeBytes - this.index.liveBytes;
+  }
+
+  private expire(): void {
+    this.index.dropOlderThan(Date.now() - RETENTION_MS);
+  }
+
+  private compactIfMostlyDead(): void {
+    // Every answer outdates its begin record, so a journal with nothing forgotten is already close to half dead.
+    if (this.writable && this.deadBytes > Math.max(MIN_DEAD_BYTES, 2 * this.index.liveBytes)) void this.compact();
+  }
+
+  private compact(): Promise<void> {
+    this.compaction ??= this.file
+      .compact(this.index.liveSpans())
+      .catch((err: unknown) => {
+        this.log.warn({ err }, 'Could not compact the journal');
+      })
+      .finally(() => (this.compaction = undefined));
+    return this.compaction;
+  }
+}

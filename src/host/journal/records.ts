@@ -1,0 +1,52 @@
+/** The journal's format: one record to a line, as `CRC32 JSON`. Released hosts have written it: change it by version. */
+import { crc32 } from 'node:zlib';
+import type { SendOutcome } from '../../protocol/send.js';
+
+export const JOURNAL_VERSION = 1;
+
+export interface HeaderRecord {
+  type: 'journal';
+  version: number;
+  id: string;
+}
+
+/**
+ * All that is known of a request; its last record is the one that counts. The record written before `order_send` says
+ * `silent`, because that is the truth if the host dies before it writes another.
+ */
+export interface RequestRecord {
+  type: 'request';
+  account: string;
+  request: string;
+  /** The key that this request holds. A refused one holds none. */
+  keyHash: string | null;
+  atMs: number;
+  outcome: SendOutcome;
+}
+
+export type JournalRecord =
+  | HeaderRecord
+  | RequestRecord
+  | { type: 'bar'; account: string; request: string; atMs: number }
+  | { type: 'epoch'; account: string; epoch: number }
+  | { type: 'forget'; account: string; requests: string[] };
+
+export const LINE_FEED = 0x0a;
+const CHECKSUM_DIGITS = 8;
+
+export function encodeRecord(record: JournalRecord): Buffer {
+  const json = JSON.stringify(record);
+  return Buffer.from(`${checksum(json)} ${json}\n`);
+}
+
+/** Undefined unless the line is whole, with its line feed, and just as it was written. */
+export function decodeRecord(line: Buffer): JournalRecord | undefined {
+  const json = line.subarray(CHECKSUM_DIGITS + 1, -1);
+  const whole = json.length > 0 && line.at(-1) === LINE_FEED;
+  const intact = whole && line.toString('latin1', 0, CHECKSUM_DIGITS + 1) === `${checksum(json)} `;
+  return intact ? (JSON.parse(json.toString()) as JournalRecord) : undefined;
+}
+
+function checksum(json: string | Buffer): string {
+  return crc32(json).toString(16).padStart(CHECKSUM_DIGITS, '0');
+}

@@ -1,0 +1,58 @@
+import type { Accounts } from '../core/accounts.js';
+import { checkIntent, readHistory, readSymbol, readTick } from '../core/reads.js';
+import type { Handlers } from '../server/rpc.js';
+import type { Drivers } from './drivers.js';
+
+/** Which part of the host answers each method of the protocol. */
+export function createHandlers(accounts: Accounts, drivers: Drivers, ids: { journal: string; boot: string }): Handlers {
+  return {
+    hello: () => ({ ...ids, nowMs: Date.now(), drivers: drivers.names, accounts: accounts.states() }),
+    ping: () => ({ nowMs: Date.now() }),
+
+    start: (params) => accounts.start(params),
+    stop: ({ account, generation }) => accounts.get(account).lifecycle.stop(generation),
+    report: ({ account }) => accounts.report(account),
+
+    positions: ({ account }) => accounts.read(account, ({ terminal }) => terminal.positions()),
+    orders: ({ account }) => accounts.read(account, ({ terminal }) => terminal.orders()),
+    historyOrders: ({ account, query }) =>
+      accounts.read(account, ({ terminal }) => readHistory(terminal.historyOrders(query))),
+    historyDeals: ({ account, query }) =>
+      accounts.read(account, ({ terminal }) => readHistory(terminal.historyDeals(query))),
+    symbols: ({ account }) => accounts.read(account, ({ terminal }) => terminal.symbols()),
+    symbol: ({ account, symbol }) => accounts.read(account, (run) => readSymbol(run, symbol)),
+    tick: ({ account, symbol }) => accounts.read(account, (run) => readTick(run, symbol)),
+    candles: ({ account, symbol, query }) => accounts.read(account, ({ terminal }) => terminal.candles(symbol, query)),
+    profit: ({ account, closePrice, ...deal }) =>
+      accounts.read(account, ({ terminal }) => terminal.profit(deal, closePrice)),
+    margin: ({ account, ...deal }) => accounts.read(account, ({ terminal }) => terminal.margin(deal)),
+    check: ({ account, intent }) => accounts.read(account, (run) => checkIntent(run, intent)),
+
+    send: (frame) => accounts.get(frame.account).sends.send(frame),
+    inquire: ({ account, request }) => accounts.get(account).sends.inquire(request),
+    abandon: ({ account, request }) => {
+      accounts.get(account).sends.abandon(request);
+      return null;
+    },
+    fence: async ({ account, epoch, graceMs }) => {
+      await accounts.get(account).sends.fence(epoch, graceMs);
+      return null;
+    },
+    forget: async ({ account, requests }) => {
+      await accounts.get(account).sends.forget(requests);
+      return null;
+    },
+
+    paperState: ({ account }) => drivers.paperTerminal(account).paperState(),
+    paperPrice: ({ account, symbol, quote }) => {
+      const terminal = drivers.paperTerminal(account);
+      terminal.setPrice(symbol, quote);
+      return terminal.paperState();
+    },
+    paperFault: ({ account, fault }) => {
+      const terminal = drivers.paperTerminal(account);
+      terminal.setFault(fault);
+      return terminal.paperState();
+    },
+  };
+}

@@ -1,0 +1,96 @@
+/** The terminal host, put together. */
+import { randomUUID } from 'node:crypto';
+import { chmod, mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Logger } from 'pino';
+import { isLoopback, type Pairing } from '../../protocol/pairing.js';
+import { Accounts } from '../core/accounts.js';
+import { PRIVATE_FOLDER } from '../journal/durable-file.js';
+import { Journal } from '../journal/journal.js';
+import { Gateways } from '../server/gateways.js';
+import { listen } from '../server/listener.js';
+import { createRpcServer } from '../server/rpc.js';
+import { hostUrl, reachableAddress } from './address.js';
+import { Drivers } from './drivers.js';
+import { lockFolder } from './folder-lock.js';
+import { createHandlers } from './handlers.js';
+import { fingerprintOf, loadIdentity } from './identity.js';
+
+export interface HostOptions {
+  dataDir: string;
+  bind: string;
+  /** 0 for any that is free. */
+  port: number;
+  /** The name or IP in the pairing string. By default `bind`, or for a wildcard the first outside address. */
+  publicAddress?: string;
+  /** By default a random one, made once and kept in `dataDir`. */
+  paperSeed?: number;
+  /** TLS on loopback too. Anywhere else it is always on. */
+  tls?: boolean;
+  log: Logger;
+}
+
+export interface Host {
+  pairing: Pairing;
+  /** Refuses new sends, gives those in flight about 10 s, answers them, and releases everything. */
+  close(): Promise<void>;
+}
+
+type Release = () => Promise<void>;
+
+export async function startHost(options: HostOptions): Promise<Host> {
+  const releases: Release[] = [];
+  let closing: Promise<void> | undefined;
+  const close = () => (closing ??= releaseInReverse(releases, options.log));
+  try {
+    return { pairing: await assemble(options, (release) => releases.push(release)), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function assemble(options: HostOptions, onClose: (release: Release) => void): Promise<Pairing> {
+  const { dataDir, bind, log } = options;
+  const address = options.publicAddress ?? reachableAddress(bind);
+  // A gateway takes a plain connection only to a loopback address, so a tunnel's public name needs TLS too.
+  const tls = options.tls === true || !isLoopback(bind) || !isLoopback(address);
+
+  await mkdir(dataDir, { recursive: true, mode: PRIVATE_FOLDER });
+  await chmod(dataDir, PRIVATE_FOLDER);
+  onClose(await lockFolder(dataDir));
+
+  const identity = await loadIdentity(dataDir, { tls, paperSeed: options.paperSeed });
+  const { secret } = identity;
+  const certificate = tls ? identity.certificate : undefined;
+
+  const journal = await Journal.open(join(dataDir, 'journal'), log);
+  onClose(() => journal.close());
+  const drivers = new Drivers({ dataDir, paperSeed: options.paperSeed ?? identity.paperSeed, log });
+  onClose(() => drivers.close());
+
+  const boot = randomUUID();
+  const gateways = new Gateways(log);
+  const accounts = new Accounts({ journal, boot, log, notify: gateways, openTerminal: drivers.open.bind(drivers) });
+  const rpc = createRpcServer(createHandlers(accounts, drivers, { journal: journal.id, boot }), log);
+  const listener = await listen({ bind, port: options.port, secret, certificate, log }, (socket) => {
+    gateways.serve(socket, rpc);
+  });
+  onClose(() => listener.close(() => gateways.close()));
+  // Released first, while gateways can still hear how their sends ended.
+  onClose(() => accounts.close());
+
+  return {
+    url: hostUrl(address, listener.port, tls),
+    secret,
+    fingerprint: certificate ? fingerprintOf(certificate) : null,
+  };
+}
+
+async function releaseInReverse(releases: Release[], log: Logger): Promise<void> {
+  for (const release of releases.toReversed()) {
+    await release().catch((err: unknown) => {
+      log.error({ err }, 'A step of the shutdown failed');
+    });
+  }
+}
