@@ -1,0 +1,125 @@
+import { Controller } from '@nestjs/common';
+import { z } from 'zod';
+import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
+import { SCOPES } from '../platform/principal.js';
+import {
+  IdentityView,
+  KeyView,
+  MemberRole,
+  MemberView,
+  NamedKey,
+  NamedMember,
+  NewKey,
+  NewKeyView,
+  WorkspaceView,
+  keyView,
+} from './access.dto.js';
+import { GET_AGENT_IDENTITY, LIST_WORKSPACES } from './access.tools.js';
+import { ApiKeysService } from './api-keys.service.js';
+import { WorkspacesService } from './workspaces.service.js';
+
+const PERSON_IN_WORKSPACE = { on: 'workspace', scope: 'manage', personOnly: true } as const;
+const PERSON_IN_WORKSPACES = { ...PERSON_IN_WORKSPACE, on: 'workspaces' } as const;
+
+@Controller()
+export class AccessController {
+  constructor(
+    private readonly workspaces: WorkspacesService,
+    private readonly keys: ApiKeysService,
+  ) {}
+
+  @Endpoint({ route: 'GET /v1/identity', manual: GET_AGENT_IDENTITY, access: 'any_credential', output: IdentityView })
+  async identity(@Called() { caller }: Call) {
+    const holds = SCOPES.map((scope) => [scope, caller.grants.some((grant) => grant.scopes.includes(scope))] as const);
+    return {
+      authKind: caller.kind,
+      credential: caller.id,
+      scopes: Object.fromEntries(holds),
+      workspaces: await this.workspaces.of(caller),
+    };
+  }
+
+  @Endpoint({
+    route: 'GET /v1/workspaces',
+    manual: LIST_WORKSPACES,
+    access: 'any_credential',
+    output: z.array(WorkspaceView),
+  })
+  listWorkspaces(@Called() { caller }: Call) {
+    return this.workspaces.of(caller);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/workspaces/:workspace/members',
+    manual: { name: 'list_members', title: 'List members', description: "A workspace's people and their roles." },
+    access: PERSON_IN_WORKSPACE,
+    output: z.array(MemberView),
+  })
+  listMembers(@Called() { subject: workspace }: Call<string>) {
+    return this.workspaces.members(workspace);
+  }
+
+  @Endpoint({
+    route: 'PUT /v1/workspaces/:workspace/members/:email',
+    manual: {
+      name: 'set_member',
+      title: 'Add a member or change a role',
+      description: 'Owners and admins can read, trade and manage; members can only read. It holds for their keys too.',
+    },
+    access: PERSON_IN_WORKSPACE,
+    input: MemberRole,
+    output: MemberView,
+    errors: ['last_owner'],
+  })
+  setMember(@Called() { caller, subject: workspace, input }: Call<string, MemberRole>) {
+    return this.workspaces.setMember(caller, workspace, input.email, input.role);
+  }
+
+  @Endpoint({
+    route: 'DELETE /v1/workspaces/:workspace/members/:email',
+    manual: { name: 'remove_member', title: 'Remove a member', description: 'Their keys there are revoked.' },
+    access: PERSON_IN_WORKSPACE,
+    input: NamedMember,
+    output: MemberView,
+    errors: ['no_such_user', 'last_owner'],
+  })
+  removeMember(@Called() { caller, subject: workspace, input }: Call<string, NamedMember>) {
+    return this.workspaces.removeMember(caller, workspace, input.email);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/keys',
+    manual: { name: 'list_keys', title: 'List API keys', description: 'The newest first, without their secrets.' },
+    access: PERSON_IN_WORKSPACES,
+    output: z.array(KeyView),
+  })
+  async listKeys(@Called() { subject: workspaces }: Call<string[]>) {
+    return (await this.keys.list(workspaces)).map(keyView);
+  }
+
+  @Endpoint({
+    route: 'POST /v1/keys',
+    manual: { name: 'create_key', title: 'Create an API key', description: 'Only this answer shows the key.' },
+    access: PERSON_IN_WORKSPACE,
+    input: NewKey,
+    output: NewKeyView,
+    statuses: [201],
+    errors: ['no_such_user'],
+  })
+  async createKey(@Called() { caller, subject: workspace, input }: Call<string, NewKey>): Promise<NewKeyView> {
+    const { key, secret } = await this.keys.create(caller, workspace, input);
+    return { ...keyView(key), key: secret };
+  }
+
+  @Endpoint({
+    route: 'DELETE /v1/keys/:key',
+    manual: { name: 'revoke_key', title: 'Revoke an API key', description: 'It is refused from the next call on.' },
+    access: PERSON_IN_WORKSPACES,
+    input: NamedKey,
+    output: KeyView,
+    errors: ['no_such_key'],
+  })
+  async revokeKey(@Called() { caller, subject: workspaces, input }: Call<string[], NamedKey>) {
+    return keyView(await this.keys.revoke(caller, workspaces, input.key));
+  }
+}

@@ -1,0 +1,95 @@
+import { Injectable } from '@nestjs/common';
+import pTimeout from 'p-timeout';
+import { AuditService } from '../audit/audit.service.js';
+import type { Answer } from '../platform/api/answer.js';
+import type { Call, EndpointSpec } from '../platform/api/endpoint.js';
+import { inputOf, type BoundEndpoint } from '../platform/api/endpoints.js';
+import { tooSlow } from '../platform/api/refusal.js';
+import { validate } from '../platform/api/validate.js';
+import { ApiError, invalid } from '../platform/errors.js';
+import { isPerson, type Grant, type Principal } from '../platform/principal.js';
+
+/** Clients give a call 30 s, and the checks before this deadline starts take some of them. */
+export const CALL_DEADLINE_MS = 25_000;
+
+/** A call as it arrives, whichever way. */
+export interface Knock extends Pick<Call, 'caller' | 'via' | 'overLimit'> {
+  fields: Record<string, unknown>;
+  /** A refusal of the way the fields were carried. Like any about input, it yields to those about access. */
+  malformed?: ApiError;
+}
+
+type Access = Exclude<EndpointSpec['access'], 'any_credential'>;
+type AccountFinder = (id: unknown) => Promise<{ id: string; workspaceId: string } | undefined>;
+
+/** The checks that every call passes, in the same order over REST, MCP and the CLI: rate, access, input. */
+@Injectable()
+export class Door {
+  private findAccount: AccountFinder = () => Promise.reject(new Error('No module offers accounts.'));
+
+  constructor(private readonly audit: AuditService) {}
+
+  findAccountsWith(finder: AccountFinder): void {
+    this.findAccount = finder;
+  }
+
+  async admit(spec: EndpointSpec, knock: Knock): Promise<Call<unknown>> {
+    const { caller, via, overLimit } = knock;
+    if (overLimit && !spec.wayOut) throw overLimit;
+    const subject = spec.access === 'any_credential' ? undefined : await this.subjectOf(spec, spec.access, knock);
+    if (knock.malformed) throw knock.malformed;
+    return { caller, via, overLimit, subject, input: validate(inputOf(spec), knock.fields) };
+  }
+
+  async call(endpoint: BoundEndpoint, knock: Knock): Promise<Answer> {
+    const call = await this.admit(endpoint.spec, knock);
+    return pTimeout(endpoint.run(call), { milliseconds: CALL_DEADLINE_MS, fallback: () => Promise.reject(tooSlow()) });
+  }
+
+  private async subjectOf(spec: EndpointSpec, access: Access, { caller, fields }: Knock): Promise<unknown> {
+    if (access.on === 'account') {
+      if (typeof fields.account !== 'string') throw invalid('account is required: an id, acc_..., from list_accounts.');
+      const account = await this.findAccount(fields.account.trim());
+      const grants = caller.grants.filter((grant) => grant.workspace === account?.workspaceId);
+      // Another workspace's account must look exactly like one that does not exist.
+      if (!account || grants.length === 0) {
+        throw new ApiError('no_such_account', 'No account has this id. list_accounts (GET /v1/accounts) shows yours.');
+      }
+      await this.allowed(spec, access, caller, grants, account.id);
+      return account;
+    }
+
+    const named = typeof fields.workspace === 'string' ? fields.workspace.trim() : undefined;
+    const grants = caller.grants.filter((grant) => named === undefined || grant.workspace === named);
+    if (grants.length === 0) {
+      throw new ApiError('no_such_workspace', 'No such workspace. list_workspaces (GET /v1/workspaces) shows yours.');
+    }
+    if (access.on === 'workspace' && grants.length > 1) throw invalid('workspace is required, as there are several.');
+    const workspaces = await this.allowed(spec, access, caller, grants, null);
+    return access.on === 'workspace' ? workspaces[0] : workspaces;
+  }
+
+  /** The workspaces among `grants` where the call is allowed. If there is none, the refusal is audited and thrown. */
+  private async allowed(
+    { manual }: EndpointSpec,
+    { scope, personOnly }: Access,
+    caller: Principal,
+    grants: Grant[],
+    subject: string | null,
+  ): Promise<string[]> {
+    const holding = grants.filter((grant) => grant.scopes.includes(scope)).map((grant) => grant.workspace);
+    const lacks = holding.length === 0 ? scope : personOnly && !isPerson(caller) ? 'person' : undefined;
+    if (!lacks) return holding;
+
+    for (const { workspace } of grants) {
+      const details = { endpoint: manual.name, lacks };
+      await this.audit.record(caller, { action: 'scope.refuse', workspace, subject, details });
+    }
+    throw lacks === 'person'
+      ? new ApiError('person_required', `Only a person may call ${manual.name}, with the fillgate command.`)
+      : new ApiError(
+          'missing_scope',
+          `This credential lacks the '${scope}' scope that ${manual.name} needs. Ask the owner for one that has it.`,
+        );
+  }
+}

@@ -1,0 +1,115 @@
+import { Injectable } from '@nestjs/common';
+import { In, IsNull, type EntityManager } from 'typeorm';
+import { AuditService } from '../audit/audit.service.js';
+import { Database } from '../platform/database/database.js';
+import { ApiError } from '../platform/errors.js';
+import { newId } from '../platform/ids.js';
+import { SCOPES, type Actor, type Principal, type WorkspaceRole } from '../platform/principal.js';
+import { ApiKey, Membership, User, Workspace } from './access.entities.js';
+
+export interface Member {
+  user: string;
+  email: string;
+  role: WorkspaceRole;
+}
+
+/** Workspaces, and who belongs to them. */
+@Injectable()
+export class WorkspacesService {
+  constructor(
+    private readonly db: Database,
+    private readonly audit: AuditService,
+  ) {}
+
+  /** Whoever can run the CLI holds the database's password already, and acts as an owner everywhere. */
+  async cliPrincipal(login: string): Promise<Principal> {
+    const all = await this.db.repository(Workspace).find({ select: { id: true }, order: { id: 'ASC' } });
+    const grants = all.map(({ id }) => ({ workspace: id, role: 'owner' as const, scopes: SCOPES }));
+    return { kind: 'cli', id: login, user: null, grants };
+  }
+
+  async of(caller: Principal) {
+    const ids = caller.grants.map((grant) => grant.workspace);
+    const names = new Map((await this.db.repository(Workspace).findBy({ id: In(ids) })).map((w) => [w.id, w.name]));
+    return caller.grants.map(({ workspace: id, role, scopes }) => ({ id, name: names.get(id) ?? '', role, scopes }));
+  }
+
+  async create(actor: Actor, name: string, ownerEmail: string): Promise<Workspace> {
+    const workspace = { id: newId('ws'), name, createdAt: new Date() };
+    const details = { name, owner: ownerEmail };
+    const change = { action: 'workspace.create', workspace: workspace.id, subject: workspace.id, details };
+    await this.audit.commit(actor, change, async (manager) => {
+      await manager.insert(Workspace, workspace);
+      await join(manager, workspace.id, ownerEmail, 'owner');
+    });
+    return workspace;
+  }
+
+  /** The earliest to join first. */
+  members(workspace: string): Promise<Member[]> {
+    return this.db.query<Member>(
+      `SELECT u.id AS user, u.email, m.role FROM memberships m JOIN users u ON u.id = m.user_id
+       WHERE m.workspace_id = ? ORDER BY m.created_at`,
+      [workspace],
+    );
+  }
+
+  async member(workspace: string, email: string): Promise<Member> {
+    const member = (await this.members(workspace)).find((each) => each.email === email);
+    if (!member) throw new ApiError('no_such_user', 'Nobody with this e-mail address belongs to the workspace.');
+    return member;
+  }
+
+  /** Adds a member, or changes the role of one. */
+  async setMember(actor: Actor, workspace: string, email: string, role: WorkspaceRole): Promise<Member> {
+    await this.changeMembers(actor, workspace, 'member.set', { email, role }, (manager) =>
+      join(manager, workspace, email, role),
+    );
+    return this.member(workspace, email);
+  }
+
+  async removeMember(actor: Actor, workspaceId: string, email: string): Promise<Member> {
+    const member = await this.member(workspaceId, email);
+    await this.changeMembers(actor, workspaceId, 'member.remove', { email }, async (manager) => {
+      await manager.delete(Membership, { workspaceId, userId: member.user });
+      // Otherwise their old keys would work again if they were added back.
+      await manager.update(
+        ApiKey,
+        { workspaceId, userId: member.user, revokedAt: IsNull() },
+        { revokedAt: new Date() },
+      );
+    });
+    return member;
+  }
+
+  private changeMembers(
+    actor: Actor,
+    workspace: string,
+    action: string,
+    details: object,
+    make: (manager: EntityManager) => Promise<void>,
+  ): Promise<void> {
+    return this.audit.commit(actor, { action, workspace, subject: workspace, details }, async (manager) => {
+      // The lock keeps two owners from demoting each other at once.
+      await manager.findOne(Workspace, { where: { id: workspace }, lock: { mode: 'pessimistic_write' } });
+      await make(manager);
+      if (!(await manager.existsBy(Membership, { workspaceId: workspace, role: 'owner' }))) {
+        throw new ApiError('last_owner', 'A workspace needs an owner. Make someone else one first.');
+      }
+    });
+  }
+}
+
+async function join(manager: EntityManager, workspaceId: string, email: string, role: WorkspaceRole): Promise<void> {
+  const createdAt = new Date();
+  await manager
+    .createQueryBuilder()
+    .insert()
+    .into(User)
+    .values({ id: newId('usr'), email, createdAt })
+    .orIgnore()
+    .execute();
+  const { id: userId } = await manager.findOneByOrFail(User, { email });
+  const { affected } = await manager.update(Membership, { workspaceId, userId }, { role });
+  if (!affected) await manager.insert(Membership, { workspaceId, userId, role, createdAt });
+}

@@ -1,0 +1,43 @@
+import { Entity, Index } from 'typeorm';
+import {
+  CountColumn,
+  IdColumn,
+  JsonColumn,
+  NULLABLE,
+  PrimaryId,
+  TextColumn,
+  TimeColumn,
+} from '../platform/database/columns.js';
+import type { Driver } from '../protocol/account.js';
+import type { PaperSettings } from '../protocol/paper.js';
+
+@Entity('accounts')
+@Index('accounts_by_workspace', ['workspaceId'])
+@Index('accounts_by_host', ['hostId'])
+@Index('accounts_killed', ['killSince'])
+export class Account {
+  @PrimaryId() id!: string;
+  @IdColumn() workspaceId!: string;
+  @IdColumn() hostId!: string;
+  @TextColumn(80) name!: string;
+  @TextColumn(16) driver!: Driver;
+  @TextColumn(20) login!: string;
+  @TextColumn(128) server!: string;
+  @JsonColumn() settings!: PaperSettings;
+
+  /** What its terminal should be doing. What it is doing, only the host knows. */
+  @TextColumn(16) desired!: 'running' | 'stopped';
+  /** Counts starts and stops, so that a delayed one cannot undo a later one. */
+  @CountColumn() generation!: number;
+  /** Until then a start, stop or restart is under way, and no other may begin. */
+  @TimeColumn(NULLABLE) leaseUntil!: Date | null;
+
+  /** Counts engagements of the kill switch. It lives here so that handing an entry over reads it in the same step. */
+  @CountColumn() killEpoch!: number;
+  /** Null while the switch is off. */
+  @TimeColumn(NULLABLE) killSince!: Date | null;
+  /** Points. */
+  @CountColumn(NULLABLE) killDeviation!: number | null;
+
+  @TimeColumn() createdAt!: Date;
+}

@@ -1,0 +1,107 @@
+import { Controller } from '@nestjs/common';
+import { z } from 'zod';
+import { limited } from '../platform/api/answer.js';
+import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
+import { ListLimit } from '../platform/api/fields.js';
+import { MANAGE_ACCOUNT, READ_ACCOUNT, type AccountCall } from './account-call.js';
+import {
+  AccountRecordView,
+  AccountStatusView,
+  AccountView,
+  ConnectLinkQuery,
+  ConnectLinkView,
+  NewAccount,
+  accountView,
+} from './accounts.dto.js';
+import { AccountsService } from './accounts.service.js';
+import * as tools from './accounts.tools.js';
+import { connectCommand } from './connect-command.js';
+import { LifecycleService, type LifecycleChange } from './lifecycle.service.js';
+
+const LIFECYCLE = { access: MANAGE_ACCOUNT, output: AccountRecordView, errors: ['account_busy'] } as const;
+
+@Controller()
+export class AccountsController {
+  constructor(
+    private readonly accounts: AccountsService,
+    private readonly lifecycle: LifecycleService,
+  ) {}
+
+  @Endpoint({
+    route: 'GET /v1/accounts',
+    manual: tools.LIST_ACCOUNTS,
+    access: { on: 'workspaces', scope: 'read' },
+    input: ListLimit,
+    output: z.array(AccountRecordView),
+  })
+  async list(@Called() { subject: workspaces, input }: Call<string[], ListLimit>) {
+    const views = (await this.accounts.list(workspaces)).map((account) => this.accounts.view(account));
+    return limited(views, input.limit, 'first', 'Raise `limit` for more.');
+  }
+
+  @Endpoint({
+    route: 'POST /v1/accounts',
+    manual: { name: 'create_account', title: 'Create an account', description: 'Makes an account and starts it.' },
+    access: { on: 'workspace', scope: 'manage' },
+    input: NewAccount,
+    output: AccountRecordView,
+    statuses: [201],
+    errors: ['no_host'],
+  })
+  async create(@Called() { caller, subject: workspace, input }: Call<string, NewAccount>) {
+    return this.accounts.view(await this.accounts.create(caller, workspace, input));
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account',
+    operationId: 'account',
+    manual: tools.GET_ACCOUNT,
+    access: READ_ACCOUNT,
+    output: AccountView,
+  })
+  async get(@Called() { subject: account }: AccountCall) {
+    return accountView(account, await this.accounts.report(account));
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/status',
+    manual: tools.GET_ACCOUNT_STATUS,
+    access: READ_ACCOUNT,
+    output: AccountStatusView,
+  })
+  async status(@Called() { subject: account }: AccountCall) {
+    const report = await this.accounts.tryReport(account);
+    return { ...this.accounts.view(account), live: report && accountView(account, report) };
+  }
+
+  @Endpoint({ route: 'POST /v1/accounts/:account/start', manual: tools.START_ACCOUNT, ...LIFECYCLE })
+  start(@Called() call: AccountCall) {
+    return this.change(call, 'start');
+  }
+
+  @Endpoint({ route: 'POST /v1/accounts/:account/stop', manual: tools.STOP_ACCOUNT, ...LIFECYCLE })
+  stop(@Called() call: AccountCall) {
+    return this.change(call, 'stop');
+  }
+
+  @Endpoint({ route: 'POST /v1/accounts/:account/restart', manual: tools.RESTART_ACCOUNT, ...LIFECYCLE })
+  restart(@Called() call: AccountCall) {
+    return this.change(call, 'restart');
+  }
+
+  @Endpoint({
+    route: 'GET /v1/workspaces/:workspace/connect-link',
+    manual: tools.CONNECT_ACCOUNT_LINK,
+    access: { on: 'workspace', scope: 'read' },
+    input: ConnectLinkQuery,
+    output: ConnectLinkView,
+  })
+  connectLink(@Called() { subject: workspace, input }: Call<string, ConnectLinkQuery>) {
+    const message = "Have the person run `command` on the gateway's machine. It asks for whatever is missing.";
+    return { url: null, command: connectCommand(workspace, input), message };
+  }
+
+  private async change({ caller, subject: account }: AccountCall, change: LifecycleChange) {
+    return this.accounts.view(await this.lifecycle.change(caller, account, change));
+  }
+}

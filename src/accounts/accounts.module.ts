@@ -1,0 +1,18 @@
+import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/access.module.js';
+import { AuditModule } from '../audit/audit.module.js';
+import { TerminalModule } from '../terminal/terminal.module.js';
+import { AccountsController } from './accounts.controller.js';
+import { AccountsService } from './accounts.service.js';
+import { HostsService } from './hosts.service.js';
+import { LifecycleService } from './lifecycle.service.js';
+import { PaperController } from './paper.controller.js';
+import { PaperService } from './paper.service.js';
+
+@Module({
+  imports: [AccessModule, AuditModule, TerminalModule],
+  controllers: [AccountsController, PaperController],
+  providers: [AccountsService, HostsService, LifecycleService, PaperService],
+  exports: [AccountsService, HostsService, LifecycleService],
+})
+export class AccountsModule {}

@@ -1,0 +1,13 @@
+import type { ConnectLinkQuery } from './accounts.dto.js';
+
+/** A person will paste this into a shell, and a model may have chosen the server's name. */
+export function connectCommand(workspace: string, { server, login }: ConnectLinkQuery): string {
+  const options = Object.entries({ workspace, server, login }).flatMap(([name, value]) =>
+    value === undefined ? [] : [`--${name}`, shellWord(value)],
+  );
+  return ['fillgate', 'accounts', 'add', ...options].join(' ');
+}
+
+function shellWord(text: string): string {
+  return /^\w[\w.:-]*$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}

@@ -1,0 +1,15 @@
+import { Entity, Index } from 'typeorm';
+import { NULLABLE, PrimaryId, TextColumn, TimeColumn } from '../platform/database/columns.js';
+
+/** A machine that runs terminals. */
+@Entity('hosts')
+@Index('hosts_by_name', ['name'], { unique: true })
+export class Host {
+  @PrimaryId() id!: string;
+  @TextColumn(80) name!: string;
+  @TextColumn(80, NULLABLE) location!: string | null;
+  @TextColumn(300) url!: string;
+  @TextColumn(400) sealedSecret!: string;
+  @TextColumn(64, NULLABLE) fingerprint!: string | null;
+  @TimeColumn() createdAt!: Date;
+}

@@ -1,0 +1,123 @@
+import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { AuditService } from '../audit/audit.service.js';
+import { Background } from '../platform/background.js';
+import { Config } from '../platform/config.js';
+import { Database } from '../platform/database/database.js';
+import { ApiError } from '../platform/errors.js';
+import { Log } from '../platform/log.js';
+import type { Actor } from '../platform/principal.js';
+import type { AccountState } from '../protocol/account.js';
+import { TerminalFailure } from '../protocol/failure.js';
+import { Terminals } from '../terminal/terminals.js';
+import { Account } from './account.entity.js';
+
+export type LifecycleChange = 'start' | 'stop' | 'restart';
+
+const HOST_TIMEOUT_MS = 20_000;
+const RECONCILE_MS = 1000;
+const PAGE_SIZE = 5000;
+
+type Wish = Pick<Account, 'id' | 'hostId' | 'desired' | 'generation' | 'leaseUntil'>;
+
+/** Whether the host has yet to hear of the account's last start or stop, and nobody is telling it. */
+export function isOutOfLine(wish: Wish, state: AccountState | undefined, now: Date): boolean {
+  if (!state) return wish.desired === 'running';
+  return state.generation < wish.generation && !(wish.leaseUntil && wish.leaseUntil > now);
+}
+
+/** Starting and stopping terminals: on request, and by itself when a host returns or missed a request. */
+@Injectable()
+export class LifecycleService implements OnApplicationBootstrap {
+  constructor(
+    private readonly db: Database,
+    private readonly audit: AuditService,
+    private readonly terminals: Terminals,
+    private readonly background: Background,
+    @Inject(Config) private readonly config: Config,
+    @Inject(Log) private readonly log: Log,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.background.every('Bringing terminals in line', RECONCILE_MS, async () => void (await this.reconcile()));
+  }
+
+  async change(actor: Actor, { id, workspaceId }: Account, change: LifecycleChange): Promise<Account> {
+    const audited = { action: `account.${change}`, workspace: workspaceId, subject: id };
+    const account = await this.audit.commit(actor, audited, async (manager) => {
+      const held = await manager.findOneOrFail(Account, { where: { id }, lock: { mode: 'pessimistic_write' } });
+      if (held.leaseUntil && held.leaseUntil > new Date()) {
+        const until = held.leaseUntil.toISOString();
+        throw new ApiError(
+          'account_busy',
+          `Another change is under way, until ${until} at most. Wait, then read its status.`,
+        );
+      }
+      const wish = {
+        desired: change === 'stop' ? ('stopped' as const) : ('running' as const),
+        generation: held.generation + 1,
+        leaseUntil: new Date(Date.now() + this.config.ACCOUNT_LEASE_MS),
+      };
+      await manager.update(Account, { id }, wish);
+      return Object.assign(held, wish);
+    });
+
+    try {
+      await this.tellHost(account, change === 'restart');
+    } catch (error) {
+      if (!(error instanceof TerminalFailure)) throw error;
+      throw new ApiError(
+        'engine_unavailable',
+        `The terminal host did not confirm the ${change}, so its outcome is unknown. The account stays busy until ` +
+          'its lease runs out. Read get_account_status rather than asking again.',
+      );
+    }
+    await this.db.repository(Account).update({ id, generation: account.generation }, { leaseUntil: null });
+    return Object.assign(account, { leaseUntil: null });
+  }
+
+  /** A host that does not answer is no failure here: it is told again when it does. */
+  async bringInLine(account: Account): Promise<void> {
+    try {
+      await this.tellHost(account, false);
+    } catch (err) {
+      if (!(err instanceof TerminalFailure)) throw err;
+      this.log.warn({ err, account: account.id }, 'A host has yet to start or stop a terminal');
+    }
+  }
+
+  /** Returns the work that it set going, so that one slow terminal need not hold up the next round. */
+  async reconcile(): Promise<Promise<void>[]> {
+    const work: Promise<void>[] = [];
+    for (let after: string | undefined = ''; after !== undefined;) {
+      const wishes: Wish[] = await this.db.query<Wish>(
+        `SELECT id, host_id AS hostId, desired, generation, lease_until AS leaseUntil
+         FROM accounts WHERE id > ? ORDER BY id LIMIT ${PAGE_SIZE}`,
+        [after],
+      );
+      const now = new Date();
+      for (const wish of wishes.filter((each) => this.needsTelling(each, now))) {
+        work.push(this.background.run(`Starting or stopping ${wish.id}`, () => this.retell(wish.id)));
+      }
+      after = wishes[PAGE_SIZE - 1]?.id;
+    }
+    return work;
+  }
+
+  private needsTelling(wish: Wish, now: Date): boolean {
+    const session = this.terminals.link(wish.hostId)?.session;
+    return session !== undefined && isOutOfLine(wish, session.stateOf(wish.id), now);
+  }
+
+  private async retell(id: string): Promise<void> {
+    const account = await this.db.repository(Account).findOneBy({ id });
+    if (account && this.needsTelling(account, new Date())) await this.bringInLine(account);
+  }
+
+  private async tellHost(account: Account, restart: boolean): Promise<void> {
+    const { id, hostId, generation, driver, login, settings } = account;
+    const terminal = this.terminals.of(id, hostId);
+    await (account.desired === 'stopped'
+      ? terminal.call('stop', { generation }, HOST_TIMEOUT_MS)
+      : terminal.call('start', { generation, restart, spec: { driver, login, settings } }, HOST_TIMEOUT_MS));
+  }
+}

@@ -1,0 +1,72 @@
+import { Controller } from '@nestjs/common';
+import { Called, Endpoint } from '../platform/api/endpoint.js';
+import { MANAGE_ACCOUNT, type AccountCall } from './account-call.js';
+import { HeldPrice, NewFault, PaperSymbol, PaperView, paperView } from './paper.dto.js';
+import { PaperService } from './paper.service.js';
+
+const CONTROL = {
+  access: MANAGE_ACCOUNT,
+  output: PaperView,
+  errors: ['not_paper', 'no_such_symbol', 'account_not_connected'],
+} as const;
+
+@Controller()
+export class PaperController {
+  constructor(private readonly paper: PaperService) {}
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/paper',
+    manual: { name: 'get_paper', title: 'Paper broker', description: 'Its count of sends, faults and held prices.' },
+    ...CONTROL,
+  })
+  async state(@Called() { subject: account }: AccountCall) {
+    return paperView(await this.paper.state(account));
+  }
+
+  @Endpoint({
+    route: 'PUT /v1/accounts/:account/paper/prices/:symbol',
+    manual: {
+      name: 'hold_paper_price',
+      title: 'Hold a paper price',
+      description: 'Sets the quote and holds it. Stops and pending orders trigger before the answer.',
+    },
+    input: HeldPrice,
+    ...CONTROL,
+  })
+  async hold(@Called() { caller, subject: account, input: { symbol, bid, ask } }: AccountCall<HeldPrice>) {
+    return paperView(await this.paper.setPrice(caller, account, symbol, { bid, ask }));
+  }
+
+  @Endpoint({
+    route: 'DELETE /v1/accounts/:account/paper/prices/:symbol',
+    manual: { name: 'release_paper_price', title: 'Release a paper price', description: 'Lets the price move again.' },
+    input: PaperSymbol,
+    ...CONTROL,
+  })
+  async release(@Called() { caller, subject: account, input }: AccountCall<PaperSymbol>) {
+    return paperView(await this.paper.setPrice(caller, account, input.symbol, null));
+  }
+
+  @Endpoint({
+    route: 'POST /v1/accounts/:account/paper/faults',
+    manual: {
+      name: 'add_paper_fault',
+      title: 'Add a paper fault',
+      description: 'Makes the broker or its terminal misbehave as real ones do.',
+    },
+    input: NewFault,
+    ...CONTROL,
+  })
+  async addFault(@Called() { caller, subject: account, input: { kind, count, ms } }: AccountCall<NewFault>) {
+    return paperView(await this.paper.setFault(caller, account, { kind, count, ms }));
+  }
+
+  @Endpoint({
+    route: 'DELETE /v1/accounts/:account/paper/faults',
+    manual: { name: 'clear_paper_faults', title: 'Clear paper faults', description: 'Ends every fault.' },
+    ...CONTROL,
+  })
+  async clearFaults(@Called() { caller, subject: account }: AccountCall) {
+    return paperView(await this.paper.setFault(caller, account, null));
+  }
+}

@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import { IsNull, LessThan, type EntityManager } from 'typeorm';
+import { Database } from '../platform/database/database.js';
+import { newId } from '../platform/ids.js';
+import type { Actor } from '../platform/principal.js';
+import { AuditEntry } from './audit-entry.entity.js';
+
+export interface Change {
+  action: string;
+  workspace: string | null;
+  subject: string | null;
+  details?: object;
+}
+
+/** Up to `count` entries of a workspace with ids below `before`, the newest first. */
+export type EntrySource = (workspace: string, before: string | undefined, count: number) => Promise<AuditEntry[]>;
+
+@Injectable()
+export class AuditService {
+  private readonly sources: EntrySource[] = [];
+
+  constructor(private readonly db: Database) {}
+
+  /** Makes a change and records it in one transaction, so that neither exists without the other. */
+  commit<Result>(actor: Actor, change: Change, make: (manager: EntityManager) => Promise<Result>): Promise<Result> {
+    return this.db.transaction(async (manager) => {
+      const result = await make(manager);
+      await manager.insert(AuditEntry, entryFor(actor, change));
+      return result;
+    });
+  }
+
+  /** For what changes no row of ours. */
+  async record(actor: Actor, change: Change): Promise<void> {
+    await this.db.repository(AuditEntry).insert(entryFor(actor, change));
+  }
+
+  /** Shows records that already name their actor as part of the log, which spares them a second write. */
+  include(source: EntrySource): void {
+    this.sources.push(source);
+  }
+
+  async newestFirst(workspace: string | null, before: string | undefined, count: number): Promise<AuditEntry[]> {
+    // Read before the log itself, so that a record being moved into the log is met twice rather than missed.
+    const included = workspace ? await Promise.all(this.sources.map((read) => read(workspace, before, count))) : [];
+    const own = await this.db.repository(AuditEntry).find({
+      where: { workspaceId: workspace ?? IsNull(), ...(before && { id: LessThan(before) }) },
+      order: { id: 'DESC' },
+      take: count,
+    });
+    const byId = new Map([...included.flat(), ...own].map((entry) => [entry.id, entry]));
+    return [...byId.values()].sort((a, b) => (a.id < b.id ? 1 : -1)).slice(0, count);
+  }
+}
+
+function entryFor(actor: Actor, { action, workspace, subject, details = {} }: Change): AuditEntry {
+  return {
+    id: newId('aud'),
+    workspaceId: workspace,
+    actorKind: actor.kind,
+    actorId: actor.id,
+    action,
+    subject,
+    details,
+    createdAt: new Date(),
+  };
+}

@@ -1,0 +1,150 @@
+import { Controller } from '@nestjs/common';
+import { z } from 'zod';
+import { READ_ACCOUNT, TERMINAL_ERRORS, type AccountCall } from '../accounts/account-call.js';
+import { Called, Endpoint } from '../platform/api/endpoint.js';
+import { DealView, HistoryOrderView, PendingOrderView, PositionView } from './book.views.js';
+import {
+  BookFilter,
+  BrokerSymbolFilter,
+  CandleFilter,
+  HistoryFilter,
+  NamedSymbol,
+  SymbolFilter,
+} from './market.dto.js';
+import { MarketService } from './market.service.js';
+import * as tools from './market.tools.js';
+import { SizeOrder, SizeView } from './sizing.dto.js';
+import { SizingService } from './sizing.service.js';
+import { BrokerSymbolsView, CandleView, SymbolSummaryView, SymbolView, TickView } from './symbol.views.js';
+
+const LIVE = { access: READ_ACCOUNT, errors: TERMINAL_ERRORS } as const;
+const OF_SYMBOL = { ...LIVE, errors: [...TERMINAL_ERRORS, 'no_such_symbol', 'no_price'] } as const;
+const HISTORY = {
+  ...LIVE,
+  input: HistoryFilter,
+  errors: [...TERMINAL_ERRORS, 'range_too_large', 'bad_command'],
+} as const;
+
+@Controller()
+export class MarketController {
+  constructor(
+    private readonly market: MarketService,
+    private readonly sizing: SizingService,
+  ) {}
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/positions',
+    operationId: 'positions',
+    manual: tools.LIST_POSITIONS,
+    input: BookFilter,
+    output: z.array(PositionView),
+    ...LIVE,
+  })
+  positions(@Called() { subject: account, input }: AccountCall<BookFilter>) {
+    return this.market.positions(account, input);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/orders',
+    operationId: 'pending_orders',
+    manual: tools.LIST_PENDING_ORDERS,
+    input: BookFilter,
+    output: z.array(PendingOrderView),
+    ...LIVE,
+  })
+  pendingOrders(@Called() { subject: account, input }: AccountCall<BookFilter>) {
+    return this.market.pendingOrders(account, input);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/history/deals',
+    operationId: 'history_deals',
+    manual: tools.LIST_HISTORY_DEALS,
+    output: z.array(DealView),
+    ...HISTORY,
+  })
+  historyDeals(@Called() { subject: account, input }: AccountCall<HistoryFilter>) {
+    return this.market.historyDeals(account, input);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/history/orders',
+    operationId: 'history_orders',
+    manual: tools.LIST_HISTORY_ORDERS,
+    output: z.array(HistoryOrderView),
+    ...HISTORY,
+  })
+  historyOrders(@Called() { subject: account, input }: AccountCall<HistoryFilter>) {
+    return this.market.historyOrders(account, input);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/symbols',
+    operationId: 'symbols',
+    manual: tools.LIST_SYMBOLS,
+    input: SymbolFilter,
+    output: z.array(SymbolSummaryView),
+    ...LIVE,
+  })
+  symbols(@Called() { subject: account, input }: AccountCall<SymbolFilter>) {
+    return this.market.symbols(account, input);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/broker-symbols',
+    manual: tools.LIST_BROKER_SYMBOLS,
+    input: BrokerSymbolFilter,
+    output: BrokerSymbolsView,
+    ...LIVE,
+  })
+  brokerSymbols(@Called() { subject: account, input }: AccountCall<BrokerSymbolFilter>) {
+    return this.market.brokerSymbols(account, input);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/symbols/:symbol',
+    operationId: 'symbol',
+    manual: tools.GET_SYMBOL,
+    input: NamedSymbol,
+    output: SymbolView,
+    ...OF_SYMBOL,
+  })
+  symbol(@Called() { subject: account, input }: AccountCall<NamedSymbol>) {
+    return this.market.symbol(account, input.symbol);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/symbols/:symbol/tick',
+    operationId: 'tick',
+    manual: tools.GET_TICK,
+    input: NamedSymbol,
+    output: TickView,
+    ...OF_SYMBOL,
+  })
+  tick(@Called() { subject: account, input }: AccountCall<NamedSymbol>) {
+    return this.market.tick(account, input.symbol);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/symbols/:symbol/candles',
+    manual: tools.GET_CANDLES,
+    input: CandleFilter,
+    output: z.array(CandleView),
+    ...OF_SYMBOL,
+  })
+  candles(@Called() { subject: account, input }: AccountCall<CandleFilter>) {
+    return this.market.candles(account, input);
+  }
+
+  @Endpoint({
+    route: 'POST /v1/accounts/:account/orders/size',
+    manual: tools.SIZE_ORDER,
+    access: READ_ACCOUNT,
+    input: SizeOrder,
+    output: SizeView,
+    errors: [...OF_SYMBOL.errors, 'size_too_small', 'size_too_large'],
+  })
+  size(@Called() { subject: account, input }: AccountCall<SizeOrder>) {
+    return this.sizing.size(account, input);
+  }
+}

@@ -1,0 +1,43 @@
+/** What callers ask about an account's market and history. */
+import { z } from 'zod';
+import { ListLimit, choice, count, line, symbolName } from '../platform/api/fields.js';
+import { TIMEFRAMES } from '../trading/vocabulary.js';
+import { isBefore1970, looksLikeMilliseconds, moment } from './moment.js';
+
+const TIME_FORMS = "An ISO time (UTC unless it names a zone), or seconds on the broker's clock.";
+
+export const rangeStart = moment('start')
+  .refine((time) => !isBefore1970(time), 'must not be negative')
+  .refine((time) => !looksLikeMilliseconds(time), 'looks like milliseconds; give seconds');
+export const rangeEnd = moment('end').refine((time) => !isBefore1970(time), 'must not be negative');
+
+export const BookFilter = ListLimit.extend({ symbol: symbolName.optional().describe('Only this symbol.') });
+export type BookFilter = z.infer<typeof BookFilter>;
+
+export const HistoryFilter = z.object({
+  from: rangeStart.describe(`The start, included. ${TIME_FORMS}`),
+  to: rangeEnd.describe(`The end, included; it may be in the future. ${TIME_FORMS}`),
+  ...BookFilter.shape,
+});
+export type HistoryFilter = z.infer<typeof HistoryFilter>;
+
+export const SymbolFilter = ListLimit.extend({
+  search: line(64).optional().describe('Only symbols with this text in their name, description or path, in any case.'),
+});
+export type SymbolFilter = z.infer<typeof SymbolFilter>;
+
+export const BrokerSymbolFilter = SymbolFilter.extend({
+  names: line(1000).optional().describe('Up to 50 exact names, separated by commas.'),
+});
+export type BrokerSymbolFilter = z.infer<typeof BrokerSymbolFilter>;
+
+export const NamedSymbol = z.object({ symbol: symbolName });
+export type NamedSymbol = z.infer<typeof NamedSymbol>;
+
+export const CandleFilter = NamedSymbol.extend({
+  timeframe: choice(TIMEFRAMES).default('H1').describe('M is minutes, H hours, D1 a day, W1 a week, MN1 a month.'),
+  from: rangeStart.optional().describe(`Leave out candles that opened earlier. ${TIME_FORMS}`),
+  to: rangeEnd.optional().describe(`Leave out candles that opened later. Default: now. ${TIME_FORMS}`),
+  limit: count(1, 4999).default(100).describe('At most this many, the latest.'),
+});
+export type CandleFilter = z.infer<typeof CandleFilter>;

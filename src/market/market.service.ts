@@ -1,0 +1,124 @@
+import { Injectable } from '@nestjs/common';
+import type { Account } from '../accounts/account.entity.js';
+import { AccountsService } from '../accounts/accounts.service.js';
+import { Answer, limited } from '../platform/api/answer.js';
+import { invalid } from '../platform/errors.js';
+import type { RemoteTerminal } from '../terminal/remote-terminal.js';
+import type { BrokerClock } from '../trading/broker-time.js';
+import type { SymbolSpec } from '../trading/records.js';
+import { dealView, historyOrderView, pendingOrderView, positionView } from './book.views.js';
+import type { BookFilter, BrokerSymbolFilter, CandleFilter, HistoryFilter, SymbolFilter } from './market.dto.js';
+import { toBrokerS, type Moment } from './moment.js';
+import { candleView, symbolSummaryView, symbolView, tickView, type BrokerSymbolsView } from './symbol.views.js';
+
+const MAX_NAMES = 50;
+const NARROW_BOOK = 'Pass `symbol`, or raise `limit`.';
+const NARROW_HISTORY = 'Move `to` back for earlier ones, pass `symbol`, or raise `limit`.';
+const NARROW_SYMBOLS = 'Pass `search`, or raise `limit`.';
+
+/** Live reads of an account's terminal. */
+@Injectable()
+export class MarketService {
+  constructor(private readonly accounts: AccountsService) {}
+
+  connectedTerminal(account: Account): RemoteTerminal {
+    const terminal = this.accounts.terminalOf(account);
+    terminal.assertConnected();
+    return terminal;
+  }
+
+  async positions(account: Account, filter: BookFilter) {
+    const terminal = this.connectedTerminal(account);
+    return listed(await terminal.call('positions', {}), filter, positionView, terminal.clock, NARROW_BOOK);
+  }
+
+  async pendingOrders(account: Account, filter: BookFilter) {
+    const terminal = this.connectedTerminal(account);
+    return listed(await terminal.call('orders', {}), filter, pendingOrderView, terminal.clock, NARROW_BOOK);
+  }
+
+  async historyDeals(account: Account, filter: HistoryFilter) {
+    const terminal = this.connectedTerminal(account);
+    const deals = await terminal.call('historyDeals', { query: brokerRange(filter, terminal.clock) });
+    deals.sort((a, b) => a.time_msc - b.time_msc);
+    return listed(deals, filter, dealView, terminal.clock, NARROW_HISTORY);
+  }
+
+  async historyOrders(account: Account, filter: HistoryFilter) {
+    const terminal = this.connectedTerminal(account);
+    const orders = await terminal.call('historyOrders', { query: brokerRange(filter, terminal.clock) });
+    orders.sort((a, b) => a.time_done_msc - b.time_done_msc);
+    return listed(orders, filter, historyOrderView, terminal.clock, NARROW_HISTORY);
+  }
+
+  async symbols(account: Account, { search, limit }: SymbolFilter) {
+    const found = await this.searchSymbols(account, search);
+    return limited(found.map(symbolSummaryView), limit, 'first', NARROW_SYMBOLS);
+  }
+
+  async brokerSymbols(
+    account: Account,
+    { names, search, limit }: BrokerSymbolFilter,
+  ): Promise<Answer<BrokerSymbolsView>> {
+    const wanted = names?.split(',').flatMap((name) => name.trim() || []);
+    if (wanted && wanted.length > MAX_NAMES) throw invalid(`names must have at most ${MAX_NAMES} items.`);
+
+    const catalogue = await this.searchSymbols(account, search);
+    const found = wanted ? catalogue.filter((symbol) => wanted.includes(symbol.name)) : catalogue;
+    const { body: shown, notes } = limited(found, limit, 'first', NARROW_SYMBOLS);
+    const body = {
+      names: shown.map((symbol) => symbol.name),
+      symbols: wanted ? shown.map(symbolView) : [],
+      missing: wanted?.filter((name) => !found.some((symbol) => symbol.name === name)) ?? [],
+    };
+    return new Answer(200, body, notes);
+  }
+
+  async symbol(account: Account, symbol: string) {
+    return symbolView(await this.connectedTerminal(account).call('symbol', { symbol }));
+  }
+
+  async tick(account: Account, symbol: string) {
+    const terminal = this.connectedTerminal(account);
+    return tickView(symbol, await terminal.call('tick', { symbol }), terminal.clock);
+  }
+
+  async candles(account: Account, { symbol, timeframe, from, to, limit }: CandleFilter) {
+    const terminal = this.connectedTerminal(account);
+    const { clock } = terminal;
+    if (from && to) brokerRange({ from, to }, clock);
+    const fromS = from ? toBrokerS(from, clock) : 0;
+    // With a start, one more than asked for shows whether the limit cuts the range short.
+    const query = { timeframe, count: from ? limit + 1 : limit, toS: to && toBrokerS(to, clock) };
+    const inRange = (await terminal.call('candles', { symbol, query })).filter((candle) => candle.time >= fromS);
+
+    const views = inRange.slice(-limit).map((candle) => candleView(candle, clock));
+    const message = `Only the last ${limit} are shown. Move \`to\` back for earlier ones, or raise \`limit\`.`;
+    return new Answer(200, views, inRange.length > limit ? { truncated: { shown: limit, total: null, message } } : {});
+  }
+
+  private async searchSymbols(account: Account, search = ''): Promise<SymbolSpec[]> {
+    const all = await this.connectedTerminal(account).call('symbols', {});
+    const text = search.toLowerCase();
+    return all.filter(({ name, description, path }) => `${name}\n${description}\n${path}`.toLowerCase().includes(text));
+  }
+}
+
+export function brokerRange({ from, to }: { from: Moment; to: Moment }, clock: BrokerClock | null) {
+  const range = { fromS: toBrokerS(from, clock), toS: toBrokerS(to, clock) };
+  if (range.toS < range.fromS) throw invalid('to must not be before from.');
+  return range;
+}
+
+function listed<Item extends { symbol: string }, View>(
+  items: Item[],
+  { symbol, limit }: BookFilter,
+  view: (item: Item, clock: BrokerClock | null) => View,
+  clock: BrokerClock | null,
+  advice: string,
+): Answer<View[]> {
+  const matching = symbol === undefined ? items : items.filter((item) => item.symbol === symbol);
+  const { body, notes } = limited(matching, limit, 'last', advice);
+  const views = body.map((item) => view(item, clock));
+  return new Answer(200, views, notes);
+}

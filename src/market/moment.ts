@@ -1,0 +1,49 @@
+/** A time as callers give it: seconds on the broker's clock, or an ISO time. */
+import { DateTime } from 'luxon';
+import { z } from 'zod';
+import { ApiError } from '../platform/errors.js';
+import { toBrokerMs, type BrokerClock } from '../trading/broker-time.js';
+
+export type Moment = { brokerS: number } | { utcMs: number };
+
+/** The year 3000. As seconds nothing later is meant, and as milliseconds it is 1971. */
+export const LATEST_S = 32_503_680_000;
+
+const EXPECTED = "must be an ISO time such as 2027-03-02T09:15:00Z, or whole seconds on the broker's clock";
+
+/** `edge` says which end of a whole day a bare date stands for. */
+export function moment(edge: 'start' | 'end') {
+  return z
+    .union([z.string().max(64), z.int()], { error: (issue) => (issue.input === undefined ? 'is required' : EXPECTED) })
+    .transform((given, context): Moment => {
+      const read = readMoment(String(given).trim(), edge);
+      if (!read) context.addIssue({ code: 'custom', message: EXPECTED });
+      return read ?? z.NEVER;
+    });
+}
+
+function readMoment(text: string, edge: 'start' | 'end'): Moment | undefined {
+  if (/^-?\d{1,16}$/.test(text)) return { brokerS: Number(text) };
+  const [date = '', ...time] = text.toUpperCase().split(/[T ]/);
+  if (!/^\d{4}-\d\d-\d\d$/.test(date)) return undefined;
+  // A plus sign that was not escaped in a query string arrives as a space.
+  const parsed = DateTime.fromISO(time.length > 0 ? `${date}T${time.join('+')}` : date, { zone: 'utc' });
+  if (!parsed.isValid) return undefined;
+  return { utcMs: (time.length === 0 && edge === 'end' ? parsed.endOf('day') : parsed).toMillis() };
+}
+
+export function isBefore1970(time: Moment): boolean {
+  return 'brokerS' in time && time.brokerS < 0;
+}
+
+export function looksLikeMilliseconds(time: Moment): boolean {
+  return 'brokerS' in time && time.brokerS > LATEST_S;
+}
+
+export function toBrokerS(time: Moment, clock: BrokerClock | null): number {
+  if ('brokerS' in time) return Math.min(time.brokerS, LATEST_S);
+  if (!clock) {
+    throw new ApiError('terminal_error', "The broker's clock is not known until a price moves. Give broker seconds.");
+  }
+  return Math.max(0, Math.min(Math.floor(toBrokerMs(time.utcMs, clock) / 1000), LATEST_S));
+}

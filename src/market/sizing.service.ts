@@ -1,0 +1,70 @@
+import { Injectable } from '@nestjs/common';
+import Big from 'big.js';
+import type { Account } from '../accounts/account.entity.js';
+import { ApiError, invalid } from '../platform/errors.js';
+import { roundMoney, snapToTick, sum } from '../trading/grid.js';
+import { defaultPipSize } from '../trading/pips.js';
+import { dealingPrice, type SymbolSpec } from '../trading/records.js';
+import { lossPerLotByTicks, riskForPercent, sizeForRisk } from '../trading/sizing.js';
+import { MarketService } from './market.service.js';
+import type { SizeOrder, SizeView } from './sizing.dto.js';
+
+@Injectable()
+export class SizingService {
+  constructor(private readonly market: MarketService) {}
+
+  async size(account: Account, asked: SizeOrder): Promise<SizeView> {
+    const { symbol: name, side } = asked;
+    const terminal = this.market.connectedTerminal(account);
+    const [symbol, { info }] = await Promise.all([
+      terminal.call('symbol', { symbol: name }),
+      terminal.call('report', {}),
+    ]);
+    if (!info) throw new ApiError('terminal_error', 'The terminal has not reported the balance yet. Try again.');
+
+    const price = asked.price ?? dealingPrice(side, await terminal.call('tick', { symbol: name }));
+    const sl = stopPrice(asked, price, symbol);
+    const profit = await terminal.call('profit', { symbol: name, side, volume: 1, price, closePrice: sl });
+    const marketLoss = profit === null ? lossPerLotByTicks(price, sl, symbol) : -profit;
+    if (!(marketLoss > 0)) throw new ApiError('terminal_error', 'The terminal cannot price the loss at this stop.');
+
+    const lossPerLot = sum([marketLoss, asked.commission_per_lot]);
+    const riskAsked = asked.risk_amount ?? Math.max(0, riskForPercent(asked.risk_percent ?? 0, info));
+    const size = sizeForRisk(riskAsked, lossPerLot, symbol);
+    const calculation =
+      `${riskAsked} at risk / ${roundMoney(lossPerLot)} lost per lot from ${price} to ${sl} = ${size.unroundedLots} ` +
+      `lots, rounded down to ${size.lots} in steps of ${symbol.volume_step}.`;
+    if (size.fit === 'too_small') {
+      const advice = `That is below the minimum of ${symbol.volume_min}: risk more, or use a nearer stop.`;
+      throw new ApiError('size_too_small', `${calculation} ${advice}`);
+    }
+    if (size.fit === 'too_large') {
+      const advice = `That is above the maximum of ${symbol.volume_max} for one order: risk less, or use a wider stop.`;
+      throw new ApiError('size_too_large', `${calculation} ${advice}`);
+    }
+
+    const margin = await terminal.call('margin', { symbol: name, side, volume: size.lots, price });
+    return {
+      ...{ symbol: name, side, volume: size.lots, price, sl },
+      pip_size: defaultPipSize(symbol),
+      currency: info.currency,
+      risk_asked: riskAsked,
+      risk: size.realRisk,
+      loss_per_lot: roundMoney(lossPerLot),
+      margin,
+      margin_free: info.margin_free,
+      calculation,
+      warnings: margin !== null && margin > info.margin_free ? ['It needs more margin than is free.'] : [],
+    };
+  }
+}
+
+function stopPrice({ side, sl, sl_pips, sl_points = 0 }: SizeOrder, entry: number, symbol: SymbolSpec): number {
+  const distance =
+    sl_pips === undefined ? Big(sl_points).times(symbol.point) : Big(sl_pips).times(defaultPipSize(symbol));
+  const stop = snapToTick(sl ?? Big(entry).plus(side === 'buy' ? distance.neg() : distance), symbol);
+  if (stop > 0 && (side === 'buy' ? stop < entry : stop > entry)) return stop;
+  throw invalid(
+    `sl comes to ${stop}, but a ${side}'s stop lies ${side === 'buy' ? 'between 0 and' : 'above'} its entry, ${entry}.`,
+  );
+}

@@ -1,0 +1,91 @@
+/**
+ * An endpoint is one thing that a caller can ask for. It is declared once, on a controller's method, and from that
+ * come its REST route, its OpenAPI entry, its MCP tool, its access check and its validation.
+ */
+import {
+  RequestMapping,
+  RequestMethod,
+  SetMetadata,
+  applyDecorators,
+  createParamDecorator,
+  type ExecutionContext,
+} from '@nestjs/common';
+import type { z } from 'zod';
+import type { ApiError, ErrorCode } from '../errors.js';
+import type { Principal, Scope } from '../principal.js';
+
+export type HttpMethod = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
+/** What people and models read about an endpoint. A model has no other manual. */
+export interface Manual {
+  /** The OpenAPI operation's id, and the tool's name. */
+  name: string;
+  title: string;
+  description: string;
+  /** Left out, the endpoint is not a tool. */
+  tool?: ToolTraits;
+}
+
+export interface ToolTraits {
+  /** `destructive` can close, cancel, stop or trade; `changes` alters the set-up only. */
+  mark: 'read-only' | 'changes' | 'destructive';
+  /** Used for arguments that a call leaves out: a model's context holds less than a program's memory. */
+  defaults?: Record<string, unknown>;
+}
+
+export interface EndpointSpec {
+  route: `${HttpMethod} /v1/${string}`;
+  /** The OpenAPI operation's id, where the REST contract has fixed one that is not the manual's name. */
+  operationId?: string;
+  manual: Manual;
+  /**
+   * What the call acts on, which the door finds and hands over once the caller's scope there is checked:
+   * one account, one workspace's id, the ids of all workspaces where the caller has the scope, or nothing.
+   */
+  access: { on: 'account' | 'workspace' | 'workspaces'; scope: Scope; personOnly?: true } | 'any_credential';
+  /** The fields of path, query, header and body in one object, without the one that names the subject. */
+  input?: z.ZodObject;
+  output: z.ZodType;
+  /** The statuses that answer with `output`; 200 if left out. A bare result takes the first. */
+  statuses?: readonly [number, ...number[]];
+  errors?: readonly ErrorCode[];
+  /** Can be an exit, which no rate limit may refuse. */
+  wayOut?: true;
+}
+
+/** What an endpoint's method is given. */
+export interface Call<Subject = undefined, Input = object> {
+  caller: Principal;
+  via: 'rest' | 'mcp' | 'cli';
+  subject: Subject;
+  input: Input;
+  /** On a `wayOut` endpoint, the refusal to throw if this call turns out not to be an exit. */
+  overLimit?: ApiError;
+}
+
+export const ENDPOINT = Symbol('Endpoint');
+
+export function Endpoint(spec: EndpointSpec): MethodDecorator {
+  const { method, path } = splitRoute(spec);
+  return applyDecorators(SetMetadata(ENDPOINT, spec), RequestMapping({ method: RequestMethod[method], path }));
+}
+
+export const Called = createParamDecorator(
+  (_: unknown, context: ExecutionContext) => context.switchToHttp().getRequest<{ call: Call<unknown> }>().call,
+);
+
+export function splitRoute({ route }: EndpointSpec): { method: HttpMethod; path: string } {
+  const [method, path] = route.split(' ') as [HttpMethod, string];
+  return { method, path };
+}
+
+export const IDEMPOTENCY_FIELD = 'idempotency_key';
+export const IDEMPOTENCY_HEADER = 'Idempotency-Key';
+
+/** Where a REST call carries a field. */
+export function placeOf(field: string, spec: EndpointSpec): 'path' | 'header' | 'query' | 'body' {
+  const { method, path } = splitRoute(spec);
+  if (path.split('/').includes(`:${field}`)) return 'path';
+  if (field === IDEMPOTENCY_FIELD) return 'header';
+  return method === 'GET' || method === 'DELETE' ? 'query' : 'body';
+}

@@ -1,0 +1,57 @@
+import type { z } from 'zod';
+import { invalid } from '../errors.js';
+
+const MAX_PROBLEMS_NAMED = 5;
+const MAX_NAME_LENGTH = 40;
+
+/** Throws `invalid_request`, naming each wrong field. A null field counts as one left out. */
+export function validate<Schema extends z.ZodObject>(schema: Schema, fields: object): z.output<Schema> {
+  const stated = Object.entries(fields).filter(([name, value]) => value !== null || !Object.hasOwn(schema.shape, name));
+  const parsed = schema.safeParse(Object.fromEntries(stated), { error: explain });
+  if (parsed.success) return parsed.data;
+
+  const problems = parsed.error.issues.map((issue) =>
+    issue.code === 'unrecognized_keys'
+      ? unknownFields(issue.keys, issue.path.length === 0 ? Object.keys(schema.shape) : [])
+      : `${issue.path.join('.')} ${issue.message}.`.trimStart(),
+  );
+  throw invalid([...new Set(problems)].slice(0, MAX_PROBLEMS_NAMED).join(' '));
+}
+
+export function unknownFields(names: string[], known: string[]): string {
+  const quoted = names.slice(0, MAX_PROBLEMS_NAMED).map((name) => JSON.stringify(name.slice(0, MAX_NAME_LENGTH)));
+  return `Unknown field ${quoted.join(', ')}.${known.length > 0 ? ` The fields are: ${known.join(', ')}.` : ''}`;
+}
+
+const EXPECTED: Record<string, string> = { int: 'a whole number', object: 'an object', array: 'a list' };
+
+/** The rest of a sentence that starts with the field's name. */
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.input === undefined) return 'is required';
+  switch (issue.code) {
+    case 'invalid_type': {
+      const quoted = typeof issue.input === 'string' && issue.expected !== 'object' ? ', without quotes' : '';
+      return `must be ${EXPECTED[issue.expected] ?? `a ${issue.expected}`}${quoted}`;
+    }
+    case 'invalid_value':
+      return `must be one of ${issue.values.map(String).join(', ')}`;
+    case 'too_small':
+      if (issue.origin === 'string' || issue.origin === 'array') return 'must not be empty';
+      return `must be ${issue.inclusive ? 'at least' : 'above'} ${issue.minimum}`;
+    case 'too_big':
+      if (issue.origin === 'string') return `must have at most ${issue.maximum} characters`;
+      if (issue.origin === 'array') return `must have at most ${issue.maximum} items`;
+      return `must be ${issue.inclusive ? 'at most' : 'below'} ${issue.maximum}`;
+    default:
+      return 'is not valid';
+  }
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isNestedDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => isNestedDeeperThan(depth - 1, inner));
+}

@@ -1,0 +1,65 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+
+const whole = (fallback: number, min: number, max: number) => {
+  const error = `must be a whole number from ${min} to ${max}`;
+  return z.coerce.number({ error }).int({ error }).min(min, { error }).max(max, { error }).default(fallback);
+};
+const url = (protocol: RegExp, example: string) => z.url({ protocol, error: `must look like ${example}` }).optional();
+const folder = z.string().transform((path) => resolve(path.replace(/^~(?=$|[\\/])/, homedir())));
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
+
+/** Every setting. `.env.example` explains each, and a test keeps the two in step. */
+export const Settings = z.object({
+  PORT: whole(8400, 0, 65_535),
+  BIND: z.string().default('127.0.0.1'),
+  PUBLIC_URL: url(/^https?$/, 'https://trade.example.com').transform((given) => given?.replace(/\/+$/, '')),
+  TRUST_PROXY: z.string().optional(),
+  DATA_DIR: folder.default(() => join(homedir(), '.fillgate')),
+  DATABASE_URL: url(/^(mysql|mariadb)$/, 'mysql://user:password@host:3306/fillgate'),
+  REDIS_URL: url(/^rediss?$/, 'redis://host:6379'),
+  SECRET_KEY: z.string().min(32, { error: 'must have at least 32 characters' }).optional(),
+  LOG_LEVEL: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(LOG_LEVELS, { error: `must be one of ${LOG_LEVELS.join(', ')}` }))
+    .default('info'),
+
+  RATE_LIMIT_PER_MINUTE: whole(6000, 1, 1_000_000_000),
+  ENTRY_DEADLINE_MS: whole(10_000, 100, 600_000),
+  REQUEST_DEADLINE_MS: whole(60_000, 100, 3_600_000),
+  SEND_TIMEOUT_MS: whole(30_000, 100, 300_000),
+  EXIT_PATIENCE_MS: whole(5000, 100, 10_000),
+  ANSWER_WAIT_MS: whole(5000, 0, 10_000),
+  SETTLING_TIME_MS: whole(300_000, 100, 86_400_000),
+  ACCOUNT_LEASE_MS: whole(60_000, 100, 3_600_000),
+  RETENTION_DAYS: whole(7, 7, 60),
+
+  HOST_PORT: whole(8401, 0, 65_535),
+  HOST_BIND: z.string().default('127.0.0.1'),
+  HOST_ADDRESS: z.string().optional(),
+  PAPER_SEED: z.coerce.number({ error: 'must be a whole number' }).int({ error: 'must be a whole number' }).optional(),
+});
+export type Settings = z.infer<typeof Settings>;
+
+/** Throws with one line for each wrong setting, and never repeats a value: it may hold a password. */
+export function parseSettings(env: Record<string, string | undefined>): Settings {
+  const given = Object.entries(env).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
+  const parsed = Settings.safeParse(Object.fromEntries(given));
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map((issue) => `${issue.path.join('.')} ${issue.message}.`);
+  throw new Error([...new Set(problems)].join('\n'));
+}
+
+export const ROLES = ['api', 'worker'] as const;
+export type ProcessRole = (typeof ROLES)[number];
+
+/** What a running gateway is given: the settings, with the servers and the secret key found. */
+export interface Config extends Settings {
+  DATABASE_URL: string;
+  SECRET_KEY: string;
+  /** Empty for a CLI command, which serves nothing and runs no background work. */
+  roles: readonly ProcessRole[];
+}
+export const Config = Symbol('Config');

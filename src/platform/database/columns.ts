@@ -1,0 +1,25 @@
+/** The few kinds of column that entities use. */
+import { Column, PrimaryColumn } from 'typeorm';
+
+interface Options {
+  nullable?: boolean;
+}
+
+export const NULLABLE: Options = { nullable: true };
+
+export const PrimaryId = () => PrimaryColumn('varchar', { length: 32 });
+export const IdColumn = (options?: Options) => Column('varchar', { length: 32, ...options });
+export const TextColumn = (length: number, options?: Options) => Column('varchar', { length, ...options });
+export const TimeColumn = (options?: Options) => Column('datetime', { precision: 3, ...options });
+export const CountColumn = (options?: Options) => Column('int', { ...options });
+
+/** Kept as text: MySQL's JSON type and MariaDB's differ in how they are read back. */
+export const JsonColumn = (options?: Options) => Column('simple-json', { ...options });
+
+/** Compares as bytes. Even the binary collations of text columns ignore trailing spaces. */
+export const ExactColumn = (length: number, options?: Options) =>
+  Column('varbinary', {
+    length,
+    transformer: { to: (text: unknown) => text, from: (bytes: Buffer | null) => bytes?.toString() ?? null },
+    ...options,
+  });

@@ -1,0 +1,79 @@
+import type { Socket } from 'node:net';
+import type { Pool, PoolConnection } from 'mysql2';
+import pTimeout from 'p-timeout';
+import {
+  QueryFailedError,
+  type DataSource,
+  type EntityManager,
+  type EntityTarget,
+  type ObjectLiteral,
+  type Repository,
+} from 'typeorm';
+import { errorCode } from '../log.js';
+import { createDataSource, type Entities } from './data-source.js';
+import { Table } from './table.js';
+
+/** A connection in use for longer is cut, so that a server gone silent fails queries instead of holding them. */
+const MAX_CONNECTION_HOLD_MS = 8000;
+const CLOSE_WAIT_MS = 2000;
+
+export class Database {
+  private constructor(private readonly source: DataSource) {}
+
+  static async open(url: string, entities: Entities): Promise<Database> {
+    const source = await createDataSource(url, entities).initialize();
+    supervise((source.driver as unknown as { pool: Pool }).pool);
+    return new Database(source);
+  }
+
+  repository<Row extends ObjectLiteral>(entity: EntityTarget<Row>): Repository<Row> {
+    return this.source.getRepository(entity);
+  }
+
+  table<Row extends ObjectLiteral>(entity: EntityTarget<Row>): Table<Row> {
+    return new Table(this.source, this.source.getMetadata(entity));
+  }
+
+  query<Row>(sql: string, parameters: unknown[] = []): Promise<Row[]> {
+    return this.source.query<Row[]>(sql, parameters);
+  }
+
+  transaction<Result>(work: (manager: EntityManager) => Promise<Result>): Promise<Result> {
+    return this.source.transaction(work);
+  }
+
+  async close(): Promise<void> {
+    await pTimeout(this.source.destroy(), { milliseconds: CLOSE_WAIT_MS, message: false }).catch(() => undefined);
+  }
+}
+
+function supervise(pool: Pool): void {
+  const watchdogs = new WeakMap<PoolConnection, NodeJS.Timeout>();
+
+  pool.on('acquire', (connection) => {
+    if (!watchdogs.has(connection)) {
+      // Without gap locks, inserts for different keys of one account do not wait for each other.
+      connection.query('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED', () => undefined);
+    }
+    const { stream } = connection as PoolConnection & { stream: Socket };
+    const cut = () => stream.destroy(Object.assign(new Error('MySQL did not answer in time'), { code: 'ETIMEDOUT' }));
+    clearTimeout(watchdogs.get(connection));
+    watchdogs.set(connection, setTimeout(cut, MAX_CONNECTION_HOLD_MS).unref());
+  });
+  pool.on('release', (connection) => clearTimeout(watchdogs.get(connection)));
+}
+
+export function isDuplicate(error: unknown): boolean {
+  return errorCode(error) === 'ER_DUP_ENTRY';
+}
+
+const PASSING_TROUBLE =
+  /^(ER_(LOCK_|SERVER_SHUTDOWN|CON_COUNT|CONNECTION_KILLED|QUERY_INTERRUPTED|DISK_FULL|OPTION_PREV))/;
+
+/** Whether MySQL is away or overloaded, rather than the query wrong. A write that failed so may have committed. */
+export function isDatabaseOutage(error: unknown): boolean {
+  const cause: unknown = error instanceof QueryFailedError ? error.driverError : error;
+  if (!(cause instanceof Error)) return false;
+  if ('fatal' in cause && cause.fatal === true) return true;
+  return PASSING_TROUBLE.test(errorCode(cause) ?? '') || /^(Queue limit reached|Pool is closed)/.test(cause.message);
+}

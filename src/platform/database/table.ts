@@ -1,0 +1,65 @@
+import type { ResultSetHeader } from 'mysql2';
+import type { DataSource, EntityMetadata, ObjectLiteral } from 'typeorm';
+import { errorCode } from '../log.js';
+
+const MAX_DEADLOCK_RETRIES = 3;
+
+/**
+ * An entity read and written with plain SQL, for the path of a trade: there the exact statement is the point, and a
+ * repository spends longer building it than MySQL takes to run it. Everything else uses repositories.
+ */
+export class Table<Row extends ObjectLiteral> {
+  constructor(
+    private readonly source: DataSource,
+    private readonly entity: EntityMetadata,
+  ) {}
+
+  /** `rest` follows `SELECT * FROM table`. */
+  async select(rest: string, parameters: unknown[]): Promise<Row[]> {
+    const { driver } = this.source;
+    const found = await this.source.query<ObjectLiteral[]>(
+      `SELECT * FROM ${this.entity.tableName} ${rest}`,
+      parameters,
+    );
+    return found.map((raw) => {
+      const row: ObjectLiteral = {};
+      for (const column of this.entity.columns) {
+        row[column.propertyName] = driver.prepareHydratedValue(raw[column.databaseName], column) as unknown;
+      }
+      return row as Row;
+    });
+  }
+
+  async insert(row: Row): Promise<void> {
+    const { assignments, values } = this.assign(row);
+    await this.write(`INSERT INTO ${this.entity.tableName} SET ${assignments}`, values);
+  }
+
+  /** Whether a row met the condition: this is a compare-and-set. */
+  async update(changes: Partial<Row>, condition: string, parameters: unknown[]): Promise<boolean> {
+    const { assignments, values } = this.assign(changes);
+    const sql = `UPDATE ${this.entity.tableName} SET ${assignments} WHERE ${condition}`;
+    return (await this.write(sql, [...values, ...parameters])).affectedRows > 0;
+  }
+
+  private assign(changes: Partial<Row>): { assignments: string; values: unknown[] } {
+    const columns = this.entity.columns.filter((column) => changes[column.propertyName] !== undefined);
+    return {
+      assignments: columns.map((column) => `\`${column.databaseName}\` = ?`).join(', '),
+      values: columns.map((column): unknown =>
+        this.source.driver.preparePersistentValue(changes[column.propertyName], column),
+      ),
+    };
+  }
+
+  /** A statement that lost a deadlock was rolled back whole, so it is safe to run again. */
+  private async write(sql: string, parameters: unknown[]): Promise<ResultSetHeader> {
+    for (let retries = 0; ; retries++) {
+      try {
+        return await this.source.query<ResultSetHeader>(sql, parameters);
+      } catch (error) {
+        if (errorCode(error) !== 'ER_LOCK_DEADLOCK' || retries === MAX_DEADLOCK_RETRIES) throw error;
+      }
+    }
+  }
+}

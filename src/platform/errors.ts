@@ -1,0 +1,67 @@
+/** Every refusal's stable code, with its HTTP status. Clients act on the code; messages may change. */
+export const ERROR_STATUS = {
+  bad_request: 400,
+  missing_api_key: 401,
+  invalid_api_key: 401,
+  missing_scope: 403,
+  person_required: 403,
+  forbidden_origin: 403,
+  no_such_route: 404,
+  no_such_workspace: 404,
+  no_such_user: 404,
+  no_such_key: 404,
+  no_such_host: 404,
+  no_such_account: 404,
+  no_such_order: 404,
+  no_such_position: 404,
+  no_such_request: 404,
+  no_such_symbol: 404,
+  method_not_allowed: 405,
+  account_busy: 409,
+  already_exists: 409,
+  already_settled: 409,
+  key_reused: 409,
+  last_owner: 409,
+  not_paper: 409,
+  symbol_busy: 409,
+  payload_too_large: 413,
+  invalid_request: 422,
+  range_too_large: 422,
+  size_too_small: 422,
+  size_too_large: 422,
+  kill_switch_engaged: 423,
+  rate_limited: 429,
+  internal_error: 500,
+  account_not_connected: 503,
+  bad_command: 503,
+  engine_busy: 503,
+  engine_unavailable: 503,
+  no_host: 503,
+  no_price: 503,
+  terminal_error: 503,
+  engine_timeout: 504,
+  terminal_timeout: 504,
+} as const;
+export type ErrorCode = keyof typeof ERROR_STATUS;
+
+/** A refusal that the caller is meant to read. Its message says what to do next, in our own words. */
+export class ApiError extends Error {
+  readonly status: number;
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly extra: { fields?: object; retryAfterS?: number } = {},
+  ) {
+    super(message);
+    this.status = ERROR_STATUS[code];
+  }
+
+  get body(): object {
+    return { error: this.code, message: this.message, ...this.extra.fields };
+  }
+}
+
+export function invalid(message: string): ApiError {
+  return new ApiError('invalid_request', message);
+}

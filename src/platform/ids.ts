@@ -1,0 +1,29 @@
+import { randomBytes } from 'node:crypto';
+import { encodeTime, monotonicFactory } from 'ulid';
+
+type Prefix = 'acc' | 'aud' | 'host' | 'key' | 'ntc' | 'req' | 'swp' | 'usr' | 'ws';
+
+let entropy = Buffer.alloc(0);
+let used = 0;
+
+/** ulid's own source asks the system for each character, which costs more than a database read. */
+function random(): number {
+  if (used === entropy.length) [entropy, used] = [randomBytes(4096), 0];
+  return entropy.readUInt8(used++) / 256;
+}
+
+const nextUlid = monotonicFactory(random);
+
+/** Ids sort by the time they were made, so lists are paged by id. */
+export function newId(prefix: Prefix): string {
+  return `${prefix}_${nextUlid().toLowerCase()}`;
+}
+
+/** Sorts before every id made at or after `time`. */
+export function firstIdAt(prefix: Prefix, time: Date): string {
+  return `${prefix}_${encodeTime(time.getTime()).toLowerCase()}`;
+}
+
+export function isId(prefix: Prefix, text: unknown): text is string {
+  return typeof text === 'string' && text.startsWith(`${prefix}_`) && /^[a-z]+_[0-9a-z]{26}$/.test(text);
+}

@@ -1,0 +1,29 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import { DiscoveryModule } from '@nestjs/core';
+import { Endpoints } from './api/endpoints.js';
+import { Background } from './background.js';
+import { Config } from './config.js';
+import { Database } from './database/database.js';
+import { Events } from './events.js';
+import { Log } from './log.js';
+import { Notices } from './notices.js';
+import { RedisConnections } from './redis.js';
+import { Secrets } from './secrets.js';
+
+@Module({})
+export class PlatformModule {
+  static forRoot(config: Config, log: Log, database: Database): DynamicModule {
+    const providers = [
+      { provide: Config, useValue: config },
+      { provide: Log, useValue: log },
+      { provide: Database, useValue: database },
+      Background,
+      Endpoints,
+      Events,
+      Notices,
+      RedisConnections,
+      Secrets,
+    ];
+    return { module: PlatformModule, global: true, imports: [DiscoveryModule], providers, exports: providers };
+  }
+}

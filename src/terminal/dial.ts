@@ -1,0 +1,47 @@
+import { once } from 'node:events';
+import { connect, type TLSSocket } from 'node:tls';
+import { WebSocket } from 'ws';
+import { MAX_FRAME_BYTES, PROTOCOL_HEADER, PROTOCOL_VERSION } from '../protocol/methods.js';
+import type { Pairing } from '../protocol/pairing.js';
+
+const DIAL_TIMEOUT_MS = 4000;
+
+const UPGRADE_REFUSALS: Record<number, string> = {
+  401: 'The host refused the secret. Pair it again with the string that `fillgate host` prints.',
+  426: `The host does not speak protocol version ${PROTOCOL_VERSION}. Run the same Fillgate release on both.`,
+};
+
+/** Opens a WebSocket to a host, or throws an error that tells an operator why not. */
+export async function dial({ url, secret, fingerprint }: Pairing): Promise<WebSocket> {
+  const pinned = fingerprint === null ? undefined : await connectPinned(new URL(url), fingerprint);
+  const socket = new WebSocket(url, {
+    headers: { authorization: `Bearer ${secret}`, [PROTOCOL_HEADER]: String(PROTOCOL_VERSION) },
+    handshakeTimeout: DIAL_TIMEOUT_MS,
+    maxPayload: MAX_FRAME_BYTES,
+    perMessageDeflate: false,
+    ...(pinned && { createConnection: () => pinned }),
+  });
+  return new Promise((resolve, reject) => {
+    socket.once('open', () => resolve(socket));
+    socket.on('error', reject);
+    socket.once('unexpected-response', (_request, { statusCode = 0 }) => {
+      reject(new Error(UPGRADE_REFUSALS[statusCode] ?? `What answers there is no Fillgate host (HTTP ${statusCode}).`));
+      socket.terminate();
+    });
+  });
+}
+
+/** The certificate is self-signed, so the pin stands in for an authority. It is checked before the secret is sent. */
+async function connectPinned({ hostname, port }: URL, fingerprint: string): Promise<TLSSocket> {
+  const socket = connect({
+    host: hostname.replace(/^\[|]$/g, ''),
+    port: Number(port || 443),
+    rejectUnauthorized: false,
+  });
+  const giveUp = setTimeout(() => socket.destroy(new Error('The host did not answer in time.')), DIAL_TIMEOUT_MS);
+  await once(socket, 'secureConnect').finally(() => clearTimeout(giveUp));
+
+  if (socket.getPeerX509Certificate()?.fingerprint256.replaceAll(':', '').toLowerCase() === fingerprint) return socket;
+  socket.destroy();
+  throw new Error("The host's certificate is not the one it was paired with. If it was set up anew, pair it again.");
+}

@@ -1,0 +1,61 @@
+import type { Log } from '../platform/log.js';
+import { repeat, type Repeating } from '../platform/repeat.js';
+import type { Pairing } from '../protocol/pairing.js';
+import { HostSession } from './host-session.js';
+
+const PAUSE_MS = 250;
+const PING_EVERY_MS = 2000;
+
+/** Keeps a session open to one host for as long as it can be reached. */
+export class HostLink {
+  /** Resolves when the first attempt to connect has ended, either way. */
+  readonly tried: Promise<void>;
+  /** Why the host cannot be reached, for an operator. */
+  problem: string | null = null;
+  private current?: HostSession;
+  private pingedAtMs = 0;
+  private closing = false;
+  private loop!: Repeating;
+
+  constructor(
+    private readonly pairing: () => Pairing,
+    private readonly onChange: (account: string) => void,
+    private readonly log: Log,
+  ) {
+    this.tried = new Promise((resolve) => {
+      this.loop = repeat('The link to a host', PAUSE_MS, log, () => this.keepUp().finally(resolve));
+    });
+  }
+
+  get session(): HostSession | undefined {
+    return this.current?.isOpen ? this.current : undefined;
+  }
+
+  close(): void {
+    this.closing = true;
+    void this.loop.stop();
+    this.current?.close();
+  }
+
+  private async keepUp(): Promise<void> {
+    try {
+      if (!this.session) await this.connect();
+      else if (Date.now() - this.pingedAtMs >= PING_EVERY_MS) {
+        this.pingedAtMs = Date.now();
+        await this.session.ping();
+      }
+    } catch (error) {
+      this.current?.close();
+      const problem = error instanceof Error ? error.message : String(error);
+      if (problem !== this.problem && !this.closing) this.log.warn({ problem }, 'A terminal host cannot be reached');
+      this.problem = problem;
+    }
+  }
+
+  private async connect(): Promise<void> {
+    this.current = await HostSession.open(this.pairing(), this.onChange);
+    if (this.closing) return this.current.close();
+    this.problem = null;
+    this.log.info('Connected to a terminal host');
+  }
+}

@@ -1,0 +1,135 @@
+import { JSONRPCClient, JSONRPCErrorException, type JSONRPCResponse } from 'json-rpc-2.0';
+import type { WebSocket } from 'ws';
+import type { AccountState } from '../protocol/account.js';
+import { FAILURES, FAILURE_RPC_CODE, TerminalFailure } from '../protocol/failure.js';
+import {
+  READ_TIMEOUT_MS,
+  type Hello,
+  type Method,
+  type Notifications,
+  type Params,
+  type Results,
+} from '../protocol/methods.js';
+import type { Pairing } from '../protocol/pairing.js';
+import { dial } from './dial.js';
+
+/** Longer than the host's own limit on a read, so that its more exact answer arrives first. */
+const CALL_TIMEOUT_MS = READ_TIMEOUT_MS + 1500;
+const CLOCK_SAMPLES = 10;
+const LINK_LOST_RPC_CODE = 0;
+const TIMED_OUT_RPC_CODE = -1;
+
+/** The host could not be asked, or the link dropped before it answered. */
+export class HostAway extends TerminalFailure {
+  constructor() {
+    super('account_not_connected', "The account's terminal host cannot be reached. Try again shortly.");
+  }
+}
+
+type Notification = {
+  [Name in keyof Notifications]: { method: Name; params: Notifications[Name] };
+}[keyof Notifications];
+
+/** One connection to one boot of a host. Nothing is ever sent again on another. */
+export class HostSession {
+  hello!: Hello;
+  readonly closed: Promise<void>;
+  private readonly rpc: JSONRPCClient;
+  private readonly states = new Map<string, AccountState>();
+  private clockLeadsMs: number[] = [];
+
+  private constructor(
+    private readonly socket: WebSocket,
+    private readonly onChange: (account: string) => void,
+  ) {
+    this.rpc = new JSONRPCClient((request) => socket.send(JSON.stringify(request)));
+    socket.on('message', (frame: Buffer) => this.receive(frame));
+    this.closed = new Promise((resolve) => {
+      socket.once('close', () => {
+        this.rpc.rejectAllPendingRequests('The link was lost.');
+        resolve();
+      });
+    });
+  }
+
+  /** `onChange` hears of every change to an account's status, positions or orders. */
+  static async open(pairing: Pairing, onChange: (account: string) => void): Promise<HostSession> {
+    const session = new HostSession(await dial(pairing), onChange);
+    try {
+      session.hello = await session.call('hello', {});
+    } catch (error) {
+      session.close();
+      throw error;
+    }
+    session.noteClock(session.hello.nowMs);
+    // A notification that is here already is at least as new.
+    for (const state of session.hello.accounts) {
+      if (!session.states.has(state.account)) session.states.set(state.account, state);
+    }
+    return session;
+  }
+
+  get isOpen(): boolean {
+    return this.socket.readyState === this.socket.OPEN;
+  }
+
+  /** Undefined until this boot of the host is told to start or stop the account. */
+  stateOf(account: string): AccountState | undefined {
+    return this.states.get(account);
+  }
+
+  /** Errs early, never late: each sample is short by the time that its answer took to arrive. */
+  toHostClockMs(time: Date): number {
+    return time.getTime() + Math.max(...this.clockLeadsMs);
+  }
+
+  async ping(): Promise<void> {
+    this.noteClock((await this.call('ping', {})).nowMs);
+  }
+
+  async call<M extends Method>(method: M, params: Params<M>, timeoutMs = CALL_TIMEOUT_MS): Promise<Results[M]> {
+    if (!this.isOpen) throw new HostAway();
+    const timedOut = (id: JSONRPCResponse['id']): JSONRPCResponse => ({
+      jsonrpc: '2.0',
+      id,
+      error: { code: TIMED_OUT_RPC_CODE, message: 'Timed out.' },
+    });
+    try {
+      return (await this.rpc.timeout(timeoutMs, timedOut).request(method, params)) as Results[M];
+    } catch (error) {
+      throw toFailure(error);
+    }
+  }
+
+  close(): void {
+    this.socket.terminate();
+  }
+
+  private receive(frame: Buffer): void {
+    try {
+      const message = JSON.parse(frame.toString()) as JSONRPCResponse | Notification;
+      if (!('method' in message)) return this.rpc.receive(message);
+      if (message.method === 'state') this.states.set(message.params.account, message.params);
+      this.onChange(message.params.account);
+    } catch {
+      // Whatever is at the other end does not speak the protocol.
+      this.close();
+    }
+  }
+
+  private noteClock(hostNowMs: number): void {
+    this.clockLeadsMs = [...this.clockLeadsMs.slice(1 - CLOCK_SAMPLES), hostNowMs - Date.now()];
+  }
+}
+
+function toFailure(error: unknown): TerminalFailure {
+  if (!(error instanceof JSONRPCErrorException) || error.code === LINK_LOST_RPC_CODE) return new HostAway();
+  if (error.code === TIMED_OUT_RPC_CODE) {
+    return new TerminalFailure('terminal_timeout', "The account's terminal host did not answer in time. Try again.");
+  }
+  const named = error.code === FAILURE_RPC_CODE && (error.data as { failure?: string } | undefined)?.failure;
+  const code = FAILURES.find((failure) => failure === named);
+  return code
+    ? new TerminalFailure(code, error.message)
+    : new TerminalFailure('terminal_error', 'The terminal host did not understand the call. Is it an older release?');
+}
