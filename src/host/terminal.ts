@@ -27,7 +27,10 @@ export interface Terminal {
   start(): Promise<void>;
   /** Ends the terminal. Positions and orders stay at the broker. */
   stop(): Promise<void>;
-  /** Lets go of a hung call, whose answer is then lost. It does not withdraw a request from the broker. */
+  /**
+   * Lets go of a hung call, whose answer is then lost. It does not withdraw a request from the broker, but a send that
+   * is still waiting for the terminal must be dropped: the kill switch counts on that.
+   */
   interrupt(): void;
 
   account(): Promise<AccountInfo>;

@@ -27,24 +27,18 @@ export class HostedAccount {
   private announced: AccountState | undefined;
 
   constructor(account: string, context: AccountContext) {
-    const listener: TerminalListener = {
-      stateChanged: () => {
-        const { state } = this.lifecycle;
-        if (isDeepStrictEqual(state, this.announced)) return;
-        this.announced = state;
-        context.notify.state(state);
-      },
-      activity: () => {
-        context.notify.activity(account);
-      },
+    const stateChanged = () => {
+      const { state } = this.lifecycle;
+      if (isDeepStrictEqual(state, this.announced)) return;
+      this.announced = state;
+      context.notify.state(state);
     };
+    const activity = () => context.notify.activity(account);
     this.sends = new SendDesk(account, () => this.lifecycle.run, { ...context, log: context.log.child({ account }) });
     this.lifecycle = new Lifecycle(account, {
-      open: (spec) => context.openTerminal(account, spec, listener),
+      open: (spec) => context.openTerminal(account, spec, { stateChanged, activity }),
       drainSends: (graceMs) => this.sends.drain(graceMs),
-      stateChanged: () => {
-        listener.stateChanged();
-      },
+      stateChanged,
     });
   }
 

@@ -93,9 +93,7 @@ export class LogFile {
     const appended: Span[] = (this.appendedWhileCompacting = []);
     try {
       await this.writeDraft(kept);
-      await this.inTurn(() => {
-        this.adoptDraft(kept, appended);
-      });
+      await this.inTurn(() => this.adoptDraft(kept, appended));
     } finally {
       this.appendedWhileCompacting = undefined;
       await rm(draftOf(this.path), { force: true });

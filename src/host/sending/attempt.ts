@@ -123,9 +123,7 @@ export class Attempt {
   /** Undefined if `endWait` comes first. */
   private unlessGivenUp<T>(work: Promise<T>): Promise<T | undefined> {
     return new Promise((resolve, reject) => {
-      this.endWait = () => {
-        resolve(undefined);
-      };
+      this.endWait = () => resolve(undefined);
       work.then(resolve, reject);
     });
   }

@@ -24,6 +24,7 @@ export class SendQueue {
   ) {}
 
   submit(frame: SendFrame): Promise<SendOutcome> {
+    if (this.currentRun()?.stopping) return Promise.resolve(refused('account_not_connected'));
     if (frame.exposure !== 'exit' && this.waiting.length >= MAX_QUEUED_SENDS) return Promise.resolve(refused('busy'));
     return new Promise((settle) => {
       this.waiting.push({ frame, settle });

@@ -22,9 +22,7 @@ export class Gateways {
   constructor(private readonly log: Logger) {}
 
   serve(socket: WebSocket, rpc: JSONRPCServer): void {
-    this.heartbeat ??= setInterval(() => {
-      this.ping();
-    }, PING_INTERVAL_MS);
+    this.heartbeat ??= setInterval(() => this.ping(), PING_INTERVAL_MS);
     const health = { pingUnanswered: false };
     this.sockets.set(socket, health);
     socket.on('pong', () => (health.pingUnanswered = false));
@@ -49,9 +47,7 @@ export class Gateways {
       lull.missed = true;
     } else if (this.sockets.size > 0) {
       this.broadcast('activity', { account });
-      const timer = setTimeout(() => {
-        this.endLull(account);
-      }, ACTIVITY_INTERVAL_MS);
+      const timer = setTimeout(() => this.endLull(account), ACTIVITY_INTERVAL_MS);
       this.lulls.set(account, { timer, missed: false });
     }
   }
