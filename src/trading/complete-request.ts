@@ -27,7 +27,9 @@ export type Completion = { request: TradeRequest } | { gone: 'no_such_position' 
 
 /** The intent with MT5's zero values for all that it leaves open. */
 export function draftRequest(intent: TradeIntent): TradeRequest {
-  const stated = Object.entries(intent).filter(([field, value]) => field in BLANK_REQUEST && value !== undefined);
+  const stated = Object.entries<unknown>(intent).filter(
+    ([field, value]) => field in BLANK_REQUEST && value !== undefined,
+  );
   const request: TradeRequest = { ...BLANK_REQUEST, ...Object.fromEntries(stated) };
   switch (intent.kind) {
     case 'place':
