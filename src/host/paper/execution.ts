@@ -63,30 +63,26 @@ export function orderFor(
   request: TradeRequest,
   plan: Extract<Plan, { action: 'deal' | 'pending' | 'close_by' }>,
 ): BookedOrder {
-  const asked = {
-    symbol: request.symbol,
-    type: request.type,
-    magic: request.magic,
-    comment: keptComment(desk, request),
-  };
+  const { symbol, type, magic } = request;
+  const comment = keptComment(desk, request);
   switch (plan.action) {
     case 'deal': {
       const { instrument, side, steps, position } = plan.trade;
-      return newOrder(desk, {
-        ...asked,
-        ...plan.levels,
-        volume_initial: toLots(steps, instrument),
-        price_open: dealingPrice(side, desk.quote(instrument)),
-        position_id: request.position === NO_TICKET ? NO_TICKET : position?.identifier,
-      });
+      const volume_initial = toLots(steps, instrument);
+      const price_open = dealingPrice(side, desk.quote(instrument));
+      const position_id = request.position === NO_TICKET ? NO_TICKET : position?.identifier;
+      return newOrder(desk, { symbol, type, magic, comment, volume_initial, price_open, position_id, ...plan.levels });
     }
-    case 'pending':
-      return newOrder(desk, { ...asked, ...plan.terms, volume_initial: toLots(plan.steps, plan.instrument) });
+    case 'pending': {
+      const volume_initial = toLots(plan.steps, plan.instrument);
+      return newOrder(desk, { symbol, type, magic, comment, volume_initial, ...plan.terms });
+    }
     case 'close_by':
       return newOrder(desk, {
-        ...asked,
         symbol: plan.position.symbol,
         type: 'close_by',
+        magic,
+        comment,
         volume_initial: Math.min(plan.position.volume, plan.by.volume),
         price_open: plan.by.price_open,
         position_id: plan.position.identifier,

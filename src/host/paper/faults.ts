@@ -9,6 +9,8 @@ export type ReadFault = (typeof READ_FAULTS)[number];
 export type Condition = (typeof CONDITIONS)[number];
 
 export const MAX_FAULTS = 100;
+const DEFAULT_DELAY_MS = 2000;
+const DEFAULT_LATE_FILL_MS = 120_000;
 
 export function addFault(books: Books, fault: PaperFault, nowUtcMs: number): void {
   const isCondition = CONDITIONS.some((kind) => kind === fault.kind);
@@ -40,5 +42,10 @@ export function takeFault<Kind extends FaultKind>(
 
 export function takeSendFault(books: Books): { kind: SendFault; ms: number } | undefined {
   const fault = takeFault(books, SEND_FAULTS);
-  return fault && { kind: fault.kind, ms: fault.ms ?? (fault.kind === 'late_fill' ? 120_000 : 2000) };
+  return (
+    fault && {
+      kind: fault.kind,
+      ms: fault.ms ?? (fault.kind === 'late_fill' ? DEFAULT_LATE_FILL_MS : DEFAULT_DELAY_MS),
+    }
+  );
 }

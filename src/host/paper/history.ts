@@ -13,8 +13,11 @@ export class History<Item extends { ticket: Ticket; position_id: Ticket }> {
   }
 
   add(item: Item): void {
-    // Nearly always at the end, but a broker's clock goes back in autumn.
-    this.byTime.splice(this.countBefore(this.timeMscOf(item) + 1), 0, item);
+    const [last, timeMsc] = [this.byTime.at(-1), this.timeMscOf(item)];
+    // A broker's clock goes back in autumn.
+    if (last && this.timeMscOf(last) > timeMsc) this.byTime.splice(this.countBefore(timeMsc + 1), 0, item);
+    else this.byTime.push(item);
+
     const related = this.byPosition.get(item.position_id);
     if (related) related.push(item);
     else this.byPosition.set(item.position_id, [item]);

@@ -10,6 +10,7 @@ import { LISTS, withLag, type List } from './lag.js';
 import { isRefusal, type Refusal } from './rules.js';
 
 const MAX_JOBS = 100;
+const DELAYING: readonly SendFault[] = ['slow', 'late_fill', 'placed_then_filled', 'placed_then_rejected'];
 
 export type Reception =
   | { kind: 'answered'; result: TradeResult }
@@ -24,7 +25,7 @@ const thirds: Portioning = (steps) => [0, 1, 2].map((nth) => Math.floor((steps +
 export function receive(desk: Desk, request: TradeRequest): Reception {
   const { books } = desk;
   books.post('sends', books.sends + 1);
-  const barred = tradingBar(desk) ?? (books.jobs.length >= MAX_JOBS ? RETCODE.TOO_MANY_REQUESTS : undefined);
+  const barred = tradingBar(desk);
   if (barred !== undefined) return answered(resultOf(desk, request, barred));
 
   const fault = takeSendFault(books);
@@ -59,6 +60,7 @@ function meetFault(desk: Desk, request: TradeRequest, fault: SendFault, ms: numb
     return reception;
   };
 
+  if (DELAYING.includes(fault) && desk.books.jobs.length >= MAX_JOBS) return code(RETCODE.TOO_MANY_REQUESTS);
   switch (fault) {
     case 'timeout_executed':
       return executedBut(code(RETCODE.TIMEOUT));

@@ -8,7 +8,7 @@ import { nettedPosition } from './rules.js';
 import { toSteps } from './units.js';
 import { accountFigures, canAfford, closingPrice, floatingProfit } from './valuation.js';
 
-export const STOP_OUT_PERCENT = 50;
+const STOP_OUT_PERCENT = 50;
 
 /** Everything deals at the current quote, so a level that the price has jumped over slips. */
 export function runTriggers(desk: Desk): void {
