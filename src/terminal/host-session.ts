@@ -1,4 +1,4 @@
-import { JSONRPCClient, JSONRPCErrorException, type JSONRPCResponse } from 'json-rpc-2.0';
+import { JSONRPCClient, JSONRPCErrorException, type JSONRPCErrorResponse, type JSONRPCResponse } from 'json-rpc-2.0';
 import type { WebSocket } from 'ws';
 import type { AccountState } from '../protocol/account.js';
 import { FAILURES, FAILURE_RPC_CODE, TerminalFailure } from '../protocol/failure.js';
@@ -89,7 +89,7 @@ export class HostSession {
 
   async call<M extends Method>(method: M, params: Params<M>, timeoutMs = CALL_TIMEOUT_MS): Promise<Results[M]> {
     if (!this.isOpen) throw new HostAway();
-    const timedOut = (id: JSONRPCResponse['id']): JSONRPCResponse => ({
+    const timedOut = (id: JSONRPCResponse['id']): JSONRPCErrorResponse => ({
       jsonrpc: '2.0',
       id,
       error: { code: TIMED_OUT_RPC_CODE, message: 'Timed out.' },

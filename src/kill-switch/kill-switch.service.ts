@@ -1,0 +1,127 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { Account } from '../accounts/account.entity.js';
+import { killSwitchView } from '../accounts/accounts.dto.js';
+import { AccountsService } from '../accounts/accounts.service.js';
+import { AuditService } from '../audit/audit.service.js';
+import { SUCCEEDED, UNRESOLVED } from '../orders/requests/stages.js';
+import { Sweeper, type Sweep, type SweepReport } from '../orders/sweeps/sweeper.js';
+import { Config } from '../platform/config.js';
+import { Database } from '../platform/database/database.js';
+import { ApiError } from '../platform/errors.js';
+import { Notices } from '../platform/notices.js';
+import type { Actor } from '../platform/principal.js';
+import { TerminalFailure } from '../protocol/failure.js';
+import { Watcher } from '../watcher/watcher.js';
+import { killSwitchOutcome, type KillSwitchOutcome } from './kill-switch.dto.js';
+
+const SWEEP_MS = 10_000;
+const FENCE_OVERHEAD_MS = 3000;
+const MAX_ENGAGED = 100_000;
+const ITSELF: Actor = { kind: 'system', id: 'kill_switch' };
+
+/** Bars entries on an account and closes everything on it, again and again, until it is lifted. */
+@Injectable()
+export class KillSwitchService {
+  constructor(
+    private readonly accounts: AccountsService,
+    private readonly sweeper: Sweeper,
+    private readonly audit: AuditService,
+    private readonly notices: Notices,
+    @Inject(Config) private readonly config: Config,
+    db: Database,
+    watcher: Watcher,
+  ) {
+    watcher.register({
+      name: 'The kill switch',
+      accounts: async () => {
+        const engaged = `SELECT id FROM accounts WHERE kill_since IS NOT NULL AND desired = 'running' LIMIT ${MAX_ENGAGED}`;
+        return (await db.query<{ id: string }>(engaged)).map(({ id }) => id);
+      },
+      perform: (account) => this.keepFlat(account),
+    });
+  }
+
+  async engage(actor: Actor, target: Account, deviation: number | undefined): Promise<KillSwitchOutcome> {
+    const account = await this.setSwitch(actor, target, 'kill_switch.engage', (held) => ({
+      killEpoch: held.killSince ? held.killEpoch : held.killEpoch + 1,
+      killSince: held.killSince ?? new Date(),
+      killDeviation: deviation ?? held.killDeviation ?? 0,
+    }));
+    try {
+      await this.fence(account);
+      return killSwitchOutcome(account, await this.sweep(account, actor, 'at_once'));
+    } catch (error) {
+      if (!(error instanceof TerminalFailure)) throw error;
+      throw new ApiError(
+        'account_not_connected',
+        'The kill switch IS engaged, but the terminal does not answer, so nothing could be closed. Fillgate closes ' +
+          'everything as soon as it does. If that cannot wait, close in MT5 or call the broker.',
+        { fields: { kill_switch: killSwitchView(account) } },
+      );
+    }
+  }
+
+  lift(actor: Actor, account: Account): Promise<Account> {
+    return this.setSwitch(actor, account, 'kill_switch.lift', () => ({ killSince: null, killDeviation: null }));
+  }
+
+  private setSwitch(
+    actor: Actor,
+    { id, workspaceId }: Account,
+    action: string,
+    change: (held: Account) => Partial<Account>,
+  ) {
+    return this.audit.commit(actor, { action, workspace: workspaceId, subject: id }, async (manager) => {
+      const held = await manager.findOneOrFail(Account, { where: { id }, lock: { mode: 'pessimistic_write' } });
+      const changes = change(held);
+      await manager.update(Account, { id }, changes);
+      return Object.assign(held, changes);
+    });
+  }
+
+  /** Once the host has the epoch, not even a worker that was paused in the middle of a hand-over can send an entry. */
+  private async fence(account: Account): Promise<void> {
+    const graceMs = this.config.EXIT_PATIENCE_MS;
+    await this.accounts
+      .terminalOf(account)
+      .call('fence', { epoch: account.killEpoch, graceMs }, graceMs + FENCE_OVERHEAD_MS);
+  }
+
+  private sweep(account: Account, actor: Actor, retry: Sweep['retry']): Promise<SweepReport> {
+    return this.sweeper.run({
+      ...{ account, actor, retry, source: 'kill_switch', comment: 'kill switch' },
+      cause: `fg:kill:${account.killEpoch}`,
+      deviation: account.killDeviation ?? 0,
+      untilMs: Date.now() + SWEEP_MS,
+      // Asked after the read: what was opened since the switch was lifted must be left alone.
+      select: async (open) => {
+        if (open.positions.length + open.orders.length === 0) return open;
+        const now = await this.accounts.find(account.id);
+        return now?.killSince ? open : undefined;
+      },
+    });
+  }
+
+  private async keepFlat(id: string): Promise<void> {
+    const account = await this.accounts.find(id);
+    if (!account?.killSince || !this.accounts.terminalOf(account).isConnected) return;
+    try {
+      await this.fence(account);
+      const { requests } = await this.sweep(account, ITSELF, 'after_back_off');
+      const failed = requests.find(({ stage }) => !SUCCEEDED.includes(stage) && !UNRESOLVED.includes(stage));
+      if (!failed) return;
+      await this.notices.tell({
+        ...{
+          workspaceId: account.workspaceId,
+          accountId: id,
+          kind: 'sweep_held_up',
+          subject: `${id}:${account.killEpoch}`,
+        },
+        message: `The kill switch could not close everything, and keeps trying. Request ${failed.id} says why.`,
+      });
+    } catch (error) {
+      // The next round tries again, and the account's status shows a terminal that is away.
+      if (!(error instanceof TerminalFailure)) throw error;
+    }
+  }
+}

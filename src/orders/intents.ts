@@ -1,0 +1,74 @@
+/** From a trade call's fields to the trade that it asks for. */
+import { toBrokerS } from '../market/moment.js';
+import { ApiError, invalid } from '../platform/errors.js';
+import type { BrokerClock } from '../trading/broker-time.js';
+import { closableShare, type VolumeRules } from '../trading/grid.js';
+import type { IntentOf } from '../trading/intent.js';
+import type { Order, Position, Ticket } from '../trading/records.js';
+import { needsExpiration } from '../trading/vocabulary.js';
+import type { CheckOrder, ClosePosition, ModifyOrder } from './orders.dto.js';
+
+export function placeIntent(order: CheckOrder, clock: BrokerClock | null): IntentOf<'place'> {
+  const { symbol, type, volume, price, stoplimit, sl, tp, deviation, type_filling, magic, comment = '' } = order;
+  const terms = { symbol, type, volume, price, stoplimit, sl, tp, deviation, type_filling, magic, comment };
+  return { kind: 'place', ...terms, ...lifetimeOf(order, clock) };
+}
+
+export function modifyIntent(change: ModifyOrder, order: Order, clock: BrokerClock | null): IntentOf<'modify'> {
+  const lifetime = lifetimeOf(change, clock);
+  if (
+    lifetime.type_time &&
+    needsExpiration(lifetime.type_time) &&
+    !change.expiration &&
+    !needsExpiration(order.type_time)
+  ) {
+    throw invalid(`expiration is required for type_time ${lifetime.type_time}.`);
+  }
+  const { price, stoplimit, sl, tp } = change;
+  return { kind: 'modify', order: order.ticket, symbol: order.symbol, price, stoplimit, sl, tp, ...lifetime };
+}
+
+/** MT5 ignores an expiration under its default lifetime, and the order would stay for ever. */
+function lifetimeOf(
+  { type_time, expiration }: Pick<ModifyOrder, 'type_time' | 'expiration'>,
+  clock: BrokerClock | null,
+) {
+  const expirationS = expiration && toBrokerS(expiration, clock);
+  return { type_time: type_time ?? (expirationS ? ('specified' as const) : undefined), expiration: expirationS };
+}
+
+export function targetOf({ ticket, identifier, symbol, type }: Position) {
+  return { position: ticket, identifier, symbol, side: type };
+}
+
+export function closeIntent(close: ClosePosition, position: Position, volume: number): IntentOf<'close'> {
+  const { price, deviation, type_filling, magic, comment = '' } = close;
+  return { kind: 'close', ...targetOf(position), volume, price, deviation, type_filling, magic, comment };
+}
+
+export function lotsForPercent(position: Position, percent: number, rules: VolumeRules): number {
+  const lots = closableShare(position.volume, percent, rules);
+  if (lots !== undefined) return lots;
+  throw invalid(
+    `percent cannot be met: both the closed part and the rest of ${position.volume} lots must be at least ` +
+      `${rules.volume_min}. Leave it out to close the whole position.`,
+  );
+}
+
+export function findPosition(positions: Position[], ticket: Ticket): Position {
+  const position = positions.find((open) => open.ticket === ticket);
+  if (position) return position;
+  throw new ApiError(
+    'no_such_position',
+    `No open position has the ticket ${ticket}. It may be closed: see list_positions.`,
+  );
+}
+
+export function findOrder(orders: Order[], ticket: Ticket): Order {
+  const order = orders.find((working) => working.ticket === ticket);
+  if (order) return order;
+  throw new ApiError(
+    'no_such_order',
+    `No pending order has the ticket ${ticket}. It may have filled: see list_pending_orders.`,
+  );
+}

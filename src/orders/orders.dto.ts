@@ -1,0 +1,155 @@
+/** What the trade calls take. Limits on volumes, stops and fillings are the broker's to judge. */
+import { z } from 'zod';
+import { looksLikeMilliseconds, moment } from '../market/moment.js';
+import { choice, line, paging, symbolName, ticket } from '../platform/api/fields.js';
+import {
+  FILLINGS,
+  PLACEABLE_ORDER_TYPES,
+  TIME_TYPES,
+  isMarketType,
+  isStopLimitType,
+  needsExpiration,
+} from '../trading/vocabulary.js';
+import { SentView } from './requests/request.views.js';
+import { STATES } from './requests/stages.js';
+import { deviation, keyed } from './requests/trade-fields.js';
+
+const price = z.number().min(0).max(1e12).optional();
+const lots = z.number().positive().max(1e9);
+const level = (name: string, absent: string) => price.describe(`The ${name} as a price, not a distance. ${absent}`);
+const KEPT = 'Left out, it stays as it is; 0 removes it.';
+
+const lifetime = {
+  type_time: choice(TIME_TYPES)
+    .optional()
+    .describe("A pending order's lifetime: gtc until cancelled, day, or until `expiration`."),
+  expiration: moment('end')
+    .refine((time) => !looksLikeMilliseconds(time), 'looks like milliseconds; give seconds')
+    .optional()
+    .describe("When a pending order expires: an ISO time, or seconds on the broker's clock."),
+};
+
+const dealing = {
+  deviation,
+  type_filling: choice(FILLINGS).optional().describe('Best left out: one that the symbol allows is chosen.'),
+  magic: ticket.optional().describe('Your own number for the order, which MT5 keeps on its deals and position.'),
+  comment: z
+    .string()
+    .max(31)
+    .optional()
+    .describe('Its first 16 characters are kept, with _ for all but A-Z, a-z, 0-9 and -.'),
+};
+
+const positionTicket = { position: ticket.describe("The position's `ticket`, from list_positions.") };
+const orderTicket = { order: ticket.describe("The pending order's `ticket`, from list_pending_orders.") };
+
+export const CheckOrder = z
+  .object({
+    symbol: symbolName,
+    type: choice(PLACEABLE_ORDER_TYPES).describe(
+      'buy and sell trade at the market now; the others are pending orders.',
+    ),
+    volume: lots.describe('Lots, not units or money: 0.01 is usually the least. size_order works it out from a risk.'),
+    price: price.describe(
+      "A pending order's trigger price. For buy and sell, leave it out: the current quote is used.",
+    ),
+    stoplimit: price.describe('For stop-limit types: the limit price once `price` is reached.'),
+    sl: level('stop loss', 'Left out, there is none, or a netted position keeps its own.'),
+    tp: level('take profit', 'Left out, there is none, or a netted position keeps its own.'),
+    ...lifetime,
+    ...dealing,
+  })
+  .superRefine((order, context) => {
+    const require = (field: string, reason: string) =>
+      context.addIssue({ code: 'custom', path: [field], message: `is required for ${reason}` });
+    if (!isMarketType(order.type) && order.price === undefined) require('price', `a ${order.type} order`);
+    if (isStopLimitType(order.type) && order.stoplimit === undefined) require('stoplimit', `a ${order.type} order`);
+    if (order.type_time && needsExpiration(order.type_time) && !order.expiration) {
+      require('expiration', `type_time ${order.type_time}`);
+    }
+  });
+export type CheckOrder = z.infer<typeof CheckOrder>;
+
+export const PlaceOrder = CheckOrder.safeExtend(keyed);
+export type PlaceOrder = z.infer<typeof PlaceOrder>;
+
+const someOf = (...given: unknown[]) => given.some((value) => value !== undefined);
+
+export const ModifyOrder = z
+  .object({
+    ...orderTicket,
+    ...keyed,
+    price: price.describe('The new trigger price. Left out, it stays as it is.'),
+    stoplimit: price.describe('For stop-limit types: the new limit price.'),
+    sl: level('stop loss', KEPT),
+    tp: level('take profit', KEPT),
+    ...lifetime,
+  })
+  .refine(
+    (change) => someOf(change.price, change.stoplimit, change.sl, change.tp, change.type_time, change.expiration),
+    'Give at least one of price, stoplimit, sl, tp, type_time and expiration',
+  );
+export type ModifyOrder = z.infer<typeof ModifyOrder>;
+
+export const CancelOrder = z.object({ ...orderTicket, ...keyed });
+export type CancelOrder = z.infer<typeof CancelOrder>;
+
+export const PositionLevels = z
+  .object({ ...positionTicket, ...keyed, sl: level('stop loss', KEPT), tp: level('take profit', KEPT) })
+  .refine(({ sl, tp }) => someOf(sl, tp), 'Give sl, tp or both');
+export type PositionLevels = z.infer<typeof PositionLevels>;
+
+export const ClosePosition = z
+  .object({
+    ...positionTicket,
+    ...keyed,
+    volume: lots.optional().describe('Lots to close. Default: the whole position.'),
+    percent: z.number().positive().max(100).optional().describe('Instead of volume: 50 closes half, rounded down.'),
+    price: price.describe('Best left out: the current quote is used.'),
+    ...dealing,
+  })
+  .refine(({ volume, percent }) => volume === undefined || percent === undefined, 'Give volume or percent, not both');
+export type ClosePosition = z.infer<typeof ClosePosition>;
+
+export const CloseBy = z.object({
+  ...positionTicket,
+  ...keyed,
+  position_by: ticket.describe('The ticket of an opposite position on the same symbol.'),
+});
+export type CloseBy = z.infer<typeof CloseBy>;
+
+export const NamedRequest = z.object({ request: line(200).describe("The request's id, req_...") });
+export type NamedRequest = z.infer<typeof NamedRequest>;
+
+export const RequestFilter = z.object({
+  state: choice(STATES).optional().describe('Only requests in this state.'),
+  symbol: symbolName.optional().describe('Only this symbol.'),
+  ...paging,
+});
+export type RequestFilter = z.infer<typeof RequestFilter>;
+
+export const HandSettlement = NamedRequest.extend({
+  outcome: choice(['executed', 'not_executed']),
+  reason: line(500).describe('What you found at the broker.'),
+});
+export type HandSettlement = z.infer<typeof HandSettlement>;
+
+export const CheckView = z
+  .object({
+    sent: SentView,
+    result: z.object({
+      passed: z.boolean(),
+      retcode: z.int(),
+      retcode_name: z.string(),
+      comment: z.string(),
+      margin: z.number().describe('What the trade needs.'),
+      balance: z.number(),
+      equity: z.number(),
+      profit: z.number(),
+      margin_free: z.number(),
+      margin_level: z.number(),
+    }),
+    message: z.string(),
+  })
+  .meta({ id: 'CheckView' });
+export type CheckView = z.infer<typeof CheckView>;

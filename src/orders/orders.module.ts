@@ -1,0 +1,42 @@
+import { Module } from '@nestjs/common';
+import { AccountsModule } from '../accounts/accounts.module.js';
+import { AuditModule } from '../audit/audit.module.js';
+import { MarketModule } from '../market/market.module.js';
+import { TerminalModule } from '../terminal/terminal.module.js';
+import { OrdersController } from './orders.controller.js';
+import { OrdersService } from './orders.service.js';
+import { RequestsController } from './requests.controller.js';
+import { RequestsService } from './requests.service.js';
+import { RequestStore } from './requests/request-store.js';
+import { RequestWaiter } from './requests/request-waiter.js';
+import { Retention } from './requests/retention.js';
+import { Intake } from './sending/intake.js';
+import { Patrol } from './sending/patrol.js';
+import { RightOfWay } from './sending/right-of-way.js';
+import { SendQueue } from './sending/send-queue.js';
+import { Sender } from './sending/sender.js';
+import { Settler } from './settlement/settler.js';
+import { ClosePositionsService } from './sweeps/close-positions.service.js';
+import { Sweeper } from './sweeps/sweeper.js';
+
+@Module({
+  imports: [AccountsModule, AuditModule, MarketModule, TerminalModule],
+  controllers: [OrdersController, RequestsController],
+  providers: [
+    ClosePositionsService,
+    Intake,
+    OrdersService,
+    Patrol,
+    RequestStore,
+    RequestWaiter,
+    RequestsService,
+    Retention,
+    RightOfWay,
+    SendQueue,
+    Sender,
+    Settler,
+    Sweeper,
+  ],
+  exports: [Sweeper],
+})
+export class OrdersModule {}

@@ -1,0 +1,158 @@
+import { Inject, Injectable } from '@nestjs/common';
+import type { AccountCall } from '../accounts/account-call.js';
+import type { Account } from '../accounts/account.entity.js';
+import { MarketService } from '../market/market.service.js';
+import type { Answer } from '../platform/api/answer.js';
+import { Config } from '../platform/config.js';
+import { ApiError } from '../platform/errors.js';
+import { tightensStop } from '../trading/exposure.js';
+import { difference, roundMoney } from '../trading/grid.js';
+import { refusalAdvice, retcodeName } from '../trading/retcodes.js';
+import { tagComment } from '../trading/tag.js';
+import { isMarketType } from '../trading/vocabulary.js';
+import {
+  closeIntent,
+  findOrder,
+  findPosition,
+  lotsForPercent,
+  modifyIntent,
+  placeIntent,
+  targetOf,
+} from './intents.js';
+import type {
+  CancelOrder,
+  CheckOrder,
+  CheckView,
+  CloseBy,
+  ClosePosition,
+  ModifyOrder,
+  PlaceOrder,
+  PositionLevels,
+} from './orders.dto.js';
+import { fingerprintOf } from './requests/fingerprint.js';
+import { RequestWaiter } from './requests/request-waiter.js';
+import { sentView, tradeAnswer, type RequestView } from './requests/request.views.js';
+import { Intake, type Trade } from './sending/intake.js';
+import { RightOfWay } from './sending/right-of-way.js';
+
+/** A client that retries a market order may well send a fresher quote. It is the same trade. */
+const WITHOUT_QUOTE = { price: undefined, deviation: undefined };
+
+/** The six trade calls, each of which becomes one stored request, and the dry run. */
+@Injectable()
+export class OrdersService {
+  constructor(
+    private readonly intake: Intake,
+    private readonly waiter: RequestWaiter,
+    private readonly market: MarketService,
+    private readonly rightOfWay: RightOfWay,
+    @Inject(Config) private readonly config: Config,
+  ) {}
+
+  place(call: AccountCall<PlaceOrder>) {
+    const { subject: account, input } = call;
+    return this.trade(call, 'place', isMarketType(input.type) ? WITHOUT_QUOTE : {}, () => ({
+      intent: placeIntent(input, this.terminalForEntry(account).clock),
+    }));
+  }
+
+  modify(call: AccountCall<ModifyOrder>) {
+    const { subject: account, input } = call;
+    return this.trade(call, 'modify', {}, async () => {
+      const terminal = this.terminalForEntry(account);
+      return { intent: modifyIntent(input, findOrder(await terminal.call('orders', {}), input.order), terminal.clock) };
+    });
+  }
+
+  cancel(call: AccountCall<CancelOrder>) {
+    return this.trade(call, 'cancel', {}, async () => {
+      const orders = await this.rightOfWay.read(call.subject, (terminal) => terminal.call('orders', {}));
+      const { ticket, symbol } = findOrder(orders, call.input.order);
+      return { intent: { kind: 'cancel', order: ticket, symbol } };
+    });
+  }
+
+  setLevels(call: AccountCall<PositionLevels>) {
+    const { position: ticket, sl, tp } = call.input;
+    return this.trade(call, 'levels', {}, async () => {
+      if (call.overLimit && !sl) throw call.overLimit;
+      const position = findPosition(await this.positionsForExit(call.subject), ticket);
+      if (call.overLimit && !tightensStop(position, sl)) throw call.overLimit;
+      return { intent: { kind: 'levels', ...targetOf(position), sl, tp }, position };
+    });
+  }
+
+  close(call: AccountCall<ClosePosition>) {
+    const { subject: account, input } = call;
+    return this.trade(call, 'close', WITHOUT_QUOTE, async () => {
+      const position = findPosition(await this.positionsForExit(account), input.position);
+      let volume = input.volume ?? position.volume;
+      if (input.percent !== undefined) {
+        const rules = await this.rightOfWay.read(account, (terminal) =>
+          terminal.call('symbol', { symbol: position.symbol }),
+        );
+        volume = lotsForPercent(position, input.percent, rules);
+      }
+      return { intent: closeIntent(input, position, volume), position };
+    });
+  }
+
+  closeBy(call: AccountCall<CloseBy>) {
+    return this.trade(call, 'close_by', {}, async () => {
+      const positions = await this.positionsForExit(call.subject);
+      const position = findPosition(positions, call.input.position);
+      const { ticket, identifier } = findPosition(positions, call.input.position_by);
+      const by = { position_by: ticket, identifier_by: identifier };
+      return { intent: { kind: 'close_by', ...targetOf(position), ...by, comment: '' }, position };
+    });
+  }
+
+  async check({ subject: account, input, via }: AccountCall<CheckOrder>): Promise<CheckView> {
+    const terminal = this.market.connectedTerminal(account);
+    const intent = placeIntent(input, terminal.clock);
+    const { sent, result } = await terminal.call('check', {
+      intent: { ...intent, comment: tagComment('dryrun', via, intent.comment) },
+    });
+    const passed = result.retcode === 0;
+    // MT5 gives the whole account's margin afterwards. Callers want to know this trade's share.
+    const margin = passed ? await this.marginAdded(account, result.margin) : 0;
+    return {
+      sent: sentView(sent),
+      result: { passed, ...result, retcode_name: retcodeName(result.retcode), margin },
+      message: passed
+        ? 'The check passed. Nothing was sent, and the broker can still refuse the real order.'
+        : `The check failed. ${refusalAdvice(result.retcode) ?? ''} Nothing was sent.`,
+    };
+  }
+
+  private async marginAdded(account: Account, marginAfter: number): Promise<number> {
+    const { info } = await this.market.connectedTerminal(account).call('report', {});
+    return Math.max(0, roundMoney(difference(marginAfter, info?.margin ?? 0), info?.currency_digits));
+  }
+
+  private async trade(
+    { caller: actor, via: source, subject: account, input }: AccountCall<{ idempotency_key?: string }>,
+    kind: Trade['intent']['kind'],
+    disregarded: object,
+    prepare: () => Trade | Promise<Trade>,
+  ): Promise<Answer<RequestView>> {
+    const fingerprint = fingerprintOf(kind, { ...input, ...disregarded });
+    const submission = { account, actor, source, key: input.idempotency_key, fingerprint };
+    // All but a new order start with a read of the terminal, which a replay must not have to wait for.
+    const known = kind === 'place' ? undefined : await this.intake.replay(submission);
+    const { request, replayed } = known ?? (await this.intake.submit(submission, prepare));
+    return tradeAnswer(await this.waiter.outcome(request, Date.now() + this.config.ANSWER_WAIT_MS), replayed);
+  }
+
+  private terminalForEntry(account: Account) {
+    if (account.killSince === null) return this.market.connectedTerminal(account);
+    throw new ApiError(
+      'kill_switch_engaged',
+      'The kill switch is engaged, so nothing can be opened until it is lifted. Ask the owner before lifting it.',
+    );
+  }
+
+  private positionsForExit(account: Account) {
+    return this.rightOfWay.read(account, (terminal) => terminal.call('positions', {}));
+  }
+}

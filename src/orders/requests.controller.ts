@@ -1,0 +1,53 @@
+import { Controller } from '@nestjs/common';
+import { MANAGE_ACCOUNT, READ_ACCOUNT, type AccountCall } from '../accounts/account-call.js';
+import { Called, Endpoint } from '../platform/api/endpoint.js';
+import { pageOf, toPage } from '../platform/api/fields.js';
+import { HandSettlement, NamedRequest, RequestFilter } from './orders.dto.js';
+import { GET_REQUEST, LIST_REQUESTS } from './orders.tools.js';
+import { RequestsService } from './requests.service.js';
+import { RequestView, requestView } from './requests/request.views.js';
+
+@Controller()
+export class RequestsController {
+  constructor(private readonly requests: RequestsService) {}
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/requests',
+    manual: LIST_REQUESTS,
+    access: READ_ACCOUNT,
+    input: RequestFilter,
+    output: pageOf(RequestView),
+  })
+  async list(@Called() { subject: account, input }: AccountCall<RequestFilter>) {
+    return toPage(await this.requests.newestFirst(account, input), input.limit, requestView);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/requests/:request',
+    operationId: 'request',
+    manual: GET_REQUEST,
+    access: READ_ACCOUNT,
+    input: NamedRequest,
+    output: RequestView,
+    errors: ['no_such_request'],
+  })
+  async get(@Called() { subject: account, input }: AccountCall<NamedRequest>) {
+    return requestView(await this.requests.get(account, input.request));
+  }
+
+  @Endpoint({
+    route: 'POST /v1/accounts/:account/requests/:request/settle',
+    manual: {
+      name: 'settle_request',
+      title: 'Settle a request by hand',
+      description: 'Records what a person found at the broker about a request whose outcome is unclear.',
+    },
+    access: { ...MANAGE_ACCOUNT, personOnly: true },
+    input: HandSettlement,
+    output: RequestView,
+    errors: ['no_such_request', 'already_settled'],
+  })
+  async settle(@Called() { caller, subject: account, input }: AccountCall<HandSettlement>) {
+    return requestView(await this.requests.settle(caller, account, input));
+  }
+}

@@ -1,0 +1,82 @@
+/** What a request's state means and what to do next. Never the broker's own text: a model will read this. */
+import type { Refusal } from '../../protocol/send.js';
+import { NO_TICKET } from '../../trading/records.js';
+import { refusalAdvice, retcodeName } from '../../trading/retcodes.js';
+import type { StoredRequest } from './request.entity.js';
+
+export const REFUSAL_MESSAGES: Record<Refusal, string> = {
+  expired: 'It could not be handed to the terminal in time.',
+  kill_switch_engaged: 'The kill switch was engaged while it waited.',
+  host_restarted: 'The terminal host restarted just as it was handed over.',
+  withdrawn: 'Its hand-over was interrupted, and the terminal host confirms that it never went out.',
+  busy: 'The terminal has too many requests waiting.',
+  account_not_connected: "The account's terminal was not connected.",
+  no_such_position: 'The position was already gone.',
+  no_such_order: 'The pending order was already gone.',
+  no_price: 'The symbol had no price.',
+  bad_command: 'The terminal refused one of its values, such as a negative expiration.',
+  terminal_error: 'The terminal could not be read just before the send.',
+};
+
+const NEW_KEY = 'To try again, use a new idempotency key.';
+const DO_NOT_RESEND = 'Do not send it again under a new key: read it with get_request until it settles.';
+
+export function messageFor(request: StoredRequest): string {
+  const { stage, result } = request;
+  const answer = result?.kind === 'answer' ? result : undefined;
+  switch (stage) {
+    case 'queued':
+    case 'sending':
+      return `It is stored and on its way, with no answer yet. ${DO_NOT_RESEND}`;
+    case 'unknown': {
+      const cause = answer ? `MT5 answered ${retcodeName(answer.retcode)}, which proves nothing` : 'No answer came';
+      const next = request.candidates?.length
+        ? 'The orders in `candidates` look like it, and a person has to settle it.'
+        : "The broker's history will settle it.";
+      return `${cause}: it may or may not have executed. ${next} ${DO_NOT_RESEND}`;
+    }
+    case 'accepted':
+      return `The broker accepted the order, but it has not been seen to fill. ${DO_NOT_RESEND}`;
+    case 'completed':
+    case 'placed':
+      return successOf(request);
+    case 'partial':
+      return `Only ${answer?.volume} of ${request.sent?.volume} lots were filled. Fillgate does not send the rest.`;
+    case 'rejected':
+      return `MT5 rejected it, and nothing was traded. ${refusalAdvice(answer?.retcode ?? 0) ?? ''} ${NEW_KEY}`;
+    case 'not_sent':
+      return `Nothing was sent to the broker. ${result?.kind === 'refusal' ? REFUSAL_MESSAGES[result.reason] : ''} ${NEW_KEY}`;
+    case 'executed':
+      if (result?.kind === 'by_hand') return 'A person found that it executed.';
+      return `The broker's records show that it executed. ${successOf(request)}`;
+    case 'not_executed':
+      return `The broker's records show that it did not execute. ${NEW_KEY}`;
+    case 'presumed':
+      if (result?.kind === 'by_hand') return `A person found that it did not execute. ${NEW_KEY}`;
+      return `The broker's records have shown no trace of it, so it is presumed, not proven, not to have executed. ${NEW_KEY}`;
+  }
+}
+
+function successOf({ intent, result, sent }: StoredRequest): string {
+  const dealt = result && 'volume' in result ? result : undefined;
+  const lots = dealt?.volume ? `${dealt.volume} lots` : 'it';
+  const terms = `${lots}${dealt?.price ? ` at ${dealt.price}` : ''}`;
+  switch (intent.kind) {
+    case 'place':
+      if (intent.type === 'buy' || intent.type === 'sell')
+        return `${intent.type === 'buy' ? 'Bought' : 'Sold'} ${terms}.`;
+      return `The pending order was placed${dealt && dealt.order !== NO_TICKET ? ` as ticket ${dealt.order}` : ''}.`;
+    case 'modify':
+      return 'The pending order was changed.';
+    case 'cancel':
+      return 'The pending order was cancelled.';
+    case 'levels':
+      return sent
+        ? `The stop loss is ${sent.sl || 'off'} and the take profit ${sent.tp || 'off'}.`
+        : 'The levels were set.';
+    case 'close':
+      return `Closed ${terms}.`;
+    case 'close_by':
+      return 'The two positions were closed against each other.';
+  }
+}

@@ -1,0 +1,125 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../../platform/database/database.js';
+import type { Table } from '../../platform/database/table.js';
+import { Events, type Topic } from '../../platform/events.js';
+import { isId } from '../../platform/ids.js';
+import { StoredRequest } from './request.entity.js';
+import { UNRESOLVED, type Stage } from './stages.js';
+import { transition, type Step } from './transition.js';
+
+/** A request has an outcome, or a new one. */
+export const REQUEST_MOVED: Topic<{ id: string; account: string }> = { name: 'request_moved' };
+
+/** Far above what an account's queue admits. */
+const MAX_ROWS = 5000;
+const BY_STAGE = 'FORCE INDEX (trade_requests_by_stage)';
+
+/** An entry may go only under the epoch that it was taken in. Engaging raises the epoch. */
+const KILL_SWITCH_ALLOWS = `EXISTS (SELECT 1 FROM accounts a
+  WHERE a.id = trade_requests.account_id AND a.kill_epoch = trade_requests.epoch AND a.kill_since IS NULL)`;
+
+/** The record of trade requests. Every change of stage is a compare-and-set, since any job can run twice. */
+@Injectable()
+export class RequestStore {
+  private readonly table: Table<StoredRequest>;
+  private readonly localListeners: ((request: StoredRequest) => void)[] = [];
+
+  constructor(
+    private readonly db: Database,
+    private readonly events: Events,
+  ) {
+    this.table = db.table(StoredRequest);
+  }
+
+  /** Throws a duplicate error if its key is known or its position is claimed. */
+  insert(request: StoredRequest): Promise<void> {
+    return this.table.insert(request);
+  }
+
+  /** The request after the step; undefined if the step does not apply, or someone else moved the request first. */
+  async advance(request: StoredRequest, step: Step): Promise<StoredRequest | undefined> {
+    const changes = transition(request, step, new Date());
+    if (!changes) return undefined;
+    const guard = step.event === 'hand_over' && request.exposure === 'entry' ? `AND ${KILL_SWITCH_ALLOWS}` : '';
+    if (!(await this.table.update(changes, `id = ? AND stage = ? ${guard}`, [request.id, request.stage])))
+      return undefined;
+
+    const moved = { ...request, ...changes };
+    if (moved.stage !== 'sending') {
+      this.localListeners.forEach((listener) => listener(moved));
+      this.events.publish(REQUEST_MOVED, { id: moved.id, account: moved.accountId });
+    }
+    return moved;
+  }
+
+  /** Like REQUEST_MOVED, but earlier, with the whole request, and only for moves made by this process. */
+  onMovedHere(listener: (request: StoredRequest) => void): void {
+    this.localListeners.push(listener);
+  }
+
+  /** Changes bookkeeping without changing the stage. */
+  note(request: StoredRequest, changes: Partial<StoredRequest>): Promise<boolean> {
+    return this.table.update(changes, 'id = ? AND stage = ?', [request.id, request.stage]);
+  }
+
+  /** Moves the next look at a request. Of several workers that try, one succeeds. */
+  postponeLook(request: StoredRequest, followAt: Date | null): Promise<boolean> {
+    return this.table.update({ followAt }, 'id = ? AND follow_at = ?', [request.id, request.followAt]);
+  }
+
+  async find(account: string, id: string): Promise<StoredRequest | undefined> {
+    if (!isId('req', id)) return undefined;
+    return (await this.table.select('WHERE id = ? AND account_id = ?', [id, account]))[0];
+  }
+
+  async findByKey(account: string, key: string): Promise<StoredRequest | undefined> {
+    return (await this.table.select('WHERE account_id = ? AND idempotency_key = ?', [account, key]))[0];
+  }
+
+  /**
+   * The first two in an account's line: what is being sent, then exits, then the rest in order of arrival.
+   * An entry waits out of line while another on its symbol is unknown.
+   */
+  headOfLine(account: string): Promise<StoredRequest[]> {
+    return this.table.select(
+      `r ${BY_STAGE} WHERE stage IN ('queued', 'sending') AND account_id = ?
+       AND NOT (stage = 'queued' AND exposure = 'entry' AND EXISTS (
+         SELECT 1 FROM trade_requests u ${BY_STAGE}
+         WHERE u.stage = 'unknown' AND u.account_id = r.account_id AND u.exposure = 'entry' AND u.symbol = r.symbol))
+       ORDER BY stage = 'sending' DESC, exposure = 'exit' DESC, id LIMIT 2`,
+      [account],
+    );
+  }
+
+  /** Just enough about an account's unresolved requests to tell whether another may join them. */
+  unresolvedBriefly(account: string): Promise<Pick<StoredRequest, 'id' | 'stage' | 'exposure' | 'symbol'>[]> {
+    return this.db.query(
+      `SELECT id, stage, exposure, CAST(symbol AS CHAR) AS symbol FROM trade_requests ${BY_STAGE}
+       WHERE stage IN (?) AND account_id = ? LIMIT ${MAX_ROWS}`,
+      [UNRESOLVED, account],
+    );
+  }
+
+  inStages(account: string, stages: readonly Stage[]): Promise<StoredRequest[]> {
+    return this.table.select(`${BY_STAGE} WHERE stage IN (?) AND account_id = ? LIMIT ${MAX_ROWS}`, [stages, account]);
+  }
+
+  /** The closes that bar another of their positions. */
+  claiming(account: string): Promise<StoredRequest[]> {
+    return this.table.select(`WHERE account_id = ? AND claim IS NOT NULL LIMIT ${MAX_ROWS}`, [account]);
+  }
+
+  /** Those of these order tickets that are known to belong to a request. */
+  async ordersAccountedFor(account: string, tickets: string[], sinceId: string): Promise<Set<string>> {
+    const rows = await this.db.query<{ ticket: string }>(
+      'SELECT order_ticket AS ticket FROM trade_requests WHERE account_id = ? AND id >= ? AND order_ticket IN (?)',
+      [account, sinceId, tickets],
+    );
+    return new Set(rows.map((row) => row.ticket));
+  }
+
+  /** For questions that only one caller asks. `rest` follows `SELECT * FROM trade_requests`. */
+  select(rest: string, parameters: unknown[]): Promise<StoredRequest[]> {
+    return this.table.select(rest, parameters);
+  }
+}

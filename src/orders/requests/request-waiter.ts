@@ -1,0 +1,48 @@
+import { Injectable } from '@nestjs/common';
+import { Events } from '../../platform/events.js';
+import { REQUEST_MOVED, RequestStore } from './request-store.js';
+import type { StoredRequest } from './request.entity.js';
+import { stateOf } from './stages.js';
+
+/** Events can be lost, so MySQL is asked too. */
+const POLL_MS = 250;
+
+type Waker = (moved?: StoredRequest) => void;
+
+@Injectable()
+export class RequestWaiter {
+  private readonly waiting = new Map<string, Set<Waker>>();
+
+  constructor(
+    private readonly store: RequestStore,
+    events: Events,
+  ) {
+    store.onMovedHere((request) => this.waiting.get(request.id)?.forEach((wake) => wake(request)));
+    events.on(REQUEST_MOVED, ({ id }) => this.waiting.get(id)?.forEach((wake) => wake()));
+  }
+
+  /** The request once it is no longer pending, or as it stands at `untilMs`. Never rejects. */
+  async outcome(request: StoredRequest, untilMs: number): Promise<StoredRequest> {
+    let latest = request;
+    while (stateOf(latest.stage) === 'pending' && Date.now() < untilMs) {
+      const moved = await this.nextMove(request.id, Math.min(POLL_MS, untilMs - Date.now()));
+      // The request is stored whatever MySQL does now, and "pending" stays a true answer.
+      latest = moved ?? (await this.store.find(request.accountId, request.id).catch(() => undefined)) ?? latest;
+    }
+    return latest;
+  }
+
+  private nextMove(id: string, timeoutMs: number): Promise<StoredRequest | undefined> {
+    return new Promise((resolve) => {
+      const wakers = this.waiting.get(id) ?? new Set();
+      const wake: Waker = (moved) => {
+        clearTimeout(timer);
+        wakers.delete(wake);
+        if (wakers.size === 0) this.waiting.delete(id);
+        resolve(moved);
+      };
+      const timer = setTimeout(wake, timeoutMs);
+      this.waiting.set(id, wakers.add(wake));
+    });
+  }
+}

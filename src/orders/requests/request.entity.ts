@@ -1,0 +1,89 @@
+import { Entity, Index } from 'typeorm';
+import {
+  CountColumn,
+  ExactColumn,
+  IdColumn,
+  JsonColumn,
+  NULLABLE,
+  PrimaryId,
+  TextColumn,
+  TimeColumn,
+} from '../../platform/database/columns.js';
+import type { Actor } from '../../platform/principal.js';
+import type { PositionMark, Refusal } from '../../protocol/send.js';
+import type { Exposure } from '../../trading/exposure.js';
+import type { TradeIntent } from '../../trading/intent.js';
+import type { Ticket, TradeRequest, TradeResult } from '../../trading/records.js';
+import type { Source } from '../../trading/tag.js';
+import type { Stage } from './stages.js';
+
+/** What the broker's records hold of a request. Zeros where they hold nothing. */
+export interface Evidence {
+  order: Ticket;
+  deal: Ticket;
+  position: Ticket;
+  volume: number;
+  price: number;
+}
+
+export type RequestResult =
+  | ({ kind: 'answer'; position: Ticket } & TradeResult)
+  | ({ kind: 'evidence' } & Evidence)
+  | { kind: 'refusal'; reason: Refusal }
+  | { kind: 'by_hand'; settledBy: string; reason: string };
+
+export const SETTLEMENTS = ['evidence', 'presumed', 'operator'] as const;
+
+/** A trade request: one intent, which leads to at most one `order_send`. */
+@Entity('trade_requests')
+@Index('trade_requests_by_key', ['accountId', 'idempotencyKey'], { unique: true })
+@Index('trade_requests_one_close', ['accountId', 'claim'], { unique: true })
+@Index('trade_requests_by_stage', ['stage', 'accountId'])
+@Index('trade_requests_by_account', ['accountId', 'id'])
+@Index('trade_requests_by_workspace', ['workspaceId', 'id'])
+@Index('trade_requests_to_follow', ['followAt'])
+export class StoredRequest {
+  @PrimaryId() id!: string;
+  @IdColumn() accountId!: string;
+  @IdColumn() workspaceId!: string;
+  @IdColumn() hostId!: string;
+  @ExactColumn(128, NULLABLE) idempotencyKey!: string | null;
+  /** Tells a retry from another trade under the same key. */
+  @TextColumn(64) fingerprint!: string;
+  @TextColumn(16) source!: Source;
+  @TextColumn(16) actorKind!: Actor['kind'];
+  @TextColumn(64) actorId!: string;
+
+  @JsonColumn() intent!: TradeIntent;
+  @ExactColumn(256) symbol!: string;
+  @TextColumn(8) exposure!: Exposure;
+  /** The kill switch's epoch when the request was taken. An entry dies with it. */
+  @CountColumn() epoch!: number;
+  @TextColumn(16) stage!: Stage;
+  /**
+   * The identifier of the position that this request closes, until the close is settled and shows in the positions.
+   * Being unique, it bars a second close meanwhile, which on a netting account would open the other side.
+   */
+  @TextColumn(20, NULLABLE) claim!: Ticket | null;
+
+  /** The host's journal and boot that it was handed to. */
+  @TextColumn(64, NULLABLE) journal!: string | null;
+  @TextColumn(64, NULLABLE) boot!: string | null;
+  @JsonColumn(NULLABLE) sent!: TradeRequest | null;
+  @JsonColumn(NULLABLE) positionBefore!: PositionMark | null;
+  @TextColumn(20, NULLABLE) orderTicket!: Ticket | null;
+  @JsonColumn(NULLABLE) result!: RequestResult | null;
+  @TextColumn(16, NULLABLE) settlement!: (typeof SETTLEMENTS)[number] | null;
+  /** Orders without a tag that may be this request's. Only a person can tell. */
+  @JsonColumn(NULLABLE) candidates!: Ticket[] | null;
+
+  @TimeColumn() createdAt!: Date;
+  /** It is not sent after this. */
+  @TimeColumn() expiresAt!: Date;
+  @TimeColumn(NULLABLE) handedAt!: Date | null;
+  @TimeColumn(NULLABLE) settledAt!: Date | null;
+  /** When to look at the broker's records next; null when there is nothing to look for. */
+  @TimeColumn(NULLABLE) followAt!: Date | null;
+  /** Since when every look has been clean and has found nothing. */
+  @TimeColumn(NULLABLE) absentSince!: Date | null;
+}

@@ -1,0 +1,102 @@
+import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { In } from 'typeorm';
+import { AccountsService } from '../../accounts/accounts.service.js';
+import { AuditEntry } from '../../audit/audit-entry.entity.js';
+import { AuditService } from '../../audit/audit.service.js';
+import { Background } from '../../platform/background.js';
+import { Config } from '../../platform/config.js';
+import { Database } from '../../platform/database/database.js';
+import { firstIdAt } from '../../platform/ids.js';
+import { TerminalFailure } from '../../protocol/failure.js';
+import { draftRequest } from '../../trading/complete-request.js';
+import { RequestStore } from './request-store.js';
+import { StoredRequest } from './request.entity.js';
+import { sentView } from './request.views.js';
+import { stateOf } from './stages.js';
+
+const ROUND_PAUSE_MS = 60_000;
+const BATCH_SIZE = 500;
+const DAY_MS = 86_400_000;
+
+/**
+ * Frees the keys of requests that settled long enough ago.
+ * While a request is kept it stands in the audit log as it is; when it goes, it leaves an entry there.
+ */
+@Injectable()
+export class Retention implements OnApplicationBootstrap {
+  constructor(
+    private readonly db: Database,
+    private readonly store: RequestStore,
+    private readonly accounts: AccountsService,
+    private readonly background: Background,
+    @Inject(Config) private readonly config: Config,
+    audit: AuditService,
+  ) {
+    audit.include(async (workspace, before, count) => {
+      const below = before?.replace(/^aud_/, 'req_') ?? 'z';
+      const rest = 'WHERE workspace_id = ? AND id < ? ORDER BY id DESC LIMIT ?';
+      return (await store.select(rest, [workspace, below, count])).map(auditEntryFor);
+    });
+  }
+
+  onApplicationBootstrap(): void {
+    this.background.every('Retention', ROUND_PAUSE_MS, () => this.purge());
+  }
+
+  private async purge(): Promise<void> {
+    const cutoff = new Date(Date.now() - this.config.RETENTION_DAYS * DAY_MS);
+    // A batch goes before its requests, or its replay would find none and close again.
+    await this.db.query('DELETE FROM close_batches WHERE id < ?', [firstIdAt('swp', cutoff)]);
+
+    for (let after: string | undefined = ''; after !== undefined && this.background.isWorking;) {
+      const batch = await this.store.select(
+        `WHERE id > ? AND id < ? AND settled_at < ? AND follow_at IS NULL ORDER BY id LIMIT ${BATCH_SIZE}`,
+        [after, firstIdAt('req', cutoff), cutoff],
+      );
+      for (const account of new Set(batch.map((request) => request.accountId))) {
+        await this.drop(
+          account,
+          batch.filter((request) => request.accountId === account),
+        );
+      }
+      after = batch[BATCH_SIZE - 1]?.id;
+    }
+  }
+
+  private async drop(accountId: string, requests: StoredRequest[]): Promise<void> {
+    const ids = requests.map((request) => request.id);
+    const account = await this.accounts.find(accountId);
+    try {
+      // The host forgets first. Otherwise it would answer a new trade under a freed key with the old one's fill.
+      if (account) await this.accounts.terminalOf(account).call('forget', { requests: ids });
+    } catch (error) {
+      if (error instanceof TerminalFailure) return;
+      throw error;
+    }
+    await this.db.transaction(async (manager) => {
+      await manager
+        .createQueryBuilder()
+        .insert()
+        .into(AuditEntry)
+        .values(requests.map(auditEntryFor))
+        .orIgnore()
+        .execute();
+      await manager.delete(StoredRequest, { id: In(ids) });
+    });
+  }
+}
+
+function auditEntryFor(request: StoredRequest): AuditEntry {
+  const { id, workspaceId, actorKind, actorId, createdAt, source, intent } = request;
+  return {
+    ...{ id: id.replace(/^req_/, 'aud_'), workspaceId, actorKind, actorId, createdAt },
+    action: `trade.${intent.kind}`,
+    subject: request.accountId,
+    details: {
+      request: id,
+      source,
+      state: stateOf(request.stage),
+      sent: sentView(request.sent ?? draftRequest(intent)),
+    },
+  };
+}

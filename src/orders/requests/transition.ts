@@ -1,0 +1,74 @@
+import type { InquiryAnswer, Refusal } from '../../protocol/send.js';
+import { NO_TICKET } from '../../trading/records.js';
+import { RETCODE, classifyRetcode } from '../../trading/retcodes.js';
+import type { StoredRequest } from './request.entity.js';
+import { NEXT, SUCCEEDED, UNRESOLVED, type RequestEvent, type Stage } from './stages.js';
+
+/** Something that happened to a request, and what was learnt with it. */
+export interface Step {
+  event: RequestEvent;
+  facts?: Partial<StoredRequest>;
+  /** For a close: the positions are known to show it. */
+  shown?: boolean;
+}
+
+const SETTLED_BY: Partial<Record<RequestEvent, StoredRequest['settlement']>> = {
+  found: 'evidence',
+  found_unfilled: 'evidence',
+  never_found: 'presumed',
+  confirm_by_hand: 'operator',
+  dismiss_by_hand: 'operator',
+};
+
+/** The columns that a step changes, or undefined if the table does not allow it from the request's stage. */
+export function transition(request: StoredRequest, step: Step, now: Date): Partial<StoredRequest> | undefined {
+  const stage = NEXT[request.stage][step.event];
+  if (!stage) return undefined;
+  if (UNRESOLVED.includes(stage)) return { ...step.facts, stage, followAt: stage === 'sending' ? null : now };
+
+  const closeYetToShow = request.claim !== null && SUCCEEDED.includes(stage) && !step.shown;
+  return {
+    ...step.facts,
+    stage,
+    settlement: SETTLED_BY[step.event] ?? null,
+    settledAt: now,
+    claim: closeYetToShow ? request.claim : null,
+    followAt: closeYetToShow || mayStillShowUp(request, stage) ? now : null,
+  };
+}
+
+/** Only a request with a tag can be recognised later. The others show as a state that anyone may have brought about. */
+function mayStillShowUp(request: StoredRequest, stage: Stage): boolean {
+  return stage === 'presumed' && 'comment' in request.intent;
+}
+
+export function withhold(reason: Refusal): Step {
+  return { event: 'withhold', facts: { result: { kind: 'refusal', reason } } };
+}
+
+/** What a host's word on a request proves. */
+export function stepFor(request: StoredRequest, answer: InquiryAnswer): Step {
+  if (answer.kind === 'refused') return withhold(answer.reason);
+  // A later boot may have lost the record of it, so only the one that it was handed to can vouch.
+  if (answer.kind === 'never_seen') return answer.boot === request.boot ? withhold('withdrawn') : { event: 'silence' };
+
+  const begun = { sent: answer.sent, positionBefore: answer.before ?? request.positionBefore };
+  if (answer.kind === 'silent') return { event: 'silence', facts: begun };
+
+  const { result, position, shown, sent } = answer;
+  const facts: Step['facts'] = {
+    ...begun,
+    result: { kind: 'answer', ...result, position },
+    orderTicket: result.order === NO_TICKET ? null : result.order,
+  };
+  const changesLevels = sent.action === 'sltp' || sent.action === 'modify';
+  const deals = sent.action === 'deal' || sent.action === 'close_by';
+  const events = {
+    done: 'done',
+    placed: deals ? 'accept' : 'place',
+    partial: 'fill_part',
+    refused: changesLevels && result.retcode === RETCODE.NO_CHANGES ? 'done' : 'reject',
+    unclear: 'silence',
+  } as const;
+  return { event: events[classifyRetcode(result.retcode)], facts, shown };
+}

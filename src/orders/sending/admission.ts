@@ -1,0 +1,56 @@
+/** Which requests may join an account's unresolved ones. */
+import { ApiError } from '../../platform/errors.js';
+import type { Ticket } from '../../trading/records.js';
+import type { StoredRequest } from '../requests/request.entity.js';
+
+/** Exits are not counted against this, and never refused by it. */
+export const MAX_WAITING = 1000;
+const MAX_BLOCKERS_NAMED = 20;
+
+type Brief = Pick<StoredRequest, 'id' | 'stage' | 'exposure' | 'symbol'>;
+
+export function refuseEntry(entry: Brief, unresolved: readonly Brief[]): ApiError | undefined {
+  const blockers = unresolved.filter(
+    ({ stage, exposure, symbol }) => stage === 'unknown' && exposure === 'entry' && symbol === entry.symbol,
+  );
+  return blockers.length > 0 ? symbolBusy(blockers, 'An earlier entry on this symbol may have executed.') : undefined;
+}
+
+export function refuseWhenFull(unresolved: readonly Brief[]): ApiError | undefined {
+  if (unresolved.filter(({ stage, exposure }) => stage === 'queued' && exposure !== 'exit').length < MAX_WAITING)
+    return undefined;
+  return new ApiError(
+    'engine_busy',
+    `${MAX_WAITING} requests are waiting on this account. Nothing was stored; slow down.`,
+  );
+}
+
+/** The identifiers of the positions that a request closes. */
+export function positionsClosedBy({ intent }: Pick<StoredRequest, 'intent'>): Ticket[] {
+  if (intent.kind === 'close_by') return [intent.identifier, intent.identifier_by];
+  return intent.kind === 'close' ? [intent.identifier] : [];
+}
+
+/**
+ * The database's own guard covers only the first position of a close-by. That is enough: close-by exists on hedging
+ * accounts alone, where a second close can open nothing.
+ */
+export function closesOfSamePosition(close: StoredRequest, claiming: readonly StoredRequest[]): StoredRequest[] {
+  const closing = positionsClosedBy(close);
+  return claiming.filter((other) => positionsClosedBy(other).some((identifier) => closing.includes(identifier)));
+}
+
+export function symbolBusy(blockers: readonly Pick<Brief, 'id' | 'stage'>[], cause: string): ApiError {
+  const blocking = blockers
+    .slice(0, MAX_BLOCKERS_NAMED)
+    .map(({ id, stage }) => ({ request: id, state: stage === 'unknown' ? 'unknown' : 'pending' }));
+  return new ApiError(
+    'symbol_busy',
+    `${cause} Nothing was stored or sent. Read the request in \`blocking\` until it settles, then decide again.`,
+    {
+      fields: { not_sent: true, blocking },
+      // A pending request ends within moments. Nobody can say when an unknown one will.
+      retryAfterS: blockers.some(({ stage }) => stage === 'unknown') ? undefined : 1,
+    },
+  );
+}

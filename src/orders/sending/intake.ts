@@ -1,0 +1,141 @@
+import { randomInt } from 'node:crypto';
+import { Inject, Injectable } from '@nestjs/common';
+import type { Account } from '../../accounts/account.entity.js';
+import { Config } from '../../platform/config.js';
+import { isDuplicate } from '../../platform/database/database.js';
+import { ApiError } from '../../platform/errors.js';
+import { newId } from '../../platform/ids.js';
+import type { Actor } from '../../platform/principal.js';
+import { TerminalFailure } from '../../protocol/failure.js';
+import { classifyExposure } from '../../trading/exposure.js';
+import type { TradeIntent } from '../../trading/intent.js';
+import type { Position } from '../../trading/records.js';
+import { TAG_ALPHABET, TAG_NONCE_LENGTH, tagComment, type Source } from '../../trading/tag.js';
+import { RequestStore } from '../requests/request-store.js';
+import type { StoredRequest } from '../requests/request.entity.js';
+import { stateOf } from '../requests/stages.js';
+import { closesOfSamePosition, refuseEntry, refuseWhenFull, symbolBusy } from './admission.js';
+import { SendQueue } from './send-queue.js';
+
+export interface Submission {
+  account: Account;
+  actor: Actor;
+  source: Source;
+  key: string | undefined;
+  fingerprint: string;
+}
+
+export interface Trade {
+  intent: TradeIntent;
+  /** The position that it closes or changes, as just read. */
+  position?: Position;
+}
+
+export interface Taken {
+  request: StoredRequest;
+  replayed: boolean;
+}
+
+/** Takes a trade request in: once this returns it is in MySQL, and will reach a recorded outcome. */
+@Injectable()
+export class Intake {
+  constructor(
+    private readonly store: RequestStore,
+    private readonly queue: SendQueue,
+    @Inject(Config) private readonly config: Config,
+  ) {}
+
+  /**
+   * `prepare` builds the trade or refuses it. A known key outranks every refusal, even one that became known while
+   * this call was being checked: a repeated close must get its record, not "no such position".
+   */
+  async submit(submission: Submission, prepare: () => Trade | Promise<Trade>): Promise<Taken> {
+    try {
+      const request = this.newRequest(submission, await prepare());
+      await this.admit(request);
+      await this.store.insert(request).catch(async (error: unknown) => {
+        if (!isDuplicate(error)) throw error;
+        // Either the key is known, or another close of the position was stored in the same instant.
+        await this.admit(request);
+        throw symbolBusy([], 'Another close of this position came first.');
+      });
+      this.queue.wake(request.accountId);
+      return { request, replayed: false };
+    } catch (error) {
+      const replay = (error instanceof ApiError || error instanceof TerminalFailure) && (await this.replay(submission));
+      if (replay) return replay;
+      throw error;
+    }
+  }
+
+  async replay({ account, key, fingerprint }: Submission): Promise<Taken | undefined> {
+    const first = key === undefined ? undefined : await this.store.findByKey(account.id, key);
+    if (!first) return undefined;
+    if (first.fingerprint === fingerprint) return { request: first, replayed: true };
+    throw new ApiError(
+      'key_reused',
+      `This idempotency key belongs to a different trade, ${first.id}, which is ${stateOf(first.stage)}. ` +
+        'Nothing was sent. Use a new key for a new trade.',
+    );
+  }
+
+  private async admit(request: StoredRequest): Promise<void> {
+    if (request.claim !== null) {
+      const closes = closesOfSamePosition(request, await this.store.claiming(request.accountId));
+      if (closes.length > 0) throw symbolBusy(closes, 'An earlier close of this position is unresolved.');
+    } else if (request.exposure !== 'exit') {
+      const unresolved = await this.store.unresolvedBriefly(request.accountId);
+      const refusal = (request.exposure === 'entry' && refuseEntry(request, unresolved)) || refuseWhenFull(unresolved);
+      if (refusal) throw refusal;
+    }
+  }
+
+  private newRequest(
+    { account, actor, source, key, fingerprint }: Submission,
+    { intent, position }: Trade,
+  ): StoredRequest {
+    const exposure = classifyExposure(intent, position);
+    const closing = intent.kind === 'close' || intent.kind === 'close_by' ? position : undefined;
+    const createdAt = new Date();
+    const deadlineMs = exposure === 'entry' ? this.config.ENTRY_DEADLINE_MS : this.config.REQUEST_DEADLINE_MS;
+    return {
+      id: newId('req'),
+      accountId: account.id,
+      workspaceId: account.workspaceId,
+      hostId: account.hostId,
+      idempotencyKey: key ?? null,
+      fingerprint,
+      source,
+      actorKind: actor.kind,
+      actorId: actor.id,
+      intent: 'comment' in intent ? { ...intent, comment: tagComment(newNonce(), source, intent.comment) } : intent,
+      symbol: intent.symbol,
+      exposure,
+      epoch: account.killEpoch,
+      stage: 'queued',
+      claim: closing?.identifier ?? null,
+      positionBefore: closing ? { volume: closing.volume, time_update_msc: closing.time_update_msc } : null,
+      createdAt,
+      expiresAt: new Date(createdAt.getTime() + deadlineMs),
+      ...NOT_YET_KNOWN,
+    };
+  }
+}
+
+const NOT_YET_KNOWN = {
+  journal: null,
+  boot: null,
+  sent: null,
+  orderTicket: null,
+  result: null,
+  settlement: null,
+  candidates: null,
+  handedAt: null,
+  settledAt: null,
+  followAt: null,
+  absentSince: null,
+};
+
+function newNonce(): string {
+  return Array.from({ length: TAG_NONCE_LENGTH }, () => TAG_ALPHABET.charAt(randomInt(TAG_ALPHABET.length))).join('');
+}

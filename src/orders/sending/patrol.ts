@@ -1,0 +1,74 @@
+import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Background } from '../../platform/background.js';
+import { Config } from '../../platform/config.js';
+import { Database } from '../../platform/database/database.js';
+import { RequestStore } from '../requests/request-store.js';
+import { withhold } from '../requests/transition.js';
+import { RightOfWay } from './right-of-way.js';
+import { SendQueue } from './send-queue.js';
+
+const PAUSE_MS = 250;
+/** A line that has not moved for this long is not left to BullMQ any more. */
+const STUCK_MS = 4000;
+const MAX_ACCOUNTS = 10_000;
+
+interface Line {
+  account: string;
+  oldest: Date;
+  firstExpiry: Date | null;
+  handedAt: Date | null;
+  exitsWaiting: string | number;
+}
+
+/**
+ * Finds unfinished requests in MySQL, so that nothing depends on a wake-up arriving.
+ * It is a timer in every worker, because a BullMQ schedule would vanish with Redis's data.
+ */
+@Injectable()
+export class Patrol implements OnApplicationBootstrap {
+  constructor(
+    private readonly db: Database,
+    private readonly store: RequestStore,
+    private readonly queue: SendQueue,
+    private readonly rightOfWay: RightOfWay,
+    private readonly background: Background,
+    @Inject(Config) private readonly config: Config,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.background.every('The patrol for unfinished requests', PAUSE_MS, () => this.round());
+  }
+
+  private async round(): Promise<void> {
+    const lines = await this.db.query<Line>(
+      `SELECT account_id AS account, MIN(created_at) AS oldest, MIN(handed_at) AS handedAt,
+         MIN(IF(stage = 'queued', expires_at, NULL)) AS firstExpiry, SUM(stage = 'queued' AND exposure = 'exit') AS exitsWaiting
+       FROM trade_requests FORCE INDEX (trade_requests_by_stage) WHERE stage IN ('queued', 'sending')
+       GROUP BY account_id ORDER BY oldest LIMIT ${MAX_ACCOUNTS}`,
+    );
+    const nowMs = Date.now();
+    const past = (time: Date | null, byMs: number) => time !== null && nowMs - time.getTime() >= byMs;
+
+    for (const { account, oldest, firstExpiry, handedAt, exitsWaiting } of lines) {
+      if (past(firstExpiry, 0) || past(handedAt, this.config.SEND_TIMEOUT_MS)) {
+        void this.background.run(`Ending overdue requests of ${account}`, () => this.endOverdue(account));
+      }
+      if (Number(exitsWaiting) > 0 && past(handedAt, this.config.EXIT_PATIENCE_MS)) {
+        void this.background.run(`Making way on ${account}`, async () => void (await this.rightOfWay.clear(account)));
+      }
+      if (past(oldest, STUCK_MS)) void this.queue.drainHere(account);
+      else if (past(oldest, PAUSE_MS)) this.queue.wake(account);
+    }
+  }
+
+  /** Needs no terminal and no sender, so deadlines hold even when both are stuck. */
+  private async endOverdue(account: string): Promise<void> {
+    for (const request of await this.store.inStages(account, ['queued', 'sending'])) {
+      if (request.handedAt === null) {
+        if (request.expiresAt <= new Date()) await this.store.advance(request, withhold('expired'));
+      } else if (Date.now() - request.handedAt.getTime() >= this.config.SEND_TIMEOUT_MS) {
+        await this.store.advance(request, { event: 'silence' });
+      }
+    }
+  }
+}

@@ -1,0 +1,94 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { Background } from '../../platform/background.js';
+import { Config } from '../../platform/config.js';
+import { Log } from '../../platform/log.js';
+import { sha256 } from '../../platform/secrets.js';
+import { TerminalFailure } from '../../protocol/failure.js';
+import type { InquiryAnswer } from '../../protocol/send.js';
+import { Terminals } from '../../terminal/terminals.js';
+import { RequestStore } from '../requests/request-store.js';
+import type { StoredRequest } from '../requests/request.entity.js';
+import { stepFor, withhold, type Step } from '../requests/transition.js';
+
+/** Asking a host about an id bars it, so another worker's fresh hand-over gets this long to arrive there. */
+const HAND_OVER_GRACE_MS = 1000;
+/** The host reads the market before it sends, and the positions after. */
+const HOST_OVERHEAD_MS = 10_000;
+
+/** Sends an account's waiting requests, one at a time. Two senders at once are safe, merely wasteful. */
+@Injectable()
+export class Sender {
+  constructor(
+    private readonly store: RequestStore,
+    private readonly terminals: Terminals,
+    private readonly background: Background,
+    @Inject(Config) private readonly config: Config,
+    @Inject(Log) private readonly log: Log,
+  ) {}
+
+  /** Ends when the line is empty or cannot move. In the second case the patrol wakes the account again. */
+  async drain(account: string): Promise<void> {
+    while (this.background.isWorking) {
+      const [request, next] = await this.store.headOfLine(account);
+      if (!request) return;
+      const moved = request.stage === 'sending' ? await this.recover(request) : await this.send(request);
+      // Whatever arrived meanwhile has brought its own wake-up.
+      if (!moved || !next) return;
+    }
+  }
+
+  private async send(queued: StoredRequest): Promise<boolean> {
+    if (queued.expiresAt <= new Date()) return this.record(queued, withhold('expired'));
+    const { session, isConnected } = this.terminals.of(queued.accountId, queued.hostId);
+    if (!session || !isConnected) return false;
+
+    const { journal, boot } = session.hello;
+    const request = await this.store.advance(queued, {
+      event: 'hand_over',
+      facts: { journal, boot, handedAt: new Date() },
+    });
+    // Either the kill switch barred it, or another sender has it. In the second case this changes nothing.
+    if (!request) return this.record(queued, withhold('kill_switch_engaged'));
+    if (!session.isOpen) return this.record(request, withhold('account_not_connected'));
+
+    // A crash from here on leaves `sending`, which `recover` resolves with the host's journal.
+    const frame = {
+      account: request.accountId,
+      request: request.id,
+      keyHash: request.idempotencyKey === null ? null : sha256(request.idempotencyKey),
+      ...{ journal, boot, exposure: request.exposure, epoch: request.epoch, intent: request.intent },
+      deadlineMs: session.toHostClockMs(request.expiresAt),
+      timeoutMs: this.config.SEND_TIMEOUT_MS,
+    };
+    return this.recordAnswer(request, session.call('send', frame, this.answerTimeoutMs));
+  }
+
+  /** For a request that was handed over by a sender that has died, stalled or lost its link. */
+  private async recover(request: StoredRequest): Promise<boolean> {
+    const session = this.terminals.link(request.hostId)?.session;
+    if (!session || Date.now() - (request.handedAt?.getTime() ?? 0) < HAND_OVER_GRACE_MS) return false;
+    const about = { account: request.accountId, request: request.id };
+    return this.recordAnswer(request, session.call('inquire', about, this.answerTimeoutMs));
+  }
+
+  private get answerTimeoutMs(): number {
+    return this.config.SEND_TIMEOUT_MS + HOST_OVERHEAD_MS;
+  }
+
+  private async recordAnswer(request: StoredRequest, answer: Promise<InquiryAnswer>): Promise<boolean> {
+    try {
+      return await this.record(request, stepFor(request, await answer));
+    } catch (err) {
+      if (!(err instanceof TerminalFailure)) throw err;
+      // That the host did not answer says nothing about the trade. It is asked again.
+      this.log.warn({ request: request.id, cause: err.message }, 'A host did not answer about a request');
+      return false;
+    }
+  }
+
+  private async record(request: StoredRequest, step: Step): Promise<true> {
+    const moved = await this.store.advance(request, step);
+    if (moved) this.log.info({ request: moved.id, account: moved.accountId, stage: moved.stage }, 'Trade request');
+    return true;
+  }
+}

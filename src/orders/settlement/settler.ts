@@ -1,0 +1,179 @@
+import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Background } from '../../platform/background.js';
+import { Config } from '../../platform/config.js';
+import { Database } from '../../platform/database/database.js';
+import { firstIdAt } from '../../platform/ids.js';
+import type { NoticeKind } from '../../platform/notice.entity.js';
+import { Notices } from '../../platform/notices.js';
+import { TerminalFailure } from '../../protocol/failure.js';
+import { showsChange } from '../../protocol/send.js';
+import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import { Terminals } from '../../terminal/terminals.js';
+import { toBrokerMs } from '../../trading/broker-time.js';
+import { NO_TICKET, type Position } from '../../trading/records.js';
+import { RequestStore } from '../requests/request-store.js';
+import type { StoredRequest } from '../requests/request.entity.js';
+import { SUCCEEDED } from '../requests/stages.js';
+import { stepFor } from '../requests/transition.js';
+import { examine, type Books, type Finding } from './evidence.js';
+import { absentSince, isWatchedLongEnough, nextLook } from './schedule.js';
+
+const PAUSE_MS = 200;
+const MAX_PER_ROUND = 1000;
+/** Wide enough that no error in the broker's clock can hide an order. */
+const HISTORY_MARGIN_S = 2 * 86_400;
+/** How far the broker's clock may be from its measured offset. */
+const CLOCK_SLACK_MS = 120_000;
+const MAX_CANDIDATES = 20;
+
+/** Follows requests whose outcome is unclear until the host's journal or the broker's records settle them. */
+@Injectable()
+export class Settler implements OnApplicationBootstrap {
+  constructor(
+    private readonly db: Database,
+    private readonly store: RequestStore,
+    private readonly terminals: Terminals,
+    private readonly notices: Notices,
+    private readonly background: Background,
+    @Inject(Config) private readonly config: Config,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.background.every('Settling', PAUSE_MS, async () => {
+      const due = await this.db.query<{ account: string }>(
+        `SELECT account_id AS account FROM trade_requests WHERE follow_at <= ? ORDER BY follow_at LIMIT ${MAX_PER_ROUND}`,
+        [new Date()],
+      );
+      for (const { account } of due) void this.background.run(`Settling ${account}`, () => this.look(account));
+    });
+  }
+
+  private async look(account: string): Promise<void> {
+    const now = new Date();
+    const rest = `FORCE INDEX (trade_requests_to_follow) WHERE follow_at <= ? AND account_id = ? LIMIT ${MAX_PER_ROUND}`;
+    const mine: StoredRequest[] = [];
+    for (const request of await this.store.select(rest, [now, account])) {
+      if (await this.store.postponeLook(request, nextLook(request, now))) mine.push(request);
+    }
+    if (!mine[0]) return;
+
+    const terminal = this.terminals.of(account, mine[0].hostId);
+    try {
+      const unclear = await this.askHost(terminal, mine);
+      if (unclear.length === 0) return;
+      terminal.assertConnected();
+      const books = await readBooks(terminal, unclear);
+      for (const request of unclear) await this.conclude(request, books, terminal);
+    } catch (error) {
+      if (!(error instanceof TerminalFailure)) throw error;
+      // A look that failed may have missed the order, so the wait before presuming starts again.
+      for (const request of mine) if (request.absentSince) await this.store.note(request, { absentSince: null });
+    }
+  }
+
+  /** Returns those that the host cannot settle. Asking also bars an id that has yet to arrive there. */
+  private async askHost(terminal: RemoteTerminal, requests: StoredRequest[]): Promise<StoredRequest[]> {
+    const unclear: StoredRequest[] = [];
+    for (const request of requests) {
+      const step =
+        request.stage === 'unknown' && stepFor(request, await terminal.call('inquire', { request: request.id }));
+      if (!step) unclear.push(request);
+      else if (step.event !== 'silence') await this.store.advance(request, step);
+      else {
+        if (step.facts && !request.sent) await this.store.note(request, step.facts);
+        unclear.push({ ...request, ...step.facts });
+      }
+    }
+    return unclear;
+  }
+
+  private async conclude(request: StoredRequest, books: Books, terminal: RemoteTerminal): Promise<void> {
+    const now = new Date();
+    const shown = closeIsShown(request, books.positions);
+    if (SUCCEEDED.includes(request.stage)) {
+      if (shown || this.hasSettled(request.settledAt, now))
+        await this.store.note(request, { claim: null, followAt: null });
+      return;
+    }
+
+    const finding = await this.find(request, books, terminal);
+    if (finding.kind === 'executed') {
+      if (request.stage === 'presumed') await this.tell(request, 'request_corrected');
+      const { evidence } = finding;
+      const orderTicket = evidence.order === NO_TICKET ? null : evidence.order;
+      await this.store.advance(request, {
+        event: 'found',
+        facts: { result: { kind: 'evidence', ...evidence }, orderTicket },
+        shown,
+      });
+    } else if (finding.kind === 'unfilled') {
+      await this.store.advance(request, { event: 'found_unfilled', facts: { result: null } });
+    } else if (request.stage === 'presumed') {
+      if (isWatchedLongEnough(request, now)) await this.store.note(request, { followAt: null });
+    } else if (finding.kind === 'absent') {
+      await this.presumeInTime(request, now);
+    } else {
+      const candidates = finding.kind === 'candidates' ? finding.tickets.slice(0, MAX_CANDIDATES) : null;
+      await this.store.note(request, { absentSince: null, candidates });
+      if (this.hasSettled(request.handedAt, now)) await this.tell(request, 'request_needs_person');
+    }
+  }
+
+  private async find(request: StoredRequest, books: Books, { clock }: RemoteTerminal): Promise<Finding> {
+    const earliest = new Date((request.handedAt ?? request.createdAt).getTime() - CLOCK_SLACK_MS);
+    const finding = examine(request, books, clock ? toBrokerMs(earliest.getTime(), clock) : 0);
+    if (finding.kind !== 'candidates') return finding;
+
+    const sinceId = firstIdAt('req', new Date(earliest.getTime() - this.config.REQUEST_DEADLINE_MS));
+    const taken = await this.store.ordersAccountedFor(request.accountId, finding.tickets, sinceId);
+    const tickets = finding.tickets.filter((ticket) => !taken.has(ticket));
+    return tickets.length > 0 ? { kind: 'candidates', tickets } : { kind: 'absent' };
+  }
+
+  private async presumeInTime(request: StoredRequest, now: Date): Promise<void> {
+    const since = absentSince(request, now);
+    if (this.hasSettled(since, now)) {
+      await this.tell(request, 'request_presumed');
+      await this.store.advance(request, { event: 'never_found', facts: { result: null } });
+    } else if (since !== request.absentSince) {
+      await this.store.note(request, { absentSince: since, candidates: null });
+    }
+  }
+
+  private hasSettled(since: Date | null, now: Date): boolean {
+    return since !== null && now.getTime() - since.getTime() >= this.config.SETTLING_TIME_MS;
+  }
+
+  private tell({ id, accountId, workspaceId }: StoredRequest, kind: keyof typeof NOTICES): Promise<void> {
+    return this.notices.tell({ workspaceId, accountId, kind, subject: id, message: `Request ${id} ${NOTICES[kind]}` });
+  }
+}
+
+const NOTICES = {
+  request_presumed:
+    "left no trace in the broker's records and is presumed not to have executed. It was not sent again.",
+  request_corrected:
+    'was taken not to have executed, but its order has now shown up at the broker. Check your positions.',
+  request_needs_person: 'cannot be settled from the records. Look at the account in MT5, then settle it by hand.',
+} satisfies Partial<Record<NoticeKind, string>>;
+
+function closeIsShown({ claim, positionBefore }: StoredRequest, positions: Position[]): boolean {
+  const position = positions.find((open) => open.identifier === claim);
+  return positionBefore === null || showsChange(positionBefore, position);
+}
+
+/** In the order in which an order moves through the lists, so that it cannot slip between two reads. */
+async function readBooks(terminal: RemoteTerminal, requests: StoredRequest[]): Promise<Books> {
+  const sought = requests.filter((request) => !SUCCEEDED.includes(request.stage));
+  if (sought.length === 0)
+    return { orders: [], historyOrders: [], deals: [], positions: await terminal.call('positions', {}) };
+
+  const earliestS = Math.floor(Math.min(...sought.map((request) => request.createdAt.getTime())) / 1000);
+  const query = { fromS: earliestS - HISTORY_MARGIN_S, toS: Math.ceil(Date.now() / 1000) + HISTORY_MARGIN_S };
+  return {
+    orders: await terminal.call('orders', {}),
+    historyOrders: await terminal.call('historyOrders', { query }),
+    deals: await terminal.call('historyDeals', { query }),
+    positions: await terminal.call('positions', {}),
+  };
+}

@@ -1,0 +1,17 @@
+import { Column, Entity, Index } from 'typeorm';
+import { ExactColumn, IdColumn, NULLABLE, PrimaryId, TextColumn, TimeColumn } from '../../platform/database/columns.js';
+
+/** One call of `close_positions`. It fixes what was open then, so that a retry closes nothing opened since. */
+@Entity('close_batches')
+@Index('close_batches_by_key', ['accountId', 'idempotencyKey'], { unique: true })
+export class CloseBatch {
+  @PrimaryId() id!: string;
+  @IdColumn() accountId!: string;
+  @ExactColumn(128, NULLABLE) idempotencyKey!: string | null;
+  @TextColumn(64) fingerprint!: string;
+  /** `p<identifier>:<side>` for a position and `o<ticket>` for an order, separated by spaces. */
+  @Column('mediumtext') targets!: string;
+  @TimeColumn() createdAt!: Date;
+  /** Null while a retry may have requests left to make. */
+  @TimeColumn(NULLABLE) finishedAt!: Date | null;
+}

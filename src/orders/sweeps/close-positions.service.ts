@@ -1,0 +1,112 @@
+import { Injectable } from '@nestjs/common';
+import type { AccountCall } from '../../accounts/account-call.js';
+import { Answer } from '../../platform/api/answer.js';
+import { Database, isDuplicate } from '../../platform/database/database.js';
+import { ApiError } from '../../platform/errors.js';
+import { newId } from '../../platform/ids.js';
+import type { Order, Position } from '../../trading/records.js';
+import { sideOf } from '../../trading/vocabulary.js';
+import { fingerprintOf } from '../requests/fingerprint.js';
+import { UNRESOLVED } from '../requests/stages.js';
+import { RightOfWay } from '../sending/right-of-way.js';
+import { CloseBatch } from './close-batch.entity.js';
+import type { ClosePositions } from './close-positions.dto.js';
+import { describeRemaining, leftNothing, sweepView, type ClosePositionsView } from './sweep.views.js';
+import { Sweeper, type Open } from './sweeper.js';
+
+const SWEEP_MS = 10_000;
+
+const positionTarget = ({ identifier, type }: Position) => `p${identifier}:${type}`;
+const orderTarget = ({ ticket }: Order) => `o${ticket}`;
+
+/** Closes many positions in one call. Unlike the kill switch it tries each once, and bars nothing afterwards. */
+@Injectable()
+export class ClosePositionsService {
+  constructor(
+    private readonly db: Database,
+    private readonly sweeper: Sweeper,
+    private readonly rightOfWay: RightOfWay,
+  ) {}
+
+  async close(call: AccountCall<ClosePositions>): Promise<Answer<ClosePositionsView>> {
+    const { caller: actor, via: source, subject: account, input } = call;
+    const { batch, replayed } = await this.openBatch(call);
+    const cause = `fg:close:${batch.id}`;
+    const targets = new Set(batch.targets.split(' '));
+
+    const swept = await this.sweeper
+      .run({
+        ...{ account, actor, source, cause, comment: '', deviation: input.deviation ?? 0, retry: 'never' },
+        // A finished batch only reports.
+        untilMs: batch.finishedAt ? 0 : Date.now() + SWEEP_MS,
+        select: ({ positions, orders }) => ({
+          positions: positions.filter((position) => targets.has(positionTarget(position))),
+          orders: orders.filter((order) => targets.has(orderTarget(order))),
+        }),
+      })
+      .catch((error: unknown) => {
+        if (replayed) return { requests: [], remaining: null, unanswered: [] };
+        throw error;
+      });
+
+    const all = [...swept.requests, ...(await this.sweeper.requestsOf(account.id, cause))];
+    const report = { ...swept, requests: [...new Map(all.map((request) => [request.id, request])).values()] };
+    const underWay = report.requests.some(({ stage }) => UNRESOLVED.includes(stage)) || !report.remaining;
+    if (!underWay && !batch.finishedAt)
+      await this.db.repository(CloseBatch).update(batch.id, { finishedAt: new Date() });
+
+    const done = leftNothing(report);
+    const outcome = done
+      ? report.requests.length === 0
+        ? "Nothing matched, so nothing was sent. Symbols need the broker's exact spelling."
+        : 'Everything that matched is gone.'
+      : `${describeRemaining(report)} ${underWay ? 'Repeat the call with the same key to follow it.' : "Each request's message says why."}`;
+    const message = replayed ? `This key was first used at ${batch.createdAt.toISOString()}. ${outcome}` : outcome;
+    return new Answer(underWay && !done ? 202 : 200, {
+      done,
+      ...sweepView(report),
+      message,
+      ...(replayed && { replayed }),
+    });
+  }
+
+  private async openBatch({ subject: account, input }: AccountCall<ClosePositions>) {
+    const { idempotency_key: key, symbol, side, pending_orders } = input;
+    const fingerprint = fingerprintOf('close_positions', { symbol, side, pending_orders });
+    const known = await this.findBatch(account.id, key, fingerprint);
+    if (known) return { batch: known, replayed: true };
+
+    const open = await this.rightOfWay.read(account, async (terminal): Promise<Open> => ({
+      orders: pending_orders ? await terminal.call('orders', {}) : [],
+      positions: await terminal.call('positions', {}),
+    }));
+    const matches = (item: Position | Order) =>
+      (symbol === undefined || item.symbol === symbol) && (side === 'all' || (item.type && sideOf(item.type) === side));
+    const targets = [
+      ...open.positions.filter(matches).map(positionTarget),
+      ...open.orders.filter(matches).map(orderTarget),
+    ];
+    const batch: CloseBatch = {
+      ...{ id: newId('swp'), accountId: account.id, idempotencyKey: key ?? null, fingerprint },
+      ...{ targets: targets.join(' '), createdAt: new Date(), finishedAt: null },
+    };
+    try {
+      await this.db.repository(CloseBatch).insert(batch);
+      return { batch, replayed: false };
+    } catch (error) {
+      const first = isDuplicate(error) && (await this.findBatch(account.id, key, fingerprint));
+      if (first) return { batch: first, replayed: true };
+      throw error;
+    }
+  }
+
+  private async findBatch(accountId: string, key: string | undefined, fingerprint: string): Promise<CloseBatch | null> {
+    const batch =
+      key === undefined ? null : await this.db.repository(CloseBatch).findOneBy({ accountId, idempotencyKey: key });
+    if (!batch || batch.fingerprint === fingerprint) return batch;
+    throw new ApiError(
+      'key_reused',
+      'This idempotency key was used to close other positions. Nothing was sent. Use a new key.',
+    );
+  }
+}

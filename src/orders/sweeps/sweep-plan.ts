@@ -1,0 +1,93 @@
+/** One round of closing out: which cancels and closes to send, given what is open and what was tried. */
+import { nextCloseLots, type VolumeRules } from '../../trading/grid.js';
+import { compareTickets, type Order, type Position } from '../../trading/records.js';
+import { isMarketType } from '../../trading/vocabulary.js';
+import type { StoredRequest } from '../requests/request.entity.js';
+import { SUCCEEDED, stateOf } from '../requests/stages.js';
+import { positionsClosedBy } from '../sending/admission.js';
+import type { Trade } from '../sending/intake.js';
+
+const FIRST_BACK_OFF_MS = 500;
+const MAX_BACK_OFF_MS = 15_000;
+
+export interface SweepState {
+  /** Starts the key of every request of this sweep. */
+  cause: string;
+  positions: Position[];
+  orders: Order[];
+  /** The sweep's latest request for each position and order. */
+  attempts: StoredRequest[];
+  /** The account's outstanding closes and pending cancels, whoever made them. */
+  outstanding: StoredRequest[];
+  volumeRules: ReadonlyMap<string, VolumeRules>;
+  fifo: boolean;
+  retry: 'never' | 'after_back_off' | 'at_once';
+  comment: string;
+  deviation: number;
+  now: Date;
+}
+
+export interface SweepPlan {
+  /** In the order in which to send them. */
+  steps: (Trade & { key: string })[];
+  /** Earlier requests that are doing the job already. */
+  awaited: StoredRequest[];
+}
+
+export function planSweep(state: SweepState): SweepPlan {
+  const plan: SweepPlan = { steps: [], awaited: [] };
+
+  // Orders first, or one could fill behind the closes.
+  for (const { ticket, symbol, type } of state.orders) {
+    // A market order that is being filled cannot be cancelled. Its position is closed in a later round.
+    if (isMarketType(type) || type === 'close_by') continue;
+    const cancel = state.outstanding.find(({ intent }) => intent.kind === 'cancel' && intent.order === ticket);
+    const key = cancel ? undefined : nextKey(state, `o${ticket}`);
+    if (cancel) plan.awaited.push(cancel);
+    if (key) plan.steps.push({ key, intent: { kind: 'cancel', order: ticket, symbol } });
+  }
+
+  // On a FIFO account a position that outlasts this round would get every later one of its symbol rejected.
+  const heldSymbols = new Set<string>();
+  for (const position of state.positions.toSorted(oldestFirst)) {
+    const { ticket, identifier, symbol, type: side } = position;
+    if (state.fifo && heldSymbols.has(symbol)) continue;
+
+    const close = state.outstanding.find((request) => positionsClosedBy(request).includes(identifier));
+    const key = close ? undefined : nextKey(state, `p${identifier}`);
+    const rules = state.volumeRules.get(symbol);
+    const volume = rules ? nextCloseLots(position.volume, rules) : position.volume;
+    if (close) plan.awaited.push(close);
+    if (key) {
+      const { comment, deviation } = state;
+      const intent = { kind: 'close', position: ticket, identifier, symbol, side, volume, comment, deviation } as const;
+      plan.steps.push({ key, intent, position });
+    }
+    if (!key || volume < position.volume) heldSymbols.add(symbol);
+  }
+  return plan;
+}
+
+function oldestFirst(a: Position, b: Position): number {
+  return a.time_msc - b.time_msc || compareTickets(a.identifier, b.identifier);
+}
+
+/**
+ * Keys are `<cause>:<target>:<attempt>`. Two sweepers that see the same state choose the same key, so one request
+ * is made between them; and a rejection, which would replay for ever, is left behind by the next attempt.
+ */
+function nextKey({ cause, attempts, retry, now }: SweepState, target: string): string | undefined {
+  const prefix = `${cause}:${target}:`;
+  const keyOf = (attempt: number) => prefix + String(attempt).padStart(6, '0');
+  const last = attempts.find((request) => request.idempotencyKey?.startsWith(prefix));
+  if (!last) return keyOf(0);
+  if (stateOf(last.stage) === 'pending') return undefined;
+
+  const attempt = Number(last.idempotencyKey?.slice(prefix.length));
+  // What is left of a position is closed at once. An order that is still listed after its cancel is only lagging.
+  if (SUCCEEDED.includes(last.stage) && last.intent.kind === 'close') return keyOf(attempt + 1);
+
+  const backOffMs = Math.min(FIRST_BACK_OFF_MS * 2 ** attempt, MAX_BACK_OFF_MS);
+  const rested = now.getTime() - (last.settledAt ?? last.createdAt).getTime() >= backOffMs;
+  return retry === 'at_once' || (retry === 'after_back_off' && rested) ? keyOf(attempt + 1) : undefined;
+}

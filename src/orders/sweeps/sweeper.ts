@@ -1,0 +1,149 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import type { Account } from '../../accounts/account.entity.js';
+import { ApiError } from '../../platform/errors.js';
+import type { Actor } from '../../platform/principal.js';
+import { sha256 } from '../../platform/secrets.js';
+import { TerminalFailure } from '../../protocol/failure.js';
+import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import type { VolumeRules } from '../../trading/grid.js';
+import type { Order, Position } from '../../trading/records.js';
+import type { Source } from '../../trading/tag.js';
+import { RequestStore } from '../requests/request-store.js';
+import { RequestWaiter } from '../requests/request-waiter.js';
+import type { StoredRequest } from '../requests/request.entity.js';
+import { UNRESOLVED, stateOf } from '../requests/stages.js';
+import { Intake } from '../sending/intake.js';
+import { RightOfWay } from '../sending/right-of-way.js';
+import { planSweep, type SweepPlan, type SweepState } from './sweep-plan.js';
+
+const MAX_ATTEMPTS_READ = 20_000;
+const LAG_PAUSE_MS = 100;
+
+export interface Sweep extends Pick<SweepState, 'cause' | 'comment' | 'deviation'> {
+  account: Account;
+  actor: Actor;
+  source: Source;
+  /** What to do about a failed attempt in the first round. Later rounds of the same call never hurry. */
+  retry: SweepState['retry'];
+  untilMs: number;
+  /** Picks the sweep's share of what was just read. Undefined calls the sweep off. */
+  select(open: Open): Open | Promise<Open | undefined>;
+}
+
+export interface Open {
+  positions: Position[];
+  orders: Order[];
+}
+
+export interface SweepReport {
+  /** Those that it made or waited for, as last seen. */
+  requests: StoredRequest[];
+  /** Null if the terminal did not answer the last read. */
+  remaining: Open | null;
+  /** Entries that may yet add to the account. Read before `remaining`, so that a fill shows in one of the two. */
+  unanswered: string[];
+}
+
+/** Cancels orders and closes positions with ordinary requests, round after round, while it makes progress. */
+@Injectable()
+export class Sweeper {
+  constructor(
+    private readonly store: RequestStore,
+    private readonly intake: Intake,
+    private readonly waiter: RequestWaiter,
+    private readonly rightOfWay: RightOfWay,
+  ) {}
+
+  /** Throws a `TerminalFailure` only if the terminal could not be read at all. */
+  async run(sweep: Sweep): Promise<SweepReport> {
+    const requests = new Map<string, StoredRequest>();
+    let unanswered: string[] = [];
+    const report = (remaining: Open | null) => ({ requests: [...requests.values()], remaining, unanswered });
+
+    for (let retry = sweep.retry; ; retry = retry === 'never' ? retry : 'after_back_off') {
+      // The record is read before the terminal: a close that ends in between then replays instead of repeating.
+      const record = await this.readRecord(sweep);
+      unanswered = record.unanswered;
+      const market = await this.rightOfWay
+        .read(sweep.account, (terminal) => readMarket(terminal, sweep))
+        .catch((error: unknown) => {
+          if (error instanceof TerminalFailure && requests.size > 0) return undefined;
+          throw error;
+        });
+      if (!market) return report(null);
+      if (market.calledOff) return report(market);
+
+      const plan = planSweep({ ...sweep, ...record, ...market, retry, now: new Date() });
+      for (const request of plan.awaited) requests.set(request.id, request);
+      // An unknown close can take minutes to settle, so only the others are waited for.
+      const awaited = plan.awaited.filter((request) => request.stage !== 'unknown');
+      if (plan.steps.length + awaited.length === 0 || Date.now() >= sweep.untilMs) return report(market);
+
+      const outcomes = awaited.map((request) => this.waiter.outcome(request, sweep.untilMs));
+      await this.submit(sweep, plan, (request) => outcomes.push(this.waiter.outcome(request, sweep.untilMs)));
+      for (const request of await Promise.all(outcomes)) requests.set(request.id, request);
+      if (plan.steps.length === 0) await sleep(LAG_PAUSE_MS);
+    }
+  }
+
+  /** Every request that a sweep has made, in order. */
+  requestsOf(account: string, cause: string): Promise<StoredRequest[]> {
+    const rest = `WHERE account_id = ? AND idempotency_key LIKE ? ORDER BY id LIMIT ${MAX_ATTEMPTS_READ}`;
+    return this.store.select(rest, [account, keysOf(cause)]);
+  }
+
+  private async submit(sweep: Sweep, plan: SweepPlan, onTaken: (request: StoredRequest) => void): Promise<void> {
+    const { account, actor, source } = sweep;
+    // One after another, because they are sent in the order in which they were stored.
+    for (const { key, ...trade } of plan.steps) {
+      try {
+        onTaken(
+          (await this.intake.submit({ account, actor, source, key, fingerprint: sha256(key) }, () => trade)).request,
+        );
+      } catch (error) {
+        // Someone else is closing it. The next round waits for their request.
+        if (!(error instanceof ApiError && error.code === 'symbol_busy')) throw error;
+      }
+    }
+  }
+
+  private async readRecord({ account, cause }: Sweep) {
+    const attempts = await this.store.select(
+      `WHERE account_id = ? AND idempotency_key IN (SELECT latest FROM (
+         SELECT MAX(idempotency_key) AS latest FROM trade_requests WHERE account_id = ? AND idempotency_key LIKE ?
+         GROUP BY SUBSTRING_INDEX(idempotency_key, ':', 4)) per_target) LIMIT ${MAX_ATTEMPTS_READ}`,
+      [account.id, account.id, keysOf(cause)],
+    );
+    const unresolved = await this.store.inStages(account.id, UNRESOLVED);
+    const cancels = unresolved.filter(({ intent, stage }) => intent.kind === 'cancel' && stateOf(stage) === 'pending');
+    const entries = unresolved.filter(({ exposure, stage }) => exposure === 'entry' && stage !== 'queued');
+    return {
+      attempts,
+      outstanding: [...(await this.store.claiming(account.id)), ...cancels],
+      unanswered: entries.map((request) => request.id),
+    };
+  }
+}
+
+/** A cause has three parts, `fg:<kind>:<id>`, which is why the first four of a key name its target. */
+function keysOf(cause: string): string {
+  return `${cause.replaceAll('_', String.raw`\_`)}:%`;
+}
+
+async function readMarket(terminal: RemoteTerminal, sweep: Sweep) {
+  // Orders first: one that fills between the two reads then shows in both lists rather than in neither.
+  const orders = await terminal.call('orders', {});
+  const all = { orders, positions: await terminal.call('positions', {}) };
+  const selected = await sweep.select(all);
+  const open = selected ?? all;
+
+  const volumeRules = new Map<string, VolumeRules>();
+  for (const symbol of new Set(open.positions.map((position) => position.symbol))) {
+    // A symbol that cannot be read must not keep the others open, nor itself: its position goes in one order.
+    const rules = await terminal.call('symbol', { symbol }).catch(() => undefined);
+    if (rules) volumeRules.set(symbol, rules);
+  }
+  const fifo = open.positions.length > 1 && (await terminal.call('report', {})).info?.fifo_close === true;
+  return { ...open, volumeRules, fifo, calledOff: !selected };
+}

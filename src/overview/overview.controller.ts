@@ -1,0 +1,39 @@
+import { Controller } from '@nestjs/common';
+import { READ_ACCOUNT, TERMINAL_ERRORS, type AccountCall } from '../accounts/account-call.js';
+import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
+import { pageOf, toPage } from '../platform/api/fields.js';
+import { Notices } from '../platform/notices.js';
+import { NoticeQuery, NoticeView, PerformanceView, Period, noticeView } from './overview.dto.js';
+import { GET_PERFORMANCE } from './overview.tools.js';
+import { PerformanceService } from './performance.service.js';
+
+@Controller()
+export class OverviewController {
+  constructor(
+    private readonly performance: PerformanceService,
+    private readonly notices: Notices,
+  ) {}
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/performance',
+    manual: GET_PERFORMANCE,
+    access: READ_ACCOUNT,
+    input: Period,
+    output: PerformanceView,
+    errors: [...TERMINAL_ERRORS, 'range_too_large'],
+  })
+  getPerformance(@Called() { subject: account, input }: AccountCall<Period>) {
+    return this.performance.of(account, input);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/notices',
+    manual: { name: 'list_notices', title: 'Notices', description: 'What an owner has to know, the newest first.' },
+    access: { on: 'workspaces', scope: 'read' },
+    input: NoticeQuery,
+    output: pageOf(NoticeView),
+  })
+  async listNotices(@Called() { subject: workspaces, input }: Call<string[], NoticeQuery>) {
+    return toPage(await this.notices.newestFirst(workspaces, input.before, input.limit + 1), input.limit, noticeView);
+  }
+}

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { rangeEnd, rangeStart } from '../market/market.dto.js';
+import { IsoTime, paging } from '../platform/api/fields.js';
+import type { Notice } from '../platform/notice.entity.js';
+import { Totals } from './performance.js';
+
+export const Period = z.object({
+  from: rangeStart
+    .optional()
+    .describe("An ISO time or date, or seconds on the broker's clock. Default: 30 days before `to`."),
+  to: rangeEnd.optional().describe('The same forms; a date includes its whole day (UTC). Default: now.'),
+});
+export type Period = z.infer<typeof Period>;
+
+export const PerformanceView = Totals.extend({
+  currency: z.string(),
+  from_utc: IsoTime.nullable(),
+  to_utc: IsoTime.nullable(),
+  transfers: z.number().describe('Deposits, withdrawals, credit and bonuses. Not part of `net`.'),
+  open_profit: z.number().describe('What open positions stand at now. Not part of `net`.'),
+  by_symbol: z.array(Totals.extend({ symbol: z.string() })),
+  by_source: z.array(Totals.extend({ source: z.string() })),
+}).meta({ id: 'Performance' });
+export type PerformanceView = z.infer<typeof PerformanceView>;
+
+export const NoticeQuery = z.object(paging);
+export type NoticeQuery = z.infer<typeof NoticeQuery>;
+
+export const NoticeView = z
+  .object({
+    id: z.string(),
+    workspace: z.string(),
+    account: z.string(),
+    kind: z.string(),
+    message: z.string(),
+    created_at: IsoTime,
+  })
+  .meta({ id: 'Notice' });
+
+export function noticeView({
+  id,
+  workspaceId,
+  accountId,
+  kind,
+  message,
+  createdAt,
+}: Notice): z.infer<typeof NoticeView> {
+  return { id, workspace: workspaceId, account: accountId, kind, message, created_at: createdAt.toISOString() };
+}

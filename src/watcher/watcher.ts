@@ -1,0 +1,74 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Background } from '../platform/background.js';
+import { Database } from '../platform/database/database.js';
+import { Terminals } from '../terminal/terminals.js';
+
+const ROUND_PAUSE_MS = 1000;
+const LEASE_MS = 4000;
+
+/** Work on an account that is driven by its prices and deals rather than by a call. */
+export interface Duty {
+  name: string;
+  /** The accounts that have such work now. */
+  accounts(): Promise<string[]>;
+  /** Runs every second, and at once when the account changes. It must be safe in two workers at a time. */
+  perform(account: string): Promise<void>;
+}
+
+/** Gives each account with a duty one worker to follow it. */
+@Injectable()
+export class Watcher implements OnApplicationBootstrap {
+  private readonly holder = randomUUID();
+  private readonly duties: Duty[] = [];
+  private followed = new Map<string, Duty[]>();
+
+  constructor(
+    private readonly db: Database,
+    private readonly background: Background,
+    terminals: Terminals,
+  ) {
+    terminals.onChange((account) => this.attend(account));
+  }
+
+  register(duty: Duty): void {
+    this.duties.push(duty);
+  }
+
+  onApplicationBootstrap(): void {
+    this.background.every('Watching accounts', ROUND_PAUSE_MS, () => this.round());
+  }
+
+  private async round(): Promise<void> {
+    const wanted = new Map<string, Duty[]>();
+    for (const duty of this.duties) {
+      for (const account of await duty.accounts()) wanted.set(account, [...(wanted.get(account) ?? []), duty]);
+    }
+    const held = await this.lease([...wanted.keys()]);
+    this.followed = new Map([...wanted].filter(([account]) => held.has(account)));
+    for (const account of this.followed.keys()) this.attend(account);
+  }
+
+  private attend(account: string): void {
+    for (const duty of this.followed.get(account) ?? []) {
+      void this.background.run(`${duty.name} on ${account}`, () => duty.perform(account));
+    }
+  }
+
+  /** Renews this worker's leases on these accounts, takes the free ones, and returns those that it holds. */
+  private async lease(accounts: string[]): Promise<Set<string>> {
+    if (accounts.length === 0) return new Set();
+    const now = new Date();
+    const expiresAt = new Date(now.getTime() + LEASE_MS);
+    const rows = accounts.toSorted().map((account) => [account, this.holder, expiresAt]);
+    await this.db.query(
+      `INSERT INTO watcher_leases (account_id, holder, expires_at) VALUES ?
+       ON DUPLICATE KEY UPDATE holder = IF(expires_at <= ?, ?, holder), expires_at = IF(holder = ?, ?, expires_at)`,
+      [rows, now, this.holder, this.holder, expiresAt],
+    );
+    const held = await this.db.query<{ id: string }>('SELECT account_id AS id FROM watcher_leases WHERE holder = ?', [
+      this.holder,
+    ]);
+    return new Set(held.map(({ id }) => id));
+  }
+}
