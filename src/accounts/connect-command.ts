@@ -1,3 +1,4 @@
+import { shellWord } from '../platform/shell-word.js';
 import type { ConnectLinkQuery } from './accounts.dto.js';
 
 /** A person will paste this into a shell, and a model may have chosen the server's name. */
@@ -6,8 +7,4 @@ export function connectCommand(workspace: string, { server, login }: ConnectLink
     value === undefined ? [] : [`--${name}`, shellWord(value)],
   );
   return ['fillgate', 'accounts', 'add', ...options].join(' ');
-}
-
-function shellWord(text: string): string {
-  return /^\w[\w.:-]*$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }

@@ -1,4 +1,5 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import pTimeout from 'p-timeout';
 import { AuditService } from '../audit/audit.service.js';
 import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
@@ -15,6 +16,7 @@ export type LifecycleChange = 'start' | 'stop' | 'restart';
 
 const HOST_TIMEOUT_MS = 20_000;
 const RECONCILE_MS = 1000;
+const CATCH_UP_WAIT_MS = 5000;
 const PAGE_SIZE = 5000;
 
 type Wish = Pick<Account, 'id' | 'hostId' | 'desired' | 'generation' | 'leaseUntil'>;
@@ -85,8 +87,13 @@ export class LifecycleService implements OnApplicationBootstrap {
     }
   }
 
+  /** Tells every host what it has missed, and waits a little for them to obey. */
+  async catchUp(): Promise<void> {
+    await pTimeout(Promise.all(await this.reconcile()), { milliseconds: CATCH_UP_WAIT_MS, message: false });
+  }
+
   /** Returns the work that it set going, so that one slow terminal need not hold up the next round. */
-  async reconcile(): Promise<Promise<void>[]> {
+  private async reconcile(): Promise<Promise<void>[]> {
     const work: Promise<void>[] = [];
     for (let after: string | undefined = ''; after !== undefined;) {
       const wishes: Wish[] = await this.db.query<Wish>(

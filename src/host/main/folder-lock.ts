@@ -12,15 +12,23 @@ import { join } from 'node:path';
 
 const MAX_SOCKET_PATH_BYTES = 103;
 
-/** Resolves to the function that releases the lock. */
-export async function lockFolder(dir: string, platform = process.platform): Promise<() => Promise<void>> {
+export type Unlock = () => Promise<void>;
+
+export async function lockFolder(dir: string, platform = process.platform): Promise<Unlock> {
+  const unlock = await tryLockFolder(dir, platform);
+  if (!unlock) throw new Error(`Another terminal host is using ${dir}. Stop it, or give this one its own data folder.`);
+  return unlock;
+}
+
+/** Undefined if another process holds the lock. */
+export async function tryLockFolder(dir: string, platform = process.platform): Promise<Unlock | undefined> {
   const { address, isFile } = lockAddress(await realpath(dir), platform);
   let server = await tryListen(address);
   if (!server && isFile && (await isLeftOver(address))) {
     await rm(address, { force: true });
     server = await tryListen(address);
   }
-  if (!server) throw new Error(`Another terminal host is using ${dir}. Stop it, or give this one its own data folder.`);
+  if (!server) return undefined;
 
   const lock = server;
   return async () => {

@@ -1,0 +1,9 @@
+/** The data source for TypeORM's own command line: see "Changing the schema" in docs/architecture.md. */
+import { loadSettings } from './src/cli/runtime/settings.js';
+import { ENTITIES } from './src/gateway/entities.js';
+import { createDataSource } from './src/platform/database/data-source.js';
+
+const { DATABASE_URL } = loadSettings();
+if (!DATABASE_URL) throw new Error('Set DATABASE_URL to the database that TypeORM is to work on.');
+
+export default createDataSource(DATABASE_URL, ENTITIES);

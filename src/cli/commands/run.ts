@@ -1,0 +1,29 @@
+import { Option, type Command } from 'commander';
+import { ROLES, type ProcessRole } from '../../platform/config.js';
+import { JSON_OPTION } from '../runtime/output.js';
+import type { HostFlags } from './host.js';
+
+export function addRunCommands(program: Command): void {
+  program
+    .command('up')
+    .description('run everything on this machine: the gateway, a paper host and, unless given, MariaDB and Redis')
+    .action(async () => (await import('./up.js')).up());
+
+  program
+    .command('serve')
+    .description('run the gateway alone, on DATABASE_URL and REDIS_URL')
+    .addOption(new Option('--role <role>', 'one role instead of both').choices(ROLES))
+    .action(async ({ role }: { role?: ProcessRole }) => (await import('./serve.js')).serve(role ? [role] : ROLES));
+
+  program
+    .command('host')
+    .description('run a terminal host, and print the string that pairs a gateway with it')
+    .option('--dir <path>', 'its data folder (default: DATA_DIR/host)')
+    .option(...JSON_OPTION)
+    .action(async (flags: HostFlags) => (await import('./host.js')).host(flags));
+
+  program
+    .command('migrate')
+    .description('bring the database up to date, which the other commands also do when they start')
+    .action(async () => (await import('./migrate.js')).migrateDatabase());
+}

@@ -1,0 +1,23 @@
+import { startGateway } from '../../gateway/server.js';
+import type { ProcessRole } from '../../platform/config.js';
+import { createLog } from '../../platform/log.js';
+import { Lifetime } from '../runtime/lifetime.js';
+import { findSecretKey, loadSettings } from '../runtime/settings.js';
+
+export async function serve(roles: readonly ProcessRole[]): Promise<void> {
+  const settings = loadSettings();
+  const { DATABASE_URL, REDIS_URL } = settings;
+  if (!DATABASE_URL || !REDIS_URL) {
+    throw new Error('`fillgate serve` needs DATABASE_URL and REDIS_URL. `fillgate up` brings its own servers.');
+  }
+  const config = { ...settings, DATABASE_URL, SECRET_KEY: findSecretKey(settings), roles };
+  const log = await createLog(settings.LOG_LEVEL);
+
+  await Lifetime.run(log, async (lifetime) => {
+    const gateway = await startGateway(config, log);
+    lifetime.atEnd(() => gateway.close());
+    log.info({ url: await gateway.listen(), roles }, 'The gateway is listening');
+    await lifetime.ended();
+    log.info('Finishing what is in flight, then stopping');
+  });
+}

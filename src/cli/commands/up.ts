@@ -1,0 +1,68 @@
+import { HostsService } from '../../accounts/hosts.service.js';
+import { LifecycleService } from '../../accounts/lifecycle.service.js';
+import { startGateway } from '../../gateway/server.js';
+import { ROLES, type Settings } from '../../platform/config.js';
+import { createLog, type Log } from '../../platform/log.js';
+import { takeDataFolder } from '../runtime/data-folder.js';
+import { Lifetime } from '../runtime/lifetime.js';
+import { PaperHost } from '../runtime/paper-host.js';
+import { findOrMakeSecretKey, loadSettings, makePrivateFolder } from '../runtime/settings.js';
+import { announce, setUpOnce } from '../runtime/welcome.js';
+import { ensureInstalled } from '../servers/install.js';
+import { startMariaDb } from '../servers/mariadb.js';
+import type { PrivateServer } from '../servers/private-server.js';
+import { startRedis } from '../servers/redis.js';
+
+export async function up(): Promise<void> {
+  const settings = loadSettings();
+  const log = await createLog(settings.LOG_LEVEL);
+  const dataDir = await makePrivateFolder(settings.DATA_DIR);
+  // Before signals are caught, so that Ctrl-C ends the question about installing.
+  await ensureInstalled([
+    ...(settings.DATABASE_URL ? [] : ['mariadb' as const]),
+    ...(settings.REDIS_URL ? [] : ['redis' as const]),
+  ]);
+
+  await Lifetime.run(log, async (lifetime) => {
+    if (!(await takeDataFolder(dataDir, lifetime, 'up'))) {
+      throw new Error(
+        `Fillgate is already running on ${dataDir}. Stop it, or give this one its own DATA_DIR and PORT.`,
+      );
+    }
+    const servers = await startServers(settings, lifetime, log);
+    const paperHost = new PaperHost(settings, log);
+    lifetime.atEnd(() => paperHost.stop());
+
+    const gateway = await startGateway(
+      { ...settings, ...servers, SECRET_KEY: findOrMakeSecretKey(settings), roles: ROLES },
+      log,
+    );
+    lifetime.atEnd(() => gateway.close());
+    const hosts = gateway.services.get(HostsService);
+    await paperHost.start(async (pairing) => {
+      await hosts.pair({ kind: 'system', id: 'up' }, 'local', pairing, 'this machine');
+      await hosts.connect();
+    });
+
+    // Being ready means being able to trade, so the terminals come back before the port opens.
+    await gateway.services.get(LifecycleService).catchUp();
+    await setUpOnce(gateway.services, dataDir);
+    const url = await gateway.listen();
+    process.stderr.write(announce(dataDir, url));
+    log.info({ url }, 'Fillgate is up');
+    await lifetime.ended();
+    log.info('Finishing what is in flight, then stopping');
+  });
+}
+
+async function startServers({ DATA_DIR, DATABASE_URL, REDIS_URL }: Settings, lifetime: Lifetime, log: Log) {
+  const privately = async (start: (dataDir: string, log: Log) => Promise<PrivateServer>) => {
+    const server = await start(DATA_DIR, log);
+    lifetime.atEnd(() => server.stop());
+    return server.url;
+  };
+  return {
+    DATABASE_URL: DATABASE_URL ?? (await privately(startMariaDb)),
+    REDIS_URL: REDIS_URL ?? (await privately(startRedis)),
+  };
+}

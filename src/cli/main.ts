@@ -1,0 +1,32 @@
+#!/usr/bin/env node
+/** The `fillgate` command. Each command loads what it needs when it runs, so that the host loads no gateway. */
+import { Command } from 'commander';
+import { VERSION } from '../platform/version.js';
+import { addAccessCommands } from './commands/access.js';
+import { addOperatorCommands } from './commands/operate.js';
+import { addRunCommands } from './commands/run.js';
+import { explain } from './runtime/explain.js';
+
+const ON_WINDOWS = ['host'];
+
+const program = new Command('fillgate')
+  .description('Trade MetaTrader 5 accounts from AI apps and programs, exactly once.')
+  .version(VERSION)
+  .showHelpAfterError('Add --help to see what it takes.')
+  .hook('preSubcommand', (_, command) => {
+    if (process.platform !== 'win32' || ON_WINDOWS.includes(command.name())) return;
+    throw new Error('Only `fillgate host` runs on Windows itself. Run the gateway in WSL or Docker.');
+  });
+
+addRunCommands(program);
+addAccessCommands(program);
+addOperatorCommands(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.stderr.write(`${explain(error)}\n`);
+  process.exitCode = 1;
+}
+// Everything is closed by now. A library's stray timer must not keep a finished process alive.
+setTimeout(() => process.exit(), 200).unref();

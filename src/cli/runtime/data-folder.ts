@@ -1,0 +1,54 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Settings } from '../../platform/config.js';
+import type { Log } from '../../platform/log.js';
+import { ensureInstalled } from '../servers/install.js';
+import { runningMariaDbUrl, startMariaDb } from '../servers/mariadb.js';
+import { runningRedisUrl } from '../servers/redis.js';
+import type { Lifetime } from './lifetime.js';
+import { makePrivateFolder } from './settings.js';
+
+const WAIT_MS = 60_000;
+const POLL_MS = 100;
+
+/**
+ * Takes the data folder and with it the right to run its private servers. False if `fillgate up` has it.
+ * A short command that has it is waited for: it holds the folder's `turn` until it ends, and `up` does not.
+ */
+export async function takeDataFolder(dataDir: string, lifetime: Lifetime, holder: 'up' | 'command'): Promise<boolean> {
+  const { tryLockFolder } = await import('../../host/main/folder-lock.js');
+  const turn = await makePrivateFolder(join(dataDir, 'turn'));
+  const endTurn = await waitFor(() => tryLockFolder(turn), `Another fillgate command is still using ${dataDir}.`);
+  const unlock = await tryLockFolder(dataDir);
+  if (unlock && holder === 'command') lifetime.atEnd(endTurn);
+  else await endTurn();
+  if (unlock) lifetime.atEnd(unlock);
+  return unlock !== undefined;
+}
+
+/** The servers for a short command: those that are set, else those of a running `up`, else MariaDB for the while. */
+export async function findServers(settings: Settings, lifetime: Lifetime, log: Log) {
+  const { DATA_DIR: dataDir } = settings;
+  const REDIS_URL = settings.REDIS_URL ?? (await runningRedisUrl(dataDir));
+  if (settings.DATABASE_URL) return { DATABASE_URL: settings.DATABASE_URL, REDIS_URL };
+
+  if (!(await takeDataFolder(dataDir, lifetime, 'command'))) {
+    const running = await waitFor(
+      () => runningMariaDbUrl(dataDir),
+      '`fillgate up` is running on a database of its own. Set DATABASE_URL.',
+    );
+    return { DATABASE_URL: running, REDIS_URL };
+  }
+  await ensureInstalled(['mariadb']);
+  const server = await startMariaDb(dataDir, log);
+  lifetime.atEnd(() => server.stop());
+  return { DATABASE_URL: server.url, REDIS_URL };
+}
+
+async function waitFor<Found>(find: () => Promise<Found | undefined>, otherwise: string): Promise<Found> {
+  for (const untilMs = Date.now() + WAIT_MS; Date.now() < untilMs; await sleep(POLL_MS)) {
+    const found = await find();
+    if (found !== undefined) return found;
+  }
+  throw new Error(otherwise);
+}

@@ -1,0 +1,52 @@
+import Table from 'cli-table3';
+
+export interface OutputOptions {
+  json?: boolean;
+}
+
+export const JSON_OPTION = ['--json', 'print JSON, for scripts'] as const;
+
+type Cell = string | number | boolean | null | undefined;
+
+/** Prints `result` as JSON if asked, else the text made for people. */
+export function print({ json }: OutputOptions, result: unknown, text: string): void {
+  process.stdout.write(`${json ? JSON.stringify(result, null, 2) : text}\n`);
+}
+
+const BORDERS = [
+  'top',
+  'top-mid',
+  'top-left',
+  'top-right',
+  'bottom',
+  'bottom-mid',
+  'bottom-left',
+  'bottom-right',
+  'left',
+  'left-mid',
+  'mid',
+  'mid-mid',
+  'right',
+  'right-mid',
+  'middle',
+];
+
+export function table<Row>(
+  rows: readonly Row[],
+  columns: Record<string, (row: Row) => Cell>,
+  whenEmpty: string,
+): string {
+  if (rows.length === 0) return whenEmpty;
+  const laidOut = new Table({
+    head: Object.keys(columns),
+    chars: Object.fromEntries(BORDERS.map((border) => [border, ''])),
+    style: { head: [], border: [], 'padding-left': 0, 'padding-right': 2 },
+  });
+  laidOut.push(...rows.map((row) => Object.values(columns).map((cell) => printable(String(cell(row) ?? '-')))));
+  return laidOut.toString().replace(/ +$/gm, '');
+}
+
+/** Text from users and brokers must not be able to steer the terminal. */
+export function printable(text: string): string {
+  return text.replace(/\p{Cc}/gu, ' ');
+}

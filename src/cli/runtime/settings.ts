@@ -1,0 +1,37 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { parse } from 'dotenv';
+import writeFileAtomic from 'write-file-atomic';
+import { parseSettings, type Settings } from '../../platform/config.js';
+
+/** From the environment and, for what that leaves out, from `.env` in the working folder. */
+export function loadSettings(): Settings {
+  const file = existsSync('.env') ? parse(readFileSync('.env')) : {};
+  return parseSettings({ ...file, ...process.env });
+}
+
+export async function makePrivateFolder(path: string): Promise<string> {
+  await mkdir(path, { recursive: true, mode: 0o700 });
+  return path;
+}
+
+export function writePrivateFile(path: string, text: string): void {
+  writeFileAtomic.sync(path, text, { mode: 0o600 });
+}
+
+const secretKeyFile = ({ DATA_DIR }: Settings) => join(DATA_DIR, 'secret.key');
+
+export function findSecretKey(settings: Settings): string {
+  if (settings.SECRET_KEY) return settings.SECRET_KEY;
+  if (existsSync(secretKeyFile(settings))) return readFileSync(secretKeyFile(settings), 'utf8').trim();
+  throw new Error('SECRET_KEY is not set. Set it to 32 or more random characters, or let `fillgate up` make one.');
+}
+
+export function findOrMakeSecretKey(settings: Settings): string {
+  if (!settings.SECRET_KEY && !existsSync(secretKeyFile(settings))) {
+    writePrivateFile(secretKeyFile(settings), `${randomBytes(32).toString('hex')}\n`);
+  }
+  return findSecretKey(settings);
+}

@@ -1,0 +1,22 @@
+import { ApiKey, Membership, User, Workspace } from '../access/access.entities.js';
+import { Account } from '../accounts/account.entity.js';
+import { Host } from '../accounts/host.entity.js';
+import { AuditEntry } from '../audit/audit-entry.entity.js';
+import { StoredRequest } from '../orders/requests/request.entity.js';
+import { CloseBatch } from '../orders/sweeps/close-batch.entity.js';
+import { Notice } from '../platform/notice.entity.js';
+import { WatcherLease } from '../watcher/watcher-lease.entity.js';
+
+export const ENTITIES = [
+  Account,
+  ApiKey,
+  AuditEntry,
+  CloseBatch,
+  Host,
+  Membership,
+  Notice,
+  StoredRequest,
+  User,
+  WatcherLease,
+  Workspace,
+];

@@ -1,0 +1,25 @@
+import { Injectable, type CallHandler, type ExecutionContext, type NestInterceptor } from '@nestjs/common';
+import type { Response } from 'express';
+import { map, throwError, timeout, type Observable } from 'rxjs';
+import { CALL_DEADLINE_MS } from '../../access/door.js';
+import { toAnswer } from '../../platform/api/endpoints.js';
+import { tooSlow } from '../../platform/api/refusal.js';
+import { specOf } from './rest.guard.js';
+
+/** Turns what an endpoint returns into an HTTP answer. */
+@Injectable()
+export class AnswerInterceptor implements NestInterceptor {
+  intercept(context: ExecutionContext, next: CallHandler<unknown>): Observable<unknown> {
+    const spec = specOf(context);
+    if (!spec) return next.handle();
+    return next.handle().pipe(
+      timeout({ first: CALL_DEADLINE_MS, with: () => throwError(tooSlow) }),
+      map((result) => {
+        const { status, body, notes } = toAnswer(spec, result);
+        const response = context.switchToHttp().getResponse<Response>().status(status);
+        if (notes.truncated) response.setHeader('X-Truncated', notes.truncated.message);
+        return body;
+      }),
+    );
+  }
+}

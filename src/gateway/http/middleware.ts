@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import type { NestExpressApplication } from '@nestjs/platform-express';
+import express, { type ErrorRequestHandler, type RequestHandler } from 'express';
+import helmet from 'helmet';
+import { Reception } from '../../access/reception.js';
+import { isNestedDeeperThan } from '../../platform/api/validate.js';
+import type { Config } from '../../platform/config.js';
+import { ApiError, invalid } from '../../platform/errors.js';
+import type { Log } from '../../platform/log.js';
+import { sendRefusal } from './refusal.filter.js';
+
+const MAX_BODY_BYTES = 64 * 1024;
+const MAX_BODY_DEPTH = 20;
+const MAX_LOGGED_PATH = 200;
+
+export function useMiddleware(app: NestExpressApplication, config: Config, log: Log): void {
+  const reception = app.get(Reception);
+  app.set('etag', false);
+  if (config.TRUST_PROXY) app.set('trust proxy', config.TRUST_PROXY);
+
+  app.use(logCalls(log));
+  // TLS ends at a proxy, if there is any, so whether to insist on it is for the proxy to say.
+  app.use(
+    helmet({
+      strictTransportSecurity: false,
+      contentSecurityPolicy: { directives: { upgradeInsecureRequests: null } },
+    }),
+  );
+  if (!config.roles.includes('api')) app.use(healthOnly);
+  app.use(((request, response, next) =>
+    reception.receive(request, response).then(() => next())) satisfies RequestHandler);
+  // Whatever the content type: curl sends a form's unless told otherwise, and nothing else is ever accepted.
+  app.use(express.json({ limit: MAX_BODY_BYTES, type: () => true, strict: false, inflate: false }), refuseDeepNesting);
+  app.use(refuseUnreadable(log));
+}
+
+function logCalls(log: Log): RequestHandler {
+  return (request, response, next) => {
+    const given = request.get('X-Request-Id');
+    const requestId = given && /^[\w-]{1,64}$/.test(given) ? given : randomUUID();
+    const startedMs = performance.now();
+    response.setHeader('X-Request-Id', requestId);
+    response.setHeader('Cache-Control', 'no-store');
+    response.once('close', () => {
+      // No headers, query or body, and no key that was pasted into the path.
+      const path = request.path.slice(0, MAX_LOGGED_PATH).replace(/fg_\w+/g, 'fg_...');
+      const status = response.writableEnded ? response.statusCode : 'abandoned';
+      const call = {
+        request_id: requestId,
+        method: request.method,
+        path,
+        status,
+        ms: Math.round(performance.now() - startedMs),
+      };
+      log[path.startsWith('/health/') ? 'debug' : 'info'](call, 'HTTP call');
+    });
+    next();
+  };
+}
+
+const healthOnly: RequestHandler = (request, _response, next) => {
+  if (!request.path.startsWith('/health/'))
+    throw new ApiError('no_such_route', 'This process is a worker. Call one with the api role.');
+  next();
+};
+
+const refuseDeepNesting: RequestHandler = (request, _response, next) => {
+  if (isNestedDeeperThan(MAX_BODY_DEPTH, request.body))
+    throw invalid(`The body is nested more than ${MAX_BODY_DEPTH} levels deep.`);
+  next();
+};
+
+function refuseUnreadable(log: Log): ErrorRequestHandler {
+  return (error: unknown, request, response, next) => {
+    if (response.headersSent) return next(error);
+    const type = error instanceof Error && 'type' in error ? error.type : undefined;
+    if (type === undefined) return sendRefusal(response, error, log);
+    if (type === 'entity.too.large') {
+      return sendRefusal(
+        response,
+        new ApiError('payload_too_large', `The body is over ${MAX_BODY_BYTES / 1024} KB.`),
+        log,
+      );
+    }
+    const message = 'The body is not JSON in UTF-8. Check its quotes and commas, and write decimals with a point.';
+    if (request.path !== '/mcp') return sendRefusal(response, invalid(message), log);
+    response.status(400).json({ jsonrpc: '2.0', id: null, error: { code: -32700, message } });
+  };
+}

@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from 'zod-openapi';
+import { IDEMPOTENCY_HEADER, placeOf, splitRoute, type EndpointSpec } from '../../platform/api/endpoint.js';
+import { inputOf } from '../../platform/api/endpoints.js';
+import { ERROR_STATUS, type ErrorCode } from '../../platform/errors.js';
+import { VERSION } from '../../platform/version.js';
+
+const ErrorBody = z
+  .looseObject({
+    error: z.string().describe('A stable code.'),
+    message: z.string().describe('For people. It may change.'),
+  })
+  .meta({ id: 'ErrorBody' });
+
+const EVERYWHERE: ErrorCode[] = [
+  'missing_api_key',
+  'invalid_api_key',
+  'invalid_request',
+  'engine_unavailable',
+  'engine_timeout',
+];
+
+export function openApiDocument(specs: readonly EndpointSpec[], publicUrl: string | undefined): object {
+  const paths: ZodOpenApiPathsObject = {};
+  for (const spec of specs) {
+    const { method, path } = splitRoute(spec);
+    const template = path.replace(/:(\w+)/g, '{$1}');
+    paths[template] = { ...paths[template], [method.toLowerCase()]: operationOf(spec) };
+  }
+  return createDocument({
+    openapi: '3.1.0',
+    info: { title: 'Fillgate', version: VERSION, description: 'Trade MetaTrader 5 accounts, exactly once.' },
+    servers: [{ url: publicUrl ?? '/' }],
+    security: [{ apiKey: [] }],
+    components: { securitySchemes: { apiKey: { type: 'http', scheme: 'bearer', description: 'An API key, fg_...' } } },
+    paths,
+  });
+}
+
+function operationOf(spec: EndpointSpec): ZodOpenApiOperationObject {
+  const fields = Object.entries<z.ZodType>(inputOf(spec).shape);
+  const fieldsIn = (place: string) => fields.filter(([name]) => placeOf(name, spec) === place);
+  const body = z.strictObject(Object.fromEntries(fieldsIn('body')));
+  const scope = spec.access === 'any_credential' ? undefined : spec.access.scope;
+  const [, , resource = '', , part = ''] = splitRoute(spec).path.split('/');
+
+  return {
+    operationId: spec.operationId ?? spec.manual.name,
+    summary: spec.manual.title,
+    description: spec.manual.description + (scope ? ` Needs the ${scope} scope.` : ''),
+    tags: [resource === 'accounts' && TAGGED_PARTS.includes(part) ? part : resource],
+    ...(scope && { 'x-scope': scope }),
+    ...(spec.manual.tool && { 'x-mcp-tool': spec.manual.name }),
+    requestParams: {
+      path: z.object(Object.fromEntries(fieldsIn('path'))).required(),
+      query: z.object(Object.fromEntries(fieldsIn('query'))),
+      header: z.object(Object.fromEntries(fieldsIn('header').map(([, key]) => [IDEMPOTENCY_HEADER, key]))),
+    },
+    ...(fieldsIn('body').length > 0 && {
+      requestBody: { required: !body.safeParse({}).success, content: { 'application/json': { schema: body } } },
+    }),
+    responses: responsesOf(spec),
+  };
+}
+
+const TAGGED_PARTS = ['orders', 'positions', 'requests', 'symbols', 'history', 'kill-switch', 'paper'];
+
+function responsesOf(spec: EndpointSpec): ZodOpenApiOperationObject['responses'] {
+  const errors = [...new Set([...EVERYWHERE, ...accessErrors(spec), ...(spec.errors ?? [])])];
+  const answering: readonly number[] = spec.statuses ?? [200];
+  const statuses = new Set([...answering, ...errors.map((code) => ERROR_STATUS[code])]);
+
+  return Object.fromEntries(
+    [...statuses].map((status) => {
+      const codes = errors.filter((code) => ERROR_STATUS[code] === status).map((code) => `\`${code}\``);
+      const answers = answering.includes(status);
+      const schema = !answers ? ErrorBody : codes.length > 0 ? z.union([spec.output, ErrorBody]) : spec.output;
+      const description = [...(answers ? ['The answer'] : []), ...codes].join(', ');
+      return [status, { description, content: { 'application/json': { schema } } }];
+    }),
+  );
+}
+
+function accessErrors({ access, wayOut }: EndpointSpec): ErrorCode[] {
+  const limited: ErrorCode[] = wayOut ? [] : ['rate_limited'];
+  if (access === 'any_credential') return limited;
+  const missing = access.on === 'account' ? 'no_such_account' : 'no_such_workspace';
+  return [...limited, missing, 'missing_scope', ...(access.personOnly ? (['person_required'] as const) : [])];
+}

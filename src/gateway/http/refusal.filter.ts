@@ -1,0 +1,42 @@
+import {
+  BadRequestException,
+  Catch,
+  Inject,
+  NotFoundException,
+  type ArgumentsHost,
+  type ExceptionFilter,
+} from '@nestjs/common';
+import type { Response } from 'express';
+import { toRefusal } from '../../platform/api/refusal.js';
+import { ApiError, invalid } from '../../platform/errors.js';
+import { Log } from '../../platform/log.js';
+
+/** Every failure leaves as JSON with a stable code, the framework's own included. */
+@Catch()
+export class RefusalFilter implements ExceptionFilter {
+  constructor(@Inject(Log) private readonly log: Log) {}
+
+  catch(error: unknown, host: ArgumentsHost): void {
+    sendRefusal(host.switchToHttp().getResponse<Response>(), inOurWords(error), this.log);
+  }
+}
+
+function inOurWords(error: unknown): unknown {
+  if (error instanceof NotFoundException) {
+    return new ApiError('no_such_route', 'No route has this method and path. /openapi.json lists them.');
+  }
+  if (error instanceof BadRequestException || error instanceof URIError)
+    return invalid('The path has a broken % escape.');
+  return error;
+}
+
+export function sendRefusal(response: Response, error: unknown, log: Log): void {
+  const { code, status, body, extra } = toRefusal(error, log.child({ request_id: response.getHeader('X-Request-Id') }));
+  if (response.headersSent) return void response.end();
+  if (extra.retryAfterS !== undefined) response.setHeader('Retry-After', extra.retryAfterS);
+  if (status === 401) response.setHeader('WWW-Authenticate', 'Bearer');
+  response.status(status);
+  // The REST contract fixes an empty body for a ticket in the path that is no number.
+  if (code === 'bad_request') response.end();
+  else response.json(body);
+}

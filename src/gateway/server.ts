@@ -1,0 +1,74 @@
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { Module } from '@nestjs/common';
+import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR, NestFactory } from '@nestjs/core';
+import type { NestExpressApplication } from '@nestjs/platform-express';
+import pTimeout from 'p-timeout';
+import { AccessModule } from '../access/access.module.js';
+import { CALL_DEADLINE_MS } from '../access/door.js';
+import { McpModule } from '../mcp/mcp.module.js';
+import type { Config } from '../platform/config.js';
+import type { Log } from '../platform/log.js';
+import { nestOptions, openDatabase, type Core } from './core.js';
+import { GatewayModule } from './gateway.module.js';
+import { AnswerInterceptor } from './http/answer.interceptor.js';
+import { useMiddleware } from './http/middleware.js';
+import { ReferenceController } from './http/reference.controller.js';
+import { RefusalFilter } from './http/refusal.filter.js';
+import { RestGuard } from './http/rest.guard.js';
+
+const IDLE_SWEEP_MS = 50;
+/** Longer than proxies and clients keep a connection, so that it is never closed under a request. */
+const KEEP_ALIVE_MS = 75_000;
+
+@Module({
+  imports: [AccessModule, McpModule],
+  controllers: [ReferenceController],
+  providers: [
+    { provide: APP_GUARD, useClass: RestGuard },
+    { provide: APP_INTERCEPTOR, useClass: AnswerInterceptor },
+    { provide: APP_FILTER, useClass: RefusalFilter },
+  ],
+})
+class HttpModule {}
+
+export interface Gateway extends Core {
+  /** Returns the address on which it can be reached from this machine. */
+  listen(): Promise<string>;
+}
+
+/** Starts the background work of the process's roles. It takes calls only after `listen`. */
+export async function startGateway(config: Config, log: Log): Promise<Gateway> {
+  const database = await openDatabase(config, log);
+  const root = { module: HttpModule, imports: [GatewayModule.forRoot(config, log, database)] };
+  const app = await NestFactory.create<NestExpressApplication>(root, { ...nestOptions(log), bodyParser: false });
+  useMiddleware(app, config, log);
+  await app.init();
+  const server = Object.assign(app.getHttpServer(), { keepAliveTimeout: KEEP_ALIVE_MS });
+
+  return {
+    services: app,
+    async listen() {
+      await app.listen(config.PORT, config.BIND);
+      const { address, family, port } = server.address() as AddressInfo;
+      const host =
+        address === '0.0.0.0' || address === '::' ? '127.0.0.1' : family === 'IPv6' ? `[${address}]` : address;
+      return `http://${host}:${port}`;
+    },
+    async close() {
+      // Calls first, while the workers that they are waiting for still run.
+      await finishCalls(server);
+      await app.close();
+      await database.close();
+    },
+  };
+}
+
+async function finishCalls(server: Server): Promise<void> {
+  const closed = new Promise((resolve) => server.close(resolve));
+  server.prependListener('request', (_request, response) => response.setHeader('Connection', 'close'));
+  const sweep = setInterval(() => server.closeIdleConnections(), IDLE_SWEEP_MS);
+  await pTimeout(closed, { milliseconds: CALL_DEADLINE_MS, message: false });
+  clearInterval(sweep);
+  server.closeAllConnections();
+}

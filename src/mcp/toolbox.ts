@@ -1,0 +1,93 @@
+import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { Door, type Knock } from '../access/door.js';
+import { Answer } from '../platform/api/answer.js';
+import { IDEMPOTENCY_FIELD, type EndpointSpec, type ToolTraits } from '../platform/api/endpoint.js';
+import { Endpoints, type BoundEndpoint } from '../platform/api/endpoints.js';
+import { toRefusal } from '../platform/api/refusal.js';
+import { invalid } from '../platform/errors.js';
+import { Log } from '../platform/log.js';
+import { ROLE_SCOPES, type Principal } from '../platform/principal.js';
+import { ENVELOPE_SCHEMA, toolInputSchema } from './tool-schema.js';
+
+interface Entry {
+  endpoint: BoundEndpoint;
+  definition: Tool;
+}
+
+/** Every endpoint that has a tool's manual, as an MCP tool. It knows none of them by name. */
+@Injectable()
+export class Toolbox implements OnModuleInit {
+  private readonly tools = new Map<string, Entry>();
+
+  constructor(
+    private readonly endpoints: Endpoints,
+    private readonly door: Door,
+    @Inject(Log) private readonly log: Log,
+  ) {}
+
+  onModuleInit(): void {
+    for (const endpoint of this.endpoints.all()) {
+      const { name, tool } = endpoint.spec.manual;
+      if (tool) this.tools.set(name, { endpoint, definition: describeTool(endpoint.spec, tool) });
+    }
+  }
+
+  /** By the caller's best role, not its scopes: a model that sees a tool can tell the person which scope it lacks. */
+  listFor(caller: Principal): Tool[] {
+    const reachable = new Set(caller.grants.flatMap((grant) => ROLE_SCOPES[grant.role]));
+    return [...this.tools.values()]
+      .filter(({ endpoint: { spec } }) => spec.access === 'any_credential' || reachable.has(spec.access.scope))
+      .map((tool) => tool.definition);
+  }
+
+  /** Undefined for a tool that does not exist. Every other failure is a result that the model can read. */
+  async call(name: string, given: Record<string, unknown>, from: Pick<Knock, 'caller' | 'overLimit'>) {
+    const tool = this.tools.get(name);
+    if (!tool) return undefined;
+
+    const fields = { ...given };
+    for (const [field, value] of Object.entries(tool.endpoint.spec.manual.tool?.defaults ?? {}))
+      fields[field] ??= value;
+    const lacksKey =
+      tool.definition.inputSchema.required?.includes(IDEMPOTENCY_FIELD) && fields[IDEMPOTENCY_FIELD] == null;
+    const malformed = lacksKey
+      ? invalid(`${IDEMPOTENCY_FIELD} is required: any text that is unique to this trade.`)
+      : undefined;
+    try {
+      return toResult(await this.door.call(tool.endpoint, { ...from, via: 'mcp', fields, malformed }));
+    } catch (error) {
+      const { status, body, extra } = toRefusal(error, this.log);
+      return toResult(new Answer(status, body, extra));
+    }
+  }
+}
+
+export function describeTool(spec: EndpointSpec, { mark }: ToolTraits): Tool {
+  const { name, title, description } = spec.manual;
+  const inputSchema = toolInputSchema(spec);
+  const scope = spec.access === 'any_credential' ? '' : ` Needs the ${spec.access.scope} scope.`;
+  return {
+    name,
+    title,
+    description: description + scope,
+    inputSchema: inputSchema as Tool['inputSchema'],
+    outputSchema: ENVELOPE_SCHEMA,
+    annotations: {
+      title,
+      readOnlyHint: mark === 'read-only',
+      destructiveHint: mark === 'destructive',
+      idempotentHint: mark === 'read-only' || IDEMPOTENCY_FIELD in (inputSchema.properties ?? {}),
+      openWorldHint: spec.access !== 'any_credential' && spec.access.on === 'account',
+    },
+  };
+}
+
+function toResult({ status, body, notes: { retryAfterS, truncated } }: Answer): CallToolResult {
+  const envelope = { status, retry_after: retryAfterS ?? null, body, ...(truncated && { truncated }) };
+  return {
+    content: [{ type: 'text', text: JSON.stringify(envelope) }],
+    structuredContent: envelope,
+    isError: status >= 400,
+  };
+}
