@@ -64,7 +64,7 @@ module.exports = {
   ],
   options: {
     // Tests may reach across layers.
-    exclude: { path: '\\.test\\.ts$' },
+    exclude: { path: '\\.(test|fixture)\\.ts$' },
     doNotFollow: { path: 'node_modules' },
     // Count type-only imports too.
     tsPreCompilationDeps: true,

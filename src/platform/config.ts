@@ -8,6 +8,7 @@ const whole = (fallback: number, min: number, max: number) => {
 };
 const url = (protocol: RegExp, example: string) => z.url({ protocol, error: `must look like ${example}` }).optional();
 const folder = z.string().transform((path) => resolve(path.replace(/^~(?=$|[\\/])/, homedir())));
+const Proxy = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6(), z.enum(['loopback', 'linklocal', 'uniquelocal'])]);
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 
 /** Every setting. `.env.example` explains each, and a test keeps the two in step. */
@@ -15,9 +16,17 @@ export const Settings = z.object({
   PORT: whole(8400, 0, 65_535),
   BIND: z.string().default('127.0.0.1'),
   PUBLIC_URL: url(/^https?$/, 'https://trade.example.com').transform((given) => given?.replace(/\/+$/, '')),
-  TRUST_PROXY: z.string().optional(),
+  TRUST_PROXY: z
+    .string()
+    .refine((list) => list.split(',').every((proxy) => Proxy.safeParse(proxy.trim()).success), {
+      error: 'must be addresses, subnets or "loopback", separated by commas',
+    })
+    .optional(),
   DATA_DIR: folder.default(() => join(homedir(), '.fillgate')),
-  DATABASE_URL: url(/^(mysql|mariadb)$/, 'mysql://user:password@host:3306/fillgate'),
+  DATABASE_URL: url(/^(mysql|mariadb)$/, 'mysql://user:password@host:3306/fillgate').refine(
+    (given) => given === undefined || URL.parse(given)?.pathname.match(/^\/?$/) == null,
+    { error: "must end with the database's name" },
+  ),
   REDIS_URL: url(/^rediss?$/, 'redis://host:6379'),
   SECRET_KEY: z.string().min(32, { error: 'must have at least 32 characters' }).optional(),
   LOG_LEVEL: z

@@ -46,9 +46,11 @@ export async function findServers(settings: Settings, lifetime: Lifetime, log: L
 }
 
 async function waitFor<Found>(find: () => Promise<Found | undefined>, otherwise: string): Promise<Found> {
-  for (const untilMs = Date.now() + WAIT_MS; Date.now() < untilMs; await sleep(POLL_MS)) {
+  const untilMs = Date.now() + WAIT_MS;
+  while (Date.now() < untilMs) {
     const found = await find();
     if (found !== undefined) return found;
+    await sleep(POLL_MS);
   }
   throw new Error(otherwise);
 }

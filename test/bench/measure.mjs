@@ -1,0 +1,63 @@
+import { Agent, request } from 'node:http';
+
+const agent = new Agent({ keepAlive: true });
+
+/** Leaner than fetch, whose own cost would hide that of the server. Resolves with the parsed body. */
+export function post(url, headers, body) {
+  return new Promise((resolve, reject) => {
+    const options = {
+      method: 'POST',
+      agent,
+      timeout: 30_000,
+      headers: { 'content-type': 'application/json', ...headers },
+    };
+    const call = request(url, options, (response) => {
+      let text = '';
+      response.setEncoding('utf8').on('data', (chunk) => (text += chunk));
+      response.on('end', () => resolve(JSON.parse(text)));
+    });
+    call.on('timeout', () => call.destroy(new Error(`${url} did not answer`)));
+    call.on('error', reject).end(JSON.stringify(body));
+  });
+}
+
+export function percentile(samples, share) {
+  const sorted = samples.toSorted((a, b) => a - b);
+  return sorted[Math.min(sorted.length - 1, Math.floor(sorted.length * share))];
+}
+
+/**
+ * Times each of `calls`, one call at a time. They take turns in blocks, so that a busy spell of the machine hits
+ * all alike, while the work that one leaves behind falls on its own next call.
+ */
+export async function latencies(calls, { blocks, blockSize }) {
+  const samples = Object.fromEntries(Object.keys(calls).map((name) => [name, []]));
+  for (let block = 0; block < blocks; block++) {
+    for (const [name, call] of Object.entries(calls)) {
+      for (let n = 0; n < blockSize; n++) {
+        const startedMs = performance.now();
+        await call(0);
+        samples[name].push(performance.now() - startedMs);
+      }
+    }
+  }
+  const summary = (timesMs) => ({ medianMs: percentile(timesMs, 0.5), p99Ms: percentile(timesMs, 0.99) });
+  return Object.fromEntries(Object.entries(samples).map(([name, timesMs]) => [name, summary(timesMs)]));
+}
+
+/** Calls a second for each of `calls`, from `clients` callers at once: the median of `rounds`, taken in turns. */
+export async function rates(calls, { clients, rounds, roundMs }) {
+  const samples = Object.fromEntries(Object.keys(calls).map((name) => [name, []]));
+  for (let round = 0; round < rounds; round++) {
+    for (const [name, call] of Object.entries(calls)) {
+      const startedMs = performance.now();
+      let done = 0;
+      const client = async (_, index) => {
+        for (; performance.now() - startedMs < roundMs; done++) await call(index);
+      };
+      await Promise.all(Array.from({ length: clients }, client));
+      samples[name].push((done * 1000) / (performance.now() - startedMs));
+    }
+  }
+  return Object.fromEntries(Object.entries(samples).map(([name, perSecond]) => [name, percentile(perSecond, 0.5)]));
+}
