@@ -4,6 +4,7 @@ import { killSwitchView } from '../accounts/accounts.dto.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { AuditService } from '../audit/audit.service.js';
 import { SUCCEEDED, UNRESOLVED } from '../orders/requests/stages.js';
+import { leftNothing } from '../orders/sweeps/sweep.views.js';
 import { Sweeper, type Sweep, type SweepReport } from '../orders/sweeps/sweeper.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
@@ -11,6 +12,7 @@ import { ApiError } from '../platform/errors.js';
 import { Notices } from '../platform/notices.js';
 import type { Actor } from '../platform/principal.js';
 import { TerminalFailure } from '../protocol/failure.js';
+import { NO_TICKET } from '../trading/records.js';
 import { Watcher } from '../watcher/watcher.js';
 import { killSwitchOutcome, type KillSwitchOutcome } from './kill-switch.dto.js';
 
@@ -54,7 +56,7 @@ export class KillSwitchService {
       if (!(error instanceof TerminalFailure)) throw error;
       throw new ApiError(
         'account_not_connected',
-        'The kill switch IS engaged, but the terminal does not answer, so nothing could be closed. Fillgate closes ' +
+        'The kill switch IS engaged, but the terminal does not answer, so the account may not be flat. Fillgate closes ' +
           'everything as soon as it does. If that cannot wait, close in MT5 or call the broker.',
         { fields: { kill_switch: killSwitchView(account) } },
       );
@@ -89,7 +91,7 @@ export class KillSwitchService {
 
   private sweep(account: Account, actor: Actor, retry: Sweep['retry']): Promise<SweepReport> {
     return this.sweeper.run({
-      ...{ account, actor, retry, source: 'kill_switch', comment: 'kill switch' },
+      ...{ account, actor, retry, source: 'kill_switch', comment: 'kill switch', magic: NO_TICKET },
       cause: `fg:kill:${account.killEpoch}`,
       deviation: account.killDeviation ?? 0,
       untilMs: Date.now() + SWEEP_MS,
@@ -107,9 +109,10 @@ export class KillSwitchService {
     if (!account?.killSince || !this.accounts.terminalOf(account).isConnected) return;
     try {
       await this.fence(account);
-      const { requests } = await this.sweep(account, ITSELF, 'after_back_off');
-      const failed = requests.find(({ stage }) => !SUCCEEDED.includes(stage) && !UNRESOLVED.includes(stage));
-      if (!failed) return;
+      const report = await this.sweep(account, ITSELF, 'after_back_off');
+      const failed = report.requests.find(({ stage }) => !SUCCEEDED.includes(stage) && !UNRESOLVED.includes(stage));
+      // A close also fails when a stop got there first, which is nothing to report.
+      if (!failed || leftNothing(report)) return;
       await this.notices.tell({
         ...{
           workspaceId: account.workspaceId,

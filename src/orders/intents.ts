@@ -41,9 +41,17 @@ export function targetOf({ ticket, identifier, symbol, type }: Position) {
   return { position: ticket, identifier, symbol, side: type };
 }
 
+/** What a close leaves of a position takes the close's magic, so by default it carries the position's own. */
 export function closeIntent(close: ClosePosition, position: Position, volume: number): IntentOf<'close'> {
-  const { price, deviation, type_filling, magic, comment = '' } = close;
+  const { price, deviation, type_filling, magic = position.magic, comment = '' } = close;
   return { kind: 'close', ...targetOf(position), volume, price, deviation, type_filling, magic, comment };
+}
+
+export function closeByIntent(position: Position, by: Position): IntentOf<'close_by'> {
+  // The larger of the two is the one that stays open.
+  const { magic } = by.volume > position.volume ? by : position;
+  const other = { position_by: by.ticket, identifier_by: by.identifier };
+  return { kind: 'close_by', ...targetOf(position), ...other, magic, comment: '' };
 }
 
 export function lotsForPercent(position: Position, percent: number, rules: VolumeRules): number {

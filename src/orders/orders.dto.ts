@@ -60,12 +60,12 @@ export const CheckOrder = z
     ...dealing,
   })
   .superRefine((order, context) => {
-    const require = (field: string, reason: string) =>
+    const demand = (field: string, reason: string) =>
       context.addIssue({ code: 'custom', path: [field], message: `is required for ${reason}` });
-    if (!isMarketType(order.type) && order.price === undefined) require('price', `a ${order.type} order`);
-    if (isStopLimitType(order.type) && order.stoplimit === undefined) require('stoplimit', `a ${order.type} order`);
+    if (!isMarketType(order.type) && order.price === undefined) demand('price', `a ${order.type} order`);
+    if (isStopLimitType(order.type) && order.stoplimit === undefined) demand('stoplimit', `a ${order.type} order`);
     if (order.type_time && needsExpiration(order.type_time) && !order.expiration) {
-      require('expiration', `type_time ${order.type_time}`);
+      demand('expiration', `type_time ${order.type_time}`);
     }
   });
 export type CheckOrder = z.infer<typeof CheckOrder>;

@@ -11,6 +11,7 @@ import { refusalAdvice, retcodeName } from '../trading/retcodes.js';
 import { tagComment } from '../trading/tag.js';
 import { isMarketType } from '../trading/vocabulary.js';
 import {
+  closeByIntent,
   closeIntent,
   findOrder,
   findPosition,
@@ -101,9 +102,7 @@ export class OrdersService {
     return this.trade(call, 'close_by', {}, async () => {
       const positions = await this.positionsForExit(call.subject);
       const position = findPosition(positions, call.input.position);
-      const { ticket, identifier } = findPosition(positions, call.input.position_by);
-      const by = { position_by: ticket, identifier_by: identifier };
-      return { intent: { kind: 'close_by', ...targetOf(position), ...by, comment: '' }, position };
+      return { intent: closeByIntent(position, findPosition(positions, call.input.position_by)), position };
     });
   }
 

@@ -42,7 +42,14 @@ export const TradeIntent = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('cancel'), order: ticket, symbol: z.string() }),
   z.object({ kind: z.literal('levels'), ...target, ...levels }),
   z.object({ kind: z.literal('close'), ...target, ...dealing }),
-  z.object({ kind: z.literal('close_by'), ...target, position_by: ticket, identifier_by: ticket, comment: z.string() }),
+  z.object({
+    kind: z.literal('close_by'),
+    ...target,
+    position_by: ticket,
+    identifier_by: ticket,
+    magic: ticket.optional(),
+    comment: z.string(),
+  }),
 ]);
 export type TradeIntent = z.infer<typeof TradeIntent>;
 export type IntentOf<Kind extends TradeIntent['kind']> = Extract<TradeIntent, { kind: Kind }>;

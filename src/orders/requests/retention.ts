@@ -18,6 +18,14 @@ const ROUND_PAUSE_MS = 60_000;
 const BATCH_SIZE = 500;
 const DAY_MS = 86_400_000;
 
+/** The keys of a batch's requests start `fg:close:<batch>:`. It stays as long as any of them, and they as long as it. */
+const HAS_KEPT_REQUEST = `EXISTS (SELECT 1 FROM trade_requests r WHERE r.account_id = close_batches.account_id
+  AND r.idempotency_key LIKE 'fg:close:%' AND INSTR(r.idempotency_key, close_batches.id) > 0
+  AND (r.settled_at IS NULL OR r.settled_at >= ?))`;
+const HAS_KEPT_BATCH = `EXISTS (SELECT 1 FROM close_batches b WHERE trade_requests.idempotency_key LIKE 'fg:close:%'
+  AND b.id = CONVERT(SUBSTRING_INDEX(SUBSTRING_INDEX(trade_requests.idempotency_key, ':', 3), ':', -1)
+    USING utf8mb4) COLLATE utf8mb4_bin)`;
+
 /**
  * Frees the keys of requests that settled long enough ago.
  * While a request is kept it stands in the audit log as it is; when it goes, it leaves an entry there.
@@ -46,11 +54,15 @@ export class Retention implements OnApplicationBootstrap {
   private async purge(): Promise<void> {
     const cutoff = new Date(Date.now() - this.config.RETENTION_DAYS * DAY_MS);
     // A batch goes before its requests, or its replay would find none and close again.
-    await this.db.query('DELETE FROM close_batches WHERE id < ?', [firstIdAt('swp', cutoff)]);
+    await this.db.query(`DELETE FROM close_batches WHERE id < ? AND NOT ${HAS_KEPT_REQUEST}`, [
+      firstIdAt('swp', cutoff),
+      cutoff,
+    ]);
 
     for (let after: string | undefined = ''; after !== undefined && this.background.isWorking;) {
       const batch = await this.store.select(
-        `WHERE id > ? AND id < ? AND settled_at < ? AND follow_at IS NULL ORDER BY id LIMIT ${BATCH_SIZE}`,
+        `WHERE id > ? AND id < ? AND settled_at < ? AND follow_at IS NULL AND NOT ${HAS_KEPT_BATCH}
+         ORDER BY id LIMIT ${BATCH_SIZE}`,
         [after, firstIdAt('req', cutoff), cutoff],
       );
       for (const account of new Set(batch.map((request) => request.accountId))) {

@@ -1,4 +1,4 @@
-/** Which requests may join an account's unresolved ones. */
+/** Which requests may join an account's unresolved ones, and which may pass them. */
 import { ApiError } from '../../platform/errors.js';
 import type { Ticket } from '../../trading/records.js';
 import type { StoredRequest } from '../requests/request.entity.js';
@@ -38,6 +38,18 @@ export function positionsClosedBy({ intent }: Pick<StoredRequest, 'intent'>): Ti
 export function closesOfSamePosition(close: StoredRequest, claiming: readonly StoredRequest[]): StoredRequest[] {
   const closing = positionsClosedBy(close);
   return claiming.filter((other) => positionsClosedBy(other).some((identifier) => closing.includes(identifier)));
+}
+
+/**
+ * A tightened stop goes ahead of the line, but not of an earlier change to the same stop: sent second, that one would
+ * undo it. Returns the first such change.
+ */
+export function earlierStopChange(request: StoredRequest, queued: readonly StoredRequest[]): StoredRequest | undefined {
+  const stopOf = ({ intent }: StoredRequest) =>
+    intent.kind === 'levels' && intent.sl !== undefined && intent.identifier;
+  const position = stopOf(request);
+  const earlier = queued.filter((other) => position && other.id < request.id && stopOf(other) === position);
+  return earlier.sort((a, b) => (a.id < b.id ? -1 : 1))[0];
 }
 
 export function symbolBusy(blockers: readonly Pick<Brief, 'id' | 'stage'>[], cause: string): ApiError {

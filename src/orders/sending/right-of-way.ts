@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import { Config } from '../../platform/config.js';
@@ -7,6 +8,8 @@ import { Terminals } from '../../terminal/terminals.js';
 import { RequestStore } from '../requests/request-store.js';
 
 const CHECK_EVERY_MS = 250;
+/** What a terminal gets to recover in, once the send in its way has been given up. */
+const RECOVERY_MS = 3000;
 
 /** A terminal does one thing at a time. This keeps a send that hangs from holding back an exit. */
 @Injectable()
@@ -28,7 +31,7 @@ export class RightOfWay {
     return sending.length > 0;
   }
 
-  /** A read that an exit depends on. If a send stood in its way, it is tried once more. */
+  /** A read that an exit depends on. It is tried again for a while if a send, or other reads, stood in its way. */
   async read<Result>(account: Account, read: (terminal: RemoteTerminal) => Promise<Result>): Promise<Result> {
     const obstacle = { seen: false };
     const clearing = setInterval(() => {
@@ -37,16 +40,19 @@ export class RightOfWay {
         () => undefined,
       );
     }, CHECK_EVERY_MS);
-    const attempt = () => {
-      const terminal = this.terminals.of(account.id, account.hostId);
-      terminal.assertConnected();
-      return read(terminal);
-    };
+    const untilMs = Date.now() + this.config.EXIT_PATIENCE_MS + RECOVERY_MS;
     try {
-      return await attempt();
-    } catch (error) {
-      if (error instanceof TerminalFailure && obstacle.seen) return await attempt();
-      throw error;
+      for (;;) {
+        try {
+          const terminal = this.terminals.of(account.id, account.hostId);
+          terminal.assertConnected();
+          return await read(terminal);
+        } catch (error) {
+          const obstructed = error instanceof TerminalFailure && (obstacle.seen || error.code === 'engine_busy');
+          if (!obstructed || Date.now() >= untilMs) throw error;
+        }
+        await sleep(CHECK_EVERY_MS);
+      }
     } finally {
       clearInterval(clearing);
     }

@@ -25,6 +25,8 @@ const CLOSE_WAIT_MS = 1000;
 export class SendQueue implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private queue?: Queue<Wake>;
   private worker?: Worker<Wake>;
+  /** Wake-ups that Redis has kept too long. While there are any it gets no more, or they would pile up without end. */
+  private overdue = 0;
 
   constructor(
     private readonly sender: Sender,
@@ -57,16 +59,20 @@ export class SendQueue implements OnApplicationBootstrap, BeforeApplicationShutd
 
   /** Never waits and never fails: a lost wake-up costs only the time until the next patrol. */
   wake(account: string): void {
-    if (!this.queue || !this.redis.isUp) return void this.drainHere(account);
+    if (!this.queue || !this.redis.isUp || this.overdue > 0) return void this.drainHere(account);
     // No delay and no back-off: a delayed job would swallow later wake-ups.
     const options = {
       deduplication: { id: account, keepLastIfActive: true },
       removeOnComplete: true,
       removeOnFail: true,
     };
-    pTimeout(this.queue.add('drain', { account }, options), { milliseconds: REDIS_WAIT_MS }).catch(() =>
-      this.drainHere(account),
-    );
+    const added = this.queue.add('drain', { account }, options);
+    pTimeout(added, { milliseconds: REDIS_WAIT_MS }).catch(async () => {
+      this.overdue++;
+      void this.drainHere(account);
+      await added.catch(() => undefined);
+      this.overdue--;
+    });
   }
 
   /** Does nothing in a process without the worker role. */

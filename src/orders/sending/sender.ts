@@ -9,6 +9,7 @@ import { Terminals } from '../../terminal/terminals.js';
 import { RequestStore } from '../requests/request-store.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { stepFor, withhold, type Step } from '../requests/transition.js';
+import { earlierStopChange } from './admission.js';
 
 /** Asking a host about an id bars it, so another worker's fresh hand-over gets this long to arrive there. */
 const HAND_OVER_GRACE_MS = 1000;
@@ -29,12 +30,18 @@ export class Sender {
   /** Ends when the line is empty or cannot move. In the second case the patrol wakes the account again. */
   async drain(account: string): Promise<void> {
     while (this.background.isWorking) {
-      const [request, next] = await this.store.headOfLine(account);
-      if (!request) return;
+      const [head, next] = await this.store.headOfLine(account);
+      if (!head) return;
+      const request = (next && (await this.mustPrecede(head))) ?? head;
       const moved = request.stage === 'sending' ? await this.recover(request) : await this.send(request);
       // Whatever arrived meanwhile has brought its own wake-up.
       if (!moved || !next) return;
     }
+  }
+
+  private async mustPrecede(head: StoredRequest): Promise<StoredRequest | undefined> {
+    if (head.stage !== 'queued' || head.exposure !== 'exit' || head.intent.kind !== 'levels') return undefined;
+    return earlierStopChange(head, await this.store.inStages(head.accountId, ['queued']));
   }
 
   private async send(queued: StoredRequest): Promise<boolean> {

@@ -42,9 +42,9 @@ export function examine(request: Sought, books: Books, sinceMsc: number): Findin
   if (ticket !== undefined) {
     const order = allOrders.find((each) => each.ticket === ticket);
     const deals = books.deals.filter((deal) => deal.order === ticket);
-    if (order || deals.length > 0) {
-      return sent.action === 'pending' ? examinePending(ticket, order) : examineDeal(request, order, deals, books);
-    }
+    // With its ticket known, no other order can be it.
+    if (!order && deals.length === 0) return { kind: 'absent' };
+    return sent.action === 'pending' ? examinePending(ticket, order) : examineDeal(request, order, deals, books);
   }
 
   const alike = allOrders.filter(

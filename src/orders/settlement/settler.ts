@@ -41,7 +41,8 @@ export class Settler implements OnApplicationBootstrap {
   onApplicationBootstrap(): void {
     this.background.every('Settling', PAUSE_MS, async () => {
       const due = await this.db.query<{ account: string }>(
-        `SELECT account_id AS account FROM trade_requests WHERE follow_at <= ? ORDER BY follow_at LIMIT ${MAX_PER_ROUND}`,
+        `SELECT account_id AS account FROM trade_requests FORCE INDEX (trade_requests_to_follow) WHERE follow_at <= ?
+         GROUP BY account_id ORDER BY MIN(follow_at) LIMIT ${MAX_PER_ROUND}`,
         [new Date()],
       );
       for (const { account } of due) void this.background.run(`Settling ${account}`, () => this.look(account));
@@ -109,6 +110,9 @@ export class Settler implements OnApplicationBootstrap {
     } else if (finding.kind === 'unfilled') {
       await this.store.advance(request, { event: 'found_unfilled', facts: { result: null } });
     } else if (request.stage === 'presumed') {
+      // A late fill that lost its tag. One that a person dismissed was judged with its candidates in view.
+      if (finding.kind === 'candidates' && request.settlement === 'presumed')
+        await this.tell(request, 'request_needs_person');
       if (isWatchedLongEnough(request, now)) await this.store.note(request, { followAt: null });
     } else if (finding.kind === 'absent') {
       await this.presumeInTime(request, now);

@@ -4,20 +4,19 @@ import { Answer } from '../../platform/api/answer.js';
 import { Database, isDuplicate } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { newId } from '../../platform/ids.js';
+import { TerminalFailure } from '../../protocol/failure.js';
 import type { Order, Position } from '../../trading/records.js';
 import { sideOf } from '../../trading/vocabulary.js';
 import { fingerprintOf } from '../requests/fingerprint.js';
 import { UNRESOLVED } from '../requests/stages.js';
 import { RightOfWay } from '../sending/right-of-way.js';
+import { encodeTargets, targetsLeft } from './batch-targets.js';
 import { CloseBatch } from './close-batch.entity.js';
 import type { ClosePositions } from './close-positions.dto.js';
 import { describeRemaining, leftNothing, sweepView, type ClosePositionsView } from './sweep.views.js';
 import { Sweeper, type Open } from './sweeper.js';
 
 const SWEEP_MS = 10_000;
-
-const positionTarget = ({ identifier, type }: Position) => `p${identifier}:${type}`;
-const orderTarget = ({ ticket }: Order) => `o${ticket}`;
 
 /** Closes many positions in one call. Unlike the kill switch it tries each once, and bars nothing afterwards. */
 @Injectable()
@@ -32,30 +31,28 @@ export class ClosePositionsService {
     const { caller: actor, via: source, subject: account, input } = call;
     const { batch, replayed } = await this.openBatch(call);
     const cause = `fg:close:${batch.id}`;
-    const targets = new Set(batch.targets.split(' '));
 
     const swept = await this.sweeper
       .run({
         ...{ account, actor, source, cause, comment: '', deviation: input.deviation ?? 0, retry: 'never' },
         // A finished batch only reports.
         untilMs: batch.finishedAt ? 0 : Date.now() + SWEEP_MS,
-        select: ({ positions, orders }) => ({
-          positions: positions.filter((position) => targets.has(positionTarget(position))),
-          orders: orders.filter((order) => targets.has(orderTarget(order))),
-        }),
+        select: async (open) => targetsLeft(batch.targets, open, await this.sweeper.requestsOf(account.id, cause)),
       })
       .catch((error: unknown) => {
-        if (replayed) return { requests: [], remaining: null, unanswered: [] };
+        if (replayed && error instanceof TerminalFailure)
+          return { requests: [], remaining: null, unanswered: [], cutShort: true };
         throw error;
       });
 
     const all = [...swept.requests, ...(await this.sweeper.requestsOf(account.id, cause))];
     const report = { ...swept, requests: [...new Map(all.map((request) => [request.id, request])).values()] };
-    const underWay = report.requests.some(({ stage }) => UNRESOLVED.includes(stage)) || !report.remaining;
+    const done = leftNothing(report);
+    const underWay =
+      !batch.finishedAt && (report.cutShort || report.requests.some(({ stage }) => UNRESOLVED.includes(stage)));
     if (!underWay && !batch.finishedAt)
       await this.db.repository(CloseBatch).update(batch.id, { finishedAt: new Date() });
 
-    const done = leftNothing(report);
     const outcome = done
       ? report.requests.length === 0
         ? "Nothing matched, so nothing was sent. Symbols need the broker's exact spelling."
@@ -82,13 +79,10 @@ export class ClosePositionsService {
     }));
     const matches = (item: Position | Order) =>
       (symbol === undefined || item.symbol === symbol) && (side === 'all' || (item.type && sideOf(item.type) === side));
-    const targets = [
-      ...open.positions.filter(matches).map(positionTarget),
-      ...open.orders.filter(matches).map(orderTarget),
-    ];
+    const targets = encodeTargets({ positions: open.positions.filter(matches), orders: open.orders.filter(matches) });
     const batch: CloseBatch = {
       ...{ id: newId('swp'), accountId: account.id, idempotencyKey: key ?? null, fingerprint },
-      ...{ targets: targets.join(' '), createdAt: new Date(), finishedAt: null },
+      ...{ targets, createdAt: new Date(), finishedAt: null },
     };
     try {
       await this.db.repository(CloseBatch).insert(batch);

@@ -1,6 +1,6 @@
 /** One round of closing out: which cancels and closes to send, given what is open and what was tried. */
 import { nextCloseLots, type VolumeRules } from '../../trading/grid.js';
-import { compareTickets, type Order, type Position } from '../../trading/records.js';
+import { compareTickets, type Order, type Position, type Ticket } from '../../trading/records.js';
 import { isMarketType } from '../../trading/vocabulary.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { SUCCEEDED, stateOf } from '../requests/stages.js';
@@ -20,10 +20,14 @@ export interface SweepState {
   /** The account's outstanding closes and pending cancels, whoever made them. */
   outstanding: StoredRequest[];
   volumeRules: ReadonlyMap<string, VolumeRules>;
+  /** By identifier, the most that may be closed of a position. Without an entry, all of it. */
+  lotLimits?: ReadonlyMap<Ticket, number>;
   fifo: boolean;
   retry: 'never' | 'after_back_off' | 'at_once';
   comment: string;
   deviation: number;
+  /** Without one, each close carries its position's. */
+  magic?: Ticket;
   now: Date;
 }
 
@@ -36,12 +40,14 @@ export interface SweepPlan {
 
 export function planSweep(state: SweepState): SweepPlan {
   const plan: SweepPlan = { steps: [], awaited: [] };
+  // An attempt that ended between the reads of these two lists shows only in the first, and there as pending.
+  const outstanding = [...state.attempts.filter(({ stage }) => stateOf(stage) === 'pending'), ...state.outstanding];
 
   // Orders first, or one could fill behind the closes.
   for (const { ticket, symbol, type } of state.orders) {
     // A market order that is being filled cannot be cancelled. Its position is closed in a later round.
     if (isMarketType(type) || type === 'close_by') continue;
-    const cancel = state.outstanding.find(({ intent }) => intent.kind === 'cancel' && intent.order === ticket);
+    const cancel = outstanding.find(({ intent }) => intent.kind === 'cancel' && intent.order === ticket);
     const key = cancel ? undefined : nextKey(state, `o${ticket}`);
     if (cancel) plan.awaited.push(cancel);
     if (key) plan.steps.push({ key, intent: { kind: 'cancel', order: ticket, symbol } });
@@ -53,15 +59,20 @@ export function planSweep(state: SweepState): SweepPlan {
     const { ticket, identifier, symbol, type: side } = position;
     if (state.fifo && heldSymbols.has(symbol)) continue;
 
-    const close = state.outstanding.find((request) => positionsClosedBy(request).includes(identifier));
+    const close = outstanding.find((request) => positionsClosedBy(request).includes(identifier));
     const key = close ? undefined : nextKey(state, `p${identifier}`);
     const rules = state.volumeRules.get(symbol);
-    const volume = rules ? nextCloseLots(position.volume, rules) : position.volume;
+    const lots = Math.min(position.volume, state.lotLimits?.get(identifier) ?? Infinity);
+    const volume = rules ? nextCloseLots(lots, rules) : lots;
     if (close) plan.awaited.push(close);
     if (key) {
-      const { comment, deviation } = state;
-      const intent = { kind: 'close', position: ticket, identifier, symbol, side, volume, comment, deviation } as const;
-      plan.steps.push({ key, intent, position });
+      const { comment, deviation, magic = position.magic } = state;
+      const terms = { volume, comment, deviation, magic };
+      plan.steps.push({
+        key,
+        intent: { kind: 'close', position: ticket, identifier, symbol, side, ...terms },
+        position,
+      });
     }
     if (!key || volume < position.volume) heldSymbols.add(symbol);
   }
@@ -81,7 +92,6 @@ function nextKey({ cause, attempts, retry, now }: SweepState, target: string): s
   const keyOf = (attempt: number) => prefix + String(attempt).padStart(6, '0');
   const last = attempts.find((request) => request.idempotencyKey?.startsWith(prefix));
   if (!last) return keyOf(0);
-  if (stateOf(last.stage) === 'pending') return undefined;
 
   const attempt = Number(last.idempotencyKey?.slice(prefix.length));
   // What is left of a position is closed at once. An order that is still listed after its cancel is only lagging.

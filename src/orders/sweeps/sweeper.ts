@@ -20,7 +20,7 @@ import { planSweep, type SweepPlan, type SweepState } from './sweep-plan.js';
 const MAX_ATTEMPTS_READ = 20_000;
 const LAG_PAUSE_MS = 100;
 
-export interface Sweep extends Pick<SweepState, 'cause' | 'comment' | 'deviation'> {
+export interface Sweep extends Pick<SweepState, 'cause' | 'comment' | 'deviation' | 'magic'> {
   account: Account;
   actor: Actor;
   source: Source;
@@ -28,7 +28,7 @@ export interface Sweep extends Pick<SweepState, 'cause' | 'comment' | 'deviation
   retry: SweepState['retry'];
   untilMs: number;
   /** Picks the sweep's share of what was just read. Undefined calls the sweep off. */
-  select(open: Open): Open | Promise<Open | undefined>;
+  select(open: Open): Promise<(Open & Pick<SweepState, 'lotLimits'>) | undefined>;
 }
 
 export interface Open {
@@ -43,6 +43,8 @@ export interface SweepReport {
   remaining: Open | null;
   /** Entries that may yet add to the account. Read before `remaining`, so that a fill shows in one of the two. */
   unanswered: string[];
+  /** It stopped for want of time or of a read, with work still to do. */
+  cutShort: boolean;
 }
 
 /** Cancels orders and closes positions with ordinary requests, round after round, while it makes progress. */
@@ -59,7 +61,12 @@ export class Sweeper {
   async run(sweep: Sweep): Promise<SweepReport> {
     const requests = new Map<string, StoredRequest>();
     let unanswered: string[] = [];
-    const report = (remaining: Open | null) => ({ requests: [...requests.values()], remaining, unanswered });
+    const report = (remaining: Open | null, cutShort: boolean) => ({
+      requests: [...requests.values()],
+      remaining,
+      unanswered,
+      cutShort,
+    });
 
     for (let retry = sweep.retry; ; retry = retry === 'never' ? retry : 'after_back_off') {
       // The record is read before the terminal: a close that ends in between then replays instead of repeating.
@@ -71,14 +78,15 @@ export class Sweeper {
           if (error instanceof TerminalFailure && requests.size > 0) return undefined;
           throw error;
         });
-      if (!market) return report(null);
-      if (market.calledOff) return report(market);
+      if (!market) return report(null, true);
+      if (market.calledOff) return report(market, false);
 
       const plan = planSweep({ ...sweep, ...record, ...market, retry, now: new Date() });
       for (const request of plan.awaited) requests.set(request.id, request);
       // An unknown close can take minutes to settle, so only the others are waited for.
       const awaited = plan.awaited.filter((request) => request.stage !== 'unknown');
-      if (plan.steps.length + awaited.length === 0 || Date.now() >= sweep.untilMs) return report(market);
+      if (plan.steps.length + awaited.length === 0) return report(market, false);
+      if (Date.now() >= sweep.untilMs) return report(market, true);
 
       const outcomes = awaited.map((request) => this.waiter.outcome(request, sweep.untilMs));
       await this.submit(sweep, plan, (request) => outcomes.push(this.waiter.outcome(request, sweep.untilMs)));

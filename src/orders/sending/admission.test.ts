@@ -1,0 +1,63 @@
+import { expect, it } from 'vitest';
+import { aRequest, closeOf, targeting } from '../requests/requests.fixture.js';
+import {
+  MAX_WAITING,
+  closesOfSamePosition,
+  earlierStopChange,
+  refuseEntry,
+  refuseWhenFull,
+  symbolBusy,
+} from './admission.js';
+
+it('bars an entry only for an unknown entry on the same symbol', () => {
+  const harmless = [
+    aRequest({ stage: 'queued' }),
+    aRequest({ stage: 'sending' }),
+    aRequest({ stage: 'unknown', symbol: 'GBPUSD' }),
+    aRequest({ stage: 'unknown', exposure: 'exit' }),
+  ];
+  expect(refuseEntry(aRequest(), harmless)).toBeUndefined();
+  expect(refuseEntry(aRequest(), [...harmless, aRequest({ id: 'req_2', stage: 'unknown' })]).body).toMatchObject({
+    error: 'symbol_busy',
+    not_sent: true,
+    blocking: [{ request: 'req_2', state: 'unknown' }],
+  });
+});
+
+it('counts only waiting requests that are no exits against the limit', () => {
+  const nearlyFull = Array(MAX_WAITING - 1).fill(aRequest());
+  expect(
+    refuseWhenFull([...nearlyFull, aRequest({ exposure: 'exit' }), aRequest({ stage: 'unknown' })]),
+  ).toBeUndefined();
+  expect(refuseWhenFull([...nearlyFull, aRequest({ exposure: 'neutral' })]).code).toBe('engine_busy');
+});
+
+it('lets a close clash with either position of a close-by, and with nothing else', () => {
+  const closeBy = aRequest({
+    intent: { kind: 'close_by', ...targeting('1'), position_by: '2', identifier_by: '2', comment: '' },
+  });
+  const clashes = (identifier) => closesOfSamePosition(aRequest({ intent: closeOf(identifier) }), [closeBy]).length;
+  expect(['1', '2', '3'].map(clashes)).toEqual([1, 1, 0]);
+});
+
+it('says when to retry only if no blocker is unknown', () => {
+  expect(symbolBusy([aRequest()], '').extra.retryAfterS).toBe(1);
+  expect(symbolBusy([aRequest(), aRequest({ stage: 'unknown' })], '').extra.retryAfterS).toBeUndefined();
+});
+
+it('holds a tightened stop behind earlier changes to the same stop only', () => {
+  const levels = (id, position, change) =>
+    aRequest({ id, intent: { kind: 'levels', ...targeting(position), ...change } });
+  const tighten = levels('req_5', '7', { sl: 1.09 });
+  const passed = [
+    aRequest(),
+    levels('req_2', '8', { sl: 0 }),
+    levels('req_2', '7', { tp: 2 }),
+    levels('req_6', '7', { sl: 0 }),
+    tighten,
+  ];
+  expect(earlierStopChange(tighten, passed)).toBeUndefined();
+  expect(
+    earlierStopChange(tighten, [...passed, levels('req_4', '7', { sl: 1 }), levels('req_3', '7', { sl: 0 })]).id,
+  ).toBe('req_3');
+});
