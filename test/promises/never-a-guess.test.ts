@@ -1,6 +1,17 @@
 import { describe, expect, it } from 'vitest';
 import { bodyOf, eventually, useStack } from '../support/index.js';
-import { BUY, BUY_LIMIT, BUY_POUNDS, PATIENT, SELL, noticesOf, open, untilNotices, untilState } from './trading.js';
+import {
+  BUY,
+  BUY_LIMIT,
+  BUY_POUNDS,
+  PATIENT,
+  SELL,
+  noticesOf,
+  open,
+  untilNotices,
+  untilSends,
+  untilState,
+} from './trading.js';
 
 const stack = await useStack({ env: { ...PATIENT, SETTLING_TIME_MS: 2000, SEND_TIMEOUT_MS: 3000 } });
 
@@ -95,9 +106,11 @@ describe.concurrent('P3, never a guess in disguise', () => {
 
   it('presumes nothing while history cannot be read', async () => {
     const [blind, control] = await Promise.all([stack.paperAccount(), stack.paperAccount()]);
-    await blind.inject('timeout_not_executed');
-    const { request } = await bodyOf(blind.placeOrder(BUY));
-    await blind.inject('link_down');
+    await blind.inject('hang_not_executed');
+    const answer = bodyOf(blind.placeOrder(BUY));
+    await untilSends(blind, 1);
+    await blind.inject('terminal_restart');
+    const { request } = await answer;
     // A later request is presumed, so the settling time has passed for the first.
     await control.inject('timeout_not_executed');
     await control.settled((await bodyOf(control.placeOrder(BUY))).request);
