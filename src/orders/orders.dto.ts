@@ -1,6 +1,6 @@
 /** What the trade calls take. Limits on volumes, stops and fillings are the broker's to judge. */
 import { z } from 'zod';
-import { looksLikeMilliseconds, moment } from '../market/moment.js';
+import { isBefore1970, looksLikeMilliseconds, moment } from '../market/moment.js';
 import { choice, line, paging, symbolName, ticket } from '../platform/api/fields.js';
 import {
   FILLINGS,
@@ -24,6 +24,7 @@ const lifetime = {
     .optional()
     .describe("A pending order's lifetime: gtc until cancelled, day, or until `expiration`."),
   expiration: moment('end')
+    .refine((time) => !isBefore1970(time), 'must not be negative')
     .refine((time) => !looksLikeMilliseconds(time), 'looks like milliseconds; give seconds')
     .optional()
     .describe("When a pending order expires: an ISO time, or seconds on the broker's clock."),
