@@ -1,6 +1,6 @@
-import { DateTime } from 'luxon';
 import { z } from 'zod';
 import { IsoTime, choice, line } from '../platform/api/fields.js';
+import { readIsoTimeMs } from '../platform/api/iso-time.js';
 import { SCOPES, WORKSPACE_ROLES } from '../platform/principal.js';
 import type { ApiKey } from './access.entities.js';
 
@@ -22,12 +22,8 @@ export const NewKey = z.object({
   user: email.optional().describe("The holder's e-mail address. Default: the workspace's first owner."),
   expires_at: z
     .string()
-    .transform((text) => DateTime.fromISO(text.trim().replace(' ', 'T'), { zone: 'utc' }))
-    .refine((time) => time.isValid && time.year < 9999, {
-      error: 'must be an ISO time such as 2027-06-30',
-      abort: true,
-    })
-    .transform((time) => time.toJSDate())
+    .transform((text) => new Date(readIsoTimeMs(text, 'start') ?? NaN))
+    .refine((time) => time.getUTCFullYear() < 9999, { error: 'must be an ISO time such as 2027-06-30', abort: true })
     .refine((time) => time.getTime() > Date.now(), 'is in the past')
     .optional()
     .describe('An ISO time; UTC unless it names a zone. Default: never.'),

@@ -39,6 +39,13 @@ export class Reception {
     const arrival = this.arrivals.get(request);
     if (!arrival) throw new Error('The request did not pass reception.');
     if ('caller' in arrival) return arrival;
-    throw arrival.failure instanceof ApiError ? (arrival.overLimit ?? arrival.failure) : arrival.failure;
+    throw this.refusalOf(request);
+  }
+
+  /** Why the request has no caller. Undefined if it has one, or has not been received. */
+  refusalOf(request: Request): unknown {
+    const arrival = this.arrivals.get(request);
+    if (!arrival || 'caller' in arrival) return undefined;
+    return arrival.failure instanceof ApiError ? (arrival.overLimit ?? arrival.failure) : arrival.failure;
   }
 }

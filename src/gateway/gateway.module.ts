@@ -11,7 +11,7 @@ import type { Database } from '../platform/database/database.js';
 import type { Log } from '../platform/log.js';
 import { PlatformModule } from '../platform/platform.module.js';
 
-const FEATURES = [
+export const FEATURES = [
   AccessModule,
   AccountsModule,
   MarketModule,

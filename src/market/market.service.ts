@@ -2,13 +2,15 @@ import { Injectable } from '@nestjs/common';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { Answer, limited } from '../platform/api/answer.js';
-import { invalid } from '../platform/errors.js';
+import { ApiError, invalid } from '../platform/errors.js';
+import { TerminalFailure } from '../protocol/failure.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import type { BrokerClock } from '../trading/broker-time.js';
 import type { SymbolSpec } from '../trading/records.js';
 import { dealView, historyOrderView, pendingOrderView, positionView } from './book.views.js';
 import type { BookFilter, BrokerSymbolFilter, CandleFilter, HistoryFilter, SymbolFilter } from './market.dto.js';
 import { toBrokerS, type Moment } from './moment.js';
+import { similarNames } from './spelling.js';
 import { candleView, symbolSummaryView, symbolView, tickView, type BrokerSymbolsView } from './symbol.views.js';
 
 const MAX_NAMES = 50;
@@ -75,12 +77,16 @@ export class MarketService {
   }
 
   async symbol(account: Account, symbol: string) {
-    return symbolView(await this.connectedTerminal(account).call('symbol', { symbol }));
+    return symbolView(await this.specification(account, symbol));
+  }
+
+  specification(account: Account, symbol: string): Promise<SymbolSpec> {
+    return this.suggesting(account, symbol, this.connectedTerminal(account).call('symbol', { symbol }));
   }
 
   async tick(account: Account, symbol: string) {
     const terminal = this.connectedTerminal(account);
-    return tickView(symbol, await terminal.call('tick', { symbol }), terminal.clock);
+    return tickView(symbol, await this.suggesting(account, symbol, terminal.call('tick', { symbol })), terminal.clock);
   }
 
   async candles(account: Account, { symbol, timeframe, from, to, limit }: CandleFilter) {
@@ -90,11 +96,28 @@ export class MarketService {
     const fromS = from ? toBrokerS(from, clock) : 0;
     // With a start, one more than asked for shows whether the limit cuts the range short.
     const query = { timeframe, count: from ? limit + 1 : limit, toS: to && toBrokerS(to, clock) };
-    const inRange = (await terminal.call('candles', { symbol, query })).filter((candle) => candle.time >= fromS);
+    const candles = await this.suggesting(account, symbol, terminal.call('candles', { symbol, query }));
+    const inRange = candles.filter((candle) => candle.time >= fromS);
 
     const views = inRange.slice(-limit).map((candle) => candleView(candle, clock));
     const message = `Only the last ${limit} are shown. Move \`to\` back for earlier ones, or raise \`limit\`.`;
     return new Answer(200, views, inRange.length > limit ? { truncated: { shown: limit, total: null, message } } : {});
+  }
+
+  /** A near miss is named and never used: EURUSD and EURUSD.r can be different contracts. */
+  private async suggesting<Result>(account: Account, symbol: string, reading: Promise<Result>): Promise<Result> {
+    try {
+      return await reading;
+    } catch (error) {
+      if (!(error instanceof TerminalFailure) || error.code !== 'no_such_symbol') throw error;
+      const catalogue = await this.searchSymbols(account).catch(() => []);
+      const similar = similarNames(
+        symbol,
+        catalogue.map(({ name }) => name),
+      );
+      const advice = similar.length > 0 ? `It has ${similar.join(', ')}.` : 'Search for it with list_symbols.';
+      throw new ApiError('no_such_symbol', `The broker has no symbol with exactly this name. ${advice}`);
+    }
   }
 
   private async searchSymbols(account: Account, search = ''): Promise<SymbolSpec[]> {

@@ -1,6 +1,6 @@
 /** A time as callers give it: seconds on the broker's clock, or an ISO time. */
-import { DateTime } from 'luxon';
 import { z } from 'zod';
+import { readIsoTimeMs } from '../platform/api/iso-time.js';
 import { ApiError } from '../platform/errors.js';
 import { toBrokerMs, type BrokerClock } from '../trading/broker-time.js';
 
@@ -24,12 +24,8 @@ export function moment(edge: 'start' | 'end') {
 
 function readMoment(text: string, edge: 'start' | 'end'): Moment | undefined {
   if (/^-?\d{1,16}$/.test(text)) return { brokerS: Number(text) };
-  const [date = '', ...time] = text.toUpperCase().split(/[T ]/);
-  if (!/^\d{4}-\d\d-\d\d$/.test(date)) return undefined;
-  // A plus sign that was not escaped in a query string arrives as a space.
-  const parsed = DateTime.fromISO(time.length > 0 ? `${date}T${time.join('+')}` : date, { zone: 'utc' });
-  if (!parsed.isValid) return undefined;
-  return { utcMs: (time.length === 0 && edge === 'end' ? parsed.endOf('day') : parsed).toMillis() };
+  const utcMs = readIsoTimeMs(text, edge);
+  return utcMs === undefined ? undefined : { utcMs };
 }
 
 export function isBefore1970(time: Moment): boolean {

@@ -8,7 +8,7 @@ const exactlyOne = (...given: unknown[]) => given.filter((value) => value !== un
 export const SizeOrder = z
   .object({
     symbol: symbolName,
-    side: choice(SIDES),
+    side: choice(SIDES).describe('Of the position to be opened.'),
     risk_percent: z.number().positive().max(100).optional().describe('Of the lower of balance and equity: 1 is 1%.'),
     risk_amount: amount.describe("In the account's currency. Give this or risk_percent."),
     sl: amount.describe('The stop as a price. Give this, sl_pips or sl_points.'),

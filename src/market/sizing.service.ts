@@ -17,12 +17,14 @@ export class SizingService {
     const { symbol: name, side } = asked;
     const terminal = this.market.connectedTerminal(account);
     const [symbol, { info }] = await Promise.all([
-      terminal.call('symbol', { symbol: name }),
+      this.market.specification(account, name),
       terminal.call('report', {}),
     ]);
     if (!info) throw new ApiError('terminal_error', 'The terminal has not reported the balance yet. Try again.');
 
-    const price = asked.price ?? dealingPrice(side, await terminal.call('tick', { symbol: name }));
+    const quote = asked.price === undefined ? await terminal.call('tick', { symbol: name }) : undefined;
+    const price = quote ? dealingPrice(side, quote) : snapToTick(asked.price ?? 0, symbol);
+    if (price <= 0) throw invalid(`price must be at least one tick, ${symbol.tick_size}.`);
     const sl = stopPrice(asked, price, symbol);
     const profit = await terminal.call('profit', { symbol: name, side, volume: 1, price, closePrice: sl });
     const marketLoss = profit === null ? lossPerLotByTicks(price, sl, symbol) : -profit;
@@ -54,9 +56,19 @@ export class SizingService {
       margin,
       margin_free: info.margin_free,
       calculation,
-      warnings: margin !== null && margin > info.margin_free ? ['It needs more margin than is free.'] : [],
+      warnings: [
+        ...(margin !== null && margin > info.margin_free ? ['It needs more margin than is free.'] : []),
+        ...stopWarnings(side, sl, quote ?? { bid: price, ask: price }, symbol),
+      ],
     };
   }
+}
+
+/** The broker measures a stop from the price at which the position would close. */
+function stopWarnings(side: SizeOrder['side'], sl: number, quote: { bid: number; ask: number }, symbol: SymbolSpec) {
+  const room = side === 'buy' ? Big(quote.bid).minus(sl) : Big(sl).minus(quote.ask);
+  if (room.gte(Big(symbol.stops_level).times(symbol.point))) return [];
+  return [`The broker will refuse this stop: it must be at least ${symbol.stops_level} points from the price.`];
 }
 
 function stopPrice({ side, sl, sl_pips, sl_points = 0 }: SizeOrder, entry: number, symbol: SymbolSpec): number {
@@ -64,7 +76,7 @@ function stopPrice({ side, sl, sl_pips, sl_points = 0 }: SizeOrder, entry: numbe
     sl_pips === undefined ? Big(sl_points).times(symbol.point) : Big(sl_pips).times(defaultPipSize(symbol));
   const stop = snapToTick(sl ?? Big(entry).plus(side === 'buy' ? distance.neg() : distance), symbol);
   if (stop > 0 && (side === 'buy' ? stop < entry : stop > entry)) return stop;
-  throw invalid(
-    `sl comes to ${stop}, but a ${side}'s stop lies ${side === 'buy' ? 'between 0 and' : 'above'} its entry, ${entry}.`,
-  );
+  const field = sl !== undefined ? 'sl' : sl_pips !== undefined ? 'sl_pips' : 'sl_points';
+  const place = side === 'buy' ? 'between 0 and' : 'above';
+  throw invalid(`${field} puts the stop at ${stop}, but a ${side}'s stop lies ${place} its entry, ${entry}.`);
 }

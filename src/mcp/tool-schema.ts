@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { IDEMPOTENCY_FIELD, type EndpointSpec } from '../platform/api/endpoint.js';
 import { inputOf } from '../platform/api/endpoints.js';
+import { showDefault } from '../platform/api/json-schema.js';
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
@@ -15,7 +16,9 @@ export function toolInputSchema(spec: EndpointSpec): JsonSchema & { type: 'objec
   return { type: 'object', properties, required: [...required, ...key], additionalProperties: false };
 }
 
-function simplify({ jsonSchema: schema }: { jsonSchema: JsonSchema }): void {
+function simplify(field: { zodSchema: unknown; jsonSchema: JsonSchema }): void {
+  showDefault(field);
+  const schema = field.jsonSchema;
   // Tickets and times are taken as numbers too, but a string can say every one of them.
   if (schema.anyOf?.some((option) => option.type === 'string')) {
     delete schema.anyOf;

@@ -23,7 +23,9 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
   app.use(
     helmet({
       strictTransportSecurity: false,
-      contentSecurityPolicy: { directives: { upgradeInsecureRequests: null } },
+      contentSecurityPolicy: {
+        directives: { upgradeInsecureRequests: null, fontSrc: ["'self'"], styleSrc: ["'self'", "'unsafe-inline'"] },
+      },
     }),
   );
   if (!config.roles.includes('api')) app.use(healthOnly);
@@ -31,7 +33,7 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
     reception.receive(request, response).then(() => next())) satisfies RequestHandler);
   // Whatever the content type: curl sends a form's unless told otherwise, and nothing else is ever accepted.
   app.use(express.json({ limit: MAX_BODY_BYTES, type: () => true, strict: false, inflate: false }), refuseDeepNesting);
-  app.use(refuseUnreadable(log));
+  app.use(refuseUnreadable(reception, log));
 }
 
 function logCalls(log: Log): RequestHandler {
@@ -42,8 +44,8 @@ function logCalls(log: Log): RequestHandler {
     response.setHeader('X-Request-Id', requestId);
     response.setHeader('Cache-Control', 'no-store');
     response.once('close', () => {
-      // No headers, query or body, and no key that was pasted into the path.
-      const path = request.path.slice(0, MAX_LOGGED_PATH).replace(/fg_\w+/g, 'fg_...');
+      // No headers, query or body, and no key that was pasted into the path. No id has so many hex digits.
+      const path = request.path.replace(/[0-9a-f]{32,}/gi, '...').slice(0, MAX_LOGGED_PATH);
       const status = response.writableEnded ? response.statusCode : 'abandoned';
       const call = {
         request_id: requestId,
@@ -70,19 +72,19 @@ const refuseDeepNesting: RequestHandler = (request, _response, next) => {
   next();
 };
 
-function refuseUnreadable(log: Log): ErrorRequestHandler {
+function refuseUnreadable(reception: Reception, log: Log): ErrorRequestHandler {
   return (error: unknown, request, response, next) => {
     if (response.headersSent) return next(error);
+    // As on every route, the credential is judged before the input.
+    const unwelcome = reception.refusalOf(request);
     const type = error instanceof Error && 'type' in error ? error.type : undefined;
-    if (type === undefined) return sendRefusal(response, error, log);
+    if (unwelcome !== undefined || type === undefined) return sendRefusal(response, unwelcome ?? error, log);
     if (type === 'entity.too.large') {
-      return sendRefusal(
-        response,
-        new ApiError('payload_too_large', `The body is over ${MAX_BODY_BYTES / 1024} KB.`),
-        log,
-      );
+      const tooLarge = new ApiError('payload_too_large', `The body is over ${MAX_BODY_BYTES / 1024} KB.`);
+      return sendRefusal(response, tooLarge, log);
     }
-    const message = 'The body is not JSON in UTF-8. Check its quotes and commas, and write decimals with a point.';
+    const message =
+      'The body is not uncompressed JSON in UTF-8. Check its quotes and commas, and write decimals with a point.';
     if (request.path !== '/mcp') return sendRefusal(response, invalid(message), log);
     response.status(400).json({ jsonrpc: '2.0', id: null, error: { code: -32700, message } });
   };

@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from 'zod-openapi';
-import { IDEMPOTENCY_HEADER, placeOf, splitRoute, type EndpointSpec } from '../../platform/api/endpoint.js';
+import {
+  IDEMPOTENCY_HEADER,
+  TICKET_PARAMETERS,
+  placeOf,
+  splitRoute,
+  type EndpointSpec,
+} from '../../platform/api/endpoint.js';
 import { inputOf } from '../../platform/api/endpoints.js';
+import { showDefault } from '../../platform/api/json-schema.js';
 import { ERROR_STATUS, type ErrorCode } from '../../platform/errors.js';
 import { VERSION } from '../../platform/version.js';
 
@@ -16,6 +23,8 @@ const EVERYWHERE: ErrorCode[] = [
   'missing_api_key',
   'invalid_api_key',
   'invalid_request',
+  'payload_too_large',
+  'internal_error',
   'engine_unavailable',
   'engine_timeout',
 ];
@@ -27,14 +36,19 @@ export function openApiDocument(specs: readonly EndpointSpec[], publicUrl: strin
     const template = path.replace(/:(\w+)/g, '{$1}');
     paths[template] = { ...paths[template], [method.toLowerCase()]: operationOf(spec) };
   }
-  return createDocument({
-    openapi: '3.1.0',
-    info: { title: 'Fillgate', version: VERSION, description: 'Trade MetaTrader 5 accounts, exactly once.' },
-    servers: [{ url: publicUrl ?? '/' }],
-    security: [{ apiKey: [] }],
-    components: { securitySchemes: { apiKey: { type: 'http', scheme: 'bearer', description: 'An API key, fg_...' } } },
-    paths,
-  });
+  return createDocument(
+    {
+      openapi: '3.1.0',
+      info: { title: 'Fillgate', version: VERSION, description: 'Trade MetaTrader 5 accounts, exactly once.' },
+      servers: [{ url: publicUrl ?? '/' }],
+      security: [{ apiKey: [] }],
+      components: {
+        securitySchemes: { apiKey: { type: 'http', scheme: 'bearer', description: 'An API key, fg_...' } },
+      },
+      paths,
+    },
+    { override: showDefault },
+  );
 }
 
 function operationOf(spec: EndpointSpec): ZodOpenApiOperationObject {
@@ -59,7 +73,12 @@ function operationOf(spec: EndpointSpec): ZodOpenApiOperationObject {
     ...(fieldsIn('body').length > 0 && {
       requestBody: { required: !body.safeParse({}).success, content: { 'application/json': { schema: body } } },
     }),
-    responses: responsesOf(spec),
+    responses: {
+      ...responsesOf(spec),
+      ...(fieldsIn('path').some(([name]) => TICKET_PARAMETERS.includes(name)) && {
+        400: { description: 'The ticket is not a whole number. No body.' },
+      }),
+    },
   };
 }
 

@@ -6,14 +6,13 @@ import {
   ENDPOINT,
   IDEMPOTENCY_FIELD,
   IDEMPOTENCY_HEADER,
+  TICKET_PARAMETERS,
   placeOf,
   type EndpointSpec,
 } from '../../platform/api/endpoint.js';
 import { inputOf } from '../../platform/api/endpoints.js';
 import { isRecord, unknownFields } from '../../platform/api/validate.js';
 import { ApiError, invalid } from '../../platform/errors.js';
-
-const TICKET_PARAMETERS = ['order', 'position'];
 
 export function specOf(context: ExecutionContext): EndpointSpec | undefined {
   return Reflect.getMetadata(ENDPOINT, context.getHandler()) as EndpointSpec | undefined;

@@ -82,6 +82,9 @@ export function splitRoute({ route }: EndpointSpec): { method: HttpMethod; path:
 export const IDEMPOTENCY_FIELD = 'idempotency_key';
 export const IDEMPOTENCY_HEADER = 'Idempotency-Key';
 
+/** The path parameters for which the REST contract fixes an empty 400 when they are no whole number. */
+export const TICKET_PARAMETERS = ['order', 'position'];
+
 /** Where a REST call carries a field. */
 export function placeOf(field: string, spec: EndpointSpec): 'path' | 'header' | 'query' | 'body' {
   const { method, path } = splitRoute(spec);

@@ -55,7 +55,12 @@ export const symbolName = line(64).describe("The broker's exact name, such as EU
 
 /** The fields of a list that is paged from the newest. */
 export const paging = {
-  before: line(40).optional().describe("The previous page's `next`."),
+  before: z
+    .string()
+    .trim()
+    .regex(/^[a-z]{2,4}_[0-9a-z]{26}$/, "must be the previous page's `next`")
+    .optional()
+    .describe("The previous page's `next`."),
   limit: count(1, 200).default(50).describe('Items on a page.'),
 };
 

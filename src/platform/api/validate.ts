@@ -23,6 +23,7 @@ export function unknownFields(names: string[], known: string[]): string {
   return `Unknown field ${quoted.join(', ')}.${known.length > 0 ? ` The fields are: ${known.join(', ')}.` : ''}`;
 }
 
+const UNQUOTED = ['number', 'int', 'boolean'];
 const EXPECTED: Record<string, string> = { int: 'a whole number', object: 'an object', array: 'a list' };
 
 /** The rest of a sentence that starts with the field's name. */
@@ -30,7 +31,7 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.input === undefined) return 'is required';
   switch (issue.code) {
     case 'invalid_type': {
-      const quoted = typeof issue.input === 'string' && issue.expected !== 'object' ? ', without quotes' : '';
+      const quoted = typeof issue.input === 'string' && UNQUOTED.includes(issue.expected) ? ', without quotes' : '';
       return `must be ${EXPECTED[issue.expected] ?? `a ${issue.expected}`}${quoted}`;
     }
     case 'invalid_value':

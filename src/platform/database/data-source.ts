@@ -14,9 +14,10 @@ class SnakeCaseColumns extends DefaultNamingStrategy {
   }
 }
 
-export function createDataSource(url: string, entities: Entities): DataSource {
+/** `type` matters only for comparing schemas: as 'mysql', TypeORM misreads the defaults of MariaDB's nullable columns. */
+export function createDataSource(url: string, entities: Entities, type: 'mysql' | 'mariadb' = 'mysql'): DataSource {
   return new DataSource({
-    type: 'mysql',
+    type,
     entities,
     migrations: [InitialSchema1798156800000],
     synchronize: false,

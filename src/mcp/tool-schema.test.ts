@@ -1,0 +1,37 @@
+import { describe, expect, it } from 'vitest';
+import { z } from 'zod';
+import { moment } from '../market/moment.js';
+import { ListLimit, choice, count, ticket } from '../platform/api/fields.js';
+import { toolInputSchema } from './tool-schema.js';
+
+const schemaOf = (input, defaults?) =>
+  toolInputSchema({ access: 'any_credential', input, manual: { tool: { defaults } } });
+
+describe('toolInputSchema', () => {
+  it('gives a field that takes numbers or text one type, and keeps its description', () => {
+    const { properties } = schemaOf(z.object({ order: ticket.describe('Which.'), from: moment('start').optional() }));
+    expect(properties).toEqual({ order: { type: 'string', description: 'Which.' }, from: { type: 'string' } });
+  });
+
+  it('looks through the tidying of a value', () => {
+    expect(schemaOf(z.object({ side: choice(['buy', 'sell']), limit: count(1, 9).default(5), n: z.int() }))).toEqual({
+      type: 'object',
+      properties: {
+        side: { type: 'string', enum: ['buy', 'sell'] },
+        limit: { type: 'integer', minimum: 1, maximum: 9, default: 5 },
+        n: { type: 'integer' },
+      },
+      required: ['side', 'n'],
+      additionalProperties: false,
+    });
+  });
+
+  it('requires the idempotency key that REST leaves optional', () => {
+    expect(schemaOf(z.object({ idempotency_key: z.string().optional() })).required).toEqual(['idempotency_key']);
+  });
+
+  it("shows a tool's own default, on that tool alone", () => {
+    expect(schemaOf(ListLimit, { limit: 20 }).properties.limit.default).toBe(20);
+    expect(schemaOf(ListLimit).properties.limit).not.toHaveProperty('default');
+  });
+});

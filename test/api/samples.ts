@@ -1,0 +1,51 @@
+/** Calls that would succeed, for sweeps to start from. */
+import { randomUUID } from 'node:crypto';
+import { bodyOf } from '../support/index.js';
+
+export const BUY = { symbol: 'EURUSD', type: 'buy', volume: 0.1 };
+export const BUY_LIMIT = { ...BUY, type: 'buy_limit', price: 1.05 };
+
+/** An account with one of everything that a call can name. */
+export async function furnishedAccount(workspace, workspaceId: string) {
+  const account = await workspace.paperAccount({ balance: 1_000_000 });
+  const long = await bodyOf(account.placeOrder({ ...BUY, volume: 5 }));
+  const short = await bodyOf(account.placeOrder({ ...BUY, type: 'sell' }));
+  const pending = await bodyOf(account.placeOrder(BUY_LIMIT));
+  const names = {
+    account: account.id,
+    workspace: workspaceId,
+    position: long.result.order,
+    position_by: short.result.order,
+    order: pending.result.order,
+    request: long.request,
+    key: (await bodyOf(workspace.api.get('/v1/identity'))).credential,
+    email: workspace.owner,
+  };
+  return { account, names };
+}
+
+const VALUES = { ...BUY, side: 'buy', from: 0, to: 4e9, bid: 1.1, ask: 1.1001, kind: 'requote', scopes: ['read'] };
+
+/** For endpoints that need one of several optional fields. */
+const CHOICES = {
+  modify_order: { price: 1.06 },
+  set_position_levels: { sl: 1.05 },
+  close_position: { volume: 0.01 },
+  size_order: { risk_amount: 100, sl_pips: 20 },
+};
+
+/** `fields` are `{ name, required, schema }`. A field that is new to this file gets a value from its schema. */
+export function sampleFields(id: string, fields, names: object) {
+  const known = { ...VALUES, ...names, idempotency_key: randomUUID() };
+  const needed = fields.filter(({ name, required }) => required || name === 'workspace');
+  const values = needed.map(({ name, schema }) => {
+    const value = known[name] ?? schema.enum?.[0] ?? (/number|integer/.test(schema.type) ? 1 : 'x');
+    return [name, schema.type === 'string' ? String(value) : value];
+  });
+  return { ...Object.fromEntries(values), ...CHOICES[id] };
+}
+
+/** A tool's arguments, in the form that `sampleFields` takes. */
+export function fieldsOfTool({ inputSchema: { properties, required = [] } }) {
+  return Object.entries(properties).map(([name, schema]) => ({ name, schema, required: required.includes(name) }));
+}

@@ -1,0 +1,102 @@
+/** Rules that hold on every route and tool. Each sweep takes its list from the running gateway. */
+import { describe, expect, it } from 'vitest';
+import { mcpCaller } from '../mcp/rpc.js';
+import { bodyOf, useStack } from '../support/index.js';
+import { loadApi } from './openapi.js';
+import { fieldsOfTool, furnishedAccount, sampleFields } from './samples.js';
+
+const SCOPES = ['read', 'trade', 'manage'];
+/** They tell a credential about itself only. */
+const NEED_NO_SCOPE = ['get_agent_identity', 'list_workspaces'];
+
+const stack = await useStack();
+const api = await loadApi(stack.url);
+const operations = api.operations.filter(({ path }) => path.startsWith('/v1/'));
+const [stranger, ...lacking] = await Promise.all([
+  stack.newWorkspace(),
+  ...SCOPES.map((scope) => stack.newKey({ scopes: SCOPES.filter((other) => other !== scope).join() })),
+]);
+const tools = await mcpCaller(stack.url, stack.key).tools();
+
+const doors = [
+  ...operations.map(({ id, fields, method }) => ({
+    ...{ via: 'route', id, fields, readOnly: method === 'GET' || id === 'size_order' },
+    call: async (key: string, given: object) => {
+      const { status, body } = await api.send(key, id, given);
+      return { status, body };
+    },
+  })),
+  ...tools.map((tool) => ({
+    ...{ via: 'tool', id: tool.name, fields: fieldsOfTool(tool), readOnly: tool.annotations.readOnlyHint },
+    call: (key: string, given: object) => mcpCaller(stack.url, key).call(tool.name, given),
+  })),
+].map((door) => ({ ...door, sample: (names: object) => sampleFields(door.id, door.fields, names) }));
+
+it('has routes and tools to sweep', () => {
+  expect(operations.length).toBeGreaterThan(40);
+  expect(tools.length).toBeGreaterThan(30);
+});
+
+describe("another workspace's key", async () => {
+  const ours = await furnishedAccount(stack, stack.workspace);
+  const theirs = await furnishedAccount(stranger, stranger.id);
+  const nowhere = (id: string) => id.replace(/_.*/, `_${'0'.repeat(26)}`);
+
+  it.each(doors)('sees nothing through the $via $id', async ({ fields, readOnly, call, sample }) => {
+    const named = ['account', 'workspace', 'request', 'key'].filter((name) =>
+      fields.some((each) => each.name === name),
+    );
+    for (const name of named) {
+      const answer = await call(stranger.key, sample({ ...theirs.names, [name]: ours.names[name] }));
+      expect(answer.status).toBeOneOf([403, 404]);
+      expect(answer).toEqual(await call(stranger.key, sample({ ...theirs.names, [name]: nowhere(ours.names[name]) })));
+    }
+    if (readOnly) {
+      const own = JSON.stringify(await call(stranger.key, sample(theirs.names)));
+      for (const name of ['account', 'workspace', 'request', 'key', 'email'])
+        expect(own).not.toContain(ours.names[name]);
+    } else {
+      expect(named, 'It changes something, so it must say whose').not.toEqual([]);
+    }
+  });
+
+  it('has changed nothing, and left no trace in our log', async () => {
+    expect(await ours.account.sends()).toBe(3);
+    const { items } = await bodyOf(stack.api.get('/v1/audit?limit=200'));
+    expect(items.filter(({ actor }) => actor.id === theirs.names.key)).toEqual([]);
+  });
+});
+
+describe('each route and tool', async () => {
+  const forReading = await furnishedAccount(stack, stack.workspace);
+
+  it.each(doors)('the $via $id needs exactly one scope, and works with it', async ({ id, readOnly, call, sample }) => {
+    const needed = [];
+    const passed = [];
+    let { names } = readOnly ? forReading : await furnishedAccount(stack, stack.workspace);
+    for (const [index, scope] of SCOPES.entries()) {
+      const { status, body } = await call(lacking[index].key, sample(names));
+      if (body.error === 'missing_scope') {
+        expect([status, body.message]).toEqual([403, expect.stringContaining(`'${scope}'`)]);
+        needed.push(scope);
+      } else {
+        passed.push(status < 300 || body.error === 'person_required' ? 'passed' : body);
+        if (!readOnly && passed.length === 1) ({ names } = await furnishedAccount(stack, stack.workspace));
+      }
+    }
+    expect(needed).toHaveLength(NEED_NO_SCOPE.includes(id) ? 0 : 1);
+    expect(new Set(passed)).toEqual(new Set(['passed']));
+    if (!readOnly) expect(needed).not.toContain('read');
+  });
+
+  it.each(operations)('$id needs a current key, and says how much of its rate is left', async ({ id, fields }) => {
+    const sample = sampleFields(id, fields, {});
+    for (const [key, error] of [
+      [undefined, 'missing_api_key'],
+      [`fg_${'0'.repeat(64)}`, 'invalid_api_key'],
+    ]) {
+      const { status, body, headers } = await api.send(key, id, sample);
+      expect([status, body.error, headers.get('X-RateLimit-Limit')]).toEqual([401, error, '6000']);
+    }
+  });
+});
