@@ -54,7 +54,10 @@ export class HostLink {
 
   private async connect(): Promise<void> {
     this.current = await HostSession.open(this.pairing(), this.onChange);
-    if (this.closing) return this.current.close();
+    if (this.closing) {
+      this.current.close();
+      return;
+    }
     this.problem = null;
     this.log.info('Connected to a terminal host');
   }

@@ -67,8 +67,9 @@ describe.concurrent('close_positions', () => {
     await open(account, { ...BUY, magic: 7 });
     await account.inject('partial_fill');
     await account.inject('reject');
-    for (const _call of ['first', 'replay']) {
+    for (const replayed of [undefined, true]) {
       const { body } = await closePositions(account, {}, 'k').expect(200);
+      expect(body.replayed).toBe(replayed);
       expect([body.done, ...body.closed.map(({ request }) => request.state)]).toEqual([false, 'partial', 'rejected']);
     }
     expect(await account.positions()).toMatchObject([{ volume: 0.05, magic: 7 }]);

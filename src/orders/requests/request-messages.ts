@@ -40,8 +40,10 @@ export function messageFor(request: StoredRequest): string {
     case 'completed':
     case 'placed':
       return successOf(request);
-    case 'partial':
-      return `Only ${answer?.volume} of ${request.sent?.volume} lots were filled. Fillgate does not send the rest.`;
+    case 'partial': {
+      const share = answer?.volume && request.sent ? `${answer.volume} of ${request.sent.volume}` : 'some of the';
+      return `Only ${share} lots were filled. This request does not send the rest.`;
+    }
     case 'rejected':
       return `MT5 rejected it, and nothing was traded. ${refusalAdvice(answer?.retcode ?? 0) ?? ''} ${NEW_KEY}`;
     case 'not_sent':

@@ -54,7 +54,9 @@ export class Patrol implements OnApplicationBootstrap {
         void this.background.run(`Ending overdue requests of ${account}`, () => this.endOverdue(account));
       }
       if (Number(exitsWaiting) > 0 && past(handedAt, this.config.EXIT_PATIENCE_MS)) {
-        void this.background.run(`Making way on ${account}`, async () => void (await this.rightOfWay.clear(account)));
+        void this.background.run(`Making way on ${account}`, async () => {
+          await this.rightOfWay.clear(account);
+        });
       }
       if (past(oldest, STUCK_MS)) void this.queue.drainHere(account);
       else if (past(oldest, PAUSE_MS)) this.queue.wake(account);
