@@ -6,7 +6,7 @@ const nodeGlobals = Object.fromEntries(Object.getOwnPropertyNames(globalThis).ma
 const unusedVariables = ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }];
 
 export default defineConfig(
-  globalIgnores(['dist', 'coverage']),
+  globalIgnores(['dist', '.typeorm', 'coverage']),
   js.configs.recommended,
   {
     languageOptions: { globals: nodeGlobals },
