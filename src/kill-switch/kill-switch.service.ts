@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import pTimeout from 'p-timeout';
 import { Account } from '../accounts/account.entity.js';
 import { killSwitchView } from '../accounts/accounts.dto.js';
 import { AccountsService } from '../accounts/accounts.service.js';
@@ -17,6 +18,8 @@ import { Watcher } from '../watcher/watcher.js';
 import { killSwitchOutcome, type KillSwitchOutcome } from './kill-switch.dto.js';
 
 const SWEEP_MS = 10_000;
+/** Short of the limit on any call, whose own answer would not say that the switch is on. */
+const ANSWER_WITHIN_MS = 20_000;
 const FENCE_OVERHEAD_MS = 3000;
 const MAX_ENGAGED = 100_000;
 const ITSELF: Actor = { kind: 'system', id: 'kill_switch' };
@@ -50,8 +53,9 @@ export class KillSwitchService {
       killDeviation: deviation ?? held.killDeviation ?? 0,
     }));
     try {
-      await this.fence(account);
-      return killSwitchOutcome(account, await this.sweep(account, actor, 'at_once'));
+      const swept = this.fence(account).then(() => this.sweep(account, actor, 'at_once'));
+      const message = new TerminalFailure('terminal_timeout', 'The terminal is stuck.');
+      return killSwitchOutcome(account, await pTimeout(swept, { milliseconds: ANSWER_WITHIN_MS, message }));
     } catch (error) {
       if (!(error instanceof TerminalFailure)) throw error;
       throw new ApiError(

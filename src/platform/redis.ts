@@ -20,7 +20,12 @@ export class RedisConnections implements OnModuleInit, OnApplicationShutdown {
     @Inject(Config) private readonly config: Config,
     @Inject(Log) log: Log,
   ) {
-    this.commands = this.open({ enableOfflineQueue: false, maxRetriesPerRequest: 0, commandTimeout: REDIS_WAIT_MS });
+    this.commands = this.open({
+      enableOfflineQueue: false,
+      enableAutoPipelining: true,
+      maxRetriesPerRequest: 0,
+      commandTimeout: REDIS_WAIT_MS,
+    });
     this.commands.on('error', (err) => {
       if (!this.away) log.warn({ err }, 'Redis is away. Trading goes on through MySQL, more slowly');
       this.away = true;

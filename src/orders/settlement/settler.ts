@@ -68,7 +68,10 @@ export class Settler implements OnApplicationBootstrap {
     } catch (error) {
       if (!(error instanceof TerminalFailure)) throw error;
       // A look that failed may have missed the order, so the wait before presuming starts again.
-      for (const request of mine) if (request.absentSince) await this.store.note(request, { absentSince: null });
+      for (const request of mine) {
+        if (request.absentSince) await this.store.note(request, { absentSince: null });
+        if (error.code === 'range_too_large' && !request.settledAt) await this.tell(request, 'request_needs_person');
+      }
     }
   }
 
