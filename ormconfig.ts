@@ -6,4 +6,7 @@ import { createDataSource } from './src/platform/database/data-source.js';
 const { DATABASE_URL } = loadSettings();
 if (!DATABASE_URL) throw new Error('Set DATABASE_URL to the database that TypeORM is to work on.');
 
-export default createDataSource(DATABASE_URL, ENTITIES);
+const probe = await createDataSource(DATABASE_URL, []).initialize();
+const [server] = await probe.query<{ version: string }[]>('SELECT VERSION() AS version').finally(() => probe.destroy());
+
+export default createDataSource(DATABASE_URL, ENTITIES, server?.version.includes('MariaDB') ? 'mariadb' : 'mysql');

@@ -7,7 +7,7 @@ import { inputOf, type BoundEndpoint } from '../platform/api/endpoints.js';
 import { tooSlow } from '../platform/api/refusal.js';
 import { validate } from '../platform/api/validate.js';
 import { ApiError, invalid } from '../platform/errors.js';
-import { isPerson, type Grant, type Principal } from '../platform/principal.js';
+import { isPerson, type Grant } from '../platform/principal.js';
 
 /** Clients give a call 30 s, and the checks before this deadline starts take some of them. */
 export const CALL_DEADLINE_MS = 25_000;
@@ -46,7 +46,8 @@ export class Door {
     return pTimeout(endpoint.run(call), { milliseconds: CALL_DEADLINE_MS, fallback: () => Promise.reject(tooSlow()) });
   }
 
-  private async subjectOf(spec: EndpointSpec, access: Access, { caller, fields }: Knock): Promise<unknown> {
+  private async subjectOf(spec: EndpointSpec, access: Access, knock: Knock): Promise<unknown> {
+    const { caller, fields } = knock;
     if (access.on === 'account') {
       if (typeof fields.account !== 'string') throw invalid('account is required: an id, acc_..., from list_accounts.');
       const account = await this.findAccount(fields.account.trim());
@@ -55,7 +56,7 @@ export class Door {
       if (!account || grants.length === 0) {
         throw new ApiError('no_such_account', 'No account has this id. list_accounts (GET /v1/accounts) shows yours.');
       }
-      await this.allowed(spec, access, caller, grants, account.id);
+      await this.allowed(spec, access, knock, grants, account.id);
       return account;
     }
 
@@ -65,7 +66,7 @@ export class Door {
       throw new ApiError('no_such_workspace', 'No such workspace. list_workspaces (GET /v1/workspaces) shows yours.');
     }
     if (access.on === 'workspace' && grants.length > 1) throw invalid('workspace is required, as there are several.');
-    const workspaces = await this.allowed(spec, access, caller, grants, null);
+    const workspaces = await this.allowed(spec, access, knock, grants, null);
     return access.on === 'workspace' ? workspaces[0] : workspaces;
   }
 
@@ -73,13 +74,15 @@ export class Door {
   private async allowed(
     { manual }: EndpointSpec,
     { scope, personOnly }: Access,
-    caller: Principal,
+    { caller, overLimit }: Knock,
     grants: Grant[],
     subject: string | null,
   ): Promise<string[]> {
     const holding = grants.filter((grant) => grant.scopes.includes(scope)).map((grant) => grant.workspace);
     const lacks = holding.length === 0 ? scope : personOnly && !isPerson(caller) ? 'person' : undefined;
     if (!lacks) return holding;
+    // A call that is refused is no exit. Unlimited, it would let any key flood the audit log.
+    if (overLimit) throw overLimit;
 
     for (const { workspace } of grants) {
       const details = { endpoint: manual.name, lacks };

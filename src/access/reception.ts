@@ -27,7 +27,9 @@ export class Reception {
         )
       : { failure: new ApiError('missing_api_key', 'Send an API key in the header "Authorization: Bearer fg_...".') };
 
-    const use = await this.rateLimits.count('caller' in identity ? identity.caller.id : `address ${request.ip}`);
+    const use = await this.rateLimits.count(
+      'caller' in identity ? identity.caller.id : `address ${request.ip ?? 'unknown'}`,
+    );
     response.setHeader('X-RateLimit-Limit', use.limit);
     response.setHeader('X-RateLimit-Remaining', use.remaining);
     response.setHeader('X-RateLimit-Reset', use.resetsAtS);

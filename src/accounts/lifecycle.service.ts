@@ -40,7 +40,7 @@ export class LifecycleService implements OnApplicationBootstrap {
   ) {}
 
   onApplicationBootstrap(): void {
-    this.background.every('Bringing terminals in line', RECONCILE_MS, async () => void (await this.reconcile()));
+    this.background.every('Bringing terminals in line', RECONCILE_MS, () => this.reconcile().then(() => undefined));
   }
 
   async change(actor: Actor, { id, workspaceId }: Account, change: LifecycleChange): Promise<Account> {

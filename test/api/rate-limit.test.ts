@@ -5,7 +5,7 @@ import { BUY, BUY_LIMIT } from './samples.js';
 
 const LIMIT = 20;
 const stack = await useStack({ env: { RATE_LIMIT_PER_MINUTE: LIMIT } });
-const [counted, spent] = await Promise.all([stack.newKey(), stack.newKey()]);
+const [reader, spent] = await Promise.all([stack.newKey({ scopes: 'read' }), stack.newKey()]);
 const account = await stack.paperAccount();
 
 const spend = (client) => Promise.all(Array.from({ length: LIMIT }, () => client.get('/v1/identity')));
@@ -13,7 +13,7 @@ const WITHIN_A_MINUTE = expect.toSatisfy((seconds) => seconds >= 1 && seconds <=
 const LIMITED = { status: 429, body: { error: 'rate_limited' } };
 
 it('counts each key alone, over REST and MCP together, and says so on every answer', async () => {
-  const client = apiClient(stack.url, counted.key);
+  const client = apiClient(stack.url, reader.key);
   const answers = [
     await client.get('/v1/identity'),
     await client.get('/v1/nothing'),
@@ -50,10 +50,16 @@ it('refuses all but the ways out once a key is over its limit', async () => {
   await over.post('/kill-switch').expect(200);
 });
 
+it('limits a way out that the key may not take, so that refusals cannot flood the audit log', async () => {
+  await spend(apiClient(stack.url, reader.key));
+  expect(await account.as(reader.key).post('/kill-switch')).toMatchObject(LIMITED);
+  expect(await stack.sql('SELECT id FROM audit_entries WHERE actor_id = ?', [reader.id])).toEqual([]);
+});
+
 it('limits callers without a key by address, which locks out neither a good key nor the health checks', async () => {
   const nobody = apiClient(stack.url, 'fg_guess');
   await spend(nobody);
   expect(await nobody.get('/v1/identity')).toMatchObject(LIMITED);
   await nobody.get('/health/ready').expect(200);
-  await apiClient(stack.url, counted.key).get('/v1/identity').expect(200);
+  await stack.api.get('/v1/identity').expect(200);
 });

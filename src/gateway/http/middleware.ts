@@ -72,20 +72,22 @@ const refuseDeepNesting: RequestHandler = (request, _response, next) => {
   next();
 };
 
+const NOT_JSON =
+  'The body is not uncompressed JSON in UTF-8. Check its quotes and commas, and write decimals with a point.';
+
 function refuseUnreadable(reception: Reception, log: Log): ErrorRequestHandler {
-  return (error: unknown, request, response, next) => {
-    if (response.headersSent) return next(error);
+  return (error: unknown, request, response, _next) => {
     // As on every route, the credential is judged before the input.
     const unwelcome = reception.refusalOf(request);
     const type = error instanceof Error && 'type' in error ? error.type : undefined;
-    if (unwelcome !== undefined || type === undefined) return sendRefusal(response, unwelcome ?? error, log);
-    if (type === 'entity.too.large') {
-      const tooLarge = new ApiError('payload_too_large', `The body is over ${MAX_BODY_BYTES / 1024} KB.`);
-      return sendRefusal(response, tooLarge, log);
+    if (unwelcome !== undefined || type === undefined) {
+      sendRefusal(response, unwelcome ?? error, log);
+    } else if (type === 'entity.too.large') {
+      sendRefusal(response, new ApiError('payload_too_large', `The body is over ${MAX_BODY_BYTES / 1024} KB.`), log);
+    } else if (request.path === '/mcp') {
+      response.status(400).json({ jsonrpc: '2.0', id: null, error: { code: -32700, message: NOT_JSON } });
+    } else {
+      sendRefusal(response, invalid(NOT_JSON), log);
     }
-    const message =
-      'The body is not uncompressed JSON in UTF-8. Check its quotes and commas, and write decimals with a point.';
-    if (request.path !== '/mcp') return sendRefusal(response, invalid(message), log);
-    response.status(400).json({ jsonrpc: '2.0', id: null, error: { code: -32700, message } });
   };
 }

@@ -24,6 +24,7 @@ const EVERYWHERE: ErrorCode[] = [
   'invalid_api_key',
   'invalid_request',
   'payload_too_large',
+  'rate_limited',
   'internal_error',
   'engine_unavailable',
   'engine_timeout',
@@ -100,9 +101,8 @@ function responsesOf(spec: EndpointSpec): ZodOpenApiOperationObject['responses']
   );
 }
 
-function accessErrors({ access, wayOut }: EndpointSpec): ErrorCode[] {
-  const limited: ErrorCode[] = wayOut ? [] : ['rate_limited'];
-  if (access === 'any_credential') return limited;
+function accessErrors({ access }: EndpointSpec): ErrorCode[] {
+  if (access === 'any_credential') return [];
   const missing = access.on === 'account' ? 'no_such_account' : 'no_such_workspace';
-  return [...limited, missing, 'missing_scope', ...(access.personOnly ? (['person_required'] as const) : [])];
+  return [missing, 'missing_scope', ...(access.personOnly ? (['person_required'] as const) : [])];
 }
