@@ -29,6 +29,7 @@ export const Settings = z.object({
   ),
   REDIS_URL: url(/^rediss?$/, 'redis://host:6379'),
   SECRET_KEY: z.string().min(32, { error: 'must have at least 32 characters' }).optional(),
+  PREVIOUS_SECRET_KEY: z.string().optional(),
   LOG_LEVEL: z
     .string()
     .toLowerCase()
@@ -48,6 +49,13 @@ export const Settings = z.object({
   HOST_PORT: whole(8401, 0, 65_535),
   HOST_BIND: z.string().default('127.0.0.1'),
   HOST_ADDRESS: z.string().optional(),
+  HOST_TLS: z.stringbool({ error: 'must be true or false' }).default(false),
+  MT5_TEMPLATE: folder.optional(),
+  MT5_TEMPLATES_DIR: folder.optional(),
+  MT5_PYTHON: z.string().default('python'),
+  MT5_WINE: z.string().optional(),
+  MT5_USE_CONFIG_FLAG: z.stringbool({ error: 'must be true or false' }).default(true),
+  MT5_START_GAP_MS: whole(5000, 0, 600_000),
   PAPER_SEED: z.coerce.number({ error: 'must be a whole number' }).int({ error: 'must be a whole number' }).optional(),
 });
 export type Settings = z.infer<typeof Settings>;

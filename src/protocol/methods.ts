@@ -41,12 +41,24 @@ export type CandleQuery = z.infer<typeof CandleQuery>;
 export const PARAMS = {
   hello: z.object({}),
   ping: z.object({}),
+  /** The host examines its own set-up. It can take up to 20 s. */
+  checkup: z.object({}),
 
-  /** Answers once the terminal is launched; `state` notifications tell the rest. One that is running is left alone. */
+  /**
+   * Answers once the terminal is launched; `state` notifications tell the rest. One that is running is left alone,
+   * unless `restart` is set or its spec has changed.
+   */
   start: numbered.extend({ spec: TerminalSpec, restart: z.boolean() }),
   /** Lets a send in flight end, or gives it up, and answers once the terminal is down. */
   stop: numbered,
+  /**
+   * Stops the terminal as `stop` does and deletes its copy of MT5, for an account that is removed or moves away.
+   * Paper books are deleted too. The account leaves `hello` until it is started again. The journal keeps its requests.
+   */
+  release: numbered,
   report: onAccount,
+  /** The last lines of the terminal's log and of what the host did with it, oldest first, whether or not it runs. */
+  logs: onAccount.extend({ lines: z.int().min(1).max(1000) }),
 
   positions: onAccount,
   orders: onAccount,
@@ -85,13 +97,29 @@ export interface Hello {
   /** Random for each run of the host. */
   boot: string;
   nowMs: number;
+  /** Fillgate's release, and Node's name for the operating system. */
+  version: string;
+  platform: string;
+  /** Those that it is set up for. */
   drivers: Driver[];
   /** Those that this boot has been told to start or stop. */
   accounts: AccountState[];
 }
 
+/** One finding about a set-up. */
+export interface Check {
+  name: string;
+  outcome: 'ok' | 'warning' | 'failed';
+  detail: string;
+  /** What to do, unless it is ok. */
+  fix?: string;
+}
+
 export interface Results {
   hello: Hello;
+  checkup: Check[];
+  release: null;
+  logs: string[];
   ping: { nowMs: number };
   start: AccountState;
   stop: AccountState;
