@@ -13,6 +13,7 @@ import { makeScratch } from './scratch.mjs';
 /**
  * @param {object} [options]
  * @param {object} [options.env] Settings for the gateway and the CLI.
+ * @param {object} [options.hostEnv] Settings for every host.
  * @param {number} [options.workers] So many worker processes beside an api-only gateway. By default one does both.
  * @param {boolean} [options.databaseProxy] The gateway reaches MySQL through `stack.databaseProxy`.
  */
@@ -32,12 +33,18 @@ class Stack {
   processes = [];
   #cleanUps = [];
   #workspaceCount = 0;
+  #hostCount = 1;
+  #hostEnv;
 
-  async start({ env = {}, workers = 0, databaseProxy = false }) {
+  async start({ env = {}, hostEnv = {}, workers = 0, databaseProxy = false }) {
+    this.#hostEnv = hostEnv;
     await this.#startServers(env, databaseProxy);
 
     // The gateway migrates the database, which everything after it needs.
-    [this.host, this.gateway] = await all([this.#startHost(), this.addGateway(workers > 0 ? 'api' : undefined)]);
+    [this.host, this.gateway] = await all([
+      this.#startHost('host', { DATA_DIR: this.dataDir }),
+      this.addGateway(workers > 0 ? 'api' : undefined),
+    ]);
     this.url = this.gateway.url;
 
     const [workspace, , ...workerProcesses] = await all([
@@ -119,6 +126,12 @@ class Stack {
     return Object.assign(program, { url });
   }
 
+  /** Starts one more host, with a data folder of its own. Pairing it is left to the test: see its `pairing`. */
+  addHost(env = {}) {
+    const name = `host-${++this.#hostCount}`;
+    return this.#startHost(name, { DATA_DIR: join(this.folder, name), ...env });
+  }
+
   /** The end of every process's log. */
   logs(lines) {
     return this.processes.map((program) => `--- ${program.name}\n${program.tail(lines)}`).join('\n');
@@ -152,20 +165,21 @@ class Stack {
     };
   }
 
-  async #startHost() {
+  async #startHost(name, env) {
     const pairingOf = ({ stdout }) => /"pairing":\s*"([^"]+)"/.exec(stdout)?.[1];
     const host = await this.#startProgram({
-      name: 'host',
+      name,
       args: ['host', '--json'],
       env: {
-        DATA_DIR: this.dataDir,
         HOST_BIND: '127.0.0.1',
         HOST_PORT: await freePort(),
         LOG_LEVEL: this.env.LOG_LEVEL,
+        ...this.#hostEnv,
+        ...env,
       },
       isReady: pairingOf,
     });
-    return Object.assign(host, { pairing: pairingOf(host), journalPath: join(this.dataDir, 'host', 'journal') });
+    return Object.assign(host, { pairing: pairingOf(host), journalPath: join(env.DATA_DIR, 'host', 'journal') });
   }
 
   async #startProgram(description) {
