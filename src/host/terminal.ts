@@ -1,5 +1,6 @@
 import type { TerminalState } from '../protocol/account.js';
 import type { CandleQuery, HistoryQuery } from '../protocol/methods.js';
+import type { Refusal } from '../protocol/send.js';
 import type {
   AccountInfo,
   Candle,
@@ -23,15 +24,19 @@ import type { Side } from '../trading/vocabulary.js';
 export interface Terminal {
   readonly state: TerminalState;
 
-  /** Returns once the terminal is launched. Logging in goes on, and shows in `state`. */
+  /** Returns once the start is under way. Launching and logging in go on, and show in `state`. */
   start(): Promise<void>;
   /** Ends the terminal. Positions and orders stay at the broker. */
   stop(): Promise<void>;
+  /** In place of `stop` when the host shuts down, for a terminal that can run on and be adopted by the next host. */
+  leave?(): Promise<void>;
   /**
    * Lets go of a hung call, whose answer is then lost. It does not withdraw a request from the broker, but a send that
    * is still waiting for the terminal must be dropped: the kill switch counts on that.
    */
   interrupt(): void;
+  /** A send is being prepared: slow reads are held back until the function that this returns is called. */
+  reserve?(): () => void;
 
   account(): Promise<AccountInfo>;
   positions(symbol?: string): Promise<Position[]>;
@@ -48,8 +53,11 @@ export interface Terminal {
   margin(deal: ProspectiveDeal): Promise<number | null>;
   check(request: TradeRequest): Promise<CheckResult>;
 
-  /** Calls `order_send` once. A throw counts as `silent`. */
-  send(request: TradeRequest): Promise<SendReply>;
+  /**
+   * Calls `order_send` once. A throw counts as `silent`. A driver that makes the send wait asks `obstacle` again at
+   * the last moment.
+   */
+  send(request: TradeRequest, obstacle?: () => Refusal | undefined): Promise<SendReply>;
 }
 
 export interface ProspectiveDeal {
@@ -64,11 +72,19 @@ export type SendReply =
   /** It may or may not have reached the broker. */
   | { kind: 'silent' }
   /** It certainly did not. */
-  | { kind: 'refused'; reason: 'account_not_connected' | 'bad_command' };
+  | { kind: 'refused'; reason: Refusal };
 
 /** What a driver tells its host. */
 export interface TerminalListener {
   stateChanged(): void;
   /** Positions or orders changed, by anyone's hand. */
   activity(): void;
+  /** A line for the account's logs. It must hold no secret. */
+  note(text: string): void;
+}
+
+export interface LogLine {
+  atMs: number;
+  source: 'host' | 'terminal';
+  text: string;
 }

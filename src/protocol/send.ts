@@ -37,6 +37,7 @@ export type Refusal =
   | 'no_such_order'
   | 'no_price'
   | 'bad_command'
+  | 'trading_disabled'
   | 'terminal_error';
 
 /** How a position stood just before a close of it was sent. */

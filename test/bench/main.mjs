@@ -3,15 +3,16 @@ import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
+import { startMt5Stack } from '../mt5/start-stack.mjs';
 import { freePort } from '../support/ports.mjs';
 import { Program } from '../support/program.mjs';
-import { startStack } from '../support/stack.mjs';
 import { latencies, post, rates } from './measure.mjs';
+import { sidecarHop } from './sidecar-hop.mjs';
 
 const ACCOUNTS = 50;
 const ORDER = { symbol: 'EURUSD', type: 'buy', volume: 0.01 };
 
-const stack = await startStack({ env: { RATE_LIMIT_PER_MINUTE: 100_000_000 } });
+const stack = await startMt5Stack({ env: { RATE_LIMIT_PER_MINUTE: 100_000_000 } });
 let floor;
 try {
   floor = await startFloor();
@@ -28,7 +29,9 @@ try {
 
   const sends = (await Promise.all(accounts.map((account) => account.sends()))).reduce((a, b) => a + b);
   if (sends !== placed()) throw new Error(`${placed()} orders were placed, but the brokers saw ${sends}.`);
-  await report({ latency, rate, idleMb, sends });
+  // Last, so that no terminal is being polled during the rest.
+  const hop = await sidecarHop(stack, ORDER);
+  await report({ latency, rate, idleMb, sends, hop });
 } finally {
   await floor?.kill();
   await stack.stop();
@@ -84,7 +87,7 @@ function residentMb(pid) {
   return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' })) / 1024;
 }
 
-async function report({ latency, rate, idleMb, sends }) {
+async function report({ latency, rate, idleMb, sends, hop }) {
   const round = (value, digits = 2) => Number(value.toFixed(digits));
   const [{ version, flush }] = await stack.sql(
     'SELECT VERSION() AS version, @@innodb_flush_log_at_trx_commit AS flush',
@@ -98,6 +101,11 @@ async function report({ latency, rate, idleMb, sends }) {
     [`a second, ${ACCOUNTS} at once`]: round(rate[name], 0),
   });
   console.table({ floor: row('floor'), 'order over REST': row('rest'), 'order over MCP': row('mcp') });
+  console.table({
+    'order on paper': { 'median ms': round(hop.paperMs) },
+    'order on mt5': { 'median ms': round(hop.mt5Ms) },
+    [`of which inside the stand-in, in ${hop.calls} calls`]: { 'median ms': round(hop.standInMs) },
+  });
 
   const atMost = (value, limit) => ({ measured: round(value), target: `at most ${limit}`, met: value <= limit });
   const atLeast = (value, limit) => ({ measured: round(value), target: `at least ${limit}`, met: value >= limit });
@@ -105,6 +113,8 @@ async function report({ latency, rate, idleMb, sends }) {
     'median order / floor': atMost(latency.rest.medianMs / latency.floor.medianMs, 6),
     'orders a second / floor': atLeast(rate.rest / rate.floor, 0.2),
     'MCP above REST, ms': atMost(latency.mcp.medianMs - latency.rest.medianMs, 1),
+    'sidecar hop, ms': atMost(hop.mt5Ms - hop.paperMs, 1),
+    "sidecar hop less the stand-in's time, ms": atMost(hop.mt5Ms - hop.paperMs - hop.standInMs, 1),
     [`idle gateway with ${ACCOUNTS} accounts, MB`]: atMost(idleMb, 250),
   });
 }

@@ -1,16 +1,42 @@
 import { join, resolve } from 'node:path';
+import type { Settings } from '../../platform/config.js';
 import { createLog } from '../../platform/log.js';
 import { formatPairing } from '../../protocol/pairing.js';
+import { formatChecks } from '../runtime/checks.js';
 import { Lifetime } from '../runtime/lifetime.js';
-import type { OutputOptions } from '../runtime/output.js';
+import { print, type OutputOptions } from '../runtime/output.js';
 import { loadSettings } from '../runtime/settings.js';
 
 export interface HostFlags extends OutputOptions {
   dir?: string;
+  check?: boolean;
 }
 
-export async function host({ dir, json }: HostFlags): Promise<void> {
+export async function host(flags: HostFlags): Promise<void> {
   const settings = loadSettings();
+  const dataDir = resolve(flags.dir ?? join(settings.DATA_DIR, 'host'));
+  await (flags.check ? check(settings, dataDir, flags) : serve(settings, dataDir, flags));
+}
+
+function mt5Options(settings: Settings) {
+  return {
+    template: settings.MT5_TEMPLATE,
+    templatesDir: settings.MT5_TEMPLATES_DIR,
+    python: settings.MT5_PYTHON,
+    wine: settings.MT5_WINE,
+    useConfigFlag: settings.MT5_USE_CONFIG_FLAG,
+  };
+}
+
+/** Takes no lock and changes nothing, so it can run beside the host that it examines. */
+async function check(settings: Settings, dataDir: string, output: OutputOptions): Promise<void> {
+  const { checkUp } = await import('../../host/mt5/checkup.js');
+  const checks = await checkUp(dataDir, mt5Options(settings));
+  print(output, checks, formatChecks(checks));
+  if (checks.some(({ outcome }) => outcome === 'failed')) process.exitCode = 1;
+}
+
+async function serve(settings: Settings, dataDir: string, { json }: OutputOptions): Promise<void> {
   const log = await createLog(settings.LOG_LEVEL);
   const { startHost } = await import('../../host/main/host.js');
 
@@ -20,10 +46,13 @@ export async function host({ dir, json }: HostFlags): Promise<void> {
     if (process.send && !process.connected) return;
 
     const running = await startHost({
-      dataDir: resolve(dir ?? join(settings.DATA_DIR, 'host')),
+      dataDir,
       bind: settings.HOST_BIND,
       port: settings.HOST_PORT,
       publicAddress: settings.HOST_ADDRESS,
+      tls: settings.HOST_TLS,
+      mt5: mt5Options(settings),
+      timings: { startGapMs: settings.MT5_START_GAP_MS },
       paperSeed: settings.PAPER_SEED,
       log,
     });

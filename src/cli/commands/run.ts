@@ -19,6 +19,7 @@ export function addRunCommands(program: Command): void {
     .command('host')
     .description('run a terminal host, and print the string that pairs a gateway with it')
     .option('--dir <path>', 'its data folder (default: DATA_DIR/host)')
+    .option('--check', 'examine the set-up for MT5, say how to fix it, and exit')
     .option(...JSON_OPTION)
     .action(async (flags: HostFlags) => (await import('./host.js')).host(flags));
 

@@ -1,6 +1,7 @@
 import type { AccountReport, AccountState } from '../../protocol/account.js';
 import type { Params } from '../../protocol/methods.js';
 import { notConnected, type TerminalRun } from '../sending/terminal-run.js';
+import { formatLog } from './account-log.js';
 import { HostedAccount, type AccountContext } from './hosted-account.js';
 import { shuttingDown, STOPPED } from './lifecycle.js';
 
@@ -33,6 +34,11 @@ export class Accounts {
   async report(account: string): Promise<AccountReport> {
     const report = await this.hosted.get(account)?.report();
     return report ?? { state: { account, generation: 0, ...STOPPED }, info: null, serverTimeS: null };
+  }
+
+  async logs(account: string, count: number): Promise<string[]> {
+    const ofTerminal = await this.context.terminals.logs(account);
+    return formatLog([...(this.hosted.get(account)?.log.lines ?? []), ...ofTerminal], count);
   }
 
   async close(): Promise<void> {

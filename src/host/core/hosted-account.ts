@@ -1,17 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AccountReport, AccountState, TerminalSpec } from '../../protocol/account.js';
 import { TerminalFailure } from '../../protocol/failure.js';
-import { toBrokerMs } from '../../trading/broker-time.js';
 import { SendDesk, type SendContext } from '../sending/send-desk.js';
 import { notConnected, type TerminalRun } from '../sending/terminal-run.js';
-import type { Terminal, TerminalListener } from '../terminal.js';
+import type { LogLine, Terminal, TerminalListener } from '../terminal.js';
+import { AccountLog } from './account-log.js';
+import { LastReading, READING_WAIT_MS } from './last-reading.js';
 import { Lifecycle } from './lifecycle.js';
 
 export const MAX_READS_IN_FLIGHT = 256;
-const REPORT_WAIT_MS = 1000;
+
+/** The drivers, as the core sees them. All but `open` work without a spec, on what is on this machine. */
+export interface TerminalSource {
+  open(account: string, spec: TerminalSpec, listener: TerminalListener): Terminal;
+  /** Ends a terminal that an earlier run of the host left running. */
+  endLeftover(account: string): Promise<void>;
+  /** Deletes the files of an account whose terminal has stopped. */
+  discard(account: string): Promise<void>;
+  logs(account: string): Promise<LogLine[]>;
+}
 
 export interface AccountContext extends SendContext {
-  openTerminal(account: string, spec: TerminalSpec, listener: TerminalListener): Terminal;
+  terminals: TerminalSource;
   notify: {
     state(state: AccountState): void;
     activity(account: string): void;
@@ -22,23 +32,39 @@ export interface AccountContext extends SendContext {
 export class HostedAccount {
   readonly lifecycle: Lifecycle;
   readonly sends: SendDesk;
+  readonly log: AccountLog;
+  private readonly reading = new LastReading(() => this.lifecycle.run);
   private readsInFlight = 0;
-  private lastReading: Omit<AccountReport, 'state'> = { info: null, serverTimeS: null };
   private announced: AccountState | undefined;
 
-  constructor(account: string, context: AccountContext) {
-    const stateChanged = () => {
-      const { state } = this.lifecycle;
-      if (isDeepStrictEqual(state, this.announced)) return;
-      this.announced = state;
-      context.notify.state(state);
+  constructor(
+    account: string,
+    private readonly context: AccountContext,
+  ) {
+    const { terminals, notify } = context;
+    const log = context.log.child({ account });
+    const listener: TerminalListener = {
+      stateChanged: () => this.announce(),
+      activity: () => {
+        notify.activity(account);
+        this.reading.refreshSoon();
+      },
+      note: (text) => this.log.note(text),
     };
-    const activity = () => context.notify.activity(account);
-    this.sends = new SendDesk(account, () => this.lifecycle.run, { ...context, log: context.log.child({ account }) });
+    this.log = new AccountLog(log);
+    this.sends = new SendDesk(account, () => this.lifecycle.run, { ...context, log });
     this.lifecycle = new Lifecycle(account, {
-      open: (spec) => context.openTerminal(account, spec, { stateChanged, activity }),
-      drainSends: (graceMs) => this.sends.drain(graceMs),
-      stateChanged,
+      open: (spec) => terminals.open(account, spec, listener),
+      windDown: async (run, graceMs) => {
+        await this.sends.drain(graceMs);
+        await this.reading.refresh(run);
+      },
+      endLeftover: () => terminals.endLeftover(account),
+      discard: async () => {
+        await terminals.discard(account);
+        this.reading.forget();
+      },
+      stateChanged: () => this.announce(),
     });
   }
 
@@ -60,13 +86,19 @@ export class HostedAccount {
   /** Never fails: whatever is wrong with the terminal is what the caller wants to see. */
   async report(): Promise<AccountReport> {
     const { run } = this.lifecycle;
-    if (run?.connected) await run.within(REPORT_WAIT_MS, this.refreshReading()).catch(() => undefined);
-    return { state: this.lifecycle.state, ...this.lastReading };
+    if (run?.connected) {
+      const reading = this.read(() => this.reading.take(run));
+      await run.within(READING_WAIT_MS, reading).catch(() => undefined);
+    }
+    return { state: this.lifecycle.state, ...this.reading.value };
   }
 
-  private async refreshReading(): Promise<void> {
-    const info = await this.read(({ terminal }) => terminal.account());
-    const { clock } = this.lifecycle.state;
-    this.lastReading = { info, serverTimeS: clock && Math.floor(toBrokerMs(Date.now(), clock) / 1000) };
+  private announce(): void {
+    const { state } = this.lifecycle;
+    if (isDeepStrictEqual(state, this.announced)) return;
+    if (state.status === 'connected') this.reading.refreshSoon();
+    this.announced = state;
+    this.log.note(`The account is ${state.status}. ${state.detail ?? ''}`.trim());
+    this.context.notify.state(state);
   }
 }

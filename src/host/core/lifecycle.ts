@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import pTimeout from 'p-timeout';
 import type { AccountState, AccountStatus, TerminalSpec, TerminalState } from '../../protocol/account.js';
@@ -17,12 +18,15 @@ const RUNNING: readonly AccountStatus[] = ['starting', 'connected', 'disconnecte
 
 export interface LifecycleHooks {
   open(spec: TerminalSpec): Terminal;
-  drainSends(graceMs: number): Promise<void>;
+  /** The last work of a run: ending its sends, and reading its figures. */
+  windDown(run: TerminalRun, sendGraceMs: number): Promise<void>;
+  endLeftover(): Promise<void>;
+  discard(): Promise<void>;
   stateChanged(): void;
 }
 
 interface Command {
-  kind: 'start' | 'stop';
+  kind: 'start' | 'stop' | 'release';
   generation: number;
 }
 
@@ -31,6 +35,8 @@ export class Lifecycle {
   /** Undefined while the terminal is stopped. */
   run: TerminalRun | undefined;
   private terminal: Terminal | undefined;
+  private spec: TerminalSpec | undefined;
+  private released = false;
   private last: (Command & { done: boolean }) | undefined;
   private closed = false;
   private readonly inTurn = pLimit(1);
@@ -41,24 +47,37 @@ export class Lifecycle {
   ) {}
 
   get commanded(): boolean {
-    return this.last !== undefined;
+    return this.last !== undefined && !this.released;
   }
 
   get state(): AccountState {
-    const { status, detail, clock } = this.terminal?.state ?? STOPPED;
-    return { account: this.account, generation: this.last?.generation ?? 0, status, detail, clock };
+    return { account: this.account, generation: this.last?.generation ?? 0, ...(this.terminal?.state ?? STOPPED) };
   }
 
   start(generation: number, spec: TerminalSpec, restart: boolean): Promise<AccountState> {
     return this.obey({ kind: 'start', generation }, async () => {
-      if (this.run?.stopping === false && !restart && RUNNING.includes(this.state.status)) return;
-      await this.halt();
+      this.released = false;
+      const changed = !isDeepStrictEqual(spec, this.spec);
+      if (this.run?.stopping === false && !restart && !changed && RUNNING.includes(this.state.status)) return;
+      // A plain start adopts a terminal that an earlier host left running.
+      await (restart ? this.end() : this.halt());
+      if (changed) this.terminal = undefined;
+      this.spec = spec;
       await this.launch(spec);
     });
   }
 
   stop(generation: number): Promise<AccountState> {
-    return this.obey({ kind: 'stop', generation }, () => this.halt());
+    return this.obey({ kind: 'stop', generation }, () => this.end());
+  }
+
+  release(generation: number): Promise<AccountState> {
+    return this.obey({ kind: 'release', generation }, async () => {
+      await this.end();
+      this.terminal = this.spec = undefined;
+      await this.hooks.discard();
+      this.released = true;
+    });
   }
 
   /** Does not wait its turn: a launch may be hanging. */
@@ -102,15 +121,21 @@ export class Lifecycle {
     }
   }
 
+  private end(): Promise<void> {
+    return this.run ? this.halt() : this.hooks.endLeftover();
+  }
+
   /** If the terminal does not stop, the run stays, closed to all work, and the next command tries again. */
   private async halt(): Promise<void> {
     const { run } = this;
     if (!run) return;
     run.stopping = true;
-    await this.hooks.drainSends(SEND_GRACE_MS);
+    await this.hooks.windDown(run, SEND_GRACE_MS);
     run.end();
     const message = new TerminalFailure('terminal_timeout', 'The terminal did not stop in time.');
-    await pTimeout(run.terminal.stop(), { milliseconds: STOP_TIMEOUT_MS, message });
+    const { terminal } = run;
+    const stopping = this.closed && terminal.leave ? terminal.leave() : terminal.stop();
+    await pTimeout(stopping, { milliseconds: STOP_TIMEOUT_MS, message });
     if (this.run === run) this.run = undefined;
   }
 }

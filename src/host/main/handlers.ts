@@ -1,16 +1,25 @@
+import type { Hello } from '../../protocol/methods.js';
 import type { Accounts } from '../core/accounts.js';
 import { checkIntent, readHistory, readSymbol, readTick } from '../core/reads.js';
 import type { Handlers } from '../server/rpc.js';
 import type { Drivers } from './drivers.js';
 
+type About = Pick<Hello, 'journal' | 'boot' | 'version' | 'platform'>;
+
 /** Which part of the host answers each method of the protocol. */
-export function createHandlers(accounts: Accounts, drivers: Drivers, ids: { journal: string; boot: string }): Handlers {
+export function createHandlers(accounts: Accounts, drivers: Drivers, about: About): Handlers {
   return {
-    hello: () => ({ ...ids, nowMs: Date.now(), drivers: drivers.names, accounts: accounts.states() }),
+    hello: () => ({ ...about, nowMs: Date.now(), drivers: drivers.names, accounts: accounts.states() }),
     ping: () => ({ nowMs: Date.now() }),
+    checkup: () => drivers.checkUp(),
 
     start: (params) => accounts.start(params),
     stop: ({ account, generation }) => accounts.get(account).lifecycle.stop(generation),
+    release: async ({ account, generation }) => {
+      await accounts.get(account).lifecycle.release(generation);
+      return null;
+    },
+    logs: ({ account, lines }) => accounts.logs(account, lines),
     report: ({ account }) => accounts.report(account),
 
     positions: ({ account }) => accounts.read(account, ({ terminal }) => terminal.positions()),

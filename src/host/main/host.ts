@@ -1,12 +1,14 @@
 /** The terminal host, put together. */
 import { randomUUID } from 'node:crypto';
 import { chmod, mkdir } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { isLoopback, type Pairing } from '../../protocol/pairing.js';
 import { Accounts } from '../core/accounts.js';
 import { PRIVATE_FOLDER } from '../journal/durable-file.js';
 import { Journal } from '../journal/journal.js';
+import { TIMINGS, type Mt5Options, type Timings } from '../mt5/settings.js';
 import { Gateways } from '../server/gateways.js';
 import { listen } from '../server/listener.js';
 import { createRpcServer } from '../server/rpc.js';
@@ -15,6 +17,8 @@ import { Drivers } from './drivers.js';
 import { lockFolder } from './folder-lock.js';
 import { createHandlers } from './handlers.js';
 import { fingerprintOf, loadIdentity } from './identity.js';
+
+const { version } = createRequire(import.meta.url)('../../../package.json') as { version: string };
 
 export interface HostOptions {
   dataDir: string;
@@ -27,12 +31,15 @@ export interface HostOptions {
   paperSeed?: number;
   /** TLS on loopback too. Anywhere else it is always on. */
   tls?: boolean;
+  /** Without a template, the host runs paper accounts only. */
+  mt5?: Mt5Options;
+  timings?: Partial<Timings>;
   log: Logger;
 }
 
 export interface Host {
   pairing: Pairing;
-  /** Refuses new sends, gives those in flight about 10 s, answers them, and releases everything. */
+  /** Refuses new sends, gives those in flight about 10 s, answers them, and releases all but the MT5 terminals. */
   close(): Promise<void>;
 }
 
@@ -66,13 +73,20 @@ async function assemble(options: HostOptions, onClose: (release: Release) => voi
 
   const journal = await Journal.open(join(dataDir, 'journal'), log);
   onClose(() => journal.close());
-  const drivers = new Drivers({ dataDir, paperSeed: options.paperSeed ?? identity.paperSeed, log });
+  const drivers = new Drivers({
+    dataDir,
+    paperSeed: options.paperSeed ?? identity.paperSeed,
+    mt5: options.mt5 ?? {},
+    timings: { ...TIMINGS, ...options.timings },
+    log,
+  });
   onClose(() => drivers.close());
 
   const boot = randomUUID();
   const gateways = new Gateways(log);
-  const accounts = new Accounts({ journal, boot, log, notify: gateways, openTerminal: drivers.open.bind(drivers) });
-  const rpc = createRpcServer(createHandlers(accounts, drivers, { journal: journal.id, boot }), log);
+  const accounts = new Accounts({ journal, boot, log, notify: gateways, terminals: drivers });
+  const about = { journal: journal.id, boot, version, platform: process.platform };
+  const rpc = createRpcServer(createHandlers(accounts, drivers, about), log);
   const listener = await listen({ bind, port: options.port, secret, certificate, log }, (socket) => {
     gateways.serve(socket, rpc);
   });

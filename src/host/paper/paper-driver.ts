@@ -67,6 +67,17 @@ export class PaperDriver {
     return terminal;
   }
 
+  /** Deletes the books of an account whose terminal has stopped. */
+  async discard(account: string): Promise<void> {
+    const broker = this.brokers.get(account);
+    this.brokers.delete(account);
+    this.terminals.delete(account);
+    this.unreadable.delete(account);
+    if (broker) this.awake.delete(broker);
+    await broker?.file.close();
+    rmSync(this.pathOf(account), { force: true });
+  }
+
   /** The timer's work. Whoever supplies `now` can call it after moving the clock. */
   beat(): void {
     const nowMs = this.exchange.now();

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { AccountStatus, TerminalState } from '../../protocol/account.js';
+import type { AccountStatus, Cause, TerminalState } from '../../protocol/account.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { CandleQuery, HistoryQuery } from '../../protocol/methods.js';
 import type { PaperFault, PaperState } from '../../protocol/paper.js';
@@ -35,12 +35,22 @@ const SILENT: SendReply = { kind: 'silent' };
 const ACTIVITY: readonly Entry[0][] = ['position', 'position_closed', 'order', 'order_done', 'lags'];
 
 /** The conditions that show in the terminal's state, the gravest first. */
-const TROUBLES: readonly [Condition, AccountStatus, string][] = [
-  ['terminal_restart', 'starting', 'The terminal is restarting.'],
-  ['link_down', 'disconnected', 'The terminal has lost its link to the broker.'],
-  ['wrong_account', 'connected', 'The terminal is logged in to another account, so nothing is sent.'],
-  ['algo_trading_off', 'connected', 'Algo trading is off in the terminal, so every trade is refused.'],
-  ['investor_login', 'connected', 'The terminal is logged in with an investor password, which cannot trade.'],
+const TROUBLES: readonly [Condition, AccountStatus, Cause, string][] = [
+  ['terminal_restart', 'starting', 'terminal_crashed', 'The terminal is restarting.'],
+  ['link_down', 'disconnected', 'broker_link_down', 'The terminal has lost its link to the broker.'],
+  ['wrong_account', 'connected', 'wrong_account', 'The terminal is logged in to another account, so nothing is sent.'],
+  [
+    'algo_trading_off',
+    'connected',
+    'algo_trading_off',
+    'Algo trading is off in the terminal, so every trade is refused.',
+  ],
+  [
+    'investor_login',
+    'connected',
+    'investor_password',
+    'The terminal is logged in with an investor password, which cannot trade.',
+  ],
 ];
 
 /** The terminal's side of a paper account: the link to its broker, and the ways in which that link fails. */
@@ -216,10 +226,13 @@ export class PaperTerminal implements Terminal {
   private stateAt(desk: Desk): TerminalState {
     const { clock } = desk;
     if (!this.started) return { status: 'stopped', detail: null, clock };
-    const trouble = TROUBLES.find(([condition]) => desk.holds(condition));
-    if (!trouble) return { status: 'connected', detail: null, clock };
-    const [condition, status, detail] = trouble;
-    return { status, detail: `${detail} Clear the paper account's ${condition} fault to end this.`, clock };
+    const troubles = TROUBLES.filter(([condition]) => desk.holds(condition));
+    const [gravest] = troubles;
+    if (!gravest) return { status: 'connected', detail: null, clock };
+    const details = troubles.map(
+      ([fault, , , detail]) => `${detail} Clear the paper account's ${fault} fault to end this.`,
+    );
+    return { status: gravest[1], causes: troubles.map(([, , cause]) => cause), detail: details.join(' '), clock };
   }
 
   private conditionsChanged(): void {

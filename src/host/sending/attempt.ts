@@ -30,6 +30,7 @@ export class Attempt {
   private stage: 'preparing' | 'out' | 'back' = 'preparing';
   private withdrawal: Refusal | undefined;
   private endWait: (() => void) | undefined;
+  private endReservation: (() => void) | undefined;
 
   constructor(
     readonly frame: SendFrame,
@@ -41,10 +42,13 @@ export class Attempt {
   /** Never fails. An answer is in the journal on return; a refusal is the caller's to record. */
   async make(): Promise<SendOutcome> {
     try {
+      this.endReservation = this.run.terminal.reserve?.();
       return await this.prepareAndSend();
     } catch (err) {
       this.log.warn({ err, request: this.frame.request, outcome: this.known.kind }, 'A send met an error');
       return this.known;
+    } finally {
+      this.endReservation?.();
     }
   }
 
@@ -103,7 +107,9 @@ export class Attempt {
     run.orderOut = true;
     const timeout = setTimeout(() => this.endWait?.(), Math.min(frame.timeoutMs, MAX_TIMER_MS));
     try {
-      const reply = await this.unlessGivenUp(run.terminal.send(request));
+      const sending = run.terminal.send(request, () => this.obstacle());
+      this.endReservation?.();
+      const reply = await this.unlessGivenUp(sending);
       if (reply) return reply;
       this.log.warn({ request: frame.request }, 'Gave up waiting for the answer to an order');
       run.interrupt();

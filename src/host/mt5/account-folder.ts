@@ -1,0 +1,77 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { createDurably, PRIVATE_FILE, PRIVATE_FOLDER } from '../journal/durable-file.js';
+import { assistantIni, terminalIni, type Credentials } from './ini.js';
+import { copyTemplate, inAnyCase, isInstallation, TERMINAL_EXE } from './template.js';
+
+const Memory = z.object({
+  /** What the copy was made from. Without it, the next launch makes a new one. */
+  template: z.string().optional(),
+  /** The server on which a login has succeeded. If it fails to answer later, it is down rather than unknown. */
+  reachedServer: z.string().optional(),
+  /** The broker's clock as last measured, for when the market is closed. */
+  offsetS: z.int().optional(),
+});
+type Memory = z.infer<typeof Memory>;
+
+/** What the host keeps on disk for one account: its copy of MT5, and a few facts learnt from running it. */
+export class AccountFolder {
+  readonly copy: string;
+  /** Holds the password, so it exists only from a launch to the end of the login. */
+  readonly loginIni: string;
+  private readonly memoryFile: string;
+
+  constructor(readonly path: string) {
+    this.copy = join(path, 'terminal');
+    this.loginIni = join(this.copy, 'login.ini');
+    this.memoryFile = join(path, 'memory.json');
+  }
+
+  get exe(): string {
+    return inAnyCase(this.copy, TERMINAL_EXE);
+  }
+
+  recall(): Memory {
+    try {
+      return Memory.parse(JSON.parse(readFileSync(this.memoryFile, 'utf8')));
+    } catch {
+      // Missing or damaged. All of it can be learnt again.
+      return {};
+    }
+  }
+
+  remember(facts: Memory): void {
+    const known = this.recall();
+    const text = JSON.stringify({ ...known, ...facts });
+    if (text !== JSON.stringify(known)) createDurably(this.memoryFile, text);
+  }
+
+  isCopyOf(template: string): boolean {
+    return this.recall().template === template && isInstallation(this.copy);
+  }
+
+  async copyFrom(template: string, signal: AbortSignal): Promise<void> {
+    mkdirSync(this.path, { recursive: true, mode: PRIVATE_FOLDER });
+    this.remember({ template: undefined });
+    await copyTemplate(template, this.copy, signal);
+    this.remember({ template });
+  }
+
+  /** Some terminals heed only the file given with `/config`, others only `common.ini`. */
+  writeSettings(credentials: Credentials, withLoginIni: boolean): void {
+    const config = inAnyCase(this.copy, 'Config');
+    if (!existsSync(config)) mkdirSync(config);
+    // What the terminal saved there last time would win over our values.
+    rmSync(inAnyCase(config, 'settings.ini'), { force: true });
+    writeFileSync(inAnyCase(config, 'common.ini'), terminalIni(credentials));
+    writeFileSync(inAnyCase(config, 'assistant.ini'), assistantIni());
+    this.deleteLoginIni();
+    if (!withLoginIni) return;
+    writeFileSync(this.loginIni, terminalIni(credentials, credentials.password), { mode: PRIVATE_FILE, flag: 'wx' });
+  }
+
+  deleteLoginIni(): void {
+    rmSync(this.loginIni, { force: true });
+  }
+}

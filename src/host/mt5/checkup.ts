@@ -1,0 +1,152 @@
+/** A host's examination of its own set-up. Looking and judging are apart, so that every verdict can be tested. */
+import { execFile } from 'node:child_process';
+import { existsSync, readdirSync } from 'node:fs';
+import { statfs } from 'node:fs/promises';
+import { freemem } from 'node:os';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import type { Check } from '../../protocol/methods.js';
+import { childEnvironment, Machine } from './machine.js';
+import { TIMINGS, type Mt5Options } from './settings.js';
+import { REQUIREMENTS, Sidecar, type Greeting } from './sidecar-process.js';
+import { hasServerList, isFolder, isInstallation } from './template.js';
+
+const MB = 1024 * 1024;
+const MEMORY_PER_TERMINAL_MB = 500;
+const DISK_PER_TERMINAL_MB = 1024;
+const MAX_TEMPLATES = 100;
+
+const ok = (name: string, detail: string): Check => ({ name, outcome: 'ok', detail });
+const warning = (name: string, detail: string, fix: string): Check => ({ name, outcome: 'warning', detail, fix });
+const failed = (name: string, detail: string, fix: string): Check => ({ name, outcome: 'failed', detail, fix });
+
+export function hasTemplates({ template, templatesDir }: Mt5Options): boolean {
+  return template !== undefined || templatesDir !== undefined;
+}
+
+export async function checkUp(dataDir: string, options: Mt5Options): Promise<Check[]> {
+  if (!hasTemplates(options)) {
+    return [ok('MT5', 'This host runs paper accounts only. For real ones, set MT5_TEMPLATE to an MT5 installation.')];
+  }
+  const machine = new Machine(process.platform, options.wine);
+  const [wine, python, disk] = await Promise.all([
+    checkWine(machine),
+    checkPython(machine, options.python ?? 'python'),
+    statfs(nearestExisting(dataDir)),
+  ]);
+  return [...wine, ...python, ...checkTemplates(options), ...judgeRoom(freemem(), disk.bavail * disk.bsize)];
+}
+
+export function judgePython(found: Greeting, install: string, underWine: boolean): Check[] {
+  const python = `Python ${found.python}, ${found.bits}-bit.`;
+  const getPython = 'Install 64-bit Python 3.12 for Windows, and set MT5_PYTHON to it.';
+  if (found.bits !== 64) return [failed('Python', `${python} The MetaTrader5 package needs 64 bits.`, getPython)];
+  const checks = [
+    /^3\.1[12]\./.test(found.python)
+      ? ok('Python', python)
+      : warning('Python', `${python} The pinned packages need 3.11 or 3.12.`, getPython),
+  ];
+  if (found.package === null) {
+    return [...checks, failed('MetaTrader5 package', `It cannot be imported. ${found.problem ?? ''}`, install)];
+  }
+  checks.push(ok('MetaTrader5 package', `Version ${found.package}.`));
+  if (found.numpy === null) return [...checks, warning('numpy', 'It is not loaded, and candles need it.', install)];
+  if (underWine && !found.numpy.startsWith('1.')) {
+    return [...checks, warning('numpy', `Version ${found.numpy} is known to fail under Wine.`, install)];
+  }
+  return [...checks, ok('numpy', `Version ${found.numpy}.`)];
+}
+
+/** `printed` is the output of `wine --version`. */
+export function judgeWine(printed: string | undefined, display: string | undefined): Check[] {
+  const getWine = 'Install Wine 10.0, and set MT5_WINE to its program.';
+  const version = printed?.trim() ?? '';
+  const debuggerTrap = Number(/\d+/.exec(version)?.[0]) >= 11;
+  const running = debuggerTrap
+    ? warning('Wine', `${version}. From version 11, MT5 takes Wine for a debugger and refuses to run.`, getWine)
+    : ok('Wine', `${version}.`);
+  return [
+    printed === undefined ? failed('Wine', 'MT5_WINE does not run.', getWine) : running,
+    display
+      ? ok('Display', `DISPLAY is ${display}.`)
+      : failed('Display', 'DISPLAY is not set, and MT5 needs one.', 'Run `Xvfb :99 &` and set DISPLAY=:99.'),
+  ];
+}
+
+export function judgeRoom(memoryBytes: number, diskBytes: number): Check[] {
+  const judge = (name: string, bytes: number, neededMb: number, fix: string) => {
+    const detail = `${Math.floor(bytes / MB)} MB free. Allow ${neededMb} MB for each further terminal.`;
+    return bytes >= neededMb * MB ? ok(name, detail) : warning(name, detail, fix);
+  };
+  return [
+    judge('Memory', memoryBytes, MEMORY_PER_TERMINAL_MB, 'Add memory, or put further accounts on another host.'),
+    judge(
+      'Disk',
+      diskBytes,
+      DISK_PER_TERMINAL_MB,
+      'Free some space. A host that cannot write its journal sends nothing.',
+    ),
+  ];
+}
+
+async function checkPython(machine: Machine, python: string): Promise<Check[]> {
+  let lastWords = '';
+  const sidecar = new Sidecar(machine, python, (line) => (lastWords = line.slice(0, 200)));
+  const found = await sidecar.greeting(TIMINGS.sidecarStartMs);
+  await sidecar.kill();
+  if (!found) {
+    const fix = 'Install 64-bit Python 3.12 for Windows (under Wine, in the same prefix), and set MT5_PYTHON to it.';
+    return [failed('Python', `${python} does not run. ${lastWords}`.trim(), fix)];
+  }
+  const install = machine.command(python, ['-m', 'pip', 'install', '-r', machine.forProgram(REQUIREMENTS)]).flat();
+  const quoted = install.map((word) => (/[\s\\]/.test(word) ? `"${word}"` : word));
+  return judgePython(found, `Run: ${quoted.join(' ')}`, machine.wine !== undefined);
+}
+
+async function checkWine({ platform, wine }: Machine): Promise<Check[]> {
+  if (wine === undefined) {
+    if (platform === 'win32') return [];
+    return [
+      warning('Wine', 'MT5_WINE is not set, and MT5 is a Windows program.', 'Install Wine 10.0 and set MT5_WINE=wine.'),
+    ];
+  }
+  const options = { env: childEnvironment(process.env), timeout: TIMINGS.sidecarStartMs };
+  const answer = await promisify(execFile)(wine, ['--version'], options).catch(() => undefined);
+  return judgeWine(answer?.stdout, process.env.DISPLAY);
+}
+
+function checkTemplates({ template, templatesDir }: Mt5Options): Check[] {
+  const checks = template === undefined ? [] : [checkTemplate('Template', template)];
+  if (templatesDir === undefined) return checks;
+  const names = isFolder(templatesDir)
+    ? readdirSync(templatesDir).filter((name) => isFolder(join(templatesDir, name)))
+    : [];
+  if (names.length === 0) {
+    const fix = "Put each broker's MT5 installation in a subfolder of it, or unset MT5_TEMPLATES_DIR.";
+    return [...checks, failed('Templates', `${templatesDir} holds no installation.`, fix)];
+  }
+  const named = names
+    .slice(0, MAX_TEMPLATES)
+    .map((name) => checkTemplate(`Template ${name}`, join(templatesDir, name)));
+  return [...checks, ...named];
+}
+
+function checkTemplate(name: string, folder: string): Check {
+  if (!isInstallation(folder)) {
+    return failed(
+      name,
+      `${folder} has no terminal64.exe.`,
+      "Install the broker's MT5 there, or name the folder that has it.",
+    );
+  }
+  if (hasServerList(folder)) return ok(name, `${folder} has terminal64.exe and a list of servers.`);
+  return warning(
+    name,
+    `${folder} has no Config\\servers.dat, so it knows no server by name.`,
+    'Start it once with /portable and search for the broker under File > Open an Account, or give servers as host:port.',
+  );
+}
+
+function nearestExisting(path: string): string {
+  return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
+}

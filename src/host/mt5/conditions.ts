@@ -1,0 +1,184 @@
+/** Every condition that a terminal can be in, with what to do about it, and how to tell which holds. Pure. */
+import type { AccountStatus, Cause, TerminalState } from '../../protocol/account.js';
+import type { Credentials } from './ini.js';
+import type { Status } from './translate.js';
+
+const SEE_LOGS = "The account's logs say more.";
+const CHECK_HOST = 'Run `fillgate host --check` on its machine';
+const ONE_TERMINAL = 'Close any MT5 on the host that Fillgate did not start, and run the host as the same user as MT5.';
+
+const CONDITIONS = {
+  stopped: ['stopped', null, null],
+  launching: ['starting', null, 'The terminal is being set up.'],
+  logging_in: ['starting', null, 'The terminal is logging in. Its first start can take three minutes.'],
+  waiting_to_start: ['starting', 'waiting_to_start', 'Terminals are launched one by one, and this one is in line.'],
+  terminal_updating: [
+    'starting',
+    'terminal_updating',
+    'The terminal ended, probably to update itself. If it does not come back, it is launched again.',
+  ],
+
+  ready: ['connected', null, null],
+  algo_trading_off: [
+    'connected',
+    'algo_trading_off',
+    'Algo trading is off in the terminal. Restart the account, or press Algo Trading in its toolbar.',
+  ],
+  python_api_off: [
+    'connected',
+    'python_api_off',
+    'The terminal bars trading from Python. Restart the account, or under Tools > Options > Expert Advisors clear the box that disables the Python API.',
+  ],
+  investor_password: [
+    'connected',
+    'investor_password',
+    'The account can be read but not traded, as with an investor password. Update it with the master password, or ask the broker whether trading is blocked.',
+  ],
+  broker_bars_experts: [
+    'connected',
+    'broker_bars_experts',
+    'The broker does not allow automated trading on this account. Ask the broker to enable it.',
+  ],
+
+  broker_link_down: [
+    'disconnected',
+    'broker_link_down',
+    "The terminal has no link to the broker, and keeps trying. If this lasts, check the host's network and the broker's status.",
+  ],
+  wrong_account: [
+    'disconnected',
+    'wrong_account',
+    'The terminal is logged in to another account, so nothing is sent. It will be logged in again: do not switch accounts in its window.',
+  ],
+  wrong_terminal: [
+    'unreachable',
+    'wrong_terminal',
+    `Python attached to another terminal, so nothing is sent. ${ONE_TERMINAL}`,
+  ],
+  terminal_crashed: [
+    'unreachable',
+    'terminal_crashed',
+    `The terminal crashed, and will be launched again. ${SEE_LOGS}`,
+  ],
+  not_answering: ['unreachable', null, `The terminal does not answer. The host keeps trying. ${SEE_LOGS}`],
+  python_failing: ['unreachable', 'python_missing', `The host's Python does not start. ${CHECK_HOST}.`],
+  host_error: ['unreachable', null, `The host could not run the terminal, and will try again. ${SEE_LOGS}`],
+
+  wrong_password: [
+    'auth_failed',
+    'wrong_password',
+    'The broker refused the login. Check the login and the server, and update the password. It is not tried again, since that could lock the account.',
+  ],
+  server_not_found: [
+    'server_not_found',
+    'server_not_found',
+    "The terminal did not find the server. Check its name. Then use the broker's own MT5 as the template, copy its Config\\servers.dat into the template, or give the server as host:port, and start the account again.",
+  ],
+  login_unknown: [
+    'login_unknown',
+    null,
+    `The login neither succeeded nor failed in time. Look for a dialog in the terminal's window, try MT5_USE_CONFIG_FLAG=false, and start the account again. ${SEE_LOGS}`,
+  ],
+  always_wrong_terminal: [
+    'refused',
+    'wrong_terminal',
+    `Python keeps attaching to another terminal. ${ONE_TERMINAL} Then start the account again.`,
+  ],
+  always_wrong_account: [
+    'refused',
+    'wrong_account',
+    "The terminal keeps showing another login or server. Check the server's exact name, and start the account again.",
+  ],
+  template_missing: [
+    'refused',
+    'template_missing',
+    `The host has no such MT5 installation to copy. Set MT5_TEMPLATE, or add the account's template to MT5_TEMPLATES_DIR. ${CHECK_HOST}, then start the account again.`,
+  ],
+  python_missing: [
+    'refused',
+    'python_missing',
+    `The host has no Python with the MetaTrader5 package. ${CHECK_HOST}, then start the account again.`,
+  ],
+} satisfies Record<string, [AccountStatus, Cause | null, string | null]>;
+
+export type Condition = keyof typeof CONDITIONS;
+/** The first gives the status. */
+export type Conditions = [Condition, ...Condition[]];
+
+export function describe(conditions: Conditions): Omit<TerminalState, 'clock'> {
+  const causes = conditions.flatMap((condition) => CONDITIONS[condition][1] ?? []);
+  const details = conditions.flatMap((condition) => CONDITIONS[condition][2] ?? []);
+  return {
+    status: CONDITIONS[conditions[0]][0],
+    ...(causes.length > 0 && { causes }),
+    detail: details.join(' ') || null,
+  };
+}
+
+/** Thrown to end one try at running a terminal. */
+export class Setback extends Error {
+  constructor(readonly condition: Condition) {
+    super(condition);
+  }
+}
+
+export function isAddress(server: string): boolean {
+  return /:\d+$/.test(server);
+}
+
+/** A terminal that was given an address reports the server's name, so then only the login can be compared. */
+export function isExpectedAccount(shown: Identity, { login, server }: Identity): boolean {
+  const sameServer = isAddress(server) || shown.server.toLowerCase() === server.toLowerCase();
+  return BigInt(shown.login) === BigInt(login) && sameServer;
+}
+export type Identity = Omit<Credentials, 'password'>;
+
+export function conditionsOf({ terminal, account }: Status, expected: Identity): Conditions {
+  if (!terminal.connected || !account) return ['broker_link_down'];
+  if (!isExpectedAccount(account, expected)) return ['wrong_account'];
+  const bars: [Condition, boolean][] = [
+    ['algo_trading_off', !terminal.trade_allowed],
+    ['python_api_off', terminal.tradeapi_disabled],
+    ['investor_password', !account.trade_allowed],
+    ['broker_bars_experts', !account.trade_expert],
+  ];
+  return ['ready', ...bars.filter(([, holds]) => holds).map(([condition]) => condition)];
+}
+
+/** What the terminal's log last said of the login. */
+export type LoginTrace = 'none' | 'started' | 'no_server' | 'rejected' | 'authorized';
+
+const MARKERS: [LoginTrace, RegExp][] = [
+  ['rejected', /invalid account/i],
+  ['authorized', /authorized on|terminal synchronized with/i],
+  ['no_server', /unknown server|server\b.*\bnot found/i],
+  ['started', /started for/i],
+];
+
+export function traceLogin(lines: readonly string[]): LoginTrace {
+  return lines.flatMap((line) => MARKERS.find(([, marker]) => marker.test(line))?.[0] ?? []).at(-1) ?? 'none';
+}
+
+export interface LoginEvidence {
+  trace: LoginTrace;
+  /** `initialize` said that authorization failed. */
+  authFailed: boolean;
+  /** The server is given by a name, and the terminal has no list of names. */
+  unlisted: boolean;
+  /** A login on this server has succeeded before. */
+  reachedBefore: boolean;
+  outOfTime: boolean;
+}
+
+/** Why a login that has not succeeded should end, or undefined to keep trying. */
+export function judgeLogin(evidence: LoginEvidence): Condition | undefined {
+  const { trace, authFailed, unlisted, reachedBefore, outOfTime } = evidence;
+  if (trace === 'rejected') return 'wrong_password';
+  if (!reachedBefore && (trace === 'no_server' || (authFailed && unlisted))) return 'server_not_found';
+  // The log's wording may change, and a wrong password must not be repeated even then.
+  if (authFailed && trace !== 'no_server') return 'wrong_password';
+  if (!outOfTime) return undefined;
+  // An outage of the broker or the network must not leave an account waiting for a person.
+  if (reachedBefore) return 'not_answering';
+  return trace === 'started' ? 'server_not_found' : 'login_unknown';
+}

@@ -1,0 +1,92 @@
+/** Attaching a sidecar to a running terminal, and finding out why when that fails. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import pTimeout from 'p-timeout';
+import { conditionsOf, isAddress, judgeLogin, Setback, traceLogin, type LoginTrace } from './conditions.js';
+import type { Mt5Context } from './context.js';
+import { LAST_ERROR } from './failures.js';
+import type { Reply, Sidecar } from './sidecar-process.js';
+import { hasServerList } from './template.js';
+import { readLog, type LogMark } from './terminal-log.js';
+import { Status } from './translate.js';
+
+/** One login, which can take several sidecars. */
+export interface Login {
+  /** What the terminal's log held before it began. */
+  mark: LogMark;
+  untilMs: number;
+}
+
+export async function readTrace({ folder }: Mt5Context, since: LogMark): Promise<LoginTrace> {
+  // The log is only a hint, and Windows may have it locked.
+  const lines = await readLog(folder.copy, since).catch(() => []);
+  return traceLogin(lines.map(({ text }) => text));
+}
+
+/** Resolves once the right terminal shows the right account. Undefined: try again with a new sidecar. */
+export async function logIn(
+  context: Mt5Context,
+  sidecar: Sidecar,
+  login: Login,
+  signal: AbortSignal,
+): Promise<Status | undefined> {
+  const { spec, timings, machine, folder, note } = context;
+  const { failure } = await initialize(context, sidecar, login, signal);
+  if (failure) {
+    note(`Could not attach to the terminal: ${failure.text} (${failure.code})`);
+    await giveUpIfHopeless(context, login, failure.kind === 'none' && failure.code === LAST_ERROR.AUTH_FAILED);
+    return undefined;
+  }
+
+  // `initialize` can return before the terminal has reached its broker, or left the account that it had.
+  const switchedByMs = performance.now() + timings.wrongAccountMs;
+  for (; ; await sleep(timings.pollMs, undefined, { signal })) {
+    const reply = await pTimeout(sidecar.call('status', {}), { milliseconds: timings.hungReadMs, message: false });
+    const status = Status.safeParse(reply?.value).data;
+    if (status) {
+      const { path, data_path } = status.terminal;
+      if (!machine.isSame(path, folder.copy) || !machine.isSame(data_path, folder.copy)) {
+        note(`Attached to the terminal in ${path}, with its data in ${data_path}, instead of ${folder.copy}`);
+        throw new Setback('wrong_terminal');
+      }
+      const [condition] = conditionsOf(status, spec);
+      if (condition === 'ready') return status;
+      if (condition === 'wrong_account' && performance.now() >= switchedByMs) throw new Setback('wrong_account');
+    }
+    await giveUpIfHopeless(context, login, false);
+    if (!status) {
+      note(`Could not read the terminal's status: ${reply?.failure?.text ?? 'no usable answer'}`);
+      return undefined;
+    }
+  }
+}
+
+/** Reads the terminal's log meanwhile, since after a refused password the call may just run into its time-out. */
+async function initialize(context: Mt5Context, sidecar: Sidecar, login: Login, signal: AbortSignal): Promise<Reply> {
+  const { spec, timings, machine, folder } = context;
+  const reply = sidecar.call('initialize', {
+    path: machine.forProgram(folder.exe),
+    login: spec.login,
+    password: spec.password,
+    server: spec.server,
+    timeout_ms: timings.initializeMs,
+  });
+  const hungAtMs = performance.now() + timings.initializeMs + timings.initializeGraceMs;
+  while (performance.now() < hungAtMs) {
+    const answer = await pTimeout(reply, { milliseconds: timings.pollMs, message: false, signal });
+    if (answer) return answer;
+    await giveUpIfHopeless(context, login, false);
+  }
+  return { failure: { kind: 'lost', code: 0, text: 'initialize hung' } };
+}
+
+async function giveUpIfHopeless(context: Mt5Context, login: Login, authFailed: boolean): Promise<void> {
+  const { spec, folder } = context;
+  const verdict = judgeLogin({
+    trace: await readTrace(context, login.mark),
+    authFailed,
+    unlisted: !isAddress(spec.server) && !hasServerList(folder.copy),
+    reachedBefore: folder.recall().reachedServer === spec.server,
+    outOfTime: performance.now() >= login.untilMs,
+  });
+  if (verdict) throw new Setback(verdict);
+}

@@ -1,0 +1,96 @@
+/** MT5 has no events, so an attached terminal is polled: for its status, its broker's clock and its trades. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { TerminalFailure } from '../../protocol/failure.js';
+import type { ClockKeeper } from './clock-keeper.js';
+import { conditionsOf, Setback, type Conditions } from './conditions.js';
+import type { Mt5Context } from './context.js';
+import { readTrace } from './login.js';
+import type { Reads } from './reads.js';
+import { markLog } from './terminal-log.js';
+import type { Status } from './translate.js';
+
+const MAX_FAILED_POLLS = 3;
+const HOUR_S = 3600;
+const DAY_S = 86_400;
+
+export interface MonitorParts {
+  reads: Reads;
+  clockKeeper: ClockKeeper;
+  report: (conditions: Conditions) => void;
+  activity: () => void;
+}
+
+/** The range of broker time in which a new deal must fall. It moves by the hour, since each move looks like a change. */
+export function recentRangeS(utcMs: number, offsetS: number | undefined): [number, number] {
+  const hourS = Math.floor(utcMs / 1000 / HOUR_S) * HOUR_S;
+  return [offsetS === undefined ? hourS - DAY_S : hourS + offsetS - 2 * HOUR_S, hourS + DAY_S];
+}
+
+export class Monitor {
+  private digest: string | undefined;
+  private announced = false;
+
+  constructor(
+    private readonly context: Mt5Context,
+    private readonly parts: MonitorParts,
+  ) {}
+
+  /** Goes on until it is aborted, or throws the setback that calls for a new login. */
+  async watch(first: Status, signal: AbortSignal): Promise<never> {
+    const { timings, folder } = this.context;
+    const { reads, clockKeeper, report } = this.parts;
+    const mark = await markLog(folder.copy);
+    let readyAtMs = performance.now();
+    const clockByMs = readyAtMs + timings.firstClockMs;
+    clockKeeper.measureAgain();
+
+    for (let status = first; ; status = await this.nextStatus(signal)) {
+      signal.throwIfAborted();
+      const conditions = conditionsOf(status, reads.identity);
+      const [condition] = conditions;
+      // Times cannot be converted without the clock, so it is worth a short wait. In a closed market it never comes.
+      this.announced ||= clockKeeper.clock !== null || performance.now() >= clockByMs;
+      if (this.announced) report(conditions);
+
+      if (condition === 'ready') {
+        readyAtMs = performance.now();
+        await clockKeeper.look().catch(ignoreFailedRead);
+        await this.lookForTrades().catch(ignoreFailedRead);
+        continue;
+      }
+      clockKeeper.measureAgain();
+      if (condition === 'wrong_account') {
+        if (performance.now() - readyAtMs >= timings.wrongAccountMs) throw new Setback('wrong_account');
+      } else if ((await readTrace(this.context, mark)) === 'rejected') {
+        // The password was changed at the broker.
+        throw new Setback('wrong_password');
+      }
+    }
+  }
+
+  private async nextStatus(signal: AbortSignal): Promise<Status> {
+    for (let failures = 0; failures < MAX_FAILED_POLLS;) {
+      await sleep(this.context.timings.pollMs, undefined, { signal });
+      try {
+        return await this.parts.reads.status('poll');
+      } catch (error) {
+        // A poll that timed out in the line gave way to other calls, which is no fault of the terminal's.
+        if (!(error instanceof TerminalFailure && error.code === 'terminal_timeout')) failures += 1;
+      }
+    }
+    throw new Setback('not_answering');
+  }
+
+  /** The first look counts as a change too: anything may have happened while nobody looked. */
+  private async lookForTrades(): Promise<void> {
+    const { reads, clockKeeper, activity } = this.parts;
+    const digest = await reads.digest(...recentRangeS(Date.now(), clockKeeper.clock?.offsetS));
+    if (digest !== this.digest) activity();
+    this.digest = digest;
+  }
+}
+
+/** The next poll tries again. */
+function ignoreFailedRead(error: unknown): void {
+  if (!(error instanceof TerminalFailure)) throw error;
+}

@@ -1,0 +1,155 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { TerminalState } from '../../protocol/account.js';
+import type { CandleQuery, HistoryQuery } from '../../protocol/methods.js';
+import type { Refusal } from '../../protocol/send.js';
+import type {
+  AccountInfo,
+  Candle,
+  CheckResult,
+  Deal,
+  Order,
+  Position,
+  SymbolSpec,
+  Tick,
+  TradeRequest,
+} from '../../trading/records.js';
+import type { ProspectiveDeal, SendReply, Terminal, TerminalListener } from '../terminal.js';
+import { CallLine } from './call-line.js';
+import { ClockKeeper } from './clock-keeper.js';
+import { describe, type Conditions } from './conditions.js';
+import type { Mt5Context } from './context.js';
+import { readFailure, sendReplyFor } from './failures.js';
+import { Reads } from './reads.js';
+import { Supervisor } from './supervisor.js';
+import { toMt5Request, TradeResult } from './translate.js';
+
+/** A real MetaTrader 5 terminal, reached through a Python sidecar. */
+export class Mt5Terminal implements Terminal {
+  state: TerminalState;
+  private readonly line: CallLine;
+  private readonly reads: Reads;
+  private readonly clockKeeper: ClockKeeper;
+  private supervision: { ending: AbortController; ended: Promise<void> } | undefined;
+
+  constructor(
+    private readonly context: Mt5Context,
+    private readonly listener: TerminalListener,
+  ) {
+    this.line = new CallLine(context.timings, (call) => context.note(`Killed the sidecar, which hung in ${call}`));
+    this.reads = new Reads(this.line, context);
+    this.clockKeeper = new ClockKeeper(context, this.reads);
+    this.state = { ...describe(['stopped']), clock: this.clockKeeper.clock };
+  }
+
+  /** Does not wait for the launch, whose turn can be minutes away after a reboot. */
+  start(): Promise<void> {
+    const { context, line, reads, clockKeeper } = this;
+    const ending = new AbortController();
+    const report = (conditions: Conditions) => {
+      if (!ending.signal.aborted) this.report(conditions);
+    };
+    report(['launching']);
+    const supervisor = new Supervisor(context, line, {
+      reads,
+      clockKeeper,
+      report,
+      activity: () => this.listener.activity(),
+    });
+    this.supervision = { ending, ended: supervisor.run(ending.signal) };
+    return Promise.resolve();
+  }
+
+  async stop(): Promise<void> {
+    await this.leave();
+    await this.context.process.end();
+    this.context.folder.deleteLoginIni();
+  }
+
+  async leave(): Promise<void> {
+    this.supervision?.ending.abort();
+    this.report(['stopped']);
+    await this.supervision?.ended;
+  }
+
+  interrupt(): void {
+    this.line.interrupt();
+  }
+
+  reserve(): () => void {
+    return this.line.reserve();
+  }
+
+  account(): Promise<AccountInfo> {
+    return this.whenConnected(() => this.reads.account());
+  }
+
+  positions(symbol?: string): Promise<Position[]> {
+    return this.whenConnected(() => this.reads.positions(symbol));
+  }
+
+  orders(): Promise<Order[]> {
+    return this.whenConnected(() => this.reads.orders());
+  }
+
+  historyOrders(query: HistoryQuery): Promise<Order[]> {
+    return this.whenConnected(() => this.reads.historyOrders(query));
+  }
+
+  historyDeals(query: HistoryQuery): Promise<Deal[]> {
+    return this.whenConnected(() => this.reads.historyDeals(query));
+  }
+
+  symbols(): Promise<SymbolSpec[]> {
+    return this.whenConnected(() => this.reads.symbols('bulk'));
+  }
+
+  symbol(name: string): Promise<SymbolSpec | undefined> {
+    return this.whenConnected(() => this.reads.symbol(name, 'quick'));
+  }
+
+  tick(name: string): Promise<Tick | undefined> {
+    return this.whenConnected(() => this.reads.tick(name, 'quick'));
+  }
+
+  candles(symbol: string, query: CandleQuery): Promise<Candle[]> {
+    return this.whenConnected(() => this.reads.candles(symbol, query));
+  }
+
+  profit(deal: ProspectiveDeal, closePrice: number): Promise<number | null> {
+    return this.whenConnected(() => this.reads.calculate('profit', deal, closePrice));
+  }
+
+  margin(deal: ProspectiveDeal): Promise<number | null> {
+    return this.whenConnected(() => this.reads.calculate('margin', deal));
+  }
+
+  check(request: TradeRequest): Promise<CheckResult> {
+    return this.whenConnected(() => this.reads.check(request));
+  }
+
+  async send(request: TradeRequest, obstacle: () => Refusal | undefined = () => undefined): Promise<SendReply> {
+    if (this.state.status !== 'connected') return { kind: 'refused', reason: 'account_not_connected' };
+    const reply = await this.line.send({ ...this.reads.identity, request: toMt5Request(request) }, obstacle);
+    if (typeof reply === 'string') return { kind: 'refused', reason: reply };
+    if (reply.failure) {
+      this.context.note(`order_send gave no result: ${reply.failure.text} (${reply.failure.code})`);
+      return sendReplyFor(reply.failure);
+    }
+    const result = TradeResult.safeParse(reply.value).data;
+    if (!result) this.context.note(`Could not understand the result of order_send: ${JSON.stringify(reply.value)}`);
+    return result ? { kind: 'answered', result } : { kind: 'silent' };
+  }
+
+  private whenConnected<Value>(read: () => Promise<Value>): Promise<Value> {
+    const { status } = this.state;
+    return status === 'connected' ? read() : Promise.reject(readFailure({ kind: 'not_ready', code: 0, text: status }));
+  }
+
+  private report(conditions: Conditions): void {
+    const state = { ...describe(conditions), clock: this.clockKeeper.clock };
+    if (isDeepStrictEqual(state, this.state)) return;
+    this.state = state;
+    if (state.status !== 'connected') this.line.clear();
+    this.listener.stateChanged();
+  }
+}

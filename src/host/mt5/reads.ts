@@ -1,0 +1,153 @@
+import { z } from 'zod';
+import { TerminalFailure } from '../../protocol/failure.js';
+import { MAX_HISTORY_RECORDS, type CandleQuery, type HistoryQuery } from '../../protocol/methods.js';
+import type * as records from '../../trading/records.js';
+import { SIDES } from '../../trading/vocabulary.js';
+import type { ProspectiveDeal } from '../terminal.js';
+import type { CallLine, Lane } from './call-line.js';
+import { conditionsOf, type Identity } from './conditions.js';
+import type { Mt5Context } from './context.js';
+import { isTerminalsAnswer, LAST_ERROR, readFailure } from './failures.js';
+import type { Reply } from './sidecar-process.js';
+import * as mt5 from './translate.js';
+
+const MAX_CACHED_SYMBOLS = 1000;
+
+const Positions = z.array(mt5.Position);
+const Orders = z.array(mt5.Order);
+const Deals = z.array(mt5.Deal);
+const Symbols = z.array(mt5.SymbolSpec);
+const Candles = z.array(mt5.Candle);
+const Money = z.number().nullable();
+const Digest = z.string();
+const Done = z.literal(true);
+
+/** Everything that can be asked of a terminal without changing the account. */
+export class Reads {
+  /** The account as its terminal spells it. The sidecar refuses to read or trade any other. */
+  identity: Identity;
+  /** Spares each order a round trip. Brief, because tick values follow the market. */
+  private readonly recentSymbols = new Map<string, { spec: records.SymbolSpec; untilMs: number }>();
+
+  constructor(
+    private readonly line: CallLine,
+    private readonly context: Pick<Mt5Context, 'spec' | 'timings' | 'note'>,
+  ) {
+    this.identity = { login: context.spec.login, server: context.spec.server };
+  }
+
+  status(lane: Lane): Promise<mt5.Status> {
+    return this.read(lane, 'status', {}, mt5.Status);
+  }
+
+  /** Changes when the positions, the orders or the deals in the range do. */
+  digest(fromS: number, toS: number): Promise<string> {
+    return this.read('poll', 'digest', { from_s: fromS, to_s: toS }, Digest);
+  }
+
+  async account(): Promise<records.AccountInfo> {
+    const status = await this.status('quick');
+    const [condition] = conditionsOf(status, this.identity);
+    if (status.account && condition === 'ready') return mt5.accountInfo(status.terminal, status.account);
+    throw readFailure({ kind: 'not_ready', code: 0, text: condition });
+  }
+
+  async positions(symbol?: string): Promise<records.Position[]> {
+    const positions = await this.read('quick', 'positions', { ...this.identity, symbol }, Positions);
+    // The terminal's own filter may ignore case.
+    return symbol === undefined ? positions : positions.filter((position) => position.symbol === symbol);
+  }
+
+  orders(): Promise<records.Order[]> {
+    return this.read('quick', 'orders', this.identity, Orders);
+  }
+
+  historyOrders(query: HistoryQuery): Promise<records.Order[]> {
+    return this.read('bulk', 'history_orders', this.historyArgs(query), Orders);
+  }
+
+  historyDeals(query: HistoryQuery): Promise<records.Deal[]> {
+    return this.read('bulk', 'history_deals', this.historyArgs(query), Deals);
+  }
+
+  symbols(lane: Lane, group?: string): Promise<records.SymbolSpec[]> {
+    return this.read(lane, 'symbols', { group }, Symbols);
+  }
+
+  async symbol(name: string, lane: Lane): Promise<records.SymbolSpec | undefined> {
+    const recent = this.recentSymbols.get(name);
+    if (recent && performance.now() < recent.untilMs) return recent.spec;
+    const spec = (await this.symbolsLike(name, lane)).find((candidate) => candidate.name === name);
+    if (this.recentSymbols.size >= MAX_CACHED_SYMBOLS) this.recentSymbols.clear();
+    if (spec) this.recentSymbols.set(name, { spec, untilMs: performance.now() + this.context.timings.symbolCacheMs });
+    return spec;
+  }
+
+  async tick(name: string, lane: Lane): Promise<records.Tick | undefined> {
+    if (!(await this.watch(name, lane))) return undefined;
+    const reply = await this.line.read(lane, 'tick', { symbol: name });
+    if (!reply.failure || !isTerminalsAnswer(reply.failure)) return this.valueOf('tick', reply, mt5.Tick);
+    // It has no price yet, or someone took it out of Market Watch.
+    this.recentSymbols.delete(name);
+    return undefined;
+  }
+
+  async candles(symbol: string, { timeframe, count, toS }: CandleQuery): Promise<records.Candle[]> {
+    if (!(await this.watch(symbol, 'bulk'))) {
+      throw new TerminalFailure('no_such_symbol', 'The broker has no symbol with exactly this name.');
+    }
+    const args = { symbol, timeframe: mt5.timeframeNumber(timeframe), count, to_s: toS };
+    return this.read('bulk', 'candles', args, Candles);
+  }
+
+  /** Null if the terminal cannot tell. */
+  async calculate(call: 'profit' | 'margin', deal: ProspectiveDeal, closePrice?: number): Promise<number | null> {
+    const { symbol, side, volume, price } = deal;
+    if (!(await this.watch(symbol, 'quick'))) return null;
+    const args = { type: SIDES.indexOf(side), symbol, volume, price, close_price: closePrice };
+    const reply = await this.line.read('quick', call, args);
+    return reply.failure && isTerminalsAnswer(reply.failure) ? null : this.valueOf(call, reply, Money);
+  }
+
+  check(request: records.TradeRequest): Promise<records.CheckResult> {
+    return this.read('quick', 'check', { ...this.identity, request: mt5.toMt5Request(request) }, mt5.CheckResult);
+  }
+
+  /** None stands both for an unknown name and for a failed read. Unless its code says which, the list decides. */
+  private async symbolsLike(name: string, lane: Lane): Promise<records.SymbolSpec[]> {
+    const reply = await this.line.read(lane, 'symbol', { symbol: name });
+    if (!reply.failure || !isTerminalsAnswer(reply.failure)) return [this.valueOf('symbol', reply, mt5.SymbolSpec)];
+    return reply.failure.code === LAST_ERROR.NOT_FOUND ? [] : this.symbols(lane, name.replace(/[,!]/g, '*'));
+  }
+
+  /** Adds the symbol to Market Watch, outside which it has no prices. False if the broker lacks it. */
+  private async watch(name: string, lane: Lane): Promise<boolean> {
+    const spec = await this.symbol(name, lane);
+    if (spec && !spec.in_market_watch) {
+      await this.read(lane, 'select', { symbol: name }, Done);
+      this.recentSymbols.delete(name);
+    }
+    return spec !== undefined;
+  }
+
+  private historyArgs(query: HistoryQuery): object {
+    const range = 'position' in query ? query : { from_s: Math.max(0, query.fromS), to_s: Math.max(0, query.toS) };
+    // One more than a caller may have, so that too many can be told from just enough.
+    return { ...this.identity, ...range, limit: MAX_HISTORY_RECORDS + 1 };
+  }
+
+  private async read<Value>(lane: Lane, call: string, args: object, schema: z.ZodType<Value>): Promise<Value> {
+    return this.valueOf(call, await this.line.read(lane, call, args), schema);
+  }
+
+  private valueOf<Value>(call: string, { value, failure }: Reply, schema: z.ZodType<Value>): Value {
+    if (failure) {
+      if (failure.kind !== 'lost') this.context.note(`Could not read ${call}: ${failure.text} (${failure.code})`);
+      throw readFailure(failure);
+    }
+    const { success, data, error } = schema.safeParse(value);
+    if (success) return data;
+    this.context.note(`Could not understand ${call}, at ${error.issues[0]?.path.join('.') ?? ''}`);
+    throw new TerminalFailure('terminal_error', 'The terminal gave an answer that the host does not understand.');
+  }
+}

@@ -1,0 +1,33 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import pTimeout from 'p-timeout';
+
+/** Spaces the launches of a host's terminals. A turn covers the launch alone, so a login that hangs delays nobody. */
+export class StartGate {
+  private readonly inTurn = pLimit(1);
+  private opensAtMs = 0;
+
+  constructor(private readonly gapMs: number) {}
+
+  get busy(): boolean {
+    return this.inTurn.activeCount + this.inTurn.pendingCount > 0 || performance.now() < this.opensAtMs;
+  }
+
+  /** `launch` is never called once `signal` has been aborted. */
+  async pass(signal: AbortSignal, launch: () => void): Promise<void> {
+    const turn = this.inTurn(async () => {
+      await sleep(Math.max(0, this.opensAtMs - performance.now()), undefined, { signal });
+      signal.throwIfAborted();
+      launch();
+      this.opensAtMs = performance.now() + this.gapMs;
+    });
+    await pTimeout(turn.catch(unlessAborted(signal)), { milliseconds: Infinity, signal });
+    signal.throwIfAborted();
+  }
+}
+
+function unlessAborted(signal: AbortSignal): (error: unknown) => void {
+  return (error) => {
+    if (!signal.aborted) throw error;
+  };
+}

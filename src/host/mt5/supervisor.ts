@@ -1,0 +1,200 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { NEEDS_A_PERSON } from '../../protocol/account.js';
+import type { CallLine } from './call-line.js';
+import { describe, Setback, type Condition } from './conditions.js';
+import type { Mt5Context } from './context.js';
+import { logIn, type Login } from './login.js';
+import { Monitor, type MonitorParts } from './monitor.js';
+import { backOffMs } from './settings.js';
+import { Sidecar } from './sidecar-process.js';
+import { isInstallation, templateFolder } from './template.js';
+import { markLog } from './terminal-log.js';
+
+/** Each try can log someone else's terminal in to our account, so they are few. */
+const MAX_WRONG_ATTACHMENTS = 3;
+/** Sidecars that end sooner than `stableMs` are replaced without a pause this many times in a row. */
+const MAX_QUICK_REPLACEMENTS = 20;
+
+/**
+ * Keeps one account's terminal running, with a sidecar attached to it, until it is aborted or needs a person.
+ * Each round adopts or launches the terminal, attaches a new sidecar, and watches both until one of them fails.
+ */
+export class Supervisor {
+  private readonly monitor: Monitor;
+  /** The one under way. */
+  private login: Login | undefined;
+  private failures = 0;
+  private replacements = 0;
+  private wrongAttachments = 0;
+  private attachedAtMs: number | undefined;
+  private replacementOverdue: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly context: Mt5Context,
+    private readonly line: CallLine,
+    private readonly parts: MonitorParts,
+  ) {
+    this.monitor = new Monitor(context, parts);
+  }
+
+  /** Never rejects. When it returns, no sidecar is left. */
+  async run(signal: AbortSignal): Promise<void> {
+    for (;;) {
+      const setback = await this.round(signal).catch((error: unknown) => this.conditionFor(error, signal));
+      if (signal.aborted || !(await this.recover(setback, signal))) break;
+    }
+    clearTimeout(this.replacementOverdue);
+    this.tidy(() => this.context.folder.deleteLoginIni());
+  }
+
+  /** Resolves with undefined if only the sidecar failed. */
+  private async round(outer: AbortSignal): Promise<Condition | undefined> {
+    const { machine, options, note } = this.context;
+    await this.adoptOrLaunch(outer);
+    outer.throwIfAborted();
+
+    const ending = new AbortController();
+    const abort = () => ending.abort();
+    outer.addEventListener('abort', abort);
+    const sidecar = new Sidecar(machine, options.python ?? 'python', (line) => note(`Python: ${line}`));
+    const tasks = [this.watchProcess(ending.signal), this.attach(sidecar, ending.signal)];
+    try {
+      return await Promise.race(tasks);
+    } finally {
+      outer.removeEventListener('abort', abort);
+      abort();
+      // At once: an `initialize` that finds no terminal launches one, which must not happen during an update.
+      await sidecar.kill();
+    }
+  }
+
+  private async adoptOrLaunch(signal: AbortSignal): Promise<void> {
+    const { process, folder, timings, note } = this.context;
+    while (!(await process.runs())) {
+      this.login = undefined;
+      if (!process.updating) return this.launch(signal);
+      this.report('terminal_updating');
+      await sleep(timings.pollMs, undefined, { signal });
+    }
+    if (this.login) return;
+    note('Attaching to the terminal that is running');
+    this.login = { mark: await markLog(folder.copy), untilMs: performance.now() + timings.loginMs };
+  }
+
+  private async launch(signal: AbortSignal): Promise<void> {
+    const { spec, options, timings, process, folder, gate, note } = this.context;
+    const template = templateFolder(options, spec.settings.template);
+    if (template === undefined || !folder.isCopyOf(template)) {
+      if (template === undefined || !isInstallation(template)) throw new Setback('template_missing');
+      note(`Copying ${template}`);
+      await folder.copyFrom(template, signal);
+    }
+
+    const mark = await markLog(folder.copy);
+    const withLoginIni = options.useConfigFlag ?? true;
+    if (gate.busy) this.report('waiting_to_start');
+    await gate.pass(signal, () => {
+      folder.writeSettings(spec, withLoginIni);
+      process.launch(withLoginIni, (error) => note(`Could not launch the terminal: ${error.message}`));
+    });
+    note('Launched the terminal');
+    this.login = { mark, untilMs: performance.now() + timings.loginMs };
+    this.report('logging_in');
+  }
+
+  private async watchProcess(signal: AbortSignal): Promise<Condition> {
+    const { process, timings } = this.context;
+    do await sleep(timings.pollMs, undefined, { signal });
+    while (await process.runs());
+    return process.updating ? 'terminal_updating' : 'terminal_crashed';
+  }
+
+  private async attach(sidecar: Sidecar, signal: AbortSignal): Promise<Condition | undefined> {
+    const { context, login } = this;
+    const { spec, timings, folder, process, note } = context;
+    const greeting = await sidecar.greeting(timings.sidecarStartMs);
+    if (greeting?.problem) note(`Could not import MetaTrader5: ${greeting.problem}`);
+    if (!greeting?.package) return greeting || sidecar.missing ? 'python_missing' : 'python_failing';
+    // Python takes a while to start, and a terminal that updates itself ends within seconds.
+    if (!login || !(await process.runs())) return process.updating ? 'terminal_updating' : 'terminal_crashed';
+
+    const status = await logIn(context, sidecar, login, signal);
+    signal.throwIfAborted();
+    if (!status?.account) return undefined;
+
+    note('Attached to the terminal');
+    this.login = undefined;
+    this.attachedAtMs = performance.now();
+    clearTimeout(this.replacementOverdue);
+    this.tidy(() => folder.deleteLoginIni());
+    this.tidy(() => folder.remember({ reachedServer: spec.server }));
+    this.parts.reads.identity = { login: status.account.login, server: status.account.server };
+    this.line.serveWith(sidecar);
+    return Promise.race([sidecar.ended.then(() => undefined), this.monitor.watch(status, signal)]);
+  }
+
+  /** Gets ready for the next round. False if there is to be none. */
+  private async recover(setback: Condition | undefined, signal: AbortSignal): Promise<boolean> {
+    const { timings, folder } = this.context;
+    const { attachedAtMs } = this;
+    this.attachedAtMs = undefined;
+    if (attachedAtMs !== undefined && performance.now() - attachedAtMs >= timings.stableMs) {
+      this.failures = this.replacements = this.wrongAttachments = 0;
+    }
+
+    if (!setback && attachedAtMs !== undefined && ++this.replacements <= MAX_QUICK_REPLACEMENTS) {
+      // The status stays as it is and calls wait, so that an exit behind a hung entry goes out.
+      this.replacementOverdue = setTimeout(() => this.report('not_answering'), timings.replaceMs);
+      return true;
+    }
+
+    const condition = this.escalate(setback ?? (attachedAtMs === undefined ? undefined : 'not_answering'));
+    if (condition && NEEDS_A_PERSON.includes(describe([condition]).status)) {
+      await this.endTerminal();
+      // The cure is a change to the template, which only a new copy can pick up.
+      if (condition === 'server_not_found') this.tidy(() => folder.remember({ template: undefined }));
+      this.report(condition);
+      return false;
+    }
+
+    if (condition) this.report(condition);
+    if (condition === 'terminal_crashed') this.tidy(() => folder.deleteLoginIni());
+    if (this.login && performance.now() >= this.login.untilMs) await this.endTerminal();
+    return sleep(backOffMs(++this.failures, timings), true, { signal }).catch(() => false);
+  }
+
+  private escalate(condition: Condition | undefined): Condition | undefined {
+    if (condition !== 'wrong_terminal' && condition !== 'wrong_account') return condition;
+    return ++this.wrongAttachments < MAX_WRONG_ATTACHMENTS ? condition : `always_${condition}`;
+  }
+
+  private async endTerminal(): Promise<void> {
+    const { process, folder, note } = this.context;
+    this.login = undefined;
+    await process.end().then(
+      () => note('Ended the terminal'),
+      (error: unknown) => note(String(error)),
+    );
+    this.tidy(() => folder.deleteLoginIni());
+  }
+
+  private report(condition: Condition): void {
+    clearTimeout(this.replacementOverdue);
+    this.parts.report([condition]);
+  }
+
+  private conditionFor(error: unknown, signal: AbortSignal): Condition {
+    if (error instanceof Setback) return error.condition;
+    if (!signal.aborted) this.context.note(String(error));
+    return 'host_error';
+  }
+
+  /** A full disk or a locked file must not take a working terminal down. */
+  private tidy(chore: () => void): void {
+    try {
+      chore();
+    } catch (error) {
+      this.context.note(String(error));
+    }
+  }
+}

@@ -1,0 +1,100 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AccountFolder } from './account-folder.js';
+import { childEnvironment, type Machine } from './machine.js';
+import { listPrograms, stillRuns, type RunningProgram } from './process-list.js';
+import type { Timings } from './settings.js';
+
+const END_POLL_MS = 50;
+const KILL_WAIT_MS = 3000;
+
+/** The terminal that runs from one account's folder, whoever launched it. */
+export class TerminalProcess {
+  /** One that we launched, until it is seen to have ended. */
+  private child: ChildProcess | undefined;
+  /** One that was found in the process list. */
+  private adopted: RunningProgram | undefined;
+  private updatingUntilMs = 0;
+
+  constructor(
+    private readonly folder: AccountFolder,
+    private readonly machine: Machine,
+    private readonly timings: Timings,
+  ) {}
+
+  /** It ended without a sign of a crash, and may be about to come back as a new process. */
+  get updating(): boolean {
+    return performance.now() < this.updatingUntilMs;
+  }
+
+  /** Looks through the process list only if the process that it knew is gone. */
+  async runs(): Promise<boolean> {
+    const { child, adopted, machine } = this;
+    if (child ? isRunning(child) : adopted && (await stillRuns(machine.platform, adopted))) return true;
+
+    const { exe } = this.folder;
+    this.adopted = (await this.programs()).find((program) => machine.isSame(program.exe, exe));
+    this.child = undefined;
+    // How an adopted terminal ended cannot be known, so it gets the benefit of the doubt.
+    const endedQuietly = child ? child.exitCode === 0 : adopted !== undefined;
+    if (this.adopted) this.updatingUntilMs = 0;
+    else if (endedQuietly) this.updatingUntilMs = performance.now() + this.timings.updateWaitMs;
+    return this.adopted !== undefined;
+  }
+
+  /** Detached, so that it outlives the host. */
+  launch(withLoginIni: boolean, onError: (error: Error) => void): void {
+    const { folder, machine } = this;
+    const args = ['/portable', ...(withLoginIni ? [`/config:${machine.forProgram(folder.loginIni)}`] : [])];
+    const options = { cwd: folder.copy, env: childEnvironment(process.env), detached: true, stdio: 'ignore' } as const;
+    this.child = spawn(...machine.command(machine.forProgram(folder.exe), args), options).on('error', onError);
+    this.child.unref();
+  }
+
+  /** Ends every program whose exe is inside the account's folder, and no other. */
+  async end(): Promise<void> {
+    const { child } = this;
+    for (const [signal, waitMs] of [
+      ['SIGTERM', this.timings.endGraceMs] as const,
+      ['SIGKILL', KILL_WAIT_MS] as const,
+    ]) {
+      // Listed anew each time: an id that was ours a while ago may be someone else's now.
+      const programs = await this.programs();
+      for (const { pid } of programs) signalProcess(pid, signal);
+      // A launch can be too young to show its exe in the list.
+      child?.kill(signal);
+      if (await this.haveEnded(programs, waitMs)) {
+        this.child = this.adopted = undefined;
+        return;
+      }
+    }
+    throw new Error('The terminal does not end.');
+  }
+
+  private async haveEnded(programs: RunningProgram[], withinMs: number): Promise<boolean> {
+    for (const untilMs = performance.now() + withinMs; ; await sleep(END_POLL_MS)) {
+      const running = await Promise.all(programs.map((program) => stillRuns(this.machine.platform, program)));
+      if (!running.includes(true) && !(this.child && isRunning(this.child))) return true;
+      if (performance.now() >= untilMs) return false;
+    }
+  }
+
+  private async programs(): Promise<RunningProgram[]> {
+    if (!existsSync(this.folder.path)) return [];
+    const programs = await listPrograms(this.machine.platform);
+    return programs.filter(({ exe }) => this.machine.isInside(this.folder.path, exe));
+  }
+}
+
+function isRunning({ pid, exitCode, signalCode }: ChildProcess): boolean {
+  return pid !== undefined && exitCode === null && signalCode === null;
+}
+
+function signalProcess(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+  }
+}
