@@ -18,7 +18,7 @@ import { GET_AGENT_IDENTITY, LIST_WORKSPACES } from './access.tools.js';
 import { ApiKeysService } from './api-keys.service.js';
 import { WorkspacesService } from './workspaces.service.js';
 
-const PERSON_IN_WORKSPACE = { on: 'workspace', scope: 'manage', personOnly: true } as const;
+const PERSON_IN_WORKSPACE = { on: 'workspace', scope: 'manage', only: 'person' } as const;
 const PERSON_IN_WORKSPACES = { ...PERSON_IN_WORKSPACE, on: 'workspaces' } as const;
 
 @Controller()

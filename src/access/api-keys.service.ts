@@ -61,6 +61,7 @@ export class ApiKeysService {
       kind: 'api_key',
       id: key.id,
       user: key.user,
+      operator: false,
       grants: [{ workspace: key.workspace, role: key.role, scopes }],
     };
   }

@@ -60,6 +60,11 @@ export class Door {
       return account;
     }
 
+    if (access.on === 'instance') {
+      if (!caller.operator) await this.allowed(spec, access, knock, [...caller.grants], null);
+      return undefined;
+    }
+
     const named = typeof fields.workspace === 'string' ? fields.workspace.trim() : undefined;
     const grants = caller.grants.filter((grant) => named === undefined || grant.workspace === named);
     if (grants.length === 0) {
@@ -73,13 +78,14 @@ export class Door {
   /** The workspaces among `grants` where the call is allowed. If there is none, the refusal is audited and thrown. */
   private async allowed(
     { manual }: EndpointSpec,
-    { scope, personOnly }: Access,
+    { scope, only }: Access,
     { caller, overLimit }: Knock,
     grants: Grant[],
     subject: string | null,
   ): Promise<string[]> {
     const holding = grants.filter((grant) => grant.scopes.includes(scope)).map((grant) => grant.workspace);
-    const lacks = holding.length === 0 ? scope : personOnly && !isPerson(caller) ? 'person' : undefined;
+    const is = { person: isPerson(caller), operator: caller.operator };
+    const lacks = holding.length === 0 ? scope : only && !is[only] ? only : undefined;
     if (!lacks) return holding;
     // A call that is refused is no exit. Unlimited, it would let any key flood the audit log.
     if (overLimit) throw overLimit;
@@ -87,6 +93,9 @@ export class Door {
     for (const { workspace } of grants) {
       const details = { endpoint: manual.name, lacks };
       await this.audit.record(caller, { action: 'scope.refuse', workspace, subject, details });
+    }
+    if (lacks === 'operator') {
+      throw new ApiError('operator_required', `Only the operator may call ${manual.name}, with the fillgate command.`);
     }
     throw lacks === 'person'
       ? new ApiError('person_required', `Only a person may call ${manual.name}, with the fillgate command.`)

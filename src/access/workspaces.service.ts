@@ -25,7 +25,7 @@ export class WorkspacesService {
   async cliPrincipal(login: string): Promise<Principal> {
     const all = await this.db.repository(Workspace).find({ select: { id: true }, order: { id: 'ASC' } });
     const grants = all.map(({ id }) => ({ workspace: id, role: 'owner' as const, scopes: SCOPES }));
-    return { kind: 'cli', id: login, user: null, grants };
+    return { kind: 'cli', id: login, user: null, operator: true, grants };
   }
 
   async of(caller: Principal) {

@@ -8,10 +8,11 @@ import {
   TextColumn,
   TimeColumn,
 } from '../platform/database/columns.js';
-import type { Driver } from '../protocol/account.js';
+import type { AccountStatus, Driver, Mt5Settings } from '../protocol/account.js';
 import type { PaperSettings } from '../protocol/paper.js';
 
 @Entity('accounts')
+@Index('accounts_once', ['brokerIdentity'], { unique: true })
 @Index('accounts_by_workspace', ['workspaceId'])
 @Index('accounts_by_host', ['hostId'])
 @Index('accounts_killed', ['killSince'])
@@ -23,7 +24,12 @@ export class Account {
   @TextColumn(16) driver!: Driver;
   @TextColumn(20) login!: string;
   @TextColumn(128) server!: string;
-  @JsonColumn() settings!: PaperSettings;
+  @JsonColumn() settings!: PaperSettings | Mt5Settings;
+  @TextColumn(800, NULLABLE) sealedPassword!: string | null;
+  /** Stands for login and server. Being unique, it keeps a broker's account from being connected twice. */
+  @TextColumn(64, NULLABLE) brokerIdentity!: string | null;
+  /** Kept so that a host's reboot does not try a refused password again: brokers lock accounts for that. */
+  @TextColumn(16, NULLABLE) loginRefused!: AccountStatus | null;
 
   /** What its terminal should be doing. What it is doing, only the host knows. */
   @TextColumn(16) desired!: 'running' | 'stopped';

@@ -10,7 +10,8 @@ import {
   AccountView,
   ConnectLinkQuery,
   ConnectLinkView,
-  NewAccount,
+  LogQuery,
+  LogView,
   accountView,
 } from './accounts.dto.js';
 import { AccountsService } from './accounts.service.js';
@@ -40,19 +41,6 @@ export class AccountsController {
   }
 
   @Endpoint({
-    route: 'POST /v1/accounts',
-    manual: { name: 'create_account', title: 'Create an account', description: 'Makes an account and starts it.' },
-    access: { on: 'workspace', scope: 'manage' },
-    input: NewAccount,
-    output: AccountRecordView,
-    statuses: [201],
-    errors: ['no_host'],
-  })
-  async create(@Called() { caller, subject: workspace, input }: Call<string, NewAccount>) {
-    return this.accounts.view(await this.accounts.create(caller, workspace, input));
-  }
-
-  @Endpoint({
     route: 'GET /v1/accounts/:account',
     operationId: 'account',
     manual: tools.GET_ACCOUNT,
@@ -72,6 +60,18 @@ export class AccountsController {
   async status(@Called() { subject: account }: AccountCall) {
     const report = await this.accounts.tryReport(account);
     return { ...this.accounts.view(account), live: report && accountView(account, report) };
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/logs',
+    manual: { name: 'get_account_logs', title: "The terminal's log", description: 'Its last lines, oldest first.' },
+    access: MANAGE_ACCOUNT,
+    input: LogQuery,
+    output: LogView,
+    errors: ['account_not_connected'],
+  })
+  async logs(@Called() { subject: account, input: { lines } }: AccountCall<LogQuery>): Promise<LogView> {
+    return { lines: await this.accounts.terminalOf(account).call('logs', { lines }) };
   }
 
   @Endpoint({ route: 'POST /v1/accounts/:account/start', manual: tools.START_ACCOUNT, ...LIFECYCLE })

@@ -1,30 +1,18 @@
 import { z } from 'zod';
-import { IsoTime, WireTicket, choice, line, ticket, wireTicket } from '../platform/api/fields.js';
-import { ACCOUNT_STATUSES, type AccountReport, type AccountStatus } from '../protocol/account.js';
+import { IsoTime, WireTicket, count, line, ticket, wireTicket } from '../platform/api/fields.js';
+import {
+  ACCOUNT_STATUSES,
+  CAUSES,
+  type AccountReport,
+  type AccountStatus,
+  type Cause,
+  type TerminalState,
+} from '../protocol/account.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import { toIsoUtc } from '../trading/broker-time.js';
 import { ACCOUNT_MODES, MARGIN_MODES } from '../trading/vocabulary.js';
 import type { Account } from './account.entity.js';
 import type { Host } from './host.entity.js';
-
-const points = z.int().min(0).max(100_000);
-
-export const NewAccount = z.object({
-  driver: choice(['paper']),
-  name: line(80).optional(),
-  balance: z.number().min(1).max(1e12).multipleOf(0.01, 'must be whole cents').default(10_000).describe('USD.'),
-  margin_mode: choice(['hedging', 'netting']).default('hedging'),
-  leverage: z.int().min(1).max(3000).default(100),
-  commission_per_lot: z.number().min(0).max(10_000).optional().describe('USD, charged when a lot is opened.'),
-  fifo_close: z.boolean().optional().describe("A symbol's positions must close oldest first."),
-  execution: choice(['market', 'instant']).optional(),
-  filling: choice(['fok', 'ioc']).optional().describe('The only filling that symbols allow. Default: both.'),
-  stops_level: points.optional().describe('Points, for every symbol.'),
-  freeze_level: points.optional().describe('Points, for every symbol.'),
-  symbol_suffix: line(8).optional().describe('Added to every symbol, as in EURUSDm.'),
-  large_tickets: z.boolean().optional().describe('Tickets start above 2^53.'),
-});
-export type NewAccount = z.infer<typeof NewAccount>;
 
 export const ConnectLinkQuery = z.object({
   server: line(128).optional().describe("The broker's server, as MT5's login dialog names it."),
@@ -59,6 +47,7 @@ const identity = {
   login: WireTicket,
   server: z.string(),
   status: z.enum(ACCOUNT_STATUSES),
+  causes: z.array(z.enum(CAUSES)).describe('Each reason why it cannot trade.'),
   detail: z.string().nullable().describe('What is wrong, if anything, and what to do about it.'),
   kill_switch: KillSwitchView,
 };
@@ -87,7 +76,7 @@ export function accountRecordView(
 ): AccountRecordView {
   return {
     ...identityOf(account),
-    ...statusOf(account, terminal),
+    ...statusOf(account, terminal.state, terminal.session !== undefined),
     desired: account.desired,
     busy_until: account.leaseUntil && account.leaseUntil > new Date() ? account.leaseUntil.toISOString() : null,
     host: host?.name ?? null,
@@ -96,17 +85,17 @@ export function accountRecordView(
   };
 }
 
-function statusOf(
-  account: Account,
-  { session, state }: RemoteTerminal,
-): { status: AccountStatus; detail: string | null } {
-  if (state) return { status: state.status, detail: state.detail };
-  if (account.desired === 'stopped') return { status: 'stopped', detail: null };
-  if (session) return { status: 'starting', detail: null };
-  return {
-    status: 'disconnected',
-    detail: 'Its terminal host cannot be reached. Check that `fillgate host` is running.',
-  };
+function statusOf(account: Account, state: TerminalState | undefined, hostReachable: boolean) {
+  const known = (status: AccountStatus, detail: string | null, causes: Cause[] = []) => ({ status, causes, detail });
+  if (state) return known(state.status, state.detail, state.causes);
+  if (account.desired === 'stopped') return known('stopped', null);
+  if (account.loginRefused) {
+    const detail =
+      'The broker refused the log-in, and it is not tried again. Set the password: `fillgate accounts password`.';
+    return known(account.loginRefused, detail, ['wrong_password']);
+  }
+  if (hostReachable) return known('starting', null);
+  return known('disconnected', 'Its terminal host cannot be reached. Check that `fillgate host` is running.');
 }
 
 const money = z.number().nullable();
@@ -135,8 +124,8 @@ export type AccountView = z.infer<typeof AccountView>;
 export function accountView(account: Account, { state, info, serverTimeS }: AccountReport): AccountView {
   return {
     ...identityOf(account),
-    status: state.status,
-    detail: state.detail,
+    // Generation 0 is a host that has not been told about the account since it started.
+    ...statusOf(account, state.generation > 0 ? state : undefined, true),
     connected: state.status === 'connected',
     trade_allowed: info?.trade_allowed ?? null,
     company: info?.company ?? null,
@@ -157,3 +146,9 @@ export function accountView(account: Account, { state, info, serverTimeS }: Acco
 export const AccountStatusView = AccountRecordView.extend({
   live: AccountView.nullable().describe('What the host reports now; null when it cannot be reached.'),
 }).meta({ id: 'AccountStatus' });
+
+export const LogQuery = z.object({ lines: count(1, 1000).default(100).describe('How many, from the end.') });
+export type LogQuery = z.infer<typeof LogQuery>;
+
+export const LogView = z.object({ lines: z.array(z.string()) }).meta({ id: 'TerminalLog' });
+export type LogView = z.infer<typeof LogView>;

@@ -4,6 +4,9 @@ import { AuditModule } from '../audit/audit.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
 import { AccountsController } from './accounts.controller.js';
 import { AccountsService } from './accounts.service.js';
+import { CustodyController } from './custody.controller.js';
+import { CustodyService } from './custody.service.js';
+import { HostsController } from './hosts.controller.js';
 import { HostsService } from './hosts.service.js';
 import { LifecycleService } from './lifecycle.service.js';
 import { PaperController } from './paper.controller.js';
@@ -11,8 +14,8 @@ import { PaperService } from './paper.service.js';
 
 @Module({
   imports: [AccessModule, AuditModule, TerminalModule],
-  controllers: [AccountsController, PaperController],
-  providers: [AccountsService, HostsService, LifecycleService, PaperService],
-  exports: [AccountsService, HostsService, LifecycleService],
+  controllers: [AccountsController, CustodyController, PaperController, HostsController],
+  providers: [AccountsService, CustodyService, HostsService, LifecycleService, PaperService],
+  exports: [AccountsService, CustodyService, HostsService, LifecycleService],
 })
 export class AccountsModule {}

@@ -1,22 +1,17 @@
-import { randomInt } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
 import { Door } from '../access/door.js';
-import { AuditService } from '../audit/audit.service.js';
 import { Database } from '../platform/database/database.js';
 import type { Table } from '../platform/database/table.js';
 import { ApiError } from '../platform/errors.js';
-import { isId, newId } from '../platform/ids.js';
-import type { Actor } from '../platform/principal.js';
-import { PAPER_SERVER, type AccountReport } from '../protocol/account.js';
+import { isId } from '../platform/ids.js';
+import type { AccountReport } from '../protocol/account.js';
 import { TerminalFailure } from '../protocol/failure.js';
-import { PaperSettings } from '../protocol/paper.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import { Terminals } from '../terminal/terminals.js';
 import { Account } from './account.entity.js';
-import { accountRecordView, type AccountRecordView, type NewAccount } from './accounts.dto.js';
+import { accountRecordView, type AccountRecordView } from './accounts.dto.js';
 import { HostsService } from './hosts.service.js';
-import { LifecycleService } from './lifecycle.service.js';
 
 const MAX_ACCOUNTS_LISTED = 10_000;
 
@@ -26,9 +21,7 @@ export class AccountsService {
 
   constructor(
     private readonly db: Database,
-    private readonly audit: AuditService,
     private readonly hosts: HostsService,
-    private readonly lifecycle: LifecycleService,
     private readonly terminals: Terminals,
     door: Door,
   ) {
@@ -51,32 +44,6 @@ export class AccountsService {
 
   view(account: Account): AccountRecordView {
     return accountRecordView(account, this.hosts.byId(account.hostId), this.terminalOf(account));
-  }
-
-  async create(actor: Actor, workspaceId: string, asked: NewAccount): Promise<Account> {
-    const login = String(randomInt(10_000_000, 100_000_000));
-    const account: Account = {
-      id: newId('acc'),
-      workspaceId,
-      hostId: await this.hosts.place(asked.driver),
-      name: asked.name ?? `Paper ${login}`,
-      driver: asked.driver,
-      login,
-      server: PAPER_SERVER,
-      settings: PaperSettings.parse(asked),
-      desired: 'running',
-      generation: 1,
-      leaseUntil: null,
-      killEpoch: 0,
-      killSince: null,
-      killDeviation: null,
-      createdAt: new Date(),
-    };
-    const details = { name: account.name, driver: account.driver, ...account.settings };
-    const change = { action: 'account.create', workspace: workspaceId, subject: account.id, details };
-    await this.audit.commit(actor, change, (manager) => manager.insert(Account, account));
-    await this.lifecycle.bringInLine(account);
-    return account;
   }
 
   /** Null when the host cannot be reached. */

@@ -1,5 +1,5 @@
 import { Entity, Index } from 'typeorm';
-import { NULLABLE, PrimaryId, TextColumn, TimeColumn } from '../platform/database/columns.js';
+import { CountColumn, NULLABLE, PrimaryId, TextColumn, TimeColumn } from '../platform/database/columns.js';
 
 /** A machine that runs terminals. */
 @Entity('hosts')
@@ -11,5 +11,9 @@ export class Host {
   @TextColumn(300) url!: string;
   @TextColumn(400) sealedSecret!: string;
   @TextColumn(64, NULLABLE) fingerprint!: string | null;
+  /** The most MT5 accounts that it takes; null for no limit. Paper accounts cost next to nothing and do not count. */
+  @CountColumn(NULLABLE) capacity!: number | null;
+  /** While set, it takes no new account. */
+  @TimeColumn(NULLABLE) drainingSince!: Date | null;
   @TimeColumn() createdAt!: Date;
 }

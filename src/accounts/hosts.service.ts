@@ -1,4 +1,5 @@
 import { Inject, Injectable, type BeforeApplicationShutdown, type OnApplicationBootstrap } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
 import { AuditService } from '../audit/audit.service.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
@@ -9,10 +10,16 @@ import type { Actor } from '../platform/principal.js';
 import { repeat, type Repeating } from '../platform/repeat.js';
 import { Secrets } from '../platform/secrets.js';
 import type { Driver } from '../protocol/account.js';
+import type { Hello } from '../protocol/methods.js';
 import type { Pairing } from '../protocol/pairing.js';
+import { describeProblem } from '../terminal/dial.js';
 import { HostSession } from '../terminal/host-session.js';
 import { Terminals } from '../terminal/terminals.js';
+import { Account } from './account.entity.js';
 import { Host } from './host.entity.js';
+import { hostView, type HostChange, type HostView, type NewHost } from './hosts.dto.js';
+import { PendingRelease } from './pending-release.entity.js';
+import { chooseHost, isNamed, type HostLoad, type Wanted } from './placement.js';
 
 const REFRESH_MS = 1000;
 const MAX_HOSTS = 1000;
@@ -52,11 +59,24 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
     for (const host of this.known) await this.terminals.link(host.id)?.tried;
   }
 
-  /** Adds a host, or gives the one of that name a new pairing. It must answer first. */
-  async pair(actor: Actor, name: string, pairing: Pairing, location?: string): Promise<Host> {
-    (await HostSession.open(pairing, () => undefined)).close();
+  async list(): Promise<HostView[]> {
+    await this.connect();
+    return (await this.loads(this.db.manager)).map((load) => hostView(load, this.terminals.link(load.host.id)));
+  }
 
-    const existing = await this.db.repository(Host).findOneBy({ name });
+  /** Adds a host, or with `replace` gives the one of that name a new pairing. It must answer first. */
+  async pair(actor: Actor, { name, pairing, location, capacity, replace }: NewHost): Promise<HostView> {
+    const { journal } = await greet(pairing);
+    await this.connect();
+    const existing = this.known.find((host) => isNamed(host, name));
+    if (existing && !replace) {
+      throw new ApiError('already_exists', 'A host has this name. To give that one a new pairing, pass --replace.');
+    }
+    const twin = this.known.find(
+      (host) => host !== existing && this.terminals.link(host.id)?.session?.hello.journal === journal,
+    );
+    if (twin) throw new ApiError('already_exists', `This host is paired already, as ${twin.id}.`);
+
     const id = existing?.id ?? newId('host');
     const host: Host = {
       id,
@@ -65,22 +85,66 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
       url: pairing.url,
       sealedSecret: this.secrets.seal(pairing.secret, id),
       fingerprint: pairing.fingerprint,
+      capacity: capacity ?? existing?.capacity ?? null,
+      drainingSince: existing?.drainingSince ?? null,
       createdAt: existing?.createdAt ?? new Date(),
     };
     const change = { action: 'host.pair', workspace: null, subject: id, details: { name, url: pairing.url } };
     await this.audit.commit(actor, change, (manager) => manager.save(Host, host));
-    return host;
+    return this.view(id);
   }
 
-  /** The reachable host with the fewest accounts that has this driver. */
-  async place(driver: Driver): Promise<string> {
-    await this.connect();
-    const loads = await this.db.query<{ id: string }>(
-      'SELECT h.id FROM hosts h LEFT JOIN accounts a ON a.host_id = h.id GROUP BY h.id ORDER BY COUNT(a.id), h.id',
+  async change(actor: Actor, { host: name, location, capacity, draining }: HostChange): Promise<HostView> {
+    const { id } = await this.view(name);
+    const changes = {
+      id,
+      location,
+      capacity,
+      ...(draining !== undefined && { drainingSince: draining ? new Date() : null }),
+    };
+    const change = { action: 'host.change', workspace: null, subject: id, details: { location, capacity, draining } };
+    await this.audit.commit(actor, change, (manager) => manager.update(Host, { id }, changes));
+    return this.view(id);
+  }
+
+  async remove(actor: Actor, name: string): Promise<HostView> {
+    const view = await this.view(name);
+    const { id } = view;
+    await this.audit.commit(actor, { action: 'host.remove', workspace: null, subject: id }, async (manager) => {
+      // Deleted first, so that a placement under way has ended before the accounts are counted.
+      await manager.delete(Host, { id });
+      await manager.delete(PendingRelease, { hostId: id });
+      if (await manager.existsBy(Account, { hostId: id })) {
+        throw new ApiError('host_in_use', 'The host still has accounts. Move or remove them first.');
+      }
+    });
+    return view;
+  }
+
+  /** Call `connect` first. It locks the hosts until the transaction ends, so that two accounts cannot take one place. */
+  async place(manager: EntityManager, wanted: Wanted): Promise<Host> {
+    await manager.query('SELECT id FROM hosts ORDER BY id FOR UPDATE');
+    return chooseHost(await this.loads(manager), wanted);
+  }
+
+  private async view(name: string): Promise<HostView> {
+    const views = await this.list();
+    const id = this.known.find((host) => isNamed(host, name))?.id;
+    const view = views.find((each) => each.id === id);
+    if (view) return view;
+    throw new ApiError('no_such_host', 'No host has this name. `fillgate hosts list` shows them.');
+  }
+
+  private async loads(manager: EntityManager): Promise<HostLoad[]> {
+    const counts = await manager.query<{ host: string; driver: Driver; accounts: string }[]>(
+      'SELECT host_id AS host, driver, COUNT(*) AS accounts FROM accounts GROUP BY host_id, driver',
     );
-    const host = loads.find(({ id }) => this.terminals.link(id)?.session?.hello.drivers.includes(driver));
-    if (host) return host.id;
-    throw new ApiError('no_host', `No terminal host that runs ${driver} accounts can be reached. Nothing was stored.`);
+    return (await manager.find(Host, { order: { id: 'ASC' }, take: MAX_HOSTS })).map((host) => {
+      const of = (driver: Driver) =>
+        Number(counts.find((row) => row.host === host.id && row.driver === driver)?.accounts ?? 0);
+      const drivers = this.terminals.link(host.id)?.session?.hello.drivers;
+      return { host, drivers, accounts: { mt5: of('mt5'), paper: of('paper') } };
+    });
   }
 
   private async refresh(): Promise<void> {
@@ -92,5 +156,15 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
         pairing: () => ({ url, fingerprint, secret: this.secrets.open(sealedSecret, id) }),
       })),
     );
+  }
+}
+
+async function greet(pairing: Pairing): Promise<Hello> {
+  try {
+    const session = await HostSession.open(pairing, () => undefined);
+    session.close();
+    return session.hello;
+  } catch (error) {
+    throw new ApiError('host_unreachable', `Cannot pair with ${pairing.url}. ${describeProblem(error)}`);
   }
 }

@@ -7,23 +7,28 @@ import { Database } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
 import { Log } from '../platform/log.js';
 import type { Actor } from '../platform/principal.js';
-import type { AccountState } from '../protocol/account.js';
+import { Secrets } from '../platform/secrets.js';
+import { Mt5Settings, type AccountState, type AccountStatus, type TerminalSpec } from '../protocol/account.js';
 import { TerminalFailure } from '../protocol/failure.js';
+import { PaperSettings } from '../protocol/paper.js';
 import { Terminals } from '../terminal/terminals.js';
+import { lockAccount, refuseWhileLeased } from './account-lock.js';
 import { Account } from './account.entity.js';
 
 export type LifecycleChange = 'start' | 'stop' | 'restart';
 
-const HOST_TIMEOUT_MS = 20_000;
+export const HOST_TIMEOUT_MS = 20_000;
 const RECONCILE_MS = 1000;
 const CATCH_UP_WAIT_MS = 5000;
 const PAGE_SIZE = 5000;
 
-type Wish = Pick<Account, 'id' | 'hostId' | 'desired' | 'generation' | 'leaseUntil'>;
+type Wish = Pick<Account, 'id' | 'hostId' | 'desired' | 'generation' | 'leaseUntil' | 'loginRefused'>;
+
+const LOGIN_REFUSALS: readonly AccountStatus[] = ['auth_failed', 'login_unknown'];
 
 /** Whether the host has yet to hear of the account's last start or stop, and nobody is telling it. */
 export function isOutOfLine(wish: Wish, state: AccountState | undefined, now: Date): boolean {
-  if (!state) return wish.desired === 'running';
+  if (!state) return wish.desired === 'running' && wish.loginRefused === null;
   return state.generation < wish.generation && !(wish.leaseUntil && wish.leaseUntil > now);
 }
 
@@ -34,6 +39,7 @@ export class LifecycleService implements OnApplicationBootstrap {
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly terminals: Terminals,
+    private readonly secrets: Secrets,
     private readonly background: Background,
     @Inject(Config) private readonly config: Config,
     @Inject(Log) private readonly log: Log,
@@ -43,22 +49,28 @@ export class LifecycleService implements OnApplicationBootstrap {
     this.background.every('Bringing terminals in line', RECONCILE_MS, () => this.reconcile().then(() => undefined));
   }
 
-  async change(actor: Actor, { id, workspaceId }: Account, change: LifecycleChange): Promise<Account> {
+  change(actor: Actor, account: Account, change: LifecycleChange): Promise<Account> {
+    return this.underLease(actor, account, change, { desired: change === 'stop' ? 'stopped' : 'running' });
+  }
+
+  /** A terminal that should be running logs in again with it. */
+  setPassword(actor: Actor, account: Account, password: string): Promise<Account> {
+    if (account.driver !== 'mt5') throw new ApiError('not_mt5', 'A paper account has no password.');
+    return this.underLease(actor, account, 'password', { sealedPassword: this.secrets.seal(password, account.id) });
+  }
+
+  private async underLease(
+    actor: Actor,
+    { id, workspaceId }: Account,
+    change: LifecycleChange | 'password',
+    changes: Partial<Account>,
+  ): Promise<Account> {
     const audited = { action: `account.${change}`, workspace: workspaceId, subject: id };
     const account = await this.audit.commit(actor, audited, async (manager) => {
-      const held = await manager.findOneOrFail(Account, { where: { id }, lock: { mode: 'pessimistic_write' } });
-      if (held.leaseUntil && held.leaseUntil > new Date()) {
-        const until = held.leaseUntil.toISOString();
-        throw new ApiError(
-          'account_busy',
-          `Another change is under way, until ${until} at most. Wait, then read its status.`,
-        );
-      }
-      const wish = {
-        desired: change === 'stop' ? ('stopped' as const) : ('running' as const),
-        generation: held.generation + 1,
-        leaseUntil: new Date(Date.now() + this.config.ACCOUNT_LEASE_MS),
-      };
+      const held = await lockAccount(manager, id);
+      refuseWhileLeased(held);
+      const leaseUntil = new Date(Date.now() + this.config.ACCOUNT_LEASE_MS);
+      const wish = { ...changes, generation: held.generation + 1, leaseUntil, loginRefused: null };
       await manager.update(Account, { id }, wish);
       return Object.assign(held, wish);
     });
@@ -69,7 +81,7 @@ export class LifecycleService implements OnApplicationBootstrap {
       if (!(error instanceof TerminalFailure)) throw error;
       throw new ApiError(
         'engine_unavailable',
-        `The terminal host did not confirm the ${change}, so its outcome is unknown. The account stays busy until ` +
+        `The terminal host did not confirm the change, so its outcome is unknown. The account stays busy until ` +
           'its lease runs out. Read get_account_status rather than asking again.',
       );
     }
@@ -97,7 +109,7 @@ export class LifecycleService implements OnApplicationBootstrap {
     const work: Promise<void>[] = [];
     for (let after: string | undefined = ''; after !== undefined;) {
       const wishes: Wish[] = await this.db.query<Wish>(
-        `SELECT id, host_id AS hostId, desired, generation, lease_until AS leaseUntil
+        `SELECT id, host_id AS hostId, desired, generation, lease_until AS leaseUntil, login_refused AS loginRefused
          FROM accounts WHERE id > ? ORDER BY id LIMIT ${PAGE_SIZE}`,
         [after],
       );
@@ -105,9 +117,16 @@ export class LifecycleService implements OnApplicationBootstrap {
       for (const wish of wishes.filter((each) => this.needsTelling(each, now))) {
         work.push(this.background.run(`Starting or stopping ${wish.id}`, () => this.retell(wish.id)));
       }
+      for (const wish of wishes) await this.noteRefusedLogin(wish);
       after = wishes[PAGE_SIZE - 1]?.id;
     }
     return work;
+  }
+
+  private async noteRefusedLogin({ id, hostId, generation, loginRefused }: Wish): Promise<void> {
+    const { state } = this.terminals.of(id, hostId);
+    if (loginRefused || state?.generation !== generation || !LOGIN_REFUSALS.includes(state.status)) return;
+    await this.db.repository(Account).update({ id, generation }, { loginRefused: state.status });
   }
 
   private needsTelling(wish: Wish, now: Date): boolean {
@@ -121,10 +140,17 @@ export class LifecycleService implements OnApplicationBootstrap {
   }
 
   private async tellHost(account: Account, restart: boolean): Promise<void> {
-    const { id, hostId, generation, driver, login, settings } = account;
+    const { id, hostId, generation } = account;
     const terminal = this.terminals.of(id, hostId);
     await (account.desired === 'stopped'
       ? terminal.call('stop', { generation }, HOST_TIMEOUT_MS)
-      : terminal.call('start', { generation, restart, spec: { driver, login, settings } }, HOST_TIMEOUT_MS));
+      : terminal.call('start', { generation, restart, spec: this.specOf(account) }, HOST_TIMEOUT_MS));
+  }
+
+  /** The only place where a broker's password is opened. */
+  private specOf({ id, driver, login, server, settings, sealedPassword }: Account): TerminalSpec {
+    if (driver === 'paper') return { driver, login, settings: PaperSettings.parse(settings) };
+    const password = this.secrets.open(sealedPassword ?? '', id);
+    return { driver, login, server, password, settings: Mt5Settings.parse(settings) };
   }
 }

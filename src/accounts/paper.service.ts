@@ -32,7 +32,7 @@ export class PaperService {
   }
 
   private brokerOf(account: Account): RemoteTerminal {
-    if ((account.driver as string) === 'paper') return this.accounts.terminalOf(account);
+    if (account.driver === 'paper') return this.accounts.terminalOf(account);
     throw new ApiError('not_paper', 'Prices and faults can be set on paper accounts only.');
   }
 

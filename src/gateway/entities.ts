@@ -1,6 +1,7 @@
 import { ApiKey, Membership, User, Workspace } from '../access/access.entities.js';
 import { Account } from '../accounts/account.entity.js';
 import { Host } from '../accounts/host.entity.js';
+import { PendingRelease } from '../accounts/pending-release.entity.js';
 import { AuditEntry } from '../audit/audit-entry.entity.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
 import { CloseBatch } from '../orders/sweeps/close-batch.entity.js';
@@ -15,6 +16,7 @@ export const ENTITIES = [
   Host,
   Membership,
   Notice,
+  PendingRelease,
   StoredRequest,
   User,
   WatcherLease,

@@ -1,5 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import pTimeout from 'p-timeout';
+import { lockAccount } from '../accounts/account-lock.js';
 import { Account } from '../accounts/account.entity.js';
 import { killSwitchView } from '../accounts/accounts.dto.js';
 import { AccountsService } from '../accounts/accounts.service.js';
@@ -78,7 +79,7 @@ export class KillSwitchService {
     change: (held: Account) => Partial<Account>,
   ) {
     return this.audit.commit(actor, { action, workspace: workspaceId, subject: id }, async (manager) => {
-      const held = await manager.findOneOrFail(Account, { where: { id }, lock: { mode: 'pessimistic_write' } });
+      const held = await lockAccount(manager, id);
       const changes = change(held);
       await manager.update(Account, { id }, changes);
       return Object.assign(held, changes);

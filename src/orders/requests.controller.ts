@@ -42,7 +42,7 @@ export class RequestsController {
       title: 'Settle a request by hand',
       description: 'Records what a person found at the broker about a request whose outcome is unclear.',
     },
-    access: { ...MANAGE_ACCOUNT, personOnly: true },
+    access: { ...MANAGE_ACCOUNT, only: 'person' },
     input: HandSettlement,
     output: RequestView,
     errors: ['no_such_request', 'already_settled'],

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Account } from '../accounts/account.entity.js';
+import { CustodyService } from '../accounts/custody.service.js';
 import { AuditService } from '../audit/audit.service.js';
 import { ApiError } from '../platform/errors.js';
 import type { Actor } from '../platform/principal.js';
@@ -14,7 +15,10 @@ export class RequestsService {
   constructor(
     private readonly store: RequestStore,
     private readonly audit: AuditService,
-  ) {}
+    custody: CustodyService,
+  ) {
+    custody.findUnresolvedWith(async (account) => (await store.unresolvedBriefly(account)).map(({ id }) => id));
+  }
 
   async get(account: Account, id: string): Promise<StoredRequest> {
     const request = await this.store.find(account.id, id);

@@ -24,6 +24,8 @@ export interface Actor {
 /** Who is calling. */
 export interface Principal extends Actor {
   user: string | null;
+  /** Runs the instance itself, and so may manage what all workspaces share, such as hosts. */
+  operator: boolean;
   grants: readonly Grant[];
 }
 

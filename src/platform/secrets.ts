@@ -1,6 +1,7 @@
 import { createCipheriv, createDecipheriv, createHash, hkdfSync, randomBytes } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
 import { Config } from './config.js';
+import { ApiError } from './errors.js';
 
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
@@ -15,29 +16,51 @@ export function sha256(text: string): string {
  */
 @Injectable()
 export class Secrets {
-  private readonly key: Buffer;
-  private readonly keyId: string;
+  private readonly current: Key;
+  private readonly keys: Key[];
 
-  constructor(@Inject(Config) config: Config) {
-    this.key = Buffer.from(hkdfSync('sha256', config.SECRET_KEY, '', 'fillgate secrets v1', 32));
-    this.keyId = sha256(this.key.toString('hex')).slice(0, 8);
+  constructor(@Inject(Config) { SECRET_KEY, PREVIOUS_SECRET_KEY }: Config) {
+    this.current = deriveKey(SECRET_KEY);
+    this.keys = [this.current, ...(PREVIOUS_SECRET_KEY ? [deriveKey(PREVIOUS_SECRET_KEY)] : [])];
   }
 
   seal(secret: string, owner: string): string {
     const iv = randomBytes(IV_BYTES);
-    const cipher = createCipheriv('aes-256-gcm', this.key, iv).setAAD(Buffer.from(owner));
+    const cipher = createCipheriv('aes-256-gcm', this.current.bytes, iv).setAAD(Buffer.from(owner));
     const ciphertext = Buffer.concat([cipher.update(secret, 'utf8'), cipher.final()]);
-    return `v1.${this.keyId}.${Buffer.concat([iv, cipher.getAuthTag(), ciphertext]).toString('base64url')}`;
+    return `v1.${this.current.id}.${Buffer.concat([iv, cipher.getAuthTag(), ciphertext]).toString('base64url')}`;
   }
 
   open(sealed: string, owner: string): string {
-    const [, keyId, packed = ''] = sealed.split('.');
-    if (keyId !== this.keyId) throw new Error(`The secret of ${owner} was stored under another SECRET_KEY.`);
-    const bytes = Buffer.from(packed, 'base64url');
-    const decipher = createDecipheriv('aes-256-gcm', this.key, bytes.subarray(0, IV_BYTES), {
+    const key = this.keyOf(sealed);
+    if (!key) {
+      const advice = 'Set PREVIOUS_SECRET_KEY to that one, or enter the secret again.';
+      throw new ApiError('engine_unavailable', `The secret of ${owner} was stored under another SECRET_KEY. ${advice}`);
+    }
+    const bytes = Buffer.from(sealed.split('.')[2] ?? '', 'base64url');
+    const decipher = createDecipheriv('aes-256-gcm', key.bytes, bytes.subarray(0, IV_BYTES), {
       authTagLength: TAG_BYTES,
     });
     decipher.setAAD(Buffer.from(owner)).setAuthTag(bytes.subarray(IV_BYTES, IV_BYTES + TAG_BYTES));
     return Buffer.concat([decipher.update(bytes.subarray(IV_BYTES + TAG_BYTES)), decipher.final()]).toString();
   }
+
+  sealedUnder(sealed: string): 'current' | 'previous' | 'lost' {
+    const key = this.keyOf(sealed);
+    return key === this.current ? 'current' : key ? 'previous' : 'lost';
+  }
+
+  private keyOf(sealed: string): Key | undefined {
+    return this.keys.find((key) => sealed.startsWith(`v1.${key.id}.`));
+  }
+}
+
+interface Key {
+  id: string;
+  bytes: Buffer;
+}
+
+function deriveKey(secretKey: string): Key {
+  const bytes = Buffer.from(hkdfSync('sha256', secretKey, '', 'fillgate secrets v1', 32));
+  return { id: sha256(bytes.toString('hex')).slice(0, 8), bytes };
 }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { connect, type TLSSocket } from 'node:tls';
 import { WebSocket } from 'ws';
+import { errorCode } from '../platform/log.js';
 import { MAX_FRAME_BYTES, PROTOCOL_HEADER, PROTOCOL_VERSION } from '../protocol/methods.js';
 import type { Pairing } from '../protocol/pairing.js';
 
@@ -38,10 +39,22 @@ async function connectPinned({ hostname, port }: URL, fingerprint: string): Prom
     port: Number(port || 443),
     rejectUnauthorized: false,
   });
-  const giveUp = setTimeout(() => socket.destroy(new Error('The host did not answer in time.')), DIAL_TIMEOUT_MS);
+  const giveUp = setTimeout(
+    () => socket.destroy(Object.assign(new Error('No answer'), { code: 'ETIMEDOUT' })),
+    DIAL_TIMEOUT_MS,
+  );
   await once(socket, 'secureConnect').finally(() => clearTimeout(giveUp));
 
   if (socket.getPeerX509Certificate()?.fingerprint256.replaceAll(':', '').toLowerCase() === fingerprint) return socket;
   socket.destroy();
   throw new Error("The host's certificate is not the one it was paired with. If it was set up anew, pair it again.");
+}
+
+/** Why a host could not be reached, for an operator. */
+export function describeProblem(error: unknown): string {
+  const code = errorCode(error);
+  if (code?.startsWith('ERR_SSL') || code === 'EPROTO') return 'What answers there does not speak TLS. Pair it again.';
+  if (code)
+    return `It does not answer (${code}). Check that \`fillgate host\` is running, its address, and the firewall.`;
+  return error instanceof Error ? error.message : String(error);
 }

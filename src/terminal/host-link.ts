@@ -1,6 +1,8 @@
+import { ApiError } from '../platform/errors.js';
 import type { Log } from '../platform/log.js';
 import { repeat, type Repeating } from '../platform/repeat.js';
 import type { Pairing } from '../protocol/pairing.js';
+import { describeProblem } from './dial.js';
 import { HostSession } from './host-session.js';
 
 const PAUSE_MS = 250;
@@ -46,7 +48,7 @@ export class HostLink {
       }
     } catch (error) {
       this.current?.close();
-      const problem = error instanceof Error ? error.message : String(error);
+      const problem = error instanceof ApiError ? error.message : describeProblem(error);
       if (problem !== this.problem && !this.closing) this.log.warn({ problem }, 'A terminal host cannot be reached');
       this.problem = problem;
     }

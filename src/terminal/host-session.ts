@@ -73,6 +73,10 @@ export class HostSession {
     return this.socket.readyState === this.socket.OPEN;
   }
 
+  get connectedCount(): number {
+    return [...this.states.values()].filter((state) => state.status === 'connected').length;
+  }
+
   /** Undefined until this boot of the host is told to start or stop the account. */
   stateOf(account: string): AccountState | undefined {
     return this.states.get(account);

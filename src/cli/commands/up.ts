@@ -40,8 +40,10 @@ export async function up(): Promise<void> {
     lifetime.atEnd(() => gateway.close());
     const hosts = gateway.services.get(HostsService);
     await paperHost.start(async (pairing) => {
-      await hosts.pair({ kind: 'system', id: 'up' }, 'local', pairing, 'this machine');
-      await hosts.connect();
+      await hosts.pair(
+        { kind: 'system', id: 'up' },
+        { name: 'local', pairing, location: 'this machine', replace: true },
+      );
     });
 
     // Being ready means being able to trade, so the terminals come back before the port opens.

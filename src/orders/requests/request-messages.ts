@@ -15,6 +15,7 @@ export const REFUSAL_MESSAGES: Record<Refusal, string> = {
   no_such_order: 'The pending order was already gone.',
   no_price: 'The symbol had no price.',
   bad_command: 'The terminal refused one of its values, such as a negative expiration.',
+  trading_disabled: "Algo trading or the Python API is off in the terminal. The account's status says what to do.",
   terminal_error: 'The terminal could not be read just before the send.',
 };
 

@@ -1,4 +1,5 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { AccountsService } from '../../accounts/accounts.service.js';
 import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
@@ -8,7 +9,6 @@ import { Notices } from '../../platform/notices.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { showsChange } from '../../protocol/send.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
-import { Terminals } from '../../terminal/terminals.js';
 import { toBrokerMs } from '../../trading/broker-time.js';
 import { NO_TICKET, type Position } from '../../trading/records.js';
 import { RequestStore } from '../requests/request-store.js';
@@ -32,7 +32,7 @@ export class Settler implements OnApplicationBootstrap {
   constructor(
     private readonly db: Database,
     private readonly store: RequestStore,
-    private readonly terminals: Terminals,
+    private readonly accounts: AccountsService,
     private readonly notices: Notices,
     private readonly background: Background,
     @Inject(Config) private readonly config: Config,
@@ -56,9 +56,15 @@ export class Settler implements OnApplicationBootstrap {
     for (const request of await this.store.select(rest, [now, account])) {
       if (await this.store.postponeLook(request, nextLook(request, now))) mine.push(request);
     }
-    if (!mine[0]) return;
+    if (mine.length === 0) return;
 
-    const terminal = this.terminals.of(account, mine[0].hostId);
+    // A presumed request is followed to the account's next host, and no further than its removal.
+    const record = await this.accounts.find(account);
+    if (!record) {
+      for (const request of mine) await this.store.note(request, { followAt: null });
+      return;
+    }
+    const terminal = this.accounts.terminalOf(record);
     try {
       const unclear = await this.askHost(terminal, mine);
       if (unclear.length === 0) return;

@@ -43,6 +43,7 @@ const SUBJECT_FIELDS = {
   workspace: {
     workspace: z.string().optional().describe('The workspace id, ws_... Optional if the credential has only one.'),
   },
+  instance: {},
   workspaces: { workspace: z.string().optional().describe('Only this workspace, ws_... Default: all you can read.') },
 };
 

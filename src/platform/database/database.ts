@@ -26,6 +26,10 @@ export class Database {
     return new Database(source);
   }
 
+  get manager(): EntityManager {
+    return this.source.manager;
+  }
+
   repository<Row extends ObjectLiteral>(entity: EntityTarget<Row>): Repository<Row> {
     return this.source.getRepository(entity);
   }

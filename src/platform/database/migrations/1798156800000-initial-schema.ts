@@ -63,6 +63,8 @@ const TABLES: Record<string, string> = {
     url varchar(300) NOT NULL,
     sealed_secret varchar(400) NOT NULL,
     fingerprint varchar(64) NULL,
+    capacity int NULL,
+    draining_since datetime(3) NULL,
     created_at datetime(3) NOT NULL,
     UNIQUE KEY hosts_by_name (name)`,
 
@@ -75,6 +77,9 @@ const TABLES: Record<string, string> = {
     login varchar(20) NOT NULL,
     server varchar(128) NOT NULL,
     settings text NOT NULL,
+    sealed_password varchar(800) NULL,
+    broker_identity varchar(64) NULL,
+    login_refused varchar(16) NULL,
     desired varchar(16) NOT NULL,
     generation int NOT NULL,
     lease_until datetime(3) NULL,
@@ -82,9 +87,16 @@ const TABLES: Record<string, string> = {
     kill_since datetime(3) NULL,
     kill_deviation int NULL,
     created_at datetime(3) NOT NULL,
+    UNIQUE KEY accounts_once (broker_identity),
     KEY accounts_by_workspace (workspace_id),
     KEY accounts_by_host (host_id),
     KEY accounts_killed (kill_since)`,
+
+  pending_releases: `
+    host_id varchar(32) NOT NULL,
+    account_id varchar(32) NOT NULL,
+    generation int NOT NULL,
+    PRIMARY KEY (host_id, account_id)`,
 
   trade_requests: `
     id varchar(32) NOT NULL PRIMARY KEY,

@@ -1,0 +1,181 @@
+import { randomInt } from 'node:crypto';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { AuditService } from '../audit/audit.service.js';
+import { Background } from '../platform/background.js';
+import { Database, isDuplicate } from '../platform/database/database.js';
+import { ApiError } from '../platform/errors.js';
+import { newId } from '../platform/ids.js';
+import type { Actor, Principal } from '../platform/principal.js';
+import { Secrets, sha256 } from '../platform/secrets.js';
+import { PAPER_SERVER } from '../protocol/account.js';
+import { TerminalFailure } from '../protocol/failure.js';
+import { Terminals } from '../terminal/terminals.js';
+import { lockAccount, refuseWhileLeased } from './account-lock.js';
+import { Account } from './account.entity.js';
+import { settingsOf, type Move, type NewAccount } from './custody.dto.js';
+import { HostsService } from './hosts.service.js';
+import { HOST_TIMEOUT_MS, LifecycleService } from './lifecycle.service.js';
+import { PendingRelease } from './pending-release.entity.js';
+
+const RELEASE_PAUSE_MS = 2000;
+const MAX_RELEASES = 1000;
+
+/** How an account comes to a host, moves to another, and goes. */
+@Injectable()
+export class CustodyService implements OnApplicationBootstrap {
+  private findUnresolved: (account: string) => Promise<string[]> = () =>
+    Promise.reject(new Error('No module offers requests.'));
+
+  constructor(
+    private readonly db: Database,
+    private readonly audit: AuditService,
+    private readonly hosts: HostsService,
+    private readonly lifecycle: LifecycleService,
+    private readonly terminals: Terminals,
+    private readonly secrets: Secrets,
+    private readonly background: Background,
+  ) {}
+
+  findUnresolvedWith(finder: (account: string) => Promise<string[]>): void {
+    this.findUnresolved = finder;
+  }
+
+  onApplicationBootstrap(): void {
+    this.background.every('Releasing accounts', RELEASE_PAUSE_MS, async () => {
+      for (const release of await this.db.repository(PendingRelease).find({ take: MAX_RELEASES })) {
+        void this.background.run(`Releasing ${release.accountId}`, () => this.release(release).then(() => undefined));
+      }
+    });
+  }
+
+  async create(caller: Principal, workspaceId: string, asked: NewAccount): Promise<Account> {
+    if (asked.host !== undefined && !caller.operator) {
+      throw new ApiError('operator_required', 'Only the operator may name a host. Give a `location`, or neither.');
+    }
+    const id = newId('acc');
+    const { driver, login = String(randomInt(10_000_000, 100_000_000)), server = PAPER_SERVER, password } = asked;
+    const unplaced: Omit<Account, 'hostId'> = {
+      ...{ id, workspaceId, driver, login, server, settings: settingsOf(asked) },
+      name: asked.name ?? `${driver === 'paper' ? 'Paper' : 'MT5'} ${login}`,
+      sealedPassword: password === undefined ? null : this.secrets.seal(password, id),
+      brokerIdentity: driver === 'paper' ? null : brokerIdentity(login, server),
+      ...{ desired: 'running', generation: 1, leaseUntil: null, loginRefused: null },
+      ...{ killEpoch: 0, killSince: null, killDeviation: null, createdAt: new Date() },
+    };
+
+    await this.hosts.connect();
+    const details = { name: unplaced.name, driver, login, server, ...unplaced.settings };
+    const change = { action: 'account.create', workspace: workspaceId, subject: id, details };
+    const account = await this.audit
+      .commit(caller, change, async (manager) => {
+        const { brokerIdentity } = unplaced;
+        if (brokerIdentity && (await manager.existsBy(Account, { brokerIdentity }))) throw connectedAlready();
+        const placed = { ...unplaced, hostId: (await this.hosts.place(manager, asked)).id };
+        await manager.insert(Account, placed);
+        return placed;
+      })
+      .catch((error: unknown) => {
+        throw isDuplicate(error) ? connectedAlready() : error;
+      });
+    await this.lifecycle.bringInLine(account);
+    return account;
+  }
+
+  /**
+   * Only the old host's journal can say what became of a send, so an account moves with nothing unresolved.
+   * It stays stopped. A host that was declared off is told when it returns.
+   */
+  async move(actor: Actor, account: Account, { host, host_is_off }: Move): Promise<Account> {
+    const { id, driver, hostId, generation } = account;
+    if (driver === 'paper')
+      throw new ApiError('not_mt5', "A paper account's books are on its host, so it cannot move.");
+    if (account.desired !== 'stopped') throw new ApiError('account_running', 'Stop the account before moving it.');
+    await this.refuseWhileUnresolved(id);
+    await this.hosts.connect();
+
+    const wanted = { driver, host, notOn: hostId };
+    const release = { hostId, accountId: id, generation: generation + 1 };
+    // A host that answers is asked, whatever was declared. Nothing is released unless there is somewhere to go.
+    const reachable = this.terminals.link(hostId)?.session !== undefined;
+    if (reachable) refuseWhileLeased(account);
+    await this.db.transaction((manager) => this.hosts.place(manager, wanted));
+    if (reachable ? !(await this.release({ ...release, generation })) : !host_is_off) {
+      throw new ApiError(
+        'host_unreachable',
+        'The old host has not released the account. If that machine is off for certain, say so with --host-is-off.',
+      );
+    }
+
+    const change = {
+      action: 'account.move',
+      workspace: account.workspaceId,
+      subject: id,
+      details: { from: hostId, host_is_off },
+    };
+    return this.audit.commit(actor, change, async (manager) => {
+      const held = await lockAccount(manager, id);
+      if (held.generation !== generation)
+        throw new ApiError('account_busy', 'The account changed meanwhile. Try again.');
+      const moved = {
+        hostId: (await this.hosts.place(manager, wanted)).id,
+        generation: generation + 2,
+        leaseUntil: null,
+      };
+      await manager.update(Account, { id }, moved);
+      await manager.delete(PendingRelease, { accountId: id, hostId: moved.hostId });
+      if (!reachable) await manager.save(PendingRelease, release);
+      return Object.assign(held, moved);
+    });
+  }
+
+  /** Whether its host has deleted its terminal yet. Positions and orders stay at the broker. */
+  async remove(actor: Actor, account: Account): Promise<boolean> {
+    await this.refuseWhileUnresolved(account.id);
+    // Stopped first, so that no request can be on its way when the account goes.
+    if (account.desired === 'running' && this.terminals.link(account.hostId)?.session) {
+      await this.lifecycle.change(actor, account, 'stop');
+      await this.refuseWhileUnresolved(account.id);
+    }
+    const { id, workspaceId, name, login, server } = account;
+    const change = { action: 'account.remove', workspace: workspaceId, subject: id, details: { name, login, server } };
+    const release = await this.audit.commit(actor, change, async (manager) => {
+      const { hostId, generation } = await lockAccount(manager, id);
+      await manager.delete(Account, { id });
+      return manager.save(PendingRelease, { hostId, accountId: id, generation: generation + 1 });
+    });
+    return this.release(release);
+  }
+
+  private async release({ hostId, accountId, generation }: PendingRelease): Promise<boolean> {
+    try {
+      await this.terminals.of(accountId, hostId).call('release', { generation }, HOST_TIMEOUT_MS);
+    } catch (error) {
+      if (error instanceof TerminalFailure) return false;
+      throw error;
+    }
+    await this.db.repository(PendingRelease).delete({ hostId, accountId, generation });
+    return true;
+  }
+
+  private async refuseWhileUnresolved(account: string): Promise<void> {
+    const unresolved = await this.findUnresolved(account);
+    if (unresolved.length === 0) return;
+    throw new ApiError(
+      'unresolved_requests',
+      `The account has unresolved requests, such as ${unresolved.slice(0, 3).join(', ')}. Let them settle while it ` +
+        'runs, or settle them by hand with `fillgate requests settle`.',
+    );
+  }
+}
+
+/** Server names are typed in any case and with stray spaces. */
+function brokerIdentity(login: string, server: string): string {
+  return sha256(`${login}@${server.toLowerCase().replace(/\s/g, '')}`);
+}
+
+function connectedAlready(): ApiError {
+  return new ApiError(
+    'already_exists',
+    'This login and server are connected already. A second time would double every trade.',
+  );
+}

@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { IsoTime, line } from '../platform/api/fields.js';
+import { parsePairing } from '../protocol/pairing.js';
+import type { HostLink } from '../terminal/host-link.js';
+import type { HostLoad } from './placement.js';
+
+const location = line(80).optional().describe('Where it stands, such as London.');
+const capacity = z
+  .int()
+  .min(0)
+  .max(10_000)
+  .optional()
+  .describe('The most MT5 accounts that it takes. Default: no limit.');
+
+export const NewHost = z.object({
+  name: line(80),
+  pairing: z
+    .string()
+    .max(1000)
+    .transform((text, context) => {
+      const pairing = parsePairing(text);
+      if (!pairing)
+        context.addIssue({ code: 'custom', message: 'must be the whole string that `fillgate host --pairing` prints' });
+      return pairing ?? z.NEVER;
+    })
+    .meta({ format: 'password' }),
+  location,
+  capacity,
+  replace: z.boolean().default(false).describe('Gives the host of this name a new address, secret or certificate.'),
+});
+export type NewHost = z.infer<typeof NewHost>;
+
+export const NamedHost = z.object({ host: line(80).describe('Its name or id.') });
+export type NamedHost = z.infer<typeof NamedHost>;
+
+export const HostChange = NamedHost.extend({
+  location,
+  capacity,
+  draining: z.boolean().optional().describe('A draining host keeps its accounts and takes no new one.'),
+});
+export type HostChange = z.infer<typeof HostChange>;
+
+export const HostView = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    url: z.string(),
+    location: z.string().nullable(),
+    capacity: z.int().nullable(),
+    draining: z.boolean(),
+    reachable: z.boolean(),
+    problem: z.string().nullable().describe('Why it cannot be reached.'),
+    version: z.string().nullable(),
+    platform: z.string().nullable(),
+    drivers: z.array(z.string()),
+    accounts: z.object({ mt5: z.int(), paper: z.int(), connected: z.int() }),
+    created_at: IsoTime,
+  })
+  .meta({ id: 'Host' });
+export type HostView = z.infer<typeof HostView>;
+
+export function hostView({ host, accounts }: HostLoad, link: HostLink | undefined): HostView {
+  const { id, name, url, location, capacity } = host;
+  const session = link?.session;
+  return {
+    ...{ id, name, url, location, capacity },
+    draining: host.drainingSince !== null,
+    reachable: session !== undefined,
+    problem: session ? null : (link?.problem ?? null),
+    version: session?.hello.version ?? null,
+    platform: session?.hello.platform ?? null,
+    drivers: session?.hello.drivers ?? [],
+    accounts: { ...accounts, connected: session?.connectedCount ?? 0 },
+    created_at: host.createdAt.toISOString(),
+  };
+}
