@@ -9,6 +9,7 @@ import { freePort } from './ports.mjs';
 import { Program } from './program.mjs';
 import { startTestRedis } from './redis.mjs';
 import { makeScratch } from './scratch.mjs';
+import { seedHost, seedWorkspace } from './seed.mjs';
 
 /**
  * @param {object} [options]
@@ -49,7 +50,7 @@ class Stack {
 
     const [workspace, , ...workerProcesses] = await all([
       this.newWorkspace(),
-      this.cli('hosts', 'add', this.host.pairing, '--name', 'paper', '--json'),
+      seedHost(this, 'paper', this.host.pairing),
       ...Array.from({ length: workers }, () => this.addGateway('worker')),
     ]);
     const { id, owner, key, api, newKey, paperAccount } = workspace;
@@ -91,8 +92,7 @@ class Stack {
 
   /** A workspace with an owner, and a key of that owner's with every scope. */
   async newWorkspace(name = `Workspace ${++this.#workspaceCount}`) {
-    const owner = `owner-${randomBytes(4).toString('hex')}@example.com`;
-    const { id } = (await this.cli('workspaces', 'create', name, '--owner', owner, '--json')).json;
+    const { id, owner, key } = await seedWorkspace(this, name);
 
     /** Resolves with `{ id, key }`. With `user: null` the key is nobody's. */
     const newKey = async ({ scopes = 'read,trade,manage', user = owner, expires } = {}) => {
@@ -102,7 +102,6 @@ class Stack {
       return (await this.cli('keys', 'create', ...flags, '--json')).json;
     };
 
-    const { key } = await newKey();
     const paperAccount = (settings) => openPaperAccount(this.url, key, settings);
     return { id, owner, key, api: apiClient(this.url, key), newKey, paperAccount };
   }
