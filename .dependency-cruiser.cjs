@@ -12,6 +12,7 @@ const LAYERS = [
   'orders',
   'watcher',
   'kill-switch',
+  'hooks',
   'overview',
   'mcp',
   'gateway',

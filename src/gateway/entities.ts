@@ -3,6 +3,9 @@ import { Account } from '../accounts/account.entity.js';
 import { Host } from '../accounts/host.entity.js';
 import { PendingRelease } from '../accounts/pending-release.entity.js';
 import { AuditEntry } from '../audit/audit-entry.entity.js';
+import { Delivery } from '../hooks/deliveries/delivery.entity.js';
+import { StoredBook } from '../hooks/lanes/lane-book.entity.js';
+import { SymbolMap } from '../hooks/symbols/symbol-map.entity.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
 import { CloseBatch } from '../orders/sweeps/close-batch.entity.js';
 import { Notice } from '../platform/notice.entity.js';
@@ -13,11 +16,14 @@ export const ENTITIES = [
   ApiKey,
   AuditEntry,
   CloseBatch,
+  Delivery,
   Host,
   Membership,
   Notice,
   PendingRelease,
+  StoredBook,
   StoredRequest,
+  SymbolMap,
   User,
   WatcherLease,
   Workspace,

@@ -2,6 +2,7 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
+import { HooksModule } from '../hooks/hooks.module.js';
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
@@ -17,6 +18,7 @@ export const FEATURES = [
   MarketModule,
   OrdersModule,
   KillSwitchModule,
+  HooksModule,
   OverviewModule,
   AuditModule,
 ];

@@ -30,7 +30,7 @@ export const NoticeView = z
   .object({
     id: z.string(),
     workspace: z.string(),
-    account: z.string(),
+    account: z.string().nullable(),
     kind: z.string(),
     message: z.string(),
     created_at: IsoTime,

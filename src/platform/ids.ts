@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { encodeTime, monotonicFactory } from 'ulid';
 
-type Prefix = 'acc' | 'aud' | 'host' | 'key' | 'ntc' | 'req' | 'swp' | 'usr' | 'ws';
+type Prefix = 'acc' | 'alr' | 'aud' | 'dlv' | 'hk' | 'host' | 'key' | 'ntc' | 'req' | 'swp' | 'usr' | 'ws';
 
 let entropy = Buffer.alloc(0);
 let used = 0;

@@ -16,8 +16,8 @@ export interface Grant {
 
 /** Who did something, as the records keep it. */
 export interface Actor {
-  kind: 'api_key' | 'cli' | 'system';
-  /** A key's id, the login that ran the CLI, or the part of Fillgate that acted. */
+  kind: 'api_key' | 'cli' | 'hook' | 'system';
+  /** A key's or hook's id, the login that ran the CLI, or the part of Fillgate that acted. */
   id: string;
 }
 

@@ -4,11 +4,18 @@
  * and the Python package refuses long ones, so tag and text together stay within 25.
  */
 
-export const SOURCES = ['rest', 'mcp', 'cli', 'kill_switch'] as const;
+export const SOURCES = ['rest', 'mcp', 'cli', 'kill_switch', 'hook', 'managed_stop'] as const;
 export type Source = (typeof SOURCES)[number];
 
 /** These letters live in brokers' histories for years: never give one a new meaning. */
-const SOURCE_LETTERS: Record<Source, string> = { rest: 'r', mcp: 'm', cli: 'c', kill_switch: 'k' };
+const SOURCE_LETTERS: Record<Source, string> = {
+  rest: 'r',
+  mcp: 'm',
+  cli: 'c',
+  kill_switch: 'k',
+  hook: 'h',
+  managed_stop: 's',
+};
 
 export const TAG_ALPHABET = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
 export const TAG_NONCE_LENGTH = 6;

@@ -16,6 +16,12 @@ export const CountColumn = (options?: Options) => Column('int', { ...options });
 /** Kept as text: MySQL's JSON type and MariaDB's differ in how they are read back. */
 export const JsonColumn = (options?: Options) => Column('simple-json', { ...options });
 
+/** For JSON that can pass 64 KB. */
+export const LongJsonColumn = () =>
+  Column('mediumtext', {
+    transformer: { to: (value: unknown) => JSON.stringify(value), from: (text: string): unknown => JSON.parse(text) },
+  });
+
 /** Compares as bytes. Even the binary collations of text columns ignore trailing spaces. */
 export const ExactColumn = (length: number, options?: Options) =>
   Column('varbinary', {

@@ -1,6 +1,7 @@
 import { DataSource, DefaultNamingStrategy, type DataSourceOptions } from 'typeorm';
 import { snakeCase } from 'typeorm/util/StringUtils.js';
 import { InitialSchema1798156800000 } from './migrations/1798156800000-initial-schema.js';
+import { Lanes1798156800001 } from './migrations/1798156800001-lanes.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
 
@@ -19,7 +20,7 @@ export function createDataSource(url: string, entities: Entities, type: 'mysql' 
   return new DataSource({
     type,
     entities,
-    migrations: [InitialSchema1798156800000],
+    migrations: [InitialSchema1798156800000, Lanes1798156800001],
     synchronize: false,
     namingStrategy: new SnakeCaseColumns(),
     timezone: 'Z',

@@ -1,4 +1,4 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { CreatesTables } from './creates-tables.js';
 
 const TABLES: Record<string, string> = {
   users: `
@@ -48,7 +48,7 @@ const TABLES: Record<string, string> = {
   notices: `
     id varchar(32) NOT NULL PRIMARY KEY,
     workspace_id varchar(32) NOT NULL,
-    account_id varchar(32) NOT NULL,
+    account_id varchar(32) NULL,
     kind varchar(40) NOT NULL,
     subject varchar(100) NOT NULL,
     message varchar(1000) NOT NULL,
@@ -151,17 +151,6 @@ const TABLES: Record<string, string> = {
     expires_at datetime(3) NOT NULL`,
 };
 
-export class InitialSchema1798156800000 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    for (const [name, columns] of Object.entries(TABLES)) {
-      // MySQL cannot roll a schema change back, so a run that was cut short must be able to go on.
-      await runner.query(
-        `CREATE TABLE IF NOT EXISTS ${name} (${columns}) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin`,
-      );
-    }
-  }
-
-  async down(runner: QueryRunner): Promise<void> {
-    for (const name of Object.keys(TABLES)) await runner.query(`DROP TABLE IF EXISTS ${name}`);
-  }
+export class InitialSchema1798156800000 extends CreatesTables {
+  protected readonly tables = TABLES;
 }

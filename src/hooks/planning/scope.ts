@@ -1,0 +1,18 @@
+import { tickerOf, type Message } from '../messages/message.js';
+
+/** The lanes of a hook that an alert is about. Null stands for all. */
+export interface Scope {
+  tag: string | null;
+  ticker: string | null;
+}
+
+/** An alert without a tag is about the untagged lane, unless it has no symbol either. */
+export function scopeOf(message: Message): Scope {
+  const symbol = 'symbol' in message ? message.symbol : undefined;
+  if (symbol === undefined) return { tag: message.tag ?? null, ticker: null };
+  return { tag: message.tag ?? '', ticker: tickerOf(symbol).toUpperCase() };
+}
+
+export function overlap(a: string | null, b: string | null): boolean {
+  return a === null || b === null || a === b;
+}

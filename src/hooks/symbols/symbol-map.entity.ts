@@ -1,0 +1,21 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { ExactColumn, PrimaryId, TimeColumn } from '../../platform/database/columns.js';
+
+/** Says which of an account's symbols a TradingView name stands for. */
+@Entity('symbol_maps')
+export class SymbolMap {
+  @PrimaryId() accountId!: string;
+  /** As `mapName` gives it. */
+  @PrimaryColumn('varchar', { length: 128 }) chartName!: string;
+  @ExactColumn(256) brokerName!: string;
+  @Column('double', { nullable: true }) pipSize!: number | null;
+  @TimeColumn() updatedAt!: Date;
+}
+
+/** TradingView's names have no lower case, and a delayed feed is the same market. */
+export function mapName(typed: string): string {
+  return typed
+    .trim()
+    .toUpperCase()
+    .replace(/(?:_DLY?)? ?: ?/, ':');
+}
