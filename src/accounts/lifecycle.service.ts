@@ -28,7 +28,8 @@ const LOGIN_REFUSALS: readonly AccountStatus[] = ['auth_failed', 'login_unknown'
 
 /** Whether the host has yet to hear of the account's last start or stop, and nobody is telling it. */
 export function isOutOfLine(wish: Wish, state: AccountState | undefined, now: Date): boolean {
-  if (!state) return wish.desired === 'running' && wish.loginRefused === null;
+  // A terminal outlives its host, so a new host must hear of a stop that the old one never confirmed.
+  if (!state) return wish.desired === 'running' ? wish.loginRefused === null : wish.leaseUntil !== null;
   return state.generation < wish.generation && !(wish.leaseUntil && wish.leaseUntil > now);
 }
 
