@@ -10,12 +10,21 @@ import { loadSettings } from '../runtime/settings.js';
 export interface HostFlags extends OutputOptions {
   dir?: string;
   check?: boolean;
+  pairing?: boolean;
 }
 
 export async function host(flags: HostFlags): Promise<void> {
   const settings = loadSettings();
   const dataDir = resolve(flags.dir ?? join(settings.DATA_DIR, 'host'));
-  await (flags.check ? check(settings, dataDir, flags) : serve(settings, dataDir, flags));
+  if (flags.pairing) await printPairing(dataDir, flags);
+  else if (flags.check) await check(settings, dataDir, flags);
+  else await serve(settings, dataDir, flags);
+}
+
+async function printPairing(dataDir: string, output: OutputOptions): Promise<void> {
+  const { recallPairing } = await import('../../host/main/pairing-file.js');
+  const pairing = recallPairing(dataDir);
+  print(output, { pairing }, pairing);
 }
 
 function mt5Options(settings: Settings) {
@@ -36,7 +45,7 @@ async function check(settings: Settings, dataDir: string, output: OutputOptions)
   if (checks.some(({ outcome }) => outcome === 'failed')) process.exitCode = 1;
 }
 
-async function serve(settings: Settings, dataDir: string, { json }: OutputOptions): Promise<void> {
+async function serve(settings: Settings, dataDir: string, output: OutputOptions): Promise<void> {
   const log = await createLog(settings.LOG_LEVEL);
   const { startHost } = await import('../../host/main/host.js');
 
@@ -58,13 +67,17 @@ async function serve(settings: Settings, dataDir: string, { json }: OutputOption
     });
     lifetime.atEnd(() => running.close());
 
-    const pairing = formatPairing(running.pairing);
     if (process.send) process.send(running.pairing);
-    else if (json) process.stdout.write(`${JSON.stringify({ pairing })}\n`);
-    else
-      process.stderr.write(
-        `\nOn the gateway's machine, run this. Keep it as secret as a password:\n\n  fillgate hosts add '${pairing}' --name NAME\n\n`,
-      );
+    else announce(formatPairing(running.pairing), output);
     await lifetime.ended();
   });
+}
+
+/** The string is a secret, and what is not a terminal is usually a service's log. */
+function announce(pairing: string, { json }: OutputOptions): void {
+  if (json) process.stdout.write(`${JSON.stringify({ pairing })}\n`);
+  else if (process.stderr.isTTY) {
+    const how = "On the gateway's machine, run `fillgate hosts add - --name NAME` and paste this.";
+    process.stderr.write(`\n${how} Keep it as secret as a password:\n\n  ${pairing}\n\n`);
+  } else process.stderr.write('The host is running. `fillgate host --pairing` prints its pairing string.\n');
 }

@@ -17,9 +17,10 @@ export function addRunCommands(program: Command): void {
 
   program
     .command('host')
-    .description('run a terminal host, and print the string that pairs a gateway with it')
+    .description('run a terminal host: the program beside the MT5 terminals')
     .option('--dir <path>', 'its data folder (default: DATA_DIR/host)')
     .option('--check', 'examine the set-up for MT5, say how to fix it, and exit')
+    .addOption(new Option('--pairing', 'print the secret string for `hosts add`, and exit').conflicts('check'))
     .option(...JSON_OPTION)
     .action(async (flags: HostFlags) => (await import('./host.js')).host(flags));
 

@@ -17,6 +17,7 @@ import { Drivers } from './drivers.js';
 import { lockFolder } from './folder-lock.js';
 import { createHandlers } from './handlers.js';
 import { fingerprintOf, loadIdentity } from './identity.js';
+import { keepPairing } from './pairing-file.js';
 
 const { version } = createRequire(import.meta.url)('../../../package.json') as { version: string };
 
@@ -94,11 +95,13 @@ async function assemble(options: HostOptions, onClose: (release: Release) => voi
   // Released first, while gateways can still hear how their sends ended.
   onClose(() => accounts.close());
 
-  return {
+  const pairing = {
     url: hostUrl(address, listener.port, tls),
     secret,
     fingerprint: certificate ? fingerprintOf(certificate) : null,
   };
+  keepPairing(dataDir, pairing);
+  return pairing;
 }
 
 async function releaseInReverse(releases: Release[], log: Logger): Promise<void> {
