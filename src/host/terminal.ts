@@ -1,6 +1,7 @@
 import type { TerminalState } from '../protocol/account.js';
 import type { CandleQuery, HistoryQuery } from '../protocol/methods.js';
 import type { Refusal } from '../protocol/send.js';
+import type { BrokerClock } from '../trading/broker-time.js';
 import type {
   AccountInfo,
   Candle,
@@ -79,6 +80,8 @@ export interface TerminalListener {
   stateChanged(): void;
   /** Positions or orders changed, by anyone's hand. */
   activity(): void;
+  /** The account's figures, from a driver that polls them anyway. */
+  reading(info: AccountInfo, clock: BrokerClock | null): void;
   /** A line for the account's logs. It must hold no secret. */
   note(text: string): void;
 }

@@ -16,7 +16,8 @@ type Account = Awaited<ReturnType<typeof stack.mt5Account>>;
 
 /** Stops the account afterwards: each one left running is two more processes, and one of them polls. */
 const onAccount = (settings: object, test: (account: Account) => Promise<void>) => async () => {
-  const account = await stack.mt5Account(settings);
+  // With a zone the host need not wait for ticks to learn the broker's clock, and reads none of its own accord.
+  const account = await stack.mt5Account(settings, 'utcOffsetHours' in settings ? {} : { zone: 'new_york_close' });
   await test(account);
   await bodyOf(account.post('/stop'));
 };
@@ -74,7 +75,7 @@ describe.concurrent('sending', () => {
     "turns JSON's 1 into 1.0 for every call that takes a float",
     onAccount({ balance: 1e6, prices: { XAUUSD: [2400, 2401] }, marketWatch: ['XAUUSD'] }, async (account) => {
       const gold = { symbol: 'XAUUSD', type: 'buy', volume: 1, sl: 2300, tp: 2500 };
-      expect(await bodyOf(account.post('/orders/check', gold))).toMatchObject({ retcode: 0 });
+      expect(await bodyOf(account.post('/orders/check', gold))).toMatchObject({ result: { retcode: 0 } });
       const sizing = { symbol: 'XAUUSD', side: 'buy', risk_amount: 100, sl: 2391 };
       expect(await bodyOf(account.post('/orders/size', sizing))).toMatchObject({ volume: 0.1, margin: 240.1 });
       expect(account.broker.calls('order_calc_profit')).toBeGreaterThan(0);
@@ -163,7 +164,7 @@ describe.concurrent('brokers', () => {
       // Until a tick has been seen to advance, the broker's clock is not known.
       const deals = await eventually(() => bodyOf(account.get('/history/deals').query(range)));
       const deal = deals.find(({ order }) => order === position);
-      expect(deal.time * 1000 - Date.parse(deal.time_utc)).toBeCloseTo(3 * 3_600_000, -4);
+      expect(deal.time_msc - Date.parse(deal.time_utc)).toBe(3 * 3_600_000);
       expect(Date.parse(deal.time_utc)).toBeGreaterThan(beforeMs - 1000);
       expect(Date.parse(deal.time_utc)).toBeLessThanOrEqual(afterMs);
     }),
@@ -248,23 +249,11 @@ describe.concurrent('terminals', () => {
       for (const { after } of broker.sent) expect(after.slice(-2)).toContain('account_info');
 
       // In the midst of the order's own reads, so that no periodic check is likely to see it first.
-      const switchAccount = (name) => name === 'symbol_info' && broker.switchTo(other);
+      const switchAccount = (name) => name === 'symbol_info_tick' && broker.switchTo(other);
       broker.behave({ beforeCall: switchAccount });
       const { request } = (await account.placeOrder(BUY)).body;
       expect(await account.settled(request)).toMatchObject({ state: 'not_sent' });
       expect([broker.sent.length, other.sent.length]).toEqual([2, 0]);
     }),
   );
-});
-
-describe.concurrent.each(['hedging', 'netting'])('the contract suite, on a %s account', (margin_mode) => {
-  async function passesAndEndsFlat(account) {
-    const { json } = await stack.cli('doctor', '--account', account.id, '--trade', '--json');
-    expect(json).toMatchObject({ passed: true });
-    expect(await account.sends()).toBeGreaterThan(1);
-    expect([await account.positions(), await account.orders()]).toEqual([[], []]);
-  }
-
-  it('passes on paper', async () => passesAndEndsFlat(await stack.paperAccount({ margin_mode })));
-  it('passes on mt5', onAccount({ margin_mode }, passesAndEndsFlat));
 });

@@ -49,6 +49,7 @@ export class HostedAccount {
         notify.activity(account);
         this.reading.refreshSoon();
       },
+      reading: (info, clock) => this.reading.keep(info, clock),
       note: (text) => this.log.note(text),
     };
     this.log = new AccountLog(log);

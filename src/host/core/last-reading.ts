@@ -1,5 +1,6 @@
 import type { AccountReport } from '../../protocol/account.js';
-import { toBrokerMs } from '../../trading/broker-time.js';
+import { toBrokerMs, type BrokerClock } from '../../trading/broker-time.js';
+import type { AccountInfo } from '../../trading/records.js';
 import type { TerminalRun } from '../sending/terminal-run.js';
 
 const REFRESH_GAP_MS = 1000;
@@ -14,8 +15,10 @@ export class LastReading {
   constructor(private readonly currentRun: () => TerminalRun | undefined) {}
 
   async take({ terminal }: TerminalRun): Promise<void> {
-    const info = await terminal.account();
-    const { clock } = terminal.state;
+    this.keep(await terminal.account(), terminal.state.clock);
+  }
+
+  keep(info: AccountInfo, clock: BrokerClock | null): void {
     this.value = { info, serverTimeS: clock && Math.floor(toBrokerMs(Date.now(), clock) / 1000) };
   }
 

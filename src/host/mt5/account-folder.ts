@@ -66,12 +66,18 @@ export class AccountFolder {
     rmSync(inAnyCase(config, 'settings.ini'), { force: true });
     writeFileSync(inAnyCase(config, 'common.ini'), terminalIni(credentials));
     writeFileSync(inAnyCase(config, 'assistant.ini'), assistantIni());
-    this.deleteLoginIni();
+    this.deleteLogins();
     if (!withLoginIni) return;
     writeFileSync(this.loginIni, terminalIni(credentials, credentials.password), { mode: PRIVATE_FILE, flag: 'wx' });
   }
 
   deleteLoginIni(): void {
     rmSync(this.loginIni, { force: true });
+  }
+
+  /** For a terminal that is not running. It is told not to save the password, and may do so all the same. */
+  deleteLogins(): void {
+    this.deleteLoginIni();
+    rmSync(inAnyCase(this.copy, 'Config', 'accounts.dat'), { force: true });
   }
 }

@@ -123,7 +123,8 @@ function checkTemplates({ template, templatesDir }: Mt5Options): Check[] {
     : [];
   if (names.length === 0) {
     const fix = "Put each broker's MT5 installation in a subfolder of it, or unset MT5_TEMPLATES_DIR.";
-    return [...checks, failed('Templates', `${templatesDir} holds no installation.`, fix)];
+    const verdict = template === undefined ? failed : warning;
+    return [...checks, verdict('Templates', `${templatesDir} holds no installation.`, fix)];
   }
   const named = names
     .slice(0, MAX_TEMPLATES)

@@ -76,6 +76,11 @@ export class ClockKeeper {
     this.offsetS = offsetS;
     this.dueAtMs = performance.now() + timings.clockRefreshMs;
     this.lastTicksMs.clear();
-    folder.remember({ offsetS });
+    try {
+      folder.remember({ offsetS });
+    } catch (error) {
+      // A full disk must not take a working terminal down.
+      note(String(error));
+    }
   }
 }

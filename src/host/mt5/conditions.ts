@@ -72,7 +72,7 @@ const CONDITIONS = {
   server_not_found: [
     'server_not_found',
     'server_not_found',
-    "The terminal did not find the server. Check its name. Then use the broker's own MT5 as the template, copy its Config\\servers.dat into the template, or give the server as host:port, and start the account again.",
+    "The terminal did not find the server. Check its name and the host's network. Then use the broker's own MT5 as the template, copy its Config\\servers.dat into the template, or give the server as host:port, and start the account again.",
   ],
   login_unknown: [
     'login_unknown',
@@ -151,12 +151,15 @@ export type LoginTrace = 'none' | 'started' | 'no_server' | 'rejected' | 'author
 const MARKERS: [LoginTrace, RegExp][] = [
   ['rejected', /invalid account/i],
   ['authorized', /authorized on|terminal synchronized with/i],
-  ['no_server', /unknown server|server\b.*\bnot found/i],
+  ['no_server', /no connection to|unknown server|server\b.*\bnot found/i],
   ['started', /started for/i],
 ];
 
-export function traceLogin(lines: readonly string[]): LoginTrace {
-  return lines.flatMap((line) => MARKERS.find(([, marker]) => marker.test(line))?.[0] ?? []).at(-1) ?? 'none';
+/** Lines about another login do not count. Only a success undoes a rejection: a lost link after one must not. */
+export function traceLogin(lines: readonly string[], login: string): LoginTrace {
+  const ours = lines.filter((line) => BigInt(/'(\d+)':/.exec(line)?.[1] ?? login) === BigInt(login));
+  const traces = ours.flatMap((line) => MARKERS.find(([, marker]) => marker.test(line))?.[0] ?? []);
+  return traces.lastIndexOf('rejected') > traces.lastIndexOf('authorized') ? 'rejected' : (traces.at(-1) ?? 'none');
 }
 
 export interface LoginEvidence {
@@ -177,8 +180,8 @@ export function judgeLogin(evidence: LoginEvidence): Condition | undefined {
   if (!reachedBefore && (trace === 'no_server' || (authFailed && unlisted))) return 'server_not_found';
   // The log's wording may change, and a wrong password must not be repeated even then.
   if (authFailed && trace !== 'no_server') return 'wrong_password';
-  if (!outOfTime) return undefined;
+  if (!authFailed && !outOfTime) return undefined;
   // An outage of the broker or the network must not leave an account waiting for a person.
-  if (reachedBefore) return 'not_answering';
+  if (reachedBefore) return trace === 'no_server' ? 'broker_link_down' : 'not_answering';
   return trace === 'started' ? 'server_not_found' : 'login_unknown';
 }

@@ -8,20 +8,23 @@ export interface Credentials {
 
 type Sections = Record<string, Record<string, string | number>>;
 
-/** Without a password it is fit for `Config\common.ini`, which stays on disk. */
+/** An ini reader drops spaces and quotes around a value, and the terminal would try what is left. */
+const ALTERED_BY_READERS = /^[\s"']|[\s"']$/;
+
+/** Without a password it is fit for `Config\common.ini`, which stays on disk. Python then gives the password. */
 export function terminalIni({ login, server }: Omit<Credentials, 'password'>, password?: string): Buffer {
   return encodeIni({
     Common: {
       Login: login,
-      ...(password !== undefined && { Password: password }),
+      ...(password !== undefined && !ALTERED_BY_READERS.test(password) && { Password: password }),
       Server: server,
       KeepPrivate: 0,
       NewsEnable: 0,
     },
     // `Api=1` would disable trading from Python. `Account=1` and `Profile=1` switch algo trading off at a login.
     Experts: { Enabled: 1, AllowLiveTrading: 1, AllowDllImport: 0, Account: 0, Profile: 0, Api: 0 },
-    // The most that one read may ask for. Deep charts take gigabytes.
-    Charts: { MaxBars: 5000 },
+    // Above the 5000 that one read may ask for. Deep charts take gigabytes.
+    Charts: { MaxBars: 10_000 },
   });
 }
 

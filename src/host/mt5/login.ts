@@ -16,10 +16,11 @@ export interface Login {
   untilMs: number;
 }
 
-export async function readTrace({ folder }: Mt5Context, since: LogMark): Promise<LoginTrace> {
+export async function readTrace({ folder, spec }: Mt5Context, since: LogMark): Promise<LoginTrace> {
   // The log is only a hint, and Windows may have it locked.
   const lines = await readLog(folder.copy, since).catch(() => []);
-  return traceLogin(lines.map(({ text }) => text));
+  const texts = lines.map(({ text }) => text);
+  return traceLogin(texts, spec.login);
 }
 
 /** Resolves once the right terminal shows the right account. Undefined: try again with a new sidecar. */
@@ -30,6 +31,8 @@ export async function logIn(
   signal: AbortSignal,
 ): Promise<Status | undefined> {
   const { spec, timings, machine, folder, note } = context;
+  // The terminal may have tried the password from its ini already.
+  if ((await readTrace(context, login.mark)) === 'rejected') throw new Setback('wrong_password');
   const { failure } = await initialize(context, sidecar, login, signal);
   if (failure) {
     note(`Could not attach to the terminal: ${failure.text} (${failure.code})`);

@@ -1,13 +1,14 @@
 /** MT5 has no events, so an attached terminal is polled: for its status, its broker's clock and its trades. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TerminalFailure } from '../../protocol/failure.js';
+import type { AccountInfo } from '../../trading/records.js';
 import type { ClockKeeper } from './clock-keeper.js';
 import { conditionsOf, Setback, type Conditions } from './conditions.js';
 import type { Mt5Context } from './context.js';
 import { readTrace } from './login.js';
 import type { Reads } from './reads.js';
 import { markLog } from './terminal-log.js';
-import type { Status } from './translate.js';
+import { accountInfo, type Status } from './translate.js';
 
 const MAX_FAILED_POLLS = 3;
 const HOUR_S = 3600;
@@ -18,6 +19,7 @@ export interface MonitorParts {
   clockKeeper: ClockKeeper;
   report: (conditions: Conditions) => void;
   activity: () => void;
+  reading: (info: AccountInfo) => void;
 }
 
 /** The range of broker time in which a new deal must fall. It moves by the hour, since each move looks like a change. */
@@ -38,7 +40,7 @@ export class Monitor {
   /** Goes on until it is aborted, or throws the setback that calls for a new login. */
   async watch(first: Status, signal: AbortSignal): Promise<never> {
     const { timings, folder } = this.context;
-    const { reads, clockKeeper, report } = this.parts;
+    const { reads, clockKeeper, report, reading } = this.parts;
     const mark = await markLog(folder.copy);
     let readyAtMs = performance.now();
     const clockByMs = readyAtMs + timings.firstClockMs;
@@ -52,8 +54,9 @@ export class Monitor {
       this.announced ||= clockKeeper.clock !== null || performance.now() >= clockByMs;
       if (this.announced) report(conditions);
 
-      if (condition === 'ready') {
+      if (condition === 'ready' && status.account) {
         readyAtMs = performance.now();
+        reading(accountInfo(status.terminal, status.account));
         await clockKeeper.look().catch(ignoreFailedRead);
         await this.lookForTrades().catch(ignoreFailedRead);
         continue;

@@ -54,6 +54,7 @@ export class Mt5Terminal implements Terminal {
       clockKeeper,
       report,
       activity: () => this.listener.activity(),
+      reading: (info) => this.listener.reading(info, clockKeeper.clock),
     });
     this.supervision = { ending, ended: supervisor.run(ending.signal) };
     return Promise.resolve();
@@ -62,7 +63,7 @@ export class Mt5Terminal implements Terminal {
   async stop(): Promise<void> {
     await this.leave();
     await this.context.process.end();
-    this.context.folder.deleteLoginIni();
+    this.context.folder.deleteLogins();
   }
 
   async leave(): Promise<void> {
@@ -129,7 +130,8 @@ export class Mt5Terminal implements Terminal {
 
   async send(request: TradeRequest, obstacle: () => Refusal | undefined = () => undefined): Promise<SendReply> {
     if (this.state.status !== 'connected') return { kind: 'refused', reason: 'account_not_connected' };
-    const reply = await this.line.send({ ...this.reads.identity, request: toMt5Request(request) }, obstacle);
+    const args = { ...this.reads.identity, request: toMt5Request(request), within_ms: this.context.timings.sendWaitMs };
+    const reply = await this.line.send(args, obstacle);
     if (typeof reply === 'string') return { kind: 'refused', reason: reply };
     if (reply.failure) {
       this.context.note(`order_send gave no result: ${reply.failure.text} (${reply.failure.code})`);

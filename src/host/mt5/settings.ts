@@ -38,7 +38,7 @@ export const TIMINGS = {
   hungReadMs: 10_000,
   /** The same while a trade waits behind it. */
   tradePatienceMs: 2000,
-  /** A send that has not reached the sidecar by then was made from a reading that is too old. */
+  /** A send that waits longer for the sidecar, or for its login check, was made from a reading that is too old. */
   sendWaitMs: 5000,
   /** Between two looks at a terminal's process, status and trades. */
   pollMs: 500,

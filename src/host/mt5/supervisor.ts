@@ -158,7 +158,7 @@ export class Supervisor {
     }
 
     if (condition) this.report(condition);
-    if (condition === 'terminal_crashed') this.tidy(() => folder.deleteLoginIni());
+    if (!this.login || condition === 'terminal_crashed') this.tidy(() => folder.deleteLoginIni());
     if (this.login && performance.now() >= this.login.untilMs) await this.endTerminal();
     return sleep(backOffMs(++this.failures, timings), true, { signal }).catch(() => false);
   }
@@ -175,7 +175,7 @@ export class Supervisor {
       () => note('Ended the terminal'),
       (error: unknown) => note(String(error)),
     );
-    this.tidy(() => folder.deleteLoginIni());
+    this.tidy(() => folder.deleteLogins());
   }
 
   private report(condition: Condition): void {

@@ -7,6 +7,11 @@ const number = z.number();
 const text = z.string();
 const flag = z.union([z.boolean(), z.int()]).transform(Boolean);
 const ticket = z.string().regex(/^\d+$/);
+/** Any program can set one, and a signed spelling of it must not make the whole list unreadable. */
+const magic = z
+  .string()
+  .regex(/^-?\d+$/)
+  .transform((digits) => BigInt.asUintN(64, BigInt(digits)).toString());
 /** Older builds lack some fields that only inform. */
 const extra = number.default(0);
 
@@ -62,7 +67,7 @@ export const Position: z.ZodType<records.Position> = z.object({
   tp: number,
   profit: number,
   swap: number,
-  magic: ticket,
+  magic,
   comment: text,
   time_msc: number,
   time_update_msc: number,
@@ -82,7 +87,7 @@ export const Order: z.ZodType<records.Order> = z.object({
   tp: number,
   type_time: nameIn(names.TIME_TYPES),
   time_expiration: number,
-  magic: ticket,
+  magic,
   comment: text,
   position_id: ticket,
   position_by_id: ticket,
@@ -104,7 +109,7 @@ export const Deal: z.ZodType<records.Deal> = z.object({
   commission: number,
   swap: number,
   fee: extra,
-  magic: ticket,
+  magic,
   comment: text,
   time_msc: number,
 });

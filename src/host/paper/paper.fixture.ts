@@ -24,7 +24,12 @@ export function request(fields: Fields = {}): TradeRequest {
 export class TestAccount {
   readonly dir = mkdtempSync(join(tmpdir(), 'paper-'));
   readonly path = join(this.dir, 'acc_test.jsonl');
-  readonly listener = { stateChanged: vi.fn<() => void>(), activity: vi.fn<() => void>(), note: vi.fn() };
+  readonly listener = {
+    stateChanged: vi.fn<() => void>(),
+    activity: vi.fn<() => void>(),
+    reading: vi.fn(),
+    note: vi.fn(),
+  };
   nowMs = START_UTC_MS;
   driver!: PaperDriver;
   terminal!: PaperTerminal;

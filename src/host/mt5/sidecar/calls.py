@@ -1,5 +1,6 @@
 """One function for each call that the host can make. None of them retries, waits or interprets."""
 
+import time
 from collections.abc import Callable, Mapping
 from operator import attrgetter
 from typing import TypeVar
@@ -14,6 +15,12 @@ T = TypeVar("T")
 POSITION_SHAPE = attrgetter("ticket", "type", "volume", "sl", "tp")
 ORDER_SHAPE = attrgetter("ticket", "type", "volume_current", "price_open", "sl", "tp", "time_expiration")
 DEAL_SHAPE = attrgetter("ticket", "type")
+
+# A bar's fields are numpy scalars.
+BAR_CASTS: Mapping[str, Callable[[float], float]] = {
+    **dict.fromkeys(("time", "tick_volume", "spread"), int),
+    **dict.fromkeys(("open", "high", "low", "close"), float),
+}
 
 
 def last_failure() -> Failure:
@@ -118,13 +125,7 @@ def candles(args: Args) -> object:
         bars = mt5.copy_rates_from(name, timeframe, as_int(args["to_s"]), count)
     else:
         bars = mt5.copy_rates_from_pos(name, timeframe, 0, count)
-    return [
-        {
-            **{field: int(bar[field]) for field in ("time", "tick_volume", "spread")},
-            **{field: float(bar[field]) for field in ("open", "high", "low", "close")},
-        }
-        for bar in need(bars)
-    ]
+    return [{field: cast(bar[field]) for field, cast in BAR_CASTS.items()} for bar in need(bars)]
 
 
 def deal_of(args: Args) -> tuple[int, str, float, float]:
@@ -153,7 +154,11 @@ def check(args: Args) -> object:
 
 def send(args: Args) -> object:
     request = as_request(args["request"])
+    stale_at = time.monotonic() + as_int(args["within_ms"]) / 1000
     require_account(args)
+    # A terminal that froze during the check must not trade when it thaws, by when the host may be gone.
+    if time.monotonic() > stale_at:
+        raise Failure("not_ready", "The terminal took too long to show its account")
     return plain(need(mt5.order_send(request)))
 
 
