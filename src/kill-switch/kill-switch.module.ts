@@ -10,5 +10,6 @@ import { KillSwitchService } from './kill-switch.service.js';
   imports: [AccountsModule, AuditModule, OrdersModule, WatcherModule],
   controllers: [KillSwitchController],
   providers: [KillSwitchService],
+  exports: [KillSwitchService],
 })
 export class KillSwitchModule {}

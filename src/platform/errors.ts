@@ -13,6 +13,7 @@ export const ERROR_STATUS = {
   no_such_key: 404,
   no_such_host: 404,
   no_such_account: 404,
+  no_such_lane: 404,
   no_such_order: 404,
   no_such_position: 404,
   no_such_request: 404,

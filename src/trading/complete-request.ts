@@ -1,4 +1,5 @@
 /** From what a caller asked for to what `order_send` is given. */
+import { tightensStop } from './exposure.js';
 import { chooseFilling } from './filling.js';
 import type { IntentOf, TradeIntent } from './intent.js';
 import {
@@ -59,8 +60,10 @@ export function completeRequest(intent: TradeIntent, market: Market): Completion
   const request = { ...draft, position: position.ticket };
 
   switch (intent.kind) {
-    case 'levels':
-      return { request: { ...request, ...keptLevels(intent, position) } };
+    case 'levels': {
+      const sl = intent.tighten_only && !tightensStop(position, intent.sl) ? undefined : intent.sl;
+      return { request: { ...request, ...keptLevels({ ...intent, sl }, position) } };
+    }
     case 'close': {
       const volume = Math.min(intent.volume, position.volume);
       return { request: { ...request, volume, ...dealTerms(opposite(intent.side), intent, market) } };

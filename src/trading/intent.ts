@@ -40,7 +40,8 @@ export const TradeIntent = z.discriminatedUnion('kind', [
     ...lifetime,
   }),
   z.object({ kind: z.literal('cancel'), order: ticket, symbol: z.string() }),
-  z.object({ kind: z.literal('levels'), ...target, ...levels }),
+  // With `tighten_only`, a stop that has been moved further meanwhile stays where it is.
+  z.object({ kind: z.literal('levels'), ...target, ...levels, tighten_only: z.boolean().optional() }),
   z.object({ kind: z.literal('close'), ...target, ...dealing }),
   z.object({
     kind: z.literal('close_by'),

@@ -7,6 +7,7 @@ import {
   PrimaryId,
   TimeColumn,
 } from '../../platform/database/columns.js';
+import type { Book } from './book.js';
 
 /** All that hooks own on one account. It is one row, so that one compare-and-set keeps its lanes apart. */
 @Entity('lane_books')
@@ -15,7 +16,7 @@ import {
 export class StoredBook {
   @PrimaryId() accountId!: string;
   @IdColumn() workspaceId!: string;
-  @LongJsonColumn() book!: object;
+  @LongJsonColumn() book!: Book;
   @CountColumn() version!: number;
   /** When its oldest holding was made. Requests since then are kept, as the lanes are worked out from them. */
   @TimeColumn(NULLABLE) openSince!: Date | null;

@@ -12,7 +12,3 @@ export function scopeOf(message: Message): Scope {
   if (symbol === undefined) return { tag: message.tag ?? null, ticker: null };
   return { tag: message.tag ?? '', ticker: tickerOf(symbol).toUpperCase() };
 }
-
-export function overlap(a: string | null, b: string | null): boolean {
-  return a === null || b === null || a === b;
-}

@@ -1,10 +1,9 @@
 /** What a request's state means and what to do next. Never the broker's own text: a model will read this. */
-import type { Refusal } from '../../protocol/send.js';
 import { NO_TICKET } from '../../trading/records.js';
 import { refusalAdvice, retcodeName } from '../../trading/retcodes.js';
-import type { StoredRequest } from './request.entity.js';
+import type { StoredRequest, Withholding } from './request.entity.js';
 
-export const REFUSAL_MESSAGES: Record<Refusal, string> = {
+export const REFUSAL_MESSAGES: Record<Withholding, string> = {
   expired: 'It could not be handed to the terminal in time.',
   kill_switch_engaged: 'The kill switch was engaged while it waited.',
   host_restarted: 'The terminal host restarted just as it was handed over.',
@@ -17,6 +16,8 @@ export const REFUSAL_MESSAGES: Record<Refusal, string> = {
   bad_command: 'The terminal refused one of its values, such as a negative expiration.',
   trading_disabled: "Algo trading or the Python API is off in the terminal. The account's status says what to do.",
   terminal_error: 'The terminal could not be read just before the send.',
+  symbol_busy: 'An earlier request on its position or symbol was unresolved.',
+  voided: 'An exit for its lane came while it waited.',
 };
 
 const NEW_KEY = 'To try again, use a new idempotency key.';

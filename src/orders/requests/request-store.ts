@@ -76,6 +76,12 @@ export class RequestStore {
     return (await this.table.select('WHERE account_id = ? AND idempotency_key = ?', [account, key]))[0];
   }
 
+  async findByKeys(account: string, keys: readonly string[]): Promise<StoredRequest[]> {
+    return keys.length === 0
+      ? []
+      : this.table.select('WHERE account_id = ? AND idempotency_key IN (?)', [account, keys]);
+  }
+
   /**
    * The first two in an account's line: what is being sent, then exits, then the rest in order of arrival.
    * An entry waits out of line while another on its symbol is unknown.

@@ -26,10 +26,13 @@ export interface Evidence {
   price: number;
 }
 
+/** Why a request was not sent: the host's reason, or one of the gateway's own. */
+export type Withholding = Refusal | 'symbol_busy' | 'voided';
+
 export type RequestResult =
   | ({ kind: 'answer'; position: Ticket } & TradeResult)
   | ({ kind: 'evidence' } & Evidence)
-  | { kind: 'refusal'; reason: Refusal }
+  | { kind: 'refusal'; reason: Withholding }
   | { kind: 'by_hand'; settledBy: string; reason: string };
 
 export const SETTLEMENTS = ['evidence', 'presumed', 'operator'] as const;

@@ -32,6 +32,8 @@ const HAS_KEPT_BATCH = `EXISTS (SELECT 1 FROM close_batches b WHERE trade_reques
  */
 @Injectable()
 export class Retention implements OnApplicationBootstrap {
+  private readonly keptWhile = [HAS_KEPT_BATCH];
+
   constructor(
     private readonly db: Database,
     private readonly store: RequestStore,
@@ -45,6 +47,11 @@ export class Retention implements OnApplicationBootstrap {
       const rest = 'WHERE workspace_id = ? AND id < ? ORDER BY id DESC LIMIT ?';
       return (await store.select(rest, [workspace, below, count])).map(auditEntryFor);
     });
+  }
+
+  /** For unfinished work that refers to requests. `condition` is SQL about a row of `trade_requests`. */
+  keepWhile(condition: string): void {
+    this.keptWhile.push(condition);
   }
 
   onApplicationBootstrap(): void {
@@ -61,7 +68,7 @@ export class Retention implements OnApplicationBootstrap {
 
     for (let after: string | undefined = ''; after !== undefined && this.background.isWorking;) {
       const batch = await this.store.select(
-        `WHERE id > ? AND id < ? AND settled_at < ? AND follow_at IS NULL AND NOT ${HAS_KEPT_BATCH}
+        `WHERE id > ? AND id < ? AND settled_at < ? AND follow_at IS NULL AND NOT (${this.keptWhile.join(' OR ')})
          ORDER BY id LIMIT ${BATCH_SIZE}`,
         [after, firstIdAt('req', cutoff), cutoff],
       );

@@ -1,7 +1,7 @@
-import type { InquiryAnswer, Refusal } from '../../protocol/send.js';
+import type { InquiryAnswer } from '../../protocol/send.js';
 import { NO_TICKET } from '../../trading/records.js';
 import { RETCODE, classifyRetcode } from '../../trading/retcodes.js';
-import type { StoredRequest } from './request.entity.js';
+import type { StoredRequest, Withholding } from './request.entity.js';
 import { NEXT, SUCCEEDED, UNRESOLVED, type RequestEvent, type Stage } from './stages.js';
 
 /** Something that happened to a request, and what was learnt with it. */
@@ -42,7 +42,7 @@ function mayStillShowUp(request: StoredRequest, stage: Stage): boolean {
   return stage === 'presumed' && 'comment' in request.intent;
 }
 
-export function withhold(reason: Refusal): Step {
+export function withhold(reason: Withholding): Step {
   return { event: 'withhold', facts: { result: { kind: 'refusal', reason } } };
 }
 

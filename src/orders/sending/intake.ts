@@ -5,6 +5,7 @@ import { Config } from '../../platform/config.js';
 import { isDuplicate } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { newId } from '../../platform/ids.js';
+import { sha256 } from '../../platform/secrets.js';
 import type { Actor } from '../../platform/principal.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { classifyExposure } from '../../trading/exposure.js';
@@ -14,6 +15,7 @@ import { TAG_ALPHABET, TAG_NONCE_LENGTH, tagComment, type Source } from '../../t
 import { RequestStore } from '../requests/request-store.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { stateOf } from '../requests/stages.js';
+import { transition, withhold } from '../requests/transition.js';
 import { closesOfSamePosition, refuseEntry, refuseWhenFull, symbolBusy } from './admission.js';
 import { SendQueue } from './send-queue.js';
 
@@ -28,7 +30,9 @@ export interface Submission {
 export interface Trade {
   intent: TradeIntent;
   /** The position that it closes or changes, as just read. */
-  position?: Position;
+  position?: Pick<Position, 'identifier' | 'type' | 'sl' | 'volume' | 'time_update_msc'>;
+  /** It is not sent after this, even within the usual deadline. */
+  notAfterMs?: number;
 }
 
 export interface Taken {
@@ -68,6 +72,30 @@ export class Intake {
     }
   }
 
+  /**
+   * For Fillgate's own keys, which several workers may submit. A trade that cannot be taken is recorded as not sent,
+   * or one worker could give it up while another, a moment later, got it through.
+   */
+  async submitOwn(own: Omit<Submission, 'fingerprint'> & { key: string }, trade: Trade): Promise<StoredRequest> {
+    const submission = { ...own, fingerprint: sha256(own.key) };
+    try {
+      return (await this.submit(submission, () => trade)).request;
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      const queued = this.newRequest(submission, trade);
+      const step = withhold(error.code === 'symbol_busy' ? 'symbol_busy' : 'busy');
+      const withheld = { ...queued, ...transition(queued, step, new Date()) };
+      return this.store.insert(withheld).then(
+        () => withheld,
+        async (failure: unknown) => {
+          const first = isDuplicate(failure) && (await this.replay(submission));
+          if (first) return first.request;
+          throw failure;
+        },
+      );
+    }
+  }
+
   async replay({ account, key, fingerprint }: Submission): Promise<Taken | undefined> {
     const first = key === undefined ? undefined : await this.store.findByKey(account.id, key);
     if (!first) return undefined;
@@ -92,7 +120,7 @@ export class Intake {
 
   private newRequest(
     { account, actor, source, key, fingerprint }: Submission,
-    { intent, position }: Trade,
+    { intent, position, notAfterMs = Infinity }: Trade,
   ): StoredRequest {
     const exposure = classifyExposure(intent, position);
     const closing = intent.kind === 'close' || intent.kind === 'close_by' ? position : undefined;
@@ -116,7 +144,7 @@ export class Intake {
       claim: closing?.identifier ?? null,
       positionBefore: closing ? { volume: closing.volume, time_update_msc: closing.time_update_msc } : null,
       createdAt,
-      expiresAt: new Date(createdAt.getTime() + deadlineMs),
+      expiresAt: new Date(Math.min(createdAt.getTime() + deadlineMs, notAfterMs)),
       ...NOT_YET_KNOWN,
     };
   }

@@ -1,87 +1,25 @@
-import { Inject, Injectable, type BeforeApplicationShutdown, type OnApplicationBootstrap } from '@nestjs/common';
-import { Queue, Worker } from 'bullmq';
-import pTimeout from 'p-timeout';
+import { Inject, Injectable } from '@nestjs/common';
+import { AccountQueue } from '../../platform/account-queue.js';
 import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { Log } from '../../platform/log.js';
-import { REDIS_WAIT_MS, RedisConnections } from '../../platform/redis.js';
+import { RedisConnections } from '../../platform/redis.js';
 import { Sender } from './sender.js';
 
-interface Wake {
-  account: string;
-}
-
-const NAME = 'send';
-const PREFIX = 'fillgate';
-/** A job mostly waits for a broker, and one that waits must never keep another account from a slot. */
-const CONCURRENCY = 10_000;
-const CLOSE_WAIT_MS = 1000;
-
-/**
- * Wakes an account's sender through BullMQ. A job names only the account; its requests are in MySQL.
- * Deduplication gives each account one job at a time across all workers, with no queue per account.
- */
+/** Wakes an account's sender. */
 @Injectable()
-export class SendQueue implements OnApplicationBootstrap, BeforeApplicationShutdown {
-  private queue?: Queue<Wake>;
-  private worker?: Worker<Wake>;
-  /** Wake-ups that Redis has kept too long. While there are any it gets no more, or they would pile up without end. */
-  private overdue = 0;
-
+export class SendQueue extends AccountQueue {
   constructor(
     private readonly sender: Sender,
-    private readonly redis: RedisConnections,
-    private readonly background: Background,
-    @Inject(Config) private readonly config: Config,
-    @Inject(Log) private readonly log: Log,
-  ) {}
-
-  onApplicationBootstrap(): void {
-    if (!this.config.REDIS_URL) return;
-    const connection = this.redis.open({ maxRetriesPerRequest: null });
-    const noted = (err: Error) => this.log.debug({ err }, 'BullMQ reported an error');
-
-    this.queue = new Queue<Wake>(NAME, { connection, prefix: PREFIX, streams: { events: { maxLen: 100 } } });
-    this.queue.on('error', noted);
-    if (!this.background.isWorking) return;
-
-    this.worker = new Worker<Wake>(NAME, (job) => this.drainHere(job.data.account), {
-      connection,
-      prefix: PREFIX,
-      concurrency: CONCURRENCY,
-      // A dead worker's accounts move within about four seconds.
-      lockDuration: 3000,
-      stalledInterval: 1000,
-      runRetryDelay: 500,
-    });
-    this.worker.on('error', noted);
+    redis: RedisConnections,
+    background: Background,
+    @Inject(Config) config: Config,
+    @Inject(Log) log: Log,
+  ) {
+    super('send', redis, background, config, log);
   }
 
-  /** Never waits and never fails: a lost wake-up costs only the time until the next patrol. */
-  wake(account: string): void {
-    if (!this.queue || !this.redis.isUp || this.overdue > 0) return void this.drainHere(account);
-    // No delay and no back-off: a delayed job would swallow later wake-ups.
-    const options = {
-      deduplication: { id: account, keepLastIfActive: true },
-      removeOnComplete: true,
-      removeOnFail: true,
-    };
-    const added = this.queue.add('drain', { account }, options);
-    pTimeout(added, { milliseconds: REDIS_WAIT_MS }).catch(async () => {
-      this.overdue++;
-      void this.drainHere(account);
-      await added.catch(() => undefined);
-      this.overdue--;
-    });
-  }
-
-  /** Does nothing in a process without the worker role. */
-  drainHere(account: string): Promise<void> {
-    return this.background.run(`Sending for ${account}`, () => this.sender.drain(account));
-  }
-
-  async beforeApplicationShutdown(): Promise<void> {
-    const closed = Promise.allSettled([this.worker?.close(), this.queue?.close()]);
-    await pTimeout(closed, { milliseconds: CLOSE_WAIT_MS, message: false });
+  protected drain(account: string): Promise<void> {
+    return this.sender.drain(account);
   }
 }

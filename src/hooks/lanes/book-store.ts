@@ -1,0 +1,79 @@
+import { Injectable } from '@nestjs/common';
+import type { Account } from '../../accounts/account.entity.js';
+import { Retention } from '../../orders/requests/retention.js';
+import { Database, isDuplicate } from '../../platform/database/database.js';
+import type { Table } from '../../platform/database/table.js';
+import { EMPTY_BOOK, holdingsOf, isManaged, type Book } from './book.js';
+import { StoredBook } from './lane-book.entity.js';
+
+const LOOK_IN_DOUBT_MS = 5000;
+/** Every use of a lane reconciles it, so this only keeps the book from holding what is long gone. */
+const LOOK_AT_REST_MS = 60_000;
+const MAX_BOOKS = 100_000;
+
+@Injectable()
+export class BookStore {
+  private readonly table: Table<StoredBook>;
+
+  constructor(
+    private readonly db: Database,
+    retention: Retention,
+  ) {
+    this.table = db.table(StoredBook);
+    retention.keepWhile(`(trade_requests.source IN ('hook', 'managed_stop') AND trade_requests.intent NOT LIKE '%"levels"%'
+      AND EXISTS (SELECT 1 FROM lane_books l
+        WHERE l.account_id = trade_requests.account_id AND l.open_since <= trade_requests.created_at))`);
+  }
+
+  async find(account: string): Promise<StoredBook | undefined> {
+    return (await this.table.select('WHERE account_id = ?', [account]))[0];
+  }
+
+  async findOrMake(account: Account): Promise<StoredBook> {
+    const found = await this.find(account.id);
+    if (found) return found;
+    const made = { accountId: account.id, workspaceId: account.workspaceId, version: 0, ...columnsOf(EMPTY_BOOK) };
+    // If another worker made it first, a write on top of this one fails its compare-and-set.
+    await this.table.insert(made).catch((error: unknown) => {
+      if (!isDuplicate(error)) throw error;
+    });
+    return made;
+  }
+
+  openIn(workspace: string): Promise<StoredBook[]> {
+    return this.table.select(`WHERE workspace_id = ? AND open_since IS NOT NULL LIMIT ${MAX_BOOKS}`, [workspace]);
+  }
+
+  async dueForALook(): Promise<string[]> {
+    const due = `SELECT account_id AS id FROM lane_books WHERE look_at <= ? LIMIT ${MAX_BOOKS}`;
+    return (await this.db.query<{ id: string }>(due, [new Date()])).map(({ id }) => id);
+  }
+
+  /** False if someone else has changed it since it was read. */
+  save({ accountId, version }: StoredBook, book: Book): Promise<boolean> {
+    const changes = { ...columnsOf(book), version: version + 1 };
+    return this.table.update(changes, 'account_id = ? AND version = ?', [accountId, version]);
+  }
+
+  async postponeLook({ accountId, version, book }: StoredBook): Promise<void> {
+    const { lookAt } = columnsOf(book);
+    await this.table.update({ lookAt }, 'account_id = ? AND version = ?', [accountId, version]);
+  }
+
+  async remove(accountId: string): Promise<void> {
+    await this.db.repository(StoredBook).delete({ accountId });
+  }
+}
+
+export function columnsOf(book: Book): Pick<StoredBook, 'book' | 'openSince' | 'lookAt'> {
+  const holdings = holdingsOf(book);
+  if (holdings.length === 0) return { book, openSince: null, lookAt: null };
+  const inDoubt = holdings.some(({ order, missingSinceMs }) => order === undefined || missingSinceMs !== undefined);
+  const waitMs = needsWatching(book) ? 0 : inDoubt ? LOOK_IN_DOUBT_MS : LOOK_AT_REST_MS;
+  const openSince = new Date(Math.min(...holdings.map(({ madeAtMs }) => madeAtMs)));
+  return { book, openSince, lookAt: new Date(Date.now() + waitMs) };
+}
+
+export function needsWatching(book: Book): boolean {
+  return holdingsOf(book).some(({ management }) => isManaged(management));
+}

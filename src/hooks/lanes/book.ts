@@ -1,0 +1,114 @@
+/** What hooks own on one account. It is stored as JSON, so a field never changes its meaning. */
+import type { Ticket } from '../../trading/records.js';
+import type { Side } from '../../trading/vocabulary.js';
+import type { BreakEven, Trailing } from '../messages/message.js';
+import type { Firing } from './firing.js';
+
+/** Lanes and holdings together, on one account. */
+export const MAX_BOOK_SIZE = 1000;
+
+export interface Book {
+  lanes: Lane[];
+  marks: Mark[];
+}
+
+export const EMPTY_BOOK: Book = { lanes: [], marks: [] };
+
+export interface LaneName {
+  hook: string;
+  /** Empty for the untagged lane. */
+  tag: string;
+  /** The broker's. */
+  symbol: string;
+}
+
+export interface Lane extends LaneName {
+  /** What its alerts called the symbol, so that an exit finds it after a map has changed. */
+  chartNames: string[];
+  pipSize: number;
+  /** Oldest first. */
+  holdings: Holding[];
+  strategy?: StrategyMemory;
+}
+
+/** One entry of a lane and what became of it. It is written before the entry is sent, so that no fill goes unowned. */
+export interface Holding {
+  /** Its request's. */
+  key: string;
+  firing: Firing;
+  madeAtMs: number;
+  side: Side;
+  pending: boolean;
+  /** As asked for, until the fill is known. */
+  lots: number;
+  order?: Ticket;
+  /** Of the position that it opened or, on a netting account, added to. */
+  identifier?: Ticket;
+  management: Management;
+  /** Since when it has been in none of the terminal's lists, with no proof that it is gone. */
+  missingSinceMs?: number;
+  /** An exit that found no trace of it. That delivery is taken up again if it shows. */
+  closedBy?: string;
+}
+
+/** Null removes what an earlier holding of the same netted position set. */
+export interface Management {
+  trailing?: Trailing | null;
+  breakEven?: BreakEven | null;
+  ladder?: Ladder | null;
+}
+
+export interface Ladder {
+  /** The delivery that set it. */
+  id: string;
+  /** All but the last, which is the broker's take-profit. `part` is a percentage. */
+  rungs: { price: number; part: number }[];
+}
+
+/** The position that a strategy last stated. It outlives the holdings, which tells that they were closed from outside. */
+export interface StrategyMemory {
+  firing: Firing;
+  side: Side;
+  contracts: number;
+  /** The opening fill. A pair, since a quotient would not be exact. */
+  ratio: { lots: number; contracts: number };
+}
+
+/** The last alert of its kind that was applied to some lanes. Null stands for all. */
+export interface Mark {
+  hook: string;
+  tag: string | null;
+  ticker: string | null;
+  kind: 'entry' | 'close' | 'cancel' | 'modify';
+  side: Side | null;
+  firing: Firing;
+}
+
+export function isSameLane(a: LaneName, b: LaneName): boolean {
+  return a.hook === b.hook && a.tag === b.tag && a.symbol === b.symbol;
+}
+
+export function holdingsOf({ lanes }: Book): Holding[] {
+  return lanes.flatMap((lane) => lane.holdings);
+}
+
+/** Adds the lane or replaces it. One that has nothing left to remember is dropped. */
+export function withLane(book: Book, lane: Lane): Book {
+  const known = book.lanes.some((other) => isSameLane(other, lane));
+  const lanes = known ? book.lanes.map((other) => (isSameLane(other, lane) ? lane : other)) : [...book.lanes, lane];
+  return { ...book, lanes: lanes.filter(({ holdings, strategy }) => holdings.length > 0 || strategy) };
+}
+
+export function withHoldings(book: Book, keys: readonly string[], change: (holding: Holding) => Holding): Book {
+  if (keys.length === 0) return book;
+  const changed = (holding: Holding) => (keys.includes(holding.key) ? change(holding) : holding);
+  return { ...book, lanes: book.lanes.map((lane) => ({ ...lane, holdings: lane.holdings.map(changed) })) };
+}
+
+export function managementOf(holdings: readonly Holding[]): Management {
+  return holdings.reduce<Management>((earlier, { management }) => ({ ...earlier, ...management }), {});
+}
+
+export function isManaged({ trailing, breakEven, ladder }: Management): boolean {
+  return Boolean(trailing ?? breakEven ?? ladder);
+}

@@ -1,0 +1,101 @@
+import { Injectable } from '@nestjs/common';
+import type { Account } from '../../accounts/account.entity.js';
+import { RequestStore } from '../../orders/requests/request-store.js';
+import { positionsClosedBy } from '../../orders/sending/admission.js';
+import { RightOfWay } from '../../orders/sending/right-of-way.js';
+import { TerminalFailure } from '../../protocol/failure.js';
+import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import type { AccountInfo, Deal, Position, Ticket } from '../../trading/records.js';
+import type { Holding, Lane } from './book.js';
+import { reconcile, type LiveLane, type Records } from './reconcile.js';
+
+/** Wide enough that no error in the broker's clock can hide an order. */
+const HISTORY_MARGIN_S = 2 * 86_400;
+
+export interface LaneReading {
+  lanes: LiveLane[];
+  /** All of the account's, whoever owns them. */
+  positions: readonly Position[];
+  /** The identifiers of those that have a close outstanding. */
+  closing: ReadonlySet<Ticket>;
+}
+
+export function isNetting({ margin_mode }: AccountInfo): boolean {
+  return margin_mode !== 'hedging';
+}
+
+export async function readAccountInfo(terminal: RemoteTerminal): Promise<AccountInfo> {
+  const { info } = await terminal.call('report', {});
+  if (info) return info;
+  throw new TerminalFailure('terminal_error', 'The terminal has not reported the account yet.');
+}
+
+/** Reads what is needed to reconcile some lanes, and history only where the lists leave a question. */
+@Injectable()
+export class LaneReader {
+  constructor(
+    private readonly store: RequestStore,
+    private readonly rightOfWay: RightOfWay,
+  ) {}
+
+  /** As for an exit: a send that hangs in the way is given up. */
+  readForExit(account: Account, lanes: readonly Lane[]): Promise<LaneReading> {
+    return this.rightOfWay.read(account, (terminal) => this.read(account, terminal, lanes));
+  }
+
+  async read(account: Account, terminal: RemoteTerminal, lanes: readonly Lane[]): Promise<LaneReading> {
+    const holdings = lanes.flatMap((lane) => lane.holdings);
+    // Our records before the terminal's: a request that ends in between is then waited for, not repeated.
+    const unplaced = holdings.filter(({ order }) => order === undefined).map(({ key }) => key);
+    const [requests, claiming] = await Promise.all([
+      this.store.findByKeys(account.id, unplaced),
+      this.store.claiming(account.id),
+    ]);
+    // Orders before positions: one that fills in between then shows in both lists rather than in neither.
+    const orders = holdings.some(({ pending }) => pending) ? await terminal.call('orders', {}) : [];
+    const [positions, info] = await Promise.all([terminal.call('positions', {}), readAccountInfo(terminal)]);
+
+    const deals = new Map<Ticket, Deal[]>();
+    const records: Records = {
+      ...{ netting: isNetting(info), orders, positions, deals, historyOrders: [], nowMs: Date.now() },
+      requests: new Map(requests.map((request) => [request.idempotencyKey ?? '', request])),
+    };
+    const readDeals = async (identifiers: readonly (Ticket | undefined)[]) => {
+      for (const position of new Set(identifiers)) {
+        if (position === undefined || deals.has(position)) continue;
+        deals.set(position, await orNothing(terminal.call('historyDeals', { query: { position } })));
+      }
+    };
+    const missing = () => lanes.flatMap((lane) => reconcile(lane, records).missing);
+
+    if (records.netting) {
+      const held = lanes.filter((lane) => lane.holdings.length > 0).map(({ symbol }) => symbol);
+      await readDeals(positions.filter(({ symbol }) => held.includes(symbol)).map(({ identifier }) => identifier));
+    }
+    records.historyOrders = await readOrdersSince(
+      terminal,
+      missing().filter(({ identifier }) => !identifier),
+    );
+    await readDeals(missing().map(({ identifier }) => identifier));
+
+    const closing = new Set(claiming.flatMap(positionsClosedBy));
+    return { lanes: lanes.map((lane) => reconcile(lane, records)), positions, closing };
+  }
+}
+
+async function readOrdersSince(terminal: RemoteTerminal, holdings: readonly Holding[]) {
+  if (holdings.length === 0) return [];
+  const earliestS = Math.floor(Math.min(...holdings.map(({ madeAtMs }) => madeAtMs)) / 1000);
+  const query = { fromS: earliestS - HISTORY_MARGIN_S, toS: Math.ceil(Date.now() / 1000) + HISTORY_MARGIN_S };
+  return orNothing(terminal.call('historyOrders', { query }));
+}
+
+/** History that cannot be read proves nothing, as an empty one does. It must not hold back an exit. */
+async function orNothing<Item>(reading: Promise<Item[]>): Promise<Item[]> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (error instanceof TerminalFailure) return [];
+    throw error;
+  }
+}

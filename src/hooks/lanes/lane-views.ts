@@ -1,0 +1,2 @@
+export { StaysOpen } from './lane.views.js';
+export { OwnedService as LaneViews } from './owned.service.js';

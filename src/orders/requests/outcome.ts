@@ -1,0 +1,19 @@
+/** What Fillgate's own traders need to know of a request that has ended. */
+import type { StoredRequest } from './request.entity.js';
+import { SUCCEEDED } from './stages.js';
+
+/** A broker can report a fill without its volume, and a person who settles one gives none. */
+export function filledLots({ stage, result, sent, intent }: StoredRequest): number {
+  if (!SUCCEEDED.includes(stage)) return 0;
+  const reported = result && 'volume' in result ? result.volume : 0;
+  return reported || (sent?.volume ?? ('volume' in intent ? intent.volume : 0));
+}
+
+/** 0 where it is not known. */
+export function fillPrice({ result }: StoredRequest): number {
+  return result && 'price' in result ? result.price : 0;
+}
+
+export function retcodeOf({ result }: StoredRequest): number | undefined {
+  return result?.kind === 'answer' ? result.retcode : undefined;
+}
