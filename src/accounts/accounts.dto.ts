@@ -89,6 +89,9 @@ function statusOf(account: Account, state: TerminalState | undefined, hostReacha
   const known = (status: AccountStatus, detail: string | null, causes: Cause[] = []) => ({ status, causes, detail });
   if (state) return known(state.status, state.detail, state.causes);
   if (account.desired === 'stopped') return known('stopped', null);
+  if (account.loginRefused === 'login_unknown') {
+    return known('login_unknown', 'The last log-in had no clear answer. Read the logs, then start the account again.');
+  }
   if (account.loginRefused) {
     const detail =
       'The broker refused the log-in, and it is not tried again. Set the password: `fillgate accounts password`.';
@@ -110,6 +113,7 @@ export const AccountView = z
     leverage: z.int().nullable(),
     margin_mode: z.enum(MARGIN_MODES).nullable(),
     trade_mode: z.enum(ACCOUNT_MODES).nullable(),
+    fifo_close: z.boolean().nullable().describe("A symbol's positions must close oldest first."),
     balance: money,
     equity: money,
     credit: money,
@@ -133,6 +137,7 @@ export function accountView(account: Account, { state, info, serverTimeS }: Acco
     leverage: info?.leverage ?? null,
     margin_mode: info?.margin_mode ?? null,
     trade_mode: info?.trade_mode ?? null,
+    fifo_close: info?.fifo_close ?? null,
     balance: info?.balance ?? null,
     equity: info?.equity ?? null,
     credit: info?.credit ?? null,

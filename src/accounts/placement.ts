@@ -23,11 +23,18 @@ export function isNamed(host: Host, name: string): boolean {
   return host.id === name || host.name.toLowerCase() === name.toLowerCase();
 }
 
+export function noSuchHost(): ApiError {
+  return new ApiError('no_such_host', 'No host has this name. `fillgate hosts list` shows them.');
+}
+
 /** The least loaded host that can take the account. Throws with the reasons if none can. */
 export function chooseHost(loads: readonly HostLoad[], wanted: Wanted): Host {
   const considered = loads.filter(({ host }) => wanted.host === undefined || isNamed(host, wanted.host));
   if (wanted.host !== undefined && considered.length === 0) {
-    throw new ApiError('no_such_host', 'No host has this name. `fillgate hosts list` shows them.');
+    throw noSuchHost();
+  }
+  if (wanted.location !== undefined && !loads.some(({ host }) => isAt(host, wanted.location))) {
+    throw new ApiError('no_such_host', 'No host is at this location. Leave it out, or ask the operator for the names.');
   }
   // Paper accounts keep off the machines that run real terminals, where they can.
   const cost = ({ accounts, drivers }: HostLoad) =>
@@ -45,9 +52,13 @@ export function chooseHost(loads: readonly HostLoad[], wanted: Wanted): Host {
   );
 }
 
+function isAt(host: Host, location: string | undefined): boolean {
+  return location === undefined || host.location?.toLowerCase() === location.toLowerCase();
+}
+
 function obstacle({ host, accounts, drivers }: HostLoad, { driver, location, notOn }: Wanted): string | undefined {
   if (host.id === notOn) return 'it is there already';
-  if (location !== undefined && host.location?.toLowerCase() !== location.toLowerCase()) return 'at another location';
+  if (!isAt(host, location)) return 'at another location';
   if (host.drainingSince) return 'draining';
   if (!drivers) return 'cannot be reached';
   if (!drivers.includes(driver)) return 'not set up for MT5';

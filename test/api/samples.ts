@@ -34,6 +34,16 @@ const CHOICES = {
   size_order: { risk_amount: 100, sl_pips: 20 },
 };
 
+/** The refusal that a sample meets after its scope has passed, where a paper account or a key cannot go further. */
+const ENDS_WITH = {
+  set_account_password: 'not_mt5',
+};
+
+/** Whether a sample got past the check of its scope, and as far as it can. */
+export function wentThrough(id: string, { status, body }) {
+  return status < 300 || ['person_required', 'operator_required', ENDS_WITH[id]].includes(body.error ?? '');
+}
+
 /** `fields` are `{ name, required, schema }`. A field that is new to this file gets a value from its schema. */
 export function sampleFields(id: string, fields, names: object) {
   const known = { ...VALUES, ...names, idempotency_key: randomUUID() };

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { mcpCaller } from '../mcp/rpc.js';
 import { bodyOf, useStack } from '../support/index.js';
 import { loadApi } from './openapi.js';
-import { fieldsOfTool, furnishedAccount, sampleFields } from './samples.js';
+import { fieldsOfTool, furnishedAccount, sampleFields, wentThrough } from './samples.js';
 
 const SCOPES = ['read', 'trade', 'manage'];
 /** They tell a credential about itself only. */
@@ -51,12 +51,13 @@ describe("another workspace's key", async () => {
       expect(answer.status).toBeOneOf([403, 404]);
       expect(answer).toEqual(await call(stranger.key, sample({ ...theirs.names, [name]: nowhere(ours.names[name]) })));
     }
+    if (!readOnly && named.length > 0) return;
+    const own = await call(stranger.key, sample(theirs.names));
     if (readOnly) {
-      const own = JSON.stringify(await call(stranger.key, sample(theirs.names)));
       for (const name of ['account', 'workspace', 'request', 'key', 'email'])
-        expect(own).not.toContain(ours.names[name]);
+        expect(JSON.stringify(own)).not.toContain(ours.names[name]);
     } else {
-      expect(named, 'It changes something, so it must say whose').not.toEqual([]);
+      expect(own.body.error, 'It changes something, and does not say whose').toBe('operator_required');
     }
   });
 
@@ -80,8 +81,8 @@ describe('each route and tool', async () => {
         expect([status, body.message]).toEqual([403, expect.stringContaining(`'${scope}'`)]);
         needed.push(scope);
       } else {
-        passed.push(status < 300 || body.error === 'person_required' ? 'passed' : body);
-        if (!readOnly && passed.length === 1) ({ names } = await furnishedAccount(stack, stack.workspace));
+        passed.push(wentThrough(id, { status, body }) ? 'passed' : body);
+        if (!readOnly && index < SCOPES.length - 1) ({ names } = await furnishedAccount(stack, stack.workspace));
       }
     }
     expect(needed).toHaveLength(NEED_NO_SCOPE.includes(id) ? 0 : 1);

@@ -103,7 +103,7 @@ function responsesOf(spec: EndpointSpec): ZodOpenApiOperationObject['responses']
 
 function accessErrors({ access }: EndpointSpec): ErrorCode[] {
   if (access === 'any_credential') return [];
-  if (access.on === 'instance') return ['operator_required'];
+  if (access.on === 'instance') return ['missing_scope', 'operator_required'];
   const missing = access.on === 'account' ? 'no_such_account' : 'no_such_workspace';
   return [missing, 'missing_scope', ...(access.only ? [`${access.only}_required` as const] : [])];
 }
