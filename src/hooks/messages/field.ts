@@ -67,7 +67,7 @@ export class Field {
     if (this.value === null || /^(?:nan|na|null)$/i.test(typed)) {
       this.refuse('is NaN or null, not a number. The plot or variable behind it had no value when the alert fired.');
     }
-    if (this.given && this.blank) this.refuse('is empty. It needs a number: check the placeholder that fills it.');
+    if (this.given && this.blank) this.refuse('is empty. It needs a number, or a placeholder that gives one.');
     if (/^[+-]?[\d.]*,[\d.,]+$/.test(typed)) this.refuse(DECIMAL_COMMA);
     return this.expected('a number, such as 1.5, with no unit or sum');
   }
@@ -114,6 +114,7 @@ export class Field {
 
   /** Checks that it is an object with no members but these. */
   object(names: readonly string[], example: string): void {
+    if (this.says('clear')) this.refuse('cannot be cleared here: only modify clears a level, trailing or break_even.');
     if (!isRecord(this.value)) this.expected(`an object such as ${example}`);
     const unknown = this.memberNames.find((name) => !names.includes(name));
     if (unknown === undefined) return;

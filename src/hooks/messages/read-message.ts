@@ -1,34 +1,37 @@
 import type { Field } from './field.js';
 import { readFillgate } from './fillgate.js';
 import { readJsonObject } from './json.js';
-import type { Format, LegacyUnits, Message, Reading } from './message.js';
+import { ALERT_ACTIONS, type Format, type LegacyUnits, type Message, type Reading } from './message.js';
+import { readPineConnector } from './pineconnector.js';
 import { Problem, UNFILLED, refuse } from './problem.js';
+import { TRADERSPOST_ACTIONS, readTradersPost } from './traderspost.js';
 
 /** Intake takes 8 KB. This bounds the work for every other caller. */
-const MAX_LENGTH = 8192;
+const MAX_BYTES = 8192;
 const PINECONNECTOR_START = /^[\w*-]{1,64} *, *[\w+{}.]{1,40} *,/;
 
 /** What an alert asks for, or what its sender must change. */
 export function readMessage(text: string, hook: { format: Format; units: LegacyUnits }): Reading {
   try {
-    return { message: read(text, hook.format) };
+    return { message: read(text, hook.format, hook.units) };
   } catch (error) {
     if (error instanceof Problem) return { problem: error.message };
     throw error;
   }
 }
 
-function read(typed: string, format: Format): Message {
-  if (typed.length > MAX_LENGTH) refuse('The message is longer than 8 KB.');
+function read(typed: string, format: Format, units: LegacyUnits): Message {
+  if (Buffer.byteLength(typed) > MAX_BYTES) refuse('The message is longer than 8 KB.');
   const text = tidy(typed);
   if (text === '') refuse("The message is empty. Put it in the Message box of TradingView's alert.");
   if (/^\{\{[^{}]*\}\}$/.test(text)) refuse(`The message ${UNFILLED}`);
 
-  if (format !== 'fillgate') refuse(`The format ${format} cannot be read yet.`);
+  if (format === 'pineconnector' && !/^\{(?!\{)/.test(text)) return readPineConnector(text, units);
   if (PINECONNECTOR_START.test(text)) refuseFormat('pineconnector', format);
   const alert = readJsonObject(text);
-  if (formatOf(alert) === 'traderspost') refuseFormat('traderspost', format);
-  return readFillgate(alert);
+  const seen = formatOf(alert) ?? (format === 'traderspost' ? format : 'fillgate');
+  if (seen !== format) refuseFormat(seen, format);
+  return seen === 'fillgate' ? readFillgate(alert) : readTradersPost(alert);
 }
 
 /** Text copied from a web page has no-break spaces. Trimming takes a BOM off too. */
@@ -36,10 +39,12 @@ function tidy(text: string): string {
   return text.replace(/\p{Zs}/gu, ' ').trim();
 }
 
+/** Where the action and the name of the symbol's field agree on one. */
 function formatOf(alert: Field): Format | undefined {
-  const says = (...actions: string[]) => actions.some((action) => alert.member('action').says(action));
-  if (alert.member('ticker').given && says('buy', 'sell', 'exit', 'add')) return 'traderspost';
-  return says('open', 'reverse', 'close_all', 'modify', 'strategy', 'kill_switch') ? 'fillgate' : undefined;
+  const action = alert.member('action');
+  if (alert.member('ticker').given)
+    return TRADERSPOST_ACTIONS.some((name) => action.says(name)) ? 'traderspost' : undefined;
+  return ALERT_ACTIONS.some((name) => action.says(name)) ? 'fillgate' : undefined;
 }
 
 function refuseFormat(seen: Format, format: Format): never {
