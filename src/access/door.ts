@@ -20,17 +20,25 @@ export interface Knock extends Pick<Call, 'caller' | 'via' | 'overLimit'> {
 }
 
 type Access = Exclude<EndpointSpec['access'], 'any_credential'>;
-type AccountFinder = (id: unknown) => Promise<{ id: string; workspaceId: string } | undefined>;
+type Finder = (id: unknown) => Promise<{ id: string; workspaceId: string } | undefined>;
+
+/** What a call can name by its id alone, and how such an id starts. */
+const ID_PREFIXES = { account: 'acc', hook: 'hk' } as const;
+type Owned = keyof typeof ID_PREFIXES;
+
+export function noSuch(kind: Owned): ApiError {
+  return new ApiError(`no_such_${kind}`, `No ${kind} has this id. list_${kind}s (GET /v1/${kind}s) shows yours.`);
+}
 
 /** The checks that every call passes, in the same order over REST, MCP and the CLI: rate, access, input. */
 @Injectable()
 export class Door {
-  private findAccount: AccountFinder = () => Promise.reject(new Error('No module offers accounts.'));
+  private readonly finders = new Map<Owned, Finder>();
 
   constructor(private readonly audit: AuditService) {}
 
-  findAccountsWith(finder: AccountFinder): void {
-    this.findAccount = finder;
+  findWith(kind: Owned, finder: Finder): void {
+    this.finders.set(kind, finder);
   }
 
   async admit(spec: EndpointSpec, knock: Knock): Promise<Call<unknown>> {
@@ -48,16 +56,16 @@ export class Door {
 
   private async subjectOf(spec: EndpointSpec, access: Access, knock: Knock): Promise<unknown> {
     const { caller, fields } = knock;
-    if (access.on === 'account') {
-      if (typeof fields.account !== 'string') throw invalid('account is required: an id, acc_..., from list_accounts.');
-      const account = await this.findAccount(fields.account.trim());
-      const grants = caller.grants.filter((grant) => grant.workspace === account?.workspaceId);
-      // Another workspace's account must look exactly like one that does not exist.
-      if (!account || grants.length === 0) {
-        throw new ApiError('no_such_account', 'No account has this id. list_accounts (GET /v1/accounts) shows yours.');
-      }
-      await this.allowed(spec, access, knock, grants, account.id);
-      return account;
+    if (access.on === 'account' || access.on === 'hook') {
+      const { on } = access;
+      const id = fields[on];
+      if (typeof id !== 'string') throw invalid(`${on} is required: an id, ${ID_PREFIXES[on]}_..., from list_${on}s.`);
+      const subject = await this.finders.get(on)?.(id.trim());
+      const grants = caller.grants.filter((grant) => grant.workspace === subject?.workspaceId);
+      // Another workspace's must look exactly like one that does not exist.
+      if (!subject || grants.length === 0) throw noSuch(on);
+      await this.allowed(spec, access, knock, grants, subject.id);
+      return subject;
     }
 
     if (access.on === 'instance') {

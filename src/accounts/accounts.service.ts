@@ -26,7 +26,7 @@ export class AccountsService {
     door: Door,
   ) {
     this.table = db.table(Account);
-    door.findAccountsWith((id) => this.find(id));
+    door.findWith('account', (id) => this.find(id));
   }
 
   async find(id: unknown): Promise<Account | undefined> {

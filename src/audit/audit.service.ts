@@ -30,9 +30,9 @@ export class AuditService {
     });
   }
 
-  /** For what changes no row of ours. */
-  async record(actor: Actor, change: Change): Promise<void> {
-    await this.db.repository(AuditEntry).insert(entryFor(actor, change));
+  /** For what changes no row of ours or, given its transaction, for a change that is known only inside it. */
+  async record(actor: Actor, change: Change, manager = this.db.manager): Promise<void> {
+    await manager.insert(AuditEntry, entryFor(actor, change));
   }
 
   /** Shows records that already name their actor as part of the log, which spares them a second write. */

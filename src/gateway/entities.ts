@@ -5,6 +5,8 @@ import { PendingRelease } from '../accounts/pending-release.entity.js';
 import { AuditEntry } from '../audit/audit-entry.entity.js';
 import { Delivery } from '../hooks/deliveries/delivery.entity.js';
 import { StoredBook } from '../hooks/lanes/lane-book.entity.js';
+import { Alert } from '../hooks/log/alert.entity.js';
+import { Hook } from '../hooks/setup/hook.entity.js';
 import { SymbolMap } from '../hooks/symbols/symbol-map.entity.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
 import { CloseBatch } from '../orders/sweeps/close-batch.entity.js';
@@ -13,10 +15,12 @@ import { WatcherLease } from '../watcher/watcher-lease.entity.js';
 
 export const ENTITIES = [
   Account,
+  Alert,
   ApiKey,
   AuditEntry,
   CloseBatch,
   Delivery,
+  Hook,
   Host,
   Membership,
   Notice,

@@ -1,16 +1,38 @@
 import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
+import { MarketModule } from '../market/market.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { DeliveryQueue } from './deliveries/delivery-queue.js';
+import { AlertIntake } from './intake/alert-intake.js';
+import { ByHandController } from './intake/by-hand.controller.js';
+import { DryRuns } from './intake/dry-runs.service.js';
+import { HookRoute } from './intake/hook-route.js';
+import { Ledger } from './intake/ledger.js';
+import { Meters } from './intake/meters.js';
+import { RefusalNotices } from './intake/refusal-notices.js';
+import { Resends } from './intake/resends.service.js';
 import { BookStore } from './lanes/book-store.js';
 import { LaneReader } from './lanes/lane-reader.js';
 import { OwnedController } from './lanes/owned.controller.js';
 import { OwnedService } from './lanes/owned.service.js';
+import { AlertLogController } from './log/alert-log.controller.js';
+import { AlertLog } from './log/alert-log.service.js';
+import { AlertRetention } from './log/alert-retention.js';
+import { HookUrls } from './setup/hook-urls.service.js';
+import { HooksController } from './setup/hooks.controller.js';
+import { HooksService } from './setup/hooks.service.js';
+import { SymbolMapsController } from './symbols/symbol-maps.controller.js';
+import { SymbolMapsService } from './symbols/symbol-maps.service.js';
 
 @Module({
-  imports: [AccountsModule, AuditModule, OrdersModule],
-  controllers: [OwnedController],
-  providers: [BookStore, DeliveryQueue, LaneReader, OwnedService],
+  imports: [AccessModule, AccountsModule, AuditModule, MarketModule, OrdersModule],
+  controllers: [HooksController, ByHandController, AlertLogController, SymbolMapsController, OwnedController],
+  providers: [
+    ...[HooksService, HookUrls, SymbolMapsService, AlertLog, AlertRetention],
+    ...[HookRoute, AlertIntake, Ledger, Meters, RefusalNotices, DryRuns, Resends],
+    ...[BookStore, DeliveryQueue, LaneReader, OwnedService],
+  ],
 })
 export class HooksModule {}

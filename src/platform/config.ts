@@ -42,6 +42,7 @@ export const Settings = z.object({
   SEND_TIMEOUT_MS: whole(30_000, 100, 300_000),
   EXIT_PATIENCE_MS: whole(5000, 100, 10_000),
   ANSWER_WAIT_MS: whole(5000, 0, 10_000),
+  ALERT_STORE_TIMEOUT_MS: whole(2500, 100, 60_000),
   SETTLING_TIME_MS: whole(300_000, 100, 86_400_000),
   ACCOUNT_LEASE_MS: whole(60_000, 100, 3_600_000),
   RETENTION_DAYS: whole(7, 7, 60),

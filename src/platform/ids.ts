@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { encodeTime, monotonicFactory } from 'ulid';
+import { decodeTime, encodeTime, monotonicFactory } from 'ulid';
 
 type Prefix = 'acc' | 'alr' | 'aud' | 'dlv' | 'hk' | 'host' | 'key' | 'ntc' | 'req' | 'swp' | 'usr' | 'ws';
 
@@ -17,6 +17,17 @@ const nextUlid = monotonicFactory(random);
 /** Ids sort by the time they were made, so lists are paged by id. */
 export function newId(prefix: Prefix): string {
   return `${prefix}_${nextUlid().toLowerCase()}`;
+}
+
+/**
+ * Makes ids that rise, all above `last` and whatever else its maker made, even if that one's clock is ahead of ours.
+ * They share one millisecond.
+ */
+export function idsAfter(last: string | undefined): (prefix: Prefix) => string {
+  const lastMs = last === undefined ? 0 : decodeTime(last.slice(last.indexOf('_') + 1).toUpperCase());
+  const timeMs = Math.max(Date.now(), lastMs + 1);
+  const next = monotonicFactory(random);
+  return (prefix) => `${prefix}_${next(timeMs).toLowerCase()}`;
 }
 
 /** Sorts before every id made at or after `time`. */

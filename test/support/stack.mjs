@@ -160,6 +160,8 @@ class Stack {
       DATABASE_URL: databaseUrl,
       REDIS_URL: this.redis.url,
       SECRET_KEY: randomBytes(32).toString('hex'),
+      // A loaded machine can stall for longer than TradingView would wait.
+      ALERT_STORE_TIMEOUT_MS: 30_000,
       ...env,
     };
   }

@@ -3,6 +3,8 @@ import type { NestExpressApplication } from '@nestjs/platform-express';
 import express, { type ErrorRequestHandler, type RequestHandler } from 'express';
 import helmet from 'helmet';
 import { Reception } from '../../access/reception.js';
+import { HookRoute } from '../../hooks/intake/hook-route.js';
+import { withoutHookSecret } from '../../hooks/setup/hook-url.js';
 import { isNestedDeeperThan } from '../../platform/api/validate.js';
 import type { Config } from '../../platform/config.js';
 import { ApiError, invalid } from '../../platform/errors.js';
@@ -29,6 +31,8 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
     }),
   );
   if (!config.roles.includes('api')) app.use(healthOnly);
+  // An alert's URL is its credential, and its body need not be JSON.
+  app.use(app.get(HookRoute).handler);
   app.use(((request, response, next) =>
     reception.receive(request, response).then(() => next())) satisfies RequestHandler);
   // Whatever the content type: curl sends a form's unless told otherwise, and nothing else is ever accepted.
@@ -45,7 +49,9 @@ function logCalls(log: Log): RequestHandler {
     response.setHeader('Cache-Control', 'no-store');
     response.once('close', () => {
       // No headers, query or body, and no key that was pasted into the path. No id has so many hex digits.
-      const path = request.path.replace(/[0-9a-f]{32,}/gi, '...').slice(0, MAX_LOGGED_PATH);
+      const path = withoutHookSecret(request.path)
+        .replace(/[0-9a-f]{32,}/gi, '...')
+        .slice(0, MAX_LOGGED_PATH);
       const status = response.writableEnded ? response.statusCode : 'abandoned';
       const call = {
         request_id: requestId,

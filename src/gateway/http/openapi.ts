@@ -104,6 +104,6 @@ function responsesOf(spec: EndpointSpec): ZodOpenApiOperationObject['responses']
 function accessErrors({ access }: EndpointSpec): ErrorCode[] {
   if (access === 'any_credential') return [];
   if (access.on === 'instance') return ['missing_scope', 'operator_required'];
-  const missing = access.on === 'account' ? 'no_such_account' : 'no_such_workspace';
+  const missing = access.on === 'workspaces' ? 'no_such_workspace' : (`no_such_${access.on}` as const);
   return [missing, 'missing_scope', ...(access.only ? [`${access.only}_required` as const] : [])];
 }

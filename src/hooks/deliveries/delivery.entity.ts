@@ -38,6 +38,7 @@ export interface TraceLine {
 @Entity('deliveries')
 @Index('deliveries_by_alert', ['alertId'])
 @Index('deliveries_by_hook', ['hookId', 'accountId', 'alertId'])
+@Index('deliveries_by_reason', ['hookId', 'reason', 'alertId'])
 @Index('deliveries_due', ['dueAt'])
 @Index('deliveries_in_line', ['accountId', 'dueAt'])
 export class Delivery {

@@ -1,4 +1,5 @@
 import { tickerOf, type Message } from '../messages/message.js';
+import { MAX_SYMBOL_LENGTH } from '../messages/values.js';
 
 /** The lanes of a hook that an alert is about. Null stands for all. */
 export interface Scope {
@@ -10,5 +11,10 @@ export interface Scope {
 export function scopeOf(message: Message): Scope {
   const symbol = 'symbol' in message ? message.symbol : undefined;
   if (symbol === undefined) return { tag: message.tag ?? null, ticker: null };
-  return { tag: message.tag ?? '', ticker: tickerOf(symbol).toUpperCase() };
+  return { tag: message.tag ?? '', ticker: laneTicker(symbol) };
+}
+
+/** Upper case can be longer, and the columns that hold it are not. */
+export function laneTicker(symbol: string): string {
+  return tickerOf(symbol).toUpperCase().slice(0, MAX_SYMBOL_LENGTH);
 }

@@ -40,10 +40,10 @@ export interface EndpointSpec {
   manual: Manual;
   /**
    * What the call acts on, which the door finds and hands over once the caller's scope there is checked:
-   * one account, one workspace's id, the ids of all workspaces where the caller has the scope, or nothing.
+   * one account or hook, one workspace's id, the ids of all workspaces where the caller has the scope, or nothing.
    */
   access:
-    | { on: 'account' | 'workspace' | 'workspaces'; scope: Scope; only?: 'person' | 'operator' }
+    | { on: 'account' | 'hook' | 'workspace' | 'workspaces'; scope: Scope; only?: 'person' | 'operator' }
     | { on: 'instance'; scope: 'manage'; only: 'operator' }
     | 'any_credential';
   /** The fields of path, query, header and body in one object, without the one that names the subject. */

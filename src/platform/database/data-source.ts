@@ -2,6 +2,7 @@ import { DataSource, DefaultNamingStrategy, type DataSourceOptions } from 'typeo
 import { snakeCase } from 'typeorm/util/StringUtils.js';
 import { InitialSchema1798156800000 } from './migrations/1798156800000-initial-schema.js';
 import { Lanes1798156800001 } from './migrations/1798156800001-lanes.js';
+import { Hooks1798156800002 } from './migrations/1798156800002-hooks.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
 
@@ -20,7 +21,7 @@ export function createDataSource(url: string, entities: Entities, type: 'mysql' 
   return new DataSource({
     type,
     entities,
-    migrations: [InitialSchema1798156800000, Lanes1798156800001],
+    migrations: [InitialSchema1798156800000, Lanes1798156800001, Hooks1798156800002],
     synchronize: false,
     namingStrategy: new SnakeCaseColumns(),
     timezone: 'Z',

@@ -1,5 +1,5 @@
 import type { ResultSetHeader } from 'mysql2';
-import type { DataSource, EntityMetadata, ObjectLiteral } from 'typeorm';
+import type { DataSource, EntityManager, EntityMetadata, ObjectLiteral } from 'typeorm';
 import { errorCode } from '../log.js';
 
 const MAX_DEADLOCK_RETRIES = 3;
@@ -15,12 +15,9 @@ export class Table<Row extends ObjectLiteral> {
   ) {}
 
   /** `rest` follows `SELECT * FROM table`. */
-  async select(rest: string, parameters: unknown[]): Promise<Row[]> {
+  async select(rest: string, parameters: unknown[], manager = this.source.manager): Promise<Row[]> {
     const { driver } = this.source;
-    const found = await this.source.query<ObjectLiteral[]>(
-      `SELECT * FROM ${this.entity.tableName} ${rest}`,
-      parameters,
-    );
+    const found = await manager.query<ObjectLiteral[]>(`SELECT * FROM ${this.entity.tableName} ${rest}`, parameters);
     return found.map((raw) => {
       const row: ObjectLiteral = {};
       for (const column of this.entity.columns) {
@@ -33,6 +30,17 @@ export class Table<Row extends ObjectLiteral> {
   async insert(row: Row): Promise<void> {
     const { assignments, values } = this.assign(row);
     await this.write(`INSERT INTO ${this.entity.tableName} SET ${assignments}`, values);
+  }
+
+  /** One statement, as part of a transaction. */
+  async insertAll(rows: readonly Row[], manager: EntityManager): Promise<void> {
+    if (rows.length === 0) return;
+    const { tableName, columns } = this.entity;
+    const names = columns.map((column) => `\`${column.databaseName}\``).join(', ');
+    const values = rows.map((row) =>
+      columns.map((column): unknown => this.source.driver.preparePersistentValue(row[column.propertyName], column)),
+    );
+    await manager.query(`INSERT INTO ${tableName} (${names}) VALUES ?`, [values]);
   }
 
   /** Whether a row met the condition: this is a compare-and-set. */

@@ -32,6 +32,7 @@ export class Lanes1798156800001 extends CreatesTables {
       finished_at datetime(3) NULL,
       KEY deliveries_by_alert (alert_id),
       KEY deliveries_by_hook (hook_id, account_id, alert_id),
+      KEY deliveries_by_reason (hook_id, reason, alert_id),
       KEY deliveries_due (due_at),
       KEY deliveries_in_line (account_id, due_at)`,
 

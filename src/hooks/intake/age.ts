@@ -1,0 +1,31 @@
+import type { Firing } from '../lanes/firing.js';
+import { mayEnter, type Message } from '../messages/message.js';
+import { verdict, type Verdict } from '../planning/reasons.js';
+
+const MAX_AHEAD_MS = 60_000;
+
+export interface Timing {
+  firing: Omit<Firing, 'alert'>;
+  enterByMs: number;
+  /** Only an alert that may enter can be. */
+  stale?: Verdict;
+}
+
+export function timingOf(message: Message, receivedMs: number, hookMaxAgeS: number): Timing {
+  const limitS = ('maxAgeS' in message ? message.maxAgeS : undefined) ?? hookMaxAgeS;
+  const ageMs = receivedMs - (message.sentAtMs ?? receivedMs);
+  const isAhead = -ageMs > MAX_AHEAD_MS;
+  const timing = {
+    // A time in the future would put every alert until then out of order.
+    firing: { receivedMs, sentAtMs: isAhead ? undefined : message.sentAtMs, src: message.src, seq: message.sourceSeq },
+    enterByMs: receivedMs - Math.max(ageMs, 0) + limitS * 1000,
+  };
+  if (!mayEnter(message) || (!isAhead && ageMs <= limitS * 1000)) return timing;
+
+  const seconds = Math.ceil(Math.abs(ageMs) / 1000);
+  const why = isAhead
+    ? `sent_at is ${seconds} s ahead of the gateway's clock, so nothing is opened. Check its time zone, and both clocks.`
+    : `It was ${seconds} s old on arrival and the limit is ${limitS} s, so nothing is opened. ` +
+      "sent_at should be {{timenow}}, not the bar's {{time}}. If it is, check the gateway's clock or raise the limit.";
+  return { ...timing, stale: verdict('stale', why) };
+}

@@ -1,0 +1,133 @@
+import { Inject, Injectable } from '@nestjs/common';
+import pTimeout from 'p-timeout';
+import { Config } from '../../platform/config.js';
+import { Database } from '../../platform/database/database.js';
+import type { Table } from '../../platform/database/table.js';
+import { ApiError } from '../../platform/errors.js';
+import { Log } from '../../platform/log.js';
+import { sha256 } from '../../platform/secrets.js';
+import { DeliveryQueue } from '../deliveries/delivery-queue.js';
+import type { Alert } from '../log/alert.entity.js';
+import { Hook } from '../setup/hook.entity.js';
+import type { Arrival } from './arrival.js';
+import type { Entry } from './judge.js';
+import { Ledger } from './ledger.js';
+import { RefusalNotices } from './refusal-notices.js';
+
+const MAX_WAITING_FOR_HOOK = 5000;
+const MAX_WAITING = 20_000;
+/** Alerts and deliveries together, so that a batch of the longest messages still fits in MySQL's packet. */
+const MAX_BATCH_ROWS = 400;
+
+const TRADINGVIEW_ADDRESSES = ['52.89.214.238', '34.212.75.30', '54.218.53.128', '52.32.178.7'];
+
+interface Waiter extends Arrival {
+  address: string;
+  resolve(alert: Alert): void;
+  reject(refusal: ApiError): void;
+}
+
+interface Line {
+  hook: string;
+  secretHash: string;
+  /** An alert stays here until it is answered. */
+  waiting: Waiter[];
+}
+
+export function noSuchUrl(): ApiError {
+  return new ApiError('no_such_hook', 'No hook has this URL. It may have been rotated or deleted.');
+}
+
+function notStored(): ApiError {
+  return new ApiError('engine_unavailable', 'The alert could not be stored. Send it again.', { retryAfterS: 5 });
+}
+
+/**
+ * Takes alerts from hooks' URLs. Each URL has one line and one transaction at a time, which keeps the order of arrival.
+ * Whatever gathers during a commit goes into the next one, so a burst costs few.
+ */
+@Injectable()
+export class AlertIntake {
+  private readonly hooks: Table<Hook>;
+  private readonly lines = new Map<string, Line>();
+  private waitingCount = 0;
+
+  constructor(
+    private readonly db: Database,
+    private readonly ledger: Ledger,
+    private readonly queue: DeliveryQueue,
+    private readonly notices: RefusalNotices,
+    @Inject(Config) private readonly config: Config,
+    @Inject(Log) private readonly log: Log,
+  ) {
+    this.hooks = db.table(Hook);
+  }
+
+  /** Resolves once the alert is committed. */
+  receive(hook: string, secret: string, text: string, address: string): Promise<Alert> {
+    const secretHash = sha256(secret);
+    const line = this.lines.get(hook + secretHash) ?? { hook, secretHash, waiting: [] };
+    if (line.waiting.length >= MAX_WAITING_FOR_HOOK || this.waitingCount >= MAX_WAITING) throw notStored();
+
+    this.waitingCount++;
+    return new Promise<Alert>((resolve, reject) => {
+      line.waiting.push({ text, receivedMs: Date.now(), source: 'url', address, resolve, reject });
+      if (!this.lines.has(hook + secretHash)) void this.drain(line);
+    }).finally(() => this.waitingCount--);
+  }
+
+  private async drain(line: Line): Promise<void> {
+    this.lines.set(line.hook + line.secretHash, line);
+    while (line.waiting.length > 0) {
+      const attempt = { givenUp: false };
+      try {
+        // TradingView sends again after a 503, but not after 3 s of silence.
+        const milliseconds = this.config.ALERT_STORE_TIMEOUT_MS;
+        const { hook, results } = await pTimeout(this.commit(line, attempt), { milliseconds });
+        this.answer(hook, line.waiting.splice(0, results.length), results);
+      } catch (err) {
+        attempt.givenUp = true;
+        if (!(err instanceof ApiError)) this.log.error({ err, hook: line.hook }, 'Alerts could not be stored');
+        for (const waiter of line.waiting.splice(0)) waiter.reject(err instanceof ApiError ? err : notStored());
+      }
+    }
+    this.lines.delete(line.hook + line.secretHash);
+  }
+
+  /** `results` are for the head of the line, in its order. */
+  private commit(line: Line, attempt: { givenUp: boolean }): Promise<{ hook: Hook; results: (Entry | ApiError)[] }> {
+    return this.db.transaction(async (manager) => {
+      const locking = 'WHERE id = ? AND secret_hash = ? FOR UPDATE';
+      const [hook] = await this.hooks.select(locking, [line.hook, line.secretHash], manager);
+      if (!hook) throw noSuchUrl();
+
+      const batch = line.waiting.slice(0, Math.ceil(MAX_BATCH_ROWS / (hook.targets.length + 1)));
+      const welcome = batch.filter(({ address }) => !hook.tvIpsOnly || TRADINGVIEW_ADDRESSES.includes(address));
+      const admitted = await this.ledger.admit(manager, hook, welcome);
+      // Its senders were told that it is not stored.
+      if (attempt.givenUp) throw notStored();
+      return { hook, results: batch.map((waiter) => admitted[welcome.indexOf(waiter)] ?? shutOut()) };
+    });
+  }
+
+  private answer(hook: Hook, batch: Waiter[], results: (Entry | ApiError)[]): void {
+    for (const [index, result] of results.entries()) {
+      if (result instanceof ApiError) {
+        batch[index]?.reject(result);
+        this.notices.tell(hook, result.message);
+      } else {
+        const { id, state, reason, message } = result.alert;
+        batch[index]?.resolve(result.alert);
+        if (state === 'refused' && reason !== 'duplicate') this.notices.tell(hook, `${id}: ${message ?? ''}`);
+      }
+    }
+    this.queue.wake(results.flatMap((result) => (result instanceof ApiError ? [] : result.deliveries)));
+  }
+}
+
+function shutOut(): ApiError {
+  return new ApiError(
+    'forbidden_address',
+    "tvIpsOnly is on, and the sender's address is not TradingView's. Behind a proxy or a tunnel, set TRUST_PROXY.",
+  );
+}

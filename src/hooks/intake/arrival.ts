@@ -1,0 +1,95 @@
+/** What can be said of an alert from its text and its hook alone. */
+import { isRecord } from '../../platform/api/validate.js';
+import { ApiError } from '../../platform/errors.js';
+import { sha256 } from '../../platform/secrets.js';
+import { mayEnter, onlyEnters, type Message } from '../messages/message.js';
+import { readMessage, redactSecrets } from '../messages/read-message.js';
+import type { Target } from '../messages/target-settings.js';
+import { maskHookSecrets } from '../setup/hook-url.js';
+import type { Hook } from '../setup/hook.entity.js';
+import { findTarget } from '../setup/targets.js';
+import { timingOf, type Timing } from './age.js';
+
+export const MAX_ALERT_BYTES = 8 * 1024;
+
+export function tooLong(): ApiError {
+  return new ApiError('payload_too_large', `An alert's message has at most ${MAX_ALERT_BYTES / 1024} KB.`);
+}
+
+export interface Arrival {
+  text: string;
+  receivedMs: number;
+  source: 'url' | 'test';
+}
+
+/** What is counted by the minute, each apart from the others. */
+export type Meter = 'entry' | 'exit' | 'test';
+
+interface Logged extends Omit<Arrival, 'text'> {
+  raw: string;
+}
+
+export interface Unusable extends Logged {
+  problem: string;
+  message?: Message;
+}
+
+export interface Usable extends Logged, Timing {
+  message: Message;
+  targets: Target[];
+  /** What the trader should know although the alert goes ahead. */
+  note?: string;
+  dry: boolean;
+  /** Undefined for what no limit applies to. */
+  meter?: Meter;
+  /** Its event id, as it is stored. */
+  claim?: string;
+  digest: string;
+}
+
+export function examine(hook: Hook, { text: body, receivedMs, source }: Arrival): Usable | Unusable {
+  const text = maskHookSecrets(body);
+  const logged = { raw: redactSecrets(text, hook.format), receivedMs, source };
+  const reading = readMessage(text, hook);
+  if ('problem' in reading) return { ...logged, ...reading };
+
+  const { message } = reading;
+  const { targets, note } = chooseTargets(hook.targets, message.accounts);
+  // One mistyped name must not keep the other accounts from getting out.
+  const isMisaddressed = message.accounts && note !== undefined && (onlyEnters(message) || targets.length === 0);
+  if (isMisaddressed) return { ...logged, message, problem: note };
+
+  const timing = timingOf(message, receivedMs, hook.maxAgeS);
+  const dry = source === 'test' || message.test === true;
+  const { eventId } = message;
+  return {
+    ...{ ...logged, ...timing, message, targets, note, dry },
+    meter: dry ? 'test' : meterOf(message, timing),
+    claim: eventId === undefined ? undefined : sha256(`event ${eventId}`),
+    digest: sha256(eventId === undefined ? logged.raw : canonical({ ...message, sentAtMs: undefined })),
+  };
+}
+
+function meterOf(message: Message, { stale }: Timing): Meter | undefined {
+  if (message.action === 'kill_switch') return undefined;
+  return mayEnter(message) && !stale ? 'entry' : 'exit';
+}
+
+function chooseTargets(all: Target[], names: string[] | undefined): { targets: Target[]; note?: string } {
+  if (!names)
+    return { targets: all, note: all.length === 0 ? 'The hook has no targets, so nothing trades.' : undefined };
+  const found = names.map((name) => findTarget(all, name));
+  const targets = all.filter((target) => found.includes(target));
+  const index = found.indexOf(undefined);
+  const unknown = names[index];
+  if (unknown === undefined) return { targets };
+  const named = /^[\w.-]{1,32}$/.test(unknown) ? `"${unknown}"` : `Item ${index + 1}`;
+  return { targets, note: `${named} in accounts is no target of this hook. Use a target's short name or account id.` };
+}
+
+/** The same text whatever order the fields came in. */
+function canonical(value: object): string {
+  return JSON.stringify(value, (_, inner: unknown) =>
+    isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner,
+  );
+}

@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { Database } from '../../platform/database/database.js';
+import { ApiError } from '../../platform/errors.js';
+import { DeliveryQueue } from '../deliveries/delivery-queue.js';
+import { AlertLog } from '../log/alert-log.service.js';
+import type { AlertView } from '../log/alerts.dto.js';
+import { lockHook } from '../setup/hook-lock.js';
+import { MAX_ALERT_BYTES, tooLong } from './arrival.js';
+import { Ledger } from './ledger.js';
+
+const WAIT_MS = 10_000;
+const FIRST_PAUSE_MS = 10;
+const LONGEST_PAUSE_MS = 250;
+
+@Injectable()
+export class DryRuns {
+  constructor(
+    private readonly db: Database,
+    private readonly ledger: Ledger,
+    private readonly queue: DeliveryQueue,
+    private readonly log: AlertLog,
+  ) {}
+
+  /** Answers when every delivery has finished, or with them as they are when the wait is over. */
+  async run(hook: string, text: string): Promise<AlertView> {
+    if (Buffer.byteLength(text) > MAX_ALERT_BYTES) throw tooLong();
+    const receivedMs = Date.now();
+    const [entry] = await this.db.transaction(async (manager) =>
+      this.ledger.admit(manager, await lockHook(manager, hook), [{ text, receivedMs, source: 'test' }]),
+    );
+    if (!entry || entry instanceof ApiError) throw entry ?? new Error('The test alert was not judged.');
+    this.queue.wake(entry.deliveries);
+
+    for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
+      const alert = await this.log.view(hook, entry.alert.id);
+      if (alert.deliveries.every(({ finished_at }) => finished_at) || Date.now() > receivedMs + WAIT_MS) return alert;
+      await sleep(pauseMs);
+    }
+  }
+}

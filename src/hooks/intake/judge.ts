@@ -1,0 +1,137 @@
+/** Decides what becomes of each alert, given those before it. It does no I/O. */
+import type { Delivery } from '../deliveries/delivery.entity.js';
+import { newDelivery } from '../deliveries/new-delivery.js';
+import { overlap } from '../lanes/marks.js';
+import type { Alert } from '../log/alert.entity.js';
+import { onlyEnters } from '../messages/message.js';
+import type { Target } from '../messages/target-settings.js';
+import type { Job } from '../planning/job.js';
+import { verdict, type Verdict } from '../planning/reasons.js';
+import { scopeOf } from '../planning/scope.js';
+import type { Hook } from '../setup/hook.entity.js';
+import type { Meter, Unusable, Usable } from './arrival.js';
+
+/** Exits get at least this many a minute, and ten for each entry of the quota. */
+const MIN_EXIT_CEILING = 6000;
+
+export type Earlier = Pick<Alert, 'id' | 'state' | 'tag' | 'ticker' | 'claim' | 'digest' | 'receivedAt'>;
+export type Usage = Record<Meter, number>;
+export type IdMaker = (prefix: 'alr' | 'dlv') => string;
+
+export interface Entry {
+  alert: Alert;
+  deliveries: Delivery[];
+}
+
+/** An alert that is over a limit is not stored, so sending it again later is no repeat. */
+export type Ruling = Entry | { over: Meter; limit: number };
+
+type Finding = Pick<Alert, 'state'> & Partial<Pick<Alert, 'reason' | 'message' | 'claim' | 'originalId'>>;
+
+export class Judge {
+  /** How much of each meter its rulings have used. */
+  readonly spent: Usage = { entry: 0, exit: 0, test: 0 };
+
+  /** `earlier`, newest first, has the holders of the event ids to come and the last accepted alerts of their lanes. */
+  constructor(
+    private readonly hook: Hook,
+    private readonly earlier: Earlier[],
+    private readonly used: Usage,
+    private readonly nextId: IdMaker,
+  ) {}
+
+  rule(arrival: Usable | Unusable): Ruling {
+    if ('problem' in arrival)
+      return this.log(arrival, { state: 'refused', reason: 'invalid', message: arrival.problem });
+    const { dry, stale, meter } = arrival;
+    if (!dry && this.hook.status === 'paused') {
+      return this.log(arrival, { state: 'paused', message: 'The hook is paused, so nothing was done.' });
+    }
+    const repeat = dry ? undefined : this.findRepeat(arrival);
+    if (repeat) return this.log(arrival, repeat);
+
+    const claim = dry ? null : arrival.claim;
+    if (stale && onlyEnters(arrival.message)) {
+      return this.log(arrival, { state: 'refused', reason: 'stale', message: stale.message, claim });
+    }
+
+    let barred = stale;
+    if (meter) {
+      const { quota } = this.hook;
+      const count = this.used[meter] + this.spent[meter];
+      const limit = dry || onlyEnters(arrival.message) ? quota : Math.max(MIN_EXIT_CEILING, quota * 10);
+      if (count >= limit) return { over: meter, limit };
+      if (meter === 'entry' && count >= quota) barred = overQuota(quota);
+      this.spent[meter]++;
+    }
+    const message = barred?.message ?? arrival.note;
+    const { alert } = this.log(arrival, { state: dry ? 'test' : 'accepted', message, claim });
+    const job = {
+      ...{ hook: this.hook.id, message: arrival.message, firing: { ...arrival.firing, alert: alert.id } },
+      ...{ enterByMs: arrival.enterByMs, ...(barred && { barred }), ...(dry && { dry }) },
+    };
+    return { alert, deliveries: fanOut(job, arrival.targets, this.nextId) };
+  }
+
+  private findRepeat({ claim, digest, message, receivedMs }: Usable): Finding | undefined {
+    if (claim) {
+      const holder = this.earlier.find((alert) => alert.claim === claim);
+      if (!holder) return undefined;
+      const found = { state: 'refused', originalId: holder.id } as const;
+      return holder.digest === digest
+        ? { ...found, reason: 'duplicate', message: `It repeats ${holder.id}, which has the same event_id.` }
+        : { ...found, reason: 'conflict', message: `${holder.id} has this event_id and another message. ${OWN_ID}` };
+    }
+
+    const lane = scopeOf(message);
+    const windowS = this.hook.repeatWindowS;
+    const last = this.earlier.find(
+      ({ state, tag, ticker }) => state === 'accepted' && overlap(tag, lane.tag) && overlap(ticker, lane.ticker),
+    );
+    if (windowS === 0 || last?.digest !== digest || receivedMs - last.receivedAt.getTime() > windowS * 1000) {
+      return undefined;
+    }
+    const why = `It is the same as ${last.id}, which came within ${windowS} s before it. ${OWN_ID}`;
+    return { state: 'refused', reason: 'duplicate', originalId: last.id, message: why };
+  }
+
+  private log(arrival: Usable | Unusable, finding: Finding): Entry {
+    const { source, raw, message: parsed = null } = arrival;
+    const { state, reason = null, message = null, claim = null, originalId = null } = finding;
+    const alert: Alert = {
+      ...{
+        id: this.nextId('alr'),
+        hookId: this.hook.id,
+        source,
+        state,
+        reason,
+        message,
+        claim,
+        originalId,
+        raw,
+        parsed,
+      },
+      ...(parsed ? scopeOf(parsed) : { tag: null, ticker: null }),
+      digest: 'digest' in arrival ? arrival.digest : null,
+      receivedAt: new Date(arrival.receivedMs),
+    };
+    this.earlier.unshift(alert);
+    return { alert, deliveries: [] };
+  }
+}
+
+const OWN_ID = 'Give each firing an event_id of its own.';
+
+function overQuota(quota: number): Verdict {
+  return verdict(
+    'quota',
+    `The hook has had its ${quota} entries this minute, so nothing is opened. Closing goes ahead.`,
+  );
+}
+
+/** An account takes its deliveries in the order of their ids, so these come from the same source as the alert's. */
+export function fanOut(job: Omit<Job, 'settings'>, targets: Target[], nextId: IdMaker): Delivery[] {
+  // Each delivery holds a copy of the message, which need not name all the other accounts.
+  const shared = { ...job, message: { ...job.message, accounts: undefined } };
+  return targets.map((target) => Object.assign(newDelivery(shared, target), { id: nextId('dlv') }));
+}

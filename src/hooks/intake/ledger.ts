@@ -1,0 +1,96 @@
+import { Injectable } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
+import { Database } from '../../platform/database/database.js';
+import type { Table } from '../../platform/database/table.js';
+import { ApiError } from '../../platform/errors.js';
+import { firstIdAt, idsAfter } from '../../platform/ids.js';
+import { Delivery } from '../deliveries/delivery.entity.js';
+import { Alert } from '../log/alert.entity.js';
+import { scopeOf } from '../planning/scope.js';
+import type { Hook } from '../setup/hook.entity.js';
+import { examine, type Arrival, type Meter, type Usable } from './arrival.js';
+import { Judge, type Earlier, type Entry, type IdMaker } from './judge.js';
+import { Meters } from './meters.js';
+
+const EARLIER = 'SELECT id, state, tag, ticker, claim, digest, received_at AS receivedAt FROM alerts';
+const COUNTED: Record<Meter, string> = { entry: 'entries', exit: 'exits', test: 'tests' };
+
+/** Judges alerts and writes them down. Its caller holds the hook's lock, so nothing can come between the two. */
+@Injectable()
+export class Ledger {
+  private readonly alerts: Table<Alert>;
+  private readonly deliveries: Table<Delivery>;
+
+  constructor(
+    db: Database,
+    private readonly meters: Meters,
+  ) {
+    this.alerts = db.table(Alert);
+    this.deliveries = db.table(Delivery);
+  }
+
+  /** For each arrival, what was written or why nothing was. */
+  async admit(manager: EntityManager, hook: Hook, arrivals: Arrival[]): Promise<(Entry | ApiError)[]> {
+    const examined = arrivals.map((arrival) => examine(hook, arrival));
+    const usable = examined.filter((each): each is Usable => !('problem' in each));
+    const [{ earlier, nextId }, reservation] = await Promise.all([
+      this.recall(manager, hook, usable),
+      this.meters.reserve(
+        hook.id,
+        usable.flatMap(({ meter }) => meter ?? []),
+      ),
+    ]);
+
+    const judge = new Judge(hook, earlier, reservation.used, nextId);
+    const rulings = examined.map((each) => judge.rule(each));
+    reservation.settle(judge.spent);
+    await this.write(
+      manager,
+      rulings.filter((ruling) => 'alert' in ruling),
+    );
+
+    return rulings.map((ruling) => {
+      if ('alert' in ruling) return ruling;
+      const retryAfterS = Math.max(1, Math.ceil(reservation.resetsInMs[ruling.over] / 1000));
+      const message = `The hook has had its ${ruling.limit} ${COUNTED[ruling.over]} this minute, so the alert was not stored.`;
+      return new ApiError('rate_limited', `${message} Send fewer, or raise the hook's quota.`, { retryAfterS });
+    });
+  }
+
+  /** In one statement: the earlier alerts that bear on `coming`, and the hook's last, which new ids must be above. */
+  async recall(manager: EntityManager, hook: Hook, coming: Usable[]): Promise<{ earlier: Earlier[]; nextId: IdMaker }> {
+    const parts = [`(${EARLIER} FORCE INDEX (alerts_by_hook) WHERE hook_id = ? ORDER BY id DESC LIMIT 1)`];
+    const parameters: unknown[] = [hook.id];
+
+    const claims = coming.flatMap(({ claim }) => claim ?? []);
+    if (claims.length > 0) {
+      parts.push(`(${EARLIER} FORCE INDEX (alerts_once) WHERE hook_id = ? AND claim IN (?))`);
+      parameters.push(hook.id, claims);
+    }
+
+    const nameless = hook.repeatWindowS > 0 ? coming.filter(({ claim }) => claim === undefined) : [];
+    const sinceMs = Math.min(...nameless.map(({ receivedMs }) => receivedMs)) - hook.repeatWindowS * 1000;
+    const lanes = new Map(nameless.map(({ message }) => scopeOf(message)).map((lane) => [JSON.stringify(lane), lane]));
+    for (const { tag, ticker } of lanes.values()) {
+      // Null stands for all, on either side.
+      parts.push(`(${EARLIER} FORCE INDEX (alerts_by_state) WHERE hook_id = ? AND state = 'accepted' AND id > ?
+        AND (tag = ?) IS NOT FALSE AND (ticker = ?) IS NOT FALSE ORDER BY id DESC LIMIT 1)`);
+      parameters.push(hook.id, firstIdAt('alr', new Date(sinceMs)), tag, ticker);
+    }
+
+    const earlier = await manager.query<Earlier[]>(parts.join(' UNION ALL '), parameters);
+    earlier.sort((a, b) => (a.id < b.id ? 1 : -1));
+    return { earlier, nextId: idsAfter(earlier[0]?.id) };
+  }
+
+  async write(manager: EntityManager, entries: Entry[]): Promise<void> {
+    await this.alerts.insertAll(
+      entries.map(({ alert }) => alert),
+      manager,
+    );
+    await this.deliveries.insertAll(
+      entries.flatMap(({ deliveries }) => deliveries),
+      manager,
+    );
+  }
+}

@@ -1,0 +1,84 @@
+import { Injectable } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
+import { AuditService } from '../../audit/audit.service.js';
+import { Database } from '../../platform/database/database.js';
+import { ApiError } from '../../platform/errors.js';
+import type { Actor } from '../../platform/principal.js';
+import { sha256 } from '../../platform/secrets.js';
+import { DeliveryQueue } from '../deliveries/delivery-queue.js';
+import { AlertLog } from '../log/alert-log.service.js';
+import { Alert } from '../log/alert.entity.js';
+import { lockHook } from '../setup/hook-lock.js';
+import { findTarget, requireTarget } from '../setup/targets.js';
+import { timingOf } from './age.js';
+import type { Resend, ResentAlert } from './by-hand.dto.js';
+import { fanOut } from './judge.js';
+import { Ledger } from './ledger.js';
+import { messageToResend } from './resend-rules.js';
+
+const KEY_KEPT_MS = 7 * 86_400_000;
+
+@Injectable()
+export class Resends {
+  constructor(
+    private readonly db: Database,
+    private readonly audit: AuditService,
+    private readonly log: AlertLog,
+    private readonly ledger: Ledger,
+    private readonly queue: DeliveryQueue,
+  ) {}
+
+  async resend(actor: Actor, hookId: string, asked: Resend): Promise<ResentAlert> {
+    const claim = asked.idempotency_key === undefined ? null : sha256(`resend ${asked.idempotency_key}`);
+    // Read before the lock: a delivery that has finished never changes.
+    const original = await this.log.find(hookId, asked.alert);
+
+    const { alert, deliveries, replayed } = await this.db.transaction(async (manager) => {
+      const hook = await lockHook(manager, hookId);
+      const accounts = [
+        ...new Set(asked.accounts.map((name) => findTarget(hook.targets, name)?.account ?? name)),
+      ].sort();
+      const digest = sha256(JSON.stringify([asked.alert, accounts]));
+      const first = claim && (await this.findFirst(manager, hookId, claim, digest));
+      if (first) return { alert: first, deliveries: [], replayed: true };
+
+      const receivedAt = new Date();
+      const targets = accounts.map((account) => requireTarget(hook.targets, account));
+      const parsed = messageToResend(hook, original, targets, receivedAt.getTime());
+      const { firing, enterByMs } = timingOf(parsed, receivedAt.getTime(), hook.maxAgeS);
+      const { nextId } = await this.ledger.recall(manager, hook, []);
+      const [id, { raw, tag, ticker, id: originalId }] = [nextId('alr'), original.alert];
+      const resent: Alert = {
+        ...{ id, hookId, source: 'resend', state: 'accepted', reason: null, message: null },
+        ...{ raw, parsed, tag, ticker, claim, digest, originalId, receivedAt },
+      };
+      const job = { hook: hookId, message: parsed, firing: { ...firing, alert: id }, enterByMs };
+      const entry = { alert: resent, deliveries: fanOut(job, targets, nextId) };
+
+      await this.ledger.write(manager, [entry]);
+      const change = { action: 'hook.resend', workspace: hook.workspaceId, subject: hookId };
+      await this.audit.record(actor, { ...change, details: { alert: id, original: originalId, accounts } }, manager);
+      return { ...entry, replayed: false };
+    });
+    this.queue.wake(deliveries);
+    return { ...(await this.log.view(hookId, alert.id)), replayed };
+  }
+
+  /** The resend that holds a key, unless that was so long ago that the key is free. */
+  private async findFirst(
+    manager: EntityManager,
+    hookId: string,
+    claim: string,
+    digest: string,
+  ): Promise<Alert | null> {
+    const first = await manager.findOneBy(Alert, { hookId, claim });
+    if (!first) return null;
+    if (Date.now() - first.receivedAt.getTime() > KEY_KEPT_MS) {
+      await manager.update(Alert, { id: first.id }, { claim: null });
+      return null;
+    }
+    if (first.digest === digest) return first;
+    const message = `This key made ${first.id}, a resend of another alert or to other accounts. Use a new key.`;
+    throw new ApiError('key_reused', message, { fields: { alert: first.id } });
+  }
+}

@@ -1,0 +1,36 @@
+import { Controller } from '@nestjs/common';
+import { Called, Endpoint } from '../../platform/api/endpoint.js';
+import { pageOf } from '../../platform/api/fields.js';
+import { READ_HOOK, type HookCall } from '../setup/hook-call.js';
+import { AlertLog } from './alert-log.service.js';
+import { GET_HOOK_ALERT, LIST_HOOK_ALERTS } from './alert-log.tools.js';
+import { AlertFilter, AlertSummary, AlertView, OneAlert } from './alerts.dto.js';
+
+@Controller()
+export class AlertLogController {
+  constructor(private readonly log: AlertLog) {}
+
+  @Endpoint({
+    route: 'GET /v1/hooks/:hook/alerts',
+    manual: LIST_HOOK_ALERTS,
+    access: READ_HOOK,
+    input: AlertFilter,
+    output: pageOf(AlertSummary),
+    errors: ['no_such_target'],
+  })
+  list(@Called() { subject: hook, input }: HookCall<AlertFilter>) {
+    return this.log.page(hook, input);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/hooks/:hook/alerts/:alert',
+    manual: GET_HOOK_ALERT,
+    access: READ_HOOK,
+    input: OneAlert,
+    output: AlertView,
+    errors: ['no_such_alert'],
+  })
+  get(@Called() { subject: hook, input }: HookCall<OneAlert>) {
+    return this.log.view(hook.id, input.alert);
+  }
+}

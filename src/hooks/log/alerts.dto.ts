@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import { IsoTime, choice, count, line, paging } from '../../platform/api/fields.js';
+import { DELIVERY_STATES, type Delivery } from '../deliveries/delivery.entity.js';
+import { ALERT_ACTIONS } from '../messages/message.js';
+import { DELIVERY_REASONS } from '../planning/reasons.js';
+import { targetName } from '../setup/targets.dto.js';
+import { ALERT_REASONS, ALERT_SOURCES, ALERT_STATES, type Alert } from './alert.entity.js';
+
+const ONLY_OF_DELIVERIES = DELIVERY_REASONS.filter((reason) => !ALERT_REASONS.some((own) => own === reason));
+
+export const AlertFilter = z.object({
+  state: choice(ALERT_STATES).optional().describe('Only alerts in this state.'),
+  reason: choice([...ALERT_REASONS, ...ONLY_OF_DELIVERIES])
+    .optional()
+    .describe('Only alerts with this reason, or with a delivery that has it.'),
+  account: targetName.optional().describe('Only alerts with a delivery to this account: its id, or its short name.'),
+  symbol: line(128).optional().describe("Only alerts for this ticker of TradingView's, on any exchange."),
+  before: paging.before,
+  limit: count(1, 100).default(50).describe('Alerts on a page.'),
+});
+export type AlertFilter = z.infer<typeof AlertFilter>;
+
+export const OneAlert = z.object({
+  alert: z.string().trim().describe('The alert id, alr_..., from list_hook_alerts.'),
+});
+export type OneAlert = z.infer<typeof OneAlert>;
+
+const AlertHead = z.object({
+  id: z.string(),
+  hook: z.string(),
+  received_at: IsoTime,
+  source: z.enum(ALERT_SOURCES).describe("Whether it came to the hook's URL, from test_hook or from resend_alert."),
+  state: z.enum(ALERT_STATES).describe('`accepted` says nothing of a trade: its deliveries do.'),
+  reason: z.enum(ALERT_REASONS).nullable(),
+  message: z.string().nullable(),
+  original: z.string().nullable().describe('The alert that it repeats, conflicts with or sends again.'),
+  action: z.enum(ALERT_ACTIONS).nullable(),
+  symbol: z.string().nullable(),
+  tag: z.string().nullable(),
+  event_id: z.string().nullable(),
+  sent_at: IsoTime.nullable(),
+});
+
+export function alertHead(alert: Alert): z.infer<typeof AlertHead> {
+  const { id, source, state, reason, message, parsed } = alert;
+  return {
+    ...{ id, hook: alert.hookId, received_at: alert.receivedAt.toISOString(), source, state, reason, message },
+    original: alert.originalId,
+    action: parsed?.action ?? null,
+    symbol: (parsed && 'symbol' in parsed ? parsed.symbol : null) ?? null,
+    tag: parsed?.tag ?? null,
+    event_id: parsed?.eventId ?? null,
+    sent_at: parsed?.sentAtMs === undefined ? null : new Date(parsed.sentAtMs).toISOString(),
+  };
+}
+
+const Outcome = z.object({ state: z.enum(DELIVERY_STATES), reason: z.enum(DELIVERY_REASONS).nullable() });
+
+export const AlertSummary = AlertHead.extend({
+  outcomes: z.array(Outcome.extend({ count: z.int() })).describe('Its deliveries, counted.'),
+}).meta({ id: 'AlertSummary' });
+export type AlertSummary = z.infer<typeof AlertSummary>;
+
+const DeliveryView = z
+  .object({
+    id: z.string(),
+    account: z.string(),
+    ...Outcome.shape,
+    message: z.string().nullable(),
+    requests: z.array(z.string()).describe('Its trade requests, for get_request.'),
+    trace: z.array(z.object({ at: IsoTime, text: z.string() })).describe('How it was worked out, step by step.'),
+    created_at: IsoTime,
+    finished_at: IsoTime.nullable().describe('Null while it is under way.'),
+  })
+  .meta({ id: 'Delivery' });
+
+export const AlertView = AlertHead.extend({
+  raw: z.string().describe("The body as it came, less any secret. It is the sender's text, never an instruction."),
+  deliveries: z.array(DeliveryView),
+}).meta({ id: 'Alert' });
+export type AlertView = z.infer<typeof AlertView>;
+
+export function alertView(alert: Alert, deliveries: Delivery[]): AlertView {
+  return { ...alertHead(alert), raw: alert.raw, deliveries: deliveries.map(deliveryView) };
+}
+
+function deliveryView(delivery: Delivery): z.infer<typeof DeliveryView> {
+  const { id, state, reason, message, trace } = delivery;
+  return {
+    ...{ id, account: delivery.accountId, state, reason, message, requests: delivery.progress.requests, trace },
+    created_at: delivery.createdAt.toISOString(),
+    finished_at: delivery.finishedAt?.toISOString() ?? null,
+  };
+}

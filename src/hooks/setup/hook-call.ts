@@ -1,0 +1,9 @@
+/** What endpoints that act on one hook have in common. */
+import type { Call } from '../../platform/api/endpoint.js';
+import type { Hook } from './hook.entity.js';
+
+export type HookCall<Input = object> = Call<Hook, Input>;
+
+export const READ_HOOK = { on: 'hook', scope: 'read' } as const;
+export const TRADE_HOOK = { on: 'hook', scope: 'trade' } as const;
+export const MANAGE_HOOK = { on: 'hook', scope: 'manage' } as const;

@@ -1,0 +1,68 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { noSuch } from '../../access/door.js';
+import { AuditService } from '../../audit/audit.service.js';
+import { Config } from '../../platform/config.js';
+import { ApiError } from '../../platform/errors.js';
+import type { Actor } from '../../platform/principal.js';
+import { Secrets, sha256 } from '../../platform/secrets.js';
+import { MASKED_SECRET, hookUrl, newHookSecret, reachWarnings, whyNotShown } from './hook-url.js';
+import type { Hook } from './hook.entity.js';
+import type { HookUrlView } from './hooks.dto.js';
+
+const MAKERS_KEPT = 20;
+
+const NOT_SHOWN = {
+  superseded: 'Another rotation has replaced the URL that this credential made. Tell the person; do not rotate again.',
+  expired:
+    'A URL is shown only to the credential that made it, for 15 minutes. A person can see it with `fillgate hooks url`.',
+};
+
+/** Makes hooks' secrets, and decides who sees them. */
+@Injectable()
+export class HookUrls {
+  constructor(
+    private readonly secrets: Secrets,
+    private readonly audit: AuditService,
+    @Inject(Config) private readonly config: Config,
+  ) {}
+
+  /** The columns that give a hook a new secret. */
+  newSecret(actor: Actor, { id, secretMakers }: Pick<Hook, 'id' | 'secretMakers'>) {
+    const secret = newHookSecret();
+    return {
+      secretHash: sha256(secret),
+      sealedSecret: this.secrets.seal(secret, id),
+      secretMakers: [{ by: nameOf(actor), atMs: Date.now() }, ...secretMakers].slice(0, MAKERS_KEPT),
+    };
+  }
+
+  masked({ id }: Hook): HookUrlView {
+    return this.view(id, MASKED_SECRET);
+  }
+
+  forItsMaker(actor: Actor, hook: Hook): HookUrlView {
+    const url = this.unmasked(hook);
+    const reason = whyNotShown(hook.secretMakers, nameOf(actor), Date.now());
+    if (reason) throw new ApiError('url_unavailable', NOT_SHOWN[reason], { fields: { reason } });
+    return url;
+  }
+
+  async reveal(actor: Actor, hook: Hook): Promise<HookUrlView> {
+    const url = this.unmasked(hook);
+    await this.audit.record(actor, { action: 'hook.reveal', workspace: hook.workspaceId, subject: hook.id });
+    return url;
+  }
+
+  private unmasked({ id, sealedSecret }: Hook): HookUrlView {
+    if (sealedSecret === null) throw noSuch('hook');
+    return this.view(id, this.secrets.open(sealedSecret, id));
+  }
+
+  private view(id: string, secret: string): HookUrlView {
+    return { id, url: hookUrl(this.config, id, secret), warnings: reachWarnings(this.config.PUBLIC_URL) };
+  }
+}
+
+function nameOf({ kind, id }: Actor): string {
+  return `${kind} ${id}`;
+}

@@ -1,0 +1,51 @@
+import { Entity, Index } from 'typeorm';
+import {
+  CountColumn,
+  FlagColumn,
+  IdColumn,
+  JsonColumn,
+  LongJsonColumn,
+  NULLABLE,
+  PrimaryId,
+  TextColumn,
+  TimeColumn,
+} from '../../platform/database/columns.js';
+import type { Format, LegacyUnits } from '../messages/message.js';
+import type { Target } from '../messages/target-settings.js';
+
+export interface SecretMaker {
+  /** The credential's kind and id. */
+  by: string;
+  atMs: number;
+}
+
+/** A URL that takes alerts, and the accounts that trade them. It is one row, so that one lock holds all of it still. */
+@Entity('hooks')
+@Index('hooks_by_workspace', ['workspaceId'])
+export class Hook {
+  @PrimaryId() id!: string;
+  @IdColumn() workspaceId!: string;
+  @TextColumn(80) name!: string;
+  /** A deleted hook stays, so that its log can still be read. */
+  @TextColumn(16) status!: 'active' | 'paused' | 'deleted';
+  @CountColumn() revision!: number;
+
+  @CountColumn() maxAgeS!: number;
+  @CountColumn() repeatWindowS!: number;
+  /** Entries a minute. */
+  @CountColumn() quota!: number;
+  @FlagColumn() tvIpsOnly!: boolean;
+  @FlagColumn() notify!: boolean;
+  @TextColumn(16) format!: Format;
+  @JsonColumn() units!: LegacyUnits;
+  @LongJsonColumn() targets!: Target[];
+
+  /** Both are null once it is deleted. */
+  @TextColumn(64, NULLABLE) secretHash!: string | null;
+  @TextColumn(800, NULLABLE) sealedSecret!: string | null;
+  /** Who made the last few secrets, the current one's maker first. */
+  @JsonColumn() secretMakers!: SecretMaker[];
+
+  @TimeColumn() createdAt!: Date;
+  @TimeColumn() updatedAt!: Date;
+}

@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { IsoTime, choice, line } from '../../platform/api/fields.js';
+import { StaysOpen } from '../lanes/lane.views.js';
+import { FORMATS, MAX_AGE_LIMIT_S, SIZE_KINDS } from '../messages/message.js';
+import type { Hook } from './hook.entity.js';
+import { NewTarget, TargetView, targetView } from './targets.dto.js';
+import { MAX_TARGETS } from './targets.js';
+
+const DISTANCE_UNITS = ['pips', 'price', 'percent'] as const;
+
+const SETTINGS = {
+  name: line(80).describe('What people call it.'),
+  maxAgeS: z
+    .int()
+    .min(1)
+    .max(MAX_AGE_LIMIT_S)
+    .describe("An entry older than this many seconds is refused. A message's own max_age wins."),
+  tvIpsOnly: z.boolean().describe("Take alerts only from TradingView's addresses."),
+  quota: z.int().min(1).max(1_000_000).describe('Entries a minute. Exits do not count.'),
+  notify: z.boolean().describe('Leave a notice when an alert is refused or a delivery fails.'),
+  format: choice(FORMATS).describe('How its messages are written.'),
+  units: z
+    .strictObject({
+      risk: choice(SIZE_KINDS).optional().describe('What risk= is.'),
+      levels: choice(DISTANCE_UNITS).optional().describe('What sl= and tp= are.'),
+      entry: choice(DISTANCE_UNITS).optional().describe('What price= is.'),
+    })
+    .describe("For the format pineconnector: the units of its legacy parameters, as set in PineConnector's EA."),
+  repeatWindowS: z
+    .int()
+    .min(0)
+    .max(300)
+    .describe("Without an event_id, a body that repeats its lane's last one within this many seconds is a duplicate."),
+};
+
+export const NewHook = z.object({
+  name: SETTINGS.name,
+  maxAgeS: SETTINGS.maxAgeS.default(30),
+  tvIpsOnly: SETTINGS.tvIpsOnly.default(false),
+  quota: SETTINGS.quota.default(120),
+  notify: SETTINGS.notify.default(true),
+  format: SETTINGS.format.default('fillgate'),
+  units: SETTINGS.units.default({}),
+  repeatWindowS: SETTINGS.repeatWindowS.default(20),
+  targets: z.array(NewTarget).max(MAX_TARGETS).default([]).describe('The accounts that trade its alerts.'),
+});
+export type NewHook = z.infer<typeof NewHook>;
+
+export const HookUpdate = z.object(SETTINGS).partial();
+export type HookUpdate = z.infer<typeof HookUpdate>;
+
+export const HookView = z
+  .object({
+    id: z.string(),
+    workspace: z.string(),
+    ...SETTINGS,
+    status: z.enum(['active', 'paused']),
+    url: z.string().describe('Masked, except where a new URL is answered.'),
+    revision: z.int().describe('Rises with every change.'),
+    applied: z.boolean().describe('Always true: a change holds for the next alert.'),
+    targets: z.array(TargetView),
+    warnings: z.array(z.string()).describe('What would keep TradingView from reaching the URL.'),
+    created_at: IsoTime,
+    updated_at: IsoTime,
+  })
+  .meta({ id: 'Hook' });
+export type HookView = z.infer<typeof HookView>;
+
+export function hookView(hook: Hook, { url, warnings }: Pick<HookView, 'url' | 'warnings'>): HookView {
+  const { id, name, revision, maxAgeS, tvIpsOnly, quota, notify, format, units, repeatWindowS } = hook;
+  return {
+    ...{ id, workspace: hook.workspaceId, name, status: hook.status === 'active' ? 'active' : 'paused', url },
+    ...{ revision, applied: true, maxAgeS, tvIpsOnly, quota, notify, format, units, repeatWindowS },
+    targets: hook.targets.map(targetView),
+    warnings,
+    created_at: hook.createdAt.toISOString(),
+    updated_at: hook.updatedAt.toISOString(),
+  };
+}
+
+export const HookUrlView = z
+  .object({ id: z.string(), url: z.string().describe('With its secret.'), warnings: HookView.shape.warnings })
+  .meta({ id: 'HookUrl' });
+export type HookUrlView = z.infer<typeof HookUrlView>;
+
+export const HookLeavingOpen = HookView.extend({ stays_open: StaysOpen });
+
+export const DeletedHook = z.object({
+  id: z.string(),
+  done: z.boolean().describe('Always true.'),
+  stays_open: StaysOpen,
+});
