@@ -36,6 +36,8 @@ export interface Terminal {
    * is still waiting for the terminal must be dropped: the kill switch counts on that.
    */
   interrupt(): void;
+  /** While a connected terminal is getting over an interruption: resolves when it has, or is connected no more. */
+  recovery?(): Promise<void> | undefined;
   /** A send is being prepared: slow reads are held back until the function that this returns is called. */
   reserve?(): () => void;
 

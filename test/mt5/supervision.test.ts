@@ -16,14 +16,31 @@ describe('a sidecar that hangs', () => {
     const [position] = await account.call('positions');
     account.broker.inject('hang_not_executed');
 
-    const entry = account.send(BUY, { timeoutMs: 1000 });
+    const entry = account.send(BUY, { request: 'req_hung' });
     await eventually(() => expect(account.broker.sends()).toBe(2));
     const exit = account.send(closeOf(position));
+    await account.call('abandon', { request: 'req_hung' });
     expect([await entry, await exit]).toMatchObject([{ kind: 'silent' }, FILLED]);
 
     const [, hung, close] = account.broker.sent;
     expect(close.link).not.toBe(hung.link);
     expect([account.broker.sends(), launchesBy(account)]).toEqual([3, ['host']]);
+  });
+
+  it('keeps an exit waiting for its successor, however slowly that starts', async () => {
+    const account = await (await supervisedHost({ timings: { sendWaitMs: 1000 } })).connected();
+    const { broker } = account;
+    const { result } = await account.send({ ...BUY, type: 'buy_limit', price: 1.05 });
+    broker.inject('hang_not_executed');
+    broker.behave({ hangInInitialize: true });
+    const entry = account.send(BUY, { request: 'req_hung' });
+    await eventually(() => expect(broker.sends()).toBe(2));
+    await account.call('abandon', { request: 'req_hung' });
+    expect(await entry).toMatchObject({ kind: 'silent' });
+
+    setTimeout(() => broker.behave({ hangInInitialize: false }), 1500);
+    expect(await account.send({ kind: 'cancel', order: result.order, symbol: 'EURUSD' })).toMatchObject(FILLED);
+    expect(await account.call('orders')).toEqual([]);
   });
 
   it('in the login check does not send when the terminal thaws', async () => {
@@ -57,7 +74,8 @@ describe('a sidecar that hangs', () => {
 
 describe('a terminal', () => {
   it('that crashes is launched again, after longer and longer pauses', async () => {
-    const account = await (await supervisedHost({ timings: { backOffFirstMs: 200 } })).connected();
+    // `initialize` can launch one too, and the crash of that looks like an update.
+    const account = await (await supervisedHost({ timings: { backOffFirstMs: 200, updateWaitMs: 500 } })).connected();
     const { broker } = account;
     broker.behave({ crashOnLaunch: true });
     broker.crash();

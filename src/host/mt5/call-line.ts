@@ -36,6 +36,7 @@ export class CallLine {
   private current: { sidecar: Callee; lane: Lane | 'send'; call: string; sinceMs: number } | undefined;
   private readonly reads: Record<Lane, WaitingRead[]> = { quick: [], bulk: [], poll: [] };
   private waitingSend: WaitingSend | undefined;
+  private readonly waitingForSidecar: (() => void)[] = [];
   private reservations = 0;
   private watchdog: NodeJS.Timeout | undefined;
 
@@ -47,7 +48,13 @@ export class CallLine {
   /** Until there is one, and again after it has ended, calls wait. */
   serveWith(sidecar: Callee): void {
     this.sidecar = sidecar;
+    for (const resolve of this.waitingForSidecar.splice(0)) resolve();
     this.advance();
+  }
+
+  /** Undefined if there is a sidecar. Otherwise it resolves when one comes, or the line is cleared. */
+  nextSidecar(): Promise<void> | undefined {
+    return this.sidecar?.alive ? undefined : new Promise((resolve) => this.waitingForSidecar.push(resolve));
   }
 
   read(lane: Lane, call: string, args: object): Promise<Reply> {
@@ -93,6 +100,7 @@ export class CallLine {
   /** Fails all that wait, when no sidecar is coming soon. */
   clear(): void {
     this.dropSend('account_not_connected');
+    for (const resolve of this.waitingForSidecar.splice(0)) resolve();
     for (const { reject } of LANES.flatMap((lane) => this.reads[lane].splice(0))) {
       reject(new TerminalFailure('account_not_connected', 'The terminal is not connected.'));
     }

@@ -76,6 +76,10 @@ export class Mt5Terminal implements Terminal {
     this.line.interrupt();
   }
 
+  recovery(): Promise<void> | undefined {
+    return this.state.status === 'connected' ? this.line.nextSidecar() : undefined;
+  }
+
   reserve(): () => void {
     return this.line.reserve();
   }

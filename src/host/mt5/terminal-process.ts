@@ -1,6 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import type { AccountFolder } from './account-folder.js';
 import { childEnvironment, type Machine } from './machine.js';
 import { listPrograms, stillRuns, type RunningProgram } from './process-list.js';
@@ -16,6 +17,8 @@ export class TerminalProcess {
   /** One that was found in the process list. */
   private adopted: RunningProgram | undefined;
   private updatingUntilMs = 0;
+  /** A slow look that ended after the next launch would make us forget that process, and launch another. */
+  private readonly inTurn = pLimit(1);
 
   constructor(
     private readonly folder: AccountFolder,
@@ -28,8 +31,26 @@ export class TerminalProcess {
     return performance.now() < this.updatingUntilMs;
   }
 
+  runs(): Promise<boolean> {
+    return this.inTurn(() => this.look());
+  }
+
+  /** Detached, so that it outlives the host. */
+  launch(withLoginIni: boolean, onError: (error: Error) => void): void {
+    const { folder, machine } = this;
+    const args = ['/portable', ...(withLoginIni ? [`/config:${machine.forProgram(folder.loginIni)}`] : [])];
+    const options = { cwd: folder.copy, env: childEnvironment(process.env), detached: true, stdio: 'ignore' } as const;
+    this.child = spawn(...machine.command(machine.forProgram(folder.exe), args), options).on('error', onError);
+    this.child.unref();
+  }
+
+  /** Ends every program whose exe is inside the account's folder, and no other. */
+  end(): Promise<void> {
+    return this.inTurn(() => this.endPrograms());
+  }
+
   /** Looks through the process list only if the process that it knew is gone. */
-  async runs(): Promise<boolean> {
+  private async look(): Promise<boolean> {
     const { child, adopted, machine } = this;
     if (child ? isRunning(child) : adopted && (await stillRuns(machine.platform, adopted))) return true;
 
@@ -43,17 +64,7 @@ export class TerminalProcess {
     return this.adopted !== undefined;
   }
 
-  /** Detached, so that it outlives the host. */
-  launch(withLoginIni: boolean, onError: (error: Error) => void): void {
-    const { folder, machine } = this;
-    const args = ['/portable', ...(withLoginIni ? [`/config:${machine.forProgram(folder.loginIni)}`] : [])];
-    const options = { cwd: folder.copy, env: childEnvironment(process.env), detached: true, stdio: 'ignore' } as const;
-    this.child = spawn(...machine.command(machine.forProgram(folder.exe), args), options).on('error', onError);
-    this.child.unref();
-  }
-
-  /** Ends every program whose exe is inside the account's folder, and no other. */
-  async end(): Promise<void> {
+  private async endPrograms(): Promise<void> {
     const { child } = this;
     for (const [signal, waitMs] of [
       ['SIGTERM', this.timings.endGraceMs] as const,

@@ -67,6 +67,9 @@ export class Attempt {
 
   private async prepareAndSend(): Promise<SendOutcome> {
     const { frame, run, journal } = this;
+    // Python can take longer to start than a read may, and an exit behind a hung entry must still go out.
+    const recovery = run.terminal.recovery?.();
+    if (recovery) await this.unlessGivenUp(recovery);
     const early = this.obstacle();
     if (early) return refused(early);
 
