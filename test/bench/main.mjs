@@ -101,11 +101,14 @@ async function report({ latency, rate, idleMb, sends, hop }) {
     [`a second, ${ACCOUNTS} at once`]: round(rate[name], 0),
   });
   console.table({ floor: row('floor'), 'order over REST': row('rest'), 'order over MCP': row('mcp') });
-  console.table({
-    'order on paper': { 'median ms': round(hop.paperMs) },
-    'order on mt5': { 'median ms': round(hop.mt5Ms) },
-    [`of which inside the stand-in, in ${hop.calls} calls`]: { 'median ms': round(hop.standInMs) },
+  const hopRow = ({ paperMs, mt5Ms, standInMs, addedMs, trips }) => ({
+    'median ms on paper': round(paperMs),
+    'on mt5': round(mt5Ms),
+    'of which in the stand-in': round(standInMs),
+    'added by driver and sidecar': round(addedMs),
+    'in so many hops': trips,
   });
+  console.table({ 'order, hedging': hopRow(hop.hedging), 'order, netting': hopRow(hop.netting) });
 
   const atMost = (value, limit) => ({ measured: round(value), target: `at most ${limit}`, met: value <= limit });
   const atLeast = (value, limit) => ({ measured: round(value), target: `at least ${limit}`, met: value >= limit });
@@ -113,8 +116,8 @@ async function report({ latency, rate, idleMb, sends, hop }) {
     'median order / floor': atMost(latency.rest.medianMs / latency.floor.medianMs, 6),
     'orders a second / floor': atLeast(rate.rest / rate.floor, 0.2),
     'MCP above REST, ms': atMost(latency.mcp.medianMs - latency.rest.medianMs, 1),
-    'sidecar hop, ms': atMost(hop.mt5Ms - hop.paperMs, 1),
-    "sidecar hop less the stand-in's time, ms": atMost(hop.mt5Ms - hop.paperMs - hop.standInMs, 1),
+    'one sidecar hop, hedging, ms': atMost(hop.hedging.addedMs / hop.hedging.trips, 1),
+    'one sidecar hop, netting, ms': atMost(hop.netting.addedMs / hop.netting.trips, 1),
     [`idle gateway with ${ACCOUNTS} accounts, MB`]: atMost(idleMb, 250),
   });
 }

@@ -2,13 +2,19 @@
 import { randomUUID } from 'node:crypto';
 import { latencies, percentile, post } from './measure.mjs';
 
-/** Netting, so that the list of positions, which the driver polls, does not grow with the run. */
-const SETTINGS = { balance: 1e9, margin_mode: 'netting' };
-const WARM_UP = { blocks: 1, blockSize: 200 };
-const RUN = { blocks: 10, blockSize: 50 };
+const WARM_UP = { blocks: 1, blockSize: 100 };
+const RUN = { blocks: 6, blockSize: 50 };
+/** These ride along with another call. Every other call of the package is one trip to the sidecar. */
+const LOGIN_CHECK = ['terminal_info', 'account_info'];
 
+/** Both kinds of account, because on a netting one an order also reads the position before and after. */
 export async function sidecarHop(stack, order) {
-  const [paper, mt5] = await Promise.all([stack.paperAccount(SETTINGS), stack.mt5Account(SETTINGS)]);
+  return { hedging: await measure(stack, order, 'hedging'), netting: await measure(stack, order, 'netting') };
+}
+
+async function measure(stack, order, margin_mode) {
+  const settings = { balance: 1e9, margin_mode };
+  const [paper, mt5] = await Promise.all([stack.paperAccount(settings), stack.mt5Account(settings)]);
   const placeOn = (account) => async () => {
     const headers = { authorization: `Bearer ${stack.key}`, 'idempotency-key': randomUUID() };
     const body = await post(`${stack.url}/v1/accounts/${account.id}/orders`, headers, order);
@@ -19,25 +25,32 @@ export async function sidecarHop(stack, order) {
   await latencies(calls, WARM_UP);
   mt5.broker.timings = [];
   const latency = await latencies(calls, RUN);
+  // Or its polls would weigh on the next measurement.
+  await mt5.post('/stop');
 
   const placed = WARM_UP.blocks * WARM_UP.blockSize + RUN.blocks * RUN.blockSize;
   if (mt5.sends() !== placed) throw new Error(`${placed} orders were placed, but the broker saw ${mt5.sends()}.`);
-  return { paperMs: latency.paper.medianMs, mt5Ms: latency.mt5.medianMs, ...standInShare(mt5.broker.timings) };
+  const [paperMs, mt5Ms] = [latency.paper.medianMs, latency.mt5.medianMs];
+  const { standInMs, trips } = standInShare(mt5.broker.timings);
+  return { paperMs, mt5Ms, standInMs, trips, addedMs: mt5Ms - paperMs - standInMs };
 }
 
 /**
- * The time spent inside the fake package from one send to the next, and in how many calls. It includes the paper
+ * The time spent inside the fake package from one send to the next, and in how many trips. It includes the paper
  * broker's work, which an order on paper has too. The median leaves out the few rounds in which the driver polled.
  */
 function standInShare(timings) {
   const rounds = [];
   let round = [];
-  for (const { name, ms } of timings) {
-    round.push(ms);
-    if (name !== 'order_send') continue;
+  for (const call of timings) {
+    round.push(call);
+    if (call.name !== 'order_send') continue;
     rounds.push(round);
     round = [];
   }
-  const median = (measure) => percentile(rounds.map(measure), 0.5);
-  return { standInMs: median((timesMs) => timesMs.reduce((a, b) => a + b)), calls: median(({ length }) => length) };
+  const median = (of) => percentile(rounds.map(of), 0.5);
+  return {
+    standInMs: median((calls) => calls.reduce((sumMs, { ms }) => sumMs + ms, 0)),
+    trips: median((calls) => calls.filter(({ name }) => !LOGIN_CHECK.includes(name)).length),
+  };
 }
