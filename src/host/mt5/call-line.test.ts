@@ -50,9 +50,9 @@ it('drops a waiting send that is interrupted, or meets an obstacle when its turn
   const { line, sidecar } = busyLine();
   const interrupted = line.send({}, clear);
   line.interrupt();
-  let obstacle;
-  const fenced = line.send({}, () => obstacle);
-  obstacle = 'kill_switch_engaged';
+  const obstacle = vi.fn();
+  const fenced = line.send({}, obstacle);
+  obstacle.mockReturnValue('kill_switch_engaged');
   await sidecar.answer();
   expect([await interrupted, await fenced, sidecar.calls]).toEqual(['withdrawn', 'kill_switch_engaged', ['symbols']]);
 });

@@ -42,7 +42,7 @@ export async function logIn(
 
   // `initialize` can return before the terminal has reached its broker, or left the account that it had.
   const switchedByMs = performance.now() + timings.wrongAccountMs;
-  for (; ; await sleep(timings.pollMs, undefined, { signal })) {
+  for (;;) {
     const reply = await pTimeout(sidecar.call('status', {}), { milliseconds: timings.hungReadMs, message: false });
     const status = Status.safeParse(reply?.value).data;
     if (status) {
@@ -60,6 +60,7 @@ export async function logIn(
       note(`Could not read the terminal's status: ${reply?.failure?.text ?? 'no usable answer'}`);
       return undefined;
     }
+    await sleep(timings.pollMs, undefined, { signal });
   }
 }
 

@@ -84,10 +84,12 @@ export class TerminalProcess {
   }
 
   private async haveEnded(programs: RunningProgram[], withinMs: number): Promise<boolean> {
-    for (const untilMs = performance.now() + withinMs; ; await sleep(END_POLL_MS)) {
+    const untilMs = performance.now() + withinMs;
+    for (;;) {
       const running = await Promise.all(programs.map((program) => stillRuns(this.machine.platform, program)));
       if (!running.includes(true) && !(this.child && isRunning(this.child))) return true;
       if (performance.now() >= untilMs) return false;
+      await sleep(END_POLL_MS);
     }
   }
 
