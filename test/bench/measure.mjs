@@ -1,6 +1,7 @@
 import { Agent, request } from 'node:http';
 
-const agent = new Agent({ keepAlive: true });
+/** Only with a time-out does it drop an idle connection before the server does, and so never write to a closing one. */
+const agent = new Agent({ keepAlive: true, timeout: 30_000 });
 
 /** Leaner than fetch, whose own cost would hide that of the server. Resolves with the parsed body. */
 export function post(url, headers, body) {
