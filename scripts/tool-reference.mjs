@@ -44,16 +44,20 @@ async function loadTools() {
     }));
 }
 
-function section({ name, description, inputSchema: { properties, required } }) {
-  const items = Object.entries(properties).map(([field, schema]) => {
+function section({ name, description, inputSchema }) {
+  return [`## ${name}`, description, fieldList(inputSchema).join('\n')].join('\n\n');
+}
+
+function fieldList({ properties = {}, required = [] }) {
+  return Object.entries(properties).flatMap(([field, schema]) => {
     const traits = [
       schema.enum?.map((value) => `\`${value}\``).join(' | ') ?? schema.type,
       ...(required.includes(field) ? ['required'] : []),
-      ...('default' in schema ? [`default \`${schema.default}\``] : []),
+      ...('default' in schema && typeof schema.default !== 'object' ? [`default \`${schema.default}\``] : []),
     ];
-    return `- \`${field}\` (${traits.join(', ')}): ${schema.description}`;
+    const parts = fieldList(schema.items ?? schema).map((line) => `  ${line}`);
+    return [`- \`${field}\` (${traits.join(', ')})${schema.description ? `: ${schema.description}` : ''}`, ...parts];
   });
-  return [`## ${name}`, description, items.join('\n')].join('\n\n');
 }
 
 function table(headings, rows) {

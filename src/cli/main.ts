@@ -3,6 +3,7 @@
 import { Command } from 'commander';
 import { VERSION } from '../platform/version.js';
 import { addAccessCommands } from './commands/access.js';
+import { addHookCommands } from './commands/hooks.js';
 import { addOperatorCommands } from './commands/operate.js';
 import { addRunCommands } from './commands/run.js';
 import { explain } from './runtime/explain.js';
@@ -21,6 +22,7 @@ const program = new Command('fillgate')
 addRunCommands(program);
 addAccessCommands(program);
 addOperatorCommands(program);
+addHookCommands(program);
 
 try {
   await program.parseAsync();

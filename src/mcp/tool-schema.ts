@@ -7,7 +7,8 @@ type JsonSchema = z.core.JSONSchema.BaseSchema;
 
 /** An endpoint's input in the part of JSON Schema that every chat app takes: all inlined, one type for each field. */
 export function toolInputSchema(spec: EndpointSpec): JsonSchema & { type: 'object' } {
-  const { properties = {}, required = [] } = z.toJSONSchema(inputOf(spec), { io: 'input', override: simplify });
+  const { properties = {}, required = [] } = z.toJSONSchema(inputOf(spec), { io: 'input', override: showDefault });
+  Object.values(properties).forEach(simplify);
   for (const [name, value] of Object.entries(spec.manual.tool?.defaults ?? {})) {
     Object.assign(properties[name] ?? {}, { default: value });
   }
@@ -16,9 +17,14 @@ export function toolInputSchema(spec: EndpointSpec): JsonSchema & { type: 'objec
   return { type: 'object', properties, required: [...required, ...key], additionalProperties: false };
 }
 
-function simplify(field: { zodSchema: unknown; jsonSchema: JsonSchema }): void {
-  showDefault(field);
-  const schema = field.jsonSchema;
+function simplify(schema: JsonSchema | boolean): void {
+  if (typeof schema === 'boolean') return;
+  // Null is taken for nearly every field, but some apps refuse a schema that says so.
+  const [first, second] = schema.anyOf ?? [];
+  if (first && second?.type === 'null') {
+    delete schema.anyOf;
+    Object.assign(schema, { ...first, ...schema });
+  }
   // Tickets and times are taken as numbers too, but a string can say every one of them.
   if (schema.anyOf?.some((option) => option.type === 'string')) {
     delete schema.anyOf;
@@ -26,6 +32,7 @@ function simplify(field: { zodSchema: unknown; jsonSchema: JsonSchema }): void {
   }
   if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
   if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
+  [...Object.values(schema.properties ?? {}), schema.items ?? []].flat().forEach(simplify);
 }
 
 /** Loose, because older clients check errors against it too. */

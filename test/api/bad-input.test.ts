@@ -18,7 +18,7 @@ const HOSTILE = [
 ];
 
 async function rowCount() {
-  const tables = ['accounts', 'trade_requests', 'close_batches', 'audit_entries'];
+  const tables = ['accounts', 'trade_requests', 'close_batches', 'audit_entries', 'hooks', 'alerts'];
   return (await stack.sql(`SELECT ${tables.map((table) => `(SELECT COUNT(*) FROM ${table})`).join(' + ')} AS n`))[0].n;
 }
 
@@ -43,7 +43,7 @@ describe('a hostile value in any one field', () => {
         const seen = `${name}=${JSON.stringify(value).slice(0, 40)}: ${JSON.stringify(answer.body)}`;
         expect.soft(answer.status, seen).toBeLessThan(500);
         if (answer.body?.error !== 'invalid_request') continue;
-        expect.soft(answer.body.message, seen).toContain(name.toLowerCase().replace('-', '_'));
+        expect.soft(answer.body.message, seen).toContain(place === 'header' ? 'idempotency_key' : name);
         refused.push(given);
       }
     }

@@ -1,5 +1,6 @@
 /** Calls that would succeed, for sweeps to start from. */
 import { randomUUID } from 'node:crypto';
+import { createHook } from '../hooks/hook-client.mjs';
 import { bodyOf } from '../support/index.js';
 
 export const BUY = { symbol: 'EURUSD', type: 'buy', volume: 0.1 };
@@ -11,7 +12,14 @@ export async function furnishedAccount(workspace, workspaceId: string) {
   const long = await bodyOf(account.placeOrder({ ...BUY, volume: 5 }));
   const short = await bodyOf(account.placeOrder({ ...BUY, type: 'sell' }));
   const pending = await bodyOf(account.placeOrder(BUY_LIMIT));
+  // A disabled target's delivery is over at once, and trades nothing.
+  const hook = await createHook(workspace, { targets: [{ account, enabled: false }] });
+  const { alert } = await bodyOf(hook.fire({ action: 'open', symbol: 'EURUSD', side: 'buy' }));
+  await bodyOf(account.put('/symbol-maps/FIBER', { to: 'EURUSD' }));
   const names = {
+    hook: hook.id,
+    alert,
+    accounts: [account.id],
     account: account.id,
     workspace: workspaceId,
     position: long.result.order,
@@ -28,6 +36,8 @@ const VALUES = { ...BUY, side: 'buy', from: 0, to: 4e9, bid: 1.1, ask: 1.1001, k
 
 /** For endpoints that need one of several optional fields. */
 const CHOICES = {
+  set_symbol_map: { from: 'FX:EURUSD', to: 'EURUSD' },
+  delete_symbol_map: { from: 'FIBER' },
   modify_order: { price: 1.06 },
   set_position_levels: { sl: 1.05 },
   close_position: { volume: 0.01 },
@@ -36,6 +46,9 @@ const CHOICES = {
 
 /** The refusal that a sample meets after its scope has passed, where a paper account or a key cannot go further. */
 const ENDS_WITH = {
+  add_hook_target: 'already_exists',
+  release_owned: 'no_such_lane',
+  get_new_hook_url: 'url_unavailable',
   set_account_password: 'not_mt5',
 };
 

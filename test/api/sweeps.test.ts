@@ -43,8 +43,8 @@ describe("another workspace's key", async () => {
   const nowhere = (id: string) => id.replace(/_.*/, `_${'0'.repeat(26)}`);
 
   it.each(doors)('sees nothing through the $via $id', async ({ fields, readOnly, call, sample }) => {
-    const named = ['account', 'workspace', 'request', 'key'].filter((name) =>
-      fields.some((each) => each.name === name),
+    const named = ['account', 'workspace', 'request', 'key', 'hook', 'alert'].filter((name) =>
+      fields.some((each) => each.name === name && (each.required || name === 'workspace')),
     );
     for (const name of named) {
       const answer = await call(stranger.key, sample({ ...theirs.names, [name]: ours.names[name] }));
@@ -54,7 +54,7 @@ describe("another workspace's key", async () => {
     if (!readOnly && named.length > 0) return;
     const own = await call(stranger.key, sample(theirs.names));
     if (readOnly) {
-      for (const name of ['account', 'workspace', 'request', 'key', 'email'])
+      for (const name of ['account', 'workspace', 'request', 'key', 'email', 'hook', 'alert'])
         expect(JSON.stringify(own)).not.toContain(ours.names[name]);
     } else {
       expect(own.body.error, 'It changes something, and does not say whose').toBe('operator_required');

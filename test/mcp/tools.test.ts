@@ -14,6 +14,8 @@ const namesOf = (listed) => listed.map(({ name }) => name);
 
 const DEALING = 'deviation? type_filling? magic? comment?';
 const ORDER = `symbol type volume price? stoplimit? sl? tp? type_time? expiration? ${DEALING}`;
+const HOOK = 'maxAgeS? tvIpsOnly? quota? notify? format? units? repeatWindowS?';
+const TARGET = 'hook account shortName? enabled? settings?';
 const KEYED = 'account idempotency_key';
 
 /** Name, scope, mark and arguments. Prompts and saved approvals in people's apps depend on these. */
@@ -51,6 +53,27 @@ const PROMISED = [
   'start_account manage changes account',
   'stop_account manage destructive account',
   'restart_account manage changes account',
+  'list_hooks read read-only workspace?',
+  'get_hook read read-only hook',
+  'list_hook_alerts read read-only hook state? reason? account? symbol? before? limit?',
+  'get_hook_alert read read-only hook alert',
+  'list_symbol_maps read read-only account',
+  'list_owned read read-only account',
+  'release_owned manage destructive account hook tag? symbol',
+  'resend_alert trade destructive hook alert accounts idempotency_key',
+  `create_hook manage changes workspace? name ${HOOK} targets?`,
+  `update_hook manage changes hook name? ${HOOK}`,
+  'pause_hook manage changes hook',
+  'resume_hook manage changes hook',
+  'delete_hook manage destructive hook',
+  'rotate_hook_url manage destructive hook',
+  'get_new_hook_url manage read-only hook',
+  `add_hook_target manage changes ${TARGET}`,
+  `update_hook_target manage changes ${TARGET}`,
+  'remove_hook_target manage destructive hook account',
+  'test_hook manage read-only hook message',
+  'set_symbol_map manage changes account from to pipSize?',
+  'delete_symbol_map manage changes account from',
 ].map((line) => {
   const [name, scope, mark, ...takes] = line.split(' ');
   return { name, scope, mark, takes };
@@ -73,14 +96,22 @@ describe('the list', () => {
   });
 
   it.each(tools)('gives $name a schema that every chat app takes', ({ name, inputSchema }) => {
-    const SAFE = /^(type|description|enum|default|minimum|maximum|exclusiveMinimum|minLength|maxLength|pattern)$/;
+    const SAFE = /^(type|description|enum|default|minimum|maximum|exclusiveMinimum|(min|max)(Length|Items)|pattern)$/;
     expect(name).toMatch(/^[a-z_]{1,40}$/);
     expect(Object.keys(inputSchema).sort()).toEqual(['additionalProperties', 'properties', 'required', 'type']);
     expect(new Ajv2020().validateSchema(inputSchema)).toBe(true);
-    for (const [field, schema] of Object.entries(inputSchema.properties)) {
+    const expectSafe = (field: string, { items, properties, required, additionalProperties, ...schema }) => {
       expect(field).toMatch(/^[\w.-]{1,64}$/);
-      expect(schema.type, field).toBeOneOf(schema.enum ? ['string'] : ['string', 'number', 'integer', 'boolean']);
+      const types = items ? ['array'] : properties ? ['object'] : ['string', 'number', 'integer', 'boolean'];
+      expect(schema.type, field).toBeOneOf(schema.enum ? ['string'] : types);
       expect(Object.keys(schema).filter((keyword) => !SAFE.test(keyword))).toEqual([]);
+      expect(additionalProperties, field).toBe(properties && false);
+      expect(Object.keys(properties ?? {})).toEqual(expect.arrayContaining(required ?? []));
+      if (items) expectSafe(field, items);
+      for (const [inner, part] of Object.entries(properties ?? {})) expectSafe(inner, part);
+    };
+    for (const [field, schema] of Object.entries(inputSchema.properties)) {
+      expectSafe(field, schema);
       expect(schema.description, field).toEqual(expect.any(String));
     }
   });
@@ -129,6 +160,9 @@ describe('answers', async () => {
     for (const given of [args, { ...args, account: 'acc_unknown' }]) {
       const { status, body } = await api.send(stack.key, id, given);
       const answer = timeless(await mcp.call(tool.name, given));
+      // Each dry run is logged as an alert of its own.
+      if (id === 'test_hook' && status === 200)
+        Object.assign(answer.body, { id: body.id, received_at: body.received_at });
       // Only a tool's refusal lists `account` among the fields, as REST carries it in the path.
       if (status === 422) expect(answer).toMatchObject({ status, body: { error: body.error } });
       else expect(answer).toEqual({ status, retry_after: null, body: timeless(body) });

@@ -103,7 +103,7 @@ class Stack {
     };
 
     const paperAccount = (settings) => openPaperAccount(this.url, key, settings);
-    return { id, owner, key, api: apiClient(this.url, key), newKey, paperAccount };
+    return { id, owner, key, url: this.url, api: apiClient(this.url, key), newKey, paperAccount };
   }
 
   /** Starts one more gateway process on a port of its own: 'api', 'worker', or by default both. */

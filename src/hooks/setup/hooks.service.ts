@@ -104,10 +104,13 @@ export class HooksService {
 
   private async requireAccounts(workspaceId: string, ids: string[]): Promise<void> {
     const found = await this.db.repository(Account).find({ select: { id: true }, where: { workspaceId, id: In(ids) } });
-    const missing = ids.find((id) => !found.some((account) => account.id === id));
-    if (missing === undefined) return;
-    const named = isId('acc', missing) ? missing : 'with this id';
-    throw new ApiError('no_such_account', `The hook's workspace has no account ${named}. list_accounts shows its own.`);
+    const index = ids.findIndex((id) => !found.some((account) => account.id === id));
+    if (index < 0) return;
+    const which = ids.length > 1 ? `The account of targets.${index}` : 'The account';
+    throw new ApiError(
+      'no_such_account',
+      `${which} is not in the hook's workspace. list_accounts shows those that are.`,
+    );
   }
 }
 

@@ -12,15 +12,16 @@ export function validate<Schema extends z.ZodObject>(schema: Schema, fields: obj
 
   const problems = parsed.error.issues.map((issue) =>
     issue.code === 'unrecognized_keys'
-      ? unknownFields(issue.keys, issue.path.length === 0 ? Object.keys(schema.shape) : [])
+      ? unknownFields(issue.keys, issue.path.length === 0 ? Object.keys(schema.shape) : [], issue.path.join('.'))
       : `${issue.path.join('.')} ${issue.message}.`.trimStart(),
   );
   throw invalid([...new Set(problems)].slice(0, MAX_PROBLEMS_NAMED).join(' '));
 }
 
-export function unknownFields(names: string[], known: string[]): string {
+export function unknownFields(names: string[], known: string[], within = ''): string {
   const quoted = names.slice(0, MAX_PROBLEMS_NAMED).map((name) => JSON.stringify(name.slice(0, MAX_NAME_LENGTH)));
-  return `Unknown field ${quoted.join(', ')}.${known.length > 0 ? ` The fields are: ${known.join(', ')}.` : ''}`;
+  const advice = known.length > 0 ? ` The fields are: ${known.join(', ')}.` : '';
+  return `Unknown field ${quoted.join(', ')}${within && ` in ${within}`}.${advice}`;
 }
 
 const UNQUOTED = ['number', 'int', 'boolean'];

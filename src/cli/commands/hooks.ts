@@ -1,0 +1,98 @@
+import type { Command } from 'commander';
+import type { AlertSummary, AlertView } from '../../hooks/log/alerts.dto.js';
+import type { HookUrlView, HookView } from '../../hooks/setup/hooks.dto.js';
+import type { Operator } from '../runtime/operator.js';
+import { JSON_OPTION, print, printable, table, type OutputOptions } from '../runtime/output.js';
+import { asOperator } from './as-operator.js';
+
+type LogFlags = OutputOptions & Partial<Record<'state' | 'reason' | 'account' | 'symbol' | 'before' | 'limit', string>>;
+
+export function addHookCommands(program: Command): void {
+  const hooks = program.command('hooks').description('see the hooks that take TradingView alerts');
+
+  hooks
+    .command('list')
+    .description('list hooks, without their URLs')
+    .option('--workspace <id>', 'only those of this workspace')
+    .option(...JSON_OPTION)
+    .action(asOperator(list));
+
+  hooks
+    .command('url')
+    .description("show a hook's URL, with its secret")
+    .argument('<hook>')
+    .option(...JSON_OPTION)
+    .action(asOperator(showUrl));
+
+  hooks
+    .command('alerts')
+    .description("show a hook's log, newest first, or one alert with its traces")
+    .argument('<hook>')
+    .argument('[alert]')
+    .option('--state <state>', 'accepted, refused, paused or test')
+    .option('--reason <reason>', "the alert's or a delivery's")
+    .option('--account <account>', "an id, or a target's short name")
+    .option('--symbol <symbol>', "TradingView's ticker")
+    .option('--before <alert>', 'only alerts older than this one')
+    .option('--limit <count>', 'at most 100 (default: 50)')
+    .option(...JSON_OPTION)
+    .action(
+      asOperator((operator, hook: string, alert: string | undefined, flags: LogFlags) =>
+        alert === undefined ? showLog(operator, hook, flags) : showAlert(operator, hook, alert, flags),
+      ),
+    );
+}
+
+async function list(operator: Operator, flags: OutputOptions & { workspace?: string }): Promise<void> {
+  const found = await operator.call<HookView[]>('list_hooks', { workspace: flags.workspace });
+  const columns = {
+    ID: (hook: HookView) => hook.id,
+    NAME: (hook: HookView) => hook.name,
+    STATUS: (hook: HookView) => hook.status,
+    FORMAT: (hook: HookView) => hook.format,
+    TARGETS: (hook: HookView) => hook.targets.length,
+  };
+  print(flags, found, table(found, columns, 'There are no hooks.'));
+}
+
+async function showUrl(operator: Operator, hook: string, flags: OutputOptions): Promise<void> {
+  const revealed = await operator.call<HookUrlView>('reveal_hook_url', { hook });
+  print(flags, revealed, revealed.url);
+  // Apart from the URL, so that a script can take that alone.
+  for (const warning of flags.json ? [] : revealed.warnings) process.stderr.write(`${warning}\n`);
+}
+
+async function showLog(operator: Operator, hook: string, { json, ...filter }: LogFlags): Promise<void> {
+  const page = await operator.call<{ items: AlertSummary[]; next: string | null }>('list_hook_alerts', {
+    hook,
+    ...filter,
+  });
+  const columns = {
+    ID: (alert: AlertSummary) => alert.id,
+    RECEIVED: (alert: AlertSummary) => alert.received_at,
+    ACTION: (alert: AlertSummary) => alert.action,
+    SYMBOL: (alert: AlertSummary) => alert.symbol,
+    STATE: withReason,
+    DELIVERIES: (alert: AlertSummary) => alert.outcomes.map((each) => `${each.count} ${withReason(each)}`).join(', '),
+  };
+  const more = page.next ? `\n\nFor older ones, add --before ${page.next}` : '';
+  print({ json }, page, table(page.items, columns, 'No alert was found.') + more);
+}
+
+async function showAlert(operator: Operator, hook: string, id: string, flags: OutputOptions): Promise<void> {
+  const alert = await operator.call<AlertView>('get_hook_alert', { hook, alert: id });
+  const lines = [
+    `${alert.received_at}  ${withReason(alert)}  ${alert.message ?? ''}`,
+    alert.raw,
+    ...alert.deliveries.flatMap((delivery) => [
+      '',
+      `${delivery.account}  ${withReason(delivery)}  ${delivery.message ?? ''}`,
+      ...delivery.trace.map(({ at, text }) => `  ${at}  ${text}`),
+    ]),
+  ];
+  print(flags, alert, lines.map((line) => printable(line).trimEnd()).join('\n'));
+}
+
+function withReason({ state, reason }: { state: string; reason: string | null }): string {
+  return reason ? `${state} (${reason})` : state;
+}
