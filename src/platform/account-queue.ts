@@ -28,7 +28,7 @@ export abstract class AccountQueue implements OnApplicationBootstrap, BeforeAppl
   constructor(
     private readonly name: string,
     private readonly redis: RedisConnections,
-    private readonly background: Background,
+    protected readonly background: Background,
     private readonly config: Config,
     private readonly log: Log,
   ) {}

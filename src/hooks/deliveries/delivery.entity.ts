@@ -25,8 +25,10 @@ export const DELIVERY_STATES = [
 ] as const;
 export type DeliveryState = (typeof DELIVERY_STATES)[number];
 
-/** What a delivery does next. The last two wait in no line. */
-export type Phase = 'exit' | 'entry' | 'protect' | 'modify' | 'kill' | 'dry';
+/** What a delivery does next. */
+export type Work = 'exit' | 'entry' | 'protect' | 'modify' | 'kill';
+/** A dry run does all of its work in one turn. */
+export type Phase = Work | 'dry';
 
 export interface TraceLine {
   /** ISO, UTC. */

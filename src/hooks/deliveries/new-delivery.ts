@@ -4,7 +4,7 @@ import type { Target } from '../messages/target-settings.js';
 import type { Job } from '../planning/job.js';
 import { verdict } from '../planning/reasons.js';
 import { scopeOf } from '../planning/scope.js';
-import type { Delivery, Phase } from './delivery.entity.js';
+import type { Delivery, Work } from './delivery.entity.js';
 import { NO_PROGRESS } from './progress.js';
 
 const DISABLED = verdict('target_disabled', 'This target is disabled, so nothing is opened on it. Exits still apply.');
@@ -23,7 +23,7 @@ export function newDelivery(alert: Omit<Job, 'settings'>, { account, enabled, se
   };
 }
 
-export function firstPhase(message: Message): Phase {
+export function firstPhase(message: Message): Work {
   if (message.action === 'kill_switch') return 'kill';
   if (message.action === 'modify') return 'modify';
   return onlyEnters(message) ? 'entry' : 'exit';

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import { Retention } from '../../orders/requests/retention.js';
 import { Database, isDuplicate } from '../../platform/database/database.js';
-import type { Table } from '../../platform/database/table.js';
+import type { Table, Write } from '../../platform/database/table.js';
 import { EMPTY_BOOK, holdingsOf, isManaged, type Book } from './book.js';
 import { StoredBook } from './lane-book.entity.js';
 
@@ -29,9 +29,7 @@ export class BookStore {
     return (await this.table.select('WHERE account_id = ?', [account]))[0];
   }
 
-  async findOrMake(account: Account): Promise<StoredBook> {
-    const found = await this.find(account.id);
-    if (found) return found;
+  async make(account: Account): Promise<StoredBook> {
     const made = { accountId: account.id, workspaceId: account.workspaceId, version: 0, ...columnsOf(EMPTY_BOOK) };
     // If another worker made it first, a write on top of this one fails its compare-and-set.
     await this.table.insert(made).catch((error: unknown) => {
@@ -50,9 +48,13 @@ export class BookStore {
   }
 
   /** False if someone else has changed it since it was read. */
-  save({ accountId, version }: StoredBook, book: Book): Promise<boolean> {
-    const changes = { ...columnsOf(book), version: version + 1 };
-    return this.table.update(changes, 'account_id = ? AND version = ?', [accountId, version]);
+  save(read: StoredBook, book: Book): Promise<boolean> {
+    return this.table.compareAndSet(this.writeOf(read, book));
+  }
+
+  /** For storing it together with another row. */
+  writeOf({ accountId, version }: StoredBook, book: Book): Write {
+    return this.table.writeOf({ ...columnsOf(book), version: version + 1 }, { accountId, version });
   }
 
   async postponeLook({ accountId, version, book }: StoredBook): Promise<void> {
@@ -68,7 +70,7 @@ export class BookStore {
 export function columnsOf(book: Book): Pick<StoredBook, 'book' | 'openSince' | 'lookAt'> {
   const holdings = holdingsOf(book);
   if (holdings.length === 0) return { book, openSince: null, lookAt: null };
-  const inDoubt = holdings.some(({ order, missingSinceMs }) => order === undefined || missingSinceMs !== undefined);
+  const inDoubt = holdings.some(({ order, missingSinceMs, closedBy }) => !order || (missingSinceMs ?? closedBy));
   const waitMs = needsWatching(book) ? 0 : inDoubt ? LOOK_IN_DOUBT_MS : LOOK_AT_REST_MS;
   const openSince = new Date(Math.min(...holdings.map(({ madeAtMs }) => madeAtMs)));
   return { book, openSince, lookAt: new Date(Date.now() + waitMs) };

@@ -15,3 +15,11 @@ export interface Job {
   barred?: Verdict;
   dry?: true;
 }
+
+export function slippageOf({ message, settings }: Job): number | undefined {
+  return message.slippage ?? settings.slippage;
+}
+
+export function commentOf({ message }: Job): string {
+  return message.comment ?? message.tag ?? '';
+}

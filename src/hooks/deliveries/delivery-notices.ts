@@ -1,0 +1,46 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../../platform/database/database.js';
+import type { NoticeKind } from '../../platform/notice.entity.js';
+import { Notices } from '../../platform/notices.js';
+import type { DeliveryState } from './delivery.entity.js';
+import type { Turn } from './turn.js';
+
+/** Most hold-ups are over sooner than this, and are nothing to wake anyone for. */
+const HELD_UP_AFTER_MS = 2000;
+const MISCARRIED: readonly DeliveryState[] = ['refused', 'failed', 'partial'];
+
+/** Tells the owner what a delivery's turn came to, where that is something to know. */
+@Injectable()
+export class DeliveryNotices {
+  constructor(
+    private readonly db: Database,
+    private readonly notices: Notices,
+  ) {}
+
+  async tellAbout(turn: Turn): Promise<void> {
+    const { delivery, progress, job, phase } = turn;
+    const { id, alertId, hookId, accountId, state, reason, message, dueAt, createdAt } = delivery;
+    if (job.dry) return;
+    const tell = (kind: NoticeKind, subject: string, text: string) =>
+      this.notices.tell({ workspaceId: turn.account.workspaceId, accountId, kind, subject, message: text.slice(0, 1000) });
+    const alert = `Alert ${alertId} of hook ${hookId}`;
+
+    if (!progress.toldOwner && (progress.undoing ?? reason === 'stops_not_set')) {
+      const outcome = progress.undoing ? 'its stop loss, and is closing the position' : 'its take profit';
+      await tell('stops_not_set', id, `${alert} could not set ${outcome}.`);
+      progress.toldOwner = true;
+    } else if (dueAt && phase === 'exit' && message && !progress.toldOwner) {
+      if (Date.now() - createdAt.getTime() < HELD_UP_AFTER_MS || progress.steps.some((step) => !step.request)) return;
+      await tell('exit_held_up', id, `${alert} is an exit that is held up, and keeps being tried. ${message}`);
+      progress.toldOwner = true;
+    } else if (!dueAt && MISCARRIED.includes(state) && (await this.wantsToKnow(hookId))) {
+      // One a minute: a hook that fails does so on every alert.
+      const subject = `${hookId}:${accountId}:${Math.floor(Date.now() / 60_000)}`;
+      await tell('delivery_failed', subject, `${alert} ended ${state} (${reason ?? ''}). ${message ?? ''}`);
+    }
+  }
+
+  private async wantsToKnow(hook: string): Promise<boolean> {
+    return (await this.db.query('SELECT 1 FROM hooks WHERE id = ? AND notify', [hook])).length > 0;
+  }
+}

@@ -1,0 +1,117 @@
+import { Injectable } from '@nestjs/common';
+import { fillPrice, filledLots, retcodeOf } from '../../orders/requests/outcome.js';
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import { SUCCEEDED } from '../../orders/requests/stages.js';
+import { RETCODE, refusalAdvice, retcodeName } from '../../trading/retcodes.js';
+import { tagComment } from '../../trading/tag.js';
+import { isSameLane, withHoldings, withLane, type Holding, type Lane } from '../lanes/book.js';
+import { firedAfter } from '../lanes/firing.js';
+import { mayEnter, sideOfStance, type EntryMessage } from '../messages/message.js';
+import { managementFor, pendingEntryOf, refuseWhenLate, refuseWhenOvertaken } from '../planning/entry-plan.js';
+import { isVerdict, verdict } from '../planning/reasons.js';
+import { isPassingRefusal, setbackOf } from '../planning/setback.js';
+import { memoryAfter, type NextMemory } from '../planning/standing.js';
+import { EntryPlanner, type AlreadyThere, type PlannedEntry } from './entry-planner.js';
+import type { Part } from './part.js';
+import type { Turn } from './turn.js';
+
+const MAX_RETRIES = 2;
+
+const UNKNOWN = verdict('unresolved', "The entry may or may not have executed. The broker's records will settle it.");
+const KILLED = verdict('kill_switch_engaged', "The account's kill switch is engaged, so nothing can be opened.");
+const STOPPED = verdict('account_not_connected', 'The account is stopped. Start it with start_account.');
+
+/** Opens at most one position or order, and only in time. */
+@Injectable()
+export class EntryPart implements Part {
+  constructor(private readonly planner: EntryPlanner) {}
+
+  absorb(turn: Turn, request: StoredRequest): void {
+    const { job, progress } = turn;
+    const { entry } = progress;
+    if (!entry) return;
+    if (SUCCEEDED.includes(request.stage)) {
+      const lots = filledLots(request);
+      const asked = 'volume' in request.intent ? request.intent.volume : lots;
+      if (lots < asked) progress.blemish = verdict('partial_fill', `Only ${lots} of ${asked} lots were filled. The rest is not sent.`);
+      progress.acted = true;
+      entry.filledAt = fillPrice(request);
+      // If the strategy has moved on while this was unknown, what it said last stands.
+      if (!refuseWhenOvertaken(job, turn.book, { side: entry.side, pending: false })) remember(turn, entry.lane, entry.strategy, lots);
+      return turn.moveOn('protect');
+    }
+
+    if (isPassingRefusal(request) && progress.setbacks < MAX_RETRIES) return turn.backOff(setbackOf(request), 'account');
+    if (retcodeOf(request) === RETCODE.INVALID_STOPS && entry.mayGoBare && !progress.bare) {
+      progress.bare = true;
+      return turn.note('The levels are valid, so this broker takes none on an opening order. They will be set after the fill.');
+    }
+    turn.finish(setbackOf(request));
+  }
+
+  async advance(turn: Turn): Promise<void> {
+    const { job, account, progress } = turn;
+    const { message } = job;
+    if (progress.steps.length > 0) return turn.wait(UNKNOWN, 'symbol', 'unknown');
+    const side = mayEnter(message) && (message.action === 'strategy' ? sideOfStance(message.position.to) : message.side);
+    if (!side) return turn.finish();
+
+    const refusal =
+      job.barred ??
+      refuseWhenOvertaken(job, turn.book, { side, pending: pendingEntryOf(message) !== undefined }) ??
+      refuseWhenLate(job, Date.now()) ??
+      (account.killSince ? KILLED : account.desired === 'stopped' ? STOPPED : undefined);
+    if (refusal) return turn.finish(refusal);
+    if (turn.held) return turn.waitInLine();
+
+    const planned = await this.planner.plan(turn, message, side);
+    if (isVerdict(planned)) return planned.reason === 'unresolved' ? turn.wait(planned, 'symbol') : turn.finish(planned);
+    turn.mark('entry', side);
+    adopt(turn, planned);
+    if ('verdict' in planned) {
+      remember(turn, planned.lane, planned.memory, 0);
+      return turn.finish(planned.verdict);
+    }
+    open(turn, message, planned);
+    if (job.dry) await this.check(turn, planned);
+  }
+
+  private async check(turn: Turn, { step: { intent } }: PlannedEntry): Promise<void> {
+    // The terminal would judge the order beside positions that a live run has closed by then.
+    if (intent.kind !== 'place' || turn.wouldClose.size > 0) return turn.finish();
+    const comment = tagComment('dryrun', 'hook', intent.comment);
+    const { retcode } = (await turn.terminal.call('check', { intent: { ...intent, comment } })).result;
+    const { entry } = turn.progress;
+    if (retcode === 0 || (retcode === RETCODE.INVALID_STOPS && entry?.mayGoBare)) return turn.finish();
+    turn.progress.acted = false;
+    turn.finish(verdict('rejected', `The terminal's check failed with ${retcodeName(retcode)}. ${refusalAdvice(retcode) ?? ''}`));
+  }
+}
+
+function open(turn: Turn, message: EntryMessage, planned: PlannedEntry): void {
+  const { lane, side, step, placement, memory, earlierLevels, mayGoBare, lots } = planned;
+  const { prices } = placement;
+  const key = turn.take(step);
+  const holding: Holding = {
+    ...{ key, side, lots, firing: turn.job.firing, madeAtMs: Date.now() },
+    pending: pendingEntryOf(message) !== undefined,
+    management: managementFor(message, prices, turn.delivery.id),
+  };
+  const holdings = turn.book.lanes.find((known) => isSameLane(known, lane))?.holdings ?? [];
+  turn.book = withLane(turn.book, { ...lane, holdings: [...holdings, holding] });
+  turn.delivery.holds = 'account';
+  const name = { hook: lane.hook, tag: lane.tag, symbol: lane.symbol };
+  turn.progress.entry = { key, lane: name, side, prices, countedFrom: placement.entry, earlierLevels, mayGoBare, strategy: memory };
+}
+
+/** An alert that states the position makes what the lane holds its own, so that an exit from before it closes none of that. */
+function adopt(turn: Turn, { adopted }: PlannedEntry | AlreadyThere): void {
+  const { firing } = turn.job;
+  turn.book = withHoldings(turn.book, adopted, (held) => (firedAfter(firing, held.firing) ? { ...held, firing } : held));
+}
+
+function remember(turn: Turn, name: Pick<Lane, 'hook' | 'tag' | 'symbol'>, next: NextMemory | undefined, filled: number): void {
+  const lane = turn.book.lanes.find((known) => isSameLane(known, name));
+  const strategy = next && memoryAfter(next, filled);
+  if (lane && strategy) turn.book = withLane(turn.book, { ...lane, strategy });
+}

@@ -1,0 +1,137 @@
+import { Injectable } from '@nestjs/common';
+import { filledLots } from '../../orders/requests/outcome.js';
+import { RequestStore } from '../../orders/requests/request-store.js';
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import { SUCCEEDED } from '../../orders/requests/stages.js';
+import { withhold } from '../../orders/requests/transition.js';
+import { TerminalFailure } from '../../protocol/failure.js';
+import { sum, type VolumeRules } from '../../trading/grid.js';
+import { SIDES } from '../../trading/vocabulary.js';
+import { isSameLane, withHoldings, withLane, type Lane } from '../lanes/book.js';
+import { firedAfter } from '../lanes/firing.js';
+import { LaneReader } from '../lanes/lane-reader.js';
+import { mayEnter } from '../messages/message.js';
+import { concerns, exitGoalOf, groupOf, planExit, type ExitGoal, type ExitPlan } from '../planning/exit-plan.js';
+import { verdict } from '../planning/reasons.js';
+import { setbackOf } from '../planning/setback.js';
+import { fillOf } from '../planning/strategy.js';
+import { LaneFinder } from './lane-finder.js';
+import type { Part } from './part.js';
+import type { Turn } from './turn.js';
+
+const AWAITING = {
+  entry: verdict('unresolved', 'An earlier entry of the lane is not settled. The exit waits to see what it opened.'),
+  exit: verdict('unresolved', 'A close or cancel has yet to be settled, or to show in the terminal.'),
+};
+const NOTHING_OPEN = verdict('nothing_open', 'Its lane holds nothing that it applies to.');
+const UNDONE = verdict('stops_not_set', 'The stop loss could not be set, so the position was closed again.');
+
+/** Closes and cancels until nothing is left, however long that takes. */
+@Injectable()
+export class ExitPart implements Part {
+  constructor(
+    private readonly finder: LaneFinder,
+    private readonly reader: LaneReader,
+    private readonly store: RequestStore,
+  ) {}
+
+  absorb(turn: Turn, request: StoredRequest): void {
+    const { progress } = turn;
+    const { intent } = request;
+    if (!SUCCEEDED.includes(request.stage)) return turn.backOff(setbackOf(request), 'lane');
+    progress.acted = true;
+    if (intent.kind === 'cancel') progress.dealtWith.push(intent.order);
+    if (intent.kind !== 'close') return;
+    const group = groupOf(intent.symbol, intent.side);
+    progress.closedLots[group] = sum([progress.closedLots[group] ?? 0, filledLots(request)]);
+  }
+
+  async advance(turn: Turn): Promise<void> {
+    const { job, progress } = turn;
+    const goal = progress.undoing ? { close: SIDES, cancel: [], identifier: progress.undoing } : exitGoalOf(job.message);
+    if (!progress.undoing) leaveMarks(turn, goal);
+
+    const lanes = await this.finder.lanesOf(turn);
+    const open = lanes.filter(({ holdings }) => holdings.length > 0);
+    const plan = open.length > 0 ? await this.plan(turn, goal, open) : { steps: [], dormant: [] };
+    for (const step of plan.steps) {
+      turn.take(step);
+      if (job.dry && step.intent.kind === 'close') turn.wouldClose.set(step.intent.identifier, step.intent.volume);
+    }
+    if (turn.over) return;
+    if (progress.steps.length > 0) return turn.wait(AWAITING.exit, 'symbol', 'unknown');
+    if (plan.awaiting) return turn.wait(AWAITING[plan.awaiting], 'lane');
+
+    const late = goal.portion ? [] : plan.dormant.map(({ key }) => key);
+    turn.book = withHoldings(turn.book, late, (holding) => ({ ...holding, closedBy: turn.delivery.id }));
+    this.conclude(turn, lanes, plan);
+  }
+
+  private async plan(turn: Turn, goal: ExitGoal, open: Lane[]): Promise<ExitPlan> {
+    const { account, job, progress } = turn;
+    if (!job.dry) await this.voidWaitingEntries(turn, goal, open);
+    const { lanes, closing } = await this.reader.readForExit(account, open);
+    turn.learn(lanes);
+
+    const rules = new Map<string, VolumeRules>();
+    for (const { lane, positions } of lanes) {
+      if (positions.length === 0 || rules.has(lane.symbol)) continue;
+      // A symbol that cannot be read must not keep its position open: that then goes in one order.
+      await turn.terminal.call('symbol', { symbol: lane.symbol }).then(
+        (spec) => rules.set(lane.symbol, spec),
+        (error: unknown) => {
+          if (!(error instanceof TerminalFailure)) throw error;
+        },
+      );
+    }
+    // Its own unknown closes count even if their claims were lifted a moment ago: they are not in `closedLots` yet.
+    const own = progress.steps.flatMap(({ intent }) => (intent.kind === 'close' ? intent.identifier : []));
+    const outstanding = { closing: new Set([...closing, ...own]), cancelling: new Set(progress.dealtWith) };
+    return planExit({ job, goal, lanes, rules, closedLots: progress.closedLots, ...outstanding });
+  }
+
+  private async voidWaitingEntries({ account, job }: Turn, goal: ExitGoal, lanes: Lane[]): Promise<void> {
+    const unplaced = lanes
+      .flatMap(({ holdings }) => holdings)
+      .filter((holding) => holding.order === undefined && concerns(holding, { goal, job }));
+    for (const request of await this.store.findByKeys(account.id, unplaced.map(({ key }) => key))) {
+      if (request.stage === 'queued') await this.store.advance(request, withhold('voided'));
+    }
+  }
+
+  private conclude(turn: Turn, lanes: Lane[], { refusal }: ExitPlan): void {
+    const { job, progress } = turn;
+    if (progress.undoing) {
+      // It leaves nothing behind, so it counts as failed rather than as partly done.
+      progress.acted = false;
+      return turn.finish(UNDONE);
+    }
+    const reduced = job.message.action === 'strategy' && followStrategy(turn, lanes);
+    if (mayEnter(job.message) && !reduced && !progress.revived) turn.moveOn('entry');
+    else turn.finish(refusal ?? (progress.acted ? undefined : NOTHING_OPEN));
+  }
+}
+
+function leaveMarks(turn: Turn, { close, cancel }: ExitGoal): void {
+  const { message } = turn.job;
+  const reduces = message.action === 'strategy' && !mayEnter(message);
+  for (const side of reduces ? SIDES : close) turn.mark('close', side);
+  for (const side of cancel) turn.mark('cancel', side);
+}
+
+/** Forgets a position that the strategy has left, and notes one that it has reduced. True for a reduction. */
+function followStrategy(turn: Turn, found: readonly Lane[]): boolean {
+  const { message, firing } = turn.job;
+  let reduced = false;
+  for (const lane of turn.book.lanes) {
+    const isFound = found.some((other) => isSameLane(other, lane));
+    if (message.action !== 'strategy' || !isFound || !lane.strategy || firedAfter(lane.strategy.firing, firing)) continue;
+    const fill = fillOf(message, lane.strategy);
+    if (!fill?.memory) turn.book = withLane(turn.book, { ...lane, strategy: undefined });
+    else if (fill.kind === 'reduction') {
+      turn.book = withLane(turn.book, { ...lane, strategy: { ...fill.memory, firing, contracts: fill.contracts } });
+      reduced = true;
+    }
+  }
+  return reduced;
+}

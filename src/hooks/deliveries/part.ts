@@ -1,0 +1,10 @@
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import type { Turn } from './turn.js';
+
+/** What a delivery does in one of its phases. */
+export interface Part {
+  /** Takes in the outcome of one of its steps. */
+  absorb(turn: Turn, request: StoredRequest): void;
+  /** With no step in flight, though some may be unknown: takes more, waits, moves on or finishes. */
+  advance(turn: Turn): Promise<void>;
+}

@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import { RequestStore } from '../../orders/requests/request-store.js';
+import { RequestWaiter } from '../../orders/requests/request-waiter.js';
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import { fillPrice, filledLots } from '../../orders/requests/outcome.js';
+import { SUCCEEDED, UNRESOLVED, stateOf } from '../../orders/requests/stages.js';
+import { Intake } from '../../orders/sending/intake.js';
+import { setbackOf } from '../planning/setback.js';
+import { stepKey, type Step } from './progress.js';
+import type { Turn } from './turn.js';
+
+/** Short, since an exit may be next in line. */
+const WAIT_MS = 250;
+
+export interface Taken {
+  ended: StoredRequest[];
+  inFlight: boolean;
+}
+
+/** Turns a delivery's stored steps into requests, and takes those that have ended off its list. */
+@Injectable()
+export class StepTaker {
+  constructor(
+    private readonly intake: Intake,
+    private readonly store: RequestStore,
+    private readonly waiter: RequestWaiter,
+  ) {}
+
+  async take(turn: Turn): Promise<Taken> {
+    const { account, delivery, progress } = turn;
+    const keyOf = (step: Step) => stepKey(delivery.id, step.number);
+    const known = await this.store.findByKeys(account.id, progress.steps.filter((step) => step.request).map(keyOf));
+
+    const following: Promise<[Step, StoredRequest]>[] = [];
+    // One after another, because they are sent in the order in which they were stored.
+    for (const step of progress.steps) {
+      const submission = { account, actor: { kind: 'hook', id: delivery.hookId }, source: 'hook', key: keyOf(step) } as const;
+      const request = known.find(({ id }) => id === step.request) ?? (await this.intake.submitOwn(submission, step));
+      if (!step.request) turn.noteRequest(request.id);
+      step.request = request.id;
+      following.push(this.waiter.outcome(request, Date.now() + WAIT_MS).then((latest) => [step, latest]));
+    }
+
+    const taken: Taken = { ended: [], inFlight: false };
+    for (const [step, request] of await Promise.all(following)) {
+      if (stateOf(request.stage) === 'pending') taken.inFlight = true;
+      else if (!UNRESOLVED.includes(request.stage) || isSafeToRepeat(request)) {
+        progress.steps.splice(progress.steps.indexOf(step), 1);
+        taken.ended.push(request);
+        turn.note(`Step ${step.number}, ${request.id}: ${describe(request)}`);
+      }
+    }
+    return taken;
+  }
+}
+
+/** Waiting minutes to learn whether a stop was set or an order cancelled would be the greater risk. */
+function isSafeToRepeat({ intent }: StoredRequest): boolean {
+  return intent.kind === 'levels' || intent.kind === 'cancel';
+}
+
+function describe(request: StoredRequest): string {
+  if (!SUCCEEDED.includes(request.stage)) return setbackOf(request).message;
+  if (request.sent?.action === 'pending') return `placed as order ${request.orderTicket ?? 'unknown'}.`;
+  const price = fillPrice(request);
+  return request.sent?.action === 'deal' ? `filled ${filledLots(request)} lots${price ? ` at ${price}` : ''}.` : 'done.';
+}

@@ -1,0 +1,178 @@
+/**
+ * One round of an exit. It keeps no list of what is left: each round works that out from the lanes as they are and
+ * the lots already closed, so it can be retried, resumed after a crash or overtaken by a stop, and repeat nothing.
+ */
+import { targetOf } from '../../orders/intents.js';
+import { closableShare, difference, nextCloseLots, sum, type VolumeRules } from '../../trading/grid.js';
+import { compareTickets, type Ticket } from '../../trading/records.js';
+import { SIDES, opposite, type Side } from '../../trading/vocabulary.js';
+import type { Holding, Lane } from '../lanes/book.js';
+import { firedAfter, type Firing } from '../lanes/firing.js';
+import type { LiveLane, OwnedPosition } from '../lanes/reconcile.js';
+import { sideOfStance, type Message, type Portion } from '../messages/message.js';
+import { commentOf, slippageOf, type Job } from './job.js';
+import { verdict, type Verdict } from './reasons.js';
+import { lotsOnStep } from './size.js';
+import { briefly, type PlannedStep } from './step.js';
+import { fillOf, statedLots } from './strategy.js';
+
+export interface ExitGoal {
+  /** The sides whose positions go, and those whose pending orders do. */
+  close: readonly Side[];
+  cancel: readonly Side[];
+  portion?: Portion;
+  /** Only this position, whichever alerts opened it. */
+  identifier?: Ticket;
+}
+
+export function exitGoalOf(message: Message): ExitGoal {
+  const sides = 'side' in message && message.side ? [message.side] : SIDES;
+  switch (message.action) {
+    case 'close':
+      return { close: sides, cancel: message.cancelOrders ? sides : [], portion: message.portion };
+    case 'close_all':
+      return { close: SIDES, cancel: SIDES };
+    case 'cancel':
+      return { close: [], cancel: sides };
+    case 'reverse':
+      return { close: [opposite(message.side)], cancel: SIDES };
+    case 'strategy': {
+      const others = SIDES.filter((side) => side !== sideOfStance(message.position.to));
+      return { close: others, cancel: others };
+    }
+    default:
+      return (message.action === 'open' && message.first) || { close: [], cancel: [] };
+  }
+}
+
+export interface ExitFacts {
+  job: Job;
+  goal: ExitGoal;
+  lanes: readonly LiveLane[];
+  /** The identifiers of positions that have a close outstanding, whoever made it. */
+  closing: ReadonlySet<Ticket>;
+  /** Of the orders that this exit has asked to cancel, those that need no more asking. */
+  cancelling: ReadonlySet<Ticket>;
+  /** What this exit has closed so far, by `groupOf`. */
+  closedLots: Readonly<Record<string, number>>;
+  rules: ReadonlyMap<string, VolumeRules>;
+}
+
+export interface ExitPlan {
+  steps: PlannedStep[];
+  /** Something that it has to act on is not settled yet. */
+  awaiting?: 'entry' | 'exit';
+  /** What it would close if that should turn up after all. */
+  dormant: Holding[];
+  refusal?: Verdict;
+}
+
+export function groupOf(symbol: string, side: Side): string {
+  return `${side} ${symbol}`;
+}
+
+/** An exit acts on what was opened by alerts fired no later than itself, its own entry aside. */
+export function isEarlier({ firing }: Holding, exit: Firing): boolean {
+  return firing.alert !== exit.alert && !firedAfter(firing, exit);
+}
+
+export function planExit(facts: ExitFacts): ExitPlan {
+  const plan: ExitPlan = { steps: [], dormant: [] };
+  // Orders first, or one could fill behind the closes.
+  for (const lane of facts.lanes) planCancels(lane, facts, plan);
+  for (const lane of facts.lanes) for (const side of SIDES) planCloses(lane, side, facts, plan);
+  return plan;
+}
+
+/** Whether the exit is about this holding, whatever has become of it. */
+export function concerns(holding: Holding, { goal, job }: Pick<ExitFacts, 'goal' | 'job'>): boolean {
+  if (goal.identifier !== undefined) return holding.identifier === goal.identifier;
+  const closes = goal.close.includes(holding.side);
+  return isEarlier(holding, job.firing) && (closes || (holding.pending && goal.cancel.includes(holding.side)));
+}
+
+function planCancels({ orders, unresolved, dormant }: LiveLane, facts: ExitFacts, plan: ExitPlan): void {
+  const cancels = ({ side }: Holding) => facts.goal.cancel.includes(side);
+  for (const { order, holding } of orders) {
+    if (!concerns(holding, facts) || !cancels(holding)) continue;
+    const { ticket, symbol } = order;
+    if (facts.cancelling.has(ticket)) plan.awaiting ??= 'exit';
+    else plan.steps.push({ intent: { kind: 'cancel', order: ticket, symbol }, what: `cancel order ${ticket}` });
+  }
+  if (unresolved.some((holding) => concerns(holding, facts))) plan.awaiting = 'entry';
+  plan.dormant.push(...dormant.filter((holding) => concerns(holding, facts)));
+}
+
+function planCloses(live: LiveLane, side: Side, facts: ExitFacts, plan: ExitPlan): void {
+  const { job, goal, closing } = facts;
+  const trims = job.message.action === 'strategy' && goal.identifier === undefined && !goal.close.includes(side);
+  if (!trims && !goal.close.includes(side)) return;
+
+  const owned = live.positions
+    .filter(({ position }) => position.type === side)
+    .map((each) => ({ ...each, lots: closableLots(each, facts) }))
+    .filter(({ lots }) => lots > 0)
+    // Oldest first, as a FIFO account demands.
+    .sort((a, b) => compareTickets(a.position.identifier, b.position.identifier));
+  const rules = facts.rules.get(live.lane.symbol);
+  const openLots = sum(owned.map(({ lots }) => lots));
+  let dueLots = trims || goal.portion ? partialLots(live.lane, side, openLots, facts, plan) : openLots;
+  if (trims && live.unresolved.some((holding) => isEarlier(holding, job.firing))) plan.awaiting = 'entry';
+
+  if (dueLots > 0 && owned.some(({ position }) => closing.has(position.identifier))) {
+    plan.awaiting ??= 'exit';
+    // How much of a part is still due cannot be told until that close has settled.
+    if (dueLots < openLots) return;
+  }
+  for (const { position, lots } of owned) {
+    const share = Math.min(lots, dueLots);
+    const whole = share === position.volume;
+    const allowed = whole || !rules ? share : Math.min(share, difference(position.volume, rules.volume_min));
+    if (allowed <= 0 || allowed < (whole ? 0 : (rules?.volume_min ?? 0))) continue;
+    dueLots = difference(dueLots, allowed);
+    if (closing.has(position.identifier)) continue;
+
+    const volume = rules ? nextCloseLots(allowed, rules) : allowed;
+    const terms = { volume, deviation: slippageOf(job), magic: position.magic, comment: commentOf(job) };
+    plan.steps.push({
+      intent: { kind: 'close', ...targetOf(position), ...terms },
+      position: briefly(position),
+      what: `close ${volume} lots of the ${side} position ${position.ticket} on ${position.symbol}`,
+    });
+  }
+}
+
+/** A netted position can also hold lots of alerts that were fired after the exit. */
+function closableLots({ position, lots, holdings }: OwnedPosition, { goal, job }: ExitFacts): number {
+  if (goal.identifier !== undefined) return position.identifier === goal.identifier ? lots : 0;
+  const later = holdings.filter((holding) => !isEarlier(holding, job.firing));
+  return later.length === holdings.length ? 0 : difference(lots, sum(later.map((holding) => holding.lots)));
+}
+
+function partialLots(lane: Lane, side: Side, openLots: number, facts: ExitFacts, plan: ExitPlan): number {
+  const { message, settings } = facts.job;
+  const { portion } = facts.goal;
+  const rules = facts.rules.get(lane.symbol);
+  if (openLots === 0) return 0;
+  if (!rules) {
+    plan.awaiting ??= 'exit';
+    return 0;
+  }
+  const closedHere = facts.closedLots[groupOf(lane.symbol, side)] ?? 0;
+  const atFirst = sum([openLots, closedHere]);
+
+  if (!portion) {
+    const fill = message.action === 'strategy' && fillOf(message, lane.strategy);
+    return fill ? Math.max(0, difference(openLots, lotsOnStep(statedLots(fill, message, settings, atFirst), rules))) : 0;
+  }
+  const lots = portion.kind === 'percent' ? closableShare(atFirst, portion.value, rules) : lotsOnStep(portion.value, rules);
+  if (lots === undefined || lots < rules.volume_min) {
+    const text = `That part of ${atFirst} lots, and what it leaves, must each be at least ${rules.volume_min} lots.`;
+    plan.refusal = verdict('size_too_small', text);
+    return 0;
+  }
+  // A number of lots is for the whole exit. A percentage is for each side.
+  const planned = plan.steps.map(({ intent }) => (intent.kind === 'close' ? intent.volume : 0));
+  const done = portion.kind === 'percent' ? closedHere : sum([...Object.values(facts.closedLots), ...planned]);
+  return Math.min(openLots, Math.max(0, difference(lots, done)));
+}

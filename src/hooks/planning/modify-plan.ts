@@ -1,0 +1,103 @@
+/** What a `modify` does to each position and pending order of a lane. */
+import { targetOf } from '../../orders/intents.js';
+import type { Order, Position } from '../../trading/records.js';
+import { isStopLimitType, type Side } from '../../trading/vocabulary.js';
+import type { Holding, Management } from '../lanes/book.js';
+import type { LiveLane } from '../lanes/reconcile.js';
+import type { ModifyMessage, PendingEntry } from '../messages/message.js';
+import { lifetimeOf, managementFor, placePending, refuseWhenLate, type Market } from './entry-plan.js';
+import { isEarlier } from './exit-plan.js';
+import type { Job } from './job.js';
+import { closingPrice, describeLevels, priceLevels, refuseLevels, type Prices } from './levels.js';
+import { isVerdict, type Verdict } from './reasons.js';
+import { briefly, type PlannedStep } from './step.js';
+
+export interface Change {
+  /** The position's identifier or the order's ticket. */
+  subject: string;
+  holdings: Holding[];
+  /** Without a step, the broker has it as asked already. */
+  outcome: { step?: PlannedStep; management: Management } | Verdict;
+}
+
+interface ModifyFacts {
+  job: Job;
+  message: ModifyMessage;
+  delivery: string;
+  market: Market;
+}
+
+export function isModifiedBy(holding: Holding, job: Job, { side }: ModifyMessage): boolean {
+  return isEarlier(holding, job.firing) && (side ?? holding.side) === holding.side;
+}
+
+export function planModify(live: LiveLane, facts: ModifyFacts): Change[] {
+  const { job, message } = facts;
+  const { entry, only, sl, tp, trailing, breakEven } = message;
+  const concerned = (holding: Holding) => isModifiedBy(holding, job, message);
+  // With `entry` the alert is about pending orders, and its levels are theirs.
+  const touchesPositions = !entry && (only ?? 'positions') === 'positions' && (sl ?? tp ?? trailing ?? breakEven);
+
+  return [
+    ...live.positions
+      .filter(({ holdings }) => touchesPositions && holdings.some(concerned))
+      .map(({ position, holdings }) => ({ subject: position.identifier, holdings, outcome: changePosition(position, facts) })),
+    ...live.orders
+      .filter(({ order, holding }) => concerned(holding) && (only ?? order.type) === order.type)
+      .filter(({ order }) => (entry?.type ?? kindOf(order)) === kindOf(order))
+      .map(({ order, holding }) => ({ subject: order.ticket, holdings: [holding], outcome: changeOrder(order, holding.side, facts) })),
+  ];
+}
+
+function changePosition(position: Position, { message, market, delivery }: ModifyFacts): Change['outcome'] {
+  const { type: side } = position;
+  const now = closingPrice(side, market.quote);
+  const prices = priceLevels(message, side, message.fromMarket ? now : position.price_open, market.instrument);
+  const management = managementFor(message, prices, delivery);
+  if (hasLevels(position, prices)) return { management };
+  // A rung that the price has passed is simply due.
+  const refusal = refuseLevels({ sl: prices.sl, tp: prices.tp }, side, now, market.instrument.spec);
+  return refusal ?? { management, step: levelsStep(position, prices) };
+}
+
+export function hasLevels(held: { sl: number; tp: number }, { sl = held.sl, tp = held.tp }: Prices): boolean {
+  return held.sl === sl && held.tp === tp;
+}
+
+export function levelsStep(position: Position, { sl, tp }: Prices): PlannedStep {
+  return {
+    intent: { kind: 'levels', ...targetOf(position), sl, tp },
+    position: briefly(position),
+    what: `set ${describeLevels({ sl, tp })} on position ${position.ticket}`,
+  };
+}
+
+function kindOf({ type }: Order): PendingEntry['type'] {
+  return isStopLimitType(type) ? 'stop_limit' : type?.endsWith('limit') ? 'limit' : 'stop';
+}
+
+function changeOrder(order: Order, side: Side, { job, message, market, delivery }: ModifyFacts): Change['outcome'] {
+  const { at, expires, limit = order.price_stoplimit || undefined } = message.entry ?? {};
+  const moved = at && placePending({ type: kindOf(order), at, limit }, side, market);
+  if (moved && isVerdict(moved)) return moved;
+  const lifetime = lifetimeOf(expires, market);
+  if (isVerdict(lifetime)) return lifetime;
+
+  const entry = moved?.entry ?? limit ?? order.price_open;
+  const prices = priceLevels(message, side, entry, market.instrument);
+  const management = managementFor(message, prices, delivery);
+  if (!message.entry && hasLevels(order, prices)) return { management };
+
+  const { sl = order.sl, tp = order.tp } = prices;
+  // Changing an order can add risk, so it is held to an entry's age limit.
+  const refusal = refuseWhenLate(job, market.nowMs) ?? refuseLevels({ sl, tp }, side, entry, market.instrument.spec);
+  if (refusal) return refusal;
+  const { ticket, symbol } = order;
+  const changes = [moved && `price ${moved.terms.price ?? entry}`, expires && 'a new expiry', describeLevels(prices)];
+  const step: PlannedStep = {
+    intent: { kind: 'modify', order: ticket, symbol, ...moved?.terms, ...lifetime, sl: prices.sl, tp: prices.tp },
+    notAfterMs: job.enterByMs,
+    what: `set ${changes.filter(Boolean).join(', ')} on order ${ticket}`,
+  };
+  return { management, step };
+}

@@ -1,0 +1,68 @@
+/** How many lots an entry is for, with the sum written out for the trace. */
+import Big from 'big.js';
+import { floorToStep, roundMoney } from '../../trading/grid.js';
+import type { AccountInfo, SymbolSpec } from '../../trading/records.js';
+import { riskForPercent } from '../../trading/sizing.js';
+import type { Size } from '../messages/message.js';
+import { DEFAULT_MAX_LOTS, type TargetSettings } from '../messages/target-settings.js';
+import { verdict, type Verdict } from './reasons.js';
+
+/** `exact` is lots that a strategy has worked out, with the multiplier in them. */
+export type WantedSize = Size | { kind: 'default' } | { kind: 'exact'; lots: Big; sum: string };
+
+export function isRisk({ kind }: WantedSize): boolean {
+  return kind === 'risk_percent' || kind === 'risk_amount';
+}
+
+export interface SizeFacts {
+  settings: TargetSettings;
+  spec: SymbolSpec;
+  info: Pick<AccountInfo, 'balance' | 'equity' | 'currency'>;
+  /** What one lot loses at the stop. Left out where there is no stop. */
+  lossPerLot?: number;
+}
+
+export function sizeEntry(wanted: WantedSize, facts: SizeFacts): { lots: number; sum: string } | Verdict {
+  const { settings, spec } = facts;
+  const base = baseLots(wanted, facts);
+  if (!base) return verdict('invalid_stops', 'The size is a risk, which needs a stop loss. Add `sl`, or size it in lots.');
+
+  const multiplier = wanted.kind === 'exact' ? 1 : (settings.multiplier ?? 1);
+  const exact = base.lots.times(multiplier);
+  const lots = lotsOnStep(exact, spec);
+  const scaled = multiplier === 1 ? '' : ` x ${multiplier}`;
+  const rounded = exact.eq(lots) ? '' : `, rounded down to ${lots} in steps of ${spec.volume_step}`;
+  const sum = `${base.sum}${scaled} = ${exact.round(4, Big.roundDown).toFixed()} lots${rounded}.`;
+
+  const maxLots = settings.maxLots ?? DEFAULT_MAX_LOTS;
+  if (lots < spec.volume_min) return verdict('size_too_small', `${sum} The broker's minimum is ${spec.volume_min}.`);
+  if (lots > maxLots) return verdict('size_too_large', `${sum} The target's maxLots is ${maxLots}.`);
+  if (lots > spec.volume_max) return verdict('size_too_large', `${sum} The broker's maximum is ${spec.volume_max}.`);
+  return { lots, sum };
+}
+
+/** TradingView's numbers have binary tails, and 0.29999999999999993 means 0.3. */
+export function lotsOnStep(lots: Big.BigSource, { volume_step }: Pick<SymbolSpec, 'volume_step'>): number {
+  return floorToStep(Big(lots).round(10), volume_step);
+}
+
+function baseLots(wanted: WantedSize, { spec, info, lossPerLot }: SizeFacts): { lots: Big; sum: string } | undefined {
+  if (wanted.kind === 'exact') return wanted;
+  if (wanted.kind === 'default') return { lots: Big(spec.volume_min), sum: `The symbol's minimum, ${spec.volume_min}` };
+  if (wanted.kind === 'lots') return { lots: Big(wanted.value), sum: `${wanted.value} as asked` };
+  if (!lossPerLot) return undefined;
+
+  const inPercent = wanted.kind === 'risk_percent';
+  const risk = inPercent ? Math.max(0, riskForPercent(wanted.value, info)) : wanted.value;
+  const share = inPercent ? ` (${wanted.value}% of ${Math.min(info.balance, info.equity)})` : '';
+  return {
+    lots: Big(risk).div(lossPerLot),
+    sum: `${risk} ${info.currency} at risk${share} / ${roundMoney(lossPerLot)} lost per lot at the stop`,
+  };
+}
+
+/** `margin` is null where the terminal cannot tell, and then the broker is left to judge. */
+export function refuseMargin(lots: number, margin: number | null, info: AccountInfo): Verdict | undefined {
+  if (margin === null || margin <= info.margin_free) return undefined;
+  return verdict('no_margin', `${lots} lots need ${margin} ${info.currency} of margin, and ${info.margin_free} is free.`);
+}

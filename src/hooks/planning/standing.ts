@@ -1,0 +1,62 @@
+/** What an entry makes of the lanes on its symbol: whether there is room for it, and how much it should add. */
+import Big from 'big.js';
+import { difference, sum } from '../../trading/grid.js';
+import type { Position, Ticket } from '../../trading/records.js';
+import { SIDES, type Side } from '../../trading/vocabulary.js';
+import { isSameLane, type LaneName, type StrategyMemory } from '../lanes/book.js';
+import type { LaneReading } from '../lanes/lane-reader.js';
+import type { LiveLane } from '../lanes/reconcile.js';
+import type { EntryMessage } from '../messages/message.js';
+import type { Job } from './job.js';
+import { verdict, type Verdict } from './reasons.js';
+import type { WantedSize } from './size.js';
+import { additionFor, fillOf } from './strategy.js';
+
+/** `gone` holds the lots that a dry run would have closed first, by identifier. */
+export function heldLots(lanes: readonly LiveLane[], side: Side, gone: ReadonlyMap<Ticket, number>): number {
+  const owned = lanes.flatMap(({ positions }) => positions).filter(({ position }) => position.type === side);
+  return sum(owned.map(({ position, lots }) => difference(lots, gone.get(position.identifier) ?? 0)));
+}
+
+export function heldSides(lanes: readonly LiveLane[]): Side[] {
+  return SIDES.filter((side) => heldLots(lanes, side, new Map()) > 0);
+}
+
+/** A netting account has one position for a symbol, and it belongs to one lane at a time. */
+export function refuseSharing(name: LaneName, { lanes, positions }: LaneReading): Verdict | undefined {
+  const onSymbol = lanes.filter(({ lane }) => lane.symbol === name.symbol);
+  const other = onSymbol.find((live) => !isSameLane(live.lane, name) && live.positions.length + live.orders.length > 0);
+  const ownLots = onSymbol.find(({ lane }) => isSameLane(lane, name))?.positions[0]?.lots ?? 0;
+  if (!other && (nettedPosition(name, positions)?.volume ?? 0) <= ownLots) return undefined;
+  const owner = other ? `another lane, of hook ${other.lane.hook}` : 'a position that no alert of this lane opened';
+  return verdict('symbol_shared', `On this netting account ${name.symbol} is taken by ${owner}. An entry would merge with it.`);
+}
+
+export function nettedPosition({ symbol }: LaneName, positions: readonly Position[]): Position | undefined {
+  return positions.find((position) => position.symbol === symbol);
+}
+
+/** What a strategy's lane is to remember once this entry has filled. Without a ratio, the fill sets one. */
+export type NextMemory = Omit<StrategyMemory, 'ratio'> & { ratio?: StrategyMemory['ratio']; ownContracts: number };
+
+export interface Want {
+  size: WantedSize | Verdict;
+  memory?: NextMemory;
+}
+
+export function wantOf(message: EntryMessage, job: Job, held: number, remembered: StrategyMemory | undefined): Want {
+  const fill = message.action === 'strategy' && fillOf(message, remembered);
+  if (fill) {
+    const { size, ratio } = additionFor(fill, message, job.settings, held);
+    const { side, contracts, contractsBefore } = fill;
+    const ownContracts = Big(contracts).minus(contractsBefore).toNumber();
+    return { size, memory: { firing: job.firing, side, contracts, ratio, ownContracts } };
+  }
+  if (message.action === 'reverse' && held > 0) return { size: verdict('already_there', 'The lane is on that side already.') };
+  return { size: message.size ?? job.settings.size ?? { kind: 'default' } };
+}
+
+export function memoryAfter({ ownContracts, ratio, ...stated }: NextMemory, filledLots: number): StrategyMemory | undefined {
+  const known = ratio ?? (filledLots > 0 ? { lots: filledLots, contracts: ownContracts } : undefined);
+  return known && { ...stated, ratio: known };
+}

@@ -1,0 +1,93 @@
+import { Injectable } from '@nestjs/common';
+import type { Account } from '../../accounts/account.entity.js';
+import { targetOf } from '../../orders/intents.js';
+import { filledLots } from '../../orders/requests/outcome.js';
+import { RequestStore } from '../../orders/requests/request-store.js';
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import { SUCCEEDED, UNRESOLVED, stateOf } from '../../orders/requests/stages.js';
+import { Intake, type Trade } from '../../orders/sending/intake.js';
+import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import { sum } from '../../trading/grid.js';
+import type { SymbolSpec, Ticket } from '../../trading/records.js';
+import { isManaged, managementOf, type Ladder } from '../lanes/book.js';
+import type { LiveLane, OwnedPosition } from '../lanes/reconcile.js';
+import { briefly } from '../planning/step.js';
+import { isFrozen, nextStop, partReached, rungLots } from './stop-plan.js';
+
+const MOVE_EVERY_MS = 1000;
+const AFTER_FAILURE_MS = 5000;
+const MAX_RUNG_CLOSES = 1000;
+
+/** Moves managed stops and closes ladders' rungs. It keeps no state: its earlier requests say what has been done. */
+@Injectable()
+export class StopKeeper {
+  constructor(
+    private readonly store: RequestStore,
+    private readonly intake: Intake,
+  ) {}
+
+  /** `readAt` is a time before the lane was read. */
+  async keep(account: Account, terminal: RemoteTerminal, live: LiveLane, closing: ReadonlySet<Ticket>, readAt: Date) {
+    const { symbol, pipSize, hook, tag } = live.lane;
+    const managed = live.positions.filter(({ holdings }) => isManaged(managementOf(holdings)));
+    if (managed.length === 0) return;
+    const [spec, quote] = await Promise.all([terminal.call('symbol', { symbol }), terminal.call('tick', { symbol })]);
+    const submit = (key: string, trade: Trade) =>
+      this.intake.submitOwn({ account, actor: { kind: 'hook', id: hook }, source: 'managed_stop', key }, trade);
+
+    for (const owned of managed) {
+      const { position } = owned;
+      const management = managementOf(owned.holdings);
+      const sl = nextStop(position, management, quote, { spec, pipSize });
+      const stopKey = sl && nextKey(`fg:stop:${position.identifier}:`, await this.last(account, `fg:stop:${position.identifier}:`), readAt);
+      if (stopKey) {
+        await submit(stopKey, { intent: { kind: 'levels', ...targetOf(position), sl, tighten_only: true }, position: briefly(position) });
+      }
+
+      const { ladder } = management;
+      const part = ladder ? partReached(ladder, position, quote) : 0;
+      if (!ladder || part === 0 || closing.has(position.identifier) || isFrozen(position, quote, spec)) continue;
+      const due = await this.dueOn(account, ladder, owned, { part, spec, readAt });
+      if (!due) continue;
+      const terms = { volume: due.lots, magic: position.magic, comment: tag };
+      await submit(due.key, { intent: { kind: 'close', ...targetOf(position), ...terms }, position: briefly(position) });
+    }
+  }
+
+  private async dueOn(account: Account, ladder: Ladder, owned: OwnedPosition, now: { part: number; spec: SymbolSpec; readAt: Date }) {
+    const prefix = `fg:rung:${ladder.id}:${owned.position.identifier}:`;
+    // The last attempt first: the closes that are read after it then include it, or there is no next key.
+    const key = nextKey(prefix, await this.last(account, prefix), now.readAt);
+    if (!key) return undefined;
+    const closes = await this.store.select(`WHERE ${UNDER_PREFIX} AND stage IN (?) LIMIT ${MAX_RUNG_CLOSES}`, [
+      ...under(account, prefix),
+      SUCCEEDED,
+    ]);
+    const lots = rungLots(now.part, owned.lots, sum(closes.map(filledLots)), now.spec);
+    return lots > 0 ? { key, lots } : undefined;
+  }
+
+  private async last(account: Account, prefix: string): Promise<StoredRequest | undefined> {
+    return (await this.store.select(`WHERE ${UNDER_PREFIX} ORDER BY idempotency_key DESC LIMIT 1`, under(account, prefix)))[0];
+  }
+}
+
+const UNDER_PREFIX = 'account_id = ? AND idempotency_key BETWEEN ? AND ?';
+
+function under(account: Account, prefix: string): string[] {
+  return [account.id, prefix, `${prefix}~`];
+}
+
+/**
+ * Undefined while it is too early for another attempt. Two watchers that see the same last one choose the same key, so
+ * one request is made between them. The last must have ended before the position was read, or the plan is out of date.
+ */
+export function nextKey(prefix: string, last: StoredRequest | undefined, readAt: Date): string | undefined {
+  const keyOf = (attempt: number) => prefix + String(attempt).padStart(9, '0');
+  if (!last) return keyOf(0);
+  // Setting a stop twice does no harm, so an unknown one is not waited for.
+  const open = last.intent.kind === 'levels' ? stateOf(last.stage) === 'pending' : UNRESOLVED.includes(last.stage);
+  const restMs = SUCCEEDED.includes(last.stage) ? MOVE_EVERY_MS : AFTER_FAILURE_MS;
+  if (open || readAt.getTime() - (last.settledAt ?? last.createdAt).getTime() < restMs) return undefined;
+  return keyOf(Number(last.idempotencyKey?.slice(prefix.length)) + 1);
+}

@@ -1,0 +1,60 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { Database } from '../../platform/database/database.js';
+import type { Table } from '../../platform/database/table.js';
+import { TerminalFailure } from '../../protocol/failure.js';
+import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import { defaultPipSize } from '../../trading/pips.js';
+import type { SymbolSpec } from '../../trading/records.js';
+import { tickerOf } from '../messages/message.js';
+import type { Instrument } from '../planning/levels.js';
+import { verdict, type Verdict } from '../planning/reasons.js';
+import { isTradable, matchTicker } from './resolve.js';
+import { SymbolMap, mapName } from './symbol-map.entity.js';
+
+export interface Resolution extends Instrument {
+  by: 'map' | 'ticker map' | 'name' | 'suffix';
+}
+
+@Injectable()
+export class SymbolResolver {
+  private readonly maps: Table<SymbolMap>;
+  /** A broker's catalogue can hold thousands of symbols, and is slow to read. */
+  private readonly matched = new LRUCache<string, string>({ max: 50_000, ttl: 6 * 3_600_000 });
+
+  constructor(db: Database) {
+    this.maps = db.table(SymbolMap);
+  }
+
+  async resolve(account: string, terminal: RemoteTerminal, chartName: string): Promise<Resolution | Verdict> {
+    const ticker = tickerOf(chartName);
+    const names = [mapName(chartName), mapName(ticker)];
+    const rest = 'WHERE account_id = ? AND chart_name IN (?) ORDER BY LENGTH(chart_name) DESC LIMIT 1';
+    const [map] = await this.maps.select(rest, [account, names]);
+    if (map) {
+      const spec = await findSymbol(terminal, map.brokerName);
+      const by = map.chartName.includes(':') ? 'map' : 'ticker map';
+      if (spec) return { spec, by, pipSize: map.pipSize ?? defaultPipSize(spec) };
+      return verdict('unknown_symbol', "The symbol's map names a symbol that the broker lacks. Correct it with set_symbol_map.");
+    }
+
+    const key = `${account} ${ticker}`;
+    let spec = await findSymbol(terminal, this.matched.get(key) ?? ticker);
+    if (!spec || !isTradable(spec)) {
+      const name = matchTicker(ticker, await terminal.call('symbols', {}));
+      if (typeof name !== 'string') return name;
+      this.matched.set(key, name);
+      spec = await terminal.call('symbol', { symbol: name });
+    }
+    return { spec, by: mapName(spec.name) === mapName(ticker) ? 'name' : 'suffix', pipSize: defaultPipSize(spec) };
+  }
+}
+
+export async function findSymbol(terminal: RemoteTerminal, symbol: string): Promise<SymbolSpec | undefined> {
+  try {
+    return await terminal.call('symbol', { symbol });
+  } catch (error) {
+    if (error instanceof TerminalFailure && error.code === 'no_such_symbol') return undefined;
+    throw error;
+  }
+}
