@@ -2,9 +2,22 @@ import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
+import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
+import { WatcherModule } from '../watcher/watcher.module.js';
+import { Courier } from './deliveries/courier.js';
+import { DeliveryNotices } from './deliveries/delivery-notices.js';
 import { DeliveryQueue } from './deliveries/delivery-queue.js';
+import { DeliveryStore } from './deliveries/delivery-store.js';
+import { EntryPart } from './deliveries/entry-part.js';
+import { EntryPlanner } from './deliveries/entry-planner.js';
+import { ExitPart } from './deliveries/exit-part.js';
+import { KillPart } from './deliveries/kill-part.js';
+import { LaneFinder } from './deliveries/lane-finder.js';
+import { ModifyPart } from './deliveries/modify-part.js';
+import { ProtectPart } from './deliveries/protect-part.js';
+import { StepTaker } from './deliveries/step-taker.js';
 import { AlertIntake } from './intake/alert-intake.js';
 import { ByHandController } from './intake/by-hand.controller.js';
 import { DryRuns } from './intake/dry-runs.service.js';
@@ -23,16 +36,21 @@ import { AlertRetention } from './log/alert-retention.js';
 import { HookUrls } from './setup/hook-urls.service.js';
 import { HooksController } from './setup/hooks.controller.js';
 import { HooksService } from './setup/hooks.service.js';
+import { LaneWatch } from './stops/lane-watch.js';
+import { StopKeeper } from './stops/stop-keeper.js';
 import { SymbolMapsController } from './symbols/symbol-maps.controller.js';
 import { SymbolMapsService } from './symbols/symbol-maps.service.js';
+import { SymbolResolver } from './symbols/symbol-resolver.js';
 
 @Module({
-  imports: [AccessModule, AccountsModule, AuditModule, MarketModule, OrdersModule],
+  imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, MarketModule, OrdersModule, WatcherModule],
   controllers: [HooksController, ByHandController, AlertLogController, SymbolMapsController, OwnedController],
   providers: [
     ...[HooksService, HookUrls, SymbolMapsService, AlertLog, AlertRetention],
     ...[HookRoute, AlertIntake, Ledger, Meters, RefusalNotices, DryRuns, Resends],
-    ...[BookStore, DeliveryQueue, LaneReader, OwnedService],
+    ...[DeliveryQueue, Courier, DeliveryStore, DeliveryNotices, StepTaker, LaneFinder, SymbolResolver],
+    ...[ExitPart, EntryPart, EntryPlanner, ProtectPart, ModifyPart, KillPart],
+    ...[BookStore, LaneReader, OwnedService, LaneWatch, StopKeeper],
   ],
 })
 export class HooksModule {}

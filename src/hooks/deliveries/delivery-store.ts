@@ -32,7 +32,7 @@ export class DeliveryStore {
   /** An account's unfinished deliveries, in order of arrival. */
   lineOf(account: string): Promise<Place[]> {
     return this.db.query(
-      `SELECT id, hook_id AS hookId, tag, ticker, phase, holds, due_at AS dueAt, enter_by AS enterBy
+      `SELECT id, hook_id AS hookId, tag, ticker, phase, holds, due_at AS dueAt, enter_by AS enterBy, created_at AS createdAt
        FROM deliveries FORCE INDEX (deliveries_in_line) WHERE account_id = ? AND due_at IS NOT NULL ORDER BY id LIMIT ${MAX_LINE}`,
       [account],
     );

@@ -3,9 +3,11 @@ import { overlap } from '../lanes/marks.js';
 import type { Delivery } from './delivery.entity.js';
 
 /** Deliveries go in order of arrival, but an exit that has waited this long passes whatever is ahead of it. */
-const EXIT_PATIENCE_MS = 500;
+const EXIT_PATIENCE_MS = 1000;
+/** Keeps a long line from costing its square. */
+const MAX_COMPARED = 200;
 
-export type Place = Pick<Delivery, 'id' | 'hookId' | 'tag' | 'ticker' | 'phase' | 'holds' | 'dueAt' | 'enterBy'>;
+export type Place = Pick<Delivery, 'id' | 'hookId' | 'tag' | 'ticker' | 'phase' | 'holds' | 'dueAt' | 'enterBy' | 'createdAt'>;
 
 export interface Next {
   place: Place;
@@ -26,13 +28,13 @@ export function nextInLine(line: readonly Place[], nowMs: number): Next | undefi
   for (const place of line) {
     if (place.dueAt === null || place.phase === 'dry') continue;
     const held: boolean = allHeld || ahead.some((earlier) => holdsBack(earlier, place));
-    const waitedMs = nowMs - place.dueAt.getTime();
-    if (place.phase === 'exit' && waitedMs >= EXIT_PATIENCE_MS) return { place, held };
+    const due = place.dueAt.getTime() <= nowMs;
+    if (due && place.phase === 'exit' && nowMs - place.createdAt.getTime() >= EXIT_PATIENCE_MS) return { place, held };
 
     // One whose time has run out takes its turn only to say so.
     const waits: boolean = place.phase === 'entry' && held && nowMs <= place.enterBy.getTime();
     const follows: boolean = place.phase === 'modify' && ahead.some((earlier) => precedesModify(earlier, place));
-    if (waitedMs >= 0 && !waits && !follows && place.phase !== 'kill') first ??= { place, held };
+    if (due && !waits && !follows && place.phase !== 'kill') first ??= { place, held };
 
     // What is itself only waiting holds back no more than its own lane.
     if (place.holds === 'account' && !waits && !follows) allHeld = true;
@@ -41,9 +43,6 @@ export function nextInLine(line: readonly Place[], nowMs: number): Next | undefi
   }
   return first;
 }
-
-/** Keeps a long line from costing its square. */
-const MAX_COMPARED = 200;
 
 function shareLane(a: Place, b: Place): boolean {
   return a.hookId === b.hookId && overlap(a.tag, b.tag) && overlap(a.ticker, b.ticker);

@@ -121,7 +121,7 @@ export class AlertIntake {
         if (state === 'refused' && reason !== 'duplicate') this.notices.tell(hook, `${id}: ${message ?? ''}`);
       }
     }
-    this.queue.wake(results.flatMap((result) => (result instanceof ApiError ? [] : result.deliveries)));
+    this.queue.wakeFor(results.flatMap((result) => (result instanceof ApiError ? [] : result.deliveries)));
   }
 }
 

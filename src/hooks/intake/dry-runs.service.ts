@@ -30,7 +30,7 @@ export class DryRuns {
       this.ledger.admit(manager, await lockHook(manager, hook), [{ text, receivedMs, source: 'test' }]),
     );
     if (!entry || entry instanceof ApiError) throw entry ?? new Error('The test alert was not judged.');
-    this.queue.wake(entry.deliveries);
+    this.queue.wakeFor(entry.deliveries);
 
     for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
       const alert = await this.log.view(hook, entry.alert.id);

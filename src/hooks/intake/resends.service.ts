@@ -60,7 +60,7 @@ export class Resends {
       await this.audit.record(actor, { ...change, details: { alert: id, original: originalId, accounts } }, manager);
       return { ...entry, replayed: false };
     });
-    this.queue.wake(deliveries);
+    this.queue.wakeFor(deliveries);
     return { ...(await this.log.view(hookId, alert.id)), replayed };
   }
 

@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { z } from 'zod';
 import { Called, Endpoint, type Call } from '../../platform/api/endpoint.js';
-import { LaneViews } from '../lanes/lane-views.js';
+import { OwnedService } from '../lanes/owned.service.js';
 import { MANAGE_HOOK, READ_HOOK, type HookCall } from './hook-call.js';
 import { undeleted } from './hook-lock.js';
 import { HookUrls } from './hook-urls.service.js';
@@ -17,7 +17,7 @@ export class HooksController {
   constructor(
     private readonly hooks: HooksService,
     private readonly urls: HookUrls,
-    private readonly lanes: LaneViews,
+    private readonly lanes: OwnedService,
   ) {}
 
   @Endpoint({

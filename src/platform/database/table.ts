@@ -4,6 +4,13 @@ import { errorCode } from '../log.js';
 
 const MAX_DEADLOCK_RETRIES = 3;
 
+/** A change to one row, and the values that the row must still have. Both are by `table.column`. */
+export interface Write {
+  table: string;
+  set: [string, unknown][];
+  where: [string, unknown][];
+}
+
 /**
  * An entity read and written with plain SQL, for the path of a trade: there the exact statement is the point, and a
  * repository spends longer building it than MySQL takes to run it. Everything else uses repositories.
@@ -50,14 +57,32 @@ export class Table<Row extends ObjectLiteral> {
     return (await this.write(sql, [...values, ...parameters])).affectedRows > 0;
   }
 
+  writeOf(changes: Partial<Row>, expected: Partial<Row>): Write {
+    return { table: this.entity.tableName, set: this.columnsOf(changes), where: this.columnsOf(expected) };
+  }
+
+  /** Makes all of the writes or, if any row is not as expected, none. It is one statement, whatever their tables. */
+  async compareAndSet(...writes: Write[]): Promise<boolean> {
+    const set = writes.flatMap((write) => write.set);
+    const where = writes.flatMap((write) => write.where);
+    const tables = writes.map(({ table }) => table).join(', ');
+    const sql = `UPDATE ${tables} SET ${equations(set, ', ')} WHERE ${equations(where, ' AND ')}`;
+    return (await this.write(sql, [...set, ...where].map(([, value]) => value))).affectedRows > 0;
+  }
+
   private assign(changes: Partial<Row>): { assignments: string; values: unknown[] } {
-    const columns = this.entity.columns.filter((column) => changes[column.propertyName] !== undefined);
-    return {
-      assignments: columns.map((column) => `\`${column.databaseName}\` = ?`).join(', '),
-      values: columns.map((column): unknown =>
-        this.source.driver.preparePersistentValue(changes[column.propertyName], column),
-      ),
-    };
+    const columns = this.columnsOf(changes);
+    return { assignments: equations(columns, ', '), values: columns.map(([, value]) => value) };
+  }
+
+  private columnsOf(fields: Partial<Row>): [string, unknown][] {
+    const { tableName, columns } = this.entity;
+    return columns
+      .filter((column) => fields[column.propertyName] !== undefined)
+      .map((column) => [
+        `${tableName}.${column.databaseName}`,
+        this.source.driver.preparePersistentValue(fields[column.propertyName], column),
+      ]);
   }
 
   /** A statement that lost a deadlock was rolled back whole, so it is safe to run again. */
@@ -70,4 +95,8 @@ export class Table<Row extends ObjectLiteral> {
       }
     }
   }
+}
+
+function equations(columns: readonly [string, unknown][], separator: string): string {
+  return columns.map(([name]) => `${name} = ?`).join(separator);
 }

@@ -1,0 +1,43 @@
+/** What the tests of trading alerts share. */
+import { expect } from 'vitest';
+import { bodyOf, eventually } from '../support/index.js';
+import { createHook } from './hook-client.mjs';
+
+export const EURUSD = { symbol: 'FX:EURUSD' };
+export const BUY = { action: 'open', ...EURUSD, side: 'buy', lots: 0.1 };
+export const SELL = { ...BUY, side: 'sell' };
+export const CLOSE = { action: 'close', ...EURUSD };
+export const KINDS = ['hedging', 'netting'];
+
+export const strategy = (from: string, from_size: number, to: string, size: number, rest = {}) => ({
+  ...{ action: 'strategy', ...EURUSD, position: { from, from_size, to, size } },
+  ...rest,
+});
+
+export const secondsAgo = (seconds: number) => new Date(Date.now() - seconds * 1000).toISOString();
+
+/** A paper account with a hook of its own. `settings` are the target's, and `paper` the account's. */
+export async function hookedAccount(stack, { settings = {}, hook: hookSettings = {}, ...paper } = {}) {
+  const account = await stack.paperAccount(paper);
+  const targets = [{ account, settings }];
+  const hook = await createHook(stack, { repeatWindowS: 0, maxAgeS: 300, targets, ...hookSettings });
+  const send = async (message) => (await bodyOf(hook.fire(message))).alert;
+  const outcome = async (alert) => (await hook.outcome(alert)).deliveries[0];
+  return {
+    ...{ account, hook, send, outcome },
+    /** Resolves with the delivery, once it has finished. */
+    run: async (message) => outcome(await send(message)),
+    /** Resolves with the delivery, once it looks like this. */
+    until: (alert, shape) =>
+      eventually(async () => {
+        const [delivery] = (await hook.alert(alert)).deliveries;
+        expect(delivery).toMatchObject(shape);
+        return delivery;
+      }),
+    /** Such as `['buy 0.1']`. */
+    held: async () => (await account.positions()).map(({ type, volume }) => `${type} ${volume}`),
+    owned: () => bodyOf(account.get('/owned')),
+  };
+}
+
+export const traceOf = (delivery) => delivery.trace.map(({ text }) => text).join('\n');
