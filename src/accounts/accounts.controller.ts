@@ -12,6 +12,7 @@ import {
   ConnectLinkView,
   LogQuery,
   LogView,
+  StoppedView,
   accountView,
 } from './accounts.dto.js';
 import { AccountsService } from './accounts.service.js';
@@ -79,9 +80,11 @@ export class AccountsController {
     return this.change(call, 'start');
   }
 
-  @Endpoint({ route: 'POST /v1/accounts/:account/stop', manual: tools.STOP_ACCOUNT, ...LIFECYCLE })
-  stop(@Called() call: AccountCall) {
-    return this.change(call, 'stop');
+  @Endpoint({ route: 'POST /v1/accounts/:account/stop', manual: tools.STOP_ACCOUNT, ...LIFECYCLE, output: StoppedView })
+  async stop(@Called() call: AccountCall): Promise<StoppedView> {
+    // Read while the terminal can still tell.
+    const stays_open = await this.accounts.openLanesOf(call.subject);
+    return { ...(await this.change(call, 'stop')), stays_open };
   }
 
   @Endpoint({ route: 'POST /v1/accounts/:account/restart', manual: tools.RESTART_ACCOUNT, ...LIFECYCLE })

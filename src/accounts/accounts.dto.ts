@@ -69,6 +69,15 @@ export const AccountRecordView = z
   .meta({ id: 'AccountRecord' });
 export type AccountRecordView = z.infer<typeof AccountRecordView>;
 
+export const StoppedView = AccountRecordView.extend({
+  stays_open: z
+    .array(z.looseObject({ hook: z.string(), tag: z.string().nullable(), symbol: z.string() }))
+    .describe(
+      "Hooks' lanes that hold positions or orders. Their managed stops rest, and their exits wait, until it is started.",
+    ),
+}).meta({ id: 'StoppedAccount' });
+export type StoppedView = z.infer<typeof StoppedView>;
+
 export function accountRecordView(
   account: Account,
   host: Host | undefined,

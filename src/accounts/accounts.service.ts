@@ -10,13 +10,15 @@ import { TerminalFailure } from '../protocol/failure.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import { Terminals } from '../terminal/terminals.js';
 import { Account } from './account.entity.js';
-import { accountRecordView, type AccountRecordView } from './accounts.dto.js';
+import { accountRecordView, type AccountRecordView, type StoppedView } from './accounts.dto.js';
 import { HostsService } from './hosts.service.js';
 
 const MAX_ACCOUNTS_LISTED = 10_000;
 
 @Injectable()
 export class AccountsService {
+  /** Set by the module that owns lanes. */
+  openLanesOf: (account: Account) => Promise<StoppedView['stays_open']> = () => Promise.resolve([]);
   private readonly table: Table<Account>;
 
   constructor(

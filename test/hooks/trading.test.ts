@@ -21,7 +21,10 @@ describe.concurrent('entries', () => {
   });
 
   it('refuses with the numbers, and sends nothing', async () => {
-    const { account, run } = await hooked({ settings: { maxLots: 50, symbols: ['EURUSD', 'BTCUSDT'] }, stops_level: 50 });
+    const { account, run } = await hooked({
+      settings: { maxLots: 50, symbols: ['EURUSD', 'BTCUSDT'] },
+      stops_level: 50,
+    });
     for (const [change, reason, told] of [
       [{ lots: 0.001 }, 'size_too_small', /0\.01/],
       [{ lots: 51 }, 'size_too_large', /50/],
@@ -33,7 +36,10 @@ describe.concurrent('entries', () => {
       [{ symbol: 'BINANCE:BTCUSDT' }, 'unknown_symbol', /It has BTCUSD/],
       [{ symbol: 'GBPUSD' }, 'symbol_not_allowed', /GBPUSD/],
     ]) {
-      expect(await run({ ...BUY, ...change })).toMatchObject({ ...refused(reason), message: expect.stringMatching(told) });
+      expect(await run({ ...BUY, ...change })).toMatchObject({
+        ...refused(reason),
+        message: expect.stringMatching(told),
+      });
     }
     expect(await account.sends()).toBe(0);
     expect(await noticesOf(stack, account)).toContain('delivery_failed');
@@ -42,7 +48,7 @@ describe.concurrent('entries', () => {
   it("finds a suffixed symbol, and takes a map's word and pip size over its own", async () => {
     const { account, run } = await hooked({ symbol_suffix: 'm' });
     expect(await run({ ...BUY, symbol: 'oanda:eurusd' })).toMatchObject(DONE);
-    await bodyOf(account.put('/symbol-maps', { from: 'TVC:EURO', to: 'EURUSDm', pipSize: 0.001 }));
+    await bodyOf(account.put('/symbol-maps/TVC:EURO', { to: 'EURUSDm', pipSize: 0.001 }));
     expect(await run({ ...BUY, symbol: 'TVC:EURO', sl: { pips: 10 } })).toMatchObject(DONE);
     expect(await account.positions()).toMatchObject([{ symbol: 'EURUSDm' }, { symbol: 'EURUSDm', sl: 1.0901 }]);
   });
@@ -82,7 +88,9 @@ describe.concurrent('entries', () => {
     const { account, run, held, owned } = await hooked({ margin_mode });
     const entry = { type: 'limit', offset_pips: 10, expires: 3600 };
     expect(await run({ ...BUY, entry, sl: { pips: 50 } })).toMatchObject(DONE);
-    expect(await run({ action: 'modify', ...EURUSD, entry: { offset_pips: 20 }, tp: { pips: 50 } })).toMatchObject(DONE);
+    expect(await run({ action: 'modify', ...EURUSD, entry: { offset_pips: 20 }, tp: { pips: 50 } })).toMatchObject(
+      DONE,
+    );
     expect((await owned()).orders).toMatchObject([{ type: 'buy_limit', price_open: 1.0981, sl: 1.0941, tp: 1.1031 }]);
     expect(await run(CLOSE)).toMatchObject(nothing('nothing_open'));
 
@@ -146,7 +154,8 @@ describe.concurrent('order and repeats', () => {
 describe.concurrent.each(KINDS)('a strategy on a %s account', (margin_mode) => {
   it('keeps the ratio of its opening fill through adds, reductions and a flip', async () => {
     const { account, run, held } = await hooked({ margin_mode });
-    const lots = async () => (await account.positions()).reduce((total, { volume }) => total + Math.round(volume * 100), 0);
+    const lots = async () =>
+      (await account.positions()).reduce((total, { volume }) => total + Math.round(volume * 100), 0);
     await run(strategy('flat', 0, 'long', 3000, { lots: 0.1, sl: { pips: 30 } }));
     await run(strategy('long', 3000, 'long', 9000));
     expect(await lots()).toBe(30);
@@ -224,7 +233,7 @@ describe.concurrent('lanes', () => {
   it('strands nothing when a map changes and the target is disabled', async () => {
     const { account, hook, run, held } = await hooked();
     await run(BUY);
-    await bodyOf(account.put('/symbol-maps', { from: 'EURUSD', to: 'GBPUSD' }));
+    await bodyOf(account.put('/symbol-maps/EURUSD', { to: 'GBPUSD' }));
     await bodyOf(hook.patch(`/targets/${account.id}`, { enabled: false, settings: { symbols: ['XAUUSD'] } }));
     expect(await run(BUY)).toMatchObject(refused('target_disabled'));
     expect((await bodyOf(hook.post('/pause'))).stays_open).toMatchObject([{ symbol: 'EURUSD', account: account.id }]);
@@ -307,7 +316,11 @@ describe.concurrent('trouble', () => {
 
   it('opens no other side when the close of a netted position is unknown or slow to show', async () => {
     const { account, run, held } = await hooked({ margin_mode: 'netting' });
-    for (const [fault, side] of [['timeout_executed', 'sell'], ['lag_all', 'buy'], ['timeout_not_executed', 'sell']]) {
+    for (const [fault, side] of [
+      ['timeout_executed', 'sell'],
+      ['lag_all', 'buy'],
+      ['timeout_not_executed', 'sell'],
+    ]) {
       if ((await held()).length === 0) await run(BUY);
       await account.inject(fault, { ms: 1500 });
       expect(await run({ ...BUY, action: 'reverse', side })).toMatchObject(DONE);
@@ -347,15 +360,18 @@ describe.concurrent('managed stops', () => {
     expect([await account.positions(), await account.sends()]).toMatchObject([[{ sl: 1.0965, tp: 0 }], 4]);
   });
 
-  it.each(KINDS)("closes a ladder's rungs once each, with the last at the broker, on a %s account", async (margin_mode) => {
-    const { account, run } = await hooked({ margin_mode });
-    const tp = [10, 20, 30, 40].map((pips) => ({ pips, part: 25 }));
-    await run({ ...BUY, lots: 1, tp });
-    await account.setPrice('EURUSD', 1.1011, 1.1012);
-    await until(account, [{ volume: 0.75, tp: 1.1041 }]);
-    await account.setPrice('EURUSD', 1.1035, 1.1036);
-    await until(account, [{ volume: 0.25 }]);
-    await account.setPrice('EURUSD', 1.1041, 1.1042);
-    expect([await account.positions(), await account.sends()]).toEqual([[], 3]);
-  });
+  it.each(KINDS)(
+    "closes a ladder's rungs once each, with the last at the broker, on a %s account",
+    async (margin_mode) => {
+      const { account, run } = await hooked({ margin_mode });
+      const tp = [10, 20, 30, 40].map((pips) => ({ pips, part: 25 }));
+      await run({ ...BUY, lots: 1, tp });
+      await account.setPrice('EURUSD', 1.1011, 1.1012);
+      await until(account, [{ volume: 0.75, tp: 1.1041 }]);
+      await account.setPrice('EURUSD', 1.1035, 1.1036);
+      await until(account, [{ volume: 0.25 }]);
+      await account.setPrice('EURUSD', 1.1041, 1.1042);
+      expect([await account.positions(), await account.sends()]).toEqual([[], 3]);
+    },
+  );
 });

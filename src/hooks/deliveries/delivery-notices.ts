@@ -22,7 +22,13 @@ export class DeliveryNotices {
     const { id, alertId, hookId, accountId, state, reason, message, dueAt, createdAt } = delivery;
     if (job.dry) return;
     const tell = (kind: NoticeKind, subject: string, text: string) =>
-      this.notices.tell({ workspaceId: turn.account.workspaceId, accountId, kind, subject, message: text.slice(0, 1000) });
+      this.notices.tell({
+        workspaceId: turn.account.workspaceId,
+        accountId,
+        kind,
+        subject,
+        message: text.slice(0, 1000),
+      });
     const alert = `Alert ${alertId} of hook ${hookId}`;
 
     if (!progress.toldOwner && (progress.undoing ?? reason === 'stops_not_set')) {

@@ -33,18 +33,23 @@ export class EntryPart implements Part {
     if (SUCCEEDED.includes(request.stage)) {
       const lots = filledLots(request);
       const asked = 'volume' in request.intent ? request.intent.volume : lots;
-      if (lots < asked) progress.blemish = verdict('partial_fill', `Only ${lots} of ${asked} lots were filled. The rest is not sent.`);
+      if (lots < asked)
+        progress.blemish = verdict('partial_fill', `Only ${lots} of ${asked} lots were filled. The rest is not sent.`);
       progress.acted = true;
       entry.filledAt = fillPrice(request);
       // If the strategy has moved on while this was unknown, what it said last stands.
-      if (!refuseWhenOvertaken(job, turn.book, { side: entry.side, pending: false })) remember(turn, entry.lane, entry.strategy, lots);
+      if (!refuseWhenOvertaken(job, turn.book, { side: entry.side, pending: false }))
+        remember(turn, entry.lane, entry.strategy, lots);
       return turn.moveOn('protect');
     }
 
-    if (isPassingRefusal(request) && progress.setbacks < MAX_RETRIES) return turn.backOff(setbackOf(request), 'account');
+    if (isPassingRefusal(request) && progress.setbacks < MAX_RETRIES)
+      return turn.backOff(setbackOf(request), 'account');
     if (retcodeOf(request) === RETCODE.INVALID_STOPS && entry.mayGoBare && !progress.bare) {
       progress.bare = true;
-      return turn.note('The levels are valid, so this broker takes none on an opening order. They will be set after the fill.');
+      return turn.note(
+        'The levels are valid, so this broker takes none on an opening order. They will be set after the fill.',
+      );
     }
     turn.finish(setbackOf(request));
   }
@@ -53,7 +58,8 @@ export class EntryPart implements Part {
     const { job, account, progress } = turn;
     const { message } = job;
     if (progress.steps.length > 0) return turn.wait(UNKNOWN, 'symbol', 'unknown');
-    const side = mayEnter(message) && (message.action === 'strategy' ? sideOfStance(message.position.to) : message.side);
+    const side =
+      mayEnter(message) && (message.action === 'strategy' ? sideOfStance(message.position.to) : message.side);
     if (!side) return turn.finish();
 
     const refusal =
@@ -65,7 +71,8 @@ export class EntryPart implements Part {
     if (turn.held) return turn.waitInLine();
 
     const planned = await this.planner.plan(turn, message, side);
-    if (isVerdict(planned)) return planned.reason === 'unresolved' ? turn.wait(planned, 'symbol') : turn.finish(planned);
+    if (isVerdict(planned))
+      return planned.reason === 'unresolved' ? turn.wait(planned, 'symbol') : turn.finish(planned);
     turn.mark('entry', side);
     adopt(turn, planned);
     if ('verdict' in planned) {
@@ -84,7 +91,9 @@ export class EntryPart implements Part {
     const { entry } = turn.progress;
     if (retcode === 0 || (retcode === RETCODE.INVALID_STOPS && entry?.mayGoBare)) return turn.finish();
     turn.progress.acted = false;
-    turn.finish(verdict('rejected', `The terminal's check failed with ${retcodeName(retcode)}. ${refusalAdvice(retcode) ?? ''}`));
+    turn.finish(
+      verdict('rejected', `The terminal's check failed with ${retcodeName(retcode)}. ${refusalAdvice(retcode) ?? ''}`),
+    );
   }
 }
 
@@ -101,16 +110,32 @@ function open(turn: Turn, message: EntryMessage, planned: PlannedEntry): void {
   turn.book = withLane(turn.book, { ...lane, holdings: [...holdings, holding] });
   turn.delivery.holds = 'account';
   const name = { hook: lane.hook, tag: lane.tag, symbol: lane.symbol };
-  turn.progress.entry = { key, lane: name, side, prices, countedFrom: placement.entry, earlierLevels, mayGoBare, strategy: memory };
+  turn.progress.entry = {
+    key,
+    lane: name,
+    side,
+    prices,
+    countedFrom: placement.entry,
+    earlierLevels,
+    mayGoBare,
+    strategy: memory,
+  };
 }
 
 /** An alert that states the position makes what the lane holds its own, so that an exit from before it closes none of that. */
 function adopt(turn: Turn, { adopted }: PlannedEntry | AlreadyThere): void {
   const { firing } = turn.job;
-  turn.book = withHoldings(turn.book, adopted, (held) => (firedAfter(firing, held.firing) ? { ...held, firing } : held));
+  turn.book = withHoldings(turn.book, adopted, (held) =>
+    firedAfter(firing, held.firing) ? { ...held, firing } : held,
+  );
 }
 
-function remember(turn: Turn, name: Pick<Lane, 'hook' | 'tag' | 'symbol'>, next: NextMemory | undefined, filled: number): void {
+function remember(
+  turn: Turn,
+  name: Pick<Lane, 'hook' | 'tag' | 'symbol'>,
+  next: NextMemory | undefined,
+  filled: number,
+): void {
   const lane = turn.book.lanes.find((known) => isSameLane(known, name));
   const strategy = next && memoryAfter(next, filled);
   if (lane && strategy) turn.book = withLane(turn.book, { ...lane, strategy });

@@ -7,7 +7,14 @@ import type { Side } from '../../trading/vocabulary.js';
 import { MAX_BOOK_SIZE, holdingsOf, isSameLane, type Lane } from '../lanes/book.js';
 import { LaneReader, isNetting, readAccountInfo, type LaneReading } from '../lanes/lane-reader.js';
 import type { EntryMessage } from '../messages/message.js';
-import { couldBeBarredOnEntry, entryStep, placeEntry, refuseSymbol, type Market, type Placement } from '../planning/entry-plan.js';
+import {
+  couldBeBarredOnEntry,
+  entryStep,
+  placeEntry,
+  refuseSymbol,
+  type Market,
+  type Placement,
+} from '../planning/entry-plan.js';
 import type { Instrument } from '../planning/levels.js';
 import { isVerdict, verdict, type Verdict } from '../planning/reasons.js';
 import { isRisk, refuseMargin, sizeEntry, type WantedSize } from '../planning/size.js';
@@ -21,7 +28,10 @@ import type { Turn } from './turn.js';
 const MAX_CHART_NAMES = 5;
 const NOTHING_READ: LaneReading = { lanes: [], positions: [], closing: new Set() };
 const UNSETTLED = verdict('unresolved', 'An earlier trade on this symbol is not settled yet. The entry waits for it.');
-const FULL = verdict('too_many_positions', `Hooks own ${MAX_BOOK_SIZE} lanes, positions and orders on this account. Close some.`);
+const FULL = verdict(
+  'too_many_positions',
+  `Hooks own ${MAX_BOOK_SIZE} lanes, positions and orders on this account. Close some.`,
+);
 
 interface OnLane {
   lane: Lane;
@@ -102,7 +112,11 @@ export class EntryPlanner {
     return resolved;
   }
 
-  private async order(turn: Turn, message: EntryMessage, facts: OrderFacts): Promise<Omit<PlannedEntry, keyof OnLane> | Verdict> {
+  private async order(
+    turn: Turn,
+    message: EntryMessage,
+    facts: OrderFacts,
+  ): Promise<Omit<PlannedEntry, keyof OnLane> | Verdict> {
     const { terminal, job } = turn;
     const { side, size, instrument, info, netted } = facts;
     const { spec, pipSize } = instrument;
@@ -128,7 +142,11 @@ export class EntryPlanner {
     const { lots } = sized;
     const addedLots = netted && netted.type !== side ? difference(lots, netted.volume) : lots;
     if (addedLots > 0 && turn.wouldClose.size === 0) {
-      const refusal = refuseMargin(lots, await terminal.call('margin', { symbol, side, volume: addedLots, price }), info);
+      const refusal = refuseMargin(
+        lots,
+        await terminal.call('margin', { symbol, side, volume: addedLots, price }),
+        info,
+      );
       if (refusal) return refusal;
     }
 

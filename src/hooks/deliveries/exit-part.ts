@@ -10,11 +10,13 @@ import { SIDES } from '../../trading/vocabulary.js';
 import { isSameLane, withHoldings, withLane, type Lane } from '../lanes/book.js';
 import { firedAfter } from '../lanes/firing.js';
 import { LaneReader } from '../lanes/lane-reader.js';
+import type { LiveLane } from '../lanes/reconcile.js';
 import { mayEnter } from '../messages/message.js';
 import { concerns, exitGoalOf, groupOf, planExit, type ExitGoal, type ExitPlan } from '../planning/exit-plan.js';
 import { verdict } from '../planning/reasons.js';
 import { setbackOf } from '../planning/setback.js';
-import { fillOf } from '../planning/strategy.js';
+import { heldSides } from '../planning/standing.js';
+import { disagreement, fillOf } from '../planning/strategy.js';
 import { LaneFinder } from './lane-finder.js';
 import type { Part } from './part.js';
 import type { Turn } from './turn.js';
@@ -48,12 +50,15 @@ export class ExitPart implements Part {
 
   async advance(turn: Turn): Promise<void> {
     const { job, progress } = turn;
-    const goal = progress.undoing ? { close: SIDES, cancel: [], identifier: progress.undoing } : exitGoalOf(job.message);
+    const goal = progress.undoing
+      ? { close: SIDES, cancel: [], identifier: progress.undoing }
+      : exitGoalOf(job.message);
     if (!progress.undoing) leaveMarks(turn, goal);
 
     const lanes = await this.finder.lanesOf(turn);
     const open = lanes.filter(({ holdings }) => holdings.length > 0);
     const plan = open.length > 0 ? await this.plan(turn, goal, open) : { steps: [], dormant: [] };
+    if (open.length === 0) noteDisagreement(turn, []);
     for (const step of plan.steps) {
       turn.take(step);
       if (job.dry && step.intent.kind === 'close') turn.wouldClose.set(step.intent.identifier, step.intent.volume);
@@ -72,6 +77,7 @@ export class ExitPart implements Part {
     if (!job.dry) await this.voidWaitingEntries(turn, goal, open);
     const { lanes, closing } = await this.reader.readForExit(account, open);
     turn.learn(lanes);
+    noteDisagreement(turn, lanes);
 
     const rules = new Map<string, VolumeRules>();
     for (const { lane, positions } of lanes) {
@@ -94,7 +100,10 @@ export class ExitPart implements Part {
     const unplaced = lanes
       .flatMap(({ holdings }) => holdings)
       .filter((holding) => holding.order === undefined && concerns(holding, { goal, job }));
-    for (const request of await this.store.findByKeys(account.id, unplaced.map(({ key }) => key))) {
+    for (const request of await this.store.findByKeys(
+      account.id,
+      unplaced.map(({ key }) => key),
+    )) {
       if (request.stage === 'queued') await this.store.advance(request, withhold('voided'));
     }
   }
@@ -112,6 +121,13 @@ export class ExitPart implements Part {
   }
 }
 
+function noteDisagreement(turn: Turn, lanes: readonly LiveLane[]): void {
+  const { message } = turn.job;
+  const note =
+    message.action === 'strategy' && turn.progress.stepCount === 0 && disagreement(message, heldSides(lanes));
+  if (note && !turn.delivery.trace.some(({ text }) => text === note)) turn.note(note);
+}
+
 function leaveMarks(turn: Turn, { close, cancel }: ExitGoal): void {
   const { message } = turn.job;
   const reduces = message.action === 'strategy' && !mayEnter(message);
@@ -125,7 +141,8 @@ function followStrategy(turn: Turn, found: readonly Lane[]): boolean {
   let reduced = false;
   for (const lane of turn.book.lanes) {
     const isFound = found.some((other) => isSameLane(other, lane));
-    if (message.action !== 'strategy' || !isFound || !lane.strategy || firedAfter(lane.strategy.firing, firing)) continue;
+    if (message.action !== 'strategy' || !isFound || !lane.strategy || firedAfter(lane.strategy.firing, firing))
+      continue;
     const fill = fillOf(message, lane.strategy);
     if (!fill?.memory) turn.book = withLane(turn.book, { ...lane, strategy: undefined });
     else if (fill.kind === 'reduction') {

@@ -7,7 +7,10 @@ const EXIT_PATIENCE_MS = 1000;
 /** Keeps a long line from costing its square. */
 const MAX_COMPARED = 200;
 
-export type Place = Pick<Delivery, 'id' | 'hookId' | 'tag' | 'ticker' | 'phase' | 'holds' | 'dueAt' | 'enterBy' | 'createdAt'>;
+export type Place = Pick<
+  Delivery,
+  'id' | 'hookId' | 'tag' | 'ticker' | 'phase' | 'holds' | 'dueAt' | 'enterBy' | 'createdAt'
+>;
 
 export interface Next {
   place: Place;

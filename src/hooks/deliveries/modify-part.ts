@@ -50,7 +50,8 @@ export class ModifyPart implements Part {
     const newer = laterMarks(turn.book, { ...scopeOf(message), ...job }).find(
       ({ kind, side }) => kind === 'modify' && overlap(side, message.side ?? null),
     );
-    if (newer) return turn.finish(verdict('out_of_order', `Alert ${newer.firing.alert}, a later change, arrived first.`));
+    if (newer)
+      return turn.finish(verdict('out_of_order', `Alert ${newer.firing.alert}, a later change, arrived first.`));
     turn.mark('modify', message.side ?? null);
 
     const open = (await this.finder.lanesOf(turn)).filter(({ holdings }) => holdings.length > 0);
@@ -65,10 +66,16 @@ export class ModifyPart implements Part {
     if (lanes.some(({ unresolved }) => unresolved.some((holding) => isModifiedBy(holding, job, message)))) {
       return turn.wait(UNSETTLED, 'lane');
     }
-    turn.finish(progress.blemish ?? (progress.acted ? undefined : progress.dealtWith.length > 0 ? ALREADY_THERE : NOTHING_OPEN));
+    turn.finish(
+      progress.blemish ?? (progress.acted ? undefined : progress.dealtWith.length > 0 ? ALREADY_THERE : NOTHING_OPEN),
+    );
   }
 
-  private async changesTo(live: LiveLane, { terminal, job, delivery }: Turn, message: ModifyMessage): Promise<Change[]> {
+  private async changesTo(
+    live: LiveLane,
+    { terminal, job, delivery }: Turn,
+    message: ModifyMessage,
+  ): Promise<Change[]> {
     if (live.positions.length + live.orders.length === 0) return [];
     const { symbol, pipSize } = live.lane;
     const [spec, quote] = await Promise.all([terminal.call('symbol', { symbol }), terminal.call('tick', { symbol })]);

@@ -16,7 +16,10 @@ import type { Turn } from './turn.js';
 
 const MAX_ATTEMPTS = 3;
 
-const NOT_SHOWN = verdict('unresolved', 'The position has yet to show in the terminal, so its levels are not confirmed.');
+const NOT_SHOWN = verdict(
+  'unresolved',
+  'The position has yet to show in the terminal, so its levels are not confirmed.',
+);
 
 /**
  * Reads a new position back, since a broker can drop its levels without a word, and counts them again from the price
@@ -50,7 +53,10 @@ export class ProtectPart implements Part {
       const instrument = { spec: await terminal.call('symbol', { symbol: lane.symbol }), pipSize: lane.pipSize };
       const prices = priceLevels(message, entry.side, slipped, instrument);
       const management = managementFor(message, prices, turn.delivery.id);
-      turn.book = withHoldings(turn.book, [entry.key], (holding) => ({ ...holding, management: { ...holding.management, ...management } }));
+      turn.book = withHoldings(turn.book, [entry.key], (holding) => ({
+        ...holding,
+        management: { ...holding.management, ...management },
+      }));
       Object.assign(entry, { prices, countedFrom: slipped });
     }
 
@@ -60,13 +66,16 @@ export class ProtectPart implements Part {
     const changedSince = laterMarks(turn.book, { ...scopeOf(message), ...job }).some(({ kind }) => kind === 'modify');
     if (hasLevels(position, wanted) || (changedSince && !bare)) return turn.finish();
     // Levels that are merely off by the slippage get one attempt.
-    if (progress.setbacks < (bare || lacksTarget ? MAX_ATTEMPTS : 1)) return void turn.take(levelsStep(position, wanted));
+    if (progress.setbacks < (bare || lacksTarget ? MAX_ATTEMPTS : 1))
+      return void turn.take(levelsStep(position, wanted));
 
     if (bare) {
       turn.note('The stop loss could not be set. Closing the position.');
       progress.undoing = position.identifier;
       return turn.moveOn('exit');
     }
-    turn.finish(lacksTarget ? verdict('stops_not_set', 'The take profit could not be set. Set it by hand.') : undefined);
+    turn.finish(
+      lacksTarget ? verdict('stops_not_set', 'The take profit could not be set. Set it by hand.') : undefined,
+    );
   }
 }

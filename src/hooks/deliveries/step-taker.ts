@@ -34,7 +34,12 @@ export class StepTaker {
     const following: Promise<[Step, StoredRequest]>[] = [];
     // One after another, because they are sent in the order in which they were stored.
     for (const step of progress.steps) {
-      const submission = { account, actor: { kind: 'hook', id: delivery.hookId }, source: 'hook', key: keyOf(step) } as const;
+      const submission = {
+        account,
+        actor: { kind: 'hook', id: delivery.hookId },
+        source: 'hook',
+        key: keyOf(step),
+      } as const;
       const request = known.find(({ id }) => id === step.request) ?? (await this.intake.submitOwn(submission, step));
       if (!step.request) turn.noteRequest(request.id);
       step.request = request.id;
@@ -63,5 +68,7 @@ function describe(request: StoredRequest): string {
   if (!SUCCEEDED.includes(request.stage)) return setbackOf(request).message;
   if (request.sent?.action === 'pending') return `placed as order ${request.orderTicket ?? 'unknown'}.`;
   const price = fillPrice(request);
-  return request.sent?.action === 'deal' ? `filled ${filledLots(request)} lots${price ? ` at ${price}` : ''}.` : 'done.';
+  return request.sent?.action === 'deal'
+    ? `filled ${filledLots(request)} lots${price ? ` at ${price}` : ''}.`
+    : 'done.';
 }

@@ -129,7 +129,8 @@ export class Turn {
   private leave(state: DeliveryState, why: Verdict | undefined, afterMs: number): void {
     const { delivery } = this;
     // The same cause, met again and again, is noted once.
-    if (why && why.message !== delivery.message && !delivery.trace.at(-1)?.text.endsWith(why.message)) this.note(why.message);
+    if (why && why.message !== delivery.message && !delivery.trace.at(-1)?.text.endsWith(why.message))
+      this.note(why.message);
     const told = why ? { reason: why.reason, message: why.message.slice(0, 1000) } : {};
     Object.assign(delivery, { state, phase: this.phase, dueAt: new Date(Date.now() + afterMs), ...told });
     this.over = true;

@@ -25,7 +25,9 @@ export class OwnedService {
     private readonly books: BookStore,
     private readonly reader: LaneReader,
     private readonly audit: AuditService,
-  ) {}
+  ) {
+    accounts.openLanesOf = (account) => this.openOn(account);
+  }
 
   async on(account: Account, hook?: string): Promise<Owned> {
     const all = (await this.books.find(account.id))?.book.lanes ?? [];
@@ -34,6 +36,7 @@ export class OwnedService {
     const known = { account: account.id, clock: terminal.clock };
     try {
       terminal.assertConnected();
+      if (stored.length === 0) return { ...known, lanes: [], live: [] };
       const message = new TerminalFailure('terminal_timeout', 'The terminal is slow.');
       const reading = this.reader.read(account, terminal, stored);
       const live = (await pTimeout(reading, { milliseconds: TERMINAL_WAIT_MS, message })).lanes;
@@ -55,7 +58,7 @@ export class OwnedService {
     return (await Promise.all(open)).flat();
   }
 
-  async openOn(account: Account, hook?: string): Promise<StaysOpen> {
+  private async openOn(account: Account, hook?: string): Promise<StaysOpen> {
     return (await this.on(account, hook)).lanes.filter(isOpen).map((lane) => laneView(account.id, lane));
   }
 

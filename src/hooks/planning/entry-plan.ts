@@ -24,7 +24,11 @@ export function refuseWhenLate({ enterByMs }: Job, nowMs: number): Verdict | und
   return verdict('stale', `Its age limit passed at ${new Date(enterByMs).toISOString()}, before it could be sent.`);
 }
 
-export function refuseWhenOvertaken(job: Job, book: Book, entry: { side: Side; pending: boolean }): Verdict | undefined {
+export function refuseWhenOvertaken(
+  job: Job,
+  book: Book,
+  entry: { side: Side; pending: boolean },
+): Verdict | undefined {
   const later = laterMarks(book, { ...scopeOf(job.message), hook: job.hook, firing: job.firing });
   const overtaking = later.find(({ firing }) => firing.alert < job.firing.alert);
   if (overtaking) {
@@ -58,7 +62,9 @@ export interface Market {
 export function placeEntry(message: EntryMessage, side: Side, market: Market): Placement | Verdict {
   const { instrument, quote } = market;
   const pending = pendingEntryOf(message);
-  const placed = pending ? placePending(pending, side, market) : { type: side, entry: dealingPrice(side, quote), terms: {} };
+  const placed = pending
+    ? placePending(pending, side, market)
+    : { type: side, entry: dealingPrice(side, quote), terms: {} };
   if (isVerdict(placed)) return placed;
   const prices = priceLevels(message, side, placed.entry, instrument);
   const measuredFrom = pending ? placed.entry : closingPrice(side, quote);

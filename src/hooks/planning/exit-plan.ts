@@ -163,9 +163,12 @@ function partialLots(lane: Lane, side: Side, openLots: number, facts: ExitFacts,
 
   if (!portion) {
     const fill = message.action === 'strategy' && fillOf(message, lane.strategy);
-    return fill ? Math.max(0, difference(openLots, lotsOnStep(statedLots(fill, message, settings, atFirst), rules))) : 0;
+    return fill
+      ? Math.max(0, difference(openLots, lotsOnStep(statedLots(fill, message, settings, atFirst), rules)))
+      : 0;
   }
-  const lots = portion.kind === 'percent' ? closableShare(atFirst, portion.value, rules) : lotsOnStep(portion.value, rules);
+  const lots =
+    portion.kind === 'percent' ? closableShare(atFirst, portion.value, rules) : lotsOnStep(portion.value, rules);
   if (lots === undefined || lots < rules.volume_min) {
     const text = `That part of ${atFirst} lots, and what it leaves, must each be at least ${rules.volume_min} lots.`;
     plan.refusal = verdict('size_too_small', text);

@@ -90,7 +90,10 @@ export function pendingPrice(
   const distance = gain(toward, market, price);
   if (price > 0 && distance.gt(0) && distance.gte(least)) return price;
   const place = `${least.gt(0) ? `at least ${least.toFixed()} ` : ''}${toward === 'buy' ? 'above' : 'below'}`;
-  return verdict('invalid_entry', `A ${side} ${type} order must lie ${place} the price, ${market}, and this is at ${price}.`);
+  return verdict(
+    'invalid_entry',
+    `A ${side} ${type} order must lie ${place} the price, ${market}, and this is at ${price}.`,
+  );
 }
 
 export function describeLevels({ sl, tp, rungs = [] }: Prices): string {

@@ -41,11 +41,19 @@ export function planModify(live: LiveLane, facts: ModifyFacts): Change[] {
   return [
     ...live.positions
       .filter(({ holdings }) => touchesPositions && holdings.some(concerned))
-      .map(({ position, holdings }) => ({ subject: position.identifier, holdings, outcome: changePosition(position, facts) })),
+      .map(({ position, holdings }) => ({
+        subject: position.identifier,
+        holdings,
+        outcome: changePosition(position, facts),
+      })),
     ...live.orders
       .filter(({ order, holding }) => concerned(holding) && (only ?? order.type) === order.type)
       .filter(({ order }) => (entry?.type ?? kindOf(order)) === kindOf(order))
-      .map(({ order, holding }) => ({ subject: order.ticket, holdings: [holding], outcome: changeOrder(order, holding.side, facts) })),
+      .map(({ order, holding }) => ({
+        subject: order.ticket,
+        holdings: [holding],
+        outcome: changeOrder(order, holding.side, facts),
+      })),
   ];
 }
 

@@ -25,7 +25,8 @@ export interface SizeFacts {
 export function sizeEntry(wanted: WantedSize, facts: SizeFacts): { lots: number; sum: string } | Verdict {
   const { settings, spec } = facts;
   const base = baseLots(wanted, facts);
-  if (!base) return verdict('invalid_stops', 'The size is a risk, which needs a stop loss. Add `sl`, or size it in lots.');
+  if (!base)
+    return verdict('invalid_stops', 'The size is a risk, which needs a stop loss. Add `sl`, or size it in lots.');
 
   const multiplier = wanted.kind === 'exact' ? 1 : (settings.multiplier ?? 1);
   const exact = base.lots.times(multiplier);
@@ -64,5 +65,8 @@ function baseLots(wanted: WantedSize, { spec, info, lossPerLot }: SizeFacts): { 
 /** `margin` is null where the terminal cannot tell, and then the broker is left to judge. */
 export function refuseMargin(lots: number, margin: number | null, info: AccountInfo): Verdict | undefined {
   if (margin === null || margin <= info.margin_free) return undefined;
-  return verdict('no_margin', `${lots} lots need ${margin} ${info.currency} of margin, and ${info.margin_free} is free.`);
+  return verdict(
+    'no_margin',
+    `${lots} lots need ${margin} ${info.currency} of margin, and ${info.margin_free} is free.`,
+  );
 }

@@ -29,7 +29,10 @@ export function refuseSharing(name: LaneName, { lanes, positions }: LaneReading)
   const ownLots = onSymbol.find(({ lane }) => isSameLane(lane, name))?.positions[0]?.lots ?? 0;
   if (!other && (nettedPosition(name, positions)?.volume ?? 0) <= ownLots) return undefined;
   const owner = other ? `another lane, of hook ${other.lane.hook}` : 'a position that no alert of this lane opened';
-  return verdict('symbol_shared', `On this netting account ${name.symbol} is taken by ${owner}. An entry would merge with it.`);
+  return verdict(
+    'symbol_shared',
+    `On this netting account ${name.symbol} is taken by ${owner}. An entry would merge with it.`,
+  );
 }
 
 export function nettedPosition({ symbol }: LaneName, positions: readonly Position[]): Position | undefined {
@@ -52,11 +55,15 @@ export function wantOf(message: EntryMessage, job: Job, held: number, remembered
     const ownContracts = Big(contracts).minus(contractsBefore).toNumber();
     return { size, memory: { firing: job.firing, side, contracts, ratio, ownContracts } };
   }
-  if (message.action === 'reverse' && held > 0) return { size: verdict('already_there', 'The lane is on that side already.') };
+  if (message.action === 'reverse' && held > 0)
+    return { size: verdict('already_there', 'The lane is on that side already.') };
   return { size: message.size ?? job.settings.size ?? { kind: 'default' } };
 }
 
-export function memoryAfter({ ownContracts, ratio, ...stated }: NextMemory, filledLots: number): StrategyMemory | undefined {
+export function memoryAfter(
+  { ownContracts, ratio, ...stated }: NextMemory,
+  filledLots: number,
+): StrategyMemory | undefined {
   const known = ratio ?? (filledLots > 0 ? { lots: filledLots, contracts: ownContracts } : undefined);
   return known && { ...stated, ratio: known };
 }

@@ -38,7 +38,10 @@ function lotsFor(contracts: Big.BigSource, ratio: Ratio): Big {
 
 /** Undefined while nothing says what a contract is worth. Contracts are never simply read as lots. */
 function ratioOf(fill: Fill, { size }: StrategyMessage, settings: TargetSettings, heldLots: number): Ratio | undefined {
-  const scaled = (lots: number) => Big(lots).times(settings.multiplier ?? 1).toNumber();
+  const scaled = (lots: number) =>
+    Big(lots)
+      .times(settings.multiplier ?? 1)
+      .toNumber();
   if (settings.lotsPerContract) return { lots: scaled(settings.lotsPerContract), contracts: 1 };
   if (fill.kind !== 'opening') {
     const taken = heldLots > 0 && fill.contractsBefore > 0;
@@ -63,10 +66,16 @@ export interface Addition {
   ratio?: Ratio;
 }
 
-export function additionFor(fill: Fill, message: StrategyMessage, settings: TargetSettings, heldLots: number): Addition {
+export function additionFor(
+  fill: Fill,
+  message: StrategyMessage,
+  settings: TargetSettings,
+  heldLots: number,
+): Addition {
   const ratio = ratioOf(fill, message, settings, heldLots);
   if (fill.kind === 'reduction') {
-    const size = heldLots > 0 ? ALREADY_THERE : verdict('nothing_open', 'The lane is flat, and a reduction opens nothing.');
+    const size =
+      heldLots > 0 ? ALREADY_THERE : verdict('nothing_open', 'The lane is flat, and a reduction opens nothing.');
     return { size, ratio };
   }
   if (fill.kind === 'add' && fill.memory && heldLots === 0) {
@@ -83,7 +92,11 @@ export function additionFor(fill: Fill, message: StrategyMessage, settings: Targ
   const worth = `at ${ratio.lots} lots for ${ratio.contracts}`;
   const size: WantedSize = lacking.gt(own)
     ? { kind: 'exact', lots: own, sum: `This fill's own contracts ${worth}` }
-    : { kind: 'exact', lots: lacking, sum: `${fill.contracts} contracts ${worth} are ${shown(stated)}, less ${heldLots} held` };
+    : {
+        kind: 'exact',
+        lots: lacking,
+        sum: `${fill.contracts} contracts ${worth} are ${shown(stated)}, less ${heldLots} held`,
+      };
   return { size, ratio };
 }
 

@@ -45,7 +45,10 @@ export class LaneWatch {
     const readAt = new Date();
     const { lanes, closing } = await this.reader.read(account, terminal, stored.book.lanes);
 
-    const book = await this.reviveExits(lanes.reduce((known, { lane }) => withLane(known, lane), stored.book), lanes);
+    const book = await this.reviveExits(
+      lanes.reduce((known, { lane }) => withLane(known, lane), stored.book),
+      lanes,
+    );
     if (!isDeepStrictEqual(book, stored.book)) {
       // An alert or a release has changed the lanes, and the next look goes by that.
       if (!(await this.books.save(stored, book))) return;

@@ -39,9 +39,14 @@ export class StopKeeper {
       const { position } = owned;
       const management = managementOf(owned.holdings);
       const sl = nextStop(position, management, quote, { spec, pipSize });
-      const stopKey = sl && nextKey(`fg:stop:${position.identifier}:`, await this.last(account, `fg:stop:${position.identifier}:`), readAt);
+      const stopKey =
+        sl &&
+        nextKey(`fg:stop:${position.identifier}:`, await this.last(account, `fg:stop:${position.identifier}:`), readAt);
       if (stopKey) {
-        await submit(stopKey, { intent: { kind: 'levels', ...targetOf(position), sl, tighten_only: true }, position: briefly(position) });
+        await submit(stopKey, {
+          intent: { kind: 'levels', ...targetOf(position), sl, tighten_only: true },
+          position: briefly(position),
+        });
       }
 
       const { ladder } = management;
@@ -50,11 +55,19 @@ export class StopKeeper {
       const due = await this.dueOn(account, ladder, owned, { part, spec, readAt });
       if (!due) continue;
       const terms = { volume: due.lots, magic: position.magic, comment: tag };
-      await submit(due.key, { intent: { kind: 'close', ...targetOf(position), ...terms }, position: briefly(position) });
+      await submit(due.key, {
+        intent: { kind: 'close', ...targetOf(position), ...terms },
+        position: briefly(position),
+      });
     }
   }
 
-  private async dueOn(account: Account, ladder: Ladder, owned: OwnedPosition, now: { part: number; spec: SymbolSpec; readAt: Date }) {
+  private async dueOn(
+    account: Account,
+    ladder: Ladder,
+    owned: OwnedPosition,
+    now: { part: number; spec: SymbolSpec; readAt: Date },
+  ) {
     const prefix = `fg:rung:${ladder.id}:${owned.position.identifier}:`;
     // The last attempt first: the closes that are read after it then include it, or there is no next key.
     const key = nextKey(prefix, await this.last(account, prefix), now.readAt);
@@ -68,7 +81,9 @@ export class StopKeeper {
   }
 
   private async last(account: Account, prefix: string): Promise<StoredRequest | undefined> {
-    return (await this.store.select(`WHERE ${UNDER_PREFIX} ORDER BY idempotency_key DESC LIMIT 1`, under(account, prefix)))[0];
+    return (
+      await this.store.select(`WHERE ${UNDER_PREFIX} ORDER BY idempotency_key DESC LIMIT 1`, under(account, prefix))
+    )[0];
   }
 }
 

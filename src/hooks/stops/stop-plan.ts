@@ -22,7 +22,12 @@ export function nextStop(position: Held, { trailing, breakEven }: Management, qu
   const leastGap = room.gt(spec.tick_size) ? room : Big(spec.tick_size);
   // Rounded away from the price, so that the grid never takes a stop inside the stops level.
   const onGrid = (stop: Big) =>
-    stop.div(spec.tick_size).round(0, side === 'buy' ? Big.roundDown : Big.roundUp).times(spec.tick_size).round(spec.digits).toNumber();
+    stop
+      .div(spec.tick_size)
+      .round(0, side === 'buy' ? Big.roundDown : Big.roundUp)
+      .times(spec.tick_size)
+      .round(spec.digits)
+      .toNumber();
 
   const stops: number[] = [];
   if (breakEven && profit.gte(pips(breakEven.trigger))) {

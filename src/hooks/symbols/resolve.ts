@@ -19,15 +19,19 @@ export function matchTicker(ticker: string, catalogue: readonly Listing[]): stri
   const isTicker = (text: string) => text.toUpperCase() === ticker.toUpperCase();
   const names = catalogue.filter(isTradable).map(({ name }) => name);
   const exact = names.filter(isTicker);
-  const matches = exact.length > 0 ? exact : names.filter(
-    (name) => isTicker(name.slice(0, ticker.length)) && USUAL_SUFFIX.test(name.slice(ticker.length)),
-  );
+  const matches =
+    exact.length > 0
+      ? exact
+      : names.filter((name) => isTicker(name.slice(0, ticker.length)) && USUAL_SUFFIX.test(name.slice(ticker.length)));
   const [only, another] = matches;
   if (only !== undefined && another === undefined) return only;
 
   const advice = 'Say which is meant with set_symbol_map.';
   if (another !== undefined) {
-    return verdict('ambiguous_symbol', `The symbol could be ${matches.slice(0, MAX_CANDIDATES).join(' or ')}. ${advice}`);
+    return verdict(
+      'ambiguous_symbol',
+      `The symbol could be ${matches.slice(0, MAX_CANDIDATES).join(' or ')}. ${advice}`,
+    );
   }
   const similar = similarNames(ticker, names);
   const candidates = similar.length > 0 ? `It has ${similar.join(', ')}.` : 'See list_broker_symbols.';

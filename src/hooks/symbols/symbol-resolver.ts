@@ -35,7 +35,10 @@ export class SymbolResolver {
       const spec = await findSymbol(terminal, map.brokerName);
       const by = map.chartName.includes(':') ? 'map' : 'ticker map';
       if (spec) return { spec, by, pipSize: map.pipSize ?? defaultPipSize(spec) };
-      return verdict('unknown_symbol', "The symbol's map names a symbol that the broker lacks. Correct it with set_symbol_map.");
+      return verdict(
+        'unknown_symbol',
+        "The symbol's map names a symbol that the broker lacks. Correct it with set_symbol_map.",
+      );
     }
 
     const key = `${account} ${ticker}`;

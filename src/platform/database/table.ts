@@ -67,7 +67,14 @@ export class Table<Row extends ObjectLiteral> {
     const where = writes.flatMap((write) => write.where);
     const tables = writes.map(({ table }) => table).join(', ');
     const sql = `UPDATE ${tables} SET ${equations(set, ', ')} WHERE ${equations(where, ' AND ')}`;
-    return (await this.write(sql, [...set, ...where].map(([, value]) => value))).affectedRows > 0;
+    return (
+      (
+        await this.write(
+          sql,
+          [...set, ...where].map(([, value]) => value),
+        )
+      ).affectedRows > 0
+    );
   }
 
   private assign(changes: Partial<Row>): { assignments: string; values: unknown[] } {
