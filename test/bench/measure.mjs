@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { Agent, request } from 'node:http';
 
 /** Only with a time-out does it drop an idle connection before the server does, and so never write to a closing one. */
@@ -62,3 +63,11 @@ export async function rates(calls, { clients, rounds, roundMs }) {
   }
   return Object.fromEntries(Object.entries(samples).map(([name, perSecond]) => [name, percentile(perSecond, 0.5)]));
 }
+
+export function residentMb(pid) {
+  return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' })) / 1024;
+}
+
+export const round = (value, digits = 2) => Number(value.toFixed(digits));
+export const atMost = (value, limit) => ({ measured: round(value), target: `at most ${limit}`, met: value <= limit });
+export const atLeast = (value, limit) => ({ measured: round(value), target: `at least ${limit}`, met: value >= limit });

@@ -1,6 +1,7 @@
 /** What the MT5 driver and its sidecar add to an order: the same orders on an mt5 account and on a paper one. */
 import { randomUUID } from 'node:crypto';
-import { latencies, percentile, post } from './measure.mjs';
+import { atMost, latencies, percentile, post, round } from './measure.mjs';
+import { ORDER } from './orders.mjs';
 
 const WARM_UP = { blocks: 1, blockSize: 100 };
 const RUN = { blocks: 6, blockSize: 50 };
@@ -8,16 +9,30 @@ const RUN = { blocks: 6, blockSize: 50 };
 const LOGIN_CHECK = ['terminal_info', 'account_info'];
 
 /** Both kinds of account, because on a netting one an order also reads the position before and after. */
-export async function sidecarHop(stack, order) {
-  return { hedging: await measure(stack, order, 'hedging'), netting: await measure(stack, order, 'netting') };
+export async function sidecarHop({ stack }) {
+  const [hedging, netting] = [await measure(stack, 'hedging'), await measure(stack, 'netting')];
+  const row = ({ paperMs, mt5Ms, standInMs, addedMs, trips }) => ({
+    'median ms on paper': round(paperMs),
+    'on mt5': round(mt5Ms),
+    'of which in the stand-in': round(standInMs),
+    'added by driver and sidecar': round(addedMs),
+    'in so many hops': trips,
+  });
+  return {
+    figures: { 'order, hedging': row(hedging), 'order, netting': row(netting) },
+    targets: {
+      'one sidecar hop, hedging, ms': atMost(hedging.addedMs / hedging.trips, 1),
+      'one sidecar hop, netting, ms': atMost(netting.addedMs / netting.trips, 1),
+    },
+  };
 }
 
-async function measure(stack, order, margin_mode) {
+async function measure(stack, margin_mode) {
   const settings = { balance: 1e9, margin_mode };
   const [paper, mt5] = await Promise.all([stack.paperAccount(settings), stack.mt5Account(settings)]);
   const placeOn = (account) => async () => {
     const headers = { authorization: `Bearer ${stack.key}`, 'idempotency-key': randomUUID() };
-    const body = await post(`${stack.url}/v1/accounts/${account.id}/orders`, headers, order);
+    const body = await post(`${stack.url}/v1/accounts/${account.id}/orders`, headers, ORDER);
     if (body.state !== 'completed') throw new Error(`An order did not fill: ${JSON.stringify(body)}`);
   };
   const calls = { paper: placeOn(paper), mt5: placeOn(mt5) };
@@ -41,12 +56,12 @@ async function measure(stack, order, margin_mode) {
  */
 function standInShare(timings) {
   const rounds = [];
-  let round = [];
+  let calls = [];
   for (const call of timings) {
-    round.push(call);
+    calls.push(call);
     if (call.name !== 'order_send') continue;
-    rounds.push(round);
-    round = [];
+    rounds.push(calls);
+    calls = [];
   }
   const median = (of) => percentile(rounds.map(of), 0.5);
   return {
