@@ -160,6 +160,7 @@ export function accountView(account: Account, { state, info, serverTimeS }: Acco
 export const AccountStatusView = AccountRecordView.extend({
   live: AccountView.nullable().describe('What the host reports now; null when it cannot be reached.'),
 }).meta({ id: 'AccountStatus' });
+export type AccountStatusView = z.infer<typeof AccountStatusView>;
 
 export const LogQuery = z.object({ lines: count(1, 1000).default(100).describe('How many, from the end.') });
 export type LogQuery = z.infer<typeof LogQuery>;

@@ -1,11 +1,14 @@
 import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
 import { AuditModule } from '../audit/audit.module.js';
+import { SealedColumns } from '../platform/sealed-columns.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
+import { Account } from './account.entity.js';
 import { AccountsController } from './accounts.controller.js';
 import { AccountsService } from './accounts.service.js';
 import { CustodyController } from './custody.controller.js';
 import { CustodyService } from './custody.service.js';
+import { Host } from './host.entity.js';
 import { HostsController } from './hosts.controller.js';
 import { HostsService } from './hosts.service.js';
 import { LifecycleService } from './lifecycle.service.js';
@@ -18,4 +21,9 @@ import { PaperService } from './paper.service.js';
   providers: [AccountsService, CustodyService, HostsService, LifecycleService, PaperService],
   exports: [AccountsService, CustodyService, HostsService, LifecycleService],
 })
-export class AccountsModule {}
+export class AccountsModule {
+  constructor(sealed: SealedColumns) {
+    sealed.register('broker password', Account, 'sealedPassword');
+    sealed.register('host secret', Host, 'sealedSecret');
+  }
+}

@@ -92,7 +92,7 @@ export const NewPassword = z.object({ password });
 export type NewPassword = z.infer<typeof NewPassword>;
 
 export const Move = z.object({
-  host: line(80).optional().describe('The new host. Default: the one with the most room.'),
+  host: line(80).optional().describe('The new host. Default: the one with the fewest accounts.'),
   host_is_off: z.boolean().default(false).describe('Your word that the old host is off, so that it need not be asked.'),
 });
 export type Move = z.infer<typeof Move>;

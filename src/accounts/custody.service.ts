@@ -89,7 +89,6 @@ export class CustodyService implements OnApplicationBootstrap {
     const { id, driver, hostId, generation } = account;
     if (driver === 'paper')
       throw new ApiError('not_mt5', "A paper account's books are on its host, so it cannot move.");
-    if (account.desired !== 'stopped') throw new ApiError('account_running', 'Stop the account before moving it.');
     await this.refuseWhileUnresolved(id);
     await this.hosts.connect();
 
@@ -98,13 +97,11 @@ export class CustodyService implements OnApplicationBootstrap {
     // A host that answers is asked, whatever was declared. Nothing is released unless there is somewhere to go.
     const reachable = this.terminals.link(hostId)?.session !== undefined;
     if (reachable) refuseWhileLeased(account);
+    else if (!host_is_off) throw notReleased();
     await this.db.transaction((manager) => this.hosts.place(manager, wanted));
-    if (reachable ? !(await this.release({ ...release, generation })) : !host_is_off) {
-      throw new ApiError(
-        'host_unreachable',
-        'The old host has not released the account. If that machine is off for certain, say so with --host-is-off.',
-      );
-    }
+    // Last of the refusals, so that nobody stops an account for a move that could not have happened.
+    if (account.desired !== 'stopped') throw new ApiError('account_running', 'Stop the account before moving it.');
+    if (reachable && !(await this.release({ ...release, generation }))) throw notReleased();
 
     const change = {
       action: 'account.move',
@@ -171,6 +168,13 @@ export class CustodyService implements OnApplicationBootstrap {
 /** Server names are typed in any case and with stray spaces. */
 function brokerIdentity(login: string, server: string): string {
   return sha256(`${login}@${server.toLowerCase().replace(/\s/g, '')}`);
+}
+
+function notReleased(): ApiError {
+  return new ApiError(
+    'host_unreachable',
+    'The old host has not released the account. If that machine is off for certain, say so with --host-is-off.',
+  );
 }
 
 function connectedAlready(): ApiError {

@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { z } from 'zod';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
-import { HostChange, HostView, NamedHost, NewHost } from './hosts.dto.js';
+import { HostChange, HostCheckup, HostView, NamedHost, NewHost } from './hosts.dto.js';
 import { HostsService } from './hosts.service.js';
 
 /** A host is given every workspace's broker passwords, so no workspace may add one. */
@@ -32,6 +32,18 @@ export class HostsController {
   })
   add(@Called() { caller, input }: Call<undefined, NewHost>) {
     return this.hosts.pair(caller, input);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/hosts/:host/checkup',
+    manual: { name: 'check_host', title: 'Examine a terminal host', description: 'Each finding names its fix.' },
+    access: OPERATOR,
+    input: NamedHost,
+    output: HostCheckup,
+    errors: ['no_such_host', 'host_unreachable', 'terminal_timeout'],
+  })
+  checkUp(@Called() { input }: Call<undefined, NamedHost>) {
+    return this.hosts.checkUp(input.host);
   }
 
   @Endpoint({

@@ -1,16 +1,11 @@
 import { z } from 'zod';
-import { IsoTime, line } from '../platform/api/fields.js';
+import { IsoTime, count, line } from '../platform/api/fields.js';
 import { parsePairing } from '../protocol/pairing.js';
 import type { HostLink } from '../terminal/host-link.js';
 import type { HostLoad } from './placement.js';
 
 const location = line(80).optional().describe('Where it stands, such as London.');
-const capacity = z
-  .int()
-  .min(0)
-  .max(10_000)
-  .optional()
-  .describe('The most MT5 accounts that it takes. Default: no limit.');
+const accountCount = count(0, 10_000);
 
 export const NewHost = z.object({
   name: line(80),
@@ -25,7 +20,7 @@ export const NewHost = z.object({
     })
     .meta({ format: 'password' }),
   location,
-  capacity,
+  capacity: accountCount.optional().describe('The most MT5 accounts that it takes. Default: no limit.'),
   replace: z.boolean().default(false).describe('Gives the host of this name a new address, secret or certificate.'),
 });
 export type NewHost = z.infer<typeof NewHost>;
@@ -35,7 +30,10 @@ export type NamedHost = z.infer<typeof NamedHost>;
 
 export const HostChange = NamedHost.extend({
   location,
-  capacity,
+  capacity: z
+    .union([accountCount, z.literal('unlimited')], 'must be a whole number from 0 to 10000, or unlimited')
+    .optional()
+    .describe('The most MT5 accounts that it takes. It keeps those that it has.'),
   draining: z.boolean().optional().describe('A draining host keeps its accounts and takes no new one.'),
 });
 export type HostChange = z.infer<typeof HostChange>;
@@ -58,6 +56,21 @@ export const HostView = z
   })
   .meta({ id: 'Host' });
 export type HostView = z.infer<typeof HostView>;
+
+export const HostCheckup = z
+  .object({
+    checks: z.array(
+      z.object({
+        name: z.string(),
+        outcome: z.enum(['ok', 'warning', 'failed']),
+        detail: z.string(),
+        fix: z.string().optional(),
+      }),
+    ),
+    clock_lead_ms: z.number().describe("How far its clock is ahead of the gateway's."),
+  })
+  .meta({ id: 'HostCheckup' });
+export type HostCheckup = z.infer<typeof HostCheckup>;
 
 export function hostView({ host, accounts }: HostLoad, link: HostLink | undefined): HostView {
   const { id, name, url, location, capacity } = host;

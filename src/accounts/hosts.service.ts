@@ -2,7 +2,7 @@ import { Inject, Injectable, type BeforeApplicationShutdown, type OnApplicationB
 import type { EntityManager } from 'typeorm';
 import { AuditService } from '../audit/audit.service.js';
 import { Config } from '../platform/config.js';
-import { Database } from '../platform/database/database.js';
+import { Database, isDuplicate } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
 import { Log } from '../platform/log.js';
@@ -17,12 +17,13 @@ import { HostSession } from '../terminal/host-session.js';
 import { Terminals } from '../terminal/terminals.js';
 import { Account } from './account.entity.js';
 import { Host } from './host.entity.js';
-import { hostView, type HostChange, type HostView, type NewHost } from './hosts.dto.js';
+import { hostView, type HostChange, type HostCheckup, type HostView, type NewHost } from './hosts.dto.js';
 import { PendingRelease } from './pending-release.entity.js';
-import { chooseHost, isNamed, type HostLoad, type Wanted } from './placement.js';
+import { chooseHost, isNamed, noSuchHost, type HostLoad, type Wanted } from './placement.js';
 
 const REFRESH_MS = 1000;
 const MAX_HOSTS = 1000;
+const CHECKUP_TIMEOUT_MS = 22_000;
 
 /** The hosts on record, and this process's links to them. */
 @Injectable()
@@ -41,7 +42,8 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
 
   async onApplicationBootstrap(): Promise<void> {
     if (this.config.roles.length === 0) return;
-    await this.connect();
+    // A call needs its link at once. A worker waits for each by itself, so a dead host does not delay its start.
+    await (this.config.roles.includes('api') ? this.connect() : this.refresh());
     this.refreshing = repeat('Reading the hosts', REFRESH_MS, this.log, () => this.refresh());
   }
 
@@ -53,10 +55,12 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
     return this.known.find((host) => host.id === id);
   }
 
-  /** Links to every host on record, and waits until each has been tried once. */
-  async connect(): Promise<void> {
+  /** Links to every host on record, and waits until each, or only the one of this name, has been tried once. */
+  async connect(name?: string): Promise<void> {
     await this.refresh();
-    for (const host of this.known) await this.terminals.link(host.id)?.tried;
+    for (const host of this.known) {
+      if (name === undefined || isNamed(host, name)) await this.terminals.link(host.id)?.tried;
+    }
   }
 
   async list(): Promise<HostView[]> {
@@ -69,18 +73,16 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
     const { journal } = await greet(pairing);
     await this.connect();
     const existing = this.known.find((host) => isNamed(host, name));
-    if (existing && !replace) {
-      throw new ApiError('already_exists', 'A host has this name. To give that one a new pairing, pass --replace.');
-    }
+    if (existing && !replace) throw nameTaken();
     const twin = this.known.find(
       (host) => host !== existing && this.terminals.link(host.id)?.session?.hello.journal === journal,
     );
-    if (twin) throw new ApiError('already_exists', `This host is paired already, as ${twin.id}.`);
+    if (twin) throw new ApiError('already_exists', `This host is paired already, as ${twin.name}.`);
 
     const id = existing?.id ?? newId('host');
     const host: Host = {
       id,
-      name,
+      name: existing?.name ?? name,
       location: location ?? existing?.location ?? null,
       url: pairing.url,
       sealedSecret: this.secrets.seal(pairing.secret, id),
@@ -90,7 +92,13 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
       createdAt: existing?.createdAt ?? new Date(),
     };
     const change = { action: 'host.pair', workspace: null, subject: id, details: { name, url: pairing.url } };
-    await this.audit.commit(actor, change, (manager) => manager.save(Host, host));
+    await this.audit
+      .commit(actor, change, (manager) => manager.save(Host, host))
+      .catch((error: unknown) => {
+        throw isDuplicate(error) ? nameTaken() : error;
+      });
+    // A link that is down starts afresh, so that the answer tells of this pairing and not of the last.
+    if (!this.terminals.link(id)?.session) this.terminals.unlink(id);
     return this.view(id);
   }
 
@@ -99,7 +107,7 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
     const changes = {
       id,
       location,
-      capacity,
+      capacity: capacity === 'unlimited' ? null : capacity,
       ...(draining !== undefined && { drainingSince: draining ? new Date() : null }),
     };
     const change = { action: 'host.change', workspace: null, subject: id, details: { location, capacity, draining } };
@@ -121,6 +129,15 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
     return view;
   }
 
+  async checkUp(name: string): Promise<HostCheckup> {
+    const { id, problem } = await this.view(name);
+    const session = this.terminals.link(id)?.session;
+    if (!session) throw new ApiError('host_unreachable', `The host cannot be reached. ${problem ?? ''}`.trim());
+    const checks = await session.call('checkup', {}, CHECKUP_TIMEOUT_MS);
+    await session.ping();
+    return { checks, clock_lead_ms: session.clockLeadMs };
+  }
+
   /** Call `connect` first. It locks the hosts until the transaction ends, so that two accounts cannot take one place. */
   async place(manager: EntityManager, wanted: Wanted): Promise<Host> {
     await manager.query('SELECT id FROM hosts ORDER BY id FOR UPDATE');
@@ -128,11 +145,10 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
   }
 
   private async view(name: string): Promise<HostView> {
-    const views = await this.list();
-    const id = this.known.find((host) => isNamed(host, name))?.id;
-    const view = views.find((each) => each.id === id);
-    if (view) return view;
-    throw new ApiError('no_such_host', 'No host has this name. `fillgate hosts list` shows them.');
+    await this.connect(name);
+    const load = (await this.loads(this.db.manager)).find(({ host }) => isNamed(host, name));
+    if (!load) throw noSuchHost();
+    return hostView(load, this.terminals.link(load.host.id));
   }
 
   private async loads(manager: EntityManager): Promise<HostLoad[]> {
@@ -152,11 +168,16 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
     this.terminals.linkTo(
       this.known.map(({ id, url, sealedSecret, fingerprint }) => ({
         id,
-        revision: sealedSecret,
+        // Not the sealed secret: a change of SECRET_KEY must not cut a link with a send in flight.
+        revision: `${url} ${fingerprint ?? ''}`,
         pairing: () => ({ url, fingerprint, secret: this.secrets.open(sealedSecret, id) }),
       })),
     );
   }
+}
+
+function nameTaken(): ApiError {
+  return new ApiError('already_exists', 'A host has this name. To give that one a new pairing, pass --replace.');
 }
 
 async function greet(pairing: Pairing): Promise<Hello> {

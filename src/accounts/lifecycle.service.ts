@@ -8,7 +8,7 @@ import { ApiError } from '../platform/errors.js';
 import { Log } from '../platform/log.js';
 import type { Actor } from '../platform/principal.js';
 import { Secrets } from '../platform/secrets.js';
-import { Mt5Settings, type AccountState, type AccountStatus, type TerminalSpec } from '../protocol/account.js';
+import { LOGIN_REFUSALS, Mt5Settings, type AccountState, type TerminalSpec } from '../protocol/account.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import { PaperSettings } from '../protocol/paper.js';
 import { Terminals } from '../terminal/terminals.js';
@@ -23,8 +23,6 @@ const CATCH_UP_WAIT_MS = 5000;
 const PAGE_SIZE = 5000;
 
 type Wish = Pick<Account, 'id' | 'hostId' | 'desired' | 'generation' | 'leaseUntil' | 'loginRefused'>;
-
-const LOGIN_REFUSALS: readonly AccountStatus[] = ['auth_failed', 'login_unknown'];
 
 /** Whether the host has yet to hear of the account's last start or stop, and nobody is telling it. */
 export function isOutOfLine(wish: Wish, state: AccountState | undefined, now: Date): boolean {
@@ -79,15 +77,23 @@ export class LifecycleService implements OnApplicationBootstrap {
     try {
       await this.tellHost(account, change === 'restart');
     } catch (error) {
-      if (!(error instanceof TerminalFailure)) throw error;
+      if (!(error instanceof TerminalFailure)) {
+        // The host was not asked, as when the password cannot be opened. The remedy must not find the account busy.
+        await this.endLease(account);
+        throw error;
+      }
       throw new ApiError(
         'engine_unavailable',
         `The terminal host did not confirm the change, so its outcome is unknown. The account stays busy until ` +
           'its lease runs out. Read get_account_status rather than asking again.',
       );
     }
-    await this.db.repository(Account).update({ id, generation: account.generation }, { leaseUntil: null });
+    await this.endLease(account);
     return Object.assign(account, { leaseUntil: null });
+  }
+
+  private async endLease({ id, generation }: Account): Promise<void> {
+    await this.db.repository(Account).update({ id, generation }, { leaseUntil: null });
   }
 
   /** A host that does not answer is no failure here: it is told again when it does. */

@@ -3,9 +3,14 @@
 import { Command } from 'commander';
 import { VERSION } from '../platform/version.js';
 import { addAccessCommands } from './commands/access.js';
+import { addAccountCommands } from './commands/accounts.js';
+import { addDoctorCommand } from './commands/doctor.js';
 import { addHookCommands } from './commands/hooks.js';
-import { addOperatorCommands } from './commands/operate.js';
+import { addHostCommands } from './commands/hosts.js';
+import { addKillSwitchCommands } from './commands/kill-switch.js';
+import { addRequestCommands } from './commands/requests.js';
 import { addRunCommands } from './commands/run.js';
+import { addSecretCommands } from './commands/secrets.js';
 import { explain } from './runtime/explain.js';
 
 const ON_WINDOWS = ['host'];
@@ -20,9 +25,14 @@ const program = new Command('fillgate')
   });
 
 addRunCommands(program);
+addDoctorCommand(program);
+addAccountCommands(program);
+addHostCommands(program);
+addKillSwitchCommands(program);
+addRequestCommands(program);
 addAccessCommands(program);
-addOperatorCommands(program);
 addHookCommands(program);
+addSecretCommands(program);
 
 try {
   await program.parseAsync();

@@ -5,6 +5,7 @@ import { AuditModule } from '../audit/audit.module.js';
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
+import { SealedColumns } from '../platform/sealed-columns.js';
 import { WatcherModule } from '../watcher/watcher.module.js';
 import { Courier } from './deliveries/courier.js';
 import { DeliveryNotices } from './deliveries/delivery-notices.js';
@@ -34,6 +35,7 @@ import { AlertLogController } from './log/alert-log.controller.js';
 import { AlertLog } from './log/alert-log.service.js';
 import { AlertRetention } from './log/alert-retention.js';
 import { HookUrls } from './setup/hook-urls.service.js';
+import { Hook } from './setup/hook.entity.js';
 import { HooksController } from './setup/hooks.controller.js';
 import { HooksService } from './setup/hooks.service.js';
 import { LaneWatch } from './stops/lane-watch.js';
@@ -53,4 +55,8 @@ import { SymbolResolver } from './symbols/symbol-resolver.js';
     ...[BookStore, LaneReader, OwnedService, LaneWatch, StopKeeper],
   ],
 })
-export class HooksModule {}
+export class HooksModule {
+  constructor(sealed: SealedColumns) {
+    sealed.register('URL', Hook, 'sealedSecret');
+  }
+}

@@ -1,6 +1,7 @@
 import { Controller } from '@nestjs/common';
+import { z } from 'zod';
 import { MANAGE_ACCOUNT, READ_ACCOUNT, type AccountCall } from '../accounts/account-call.js';
-import { Called, Endpoint } from '../platform/api/endpoint.js';
+import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { pageOf, toPage } from '../platform/api/fields.js';
 import { HandSettlement, NamedRequest, RequestFilter } from './orders.dto.js';
 import { GET_REQUEST, LIST_REQUESTS } from './orders.tools.js';
@@ -20,6 +21,21 @@ export class RequestsController {
   })
   async list(@Called() { subject: account, input }: AccountCall<RequestFilter>) {
     return toPage(await this.requests.newestFirst(account, input), input.limit, requestView);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/requests/unresolved',
+    manual: {
+      name: 'list_unresolved_requests',
+      title: 'List unresolved requests',
+      description: 'Of every account, the oldest first: pending, unknown, or a market order that is yet to fill.',
+    },
+    access: { on: 'workspaces', scope: 'read' },
+    output: z.array(RequestView.extend({ account: z.string() })),
+  })
+  async unresolved(@Called() { subject: workspaces }: Call<string[]>) {
+    const requests = await this.requests.unresolved(workspaces);
+    return requests.map((request) => ({ account: request.accountId, ...requestView(request) }));
   }
 
   @Endpoint({

@@ -7,7 +7,9 @@ import type { Actor } from '../platform/principal.js';
 import type { HandSettlement, RequestFilter } from './orders.dto.js';
 import { RequestStore } from './requests/request-store.js';
 import type { StoredRequest } from './requests/request.entity.js';
-import { STAGES, stateOf } from './requests/stages.js';
+import { STAGES, UNRESOLVED, stateOf } from './requests/stages.js';
+
+const MAX_UNRESOLVED_LISTED = 10_000;
 
 /** Looking requests up, and settling one by hand. None of it needs the terminal. */
 @Injectable()
@@ -42,6 +44,11 @@ export class RequestsService {
       ...conditions.map(([, value]) => value),
       limit + 1,
     ]);
+  }
+
+  unresolved(workspaces: readonly string[]): Promise<StoredRequest[]> {
+    const rest = `WHERE stage IN (?) AND workspace_id IN (?) ORDER BY id LIMIT ${MAX_UNRESOLVED_LISTED}`;
+    return this.store.select(rest, [UNRESOLVED, workspaces]);
   }
 
   async settle(

@@ -8,6 +8,7 @@ import { Events } from './events.js';
 import { Log } from './log.js';
 import { Notices } from './notices.js';
 import { RedisConnections } from './redis.js';
+import { SealedColumns } from './sealed-columns.js';
 import { Secrets } from './secrets.js';
 
 @Module({})
@@ -22,6 +23,7 @@ export class PlatformModule {
       Events,
       Notices,
       RedisConnections,
+      SealedColumns,
       Secrets,
     ];
     return { module: PlatformModule, global: true, imports: [DiscoveryModule], providers, exports: providers };

@@ -82,9 +82,14 @@ export class HostSession {
     return this.states.get(account);
   }
 
-  /** Errs early, never late: each sample is short by the time that its answer took to arrive. */
+  /** How far the host's clock is ahead. Errs low: each sample is short by the time that its answer took to arrive. */
+  get clockLeadMs(): number {
+    return Math.max(...this.clockLeadsMs);
+  }
+
+  /** Errs early, never late. */
   toHostClockMs(time: Date): number {
-    return time.getTime() + Math.max(...this.clockLeadsMs);
+    return time.getTime() + this.clockLeadMs;
   }
 
   async ping(): Promise<void> {

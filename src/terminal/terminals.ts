@@ -6,15 +6,16 @@ import { RemoteTerminal } from './remote-terminal.js';
 
 export interface HostAddress {
   id: string;
-  /** Changes whenever the pairing does. */
+  /** An open link is given up when this changes. */
   revision: string;
+  /** Asked at each dial. */
   pairing: () => Pairing;
 }
 
 /** This process's links to the hosts. Every gateway process has its own to each. */
 @Injectable()
 export class Terminals implements OnApplicationShutdown {
-  private readonly links = new Map<string, { link: HostLink; revision: string }>();
+  private readonly links = new Map<string, { link: HostLink; address: HostAddress }>();
   private readonly listeners: ((account: string) => void)[] = [];
 
   constructor(@Inject(Log) private readonly log: Log) {}
@@ -38,16 +39,23 @@ export class Terminals implements OnApplicationShutdown {
 
   /** Links to exactly these hosts from now on. */
   linkTo(hosts: readonly HostAddress[]): void {
-    for (const [id, { link, revision }] of this.links) {
-      if (hosts.some((host) => host.id === id && host.revision === revision)) continue;
-      link.close();
-      this.links.delete(id);
+    for (const [id, linked] of this.links) {
+      const address = hosts.find((host) => host.id === id && host.revision === linked.address.revision);
+      if (address) linked.address = address;
+      else this.unlink(id);
     }
     const announce = (account: string) => this.listeners.forEach((listener) => listener(account));
-    for (const { id, revision, pairing } of hosts) {
+    for (const address of hosts) {
+      const { id } = address;
       if (this.links.has(id)) continue;
-      this.links.set(id, { link: new HostLink(pairing, announce, this.log.child({ host: id })), revision });
+      const pairing = () => (this.links.get(id)?.address ?? address).pairing();
+      this.links.set(id, { link: new HostLink(pairing, announce, this.log.child({ host: id })), address });
     }
+  }
+
+  unlink(hostId: string): void {
+    this.link(hostId)?.close();
+    this.links.delete(hostId);
   }
 
   onApplicationShutdown(): void {

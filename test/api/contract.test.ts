@@ -66,7 +66,15 @@ describe('reads', () => {
       ...{ id: account.id, workspace: stack.workspace, name: 'Main', driver: 'paper', login: NUMBER },
       ...{ server: 'Fillgate-Paper', status: 'connected', detail: null, connected: true, kill_switch: SWITCH_OFF },
       ...{ trade_allowed: true, company: TEXT, currency: 'USD', leverage: 100, margin_mode: 'hedging' },
-      ...{ trade_mode: 'demo', fifo_close: false, balance: 10_000, equity: 9999, credit: 0, margin: 110.01, margin_free: 9888.99 },
+      ...{
+        trade_mode: 'demo',
+        fifo_close: false,
+        balance: 10_000,
+        equity: 9999,
+        credit: 0,
+        margin: 110.01,
+        margin_free: 9888.99,
+      },
       ...{ causes: [], server_time: NUMBER, server_time_utc: RECENT },
     });
     expect(account.id).toMatch(/^acc_[0-9a-z]{26}$/);

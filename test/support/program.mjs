@@ -24,9 +24,9 @@ export class Program {
   #child;
   #closed;
 
-  /** `cwd` is a scratch folder. `isReady(program)` says when a start is complete. */
-  constructor({ name, args, env, cwd, isReady, script = MAIN }) {
-    Object.assign(this, { name, args, env, cwd, isReady, script });
+  /** `cwd` is a scratch folder. `isReady(program)` says when a start is complete. `input` is piped in. */
+  constructor({ name, args, env, cwd, isReady, input, script = MAIN }) {
+    Object.assign(this, { name, args, env, cwd, isReady, input, script });
   }
 
   get pid() {
@@ -99,8 +99,9 @@ export class Program {
     this.#child = spawn(process.execPath, ['--enable-source-maps', this.script, ...this.args], {
       cwd: this.cwd,
       env: { ...inherited, ...this.env },
-      stdio: ['ignore', 'pipe', 'pipe'],
+      stdio: [this.input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     });
+    this.#child.stdin?.end(this.input);
     this.#closed = once(this.#child, 'close');
     writePidFile(join(this.cwd, `${this.pid}.pid`), this.pid);
     for (const stream of ['stdout', 'stderr']) {

@@ -1,10 +1,13 @@
-import type { Operator } from '../runtime/operator.js';
+import type { Needs, Operator } from '../runtime/operator.js';
 
 /** A command's action, run with the gateway's services, which are loaded only now. */
-export function asOperator<Args extends unknown[]>(action: (operator: Operator, ...args: Args) => Promise<void>) {
+export function asOperator<Args extends unknown[]>(
+  action: (operator: Operator, ...args: Args) => Promise<void>,
+  needs?: Needs,
+) {
   return async (...args: Args): Promise<void> => {
     const { Operator } = await import('../runtime/operator.js');
-    await Operator.run((operator) => action(operator, ...args));
+    await Operator.run((operator) => action(operator, ...args), needs);
   };
 }
 

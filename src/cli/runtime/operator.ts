@@ -3,6 +3,7 @@ import type { INestApplicationContext } from '@nestjs/common';
 import { NewWorkspace } from '../../access/access.dto.js';
 import { Door } from '../../access/door.js';
 import { WorkspacesService } from '../../access/workspaces.service.js';
+import { HostsService } from '../../accounts/hosts.service.js';
 import { openCore } from '../../gateway/core.js';
 import { Endpoints } from '../../platform/api/endpoints.js';
 import { validate } from '../../platform/api/validate.js';
@@ -14,32 +15,52 @@ import { findSecretKey, loadSettings } from './settings.js';
 
 const MAX_LOGIN_LENGTH = 64;
 
+export interface Needs {
+  /** It sends and settles trades itself, so that it works while no gateway runs. */
+  worker?: boolean;
+  /** It has to tidy up after Ctrl-C, so it is told through `signal` and waited for. */
+  finishes?: boolean;
+}
+
 /** The person at the command line, who goes through the same door as every other caller. */
 export class Operator {
   private constructor(
     readonly services: INestApplicationContext,
     readonly principal: Principal,
+    /** Aborted by Ctrl-C. */
+    readonly signal: AbortSignal,
   ) {}
 
-  static async on(services: INestApplicationContext): Promise<Operator> {
+  static async on(services: INestApplicationContext, signal = new AbortController().signal): Promise<Operator> {
     const login = (process.env.SUDO_USER ?? userInfo().username).slice(0, MAX_LOGIN_LENGTH);
-    return new Operator(services, await services.get(WorkspacesService).cliPrincipal(login));
+    return new Operator(services, await services.get(WorkspacesService).cliPrincipal(login), signal);
   }
 
   /** Opens the gateway's services for the length of one command. */
-  static async run(command: (operator: Operator) => Promise<void>): Promise<void> {
+  static async run<Result>(command: (operator: Operator) => Promise<Result>, needs: Needs = {}): Promise<Result> {
     const settings = loadSettings();
     const SECRET_KEY = findSecretKey(settings);
     const log = await createLog('error', process.stderr);
-    await Lifetime.run(log, async (lifetime) => {
+    return Lifetime.run(log, async (lifetime) => {
       const core = await openCore(
-        { ...settings, ...(await findServers(settings, lifetime, log)), SECRET_KEY, roles: [] },
+        {
+          ...settings,
+          ...(await findServers(settings, lifetime, log)),
+          SECRET_KEY,
+          roles: needs.worker ? ['worker'] : [],
+        },
         log,
       );
       lifetime.atEnd(() => core.close());
-      const interrupted = lifetime.ended().then(() => Promise.reject(new Error('Interrupted.')));
-      await Promise.race([command(await Operator.on(core.services)), interrupted]);
+      const done = command(await Operator.on(core.services, lifetime.signal));
+      if (needs.finishes) return done;
+      return Promise.race([done, lifetime.ended().then(() => Promise.reject(new Error('Interrupted.')))]);
     });
+  }
+
+  /** A command has no link to a host until it asks. With a name, it does not wait for the others. */
+  reachHosts(name?: string | null): Promise<void> {
+    return this.services.get(HostsService).connect(name ?? undefined);
   }
 
   /** Only the command line can: no credential reaches beyond its own workspaces. */

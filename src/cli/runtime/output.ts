@@ -13,6 +13,18 @@ export function print({ json }: OutputOptions, result: unknown, text: string): v
   process.stdout.write(`${json ? JSON.stringify(result, null, 2) : text}\n`);
 }
 
+/** Progress and remarks go to standard error, so that the result can be piped. */
+export function tell(line: string): void {
+  process.stderr.write(`${printable(line)}\n`);
+}
+
+/** One record, with a name before each value. An empty value is left out. */
+export function facts(named: Record<string, Cell>): string {
+  const known = Object.entries(named).filter(([, value]) => value != null && value !== '');
+  const width = Math.max(...known.map(([name]) => name.length)) + 2;
+  return known.map(([name, value]) => name.padEnd(width) + printable(String(value))).join('\n');
+}
+
 const BORDERS = [
   'top',
   'top-mid',

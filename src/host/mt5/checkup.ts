@@ -5,6 +5,7 @@ import { statfs } from 'node:fs/promises';
 import { freemem } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import { failed, ok, warning } from '../../protocol/checks.js';
 import type { Check } from '../../protocol/methods.js';
 import { childEnvironment, Machine } from './machine.js';
 import { TIMINGS, type Mt5Options } from './settings.js';
@@ -15,10 +16,6 @@ const MB = 1024 * 1024;
 const MEMORY_PER_TERMINAL_MB = 500;
 const DISK_PER_TERMINAL_MB = 1024;
 const MAX_TEMPLATES = 100;
-
-const ok = (name: string, detail: string): Check => ({ name, outcome: 'ok', detail });
-const warning = (name: string, detail: string, fix: string): Check => ({ name, outcome: 'warning', detail, fix });
-const failed = (name: string, detail: string, fix: string): Check => ({ name, outcome: 'failed', detail, fix });
 
 export function hasTemplates({ template, templatesDir }: Mt5Options): boolean {
   return template !== undefined || templatesDir !== undefined;

@@ -1,0 +1,119 @@
+/** Looks at everything that a gateway depends on. It changes nothing. */
+import { lookup } from 'node:dns/promises';
+import { isIPv6 } from 'node:net';
+import type { HostCheckup, HostView } from '../../accounts/hosts.dto.js';
+import { Config, type Settings } from '../../platform/config.js';
+import { Database } from '../../platform/database/database.js';
+import { errorCode } from '../../platform/log.js';
+import { RedisConnections } from '../../platform/redis.js';
+import { SealedColumns } from '../../platform/sealed-columns.js';
+import { VERSION } from '../../platform/version.js';
+import { failed, ok, warning } from '../../protocol/checks.js';
+import type { Check } from '../../protocol/methods.js';
+import { listAccounts } from '../accounts/find.js';
+import { explain } from '../runtime/explain.js';
+import { Operator } from '../runtime/operator.js';
+import { findSecretKey, loadSettings } from '../runtime/settings.js';
+import { NO_PUBLIC_URL, judgeAccounts, judgeClock, judgePublicUrl, judgeSecrets } from './verdicts.js';
+
+const HTTP_TIMEOUT_MS = 5000;
+const LOOPBACK_FOR: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
+
+export async function checkSetUp(): Promise<Check[]> {
+  let settings: Settings;
+  try {
+    settings = loadSettings();
+    findSecretKey(settings);
+  } catch (error) {
+    return [failed('Settings', explain(error), 'Correct it in the environment or in .env. .env.example lists them.')];
+  }
+  const reach = [await checkGateway(settings), ...(await checkPublicUrl(settings))];
+  const stored = await Operator.run(checkServices).catch((error: unknown) => [
+    failed('MySQL', explain(error), 'Start the server, or correct DATABASE_URL. Hosts and accounts were not examined.'),
+  ]);
+  return [...reach, ...stored];
+}
+
+async function checkServices(operator: Operator): Promise<Check[]> {
+  const hosts = await operator.call<HostView[]>('list_hosts');
+  return [
+    ...(await checkDatabase(operator.services.get(Database))),
+    await checkRedis(operator),
+    judgeSecrets(await operator.services.get(SealedColumns).census()),
+    ...(hosts.length > 0 ? [] : [failed('Hosts', 'There is none.', 'Run `fillgate host`, and `fillgate hosts add`.')]),
+    ...(await Promise.all(hosts.map((host) => checkHost(operator, host)))).flat(),
+    ...judgeAccounts(await listAccounts(operator)),
+  ];
+}
+
+async function checkDatabase(db: Database): Promise<Check[]> {
+  const [row] = await db.query<{ version: string; flush: string; nowS: string }>(
+    'SELECT VERSION() AS version, @@innodb_flush_log_at_trx_commit AS flush, UNIX_TIMESTAMP(NOW(3)) AS nowS',
+  );
+  const fix = 'Set innodb_flush_log_at_trx_commit to 1.';
+  return [
+    Number(row?.flush) === 1
+      ? ok('MySQL', `Version ${row?.version ?? 'unknown'}.`)
+      : warning('MySQL', 'It does not sync each commit, so a crash can lose an acknowledged trade.', fix),
+    judgeClock("MySQL's clock", Number(row?.nowS) * 1000 - Date.now()),
+  ];
+}
+
+async function checkRedis({ services }: Operator): Promise<Check> {
+  if (!services.get<Config>(Config).REDIS_URL) {
+    return warning('Redis', 'None is set or running.', 'Set REDIS_URL, or run `fillgate up`, which brings its own.');
+  }
+  try {
+    const info = await services.get(RedisConnections).commands.info('memory');
+    if (info.includes('maxmemory_policy:noeviction')) return ok('Redis', 'It answers.');
+    return warning('Redis', 'It may evict keys, which delays trades.', 'Set its maxmemory-policy to noeviction.');
+  } catch {
+    return failed('Redis', 'It does not answer. Trading goes on, more slowly.', 'Start it, or correct REDIS_URL.');
+  }
+}
+
+async function checkHost(operator: Operator, host: HostView): Promise<Check[]> {
+  const name = `Host ${host.name}`;
+  if (!host.reachable) return [failed(name, `${host.url} cannot be reached.`, host.problem ?? 'Run `fillgate host`.')];
+  const runs = `${host.url} runs Fillgate ${host.version ?? '?'} on ${host.platform ?? '?'}.`;
+  const link = host.version === VERSION ? ok(name, runs) : warning(name, runs, `Run ${VERSION} on both.`);
+  try {
+    const { checks, clock_lead_ms } = await operator.call<HostCheckup>('check_host', { host: host.id });
+    const own = checks.map((check) => ({ ...check, name: `${name}, ${check.name}` }));
+    return [link, judgeClock(`${name}, clock`, clock_lead_ms), ...own];
+  } catch (error) {
+    return [link, failed(`${name}, set-up`, explain(error), 'Run `fillgate host --check` on its machine.')];
+  }
+}
+
+async function checkGateway({ BIND, PORT }: Settings): Promise<Check> {
+  const address = LOOPBACK_FOR[BIND] ?? BIND;
+  const url = `http://${isIPv6(address) ? `[${address}]` : address}:${PORT}`;
+  const problem = await knock(`${url}/health/ready`);
+  if (problem === undefined) return ok('Gateway', `${url} is ready to trade.`);
+  const fix = 'Run `fillgate up` or `fillgate serve`, with this BIND and PORT. If it runs, it lacks MySQL or a host.';
+  return failed('Gateway', `${url} is not ready: ${problem}.`, fix);
+}
+
+async function checkPublicUrl({ PUBLIC_URL, TRUST_PROXY }: Settings): Promise<Check[]> {
+  if (!PUBLIC_URL) return [NO_PUBLIC_URL];
+  const url = new URL(PUBLIC_URL);
+  const found = await lookup(url.hostname.replace(/^\[|]$/g, ''), { all: true }).catch(() => []);
+  return judgePublicUrl({
+    url,
+    addresses: found.map(({ address }) => address),
+    problem: await knock(`${PUBLIC_URL}/health/live`),
+    trustsProxy: TRUST_PROXY !== undefined,
+  });
+}
+
+/** Why a health route did not answer as a gateway's does. A redirect counts, since a caller's POST would not survive it. */
+async function knock(url: string): Promise<string | undefined> {
+  try {
+    const response = await fetch(url, { redirect: 'manual', signal: AbortSignal.timeout(HTTP_TIMEOUT_MS) });
+    if (!response.ok) return `HTTP ${response.status}`;
+    return (await response.text()).startsWith('{"status":"ok"') ? undefined : 'something else answers there';
+  } catch (error) {
+    return errorCode(error instanceof Error && error.cause) ?? 'no answer';
+  }
+}

@@ -1,0 +1,146 @@
+/** What the steps of the contract share: one account, one symbol, and a magic number that marks this run's trades. */
+import { randomInt } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Big from 'big.js';
+import type { z } from 'zod';
+import type { AccountRecordView, AccountView } from '../../accounts/accounts.dto.js';
+import type { PendingOrderView, PositionView } from '../../market/book.views.js';
+import type { SymbolView, TickView } from '../../market/symbol.views.js';
+import type { RequestView } from '../../orders/requests/request.views.js';
+import { snapToTick } from '../../trading/grid.js';
+import type { Operator } from '../runtime/operator.js';
+
+export type Position = z.infer<typeof PositionView>;
+export type PendingOrder = z.infer<typeof PendingOrderView>;
+export type Tick = z.infer<typeof TickView>;
+
+export const COMMENT = 'doctor';
+/** A broker's lists can lag behind its answers. */
+const LIST_PATIENCE_MS = 15_000;
+/** Longer than a send may stay silent. */
+const SETTLE_PATIENCE_MS = 45_000;
+const POLL_MS = 200;
+const FILLED: readonly RequestView['state'][] = ['completed', 'partial', 'executed'];
+
+/** A step's failure, where the person can do something about it. */
+export class Breach extends Error {
+  constructor(
+    message: string,
+    readonly fix?: string,
+  ) {
+    super(message);
+  }
+}
+
+export function demand(condition: unknown, otherwise: string, fix?: string): asserts condition {
+  if (!condition) throw new Breach(otherwise, fix);
+}
+
+export interface Step {
+  name: string;
+  /** Resolves with what it saw, which with a `fix` is a warning. Throws if the terminal broke the contract. */
+  run(trial: Trial): Promise<string | { detail: string; fix: string }>;
+  only?: 'hedging' | 'netting';
+}
+
+export class Trial {
+  readonly magic = randomInt(1e9, 2e9);
+  readonly startedAt = new Date();
+  /** Each is set by a step, for those after it. */
+  broker?: AccountView;
+  chosen?: z.infer<typeof SymbolView>;
+
+  constructor(
+    readonly operator: Operator,
+    readonly account: AccountRecordView,
+    readonly asked: { trade: boolean; symbol: string | undefined },
+  ) {}
+
+  get symbol(): z.infer<typeof SymbolView> {
+    demand(this.chosen, 'No symbol has been chosen.');
+    return this.chosen;
+  }
+
+  get isHedging(): boolean {
+    return this.broker?.margin_mode === 'hedging';
+  }
+
+  call<Body>(endpoint: string, fields: object = {}): Promise<Body> {
+    return this.operator.call(endpoint, { account: this.account.id, ...fields });
+  }
+
+  /** For the endpoints that take a symbol. */
+  read<Body>(endpoint: string, fields: object = {}): Promise<Body> {
+    return this.call(endpoint, { symbol: this.symbol.name, ...fields });
+  }
+
+  /** The fields of an order of the least volume. */
+  order(type: string, fields: object = {}): object {
+    const { name: symbol, volume_min: volume } = this.symbol;
+    return { symbol, type, volume, ...this.dealing, ...fields };
+  }
+
+  /** The slippage is generous, since a requote would say nothing about the terminal. */
+  get dealing(): object {
+    return { magic: this.magic, comment: COMMENT, deviation: 100 };
+  }
+
+  /** A price above or below the bid, in steps too wide for the market or the broker's least distance to matter. */
+  async priceAway(steps: number): Promise<number> {
+    const { bid } = await this.read<Tick>('get_tick');
+    const { stops_level, freeze_level, point } = this.symbol;
+    const step = Math.max(bid / 100, 3 * Math.max(stops_level, freeze_level) * point);
+    return snapToTick(Big(step).times(steps).plus(bid), this.symbol);
+  }
+
+  /** Makes a trade call, and resolves with its request once that is settled or has had its time. */
+  async send(endpoint: string, fields: object): Promise<RequestView> {
+    return this.outcomeOf(await this.call<RequestView>(endpoint, fields));
+  }
+
+  /** The same, for one that must succeed. */
+  async trade(endpoint: string, fields: object): Promise<RequestView> {
+    const request = await this.send(endpoint, fields);
+    const { state, message, result, settled_at } = request;
+    if (settled_at && [...FILLED, 'placed'].includes(state)) return request;
+    const retcode = result && 'retcode' in result ? ` (${result.retcode} ${result.retcode_name})` : '';
+    const closed = retcode.includes('MARKET_CLOSED') ? 'Try when the market is open, or another --symbol.' : undefined;
+    throw new Breach(`${endpoint} is ${state}${retcode}. ${message}`, closed);
+  }
+
+  async outcomeOf(request: RequestView): Promise<RequestView> {
+    let latest = request;
+    while (!latest.settled_at && Date.now() < Date.parse(request.created_at) + SETTLE_PATIENCE_MS) {
+      await sleep(POLL_MS);
+      latest = await this.call('get_request', { request: request.request });
+    }
+    return latest;
+  }
+
+  async positions(): Promise<Position[]> {
+    return this.own(await this.read<Position[]>('list_positions'));
+  }
+
+  async pendingOrders(): Promise<PendingOrder[]> {
+    return this.own(await this.read<PendingOrder[]>('list_pending_orders'));
+  }
+
+  own<Marked extends { magic: number | string }>(records: Marked[]): Marked[] {
+    return records.filter(({ magic }) => magic === this.magic);
+  }
+}
+
+/** The lots that a request dealt: above 0 if it bought, below if it sold. */
+export function lotsDealt({ state, sent, result }: RequestView): number {
+  if (sent.action !== 'deal' || !FILLED.includes(state) || !result || !('volume' in result)) return 0;
+  return sent.type === 'buy' ? result.volume : -result.volume;
+}
+
+/** Repeats `look` until it finds something. */
+export async function seeing<Found>(what: string, look: () => Promise<Found | undefined | false>): Promise<Found> {
+  for (const untilMs = Date.now() + LIST_PATIENCE_MS; ; await sleep(POLL_MS)) {
+    const found = await look();
+    if (found) return found;
+    demand(Date.now() < untilMs, `The terminal did not show ${what} within ${LIST_PATIENCE_MS / 1000} s.`);
+  }
+}

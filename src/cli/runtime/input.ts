@@ -1,0 +1,21 @@
+/** What a command reads from the person who ran it. Questions go to standard error, like all but the result. */
+import { text } from 'node:stream/consumers';
+
+const CONTEXT = { output: process.stderr };
+
+export const canAsk = (): boolean => process.stdin.isTTY;
+
+export async function ask(message: string): Promise<string> {
+  const { default: input } = await import('@inquirer/input');
+  return input({ message, required: true }, CONTEXT);
+}
+
+export async function askSecret(message: string): Promise<string> {
+  const { default: password } = await import('@inquirer/password');
+  return password({ message, mask: true }, CONTEXT);
+}
+
+/** All of standard input but the line break that ends it. Spaces stay: they can be part of a password. */
+export async function readStandardInput(): Promise<string> {
+  return (await text(process.stdin)).replace(/[\r\n]+$/, '');
+}
