@@ -49,7 +49,8 @@ function explain(text: string, { error, offset, length }: ParseError): string {
 
   if (fault === 'EndOfFileExpected') return `${broken}: text follows the closing }. Send one object and nothing else.`;
   if (/\{\{[^{}]{0,80}$/.test(text.slice(Math.max(0, offset - 80), offset + 1))) return `${subject} ${UNFILLED}`;
-  if (TYPOGRAPHIC_QUOTES.test(token)) {
+  // A curly closing quote lets its text run on to the next straight one, so the fault shows a few characters later.
+  if (TYPOGRAPHIC_QUOTES.test(before.slice(-8) + token)) {
     return `${broken}: it has typographic (curly) quotes, as word processors write. Retype them as straight ones (").`;
   }
   if (/\d,$/.test(before.slice(-2)) && /^\d/.test(rest)) return `${subjectAt(before.slice(0, -1))} ${DECIMAL_COMMA}`;

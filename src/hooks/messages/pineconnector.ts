@@ -81,8 +81,8 @@ function readPortion(kind: Portion['kind'] | undefined, line: Line): Portion | u
   }
   if (percent.given) percent.refuse('is only for closelongpct and closeshortpct.');
   if (!kind) return undefined;
-  const lots =
-    pick(line, { risk: 'lots', vol_lots: 'lots' }) ?? refuse('Give the lots to close in risk= or vol_lots=.');
+  const lots = pick(line, SIZES);
+  if (lots?.unit !== 'lots' && lots?.unit !== 'legacy') refuse('Give the lots to close in risk= or vol_lots=.');
   return portionIn(kind, lots.field);
 }
 

@@ -58,9 +58,15 @@ function refuseFormat(seen: Format, format: Format): never {
 export function redactSecrets(text: string, format: Format): string {
   if (format !== 'pineconnector' && !PINECONNECTOR_START.test(tidy(text))) return text;
   return text
-    .replace(/^(\W{0,16})[\w-]{1,64}(?=\s{0,16}(?:[,;]|$))/, (field, lead: string) =>
-      /\d/.test(field) ? `${lead}***` : field,
-    )
-    .replace(/(?<=[,;\n]\s{0,16})\d{10,64}(?=\s{0,16}(?:[,;\n]|$))/g, '***')
-    .replace(/\b(secret\s{0,16}=)\s{0,16}(?:"[^"\r\n]*"|'[^'\r\n]*')?[^,\r\n]*/gi, '$1***');
+    .replace(FIRST_WORD, (word, lead: string) => (/\d/.test(word) ? `${lead}***` : word))
+    .replace(SECRETS, mask);
+}
+
+const FIRST_WORD = /^(\W{0,16})[\w-]+/;
+/** A quoted comment, which names a lane and so must stay as it is; a secret; a licence id that is out of its place. */
+const SECRETS =
+  /(\bcomment\s{0,16}=\s{0,16}"[^"]*")|\b(secret\s{0,16}=)\s{0,16}(?:"[^"\r\n]*")?[^,\r\n]*|(?=\d{10})(?<=[,;\n]\s{0,16})\d+/gi;
+
+function mask(_match: string, comment?: string, secretKey = ''): string {
+  return comment ?? `${secretKey}***`;
 }
