@@ -8,6 +8,7 @@ import { OrdersModule } from '../orders/orders.module.js';
 import { SealedColumns } from '../platform/sealed-columns.js';
 import { WatcherModule } from '../watcher/watcher.module.js';
 import { Courier } from './deliveries/courier.js';
+import { BuilderController } from './builder/builder.controller.js';
 import { DeliveryNotices } from './deliveries/delivery-notices.js';
 import { DeliveryQueue } from './deliveries/delivery-queue.js';
 import { DeliveryStore } from './deliveries/delivery-store.js';
@@ -46,7 +47,14 @@ import { SymbolResolver } from './symbols/symbol-resolver.js';
 
 @Module({
   imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, MarketModule, OrdersModule, WatcherModule],
-  controllers: [HooksController, ByHandController, AlertLogController, SymbolMapsController, OwnedController],
+  controllers: [
+    BuilderController,
+    HooksController,
+    ByHandController,
+    AlertLogController,
+    SymbolMapsController,
+    OwnedController,
+  ],
   providers: [
     ...[HooksService, HookUrls, SymbolMapsService, AlertLog, AlertRetention],
     ...[HookRoute, AlertIntake, Ledger, Meters, RefusalNotices, DryRuns, Resends],

@@ -38,6 +38,7 @@ const VALUES = { ...BUY, side: 'buy', from: 0, to: 4e9, bid: 1.1, ask: 1.1001, k
 const CHOICES = {
   set_symbol_map: { from: 'FX:EURUSD', to: 'EURUSD' },
   delete_symbol_map: { from: 'FIBER' },
+  build_alert_message: { src: 'sample' },
   modify_order: { price: 1.06 },
   set_position_levels: { sl: 1.05 },
   close_position: { volume: 0.01 },

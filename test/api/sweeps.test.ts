@@ -7,7 +7,7 @@ import { fieldsOfTool, furnishedAccount, sampleFields, wentThrough } from './sam
 
 const SCOPES = ['read', 'trade', 'manage'];
 /** They tell a credential about itself only. */
-const NEED_NO_SCOPE = ['get_agent_identity', 'list_workspaces'];
+const NEED_NO_SCOPE = ['get_agent_identity', 'list_workspaces', 'build_alert_message'];
 
 const stack = await useStack();
 const api = await loadApi(stack.url);

@@ -22,6 +22,7 @@ const KEYED = 'account idempotency_key';
 const PROMISED = [
   'get_agent_identity none read-only',
   'list_workspaces none read-only',
+  'build_alert_message none read-only mode? action? side? symbol? tag? size? sl? tp? ladder? entry? trailing? breakEven? portion? accounts? maxAge? slippage? src?',
   'list_accounts read read-only workspace? limit?',
   'get_account_status read read-only account',
   'get_account read read-only account',
