@@ -169,7 +169,7 @@ function readStrategy(alert: Field): StrategyMessage {
     position: parts.readPosition(alert.member('position')),
   };
   // One template serves every fill, and the plots behind its size and stop often have no value on the way out.
-  const opening = mayEnter(message as Message) ? readOpening(alert) : readOpening(alert, ifReadable);
+  const opening = mayEnter(message) ? readOpening(alert) : readOpening(alert, ifReadable);
   return { ...message, ...opening };
 }
 

@@ -22,7 +22,9 @@ function checkSyntax(text: string): void {
   const enter = () => {
     if (++depth > MAX_DEPTH) refuse(`The message is nested more than ${MAX_DEPTH} levels deep.`);
   };
-  const leave = () => void depth--;
+  const leave = () => {
+    depth--;
+  };
   const onError = (error: ParseError['error'], offset: number, length: number) =>
     refuse(explain(text, { error, offset, length }));
   visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave, onError }, OPTIONS);
