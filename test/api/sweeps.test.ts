@@ -20,7 +20,7 @@ const tools = await mcpCaller(stack.url, stack.key).tools();
 
 const doors = [
   ...operations.map(({ id, fields, method }) => ({
-    ...{ via: 'route', id, fields, readOnly: method === 'GET' || id === 'size_order' },
+    ...{ via: 'route', id, fields, readOnly: method === 'GET' || ['size_order', 'build_alert_message'].includes(id) },
     call: async (key: string, given: object) => {
       const { status, body } = await api.send(key, id, given);
       return { status, body };
