@@ -38,14 +38,17 @@ export async function followStart(
   timeoutS: number,
 ): Promise<AccountStatusView> {
   const startedMs = Date.now();
-  for (let told = ''; ; await sleep(POLL_MS, undefined, { signal: operator.signal })) {
+  let told = '';
+  while (true) {
     const now = await readStatus(operator, account);
     const waitedS = Math.floor((Date.now() - startedMs) / 1000);
     if (['connected', 'stopped', ...NEEDS_A_PERSON].includes(now.status)) return now;
     if (describeStatus(now) !== told) tell(`${now.name}, ${waitedS} s: ${(told = describeStatus(now))}`);
-    if (waitedS < timeoutS) continue;
-    tell(`${now.name} is not connected after ${timeoutS} s. Its host goes on trying.`);
-    return now;
+    if (waitedS >= timeoutS) {
+      tell(`${now.name} is not connected after ${timeoutS} s. Its host goes on trying.`);
+      return now;
+    }
+    await sleep(POLL_MS, undefined, { signal: operator.signal });
   }
 }
 

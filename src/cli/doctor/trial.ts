@@ -138,9 +138,11 @@ export function lotsDealt({ state, sent, result }: RequestView): number {
 
 /** Repeats `look` until it finds something. */
 export async function seeing<Found>(what: string, look: () => Promise<Found | undefined | false>): Promise<Found> {
-  for (const untilMs = Date.now() + LIST_PATIENCE_MS; ; await sleep(POLL_MS)) {
+  const untilMs = Date.now() + LIST_PATIENCE_MS;
+  while (true) {
     const found = await look();
     if (found) return found;
     demand(Date.now() < untilMs, `The terminal did not show ${what} within ${LIST_PATIENCE_MS / 1000} s.`);
+    await sleep(POLL_MS);
   }
 }
