@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { IsNull } from 'typeorm';
 import { AuditService } from '../audit/audit.service.js';
 import { Database } from '../platform/database/database.js';
+import { gathered } from '../platform/database/gathered.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
 import {
@@ -24,6 +25,7 @@ const MAX_KEYS_LISTED = 1000;
 
 interface CurrentKey {
   id: string;
+  hash: string;
   workspace: string;
   user: string;
   scopes: string;
@@ -33,6 +35,17 @@ interface CurrentKey {
 
 @Injectable()
 export class ApiKeysService {
+  private readonly current = gathered(
+    (hashes) =>
+      this.db.query<CurrentKey>(
+        `SELECT k.id, k.hash, k.workspace_id AS workspace, k.user_id AS user, k.scopes, k.last_used_at AS lastUsedAt, m.role
+         FROM api_keys k JOIN memberships m ON m.workspace_id = k.workspace_id AND m.user_id = k.user_id
+         WHERE k.hash IN (?) AND k.revoked_at IS NULL AND (k.expires_at IS NULL OR k.expires_at > ?)`,
+        [hashes, new Date()],
+      ),
+    ({ hash }) => hash,
+  );
+
   constructor(
     private readonly db: Database,
     private readonly audit: AuditService,
@@ -42,14 +55,7 @@ export class ApiKeysService {
   /** Read from MySQL on every call, so that a revocation or a demotion holds at once on every node. */
   async authenticate(secret: string): Promise<Principal> {
     const now = new Date();
-    const [key] = KEY_FORMAT.test(secret)
-      ? await this.db.query<CurrentKey>(
-          `SELECT k.id, k.workspace_id AS workspace, k.user_id AS user, k.scopes, k.last_used_at AS lastUsedAt, m.role
-           FROM api_keys k JOIN memberships m ON m.workspace_id = k.workspace_id AND m.user_id = k.user_id
-           WHERE k.hash = ? AND k.revoked_at IS NULL AND (k.expires_at IS NULL OR k.expires_at > ?)`,
-          [sha256(secret), now],
-        )
-      : [];
+    const [key] = KEY_FORMAT.test(secret) ? await this.current(sha256(secret)) : [];
     if (!key) throw new ApiError('invalid_api_key', 'The API key is unknown, expired or revoked.');
 
     if (now.getTime() - (key.lastUsedAt?.getTime() ?? 0) > LAST_USE_PRECISION_MS) {

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
 import { Door } from '../access/door.js';
 import { Database } from '../platform/database/database.js';
-import type { Table } from '../platform/database/table.js';
+import { gathered } from '../platform/database/gathered.js';
 import { ApiError } from '../platform/errors.js';
 import { isId } from '../platform/ids.js';
 import type { AccountReport } from '../protocol/account.js';
@@ -19,7 +19,7 @@ const MAX_ACCOUNTS_LISTED = 10_000;
 export class AccountsService {
   /** Set by the module that owns lanes. */
   openLanesOf: (account: Account) => Promise<StoppedView['stays_open']> = () => Promise.resolve([]);
-  private readonly table: Table<Account>;
+  private readonly byId: (id: string) => Promise<readonly Account[]>;
 
   constructor(
     private readonly db: Database,
@@ -27,12 +27,16 @@ export class AccountsService {
     private readonly terminals: Terminals,
     door: Door,
   ) {
-    this.table = db.table(Account);
+    const table = db.table(Account);
+    this.byId = gathered(
+      (ids) => table.select('WHERE id IN (?)', [ids]),
+      ({ id }) => id,
+    );
     door.findWith('account', (id) => this.find(id));
   }
 
   async find(id: unknown): Promise<Account | undefined> {
-    return isId('acc', id) ? (await this.table.select('WHERE id = ?', [id]))[0] : undefined;
+    return isId('acc', id) ? (await this.byId(id))[0] : undefined;
   }
 
   terminalOf(account: Account): RemoteTerminal {

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Module } from '@nestjs/common';
@@ -17,6 +18,8 @@ import { ReferenceController } from './http/reference.controller.js';
 import { RefusalFilter } from './http/refusal.filter.js';
 import { RestGuard } from './http/rest.guard.js';
 
+/** Alerts come in bursts, at the close of a bar. A connection that finds no room tries again only a second later. */
+const BACKLOG = 4096;
 const IDLE_SWEEP_MS = 50;
 /** Longer than proxies and clients keep a connection, so that it is never closed under a request. */
 const KEEP_ALIVE_MS = 75_000;
@@ -49,7 +52,8 @@ export async function startGateway(config: Config, log: Log): Promise<Gateway> {
   return {
     services: app,
     async listen() {
-      await app.listen(config.PORT, config.BIND);
+      server.listen({ port: config.PORT, host: config.BIND, backlog: BACKLOG });
+      await once(server, 'listening');
       const { address, family, port } = server.address() as AddressInfo;
       const host =
         address === '0.0.0.0' || address === '::' ? '127.0.0.1' : family === 'IPv6' ? `[${address}]` : address;

@@ -1,10 +1,13 @@
-import { pino, type Logger } from 'pino';
+import { destination, pino, type Logger } from 'pino';
 
 export type Log = Logger;
 export const Log = Symbol('Log');
 
 /** JSON lines, or readable ones on a terminal. */
-export async function createLog(level: string, stream: NodeJS.WriteStream = process.stdout): Promise<Log> {
+export async function createLog(
+  level: string,
+  stream: NodeJS.WriteStream & { fd: number } = process.stdout,
+): Promise<Log> {
   const options = {
     level,
     base: undefined,
@@ -12,9 +15,14 @@ export async function createLog(level: string, stream: NodeJS.WriteStream = proc
     formatters: { level: (label: string) => ({ level: label }) },
     serializers: { err: describeError },
   };
-  if (!stream.isTTY) return pino(options, stream);
+  if (!stream.isTTY) return pino(options, buffered(stream.fd));
   const { build } = await import('pino-pretty');
   return pino(options, build({ destination: stream, singleLine: true, translateTime: 'SYS:HH:MM:ss' }));
+}
+
+/** A write for each line would slow every trade, and a reader that stalls would stop them. Pino writes what is left at exit. */
+function buffered(fd: number) {
+  return destination({ fd, sync: false, minLength: 8192, periodicFlush: 100, maxLength: 16 * 1024 * 1024 });
 }
 
 /** Named fields only: drivers hang queries, their parameters and whole connection options on their errors. */

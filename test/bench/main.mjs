@@ -47,7 +47,9 @@ async function onFreshStack(part) {
 }
 
 async function describeMachine(stack) {
-  const [{ version, flush }] = await stack.sql('SELECT VERSION() AS version, @@innodb_flush_log_at_trx_commit AS flush');
+  const [{ version, flush }] = await stack.sql(
+    'SELECT VERSION() AS version, @@innodb_flush_log_at_trx_commit AS flush',
+  );
   console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}, ${version}`);
   console.log(`innodb_flush_log_at_trx_commit = ${flush}`);
 }

@@ -49,7 +49,7 @@ describe('P1 and P2, neither doubled nor lost', () => {
     const answer = begin(account.placeOrder(BUY, { key: 'k' }));
     await untilSends(account, 1);
     stack.databaseProxy.cut();
-    await eventually(() => expect(stack.gateway.log).toContain(`Sending for ${account.id} failed`)).finally(
+    await eventually(() => expect(stack.gateway.log).toContain(`The send queue of ${account.id} failed`)).finally(
       stack.databaseProxy.restore,
     );
 

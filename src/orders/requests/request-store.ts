@@ -1,5 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { Database } from '../../platform/database/database.js';
+import { gathered } from '../../platform/database/gathered.js';
 import type { Table } from '../../platform/database/table.js';
 import { Events, type Topic } from '../../platform/events.js';
 import { isId } from '../../platform/ids.js';
@@ -7,7 +9,9 @@ import { StoredRequest } from './request.entity.js';
 import { UNRESOLVED, type Stage } from './stages.js';
 import { transition, type Step } from './transition.js';
 
-/** A request has an outcome, or a new one. */
+export type Brief = Pick<StoredRequest, 'id' | 'accountId' | 'stage' | 'exposure' | 'symbol'>;
+
+/** A request has an outcome, or a new one, that nobody in the process that recorded it was waiting for. */
 export const REQUEST_MOVED: Topic<{ id: string; account: string }> = { name: 'request_moved' };
 
 /** Far above what an account's queue admits. */
@@ -21,8 +25,21 @@ const KILL_SWITCH_ALLOWS = `EXISTS (SELECT 1 FROM accounts a
 /** The record of trade requests. Every change of stage is a compare-and-set, since any job can run twice. */
 @Injectable()
 export class RequestStore {
+  /** Just enough about an account's unresolved requests to tell whose turn it is, and whether another may join them. */
+  readonly unresolvedBriefly = gathered(
+    (accounts) =>
+      this.db.query<Brief>(
+        `SELECT id, account_id AS accountId, stage, exposure, CAST(symbol AS CHAR) AS symbol
+         FROM trade_requests ${BY_STAGE} WHERE stage IN (?) AND account_id IN (?) LIMIT ?`,
+        [UNRESOLVED, accounts, MAX_ROWS * accounts.length],
+      ),
+    ({ accountId }) => accountId,
+  );
+
   private readonly table: Table<StoredRequest>;
-  private readonly localListeners: ((request: StoredRequest) => void)[] = [];
+  /** A request does not change while it is queued, so the process that stored it need not read it back. */
+  private readonly storedHere = new LRUCache<string, StoredRequest>({ max: 1000 });
+  private tellWaiters: (request: StoredRequest) => boolean = () => false;
 
   constructor(
     private readonly db: Database,
@@ -32,8 +49,15 @@ export class RequestStore {
   }
 
   /** Throws a duplicate error if its key is known or its position is claimed. */
-  insert(request: StoredRequest): Promise<void> {
-    return this.table.insert(request);
+  async insert(request: StoredRequest): Promise<void> {
+    await this.table.insert(request);
+    if (request.stage === 'queued') this.storedHere.set(request.id, request);
+  }
+
+  async inFull({ id, accountId, stage }: Brief): Promise<StoredRequest | undefined> {
+    const stored = this.storedHere.get(id);
+    this.storedHere.delete(id);
+    return stage === 'queued' && stored ? stored : this.find(accountId, id);
   }
 
   /** The request after the step; undefined if the step does not apply, or someone else moved the request first. */
@@ -45,16 +69,16 @@ export class RequestStore {
       return undefined;
 
     const moved = { ...request, ...changes };
-    if (moved.stage !== 'sending') {
-      this.localListeners.forEach((listener) => listener(moved));
+    // A replay that waits on another node finds the outcome by its next poll.
+    if (moved.stage !== 'sending' && !this.tellWaiters(moved)) {
       this.events.publish(REQUEST_MOVED, { id: moved.id, account: moved.accountId });
     }
     return moved;
   }
 
-  /** Like REQUEST_MOVED, but earlier, with the whole request, and only for moves made by this process. */
-  onMovedHere(listener: (request: StoredRequest) => void): void {
-    this.localListeners.push(listener);
+  /** `listener` hears of the moves that this process makes, and says whether anyone here was waiting for it. */
+  onMovedHere(listener: (request: StoredRequest) => boolean): void {
+    this.tellWaiters = listener;
   }
 
   /** Changes bookkeeping without changing the stage. */
@@ -80,30 +104,6 @@ export class RequestStore {
     return keys.length === 0
       ? []
       : this.table.select('WHERE account_id = ? AND idempotency_key IN (?)', [account, keys]);
-  }
-
-  /**
-   * The first two in an account's line: what is being sent, then exits, then the rest in order of arrival.
-   * An entry waits out of line while another on its symbol is unknown.
-   */
-  headOfLine(account: string): Promise<StoredRequest[]> {
-    return this.table.select(
-      `r ${BY_STAGE} WHERE stage IN ('queued', 'sending') AND account_id = ?
-       AND NOT (stage = 'queued' AND exposure = 'entry' AND EXISTS (
-         SELECT 1 FROM trade_requests u ${BY_STAGE}
-         WHERE u.stage = 'unknown' AND u.account_id = r.account_id AND u.exposure = 'entry' AND u.symbol = r.symbol))
-       ORDER BY stage = 'sending' DESC, exposure = 'exit' DESC, id LIMIT 2`,
-      [account],
-    );
-  }
-
-  /** Just enough about an account's unresolved requests to tell whether another may join them. */
-  unresolvedBriefly(account: string): Promise<Pick<StoredRequest, 'id' | 'stage' | 'exposure' | 'symbol'>[]> {
-    return this.db.query(
-      `SELECT id, stage, exposure, CAST(symbol AS CHAR) AS symbol FROM trade_requests ${BY_STAGE}
-       WHERE stage IN (?) AND account_id = ? LIMIT ${MAX_ROWS}`,
-      [UNRESOLVED, account],
-    );
   }
 
   inStages(account: string, stages: readonly Stage[]): Promise<StoredRequest[]> {

@@ -9,10 +9,27 @@ const MAX_BLOCKERS_NAMED = 20;
 
 type Brief = Pick<StoredRequest, 'id' | 'stage' | 'exposure' | 'symbol'>;
 
+export function isUnknownEntry({ stage, exposure }: Brief): boolean {
+  return stage === 'unknown' && exposure === 'entry';
+}
+
+/**
+ * An account's line: what is being sent, then exits, then the rest in order of arrival.
+ * An entry waits out of line while another on its symbol is unknown.
+ */
+export function lineOf<Request extends Brief>(unresolved: readonly Request[]): Request[] {
+  const blocked = new Set(unresolved.filter(isUnknownEntry).map(({ symbol }) => symbol));
+  const rank = ({ stage, exposure }: Brief) => (stage === 'sending' ? 0 : exposure === 'exit' ? 1 : 2);
+  return unresolved
+    .filter(
+      ({ stage, exposure, symbol }) =>
+        stage === 'sending' || (stage === 'queued' && !(exposure === 'entry' && blocked.has(symbol))),
+    )
+    .sort((a, b) => rank(a) - rank(b) || (a.id < b.id ? -1 : 1));
+}
+
 export function refuseEntry(entry: Brief, unresolved: readonly Brief[]): ApiError | undefined {
-  const blockers = unresolved.filter(
-    ({ stage, exposure, symbol }) => stage === 'unknown' && exposure === 'entry' && symbol === entry.symbol,
-  );
+  const blockers = unresolved.filter((other) => isUnknownEntry(other) && other.symbol === entry.symbol);
   return blockers.length > 0 ? symbolBusy(blockers, 'An earlier entry on this symbol may have executed.') : undefined;
 }
 

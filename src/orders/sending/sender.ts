@@ -9,7 +9,7 @@ import { Terminals } from '../../terminal/terminals.js';
 import { RequestStore } from '../requests/request-store.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { stepFor, withhold, type Step } from '../requests/transition.js';
-import { earlierStopChange } from './admission.js';
+import { earlierStopChange, lineOf } from './admission.js';
 
 /** Asking a host about an id bars it, so another worker's fresh hand-over gets this long to arrive there. */
 const HAND_OVER_GRACE_MS = 1000;
@@ -30,8 +30,11 @@ export class Sender {
   /** Ends when the line is empty or cannot move. In the second case the patrol wakes the account again. */
   async drain(account: string): Promise<void> {
     while (this.background.isWorking) {
-      const [head, next] = await this.store.headOfLine(account);
-      if (!head) return;
+      const [first, next] = lineOf(await this.store.unresolvedBriefly(account));
+      if (!first) return;
+      const head = await this.store.inFull(first);
+      // Another sender has moved it on since the line was read.
+      if (head?.stage !== first.stage) continue;
       const request = (next && (await this.mustPrecede(head))) ?? head;
       const moved = request.stage === 'sending' ? await this.recover(request) : await this.send(request);
       // Whatever arrived meanwhile has brought its own wake-up.

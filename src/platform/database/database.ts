@@ -18,12 +18,16 @@ const MAX_CONNECTION_HOLD_MS = 8000;
 const CLOSE_WAIT_MS = 2000;
 
 export class Database {
-  private constructor(private readonly source: DataSource) {}
+  private constructor(
+    private readonly source: DataSource,
+    private readonly pool: Pool,
+  ) {}
 
   static async open(url: string, entities: Entities): Promise<Database> {
     const source = await createDataSource(url, entities).initialize();
-    supervise((source.driver as unknown as { pool: Pool }).pool);
-    return new Database(source);
+    const { pool } = source.driver as unknown as { pool: Pool };
+    supervise(pool);
+    return new Database(source, pool);
   }
 
   get manager(): EntityManager {
@@ -35,15 +39,24 @@ export class Database {
   }
 
   table<Row extends ObjectLiteral>(entity: EntityTarget<Row>): Table<Row> {
-    return new Table(this.source, this.source.getMetadata(entity));
+    return new Table(this.source.getMetadata(entity), this.source.driver, {
+      query: (sql, values) => this.run(sql, values),
+    });
   }
 
   query<Row>(sql: string, parameters: unknown[] = []): Promise<Row[]> {
-    return this.source.query<Row[]>(sql, parameters);
+    return this.run(sql, parameters);
   }
 
   transaction<Result>(work: (manager: EntityManager) => Promise<Result>): Promise<Result> {
     return this.source.transaction(work);
+  }
+
+  /** Straight on TypeORM's pool: a query runner for each statement is time lost on the path of a trade. */
+  private run<Result>(sql: string, parameters: unknown[] = []): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.pool.query(sql, parameters, (error, result) => (error ? reject(error) : resolve(result as Result)));
+    });
   }
 
   async close(): Promise<void> {

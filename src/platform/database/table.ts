@@ -1,8 +1,12 @@
 import type { ResultSetHeader } from 'mysql2';
-import type { DataSource, EntityManager, EntityMetadata, ObjectLiteral } from 'typeorm';
+import type { Driver, EntityManager, EntityMetadata, ObjectLiteral } from 'typeorm';
 import { errorCode } from '../log.js';
 
 const MAX_DEADLOCK_RETRIES = 3;
+
+interface Server {
+  query<Result>(sql: string, parameters: unknown[]): Promise<Result>;
+}
 
 /** A change to one row, and the values that the row must still have. Both are by `table.column`. */
 export interface Write {
@@ -17,18 +21,18 @@ export interface Write {
  */
 export class Table<Row extends ObjectLiteral> {
   constructor(
-    private readonly source: DataSource,
     private readonly entity: EntityMetadata,
+    private readonly driver: Driver,
+    private readonly server: Server,
   ) {}
 
   /** `rest` follows `SELECT * FROM table`. */
-  async select(rest: string, parameters: unknown[], manager = this.source.manager): Promise<Row[]> {
-    const { driver } = this.source;
+  async select(rest: string, parameters: unknown[], manager: Server = this.server): Promise<Row[]> {
     const found = await manager.query<ObjectLiteral[]>(`SELECT * FROM ${this.entity.tableName} ${rest}`, parameters);
     return found.map((raw) => {
       const row: ObjectLiteral = {};
       for (const column of this.entity.columns) {
-        row[column.propertyName] = driver.prepareHydratedValue(raw[column.databaseName], column) as unknown;
+        row[column.propertyName] = this.driver.prepareHydratedValue(raw[column.databaseName], column) as unknown;
       }
       return row as Row;
     });
@@ -45,7 +49,7 @@ export class Table<Row extends ObjectLiteral> {
     const { tableName, columns } = this.entity;
     const names = columns.map((column) => `\`${column.databaseName}\``).join(', ');
     const values = rows.map((row) =>
-      columns.map((column): unknown => this.source.driver.preparePersistentValue(row[column.propertyName], column)),
+      columns.map((column): unknown => this.driver.preparePersistentValue(row[column.propertyName], column)),
     );
     await manager.query(`INSERT INTO ${tableName} (${names}) VALUES ?`, [values]);
   }
@@ -88,7 +92,7 @@ export class Table<Row extends ObjectLiteral> {
       .filter((column) => fields[column.propertyName] !== undefined)
       .map((column) => [
         `${tableName}.${column.databaseName}`,
-        this.source.driver.preparePersistentValue(fields[column.propertyName], column),
+        this.driver.preparePersistentValue(fields[column.propertyName], column),
       ]);
   }
 
@@ -96,7 +100,7 @@ export class Table<Row extends ObjectLiteral> {
   private async write(sql: string, parameters: unknown[]): Promise<ResultSetHeader> {
     for (let retries = 0; ; retries++) {
       try {
-        return await this.source.query<ResultSetHeader>(sql, parameters);
+        return await this.server.query<ResultSetHeader>(sql, parameters);
       } catch (error) {
         if (errorCode(error) !== 'ER_LOCK_DEADLOCK' || retries === MAX_DEADLOCK_RETRIES) throw error;
       }
