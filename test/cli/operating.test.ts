@@ -1,7 +1,7 @@
 /** The operator's commands that need no MT5. Those that do are in test/mt5. */
 import { describe, expect, it } from 'vitest';
 import { bodyOf, eventually, useStack } from '../support/index.js';
-import { run } from './operator.js';
+import { run, runApart } from './operator.js';
 
 const stack = await useStack();
 const BUY = { symbol: 'EURUSD', type: 'buy', volume: 0.1 };
@@ -40,7 +40,8 @@ it('lists unresolved requests, a market order that is yet to fill among them', a
   expect((await cli('requests list')).stdout.trim().split('\n').slice(1)).toEqual([
     expect.stringMatching(`^${account.id} +${request} +placed .* buy 0.1 EURUSD`),
   ]);
-  await stack.cli('requests', 'settle', account.id, request, '--outcome', 'not_executed', '--reason', 'Not filled');
+  const settled = await cli(`requests settle ${account.id} ${request} --outcome not_executed --reason Unfilled`);
+  expect(settled.stdout).toBe(`${request} is not_executed.\n`);
   await bodyOf(account.delete());
 });
 
@@ -75,7 +76,7 @@ describe('while no gateway and no Redis run', () => {
     await stack.gateway.stop();
     await stack.redis.stop();
 
-    const { code, json } = await cli('kill-switch engage --all --json');
+    const { code, json } = await runApart(stack, 'kill-switch engage --all --json');
     expect(code).toBe(1);
     expect(json).toMatchObject(
       [false, true, true].map((flat, n) => ({ account: accounts[n].id, engaged: true, flat })),

@@ -15,12 +15,12 @@ const book = async (account) =>
     ...{ ticket, volume, sl, tp, price_open },
   }));
 
-it.concurrent.for([
+it.each([
   { driver: 'paper', margin_mode: 'hedging', own: 'Close by', symbol: 'EURUSD' },
   { driver: 'paper', margin_mode: 'netting', own: 'Add and close in part', symbol: 'GBPUSD' },
   { driver: 'mt5', margin_mode: 'hedging', own: 'Close by', symbol: 'EURUSD' },
   { driver: 'mt5', margin_mode: 'netting', own: 'Add and close in part', symbol: 'GBPUSD' },
-])("passes on $driver with $margin_mode, and leaves the owner's trades alone", async (kind, { expect }) => {
+])("passes on $driver with $margin_mode, and leaves the owner's trades alone", async (kind) => {
   const { driver, margin_mode, own, symbol } = kind;
   const account = await open[driver]({ margin_mode });
   await bodyOf(account.placeOrder(BUY));

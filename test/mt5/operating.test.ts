@@ -9,7 +9,7 @@ import { checkHandshake, formatRejection } from '../../dist/host/server/handshak
 import { Secrets } from '../../dist/platform/secrets.js';
 import { PROTOCOL_HEADER } from '../../dist/protocol/methods.js';
 import { formatPairing, parsePairing } from '../../dist/protocol/pairing.js';
-import { command, run, useOperator } from '../cli/operator.js';
+import { command, run, runApart, useOperator } from '../cli/operator.js';
 import { createHook } from '../hooks/hook-client.mjs';
 import { mcpCaller } from '../mcp/rpc.js';
 import { bodyOf, eventually } from '../support/index.js';
@@ -60,7 +60,7 @@ describe('pairing', () => {
   });
 
   it('takes the string from a pipe, once', async () => {
-    const added = await cli('hosts add - --name vps --location London --capacity 1', { input: `${vps.pairing}\r\n` });
+    const added = await runApart(stack, 'hosts add - --name vps --location London --capacity 1', `${vps.pairing}\r\n`);
     expect(added).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Paired with vps at wss:.* MT5 and paper/) });
     await expect(pair({})).rejects.toThrow('--replace');
     await expect(operator('add_host', { name: 'twin', pairing: vps.pairing })).rejects.toThrow('already, as vps');
@@ -72,7 +72,7 @@ describe('pairing', () => {
   it('lets an order reach that host over TLS', async () => {
     const { login, server, password } = mainBroker.credentials;
     const line = `accounts add --login ${login} --server ${server} --name Main --location london --password-stdin --json`;
-    const { code, json, stderr } = await cli(line, { input: `${password}\n` });
+    const { code, json, stderr } = await runApart(stack, line, `${password}\n`);
     expect({ code, ...json }).toMatchObject({ code: 0, status: 'connected', host: 'vps' });
     expect(stderr).toMatch(/^Main, \d+ s: starting/);
 
