@@ -1,0 +1,183 @@
+/** The alert log, and the alerts that a caller adds to it. */
+import { describe, expect, it } from 'vitest';
+import { firstIdAt } from '../../dist/platform/ids.js';
+import { mcpCaller } from '../mcp/rpc.js';
+import { bodyOf, eventually, useStack } from '../support/index.js';
+import { createHook } from './hook-client.mjs';
+import { BUY, ago, disabledTargets, fired, jobOf, logOf } from './logged.js';
+
+const stack = await useStack();
+const [first, second] = await Promise.all([stack.paperAccount(), stack.paperAccount()]);
+const mcp = mcpCaller(stack.url, stack.key);
+
+const DISABLED = disabledTargets(first, second);
+const DAY_MS = 86_400_000;
+
+const idsOf = (alerts) => alerts.map((alert) => alert.alert ?? alert.id);
+
+describe('the log', async () => {
+  const hook = await createHook(stack, { targets: DISABLED });
+  const both = await fired(hook, BUY);
+  const gold = await fired(hook, { ...BUY, symbol: 'OANDA:XAUUSD', accounts: ['main'] });
+  const junk = await fired(hook, 'junk');
+  const stale = await fired(hook, { ...BUY, sent_at: ago(100) });
+  const test = await fired(hook, { ...BUY, test: true, accounts: ['prop 1'] });
+  await stack.sql("UPDATE deliveries SET reason = 'stale' WHERE alert_id = ? AND account_id = ?", [
+    both.alert,
+    first.id,
+  ]);
+
+  it.each([
+    [{}, [test, stale, junk, gold, both]],
+    [{ state: 'Refused' }, [stale, junk]],
+    [{ reason: 'stale' }, [stale, both]],
+    [{ reason: 'target_disabled' }, [test, gold, both]],
+    [{ account: 'MAIN' }, [gold, both]],
+    [{ account: second.id }, [test, both]],
+    [{ symbol: 'fxcm:xauusd' }, [gold]],
+    [{ reason: 'target_disabled', account: first.id }, [gold]],
+    [{ state: 'accepted', symbol: 'EURUSD', account: second.id }, [both]],
+    [{ state: 'paused' }, []],
+  ])('is filtered by %j, whole or in pages', async (filter, expected) => {
+    expect(idsOf(await logOf(hook, filter))).toEqual(idsOf(expected));
+    const paged = [];
+    for (let before; before !== null;) {
+      const { body } = await mcp.call('list_hook_alerts', { hook: hook.id, ...filter, limit: 1, before });
+      paged.push(...body.items);
+      before = body.next;
+    }
+    expect(idsOf(paged)).toEqual(idsOf(expected));
+  });
+
+  it("counts each alert's deliveries", async () => {
+    const [{ outcomes }] = await logOf(hook, { symbol: 'XAUUSD' });
+    expect(outcomes).toEqual([{ state: 'refused', reason: 'target_disabled', count: 1 }]);
+  });
+
+  it('goes on past a long stretch in which the filters never agree', async () => {
+    const busy = await createHook(stack);
+    const wanted = await fired(busy, { ...BUY, sent_at: ago(100) });
+    const later = firstIdAt('alr', new Date(ago(-1)));
+    const rows = Array.from({ length: 5001 }, (_, n) => [
+      later + `${n}`.padStart(16, '0'),
+      busy.id,
+      'url',
+      'refused',
+      '',
+      new Date(),
+    ]);
+    await stack.sql('INSERT INTO alerts (id, hook_id, source, state, raw, received_at) VALUES ?', [rows]);
+    const page = (before?) => bodyOf(busy.get('/alerts').query({ state: 'refused', symbol: 'EURUSD', before }));
+    const { items, next } = await page();
+    expect(items).toEqual([]);
+    expect(await page(next)).toMatchObject({ items: [{ id: wanted.alert }], next: null });
+  });
+
+  it("shows no other hook's alert", async () => {
+    const other = await createHook(stack);
+    expect(await other.get(`/alerts/${both.alert}`)).toMatchObject({ status: 404, body: { error: 'no_such_alert' } });
+  });
+
+  it('can be read on the command line', async () => {
+    const [list, one] = await Promise.all([
+      stack.cli('hooks', 'alerts', hook.id, '--symbol', 'XAUUSD', '--limit', '5'),
+      stack.cli('hooks', 'alerts', hook.id, gold.alert),
+    ]);
+    expect(list.stdout).toMatch(/^ID.*\nalr_.* open +OANDA:XAUUSD +accepted +1 refused \(target_disabled\)\n$/);
+    expect(one.stdout).toContain(`${first.id}  refused (target_disabled)  This target is disabled`);
+  });
+});
+
+describe('test_hook', () => {
+  it('makes dry deliveries, even on a paused hook', async () => {
+    const account = await stack.paperAccount();
+    const hook = await createHook(stack, { targets: [account] });
+    await bodyOf(hook.post('/pause'));
+    const { body } = await mcp.call('test_hook', { hook: hook.id, message: JSON.stringify(BUY) });
+    expect(body).toMatchObject({
+      state: 'test',
+      source: 'test',
+      deliveries: [{ account: account.id, state: 'done', requests: [] }],
+    });
+    expect([(await jobOf(stack, { alert: body.id })).dry, await account.sends()]).toEqual([true, 0]);
+  });
+
+  it('refuses what the URL would', async () => {
+    const hook = await createHook(stack, { targets: DISABLED });
+    expect(await hook.test({ ...BUY, sent_at: '{{timenow}}' })).toMatchObject({ state: 'refused', reason: 'invalid' });
+    expect(await hook.test({ ...BUY, sent_at: ago(100) })).toMatchObject({ state: 'refused', reason: 'stale' });
+    await hook.post('/test', { message: 'x'.repeat(8193) }).expect(413);
+  });
+});
+
+describe('resend_alert', () => {
+  const resend = (hook, { alert }, accounts: string[], idempotency_key = 'key') =>
+    mcp.call('resend_alert', { hook: hook.id, alert, accounts, idempotency_key });
+
+  it('makes one new alert for each key, with a new identity and the settings of now', async () => {
+    const hook = await createHook(stack, { targets: DISABLED });
+    const original = await fired(hook, { ...BUY, event_id: 'key', source_seq: 7, sent_at: ago(20) });
+    await bodyOf(hook.patch('/targets/main', { settings: { multiplier: 2 } }));
+    const answers = await Promise.all(
+      [['main'], [first.id], ['Main', first.id]].map((to) => resend(hook, original, to)),
+    );
+    expect(answers.map(({ body }) => body.replayed).sort()).toEqual([false, true, true]);
+
+    const { id, received_at } = answers[0].body;
+    const fresh = { id, source: 'resend', original: original.alert, event_id: null, sent_at: received_at };
+    for (const answer of answers)
+      expect(answer).toMatchObject({ status: 202, body: { ...fresh, deliveries: [{ account: first.id }] } });
+    const job = await jobOf(stack, { alert: id });
+    expect([job.firing.seq, job.settings]).toEqual([undefined, { multiplier: 2 }]);
+    const { items } = await bodyOf(stack.api.get('/v1/audit?limit=200'));
+    expect(items.filter(({ details }) => details.original === original.alert)).toMatchObject([
+      { action: 'hook.resend' },
+    ]);
+
+    expect(await resend(hook, original, [second.id])).toMatchObject({ status: 409, body: { error: 'key_reused' } });
+    await stack.sql('UPDATE alerts SET received_at = ? WHERE id = ?', [new Date(Date.now() - 8 * DAY_MS), id]);
+    expect((await resend(hook, original, [second.id])).body).toMatchObject({ replayed: false });
+  });
+
+  it('sends nothing unless every named target can have it', async () => {
+    const hook = await createHook(stack, { targets: DISABLED });
+    const [alert, narrow] = [await fired(hook, BUY), await fired(hook, { ...BUY, accounts: ['main'] })];
+    const refusal = async (of) => {
+      const { status, body } = await resend(hook, of, [first.id, second.id]);
+      return [status, body.error, body.reason].join(' ');
+    };
+    const mark = (set) =>
+      stack.sql('UPDATE deliveries SET ? WHERE alert_id = ? AND account_id = ?', [set, alert.alert, second.id]);
+
+    expect(await refusal(narrow)).toBe('409 not_resendable no_delivery');
+    expect(await refusal(await fired(hook, { ...BUY, test: true }))).toBe('409 not_resendable not_accepted');
+    expect((await resend(hook, alert, ['nobody'])).body.error).toBe('no_such_target');
+    await mark({ state: 'unknown', due_at: new Date(Date.now() + DAY_MS) });
+    expect(await refusal(alert)).toBe('409 not_resendable unfinished');
+    await mark({ state: 'partial', due_at: null });
+    expect(await refusal(alert)).toBe('409 not_resendable partly_done');
+    await bodyOf(hook.post('/pause'));
+    expect(await refusal(alert)).toBe('409 not_resendable hook_paused');
+    expect(await logOf(hook)).toHaveLength(3);
+  });
+});
+
+it('an alert goes after 90 days, with its deliveries, unless one is unfinished', async () => {
+  const hook = await createHook(stack, { targets: DISABLED });
+  const aged = async (days: number) => {
+    const { alert } = await fired(hook, { ...BUY, event_id: `${days}` });
+    const id = firstIdAt('alr', new Date(Date.now() - days * DAY_MS)) + alert.slice(-16);
+    await stack.sql('UPDATE alerts SET id = ? WHERE id = ?', [id, alert]);
+    await stack.sql('UPDATE deliveries SET alert_id = ? WHERE alert_id = ?', [id, alert]);
+    return id;
+  };
+  const [young, , unfinished] = [await aged(89), await aged(91), await aged(92)];
+  const finish = (dueAt) =>
+    stack.sql('UPDATE deliveries SET due_at = ? WHERE alert_id = ? LIMIT 1', [dueAt, unfinished]);
+  await finish(new Date(Date.now() + DAY_MS));
+
+  const worker = await stack.addGateway('worker');
+  await eventually(async () => expect(idsOf(await logOf(hook))).toEqual([young, unfinished]));
+  expect(await stack.sql('SELECT id FROM deliveries WHERE hook_id = ?', [hook.id])).toHaveLength(4);
+  await worker.kill();
+});
