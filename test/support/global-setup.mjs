@@ -1,7 +1,9 @@
+import { bundle } from './bundle.mjs';
 import { startDatabaseServer } from './database.mjs';
 
-/** One server for the whole run. Workers inherit the variable, and each stack makes its own database there. */
+/** One server for the whole run. Workers inherit the variables, and each stack makes its own database there. */
 export default async function setUp() {
+  process.env.TEST_MAIN = await bundle();
   const server = await startDatabaseServer();
   process.env.TEST_DATABASE_URL = server.url;
   return server.stop;

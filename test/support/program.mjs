@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pTimeout from 'p-timeout';
 import { writePidFile } from '../../dist/cli/servers/pid-file.js';
 
-const MAIN = join(import.meta.dirname, '../../dist/cli/main.js');
+export const MAIN = join(import.meta.dirname, '../../dist/cli/main.js');
 const PATIENCE_MS = 90_000;
 const MAX_OUTPUT_CHARS = 4_000_000;
 /** Only these are inherited: a developer's own DATABASE_URL must never reach a test. */
@@ -25,7 +25,7 @@ export class Program {
   #closed;
 
   /** `cwd` is a scratch folder. `isReady(program)` says when a start is complete. `input` is piped in. */
-  constructor({ name, args, env, cwd, isReady, input, script = MAIN }) {
+  constructor({ name, args, env, cwd, isReady, input, script = process.env.TEST_MAIN ?? MAIN }) {
     Object.assign(this, { name, args, env, cwd, isReady, input, script });
   }
 
@@ -96,7 +96,7 @@ export class Program {
 
   #spawn() {
     const inherited = Object.fromEntries(INHERITED.map((name) => [name, process.env[name]]));
-    this.#child = spawn(process.execPath, ['--enable-source-maps', this.script, ...this.args], {
+    this.#child = spawn(process.execPath, [this.script, ...this.args], {
       cwd: this.cwd,
       env: { ...inherited, ...this.env },
       stdio: [this.input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],

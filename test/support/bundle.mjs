@@ -1,0 +1,31 @@
+/**
+ * The program in dist and its libraries as a few files, which start in a third of the time. The suite starts it about
+ * a hundred times. The tests of `fillgate up` and of the package, and the benchmark, run dist itself.
+ */
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { build } from 'rolldown';
+
+const ROOT = join(import.meta.dirname, '../..');
+
+/** Resolves with the script to run. Its folder is inside node_modules, where what is left out can be found. */
+export async function bundle(dist = join(ROOT, 'dist'), dir = join(ROOT, 'node_modules/.cache/fillgate-bundle')) {
+  await build({
+    input: join(dist, 'cli/main.js'),
+    platform: 'node',
+    // These load files beside their own, or are optional.
+    external: /^(jsonc-parser|pino|msgpackr-extract|bufferutil|utf-8-validate|class-\w+$|@nestjs\/(microservices|websockets))/,
+    logLevel: 'silent',
+    plugins: [
+      {
+        name: 'keep-locations',
+        transform: {
+          filter: { code: 'import.meta.url' },
+          handler: (code, file) => code.replaceAll('import.meta.url', JSON.stringify(pathToFileURL(file))),
+        },
+      },
+    ],
+    output: { dir, cleanDir: true, entryFileNames: '[name].mjs', chunkFileNames: '[name]-[hash].mjs', keepNames: true },
+  });
+  return join(dir, 'main.mjs');
+}
