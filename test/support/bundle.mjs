@@ -14,7 +14,8 @@ export async function bundle(dist = join(ROOT, 'dist'), dir = join(ROOT, 'node_m
     input: join(dist, 'cli/main.js'),
     platform: 'node',
     // These load files beside their own, or are optional.
-    external: /^(jsonc-parser|pino|msgpackr-extract|bufferutil|utf-8-validate|class-\w+$|@nestjs\/(microservices|websockets))/,
+    external:
+      /^(jsonc-parser|pino|msgpackr-extract|bufferutil|utf-8-validate|class-\w+$|@nestjs\/(microservices|websockets))/,
     logLevel: 'silent',
     plugins: [
       {
