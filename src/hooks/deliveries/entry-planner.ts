@@ -20,7 +20,7 @@ import { isVerdict, verdict, type Verdict } from '../planning/reasons.js';
 import { isRisk, refuseMargin, sizeEntry, type WantedSize } from '../planning/size.js';
 import { heldLots, nettedPosition, refuseSharing, wantOf, type NextMemory } from '../planning/standing.js';
 import type { PlannedStep } from '../planning/step.js';
-import { mapName } from '../symbols/symbol-map.entity.js';
+import { mapName } from '../messages/chart-name.js';
 import { SymbolResolver, findSymbol } from '../symbols/symbol-resolver.js';
 import { LaneFinder } from './lane-finder.js';
 import type { Turn } from './turn.js';

@@ -4,7 +4,7 @@ import { overlap } from '../lanes/marks.js';
 import { tickerOf } from '../messages/message.js';
 import { isVerdict } from '../planning/reasons.js';
 import { scopeOf } from '../planning/scope.js';
-import { mapName } from '../symbols/symbol-map.entity.js';
+import { mapName } from '../messages/chart-name.js';
 import { SymbolResolver } from '../symbols/symbol-resolver.js';
 import type { Turn } from './turn.js';
 

@@ -6,7 +6,7 @@ import { AuditService } from '../../audit/audit.service.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
 import { TerminalFailure } from '../../protocol/failure.js';
-import { mapName } from '../symbols/symbol-map.entity.js';
+import { mapName } from '../messages/chart-name.js';
 import { BookStore, columnsOf } from './book-store.js';
 import type { Lane } from './book.js';
 import { StoredBook } from './lane-book.entity.js';

@@ -7,7 +7,7 @@ import { EXECUTIONS, isMarketType, type PlaceableOrderType, type Side } from '..
 import type { Book, Management } from '../lanes/book.js';
 import { laterMarks, voids } from '../lanes/marks.js';
 import { tickerOf, type EntryMessage, type ModifyMessage, type PendingEntry } from '../messages/message.js';
-import { mapName } from '../symbols/symbol-map.entity.js';
+import { mapName } from '../messages/chart-name.js';
 import { commentOf, slippageOf, type Job } from './job.js';
 import { closingPrice, describeLevels, pendingPrice, priceLevels, refuseLevels } from './levels.js';
 import type { Instrument, Prices, Quote } from './levels.js';

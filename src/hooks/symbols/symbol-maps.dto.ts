@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { IsoTime, line, symbolName } from '../../platform/api/fields.js';
-import { mapName, type SymbolMap } from './symbol-map.entity.js';
+import { mapName } from '../messages/chart-name.js';
+import type { SymbolMap } from './symbol-map.entity.js';
 
 const from = line(128)
   .transform(mapName)

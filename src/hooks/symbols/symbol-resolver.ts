@@ -6,11 +6,12 @@ import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { defaultPipSize } from '../../trading/pips.js';
 import type { SymbolSpec } from '../../trading/records.js';
+import { mapName } from '../messages/chart-name.js';
 import { tickerOf } from '../messages/message.js';
 import type { Instrument } from '../planning/levels.js';
 import { verdict, type Verdict } from '../planning/reasons.js';
 import { isTradable, matchTicker } from './resolve.js';
-import { SymbolMap, mapName } from './symbol-map.entity.js';
+import { SymbolMap } from './symbol-map.entity.js';
 
 export interface Resolution extends Instrument {
   by: 'map' | 'ticker map' | 'name' | 'suffix';
