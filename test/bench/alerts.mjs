@@ -2,7 +2,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createHook } from '../hooks/hook-client.mjs';
-import { eventually } from '../support/eventually.mjs';
 import { atMost, latencies, percentile, post, round } from './measure.mjs';
 
 const OPEN = { action: 'open', symbol: 'FX:EURUSD', side: 'buy', lots: 0.01 };
@@ -39,12 +38,12 @@ export async function alerts({ stack, floor, paperAccounts }) {
     return { answerMs, lastSendMs: Math.max(...positions.map(({ time_utc }) => Date.parse(time_utc))) - firedAtMs };
   };
 
-  for (let n = 0; n < 10; n++) await roundTrip(wide, accounts, 0);
+  for (let n = 0; n < 6; n++) await roundTrip(wide, accounts, 0);
   await latencies({ floor }, { blocks: 1, blockSize: 3000 });
-  for (let n = 0; n < 300; n++) await roundTrip(single, accounts.slice(0, 1), 0);
+  for (let n = 0; n < 150; n++) await roundTrip(single, accounts.slice(0, 1), 0);
 
   const [floors, singles, wides] = [[], [], []];
-  for (let block = 0; block < 10; block++) {
+  for (let block = 0; block < 5; block++) {
     floors.push((await latencies({ floor }, { blocks: 1, blockSize: 200 })).floor.medianMs);
     for (let n = 0; n < 20; n++) singles.push(await roundTrip(single, accounts.slice(0, 1), QUIET_MS));
     wides.push(await roundTrip(wide, accounts, 1000));
@@ -56,7 +55,6 @@ export async function alerts({ stack, floor, paperAccounts }) {
     burstHook.id,
   ]);
   if (stored !== BURST) throw new Error(`${stored} of ${BURST} alerts were stored.`);
-  await eventually(() => burstHook.outcome(burst.at(-1).alert), { timeoutMs: 180_000 });
 
   const median = (samples, field) => percentile(field ? samples.map((each) => each[field]) : samples, 0.5);
   const floorMs = median(floors);

@@ -5,12 +5,24 @@ import { startMt5Stack } from '../mt5/start-stack.mjs';
 import { freePort } from '../support/ports.mjs';
 import { Program } from '../support/program.mjs';
 import { alerts } from './alerts.mjs';
+import { idleAccounts } from './idle-accounts.mjs';
+import { killSwitch } from './kill-switch.mjs';
 import { post } from './measure.mjs';
 import { ORDER, orders } from './orders.mjs';
+import { overload } from './overload.mjs';
 import { sidecarHop } from './sidecar-hop.mjs';
+import { storedRows } from './stored-rows.mjs';
 
 /** Each resolves with `{ figures, targets }`. */
-const PARTS = { orders, alerts, sidecar: sidecarHop };
+const PARTS = {
+  orders,
+  alerts,
+  sidecar: sidecarHop,
+  kill: killSwitch,
+  idle: idleAccounts,
+  stored: storedRows,
+  overload,
+};
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (!asked.every((name) => name in PARTS)) throw new Error(`The parts are ${Object.keys(PARTS).join(', ')}.`);
@@ -20,9 +32,10 @@ for (const name of asked) {
   console.error(`Measuring ${name}...`);
   const result = await onFreshStack(PARTS[name]);
   console.table(result.figures);
+  console.table(result.targets);
   Object.assign(targets, result.targets);
 }
-console.table(targets);
+if (asked.length > 1) console.table(targets);
 
 /** So that no part pays for what another left behind. */
 async function onFreshStack(part) {

@@ -5,10 +5,10 @@ import { Agent, request } from 'node:http';
 const agent = new Agent({ keepAlive: true, timeout: 30_000 });
 
 /** Leaner than fetch, whose own cost would hide that of the server. Resolves with the parsed body. */
-export function post(url, headers, body) {
+function send(method, url, headers, body) {
   return new Promise((resolve, reject) => {
     const options = {
-      method: 'POST',
+      method,
       agent,
       timeout: 30_000,
       headers: { 'content-type': 'application/json', ...headers },
@@ -21,6 +21,13 @@ export function post(url, headers, body) {
     call.on('timeout', () => call.destroy(new Error(`${url} did not answer`)));
     call.on('error', reject).end(JSON.stringify(body));
   });
+}
+
+export const post = (url, headers, body) => send('POST', url, headers, body);
+
+export async function get(url, headers) {
+  const { error } = await send('GET', url, headers);
+  if (error) throw new Error(`${url} answered ${error}.`);
 }
 
 export function percentile(samples, share) {
@@ -64,8 +71,17 @@ export async function rates(calls, { clients, rounds, roundMs }) {
   return Object.fromEntries(Object.entries(samples).map(([name, perSecond]) => [name, percentile(perSecond, 0.5)]));
 }
 
+const ps = (field, pid) => execFileSync('ps', ['-o', `${field}=`, '-p', String(pid)], { encoding: 'utf8' });
+
+/** Whole seconds on Linux. */
+export function cpuS(pid) {
+  return ps('time', pid)
+    .split(':')
+    .reduce((total, part) => total * 60 + Number(part), 0);
+}
+
 export function residentMb(pid) {
-  return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' })) / 1024;
+  return Number(ps('rss', pid)) / 1024;
 }
 
 export const round = (value, digits = 2) => Number(value.toFixed(digits));

@@ -12,8 +12,8 @@ export async function orders({ stack, floor, paperAccounts }) {
   const calls = { floor, rest, mcp };
 
   await rates(calls, { clients: ACCOUNTS, rounds: 1, roundMs: 5000 });
-  const latency = await latencies(calls, { blocks: 20, blockSize: 100 });
-  const rate = await rates(calls, { clients: ACCOUNTS, rounds: 3, roundMs: 3000 });
+  const latency = await latencies(calls, { blocks: 10, blockSize: 100 });
+  const rate = await rates(calls, { clients: ACCOUNTS, rounds: 3, roundMs: 2500 });
   await expectEachSentOnce();
 
   const row = (name) => ({

@@ -17,7 +17,8 @@ function options({ runFolder, socket }: ServerFiles): string[] {
     '--character-set-server=utf8mb4',
     // A request is acknowledged once it is committed, so a commit must be on disk.
     '--innodb-flush-log-at-trx-commit=1',
-    '--innodb-buffer-pool-size=64M',
+    // Taken only as the tables grow.
+    '--innodb-buffer-pool-size=256M',
     '--innodb-log-file-size=32M',
     // Only system and temporary tables use these two, which default to 128M each.
     '--key-buffer-size=1M',

@@ -25,6 +25,11 @@ export class RequestWaiter {
     events.on(REQUEST_MOVED, ({ id }) => this.waiting.get(id)?.forEach((wake) => wake()));
   }
 
+  /** How many requests are being waited for. */
+  get count(): number {
+    return this.waiting.size;
+  }
+
   /** The request once it is no longer pending, or as it stands at `untilMs`. Never rejects. */
   async outcome(request: StoredRequest, untilMs: number): Promise<StoredRequest> {
     let latest = request;

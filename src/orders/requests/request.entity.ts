@@ -43,6 +43,7 @@ export const SETTLEMENTS = ['evidence', 'presumed', 'operator'] as const;
 @Index('trade_requests_one_close', ['accountId', 'claim'], { unique: true })
 @Index('trade_requests_by_stage', ['stage', 'accountId'])
 @Index('trade_requests_by_account', ['accountId', 'id'])
+@Index('trade_requests_by_symbol', ['accountId', 'symbol', 'id'])
 @Index('trade_requests_by_workspace', ['workspaceId', 'id'])
 @Index('trade_requests_to_follow', ['followAt'])
 export class StoredRequest {

@@ -2,8 +2,10 @@ import { expect, it } from 'vitest';
 import { aRequest, closeOf, targeting } from '../requests/requests.fixture.js';
 import {
   MAX_WAITING,
+  OVERLOADED_AT,
   closesOfSamePosition,
   earlierStopChange,
+  lineOf,
   refuseEntry,
   refuseWhenFull,
   symbolBusy,
@@ -27,9 +29,28 @@ it('bars an entry only for an unknown entry on the same symbol', () => {
 it('counts only waiting requests that are no exits against the limit', () => {
   const nearlyFull = Array(MAX_WAITING - 1).fill(aRequest());
   expect(
-    refuseWhenFull([...nearlyFull, aRequest({ exposure: 'exit' }), aRequest({ stage: 'unknown' })]),
+    refuseWhenFull([...nearlyFull, aRequest({ exposure: 'exit' }), aRequest({ stage: 'unknown' })], 0),
   ).toBeUndefined();
-  expect(refuseWhenFull([...nearlyFull, aRequest({ exposure: 'neutral' })]).code).toBe('engine_busy');
+  expect(refuseWhenFull([...nearlyFull, aRequest({ exposure: 'neutral' })], 0).code).toBe('engine_busy');
+});
+
+it('turns away, in an overload, only accounts that have a line of their own', () => {
+  const line = Array(3).fill(aRequest());
+  expect(refuseWhenFull(line, OVERLOADED_AT - 1)).toBeUndefined();
+  expect(refuseWhenFull(line, OVERLOADED_AT).code).toBe('engine_busy');
+  expect(refuseWhenFull(line.slice(1), 100 * OVERLOADED_AT)).toBeUndefined();
+});
+
+it('lines up what is being sent, then exits, then the rest, without entries behind an unknown one', () => {
+  const unresolved = [
+    aRequest({ id: 'req_6', symbol: 'GBPUSD' }),
+    aRequest({ id: 'req_1', stage: 'unknown' }),
+    aRequest({ id: 'req_2' }),
+    aRequest({ id: 'req_3', exposure: 'neutral' }),
+    aRequest({ id: 'req_4', exposure: 'exit' }),
+    aRequest({ id: 'req_5', stage: 'sending' }),
+  ];
+  expect(lineOf(unresolved).map(({ id }) => id)).toEqual(['req_5', 'req_4', 'req_3', 'req_6']);
 });
 
 it('lets a close clash with either position of a close-by, and with nothing else', () => {

@@ -5,6 +5,9 @@ import type { StoredRequest } from '../requests/request.entity.js';
 
 /** Exits are not counted against this, and never refused by it. */
 export const MAX_WAITING = 1000;
+/** With more than this under way in one process, entries would near their deadline while they wait. */
+export const OVERLOADED_AT = 500;
+const MAX_WAITING_IN_OVERLOAD = 3;
 const MAX_BLOCKERS_NAMED = 20;
 
 type Brief = Pick<StoredRequest, 'id' | 'stage' | 'exposure' | 'symbol'>;
@@ -33,13 +36,15 @@ export function refuseEntry(entry: Brief, unresolved: readonly Brief[]): ApiErro
   return blockers.length > 0 ? symbolBusy(blockers, 'An earlier entry on this symbol may have executed.') : undefined;
 }
 
-export function refuseWhenFull(unresolved: readonly Brief[]): ApiError | undefined {
-  if (unresolved.filter(({ stage, exposure }) => stage === 'queued' && exposure !== 'exit').length < MAX_WAITING)
-    return undefined;
-  return new ApiError(
-    'engine_busy',
-    `${MAX_WAITING} requests are waiting on this account. Nothing was stored; slow down.`,
-  );
+/**
+ * `awaitedHere` is how many requests, of all accounts, callers of this process are waiting for. When that shows an
+ * overload, only accounts with a line of their own are turned away, so that the busy or stuck ones cannot shut out the rest.
+ */
+export function refuseWhenFull(unresolved: readonly Brief[], awaitedHere: number): ApiError | undefined {
+  const waiting = unresolved.filter(({ stage, exposure }) => stage === 'queued' && exposure !== 'exit').length;
+  if (waiting < (awaitedHere < OVERLOADED_AT ? MAX_WAITING : MAX_WAITING_IN_OVERLOAD)) return undefined;
+  const message = `${waiting} requests are waiting on this account. Nothing was stored; slow down.`;
+  return new ApiError('engine_busy', message, { retryAfterS: 1 });
 }
 
 /** The identifiers of the positions that a request closes. */

@@ -13,6 +13,7 @@ import type { TradeIntent } from '../../trading/intent.js';
 import type { Position } from '../../trading/records.js';
 import { TAG_ALPHABET, TAG_NONCE_LENGTH, tagComment, type Source } from '../../trading/tag.js';
 import { RequestStore } from '../requests/request-store.js';
+import { RequestWaiter } from '../requests/request-waiter.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { stateOf } from '../requests/stages.js';
 import { transition, withhold } from '../requests/transition.js';
@@ -46,6 +47,7 @@ export class Intake {
   constructor(
     private readonly store: RequestStore,
     private readonly queue: SendQueue,
+    private readonly waiter: RequestWaiter,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -113,7 +115,9 @@ export class Intake {
       if (closes.length > 0) throw symbolBusy(closes, 'An earlier close of this position is unresolved.');
     } else if (request.exposure !== 'exit') {
       const unresolved = await this.store.unresolvedBriefly(request.accountId);
-      const refusal = (request.exposure === 'entry' && refuseEntry(request, unresolved)) || refuseWhenFull(unresolved);
+      const refusal =
+        (request.exposure === 'entry' && refuseEntry(request, unresolved)) ||
+        refuseWhenFull(unresolved, this.waiter.count);
       if (refusal) throw refusal;
     }
   }

@@ -132,6 +132,7 @@ const TABLES: Record<string, string> = {
     UNIQUE KEY trade_requests_one_close (account_id, claim),
     KEY trade_requests_by_stage (stage, account_id),
     KEY trade_requests_by_account (account_id, id),
+    KEY trade_requests_by_symbol (account_id, symbol, id),
     KEY trade_requests_by_workspace (workspace_id, id),
     KEY trade_requests_to_follow (follow_at)`,
 

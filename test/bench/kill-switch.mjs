@@ -1,0 +1,28 @@
+/** How long the kill switch takes to flatten an account. */
+import { bodyOf } from '../support/client.mjs';
+import { atMost, latencies, percentile, round } from './measure.mjs';
+import { orderCalls } from './orders.mjs';
+
+const POSITIONS = 100;
+const WARM_UP = 4;
+const ROUNDS = 5;
+
+export async function killSwitch({ stack, floor, paperAccounts }) {
+  const [account] = await paperAccounts(1);
+  const { rest } = await orderCalls(stack, [account]);
+  const [floorsMs, flatsMs] = [[], []];
+  for (let n = 0; n < WARM_UP + ROUNDS; n++) {
+    await Promise.all(Array.from({ length: POSITIONS }, () => rest(0)));
+    floorsMs.push((await latencies({ floor }, { blocks: 1, blockSize: 400 })).floor.medianMs);
+    const startedMs = performance.now();
+    const { flat } = await bodyOf(account.post('/kill-switch', {}));
+    flatsMs.push(performance.now() - startedMs);
+    if (!flat || (await account.positions()).length > 0) throw new Error('The account is not flat.');
+    await bodyOf(account.delete('/kill-switch'));
+  }
+  const [floorMs, flatMs] = [floorsMs, flatsMs].map((samples) => percentile(samples.slice(WARM_UP), 0.5));
+  return {
+    figures: { floor: { ms: round(floorMs) }, [`kill switch on ${POSITIONS} positions`]: { ms: round(flatMs) } },
+    targets: { 'kill switch, until flat / floor': atMost(flatMs / floorMs, 400) },
+  };
+}
