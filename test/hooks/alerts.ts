@@ -8,6 +8,7 @@ export const BUY = { action: 'open', ...EURUSD, side: 'buy', lots: 0.1 };
 export const SELL = { ...BUY, side: 'sell' };
 export const CLOSE = { action: 'close', ...EURUSD };
 export const KINDS = ['hedging', 'netting'];
+const PAST_ANY_BACK_OFF = { timeoutMs: 60_000 };
 
 export const strategy = (from: string, from_size: number, to: string, size: number, rest = {}) => ({
   ...{ action: 'strategy', ...EURUSD, position: { from, from_size, to, size } },
@@ -22,7 +23,7 @@ export async function hookedAccount(stack, { settings = {}, hook: hookSettings =
   const targets = [{ account, settings }];
   const hook = await createHook(stack, { repeatWindowS: 0, maxAgeS: 300, targets, ...hookSettings });
   const send = async (message) => (await bodyOf(hook.fire(message))).alert;
-  const outcome = async (alert) => (await hook.outcome(alert)).deliveries[0];
+  const outcome = async (alert) => (await hook.outcome(alert, PAST_ANY_BACK_OFF)).deliveries[0];
   return {
     ...{ account, hook, send, outcome },
     /** Resolves with the delivery, once it has finished. */
@@ -36,7 +37,13 @@ export async function hookedAccount(stack, { settings = {}, hook: hookSettings =
       }),
     /** Such as `['buy 0.1']`. */
     held: async () => (await account.positions()).map(({ type, volume }) => `${type} ${volume}`),
-    owned: () => bodyOf(account.get('/owned')),
+    /** On a busy machine it can answer with the last known state. */
+    owned: () =>
+      eventually(async () => {
+        const owned = await bodyOf(account.get('/owned'));
+        expect(owned.live).toBe(true);
+        return owned;
+      }),
   };
 }
 

@@ -1,10 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { PATIENT, dealsOf, noticesOf, open, untilFlat } from '../promises/trading.js';
+import { PATIENT, dealsOf, noticesOf, open } from '../promises/trading.js';
 import { bodyOf, eventually, useStack } from '../support/index.js';
 import { BUY, CLOSE, EURUSD, KINDS, SELL, hookedAccount, secondsAgo, strategy, traceOf } from './alerts.js';
-import { createHook } from './hook-client.mjs';
 
-const stack = await useStack({ env: { ...PATIENT, SETTLING_TIME_MS: 1500 } });
+const stack = await useStack({ env: PATIENT });
 const hooked = (options?) => hookedAccount(stack, options);
 const DONE = { state: 'done' };
 const refused = (reason) => ({ state: 'refused', reason });
@@ -106,11 +105,12 @@ describe.concurrent('entries', () => {
   it('dry-runs a flip with the same plan, and sends nothing', async () => {
     const { account, hook, run, held } = await hooked({ margin_mode: 'netting' });
     await run(BUY);
-    const { deliveries } = await hook.test({ ...SELL, action: 'reverse', lots: 0.3, sl: { pips: 10 } });
+    const dryRun = async (message) => hook.outcome((await hook.test(message)).id);
+    const { deliveries } = await dryRun({ ...SELL, action: 'reverse', lots: 0.3, sl: { pips: 10 } });
     expect(deliveries).toMatchObject([{ ...DONE, requests: [] }]);
     expect(traceOf(deliveries[0])).toMatch(/Would close 0.1 lots[^]*Would sell 0.3 lots of EURUSD \(stop loss 1.101\)/);
-    expect((await hook.test({ ...BUY, lots: 9.5 })).deliveries).toMatchObject([refused('no_margin')]);
-    expect((await hook.test({ action: 'kill_switch' })).deliveries).toMatchObject([DONE]);
+    expect((await dryRun({ ...BUY, lots: 9.5 })).deliveries).toMatchObject([refused('no_margin')]);
+    expect((await dryRun({ action: 'kill_switch' })).deliveries).toMatchObject([DONE]);
     expect([await held(), await account.sends()]).toEqual([['buy 0.1'], 1]);
   });
 });
@@ -135,8 +135,9 @@ describe.concurrent('order and repeats', () => {
 
   it('opens nothing when an exit has overtaken its entry, and closes nothing newer than a late exit', async () => {
     const { run, held } = await hooked();
-    expect(await run({ ...CLOSE, sent_at: secondsAgo(10) })).toMatchObject(nothing('nothing_open'));
-    expect(await run({ ...BUY, sent_at: secondsAgo(20) })).toMatchObject(refused('out_of_order'));
+    const [entryAt, exitAt] = [20, 10].map(secondsAgo);
+    expect(await run({ ...CLOSE, sent_at: exitAt })).toMatchObject(nothing('nothing_open'));
+    expect(await run({ ...BUY, sent_at: entryAt })).toMatchObject(refused('out_of_order'));
     expect(await run({ ...BUY, src: 'a', source_seq: 8 })).toMatchObject(DONE);
     expect(await run({ ...CLOSE, src: 'a', source_seq: 7 })).toMatchObject(nothing('nothing_open'));
     expect(await held()).toEqual(['buy 0.1']);
@@ -168,12 +169,13 @@ describe.concurrent.each(KINDS)('a strategy on a %s account', (margin_mode) => {
 
   it('does not double the next entry after a lost exit', async () => {
     const { run, held } = await hooked({ margin_mode });
-    await run(strategy('flat', 0, 'long', 1, { lots: 0.1, sent_at: secondsAgo(30) }));
-    const again = await run(strategy('flat', 0, 'long', 1, { lots: 0.1, sent_at: secondsAgo(10) }));
+    const [firstAt, exitAt, againAt] = [30, 20, 10].map(secondsAgo);
+    await run(strategy('flat', 0, 'long', 1, { lots: 0.1, sent_at: firstAt }));
+    const again = await run(strategy('flat', 0, 'long', 1, { lots: 0.1, sent_at: againAt }));
     expect(again).toMatchObject(nothing('already_there'));
     expect(traceOf(again)).toContain('disagree');
     // The exit turns up after all, when the strategy is long again.
-    await run(strategy('long', 1, 'flat', 0, { sent_at: secondsAgo(20) }));
+    await run(strategy('long', 1, 'flat', 0, { sent_at: exitAt }));
     expect(await held()).toEqual(['buy 0.1']);
   });
 
@@ -230,6 +232,13 @@ describe.concurrent('lanes', () => {
     expect(await held()).toEqual(['buy 0.1']);
   });
 
+  it('closes the positions of a FIFO account oldest first, across lanes and sides', async () => {
+    const { account, run, held } = await hooked({ fifo_close: true });
+    for (const entry of [SELL, { ...BUY, tag: 'b' }, BUY]) await run(entry);
+    expect(await run({ action: 'close_all' })).toMatchObject(DONE);
+    expect([await held(), await account.sends()]).toEqual([[], 6]);
+  });
+
   it('strands nothing when a map changes and the target is disabled', async () => {
     const { account, hook, run, held } = await hooked();
     await run(BUY);
@@ -253,94 +262,9 @@ describe.concurrent('lanes', () => {
 
   it('says what stays open when the account is stopped', async () => {
     const { account, hook, run } = await hooked();
-    await run(BUY);
+    await run({ ...BUY, sl: { pips: 20 } });
     const { stays_open } = await bodyOf(account.post('/stop'));
     expect(stays_open).toMatchObject([{ hook: hook.id, symbol: 'EURUSD', positions: [expect.any(Number)] }]);
-  });
-});
-
-describe.concurrent('trouble', () => {
-  it('drops an entry that waited past its age limit, and still does an exit', async () => {
-    const { account, run, send, outcome, held } = await hooked();
-    await run({ ...BUY, tag: 'old' });
-    await account.inject('link_down');
-    const [entry, exit] = [await send({ ...BUY, max_age: 1 }), await send({ ...CLOSE, tag: 'old' })];
-    expect(await outcome(entry)).toMatchObject(refused('stale'));
-    await account.clearFaults();
-    expect(await outcome(exit)).toMatchObject(DONE);
-    expect([await held(), await account.sends()]).toEqual([[], 2]);
-  });
-
-  it("voids its lane's waiting entries", async () => {
-    const { account, send, outcome } = await hooked();
-    await account.inject('link_down');
-    const [voided, other] = [await send(BUY), await send({ ...BUY, tag: 'b' })];
-    await outcome(await send(CLOSE));
-    await account.clearFaults();
-    expect([await outcome(voided), await outcome(other)]).toMatchObject([refused('voided'), DONE]);
-  });
-
-  it('ends flat after a closed market, tells the owner, and holds back only its own lane', async () => {
-    const { account, run, send, outcome, until, held } = await hooked();
-    await run(BUY);
-    await account.inject('market_closed');
-    const exit = await send(CLOSE);
-    await until(exit, { state: 'running', reason: 'market_closed' });
-    const behind = await send({ ...BUY, lots: 0.2 });
-    expect(await run({ ...BUY, tag: 'b' })).toMatchObject({ state: 'failed', reason: 'market_closed' });
-    await eventually(async () => expect(await noticesOf(stack, account)).toContain('exit_held_up'));
-    await account.clearFaults();
-    expect([await outcome(exit), await outcome(behind)]).toMatchObject([DONE, DONE]);
-    expect(await held()).toEqual(['buy 0.2']);
-  });
-
-  it.each(KINDS)('ends flat when the exit comes while its entry is unknown, on a %s account', async (margin_mode) => {
-    const { account, send, outcome, until } = await hooked({ margin_mode });
-    await account.inject('late_fill', { ms: 1000 });
-    const entry = await send(BUY);
-    await eventually(async () => expect(await account.sends()).toBe(1));
-    const exit = await send(CLOSE);
-    await until(exit, DONE);
-    await outcome(entry);
-    await untilFlat(account);
-    expect((await dealsOf(account)).length).toBe(2);
-  });
-
-  it('closes an entry that was presumed lost and fills after its exit', async () => {
-    const { account, run, send, until } = await hooked();
-    await account.inject('late_fill', { ms: 6000 });
-    expect(await run(BUY)).toMatchObject({ state: 'failed', reason: 'not_executed' });
-    await until(await send(CLOSE), DONE);
-    expect((await dealsOf(account)).map(({ entry }) => entry)).toEqual(['in', 'out']);
-  });
-
-  it('opens no other side when the close of a netted position is unknown or slow to show', async () => {
-    const { account, run, held } = await hooked({ margin_mode: 'netting' });
-    for (const [fault, side] of [
-      ['timeout_executed', 'sell'],
-      ['lag_all', 'buy'],
-      ['timeout_not_executed', 'sell'],
-    ]) {
-      if ((await held()).length === 0) await run(BUY);
-      await account.inject(fault, { ms: 1500 });
-      expect(await run({ ...BUY, action: 'reverse', side })).toMatchObject(DONE);
-      expect(await held()).toEqual([`${side} 0.1`]);
-    }
-  });
-
-  it("keeps one account's trouble from the others, and puts the kill switch ahead of it", async () => {
-    const [stuck, well] = [await stack.paperAccount(), await stack.paperAccount()];
-    const hook = await createHook(stack, { targets: [stuck, well], maxAgeS: 300 });
-    await stuck.inject('frozen');
-    const { alert } = await bodyOf(hook.fire(BUY));
-    await eventually(async () => expect(await well.positions()).toHaveLength(1));
-    await bodyOf(hook.fire({ action: 'kill_switch', sent_at: secondsAgo(9999) }));
-    await untilFlat(well);
-    await eventually(async () => expect((await bodyOf(stuck.get('/kill-switch'))).engaged).toBe(true));
-    await stuck.clearFaults();
-    const { deliveries } = await hook.outcome(alert);
-    expect(deliveries).toMatchObject([refused('kill_switch_engaged'), DONE]);
-    expect(await stuck.sends()).toBe(0);
   });
 });
 

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { AccountsService } from '../../accounts/accounts.service.js';
 import { Background } from '../../platform/background.js';
+import { Log } from '../../platform/log.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { BookStore } from '../lanes/book-store.js';
+import type { StoredBook } from '../lanes/lane-book.entity.js';
 import { verdict } from '../planning/reasons.js';
 import { DeliveryNotices } from './delivery-notices.js';
 import { DeliveryStore } from './delivery-store.js';
@@ -24,6 +26,11 @@ const LINE_KEPT_MS = 200;
 /** A turn that is due this soon is waited for. A later one is left to the patrol. */
 const LINGER_MS = 300;
 
+const FAULT = verdict(
+  'internal_error',
+  "Fillgate met an error of its own. The gateway's log has it, under the delivery's id.",
+);
+
 /** Runs deliveries, turn by turn. Two couriers on one account are safe: only one of them can store a turn. */
 @Injectable()
 export class Courier {
@@ -36,6 +43,7 @@ export class Courier {
     private readonly steps: StepTaker,
     private readonly notices: DeliveryNotices,
     private readonly background: Background,
+    @Inject(Log) private readonly log: Log,
     exit: ExitPart,
     entry: EntryPart,
     protect: ProtectPart,
@@ -96,14 +104,23 @@ export class Courier {
     }
 
     const read = found ?? (await this.books.make(account));
-    const turn = new Turn(delivery, account, this.accounts.terminalOf(account), read.book, held);
-    await this.play(turn);
+    const begin = () => new Turn(delivery, account, this.accounts.terminalOf(account), read.book, held);
+    try {
+      return await this.record(await this.play(begin()), read);
+    } catch (err) {
+      if (delivery.reason !== FAULT.reason) this.log.error({ err, delivery: delivery.id }, 'A delivery met an error');
+      // Nothing of the turn is kept. Whatever it submitted, the next one finds under the same keys.
+      return this.record(stepAside(begin()), read);
+    }
+  }
+
+  private async record(turn: Turn, read: StoredBook): Promise<Delivery | undefined> {
     await this.notices.tellAbout(turn);
     const changed = !turn.job.dry && turn.book !== read.book && !isDeepStrictEqual(turn.book, read.book);
     return this.save(turn.delivery, changed ? { read, book: turn.book } : undefined);
   }
 
-  private async play(turn: Turn): Promise<void> {
+  private async play(turn: Turn): Promise<Turn> {
     const { ended, inFlight } = await this.steps.take(turn);
     for (const request of ended) this.parts[turn.phase].absorb(turn, request);
     if (inFlight && !turn.over) turn.wait(undefined);
@@ -115,9 +132,18 @@ export class Courier {
       // A terminal that is away holds up every entry alike, and they keep their order.
       turn.wait(why, turn.phase === 'entry' && error.code !== 'no_price' ? 'account' : 'lane');
     }
+    return turn;
   }
 
   private async save(delivery: Delivery, lanes?: Parameters<DeliveryStore['save']>[1]): Promise<Delivery | undefined> {
     return (await this.store.save(delivery, lanes)) ? { ...delivery, version: delivery.version + 1 } : undefined;
   }
+}
+
+/** A delivery that throws on every turn must not block the line. It is tried again, an entry only while in time. */
+function stepAside(turn: Turn): Turn {
+  const { phase, progress, job } = turn;
+  if (phase === 'entry' && progress.steps.length === 0 && Date.now() > job.enterByMs) turn.finish(FAULT);
+  else turn.wait(FAULT, phase === 'kill' ? 'account' : 'lane');
+  return turn;
 }

@@ -2,29 +2,40 @@ import { Injectable } from '@nestjs/common';
 import { fillPrice, filledLots, retcodeOf } from '../../orders/requests/outcome.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
+import { Database } from '../../platform/database/database.js';
 import { RETCODE, refusalAdvice, retcodeName } from '../../trading/retcodes.js';
 import { tagComment } from '../../trading/tag.js';
-import { isSameLane, withHoldings, withLane, type Holding, type Lane } from '../lanes/book.js';
+import { isSameLane, withHoldings, withLane, type Holding } from '../lanes/book.js';
 import { firedAfter } from '../lanes/firing.js';
 import { mayEnter, sideOfStance, type EntryMessage } from '../messages/message.js';
 import { managementFor, pendingEntryOf, refuseWhenLate, refuseWhenOvertaken } from '../planning/entry-plan.js';
 import { isVerdict, verdict } from '../planning/reasons.js';
 import { isPassingRefusal, setbackOf } from '../planning/setback.js';
 import { memoryAfter, type NextMemory } from '../planning/standing.js';
+import { Hook } from '../setup/hook.entity.js';
 import { EntryPlanner, type AlreadyThere, type PlannedEntry } from './entry-planner.js';
 import type { Part } from './part.js';
+import type { EntryProgress } from './progress.js';
 import type { Turn } from './turn.js';
 
 const MAX_RETRIES = 2;
+const HOOK_TRUSTED_MS = 1000;
 
 const UNKNOWN = verdict('unresolved', "The entry may or may not have executed. The broker's records will settle it.");
 const KILLED = verdict('kill_switch_engaged', "The account's kill switch is engaged, so nothing can be opened.");
 const STOPPED = verdict('account_not_connected', 'The account is stopped. Start it with start_account.');
+const CALLED_OFF = verdict(
+  'target_disabled',
+  'While this entry waited, its hook was paused or deleted, or its target disabled or removed.',
+);
 
 /** Opens at most one position or order, and only in time. */
 @Injectable()
 export class EntryPart implements Part {
-  constructor(private readonly planner: EntryPlanner) {}
+  constructor(
+    private readonly planner: EntryPlanner,
+    private readonly db: Database,
+  ) {}
 
   absorb(turn: Turn, request: StoredRequest): void {
     const { job, progress } = turn;
@@ -69,6 +80,7 @@ export class EntryPart implements Part {
       (account.killSince ? KILLED : account.desired === 'stopped' ? STOPPED : undefined);
     if (refusal) return turn.finish(refusal);
     if (turn.held) return turn.waitInLine();
+    if (await this.wasCalledOff(turn)) return turn.finish(CALLED_OFF);
 
     const planned = await this.planner.plan(turn, message, side);
     if (isVerdict(planned))
@@ -81,6 +93,15 @@ export class EntryPart implements Part {
     }
     open(turn, message, planned);
     if (job.dry) await this.check(turn, planned);
+  }
+
+  /** Intake has just asked this of an entry that did not wait. */
+  private async wasCalledOff({ job, account }: Turn): Promise<boolean> {
+    if (job.dry || Date.now() - job.firing.receivedMs < HOOK_TRUSTED_MS) return false;
+    const hook = await this.db
+      .repository(Hook)
+      .findOne({ select: { status: true, targets: true }, where: { id: job.hook } });
+    return hook?.status !== 'active' || !hook.targets.some((target) => target.account === account.id && target.enabled);
   }
 
   private async check(turn: Turn, { step: { intent } }: PlannedEntry): Promise<void> {
@@ -106,13 +127,14 @@ function open(turn: Turn, message: EntryMessage, planned: PlannedEntry): void {
     pending: pendingEntryOf(message) !== undefined,
     management: managementFor(message, prices, turn.delivery.id),
   };
+  // Not the planned lane's: some have been adopted since.
   const holdings = turn.book.lanes.find((known) => isSameLane(known, lane))?.holdings ?? [];
   turn.book = withLane(turn.book, { ...lane, holdings: [...holdings, holding] });
   turn.delivery.holds = 'account';
-  const name = { hook: lane.hook, tag: lane.tag, symbol: lane.symbol };
+  const { hook, tag, symbol, chartNames, pipSize } = lane;
   turn.progress.entry = {
     key,
-    lane: name,
+    lane: { hook, tag, symbol, chartNames, pipSize },
     side,
     prices,
     countedFrom: placement.entry,
@@ -130,13 +152,9 @@ function adopt(turn: Turn, { adopted }: PlannedEntry | AlreadyThere): void {
   );
 }
 
-function remember(
-  turn: Turn,
-  name: Pick<Lane, 'hook' | 'tag' | 'symbol'>,
-  next: NextMemory | undefined,
-  filled: number,
-): void {
-  const lane = turn.book.lanes.find((known) => isSameLane(known, name));
+/** The lane may have left the book, if its position was stopped out before the delivery saw the fill. */
+function remember(turn: Turn, named: EntryProgress['lane'], next: NextMemory | undefined, filled: number): void {
   const strategy = next && memoryAfter(next, filled);
-  if (lane && strategy) turn.book = withLane(turn.book, { ...lane, strategy });
+  const lane = turn.book.lanes.find((known) => isSameLane(known, named)) ?? { ...named, holdings: [] };
+  if (strategy) turn.book = withLane(turn.book, { ...lane, strategy });
 }

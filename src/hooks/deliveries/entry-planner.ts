@@ -5,7 +5,7 @@ import type { AccountInfo, Position } from '../../trading/records.js';
 import { lossPerLotByTicks } from '../../trading/sizing.js';
 import type { Side } from '../../trading/vocabulary.js';
 import { MAX_BOOK_SIZE, holdingsOf, isSameLane, type Lane } from '../lanes/book.js';
-import { LaneReader, isNetting, readAccountInfo, type LaneReading } from '../lanes/lane-reader.js';
+import { isNetting, readAccountInfo, type LaneReading } from '../lanes/lane-reader.js';
 import type { EntryMessage } from '../messages/message.js';
 import {
   couldBeBarredOnEntry,
@@ -59,7 +59,6 @@ export class EntryPlanner {
   constructor(
     private readonly resolver: SymbolResolver,
     private readonly finder: LaneFinder,
-    private readonly reader: LaneReader,
     private readonly store: RequestStore,
   ) {}
 
@@ -82,8 +81,7 @@ export class EntryPlanner {
 
     const netting = isNetting(info);
     const relevant = turn.book.lanes.filter((lane) => own.includes(lane) || (netting && lane.symbol === symbol));
-    const reading = netting || relevant.length > 0 ? await this.reader.read(account, terminal, relevant) : NOTHING_READ;
-    turn.learn(reading.lanes);
+    const reading = netting || relevant.length > 0 ? await this.finder.read(turn, relevant) : NOTHING_READ;
     const lane = laneFor(turn, message, instrument);
     const netted = netting ? nettedPosition(lane, reading.positions) : undefined;
     const closing = netted && reading.closing.has(netted.identifier);

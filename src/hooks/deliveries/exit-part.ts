@@ -7,9 +7,8 @@ import { withhold } from '../../orders/requests/transition.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { sum, type VolumeRules } from '../../trading/grid.js';
 import { SIDES } from '../../trading/vocabulary.js';
-import { isSameLane, withHoldings, withLane, type Lane } from '../lanes/book.js';
+import { isOpen, isSameLane, withHoldings, withLane, type Lane } from '../lanes/book.js';
 import { firedAfter } from '../lanes/firing.js';
-import { LaneReader } from '../lanes/lane-reader.js';
 import type { LiveLane } from '../lanes/reconcile.js';
 import { mayEnter } from '../messages/message.js';
 import { concerns, exitGoalOf, groupOf, planExit, type ExitGoal, type ExitPlan } from '../planning/exit-plan.js';
@@ -20,6 +19,8 @@ import { disagreement, fillOf } from '../planning/strategy.js';
 import { LaneFinder } from './lane-finder.js';
 import type { Part } from './part.js';
 import type { Turn } from './turn.js';
+
+const MAX_EXITS_REVIVED = 20;
 
 const AWAITING = {
   entry: verdict('unresolved', 'An earlier entry of the lane is not settled. The exit waits to see what it opened.'),
@@ -33,7 +34,6 @@ const UNDONE = verdict('stops_not_set', 'The stop loss could not be set, so the 
 export class ExitPart implements Part {
   constructor(
     private readonly finder: LaneFinder,
-    private readonly reader: LaneReader,
     private readonly store: RequestStore,
   ) {}
 
@@ -42,6 +42,7 @@ export class ExitPart implements Part {
     const { intent } = request;
     if (!SUCCEEDED.includes(request.stage)) return turn.backOff(setbackOf(request), 'lane');
     progress.acted = true;
+    progress.setbacks = 0;
     if (intent.kind === 'cancel') progress.dealtWith.push(intent.order);
     if (intent.kind !== 'close') return;
     const group = groupOf(intent.symbol, intent.side);
@@ -56,7 +57,7 @@ export class ExitPart implements Part {
     if (!progress.undoing) leaveMarks(turn, goal);
 
     const lanes = await this.finder.lanesOf(turn);
-    const open = lanes.filter(({ holdings }) => holdings.length > 0);
+    const open = lanes.filter(isOpen);
     const plan = open.length > 0 ? await this.plan(turn, goal, open) : { steps: [], dormant: [] };
     if (open.length === 0) noteDisagreement(turn, []);
     for (const step of plan.steps) {
@@ -68,15 +69,17 @@ export class ExitPart implements Part {
     if (plan.awaiting) return turn.wait(AWAITING[plan.awaiting], 'lane');
 
     const late = goal.portion ? [] : plan.dormant.map(({ key }) => key);
-    turn.book = withHoldings(turn.book, late, (holding) => ({ ...holding, closedBy: turn.delivery.id }));
+    turn.book = withHoldings(turn.book, late, (holding) => ({
+      ...holding,
+      closedBy: [...new Set([...(holding.closedBy ?? []), turn.delivery.id])].slice(-MAX_EXITS_REVIVED),
+    }));
     this.conclude(turn, lanes, plan);
   }
 
   private async plan(turn: Turn, goal: ExitGoal, open: Lane[]): Promise<ExitPlan> {
-    const { account, job, progress } = turn;
+    const { job, progress } = turn;
     if (!job.dry) await this.voidWaitingEntries(turn, goal, open);
-    const { lanes, closing } = await this.reader.readForExit(account, open);
-    turn.learn(lanes);
+    const { lanes, closing } = await this.finder.read(turn, open);
     noteDisagreement(turn, lanes);
 
     const rules = new Map<string, VolumeRules>();
@@ -100,10 +103,8 @@ export class ExitPart implements Part {
     const unplaced = lanes
       .flatMap(({ holdings }) => holdings)
       .filter((holding) => holding.order === undefined && concerns(holding, { goal, job }));
-    for (const request of await this.store.findByKeys(
-      account.id,
-      unplaced.map(({ key }) => key),
-    )) {
+    const keys = unplaced.map(({ key }) => key);
+    for (const request of await this.store.findByKeys(account.id, keys)) {
       if (request.stage === 'queued') await this.store.advance(request, withhold('voided'));
     }
   }

@@ -1,5 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { Lane } from '../lanes/book.js';
+import { RightOfWay } from '../../orders/sending/right-of-way.js';
+import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import { isOpen, withLane, type Lane } from '../lanes/book.js';
+import { LaneReader, type LaneReading } from '../lanes/lane-reader.js';
 import { overlap } from '../lanes/marks.js';
 import { tickerOf } from '../messages/message.js';
 import { isVerdict } from '../planning/reasons.js';
@@ -8,25 +11,47 @@ import { mapName } from '../messages/chart-name.js';
 import { SymbolResolver } from '../symbols/symbol-resolver.js';
 import type { Turn } from './turn.js';
 
-/** Finds the lanes that an alert is about. It goes by what their own alerts called the symbol before it asks any map. */
+/** Finds and reads the lanes that an alert is about. */
 @Injectable()
 export class LaneFinder {
-  constructor(private readonly resolver: SymbolResolver) {}
+  constructor(
+    private readonly resolver: SymbolResolver,
+    private readonly reader: LaneReader,
+    private readonly rightOfWay: RightOfWay,
+  ) {}
 
-  async lanesOf({ book, job: { hook, message }, account, terminal }: Turn): Promise<Lane[]> {
+  /** It goes by what the open lanes' own alerts called the symbol before it asks any map, or the terminal. */
+  async lanesOf(turn: Turn): Promise<Lane[]> {
+    const { book, account } = turn;
+    const { hook, message } = turn.job;
     const { tag, ticker } = scopeOf(message);
     const tagged = book.lanes.filter((lane) => lane.hook === hook && overlap(tag, lane.tag));
     const symbol = 'symbol' in message ? message.symbol : undefined;
     if (symbol === undefined) return tagged;
 
     const isNamed = ({ chartNames }: Lane) => chartNames.includes(mapName(symbol));
-    if (tagged.every(isNamed)) return tagged;
+    const named = tagged.filter(isNamed);
+    if (named.length === tagged.length || named.some(isOpen)) return named;
 
-    const resolution = await this.resolver.resolve(account.id, terminal, symbol);
+    const resolution = await this.ask(turn, (terminal) => this.resolver.resolve(account.id, terminal, symbol));
     const resolved = isVerdict(resolution) ? undefined : resolution;
     const found = tagged.filter((lane) => isNamed(lane) || lane.symbol === resolved?.spec.name);
     // A map for the full name says that this feed's ticker is another symbol than another feed's.
     if (found.length > 0 || resolved?.by === 'map') return found;
     return tagged.filter(({ chartNames }) => chartNames.some((name) => tickerOf(name) === ticker));
+  }
+
+  /** The lanes as they are now, which the turn's book then has too. */
+  async read(turn: Turn, lanes: readonly Lane[]): Promise<LaneReading> {
+    const reading = await this.ask(turn, (terminal) => this.reader.read(turn.account, terminal, lanes));
+    for (const { lane } of reading.lanes) turn.book = withLane(turn.book, lane);
+    return reading;
+  }
+
+  /** A send that hangs in the way is given up for an exit or a stop, but not for an entry or a dry run. */
+  private async ask<Result>(turn: Turn, read: (terminal: RemoteTerminal) => Promise<Result>): Promise<Result> {
+    if (turn.phase !== 'entry' && !turn.job.dry) return this.rightOfWay.read(turn.account, read);
+    turn.terminal.assertConnected();
+    return read(turn.terminal);
   }
 }

@@ -1,11 +1,8 @@
 /** Whose turn it is among an account's unfinished deliveries. */
-import { overlap } from '../lanes/marks.js';
 import type { Delivery } from './delivery.entity.js';
 
 /** Deliveries go in order of arrival, but an exit that has waited this long passes whatever is ahead of it. */
 const EXIT_PATIENCE_MS = 1000;
-/** Keeps a long line from costing its square. */
-const MAX_COMPARED = 200;
 
 export type Place = Pick<
   Delivery,
@@ -22,42 +19,66 @@ export function waitsInNoLine({ phase }: Pick<Place, 'phase'>): boolean {
   return phase === 'kill' || phase === 'dry';
 }
 
-/** `line` is in order of arrival. */
+/** `line` is in order of arrival. One pass, since it can hold thousands. */
 export function nextInLine(line: readonly Place[], nowMs: number): Next | undefined {
-  const ahead: Place[] = [];
-  let allHeld = false;
+  const ahead = new Ahead();
   let first: Next | undefined;
 
   for (const place of line) {
-    if (place.dueAt === null || place.phase === 'dry') continue;
-    const held: boolean = allHeld || ahead.some((earlier) => holdsBack(earlier, place));
-    const due = place.dueAt.getTime() <= nowMs;
-    if (due && place.phase === 'exit' && nowMs - place.createdAt.getTime() >= EXIT_PATIENCE_MS) return { place, held };
+    const { phase, dueAt } = place;
+    if (dueAt === null || phase === 'dry') continue;
+    const due = dueAt.getTime() <= nowMs;
+    const passes = due && phase === 'exit' && nowMs - place.createdAt.getTime() >= EXIT_PATIENCE_MS;
+    const held = ahead.holdsBack(place);
+    if (passes) return { place, held };
+    if (first && ahead.holdsAll) continue;
 
-    // One whose time has run out takes its turn only to say so.
-    const waits: boolean = place.phase === 'entry' && held && nowMs <= place.enterBy.getTime();
-    const follows: boolean = place.phase === 'modify' && ahead.some((earlier) => precedesModify(earlier, place));
-    if (due && !waits && !follows && place.phase !== 'kill') first ??= { place, held };
-
-    // What is itself only waiting holds back no more than its own lane.
-    if (place.holds === 'account' && !waits && !follows) allHeld = true;
-    if (ahead.length < MAX_COMPARED) ahead.push(place);
-    else allHeld = true;
+    // An entry whose time has run out takes its turn only to say so.
+    const waits =
+      phase === 'entry' ? held && nowMs <= place.enterBy.getTime() : phase === 'modify' && ahead.precedes(place);
+    if (due && !waits && phase !== 'kill') first ??= { place, held };
+    ahead.add(place, waits);
   }
   return first;
 }
 
-function shareLane(a: Place, b: Place): boolean {
-  return a.hookId === b.hookId && overlap(a.tag, b.tag) && overlap(a.ticker, b.ticker);
+/** What the deliveries that were passed so far make later ones wait for. */
+class Ahead {
+  holdsAll = false;
+  private readonly tickers = new Set<string | null>();
+  private readonly lanesOfEntries = new Set<string>();
+  private readonly lanesOfChanges = new Set<string>();
+
+  add(place: Place, waits: boolean): void {
+    const { phase, holds } = place;
+    // What is itself only waiting holds back no more than its own lane.
+    if (holds === 'account' && !waits) this.holdsAll = true;
+    if (holds === 'symbol') this.tickers.add(place.ticker);
+    // A change that the market keeps refusing is no reason to miss an entry.
+    if (phase !== 'modify') this.lanesOfEntries.add(scopeKey(place));
+    // A change is about what the alerts before it left. An entry that has been sent is the change's own to wait for.
+    if (phase !== 'exit' && holds !== 'symbol') this.lanesOfChanges.add(scopeKey(place));
+  }
+
+  holdsBack(entry: Place): boolean {
+    return this.holdsAll || this.tickers.has(entry.ticker) || covers(this.lanesOfEntries, entry);
+  }
+
+  precedes(change: Place): boolean {
+    return covers(this.lanesOfChanges, change);
+  }
 }
 
-function holdsBack(earlier: Place, entry: Place): boolean {
-  if (earlier.holds === 'symbol' && earlier.ticker === entry.ticker) return true;
-  // A change that the market keeps refusing is no reason to miss an entry.
-  return earlier.phase !== 'modify' && shareLane(earlier, entry);
+function scopeKey({ hookId, tag, ticker }: Pick<Place, 'hookId' | 'tag' | 'ticker'>): string {
+  return `${hookId} ${tag ?? '*'} ${ticker ?? ''}`;
 }
 
-/** A change is about what the alerts before it left. An entry that has been sent is the change's own to wait for. */
-function precedesModify(earlier: Place, modify: Place): boolean {
-  return shareLane(earlier, modify) && earlier.phase !== 'exit' && earlier.holds !== 'symbol';
+/** An alert is about one lane, a tag's lanes or a hook's. */
+function covers(scopes: ReadonlySet<string>, { hookId, tag, ticker }: Place): boolean {
+  const around = [
+    { hookId, tag, ticker },
+    { hookId, tag, ticker: null },
+    { hookId, tag: null, ticker: null },
+  ];
+  return around.some((scope) => scopes.has(scopeKey(scope)));
 }

@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
-import { withHoldings } from '../lanes/book.js';
-import { LaneReader } from '../lanes/lane-reader.js';
+import { isOpen, withHoldings } from '../lanes/book.js';
 import { laterMarks, overlap } from '../lanes/marks.js';
 import type { LiveLane } from '../lanes/reconcile.js';
 import type { ModifyMessage } from '../messages/message.js';
@@ -24,10 +23,7 @@ const ALREADY_THERE = verdict('already_there', 'The levels are as asked already.
 /** Changes levels, managed stops and pending orders. It may be tightening a stop, so it outlasts passing trouble. */
 @Injectable()
 export class ModifyPart implements Part {
-  constructor(
-    private readonly finder: LaneFinder,
-    private readonly reader: LaneReader,
-  ) {}
+  constructor(private readonly finder: LaneFinder) {}
 
   absorb(turn: Turn, request: StoredRequest): void {
     const { progress } = turn;
@@ -54,9 +50,8 @@ export class ModifyPart implements Part {
       return turn.finish(verdict('out_of_order', `Alert ${newer.firing.alert}, a later change, arrived first.`));
     turn.mark('modify', message.side ?? null);
 
-    const open = (await this.finder.lanesOf(turn)).filter(({ holdings }) => holdings.length > 0);
-    const lanes = open.length > 0 ? (await this.reader.readForExit(turn.account, open)).lanes : [];
-    turn.learn(lanes);
+    const open = (await this.finder.lanesOf(turn)).filter(isOpen);
+    const lanes = open.length > 0 ? (await this.finder.read(turn, open)).lanes : [];
     for (const live of lanes) {
       for (const change of await this.changesTo(live, turn, message)) {
         if (!progress.dealtWith.includes(change.subject)) apply(turn, change);

@@ -1,6 +1,6 @@
 import type { Ticket } from '../../trading/records.js';
 import type { Side } from '../../trading/vocabulary.js';
-import type { LaneName } from '../lanes/book.js';
+import type { Lane } from '../lanes/book.js';
 import type { Prices } from '../planning/levels.js';
 import type { Verdict } from '../planning/reasons.js';
 import type { NextMemory } from '../planning/standing.js';
@@ -15,7 +15,7 @@ export interface Step extends PlannedStep {
 export interface EntryProgress {
   /** Its request's, and its holding's. */
   key: string;
-  lane: LaneName;
+  lane: Omit<Lane, 'holdings' | 'strategy'>;
   side: Side;
   /** The levels that its position is to have, and the price that they were counted from. */
   prices: Prices;

@@ -2,20 +2,19 @@ import { Injectable } from '@nestjs/common';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
 import { isSameLane, withHoldings } from '../lanes/book.js';
-import { LaneReader } from '../lanes/lane-reader.js';
 import { laterMarks } from '../lanes/marks.js';
 import { mayEnter } from '../messages/message.js';
 import { managementFor, pendingEntryOf } from '../planning/entry-plan.js';
 import { priceLevels } from '../planning/levels.js';
-import { hasLevels, levelsStep } from '../planning/modify-plan.js';
+import { planProtection } from '../planning/protect-plan.js';
 import { verdict } from '../planning/reasons.js';
 import { scopeOf } from '../planning/scope.js';
 import { setbackOf } from '../planning/setback.js';
+import { LaneFinder } from './lane-finder.js';
 import type { Part } from './part.js';
 import type { Turn } from './turn.js';
 
-const MAX_ATTEMPTS = 3;
-
+const NO_TARGET = verdict('stops_not_set', 'The take profit could not be set. Set it by hand.');
 const NOT_SHOWN = verdict(
   'unresolved',
   'The position has yet to show in the terminal, so its levels are not confirmed.',
@@ -27,7 +26,7 @@ const NOT_SHOWN = verdict(
  */
 @Injectable()
 export class ProtectPart implements Part {
-  constructor(private readonly reader: LaneReader) {}
+  constructor(private readonly finder: LaneFinder) {}
 
   absorb(turn: Turn, request: StoredRequest): void {
     if (SUCCEEDED.includes(request.stage)) turn.finish();
@@ -35,15 +34,14 @@ export class ProtectPart implements Part {
   }
 
   async advance(turn: Turn): Promise<void> {
-    const { account, terminal, job, progress } = turn;
+    const { terminal, job, progress } = turn;
     const { message } = job;
     const { entry } = progress;
     const lane = entry && turn.book.lanes.find((known) => isSameLane(known, entry.lane));
     if (!lane || !mayEnter(message) || pendingEntryOf(message)) return turn.finish();
     if (!progress.bare && !entry.prices.sl && !entry.prices.tp) return turn.finish();
 
-    const { lanes } = await this.reader.readForExit(account, [lane]);
-    turn.learn(lanes);
+    const { lanes } = await this.finder.read(turn, [lane]);
     const isThis = ({ key }: { key: string }) => key === entry.key;
     const position = lanes[0]?.positions.find(({ holdings }) => holdings.some(isThis))?.position;
     if (!position) return lanes[0]?.unresolved.some(isThis) ? turn.wait(NOT_SHOWN, 'lane') : turn.finish();
@@ -60,22 +58,19 @@ export class ProtectPart implements Part {
       Object.assign(entry, { prices, countedFrom: slipped });
     }
 
-    const wanted = { ...(progress.bare && entry.earlierLevels), ...entry.prices };
-    const bare = Boolean(wanted.sl) && position.sl === 0;
-    const lacksTarget = Boolean(wanted.tp) && position.tp === 0;
-    const changedSince = laterMarks(turn.book, { ...scopeOf(message), ...job }).some(({ kind }) => kind === 'modify');
-    if (hasLevels(position, wanted) || (changedSince && !bare)) return turn.finish();
-    // Levels that are merely off by the slippage get one attempt.
-    if (progress.setbacks < (bare || lacksTarget ? MAX_ATTEMPTS : 1))
-      return void turn.take(levelsStep(position, wanted));
-
-    if (bare) {
-      turn.note('The stop loss could not be set. Closing the position.');
-      progress.undoing = position.identifier;
-      return turn.moveOn('exit');
-    }
-    turn.finish(
-      lacksTarget ? verdict('stops_not_set', 'The take profit could not be set. Set it by hand.') : undefined,
+    const plan = planProtection(
+      position,
+      { ...(progress.bare && entry.earlierLevels), ...entry.prices },
+      {
+        failedAttempts: progress.setbacks,
+        modified: laterMarks(turn.book, { ...scopeOf(message), ...job }).some(({ kind }) => kind === 'modify'),
+        trails: Boolean(message.trailing ?? message.breakEven),
+      },
     );
+    if (typeof plan !== 'string') return void turn.take(plan);
+    if (plan !== 'no_stop') return turn.finish(plan === 'no_target' ? NO_TARGET : undefined);
+    turn.note('The stop loss could not be set. Closing the position.');
+    progress.undoing = position.identifier;
+    turn.moveOn('exit');
   }
 }

@@ -2,9 +2,8 @@
 import type { Account } from '../../accounts/account.entity.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { Ticket } from '../../trading/records.js';
-import { withLane, type Book, type Mark } from '../lanes/book.js';
+import type { Book, Mark } from '../lanes/book.js';
 import { withMark } from '../lanes/marks.js';
-import type { LiveLane } from '../lanes/reconcile.js';
 import type { Job } from '../planning/job.js';
 import type { DeliveryReason, Verdict } from '../planning/reasons.js';
 import { scopeOf } from '../planning/scope.js';
@@ -25,7 +24,7 @@ const NOTHING_TO_DO: readonly DeliveryReason[] = ['nothing_open', 'already_there
 // prettier-ignore
 const FAILURES: readonly DeliveryReason[] = [
   'account_not_connected', 'account_removed', 'no_price', 'market_closed', 'frozen', 'rejected', 'not_sent',
-  'not_executed', 'stops_not_set',
+  'not_executed', 'stops_not_set', 'internal_error',
 ];
 
 export function finalState(acted: boolean, verdict: Verdict | undefined): DeliveryState {
@@ -71,10 +70,6 @@ export class Turn {
   mark(kind: Mark['kind'], side: Mark['side']): void {
     const { hook, firing, message } = this.job;
     this.book = withMark(this.book, { hook, ...scopeOf(message), kind, side, firing });
-  }
-
-  learn(lanes: readonly LiveLane[]): void {
-    for (const { lane } of lanes) this.book = withLane(this.book, lane);
   }
 
   /** Stores a step, which the next turn takes, and returns its key. A dry run only notes it, and goes on. */

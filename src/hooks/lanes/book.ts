@@ -44,11 +44,13 @@ export interface Holding {
   order?: Ticket;
   /** Of the position that it opened or, on a netting account, added to. */
   identifier?: Ticket;
+  /** What others were last seen to hold in that netted position. It protects their lots while history trails. */
+  othersLots?: number;
   management: Management;
   /** Since when it has been in none of the terminal's lists, with no proof that it is gone. */
   missingSinceMs?: number;
-  /** An exit that found no trace of it. That delivery is taken up again if it shows. */
-  closedBy?: string;
+  /** The exits that found no trace of it. Those deliveries are taken up again if it shows. */
+  closedBy?: string[];
 }
 
 /** Null removes what an earlier holding of the same netted position set. */
@@ -86,6 +88,10 @@ export interface Mark {
 
 export function isSameLane(a: LaneName, b: LaneName): boolean {
   return a.hook === b.hook && a.tag === b.tag && a.symbol === b.symbol;
+}
+
+export function isOpen({ holdings }: Lane): boolean {
+  return holdings.length > 0;
 }
 
 export function holdingsOf({ lanes }: Book): Holding[] {

@@ -2,12 +2,11 @@ import { Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import { positionsClosedBy } from '../../orders/sending/admission.js';
-import { RightOfWay } from '../../orders/sending/right-of-way.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { AccountInfo, Deal, Position, Ticket } from '../../trading/records.js';
 import type { Holding, Lane } from './book.js';
-import { reconcile, type LiveLane, type Records } from './reconcile.js';
+import { positionsBeingNettedOff, reconcile, type LiveLane, type Records } from './reconcile.js';
 
 /** Wide enough that no error in the broker's clock can hide an order. */
 const HISTORY_MARGIN_S = 2 * 86_400;
@@ -33,15 +32,7 @@ export async function readAccountInfo(terminal: RemoteTerminal): Promise<Account
 /** Reads what is needed to reconcile some lanes, and history only where the lists leave a question. */
 @Injectable()
 export class LaneReader {
-  constructor(
-    private readonly store: RequestStore,
-    private readonly rightOfWay: RightOfWay,
-  ) {}
-
-  /** As for an exit: a send that hangs in the way is given up. */
-  readForExit(account: Account, lanes: readonly Lane[]): Promise<LaneReading> {
-    return this.rightOfWay.read(account, (terminal) => this.read(account, terminal, lanes));
-  }
+  constructor(private readonly store: RequestStore) {}
 
   async read(account: Account, terminal: RemoteTerminal, lanes: readonly Lane[]): Promise<LaneReading> {
     const holdings = lanes.flatMap((lane) => lane.holdings);
@@ -78,8 +69,9 @@ export class LaneReader {
     );
     await readDeals(missing().map(({ identifier }) => identifier));
 
-    const closing = new Set(claiming.flatMap(positionsClosedBy));
-    return { lanes: lanes.map((lane) => reconcile(lane, records)), positions, closing };
+    const live = lanes.map((lane) => reconcile(lane, records));
+    const nettedOff = records.netting ? live.flatMap(positionsBeingNettedOff) : [];
+    return { lanes: live, positions, closing: new Set([...claiming.flatMap(positionsClosedBy), ...nettedOff]) };
   }
 }
 

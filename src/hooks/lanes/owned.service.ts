@@ -8,7 +8,7 @@ import type { Actor } from '../../platform/principal.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { mapName } from '../messages/chart-name.js';
 import { BookStore, columnsOf } from './book-store.js';
-import type { Lane } from './book.js';
+import { isOpen } from './book.js';
 import { StoredBook } from './lane-book.entity.js';
 import { LaneReader } from './lane-reader.js';
 import { laneView, type LaneView, type Owned, type StaysOpen } from './lane.views.js';
@@ -80,8 +80,4 @@ export class OwnedService {
       return laneView(accountId, lane);
     });
   }
-}
-
-function isOpen({ holdings }: Lane): boolean {
-  return holdings.length > 0;
 }

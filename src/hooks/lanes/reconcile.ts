@@ -2,11 +2,10 @@
 import { filledLots } from '../../orders/requests/outcome.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED, UNRESOLVED } from '../../orders/requests/stages.js';
-import { sum } from '../../trading/grid.js';
 import { NO_TICKET, type Deal, type Order, type Position, type Ticket } from '../../trading/records.js';
 import { tagOf } from '../../trading/tag.js';
 import type { Holding, Lane } from './book.js';
-import { netLots, ownLots } from './share.js';
+import { netLots, shareOf, type Share } from './share.js';
 
 /** The lists trail the broker. A holding that is in none of them is waited for this long, or while it is new. */
 const LAG_MS = 10_000;
@@ -59,7 +58,7 @@ export function reconcile(lane: Lane, records: Records): LiveLane {
 
   for (const { missingSinceMs, ...known } of learnt) {
     const request = known.order === undefined ? records.requests.get(known.key) : undefined;
-    const standing = standingOf(known, request, records);
+    const standing = standingOf(known, learnt, request, records);
     if (standing === 'gone') continue;
 
     if (standing === 'missing') {
@@ -72,14 +71,24 @@ export function reconcile(lane: Lane, records: Records): LiveLane {
       live[standing].push(known);
       live.lane.holdings.push(known);
     } else {
-      const { order, position } = standing;
-      const lots = position ? shareOf(position, learnt, records) : 0;
-      if (order) live.orders.push({ order, holding: known });
-      if (position && lots > 0) ownedIn(live, position, lots).holdings.push(known);
-      if (order || lots > 0) live.lane.holdings.push(known);
+      const { order, open } = standing;
+      const { othersLots, ...alone } = known;
+      const holding = open?.othersLots ? { ...alone, othersLots: open.othersLots } : alone;
+      if (order) live.orders.push({ order, holding });
+      if (open) ownedIn(live, open.position, open.lots).holdings.push(holding);
+      live.lane.holdings.push(holding);
     }
   }
   return live;
+}
+
+/** On a netting account an opposite entry closes. Until it is settled, a close on top could open the other side. */
+export function positionsBeingNettedOff({ lane, positions, unresolved }: LiveLane): Ticket[] {
+  const isAgainst = (entry: Holding, held: Holding) =>
+    !entry.pending && entry.side !== held.side && lane.holdings.indexOf(entry) > lane.holdings.indexOf(held);
+  return positions
+    .filter(({ holdings }) => holdings.some((held) => unresolved.some((entry) => isAgainst(entry, held))))
+    .map(({ position }) => position.identifier);
 }
 
 function ownedIn({ positions }: LiveLane, position: Position, lots: number): OwnedPosition {
@@ -115,9 +124,15 @@ function identifierOf(order: Ticket, { pending }: Holding, records: Records): Ti
   return identifier === NO_TICKET ? undefined : identifier;
 }
 
-type Standing = 'unresolved' | 'dormant' | 'missing' | 'gone' | { order?: Order; position?: Position };
+type Standing =
+  'unresolved' | 'dormant' | 'missing' | 'gone' | { order?: Order; open?: Share & { position: Position } };
 
-function standingOf(holding: Holding, request: StoredRequest | undefined, records: Records): Standing {
+function standingOf(
+  holding: Holding,
+  all: readonly Holding[],
+  request: StoredRequest | undefined,
+  records: Records,
+): Standing {
   if (holding.order === undefined) {
     // Without a request, its delivery has stored the step and is about to take it.
     if (!request || UNRESOLVED.includes(request.stage)) return 'unresolved';
@@ -129,12 +144,26 @@ function standingOf(holding: Holding, request: StoredRequest | undefined, record
   const position = records.positions.find(
     ({ identifier, type }) => identifier === holding.identifier && type === holding.side,
   );
-  if (order || position) return { order, position };
+  if (position && !records.netting)
+    return { order, open: { position, lots: position.volume, othersLots: 0, sure: true } };
+  if (position) {
+    const share = shareOf(position, all, records.deals.get(position.identifier) ?? []);
+    if (share.lots > 0 && (share.sure || !isYetToShow(holding, position, records)))
+      return { order, open: { ...share, position } };
+    if (!order) return share.sure ? 'gone' : 'missing';
+  }
+  if (order) return { order };
 
   const finished = records.historyOrders.find(({ ticket }) => ticket === holding.order);
   const unfilled = finished && finished.volume_current === finished.volume_initial;
   if (unfilled && UNFILLED_STATES.includes(finished.state)) return 'gone';
   return lotsInHistory(holding, records) === 0 ? 'gone' : 'missing';
+}
+
+/** An add that history has and the position does not. Taken for done, it would be made again. */
+function isYetToShow({ order, madeAtMs }: Holding, position: Position, { deals, nowMs }: Records): boolean {
+  const isNewer = (deal: Deal) => deal.order === order && deal.time_msc > position.time_update_msc;
+  return nowMs - madeAtMs < NEW_FOR_MS && (deals.get(position.identifier) ?? []).some(isNewer);
 }
 
 /** What its position holds on its side, going by the deals. Undefined until its own fill is among them. */
@@ -148,16 +177,4 @@ function isAwaited(holding: Holding & { missingSinceMs: number }, records: Recor
   const { nowMs } = records;
   const fresh = nowMs - holding.missingSinceMs < LAG_MS || nowMs - holding.madeAtMs < NEW_FOR_MS;
   return fresh || lotsInHistory(holding, records) !== undefined;
-}
-
-function shareOf(position: Position, holdings: readonly Holding[], records: Records): number {
-  if (!records.netting) return position.volume;
-  const deals = records.deals.get(position.identifier) ?? [];
-  const orders = new Set(holdings.flatMap(({ order }) => order ?? []));
-  const inIt = holdings.filter(({ identifier, side }) => identifier === position.identifier && side === position.type);
-  const signedLots = position.type === 'buy' ? position.volume : -position.volume;
-  const complete =
-    netLots(deals) === signedLots && inIt.every(({ order }) => deals.some((deal) => deal.order === order));
-  // History can trail, and an exit does not wait for it: then the lane has at most what it put in.
-  return complete ? ownLots(deals, orders) : Math.min(position.volume, sum(inIt.map(({ lots }) => lots)));
 }

@@ -1,7 +1,36 @@
 /** A netted position can hold a lane's lots beside someone else's. Its deals tell which are whose. */
 import { difference, sum } from '../../trading/grid.js';
-import type { Deal, Ticket } from '../../trading/records.js';
+import type { Deal, Position, Ticket } from '../../trading/records.js';
 import { sourceOf } from '../../trading/tag.js';
+import type { Holding } from './book.js';
+
+export interface Share {
+  lots: number;
+  othersLots: number;
+  /** The deals account for the position. Until they do, `lots` errs toward owning less. */
+  sure: boolean;
+}
+
+/** `holdings` are all of the lane's. An exit does not wait for history, so `deals` may trail, lead or be empty. */
+export function shareOf(position: Position, holdings: readonly Holding[], deals: readonly Deal[]): Share {
+  const { volume, type, identifier } = position;
+  const onSide = holdings.filter(({ side }) => side === type);
+  const inIt = onSide.filter((holding) => holding.identifier === identifier);
+  const fillsShown = inIt.every(({ order }) => deals.some((deal) => deal.order === order));
+  const dealtLots = Math.max(0, type === 'buy' ? netLots(deals) : -netLots(deals));
+  const dealtOwn = Math.min(dealtLots, ownLots(deals, new Set(holdings.flatMap(({ order }) => order ?? []))));
+  if (fillsShown && dealtLots === volume)
+    return { lots: dealtOwn, othersLots: difference(volume, dealtOwn), sure: true };
+
+  const putIn = (some: readonly Holding[]) => sum(some.map(({ lots }) => lots));
+  const othersLots = Math.max(
+    ...inIt.map((holding) => holding.othersLots ?? 0),
+    difference(volume, putIn(onSide)),
+    fillsShown ? difference(dealtLots, dealtOwn) : 0,
+  );
+  const lots = Math.min(fillsShown ? dealtOwn : putIn(inIt), difference(volume, othersLots));
+  return { lots: Math.max(0, lots), othersLots, sure: false };
+}
 
 /** Above 0 for a long position. */
 export function netLots(deals: readonly Deal[]): number {

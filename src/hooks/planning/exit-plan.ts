@@ -81,7 +81,18 @@ export function planExit(facts: ExitFacts): ExitPlan {
   // Orders first, or one could fill behind the closes.
   for (const lane of facts.lanes) planCancels(lane, facts, plan);
   for (const lane of facts.lanes) for (const side of SIDES) planCloses(lane, side, facts, plan);
-  return plan;
+
+  const positions = facts.lanes.flatMap((lane) => lane.positions).sort(oldestFirst);
+  const rankOf = (step: PlannedStep) =>
+    positions.findIndex(({ position }) => position.identifier === step.position?.identifier);
+  // A cancel has no position, so it ranks -1 and stays in front.
+  const ranked = plan.steps.map((step) => ({ step, rank: rankOf(step) })).sort((a, b) => a.rank - b.rank);
+  return { ...plan, steps: ranked.map(({ step }) => step) };
+}
+
+/** As a FIFO account demands. A pending order's position has an old ticket, however late it opened. */
+function oldestFirst({ position: a }: OwnedPosition, { position: b }: OwnedPosition): number {
+  return a.time_msc - b.time_msc || compareTickets(a.identifier, b.identifier);
 }
 
 /** Whether the exit is about this holding, whatever has become of it. */
@@ -112,8 +123,7 @@ function planCloses(live: LiveLane, side: Side, facts: ExitFacts, plan: ExitPlan
     .filter(({ position }) => position.type === side)
     .map((each) => ({ ...each, lots: closableLots(each, facts) }))
     .filter(({ lots }) => lots > 0)
-    // Oldest first, as a FIFO account demands.
-    .sort((a, b) => compareTickets(a.position.identifier, b.position.identifier));
+    .sort(oldestFirst);
   const rules = facts.rules.get(live.lane.symbol);
   const openLots = sum(owned.map(({ lots }) => lots));
   let dueLots = trims || goal.portion ? partialLots(live.lane, side, openLots, facts, plan) : openLots;

@@ -34,6 +34,8 @@ export const DELIVERY_REASONS = [
   'not_executed',
   'partial_fill',
   'stops_not_set',
+  // Fillgate itself did.
+  'internal_error',
 ] as const;
 export type DeliveryReason = (typeof DELIVERY_REASONS)[number];
 

@@ -7,8 +7,8 @@ import type { Size } from '../messages/message.js';
 import { DEFAULT_MAX_LOTS, type TargetSettings } from '../messages/target-settings.js';
 import { verdict, type Verdict } from './reasons.js';
 
-/** `exact` is lots that a strategy has worked out, with the multiplier in them. */
-export type WantedSize = Size | { kind: 'default' } | { kind: 'exact'; lots: Big; sum: string };
+/** `share` takes a fraction of a size. `exact` is lots that a strategy has worked out, with the multiplier in them. */
+export type WantedSize = ((Size | { kind: 'default' }) & { share?: Big }) | { kind: 'exact'; lots: Big; sum: string };
 
 export function isRisk({ kind }: WantedSize): boolean {
   return kind === 'risk_percent' || kind === 'risk_amount';
@@ -28,10 +28,10 @@ export function sizeEntry(wanted: WantedSize, facts: SizeFacts): { lots: number;
   if (!base)
     return verdict('invalid_stops', 'The size is a risk, which needs a stop loss. Add `sl`, or size it in lots.');
 
-  const multiplier = wanted.kind === 'exact' ? 1 : (settings.multiplier ?? 1);
+  const multiplier = wanted.kind === 'exact' ? Big(1) : Big(settings.multiplier ?? 1).times(wanted.share ?? 1);
   const exact = base.lots.times(multiplier);
   const lots = lotsOnStep(exact, spec);
-  const scaled = multiplier === 1 ? '' : ` x ${multiplier}`;
+  const scaled = multiplier.eq(1) ? '' : ` x ${multiplier.prec(6).toFixed()}`;
   const rounded = exact.eq(lots) ? '' : `, rounded down to ${lots} in steps of ${spec.volume_step}`;
   const sum = `${base.sum}${scaled} = ${exact.round(4, Big.roundDown).toFixed()} lots${rounded}.`;
 

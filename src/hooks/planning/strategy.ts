@@ -56,7 +56,7 @@ function ratioOf(fill: Fill, { size }: StrategyMessage, settings: TargetSettings
 
 /** The most that the lane is to hold after this fill. */
 export function statedLots(fill: Fill, message: StrategyMessage, settings: TargetSettings, heldLots: number) {
-  const ratio = fill.kind === 'add' ? undefined : ratioOf(fill, message, settings, heldLots);
+  const ratio = ratioOf(fill, message, settings, heldLots);
   return ratio ? lotsFor(fill.contracts, ratio) : Big(heldLots);
 }
 
@@ -82,10 +82,16 @@ export function additionFor(
     const text = 'The lane was closed from outside, so adds are ignored until the strategy goes flat or flips.';
     return { size: verdict('stopped_out', text), ratio };
   }
-  if (!ratio) return { size: message.size ?? settings.size ?? { kind: 'default' } };
+  const ownContracts = Big(fill.contracts).minus(fill.contractsBefore);
+  if (!ratio) {
+    const size = message.size ?? settings.size ?? { kind: 'default' };
+    // The opening was missed. Given the whole size, a small add would set a ratio that blows up every later one.
+    const isSmallAdd = ownContracts.lt(fill.contractsBefore);
+    return { size: isSmallAdd ? { ...size, share: ownContracts.div(fill.contractsBefore) } : size };
+  }
 
   const stated = lotsFor(fill.contracts, ratio);
-  const own = lotsFor(Big(fill.contracts).minus(fill.contractsBefore), ratio);
+  const own = lotsFor(ownContracts, ratio);
   const lacking = stated.minus(heldLots);
   if (lacking.round(10).lte(0)) return { size: ALREADY_THERE, ratio };
   const shown = (lots: Big) => lots.round(6).toFixed();

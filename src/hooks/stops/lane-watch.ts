@@ -69,8 +69,9 @@ export class LaneWatch {
       ...orders.map(({ holding }) => holding),
     ]);
     const revived: string[] = [];
-    for (const { key, closedBy } of shown) {
-      if (closedBy !== undefined && (await this.deliveries.revive(closedBy))) revived.push(key);
+    for (const { key, closedBy = [] } of shown) {
+      const taken = await Promise.all(closedBy.map((exit) => this.deliveries.revive(exit)));
+      if (taken.length > 0 && taken.every(Boolean)) revived.push(key);
     }
     return withHoldings(book, revived, ({ closedBy, ...holding }) => holding);
   }

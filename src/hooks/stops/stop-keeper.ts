@@ -39,9 +39,7 @@ export class StopKeeper {
       const { position } = owned;
       const management = managementOf(owned.holdings);
       const sl = nextStop(position, management, quote, { spec, pipSize });
-      const stopKey =
-        sl &&
-        nextKey(`fg:stop:${position.identifier}:`, await this.last(account, `fg:stop:${position.identifier}:`), readAt);
+      const stopKey = sl && (await this.keyUnder(account, `fg:stop:${position.identifier}:`, readAt));
       if (stopKey) {
         await submit(stopKey, {
           intent: { kind: 'levels', ...targetOf(position), sl, tighten_only: true },
@@ -70,7 +68,7 @@ export class StopKeeper {
   ) {
     const prefix = `fg:rung:${ladder.id}:${owned.position.identifier}:`;
     // The last attempt first: the closes that are read after it then include it, or there is no next key.
-    const key = nextKey(prefix, await this.last(account, prefix), now.readAt);
+    const key = await this.keyUnder(account, prefix, now.readAt);
     if (!key) return undefined;
     const closes = await this.store.select(`WHERE ${UNDER_PREFIX} AND stage IN (?) LIMIT ${MAX_RUNG_CLOSES}`, [
       ...under(account, prefix),
@@ -80,10 +78,10 @@ export class StopKeeper {
     return lots > 0 ? { key, lots } : undefined;
   }
 
-  private async last(account: Account, prefix: string): Promise<StoredRequest | undefined> {
-    return (
-      await this.store.select(`WHERE ${UNDER_PREFIX} ORDER BY idempotency_key DESC LIMIT 1`, under(account, prefix))
-    )[0];
+  private async keyUnder(account: Account, prefix: string, readAt: Date): Promise<string | undefined> {
+    const newest = `WHERE ${UNDER_PREFIX} ORDER BY idempotency_key DESC LIMIT 1`;
+    const [last] = await this.store.select(newest, under(account, prefix));
+    return nextKey(prefix, last, readAt);
   }
 }
 

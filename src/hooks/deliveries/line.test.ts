@@ -1,0 +1,52 @@
+import { expect, it } from 'vitest';
+import { nextInLine } from './line.js';
+
+const [PAST, NOW, SOON] = [new Date(0), new Date(5000), new Date(9000)];
+const entry = {
+  hookId: 'hk',
+  tag: '',
+  ticker: 'EURUSD',
+  phase: 'entry',
+  holds: 'account',
+  dueAt: NOW,
+  enterBy: SOON,
+  createdAt: NOW,
+};
+const [exit, modify] = ['exit', 'modify'].map((phase) => ({ ...entry, phase }));
+const inFlight = { ...entry, dueAt: SOON };
+const unknown = { ...inFlight, holds: 'symbol' };
+const retried = { ...exit, holds: 'lane', dueAt: SOON };
+const [otherTag, otherSymbol] = [
+  { ...entry, tag: 'b' },
+  { ...entry, ticker: 'GBPUSD' },
+];
+const weekend = Array.from({ length: 500 }, (_, nth) => ({ ...retried, tag: `t${nth % 300}` }));
+
+// The last column is the index of the one whose turn it is.
+it.each([
+  ['in order of arrival', [entry, exit], 0],
+  ['past what is finished, and dry runs', [{ ...entry, dueAt: null }, { ...entry, phase: 'dry' }, entry], 2],
+  ['to an exit that has waited a second', [entry, otherTag, { ...exit, createdAt: PAST }], '2 held'],
+  ['to no entry while another is in flight', [inFlight, otherSymbol], undefined],
+  ['to an exit while an entry is in flight', [inFlight, otherSymbol, exit], '2 held'],
+  ['to no entry behind the kill switch', [{ ...entry, phase: 'kill' }, otherSymbol], undefined],
+  ['past an unknown one, on another symbol only', [unknown, otherTag, otherSymbol], 2],
+  ['past a retried exit, on another lane only', [retried, entry, otherTag], 2],
+  ['past any number of them', [...weekend, entry], 500],
+  ['past a retried close_all, on another tag', [{ ...retried, ticker: null }, otherSymbol, otherTag], 2],
+  [
+    'past one without a tag, on another hook',
+    [{ ...retried, tag: null, ticker: null }, otherTag, { ...entry, hookId: 'b' }],
+    2,
+  ],
+  ['past a retried change', [{ ...retried, phase: 'modify' }, entry], 1],
+  ['to a held entry whose time is up', [retried, { ...entry, enterBy: PAST }], '1 held'],
+  ["to no change before its lane's entry", [inFlight, modify, { ...modify, tag: 'b' }], '2 held'],
+  ['to a change behind an unknown entry', [unknown, modify], '1 held'],
+])('gives the turn %s', (_, places, expected) => {
+  const next = nextInLine(
+    places.map((place, id) => ({ ...place, id })),
+    NOW.getTime(),
+  );
+  expect(next?.held ? `${next.place.id} held` : next?.place.id).toBe(expected);
+});
