@@ -143,7 +143,6 @@ export class Courier {
 /** A delivery that throws on every turn must not block the line. It is tried again, an entry only while in time. */
 function stepAside(turn: Turn): Turn {
   const { phase, progress, job } = turn;
-  if (phase === 'entry' && progress.steps.length === 0 && Date.now() > job.enterByMs) turn.finish(FAULT);
-  else turn.wait(FAULT, phase === 'kill' ? 'account' : 'lane');
-  return turn;
+  if (phase === 'entry' && progress.steps.length === 0 && Date.now() > job.enterByMs) return turn.finish(FAULT);
+  return turn.wait(FAULT, phase === 'kill' ? 'account' : 'lane');
 }

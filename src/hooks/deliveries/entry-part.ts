@@ -51,7 +51,8 @@ export class EntryPart implements Part {
       // If the strategy has moved on while this was unknown, what it said last stands.
       if (!refuseWhenOvertaken(job, turn.book, { side: entry.side, pending: false }))
         remember(turn, entry.lane, entry.strategy, lots);
-      return turn.moveOn('protect');
+      turn.moveOn('protect');
+      return;
     }
 
     if (isPassingRefusal(request) && progress.setbacks < MAX_RETRIES)
@@ -65,7 +66,7 @@ export class EntryPart implements Part {
     turn.finish(setbackOf(request));
   }
 
-  async advance(turn: Turn): Promise<void> {
+  async advance(turn: Turn): Promise<Turn> {
     const { job, account, progress } = turn;
     const { message } = job;
     if (progress.steps.length > 0) return turn.wait(UNKNOWN, 'symbol', 'unknown');
@@ -92,7 +93,7 @@ export class EntryPart implements Part {
       return turn.finish(planned.verdict);
     }
     open(turn, message, planned);
-    if (job.dry) await this.check(turn, planned);
+    return job.dry ? this.check(turn, planned) : turn;
   }
 
   /** Intake has just asked this of an entry that did not wait. */
@@ -104,7 +105,7 @@ export class EntryPart implements Part {
     return hook?.status !== 'active' || !hook.targets.some((target) => target.account === account.id && target.enabled);
   }
 
-  private async check(turn: Turn, { step: { intent } }: PlannedEntry): Promise<void> {
+  private async check(turn: Turn, { step: { intent } }: PlannedEntry): Promise<Turn> {
     // The terminal would judge the order beside positions that a live run has closed by then.
     if (intent.kind !== 'place' || turn.wouldClose.size > 0) return turn.finish();
     const comment = tagComment('dryrun', 'hook', intent.comment);
@@ -112,7 +113,7 @@ export class EntryPart implements Part {
     const { entry } = turn.progress;
     if (retcode === 0 || (retcode === RETCODE.INVALID_STOPS && entry?.mayGoBare)) return turn.finish();
     turn.progress.acted = false;
-    turn.finish(
+    return turn.finish(
       verdict('rejected', `The terminal's check failed with ${retcodeName(retcode)}. ${refusalAdvice(retcode) ?? ''}`),
     );
   }

@@ -49,7 +49,7 @@ export class ExitPart implements Part {
     progress.closedLots[group] = sum([progress.closedLots[group] ?? 0, filledLots(request)]);
   }
 
-  async advance(turn: Turn): Promise<void> {
+  async advance(turn: Turn): Promise<Turn> {
     const { job, progress } = turn;
     const goal = progress.undoing
       ? { close: SIDES, cancel: [], identifier: progress.undoing }
@@ -64,7 +64,7 @@ export class ExitPart implements Part {
       turn.take(step);
       if (job.dry && step.intent.kind === 'close') turn.wouldClose.set(step.intent.identifier, step.intent.volume);
     }
-    if (turn.over) return;
+    if (turn.over) return turn;
     if (progress.steps.length > 0) return turn.wait(AWAITING.exit, 'symbol', 'unknown');
     if (plan.awaiting) return turn.wait(AWAITING[plan.awaiting], 'lane');
 
@@ -73,7 +73,7 @@ export class ExitPart implements Part {
       ...holding,
       closedBy: [...new Set([...(holding.closedBy ?? []), turn.delivery.id])].slice(-MAX_EXITS_REVIVED),
     }));
-    this.conclude(turn, lanes, plan);
+    return this.conclude(turn, lanes, plan);
   }
 
   private async plan(turn: Turn, goal: ExitGoal, open: Lane[]): Promise<ExitPlan> {
@@ -109,7 +109,7 @@ export class ExitPart implements Part {
     }
   }
 
-  private conclude(turn: Turn, lanes: Lane[], { refusal }: ExitPlan): void {
+  private conclude(turn: Turn, lanes: Lane[], { refusal }: ExitPlan): Turn {
     const { job, progress } = turn;
     if (progress.undoing) {
       // It leaves nothing behind, so it counts as failed rather than as partly done.
@@ -117,8 +117,8 @@ export class ExitPart implements Part {
       return turn.finish(UNDONE);
     }
     const reduced = job.message.action === 'strategy' && followStrategy(turn, lanes);
-    if (mayEnter(job.message) && !reduced && !progress.revived) turn.moveOn('entry');
-    else turn.finish(refusal ?? (progress.acted ? undefined : NOTHING_OPEN));
+    if (mayEnter(job.message) && !reduced && !progress.revived) return turn.moveOn('entry');
+    return turn.finish(refusal ?? (progress.acted ? undefined : NOTHING_OPEN));
   }
 }
 

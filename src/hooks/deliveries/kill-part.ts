@@ -14,7 +14,7 @@ export class KillPart implements Part {
     throw new Error('A kill switch alert has no steps of its own.');
   }
 
-  async advance(turn: Turn): Promise<void> {
+  async advance(turn: Turn): Promise<Turn> {
     const { job, account, progress } = turn;
     progress.acted = true;
     if (job.dry) {
@@ -24,10 +24,10 @@ export class KillPart implements Part {
     try {
       const { flat } = await this.killSwitch.engage({ kind: 'hook', id: job.hook }, account, job.settings.slippage);
       turn.note(`Engaged the kill switch. ${flat ? 'The account is flat.' : 'It keeps closing what is left.'}`);
-      turn.finish();
+      return turn.finish();
     } catch (error) {
       if (!(error instanceof ApiError) || error.code !== 'account_not_connected') throw error;
-      turn.finish(verdict('account_not_connected', error.message));
+      return turn.finish(verdict('account_not_connected', error.message));
     }
   }
 }

@@ -37,7 +37,7 @@ export class ModifyPart implements Part {
     }
   }
 
-  async advance(turn: Turn): Promise<void> {
+  async advance(turn: Turn): Promise<Turn> {
     const { job, progress } = turn;
     const { message } = job;
     if (message.action !== 'modify') return turn.finish();
@@ -57,11 +57,11 @@ export class ModifyPart implements Part {
         if (!progress.dealtWith.includes(change.subject)) apply(turn, change);
       }
     }
-    if (turn.over) return;
+    if (turn.over) return turn;
     if (lanes.some(({ unresolved }) => unresolved.some((holding) => isModifiedBy(holding, job, message)))) {
       return turn.wait(UNSETTLED, 'lane');
     }
-    turn.finish(
+    return turn.finish(
       progress.blemish ?? (progress.acted ? undefined : progress.dealtWith.length > 0 ? ALREADY_THERE : NOTHING_OPEN),
     );
   }

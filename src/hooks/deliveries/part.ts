@@ -5,6 +5,9 @@ import type { Turn } from './turn.js';
 export interface Part {
   /** Takes in the outcome of one of its steps. */
   absorb(turn: Turn, request: StoredRequest): void;
-  /** With no step in flight, though some may be unknown: takes more, waits, moves on or finishes. */
-  advance(turn: Turn): Promise<void>;
+  /**
+   * With no step in flight, though some may be unknown: takes more, waits, moves on or finishes. It returns the turn,
+   * as those decisions do, so that a path without one does not compile.
+   */
+  advance(turn: Turn): Promise<Turn>;
 }

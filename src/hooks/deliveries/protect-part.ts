@@ -33,7 +33,7 @@ export class ProtectPart implements Part {
     else turn.backOff(setbackOf(request), 'lane');
   }
 
-  async advance(turn: Turn): Promise<void> {
+  async advance(turn: Turn): Promise<Turn> {
     const { terminal, job, progress } = turn;
     const { message } = job;
     const { entry } = progress;
@@ -67,10 +67,13 @@ export class ProtectPart implements Part {
         trails: Boolean(message.trailing ?? message.breakEven),
       },
     );
-    if (typeof plan !== 'string') return void turn.take(plan);
+    if (typeof plan !== 'string') {
+      turn.take(plan);
+      return turn;
+    }
     if (plan !== 'no_stop') return turn.finish(plan === 'no_target' ? NO_TARGET : undefined);
     turn.note('The stop loss could not be set. Closing the position.');
     progress.undoing = position.identifier;
-    turn.moveOn('exit');
+    return turn.moveOn('exit');
   }
 }

@@ -86,22 +86,27 @@ export class Turn {
     return stepKey(this.delivery.id, number);
   }
 
-  moveOn(phase: Work): void {
+  moveOn(phase: Work): this {
     this.phase = phase;
     this.progress.setbacks = 0;
+    return this;
   }
 
   /** Looks again soon, and less often as the delivery ages. */
-  wait(why: Verdict | undefined, holds = this.delivery.holds, state: DeliveryState = 'running'): void {
+  wait(why: Verdict | undefined, holds = this.delivery.holds, state: DeliveryState = 'running'): this {
     if (why && this.job.dry) return this.finish(why);
     const ageMs = Date.now() - this.delivery.createdAt.getTime();
     this.delivery.holds = holds;
-    this.leave(state, why, why ? Math.min(Math.max(SOONEST_LOOK_MS, ageMs / 10), LATEST_LOOK_MS) : SOONEST_LOOK_MS);
+    return this.leave(
+      state,
+      why,
+      why ? Math.min(Math.max(SOONEST_LOOK_MS, ageMs / 10), LATEST_LOOK_MS) : SOONEST_LOOK_MS,
+    );
   }
 
-  waitInLine(): void {
+  waitInLine(): this {
     this.delivery.holds = 'account';
-    this.leave('running', undefined, 0);
+    return this.leave('running', undefined, 0);
   }
 
   /** After a step that failed and is to be tried again. Several in one turn count as one. */
@@ -111,7 +116,7 @@ export class Turn {
     this.leave('running', why, Math.min(FIRST_BACK_OFF_MS * 2 ** this.progress.setbacks++, MAX_BACK_OFF_MS));
   }
 
-  finish(verdict = this.progress.blemish): void {
+  finish(verdict = this.progress.blemish): this {
     const state = finalState(this.progress.acted, verdict);
     this.leave(state, verdict, 0);
     if (state === 'done') {
@@ -119,9 +124,10 @@ export class Turn {
       Object.assign(this.delivery, { reason: null, message });
     }
     Object.assign(this.delivery, { dueAt: null, finishedAt: new Date() });
+    return this;
   }
 
-  private leave(state: DeliveryState, why: Verdict | undefined, afterMs: number): void {
+  private leave(state: DeliveryState, why: Verdict | undefined, afterMs: number): this {
     const { delivery } = this;
     // The same cause, met again and again, is noted once.
     if (why && why.message !== delivery.message && !delivery.trace.at(-1)?.text.endsWith(why.message))
@@ -129,6 +135,7 @@ export class Turn {
     const told = why ? { reason: why.reason, message: why.message.slice(0, 1000) } : {};
     Object.assign(delivery, { state, phase: this.phase, dueAt: new Date(Date.now() + afterMs), ...told });
     this.over = true;
+    return this;
   }
 }
 
