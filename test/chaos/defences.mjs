@@ -1,0 +1,147 @@
+/** For each of four defences: how to take it out of a copy of dist, and a schedule that needs it. */
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import pTimeout from 'p-timeout';
+import { ROOT } from '../../scripts/lib/run.mjs';
+import { eventually } from '../support/eventually.mjs';
+import { Clients, LOTS } from './clients.mjs';
+import { PATIENCE, withCluster } from './cluster.mjs';
+import { makeDice } from './dice.mjs';
+import { wipeJournal } from './faults.mjs';
+import { takeRecord } from './take-record.mjs';
+import { openAccounts } from './tenants.mjs';
+
+export const BUY = { symbol: 'EURUSD', type: 'buy', volume: LOTS };
+/** So that no deadline stops an order before it reaches the defence in question. */
+export const PATIENT = { ANSWER_WAIT_MS: 500, ENTRY_DEADLINE_MS: 120_000, SETTLING_TIME_MS: 1000 };
+const ALERT_AGE_S = 120;
+
+/** `breaks` is the promise that the checker must then find broken. A patch is [file, text, replacement]. */
+export const DEFENCES = {
+  key: {
+    breaks: 'P1',
+    patches: [
+      [
+        'platform/database/migrations/1798156800000-initial-schema.js',
+        'UNIQUE KEY trade_requests_by_key',
+        'KEY trade_requests_by_key',
+      ],
+    ],
+    async schedule({ cluster, clients, account, trade, dice }) {
+      await clients.trade(account, trade, dice);
+      await wipeJournal(account.host, { cluster });
+      await account.insist('GET', '/positions');
+      await clients.trade(account, trade, dice);
+    },
+  },
+
+  cas: {
+    breaks: 'P3',
+    patches: [
+      ['orders/requests/request-store.js', '`id = ? AND stage = ? ${guard}`', '`id = ? AND ? IS NOT NULL ${guard}`'],
+    ],
+    async schedule(scene) {
+      const { cluster, clients, account, trade, dice } = scene;
+      const [slow, other] = cluster.workers;
+      const release = await holdHandOver(scene);
+      other.resume();
+      await clients.trade(account, trade, dice);
+
+      // The slow worker's update now arrives, after the order has filled. With its link gone, it calls it unsent.
+      const logged = slow.log.length;
+      account.host.link.cut();
+      await until(() => slow.log.slice(logged).includes('A terminal host cannot be reached'));
+      release();
+      // An orderly stop waits for the work that the worker has in hand.
+      await slow.stop();
+      account.host.link.restore();
+      await slow.start();
+    },
+  },
+
+  boot: {
+    breaks: 'P3',
+    patches: [
+      ['orders/requests/transition.js', 'answer.boot === request.boot', 'true'],
+      ['host/sending/send-desk.js', 'frame.journal !== this.journal.id || frame.boot !== this.boot', 'false'],
+    ],
+    async schedule({ cluster, clients, account, trade, dice }) {
+      await account.insist('POST', '/paper/faults', { kind: 'hang_executed' });
+      await clients.callOnce(account, trade, dice);
+      await until(async () => (await account.insist('GET', '/paper')).sends === 1);
+      await wipeJournal(account.host, { cluster });
+      await clients.trade(account, trade, dice);
+    },
+  },
+
+  epoch: {
+    breaks: 'P6',
+    patches: [['host/sending/attempt.js', "frame.exposure === 'entry' && frame.epoch < epoch", 'false']],
+    async schedule(scene) {
+      const { cluster, clients, account, trade, dice } = scene;
+      const [slow, other] = cluster.workers;
+      const release = await holdHandOver(scene);
+      slow.pause();
+      release();
+      // The request is marked as being sent, and its frame has not left.
+      const sending = "SELECT id FROM trade_requests WHERE account_id = ? AND stage = 'sending'";
+      await until(async () => (await cluster.sql(sending, [account.id])).length === 1);
+      await clients.withKillSwitch(account, dice, async () => {
+        slow.resume();
+        await clients.trade(account, trade, dice);
+      });
+      other.resume();
+    },
+  },
+};
+
+/** Runs these defences' schedules, each on an account of its own. `without` names the one to take out first. */
+export function runSchedules(names, without) {
+  const makeScript = without && ((folder) => patchedCopy(folder, DEFENCES[without].patches));
+  return withCluster({ env: PATIENT, apis: 1, hosts: 1, makeScript }, async (cluster) => {
+    const clients = new Clients(cluster);
+    const accounts = await openAccounts(cluster, names.length, ALERT_AGE_S);
+    for (const [nth, name] of names.entries()) {
+      const account = accounts[nth];
+      await account.insist('GET', '/positions');
+      const trade = clients.newTrade(account, 'market', BUY);
+      await DEFENCES[name].schedule({ cluster, clients, account, trade, dice: makeDice(name) });
+    }
+    return { accounts: await takeRecord({ cluster, clients, accounts }, ALERT_AGE_S), logs: cluster.logs(200) };
+  });
+}
+
+/** Returns the copy's `fillgate`. */
+export function patchedCopy(folder, patches) {
+  const copy = join(folder, 'patched');
+  for (const entry of ['dist', 'package.json']) cpSync(join(ROOT, entry), join(copy, entry), { recursive: true });
+  symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
+  for (const patch of patches) writeFileSync(join(copy, 'dist', patch[0]), patched(patch));
+  return join(copy, 'dist/cli/main.js');
+}
+
+export function patched([file, text, replacement]) {
+  const parts = readFileSync(join(ROOT, 'dist', file), 'utf8').split(text);
+  if (parts.length !== 2) throw new Error(`dist/${file} must hold this once, not ${parts.length - 1} times: ${text}`);
+  return parts.join(replacement);
+}
+
+/**
+ * Pauses the second worker, makes the trade, and holds up the statement by which the first marks it as being sent.
+ * Resolves with the function that lets that statement go.
+ */
+export async function holdHandOver({ cluster, clients, account, trade, dice }) {
+  cluster.workers[1].pause();
+  const holding = cluster.databaseLink.hold(/UPDATE trade_requests SET[^]*'sending'/);
+  await until(async () => (await clients.callOnce(account, trade, dice)).view);
+  return pTimeout(holding, { milliseconds: PATIENCE.timeoutMs, message: 'The first worker never took the request.' });
+}
+
+export function until(condition) {
+  return eventually(
+    async () => {
+      if (!(await condition())) throw new Error(`Waited in vain for ${condition}`);
+    },
+    { ...PATIENCE, intervalMs: 50 },
+  );
+}

@@ -1,0 +1,71 @@
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { isPresumed } from './checker/record.mjs';
+
+const VIOLATIONS_SHOWN = 3;
+const MAX_EVIDENCE_CHARS = 2500;
+
+/** What a run consisted of, as `{ name: count }`. */
+export function countsOf({ accounts, faults = [], trafficS }) {
+  const counts = {};
+  const add = (name, count = 1) => (counts[name] = (counts[name] ?? 0) + count);
+  const addEach = (names) => names.sort().forEach((name) => add(name));
+  const all = (field) => accounts.flatMap((account) => account[field]);
+  const asked = [...all('trades'), ...all('alerts')];
+  const calls = asked.flatMap((each) => each.calls);
+
+  if (trafficS) add('seconds of traffic', Math.round(trafficS));
+  add('trades and alerts acknowledged', asked.filter((each) => each.calls.some((c) => c.view ?? c.alert)).length);
+  for (const { sends } of all('books')) add('sends at the brokers', sends);
+  add('faults', faults.length);
+  addEach(faults.map(({ kind }) => `fault: ${kind}`));
+  addEach(calls.map(({ door }) => `calls by ${door}`));
+  addEach(
+    calls.filter(({ error }) => error).map(({ status, error }) => `answer: ${status ? `${status} ${error}` : 'none'}`),
+  );
+  addEach(all('requests').map((request) => `request: ${isPresumed(request) ? 'presumed' : request.state}`));
+  addEach(all('log').map(({ state, delivery }) => `alert: ${delivery ? delivery.state : `${state} on arrival`}`));
+  return counts;
+}
+
+/** `columns` is `{ heading: counts }`. */
+export function printCounts(columns) {
+  const names = [...new Set(Object.values(columns).flatMap(Object.keys))];
+  const group = (name) => names.findIndex((other) => other.split(':')[0] === name.split(':')[0]);
+  const rows = names
+    .toSorted((a, b) => group(a) - group(b) || a.localeCompare(b))
+    .map((name) => {
+      const cells = Object.entries(columns).map(([heading, counts]) => [heading, counts[name] ?? 0]);
+      if (cells.length > 1) cells.push(['all', cells.reduce((sum, [, count]) => sum + count, 0)]);
+      return [name, Object.fromEntries(cells)];
+    });
+  console.table(Object.fromEntries(rows));
+}
+
+/** Adds up the verdicts of one or more runs. */
+export function printVerdicts(runs) {
+  const rows = runs[0].map(({ promise, name }, nth) => {
+    const total = (count) => runs.reduce((sum, verdicts) => sum + count(verdicts[nth]), 0);
+    const [judged, violations] = [total((verdict) => verdict.judged), total((verdict) => verdict.violations.length)];
+    const verdict = violations > 0 ? 'BROKEN' : judged > 0 ? 'held' : 'not put to the test';
+    return [`${promise} ${name}`, { judged, violations, verdict }];
+  });
+  console.table(Object.fromEntries(rows));
+}
+
+export function printViolations(verdicts) {
+  for (const { promise, violations } of verdicts) {
+    for (const { account, what, evidence } of violations.slice(0, VIOLATIONS_SHOWN)) {
+      console.log(`${promise} on ${account}: ${what}\n  ${JSON.stringify(evidence).slice(0, MAX_EVIDENCE_CHARS)}`);
+    }
+  }
+}
+
+/** A run cannot be repeated to the millisecond, so one that failed is kept whole. */
+export function keepEvidence({ logs, ...run }, verdicts) {
+  const folder = mkdtempSync(join(tmpdir(), 'fillgate-chaos-'));
+  writeFileSync(join(folder, 'record.json'), JSON.stringify({ verdicts, ...run }));
+  writeFileSync(join(folder, 'logs.txt'), logs);
+  console.log(`The whole record and the logs are in ${folder}`);
+}

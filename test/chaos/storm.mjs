@@ -1,0 +1,43 @@
+/** The seeded run: traffic under a schedule of faults. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Clients } from './clients.mjs';
+import { withCluster } from './cluster.mjs';
+import { inflict, planFaults } from './faults.mjs';
+import { takeRecord } from './take-record.mjs';
+import { openAccounts } from './tenants.mjs';
+import { underTraffic } from './traffic.mjs';
+
+/** Short, so that a fault of a few seconds passes them. */
+const SETTINGS = {
+  ANSWER_WAIT_MS: 1000,
+  ENTRY_DEADLINE_MS: 2000,
+  REQUEST_DEADLINE_MS: 10_000,
+  SEND_TIMEOUT_MS: 2500,
+  EXIT_PATIENCE_MS: 1000,
+  SETTLING_TIME_MS: 1000,
+  RATE_LIMIT_PER_MINUTE: 20,
+};
+const ALERT_AGE_S = 4;
+
+/** Goes on until `trades` are acknowledged and every fault is healed, or for `seconds` if that comes first. */
+export function storm({ seed, trades, faults, seconds, accounts: accountCount = 16, onProgress }) {
+  return withCluster({ env: SETTINGS }, async (cluster) => {
+    const clients = new Clients(cluster);
+    const accounts = await openAccounts(cluster, accountCount, ALERT_AGE_S);
+    const scene = { cluster, clients, accounts };
+
+    const startedMs = performance.now();
+    const elapsedS = () => (performance.now() - startedMs) / 1000;
+    const isOver = () => elapsedS() >= seconds;
+    const progress = () => clients.acknowledged / trades;
+    const reporting = setInterval(() => onProgress?.(clients.acknowledged, elapsedS()), 15_000);
+    const inflicted = await underTraffic(clients, accounts, seed, async () => {
+      const done = await inflict(planFaults(seed, faults), { ...scene, seed, progress, isOver });
+      while (progress() < 1 && !isOver()) await sleep(20);
+      return done;
+    }).finally(() => clearInterval(reporting));
+
+    const trafficS = elapsedS();
+    return { accounts: await takeRecord(scene, ALERT_AGE_S), faults: inflicted, trafficS, logs: cluster.logs(5000) };
+  });
+}

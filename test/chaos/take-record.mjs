@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import { eventually } from '../support/eventually.mjs';
+import { readBooks } from './books.mjs';
+import { viewOf } from './checker/record.mjs';
+import { PATIENCE } from './cluster.mjs';
+import { makeDice } from './dice.mjs';
+import { readAllPages } from './tenants.mjs';
+
+const UNFINISHED = `SELECT id FROM trade_requests WHERE stage IN ('queued', 'sending', 'unknown', 'accepted')
+  UNION ALL SELECT id FROM deliveries WHERE finished_at IS NULL LIMIT 1`;
+
+/** Lets a healed cluster settle, has the clients read everything once more, and returns what the checker takes. */
+export async function takeRecord({ cluster, clients, accounts }, alertAgeS) {
+  const ended = cluster.programs.find((program) => !program.running);
+  if (ended) throw new Error(`${ended.name} ended by itself:\n${ended.tail()}`);
+
+  await Promise.all(
+    accounts.map(async (account) => {
+      await account.insist('DELETE', '/paper/faults');
+      if (account.alerts.length > 0) await clients.alert(account, 'close', makeDice(account.name));
+    }),
+  );
+  await clients.quiet();
+  // MySQL only says when to stop waiting. What never finishes is for the checker to find, in what the API says.
+  await eventually(async () => {
+    if ((await cluster.sql(UNFINISHED)).length > 0) throw new Error('Not settled');
+  }, PATIENCE).catch(() => {});
+
+  const records = [];
+  for (const { id, name, workspace, hook, host, trades, alerts, switches, probes } of accounts) {
+    const requests = (await readAllPages(workspace, `/v1/accounts/${id}/requests`, 200)).map(viewOf);
+    const log = (await readAllPages(workspace, `/v1/hooks/${hook.id}/alerts`, 100)).map((alert) => {
+      const { state, reason } = alert.outcomes[0] ?? {};
+      return { id: alert.id, key: alert.event_id, state: alert.state, delivery: state && { state, reason } };
+    });
+    records.push({
+      ...{ id, name, trades, alerts, switches, probes, requests, log },
+      limits: { entryMs: cluster.env.ENTRY_DEADLINE_MS, alertMs: alertAgeS * 1000 },
+      books: readBooks(join(host.booksPath, `${id}.jsonl`)),
+    });
+  }
+  return records;
+}

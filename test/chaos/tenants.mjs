@@ -1,0 +1,74 @@
+/** The workspaces and accounts of a run, and the calls that set them up and read them. */
+import { createHash, randomBytes } from 'node:crypto';
+import { newId } from '../../dist/platform/ids.js';
+import { eventually } from '../support/eventually.mjs';
+import { seedWorkspace } from '../support/seed.mjs';
+import { PATIENCE } from './cluster.mjs';
+import { call } from './http.mjs';
+
+const KEYS = 2000;
+const TIGHT_QUOTA = 5;
+
+/**
+ * The rate limit is set low, so that it bites. Exits all use `exitKey` and soon pass it; every other call takes the
+ * next of many keys, and stays below it.
+ */
+async function openWorkspace(cluster, name) {
+  const { id, key: exitKey } = await seedWorkspace(cluster, name);
+  const [{ user_id, scopes }] = await cluster.sql('SELECT user_id, scopes FROM api_keys WHERE workspace_id = ?', [id]);
+  const keys = Array.from({ length: KEYS }, () => `fg_${randomBytes(32).toString('hex')}`);
+  const rows = keys.map((key) => {
+    const hash = createHash('sha256').update(key).digest('hex');
+    return [newId('key'), id, user_id, 'chaos', key.slice(-4), hash, scopes, new Date()];
+  });
+  await cluster.sql(
+    'INSERT INTO api_keys (id, workspace_id, user_id, name, ending, hash, scopes, created_at) VALUES ?',
+    [rows],
+  );
+
+  let turn = 0;
+  const nextKey = () => keys[turn++ % KEYS];
+  /** The body, once some API node has answered with success. */
+  const insist = (method, path, body) =>
+    eventually(async () => {
+      const { url } = cluster.apis[turn % cluster.apis.length];
+      const answer = await call(url + path, { method, apiKey: nextKey(), body });
+      if (answer.status >= 200 && answer.status < 300) return answer.body;
+      throw new Error(`${method} ${path} answered ${answer.status}: ${JSON.stringify(answer.body)}`);
+    }, PATIENCE);
+  return { id, exitKey, nextKey, insist };
+}
+
+/** Over two workspaces, hedging and netting, each with a hook. The second account's hook has a quota that bites. */
+export async function openAccounts(cluster, count, alertAgeS) {
+  const workspaces = [await openWorkspace(cluster, 'First'), await openWorkspace(cluster, 'Second')];
+  const accounts = [];
+  for (let nth = 0; nth < count; nth++) {
+    // Hosts take turns, so these strides give every host each workspace and each margin mode.
+    const workspace = workspaces[(nth >> 1) % 2];
+    const margin_mode = (nth + (nth >> 1) + (nth >> 2)) % 2 ? 'netting' : 'hedging';
+    const { id, host } = await workspace.insist('POST', '/v1/accounts', { driver: 'paper', balance: 1e9, margin_mode });
+    const hook = await workspace.insist('POST', '/v1/hooks', {
+      ...{ name: 'Chaos', targets: [{ account: id }], repeatWindowS: 0, maxAgeS: alertAgeS },
+      quota: nth === 1 ? TIGHT_QUOTA : 1_000_000,
+    });
+    accounts.push({
+      ...{ id, name: `a${nth}`, workspace, stranger: workspaces.find((other) => other !== workspace) },
+      host: cluster.hosts.find(({ name }) => name === host),
+      hook: { id: hook.id, path: new URL(hook.url).pathname },
+      insist: (method, path, body) => workspace.insist(method, `/v1/accounts/${id}${path}`, body),
+      ...{ trades: [], alerts: [], switches: [], probes: [] },
+    });
+  }
+  return accounts;
+}
+
+export async function readAllPages(workspace, path, limit) {
+  const items = [];
+  for (let before = ''; before !== null;) {
+    const page = await workspace.insist('GET', `${path}?limit=${limit}${before && `&before=${before}`}`);
+    items.push(...page.items);
+    before = page.next;
+  }
+  return items;
+}
