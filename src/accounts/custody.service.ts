@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
 import { AuditService } from '../audit/audit.service.js';
 import { Background } from '../platform/background.js';
 import { Database, isDuplicate } from '../platform/database/database.js';
@@ -25,6 +26,8 @@ const MAX_RELEASES = 1000;
 export class CustodyService implements OnApplicationBootstrap {
   private findUnresolved: (account: string) => Promise<string[]> = () =>
     Promise.reject(new Error('No module offers requests.'));
+  /** Set by the module that owns hooks. It runs in the transaction that removes the account. */
+  dropTargets: (manager: EntityManager, actor: Actor, account: Account) => Promise<void> = () => Promise.resolve();
 
   constructor(
     private readonly db: Database,
@@ -137,6 +140,7 @@ export class CustodyService implements OnApplicationBootstrap {
     const change = { action: 'account.remove', workspace: workspaceId, subject: id, details: { name, login, server } };
     const release = await this.audit.commit(actor, change, async (manager) => {
       const { hostId, generation } = await lockAccount(manager, id);
+      await this.dropTargets(manager, actor, account);
       await manager.delete(Account, { id });
       return manager.save(PendingRelease, { hostId, accountId: id, generation: generation + 1 });
     });

@@ -198,3 +198,15 @@ describe('a symbol map', () => {
     expect(await bodyOf(set())).toMatchObject({ to: 'xauusd', warnings: [expect.stringContaining('not known')] });
   });
 });
+
+it('takes a removed account off the targets of every hook', async () => {
+  const gone = await stack.paperAccount();
+  const [shared, sole] = [
+    await createHook(stack, { targets: [gone, first] }),
+    await createHook(stack, { targets: [gone] }),
+  ];
+  await bodyOf(stack.api.delete(`/v1/accounts/${gone.id}`));
+  expect(await bodyOf(shared.get())).toMatchObject({ revision: 2, targets: [{ account: first.id }] });
+  expect(await bodyOf(sole.get())).toMatchObject({ targets: [] });
+  expect((await auditOf(sole)).at(-1)).toMatchObject({ action: 'hook.target_remove' });
+});

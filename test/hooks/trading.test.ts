@@ -158,7 +158,8 @@ describe.concurrent.each(KINDS)('a strategy on a %s account', (margin_mode) => {
     const lots = async () =>
       (await account.positions()).reduce((total, { volume }) => total + Math.round(volume * 100), 0);
     await run(strategy('flat', 0, 'long', 3000, { lots: 0.1, sl: { pips: 30 } }));
-    await run(strategy('long', 3000, 'long', 9000));
+    const added = await run(strategy('long', 3000, 'long', 9000));
+    expect(traceOf(added)).toContain('9000 contracts x 0.0000333333 lots - 0.1 lots held = 0.2 lots.');
     expect(await lots()).toBe(30);
     if (margin_mode === 'netting') expect(await account.positions()).toMatchObject([{ sl: 1.0971 }]);
     await run(strategy('long', 9000, 'long', 4500));
@@ -260,6 +261,38 @@ describe.concurrent('lanes', () => {
     expect([await held(), (await owned()).managed_stops]).toEqual([['buy 0.1'], []]);
   });
 
+  it('names the position of a lane that is released just after its fill', async () => {
+    const { account, hook, run } = await hooked();
+    await run(BUY);
+    const { released } = await bodyOf(account.post('/owned/release', { hook: hook.id, symbol: 'EURUSD' }));
+    expect(released).toMatchObject({ positions: [(await account.positions())[0].ticket], unresolved: 0 });
+  });
+
+  it('says why an exit or a change found nothing, and takes a pair with a slash', async () => {
+    const { run, held } = await hooked();
+    const told = (outcome, text) => ({ ...outcome, message: expect.stringContaining(text) });
+    const unknown = refused('unknown_symbol');
+    expect(await run({ ...CLOSE, symbol: '{{ticker}}' })).toMatchObject(told(unknown, 'not filled in'));
+    expect(await run({ ...BUY, symbol: 'EUR/USD', tag: 'EMA' })).toMatchObject(DONE);
+    expect(await run({ ...CLOSE, symbol: 'EURUDS', tag: 'EMA' })).toMatchObject(told(unknown, 'It has EURUSD'));
+    for (const alert of [CLOSE, { action: 'close_all' }, { action: 'modify', ...EURUSD, sl: { pips: 10 } }]) {
+      expect(await run({ ...alert, tag: 'ema' })).toMatchObject(told(nothing('nothing_open'), 'EURUSD (tag `EMA`)'));
+    }
+    await run(BUY);
+    await run({ ...CLOSE, tag: 'EMA' });
+    await run({ ...CLOSE, symbol: 'eur/usd' });
+    expect(await held()).toEqual([]);
+  });
+
+  it.each(KINDS)("lets TradersPost's add grow the side that is held, on a %s account", async (margin_mode) => {
+    const { account, run } = await hooked({ margin_mode, hook: { format: 'traderspost' } });
+    const add = { ticker: 'EURUSD', action: 'add', quantity: 0.2 };
+    expect(await run(add)).toMatchObject(nothing('nothing_open'));
+    await run({ ...add, action: 'sell', quantity: 0.1 });
+    expect(await run(add)).toMatchObject(DONE);
+    expect((await dealsOf(account)).map(({ type, volume }) => `${type} ${volume}`)).toEqual(['sell 0.1', 'sell 0.2']);
+  });
+
   it('says what stays open when the account is stopped', async () => {
     const { account, hook, run } = await hooked();
     await run({ ...BUY, sl: { pips: 20 } });
@@ -289,7 +322,7 @@ describe.concurrent('managed stops', () => {
     async (margin_mode) => {
       const { account, run } = await hooked({ margin_mode });
       const tp = [10, 20, 30, 40].map((pips) => ({ pips, part: 25 }));
-      await run({ ...BUY, lots: 1, tp });
+      expect(traceOf(await run({ ...BUY, lots: 1, tp }))).toContain('the ladder closes 0.25 at 1.1011,');
       await account.setPrice('EURUSD', 1.1011, 1.1012);
       await until(account, [{ volume: 0.75, tp: 1.1041 }]);
       await account.setPrice('EURUSD', 1.1035, 1.1036);

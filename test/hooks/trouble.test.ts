@@ -31,12 +31,26 @@ describe.concurrent('trouble', () => {
     expect([await outcome(voided), await outcome(other)]).toMatchObject([refused('voided'), DONE]);
   });
 
+  it('opens nothing of a waiting entry that a partial close has passed, and says why', async () => {
+    const { account, send, outcome } = await hooked();
+    await account.inject('link_down');
+    const entry = await send(BUY);
+    await outcome(await send({ ...CLOSE, portion: { percent: 50 } }));
+    await account.clearFaults();
+    expect(await outcome(entry)).toMatchObject({
+      ...refused('voided'),
+      message: expect.stringContaining('partial close'),
+    });
+    expect(await account.sends()).toBe(0);
+  });
+
   it('ends flat after a closed market, tells the owner, and holds back only its own lane', async () => {
     const { account, run, send, outcome, until, held } = await hooked();
     await run(BUY);
     await account.inject('market_closed');
     const exit = await send(CLOSE);
-    await until(exit, { state: 'running', reason: 'market_closed' });
+    const message = expect.stringMatching(/is closed\. Fillgate tries again by itself\.$/);
+    await until(exit, { state: 'running', reason: 'market_closed', message });
     const behind = await send({ ...BUY, lots: 0.2 });
     expect(await run({ ...BUY, tag: 'b' })).toMatchObject({ state: 'failed', reason: 'market_closed' });
     await eventually(async () => expect(await noticesOf(stack, account)).toContain('exit_held_up'));

@@ -8,6 +8,7 @@ import { TerminalFailure } from '../../protocol/failure.js';
 import { BookStore } from '../lanes/book-store.js';
 import type { StoredBook } from '../lanes/lane-book.entity.js';
 import { verdict } from '../planning/reasons.js';
+import { withoutCallToRetry } from '../planning/setback.js';
 import { DeliveryNotices } from './delivery-notices.js';
 import { DeliveryStore } from './delivery-store.js';
 import type { Delivery, Work } from './delivery.entity.js';
@@ -128,9 +129,12 @@ export class Courier {
       while (!turn.over) await this.parts[turn.phase].advance(turn);
     } catch (error) {
       if (!(error instanceof TerminalFailure)) throw error;
-      const why = verdict(error.code === 'no_price' ? 'no_price' : 'account_not_connected', error.message);
+      const why = verdict(
+        error.code === 'no_price' ? 'no_price' : 'account_not_connected',
+        withoutCallToRetry(error.message),
+      );
       // A terminal that is away holds up every entry alike, and they keep their order.
-      turn.wait(why, turn.phase === 'entry' && error.code !== 'no_price' ? 'account' : 'lane');
+      turn.waitForTerminal(why, turn.phase === 'entry' && error.code !== 'no_price' ? 'account' : 'lane');
     }
     return turn;
   }

@@ -37,7 +37,7 @@ export class DeliveryNotices {
       progress.toldOwner = true;
     } else if (dueAt && phase === 'exit' && message && !progress.toldOwner) {
       if (Date.now() - createdAt.getTime() < HELD_UP_AFTER_MS || progress.steps.some((step) => !step.request)) return;
-      await tell('exit_held_up', id, `${alert} is an exit that is held up, and keeps being tried. ${message}`);
+      await tell('exit_held_up', id, `${alert} is an exit that is held up. It need not be sent again. ${message}`);
       progress.toldOwner = true;
     } else if (!dueAt && MISCARRIED.includes(state) && (await this.wantsToKnow(hookId))) {
       // One a minute: a hook that fails does so on every alert.

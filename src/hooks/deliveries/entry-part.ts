@@ -70,9 +70,9 @@ export class EntryPart implements Part {
     const { job, account, progress } = turn;
     const { message } = job;
     if (progress.steps.length > 0) return turn.wait(UNKNOWN, 'symbol', 'unknown');
-    const side =
-      mayEnter(message) && (message.action === 'strategy' ? sideOfStance(message.position.to) : message.side);
-    if (!side) return turn.finish();
+    if (!mayEnter(message)) return turn.finish();
+    // Null for an add, which takes its side from its lane.
+    const side = (message.action === 'strategy' ? sideOfStance(message.position.to) : message.side) ?? null;
 
     const refusal =
       job.barred ??

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { RequestStore } from '../../orders/requests/request-store.js';
-import { difference } from '../../trading/grid.js';
+import { difference, sum } from '../../trading/grid.js';
 import type { AccountInfo, Position } from '../../trading/records.js';
 import { lossPerLotByTicks } from '../../trading/sizing.js';
 import type { Side } from '../../trading/vocabulary.js';
@@ -15,10 +15,11 @@ import {
   type Market,
   type Placement,
 } from '../planning/entry-plan.js';
+import { describeLadder } from '../planning/ladder.js';
 import type { Instrument } from '../planning/levels.js';
 import { isVerdict, verdict, type Verdict } from '../planning/reasons.js';
 import { isRisk, refuseMargin, sizeEntry, type WantedSize } from '../planning/size.js';
-import { heldLots, nettedPosition, refuseSharing, wantOf, type NextMemory } from '../planning/standing.js';
+import { heldLots, nettedPosition, refuseSharing, sideToAddTo, wantOf, type NextMemory } from '../planning/standing.js';
 import type { PlannedStep } from '../planning/step.js';
 import { mapName } from '../messages/chart-name.js';
 import { SymbolResolver, findSymbol } from '../symbols/symbol-resolver.js';
@@ -63,7 +64,7 @@ export class EntryPlanner {
   ) {}
 
   /** A verdict of `unresolved` means to wait, and any other to give up. */
-  async plan(turn: Turn, message: EntryMessage, side: Side): Promise<PlannedEntry | AlreadyThere | Verdict> {
+  async plan(turn: Turn, message: EntryMessage, asked: Side | null): Promise<PlannedEntry | AlreadyThere | Verdict> {
     const { account, terminal, job } = turn;
     terminal.assertConnected();
     const own = message.action === 'open' ? [] : await this.finder.lanesOf(turn);
@@ -80,12 +81,18 @@ export class EntryPlanner {
     if (unresolved.some((each) => each.symbol === symbol && isUnknownEntry(each))) return UNSETTLED;
 
     const netting = isNetting(info);
-    const relevant = turn.book.lanes.filter((lane) => own.includes(lane) || (netting && lane.symbol === symbol));
+    const isAddedTo = (lane: Lane) => !asked && isSameLane(lane, { hook: job.hook, tag: message.tag ?? '', symbol });
+    const relevant = turn.book.lanes.filter(
+      (lane) => own.includes(lane) || isAddedTo(lane) || (netting && lane.symbol === symbol),
+    );
     const reading = netting || relevant.length > 0 ? await this.finder.read(turn, relevant) : NOTHING_READ;
     const lane = laneFor(turn, message, instrument);
     const netted = netting ? nettedPosition(lane, reading.positions) : undefined;
     const closing = netted && reading.closing.has(netted.identifier);
     if (closing === true || reading.lanes.some((live) => live.unresolved.length > 0)) return UNSETTLED;
+
+    const side = asked ?? sideToAddTo(reading.lanes.filter((each) => isAddedTo(each.lane)));
+    if (typeof side !== 'string') return side;
 
     const live = reading.lanes.filter((each) => own.some((other) => isSameLane(other, each.lane)));
     const { size, memory } = wantOf(message, job, heldLots(live, side, turn.wouldClose), lane.strategy);
@@ -138,6 +145,10 @@ export class EntryPlanner {
     turn.note(`Size: ${sized.sum}`);
 
     const { lots } = sized;
+    const positionLots = netted ? sum([lots, netted.type === side ? netted.volume : -netted.volume]) : lots;
+    const ladder = positionLots > 0 && describeLadder(prices, positionLots, spec);
+    if (ladder) turn.note(ladder);
+
     const addedLots = netted && netted.type !== side ? difference(lots, netted.volume) : lots;
     if (addedLots > 0 && turn.wouldClose.size === 0) {
       const refusal = refuseMargin(

@@ -26,7 +26,6 @@ const AWAITING = {
   entry: verdict('unresolved', 'An earlier entry of the lane is not settled. The exit waits to see what it opened.'),
   exit: verdict('unresolved', 'A close or cancel has yet to be settled, or to show in the terminal.'),
 };
-const NOTHING_OPEN = verdict('nothing_open', 'Its lane holds nothing that it applies to.');
 const UNDONE = verdict('stops_not_set', 'The stop loss could not be set, so the position was closed again.');
 
 /** Closes and cancels until nothing is left, however long that takes. */
@@ -109,7 +108,7 @@ export class ExitPart implements Part {
     }
   }
 
-  private conclude(turn: Turn, lanes: Lane[], { refusal }: ExitPlan): Turn {
+  private async conclude(turn: Turn, lanes: Lane[], { refusal }: ExitPlan): Promise<Turn> {
     const { job, progress } = turn;
     if (progress.undoing) {
       // It leaves nothing behind, so it counts as failed rather than as partly done.
@@ -118,7 +117,7 @@ export class ExitPart implements Part {
     }
     const reduced = job.message.action === 'strategy' && followStrategy(turn, lanes);
     if (mayEnter(job.message) && !reduced && !progress.revived) return turn.moveOn('entry');
-    return turn.finish(refusal ?? (progress.acted ? undefined : NOTHING_OPEN));
+    return turn.finish(refusal ?? (progress.acted ? undefined : await this.finder.whyNothing(turn, lanes)));
   }
 }
 
@@ -129,10 +128,12 @@ function noteDisagreement(turn: Turn, lanes: readonly LiveLane[]): void {
   if (note && !turn.delivery.trace.some(({ text }) => text === note)) turn.note(note);
 }
 
-function leaveMarks(turn: Turn, { close, cancel }: ExitGoal): void {
+/** A partial exit voids too: an entry that went after it would leave more open than the two alerts asked for. */
+function leaveMarks(turn: Turn, { close, cancel, portion }: ExitGoal): void {
   const { message } = turn.job;
   const reduces = message.action === 'strategy' && !mayEnter(message);
-  for (const side of reduces ? SIDES : close) turn.mark('close', side);
+  const partial = portion && (portion.kind === 'lots' || portion.value < 100) ? true : undefined;
+  for (const side of reduces ? SIDES : close) turn.mark('close', side, partial);
   for (const side of cancel) turn.mark('cancel', side);
 }
 

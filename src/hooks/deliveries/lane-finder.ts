@@ -5,7 +5,8 @@ import { isOpen, withLane, type Lane } from '../lanes/book.js';
 import { LaneReader, type LaneReading } from '../lanes/lane-reader.js';
 import { overlap } from '../lanes/marks.js';
 import { tickerOf } from '../messages/message.js';
-import { isVerdict } from '../planning/reasons.js';
+import { nothingOpen } from '../planning/nothing-open.js';
+import { isVerdict, type Verdict } from '../planning/reasons.js';
 import { scopeOf } from '../planning/scope.js';
 import { mapName } from '../messages/chart-name.js';
 import { SymbolResolver } from '../symbols/symbol-resolver.js';
@@ -39,6 +40,14 @@ export class LaneFinder {
     // A map for the full name says that this feed's ticker is another symbol than another feed's.
     if (found.length > 0 || resolved?.by === 'map') return found;
     return tagged.filter(({ chartNames }) => chartNames.some((name) => tickerOf(name) === ticker));
+  }
+
+  /** Why an alert had nothing to act on in the lanes that it `found`. */
+  async whyNothing({ account, terminal, job, book }: Turn, found: readonly Lane[]): Promise<Verdict> {
+    const { hook, message } = job;
+    const symbol = found.length === 0 && 'symbol' in message ? message.symbol : undefined;
+    const unresolvable = symbol === undefined ? undefined : await this.resolver.check(account.id, terminal, symbol);
+    return unresolvable ?? nothingOpen(hook, message, book.lanes);
   }
 
   /** The lanes as they are now, which the turn's book then has too. */

@@ -17,7 +17,6 @@ const PASSING: readonly DeliveryReason[] = ['market_closed', 'frozen', 'no_price
 
 const UNKNOWN = verdict('unresolved', "The order may or may not have changed. The broker's records will settle it.");
 const UNSETTLED = verdict('unresolved', 'An earlier entry of the lane is not settled. The change waits for it.');
-const NOTHING_OPEN = verdict('nothing_open', 'Its lane holds nothing that it applies to.');
 const ALREADY_THERE = verdict('already_there', 'The levels are as asked already.');
 
 /** Changes levels, managed stops and pending orders. It may be tightening a stop, so it outlasts passing trouble. */
@@ -50,7 +49,8 @@ export class ModifyPart implements Part {
       return turn.finish(verdict('out_of_order', `Alert ${newer.firing.alert}, a later change, arrived first.`));
     turn.mark('modify', message.side ?? null);
 
-    const open = (await this.finder.lanesOf(turn)).filter(isOpen);
+    const found = await this.finder.lanesOf(turn);
+    const open = found.filter(isOpen);
     const lanes = open.length > 0 ? (await this.finder.read(turn, open)).lanes : [];
     for (const live of lanes) {
       for (const change of await this.changesTo(live, turn, message)) {
@@ -61,9 +61,8 @@ export class ModifyPart implements Part {
     if (lanes.some(({ unresolved }) => unresolved.some((holding) => isModifiedBy(holding, job, message)))) {
       return turn.wait(UNSETTLED, 'lane');
     }
-    return turn.finish(
-      progress.blemish ?? (progress.acted ? undefined : progress.dealtWith.length > 0 ? ALREADY_THERE : NOTHING_OPEN),
-    );
+    if (progress.blemish || progress.acted) return turn.finish();
+    return turn.finish(progress.dealtWith.length > 0 ? ALREADY_THERE : await this.finder.whyNothing(turn, found));
   }
 
   private async changesTo(

@@ -41,7 +41,7 @@ async function hookedPaper(margin_mode: string) {
   };
   const target = { account: 'acc', enabled: true };
   const db = { repository: () => ({ findOne: async () => ({ status: 'active', targets: [target] }) }) };
-  const resolver = { resolve: async () => ({ spec, pipSize: 0.0001 }) };
+  const resolver = { check: async () => undefined, resolve: async () => ({ spec, pipSize: 0.0001 }) };
   const finder = new LaneFinder(resolver, new LaneReader(store), { read: (_, read) => read(terminal) });
   const entry = new EntryPart(new EntryPlanner(resolver, finder, store), db);
   const parts = { entry, exit: new ExitPart(finder, store), protect: new ProtectPart(finder) };

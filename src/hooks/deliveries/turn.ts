@@ -14,6 +14,9 @@ import { stepKey, type Progress } from './progress.js';
 
 const MAX_TRACE_LINES = 60;
 const MAX_LINE_LENGTH = 300;
+/** Its column holds 1,000, which leaves room for `RETRYING`. */
+const MAX_MESSAGE_LENGTH = 950;
+const RETRYING = 'Fillgate tries again by itself.';
 const MAX_REQUESTS_LISTED = 200;
 const FIRST_BACK_OFF_MS = 250;
 const MAX_BACK_OFF_MS = 30_000;
@@ -67,9 +70,9 @@ export class Turn {
   }
 
   /** Records that the alert has been applied to its lanes. */
-  mark(kind: Mark['kind'], side: Mark['side']): void {
+  mark(kind: Mark['kind'], side: Mark['side'], partial?: true): void {
     const { hook, firing, message } = this.job;
-    this.book = withMark(this.book, { hook, ...scopeOf(message), kind, side, firing });
+    this.book = withMark(this.book, { hook, ...scopeOf(message), kind, side, firing, ...(partial && { partial }) });
   }
 
   /** Stores a step, which the next turn takes, and returns its key. A dry run only notes it, and goes on. */
@@ -114,6 +117,17 @@ export class Turn {
     if (this.over) return;
     this.delivery.holds = holds;
     this.leave('running', why, Math.min(FIRST_BACK_OFF_MS * 2 ** this.progress.setbacks++, MAX_BACK_OFF_MS));
+    this.sayItRetries();
+  }
+
+  /** After a read that the terminal could not answer. */
+  waitForTerminal(why: Verdict, holds: Delivery['holds']): void {
+    this.wait(why, holds);
+    if (!this.job.dry) this.sayItRetries();
+  }
+
+  private sayItRetries(): void {
+    this.delivery.message = `${this.delivery.message ?? ''} ${RETRYING}`;
   }
 
   finish(verdict = this.progress.blemish): this {
@@ -130,9 +144,9 @@ export class Turn {
   private leave(state: DeliveryState, why: Verdict | undefined, afterMs: number): this {
     const { delivery } = this;
     // The same cause, met again and again, is noted once.
-    if (why && why.message !== delivery.message && !delivery.trace.at(-1)?.text.endsWith(why.message))
+    if (why && !delivery.message?.startsWith(why.message) && !delivery.trace.at(-1)?.text.endsWith(why.message))
       this.note(why.message);
-    const told = why ? { reason: why.reason, message: why.message.slice(0, 1000) } : {};
+    const told = why ? { reason: why.reason, message: why.message.slice(0, MAX_MESSAGE_LENGTH) } : {};
     Object.assign(delivery, { state, phase: this.phase, dueAt: new Date(Date.now() + afterMs), ...told });
     this.over = true;
     return this;

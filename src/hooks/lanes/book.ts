@@ -83,6 +83,8 @@ export interface Mark {
   ticker: string | null;
   kind: 'entry' | 'close' | 'cancel' | 'modify';
   side: Side | null;
+  /** A close of a `portion`. */
+  partial?: true;
   firing: Firing;
 }
 

@@ -33,8 +33,8 @@ export function laterMarks(book: Book, alert: Omit<Mark, 'kind' | 'side'>): Mark
   );
 }
 
-/** Whether an exit would have undone this entry, had the entry gone first. */
-export function voids(mark: Mark, entry: { side: Side; pending: boolean }): boolean {
+/** Whether an exit would have undone this entry, had the entry gone first. Its side is null until it is known. */
+export function voids(mark: Mark, entry: { side: Side | null; pending: boolean }): boolean {
   const undoes = mark.kind === 'close' || (mark.kind === 'cancel' && entry.pending);
   return undoes && overlap(mark.side, entry.side);
 }

@@ -8,7 +8,7 @@ import type { Actor } from '../../platform/principal.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { mapName } from '../messages/chart-name.js';
 import { BookStore, columnsOf } from './book-store.js';
-import { isOpen } from './book.js';
+import { isOpen, type Lane } from './book.js';
 import { StoredBook } from './lane-book.entity.js';
 import { LaneReader } from './lane-reader.js';
 import { laneView, type LaneView, type Owned, type StaysOpen } from './lane.views.js';
@@ -31,7 +31,13 @@ export class OwnedService {
 
   async on(account: Account, hook?: string): Promise<Owned> {
     const all = (await this.books.find(account.id))?.book.lanes ?? [];
-    const stored = all.filter((lane) => hook === undefined || lane.hook === hook);
+    return this.read(
+      account,
+      all.filter((lane) => hook === undefined || lane.hook === hook),
+    );
+  }
+
+  private async read(account: Account, stored: Lane[]): Promise<Owned> {
     const terminal = this.accounts.terminalOf(account);
     const known = { account: account.id, clock: terminal.clock };
     try {
@@ -63,11 +69,11 @@ export class OwnedService {
   }
 
   /** Nothing is sent: its positions and orders stay as they are, and are no longer managed or closed by alerts. */
-  release(actor: Actor, account: Account, { hook, tag = '', symbol }: ReleaseOwned): Promise<LaneView> {
+  async release(actor: Actor, account: Account, { hook, tag = '', symbol }: ReleaseOwned): Promise<LaneView> {
     const accountId = account.id;
     const details = { hook, tag, symbol };
     const change = { action: 'lane.release', workspace: account.workspaceId, subject: accountId, details };
-    return this.audit.commit(actor, change, async (manager) => {
+    const released = await this.audit.commit(actor, change, async (manager) => {
       const stored = await manager.findOne(StoredBook, { where: { accountId }, lock: { mode: 'pessimistic_write' } });
       const ofTag = stored?.book.lanes.filter((lane) => lane.hook === hook && lane.tag === tag) ?? [];
       const lane =
@@ -77,7 +83,10 @@ export class OwnedService {
       }
       const book = { ...stored.book, lanes: stored.book.lanes.filter((other) => other !== lane) };
       await manager.update(StoredBook, { accountId }, { ...columnsOf(book), version: stored.version + 1 });
-      return laneView(accountId, lane);
+      return lane;
     });
+    // The book learns of a fill only at its next look.
+    const { live } = await this.read(account, [released]);
+    return laneView(accountId, live?.[0]?.lane ?? released);
   }
 }

@@ -55,13 +55,19 @@ export function readFillgate(alert: Field): Message {
 }
 
 function readAction(alert: Field): AlertAction {
+  const field = alert.member('action');
+  const size = field.says('close') ? alert.memberNames.find(isSizeField) : undefined;
+  if (size !== undefined) {
+    const cure = 'To close a part, write "portion":{"lots":0.1} or "portion":{"percent":50}. To close all, remove it.';
+    refuse(`The action close does not take ${quoted(size)}. ${cure}`);
+  }
+
   const unknown = alert.memberNames.find((name) => !KNOWN.includes(name));
   if (unknown !== undefined) {
-    const meant = OTHER_NAMES.get(unknown.toLowerCase().replaceAll('_', '')) ?? nearest(unknown, KNOWN);
+    const meant = ourNameFor(unknown) ?? nearest(unknown, KNOWN);
     refuse(`Unknown field ${quoted(unknown)}.${didYouMean(meant) || ` The fields are: ${listed(KNOWN)}.`}`);
   }
 
-  const field = alert.member('action');
   if (['buy', 'sell', 'long', 'short'].some((side) => field.says(side))) {
     field.refuse('cannot be a side. Write "action":"open", and buy or sell in `side`.');
   }
@@ -70,6 +76,14 @@ function readAction(alert: Field): AlertAction {
   const stray = alert.memberNames.find((name) => !taken.includes(name));
   if (stray !== undefined) refuse(`The action ${action} does not take \`${stray}\`. It takes: ${listed(taken)}.`);
   return action;
+}
+
+function ourNameFor(theirs: string): string | undefined {
+  return OTHER_NAMES.get(theirs.toLowerCase().replaceAll('_', ''));
+}
+
+function isSizeField(name: string): boolean {
+  return ['lots', 'percent', 'part'].includes(ourNameFor(name) ?? name.toLowerCase());
 }
 
 function readEnvelope(alert: Field) {

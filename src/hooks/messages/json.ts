@@ -5,6 +5,7 @@ import { DECIMAL_COMMA, TYPOGRAPHIC_QUOTES, UNFILLED, quoted, refuse } from './p
 
 const OPTIONS = { allowTrailingComma: true, disallowComments: true };
 const MAX_DEPTH = 16;
+const WHOLE_MESSAGE = 'The message';
 const STRING_OR_NAN = /"(?:[^"\\]|\\.)*"?|\bNaN\b/g;
 
 export function readJsonObject(typed: string): Field {
@@ -72,13 +73,14 @@ function explain(text: string, { error, offset, length }: ParseError): string {
   if (fault === 'UnexpectedEndOfString') return `${broken}: a closing quote is missing, or the text has a line break.`;
   if (fault === 'CommaExpected') return `${broken}: a comma is missing, or a number has a space or a leading 0.`;
   if (fault === 'ColonExpected') return `${broken}: a colon must follow the name of a field.`;
-  return `${broken}. ${subject} needs a look: names and text go in double quotes ("), and numbers are written like 0.5.`;
+  const place = subject === WHOLE_MESSAGE ? '' : `, at ${subject.replace('The', 'the')}`;
+  return `${broken}${place}: names and text go in double quotes ("), and numbers are written like 0.5.`;
 }
 
 /** The field that was being read where `before` ends. */
 function subjectAt(before: string): string {
   const names = getLocation(before, before.length).path.filter((step) => typeof step === 'string' && step !== '');
   const [outer, inner] = [names[0], names.at(-1)];
-  if (outer === undefined) return 'The message';
+  if (outer === undefined) return WHOLE_MESSAGE;
   return `The field ${quoted(String(inner))}${names.length > 1 ? ` of ${quoted(String(outer))}` : ''}`;
 }

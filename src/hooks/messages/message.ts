@@ -103,7 +103,8 @@ interface Opening extends Envelope, Protection {
 
 export interface OpenMessage extends Opening {
   action: 'open';
-  side: Side;
+  /** Left out, it adds to the side that its lane holds. Only other formats can ask for that. */
+  side?: Side;
   entry?: PendingEntry;
   /** The lane's sides to close, and to cancel the orders of, before opening. Only other formats can ask for it. */
   first?: { close: Side[]; cancel: Side[] };

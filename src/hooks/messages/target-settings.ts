@@ -6,7 +6,7 @@ export const DEFAULT_MAX_LOTS = 10;
 export interface TargetSettings {
   /** For an alert that states none. `default` is the symbol's minimum. */
   size?: Size | { kind: 'default' };
-  /** Scales every size, the alert's own too. */
+  /** Scales every size, the alert's own too, and a `portion` in lots. */
   multiplier?: number;
   /** For one entry. */
   maxLots?: number;

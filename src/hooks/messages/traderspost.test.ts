@@ -23,6 +23,7 @@ describe('a TradersPost message', () => {
     [{ orderType: 'stop_limit', stopPrice: 2, limitPrice: 1 }, { ...BUY, entry: { type: 'stop_limit', at: level('price', 2), limit: 1 } }],
     [{ action: 'add', sentiment: 'short', quantity: 4 }, { action: 'open', side: 'sell', size: LOTS }],
     [{ action: 'add', sentiment: 'long', cancel: true }, { action: 'open', side: 'buy', first: { close: [], cancel: ['buy', 'sell'] } }],
+    [{ action: 'add', quantity: 4 }, { action: 'open', size: LOTS }],
     [{ action: 'exit' }, CLOSE],
     [{ action: 'exit', cancel: false, quantity: 4 }, { action: 'close', portion: LOTS }],
     [{ action: 'exit', quantity: 50, quantityType: 'percent_of_position' }, { ...CLOSE, portion: { kind: 'percent', value: 50 } }],
@@ -36,7 +37,7 @@ describe('a TradersPost message', () => {
   it.each([
     [{ ticker: undefined }, /`ticker` is required/],
     [{ action: 'close' }, /`action` must be one of buy, sell, exit/],
-    [{ action: 'add' }, /which side.*sentiment/],
+    [{ action: 'add', sentiment: 'flat' }, /`sentiment` cannot be flat/],
     [{ sentiment: '{{strategy.market_position}}' }, /`sentiment` holds a {{placeholder}}/],
     [{ action: 'sell', sentiment: 'long' }, /`quantity` is required/],
     [{ action: 'exit', sentiment: 'long' }, /`sentiment` cannot be/],

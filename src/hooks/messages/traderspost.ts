@@ -44,7 +44,7 @@ function readTrade(alert: Field): Message {
   }
   const held = stance === 'long' ? 'buy' : stance === 'short' ? 'sell' : undefined;
   if (action === 'add') {
-    if (!held) refuse('The action add does not say which side it adds to. Add "sentiment":"long" or "short".');
+    if (stance === 'flat') sentiment.refuse('cannot be flat on an add. Remove it.');
     const first = cancel ? { close: [], cancel: ['buy', 'sell'] satisfies Side[] } : undefined;
     return { action: 'open', symbol, side: held, first, ...readOpening(alert) };
   }

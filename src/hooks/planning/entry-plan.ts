@@ -27,7 +27,7 @@ export function refuseWhenLate({ enterByMs }: Job, nowMs: number): Verdict | und
 export function refuseWhenOvertaken(
   job: Job,
   book: Book,
-  entry: { side: Side; pending: boolean },
+  entry: { side: Side | null; pending: boolean },
 ): Verdict | undefined {
   const later = laterMarks(book, { ...scopeOf(job.message), hook: job.hook, firing: job.firing });
   const overtaking = later.find(({ firing }) => firing.alert < job.firing.alert);
@@ -35,7 +35,10 @@ export function refuseWhenOvertaken(
     return verdict('out_of_order', `It was fired before alert ${overtaking.firing.alert}, which arrived first.`);
   }
   const exit = later.find((mark) => voids(mark, entry));
-  return exit && verdict('voided', `The exit of alert ${exit.firing.alert} came while this entry was still waiting.`);
+  if (!exit) return undefined;
+  const came = `of alert ${exit.firing.alert} came while this entry was still waiting.`;
+  const whyAll = 'None of it is opened, since it would be left whole. Send a new entry for what you still want.';
+  return verdict('voided', exit.partial ? `The partial close ${came} ${whyAll}` : `The exit ${came}`);
 }
 
 export function refuseSymbol({ settings: { symbols } }: Job, chartName: string, brokerName: string) {

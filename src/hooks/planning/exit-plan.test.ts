@@ -52,3 +52,24 @@ it.each([
   const told = steps.map(({ intent }) => intent.order ?? `${intent.identifier}:${intent.volume}`);
   expect([...told, awaiting, refusal?.reason].filter(Boolean).join(' ')).toBe(expected);
 });
+
+it.each([
+  ['lots', 0.1, 2, {}, 0.2],
+  ['lots', 0.03, 0.5, {}, 0.01],
+  ['percent', 50, 2, {}, 0.5],
+  ['lots', 0.01, 0.5, {}, 'The part is 0.005 lots (0.01 x the multiplier 0.5) of 1.'],
+  ['percent', 0.5, 1, {}, '0.5% of 1 lots is 0.005.'],
+  ['lots', 0.8, 1, { volume_min: 0.6 }, 'The part is 0.8 lots of 1.'],
+])('takes a portion in %s of %d with the multiplier %d', (kind, value, multiplier, rules, expected) => {
+  const message = part(kind, value);
+  const { steps, refusal } = planExit({
+    ...{ job: { message, firing: firing(5), settings: { multiplier } }, goal: exitGoalOf(message), closedLots: {} },
+    ...{
+      closing: new Set(),
+      cancelling: new Set(),
+      rules: new Map([['EURUSD', { ...SPEC, ...rules }]]),
+      ...only(buy1),
+    },
+  });
+  expect(refusal?.message.split(' A part')[0] ?? steps[0].intent.volume).toBe(expected);
+});

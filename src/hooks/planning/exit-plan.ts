@@ -2,6 +2,7 @@
  * One round of an exit. It keeps no list of what is left: each round works that out from the lanes as they are and
  * the lots already closed, so it can be retried, resumed after a crash or overtaken by a stop, and repeat nothing.
  */
+import Big from 'big.js';
 import { targetOf } from '../../orders/intents.js';
 import { closableShare, difference, nextCloseLots, sum, type VolumeRules } from '../../trading/grid.js';
 import { compareTickets, type Ticket } from '../../trading/records.js';
@@ -150,6 +151,10 @@ function planCloses(live: LiveLane, side: Side, facts: ExitFacts, plan: ExitPlan
       what: `close ${volume} lots of the ${side} position ${position.ticket} on ${position.symbol}`,
     });
   }
+  // Its lots are enough for an order, but would leave too little of any position.
+  const nothingDone = plan.steps.length === 0 && Object.keys(facts.closedLots).length === 0;
+  if (goal.portion && rules && dueLots > 0 && nothingDone)
+    plan.refusal = refusePortion(goal.portion, openLots, rules, job);
 }
 
 /** A netted position can also hold lots of alerts that were fired after the exit. */
@@ -178,14 +183,33 @@ function partialLots(lane: Lane, side: Side, openLots: number, facts: ExitFacts,
       : 0;
   }
   const lots =
-    portion.kind === 'percent' ? closableShare(atFirst, portion.value, rules) : lotsOnStep(portion.value, rules);
+    portion.kind === 'percent'
+      ? closableShare(atFirst, portion.value, rules)
+      : lotsOnStep(scaledLots(portion, facts.job), rules);
   if (lots === undefined || lots < rules.volume_min) {
-    const text = `That part of ${atFirst} lots, and what it leaves, must each be at least ${rules.volume_min} lots.`;
-    plan.refusal = verdict('size_too_small', text);
+    plan.refusal = refusePortion(portion, atFirst, rules, facts.job);
     return 0;
   }
   // A number of lots is for the whole exit. A percentage is for each side.
   const planned = plan.steps.map(({ intent }) => (intent.kind === 'close' ? intent.volume : 0));
   const done = portion.kind === 'percent' ? closedHere : sum([...Object.values(facts.closedLots), ...planned]);
   return Math.min(openLots, Math.max(0, difference(lots, done)));
+}
+
+/** The multiplier scaled the entry, so the same lots in an exit must mean the same part of it. */
+function scaledLots({ value }: Portion, { settings }: Job): Big {
+  return Big(value).times(settings.multiplier ?? 1);
+}
+
+function refusePortion(portion: Portion, heldLots: number, rules: VolumeRules, job: Job): Verdict {
+  const { multiplier = 1 } = job.settings;
+  const scaled = multiplier === 1 ? '' : ` (${portion.value} x the multiplier ${multiplier})`;
+  const part =
+    portion.kind === 'percent'
+      ? `${portion.value}% of ${heldLots} lots is ${Big(heldLots).times(portion.value).div(100).toFixed()}`
+      : `The part is ${scaledLots(portion, job).toFixed()} lots${scaled} of ${heldLots}`;
+  return verdict(
+    'size_too_small',
+    `${part}. A part, and what it leaves, must each be at least ${rules.volume_min} lots.`,
+  );
 }

@@ -10,6 +10,7 @@ export const DELIVERY_REASONS = [
   // It could not be turned into an order.
   'unknown_symbol',
   'ambiguous_symbol',
+  'ambiguous_side',
   'symbol_not_allowed',
   'symbol_shared',
   'size_too_small',

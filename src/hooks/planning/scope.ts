@@ -1,3 +1,4 @@
+import { mapName } from '../messages/chart-name.js';
 import { tickerOf, type Message } from '../messages/message.js';
 import { MAX_SYMBOL_LENGTH } from '../messages/values.js';
 
@@ -16,5 +17,5 @@ export function scopeOf(message: Message): Scope {
 
 /** Upper case can be longer, and the columns that hold it are not. */
 export function laneTicker(symbol: string): string {
-  return tickerOf(symbol).toUpperCase().slice(0, MAX_SYMBOL_LENGTH);
+  return mapName(tickerOf(symbol)).slice(0, MAX_SYMBOL_LENGTH);
 }

@@ -17,6 +17,11 @@ const REASONS = new Map<number, DeliveryReason>([
 
 const PRICE_MOVED: readonly number[] = [RETCODE.REQUOTE, RETCODE.PRICE_CHANGED, RETCODE.PRICE_OFF];
 
+/** Such advice is for whoever calls the API. A delivery has no caller, and does its own retrying. */
+export function withoutCallToRetry(text: string): string {
+  return text.replace(/ (?:Try again|Read it again|Slow down)[^.]*\./g, '');
+}
+
 export function setbackOf(request: StoredRequest): Verdict {
   const { result, stage } = request;
   if (result?.kind === 'refusal') {
@@ -26,7 +31,7 @@ export function setbackOf(request: StoredRequest): Verdict {
   const retcode = stage === 'rejected' ? retcodeOf(request) : undefined;
   if (retcode !== undefined) {
     const text = `The broker rejected it with ${retcodeName(retcode)}. ${refusalAdvice(retcode) ?? ''}`;
-    return verdict(REASONS.get(retcode) ?? 'rejected', text.trim());
+    return verdict(REASONS.get(retcode) ?? 'rejected', withoutCallToRetry(text).trim());
   }
   if (stage === 'not_executed') return verdict('not_executed', "The broker's records show that it did not execute.");
   if (stage === 'presumed') return verdict('not_executed', 'It left no trace, and is presumed not to have executed.');

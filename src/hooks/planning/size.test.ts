@@ -36,3 +36,13 @@ it('refuses beyond the free margin, and leaves the broker to judge one that is n
     undefined,
   ]);
 });
+
+it.each([
+  [lots(0.1), {}, '0.1 lots.'],
+  [{ kind: 'default' }, {}, "0.01 lots (the symbol's minimum)."],
+  [lots(0.119), {}, '0.119 lots, rounded down to 0.11 in steps of 0.01.'],
+  [lots(0.1), { multiplier: 2 }, '0.1 lots x the multiplier 2 = 0.2 lots.'],
+  [{ ...lots(0.4), share: Big(0.5) }, {}, "0.4 lots x this add's share 0.5 = 0.2 lots."],
+])('writes out %j with %j', (wanted, settings, sum) => {
+  expect(sizeEntry(wanted, { settings, spec: SPEC, info }).sum).toBe(sum);
+});

@@ -28,18 +28,28 @@ export function sizeEntry(wanted: WantedSize, facts: SizeFacts): { lots: number;
   if (!base)
     return verdict('invalid_stops', 'The size is a risk, which needs a stop loss. Add `sl`, or size it in lots.');
 
-  const multiplier = wanted.kind === 'exact' ? Big(1) : Big(settings.multiplier ?? 1).times(wanted.share ?? 1);
-  const exact = base.lots.times(multiplier);
+  const factors = wanted.kind === 'exact' ? [] : factorsOf(settings, wanted.share);
+  const exact = factors.reduce((lots, { by }) => lots.times(by), base.lots);
+  const scaled = factors.map(({ name, by }) => ` x ${name} ${by.prec(6).toFixed()}`).join('');
   const lots = lotsOnStep(exact, spec);
-  const scaled = multiplier.eq(1) ? '' : ` x ${multiplier.prec(6).toFixed()}`;
   const rounded = exact.eq(lots) ? '' : `, rounded down to ${lots} in steps of ${spec.volume_step}`;
-  const sum = `${base.sum}${scaled} = ${exact.round(4, Big.roundDown).toFixed()} lots${rounded}.`;
+  const isStated = (wanted.kind === 'lots' || wanted.kind === 'default') && factors.length === 0;
+  const result = isStated ? '' : ` = ${exact.round(4, Big.roundDown).toFixed()} lots`;
+  const sum = `${base.sum}${scaled}${result}${rounded}.`;
 
   const maxLots = settings.maxLots ?? DEFAULT_MAX_LOTS;
   if (lots < spec.volume_min) return verdict('size_too_small', `${sum} The broker's minimum is ${spec.volume_min}.`);
   if (lots > maxLots) return verdict('size_too_large', `${sum} The target's maxLots is ${maxLots}.`);
   if (lots > spec.volume_max) return verdict('size_too_large', `${sum} The broker's maximum is ${spec.volume_max}.`);
   return { lots, sum };
+}
+
+function factorsOf({ multiplier = 1 }: TargetSettings, share = Big(1)): { name: string; by: Big }[] {
+  const factors = [
+    { name: 'the multiplier', by: Big(multiplier) },
+    { name: "this add's share", by: share },
+  ];
+  return factors.filter(({ by }) => !by.eq(1));
 }
 
 /** TradingView's numbers have binary tails, and 0.29999999999999993 means 0.3. */
@@ -49,8 +59,9 @@ export function lotsOnStep(lots: Big.BigSource, { volume_step }: Pick<SymbolSpec
 
 function baseLots(wanted: WantedSize, { spec, info, lossPerLot }: SizeFacts): { lots: Big; sum: string } | undefined {
   if (wanted.kind === 'exact') return wanted;
-  if (wanted.kind === 'default') return { lots: Big(spec.volume_min), sum: `The symbol's minimum, ${spec.volume_min}` };
-  if (wanted.kind === 'lots') return { lots: Big(wanted.value), sum: `${wanted.value} as asked` };
+  if (wanted.kind === 'default')
+    return { lots: Big(spec.volume_min), sum: `${spec.volume_min} lots (the symbol's minimum)` };
+  if (wanted.kind === 'lots') return { lots: Big(wanted.value), sum: `${wanted.value} lots` };
   if (!lossPerLot) return undefined;
 
   const inPercent = wanted.kind === 'risk_percent';

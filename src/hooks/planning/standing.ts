@@ -8,6 +8,7 @@ import type { LaneReading } from '../lanes/lane-reader.js';
 import type { LiveLane } from '../lanes/reconcile.js';
 import type { EntryMessage } from '../messages/message.js';
 import type { Job } from './job.js';
+import { describeTag } from './nothing-open.js';
 import { verdict, type Verdict } from './reasons.js';
 import type { WantedSize } from './size.js';
 import { additionFor, fillOf } from './strategy.js';
@@ -22,13 +23,22 @@ export function heldSides(lanes: readonly LiveLane[]): Side[] {
   return SIDES.filter((side) => heldLots(lanes, side, new Map()) > 0);
 }
 
+/** The side of an entry that names none, because it adds to whatever its lane holds. */
+export function sideToAddTo(lanes: readonly LiveLane[]): Side | Verdict {
+  const [side, other] = heldSides(lanes);
+  if (!side) return verdict('nothing_open', 'Its lane holds no position to add to.');
+  return other ? verdict('ambiguous_side', 'Its lane holds both sides. Say which it adds to, with `sentiment`.') : side;
+}
+
 /** A netting account has one position for a symbol, and it belongs to one lane at a time. */
 export function refuseSharing(name: LaneName, { lanes, positions }: LaneReading): Verdict | undefined {
   const onSymbol = lanes.filter(({ lane }) => lane.symbol === name.symbol);
   const other = onSymbol.find((live) => !isSameLane(live.lane, name) && live.positions.length + live.orders.length > 0);
   const ownLots = onSymbol.find(({ lane }) => isSameLane(lane, name))?.positions[0]?.lots ?? 0;
   if (!other && (nettedPosition(name, positions)?.volume ?? 0) <= ownLots) return undefined;
-  const owner = other ? `another lane, of hook ${other.lane.hook}` : 'a position that no alert of this lane opened';
+  const owner = other
+    ? `another lane (hook ${other.lane.hook}, ${describeTag(other.lane)})`
+    : 'a position that no alert of this lane opened';
   return verdict(
     'symbol_shared',
     `On this netting account ${name.symbol} is taken by ${owner}. An entry would merge with it.`,

@@ -94,15 +94,12 @@ export function additionFor(
   const own = lotsFor(ownContracts, ratio);
   const lacking = stated.minus(heldLots);
   if (lacking.round(10).lte(0)) return { size: ALREADY_THERE, ratio };
-  const shown = (lots: Big) => lots.round(6).toFixed();
-  const worth = `at ${ratio.lots} lots for ${ratio.contracts}`;
+  const worth = (contracts: Big) =>
+    `${contracts.toFixed()} ${contracts.eq(1) ? 'contract' : 'contracts'} x ${lotsFor(1, ratio).prec(6).toFixed()} lots`;
+  const held = heldLots > 0 ? ` - ${heldLots} lots held` : '';
   const size: WantedSize = lacking.gt(own)
-    ? { kind: 'exact', lots: own, sum: `This fill's own contracts ${worth}` }
-    : {
-        kind: 'exact',
-        lots: lacking,
-        sum: `${fill.contracts} contracts ${worth} are ${shown(stated)}, less ${heldLots} held`,
-      };
+    ? { kind: 'exact', lots: own, sum: `This fill's ${worth(ownContracts)}` }
+    : { kind: 'exact', lots: lacking, sum: `${worth(Big(fill.contracts))}${held}` };
   return { size, ratio };
 }
 

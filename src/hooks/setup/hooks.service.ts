@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { In, Not } from 'typeorm';
+import { In, Not, type EntityManager } from 'typeorm';
 import { Door } from '../../access/door.js';
 import { Account } from '../../accounts/account.entity.js';
+import { CustodyService } from '../../accounts/custody.service.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
@@ -23,7 +24,9 @@ export class HooksService {
     private readonly audit: AuditService,
     private readonly urls: HookUrls,
     door: Door,
+    custody: CustodyService,
   ) {
+    custody.dropTargets = (manager, actor, account) => this.dropTargets(manager, actor, account);
     const table = db.table(Hook);
     door.findWith('hook', async (id) => (isId('hk', id) ? (await table.select('WHERE id = ?', [id]))[0] : undefined));
   }
@@ -84,6 +87,24 @@ export class HooksService {
   removeTarget(actor: Actor, hook: Hook, account: string): Promise<Hook> {
     const remove = ({ targets }: Hook) => ({ targets: targets.filter((target) => target.account !== account) });
     return this.change(actor, hook, 'hook.target_remove', remove, { account });
+  }
+
+  private async dropTargets(
+    manager: EntityManager,
+    actor: Actor,
+    { id: account, workspaceId }: Account,
+  ): Promise<void> {
+    const aimed = await manager.query<{ id: string }[]>(
+      "SELECT id FROM hooks WHERE workspace_id = ? AND status <> 'deleted' AND INSTR(targets, ?) ORDER BY id",
+      [workspaceId, account],
+    );
+    for (const { id } of aimed) {
+      const held = await manager.findOneOrFail(Hook, { where: { id }, lock: { mode: 'pessimistic_write' } });
+      const targets = held.targets.filter((target) => target.account !== account);
+      await manager.update(Hook, { id }, { targets, revision: held.revision + 1, updatedAt: new Date() });
+      const change = { action: 'hook.target_remove', workspace: workspaceId, subject: id, details: { account } };
+      await this.audit.record(actor, change, manager);
+    }
   }
 
   /** Intake takes the same lock, so the change holds for every alert that is stored after it. */

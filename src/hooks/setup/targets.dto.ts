@@ -26,7 +26,9 @@ const size = z
 
 const Settings = z.strictObject({
   size: size.nullish().describe("For an alert that states no size. Default: the symbol's minimum."),
-  multiplier: amount.nullish().describe("Scales every size, the alert's own too. Default 1."),
+  multiplier: amount
+    .nullish()
+    .describe("Scales every size, the alert's own too, and a close's portion in lots. Default 1."),
   maxLots: amount.nullish().describe(`A larger entry is refused. Default ${DEFAULT_MAX_LOTS}.`),
   lotsPerContract: amount.nullish().describe("Turns a strategy's contracts into lots."),
   magic: ticket.nullish().describe('The MT5 magic number of its orders.'),

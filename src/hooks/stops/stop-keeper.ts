@@ -12,7 +12,8 @@ import type { SymbolSpec, Ticket } from '../../trading/records.js';
 import { isManaged, managementOf, type Ladder } from '../lanes/book.js';
 import type { LiveLane, OwnedPosition } from '../lanes/reconcile.js';
 import { briefly } from '../planning/step.js';
-import { isFrozen, nextStop, partReached, rungLots } from './stop-plan.js';
+import { rungLots } from '../planning/ladder.js';
+import { isFrozen, nextStop, partReached } from './stop-plan.js';
 
 const MOVE_EVERY_MS = 1000;
 const AFTER_FAILURE_MS = 5000;

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { EURUSD, SPEC } from '../lanes/lanes.fixture.js';
-import { nextStop, partReached, rungLots } from './stop-plan.js';
+import { rungLots } from '../planning/ladder.js';
+import { nextStop, partReached } from './stop-plan.js';
 
 const BUY = { type: 'buy', price_open: 1.1, sl: 1.09, tp: 0 };
 const at = (price: number) => ({ bid: price, ask: price });

@@ -1,7 +1,7 @@
 /** What trailing, break-even and a ladder call for at the present price. */
 import Big from 'big.js';
 import { tightensStop } from '../../trading/exposure.js';
-import { closableShare, difference, nextCloseLots, sum } from '../../trading/grid.js';
+import { sum } from '../../trading/grid.js';
 import type { Position, SymbolSpec } from '../../trading/records.js';
 import { opposite } from '../../trading/vocabulary.js';
 import type { Ladder, Management } from '../lanes/book.js';
@@ -54,10 +54,4 @@ export function isFrozen({ type, sl, tp }: Held, quote: Quote, spec: SymbolSpec)
 /** The percentage of the position that the rungs which the price has reached add up to. */
 export function partReached({ rungs }: Ladder, { type }: Held, quote: Quote): number {
   return sum(rungs.filter(({ price }) => gain(type, price, closingPrice(type, quote)).gte(0)).map(({ part }) => part));
-}
-
-/** The lots to close now; 0 for none. A part too small to close by itself goes with the next rung. */
-export function rungLots(part: number, openLots: number, closedLots: number, spec: SymbolSpec): number {
-  const due = difference(closableShare(sum([openLots, closedLots]), part, spec) ?? 0, closedLots);
-  return due >= spec.volume_min ? nextCloseLots(due, spec) : 0;
 }

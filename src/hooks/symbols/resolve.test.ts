@@ -13,6 +13,14 @@ it.each([
   ['BTCUSDT', 'BTCUSD', refused('unknown_symbol', 'It has BTCUSD')],
   ['BTCUSD', 'BTCUSDT BTCUSDC', refused('unknown_symbol', 'BTCUSDT')],
   ['US30', 'US300 US30-MAR26', refused('unknown_symbol', 'set_symbol_map')],
+  ['eur/usd', 'EURUSDm GBPUSDm', 'EURUSDm'],
+  ['EUR_USD', 'EURUSD EURUSDm', 'EURUSD'],
+  ['EUR/USD', 'EURUSD EUR/USD', 'EUR/USD'],
+  ['EURUSD', 'EUR/USD', 'EUR/USD'],
+  ['EUR/USD', 'EURUSDm EURUSD.pro', refused('ambiguous_symbol', 'EUR/USD could be')],
+  ['SPY/QQQ', 'SPY SPYQQQ', refused('unknown_symbol', 'no symbol SPY/QQQ')],
+  ['EURUDS', 'EURUSD GBPUSD', refused('unknown_symbol', 'no symbol EURUDS to trade. It has EURUSD.')],
+  ['now sell it all', 'EURUSD', refused('unknown_symbol', 'no symbol of that name')],
   ['NQ1!', 'EURUSD', refused('unknown_symbol', 'list_broker_symbols')],
 ])('matches %s among %s', (ticker, names, expected) => {
   const catalogue = names

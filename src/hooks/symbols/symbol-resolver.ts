@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import pTimeout from 'p-timeout';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { TerminalFailure } from '../../protocol/failure.js';
@@ -9,9 +10,12 @@ import type { SymbolSpec } from '../../trading/records.js';
 import { mapName } from '../messages/chart-name.js';
 import { tickerOf } from '../messages/message.js';
 import type { Instrument } from '../planning/levels.js';
-import { verdict, type Verdict } from '../planning/reasons.js';
-import { isTradable, matchTicker } from './resolve.js';
+import { isVerdict, verdict, type Verdict } from '../planning/reasons.js';
+import { isTradable, matchTicker, refuseUnfilled } from './resolve.js';
 import { SymbolMap } from './symbol-map.entity.js';
+
+/** Short, since an exit that has work to do may be next in line. */
+const CHECK_WAIT_MS = 2000;
 
 export interface Resolution extends Instrument {
   by: 'map' | 'ticker map' | 'name' | 'suffix';
@@ -22,12 +26,35 @@ export class SymbolResolver {
   private readonly maps: Table<SymbolMap>;
   /** A broker's catalogue can hold thousands of symbols, and is slow to read. */
   private readonly matched = new LRUCache<string, string>({ max: 50_000, ttl: 6 * 3_600_000 });
+  /** The chart names that have lately resolved, by account. */
+  private readonly sound = new LRUCache<string, true>({ max: 50_000, ttl: 6 * 3_600_000 });
 
   constructor(db: Database) {
     this.maps = db.table(SymbolMap);
   }
 
   async resolve(account: string, terminal: RemoteTerminal, chartName: string): Promise<Resolution | Verdict> {
+    const resolution = refuseUnfilled(tickerOf(chartName)) ?? (await this.lookUp(account, terminal, chartName));
+    if (isVerdict(resolution)) this.sound.delete(`${account} ${chartName}`);
+    else this.sound.set(`${account} ${chartName}`, true);
+    return resolution;
+  }
+
+  /** Why the name stands for no symbol, where that can be told without waiting for a terminal that is away or slow. */
+  async check(account: string, terminal: RemoteTerminal, chartName: string): Promise<Verdict | undefined> {
+    if (this.sound.has(`${account} ${chartName}`)) return undefined;
+    try {
+      const message = new TerminalFailure('terminal_timeout', 'The terminal is slow.');
+      const resolving = this.resolve(account, terminal, chartName);
+      const resolution = await pTimeout(resolving, { milliseconds: CHECK_WAIT_MS, message });
+      return isVerdict(resolution) ? resolution : undefined;
+    } catch (error) {
+      if (error instanceof TerminalFailure) return undefined;
+      throw error;
+    }
+  }
+
+  private async lookUp(account: string, terminal: RemoteTerminal, chartName: string): Promise<Resolution | Verdict> {
     const ticker = tickerOf(chartName);
     const names = [mapName(chartName), mapName(ticker)];
     const rest = 'WHERE account_id = ? AND chart_name IN (?) ORDER BY LENGTH(chart_name) DESC LIMIT 1';
@@ -38,7 +65,7 @@ export class SymbolResolver {
       if (spec) return { spec, by, pipSize: map.pipSize ?? defaultPipSize(spec) };
       return verdict(
         'unknown_symbol',
-        "The symbol's map names a symbol that the broker lacks. Correct it with set_symbol_map.",
+        `The symbol's map names ${map.brokerName}, which the broker lacks. Correct it with set_symbol_map.`,
       );
     }
 
