@@ -67,7 +67,7 @@ export class Database {
 function supervise(pool: Pool): void {
   const watchdogs = new WeakMap<PoolConnection, NodeJS.Timeout>();
 
-  pool.on('acquire', (connection) => {
+  const watch = (connection: PoolConnection) => {
     if (!watchdogs.has(connection)) {
       // Without gap locks, inserts for different keys of one account do not wait for each other.
       connection.query('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED', () => undefined);
@@ -76,7 +76,14 @@ function supervise(pool: Pool): void {
     const cut = () => stream.destroy(Object.assign(new Error('MySQL did not answer in time'), { code: 'ETIMEDOUT' }));
     clearTimeout(watchdogs.get(connection));
     watchdogs.set(connection, setTimeout(cut, MAX_CONNECTION_HOLD_MS).unref());
-  });
+  };
+  // Not on 'acquire', which a busy pool leaves out when it passes a connection straight to the next query.
+  const take = pool.getConnection.bind(pool);
+  pool.getConnection = (give) =>
+    take((error, connection) => {
+      if (!error) watch(connection);
+      give(error, connection);
+    });
   pool.on('release', (connection) => clearTimeout(watchdogs.get(connection)));
 }
 
