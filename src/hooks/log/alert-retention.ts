@@ -1,5 +1,6 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Background } from '../../platform/background.js';
+import { Ageing } from '../../platform/database/ageing.js';
 import { Database } from '../../platform/database/database.js';
 import { firstIdAt } from '../../platform/ids.js';
 
@@ -17,25 +18,22 @@ export class AlertRetention implements OnApplicationBootstrap {
   ) {}
 
   onApplicationBootstrap(): void {
-    this.background.every('Alert retention', ROUND_PAUSE_MS, () => this.purge());
+    const alerts = new Ageing('alerts', this.db, this.background, BATCH_SIZE);
+    this.background.every('Alert retention', ROUND_PAUSE_MS, () =>
+      alerts.offer(firstIdAt('alr', new Date(Date.now() - KEPT_MS)), (ids) => this.drop(ids)),
+    );
   }
 
-  private async purge(): Promise<void> {
-    const below = firstIdAt('alr', new Date(Date.now() - KEPT_MS));
-    for (let after: string | undefined = ''; after !== undefined && this.background.isWorking;) {
-      const found: { id: string }[] = await this.db.query(
-        `SELECT id FROM alerts WHERE id > ? AND id < ?
-         AND NOT EXISTS (SELECT 1 FROM deliveries d WHERE d.alert_id = alerts.id AND d.due_at IS NOT NULL)
-         ORDER BY id LIMIT ${BATCH_SIZE}`,
-        [after, below],
-      );
-      const ids = found.map(({ id }) => id);
-      if (ids.length === 0) return;
-      await this.db.transaction(async (manager) => {
-        await manager.query('DELETE FROM deliveries WHERE alert_id IN (?)', [ids]);
-        await manager.query('DELETE FROM alerts WHERE id IN (?)', [ids]);
-      });
-      after = ids[BATCH_SIZE - 1];
-    }
+  private async drop(old: string[]): Promise<void> {
+    const atWork = await this.db.query<{ id: string }>(
+      'SELECT DISTINCT alert_id AS id FROM deliveries WHERE alert_id IN (?) AND due_at IS NOT NULL',
+      [old],
+    );
+    const ids = old.filter((alert) => !atWork.some(({ id }) => id === alert));
+    if (ids.length === 0) return;
+    await this.db.transaction(async (manager) => {
+      await manager.query('DELETE FROM deliveries WHERE alert_id IN (?)', [ids]);
+      await manager.query('DELETE FROM alerts WHERE id IN (?)', [ids]);
+    });
   }
 }

@@ -1,10 +1,12 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { In } from 'typeorm';
 import { AccountsService } from '../../accounts/accounts.service.js';
+import { HostsService } from '../../accounts/hosts.service.js';
 import { AuditEntry } from '../../audit/audit-entry.entity.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
+import { Ageing } from '../../platform/database/ageing.js';
 import { Database } from '../../platform/database/database.js';
 import { firstIdAt } from '../../platform/ids.js';
 import { TerminalFailure } from '../../protocol/failure.js';
@@ -15,7 +17,6 @@ import { sentView } from './request.views.js';
 import { stateOf } from './stages.js';
 
 const ROUND_PAUSE_MS = 60_000;
-const BATCH_SIZE = 500;
 const DAY_MS = 86_400_000;
 
 /** The keys of a batch's requests start `fg:close:<batch>:`. It stays as long as any of them, and they as long as it. */
@@ -33,15 +34,20 @@ const HAS_KEPT_BATCH = `EXISTS (SELECT 1 FROM close_batches b WHERE trade_reques
 @Injectable()
 export class Retention implements OnApplicationBootstrap {
   private readonly keptWhile = [HAS_KEPT_BATCH];
+  private readonly batches: Ageing;
+  private readonly requests: Ageing;
 
   constructor(
     private readonly db: Database,
     private readonly store: RequestStore,
     private readonly accounts: AccountsService,
+    private readonly hosts: HostsService,
     private readonly background: Background,
     @Inject(Config) private readonly config: Config,
     audit: AuditService,
   ) {
+    this.batches = new Ageing('close_batches', db, background);
+    this.requests = new Ageing('trade_requests', db, background);
     audit.include(async (workspace, before, count) => {
       const below = before?.replace(/^aud_/, 'req_') ?? 'z';
       const rest = 'WHERE workspace_id = ? AND id < ? ORDER BY id DESC LIMIT ?';
@@ -59,18 +65,18 @@ export class Retention implements OnApplicationBootstrap {
   }
 
   private async purge(): Promise<void> {
+    // A request whose host is not linked yet would have to wait for hours.
+    await this.hosts.connect();
     const cutoff = new Date(Date.now() - this.config.RETENTION_DAYS * DAY_MS);
     // A batch goes before its requests, or its replay would find none and close again.
-    await this.db.query(`DELETE FROM close_batches WHERE id < ? AND NOT ${HAS_KEPT_REQUEST}`, [
-      firstIdAt('swp', cutoff),
-      cutoff,
-    ]);
+    await this.batches.offer(firstIdAt('swp', cutoff), (ids) =>
+      this.db.query(`DELETE FROM close_batches WHERE id IN (?) AND NOT ${HAS_KEPT_REQUEST}`, [ids, cutoff]),
+    );
 
-    for (let after: string | undefined = ''; after !== undefined && this.background.isWorking;) {
+    await this.requests.offer(firstIdAt('req', cutoff), async (ids) => {
       const batch = await this.store.select(
-        `WHERE id > ? AND id < ? AND settled_at < ? AND follow_at IS NULL AND NOT (${this.keptWhile.join(' OR ')})
-         ORDER BY id LIMIT ${BATCH_SIZE}`,
-        [after, firstIdAt('req', cutoff), cutoff],
+        `WHERE id IN (?) AND settled_at < ? AND follow_at IS NULL AND NOT (${this.keptWhile.join(' OR ')})`,
+        [ids, cutoff],
       );
       for (const account of new Set(batch.map((request) => request.accountId))) {
         await this.drop(
@@ -78,8 +84,7 @@ export class Retention implements OnApplicationBootstrap {
           batch.filter((request) => request.accountId === account),
         );
       }
-      after = batch[BATCH_SIZE - 1]?.id;
-    }
+    });
   }
 
   private async drop(accountId: string, requests: StoredRequest[]): Promise<void> {
