@@ -14,6 +14,7 @@ const LAYERS = [
   'kill-switch',
   'hooks',
   'overview',
+  'operations',
   'mcp',
   'gateway',
   'cli',

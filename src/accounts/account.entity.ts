@@ -1,6 +1,7 @@
 import { Entity, Index } from 'typeorm';
 import {
   CountColumn,
+  FlagColumn,
   IdColumn,
   JsonColumn,
   NULLABLE,
@@ -44,6 +45,11 @@ export class Account {
   @TimeColumn(NULLABLE) killSince!: Date | null;
   /** Points. */
   @CountColumn(NULLABLE) killDeviation!: number | null;
+
+  /** From a restore until `fillgate resume`. Meanwhile no entry is handed over. */
+  @TimeColumn(NULLABLE) heldSince!: Date | null;
+  /** Some of its requests came from a host's journal, so a key must be looked for by its hash too. */
+  @FlagColumn() hasRecoveredKeys!: boolean;
 
   @TimeColumn() createdAt!: Date;
 }

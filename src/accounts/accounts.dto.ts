@@ -62,6 +62,7 @@ export const AccountRecordView = z
     ...identity,
     desired: z.enum(['running', 'stopped']),
     busy_until: IsoTime.nullable().describe('Set while a start, stop or restart is under way.'),
+    entries_held_since: IsoTime.nullable().describe('Set from a restore until the operator resumes. Exits pass.'),
     host: z.string().nullable(),
     location: z.string().nullable(),
     created_at: IsoTime,
@@ -88,13 +89,18 @@ export function accountRecordView(
     ...statusOf(account, terminal.state, terminal.session !== undefined),
     desired: account.desired,
     busy_until: account.leaseUntil && account.leaseUntil > new Date() ? account.leaseUntil.toISOString() : null,
+    entries_held_since: account.heldSince?.toISOString() ?? null,
     host: host?.name ?? null,
     location: host?.location ?? null,
     created_at: account.createdAt.toISOString(),
   };
 }
 
-function statusOf(account: Account, state: TerminalState | undefined, hostReachable: boolean) {
+export function statusOf(
+  account: Pick<Account, 'desired' | 'loginRefused'>,
+  state: TerminalState | undefined,
+  hostReachable: boolean,
+) {
   const known = (status: AccountStatus, detail: string | null, causes: Cause[] = []) => ({ status, causes, detail });
   if (state) return known(state.status, state.detail, state.causes);
   if (account.desired === 'stopped') return known('stopped', null);

@@ -64,6 +64,7 @@ export class CustodyService implements OnApplicationBootstrap {
       brokerIdentity: driver === 'paper' ? null : brokerIdentity(login, server),
       ...{ desired: 'running', generation: 1, leaseUntil: null, loginRefused: null },
       ...{ killEpoch: 0, killSince: null, killDeviation: null, createdAt: new Date() },
+      ...{ heldSince: null, hasRecoveredKeys: false },
     };
 
     await this.hosts.connect();

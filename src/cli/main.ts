@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { VERSION } from '../platform/version.js';
 import { addAccessCommands } from './commands/access.js';
 import { addAccountCommands } from './commands/accounts.js';
+import { addBackupCommands } from './commands/backups.js';
 import { addDoctorCommand } from './commands/doctor.js';
 import { addHookCommands } from './commands/hooks.js';
 import { addHostCommands } from './commands/hosts.js';
@@ -33,6 +34,7 @@ addRequestCommands(program);
 addAccessCommands(program);
 addHookCommands(program);
 addSecretCommands(program);
+addBackupCommands(program);
 
 try {
   await program.parseAsync();

@@ -20,8 +20,8 @@ export async function openDatabase({ DATABASE_URL }: Config, log: Log): Promise<
 }
 
 /** The services without a server, for a CLI command. */
-export async function openCore(config: Config, log: Log): Promise<Core> {
-  const database = await openDatabase(config, log);
+export async function openCore(config: Config, log: Log, opened?: Database): Promise<Core> {
+  const database = opened ?? (await openDatabase(config, log));
   const services = await NestFactory.createApplicationContext(
     GatewayModule.forRoot(config, log, database),
     nestOptions(log),

@@ -10,6 +10,7 @@ import { Hook } from '../hooks/setup/hook.entity.js';
 import { SymbolMap } from '../hooks/symbols/symbol-map.entity.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
 import { CloseBatch } from '../orders/sweeps/close-batch.entity.js';
+import { Restore } from '../platform/database/restore.entity.js';
 import { Notice } from '../platform/notice.entity.js';
 import { WatcherLease } from '../watcher/watcher-lease.entity.js';
 
@@ -25,6 +26,7 @@ export const ENTITIES = [
   Membership,
   Notice,
   PendingRelease,
+  Restore,
   StoredBook,
   StoredRequest,
   SymbolMap,

@@ -5,6 +5,7 @@ import { AuditModule } from '../audit/audit.module.js';
 import { HooksModule } from '../hooks/hooks.module.js';
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { MarketModule } from '../market/market.module.js';
+import { OperationsModule } from '../operations/operations.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { OverviewModule } from '../overview/overview.module.js';
 import type { Config } from '../platform/config.js';
@@ -21,6 +22,7 @@ export const FEATURES = [
   HooksModule,
   OverviewModule,
   AuditModule,
+  OperationsModule,
 ];
 
 /** Everything but the ways in, which a CLI command does without. */

@@ -22,6 +22,7 @@ const SWEEP_MS = 10_000;
 /** Short of the limit on any call, whose own answer would not say that the switch is on. */
 const ANSWER_WITHIN_MS = 20_000;
 const FENCE_OVERHEAD_MS = 3000;
+const LIFT_WAIT_MS = 1000;
 const MAX_ENGAGED = 100_000;
 const ITSELF: Actor = { kind: 'system', id: 'kill_switch' };
 
@@ -68,8 +69,15 @@ export class KillSwitchService {
     }
   }
 
-  lift(actor: Actor, account: Account): Promise<Account> {
-    return this.setSwitch(actor, account, 'kill_switch.lift', () => ({ killSince: null, killDeviation: null }));
+  async lift(actor: Actor, target: Account): Promise<Account> {
+    const off = { killSince: null, killDeviation: null };
+    const account = await this.setSwitch(actor, target, 'kill_switch.lift', () => off);
+    // Only a restore asks the host about it, and a host that misses this learns it from the next entry.
+    await this.accounts
+      .terminalOf(account)
+      .call('lift', { epoch: account.killEpoch }, LIFT_WAIT_MS)
+      .catch(() => undefined);
+    return account;
   }
 
   private setSwitch(

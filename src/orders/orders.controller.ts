@@ -39,7 +39,7 @@ export class OrdersController {
     route: 'POST /v1/accounts/:account/orders',
     manual: tools.PLACE_ORDER,
     input: PlaceOrder,
-    ...tradeCall('kill_switch_engaged', 'symbol_busy'),
+    ...tradeCall('kill_switch_engaged', 'entries_held', 'symbol_busy'),
   })
   place(@Called() call: AccountCall<PlaceOrder>) {
     return this.orders.place(call);
@@ -61,7 +61,7 @@ export class OrdersController {
     route: 'PATCH /v1/accounts/:account/orders/:order',
     manual: tools.MODIFY_ORDER,
     input: ModifyOrder,
-    ...tradeCall('no_such_order', 'kill_switch_engaged', 'symbol_busy'),
+    ...tradeCall('no_such_order', 'kill_switch_engaged', 'entries_held', 'symbol_busy'),
   })
   modify(@Called() call: AccountCall<ModifyOrder>) {
     return this.orders.modify(call);

@@ -144,7 +144,13 @@ export class OrdersService {
   }
 
   private terminalForEntry(account: Account) {
-    if (account.killSince === null) return this.market.connectedTerminal(account);
+    if (account.killSince === null && account.heldSince === null) return this.market.connectedTerminal(account);
+    if (account.killSince === null) {
+      throw new ApiError(
+        'entries_held',
+        'The database was restored, so nothing can be opened until the operator runs `fillgate resume`. Exits pass.',
+      );
+    }
     throw new ApiError(
       'kill_switch_engaged',
       'The kill switch is engaged, so nothing can be opened until it is lifted. Ask the owner before lifting it.',

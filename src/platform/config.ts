@@ -30,6 +30,10 @@ export const Settings = z.object({
   REDIS_URL: url(/^rediss?$/, 'redis://host:6379'),
   SECRET_KEY: z.string().min(32, { error: 'must have at least 32 characters' }).optional(),
   PREVIOUS_SECRET_KEY: z.string().optional(),
+  METRICS_TOKEN: z
+    .string()
+    .regex(/^[!-~]{16,}$/, { error: 'must have at least 16 characters, all of them ASCII and none a space' })
+    .optional(),
   LOG_LEVEL: z
     .string()
     .toLowerCase()
@@ -46,6 +50,7 @@ export const Settings = z.object({
   SETTLING_TIME_MS: whole(300_000, 100, 86_400_000),
   ACCOUNT_LEASE_MS: whole(60_000, 100, 3_600_000),
   RETENTION_DAYS: whole(7, 7, 60),
+  AUDIT_RETENTION_DAYS: whole(365, 90, 7300),
 
   HOST_PORT: whole(8401, 0, 65_535),
   HOST_BIND: z.string().default('127.0.0.1'),

@@ -43,6 +43,7 @@ export const ERROR_STATUS = {
   size_too_small: 422,
   size_too_large: 422,
   kill_switch_engaged: 423,
+  entries_held: 423,
   rate_limited: 429,
   internal_error: 500,
   account_not_connected: 503,

@@ -24,10 +24,14 @@ export function newId(prefix: Prefix): string {
  * They share one millisecond.
  */
 export function idsAfter(last: string | undefined): (prefix: Prefix) => string {
-  const lastMs = last === undefined ? 0 : decodeTime(last.slice(last.indexOf('_') + 1).toUpperCase());
+  const lastMs = last === undefined ? 0 : timeOf(last).getTime();
   const timeMs = Math.max(Date.now(), lastMs + 1);
   const next = monotonicFactory(random);
   return (prefix) => `${prefix}_${next(timeMs).toLowerCase()}`;
+}
+
+export function timeOf(id: string): Date {
+  return new Date(decodeTime(id.slice(id.indexOf('_') + 1).toUpperCase()));
 }
 
 /** Sorts before every id made at or after `time`. */

@@ -10,6 +10,7 @@ import { Notices } from './notices.js';
 import { RedisConnections } from './redis.js';
 import { SealedColumns } from './sealed-columns.js';
 import { Secrets } from './secrets.js';
+import { Timings } from './timings.js';
 
 @Module({})
 export class PlatformModule {
@@ -25,6 +26,7 @@ export class PlatformModule {
       RedisConnections,
       SealedColumns,
       Secrets,
+      Timings,
     ];
     return { module: PlatformModule, global: true, imports: [DiscoveryModule], providers, exports: providers };
   }

@@ -19,7 +19,7 @@ export class Secrets {
   private readonly current: Key;
   private readonly keys: Key[];
 
-  constructor(@Inject(Config) { SECRET_KEY, PREVIOUS_SECRET_KEY }: Config) {
+  constructor(@Inject(Config) { SECRET_KEY, PREVIOUS_SECRET_KEY }: Pick<Config, 'SECRET_KEY' | 'PREVIOUS_SECRET_KEY'>) {
     this.current = deriveKey(SECRET_KEY);
     this.keys = [this.current, ...(PREVIOUS_SECRET_KEY ? [deriveKey(PREVIOUS_SECRET_KEY)] : [])];
   }

@@ -9,7 +9,7 @@ import type { Candle, CheckResult, Deal, Order, Position, SymbolSpec, Tick, Trad
 import { SIDES, TIMEFRAMES } from '../trading/vocabulary.js';
 import { AccountId, TerminalSpec, type AccountReport, type AccountState, type Driver } from './account.js';
 import { PaperFault, type PaperState } from './paper.js';
-import { RequestId, SendFrame, type InquiryAnswer, type SendOutcome } from './send.js';
+import { RequestId, SendFrame, type InquiryAnswer, type SendOutcome, type SentRequest } from './send.js';
 
 export const PROTOCOL_VERSION = 1;
 export const PROTOCOL_HEADER = 'fillgate-protocol';
@@ -81,6 +81,12 @@ export const PARAMS = {
   abandon: onRequest,
   /** Stores a kill-switch epoch, and answers once no entry is in flight. One still out after `graceMs` is abandoned. */
   fence: onAccount.extend({ epoch: z.int().nonnegative(), graceMs: z.int().nonnegative() }),
+  /** Notes that the kill switch of this epoch has been lifted. It changes no send: it is for `recall`. */
+  lift: onAccount.extend({ epoch: z.int().nonnegative() }),
+  /** What the host knows of each account that a gateway with an old backup may not. */
+  recall: z.object({}),
+  /** The next of the journal's requests whose send began, in the order of their ids. None means the end. */
+  sent: onAccount.extend({ after: z.string().max(64) }),
   /** Drops requests whose retention has ended from the journal, so that their keys are free again. */
   forget: onAccount.extend({ requests: z.array(RequestId).max(1000) }),
 
@@ -104,6 +110,16 @@ export interface Hello {
   drivers: Driver[];
   /** Those that this boot has been told to start or stop. */
   accounts: AccountState[];
+}
+
+export interface Recollection {
+  account: string;
+  /** Of the last kill switch that it has heard of. */
+  epoch: number;
+  lifted: boolean;
+  /** Of the last start, stop or release in this boot, or else 0. */
+  generation: number;
+  running: boolean;
 }
 
 /** One finding about a set-up. */
@@ -140,6 +156,9 @@ export interface Results {
   inquire: InquiryAnswer;
   abandon: null;
   fence: null;
+  lift: null;
+  recall: Recollection[];
+  sent: SentRequest[];
   forget: null;
   paperState: PaperState;
   paperPrice: PaperState;

@@ -12,6 +12,8 @@ export const SendFrame = z.object({
   request: RequestId,
   /** SHA-256 of the idempotency key, so that a key is sent once even if the gateway's record of it is lost. */
   keyHash: z.string().max(64).nullable(),
+  /** What the call with that key asked for, as a hash. The host only keeps it, for a gateway that has lost its own. */
+  fingerprint: z.string().max(64).optional(),
   /** The journal and the boot that the gateway recorded for this hand-over. Any other must refuse it. */
   journal: z.string(),
   boot: z.string(),
@@ -63,6 +65,13 @@ export type SendOutcome =
   | (Begun & { kind: 'silent' })
   /** Proof that this request reached no broker, and never will. */
   | { kind: 'refused'; reason: Refusal };
+
+/** What a journal holds of a request whose send began. */
+export interface SentRequest extends Pick<SendFrame, 'request' | 'keyHash' | 'fingerprint'> {
+  /** When its outcome was recorded, on the host's clock. */
+  atMs: number;
+  outcome: Exclude<SendOutcome, { kind: 'refused' }>;
+}
 
 export type InquiryAnswer =
   | SendOutcome

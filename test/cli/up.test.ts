@@ -136,6 +136,20 @@ describe('fillgate up', () => {
     });
     expect(await account().positions()).toHaveLength(3);
   });
+
+  it("is ended by a restore, which runs its database and reads its paper host's journal", async () => {
+    const { file } = JSON.parse((await run(['backup', '--json'])).stdout);
+    const { request } = (await account().placeOrder(ORDER, { key: 'later' })).body;
+
+    const restored = await run(['restore', file], { ENTRY_DEADLINE_MS: 100 });
+    expect(restored).toMatchObject({ code: 0, stdout: expect.stringMatching(/from journals +1\n/) });
+    expect(await up.exited()).toMatchObject({ code: 1 });
+    expect(processes().filter(({ args }) => args.includes(dataDir))).toEqual([]);
+
+    await up.start();
+    expect((await account().placeOrder(ORDER, { key: 'later' })).body).toMatchObject({ request, replayed: true });
+    expect((await account().placeOrder(ORDER)).body.error).toBe('entries_held');
+  });
 });
 
 describe('a command that cannot start', () => {

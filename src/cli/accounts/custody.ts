@@ -2,7 +2,7 @@
 import type { AccountRecordView } from '../../accounts/accounts.dto.js';
 import type { RemovedView } from '../../accounts/custody.dto.js';
 import { ApiError, type ErrorCode } from '../../platform/errors.js';
-import { ask, askSecret, canAsk, readStandardInput } from '../runtime/input.js';
+import { ask, askSecret, canAsk, confirm, readStandardInput } from '../runtime/input.js';
 import type { Operator } from '../runtime/operator.js';
 import { print, printable, tell, type OutputOptions } from '../runtime/output.js';
 import { findAccount, label, reachAccount } from './find.js';
@@ -82,10 +82,9 @@ function ignoring(code: ErrorCode | undefined) {
 
 export async function removeAccount(operator: Operator, named: string, flags: OutputOptions & { yes?: boolean }) {
   const account = await reachAccount(operator, named);
-  if (canAsk() && !flags.yes) {
+  if (!flags.yes) {
     const loss = account.driver === 'paper' ? 'Its books are deleted.' : 'Its positions and orders stay open.';
-    const answer = await ask(printable(`Remove ${label(account)}? ${loss} (yes or no)`));
-    if (!/^\s*y(es)?\s*$/i.test(answer)) throw new Error('Nothing was removed.');
+    if (!(await confirm(printable(`Remove ${label(account)}? ${loss}`)))) throw new Error('Nothing was removed.');
   }
   const removed = await operator.call<RemovedView>('remove_account', { account: account.id });
   print(flags, removed, removed.message);

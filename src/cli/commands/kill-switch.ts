@@ -80,6 +80,7 @@ async function engageOne(operator: Operator, { id }: AccountRecordView, deviatio
 }
 
 async function lift(operator: Operator, named: string | undefined, flags: SwitchFlags): Promise<void> {
+  await operator.reachHosts();
   const inTurn = pLimit(AT_ONCE);
   const outcomes = await forEach(await choose(operator, named, flags), async ({ id, kill_switch }) => {
     if (kill_switch.engaged) await inTurn(() => operator.call('lift_kill_switch', { account: id }));

@@ -2,6 +2,7 @@ import { startGateway } from '../../gateway/server.js';
 import type { ProcessRole } from '../../platform/config.js';
 import { createLog } from '../../platform/log.js';
 import { Lifetime } from '../runtime/lifetime.js';
+import { endOnRestore } from '../runtime/on-restore.js';
 import { findSecretKey, loadSettings } from '../runtime/settings.js';
 
 export async function serve(roles: readonly ProcessRole[]): Promise<void> {
@@ -16,6 +17,7 @@ export async function serve(roles: readonly ProcessRole[]): Promise<void> {
   await Lifetime.run(log, async (lifetime) => {
     const gateway = await startGateway(config, log);
     lifetime.atEnd(() => gateway.close());
+    endOnRestore(gateway, lifetime, log);
     log.info({ url: await gateway.listen(), roles }, 'The gateway is listening');
     await lifetime.ended();
     log.info('Finishing what is in flight, then stopping');

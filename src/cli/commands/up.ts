@@ -1,10 +1,10 @@
-import { HostsService } from '../../accounts/hosts.service.js';
 import { LifecycleService } from '../../accounts/lifecycle.service.js';
 import { startGateway } from '../../gateway/server.js';
 import { ROLES, type Settings } from '../../platform/config.js';
 import { createLog, type Log } from '../../platform/log.js';
 import { takeDataFolder } from '../runtime/data-folder.js';
 import { Lifetime } from '../runtime/lifetime.js';
+import { endOnRestore } from '../runtime/on-restore.js';
 import { PaperHost } from '../runtime/paper-host.js';
 import { findOrMakeSecretKey, loadSettings, makePrivateFolder } from '../runtime/settings.js';
 import { announce, setUpOnce } from '../runtime/welcome.js';
@@ -38,13 +38,8 @@ export async function up(): Promise<void> {
       log,
     );
     lifetime.atEnd(() => gateway.close());
-    const hosts = gateway.services.get(HostsService);
-    await paperHost.start(async (pairing) => {
-      await hosts.pair(
-        { kind: 'system', id: 'up' },
-        { name: 'local', pairing, location: 'this machine', replace: true },
-      );
-    });
+    endOnRestore(gateway, lifetime, log);
+    await paperHost.start(gateway.services);
 
     // Being ready means being able to trade, so the terminals come back before the port opens.
     await gateway.services.get(LifecycleService).catchUp();

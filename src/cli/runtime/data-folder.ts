@@ -33,16 +33,36 @@ export async function findServers(settings: Settings, lifetime: Lifetime, log: L
   if (settings.DATABASE_URL) return { DATABASE_URL: settings.DATABASE_URL, REDIS_URL };
 
   if (!(await takeDataFolder(dataDir, lifetime, 'command'))) {
-    const running = await waitFor(
-      () => runningMariaDbUrl(dataDir),
-      '`fillgate up` is running on a database of its own. Set DATABASE_URL.',
-    );
-    return { DATABASE_URL: running, REDIS_URL };
+    return { DATABASE_URL: await databaseOfUp(dataDir), REDIS_URL };
   }
+  return { DATABASE_URL: await startOwnDatabase(dataDir, lifetime, log), REDIS_URL };
+}
+
+/** For a restore. If `fillgate up` has the folder, `stop` is given its database and has to make it end. */
+export async function takeDataFolderFromUp(
+  { DATA_DIR: dataDir, DATABASE_URL }: Settings,
+  lifetime: Lifetime,
+  stop: (databaseUrl: string) => Promise<void>,
+): Promise<void> {
+  const take = async () => (await takeDataFolder(dataDir, lifetime, 'command')) || undefined;
+  if (await take()) return;
+  await stop(DATABASE_URL ?? (await databaseOfUp(dataDir)));
+  await waitFor(take, `\`fillgate up\` is still running on ${dataDir}. Stop it.`);
+}
+
+function databaseOfUp(dataDir: string): Promise<string> {
+  return waitFor(
+    () => runningMariaDbUrl(dataDir),
+    '`fillgate up` is running on a database of its own. Set DATABASE_URL.',
+  );
+}
+
+/** Only for whoever has taken the folder. Returns its URL. */
+export async function startOwnDatabase(dataDir: string, lifetime: Lifetime, log: Log): Promise<string> {
   await ensureInstalled(['mariadb']);
   const server = await startMariaDb(dataDir, log);
   lifetime.atEnd(() => server.stop());
-  return { DATABASE_URL: server.url, REDIS_URL };
+  return server.url;
 }
 
 async function waitFor<Found>(find: () => Promise<Found | undefined>, otherwise: string): Promise<Found> {

@@ -10,6 +10,11 @@ export async function ask(message: string): Promise<string> {
   return input({ message, required: true }, CONTEXT);
 }
 
+/** A script has nobody to ask, and means what it says. */
+export async function confirm(question: string): Promise<boolean> {
+  return !canAsk() || /^\s*y(es)?\s*$/i.test(await ask(`${question} (yes or no)`));
+}
+
 export async function askSecret(message: string): Promise<string> {
   const { default: password } = await import('@inquirer/password');
   return password({ message, mask: true }, CONTEXT);

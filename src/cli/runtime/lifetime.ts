@@ -39,6 +39,11 @@ export class Lifetime {
     this.ending.abort();
   }
 
+  /** For work that is safe to abandon. */
+  unlessInterrupted<Result>(work: Promise<Result>): Promise<Result> {
+    return Promise.race([work, this.ended().then(() => Promise.reject(new Error('Interrupted.')))]);
+  }
+
   /** Resolves when the process is asked to stop. */
   ended(): Promise<void> {
     return new Promise((resolve) => {

@@ -11,6 +11,7 @@ import { createLog } from '../../platform/log.js';
 import type { Principal } from '../../platform/principal.js';
 import { findServers } from './data-folder.js';
 import { Lifetime } from './lifetime.js';
+import { endOnRestore } from './on-restore.js';
 import { findSecretKey, loadSettings } from './settings.js';
 
 const MAX_LOGIN_LENGTH = 64;
@@ -52,9 +53,9 @@ export class Operator {
         log,
       );
       lifetime.atEnd(() => core.close());
+      endOnRestore(core, lifetime, log);
       const done = command(await Operator.on(core.services, lifetime.signal));
-      if (needs.finishes) return done;
-      return Promise.race([done, lifetime.ended().then(() => Promise.reject(new Error('Interrupted.')))]);
+      return needs.finishes ? done : lifetime.unlessInterrupted(done);
     });
   }
 

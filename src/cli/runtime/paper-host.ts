@@ -1,7 +1,9 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import type { INestApplicationContext } from '@nestjs/common';
 import pTimeout from 'p-timeout';
+import { HostsService } from '../../accounts/hosts.service.js';
 import type { Settings } from '../../platform/config.js';
 import type { Log } from '../../platform/log.js';
 import { repeat } from '../../platform/repeat.js';
@@ -13,6 +15,9 @@ const RESTART_PAUSE_MS = 1000;
 const FIRST_START_WAIT_MS = 30_000;
 const STOP_WAIT_MS = 15_000;
 
+export const PAPER_HOST_NAME = 'local';
+export const paperHostFolder = ({ DATA_DIR }: Settings) => join(DATA_DIR, 'paper-host');
+
 /** The terminal host that `fillgate up` runs as its child, restarted whenever it ends. */
 export class PaperHost {
   private child?: ChildProcess;
@@ -23,11 +28,18 @@ export class PaperHost {
     private readonly log: Log,
   ) {}
 
-  /** Each start has a new port, so `pair` is called after each. */
-  async start(pair: (pairing: Pairing) => Promise<void>): Promise<void> {
+  /** Each start has a new port, so it is paired anew after each. */
+  async start(services: INestApplicationContext): Promise<void> {
+    const pair = (pairing: Pairing) =>
+      services
+        .get(HostsService)
+        .pair(
+          { kind: 'system', id: 'up' },
+          { name: PAPER_HOST_NAME, pairing, location: 'this machine', replace: true },
+        );
     const paired = new Promise<void>((resolve) => {
       const loop = repeat('The paper host', RESTART_PAUSE_MS, this.log, () =>
-        this.runOnce((pairing) => pair(pairing).then(resolve)),
+        this.runOnce((pairing) => pair(pairing).then(() => resolve())),
       );
       this.stopRestarting = () => loop.stop();
     });
@@ -48,7 +60,7 @@ export class PaperHost {
 
   private async runOnce(pair: (pairing: Pairing) => Promise<void>): Promise<void> {
     const { DATA_DIR, LOG_LEVEL, PAPER_SEED } = this.settings;
-    const child = fork(MAIN, ['host', '--dir', join(DATA_DIR, 'paper-host')], {
+    const child = fork(MAIN, ['host', '--dir', paperHostFolder(this.settings)], {
       // It gets none of the gateway's secrets, from the environment or from a .env file.
       env: { LOG_LEVEL, PAPER_SEED: PAPER_SEED?.toString(), HOST_PORT: '0', DATA_DIR },
       cwd: '/',

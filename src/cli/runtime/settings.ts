@@ -23,9 +23,14 @@ export function writePrivateFile(path: string, text: string): void {
 
 const secretKeyFile = ({ DATA_DIR }: Settings) => join(DATA_DIR, 'secret.key');
 
-export function findSecretKey(settings: Settings): string {
+export function storedSecretKey(settings: Settings): string | undefined {
   if (settings.SECRET_KEY) return settings.SECRET_KEY;
-  if (existsSync(secretKeyFile(settings))) return readFileSync(secretKeyFile(settings), 'utf8').trim();
+  return existsSync(secretKeyFile(settings)) ? readFileSync(secretKeyFile(settings), 'utf8').trim() : undefined;
+}
+
+export function findSecretKey(settings: Settings): string {
+  const key = storedSecretKey(settings);
+  if (key !== undefined) return key;
   throw new Error('SECRET_KEY is not set. Set it to 32 or more random characters, or let `fillgate up` make one.');
 }
 

@@ -5,6 +5,7 @@ import helmet from 'helmet';
 import { Reception } from '../../access/reception.js';
 import { HookRoute } from '../../hooks/intake/hook-route.js';
 import { withoutHookSecret } from '../../hooks/setup/hook-url.js';
+import { MetricsRoute } from '../../operations/metrics/metrics-route.js';
 import { isNestedDeeperThan } from '../../platform/api/validate.js';
 import type { Config } from '../../platform/config.js';
 import { ApiError, invalid } from '../../platform/errors.js';
@@ -30,6 +31,7 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
       },
     }),
   );
+  app.use(app.get(MetricsRoute).handler);
   if (!config.roles.includes('api')) app.use(healthOnly);
   // An alert's URL is its credential, and its body need not be JSON.
   app.use(app.get(HookRoute).handler);
@@ -60,7 +62,7 @@ function logCalls(log: Log): RequestHandler {
         status,
         ms: Math.round(performance.now() - startedMs),
       };
-      log[path.startsWith('/health/') ? 'debug' : 'info'](call, 'HTTP call');
+      log[path.startsWith('/health/') || (path === '/metrics' && status === 200) ? 'debug' : 'info'](call, 'HTTP call');
     });
     next();
   };

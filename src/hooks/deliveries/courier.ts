@@ -9,6 +9,7 @@ import { BookStore } from '../lanes/book-store.js';
 import type { StoredBook } from '../lanes/lane-book.entity.js';
 import { verdict } from '../planning/reasons.js';
 import { withoutCallToRetry } from '../planning/setback.js';
+import { TRADED_BEFORE } from './after-restore.js';
 import { DeliveryNotices } from './delivery-notices.js';
 import { DeliveryStore } from './delivery-store.js';
 import type { Delivery, Work } from './delivery.entity.js';
@@ -122,6 +123,7 @@ export class Courier {
   }
 
   private async play(turn: Turn): Promise<Turn> {
+    if (await this.steps.tradedBefore(turn)) return turn.finish(TRADED_BEFORE);
     const { ended, inFlight } = await this.steps.take(turn);
     for (const request of ended) this.parts[turn.phase].absorb(turn, request);
     if (inFlight && !turn.over) turn.wait(undefined);

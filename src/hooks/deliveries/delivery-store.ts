@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Retention } from '../../orders/requests/retention.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
+import { Timings } from '../../platform/timings.js';
 import { BookStore } from '../lanes/book-store.js';
 import type { Book } from '../lanes/book.js';
 import type { StoredBook } from '../lanes/lane-book.entity.js';
@@ -18,6 +19,7 @@ export class DeliveryStore {
   constructor(
     private readonly db: Database,
     private readonly books: BookStore,
+    private readonly timings: Timings,
     retention: Retention,
   ) {
     this.table = db.table(Delivery);
@@ -67,6 +69,11 @@ export class DeliveryStore {
     const { id, state, reason, message, progress, trace, phase, holds, dueAt, finishedAt, version } = delivery;
     const changes = { state, reason, message, progress, trace, phase, holds, dueAt, finishedAt, version: version + 1 };
     const withLanes = lanes ? [this.books.writeOf(lanes.read, lanes.book)] : [];
-    return this.table.compareAndSet(this.table.writeOf(changes, { id, version }), ...withLanes);
+    const saved = await this.table.compareAndSet(this.table.writeOf(changes, { id, version }), ...withLanes);
+    if (saved && !delivery.job.dry) {
+      if (version === 0) this.timings.alert('planned', delivery.createdAt);
+      if (finishedAt) this.timings.alert('finished', delivery.createdAt);
+    }
+    return saved;
   }
 }

@@ -9,7 +9,7 @@ import { isSameLane, withHoldings, withLane, type Holding } from '../lanes/book.
 import { firedAfter } from '../lanes/firing.js';
 import { mayEnter, sideOfStance, type EntryMessage } from '../messages/message.js';
 import { managementFor, pendingEntryOf, refuseWhenLate, refuseWhenOvertaken } from '../planning/entry-plan.js';
-import { isVerdict, verdict } from '../planning/reasons.js';
+import { isVerdict, verdict, type Verdict } from '../planning/reasons.js';
 import { isPassingRefusal, setbackOf } from '../planning/setback.js';
 import { memoryAfter, type NextMemory } from '../planning/standing.js';
 import { Hook } from '../setup/hook.entity.js';
@@ -23,6 +23,7 @@ const HOOK_TRUSTED_MS = 1000;
 
 const UNKNOWN = verdict('unresolved', "The entry may or may not have executed. The broker's records will settle it.");
 const KILLED = verdict('kill_switch_engaged', "The account's kill switch is engaged, so nothing can be opened.");
+const HELD = verdict('entries_held', 'The database was restored, so nothing is opened until `fillgate resume`.');
 const STOPPED = verdict('account_not_connected', 'The account is stopped. Start it with start_account.');
 const CALLED_OFF = verdict(
   'target_disabled',
@@ -78,7 +79,7 @@ export class EntryPart implements Part {
       job.barred ??
       refuseWhenOvertaken(job, turn.book, { side, pending: pendingEntryOf(message) !== undefined }) ??
       refuseWhenLate(job, Date.now()) ??
-      (account.killSince ? KILLED : account.desired === 'stopped' ? STOPPED : undefined);
+      refuseOnAccount(account);
     if (refusal) return turn.finish(refusal);
     if (turn.held) return turn.waitInLine();
     if (await this.wasCalledOff(turn)) return turn.finish(CALLED_OFF);
@@ -117,6 +118,12 @@ export class EntryPart implements Part {
       verdict('rejected', `The terminal's check failed with ${retcodeName(retcode)}. ${refusalAdvice(retcode) ?? ''}`),
     );
   }
+}
+
+function refuseOnAccount({ killSince, heldSince, desired }: Turn['account']): Verdict | undefined {
+  if (killSince) return KILLED;
+  if (heldSince) return HELD;
+  return desired === 'stopped' ? STOPPED : undefined;
 }
 
 function open(turn: Turn, message: EntryMessage, planned: PlannedEntry): void {

@@ -6,6 +6,7 @@ import { fillPrice, filledLots } from '../../orders/requests/outcome.js';
 import { SUCCEEDED, UNRESOLVED, stateOf } from '../../orders/requests/stages.js';
 import { Intake } from '../../orders/sending/intake.js';
 import { setbackOf } from '../planning/setback.js';
+import { eventFingerprint, isFromBackup } from './after-restore.js';
 import { stepKey, type Step } from './progress.js';
 import type { Turn } from './turn.js';
 
@@ -26,6 +27,14 @@ export class StepTaker {
     private readonly waiter: RequestWaiter,
   ) {}
 
+  /** Whether this is an event come again, whose first alert a restore has lost. */
+  async tradedBefore({ account, job, progress }: Turn): Promise<boolean> {
+    if (!account.hasRecoveredKeys || progress.stepCount > 0 || job.dry || isFromBackup(job)) return false;
+    const fingerprint = eventFingerprint(job);
+    if (fingerprint === undefined) return false;
+    return (await this.store.findRecovered(account.id, 'fingerprint = ?', [fingerprint])).length > 0;
+  }
+
   async take(turn: Turn): Promise<Taken> {
     const { account, delivery, progress } = turn;
     const keyOf = (step: Step) => stepKey(delivery.id, step.number);
@@ -39,6 +48,7 @@ export class StepTaker {
         actor: { kind: 'hook', id: delivery.hookId },
         source: 'hook',
         key: keyOf(step),
+        fingerprint: eventFingerprint(turn.job),
       } as const;
       const request = known.find(({ id }) => id === step.request) ?? (await this.intake.submitOwn(submission, step));
       if (!step.request) turn.noteRequest(request.id);

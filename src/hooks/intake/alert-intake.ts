@@ -6,6 +6,7 @@ import type { Table } from '../../platform/database/table.js';
 import { ApiError } from '../../platform/errors.js';
 import { Log } from '../../platform/log.js';
 import { sha256 } from '../../platform/secrets.js';
+import { Timings } from '../../platform/timings.js';
 import { DeliveryQueue } from '../deliveries/delivery-queue.js';
 import type { Alert } from '../log/alert.entity.js';
 import { Hook } from '../setup/hook.entity.js';
@@ -57,6 +58,7 @@ export class AlertIntake {
     private readonly ledger: Ledger,
     private readonly queue: DeliveryQueue,
     private readonly notices: RefusalNotices,
+    private readonly timings: Timings,
     @Inject(Config) private readonly config: Config,
     @Inject(Log) private readonly log: Log,
   ) {
@@ -118,6 +120,7 @@ export class AlertIntake {
       } else {
         const { id, state, reason, message } = result.alert;
         batch[index]?.resolve(result.alert);
+        this.timings.alert('stored', result.alert.receivedAt);
         if (state === 'refused' && reason !== 'duplicate') this.notices.tell(hook, `${id}: ${message ?? ''}`);
       }
     }

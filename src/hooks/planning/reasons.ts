@@ -7,6 +7,8 @@ export const DELIVERY_REASONS = [
   'quota',
   'target_disabled',
   'kill_switch_engaged',
+  'entries_held',
+  'restored',
   // It could not be turned into an order.
   'unknown_symbol',
   'ambiguous_symbol',

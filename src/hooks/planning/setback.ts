@@ -15,6 +15,7 @@ const REASONS = new Map<number, DeliveryReason>([
   [RETCODE.PRICE_OFF, 'no_price'],
 ]);
 
+const OWN_REASONS = ['kill_switch_engaged', 'entries_held', 'voided'] as const;
 const PRICE_MOVED: readonly number[] = [RETCODE.REQUOTE, RETCODE.PRICE_CHANGED, RETCODE.PRICE_OFF];
 
 /** Such advice is for whoever calls the API. A delivery has no caller, and does its own retrying. */
@@ -25,7 +26,7 @@ export function withoutCallToRetry(text: string): string {
 export function setbackOf(request: StoredRequest): Verdict {
   const { result, stage } = request;
   if (result?.kind === 'refusal') {
-    const reason = result.reason === 'kill_switch_engaged' || result.reason === 'voided' ? result.reason : 'not_sent';
+    const reason = OWN_REASONS.find((own) => own === result.reason) ?? 'not_sent';
     return verdict(reason, `Nothing was sent. ${REFUSAL_MESSAGES[result.reason]}`);
   }
   const retcode = stage === 'rejected' ? retcodeOf(request) : undefined;

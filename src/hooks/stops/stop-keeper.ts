@@ -75,8 +75,15 @@ export class StopKeeper {
       ...under(account, prefix),
       SUCCEEDED,
     ]);
+    if (account.hasRecoveredKeys) closes.unshift(...(await this.recoveredCloses(account, owned.position.identifier)));
     const lots = rungLots(now.part, owned.lots, sum(closes.map(filledLots)), now.spec);
     return lots > 0 ? { key, lots } : undefined;
+  }
+
+  /** Rungs that were closed after the backup that has been restored. No prefix finds them. */
+  private async recoveredCloses(account: Account, identifier: Ticket): Promise<StoredRequest[]> {
+    const found = await this.store.findRecovered(account.id, "source = 'managed_stop' AND stage IN (?)", [SUCCEEDED]);
+    return found.filter(({ intent }) => intent.kind === 'close' && intent.identifier === identifier);
   }
 
   private async keyUnder(account: Account, prefix: string, readAt: Date): Promise<string | undefined> {

@@ -1,5 +1,6 @@
 import type { AccountReport, AccountState } from '../../protocol/account.js';
-import type { Params } from '../../protocol/methods.js';
+import type { Params, Recollection } from '../../protocol/methods.js';
+import type { SentRequest } from '../../protocol/send.js';
 import { notConnected, type TerminalRun } from '../sending/terminal-run.js';
 import { formatLog } from './account-log.js';
 import { HostedAccount, type AccountContext } from './hosted-account.js';
@@ -20,6 +21,19 @@ export class Accounts {
 
   states(): AccountState[] {
     return [...this.hosted.values()].flatMap(({ lifecycle }) => (lifecycle.commanded ? [lifecycle.state] : []));
+  }
+
+  recall(): Recollection[] {
+    const { journal } = this.context;
+    return [...new Set([...this.hosted.keys(), ...journal.accountIds()])].map((account) => {
+      const { generation = 0, status = 'stopped' } = this.hosted.get(account)?.lifecycle.state ?? {};
+      const lifted = !journal.isEngaged(account);
+      return { account, epoch: journal.epoch(account), lifted, generation, running: status !== 'stopped' };
+    });
+  }
+
+  sentAfter(account: string, after: string): SentRequest[] {
+    return this.context.journal.sentAfter(account, after);
   }
 
   async start({ account, generation, spec, restart }: Params<'start'>): Promise<AccountState> {

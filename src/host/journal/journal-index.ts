@@ -14,7 +14,7 @@ interface AccountIndex {
   requests: Map<string, Entry>;
   /** From a key's hash to the request that holds it. */
   keys: Map<string, string>;
-  epoch?: { value: number; span: Span };
+  epoch?: { value: number; lifted: boolean; span: Span };
 }
 
 /** Which of the journal's records still count, and where they lie. */
@@ -33,6 +33,21 @@ export class JournalIndex {
 
   epoch(account: string): number {
     return this.accounts.get(account)?.epoch?.value ?? 0;
+  }
+
+  isEngaged(account: string): boolean {
+    return this.accounts.get(account)?.epoch?.lifted === false;
+  }
+
+  accountIds(): string[] {
+    return [...this.accounts.keys()];
+  }
+
+  /** The requests whose send began and whose ids sort after this one, in order. */
+  sentAfter(account: string, after: string): [string, Entry][] {
+    return [...(this.accounts.get(account)?.requests ?? [])]
+      .filter(([request, { unsent }]) => request > after && !unsent)
+      .sort(([a], [b]) => (a < b ? -1 : 1));
   }
 
   /** The same function follows a running host and replays a file, so the two cannot disagree. */
@@ -55,7 +70,7 @@ export class JournalIndex {
         return;
       case 'epoch':
         this.liveBytes += span.bytes - (index.epoch?.span.bytes ?? 0);
-        index.epoch = { value: record.epoch, span };
+        index.epoch = { value: record.epoch, lifted: record.lifted === true, span };
         return;
       case 'forget':
         for (const request of record.requests) this.drop(index, request);

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Logger } from 'pino';
-import type { SendFrame, SendOutcome } from '../../protocol/send.js';
+import type { SendFrame, SendOutcome, SentRequest } from '../../protocol/send.js';
 import { createDurably, PRIVATE_FOLDER, syncFolder } from './durable-file.js';
 import type { Entry, JournalIndex } from './journal-index.js';
 import { LogFile } from './log-file.js';
@@ -13,8 +13,9 @@ const HOUR_MS = 3_600_000;
 /** For requests that no gateway comes back to forget. Far longer than any gateway keeps a key. */
 const RETENTION_MS = 90 * 24 * HOUR_MS;
 const MIN_DEAD_BYTES = 1024 * 1024;
+const PAGE_SIZE = 1000;
 
-type RequestName = Pick<SendFrame, 'account' | 'request' | 'keyHash'>;
+type RequestName = Pick<SendFrame, 'account' | 'request' | 'keyHash' | 'fingerprint'>;
 
 /**
  * The host's memory of what it has sent, refused and barred.
@@ -84,9 +85,29 @@ export class Journal {
     return this.index.epoch(account);
   }
 
-  record({ account, request, keyHash }: RequestName, outcome: SendOutcome): void {
+  /** Whether the last that it heard of the account's kill switch was that it is engaged. */
+  isEngaged(account: string): boolean {
+    return this.index.isEngaged(account);
+  }
+
+  accountIds(): string[] {
+    return this.index.accountIds();
+  }
+
+  /** One page. */
+  sentAfter(account: string, after: string): SentRequest[] {
+    return this.index
+      .sentAfter(account, after)
+      .slice(0, PAGE_SIZE)
+      .flatMap(([request, entry]) => {
+        const { keyHash, fingerprint, atMs, outcome } = this.read(entry);
+        return outcome.kind === 'refused' ? [] : { request, keyHash, fingerprint, atMs, outcome };
+      });
+  }
+
+  record({ account, request, keyHash, fingerprint }: RequestName, outcome: SendOutcome): void {
     const held = outcome.kind === 'refused' ? null : keyHash;
-    this.append({ type: 'request', account, request, keyHash: held, atMs: Date.now(), outcome });
+    this.append({ type: 'request', account, request, keyHash: held, fingerprint, atMs: Date.now(), outcome });
   }
 
   /**
@@ -107,6 +128,11 @@ export class Journal {
   /** An epoch never goes down. */
   raiseEpoch(account: string, epoch: number): void {
     if (epoch > this.epoch(account)) this.append({ type: 'epoch', account, epoch });
+  }
+
+  noteLifted(account: string, epoch: number): void {
+    if (epoch === this.epoch(account) && this.isEngaged(account))
+      this.append({ type: 'epoch', account, epoch, lifted: true });
   }
 
   forget(account: string, requests: string[]): void {

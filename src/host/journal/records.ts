@@ -20,6 +20,7 @@ export interface RequestRecord {
   request: string;
   /** The key that this request holds. A refused one holds none. */
   keyHash: string | null;
+  fingerprint?: string;
   atMs: number;
   outcome: SendOutcome;
 }
@@ -28,7 +29,7 @@ export type JournalRecord =
   | HeaderRecord
   | RequestRecord
   | { type: 'bar'; account: string; request: string; atMs: number }
-  | { type: 'epoch'; account: string; epoch: number }
+  | { type: 'epoch'; account: string; epoch: number; lifted?: true }
   | { type: 'forget'; account: string; requests: string[] };
 
 export const LINE_FEED = 0x0a;

@@ -47,6 +47,12 @@ export function createHandlers(accounts: Accounts, drivers: Drivers, about: Abou
       await accounts.get(account).sends.fence(epoch, graceMs);
       return null;
     },
+    lift: async ({ account, epoch }) => {
+      await accounts.get(account).sends.lift(epoch);
+      return null;
+    },
+    recall: () => accounts.recall(),
+    sent: ({ account, after }) => accounts.sentAfter(account, after),
     forget: async ({ account, requests }) => {
       await accounts.get(account).sends.forget(requests);
       return null;

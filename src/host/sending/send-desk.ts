@@ -67,6 +67,12 @@ export class SendDesk {
     await Promise.all([this.makeDurable(), this.queue.letFinish(graceMs, isEntry)]);
   }
 
+  async lift(epoch: number): Promise<void> {
+    this.raiseEpoch(epoch);
+    this.journal.noteLifted(this.account, epoch);
+    await this.makeDurable();
+  }
+
   /** Durable, since a key that came back after a crash would answer a new trade with an old fill. */
   async forget(requests: string[]): Promise<void> {
     const settled = requests.filter((request) => !this.openRequests.has(request));
@@ -112,6 +118,8 @@ export class SendDesk {
   private decide(frame: SendFrame): SendOutcome | Promise<SendOutcome> {
     if (frame.journal !== this.journal.id || frame.boot !== this.boot) return refused('host_restarted');
     this.raiseEpoch(frame.epoch);
+    // A gateway hands an entry over only while the switch is off.
+    if (isEntry(frame)) this.journal.noteLifted(this.account, frame.epoch);
     const stale = staleness(frame, this.journal.epoch(this.account), Date.now());
     return stale ? refused(stale) : this.queue.submit(frame);
   }

@@ -182,6 +182,21 @@ describe('the kill switch', () => {
     expect(await gateway.send(BUY, { epoch: 1 })).toEqual(refused('kill_switch_engaged'));
   });
 
+  it('is recalled as lifted once the gateway says so, or hands over an entry under it', async () => {
+    const gateway = await trading();
+    const recalled = async () => (await gateway.call('recall')).map(({ epoch, lifted }) => [epoch, lifted]);
+    await gateway.call('fence', { epoch: 2, graceMs: 0 });
+    await gateway.call('lift', { epoch: 1 });
+    await gateway.send(BUY, { epoch: 1 });
+    expect(await recalled()).toEqual([[2, false]]);
+
+    await gateway.send(BUY, { epoch: 2 });
+    await gateway.call('fence', { epoch: 2, graceMs: 0 });
+    expect(await recalled()).toEqual([[2, true]]);
+    await gateway.call('lift', { epoch: 3 });
+    expect(await recalled()).toEqual([[3, true]]);
+  });
+
   it('learns a higher epoch from a frame', async () => {
     const gateway = await trading();
     expect(await gateway.send(BUY, { epoch: 5 })).toMatchObject(FILLED);

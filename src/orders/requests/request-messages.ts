@@ -6,6 +6,7 @@ import type { StoredRequest, Withholding } from './request.entity.js';
 export const REFUSAL_MESSAGES: Record<Withholding, string> = {
   expired: 'It could not be handed to the terminal in time.',
   kill_switch_engaged: 'The kill switch was engaged while it waited.',
+  entries_held: 'Entries are held since the database was restored.',
   host_restarted: 'The terminal host restarted just as it was handed over.',
   withdrawn: 'Its hand-over was interrupted, and the terminal host confirms that it never went out.',
   busy: 'The terminal has too many requests waiting.',

@@ -5,8 +5,11 @@ import { gathered } from '../../platform/database/gathered.js';
 import type { Table } from '../../platform/database/table.js';
 import { Events, type Topic } from '../../platform/events.js';
 import { isId } from '../../platform/ids.js';
+import { sha256 } from '../../platform/secrets.js';
+import { Timings } from '../../platform/timings.js';
+import { RECOVERED_KEY } from './recovered.js';
 import { StoredRequest } from './request.entity.js';
-import { UNRESOLVED, type Stage } from './stages.js';
+import { UNRESOLVED, stateOf, type Stage } from './stages.js';
 import { transition, type Step } from './transition.js';
 
 export type Brief = Pick<StoredRequest, 'id' | 'accountId' | 'stage' | 'exposure' | 'symbol'>;
@@ -18,9 +21,10 @@ export const REQUEST_MOVED: Topic<{ id: string; account: string }> = { name: 're
 const MAX_ROWS = 5000;
 const BY_STAGE = 'FORCE INDEX (trade_requests_by_stage)';
 
-/** An entry may go only under the epoch that it was taken in. Engaging raises the epoch. */
-const KILL_SWITCH_ALLOWS = `EXISTS (SELECT 1 FROM accounts a
-  WHERE a.id = trade_requests.account_id AND a.kill_epoch = trade_requests.epoch AND a.kill_since IS NULL)`;
+/** An entry may go only under the epoch that it was taken in, which the kill switch raises, and not while held. */
+const ACCOUNT_ALLOWS = `EXISTS (SELECT 1 FROM accounts a
+  WHERE a.id = trade_requests.account_id AND a.kill_epoch = trade_requests.epoch AND a.kill_since IS NULL
+  AND a.held_since IS NULL)`;
 
 /** The record of trade requests. Every change of stage is a compare-and-set, since any job can run twice. */
 @Injectable()
@@ -44,6 +48,7 @@ export class RequestStore {
   constructor(
     private readonly db: Database,
     private readonly events: Events,
+    private readonly timings: Timings,
   ) {
     this.table = db.table(StoredRequest);
   }
@@ -64,16 +69,30 @@ export class RequestStore {
   async advance(request: StoredRequest, step: Step): Promise<StoredRequest | undefined> {
     const changes = transition(request, step, new Date());
     if (!changes) return undefined;
-    const guard = step.event === 'hand_over' && request.exposure === 'entry' ? `AND ${KILL_SWITCH_ALLOWS}` : '';
+    const guard = step.event === 'hand_over' && request.exposure === 'entry' ? `AND ${ACCOUNT_ALLOWS}` : '';
     if (!(await this.table.update(changes, `id = ? AND stage = ? ${guard}`, [request.id, request.stage])))
       return undefined;
 
     const moved = { ...request, ...changes };
+    this.measure(request, moved);
     // A replay that waits on another node finds the outcome by its next poll.
     if (moved.stage !== 'sending' && !this.tellWaiters(moved)) {
       this.events.publish(REQUEST_MOVED, { id: moved.id, account: moved.accountId });
     }
     return moved;
+  }
+
+  private measure(before: StoredRequest, { stage, exposure, createdAt, handedAt, settledAt }: StoredRequest): void {
+    if (stage === 'sending') return this.timings.request('waiting', exposure, createdAt);
+    this.timings.outcome(stateOf(stage));
+    if (before.stage === 'sending' && handedAt) this.timings.request('sending', exposure, handedAt);
+    if (settledAt && !before.settledAt) this.timings.request('whole', exposure, createdAt);
+  }
+
+  /** Why an entry of this account could not be handed over, if it was not for another sender. */
+  async barOn(account: string): Promise<'entries_held' | 'kill_switch_engaged'> {
+    const held = await this.db.query('SELECT 1 FROM accounts WHERE id = ? AND held_since IS NOT NULL', [account]);
+    return held.length > 0 ? 'entries_held' : 'kill_switch_engaged';
   }
 
   /** `listener` hears of the moves that this process makes, and says whether anyone here was waiting for it. */
@@ -98,6 +117,23 @@ export class RequestStore {
 
   async findByKey(account: string, key: string): Promise<StoredRequest | undefined> {
     return (await this.table.select('WHERE account_id = ? AND idempotency_key = ?', [account, key]))[0];
+  }
+
+  /** Gives this key back to the recovered request that has its hash, unless another request has the key. */
+  async reuniteKey(account: string, key: string): Promise<void> {
+    await this.db.query(
+      'UPDATE IGNORE trade_requests SET idempotency_key = ? WHERE account_id = ? AND idempotency_key = ?',
+      [key, account, RECOVERED_KEY + sha256(key)],
+    );
+  }
+
+  /** Among the recovered requests whose keys have not come again. */
+  findRecovered(account: string, condition: string, parameters: unknown[]): Promise<StoredRequest[]> {
+    return this.table.select(`WHERE account_id = ? AND idempotency_key LIKE ? AND ${condition} LIMIT ${MAX_ROWS}`, [
+      account,
+      `${RECOVERED_KEY}%`,
+      ...parameters,
+    ]);
   }
 
   async findByKeys(account: string, keys: readonly string[]): Promise<StoredRequest[]> {

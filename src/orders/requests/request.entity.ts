@@ -27,7 +27,7 @@ export interface Evidence {
 }
 
 /** Why a request was not sent: the host's reason, or one of the gateway's own. */
-export type Withholding = Refusal | 'symbol_busy' | 'voided';
+export type Withholding = Refusal | 'symbol_busy' | 'voided' | 'entries_held';
 
 export type RequestResult =
   | ({ kind: 'answer'; position: Ticket } & TradeResult)
@@ -54,7 +54,8 @@ export class StoredRequest {
   @ExactColumn(128, NULLABLE) idempotencyKey!: string | null;
   /** Tells a retry from another trade under the same key. */
   @TextColumn(64) fingerprint!: string;
-  @TextColumn(16) source!: Source;
+  /** `journal` for one that was recovered from there and has no tag to tell. */
+  @TextColumn(16) source!: Source | 'journal';
   @TextColumn(16) actorKind!: Actor['kind'];
   @TextColumn(64) actorId!: string;
 

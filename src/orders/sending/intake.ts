@@ -56,6 +56,9 @@ export class Intake {
    * this call was being checked: a repeated close must get its record, not "no such position".
    */
   async submit(submission: Submission, prepare: () => Trade | Promise<Trade>): Promise<Taken> {
+    // The unique index knows nothing of a key that is stored as its hash.
+    const recovered = submission.account.hasRecoveredKeys && (await this.replay(submission));
+    if (recovered) return recovered;
     try {
       const request = this.newRequest(submission, await prepare());
       await this.admit(request);
@@ -78,8 +81,11 @@ export class Intake {
    * For Fillgate's own keys, which several workers may submit. A trade that cannot be taken is recorded as not sent,
    * or one worker could give it up while another, a moment later, got it through.
    */
-  async submitOwn(own: Omit<Submission, 'fingerprint'> & { key: string }, trade: Trade): Promise<StoredRequest> {
-    const submission = { ...own, fingerprint: sha256(own.key) };
+  async submitOwn(
+    own: Omit<Submission, 'fingerprint'> & { key: string; fingerprint?: string },
+    trade: Trade,
+  ): Promise<StoredRequest> {
+    const submission = { ...own, fingerprint: own.fingerprint ?? sha256(own.key) };
     try {
       return (await this.submit(submission, () => trade)).request;
     } catch (error) {
@@ -99,7 +105,9 @@ export class Intake {
   }
 
   async replay({ account, key, fingerprint }: Submission): Promise<Taken | undefined> {
-    const first = key === undefined ? undefined : await this.store.findByKey(account.id, key);
+    if (key === undefined) return undefined;
+    if (account.hasRecoveredKeys) await this.store.reuniteKey(account.id, key);
+    const first = await this.store.findByKey(account.id, key);
     if (!first) return undefined;
     if (first.fingerprint === fingerprint) return { request: first, replayed: true };
     throw new ApiError(

@@ -57,8 +57,8 @@ export class Sender {
       event: 'hand_over',
       facts: { journal, boot, handedAt: new Date() },
     });
-    // Either the kill switch barred it, or another sender has it. In the second case this changes nothing.
-    if (!request) return this.record(queued, withhold('kill_switch_engaged'));
+    // Either its account barred it, or another sender has it. In the second case this changes nothing.
+    if (!request) return this.record(queued, withhold(await this.store.barOn(queued.accountId)));
     if (!session.isOpen) return this.record(request, withhold('account_not_connected'));
 
     // A crash from here on leaves `sending`, which `recover` resolves with the host's journal.
@@ -66,6 +66,7 @@ export class Sender {
       account: request.accountId,
       request: request.id,
       keyHash: request.idempotencyKey === null ? null : sha256(request.idempotencyKey),
+      fingerprint: request.idempotencyKey === null ? undefined : request.fingerprint,
       ...{ journal, boot, exposure: request.exposure, epoch: request.epoch, intent: request.intent },
       deadlineMs: session.toHostClockMs(request.expiresAt),
       timeoutMs: this.config.SEND_TIMEOUT_MS,

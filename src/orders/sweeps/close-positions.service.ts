@@ -8,6 +8,7 @@ import { TerminalFailure } from '../../protocol/failure.js';
 import type { Order, Position } from '../../trading/records.js';
 import { sideOf } from '../../trading/vocabulary.js';
 import { fingerprintOf } from '../requests/fingerprint.js';
+import { RequestStore } from '../requests/request-store.js';
 import { UNRESOLVED } from '../requests/stages.js';
 import { RightOfWay } from '../sending/right-of-way.js';
 import { encodeTargets, targetsLeft } from './batch-targets.js';
@@ -18,11 +19,14 @@ import { Sweeper, type Open } from './sweeper.js';
 
 const SWEEP_MS = 10_000;
 
+const keyFingerprint = (key: string) => fingerprintOf('close_batch', { key });
+
 /** Closes many positions in one call. Unlike the kill switch it tries each once, and bars nothing afterwards. */
 @Injectable()
 export class ClosePositionsService {
   constructor(
     private readonly db: Database,
+    private readonly store: RequestStore,
     private readonly sweeper: Sweeper,
     private readonly rightOfWay: RightOfWay,
   ) {}
@@ -35,6 +39,7 @@ export class ClosePositionsService {
     const swept = await this.sweeper
       .run({
         ...{ account, actor, source, cause, comment: '', deviation: input.deviation ?? 0, retry: 'never' },
+        fingerprint: batch.idempotencyKey === null ? undefined : keyFingerprint(batch.idempotencyKey),
         // A finished batch only reports.
         untilMs: batch.finishedAt ? 0 : Date.now() + SWEEP_MS,
         select: async (open) => targetsLeft(batch.targets, open, await this.sweeper.requestsOf(account.id, cause)),
@@ -72,6 +77,7 @@ export class ClosePositionsService {
     const fingerprint = fingerprintOf('close_positions', { symbol, side, pending_orders });
     const known = await this.findBatch(account.id, key, fingerprint);
     if (known) return { batch: known, replayed: true };
+    if (key !== undefined && account.hasRecoveredKeys) await this.refuseIfForgotten(account.id, key);
 
     const open = await this.rightOfWay.read(account, async (terminal): Promise<Open> => ({
       orders: pending_orders ? await terminal.call('orders', {}) : [],
@@ -92,6 +98,17 @@ export class ClosePositionsService {
       if (first) return { batch: first, replayed: true };
       throw error;
     }
+  }
+
+  /** A restore can lose a batch, and with it what was open at the time. Its requests come back from the journal. */
+  private async refuseIfForgotten(account: string, key: string): Promise<void> {
+    const [first] = await this.store.findRecovered(account, 'fingerprint = ?', [keyFingerprint(key)]);
+    if (!first) return;
+    throw new ApiError(
+      'key_reused',
+      `This idempotency key was used before the database was restored: see request ${first.id} and those after it. ` +
+        'Nothing was sent. To close what is open now, use a new key.',
+    );
   }
 
   private async findBatch(accountId: string, key: string | undefined, fingerprint: string): Promise<CloseBatch | null> {

@@ -24,6 +24,8 @@ export interface Sweep extends Pick<SweepState, 'cause' | 'comment' | 'deviation
   account: Account;
   actor: Actor;
   source: Source;
+  /** For all of its requests, so that a host's journal can tell which call they came of. */
+  fingerprint?: string;
   /** What to do about a failed attempt in the first round. Later rounds of the same call never hurry. */
   retry: SweepState['retry'];
   untilMs: number;
@@ -105,10 +107,9 @@ export class Sweeper {
     const { account, actor, source } = sweep;
     // One after another, because they are sent in the order in which they were stored.
     for (const { key, ...trade } of plan.steps) {
+      const fingerprint = sweep.fingerprint ?? sha256(key);
       try {
-        onTaken(
-          (await this.intake.submit({ account, actor, source, key, fingerprint: sha256(key) }, () => trade)).request,
-        );
+        onTaken((await this.intake.submit({ account, actor, source, key, fingerprint }, () => trade)).request);
       } catch (error) {
         // Someone else is closing it. The next round waits for their request.
         if (!(error instanceof ApiError && error.code === 'symbol_busy')) throw error;

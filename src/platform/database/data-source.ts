@@ -3,8 +3,12 @@ import { snakeCase } from 'typeorm/util/StringUtils.js';
 import { InitialSchema1798156800000 } from './migrations/1798156800000-initial-schema.js';
 import { Lanes1798156800001 } from './migrations/1798156800001-lanes.js';
 import { Hooks1798156800002 } from './migrations/1798156800002-hooks.js';
+import { Restores1798156800003 } from './migrations/1798156800003-restores.js';
+import { refuseIfHalfRestored, type Query } from './restore-fence.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
+
+export const MIGRATIONS = [InitialSchema1798156800000, Lanes1798156800001, Hooks1798156800002, Restores1798156800003];
 
 const POOL_SIZE = 20;
 const MAX_QUERIES_WAITING = 5000;
@@ -21,7 +25,7 @@ export function createDataSource(url: string, entities: Entities, type: 'mysql' 
   return new DataSource({
     type,
     entities,
-    migrations: [InitialSchema1798156800000, Lanes1798156800001, Hooks1798156800002],
+    migrations: MIGRATIONS,
     synchronize: false,
     namingStrategy: new SnakeCaseColumns(),
     timezone: 'Z',
@@ -36,15 +40,23 @@ export function createDataSource(url: string, entities: Entities, type: 'mysql' 
 
 const MIGRATION_LOCK_WAIT_S = 300;
 
+/** Holds off every migration, restore and start of a process until `unlock`, or the end of the connection. */
+export async function lockSchema(query: Query): Promise<{ unlock: () => Promise<unknown> }> {
+  const name = "MD5(CONCAT('fillgate ', DATABASE()))";
+  const [granted] = (await query(`SELECT GET_LOCK(${name}, ${MIGRATION_LOCK_WAIT_S}) AS held`)) as { held: unknown }[];
+  if (Number(granted?.held) !== 1)
+    throw new Error('Another process has been migrating or restoring the database for too long.');
+  return { unlock: () => query(`SELECT RELEASE_LOCK(${name})`) };
+}
+
 /** Brings the schema up to date and returns the names of the migrations that ran. Nodes take turns by a lock. */
 export async function migrate(url: string): Promise<string[]> {
   const source = await createDataSource(url, []).initialize();
   try {
-    const lock = source.createQueryRunner();
-    const [granted] = (await lock.query("SELECT GET_LOCK(MD5(CONCAT('fillgate ', DATABASE())), ?) AS held", [
-      MIGRATION_LOCK_WAIT_S,
-    ])) as { held: string | number | null }[];
-    if (Number(granted?.held) !== 1) throw new Error('Another process has been migrating the database for too long.');
+    const runner = source.createQueryRunner();
+    const query: Query = (sql) => runner.query(sql);
+    await lockSchema(query);
+    await refuseIfHalfRestored(query);
     return (await source.runMigrations({ transaction: 'none' })).map((migration) => migration.name);
   } finally {
     // Closing the connection frees the lock.

@@ -11,6 +11,7 @@ import {
 } from 'typeorm';
 import { errorCode } from '../log.js';
 import { createDataSource, type Entities } from './data-source.js';
+import { RestoreFence, refuseIfHalfRestored } from './restore-fence.js';
 import { Table } from './table.js';
 
 /** A connection in use for longer is cut, so that a server gone silent fails queries instead of holding them. */
@@ -21,13 +22,26 @@ export class Database {
   private constructor(
     private readonly source: DataSource,
     private readonly pool: Pool,
+    private readonly fence: RestoreFence,
   ) {}
 
-  static async open(url: string, entities: Entities): Promise<Database> {
+  /** Only a restore gives `ownRestore`, its number. */
+  static async open(url: string, entities: Entities, ownRestore?: number): Promise<Database> {
     const source = await createDataSource(url, entities).initialize();
     const { pool } = source.driver as unknown as { pool: Pool };
     supervise(pool);
-    return new Database(source, pool);
+    try {
+      const restore = ownRestore ?? (await refuseIfHalfRestored((sql) => source.query(sql)));
+      return new Database(source, pool, new RestoreFence(pool, restore));
+    } catch (error) {
+      await source.destroy();
+      throw error;
+    }
+  }
+
+  /** Aborted once a restore has begun. The process can then open no connection, and has to end. */
+  get superseded(): AbortSignal {
+    return this.fence.signal;
   }
 
   get manager(): EntityManager {
@@ -60,6 +74,7 @@ export class Database {
   }
 
   async close(): Promise<void> {
+    this.fence.close();
     await pTimeout(this.source.destroy(), { milliseconds: CLOSE_WAIT_MS, message: false }).catch(() => undefined);
   }
 }

@@ -44,14 +44,14 @@ export class Table<Row extends ObjectLiteral> {
   }
 
   /** One statement, as part of a transaction. */
-  async insertAll(rows: readonly Row[], manager: EntityManager): Promise<void> {
+  async insertAll(rows: readonly Row[], manager: EntityManager, duplicates?: 'skip_duplicates'): Promise<void> {
     if (rows.length === 0) return;
     const { tableName, columns } = this.entity;
     const names = columns.map((column) => `\`${column.databaseName}\``).join(', ');
     const values = rows.map((row) =>
       columns.map((column): unknown => this.driver.preparePersistentValue(row[column.propertyName], column)),
     );
-    await manager.query(`INSERT INTO ${tableName} (${names}) VALUES ?`, [values]);
+    await manager.query(`INSERT ${duplicates ? 'IGNORE ' : ''}INTO ${tableName} (${names}) VALUES ?`, [values]);
   }
 
   /** Whether a row met the condition: this is a compare-and-set. */

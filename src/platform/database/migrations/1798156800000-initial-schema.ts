@@ -86,6 +86,8 @@ const TABLES: Record<string, string> = {
     kill_epoch int NOT NULL,
     kill_since datetime(3) NULL,
     kill_deviation int NULL,
+    held_since datetime(3) NULL,
+    has_recovered_keys tinyint NOT NULL,
     created_at datetime(3) NOT NULL,
     UNIQUE KEY accounts_once (broker_identity),
     KEY accounts_by_workspace (workspace_id),
@@ -153,5 +155,5 @@ const TABLES: Record<string, string> = {
 };
 
 export class InitialSchema1798156800000 extends CreatesTables {
-  protected readonly tables = TABLES;
+  readonly tables = TABLES;
 }

@@ -1,7 +1,7 @@
 import { CreatesTables } from './creates-tables.js';
 
 export class Lanes1798156800001 extends CreatesTables {
-  protected readonly tables = {
+  readonly tables = {
     symbol_maps: `
       account_id varchar(32) NOT NULL,
       chart_name varchar(128) NOT NULL,

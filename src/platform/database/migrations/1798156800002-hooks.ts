@@ -1,7 +1,7 @@
 import { CreatesTables } from './creates-tables.js';
 
 export class Hooks1798156800002 extends CreatesTables {
-  protected readonly tables = {
+  readonly tables = {
     hooks: `
       id varchar(32) NOT NULL PRIMARY KEY,
       workspace_id varchar(32) NOT NULL,

@@ -3,7 +3,7 @@ import type { MigrationInterface, QueryRunner } from 'typeorm';
 /** A migration that only adds tables. Released migrations rest on this, so what it runs never changes. */
 export abstract class CreatesTables implements MigrationInterface {
   /** Each table's columns and keys, by its name. */
-  protected abstract readonly tables: Record<string, string>;
+  abstract readonly tables: Record<string, string>;
 
   async up(runner: QueryRunner): Promise<void> {
     for (const [name, columns] of Object.entries(this.tables)) {

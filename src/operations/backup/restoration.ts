@@ -1,0 +1,108 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { DataSource, QueryRunner } from 'typeorm';
+import { createDataSource, lockSchema, type MIGRATIONS } from '../../platform/database/data-source.js';
+import { Restores1798156800003 } from '../../platform/database/migrations/1798156800003-restores.js';
+import { errorCode } from '../../platform/log.js';
+import { readBackup, type Header, type Row, type TableStart } from './backup-file.js';
+import { BACKED_UP_TABLES, migrationsNamed } from './schema.js';
+
+/** What a process gets to end by itself. Being cut off after that is no worse for it than a crash. */
+const GRACE_MS = 5000;
+const GIVE_UP_MS = 60_000;
+const POLL_MS = 100;
+/** Well within any server's largest packet, even if every character has to be escaped. */
+const BATCH_CHARS = 512 * 1024;
+
+/**
+ * The database, from the moment that a restore claims it. It stays marked as half restored until `finish`, and every
+ * step can be done again by a later restore.
+ */
+export class Restoration {
+  private constructor(
+    private readonly url: string,
+    private readonly source: DataSource,
+    /** It holds the lock. Whatever goes through it fails if the lock has been lost. */
+    private readonly runner: QueryRunner,
+    readonly number: number,
+  ) {}
+
+  /** From here on no process starts or gets a new connection, and those that run begin to end. */
+  static async begin(url: string): Promise<Restoration> {
+    const source = await createDataSource(url, []).initialize();
+    try {
+      const runner = source.createQueryRunner();
+      await lockSchema((sql) => runner.query(sql));
+      await new Restores1798156800003().up(runner);
+      const marked = (await runner.query('INSERT INTO restores SET started_at = ?', [new Date()])) as {
+        insertId: string;
+      };
+      return new Restoration(url, source, runner, Number(marked.insertId));
+    } catch (error) {
+      await source.destroy();
+      throw error;
+    }
+  }
+
+  /** Resolves once every connection that was open on the database has gone. Later ones cannot pass the fence. */
+  async shutOthersOut(): Promise<void> {
+    const sinceMs = Date.now();
+    for (let left = await this.otherConnections(); left.length > 0;) {
+      if (Date.now() - sinceMs > GIVE_UP_MS)
+        throw new Error(`MySQL's connections ${left.join(', ')} do not end. Stop the processes that hold them.`);
+      if (Date.now() - sinceMs > GRACE_MS) for (const id of left) await this.kill(id);
+      await sleep(POLL_MS);
+      const open = await this.otherConnections();
+      left = left.filter((id) => open.includes(id));
+    }
+  }
+
+  /** Makes the schema that the backup had, fills it, and migrates it to this release's. */
+  async load(path: string, { migrations }: Header): Promise<void> {
+    await this.runner.query(`DROP TABLE IF EXISTS migrations, ${BACKED_UP_TABLES.join(', ')}`);
+    await this.migrate(migrationsNamed(migrations, 'The backup'));
+
+    let batch: { start?: TableStart; rows: Row[]; chars: number } = { rows: [], chars: 0 };
+    const flush = async () => {
+      const { start, rows } = batch;
+      if (start) await this.runner.query('INSERT INTO ?? (??) VALUES ?', [start.table, start.columns, rows]);
+    };
+    await readBackup(path, async (row, start) => {
+      if (start !== batch.start || batch.chars > BATCH_CHARS) {
+        await flush();
+        batch = { start, rows: [], chars: 0 };
+      }
+      batch.rows.push(row);
+      for (const value of row) batch.chars += typeof value === 'number' || value === null ? 8 : value.length;
+    });
+    await flush();
+    await this.source.runMigrations({ transaction: 'none' });
+  }
+
+  async finish(): Promise<void> {
+    await this.runner.query('UPDATE restores SET finished_at = ? WHERE number = ?', [new Date(), this.number]);
+  }
+
+  close(): Promise<void> {
+    return this.source.destroy();
+  }
+
+  private async migrate(migrations: typeof MIGRATIONS): Promise<void> {
+    const source = await createDataSource(this.url, []).setOptions({ migrations }).initialize();
+    await source.runMigrations({ transaction: 'none' }).finally(() => source.destroy());
+  }
+
+  /** But for those of processes that are starting, which wait for the lock. */
+  private async otherConnections(): Promise<number[]> {
+    const rows = (await this.runner.query(
+      `SELECT id AS id FROM information_schema.processlist
+       WHERE db = DATABASE() AND id <> CONNECTION_ID() AND NOT (state <=> 'User lock')`,
+    )) as { id: string }[];
+    return rows.map(({ id }) => Number(id));
+  }
+
+  private async kill(connection: number): Promise<void> {
+    await this.runner.query(`KILL ${connection}`).catch((error: unknown) => {
+      if (errorCode(error) !== 'ER_NO_SUCH_THREAD') throw error;
+    });
+  }
+}

@@ -1,0 +1,16 @@
+import { Module } from '@nestjs/common';
+import { AccountsModule } from '../accounts/accounts.module.js';
+import { AuditModule } from '../audit/audit.module.js';
+import { OrdersModule } from '../orders/orders.module.js';
+import { TerminalModule } from '../terminal/terminal.module.js';
+import { Housekeeping } from './housekeeping.js';
+import { Gauges } from './metrics/gauges.js';
+import { MetricsRoute } from './metrics/metrics-route.js';
+import { JournalImport } from './recovery/journal-import.js';
+import { RecoveryService } from './recovery/recovery.service.js';
+
+@Module({
+  imports: [AccountsModule, AuditModule, OrdersModule, TerminalModule],
+  providers: [Gauges, Housekeeping, JournalImport, MetricsRoute, RecoveryService],
+})
+export class OperationsModule {}

@@ -1,0 +1,35 @@
+import { expect, it } from 'vitest';
+import { catchUp } from './catch-up.js';
+
+const [BEFORE, RESTORED, NOW] = [1, 2, 3].map((day) => new Date(2026, 2, day));
+const ACCOUNT = { killEpoch: 2, killSince: null, killDeviation: null, heldSince: RESTORED, generation: 5 };
+const HOST = { hostId: 'a', epoch: 2, lifted: true, generation: 5, running: true };
+
+function after(account: object, ...witnesses: object[]) {
+  const known = { ...ACCOUNT, hostId: 'a', desired: 'running', ...account };
+  const heard = witnesses.map((witness) => ({ ...HOST, ...witness }));
+  const once = { ...known, ...catchUp(known, heard, NOW) };
+  expect({ ...once, ...catchUp(once, heard, NOW) }, 'a second import').toEqual(once);
+  return once;
+}
+
+it.each([
+  ['engaged since the backup', {}, { epoch: 3, lifted: false }, [3, NOW]],
+  ['engaged and lifted since', {}, { epoch: 3 }, [3, null]],
+  ['lifted since', { killSince: BEFORE }, {}, [2, null]],
+  ['engaged all along', { killSince: BEFORE }, { lifted: false }, [2, BEFORE]],
+  ['lifted before the backup, unheard by the host', {}, { lifted: false }, [2, null]],
+  ['engaged before the backup, unheard by the host', { killSince: BEFORE }, { epoch: 1 }, [2, BEFORE]],
+  ['engaged, on a host that lost its journal', { killSince: BEFORE }, { epoch: 0 }, [2, BEFORE]],
+  ['engaged after the restore, while the host was away', { killSince: NOW }, { epoch: 4 }, [5, NOW]],
+])('keeps a kill switch right that was %s', (_, account, host, [killEpoch, killSince]) => {
+  expect(after(account, host)).toMatchObject({ killEpoch, killSince });
+});
+
+it('follows a stop or a move made since, and ignores a host that has restarted', () => {
+  expect(after({}, { generation: 6, running: false })).toMatchObject({ generation: 6, desired: 'stopped' });
+  expect(after({}, { generation: 6, running: false }, { hostId: 'b', generation: 9 })).toMatchObject({
+    ...{ hostId: 'b', generation: 9, desired: 'running' },
+  });
+  expect(after({}, { generation: 0, running: false })).toMatchObject({ generation: 5, desired: 'running' });
+});

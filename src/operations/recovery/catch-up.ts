@@ -1,0 +1,37 @@
+/** What an account from a backup learns from its hosts, which have seen what happened since. */
+import type { Account } from '../../accounts/account.entity.js';
+import type { Recollection } from '../../protocol/methods.js';
+
+export type Witness = Recollection & { hostId: string };
+
+export function catchUp(account: Account, witnesses: readonly Witness[], now: Date): Partial<Account> {
+  return { ...killSwitchOf(account, witnesses, now), ...terminalOf(account, witnesses) };
+}
+
+/** Both errors are grave: a switch left off lets entries out, and one left on closes what has been opened since. */
+function killSwitchOf(account: Account, witnesses: readonly Witness[], now: Date): Partial<Account> {
+  const { killEpoch, killSince, killDeviation, heldSince } = account;
+  const epoch = Math.max(0, ...witnesses.map((witness) => witness.epoch));
+  if (epoch === 0 || epoch < killEpoch) return {};
+  const lifted = witnesses.some((witness) => witness.epoch === epoch && witness.lifted);
+
+  if (!lifted) {
+    // At the same epoch the account knows of the switch, and may have lifted it while the host was away.
+    return epoch > killEpoch
+      ? { killEpoch: epoch, killSince: killSince ?? now, killDeviation: killDeviation ?? 0 }
+      : {};
+  }
+  const engagedAfterRestore = killSince !== null && heldSince !== null && killSince > heldSince;
+  return engagedAfterRestore ? { killEpoch: epoch + 1 } : { killEpoch: epoch, killSince: null, killDeviation: null };
+}
+
+/** It takes the host's generation and not the next, so that no terminal is restarted with an outdated password. */
+function terminalOf({ generation }: Account, witnesses: readonly Witness[]): Partial<Account> {
+  const [latest] = witnesses.toSorted((a, b) => b.generation - a.generation);
+  if (!latest || latest.generation <= generation) return {};
+  const { hostId, running } = latest;
+  return {
+    ...{ hostId, generation: latest.generation, leaseUntil: null, loginRefused: null },
+    desired: running ? 'running' : 'stopped',
+  };
+}

@@ -1,0 +1,140 @@
+import { Injectable } from '@nestjs/common';
+import { lockAccount } from '../../accounts/account-lock.js';
+import { Account } from '../../accounts/account.entity.js';
+import { Host } from '../../accounts/host.entity.js';
+import { HostsService } from '../../accounts/hosts.service.js';
+import { recoverRequest } from '../../orders/requests/recovered.js';
+import { RequestStore } from '../../orders/requests/request-store.js';
+import { StoredRequest } from '../../orders/requests/request.entity.js';
+import { stepFor } from '../../orders/requests/transition.js';
+import { Database, isDuplicate } from '../../platform/database/database.js';
+import type { SentRequest } from '../../protocol/send.js';
+import type { HostSession } from '../../terminal/host-session.js';
+import { Terminals } from '../../terminal/terminals.js';
+import { catchUp, type Witness } from './catch-up.js';
+
+export interface Imported {
+  /** The hosts that did not answer. */
+  unreachable: { id: string; name: string }[];
+  recoveredRequests: number;
+  warnings: string[];
+}
+
+type Testimony = Witness & { session: HostSession };
+
+/** Brings the held accounts up to what the hosts know. It is safe to repeat, and while gateways run. */
+@Injectable()
+export class JournalImport {
+  constructor(
+    private readonly db: Database,
+    private readonly hosts: HostsService,
+    private readonly terminals: Terminals,
+    private readonly store: RequestStore,
+  ) {}
+
+  async run(held: readonly Account[]): Promise<Imported> {
+    const imported: Imported = { unreachable: [], recoveredRequests: 0, warnings: [] };
+    const testimonies = await this.askHosts(imported);
+    for (const account of held) {
+      // Before the import, which adds requests from the present journal.
+      await this.checkJournal(account, imported);
+      const witnesses = testimonies.get(account.id) ?? [];
+      for (const witness of witnesses) await this.importRequests(account, witness, imported);
+      await this.catchUp(account, witnesses, imported);
+    }
+    return imported;
+  }
+
+  /** Every host is asked about every account, since one may have moved. */
+  private async askHosts({ unreachable, warnings }: Imported): Promise<Map<string, Testimony[]>> {
+    await this.hosts.connect();
+    const known = new Set((await this.db.query<{ id: string }>('SELECT id FROM accounts')).map(({ id }) => id));
+    const testimonies = new Map<string, Testimony[]>();
+    for (const { id: hostId, name } of await this.db.repository(Host).find()) {
+      const session = this.terminals.link(hostId)?.session;
+      if (!session) {
+        unreachable.push({ id: hostId, name });
+        continue;
+      }
+      for (const recalled of await session.call('recall', {})) {
+        const { account, running } = recalled;
+        testimonies.set(account, [...(testimonies.get(account) ?? []), { ...recalled, hostId, session }]);
+        if (running && !known.has(account))
+          warnings.push(`Host ${name} runs ${account}, which the backup lacks. Restart the host, and add it again.`);
+      }
+    }
+    return testimonies;
+  }
+
+  private async checkJournal({ id, hostId, name }: Account, { warnings }: Imported): Promise<void> {
+    const rest = 'WHERE account_id = ? AND host_id = ? AND journal IS NOT NULL ORDER BY id DESC LIMIT 1';
+    const [last] = await this.store.select(rest, [id, hostId]);
+    const journal = this.terminals.link(hostId)?.session?.hello.journal;
+    if (last && journal && last.journal !== journal)
+      warnings.push(`${name}: its host has a new journal, so keys used since the backup may trade again.`);
+  }
+
+  private async importRequests(account: Account, { hostId, session }: Testimony, imported: Imported): Promise<void> {
+    const { id: accountId, workspaceId } = account;
+    const place = { accountId, workspaceId, hostId, journal: session.hello.journal };
+    let ownerless = 0;
+    for (let after = ''; ;) {
+      const page = await session.call('sent', { account: accountId, after });
+      const last = page.at(-1);
+      if (!last) break;
+      const recovered = (await this.settleKnown(page)).map((entry) => recoverRequest(entry, place));
+      await this.insert(accountId, recovered);
+      imported.recoveredRequests += recovered.length;
+      ownerless += recovered.filter(({ source, intent }) => source === 'hook' && intent.kind === 'place').length;
+      after = last.request;
+    }
+    if (ownerless > 0) {
+      imported.warnings.push(
+        `${account.name}: alerts placed ${ownerless} order(s) after the backup. No alert will close what is left of them.`,
+      );
+    }
+  }
+
+  /** Returns those that the database lacks. */
+  private async settleKnown(page: SentRequest[]): Promise<SentRequest[]> {
+    const rows = await this.store.select('WHERE id IN (?)', [page.map(({ request }) => request)]);
+    const known = new Map(rows.map((request) => [request.id, request]));
+    for (const { request: id, outcome } of page) {
+      const request = known.get(id);
+      // The settler would do this too, but a close must give up its claim before a later one can take it.
+      if (request?.stage === 'unknown')
+        await this.store.advance(request, { ...stepFor(request, outcome), shown: true });
+    }
+    return page.filter(({ request }) => !known.has(request));
+  }
+
+  private async insert(accountId: string, requests: StoredRequest[]): Promise<void> {
+    if (requests.length === 0) return;
+    const table = this.db.table(StoredRequest);
+    await this.db.transaction(async (manager) => {
+      await manager.update(Account, { id: accountId }, { hasRecoveredKeys: true });
+      const unclaiming = requests.filter(({ claim }) => claim === null);
+      for (const request of requests.filter(({ claim }) => claim !== null)) {
+        await table.insertAll([request], manager).catch((error: unknown) => {
+          if (!isDuplicate(error)) throw error;
+          // Another unresolved close bars the position already.
+          unclaiming.push({ ...request, claim: null });
+        });
+      }
+      // Two hosts can both hold a key, if it was used again after its account had moved.
+      await table.insertAll(unclaiming, manager, 'skip_duplicates');
+    });
+  }
+
+  private catchUp({ id, name }: Account, witnesses: Witness[], { warnings }: Imported): Promise<void> {
+    return this.db.transaction(async (manager) => {
+      const before = await lockAccount(manager, id);
+      const changes = catchUp(before, witnesses, new Date());
+      await manager.update(Account, { id }, { id, ...changes });
+      const { killSince, desired } = { ...before, ...changes };
+      if (killSince) warnings.push(`${name}: its kill switch is engaged, so a gateway closes everything on it.`);
+      else if (before.killSince) warnings.push(`${name}: its kill switch was lifted after the backup, and is off.`);
+      if (desired !== before.desired) warnings.push(`${name}: it is ${desired}, as its host was last told.`);
+    });
+  }
+}

@@ -1,0 +1,47 @@
+/** Requests that a backup lacked, made anew from a host's journal. */
+import { timeOf } from '../../platform/ids.js';
+import type { SentRequest } from '../../protocol/send.js';
+import { classifyExposure } from '../../trading/exposure.js';
+import type { TradeIntent } from '../../trading/intent.js';
+import { NO_TICKET, type TradeRequest } from '../../trading/records.js';
+import { sourceOf } from '../../trading/tag.js';
+import { opposite } from '../../trading/vocabulary.js';
+import type { StoredRequest } from './request.entity.js';
+import { stepFor, transition } from './transition.js';
+
+/** A journal has only the hash of a key. That stands in for it, behind this prefix, until the key comes again. */
+export const RECOVERED_KEY = 'fg:sha256:';
+
+type Place = Pick<StoredRequest, 'accountId' | 'workspaceId' | 'hostId' | 'journal'>;
+
+export function recoverRequest(entry: SentRequest, place: Place): StoredRequest {
+  const { request: id, keyHash, fingerprint = '', outcome } = entry;
+  const intent = intentOf(outcome.sent);
+  const recordedAt = new Date(entry.atMs);
+  const handedOver: StoredRequest = {
+    ...{ ...place, id, fingerprint, intent, symbol: intent.symbol, exposure: classifyExposure(intent), epoch: 0 },
+    idempotencyKey: keyHash && RECOVERED_KEY + keyHash,
+    source: sourceOf(outcome.sent.comment) ?? 'journal',
+    claim: intent.kind === 'close' || intent.kind === 'close_by' ? intent.identifier : null,
+    ...{ actorKind: 'system', actorId: 'restore', stage: 'sending', boot: null, sent: null, positionBefore: null },
+    ...{ orderTicket: null, result: null, settlement: null, candidates: null },
+    ...{ createdAt: timeOf(id), expiresAt: recordedAt, handedAt: timeOf(id) },
+    ...{ settledAt: null, followAt: null, absentSince: null },
+  };
+  // The positions have long caught up with a close that filled.
+  return { ...handedOver, ...transition(handedOver, { ...stepFor(handedOver, outcome), shown: true }, recordedAt) };
+}
+
+/** What went out does not name a position's identifier. Its ticket is the same, unless the broker has changed that. */
+function intentOf(sent: TradeRequest): TradeIntent {
+  const { action, symbol, volume, price, stoplimit, sl, tp, order, position, position_by, magic, comment } = sent;
+  const side = sent.type.startsWith('sell') ? 'sell' : 'buy';
+  const target = { position, identifier: position, symbol, side: opposite(side) };
+  if (action === 'remove') return { kind: 'cancel', order, symbol };
+  if (action === 'modify') return { kind: 'modify', order, symbol, price, stoplimit, sl, tp };
+  if (action === 'sltp') return { kind: 'levels', ...target, sl, tp };
+  if (sent.type === 'close_by')
+    return { kind: 'close_by', ...target, position_by, identifier_by: position_by, comment };
+  if (position !== NO_TICKET) return { kind: 'close', ...target, volume, magic, comment };
+  return { kind: 'place', symbol, type: sent.type, volume, price, stoplimit, sl, tp, magic, comment };
+}

@@ -1,0 +1,298 @@
+/** One story, in order: a backup, more trading, and the restore of that backup. */
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { writeBackup } from '../../dist/operations/backup/backup-file.js';
+import { firstIdAt } from '../../dist/platform/ids.js';
+import * as alerts from '../hooks/alerts.js';
+import {
+  BUY,
+  BUY_POUNDS,
+  FOR_GOOD_MS,
+  PATIENT,
+  begin,
+  open,
+  times,
+  untilConnected,
+  untilSends,
+  untilStage,
+} from '../promises/trading.js';
+import { apiClient, bodyOf, eventually, useStack } from '../support/index.js';
+import { Program } from '../support/program.mjs';
+
+const METRICS_TOKEN = 'a-token-for-prometheus';
+const stack = await useStack({
+  env: { ...PATIENT, METRICS_TOKEN, SEND_TIMEOUT_MS: FOR_GOOD_MS, EXIT_PATIENCE_MS: 1000 },
+});
+const file = join(stack.folder, 'older.backup.gz');
+
+/** A restore waits out the entries' deadline. */
+const command = (args: string[], env = {}, isReady = undefined) =>
+  new Program({
+    name: args[0],
+    args,
+    env: { ...stack.env, ENTRY_DEADLINE_MS: 100, ...env },
+    cwd: stack.folder,
+    isReady,
+  });
+
+async function run(args: string[], env = {}) {
+  const program = command([...args, '--json'], env);
+  const { code } = await program.run();
+  return { code, stderr: program.stderr, json: program.stdout && JSON.parse(program.stdout) };
+}
+
+const scrape = async ({ url } = stack.gateway) =>
+  (
+    await apiClient(url, METRICS_TOKEN)
+      .get('/metrics')
+      .expect(200)
+      .expect('Content-Type', /text\/plain/)
+  ).text;
+const valueOf = (text: string, series: string) =>
+  Number(
+    text
+      .split('\n')
+      .find((line) => line.startsWith(`${series} `))
+      ?.slice(series.length),
+  );
+const isEngaged = async (account) => (await bodyOf(account.get())).kill_switch.engaged;
+const closeAll = (account) => account.post('/positions/close', {}).set('Idempotency-Key', 'all');
+
+const [[busy, stuck, killedSince, liftedSince], [signalled, halving], worker] = await Promise.all([
+  times(4, () => stack.paperAccount({ balance: 1_000_000 })),
+  times(2, () => alerts.hookedAccount(stack)),
+  stack.addGateway('worker'),
+]);
+const accounts = [busy, stuck, killedSince, liftedSince, signalled.account, halving.account];
+const sends = () => Promise.all(accounts.map((account) => account.sends()));
+
+const HALF = { ...alerts.CLOSE, portion: { percent: 50 } };
+const EVENTS = [
+  { ...alerts.BUY, lots: 0.4, event_id: 'before' },
+  { ...HALF, event_id: 'half after' },
+  { ...alerts.BUY, event_id: 'after' },
+];
+/** The request that each key of `busy` made. */
+const keyed = new Map<string, string>();
+const placeNext = async () => {
+  const key = `key ${keyed.size}`;
+  keyed.set(key, (await bodyOf(busy.placeOrder(BUY, { key }))).request);
+};
+let halvingAlert, stuckPosition, sendsBefore;
+
+describe('a backup', () => {
+  it('is taken under traffic, with work unfinished, and is private', async () => {
+    await signalled.run(EVENTS[0]);
+    await bodyOf(liftedSince.post('/kill-switch'));
+    await halving.run({ ...alerts.BUY, lots: 0.4 });
+    await halving.account.inject('reject', { count: 100 });
+    halvingAlert = await halving.send(HALF);
+    stuckPosition = await open(stuck);
+    await stuck.inject('slow', { ms: FOR_GOOD_MS });
+    void begin(stuck.placeOrder(BUY, { key: 'hung' }));
+    await untilSends(stuck, 2);
+    void begin(stuck.placeOrder(BUY_POUNDS, { key: 'queued' }));
+    await untilStage(stack, stuck, 'queued', 'queued');
+
+    let backup;
+    void run(['backup', file]).then((outcome) => (backup = outcome));
+    await eventually(() => placeNext().then(() => expect(backup).toBeDefined()), { intervalMs: 20 });
+    expect(backup).toMatchObject({ code: 0, json: { file } });
+    expect(statSync(file).mode & 0o777).toBe(0o600);
+  });
+});
+
+describe('metrics', () => {
+  it('need their own token, on a worker too', async () => {
+    for (const { url } of [stack.gateway, worker]) {
+      for (const token of [undefined, stack.key, `${METRICS_TOKEN}x`])
+        await apiClient(url, token).get('/metrics').expect(401);
+    }
+    expect(valueOf(await scrape(worker), 'fillgate_host_reachable{host="paper"}')).toBe(1);
+  });
+
+  it('show what is waiting, and what has been done', async () => {
+    const texts = [await scrape(), await scrape(worker)];
+    const [text] = texts;
+    expect(valueOf(text, 'fillgate_requests_unresolved{stage="queued"}')).toBeGreaterThanOrEqual(1);
+    expect(valueOf(text, 'fillgate_requests_oldest_seconds{stage="sending"}')).toBeGreaterThan(0);
+    expect(valueOf(text, 'fillgate_deliveries_unfinished{phase="exit"}')).toBe(1);
+    expect(valueOf(text, 'fillgate_kill_switches_engaged')).toBe(1);
+    expect(valueOf(text, 'fillgate_terminals{status="connected"}')).toBeGreaterThanOrEqual(5);
+    expect(valueOf(text, 'fillgate_alert_seconds_count{stage="stored"}')).toBe(3);
+    expect(valueOf(text, 'process_resident_memory_bytes')).toBeGreaterThan(0);
+    const whole = texts.map((each) => valueOf(each, 'fillgate_request_seconds_count{stage="whole",exposure="entry"}'));
+    expect((whole[0] || 0) + (whole[1] || 0)).toBe(keyed.size + 3);
+    expect(text).not.toMatch(/acc_|req_/);
+  });
+
+  it('are those that the example rules and the manual name', async () => {
+    const namesIn = (text: string) =>
+      new Set(text.match(/\bfillgate_[a-z_]+/g).map((name) => name.replace(/_bucket$/, '')));
+    const served = namesIn((await scrape()).match(/^# TYPE .*/gm).join('\n'));
+    expect(namesIn(readFileSync('docs/deploying.md', 'utf8'))).toEqual(served);
+    expect([...served]).toEqual(
+      expect.arrayContaining([...namesIn(readFileSync('docker/prometheus/alerts.yml', 'utf8'))]),
+    );
+  });
+});
+
+describe('a restore', () => {
+  it('follows trades that the backup does not have', async () => {
+    await halving.account.clearFaults();
+    await bodyOf(stuck.close(stuckPosition, {}, { key: 'close' }));
+    await untilStage(stack, stuck, 'queued', 'completed');
+    await placeNext();
+    for (const event of EVENTS.slice(1)) expect(await signalled.run(event)).toMatchObject({ state: 'done' });
+    await bodyOf(killedSince.post('/kill-switch'));
+    await bodyOf(liftedSince.delete('/kill-switch'));
+    await open(liftedSince);
+    await bodyOf(closeAll(liftedSince));
+    await bodyOf(liftedSince.post('/restart'));
+    await untilConnected(liftedSince);
+    await open(liftedSince);
+    expect(await halving.outcome(halvingAlert)).toMatchObject({ state: 'done' });
+    sendsBefore = await sends();
+  });
+
+  it('refuses a file that is cut short, and a wrong key, before it touches anything', async () => {
+    writeFileSync(`${file}.cut`, readFileSync(file).subarray(0, -1));
+    const [cut, wrongKey] = await Promise.all([
+      run(['restore', `${file}.cut`]),
+      run(['restore', file], { SECRET_KEY: 'x'.repeat(32) }),
+    ]);
+    expect(cut).toMatchObject({ code: 1, stderr: expect.stringContaining('cut short') });
+    expect(wrongKey).toMatchObject({ code: 1, stderr: expect.stringContaining('SECRET_KEY opens none') });
+    expect(await stack.sql('SELECT * FROM restores')).toEqual([]);
+  });
+
+  it('stops the gateways, and lets none start if it is cut short', async () => {
+    worker.pause();
+    const restore = command(['restore', file], { ENTRY_DEADLINE_MS: FOR_GOOD_MS }, ({ stderr }) =>
+      stderr.includes('Loading'),
+    );
+    await restore.start();
+    await restore.kill();
+    expect(await stack.gateway.exited()).toMatchObject({ code: 1 });
+    await expect(stack.gateway.start()).rejects.toThrow('half restored');
+  });
+
+  it('can be run again, and a worker that slept through it writes nothing', async () => {
+    const { json, code } = await run(['restore', file]);
+    expect({ code, ...json }).toMatchObject({ code: 0, held_accounts: accounts.length });
+    expect(json.warnings.join('\n')).toMatch(/revoked[^]*alerts placed 1 order/);
+
+    const stored = () => stack.sql('CHECKSUM TABLE trade_requests, deliveries, watcher_leases, lane_books, accounts');
+    const before = await stored();
+    worker.resume();
+    expect(await worker.exited()).toMatchObject({ code: 1 });
+    expect(await stored()).toEqual(before);
+  });
+
+  it('holds entries from every source, and keeps each kill switch as it last stood', async () => {
+    await stack.gateway.start();
+    expect(await busy.placeOrder(BUY, { key: 'new' })).toMatchObject({ status: 423, body: { error: 'entries_held' } });
+    expect(await signalled.run(alerts.BUY)).toMatchObject({ state: 'refused', reason: 'entries_held' });
+    expect([await isEngaged(killedSince), await isEngaged(liftedSince)]).toEqual([true, false]);
+    expect(valueOf(await scrape(), 'fillgate_accounts_held')).toBe(accounts.length);
+    expect(await sends()).toEqual(sendsBefore);
+  });
+
+  it('bars a held entry at the hand-over too', async () => {
+    const { request } = await bodyOf(busy.placeOrder(BUY, { key: 'key 0' }));
+    await stack.sql(
+      "UPDATE trade_requests SET stage = 'queued', handed_at = NULL, settled_at = NULL, expires_at = ? WHERE id = ?",
+      [new Date(Date.now() + FOR_GOOD_MS), request],
+    );
+    expect(await busy.settled(request)).toMatchObject({ state: 'not_sent', result: { error: 'entries_held' } });
+    keyed.delete('key 0');
+  });
+
+  it('lets exits pass meanwhile', async () => {
+    const [{ ticket }] = await busy.positions();
+    expect(await bodyOf(busy.close(ticket))).toMatchObject({ state: 'completed' });
+    sendsBefore[0]++;
+  });
+
+  it('sends nothing again after resume, whatever is retried', async () => {
+    expect((await run(['resume'])).json.resumed).toHaveLength(accounts.length);
+
+    const last = [...keyed.keys()].at(-1);
+    expect((await busy.placeOrder(BUY_POUNDS, { key: last })).body.error).toBe('key_reused');
+    for (const [key, request] of keyed)
+      expect(await bodyOf(busy.placeOrder(BUY, { key }))).toMatchObject({
+        request,
+        state: 'completed',
+        replayed: true,
+      });
+    const replayed = { state: 'completed', replayed: true };
+    expect(await bodyOf(stuck.placeOrder(BUY_POUNDS, { key: 'queued' }))).toMatchObject(replayed);
+    expect(await bodyOf(stuck.close(stuckPosition, {}, { key: 'close' }))).toMatchObject(replayed);
+    expect(await bodyOf(stuck.placeOrder(BUY, { key: 'hung' }))).toMatchObject({ state: 'unknown', replayed: true });
+    expect((await closeAll(liftedSince)).body.error).toBe('key_reused');
+
+    expect(await bodyOf(signalled.hook.fire(EVENTS[0]))).toMatchObject({ reason: 'duplicate' });
+    for (const event of EVENTS.slice(1)) expect(await signalled.run(event)).toMatchObject({ reason: 'restored' });
+    expect(await halving.outcome(halvingAlert)).toMatchObject({ reason: 'restored' });
+    expect(await halving.held()).toEqual(['buy 0.2']);
+    expect(await sends()).toEqual(sendsBefore);
+  });
+
+  it('trades, stops and starts as before', async () => {
+    await open(busy, BUY, { key: 'new' });
+    await open(liftedSince);
+    expect(await halving.run({ ...alerts.CLOSE, event_id: 'new' })).toMatchObject({ state: 'done' });
+    expect(await bodyOf(liftedSince.post('/stop'))).toMatchObject({ status: 'stopped' });
+  });
+
+  it("goes on without a host only when told to, and resume then waits for that host's journal", async () => {
+    await Promise.all([stack.gateway.stop(), stack.host.stop()]);
+    expect(await run(['restore', file])).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/Host paper cannot be reached[^]*Nothing was changed/),
+    });
+    expect((await run(['restore', file, '--skip-unreachable'])).json).toMatchObject({ unreachable_hosts: ['paper'] });
+    expect(await stack.sql("SELECT stage FROM trade_requests WHERE idempotency_key = 'queued'")).toEqual([
+      { stage: 'unknown' },
+    ]);
+    expect(await run(['resume'])).toMatchObject({ code: 1, json: { resumed: [] } });
+
+    await stack.host.start();
+    const { json } = await run(['resume']);
+    expect(json.still_held).toEqual([]);
+    expect(json.recovered_requests).toBeGreaterThan(5);
+  });
+});
+
+describe("an older release's backup", () => {
+  const daysAgo = (prefix, days: number) => firstIdAt(prefix, new Date(Date.now() - days * 86_400_000));
+  const TIME = '2026-01-02 03:04:05.678';
+
+  it('is migrated forward', async () => {
+    const header = { release: '0.0.1', takenAt: new Date().toISOString(), migrations: ['InitialSchema1798156800000'] };
+    await writeBackup(`${file}.old`, header, [
+      { table: 'notices', columns: ['id', 'workspace_id', 'kind', 'subject', 'message', 'created_at'] },
+      ...[89, 91].map((days) => [daysAgo('ntc', days), 'ws', 'k', `${days}`, '', TIME]),
+      { table: 'audit_entries', columns: ['id', 'actor_kind', 'actor_id', 'action', 'details', 'created_at'] },
+      ...[364, 366].map((days) => [daysAgo('aud', days), 'test', 'a', `${days}`, '{}', TIME]),
+      { table: 'watcher_leases', columns: ['account_id', 'holder', 'expires_at'] },
+      ['acc_removed', 'h', TIME],
+    ]);
+    expect(await run(['restore', `${file}.old`])).toMatchObject({ code: 0 });
+    expect(await stack.sql('SELECT * FROM hooks')).toEqual([]);
+    expect(await stack.sql('SELECT expires_at AS at FROM watcher_leases')).toEqual([{ at: new Date(`${TIME}Z`) }]);
+  });
+
+  it('loses to retention what is too old, or of a removed account', async () => {
+    await stack.sql("INSERT INTO symbol_maps VALUES ('acc_removed', 'GOLD', 'XAUUSD', NULL, ?)", [TIME]);
+    await stack.gateway.start({ METRICS_TOKEN: '' });
+    const left = `SELECT subject AS what FROM notices UNION ALL SELECT action FROM audit_entries WHERE actor_kind = 'test'
+      UNION ALL SELECT account_id FROM watcher_leases UNION ALL SELECT account_id FROM symbol_maps`;
+    await eventually(async () => expect(await stack.sql(left)).toEqual([{ what: '89' }, { what: '364' }]));
+  });
+});
+
+it('serves no metrics without the setting', async () => {
+  for (const token of [undefined, METRICS_TOKEN]) await apiClient(stack.url, token).get('/metrics').expect(404);
+});
