@@ -10,6 +10,7 @@ import { isNestedDeeperThan } from '../../platform/api/validate.js';
 import type { Config } from '../../platform/config.js';
 import { ApiError, invalid } from '../../platform/errors.js';
 import type { Log } from '../../platform/log.js';
+import { acceptFirst } from './accept-first.js';
 import { sendRefusal } from './refusal.filter.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
@@ -21,7 +22,7 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
   app.set('etag', false);
   if (config.TRUST_PROXY) app.set('trust proxy', config.TRUST_PROXY);
 
-  app.use(logCalls(log));
+  app.use(logCalls(log), acceptFirst(app.getHttpServer()));
   // TLS ends at a proxy, if there is any, so whether to insist on it is for the proxy to say.
   app.use(
     helmet({

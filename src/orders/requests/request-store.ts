@@ -40,6 +40,20 @@ export class RequestStore {
     ({ accountId }) => accountId,
   );
 
+  private readonly byId = gathered(
+    (ids) => this.table.select('WHERE id IN (?)', [ids]),
+    ({ id }) => id,
+  );
+  /** Every refused entry asks, and in an overload most are refused. */
+  private readonly byAccountAndKey = gathered(
+    (pairs) =>
+      this.table.select(
+        `WHERE ${pairs.map(() => '(account_id = ? AND idempotency_key = ?)').join(' OR ')}`,
+        pairs.flatMap((pair) => JSON.parse(pair) as string[]),
+      ),
+    ({ accountId, idempotencyKey }) => JSON.stringify([accountId, idempotencyKey]),
+  );
+
   private readonly table: Table<StoredRequest>;
   /** A request does not change while it is queued, so the process that stored it need not read it back. */
   private readonly storedHere = new LRUCache<string, StoredRequest>({ max: 1000 });
@@ -112,11 +126,11 @@ export class RequestStore {
 
   async find(account: string, id: string): Promise<StoredRequest | undefined> {
     if (!isId('req', id)) return undefined;
-    return (await this.table.select('WHERE id = ? AND account_id = ?', [id, account]))[0];
+    return (await this.byId(id)).find(({ accountId }) => accountId === account);
   }
 
   async findByKey(account: string, key: string): Promise<StoredRequest | undefined> {
-    return (await this.table.select('WHERE account_id = ? AND idempotency_key = ?', [account, key]))[0];
+    return (await this.byAccountAndKey(JSON.stringify([account, key])))[0];
   }
 
   /** Gives this key back to the recovered request that has its hash, unless another request has the key. */

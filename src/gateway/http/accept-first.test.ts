@@ -1,0 +1,47 @@
+import { EventEmitter } from 'node:events';
+import { setImmediate as turn } from 'node:timers/promises';
+import { describe, expect, it, vi } from 'vitest';
+import { acceptFirst } from './accept-first.js';
+
+function setUp() {
+  const server = new EventEmitter();
+  const middleware = acceptFirst(server);
+  const started: string[] = [];
+  return { server, started, call: (name: string) => middleware({}, {}, () => started.push(name)) };
+}
+
+describe('accepting connections first', () => {
+  it('starts a call at once while nobody connects', () => {
+    const { call, started } = setUp();
+    call('a');
+    expect(started).toEqual(['a']);
+  });
+
+  it('holds calls while each turn brings a connection, then starts them in order', async () => {
+    vi.useFakeTimers({ toFake: ['performance'] });
+    const { server, call, started } = setUp();
+    for (const name of ['a', 'b', 'c']) {
+      server.emit('connection');
+      call(name);
+      await turn();
+    }
+    expect(started).toEqual([]);
+    await turn();
+    expect(started).toEqual(['a', 'b', 'c']);
+    vi.useRealTimers();
+  });
+
+  it('does not let endless connections starve the calls', async () => {
+    vi.useFakeTimers({ toFake: ['performance'] });
+    const { server, call, started } = setUp();
+    server.emit('connection');
+    call('a');
+    for (let ms = 0; ms < 110; ms += 10) {
+      vi.advanceTimersByTime(10);
+      server.emit('connection');
+      await turn();
+    }
+    expect(started).toEqual(['a']);
+    vi.useRealTimers();
+  });
+});
