@@ -14,6 +14,7 @@ const LAYERS = [
   'kill-switch',
   'hooks',
   'overview',
+  'stream',
   'operations',
   'mcp',
   'gateway',

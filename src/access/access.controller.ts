@@ -11,14 +11,15 @@ import {
   NamedMember,
   NewKey,
   NewKeyView,
+  NewWorkspace,
   WorkspaceView,
   keyView,
 } from './access.dto.js';
 import { GET_AGENT_IDENTITY, LIST_WORKSPACES } from './access.tools.js';
 import { ApiKeysService } from './api-keys.service.js';
+import { PERSON_IN_WORKSPACE } from './roles.js';
 import { WorkspacesService } from './workspaces.service.js';
 
-const PERSON_IN_WORKSPACE = { on: 'workspace', scope: 'manage', only: 'person' } as const;
 const PERSON_IN_WORKSPACES = { ...PERSON_IN_WORKSPACE, on: 'workspaces' } as const;
 
 @Controller()
@@ -50,6 +51,23 @@ export class AccessController {
   }
 
   @Endpoint({
+    route: 'POST /v1/workspaces',
+    manual: {
+      name: 'create_workspace',
+      title: 'Make a workspace',
+      description: 'No other can see its accounts or keys.',
+    },
+    access: { on: 'instance', scope: 'manage', only: 'operator' },
+    input: NewWorkspace,
+    output: WorkspaceView.pick({ id: true, name: true }),
+    statuses: [201],
+  })
+  async createWorkspace(@Called() { caller, input }: Call<undefined, NewWorkspace>) {
+    const { id, name } = await this.workspaces.create(caller, input);
+    return { id, name };
+  }
+
+  @Endpoint({
     route: 'GET /v1/workspaces/:workspace/members',
     manual: { name: 'list_members', title: 'List members', description: "A workspace's people and their roles." },
     access: PERSON_IN_WORKSPACE,
@@ -63,13 +81,15 @@ export class AccessController {
     route: 'PUT /v1/workspaces/:workspace/members/:email',
     manual: {
       name: 'set_member',
-      title: 'Add a member or change a role',
-      description: 'Owners and admins can read, trade and manage; members can only read. It holds for their keys too.',
+      title: "Change a member's role",
+      description:
+        'Owners and admins can read, trade and manage; members can only read. It holds for their keys too. ' +
+        'Only the command line adds a person without an invitation.',
     },
     access: PERSON_IN_WORKSPACE,
     input: MemberRole,
     output: MemberView,
-    errors: ['last_owner'],
+    errors: ['no_such_user', 'last_owner', 'owner_required'],
   })
   setMember(@Called() { caller, subject: workspace, input }: Call<string, MemberRole>) {
     return this.workspaces.setMember(caller, workspace, input.email, input.role);
@@ -81,7 +101,7 @@ export class AccessController {
     access: PERSON_IN_WORKSPACE,
     input: NamedMember,
     output: MemberView,
-    errors: ['no_such_user', 'last_owner'],
+    errors: ['no_such_user', 'last_owner', 'owner_required'],
   })
   removeMember(@Called() { caller, subject: workspace, input }: Call<string, NamedMember>) {
     return this.workspaces.removeMember(caller, workspace, input.email);

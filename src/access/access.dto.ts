@@ -4,11 +4,15 @@ import { readIsoTimeMs } from '../platform/api/iso-time.js';
 import { SCOPES, WORKSPACE_ROLES } from '../platform/principal.js';
 import type { ApiKey } from './access.entities.js';
 
-const email = line(254)
+export const email = line(254)
   .toLowerCase()
   .regex(/^[^\s@]+@[^\s@]+$/, 'must be an e-mail address');
 
-export const NewWorkspace = z.object({ name: line(80), owner: email });
+export const NewWorkspace = z.object({
+  name: line(80),
+  owner: email.optional().describe('Only the command line names one. A person owns what they make.'),
+});
+export type NewWorkspace = z.infer<typeof NewWorkspace>;
 
 export const NamedMember = z.object({ email });
 export type NamedMember = z.infer<typeof NamedMember>;
@@ -19,7 +23,7 @@ export type MemberRole = z.infer<typeof MemberRole>;
 export const NewKey = z.object({
   name: line(80),
   scopes: z.array(choice(SCOPES)).min(1).max(10),
-  user: email.optional().describe("The holder's e-mail address. Default: the workspace's first owner."),
+  user: email.optional().describe('Only the command line names a holder; its default is the first owner.'),
   expires_at: z
     .string()
     .transform((text) => new Date(readIsoTimeMs(text, 'start') ?? NaN))

@@ -1,5 +1,13 @@
 import { Entity, Index } from 'typeorm';
-import { IdColumn, JsonColumn, NULLABLE, PrimaryId, TextColumn, TimeColumn } from '../platform/database/columns.js';
+import {
+  CountColumn,
+  IdColumn,
+  JsonColumn,
+  NULLABLE,
+  PrimaryId,
+  TextColumn,
+  TimeColumn,
+} from '../platform/database/columns.js';
 import type { Scope, WorkspaceRole } from '../platform/principal.js';
 
 @Entity('users')
@@ -8,6 +16,14 @@ export class User {
   @PrimaryId() id!: string;
   /** In lower case. */
   @TextColumn(254) email!: string;
+  /** Argon2id. Null until a one-time link has set a password. */
+  @TextColumn(200, NULLABLE) passwordHash!: string | null;
+  @TextColumn(200, NULLABLE) sealedTotp!: string | null;
+  /** Signing in takes a code from then on. */
+  @TimeColumn(NULLABLE) totpSince!: Date | null;
+  /** The half minute of the last code that was used. */
+  @CountColumn(NULLABLE) totpStep!: number | null;
+  @TimeColumn(NULLABLE) operatorSince!: Date | null;
   @TimeColumn() createdAt!: Date;
 }
 
@@ -19,6 +35,7 @@ export class Workspace {
 }
 
 @Entity('memberships')
+@Index('memberships_by_user', ['userId'])
 export class Membership {
   @PrimaryId() workspaceId!: string;
   @PrimaryId() userId!: string;

@@ -3,14 +3,27 @@ import { AuditModule } from '../audit/audit.module.js';
 import { AccessController } from './access.controller.js';
 import { ApiKeysService } from './api-keys.service.js';
 import { Door } from './door.js';
+import { ArrivalsService } from './people/arrivals.service.js';
+import { InvitationsController } from './people/invitations.controller.js';
+import { LinksService } from './people/links.service.js';
+import { MeController } from './people/me.controller.js';
+import { SecondFactor } from './people/second-factor.js';
+import { SessionController } from './people/session.controller.js';
+import { SessionsService } from './people/sessions.service.js';
+import { SignInService } from './people/sign-in.service.js';
+import { Throttle } from './people/throttle.js';
+import { UsersService } from './people/users.service.js';
 import { RateLimits } from './rate-limits.js';
 import { Reception } from './reception.js';
 import { WorkspacesService } from './workspaces.service.js';
 
 @Module({
   imports: [AuditModule],
-  controllers: [AccessController],
-  providers: [ApiKeysService, Door, RateLimits, Reception, WorkspacesService],
-  exports: [ApiKeysService, Door, Reception, WorkspacesService],
+  controllers: [AccessController, InvitationsController, MeController, SessionController],
+  providers: [
+    ...[ApiKeysService, Door, RateLimits, Reception, WorkspacesService],
+    ...[ArrivalsService, LinksService, SecondFactor, SessionsService, SignInService, Throttle, UsersService],
+  ],
+  exports: [ApiKeysService, Door, RateLimits, Reception, SignInService, WorkspacesService],
 })
 export class AccessModule {}

@@ -73,10 +73,13 @@ export class ApiKeysService {
   }
 
   /** The secret is returned once and never stored. */
-  async create(actor: Actor, workspace: string, asked: NewKey): Promise<{ key: ApiKey; secret: string }> {
+  async create(actor: Principal, workspace: string, asked: NewKey): Promise<{ key: ApiKey; secret: string }> {
+    const members = await this.workspaces.members(workspace);
     const holder = asked.user
       ? await this.workspaces.member(workspace, asked.user)
-      : (await this.workspaces.members(workspace)).find((member) => member.role === 'owner');
+      : members.find(({ user, role }) => (actor.user ? user === actor.user : role === 'owner'));
+    // A key in another's name would outlive its maker's place in the workspace.
+    if (actor.user && holder?.user !== actor.user) throw invalid('user must be you: people make only their own keys.');
     if (!holder) throw invalid('user is required: the workspace has no owner to hold the key.');
     const beyondRole = asked.scopes.find((scope) => !ROLE_SCOPES[holder.role].includes(scope));
     if (beyondRole) throw invalid(`scopes cannot include ${beyondRole}: the key's holder is only a ${holder.role}.`);

@@ -7,7 +7,7 @@ import { inputOf, type BoundEndpoint } from '../platform/api/endpoints.js';
 import { tooSlow } from '../platform/api/refusal.js';
 import { validate } from '../platform/api/validate.js';
 import { ApiError, invalid } from '../platform/errors.js';
-import { isPerson, type Grant } from '../platform/principal.js';
+import { grantOn, isPerson, type Grant } from '../platform/principal.js';
 
 /** Clients give a call 30 s, and the checks before this deadline starts take some of them. */
 export const CALL_DEADLINE_MS = 25_000;
@@ -19,7 +19,7 @@ export interface Knock extends Pick<Call, 'caller' | 'via' | 'overLimit'> {
   malformed?: ApiError;
 }
 
-type Access = Exclude<EndpointSpec['access'], 'any_credential'>;
+type Access = Exclude<EndpointSpec['access'], string>;
 type Finder = (id: unknown) => Promise<{ id: string; workspaceId: string } | undefined>;
 
 /** What a call can name by its id alone, and how such an id starts. */
@@ -28,6 +28,13 @@ type Owned = keyof typeof ID_PREFIXES;
 
 export function noSuch(kind: Owned): ApiError {
   return new ApiError(`no_such_${kind}`, `No ${kind} has this id. list_${kind}s (GET /v1/${kind}s) shows yours.`);
+}
+
+function personRequired(endpoint: string): ApiError {
+  return new ApiError(
+    'person_required',
+    `Only a person may call ${endpoint}, in the dashboard or with the fillgate command.`,
+  );
 }
 
 /** The checks that every call passes, in the same order over REST, MCP and the CLI: rate, access, input. */
@@ -44,7 +51,8 @@ export class Door {
   async admit(spec: EndpointSpec, knock: Knock): Promise<Call<unknown>> {
     const { caller, via, overLimit } = knock;
     if (overLimit && !spec.wayOut) throw overLimit;
-    const subject = spec.access === 'any_credential' ? undefined : await this.subjectOf(spec, spec.access, knock);
+    if (spec.access === 'signed_in' && caller.kind !== 'person') throw personRequired(spec.manual.name);
+    const subject = typeof spec.access === 'string' ? undefined : await this.subjectOf(spec, spec.access, knock);
     if (knock.malformed) throw knock.malformed;
     return { caller, via, overLimit, subject, input: validate(inputOf(spec), knock.fields) };
   }
@@ -61,10 +69,10 @@ export class Door {
       const id = fields[on];
       if (typeof id !== 'string') throw invalid(`${on} is required: an id, ${ID_PREFIXES[on]}_..., from list_${on}s.`);
       const subject = await this.finders.get(on)?.(id.trim());
-      const grants = caller.grants.filter((grant) => grant.workspace === subject?.workspaceId);
+      const grant = subject && grantOn(caller, subject);
       // Another workspace's must look exactly like one that does not exist.
-      if (!subject || grants.length === 0) throw noSuch(on);
-      await this.allowed(spec, access, knock, grants, subject.id);
+      if (!subject || !grant) throw noSuch(on);
+      await this.allowed(spec, access, knock, [grant], subject.id);
       return subject;
     }
 
@@ -103,13 +111,15 @@ export class Door {
       await this.audit.record(caller, { action: 'scope.refuse', workspace, subject, details });
     }
     if (lacks === 'operator') {
-      throw new ApiError('operator_required', `Only the operator may call ${manual.name}, with the fillgate command.`);
+      throw new ApiError('operator_required', `Only the instance's operator may call ${manual.name}.`);
     }
     throw lacks === 'person'
-      ? new ApiError('person_required', `Only a person may call ${manual.name}, with the fillgate command.`)
+      ? personRequired(manual.name)
       : new ApiError(
           'missing_scope',
-          `This credential lacks the '${scope}' scope that ${manual.name} needs. Ask the owner for one that has it.`,
+          caller.kind === 'person'
+            ? `A member can only read, and ${manual.name} needs the '${scope}' scope. Ask an owner for another role.`
+            : `This credential lacks the '${scope}' scope that ${manual.name} needs. Ask the owner for one that has it.`,
         );
   }
 }

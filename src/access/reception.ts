@@ -1,11 +1,26 @@
-import { Injectable } from '@nestjs/common';
+import type { IncomingMessage } from 'node:http';
+import { Inject, Injectable } from '@nestjs/common';
 import type { Request, Response } from 'express';
+import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
 import type { Principal } from '../platform/principal.js';
 import { ApiKeysService } from './api-keys.service.js';
+import { isFromOwnPage, sessionSecretIn } from './people/session-cookie.js';
+import { SessionsService } from './people/sessions.service.js';
 import { RateLimits } from './rate-limits.js';
 
-type Arrival = { overLimit?: ApiError } & ({ caller: Principal } | { failure: unknown });
+/** A credential as it was presented. */
+export interface Credential {
+  carrier: 'bearer' | 'cookie';
+  secret: string;
+}
+
+export interface Sender {
+  caller: Principal;
+  overLimit?: ApiError;
+}
+
+type Arrival = Sender | { failure: unknown; overLimit?: ApiError };
 
 /** The first look at an HTTP request, before its body is read: who sent it, and how much have they sent. */
 @Injectable()
@@ -14,19 +29,19 @@ export class Reception {
 
   constructor(
     private readonly keys: ApiKeysService,
+    private readonly sessions: SessionsService,
     private readonly rateLimits: RateLimits,
+    @Inject(Config) private readonly config: Config,
   ) {}
 
   /** Refuses nothing: some routes need no credential, and some calls obey no limit. */
   async receive(request: Request, response: Response): Promise<void> {
-    const secret = /^Bearer\s+(\S.*)$/i.exec(request.headers.authorization ?? '')?.[1];
-    const identity = secret
-      ? await this.keys.authenticate(secret).then(
-          (caller) => ({ caller }),
-          (failure: unknown) => ({ failure }),
-        )
-      : { failure: new ApiError('missing_api_key', 'Send an API key in the header "Authorization: Bearer fg_...".') };
-
+    let identity: Arrival;
+    try {
+      identity = { caller: await this.identify(this.credentialOf(request)) };
+    } catch (failure) {
+      identity = { failure };
+    }
     const use = await this.rateLimits.count(
       'caller' in identity ? identity.caller.id : `address ${request.ip ?? 'unknown'}`,
     );
@@ -36,12 +51,34 @@ export class Reception {
     this.arrivals.set(request, { ...identity, overLimit: use.overLimit });
   }
 
+  credentialOf(request: IncomingMessage): Credential {
+    const bearer = /^Bearer\s+(\S.*)$/i.exec(request.headers.authorization ?? '')?.[1];
+    if (bearer) return { carrier: 'bearer', secret: bearer };
+    const session = request.url?.startsWith('/v1/') && sessionSecretIn(request.headers);
+    if (!session)
+      throw new ApiError('missing_api_key', 'Send an API key in the header "Authorization: Bearer fg_...".');
+    this.refuseOtherPages(request);
+    return { carrier: 'cookie', secret: session };
+  }
+
+  identify({ carrier, secret }: Credential): Promise<Principal> {
+    return carrier === 'cookie' ? this.sessions.authenticate(secret) : this.keys.authenticate(secret);
+  }
+
   /** Throws unless the request came with a current credential. */
-  callerOf(request: Request): { caller: Principal; overLimit?: ApiError } {
+  callerOf(request: Request): Sender {
     const arrival = this.arrivals.get(request);
     if (!arrival) throw new Error('The request did not pass reception.');
     if ('caller' in arrival) return arrival;
     throw this.refusalOf(request);
+  }
+
+  /** Someone on the dashboard's pages, whatever credential they may have. */
+  visitorOf(request: Request): Sender {
+    this.refuseOtherPages(request);
+    const id = (request.ip ?? 'unknown').slice(0, 64);
+    const caller = { kind: 'visitor', id, user: null, operator: false, grants: [] } as const;
+    return { caller, overLimit: this.arrivals.get(request)?.overLimit };
   }
 
   /** Why the request has no caller. Undefined if it has one, or has not been received. */
@@ -49,5 +86,13 @@ export class Reception {
     const arrival = this.arrivals.get(request);
     if (!arrival || 'caller' in arrival) return undefined;
     return arrival.failure instanceof ApiError ? (arrival.overLimit ?? arrival.failure) : arrival.failure;
+  }
+
+  private refuseOtherPages({ headers }: IncomingMessage): void {
+    if (isFromOwnPage(headers, this.config.PUBLIC_URL)) return;
+    throw new ApiError(
+      'forbidden_origin',
+      "A session works only from the dashboard's own pages, with an X-Requested-With header. Behind a proxy, set PUBLIC_URL.",
+    );
   }
 }

@@ -2,10 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { In, IsNull, type EntityManager } from 'typeorm';
 import { AuditService } from '../audit/audit.service.js';
 import { Database } from '../platform/database/database.js';
-import { ApiError } from '../platform/errors.js';
+import { ApiError, invalid } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
 import { SCOPES, type Actor, type Principal, type WorkspaceRole } from '../platform/principal.js';
+import type { NewWorkspace } from './access.dto.js';
 import { ApiKey, Membership, User, Workspace } from './access.entities.js';
+import { refuseUnlessMayAssign } from './roles.js';
 
 export interface Member {
   user: string;
@@ -34,7 +36,11 @@ export class WorkspacesService {
     return caller.grants.map(({ workspace: id, role, scopes }) => ({ id, name: names.get(id) ?? '', role, scopes }));
   }
 
-  async create(actor: Actor, name: string, ownerEmail: string): Promise<Workspace> {
+  async create(actor: Principal, { name, owner }: NewWorkspace): Promise<Workspace> {
+    const own = actor.user === null ? undefined : await this.db.repository(User).findOneByOrFail({ id: actor.user });
+    const ownerEmail = owner ?? own?.email;
+    if (!ownerEmail) throw invalid('owner is required.');
+    if (own && own.email !== ownerEmail) throw invalid('owner must be you. Invite others once the workspace is made.');
     const workspace = { id: newId('ws'), name, createdAt: new Date() };
     const details = { name, owner: ownerEmail };
     const change = { action: 'workspace.create', workspace: workspace.id, subject: workspace.id, details };
@@ -60,16 +66,19 @@ export class WorkspacesService {
     return member;
   }
 
-  /** Adds a member, or changes the role of one. */
-  async setMember(actor: Actor, workspace: string, email: string, role: WorkspaceRole): Promise<Member> {
+  /** Changes a member's role. The command line also adds one; people invite. */
+  async setMember(actor: Principal, workspace: string, email: string, role: WorkspaceRole): Promise<Member> {
+    refuseUnlessMayAssign(actor, workspace, role);
+    if (actor.kind !== 'cli') refuseUnlessMayAssign(actor, workspace, (await this.member(workspace, email)).role);
     await this.changeMembers(actor, workspace, 'member.set', { email, role }, (manager) =>
       join(manager, workspace, email, role),
     );
     return this.member(workspace, email);
   }
 
-  async removeMember(actor: Actor, workspaceId: string, email: string): Promise<Member> {
+  async removeMember(actor: Principal, workspaceId: string, email: string): Promise<Member> {
     const member = await this.member(workspaceId, email);
+    refuseUnlessMayAssign(actor, workspaceId, member.role);
     await this.changeMembers(actor, workspaceId, 'member.remove', { email }, async (manager) => {
       await manager.delete(Membership, { workspaceId, userId: member.user });
       // Otherwise their old keys would work again if they were added back.

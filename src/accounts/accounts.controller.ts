@@ -1,8 +1,9 @@
-import { Controller } from '@nestjs/common';
+import { Controller, Inject } from '@nestjs/common';
 import { z } from 'zod';
 import { limited } from '../platform/api/answer.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { ListLimit } from '../platform/api/fields.js';
+import { Config, baseUrl } from '../platform/config.js';
 import { MANAGE_ACCOUNT, READ_ACCOUNT, type AccountCall } from './account-call.js';
 import {
   AccountRecordView,
@@ -17,7 +18,7 @@ import {
 } from './accounts.dto.js';
 import { AccountsService } from './accounts.service.js';
 import * as tools from './accounts.tools.js';
-import { connectCommand } from './connect-command.js';
+import { connectCommand, connectPath } from './connect-command.js';
 import { LifecycleService, type LifecycleChange } from './lifecycle.service.js';
 
 const LIFECYCLE = { access: MANAGE_ACCOUNT, output: AccountRecordView, errors: ['account_busy'] } as const;
@@ -27,6 +28,7 @@ export class AccountsController {
   constructor(
     private readonly accounts: AccountsService,
     private readonly lifecycle: LifecycleService,
+    @Inject(Config) private readonly config: Config,
   ) {}
 
   @Endpoint({
@@ -100,8 +102,13 @@ export class AccountsController {
     output: ConnectLinkView,
   })
   connectLink(@Called() { subject: workspace, input }: Call<string, ConnectLinkQuery>) {
-    const message = "Have the person run `command` on the gateway's machine. It asks for whatever is missing.";
-    return { url: null, command: connectCommand(workspace, input), message };
+    const message =
+      "Give the person `url`, or have them run `command` on the gateway's machine. Both ask for the rest.";
+    return {
+      url: baseUrl(this.config) + connectPath(workspace, input),
+      command: connectCommand(workspace, input),
+      message,
+    };
   }
 
   private async change({ caller, subject: account }: AccountCall, change: LifecycleChange) {

@@ -20,7 +20,7 @@ export const ConnectLinkQuery = z.object({
 });
 export type ConnectLinkQuery = z.infer<typeof ConnectLinkQuery>;
 
-export const ConnectLinkView = z.object({ url: z.string().nullable(), command: z.string(), message: z.string() });
+export const ConnectLinkView = z.object({ url: z.string(), command: z.string(), message: z.string() });
 
 export const KillSwitchView = z
   .object({

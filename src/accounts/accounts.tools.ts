@@ -35,7 +35,7 @@ export const CONNECT_ACCOUNT_LINK: Manual = {
   name: 'connect_account_link',
   title: 'How to connect an account',
   description:
-    "Gives the `command` with which the person connects an MT5 account, on the gateway's machine. It asks them for " +
+    "Gives the `url` of the dashboard's connect dialog, filled in, and a `command` that does the same. The person types " +
     'the password there. Never ask for a broker password in the chat.',
   tool: { mark: 'read-only' },
 };

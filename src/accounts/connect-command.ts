@@ -8,3 +8,9 @@ export function connectCommand(workspace: string, { server, login }: ConnectLink
   );
   return ['fillgate', 'accounts', 'add', ...options].join(' ');
 }
+
+/** The dashboard's connect dialog, filled in. */
+export function connectPath(workspace: string, { server, login }: ConnectLinkQuery): string {
+  const query = new URLSearchParams({ workspace, ...(server && { server }), ...(login && { login }) });
+  return `/app/connect?${query.toString()}`;
+}

@@ -12,6 +12,7 @@ import { addKillSwitchCommands } from './commands/kill-switch.js';
 import { addRequestCommands } from './commands/requests.js';
 import { addRunCommands } from './commands/run.js';
 import { addSecretCommands } from './commands/secrets.js';
+import { addUserCommands } from './commands/users.js';
 import { explain } from './runtime/explain.js';
 
 const ON_WINDOWS = ['host'];
@@ -32,6 +33,7 @@ addHostCommands(program);
 addKillSwitchCommands(program);
 addRequestCommands(program);
 addAccessCommands(program);
+addUserCommands(program);
 addHookCommands(program);
 addSecretCommands(program);
 addBackupCommands(program);

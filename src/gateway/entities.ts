@@ -1,4 +1,5 @@
 import { ApiKey, Membership, User, Workspace } from '../access/access.entities.js';
+import { OneTimeLink, Session } from '../access/people/people.entities.js';
 import { Account } from '../accounts/account.entity.js';
 import { Host } from '../accounts/host.entity.js';
 import { PendingRelease } from '../accounts/pending-release.entity.js';
@@ -10,6 +11,7 @@ import { Hook } from '../hooks/setup/hook.entity.js';
 import { SymbolMap } from '../hooks/symbols/symbol-map.entity.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
 import { CloseBatch } from '../orders/sweeps/close-batch.entity.js';
+import { EquitySample } from '../overview/equity-sample.entity.js';
 import { Restore } from '../platform/database/restore.entity.js';
 import { Notice } from '../platform/notice.entity.js';
 import { WatcherLease } from '../watcher/watcher-lease.entity.js';
@@ -21,12 +23,15 @@ export const ENTITIES = [
   AuditEntry,
   CloseBatch,
   Delivery,
+  EquitySample,
   Hook,
   Host,
   Membership,
   Notice,
+  OneTimeLink,
   PendingRelease,
   Restore,
+  Session,
   StoredBook,
   StoredRequest,
   SymbolMap,

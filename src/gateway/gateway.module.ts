@@ -12,6 +12,7 @@ import type { Config } from '../platform/config.js';
 import type { Database } from '../platform/database/database.js';
 import type { Log } from '../platform/log.js';
 import { PlatformModule } from '../platform/platform.module.js';
+import { StreamModule } from '../stream/stream.module.js';
 
 export const FEATURES = [
   AccessModule,
@@ -21,6 +22,7 @@ export const FEATURES = [
   KillSwitchModule,
   HooksModule,
   OverviewModule,
+  StreamModule,
   AuditModule,
   OperationsModule,
 ];

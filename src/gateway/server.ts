@@ -10,6 +10,7 @@ import { CALL_DEADLINE_MS } from '../access/door.js';
 import { McpModule } from '../mcp/mcp.module.js';
 import type { Config } from '../platform/config.js';
 import type { Log } from '../platform/log.js';
+import { StreamServer } from '../stream/stream-server.js';
 import { nestOptions, openDatabase, type Core } from './core.js';
 import { GatewayModule } from './gateway.module.js';
 import { AnswerInterceptor } from './http/answer.interceptor.js';
@@ -48,6 +49,7 @@ export async function startGateway(config: Config, log: Log): Promise<Gateway> {
   useMiddleware(app, config, log);
   await app.init();
   const server = Object.assign(app.getHttpServer(), { keepAliveTimeout: KEEP_ALIVE_MS });
+  const endStreams = config.roles.includes('api') ? app.get(StreamServer).serveOn(server) : undefined;
 
   return {
     services: app,
@@ -61,7 +63,7 @@ export async function startGateway(config: Config, log: Log): Promise<Gateway> {
     },
     async close() {
       // Calls first, while the workers that they are waiting for still run.
-      await finishCalls(server);
+      await Promise.all([finishCalls(server), endStreams?.()]);
       await app.close();
       await database.close();
     },

@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import pTimeout from 'p-timeout';
 import { lockAccount } from '../accounts/account-lock.js';
 import { Account } from '../accounts/account.entity.js';
-import { killSwitchView } from '../accounts/accounts.dto.js';
+import { killSwitchView, type KillSwitchView } from '../accounts/accounts.dto.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { AuditService } from '../audit/audit.service.js';
 import { SUCCEEDED, UNRESOLVED } from '../orders/requests/stages.js';
@@ -11,12 +11,15 @@ import { Sweeper, type Sweep, type SweepReport } from '../orders/sweeps/sweeper.
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
+import { Events, type Topic } from '../platform/events.js';
 import { Notices } from '../platform/notices.js';
 import type { Actor } from '../platform/principal.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import { NO_TICKET } from '../trading/records.js';
 import { Watcher } from '../watcher/watcher.js';
 import { killSwitchOutcome, type KillSwitchOutcome } from './kill-switch.dto.js';
+
+export const KILL_SWITCH_SET: Topic<{ account: string; kill_switch: KillSwitchView }> = { name: 'kill_switch_set' };
 
 const SWEEP_MS = 10_000;
 /** Short of the limit on any call, whose own answer would not say that the switch is on. */
@@ -34,6 +37,7 @@ export class KillSwitchService {
     private readonly sweeper: Sweeper,
     private readonly audit: AuditService,
     private readonly notices: Notices,
+    private readonly events: Events,
     @Inject(Config) private readonly config: Config,
     db: Database,
     watcher: Watcher,
@@ -80,18 +84,20 @@ export class KillSwitchService {
     return account;
   }
 
-  private setSwitch(
+  private async setSwitch(
     actor: Actor,
     { id, workspaceId }: Account,
     action: string,
     change: (held: Account) => Partial<Account>,
   ) {
-    return this.audit.commit(actor, { action, workspace: workspaceId, subject: id }, async (manager) => {
+    const account = await this.audit.commit(actor, { action, workspace: workspaceId, subject: id }, async (manager) => {
       const held = await lockAccount(manager, id);
       const changes = change(held);
       await manager.update(Account, { id }, changes);
       return Object.assign(held, changes);
     });
+    this.events.publish(KILL_SWITCH_SET, { account: id, kill_switch: killSwitchView(account) });
+    return account;
   }
 
   /** Once the host has the epoch, not even a worker that was paused in the middle of a hand-over can send an entry. */

@@ -37,7 +37,7 @@ export class Toolbox implements OnModuleInit {
   listFor(caller: Principal): Tool[] {
     const reachable = new Set(caller.grants.flatMap((grant) => ROLE_SCOPES[grant.role]));
     return [...this.tools.values()]
-      .filter(({ endpoint: { spec } }) => spec.access === 'any_credential' || reachable.has(spec.access.scope))
+      .filter(({ endpoint: { spec } }) => typeof spec.access === 'string' || reachable.has(spec.access.scope))
       .map((tool) => tool.definition);
   }
 
@@ -66,7 +66,7 @@ export class Toolbox implements OnModuleInit {
 export function describeTool(spec: EndpointSpec, { mark }: ToolTraits): Tool {
   const { name, title, description } = spec.manual;
   const inputSchema = toolInputSchema(spec);
-  const scope = spec.access === 'any_credential' ? '' : ` Needs the ${spec.access.scope} scope.`;
+  const scope = typeof spec.access === 'string' ? '' : ` Needs the ${spec.access.scope} scope.`;
   return {
     name,
     title,
@@ -78,7 +78,7 @@ export function describeTool(spec: EndpointSpec, { mark }: ToolTraits): Tool {
       readOnlyHint: mark === 'read-only',
       destructiveHint: mark === 'destructive',
       idempotentHint: mark === 'read-only' || IDEMPOTENCY_FIELD in (inputSchema.properties ?? {}),
-      openWorldHint: spec.access !== 'any_credential' && spec.access.on === 'account',
+      openWorldHint: typeof spec.access !== 'string' && spec.access.on === 'account',
     },
   };
 }

@@ -3,7 +3,16 @@ import { READ_ACCOUNT, TERMINAL_ERRORS, type AccountCall } from '../accounts/acc
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { pageOf, toPage } from '../platform/api/fields.js';
 import { Notices } from '../platform/notices.js';
-import { NoticeQuery, NoticeView, PerformanceView, Period, noticeView } from './overview.dto.js';
+import { EquityService } from './equity.service.js';
+import {
+  EquityCurve,
+  EquityQuery,
+  NoticeQuery,
+  NoticeView,
+  PerformanceView,
+  Period,
+  noticeView,
+} from './overview.dto.js';
 import { GET_PERFORMANCE } from './overview.tools.js';
 import { PerformanceService } from './performance.service.js';
 
@@ -11,6 +20,7 @@ import { PerformanceService } from './performance.service.js';
 export class OverviewController {
   constructor(
     private readonly performance: PerformanceService,
+    private readonly equity: EquityService,
     private readonly notices: Notices,
   ) {}
 
@@ -24,6 +34,21 @@ export class OverviewController {
   })
   getPerformance(@Called() { subject: account, input }: AccountCall<Period>) {
     return this.performance.of(account, input);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/equity',
+    manual: {
+      name: 'get_equity_curve',
+      title: 'Equity curve',
+      description: 'Balance and equity as they were sampled.',
+    },
+    access: READ_ACCOUNT,
+    input: EquityQuery,
+    output: EquityCurve,
+  })
+  getEquityCurve(@Called() { subject: account, input }: AccountCall<EquityQuery>) {
+    return this.equity.curve(account.id, input.days);
   }
 
   @Endpoint({

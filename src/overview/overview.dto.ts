@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { rangeEnd, rangeStart } from '../market/market.dto.js';
-import { IsoTime, paging } from '../platform/api/fields.js';
+import { IsoTime, count, paging } from '../platform/api/fields.js';
 import type { Notice } from '../platform/notice.entity.js';
 import { Totals } from './performance.js';
 
@@ -47,3 +47,18 @@ export function noticeView({
 }: Notice): z.infer<typeof NoticeView> {
   return { id, workspace: workspaceId, account: accountId, kind, message, created_at: createdAt.toISOString() };
 }
+
+export const EquityQuery = z.object({
+  days: count(1, 400).default(1).describe('How far back. Up to 2 gives a point a minute, more gives one an hour.'),
+});
+export type EquityQuery = z.infer<typeof EquityQuery>;
+
+export const EquityCurve = z
+  .object({
+    step_s: z.int(),
+    points: z
+      .array(z.object({ at: IsoTime, balance: z.number(), equity: z.number() }))
+      .describe('The oldest first. There is none where nothing changed or the terminal was away.'),
+  })
+  .meta({ id: 'EquityCurve' });
+export type EquityCurve = z.infer<typeof EquityCurve>;

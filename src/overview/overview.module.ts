@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { MarketModule } from '../market/market.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
+import { EquityService } from './equity.service.js';
 import { HealthController } from './health.controller.js';
 import { OverviewController } from './overview.controller.js';
 import { PerformanceService } from './performance.service.js';
@@ -8,6 +9,7 @@ import { PerformanceService } from './performance.service.js';
 @Module({
   imports: [MarketModule, TerminalModule],
   controllers: [HealthController, OverviewController],
-  providers: [PerformanceService],
+  providers: [EquityService, PerformanceService],
+  exports: [EquityService],
 })
 export class OverviewModule {}

@@ -1,3 +1,4 @@
+import { isIPv6 } from 'node:net';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
@@ -73,6 +74,14 @@ export function parseSettings(env: Record<string, string | undefined>): Settings
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map((issue) => `${issue.path.join('.')} ${issue.message}.`);
   throw new Error([...new Set(problems)].join('\n'));
+}
+
+export type Address = Pick<Settings, 'PUBLIC_URL' | 'BIND' | 'PORT'>;
+
+/** What the gateway's links start with. */
+export function baseUrl({ PUBLIC_URL, BIND, PORT }: Address): string {
+  const host = BIND === '0.0.0.0' || BIND === '::' ? '127.0.0.1' : isIPv6(BIND) ? `[${BIND}]` : BIND;
+  return PUBLIC_URL ?? `http://${host}:${PORT}`;
 }
 
 export const ROLES = ['api', 'worker'] as const;

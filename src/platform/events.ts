@@ -12,6 +12,9 @@ export interface Topic<Payload> {
   payload?: Payload;
 }
 
+/** Events between processes may have been lost, as while Redis was away. */
+export const EVENTS_LOST: Topic<null> = { name: 'events_lost' };
+
 const CHANNEL = 'fillgate:events';
 
 /** Tells every gateway process that something happened. An event can be lost, so none is ever the only record. */
@@ -19,6 +22,8 @@ const CHANNEL = 'fillgate:events';
 export class Events implements OnModuleInit {
   private readonly process = randomUUID();
   private readonly emitter = new EventEmitter();
+  /** Those of one turn of the event loop travel together. */
+  private readonly outgoing: [string, unknown][] = [];
 
   constructor(
     private readonly redis: RedisConnections,
@@ -29,12 +34,19 @@ export class Events implements OnModuleInit {
   onModuleInit(): void {
     if (!this.config.REDIS_URL) return;
     const subscriber = this.redis.open({ autoResubscribe: false });
-    subscriber.on('ready', () => void subscriber.subscribe(CHANNEL).catch(() => subscriber.disconnect(true)));
+    subscriber.on('ready', () => {
+      subscriber.subscribe(CHANNEL).then(
+        () => this.emitter.emit(EVENTS_LOST.name, null),
+        () => subscriber.disconnect(true),
+      );
+    });
+    // The other processes cannot know that this one was cut off.
+    this.redis.commands.once('close', () => this.redis.commands.on('ready', () => this.sendOn(EVENTS_LOST.name, null)));
     subscriber.on('message', (_channel, message) => {
       if (message.startsWith(this.process)) return;
       try {
-        const [name, payload] = JSON.parse(message.slice(this.process.length)) as [string, unknown];
-        this.emitter.emit(name, payload);
+        const events = JSON.parse(message.slice(this.process.length)) as [string, unknown][];
+        for (const [name, payload] of events) this.emitter.emit(name, payload);
       } catch (err) {
         this.log.warn({ err }, 'An event from another process was dropped');
       }
@@ -43,11 +55,18 @@ export class Events implements OnModuleInit {
 
   publish<Payload>(topic: Topic<Payload>, payload: Payload): void {
     this.emitter.emit(topic.name, payload);
-    if (!this.redis.isUp) return;
-    this.redis.commands.publish(CHANNEL, this.process + JSON.stringify([topic.name, payload])).catch(() => undefined);
+    this.sendOn(topic.name, payload);
   }
 
   on<Payload>(topic: Topic<Payload>, listener: (payload: Payload) => void): void {
     this.emitter.on(topic.name, listener);
+  }
+
+  private sendOn(name: string, payload: unknown): void {
+    if (!this.redis.isUp || this.outgoing.push([name, payload]) > 1) return;
+    setImmediate(() => {
+      const message = this.process + JSON.stringify(this.outgoing.splice(0));
+      this.redis.commands.publish(CHANNEL, message).catch(() => undefined);
+    });
   }
 }

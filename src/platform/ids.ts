@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { decodeTime, encodeTime, monotonicFactory } from 'ulid';
 
-type Prefix = 'acc' | 'alr' | 'aud' | 'dlv' | 'hk' | 'host' | 'key' | 'ntc' | 'req' | 'swp' | 'usr' | 'ws';
+type Prefix =
+  'acc' | 'alr' | 'aud' | 'dlv' | 'hk' | 'host' | 'key' | 'lnk' | 'ntc' | 'req' | 'ses' | 'swp' | 'usr' | 'ws';
 
 let entropy = Buffer.alloc(0);
 let used = 0;

@@ -4,7 +4,7 @@
  * and the Python package refuses long ones, so tag and text together stay within 25.
  */
 
-export const SOURCES = ['rest', 'mcp', 'cli', 'kill_switch', 'hook', 'managed_stop'] as const;
+export const SOURCES = ['rest', 'mcp', 'cli', 'dashboard', 'kill_switch', 'hook', 'managed_stop'] as const;
 export type Source = (typeof SOURCES)[number];
 
 /** These letters live in brokers' histories for years: never give one a new meaning. */
@@ -12,6 +12,7 @@ const SOURCE_LETTERS: Record<Source, string> = {
   rest: 'r',
   mcp: 'm',
   cli: 'c',
+  dashboard: 'd',
   kill_switch: 'k',
   hook: 'h',
   managed_stop: 's',

@@ -81,7 +81,7 @@ function addWorkspaceCommands(workspaces: Command): void {
     .option(...JSON_OPTION)
     .action(
       asOperator(async (operator, name: string, flags: OutputOptions & { owner: string }) => {
-        const made = await operator.createWorkspace(name, flags.owner);
+        const made = await operator.call<{ id: string }>('create_workspace', { name, owner: flags.owner });
         print(flags, made, `Made workspace ${made.id}.`);
       }),
     );

@@ -7,7 +7,7 @@ import { Lifetime } from '../runtime/lifetime.js';
 import { endOnRestore } from '../runtime/on-restore.js';
 import { PaperHost } from '../runtime/paper-host.js';
 import { findOrMakeSecretKey, loadSettings, makePrivateFolder } from '../runtime/settings.js';
-import { announce, setUpOnce } from '../runtime/welcome.js';
+import { announce, firstRunLink, setUpOnce } from '../runtime/welcome.js';
 import { ensureInstalled } from '../servers/install.js';
 import { startMariaDb } from '../servers/mariadb.js';
 import type { PrivateServer } from '../servers/private-server.js';
@@ -44,8 +44,9 @@ export async function up(): Promise<void> {
     // Being ready means being able to trade, so the terminals come back before the port opens.
     await gateway.services.get(LifecycleService).catchUp();
     await setUpOnce(gateway.services, dataDir);
+    const setupPath = await firstRunLink(gateway.services);
     const url = await gateway.listen();
-    process.stderr.write(announce(dataDir, url));
+    process.stderr.write(announce(dataDir, url, setupPath));
     log.info({ url }, 'Fillgate is up');
     await lifetime.ended();
     log.info('Finishing what is in flight, then stopping');

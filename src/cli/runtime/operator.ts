@@ -1,12 +1,11 @@
 import { userInfo } from 'node:os';
 import type { INestApplicationContext } from '@nestjs/common';
-import { NewWorkspace } from '../../access/access.dto.js';
 import { Door } from '../../access/door.js';
 import { WorkspacesService } from '../../access/workspaces.service.js';
 import { HostsService } from '../../accounts/hosts.service.js';
 import { openCore } from '../../gateway/core.js';
 import { Endpoints } from '../../platform/api/endpoints.js';
-import { validate } from '../../platform/api/validate.js';
+import { Config, baseUrl } from '../../platform/config.js';
 import { createLog } from '../../platform/log.js';
 import type { Principal } from '../../platform/principal.js';
 import { findServers } from './data-folder.js';
@@ -64,11 +63,8 @@ export class Operator {
     return this.services.get(HostsService).connect(name ?? undefined);
   }
 
-  /** Only the command line can: no credential reaches beyond its own workspaces. */
-  async createWorkspace(name: string, owner: string): Promise<{ id: string; name: string }> {
-    const asked = validate(NewWorkspace, { name, owner });
-    const made = await this.services.get(WorkspacesService).create(this.principal, asked.name, asked.owner);
-    return { id: made.id, name: made.name };
+  get baseUrl(): string {
+    return baseUrl(this.services.get<Config>(Config));
   }
 
   /** Calls an endpoint by its name, and returns the body. `Body` is the type of that endpoint's `output`. */

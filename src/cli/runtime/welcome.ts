@@ -3,6 +3,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { INestApplicationContext } from '@nestjs/common';
 import type { KeyView, NewKeyView } from '../../access/access.dto.js';
+import { UsersService } from '../../access/people/users.service.js';
+import type { Member } from '../../access/workspaces.service.js';
 import type { AccountRecordView } from '../../accounts/accounts.dto.js';
 import { SCOPES } from '../../platform/principal.js';
 import { shellWord } from '../../platform/shell-word.js';
@@ -12,6 +14,8 @@ import { writePrivateFile } from './settings.js';
 export interface Welcome {
   url: string;
   mcp_url: string;
+  /** The one-time link that sets the first password, until it has been used. */
+  setup_url?: string;
   api_key: string;
   workspace: string;
   account: string;
@@ -19,16 +23,20 @@ export interface Welcome {
 
 const welcomeFile = (dataDir: string) => join(dataDir, 'welcome.json');
 
+const FIRST_OWNER = 'owner@localhost';
+
 /** The key comes last and marks the end, so that a first run that was cut short is finished by the next. */
 export async function setUpOnce(services: INestApplicationContext, dataDir: string): Promise<void> {
   let operator = await Operator.on(services);
   if (operator.principal.grants.length === 0) {
-    await operator.createWorkspace('Default', 'owner@localhost');
+    await operator.call('create_workspace', { name: 'Default', owner: FIRST_OWNER });
     operator = await Operator.on(services);
   }
   if ((await operator.call<KeyView[]>('list_keys')).length > 0) return;
 
   const workspace = operator.principal.grants[0]?.workspace;
+  const [first] = await operator.call<Member[]>('list_members', { workspace });
+  if (first) await services.get(UsersService).setOperator(operator.principal, first.email, true);
   const [existing] = await operator.call<AccountRecordView[]>('list_accounts', { workspace });
   const account =
     existing ??
@@ -37,16 +45,33 @@ export async function setUpOnce(services: INestApplicationContext, dataDir: stri
   writePrivateFile(welcomeFile(dataDir), JSON.stringify({ api_key: key, workspace, account: account.id }));
 }
 
+/** The path of a new one-time link, for as long as no operator has a password. */
+export async function firstRunLink(services: INestApplicationContext): Promise<string | undefined> {
+  return services.get(UsersService).firstRunLink((await Operator.on(services)).principal);
+}
+
 /**
  * Brings the addresses in welcome.json up to date, and returns what to try next.
  * It does not yield, so whoever has been told that the gateway is ready finds the file complete.
  */
-export function announce(dataDir: string, url: string): string {
+export function announce(dataDir: string, url: string, setupPath: string | undefined): string {
   const file = welcomeFile(dataDir);
-  const heading = `\nFillgate is up.\n\n  REST  ${url}/v1  (reference: ${url}/docs)\n  MCP   ${url}/mcp\n`;
+  const setup_url = setupPath && url + setupPath;
+  const heading = `
+Fillgate is up.
+
+  Dashboard  ${url}/app/
+  REST       ${url}/v1  (reference: ${url}/docs)
+  MCP        ${url}/mcp
+${setup_url ? `\nSet your password with this link. It works once, for a day:\n\n  ${setup_url}\n` : ''}`;
   if (!existsSync(file)) return `${heading}\nTo make an API key: fillgate keys create --name NAME\n`;
 
-  const welcome: Welcome = { ...(JSON.parse(readFileSync(file, 'utf8')) as Welcome), url, mcp_url: `${url}/mcp` };
+  const welcome: Welcome = {
+    ...(JSON.parse(readFileSync(file, 'utf8')) as Welcome),
+    url,
+    mcp_url: `${url}/mcp`,
+    setup_url,
+  };
   writePrivateFile(file, `${JSON.stringify(welcome, null, 2)}\n`);
   // The key itself is not printed: this output often ends up in a log.
   return `${heading}

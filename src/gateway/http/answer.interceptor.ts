@@ -2,6 +2,7 @@ import { Injectable, type CallHandler, type ExecutionContext, type NestIntercept
 import type { Response } from 'express';
 import { map, throwError, timeout, type Observable } from 'rxjs';
 import { CALL_DEADLINE_MS } from '../../access/door.js';
+import { sessionCookie } from '../../access/people/session-cookie.js';
 import { toAnswer } from '../../platform/api/endpoints.js';
 import { tooSlow } from '../../platform/api/refusal.js';
 import { specOf } from './rest.guard.js';
@@ -18,6 +19,14 @@ export class AnswerInterceptor implements NestInterceptor {
         const { status, body, notes } = toAnswer(spec, result);
         const response = context.switchToHttp().getResponse<Response>().status(status);
         if (notes.truncated) response.setHeader('X-Truncated', notes.truncated.message);
+        if (notes.session !== undefined) {
+          const { secure, headers } = response.req;
+          // Behind a proxy that ends TLS, only the browser's own word tells.
+          response.setHeader(
+            'Set-Cookie',
+            sessionCookie(notes.session, secure || /^https:/.test(headers.origin ?? '')),
+          );
+        }
         return body;
       }),
     );

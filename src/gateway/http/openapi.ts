@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from 'zod-openapi';
+import { SESSION_COOKIE } from '../../access/people/session-cookie.js';
 import {
   IDEMPOTENCY_HEADER,
   TICKET_PARAMETERS,
@@ -22,6 +23,7 @@ const ErrorBody = z
 const EVERYWHERE: ErrorCode[] = [
   'missing_api_key',
   'invalid_api_key',
+  'signed_out',
   'invalid_request',
   'payload_too_large',
   'rate_limited',
@@ -42,9 +44,17 @@ export function openApiDocument(specs: readonly EndpointSpec[], publicUrl: strin
       openapi: '3.1.0',
       info: { title: 'Fillgate', version: VERSION, description: 'Trade MetaTrader 5 accounts, exactly once.' },
       servers: [{ url: publicUrl ?? '/' }],
-      security: [{ apiKey: [] }],
+      security: [{ apiKey: [] }, { session: [] }],
       components: {
-        securitySchemes: { apiKey: { type: 'http', scheme: 'bearer', description: 'An API key, fg_...' } },
+        securitySchemes: {
+          apiKey: { type: 'http', scheme: 'bearer', description: 'An API key, fg_...' },
+          session: {
+            type: 'apiKey',
+            in: 'cookie',
+            name: SESSION_COOKIE,
+            description: 'With an X-Requested-With header.',
+          },
+        },
       },
       paths,
     },
@@ -56,7 +66,7 @@ function operationOf(spec: EndpointSpec): ZodOpenApiOperationObject {
   const fields = Object.entries<z.ZodType>(inputOf(spec).shape);
   const fieldsIn = (place: string) => fields.filter(([name]) => placeOf(name, spec) === place);
   const body = z.strictObject(Object.fromEntries(fieldsIn('body')));
-  const scope = spec.access === 'any_credential' ? undefined : spec.access.scope;
+  const scope = typeof spec.access === 'string' ? undefined : spec.access.scope;
   const [, , resource = '', , part = ''] = splitRoute(spec).path.split('/');
 
   return {
@@ -65,6 +75,8 @@ function operationOf(spec: EndpointSpec): ZodOpenApiOperationObject {
     description: spec.manual.description + (scope ? ` Needs the ${scope} scope.` : ''),
     tags: [resource === 'accounts' && TAGGED_PARTS.includes(part) ? part : resource],
     ...(scope && { 'x-scope': scope }),
+    ...(spec.access === 'visitor' && { security: [] }),
+    ...(spec.access === 'signed_in' && { security: [{ session: [] }] }),
     ...(spec.manual.tool && { 'x-mcp-tool': spec.manual.name }),
     requestParams: {
       path: z.object(Object.fromEntries(fieldsIn('path'))).required(),
@@ -103,6 +115,8 @@ function responsesOf(spec: EndpointSpec): ZodOpenApiOperationObject['responses']
 
 function accessErrors({ access }: EndpointSpec): ErrorCode[] {
   if (access === 'any_credential') return [];
+  if (access === 'visitor') return ['forbidden_origin'];
+  if (access === 'signed_in') return ['person_required'];
   if (access.on === 'instance') return ['missing_scope', 'operator_required'];
   const missing = access.on === 'workspaces' ? 'no_such_workspace' : (`no_such_${access.on}` as const);
   return [missing, 'missing_scope', ...(access.only ? [`${access.only}_required` as const] : [])];

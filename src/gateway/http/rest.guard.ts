@@ -30,8 +30,10 @@ export class RestGuard implements CanActivate {
     const spec = specOf(context);
     if (!spec) return true;
     const request = context.switchToHttp().getRequest<Request>();
-    const { caller, overLimit } = this.reception.callerOf(request);
-    const call = await this.door.admit(spec, { caller, overLimit, via: 'rest', ...gatherFields(request, spec) });
+    const { caller, overLimit } =
+      spec.access === 'visitor' ? this.reception.visitorOf(request) : this.reception.callerOf(request);
+    const via = caller.kind === 'person' ? 'dashboard' : 'rest';
+    const call = await this.door.admit(spec, { caller, overLimit, via, ...gatherFields(request, spec) });
     Object.assign(request, { call });
     return true;
   }

@@ -2,10 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { Retention } from '../../orders/requests/retention.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
+import { Events } from '../../platform/events.js';
 import { Timings } from '../../platform/timings.js';
 import { BookStore } from '../lanes/book-store.js';
 import type { Book } from '../lanes/book.js';
 import type { StoredBook } from '../lanes/lane-book.entity.js';
+import { DELIVERY_FINISHED } from '../log/alert-events.js';
 import { Delivery } from './delivery.entity.js';
 import type { Place } from './line.js';
 
@@ -20,6 +22,7 @@ export class DeliveryStore {
     private readonly db: Database,
     private readonly books: BookStore,
     private readonly timings: Timings,
+    private readonly events: Events,
     retention: Retention,
   ) {
     this.table = db.table(Delivery);
@@ -72,8 +75,14 @@ export class DeliveryStore {
     const saved = await this.table.compareAndSet(this.table.writeOf(changes, { id, version }), ...withLanes);
     if (saved && !delivery.job.dry) {
       if (version === 0) this.timings.alert('planned', delivery.createdAt);
-      if (finishedAt) this.timings.alert('finished', delivery.createdAt);
+      if (finishedAt) this.announceEnd(delivery);
     }
     return saved;
+  }
+
+  private announceEnd({ id, accountId, hookId, alertId, state, reason, message, progress, createdAt }: Delivery): void {
+    this.timings.alert('finished', createdAt);
+    const delivery = { id, hook: hookId, alert: alertId, state, reason, message, requests: progress.requests };
+    this.events.publish(DELIVERY_FINISHED, { account: accountId, delivery });
   }
 }

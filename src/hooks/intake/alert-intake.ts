@@ -4,11 +4,14 @@ import { Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { ApiError } from '../../platform/errors.js';
+import { Events } from '../../platform/events.js';
 import { Log } from '../../platform/log.js';
 import { sha256 } from '../../platform/secrets.js';
 import { Timings } from '../../platform/timings.js';
 import { DeliveryQueue } from '../deliveries/delivery-queue.js';
+import { ALERT_STORED } from '../log/alert-events.js';
 import type { Alert } from '../log/alert.entity.js';
+import { alertHead } from '../log/alerts.dto.js';
 import { Hook } from '../setup/hook.entity.js';
 import type { Arrival } from './arrival.js';
 import type { Entry } from './judge.js';
@@ -59,6 +62,7 @@ export class AlertIntake {
     private readonly queue: DeliveryQueue,
     private readonly notices: RefusalNotices,
     private readonly timings: Timings,
+    private readonly events: Events,
     @Inject(Config) private readonly config: Config,
     @Inject(Log) private readonly log: Log,
   ) {
@@ -121,6 +125,9 @@ export class AlertIntake {
         const { id, state, reason, message } = result.alert;
         batch[index]?.resolve(result.alert);
         this.timings.alert('stored', result.alert.receivedAt);
+        const delivered = result.deliveries.map(({ accountId }) => accountId);
+        const accounts = delivered.length > 0 ? delivered : hook.targets.map(({ account }) => account);
+        this.events.publish(ALERT_STORED, { accounts, alert: alertHead(result.alert) });
         if (state === 'refused' && reason !== 'duplicate') this.notices.tell(hook, `${id}: ${message ?? ''}`);
       }
     }

@@ -41,7 +41,9 @@ const AlertHead = z.object({
   sent_at: IsoTime.nullable(),
 });
 
-export function alertHead(alert: Alert): z.infer<typeof AlertHead> {
+export type AlertHead = z.infer<typeof AlertHead>;
+
+export function alertHead(alert: Alert): AlertHead {
   const { id, source, state, reason, message, parsed } = alert;
   return {
     ...{ id, hook: alert.hookId, received_at: alert.receivedAt.toISOString(), source, state, reason, message },

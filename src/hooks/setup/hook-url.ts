@@ -1,13 +1,11 @@
 /** A hook's URL, which is its only credential. */
 import { randomBytes } from 'node:crypto';
-import { BlockList, isIPv4, isIPv6 } from 'node:net';
-import type { Config } from '../../platform/config.js';
+import { BlockList, isIPv4 } from 'node:net';
+import { baseUrl, type Address } from '../../platform/config.js';
 import type { SecretMaker } from './hook.entity.js';
 
 export const MASKED_SECRET = 'whk_...';
 const SHOWN_FOR_MS = 15 * 60_000;
-
-type Address = Pick<Config, 'PUBLIC_URL' | 'BIND' | 'PORT'>;
 
 export function newHookSecret(): string {
   return `whk_${randomBytes(32).toString('hex')}`;
@@ -17,9 +15,8 @@ export function isHookSecret(text: string): boolean {
   return /^whk_[0-9a-f]{64}$/.test(text);
 }
 
-export function hookUrl({ PUBLIC_URL, BIND, PORT }: Address, hook: string, secret: string): string {
-  const host = BIND === '0.0.0.0' || BIND === '::' ? '127.0.0.1' : isIPv6(BIND) ? `[${BIND}]` : BIND;
-  return `${PUBLIC_URL ?? `http://${host}:${PORT}`}/t/${hook}/${secret}`;
+export function hookUrl(address: Address, hook: string, secret: string): string {
+  return `${baseUrl(address)}/t/${hook}/${secret}`;
 }
 
 /** A request's path, fit for the log. A mistyped secret is nearly the real one, so this goes by place as well as look. */

@@ -14,7 +14,7 @@ const MAKERS_KEPT = 20;
 const NOT_SHOWN = {
   superseded: 'Another rotation has replaced the URL that this credential made. Tell the person; do not rotate again.',
   expired:
-    'A URL is shown only to the credential that made it, for 15 minutes. A person can see it with `fillgate hooks url`.',
+    'A URL is shown only to the credential that made it, for 15 minutes. A person can reveal it in the dashboard.',
 };
 
 /** Makes hooks' secrets, and decides who sees them. */

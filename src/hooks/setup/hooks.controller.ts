@@ -1,4 +1,6 @@
 import { Controller } from '@nestjs/common';
+import { Confirmation } from '../../access/people/people.dto.js';
+import { SignInService } from '../../access/people/sign-in.service.js';
 import { z } from 'zod';
 import { Called, Endpoint, type Call } from '../../platform/api/endpoint.js';
 import { OwnedService } from '../lanes/owned.service.js';
@@ -15,6 +17,7 @@ import { requireTarget } from './targets.js';
 @Controller()
 export class HooksController {
   constructor(
+    private readonly signIn: SignInService,
     private readonly hooks: HooksService,
     private readonly urls: HookUrls,
     private readonly lanes: OwnedService,
@@ -112,9 +115,12 @@ export class HooksController {
     route: 'POST /v1/hooks/:hook/reveal',
     manual: manuals.REVEAL_HOOK_URL,
     access: { ...MANAGE_HOOK, only: 'person' },
+    input: Confirmation,
     output: HookUrlView,
+    errors: ['wrong_password', 'engine_busy'],
   })
-  reveal(@Called() { caller, subject: hook }: HookCall) {
+  async reveal(@Called() { caller, subject: hook, input }: HookCall<Confirmation>) {
+    await this.signIn.confirm(caller, input.password);
     return this.urls.reveal(caller, hook);
   }
 

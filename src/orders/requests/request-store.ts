@@ -14,7 +14,7 @@ import { transition, type Step } from './transition.js';
 
 export type Brief = Pick<StoredRequest, 'id' | 'accountId' | 'stage' | 'exposure' | 'symbol'>;
 
-/** A request has an outcome, or a new one, that nobody in the process that recorded it was waiting for. */
+/** A request has an outcome, or a new one. */
 export const REQUEST_MOVED: Topic<{ id: string; account: string }> = { name: 'request_moved' };
 
 /** Far above what an account's queue admits. */
@@ -57,7 +57,7 @@ export class RequestStore {
   private readonly table: Table<StoredRequest>;
   /** A request does not change while it is queued, so the process that stored it need not read it back. */
   private readonly storedHere = new LRUCache<string, StoredRequest>({ max: 1000 });
-  private tellWaiters: (request: StoredRequest) => boolean = () => false;
+  private tellWaiters: (request: StoredRequest) => void = () => undefined;
 
   constructor(
     private readonly db: Database,
@@ -71,6 +71,7 @@ export class RequestStore {
   async insert(request: StoredRequest): Promise<void> {
     await this.table.insert(request);
     if (request.stage === 'queued') this.storedHere.set(request.id, request);
+    else this.events.publish(REQUEST_MOVED, { id: request.id, account: request.accountId });
   }
 
   async inFull({ id, accountId, stage }: Brief): Promise<StoredRequest | undefined> {
@@ -89,8 +90,8 @@ export class RequestStore {
 
     const moved = { ...request, ...changes };
     this.measure(request, moved);
-    // A replay that waits on another node finds the outcome by its next poll.
-    if (moved.stage !== 'sending' && !this.tellWaiters(moved)) {
+    if (moved.stage !== 'sending') {
+      this.tellWaiters(moved);
       this.events.publish(REQUEST_MOVED, { id: moved.id, account: moved.accountId });
     }
     return moved;
@@ -109,8 +110,8 @@ export class RequestStore {
     return held.length > 0 ? 'entries_held' : 'kill_switch_engaged';
   }
 
-  /** `listener` hears of the moves that this process makes, and says whether anyone here was waiting for it. */
-  onMovedHere(listener: (request: StoredRequest) => boolean): void {
+  /** `listener` hears of the moves that this process makes, with the row, which spares it a read. */
+  onMovedHere(listener: (request: StoredRequest) => void): void {
     this.tellWaiters = listener;
   }
 

@@ -17,11 +17,7 @@ export class RequestWaiter {
     private readonly store: RequestStore,
     events: Events,
   ) {
-    store.onMovedHere((request) => {
-      const wakers = this.waiting.get(request.id);
-      wakers?.forEach((wake) => wake(request));
-      return wakers !== undefined;
-    });
+    store.onMovedHere((request) => this.waiting.get(request.id)?.forEach((wake) => wake(request)));
     events.on(REQUEST_MOVED, ({ id }) => this.waiting.get(id)?.forEach((wake) => wake()));
   }
 

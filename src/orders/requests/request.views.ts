@@ -82,6 +82,7 @@ export const RequestView = z
     source: z.string(),
     actor: ActorView,
     created_at: IsoTime,
+    handed_at: IsoTime.nullable().describe('When it went to the terminal host.'),
     settled_at: IsoTime.nullable(),
   })
   .meta({ id: 'RequestView' });
@@ -108,6 +109,7 @@ export function requestView(request: StoredRequest): RequestView {
     source: request.source,
     actor: { kind: request.actorKind, id: request.actorId },
     created_at: request.createdAt.toISOString(),
+    handed_at: request.handedAt?.toISOString() ?? null,
     settled_at: request.settledAt?.toISOString() ?? null,
   };
 }

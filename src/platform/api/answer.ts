@@ -3,7 +3,8 @@ export class Answer<Body = unknown> {
   constructor(
     readonly status: number,
     readonly body: Body,
-    readonly notes: { retryAfterS?: number; truncated?: Truncation } = {},
+    /** `session` is the secret for the browser's cookie, or null to clear it. */
+    readonly notes: { retryAfterS?: number; truncated?: Truncation; session?: string | null } = {},
   ) {}
 }
 

@@ -41,11 +41,14 @@ export interface EndpointSpec {
   /**
    * What the call acts on, which the door finds and hands over once the caller's scope there is checked:
    * one account or hook, one workspace's id, the ids of all workspaces where the caller has the scope, or nothing.
+   * The three names need no scope: `signed_in` is a person about themselves, `visitor` anyone on the dashboard's pages.
    */
   access:
     | { on: 'account' | 'hook' | 'workspace' | 'workspaces'; scope: Scope; only?: 'person' | 'operator' }
     | { on: 'instance'; scope: 'manage'; only: 'operator' }
-    | 'any_credential';
+    | 'any_credential'
+    | 'signed_in'
+    | 'visitor';
   /** The fields of path, query, header and body in one object, without the one that names the subject. */
   input?: z.ZodObject;
   output: z.ZodType;
@@ -59,7 +62,7 @@ export interface EndpointSpec {
 /** What an endpoint's method is given. */
 export interface Call<Subject = undefined, Input = object> {
   caller: Principal;
-  via: 'rest' | 'mcp' | 'cli';
+  via: 'rest' | 'mcp' | 'cli' | 'dashboard';
   subject: Subject;
   input: Input;
   /** On a `wayOut` endpoint, the refusal to throw if this call turns out not to be an exit. */

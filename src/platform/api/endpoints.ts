@@ -54,7 +54,7 @@ const inputs = new WeakMap<EndpointSpec, z.ZodObject>();
 export function inputOf(spec: EndpointSpec): z.ZodObject {
   let input = inputs.get(spec);
   if (!input) {
-    const subject = spec.access === 'any_credential' ? {} : SUBJECT_FIELDS[spec.access.on];
+    const subject = typeof spec.access === 'string' ? {} : SUBJECT_FIELDS[spec.access.on];
     const own: z.ZodObject = spec.input ?? z.object({});
     // Unlike a new object from the two shapes, this keeps the rules that span several fields.
     input = own.clone({ ...own.def, shape: { ...subject, ...own.shape }, catchall: z.never() });

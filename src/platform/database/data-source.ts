@@ -4,11 +4,20 @@ import { InitialSchema1798156800000 } from './migrations/1798156800000-initial-s
 import { Lanes1798156800001 } from './migrations/1798156800001-lanes.js';
 import { Hooks1798156800002 } from './migrations/1798156800002-hooks.js';
 import { Restores1798156800003 } from './migrations/1798156800003-restores.js';
+import { People1798156800004 } from './migrations/1798156800004-people.js';
+import { Equity1798156800005 } from './migrations/1798156800005-equity.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
 
-export const MIGRATIONS = [InitialSchema1798156800000, Lanes1798156800001, Hooks1798156800002, Restores1798156800003];
+export const MIGRATIONS = [
+  InitialSchema1798156800000,
+  Lanes1798156800001,
+  Hooks1798156800002,
+  Restores1798156800003,
+  People1798156800004,
+  Equity1798156800005,
+];
 
 const POOL_SIZE = 20;
 const MAX_QUERIES_WAITING = 5000;

@@ -4,6 +4,11 @@ const TABLES: Record<string, string> = {
   users: `
     id varchar(32) NOT NULL PRIMARY KEY,
     email varchar(254) NOT NULL,
+    password_hash varchar(200) NULL,
+    sealed_totp varchar(200) NULL,
+    totp_since datetime(3) NULL,
+    totp_step int NULL,
+    operator_since datetime(3) NULL,
     created_at datetime(3) NOT NULL,
     UNIQUE KEY users_by_email (email)`,
 
@@ -17,7 +22,8 @@ const TABLES: Record<string, string> = {
     user_id varchar(32) NOT NULL,
     role varchar(16) NOT NULL,
     created_at datetime(3) NOT NULL,
-    PRIMARY KEY (workspace_id, user_id)`,
+    PRIMARY KEY (workspace_id, user_id),
+    KEY memberships_by_user (user_id)`,
 
   api_keys: `
     id varchar(32) NOT NULL PRIMARY KEY,

@@ -1,0 +1,75 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { Not, type EntityManager } from 'typeorm';
+import { AuditService } from '../../audit/audit.service.js';
+import { Database } from '../../platform/database/database.js';
+import { gathered } from '../../platform/database/gathered.js';
+import { ApiError } from '../../platform/errors.js';
+import { newId } from '../../platform/ids.js';
+import { ROLE_SCOPES, type Principal, type WorkspaceRole } from '../../platform/principal.js';
+import { sha256 } from '../../platform/secrets.js';
+import { Session } from './people.entities.js';
+import { SESSION_LIFETIME_S } from './session-cookie.js';
+
+const MAX_SESSIONS_OF_A_PERSON = 20;
+
+interface Seat {
+  hash: string;
+  session: string;
+  user: string;
+  operatorSince: Date | null;
+  workspace: string | null;
+  role: WorkspaceRole | null;
+}
+
+@Injectable()
+export class SessionsService {
+  private readonly seats = gathered(
+    (hashes) =>
+      this.db.query<Seat>(
+        `SELECT s.hash, s.id AS session, u.id AS user, u.operator_since AS operatorSince, m.workspace_id AS workspace, m.role
+         FROM sessions s JOIN users u ON u.id = s.user_id LEFT JOIN memberships m ON m.user_id = u.id
+         WHERE s.hash IN (?) AND s.expires_at > ? ORDER BY m.workspace_id`,
+        [hashes, new Date()],
+      ),
+    ({ hash }) => hash,
+  );
+
+  constructor(
+    private readonly db: Database,
+    private readonly audit: AuditService,
+  ) {}
+
+  /** Read from MySQL on every call, so that a sign-out or a change of role holds at once on every node. */
+  async authenticate(secret: string): Promise<Principal> {
+    const seats = await this.seats(sha256(secret));
+    const [first] = seats;
+    if (!first) throw new ApiError('signed_out', 'The session has ended. Sign in again.');
+    const { user, session, operatorSince } = first;
+    const grants = seats.flatMap(({ workspace, role }) =>
+      workspace && role ? [{ workspace, role, scopes: ROLE_SCOPES[role] }] : [],
+    );
+    return { kind: 'person', id: user, user, session, operator: operatorSince !== null, grants };
+  }
+
+  /** Returns the cookie's value, which is never stored. */
+  async begin(userId: string, address: string): Promise<string> {
+    const secret = randomBytes(32).toString('hex');
+    const expiresAt = new Date(Date.now() + SESSION_LIFETIME_S * 1000);
+    const change = { action: 'person.sign_in', workspace: null, subject: userId, details: { address } };
+    await this.audit.commit({ kind: 'person', id: userId }, change, async (manager) => {
+      await manager.insert(Session, { id: newId('ses'), userId, hash: sha256(secret), expiresAt });
+      const all = await manager.find(Session, { where: { userId }, order: { id: 'DESC' } });
+      await manager.remove(all.slice(MAX_SESSIONS_OF_A_PERSON));
+    });
+    return secret;
+  }
+
+  async end({ session }: Principal): Promise<void> {
+    if (session) await this.db.repository(Session).delete({ id: session });
+  }
+
+  async endAll(manager: EntityManager, userId: string, except?: string): Promise<void> {
+    await manager.delete(Session, { userId, ...(except && { id: Not(except) }) });
+  }
+}

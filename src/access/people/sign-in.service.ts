@@ -1,0 +1,66 @@
+import { Injectable } from '@nestjs/common';
+import { AuditService } from '../../audit/audit.service.js';
+import { Database } from '../../platform/database/database.js';
+import { ApiError, invalid } from '../../platform/errors.js';
+import type { Principal } from '../../platform/principal.js';
+import { User } from '../access.entities.js';
+import { hashPassword, isPassword } from './passwords.js';
+import type { Credentials } from './people.dto.js';
+import { SecondFactor } from './second-factor.js';
+import { SessionsService } from './sessions.service.js';
+import { Throttle } from './throttle.js';
+
+/** Where a person proves who they are. Every check of a password is throttled. */
+@Injectable()
+export class SignInService {
+  constructor(
+    private readonly db: Database,
+    private readonly audit: AuditService,
+    private readonly throttle: Throttle,
+    private readonly secondFactor: SecondFactor,
+    private readonly sessions: SessionsService,
+  ) {}
+
+  async recognise({ email, password, code }: Credentials, address: string): Promise<User> {
+    const { user, owed } = await this.throttle.attempt(email, address, async () => {
+      const found = await this.db.repository(User).findOneBy({ email });
+      if (!(await isPassword(password, found?.passwordHash)) || !found) {
+        throw new ApiError('wrong_password', 'The e-mail address or the password is wrong.');
+      }
+      // Being asked for the code is no failed try.
+      if (code !== undefined) await this.secondFactor.demand(found, code);
+      return { user: found, owed: code === undefined };
+    });
+    if (owed) await this.secondFactor.demand(user, undefined);
+    return user;
+  }
+
+  userOf(caller: Principal): Promise<User> {
+    return this.db.repository(User).findOneByOrFail({ id: caller.id });
+  }
+
+  /** For what an unattended browser must not give away. The CLI has no password, and passes. */
+  async confirm(caller: Principal, password: string | undefined): Promise<void> {
+    if (caller.kind === 'cli') return;
+    if (password === undefined) throw invalid('password is required: the one that you sign in with.');
+    const user = await this.userOf(caller);
+    await this.throttle.attempt(user.email, caller.id, async () => {
+      if (!(await isPassword(password, user.passwordHash)))
+        throw new ApiError('wrong_password', 'The password is wrong.');
+    });
+  }
+
+  /** Signs the person out everywhere else. */
+  async changePassword(caller: Principal, current: string, next: string): Promise<void> {
+    await this.confirm(caller, current);
+    const passwordHash = await hashPassword(next);
+    await this.audit.commit(
+      caller,
+      { action: 'person.password', workspace: null, subject: caller.id },
+      async (manager) => {
+        await manager.update(User, { id: caller.id }, { passwordHash });
+        await this.sessions.endAll(manager, caller.id, caller.session);
+      },
+    );
+  }
+}

@@ -1,0 +1,55 @@
+import { Injectable } from '@nestjs/common';
+import { RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from 'rate-limiter-flexible';
+import { ApiError } from '../../platform/errors.js';
+import { RedisConnections } from '../../platform/redis.js';
+import { sha256 } from '../../platform/secrets.js';
+
+const WINDOW_S = 15 * 60;
+
+/**
+ * Failed tries in a window. The limit for a person from anywhere is far above that from one place, or a stranger could
+ * keep the owner from the kill switch by guessing wrong ten times.
+ */
+const LIMITS = { pair: 10, origin: 50, person: 200 };
+type Count = keyof typeof LIMITS;
+
+/** Slows down the guessing of passwords and codes, across all nodes. */
+@Injectable()
+export class Throttle {
+  private readonly limiters: Record<Count, RateLimiterRedis>;
+
+  constructor(redis: RedisConnections) {
+    const limiter = (count: Count) => {
+      const window = { points: LIMITS[count], duration: WINDOW_S };
+      return new RateLimiterRedis({
+        ...window,
+        storeClient: redis.commands,
+        keyPrefix: `fillgate:sign-in:${count}`,
+        rejectIfRedisNotReady: true,
+        insuranceLimiter: new RateLimiterMemory(window),
+      });
+    };
+    this.limiters = { pair: limiter('pair'), origin: limiter('origin'), person: limiter('person') };
+  }
+
+  /** A try is counted before it is judged, so that many at once gain nothing, and given back if it succeeds. */
+  async attempt<Result>(email: string, origin: string, judge: () => Promise<Result>): Promise<Result> {
+    const person = sha256(email);
+    const keys: [Count, string][] = [
+      ['pair', `${person} ${origin}`],
+      ['origin', origin],
+      ['person', person],
+    ];
+    for (const [count, key] of keys) await this.limiters[count].consume(key).catch(refuse);
+    const result = await judge();
+    await Promise.all(keys.map(([count, key]) => this.limiters[count].reward(key)));
+    return result;
+  }
+}
+
+function refuse(over: unknown): never {
+  if (!(over instanceof RateLimiterRes)) throw over;
+  const retryAfterS = Math.max(1, Math.ceil(over.msBeforeNext / 1000));
+  const message = `Too many failed tries. Try again in ${Math.ceil(retryAfterS / 60)} min.`;
+  throw new ApiError('rate_limited', message, { retryAfterS });
+}

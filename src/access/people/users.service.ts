@@ -1,0 +1,61 @@
+import { Injectable } from '@nestjs/common';
+import { AuditService } from '../../audit/audit.service.js';
+import { Database } from '../../platform/database/database.js';
+import { ApiError } from '../../platform/errors.js';
+import type { Actor } from '../../platform/principal.js';
+import { User } from '../access.entities.js';
+import { LinksService } from './links.service.js';
+import { SecondFactor } from './second-factor.js';
+import { SessionsService } from './sessions.service.js';
+
+const MAX_USERS_LISTED = 10_000;
+
+/** What only the command line can do to a person, since it amounts to becoming them. It has no routes. */
+@Injectable()
+export class UsersService {
+  constructor(
+    private readonly db: Database,
+    private readonly audit: AuditService,
+    private readonly links: LinksService,
+    private readonly secondFactor: SecondFactor,
+    private readonly sessions: SessionsService,
+  ) {}
+
+  /** The earliest first. */
+  list(): Promise<User[]> {
+    return this.db.repository(User).find({ order: { id: 'ASC' }, take: MAX_USERS_LISTED });
+  }
+
+  /** Signs them out everywhere, voids their password, and returns the path of a link that sets a new one. */
+  async resetPassword(actor: Actor, email: string, { removeTotp = false } = {}): Promise<string> {
+    const user = await this.named(email);
+    if (removeTotp) await this.secondFactor.turnOff(actor, user);
+    await this.db.transaction(async (manager) => {
+      await manager.update(User, { id: user.id }, { passwordHash: null });
+      await this.sessions.endAll(manager, user.id);
+    });
+    return (await this.links.forPassword(actor, user)).path;
+  }
+
+  /** The path of a new link for the first operator, for as long as no operator can sign in. */
+  async firstRunLink(actor: Actor): Promise<string | undefined> {
+    const operators = (await this.list()).filter(({ operatorSince }) => operatorSince !== null);
+    if (!operators[0] || operators.some(({ passwordHash }) => passwordHash !== null)) return undefined;
+    return (await this.links.forPassword(actor, operators[0])).path;
+  }
+
+  async setOperator(actor: Actor, email: string, operator: boolean): Promise<void> {
+    const { id } = await this.named(email);
+    const change = { action: 'person.operator', workspace: null, subject: id, details: { operator } };
+    await this.audit.commit(actor, change, (manager) =>
+      manager.update(User, { id }, { operatorSince: operator ? new Date() : null }),
+    );
+  }
+
+  private async named(email: string): Promise<User> {
+    const user = await this.db.repository(User).findOneBy({ email: email.trim().toLowerCase() });
+    if (!user)
+      throw new ApiError('no_such_user', 'Nobody has this e-mail address. `fillgate users list` shows who is here.');
+    return user;
+  }
+}

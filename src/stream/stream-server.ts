@@ -1,0 +1,137 @@
+import { STATUS_CODES, type IncomingMessage, type Server } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { Inject, Injectable } from '@nestjs/common';
+import { WebSocketServer, type WebSocket } from 'ws';
+import { Door } from '../access/door.js';
+import { RateLimits } from '../access/rate-limits.js';
+import { Reception, type Credential } from '../access/reception.js';
+import type { Account } from '../accounts/account.entity.js';
+import { AccountsService } from '../accounts/accounts.service.js';
+import { toRefusal } from '../platform/api/refusal.js';
+import { ApiError } from '../platform/errors.js';
+import { Log } from '../platform/log.js';
+import { grantOn } from '../platform/principal.js';
+import { repeat } from '../platform/repeat.js';
+import type { AccountFeed } from './account-feed.js';
+import { Feeds } from './feeds.js';
+import { OPEN_STREAM } from './stream.controller.js';
+import { Subscriber } from './subscriber.js';
+
+const PATH = /^\/v1\/accounts\/([^/?]+)\/stream\/?(?:\?|$)/;
+const MAX_FRAME_BYTES = 32 * 1024;
+const MAX_SOCKETS = 10_000;
+const MAX_SOCKETS_OF_A_CREDENTIAL = 2000;
+const SECOND_MS = 1000;
+const CLOSE_WAIT_MS = 1000;
+const [GOING_AWAY, NOT_ALLOWED] = [1001, 1008];
+
+/** The sockets that one credential has open. */
+interface Holder {
+  credential: Credential;
+  sockets: Map<Subscriber, AccountFeed>;
+}
+
+/** Lets sockets in through the same door as calls, and closes them when their credential would be let in no more. */
+@Injectable()
+export class StreamServer {
+  private readonly server = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES });
+  private readonly holders = new Map<string, Holder>();
+
+  constructor(
+    private readonly reception: Reception,
+    private readonly rateLimits: RateLimits,
+    private readonly door: Door,
+    private readonly accounts: AccountsService,
+    private readonly feeds: Feeds,
+    @Inject(Log) private readonly log: Log,
+  ) {}
+
+  /** Returns the function that ends every stream. */
+  serveOn(http: Server): () => Promise<void> {
+    http.on('upgrade', (request, socket, head) => void this.upgrade(request, socket, head));
+    // Apart from the checks, so that figures keep coming while MySQL is away.
+    const beat = setInterval(() => this.everySecond(), SECOND_MS);
+    const checks = repeat("Checking the streams' credentials", SECOND_MS, this.log, () => this.recheck());
+    return async () => {
+      clearInterval(beat);
+      this.server.close();
+      for (const socket of this.server.clients) {
+        socket.close(GOING_AWAY, 'The gateway is stopping.');
+        setTimeout(() => socket.terminate(), CLOSE_WAIT_MS).unref();
+      }
+      await checks.stop();
+    };
+  }
+
+  private async upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
+    socket.on('error', () => socket.destroy());
+    try {
+      const account = PATH.exec(request.url ?? '')?.[1];
+      if (!account) throw new ApiError('no_such_route', 'The only WebSocket is /v1/accounts/{account}/stream.');
+      const credential = this.reception.credentialOf(request);
+      const caller = await this.reception.identify(credential);
+      const { overLimit } = await this.rateLimits.count(caller.id);
+      const { subject } = await this.door.admit(OPEN_STREAM, { caller, overLimit, via: 'rest', fields: { account } });
+      const held = this.holders.get(credential.secret)?.sockets.size ?? 0;
+      if (this.server.clients.size >= MAX_SOCKETS || held >= MAX_SOCKETS_OF_A_CREDENTIAL) {
+        throw new ApiError('engine_busy', 'Too many streams are open. Close some first.');
+      }
+      this.server.handleUpgrade(request, socket, head, (opened) => this.adopt(opened, credential, subject as Account));
+    } catch (error) {
+      refuse(socket, toRefusal(error, this.log));
+    }
+  }
+
+  private adopt(socket: WebSocket, credential: Credential, account: Account): void {
+    const holder = this.holders.get(credential.secret) ?? { credential, sockets: new Map<Subscriber, AccountFeed>() };
+    const subscriber = new Subscriber(socket);
+    const feed = this.feeds.join(account, subscriber);
+    this.holders.set(credential.secret, holder);
+    holder.sockets.set(subscriber, feed);
+    socket.once('close', () => {
+      this.feeds.leave(feed, subscriber);
+      holder.sockets.delete(subscriber);
+      if (holder.sockets.size === 0) this.holders.delete(credential.secret);
+    });
+  }
+
+  private everySecond(): void {
+    for (const feed of this.feeds.all()) {
+      feed.everySecond();
+      for (const subscriber of feed.subscribers) subscriber.everySecond();
+    }
+  }
+
+  /** Asking MySQL, rather than waiting for word of a revocation, also catches expiries and lost events. */
+  private async recheck(): Promise<void> {
+    const refresh = async (feed: AccountFeed) => {
+      const account = await this.accounts.find(feed.account.id);
+      if (account) feed.account = account;
+      else for (const subscriber of feed.subscribers) subscriber.close(NOT_ALLOWED, 'The account was removed.');
+    };
+    await Promise.all([...this.feeds.all().map(refresh), ...[...this.holders.values()].map((each) => this.vet(each))]);
+  }
+
+  private async vet({ credential, sockets }: Holder): Promise<void> {
+    const caller = await this.reception.identify(credential).catch((error: unknown) => {
+      if (error instanceof ApiError && error.status === 401) return undefined;
+      throw error;
+    });
+    for (const [subscriber, { account }] of sockets) {
+      if (caller && grantOn(caller, account)?.scopes.includes('read')) continue;
+      subscriber.close(NOT_ALLOWED, 'The credential can read this account no more.');
+    }
+  }
+}
+
+function refuse(socket: Duplex, { status, body, extra }: ApiError): void {
+  const text = JSON.stringify(body);
+  const head = [
+    `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}`,
+    'Connection: close',
+    'Content-Type: application/json',
+    `Content-Length: ${Buffer.byteLength(text)}`,
+    ...(extra.retryAfterS === undefined ? [] : [`Retry-After: ${extra.retryAfterS}`]),
+  ];
+  socket.end(`${head.join('\r\n')}\r\n\r\n${text}`, () => socket.destroy());
+}
