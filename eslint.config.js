@@ -1,12 +1,13 @@
 import js from '@eslint/js';
 import { defineConfig, globalIgnores } from 'eslint/config';
+import reactHooks from 'eslint-plugin-react-hooks';
 import tseslint from 'typescript-eslint';
 
 const nodeGlobals = Object.fromEntries(Object.getOwnPropertyNames(globalThis).map((name) => [name, 'readonly']));
 const unusedVariables = ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }];
 
 export default defineConfig(
-  globalIgnores(['dist', '.typeorm', 'coverage']),
+  globalIgnores(['dist', '.typeorm', 'coverage', 'dashboard/src/api/schema.d.ts']),
   js.configs.recommended,
   {
     languageOptions: { globals: nodeGlobals },
@@ -15,13 +16,14 @@ export default defineConfig(
   },
   {
     name: 'TypeScript, tests included',
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     extends: [tseslint.configs.recommended],
     rules: { '@typescript-eslint/no-unused-vars': unusedVariables },
   },
+  { name: 'React', files: ['dashboard/src/**/*.{ts,tsx}'], extends: [reactHooks.configs.flat.recommended] },
   {
     name: 'Source, with type information',
-    files: ['src/**/*.ts'],
+    files: ['src/**/*.ts', 'dashboard/src/**/*.{ts,tsx}'],
     ignores: ['**/*.test.ts', '**/*.fixture.ts'],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },

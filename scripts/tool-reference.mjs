@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { buildIfChanged } from './lib/dist.mjs';
+import { loadEndpoints } from './lib/endpoints.mjs';
 import { ROOT } from './lib/run.mjs';
 
 export const TOOL_REFERENCE = join(ROOT, 'docs/tools.md');
@@ -26,16 +27,11 @@ export async function toolReference() {
   return format(parts.join('\n\n'), { ...(await resolveConfig(TOOL_REFERENCE)), parser: 'markdown' });
 }
 
-/** Read off the classes, so that no database is needed. */
 async function loadTools() {
-  await import('reflect-metadata');
-  const { FEATURES } = await import('../dist/gateway/gateway.module.js');
+  const endpoints = await loadEndpoints();
   const { describeTool } = await import('../dist/mcp/toolbox.js');
-  const { ENDPOINT } = await import('../dist/platform/api/endpoint.js');
-  return FEATURES.flatMap((feature) => Reflect.getMetadata('controllers', feature) ?? [])
-    .flatMap(({ prototype }) => Object.getOwnPropertyNames(prototype).map((name) => prototype[name]))
-    .map((method) => Reflect.getMetadata(ENDPOINT, method))
-    .filter((spec) => spec?.manual.tool)
+  return endpoints
+    .filter((spec) => spec.manual.tool)
     .map((spec) => ({
       ...describeTool(spec, spec.manual.tool),
       scope: spec.access.scope ?? 'none',

@@ -6,6 +6,7 @@ import { ROOT, runNode } from './run.mjs';
 export const MAIN = join(ROOT, 'dist/cli/main.js');
 export const COMPILER = join(ROOT, 'node_modules/@nestjs/cli/bin/nest.js');
 
+const BUNDLER = join(ROOT, 'node_modules/vite/bin/vite.js');
 const STAMP = join(ROOT, 'dist/.fingerprint');
 const SETTINGS = ['package.json', 'package-lock.json', 'nest-cli.json', 'tsconfig.json', 'tsconfig.build.json'];
 
@@ -13,9 +14,9 @@ const entriesOf = (folder) => readdirSync(join(ROOT, folder), { recursive: true 
 
 /** Goes by content, because a checkout or a copy changes file times. */
 function fingerprint() {
-  const sources = entriesOf('src')
-    .filter((entry) => !/\.test\.ts$|__pycache__/.test(entry))
-    .map((entry) => join('src', entry))
+  const sources = ['src', 'dashboard']
+    .flatMap((folder) => entriesOf(folder).map((entry) => join(folder, entry)))
+    .filter((path) => !/\.test\.ts$|schema\.d\.ts$|__pycache__|node_modules/.test(path))
     .filter((path) => statSync(join(ROOT, path)).isFile());
   const hash = createHash('sha256');
   for (const path of [...SETTINGS, ...sources]) hash.update(`${path}\0`).update(readFileSync(join(ROOT, path)));
@@ -23,7 +24,7 @@ function fingerprint() {
 }
 
 function removeOutputsWithoutSource() {
-  for (const entry of entriesOf('dist')) {
+  for (const entry of entriesOf('dist').filter((name) => !/^app([/\\]|$)/.test(name))) {
     const source = join(ROOT, 'src', entry.replace(/\.js(\.map)?$/, '.ts'));
     if (!existsSync(source)) rmSync(join(ROOT, 'dist', entry), { recursive: true, force: true });
   }
@@ -35,7 +36,10 @@ export async function build() {
   // Taken first: a source that is edited during the build must lead to another.
   const built = fingerprint();
   rmSync(STAMP, { force: true });
-  await runNode([COMPILER, 'build'], { stdout: process.stderr });
+  await Promise.all([
+    runNode([COMPILER, 'build'], { stdout: process.stderr }),
+    runNode([BUNDLER, 'build', join(ROOT, 'dashboard')], { stdout: process.stderr }),
+  ]);
   removeOutputsWithoutSource();
   if (existsSync(MAIN)) chmodSync(MAIN, 0o755);
   writeFileSync(STAMP, built);

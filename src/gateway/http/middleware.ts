@@ -11,6 +11,7 @@ import type { Config } from '../../platform/config.js';
 import { ApiError, invalid } from '../../platform/errors.js';
 import type { Log } from '../../platform/log.js';
 import { acceptFirst } from './accept-first.js';
+import { dashboard } from './dashboard.js';
 import { sendRefusal } from './refusal.filter.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
@@ -36,6 +37,7 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
   if (!config.roles.includes('api')) app.use(healthOnly);
   // An alert's URL is its credential, and its body need not be JSON.
   app.use(app.get(HookRoute).handler);
+  app.use(dashboard());
   app.use(((request, response, next) =>
     reception.receive(request, response).then(() => next())) satisfies RequestHandler);
   // Whatever the content type: curl sends a form's unless told otherwise, and nothing else is ever accepted.

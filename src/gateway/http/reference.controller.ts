@@ -32,7 +32,7 @@ export class ReferenceController {
 
   @Get()
   index() {
-    return { name: 'fillgate', version: VERSION, reference: '/docs', openapi: '/openapi.json', mcp: '/mcp' };
+    return { name: 'fillgate', version: VERSION, dashboard: '/app/', reference: '/docs', openapi: '/openapi.json', mcp: '/mcp' };
   }
 
   @Get('openapi.json')

@@ -1,0 +1,82 @@
+import type { RouteObject } from 'react-router';
+import { AccountPage } from './account/account-page';
+import { History } from './account/history';
+import { Paper } from './account/paper';
+import { SymbolMaps } from './account/symbol-maps';
+import { Terminal } from './account/terminal';
+import { Trade } from './account/trade';
+import { AlertLog } from './hooks/alert-log';
+import { AlertPage } from './hooks/alert-page';
+import { Builder } from './hooks/builder';
+import { HookPage } from './hooks/hook-page';
+import { HooksPage } from './hooks/hooks-page';
+import { Lanes } from './hooks/lanes';
+import { Targets } from './hooks/targets';
+import { Connect } from './overview/add-account';
+import { Overview } from './overview/overview';
+import { RequestPage } from './requests/request-page';
+import { RequestsPage } from './requests/requests-page';
+import { AiApps } from './settings/ai-apps';
+import { AuditLog } from './settings/audit-log';
+import { Hosts } from './settings/hosts';
+import { Keys } from './settings/keys';
+import { Members } from './settings/members';
+import { Profile } from './settings/profile';
+import { SettingsPage } from './settings/settings-page';
+import { Doorway } from './shell/doorway';
+import { Shell } from './shell/shell';
+import { Welcome } from './shell/welcome';
+import { Page, To } from './ui/layout';
+
+const inWorkspace: RouteObject[] = [
+  { index: true, Component: Overview },
+  { path: 'connect', Component: Connect },
+  {
+    path: 'accounts/:account',
+    Component: AccountPage,
+    children: [
+      { index: true, Component: Trade },
+      { path: 'history', Component: History },
+      { path: 'symbol-maps', Component: SymbolMaps },
+      { path: 'terminal', Component: Terminal },
+      { path: 'paper', Component: Paper },
+    ],
+  },
+  { path: 'requests', Component: RequestsPage },
+  { path: 'requests/:account/:request', Component: RequestPage },
+  { path: 'hooks', Component: HooksPage },
+  {
+    path: 'hooks/:hook',
+    Component: HookPage,
+    children: [
+      { index: true, Component: Targets },
+      { path: 'builder', Component: Builder },
+      { path: 'alerts', Component: AlertLog },
+      { path: 'alerts/:alert', Component: AlertPage },
+      { path: 'lanes', Component: Lanes },
+    ],
+  },
+  {
+    path: 'settings',
+    Component: SettingsPage,
+    children: [
+      { index: true, Component: AiApps },
+      { path: 'keys', Component: Keys },
+      { path: 'members', Component: Members },
+      { path: 'hosts', Component: Hosts },
+      { path: 'audit', Component: AuditLog },
+      { path: 'profile', Component: Profile },
+    ],
+  },
+  { path: '*', element: <Page title="No such page"><To path="/">Go to the overview</To></Page> },
+];
+
+export const routes: RouteObject[] = [
+  {
+    errorElement: <Doorway title="This page failed"><a href="/app/">Load the dashboard again</a></Doorway>,
+    children: [
+      { path: 'welcome', Component: Welcome },
+      { Component: Shell, children: inWorkspace },
+    ],
+  },
+];

@@ -1,0 +1,40 @@
+import { Text } from '@mantine/core';
+import { api, type Schemas } from '../api/client';
+import { useAccountName, useSeat } from '../api/seat';
+import { moment, words } from '../ui/format';
+import { Loaded, Section } from '../ui/layout';
+import { Rows, useCursor } from '../ui/rows';
+
+export function AuditLog() {
+  const { me, workspace } = useSeat();
+  const { query, pager } = useCursor();
+  const log = api.useQuery('get', '/v1/audit', { params: { query: { ...query, workspace: workspace.id } } });
+  const { data: members } = api.useQuery('get', '/v1/workspaces/{workspace}/members', { params: { path: { workspace: workspace.id } } });
+  const { data: keys } = api.useQuery('get', '/v1/keys', { params: { query: { workspace: workspace.id } } });
+  const nameOf = useAccountName();
+  const who = ({ kind, id }: Schemas['Actor']) =>
+    id === me.id ? 'you' : (members?.find(({ user }) => user === id)?.email ?? `${words(kind)} ${keys?.find((key) => key.id === id)?.name ?? id}`);
+  return (
+    <Section title="Audit log">
+      <Loaded query={log}>
+        {({ items, next }) => (
+          <>
+            <Rows
+              rows={items}
+              id={({ id }) => id}
+              empty="Nothing has been changed yet."
+              columns={{
+                Time: ({ created_at }) => moment(created_at),
+                Who: ({ actor }) => who(actor),
+                Did: ({ action }) => action,
+                To: ({ subject }) => subject && <span className="wrap">{nameOf(subject)}</span>,
+                Details: ({ details }) => <Text size="xs" c="dimmed" className="wrap">{Object.entries(details).map(([name, value]) => `${name}: ${JSON.stringify(value)}`).join(', ')}</Text>,
+              }}
+            />
+            {pager(next)}
+          </>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,18 @@
+import { Outlet } from 'react-router';
+import { useMay, useSeat } from '../api/seat';
+import { Page, Tabs } from '../ui/layout';
+
+export function SettingsPage() {
+  const tabs = {
+    'AI apps': '',
+    ...(useMay('manage') && { 'API keys': '/keys', Members: '/members', 'Audit log': '/audit' }),
+    ...(useSeat().me.operator && { Hosts: '/hosts' }),
+    You: '/profile',
+  };
+  return (
+    <Page title="Settings">
+      <Tabs base="/settings" tabs={tabs} />
+      <Outlet />
+    </Page>
+  );
+}

@@ -1,0 +1,92 @@
+import { AppShell, Burger, Button, Group, NativeSelect, NavLink, Stack, Text, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
+import { useDisclosure, useLocalStorage } from '@mantine/hooks';
+import { Gauge, ListChecks, LogOut, Moon, Settings, Sun, Webhook } from 'lucide-react';
+import { Link, Outlet, useLocation } from 'react-router';
+import { http, type Schemas } from '../api/client';
+import { SeatContext, useSeat } from '../api/seat';
+import { KillAll } from '../overview/kill-switch';
+import { Hint } from '../ui/layout';
+import { Brand, Doorway } from './doorway';
+import { SignedIn } from './sign-in';
+
+const PLACES = [
+  { label: 'Overview', path: '/', Icon: Gauge },
+  { label: 'Requests', path: '/requests', Icon: ListChecks },
+  { label: 'Hooks', path: '/hooks', Icon: Webhook },
+  { label: 'Settings', path: '/settings', Icon: Settings },
+];
+
+const signOut = () => void http.DELETE('/v1/session').finally(() => location.assign('/app/'));
+
+export function Shell() {
+  return <SignedIn>{(me) => <Seated me={me} />}</SignedIn>;
+}
+
+function Seated({ me }: { me: Schemas['Me'] }) {
+  // Not shared between tabs: each keeps to the workspace that it shows.
+  const [chosen, choose] = useLocalStorage({ key: 'workspace', defaultValue: '', sync: false, getInitialValueInEffect: false });
+  const [opened, { toggle, close }] = useDisclosure();
+  const workspace = me.workspaces.find(({ id }) => id === chosen) ?? me.workspaces[0];
+  if (!workspace) {
+    return (
+      <Doorway title="No workspace">
+        <Hint>You are in no workspace. Ask an owner for an invitation link.</Hint>
+        <Button onClick={signOut}>Sign out</Button>
+      </Doorway>
+    );
+  }
+  return (
+    <SeatContext value={{ me, workspace, choose }}>
+      <AppShell header={{ height: 56 }} navbar={{ width: 210, breakpoint: 'sm', collapsed: { mobile: !opened } }} padding="md">
+        <AppShell.Header>
+          <Group h="100%" px="md" justify="space-between" wrap="nowrap">
+            <Group gap="sm" wrap="nowrap">
+              <Burger opened={opened} onClick={toggle} hiddenFrom="sm" size="sm" aria-label="Menu" />
+              <Brand />
+            </Group>
+            <KillAll />
+          </Group>
+        </AppShell.Header>
+        <AppShell.Navbar p="sm" aria-label="Main" display={{ base: opened ? 'flex' : 'none', sm: 'flex' }}>
+          <Navigation onLeave={close} />
+        </AppShell.Navbar>
+        <AppShell.Main>
+          <Outlet />
+        </AppShell.Main>
+      </AppShell>
+    </SeatContext>
+  );
+}
+
+function Navigation({ onLeave }: { onLeave: () => void }) {
+  const { me, workspace, choose } = useSeat();
+  const { setColorScheme } = useMantineColorScheme();
+  const isDark = useComputedColorScheme() === 'dark';
+  const { pathname } = useLocation();
+  const here = PLACES.findLast(({ path }) => pathname.startsWith(path));
+  return (
+    <Stack gap={2} h="100%">
+      <NativeSelect
+        label="Workspace"
+        mb="sm"
+        value={workspace.id}
+        data={me.workspaces.map(({ id, name }) => ({ value: id, label: name }))}
+        onChange={({ target }) => {
+          choose(target.value);
+          location.assign('/app/');
+        }}
+      />
+      {PLACES.map(({ label, path, Icon }) => (
+        <NavLink key={path} component={Link} to={path} label={label} leftSection={<Icon size={17} />} active={path === here?.path} onClick={onLeave} bdrs="md" />
+      ))}
+      <Text size="xs" c="dimmed" mt="auto" px="sm" className="wrap">{me.email} · {workspace.role}</Text>
+      <NavLink
+        component="button"
+        label={isDark ? 'Light theme' : 'Dark theme'}
+        leftSection={isDark ? <Sun size={17} /> : <Moon size={17} />}
+        onClick={() => setColorScheme(isDark ? 'light' : 'dark')}
+      />
+      <NavLink component="button" label="Sign out" leftSection={<LogOut size={17} />} onClick={signOut} />
+    </Stack>
+  );
+}

@@ -1,0 +1,49 @@
+import { Anchor, Text, useComputedColorScheme } from '@mantine/core';
+import { createChart, type IChartApi, type UTCTimestamp } from 'lightweight-charts';
+import { useCallback, useEffect, useState } from 'react';
+
+export const [UP, DOWN, ACCENT] = ['#089981', '#f23645', '#4c6ef5'];
+
+/** The library draws every time as UTC, so a moment is shifted to read as the browser's own clock does. */
+export function chartTime(iso: string): UTCTimestamp {
+  const at = new Date(iso);
+  return (Math.floor(at.getTime() / 1000) - at.getTimezoneOffset() * 60) as UTCTimestamp;
+}
+
+/** `build` adds the series, and must be the same function on every render. */
+export function useChart<Parts>(label: string, height: number, build: (chart: IChartApi) => Parts) {
+  const [made, setMade] = useState<{ chart: IChartApi; parts: Parts }>();
+  const isDark = useComputedColorScheme() === 'dark';
+
+  const mount = useCallback(
+    (element: HTMLDivElement) => {
+      const chart = createChart(element, {
+        autoSize: true,
+        // Its logo needs an inline style. The credit is under the chart instead.
+        layout: { attributionLogo: false, background: { color: 'transparent' } },
+        localization: { locale: 'en-US' },
+        handleScroll: { vertTouchDrag: false },
+        timeScale: { timeVisible: true, borderVisible: false },
+        rightPriceScale: { borderVisible: false },
+      });
+      setMade({ chart, parts: build(chart) });
+      return () => chart.remove();
+    },
+    [build],
+  );
+
+  useEffect(() => {
+    const lines = { color: isDark ? '#333' : '#eef0f3' };
+    made?.chart.applyOptions({ layout: { textColor: isDark ? '#a9acb2' : '#596069' }, grid: { vertLines: lines, horzLines: lines } });
+  }, [made, isDark]);
+
+  const canvas = (
+    <div>
+      <div ref={mount} role="img" aria-label={label} style={{ height }} />
+      <Text size="xs" c="dimmed" ta="right">
+        Lightweight Charts™ © <Anchor href="https://www.tradingview.com/" rel="noreferrer" underline="always">TradingView, Inc.</Anchor>
+      </Text>
+    </div>
+  );
+  return { ...made, canvas };
+}

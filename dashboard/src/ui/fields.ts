@@ -1,0 +1,70 @@
+/** A form is a list of fields of a call's body. This turns what is typed in them into that body. */
+import { readNumber } from './typed-number';
+
+type Path<Body> = {
+  [Key in keyof Body & string]-?: NonNullable<Body[Key]> extends unknown[] | string | number | boolean
+    ? Key
+    : `${Key}.${Path<NonNullable<Body[Key]>>}`;
+}[keyof Body & string];
+
+export type Typed = Record<string, string | boolean | string[] | undefined>;
+
+export interface Field<Name extends string = string> {
+  name: Name;
+  label: string;
+  /** `list` is words apart by commas. Left out, it is a choice if there are options, and otherwise text. */
+  kind?: 'number' | 'password' | 'switch' | 'checks' | 'list' | 'lines' | 'email' | 'datetime-local';
+  options?: readonly (string | { value: string; label: string })[];
+  hint?: string;
+  autoComplete?: string;
+  required?: boolean;
+  /** Takes half a line. */
+  half?: boolean;
+  /** Sent when the field is left empty. */
+  empty?: 0 | null | [];
+  when?: (typed: Typed) => boolean;
+}
+
+export type Fields<Body> = Field<Path<Body>>[];
+
+type Tree = Record<string, unknown>;
+
+export const shown = (fields: Field[], typed: Typed) => fields.filter(({ when }) => when?.(typed) ?? true);
+
+export function typedFrom(fields: Field[], body: object): Typed {
+  const entries = fields.map(({ name, kind, options, required, empty }) => {
+    const value = name.split('.').reduce<unknown>((part, key) => (part as Tree | undefined)?.[key], body);
+    if (kind === 'switch') return [name, value === true];
+    if (kind === 'checks') return [name, value ?? []];
+    if (Array.isArray(value)) return [name, value.join(', ')];
+    if (typeof value === 'string' || (typeof value === 'number' && value !== empty)) return [name, String(value)];
+    const first = required ? options?.[0] : undefined;
+    return [name, typeof first === 'object' ? first.value : (first ?? '')];
+  });
+  return Object.fromEntries(entries) as Typed;
+}
+
+export function bodyFrom(fields: Field[], typed: Typed): { body: Tree; problems: Record<string, string> } {
+  const body: Tree = {};
+  const problems: Record<string, string> = {};
+  for (const field of shown(fields, typed)) {
+    const value = valueOf(field, typed[field.name]);
+    if (value instanceof Object && 'problem' in value) problems[field.name] = String(value.problem);
+    else if (value !== undefined) place(body, field.name.split('.'), value);
+  }
+  return { body, problems };
+}
+
+function valueOf({ kind, required, empty }: Field, typed: Typed[string]): unknown {
+  const given = typeof typed === 'string' && kind !== 'password' ? typed.trim() : typed;
+  if (given === '' || (Array.isArray(given) && given.length === 0)) return required ? { problem: 'This is needed.' } : empty;
+  if (typeof given !== 'string') return given;
+  if (kind === 'list') return given.split(/\s*[,;\n]\s*/).filter(Boolean);
+  if (kind === 'datetime-local') return new Date(given).toISOString();
+  return kind === 'number' ? readNumber(given) : given;
+}
+
+function place(tree: Tree, [key = '', ...rest]: string[], value: unknown): void {
+  if (rest.length === 0) tree[key] = value;
+  else place((tree[key] ??= {}) as Tree, rest, value);
+}

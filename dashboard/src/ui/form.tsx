@@ -1,0 +1,115 @@
+import { Alert, Button, type ButtonProps, Group, Modal, Stack, Text } from '@mantine/core';
+import { useDisclosure } from '@mantine/hooks';
+import { notifications } from '@mantine/notifications';
+import { useMutation } from '@tanstack/react-query';
+import { type ReactNode, type SubmitEvent, useState } from 'react';
+import { ulid } from 'ulid';
+import { answerOf, queries, Refusal } from '../api/client';
+import { type Scope, useMay } from '../api/seat';
+import { toneOf } from './badges';
+import { bodyFrom, type Field, type Fields, typedFrom } from './fields';
+import { Inputs } from './inputs';
+
+export interface Once {
+  'Idempotency-Key': string;
+}
+
+export interface FormProps<Body, Answer> {
+  fields?: Fields<Body>;
+  initial?: object;
+  /** What the button says. */
+  verb: string | ((body: Partial<Body>) => string);
+  color?: string;
+  /** `once` is the header that makes a second try of the same call harmless. */
+  send: (body: Body, once: Once) => Promise<{ data?: Answer }>;
+  /** Shown in place of the form. Without it, the answer's message is a toast. */
+  result?: (answer: Answer) => ReactNode;
+  onDone?: (answer: Answer) => unknown;
+  children?: ReactNode;
+}
+
+export function Form<Body, Answer>(props: FormProps<Body, Answer>) {
+  const { initial = {}, verb, color, send, result, onDone, children } = props;
+  const fields: Field[] = props.fields ?? [];
+  const [edits, setEdits] = useState({});
+  const [tried, setTried] = useState(false);
+  const [key, setKey] = useState(ulid);
+  const typed = { ...typedFrom(fields, initial), ...edits };
+  const { body, problems } = bodyFrom(fields, typed);
+
+  const call = useMutation({
+    mutationFn: () => answerOf(send(body as Body, { 'Idempotency-Key': key })),
+    onSuccess(answer) {
+      if (!result) announce(answer);
+      return onDone?.(answer);
+    },
+    onSettled(_answer, error) {
+      if (!mayHaveBeenTaken(error)) setKey(ulid());
+      void queries.invalidateQueries();
+    },
+  });
+
+  const submit = (event: SubmitEvent) => {
+    event.preventDefault();
+    event.stopPropagation();
+    setTried(true);
+    if (Object.keys(problems).length === 0 && !call.isPending) call.mutate();
+  };
+
+  if (result && call.isSuccess) return result(call.data);
+  return (
+    <form onSubmit={submit} noValidate>
+      <Stack gap="sm">
+        {typeof children === 'string' ? <Text size="sm">{children}</Text> : children}
+        {fields.length > 0 && <Inputs fields={fields} typed={typed} problems={tried ? problems : {}} onChange={setEdits} />}
+        {call.error && <Alert color="red">{call.error.message}</Alert>}
+        <Group justify="flex-end">
+          <Button type="submit" color={color} loading={call.isPending}>
+            {typeof verb === 'string' ? verb : verb(body as Partial<Body>)}
+          </Button>
+        </Group>
+      </Stack>
+    </form>
+  );
+}
+
+/** Then the key is kept, so that pressing the button again asks for the same trade and not for a second. */
+function mayHaveBeenTaken(error: Error | null): boolean {
+  if (!(error instanceof Refusal)) return error !== null;
+  return error.status === undefined || (error.status >= 500 && error.code !== 'not_sent');
+}
+
+function announce(answer: unknown): void {
+  const { message, state } = answer as { message?: unknown; state?: string };
+  if (typeof message !== 'string') return;
+  const color = toneOf(state ?? '');
+  notifications.show({ message, color, autoClose: color === 'yellow' ? false : 6000, closeButtonProps: { 'aria-label': 'Dismiss' } });
+}
+
+interface ActionProps<Body, Answer> extends Omit<FormProps<Body, Answer>, 'verb'>, Partial<Pick<FormProps<Body, Answer>, 'verb'>> {
+  label: string;
+  title?: string;
+  /** Without this scope, the button is not there. */
+  needs: Scope | undefined;
+  button?: ButtonProps;
+}
+
+/** A button that opens a form. Everything that changes something is asked for through one. */
+export function Action<Body, Answer>({ label, title = label, needs, button, ...form }: ActionProps<Body, Answer>) {
+  const [opened, { open, close }] = useDisclosure();
+  if (!useMay(needs)) return null;
+  const onDone = (answer: Answer) => {
+    if (!form.result) close();
+    return form.onDone?.(answer);
+  };
+  return (
+    <>
+      <Button size="xs" variant={form.color ? 'light' : 'default'} color={form.color} {...button} onClick={open}>
+        {label}
+      </Button>
+      <Modal opened={opened} onClose={close} title={title} closeOnClickOutside={false} styles={{ title: { fontWeight: 600 } }}>
+        <Form<Body, Answer> verb={label} {...form} onDone={onDone} />
+      </Modal>
+    </>
+  );
+}

@@ -1,0 +1,19 @@
+const NONE = '–';
+const cents = new Intl.NumberFormat('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 2, signDisplay: 'negative' });
+const moments = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+
+export function money(amount: number | null | undefined, currency?: string | null): string {
+  return amount == null ? NONE : [cents.format(amount), currency].filter(Boolean).join(' ');
+}
+
+/** In the browser's own zone. */
+export const moment = (iso: string | null | undefined) => (iso ? moments.format(new Date(iso)) : NONE);
+
+/** MT5 writes a level that is not set as 0. */
+export const level = (price: number) => (price === 0 ? NONE : String(price));
+
+export const words = (code: string) => code.replaceAll('_', ' ');
+
+export const count = (amount: number, noun: string) => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+
+export const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000).toISOString();
