@@ -1,5 +1,5 @@
 import { runNode } from './lib/run.mjs';
 import { setUpWithServers } from './lib/set-up.mjs';
 
-await setUpWithServers();
+await setUpWithServers({ browser: true });
 await runNode(['node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)]);

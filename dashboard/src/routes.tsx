@@ -1,10 +1,8 @@
 import type { RouteObject } from 'react-router';
 import { AccountPage } from './account/account-page';
-import { History } from './account/history';
 import { Paper } from './account/paper';
 import { SymbolMaps } from './account/symbol-maps';
 import { Terminal } from './account/terminal';
-import { Trade } from './account/trade';
 import { AlertLog } from './hooks/alert-log';
 import { AlertPage } from './hooks/alert-page';
 import { Builder } from './hooks/builder';
@@ -35,8 +33,9 @@ const inWorkspace: RouteObject[] = [
     path: 'accounts/:account',
     Component: AccountPage,
     children: [
-      { index: true, Component: Trade },
-      { path: 'history', Component: History },
+      // Only these need the charts' library.
+{ index: true, lazy: { Component: async () => (await import('./account/trade')).Trade } },
+      { path: 'history', lazy: { Component: async () => (await import('./account/history')).History } },
       { path: 'symbol-maps', Component: SymbolMaps },
       { path: 'terminal', Component: Terminal },
       { path: 'paper', Component: Paper },
@@ -73,6 +72,7 @@ const inWorkspace: RouteObject[] = [
 
 export const routes: RouteObject[] = [
   {
+    HydrateFallback: () => null,
     errorElement: <Doorway title="This page failed"><a href="/app/">Load the dashboard again</a></Doorway>,
     children: [
       { path: 'welcome', Component: Welcome },

@@ -9,11 +9,12 @@ export async function setUp() {
 }
 
 /** Tests and benchmarks also need the programs of MariaDB and Redis, which they get as `fillgate up` does. */
-export async function setUpWithServers() {
+export async function setUpWithServers({ browser = false } = {}) {
   await setUp();
   const { ensureInstalled } = await import('../../dist/cli/servers/install.js');
   try {
-    await ensureInstalled(['mariadb', 'redis']);
+    const needsBrowser = browser && !(await import('../../test/support/chromium.mjs')).findChromium();
+    await ensureInstalled(['mariadb', 'redis', ...(needsBrowser ? ['chromium'] : [])]);
   } catch (error) {
     console.error(error.message);
     process.exit(1);

@@ -12,6 +12,7 @@ import { ORDER, orders } from './orders.mjs';
 import { overload } from './overload.mjs';
 import { sidecarHop } from './sidecar-hop.mjs';
 import { storedRows } from './stored-rows.mjs';
+import { stream } from './stream.mjs';
 
 /** Each resolves with `{ figures, targets }`. */
 const PARTS = {
@@ -22,6 +23,7 @@ const PARTS = {
   idle: idleAccounts,
   stored: storedRows,
   overload,
+  stream,
 };
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

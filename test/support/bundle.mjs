@@ -15,7 +15,7 @@ export async function bundle(dist = join(ROOT, 'dist'), dir = join(ROOT, 'node_m
     platform: 'node',
     // These load files beside their own, or are optional.
     external:
-      /^(jsonc-parser|pino|msgpackr-extract|bufferutil|utf-8-validate|class-\w+$|@nestjs\/(microservices|websockets))/,
+      /^(jsonc-parser|pino|@node-rs\/argon2|msgpackr-extract|bufferutil|utf-8-validate|class-\w+$|@nestjs\/(microservices|websockets))/,
     logLevel: 'silent',
     plugins: [
       {

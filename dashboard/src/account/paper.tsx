@@ -1,4 +1,4 @@
-import { PAPER_FAULTS } from '../../../src/protocol/paper';
+import { FAULT_KINDS } from '../../../src/protocol/paper';
 import { api, at, type BodyOf, http } from '../api/client';
 import { Action } from '../ui/form';
 import { words } from '../ui/format';
@@ -26,7 +26,7 @@ export function Paper() {
       <Action<BodyOf<'add_paper_fault'>, unknown>
         label="Add a fault" needs="manage"
         fields={[
-          { name: 'kind', label: 'Kind', options: PAPER_FAULTS, required: true },
+          { name: 'kind', label: 'Kind', options: FAULT_KINDS, required: true },
           { name: 'count', label: 'How many times', kind: 'number', half: true },
           { name: 'ms', label: 'For how many ms', kind: 'number', half: true },
         ]}

@@ -21,7 +21,7 @@ export function useLiveFigures(account: string): Figures | undefined {
 
   useEffect(() => {
     let socket: WebSocket;
-    let timer: number | undefined;
+    let timer: ReturnType<typeof setTimeout> | undefined;
     const open = () => {
       socket = new WebSocket(`${location.origin.replace('http', 'ws')}/v1/accounts/${account}/stream`);
       socket.onmessage = ({ data }: MessageEvent<string>) => {

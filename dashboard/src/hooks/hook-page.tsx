@@ -37,7 +37,7 @@ function Controls({ hook }: { hook: Schemas['Hook'] }) {
         result={showUrl}
       />
       <Action<BodyOf<'update_hook'>, unknown>
-        label="Edit" title="Hook settings" verb="Save" needs="manage" fields={HOOK_FIELDS} initial={hook}
+        label="Edit hook" verb="Save" needs="manage" fields={HOOK_FIELDS} initial={hook}
         send={(body) => http.PATCH('/v1/hooks/{hook}', { ...here, body })}
       />
       {hook.status === 'active' ? (

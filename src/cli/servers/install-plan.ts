@@ -1,5 +1,5 @@
 /** Decides whether and how missing servers may be installed. */
-import { SERVERS, type ServerName } from './programs.js';
+import { PROGRAMS, type ProgramName } from './programs.js';
 
 export interface Machine {
   isRoot: boolean;
@@ -24,11 +24,11 @@ export interface InstallPlan {
   byHand?: string;
 }
 
-export function planInstall(missing: ServerName[], machine: Machine): InstallPlan {
+export function planInstall(missing: ProgramName[], machine: Machine): InstallPlan {
   if (machine.aptGet) return planApt(missing, machine, machine.aptGet);
   if (!machine.brew) return { steps: [] };
 
-  const formulae = missing.map((name) => SERVERS[name].brew);
+  const formulae = missing.map((name) => PROGRAMS[name].brew);
   // Homebrew refuses root, so only a person's yes can allow it.
   const allowed = machine.attended && !machine.isRoot;
   return {
@@ -37,8 +37,8 @@ export function planInstall(missing: ServerName[], machine: Machine): InstallPla
   };
 }
 
-function planApt(missing: ServerName[], { isRoot, attended, sudo, systemctl }: Machine, aptGet: string): InstallPlan {
-  const packages = missing.map((name) => SERVERS[name].apt);
+function planApt(missing: ProgramName[], { isRoot, attended, sudo, systemctl }: Machine, aptGet: string): InstallPlan {
+  const packages = missing.map((name) => PROGRAMS[name].apt);
   const prefix = isRoot ? '' : 'sudo ';
   const byHand = `${prefix}apt-get update && ${prefix}apt-get install ${packages.join(' ')}`;
 
@@ -65,10 +65,10 @@ function planApt(missing: ServerName[], { isRoot, attended, sudo, systemctl }: M
   return { byHand, steps, tidyUp };
 }
 
-export function installAdvice(missing: ServerName[], { byHand }: InstallPlan): string {
-  const titles = missing.map((name) => SERVERS[name].title).join(' and ');
-  const programs = missing.map((name) => SERVERS[name].program).join(' and ');
-  const settings = missing.map((name) => SERVERS[name].setting).join(' and ');
+export function installAdvice(missing: ProgramName[], { byHand }: InstallPlan): string {
+  const titles = missing.map((name) => PROGRAMS[name].title).join(' and ');
+  const programs = missing.map((name) => PROGRAMS[name].program).join(' and ');
+  const settings = missing.map((name) => PROGRAMS[name].setting).join(' and ');
   const how = byHand
     ? `Run:\n\n  ${byHand}\n`
     : `Use your package manager to put ${programs} on PATH (on macOS, with Homebrew: https://brew.sh).`;

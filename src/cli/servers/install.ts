@@ -2,13 +2,13 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import { type Command, installAdvice, type Machine, planInstall } from './install-plan.js';
-import { findProgram, programFolders, SERVERS, type ServerName } from './programs.js';
+import { findProgram, programFolders, PROGRAMS, type ProgramName } from './programs.js';
 
 const STEP_TIMEOUT_MS = 20 * 60_000;
 
-/** Installs those of the servers' programs that are missing, or throws an error that says what to run. */
-export async function ensureInstalled(servers: ServerName[], folders = programFolders()): Promise<void> {
-  const findMissing = () => servers.filter((name) => !findProgram(SERVERS[name].program, folders));
+/** Installs those programs that are missing, or throws an error that says what to run. */
+export async function ensureInstalled(programs: ProgramName[], folders = programFolders()): Promise<void> {
+  const findMissing = () => programs.filter((name) => !findProgram(PROGRAMS[name].program, folders));
   const missing = findMissing();
   if (missing.length === 0) return;
 
@@ -17,7 +17,7 @@ export async function ensureInstalled(servers: ServerName[], folders = programFo
   const advice = installAdvice(missing, plan);
   if (!plan.byHand || plan.steps.length === 0) throw new Error(advice);
 
-  const titles = missing.map((name) => SERVERS[name].title).join(' and ');
+  const titles = missing.map((name) => PROGRAMS[name].title).join(' and ');
   const question = `Fillgate needs ${titles}:\n\n  ${plan.byHand}\n\nInstall now? [Y/n] `;
   if (machine.attended && !(await confirm(question))) throw new Error(advice);
 

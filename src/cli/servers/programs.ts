@@ -14,6 +14,13 @@ export const SERVERS = {
   redis: { title: 'Redis', program: 'redis-server', apt: 'redis-server', brew: 'redis', setting: 'REDIS_URL' },
 } as const satisfies Record<ServerName, object>;
 
+/** What can be installed: the servers, and the browser that only the tests need. */
+export const PROGRAMS = {
+  ...SERVERS,
+  chromium: { title: 'Chromium', program: 'chromium', apt: 'chromium', brew: 'chromium', setting: 'TEST_CHROMIUM' },
+} as const;
+export type ProgramName = keyof typeof PROGRAMS;
+
 /** Where packages put servers, and which an ordinary user's PATH often lacks. */
 const USUAL_FOLDERS = [
   '/usr/sbin',

@@ -1,0 +1,138 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { BUY, BUY_LIMIT } from '../api/samples.js';
+import { createHook } from '../hooks/hook-client.mjs';
+import { apiClient, bodyOf, eventually, useStack } from '../support/index.js';
+import { PASSWORD, seedPerson } from '../support/people.mjs';
+import { act, expectUsable, fill, follow, press, section, see, useBrowser } from './browser.js';
+
+const MARKUP = '<img src=x onerror=alert(1)>';
+const stack = await useStack();
+const open = await useBrowser();
+const owner = await seedPerson(stack, { operator: true });
+
+const account = await stack.paperAccount({ name: 'Swing trades' });
+await bodyOf(account.placeOrder({ ...BUY, sl: 1.09, tp: 1.12, comment: '=1+1' }));
+await bodyOf(account.placeOrder(BUY_LIMIT));
+await account.close((await bodyOf(account.placeOrder({ ...BUY, type: 'sell' }))).result.position);
+await bodyOf(account.put('/symbol-maps/FIBER', { to: 'EURUSD' }));
+const hook = await createHook(stack, { name: MARKUP, targets: [account], notify: true });
+const alert = await hook.run({ action: 'open', symbol: 'EURUSD', side: 'buy', size: { lots: 0.2 }, sl: { pips: 30 } });
+await hook.fire(MARKUP);
+
+const troubled = await stack.paperAccount({ name: 'Scalper' });
+await troubled.inject('comment_blank');
+await troubled.inject('timeout_executed');
+const { request: unknown } = await bodyOf(troubled.placeOrder(BUY));
+await eventually(async () => expect((await bodyOf(troubled.get(`/requests/${unknown}`))).candidates).toHaveLength(1));
+
+const PAGES = {
+  overview: ['.', 'is unknown'],
+  trade: [`accounts/${account.id}`, 'buy limit'],
+  history: [`accounts/${account.id}/history`, 'out, by'],
+  'symbol-maps': [`accounts/${account.id}/symbol-maps`, 'FIBER'],
+  terminal: [`accounts/${account.id}/terminal`, 'hedging'],
+  paper: [`accounts/${troubled.id}/paper`, 'comment blank'],
+  requests: ['requests', 'buy 0.1 EURUSD'],
+  request: [`requests/${troubled.id}/${unknown}`, /^candidate$/],
+  hooks: ['hooks', MARKUP],
+  targets: [`hooks/${hook.id}`, 'Swing trades'],
+  builder: [`hooks/${hook.id}/builder`, '"action"'],
+  alerts: [`hooks/${hook.id}/alerts`, 'open EURUSD'],
+  alert: [`hooks/${hook.id}/alerts/${alert.id}`, 'Request 1'],
+  lanes: [`hooks/${hook.id}/lanes`, '1 position'],
+  'ai-apps': ['settings', 'claude mcp add'],
+};
+const MANAGING_PAGES = {
+  keys: ['settings/keys', 'read, trade, manage'],
+  members: ['settings/members', stack.owner],
+  hosts: ['settings/hosts', 'reachable'],
+  audit: ['settings/audit', 'hook.create'],
+  profile: ['settings/profile', 'Your workspaces'],
+};
+
+describe('each page', async () => {
+  const page = await open(stack.url, owner);
+  it.each(Object.entries({ ...PAGES, ...MANAGING_PAGES }))('%s shows its data, fits a phone and passes axe', async (name, [path, text]) => {
+    await page.goto(path);
+    await see(page.getByRole('main'), text);
+    await expectUsable(page, name);
+  });
+});
+
+it('lets in a member by invitation, who is offered nothing that changes anything', async () => {
+  const inviting = await open(`${stack.url}/app/settings/members`, owner);
+  const invitation = await act(inviting, 'Invite', { 'E-mail address': 'reader@example.com' });
+  const page = await open(await invitation.locator('pre').innerText());
+  await inviting.close();
+  await fill(page, { 'New password': PASSWORD });
+  await press(page, 'Continue');
+  await see(page, 'Swing trades');
+
+  const offered = new Set();
+  for (const [path, text] of Object.values(PAGES)) {
+    await page.goto(path);
+    await see(page.getByRole('main'), text);
+    for (const label of await page.getByRole('button').allInnerTexts()) offered.add(label);
+  }
+  expect([...offered].sort()).toEqual(['Copy', 'Dark theme', 'Export CSV', 'Sign out']);
+  await page.close();
+});
+
+it('exports deals in which a formula stays text and a loss stays a number', async () => {
+  const page = await open(`${stack.url}/app/accounts/${account.id}/history`, owner);
+  await page.route('**/history/deals?*', async (route) => {
+    const deals = await (await route.fetch()).json();
+    // A broker can write anything here. Ours start with Fillgate's tag.
+    await route.fulfill({ json: deals.map((deal) => ({ ...deal, comment: '=HYPERLINK("x"),1' })) });
+  });
+  await page.reload();
+  await see(page, 'HYPERLINK');
+  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Export CSV')]);
+  const csv = readFileSync(await download.path(), 'utf8');
+  expect(csv).toContain(`,"'=HYPERLINK(""x""),1"\n`);
+  expect(csv).toContain(',0.1,1.1001,-1,');
+  await page.close();
+});
+
+it('settles an unknown request by hand, from the overview', async () => {
+  const page = await open(stack.url, owner);
+  await follow(section(page, 'Needs attention'), 'Scalper');
+  await see(await act(page, 'Settle by hand', { 'How you know': 'Seen in the terminal' }), 'This is needed');
+  await fill(page.getByRole('dialog'), { Outcome: 'executed' });
+  await press(page, 'Settle');
+  expect(await troubled.settled(unknown)).toMatchObject({ state: 'executed', settlement: 'operator' });
+  await page.close();
+});
+
+it('makes and revokes a key, edits a target, and stops and starts a terminal', async () => {
+  const page = await open(`${stack.url}/app/settings/keys`, owner);
+  const made = await act(page, 'Create key', { Name: 'Robot' });
+  const robot = apiClient(stack.url, await made.locator('pre').first().innerText());
+  expect((await bodyOf(robot.get('/v1/identity'))).scopes).toMatchObject({ read: true, trade: false });
+  await page.keyboard.press('Escape');
+  await act(page.getByRole('row', { name: 'Robot' }), 'Revoke');
+  await see(page, 'revoked');
+  expect((await robot.get('/v1/identity')).status).toBe(401);
+
+  await page.goto(`hooks/${hook.id}`);
+  await act(section(page, 'Targets'), 'Edit', { Multiplier: '0,5', 'Only these symbols': 'EURUSD; XAUUSD,' });
+  await see(page, 'multiplier 0.5');
+  expect((await bodyOf(hook.get())).targets[0].settings).toEqual({ multiplier: 0.5, symbols: ['EURUSD', 'XAUUSD'] });
+  await act(page, 'Edit hook', { Name: 'Renamed' });
+  await page.getByRole('heading', { name: 'Renamed' }).waitFor();
+
+  await page.goto(`accounts/${troubled.id}/terminal`);
+  await act(page, 'Stop');
+  await see(page, 'Not connected: stopped');
+  await act(page, 'Start');
+  await page.getByText('Not connected').waitFor({ state: 'detached' });
+  await page.close();
+});
+
+it('is served with a policy that allows no inline script and no frame', async () => {
+  const { headers } = await apiClient(stack.url).get('/app/hooks');
+  expect(headers['content-security-policy']).toMatch(/^default-src 'none'; script-src 'self'; .*frame-ancestors 'none'$/);
+  expect(headers['content-security-policy']).not.toContain('unsafe');
+  expect((await apiClient(stack.url).get('/app/assets/gone.js')).status).toBe(404);
+});

@@ -1,0 +1,33 @@
+/** People who call the API as the dashboard does: with a session's cookie. */
+import { createHash, randomBytes } from 'node:crypto';
+import { hash } from '@node-rs/argon2';
+import supertest from 'supertest';
+import { newId } from '../../dist/platform/ids.js';
+
+export const PASSWORD = 'correct horse battery';
+let passwordHash;
+
+/** Like `apiClient`. Without a cookie, it is a visitor. */
+export function pageClient(url, cookie) {
+  const verb = (method) => (path, body) =>
+    supertest(url)[method](path).set({ 'X-Requested-With': 'test', ...(cookie && { Cookie: cookie }) }).send(body);
+  return Object.fromEntries(['get', 'post', 'put', 'patch', 'delete'].map((method) => [method, verb(method)]));
+}
+
+export const cookieOf = ({ headers }) => headers['set-cookie'][0].split(';')[0];
+
+/** Someone with a password and a session, written directly. */
+export async function seedPerson(stack, { role = 'owner', workspace = stack.workspace, operator = false } = {}) {
+  const [id, secret, now] = [newId('usr'), randomBytes(32).toString('hex'), new Date()];
+  const email = `${role}-${randomBytes(4).toString('hex')}@example.com`;
+  const insert = (table, row) => stack.sql(`INSERT INTO ${table} SET ?`, [row]);
+  passwordHash ??= await hash(PASSWORD);
+  await insert('users', { id, email, password_hash: passwordHash, operator_since: operator ? now : null, created_at: now });
+  await insert('memberships', { workspace_id: workspace, user_id: id, role, created_at: now });
+  await insert('sessions', {
+    ...{ id: newId('ses'), user_id: id, hash: createHash('sha256').update(secret).digest('hex') },
+    expires_at: new Date(Date.now() + 3_600_000),
+  });
+  const cookie = `fillgate_session=${secret}`;
+  return { id, email, cookie, ...pageClient(stack.url, cookie) };
+}
