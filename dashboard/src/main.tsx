@@ -15,7 +15,12 @@ const nonce = document.querySelector<HTMLMetaElement>('meta[property=csp-nonce]'
 Object.assign(window, { __webpack_nonce__: nonce });
 
 createRoot(document.getElementById('root') ?? document.body).render(
-  <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto" getStyleNonce={() => nonce}>
+  <MantineProvider
+    theme={theme}
+    cssVariablesResolver={cssVariables}
+    defaultColorScheme="auto"
+    getStyleNonce={() => nonce}
+  >
     <Notifications limit={3} />
     <QueryClientProvider client={queries}>
       <RouterProvider router={createBrowserRouter(routes, { basename: '/app' })} />

@@ -34,7 +34,7 @@ const inWorkspace: RouteObject[] = [
     Component: AccountPage,
     children: [
       // Only these need the charts' library.
-{ index: true, lazy: { Component: async () => (await import('./account/trade')).Trade } },
+      { index: true, lazy: { Component: async () => (await import('./account/trade')).Trade } },
       { path: 'history', lazy: { Component: async () => (await import('./account/history')).History } },
       { path: 'symbol-maps', Component: SymbolMaps },
       { path: 'terminal', Component: Terminal },
@@ -67,13 +67,24 @@ const inWorkspace: RouteObject[] = [
       { path: 'profile', Component: Profile },
     ],
   },
-  { path: '*', element: <Page title="No such page"><To path="/">Go to the overview</To></Page> },
+  {
+    path: '*',
+    element: (
+      <Page title="No such page">
+        <To path="/">Go to the overview</To>
+      </Page>
+    ),
+  },
 ];
 
 export const routes: RouteObject[] = [
   {
     HydrateFallback: () => null,
-    errorElement: <Doorway title="This page failed"><a href="/app/">Load the dashboard again</a></Doorway>,
+    errorElement: (
+      <Doorway title="This page failed">
+        <a href="/app/">Load the dashboard again</a>
+      </Doorway>
+    ),
     children: [
       { path: 'welcome', Component: Welcome },
       { Component: Shell, children: inWorkspace },

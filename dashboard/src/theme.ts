@@ -12,7 +12,7 @@ export const theme = createTheme({
       defaultProps: { variant: 'light', tt: 'none', radius: 'sm', fz: 'xs' },
       styles: { root: { minWidth: 'max-content' } },
     },
-    Modal: { defaultProps: { closeButtonProps: { 'aria-label': 'Close' } } },
+    Modal: { defaultProps: { closeButtonProps: { 'aria-label': 'Close' } }, styles: { title: { fontWeight: 600 } } },
   },
 });
 

@@ -16,9 +16,13 @@ export async function stream({ stack, floor, paperAccounts }) {
   const [delaysMs, floorsMs] = [[], []];
   for (let index = 0; index < DEALS; index++) {
     const arrivals = Promise.all(sockets[index % ACCOUNTS].map(nextDeal));
-    await post(`${stack.url}/v1/accounts/${accounts[index % ACCOUNTS].id}/orders`, { authorization: `Bearer ${stack.key}` }, ORDER);
+    await post(
+      `${stack.url}/v1/accounts/${accounts[index % ACCOUNTS].id}/orders`,
+      { authorization: `Bearer ${stack.key}` },
+      ORDER,
+    );
     delaysMs.push(Math.max(...(await arrivals)));
-    if (index % 100 === 99) floorsMs.push((await latencies({ floor }, { count: 200 })).floor.medianMs);
+    if (index % 100 === 99) floorsMs.push((await latencies({ floor }, { blocks: 1, blockSize: 300 })).floor.medianMs);
   }
   const memoryMb = residentMb(stack.gateway.pid);
   for (const socket of sockets.flat()) socket.terminate();

@@ -18,15 +18,26 @@ export async function useBrowser() {
   afterAll(() => browser.close());
 
   return async function open(url: string, person?: { cookie: string }) {
-    const context = await browser.newContext({ viewport: WIDE, reducedMotion: 'reduce', ignoreHTTPSErrors: true, baseURL: new URL('/app/', url).href });
+    const context = await browser.newContext({
+      viewport: WIDE,
+      reducedMotion: 'reduce',
+      ignoreHTTPSErrors: true,
+      baseURL: new URL('/app/', url).href,
+    });
     if (person) {
       const [name, value] = person.cookie.split('=');
       await context.addCookies([{ name, value, domain: new URL(url).hostname, path: '/v1' }]);
     }
     const page = await context.newPage();
     page.on('pageerror', (error) => trouble.push(String(error)));
-    page.on('console', (message) => /Content Security Policy|TypeError/.test(message.text()) && trouble.push(message.text()));
-    page.on('request', (request) => /^https?:\/\/(?!127\.0\.0\.1|localhost)/.test(request.url()) && trouble.push(request.url()));
+    page.on(
+      'console',
+      (message) => /Content Security Policy|TypeError/.test(message.text()) && trouble.push(message.text()),
+    );
+    page.on(
+      'request',
+      (request) => /^https?:\/\/(?!127\.0\.0\.1|localhost)/.test(request.url()) && trouble.push(request.url()),
+    );
     await page.goto(url);
     return page;
   };
@@ -60,15 +71,30 @@ export async function expectUsable(page, name: string) {
   await page.getByRole('heading', { level: 1 }).waitFor();
   await page.getByRole('status', { name: 'Loading' }).first().waitFor({ state: 'detached' });
   if (!(await page.evaluate('"axe" in window'))) await page.evaluate(AXE);
-  for (const [size, viewport, colorScheme] of [['narrow', NARROW, 'dark'], ['wide', WIDE, 'light']]) {
+  for (const [size, viewport, colorScheme] of [
+    ['narrow', NARROW, 'dark'],
+    ['wide', WIDE, 'light'],
+  ]) {
     await page.setViewportSize(viewport);
     await page.emulateMedia({ colorScheme });
     await page.locator(`html[data-mantine-color-scheme=${colorScheme}]`).waitFor();
-    await page.evaluate('Promise.allSettled(document.getAnimations().filter((each) => each instanceof CSSTransition).map((each) => each.finished))');
-    await expect.poll(() => page.evaluate('document.documentElement.scrollWidth'), { message: name, timeout: 10_000 }).toBeLessThanOrEqual(viewport.width);
+    await page.evaluate(
+      'Promise.allSettled(document.getAnimations().filter((each) => each instanceof CSSTransition).map((each) => each.finished))',
+    );
+    await expect
+      .poll(() => page.evaluate('document.documentElement.scrollWidth'), { message: name, timeout: 10_000 })
+      .toBeLessThanOrEqual(viewport.width);
     const { violations } = await page.evaluate('axe.run({ resultTypes: ["violations"] })');
     const serious = violations.filter(({ impact }) => ['serious', 'critical'].includes(impact));
-    expect.soft(serious.flatMap(({ id, nodes }) => nodes.slice(0, 2).map(({ html, any }) => `${id}: ${any[0]?.message} ${html}`)), `${name}, ${size}`).toEqual([]);
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${size}.png`), fullPage: true });
+    expect
+      .soft(
+        serious.flatMap(({ id, nodes }) =>
+          nodes.slice(0, 2).map(({ html, any }) => `${id}: ${any[0]?.message} ${html}`),
+        ),
+        `${name}, ${size}`,
+      )
+      .toEqual([]);
+    if (process.env.SCREENSHOTS)
+      await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${size}.png`), fullPage: true });
   }
 }

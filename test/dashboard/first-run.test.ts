@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { generate } from 'otplib';
 import { afterAll, expect, it } from 'vitest';
+import { fillWithSamples } from '../../src/hooks/builder/placeholders.js';
 import { accountClient, apiClient, bodyOf, eventually } from '../support/index.js';
 import { PASSWORD } from '../support/people.mjs';
 import { freePort } from '../support/ports.mjs';
@@ -98,14 +99,14 @@ it("makes a hook, tries a message, and finds the hook's alert in the log", async
 
   await follow(page, 'Message builder');
   await fill(page, { Size: 'lots of it' });
-  await section(page, 'Message').getByRole('alert').filter({ hasText: /size/i }).waitFor();
+  await section(page, 'Message').getByRole('alert').filter({ hasText: /lots/ }).waitFor();
   await fill(page, { Size: '0.3' });
   const message = await section(page, 'Message').locator('pre', { hasText: '0.3' }).innerText();
   await see(await act(page, 'Dry run'), /0\.3 lots/);
   await page.keyboard.press('Escape');
   expect(await account.positions()).toHaveLength(1);
 
-  const filled = message.replace('{{ticker}}', 'EURUSD').replace(/\{\{time(now)?\}\}/g, new Date().toISOString());
+  const filled = fillWithSamples(message.replace('{{timenow}}', new Date().toISOString()), false);
   await bodyOf(apiClient(url).post(new URL(hookUrl).pathname).type('text').send(filled));
   await follow(page, 'Alerts');
   await page.getByRole('row').filter({ hasText: 'accepted' }).filter({ hasText: 'done' }).getByRole('link').click();
@@ -136,12 +137,23 @@ it('turns codes on, signs out, and signs in with one where a link led', async ()
   await expectUsable(page, 'sign-in');
 
   const workspace = (await bodyOf(apiClient(url, welcome.api_key).get('/v1/workspaces')))[0].id;
-  await page.goto((await bodyOf(apiClient(url, welcome.api_key).get(`/v1/workspaces/${workspace}/connect-link?server=Broker-Demo&login=5001`))).url);
+  await page.goto(
+    (
+      await bodyOf(
+        apiClient(url, welcome.api_key).get(`/v1/workspaces/${workspace}/connect-link?server=Broker-Demo&login=5001`),
+      )
+    ).url,
+  );
   await fill(page, { 'E-mail address': EMAIL, 'Your password': PASSWORD });
   await press(page, 'Sign in');
-  await fill(page, { 'Code from your authenticator app': await generate({ secret, epoch: Math.floor(Date.now() / 1000) + 30 }) });
+  await fill(page, {
+    'Code from your authenticator app': await generate({ secret, epoch: Math.floor(Date.now() / 1000) + 30 }),
+  });
   await press(page, 'Sign in');
-  expect([await dialog.getByLabel('Server').inputValue(), await dialog.getByLabel('Login').inputValue()]).toEqual(['Broker-Demo', '5001']);
+  expect([await dialog.getByLabel('Server').inputValue(), await dialog.getByLabel('Login').inputValue()]).toEqual([
+    'Broker-Demo',
+    '5001',
+  ]);
   await expectUsable(page, 'connect');
 });
 

@@ -17,8 +17,18 @@ await bodyOf(account.placeOrder(BUY_LIMIT));
 await account.close((await bodyOf(account.placeOrder({ ...BUY, type: 'sell' }))).result.position);
 await bodyOf(account.put('/symbol-maps/FIBER', { to: 'EURUSD' }));
 const hook = await createHook(stack, { name: MARKUP, targets: [account], notify: true });
-const alert = await hook.run({ action: 'open', symbol: 'EURUSD', side: 'buy', size: { lots: 0.2 }, sl: { pips: 30 } });
+const alert = await hook.run({ action: 'open', symbol: 'EURUSD', side: 'buy', lots: 0.2, sl: { pips: 30 } });
 await hook.fire(MARKUP);
+
+const HOUR_MS = 3_600_000;
+const samples = [10_000, 10_040, 9980, 10_110].map((equity, index) => [
+  account.id,
+  3600,
+  new Date(Date.now() - (9 - index) * HOUR_MS),
+  10_000,
+  equity,
+]);
+await stack.sql('INSERT INTO equity_samples (account_id, step_s, begins_at, balance, equity) VALUES ?', [samples]);
 
 const troubled = await stack.paperAccount({ name: 'Scalper' });
 await troubled.inject('comment_blank');
@@ -28,11 +38,10 @@ await eventually(async () => expect((await bodyOf(troubled.get(`/requests/${unkn
 
 const PAGES = {
   overview: ['.', 'is unknown'],
-  trade: [`accounts/${account.id}`, 'buy limit'],
-  history: [`accounts/${account.id}/history`, 'out, by'],
+  trade: [`accounts/${account.id}`, /^1\.05$/],
+  history: [`accounts/${account.id}/history`, 'Lightweight Charts'],
   'symbol-maps': [`accounts/${account.id}/symbol-maps`, 'FIBER'],
   terminal: [`accounts/${account.id}/terminal`, 'hedging'],
-  paper: [`accounts/${troubled.id}/paper`, 'comment blank'],
   requests: ['requests', 'buy 0.1 EURUSD'],
   request: [`requests/${troubled.id}/${unknown}`, /^candidate$/],
   hooks: ['hooks', MARKUP],
@@ -44,6 +53,7 @@ const PAGES = {
   'ai-apps': ['settings', 'claude mcp add'],
 };
 const MANAGING_PAGES = {
+  paper: [`accounts/${troubled.id}/paper`, 'comment blank'],
   keys: ['settings/keys', 'read, trade, manage'],
   members: ['settings/members', stack.owner],
   hosts: ['settings/hosts', 'reachable'],
@@ -53,11 +63,14 @@ const MANAGING_PAGES = {
 
 describe('each page', async () => {
   const page = await open(stack.url, owner);
-  it.each(Object.entries({ ...PAGES, ...MANAGING_PAGES }))('%s shows its data, fits a phone and passes axe', async (name, [path, text]) => {
-    await page.goto(path);
-    await see(page.getByRole('main'), text);
-    await expectUsable(page, name);
-  });
+  it.each(Object.entries({ ...PAGES, ...MANAGING_PAGES }))(
+    '%s shows its data, fits a phone and passes axe',
+    async (name, [path, text]) => {
+      await page.goto(path);
+      await see(page.getByRole('main'), text);
+      await expectUsable(page, name);
+    },
+  );
 });
 
 it('lets in a member by invitation, who is offered nothing that changes anything', async () => {
@@ -132,7 +145,9 @@ it('makes and revokes a key, edits a target, and stops and starts a terminal', a
 
 it('is served with a policy that allows no inline script and no frame', async () => {
   const { headers } = await apiClient(stack.url).get('/app/hooks');
-  expect(headers['content-security-policy']).toMatch(/^default-src 'none'; script-src 'self'; .*frame-ancestors 'none'$/);
+  expect(headers['content-security-policy']).toMatch(
+    /^default-src 'none'; script-src 'self'; .*frame-ancestors 'none'$/,
+  );
   expect(headers['content-security-policy']).not.toContain('unsafe');
   expect((await apiClient(stack.url).get('/app/assets/gone.js')).status).toBe(404);
 });

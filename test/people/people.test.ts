@@ -10,9 +10,12 @@ const members = `/v1/workspaces/${stack.workspace}/members`;
 
 let addresses = 0;
 /** From an address of its own unless told, so that one test's failures do not throttle another. */
-const signIn = (body, address = `192.0.2.${++addresses}`) => visitor.post('/v1/session', { password: PASSWORD, ...body }).set('X-Forwarded-For', address);
-const useLink = (url, body) => visitor.post('/v1/links/use', { token: new URL(url).hash.slice(1), password: PASSWORD, ...body });
-const invite = async (email, role = 'member', by = owner) => (await bodyOf(by.post(`/v1/workspaces/${stack.workspace}/invitations`, { email, role }))).url;
+const signIn = (body, address = `192.0.2.${++addresses}`) =>
+  visitor.post('/v1/session', { password: PASSWORD, ...body }).set('X-Forwarded-For', address);
+const useLink = (url, body) =>
+  visitor.post('/v1/links/use', { token: new URL(url).hash.slice(1), password: PASSWORD, ...body });
+const invite = async (email, role = 'member', by = owner) =>
+  (await bodyOf(by.post(`/v1/workspaces/${stack.workspace}/invitations`, { email, role }))).url;
 const errorOf = async (request) => (await request).body.error;
 
 describe('signing in', () => {
@@ -38,7 +41,9 @@ describe('signing in', () => {
 
   it('is throttled after ten failures from one place, and the owner still gets in from another', async () => {
     const { email } = await seedPerson(stack);
-    const guesses = await Promise.all(Array.from({ length: 14 }, () => errorOf(signIn({ email, password: 'wrong' }, '198.51.100.1'))));
+    const guesses = await Promise.all(
+      Array.from({ length: 14 }, () => errorOf(signIn({ email, password: 'wrong' }, '198.51.100.1'))),
+    );
     expect(guesses.filter((error) => error === 'wrong_password')).toHaveLength(10);
     expect(await errorOf(signIn({ email }, '198.51.100.1'))).toBe('rate_limited');
     expect((await signIn({ email })).status).toBe(200);
@@ -63,7 +68,9 @@ it('refuses a session that another page sends', async () => {
   const path = `/v1/accounts/${account.id}/kill-switch`;
   expect(await errorOf(apiClient(stack.url).post(path).set('Cookie', owner.cookie))).toBe('forbidden_origin');
   expect(await errorOf(owner.post(path).set('Origin', 'http://127.0.0.1:1'))).toBe('forbidden_origin');
-  expect(await errorOf(apiClient(stack.url).post('/v1/session', { email: owner.email, password: PASSWORD }))).toBe('forbidden_origin');
+  expect(await errorOf(apiClient(stack.url).post('/v1/session', { email: owner.email, password: PASSWORD }))).toBe(
+    'forbidden_origin',
+  );
   expect(await bodyOf(account.get('/kill-switch'))).toMatchObject({ engaged: false });
 });
 
@@ -100,7 +107,10 @@ it('ends the other sessions when the password changes', async () => {
   const person = await seedPerson(stack);
   const elsewhere = pageClient(stack.url, cookieOf(await signIn({ email: person.email })));
   await bodyOf(person.put('/v1/me/password', { password: PASSWORD, new_password: 'another long password' }));
-  expect([await errorOf(elsewhere.get('/v1/me')), await errorOf(person.get('/v1/me'))]).toEqual(['signed_out', undefined]);
+  expect([await errorOf(elsewhere.get('/v1/me')), await errorOf(person.get('/v1/me'))]).toEqual([
+    'signed_out',
+    undefined,
+  ]);
 });
 
 it('resets a password from the command line', async () => {

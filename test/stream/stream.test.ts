@@ -21,12 +21,18 @@ it('says subscribed first, answers ping, and gives the figures', async () => {
   stream.socket.send('ping');
   await stream.take('pong');
   await bodyOf(account.placeOrder(BUY));
-  expect(await stream.take('account', ({ positions }) => positions === 1)).toMatchObject({ connected: true, balance: 10_000, equity: 9999, orders: 0 });
+  expect(await stream.take('account', ({ positions }) => positions === 1)).toMatchObject({
+    connected: true,
+    balance: 10_000,
+    equity: 9999,
+    orders: 0,
+  });
 });
 
 it('refuses an upgrade as REST would', async () => {
   const { id } = await stack.paperAccount();
-  const refusal = (key, headers?) => openStream(url, key, id, headers).catch(({ status, body }) => [status, body.error]);
+  const refusal = (key, headers?) =>
+    openStream(url, key, id, headers).catch(({ status, body }) => [status, body.error]);
   const { cookie } = await seedPerson(stack);
   expect(await refusal('', {})).toEqual([401, 'missing_api_key']);
   expect(await refusal('fg_wrong')).toEqual([401, 'invalid_api_key']);
@@ -42,7 +48,10 @@ it('tells of a request, its deal, a pending order and a stop loss', async () => 
   expect((await stream.take('deal')).deal).toMatchObject({ ticket: request.result.deal, entry: 'in', volume: 0.1 });
 
   const { result } = await bodyOf(account.placeOrder(BUY_LIMIT));
-  expect(await stream.take('transaction', ({ transaction }) => transaction === 'order_add')).toMatchObject({ order: result.order, price: 1.05 });
+  expect(await stream.take('transaction', ({ transaction }) => transaction === 'order_add')).toMatchObject({
+    order: result.order,
+    price: 1.05,
+  });
 
   await account.setPrice('EURUSD', 1.08, 1.0801);
   expect((await stream.take('deal')).deal).toMatchObject({ entry: 'out', reason: 'sl' });
@@ -50,9 +59,17 @@ it('tells of a request, its deal, a pending order and a stop loss', async () => 
 
 it('sends the ticks that were asked for, and keeps the set when a new one is refused', async () => {
   const { account, stream } = await watchedAccount();
-  expect(await stream.askTicks(['EURUSD'])).toEqual({ type: 'response', id: '7', status: 200, body: { symbols: ['EURUSD'] } });
+  expect(await stream.askTicks(['EURUSD'])).toEqual({
+    type: 'response',
+    id: '7',
+    status: 200,
+    body: { symbols: ['EURUSD'] },
+  });
   await stream.take('tick', ({ bid }) => bid === 1.1);
-  expect(await stream.askTicks(Array.from({ length: 101 }, (_, n) => `S${n}`))).toMatchObject({ status: 422, body: { error: 'too_many_symbols' } });
+  expect(await stream.askTicks(Array.from({ length: 101 }, (_, n) => `S${n}`))).toMatchObject({
+    status: 422,
+    body: { error: 'too_many_symbols' },
+  });
   stream.socket.send('{"id":');
   expect(await stream.take('error')).toMatchObject({ error: 'invalid_request' });
   await account.setPrice('EURUSD', 1.2, 1.2001);
@@ -62,7 +79,7 @@ it('sends the ticks that were asked for, and keeps the set when a new one is ref
 it('tells of an alert, its delivery and the kill switch', async () => {
   const { account, stream } = await watchedAccount();
   const hook = await createHook(stack, { targets: [account] });
-  const { id } = await hook.run({ action: 'open', symbol: 'EURUSD', side: 'buy', size: { lots: 0.1 } });
+  const { id } = await hook.run({ action: 'open', symbol: 'EURUSD', side: 'buy', lots: 0.1 });
   expect((await stream.take('alert')).alert).toMatchObject({ id });
   expect((await stream.take('delivery')).delivery).toMatchObject({ state: 'done' });
   await bodyOf(account.post('/kill-switch'));
@@ -84,7 +101,7 @@ it("closes a credential's sockets when it is revoked, and no others", async () =
 
 it('says lagged when events may have been lost with Redis', async () => {
   const { stream } = await watchedAccount();
-  await stack.redis.kill();
+  await stack.redis.stop();
   await stack.redis.start();
   expect((await stream.take('lagged')).missed).toBeGreaterThan(0);
   await stack.ready();

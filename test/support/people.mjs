@@ -10,7 +10,10 @@ let passwordHash;
 /** Like `apiClient`. Without a cookie, it is a visitor. */
 export function pageClient(url, cookie) {
   const verb = (method) => (path, body) =>
-    supertest(url)[method](path).set({ 'X-Requested-With': 'test', ...(cookie && { Cookie: cookie }) }).send(body);
+    supertest(url)
+      [method](path)
+      .set({ 'X-Requested-With': 'test', ...(cookie && { Cookie: cookie }) })
+      .send(body);
   return Object.fromEntries(['get', 'post', 'put', 'patch', 'delete'].map((method) => [method, verb(method)]));
 }
 
@@ -22,7 +25,13 @@ export async function seedPerson(stack, { role = 'owner', workspace = stack.work
   const email = `${role}-${randomBytes(4).toString('hex')}@example.com`;
   const insert = (table, row) => stack.sql(`INSERT INTO ${table} SET ?`, [row]);
   passwordHash ??= await hash(PASSWORD);
-  await insert('users', { id, email, password_hash: passwordHash, operator_since: operator ? now : null, created_at: now });
+  await insert('users', {
+    id,
+    email,
+    password_hash: passwordHash,
+    operator_since: operator ? now : null,
+    created_at: now,
+  });
   await insert('memberships', { workspace_id: workspace, user_id: id, role, created_at: now });
   await insert('sessions', {
     ...{ id: newId('ses'), user_id: id, hash: createHash('sha256').update(secret).digest('hex') },

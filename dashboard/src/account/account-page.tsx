@@ -1,7 +1,7 @@
 import { Alert, Card } from '@mantine/core';
 import { Outlet, useParams } from 'react-router';
 import { api, at, type Schemas } from '../api/client';
-import { useFollowWorkspace } from '../api/seat';
+import { useFollowWorkspace, useMay } from '../api/seat';
 import { openProfit, useLiveFigures } from '../api/stream';
 import { KillSwitch } from '../overview/kill-switch';
 import { MoneyKind, Profit, State } from '../ui/badges';
@@ -19,6 +19,7 @@ export function AccountPage() {
 
 function Account({ account }: { account: Schemas['AccountStatus'] }) {
   const figures = useLiveFigures(account.id) ?? account.live ?? undefined;
+  const mayManage = useMay('manage');
   const currency = account.live?.currency;
   const base = `/accounts/${account.id}`;
   const facts = {
@@ -30,17 +31,31 @@ function Account({ account }: { account: Schemas['AccountStatus'] }) {
   return (
     <Page
       title={account.name}
-      badges={<><MoneyKind account={account.live ?? account} /><State of={account.status} /></>}
+      badges={
+        <>
+          <MoneyKind account={account.live ?? account} />
+          <State of={account.status} />
+        </>
+      }
       actions={<KillSwitch account={account} />}
     >
-      {account.kill_switch.engaged && <Alert color="red" title="The kill switch is on">Entries are refused until it is lifted. Closing still works.</Alert>}
+      {account.kill_switch.engaged && (
+        <Alert color="red" title="The kill switch is on">
+          Entries are refused until it is lifted. Closing still works.
+        </Alert>
+      )}
       {account.status !== 'connected' && (
         <Alert color="yellow" title={`Not connected: ${words(account.status)}`}>
           {account.detail} Its controls and its log are under <To path={`${base}/terminal`}>Terminal</To>.
         </Alert>
       )}
-      <Card withBorder bg="var(--mantine-color-body)"><Facts facts={facts} large /></Card>
-      <Tabs base={base} tabs={{ ...TABS, ...(account.driver === 'paper' && { 'Prices and faults': '/paper' }) }} />
+      <Card withBorder bg="var(--mantine-color-body)">
+        <Facts facts={facts} large />
+      </Card>
+      <Tabs
+        base={base}
+        tabs={{ ...TABS, ...(mayManage && account.driver === 'paper' && { 'Prices and faults': '/paper' }) }}
+      />
       <Outlet context={account} />
     </Page>
   );

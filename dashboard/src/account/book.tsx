@@ -35,13 +35,27 @@ export function Positions({ rows }: { rows: Schemas['PositionView'][] }) {
         return (
           <>
             <Action<BodyOf<'set_position_levels'>, unknown>
-              label="Modify" title={`Modify ${what}`} needs="trade" fields={LEVELS} initial={row}
-              send={(body, header) => http.PATCH('/v1/accounts/{account}/positions/{position}', { params: { path: position, header }, body })}
+              label="Modify"
+              title={`Modify ${what}`}
+              needs="trade"
+              fields={LEVELS}
+              initial={row}
+              send={(body, header) =>
+                http.PATCH('/v1/accounts/{account}/positions/{position}', { params: { path: position, header }, body })
+              }
             />
             <Action<BodyOf<'close_position'>, unknown>
-              label="Close" title={`Close ${what}`} verb="Close position" needs="trade"
+              label="Close"
+              title={`Close ${what}`}
+              verb="Close position"
+              needs="trade"
               fields={[{ name: 'volume', label: 'Lots', kind: 'number', hint: 'Empty closes all of it.' }]}
-              send={(body, header) => http.POST('/v1/accounts/{account}/positions/{position}/close', { params: { path: position, header }, body })}
+              send={(body, header) =>
+                http.POST('/v1/accounts/{account}/positions/{position}/close', {
+                  params: { path: position, header },
+                  body,
+                })
+              }
             />
           </>
         );
@@ -72,14 +86,23 @@ export function Orders({ rows }: { rows: Schemas['PendingOrderView'][] }) {
         return (
           <>
             <Action<BodyOf<'modify_order'>, unknown>
-              label="Modify" title={`Modify ${what}`} needs="trade"
+              label="Modify"
+              title={`Modify ${what}`}
+              needs="trade"
               fields={[{ name: 'price', label: 'Price', kind: 'number', required: true }, ...LEVELS]}
               initial={{ ...row, price: row.price_open }}
-              send={(body, header) => http.PATCH('/v1/accounts/{account}/orders/{order}', { params: { path: order, header }, body })}
+              send={(body, header) =>
+                http.PATCH('/v1/accounts/{account}/orders/{order}', { params: { path: order, header }, body })
+              }
             />
             <Action
-              label="Cancel" title={`Cancel ${what}`} verb="Cancel order" needs="trade"
-              send={(_, header) => http.DELETE('/v1/accounts/{account}/orders/{order}', { params: { path: order, header } })}
+              label="Cancel"
+              title={`Cancel ${what}`}
+              verb="Cancel order"
+              needs="trade"
+              send={(_, header) =>
+                http.DELETE('/v1/accounts/{account}/orders/{order}', { params: { path: order, header } })
+              }
             />
           </>
         );

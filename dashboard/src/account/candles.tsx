@@ -1,4 +1,10 @@
-import { CandlestickSeries, createSeriesMarkers, type IChartApi, LineStyle, type UTCTimestamp } from 'lightweight-charts';
+import {
+  CandlestickSeries,
+  createSeriesMarkers,
+  type IChartApi,
+  LineStyle,
+  type UTCTimestamp,
+} from 'lightweight-charts';
 import { useEffect, useState } from 'react';
 import { api, type Schemas } from '../api/client';
 import { ACCENT, DOWN, UP, useChart } from '../ui/chart';
@@ -47,26 +53,32 @@ export function Candles({ symbol: { name: symbol, digits }, timeframe, positions
     parts?.markers.setMarkers(
       (deals ?? []).flatMap(({ type, time_msc, volume }) => {
         const bar = bars.findLast(({ time }) => time <= time_msc / 1000);
-        const look = type === 'buy'
-          ? ({ position: 'belowBar', shape: 'arrowUp', color: UP } as const)
-          : ({ position: 'aboveBar', shape: 'arrowDown', color: DOWN } as const);
+        const look =
+          type === 'buy'
+            ? ({ position: 'belowBar', shape: 'arrowUp', color: UP } as const)
+            : ({ position: 'aboveBar', shape: 'arrowDown', color: DOWN } as const);
         return bar ? [{ ...look, time: bar.time, text: String(volume) }] : [];
       }),
     );
   }, [parts, candles.data, deals, digits]);
 
   useEffect(() => {
-    if (!parts) return undefined;
-    const lines = [...(positions ?? []), ...(orders ?? [])]
+    if (!parts) return;
+    // Not in a clean-up, which would also run once the chart is gone.
+    for (const line of parts.series.priceLines()) parts.series.removePriceLine(line);
+    [...(positions ?? []), ...(orders ?? [])]
       .filter((held) => held.symbol === symbol)
       .flatMap((held) => [
-        { price: held.price_open, color: ACCENT, title: `${words(held.type ?? '')} ${'volume' in held ? held.volume : held.volume_current}` },
+        {
+          price: held.price_open,
+          color: ACCENT,
+          title: `${words(held.type ?? '')} ${'volume' in held ? held.volume : held.volume_current}`,
+        },
         { price: held.sl, color: DOWN, title: 'SL' },
         { price: held.tp, color: UP, title: 'TP' },
       ])
       .filter(({ price }) => price > 0)
-      .map((line) => parts.series.createPriceLine({ ...line, lineStyle: LineStyle.Dashed }));
-    return () => lines.forEach((line) => parts.series.removePriceLine(line));
+      .forEach((line) => parts.series.createPriceLine({ ...line, lineStyle: LineStyle.Dashed }));
   }, [parts, positions, orders, symbol]);
 
   return (

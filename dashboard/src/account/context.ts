@@ -6,5 +6,10 @@ import { moneyKind } from '../ui/badges';
 export function useAccount() {
   const account = useOutletContext<Schemas['AccountStatus']>();
   const path = { account: account.id };
-  return { account, path, here: at(path), named: `${account.name} (${moneyKind(account.live ?? account).toLowerCase()})` };
+  return {
+    account,
+    path,
+    here: at(path),
+    named: `${account.name} (${moneyKind(account.live ?? account).toLowerCase()})`,
+  };
 }

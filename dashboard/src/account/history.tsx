@@ -31,14 +31,44 @@ export function History() {
     <>
       <Section
         title="Equity"
-        actions={<NativeSelect aria-label="Period" size="xs" data={PERIODS} value={days} onChange={({ target }) => setDays(Number(target.value))} />}
+        actions={
+          <NativeSelect
+            aria-label="Period"
+            size="xs"
+            data={PERIODS}
+            value={days}
+            onChange={({ target }) => setDays(Number(target.value))}
+          />
+        }
       >
-        {sums && <Facts facts={{ 'Net result': <Profit amount={sums.net} />, 'Closed trades': sums.trades, 'Won / lost': `${sums.wins} / ${sums.losses}`, Costs: money(sums.commission + sums.swap + sums.fee) }} />}
+        {sums && (
+          <Facts
+            facts={{
+              'Net result': <Profit amount={sums.net} />,
+              'Closed trades': sums.trades,
+              'Won / lost': `${sums.wins} / ${sums.losses}`,
+              Costs: money(sums.commission + sums.swap + sums.fee),
+            }}
+          />
+        )}
         <Loaded query={curve}>
-          {({ points }) => points.length < 2 ? <Hint>The curve appears after the account has been connected for a while.</Hint> : <EquityCurve points={points} />}
+          {({ points }) =>
+            points.length < 2 ? (
+              <Hint>The curve appears after the account has been connected for a while.</Hint>
+            ) : (
+              <EquityCurve points={points} />
+            )
+          }
         </Loaded>
       </Section>
-      <Section title="Deals" actions={<Button size="xs" variant="default" disabled={!deals.data?.length} onClick={download}>Export CSV</Button>}>
+      <Section
+        title="Deals"
+        actions={
+          <Button size="xs" variant="default" disabled={!deals.data?.length} onClick={download}>
+            Export CSV
+          </Button>
+        }
+      >
         <Loaded query={deals}>
           {(rows) => (
             <Rows
@@ -64,7 +94,8 @@ export function History() {
   );
 }
 
-const build = (chart: IChartApi) => chart.addSeries(AreaSeries, { lineColor: ACCENT, lineWidth: 2, topColor: `${ACCENT}44`, bottomColor: `${ACCENT}00` });
+const build = (chart: IChartApi) =>
+  chart.addSeries(AreaSeries, { lineColor: ACCENT, lineWidth: 2, topColor: `${ACCENT}44`, bottomColor: `${ACCENT}00` });
 
 function EquityCurve({ points }: Pick<Schemas['EquityCurve'], 'points'>) {
   const { chart, parts: series, canvas } = useChart('The equity curve', 240, build);

@@ -11,20 +11,28 @@ export function Paper() {
   const paper = api.useQuery('get', '/v1/accounts/{account}/paper', here);
   const hold = (
     <Action<BodyOf<'hold_paper_price'> & { symbol: string }, unknown>
-      label="Hold a price" needs="manage"
+      label="Hold a price"
+      needs="manage"
       fields={[
         { name: 'symbol', label: 'Symbol', required: true },
         { name: 'bid', label: 'Bid', kind: 'number', required: true, half: true },
         { name: 'ask', label: 'Ask', kind: 'number', required: true, half: true },
       ]}
-      send={({ symbol, ...body }) => http.PUT('/v1/accounts/{account}/paper/prices/{symbol}', { ...at({ ...path, symbol }), body })}
+      send={({ symbol, ...body }) =>
+        http.PUT('/v1/accounts/{account}/paper/prices/{symbol}', { ...at({ ...path, symbol }), body })
+      }
     />
   );
   const faults = (
     <>
-      <Action label="Clear faults" needs="manage" send={() => http.DELETE('/v1/accounts/{account}/paper/faults', here)} />
+      <Action
+        label="Clear faults"
+        needs="manage"
+        send={() => http.DELETE('/v1/accounts/{account}/paper/faults', here)}
+      />
       <Action<BodyOf<'add_paper_fault'>, unknown>
-        label="Add a fault" needs="manage"
+        label="Add a fault"
+        needs="manage"
         fields={[
           { name: 'kind', label: 'Kind', options: FAULT_KINDS, required: true },
           { name: 'count', label: 'How many times', kind: 'number', half: true },
@@ -45,7 +53,12 @@ export function Paper() {
               empty="Every price walks at random. Hold one to set off a stop or a pending order."
               columns={{ Symbol: ({ symbol }) => symbol, Bid: ({ bid }) => bid, Ask: ({ ask }) => ask }}
               actions={({ symbol }) => (
-                <Action label="Release" title={`Let ${symbol} move again`} needs="manage" send={() => http.DELETE('/v1/accounts/{account}/paper/prices/{symbol}', at({ ...path, symbol }))} />
+                <Action
+                  label="Release"
+                  title={`Let ${symbol} move again`}
+                  needs="manage"
+                  send={() => http.DELETE('/v1/accounts/{account}/paper/prices/{symbol}', at({ ...path, symbol }))}
+                />
               )}
             />
           </Section>
@@ -54,7 +67,11 @@ export function Paper() {
               rows={read.faults.map((fault, index) => ({ ...fault, index }))}
               id={({ index }) => index}
               empty="The broker behaves. Add a fault to see how your program copes with a timeout or a requote."
-              columns={{ Kind: ({ kind }) => words(kind), 'Times left': ({ count }) => count, Milliseconds: ({ ms }) => ms }}
+              columns={{
+                Kind: ({ kind }) => words(kind),
+                'Times left': ({ count }) => count,
+                Milliseconds: ({ ms }) => ms,
+              }}
             />
           </Section>
         </>

@@ -9,14 +9,22 @@ export function SymbolMaps() {
   const maps = api.useQuery('get', '/v1/accounts/{account}/symbol-maps', here);
   const add = (
     <Action<BodyOf<'set_symbol_map'> & { from: string }, { warnings: string[] }>
-      label="Add map" needs="manage"
+      label="Add map"
+      needs="manage"
       fields={[
         { name: 'from', label: 'Name in alerts', required: true, half: true },
         { name: 'to', label: "Broker's name", required: true, half: true },
         { name: 'pipSize', label: 'Pip size', kind: 'number', hint: 'Only if the usual one is wrong for this symbol.' },
       ]}
-      send={({ from, ...body }) => http.PUT('/v1/accounts/{account}/symbol-maps/{from}', { ...at({ ...path, from }), body })}
-      result={({ warnings }) => <><Hint>Saved.</Hint><Warnings texts={warnings} /></>}
+      send={({ from, ...body }) =>
+        http.PUT('/v1/accounts/{account}/symbol-maps/{from}', { ...at({ ...path, from }), body })
+      }
+      result={({ warnings }) => (
+        <>
+          <Hint>Saved.</Hint>
+          <Warnings texts={warnings} />
+        </>
+      )}
     />
   );
   return (
@@ -27,9 +35,19 @@ export function SymbolMaps() {
             rows={rows}
             id={({ from }) => from}
             empty="None. Add one when an alert's symbol, such as US100, has another name at this broker."
-            columns={{ 'Name in alerts': ({ from }) => from, "Broker's name": ({ to }) => to, 'Pip size': ({ pipSize }) => pipSize ?? 'usual' }}
+            columns={{
+              'Name in alerts': ({ from }) => from,
+              "Broker's name": ({ to }) => to,
+              'Pip size': ({ pipSize }) => pipSize ?? 'usual',
+            }}
             actions={({ from }) => (
-              <Action label="Delete" title={`Delete the map of ${from}`} needs="manage" color="red" send={() => http.DELETE('/v1/accounts/{account}/symbol-maps/{from}', at({ ...path, from }))} />
+              <Action
+                label="Delete"
+                title={`Delete the map of ${from}`}
+                needs="manage"
+                color="red"
+                send={() => http.DELETE('/v1/accounts/{account}/symbol-maps/{from}', at({ ...path, from }))}
+              />
             )}
           />
         )}

@@ -23,11 +23,21 @@ export function Terminal() {
   const log = api.useQuery('get', '/v1/accounts/{account}/logs', here, { enabled: mayRead });
   return (
     <>
-      <Section title="Terminal" actions={<Controls />}><Facts facts={facts} /></Section>
+      <Section title="Terminal" actions={<Controls />}>
+        <Facts facts={facts} />
+      </Section>
       {mayRead && (
         <Section title="Log">
           <Loaded query={log}>
-            {({ lines }) => lines.length === 0 ? <Hint>Empty. Start the terminal to fill it.</Hint> : <Code block className="wrap">{lines.join('\n')}</Code>}
+            {({ lines }) =>
+              lines.length === 0 ? (
+                <Hint>Empty. Start the terminal to fill it.</Hint>
+              ) : (
+                <Code block className="wrap">
+                  {lines.join('\n')}
+                </Code>
+              )
+            }
           </Loaded>
         </Section>
       )}
@@ -40,21 +50,55 @@ function Controls() {
   const navigate = useNavigate();
   return (
     <>
-      <Action label="Start" title={`Start ${named}`} needs="manage" button={{ disabled: account.status === 'connected' }} send={() => http.POST('/v1/accounts/{account}/start', here)} />
-      <Action label="Restart" title={`Restart ${named}`} needs="manage" send={() => http.POST('/v1/accounts/{account}/restart', here)}>
+      <Action
+        label="Start"
+        title={`Start ${named}`}
+        needs="manage"
+        button={{ disabled: account.status === 'connected' }}
+        send={() => http.POST('/v1/accounts/{account}/start', here)}
+      />
+      <Action
+        label="Restart"
+        title={`Restart ${named}`}
+        needs="manage"
+        send={() => http.POST('/v1/accounts/{account}/restart', here)}
+      >
         Positions stay open. Nothing can be traded until the terminal is back.
       </Action>
-      <Action label="Stop" title={`Stop ${named}`} needs="manage" button={{ disabled: account.desired === 'stopped' }} send={() => http.POST('/v1/accounts/{account}/stop', here)}>
-        Positions stay open at the broker, and no alert, trailing stop or kill switch can reach them until you start it again.
+      <Action
+        label="Stop"
+        title={`Stop ${named}`}
+        needs="manage"
+        button={{ disabled: account.desired === 'stopped' }}
+        send={() => http.POST('/v1/accounts/{account}/stop', here)}
+      >
+        Positions stay open at the broker, and no alert, trailing stop or kill switch can reach them until you start it
+        again.
       </Action>
       {account.driver === 'mt5' && (
         <Action<BodyOf<'set_account_password'>, unknown>
-          label="Set password" needs="manage"
-          fields={[{ name: 'password', label: 'Trading password', kind: 'password', required: true, autoComplete: 'new-password' }]}
+          label="Set password"
+          needs="manage"
+          fields={[
+            {
+              name: 'password',
+              label: 'Trading password',
+              kind: 'password',
+              required: true,
+              autoComplete: 'new-password',
+            },
+          ]}
           send={(body) => http.PUT('/v1/accounts/{account}/password', { ...here, body })}
         />
       )}
-      <Action label="Remove" title={`Remove ${named}`} needs="manage" color="red" send={() => http.DELETE('/v1/accounts/{account}', here)} onDone={() => navigate('/')}>
+      <Action
+        label="Remove"
+        title={`Remove ${named}`}
+        needs="manage"
+        color="red"
+        send={() => http.DELETE('/v1/accounts/{account}', here)}
+        onDone={() => navigate('/')}
+      >
         Fillgate forgets the account and its password. Nothing is closed at the broker. Stop the terminal first.
       </Action>
     </>

@@ -20,11 +20,28 @@ export function Trade() {
   if (!enabled) return <Hint>Prices, positions and orders show once the account is connected.</Hint>;
 
   // Never by what is open: the ticket's symbol must not change under a hand that is filling it in.
-  const symbol = symbols.data?.find(({ name }) => (chosen ? name === chosen : name.startsWith('EURUSD'))) ?? symbols.data?.[0];
+  const symbol =
+    symbols.data?.find(({ name }) => (chosen ? name === chosen : name.startsWith('EURUSD'))) ?? symbols.data?.[0];
   const pickers = (
     <>
-      <Select aria-label="Symbol" size="xs" w={130} searchable limit={50} allowDeselect={false} value={symbol?.name ?? null} data={symbols.data?.map(({ name }) => name)} onChange={setChosen} />
-      <NativeSelect aria-label="Timeframe" size="xs" value={timeframe} data={[...TIMEFRAMES]} onChange={({ target }) => setTimeframe(TIMEFRAMES[target.selectedIndex] ?? 'M5')} />
+      <Select
+        aria-label="Symbol"
+        size="xs"
+        w={130}
+        searchable
+        limit={50}
+        allowDeselect={false}
+        value={symbol?.name ?? null}
+        data={symbols.data?.map(({ name }) => name)}
+        onChange={setChosen}
+      />
+      <NativeSelect
+        aria-label="Timeframe"
+        size="xs"
+        value={timeframe}
+        data={[...TIMEFRAMES]}
+        onChange={({ target }) => setTimeframe(TIMEFRAMES[target.selectedIndex] ?? 'M5')}
+      />
     </>
   );
   return (
@@ -33,16 +50,34 @@ export function Trade() {
         <Grid.Col span={{ base: 12, md: mayTrade ? 8 : 12 }}>
           <Section title="Chart" actions={pickers}>
             <Loaded query={symbols}>
-              {() => symbol ? (
-                <Candles key={symbol.name + timeframe} symbol={symbol} timeframe={timeframe} positions={positions.data} orders={orders.data} />
-              ) : <Hint>The broker lists no symbols. Look at the terminal's log.</Hint>}
+              {() =>
+                symbol ? (
+                  <Candles
+                    key={symbol.name + timeframe}
+                    symbol={symbol}
+                    timeframe={timeframe}
+                    positions={positions.data}
+                    orders={orders.data}
+                  />
+                ) : (
+                  <Hint>The broker lists no symbols. Look at the terminal's log.</Hint>
+                )
+              }
             </Loaded>
           </Section>
         </Grid.Col>
-        {mayTrade && symbol && <Grid.Col span={{ base: 12, md: 4 }}><Ticket key={symbol.name} symbol={symbol} /></Grid.Col>}
+        {mayTrade && symbol && (
+          <Grid.Col span={{ base: 12, md: 4 }}>
+            <Ticket key={symbol.name} symbol={symbol} />
+          </Grid.Col>
+        )}
       </Grid>
-      <Section title="Positions"><Loaded query={positions}>{(rows) => <Positions rows={rows} />}</Loaded></Section>
-      <Section title="Pending orders"><Loaded query={orders}>{(rows) => <Orders rows={rows} />}</Loaded></Section>
+      <Section title="Positions">
+        <Loaded query={positions}>{(rows) => <Positions rows={rows} />}</Loaded>
+      </Section>
+      <Section title="Pending orders">
+        <Loaded query={orders}>{(rows) => <Orders rows={rows} />}</Loaded>
+      </Section>
     </>
   );
 }

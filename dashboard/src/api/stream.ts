@@ -49,5 +49,7 @@ export function useLiveFigures(account: string): Figures | undefined {
 }
 
 export function openProfit(figures: Pick<Figures, 'balance' | 'equity' | 'credit'> | undefined): number | null {
-  return figures?.equity == null || figures.balance === null ? null : figures.equity - figures.balance - (figures.credit ?? 0);
+  return figures?.equity == null || figures.balance === null
+    ? null
+    : figures.equity - figures.balance - (figures.credit ?? 0);
 }

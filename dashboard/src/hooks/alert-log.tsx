@@ -11,14 +11,30 @@ const STATES = ['accepted', 'refused', 'paused', 'test'] as const;
 
 export function AlertLog() {
   const [state, setState] = useState<Schemas['Alert']['state']>();
-  const filter = <NativeSelect aria-label="State" size="xs" data={['all', ...STATES]} onChange={({ target }) => setState(STATES[target.selectedIndex - 1])} />;
-  return <Section title="Alerts" actions={filter}><Alerts key={state} state={state} /></Section>;
+  const filter = (
+    <NativeSelect
+      aria-label="State"
+      size="xs"
+      data={['all', ...STATES]}
+      onChange={({ target }) => setState(STATES[target.selectedIndex - 1])}
+    />
+  );
+  return (
+    <Section title="Alerts" actions={filter}>
+      <Alerts key={state} state={state} />
+    </Section>
+  );
 }
 
 function Alerts({ state }: { state: Schemas['Alert']['state'] | undefined }) {
   const { path } = useHook();
   const { query, pager } = useCursor();
-  const log = api.useQuery('get', '/v1/hooks/{hook}/alerts', { params: { path, query: { ...query, state } } }, { refetchInterval: 2000 });
+  const log = api.useQuery(
+    'get',
+    '/v1/hooks/{hook}/alerts',
+    { params: { path, query: { ...query, state } } },
+    { refetchInterval: 2000 },
+  );
   return (
     <Loaded query={log}>
       {({ items, next }) => (
@@ -29,17 +45,20 @@ function Alerts({ state }: { state: Schemas['Alert']['state'] | undefined }) {
             empty="None yet. Give the hook's URL and a message from the builder to a TradingView alert."
             columns={{
               Received: ({ id, received_at }) => <To path={id}>{moment(received_at)}</To>,
-              Alert: ({ action, symbol, tag }) => [action && words(action), symbol, tag && `(${tag})`].filter(Boolean).join(' '),
+              Alert: ({ action, symbol, tag }) =>
+                [action && words(action), symbol, tag && `(${tag})`].filter(Boolean).join(' '),
               State: (alert) => <State of={alert.state} />,
-              Outcome: ({ message, outcomes }) => message ?? (
-                <div>
-                  {outcomes.map((outcome) => (
-                    <Group key={`${outcome.state} ${outcome.reason ?? ''}`} gap={6}>
-                      <State of={outcome.state} /> {words(outcome.reason ?? '')} {outcome.count > 1 && `× ${outcome.count}`}
-                    </Group>
-                  ))}
-                </div>
-              ),
+              Outcome: ({ message, outcomes }) =>
+                message ?? (
+                  <div>
+                    {outcomes.map((outcome) => (
+                      <Group key={`${outcome.state} ${outcome.reason ?? ''}`} gap={6}>
+                        <State of={outcome.state} /> {words(outcome.reason ?? '')}{' '}
+                        {outcome.count > 1 && `× ${outcome.count}`}
+                      </Group>
+                    ))}
+                  </div>
+                ),
             }}
           />
           {pager(next)}

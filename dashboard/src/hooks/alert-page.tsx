@@ -17,7 +17,8 @@ export function AlertPage() {
   const options = hook.targets.map(({ account }) => ({ value: account, label: nameOf(account) }));
   const resend = (
     <Action<BodyOf<'resend_alert'>, Schemas['ResentAlert']>
-      label="Resend" needs="trade"
+      label="Resend"
+      needs="trade"
       fields={[{ name: 'accounts', label: 'To', kind: 'checks', options, required: true }]}
       send={(body, header) => http.POST('/v1/hooks/{hook}/alerts/{alert}/resend', { params: { path, header }, body })}
       onDone={({ id }) => navigate(`/hooks/${hook.id}/alerts/${id}`)}
@@ -29,7 +30,9 @@ export function AlertPage() {
     <Loaded query={query}>
       {(alert) => (
         <Section title={`Alert of ${moment(alert.received_at)}`} actions={resend}>
-          <Code block className="wrap">{alert.raw}</Code>
+          <Code block className="wrap">
+            {alert.raw}
+          </Code>
           <AlertOutcome alert={alert} />
         </Section>
       )}
@@ -41,17 +44,36 @@ export function AlertOutcome({ alert }: { alert: Schemas['Alert'] }) {
   const nameOf = useAccountName();
   return (
     <Stack>
-      <Group gap="xs"><State of={alert.state} /><Text size="sm" className="wrap">{alert.message}</Text></Group>
+      <Group gap="xs">
+        <State of={alert.state} />
+        <Text size="sm" className="wrap">
+          {alert.message}
+        </Text>
+      </Group>
       {alert.deliveries.map(({ id, account, state, reason, message, trace, requests }) => (
         <Stack key={id} gap={4}>
           <Group gap="xs">
-            <Title order={3} className="wrap">{nameOf(account)}</Title>
+            <Title order={3} className="wrap">
+              {nameOf(account)}
+            </Title>
             <State of={state} />
             {reason && <Hint>{words(reason)}</Hint>}
           </Group>
           <Text size="sm">{message}</Text>
-          <List type="ordered" size="sm">{trace.map(({ text }, index) => <List.Item key={index} className="wrap">{text}</List.Item>)}</List>
-          <Group fz="sm">{requests.map((request, index) => <To key={request} path={`/requests/${account}/${request}`}>Request {index + 1}</To>)}</Group>
+          <List type="ordered" size="sm">
+            {trace.map(({ text }, index) => (
+              <List.Item key={index} className="wrap">
+                {text}
+              </List.Item>
+            ))}
+          </List>
+          <Group fz="sm">
+            {requests.map((request, index) => (
+              <To key={request} path={`/requests/${account}/${request}`}>
+                Request {index + 1}
+              </To>
+            ))}
+          </Group>
         </Stack>
       ))}
     </Stack>

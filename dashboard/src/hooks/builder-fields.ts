@@ -10,18 +10,39 @@ const RUNGS = ['1', '2', '3', '4', '5'] as const;
 const UNITS = ['pips', 'points', 'price', 'percent'];
 
 const isIndicator = ({ mode }: Typed) => mode === 'indicator';
-const does = (...actions: string[]) => (typed: Typed) => actions.includes(isIndicator(typed) ? String(typed.action) : 'strategy');
+const does =
+  (...actions: string[]) =>
+  (typed: Typed) =>
+    actions.includes(isIndicator(typed) ? String(typed.action) : 'strategy');
 const enters = does('open', 'reverse', 'strategy');
 const protects = does('open', 'reverse', 'strategy', 'modify');
-const given = (name: string, when: (typed: Typed) => boolean, ...values: string[]) => (typed: Typed) =>
-  when(typed) && (values.length > 0 ? values.includes(String(typed[name])) : typed[name] !== '');
+const given =
+  (name: string, when: (typed: Typed) => boolean, ...values: string[]) =>
+  (typed: Typed) =>
+    when(typed) && (values.length > 0 ? values.includes(String(typed[name])) : typed[name] !== '');
 
 /** Values are text, since any of them can be a placeholder such as {{plot_0}}. */
-const half = <Name extends string>(name: Name, label: string, when: Field['when'], options?: string[]): Field<Name> => ({ name, label, when, options, half: true });
+const half = <Name extends string>(
+  name: Name,
+  label: string,
+  when: Field['when'],
+  options?: string[],
+): Field<Name> => ({ name, label, when, options, half: true });
 
 export const BUILDER_FIELDS: Fields<FormDraft> = [
   { ...half('mode', 'Alert of', undefined, ['indicator', 'strategy']), required: true },
-  { ...half('action', 'Action', isIndicator, ['open', 'close', 'reverse', 'modify', 'cancel', 'close_all', 'kill_switch']), required: true },
+  {
+    ...half('action', 'Action', isIndicator, [
+      'open',
+      'close',
+      'reverse',
+      'modify',
+      'cancel',
+      'close_all',
+      'kill_switch',
+    ]),
+    required: true,
+  },
   half('side', 'Side', does('open', 'reverse', 'close', 'modify', 'cancel'), ['buy', 'sell', 'all']),
   half('symbol', 'Symbol', (typed) => !does('kill_switch')(typed)),
   half('size.kind', 'Size in', enters, ['lots', 'risk_percent', 'risk_amount']),
@@ -54,7 +75,7 @@ export const BUILDER_FIELDS: Fields<FormDraft> = [
   half('breakEven.value.trigger', 'At pips of profit', given('breakEven.kind', protects, 'set')),
   half('breakEven.value.offset', 'Offset in pips', given('breakEven.kind', protects, 'set')),
   half('tag', 'Tag', undefined),
-  half('src', 'Name of this alert', undefined),
+  half('src', 'Short id of this alert', undefined),
   { ...half('accounts', 'Only these short names', undefined), kind: 'list' },
 ];
 

@@ -4,7 +4,7 @@ import { useFollowWorkspace } from '../api/seat';
 import { OWN_PASSWORD } from '../shell/sign-in';
 import { State } from '../ui/badges';
 import { Action } from '../ui/form';
-import { Loaded, Page, Tabs, Warnings } from '../ui/layout';
+import { Loaded, Page, Tabs } from '../ui/layout';
 import { HOOK_FIELDS, showUrl } from './settings';
 
 const TABS = { Targets: '', 'Message builder': '/builder', Alerts: '/alerts', Lanes: '/lanes' };
@@ -17,7 +17,6 @@ export function HookPage() {
     <Loaded query={query}>
       {(read) => (
         <Page title={read.name} badges={<State of={read.status} />} actions={<Controls hook={read} />}>
-          <Warnings texts={read.warnings} />
           <Tabs base={`/hooks/${hook}`} tabs={TABS} />
           <Outlet context={read} />
         </Page>
@@ -32,12 +31,18 @@ function Controls({ hook }: { hook: Schemas['Hook'] }) {
   return (
     <>
       <Action<BodyOf<'reveal_hook_url'>, Schemas['HookUrl']>
-        label="Reveal URL" needs="manage" fields={[OWN_PASSWORD]}
+        label="Reveal URL"
+        needs="manage"
+        fields={[OWN_PASSWORD]}
         send={(body) => http.POST('/v1/hooks/{hook}/reveal', { ...here, body })}
         result={showUrl}
       />
       <Action<BodyOf<'update_hook'>, unknown>
-        label="Edit hook" verb="Save" needs="manage" fields={HOOK_FIELDS} initial={hook}
+        label="Edit hook"
+        verb="Save"
+        needs="manage"
+        fields={HOOK_FIELDS}
+        initial={hook}
         send={(body) => http.PATCH('/v1/hooks/{hook}', { ...here, body })}
       />
       {hook.status === 'active' ? (
@@ -50,13 +55,22 @@ function Controls({ hook }: { hook: Schemas['Hook'] }) {
         </Action>
       )}
       <Action
-        label="New URL" verb="Replace the URL" needs="manage"
+        label="New URL"
+        verb="Replace the URL"
+        needs="manage"
         send={() => http.POST('/v1/hooks/{hook}/rotate', here).then(() => http.GET('/v1/hooks/{hook}/new-url', here))}
         result={showUrl}
       >
         The present URL stops working at once. Every alert that uses it needs the new one.
       </Action>
-      <Action label="Delete" title={`Delete ${hook.name}`} needs="manage" color="red" send={() => http.DELETE('/v1/hooks/{hook}', here)} onDone={() => navigate('/hooks')}>
+      <Action
+        label="Delete"
+        title={`Delete ${hook.name}`}
+        needs="manage"
+        color="red"
+        send={() => http.DELETE('/v1/hooks/{hook}', here)}
+        onDone={() => navigate('/hooks')}
+      >
         What it has opened stays open, and no alert can close it any more.
       </Action>
     </>

@@ -38,8 +38,13 @@ function CreateHook() {
   const options = useAccounts().data?.map(({ id, name }) => ({ value: id, label: name }));
   return (
     <Action<BodyOf<'create_hook'> & { accounts?: string[] }, Schemas['HookUrl']>
-      label="Create hook" needs="manage" button={{ variant: 'filled' }}
-      fields={[...HOOK_FIELDS.slice(0, 5), { name: 'accounts', label: 'Accounts that it trades', kind: 'checks', options }]}
+      label="Create hook"
+      needs="manage"
+      button={{ variant: 'filled' }}
+      fields={[
+        ...HOOK_FIELDS.slice(0, 5),
+        { name: 'accounts', label: 'Accounts that it trades', kind: 'checks', options },
+      ]}
       send={async ({ accounts = [], ...settings }) => {
         const body = { ...settings, workspace: workspace.id, targets: accounts.map((account) => ({ account })) };
         const { id } = await answerOf(http.POST('/v1/hooks', { body }));

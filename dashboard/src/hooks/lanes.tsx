@@ -12,7 +12,9 @@ export function Lanes() {
   return (
     <>
       <Hint>A lane is what this hook holds on one account, symbol and tag. Its alerts touch nothing else.</Hint>
-      {page.map(({ account }) => <AccountLanes key={account} hook={hook.id} account={account} />)}
+      {page.map(({ account }) => (
+        <AccountLanes key={account} hook={hook.id} account={account} />
+      ))}
       {pager}
     </>
   );
@@ -21,7 +23,11 @@ export function Lanes() {
 function managedStops(owned: Schemas['Owned'], { hook, tag, symbol }: Schemas['Lane']): string {
   const kinds = owned.managed_stops
     .filter((stop) => stop.hook === hook && stop.tag === tag && stop.symbol === symbol)
-    .flatMap(({ trailing, break_even, ladder }) => [trailing && 'trailing', break_even && 'break-even', ladder.length > 0 && 'partial profits']);
+    .flatMap(({ trailing, break_even, ladder }) => [
+      trailing && 'trailing',
+      break_even && 'break-even',
+      ladder.length > 0 && 'partial profits',
+    ]);
   return [...new Set(kinds.filter(Boolean))].join(', ') || 'none';
 }
 
@@ -40,11 +46,22 @@ function AccountLanes({ hook, account }: { hook: string; account: string }) {
               columns={{
                 Symbol: ({ symbol }) => symbol,
                 Tag: ({ tag }) => tag ?? 'none',
-                Holds: ({ positions, orders, unresolved }) => `${count(positions.length, 'position')}, ${count(orders.length, 'order')}${unresolved ? `, ${unresolved} unresolved` : ''}`,
+                Holds: ({ positions, orders, unresolved }) =>
+                  `${count(positions.length, 'position')}, ${count(orders.length, 'order')}${unresolved ? `, ${unresolved} unresolved` : ''}`,
                 'Managed stops': (lane) => managedStops(read, lane),
               }}
               actions={({ symbol, tag }) => (
-                <Action label="Release" title={`Release ${symbol}`} needs="manage" send={() => http.POST('/v1/accounts/{account}/owned/release', { ...at({ account }), body: { hook, symbol, tag: tag ?? undefined } })}>
+                <Action
+                  label="Release"
+                  title={`Release ${symbol}`}
+                  needs="manage"
+                  send={() =>
+                    http.POST('/v1/accounts/{account}/owned/release', {
+                      ...at({ account }),
+                      body: { hook, symbol, tag: tag ?? undefined },
+                    })
+                  }
+                >
                   The positions stay open and become yours: no alert closes them, and managed stops end.
                 </Action>
               )}

@@ -4,7 +4,7 @@ import { State } from '../ui/badges';
 import type { Fields } from '../ui/fields';
 import { Action } from '../ui/form';
 import { words } from '../ui/format';
-import { Section, To } from '../ui/layout';
+import { Section, To, Warnings } from '../ui/layout';
 import { Rows } from '../ui/rows';
 import { useHook } from './settings';
 
@@ -12,15 +12,33 @@ type Target = BodyOf<'update_hook_target'>;
 
 const optionalNumber = { kind: 'number', half: true, empty: null } as const;
 const FIELDS: Fields<Target> = [
-  { name: 'settings.size.kind', label: 'Size when the alert has none', half: true, options: ['lots', 'risk_percent', 'risk_amount'] },
-  { name: 'settings.size.value', label: 'How much', kind: 'number', half: true, required: true, when: (typed) => typed['settings.size.kind'] !== '' },
+  {
+    name: 'settings.size.kind',
+    label: 'Size when the alert has none',
+    half: true,
+    options: ['lots', 'risk_percent', 'risk_amount'],
+  },
+  {
+    name: 'settings.size.value',
+    label: 'How much',
+    kind: 'number',
+    half: true,
+    required: true,
+    when: (typed) => typed['settings.size.kind'] !== '',
+  },
   { name: 'settings.multiplier', label: 'Multiplier', ...optionalNumber },
   { name: 'settings.maxLots', label: 'Most lots', ...optionalNumber },
   { name: 'settings.lotsPerContract', label: 'Lots per contract', ...optionalNumber },
   { name: 'settings.slippage', label: 'Slippage in points', ...optionalNumber },
   { name: 'settings.magic', label: 'Magic number', half: true, empty: null },
   { name: 'shortName', label: 'Short name in alerts', half: true, empty: null },
-  { name: 'settings.symbols', label: 'Only these symbols', kind: 'list', empty: null, hint: 'With commas between. Empty allows all.' },
+  {
+    name: 'settings.symbols',
+    label: 'Only these symbols',
+    kind: 'list',
+    empty: null,
+    hint: 'With commas between. Empty allows all.',
+  },
   { name: 'enabled', label: 'Enabled', kind: 'switch' },
 ];
 
@@ -28,7 +46,11 @@ const FIELDS: Fields<Target> = [
 const whole = <Body extends Target>(body: Body): Body => ({ ...body, settings: { size: null, ...body.settings } });
 
 function described({ size, symbols, ...numbers }: Schemas['HookTarget']['settings']): string {
-  const parts = [size && `${size.value ?? ''} ${words(size.kind)}`, ...Object.entries(numbers).map((entry) => entry.join(' ')), symbols?.join(', ')];
+  const parts = [
+    size && `${size.value ?? ''} ${words(size.kind)}`,
+    ...Object.entries(numbers).map((entry) => entry.join(' ')),
+    symbols?.join(', '),
+  ];
   return parts.filter(Boolean).join(' · ') || 'as the alert says';
 }
 
@@ -40,7 +62,9 @@ export function Targets() {
     .map(({ id, name }) => ({ value: id, label: name }));
   const add = (
     <Action<BodyOf<'add_hook_target'>, unknown>
-      label="Add target" needs="manage" button={{ disabled: !options?.length }}
+      label="Add target"
+      needs="manage"
+      button={{ disabled: !options?.length }}
       fields={[{ name: 'account', label: 'Account', required: true, options }, ...FIELDS]}
       initial={{ enabled: true }}
       send={(body) => http.POST('/v1/hooks/{hook}/targets', { ...here, body: whole(body) })}
@@ -48,6 +72,7 @@ export function Targets() {
   );
   return (
     <Section title="Targets" actions={add}>
+      <Warnings texts={hook.warnings} />
       <Rows
         rows={hook.targets}
         id={({ account }) => account}
@@ -63,10 +88,23 @@ export function Targets() {
           return (
             <>
               <Action<Target, unknown>
-                label="Edit" title={`Settings for ${nameOf(account)}`} verb="Save" needs="manage" fields={FIELDS} initial={target}
-                send={(body) => http.PATCH('/v1/hooks/{hook}/targets/{account}', { ...at({ ...path, account }), body: whole(body) })}
+                label="Edit"
+                title={`Settings for ${nameOf(account)}`}
+                verb="Save"
+                needs="manage"
+                fields={FIELDS}
+                initial={target}
+                send={(body) =>
+                  http.PATCH('/v1/hooks/{hook}/targets/{account}', { ...at({ ...path, account }), body: whole(body) })
+                }
               />
-              <Action label="Remove" title={`Stop trading ${nameOf(account)}`} needs="manage" color="red" send={() => http.DELETE('/v1/hooks/{hook}/targets/{account}', at({ ...path, account }))}>
+              <Action
+                label="Remove"
+                title={`Stop trading ${nameOf(account)}`}
+                needs="manage"
+                color="red"
+                send={() => http.DELETE('/v1/hooks/{hook}/targets/{account}', at({ ...path, account }))}
+              >
                 What the hook has opened there stays open, and no alert can close it any more.
               </Action>
             </>

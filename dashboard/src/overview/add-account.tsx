@@ -15,13 +15,24 @@ export function Connect() {
   return (
     <>
       <Overview />
-      <Modal opened onClose={() => void navigate('/')} title="Connect a MetaTrader 5 account" closeOnClickOutside={false}>
+      <Modal
+        opened
+        onClose={() => void navigate('/')}
+        title="Connect a MetaTrader 5 account"
+        closeOnClickOutside={false}
+      >
         {useMay('manage') ? (
           <Form<BodyOf<'create_account'>, Schemas['AccountRecord']>
             fields={[
               { name: 'server', label: 'Server', required: true, hint: 'Exactly as your broker wrote it.' },
               { name: 'login', label: 'Login', required: true },
-              { name: 'password', label: 'Trading password', kind: 'password', required: true, autoComplete: 'new-password' },
+              {
+                name: 'password',
+                label: 'Trading password',
+                kind: 'password',
+                required: true,
+                autoComplete: 'new-password',
+              },
               { name: 'name', label: 'Name', half: true },
               { name: 'location', label: 'Location of the host', half: true },
             ]}

@@ -16,26 +16,34 @@ export function Attention({ accounts }: { accounts: Schemas['AccountRecord'][] }
   const [since] = useState(() => daysAgo(1));
 
   const items = [
-    ...(unresolved.data ?? []).filter(({ state }) => state === 'unknown').map(({ account, request, sent }) => ({
-      path: `/requests/${account}/${request}`,
-      subject: nameOf(account),
-      text: `The outcome of a request on ${sent.symbol} is unknown. Do not send it again.`,
-    })),
-    ...accounts.filter(({ status }) => !CALM.includes(status)).map(({ id, name, status, detail }) => ({
-      path: `/accounts/${id}/terminal`,
-      subject: name,
-      text: `${words(status)}. ${detail ?? ''}`,
-    })),
-    ...accounts.filter((account) => account.entries_held_since).map(({ id, name }) => ({
-      path: `/accounts/${id}`,
-      subject: name,
-      text: 'Entries are held after a restore, until an operator runs fillgate resume.',
-    })),
-    ...(notices.data?.items ?? []).filter(({ created_at }) => created_at > since).map(({ account, kind, message, created_at }) => ({
-      path: account && !kind.startsWith('alert') ? `/accounts/${account}` : '/hooks',
-      subject: account ? nameOf(account) : 'Hooks',
-      text: `${message} (${moment(created_at)})`,
-    })),
+    ...(unresolved.data ?? [])
+      .filter(({ state }) => state === 'unknown')
+      .map(({ account, request, sent }) => ({
+        path: `/requests/${account}/${request}`,
+        subject: nameOf(account),
+        text: `The outcome of a request on ${sent.symbol} is unknown. Do not send it again.`,
+      })),
+    ...accounts
+      .filter(({ status }) => !CALM.includes(status))
+      .map(({ id, name, status, detail }) => ({
+        path: `/accounts/${id}/terminal`,
+        subject: name,
+        text: `${words(status)}. ${detail ?? ''}`,
+      })),
+    ...accounts
+      .filter((account) => account.entries_held_since)
+      .map(({ id, name }) => ({
+        path: `/accounts/${id}`,
+        subject: name,
+        text: 'Entries are held after a restore, until an operator runs fillgate resume.',
+      })),
+    ...(notices.data?.items ?? [])
+      .filter(({ created_at }) => created_at > since)
+      .map(({ account, kind, message, created_at }) => ({
+        path: account && !kind.startsWith('alert') ? `/accounts/${account}` : '/hooks',
+        subject: account ? nameOf(account) : 'Hooks',
+        text: `${message} (${moment(created_at)})`,
+      })),
   ];
 
   return (
@@ -47,7 +55,9 @@ export function Attention({ accounts }: { accounts: Schemas['AccountRecord'][] }
           ) : (
             <List size="sm" spacing={6}>
               {items.slice(0, MAX_SHOWN).map(({ path, subject, text }) => (
-                <List.Item key={path + text} className="wrap"><To path={path}>{subject}</To>: {text}</List.Item>
+                <List.Item key={path + text} className="wrap">
+                  <To path={path}>{subject}</To>: {text}
+                </List.Item>
               ))}
               {items.length > MAX_SHOWN && <List.Item>And {items.length - MAX_SHOWN} more.</List.Item>}
             </List>

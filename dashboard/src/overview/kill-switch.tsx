@@ -12,8 +12,9 @@ const EFFECT = 'cancels every pending order, closes every position, and refuses 
 /** One account's trouble must not keep the others from being stopped. */
 async function engage(accounts: Named[]): Promise<{ data: Outcome[] }> {
   const outcomes = accounts.map(async ({ id, name }) => {
-    const { flat, message } = await answerOf(http.POST('/v1/accounts/{account}/kill-switch', { ...at({ account: id }), body: {} }))
-      .catch((error: unknown) => ({ flat: false, message: error instanceof Error ? error.message : '' }));
+    const { flat, message } = await answerOf(
+      http.POST('/v1/accounts/{account}/kill-switch', { ...at({ account: id }), body: {} }),
+    ).catch((error: unknown) => ({ flat: false, message: error instanceof Error ? error.message : '' }));
     return { id, name, flat, message };
   });
   return { data: await Promise.all(outcomes) };
@@ -23,9 +24,13 @@ function report(outcomes: Outcome[]) {
   return (
     <Stack gap="xs">
       {outcomes.length === 0 && 'This workspace has no accounts.'}
-      {outcomes.toSorted((a, b) => Number(a.flat) - Number(b.flat)).map(({ id, name, flat, message }) => (
-        <Alert key={id} color={flat ? 'teal' : 'red'} title={`${name}: ${flat ? 'flat' : 'not known to be flat'}`}>{message}</Alert>
-      ))}
+      {outcomes
+        .toSorted((a, b) => Number(a.flat) - Number(b.flat))
+        .map(({ id, name, flat, message }) => (
+          <Alert key={id} color={flat ? 'teal' : 'red'} title={`${name}: ${flat ? 'flat' : 'not known to be flat'}`}>
+            {message}
+          </Alert>
+        ))}
     </Stack>
   );
 }
@@ -53,11 +58,24 @@ export function KillSwitch({ account }: { account: Named & { kill_switch: Schema
   return (
     <>
       {account.kill_switch.engaged && (
-        <Action label="Lift" title={`Lift the kill switch of ${account.name}`} needs="trade" send={() => http.DELETE('/v1/accounts/{account}/kill-switch', at({ account: account.id }))}>
+        <Action
+          label="Lift"
+          title={`Lift the kill switch of ${account.name}`}
+          needs="trade"
+          send={() => http.DELETE('/v1/accounts/{account}/kill-switch', at({ account: account.id }))}
+        >
           Alerts, AI apps and programs can open positions again.
         </Action>
       )}
-      <Action label="Kill switch" title={`Stop ${account.name}`} verb="Close everything" needs="trade" color="red" send={() => engage([account])} result={report}>
+      <Action
+        label="Kill switch"
+        title={`Stop ${account.name}`}
+        verb="Close everything"
+        needs="trade"
+        color="red"
+        send={() => engage([account])}
+        result={report}
+      >
         {`The kill switch ${EFFECT}`}
       </Action>
     </>

@@ -19,7 +19,9 @@ export function Overview() {
   const actions = useMay('manage') && (
     <>
       <AddPaperAccount />
-      <Button component={Link} to="/connect" size="xs">Connect MT5</Button>
+      <Button component={Link} to="/connect" size="xs">
+        Connect MT5
+      </Button>
     </>
   );
   return (
@@ -32,7 +34,9 @@ export function Overview() {
               <Hint>No accounts yet. An owner or an admin can add a paper account to practise on, or connect MT5.</Hint>
             ) : (
               <Frame headings={['Account', 'Money', 'Status', ...FIGURES]} figures={FIGURES} withActions>
-                {page.map((account) => <AccountLine key={account.id} account={account} />)}
+                {page.map((account) => (
+                  <AccountLine key={account.id} account={account} />
+                ))}
               </Frame>
             )
           }
@@ -44,7 +48,9 @@ export function Overview() {
 }
 
 function AccountLine({ account }: { account: Schemas['AccountRecord'] }) {
-  const { data: view } = api.useQuery('get', '/v1/accounts/{account}', at({ account: account.id }), { refetchInterval: 60_000 });
+  const { data: view } = api.useQuery('get', '/v1/accounts/{account}', at({ account: account.id }), {
+    refetchInterval: 60_000,
+  });
   const live = useLiveFigures(account.id);
   const cells = {
     Account: <To path={`/accounts/${account.id}`}>{account.name}</To>,

@@ -14,15 +14,28 @@ export function RequestsPage() {
   const [chosen, setChosen] = useState<string>();
   const account = chosen ?? accounts.data?.[0]?.id;
   const picker = account && (
-    <NativeSelect aria-label="Account" size="xs" maw={260} value={account} data={accounts.data?.map(({ id, name }) => ({ value: id, label: name }))} onChange={({ target }) => setChosen(target.value)} />
+    <NativeSelect
+      aria-label="Account"
+      size="xs"
+      maw={260}
+      value={account}
+      data={accounts.data?.map(({ id, name }) => ({ value: id, label: name }))}
+      onChange={({ target }) => setChosen(target.value)}
+    />
   );
   return (
     <Page title="Requests">
       <Section title="Unresolved">
-        <Loaded query={unresolved}>{(rows) => <Requests rows={rows} empty="Every request has a known outcome." />}</Loaded>
+        <Loaded query={unresolved}>
+          {(rows) => <Requests rows={rows} empty="Every request has a known outcome." />}
+        </Loaded>
       </Section>
       <Section title="All requests" actions={picker}>
-        <Loaded query={accounts}>{() => account ? <Log key={account} account={account} /> : <Hint>Add an account first, on the overview.</Hint>}</Loaded>
+        <Loaded query={accounts}>
+          {() =>
+            account ? <Log key={account} account={account} /> : <Hint>Add an account first, on the overview.</Hint>
+          }
+        </Loaded>
       </Section>
     </Page>
   );
@@ -35,7 +48,10 @@ function Log({ account }: { account: string }) {
     <Loaded query={log}>
       {({ items, next }) => (
         <>
-          <Requests rows={items.map((item) => ({ ...item, account }))} empty="None yet. Every trade from an AI app, an alert, a program or this dashboard shows here." />
+          <Requests
+            rows={items.map((item) => ({ ...item, account }))}
+            empty="None yet. Every trade from an AI app, an alert, a program or this dashboard shows here."
+          />
           {pager(next)}
         </>
       )}

@@ -10,8 +10,14 @@ export function ClientSetUps({ apiKey = 'YOUR_KEY' }: { apiKey?: string }) {
   };
   return (
     <>
-      <Copyable label="Claude Code" text={`claude mcp add --transport http fillgate ${url} --header "Authorization: Bearer ${apiKey}"`} />
-      <Copyable label="Cursor, in ~/.cursor/mcp.json" text={json({ mcpServers: { fillgate: { url, headers: { Authorization: `Bearer ${apiKey}` } } } })} />
+      <Copyable
+        label="Claude Code"
+        text={`claude mcp add --transport http fillgate ${url} --header "Authorization: Bearer ${apiKey}"`}
+      />
+      <Copyable
+        label="Cursor, in ~/.cursor/mcp.json"
+        text={json({ mcpServers: { fillgate: { url, headers: { Authorization: `Bearer ${apiKey}` } } } })}
+      />
       <Copyable label="VS Code, in .vscode/mcp.json" text={json(vsCode)} />
     </>
   );

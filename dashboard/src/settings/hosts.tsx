@@ -15,10 +15,18 @@ export function Hosts() {
   const hosts = api.useQuery('get', '/v1/hosts');
   const add = (
     <Action<BodyOf<'add_host'>, unknown>
-      label="Add host" needs={undefined} button={{ variant: 'filled' }}
+      label="Add host"
+      needs={undefined}
+      button={{ variant: 'filled' }}
       fields={[
         { name: 'name', label: 'Name', required: true },
-        { name: 'pairing', label: 'Pairing string', kind: 'password', required: true, hint: 'Printed by fillgate host, on the machine with the terminals.' },
+        {
+          name: 'pairing',
+          label: 'Pairing string',
+          kind: 'password',
+          required: true,
+          hint: 'Printed by fillgate host, on the machine with the terminals.',
+        },
         ...PLACE,
       ]}
       send={(body) => http.POST('/v1/hosts', { body })}
@@ -34,7 +42,9 @@ export function Hosts() {
             empty="None. Run fillgate host where the terminals are, and add it here."
             columns={{
               Host: ({ name }) => name,
-              Status: ({ reachable, draining }) => <State of={!reachable ? 'unreachable' : draining ? 'draining' : 'reachable'} />,
+              Status: ({ reachable, draining }) => (
+                <State of={!reachable ? 'unreachable' : draining ? 'draining' : 'reachable'} />
+              ),
               Runs: ({ drivers, problem }) => problem ?? drivers.join(', '),
               Location: ({ location }) => location,
               Connected: ({ accounts }) => `${accounts.connected} of ${accounts.mt5 + accounts.paper}`,
@@ -53,21 +63,36 @@ function Controls({ host }: { host: Schemas['Host'] }) {
   return (
     <>
       <Action
-        label="Check" title={`Check ${host.name}`} needs={undefined}
+        label="Check"
+        title={`Check ${host.name}`}
+        needs={undefined}
         send={() => http.GET('/v1/hosts/{host}/checkup', here)}
         result={({ checks }) => (
           <Stack gap="xs">
-            {checks.map(({ name, outcome, detail, fix }) => <Text key={name} component="div" size="sm"><State of={outcome} /> {name}: {detail} {fix}</Text>)}
+            {checks.map(({ name, outcome, detail, fix }) => (
+              <Text key={name} component="div" size="sm">
+                <State of={outcome} /> {name}: {detail} {fix}
+              </Text>
+            ))}
           </Stack>
         )}
       />
       <Action<BodyOf<'change_host'>, unknown>
-        label="Edit" title={`Edit ${host.name}`} verb="Save" needs={undefined}
+        label="Edit"
+        title={`Edit ${host.name}`}
+        verb="Save"
+        needs={undefined}
         fields={[...PLACE, { name: 'draining', label: 'Draining: it takes no new accounts', kind: 'switch' }]}
         initial={host}
         send={(body) => http.PATCH('/v1/hosts/{host}', { ...here, body: { capacity: 'unlimited', ...body } })}
       />
-      <Action label="Remove" title={`Remove ${host.name}`} needs={undefined} color="red" send={() => http.DELETE('/v1/hosts/{host}', here)}>
+      <Action
+        label="Remove"
+        title={`Remove ${host.name}`}
+        needs={undefined}
+        color="red"
+        send={() => http.DELETE('/v1/hosts/{host}', here)}
+      >
         Only a host without accounts can be removed.
       </Action>
     </>

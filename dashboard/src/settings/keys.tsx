@@ -19,7 +19,9 @@ export function Keys() {
   const keys = api.useQuery('get', '/v1/keys', inWorkspace);
   const create = (
     <Action<BodyOf<'create_key'>, Schemas['NewApiKey']>
-      label="Create key" needs="manage" button={{ variant: 'filled' }}
+      label="Create key"
+      needs="manage"
+      button={{ variant: 'filled' }}
       fields={[
         { name: 'name', label: 'Name', required: true },
         { name: 'scopes', label: 'May', kind: 'checks', options: ['read', 'trade', 'manage'], required: true },
@@ -52,11 +54,19 @@ export function Keys() {
               'Last used': ({ last_used_at }) => moment(last_used_at),
               Expires: ({ expires_at }) => moment(expires_at),
             }}
-            actions={({ id, name, revoked_at }) => !revoked_at && (
-              <Action label="Revoke" title={`Revoke ${name}`} needs="manage" color="red" send={() => http.DELETE('/v1/keys/{key}', { params: { path: { key: id }, query } })}>
-                It stops working at once, for good. What it has opened stays open.
-              </Action>
-            )}
+            actions={({ id, name, revoked_at }) =>
+              !revoked_at && (
+                <Action
+                  label="Revoke"
+                  title={`Revoke ${name}`}
+                  needs="manage"
+                  color="red"
+                  send={() => http.DELETE('/v1/keys/{key}', { params: { path: { key: id }, query } })}
+                >
+                  It stops working at once, for good. What it has opened stays open.
+                </Action>
+              )
+            }
           />
         )}
       </Loaded>

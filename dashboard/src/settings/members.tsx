@@ -9,7 +9,10 @@ import { Copyable, Hint, Loaded, Section } from '../ui/layout';
 import { Rows } from '../ui/rows';
 
 const ROLE: Field<'role'> = {
-  name: 'role', label: 'Role', required: true, options: ['member', 'admin', 'owner'],
+  name: 'role',
+  label: 'Role',
+  required: true,
+  options: ['member', 'admin', 'owner'],
   hint: 'A member only looks. An admin trades and manages. An owner also appoints owners.',
 };
 
@@ -19,7 +22,10 @@ export function Members() {
   const invitations = api.useQuery('get', '/v1/workspaces/{workspace}/invitations', at(path));
   const invite = (
     <Action<BodyOf<'invite_member'>, Schemas['NewInvitation']>
-      label="Invite" verb="Make the link" needs="manage" button={{ variant: 'filled' }}
+      label="Invite"
+      verb="Make the link"
+      needs="manage"
+      button={{ variant: 'filled' }}
       fields={[{ ...EMAIL, autoComplete: 'off' }, ROLE]}
       send={(body) => http.POST('/v1/workspaces/{workspace}/invitations', { ...at(path), body })}
       result={({ url, email }) => (
@@ -45,10 +51,20 @@ export function Members() {
                 return (
                   <>
                     <Action<BodyOf<'set_member'>, unknown>
-                      label="Change role" title={`The role of ${member.email}`} needs="manage" fields={[ROLE]} initial={member}
+                      label="Change role"
+                      title={`The role of ${member.email}`}
+                      needs="manage"
+                      fields={[ROLE]}
+                      initial={member}
                       send={(body) => http.PUT('/v1/workspaces/{workspace}/members/{email}', { ...here, body })}
                     />
-                    <Action label="Remove" title={`Remove ${member.email}`} needs="manage" color="red" send={() => http.DELETE('/v1/workspaces/{workspace}/members/{email}', here)}>
+                    <Action
+                      label="Remove"
+                      title={`Remove ${member.email}`}
+                      needs="manage"
+                      color="red"
+                      send={() => http.DELETE('/v1/workspaces/{workspace}/members/{email}', here)}
+                    >
                       Their keys for this workspace stop working too.
                     </Action>
                   </>
@@ -65,9 +81,20 @@ export function Members() {
               rows={rows}
               id={({ id }) => id}
               empty="None."
-              columns={{ Person: ({ email }) => email, Role: ({ role }) => role, Expires: ({ expires_at }) => moment(expires_at) }}
+              columns={{
+                Person: ({ email }) => email,
+                Role: ({ role }) => role,
+                Expires: ({ expires_at }) => moment(expires_at),
+              }}
               actions={({ id, email }) => (
-                <Action label="Withdraw" title={`Withdraw the invitation of ${email}`} needs="manage" send={() => http.DELETE('/v1/workspaces/{workspace}/invitations/{invitation}', at({ ...path, invitation: id }))} />
+                <Action
+                  label="Withdraw"
+                  title={`Withdraw the invitation of ${email}`}
+                  needs="manage"
+                  send={() =>
+                    http.DELETE('/v1/workspaces/{workspace}/invitations/{invitation}', at({ ...path, invitation: id }))
+                  }
+                />
               )}
             />
           )}

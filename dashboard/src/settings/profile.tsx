@@ -12,23 +12,36 @@ export function Profile() {
   const { me, choose } = useSeat();
   const changePassword = (
     <Action<BodyOf<'change_password'>, unknown>
-      label="Change password" needs={undefined}
+      label="Change password"
+      needs={undefined}
       fields={[OWN_PASSWORD, { ...NEW_PASSWORD, name: 'new_password' }]}
       send={(body) => http.PUT('/v1/me/password', { body })}
     />
   );
   const codes = me.totp ? (
-    <Action<BodyOf<'turn_totp_off'>, unknown> key="off" label="Turn codes off" needs={undefined} fields={[OWN_PASSWORD]} send={(body) => http.POST('/v1/me/totp/off', { body })} />
+    <Action<BodyOf<'turn_totp_off'>, unknown>
+      key="off"
+      label="Turn codes off"
+      needs={undefined}
+      fields={[OWN_PASSWORD]}
+      send={(body) => http.POST('/v1/me/totp/off', { body })}
+    />
   ) : (
     <Action<BodyOf<'offer_totp'>, Schemas['TotpOffer']>
-      key="on" label="Set up codes" verb="Continue" needs={undefined} fields={[OWN_PASSWORD]}
+      key="on"
+      label="Set up codes"
+      verb="Continue"
+      needs={undefined}
+      fields={[OWN_PASSWORD]}
       send={(body) => http.POST('/v1/me/totp', { body })}
       result={(offer) => <FirstCode offer={offer} />}
     />
   );
   const createWorkspace = me.operator && (
     <Action<BodyOf<'create_workspace'>, { id: string }>
-      label="Create workspace" needs={undefined} fields={[{ name: 'name', label: 'Name', required: true }]}
+      label="Create workspace"
+      needs={undefined}
+      fields={[{ name: 'name', label: 'Name', required: true }]}
       send={(body) => http.POST('/v1/workspaces', { body })}
       onDone={({ id }) => choose(id)}
     />
@@ -36,9 +49,18 @@ export function Profile() {
   return (
     <>
       <Section title="Password" hint={`You sign in as ${me.email}.`} actions={changePassword} />
-      <Section title="Authenticator codes" hint={me.totp ? 'On: signing in takes a code.' : 'Off: your password alone signs in.'} actions={codes} />
+      <Section
+        title="Authenticator codes"
+        hint={me.totp ? 'On: signing in takes a code.' : 'Off: your password alone signs in.'}
+        actions={codes}
+      />
       <Section title="Your workspaces" actions={createWorkspace}>
-        <Rows rows={me.workspaces} id={({ id }) => id} empty="None." columns={{ Workspace: ({ name }) => name, 'Your role': ({ role }) => role, Id: ({ id }) => id }} />
+        <Rows
+          rows={me.workspaces}
+          id={({ id }) => id}
+          empty="None."
+          columns={{ Workspace: ({ name }) => name, 'Your role': ({ role }) => role, Id: ({ id }) => id }}
+        />
       </Section>
     </>
   );
@@ -46,9 +68,18 @@ export function Profile() {
 
 function FirstCode({ offer: { secret, uri } }: { offer: Schemas['TotpOffer'] }) {
   return (
-    <Form<BodyOf<'turn_totp_on'>, unknown> fields={[CODE]} verb="Turn codes on" send={(body) => http.POST('/v1/me/totp/on', { body })}>
+    <Form<BodyOf<'turn_totp_on'>, unknown>
+      fields={[CODE]}
+      verb="Turn codes on"
+      send={(body) => http.POST('/v1/me/totp/on', { body })}
+    >
       <Stack align="center" gap="xs">
-        <img src={`data:image/svg+xml,${encodeURIComponent(renderSVG(uri, { border: 3 }))}`} alt="A QR code of the secret" width={200} height={200} />
+        <img
+          src={`data:image/svg+xml,${encodeURIComponent(renderSVG(uri, { border: 3 }))}`}
+          alt="A QR code of the secret"
+          width={200}
+          height={200}
+        />
         <Hint>Scan it with an authenticator app, or type the secret in.</Hint>
       </Stack>
       <Copyable label="Secret" text={secret} />

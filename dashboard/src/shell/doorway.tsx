@@ -20,7 +20,9 @@ export function Doorway({ title, children }: { title: string; children: ReactNod
       <Card withBorder w={440} maw="100%" p="lg" bg="var(--mantine-color-body)">
         <Stack>
           <Brand />
-          <Title order={1} className="wrap">{title}</Title>
+          <Title order={1} className="wrap">
+            {title}
+          </Title>
           {children}
         </Stack>
       </Card>

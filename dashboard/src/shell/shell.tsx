@@ -1,4 +1,15 @@
-import { AppShell, Burger, Button, Group, NativeSelect, NavLink, Stack, Text, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
+import {
+  AppShell,
+  Burger,
+  Button,
+  Group,
+  NativeSelect,
+  NavLink,
+  Stack,
+  Text,
+  useComputedColorScheme,
+  useMantineColorScheme,
+} from '@mantine/core';
 import { useDisclosure, useLocalStorage } from '@mantine/hooks';
 import { Gauge, ListChecks, LogOut, Moon, Settings, Sun, Webhook } from 'lucide-react';
 import { Link, Outlet, useLocation } from 'react-router';
@@ -24,7 +35,12 @@ export function Shell() {
 
 function Seated({ me }: { me: Schemas['Me'] }) {
   // Not shared between tabs: each keeps to the workspace that it shows.
-  const [chosen, choose] = useLocalStorage({ key: 'workspace', defaultValue: '', sync: false, getInitialValueInEffect: false });
+  const [chosen, choose] = useLocalStorage({
+    key: 'workspace',
+    defaultValue: '',
+    sync: false,
+    getInitialValueInEffect: false,
+  });
   const [opened, { toggle, close }] = useDisclosure();
   const workspace = me.workspaces.find(({ id }) => id === chosen) ?? me.workspaces[0];
   if (!workspace) {
@@ -37,7 +53,12 @@ function Seated({ me }: { me: Schemas['Me'] }) {
   }
   return (
     <SeatContext value={{ me, workspace, choose }}>
-      <AppShell header={{ height: 56 }} navbar={{ width: 210, breakpoint: 'sm', collapsed: { mobile: !opened } }} padding="md">
+      <AppShell
+        header={{ height: 56 }}
+        navbar={{ width: 210, breakpoint: 'sm', collapsed: { mobile: !opened } }}
+        padding="md"
+        transitionDuration={0}
+      >
         <AppShell.Header>
           <Group h="100%" px="md" justify="space-between" wrap="nowrap">
             <Group gap="sm" wrap="nowrap">
@@ -77,9 +98,20 @@ function Navigation({ onLeave }: { onLeave: () => void }) {
         }}
       />
       {PLACES.map(({ label, path, Icon }) => (
-        <NavLink key={path} component={Link} to={path} label={label} leftSection={<Icon size={17} />} active={path === here?.path} onClick={onLeave} bdrs="md" />
+        <NavLink
+          key={path}
+          component={Link}
+          to={path}
+          label={label}
+          leftSection={<Icon size={17} />}
+          active={path === here?.path}
+          onClick={onLeave}
+          bdrs="md"
+        />
       ))}
-      <Text size="xs" c="dimmed" mt="auto" px="sm" className="wrap">{me.email} · {workspace.role}</Text>
+      <Text size="xs" c="dimmed" mt="auto" px="sm" className="wrap">
+        {me.email} · {workspace.role}
+      </Text>
       <NavLink
         component="button"
         label={isDark ? 'Light theme' : 'Dark theme'}

@@ -6,10 +6,25 @@ import { Hint, Loaded } from '../ui/layout';
 import { Doorway } from './doorway';
 
 export const OWN_PASSWORD: Field<'password'> = {
-  name: 'password', label: 'Your password', kind: 'password', required: true, autoComplete: 'current-password',
+  name: 'password',
+  label: 'Your password',
+  kind: 'password',
+  required: true,
+  autoComplete: 'current-password',
 };
-export const EMAIL: Field<'email'> = { name: 'email', label: 'E-mail address', kind: 'email', required: true, autoComplete: 'username' };
-export const CODE: Field<'code'> = { name: 'code', label: 'Code from your authenticator app', required: true, autoComplete: 'one-time-code' };
+export const EMAIL: Field<'email'> = {
+  name: 'email',
+  label: 'E-mail address',
+  kind: 'email',
+  required: true,
+  autoComplete: 'username',
+};
+export const CODE: Field<'code'> = {
+  name: 'code',
+  label: 'Code from your authenticator app',
+  required: true,
+  autoComplete: 'one-time-code',
+};
 
 /** The field for a code appears once the gateway has asked for one. */
 export function useCode() {
@@ -33,7 +48,13 @@ export function SignedIn({ children }: { children: (me: Schemas['Me']) => ReactN
 
   if (isOut) return <SignIn />;
   if (me.data) return children(me.data);
-  return me.error && <Doorway title="Not connected"><Loaded query={me}>{() => null}</Loaded></Doorway>;
+  return (
+    me.error && (
+      <Doorway title="Not connected">
+        <Loaded query={me}>{() => null}</Loaded>
+      </Doorway>
+    )
+  );
 }
 
 function SignIn() {
@@ -48,7 +69,10 @@ function SignIn() {
         onDone={() => location.reload()}
         result={() => null}
       />
-      <Hint>Lost your password? Whoever runs this gateway can make you a link with <code>fillgate users reset-password</code>.</Hint>
+      <Hint>
+        Lost your password? Whoever runs this gateway can make you a link with{' '}
+        <code>fillgate users reset-password</code>.
+      </Hint>
     </Doorway>
   );
 }

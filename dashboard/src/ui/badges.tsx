@@ -28,7 +28,11 @@ export function moneyKind({ driver, trade_mode }: Kind): string {
 export function MoneyKind({ account }: { account: Kind }) {
   const kind = moneyKind(account);
   if (kind === 'Paper' || kind === 'Demo') return <Badge color={kind === 'Demo' ? 'blue' : 'gray'}>{kind}</Badge>;
-  return <Badge color="red" variant="filled" tt="uppercase">{kind}</Badge>;
+  return (
+    <Badge color="red" variant="filled" tt="uppercase">
+      {kind}
+    </Badge>
+  );
 }
 
 export function Profit({ amount }: { amount: number | null | undefined }) {

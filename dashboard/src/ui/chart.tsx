@@ -23,7 +23,7 @@ export function useChart<Parts>(label: string, height: number, build: (chart: IC
         layout: { attributionLogo: false, background: { color: 'transparent' } },
         localization: { locale: 'en-US' },
         handleScroll: { vertTouchDrag: false },
-        timeScale: { timeVisible: true, borderVisible: false },
+        timeScale: { timeVisible: true, rightOffset: 14, borderVisible: false },
         rightPriceScale: { borderVisible: false },
       });
       setMade({ chart, parts: build(chart) });
@@ -34,14 +34,20 @@ export function useChart<Parts>(label: string, height: number, build: (chart: IC
 
   useEffect(() => {
     const lines = { color: isDark ? '#333' : '#eef0f3' };
-    made?.chart.applyOptions({ layout: { textColor: isDark ? '#a9acb2' : '#596069' }, grid: { vertLines: lines, horzLines: lines } });
+    made?.chart.applyOptions({
+      layout: { textColor: isDark ? '#a9acb2' : '#596069' },
+      grid: { vertLines: lines, horzLines: lines },
+    });
   }, [made, isDark]);
 
   const canvas = (
     <div>
       <div ref={mount} role="img" aria-label={label} style={{ height }} />
       <Text size="xs" c="dimmed" ta="right">
-        Lightweight Charts™ © <Anchor href="https://www.tradingview.com/" rel="noreferrer" underline="always">TradingView, Inc.</Anchor>
+        Lightweight Charts™ ©{' '}
+        <Anchor href="https://www.tradingview.com/" rel="noreferrer" underline="always">
+          TradingView, Inc.
+        </Anchor>
       </Text>
     </div>
   );

@@ -57,7 +57,8 @@ export function bodyFrom(fields: Field[], typed: Typed): { body: Tree; problems:
 
 function valueOf({ kind, required, empty }: Field, typed: Typed[string]): unknown {
   const given = typeof typed === 'string' && kind !== 'password' ? typed.trim() : typed;
-  if (given === '' || (Array.isArray(given) && given.length === 0)) return required ? { problem: 'This is needed.' } : empty;
+  if (given === '' || (Array.isArray(given) && given.length === 0))
+    return required ? { problem: 'This is needed.' } : empty;
   if (typeof given !== 'string') return given;
   if (kind === 'list') return given.split(/\s*[,;\n]\s*/).filter(Boolean);
   if (kind === 'datetime-local') return new Date(given).toISOString();

@@ -61,7 +61,9 @@ export function Form<Body, Answer>(props: FormProps<Body, Answer>) {
     <form onSubmit={submit} noValidate>
       <Stack gap="sm">
         {typeof children === 'string' ? <Text size="sm">{children}</Text> : children}
-        {fields.length > 0 && <Inputs fields={fields} typed={typed} problems={tried ? problems : {}} onChange={setEdits} />}
+        {fields.length > 0 && (
+          <Inputs fields={fields} typed={typed} problems={tried ? problems : {}} onChange={setEdits} />
+        )}
         {call.error && <Alert color="red">{call.error.message}</Alert>}
         <Group justify="flex-end">
           <Button type="submit" color={color} loading={call.isPending}>
@@ -83,10 +85,16 @@ function announce(answer: unknown): void {
   const { message, state } = answer as { message?: unknown; state?: string };
   if (typeof message !== 'string') return;
   const color = toneOf(state ?? '');
-  notifications.show({ message, color, autoClose: color === 'yellow' ? false : 6000, closeButtonProps: { 'aria-label': 'Dismiss' } });
+  notifications.show({
+    message,
+    color,
+    autoClose: color === 'yellow' ? false : 6000,
+    closeButtonProps: { 'aria-label': 'Dismiss' },
+  });
 }
 
-interface ActionProps<Body, Answer> extends Omit<FormProps<Body, Answer>, 'verb'>, Partial<Pick<FormProps<Body, Answer>, 'verb'>> {
+interface ActionProps<Body, Answer>
+  extends Omit<FormProps<Body, Answer>, 'verb'>, Partial<Pick<FormProps<Body, Answer>, 'verb'>> {
   label: string;
   title?: string;
   /** Without this scope, the button is not there. */
@@ -107,7 +115,7 @@ export function Action<Body, Answer>({ label, title = label, needs, button, ...f
       <Button size="xs" variant={form.color ? 'light' : 'default'} color={form.color} {...button} onClick={open}>
         {label}
       </Button>
-      <Modal opened={opened} onClose={close} title={title} closeOnClickOutside={false} styles={{ title: { fontWeight: 600 } }}>
+      <Modal opened={opened} onClose={close} title={title} closeOnClickOutside={false}>
         <Form<Body, Answer> verb={label} {...form} onDone={onDone} />
       </Modal>
     </>

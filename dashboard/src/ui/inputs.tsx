@@ -36,12 +36,19 @@ interface InputProps {
 
 function Input({ field: { name, kind, label, hint, options, required, autoComplete }, value, error, set }: InputProps) {
   const common = { label, description: hint, error };
-  const choices = options?.map((option) => (typeof option === 'string' ? { value: option, label: words(option) } : option));
-  if (kind === 'switch') return <Switch {...common} checked={value === true} onChange={({ target }) => set(target.checked)} />;
+  const choices = options?.map((option) =>
+    typeof option === 'string' ? { value: option, label: words(option) } : option,
+  );
+  if (kind === 'switch')
+    return <Switch {...common} checked={value === true} onChange={({ target }) => set(target.checked)} />;
   if (kind === 'checks') {
     return (
       <Checkbox.Group {...common} value={Array.isArray(value) ? value : []} onChange={set}>
-        <Group mt={6}>{choices?.map((choice) => <Checkbox key={choice.value} {...choice} />)}</Group>
+        <Group mt={6}>
+          {choices?.map((choice) => (
+            <Checkbox key={choice.value} {...choice} />
+          ))}
+        </Group>
       </Checkbox.Group>
     );
   }
@@ -50,7 +57,9 @@ function Input({ field: { name, kind, label, hint, options, required, autoComple
     name,
     value: typeof value === 'string' ? value : '',
     'aria-required': required,
-    inputWrapperOrder: ['label', 'input', 'description', 'error'] satisfies ('label' | 'input' | 'description' | 'error')[],
+    inputWrapperOrder: ['label', 'input', 'description', 'error'] satisfies (
+      'label' | 'input' | 'description' | 'error'
+    )[],
     onChange: ({ target }: ChangeEvent<{ value: string }>) => set(target.value),
   };
   if (choices) return <NativeSelect {...text} data={required ? choices : [{ value: '', label: '–' }, ...choices]} />;

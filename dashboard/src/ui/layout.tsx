@@ -1,4 +1,17 @@
-import { Alert, Anchor, Button, Card, Code, CopyButton, Group, SimpleGrid, Skeleton, Stack, Text, Title } from '@mantine/core';
+import {
+  Alert,
+  Anchor,
+  Button,
+  Card,
+  Code,
+  CopyButton,
+  Group,
+  SimpleGrid,
+  Skeleton,
+  Stack,
+  Text,
+  Title,
+} from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
 import type { ReactNode } from 'react';
 import { Link, NavLink } from 'react-router';
@@ -15,7 +28,9 @@ export function Page({ title, badges, actions, children }: Titled & { badges?: R
     <Stack maw={1280} mx="auto">
       <Group justify="space-between">
         <Group gap="xs" miw={0}>
-          <Title order={1} className="wrap">{title}</Title>
+          <Title order={1} className="wrap">
+            {title}
+          </Title>
           {badges}
         </Group>
         <Group gap="xs">{actions}</Group>
@@ -41,11 +56,19 @@ export function Section({ title, hint, actions, children }: Titled & { hint?: st
 }
 
 export function Hint({ children }: { children: ReactNode }) {
-  return <Text size="sm" c="dimmed">{children}</Text>;
+  return (
+    <Text size="sm" c="dimmed">
+      {children}
+    </Text>
+  );
 }
 
 export function To({ path, children }: { path: string; children: ReactNode }) {
-  return <Anchor component={Link} to={path} fw={500} underline="not-hover">{children}</Anchor>;
+  return (
+    <Anchor component={Link} to={path} fw={500} underline="not-hover">
+      {children}
+    </Anchor>
+  );
 }
 
 /** `tabs` has each one's path by its label. */
@@ -55,7 +78,12 @@ export function Tabs({ base, tabs }: { base: string; tabs: Record<string, string
       {Object.entries(tabs).map(([label, path]) => (
         <NavLink key={path} to={base + path} end>
           {({ isActive }) => (
-            <Button component="span" size="xs" variant={isActive ? 'light' : 'subtle'} color={isActive ? undefined : 'gray'}>
+            <Button
+              component="span"
+              size="xs"
+              variant={isActive ? 'light' : 'subtle'}
+              color={isActive ? undefined : 'gray'}
+            >
               {label}
             </Button>
           )}
@@ -70,8 +98,12 @@ export function Facts({ facts, large }: { facts: Record<string, ReactNode>; larg
     <SimpleGrid component="dl" cols={{ base: 2, md: 4 }} m={0}>
       {Object.entries(facts).map(([name, value]) => (
         <div key={name}>
-          <Text component="dt" size="xs" c="dimmed">{name}</Text>
-          <Text component="dd" size={large ? 'lg' : 'sm'} fw={large ? 600 : undefined} className="wrap">{value}</Text>
+          <Text component="dt" size="xs" c="dimmed">
+            {name}
+          </Text>
+          <Text component="dd" size={large ? 'lg' : 'sm'} fw={large ? 600 : undefined} className="wrap">
+            {value}
+          </Text>
         </div>
       ))}
     </SimpleGrid>
@@ -82,21 +114,33 @@ export function Copyable({ label, text }: { label: string; text: string }) {
   return (
     <Stack gap={4} role="group" aria-label={label}>
       <Group justify="space-between">
-        <Text size="sm" fw={500}>{label}</Text>
+        <Text size="sm" fw={500}>
+          {label}
+        </Text>
         {/* Browsers give the clipboard only to pages on HTTPS or on this machine. */}
         {isSecureContext && (
           <CopyButton value={text}>
-            {({ copied, copy }) => <Button size="compact-xs" variant="default" onClick={copy}>{copied ? 'Copied' : 'Copy'}</Button>}
+            {({ copied, copy }) => (
+              <Button size="compact-xs" variant="default" onClick={copy}>
+                {copied ? 'Copied' : 'Copy'}
+              </Button>
+            )}
           </CopyButton>
         )}
       </Group>
-      <Code block className="wrap">{text}</Code>
+      <Code block className="wrap">
+        {text}
+      </Code>
     </Stack>
   );
 }
 
 export function Warnings({ texts, color = 'yellow' }: { texts: string[]; color?: string }) {
-  return texts.map((text) => <Alert key={text} color={color}>{text}</Alert>);
+  return texts.map((text) => (
+    <Alert key={text} color={color}>
+      {text}
+    </Alert>
+  ));
 }
 
 export interface Query<Data> {
@@ -106,14 +150,22 @@ export interface Query<Data> {
 }
 
 /** What was read last stays in view when a later read fails, under a warning. */
-export function Loaded<Data>({ query: { data, error, refetch }, children }: { query: Query<Data>; children: (data: Data) => ReactNode }) {
+export function Loaded<Data>({
+  query: { data, error, refetch },
+  children,
+}: {
+  query: Query<Data>;
+  children: (data: Data) => ReactNode;
+}) {
   return (
     <>
       {error && (
         <Alert color={data === undefined ? 'red' : 'yellow'}>
           <Group justify="space-between">
             {error.message} {data !== undefined && 'What follows may be out of date.'}
-            <Button size="compact-xs" variant="default" onClick={() => refetch()}>Try again</Button>
+            <Button size="compact-xs" variant="default" onClick={() => refetch()}>
+              Try again
+            </Button>
           </Group>
         </Alert>
       )}

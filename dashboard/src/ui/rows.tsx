@@ -44,7 +44,11 @@ export function Frame(props: { headings: string[]; figures: string[]; withAction
     <Table className="rows">
       <Table.Thead>
         <Table.Tr>
-          {props.headings.map((heading) => <Table.Th key={heading} className={classOf(heading, props.figures)}>{heading}</Table.Th>)}
+          {props.headings.map((heading) => (
+            <Table.Th key={heading} className={classOf(heading, props.figures)}>
+              {heading}
+            </Table.Th>
+          ))}
           {props.withActions && <Table.Td />}
         </Table.Tr>
       </Table.Thead>
@@ -53,13 +57,29 @@ export function Frame(props: { headings: string[]; figures: string[]; withAction
   );
 }
 
-export function Line({ cells, figures, actions }: { cells: Record<string, ReactNode>; figures: string[]; actions?: ReactNode }) {
+export function Line({
+  cells,
+  figures,
+  actions,
+}: {
+  cells: Record<string, ReactNode>;
+  figures: string[];
+  actions?: ReactNode;
+}) {
   return (
     <Table.Tr>
       {Object.entries(cells).map(([heading, cell]) => (
-        <Table.Td key={heading} data-label={heading} className={classOf(heading, figures)}>{cell}</Table.Td>
+        <Table.Td key={heading} data-label={heading} className={classOf(heading, figures)}>
+          {cell}
+        </Table.Td>
       ))}
-      {actions && <Table.Td><Group gap={6} justify="flex-end">{actions}</Group></Table.Td>}
+      {actions && (
+        <Table.Td>
+          <Group gap={6} justify="flex-end">
+            {actions}
+          </Group>
+        </Table.Td>
+      )}
     </Table.Tr>
   );
 }
@@ -81,7 +101,10 @@ export function usePage<Row>(rows: Row[]) {
 export function useCursor() {
   const [trail, setTrail] = useState<string[]>([]);
   const pager = (next: string | null) => (
-    <Pager back={trail.length > 0 && (() => setTrail(trail.slice(0, -1)))} on={next !== null && (() => setTrail([...trail, next]))}>
+    <Pager
+      back={trail.length > 0 && (() => setTrail(trail.slice(0, -1)))}
+      on={next !== null && (() => setTrail([...trail, next]))}
+    >
       Page {trail.length + 1}
     </Pager>
   );
@@ -95,8 +118,12 @@ function Pager({ back, on, children }: { back: Step; on: Step; children: ReactNo
   return (
     <Group justify="flex-end" gap="xs">
       <Hint>{children}</Hint>
-      <Button size="xs" variant="default" disabled={!back} onClick={back || undefined}>Previous</Button>
-      <Button size="xs" variant="default" disabled={!on} onClick={on || undefined}>Next</Button>
+      <Button size="xs" variant="default" disabled={!back} onClick={back || undefined}>
+        Previous
+      </Button>
+      <Button size="xs" variant="default" disabled={!on} onClick={on || undefined}>
+        Next
+      </Button>
     </Group>
   );
 }

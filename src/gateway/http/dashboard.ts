@@ -23,11 +23,15 @@ function policy(nonce: string): string {
 /** The dashboard's files. They hold nothing private: it gets all that it shows from /v1. */
 export function dashboard(): Router {
   return Router()
-    .get('/', (request, response, next) => (request.accepts('json', 'html') === 'html' ? response.redirect('/app/') : next()))
+    .get('/', (request, response, next) =>
+      request.accepts('json', 'html') === 'html' ? response.redirect('/app/') : next(),
+    )
     .use(
       '/app/assets',
       // A file's name changes with its content.
-      express.static(join(FOLDER, 'assets'), { setHeaders: (response) => response.setHeader('Cache-Control', 'max-age=31536000, immutable') }),
+      express.static(join(FOLDER, 'assets'), {
+        setHeaders: (response) => response.setHeader('Cache-Control', 'max-age=31536000, immutable'),
+      }),
       () => {
         throw new ApiError('no_such_route', 'The dashboard has no such file. Load the page again.');
       },

@@ -32,7 +32,14 @@ export class ReferenceController {
 
   @Get()
   index() {
-    return { name: 'fillgate', version: VERSION, dashboard: '/app/', reference: '/docs', openapi: '/openapi.json', mcp: '/mcp' };
+    return {
+      name: 'fillgate',
+      version: VERSION,
+      dashboard: '/app/',
+      reference: '/docs',
+      openapi: '/openapi.json',
+      mcp: '/mcp',
+    };
   }
 
   @Get('openapi.json')
