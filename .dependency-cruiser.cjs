@@ -16,6 +16,7 @@ const LAYERS = [
   'overview',
   'stream',
   'operations',
+  'admin',
   'mcp',
   'gateway',
   'cli',

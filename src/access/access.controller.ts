@@ -1,9 +1,12 @@
 import { Controller } from '@nestjs/common';
 import { z } from 'zod';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
-import { SCOPES } from '../platform/principal.js';
+import { Endpoints } from '../platform/api/endpoints.js';
+import { holds } from '../platform/principal.js';
 import {
+  BudgetFields,
   IdentityView,
+  KeyBudget,
   KeyView,
   MemberRole,
   MemberView,
@@ -17,7 +20,7 @@ import {
 } from './access.dto.js';
 import { GET_AGENT_IDENTITY, LIST_WORKSPACES } from './access.tools.js';
 import { ApiKeysService } from './api-keys.service.js';
-import { PERSON_IN_WORKSPACE } from './roles.js';
+import { OPERATOR, PERSON_IN_WORKSPACE } from './roles.js';
 import { WorkspacesService } from './workspaces.service.js';
 
 const PERSON_IN_WORKSPACES = { ...PERSON_IN_WORKSPACE, on: 'workspaces' } as const;
@@ -27,15 +30,19 @@ export class AccessController {
   constructor(
     private readonly workspaces: WorkspacesService,
     private readonly keys: ApiKeysService,
+    private readonly endpoints: Endpoints,
   ) {}
 
   @Endpoint({ route: 'GET /v1/identity', manual: GET_AGENT_IDENTITY, access: 'any_credential', output: IdentityView })
   async identity(@Called() { caller }: Call) {
-    const holds = SCOPES.map((scope) => [scope, caller.grants.some((grant) => grant.scopes.includes(scope))] as const);
+    const { ordinary, admin } = this.endpoints.scopes();
+    const scopes = caller.kind === 'operator_key' ? [...ordinary, ...admin] : ordinary;
     return {
       authKind: caller.kind,
       credential: caller.id,
-      scopes: Object.fromEntries(holds),
+      scopes: Object.fromEntries(scopes.map((scope) => [scope, holds(caller, scope)])),
+      agentWallet: caller.wallet?.address ?? null,
+      agentWalletNetwork: caller.wallet?.network ?? null,
       workspaces: await this.workspaces.of(caller),
     };
   }
@@ -57,7 +64,7 @@ export class AccessController {
       title: 'Make a workspace',
       description: 'No other can see its accounts or keys.',
     },
-    access: { on: 'instance', scope: 'manage', only: 'operator' },
+    access: OPERATOR,
     input: NewWorkspace,
     output: WorkspaceView.pick({ id: true, name: true }),
     statuses: [201],
@@ -129,6 +136,18 @@ export class AccessController {
   async createKey(@Called() { caller, subject: workspace, input }: Call<string, NewKey>): Promise<NewKeyView> {
     const { key, secret } = await this.keys.create(caller, workspace, input);
     return { ...keyView(key), key: secret };
+  }
+
+  @Endpoint({
+    route: 'PUT /v1/keys/:key/budget',
+    manual: { name: 'set_key_budget', title: "Set an API key's budget", description: 'What is left out is unlimited.' },
+    access: PERSON_IN_WORKSPACES,
+    input: KeyBudget,
+    output: KeyView,
+    errors: ['no_such_key'],
+  })
+  async setBudget(@Called() { caller, subject: workspaces, input }: Call<string[], KeyBudget>) {
+    return keyView(await this.keys.setBudget(caller, workspaces, input.key, BudgetFields.strip().parse(input)));
   }
 
   @Endpoint({

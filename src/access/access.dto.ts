@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { IsoTime, choice, line } from '../platform/api/fields.js';
 import { readIsoTimeMs } from '../platform/api/iso-time.js';
 import { SCOPES, WORKSPACE_ROLES } from '../platform/principal.js';
-import type { ApiKey } from './access.entities.js';
+import { OperatorKey, type ApiKey } from './access.entities.js';
 
 export const email = line(254)
   .toLowerCase()
@@ -20,9 +20,28 @@ export type NamedMember = z.infer<typeof NamedMember>;
 export const MemberRole = NamedMember.extend({ role: choice(WORKSPACE_ROLES) });
 export type MemberRole = z.infer<typeof MemberRole>;
 
-export const NewKey = z.object({
+const lots = z.number().max(1e6);
+export const BudgetFields = z.strictObject({
+  max_lots_per_order: lots.positive().optional(),
+  max_entries_per_day: z.int().min(1).max(10_000).optional().describe('On all accounts together, from midnight UTC.'),
+  approval_above_lots: lots.min(0).optional().describe('A larger entry waits for a person. With 0, all do.'),
+});
+
+export const AskedGrant = z.object({
+  scopes: z.array(line(40).toLowerCase()).min(1).max(20).describe('Such as read, trade and manage.'),
+  accounts: z.array(line(40)).min(1).max(200).optional().describe('Only these accounts. Default: the whole workspace.'),
+  budget: BudgetFields.optional(),
+});
+export type AskedGrant = z.infer<typeof AskedGrant>;
+
+export const GrantView = z.object({
+  scopes: z.array(z.string()),
+  accounts: z.array(z.string()).nullable().describe('Null for the whole workspace.'),
+  budget: BudgetFields.nullable(),
+});
+
+export const NewKey = AskedGrant.extend({
   name: line(80),
-  scopes: z.array(choice(SCOPES)).min(1).max(10),
   user: email.optional().describe('Only the command line names a holder; its default is the first owner.'),
   expires_at: z
     .string()
@@ -37,16 +56,27 @@ export type NewKey = z.infer<typeof NewKey>;
 export const NamedKey = z.object({ key: line(40).describe("The key's id, key_...") });
 export type NamedKey = z.infer<typeof NamedKey>;
 
+export const KeyBudget = NamedKey.extend(BudgetFields.shape);
+export type KeyBudget = z.infer<typeof KeyBudget>;
+
 export const WorkspaceView = z
-  .object({ id: z.string(), name: z.string(), role: z.enum(WORKSPACE_ROLES), scopes: z.array(z.enum(SCOPES)) })
+  .object({
+    id: z.string(),
+    name: z.string(),
+    role: z.enum(WORKSPACE_ROLES),
+    ...GrantView.shape,
+    scopes: z.array(z.enum(SCOPES)),
+  })
   .meta({ id: 'Workspace' });
 
 export const IdentityView = z
   .object({
     authKind: z.string(),
     credential: z.string(),
-    scopes: z.record(z.enum(SCOPES), z.boolean()).describe('Whether each is held in at least one workspace.'),
+    scopes: z.record(z.string(), z.boolean()).describe('Whether each is held in at least one workspace.'),
     workspaces: z.array(WorkspaceView),
+    agentWallet: z.string().nullable().describe('The wallet whose signature made this credential.'),
+    agentWalletNetwork: z.string().nullable(),
   })
   .meta({ id: 'Identity' });
 
@@ -61,7 +91,7 @@ export const KeyView = z
     user: z.string(),
     name: z.string(),
     ending: z.string(),
-    scopes: z.array(z.enum(SCOPES)),
+    ...GrantView.shape,
     created_at: IsoTime,
     expires_at: IsoTime.nullable(),
     revoked_at: IsoTime.nullable(),
@@ -74,9 +104,12 @@ export const NewKeyView = KeyView.extend({ key: z.string().describe('Shown this 
 export type NewKeyView = z.infer<typeof NewKeyView>;
 
 export function keyView(key: ApiKey): KeyView {
+  return { ...anyKeyView(key), workspace: key.workspaceId, accounts: key.accounts, budget: key.budget };
+}
+
+export function anyKeyView(key: OperatorKey) {
   return {
     id: key.id,
-    workspace: key.workspaceId,
     user: key.userId,
     name: key.name,
     ending: key.ending,

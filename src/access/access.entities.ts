@@ -8,7 +8,7 @@ import {
   TextColumn,
   TimeColumn,
 } from '../platform/database/columns.js';
-import type { Scope, WorkspaceRole } from '../platform/principal.js';
+import type { Budget, WorkspaceRole } from '../platform/principal.js';
 
 @Entity('users')
 @Index('users_by_email', ['email'], { unique: true })
@@ -56,10 +56,55 @@ export class ApiKey {
   @TextColumn(64) hash!: string;
   /** The key's last characters, to tell keys apart by. */
   @TextColumn(4) ending!: string;
-  @JsonColumn() scopes!: Scope[];
+  @JsonColumn() scopes!: string[];
+  /** Null for all of the workspace's, those to come too. */
+  @JsonColumn(NULLABLE) accounts!: string[] | null;
+  @JsonColumn(NULLABLE) budget!: Budget | null;
   @TimeColumn() createdAt!: Date;
   @TimeColumn(NULLABLE) expiresAt!: Date | null;
   @TimeColumn(NULLABLE) revokedAt!: Date | null;
   /** To the minute. */
   @TimeColumn(NULLABLE) lastUsedAt!: Date | null;
+}
+
+/** For a program or a model that helps to run the instance. It has no place in any workspace. */
+@Entity('operator_keys')
+@Index('operator_keys_by_hash', ['hash'], { unique: true })
+export class OperatorKey {
+  @PrimaryId() id!: string;
+  /** Who made it. It is revoked when they stop being an operator. */
+  @IdColumn() userId!: string;
+  @TextColumn(80) name!: string;
+  @TextColumn(64) hash!: string;
+  @TextColumn(4) ending!: string;
+  @JsonColumn() scopes!: string[];
+  @TimeColumn() createdAt!: Date;
+  @TimeColumn(NULLABLE) expiresAt!: Date | null;
+  @TimeColumn(NULLABLE) revokedAt!: Date | null;
+  @TimeColumn(NULLABLE) lastUsedAt!: Date | null;
+}
+
+/** A person's consent to an app. It is also the OAuth grant that the app's tokens name. */
+@Entity('connections')
+@Index('connections_by_user', ['userId'])
+export class Connection {
+  @PrimaryId() id!: string;
+  @IdColumn() userId!: string;
+  /** What the app calls itself. Nobody has checked that. */
+  @TextColumn(80) app!: string;
+  @TextColumn(255) redirectHost!: string;
+  @TimeColumn() createdAt!: Date;
+  @TimeColumn(NULLABLE) lastUsedAt!: Date | null;
+}
+
+/** What a connection may do in one workspace. One that has none left is revoked. */
+@Entity('connection_grants')
+@Index('connection_grants_by_workspace', ['workspaceId', 'userId'])
+export class ConnectionGrant {
+  @PrimaryId() connectionId!: string;
+  @PrimaryId() workspaceId!: string;
+  @IdColumn() userId!: string;
+  @JsonColumn() scopes!: string[];
+  @JsonColumn(NULLABLE) accounts!: string[] | null;
+  @JsonColumn(NULLABLE) budget!: Budget | null;
 }

@@ -3,6 +3,10 @@ import { AuditModule } from '../audit/audit.module.js';
 import { AccessController } from './access.controller.js';
 import { ApiKeysService } from './api-keys.service.js';
 import { Door } from './door.js';
+import { ConnectionsController } from './oauth/connections.controller.js';
+import { ConnectionsService } from './oauth/connections.service.js';
+import { ConsentsService } from './oauth/consents.service.js';
+import { OAuthServer } from './oauth/oauth-server.js';
 import { ArrivalsService } from './people/arrivals.service.js';
 import { InvitationsController } from './people/invitations.controller.js';
 import { LinksService } from './people/links.service.js';
@@ -19,9 +23,10 @@ import { WorkspacesService } from './workspaces.service.js';
 
 @Module({
   imports: [AuditModule],
-  controllers: [AccessController, InvitationsController, MeController, SessionController],
+  controllers: [AccessController, ConnectionsController, InvitationsController, MeController, SessionController],
   providers: [
     ...[ApiKeysService, Door, RateLimits, Reception, WorkspacesService],
+    ...[ConnectionsService, ConsentsService, OAuthServer],
     ...[ArrivalsService, LinksService, SecondFactor, SessionsService, SignInService, Throttle, UsersService],
   ],
   exports: [ApiKeysService, Door, RateLimits, Reception, SignInService, WorkspacesService],

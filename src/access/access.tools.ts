@@ -4,8 +4,8 @@ export const GET_AGENT_IDENTITY: Manual = {
   name: 'get_agent_identity',
   title: 'Who am I',
   description:
-    'What this credential is and may do: `authKind`, which of the scopes read, trade and manage it holds, and its ' +
-    'workspaces. Call it first: a tool can be listed and still be refused for want of its scope.',
+    'What this credential is and may do: `authKind`, which scopes it holds, and its workspaces, each with ' +
+    'any limit to some `accounts` and any `budget`. Call it first: a tool can be listed and still be refused for want of its scope.',
   tool: { mark: 'read-only' },
 };
 

@@ -7,7 +7,15 @@ import { inputOf, type BoundEndpoint } from '../platform/api/endpoints.js';
 import { tooSlow } from '../platform/api/refusal.js';
 import { validate } from '../platform/api/validate.js';
 import { ApiError, invalid } from '../platform/errors.js';
-import { grantOn, isPerson, type Grant } from '../platform/principal.js';
+import {
+  grantOn,
+  holds,
+  isAdminScope,
+  isBounded,
+  isPerson,
+  type Grant,
+  type Principal,
+} from '../platform/principal.js';
 
 /** Clients give a call 30 s, and the checks before this deadline starts take some of them. */
 export const CALL_DEADLINE_MS = 25_000;
@@ -64,6 +72,10 @@ export class Door {
 
   private async subjectOf(spec: EndpointSpec, access: Access, knock: Knock): Promise<unknown> {
     const { caller, fields } = knock;
+    if (access.on === 'caller' || caller.kind === 'operator_key') {
+      if (!holds(caller, access.scope)) await this.refuseCaller(spec, access.scope, knock);
+      return undefined;
+    }
     if (access.on === 'account' || access.on === 'hook') {
       const { on } = access;
       const id = fields[on];
@@ -75,7 +87,6 @@ export class Door {
       await this.allowed(spec, access, knock, [grant], subject.id);
       return subject;
     }
-
     if (access.on === 'instance') {
       if (!caller.operator) await this.allowed(spec, access, knock, [...caller.grants], null);
       return undefined;
@@ -86,7 +97,9 @@ export class Door {
     if (grants.length === 0) {
       throw new ApiError('no_such_workspace', 'No such workspace. list_workspaces (GET /v1/workspaces) shows yours.');
     }
-    if (access.on === 'workspace' && grants.length > 1) throw invalid('workspace is required, as there are several.');
+    if (access.on === 'workspace' && grants.filter(({ accounts }) => !accounts).length > 1) {
+      throw invalid('workspace is required, as there are several.');
+    }
     const workspaces = await this.allowed(spec, access, knock, grants, null);
     return access.on === 'workspace' ? workspaces[0] : workspaces;
   }
@@ -94,32 +107,79 @@ export class Door {
   /** The workspaces among `grants` where the call is allowed. If there is none, the refusal is audited and thrown. */
   private async allowed(
     { manual }: EndpointSpec,
-    { scope, only }: Access,
-    { caller, overLimit }: Knock,
+    access: Exclude<Access, { on: 'caller' }>,
+    knock: Knock,
     grants: Grant[],
     subject: string | null,
   ): Promise<string[]> {
-    const holding = grants.filter((grant) => grant.scopes.includes(scope)).map((grant) => grant.workspace);
-    const is = { person: isPerson(caller), operator: caller.operator };
-    const lacks = holding.length === 0 ? scope : only && !is[only] ? only : undefined;
-    if (!lacks) return holding;
+    const { caller } = knock;
+    const { on, scope, only } = access;
+    const wholeWorkspace = (on === 'workspace' || on === 'workspaces') && !access.perAccount;
+    const holding = grants.filter((grant) => grant.scopes.includes(scope));
+    const free = holding.filter(
+      (grant) => !(only === 'unbounded' ? isBounded(grant) : wholeWorkspace && grant.accounts),
+    );
+    const met = {
+      [scope]: holding.length > 0,
+      person: only !== 'person' || isPerson(caller),
+      operator: only !== 'operator' || caller.operator,
+      unbounded: free.length > 0,
+    };
+    const lacks = Object.keys(met).find((need) => !met[need]);
+    if (!lacks) return free.map((grant) => grant.workspace);
+    await this.noteRefusal(
+      manual.name,
+      lacks,
+      knock,
+      grants.map(({ workspace }) => workspace),
+      subject,
+    );
+    throw refusalFor(caller, manual.name, lacks);
+  }
+
+  private async refuseCaller({ manual }: EndpointSpec, scope: string, knock: Knock): Promise<never> {
+    const { caller } = knock;
+    const isAdmin = caller.kind === 'operator_key';
+    // Without an operator key there is no admin to pin the call on, and anyone could fill the instance's log.
+    if (!isAdmin && isAdminScope(scope)) throw refusalFor(caller, manual.name, 'operator');
+    await this.noteRefusal(
+      manual.name,
+      scope,
+      knock,
+      isAdmin ? [null] : caller.grants.map(({ workspace }) => workspace),
+      null,
+    );
+    throw refusalFor(caller, manual.name, scope);
+  }
+
+  private async noteRefusal(
+    endpoint: string,
+    lacks: string,
+    { caller, overLimit }: Knock,
+    workspaces: (string | null)[],
+    subject: string | null,
+  ): Promise<void> {
     // A call that is refused is no exit. Unlimited, it would let any key flood the audit log.
     if (overLimit) throw overLimit;
-
-    for (const { workspace } of grants) {
-      const details = { endpoint: manual.name, lacks };
-      await this.audit.record(caller, { action: 'scope.refuse', workspace, subject, details });
+    for (const workspace of workspaces) {
+      await this.audit.record(caller, { action: 'scope.refuse', workspace, subject, details: { endpoint, lacks } });
     }
-    if (lacks === 'operator') {
-      throw new ApiError('operator_required', `Only the instance's operator may call ${manual.name}.`);
-    }
-    throw lacks === 'person'
-      ? personRequired(manual.name)
-      : new ApiError(
-          'missing_scope',
-          caller.kind === 'person'
-            ? `A member can only read, and ${manual.name} needs the '${scope}' scope. Ask an owner for another role.`
-            : `This credential lacks the '${scope}' scope that ${manual.name} needs. Ask the owner for one that has it.`,
-        );
   }
+}
+
+/** `lacks` is a scope, or what the endpoint's `only` asks for. */
+function refusalFor({ kind }: Principal, endpoint: string, lacks: string): ApiError {
+  if (lacks === 'person') return personRequired(endpoint);
+  if (lacks === 'operator')
+    return new ApiError('operator_required', `Only the instance's operator may call ${endpoint}.`);
+  if (lacks === 'unbounded') {
+    const message = `This credential is limited to some accounts or has a budget, so it may not call ${endpoint}. Ask a person to do it in the dashboard.`;
+    return new ApiError('unbounded_required', message);
+  }
+  return new ApiError(
+    'missing_scope',
+    kind === 'person'
+      ? `A member can only read, and ${endpoint} needs the '${lacks}' scope. Ask an owner for another role.`
+      : `This credential lacks the '${lacks}' scope that ${endpoint} needs. Ask the owner for one that has it.`,
+  );
 }

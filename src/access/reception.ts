@@ -1,9 +1,9 @@
-import type { IncomingMessage } from 'node:http';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Request, Response } from 'express';
+import type { IncomingMessage } from 'node:http';
 import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
-import type { Principal } from '../platform/principal.js';
+import type { Grant, Principal } from '../platform/principal.js';
 import { ApiKeysService } from './api-keys.service.js';
 import { isFromOwnPage, sessionSecretIn } from './people/session-cookie.js';
 import { SessionsService } from './people/sessions.service.js';
@@ -26,6 +26,8 @@ type Arrival = Sender | { failure: unknown; overLimit?: ApiError };
 @Injectable()
 export class Reception {
   private readonly arrivals = new WeakMap<Request, Arrival>();
+  private readonly bearers: [RegExp, (secret: string) => Promise<Principal>][] = [];
+  private readonly grantors: ((caller: Principal) => Promise<Grant[]>)[] = [];
 
   constructor(
     private readonly keys: ApiKeysService,
@@ -33,6 +35,16 @@ export class Reception {
     private readonly rateLimits: RateLimits,
     @Inject(Config) private readonly config: Config,
   ) {}
+
+  /** Adds a kind of bearer credential, known by its form. */
+  recognise(form: RegExp, authenticate: (secret: string) => Promise<Principal>): void {
+    this.bearers.push([form, authenticate]);
+  }
+
+  /** Lets a module give callers grants on accounts of its own. */
+  grantWith(grantor: (caller: Principal) => Promise<Grant[]>): void {
+    this.grantors.push(grantor);
+  }
 
   /** Refuses nothing: some routes need no credential, and some calls obey no limit. */
   async receive(request: Request, response: Response): Promise<void> {
@@ -61,8 +73,12 @@ export class Reception {
     return { carrier: 'cookie', secret: session };
   }
 
-  identify({ carrier, secret }: Credential): Promise<Principal> {
-    return carrier === 'cookie' ? this.sessions.authenticate(secret) : this.keys.authenticate(secret);
+  async identify({ carrier, secret }: Credential): Promise<Principal> {
+    const bearer = this.bearers.find(([form]) => form.test(secret))?.[1] ?? ((key) => this.keys.authenticate(key));
+    const caller = await (carrier === 'cookie' ? this.sessions.authenticate(secret) : bearer(secret));
+    if (this.grantors.length === 0) return caller;
+    const more = await Promise.all(this.grantors.map((grantor) => grantor(caller)));
+    return { ...caller, grants: [...caller.grants, ...more.flat()] };
   }
 
   /** Throws unless the request came with a current credential. */
@@ -76,6 +92,11 @@ export class Reception {
   /** Someone on the dashboard's pages, whatever credential they may have. */
   visitorOf(request: Request): Sender {
     this.refuseOtherPages(request);
+    return this.strangerOf(request);
+  }
+
+  /** Anyone at all, known by their address. */
+  strangerOf(request: Request): Sender {
     const id = (request.ip ?? 'unknown').slice(0, 64);
     const caller = { kind: 'visitor', id, user: null, operator: false, grants: [] } as const;
     return { caller, overLimit: this.arrivals.get(request)?.overLimit };

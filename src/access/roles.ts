@@ -12,3 +12,5 @@ export function refuseUnlessMayAssign(caller: Principal, workspace: string, role
   if (mayAssign(caller.grants.find((grant) => grant.workspace === workspace)?.role, role)) return;
   throw new ApiError('owner_required', 'Only an owner can make, change or remove an owner.');
 }
+
+export const OPERATOR = { on: 'instance', scope: 'manage', only: 'operator' } as const;

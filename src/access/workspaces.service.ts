@@ -6,7 +6,8 @@ import { ApiError, invalid } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
 import { SCOPES, type Actor, type Principal, type WorkspaceRole } from '../platform/principal.js';
 import type { NewWorkspace } from './access.dto.js';
-import { ApiKey, Membership, User, Workspace } from './access.entities.js';
+import { ApiKey, ConnectionGrant, Membership, User, Workspace } from './access.entities.js';
+import { endIfEmpty } from './oauth/end-connection.js';
 import { refuseUnlessMayAssign } from './roles.js';
 
 export interface Member {
@@ -33,7 +34,16 @@ export class WorkspacesService {
   async of(caller: Principal) {
     const ids = caller.grants.map((grant) => grant.workspace);
     const names = new Map((await this.db.repository(Workspace).findBy({ id: In(ids) })).map((w) => [w.id, w.name]));
-    return caller.grants.map(({ workspace: id, role, scopes }) => ({ id, name: names.get(id) ?? '', role, scopes }));
+    return caller.grants.map(
+      ({ workspace: id, name = names.get(id) ?? '', role, scopes, accounts = null, budget = null }) => ({
+        id,
+        name,
+        role,
+        scopes,
+        accounts,
+        budget,
+      }),
+    );
   }
 
   async create(actor: Principal, { name, owner }: NewWorkspace): Promise<Workspace> {
@@ -81,7 +91,10 @@ export class WorkspacesService {
     refuseUnlessMayAssign(actor, workspaceId, member.role);
     await this.changeMembers(actor, workspaceId, 'member.remove', { email }, async (manager) => {
       await manager.delete(Membership, { workspaceId, userId: member.user });
-      // Otherwise their old keys would work again if they were added back.
+      // Otherwise their old keys and connections would work again if they were added back.
+      const granted = await manager.findBy(ConnectionGrant, { workspaceId, userId: member.user });
+      await manager.delete(ConnectionGrant, { workspaceId, userId: member.user });
+      for (const { connectionId } of granted) await endIfEmpty(manager, connectionId);
       await manager.update(
         ApiKey,
         { workspaceId, userId: member.user, revokedAt: IsNull() },

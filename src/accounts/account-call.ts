@@ -10,3 +10,6 @@ export const MANAGE_ACCOUNT = { on: 'account', scope: 'manage' } as const;
 
 /** How a live read of the terminal can fail. */
 export const TERMINAL_ERRORS = ['account_not_connected', 'engine_busy', 'terminal_error', 'terminal_timeout'] as const;
+
+/** For a list that spans accounts, and that shows only those which the caller's grants name. */
+export const READ_ACCOUNTS = { on: 'workspaces', scope: 'read', perAccount: true } as const;

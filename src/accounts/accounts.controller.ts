@@ -4,7 +4,7 @@ import { limited } from '../platform/api/answer.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { ListLimit } from '../platform/api/fields.js';
 import { Config, baseUrl } from '../platform/config.js';
-import { MANAGE_ACCOUNT, READ_ACCOUNT, type AccountCall } from './account-call.js';
+import { MANAGE_ACCOUNT, READ_ACCOUNT, READ_ACCOUNTS, type AccountCall } from './account-call.js';
 import {
   AccountRecordView,
   AccountStatusView,
@@ -34,12 +34,14 @@ export class AccountsController {
   @Endpoint({
     route: 'GET /v1/accounts',
     manual: tools.LIST_ACCOUNTS,
-    access: { on: 'workspaces', scope: 'read' },
+    access: READ_ACCOUNTS,
     input: ListLimit,
     output: z.array(AccountRecordView),
   })
-  async list(@Called() { subject: workspaces, input }: Call<string[], ListLimit>) {
-    const views = (await this.accounts.list(workspaces)).map((account) => this.accounts.view(account));
+  async list(@Called() { caller, subject: workspaces, input }: Call<string[], ListLimit>) {
+    const views = (
+      await this.accounts.list(caller.grants.filter(({ workspace }) => workspaces.includes(workspace)))
+    ).map((account) => this.accounts.view(account));
     return limited(views, input.limit, 'first', 'Raise `limit` for more.');
   }
 

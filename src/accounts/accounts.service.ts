@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { In } from 'typeorm';
+import { In, LessThan } from 'typeorm';
 import { Door } from '../access/door.js';
 import { Database } from '../platform/database/database.js';
 import { gathered } from '../platform/database/gathered.js';
 import { ApiError } from '../platform/errors.js';
 import { isId } from '../platform/ids.js';
+import type { Grant } from '../platform/principal.js';
 import type { AccountReport } from '../protocol/account.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
@@ -43,9 +44,19 @@ export class AccountsService {
     return this.terminals.of(account.id, account.hostId);
   }
 
-  list(workspaces: readonly string[]): Promise<Account[]> {
-    const where = { workspaceId: In(workspaces) };
+  list(grants: readonly Pick<Grant, 'workspace' | 'accounts'>[]): Promise<Account[]> {
+    const where = grants.map(({ workspace, accounts }) => ({
+      workspaceId: workspace,
+      ...(accounts && { id: In(accounts) }),
+    }));
     return this.db.repository(Account).find({ where, order: { id: 'ASC' }, take: MAX_ACCOUNTS_LISTED });
+  }
+
+  /** Of every workspace, the newest first. */
+  page(before: string | undefined, take: number): Promise<Account[]> {
+    return this.db
+      .repository(Account)
+      .find({ where: before ? { id: LessThan(before) } : {}, order: { id: 'DESC' }, take });
   }
 
   view(account: Account): AccountRecordView {

@@ -1,12 +1,11 @@
 import { Controller } from '@nestjs/common';
 import { z } from 'zod';
+import { OPERATOR } from '../access/roles.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { HostChange, HostCheckup, HostView, NamedHost, NewHost } from './hosts.dto.js';
 import { HostsService } from './hosts.service.js';
 
 /** A host is given every workspace's broker passwords, so no workspace may add one. */
-const OPERATOR = { on: 'instance', scope: 'manage', only: 'operator' } as const;
-
 @Controller()
 export class HostsController {
   constructor(private readonly hosts: HostsService) {}

@@ -40,6 +40,13 @@ export class AuditService {
     this.sources.push(source);
   }
 
+  /** The log's own entries, of all workspaces and of the instance. */
+  everywhere(before: string | undefined, take: number): Promise<AuditEntry[]> {
+    return this.db
+      .repository(AuditEntry)
+      .find({ where: before ? { id: LessThan(before) } : {}, order: { id: 'DESC' }, take });
+  }
+
   async newestFirst(workspace: string | null, before: string | undefined, count: number): Promise<AuditEntry[]> {
     // Read before the log itself, so that a record being moved into the log is met twice rather than missed.
     const included = workspace ? await Promise.all(this.sources.map((read) => read(workspace, before, count))) : [];

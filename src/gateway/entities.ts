@@ -1,4 +1,13 @@
-import { ApiKey, Membership, User, Workspace } from '../access/access.entities.js';
+import {
+  ApiKey,
+  Connection,
+  ConnectionGrant,
+  Membership,
+  OperatorKey,
+  User,
+  Workspace,
+} from '../access/access.entities.js';
+import { OAuthRecord } from '../access/oauth/oauth-record.entity.js';
 import { OneTimeLink, Session } from '../access/people/people.entities.js';
 import { Account } from '../accounts/account.entity.js';
 import { Host } from '../accounts/host.entity.js';
@@ -22,13 +31,17 @@ export const ENTITIES = [
   ApiKey,
   AuditEntry,
   CloseBatch,
+  Connection,
+  ConnectionGrant,
   Delivery,
   EquitySample,
   Hook,
   Host,
   Membership,
   Notice,
+  OAuthRecord,
   OneTimeLink,
+  OperatorKey,
   PendingRelease,
   Restore,
   Session,

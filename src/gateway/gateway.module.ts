@@ -1,6 +1,7 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
+import { AdminModule } from '../admin/admin.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { HooksModule } from '../hooks/hooks.module.js';
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
@@ -25,6 +26,7 @@ export const FEATURES = [
   StreamModule,
   AuditModule,
   OperationsModule,
+  AdminModule,
 ];
 
 /** Everything but the ways in, which a CLI command does without. */

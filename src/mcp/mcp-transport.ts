@@ -62,7 +62,7 @@ export class McpTransport {
     const sender = auth?.extra?.sender as Sender;
     const mcp = new McpServer(SERVER_INFO, {
       capabilities: { tools: { listChanged: false } },
-      instructions: instructionsFor(sender.caller),
+      instructions: instructionsFor(sender.caller, () => this.toolbox.listFor(sender.caller).map(({ name }) => name)),
     });
     // `registerTool` would word validation failures itself, outside our envelope and without a code.
     mcp.server.setRequestHandler('tools/list', () => ({ tools: this.toolbox.listFor(sender.caller) }));

@@ -10,7 +10,7 @@ const DESCRIPTION = {
   server: SERVER_INFO,
   transport: 'streamable-http',
   protocolVersion: LATEST_PROTOCOL_VERSION,
-  hint: 'POST JSON-RPC 2.0 (initialize, tools/list, tools/call) with the header "Authorization: Bearer fg_...".',
+  hint: 'POST JSON-RPC 2.0 (initialize, tools/list, tools/call) with "Authorization: Bearer" and an API key or an OAuth token.',
 };
 
 @Controller('mcp')

@@ -7,7 +7,7 @@ import { Endpoints, type BoundEndpoint } from '../platform/api/endpoints.js';
 import { toRefusal } from '../platform/api/refusal.js';
 import { invalid } from '../platform/errors.js';
 import { Log } from '../platform/log.js';
-import { ROLE_SCOPES, type Principal } from '../platform/principal.js';
+import { holds, isAdminScope, ROLE_SCOPES, type Principal } from '../platform/principal.js';
 import { ENVELOPE_SCHEMA, toolInputSchema } from './tool-schema.js';
 
 interface Entry {
@@ -33,12 +33,18 @@ export class Toolbox implements OnModuleInit {
     }
   }
 
-  /** By the caller's best role, not its scopes: a model that sees a tool can tell the person which scope it lacks. */
+  /**
+   * By the caller's best role, not its scopes: a model that sees a tool can tell the person which scope it lacks.
+   * Only the admin tools go by scope.
+   */
   listFor(caller: Principal): Tool[] {
-    const reachable = new Set(caller.grants.flatMap((grant) => ROLE_SCOPES[grant.role]));
-    return [...this.tools.values()]
-      .filter(({ endpoint: { spec } }) => typeof spec.access === 'string' || reachable.has(spec.access.scope))
-      .map((tool) => tool.definition);
+    const reachable = new Set<string>(caller.grants.flatMap(({ role, scopes }) => [...ROLE_SCOPES[role], ...scopes]));
+    const isListed = ({ access }: EndpointSpec) => {
+      if (typeof access === 'string') return true;
+      if (access.on !== 'caller') return reachable.has(access.scope);
+      return !isAdminScope(access.scope) || holds(caller, access.scope);
+    };
+    return [...this.tools.values()].filter(({ endpoint }) => isListed(endpoint.spec)).map((tool) => tool.definition);
   }
 
   /** Undefined for a tool that does not exist. Every other failure is a result that the model can read. */

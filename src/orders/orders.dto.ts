@@ -154,3 +154,6 @@ export const CheckView = z
   })
   .meta({ id: 'CheckView' });
 export type CheckView = z.infer<typeof CheckView>;
+
+export const CredentialRequests = z.object({ credential: line(40).describe('An id, key_... or con_...'), ...paging });
+export type CredentialRequests = z.infer<typeof CredentialRequests>;

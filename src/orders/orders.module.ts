@@ -37,6 +37,6 @@ import { Sweeper } from './sweeps/sweeper.js';
     Settler,
     Sweeper,
   ],
-  exports: [Intake, RequestStore, RequestWaiter, Retention, RightOfWay, Sweeper],
+  exports: [Intake, RequestsService, RequestStore, RequestWaiter, Retention, RightOfWay, Sweeper],
 })
 export class OrdersModule {}

@@ -1,12 +1,13 @@
 import { Controller } from '@nestjs/common';
 import { z } from 'zod';
-import { MANAGE_ACCOUNT, READ_ACCOUNT, type AccountCall } from '../accounts/account-call.js';
+import { MANAGE_ACCOUNT, READ_ACCOUNT, READ_ACCOUNTS, type AccountCall } from '../accounts/account-call.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { pageOf, toPage } from '../platform/api/fields.js';
-import { HandSettlement, NamedRequest, RequestFilter } from './orders.dto.js';
+import { grantOn } from '../platform/principal.js';
+import { CredentialRequests, HandSettlement, NamedRequest, RequestFilter } from './orders.dto.js';
 import { GET_REQUEST, LIST_REQUESTS } from './orders.tools.js';
 import { RequestsService } from './requests.service.js';
-import { RequestView, requestView } from './requests/request.views.js';
+import { AccountRequestView, accountRequestView, RequestView, requestView } from './requests/request.views.js';
 
 @Controller()
 export class RequestsController {
@@ -30,12 +31,25 @@ export class RequestsController {
       title: 'List unresolved requests',
       description: 'Of every account, the oldest first: pending, unknown, or a market order that is yet to fill.',
     },
-    access: { on: 'workspaces', scope: 'read' },
-    output: z.array(RequestView.extend({ account: z.string() })),
+    access: READ_ACCOUNTS,
+    output: z.array(AccountRequestView),
   })
-  async unresolved(@Called() { subject: workspaces }: Call<string[]>) {
+  async unresolved(@Called() { caller, subject: workspaces }: Call<string[]>) {
     const requests = await this.requests.unresolved(workspaces);
-    return requests.map((request) => ({ account: request.accountId, ...requestView(request) }));
+    return requests
+      .filter(({ accountId: id, workspaceId }) => grantOn(caller, { id, workspaceId }))
+      .map(accountRequestView);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/workspaces/:workspace/credentials/:credential/requests',
+    manual: { name: 'list_credential_requests', title: "A key's or an app's trades", description: 'The newest first.' },
+    access: { on: 'workspace', scope: 'read' },
+    input: CredentialRequests,
+    output: pageOf(AccountRequestView),
+  })
+  async ofCredential(@Called() { subject: workspace, input }: Call<string, CredentialRequests>) {
+    return toPage(await this.requests.madeBy(workspace, input), input.limit, accountRequestView);
   }
 
   @Endpoint({

@@ -4,7 +4,7 @@ import { CustodyService } from '../accounts/custody.service.js';
 import { AuditService } from '../audit/audit.service.js';
 import { ApiError } from '../platform/errors.js';
 import type { Actor } from '../platform/principal.js';
-import type { HandSettlement, RequestFilter } from './orders.dto.js';
+import { CredentialRequests, type HandSettlement, type RequestFilter } from './orders.dto.js';
 import { RequestStore } from './requests/request-store.js';
 import type { StoredRequest } from './requests/request.entity.js';
 import { STAGES, UNRESOLVED, stateOf } from './requests/stages.js';
@@ -46,9 +46,24 @@ export class RequestsService {
     ]);
   }
 
-  unresolved(workspaces: readonly string[]): Promise<StoredRequest[]> {
-    const rest = `WHERE stage IN (?) AND workspace_id IN (?) ORDER BY id LIMIT ${MAX_UNRESOLVED_LISTED}`;
-    return this.store.select(rest, [UNRESOLVED, workspaces]);
+  /** One more than `limit`, as `newestFirst` gives. */
+  madeBy(workspace: string, { credential, before = 'z', limit }: CredentialRequests): Promise<StoredRequest[]> {
+    return this.store.select('WHERE actor_id = ? AND id < ? AND workspace_id = ? ORDER BY id DESC LIMIT ?', [
+      credential,
+      before,
+      workspace,
+      limit + 1,
+    ]);
+  }
+
+  unresolved(workspaces: readonly string[] | 'everywhere', limit = MAX_UNRESOLVED_LISTED): Promise<StoredRequest[]> {
+    if (workspaces === 'everywhere')
+      return this.store.select('WHERE stage IN (?) ORDER BY id LIMIT ?', [UNRESOLVED, limit]);
+    return this.store.select('WHERE stage IN (?) AND workspace_id IN (?) ORDER BY id LIMIT ?', [
+      UNRESOLVED,
+      workspaces,
+      limit,
+    ]);
   }
 
   async settle(

@@ -9,7 +9,8 @@ const whole = (fallback: number, min: number, max: number) => {
 };
 const url = (protocol: RegExp, example: string) => z.url({ protocol, error: `must look like ${example}` }).optional();
 const folder = z.string().transform((path) => resolve(path.replace(/^~(?=$|[\\/])/, homedir())));
-const Proxy = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6(), z.enum(['loopback', 'linklocal', 'uniquelocal'])]);
+const Subnet = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]);
+const Proxy = z.union([Subnet, z.enum(['loopback', 'linklocal', 'uniquelocal'])]);
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 
 /** Every setting. `.env.example` explains each, and a test keeps the two in step. */
@@ -35,6 +36,13 @@ export const Settings = z.object({
     .string()
     .regex(/^[!-~]{16,}$/, { error: 'must have at least 16 characters, all of them ASCII and none a space' })
     .optional(),
+  ALLOW_PRIVATE_ADDRESSES: z
+    .string()
+    .transform((list) => list.split(/[\s,;]+/).filter(Boolean))
+    .refine((list) => list.every((each) => Subnet.safeParse(each).success), {
+      error: 'must be addresses or subnets, separated by commas',
+    })
+    .default([]),
   LOG_LEVEL: z
     .string()
     .toLowerCase()

@@ -2,7 +2,27 @@ import { randomBytes } from 'node:crypto';
 import { decodeTime, encodeTime, monotonicFactory } from 'ulid';
 
 type Prefix =
-  'acc' | 'alr' | 'aud' | 'dlv' | 'hk' | 'host' | 'key' | 'lnk' | 'ntc' | 'req' | 'ses' | 'swp' | 'usr' | 'ws';
+  | 'acc'
+  | 'alr'
+  | 'aud'
+  | 'chn'
+  | 'cmp'
+  | 'con'
+  | 'ent'
+  | 'msg'
+  | 'opk'
+  | 'wal'
+  | 'dlv'
+  | 'hk'
+  | 'host'
+  | 'key'
+  | 'lnk'
+  | 'ntc'
+  | 'req'
+  | 'ses'
+  | 'swp'
+  | 'usr'
+  | 'ws';
 
 let entropy = Buffer.alloc(0);
 let used = 0;

@@ -12,11 +12,24 @@ export interface Grant {
   workspace: string;
   role: WorkspaceRole;
   scopes: readonly Scope[];
+  /** Only these accounts, and nothing that belongs to the workspace as a whole. */
+  accounts?: readonly string[];
+  budget?: Budget;
+  /** For a workspace that a module keeps to itself, and that has no row. */
+  name?: string;
+}
+
+/** What one credential may open in a workspace, on top of each account's own limits. */
+export interface Budget {
+  max_lots_per_order?: number;
+  max_entries_per_day?: number;
+  /** An entry of more lots waits for a person. With 0, all do. */
+  approval_above_lots?: number;
 }
 
 /** Who did something, as the records keep it. */
 export interface Actor {
-  kind: 'api_key' | 'person' | 'visitor' | 'cli' | 'hook' | 'system';
+  kind: 'api_key' | 'connection' | 'operator_key' | 'wallet' | 'person' | 'visitor' | 'cli' | 'hook' | 'system';
   /** A key's, user's or hook's id, a visitor's address, the login that ran the CLI, or the part of Fillgate that acted. */
   id: string;
 }
@@ -29,6 +42,10 @@ export interface Principal extends Actor {
   /** Runs the instance itself, and so may manage what all workspaces share, such as hosts. */
   operator: boolean;
   grants: readonly Grant[];
+  /** The scopes that it holds apart from any workspace, such as an operator key's. */
+  ownScopes?: readonly string[];
+  /** The wallet whose signature made the credential. */
+  wallet?: { address: string; network: string };
 }
 
 /** Some decisions, such as settling a request by hand, are never a program's or a model's to make. */
@@ -38,5 +55,31 @@ export function isPerson(caller: Principal): boolean {
 
 /** The caller's grant on an account or a hook. Without one, it must not learn that the thing exists. */
 export function grantOn(caller: Principal, subject: { id: string; workspaceId: string }): Grant | undefined {
-  return caller.grants.find((grant) => grant.workspace === subject.workspaceId);
+  return caller.grants.find(
+    ({ workspace, accounts }) => workspace === subject.workspaceId && (accounts?.includes(subject.id) ?? true),
+  );
+}
+
+/** Such a credential must not get hold of a way to trade that lacks its bounds, as a hook's URL does. */
+export function isBounded({ accounts, budget }: Grant): boolean {
+  return accounts !== undefined || budget !== undefined;
+}
+
+export const isAdminScope = (scope: string) => scope.startsWith('admin:');
+export const isWorkspaceScope = (scope: string): scope is Scope => SCOPES.some((known) => known === scope);
+
+/** Whether the caller has the scope anywhere. A person has what their role and standing allow. */
+export function holds(caller: Principal, scope: string): boolean {
+  if (caller.ownScopes?.includes(scope)) return true;
+  if (isWorkspaceScope(scope)) return caller.grants.some((grant) => grant.scopes.includes(scope));
+  if (isAdminScope(scope)) return caller.operator;
+  return isPerson(caller) && caller.grants.some(({ role }) => role !== 'member');
+}
+
+/** A credential's stored scopes in a workspace, as its holder's role allows them now. */
+export function cutToRole(given: readonly string[], role: WorkspaceRole): { scopes: Scope[]; ownScopes: string[] } {
+  return {
+    scopes: ROLE_SCOPES[role].filter((scope) => given.includes(scope)),
+    ownScopes: role === 'member' ? [] : given.filter((scope) => !isWorkspaceScope(scope)),
+  };
 }

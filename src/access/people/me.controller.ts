@@ -1,5 +1,6 @@
 import { Controller } from '@nestjs/common';
 import { Called, Endpoint, type Call } from '../../platform/api/endpoint.js';
+import { Endpoints } from '../../platform/api/endpoints.js';
 import { WorkspacesService } from '../workspaces.service.js';
 import { Done, FirstCode, MeView, OwnPassword, PasswordChange, TotpOffer, userView } from './people.dto.js';
 import { SecondFactor } from './second-factor.js';
@@ -14,6 +15,7 @@ export class MeController {
     private readonly signIn: SignInService,
     private readonly secondFactor: SecondFactor,
     private readonly workspaces: WorkspacesService,
+    private readonly endpoints: Endpoints,
   ) {}
 
   @Endpoint({
@@ -23,7 +25,11 @@ export class MeController {
     output: MeView,
   })
   async get(@Called() { caller }: Call) {
-    return { ...userView(await this.signIn.userOf(caller)), workspaces: await this.workspaces.of(caller) };
+    return {
+      ...userView(await this.signIn.userOf(caller)),
+      workspaces: await this.workspaces.of(caller),
+      scopes: this.endpoints.scopes(),
+    };
   }
 
   @Endpoint({

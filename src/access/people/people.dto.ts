@@ -60,7 +60,12 @@ export type LinkView = z.infer<typeof LinkView>;
 export const TotpOffer = z.object({ secret: z.string(), uri: z.string() }).meta({ id: 'TotpOffer' });
 
 const UserView = z.object({ id: z.string(), email: z.string(), operator: z.boolean(), totp: z.boolean() });
-export const MeView = UserView.extend({ workspaces: z.array(WorkspaceView) }).meta({ id: 'Me' });
+export const MeView = UserView.extend({
+  workspaces: z.array(WorkspaceView),
+  scopes: z
+    .object({ ordinary: z.array(z.string()), admin: z.array(z.string()) })
+    .describe('Those that this gateway has, for API keys and for operator keys.'),
+}).meta({ id: 'Me' });
 
 export function userView({ id, email, operatorSince, totpSince }: User): z.infer<typeof UserView> {
   return { id, email, operator: operatorSince !== null, totp: totpSince !== null };

@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from 'rate-limiter-flexible';
-import { ApiError } from '../../platform/errors.js';
 import { RedisConnections } from '../../platform/redis.js';
 import { sha256 } from '../../platform/secrets.js';
+import { Tries } from '../../platform/tries.js';
 
 const WINDOW_S = 15 * 60;
 
@@ -16,19 +15,10 @@ type Count = keyof typeof LIMITS;
 /** Slows down the guessing of passwords and codes, across all nodes. */
 @Injectable()
 export class Throttle {
-  private readonly limiters: Record<Count, RateLimiterRedis>;
+  private readonly limiters: Record<Count, Tries>;
 
   constructor(redis: RedisConnections) {
-    const limiter = (count: Count) => {
-      const window = { points: LIMITS[count], duration: WINDOW_S };
-      return new RateLimiterRedis({
-        ...window,
-        storeClient: redis.commands,
-        keyPrefix: `fillgate:sign-in:${count}`,
-        rejectIfRedisNotReady: true,
-        insuranceLimiter: new RateLimiterMemory(window),
-      });
-    };
+    const limiter = (count: Count) => new Tries(redis, `sign-in:${count}`, LIMITS[count], WINDOW_S, 'failed tries');
     this.limiters = { pair: limiter('pair'), origin: limiter('origin'), person: limiter('person') };
   }
 
@@ -40,16 +30,9 @@ export class Throttle {
       ['origin', origin],
       ['person', person],
     ];
-    for (const [count, key] of keys) await this.limiters[count].consume(key).catch(refuse);
+    for (const [count, key] of keys) await this.limiters[count].take(key);
     const result = await judge();
-    await Promise.all(keys.map(([count, key]) => this.limiters[count].reward(key)));
+    await Promise.all(keys.map(([count, key]) => this.limiters[count].giveBack(key)));
     return result;
   }
-}
-
-function refuse(over: unknown): never {
-  if (!(over instanceof RateLimiterRes)) throw over;
-  const retryAfterS = Math.max(1, Math.ceil(over.msBeforeNext / 1000));
-  const message = `Too many failed tries. Try again in ${Math.ceil(retryAfterS / 60)} min.`;
-  throw new ApiError('rate_limited', message, { retryAfterS });
 }

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
+import { IsNull } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
-import { User } from '../access.entities.js';
+import { OperatorKey, User } from '../access.entities.js';
 import { LinksService } from './links.service.js';
 import { SecondFactor } from './second-factor.js';
 import { SessionsService } from './sessions.service.js';
@@ -47,9 +48,10 @@ export class UsersService {
   async setOperator(actor: Actor, email: string, operator: boolean): Promise<void> {
     const { id } = await this.named(email);
     const change = { action: 'person.operator', workspace: null, subject: id, details: { operator } };
-    await this.audit.commit(actor, change, (manager) =>
-      manager.update(User, { id }, { operatorSince: operator ? new Date() : null }),
-    );
+    await this.audit.commit(actor, change, async (manager) => {
+      await manager.update(User, { id }, { operatorSince: operator ? new Date() : null });
+      if (!operator) await manager.update(OperatorKey, { userId: id, revokedAt: IsNull() }, { revokedAt: new Date() });
+    });
   }
 
   private async named(email: string): Promise<User> {

@@ -8,6 +8,17 @@ interface InWorkspace extends OutputOptions {
   workspace?: string;
 }
 
+interface KeyFlags extends InWorkspace {
+  name: string;
+  scopes: string;
+  accounts?: string;
+  maxLots?: number;
+  maxEntries?: number;
+  approvalAbove?: number;
+  expires?: string;
+  user?: string;
+}
+
 export function addAccessCommands(program: Command): void {
   addKeyCommands(program.command('keys').description('make, list and revoke API keys'));
   addWorkspaceCommands(program.command('workspaces').description('make and list workspaces'));
@@ -20,23 +31,38 @@ function addKeyCommands(keys: Command): void {
     .description('make a key, and show it once')
     .requiredOption('--name <name>', 'what the key is for')
     .option('--scopes <list>', 'any of read, trade and manage, separated by commas', 'read')
+    .option('--accounts <ids>', 'only these accounts, separated by commas')
+    .option('--max-lots <lots>', 'the largest entry', Number)
+    .option('--max-entries <count>', 'entries a day, from midnight UTC', Number)
+    .option('--approval-above <lots>', 'a larger entry waits for a person; with 0, all do', Number)
     .option('--expires <time>', 'an ISO date or time, UTC unless it names a zone')
     .option('--user <email>', "its holder (default: the workspace's first owner)")
     .option(...WORKSPACE_OPTION)
     .option(...JSON_OPTION)
     .action(
-      asOperator(
-        async (operator, flags: InWorkspace & { name: string; scopes: string; expires?: string; user?: string }) => {
-          const { workspace, name, user, expires: expires_at } = flags;
-          const scopes = flags.scopes.split(/[\s,]+/).filter(Boolean);
-          const made = await operator.call<NewKeyView>('create_key', { workspace, name, user, scopes, expires_at });
-          print(
-            flags,
-            made,
-            `${made.key}\n\nThis is key ${made.id}, with ${made.scopes.join(', ')}. It is not shown again.`,
-          );
-        },
-      ),
+      asOperator(async (operator, flags: KeyFlags) => {
+        const { workspace, name, user, expires: expires_at } = flags;
+        const [scopes, accounts] = [flags.scopes, flags.accounts].map((list) => list?.split(/[\s,]+/).filter(Boolean));
+        const budget = {
+          max_lots_per_order: flags.maxLots,
+          max_entries_per_day: flags.maxEntries,
+          approval_above_lots: flags.approvalAbove,
+        };
+        const made = await operator.call<NewKeyView>('create_key', {
+          workspace,
+          name,
+          user,
+          scopes,
+          accounts,
+          budget,
+          expires_at,
+        });
+        print(
+          flags,
+          made,
+          `${made.key}\n\nThis is key ${made.id}, with ${made.scopes.join(', ')}. It is not shown again.`,
+        );
+      }),
     );
 
   keys

@@ -1,8 +1,8 @@
+import express, { Router } from 'express';
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import express, { Router } from 'express';
 import { ApiError } from '../../platform/errors.js';
 
 const FOLDER = fileURLToPath(new URL('../../app', import.meta.url));
@@ -36,7 +36,9 @@ export function dashboard(): Router {
         throw new ApiError('no_such_route', 'The dashboard has no such file. Load the page again.');
       },
     )
-    .get(/^\/app(\/|$)/, async (_request, response) => {
+    .get(/^\/app(\/|$)/, async (request, response) => {
+      // An app that opens the consent page as a pop-up must be able to hear from it.
+      if (request.path.startsWith('/app/consent/')) response.removeHeader('Cross-Origin-Opener-Policy');
       const nonce = randomBytes(16).toString('base64');
       const page = await readFile(join(FOLDER, 'index.html'), 'utf8');
       response.set('Content-Security-Policy', policy(nonce)).type('html').send(page.replaceAll('CSP_NONCE', nonce));

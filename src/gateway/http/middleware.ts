@@ -1,7 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import express, { type ErrorRequestHandler, type RequestHandler } from 'express';
 import helmet from 'helmet';
+import { randomUUID } from 'node:crypto';
+import { OAuthServer } from '../../access/oauth/oauth-server.js';
+import { challenge } from '../../access/oauth/resource.js';
 import { Reception } from '../../access/reception.js';
 import { HookRoute } from '../../hooks/intake/hook-route.js';
 import { withoutHookSecret } from '../../hooks/setup/hook-url.js';
@@ -38,6 +40,9 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
   // An alert's URL is its credential, and its body need not be JSON.
   app.use(app.get(HookRoute).handler);
   app.use(dashboard());
+  const oauth = app.get(OAuthServer);
+  app.use(oauth.handler);
+  app.setLocal('challenge', () => challenge(config, oauth.scopes));
   app.use(((request, response, next) =>
     reception.receive(request, response).then(() => next())) satisfies RequestHandler);
   // Whatever the content type: curl sends a form's unless told otherwise, and nothing else is ever accepted.

@@ -47,7 +47,11 @@ export function openApiDocument(specs: readonly EndpointSpec[], publicUrl: strin
       security: [{ apiKey: [] }, { session: [] }],
       components: {
         securitySchemes: {
-          apiKey: { type: 'http', scheme: 'bearer', description: 'An API key, fg_...' },
+          apiKey: {
+            type: 'http',
+            scheme: 'bearer',
+            description: 'An API key (fg_...), an operator key or an OAuth access token.',
+          },
           session: {
             type: 'apiKey',
             in: 'cookie',
@@ -75,7 +79,7 @@ function operationOf(spec: EndpointSpec): ZodOpenApiOperationObject {
     description: spec.manual.description + (scope ? ` Needs the ${scope} scope.` : ''),
     tags: [resource === 'accounts' && TAGGED_PARTS.includes(part) ? part : resource],
     ...(scope && { 'x-scope': scope }),
-    ...(spec.access === 'visitor' && { security: [] }),
+    ...((spec.access === 'visitor' || spec.access === 'anyone') && { security: [] }),
     ...(spec.access === 'signed_in' && { security: [{ session: [] }] }),
     ...(spec.manual.tool && { 'x-mcp-tool': spec.manual.name }),
     requestParams: {
@@ -114,10 +118,10 @@ function responsesOf(spec: EndpointSpec): ZodOpenApiOperationObject['responses']
 }
 
 function accessErrors({ access }: EndpointSpec): ErrorCode[] {
-  if (access === 'any_credential') return [];
+  if (access === 'any_credential' || access === 'anyone') return [];
   if (access === 'visitor') return ['forbidden_origin'];
   if (access === 'signed_in') return ['person_required'];
-  if (access.on === 'instance') return ['missing_scope', 'operator_required'];
+  if (access.on === 'instance' || access.on === 'caller') return ['missing_scope', 'operator_required'];
   const missing = access.on === 'workspaces' ? 'no_such_workspace' : (`no_such_${access.on}` as const);
-  return [missing, 'missing_scope', ...(access.only ? [`${access.only}_required` as const] : [])];
+  return [missing, 'missing_scope', 'unbounded_required', ...(access.only ? [`${access.only}_required` as const] : [])];
 }

@@ -34,7 +34,10 @@ export function sendRefusal(response: Response, error: unknown, log: Log): void 
   const { code, status, body, extra } = toRefusal(error, log.child({ request_id: response.getHeader('X-Request-Id') }));
   if (response.headersSent) return void response.end();
   if (extra.retryAfterS !== undefined) response.setHeader('Retry-After', extra.retryAfterS);
-  if (status === 401) response.setHeader('WWW-Authenticate', 'Bearer');
+  if (status === 401) {
+    const { challenge } = response.app.locals as { challenge: () => string };
+    response.setHeader('WWW-Authenticate', challenge() + (code === 'invalid_api_key' ? ', error="invalid_token"' : ''));
+  }
   response.status(status);
   // The REST contract fixes an empty body for a ticket in the path that is no number.
   if (code === 'bad_request') response.end();

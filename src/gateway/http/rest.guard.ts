@@ -31,7 +31,11 @@ export class RestGuard implements CanActivate {
     if (!spec) return true;
     const request = context.switchToHttp().getRequest<Request>();
     const { caller, overLimit } =
-      spec.access === 'visitor' ? this.reception.visitorOf(request) : this.reception.callerOf(request);
+      spec.access === 'visitor'
+        ? this.reception.visitorOf(request)
+        : spec.access === 'anyone'
+          ? this.reception.strangerOf(request)
+          : this.reception.callerOf(request);
     const via = caller.kind === 'person' ? 'dashboard' : 'rest';
     const call = await this.door.admit(spec, { caller, overLimit, via, ...gatherFields(request, spec) });
     Object.assign(request, { call });

@@ -29,7 +29,7 @@ export class ByHandController {
   @Endpoint({
     route: 'POST /v1/hooks/:hook/alerts/:alert/resend',
     manual: RESEND_ALERT,
-    access: TRADE_HOOK,
+    access: { ...TRADE_HOOK, only: 'unbounded' },
     input: Resend,
     output: ResentAlert,
     statuses: [202],

@@ -1,10 +1,10 @@
 import { Controller } from '@nestjs/common';
+import { z } from 'zod';
 import { Confirmation } from '../../access/people/people.dto.js';
 import { SignInService } from '../../access/people/sign-in.service.js';
-import { z } from 'zod';
 import { Called, Endpoint, type Call } from '../../platform/api/endpoint.js';
 import { OwnedService } from '../lanes/owned.service.js';
-import { MANAGE_HOOK, READ_HOOK, type HookCall } from './hook-call.js';
+import { MANAGE_HOOK, READ_HOOK, STEER_HOOK, type HookCall } from './hook-call.js';
 import { undeleted } from './hook-lock.js';
 import { HookUrls } from './hook-urls.service.js';
 import type { Hook } from './hook.entity.js';
@@ -36,7 +36,7 @@ export class HooksController {
   @Endpoint({
     route: 'POST /v1/hooks',
     manual: manuals.CREATE_HOOK,
-    access: { on: 'workspace', scope: 'manage' },
+    access: { on: 'workspace', scope: 'manage', only: 'unbounded' },
     input: NewHook,
     output: HookView,
     statuses: [201],
@@ -55,7 +55,7 @@ export class HooksController {
   @Endpoint({
     route: 'PATCH /v1/hooks/:hook',
     manual: manuals.UPDATE_HOOK,
-    access: MANAGE_HOOK,
+    access: STEER_HOOK,
     input: HookUpdate,
     output: HookView,
   })
@@ -82,7 +82,7 @@ export class HooksController {
   @Endpoint({
     route: 'POST /v1/hooks/:hook/resume',
     manual: manuals.RESUME_HOOK,
-    access: MANAGE_HOOK,
+    access: STEER_HOOK,
     output: HookView,
   })
   async resume(@Called() { caller, subject: hook }: HookCall) {
@@ -92,7 +92,7 @@ export class HooksController {
   @Endpoint({
     route: 'POST /v1/hooks/:hook/rotate',
     manual: manuals.ROTATE_HOOK_URL,
-    access: MANAGE_HOOK,
+    access: STEER_HOOK,
     output: HookView,
   })
   async rotate(@Called() { caller, subject }: HookCall) {
@@ -127,7 +127,7 @@ export class HooksController {
   @Endpoint({
     route: 'POST /v1/hooks/:hook/targets',
     manual: manuals.ADD_HOOK_TARGET,
-    access: MANAGE_HOOK,
+    access: STEER_HOOK,
     input: NewTarget,
     output: HookView,
     statuses: [201],
@@ -140,7 +140,7 @@ export class HooksController {
   @Endpoint({
     route: 'PATCH /v1/hooks/:hook/targets/:account',
     manual: manuals.UPDATE_HOOK_TARGET,
-    access: MANAGE_HOOK,
+    access: STEER_HOOK,
     input: TargetUpdate,
     output: HookView,
     errors: ['no_such_target', 'already_exists'],
@@ -153,7 +153,7 @@ export class HooksController {
   @Endpoint({
     route: 'DELETE /v1/hooks/:hook/targets/:account',
     manual: manuals.REMOVE_HOOK_TARGET,
-    access: MANAGE_HOOK,
+    access: STEER_HOOK,
     input: OneTarget,
     output: HookLeavingOpen,
     errors: ['no_such_target'],

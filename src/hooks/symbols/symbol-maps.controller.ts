@@ -6,6 +6,9 @@ import { NewSymbolMap, OneSymbolMap, SavedSymbolMap, SymbolMapView } from './sym
 import { SymbolMapsService } from './symbol-maps.service.js';
 import { DELETE_SYMBOL_MAP, LIST_SYMBOL_MAPS, SET_SYMBOL_MAP } from './symbol-maps.tools.js';
 
+/** A map decides what a hook's alerts trade. */
+const STEER_ALERTS = { ...MANAGE_ACCOUNT, only: 'unbounded' } as const;
+
 @Controller()
 export class SymbolMapsController {
   constructor(private readonly maps: SymbolMapsService) {}
@@ -23,7 +26,7 @@ export class SymbolMapsController {
   @Endpoint({
     route: 'PUT /v1/accounts/:account/symbol-maps/:from',
     manual: SET_SYMBOL_MAP,
-    access: MANAGE_ACCOUNT,
+    access: STEER_ALERTS,
     input: NewSymbolMap,
     output: SavedSymbolMap,
     errors: ['no_such_symbol'],
@@ -35,7 +38,7 @@ export class SymbolMapsController {
   @Endpoint({
     route: 'DELETE /v1/accounts/:account/symbol-maps/:from',
     manual: DELETE_SYMBOL_MAP,
-    access: MANAGE_ACCOUNT,
+    access: STEER_ALERTS,
     input: OneSymbolMap,
     output: SymbolMapView,
     errors: ['no_such_symbol_map'],

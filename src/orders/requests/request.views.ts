@@ -114,6 +114,12 @@ export function requestView(request: StoredRequest): RequestView {
   };
 }
 
+export const AccountRequestView = RequestView.extend({ account: z.string() }).meta({ id: 'AccountRequest' });
+
+export function accountRequestView(request: StoredRequest): z.infer<typeof AccountRequestView> {
+  return { account: request.accountId, ...requestView(request) };
+}
+
 function resultView(request: StoredRequest, state: State): RequestView['result'] {
   const { result } = request;
   if (result?.kind === 'by_hand') {

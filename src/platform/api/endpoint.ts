@@ -41,14 +41,23 @@ export interface EndpointSpec {
   /**
    * What the call acts on, which the door finds and hands over once the caller's scope there is checked:
    * one account or hook, one workspace's id, the ids of all workspaces where the caller has the scope, or nothing.
-   * The three names need no scope: `signed_in` is a person about themselves, `visitor` anyone on the dashboard's pages.
+   * `perAccount` is the endpoint's promise to show only the accounts that the caller's grant names.
+   * `on: 'caller'` takes a scope that holds on no workspace, and an `admin:` one is an operator key's.
+   * The names need no scope: `signed_in` is a person about themselves, `visitor` anyone on the dashboard's pages.
    */
   access:
-    | { on: 'account' | 'hook' | 'workspace' | 'workspaces'; scope: Scope; only?: 'person' | 'operator' }
+    | {
+        on: 'account' | 'hook' | 'workspace' | 'workspaces';
+        scope: Scope;
+        only?: 'person' | 'operator' | 'unbounded';
+        perAccount?: true;
+      }
     | { on: 'instance'; scope: 'manage'; only: 'operator' }
+    | { on: 'caller'; scope: string; only?: undefined }
     | 'any_credential'
     | 'signed_in'
-    | 'visitor';
+    | 'visitor'
+    | 'anyone';
   /** The fields of path, query, header and body in one object, without the one that names the subject. */
   input?: z.ZodObject;
   output: z.ZodType;

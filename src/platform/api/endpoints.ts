@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { DiscoveryService, MetadataScanner } from '@nestjs/core';
 import { z } from 'zod';
+import { isAdminScope, SCOPES } from '../principal.js';
 import { Answer } from './answer.js';
 import { ENDPOINT, type Call, type EndpointSpec } from './endpoint.js';
 
@@ -32,6 +33,13 @@ export class Endpoints {
       });
     }));
   }
+
+  /** The scopes that can be given to a credential: whatever some endpoint asks for. */
+  scopes(): { ordinary: string[]; admin: string[] } {
+    const asked = this.all().flatMap(({ spec: { access } }) => (typeof access === 'string' ? [] : access.scope));
+    const all = [...new Set([...SCOPES, ...asked])];
+    return { ordinary: all.filter((scope) => !isAdminScope(scope)), admin: all.filter(isAdminScope) };
+  }
 }
 
 export function toAnswer(spec: EndpointSpec, result: unknown): Answer {
@@ -45,6 +53,7 @@ const SUBJECT_FIELDS = {
     workspace: z.string().optional().describe('The workspace id, ws_... Optional if the credential has only one.'),
   },
   instance: {},
+  caller: {},
   workspaces: { workspace: z.string().optional().describe('Only this workspace, ws_... Default: all you can read.') },
 };
 

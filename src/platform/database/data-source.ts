@@ -6,6 +6,7 @@ import { Hooks1798156800002 } from './migrations/1798156800002-hooks.js';
 import { Restores1798156800003 } from './migrations/1798156800003-restores.js';
 import { People1798156800004 } from './migrations/1798156800004-people.js';
 import { Equity1798156800005 } from './migrations/1798156800005-equity.js';
+import { Connections1798156800006 } from './migrations/1798156800006-connections.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
@@ -17,6 +18,7 @@ export const MIGRATIONS = [
   Restores1798156800003,
   People1798156800004,
   Equity1798156800005,
+  Connections1798156800006,
 ];
 
 const POOL_SIZE = 20;

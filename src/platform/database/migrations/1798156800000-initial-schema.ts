@@ -33,6 +33,8 @@ const TABLES: Record<string, string> = {
     hash varchar(64) NOT NULL,
     ending varchar(4) NOT NULL,
     scopes text NOT NULL,
+    accounts text NULL,
+    budget text NULL,
     created_at datetime(3) NOT NULL,
     expires_at datetime(3) NULL,
     revoked_at datetime(3) NULL,
@@ -142,6 +144,7 @@ const TABLES: Record<string, string> = {
     KEY trade_requests_by_account (account_id, id),
     KEY trade_requests_by_symbol (account_id, symbol, id),
     KEY trade_requests_by_workspace (workspace_id, id),
+    KEY trade_requests_by_actor (actor_id, id),
     KEY trade_requests_to_follow (follow_at)`,
 
   close_batches: `

@@ -1,0 +1,73 @@
+/** What API keys, connections and operator keys have in common. */
+import { randomBytes } from 'node:crypto';
+import { Database } from '../platform/database/database.js';
+import { invalid } from '../platform/errors.js';
+import { cutToRole, type Budget, type Principal, type WorkspaceRole } from '../platform/principal.js';
+import { sha256 } from '../platform/secrets.js';
+import { AskedGrant } from './access.dto.js';
+
+const LAST_USE_PRECISION_MS = 60_000;
+
+/** A call need not wait for this, nor fail with it. */
+export function noteUse(
+  db: Database,
+  table: string,
+  { id, lastUsedAt }: { id: string; lastUsedAt: Date | null },
+): void {
+  if (Date.now() - (lastUsedAt?.getTime() ?? 0) <= LAST_USE_PRECISION_MS) return;
+  db.query(`UPDATE ${table} SET last_used_at = ? WHERE id = ?`, [new Date(), id]).catch(() => undefined);
+}
+
+export function newKey(prefix: string): { secret: string; hash: string; ending: string } {
+  const secret = `${prefix}_${randomBytes(32).toString('hex')}`;
+  return { secret, hash: sha256(secret), ending: secret.slice(-4) };
+}
+
+/** A grant as its row and its holder's membership give it, with the JSON still text. */
+export interface GrantRow {
+  workspace: string;
+  role: WorkspaceRole;
+  scopes: string;
+  accounts: string | null;
+  budget: string | null;
+}
+
+export function grantsFrom(rows: readonly GrantRow[]): Pick<Principal, 'grants' | 'ownScopes'> {
+  const cut = rows.map((row) => ({ ...row, ...cutToRole(JSON.parse(row.scopes) as string[], row.role) }));
+  return {
+    ownScopes: cut.flatMap(({ ownScopes }) => ownScopes),
+    grants: cut.map(({ workspace, role, scopes, accounts, budget }) => ({
+      ...{ workspace, role, scopes },
+      ...(accounts !== null && { accounts: JSON.parse(accounts) as string[] }),
+      ...(budget !== null && { budget: JSON.parse(budget) as Budget }),
+    })),
+  };
+}
+
+/** In the order of `offered`. */
+export function knownScopes(asked: readonly string[], offered: readonly string[]): string[] {
+  if (asked.every((scope) => offered.includes(scope))) return offered.filter((scope) => asked.includes(scope));
+  throw invalid(`scopes must be among ${offered.join(', ')}.`);
+}
+
+/** Checks what a person wants to give a credential in one workspace, and returns it as it is stored. */
+export async function checkedGrant(
+  db: Database,
+  asked: AskedGrant,
+  to: { workspace: string; role: WorkspaceRole; offered: readonly string[] },
+) {
+  const scopes = knownScopes(asked.scopes, to.offered);
+  const beyond = to.role === 'member' && scopes.find((scope) => scope !== 'read');
+  if (beyond) throw invalid(`scopes cannot include ${beyond}: the holder is only a member.`);
+  const accounts = asked.accounts ? [...new Set(asked.accounts)] : null;
+  const found =
+    accounts &&
+    (await db.query('SELECT id FROM accounts WHERE id IN (?) AND workspace_id = ?', [accounts, to.workspace]));
+  if (found?.length !== accounts?.length) throw invalid('accounts must be ids of accounts in this workspace.');
+  return { scopes, accounts, budget: storedBudget(asked.budget) };
+}
+
+/** An empty budget bounds nothing, and must not count as one. */
+export function storedBudget(budget: Budget = {}): Budget | null {
+  return Object.values<number | undefined>({ ...budget }).some((value) => value !== undefined) ? budget : null;
+}

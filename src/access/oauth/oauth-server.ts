@@ -1,0 +1,106 @@
+import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import type { Request, RequestHandler, Response } from 'express';
+import type { Provider } from 'oidc-provider';
+import { Endpoints } from '../../platform/api/endpoints.js';
+import { Background } from '../../platform/background.js';
+import { baseUrl, Config } from '../../platform/config.js';
+import { Database } from '../../platform/database/database.js';
+import { Log } from '../../platform/log.js';
+import { RedisConnections } from '../../platform/redis.js';
+import { SealedColumns } from '../../platform/sealed-columns.js';
+import { Secrets } from '../../platform/secrets.js';
+import { Tries } from '../../platform/tries.js';
+import { RateLimits } from '../rate-limits.js';
+import { OAuthRecord } from './oauth-record.entity.js';
+import { RESOURCE_METADATA_PATH, resourceOf } from './resource.js';
+
+const PROVIDER_PATHS = /^\/(oauth\/|\.well-known\/(oauth-authorization-server|openid-configuration)$)/;
+const MODELS = ['Client', 'Interaction', 'Grant', 'AuthorizationCode', 'AccessToken', 'RefreshToken'];
+const PRUNE_EVERY_MS = 600_000;
+const MAX_PRUNED = 10_000;
+const HOUR_S = 3600;
+
+/** The authorization server's routes. */
+@Injectable()
+export class OAuthServer implements OnApplicationBootstrap {
+  private loading?: Promise<Provider>;
+  /** By path, for the two on which a stranger makes us store something. A chat app's users share its addresses. */
+  private readonly tries: Record<string, Tries | undefined>;
+
+  constructor(
+    private readonly db: Database,
+    private readonly secrets: Secrets,
+    private readonly endpoints: Endpoints,
+    private readonly rateLimits: RateLimits,
+    private readonly background: Background,
+    @Inject(Config) private readonly config: Config,
+    @Inject(Log) private readonly log: Log,
+    redis: RedisConnections,
+    sealed: SealedColumns,
+  ) {
+    sealed.register('OAuth client secret', OAuthRecord, 'sealedSecret');
+    this.tries = {
+      '/oauth/register': new Tries(redis, 'oauth:register', 100, HOUR_S, 'registrations'),
+      '/oauth/authorize': new Tries(redis, 'oauth:authorize', 300, HOUR_S, 'sign-ins'),
+    };
+  }
+
+  onApplicationBootstrap(): void {
+    this.background.every('Pruning OAuth records', PRUNE_EVERY_MS, async () => {
+      await this.db.query(`DELETE FROM oauth_records WHERE model IN (?) AND expires_at < ? LIMIT ${MAX_PRUNED}`, [
+        MODELS,
+        new Date(),
+      ]);
+    });
+  }
+
+  get scopes(): string[] {
+    return this.endpoints.scopes().ordinary;
+  }
+
+  /** Loaded by the first app that signs in. A token is checked without it. */
+  provider(): Promise<Provider> {
+    return (this.loading ??= import('./provider.js').then(({ createProvider }) =>
+      createProvider(this.config, this.scopes, this.db, this.secrets).on('server_error', (_context, err) =>
+        this.log.error({ err }, 'An OAuth call failed'),
+      ),
+    ));
+  }
+
+  /** It must come before any body parser. */
+  readonly handler: RequestHandler = async (request, response, next) => {
+    if ([RESOURCE_METADATA_PATH, `${RESOURCE_METADATA_PATH}/mcp`].includes(request.path)) {
+      response.json({
+        resource: resourceOf(this.config),
+        resource_name: 'Fillgate',
+        authorization_servers: [baseUrl(this.config)],
+        scopes_supported: this.scopes,
+        bearer_methods_supported: ['header'],
+      });
+    } else if (PROVIDER_PATHS.test(request.path)) await this.serve(request, response);
+    else next();
+  };
+
+  private async serve(request: Request, response: Response): Promise<void> {
+    const address = request.ip ?? 'unknown';
+    const { overLimit } = await this.rateLimits.count(`oauth ${address}`);
+    if (overLimit) throw overLimit;
+    // The provider's router minds neither letter case nor a last slash.
+    const path = request.path.toLowerCase().replace(/\/$/, '');
+    await this.tries[path]?.take(address);
+
+    const url = new URL(request.url, baseUrl(this.config));
+    const asked = url.searchParams.get('scope')?.split(' ') ?? [];
+    // An app that names none of our scopes leaves the whole choice to the person.
+    if (path === '/oauth/authorize' && !asked.some((scope) => this.scopes.includes(scope))) {
+      url.searchParams.set('scope', [...asked, ...this.scopes].join(' ').trim());
+      request.url = request.originalUrl = url.pathname + url.search;
+    }
+    // The provider builds its URLs from these. They come from our settings, whatever a proxy or a caller says.
+    const { host, protocol } = new URL(baseUrl(this.config));
+    Object.assign(request.headers, { 'x-forwarded-host': host, 'x-forwarded-proto': protocol.slice(0, -1) });
+    // An app that opens the sign-in as a pop-up must be able to hear from it.
+    response.removeHeader('Cross-Origin-Opener-Policy');
+    await (await this.provider()).callback()(request, response);
+  }
+}

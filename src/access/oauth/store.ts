@@ -1,0 +1,100 @@
+import { type Adapter, type AdapterPayload, errors } from 'oidc-provider';
+import { IsNull, LessThan, MoreThan } from 'typeorm';
+import { Database } from '../../platform/database/database.js';
+import { Secrets } from '../../platform/secrets.js';
+import { endConnection } from './end-connection.js';
+import { OAuthRecord, recordId } from './oauth-record.entity.js';
+
+const DAY_S = 86_400;
+/** A registration that nobody consents to is dropped. One in use lasts this long after its last token. */
+const CLIENT_LIFE_S = { unused: DAY_S, used: 365 * DAY_S };
+const MAX_CLIENTS_A_DAY = 10_000;
+
+const after = (seconds: number) => new Date(Date.now() + seconds * 1000);
+
+/** Keeps one of the provider's models in MySQL. */
+export class Store implements Adapter {
+  constructor(
+    private readonly model: string,
+    private readonly db: Database,
+    private readonly secrets: Secrets,
+  ) {}
+
+  private get records() {
+    return this.db.repository(OAuthRecord);
+  }
+
+  async upsert(
+    key: string,
+    { jti: _jti, client_secret, ...payload }: AdapterPayload,
+    lifeS = CLIENT_LIFE_S.unused,
+  ): Promise<void> {
+    const { model } = this;
+    // The person is signed in to the dashboard. A second session, the provider's, could come to name someone else.
+    if (model === 'Session') return;
+    if (model === 'Client') await this.makeRoom();
+    const id = recordId(model, key);
+    await this.records.upsert(
+      {
+        // A client's own `scope` is dropped: what an app may do is for the person to say.
+        ...{ id, model, payload: model === 'Client' ? { ...payload, scope: undefined } : payload },
+        sealedSecret: client_secret ? this.secrets.seal(client_secret, id) : null,
+        grantId: model === 'Grant' ? key : (payload.grantId ?? null),
+        expiresAt: after(lifeS),
+      },
+      ['id'],
+    );
+    if (model === 'AccessToken' && payload.clientId) {
+      await this.records.update({ id: recordId('Client', payload.clientId) }, { expiresAt: after(CLIENT_LIFE_S.used) });
+    }
+  }
+
+  async find(key: string): Promise<AdapterPayload | undefined> {
+    const id = recordId(this.model, key);
+    const record = await this.records.findOneBy({ id, expiresAt: MoreThan(new Date()) });
+    if (!record) return undefined;
+    return {
+      ...record.payload,
+      ...(this.model !== 'Client' && { jti: key }),
+      ...(record.sealedSecret && { client_secret: this.secrets.open(record.sealedSecret, id) }),
+      ...(record.consumedAt && { consumed: Math.floor(record.consumedAt.getTime() / 1000) }),
+    };
+  }
+
+  /** The provider looks first and consumes second. Of two uses at once, on two nodes, it would let both through. */
+  async consume(key: string): Promise<void> {
+    const id = recordId(this.model, key);
+    if ((await this.records.update({ id, consumedAt: IsNull() }, { consumedAt: new Date() })).affected) return;
+    const grantId = (await this.records.findOneBy({ id }))?.grantId;
+    if (grantId) await this.endGrant(grantId);
+    throw new errors.InvalidGrant('It was used already.');
+  }
+
+  async destroy(key: string): Promise<void> {
+    if (this.model === 'Grant') await this.endGrant(key);
+    else await this.records.delete({ id: recordId(this.model, key) });
+  }
+
+  async revokeByGrantId(grantId: string): Promise<void> {
+    await this.records.delete({ grantId, model: this.model });
+  }
+
+  /** Only sessions have one, and none is kept. */
+  findByUid(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
+  /** The device flow is off. */
+  findByUserCode(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
+  private endGrant(connection: string): Promise<void> {
+    return this.db.transaction((manager) => endConnection(manager, connection));
+  }
+
+  private async makeRoom(): Promise<void> {
+    const unused = await this.records.countBy({ model: 'Client', expiresAt: LessThan(after(CLIENT_LIFE_S.unused)) });
+    if (unused >= MAX_CLIENTS_A_DAY) throw new errors.TemporarilyUnavailable('Too many apps have registered today.');
+  }
+}

@@ -1,0 +1,16 @@
+import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/access.module.js';
+import { AccountsModule } from '../accounts/accounts.module.js';
+import { AuditModule } from '../audit/audit.module.js';
+import { OrdersModule } from '../orders/orders.module.js';
+import { AdminController } from './admin.controller.js';
+import { FiguresService } from './figures.service.js';
+import { OperatorKeysController } from './operator-keys.controller.js';
+import { OperatorKeysService } from './operator-keys.service.js';
+
+@Module({
+  imports: [AccessModule, AccountsModule, AuditModule, OrdersModule],
+  controllers: [AdminController, OperatorKeysController],
+  providers: [FiguresService, OperatorKeysService],
+})
+export class AdminModule {}

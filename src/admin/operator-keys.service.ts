@@ -1,0 +1,69 @@
+import { Injectable } from '@nestjs/common';
+import { IsNull } from 'typeorm';
+import { OperatorKey } from '../access/access.entities.js';
+import { knownScopes, newKey, noteUse } from '../access/credentials.js';
+import { Reception } from '../access/reception.js';
+import { AuditService } from '../audit/audit.service.js';
+import { Endpoints } from '../platform/api/endpoints.js';
+import { Database } from '../platform/database/database.js';
+import { ApiError } from '../platform/errors.js';
+import { newId } from '../platform/ids.js';
+import type { Actor, Principal } from '../platform/principal.js';
+import { sha256 } from '../platform/secrets.js';
+import { NewOperatorKey } from './admin.dto.js';
+
+const KEY_FORMAT = /^fgo_[0-9a-f]{64}$/;
+const MAX_LISTED = 1000;
+
+@Injectable()
+export class OperatorKeysService {
+  constructor(
+    private readonly db: Database,
+    private readonly audit: AuditService,
+    private readonly endpoints: Endpoints,
+    reception: Reception,
+  ) {
+    reception.recognise(KEY_FORMAT, (secret) => this.authenticate(secret));
+  }
+
+  private async authenticate(secret: string): Promise<Principal> {
+    const [key] = await this.db.table(OperatorKey).select(
+      `WHERE hash = ? AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > ?)
+         AND user_id IN (SELECT id FROM users WHERE operator_since IS NOT NULL)`,
+      [sha256(secret), new Date()],
+    );
+    if (!key) throw new ApiError('invalid_api_key', 'The operator key is unknown, expired or revoked.');
+    noteUse(this.db, 'operator_keys', key);
+    // Not `operator`: that would open what only the person may do, such as adding a host.
+    return { kind: 'operator_key', id: key.id, user: key.userId, operator: false, grants: [], ownScopes: key.scopes };
+  }
+
+  async create(person: Principal, { name, scopes: asked, expires_at: expiresAt }: NewOperatorKey) {
+    const scopes = knownScopes(asked, this.endpoints.scopes().admin);
+    const { secret, ...stored } = newKey('fgo');
+    const key: OperatorKey = {
+      ...{ id: newId('opk'), userId: person.id, name, scopes, ...stored },
+      ...{ createdAt: new Date(), expiresAt: expiresAt ?? null, revokedAt: null, lastUsedAt: null },
+    };
+    const change = { action: 'operator_key.create', workspace: null, subject: key.id, details: { name, scopes } };
+    await this.audit.commit(person, change, (manager) => manager.insert(OperatorKey, key));
+    return { key, secret };
+  }
+
+  list(): Promise<OperatorKey[]> {
+    return this.db.repository(OperatorKey).find({ order: { id: 'DESC' }, take: MAX_LISTED });
+  }
+
+  revoke(actor: Actor, id: string): Promise<OperatorKey> {
+    return this.audit.commit(
+      actor,
+      { action: 'operator_key.revoke', workspace: null, subject: id },
+      async (manager) => {
+        await manager.update(OperatorKey, { id, revokedAt: IsNull() }, { revokedAt: new Date() });
+        const key = await manager.findOneBy(OperatorKey, { id });
+        if (key) return key;
+        throw new ApiError('no_such_key', 'No operator key has this id.');
+      },
+    );
+  }
+}
