@@ -1,8 +1,11 @@
 import type { RouteObject } from 'react-router';
 import { AccountPage } from './account/account-page';
+import { AccountLimits } from './account/limits';
 import { Paper } from './account/paper';
 import { SymbolMaps } from './account/symbol-maps';
 import { Terminal } from './account/terminal';
+import { CompetitionPage } from './competitions/competition-page';
+import { CompetitionsPage } from './competitions/competitions-page';
 import { AlertLog } from './hooks/alert-log';
 import { AlertPage } from './hooks/alert-page';
 import { Builder } from './hooks/builder';
@@ -12,15 +15,20 @@ import { Lanes } from './hooks/lanes';
 import { Targets } from './hooks/targets';
 import { Connect } from './overview/add-account';
 import { Overview } from './overview/overview';
+import { ApprovePage } from './requests/approve-page';
 import { RequestPage } from './requests/request-page';
 import { RequestsPage } from './requests/requests-page';
 import { AiApps } from './settings/ai-apps';
 import { AuditLog } from './settings/audit-log';
+import { Channels } from './settings/channels';
+import { CredentialTrades } from './settings/credential-trades';
 import { Hosts } from './settings/hosts';
 import { Keys } from './settings/keys';
 import { Members } from './settings/members';
+import { OperatorKeys } from './settings/operator-keys';
 import { Profile } from './settings/profile';
 import { SettingsPage } from './settings/settings-page';
+import { Consent } from './shell/consent';
 import { Doorway } from './shell/doorway';
 import { Shell } from './shell/shell';
 import { Welcome } from './shell/welcome';
@@ -33,9 +41,10 @@ const inWorkspace: RouteObject[] = [
     path: 'accounts/:account',
     Component: AccountPage,
     children: [
-      // Only these need the charts' library.
+      // Pages with a chart are loaded when they are opened.
       { index: true, lazy: { Component: async () => (await import('./account/trade')).Trade } },
       { path: 'history', lazy: { Component: async () => (await import('./account/history')).History } },
+      { path: 'limits', Component: AccountLimits },
       { path: 'symbol-maps', Component: SymbolMaps },
       { path: 'terminal', Component: Terminal },
       { path: 'paper', Component: Paper },
@@ -43,6 +52,9 @@ const inWorkspace: RouteObject[] = [
   },
   { path: 'requests', Component: RequestsPage },
   { path: 'requests/:account/:request', Component: RequestPage },
+  { path: 'approve/:account/:request', Component: ApprovePage },
+  { path: 'competitions', Component: CompetitionsPage },
+  { path: 'competitions/:slug', Component: CompetitionPage },
   { path: 'hooks', Component: HooksPage },
   {
     path: 'hooks/:hook',
@@ -61,6 +73,9 @@ const inWorkspace: RouteObject[] = [
     children: [
       { index: true, Component: AiApps },
       { path: 'keys', Component: Keys },
+      { path: 'trades/:credential', Component: CredentialTrades },
+      { path: 'notifications', Component: Channels },
+      { path: 'operator-keys', Component: OperatorKeys },
       { path: 'members', Component: Members },
       { path: 'hosts', Component: Hosts },
       { path: 'audit', Component: AuditLog },
@@ -87,6 +102,11 @@ export const routes: RouteObject[] = [
     ),
     children: [
       { path: 'welcome', Component: Welcome },
+      { path: 'consent/:consent', Component: Consent },
+      {
+        path: 'leaderboard/:slug',
+        lazy: { Component: async () => (await import('./competitions/public-board')).PublicBoard },
+      },
       { Component: Shell, children: inWorkspace },
     ],
   },

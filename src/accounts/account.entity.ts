@@ -11,11 +11,17 @@ import {
 } from '../platform/database/columns.js';
 import type { AccountStatus, Driver, Mt5Settings } from '../protocol/account.js';
 import type { PaperSettings } from '../protocol/paper.js';
+import type { Limits, LossBook, Tally } from '../trading/limits.js';
+
+export const KILL_LOCKS = ['person', 'guard', 'until_reset'] as const;
+export type KillLock = (typeof KILL_LOCKS)[number];
 
 @Entity('accounts')
 @Index('accounts_once', ['brokerIdentity'], { unique: true })
 @Index('accounts_by_workspace', ['workspaceId'])
 @Index('accounts_by_host', ['hostId'])
+@Index('accounts_guarded', ['guarded'])
+@Index('accounts_by_feed', ['feedId'])
 @Index('accounts_killed', ['killSince'])
 export class Account {
   @PrimaryId() id!: string;
@@ -45,6 +51,20 @@ export class Account {
   @TimeColumn(NULLABLE) killSince!: Date | null;
   /** Points. */
   @CountColumn(NULLABLE) killDeviation!: number | null;
+
+  /** Who locked the switch, which then only a person lifts. `until_reset` also lifts itself with the next day. */
+  @TextColumn(16, NULLABLE) killLock!: KillLock | null;
+
+  @JsonColumn(NULLABLE) limits!: Limits | null;
+  /** Whether it has limits. An entry then goes out only with the guard's pass. */
+  @FlagColumn() guarded!: boolean;
+  /** Counts changes of the limits and hand-overs under them. A pass holds for one turn. */
+  @CountColumn() guardTurn!: number;
+  @JsonColumn(NULLABLE) tally!: Tally | null;
+  @JsonColumn(NULLABLE) lossBook!: LossBook | null;
+
+  /** For a paper account that follows another's prices. */
+  @IdColumn(NULLABLE) feedId!: string | null;
 
   /** From a restore until `fillgate resume`. Meanwhile no entry is handed over. */
   @TimeColumn(NULLABLE) heldSince!: Date | null;

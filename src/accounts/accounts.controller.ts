@@ -19,6 +19,7 @@ import {
 import { AccountsService } from './accounts.service.js';
 import * as tools from './accounts.tools.js';
 import { connectCommand, connectPath } from './connect-command.js';
+import { refuseIfItDropsLimits } from './guarded.js';
 import { LifecycleService, type LifecycleChange } from './lifecycle.service.js';
 
 const LIFECYCLE = { access: MANAGE_ACCOUNT, output: AccountRecordView, errors: ['account_busy'] } as const;
@@ -84,8 +85,15 @@ export class AccountsController {
     return this.change(call, 'start');
   }
 
-  @Endpoint({ route: 'POST /v1/accounts/:account/stop', manual: tools.STOP_ACCOUNT, ...LIFECYCLE, output: StoppedView })
+  @Endpoint({
+    route: 'POST /v1/accounts/:account/stop',
+    manual: tools.STOP_ACCOUNT,
+    ...LIFECYCLE,
+    output: StoppedView,
+    errors: [...LIFECYCLE.errors, 'person_required'],
+  })
   async stop(@Called() call: AccountCall): Promise<StoppedView> {
+    refuseIfItDropsLimits(call.caller, call.subject, 'terminal');
     // Read while the terminal can still tell.
     const stays_open = await this.accounts.openLanesOf(call.subject);
     return { ...(await this.change(call, 'stop')), stays_open };

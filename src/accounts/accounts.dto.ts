@@ -11,7 +11,7 @@ import {
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import { toIsoUtc } from '../trading/broker-time.js';
 import { ACCOUNT_MODES, MARGIN_MODES } from '../trading/vocabulary.js';
-import type { Account } from './account.entity.js';
+import { KILL_LOCKS, type Account } from './account.entity.js';
 import type { Host } from './host.entity.js';
 
 export const ConnectLinkQuery = z.object({
@@ -27,15 +27,17 @@ export const KillSwitchView = z
     engaged: z.boolean(),
     since: z.int().nullable().describe('UTC seconds.'),
     deviation: z.int().nullable().describe('Points.'),
+    lock: z.enum(KILL_LOCKS).optional().describe('Only a person can lift a locked switch.'),
   })
   .meta({ id: 'KillSwitchView' });
 export type KillSwitchView = z.infer<typeof KillSwitchView>;
 
-export function killSwitchView({ killSince, killDeviation }: Account): KillSwitchView {
+export function killSwitchView({ killSince, killDeviation, killLock }: Account): KillSwitchView {
   return {
     engaged: killSince !== null,
     since: killSince && Math.floor(killSince.getTime() / 1000),
     deviation: killDeviation,
+    ...(killLock && { lock: killLock }),
   };
 }
 

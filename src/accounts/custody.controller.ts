@@ -1,10 +1,11 @@
 import { Controller } from '@nestjs/common';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
-import { MANAGE_ACCOUNT, type AccountCall } from './account-call.js';
+import { MANAGE_ACCOUNT, TERMINAL_ERRORS, type AccountCall } from './account-call.js';
 import { AccountRecordView } from './accounts.dto.js';
 import { AccountsService } from './accounts.service.js';
 import { Move, NewAccount, NewPassword, RemovedView } from './custody.dto.js';
 import { CustodyService } from './custody.service.js';
+import { refuseIfItDropsLimits } from './guarded.js';
 import { LifecycleService } from './lifecycle.service.js';
 
 /** None of these is a tool: a broker's password must never pass through a chat. */
@@ -27,7 +28,15 @@ export class CustodyController {
     input: NewAccount,
     output: AccountRecordView,
     statuses: [201],
-    errors: ['already_exists', 'no_host', 'no_such_host', 'operator_required'],
+    errors: [
+      'already_exists',
+      'no_host',
+      'no_such_host',
+      'no_such_account',
+      'no_such_symbol',
+      'operator_required',
+      ...TERMINAL_ERRORS,
+    ],
   })
   async create(@Called() { caller, subject: workspace, input }: Call<string, NewAccount>) {
     return this.accounts.view(await this.custody.create(caller, workspace, input));
@@ -43,9 +52,10 @@ export class CustodyController {
     access: MANAGE_ACCOUNT,
     input: NewPassword,
     output: AccountRecordView,
-    errors: ['account_busy', 'not_mt5'],
+    errors: ['account_busy', 'not_mt5', 'person_required'],
   })
   async setPassword(@Called() { caller, subject: account, input }: AccountCall<NewPassword>) {
+    refuseIfItDropsLimits(caller, account, 'terminal');
     return this.accounts.view(await this.lifecycle.setPassword(caller, account, input.password));
   }
 
@@ -83,9 +93,10 @@ export class CustodyController {
     },
     access: MANAGE_ACCOUNT,
     output: RemovedView,
-    errors: ['account_busy', 'unresolved_requests'],
+    errors: ['account_busy', 'unresolved_requests', 'person_required'],
   })
   async remove(@Called() { caller, subject: account }: AccountCall): Promise<RemovedView> {
+    refuseIfItDropsLimits(caller, account, 'removal');
     const released = await this.custody.remove(caller, account);
     const atBroker = account.driver === 'mt5' ? ' Its positions and orders stay at the broker.' : '';
     const atHost = released ? '' : ' Its host cannot be reached, and deletes the terminal when it can.';

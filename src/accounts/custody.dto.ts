@@ -1,9 +1,9 @@
 /** What connecting, moving and removing an account take. */
 import { IANAZone } from 'luxon';
 import { z } from 'zod';
-import { choice, line } from '../platform/api/fields.js';
+import { choice, line, symbolName } from '../platform/api/fields.js';
 import { Mt5Settings, TEMPLATE_NAME } from '../protocol/account.js';
-import { PaperSettings } from '../protocol/paper.js';
+import { MAX_FEED_SYMBOLS, PaperSettings } from '../protocol/paper.js';
 import { NEW_YORK_CLOSE } from '../trading/broker-time.js';
 
 const points = z.int().min(0).max(100_000).optional();
@@ -39,6 +39,15 @@ const PAPER_FIELDS = {
   stops_level: points.describe('Points, for every symbol.'),
   freeze_level: points.describe('Points, for every symbol.'),
   symbol_suffix: line(8).optional().describe('Added to every symbol, as in EURUSDm.'),
+  follows: line(40)
+    .optional()
+    .describe('A connected account of this workspace, whose symbols, currency and prices it takes.'),
+  symbols: z
+    .array(symbolName)
+    .min(1)
+    .max(MAX_FEED_SYMBOLS)
+    .optional()
+    .describe('With `follows`. Default: the first 20 in its Market Watch.'),
   large_tickets: z.boolean().optional().describe('Tickets start above 2^53.'),
 };
 
@@ -76,6 +85,9 @@ export const NewAccount = z
     for (const field of Object.keys(isMt5 ? PAPER_FIELDS : MT5_FIELDS)) {
       if (asked[field] !== undefined) refuse(field, `is for ${isMt5 ? 'paper' : 'mt5'} accounts only`);
     }
+    if (asked.symbols !== undefined && asked.follows === undefined) refuse('symbols', 'needs follows');
+    if (asked.symbol_suffix !== undefined && asked.follows !== undefined)
+      refuse('symbol_suffix', 'cannot go with follows');
     for (const field of isMt5 ? ['login', 'server', 'password'] : []) {
       if (asked[field] === undefined) refuse(field, 'is required for an mt5 account');
     }

@@ -1,5 +1,5 @@
-import { randomInt } from 'node:crypto';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { randomInt } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
 import { AuditService } from '../audit/audit.service.js';
 import { Background } from '../platform/background.js';
@@ -10,16 +10,29 @@ import type { Actor, Principal } from '../platform/principal.js';
 import { Secrets, sha256 } from '../platform/secrets.js';
 import { PAPER_SERVER } from '../protocol/account.js';
 import { TerminalFailure } from '../protocol/failure.js';
+import { PaperSettings } from '../protocol/paper.js';
 import { Terminals } from '../terminal/terminals.js';
+import type { Limits } from '../trading/limits.js';
 import { lockAccount, refuseWhileLeased } from './account-lock.js';
 import { Account } from './account.entity.js';
 import { settingsOf, type Move, type NewAccount } from './custody.dto.js';
+import { Feed } from './feed.entity.js';
+import { FeedsService } from './feeds.service.js';
 import { HostsService } from './hosts.service.js';
 import { HOST_TIMEOUT_MS, LifecycleService } from './lifecycle.service.js';
 import { PendingRelease } from './pending-release.entity.js';
 
 const RELEASE_PAUSE_MS = 2000;
 const MAX_RELEASES = 1000;
+
+/** What an account is made with beyond what a caller can ask for. */
+export interface Fittings {
+  id: string;
+  prices?: Pick<PaperSettings, 'feed' | 'walk'>;
+  limits?: Limits;
+  /** Runs first, in the same transaction. */
+  alongside?: (manager: EntityManager) => Promise<void>;
+}
 
 /** How an account comes to a host, moves to another, and goes. */
 @Injectable()
@@ -35,6 +48,7 @@ export class CustodyService implements OnApplicationBootstrap {
     private readonly hosts: HostsService,
     private readonly lifecycle: LifecycleService,
     private readonly terminals: Terminals,
+    private readonly feeds: FeedsService,
     private readonly secrets: Secrets,
     private readonly background: Background,
   ) {}
@@ -56,22 +70,47 @@ export class CustodyService implements OnApplicationBootstrap {
       throw new ApiError('operator_required', 'Only the operator may name a host. Give a `location`, or neither.');
     }
     const id = newId('acc');
+    if (asked.follows === undefined) return this.open(caller, workspaceId, asked, { id });
+    const source = await this.feeds.source(caller, asked.follows, workspaceId);
+    const feed = await this.feeds.describe(source, id, asked.symbols);
+    return this.open(caller, workspaceId, asked, {
+      id,
+      prices: { feed },
+      alongside: (manager) => this.feeds.store(manager, source, feed),
+    });
+  }
+
+  async open(
+    actor: Actor,
+    workspaceId: string,
+    asked: NewAccount,
+    { id, prices, limits, alongside }: Fittings,
+  ): Promise<Account> {
     const { driver, login = String(randomInt(10_000_000, 100_000_000)), server = PAPER_SERVER, password } = asked;
     const unplaced: Omit<Account, 'hostId'> = {
-      ...{ id, workspaceId, driver, login, server, settings: settingsOf(asked) },
+      ...{ id, workspaceId, driver, login, server, settings: { ...settingsOf(asked), ...prices } },
       name: asked.name ?? `${driver === 'paper' ? 'Paper' : 'MT5'} ${login}`,
       sealedPassword: password === undefined ? null : this.secrets.seal(password, id),
       brokerIdentity: driver === 'paper' ? null : brokerIdentity(login, server),
       ...{ desired: 'running', generation: 1, leaseUntil: null, loginRefused: null },
       ...{ killEpoch: 0, killSince: null, killDeviation: null, createdAt: new Date() },
-      ...{ heldSince: null, hasRecoveredKeys: false },
+      ...{
+        killLock: null,
+        limits: limits ?? null,
+        guarded: limits !== undefined,
+        guardTurn: 0,
+        tally: null,
+        lossBook: null,
+      },
+      ...{ feedId: prices?.feed?.id ?? null, heldSince: null, hasRecoveredKeys: false },
     };
 
     await this.hosts.connect();
-    const details = { name: unplaced.name, driver, login, server, ...unplaced.settings };
+    const details = { name: unplaced.name, driver, login, server, follows: asked.follows, ...settingsOf(asked) };
     const change = { action: 'account.create', workspace: workspaceId, subject: id, details };
     const account = await this.audit
-      .commit(caller, change, async (manager) => {
+      .commit(actor, change, async (manager) => {
+        await alongside?.(manager);
         const { brokerIdentity } = unplaced;
         if (brokerIdentity && (await manager.existsBy(Account, { brokerIdentity }))) throw connectedAlready();
         const placed = { ...unplaced, hostId: (await this.hosts.place(manager, asked)).id };
@@ -143,6 +182,7 @@ export class CustodyService implements OnApplicationBootstrap {
       const { hostId, generation } = await lockAccount(manager, id);
       await this.dropTargets(manager, actor, account);
       await manager.delete(Account, { id });
+      await manager.delete(Feed, { id });
       return manager.save(PendingRelease, { hostId, accountId: id, generation: generation + 1 });
     });
     return this.release(release);

@@ -10,14 +10,18 @@ import {
 import { OAuthRecord } from '../access/oauth/oauth-record.entity.js';
 import { OneTimeLink, Session } from '../access/people/people.entities.js';
 import { Account } from '../accounts/account.entity.js';
+import { Feed } from '../accounts/feed.entity.js';
 import { Host } from '../accounts/host.entity.js';
 import { PendingRelease } from '../accounts/pending-release.entity.js';
 import { AuditEntry } from '../audit/audit-entry.entity.js';
+import { Entry } from '../competitions/competition.entities.js';
+import { WalletSecret } from '../competitions/wallets/wallet-secret.entity.js';
 import { Delivery } from '../hooks/deliveries/delivery.entity.js';
 import { StoredBook } from '../hooks/lanes/lane-book.entity.js';
 import { Alert } from '../hooks/log/alert.entity.js';
 import { Hook } from '../hooks/setup/hook.entity.js';
 import { SymbolMap } from '../hooks/symbols/symbol-map.entity.js';
+import { Channel, OutboxItem } from '../notifications/channel.entities.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
 import { CloseBatch } from '../orders/sweeps/close-batch.entity.js';
 import { EquitySample } from '../overview/equity-sample.entity.js';
@@ -30,11 +34,14 @@ export const ENTITIES = [
   Alert,
   ApiKey,
   AuditEntry,
+  Channel,
   CloseBatch,
   Connection,
   ConnectionGrant,
   Delivery,
+  Entry,
   EquitySample,
+  Feed,
   Hook,
   Host,
   Membership,
@@ -42,6 +49,7 @@ export const ENTITIES = [
   OAuthRecord,
   OneTimeLink,
   OperatorKey,
+  OutboxItem,
   PendingRelease,
   Restore,
   Session,
@@ -49,6 +57,7 @@ export const ENTITIES = [
   StoredRequest,
   SymbolMap,
   User,
+  WalletSecret,
   WatcherLease,
   Workspace,
 ];

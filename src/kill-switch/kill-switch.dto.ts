@@ -5,7 +5,10 @@ import { deviation } from '../orders/requests/trade-fields.js';
 import { SweepView, describeRemaining, leftNothing, sweepView } from '../orders/sweeps/sweep.views.js';
 import type { SweepReport } from '../orders/sweeps/sweeper.js';
 
-export const EngageKillSwitch = z.object({ deviation });
+export const EngageKillSwitch = z.object({
+  deviation,
+  lock: z.boolean().optional().describe('Then only a person can lift it. It holds only if a person asks.'),
+});
 export type EngageKillSwitch = z.infer<typeof EngageKillSwitch>;
 
 export const KillSwitchOutcome = SweepView.extend({

@@ -1,19 +1,20 @@
 import { Inject, Injectable } from '@nestjs/common';
 import pTimeout from 'p-timeout';
 import { lockAccount } from '../accounts/account-lock.js';
-import { Account } from '../accounts/account.entity.js';
+import { Account, type KillLock } from '../accounts/account.entity.js';
 import { killSwitchView, type KillSwitchView } from '../accounts/accounts.dto.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { AuditService } from '../audit/audit.service.js';
 import { SUCCEEDED, UNRESOLVED } from '../orders/requests/stages.js';
 import { leftNothing } from '../orders/sweeps/sweep.views.js';
 import { Sweeper, type Sweep, type SweepReport } from '../orders/sweeps/sweeper.js';
+import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
 import { Events, type Topic } from '../platform/events.js';
 import { Notices } from '../platform/notices.js';
-import type { Actor } from '../platform/principal.js';
+import { isPerson, type Actor, type Principal } from '../platform/principal.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import { NO_TICKET } from '../trading/records.js';
 import { Watcher } from '../watcher/watcher.js';
@@ -21,6 +22,7 @@ import { killSwitchOutcome, type KillSwitchOutcome } from './kill-switch.dto.js'
 
 export const KILL_SWITCH_SET: Topic<{ account: string; kill_switch: KillSwitchView }> = { name: 'kill_switch_set' };
 
+const DUTY = 'The kill switch';
 const SWEEP_MS = 10_000;
 /** Short of the limit on any call, whose own answer would not say that the switch is on. */
 const ANSWER_WITHIN_MS = 20_000;
@@ -38,12 +40,13 @@ export class KillSwitchService {
     private readonly audit: AuditService,
     private readonly notices: Notices,
     private readonly events: Events,
+    private readonly background: Background,
     @Inject(Config) private readonly config: Config,
     db: Database,
     watcher: Watcher,
   ) {
     watcher.register({
-      name: 'The kill switch',
+      name: DUTY,
       accounts: async () => {
         const engaged = `SELECT id FROM accounts WHERE kill_since IS NOT NULL AND desired = 'running' LIMIT ${MAX_ENGAGED}`;
         return (await db.query<{ id: string }>(engaged)).map(({ id }) => id);
@@ -52,12 +55,13 @@ export class KillSwitchService {
     });
   }
 
-  async engage(actor: Actor, target: Account, deviation: number | undefined): Promise<KillSwitchOutcome> {
-    const account = await this.setSwitch(actor, target, 'kill_switch.engage', (held) => ({
-      killEpoch: held.killSince ? held.killEpoch : held.killEpoch + 1,
-      killSince: held.killSince ?? new Date(),
-      killDeviation: deviation ?? held.killDeviation ?? 0,
-    }));
+  async engage(
+    actor: Actor,
+    target: Account,
+    deviation: number | undefined,
+    lock?: KillLock,
+  ): Promise<KillSwitchOutcome> {
+    const account = await this.throw(actor, target, { deviation, lock });
     try {
       const swept = this.fence(account).then(() => this.sweep(account, actor, 'at_once'));
       const message = new TerminalFailure('terminal_timeout', 'The terminal is stuck.');
@@ -73,9 +77,47 @@ export class KillSwitchService {
     }
   }
 
-  async lift(actor: Actor, target: Account): Promise<Account> {
-    const off = { killSince: null, killDeviation: null };
-    const account = await this.setSwitch(actor, target, 'kill_switch.lift', () => off);
+  /** Sets the switch and returns. The closing is then the watcher's work, which starts here and now. */
+  async throwAndLeave(actor: Actor, target: Account, lock?: KillLock): Promise<void> {
+    const { id } = await this.throw(actor, target, { lock });
+    void this.background.run(`${DUTY} on ${id}`, () => this.keepFlat(id));
+  }
+
+  lift(caller: Principal, target: Account): Promise<Account> {
+    return this.liftIf(caller, target, ({ killLock }) => {
+      if (!killLock || isPerson(caller)) return true;
+      throw new ApiError(
+        'person_required',
+        `The kill switch was locked by ${killLock === 'person' ? 'a person' : 'a loss limit'}, so only a person can lift it.`,
+      );
+    });
+  }
+
+  async liftAtReset(actor: Actor, target: Account, reset: Date): Promise<void> {
+    const isDue = ({ killLock, killSince }: Account) =>
+      killLock === 'until_reset' && killSince !== null && killSince < reset;
+    if (isDue(target)) await this.liftIf(actor, target, isDue);
+  }
+
+  private throw(
+    actor: Actor,
+    target: Account,
+    { deviation, lock }: { deviation?: number; lock?: KillLock },
+  ): Promise<Account> {
+    return this.setSwitch(actor, target, 'kill_switch.engage', (held) => ({
+      killEpoch: held.killSince ? held.killEpoch : held.killEpoch + 1,
+      killSince: held.killSince ?? new Date(),
+      killDeviation: deviation ?? held.killDeviation ?? 0,
+      killLock: nextLock(held, lock),
+    }));
+  }
+
+  private async liftIf(actor: Actor, target: Account, may: (held: Account) => boolean): Promise<Account> {
+    const off = { killSince: null, killDeviation: null, killLock: null };
+    const account = await this.setSwitch(actor, target, 'kill_switch.lift', (held) =>
+      may(held) ? off : { killLock: held.killLock },
+    );
+    if (account.killSince) return account;
     // Only a restore asks the host about it, and a host that misses this learns it from the next entry.
     await this.accounts
       .terminalOf(account)
@@ -97,6 +139,13 @@ export class KillSwitchService {
       return Object.assign(held, changes);
     });
     this.events.publish(KILL_SWITCH_SET, { account: id, kill_switch: killSwitchView(account) });
+    const message = account.killSince
+      ? `The kill switch was engaged by ${actor.kind} ${actor.id}.`
+      : `The kill switch was lifted by ${actor.kind} ${actor.id}.`;
+    const subject = `${id}:${account.killEpoch}:${account.killSince ? 'on' : 'off'}`;
+    // The closing must neither wait for this nor fail with it.
+    if (account.killEpoch > 0)
+      this.notices.tellSoon({ workspaceId, accountId: id, kind: 'kill_switch', subject, message });
     return account;
   }
 
@@ -146,4 +195,12 @@ export class KillSwitchService {
       if (!(error instanceof TerminalFailure)) throw error;
     }
   }
+}
+
+/** A lock never weakens, and the reset lifts no switch that someone else has asked for too. */
+function nextLock({ killSince, killLock }: Account, asked: KillLock | undefined): KillLock | null {
+  if (!killSince) return asked ?? null;
+  const locks = [killLock, asked];
+  if (locks.includes('person')) return 'person';
+  return locks.every((lock) => lock === 'until_reset') ? 'until_reset' : locks.some(Boolean) ? 'guard' : null;
 }

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
+import { FeedsService } from '../accounts/feeds.service.js';
 import { Answer, limited } from '../platform/api/answer.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { TerminalFailure } from '../protocol/failure.js';
@@ -21,7 +22,10 @@ const NARROW_SYMBOLS = 'Pass `search`, or raise `limit`.';
 /** Live reads of an account's terminal. */
 @Injectable()
 export class MarketService {
-  constructor(private readonly accounts: AccountsService) {}
+  constructor(
+    private readonly accounts: AccountsService,
+    private readonly feeds: FeedsService,
+  ) {}
 
   connectedTerminal(account: Account): RemoteTerminal {
     const terminal = this.accounts.terminalOf(account);
@@ -90,7 +94,9 @@ export class MarketService {
   }
 
   async candles(account: Account, { symbol, timeframe, from, to, limit }: CandleFilter) {
-    const terminal = this.connectedTerminal(account);
+    // A follower has only some of its source's symbols.
+    if (account.feedId) await this.specification(account, symbol);
+    const terminal = this.connectedTerminal(await this.feeds.chartOf(account));
     const { clock } = terminal;
     if (from && to) brokerRange({ from, to }, clock);
     const fromS = from ? toBrokerS(from, clock) : 0;
@@ -115,8 +121,10 @@ export class MarketService {
         symbol,
         catalogue.map(({ name }) => name),
       );
-      const advice = similar.length > 0 ? `It has ${similar.join(', ')}.` : 'Search for it with list_symbols.';
-      throw new ApiError('no_such_symbol', `The broker has no symbol with exactly this name. ${advice}`);
+      const advice = similar.length > 0 ? 'It has those in `similar`.' : 'Search for it with list_symbols.';
+      throw new ApiError('no_such_symbol', `The broker has no symbol with exactly this name. ${advice}`, {
+        fields: { similar },
+      });
     }
   }
 

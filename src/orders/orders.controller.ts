@@ -24,7 +24,7 @@ function tradeCall(...errors: ErrorCode[]) {
     access: TRADE_ACCOUNT,
     output: RequestView,
     statuses: TRADE_STATUSES,
-    errors: [...TERMINAL_ERRORS, 'key_reused', ...errors],
+    errors: [...TERMINAL_ERRORS, 'key_reused', 'limit_exceeded', 'no_such_symbol', 'no_price', ...errors],
   } as const;
 }
 

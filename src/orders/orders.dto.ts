@@ -10,7 +10,7 @@ import {
   isStopLimitType,
   needsExpiration,
 } from '../trading/vocabulary.js';
-import { SentView } from './requests/request.views.js';
+import { BreachView, SentView } from './requests/request.views.js';
 import { STATES } from './requests/stages.js';
 import { deviation, keyed } from './requests/trade-fields.js';
 
@@ -137,6 +137,8 @@ export type HandSettlement = z.infer<typeof HandSettlement>;
 
 export const CheckView = z
   .object({
+    error: z.literal('limit_exceeded').optional(),
+    ...BreachView.partial().shape,
     sent: SentView,
     result: z.object({
       passed: z.boolean(),

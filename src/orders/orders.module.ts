@@ -10,6 +10,8 @@ import { RequestsService } from './requests.service.js';
 import { RequestStore } from './requests/request-store.js';
 import { RequestWaiter } from './requests/request-waiter.js';
 import { Retention } from './requests/retention.js';
+import { Budgets } from './sending/budgets.js';
+import { Checkpoint } from './sending/checkpoint.js';
 import { Intake } from './sending/intake.js';
 import { Patrol } from './sending/patrol.js';
 import { RightOfWay } from './sending/right-of-way.js';
@@ -23,6 +25,8 @@ import { Sweeper } from './sweeps/sweeper.js';
   imports: [AccountsModule, AuditModule, MarketModule, TerminalModule],
   controllers: [OrdersController, RequestsController],
   providers: [
+    Budgets,
+    Checkpoint,
     ClosePositionsService,
     Intake,
     OrdersService,
@@ -37,6 +41,17 @@ import { Sweeper } from './sweeps/sweeper.js';
     Settler,
     Sweeper,
   ],
-  exports: [Intake, RequestsService, RequestStore, RequestWaiter, Retention, RightOfWay, Sweeper],
+  exports: [
+    Budgets,
+    Checkpoint,
+    SendQueue,
+    Intake,
+    RequestsService,
+    RequestStore,
+    RequestWaiter,
+    Retention,
+    RightOfWay,
+    Sweeper,
+  ],
 })
 export class OrdersModule {}

@@ -5,11 +5,15 @@ import { MarketService } from '../market/market.service.js';
 import type { Answer } from '../platform/api/answer.js';
 import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
+import { grantOn } from '../platform/principal.js';
 import { tightensStop } from '../trading/exposure.js';
 import { difference, roundMoney } from '../trading/grid.js';
+import { TradeIntent } from '../trading/intent.js';
+import { describeBreach } from '../trading/limits.js';
+import { dealingPrice } from '../trading/records.js';
 import { refusalAdvice, retcodeName } from '../trading/retcodes.js';
 import { tagComment } from '../trading/tag.js';
-import { isMarketType } from '../trading/vocabulary.js';
+import { isMarketType, sideOf } from '../trading/vocabulary.js';
 import {
   closeByIntent,
   closeIntent,
@@ -32,12 +36,17 @@ import type {
 } from './orders.dto.js';
 import { fingerprintOf } from './requests/fingerprint.js';
 import { RequestWaiter } from './requests/request-waiter.js';
+import type { Approval } from './requests/request.entity.js';
 import { sentView, tradeAnswer, type RequestView } from './requests/request.views.js';
+import { Budgets, limitExceeded, overLots } from './sending/budgets.js';
+import { Checkpoint } from './sending/checkpoint.js';
 import { Intake, type Trade } from './sending/intake.js';
 import { RightOfWay } from './sending/right-of-way.js';
 
 /** A client that retries a market order may well send a fresher quote. It is the same trade. */
 const WITHOUT_QUOTE = { price: undefined, deviation: undefined };
+
+const budgetOf = ({ caller, subject }: AccountCall) => grantOn(caller, subject)?.budget;
 
 /** The six trade calls, each of which becomes one stored request, and the dry run. */
 @Injectable()
@@ -47,21 +56,41 @@ export class OrdersService {
     private readonly waiter: RequestWaiter,
     private readonly market: MarketService,
     private readonly rightOfWay: RightOfWay,
+    private readonly budgets: Budgets,
+    private readonly checkpoint: Checkpoint,
     @Inject(Config) private readonly config: Config,
   ) {}
 
   place(call: AccountCall<PlaceOrder>) {
     const { subject: account, input } = call;
-    return this.trade(call, 'place', isMarketType(input.type) ? WITHOUT_QUOTE : {}, () => ({
-      intent: placeIntent(input, this.terminalForEntry(account).clock),
-    }));
+    return this.trade(call, 'place', isMarketType(input.type) ? WITHOUT_QUOTE : {}, async () => {
+      const intent = placeIntent(input, this.terminalForEntry(account).clock);
+      const { type, volume: lots, sl = 0, price, stoplimit = price } = intent;
+      const breach = overLots(budgetOf(call) ?? {}, lots);
+      if (breach) throw limitExceeded(breach);
+      return this.withApproval(call, intent, {
+        side: sideOf(type),
+        lots,
+        sl,
+        entry: isMarketType(type) ? undefined : stoplimit,
+      });
+    });
   }
 
   modify(call: AccountCall<ModifyOrder>) {
     const { subject: account, input } = call;
     return this.trade(call, 'modify', {}, async () => {
       const terminal = this.terminalForEntry(account);
-      return { intent: modifyIntent(input, findOrder(await terminal.call('orders', {}), input.order), terminal.clock) };
+      const order = findOrder(await terminal.call('orders', {}), input.order);
+      const { price = order.price_open, stoplimit = order.price_stoplimit, sl = order.sl } = input;
+      const side = order.type?.startsWith('sell') ? 'sell' : 'buy';
+      // Or an order that was approved far from the market could be moved onto it.
+      return this.withApproval(call, modifyIntent(input, order, terminal.clock), {
+        side,
+        lots: order.volume_current,
+        sl,
+        entry: stoplimit || price,
+      });
     });
   }
 
@@ -106,22 +135,39 @@ export class OrdersService {
     });
   }
 
-  async check({ subject: account, input, via }: AccountCall<CheckOrder>): Promise<CheckView> {
+  async check(call: AccountCall<CheckOrder>): Promise<CheckView> {
+    const { caller, subject: account, input, via } = call;
     const terminal = this.market.connectedTerminal(account);
     const intent = placeIntent(input, terminal.clock);
     const { sent, result } = await terminal.call('check', {
       intent: { ...intent, comment: tagComment('dryrun', via, intent.comment) },
     });
-    const passed = result.retcode === 0;
+    const budget = budgetOf(call) ?? {};
+    const breach =
+      overLots(budget, intent.volume) ??
+      (await this.budgets.overEntries(budget, caller, account)) ??
+      (await this.checkpoint.preview(account, intent));
+    const passed = result.retcode === 0 && !breach;
     // MT5 gives the whole account's margin afterwards. Callers want to know this trade's share.
-    const margin = passed ? await this.marginAdded(account, result.margin) : 0;
+    const margin = result.retcode === 0 ? await this.marginAdded(account, result.margin) : 0;
     return {
       sent: sentView(sent),
       result: { passed, ...result, retcode_name: retcodeName(result.retcode), margin },
+      ...(breach && { error: 'limit_exceeded', ...breach }),
       message: passed
         ? 'The check passed. Nothing was sent, and the broker can still refuse the real order.'
-        : `The check failed. ${refusalAdvice(result.retcode) ?? ''} Nothing was sent.`,
+        : `The check failed. ${breach ? describeBreach(breach) : (refusalAdvice(result.retcode) ?? '')} Nothing was sent.`,
     };
+  }
+
+  private async withApproval(
+    call: AccountCall,
+    intent: TradeIntent,
+    order: Omit<Approval, 'url' | 'quote'>,
+  ): Promise<Trade> {
+    if (order.lots <= (budgetOf(call)?.approval_above_lots ?? Infinity)) return { intent };
+    const quote = dealingPrice(order.side, await this.market.tick(call.subject, intent.symbol));
+    return { intent, approval: { ...order, quote } };
   }
 
   private async marginAdded(account: Account, marginAfter: number): Promise<number> {
@@ -136,7 +182,14 @@ export class OrdersService {
     prepare: () => Trade | Promise<Trade>,
   ): Promise<Answer<RequestView>> {
     const fingerprint = fingerprintOf(kind, { ...input, ...disregarded });
-    const submission = { account, actor, source, key: input.idempotency_key, fingerprint };
+    const submission = {
+      account,
+      actor,
+      source,
+      key: input.idempotency_key,
+      fingerprint,
+      budget: grantOn(actor, account)?.budget,
+    };
     // All but a new order start with a read of the terminal, which a replay must not have to wait for.
     const known = kind === 'place' ? undefined : await this.intake.replay(submission);
     const { request, replayed } = known ?? (await this.intake.submit(submission, prepare));

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { roundMoney, sum } from '../trading/grid.js';
 import type { Deal, Ticket } from '../trading/records.js';
 import { sourceOf } from '../trading/tag.js';
+import { TRANSFERS } from '../trading/vocabulary.js';
 
 export const Totals = z.object({
   net: z.number().describe('profit + commission + swap + fee.'),
@@ -16,9 +17,6 @@ export const Totals = z.object({
   losses: z.int(),
 });
 type Totals = z.infer<typeof Totals>;
-
-/** Money that was moved, not made. */
-const TRANSFERS: readonly Deal['type'][] = ['balance', 'credit', 'bonus', 'correction'];
 
 export function isTrade(deal: Deal): boolean {
   return deal.type === 'buy' || deal.type === 'sell';

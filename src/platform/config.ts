@@ -43,6 +43,12 @@ export const Settings = z.object({
       error: 'must be addresses or subnets, separated by commas',
     })
     .default([]),
+  SMTP_URL: url(/^smtps?$/, 'smtps://user:password@mail.example.com'),
+  MAIL_FROM: z.string().default('Fillgate <fillgate@localhost>'),
+  TELEGRAM_API_URL: url(/^https?$/, 'https://api.telegram.org').default('https://api.telegram.org'),
+  HEARTBEAT_URL: url(/^https?$/, 'https://monitor.example.com/ping/fillgate'),
+  COMPETITIONS: z.stringbool({ error: 'must be true or false' }).default(false),
+  WALLET_SIGN_IN: z.stringbool({ error: 'must be true or false' }).default(false),
   LOG_LEVEL: z
     .string()
     .toLowerCase()
@@ -52,12 +58,14 @@ export const Settings = z.object({
   RATE_LIMIT_PER_MINUTE: whole(6000, 1, 1_000_000_000),
   ENTRY_DEADLINE_MS: whole(10_000, 100, 600_000),
   REQUEST_DEADLINE_MS: whole(60_000, 100, 3_600_000),
+  APPROVAL_DEADLINE_MS: whole(300_000, 100, 300_000),
   SEND_TIMEOUT_MS: whole(30_000, 100, 300_000),
   EXIT_PATIENCE_MS: whole(5000, 100, 10_000),
   ANSWER_WAIT_MS: whole(5000, 0, 10_000),
   ALERT_STORE_TIMEOUT_MS: whole(2500, 100, 60_000),
   SETTLING_TIME_MS: whole(300_000, 100, 86_400_000),
   ACCOUNT_LEASE_MS: whole(60_000, 100, 3_600_000),
+  TERMINAL_DOWN_MS: whole(30_000, 100, 3_600_000),
   RETENTION_DAYS: whole(7, 7, 60),
   AUDIT_RETENTION_DAYS: whole(365, 90, 7300),
 

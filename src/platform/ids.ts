@@ -11,7 +11,6 @@ type Prefix =
   | 'ent'
   | 'msg'
   | 'opk'
-  | 'wal'
   | 'dlv'
   | 'hk'
   | 'host'

@@ -1,7 +1,8 @@
 import { Entity, Index } from 'typeorm';
-import { IdColumn, NULLABLE, PrimaryId, TextColumn, TimeColumn } from './database/columns.js';
+import { FlagColumn, IdColumn, NULLABLE, PrimaryId, TextColumn, TimeColumn } from './database/columns.js';
 
 export const NOTICE_KINDS = [
+  'request_unknown',
   'request_presumed',
   'request_corrected',
   'request_needs_person',
@@ -10,12 +11,20 @@ export const NOTICE_KINDS = [
   'stops_not_set',
   'alert_refused',
   'delivery_failed',
+  'limit_near',
+  'limit_breached',
+  'kill_switch',
+  'approval_wanted',
+  'terminal_down',
+  'terminal_back',
+  'fill',
 ] as const;
 export type NoticeKind = (typeof NOTICE_KINDS)[number];
 
 /** Something that a workspace's owner has to know. */
 @Entity('notices')
 @Index('notices_by_workspace', ['workspaceId', 'id'])
+@Index('notices_to_dispatch', ['dispatched'])
 @Index('notices_once', ['kind', 'subject'], { unique: true })
 export class Notice {
   @PrimaryId() id!: string;
@@ -25,5 +34,7 @@ export class Notice {
   /** What it is about, such as a request's id. Each subject gets one notice of a kind. */
   @TextColumn(100) subject!: string;
   @TextColumn(1000) message!: string;
+  /** Whether it has been put in the outbox of every channel that wants it. */
+  @FlagColumn() dispatched!: boolean;
   @TimeColumn() createdAt!: Date;
 }

@@ -22,3 +22,9 @@ export class TerminalFailure extends Error {
     super(message);
   }
 }
+
+/** For a `catch` in work that comes round again. The account's status shows a terminal that is away. */
+export function unlessTerminalFailed(error: unknown): undefined {
+  if (error instanceof TerminalFailure) return undefined;
+  throw error;
+}

@@ -5,10 +5,20 @@
  */
 import { z } from 'zod';
 import { TradeIntent } from '../trading/intent.js';
-import type { Candle, CheckResult, Deal, Order, Position, SymbolSpec, Tick, TradeRequest } from '../trading/records.js';
+import type {
+  AccountInfo,
+  Candle,
+  CheckResult,
+  Deal,
+  Order,
+  Position,
+  SymbolSpec,
+  Tick,
+  TradeRequest,
+} from '../trading/records.js';
 import { SIDES, TIMEFRAMES } from '../trading/vocabulary.js';
 import { AccountId, TerminalSpec, type AccountReport, type AccountState, type Driver } from './account.js';
-import { PaperFault, type PaperState } from './paper.js';
+import { MAX_FEED_SYMBOLS, PaperFault, RelayedQuote, type PaperState } from './paper.js';
 import { RequestId, SendFrame, type InquiryAnswer, type SendOutcome, type SentRequest } from './send.js';
 
 export const PROTOCOL_VERSION = 1;
@@ -72,6 +82,10 @@ export const PARAMS = {
   profit: deal.extend({ closePrice: z.number() }),
   margin: deal,
   check: onAccount.extend({ intent: TradeIntent }),
+  /** All that the guard reads, in one call. The tick is that of `symbol`. */
+  survey: onAccount.extend({ symbol: z.string().optional() }),
+  /** For relaying. A symbol without a price is left out. */
+  quotes: onAccount.extend({ symbols: z.array(z.string()).max(MAX_FEED_SYMBOLS) }),
 
   /** A repeated id or key gets the first one's outcome and is never sent. */
   send: SendFrame,
@@ -93,6 +107,8 @@ export const PARAMS = {
   paperState: onAccount,
   /** A null quote lets the price move again. Stops and pending orders trigger before the answer. */
   paperPrice: onSymbol.extend({ quote: z.object({ bid: z.number(), ask: z.number() }).nullable() }),
+  /** New prices for the paper accounts that follow this feed. They are disconnected while none come. */
+  paperQuotes: z.object({ feed: z.string().max(32), quotes: z.array(RelayedQuote).max(MAX_FEED_SYMBOLS) }),
   /** A null fault clears them all. */
   paperFault: onAccount.extend({ fault: PaperFault.nullable() }),
 } satisfies Record<keyof Results, z.ZodType>;
@@ -131,6 +147,15 @@ export interface Check {
   fix?: string;
 }
 
+export interface Survey {
+  info: AccountInfo;
+  orders: Order[];
+  positions: Position[];
+  /** Of the symbol asked about, and of all that have a stop. */
+  specs: SymbolSpec[];
+  tick: Tick | null;
+}
+
 export interface Results {
   hello: Hello;
   checkup: Check[];
@@ -152,6 +177,8 @@ export interface Results {
   profit: number | null;
   margin: number | null;
   check: { sent: TradeRequest; result: CheckResult };
+  survey: Survey;
+  quotes: RelayedQuote[];
   send: SendOutcome;
   inquire: InquiryAnswer;
   abandon: null;
@@ -163,6 +190,7 @@ export interface Results {
   paperState: PaperState;
   paperPrice: PaperState;
   paperFault: PaperState;
+  paperQuotes: null;
 }
 
 export type Method = keyof Results;

@@ -1,6 +1,49 @@
 /** The controls of the paper broker. */
 import { z } from 'zod';
 
+/** What the paper broker lists, unless an account follows another. */
+export const PAPER_SYMBOLS = [
+  'EURUSD',
+  'GBPUSD',
+  'USDJPY',
+  'USDCHF',
+  'EURGBP',
+  'EURJPY',
+  'XAUUSD',
+  'US500',
+  'BTCUSD',
+] as const;
+
+export const MAX_FEED_SYMBOLS = 20;
+
+/** What a paper account copies of a symbol that it follows. */
+export const RelayedSymbol = z.object({
+  ...{
+    name: z.string(),
+    description: z.string(),
+    currency_base: z.string(),
+    currency_profit: z.string(),
+    currency_margin: z.string(),
+  },
+  ...{
+    digits: z.int(),
+    point: z.number().positive(),
+    tick_size: z.number().positive(),
+    contract_size: z.number().positive(),
+  },
+  ...{ volume_min: z.number(), volume_max: z.number(), volume_step: z.number().positive(), stops_level: z.int() },
+});
+export type RelayedSymbol = z.infer<typeof RelayedSymbol>;
+
+export const RelayedQuote = z.object({
+  symbol: z.string(),
+  bid: z.number().positive(),
+  ask: z.number().positive(),
+  /** The account currency that one unit of the symbol's profit currency is worth. */
+  rate: z.number().positive(),
+});
+export type RelayedQuote = z.infer<typeof RelayedQuote>;
+
 export const PaperSettings = z.object({
   balance: z.number().positive(),
   margin_mode: z.enum(['hedging', 'netting']),
@@ -17,6 +60,12 @@ export const PaperSettings = z.object({
   symbol_suffix: z.string().optional(),
   /** Tickets start above 2^53. */
   large_tickets: z.boolean().optional(),
+  /** Its symbols and currency are another account's, and its prices come by `paperQuotes`. */
+  feed: z
+    .object({ id: z.string(), currency: z.string(), symbols: z.array(RelayedSymbol).max(MAX_FEED_SYMBOLS) })
+    .optional(),
+  /** Its prices are a walk that only the secret foretells, and stand still from `untilS` (UTC) on. */
+  walk: z.object({ secret: z.string(), untilS: z.int() }).optional(),
 });
 export type PaperSettings = z.infer<typeof PaperSettings>;
 

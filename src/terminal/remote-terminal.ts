@@ -4,7 +4,7 @@ import type { Method, Params, Results } from '../protocol/methods.js';
 import type { BrokerClock } from '../trading/broker-time.js';
 import { HostAway, type HostSession } from './host-session.js';
 
-type AccountMethod = Exclude<Method, 'hello' | 'ping' | 'checkup' | 'recall'>;
+type AccountMethod = Exclude<Method, 'hello' | 'ping' | 'checkup' | 'recall' | 'paperQuotes'>;
 
 /** One account's terminal as the gateway sees it now. It holds a session, so get a new one for each piece of work. */
 export class RemoteTerminal {

@@ -2,6 +2,7 @@
  * MetaTrader 5's enumerations, by name. Unless a comment says otherwise, a name's index in its list is MT5's number
  * for it, so the lists must keep their order.
  */
+import type { Deal } from './records.js';
 
 export const SIDES = ['buy', 'sell'] as const;
 export type Side = (typeof SIDES)[number];
@@ -124,4 +125,12 @@ export function sideOf(type: OrderType): Side {
 
 export function opposite(side: Side): Side {
   return side === 'buy' ? 'sell' : 'buy';
+}
+
+/** Money that was moved, not made. */
+export const TRANSFERS: readonly Deal['type'][] = ['balance', 'credit', 'bonus', 'correction'];
+
+/** A symbol's name where it can pass for nothing else, since a model may read the sentence that it goes into. */
+export function plainName(symbol: string): string {
+  return /^[\w.#&+!@$:/()-]{1,32}$/.test(symbol) ? symbol : 'the symbol';
 }

@@ -1,17 +1,20 @@
-import { randomUUID } from 'node:crypto';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { randomUUID } from 'node:crypto';
 import { Background } from '../platform/background.js';
 import { Database } from '../platform/database/database.js';
 import { Terminals } from '../terminal/terminals.js';
 
 const ROUND_PAUSE_MS = 1000;
+const CLOCK_PAUSE_MS = 500;
 const LEASE_MS = 4000;
 
 /** Work on an account that is driven by its prices and deals rather than by a call. */
 export interface Duty {
   name: string;
-  /** The accounts that have such work now. */
+  /** The accounts that have such work now. Anything else with an id, such as a feed, can be followed too. */
   accounts(): Promise<string[]>;
+  /** It then runs twice a second, and not when the account changes. */
+  byTheClock?: true;
   /** Runs every second, and at once when the account changes. It must be safe in two workers at a time. */
   perform(account: string): Promise<void>;
 }
@@ -28,7 +31,7 @@ export class Watcher implements OnApplicationBootstrap {
     private readonly background: Background,
     terminals: Terminals,
   ) {
-    terminals.onChange((account) => this.attend(account));
+    terminals.onChange((account) => this.attend(account, false));
   }
 
   register(duty: Duty): void {
@@ -37,6 +40,10 @@ export class Watcher implements OnApplicationBootstrap {
 
   onApplicationBootstrap(): void {
     this.background.every('Watching accounts', ROUND_PAUSE_MS, () => this.round());
+    this.background.every('Watching the clock', CLOCK_PAUSE_MS, () => {
+      for (const account of this.followed.keys()) this.attend(account, true);
+      return Promise.resolve();
+    });
   }
 
   private async round(): Promise<void> {
@@ -46,11 +53,12 @@ export class Watcher implements OnApplicationBootstrap {
     }
     const held = await this.lease([...wanted.keys()]);
     this.followed = new Map([...wanted].filter(([account]) => held.has(account)));
-    for (const account of this.followed.keys()) this.attend(account);
+    for (const account of this.followed.keys()) this.attend(account, false);
   }
 
-  private attend(account: string): void {
+  private attend(account: string, byTheClock: boolean): void {
     for (const duty of this.followed.get(account) ?? []) {
+      if ((duty.byTheClock ?? false) !== byTheClock) continue;
       void this.background.run(`${duty.name} on ${account}`, () => duty.perform(account));
     }
   }

@@ -8,7 +8,13 @@ import { MoneyKind, Profit, State } from '../ui/badges';
 import { money, words } from '../ui/format';
 import { Facts, Loaded, Page, Tabs, To } from '../ui/layout';
 
-const TABS = { Trade: '', History: '/history', 'Symbol maps': '/symbol-maps', Terminal: '/terminal' };
+const TABS = {
+  Trade: '',
+  Limits: '/limits',
+  History: '/history',
+  'Symbol maps': '/symbol-maps',
+  Terminal: '/terminal',
+};
 
 export function AccountPage() {
   const { account = '' } = useParams();
@@ -42,6 +48,8 @@ function Account({ account }: { account: Schemas['AccountStatus'] }) {
       {account.kill_switch.engaged && (
         <Alert color="red" title="The kill switch is on">
           Entries are refused until it is lifted. Closing still works.
+          {account.kill_switch.lock &&
+            ` It was locked by ${account.kill_switch.lock === 'person' ? 'a person' : 'a loss limit'}, so no AI app or program can lift it.`}
         </Alert>
       )}
       {account.status !== 'connected' && (

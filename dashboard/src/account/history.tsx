@@ -3,7 +3,7 @@ import { AreaSeries, type IChartApi } from 'lightweight-charts';
 import { useEffect, useMemo, useState } from 'react';
 import { api, type Schemas } from '../api/client';
 import { Profit, State } from '../ui/badges';
-import { ACCENT, chartTime, useChart } from '../ui/chart';
+import { ACCENT, chartLine, useChart } from '../ui/chart';
 import { count, daysAgo, moment, money } from '../ui/format';
 import { Facts, Hint, Loaded, Section } from '../ui/layout';
 import { Rows } from '../ui/rows';
@@ -100,9 +100,7 @@ const build = (chart: IChartApi) =>
 function EquityCurve({ points }: Pick<Schemas['EquityCurve'], 'points'>) {
   const { chart, parts: series, canvas } = useChart('The equity curve', 240, build);
   useEffect(() => {
-    // By time, since an hour comes twice when the clocks go back.
-    const values = new Map(points.map(({ at, equity }) => [chartTime(at), equity]));
-    series?.setData([...values].sort(([a], [b]) => a - b).map(([time, value]) => ({ time, value })));
+    series?.setData(chartLine(points));
     chart?.timeScale().fitContent();
   }, [chart, series, points]);
   return canvas;

@@ -2,10 +2,13 @@ import { List } from '@mantine/core';
 import { useState } from 'react';
 import { api, type Schemas } from '../api/client';
 import { useAccountName, useWorkspaceQuery } from '../api/seat';
+import { summary } from '../requests/summary';
 import { daysAgo, moment, words } from '../ui/format';
 import { Hint, Loaded, Section, To } from '../ui/layout';
 
 const MAX_SHOWN = 8;
+/** Notices of what the dashboard shows anyway, for as long as it lasts. */
+const SHOWN_LIVE = ['approval_wanted', 'request_unknown', 'kill_switch', 'terminal_down', 'terminal_back'];
 const CALM = ['connected', 'starting', 'stopped'];
 
 export function Attention({ accounts }: { accounts: Schemas['AccountRecord'][] }) {
@@ -13,9 +16,15 @@ export function Attention({ accounts }: { accounts: Schemas['AccountRecord'][] }
   const nameOf = useAccountName();
   const unresolved = api.useQuery('get', '/v1/requests/unresolved', inWorkspace);
   const notices = api.useQuery('get', '/v1/notices', inWorkspace);
+  const { data: approvals = [] } = api.useQuery('get', '/v1/approvals', inWorkspace, { refetchInterval: 2000 });
   const [since] = useState(() => daysAgo(1));
 
   const items = [
+    ...approvals.map(({ account, request, sent }) => ({
+      path: `/approve/${account}/${request}`,
+      subject: nameOf(account),
+      text: `An order waits for your approval: ${summary(sent)}.`,
+    })),
     ...(unresolved.data ?? [])
       .filter(({ state }) => state === 'unknown')
       .map(({ account, request, sent }) => ({
@@ -38,7 +47,7 @@ export function Attention({ accounts }: { accounts: Schemas['AccountRecord'][] }
         text: 'Entries are held after a restore, until an operator runs fillgate resume.',
       })),
     ...(notices.data?.items ?? [])
-      .filter(({ created_at }) => created_at > since)
+      .filter(({ kind, created_at }) => created_at > since && !SHOWN_LIVE.includes(kind))
       .map(({ account, kind, message, created_at }) => ({
         path: account && !kind.startsWith('alert') ? `/accounts/${account}` : '/hooks',
         subject: account ? nameOf(account) : 'Hooks',

@@ -1,7 +1,8 @@
 import { Alert, Stack } from '@mantine/core';
 import { OctagonX } from 'lucide-react';
-import { answerOf, at, http, type Schemas } from '../api/client';
+import { answerOf, at, http, type BodyOf, type Schemas } from '../api/client';
 import { useSeat, useWorkspaceQuery } from '../api/seat';
+import type { Fields } from '../ui/fields';
 import { Action } from '../ui/form';
 
 type Named = Pick<Schemas['AccountRecord'], 'id' | 'name'>;
@@ -9,11 +10,16 @@ type Outcome = Named & { flat: boolean; message: string };
 
 const EFFECT = 'cancels every pending order, closes every position, and refuses new entries until it is lifted.';
 
+type How = BodyOf<'engage_kill_switch'>;
+const LOCK: Fields<How> = [
+  { name: 'lock', label: 'Lock it, so that no AI app or program can lift it', kind: 'switch' },
+];
+
 /** One account's trouble must not keep the others from being stopped. */
-async function engage(accounts: Named[]): Promise<{ data: Outcome[] }> {
+async function engage(accounts: Named[], body: How): Promise<{ data: Outcome[] }> {
   const outcomes = accounts.map(async ({ id, name }) => {
     const { flat, message } = await answerOf(
-      http.POST('/v1/accounts/{account}/kill-switch', { ...at({ account: id }), body: {} }),
+      http.POST('/v1/accounts/{account}/kill-switch', { ...at({ account: id }), body }),
     ).catch((error: unknown) => ({ flat: false, message: error instanceof Error ? error.message : '' }));
     return { id, name, flat, message };
   });
@@ -46,7 +52,9 @@ export function KillAll() {
       needs="trade"
       color="red"
       button={{ variant: 'filled', leftSection: <OctagonX size={15} /> }}
-      send={async () => engage(await answerOf(http.GET('/v1/accounts', inWorkspace)))}
+      send={async (how: How) => engage(await answerOf(http.GET('/v1/accounts', inWorkspace)), how)}
+      fields={LOCK}
+      initial={{ lock: true }}
       result={report}
     >
       {`On each account, the kill switch ${EFFECT}`}
@@ -73,7 +81,9 @@ export function KillSwitch({ account }: { account: Named & { kill_switch: Schema
         verb="Close everything"
         needs="trade"
         color="red"
-        send={() => engage([account])}
+        send={(how: How) => engage([account], how)}
+        fields={LOCK}
+        initial={{ lock: true }}
         result={report}
       >
         {`The kill switch ${EFFECT}`}

@@ -71,20 +71,31 @@ function AccountLine({ account }: { account: Schemas['AccountRecord'] }) {
 function AddPaperAccount() {
   const { workspace } = useSeat();
   const navigate = useNavigate();
+  const sources = useAccounts()
+    .data?.filter(({ status }) => status === 'connected')
+    .map(({ id, name }) => ({ value: id, label: name }));
   return (
     <Action<BodyOf<'create_account'>, Schemas['AccountRecord']>
       label="Add paper account"
       needs="manage"
       fields={[
         { name: 'name', label: 'Name' },
-        { name: 'balance', label: 'Balance in USD', kind: 'number', half: true },
+        { name: 'follows', label: 'Follow the prices of', options: sources, hint: 'With none, prices walk at random.' },
+        {
+          name: 'symbols',
+          label: 'Symbols to follow',
+          kind: 'list',
+          hint: 'Up to 20. Empty takes those in its Market Watch.',
+          when: ({ follows }) => follows !== '',
+        },
+        { name: 'balance', label: 'Balance', kind: 'number', half: true },
         { name: 'margin_mode', label: 'Margin mode', options: ['hedging', 'netting'], required: true, half: true },
       ]}
       initial={{ balance: 10_000 }}
       send={(body) => http.POST('/v1/accounts', { body: { ...body, driver: 'paper', workspace: workspace.id } })}
       onDone={({ id }) => navigate(`/accounts/${id}`)}
     >
-      A simulated broker with simulated prices. No money is at stake.
+      A simulated broker. No money is at stake.
     </Action>
   );
 }

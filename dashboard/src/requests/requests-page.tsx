@@ -59,7 +59,7 @@ function Log({ account }: { account: string }) {
   );
 }
 
-function Requests({ rows, empty }: { rows: (Schemas['RequestView'] & { account: string })[]; empty: string }) {
+export function Requests({ rows, empty }: { rows: Schemas['AccountRequest'][]; empty: string }) {
   const nameOf = useAccountName();
   return (
     <Rows

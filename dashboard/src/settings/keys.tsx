@@ -1,12 +1,14 @@
 import { Stack } from '@mantine/core';
-import { api, type BodyOf, http, type Schemas } from '../api/client';
-import { useWorkspaceQuery } from '../api/seat';
+import { api, at, type BodyOf, http, type Schemas } from '../api/client';
+import { useAccountName, useAccounts, useSeat, useWorkspaceQuery } from '../api/seat';
 import { State } from '../ui/badges';
+import type { Fields } from '../ui/fields';
 import { Action } from '../ui/form';
 import { daysAgo, moment } from '../ui/format';
-import { Copyable, Hint, Loaded, Section } from '../ui/layout';
+import { Copyable, Hint, Loaded, Section, To } from '../ui/layout';
 import { Rows } from '../ui/rows';
 import { ClientSetUps } from './ai-apps';
+import { BUDGET_FIELDS, describeBounds, grantFields } from './grants';
 
 export function standing({ revoked_at, expires_at }: Pick<Schemas['ApiKey'], 'revoked_at' | 'expires_at'>): string {
   if (revoked_at) return 'revoked';
@@ -17,6 +19,9 @@ export function Keys() {
   const inWorkspace = useWorkspaceQuery();
   const { query } = inWorkspace.params;
   const keys = api.useQuery('get', '/v1/keys', inWorkspace);
+  const { me } = useSeat();
+  const { data: accounts = [] } = useAccounts();
+  const nameOf = useAccountName();
   const create = (
     <Action<BodyOf<'create_key'>, Schemas['NewApiKey']>
       label="Create key"
@@ -24,7 +29,7 @@ export function Keys() {
       button={{ variant: 'filled' }}
       fields={[
         { name: 'name', label: 'Name', required: true },
-        { name: 'scopes', label: 'May', kind: 'checks', options: ['read', 'trade', 'manage'], required: true },
+        ...(grantFields(me.scopes.ordinary, accounts) as Fields<BodyOf<'create_key'>>),
         { name: 'expires_at', label: 'Expires', kind: 'datetime-local', hint: 'Empty means never.' },
       ]}
       initial={{ scopes: ['read'] }}
@@ -47,24 +52,36 @@ export function Keys() {
             id={({ id }) => id}
             empty="None yet. Create one for each program or AI app."
             columns={{
-              Name: ({ name }) => name,
+              Name: ({ id, name }) => <To path={`/settings/trades/${id}`}>{name}</To>,
               'Ends in': ({ ending }) => ending,
               May: ({ scopes }) => scopes.join(', '),
+              Bounds: (key) => describeBounds(key, nameOf),
               Status: (key) => <State of={standing(key)} />,
               'Last used': ({ last_used_at }) => moment(last_used_at),
               Expires: ({ expires_at }) => moment(expires_at),
             }}
-            actions={({ id, name, revoked_at }) =>
+            actions={({ id, name, budget, revoked_at }) =>
               !revoked_at && (
-                <Action
-                  label="Revoke"
-                  title={`Revoke ${name}`}
-                  needs="manage"
-                  color="red"
-                  send={() => http.DELETE('/v1/keys/{key}', { params: { path: { key: id }, query } })}
-                >
-                  It stops working at once, for good. What it has opened stays open.
-                </Action>
+                <>
+                  <Action<BodyOf<'set_key_budget'>, unknown>
+                    label="Budget"
+                    title={`The budget of ${name}`}
+                    verb="Save"
+                    needs="manage"
+                    fields={BUDGET_FIELDS}
+                    initial={budget ?? {}}
+                    send={(body) => http.PUT('/v1/keys/{key}/budget', { ...at({ key: id }), body })}
+                  />
+                  <Action
+                    label="Revoke"
+                    title={`Revoke ${name}`}
+                    needs="manage"
+                    color="red"
+                    send={() => http.DELETE('/v1/keys/{key}', { params: { path: { key: id }, query } })}
+                  >
+                    It stops working at once, for good. What it has opened stays open.
+                  </Action>
+                </>
               )
             }
           />

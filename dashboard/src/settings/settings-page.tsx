@@ -5,8 +5,13 @@ import { Page, Tabs } from '../ui/layout';
 export function SettingsPage() {
   const tabs = {
     'AI apps': '',
-    ...(useMay('manage') && { 'API keys': '/keys', Members: '/members', 'Audit log': '/audit' }),
-    ...(useSeat().me.operator && { Hosts: '/hosts' }),
+    ...(useMay('manage') && {
+      'API keys': '/keys',
+      Members: '/members',
+      Notifications: '/notifications',
+      'Audit log': '/audit',
+    }),
+    ...(useSeat().me.operator && { Hosts: '/hosts', 'Operator keys': '/operator-keys' }),
     You: '/profile',
   };
   return (

@@ -11,7 +11,7 @@ import {
   useMantineColorScheme,
 } from '@mantine/core';
 import { useDisclosure, useLocalStorage } from '@mantine/hooks';
-import { Gauge, ListChecks, LogOut, Moon, Settings, Sun, Webhook } from 'lucide-react';
+import { Gauge, ListChecks, LogOut, Moon, Settings, Sun, Trophy, Webhook } from 'lucide-react';
 import { Link, Outlet, useLocation } from 'react-router';
 import { http, type Schemas } from '../api/client';
 import { SeatContext, useSeat } from '../api/seat';
@@ -24,6 +24,7 @@ const PLACES = [
   { label: 'Overview', path: '/', Icon: Gauge },
   { label: 'Requests', path: '/requests', Icon: ListChecks },
   { label: 'Hooks', path: '/hooks', Icon: Webhook },
+  { label: 'Competitions', path: '/competitions', Icon: Trophy, scope: 'register' },
   { label: 'Settings', path: '/settings', Icon: Settings },
 ];
 
@@ -97,7 +98,8 @@ function Navigation({ onLeave }: { onLeave: () => void }) {
           location.assign('/app/');
         }}
       />
-      {PLACES.map(({ label, path, Icon }) => (
+      {/* A scope exists only while its module is on. */}
+      {PLACES.filter(({ scope }) => !scope || me.scopes.ordinary.includes(scope)).map(({ label, path, Icon }) => (
         <NavLink
           key={path}
           component={Link}

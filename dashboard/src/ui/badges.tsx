@@ -3,9 +3,9 @@ import type { Schemas } from '../api/client';
 import { money, words } from './format';
 
 const TONES = {
-  teal: 'connected completed placed executed done active accepted ok buy reachable',
-  yellow: 'starting pending unknown partial queued running paused warning draining',
-  red: 'disconnected unreachable auth_failed server_not_found login_unknown refused rejected not_sent not_executed failed sell',
+  teal: 'admitted connected completed placed executed done active accepted ok buy reachable',
+  yellow: 'starting pending unknown partial queued running paused settling warning draining',
+  red: 'disconnected unreachable auth_failed server_not_found login_unknown refused rejected not_sent not_executed failed disqualified flagged sell',
 };
 
 export function toneOf(state: string): string {

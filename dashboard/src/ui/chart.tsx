@@ -5,9 +5,11 @@ import { useCallback, useEffect, useState } from 'react';
 export const [UP, DOWN, ACCENT] = ['#089981', '#f23645', '#4c6ef5'];
 
 /** The library draws every time as UTC, so a moment is shifted to read as the browser's own clock does. */
-export function chartTime(iso: string): UTCTimestamp {
-  const at = new Date(iso);
-  return (Math.floor(at.getTime() / 1000) - at.getTimezoneOffset() * 60) as UTCTimestamp;
+export function chartLine(points: { at: string | number; equity: number }[]): { time: UTCTimestamp; value: number }[] {
+  const shifted = (at: Date) => Math.floor(at.getTime() / 1000) - at.getTimezoneOffset() * 60;
+  // By time, since an hour comes twice when the clocks go back.
+  const values = new Map(points.map(({ at, equity }) => [shifted(new Date(at)), equity]));
+  return [...values].sort(([a], [b]) => a - b).map(([time, value]) => ({ time: time as UTCTimestamp, value }));
 }
 
 /** `build` adds the series, and must be the same function on every render. */

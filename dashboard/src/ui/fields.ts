@@ -69,3 +69,15 @@ function place(tree: Tree, [key = '', ...rest]: string[], value: unknown): void 
   if (rest.length === 0) tree[key] = value;
   else place((tree[key] ??= {}) as Tree, rest, value);
 }
+
+/** The same field, for a body that holds the first one's under `key`. */
+export const nestedIn =
+  (key: string) =>
+  ({ when, ...field }: Field): Field => ({
+    ...field,
+    name: `${key}.${field.name}`,
+    when:
+      when &&
+      ((typed) =>
+        when(Object.fromEntries(Object.entries(typed).map(([name, value]) => [name.replace(`${key}.`, ''), value])))),
+  });

@@ -46,7 +46,7 @@ function Input({ field: { name, kind, label, hint, options, required, autoComple
       <Checkbox.Group {...common} value={Array.isArray(value) ? value : []} onChange={set}>
         <Group mt={6}>
           {choices?.map((choice) => (
-            <Checkbox key={choice.value} {...choice} />
+            <Checkbox key={choice.value} {...choice} className="wrap" />
           ))}
         </Group>
       </Checkbox.Group>

@@ -25,7 +25,7 @@ interface Titled {
 export function Page({ title, badges, actions, children }: Titled & { badges?: ReactNode }) {
   useDocumentTitle(`${title} · Fillgate`);
   return (
-    <Stack maw={1280} mx="auto">
+    <Stack w="100%" maw={1280} mx="auto">
       <Group justify="space-between">
         <Group gap="xs" miw={0}>
           <Title order={1} className="wrap">

@@ -16,6 +16,7 @@ const AT_ONCE = 100;
 interface SwitchFlags extends OutputOptions {
   all?: boolean;
   deviation?: string;
+  lock?: boolean;
 }
 
 interface Outcome {
@@ -40,6 +41,7 @@ export function addKillSwitchCommands(program: Command): void {
 
   command('engage', 'bar entries, cancel every order and close every position, even while no gateway runs')
     .option('--deviation <points>', 'the slippage that its closes accept')
+    .option('--lock', 'only a person can lift it then')
     .action(asOperator(engage, { worker: true }));
   command('lift', 'allow entries again').action(asOperator(lift));
   command('status', 'show where it is engaged').action(asOperator(status));
@@ -48,7 +50,8 @@ export function addKillSwitchCommands(program: Command): void {
 async function engage(operator: Operator, named: string | undefined, flags: SwitchFlags): Promise<void> {
   const deviation = flags.deviation === undefined ? undefined : Number(flags.deviation);
   const inTurn = pLimit(AT_ONCE);
-  const attempt = (account: AccountRecordView) => inTurn(() => engageOne(operator, account, deviation));
+  const attempt = (account: AccountRecordView) =>
+    inTurn(() => engageOne(operator, account, { deviation, lock: flags.lock }));
   const accounts = await choose(operator, named, flags);
   const linked = new Map(
     [...new Set(accounts.map(({ host }) => host))].map((host) => [host, operator.reachHosts(host)]),
@@ -69,9 +72,9 @@ async function engage(operator: Operator, named: string | undefined, flags: Swit
   process.exitCode = 1;
 }
 
-async function engageOne(operator: Operator, { id }: AccountRecordView, deviation?: number): Promise<Finding> {
+async function engageOne(operator: Operator, { id }: AccountRecordView, how: object): Promise<Finding> {
   try {
-    const { flat, message } = await operator.call<KillSwitchOutcome>('engage_kill_switch', { account: id, deviation });
+    const { flat, message } = await operator.call<KillSwitchOutcome>('engage_kill_switch', { account: id, ...how });
     return { engaged: true, flat, message };
   } catch (error) {
     if (!(error instanceof ApiError && error.code === 'account_not_connected')) throw error;

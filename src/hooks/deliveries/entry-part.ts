@@ -2,7 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { fillPrice, filledLots, retcodeOf } from '../../orders/requests/outcome.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
+import { Checkpoint } from '../../orders/sending/checkpoint.js';
 import { Database } from '../../platform/database/database.js';
+import { describeBreach } from '../../trading/limits.js';
 import { RETCODE, refusalAdvice, retcodeName } from '../../trading/retcodes.js';
 import { tagComment } from '../../trading/tag.js';
 import { isSameLane, withHoldings, withLane, type Holding } from '../lanes/book.js';
@@ -35,6 +37,7 @@ const CALLED_OFF = verdict(
 export class EntryPart implements Part {
   constructor(
     private readonly planner: EntryPlanner,
+    private readonly checkpoint: Checkpoint,
     private readonly db: Database,
   ) {}
 
@@ -107,6 +110,11 @@ export class EntryPart implements Part {
   }
 
   private async check(turn: Turn, { step: { intent } }: PlannedEntry): Promise<Turn> {
+    const breach = await this.checkpoint.preview(turn.account, intent, turn.wouldClose);
+    if (breach) {
+      turn.progress.acted = false;
+      return turn.finish(verdict('limit_exceeded', describeBreach(breach)));
+    }
     // The terminal would judge the order beside positions that a live run has closed by then.
     if (intent.kind !== 'place' || turn.wouldClose.size > 0) return turn.finish();
     const comment = tagComment('dryrun', 'hook', intent.comment);

@@ -1,5 +1,4 @@
-import { Inject, Injectable } from '@nestjs/common';
-import { Log } from '../../platform/log.js';
+import { Injectable } from '@nestjs/common';
 import { Notices } from '../../platform/notices.js';
 import type { Hook } from '../setup/hook.entity.js';
 
@@ -11,10 +10,7 @@ export class RefusalNotices {
   private minute = 0;
   private readonly told = new Set<string>();
 
-  constructor(
-    private readonly notices: Notices,
-    @Inject(Log) private readonly log: Log,
-  ) {}
+  constructor(private readonly notices: Notices) {}
 
   /** It never waits and never fails. */
   tell(hook: Hook, why: string): void {
@@ -27,8 +23,6 @@ export class RefusalNotices {
     const message = `The hook ${hook.id} refused an alert. ${why}`.slice(0, MAX_MESSAGE_LENGTH);
     // The subject keeps other nodes from telling it too.
     const subject = `${hook.id}:${minute}`;
-    this.notices
-      .tell({ workspaceId: hook.workspaceId, accountId: null, kind: 'alert_refused', subject, message })
-      .catch((err: unknown) => this.log.warn({ err }, 'The notice of a refused alert was not stored'));
+    this.notices.tellSoon({ workspaceId: hook.workspaceId, accountId: null, kind: 'alert_refused', subject, message });
   }
 }

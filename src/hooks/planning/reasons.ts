@@ -9,6 +9,7 @@ export const DELIVERY_REASONS = [
   'kill_switch_engaged',
   'entries_held',
   'restored',
+  'limit_exceeded',
   // It could not be turned into an order.
   'unknown_symbol',
   'ambiguous_symbol',

@@ -2,6 +2,7 @@
 import { retcodeOf } from '../../orders/requests/outcome.js';
 import { REFUSAL_MESSAGES } from '../../orders/requests/request-messages.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import { describeBreach } from '../../trading/limits.js';
 import { RETCODE, refusalAdvice, retcodeName } from '../../trading/retcodes.js';
 import { verdict, type DeliveryReason, type Verdict } from './reasons.js';
 
@@ -25,6 +26,7 @@ export function withoutCallToRetry(text: string): string {
 
 export function setbackOf(request: StoredRequest): Verdict {
   const { result, stage } = request;
+  if (result?.kind === 'breach') return verdict('limit_exceeded', `Nothing was sent. ${describeBreach(result)}`);
   if (result?.kind === 'refusal') {
     const reason = OWN_REASONS.find((own) => own === result.reason) ?? 'not_sent';
     return verdict(reason, `Nothing was sent. ${REFUSAL_MESSAGES[result.reason]}`);

@@ -1,6 +1,7 @@
 /** The reads that take more than one call to the terminal, or a look at what it gave. */
 import { TerminalFailure } from '../../protocol/failure.js';
-import { MAX_HISTORY_RECORDS, type Results } from '../../protocol/methods.js';
+import { MAX_HISTORY_RECORDS, type Results, type Survey } from '../../protocol/methods.js';
+import { RelayedQuote } from '../../protocol/paper.js';
 import type { TradeIntent } from '../../trading/intent.js';
 import type { SymbolSpec, Tick } from '../../trading/records.js';
 import { prepare } from '../sending/prepare.js';
@@ -42,4 +43,32 @@ export async function checkIntent(run: TerminalRun, intent: TradeIntent): Promis
 
 function noPrice(): TerminalFailure {
   return new TerminalFailure('no_price', 'The broker has no price for this symbol at the moment.');
+}
+
+export async function readSurvey(run: TerminalRun, name: string | undefined): Promise<Survey> {
+  const { terminal } = run;
+  const asked = name === undefined ? undefined : await terminal.symbol(name);
+  const tick = (asked && (await run.firstPrice(asked.name))) ?? null;
+  // Orders first: one that fills meanwhile is then counted twice, not missed.
+  const orders = await terminal.orders();
+  const positions = await terminal.positions();
+  const specs = asked ? [asked] : [];
+  for (const other of new Set(
+    [...orders, ...positions].filter(({ sl, symbol }) => sl && symbol !== name).map(({ symbol }) => symbol),
+  )) {
+    const spec = await terminal.symbol(other);
+    if (spec) specs.push(spec);
+  }
+  return { info: await terminal.account(), orders, positions, specs, tick };
+}
+
+export async function readQuotes({ terminal }: TerminalRun, symbols: string[]): Promise<RelayedQuote[]> {
+  const quotes: RelayedQuote[] = [];
+  for (const symbol of symbols) {
+    const [tick, spec] = [await terminal.tick(symbol), await terminal.symbol(symbol)];
+    const rate = spec ? spec.tick_value / spec.tick_size / spec.contract_size : 0;
+    if (tick?.bid && tick.ask && rate > 0 && Number.isFinite(rate))
+      quotes.push({ symbol, bid: tick.bid, ask: tick.ask, rate });
+  }
+  return quotes;
 }

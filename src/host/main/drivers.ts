@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import type { Driver, TerminalSpec } from '../../protocol/account.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { Check } from '../../protocol/methods.js';
+import { RelayedQuote } from '../../protocol/paper.js';
 import type { TerminalSource } from '../core/hosted-account.js';
 import { checkUp, hasTemplates } from '../mt5/checkup.js';
 import { Mt5Driver } from '../mt5/mt5-driver.js';
@@ -65,6 +66,10 @@ export class Drivers implements TerminalSource {
     const terminal = this.paperTerminals.get(account);
     if (!terminal) throw new TerminalFailure('account_not_connected', 'This host has started no such paper account.');
     return terminal;
+  }
+
+  relay(feed: string, quotes: RelayedQuote[]): void {
+    this.paper.relay(feed, quotes);
   }
 
   close(): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Hello } from '../../protocol/methods.js';
 import type { Accounts } from '../core/accounts.js';
-import { checkIntent, readHistory, readSymbol, readTick } from '../core/reads.js';
+import { checkIntent, readHistory, readQuotes, readSurvey, readSymbol, readTick } from '../core/reads.js';
 import type { Handlers } from '../server/rpc.js';
 import type { Drivers } from './drivers.js';
 
@@ -37,6 +37,8 @@ export function createHandlers(accounts: Accounts, drivers: Drivers, about: Abou
     margin: ({ account, ...deal }) => accounts.read(account, ({ terminal }) => terminal.margin(deal)),
     check: ({ account, intent }) => accounts.read(account, (run) => checkIntent(run, intent)),
 
+    survey: ({ account, symbol }) => accounts.read(account, (run) => readSurvey(run, symbol)),
+    quotes: ({ account, symbols }) => accounts.read(account, (run) => readQuotes(run, symbols)),
     send: (frame) => accounts.get(frame.account).sends.send(frame),
     inquire: ({ account, request }) => accounts.get(account).sends.inquire(request),
     abandon: ({ account, request }) => {
@@ -63,6 +65,10 @@ export function createHandlers(accounts: Accounts, drivers: Drivers, about: Abou
       const terminal = drivers.paperTerminal(account);
       terminal.setPrice(symbol, quote);
       return terminal.paperState();
+    },
+    paperQuotes: ({ feed, quotes }) => {
+      drivers.relay(feed, quotes);
+      return null;
     },
     paperFault: ({ account, fault }) => {
       const terminal = drivers.paperTerminal(account);

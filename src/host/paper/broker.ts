@@ -6,15 +6,16 @@ import type { Books } from './books.js';
 import { Desk } from './desk.js';
 import type { Entry, Job } from './entries.js';
 import { addFault, isInForce, takeFault, type ReadFault } from './faults.js';
+import { Feeds } from './feeds.js';
 import type { Instrument } from './instruments.js';
-import type { PriceFeed, Quote } from './price-feed.js';
+import type { Quote } from './price-feed.js';
 import { receive, runJob, type Reception } from './reception.js';
 import { runTriggers } from './triggers.js';
 import { quotablePrice, toPrice } from './units.js';
 
 /** What all of a driver's brokers share. */
 export interface Exchange {
-  feed: PriceFeed;
+  feeds: Feeds;
   now: () => number;
   /** Called whenever a broker's books change, for it may now have something to wait for or to flush. */
   wake: (broker: Broker) => void;
@@ -48,7 +49,7 @@ export class Broker {
 
   /** The account now, without the work that has fallen due. */
   peek(): Desk {
-    return new Desk(this.books, this.exchange.feed, this.exchange.now());
+    return new Desk(this.books, this.exchange.feeds.of(this.books.settings), this.exchange.now());
   }
 
   /** Does all that has fallen due, and returns the account as it then is. */
@@ -60,6 +61,10 @@ export class Broker {
     const lags = books.lags.filter((lag) => nowUtcMs < lag.untilUtcMs);
     if (lags.length < books.lags.length) books.post('lags', lags);
 
+    if (!desk.isPriced) {
+      this.commit();
+      return desk;
+    }
     // Once a tick, however many calls there are: it is the only step that visits every position.
     if (this.triggeredUtcS !== desk.nowUtcS) runTriggers(desk);
     this.triggeredUtcS = desk.nowUtcS;
@@ -73,6 +78,11 @@ export class Broker {
       if (result) this.awaited.get(job)?.(result);
     }
     return desk;
+  }
+
+  /** Relayed prices move more often than once a second. */
+  pricesMoved(): void {
+    this.triggeredUtcS = 0;
   }
 
   send(request: TradeRequest): Reception {
@@ -95,6 +105,8 @@ export class Broker {
   setPrice(symbol: string, quote: Quote | null): void {
     const desk = this.advance();
     const instrument = listed(desk, symbol);
+    if (desk.books.settings.feed)
+      throw new TerminalFailure('bad_command', 'This account takes its prices from the one that it follows.');
     const others = this.books.held.filter((held) => held.symbol !== symbol);
     this.books.post('held', quote ? [...others, { symbol, ...checkedQuote(quote, instrument) }] : others);
     runTriggers(desk);

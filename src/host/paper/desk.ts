@@ -1,9 +1,9 @@
 import { NEW_YORK_CLOSE, toBrokerMs, zoneOffsetS, type BrokerClock } from '../../trading/broker-time.js';
 import type { Books } from './books.js';
 import { isInForce, type Condition } from './faults.js';
-import { CONTRACTS, type Instrument } from './instruments.js';
+import { CONTRACTS, type Contract, type Instrument } from './instruments.js';
 import type { Terms } from './money.js';
-import type { PriceFeed, Quote } from './price-feed.js';
+import type { Feed, Quote } from './price-feed.js';
 
 const CLOCK_SHIFT_S = 3600;
 const CONTRACTS_BY_CODE = new Map(CONTRACTS.map((contract) => [contract.code, contract]));
@@ -16,7 +16,7 @@ export class Desk implements Terms {
 
   constructor(
     readonly books: Books,
-    readonly feed: PriceFeed,
+    readonly feed: Feed,
     readonly nowUtcMs: number,
   ) {
     const offsetS = zoneOffsetS(NEW_YORK_CLOSE, nowUtcMs);
@@ -35,6 +35,14 @@ export class Desk implements Terms {
 
   get leverage(): number {
     return this.books.settings.leverage;
+  }
+
+  get isPriced(): boolean {
+    return this.feed.isLive(this.nowUtcMs);
+  }
+
+  relayedRate(contract: Contract): number | undefined {
+    return this.feed.rate?.(contract);
   }
 
   holds(condition: Condition): boolean {

@@ -1,5 +1,6 @@
 /** The contracts that the paper broker lists. */
-import type { PaperSettings } from '../../protocol/paper.js';
+import Big from 'big.js';
+import { RelayedSymbol, type PaperSettings } from '../../protocol/paper.js';
 
 /** MT5's numbers for the ways of computing margin that these contracts use. */
 export const CALC_MODES = { forex: 0, cfd: 2, cfd_leverage: 4 } as const;
@@ -21,8 +22,10 @@ export interface Contract {
   tickPoints: number;
   spreadPoints: number;
   stopsLevelPoints: number;
-  /** The volume step, and the least volume, is one lot divided by this. */
+  /** The volume step is one lot divided by this. */
   stepsPerLot: number;
+  /** The least volume, if that is more than one step. */
+  minSteps?: number;
   maxLots: number;
   /** The price around which the random walk stays. */
   usualPrice: number;
@@ -121,8 +124,32 @@ export const CONTRACTS: readonly Contract[] = [
   },
 ];
 
+/** Its margin is its worth over the leverage, whatever the other broker asks. */
+function relayedContract(symbol: RelayedSymbol): Contract {
+  const { name, description, digits, contract_size: contractSize, volume_step: step } = symbol;
+  return {
+    ...{ code: name, description, group: 'Followed', calcMode: 'cfd_leverage', digits, marginRate: 1 },
+    ...{
+      baseCurrency: symbol.currency_base,
+      profitCurrency: symbol.currency_profit,
+      marginCurrency: symbol.currency_margin,
+    },
+    ...{
+      contractSize,
+      hedgedContractSize: contractSize,
+      stopsLevelPoints: symbol.stops_level,
+      maxLots: symbol.volume_max,
+    },
+    tickPoints: Big(symbol.tick_size).div(symbol.point).round().toNumber(),
+    stepsPerLot: Big(1).div(step).toNumber(),
+    minSteps: Big(symbol.volume_min).div(step).round().toNumber(),
+    // Only a walk has these.
+    ...{ spreadPoints: 0, usualPrice: 0, yearlyVolatility: 0 },
+  };
+}
+
 export function listInstruments(settings: PaperSettings): Instrument[] {
-  return CONTRACTS.map((contract) => ({
+  return (settings.feed?.symbols.map(relayedContract) ?? CONTRACTS).map((contract) => ({
     ...contract,
     name: contract.code + (settings.symbol_suffix ?? ''),
     stopsLevelPoints: settings.stops_level ?? contract.stopsLevelPoints,

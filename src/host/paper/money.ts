@@ -12,6 +12,8 @@ export interface Terms {
   leverage: number;
   /** Undefined for a pair that is not listed. */
   pairQuote(code: string): Quote | undefined;
+  /** For a symbol of another account, which says what its profit currency is worth. */
+  relayedRate?(contract: Contract): number | undefined;
 }
 
 /** Lots on one side of a symbol: a position, or many taken together. */
@@ -24,6 +26,8 @@ export interface Stake {
 export function profitOf(contract: Contract, stake: Stake, closePoints: number, terms: Terms): number {
   const gainPoints = (closePoints - stake.openPoints) * (stake.side === 'buy' ? 1 : -1);
   const amount = toPrice(gainPoints * contract.contractSize, contract) * stake.lots;
+  const relayed = terms.relayedRate?.(contract);
+  if (relayed) return amount * relayed;
   if (contract.profitCurrency === ACCOUNT_CURRENCY) return amount;
   if (contract.baseCurrency === ACCOUNT_CURRENCY) return amount / toPrice(closePoints, contract);
   return convertResult(amount, contract.profitCurrency, terms);
@@ -32,6 +36,8 @@ export function profitOf(contract: Contract, stake: Stake, closePoints: number, 
 /** What one tick is worth on one lot, as a gain and as a loss. */
 export function tickValues(contract: Contract, terms: Terms): { gain: number; loss: number } {
   const amount = toPrice(contract.tickPoints * contract.contractSize, contract);
+  const relayed = terms.relayedRate?.(contract);
+  if (relayed) return { gain: amount * relayed, loss: amount * relayed };
   return {
     gain: convertResult(amount, contract.profitCurrency, terms),
     loss: -convertResult(-amount, contract.profitCurrency, terms),
@@ -45,7 +51,7 @@ export function marginOf(contract: Contract, stake: Stake, terms: Terms): number
     case 'cfd':
       return units * price;
     case 'cfd_leverage':
-      return (units * price) / terms.leverage;
+      return (units * price * (terms.relayedRate?.(contract) ?? 1)) / terms.leverage;
     case 'forex': {
       // A pair quoted in the account's currency is its own exchange rate.
       const ownRate = contract.profitCurrency === ACCOUNT_CURRENCY;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { TerminalSpec } from '../../protocol/account.js';
 import { TerminalFailure } from '../../protocol/failure.js';
+import { RelayedQuote } from '../../protocol/paper.js';
 import type { TerminalListener } from '../terminal.js';
 import { BooksFile } from './books-file.js';
 import { Books } from './books.js';
@@ -10,8 +11,8 @@ import { Broker, type Exchange } from './broker.js';
 import { deposit } from './dealing.js';
 import { Desk } from './desk.js';
 import type { Charter } from './entries.js';
+import { Feeds } from './feeds.js';
 import { PaperTerminal } from './paper-terminal.js';
-import { PriceFeed } from './price-feed.js';
 
 /** How late a delayed fill or the end of a fault can be. */
 const BEAT_MS = 50;
@@ -38,6 +39,8 @@ export class PaperDriver {
   private readonly brokers = new Map<string, Broker>();
   private readonly unreadable = new Set<string>();
   private readonly terminals = new Map<string, PaperTerminal>();
+  /** Those on a relayed feed, whose link comes and goes with it. */
+  private readonly followers = new Map<string, { terminal: PaperTerminal; broker: Broker }>();
   /** Those with something to wait for or to flush. The rest cost nothing. */
   private readonly awake = new Set<Broker>();
   private readonly timer: NodeJS.Timeout;
@@ -46,7 +49,7 @@ export class PaperDriver {
   constructor({ dir, seed, log, now = () => Date.now() }: PaperDriverOptions) {
     this.dir = dir;
     this.log = log;
-    this.exchange = { feed: new PriceFeed(seed), now, wake: (broker) => this.awake.add(broker) };
+    this.exchange = { feeds: new Feeds(seed), now, wake: (broker) => this.awake.add(broker) };
 
     mkdirSync(dir, { recursive: true, mode: 0o700 });
     for (const name of readdirSync(dir)) {
@@ -64,6 +67,7 @@ export class PaperDriver {
     const broker = this.brokers.get(account) ?? this.create(account, { login: spec.login, settings: spec.settings });
     const terminal = new PaperTerminal(broker, listener);
     this.terminals.set(account, terminal);
+    if (broker.file.books.settings.feed) this.followers.set(account, { terminal, broker });
     return terminal;
   }
 
@@ -72,10 +76,20 @@ export class PaperDriver {
     const broker = this.brokers.get(account);
     this.brokers.delete(account);
     this.terminals.delete(account);
+    this.followers.delete(account);
     this.unreadable.delete(account);
     if (broker) this.awake.delete(broker);
     await broker?.file.close();
     rmSync(this.pathOf(account), { force: true });
+  }
+
+  relay(feed: string, quotes: readonly RelayedQuote[]): void {
+    this.exchange.feeds.relay(feed, quotes, this.exchange.now());
+    for (const { terminal, broker } of this.followers.values()) {
+      if (broker.file.books.settings.feed?.id !== feed) continue;
+      broker.pricesMoved();
+      terminal.announce();
+    }
   }
 
   /** The timer's work. Whoever supplies `now` can call it after moving the clock. */
@@ -83,7 +97,10 @@ export class PaperDriver {
     const nowMs = this.exchange.now();
     // The distance, because the system's clock can be set back.
     const flushing = Math.abs(nowMs - this.flushedMs) >= FLUSH_EVERY_MS;
-    if (flushing) this.flushedMs = nowMs;
+    if (flushing) {
+      this.flushedMs = nowMs;
+      for (const { terminal } of this.followers.values()) terminal.announce();
+    }
 
     for (const broker of this.awake) {
       const report = (error: unknown) =>
@@ -122,7 +139,7 @@ export class PaperDriver {
 
   private create(account: string, charter: Charter): Broker {
     const books = new Books(charter);
-    deposit(new Desk(books, this.exchange.feed, this.exchange.now()), charter.settings.balance);
+    deposit(new Desk(books, this.exchange.feeds.of(books.settings), this.exchange.now()), charter.settings.balance);
     return this.adopt(account, BooksFile.create(this.pathOf(account), books));
   }
 

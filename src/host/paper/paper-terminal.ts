@@ -31,6 +31,7 @@ import { symbolSpec } from './symbol-spec.js';
 const MAX_COMMENT_LENGTH = 29;
 /** A long chart is drawn in pieces, so that other accounts' trades get their turn. */
 const CANDLES_PER_TURN = 50;
+const NO_PRICES = 'No prices come from the account that this one follows. Check that that one is connected.';
 const SILENT: SendReply = { kind: 'silent' };
 const ACTIVITY: readonly Entry[0][] = ['position', 'position_closed', 'order', 'order_done', 'lags'];
 
@@ -147,7 +148,7 @@ export class PaperTerminal implements Terminal {
       return { walk: desk.feed.walk(instrument), spreadPoints: instrument.spreadPoints, clock, nowUtcS, bid };
     });
     const candles: Candle[] = [];
-    for (const candle of candlesBackwards(chart, query)) {
+    for (const candle of chart.walk ? candlesBackwards({ ...chart, walk: chart.walk }, query) : []) {
       if (candles.push(candle) % CANDLES_PER_TURN === 0) await nextTurn();
     }
     return candles.reverse();
@@ -226,6 +227,7 @@ export class PaperTerminal implements Terminal {
   private stateAt(desk: Desk): TerminalState {
     const { clock } = desk;
     if (!this.started) return { status: 'stopped', detail: null, clock };
+    if (!desk.isPriced) return { status: 'disconnected', causes: ['broker_link_down'], detail: NO_PRICES, clock };
     const troubles = TROUBLES.filter(([condition]) => desk.holds(condition));
     const [gravest] = troubles;
     if (!gravest) return { status: 'connected', detail: null, clock };
@@ -241,7 +243,8 @@ export class PaperTerminal implements Terminal {
     queueMicrotask(() => this.calls.resume());
   }
 
-  private announce(): void {
+  /** Tells the listener of a change of state, if there has been one. */
+  announce(): void {
     const { state } = this;
     if (isDeepStrictEqual(state, this.announced)) return;
     this.announced = state;

@@ -7,12 +7,30 @@ export interface Quote {
   ask: number;
 }
 
-/** The moving prices that all of a host's paper accounts share. They tick once a second. */
-export class PriceFeed {
+/** Where a paper account's prices come from. */
+export interface Feed {
+  /** While it is not, nothing is priced or traded. */
+  isLive(utcMs: number): boolean;
+  quote(contract: Contract, utcS: number): Quote;
+  /** Undefined for prices that have no past. */
+  walk(contract: Contract): RandomWalk | undefined;
+  /** The account currency for one unit of the profit currency, where no listed pair gives it. */
+  rate?(contract: Contract): number;
+}
+
+/** Moving prices, the same for all accounts with the same seed. They tick once a second. */
+export class PriceFeed implements Feed {
   private readonly walks = new Map<string, RandomWalk>();
   private readonly latest = new Map<string, { utcS: number; quote: Quote }>();
 
-  constructor(private readonly seed: number) {}
+  constructor(
+    private readonly seed: number | string,
+    private readonly untilS = Infinity,
+  ) {}
+
+  isLive(): boolean {
+    return true;
+  }
 
   walk(contract: Contract): RandomWalk {
     let walk = this.walks.get(contract.code);
@@ -24,7 +42,7 @@ export class PriceFeed {
     const latest = this.latest.get(contract.code);
     if (latest?.utcS === utcS) return latest.quote;
 
-    const bid = this.walk(contract).bidAt(utcS);
+    const bid = this.walk(contract).bidAt(Math.min(utcS, this.untilS));
     const quote = { bid, ask: toPrice(toPoints(bid, contract) + contract.spreadPoints, contract) };
     this.latest.set(contract.code, { utcS, quote });
     return quote;

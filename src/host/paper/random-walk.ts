@@ -5,6 +5,7 @@
  * is a Brownian bridge made by midpoint displacement: halve the span, move its middle by hashed noise, and go on in the
  * half that holds the second asked for. So ticks, candles and a restarted host all see the same prices.
  */
+import { hash } from 'node:crypto';
 import type { Contract } from './instruments.js';
 import { toPoints, toPrice } from './units.js';
 
@@ -19,14 +20,20 @@ const NOISE_BOUND = Math.sqrt(3);
 const REACH = (NOISE_BOUND * 2) / 3 / (1 - Math.SQRT1_2);
 
 export class RandomWalk {
-  private readonly key: number;
+  /** A signed 32-bit integer for each second. */
+  private readonly draw: (utcS: number) => number;
   private readonly volatilityPerRootS: number;
 
   constructor(
-    seed: number,
+    seed: number | string,
     private readonly contract: Contract,
   ) {
-    this.key = Buffer.from(`${seed} ${contract.code}`).reduce((key, byte) => scramble(key + byte), 0);
+    const key = Buffer.from(`${seed} ${contract.code}`).reduce((mixed, byte) => scramble(mixed + byte), 0);
+    // A number can be worked out from the prices. A secret, which costs more, cannot.
+    this.draw =
+      typeof seed === 'number'
+        ? (utcS) => scramble(scramble(utcS) ^ key)
+        : (utcS) => hash('sha256', `${seed} ${contract.code} ${utcS}`, 'buffer').readInt32BE();
     this.volatilityPerRootS = contract.yearlyVolatility / Math.sqrt(YEAR_S);
   }
 
@@ -93,7 +100,7 @@ export class RandomWalk {
 
   /** Every second is an anchor or the middle of exactly one piece, so it alone names its noise. */
   private noise(utcS: number): number {
-    return (scramble(scramble(utcS) ^ this.key) / 2 ** 31) * NOISE_BOUND;
+    return (this.draw(utcS) / 2 ** 31) * NOISE_BOUND;
   }
 
   private toBid(height: number): number {

@@ -25,7 +25,7 @@ export function accountInfo(desk: Desk): AccountInfo {
     login,
     server: PAPER_SERVER,
     company: 'Fillgate',
-    currency: ACCOUNT_CURRENCY,
+    currency: settings.feed?.currency ?? ACCOUNT_CURRENCY,
     currency_digits: 2,
     leverage: settings.leverage,
     margin_mode: settings.margin_mode,

@@ -29,7 +29,7 @@ export function symbolSpec(desk: Desk, instrument: Instrument): SymbolSpec {
     tick_value: tickValue.gain,
     tick_value_loss: tickValue.loss,
     contract_size: instrument.contractSize,
-    volume_min: toLots(1, instrument),
+    volume_min: toLots(instrument.minSteps ?? 1, instrument),
     volume_max: instrument.maxLots,
     volume_step: toLots(1, instrument),
     stops_level: instrument.stopsLevelPoints,

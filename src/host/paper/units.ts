@@ -5,7 +5,7 @@
 import type { Contract } from './instruments.js';
 
 type PriceGrid = Pick<Contract, 'digits' | 'tickPoints'>;
-type VolumeGrid = Pick<Contract, 'stepsPerLot' | 'maxLots'>;
+type VolumeGrid = Pick<Contract, 'stepsPerLot' | 'maxLots' | 'minSteps'>;
 
 /** Anything finer is a caller's float noise, which MT5 forgives too. */
 const PARTS_PER_UNIT = 100_000;
@@ -47,7 +47,9 @@ export function toLots(steps: number, grid: VolumeGrid): number {
 /** The steps of a volume that one order may have, or undefined. */
 export function orderSteps(lots: number, grid: VolumeGrid): number | undefined {
   const steps = toSteps(lots, grid);
-  return Number.isInteger(steps) && steps >= 1 && steps <= grid.maxLots * grid.stepsPerLot ? steps : undefined;
+  return Number.isInteger(steps) && steps >= (grid.minSteps ?? 1) && steps <= grid.maxLots * grid.stepsPerLot
+    ? steps
+    : undefined;
 }
 
 /** Rounds half a cent away from zero. Unlike big.js, it is cheap enough to run on every position at every read. */

@@ -22,7 +22,9 @@ function killSwitchOf(account: Account, witnesses: readonly Witness[], now: Date
       : {};
   }
   const engagedAfterRestore = killSince !== null && heldSince !== null && killSince > heldSince;
-  return engagedAfterRestore ? { killEpoch: epoch + 1 } : { killEpoch: epoch, killSince: null, killDeviation: null };
+  return engagedAfterRestore
+    ? { killEpoch: epoch + 1 }
+    : { killEpoch: epoch, killSince: null, killDeviation: null, killLock: null };
 }
 
 /** It takes the host's generation and not the next, so that no terminal is restarted with an outdated password. */

@@ -34,11 +34,11 @@ export class RecoveryService {
   /** Only while no gateway runs. */
   async recover(actor: Actor, backupTakenAt: string): Promise<Recovered> {
     const now = new Date();
-    await this.db.query('UPDATE accounts SET held_since = ?', [now]);
+    await this.db.query('UPDATE accounts SET held_since = ?, tally = NULL', [now]);
     // No transition leads from queued to unknown, since only a restore can make a queued request one that was sent.
     await this.db.query(
       `UPDATE trade_requests SET stage = 'unknown', follow_at = ?, handed_at = COALESCE(handed_at, created_at)
-       WHERE stage IN ('queued', 'sending')`,
+       WHERE stage IN ('awaiting', 'queued', 'sending')`,
       [now],
     );
     const cutOffAlerts = await this.restrainDeliveries(now);

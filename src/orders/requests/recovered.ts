@@ -22,6 +22,7 @@ export function recoverRequest(entry: SentRequest, place: Place): StoredRequest 
     ...{ ...place, id, fingerprint, intent, symbol: intent.symbol, exposure: classifyExposure(intent), epoch: 0 },
     idempotencyKey: keyHash && RECOVERED_KEY + keyHash,
     source: sourceOf(outcome.sent.comment) ?? 'journal',
+    approval: null,
     claim: intent.kind === 'close' || intent.kind === 'close_by' ? intent.identifier : null,
     ...{ actorKind: 'system', actorId: 'restore', stage: 'sending', boot: null, sent: null, positionBefore: null },
     ...{ orderTicket: null, result: null, settlement: null, candidates: null },

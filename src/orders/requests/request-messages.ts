@@ -1,4 +1,5 @@
 /** What a request's state means and what to do next. Never the broker's own text: a model will read this. */
+import { describeBreach } from '../../trading/limits.js';
 import { NO_TICKET } from '../../trading/records.js';
 import { refusalAdvice, retcodeName } from '../../trading/retcodes.js';
 import type { StoredRequest, Withholding } from './request.entity.js';
@@ -18,6 +19,8 @@ export const REFUSAL_MESSAGES: Record<Withholding, string> = {
   trading_disabled: "Algo trading or the Python API is off in the terminal. The account's status says what to do.",
   terminal_error: 'The terminal could not be read just before the send.',
   symbol_busy: 'An earlier request on its position or symbol was unresolved.',
+  declined: 'A person declined it.',
+  not_approved: 'Nobody approved it in time.',
   voided: 'An exit for its lane came while it waited.',
 };
 
@@ -28,6 +31,8 @@ export function messageFor(request: StoredRequest): string {
   const { stage, result } = request;
   const answer = result?.kind === 'answer' ? result : undefined;
   switch (stage) {
+    case 'awaiting':
+      return `It waits for a person, who can approve it at \`approval_url\`. Give them that link. ${DO_NOT_RESEND}`;
     case 'queued':
     case 'sending':
       return `It is stored and on its way, with no answer yet. ${DO_NOT_RESEND}`;
@@ -50,6 +55,7 @@ export function messageFor(request: StoredRequest): string {
     case 'rejected':
       return `MT5 rejected it, and nothing was traded. ${refusalAdvice(answer?.retcode ?? 0) ?? ''} ${NEW_KEY}`;
     case 'not_sent':
+      if (result?.kind === 'breach') return `Nothing was sent to the broker. ${describeBreach(result)}`;
       return `Nothing was sent to the broker. ${result?.kind === 'refusal' ? REFUSAL_MESSAGES[result.reason] : ''} ${NEW_KEY}`;
     case 'executed':
       if (result?.kind === 'by_hand') return 'A person found that it executed.';

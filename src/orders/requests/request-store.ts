@@ -1,12 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { Account } from '../../accounts/account.entity.js';
 import { Database } from '../../platform/database/database.js';
 import { gathered } from '../../platform/database/gathered.js';
 import type { Table } from '../../platform/database/table.js';
 import { Events, type Topic } from '../../platform/events.js';
-import { isId } from '../../platform/ids.js';
+import { firstIdAt, isId } from '../../platform/ids.js';
+import { Notices } from '../../platform/notices.js';
 import { sha256 } from '../../platform/secrets.js';
 import { Timings } from '../../platform/timings.js';
+import type { Tally } from '../../trading/limits.js';
 import { RECOVERED_KEY } from './recovered.js';
 import { StoredRequest } from './request.entity.js';
 import { UNRESOLVED, stateOf, type Stage } from './stages.js';
@@ -25,6 +28,18 @@ const BY_STAGE = 'FORCE INDEX (trade_requests_by_stage)';
 const ACCOUNT_ALLOWS = `EXISTS (SELECT 1 FROM accounts a
   WHERE a.id = trade_requests.account_id AND a.kill_epoch = trade_requests.epoch AND a.kill_since IS NULL
   AND a.held_since IS NULL)`;
+
+const WITHOUT_LIMITS = 'EXISTS (SELECT 1 FROM accounts a WHERE a.id = trade_requests.account_id AND NOT a.guarded)';
+
+/** A change to a pending order is an entry too, but opens nothing new. */
+export const IS_NEW_ORDER = `exposure = 'entry' AND JSON_UNQUOTE(JSON_EXTRACT(intent, '$.kind')) = 'place'`;
+const CAME_TO_NOTHING: readonly Stage[] = ['not_sent', 'rejected', 'not_executed', 'presumed'];
+
+/** The guard's leave for one hand-over, and the tally that holds from then on. */
+export interface Pass {
+  turn: number;
+  tally: Tally | null;
+}
 
 /** The record of trade requests. Every change of stage is a compare-and-set, since any job can run twice. */
 @Injectable()
@@ -63,6 +78,7 @@ export class RequestStore {
     private readonly db: Database,
     private readonly events: Events,
     private readonly timings: Timings,
+    private readonly notices: Notices,
   ) {
     this.table = db.table(StoredRequest);
   }
@@ -81,15 +97,24 @@ export class RequestStore {
   }
 
   /** The request after the step; undefined if the step does not apply, or someone else moved the request first. */
-  async advance(request: StoredRequest, step: Step): Promise<StoredRequest | undefined> {
+  async advance(request: StoredRequest, step: Step, pass?: Pass): Promise<StoredRequest | undefined> {
     const changes = transition(request, step, new Date());
     if (!changes) return undefined;
-    const guard = step.event === 'hand_over' && request.exposure === 'entry' ? `AND ${ACCOUNT_ALLOWS}` : '';
-    if (!(await this.table.update(changes, `id = ? AND stage = ? ${guard}`, [request.id, request.stage])))
-      return undefined;
+    const conditions = ['id = ? AND stage = ?'];
+    if (step.event === 'hand_over' && request.exposure === 'entry') conditions.push(ACCOUNT_ALLOWS);
+    if (step.event === 'hand_over' && request.exposure !== 'exit') conditions.push(WITHOUT_LIMITS);
+    const written = pass
+      ? this.handOverWith(pass, request, changes)
+      : this.table.update(changes, conditions.join(' AND '), [request.id, request.stage]);
+    if (!(await written)) return undefined;
 
     const moved = { ...request, ...changes };
     this.measure(request, moved);
+    if (moved.stage === 'unknown') {
+      const { id: subject, workspaceId, accountId } = moved;
+      const message = `Request ${subject} may or may not have executed. Fillgate is looking for it: do not send it again.`;
+      this.notices.tellSoon({ workspaceId, accountId, kind: 'request_unknown', subject, message });
+    }
     if (moved.stage !== 'sending') {
       this.tellWaiters(moved);
       this.events.publish(REQUEST_MOVED, { id: moved.id, account: moved.accountId });
@@ -97,17 +122,38 @@ export class RequestStore {
     return moved;
   }
 
+  /** One statement, so that two entries can never both go out on the same look at the account. */
+  private handOverWith(
+    { turn, tally }: Pass,
+    request: StoredRequest,
+    changes: Partial<StoredRequest>,
+  ): Promise<boolean> {
+    const { id, stage, accountId, exposure, epoch } = request;
+    const allows = exposure === 'entry' && { killEpoch: epoch, killSince: null, heldSince: null };
+    return this.table.compareAndSet(
+      this.table.writeOf(changes, { id, stage }),
+      this.db.table(Account).writeOf({ guardTurn: turn + 1, tally }, { id: accountId, guardTurn: turn, ...allows }),
+    );
+  }
+
   private measure(before: StoredRequest, { stage, exposure, createdAt, handedAt, settledAt }: StoredRequest): void {
     if (stage === 'sending') return this.timings.request('waiting', exposure, createdAt);
+    if (stage === 'queued') return;
     this.timings.outcome(stateOf(stage));
     if (before.stage === 'sending' && handedAt) this.timings.request('sending', exposure, handedAt);
     if (settledAt && !before.settledAt) this.timings.request('whole', exposure, createdAt);
   }
 
-  /** Why an entry of this account could not be handed over, if it was not for another sender. */
-  async barOn(account: string): Promise<'entries_held' | 'kill_switch_engaged'> {
-    const held = await this.db.query('SELECT 1 FROM accounts WHERE id = ? AND held_since IS NOT NULL', [account]);
-    return held.length > 0 ? 'entries_held' : 'kill_switch_engaged';
+  /** Why a request could not be handed over. Undefined if another sender has it. */
+  async barOn({ id, exposure }: StoredRequest): Promise<'entries_held' | 'kill_switch_engaged' | 'limits' | undefined> {
+    const [found] = await this.db.query<{ heldSince: Date | null; allows: unknown }>(
+      `SELECT (SELECT held_since FROM accounts WHERE accounts.id = account_id) AS heldSince, ${ACCOUNT_ALLOWS} AS allows
+       FROM trade_requests WHERE id = ? AND stage = 'queued'`,
+      [id],
+    );
+    if (!found) return undefined;
+    if (exposure !== 'entry' || Number(found.allows)) return 'limits';
+    return found.heldSince ? 'entries_held' : 'kill_switch_engaged';
   }
 
   /** `listener` hears of the moves that this process makes, with the row, which spares it a read. */
@@ -173,6 +219,20 @@ export class RequestStore {
       [account, sinceId, tickets],
     );
     return new Set(rows.map((row) => row.ticket));
+  }
+
+  /** New orders since then, but for those that are known to have come to nothing. */
+  async countEntries(
+    condition: string,
+    parameters: unknown[],
+    since: Date,
+    manager = this.db.manager,
+  ): Promise<number> {
+    const [found] = await manager.query<{ count: string }[]>(
+      `SELECT COUNT(*) AS count FROM trade_requests WHERE ${condition} AND id >= ? AND stage NOT IN (?) AND ${IS_NEW_ORDER}`,
+      [...parameters, firstIdAt('req', since), CAME_TO_NOTHING],
+    );
+    return Number(found?.count);
   }
 
   /** For questions that only one caller asks. `rest` follows `SELECT * FROM trade_requests`. */

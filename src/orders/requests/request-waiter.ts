@@ -2,7 +2,6 @@ import { Injectable } from '@nestjs/common';
 import { Events } from '../../platform/events.js';
 import { REQUEST_MOVED, RequestStore } from './request-store.js';
 import type { StoredRequest } from './request.entity.js';
-import { stateOf } from './stages.js';
 
 /** Events can be lost, so MySQL is asked too. */
 const POLL_MS = 250;
@@ -26,10 +25,10 @@ export class RequestWaiter {
     return this.waiting.size;
   }
 
-  /** The request once it is no longer pending, or as it stands at `untilMs`. Never rejects. */
+  /** The request once it is no longer on its way, or as it stands at `untilMs`. Never rejects. */
   async outcome(request: StoredRequest, untilMs: number): Promise<StoredRequest> {
     let latest = request;
-    while (stateOf(latest.stage) === 'pending' && Date.now() < untilMs) {
+    while ((latest.stage === 'queued' || latest.stage === 'sending') && Date.now() < untilMs) {
       const moved = await this.nextMove(request.id, Math.min(POLL_MS, untilMs - Date.now()));
       // The request is stored whatever MySQL does now, and "pending" stays a true answer.
       latest = moved ?? (await this.store.find(request.accountId, request.id).catch(() => undefined)) ?? latest;

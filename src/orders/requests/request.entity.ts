@@ -13,8 +13,10 @@ import type { Actor } from '../../platform/principal.js';
 import type { PositionMark, Refusal } from '../../protocol/send.js';
 import type { Exposure } from '../../trading/exposure.js';
 import type { TradeIntent } from '../../trading/intent.js';
+import type { Breach } from '../../trading/limits.js';
 import type { Ticket, TradeRequest, TradeResult } from '../../trading/records.js';
 import type { Source } from '../../trading/tag.js';
+import type { Side } from '../../trading/vocabulary.js';
 import type { Stage } from './stages.js';
 
 /** What the broker's records hold of a request. Zeros where they hold nothing. */
@@ -27,13 +29,26 @@ export interface Evidence {
 }
 
 /** Why a request was not sent: the host's reason, or one of the gateway's own. */
-export type Withholding = Refusal | 'symbol_busy' | 'voided' | 'entries_held';
+export type Withholding = Refusal | 'symbol_busy' | 'voided' | 'entries_held' | 'declined' | 'not_approved';
 
 export type RequestResult =
   | ({ kind: 'answer'; position: Ticket } & TradeResult)
   | ({ kind: 'evidence' } & Evidence)
   | { kind: 'refusal'; reason: Withholding }
+  | ({ kind: 'breach' } & Breach)
   | { kind: 'by_hand'; settledBy: string; reason: string };
+
+/** The order as a person is asked to approve it. */
+export interface Approval {
+  url: string;
+  side: Side;
+  lots: number;
+  /** Left out for a market order. */
+  entry?: number;
+  sl: number;
+  /** The price when it was asked for. */
+  quote: number;
+}
 
 export const SETTLEMENTS = ['evidence', 'presumed', 'operator'] as const;
 
@@ -66,6 +81,7 @@ export class StoredRequest {
   /** The kill switch's epoch when the request was taken. An entry dies with it. */
   @CountColumn() epoch!: number;
   @TextColumn(16) stage!: Stage;
+  @JsonColumn(NULLABLE) approval!: Approval | null;
   /**
    * The identifier of the position that this request closes, until the close is settled and shows in the positions.
    * Being unique, it bars a second close meanwhile, which on a netting account would open the other side.

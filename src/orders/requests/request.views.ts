@@ -4,6 +4,7 @@ import { ActorView } from '../../audit/audit.dto.js';
 import { Answer } from '../../platform/api/answer.js';
 import { IsoTime, WireTicket, wireTicket } from '../../platform/api/fields.js';
 import { draftRequest } from '../../trading/complete-request.js';
+import { describeBreach } from '../../trading/limits.js';
 import type { TradeRequest } from '../../trading/records.js';
 import { retcodeName } from '../../trading/retcodes.js';
 import { stripTag } from '../../trading/tag.js';
@@ -65,6 +66,12 @@ const ResultView = z.union([
   z.object({ error: z.string(), message: z.string() }),
 ]);
 
+export const BreachView = z.object({
+  rule: z.string().describe('With `limit_exceeded`: the limit that barred it.'),
+  limit: z.union([z.number(), z.string(), z.boolean(), z.array(z.string())]).nullable(),
+  value: z.union([z.number(), z.string(), z.boolean()]).nullable().describe('Null if it could not be found out.'),
+});
+
 export const RequestView = z
   .object({
     request: z.string(),
@@ -72,7 +79,9 @@ export const RequestView = z
     message: z.string(),
     sent: SentView,
     result: ResultView.nullable(),
-    error: z.enum(['trade_rejected', 'not_sent', 'not_executed']).optional(),
+    error: z.enum(['trade_rejected', 'not_sent', 'not_executed', 'limit_exceeded']).optional(),
+    ...BreachView.partial().shape,
+    approval_url: z.string().optional().describe('While it waits for a person.'),
     settlement: z.enum(SETTLEMENTS).optional(),
     candidates: z
       .array(WireTicket)
@@ -104,6 +113,8 @@ export function requestView(request: StoredRequest): RequestView {
     sent: sentView(request.sent ?? draftRequest(request.intent)),
     result: resultView(request, state),
     ...(error && { error }),
+    ...(request.result?.kind === 'breach' && { error: 'limit_exceeded', ...BreachView.parse(request.result) }),
+    ...(request.stage === 'awaiting' && { approval_url: request.approval?.url }),
     ...(request.settlement && { settlement: request.settlement }),
     ...(request.candidates && !request.settledAt && { candidates: request.candidates.map(wireTicket) }),
     source: request.source,
@@ -131,6 +142,7 @@ function resultView(request: StoredRequest, state: State): RequestView['result']
   }
   if (state === 'not_executed') return { error: 'not_executed', message: messageFor(request) };
   if (!result || state === 'unknown') return null;
+  if (result.kind === 'breach') return { error: 'limit_exceeded', message: describeBreach(result) };
   if (result.kind === 'refusal') return { error: result.reason, message: REFUSAL_MESSAGES[result.reason] };
 
   const { volume, price } = result;
@@ -161,7 +173,8 @@ export const TRADE_STATUSES = [200, 202, 409, 422, 503] as const;
 /** The answer to a trade call, whose status follows the request's state. */
 export function tradeAnswer(request: StoredRequest, replayed: boolean): Answer<RequestView> {
   const view = requestView(request);
-  const status = STATUSES[view.state] ?? 200;
+  // Not 503, which clients take as a reason to try again.
+  const status = view.error === 'limit_exceeded' ? 422 : (STATUSES[view.state] ?? 200);
   if (!replayed) return new Answer(status, view);
   const message = `Nothing new was sent: this key was first used at ${view.created_at}. That request: ${view.message}`;
   return new Answer(status, { ...view, message, replayed });

@@ -1,6 +1,8 @@
 /** The life of a trade request. This table is the only thing that says what may follow what. */
 
 export const STAGES = [
+  /** Waiting for a person. It is in no line, and holds nothing up. */
+  'awaiting',
   // Unresolved.
   'queued',
   'sending',
@@ -21,6 +23,7 @@ export const STAGES = [
 export type Stage = (typeof STAGES)[number];
 
 export type RequestEvent =
+  | 'approve'
   | 'hand_over'
   | 'withhold'
   | 'silence'
@@ -46,6 +49,7 @@ const JUDGEMENTS = { never_found: 'presumed', confirm_by_hand: 'executed', dismi
 
 /** Nothing leads back to `queued` or `sending`, so nothing is ever sent twice. */
 export const NEXT: Record<Stage, Partial<Record<RequestEvent, Stage>>> = {
+  awaiting: { approve: 'queued', withhold: 'not_sent' },
   queued: { hand_over: 'sending', withhold: 'not_sent' },
   sending: { ...ANSWERS, withhold: 'not_sent', silence: 'unknown' },
   unknown: { ...ANSWERS, withhold: 'not_sent', ...FINDINGS, ...JUDGEMENTS },
@@ -78,7 +82,7 @@ export const STATES = [
 export type State = (typeof STATES)[number];
 
 export function stateOf(stage: Stage): State {
-  if (stage === 'queued' || stage === 'sending') return 'pending';
+  if (stage === 'awaiting' || stage === 'queued' || stage === 'sending') return 'pending';
   if (stage === 'accepted') return 'placed';
   return stage === 'presumed' ? 'not_executed' : stage;
 }

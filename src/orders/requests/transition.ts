@@ -1,8 +1,9 @@
 import type { InquiryAnswer } from '../../protocol/send.js';
+import type { Breach } from '../../trading/limits.js';
 import { NO_TICKET } from '../../trading/records.js';
 import { RETCODE, classifyRetcode } from '../../trading/retcodes.js';
 import type { StoredRequest, Withholding } from './request.entity.js';
-import { NEXT, SUCCEEDED, UNRESOLVED, type RequestEvent, type Stage } from './stages.js';
+import { NEXT, SUCCEEDED, UNRESOLVED, stateOf, type RequestEvent, type Stage } from './stages.js';
 
 /** Something that happened to a request, and what was learnt with it. */
 export interface Step {
@@ -24,7 +25,7 @@ const SETTLED_BY: Partial<Record<RequestEvent, StoredRequest['settlement']>> = {
 export function transition(request: StoredRequest, step: Step, now: Date): Partial<StoredRequest> | undefined {
   const stage = NEXT[request.stage][step.event];
   if (!stage) return undefined;
-  if (UNRESOLVED.includes(stage)) return { ...step.facts, stage, followAt: stage === 'sending' ? null : now };
+  if (UNRESOLVED.includes(stage)) return { ...step.facts, stage, followAt: stateOf(stage) === 'pending' ? null : now };
 
   const closeYetToShow = request.claim !== null && SUCCEEDED.includes(stage) && !step.shown;
   return {
@@ -44,6 +45,10 @@ function mayStillShowUp(request: StoredRequest, stage: Stage): boolean {
 
 export function withhold(reason: Withholding): Step {
   return { event: 'withhold', facts: { result: { kind: 'refusal', reason } } };
+}
+
+export function bar(breach: Breach): Step {
+  return { event: 'withhold', facts: { result: { kind: 'breach', ...breach } } };
 }
 
 /** What a host's word on a request proves. */

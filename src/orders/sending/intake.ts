@@ -1,12 +1,13 @@
-import { randomInt } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
+import { randomInt } from 'node:crypto';
 import type { Account } from '../../accounts/account.entity.js';
-import { Config } from '../../platform/config.js';
+import { baseUrl, Config } from '../../platform/config.js';
 import { isDuplicate } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { newId } from '../../platform/ids.js';
+import { Notices } from '../../platform/notices.js';
+import type { Actor, Budget } from '../../platform/principal.js';
 import { sha256 } from '../../platform/secrets.js';
-import type { Actor } from '../../platform/principal.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { classifyExposure } from '../../trading/exposure.js';
 import type { TradeIntent } from '../../trading/intent.js';
@@ -14,10 +15,11 @@ import type { Position } from '../../trading/records.js';
 import { TAG_ALPHABET, TAG_NONCE_LENGTH, tagComment, type Source } from '../../trading/tag.js';
 import { RequestStore } from '../requests/request-store.js';
 import { RequestWaiter } from '../requests/request-waiter.js';
-import type { StoredRequest } from '../requests/request.entity.js';
+import type { Approval, StoredRequest } from '../requests/request.entity.js';
 import { stateOf } from '../requests/stages.js';
 import { transition, withhold } from '../requests/transition.js';
 import { closesOfSamePosition, refuseEntry, refuseWhenFull, symbolBusy } from './admission.js';
+import { Budgets } from './budgets.js';
 import { SendQueue } from './send-queue.js';
 
 export interface Submission {
@@ -26,6 +28,7 @@ export interface Submission {
   source: Source;
   key: string | undefined;
   fingerprint: string;
+  budget?: Budget;
 }
 
 export interface Trade {
@@ -34,6 +37,8 @@ export interface Trade {
   position?: Pick<Position, 'identifier' | 'type' | 'sl' | 'volume' | 'time_update_msc'>;
   /** It is not sent after this, even within the usual deadline. */
   notAfterMs?: number;
+  /** It then waits for a person. */
+  approval?: Omit<Approval, 'url'>;
 }
 
 export interface Taken {
@@ -48,6 +53,8 @@ export class Intake {
     private readonly store: RequestStore,
     private readonly queue: SendQueue,
     private readonly waiter: RequestWaiter,
+    private readonly budgets: Budgets,
+    private readonly notices: Notices,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -62,13 +69,17 @@ export class Intake {
     try {
       const request = this.newRequest(submission, await prepare());
       await this.admit(request);
-      await this.store.insert(request).catch(async (error: unknown) => {
-        if (!isDuplicate(error)) throw error;
-        // Either the key is known, or another close of the position was stored in the same instant.
-        await this.admit(request);
-        throw symbolBusy([], 'Another close of this position came first.');
-      });
-      this.queue.wake(request.accountId);
+      const budget = request.exposure === 'entry' && submission.budget;
+      await (budget ? this.budgets.insertWithin(budget, request) : this.store.insert(request)).catch(
+        async (error: unknown) => {
+          if (!isDuplicate(error)) throw error;
+          // Either the key is known, or another close of the position was stored in the same instant.
+          await this.admit(request);
+          throw symbolBusy([], 'Another close of this position came first.');
+        },
+      );
+      if (request.stage === 'awaiting') await this.askForApproval(request);
+      else this.queue.wake(request.accountId);
       return { request, replayed: false };
     } catch (error) {
       const replay = (error instanceof ApiError || error instanceof TerminalFailure) && (await this.replay(submission));
@@ -117,6 +128,11 @@ export class Intake {
     );
   }
 
+  private askForApproval({ id, workspaceId, accountId, approval }: StoredRequest): Promise<void> {
+    const message = `An order to ${approval?.side ?? ''} ${approval?.lots ?? 0} lots waits for approval: ${approval?.url ?? ''}`;
+    return this.notices.tell({ workspaceId, accountId, kind: 'approval_wanted', subject: id, message });
+  }
+
   private async admit(request: StoredRequest): Promise<void> {
     if (request.claim !== null) {
       const closes = closesOfSamePosition(request, await this.store.claiming(request.accountId));
@@ -132,14 +148,16 @@ export class Intake {
 
   private newRequest(
     { account, actor, source, key, fingerprint }: Submission,
-    { intent, position, notAfterMs = Infinity }: Trade,
+    { intent, position, notAfterMs = Infinity, approval }: Trade,
   ): StoredRequest {
     const exposure = classifyExposure(intent, position);
     const closing = intent.kind === 'close' || intent.kind === 'close_by' ? position : undefined;
     const createdAt = new Date();
-    const deadlineMs = exposure === 'entry' ? this.config.ENTRY_DEADLINE_MS : this.config.REQUEST_DEADLINE_MS;
+    const { APPROVAL_DEADLINE_MS, ENTRY_DEADLINE_MS, REQUEST_DEADLINE_MS } = this.config;
+    const deadlineMs = approval ? APPROVAL_DEADLINE_MS : exposure === 'entry' ? ENTRY_DEADLINE_MS : REQUEST_DEADLINE_MS;
+    const id = newId('req');
     return {
-      id: newId('req'),
+      id,
       accountId: account.id,
       workspaceId: account.workspaceId,
       hostId: account.hostId,
@@ -152,7 +170,8 @@ export class Intake {
       symbol: intent.symbol,
       exposure,
       epoch: account.killEpoch,
-      stage: 'queued',
+      stage: approval ? 'awaiting' : 'queued',
+      approval: approval ? { ...approval, url: `${baseUrl(this.config)}/app/approve/${account.id}/${id}` } : null,
       claim: closing?.identifier ?? null,
       positionBefore: closing ? { volume: closing.volume, time_update_msc: closing.time_update_msc } : null,
       createdAt,

@@ -8,13 +8,16 @@ import type { InquiryAnswer } from '../../protocol/send.js';
 import { Terminals } from '../../terminal/terminals.js';
 import { RequestStore } from '../requests/request-store.js';
 import type { StoredRequest } from '../requests/request.entity.js';
-import { stepFor, withhold, type Step } from '../requests/transition.js';
+import { bar, stepFor, withhold, type Step } from '../requests/transition.js';
 import { earlierStopChange, lineOf } from './admission.js';
+import { Checkpoint } from './checkpoint.js';
 
 /** Asking a host about an id bars it, so another worker's fresh hand-over gets this long to arrive there. */
 const HAND_OVER_GRACE_MS = 1000;
 /** The host reads the market before it sends, and the positions after. */
 const HOST_OVERHEAD_MS = 10_000;
+
+const MAX_INSPECTIONS = 3;
 
 /** Sends an account's waiting requests, one at a time. Two senders at once are safe, merely wasteful. */
 @Injectable()
@@ -22,6 +25,7 @@ export class Sender {
   constructor(
     private readonly store: RequestStore,
     private readonly terminals: Terminals,
+    private readonly checkpoint: Checkpoint,
     private readonly background: Background,
     @Inject(Config) private readonly config: Config,
     @Inject(Log) private readonly log: Log,
@@ -47,18 +51,26 @@ export class Sender {
     return earlierStopChange(head, await this.store.inStages(head.accountId, ['queued']));
   }
 
-  private async send(queued: StoredRequest): Promise<boolean> {
+  private async send(queued: StoredRequest, triesLeft = MAX_INSPECTIONS): Promise<boolean> {
     if (queued.expiresAt <= new Date()) return this.record(queued, withhold('expired'));
     const { session, isConnected } = this.terminals.of(queued.accountId, queued.hostId);
     if (!session || !isConnected) return false;
 
+    const { breach, pass } = await this.checkpoint.inspect(queued);
+    if (breach) return this.record(queued, bar(breach));
+
     const { journal, boot } = session.hello;
-    const request = await this.store.advance(queued, {
-      event: 'hand_over',
-      facts: { journal, boot, handedAt: new Date() },
-    });
-    // Either its account barred it, or another sender has it. In the second case this changes nothing.
-    if (!request) return this.record(queued, withhold(await this.store.barOn(queued.accountId)));
+    const request = await this.store.advance(
+      queued,
+      { event: 'hand_over', facts: { journal, boot, handedAt: new Date() } },
+      pass,
+    );
+    if (!request) {
+      const barred = await this.store.barOn(queued);
+      if (barred !== 'limits') return !barred || this.record(queued, withhold(barred));
+      this.checkpoint.expectLimitsOn(queued.accountId);
+      return triesLeft > 1 && this.send(queued, triesLeft - 1);
+    }
     if (!session.isOpen) return this.record(request, withhold('account_not_connected'));
 
     // A crash from here on leaves `sending`, which `recover` resolves with the host's journal.

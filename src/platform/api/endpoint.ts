@@ -107,3 +107,7 @@ export function placeOf(field: string, spec: EndpointSpec): 'path' | 'header' | 
   if (field === IDEMPOTENCY_FIELD) return 'header';
   return method === 'GET' || method === 'DELETE' ? 'query' : 'body';
 }
+
+export function toolManual(name: string, title: string, mark: ToolTraits['mark'], description: string): Manual {
+  return { name, title, description, tool: { mark } };
+}

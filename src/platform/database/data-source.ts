@@ -7,6 +7,9 @@ import { Restores1798156800003 } from './migrations/1798156800003-restores.js';
 import { People1798156800004 } from './migrations/1798156800004-people.js';
 import { Equity1798156800005 } from './migrations/1798156800005-equity.js';
 import { Connections1798156800006 } from './migrations/1798156800006-connections.js';
+import { Notifications1798156800007 } from './migrations/1798156800007-notifications.js';
+import { Feeds1798156800008 } from './migrations/1798156800008-feeds.js';
+import { Competitions1798156800009 } from './migrations/1798156800009-competitions.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
@@ -19,6 +22,9 @@ export const MIGRATIONS = [
   People1798156800004,
   Equity1798156800005,
   Connections1798156800006,
+  Notifications1798156800007,
+  Feeds1798156800008,
+  Competitions1798156800009,
 ];
 
 const POOL_SIZE = 20;

@@ -70,7 +70,7 @@ export class Table<Row extends ObjectLiteral> {
     const set = writes.flatMap((write) => write.set);
     const where = writes.flatMap((write) => write.where);
     const tables = writes.map(({ table }) => table).join(', ');
-    const sql = `UPDATE ${tables} SET ${equations(set, ', ')} WHERE ${equations(where, ' AND ')}`;
+    const sql = `UPDATE ${tables} SET ${assignmentsOf(set)} WHERE ${where.map(([name]) => `${name} <=> ?`).join(' AND ')}`;
     return (
       (
         await this.write(
@@ -83,7 +83,7 @@ export class Table<Row extends ObjectLiteral> {
 
   private assign(changes: Partial<Row>): { assignments: string; values: unknown[] } {
     const columns = this.columnsOf(changes);
-    return { assignments: equations(columns, ', '), values: columns.map(([, value]) => value) };
+    return { assignments: assignmentsOf(columns), values: columns.map(([, value]) => value) };
   }
 
   private columnsOf(fields: Partial<Row>): [string, unknown][] {
@@ -108,6 +108,6 @@ export class Table<Row extends ObjectLiteral> {
   }
 }
 
-function equations(columns: readonly [string, unknown][], separator: string): string {
-  return columns.map(([name]) => `${name} = ?`).join(separator);
+function assignmentsOf(columns: readonly [string, unknown][]): string {
+  return columns.map(([name]) => `${name} = ?`).join(', ');
 }

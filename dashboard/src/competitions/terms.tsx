@@ -1,0 +1,60 @@
+import { Text } from '@mantine/core';
+import { describeLimits } from '../account/limit-fields';
+import type { Schemas } from '../api/client';
+import { moment, money, words } from '../ui/format';
+import { Facts, Section } from '../ui/layout';
+import { Rows } from '../ui/rows';
+
+const percent = (figure: number) => `${figure.toFixed(2)}%`;
+
+export function Terms({ competition }: { competition: Schemas['Competition'] }) {
+  const {
+    description,
+    starts_at,
+    ends_at,
+    bankroll,
+    currency,
+    symbols,
+    ranking,
+    entrants,
+    max_entrants,
+    prices,
+    limits,
+  } = competition;
+  const facts = {
+    Starts: moment(starts_at),
+    Ends: moment(ends_at),
+    'Paper bankroll': bankroll === null ? 'not funded yet' : money(bankroll, currency),
+    Entrants: `${entrants} of ${max_entrants}`,
+    'Ranked by': words(ranking),
+    Symbols: symbols.join(', '),
+    Prices: prices === 'account' ? "the organiser's account" : 'a random walk',
+  };
+  return (
+    <>
+      {description && <Text className="wrap">{description}</Text>}
+      <Facts facts={{ ...facts, ...describeLimits(limits) }} />
+    </>
+  );
+}
+
+export function Standings({ board }: { board: Pick<Schemas['Leaderboard'], 'standings' | 'final'> }) {
+  return (
+    <Section title={board.final ? 'Final ranking' : 'Ranking'}>
+      <Rows
+        rows={board.standings}
+        id={({ entry }) => entry}
+        empty="Nobody has joined yet. An agent joins with register_for_competition."
+        figures={['Equity', 'Return', 'Drawdown', 'Score']}
+        columns={{
+          Rank: ({ rank }) => rank,
+          Entrant: ({ name }) => name,
+          Equity: ({ equity }) => money(equity),
+          Return: ({ return_percent }) => percent(return_percent),
+          Drawdown: ({ drawdown_percent }) => percent(drawdown_percent),
+          Score: ({ score }) => score,
+        }}
+      />
+    </Section>
+  );
+}

@@ -1,0 +1,71 @@
+import { Alert } from '@mantine/core';
+import { useParams } from 'react-router';
+import { api, at, http, type BodyOf, type Schemas } from '../api/client';
+import { grantFields } from '../settings/grants';
+import type { Fields } from '../ui/fields';
+import { Form } from '../ui/form';
+import { Hint, Loaded } from '../ui/layout';
+import { Doorway } from './doorway';
+import { SignedIn } from './sign-in';
+
+type Grant = BodyOf<'give_consent'>['grants'][number];
+
+export function Consent() {
+  return <SignedIn>{(me) => <Question me={me} />}</SignedIn>;
+}
+
+function Question({ me }: { me: Schemas['Me'] }) {
+  const here = at({ consent: useParams().consent ?? '' });
+  const asked = api.useQuery('get', '/v1/consents/{consent}', here, { refetchInterval: false, staleTime: 'static' });
+  const { data: accounts = [] } = api.useQuery('get', '/v1/accounts');
+  const answering = {
+    result: () => <Hint>Going back to the app. You can close this page afterwards.</Hint>,
+    onDone: ({ redirect }: { redirect: string }) => location.assign(redirect),
+  };
+  const send = (grants: Grant[]) => http.POST('/v1/consents/{consent}', { ...here, body: { grants } });
+
+  const fieldsFor = ({ id, name, role }: Schemas['Workspace'], scopes: string[]) => {
+    const offered = scopes.filter((scope) => role !== 'member' || scope === 'read');
+    const own = accounts.filter(({ workspace }) => workspace === id);
+    return grantFields(offered, own, `${id}.`).map((field, index) =>
+      index === 0 ? { ...field, label: `In ${name}, it may` } : field,
+    );
+  };
+
+  return (
+    <Doorway title={asked.data ? `Connect ${asked.data.app}?` : 'Connect an app'}>
+      <Loaded query={asked}>
+        {({ redirect_host, published_by, scopes }) => (
+          <>
+            <Alert color="blue">
+              The access goes to <b className="wrap">{redirect_host}</b>.{' '}
+              {published_by
+                ? `The app's name is published by ${published_by}.`
+                : 'The app has named itself, and nobody has checked that.'}{' '}
+              Go on only if you have just asked that app to connect. It will act as {me.email}.
+            </Alert>
+            <Form<Record<string, Partial<Grant>>, { redirect: string }>
+              fields={
+                me.workspaces.flatMap((workspace) => fieldsFor(workspace, scopes)) as Fields<
+                  Record<string, Partial<Grant>>
+                >
+              }
+              initial={Object.fromEntries(
+                me.workspaces.map(({ id }) => [id, { scopes: scopes.filter((scope) => scope === 'read') }]),
+              )}
+              verb="Allow"
+              send={(body) => {
+                const grants = Object.entries(body).map(([workspace, grant]) => ({ scopes: [], ...grant, workspace }));
+                return grants.length > 0
+                  ? send(grants)
+                  : Promise.reject(new Error('Tick what the app may do, or decline.'));
+              }}
+              {...answering}
+            />
+            <Form verb="Decline" color="gray" send={() => send([])} {...answering} />
+          </>
+        )}
+      </Loaded>
+    </Doorway>
+  );
+}

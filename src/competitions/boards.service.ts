@@ -1,0 +1,62 @@
+import { Injectable } from '@nestjs/common';
+import { In } from 'typeorm';
+import { Database } from '../platform/database/database.js';
+import { Competition, Entry } from './competition.entities.js';
+import { EntryView, Leaderboard, type Place } from './competitions.dto.js';
+import { ranked, statusAt } from './standings.js';
+
+const CURVES_SHOWN = 8;
+
+type Row = Pick<Entry, 'id' | 'name' | 'equity' | 'drawdown'>;
+const rounded = (percent: number) => Math.round(percent * 10_000) / 10_000 + 0;
+
+/** Rankings, from the figures that the referee has stored. No terminal is asked. */
+@Injectable()
+export class Boards {
+  constructor(private readonly db: Database) {}
+
+  async leaderboard(competition: Competition, limit: number): Promise<Leaderboard> {
+    const status = statusAt(competition, new Date());
+    const places = await this.places(competition);
+    return { status, final: status === 'SETTLED', entrants: places.length, standings: places.slice(0, limit) };
+  }
+
+  async curves(leaders: readonly Place[]): Promise<{ entry: string; points: Entry['curve'] }[]> {
+    const ids = leaders.slice(0, CURVES_SHOWN).map(({ entry }) => entry);
+    const entries = await this.db.repository(Entry).find({ where: { id: In(ids) }, order: { id: 'ASC' } });
+    return entries.map(({ id, curve }) => ({ entry: id, points: curve }));
+  }
+
+  async entry(competition: Competition, entry: Entry): Promise<EntryView> {
+    return entryView(entry, await this.places(competition));
+  }
+
+  async allEntries(competition: Competition): Promise<EntryView[]> {
+    const select = { id: true, name: true, status: true, accountId: true };
+    const entries = await this.db
+      .repository(Entry)
+      .find({ select, where: { competitionId: competition.id }, order: { id: 'ASC' } });
+    const places = await this.places(competition);
+    return entries.map((entry) => entryView(entry, places));
+  }
+
+  private async places(competition: Competition): Promise<Place[]> {
+    const rows = await this.db.query<Row>(
+      "SELECT id, name, equity, drawdown FROM competition_entries WHERE competition_id = ? AND status = 'admitted'",
+      [competition.id],
+    );
+    return ranked(rows, competition).map(({ entry: { id, name, equity, drawdown }, rank, returnPercent, score }) => ({
+      rank,
+      entry: id,
+      name,
+      equity,
+      return_percent: rounded(returnPercent),
+      drawdown_percent: rounded(drawdown),
+      score: rounded(score),
+    }));
+  }
+}
+
+function entryView({ id, name, status, accountId }: Entry, places: readonly Place[]): EntryView {
+  return { ...places.find(({ entry }) => entry === id), entry: id, name, status, account: accountId };
+}

@@ -1,0 +1,193 @@
+import { Injectable } from '@nestjs/common';
+import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
+import { IsNull, type EntityManager } from 'typeorm';
+import { Reception } from '../access/reception.js';
+import { Account } from '../accounts/account.entity.js';
+import { AccountsService } from '../accounts/accounts.service.js';
+import { CustodyService, type Fittings } from '../accounts/custody.service.js';
+import { AuditService } from '../audit/audit.service.js';
+import { KillSwitchService } from '../kill-switch/kill-switch.service.js';
+import { Database } from '../platform/database/database.js';
+import { gathered } from '../platform/database/gathered.js';
+import { ApiError, invalid } from '../platform/errors.js';
+import { newId } from '../platform/ids.js';
+import { holds, isPerson, type Actor, type Grant, type Principal, type Scope } from '../platform/principal.js';
+import { ARENA, Competition, Entry } from './competition.entities.js';
+import { Ruling } from './competitions.dto.js';
+import { lockCompetition, wrongStatus } from './competitions.service.js';
+import { limitsOf } from './standings.js';
+
+const MAX_ENTRIES_OF_AN_ENTRANT = 10;
+/** With an account, in all competitions together. Wallets are free, and hosts are not. */
+const MAX_ACCOUNTS = 10_000;
+
+const entrantOf = ({ wallet, id }: Principal) => wallet?.address ?? id;
+
+/** Who takes part, and the accounts that they reach by it. */
+@Injectable()
+export class EntriesService {
+  private readonly accountsOf = gathered(
+    (entrants) =>
+      this.db.query<Pick<Entry, 'entrant' | 'status'> & { account: string }>(
+        'SELECT entrant, status, account_id AS account FROM competition_entries WHERE entrant IN (?) AND account_id IS NOT NULL',
+        [entrants],
+      ),
+    ({ entrant }) => entrant,
+  );
+  /** Joiners queue for one lock. In here they do so without holding a connection that a trade may need. */
+  private readonly inTurn = pLimit(1);
+
+  constructor(
+    private readonly db: Database,
+    private readonly audit: AuditService,
+    private readonly accounts: AccountsService,
+    private readonly custody: CustodyService,
+    private readonly killSwitch: KillSwitchService,
+    reception: Reception,
+  ) {
+    reception.grantWith((caller) => this.grantsOf(caller));
+  }
+
+  /** Never `manage`, so an entrant can set no price, fault or limit. */
+  private async grantsOf(caller: Principal): Promise<Grant[]> {
+    if (isPerson(caller) || !holds(caller, 'register')) return [];
+    const entries = await this.accountsOf(entrantOf(caller));
+    const grant = (status: Entry['status'], scopes: Scope[]) => ({
+      ...({ workspace: ARENA, name: 'Competitions', role: 'member', scopes } as const),
+      accounts: entries.filter((entry) => entry.status === status).map(({ account }) => account),
+    });
+    // A wallet has no other grant, and is to be told that it has no accounts yet.
+    return [grant('admitted', ['read', 'trade']), grant('disqualified', ['read'])].filter(
+      ({ accounts }, index) => accounts.length > 0 || (index === 0 && caller.wallet),
+    );
+  }
+
+  own(caller: Principal, { id: competitionId }: Competition): Promise<Entry | null> {
+    return this.db.repository(Entry).findOneBy({ competitionId, entrant: entrantOf(caller) });
+  }
+
+  async join(caller: Principal, competition: Competition, name?: string): Promise<Entry> {
+    if (isPerson(caller)) throw invalid('Agents compete, not people. Join with a key that has the register scope.');
+    const known = await this.own(caller, competition);
+    if (known) return known;
+    if (this.inTurn.pendingCount >= 200)
+      throw new ApiError('engine_busy', 'Many are joining at once. Try again.', { retryAfterS: 2 });
+    const id = newId('ent');
+    const { vetted, bankroll, startsAt } = competition;
+    const equity = bankroll ?? 0;
+    const entry: Entry = {
+      ...{ id, competitionId: competition.id, entrant: entrantOf(caller), name: name ?? `Entrant ${id.slice(-6)}` },
+      ...{ status: vetted ? 'pending' : 'admitted', accountId: vetted ? null : newId('acc'), createdAt: new Date() },
+      ...{
+        equity,
+        peak: equity,
+        drawdown: 0,
+        final: false,
+        curve: [[Math.floor(Math.max(startsAt.getTime(), Date.now()) / 1000) - 1, equity]],
+      },
+    };
+    const insert = async (manager: EntityManager) => {
+      await this.refuseUnlessOpen(manager, competition, entry);
+      await manager.insert(Entry, entry);
+    };
+    try {
+      refuseUnlessJoinable(competition);
+      await this.inTurn(() =>
+        entry.accountId ? this.openAccount(caller, competition, entry.accountId, insert) : this.db.transaction(insert),
+      );
+      return entry;
+    } catch (error) {
+      // The same entrant may have got in by another call meanwhile.
+      const first = await this.own(caller, competition);
+      if (first) return first;
+      throw error;
+    }
+  }
+
+  /** Also takes a disqualification back. */
+  async admit(admin: Principal, competition: Competition, { entry: id, reason }: Ruling): Promise<Entry> {
+    const entry = await this.get(competition, id);
+    const accountId = entry.accountId ?? newId('acc');
+    const record = async (manager: EntityManager) => {
+      refuseUnlessJoinable(await lockCompetition(manager, competition.id));
+      const { affected } = await manager.update(
+        Entry,
+        { id, accountId: entry.accountId ?? IsNull() },
+        { status: 'admitted', accountId },
+      );
+      if (!affected) throw new ApiError('already_exists', 'The entry has just been admitted.');
+      await this.audit.record(
+        admin,
+        { action: 'competition.admit', workspace: null, subject: competition.id, details: { entry: id, reason } },
+        manager,
+      );
+    };
+    await (entry.accountId ? this.db.transaction(record) : this.openAccount(admin, competition, accountId, record));
+    const account = await this.accounts.find(accountId);
+    if (entry.status === 'disqualified' && account && !account.killLock) await this.killSwitch.lift(admin, account);
+    return Object.assign(entry, { status: 'admitted', accountId });
+  }
+
+  async disqualify(admin: Principal, competition: Competition, { entry: id, reason }: Ruling): Promise<Entry> {
+    const entry = await this.get(competition, id);
+    await this.audit.commit(
+      admin,
+      { action: 'competition.disqualify', workspace: null, subject: competition.id, details: { entry: id, reason } },
+      async (manager) => {
+        const held = await lockCompetition(manager, competition.id);
+        if (held.stage !== 'published') throw wrongStatus(held, 'Its ranking is frozen.');
+        await manager.update(Entry, { id }, { status: 'disqualified' });
+      },
+    );
+    const account = await this.accounts.find(entry.accountId);
+    if (account) await this.killSwitch.throwAndLeave(admin, account);
+    return Object.assign(entry, { status: 'disqualified' });
+  }
+
+  private async get({ id: competitionId }: Competition, id: string): Promise<Entry> {
+    const entry = await this.db.repository(Entry).findOneBy({ id, competitionId });
+    if (entry) return entry;
+    throw new ApiError('no_such_entry', 'This competition has no such entry. See admin_list_entries.');
+  }
+
+  private async openAccount(
+    actor: Actor,
+    competition: Competition,
+    id: string,
+    alongside: Fittings['alongside'],
+  ): Promise<void> {
+    const { prices, slug, bankroll, endsAt } = competition;
+    await this.custody.open(
+      actor,
+      ARENA,
+      { driver: 'paper', name: slug, balance: bankroll ?? undefined },
+      {
+        ...{ id, alongside, limits: limitsOf(competition) },
+        prices:
+          'walk' in prices
+            ? { walk: { ...prices.walk, untilS: Math.floor(endsAt.getTime() / 1000) } }
+            : { feed: prices.feed },
+      },
+    );
+  }
+
+  private async refuseUnlessOpen(manager: EntityManager, seen: Competition, { entrant }: Entry): Promise<void> {
+    const held = await lockCompetition(manager, seen.id);
+    refuseUnlessJoinable(held);
+    if (!isDeepStrictEqual(limitsOf(held), limitsOf(seen)))
+      throw wrongStatus(held, 'Its window has just changed. Read it again.');
+    if ((await manager.countBy(Entry, { competitionId: held.id })) >= held.maxEntrants)
+      throw new ApiError('competition_full', 'The competition has no place left.');
+    if ((await manager.countBy(Entry, { entrant, final: false, status: 'admitted' })) >= MAX_ENTRIES_OF_AN_ENTRANT) {
+      throw new ApiError('too_many', `You are in ${MAX_ENTRIES_OF_AN_ENTRANT} competitions. Wait for one to end.`);
+    }
+    if ((await manager.countBy(Account, { workspaceId: ARENA })) >= MAX_ACCOUNTS)
+      throw new ApiError('too_many', 'This gateway takes no more entrants for now.');
+  }
+}
+
+function refuseUnlessJoinable(competition: Competition): void {
+  if (competition.stage === 'published' && competition.endsAt > new Date() && competition.flag === null) return;
+  throw wrongStatus(competition, 'It can be joined from when it is published until it ends, unless it is flagged.');
+}

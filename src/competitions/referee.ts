@@ -1,0 +1,136 @@
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
+import { In, LessThan } from 'typeorm';
+import { Account } from '../accounts/account.entity.js';
+import { AccountsService } from '../accounts/accounts.service.js';
+import { CustodyService } from '../accounts/custody.service.js';
+import { Feed } from '../accounts/feed.entity.js';
+import { AuditService } from '../audit/audit.service.js';
+import { leftNothing } from '../orders/sweeps/sweep.views.js';
+import { Sweeper } from '../orders/sweeps/sweeper.js';
+import { Background } from '../platform/background.js';
+import { Database } from '../platform/database/database.js';
+import type { Actor } from '../platform/principal.js';
+import { unlessTerminalFailed } from '../protocol/failure.js';
+import { NO_TICKET } from '../trading/records.js';
+import { Watcher } from '../watcher/watcher.js';
+import { Competition, Entry } from './competition.entities.js';
+import { lockCompetition } from './competitions.service.js';
+import { withEquity } from './standings.js';
+
+const SAMPLE_EVERY_MS = 3000;
+/** For the last prices to reach every host, and the last entries to be filled or refused. */
+const CLOSING_DELAY_MS = 2000;
+const SWEEP_MS = 10_000;
+const AT_ONCE = 5;
+/** So long, entrants can still read their deals. */
+const ACCOUNTS_KEPT_MS = 7 * 86_400_000;
+const ARCHIVE_PAUSE_MS = 600_000;
+const ITSELF: Actor = { kind: 'system', id: 'competitions' };
+
+/** Keeps score while a competition runs, and settles it. Every step can be repeated, so a restart loses nothing. */
+@Injectable()
+export class Referee implements OnApplicationBootstrap {
+  private readonly sampled = new LRUCache<string, true>({ max: 10_000, ttl: SAMPLE_EVERY_MS });
+
+  constructor(
+    private readonly db: Database,
+    private readonly audit: AuditService,
+    private readonly accounts: AccountsService,
+    private readonly custody: CustodyService,
+    private readonly sweeper: Sweeper,
+    private readonly background: Background,
+    watcher: Watcher,
+  ) {
+    watcher.register({
+      name: 'Refereeing',
+      accounts: async () =>
+        (
+          await db.query<{ id: string }>("SELECT id FROM competitions WHERE stage = 'published' AND starts_at <= ?", [
+            new Date(),
+          ])
+        ).map(({ id }) => id),
+      perform: (id) => this.attend(id),
+    });
+  }
+
+  onApplicationBootstrap(): void {
+    this.background.every('Archiving competitions', ARCHIVE_PAUSE_MS, () => this.archive());
+  }
+
+  private async attend(id: string): Promise<void> {
+    const competition = await this.db.repository(Competition).findOneBy({ id, stage: 'published' });
+    if (!competition) return;
+    const isOver = Date.now() >= competition.endsAt.getTime() + CLOSING_DELAY_MS;
+    if (!isOver && this.sampled.has(id)) return;
+    this.sampled.set(id, true);
+
+    const open = { competitionId: id, status: 'admitted', final: false } as const;
+    const entries = await this.db
+      .repository(Entry)
+      .find({ select: { id: true, accountId: true, equity: true }, where: open });
+    const inTurn = pLimit(AT_ONCE);
+    await Promise.all(
+      entries.map((entry) => inTurn(() => this.score(competition, entry, isOver).catch(unlessTerminalFailed))),
+    );
+    if (!isOver) return;
+    await this.db.transaction(async (manager) => {
+      if ((await lockCompetition(manager, id)).stage !== 'published' || (await manager.existsBy(Entry, open))) return;
+      await manager.update(Competition, { id }, { stage: 'settled' });
+      await this.audit.record(ITSELF, { action: 'competition.settle', workspace: null, subject: id }, manager);
+    });
+  }
+
+  private async score(
+    competition: Competition,
+    { id, accountId, equity }: Pick<Entry, 'id' | 'accountId' | 'equity'>,
+    final: boolean,
+  ): Promise<void> {
+    const account = await this.accounts.find(accountId);
+    const terminal = account && this.accounts.terminalOf(account);
+    if (!terminal?.isConnected || (final && account && !(await this.closeAll(competition, account)))) return;
+    // Not `report`, which gives the last known figures when the terminal does not answer.
+    const { info } = await terminal.call('survey', {});
+    if (info.equity === equity && !final) return;
+    const entries = this.db.repository(Entry);
+    const figures = withEquity(await entries.findOneByOrFail({ id }), info.equity, competition, Date.now());
+    await entries.update({ id, final: false }, { ...figures, final });
+  }
+
+  /** The prices have stood still since the end, so however late this runs, everyone closes at the same ones. */
+  private async closeAll({ id }: Competition, account: Account): Promise<boolean> {
+    const report = await this.sweeper.run({
+      ...{
+        account,
+        actor: ITSELF,
+        source: 'guard',
+        retry: 'after_back_off',
+        comment: 'final',
+        magic: NO_TICKET,
+        deviation: 0,
+      },
+      cause: `fg:final:${id}`,
+      untilMs: Date.now() + SWEEP_MS,
+      select: (open) => Promise.resolve(open),
+    });
+    return leftNothing(report) && report.unanswered.length === 0;
+  }
+
+  private async archive(): Promise<void> {
+    const competitions = this.db.repository(Competition);
+    const endsAt = LessThan(new Date(Date.now() - ACCOUNTS_KEPT_MS));
+    for (const { id, stage } of await competitions.find({
+      where: { stage: In(['draft', 'settled']), endsAt },
+      take: 100,
+    })) {
+      for (const { accountId } of await this.db.repository(Entry).findBy({ competitionId: id })) {
+        const account = await this.accounts.find(accountId);
+        if (account) await this.custody.remove(ITSELF, account);
+      }
+      await this.db.repository(Entry).update({ competitionId: id }, { accountId: null });
+      await this.db.repository(Feed).delete({ id });
+      await (stage === 'draft' ? competitions.delete({ id }) : competitions.update({ id }, { stage: 'archived' }));
+    }
+  }
+}

@@ -1,0 +1,57 @@
+/** Who is ahead. */
+import { FOR_EVER, type Limits } from '../trading/limits.js';
+import { Competition, Entry } from './competition.entities.js';
+
+/** Or a run without a setback would score without end. */
+const LEAST_DRAWDOWN_PERCENT = 1;
+const MAX_CURVE_POINTS = 200;
+const SHORTEST_STEP_S = 5;
+
+type Figures = Pick<Entry, 'equity' | 'peak' | 'drawdown' | 'curve'>;
+type Terms = Pick<Competition, 'ranking' | 'bankroll'>;
+
+export const STATUSES = ['DRAFT', 'UPCOMING', 'ACTIVE', 'SETTLING', 'SETTLED'] as const;
+
+export function statusAt({ stage, startsAt, endsAt }: Competition, now: Date): (typeof STATUSES)[number] {
+  if (stage !== 'published') return stage === 'draft' ? 'DRAFT' : 'SETTLED';
+  return now < startsAt ? 'UPCOMING' : now < endsAt ? 'ACTIVE' : 'SETTLING';
+}
+
+export function withEquity(before: Figures, equity: number, { startsAt, endsAt }: Competition, nowMs: number): Figures {
+  const peak = Math.max(before.peak, equity);
+  const stepS = Math.max(SHORTEST_STEP_S, Math.ceil((endsAt.getTime() - startsAt.getTime()) / 1000 / MAX_CURVE_POINTS));
+  const atS = Math.min(Math.ceil(nowMs / 1000 / stepS) * stepS, Math.ceil(endsAt.getTime() / 1000));
+  return {
+    ...{ equity, peak, drawdown: Math.max(before.drawdown, ((peak - equity) / peak) * 100) },
+    // The first point is the bankroll, and stays.
+    curve: [...before.curve.filter(([timeS], index) => index === 0 || timeS < atS), [atS, equity]],
+  };
+}
+
+/** The best first. Equal scores share a rank, and keep the order in which they joined. */
+export function ranked<Row extends Pick<Entry, 'id' | 'equity' | 'drawdown'>>(
+  entries: readonly Row[],
+  { ranking, bankroll }: Terms,
+) {
+  const scored = entries.map((entry) => {
+    const returnPercent = bankroll ? ((entry.equity - bankroll) / bankroll) * 100 : 0;
+    const score =
+      ranking === 'return' ? returnPercent : returnPercent / Math.max(LEAST_DRAWDOWN_PERCENT, entry.drawdown);
+    return { entry, returnPercent, score, rank: 0 };
+  });
+  scored.sort((a, b) => b.score - a.score || (a.entry.id < b.entry.id ? -1 : 1));
+  scored.forEach((each, index) => {
+    const ahead = scored[index - 1];
+    each.rank = ahead?.score === each.score ? ahead.rank : index + 1;
+  });
+  return scored;
+}
+
+/** The organiser's rules, with the window and the symbols put as limits, so that the guard keeps them all. */
+export function limitsOf({ limits, symbols, startsAt, endsAt }: Competition): Limits {
+  const outside = [
+    { from: new Date(0).toISOString(), to: startsAt.toISOString() },
+    { from: endsAt.toISOString(), to: FOR_EVER },
+  ];
+  return { ...limits, allowed_symbols: symbols, blackouts: [...outside, ...(limits.blackouts ?? [])] };
+}

@@ -1,0 +1,121 @@
+import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { randomBytes } from 'node:crypto';
+import { In, MoreThan } from 'typeorm';
+import { newKey } from '../../access/credentials.js';
+import { Reception } from '../../access/reception.js';
+import { Background } from '../../platform/background.js';
+import { baseUrl, Config } from '../../platform/config.js';
+import { Database } from '../../platform/database/database.js';
+import { gathered } from '../../platform/database/gathered.js';
+import { ApiError } from '../../platform/errors.js';
+import type { Actor, Principal } from '../../platform/principal.js';
+import { RedisConnections } from '../../platform/redis.js';
+import { sha256 } from '../../platform/secrets.js';
+import { Tries } from '../../platform/tries.js';
+import { PURPOSES, WalletSecret, type Purpose } from './wallet-secret.entity.js';
+import { ChallengeWanted, Signed } from './wallets.dto.js';
+
+const FORMAT = /^fgw_[0-9a-f]{64}$/;
+const MINUTE_MS = 60_000;
+const LIFE_MS = { challenge: 5 * MINUTE_MS, session: 60 * MINUTE_MS, register: 365 * 24 * 60 * MINUTE_MS };
+const STATEMENTS: Record<Purpose, string> = {
+  session: 'Sign in to Fillgate for an hour, to take part in paper trading competitions.',
+  register: 'Make a Fillgate key for paper trading competitions, in place of any earlier one.',
+};
+const MAX_PRUNED = 10_000;
+
+/** Sign-In with Ethereum. A signature is checked here, by arithmetic: no chain is asked, so contract wallets cannot sign in. */
+@Injectable()
+export class WalletsService implements OnApplicationBootstrap {
+  private readonly challenges: Tries;
+  private readonly current = gathered(
+    (hashes) =>
+      this.db
+        .table(WalletSecret)
+        .select('WHERE hash IN (?) AND kind IN (?) AND expires_at > ?', [hashes, PURPOSES, new Date()]),
+    ({ hash }) => hash,
+  );
+
+  constructor(
+    private readonly db: Database,
+    private readonly background: Background,
+    @Inject(Config) private readonly config: Config,
+    redis: RedisConnections,
+    reception: Reception,
+  ) {
+    this.challenges = new Tries(redis, 'wallet-challenges', 300, 3600, 'challenges');
+    reception.recognise(FORMAT, (secret) => this.authenticate(secret));
+  }
+
+  onApplicationBootstrap(): void {
+    this.background.every("Pruning wallets' secrets", 10 * MINUTE_MS, async () => {
+      await this.db.query(`DELETE FROM wallet_secrets WHERE expires_at < ? LIMIT ${MAX_PRUNED}`, [new Date()]);
+    });
+  }
+
+  async challenge(stranger: Actor, { address: typed, chain_id: chainId, purpose }: ChallengeWanted) {
+    await this.challenges.take(stranger.id);
+    const [{ createSiweMessage }, { getAddress }] = await Promise.all([import('viem/siwe'), import('viem/utils')]);
+    const address = getAddress(typed.toLowerCase());
+    const { host: domain, origin: uri } = new URL(baseUrl(this.config));
+    const expiresAt = new Date(Date.now() + LIFE_MS.challenge);
+    const message = createSiweMessage({
+      ...{ address, chainId, domain, uri, version: '1', statement: STATEMENTS[purpose] },
+      nonce: randomBytes(16).toString('hex'),
+      expirationTime: expiresAt,
+    });
+    await this.db.repository(WalletSecret).insert({
+      hash: sha256(message),
+      kind: `${purpose}_challenge`,
+      address,
+      network: `eip155:${chainId}`,
+      expiresAt,
+    });
+    return { message, expires_at: expiresAt.toISOString() };
+  }
+
+  /** The text is found by its hash, so it is ours to the letter: its domain, address, nonce and purpose need no check. */
+  async redeem(purpose: Purpose, { message, signature }: Signed) {
+    const { recoverMessageAddress } = await import('viem/utils');
+    const signer = await recoverMessageAddress({ message, signature: signature as `0x${string}` }).catch(
+      () => 'nobody',
+    );
+    const open = {
+      hash: sha256(message),
+      kind: `${purpose}_challenge` as const,
+      address: signer,
+      expiresAt: MoreThan(new Date()),
+    };
+    const { secret, hash } = newKey('fgw');
+    const expiresAt = new Date(Date.now() + LIFE_MS[purpose]);
+    return this.db.transaction(async (manager) => {
+      const challenge = await manager.findOneBy(WalletSecret, open);
+      if (!challenge || !(await manager.delete(WalletSecret, open)).affected) {
+        throw new ApiError(
+          'invalid_signature',
+          'The challenge is unknown, used, expired or for the other route, or another wallet signed it. Get a new one from POST /v1/agent/challenge.',
+        );
+      }
+      const { address, network } = challenge;
+      // Registering again is how a wallet gets rid of a credential that has leaked.
+      if (purpose === 'register') await manager.delete(WalletSecret, { address, kind: In(PURPOSES) });
+      await manager.insert(WalletSecret, { hash, kind: purpose, address, network, expiresAt });
+      return { secret, expires_at: expiresAt.toISOString(), agentWallet: address, agentWalletNetwork: network };
+    });
+  }
+
+  private async authenticate(secret: string): Promise<Principal> {
+    const [found] = await this.current(sha256(secret));
+    if (!found) throw new ApiError('invalid_api_key', "The wallet's token or key is unknown, expired or replaced.");
+    const { address, network } = found;
+    return {
+      kind: 'wallet',
+      id: address,
+      user: null,
+      operator: false,
+      grants: [],
+      ownScopes: ['read', 'register', 'create'],
+      wallet: { address, network },
+    };
+  }
+}

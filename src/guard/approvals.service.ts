@@ -1,0 +1,108 @@
+import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Account } from '../accounts/account.entity.js';
+import { AccountsService } from '../accounts/accounts.service.js';
+import { AuditService } from '../audit/audit.service.js';
+import { RequestsService } from '../orders/requests.service.js';
+import { RequestStore } from '../orders/requests/request-store.js';
+import { RequestWaiter } from '../orders/requests/request-waiter.js';
+import { StoredRequest } from '../orders/requests/request.entity.js';
+import { accountRequestView } from '../orders/requests/request.views.js';
+import { type Step, withhold } from '../orders/requests/transition.js';
+import { SendQueue } from '../orders/sending/send-queue.js';
+import { Background } from '../platform/background.js';
+import { Config } from '../platform/config.js';
+import { Database } from '../platform/database/database.js';
+import { ApiError } from '../platform/errors.js';
+import type { Actor } from '../platform/principal.js';
+import { unlessTerminalFailed } from '../protocol/failure.js';
+import { dealingPrice } from '../trading/records.js';
+import { ApprovalView } from './limits.dto.js';
+import { riskOf } from './stakes.js';
+
+const EXPIRE_EVERY_MS = 1000;
+const MAX_LISTED = 1000;
+
+/** Entries that wait for a person. */
+@Injectable()
+export class Approvals implements OnApplicationBootstrap {
+  constructor(
+    private readonly db: Database,
+    private readonly accounts: AccountsService,
+    private readonly requests: RequestsService,
+    private readonly store: RequestStore,
+    private readonly queue: SendQueue,
+    private readonly waiter: RequestWaiter,
+    private readonly audit: AuditService,
+    private readonly background: Background,
+    @Inject(Config) private readonly config: Config,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.background.every('Ending unanswered approvals', EXPIRE_EVERY_MS, async () => {
+      const overdue = await this.store.select(`WHERE stage = 'awaiting' AND expires_at <= ? LIMIT ${MAX_LISTED}`, [
+        new Date(),
+      ]);
+      for (const request of overdue) await this.store.advance(request, withhold('not_approved'));
+    });
+  }
+
+  waiting(workspaces: readonly string[]): Promise<StoredRequest[]> {
+    return this.store.select(
+      `FORCE INDEX (trade_requests_by_stage) WHERE stage = 'awaiting' AND workspace_id IN (?) ORDER BY id LIMIT ${MAX_LISTED}`,
+      [workspaces],
+    );
+  }
+
+  async describe(account: Account, id: string): Promise<ApprovalView> {
+    const request = await this.requests.get(account, id);
+    const { approval, intent, symbol, actorId } = request;
+    if (!approval) throw new ApiError('no_such_request', 'This request needed no approval.');
+    const survey = await this.accounts.terminalOf(account).call('survey', { symbol }).catch(unlessTerminalFailed);
+    const priceNow = survey?.tick ? dealingPrice(approval.side, survey.tick) : null;
+    const level = { symbol, ...approval, price: approval.entry ?? priceNow ?? 0 };
+    const [asker] = await this.db.query<{ name: string }>(
+      'SELECT name FROM api_keys WHERE id = ? UNION SELECT app FROM connections WHERE id = ?',
+      [actorId, actorId],
+    );
+    const view = accountRequestView(request);
+    return {
+      // A change to an order says only what changes. The person must see the order that it makes.
+      request:
+        intent.kind === 'modify'
+          ? { ...view, sent: { ...view.sent, type: approval.side, volume: approval.lots, sl: approval.sl } }
+          : view,
+      asked_by: asker?.name ?? actorId,
+      expires_at: request.expiresAt.toISOString(),
+      price_then: approval.quote,
+      price_now: priceNow,
+      risk: approval.sl ? riskOf(level, survey?.specs ?? []) : null,
+      currency: survey?.info.currency ?? null,
+    };
+  }
+
+  /** Only the first answer counts. Any later one is told how the request stands. */
+  async answer(person: Actor, account: Account, id: string, verdict: 'approve' | 'decline'): Promise<StoredRequest> {
+    const request = await this.requests.get(account, id);
+    const nowMs = Date.now();
+    if (request.stage === 'awaiting') {
+      const inTime = request.expiresAt.getTime() > nowMs;
+      const approval: Step = {
+        event: 'approve',
+        facts: { expiresAt: new Date(nowMs + this.config.ENTRY_DEADLINE_MS) },
+      };
+      const moved = await this.store.advance(
+        request,
+        !inTime ? withhold('not_approved') : verdict === 'approve' ? approval : withhold('declined'),
+      );
+      if (moved?.stage === 'queued') this.queue.wake(account.id);
+      if (moved && inTime)
+        await this.audit.record(person, {
+          action: `request.${verdict}`,
+          workspace: account.workspaceId,
+          subject: account.id,
+          details: { request: id },
+        });
+    }
+    return this.waiter.outcome(await this.requests.get(account, id), nowMs + this.config.ANSWER_WAIT_MS);
+  }
+}

@@ -1,0 +1,79 @@
+/** The rules that go by the clock. */
+import { LRUCache } from 'lru-cache';
+import { DateTime } from 'luxon';
+import { WEEKDAYS, type Breach, type Limits } from '../trading/limits.js';
+
+const DAY_MIN = 24 * 60;
+const WEEK_MIN = 7 * DAY_MIN;
+const [FRIDAY, SUNDAY] = [5, 7];
+
+const minutesOf = (time: string) => Number(time.slice(0, 2)) * 60 + Number(time.slice(3));
+const local = ({ zone = 'UTC' }: Limits, atMs: number) => DateTime.fromMillis(atMs, { zone });
+
+/** A time that a clock change repeats is its first coming, and one that it skips is an hour later. */
+function onDay(day: DateTime, time: string): number {
+  const minutes = minutesOf(time);
+  const moment = day
+    .plus({ days: Math.floor(minutes / DAY_MIN) })
+    .set({ hour: Math.floor(minutes / 60) % 24, minute: minutes % 60, second: 0, millisecond: 0 });
+  return Math.min(...moment.getPossibleOffsets().map((each) => each.toMillis()));
+}
+
+/** The last day that was asked about. Each order asks, and working out a zone's rules is slow. */
+const days = new LRUCache<string, { startMs: number; endMs: number }>({ max: 1000 });
+
+export function tradingDay(limits: Limits, nowMs: number): { startMs: number; endMs: number } {
+  const { reset_time: reset = '00:00', zone } = limits;
+  const key = `${reset} ${zone ?? ''}`;
+  const known = days.get(key);
+  if (known && known.startMs <= nowMs && nowMs < known.endMs) return known;
+  const starts = [-1, 0, 1].map((offset) => onDay(local(limits, nowMs).plus({ days: offset }), reset));
+  const day = {
+    startMs: Math.max(...starts.filter((ms) => ms <= nowMs)),
+    endMs: Math.min(...starts.filter((ms) => ms > nowMs)),
+  };
+  days.set(key, day);
+  return day;
+}
+
+/** `minute` counts from Monday 00:00. */
+function isWithin(hours: NonNullable<Limits['trading_hours']>, minute: number): boolean {
+  return hours.some(({ days, from, to }) => {
+    const length = (minutesOf(to) - minutesOf(from) + DAY_MIN) % DAY_MIN || DAY_MIN;
+    return days.some(
+      (day) => (minute - WEEKDAYS.indexOf(day) * DAY_MIN - minutesOf(from) + WEEK_MIN) % WEEK_MIN < length,
+    );
+  });
+}
+
+export function opensLonger(before: NonNullable<Limits['trading_hours']>, after: typeof before): boolean {
+  return Array.from({ length: WEEK_MIN }).some((_, minute) => isWithin(after, minute) && !isWithin(before, minute));
+}
+
+/** When the weekend under way began, if one is. It ends when the currency market opens, on Sunday in New York. */
+export function weekendStartMs(limits: Limits, nowMs: number): number | undefined {
+  const utcWeekday = new Date(nowMs).getUTCDay();
+  // In no zone is Tuesday or Wednesday, in UTC, part of it.
+  if (!limits.flatten_before_weekend || utcWeekday === 2 || utcWeekday === 3) return undefined;
+  const now = local(limits, nowMs);
+  const friday = now.minus({ days: (now.weekday - FRIDAY + 7) % 7 });
+  const startMs = onDay(friday, limits.flatten_before_weekend);
+  const endMs = onDay(
+    friday.setZone('America/New_York', { keepLocalTime: true }).plus({ days: SUNDAY - FRIDAY }),
+    '17:00',
+  );
+  return startMs <= nowMs && nowMs < endMs ? startMs : undefined;
+}
+
+/** The rule that bars every entry at this moment, if any does. */
+export function closedBy(limits: Limits, nowMs: number): Breach | undefined {
+  const { trading_hours: hours, blackouts, flatten_before_weekend: friday = null } = limits;
+  const value = new Date(nowMs).toISOString();
+  const blackout = blackouts?.find(({ from, to }) => from <= value && value < to);
+  if (blackout) return { rule: 'blackouts', limit: blackout.to, value };
+  if (weekendStartMs(limits, nowMs) !== undefined) return { rule: 'flatten_before_weekend', limit: friday, value };
+  if (!hours) return undefined;
+  const { weekday, hour, minute } = local(limits, nowMs);
+  if (isWithin(hours, (weekday - 1) * DAY_MIN + hour * 60 + minute)) return undefined;
+  return { rule: 'trading_hours', limit: hours.map(({ days, from, to }) => `${days.join(',')} ${from}-${to}`), value };
+}

@@ -1,0 +1,116 @@
+import { Controller } from '@nestjs/common';
+import { z } from 'zod';
+import {
+  MANAGE_ACCOUNT,
+  READ_ACCOUNT,
+  TERMINAL_ERRORS,
+  TRADE_ACCOUNT,
+  type AccountCall,
+} from '../accounts/account-call.js';
+import { NamedRequest } from '../orders/orders.dto.js';
+import { AccountRequestView, accountRequestView, RequestView, requestView } from '../orders/requests/request.views.js';
+import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
+import type { Limits } from '../trading/limits.js';
+import { Approvals } from './approvals.service.js';
+import { GET_RISK_STATUS, SET_LIMITS } from './guard.tools.js';
+import { ApprovalView, LimitFields, LimitsView, RiskStatus } from './limits.dto.js';
+import { LimitsService } from './limits.service.js';
+
+const ANSWERING = {
+  access: { ...TRADE_ACCOUNT, only: 'person' },
+  input: NamedRequest,
+  output: RequestView,
+  errors: ['no_such_request'],
+} as const;
+
+@Controller()
+export class GuardController {
+  constructor(
+    private readonly limits: LimitsService,
+    private readonly approvals: Approvals,
+  ) {}
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/limits',
+    manual: { name: 'get_account_limits', title: "An account's limits", description: 'It needs no terminal.' },
+    access: READ_ACCOUNT,
+    output: LimitsView,
+  })
+  getLimits(@Called() { subject: account }: AccountCall) {
+    return account.limits ?? {};
+  }
+
+  @Endpoint({
+    route: 'PUT /v1/accounts/:account/limits',
+    manual: SET_LIMITS,
+    access: MANAGE_ACCOUNT,
+    input: LimitFields,
+    output: LimitsView,
+    errors: ['person_required'],
+  })
+  setLimits(@Called() { caller, subject: account, input }: AccountCall<Limits>) {
+    return this.limits.set(caller, account, LimitFields.parse(input));
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/risk',
+    manual: GET_RISK_STATUS,
+    access: READ_ACCOUNT,
+    output: RiskStatus,
+    errors: TERMINAL_ERRORS,
+  })
+  getRiskStatus(@Called() { caller, subject: account }: AccountCall) {
+    return this.limits.status(caller, account);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/approvals',
+    manual: { name: 'list_approvals', title: 'Entries that wait for a person', description: 'The oldest first.' },
+    access: { on: 'workspaces', scope: 'read' },
+    output: z.array(AccountRequestView),
+  })
+  async listApprovals(@Called() { subject: workspaces }: Call<string[]>) {
+    return (await this.approvals.waiting(workspaces)).map(accountRequestView);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/requests/:request/approval',
+    manual: {
+      name: 'get_approval',
+      title: 'What a person is asked to approve',
+      description: 'With its risk, and the price then and now.',
+    },
+    ...ANSWERING,
+    access: { ...READ_ACCOUNT, only: 'person' },
+    output: ApprovalView,
+  })
+  getApproval(@Called() { subject: account, input }: AccountCall<NamedRequest>) {
+    return this.approvals.describe(account, input.request);
+  }
+
+  @Endpoint({
+    route: 'POST /v1/accounts/:account/requests/:request/approve',
+    manual: {
+      name: 'approve_request',
+      title: 'Approve an entry',
+      description: 'It is sent once, through every other check. Read `state`.',
+    },
+    ...ANSWERING,
+  })
+  async approve(@Called() { caller, subject: account, input }: AccountCall<NamedRequest>) {
+    return requestView(await this.approvals.answer(caller, account, input.request, 'approve'));
+  }
+
+  @Endpoint({
+    route: 'POST /v1/accounts/:account/requests/:request/decline',
+    manual: {
+      name: 'decline_request',
+      title: 'Decline an entry',
+      description: 'It ends `not_sent`, unless it was approved first.',
+    },
+    ...ANSWERING,
+  })
+  async decline(@Called() { caller, subject: account, input }: AccountCall<NamedRequest>) {
+    return requestView(await this.approvals.answer(caller, account, input.request, 'decline'));
+  }
+}

@@ -1,0 +1,19 @@
+import { Module } from '@nestjs/common';
+import { AccountsModule } from '../accounts/accounts.module.js';
+import { AuditModule } from '../audit/audit.module.js';
+import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
+import { OrdersModule } from '../orders/orders.module.js';
+import { WatcherModule } from '../watcher/watcher.module.js';
+import { Approvals } from './approvals.service.js';
+import { GuardController } from './guard.controller.js';
+import { Guard } from './guard.service.js';
+import { LimitsService } from './limits.service.js';
+import { Losses } from './losses.service.js';
+import { Sentry } from './sentry.js';
+
+@Module({
+  imports: [AccountsModule, AuditModule, KillSwitchModule, OrdersModule, WatcherModule],
+  controllers: [GuardController],
+  providers: [Approvals, Guard, LimitsService, Losses, Sentry],
+})
+export class GuardModule {}

@@ -1,0 +1,19 @@
+import type { Manual } from '../platform/api/endpoint.js';
+
+export const GET_RISK_STATUS: Manual = {
+  name: 'get_risk_status',
+  title: 'Limits, and what is left',
+  description:
+    "The account's `limits`, this credential's own `budget`, and in `gauges` what is used and `left` of each. Read it " +
+    'before sizing a trade: an entry past a limit is refused with `limit_exceeded`. Exits always pass.',
+  tool: { mark: 'read-only' },
+};
+
+export const SET_LIMITS: Manual = {
+  name: 'set_account_limits',
+  title: "Set an account's limits",
+  description:
+    'Replaces all of the limits, so send the present ones along. Only a person can relax or remove one, so you cannot ' +
+    'undo this. A loss limit that is already reached, or a weekend that has begun, closes every position at once.',
+  tool: { mark: 'destructive' },
+};

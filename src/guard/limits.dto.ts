@@ -1,0 +1,128 @@
+import { IANAZone } from 'luxon';
+import { z } from 'zod';
+import { BudgetFields } from '../access/access.dto.js';
+import { KillSwitchView } from '../accounts/accounts.dto.js';
+import { AccountRequestView } from '../orders/requests/request.views.js';
+import { choice, IsoTime, line } from '../platform/api/fields.js';
+import { readIsoTimeMs } from '../platform/api/iso-time.js';
+import { BASES, WEEKDAYS, type Limits, type Money } from '../trading/limits.js';
+
+const lots = z.number().positive().max(1e6);
+const amount = z.number().positive().max(1e12);
+
+const timeOfDay = z
+  .string()
+  .trim()
+  .regex(/^(([01]?\d|2[0-3])[:.][0-5]\d|24[:.]00)$/, 'must be a time on the 24-hour clock, such as 17:00')
+  .overwrite((typed) => typed.replace('.', ':').padStart(5, '0'));
+
+/** Beside `zone`, a time without an offset could be meant either way. */
+const instant = z
+  .string()
+  .trim()
+  .refine((text) => /\d:\d.*(z|[+-]\d\d:?\d\d)$/i.test(text) && readIsoTimeMs(text, 'start') !== undefined, {
+    error: 'must be an ISO time with its offset, such as 2027-01-08T13:25:00Z',
+    abort: true,
+  })
+  .overwrite((text) => new Date(readIsoTimeMs(text, 'start') ?? 0).toISOString());
+
+const money = (of: string) => ({
+  percent: z.number().positive().max(100).optional().describe(`Of ${of}.`),
+  amount: amount.optional().describe("In the account's currency. Give this or percent."),
+});
+const isOneOfTwo = [
+  ({ percent, amount }: Money) => (percent === undefined) !== (amount === undefined),
+  'takes either percent or amount',
+] as const;
+const buffer_percent = z
+  .number()
+  .min(0)
+  .max(90)
+  .optional()
+  .describe('The kill switch engages this share of the limit early.');
+
+export const LimitFields = z.object({
+  max_lots_per_order: lots.optional(),
+  max_lots_per_symbol: lots.optional(),
+  max_total_lots: lots.optional().describe('Positions, pending orders and unresolved entries together.'),
+  max_open_positions: z.int().min(1).max(100_000).optional().describe('A pending order counts as one.'),
+  allowed_symbols: z.array(line(64)).min(1).max(200).optional(),
+  require_stop: z.boolean().optional().describe('Every entry needs a stop loss, and none can be removed.'),
+  max_risk_per_trade: z
+    .strictObject(money('the lower of balance and equity'))
+    .refine(...isOneOfTwo)
+    .optional()
+    .describe('The loss at the stop, so it needs one.'),
+  max_spread_points: z.int().min(0).max(1e9).optional().describe('For market orders.'),
+  max_entries_per_day: z.int().min(1).max(1e6).optional(),
+  trading_hours: z
+    .array(z.strictObject({ days: z.array(choice(WEEKDAYS)).min(1).max(7), from: timeOfDay, to: timeOfDay }))
+    .min(1)
+    .max(20)
+    .optional()
+    .describe('When entries are allowed. A `to` that is not after `from` is on the next day.'),
+  blackouts: z
+    .array(
+      z.strictObject({ from: instant, to: instant }).refine(({ from, to }) => from < to, 'must end after it begins'),
+    )
+    .max(100)
+    .optional()
+    .describe('When they are not. ISO times with an offset.'),
+  flatten_before_weekend: timeOfDay.optional().describe('The time on Friday at which everything is closed.'),
+  daily_loss: z
+    .strictObject({
+      ...money("the day's opening figure"),
+      basis: choice(BASES).optional().describe("The day's opening balance, its equity or, by default, the higher."),
+      buffer_percent,
+      lift_at_reset: z.boolean().optional().describe('The kill switch lifts itself when the next day begins.'),
+    })
+    .refine(...isOneOfTwo)
+    .optional(),
+  max_drawdown: z
+    .strictObject({
+      ...money('the starting balance'),
+      trailing: z.boolean().optional().describe('Measured from the highest equity, not from the start.'),
+      from_balance: amount.optional().describe('The starting balance. Default: the balance when this limit is set.'),
+      buffer_percent,
+    })
+    .refine(...isOneOfTwo)
+    .optional(),
+  reset_time: timeOfDay.optional().describe('When a day begins. Default: 00:00.'),
+  zone: line(64)
+    .refine((zone) => IANAZone.isValidZone(zone), 'must be a zone such as Europe/Prague')
+    .optional()
+    .describe('For every time of day here. Default: UTC.'),
+}) satisfies z.ZodType<Limits>;
+
+export const LimitsView = LimitFields.meta({ id: 'Limits' });
+
+const Gauge = z.object({ limit: z.number(), used: z.number(), left: z.number() }).meta({ id: 'Gauge' });
+export type Gauge = z.infer<typeof Gauge>;
+
+export const RiskStatus = z
+  .object({
+    limits: LimitsView,
+    budget: BudgetFields.nullable().describe("The calling credential's own."),
+    currency: z.string(),
+    gauges: z.record(z.string(), Gauge).describe("By rule. A loss limit's is in money, less its buffer."),
+    open_risk: z.number().nullable().describe('What is lost if every stop is hit. It counts against the loss limits.'),
+    lots_by_symbol: z.array(z.object({ symbol: z.string(), lots: z.number() })),
+    day_ends_at: IsoTime,
+    closed_by: z.string().nullable().describe('The rule that bars every entry at this time.'),
+    kill_switch: KillSwitchView,
+  })
+  .meta({ id: 'RiskStatus' });
+export type RiskStatus = z.infer<typeof RiskStatus>;
+
+export const ApprovalView = z
+  .object({
+    request: AccountRequestView,
+    asked_by: z.string().describe("The key's or the app's name."),
+    expires_at: IsoTime,
+    price_then: z.number(),
+    price_now: z.number().nullable(),
+    risk: z.number().nullable().describe('What it loses at its stop. Null without one, or without a price.'),
+    currency: z.string().nullable(),
+  })
+  .meta({ id: 'Approval' });
+export type ApprovalView = z.infer<typeof ApprovalView>;

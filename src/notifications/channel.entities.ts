@@ -1,0 +1,44 @@
+import { Entity, Index } from 'typeorm';
+import {
+  CountColumn,
+  IdColumn,
+  JsonColumn,
+  NULLABLE,
+  PrimaryId,
+  TextColumn,
+  TimeColumn,
+} from '../platform/database/columns.js';
+import type { ChannelTopic } from './topics.js';
+
+export const CHANNEL_KINDS = ['telegram', 'email', 'webhook'] as const;
+
+/** Where a workspace's notices are sent. */
+@Entity('channels')
+@Index('channels_by_workspace', ['workspaceId'])
+export class Channel {
+  @PrimaryId() id!: string;
+  @IdColumn() workspaceId!: string;
+  @TextColumn(80) name!: string;
+  @TextColumn(16) kind!: (typeof CHANNEL_KINDS)[number];
+  /** The part of its address that can be shown: a chat, a mailbox, or a URL's host. */
+  @TextColumn(255) shownAs!: string;
+  /** An `Address`, as JSON. A webhook's URL can itself be a secret. */
+  @TextColumn(4000) sealedAddress!: string;
+  @JsonColumn() topics!: ChannelTopic[];
+  /** Nothing is sent before this: a worker is at it, it has just failed, or a flood is being gathered. */
+  @TimeColumn() dueAt!: Date;
+  /** In a row. */
+  @CountColumn() failures!: number;
+  @TextColumn(200, NULLABLE) lastError!: string | null;
+  @TimeColumn(NULLABLE) lastSentAt!: Date | null;
+  @TimeColumn() createdAt!: Date;
+}
+
+/** A notice that a channel has yet to get. */
+@Entity('outbox')
+export class OutboxItem {
+  @PrimaryId() channelId!: string;
+  @PrimaryId() noticeId!: string;
+  /** Set at the first try, so that every retry is the same message under the same id. */
+  @IdColumn(NULLABLE) messageId!: string | null;
+}

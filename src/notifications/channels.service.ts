@@ -1,0 +1,121 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { randomBytes } from 'node:crypto';
+import { AuditService } from '../audit/audit.service.js';
+import { Config } from '../platform/config.js';
+import { Database } from '../platform/database/database.js';
+import { ApiError, invalid } from '../platform/errors.js';
+import { newId } from '../platform/ids.js';
+import type { Actor } from '../platform/principal.js';
+import { RedisConnections } from '../platform/redis.js';
+import { SealedColumns } from '../platform/sealed-columns.js';
+import { Secrets } from '../platform/secrets.js';
+import { Tries } from '../platform/tries.js';
+import { Carriers, type Address } from './carriers.js';
+import { Channel, OutboxItem } from './channel.entities.js';
+import { ChannelTopics, NewChannel } from './channels.dto.js';
+import { TOPICS } from './topics.js';
+
+const MAX_CHANNELS = 20;
+
+@Injectable()
+export class ChannelsService {
+  private readonly tests: Tries;
+
+  constructor(
+    private readonly db: Database,
+    private readonly audit: AuditService,
+    private readonly secrets: Secrets,
+    private readonly carriers: Carriers,
+    @Inject(Config) private readonly config: Config,
+    redis: RedisConnections,
+    sealed: SealedColumns,
+  ) {
+    sealed.register('notification address', Channel, 'sealedAddress');
+    this.tests = new Tries(redis, 'channel-tests', 30, 600, 'tests');
+  }
+
+  list(workspaceId: string): Promise<Channel[]> {
+    return this.db.repository(Channel).find({ where: { workspaceId }, order: { id: 'ASC' } });
+  }
+
+  async create(actor: Actor, workspaceId: string, asked: NewChannel): Promise<{ channel: Channel; secret?: string }> {
+    const { name, kind, topics = TOPICS.filter((topic) => topic !== 'fill') } = asked;
+    if (kind === 'email' && !this.config.SMTP_URL)
+      throw invalid('kind cannot be email until the operator sets SMTP_URL.');
+    if ((await this.list(workspaceId)).length >= MAX_CHANNELS)
+      throw new ApiError('too_many', `A workspace has at most ${MAX_CHANNELS} channels.`);
+    const [address, shownAs] = addressOf(asked);
+    const [id, createdAt] = [newId('chn'), new Date()];
+    const channel: Channel = {
+      ...{
+        id,
+        workspaceId,
+        name,
+        kind,
+        topics,
+        shownAs,
+        sealedAddress: this.secrets.seal(JSON.stringify(address), id),
+      },
+      ...{ dueAt: createdAt, failures: 0, lastError: null, lastSentAt: null, createdAt },
+    };
+    const change = {
+      action: 'channel.create',
+      workspace: workspaceId,
+      subject: id,
+      details: { name, kind, to: shownAs, topics },
+    };
+    await this.audit.commit(actor, change, (manager) => manager.insert(Channel, channel));
+    return { channel, secret: address.kind === 'webhook' ? address.secret : undefined };
+  }
+
+  async setTopics(actor: Actor, workspace: string, { channel: id, topics }: ChannelTopics): Promise<Channel> {
+    const channel = await this.get(workspace, id);
+    await this.audit.commit(
+      actor,
+      { action: 'channel.update', workspace, subject: id, details: { topics } },
+      (manager) => manager.update(Channel, { id }, { topics }),
+    );
+    return Object.assign(channel, { topics });
+  }
+
+  async delete(actor: Actor, workspace: string, id: string): Promise<Channel> {
+    const channel = await this.get(workspace, id);
+    await this.audit.commit(actor, { action: 'channel.delete', workspace, subject: id }, async (manager) => {
+      await manager.delete(Channel, { id });
+      await manager.delete(OutboxItem, { channelId: id });
+    });
+    return channel;
+  }
+
+  /** At once and once, so that the person sees the outcome. */
+  async test(workspace: string, id: string): Promise<{ sent: boolean; message: string }> {
+    const channel = await this.get(workspace, id);
+    await this.tests.take(workspace);
+    const event = {
+      id: newId('ntc'),
+      type: 'test',
+      workspace,
+      account: null,
+      account_name: null,
+      message: 'This is a test from Fillgate.',
+      created_at: new Date().toISOString(),
+    };
+    const failure = await this.carriers.send(channel, { id: newId('msg'), events: [event] });
+    return { sent: !failure, message: failure ?? 'The test was taken. Check that it has arrived.' };
+  }
+
+  private async get(workspaceId: string, id: string): Promise<Channel> {
+    const channel = await this.db.repository(Channel).findOneBy({ id, workspaceId });
+    if (channel) return channel;
+    throw new ApiError('no_such_channel', 'No channel of this workspace has this id.');
+  }
+}
+
+function addressOf({ kind, bot_token = '', chat_id = '', to = '', url = '' }: NewChannel): [Address, string] {
+  if (kind === 'email') return [{ kind, to }, to];
+  if (kind === 'telegram')
+    return [{ kind, token: bot_token.replace(/^bot/, ''), chat: String(chat_id) }, `chat ${chat_id}`];
+  const { href, host } = new URL(url);
+  if (href.length > 2000) throw invalid('url is too long.');
+  return [{ kind, url: href, secret: `whsec_${randomBytes(32).toString('base64')}` }, host.slice(-255)];
+}

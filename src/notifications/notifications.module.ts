@@ -1,0 +1,18 @@
+import { Module } from '@nestjs/common';
+import { AccountsModule } from '../accounts/accounts.module.js';
+import { AuditModule } from '../audit/audit.module.js';
+import { TerminalModule } from '../terminal/terminal.module.js';
+import { WatcherModule } from '../watcher/watcher.module.js';
+import { Carriers } from './carriers.js';
+import { ChannelsController } from './channels.controller.js';
+import { ChannelsService } from './channels.service.js';
+import { Heartbeat } from './heartbeat.js';
+import { Lookout } from './lookout.js';
+import { Postman } from './postman.js';
+
+@Module({
+  imports: [AccountsModule, AuditModule, TerminalModule, WatcherModule],
+  controllers: [ChannelsController],
+  providers: [Carriers, ChannelsService, Heartbeat, Lookout, Postman],
+})
+export class NotificationsModule {}

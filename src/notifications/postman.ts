@@ -1,0 +1,114 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { In, IsNull, LessThan, Not } from 'typeorm';
+import { AccountQueue } from '../platform/account-queue.js';
+import { Background } from '../platform/background.js';
+import { Config } from '../platform/config.js';
+import { Database } from '../platform/database/database.js';
+import { firstIdAt, newId } from '../platform/ids.js';
+import { Log } from '../platform/log.js';
+import { Notice } from '../platform/notice.entity.js';
+import { RedisConnections } from '../platform/redis.js';
+import { Carriers, SEND_TIMEOUT_MS } from './carriers.js';
+import { Channel, OutboxItem } from './channel.entities.js';
+import type { Message, NoticeEvent } from './message.js';
+import { TOPIC_OF } from './topics.js';
+
+const ROUND_PAUSE_MS = 500;
+const PAGE_SIZE = 500;
+const MAX_CHANNELS_DUE = 10_000;
+/** What comes within this time of a message goes out together. */
+const GATHER_MS = 5000;
+const LONGEST_BACK_OFF_MS = 300_000;
+const GIVE_UP_MS = 86_400_000;
+
+/** Sends notices on. MySQL holds what is owed to each channel, and a job on the queue only names the channel. */
+@Injectable()
+export class Postman extends AccountQueue {
+  constructor(
+    private readonly db: Database,
+    private readonly carriers: Carriers,
+    redis: RedisConnections,
+    background: Background,
+    @Inject(Config) config: Config,
+    @Inject(Log) log: Log,
+  ) {
+    super('notify', redis, background, config, log);
+  }
+
+  override onApplicationBootstrap(): void {
+    super.onApplicationBootstrap();
+    this.background.every('Sending notices on', ROUND_PAUSE_MS, async () => {
+      await this.dispatch();
+      const due = await this.db.query<{ id: string }>(
+        `SELECT DISTINCT c.id FROM outbox o JOIN channels c ON c.id = o.channel_id WHERE c.due_at <= ? LIMIT ${MAX_CHANNELS_DUE}`,
+        [new Date()],
+      );
+      for (const { id } of due) this.wake(id);
+    });
+  }
+
+  private async dispatch(): Promise<void> {
+    if (!(await this.db.repository(Notice).existsBy({ dispatched: false }))) return;
+    await this.db.transaction(async (manager) => {
+      const notices = await this.db
+        .table(Notice)
+        .select(`WHERE dispatched = 0 ORDER BY id LIMIT ${PAGE_SIZE} FOR UPDATE SKIP LOCKED`, [], manager);
+      const channels = await manager.findBy(Channel, {
+        workspaceId: In(notices.map(({ workspaceId }) => workspaceId)),
+      });
+      const items = channels.flatMap(({ id: channelId, workspaceId, topics }) =>
+        notices
+          .filter((notice) => notice.workspaceId === workspaceId && topics.includes(TOPIC_OF[notice.kind]))
+          .map(({ id }) => ({ channelId, noticeId: id, messageId: null })),
+      );
+      await this.db.table(OutboxItem).insertAll(items, manager, 'skip_duplicates');
+      await manager.update(Notice, { id: In(notices.map(({ id }) => id)) }, { dispatched: true });
+    });
+  }
+
+  protected async drain(id: string): Promise<void> {
+    const channels = this.db.repository(Channel);
+    const after = (ms: number) => new Date(Date.now() + ms);
+    // Moving the time on is the claim. If this worker dies, the channel falls due again by itself.
+    const { affected } = await channels.update(
+      { id, dueAt: LessThan(after(1)) },
+      { dueAt: after(2 * SEND_TIMEOUT_MS) },
+    );
+    const channel = affected ? await channels.findOneBy({ id }) : null;
+    if (!channel) return;
+    const message = await this.nextMessage(id);
+    const failure = message.events.length > 0 ? await this.carriers.send(channel, message) : undefined;
+    if (failure) {
+      const dueAt = after(Math.min(LONGEST_BACK_OFF_MS, 1000 * 2 ** channel.failures));
+      await channels.update({ id }, { dueAt, failures: channel.failures + 1, lastError: failure.slice(0, 200) });
+      return;
+    }
+    await this.db.repository(OutboxItem).delete({ channelId: id, messageId: message.id });
+    await channels.update(
+      { id },
+      {
+        dueAt: after(GATHER_MS),
+        ...(message.events.length > 0 && { failures: 0, lastError: null, lastSentAt: new Date() }),
+      },
+    );
+  }
+
+  private async nextMessage(channelId: string): Promise<Message> {
+    const outbox = this.db.repository(OutboxItem);
+    await outbox.delete({ channelId, noticeId: LessThan(firstIdAt('ntc', new Date(Date.now() - GIVE_UP_MS))) });
+    const begun = await outbox.findOneBy({ channelId, messageId: Not(IsNull()) });
+    const id = begun?.messageId ?? newId('msg');
+    if (!begun)
+      await this.db.query(
+        `UPDATE outbox SET message_id = ? WHERE channel_id = ? ORDER BY notice_id LIMIT ${PAGE_SIZE}`,
+        [id, channelId],
+      );
+    const rows = await this.db.query<Omit<NoticeEvent, 'created_at'> & { created_at: Date }>(
+      `SELECT n.id, n.kind AS type, n.workspace_id AS workspace, n.account_id AS account, a.name AS account_name, n.message, n.created_at
+       FROM outbox o JOIN notices n ON n.id = o.notice_id LEFT JOIN accounts a ON a.id = n.account_id
+       WHERE o.channel_id = ? AND o.message_id = ? ORDER BY n.id`,
+      [channelId, id],
+    );
+    return { id, events: rows.map((row) => ({ ...row, created_at: row.created_at.toISOString() })) };
+  }
+}

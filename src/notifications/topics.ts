@@ -1,0 +1,24 @@
+import type { NoticeKind } from '../platform/notice.entity.js';
+
+/** What a channel can be told of, and the notices that belong to each. */
+export const TOPICS = ['fill', 'alert', 'request', 'terminal', 'limit', 'kill_switch', 'approval'] as const;
+export type ChannelTopic = (typeof TOPICS)[number];
+
+export const TOPIC_OF: Record<NoticeKind, ChannelTopic> = {
+  fill: 'fill',
+  alert_refused: 'alert',
+  delivery_failed: 'alert',
+  exit_held_up: 'alert',
+  stops_not_set: 'alert',
+  request_unknown: 'request',
+  request_presumed: 'request',
+  request_corrected: 'request',
+  request_needs_person: 'request',
+  terminal_down: 'terminal',
+  terminal_back: 'terminal',
+  limit_near: 'limit',
+  limit_breached: 'limit',
+  kill_switch: 'kill_switch',
+  sweep_held_up: 'kill_switch',
+  approval_wanted: 'approval',
+};

@@ -1,0 +1,60 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { Account } from '../../accounts/account.entity.js';
+import { TradeIntent } from '../../trading/intent.js';
+import type { Breach } from '../../trading/limits.js';
+import type { Ticket } from '../../trading/records.js';
+import type { Pass } from '../requests/request-store.js';
+import { StoredRequest } from '../requests/request.entity.js';
+
+/** Neither, for an account without limits. */
+export interface Inspection {
+  breach?: Breach;
+  pass?: Pass;
+}
+
+export interface Inspector {
+  inspect(request: StoredRequest): Promise<Inspection>;
+  /** `closedFirst` has the lots, by position identifier, that a live run would have closed by then. */
+  preview(
+    account: Account,
+    intent: TradeIntent,
+    closedFirst?: ReadonlyMap<Ticket, number>,
+  ): Promise<Breach | undefined>;
+}
+
+/** Where the guard stands in the path of a trade. */
+@Injectable()
+export class Checkpoint implements Inspector {
+  private inspector?: Inspector;
+  /** Others are not read about at all. If one has limits after all, its hand-over fails and it comes here. */
+  private readonly guarded = new LRUCache<string, true>({ max: 100_000 });
+
+  staffWith(inspector: Inspector): void {
+    this.inspector = inspector;
+  }
+
+  expectLimitsOn(account: string): void {
+    this.guarded.set(account, true);
+  }
+
+  async inspect(request: StoredRequest): Promise<Inspection> {
+    if (request.exposure === 'exit' || !this.guarded.get(request.accountId)) return {};
+    const inspection = await this.staff.inspect(request);
+    if (!inspection.breach && !inspection.pass) this.guarded.delete(request.accountId);
+    return inspection;
+  }
+
+  preview(
+    account: Account,
+    intent: TradeIntent,
+    closedFirst?: ReadonlyMap<Ticket, number>,
+  ): Promise<Breach | undefined> {
+    return this.staff.preview(account, intent, closedFirst);
+  }
+
+  private get staff(): Inspector {
+    if (!this.inspector) throw new Error('No module inspects trades.');
+    return this.inspector;
+  }
+}

@@ -1,0 +1,118 @@
+/** An account's limits, and what the guard keeps in order to judge them. */
+import type { Ticket } from './records.js';
+import type { Side } from './vocabulary.js';
+
+export const WEEKDAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
+export const BASES = ['balance', 'equity', 'higher'] as const;
+
+/** Exactly one of the two. */
+export interface Money {
+  percent?: number;
+  amount?: number;
+}
+
+export interface LossLimit extends Money {
+  /** The share of the limit that is kept back, for the slippage of closing. */
+  buffer_percent?: number;
+}
+
+/** Times of day are HH:MM, in `zone`. */
+export interface Limits {
+  max_lots_per_order?: number;
+  max_lots_per_symbol?: number;
+  max_total_lots?: number;
+  max_open_positions?: number;
+  allowed_symbols?: string[];
+  require_stop?: boolean;
+  max_risk_per_trade?: Money;
+  max_spread_points?: number;
+  max_entries_per_day?: number;
+  trading_hours?: { days: (typeof WEEKDAYS)[number][]; from: string; to: string }[];
+  /** ISO times. */
+  blackouts?: { from: string; to: string }[];
+  flatten_before_weekend?: string;
+  daily_loss?: LossLimit & { basis?: (typeof BASES)[number]; lift_at_reset?: boolean };
+  max_drawdown?: LossLimit & { trailing?: boolean; from_balance?: number };
+  reset_time?: string;
+  zone?: string;
+}
+
+export const LOSS_RULES = ['daily_loss', 'max_drawdown'] as const;
+export type LossRule = (typeof LOSS_RULES)[number];
+export type Rule =
+  Exclude<keyof Limits, 'reset_time' | 'zone'> | 'budget.max_lots_per_order' | 'budget.max_entries_per_day';
+
+export interface Breach {
+  rule: Rule;
+  limit: number | string | boolean | string[] | null;
+  /** What the trade would have come to. Null if that could not be found out. */
+  value: number | string | boolean | null;
+}
+
+/** Lots that are open, or may come to be. */
+export interface Stake {
+  symbol: string;
+  side: Side;
+  lots: number;
+  /** What they lose from here to their stop: 0 without one, null if it cannot be priced. */
+  risk: number | null;
+}
+
+/** It changes in the same statement that hands an entry over. */
+export interface Tally {
+  dayStartMs: number;
+  /** Handed over on that day, less those that are known to have come to nothing. */
+  entries: number;
+  /** Entries that have yet to be seen in the terminal's lists, which trail its answers. */
+  unseen: (Stake & { request: string })[];
+}
+
+/** What losses are measured from. `transfers` is what was paid in, less what was paid out, since then. */
+export interface LossBook {
+  /** The balance that the deals up to `lastDeal` add up to, and the broker second at which they were read. */
+  balance: number;
+  lastDeal: Ticket;
+  readAtS: number;
+  /** Since when the deals have failed to explain the balance. */
+  doubtSinceMs?: number;
+  /** The open profit, at most a minute old, for a day that begins while nobody is looking. */
+  floating: { amount: number; atMs: number };
+  day: { startMs: number; balance: number; equity: number; transfers: number };
+  drawdown?: { start: number; peak: number; transfers: number };
+  breached: LossRule[];
+}
+
+export function hasLossLimit(limits: Limits | null): boolean {
+  return LOSS_RULES.some((rule) => limits?.[rule]);
+}
+
+export const FOR_EVER = '9999-12-31T00:00:00.000Z';
+
+const PAST: Record<Rule, (limit: string, value: string) => string> = {
+  max_lots_per_order: (limit, value) => `One order may have ${limit} lots, and this has ${value}.`,
+  max_lots_per_symbol: (limit, value) => `One symbol may have ${limit} lots open or pending, and this makes ${value}.`,
+  max_total_lots: (limit, value) => `The account may have ${limit} lots open or pending, and this makes ${value}.`,
+  max_open_positions: (limit, value) => `The account may have ${limit} positions and orders, and this makes ${value}.`,
+  allowed_symbols: () => 'The account may not trade this symbol.',
+  require_stop: () => 'Every position and order must have a stop loss.',
+  max_risk_per_trade: (limit, value) => `One trade may lose ${limit} at its stop, and this would lose ${value}.`,
+  max_spread_points: (limit, value) => `The spread may be ${limit} points, and is ${value}.`,
+  max_entries_per_day: (limit) => `The account has had its ${limit} entries for today.`,
+  trading_hours: () => "It is outside the account's trading hours.",
+  blackouts: (limit) => `Nothing may be opened ${limit === FOR_EVER ? 'any more' : `until ${limit}`}.`,
+  flatten_before_weekend: () => 'The account stays flat over the weekend.',
+  daily_loss: (limit, value) => `Today's loss may reach ${limit}. With every stop hit, it would be ${value}.`,
+  max_drawdown: (limit, value) => `The drawdown may reach ${limit}. With every stop hit, it would be ${value}.`,
+  'budget.max_lots_per_order': (limit, value) =>
+    `This credential may send ${limit} lots in one order, and this has ${value}.`,
+  'budget.max_entries_per_day': (limit) => `This credential has had its ${limit} entries for today (UTC).`,
+};
+
+/** It names no symbol, since that can be an alert's text. */
+export function describeBreach({ rule, limit, value }: Breach): string {
+  const why =
+    value === null
+      ? 'It could not be checked, for want of a stop loss, a price or an answer from the terminal.'
+      : PAST[rule](String(limit), String(value));
+  return `The limit ${rule} bars it. ${why}`;
+}
