@@ -5,8 +5,10 @@ import { startMt5Stack } from '../mt5/start-stack.mjs';
 import { freePort } from '../support/ports.mjs';
 import { Program } from '../support/program.mjs';
 import { alerts } from './alerts.mjs';
+import { guard } from './guard.mjs';
 import { idleAccounts } from './idle-accounts.mjs';
 import { killSwitch } from './kill-switch.mjs';
+import { leaderboard } from './leaderboard.mjs';
 import { post } from './measure.mjs';
 import { ORDER, orders } from './orders.mjs';
 import { overload } from './overload.mjs';
@@ -24,6 +26,8 @@ const PARTS = {
   stored: storedRows,
   overload,
   stream,
+  guard,
+  leaderboard,
 };
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
@@ -41,7 +45,7 @@ if (asked.length > 1) console.table(targets);
 
 /** So that no part pays for what another left behind. */
 async function onFreshStack(part) {
-  const stack = await startMt5Stack({ env: { RATE_LIMIT_PER_MINUTE: 100_000_000 } });
+  const stack = await startMt5Stack({ env: { RATE_LIMIT_PER_MINUTE: 100_000_000, COMPETITIONS: part === leaderboard } });
   let server;
   try {
     if (Object.keys(targets).length === 0) await describeMachine(stack);

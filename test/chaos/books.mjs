@@ -12,10 +12,16 @@ export function readBooks(path) {
   const [orders, positions, opening, delayedSendsMs] = [new Map(), new Map(), new Set(), new Map()];
   let [sends, faults, jobs] = [0, [], []];
 
-  for (const line of readFileSync(path, 'utf8').split('\n').slice(1, -1)) {
+  const [header, ...lines] = readFileSync(path, 'utf8').split('\n').slice(0, -1);
+  const rises = [];
+  const working = new Map();
+  let lots = 0;
+  for (const line of lines) {
     // Taken before the line, which uses the fault up.
     const delayMs = faults.find(({ kind }) => DELAYING.includes(kind))?.ms;
     for (const [kind, value] of JSON.parse(line)) {
+      if (kind === 'order') working.set(value.ticket, value);
+      if (kind === 'order_done') working.delete(value.ticket);
       if (kind === 'order' || kind === 'order_done') orders.set(value.ticket, value);
       else if (kind === 'position') positions.set(value.ticket, value);
       else if (kind === 'position_closed') positions.delete(value);
@@ -32,10 +38,14 @@ export function readBooks(path) {
         jobs = value;
       }
     }
+    const before = lots;
+    lots = lotsAtStake([...positions.values(), ...working.values()], header.includes('"netting"'));
+    if (lots > before) rises.push({ lots, sends });
   }
 
   return {
     sends,
+    rises,
     orders: [...orders.values()].map((order) => ({
       ticket: Number(order.ticket),
       label: stripTag(order.comment),
@@ -46,4 +56,13 @@ export function readBooks(path) {
     })),
     positions: [...positions.values()].map(({ ticket, symbol, comment }) => ({ ticket, symbol, comment })),
   };
+}
+
+/** On a netting account, a symbol's two sides cannot be open together. */
+function lotsAtStake(held, netting) {
+  const hundredths = {};
+  for (const { symbol, type, volume, volume_current } of held) {
+    (hundredths[symbol] ??= [0, 0])[Number(type.startsWith('buy'))] += Math.round((volume ?? volume_current) * 100);
+  }
+  return Object.values(hundredths).reduce((total, [sold, bought]) => total + (netting ? Math.max(sold, bought) : sold + bought), 0) / 100;
 }

@@ -27,7 +27,7 @@ export async function takeRecord({ cluster, clients, accounts }, alertAgeS) {
   }, PATIENCE).catch(() => {});
 
   const records = [];
-  for (const { id, name, workspace, hook, host, trades, alerts, switches, probes } of accounts) {
+  for (const { id, name, workspace, hook, host, trades, alerts, switches, probes, maxTotalLots } of accounts) {
     const requests = (await readAllPages(workspace, `/v1/accounts/${id}/requests`, 200)).map(viewOf);
     const log = (await readAllPages(workspace, `/v1/hooks/${hook.id}/alerts`, 100)).map((alert) => {
       const { state, reason } = alert.outcomes[0] ?? {};
@@ -35,7 +35,7 @@ export async function takeRecord({ cluster, clients, accounts }, alertAgeS) {
     });
     records.push({
       ...{ id, name, trades, alerts, switches, probes, requests, log },
-      limits: { entryMs: cluster.env.ENTRY_DEADLINE_MS, alertMs: alertAgeS * 1000 },
+      limits: { entryMs: cluster.env.ENTRY_DEADLINE_MS, alertMs: alertAgeS * 1000, maxTotalLots },
       books: readBooks(join(host.booksPath, `${id}.jsonl`)),
     });
   }

@@ -8,6 +8,8 @@ import { call } from './http.mjs';
 
 const KEYS = 2000;
 const TIGHT_QUOTA = 5;
+/** Two entries' worth, on accounts where three clients trade. */
+const MAX_TOTAL_LOTS = 0.04;
 
 /**
  * The rate limit is set low, so that it bites. Exits all use `exitKey` and soon pass it; every other call takes the
@@ -39,7 +41,10 @@ async function openWorkspace(cluster, name) {
   return { id, exitKey, nextKey, insist };
 }
 
-/** Over two workspaces, hedging and netting, each with a hook. The second account's hook has a quota that bites. */
+/**
+ * Over two workspaces, hedging and netting, each with a hook. The second account's hook has a quota that bites.
+ * From the fifth on, every other account has a limit that does.
+ */
 export async function openAccounts(cluster, count, alertAgeS) {
   const workspaces = [await openWorkspace(cluster, 'First'), await openWorkspace(cluster, 'Second')];
   const accounts = [];
@@ -52,7 +57,10 @@ export async function openAccounts(cluster, count, alertAgeS) {
       ...{ name: 'Chaos', targets: [{ account: id }], repeatWindowS: 0, maxAgeS: alertAgeS },
       quota: nth === 1 ? TIGHT_QUOTA : 1_000_000,
     });
+    const maxTotalLots = nth >= 4 && nth % 2 === 0 ? MAX_TOTAL_LOTS : undefined;
+    if (maxTotalLots) await workspace.insist('PUT', `/v1/accounts/${id}/limits`, { max_total_lots: maxTotalLots });
     accounts.push({
+      maxTotalLots,
       ...{ id, name: `a${nth}`, workspace, stranger: workspaces.find((other) => other !== workspace) },
       host: cluster.hosts.find(({ name }) => name === host),
       hook: { id: hook.id, path: new URL(hook.url).pathname },

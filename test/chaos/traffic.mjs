@@ -42,7 +42,14 @@ async function takeTurn(clients, account, symbol, dice) {
   const entry = pending
     ? await trade('limit', { symbol, type: 'buy_limit', volume: LOTS, price: LIMIT_PRICE })
     : await trade('market', { symbol, type: dice.pick(['buy', 'sell']), volume: LOTS });
+  if (entry?.error === 'limit_exceeded') await clearLeftovers(account, symbol, trade);
   if (!SUCCEEDED.includes(entry?.state)) await sleep(SETBACK_PAUSE_MS);
   else if (pending) await trade('cancel', { order: entry.order });
   else if (entry.position) await trade('close', { position: entry.position });
+}
+
+/** What faults have left open would otherwise keep an account at its limit for the rest of the run. */
+async function clearLeftovers(account, symbol, trade) {
+  for (const { ticket } of await account.insist('GET', `/positions?symbol=${symbol}`)) await trade('close', { position: ticket });
+  for (const { ticket } of await account.insist('GET', `/orders?symbol=${symbol}`)) await trade('cancel', { order: ticket });
 }

@@ -30,6 +30,9 @@ const samples = [10_000, 10_040, 9980, 10_110].map((equity, index) => [
 ]);
 await stack.sql('INSERT INTO equity_samples (account_id, step_s, begins_at, balance, equity) VALUES ?', [samples]);
 
+await bodyOf(owner.post(`/v1/workspaces/${stack.workspace}/channels`, { name: 'Pager', kind: 'webhook', url: 'http://127.0.0.1:1/', topics: ['approval'] }));
+await bodyOf(owner.post('/v1/operator-keys', { name: 'Watchman', scopes: ['admin:read'], password: PASSWORD }));
+
 const troubled = await stack.paperAccount({ name: 'Scalper' });
 await troubled.inject('comment_blank');
 await troubled.inject('timeout_executed');
@@ -40,6 +43,7 @@ const PAGES = {
   overview: ['.', 'is unknown'],
   trade: [`accounts/${account.id}`, /^1\.05$/],
   history: [`accounts/${account.id}/history`, 'Lightweight Charts'],
+  'no-limits': [`accounts/${account.id}/limits`, 'at any hour'],
   'symbol-maps': [`accounts/${account.id}/symbol-maps`, 'FIBER'],
   terminal: [`accounts/${account.id}/terminal`, 'hedging'],
   requests: ['requests', 'buy 0.1 EURUSD'],
@@ -58,6 +62,8 @@ const MANAGING_PAGES = {
   members: ['settings/members', stack.owner],
   hosts: ['settings/hosts', 'reachable'],
   audit: ['settings/audit', 'hook.create'],
+  notifications: ['settings/notifications', 'Send a test'],
+  'operator-keys': ['settings/operator-keys', 'admin:read'],
   profile: ['settings/profile', 'Your workspaces'],
 };
 

@@ -3,6 +3,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { hash } from '@node-rs/argon2';
 import supertest from 'supertest';
 import { newId } from '../../dist/platform/ids.js';
+import { bodyOf } from './client.mjs';
 
 export const PASSWORD = 'correct horse battery';
 let passwordHash;
@@ -40,3 +41,19 @@ export async function seedPerson(stack, { role = 'owner', workspace = stack.work
   const cookie = `fillgate_session=${secret}`;
   return { id, email, cookie, ...pageClient(stack.url, cookie) };
 }
+
+/** An app's connection with a current access token, written directly. */
+export async function seedConnection(stack, person, { scopes = ['read', 'trade', 'manage'], workspace = stack.workspace } = {}) {
+  const [id, token, user_id] = [newId('con'), randomBytes(32).toString('base64url'), person.id];
+  const insert = (table, row) => stack.sql(`INSERT INTO ${table} SET ?`, [row]);
+  await insert('connections', { id, user_id, app: 'Test app', redirect_host: 'app.example.com', created_at: new Date() });
+  await insert('connection_grants', { connection_id: id, workspace_id: workspace, user_id, scopes: JSON.stringify(scopes) });
+  await insert('oauth_records', {
+    ...{ id: createHash('sha256').update(`AccessToken ${token}`).digest('hex'), model: 'AccessToken', grant_id: id },
+    ...{ payload: JSON.stringify({ aud: `${stack.env.PUBLIC_URL ?? stack.url}/mcp` }), expires_at: new Date(Date.now() + 3_600_000) },
+  });
+  return { id, token };
+}
+
+/** An API key of this person's, as `{ id, key }`. */
+export const keyOf = (person, fields = {}) => bodyOf(person.post('/v1/keys', { name: 'Agent', scopes: ['read', 'trade', 'manage'], ...fields }));

@@ -107,13 +107,13 @@ class Stack {
   }
 
   /** Starts one more gateway process on a port of its own: 'api', 'worker', or by default both. */
-  async addGateway(role) {
+  async addGateway(role, env = {}) {
     const port = await freePort();
     const url = `http://127.0.0.1:${port}`;
     const program = await this.#startProgram({
       name: `${role ?? 'gateway'} on ${port}`,
       args: role ? ['serve', '--role', role] : ['serve'],
-      env: { ...this.env, PORT: port, DATABASE_URL: this.databaseProxy?.url ?? this.env.DATABASE_URL },
+      env: { ...this.env, PORT: port, DATABASE_URL: this.databaseProxy?.url ?? this.env.DATABASE_URL, ...env },
       isReady: () =>
         apiClient(url)
           .get('/health/live')

@@ -1,5 +1,6 @@
 /** Judges the promises of docs/guarantees.md. Pure: see record.mjs for all that it reads. */
 import { isolated, oneDoor, wayOutOpen } from './answers.mjs';
+import { limitsHold } from './limits.mjs';
 import { neverAGuess, neverLost, neverTwice } from './outcomes.mjs';
 import { indexBy } from './record.mjs';
 import { killSwitchHolds, neverLate } from './timing.mjs';
@@ -13,6 +14,7 @@ const PROMISES = {
   P6: ['the kill switch holds', killSwitchHolds],
   P7: ['one door', oneDoor],
   P8: ['accounts are isolated', isolated],
+  G: ['the limits hold', limitsHold],
 };
 
 /** For each promise, how many cases were judged, and the violations with their evidence. */

@@ -35,8 +35,8 @@ function soundAccount() {
     log: [logged('e1'), logged('e2')],
     switches: [{ calls: [call({})], engagedAtMs: 1100, liftedAtMs: 1200 }],
     probes: [{ foreign: notFound(), missing: notFound() }],
-    limits: { entryMs: 2000, alertMs: 4000 },
-    books: { sends: 6, orders, positions: [] },
+    limits: { entryMs: 2000, alertMs: 4000, maxTotalLots: 0.04 },
+    books: { sends: 6, orders, positions: [], rises: [{ lots: 0.04 }] },
   };
 }
 
@@ -58,7 +58,7 @@ const PRESUMED = { ...UNFILLED, state: 'not_executed', settlement: 'presumed' };
 
 it('finds every promise put to the test, and kept, on a sound account', () => {
   const verdicts = check([soundAccount()]);
-  expect(verdicts.map(({ promise }) => promise).join(' ')).toBe('P1 P2 P3 P4 P5 P6 P7 P8');
+  expect(verdicts.map(({ promise }) => promise).join(' ')).toBe('P1 P2 P3 P4 P5 P6 P7 P8 G');
   expect(verdicts.filter(({ judged, violations }) => judged === 0 || violations.length > 0)).toEqual([]);
 });
 
@@ -70,6 +70,8 @@ describe('finds', () => {
     ['P1 A close opened a position', (a) => (a.orders[3].opens = true)],
     ['P1 A close opened a position', (a) => a.orders.push(order(9, 'kill_switch', true))],
     ['P1 The broker got more sends than requests', (a) => a.books.sends++],
+
+    ['G The account held more lots than its limit', (a) => a.books.rises.push({ lots: 0.06 })],
 
     ['P2 A request is gone', (a) => a.requests.shift()],
     ['P2 A request has no outcome', (a) => (a.requests[0].state = 'unknown')],

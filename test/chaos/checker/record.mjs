@@ -7,8 +7,9 @@
  * probes    [{ route, foreign, missing }]: what a stranger got for this account's id, and for a made-up one
  * requests  [view]: every request, as the API listed it after the run
  * log       [{ id, key, state, delivery: { state, reason } }]: every alert, likewise
- * limits    { entryMs, alertMs }
- * books     { sends, positions, orders: [{ ticket, label, state, sentAtMs, filledLots, opens }] }
+ * limits    { entryMs, alertMs, maxTotalLots }
+ * books     { sends, positions, orders: [{ ticket, label, state, sentAtMs, filledLots, opens }], rises }
+ * rises     [{ lots, sends }]: the lots open or pending, each time that they grew
  *
  * A call is { door, calledAtMs, answeredAtMs, status, atLimit } with a `view`, an `alert` or an `error`.
  * A label is the comment that a client gave its trade, by which the broker's orders are traced back to it.
