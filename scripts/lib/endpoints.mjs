@@ -3,7 +3,8 @@ export async function loadEndpoints() {
   await import('reflect-metadata');
   const { featuresFor } = await import('../../dist/gateway/gateway.module.js');
   const { ENDPOINT } = await import('../../dist/platform/api/endpoint.js');
-  return featuresFor({ COMPETITIONS: true, WALLET_SIGN_IN: true }).flatMap((feature) => Reflect.getMetadata('controllers', feature) ?? [])
+  return featuresFor({ COMPETITIONS: true, WALLET_SIGN_IN: true })
+    .flatMap((feature) => Reflect.getMetadata('controllers', feature) ?? [])
     .flatMap(({ prototype }) => Object.getOwnPropertyNames(prototype).map((name) => prototype[name]))
     .map((method) => Reflect.getMetadata(ENDPOINT, method))
     .filter(Boolean);

@@ -1,6 +1,7 @@
-import { Column, Entity, Index } from 'typeorm';
+import { Entity, Index } from 'typeorm';
 import type { FeedSettings } from '../accounts/feeds.service.js';
 import {
+  AmountColumn,
   CountColumn,
   FlagColumn,
   IdColumn,
@@ -42,7 +43,7 @@ export class Competition {
   /** Entrants wait until an admin admits them. */
   @FlagColumn() vetted!: boolean;
   /** Null until it is funded. */
-  @Column('double', NULLABLE) bankroll!: number | null;
+  @AmountColumn(NULLABLE) bankroll!: number | null;
   /** What every entrant's account is made with. A walk's secret is never shown. */
   @JsonColumn() prices!: { walk: { secret: string } } | { feed: FeedSettings; source: string };
   @TimeColumn() createdAt!: Date;
@@ -59,10 +60,10 @@ export class Entry {
   @TextColumn(40) name!: string;
   @TextColumn(16) status!: (typeof ENTRY_STATUSES)[number];
   @IdColumn(NULLABLE) accountId!: string | null;
-  @Column('double') equity!: number;
-  @Column('double') peak!: number;
+  @AmountColumn() equity!: number;
+  @AmountColumn() peak!: number;
   /** The deepest fall from a peak, in percent. */
-  @Column('double') drawdown!: number;
+  @AmountColumn() drawdown!: number;
   /** UTC seconds and equity. */
   @JsonColumn() curve!: [number, number][];
   /** Its positions are closed, and its figures change no more. */

@@ -9,14 +9,22 @@ const ENTRIES = [
   { id: 'd', equity: 90, drawdown: 10 },
 ];
 
-it.each([['return', '1a 1c 3b 4d'], ['return_over_drawdown', '1c 2b 3a 4d']])('ranks by %s', (ranking, order) => {
-  expect(ranked(ENTRIES, { ranking, bankroll: 100 }).map(({ rank, entry }) => rank + entry.id).join(' ')).toBe(order);
+it.each([
+  ['return', '1a 1c 3b 4d'],
+  ['return_over_drawdown', '1c 2b 3a 4d'],
+])('ranks by %s', (ranking, order) => {
+  expect(
+    ranked(ENTRIES, { ranking, bankroll: 100 })
+      .map(({ rank, entry }) => rank + entry.id)
+      .join(' '),
+  ).toBe(order);
 });
 
 it('keeps the deepest fall, and a curve of bounded length', () => {
   const window = { startsAt: new Date(0), endsAt: new Date(10_000_000) };
   let figures = { equity: 100, peak: 100, drawdown: 0, curve: [[0, 100]] };
-  for (let second = 1; second <= 11_000; second++) figures = withEquity(figures, { 10: 200, 11: 150 }[second] ?? (second < 10 ? 100 : 190), window, second * 1000);
+  for (let second = 1; second <= 11_000; second++)
+    figures = withEquity(figures, { 10: 200, 11: 150 }[second] ?? (second < 10 ? 100 : 190), window, second * 1000);
   expect([figures.drawdown, figures.curve.length]).toEqual([25, 201]);
 });
 

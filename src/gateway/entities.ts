@@ -14,7 +14,7 @@ import { Feed } from '../accounts/feed.entity.js';
 import { Host } from '../accounts/host.entity.js';
 import { PendingRelease } from '../accounts/pending-release.entity.js';
 import { AuditEntry } from '../audit/audit-entry.entity.js';
-import { Entry } from '../competitions/competition.entities.js';
+import { Competition, Entry } from '../competitions/competition.entities.js';
 import { WalletSecret } from '../competitions/wallets/wallet-secret.entity.js';
 import { Delivery } from '../hooks/deliveries/delivery.entity.js';
 import { StoredBook } from '../hooks/lanes/lane-book.entity.js';
@@ -36,6 +36,7 @@ export const ENTITIES = [
   AuditEntry,
   Channel,
   CloseBatch,
+  Competition,
   Connection,
   ConnectionGrant,
   Delivery,

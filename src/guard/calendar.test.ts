@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { closedBy, tradingDay } from './calendar.js';
 
-const dayAt = (limits, time: string) => Object.values(tradingDay(limits, Date.parse(time))).map((ms) => new Date(ms).toISOString().slice(5, 16));
+const dayAt = (limits, time: string) =>
+  Object.values(tradingDay(limits, Date.parse(time))).map((ms) => new Date(ms).toISOString().slice(5, 16));
 const ruleAt = (limits, time: string) => closedBy(limits, Date.parse(time))?.rule;
 
 describe('a day', () => {
@@ -24,7 +25,12 @@ describe('a day', () => {
 
 it('keeps hours that run past midnight, and past the end of the week', () => {
   const limits = { zone: 'Asia/Tokyo', trading_hours: [{ days: ['sun'], from: '22:00', to: '02:00' }] };
-  expect(['12:59', '13:00', '16:59', '17:00'].map((time) => ruleAt(limits, `2027-03-07T${time}:00Z`))).toEqual(['trading_hours', undefined, undefined, 'trading_hours']);
+  expect(['12:59', '13:00', '16:59', '17:00'].map((time) => ruleAt(limits, `2027-03-07T${time}:00Z`))).toEqual([
+    'trading_hours',
+    undefined,
+    undefined,
+    'trading_hours',
+  ]);
 });
 
 it.each([

@@ -3,7 +3,9 @@ import { loosened } from './loosening.js';
 
 const NOW_MS = Date.parse('2027-03-02T00:00:00Z');
 const hours = (from: string, to: string) => [{ days: ['mon'], from, to }];
-const blackout = (from: number, to: number) => [{ from: `2027-03-0${from}T00:00:00.000Z`, to: `2027-03-0${to}T00:00:00.000Z` }];
+const blackout = (from: number, to: number) => [
+  { from: `2027-03-0${from}T00:00:00.000Z`, to: `2027-03-0${to}T00:00:00.000Z` },
+];
 
 it.each([
   ['max_total_lots', 1, 2],
@@ -27,7 +29,11 @@ it.each([
 it.each([
   [{ daily_loss: { percent: 1 } }, { daily_loss: { amount: 1 } }, ['daily_loss']],
   [{ max_drawdown: { percent: 8 } }, { max_drawdown: { percent: 8, from_balance: 1 } }, ['max_drawdown']],
-  [{ max_entries_per_day: 3 }, { max_entries_per_day: 3, reset_time: '00:01', zone: 'Asia/Tokyo' }, ['reset_time', 'zone']],
+  [
+    { max_entries_per_day: 3 },
+    { max_entries_per_day: 3, reset_time: '00:01', zone: 'Asia/Tokyo' },
+    ['reset_time', 'zone'],
+  ],
   [{ max_total_lots: 3 }, { max_total_lots: 3, zone: 'Asia/Tokyo' }, []],
   [{ blackouts: blackout(1, 2) }, {}, []],
 ])('from %j to %j loosens %j', (before, after, rules) => {

@@ -3,15 +3,35 @@ import { advanceBook, lossGauges } from './loss-book.js';
 
 const LIMITS = { daily_loss: { percent: 5 }, max_drawdown: { percent: 10, trailing: true } };
 const DAY_MS = 86_400_000;
-const deal = (ticket: number, type: string, profit: number, time_msc = DAY_MS + 1) => ({ ticket: String(ticket), type, profit, commission: 0, swap: 0, fee: 0, time_msc });
-const look = (balance: number, rest = {}) => ({ balance, equity: balance, credit: 0, deals: [], nowMs: DAY_MS + 60_000, brokerS: 0, dayStart: { ms: DAY_MS, msc: DAY_MS }, ...rest });
+const deal = (ticket: number, type: string, profit: number, time_msc = DAY_MS + 1) => ({
+  ticket: String(ticket),
+  type,
+  profit,
+  commission: 0,
+  swap: 0,
+  fee: 0,
+  time_msc,
+});
+const look = (balance: number, rest = {}) => ({
+  balance,
+  equity: balance,
+  credit: 0,
+  deals: [],
+  nowMs: DAY_MS + 60_000,
+  brokerS: 0,
+  dayStart: { ms: DAY_MS, msc: DAY_MS },
+  ...rest,
+});
 const opened = advanceBook(null, LIMITS, look(10_000));
-const usedAfter = (seen, doubt = 'waits', book = opened) => Object.values(lossGauges(LIMITS, advanceBook(book, LIMITS, seen), seen, doubt)).map(({ used }) => used);
+const usedAfter = (seen, doubt = 'waits', book = opened) =>
+  Object.values(lossGauges(LIMITS, advanceBook(book, LIMITS, seen), seen, doubt)).map(({ used }) => used);
 
 it('counts no deposit, withdrawal or credit', () => {
   expect(usedAfter(look(4000, { deals: [deal(1, 'balance', -6000)] }))).toEqual([0, 0]);
   expect(usedAfter(look(14_700, { deals: [deal(1, 'sell', -300), deal(2, 'balance', 5000)] }))).toEqual([300, 300]);
-  expect(usedAfter(look(10_000, { equity: 10_900, credit: 1000, deals: [deal(1, 'credit', 1000)] }))).toEqual([100, 100]);
+  expect(usedAfter(look(10_000, { equity: 10_900, credit: 1000, deals: [deal(1, 'credit', 1000)] }))).toEqual([
+    100, 100,
+  ]);
 });
 
 it('counts each deal once', () => {
@@ -20,17 +40,28 @@ it('counts each deal once', () => {
 });
 
 it('closes nothing over a fall that no deal explains yet, but opens nothing either, and in the end counts it', () => {
-  expect([usedAfter(look(4000)), usedAfter(look(4000), 'counts')]).toEqual([[0, 0], [6000, 6000]]);
+  expect([usedAfter(look(4000)), usedAfter(look(4000), 'counts')]).toEqual([
+    [0, 0],
+    [6000, 6000],
+  ]);
   const doubting = advanceBook(opened, LIMITS, look(4000));
   expect(usedAfter(look(4000, { nowMs: DAY_MS + 70_000 }), 'waits', doubting)).toEqual([6000, 6000]);
 });
 
 it("finds the day's opening balance from its deals when the limit is set at noon", () => {
-  const book = advanceBook(null, LIMITS, look(10_800, { deals: [deal(1, 'buy', -50, 5), deal(2, 'buy', -200), deal(3, 'balance', 1000)] }));
+  const book = advanceBook(
+    null,
+    LIMITS,
+    look(10_800, { deals: [deal(1, 'buy', -50, 5), deal(2, 'buy', -200), deal(3, 'balance', 1000)] }),
+  );
   expect(lossGauges(LIMITS, book, look(10_800), 'waits').daily_loss).toEqual({ limit: 500, used: 200, left: 300 });
 });
 
-it.each([['balance', 100], ['equity', 500], ['higher', 500]])('measures from the opening %s, with what floated before a reset that nobody saw', (basis, used) => {
+it.each([
+  ['balance', 100],
+  ['equity', 500],
+  ['higher', 500],
+])('measures from the opening %s, with what floated before a reset that nobody saw', (basis, used) => {
   const limits = { daily_loss: { amount: 1000, basis } };
   const evening = advanceBook(null, limits, look(10_000, { equity: 10_400 }));
   const morning = look(10_000, { equity: 9900, nowMs: 2.2 * DAY_MS, dayStart: { ms: 2 * DAY_MS, msc: 2 * DAY_MS } });

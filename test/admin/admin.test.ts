@@ -8,20 +8,30 @@ import { PASSWORD, seedPerson } from '../support/people.mjs';
 const stack = await useStack();
 const operator = await seedPerson(stack, { operator: true });
 const account = await (await stack.newWorkspace()).paperAccount();
-const mint = (scopes, by = operator, password = PASSWORD) => by.post('/v1/operator-keys', { name: 'Agent', scopes, password });
+const mint = (scopes, by = operator, password = PASSWORD) =>
+  by.post('/v1/operator-keys', { name: 'Agent', scopes, password });
 const { id, key } = await bodyOf(mint(['admin:read', 'admin:terminals', 'admin:hosts', 'admin:audit']));
 const admin = mcpCaller(stack.url, key);
-const auditOf = async (actor: string) => (await admin.call('admin_list_audit_entries')).body.items.filter((entry) => entry.actor.id === actor).map(({ action }) => action);
+const auditOf = async (actor: string) =>
+  (await admin.call('admin_list_audit_entries')).body.items
+    .filter((entry) => entry.actor.id === actor)
+    .map(({ action }) => action);
 
 it('is made only with the password, and only with admin scopes', async () => {
   expect((await mint(['admin:read'], operator, 'wrong')).body.error).toBe('wrong_password');
   expect((await mint(['trade'])).body.error).toBe('invalid_request');
-  expect((await operator.post('/v1/keys', { name: 'Agent', scopes: ['admin:read'] })).body.error).toBe('invalid_request');
+  expect((await operator.post('/v1/keys', { name: 'Agent', scopes: ['admin:read'] })).body.error).toBe(
+    'invalid_request',
+  );
   expect(JSON.stringify(await bodyOf(operator.get('/v1/operator-keys')))).not.toContain(key);
 });
 
 it('announces its tools', async () => {
-  const { result } = await admin.rpc('initialize', { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } });
+  const { result } = await admin.rpc('initialize', {
+    protocolVersion: '2025-06-18',
+    capabilities: {},
+    clientInfo: { name: 'test', version: '1' },
+  });
   expect(result.instructions).toContain('admin_drain_host');
 });
 
@@ -30,7 +40,12 @@ it("sees every workspace's health, and leaves no trace by looking", async () => 
   const { request } = await bodyOf(account.placeOrder(BUY));
   expect((await admin.call('admin_list_accounts')).body.items).toMatchObject([{ id: account.id, status: 'connected' }]);
   expect((await admin.call('admin_list_unresolved_requests')).body).toMatchObject([{ request, account: account.id }]);
-  expect((await admin.call('admin_get_platform_figures')).body).toMatchObject({ workspaces: 2, accounts: { paper: 1, connected: 1 }, requests_last_hour: { unknown: 1 }, unresolved_requests: 1 });
+  expect((await admin.call('admin_get_platform_figures')).body).toMatchObject({
+    workspaces: 2,
+    accounts: { paper: 1, connected: 1 },
+    requests_last_hour: { unknown: 1 },
+    unresolved_requests: 1,
+  });
   expect(JSON.stringify(await admin.call('admin_list_hosts'))).not.toMatch(/secret|pairing/);
   expect(await auditOf(id)).toEqual([]);
 });
@@ -41,7 +56,9 @@ it('has each change and each refusal audited', async () => {
   expect((await admin.call('admin_drain_host', { host: 'paper' })).body.draining).toBe(true);
   expect((await stack.api.post('/v1/accounts', { driver: 'paper' })).body.error).toBe('no_host');
   await admin.call('admin_drain_host', { host: 'paper', draining: false });
-  expect((await admin.call('place_order', { ...BUY, account: account.id, idempotency_key: 'a' })).body.error).toBe('missing_scope');
+  expect((await admin.call('place_order', { ...BUY, account: account.id, idempotency_key: 'a' })).body.error).toBe(
+    'missing_scope',
+  );
   expect(await auditOf(id)).toEqual(['scope.refuse', 'host.change', 'host.change', 'account.start', 'account.stop']);
 });
 
@@ -63,7 +80,14 @@ it("keeps an alert's text out of every message of ours", async () => {
   const hook = await createHook(stack, { targets: [await stack.paperAccount()], notify: true });
   const open = { action: 'open', symbol: 'EURUSD', side: 'buy', lots: 0.1 };
   const fields = ['action', 'symbol', 'side', 'lots', 'tag', 'comment', 'event_id', 'src', 'sent_at', 'accounts', 'sl'];
-  const messages = [CANARY, { ...open, [CANARY]: 1 }, { ...open, sl: { [CANARY]: 1 } }, { ...open, accounts: [CANARY] }, { action: 'close', symbol: CANARY }, ...fields.map((field) => ({ ...open, [field]: CANARY }))];
+  const messages = [
+    CANARY,
+    { ...open, [CANARY]: 1 },
+    { ...open, sl: { [CANARY]: 1 } },
+    { ...open, accounts: [CANARY] },
+    { action: 'close', symbol: CANARY },
+    ...fields.map((field) => ({ ...open, [field]: CANARY })),
+  ];
   const seen = [];
   for (const message of messages) seen.push(await hook.outcome((await hook.fire(message)).body.alert));
   seen.push(await bodyOf(stack.api.get('/v1/notices')));

@@ -12,9 +12,13 @@ import { furnishedAccount } from './samples.js';
 
 const words = (text: string) => text.split(/\s+/);
 /** The only endpoints that may declare no scope. */
-const OPEN = words('sign_in read_link use_link get_public_board get_wallet_challenge create_wallet_session create_wallet_key');
+const OPEN = words(
+  'sign_in read_link use_link get_public_board get_wallet_challenge create_wallet_session create_wallet_key',
+);
 const ANY_CREDENTIAL = words('get_agent_identity list_workspaces build_alert_message');
-const OWN_SETTINGS = words('sign_out get_me change_password offer_totp turn_totp_on turn_totp_off get_consent give_consent');
+const OWN_SETTINGS = words(
+  'sign_out get_me change_password offer_totp turn_totp_on turn_totp_off get_consent give_consent',
+);
 
 const FOR_OPERATORS = words(`create_workspace move_account list_hosts add_host check_host change_host remove_host
   list_operator_keys create_operator_key revoke_operator_key`);
@@ -29,11 +33,14 @@ const SPAN_ACCOUNTS = words('list_accounts list_unresolved_requests');
 const stack = await useStack({ env: { COMPETITIONS: true, WALLET_SIGN_IN: true, RATE_LIMIT_PER_MINUTE: 1e6 } });
 const { operations } = await loadApi(stack.url);
 const { account, names } = await furnishedAccount(stack, stack.workspace);
-const [member, owner, operator] = await Promise.all([{ role: 'member' }, {}, { operator: true }].map((who) => seedPerson(stack, who)));
+const [member, owner, operator] = await Promise.all(
+  [{ role: 'member' }, {}, { operator: true }].map((who) => seedPerson(stack, who)),
+);
 const ALL = words('read trade manage register create');
 const ADMIN = words('admin:read admin:audit admin:hosts admin:terminals admin:competitions');
 const key = async (fields) => (await keyOf(owner, fields)).key;
-const operatorKey = async (scopes) => (await bodyOf(operator.post('/v1/operator-keys', { name: 'Admin', scopes, password: PASSWORD }))).key;
+const operatorKey = async (scopes) =>
+  (await bodyOf(operator.post('/v1/operator-keys', { name: 'Admin', scopes, password: PASSWORD }))).key;
 
 /** `reach` is what it reaches of our workspace. */
 const CREDENTIALS = {
@@ -42,11 +49,29 @@ const CREDENTIALS = {
   'a key that only trades': { bearer: await key({ scopes: ['trade'] }), scopes: ['trade'], reach: 'all' },
   'a key with every scope': { bearer: await key({ scopes: ALL }), scopes: ALL, reach: 'all' },
   "an operator's API key": { bearer: (await keyOf(operator, { scopes: ALL })).key, scopes: ALL, reach: 'all' },
-  'a key with a budget': { bearer: await key({ scopes: ALL, budget: { max_lots_per_order: 1 } }), scopes: ALL, reach: 'all', bounded: true },
-  'a key for this account': { bearer: await key({ scopes: ALL, accounts: [account.id] }), scopes: ALL, reach: 'account', bounded: true },
-  'a key for another account': { bearer: await key({ scopes: ALL, accounts: [(await stack.paperAccount()).id] }), scopes: ALL, bounded: true },
+  'a key with a budget': {
+    bearer: await key({ scopes: ALL, budget: { max_lots_per_order: 1 } }),
+    scopes: ALL,
+    reach: 'all',
+    bounded: true,
+  },
+  'a key for this account': {
+    bearer: await key({ scopes: ALL, accounts: [account.id] }),
+    scopes: ALL,
+    reach: 'account',
+    bounded: true,
+  },
+  'a key for another account': {
+    bearer: await key({ scopes: ALL, accounts: [(await stack.paperAccount()).id] }),
+    scopes: ALL,
+    bounded: true,
+  },
   'a connection': { bearer: (await seedConnection(stack, owner, { scopes: ALL })).token, scopes: ALL, reach: 'all' },
-  "a demoted person's connection": { bearer: (await seedConnection(stack, member, { scopes: ALL })).token, scopes: ['read'], reach: 'all' },
+  "a demoted person's connection": {
+    bearer: (await seedConnection(stack, member, { scopes: ALL })).token,
+    scopes: ['read'],
+    reach: 'all',
+  },
   'a member': { person: member, scopes: ['read'], reach: 'all' },
   'an owner': { person: owner, scopes: ALL, reach: 'all' },
   'an operator': { person: operator, scopes: [...ALL, ...ADMIN], reach: 'all', operator: true },
@@ -73,15 +98,19 @@ it('has no endpoint without a scope, but for those named here', () => {
 
 describe.each(Object.entries(CREDENTIALS))('%s', (_, credential) => {
   const { bearer, person } = credential;
-  const verdictOf = (status: number) => (status === 422 ? 'let in' : [401, 403, 404].includes(status) ? 'refused' : status);
-  const expected = (list) => Object.fromEntries(list.map((each) => [each.id, mayCall(credential, each) ? 'let in' : 'refused']));
+  const verdictOf = (status: number) =>
+    status === 422 ? 'let in' : [401, 403, 404].includes(status) ? 'refused' : status;
+  const expected = (list) =>
+    Object.fromEntries(list.map((each) => [each.id, mayCall(credential, each) ? 'let in' : 'refused']));
 
   it('is let in on exactly its routes', async () => {
     const client = person ?? (bearer ? apiClient(stack.url, bearer) : pageClient(stack.url));
     const found = {};
     for (const { id, method, path } of operations) {
       const filled = path.replace(/\{(\w+)\}/g, (_, name) => names[name] ?? 1);
-      found[id] = verdictOf((await client[method.toLowerCase()](`${filled}?stray=1`).set('X-Requested-With', 'test')).status);
+      found[id] = verdictOf(
+        (await client[method.toLowerCase()](`${filled}?stray=1`).set('X-Requested-With', 'test')).status,
+      );
     }
     expect(found).toEqual(expected(operations));
   });
@@ -90,12 +119,17 @@ describe.each(Object.entries(CREDENTIALS))('%s', (_, credential) => {
     const mcp = mcpCaller(stack.url, bearer);
     const tools = operations.filter((operation) => operation['x-mcp-tool']);
     const found = {};
-    for (const { id, 'x-mcp-tool': name } of tools) found[id] = verdictOf((await mcp.call(name, { account: account.id, hook: names.hook, stray: 1 })).status);
+    for (const { id, 'x-mcp-tool': name } of tools)
+      found[id] = verdictOf((await mcp.call(name, { account: account.id, hook: names.hook, stray: 1 })).status);
     expect(found).toEqual(expected(tools));
 
     const listed = (await mcp.tools()).map(({ name }) => name);
     const isAdmin = (name: string) => name.startsWith('admin_');
-    expect(listed.filter(isAdmin).sort()).toEqual(Object.keys(found).filter((id) => isAdmin(id) && found[id] === 'let in').sort());
+    expect(listed.filter(isAdmin).sort()).toEqual(
+      Object.keys(found)
+        .filter((id) => isAdmin(id) && found[id] === 'let in')
+        .sort(),
+    );
     expect(listed).toContain('create_competition');
   });
 });
@@ -105,10 +139,21 @@ it('takes no session cookie on /mcp', async () => {
 });
 
 it('keeps every tool within the schemas that all chat apps take', async () => {
-  const tools = (await Promise.all(['a key with every scope', 'an operator key with every scope'].map((name) => mcpCaller(stack.url, CREDENTIALS[name].bearer).tools()))).flat();
-  expect(new Set(tools.map(({ name }) => name)).size).toBe(operations.filter((operation) => operation['x-mcp-tool']).length);
+  const tools = (
+    await Promise.all(
+      ['a key with every scope', 'an operator key with every scope'].map((name) =>
+        mcpCaller(stack.url, CREDENTIALS[name].bearer).tools(),
+      ),
+    )
+  ).flat();
+  expect(new Set(tools.map(({ name }) => name)).size).toBe(
+    operations.filter((operation) => operation['x-mcp-tool']).length,
+  );
   const expectSafe = (schema, where: string) => {
-    expect(Object.keys(schema).filter((word) => /^(\$|anyOf|oneOf|allOf|const)/.test(word)), where).toEqual([]);
+    expect(
+      Object.keys(schema).filter((word) => /^(\$|anyOf|oneOf|allOf|const)/.test(word)),
+      where,
+    ).toEqual([]);
     expect(typeof schema.type, where).toBe('string');
     if (schema.enum) expect(schema.type, where).toBe('string');
     if (schema.type === 'array') expectSafe(schema.items, `${where}[]`);

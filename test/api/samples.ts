@@ -51,6 +51,7 @@ const ENDS_WITH = {
   release_owned: 'no_such_lane',
   get_new_hook_url: 'url_unavailable',
   set_account_password: 'not_mt5',
+  open_stream: 'upgrade_required',
 };
 
 /** Whether a sample got past the check of its scope, and as far as it can. */

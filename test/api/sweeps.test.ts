@@ -11,7 +11,8 @@ const NEED_NO_SCOPE = ['get_agent_identity', 'list_workspaces', 'build_alert_mes
 
 const stack = await useStack();
 const api = await loadApi(stack.url);
-const operations = api.operations.filter(({ path }) => path.startsWith('/v1/'));
+/** Those that an API key is meant for. credentials.test.ts has the others. */
+const operations = api.operations.filter(({ path, security }) => !security && !path.startsWith('/v1/admin/'));
 const [stranger, ...lacking] = await Promise.all([
   stack.newWorkspace(),
   ...SCOPES.map((scope) => stack.newKey({ scopes: SCOPES.filter((other) => other !== scope).join() })),

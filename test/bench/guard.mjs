@@ -20,11 +20,13 @@ const EVERY_LIMIT = {
 export async function guard({ stack, paperAccounts }) {
   const [none, every] = await paperAccounts(2);
   await bodyOf(every.put('/limits', EVERY_LIMIT));
-  const order = ({ id }) => async () => {
-    const headers = { authorization: `Bearer ${stack.key}`, 'idempotency-key': randomUUID() };
-    const answer = await post(`${stack.url}/v1/accounts/${id}/orders`, headers, { ...ORDER, sl: 1.05 });
-    if (answer.state !== 'completed') throw new Error(`An order did not fill: ${JSON.stringify(answer)}`);
-  };
+  const order =
+    ({ id }) =>
+    async () => {
+      const headers = { authorization: `Bearer ${stack.key}`, 'idempotency-key': randomUUID() };
+      const answer = await post(`${stack.url}/v1/accounts/${id}/orders`, headers, { ...ORDER, sl: 1.05 });
+      if (answer.state !== 'completed') throw new Error(`An order did not fill: ${JSON.stringify(answer)}`);
+    };
 
   const rounds = [];
   for (let nth = 0; nth < 60; nth++) {
@@ -33,7 +35,12 @@ export async function guard({ stack, paperAccounts }) {
       await Promise.all((await account.positions()).slice(0, -HELD).map(({ ticket }) => account.close(ticket)));
     }
   }
-  const [noneMs, everyMs] = ['none', 'every'].map((name) => percentile(rounds.slice(20).map((each) => each[name].medianMs), 0.5));
+  const [noneMs, everyMs] = ['none', 'every'].map((name) =>
+    percentile(
+      rounds.slice(20).map((each) => each[name].medianMs),
+      0.5,
+    ),
+  );
   const breachesMs = [];
   for (const account of await paperAccounts(10, { balance: 10_000 })) breachesMs.push(await timeBreach(account));
 
@@ -53,6 +60,7 @@ async function timeBreach(account) {
   await sleep(1000 + Math.random() * 500);
   const startedMs = performance.now();
   await account.setPrice('EURUSD', 1.09, 1.0901);
-  while (!(await bodyOf(account.get('/kill-switch'))).engaged && performance.now() - startedMs < 10_000) await sleep(10);
+  while (!(await bodyOf(account.get('/kill-switch'))).engaged && performance.now() - startedMs < 10_000)
+    await sleep(10);
   return performance.now() - startedMs;
 }

@@ -11,15 +11,31 @@ const ENTRANTS = 1000;
 export async function leaderboard({ stack, floor }) {
   const organiser = await seedPerson(stack);
   const window = { starts_at: new Date().toISOString(), ends_at: new Date(Date.now() + 3_600_000).toISOString() };
-  await bodyOf(organiser.post('/v1/competitions', { slug: 'cup', title: 'Cup', symbols: ['EURUSD'], max_entrants: ENTRANTS, ...window }));
+  await bodyOf(
+    organiser.post('/v1/competitions', {
+      slug: 'cup',
+      title: 'Cup',
+      symbols: ['EURUSD'],
+      max_entrants: ENTRANTS,
+      ...window,
+    }),
+  );
   await bodyOf(organiser.post('/v1/competitions/cup/fund', { bankroll: 10_000 }));
   await bodyOf(organiser.post('/v1/competitions/cup/publish'));
   for (let nth = 0; nth < ENTRANTS; nth++) {
     const key = `fg_${randomBytes(32).toString('hex')}`;
-    await stack.sql('INSERT INTO api_keys SET ?', [{
-      ...{ id: newId('key'), workspace_id: stack.workspace, user_id: organiser.id, name: 'bench', ending: key.slice(-4) },
-      ...{ hash: createHash('sha256').update(key).digest('hex'), scopes: '["register"]', created_at: new Date() },
-    }]);
+    await stack.sql('INSERT INTO api_keys SET ?', [
+      {
+        ...{
+          id: newId('key'),
+          workspace_id: stack.workspace,
+          user_id: organiser.id,
+          name: 'bench',
+          ending: key.slice(-4),
+        },
+        ...{ hash: createHash('sha256').update(key).digest('hex'), scopes: '["register"]', created_at: new Date() },
+      },
+    ]);
     const { account } = await bodyOf(apiClient(stack.url, key).post('/v1/competitions/cup/entries', {}));
     await bodyOf(accountClient(stack.url, key, account).placeOrder({ ...ORDER, volume: (1 + (nth % 100)) / 100 }));
   }

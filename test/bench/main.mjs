@@ -45,7 +45,9 @@ if (asked.length > 1) console.table(targets);
 
 /** So that no part pays for what another left behind. */
 async function onFreshStack(part) {
-  const stack = await startMt5Stack({ env: { RATE_LIMIT_PER_MINUTE: 100_000_000, COMPETITIONS: part === leaderboard } });
+  const stack = await startMt5Stack({
+    env: { RATE_LIMIT_PER_MINUTE: 100_000_000, COMPETITIONS: part === leaderboard },
+  });
   let server;
   try {
     if (Object.keys(targets).length === 0) await describeMachine(stack);

@@ -64,5 +64,10 @@ function lotsAtStake(held, netting) {
   for (const { symbol, type, volume, volume_current } of held) {
     (hundredths[symbol] ??= [0, 0])[Number(type.startsWith('buy'))] += Math.round((volume ?? volume_current) * 100);
   }
-  return Object.values(hundredths).reduce((total, [sold, bought]) => total + (netting ? Math.max(sold, bought) : sold + bought), 0) / 100;
+  return (
+    Object.values(hundredths).reduce(
+      (total, [sold, bought]) => total + (netting ? Math.max(sold, bought) : sold + bought),
+      0,
+    ) / 100
+  );
 }

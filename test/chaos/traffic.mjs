@@ -50,6 +50,8 @@ async function takeTurn(clients, account, symbol, dice) {
 
 /** What faults have left open would otherwise keep an account at its limit for the rest of the run. */
 async function clearLeftovers(account, symbol, trade) {
-  for (const { ticket } of await account.insist('GET', `/positions?symbol=${symbol}`)) await trade('close', { position: ticket });
-  for (const { ticket } of await account.insist('GET', `/orders?symbol=${symbol}`)) await trade('cancel', { order: ticket });
+  for (const { ticket } of await account.insist('GET', `/positions?symbol=${symbol}`))
+    await trade('close', { position: ticket });
+  for (const { ticket } of await account.insist('GET', `/orders?symbol=${symbol}`))
+    await trade('cancel', { order: ticket });
 }

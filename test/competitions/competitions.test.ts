@@ -13,10 +13,28 @@ import { newWallet } from './wallet.mjs';
 const stack = await useStack({ env: { COMPETITIONS: true, WALLET_SIGN_IN: true } });
 const anyone = apiClient(stack.url);
 const operator = await seedPerson(stack, { operator: true });
-const admin = mcpCaller(stack.url, (await bodyOf(operator.post('/v1/operator-keys', { name: 'Steward', scopes: ['admin:competitions', 'admin:audit'], password: PASSWORD }))).key);
+const admin = mcpCaller(
+  stack.url,
+  (
+    await bodyOf(
+      operator.post('/v1/operator-keys', {
+        name: 'Steward',
+        scopes: ['admin:competitions', 'admin:audit'],
+        password: PASSWORD,
+      }),
+    )
+  ).key,
+);
 const open = await useBrowser();
 const inSeconds = (seconds: number) => new Date(Date.now() + seconds * 1000).toISOString();
-const draft = (slug: string, fields = {}) => ({ slug, title: `The ${slug}`, starts_at: inSeconds(-1), ends_at: inSeconds(3600), symbols: ['eur/usd', 'gold'], ...fields });
+const draft = (slug: string, fields = {}) => ({
+  slug,
+  title: `The ${slug}`,
+  starts_at: inSeconds(-1),
+  ends_at: inSeconds(3600),
+  symbols: ['eur/usd', 'gold'],
+  ...fields,
+});
 
 async function published(slug: string, fields = {}) {
   await bodyOf(operator.post('/v1/competitions', draft(slug, fields)));
@@ -32,36 +50,60 @@ async function entrant(slug: string) {
 }
 
 const settled = (slug: string) =>
-  eventually(async () => {
-    const board = await bodyOf(anyone.get(`/v1/public/competitions/${slug}`));
-    expect(board.final).toBe(true);
-    return board;
-  }, { timeoutMs: 60_000, intervalMs: 200 });
+  eventually(
+    async () => {
+      const board = await bodyOf(anyone.get(`/v1/public/competitions/${slug}`));
+      expect(board.final).toBe(true);
+      return board;
+    },
+    { timeoutMs: 60_000, intervalMs: 200 },
+  );
 
 it('ranks three agents as their deals do, across a restart, with one closing price', async () => {
   const source = await stack.paperAccount();
   await published('cup', { follows: source.id, symbols: ['EURUSD'], limits: { max_total_lots: 3 } });
-  const clients = [[V1Client, V1Transport, 'session'], [v2.Client, v2.StreamableHTTPClientTransport, 'register'], [V1Client, V1Transport, 'register']];
+  const clients = [
+    [V1Client, V1Transport, 'session'],
+    [v2.Client, v2.StreamableHTTPClientTransport, 'register'],
+    [V1Client, V1Transport, 'register'],
+  ];
   const agents = await Promise.all(
     clients.map(async ([Client, Transport, purpose], index) => {
       const wallet = newWallet(stack.url);
       const client = new Client({ name: 'agent', version: '1' });
-      await client.connect(new Transport(new URL('/mcp', stack.url), { requestInit: { headers: { authorization: `Bearer ${await wallet.signIn(purpose)}` } } }));
+      await client.connect(
+        new Transport(new URL('/mcp', stack.url), {
+          requestInit: { headers: { authorization: `Bearer ${await wallet.signIn(purpose)}` } },
+        }),
+      );
       onTestFinished(() => client.close());
-      const call = async (name: string, args = {}) => (await client.callTool({ name, arguments: args })).structuredContent.body;
-      expect(await call('get_agent_identity')).toMatchObject({ authKind: 'wallet', agentWallet: wallet.address, agentWalletNetwork: 'eip155:1', scopes: { read: true, register: true, create: true, manage: false } });
+      const call = async (name: string, args = {}) =>
+        (await client.callTool({ name, arguments: args })).structuredContent.body;
+      expect(await call('get_agent_identity')).toMatchObject({
+        authKind: 'wallet',
+        agentWallet: wallet.address,
+        agentWalletNetwork: 'eip155:1',
+        scopes: { read: true, register: true, create: true, manage: false },
+      });
       expect(await call('list_accounts')).toEqual([]);
       expect((await call('list_competitions', { status: 'ACTIVE', limit: 10 })).items).toMatchObject([{ slug: 'cup' }]);
-      const join = () => call('register_for_competition', { slug: 'cup', self: true, name: ['Bull', 'Bear', 'Quick'][index] });
+      const join = () =>
+        call('register_for_competition', { slug: 'cup', self: true, name: ['Bull', 'Bear', 'Quick'][index] });
       const [{ entry, account, name }, again] = await Promise.all([join(), join()]);
       expect(again).toMatchObject({ entry, account });
-      return { name, call, account, trade: (tool: string, args: object) => call(tool, { ...args, account, idempotency_key: randomUUID() }) };
+      return {
+        name,
+        call,
+        account,
+        trade: (tool: string, args: object) => call(tool, { ...args, account, idempotency_key: randomUUID() }),
+      };
     }),
   );
   const [bull, bear, quick] = agents;
   const priceMoves = async (bid: number, ask: number) => {
     await source.setPrice('EURUSD', bid, ask);
-    for (const { call, account } of agents) await eventually(async () => expect((await call('get_tick', { account, symbol: 'EURUSD' })).bid).toBe(bid));
+    for (const { call, account } of agents)
+      await eventually(async () => expect((await call('get_tick', { account, symbol: 'EURUSD' })).bid).toBe(bid));
   };
 
   await priceMoves(1.1, 1.1001);
@@ -71,12 +113,16 @@ it('ranks three agents as their deals do, across a restart, with one closing pri
   expect((await quick.trade('place_order', { ...BUY, volume: 2 })).rule).toBe('max_total_lots');
   await priceMoves(1.11, 1.1101);
   await quick.trade('close_position', { position: result.position });
-  await eventually(async () => expect(await bear.call('get_my_standing', { slug: 'cup' })).toMatchObject({ rank: 3, equity: 9495 }));
+  await eventually(async () =>
+    expect(await bear.call('get_my_standing', { slug: 'cup' })).toMatchObject({ rank: 3, equity: 9495 }),
+  );
   await priceMoves(1.095, 1.0951);
 
   // It ends while the gateway is down, and the source moves on.
   await stack.gateway.kill();
-  await stack.sql("UPDATE competitions c JOIN feeds f USING (id) SET c.ends_at = UTC_TIMESTAMP(3), f.ends_at = UTC_TIMESTAMP(3) WHERE slug = 'cup'");
+  await stack.sql(
+    "UPDATE competitions c JOIN feeds f USING (id) SET c.ends_at = UTC_TIMESTAMP(3), f.ends_at = UTC_TIMESTAMP(3) WHERE slug = 'cup'",
+  );
   await stack.gateway.start();
   await stack.ready();
   await source.setPrice('EURUSD', 1.3, 1.3001);
@@ -88,9 +134,15 @@ it('ranks three agents as their deals do, across a restart, with one closing pri
     fromDeals.push({ name, equity: deals.reduce((total, { profit, commission }) => total + profit + commission, 0) });
     expect(await call('list_positions', { account })).toEqual([]);
   }
-  expect(fromDeals.sort((a, b) => b.equity - a.equity)).toEqual([{ name: 'Quick', equity: 11_980 }, { name: 'Bear', equity: 10_245 }, { name: 'Bull', equity: 9490 }]);
+  expect(fromDeals.sort((a, b) => b.equity - a.equity)).toEqual([
+    { name: 'Quick', equity: 11_980 },
+    { name: 'Bear', equity: 10_245 },
+    { name: 'Bull', equity: 9490 },
+  ]);
   expect(board.standings).toMatchObject(fromDeals.map((place, index) => ({ ...place, rank: index + 1 })));
-  expect((await admin.call('admin_disqualify_entrant', { slug: 'cup', entry: board.standings[0].entry })).body.error).toBe('wrong_status');
+  expect(
+    (await admin.call('admin_disqualify_entrant', { slug: 'cup', entry: board.standings[0].entry })).body.error,
+  ).toBe('wrong_status');
 
   const page = await open(board.competition.leaderboard_url);
   await see(page, '11,980.00');
@@ -103,15 +155,26 @@ it('runs on a walk of its own, which stands still from the end, when entries sto
   const entrants = [await entrant('sprint'), await entrant('sprint')];
   const order = { ...BUY, symbol: 'BTCUSD' };
   for (const { account } of entrants) await bodyOf(account.placeOrder(order));
-  const candles = async ({ get }) => (await bodyOf(get('/symbols/BTCUSD/candles?timeframe=H1&limit=4'))).slice(0, 2).map(({ open }) => open);
+  const candles = async ({ get }) =>
+    (await bodyOf(get('/symbols/BTCUSD/candles?timeframe=H1&limit=4'))).slice(0, 2).map(({ open }) => open);
   expect(await candles(entrants[0].account)).not.toEqual(await candles(await stack.paperAccount()));
 
   const board = await settled('sprint');
-  const closes = await Promise.all(entrants.map(async ({ account }) => (await bodyOf(account.get(`/history/deals?from=0&to=4000000000`))).at(-1).price));
+  const closes = await Promise.all(
+    entrants.map(
+      async ({ account }) => (await bodyOf(account.get(`/history/deals?from=0&to=4000000000`))).at(-1).price,
+    ),
+  );
   expect(closes).toEqual(Array(2).fill((await bodyOf(entrants[0].account.get('/symbols/BTCUSD/tick'))).bid));
   expect((await entrants[0].account.placeOrder(order)).body.rule).toBe('blackouts');
   const [{ prices }] = await stack.sql("SELECT prices FROM competitions WHERE slug = 'sprint'");
-  expect(JSON.stringify([board, await admin.call('admin_list_audit_entries'), await bodyOf(entrants[0].account.get('/status'))])).not.toContain(JSON.parse(prices).walk.secret);
+  expect(
+    JSON.stringify([
+      board,
+      await admin.call('admin_list_audit_entries'),
+      await bodyOf(entrants[0].account.get('/status')),
+    ]),
+  ).not.toContain(JSON.parse(prices).walk.secret);
 });
 
 it('lets an entrant reach its own account, within the rules, and nothing else', async () => {
@@ -121,8 +184,15 @@ it('lets an entrant reach its own account, within the rules, and nothing else', 
   expect((await one.account.placeOrder(BUY)).body.rule).toBe('blackouts');
   expect((await one.account.placeOrder({ ...BUY, symbol: 'GBPUSD' })).body.rule).toBe('allowed_symbols');
   const { put, post } = one.account;
-  for (const call of [put('/paper/prices/EURUSD', { bid: 2, ask: 2 }), post('/paper/faults', { kind: 'reject' }), put('/limits', {}), post('/stop')]) expect((await call).status).toBe(403);
-  for (const other of [rival.account, await stack.paperAccount()]) expect((await other.as(one.key).get()).status).toBe(404);
+  for (const call of [
+    put('/paper/prices/EURUSD', { bid: 2, ask: 2 }),
+    post('/paper/faults', { kind: 'reject' }),
+    put('/limits', {}),
+    post('/stop'),
+  ])
+    expect((await call).status).toBe(403);
+  for (const other of [rival.account, await stack.paperAccount()])
+    expect((await other.as(one.key).get()).status).toBe(404);
   expect((await one.account.as(stack.key).get()).status).toBe(404);
   expect((await one.mcp.call('list_accounts')).body).toMatchObject([{ id: one.entry.account }]);
 });
@@ -133,9 +203,15 @@ describe('a wallet', () => {
     const errorOf = async (signed, route = 'session') => (await anyone.post(`/v1/agent/${route}`, signed)).body.error;
     const signed = await wallet.sign('session');
     expect(await errorOf(signed, 'register')).toBe('invalid_signature');
-    expect(await errorOf({ ...signed, message: signed.message.replace('Chain ID: 1', 'Chain ID: 2') })).toBe('invalid_signature');
+    expect(await errorOf({ ...signed, message: signed.message.replace('Chain ID: 1', 'Chain ID: 2') })).toBe(
+      'invalid_signature',
+    );
     expect(await errorOf(await thief.sign('session', wallet.address))).toBe('invalid_signature');
-    expect((await Promise.all([errorOf(signed), errorOf(signed), errorOf(signed)])).sort()).toEqual(['invalid_signature', 'invalid_signature', undefined]);
+    expect((await Promise.all([errorOf(signed), errorOf(signed), errorOf(signed)])).sort()).toEqual([
+      'invalid_signature',
+      'invalid_signature',
+      undefined,
+    ]);
     const late = await wallet.sign('session');
     await stack.sql("UPDATE wallet_secrets SET expires_at = '2000-01-01' WHERE kind = 'session_challenge'");
     expect(await errorOf(late)).toBe('invalid_signature');
@@ -144,20 +220,30 @@ describe('a wallet', () => {
   it('ends its earlier credentials by registering again', async () => {
     const wallet = newWallet(stack.url);
     const credentials = [await wallet.signIn('register'), await wallet.signIn(), await wallet.signIn('register')];
-    expect(await Promise.all(credentials.map(async (key) => (await apiClient(stack.url, key).get('/v1/identity')).status))).toEqual([401, 401, 200]);
+    expect(
+      await Promise.all(credentials.map(async (key) => (await apiClient(stack.url, key).get('/v1/identity')).status)),
+    ).toEqual([401, 401, 200]);
   });
 
   it('creates, funds and publishes a few, which a key without a wallet cannot', async () => {
     const mcp = mcpCaller(stack.url, await newWallet(stack.url).signIn());
     const keyed = mcpCaller(stack.url, (await keyOf(operator, { scopes: ['read', 'create'] })).key);
     expect((await keyed.call('create_competition', draft('keyed'))).body.error).toBe('wallet_not_bound');
-    expect((await mcp.call('create_competition', draft('peek', { follows: (await stack.paperAccount()).id }))).body.error).toBe('no_such_account');
-    expect((await mcp.call('create_competition', draft('own'))).body).toMatchObject({ status: 'DRAFT', symbols: ['EURUSD', 'XAUUSD'] });
+    expect(
+      (await mcp.call('create_competition', draft('peek', { follows: (await stack.paperAccount()).id }))).body.error,
+    ).toBe('no_such_account');
+    expect((await mcp.call('create_competition', draft('own'))).body).toMatchObject({
+      status: 'DRAFT',
+      symbols: ['EURUSD', 'XAUUSD'],
+    });
     expect((await mcp.call('publish_competition', { slug: 'own' })).body.error).toBe('not_funded');
     expect((await anyone.get('/v1/public/competitions/own')).status).toBe(404);
     expect((await mcp.call('fund_competition', { slug: 'later', bankroll: 1 })).status).toBe(404);
     await mcp.call('fund_competition', { slug: 'own', bankroll: 500 });
-    expect((await mcp.call('publish_competition', { slug: 'own' })).body).toMatchObject({ status: 'ACTIVE', bankroll: 500 });
+    expect((await mcp.call('publish_competition', { slug: 'own' })).body).toMatchObject({
+      status: 'ACTIVE',
+      bankroll: 500,
+    });
     expect((await mcp.call('fund_competition', { slug: 'own', bankroll: 1 })).body.error).toBe('wrong_status');
     const more = await Promise.all([1, 2, 3, 4].map((nth) => mcp.call('create_competition', draft(`own-${nth}`))));
     expect(more.map(({ status }) => status).sort()).toEqual([201, 201, 409, 409]);
@@ -166,31 +252,57 @@ describe('a wallet', () => {
 
 it('lets an admin edit, admit, disqualify and flag, all audited', async () => {
   await published('vetted', { vetted: true });
-  expect((await admin.call('admin_edit_competition', { slug: 'vetted', title: 'By invitation', ends_at: inSeconds(7200) })).body.title).toBe('By invitation');
+  expect(
+    (await admin.call('admin_edit_competition', { slug: 'vetted', title: 'By invitation', ends_at: inSeconds(7200) }))
+      .body.title,
+  ).toBe('By invitation');
   const { key } = await keyOf(operator, { scopes: ['read', 'register'] });
   const { entry, status } = (await mcpCaller(stack.url, key).call('register_for_competition', { slug: 'vetted' })).body;
   expect(status).toBe('pending');
-  expect((await admin.call('admin_edit_competition', { slug: 'vetted', ends_at: inSeconds(60) })).body.error).toBe('wrong_status');
+  expect((await admin.call('admin_edit_competition', { slug: 'vetted', ends_at: inSeconds(60) })).body.error).toBe(
+    'wrong_status',
+  );
 
-  const account = accountClient(stack.url, key, (await admin.call('admin_admit_entrant', { slug: 'vetted', entry })).body.account);
+  const account = accountClient(
+    stack.url,
+    key,
+    (await admin.call('admin_admit_entrant', { slug: 'vetted', entry })).body.account,
+  );
   await bodyOf(account.placeOrder(BUY));
   await admin.call('admin_disqualify_entrant', { slug: 'vetted', entry, reason: 'Two entries' });
   await eventually(async () => expect(await account.positions()).toEqual([]));
-  expect([(await account.delete('/kill-switch')).status, (await bodyOf(anyone.get('/v1/public/competitions/vetted'))).standings]).toEqual([403, []]);
+  expect([
+    (await account.delete('/kill-switch')).status,
+    (await bodyOf(anyone.get('/v1/public/competitions/vetted'))).standings,
+  ]).toEqual([403, []]);
   await admin.call('admin_admit_entrant', { slug: 'vetted', entry });
   await bodyOf(account.placeOrder(BUY));
 
   await admin.call('admin_flag_competition', { slug: 'vetted', reason: 'Spam' });
   expect((await anyone.get('/v1/public/competitions/vetted')).status).toBe(404);
-  const actions = (await admin.call('admin_list_audit_entries')).body.items.filter(({ actor, action }) => actor.kind === 'operator_key' && action.startsWith('competition'));
-  expect(actions.map(({ action }) => action.split('.')[1]).reverse()).toEqual(['edit', 'admit', 'disqualify', 'admit', 'flag']);
+  const actions = (await admin.call('admin_list_audit_entries')).body.items.filter(
+    ({ actor, action }) => actor.kind === 'operator_key' && action.startsWith('competition'),
+  );
+  expect(actions.map(({ action }) => action.split('.')[1]).reverse()).toEqual([
+    'edit',
+    'admit',
+    'disqualify',
+    'admit',
+    'flag',
+  ]);
 });
 
 it('is created, funded and published in the dashboard', async () => {
   const page = await open(`${stack.url}/app/competitions`, operator);
   await see(page, 'The cup');
   await expectUsable(page, 'competitions');
-  await act(page, 'Create competition', { Title: 'Spring cup', Slug: 'Spring-Cup', Starts: inSeconds(-86_400).slice(0, 16), Ends: inSeconds(172_800).slice(0, 16), 'Daily loss, %': '5' });
+  await act(page, 'Create competition', {
+    Title: 'Spring cup',
+    Slug: 'Spring-Cup',
+    Starts: inSeconds(-86_400).slice(0, 16),
+    Ends: inSeconds(172_800).slice(0, 16),
+    'Daily loss, %': '5',
+  });
   await act(page, 'Fund', { 'Paper USD for each entrant': '25 000' });
   await see(page, '25,000.00 USD');
   await act(page, 'Publish');
@@ -204,6 +316,10 @@ it('is created, funded and published in the dashboard', async () => {
 it('has no route, tool or scope while it is off', async () => {
   const { url } = await stack.addGateway('api', { COMPETITIONS: false });
   const api = apiClient(url, stack.key);
-  expect([(await api.get('/v1/competitions')).status, (await api.post('/v1/agent/challenge', {})).status]).toEqual([404, 404]);
-  expect(JSON.stringify([await mcpCaller(url, stack.key).tools(), await bodyOf(api.get('/v1/identity'))])).not.toMatch(/competition|"register"/i);
+  expect([(await api.get('/v1/competitions')).status, (await api.post('/v1/agent/challenge', {})).status]).toEqual([
+    404, 404,
+  ]);
+  expect(JSON.stringify([await mcpCaller(url, stack.key).tools(), await bodyOf(api.get('/v1/identity'))])).not.toMatch(
+    /competition|"register"/i,
+  );
 });

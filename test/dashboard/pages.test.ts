@@ -30,7 +30,14 @@ const samples = [10_000, 10_040, 9980, 10_110].map((equity, index) => [
 ]);
 await stack.sql('INSERT INTO equity_samples (account_id, step_s, begins_at, balance, equity) VALUES ?', [samples]);
 
-await bodyOf(owner.post(`/v1/workspaces/${stack.workspace}/channels`, { name: 'Pager', kind: 'webhook', url: 'http://127.0.0.1:1/', topics: ['approval'] }));
+await bodyOf(
+  owner.post(`/v1/workspaces/${stack.workspace}/channels`, {
+    name: 'Pager',
+    kind: 'webhook',
+    url: 'http://127.0.0.1:1/',
+    topics: ['approval'],
+  }),
+);
 await bodyOf(owner.post('/v1/operator-keys', { name: 'Watchman', scopes: ['admin:read'], password: PASSWORD }));
 
 const troubled = await stack.paperAccount({ name: 'Scalper' });

@@ -13,7 +13,8 @@ const open = await useBrowser();
 async function agentWith(budget: object) {
   const account = await stack.paperAccount({ name: 'Main' });
   const { id, key } = await keyOf(owner, { budget });
-  const answer = (verb: string, { request }) => bodyOf(owner.post(`/v1/accounts/${account.id}/requests/${request}/${verb}`));
+  const answer = (verb: string, { request }) =>
+    bodyOf(owner.post(`/v1/accounts/${account.id}/requests/${request}/${verb}`));
   return { account, id, key, agent: account.as(key), answer };
 }
 
@@ -21,14 +22,25 @@ describe('a budget', () => {
   it('holds across accounts and nodes, and a replay costs nothing', async () => {
     const { account, agent, id, key } = await agentWith({ max_entries_per_day: 5, max_lots_per_order: 0.5 });
     const elsewhere = accountClient(second.url, key, (await stack.paperAccount()).id);
-    expect((await agent.placeOrder({ ...BUY, volume: 0.6 })).body).toMatchObject({ error: 'limit_exceeded', rule: 'budget.max_lots_per_order', limit: 0.5, value: 0.6 });
+    expect((await agent.placeOrder({ ...BUY, volume: 0.6 })).body).toMatchObject({
+      error: 'limit_exceeded',
+      rule: 'budget.max_lots_per_order',
+      limit: 0.5,
+      value: 0.6,
+    });
     await Promise.all([1, 2, 3].map(() => bodyOf(agent.placeOrder(BUY, { key: 'first' }))));
-    const answers = await Promise.all(Array.from({ length: 30 }, (_, index) => (index % 2 ? agent : elsewhere).placeOrder(BUY)));
+    const answers = await Promise.all(
+      Array.from({ length: 30 }, (_, index) => (index % 2 ? agent : elsewhere).placeOrder(BUY)),
+    );
     expect(answers.filter(({ body }) => body.rule === 'budget.max_entries_per_day')).toHaveLength(26);
 
     expect((await agent.placeOrder(BUY, { key: 'first' })).body).toMatchObject({ state: 'completed', replayed: true });
     expect((await bodyOf(agent.post('/orders/check', BUY))).rule).toBe('budget.max_entries_per_day');
-    expect((await bodyOf(agent.get('/risk'))).gauges['budget.max_entries_per_day']).toEqual({ limit: 5, used: 5, left: 0 });
+    expect((await bodyOf(agent.get('/risk'))).gauges['budget.max_entries_per_day']).toEqual({
+      limit: 5,
+      used: 5,
+      left: 0,
+    });
     await bodyOf(agent.close((await account.positions())[0].ticket));
     await bodyOf(owner.put(`/v1/keys/${id}/budget`, {}));
     await bodyOf(agent.placeOrder(BUY));
@@ -39,13 +51,23 @@ describe('an entry above the size', () => {
   it('waits with a link, holds up nothing, and is sent once however often it is approved', async () => {
     const { account, agent, answer } = await agentWith({ approval_above_lots: 0.05 });
     const { status, body: waiting } = await agent.placeOrder(BUY, { key: 'large' });
-    expect([status, waiting]).toMatchObject([202, { state: 'pending', approval_url: `${stack.url}/app/approve/${account.id}/${waiting.request}` }]);
+    expect([status, waiting]).toMatchObject([
+      202,
+      { state: 'pending', approval_url: `${stack.url}/app/approve/${account.id}/${waiting.request}` },
+    ]);
     await bodyOf(agent.close((await bodyOf(agent.placeOrder({ ...BUY, volume: 0.05 }))).result.position));
-    expect((await agent.placeOrder(BUY, { key: 'large' })).body).toMatchObject({ request: waiting.request, state: 'pending' });
+    expect((await agent.placeOrder(BUY, { key: 'large' })).body).toMatchObject({
+      request: waiting.request,
+      state: 'pending',
+    });
 
     const answers = await Promise.all(Array.from({ length: 5 }, () => answer('approve', waiting)));
     expect(await account.settled(waiting.request)).toMatchObject({ state: 'completed' });
-    expect([answers.length, await account.sends(), (await answer('decline', waiting)).state]).toEqual([5, 3, 'completed']);
+    expect([answers.length, await account.sends(), (await answer('decline', waiting)).state]).toEqual([
+      5,
+      3,
+      'completed',
+    ]);
   });
 
   it('goes through every other check when it is approved', async () => {
@@ -63,7 +85,9 @@ describe('an entry above the size', () => {
   it('ends not_sent when it is declined or not answered, and stays so', async () => {
     const { account, agent, key, answer } = await agentWith({ approval_above_lots: 0 });
     const declined = await answer('decline', await bodyOf(agent.placeOrder(BUY)));
-    const lapsed = await account.settled((await bodyOf(accountClient(second.url, key, account.id).placeOrder(BUY))).request);
+    const lapsed = await account.settled(
+      (await bodyOf(accountClient(second.url, key, account.id).placeOrder(BUY))).request,
+    );
     expect([await answer('approve', declined), await answer('approve', lapsed)]).toMatchObject([
       { state: 'not_sent', result: { error: 'declined' } },
       { state: 'not_sent', result: { error: 'not_approved' } },
@@ -99,7 +123,12 @@ describe('in the dashboard', () => {
     const page = await open(`${stack.url}/app/accounts/${account.id}`, owner);
     await follow(page, 'Limits');
     await press(page, 'Edit limits');
-    await fill(page.getByRole('dialog'), { 'Daily loss, %': '4', 'Drawdown, money': '1 000', 'Trail the highest equity': true, 'Lots in all': '2' });
+    await fill(page.getByRole('dialog'), {
+      'Daily loss, %': '4',
+      'Drawdown, money': '1 000',
+      'Trail the highest equity': true,
+      'Lots in all': '2',
+    });
     await press(page, 'Save');
     await see(page, '400.00 USD left');
     await bodyOf(account.placeOrder({ ...BUY, volume: 1 }));
@@ -107,7 +136,13 @@ describe('in the dashboard', () => {
     await see(page, '60.00 USD left of 400.00 USD');
     await act(section(page, 'Trading hours'), 'Add hours');
     await see(page, '08:00 to 17:00');
-    await eventually(async () => expect(await bodyOf(account.get('/limits'))).toMatchObject({ max_total_lots: 2, max_drawdown: { amount: 1000, trailing: true }, trading_hours: [{ from: '08:00' }] }));
+    await eventually(async () =>
+      expect(await bodyOf(account.get('/limits'))).toMatchObject({
+        max_total_lots: 2,
+        max_drawdown: { amount: 1000, trailing: true },
+        trading_hours: [{ from: '08:00' }],
+      }),
+    );
     await page.getByRole('dialog').waitFor({ state: 'detached' });
     expect(await page.getByRole('progressbar').count()).toBe(3);
     await expectUsable(page, 'limits');

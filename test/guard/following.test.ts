@@ -3,10 +3,15 @@ import { BUY } from '../api/samples.js';
 import { accountClient, bodyOf, eventually, useStack } from '../support/index.js';
 
 const stack = await useStack();
-const source = await stack.paperAccount({ symbol_suffix: '.r', prices: { 'EURUSD.r': [1.2, 1.2002], 'USDJPY.r': [125, 125.02] } });
-const follow = (fields, api = stack.api) => api.post('/v1/accounts', { driver: 'paper', follows: source.id, ...fields });
+const source = await stack.paperAccount({
+  symbol_suffix: '.r',
+  prices: { 'EURUSD.r': [1.2, 1.2002], 'USDJPY.r': [125, 125.02] },
+});
+const follow = (fields, api = stack.api) =>
+  api.post('/v1/accounts', { driver: 'paper', follows: source.id, ...fields });
 const follower = accountClient(stack.url, stack.key, (await bodyOf(follow({ symbols: ['EURUSD.r', 'USDJPY.r'] }))).id);
-const statusIs = (status: string) => eventually(async () => expect((await bodyOf(follower.get('/status'))).status).toBe(status));
+const statusIs = (status: string) =>
+  eventually(async () => expect((await bodyOf(follower.get('/status'))).status).toBe(status));
 
 it("trades the source's symbols at its prices, and sends it nothing", async () => {
   await statusIs('connected');
@@ -32,7 +37,7 @@ it('is disconnected while the source is, and keeps its books over a restart of t
   expect(await follower.positions()).toMatchObject([{ symbol: 'USDJPY.r', profit: -1.6 }]);
 });
 
-it("follows nothing in another workspace, no follower, and no symbol that the source lacks", async () => {
+it('follows nothing in another workspace, no follower, and no symbol that the source lacks', async () => {
   expect((await follow({}, (await stack.newWorkspace()).api)).body.error).toBe('no_such_account');
   expect((await follow({ follows: follower.id })).status).toBe(422);
   expect((await follow({ symbols: ['EURUSD'] })).body).toMatchObject({ error: 'no_such_symbol', missing: ['EURUSD'] });

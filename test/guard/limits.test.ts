@@ -20,7 +20,8 @@ async function limited(limits: object, settings = {}) {
   return account;
 }
 const ruleOf = async (answer) => (await answer).body.rule ?? (await answer).body.state;
-const lotsOf = async (account) => (await account.positions()).reduce((total, { volume }) => total + Math.round(volume * 100), 0) / 100;
+const lotsOf = async (account) =>
+  (await account.positions()).reduce((total, { volume }) => total + Math.round(volume * 100), 0) / 100;
 const inHours = (hours: number) => new Date(Date.now() + hours * 3_600_000).toISOString();
 
 it.each([
@@ -34,12 +35,21 @@ it.each([
   await account.inject('lag_positions', { count: 3, ms: 300 });
   const doors = [
     async () => account.settled((await account.placeOrder(BUY)).body.request),
-    async () => account.settled((await mcp.call('place_order', { ...BUY, account: account.id, idempotency_key: randomUUID() })).body.request),
-    async () => (await hook.run({ ...OPEN, event_id: randomUUID() }, { timeoutMs: 90_000, intervalMs: 500 })).deliveries[0],
+    async () =>
+      account.settled(
+        (await mcp.call('place_order', { ...BUY, account: account.id, idempotency_key: randomUUID() })).body.request,
+      ),
+    async () =>
+      (await hook.run({ ...OPEN, symbol: 'GBPUSD', event_id: randomUUID() }, { timeoutMs: 90_000, intervalMs: 500 }))
+        .deliveries[0],
   ];
   const outcomes = await Promise.all(Array.from({ length: 100 }, (_, index) => doors[index % 3]()));
   expect(outcomes.filter(({ state }) => state === 'completed' || state === 'done')).toHaveLength(20);
-  expect(outcomes.filter(({ message }) => message?.includes(`The limit ${rule} bars it`))).toHaveLength(80);
+  expect(
+    outcomes.filter(
+      ({ state, message }) => !['completed', 'done'].includes(state) && !message.includes(`The limit ${rule} bars it`),
+    ),
+  ).toEqual([]);
   expect(await account.sends()).toBe(20);
   await eventually(async () => expect(await lotsOf(account)).toBe(2));
 });
@@ -57,7 +67,20 @@ describe('a refusal', () => {
     [{ daily_loss: { percent: 1 } }, { ...BUY, sl: 1.09 }, 100, 101],
     [{ max_drawdown: { amount: 200, buffer_percent: 50 } }, { ...BUY, sl: 1.09 }, 100, 101],
     [{ blackouts: [{ from: inHours(-1), to: inHours(1) }] }, BUY, expect.any(String), expect.any(String)],
-    [{ trading_hours: [{ days: ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'], from: inHours(2).slice(11, 16), to: inHours(3).slice(11, 16) }] }, BUY, expect.any(Array), expect.any(String)],
+    [
+      {
+        trading_hours: [
+          {
+            days: ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'],
+            from: inHours(2).slice(11, 16),
+            to: inHours(3).slice(11, 16),
+          },
+        ],
+      },
+      BUY,
+      expect.any(Array),
+      expect.any(String),
+    ],
   ])('by %j names the rule, the limit and the value, as the check does', async (limits, order, limit, value) => {
     const account = await limited(limits);
     const refusal = { error: 'limit_exceeded', rule: Object.keys(limits)[0], limit, value };
@@ -70,7 +93,9 @@ describe('a refusal', () => {
   it('is the same for an alert and for its dry run', async () => {
     const hook = await createHook(stack, { targets: [await limited({ max_total_lots: 0.05 })] });
     for (const { deliveries } of [await hook.test(OPEN), await hook.run(OPEN)]) {
-      expect(deliveries).toMatchObject([{ reason: 'limit_exceeded', message: expect.stringMatching(/max_total_lots.*0\.05.*0\.1/) }]);
+      expect(deliveries).toMatchObject([
+        { reason: 'limit_exceeded', message: expect.stringMatching(/max_total_lots.*0\.05.*0\.1/) },
+      ]);
     }
   });
 
@@ -119,25 +144,59 @@ it('keeps a required stop from being removed or widened too far, and lets every 
   const { position } = (await bodyOf(account.placeOrder({ ...BUY, sl: 1.09 }))).result;
   const { order } = (await bodyOf(account.placeOrder({ ...BUY_LIMIT, sl: 1.04 }))).result;
   const setStop = (sl: number) => ruleOf(account.patch(`/positions/${position}`, { sl }));
-  expect([await setStop(0), await setStop(1.08), await setStop(1.086)]).toEqual(['require_stop', 'max_risk_per_trade', 'completed']);
+  expect([await setStop(0), await setStop(1.08), await setStop(1.086)]).toEqual([
+    'require_stop',
+    'max_risk_per_trade',
+    'completed',
+  ]);
   expect(await ruleOf(account.patch(`/orders/${order}`, { sl: 0 }))).toBe('require_stop');
   expect(await ruleOf(account.patch(`/orders/${order}`, { price: 1.07 }))).toBe('max_risk_per_trade');
 
-  await bodyOf(owner.put(`/v1/accounts/${account.id}/limits`, { allowed_symbols: ['US500'], max_risk_per_trade: { amount: 1 }, blackouts: [{ from: inHours(-1), to: inHours(1) }] }));
-  expect([await setStop(1.087), await ruleOf(account.delete(`/orders/${order}`)), await ruleOf(account.close(position))]).toEqual(Array(3).fill('completed'));
+  await bodyOf(
+    owner.put(`/v1/accounts/${account.id}/limits`, {
+      allowed_symbols: ['US500'],
+      max_risk_per_trade: { amount: 1 },
+      blackouts: [{ from: inHours(-1), to: inHours(1) }],
+    }),
+  );
+  expect([
+    await setStop(1.087),
+    await ruleOf(account.delete(`/orders/${order}`)),
+    await ruleOf(account.close(position)),
+  ]).toEqual(Array(3).fill('completed'));
 });
 
 it('lets a credential tighten a limit, and only a person relax one or put it out of action', async () => {
   const limits = { max_total_lots: 2, daily_loss: { percent: 4 } };
   const account = await limited(limits);
   await bodyOf(account.put('/limits', { ...limits, max_total_lots: 1, require_stop: true }));
-  expect((await account.put('/limits', limits)).body).toMatchObject({ error: 'person_required', rules: ['max_total_lots', 'require_stop'] });
-  for (const call of [account.put('/limits', {}), account.post('/stop'), account.delete()]) expect((await call).status).toBe(403);
+  expect((await account.put('/limits', limits)).body).toMatchObject({
+    error: 'person_required',
+    rules: ['max_total_lots', 'require_stop'],
+  });
+  for (const call of [account.put('/limits', {}), account.post('/stop'), account.delete()])
+    expect((await call).status).toBe(403);
 
-  await stack.cli('limits', 'set', account.id, 'max_total_lots=3', 'require_stop=off', 'daily_loss.percent=5', 'reset_time=7:00', 'allowed_symbols=EURUSD, US500');
-  expect(await bodyOf(account.get('/limits'))).toEqual({ max_total_lots: 3, daily_loss: { percent: 5 }, reset_time: '07:00', allowed_symbols: ['EURUSD', 'US500'] });
+  await stack.cli(
+    'limits',
+    'set',
+    account.id,
+    'max_total_lots=3',
+    'require_stop=off',
+    'daily_loss.percent=5',
+    'reset_time=7:00',
+    'allowed_symbols=EURUSD, US500',
+  );
+  expect(await bodyOf(account.get('/limits'))).toEqual({
+    max_total_lots: 3,
+    daily_loss: { percent: 5 },
+    reset_time: '07:00',
+    allowed_symbols: ['EURUSD', 'US500'],
+  });
   await bodyOf(owner.put(`/v1/accounts/${account.id}/limits`, {}));
-  expect(await ruleOf(accountClient(second.url, stack.key, account.id).placeOrder({ ...BUY, volume: 5 }))).toBe('completed');
+  expect(await ruleOf(accountClient(second.url, stack.key, account.id).placeOrder({ ...BUY, volume: 5 }))).toBe(
+    'completed',
+  );
 });
 
 it.each([

@@ -1,13 +1,10 @@
 /** Loss limits and the weekend, on clocks that are set to the days in question. */
 import { expect, it } from 'vitest';
 import { BUY } from '../api/samples.js';
-import { bodyOf, eventually, useStack } from '../support/index.js';
+import { bodyOf, eventually, shiftedClock, useStack } from '../support/index.js';
 import { seedPerson } from '../support/people.mjs';
 
-const clockAt = (time: string) => ({
-  NODE_OPTIONS: `--import ${new URL('../support/shifted-clock.mjs', import.meta.url)}`,
-  CLOCK_SHIFT_MS: Date.parse(time) - Date.now(),
-});
+const clockAt = (time: string) => shiftedClock(Date.parse(time) - Date.now());
 /** A year whose clocks go back on 29 October, and that has yet to come, so that time only moves on. */
 const start = clockAt('2051-10-25T10:00:00Z');
 const stack = await useStack({ env: start, hostEnv: start });
@@ -27,9 +24,15 @@ async function limited(limits: object) {
   await bodyOf(account.put('/limits', limits));
   const gap = (bid: number) => account.setPrice('EURUSD', bid, Number((bid + 0.0001).toFixed(4)));
   const killSwitch = () => bodyOf(account.get('/kill-switch'));
-  const flattened = () => eventually(async () => expect([await killSwitch(), await account.positions()]).toMatchObject([{ engaged: true }, []]));
+  const flattened = () =>
+    eventually(async () =>
+      expect([await killSwitch(), await account.positions()]).toMatchObject([{ engaged: true }, []]),
+    );
   const gauges = async () => (await bodyOf(account.get('/risk'))).gauges;
-  const notices = async () => (await bodyOf(stack.api.get('/v1/notices'))).items.filter((notice) => notice.account === account.id).map(({ kind }) => kind);
+  const notices = async () =>
+    (await bodyOf(stack.api.get('/v1/notices'))).items
+      .filter((notice) => notice.account === account.id)
+      .map(({ kind }) => kind);
   return { ...account, gap, killSwitch, flattened, gauges, notices };
 }
 
@@ -51,7 +54,11 @@ it('flattens the account after a gap, and only a person lifts the switch, even a
   expect((await account.delete('/kill-switch')).status).toBe(403);
   await eventually(async () => expect(await account.notices()).toEqual(expect.arrayContaining(['limit_breached'])));
 
-  await eventually(async () => expect((await stack.sql('SELECT loss_book FROM accounts WHERE id = ?', [account.id]))[0].loss_book).toContain('["daily_loss"]'));
+  await eventually(async () =>
+    expect((await stack.sql('SELECT loss_book FROM accounts WHERE id = ?', [account.id]))[0].loss_book).toContain(
+      '["daily_loss"]',
+    ),
+  );
   await bodyOf(owner.delete(`/v1/accounts/${account.id}/kill-switch`));
   await bodyOf(account.put('/limits', { daily_loss: { percent: 4 } }));
   expect((await account.placeOrder(BUY)).body).toMatchObject({ rule: 'daily_loss', value: 1010 });
@@ -92,7 +99,9 @@ it('closes everything for the weekend', async () => {
 
 it('resets at local midnight on the day of 25 hours, and lifts only the switch that is set to', async () => {
   await travelTo('2051-10-28T22:30:00Z');
-  const [lifting, staying] = await Promise.all([true, false].map((lift_at_reset) => limited({ daily_loss: { percent: 4, lift_at_reset }, zone: 'Europe/Prague' })));
+  const [lifting, staying] = await Promise.all(
+    [true, false].map((lift_at_reset) => limited({ daily_loss: { percent: 4, lift_at_reset }, zone: 'Europe/Prague' })),
+  );
   for (const account of [lifting, staying]) {
     await bodyOf(account.placeOrder(LOT));
     await account.gap(1.09);

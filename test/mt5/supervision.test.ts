@@ -80,11 +80,11 @@ describe('a terminal', () => {
     broker.behave({ crashOnLaunch: true });
     broker.crash();
     await eventually(() => expect(broker.launches.length).toBeGreaterThanOrEqual(3));
+    await eventually(() => expect(account.had('terminal_crashed')).toBe(true));
     broker.behave({ crashOnLaunch: false });
 
     await eventually(() => expect(broker.terminal).toBeDefined());
     await account.until('connected');
-    expect(account.had('terminal_crashed')).toBe(true);
     const ours = broker.launches.filter(({ by }) => by === 'host');
     for (const [nth, gapMs] of gapsMs(ours).entries()) expect(gapMs).toBeGreaterThanOrEqual(200 * 2 ** nth);
     expect(await account.send(BUY)).toMatchObject(FILLED);

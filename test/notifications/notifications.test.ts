@@ -15,7 +15,11 @@ const outside = await startRecorder();
 afterAll(() => outside.stop());
 const stack = await useStack({
   env: {
-    ...{ SMTP_URL: `smtp://127.0.0.1:${smtpPort}`, TELEGRAM_API_URL: outside.url, HEARTBEAT_URL: `${outside.url}/beat` },
+    ...{
+      SMTP_URL: `smtp://127.0.0.1:${smtpPort}`,
+      TELEGRAM_API_URL: outside.url,
+      HEARTBEAT_URL: `${outside.url}/beat`,
+    },
     ...{ ALLOW_PRIVATE_ADDRESSES: '127.0.0.1/32', TERMINAL_DOWN_MS: 500 },
   },
 });
@@ -26,7 +30,14 @@ async function listening() {
   const owner = await seedPerson(stack, { workspace: workspace.id });
   const base = `/v1/workspaces/${workspace.id}/channels`;
   const add = (fields) => bodyOf(owner.post(base, { name: 'Alarm', ...fields }));
-  return { workspace, owner, base, add, account: await workspace.paperAccount({ name: 'Main' }), channels: () => bodyOf(owner.get(base)) };
+  return {
+    workspace,
+    owner,
+    base,
+    add,
+    account: await workspace.paperAccount({ name: 'Main' }),
+    channels: () => bodyOf(owner.get(base)),
+  };
 }
 
 async function recorder(options?) {
@@ -49,24 +60,35 @@ it('delivers by webhook and by e-mail once those are back, across a restart and 
   const mails = [];
   const smtp = new SMTPServer({
     ...{ authOptional: true, disabledCommands: ['STARTTLS'], disableReverseLookup: true },
-    onData: (stream, { envelope }, done) => stream.toArray().then((parts) => done(void mails.push({ to: envelope.rcptTo[0].address, text: parts.join('') }))),
+    onData: (stream, { envelope }, done) =>
+      stream.toArray().then((parts) => done(void mails.push({ to: envelope.rcptTo[0].address, text: parts.join('') }))),
   });
   await once(smtp.listen(smtpPort, '127.0.0.1'), 'listening');
   onTestFinished(() => void smtp.close());
   await stack.gateway.start();
   await stack.ready();
 
-  await eventually(async () => expect((await channels()).map(({ last_error }) => last_error)).toEqual([null, null]), { timeoutMs: 90_000 });
-  expect(mails).toMatchObject([{ to: 'owner@example.com', text: expect.stringContaining('Main: The kill switch was engaged') }]);
+  await eventually(async () => expect((await channels()).map(({ last_error }) => last_error)).toEqual([null, null]), {
+    timeoutMs: 90_000,
+  });
+  expect(mails).toMatchObject([
+    { to: 'owner@example.com', text: expect.stringContaining('Main: The kill switch was engaged') },
+  ]);
   const [refused, taken] = hook.calls;
   expect([hook.calls.length, taken.headers['webhook-id']]).toEqual([2, refused.headers['webhook-id']]);
-  expect(new Webhook(secret).verify(taken.text, taken.headers).data).toMatchObject([{ type: 'kill_switch', account: account.id }]);
+  expect(new Webhook(secret).verify(taken.text, taken.headers).data).toMatchObject([
+    { type: 'kill_switch', account: account.id },
+  ]);
 });
 
 it('tells of each topic, and of nothing that a channel has not asked for', async () => {
   const { workspace, owner, add, account } = await listening();
   const [all, few] = [await recorder(), await recorder()];
-  await add({ kind: 'webhook', url: all.url, topics: ['fill', 'alert', 'request', 'terminal', 'limit', 'kill_switch', 'approval'] });
+  await add({
+    kind: 'webhook',
+    url: all.url,
+    topics: ['fill', 'alert', 'request', 'terminal', 'limit', 'kill_switch', 'approval'],
+  });
   await add({ kind: 'webhook', url: few.url, topics: ['approval'] });
   const told = (type: string) => eventually(() => expect(all.events().map((event) => event.type)).toContain(type));
 
@@ -82,10 +104,12 @@ it('tells of each topic, and of nothing that a channel has not asked for', async
   await account.clearFaults();
   await told('terminal_back');
 
-  expect(all.events().filter(({ type }) => type === 'fill').map(({ message }) => message)).toEqual([
-    'Bought 0.1 EURUSD at 1.1001.',
-    'Closed 0.1 EURUSD at 1.08 by its stop loss, with a result of -201.',
-  ]);
+  expect(
+    all
+      .events()
+      .filter(({ type }) => type === 'fill')
+      .map(({ message }) => message),
+  ).toEqual(['Bought 0.1 EURUSD at 1.1001.', 'Closed 0.1 EURUSD at 1.08 by its stop loss, with a result of -201.']);
   expect(few.events()).toMatchObject([{ type: 'approval_wanted', message: expect.stringContaining('/app/approve/') }]);
 });
 
@@ -96,10 +120,13 @@ it('folds a flood into a few messages, and a channel that hangs delays no trade'
   await add({ kind: 'telegram', bot_token: `bot${TOKEN}`, chat_id: -100, topics: ['fill'] });
   await bodyOf(account.placeOrder(BUY));
   await eventually(() => expect(stuck.calls).toHaveLength(1));
-  for (const { body } of await Promise.all(Array.from({ length: 40 }, () => account.placeOrder(BUY)))) await account.settled(body.request);
+  for (const { body } of await Promise.all(Array.from({ length: 40 }, () => account.placeOrder(BUY))))
+    await account.settled(body.request);
 
-  const texts = () => outside.calls.filter(({ url }) => url === `/bot${TOKEN}/sendMessage`).map(({ text }) => JSON.parse(text).text);
-  const fillsIn = (text: string) => text.split('Bought').length - 1 + Number(/And (\d+) × fill/.exec(text)?.[1] ?? text.includes('And fill'));
+  const texts = () =>
+    outside.calls.filter(({ url }) => url === `/bot${TOKEN}/sendMessage`).map(({ text }) => JSON.parse(text).text);
+  const fillsIn = (text: string) =>
+    text.split('Bought').length - 1 + Number(/And (\d+) × fill/.exec(text)?.[1] ?? text.includes('And fill'));
   await eventually(() => expect(texts().reduce((total, text) => total + fillsIn(text), 0)).toBe(41));
   expect(texts().length).toBeLessThan(10);
 });
@@ -108,8 +135,16 @@ it('sends a test, bars a private address, and shows no secret', async () => {
   const { owner, base, add, channels } = await listening();
   const test = async (fields) => bodyOf(owner.post(`${base}/${(await add(fields)).id}/test`));
   expect(await test({ kind: 'telegram', bot_token: TOKEN, chat_id: '7' })).toMatchObject({ sent: true });
-  expect(await test({ kind: 'webhook', url: `http://[::1]:${await freePort()}/secret-path` })).toEqual({ sent: false, message: expect.stringContaining('private') });
-  const shown = JSON.stringify([await channels(), await bodyOf(owner.get('/v1/audit')), await stack.sql('SELECT * FROM channels')]) + stack.logs(5000);
+  expect(await test({ kind: 'webhook', url: `http://[::1]:${await freePort()}/secret-path` })).toEqual({
+    sent: false,
+    message: expect.stringContaining('private'),
+  });
+  const shown =
+    JSON.stringify([
+      await channels(),
+      await bodyOf(owner.get('/v1/audit')),
+      await stack.sql('SELECT * FROM channels'),
+    ]) + stack.logs(5000);
   expect(shown).not.toMatch(/secret-bot-token|secret-path|whsec_/);
 });
 

@@ -29,8 +29,17 @@ await stack.ready();
 const proxy = await startTlsProxy(port, tls, front.url);
 const app = await startRecorder();
 const REDIRECT = `${app.url}/callback`;
-const METADATA = { client_name: 'Test chat', redirect_uris: [REDIRECT], token_endpoint_auth_method: 'none', grant_types: ['authorization_code', 'refresh_token'], response_types: ['code'] };
-const publisher = await startRecorder({ tls, answer: ({ url }) => [200, { ...METADATA, client_id: publisher.url + url }] });
+const METADATA = {
+  client_name: 'Test chat',
+  redirect_uris: [REDIRECT],
+  token_endpoint_auth_method: 'none',
+  grant_types: ['authorization_code', 'refresh_token'],
+  response_types: ['code'],
+};
+const publisher = await startRecorder({
+  tls,
+  answer: ({ url }) => [200, { ...METADATA, client_id: publisher.url + url }],
+});
 afterAll(() => [proxy, app, publisher].forEach((server) => server.stop()));
 
 const fetch = trustingFetch(tls.cert);
@@ -56,66 +65,94 @@ function authProvider(clientMetadataUrl?: string) {
 
 it.each([
   ['v1, which registers', V1Client, V1Transport, undefined, (back) => [back.get('code')]],
-  ['v2, with a metadata document', v2.Client, v2.StreamableHTTPClientTransport, `${publisher.url}/client.json`, (back) => [back]],
-])('the client %s goes from a 401 to a filled order and a refresh', async (_, Client, Transport, document, callback) => {
-  const provider = authProvider(document);
-  const transport = () => new Transport(new URL(RESOURCE), { authProvider: provider, fetch });
-  const first = transport();
-  await expect(new Client({ name: 'test', version: '1' }).connect(first)).rejects.toThrow(/unauthori[sz]ed/i);
+  [
+    'v2, with a metadata document',
+    v2.Client,
+    v2.StreamableHTTPClientTransport,
+    `${publisher.url}/client.json`,
+    (back) => [back],
+  ],
+])(
+  'the client %s goes from a 401 to a filled order and a refresh',
+  async (_, Client, Transport, document, callback) => {
+    const provider = authProvider(document);
+    const transport = () => new Transport(new URL(RESOURCE), { authProvider: provider, fetch });
+    const first = transport();
+    await expect(new Client({ name: 'test', version: '1' }).connect(first)).rejects.toThrow(/unauthori[sz]ed/i);
 
-  const page = await open(provider.kept.url);
-  await fill(page, { 'E-mail address': owner.email, 'Your password': PASSWORD });
-  await press(page, 'Sign in');
-  await page.getByRole('heading', { name: 'Connect Test chat?' }).waitFor();
-  await see(page, new URL(REDIRECT).host);
-  await see(page, document ? `published by ${new URL(document).host}` : 'has named itself');
-  await page.getByLabel('Allowed (paper)').waitFor();
-  expect(await page.getByRole('checkbox', { checked: true }).evaluateAll((boxes) => boxes.map(({ value }) => value))).toEqual(['read']);
-  await page.getByLabel(/^trade/).check();
-  await fill(page, { 'Allowed (paper)': true, 'Most lots in an order': '0,5' });
-  if (!document) await expectUsable(page, 'consent');
-  await press(page, 'Allow');
-  await page.waitForURL(`${REDIRECT}?*`);
-  const back = new URL(page.url()).searchParams;
-  expect(back.get('iss')).toBe(PUBLIC_URL);
-  await first.finishAuth(...callback(back));
-  expect(provider.kept.tokens.scope).toBe('read trade');
+    const page = await open(provider.kept.url);
+    await fill(page, { 'E-mail address': owner.email, 'Your password': PASSWORD });
+    await press(page, 'Sign in');
+    await page.getByRole('heading', { name: 'Connect Test chat?' }).waitFor();
+    await see(page, new URL(REDIRECT).host);
+    await see(page, document ? `published by ${new URL(document).host}` : 'has named itself');
+    await page.getByLabel('Allowed (paper)').waitFor();
+    expect(
+      await page.getByRole('checkbox', { checked: true }).evaluateAll((boxes) => boxes.map(({ value }) => value)),
+    ).toEqual(['read']);
+    await page.getByLabel(/^trade/).check();
+    await fill(page, { 'Allowed (paper)': true, 'Most lots in an order': '0,5' });
+    if (!document) await expectUsable(page, 'consent');
+    await press(page, 'Allow');
+    await page.waitForURL(`${REDIRECT}?*`);
+    const back = new URL(page.url()).searchParams;
+    expect(back.get('iss')).toBe(PUBLIC_URL);
+    await first.finishAuth(...callback(back));
+    expect(provider.kept.tokens.scope).toBe('read trade');
 
-  const client = new Client({ name: 'test', version: '1' });
-  await client.connect(transport());
-  const call = async (name, args) => (await client.callTool({ name, arguments: args })).structuredContent;
-  const order = { ...BUY, account: account.id, idempotency_key: randomBytes(4).toString('hex') };
-  expect((await call('place_order', order)).body).toMatchObject({ state: 'completed', actor: { kind: 'connection' } });
-  expect((await call('place_order', { ...order, account: other.id })).status).toBe(404);
-  expect((await call('place_order', { ...order, volume: 1, idempotency_key: 'large' })).body.error).toBe('limit_exceeded');
+    const client = new Client({ name: 'test', version: '1' });
+    await client.connect(transport());
+    const call = async (name, args) => (await client.callTool({ name, arguments: args })).structuredContent;
+    const order = { ...BUY, account: account.id, idempotency_key: randomBytes(4).toString('hex') };
+    expect((await call('place_order', order)).body).toMatchObject({
+      state: 'completed',
+      actor: { kind: 'connection' },
+    });
+    expect((await call('place_order', { ...order, account: other.id })).status).toBe(404);
+    expect((await call('place_order', { ...order, volume: 1, idempotency_key: 'large' })).body.error).toBe(
+      'limit_exceeded',
+    );
 
-  const before = provider.kept.tokens;
-  await stack.sql("UPDATE oauth_records SET expires_at = '2000-01-01' WHERE model = 'AccessToken'");
-  expect((await call('list_accounts', {})).body).toMatchObject([{ name: 'Allowed' }]);
-  expect(provider.kept.tokens.refresh_token).not.toBe(before.refresh_token);
-  const rest = apiClient(stack.url, provider.kept.tokens.access_token);
-  expect((await rest.get('/v1/accounts')).status).toBe(200);
-  const written = JSON.stringify(await stack.sql('SELECT * FROM oauth_records')) + stack.logs(2000);
-  for (const secret of [provider.kept.tokens.access_token, before.refresh_token, back.get('code')]) expect(written).not.toContain(secret);
-  await client.close();
+    const before = provider.kept.tokens;
+    await stack.sql("UPDATE oauth_records SET expires_at = '2000-01-01' WHERE model = 'AccessToken'");
+    expect((await call('list_accounts', {})).body).toMatchObject([{ name: 'Allowed' }]);
+    expect(provider.kept.tokens.refresh_token).not.toBe(before.refresh_token);
+    const rest = apiClient(stack.url, provider.kept.tokens.access_token);
+    expect((await rest.get('/v1/accounts')).status).toBe(200);
+    const written = JSON.stringify(await stack.sql('SELECT * FROM oauth_records')) + stack.logs(2000);
+    for (const secret of [provider.kept.tokens.access_token, before.refresh_token, back.get('code')])
+      expect(written).not.toContain(secret);
+    await client.close();
 
-  await page.goto(`${PUBLIC_URL}/app/settings`);
-  await follow(page, 'Trades');
-  await see(page, 'buy 0.1 EURUSD');
-  await page.goBack();
-  await act(page.getByRole('row', { name: 'Test chat' }), 'Revoke');
-  await see(page, 'None yet');
-  expect((await rest.get('/v1/accounts')).status).toBe(401);
-  await page.close();
-});
+    await page.goto(`${PUBLIC_URL}/app/settings`);
+    await follow(page, 'Trades');
+    await see(page, 'buy 0.1 EURUSD');
+    await page.goBack();
+    await act(page.getByRole('row', { name: 'Test chat' }), 'Revoke');
+    await see(page, 'None yet');
+    expect((await rest.get('/v1/accounts')).status).toBe(401);
+    await page.close();
+  },
+);
 
 describe('by hand', async () => {
   const node = apiClient(stack.url);
   const { client_id } = await bodyOf(node.post('/oauth/register', METADATA));
   const verifier = randomBytes(32).toString('base64url');
-  const asked = { client_id, response_type: 'code', redirect_uri: REDIRECT, resource: RESOURCE, code_challenge_method: 'S256', code_challenge: createHash('sha256').update(verifier).digest('base64url') };
+  const asked = {
+    client_id,
+    response_type: 'code',
+    redirect_uri: REDIRECT,
+    resource: RESOURCE,
+    code_challenge_method: 'S256',
+    code_challenge: createHash('sha256').update(verifier).digest('base64url'),
+  };
   const authorize = (change = {}) => node.get('/oauth/authorize').query({ ...asked, ...change });
-  const token = (form, url = stack.url) => apiClient(url).post('/oauth/token').type('form').send({ client_id, ...form });
+  const token = (form, url = stack.url) =>
+    apiClient(url)
+      .post('/oauth/token')
+      .type('form')
+      .send({ client_id, ...form });
   const paramsOf = ({ headers }) => Object.fromEntries(new URL(headers.location, PUBLIC_URL).searchParams);
 
   async function consent(person, grants) {
@@ -126,18 +163,32 @@ describe('by hand', async () => {
     if (!decision.ok) return decision.body;
     return paramsOf(await node.get(new URL(decision.body.redirect).pathname).set('Cookie', cookies.join('; ')));
   }
-  const redeem = (code, change = {}) => token({ grant_type: 'authorization_code', code, code_verifier: verifier, redirect_uri: REDIRECT, ...change });
+  const redeem = (code, change = {}) =>
+    token({ grant_type: 'authorization_code', code, code_verifier: verifier, redirect_uri: REDIRECT, ...change });
   const READ = [{ workspace: stack.workspace, scopes: ['read'] }];
   const connect = async (person, grants = READ) => bodyOf(redeem((await consent(person, grants)).code));
   const refresh = ({ refresh_token }, url?) => token({ grant_type: 'refresh_token', refresh_token }, url);
-  const statusWith = async ({ access_token }, url = stack.url) => (await apiClient(url, access_token).get('/v1/identity')).status;
+  const statusWith = async ({ access_token }, url = stack.url) =>
+    (await apiClient(url, access_token).get('/v1/identity')).status;
 
   it('tells where to sign in, whatever host is asked for', async () => {
     const { status, headers } = await node.post('/mcp', {});
-    expect([status, headers['www-authenticate']]).toEqual([401, `Bearer resource_metadata="${PUBLIC_URL}/.well-known/oauth-protected-resource/mcp", scope="read trade manage"`]);
-    expect(await bodyOf(node.get('/.well-known/oauth-protected-resource'))).toMatchObject({ resource: RESOURCE, authorization_servers: [PUBLIC_URL] });
-    expect(await bodyOf(node.get('/.well-known/oauth-authorization-server').set('X-Forwarded-Host', 'other.example.com'))).toMatchObject({
-      ...{ issuer: PUBLIC_URL, token_endpoint: `${PUBLIC_URL}/oauth/token`, code_challenge_methods_supported: ['S256'] },
+    expect([status, headers['www-authenticate']]).toEqual([
+      401,
+      `Bearer resource_metadata="${PUBLIC_URL}/.well-known/oauth-protected-resource/mcp", scope="read trade manage"`,
+    ]);
+    expect(await bodyOf(node.get('/.well-known/oauth-protected-resource'))).toMatchObject({
+      resource: RESOURCE,
+      authorization_servers: [PUBLIC_URL],
+    });
+    expect(
+      await bodyOf(node.get('/.well-known/oauth-authorization-server').set('X-Forwarded-Host', 'other.example.com')),
+    ).toMatchObject({
+      ...{
+        issuer: PUBLIC_URL,
+        token_endpoint: `${PUBLIC_URL}/oauth/token`,
+        code_challenge_methods_supported: ['S256'],
+      },
       client_id_metadata_document_supported: true,
     });
   });
@@ -145,15 +196,22 @@ describe('by hand', async () => {
   it('refuses a wrong redirect without going there, missing PKCE, and a wrong resource', async () => {
     const wrong = await authorize({ redirect_uri: 'https://other.example.com/callback' });
     expect([wrong.status, wrong.headers.location]).toEqual([400, undefined]);
-    expect(paramsOf(await authorize({ code_challenge: undefined, code_challenge_method: undefined })).error).toBe('invalid_request');
+    expect(paramsOf(await authorize({ code_challenge: undefined, code_challenge_method: undefined })).error).toBe(
+      'invalid_request',
+    );
     expect(paramsOf(await authorize({ resource: 'https://other.example.com/mcp' })).error).toBe('invalid_target');
-    expect((await redeem((await consent(owner, READ)).code, { code_verifier: 'x'.repeat(43) })).body.error).toBe('invalid_grant');
+    expect((await redeem((await consent(owner, READ)).code, { code_verifier: 'x'.repeat(43) })).body.error).toBe(
+      'invalid_grant',
+    );
   });
 
   it('refuses a token for another audience, and a refresh token as an access token', async () => {
     const { id, token: access_token } = await seedConnection(stack, owner);
     expect(await statusWith({ access_token })).toBe(200);
-    await stack.sql('UPDATE oauth_records SET payload = ? WHERE grant_id = ?', ['{"aud":"https://other.example.com/mcp"}', id]);
+    await stack.sql('UPDATE oauth_records SET payload = ? WHERE grant_id = ?', [
+      '{"aud":"https://other.example.com/mcp"}',
+      id,
+    ]);
     expect(await statusWith({ access_token })).toBe(401);
     expect(await statusWith({ access_token: (await connect(owner)).refresh_token })).toBe(401);
   });
@@ -179,9 +237,15 @@ describe('by hand', async () => {
 
   it("lets nobody grant more than their role, or another's workspace", async () => {
     const member = await seedPerson(stack, { role: 'member' });
-    expect((await consent(member, [{ workspace: stack.workspace, scopes: ['read', 'trade'] }])).message).toContain('only a member');
-    expect((await consent(member, [{ workspace: (await stack.newWorkspace()).id, scopes: ['read'] }])).error).toBe('invalid_request');
-    expect((await consent(owner, [{ workspace: stack.workspace, scopes: ['admin:read'] }])).error).toBe('invalid_request');
+    expect((await consent(member, [{ workspace: stack.workspace, scopes: ['read', 'trade'] }])).message).toContain(
+      'only a member',
+    );
+    expect((await consent(member, [{ workspace: (await stack.newWorkspace()).id, scopes: ['read'] }])).error).toBe(
+      'invalid_request',
+    );
+    expect((await consent(owner, [{ workspace: stack.workspace, scopes: ['admin:read'] }])).error).toBe(
+      'invalid_request',
+    );
   });
 
   it("spans workspaces, and follows the person's role from the next call on every node", async () => {
@@ -189,7 +253,10 @@ describe('by hand', async () => {
     const theirs = await second.paperAccount();
     const admin = await seedPerson(stack, { role: 'admin' });
     await stack.sql("INSERT INTO memberships VALUES (?, ?, 'admin', NOW())", [second.id, admin.id]);
-    const tokens = await connect(admin, [stack.workspace, second.id].map((workspace) => ({ workspace, scopes: ['read', 'trade'] })));
+    const tokens = await connect(
+      admin,
+      [stack.workspace, second.id].map((workspace) => ({ workspace, scopes: ['read', 'trade'] })),
+    );
     const mcp = mcpCaller(front.url, tokens.access_token);
     const check = async ({ id }) => (await mcp.call('check_order', { ...BUY, account: id })).status;
     const member = `/v1/workspaces/${stack.workspace}/members/${admin.email}`;
@@ -210,13 +277,19 @@ describe('by hand', async () => {
   });
 
   it('keeps a registration only for a day unless it is used, and limits how many an address makes', async () => {
-    const lives = await stack.sql("SELECT DATEDIFF(expires_at, UTC_TIMESTAMP()) AS days FROM oauth_records WHERE model = 'Client'");
+    const lives = await stack.sql(
+      "SELECT DATEDIFF(expires_at, UTC_TIMESTAMP()) AS days FROM oauth_records WHERE model = 'Client'",
+    );
     expect(lives.map(({ days }) => Number(days) > 300)).not.toContain(false);
     const answers = await Promise.all(Array.from({ length: 101 }, () => node.post('/oauth/register', METADATA)));
     expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([201, 429]));
 
     await stack.sql("UPDATE oauth_records SET expires_at = expires_at - INTERVAL 25 HOUR WHERE model = 'Client'");
     await stack.gateway.restart();
-    await expect.poll(async () => (await stack.sql("SELECT id FROM oauth_records WHERE model = 'Client'")).length, { timeout: 30_000 }).toBe(lives.length);
+    await expect
+      .poll(async () => (await stack.sql("SELECT id FROM oauth_records WHERE model = 'Client'")).length, {
+        timeout: 30_000,
+      })
+      .toBe(lives.length);
   });
 });

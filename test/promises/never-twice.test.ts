@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { bodyOf, eventually, useStack } from '../support/index.js';
+import { bodyOf, eventually, shiftedClock, useStack } from '../support/index.js';
 import { BUY, BUY_LIMIT, PATIENT, SELL, open, times, untilConnected, untilState } from './trading.js';
 
 const stack = await useStack({ env: PATIENT });
@@ -120,7 +120,7 @@ describe('P1, never twice', () => {
     await eventually(async () => expect((await untilState(unresolved, unknown, 'unknown')).candidates).toHaveLength(1));
     await open(unresolved);
 
-    await stack.gateway.restart({ NODE_OPTIONS: `--import=${new URL('eight-days-on.mjs', import.meta.url).href}` });
+    await stack.gateway.restart(shiftedClock(8 * 86_400_000));
     await eventually(() => settled.get(`/requests/${old.request}`).expect(404));
     const kept = () => stack.sql('SELECT stage FROM trade_requests WHERE account_id = ? ORDER BY id', [unresolved.id]);
     await eventually(async () => expect(await kept()).toEqual([{ stage: 'rejected' }, { stage: 'unknown' }]));

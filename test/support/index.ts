@@ -18,3 +18,8 @@ export async function useStack(options?: Parameters<typeof startStack>[0]) {
   afterAll(() => stack.stop());
   return stack;
 }
+
+/** The settings that move a process's clock. */
+export function shiftedClock(shiftMs: number) {
+  return { NODE_OPTIONS: `--import=${new URL('shifted-clock.mjs', import.meta.url).href}`, CLOCK_SHIFT_MS: shiftMs };
+}

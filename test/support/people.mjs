@@ -43,17 +43,36 @@ export async function seedPerson(stack, { role = 'owner', workspace = stack.work
 }
 
 /** An app's connection with a current access token, written directly. */
-export async function seedConnection(stack, person, { scopes = ['read', 'trade', 'manage'], workspace = stack.workspace } = {}) {
+export async function seedConnection(
+  stack,
+  person,
+  { scopes = ['read', 'trade', 'manage'], workspace = stack.workspace } = {},
+) {
   const [id, token, user_id] = [newId('con'), randomBytes(32).toString('base64url'), person.id];
   const insert = (table, row) => stack.sql(`INSERT INTO ${table} SET ?`, [row]);
-  await insert('connections', { id, user_id, app: 'Test app', redirect_host: 'app.example.com', created_at: new Date() });
-  await insert('connection_grants', { connection_id: id, workspace_id: workspace, user_id, scopes: JSON.stringify(scopes) });
+  await insert('connections', {
+    id,
+    user_id,
+    app: 'Test app',
+    redirect_host: 'app.example.com',
+    created_at: new Date(),
+  });
+  await insert('connection_grants', {
+    connection_id: id,
+    workspace_id: workspace,
+    user_id,
+    scopes: JSON.stringify(scopes),
+  });
   await insert('oauth_records', {
     ...{ id: createHash('sha256').update(`AccessToken ${token}`).digest('hex'), model: 'AccessToken', grant_id: id },
-    ...{ payload: JSON.stringify({ aud: `${stack.env.PUBLIC_URL ?? stack.url}/mcp` }), expires_at: new Date(Date.now() + 3_600_000) },
+    ...{
+      payload: JSON.stringify({ aud: `${stack.env.PUBLIC_URL ?? stack.url}/mcp` }),
+      expires_at: new Date(Date.now() + 3_600_000),
+    },
   });
   return { id, token };
 }
 
 /** An API key of this person's, as `{ id, key }`. */
-export const keyOf = (person, fields = {}) => bodyOf(person.post('/v1/keys', { name: 'Agent', scopes: ['read', 'trade', 'manage'], ...fields }));
+export const keyOf = (person, fields = {}) =>
+  bodyOf(person.post('/v1/keys', { name: 'Agent', scopes: ['read', 'trade', 'manage'], ...fields }));

@@ -6,8 +6,15 @@ import nodeFetch from 'node-fetch';
 import { generate } from 'selfsigned';
 
 export async function makeCertificate() {
-  const extensions = [{ name: 'basicConstraints', cA: true }, { name: 'subjectAltName', altNames: [{ type: 7, ip: '127.0.0.1' }] }];
-  const { cert, private: key } = await generate([{ name: 'commonName', value: '127.0.0.1' }], { keyType: 'ec', algorithm: 'sha256', extensions });
+  const extensions = [
+    { name: 'basicConstraints', cA: true },
+    { name: 'subjectAltName', altNames: [{ type: 7, ip: '127.0.0.1' }] },
+  ];
+  const { cert, private: key } = await generate([{ name: 'commonName', value: '127.0.0.1' }], {
+    keyType: 'ec',
+    algorithm: 'sha256',
+    extensions,
+  });
   return { cert, key };
 }
 
@@ -15,7 +22,11 @@ export async function makeCertificate() {
 export async function startRecorder({ port = 0, tls, answer = () => [200, {}] } = {}) {
   const calls = [];
   const server = await listen(port, tls, async (request, response) => {
-    const call = { url: request.url, headers: request.headers, text: Buffer.concat(await request.toArray()).toString() };
+    const call = {
+      url: request.url,
+      headers: request.headers,
+      text: Buffer.concat(await request.toArray()).toString(),
+    };
     calls.push(call);
     const [status, body] = await answer(call);
     response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
@@ -27,7 +38,9 @@ export async function startRecorder({ port = 0, tls, answer = () => [200, {}] } 
 export function startTlsProxy(port, tls, target) {
   return listen(port, tls, (request, response) => {
     const { method, headers } = request;
-    const onward = forward(target + request.url, { method, headers }, (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers)));
+    const onward = forward(target + request.url, { method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+    );
     request.pipe(onward.on('error', () => response.destroy()));
   });
 }
@@ -35,7 +48,10 @@ export function startTlsProxy(port, tls, target) {
 async function listen(port, tls, handle) {
   const server = (tls ? createTlsServer(tls, handle) : createServer(handle)).listen(port, '127.0.0.1');
   await once(server, 'listening');
-  return { url: `http${tls ? 's' : ''}://127.0.0.1:${server.address().port}`, stop: () => server.close().closeAllConnections() };
+  return {
+    url: `http${tls ? 's' : ''}://127.0.0.1:${server.address().port}`,
+    stop: () => server.close().closeAllConnections(),
+  };
 }
 
 /** Node's own fetch takes no certificate once it runs. */

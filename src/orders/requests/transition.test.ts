@@ -15,12 +15,14 @@ function answer(intent, retcode, fields = {}) {
 describe('the stage table', () => {
   it('has one way into sending and none back into the queue', () => {
     expect(moves.filter(({ to }) => to === 'queued' || to === 'sending')).toEqual([
+      { from: 'awaiting', event: 'approve', to: 'queued' },
       { from: 'queued', event: 'hand_over', to: 'sending' },
     ]);
+    expect(moves.filter(({ to }) => to === 'awaiting')).toEqual([]);
   });
 
   it('reopens nothing, and revises only a presumption', () => {
-    const revisions = moves.filter(({ from }) => !UNRESOLVED.includes(from));
+    const revisions = moves.filter(({ from }) => from !== 'awaiting' && !UNRESOLVED.includes(from));
     expect(new Set(revisions.map(({ from }) => from))).toEqual(new Set(['presumed']));
     expect(new Set(revisions.map(({ to }) => to))).toEqual(new Set(['executed', 'not_executed']));
   });
@@ -28,7 +30,7 @@ describe('the stage table', () => {
   it('lets every unresolved stage end, and reaches every stage', () => {
     for (const stage of UNRESOLVED)
       expect(Object.values(NEXT[stage]).some((to) => !UNRESOLVED.includes(to))).toBe(true);
-    expect(new Set(['queued', ...moves.map(({ to }) => to)])).toEqual(new Set(STAGES));
+    expect(new Set(['awaiting', ...moves.map(({ to }) => to)])).toEqual(new Set(STAGES));
   });
 
   it('never calls unsent what the broker took', () => {

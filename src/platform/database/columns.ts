@@ -12,6 +12,7 @@ export const IdColumn = (options?: Options) => Column('varchar', { length: 32, .
 export const TextColumn = (length: number, options?: Options) => Column('varchar', { length, ...options });
 export const TimeColumn = (options?: Options) => Column('datetime', { precision: 3, ...options });
 export const CountColumn = (options?: Options) => Column('int', { ...options });
+export const AmountColumn = (options?: Options) => Column('double', { ...options });
 export const FlagColumn = () => Column('boolean');
 
 /** Kept as text: MySQL's JSON type and MariaDB's differ in how they are read back. */
