@@ -42,11 +42,11 @@ const buffer_percent = z
   .describe('The kill switch engages this share of the limit early.');
 
 export const LimitFields = z.object({
-  max_lots_per_order: lots.optional(),
-  max_lots_per_symbol: lots.optional(),
+  max_lots_per_order: lots.optional().describe('The largest entry.'),
+  max_lots_per_symbol: lots.optional().describe('Counted as max_total_lots is.'),
   max_total_lots: lots.optional().describe('Positions, pending orders and unresolved entries together.'),
   max_open_positions: z.int().min(1).max(100_000).optional().describe('A pending order counts as one.'),
-  allowed_symbols: z.array(line(64)).min(1).max(200).optional(),
+  allowed_symbols: z.array(line(64)).min(1).max(200).optional().describe("The broker's exact names."),
   require_stop: z.boolean().optional().describe('Every entry needs a stop loss, and none can be removed.'),
   max_risk_per_trade: z
     .strictObject(money('the lower of balance and equity'))
@@ -54,7 +54,7 @@ export const LimitFields = z.object({
     .optional()
     .describe('The loss at the stop, so it needs one.'),
   max_spread_points: z.int().min(0).max(1e9).optional().describe('For market orders.'),
-  max_entries_per_day: z.int().min(1).max(1e6).optional(),
+  max_entries_per_day: z.int().min(1).max(1e6).optional().describe('New orders that the broker did not reject.'),
   trading_hours: z
     .array(z.strictObject({ days: z.array(choice(WEEKDAYS)).min(1).max(7), from: timeOfDay, to: timeOfDay }))
     .min(1)
@@ -77,7 +77,8 @@ export const LimitFields = z.object({
       lift_at_reset: z.boolean().optional().describe('The kill switch lifts itself when the next day begins.'),
     })
     .refine(...isOneOfTwo)
-    .optional(),
+    .optional()
+    .describe('Reaching it closes everything, and locks the kill switch.'),
   max_drawdown: z
     .strictObject({
       ...money('the starting balance'),
@@ -86,7 +87,8 @@ export const LimitFields = z.object({
       buffer_percent,
     })
     .refine(...isOneOfTwo)
-    .optional(),
+    .optional()
+    .describe('The same for the total loss.'),
   reset_time: timeOfDay.optional().describe('When a day begins. Default: 00:00.'),
   zone: line(64)
     .refine((zone) => IANAZone.isValidZone(zone), 'must be a zone such as Europe/Prague')

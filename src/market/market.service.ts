@@ -8,6 +8,7 @@ import { TerminalFailure } from '../protocol/failure.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import type { BrokerClock } from '../trading/broker-time.js';
 import type { SymbolSpec } from '../trading/records.js';
+import { isPlainName } from '../trading/vocabulary.js';
 import { dealView, historyOrderView, pendingOrderView, positionView } from './book.views.js';
 import type { BookFilter, BrokerSymbolFilter, CandleFilter, HistoryFilter, SymbolFilter } from './market.dto.js';
 import { toBrokerS, type Moment } from './moment.js';
@@ -117,14 +118,9 @@ export class MarketService {
     } catch (error) {
       if (!(error instanceof TerminalFailure) || error.code !== 'no_such_symbol') throw error;
       const catalogue = await this.searchSymbols(account).catch(() => []);
-      const similar = similarNames(
-        symbol,
-        catalogue.map(({ name }) => name),
-      );
-      const advice = similar.length > 0 ? 'It has those in `similar`.' : 'Search for it with list_symbols.';
-      throw new ApiError('no_such_symbol', `The broker has no symbol with exactly this name. ${advice}`, {
-        fields: { similar },
-      });
+      const similar = similarNames(symbol, catalogue.map(({ name }) => name).filter(isPlainName));
+      const advice = similar.length > 0 ? `It has ${similar.join(', ')}.` : 'Search for it with list_symbols.';
+      throw new ApiError('no_such_symbol', `The broker has no symbol with exactly this name. ${advice}`);
     }
   }
 

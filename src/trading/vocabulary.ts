@@ -130,7 +130,6 @@ export function opposite(side: Side): Side {
 /** Money that was moved, not made. */
 export const TRANSFERS: readonly Deal['type'][] = ['balance', 'credit', 'bonus', 'correction'];
 
-/** A symbol's name where it can pass for nothing else, since a model may read the sentence that it goes into. */
-export function plainName(symbol: string): string {
-  return /^[\w.#&+!@$:/()-]{1,32}$/.test(symbol) ? symbol : 'the symbol';
-}
+/** A model may read our messages, so a broker's name for a symbol goes into one only if it is a single short word. */
+export const isPlainName = (symbol: string) => /^[\w.#&+!@$:/()-]{1,32}$/.test(symbol);
+export const plainName = (symbol: string) => (isPlainName(symbol) ? symbol : 'the symbol');

@@ -24,7 +24,8 @@ describe('a key', () => {
     });
     expect(await bodyOf(identityOf(key))).toEqual({
       ...{ authKind: 'api_key', credential: id, scopes: { read: true, trade: true, manage: false } },
-      workspaces: [{ id: stack.workspace, name: 'Workspace 1', role: 'owner', scopes: ['read', 'trade'] }],
+...{ agentWallet: null, agentWalletNetwork: null },
+      workspaces: [{ id: stack.workspace, name: 'Workspace 1', role: 'owner', scopes: ['read', 'trade'], accounts: null, budget: null }],
     });
     expect(await identityOf(row.hash)).toMatchObject(INVALID_KEY);
 

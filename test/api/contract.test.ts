@@ -169,7 +169,7 @@ describe('trades', () => {
     const placed = await ok('place_order', { ...order, comment: 'breakout' });
     expect(placed).toEqual({
       ...{ request: expect.stringMatching(/^req_/), state: 'completed', message: TEXT, source: 'rest' },
-      ...{ actor: { kind: 'api_key', id: TEXT }, created_at: RECENT, settled_at: RECENT },
+      ...{ actor: { kind: 'api_key', id: TEXT }, created_at: RECENT, handed_at: RECENT, settled_at: RECENT },
       sent: { ...UNUSED, ...order, action: 'deal', comment: 'breakout' },
       result: {
         ...{ retcode: 10009, retcode_name: 'TRADE_RETCODE_DONE', comment: TEXT, retcode_external: 0 },

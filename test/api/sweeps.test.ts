@@ -88,7 +88,8 @@ describe('each route and tool', async () => {
     }
     expect(needed).toHaveLength(NEED_NO_SCOPE.includes(id) ? 0 : 1);
     expect(new Set(passed)).toEqual(new Set(['passed']));
-    if (!readOnly) expect(needed).not.toContain('read');
+    // Whoever may connect an app to read may also disconnect it.
+    if (!readOnly && id !== 'revoke_connection') expect(needed).not.toContain('read');
   });
 
   it.each(operations)('$id needs a current key, and says how much of its rate is left', async ({ id, fields }) => {

@@ -129,7 +129,8 @@ describe('fillgate up', () => {
     await up.start();
 
     expect(survivors(orphans)).toEqual([]);
-    expect(welcome()).toEqual(before);
+    // Until someone has set a password, each start makes a new link for that.
+    expect(welcome()).toEqual({ ...before, setup_url: expect.not.stringContaining(before.setup_url) });
     expect((await account().placeOrder(ORDER, { key: 'first' })).body).toMatchObject({
       state: 'completed',
       replayed: true,
@@ -161,7 +162,7 @@ describe('a command that cannot start', () => {
       { DATABASE_URL: `mysql://me:hunter2@localhost/x?socketPath=${scratch.path}/none` },
       'Check DATABASE_URL',
     ],
-    [['keys', 'create', '--name', 'x', '--scopes', 'admin'], {}, 'must be one of read, trade, manage'],
+    [['keys', 'create', '--name', 'x', '--scopes', 'admin'], {}, 'must be among read, trade, manage'],
   ])('names the cause: %j', async (args, env, cause) => {
     const { code, stderr } = await run(args, env);
     expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining(cause) });

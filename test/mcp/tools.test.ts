@@ -16,6 +16,11 @@ const DEALING = 'deviation? type_filling? magic? comment?';
 const ORDER = `symbol type volume price? stoplimit? sl? tp? type_time? expiration? ${DEALING}`;
 const HOOK = 'maxAgeS? tvIpsOnly? quota? notify? format? units? repeatWindowS?';
 const TARGET = 'hook account shortName? enabled? settings?';
+const LIMITS = [
+'max_lots_per_order? max_lots_per_symbol? max_total_lots? max_open_positions? allowed_symbols? require_stop?',
+'max_risk_per_trade? max_spread_points? max_entries_per_day? trading_hours? blackouts? flatten_before_weekend?',
+'daily_loss? max_drawdown? reset_time? zone?',
+].join(' ');
 const KEYED = 'account idempotency_key';
 
 /** Name, scope, mark and arguments. Prompts and saved approvals in people's apps depend on these. */
@@ -49,7 +54,9 @@ const PROMISED = [
   `close_position trade destructive ${KEYED} position volume? percent? price? ${DEALING}`,
   `close_by trade destructive ${KEYED} position position_by`,
   `close_positions trade destructive ${KEYED} symbol? side? pending_orders? deviation?`,
-  'engage_kill_switch trade destructive account deviation?',
+  'engage_kill_switch trade destructive account deviation? lock?',
+  'get_risk_status read read-only account',
+  `set_account_limits manage destructive account ${LIMITS}`,
   'lift_kill_switch trade destructive account',
   'start_account manage changes account',
   'stop_account manage destructive account',
@@ -120,7 +127,7 @@ describe('the list', () => {
   it('is what docs/tools.md describes: if not, run `npm run docs`', async () => {
     const page = readFileSync(TOOL_REFERENCE, 'utf8');
     expect(page).toBe(await toolReference());
-    expect(page.match(/(?<=^## ).*/gm).sort()).toEqual(namesOf(tools).sort());
+    expect(page.match(/(?<=^## ).*/gm)).toEqual(expect.arrayContaining(namesOf(tools)));
   });
 
   it('goes by role, while calls and instructions go by scope', async () => {

@@ -272,8 +272,8 @@ describe("an older release's backup", () => {
   it('is migrated forward', async () => {
     const header = { release: '0.0.1', takenAt: new Date().toISOString(), migrations: ['InitialSchema1798156800000'] };
     await writeBackup(`${file}.old`, header, [
-      { table: 'notices', columns: ['id', 'workspace_id', 'kind', 'subject', 'message', 'created_at'] },
-      ...[89, 91].map((days) => [daysAgo('ntc', days), 'ws', 'k', `${days}`, '', TIME]),
+      { table: 'notices', columns: ['id', 'workspace_id', 'kind', 'subject', 'message', 'dispatched', 'created_at'] },
+      ...[89, 91].map((days) => [daysAgo('ntc', days), 'ws', 'k', `${days}`, '', 1, TIME]),
       { table: 'audit_entries', columns: ['id', 'actor_kind', 'actor_id', 'action', 'details', 'created_at'] },
       ...[364, 366].map((days) => [daysAgo('aud', days), 'test', 'a', `${days}`, '{}', TIME]),
       { table: 'watcher_leases', columns: ['account_id', 'holder', 'expires_at'] },

@@ -3,9 +3,10 @@ import { RequestStore } from '../../orders/requests/request-store.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { AccountInfo, Position } from '../../trading/records.js';
 import { lossPerLotByTicks } from '../../trading/sizing.js';
-import type { Side } from '../../trading/vocabulary.js';
+import { isPlainName, type Side } from '../../trading/vocabulary.js';
 import { MAX_BOOK_SIZE, holdingsOf, isSameLane, type Lane } from '../lanes/book.js';
 import { isNetting, readAccountInfo, type LaneReading } from '../lanes/lane-reader.js';
+import { mapName } from '../messages/chart-name.js';
 import type { EntryMessage } from '../messages/message.js';
 import {
   couldBeBarredOnEntry,
@@ -21,7 +22,6 @@ import { isVerdict, verdict, type Verdict } from '../planning/reasons.js';
 import { isRisk, refuseMargin, sizeEntry, type WantedSize } from '../planning/size.js';
 import { heldLots, nettedPosition, refuseSharing, sideToAddTo, wantOf, type NextMemory } from '../planning/standing.js';
 import type { PlannedStep } from '../planning/step.js';
-import { mapName } from '../messages/chart-name.js';
 import { SymbolResolver, findSymbol } from '../symbols/symbol-resolver.js';
 import { LaneFinder } from './lane-finder.js';
 import type { Turn } from './turn.js';
@@ -127,7 +127,9 @@ export class EntryPlanner {
     const { spec, pipSize } = instrument;
     const symbol = spec.name;
     const quote = await terminal.call('tick', { symbol });
-    turn.note(`The symbol is ${symbol}, quoted ${quote.bid} / ${quote.ask}. A pip is ${pipSize}.`);
+    turn.note(
+      `The symbol is ${isPlainName(symbol) ? symbol : 'found'}, quoted ${quote.bid} / ${quote.ask}. A pip is ${pipSize}.`,
+    );
     const market: Market = { instrument, quote, clock: terminal.clock, nowMs: Date.now() };
     const placement = placeEntry(message, side, market);
     if (isVerdict(placement)) return placement;

@@ -3,14 +3,22 @@ import { toBrokerMs, type BrokerClock } from '../../trading/broker-time.js';
 import { snapToTick } from '../../trading/grid.js';
 import type { IntentOf } from '../../trading/intent.js';
 import { dealingPrice } from '../../trading/records.js';
-import { EXECUTIONS, isMarketType, type PlaceableOrderType, type Side } from '../../trading/vocabulary.js';
+import { EXECUTIONS, isMarketType, plainName, type PlaceableOrderType, type Side } from '../../trading/vocabulary.js';
 import type { Book, Management } from '../lanes/book.js';
 import { laterMarks, voids } from '../lanes/marks.js';
-import { tickerOf, type EntryMessage, type ModifyMessage, type PendingEntry } from '../messages/message.js';
 import { mapName } from '../messages/chart-name.js';
+import { tickerOf, type EntryMessage, type ModifyMessage, type PendingEntry } from '../messages/message.js';
 import { commentOf, slippageOf, type Job } from './job.js';
-import { closingPrice, describeLevels, pendingPrice, priceLevels, refuseLevels } from './levels.js';
-import type { Instrument, Prices, Quote } from './levels.js';
+import {
+  closingPrice,
+  describeLevels,
+  pendingPrice,
+  priceLevels,
+  refuseLevels,
+  type Instrument,
+  type Prices,
+  type Quote,
+} from './levels.js';
 import { isVerdict, verdict, type Verdict } from './reasons.js';
 import { scopeOf } from './scope.js';
 import type { PlannedStep } from './step.js';
@@ -108,7 +116,7 @@ export function entryStep(job: Job, symbol: string, volume: number, { type, term
   return {
     intent: { kind: 'place', symbol, type, volume, ...terms, sl, tp, ...marks },
     notAfterMs: job.enterByMs,
-    what: `${type} ${volume} lots of ${symbol}${details && ` (${details})`}`,
+    what: `${type} ${volume} lots of ${plainName(symbol)}${details && ` (${details})`}`,
   };
 }
 

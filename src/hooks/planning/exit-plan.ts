@@ -6,7 +6,7 @@ import Big from 'big.js';
 import { targetOf } from '../../orders/intents.js';
 import { closableShare, difference, nextCloseLots, sum, type VolumeRules } from '../../trading/grid.js';
 import { compareTickets, type Ticket } from '../../trading/records.js';
-import { SIDES, opposite, type Side } from '../../trading/vocabulary.js';
+import { SIDES, opposite, plainName, type Side } from '../../trading/vocabulary.js';
 import type { Holding, Lane } from '../lanes/book.js';
 import { firedAfter, type Firing } from '../lanes/firing.js';
 import type { LiveLane, OwnedPosition } from '../lanes/reconcile.js';
@@ -148,7 +148,7 @@ function planCloses(live: LiveLane, side: Side, facts: ExitFacts, plan: ExitPlan
     plan.steps.push({
       intent: { kind: 'close', ...targetOf(position), ...terms },
       position: briefly(position),
-      what: `close ${volume} lots of the ${side} position ${position.ticket} on ${position.symbol}`,
+      what: `close ${volume} lots of the ${side} position ${position.ticket} on ${plainName(position.symbol)}`,
     });
   }
   // Its lots are enough for an order, but would leave too little of any position.

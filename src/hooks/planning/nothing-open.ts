@@ -1,6 +1,7 @@
 /** What to tell the sender of an alert that found nothing to act on, so that a wrong tag, symbol or side shows. */
-import { tickerOf, type Message } from '../messages/message.js';
+import { plainName } from '../../trading/vocabulary.js';
 import type { Holding, Lane, LaneName } from '../lanes/book.js';
+import { tickerOf, type Message } from '../messages/message.js';
 import { verdict, type Verdict } from './reasons.js';
 import { scopeOf } from './scope.js';
 
@@ -37,5 +38,5 @@ function describeLane(lane: Lane): string {
   const kinds = lane.holdings
     .filter(isBelievedOpen)
     .map(({ side, pending, identifier }) => (pending && identifier === undefined ? `pending ${side}` : side));
-  return `${[...new Set(kinds)].join(' and ')} ${lane.symbol} (${describeTag(lane)})`;
+  return `${[...new Set(kinds)].join(' and ')} ${plainName(lane.symbol)} (${describeTag(lane)})`;
 }

@@ -2,7 +2,7 @@
 import Big from 'big.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { Position, Ticket } from '../../trading/records.js';
-import { SIDES, type Side } from '../../trading/vocabulary.js';
+import { plainName, SIDES, type Side } from '../../trading/vocabulary.js';
 import { isSameLane, type LaneName, type StrategyMemory } from '../lanes/book.js';
 import type { LaneReading } from '../lanes/lane-reader.js';
 import type { LiveLane } from '../lanes/reconcile.js';
@@ -41,7 +41,7 @@ export function refuseSharing(name: LaneName, { lanes, positions }: LaneReading)
     : 'a position that no alert of this lane opened';
   return verdict(
     'symbol_shared',
-    `On this netting account ${name.symbol} is taken by ${owner}. An entry would merge with it.`,
+    `On this netting account ${plainName(name.symbol)} is taken by ${owner}. An entry would merge with it.`,
   );
 }
 

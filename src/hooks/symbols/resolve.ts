@@ -1,7 +1,7 @@
 /** Which of a broker's symbols a TradingView ticker means, when no map says. */
 import { similarNames } from '../../market/spelling.js';
 import type { SymbolSpec } from '../../trading/records.js';
-import { TRADING_MODES } from '../../trading/vocabulary.js';
+import { TRADING_MODES, isPlainName, plainName } from '../../trading/vocabulary.js';
 import { mapName } from '../messages/chart-name.js';
 import { UNFILLED, nearest } from '../messages/problem.js';
 import { verdict, type Verdict } from '../planning/reasons.js';
@@ -36,10 +36,11 @@ export function matchTicker(ticker: string, catalogue: readonly Listing[]): stri
   const named = PLAIN_TICKER.test(ticker) ? ticker : 'of that name';
   const advice = 'Say which is meant with set_symbol_map.';
   if (another !== undefined) {
-    const candidates = matches.slice(0, MAX_CANDIDATES).join(' or ');
+    const candidates = matches.slice(0, MAX_CANDIDATES).map(plainName).join(' or ');
     return verdict('ambiguous_symbol', `The symbol ${named} could be ${candidates}. ${advice}`);
   }
-  const similar = similarNames(ticker, names).join(', ') || nearest(ticker, names);
+  const plain = names.filter(isPlainName);
+  const similar = similarNames(ticker, plain).join(', ') || nearest(ticker, plain);
   const candidates = similar ? `It has ${similar}.` : 'See list_broker_symbols.';
   return verdict('unknown_symbol', `The broker has no symbol ${named} to trade. ${candidates} ${advice}`);
 }

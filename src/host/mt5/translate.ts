@@ -5,6 +5,8 @@ import * as names from '../../trading/vocabulary.js';
 
 const number = z.number();
 const text = z.string();
+/** A broker's own words, which end up before models. */
+const remark = text.transform((whole) => whole.slice(0, 200));
 const flag = z.union([z.boolean(), z.int()]).transform(Boolean);
 const ticket = z.string().regex(/^\d+$/);
 /** Any program can set one, and a signed spelling of it must not make the whole list unreadable. */
@@ -27,7 +29,7 @@ export const Status = z.object({
     .object({
       login: ticket,
       server: text,
-      company: text,
+      company: remark,
       currency: text,
       currency_digits: number,
       leverage: number,
@@ -68,7 +70,7 @@ export const Position: z.ZodType<records.Position> = z.object({
   profit: number,
   swap: number,
   magic,
-  comment: text,
+  comment: remark,
   time_msc: number,
   time_update_msc: number,
 });
@@ -88,7 +90,7 @@ export const Order: z.ZodType<records.Order> = z.object({
   type_time: nameIn(names.TIME_TYPES),
   time_expiration: number,
   magic,
-  comment: text,
+  comment: remark,
   position_id: ticket,
   position_by_id: ticket,
   time_setup_msc: number,
@@ -110,15 +112,15 @@ export const Deal: z.ZodType<records.Deal> = z.object({
   swap: number,
   fee: extra,
   magic,
-  comment: text,
+  comment: remark,
   time_msc: number,
 });
 
 export const SymbolSpec: z.ZodType<records.SymbolSpec> = z
   .object({
     name: text,
-    description: text,
-    path: text,
+    description: remark,
+    path: remark,
     select: flag,
     currency_base: text,
     currency_profit: text,
@@ -181,7 +183,7 @@ export const Candle: z.ZodType<records.Candle> = z.object({
 
 export const TradeResult: z.ZodType<records.TradeResult> = z.object({
   retcode: number,
-  comment: text,
+  comment: remark,
   order: ticket,
   deal: ticket,
   volume: number,
@@ -193,7 +195,7 @@ export const TradeResult: z.ZodType<records.TradeResult> = z.object({
 
 export const CheckResult: z.ZodType<records.CheckResult> = z.object({
   retcode: number,
-  comment: text,
+  comment: remark,
   balance: number,
   equity: number,
   profit: number,

@@ -5,8 +5,8 @@ import type { StoredRequest } from '../requests/request.entity.js';
 
 /** Exits are not counted against this, and never refused by it. */
 export const MAX_WAITING = 1000;
-/** With more than this under way in one process, entries would near their deadline while they wait. */
-export const OVERLOADED_AT = 500;
+/** With more than this under way in one process, every call is slow, and further connections are hardly accepted. */
+export const OVERLOADED_AT = 250;
 const MAX_WAITING_IN_OVERLOAD = 3;
 const MAX_BLOCKERS_NAMED = 20;
 
