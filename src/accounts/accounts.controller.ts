@@ -22,7 +22,11 @@ import { connectCommand, connectPath } from './connect-command.js';
 import { refuseIfItDropsLimits } from './guarded.js';
 import { LifecycleService, type LifecycleChange } from './lifecycle.service.js';
 
-const LIFECYCLE = { access: MANAGE_ACCOUNT, output: AccountRecordView, errors: ['account_busy'] } as const;
+const LIFECYCLE = {
+  access: MANAGE_ACCOUNT,
+  output: AccountRecordView,
+  errors: ['account_busy', 'person_required'],
+} as const;
 
 @Controller()
 export class AccountsController {
@@ -90,7 +94,6 @@ export class AccountsController {
     manual: tools.STOP_ACCOUNT,
     ...LIFECYCLE,
     output: StoppedView,
-    errors: [...LIFECYCLE.errors, 'person_required'],
   })
   async stop(@Called() call: AccountCall): Promise<StoppedView> {
     refuseIfItDropsLimits(call.caller, call.subject, 'terminal');
@@ -101,6 +104,8 @@ export class AccountsController {
 
   @Endpoint({ route: 'POST /v1/accounts/:account/restart', manual: tools.RESTART_ACCOUNT, ...LIFECYCLE })
   restart(@Called() call: AccountCall) {
+    if (this.accounts.terminalOf(call.subject).isConnected)
+      refuseIfItDropsLimits(call.caller, call.subject, 'terminal');
     return this.change(call, 'restart');
   }
 

@@ -1,4 +1,5 @@
 import { Entity, Index } from 'typeorm';
+import { Account } from '../accounts/account.entity.js';
 import type { FeedSettings } from '../accounts/feeds.service.js';
 import {
   AmountColumn,
@@ -45,7 +46,7 @@ export class Competition {
   /** Null until it is funded. */
   @AmountColumn(NULLABLE) bankroll!: number | null;
   /** What every entrant's account is made with. A walk's secret is never shown. */
-  @JsonColumn() prices!: { walk: { secret: string } } | { feed: FeedSettings; source: string };
+  @JsonColumn() prices!: { walk: { secret: string } } | { feed: FeedSettings; source: Pick<Account, 'id' | 'driver'> };
   @TimeColumn() createdAt!: Date;
 }
 
@@ -55,7 +56,7 @@ export class Competition {
 export class Entry {
   @PrimaryId() id!: string;
   @IdColumn() competitionId!: string;
-  /** A wallet's address, or a credential's id: one person can enter several agents. */
+  /** A wallet's address, or a credential's lasting id: one person can enter several agents. */
   @TextColumn(64) entrant!: string;
   @TextColumn(40) name!: string;
   @TextColumn(16) status!: (typeof ENTRY_STATUSES)[number];

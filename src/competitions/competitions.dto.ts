@@ -102,7 +102,9 @@ export const CompetitionView = z
     starts_at: IsoTime,
     ends_at: IsoTime,
     symbols: z.array(z.string()),
-    prices: z.enum(['random_walk', 'account']).describe("`account` is one of the organiser's."),
+    prices: z
+      .enum(['random_walk', 'broker', 'organiser'])
+      .describe('`organiser` is a paper account, whose prices they can set.'),
     ranking: z.enum(RANKINGS),
     limits: LimitsView,
     bankroll: z.number().nullable(),

@@ -89,7 +89,7 @@ export class CompetitionsService {
       status: statusAt(competition, new Date()),
       starts_at: competition.startsAt.toISOString(),
       ends_at: competition.endsAt.toISOString(),
-      prices: 'walk' in prices ? 'random_walk' : 'account',
+      prices: 'walk' in prices ? 'random_walk' : prices.source.driver === 'mt5' ? 'broker' : 'organiser',
       currency: 'walk' in prices ? 'USD' : prices.feed.currency,
       entrants: await this.db.repository(Entry).countBy({ competitionId: id, status: 'admitted' }),
       max_entrants: competition.maxEntrants,
@@ -141,7 +141,7 @@ export class CompetitionsService {
       },
       ...{ organiser: organiserOf(caller), stage: 'draft', flag: null, bankroll: null, createdAt: new Date() },
       prices: source
-        ? { feed: await this.feeds.describe(source, id, symbols), source: source.id }
+        ? { feed: await this.feeds.describe(source, id, symbols), source: { id: source.id, driver: source.driver } }
         : { walk: { secret: randomBytes(32).toString('hex') } },
     };
     await this.audit

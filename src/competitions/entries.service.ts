@@ -22,7 +22,9 @@ const MAX_ENTRIES_OF_AN_ENTRANT = 10;
 /** With an account, in all competitions together. Wallets are free, and hosts are not. */
 const MAX_ACCOUNTS = 10_000;
 
-const entrantOf = ({ wallet, id }: Principal) => wallet?.address ?? id;
+const MAX_WAITING = 2000;
+
+const entrantOf = ({ wallet, lastingId, id }: Principal) => wallet?.address ?? lastingId ?? id;
 
 /** Who takes part, and the accounts that they reach by it. */
 @Injectable()
@@ -110,7 +112,9 @@ export class EntriesService {
     const entry = await this.get(competition, id);
     const accountId = entry.accountId ?? newId('acc');
     const record = async (manager: EntityManager) => {
-      refuseUnlessJoinable(await lockCompetition(manager, competition.id));
+      const held = await lockCompetition(manager, competition.id);
+      refuseUnlessJoinable(held);
+      if (entry.status !== 'admitted') await refuseIfFull(manager, held, 'admitted');
       const { affected } = await manager.update(
         Entry,
         { id, accountId: entry.accountId ?? IsNull() },
@@ -172,13 +176,12 @@ export class EntriesService {
     );
   }
 
-  private async refuseUnlessOpen(manager: EntityManager, seen: Competition, { entrant }: Entry): Promise<void> {
+  private async refuseUnlessOpen(manager: EntityManager, seen: Competition, { entrant, status }: Entry): Promise<void> {
     const held = await lockCompetition(manager, seen.id);
     refuseUnlessJoinable(held);
     if (!isDeepStrictEqual(limitsOf(held), limitsOf(seen)))
       throw wrongStatus(held, 'Its window has just changed. Read it again.');
-    if ((await manager.countBy(Entry, { competitionId: held.id })) >= held.maxEntrants)
-      throw new ApiError('competition_full', 'The competition has no place left.');
+    await refuseIfFull(manager, held, status);
     if ((await manager.countBy(Entry, { entrant, final: false, status: 'admitted' })) >= MAX_ENTRIES_OF_AN_ENTRANT) {
       throw new ApiError('too_many', `You are in ${MAX_ENTRIES_OF_AN_ENTRANT} competitions. Wait for one to end.`);
     }
@@ -190,4 +193,17 @@ export class EntriesService {
 function refuseUnlessJoinable(competition: Competition): void {
   if (competition.stage === 'published' && competition.endsAt > new Date() && competition.flag === null) return;
   throw wrongStatus(competition, 'It can be joined from when it is published until it ends, unless it is flagged.');
+}
+
+/** Those who wait take no place, or strangers could fill a vetted competition. */
+async function refuseIfFull(
+  manager: EntityManager,
+  { id, maxEntrants }: Competition,
+  status: Entry['status'],
+): Promise<void> {
+  if (
+    (await manager.countBy(Entry, { competitionId: id, status })) < (status === 'pending' ? MAX_WAITING : maxEntrants)
+  )
+    return;
+  throw new ApiError('competition_full', 'The competition has no place left.');
 }

@@ -22,6 +22,10 @@ import { withEquity } from './standings.js';
 const SAMPLE_EVERY_MS = 3000;
 /** For the last prices to reach every host, and the last entries to be filled or refused. */
 const CLOSING_DELAY_MS = 2000;
+/** An account that still cannot be closed then is ranked by its last known equity, so that it holds up nobody. */
+const PATIENCE_MS = 3_600_000;
+/** A gateway that was down for longer than that must first have the time to reach its hosts. */
+const WARM_UP_MS = 20_000;
 const SWEEP_MS = 10_000;
 const AT_ONCE = 5;
 /** So long, entrants can still read their deals. */
@@ -62,7 +66,8 @@ export class Referee implements OnApplicationBootstrap {
   private async attend(id: string): Promise<void> {
     const competition = await this.db.repository(Competition).findOneBy({ id, stage: 'published' });
     if (!competition) return;
-    const isOver = Date.now() >= competition.endsAt.getTime() + CLOSING_DELAY_MS;
+    const overForMs = Date.now() - competition.endsAt.getTime();
+    const isOver = overForMs >= CLOSING_DELAY_MS;
     if (!isOver && this.sampled.has(id)) return;
     this.sampled.set(id, true);
 
@@ -76,9 +81,16 @@ export class Referee implements OnApplicationBootstrap {
     );
     if (!isOver) return;
     await this.db.transaction(async (manager) => {
-      if ((await lockCompetition(manager, id)).stage !== 'published' || (await manager.existsBy(Entry, open))) return;
+      if ((await lockCompetition(manager, id)).stage !== 'published') return;
+      const unclosed = await manager.countBy(Entry, open);
+      if (unclosed > 0 && (overForMs < PATIENCE_MS || process.uptime() * 1000 < WARM_UP_MS)) return;
+      await manager.update(Entry, open, { final: true });
       await manager.update(Competition, { id }, { stage: 'settled' });
-      await this.audit.record(ITSELF, { action: 'competition.settle', workspace: null, subject: id }, manager);
+      await this.audit.record(
+        ITSELF,
+        { action: 'competition.settle', workspace: null, subject: id, details: { unclosed } },
+        manager,
+      );
     });
   }
 

@@ -53,5 +53,7 @@ export function limitsOf({ limits, symbols, startsAt, endsAt }: Competition): Li
     { from: new Date(0).toISOString(), to: startsAt.toISOString() },
     { from: endsAt.toISOString(), to: FOR_EVER },
   ];
-  return { ...limits, allowed_symbols: symbols, blackouts: [...outside, ...(limits.blackouts ?? [])] };
+  // No person can lift an entrant's kill switch, so without this one bad day would end their competition.
+  const daily = limits.daily_loss && { daily_loss: { lift_at_reset: true, ...limits.daily_loss } };
+  return { ...limits, ...daily, allowed_symbols: symbols, blackouts: [...outside, ...(limits.blackouts ?? [])] };
 }

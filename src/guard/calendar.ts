@@ -12,10 +12,10 @@ const local = ({ zone = 'UTC' }: Limits, atMs: number) => DateTime.fromMillis(at
 
 /** A time that a clock change repeats is its first coming, and one that it skips is an hour later. */
 function onDay(day: DateTime, time: string): number {
-  const minutes = minutesOf(time);
+  const since = minutesOf(time);
   const moment = day
-    .plus({ days: Math.floor(minutes / DAY_MIN) })
-    .set({ hour: Math.floor(minutes / 60) % 24, minute: minutes % 60, second: 0, millisecond: 0 });
+    .plus({ days: Math.floor(since / DAY_MIN) })
+    .set({ hour: Math.floor(since / 60) % 24, minute: since % 60, second: 0, millisecond: 0 });
   return Math.min(...moment.getPossibleOffsets().map((each) => each.toMillis()));
 }
 
@@ -34,6 +34,17 @@ export function tradingDay(limits: Limits, nowMs: number): { startMs: number; en
   };
   days.set(key, day);
   return day;
+}
+
+const minutes = new LRUCache<string, number>({ max: 1000 });
+
+function minuteOfWeek(limits: Limits, nowMs: number): number {
+  const key = `${Math.floor(nowMs / 60_000)} ${limits.zone ?? ''}`;
+  if (!minutes.has(key)) {
+    const { weekday, hour, minute } = local(limits, nowMs);
+    minutes.set(key, (weekday - 1) * DAY_MIN + hour * 60 + minute);
+  }
+  return minutes.get(key) ?? 0;
 }
 
 /** `minute` counts from Monday 00:00. */
@@ -73,7 +84,6 @@ export function closedBy(limits: Limits, nowMs: number): Breach | undefined {
   if (blackout) return { rule: 'blackouts', limit: blackout.to, value };
   if (weekendStartMs(limits, nowMs) !== undefined) return { rule: 'flatten_before_weekend', limit: friday, value };
   if (!hours) return undefined;
-  const { weekday, hour, minute } = local(limits, nowMs);
-  if (isWithin(hours, (weekday - 1) * DAY_MIN + hour * 60 + minute)) return undefined;
+  if (isWithin(hours, minuteOfWeek(limits, nowMs))) return undefined;
   return { rule: 'trading_hours', limit: hours.map(({ days, from, to }) => `${days.join(',')} ${from}-${to}`), value };
 }

@@ -10,10 +10,11 @@ import { Guard } from './guard.service.js';
 import { LimitsService } from './limits.service.js';
 import { Losses } from './losses.service.js';
 import { Sentry } from './sentry.js';
+import { Tallies } from './tallies.service.js';
 
 @Module({
   imports: [AccountsModule, AuditModule, KillSwitchModule, OrdersModule, WatcherModule],
   controllers: [GuardController],
-  providers: [Approvals, Guard, LimitsService, Losses, Sentry],
+  providers: [Approvals, Guard, LimitsService, Losses, Sentry, Tallies],
 })
 export class GuardModule {}

@@ -25,6 +25,8 @@ const look = (balance: number, rest = {}) => ({
 const opened = advanceBook(null, LIMITS, look(10_000));
 const usedAfter = (seen, doubt = 'waits', book = opened) =>
   Object.values(lossGauges(LIMITS, advanceBook(book, LIMITS, seen), seen, doubt)).map(({ used }) => used);
+const afterLooks = (count: number, seen) =>
+  Array.from({ length: count }).reduce((book) => advanceBook(book, LIMITS, seen), opened);
 
 it('counts no deposit, withdrawal or credit', () => {
   expect(usedAfter(look(4000, { deals: [deal(1, 'balance', -6000)] }))).toEqual([0, 0]);
@@ -44,8 +46,33 @@ it('closes nothing over a fall that no deal explains yet, but opens nothing eith
     [0, 0],
     [6000, 6000],
   ]);
-  const doubting = advanceBook(opened, LIMITS, look(4000));
-  expect(usedAfter(look(4000, { nowMs: DAY_MS + 70_000 }), 'waits', doubting)).toEqual([6000, 6000]);
+  expect(usedAfter(look(4000), 'waits', afterLooks(60, look(4000)))).toEqual([6000, 6000]);
+});
+
+it('takes a deposit whose deal comes late, or never, for no gain', () => {
+  const explained = look(14_990, { deals: [deal(1, 'balance', 5000), deal(2, 'buy', -10)] });
+  expect(usedAfter(explained, 'waits', afterLooks(100, look(15_000)))).toEqual([10, 10]);
+  expect(usedAfter(look(15_000, { equity: 14_990 }), 'waits', afterLooks(2000, look(15_000)))).toEqual([10, 10]);
+});
+
+it('has no gauges while the account is empty, and then measures from its first deposit', () => {
+  const empty = advanceBook(null, LIMITS, look(0));
+  const paid = look(1000, { deals: [deal(1, 'balance', 1000)] });
+  expect(lossGauges(LIMITS, empty, look(0), 'waits')).toEqual({});
+  expect(lossGauges(LIMITS, advanceBook(empty, LIMITS, paid), paid, 'waits')).toMatchObject({
+    daily_loss: { left: 50 },
+    max_drawdown: { left: 100 },
+  });
+});
+
+it('does not carry into the day what was closed, unseen, before it', () => {
+  const evening = advanceBook(null, LIMITS, look(10_000, { equity: 10_600 }));
+  const morning = look(10_600, {
+    deals: [deal(1, 'sell', 600)],
+    nowMs: 2.2 * DAY_MS,
+    dayStart: { ms: 2 * DAY_MS, msc: 2 * DAY_MS },
+  });
+  expect(usedAfter(morning, 'waits', evening)).toEqual([0, 0]);
 });
 
 it("finds the day's opening balance from its deals when the limit is set at noon", () => {

@@ -6,8 +6,11 @@ import { compareTickets, NO_TICKET, type AccountInfo, type Deal } from '../tradi
 import { TRANSFERS } from '../trading/vocabulary.js';
 import type { Gauge } from './limits.dto.js';
 
-/** History trails the balance. Until a deal shows, a withdrawal and a loss look the same. */
-const DOUBT_MS = 10_000;
+/**
+ * History trails the balance, and until a deal shows, a withdrawal and a loss look the same. After so many looks, two a
+ * second while the terminal is connected, a fall counts as a loss; and later still the deal is given up on.
+ */
+const DOUBTS = { waited: 60, givenUp: 1200 };
 const ON_TIME_MS = 5000;
 const FLOATING_KEPT_MS = 60_000;
 
@@ -35,14 +38,15 @@ const transfersIn = (deals: Deal[]) => net(deals.filter(({ type }) => TRANSFERS.
 export function advanceBook(book: LossBook | null, limits: Limits, look: Look): LossBook {
   const { balance, nowMs, dayStart } = look;
   const fresh = look.deals.filter(({ ticket }) => !book || compareTickets(ticket, book.lastDeal) > 0);
-  if (book && roundMoney(sum([book.balance, net(fresh), -balance])) !== 0) {
-    const { doubtSinceMs = nowMs } = book;
-    if (nowMs - doubtSinceMs < DOUBT_MS) return { ...book, doubtSinceMs };
-  }
+  const unexplained = book ? roundMoney(sum([balance, -book.balance, -net(fresh)])) : 0;
+  const doubts = (book?.doubts ?? 0) + 1;
+  if (book && unexplained !== 0 && doubts < DOUBTS.givenUp) return { ...book, doubts };
 
-  const moved = book ? transfersIn(fresh) : 0;
+  // A rise that nothing explains is never taken for a gain.
+  const moved = book ? sum([transfersIn(fresh), Math.max(0, unexplained)]) : 0;
   const floating = difference(ownEquity(look), balance);
-  const isStale = !book || (book.floating.amount !== floating && nowMs - book.floating.atMs > FLOATING_KEPT_MS);
+  const isStale =
+    !book || fresh.length > 0 || (book.floating.amount !== floating && nowMs - book.floating.atMs > FLOATING_KEPT_MS);
   const next: LossBook = {
     balance,
     lastDeal:
@@ -56,29 +60,33 @@ export function advanceBook(book: LossBook | null, limits: Limits, look: Look): 
     floating: isStale ? { amount: floating, atMs: nowMs } : book.floating,
     day:
       book?.day.startMs === dayStart.ms
-        ? { ...book.day, transfers: sum([book.day.transfers, moved]) }
-        : openDay(book, look, floating),
+        ? funded({ ...book.day, transfers: sum([book.day.transfers, moved]) })
+        : funded(openDay(book, look, fresh, floating)),
     breached: book?.breached ?? [],
   };
   if (!limits.max_drawdown) return next;
-  const { start = balance, peak = start } = book?.drawdown ?? {};
-  const transfers = book?.drawdown ? sum([book.drawdown.transfers, moved]) : 0;
+  const before = book?.drawdown && book.drawdown.start > 0 ? book.drawdown : undefined;
+  const { start = balance, peak = start } = before ?? {};
+  const transfers = before ? sum([before.transfers, moved]) : 0;
   return { ...next, drawdown: { start, transfers, peak: Math.max(peak, difference(ownEquity(look), transfers)) } };
 }
 
-function openDay(book: LossBook | null, { balance, deals, dayStart, nowMs }: Look, floating: number): LossBook['day'] {
+function openDay(book: LossBook | null, look: Look, fresh: Deal[], floating: number): LossBook['day'] {
+  const { balance, deals, dayStart, nowMs } = look;
   const today = deals.filter(({ time_msc }) => time_msc >= dayStart.msc);
   const opening = difference(balance, net(today));
-  const carried = book && nowMs - dayStart.ms > ON_TIME_MS ? book.floating.amount : floating;
-  const transfers = transfersIn(today);
-  // An account that was empty at the reset opens its day with what was then paid in.
-  const paidIn = opening > 0 ? 0 : transfers;
-  return {
-    startMs: dayStart.ms,
-    balance: sum([opening, paidIn]),
-    equity: sum([opening, paidIn, carried]),
-    transfers: difference(transfers, paidIn),
-  };
+  // What floated at the last look may have been closed before the reset, and is then in the opening balance.
+  const wasMissed = nowMs - dayStart.ms > ON_TIME_MS && fresh.every(({ time_msc }) => time_msc >= dayStart.msc);
+  const carried = book && wasMissed ? book.floating.amount : floating;
+  return { startMs: dayStart.ms, balance: opening, equity: sum([opening, carried]), transfers: transfersIn(today) };
+}
+
+/** An account that was empty at the reset opens its day with what is then paid in. */
+function funded(day: LossBook['day']): LossBook['day'] {
+  const { balance, equity, transfers } = day;
+  return balance > 0
+    ? day
+    : { ...day, balance: sum([balance, transfers]), equity: sum([equity, transfers]), transfers: 0 };
 }
 
 export function inMoney({ percent = 0, amount }: Money, base: number): number {
@@ -87,7 +95,7 @@ export function inMoney({ percent = 0, amount }: Money, base: number): number {
 
 /**
  * Each loss limit's gauge. A change of the balance that no deal explains yet is `doubt`: a fall counts against a new
- * entry, but is no reason to close anything.
+ * entry, but is no reason yet to close anything. An account that has had no money has no gauges.
  */
 export function lossGauges(
   limits: Limits,
@@ -96,7 +104,8 @@ export function lossGauges(
   doubt: 'counts' | 'waits',
 ): Partial<Record<LossRule, Gauge>> {
   const unexplained = difference(funds.balance, book.balance);
-  const equity = difference(ownEquity(funds), doubt === 'counts' ? Math.max(0, unexplained) : unexplained);
+  const counts = doubt === 'counts' || (book.doubts ?? 0) >= DOUBTS.waited;
+  const equity = difference(ownEquity(funds), counts ? Math.max(0, unexplained) : unexplained);
   const gauge = (rule: LossLimit, base: number, from: number, transfers: number): Gauge => {
     const limit = inMoney({ percent: difference(100, rule.buffer_percent ?? 0) }, inMoney(rule, base));
     const used = roundMoney(sum([from, transfers, -equity]));
@@ -110,9 +119,10 @@ export function lossGauges(
   ];
   const start = total?.from_balance ?? drawdown?.start ?? 0;
   return {
-    ...(daily && { daily_loss: gauge(daily, opening, opening, day.transfers) }),
+    ...(daily && opening > 0 && { daily_loss: gauge(daily, opening, opening, day.transfers) }),
     ...(total &&
-      drawdown && {
+      drawdown &&
+      start > 0 && {
         max_drawdown: gauge(total, start, total.trailing ? Math.max(start, drawdown.peak) : start, drawdown.transfers),
       }),
   };

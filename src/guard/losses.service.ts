@@ -36,9 +36,11 @@ export class Losses {
     const isNewDay = book?.day.startMs !== startMs;
     if (!isNewDay && book.balance === info.balance) return advanceBook(book, limits, { ...look, deals: [] });
 
-    // In doubt it looks further back: the broker's clock may have been set back, or differ from our reckoning.
-    const lastReadS = book ? book.readAtS - (book.doubtSinceMs ? DAY_S : 2) : Infinity;
-    const fromS = Math.min(lastReadS, isNewDay ? Math.floor(look.dayStart.msc / 1000) : Infinity);
+    // In doubt it looks a day further back, as the broker's clock may have been set back. So does the first look, or
+    // that day's deals would later pass for new ones.
+    const dayStartS = Math.floor(look.dayStart.msc / 1000);
+    const lastReadS = book ? book.readAtS - (book.doubts ? DAY_S : 2) : dayStartS - DAY_S;
+    const fromS = Math.min(lastReadS, isNewDay ? dayStartS : Infinity);
     const deals = await terminal.call('historyDeals', { query: { fromS, toS: look.brokerS + DAY_S } });
     // A deal since `info` was read would be counted against a balance that lacks it.
     const { info: after } = await terminal.call('report', {});

@@ -64,7 +64,10 @@ export class Sentry {
 
   private async watchLosses(account: Account, limits: Limits): Promise<void> {
     const { info } = await this.accounts.terminalOf(account).call('report', {});
-    const book = info && hasLossLimit(limits) && (await this.losses.advance(account, limits, info));
+    if (!info || !hasLossLimit(limits)) return;
+    // While history cannot be read, open positions must still be watched.
+    const book =
+      (await this.losses.advance(account, limits, info).catch(unlessTerminalFailed)) ?? doubted(account.lossBook);
     if (!book) return;
     const gauges = lossGauges(limits, book, info, 'waits');
     const breached = LOSS_RULES.filter((rule) => gauges[rule]?.left === 0);
@@ -95,7 +98,7 @@ export class Sentry {
       gauge.left === 0
         ? (['limit_breached', 'The kill switch is engaged.'] as const)
         : (['limit_near', `${gauge.left} is left.`] as const);
-    const subject = `${id}:${rule}:${book.day.startMs}:${gauge.limit}`;
+    const subject = `${id}:${rule}:${rule === 'daily_loss' ? book.day.startMs : (book.drawdown?.start ?? 0)}:${gauge.limit}`;
     if (this.told.has(kind + subject)) return;
     await this.notices.tell({
       workspaceId,
@@ -137,3 +140,5 @@ export class Sentry {
     });
   }
 }
+
+const doubted = (book: LossBook | null) => book && { ...book, doubts: (book.doubts ?? 0) + 1 };

@@ -1,11 +1,14 @@
 import { Controller } from '@nestjs/common';
 import { READ_ACCOUNT, TRADE_ACCOUNT, type AccountCall } from '../accounts/account-call.js';
 import { KillSwitchView, killSwitchView } from '../accounts/accounts.dto.js';
-import { Called, Endpoint } from '../platform/api/endpoint.js';
-import { isPerson } from '../platform/principal.js';
-import { EngageKillSwitch, KillSwitchOutcome } from './kill-switch.dto.js';
+import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
+import { isPerson, type Principal } from '../platform/principal.js';
+import { EngageKillSwitch, KillSwitchOutcome, WorkspaceOutcome } from './kill-switch.dto.js';
 import { KillSwitchService } from './kill-switch.service.js';
 import { ENGAGE_KILL_SWITCH, GET_KILL_SWITCH, LIFT_KILL_SWITCH } from './kill-switch.tools.js';
+
+/** A program's wish for a lock is passed over, not refused: nothing may keep the switch from engaging. */
+const lockFor = (caller: Principal, { lock }: EngageKillSwitch) => (lock && isPerson(caller) ? 'person' : undefined);
 
 @Controller()
 export class KillSwitchController {
@@ -32,13 +35,23 @@ export class KillSwitchController {
     wayOut: true,
   })
   engage(@Called() { caller, subject: account, input }: AccountCall<EngageKillSwitch>) {
-    // Another caller's wish for a lock is passed over, since nothing may keep the switch from engaging.
-    return this.killSwitch.engage(
-      caller,
-      account,
-      input.deviation,
-      input.lock && isPerson(caller) ? 'person' : undefined,
-    );
+    return this.killSwitch.engage(caller, account, input.deviation, lockFor(caller, input));
+  }
+
+  @Endpoint({
+    route: 'POST /v1/workspaces/:workspace/kill-switch',
+    manual: {
+      name: 'engage_all_kill_switches',
+      title: 'Stop a whole workspace',
+      description: "Engages every account's kill switch. Each is lifted by itself.",
+    },
+    access: { on: 'workspace', scope: 'trade' },
+    input: EngageKillSwitch,
+    output: WorkspaceOutcome,
+    wayOut: true,
+  })
+  engageAll(@Called() { caller, subject: workspace, input }: Call<string, EngageKillSwitch>) {
+    return this.killSwitch.engageAll(caller, workspace, { deviation: input.deviation, lock: lockFor(caller, input) });
   }
 
   @Endpoint({

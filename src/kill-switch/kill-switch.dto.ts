@@ -32,3 +32,8 @@ export function killSwitchOutcome(account: Account, report: SweepReport): KillSw
       : `The kill switch is engaged, but the account is not known to be flat. ${doubt} Fillgate keeps closing until it is.`,
   };
 }
+
+export const WorkspaceOutcome = z.array(
+  z.object({ account: z.string(), name: z.string(), engaged: z.boolean(), flat: z.boolean(), message: z.string() }),
+);
+export type WorkspaceOutcome = z.infer<typeof WorkspaceOutcome>;

@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import pLimit from 'p-limit';
 import pTimeout from 'p-timeout';
 import { lockAccount } from '../accounts/account-lock.js';
 import { Account, type KillLock } from '../accounts/account.entity.js';
@@ -18,7 +19,7 @@ import { isPerson, type Actor, type Principal } from '../platform/principal.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import { NO_TICKET } from '../trading/records.js';
 import { Watcher } from '../watcher/watcher.js';
-import { killSwitchOutcome, type KillSwitchOutcome } from './kill-switch.dto.js';
+import { killSwitchOutcome, WorkspaceOutcome, type KillSwitchOutcome } from './kill-switch.dto.js';
 
 export const KILL_SWITCH_SET: Topic<{ account: string; kill_switch: KillSwitchView }> = { name: 'kill_switch_set' };
 
@@ -28,6 +29,7 @@ const SWEEP_MS = 10_000;
 const ANSWER_WITHIN_MS = 20_000;
 const FENCE_OVERHEAD_MS = 3000;
 const LIFT_WAIT_MS = 1000;
+const THROWN_AT_ONCE = 10;
 const MAX_ENGAGED = 100_000;
 const ITSELF: Actor = { kind: 'system', id: 'kill_switch' };
 
@@ -61,11 +63,42 @@ export class KillSwitchService {
     deviation: number | undefined,
     lock?: KillLock,
   ): Promise<KillSwitchOutcome> {
-    const account = await this.throw(actor, target, { deviation, lock });
+    return this.flatten(actor, await this.throw(actor, target, { deviation, lock }), ANSWER_WITHIN_MS);
+  }
+
+  /** Every switch is set before any terminal is waited for, and one account's failure is only its own. */
+  async engageAll(
+    actor: Actor,
+    workspace: string,
+    how: { deviation?: number; lock?: KillLock },
+  ): Promise<WorkspaceOutcome> {
+    const untilMs = Date.now() + ANSWER_WITHIN_MS;
+    const accounts = await this.accounts.list([{ workspace }]);
+    const inTurn = pLimit(THROWN_AT_ONCE);
+    const thrown = await Promise.all(
+      accounts.map((account) => inTurn(() => this.throw(actor, account, how)).catch(() => undefined)),
+    );
+    const outcomes = accounts.map(async ({ id, name }, index) => {
+      const account = thrown[index];
+      if (!account)
+        return { account: id, name, engaged: false, flat: false, message: 'The switch could not be set. Try again.' };
+      const { flat, message } = await this.flatten(actor, account, Math.max(1, untilMs - Date.now())).catch(
+        (error: unknown) => ({
+          flat: false,
+          message:
+            error instanceof ApiError ? error.message : 'The kill switch is engaged, and Fillgate keeps closing.',
+        }),
+      );
+      return { account: id, name, engaged: true, flat, message };
+    });
+    return Promise.all(outcomes);
+  }
+
+  private async flatten(actor: Actor, account: Account, withinMs: number): Promise<KillSwitchOutcome> {
     try {
       const swept = this.fence(account).then(() => this.sweep(account, actor, 'at_once'));
       const message = new TerminalFailure('terminal_timeout', 'The terminal is stuck.');
-      return killSwitchOutcome(account, await pTimeout(swept, { milliseconds: ANSWER_WITHIN_MS, message }));
+      return killSwitchOutcome(account, await pTimeout(swept, { milliseconds: withinMs, message }));
     } catch (error) {
       if (!(error instanceof TerminalFailure)) throw error;
       throw new ApiError(

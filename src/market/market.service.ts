@@ -103,6 +103,11 @@ export class MarketService {
     const fromS = from ? toBrokerS(from, clock) : 0;
     // With a start, one more than asked for shows whether the limit cuts the range short.
     const query = { timeframe, count: from ? limit + 1 : limit, toS: to && toBrokerS(to, clock) };
+    if (account.feedId) {
+      // The candle that is forming would show a price before the relay brings it, and so before it is traded at.
+      const [forming] = await terminal.call('candles', { symbol, query: { timeframe, count: 1 } });
+      if (forming) query.toS = Math.min(query.toS ?? Infinity, forming.time - 1);
+    }
     const candles = await this.suggesting(account, symbol, terminal.call('candles', { symbol, query }));
     const inRange = candles.filter((candle) => candle.time >= fromS);
 

@@ -26,17 +26,22 @@ export class Carriers {
   ) {}
 
   /** Returns why it failed, if it did. That is in our own words: a library's can hold the URL, and so the token. */
-  async send({ id, sealedAddress }: Channel, message: Message): Promise<string | undefined> {
+  async send(
+    { id, sealedAddress }: Channel,
+    message: Message,
+  ): Promise<{ why: string; isFinal?: boolean } | undefined> {
     try {
       const address = JSON.parse(this.secrets.open(sealedAddress, id)) as Address;
       const status = await pTimeout(this.carry(address, message), { milliseconds: SEND_TIMEOUT_MS });
-      return status === undefined || status < 300 ? undefined : `It answered HTTP ${status}.`;
+      return status === undefined || status < 300
+        ? undefined
+        : { why: `It answered HTTP ${status}.`, isFinal: [400, 413, 422].includes(status) };
     } catch (error) {
-      if (error instanceof ApiError) return error.message;
+      if (error instanceof ApiError) return { why: error.message };
       if (error instanceof Error && /is not allowed\. Because/.test(error.message)) {
-        return 'Its address is private. The operator can allow it with ALLOW_PRIVATE_ADDRESSES.';
+        return { why: 'Its address is private. The operator can allow it with ALLOW_PRIVATE_ADDRESSES.' };
       }
-      return `It could not be reached, or refused the message (${errorCode(error) ?? 'no answer in time'}).`;
+      return { why: `It could not be reached, or refused the message (${errorCode(error) ?? 'no answer in time'}).` };
     }
   }
 

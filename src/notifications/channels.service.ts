@@ -101,7 +101,7 @@ export class ChannelsService {
       created_at: new Date().toISOString(),
     };
     const failure = await this.carriers.send(channel, { id: newId('msg'), events: [event] });
-    return { sent: !failure, message: failure ?? 'The test was taken. Check that it has arrived.' };
+    return { sent: !failure, message: failure?.why ?? 'The test was taken. Check that it has arrived.' };
   }
 
   private async get(workspaceId: string, id: string): Promise<Channel> {

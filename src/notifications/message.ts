@@ -1,5 +1,6 @@
 /** Notices, folded into one message. */
 
+const URGENT = ['limit_breached', 'approval_wanted', 'kill_switch', 'terminal_down', 'request_corrected'];
 const MAX_LINES = 10;
 /** Telegram takes 4096 characters in all. */
 const MAX_LINE_LENGTH = 350;
@@ -20,8 +21,9 @@ export interface Message {
 }
 
 export function textOf({ events }: Message): { subject: string; text: string } {
-  // Fills go last, so that a flood of them cannot push a breach out of view.
-  const ranked = events.toSorted((a, b) => Number(a.type === 'fill') - Number(b.type === 'fill'));
+  // So that no flood can push a breach, or a link that waits for an answer, out of view.
+  const rank = ({ type }: NoticeEvent) => (URGENT.includes(type) ? 0 : type === 'fill' ? 2 : 1);
+  const ranked = events.toSorted((a, b) => rank(a) - rank(b));
   const types = [...new Set(ranked.map(({ type }) => type))];
   const counted = (among: NoticeEvent[]) =>
     types

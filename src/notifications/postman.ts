@@ -15,6 +15,8 @@ import { TOPIC_OF } from './topics.js';
 
 const ROUND_PAUSE_MS = 500;
 const PAGE_SIZE = 500;
+/** Keeps a webhook's body within the 100 KB that many receivers take. */
+const MAX_FOLDED = 100;
 const MAX_CHANNELS_DUE = 10_000;
 /** What comes within this time of a message goes out together. */
 const GATHER_MS = 5000;
@@ -79,8 +81,10 @@ export class Postman extends AccountQueue {
     const message = await this.nextMessage(id);
     const failure = message.events.length > 0 ? await this.carriers.send(channel, message) : undefined;
     if (failure) {
+      // Sent again, it would be refused again, and hold up every later notice.
+      if (failure.isFinal) await this.db.repository(OutboxItem).delete({ channelId: id, messageId: message.id });
       const dueAt = after(Math.min(LONGEST_BACK_OFF_MS, 1000 * 2 ** channel.failures));
-      await channels.update({ id }, { dueAt, failures: channel.failures + 1, lastError: failure.slice(0, 200) });
+      await channels.update({ id }, { dueAt, failures: channel.failures + 1, lastError: failure.why.slice(0, 200) });
       return;
     }
     await this.db.repository(OutboxItem).delete({ channelId: id, messageId: message.id });
@@ -100,7 +104,7 @@ export class Postman extends AccountQueue {
     const id = begun?.messageId ?? newId('msg');
     if (!begun)
       await this.db.query(
-        `UPDATE outbox SET message_id = ? WHERE channel_id = ? ORDER BY notice_id LIMIT ${PAGE_SIZE}`,
+        `UPDATE outbox SET message_id = ? WHERE channel_id = ? ORDER BY notice_id LIMIT ${MAX_FOLDED}`,
         [id, channelId],
       );
     const rows = await this.db.query<Omit<NoticeEvent, 'created_at'> & { created_at: Date }>(

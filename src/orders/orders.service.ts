@@ -6,7 +6,7 @@ import type { Answer } from '../platform/api/answer.js';
 import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
 import { grantOn } from '../platform/principal.js';
-import { tightensStop } from '../trading/exposure.js';
+import { openingPrice, tightensStop } from '../trading/exposure.js';
 import { difference, roundMoney } from '../trading/grid.js';
 import { TradeIntent } from '../trading/intent.js';
 import { describeBreach } from '../trading/limits.js';
@@ -65,14 +65,14 @@ export class OrdersService {
     const { subject: account, input } = call;
     return this.trade(call, 'place', isMarketType(input.type) ? WITHOUT_QUOTE : {}, async () => {
       const intent = placeIntent(input, this.terminalForEntry(account).clock);
-      const { type, volume: lots, sl = 0, price, stoplimit = price } = intent;
+      const { type, volume: lots, sl = 0, price, stoplimit } = intent;
       const breach = overLots(budgetOf(call) ?? {}, lots);
       if (breach) throw limitExceeded(breach);
       return this.withApproval(call, intent, {
         side: sideOf(type),
         lots,
         sl,
-        entry: isMarketType(type) ? undefined : stoplimit,
+        entry: isMarketType(type) ? undefined : openingPrice(type, price, stoplimit),
       });
     });
   }
@@ -84,12 +84,14 @@ export class OrdersService {
       const order = findOrder(await terminal.call('orders', {}), input.order);
       const { price = order.price_open, stoplimit = order.price_stoplimit, sl = order.sl } = input;
       const side = order.type?.startsWith('sell') ? 'sell' : 'buy';
-      // Or an order that was approved far from the market could be moved onto it.
+      // Bound as a new order is, or one that lies far from the market could be moved onto it.
+      const breach = overLots(budgetOf(call) ?? {}, order.volume_current);
+      if (breach) throw limitExceeded(breach);
       return this.withApproval(call, modifyIntent(input, order, terminal.clock), {
         side,
         lots: order.volume_current,
         sl,
-        entry: stoplimit || price,
+        entry: openingPrice(order.type, price, stoplimit),
       });
     });
   }

@@ -44,6 +44,8 @@ export interface Principal extends Actor {
   grants: readonly Grant[];
   /** The scopes that it holds apart from any workspace, such as an operator key's. */
   ownScopes?: readonly string[];
+  /** For a connection, whose id is new at each consent: the same whenever this person connects this app. */
+  lastingId?: string;
   /** The wallet whose signature made the credential. */
   wallet?: { address: string; network: string };
 }

@@ -1,5 +1,6 @@
 import type { TradeIntent } from './intent.js';
 import type { Position } from './records.js';
+import { isStopLimitType, type OrderType } from './vocabulary.js';
 
 /** An entry can add risk and an exit can only take it away. Every limit holds for entries; none for exits. */
 export const EXPOSURES = ['entry', 'exit', 'neutral'] as const;
@@ -27,4 +28,9 @@ export function tightensStop(position: Levels, sl: number | undefined): boolean 
   if (!sl) return false;
   if (position.sl === 0) return true;
   return position.type === 'buy' ? sl > position.sl : sl < position.sl;
+}
+
+/** Where a pending order opens. Every type but a stop-limit ignores `stoplimit`, so that must not be trusted to say. */
+export function openingPrice(type: OrderType | null, price = 0, stoplimit = 0): number {
+  return type && isStopLimitType(type) ? stoplimit : price;
 }

@@ -63,8 +63,10 @@ export interface Tally {
   dayStartMs: number;
   /** Handed over on that day, less those that are known to have come to nothing. */
   entries: number;
-  /** Entries that have yet to be seen in the terminal's lists, which trail its answers. */
+  /** What has yet to be seen in the terminal's lists, which trail its answers. A widened stop is a stake of no lots. */
   unseen: (Stake & { request: string })[];
+  /** The pending orders that were listed. One that fills can be in neither list for a moment. */
+  resting: (Stake & { order: Ticket })[];
 }
 
 /** What losses are measured from. `transfers` is what was paid in, less what was paid out, since then. */
@@ -73,8 +75,8 @@ export interface LossBook {
   balance: number;
   lastDeal: Ticket;
   readAtS: number;
-  /** Since when the deals have failed to explain the balance. */
-  doubtSinceMs?: number;
+  /** How many looks in a row the deals have failed to explain the balance. */
+  doubts?: number;
   /** The open profit, at most a minute old, for a day that begins while nobody is looking. */
   floating: { amount: number; atMs: number };
   day: { startMs: number; balance: number; equity: number; transfers: number };

@@ -24,8 +24,17 @@ describe('a key', () => {
     });
     expect(await bodyOf(identityOf(key))).toEqual({
       ...{ authKind: 'api_key', credential: id, scopes: { read: true, trade: true, manage: false } },
-...{ agentWallet: null, agentWalletNetwork: null },
-      workspaces: [{ id: stack.workspace, name: 'Workspace 1', role: 'owner', scopes: ['read', 'trade'], accounts: null, budget: null }],
+      ...{ agentWallet: null, agentWalletNetwork: null },
+      workspaces: [
+        {
+          id: stack.workspace,
+          name: 'Workspace 1',
+          role: 'owner',
+          scopes: ['read', 'trade'],
+          accounts: null,
+          budget: null,
+        },
+      ],
     });
     expect(await identityOf(row.hash)).toMatchObject(INVALID_KEY);
 

@@ -7,7 +7,7 @@ import { BUY } from '../api/samples.js';
 import { act, expectUsable, see, useBrowser } from '../dashboard/browser.js';
 import { mcpCaller } from '../mcp/rpc.js';
 import { accountClient, apiClient, bodyOf, eventually, useStack } from '../support/index.js';
-import { keyOf, PASSWORD, seedPerson } from '../support/people.mjs';
+import { keyOf, PASSWORD, seedConnection, seedPerson } from '../support/people.mjs';
 import { newWallet } from './wallet.mjs';
 
 const stack = await useStack({ env: { COMPETITIONS: true, WALLET_SIGN_IN: true } });
@@ -251,7 +251,8 @@ describe('a wallet', () => {
 });
 
 it('lets an admin edit, admit, disqualify and flag, all audited', async () => {
-  await published('vetted', { vetted: true });
+  await published('vetted', { vetted: true, max_entrants: 1 });
+  const { entry: stranger } = await entrant('vetted');
   expect(
     (await admin.call('admin_edit_competition', { slug: 'vetted', title: 'By invitation', ends_at: inSeconds(7200) }))
       .body.title,
@@ -267,6 +268,9 @@ it('lets an admin edit, admit, disqualify and flag, all audited', async () => {
     stack.url,
     key,
     (await admin.call('admin_admit_entrant', { slug: 'vetted', entry })).body.account,
+  );
+  expect((await admin.call('admin_admit_entrant', { slug: 'vetted', entry: stranger.entry })).body.error).toBe(
+    'competition_full',
   );
   await bodyOf(account.placeOrder(BUY));
   await admin.call('admin_disqualify_entrant', { slug: 'vetted', entry, reason: 'Two entries' });
@@ -290,6 +294,25 @@ it('lets an admin edit, admit, disqualify and flag, all audited', async () => {
     'admit',
     'flag',
   ]);
+});
+
+it("keeps an app's entry when it is connected again, and settles without an account that is gone", async () => {
+  await published('again');
+  const join = async () =>
+    (
+      await mcpCaller(stack.url, (await seedConnection(stack, operator, { scopes: ['read', 'register'] })).token).call(
+        'register_for_competition',
+        { slug: 'again' },
+      )
+    ).body;
+  const { entry, account } = await join();
+  expect(await join()).toMatchObject({ entry, account });
+
+  await bodyOf(operator.post(`/v1/admin/accounts/${account}/stop`));
+  await stack.sql(
+    "UPDATE competitions SET starts_at = starts_at - INTERVAL 3 HOUR, ends_at = ends_at - INTERVAL 3 HOUR WHERE slug = 'again'",
+  );
+  expect((await settled('again')).standings).toMatchObject([{ entry, equity: 10_000 }]);
 });
 
 it('is created, funded and published in the dashboard', async () => {

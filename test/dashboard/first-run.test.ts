@@ -64,21 +64,29 @@ it('asks for the same order, not a second, after an answer was lost', async () =
     await route.abort();
     await page.unroute('**/orders');
   });
-  await fill(section(page, 'Order on EURUSD'), { Type: 'buy_limit', Price: '1.096', Size: '0.1', In: 'lots' });
+  const order = { Type: 'buy_limit', Price: '1.096', Size: '0.1', In: 'lots' };
+  await fill(section(page, 'Order on EURUSD'), order);
   await press(page, 'Review order');
   await press(dialog, /^Send/);
-  await see(dialog, 'does not answer');
+  await see(dialog, 'It may have been taken');
+  await page.reload();
+  await fill(section(page, 'Order on EURUSD'), order);
+  await press(page, 'Review order');
   await press(dialog, /^Send/);
   await dialog.waitFor({ state: 'detached' });
   expect(await account.orders()).toHaveLength(1);
 });
 
 it('modifies, cancels and closes a part', async () => {
-  await act(section(page, 'Positions'), 'Modify', { 'Take profit': '1.12' });
+  await press(section(page, 'Positions'), 'Modify');
+  await fill(dialog, { 'Take profit': '1.12' });
+  // A stop that is tightened meanwhile must stay.
+  await bodyOf(account.patch(`/positions/${(await account.positions())[0].ticket}`, { sl: 1.097 }));
+  await press(dialog, 'Modify');
   await act(section(page, 'Positions'), 'Close', { Lots: '0.05' });
   await act(section(page, 'Pending orders'), 'Cancel');
   await see(page, 'No pending orders');
-  expect(await account.positions()).toMatchObject([{ volume: 0.15, sl: 1.0951, tp: 1.12 }]);
+  expect(await account.positions()).toMatchObject([{ volume: 0.15, sl: 1.097, tp: 1.12 }]);
 });
 
 it("makes a hook, tries a message, and finds the hook's alert in the log", async () => {

@@ -28,6 +28,8 @@ describe('a budget', () => {
       limit: 0.5,
       value: 0.6,
     });
+    const { order } = (await bodyOf(account.placeOrder({ ...BUY_LIMIT, volume: 1 }))).result;
+    expect((await agent.patch(`/orders/${order}`, { price: 1.099 })).body.rule).toBe('budget.max_lots_per_order');
     await Promise.all([1, 2, 3].map(() => bodyOf(agent.placeOrder(BUY, { key: 'first' }))));
     const answers = await Promise.all(
       Array.from({ length: 30 }, (_, index) => (index % 2 ? agent : elsewhere).placeOrder(BUY)),

@@ -166,6 +166,41 @@ it('keeps a required stop from being removed or widened too far, and lets every 
   ]).toEqual(Array(3).fill('completed'));
 });
 
+it('is not misled by a stop-limit price on an order that has none', async () => {
+  const account = await limited({ max_risk_per_trade: { amount: 150 } });
+  const { order } = (await bodyOf(account.placeOrder({ ...BUY_LIMIT, sl: 1.04 }))).result;
+  expect(await ruleOf(account.patch(`/orders/${order}`, { sl: 1, stoplimit: 1 }))).toBe('max_risk_per_trade');
+});
+
+it("judges an order's stop as that of the whole netted position", async () => {
+  const account = await limited({ max_risk_per_trade: { amount: 150 } }, { margin_mode: 'netting' });
+  await bodyOf(account.placeOrder({ ...BUY, sl: 1.09 }));
+  const small = { ...BUY_LIMIT, volume: 0.01, price: 1.095 };
+  expect(await ruleOf(account.placeOrder({ ...small, sl: 1.01 }))).toBe('max_risk_per_trade');
+  const { order } = (await bodyOf(account.placeOrder({ ...small, sl: 1.09 }))).result;
+  expect(await ruleOf(account.patch(`/orders/${order}`, { sl: 1.01 }))).toBe('max_risk_per_trade');
+});
+
+it('counts a widened stop that the list does not show yet', async () => {
+  const account = await limited({ daily_loss: { amount: 500 } });
+  const { position } = (await bodyOf(account.placeOrder({ ...BUY, sl: 1.09 }))).result;
+  await account.inject('timeout_not_executed');
+  expect(await ruleOf(account.patch(`/positions/${position}`, { sl: 1.055 }))).toBe('unknown');
+  expect(await ruleOf(account.placeOrder({ ...BUY, sl: 1.09 }))).toBe('daily_loss');
+});
+
+it('lets an exit pass an entry whose inspection is slow', async () => {
+  const account = await limited({ max_total_lots: 5 });
+  const { position } = (await bodyOf(account.placeOrder(BUY))).result;
+  // The guard then waits for a first price, until the fault is cleared.
+  await account.inject('zero_tick', { count: 10_000 });
+  const entering = account.placeOrder(BUY).then(({ body }) => body);
+  await eventually(async () => expect((await bodyOf(account.get('/requests?state=pending'))).items).toHaveLength(1));
+  const closed = await bodyOf(account.close(position, { price: 1.1 }));
+  await account.clearFaults();
+  expect(closed.handed_at < (await entering).settled_at).toBe(true);
+});
+
 it('lets a credential tighten a limit, and only a person relax one or put it out of action', async () => {
   const limits = { max_total_lots: 2, daily_loss: { percent: 4 } };
   const account = await limited(limits);
@@ -174,7 +209,7 @@ it('lets a credential tighten a limit, and only a person relax one or put it out
     error: 'person_required',
     rules: ['max_total_lots', 'require_stop'],
   });
-  for (const call of [account.put('/limits', {}), account.post('/stop'), account.delete()])
+  for (const call of [account.put('/limits', {}), account.post('/stop'), account.post('/restart'), account.delete()])
     expect((await call).status).toBe(403);
 
   await stack.cli(

@@ -1,7 +1,7 @@
 /** Loss limits and the weekend, on clocks that are set to the days in question. */
 import { expect, it } from 'vitest';
 import { BUY } from '../api/samples.js';
-import { bodyOf, eventually, shiftedClock, useStack } from '../support/index.js';
+import { accountClient, bodyOf, eventually, shiftedClock, useStack } from '../support/index.js';
 import { seedPerson } from '../support/people.mjs';
 
 const clockAt = (time: string) => shiftedClock(Date.parse(time) - Date.now());
@@ -71,6 +71,15 @@ it('breaches on a stop that a gap has jumped over', async () => {
   await account.flattened();
 });
 
+it('watches open positions while history cannot be read', async () => {
+  const account = await limited({ daily_loss: { amount: 300 } });
+  await bodyOf(account.placeOrder(LOT));
+  await account.inject('history_empty', { count: 10_000 });
+  await bodyOf(account.close((await bodyOf(account.placeOrder(BUY))).result.position));
+  await account.gap(1.09);
+  await account.flattened();
+});
+
 it('trails the highest equity, less the buffer', async () => {
   const account = await limited({ max_drawdown: { amount: 1000, trailing: true, buffer_percent: 10 } });
   await bodyOf(account.placeOrder(LOT));
@@ -95,6 +104,22 @@ it('closes everything for the weekend', async () => {
   await travelTo('2051-10-27T19:00:00Z');
   await eventually(async () => expect(await account.positions()).toEqual([]));
   expect((await account.placeOrder(BUY)).body.rule).toBe('flatten_before_weekend');
+});
+
+it("does not take yesterday's deposit for today's when history lags", async () => {
+  await travelTo('2051-10-28T10:00:00Z');
+  const { id } = await stack.paperAccount();
+  await travelTo('2051-10-28T12:00:00Z');
+  const account = accountClient(stack.url, stack.key, id);
+  await eventually(() => bodyOf(account.get('/positions')));
+  await bodyOf(account.put('/limits', { daily_loss: { percent: 4 }, reset_time: '11:00' }));
+  const { position } = (await bodyOf(account.placeOrder(LOT))).result;
+  await account.inject('lag_deals', { ms: 1500 });
+  await bodyOf(account.close(position));
+  await eventually(async () => {
+    const [{ loss_book }] = await stack.sql('SELECT loss_book FROM accounts WHERE id = ?', [id]);
+    expect(JSON.parse(loss_book)).toMatchObject({ balance: 9990, day: { transfers: 0 } });
+  });
 });
 
 it('resets at local midnight on the day of 25 hours, and lifts only the switch that is set to', async () => {

@@ -156,3 +156,18 @@ it('P6: stays engaged, and finishes its sweep, after gateway and host are killed
   await untilFlat(account);
   expect(await account.sends()).toBe(2);
 });
+
+it("engages all of a workspace's switches before it waits for a terminal that is stuck", async () => {
+  const workspace = await stack.newWorkspace();
+  const [stuck, healthy] = [await workspace.paperAccount(), await workspace.paperAccount()];
+  await bodyOf(healthy.placeOrder({ symbol: 'EURUSD', type: 'buy', volume: 0.1 }));
+  await stuck.inject('frozen');
+  const engaging = bodyOf(workspace.api.post(`/v1/workspaces/${workspace.id}/kill-switch`));
+  await eventually(async () => expect(await healthy.positions()).toEqual([]));
+  expect(await bodyOf(stuck.get('/kill-switch'))).toMatchObject({ engaged: true });
+  await stuck.clearFaults();
+  expect(await engaging).toMatchObject([
+    { account: stuck.id, engaged: true },
+    { account: healthy.id, flat: true },
+  ]);
+});

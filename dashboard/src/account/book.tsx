@@ -1,4 +1,5 @@
 import { type BodyOf, http, type Schemas } from '../api/client';
+import { once } from '../api/doubts';
 import { Profit, State } from '../ui/badges';
 import type { Field } from '../ui/fields';
 import { Action } from '../ui/form';
@@ -36,12 +37,18 @@ export function Positions({ rows }: { rows: Schemas['PositionView'][] }) {
           <>
             <Action<BodyOf<'set_position_levels'>, unknown>
               label="Modify"
+              onlyChanges
               title={`Modify ${what}`}
               needs="trade"
               fields={LEVELS}
               initial={row}
-              send={(body, header) =>
-                http.PATCH('/v1/accounts/{account}/positions/{position}', { params: { path: position, header }, body })
+              send={(body) =>
+                once(`${path.account} levels ${row.ticket}`, (header) =>
+                  http.PATCH('/v1/accounts/{account}/positions/{position}', {
+                    params: { path: position, header },
+                    body,
+                  }),
+                )
               }
             />
             <Action<BodyOf<'close_position'>, unknown>
@@ -50,11 +57,13 @@ export function Positions({ rows }: { rows: Schemas['PositionView'][] }) {
               verb="Close position"
               needs="trade"
               fields={[{ name: 'volume', label: 'Lots', kind: 'number', hint: 'Empty closes all of it.' }]}
-              send={(body, header) =>
-                http.POST('/v1/accounts/{account}/positions/{position}/close', {
-                  params: { path: position, header },
-                  body,
-                })
+              send={(body) =>
+                once(`${path.account} close ${row.ticket}`, (header) =>
+                  http.POST('/v1/accounts/{account}/positions/{position}/close', {
+                    params: { path: position, header },
+                    body,
+                  }),
+                )
               }
             />
           </>
@@ -87,12 +96,15 @@ export function Orders({ rows }: { rows: Schemas['PendingOrderView'][] }) {
           <>
             <Action<BodyOf<'modify_order'>, unknown>
               label="Modify"
+              onlyChanges
               title={`Modify ${what}`}
               needs="trade"
               fields={[{ name: 'price', label: 'Price', kind: 'number', required: true }, ...LEVELS]}
               initial={{ ...row, price: row.price_open }}
-              send={(body, header) =>
-                http.PATCH('/v1/accounts/{account}/orders/{order}', { params: { path: order, header }, body })
+              send={(body) =>
+                once(`${path.account} modify ${row.ticket}`, (header) =>
+                  http.PATCH('/v1/accounts/{account}/orders/{order}', { params: { path: order, header }, body }),
+                )
               }
             />
             <Action
@@ -100,8 +112,10 @@ export function Orders({ rows }: { rows: Schemas['PendingOrderView'][] }) {
               title={`Cancel ${what}`}
               verb="Cancel order"
               needs="trade"
-              send={(_, header) =>
-                http.DELETE('/v1/accounts/{account}/orders/{order}', { params: { path: order, header } })
+              send={() =>
+                once(`${path.account} cancel ${row.ticket}`, (header) =>
+                  http.DELETE('/v1/accounts/{account}/orders/{order}', { params: { path: order, header } }),
+                )
               }
             />
           </>

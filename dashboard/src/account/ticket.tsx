@@ -2,6 +2,7 @@ import { Button, Modal, Stack, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { type SubmitEvent, useState } from 'react';
 import { answerOf, api, at, type BodyOf, http, type Schemas } from '../api/client';
+import { once } from '../api/doubts';
 import { bodyFrom, type Fields, type Typed, typedFrom } from '../ui/fields';
 import { Form } from '../ui/form';
 import { level, money, words } from '../ui/format';
@@ -71,7 +72,12 @@ export function Ticket({ symbol: { name: symbol, digits, volume_min } }: { symbo
       </Text>
       <form onSubmit={submit}>
         <Stack gap="sm">
-          <Inputs fields={FIELDS} typed={typed} problems={tried ? problems : {}} onChange={setTyped} />
+          <Inputs
+            fields={FIELDS}
+            typed={typed}
+            problems={tried ? problems : {}}
+            onChange={(change) => setTyped({ ...typed, ...change })}
+          />
           {reviewed.error && <Warnings texts={[reviewed.error.message]} color="red" />}
           <Button type="submit" loading={reviewed.isPending}>
             Review order
@@ -87,7 +93,11 @@ export function Ticket({ symbol: { name: symbol, digits, volume_min } }: { symbo
         {order && check && (
           <Form
             verb={`Send: ${words(order.type)} ${order.volume} ${symbol}`}
-            send={(_, header) => http.POST('/v1/accounts/{account}/orders', { params: { path, header }, body: order })}
+            send={() =>
+              once(`${account.id} order ${symbol}`, (header) =>
+                http.POST('/v1/accounts/{account}/orders', { params: { path, header }, body: order }),
+              )
+            }
             onDone={reviewed.reset}
           >
             <Facts

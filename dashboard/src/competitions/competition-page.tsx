@@ -87,7 +87,7 @@ function Oversee({ competition }: { competition: Competition }) {
           { name: 'starts_at', label: 'New start', kind: 'datetime-local' },
           { name: 'ends_at', label: 'New end', kind: 'datetime-local', hint: 'Only while nobody has joined.' },
         ]}
-        send={(body) => http.PATCH('/v1/admin/competitions/{slug}', { ...here, body })}
+        send={(body) => http.PATCH('/v1/admin/competitions/{slug}', { ...here, body: { description: '', ...body } })}
       />
       <Action<{ reason?: string }, unknown>
         label={flagged ? 'Flag' : 'Clear flag'}

@@ -78,7 +78,7 @@ function Create() {
         { name: 'vetted', label: 'Entrants wait until an operator admits them', kind: 'switch' },
         ...(rules as Fields<Draft>),
       ]}
-      initial={{ symbols: ['EURUSD', 'XAUUSD'], max_entrants: 100 }}
+      initial={{ symbols: ['EURUSD', 'XAUUSD'], max_entrants: 100, limits: { daily_loss: { lift_at_reset: true } } }}
       send={(body) => http.POST('/v1/competitions', { body })}
       onDone={({ slug }) => navigate(`/competitions/${slug}`)}
     />

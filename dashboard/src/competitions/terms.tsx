@@ -28,7 +28,11 @@ export function Terms({ competition }: { competition: Schemas['Competition'] }) 
     Entrants: `${entrants} of ${max_entrants}`,
     'Ranked by': words(ranking),
     Symbols: symbols.join(', '),
-    Prices: prices === 'account' ? "the organiser's account" : 'a random walk',
+    Prices: {
+      random_walk: 'a random walk',
+      broker: "a broker's",
+      organiser: 'a paper account, whose prices the organiser can set',
+    }[prices],
   };
   return (
     <>

@@ -1,6 +1,7 @@
 import { Code, Group, List, Stack, Text, Title } from '@mantine/core';
 import { useNavigate, useParams } from 'react-router';
 import { api, at, type BodyOf, http, type Schemas } from '../api/client';
+import { once } from '../api/doubts';
 import { useAccountName } from '../api/seat';
 import { State } from '../ui/badges';
 import { Action } from '../ui/form';
@@ -20,7 +21,11 @@ export function AlertPage() {
       label="Resend"
       needs="trade"
       fields={[{ name: 'accounts', label: 'To', kind: 'checks', options, required: true }]}
-      send={(body, header) => http.POST('/v1/hooks/{hook}/alerts/{alert}/resend', { params: { path, header }, body })}
+      send={(body) =>
+        once(`resend ${path.alert}`, (header) =>
+          http.POST('/v1/hooks/{hook}/alerts/{alert}/resend', { params: { path, header }, body }),
+        )
+      }
       onDone={({ id }) => navigate(`/hooks/${hook.id}/alerts/${id}`)}
     >
       The alert trades now, at the present price, on accounts where it did not go through.

@@ -54,7 +54,7 @@ export function Builder() {
           title="What the alert does"
           hint="Any value can be a placeholder, such as {{plot_0}}. With no symbol, it trades the chart's."
         >
-          <Inputs fields={BUILDER_FIELDS} typed={typed} onChange={setTyped} />
+          <Inputs fields={BUILDER_FIELDS} typed={typed} onChange={(change) => setTyped({ ...typed, ...change })} />
         </Section>
       </Grid.Col>
       <Grid.Col span={{ base: 12, md: 6 }}>

@@ -43,7 +43,7 @@ function Controls({ hook }: { hook: Schemas['Hook'] }) {
         needs="manage"
         fields={HOOK_FIELDS}
         initial={hook}
-        send={(body) => http.PATCH('/v1/hooks/{hook}', { ...here, body })}
+        send={(body) => http.PATCH('/v1/hooks/{hook}', { ...here, body: { units: {}, ...body } })}
       />
       {hook.status === 'active' ? (
         <Action key="pause" label="Pause" needs="manage" send={() => http.POST('/v1/hooks/{hook}/pause', here)}>

@@ -1,12 +1,17 @@
 import { Alert, Stack } from '@mantine/core';
 import { OctagonX } from 'lucide-react';
 import { answerOf, at, http, type BodyOf, type Schemas } from '../api/client';
-import { useSeat, useWorkspaceQuery } from '../api/seat';
+import { useSeat } from '../api/seat';
 import type { Fields } from '../ui/fields';
 import { Action } from '../ui/form';
 
 type Named = Pick<Schemas['AccountRecord'], 'id' | 'name'>;
-type Outcome = Named & { flat: boolean; message: string };
+interface Outcome {
+  account: string;
+  name: string;
+  flat: boolean;
+  message: string;
+}
 
 const EFFECT = 'cancels every pending order, closes every position, and refuses new entries until it is lifted.';
 
@@ -15,15 +20,11 @@ const LOCK: Fields<How> = [
   { name: 'lock', label: 'Lock it, so that no AI app or program can lift it', kind: 'switch' },
 ];
 
-/** One account's trouble must not keep the others from being stopped. */
-async function engage(accounts: Named[], body: How): Promise<{ data: Outcome[] }> {
-  const outcomes = accounts.map(async ({ id, name }) => {
-    const { flat, message } = await answerOf(
-      http.POST('/v1/accounts/{account}/kill-switch', { ...at({ account: id }), body }),
-    ).catch((error: unknown) => ({ flat: false, message: error instanceof Error ? error.message : '' }));
-    return { id, name, flat, message };
-  });
-  return { data: await Promise.all(outcomes) };
+async function engage({ id, name }: Named, body: How): Promise<{ data: Outcome[] }> {
+  const { flat, message } = await answerOf(
+    http.POST('/v1/accounts/{account}/kill-switch', { ...at({ account: id }), body }),
+  );
+  return { data: [{ account: id, name, flat, message }] };
 }
 
 function report(outcomes: Outcome[]) {
@@ -32,8 +33,12 @@ function report(outcomes: Outcome[]) {
       {outcomes.length === 0 && 'This workspace has no accounts.'}
       {outcomes
         .toSorted((a, b) => Number(a.flat) - Number(b.flat))
-        .map(({ id, name, flat, message }) => (
-          <Alert key={id} color={flat ? 'teal' : 'red'} title={`${name}: ${flat ? 'flat' : 'not known to be flat'}`}>
+        .map(({ account, name, flat, message }) => (
+          <Alert
+            key={account}
+            color={flat ? 'teal' : 'red'}
+            title={`${name}: ${flat ? 'flat' : 'not known to be flat'}`}
+          >
             {message}
           </Alert>
         ))}
@@ -43,7 +48,6 @@ function report(outcomes: Outcome[]) {
 
 export function KillAll() {
   const { workspace } = useSeat();
-  const inWorkspace = useWorkspaceQuery();
   return (
     <Action
       label="Kill all"
@@ -52,7 +56,9 @@ export function KillAll() {
       needs="trade"
       color="red"
       button={{ variant: 'filled', leftSection: <OctagonX size={15} /> }}
-      send={async (how: How) => engage(await answerOf(http.GET('/v1/accounts', inWorkspace)), how)}
+      send={(body: How) =>
+        http.POST('/v1/workspaces/{workspace}/kill-switch', { ...at({ workspace: workspace.id }), body })
+      }
       fields={LOCK}
       initial={{ lock: true }}
       result={report}
@@ -81,7 +87,7 @@ export function KillSwitch({ account }: { account: Named & { kill_switch: Schema
         verb="Close everything"
         needs="trade"
         color="red"
-        send={(how: How) => engage([account], how)}
+        send={(how: How) => engage(account, how)}
         fields={LOCK}
         initial={{ lock: true }}
         result={report}

@@ -2,17 +2,12 @@ import { Alert, Button, type ButtonProps, Group, Modal, Stack, Text } from '@man
 import { useDisclosure } from '@mantine/hooks';
 import { notifications } from '@mantine/notifications';
 import { useMutation } from '@tanstack/react-query';
-import { type ReactNode, type SubmitEvent, useState } from 'react';
-import { ulid } from 'ulid';
-import { answerOf, queries, Refusal } from '../api/client';
+import { type ReactNode, type SubmitEvent, useRef, useState } from 'react';
+import { answerOf, queries } from '../api/client';
 import { type Scope, useMay } from '../api/seat';
 import { toneOf } from './badges';
-import { bodyFrom, type Field, type Fields, typedFrom } from './fields';
+import { bodyFrom, type Field, type Fields, typedFrom, type Typed } from './fields';
 import { Inputs } from './inputs';
-
-export interface Once {
-  'Idempotency-Key': string;
-}
 
 export interface FormProps<Body, Answer> {
   fields?: Fields<Body>;
@@ -20,8 +15,9 @@ export interface FormProps<Body, Answer> {
   /** What the button says. */
   verb: string | ((body: Partial<Body>) => string);
   color?: string;
-  /** `once` is the header that makes a second try of the same call harmless. */
-  send: (body: Body, once: Once) => Promise<{ data?: Answer }>;
+  /** For a PATCH: what was not touched is left out, so that it cannot undo a change made meanwhile. */
+  onlyChanges?: boolean;
+  send: (body: Body) => Promise<{ data?: Answer }>;
   /** Shown in place of the form. Without it, the answer's message is a toast. */
   result?: (answer: Answer) => ReactNode;
   onDone?: (answer: Answer) => unknown;
@@ -31,22 +27,23 @@ export interface FormProps<Body, Answer> {
 export function Form<Body, Answer>(props: FormProps<Body, Answer>) {
   const { initial = {}, verb, color, send, result, onDone, children } = props;
   const fields: Field[] = props.fields ?? [];
-  const [edits, setEdits] = useState({});
+  const [edits, setEdits] = useState<Typed>({});
   const [tried, setTried] = useState(false);
-  const [key, setKey] = useState(ulid);
+  const form = useRef<HTMLFormElement>(null);
   const typed = { ...typedFrom(fields, initial), ...edits };
-  const { body, problems } = bodyFrom(fields, typed);
+  const { body, problems } = bodyFrom(props.onlyChanges ? fields.filter(({ name }) => name in edits) : fields, typed);
 
   const call = useMutation({
-    mutationFn: () => answerOf(send(body as Body, { 'Idempotency-Key': key })),
+    mutationFn: () => answerOf(send(body as Body)),
     onSuccess(answer) {
       if (!result) announce(answer);
       return onDone?.(answer);
     },
-    onSettled(_answer, error) {
-      if (!mayHaveBeenTaken(error)) setKey(ulid());
-      void queries.invalidateQueries();
+    onError({ message }) {
+      // Its dialog was closed while it waited.
+      if (!form.current) announce({ message, state: 'unknown' });
     },
+    onSettled: () => void queries.invalidateQueries(),
   });
 
   const submit = (event: SubmitEvent) => {
@@ -58,11 +55,16 @@ export function Form<Body, Answer>(props: FormProps<Body, Answer>) {
 
   if (result && call.isSuccess) return result(call.data);
   return (
-    <form onSubmit={submit} noValidate>
+    <form ref={form} onSubmit={submit} noValidate>
       <Stack gap="sm">
         {typeof children === 'string' ? <Text size="sm">{children}</Text> : children}
         {fields.length > 0 && (
-          <Inputs fields={fields} typed={typed} problems={tried ? problems : {}} onChange={setEdits} />
+          <Inputs
+            fields={fields}
+            typed={typed}
+            problems={tried ? problems : {}}
+            onChange={(change) => setEdits({ ...edits, ...change })}
+          />
         )}
         {call.error && <Alert color="red">{call.error.message}</Alert>}
         <Group justify="flex-end">
@@ -73,12 +75,6 @@ export function Form<Body, Answer>(props: FormProps<Body, Answer>) {
       </Stack>
     </form>
   );
-}
-
-/** Then the key is kept, so that pressing the button again asks for the same trade and not for a second. */
-function mayHaveBeenTaken(error: Error | null): boolean {
-  if (!(error instanceof Refusal)) return error !== null;
-  return error.status === undefined || (error.status >= 500 && error.code !== 'not_sent');
 }
 
 function announce(answer: unknown): void {

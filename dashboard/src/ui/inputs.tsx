@@ -7,7 +7,7 @@ interface InputsProps {
   fields: Field[];
   typed: Typed;
   problems?: Record<string, string>;
-  onChange: (typed: Typed) => void;
+  onChange: (change: Typed) => void;
 }
 
 export function Inputs({ fields, typed, problems, onChange }: InputsProps) {
@@ -19,7 +19,7 @@ export function Inputs({ fields, typed, problems, onChange }: InputsProps) {
             field={field}
             value={typed[field.name]}
             error={problems?.[field.name]}
-            set={(value) => onChange({ ...typed, [field.name]: value })}
+            set={(value) => onChange({ [field.name]: value })}
           />
         </Grid.Col>
       ))}

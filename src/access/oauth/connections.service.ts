@@ -7,6 +7,7 @@ import { gathered } from '../../platform/database/gathered.js';
 import { ApiError, invalid } from '../../platform/errors.js';
 import { newId } from '../../platform/ids.js';
 import type { Budget, Principal } from '../../platform/principal.js';
+import { sha256 } from '../../platform/secrets.js';
 import { Connection, ConnectionGrant, User } from '../access.entities.js';
 import { checkedGrant, grantsFrom, noteUse, storedBudget, type GrantRow } from '../credentials.js';
 import { Reception } from '../reception.js';
@@ -23,6 +24,7 @@ interface CurrentToken extends GrantRow {
   payload: string;
   id: string;
   user: string;
+  app: string;
   lastUsedAt: Date | null;
 }
 
@@ -31,7 +33,7 @@ export class ConnectionsService {
   private readonly current = gathered(
     (records) =>
       this.db.query<CurrentToken>(
-        `SELECT t.id AS record, t.payload, c.id, c.user_id AS user, c.last_used_at AS lastUsedAt,
+        `SELECT t.id AS record, t.payload, c.id, c.user_id AS user, c.app, c.last_used_at AS lastUsedAt,
            g.workspace_id AS workspace, g.scopes, g.accounts, g.budget, m.role
          FROM oauth_records t JOIN connections c ON c.id = t.grant_id JOIN connection_grants g ON g.connection_id = c.id
            JOIN memberships m ON m.workspace_id = g.workspace_id AND m.user_id = c.user_id
@@ -58,7 +60,14 @@ export class ConnectionsService {
       throw new ApiError('invalid_api_key', 'The access token is unknown, expired, revoked, or for another address.');
     }
     noteUse(this.db, 'connections', first);
-    return { kind: 'connection', id: first.id, user: first.user, operator: false, ...grantsFrom(rows) };
+    return {
+      kind: 'connection',
+      id: first.id,
+      user: first.user,
+      operator: false,
+      lastingId: sha256(`${first.user} ${first.app}`),
+      ...grantsFrom(rows),
+    };
   }
 
   /** Returns its id. */

@@ -15,6 +15,7 @@ import type { Log } from '../../platform/log.js';
 import { acceptFirst } from './accept-first.js';
 import { dashboard } from './dashboard.js';
 import { sendRefusal } from './refusal.filter.js';
+import { shedEntries } from './shed-entries.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
 const MAX_BODY_DEPTH = 20;
@@ -25,7 +26,7 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
   app.set('etag', false);
   if (config.TRUST_PROXY) app.set('trust proxy', config.TRUST_PROXY);
 
-  app.use(logCalls(log), acceptFirst(app.getHttpServer()));
+  app.use(logCalls(log), shedEntries(), acceptFirst(app.getHttpServer()));
   // TLS ends at a proxy, if there is any, so whether to insist on it is for the proxy to say.
   app.use(
     helmet({

@@ -7,6 +7,8 @@ export interface Quote {
   ask: number;
 }
 
+const LONGEST_RUN_S = 90 * 86_400;
+
 /** Where a paper account's prices come from. */
 export interface Feed {
   /** While it is not, nothing is priced or traded. */
@@ -34,7 +36,15 @@ export class PriceFeed implements Feed {
 
   walk(contract: Contract): RandomWalk {
     let walk = this.walks.get(contract.code);
-    if (!walk) this.walks.set(contract.code, (walk = new RandomWalk(this.seed, contract)));
+    if (!walk)
+      this.walks.set(
+        contract.code,
+        (walk = new RandomWalk(
+          this.seed,
+          contract,
+          this.untilS === Infinity ? undefined : this.untilS - LONGEST_RUN_S,
+        )),
+      );
     return walk;
   }
 

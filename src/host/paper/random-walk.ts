@@ -27,6 +27,8 @@ export class RandomWalk {
   constructor(
     seed: number | string,
     private readonly contract: Contract,
+    /** With this, the walk starts from the usual price here and is not drawn back to it, which could be traded on. */
+    private readonly originS?: number,
   ) {
     const key = Buffer.from(`${seed} ${contract.code}`).reduce((mixed, byte) => scramble(mixed + byte), 0);
     // A number can be worked out from the prices. A secret, which costs more, cannot.
@@ -86,7 +88,12 @@ export class RandomWalk {
   }
 
   private anchor(utcS: number): number {
-    return this.noise(utcS) * this.displacement(SPAN_S);
+    if (this.originS === undefined) return this.noise(utcS) * this.displacement(SPAN_S);
+    const originS = Math.floor(this.originS / SPAN_S) * SPAN_S;
+    let height = 0;
+    for (let endS = Math.min(originS, utcS) + SPAN_S; endS <= Math.max(originS, utcS); endS += SPAN_S)
+      height += this.noise(endS);
+    return Math.sign(utcS - originS) * height * this.volatilityPerRootS * Math.sqrt(SPAN_S);
   }
 
   private midpoint(startS: number, halfS: number, left: number, right: number): number {

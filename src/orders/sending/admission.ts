@@ -7,7 +7,7 @@ import type { StoredRequest } from '../requests/request.entity.js';
 export const MAX_WAITING = 1000;
 /** With more than this under way in one process, every call is slow, and further connections are hardly accepted. */
 export const OVERLOADED_AT = 250;
-const MAX_WAITING_IN_OVERLOAD = 3;
+export const MAX_WAITING_IN_OVERLOAD = 3;
 const MAX_BLOCKERS_NAMED = 20;
 
 type Brief = Pick<StoredRequest, 'id' | 'stage' | 'exposure' | 'symbol'>;

@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import pTimeout from 'p-timeout';
 import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { Log } from '../../platform/log.js';
@@ -10,7 +11,7 @@ import { RequestStore } from '../requests/request-store.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { bar, stepFor, withhold, type Step } from '../requests/transition.js';
 import { earlierStopChange, lineOf } from './admission.js';
-import { Checkpoint } from './checkpoint.js';
+import { Checkpoint, type Inspection } from './checkpoint.js';
 
 /** Asking a host about an id bars it, so another worker's fresh hand-over gets this long to arrive there. */
 const HAND_OVER_GRACE_MS = 1000;
@@ -18,6 +19,7 @@ const HAND_OVER_GRACE_MS = 1000;
 const HOST_OVERHEAD_MS = 10_000;
 
 const MAX_INSPECTIONS = 3;
+const LOOK_UP_EVERY_MS = 100;
 
 /** Sends an account's waiting requests, one at a time. Two senders at once are safe, merely wasteful. */
 @Injectable()
@@ -56,7 +58,9 @@ export class Sender {
     const { session, isConnected } = this.terminals.of(queued.accountId, queued.hostId);
     if (!session || !isConnected) return false;
 
-    const { breach, pass } = await this.checkpoint.inspect(queued);
+    const inspection = await this.inspectUnlessOvertaken(queued);
+    if (!inspection) return true;
+    const { breach, pass } = inspection;
     if (breach) return this.record(queued, bar(breach));
 
     const { journal, boot } = session.hello;
@@ -84,6 +88,18 @@ export class Sender {
       timeoutMs: this.config.SEND_TIMEOUT_MS,
     };
     return this.recordAnswer(request, session.call('send', frame, this.answerTimeoutMs));
+  }
+
+  /** The guard's reads can be slow. An exit that comes meanwhile goes first, and the entry is inspected anew. */
+  private async inspectUnlessOvertaken(queued: StoredRequest): Promise<Inspection | undefined> {
+    const inspecting = this.checkpoint.inspect(queued);
+    for (;;) {
+      const inspection = await pTimeout(inspecting, { milliseconds: LOOK_UP_EVERY_MS, message: false });
+      if (inspection) return inspection;
+      const [first] = lineOf(await this.store.unresolvedBriefly(queued.accountId));
+      // A change to a stop may be what that exit waits for.
+      if (first?.exposure === 'exit' && queued.exposure === 'entry') return undefined;
+    }
   }
 
   /** For a request that was handed over by a sender that has died, stalled or lost its link. */

@@ -1,0 +1,28 @@
+import { EventEmitter } from 'node:events';
+import { expect, it } from 'vitest';
+import { OVERLOADED_AT } from '../../orders/sending/admission.js';
+import { shedEntries } from './shed-entries.js';
+
+it('turns away only new orders of those who have a line, and only while the overload lasts', () => {
+  const shed = shedEntries();
+  const call = (path: string, authorization = 'flood') => {
+    const response = Object.assign(new EventEmitter(), {
+      status: 0,
+      end() {},
+      writeHead: (status) => Object.assign(response, { status }),
+    });
+    shed(
+      { method: 'POST', url: `/v1/accounts/${path}`, headers: { authorization } },
+      response,
+      () => (response.status = 200),
+    );
+    return response;
+  };
+  const flood = Array.from({ length: OVERLOADED_AT }, () => call('a/orders'));
+  expect(
+    [flood.at(-1), call('a/orders'), call('a/positions/1/close'), call('a/kill-switch')].map(({ status }) => status),
+  ).toEqual([200, 503, 200, 200]);
+  expect([call('b/orders').status, call('a/orders', 'owner').status]).toEqual([200, 200]);
+  for (const response of flood.slice(0, 3)) response.emit('close');
+  expect(call('a/orders').status).toBe(200);
+});
