@@ -8,6 +8,7 @@ import { difference } from '../trading/grid.js';
 import { TradeIntent } from '../trading/intent.js';
 import type { Breach, Limits, Stake, Tally } from '../trading/limits.js';
 import type { Ticket } from '../trading/records.js';
+import { tagOf } from '../trading/tag.js';
 import { tradingDay } from './calendar.js';
 import { judge, judgeOffhand, ruleNeedingSurvey, type Standing } from './judge.js';
 import { Losses } from './losses.service.js';
@@ -39,7 +40,10 @@ export class Guard implements Inspector {
         tally: {
           ...tally,
           entries: tally.entries + Number(intent.kind === 'place'),
-          unseen: [...tally.unseen, { ...opens, request: id }],
+          unseen: [
+            ...tally.unseen,
+            { ...opens, request: id, tag: 'comment' in intent ? tagOf(intent.comment) : undefined },
+          ],
         },
       },
     };
@@ -56,9 +60,8 @@ export class Guard implements Inspector {
   async standing(account: Account, limits: Limits, symbol?: string): Promise<Standing> {
     const nowMs = Date.now();
     const { startMs } = tradingDay(limits, nowMs);
-    const surveying = this.accounts.terminalOf(account).call('survey', { symbol });
-    const count = await this.tallies.count(account, startMs, surveying);
-    const survey = await surveying;
+    const survey = await this.accounts.terminalOf(account).call('survey', { symbol });
+    const count = await this.tallies.count(account, startMs, survey);
     return { ...survey, ...count, nowMs, losses: await this.losses.gauges(account, limits, survey.info) };
   }
 

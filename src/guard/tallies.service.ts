@@ -26,12 +26,9 @@ export class Tallies {
     private readonly requests: RequestStore,
   ) {}
 
-  async count(account: Account, dayStartMs: number, surveying: Promise<Survey>): Promise<Count> {
+  async count(account: Account, dayStartMs: number, survey: Survey): Promise<Count> {
     const known = account.tally?.dayStartMs === dayStartMs ? account.tally : undefined;
-    const [survey, followed] = await Promise.all([
-      surveying,
-      known ? this.stillUnseen(account, known) : this.recentEntries(account),
-    ]);
+    const followed = await (known ? this.stillUnseen(account, known, survey) : this.recentEntries(account));
     const { orders, positions, specs } = survey;
     const tally = known ?? (await this.recount(account, dayStartMs, followed, survey));
 
@@ -70,8 +67,15 @@ export class Tallies {
     };
   }
 
-  private async stillUnseen({ id }: Account, { unseen }: Tally): Promise<StoredRequest[]> {
-    return (await Promise.all(unseen.map(({ request }) => this.requests.find(id, request)))).filter(
+  /** One whose tag is listed needs no look at its request, and most are. */
+  private async stillUnseen(
+    { id }: Account,
+    { unseen }: Tally,
+    { positions, orders }: Survey,
+  ): Promise<StoredRequest[]> {
+    const listed = [...positions, ...orders];
+    const missing = unseen.filter(({ tag }) => !tag || !listed.some(({ comment }) => comment.startsWith(tag)));
+    return (await Promise.all(missing.map(({ request }) => this.requests.find(id, request)))).filter(
       (found) => found !== undefined,
     );
   }

@@ -64,7 +64,7 @@ export interface Tally {
   /** Handed over on that day, less those that are known to have come to nothing. */
   entries: number;
   /** What has yet to be seen in the terminal's lists, which trail its answers. A widened stop is a stake of no lots. */
-  unseen: (Stake & { request: string })[];
+  unseen: (Stake & { request: string; tag?: string })[];
   /** The pending orders that were listed. One that fills can be in neither list for a moment. */
   resting: (Stake & { order: Ticket })[];
 }
