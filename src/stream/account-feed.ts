@@ -108,7 +108,8 @@ export class AccountFeed {
         await this.books.read(this.terminal, depth);
       } catch (error) {
         this.owed = 'thorough';
-        return this.note(error);
+        this.note(error);
+        return;
       }
     }
   }

@@ -26,7 +26,10 @@ export function useLiveFigures(account: string): Figures | undefined {
       socket = new WebSocket(`${location.origin.replace('http', 'ws')}/v1/accounts/${account}/stream`);
       socket.onmessage = ({ data }: MessageEvent<string>) => {
         const frame = JSON.parse(data) as Frame;
-        if (frame.type !== 'account') return reread();
+        if (frame.type !== 'account') {
+          reread();
+          return;
+        }
         setFigures(frame);
         clearTimeout(timer);
         timer = setTimeout(() => setFigures(undefined), STALE_MS);

@@ -18,7 +18,10 @@ export function shedEntries(): RequestHandler {
     else underWay.delete(line);
   };
   return ({ method, url, headers }: Request, response: Response, next) => {
-    if (method !== 'POST' || !NEW_ORDER.test(url)) return next();
+    if (method !== 'POST' || !NEW_ORDER.test(url)) {
+      next();
+      return;
+    }
     // By credential too, so that a stranger cannot take up an account's share.
     const line = url + (headers.authorization ?? headers.cookie ?? '');
     if (total >= OVERLOADED_AT && (underWay.get(line) ?? 0) >= MAX_WAITING_IN_OVERLOAD) {
