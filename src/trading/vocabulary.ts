@@ -2,7 +2,6 @@
  * MetaTrader 5's enumerations, by name. Unless a comment says otherwise, a name's index in its list is MT5's number
  * for it, so the lists must keep their order.
  */
-import type { Deal } from './records.js';
 
 export const SIDES = ['buy', 'sell'] as const;
 export type Side = (typeof SIDES)[number];
@@ -128,7 +127,7 @@ export function opposite(side: Side): Side {
 }
 
 /** Money that was moved, not made. */
-export const TRANSFERS: readonly Deal['type'][] = ['balance', 'credit', 'bonus', 'correction'];
+export const TRANSFERS: readonly (DealType | null)[] = ['balance', 'credit', 'bonus', 'correction'];
 
 /** A model may read our messages, so a broker's name for a symbol goes into one only if it is a single short word. */
 export const isPlainName = (symbol: string) => /^[\w.#&+!@$:/()-]{1,32}$/.test(symbol);

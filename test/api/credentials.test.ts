@@ -2,7 +2,7 @@
  * Every route and tool, against every kind of credential. Each call has a field too many: access is judged before
  * input, so a 422 means that the caller was let in, and nothing is ever changed.
  */
-import { describe, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { newWallet } from '../competitions/wallet.mjs';
 import { mcpCaller } from '../mcp/rpc.js';
 import { apiClient, bodyOf, useStack } from '../support/index.js';
@@ -96,32 +96,34 @@ it('has no endpoint without a scope, but for those named here', () => {
   expect(unscoped.sort()).toEqual([...OPEN, ...ANY_CREDENTIAL, ...OWN_SETTINGS].sort());
 });
 
-describe.each(Object.entries(CREDENTIALS))('%s', (_, credential) => {
+const verdictOf = (status: number) =>
+  status === 422 ? 'let in' : [401, 403, 404].includes(status) ? 'refused' : status;
+const expected = (credential, list) =>
+  Object.fromEntries(list.map((each) => [each.id, mayCall(credential, each) ? 'let in' : 'refused']));
+const everyone = Object.entries(CREDENTIALS);
+
+it.each(everyone)('lets %s in on exactly its routes', async (_, credential) => {
   const { bearer, person } = credential;
-  const verdictOf = (status: number) =>
-    status === 422 ? 'let in' : [401, 403, 404].includes(status) ? 'refused' : status;
-  const expected = (list) =>
-    Object.fromEntries(list.map((each) => [each.id, mayCall(credential, each) ? 'let in' : 'refused']));
+  const client = person ?? (bearer ? apiClient(stack.url, bearer) : pageClient(stack.url));
+  const found = {};
+  for (const { id, method, path } of operations) {
+    const filled = path.replace(/\{(\w+)\}/g, (_, name) => names[name] ?? 1);
+    found[id] = verdictOf(
+      (await client[method.toLowerCase()](`${filled}?stray=1`).set('X-Requested-With', 'test')).status,
+    );
+  }
+  expect(found).toEqual(expected(credential, operations));
+});
 
-  it('is let in on exactly its routes', async () => {
-    const client = person ?? (bearer ? apiClient(stack.url, bearer) : pageClient(stack.url));
-    const found = {};
-    for (const { id, method, path } of operations) {
-      const filled = path.replace(/\{(\w+)\}/g, (_, name) => names[name] ?? 1);
-      found[id] = verdictOf(
-        (await client[method.toLowerCase()](`${filled}?stray=1`).set('X-Requested-With', 'test')).status,
-      );
-    }
-    expect(found).toEqual(expected(operations));
-  });
-
-  it.runIf(bearer)('is let in on exactly its tools, and is shown just the admin tools that it holds', async () => {
-    const mcp = mcpCaller(stack.url, bearer);
+it.each(everyone.filter(([, { bearer }]) => bearer))(
+  'lets %s in on exactly its tools, and shows it just the admin tools that it holds',
+  async (_, credential) => {
+    const mcp = mcpCaller(stack.url, credential.bearer);
     const tools = operations.filter((operation) => operation['x-mcp-tool']);
     const found = {};
     for (const { id, 'x-mcp-tool': name } of tools)
       found[id] = verdictOf((await mcp.call(name, { account: account.id, hook: names.hook, stray: 1 })).status);
-    expect(found).toEqual(expected(tools));
+    expect(found).toEqual(expected(credential, tools));
 
     const listed = (await mcp.tools()).map(({ name }) => name);
     const isAdmin = (name: string) => name.startsWith('admin_');
@@ -131,8 +133,8 @@ describe.each(Object.entries(CREDENTIALS))('%s', (_, credential) => {
         .sort(),
     );
     expect(listed).toContain('create_competition');
-  });
-});
+  },
+);
 
 it('takes no session cookie on /mcp', async () => {
   expect((await owner.post('/mcp', { jsonrpc: '2.0', id: 1, method: 'ping' })).status).toBe(401);

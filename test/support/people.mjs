@@ -10,11 +10,8 @@ let passwordHash;
 
 /** Like `apiClient`. Without a cookie, it is a visitor. */
 export function pageClient(url, cookie) {
-  const verb = (method) => (path, body) =>
-    supertest(url)
-      [method](path)
-      .set({ 'X-Requested-With': 'test', ...(cookie && { Cookie: cookie }) })
-      .send(body);
+  const headers = { 'X-Requested-With': 'test', ...(cookie && { Cookie: cookie }) };
+  const verb = (method) => (path, body) => supertest(url)[method](path).set(headers).send(body);
   return Object.fromEntries(['get', 'post', 'put', 'patch', 'delete'].map((method) => [method, verb(method)]));
 }
 

@@ -7,7 +7,7 @@ import { Timings } from '../../platform/timings.js';
 import { BookStore } from '../lanes/book-store.js';
 import type { Book } from '../lanes/book.js';
 import type { StoredBook } from '../lanes/lane-book.entity.js';
-import { DELIVERY_FINISHED } from '../log/alert-events.js';
+import { DELIVERY_FINISHED } from './delivery-events.js';
 import { Delivery } from './delivery.entity.js';
 import type { Place } from './line.js';
 
