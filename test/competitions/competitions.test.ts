@@ -252,11 +252,11 @@ describe('a wallet', () => {
 
 it('lets an admin edit, admit, disqualify and flag, all audited', async () => {
   await published('vetted', { vetted: true, max_entrants: 1 });
-  const { entry: stranger } = await entrant('vetted');
   expect(
     (await admin.call('admin_edit_competition', { slug: 'vetted', title: 'By invitation', ends_at: inSeconds(7200) }))
       .body.title,
   ).toBe('By invitation');
+  const { entry: stranger } = await entrant('vetted');
   const { key } = await keyOf(operator, { scopes: ['read', 'register'] });
   const { entry, status } = (await mcpCaller(stack.url, key).call('register_for_competition', { slug: 'vetted' })).body;
   expect(status).toBe('pending');
