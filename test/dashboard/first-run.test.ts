@@ -64,7 +64,7 @@ it('asks for the same order, not a second, after an answer was lost', async () =
     await route.abort();
     await page.unroute('**/orders');
   });
-  const order = { Type: 'buy_limit', Price: '1.096', Size: '0.1', In: 'lots' };
+  const order = { Type: 'buy_limit', Price: '1.096', Size: '0.1', In: 'lots', 'Stop loss': '1.09' };
   await fill(section(page, 'Order on EURUSD'), order);
   await press(page, 'Review order');
   await press(dialog, /^Send/);
