@@ -29,7 +29,10 @@ describe('a hostile value in any one field', () => {
   const swept = api.operations.filter(({ fields }) => fields.length > 0);
 
   it.each(swept)('of $id is taken or refused by name, and a refusal stores nothing', async ({ id, method, fields }) => {
-    const { names } = method === 'GET' ? forReading : await furnishedAccount(stack, stack.workspace);
+    // It would stop and empty the accounts of the other tests.
+    const workspace = id === 'engage_all_kill_switches' ? await stack.newWorkspace() : stack;
+    const { names } =
+      method === 'GET' ? forReading : await furnishedAccount(workspace, workspace.id ?? stack.workspace);
     const sample = sampleFields(id, fields, names);
     const refused = [];
     for (const { name, in: place } of fields) {
@@ -39,7 +42,7 @@ describe('a hostile value in any one field', () => {
         (each) => place !== 'header' || /^[ -~]+$/.test(typeof each === 'string' ? each : '0'),
       )) {
         const given = { ...sample, [name]: value };
-        const answer = await api.send(stack.key, id, given);
+        const answer = await api.send(workspace.key, id, given);
         const seen = `${name}=${JSON.stringify(value).slice(0, 40)}: ${JSON.stringify(answer.body)}`;
         expect.soft(answer.status, seen).toBeLessThan(500);
         if (answer.body?.error !== 'invalid_request') continue;
@@ -48,7 +51,7 @@ describe('a hostile value in any one field', () => {
       }
     }
     const before = await rowCount();
-    await Promise.all(refused.map((given) => api.send(stack.key, id, given)));
+    await Promise.all(refused.map((given) => api.send(workspace.key, id, given)));
     expect(await rowCount()).toBe(before);
   });
 });

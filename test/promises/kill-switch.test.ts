@@ -109,7 +109,7 @@ describe.concurrent('P6, the kill switch holds', () => {
     await open(account);
     await account.inject('market_closed');
     expect(await engage(account)).toMatchObject({ flat: false, remaining: { positions: 1 } });
-    await untilNotices(stack, account, ['sweep_held_up']);
+    await untilNotices(stack, account, ['kill_switch', 'sweep_held_up']);
     await account.clearFaults();
     await untilFlat(account);
   });

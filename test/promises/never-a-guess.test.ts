@@ -29,7 +29,7 @@ describe.concurrent('P3, never a guess in disguise', () => {
     const { account, request } = await meeting('late_fill', BUY, 10_000);
     expect(await account.settled(request)).toMatchObject({ state: 'not_executed', settlement: 'presumed' });
     expect(await untilState(account, request, 'executed')).toMatchObject({ settlement: 'evidence' });
-    expect(await noticesOf(stack, account)).toEqual(['request_presumed', 'request_corrected']);
+    await untilNotices(stack, account, ['request_unknown', 'request_presumed', 'request_corrected']);
     expect(await account.sends()).toBe(1);
   });
 
@@ -38,7 +38,7 @@ describe.concurrent('P3, never a guess in disguise', () => {
     await account.inject('comment_blank');
     await account.inject('late_fill', { ms: 10_000 });
     await account.placeOrder(BUY).expect(202);
-    await untilNotices(stack, account, ['request_presumed', 'request_needs_person']);
+    await untilNotices(stack, account, ['request_unknown', 'request_presumed', 'request_needs_person']);
   });
 
   it.each(UNCLEAR)('settles %s_executed from history', async (fault) => {
@@ -78,7 +78,7 @@ describe.concurrent('P3, never a guess in disguise', () => {
     ['not_executed', 409],
   ])('leaves an order with a blanked comment unknown until a person finds it %s', async (outcome, status) => {
     const { account, request } = await meeting(['comment_blank', 'timeout_executed']);
-    await untilNotices(stack, account, ['request_needs_person']);
+    await untilNotices(stack, account, ['request_unknown', 'request_needs_person']);
     const [{ ticket }] = await account.positions();
     expect(await bodyOf(account.get(`/requests/${request}`))).toMatchObject({ state: 'unknown', candidates: [ticket] });
 

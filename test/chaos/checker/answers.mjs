@@ -3,8 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { KILL_SWITCH_LABEL, isExit, isPresumed, isResolved, isTurnedAway, viewsIn } from './record.mjs';
 
 /** As a refusal of the call, or as the reason why a request was not sent. */
-const LIMITS = ['rate_limited', 'engine_busy', 'busy', 'kill_switch_engaged'];
+const LIMITS = ['rate_limited', 'engine_busy', 'busy', 'kill_switch_engaged', 'limit_exceeded'];
 const STATUSES = { pending: 202, unknown: 202, rejected: 422, not_sent: 503, not_executed: 409 };
+const statusOf = ({ state, error }) => (error === 'limit_exceeded' ? 422 : (STATUSES[state] ?? 200));
 
 /** Counts the calls that came with their key's rate limit used up, since only those put it to the test. */
 export function wayOutOpen({ trades, alerts, switches, requestsWithId }, violation) {
@@ -39,7 +40,7 @@ export function oneDoor({ trades, alerts, requestsWithId, requestsLabelled, logg
       violation('One key made several requests', { trade, said });
     else if (new Set(final.map(({ state, order, lots }) => `${state} ${order} ${lots}`)).size > 1)
       violation('A final outcome changed', { trade, final });
-    if (answered.some(({ status, view }) => status !== (STATUSES[view.state] ?? 200)))
+    if (answered.some(({ status, view }) => status !== statusOf(view)))
       violation('A status does not go with its state', { trade });
     if (trade.calls.some(isDenial)) violation('A known key was turned away', { trade });
   }

@@ -105,6 +105,7 @@ describe('finds', () => {
     ['P5 A limit refused an exit', (a) => refuse(a.exit, 503, 'engine_busy')],
     ['P5 A limit refused an exit', (a) => refuse(a.exit, 423, 'kill_switch_engaged')],
     ['P5 A limit refused an exit', (a) => (a.exit.calls[0].view.error = 'busy')],
+    ['P5 A limit refused an exit', (a) => refuse(a.exit, 422, 'limit_exceeded')],
     ['P5 A limit refused an exit', (a) => refuse(a.alerts[1], 429, 'quota')],
     ['P5 A limit refused an exit', (a) => refuse(a.switches[0], 429, 'rate_limited')],
     ['P5 An entry blocked an exit', (a) => refuse(a.exit, 409, 'symbol_busy', { blocking: ['in'] })],
