@@ -107,7 +107,10 @@ export const RiskStatus = z
     budget: BudgetFields.nullable().describe("The calling credential's own."),
     currency: z.string(),
     gauges: z.record(z.string(), Gauge).describe("By rule. A loss limit's is in money, less its buffer."),
-    open_risk: z.number().nullable().describe('What is lost if every stop is hit. It counts against the loss limits.'),
+    open_risk: z
+      .number()
+      .nullable()
+      .describe('What is lost if every stop is hit. It counts against the loss limits. What has no stop adds nothing.'),
     lots_by_symbol: z.array(z.object({ symbol: z.string(), lots: z.number() })),
     day_ends_at: IsoTime,
     closed_by: z.string().nullable().describe('The rule that bars every entry at this time.'),

@@ -53,7 +53,7 @@ export function AccountLimits() {
               {Object.keys(facts).length > 0 ? (
                 <Facts facts={facts} />
               ) : (
-                <Hint>None. A daily loss and a most lots are a good start.</Hint>
+                <Hint>None. Start with a daily loss and a limit on lots.</Hint>
               )}
             </Section>
             <Times limits={limits} put={put} />
@@ -99,7 +99,8 @@ function Gauges() {
               })}
             </SimpleGrid>
             <Hint>
-              If every stop is hit, {money(open_risk, currency)} more is lost. The day ends on {moment(day_ends_at)}.
+              If every stop is hit, {money(open_risk, currency)} more is lost. What has no stop is not counted. The day
+              ends on {moment(day_ends_at)}.
             </Hint>
           </>
         )}

@@ -53,7 +53,7 @@ export function Keys() {
             empty="None yet. Create one for each program or AI app."
             columns={{
               Name: ({ id, name }) => <To path={`/settings/trades/${id}`}>{name}</To>,
-              'Ends in': ({ ending }) => ending,
+              Key: ({ ending }) => `…${ending}`,
               May: ({ scopes }) => scopes.join(', '),
               Bounds: (key) => describeBounds(key, nameOf),
               Status: (key) => <State of={standing(key)} />,

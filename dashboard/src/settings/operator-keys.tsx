@@ -47,7 +47,7 @@ export function OperatorKeys() {
             empty="None."
             columns={{
               Name: ({ name }) => name,
-              'Ends in': ({ ending }) => ending,
+              Key: ({ ending }) => `…${ending}`,
               May: ({ scopes }) => scopes.join(', '),
               Status: (key) => <State of={standing(key)} />,
               'Last used': ({ last_used_at }) => moment(last_used_at),

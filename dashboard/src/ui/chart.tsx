@@ -25,7 +25,7 @@ export function useChart<Parts>(label: string, height: number, build: (chart: IC
         layout: { attributionLogo: false, background: { color: 'transparent' } },
         localization: { locale: 'en-US' },
         handleScroll: { vertTouchDrag: false },
-        timeScale: { timeVisible: true, rightOffset: 14, borderVisible: false },
+        timeScale: { timeVisible: true, rightOffset: 14, borderVisible: false, lockVisibleTimeRangeOnResize: true },
         rightPriceScale: { borderVisible: false },
       });
       setMade({ chart, parts: build(chart) });

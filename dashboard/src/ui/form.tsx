@@ -68,7 +68,12 @@ export function Form<Body, Answer>(props: FormProps<Body, Answer>) {
         )}
         {call.error && <Alert color="red">{call.error.message}</Alert>}
         <Group justify="flex-end">
-          <Button type="submit" color={color} loading={call.isPending}>
+          <Button
+            type="submit"
+            color={color}
+            variant={color === 'gray' ? 'default' : 'filled'}
+            loading={call.isPending}
+          >
             {typeof verb === 'string' ? verb : verb(body as Partial<Body>)}
           </Button>
         </Group>
