@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { NEW_YORK_CLOSE, toUtcMs, zoneOffsetS } from '../../dist/trading/broker-time.js';
 import { difference } from '../../dist/trading/grid.js';
+import { NO_TICKET } from '../../dist/trading/records.js';
 import { stripTag } from '../../dist/trading/tag.js';
 
 const DELAYING = ['slow', 'late_fill'];
@@ -20,7 +21,8 @@ export function readBooks(path) {
     // Taken before the line, which uses the fault up.
     const delayMs = faults.find(({ kind }) => DELAYING.includes(kind))?.ms;
     for (const [kind, value] of JSON.parse(line)) {
-      if (kind === 'order') working.set(value.ticket, value);
+      // An order that names a position closes it, and adds nothing while the broker works on it.
+      if (kind === 'order' && value.position_id === NO_TICKET) working.set(value.ticket, value);
       if (kind === 'order_done') working.delete(value.ticket);
       if (kind === 'order' || kind === 'order_done') orders.set(value.ticket, value);
       else if (kind === 'position') positions.set(value.ticket, value);
