@@ -18,7 +18,9 @@ const TRADES_BETWEEN_RESTARTS = 50;
 export function scaleOut(seed) {
   return withCluster({ env: { ...PATIENT, LOG_LEVEL: 'info' } }, async (cluster) => {
     const clients = new Clients(cluster);
-    const [killed, trailed, queued, ...accounts] = await openAccounts(cluster, 3 + ACCOUNTS_UNDER_LOAD, ALERT_AGE_S);
+    // Every entry has to complete here, so no limit may refuse one.
+    const opened = await openAccounts(cluster, 3 + ACCOUNTS_UNDER_LOAD, ALERT_AGE_S, { limited: false });
+    const [killed, trailed, queued, ...accounts] = opened;
     const findings = await loseWorker({ cluster, clients, dice: makeDice(seed) }, { killed, trailed, queued });
 
     await underTraffic(clients, accounts, seed, async () => {

@@ -43,9 +43,9 @@ async function openWorkspace(cluster, name) {
 
 /**
  * Over two workspaces, hedging and netting, each with a hook. The second account's hook has a quota that bites.
- * From the fifth on, every other account has a limit that does.
+ * From the fifth on, every other account has a limit that does, unless `limited` is false.
  */
-export async function openAccounts(cluster, count, alertAgeS) {
+export async function openAccounts(cluster, count, alertAgeS, { limited = true } = {}) {
   const workspaces = [await openWorkspace(cluster, 'First'), await openWorkspace(cluster, 'Second')];
   const accounts = [];
   for (let nth = 0; nth < count; nth++) {
@@ -57,7 +57,7 @@ export async function openAccounts(cluster, count, alertAgeS) {
       ...{ name: 'Chaos', targets: [{ account: id }], repeatWindowS: 0, maxAgeS: alertAgeS },
       quota: nth === 1 ? TIGHT_QUOTA : 1_000_000,
     });
-    const maxTotalLots = nth >= 4 && nth % 2 === 0 ? MAX_TOTAL_LOTS : undefined;
+    const maxTotalLots = limited && nth >= 4 && nth % 2 === 0 ? MAX_TOTAL_LOTS : undefined;
     if (maxTotalLots) await workspace.insist('PUT', `/v1/accounts/${id}/limits`, { max_total_lots: maxTotalLots });
     accounts.push({
       maxTotalLots,

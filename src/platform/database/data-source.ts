@@ -59,7 +59,8 @@ const MIGRATION_LOCK_WAIT_S = 300;
 
 /** Holds off every migration, restore and start of a process until `unlock`, or the end of the connection. */
 export async function lockSchema(query: Query): Promise<{ unlock: () => Promise<unknown> }> {
-  const name = "MD5(CONCAT('fillgate ', DATABASE()))";
+  // Hashed, because a lock's name has at most 64 characters. MySQL 9.6 has neither MD5() nor SHA1().
+  const name = "SHA2(CONCAT('fillgate ', DATABASE()), 224)";
   const [granted] = (await query(`SELECT GET_LOCK(${name}, ${MIGRATION_LOCK_WAIT_S}) AS held`)) as { held: unknown }[];
   if (Number(granted?.held) !== 1)
     throw new Error('Another process has been migrating or restoring the database for too long.');
