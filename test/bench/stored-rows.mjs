@@ -65,7 +65,12 @@ export async function storedRows({ stack, floor, paperAccounts }) {
 async function fill(stack, accounts, from, to) {
   const anAccount = `ELT(1 + n MOD ${accounts.length}, ${accounts.map(({ id }) => `'${id}'`).join()})`;
   const changes = {
-    trade_requests: { id: idInSql('req'), account_id: anAccount, idempotency_key: 'LEFT(SHA2(n, 224), 32)', source: "'rest'" },
+    trade_requests: {
+      id: idInSql('req'),
+      account_id: anAccount,
+      idempotency_key: 'LEFT(SHA2(n, 224), 32)',
+      source: "'rest'",
+    },
     alerts: { id: idInSql('alr'), claim: 'SHA2(n, 256)' },
     deliveries: { id: idInSql('dlv'), alert_id: idInSql('alr') },
   };
