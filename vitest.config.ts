@@ -11,6 +11,8 @@ export default defineConfig({
           name: 'unit',
           include: ['{src,dashboard}/**/*.test.ts'],
           testTimeout: 30_000,
+          // Loading the libraries again for each file would take as long as the tests.
+          isolate: false,
           sequence: { groupOrder: 0 },
         },
       },
@@ -24,7 +26,7 @@ export default defineConfig({
           testTimeout: 120_000,
           hookTimeout: 180_000,
           // Each file runs a gateway, a host and a Redis of its own.
-          maxWorkers: 2,
+          maxWorkers: 3,
           sequence: { groupOrder: 1 },
         },
       },
