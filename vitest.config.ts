@@ -1,4 +1,7 @@
-import { defineConfig } from 'vitest/config';
+import { defaultExclude, defineConfig } from 'vitest/config';
+
+/** These replace a module, which must not stay replaced for other files. */
+const MOCKING = ['src/host/mt5/terminal-process.test.ts'];
 
 export default defineConfig({
   // Stated here because tsconfig.json leaves tests out, and Nest needs both.
@@ -10,12 +13,14 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['{src,dashboard}/**/*.test.ts'],
+          exclude: [...defaultExclude, ...MOCKING],
           testTimeout: 30_000,
           // Loading the libraries again for each file would take as long as the tests.
           isolate: false,
           sequence: { groupOrder: 0 },
         },
       },
+      { extends: true, test: { name: 'mocking', include: MOCKING, testTimeout: 30_000, sequence: { groupOrder: 0 } } },
       {
         extends: true,
         test: {

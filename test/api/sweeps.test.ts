@@ -13,9 +13,9 @@ const stack = await useStack();
 const api = await loadApi(stack.url);
 /** Those that an API key is meant for. credentials.test.ts has the others. */
 const operations = api.operations.filter(({ path, security }) => !security && !path.startsWith('/v1/admin/'));
-const [stranger, ...lacking] = await Promise.all([
+const [stranger, ...keysOfOneScope] = await Promise.all([
   stack.newWorkspace(),
-  ...SCOPES.map((scope) => stack.newKey({ scopes: SCOPES.filter((other) => other !== scope).join() })),
+  ...SCOPES.map((scope) => stack.newKey({ scopes: scope })),
 ]);
 const tools = await mcpCaller(stack.url, stack.key).tools();
 
@@ -73,23 +73,19 @@ describe('each route and tool', async () => {
   const forReading = await furnishedAccount(stack, stack.workspace);
 
   it.each(doors)('the $via $id needs exactly one scope, and works with it', async ({ id, readOnly, call, sample }) => {
-    const needed = [];
-    const passed = [];
-    let { names } = readOnly ? forReading : await furnishedAccount(stack, stack.workspace);
+    const { names } = readOnly ? forReading : await furnishedAccount(stack, stack.workspace);
+    const enough = [];
+    const refusals = [];
     for (const [index, scope] of SCOPES.entries()) {
-      const { status, body } = await call(lacking[index].key, sample(names));
-      if (body.error === 'missing_scope') {
-        expect([status, body.message]).toEqual([403, expect.stringContaining(`'${scope}'`)]);
-        needed.push(scope);
-      } else {
-        passed.push(wentThrough(id, { status, body }) ? 'passed' : body);
-        if (!readOnly && index < SCOPES.length - 1) ({ names } = await furnishedAccount(stack, stack.workspace));
-      }
+      const { status, body } = await call(keysOfOneScope[index].key, sample(names));
+      if (body.error === 'missing_scope') refusals.push([status, body.message]);
+      else enough.push(wentThrough(id, { status, body }) ? scope : body);
     }
-    expect(needed).toHaveLength(NEED_NO_SCOPE.includes(id) ? 0 : 1);
-    expect(new Set(passed)).toEqual(new Set(['passed']));
+    if (NEED_NO_SCOPE.includes(id)) return expect(enough).toEqual(SCOPES);
     // Whoever may connect an app to read may also disconnect it.
-    if (!readOnly && id !== 'revoke_connection') expect(needed).not.toContain('read');
+    const allowed = readOnly || id === 'revoke_connection' ? SCOPES : ['trade', 'manage'];
+    expect(enough).toEqual([expect.toBeOneOf(allowed)]);
+    expect(refusals).toEqual(Array(2).fill([403, expect.stringContaining(`'${enough[0]}'`)]));
   });
 
   it.each(operations)('$id needs a current key, and says how much of its rate is left', async ({ id, fields }) => {
