@@ -14,6 +14,11 @@ const INSTALL_TIMEOUT_MS = 600_000;
 
 const scratch = makeScratch();
 const prefix = join(scratch.path, 'prefix');
+const fromGit = process.argv[2] === 'git';
+// npm cannot build a git package for a global install (https://github.com/npm/cli/issues/8440).
+const [scope, bin, modules] = fromGit
+  ? ['--no-global', 'node_modules/.bin', 'node_modules']
+  : ['--global', 'bin', 'lib/node_modules'];
 const npm = (cwd, ...args) =>
   execFileSync('npm', [...args, '--loglevel=error'], {
     cwd,
@@ -31,7 +36,7 @@ function pack() {
 
 const up = new Program({
   name: 'fillgate up',
-  script: join(prefix, 'bin/fillgate'),
+  script: join(prefix, bin, 'fillgate'),
   args: ['up'],
   env: { DATA_DIR: join(scratch.path, 'data'), PORT: await freePort() },
   cwd: scratch.path,
@@ -40,20 +45,10 @@ const up = new Program({
 
 try {
   mkdirSync(prefix);
-  const source = process.argv[2] === 'git' ? `git+${pathToFileURL(ROOT)}` : pack();
-  npm(
-    scratch.path,
-    'install',
-    '--global',
-    '--prefix',
-    prefix,
-    '--install-links',
-    '--prefer-offline',
-    '--no-audit',
-    source,
-  );
+  const source = fromGit ? `git+${pathToFileURL(ROOT)}` : pack();
+  npm(scratch.path, 'install', scope, '--prefix', prefix, '--prefer-offline', '--no-audit', source);
   for (const file of ['main.py', 'requirements.txt']) {
-    assert(existsSync(join(prefix, 'lib/node_modules/fillgate/dist/host/mt5/sidecar', file)), `${file} is not shipped`);
+    assert(existsSync(join(prefix, modules, 'fillgate/dist/host/mt5/sidecar', file)), `${file} is not shipped`);
   }
 
   await up.start();
