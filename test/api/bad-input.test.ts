@@ -34,7 +34,8 @@ describe('a hostile value in any one field', () => {
     const { names } =
       method === 'GET' ? forReading : await furnishedAccount(workspace, workspace.id ?? stack.workspace);
     const sample = sampleFields(id, fields, names);
-    const refused = [];
+    // Values that get the same message were refused at the same place, so one of them is sent again.
+    const refused = new Map();
     for (const { name, in: place } of fields) {
       // The account is found by one piece of code for all.
       const values = name === 'account' ? HOSTILE.slice(-4) : HOSTILE;
@@ -47,11 +48,11 @@ describe('a hostile value in any one field', () => {
         expect.soft(answer.status, seen).toBeLessThan(500);
         if (answer.body?.error !== 'invalid_request') continue;
         expect.soft(answer.body.message, seen).toContain(place === 'header' ? 'idempotency_key' : name);
-        refused.push(given);
+        refused.set(answer.body.message, given);
       }
     }
     const before = await rowCount();
-    await Promise.all(refused.map((given) => api.send(workspace.key, id, given)));
+    await Promise.all([...refused.values()].map((given) => api.send(workspace.key, id, given)));
     expect(await rowCount()).toBe(before);
   });
 });

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
 import { accountClient, apiClient, eventually } from '../support/index.js';
 import { freePort } from '../support/ports.mjs';
-import { MAIN, Program } from '../support/program.mjs';
+import { Program } from '../support/program.mjs';
 import { makeScratch } from '../support/scratch.mjs';
 
 const ORDER = { symbol: 'EURUSD', type: 'buy', volume: 0.1 };
@@ -19,7 +19,6 @@ writeFileSync(join(scratch.path, '.env'), `\ufeffPORT=${port}\r\nDATA_DIR="${dat
 const command = (args: string[], env = {}) =>
   new Program({
     name: args.join(' '),
-    script: MAIN,
     args,
     env,
     cwd: scratch.path,

@@ -1,6 +1,6 @@
 /**
  * The program in dist and its libraries as a few files, which start in a third of the time. The suite starts it about
- * a hundred times. The tests of `fillgate up` and of the package, and the benchmark, run dist itself.
+ * a hundred times. The test of the package and the benchmark run dist itself.
  */
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pTimeout from 'p-timeout';
 import { writePidFile } from '../../dist/cli/servers/pid-file.js';
 
-export const MAIN = join(import.meta.dirname, '../../dist/cli/main.js');
+const MAIN = join(import.meta.dirname, '../../dist/cli/main.js');
 const PATIENCE_MS = 90_000;
 const MAX_OUTPUT_CHARS = 4_000_000;
 /** Only these are inherited: a developer's own DATABASE_URL must never reach a test. */
