@@ -34,8 +34,7 @@ describe('a hostile value in any one field', () => {
     const { names } =
       method === 'GET' ? forReading : await furnishedAccount(workspace, workspace.id ?? stack.workspace);
     const sample = sampleFields(id, fields, names);
-    // Values that get the same message were refused at the same place, so one of them is sent again.
-    const refused = new Map();
+    const refused = [];
     for (const { name, in: place } of fields) {
       // The account is found by one piece of code for all.
       const values = name === 'account' ? HOSTILE.slice(-4) : HOSTILE;
@@ -48,11 +47,11 @@ describe('a hostile value in any one field', () => {
         expect.soft(answer.status, seen).toBeLessThan(500);
         if (answer.body?.error !== 'invalid_request') continue;
         expect.soft(answer.body.message, seen).toContain(place === 'header' ? 'idempotency_key' : name);
-        refused.set(answer.body.message, given);
+        refused.push(given);
       }
     }
     const before = await rowCount();
-    await Promise.all([...refused.values()].map((given) => api.send(workspace.key, id, given)));
+    await Promise.all(refused.map((given) => api.send(workspace.key, id, given)));
     expect(await rowCount()).toBe(before);
   });
 });
