@@ -3,6 +3,7 @@ import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
+import { LevelCheck } from './level-check.js';
 import { OrdersController } from './orders.controller.js';
 import { OrdersService } from './orders.service.js';
 import { RequestsController } from './requests.controller.js';
@@ -30,6 +31,7 @@ import { Sweeper } from './sweeps/sweeper.js';
     ClosePositionsService,
     Intake,
     OrdersService,
+    LevelCheck,
     Patrol,
     RequestStore,
     RequestWaiter,

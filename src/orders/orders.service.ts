@@ -24,6 +24,7 @@ import {
   placeIntent,
   targetOf,
 } from './intents.js';
+import { LevelCheck, requireInReach } from './level-check.js';
 import type {
   CancelOrder,
   CheckOrder,
@@ -58,22 +59,28 @@ export class OrdersService {
     private readonly rightOfWay: RightOfWay,
     private readonly budgets: Budgets,
     private readonly checkpoint: Checkpoint,
+    private readonly levelCheck: LevelCheck,
     @Inject(Config) private readonly config: Config,
   ) {}
 
   place(call: AccountCall<PlaceOrder>) {
     const { subject: account, input } = call;
     return this.trade(call, 'place', isMarketType(input.type) ? WITHOUT_QUOTE : {}, async () => {
-      const intent = placeIntent(input, this.terminalForEntry(account).clock);
+      const terminal = this.terminalForEntry(account);
+      const intent = placeIntent(input, terminal.clock);
       const { type, volume: lots, sl = 0, price, stoplimit } = intent;
       const breach = overLots(budgetOf(call) ?? {}, lots);
       if (breach) throw limitExceeded(breach);
-      return this.withApproval(call, intent, {
+      // The check can wait for the terminal, and that must not add to the time in which the order may be sent.
+      const notAfterMs = Date.now() + this.config.ENTRY_DEADLINE_MS;
+      await this.levelCheck.ofOrder(account.id, terminal, intent);
+      const trade = await this.withApproval(call, intent, {
         side: sideOf(type),
         lots,
         sl,
         entry: isMarketType(type) ? undefined : openingPrice(type, price, stoplimit),
       });
+      return trade.approval ? trade : { ...trade, notAfterMs };
     });
   }
 
@@ -84,6 +91,7 @@ export class OrdersService {
       const order = findOrder(await terminal.call('orders', {}), input.order);
       const { price = order.price_open, stoplimit = order.price_stoplimit, sl = order.sl } = input;
       const side = order.type?.startsWith('sell') ? 'sell' : 'buy';
+      requireInReach(input, openingPrice(order.type, price, stoplimit), order);
       // Bound as a new order is, or one that lies far from the market could be moved onto it.
       const breach = overLots(budgetOf(call) ?? {}, order.volume_current);
       if (breach) throw limitExceeded(breach);
@@ -110,6 +118,7 @@ export class OrdersService {
       if (call.overLimit && !sl) throw call.overLimit;
       const position = findPosition(await this.positionsForExit(call.subject), ticket);
       if (call.overLimit && !tightensStop(position, sl)) throw call.overLimit;
+      requireInReach({ sl, tp }, position.price_current, position);
       return { intent: { kind: 'levels', ...targetOf(position), sl, tp }, position };
     });
   }
@@ -141,6 +150,7 @@ export class OrdersService {
     const { caller, subject: account, input, via } = call;
     const terminal = this.market.connectedTerminal(account);
     const intent = placeIntent(input, terminal.clock);
+    await this.levelCheck.ofOrder(account.id, terminal, intent);
     const { sent, result } = await terminal.call('check', {
       intent: { ...intent, comment: tagComment('dryrun', via, intent.comment) },
     });

@@ -45,11 +45,12 @@ function Controls({ hook }: { hook: Schemas['Hook'] }) {
         initial={hook}
         send={(body) => http.PATCH('/v1/hooks/{hook}', { ...here, body: { units: {}, ...body } })}
       />
-      {hook.status === 'active' ? (
+      {hook.status !== 'paused' && (
         <Action key="pause" label="Pause" needs="manage" send={() => http.POST('/v1/hooks/{hook}/pause', here)}>
           Its alerts are logged and not traded, exits too. What it has opened stays open.
         </Action>
-      ) : (
+      )}
+      {hook.status !== 'active' && (
         <Action key="resume" label="Resume" needs="manage" send={() => http.POST('/v1/hooks/{hook}/resume', here)}>
           New alerts trade again. Those that came meanwhile do not.
         </Action>

@@ -14,7 +14,12 @@ const isPineConnector = ({ format }: Typed) => format === 'pineconnector';
 export const HOOK_FIELDS: Fields<BodyOf<'update_hook'>> = [
   { name: 'name', label: 'Name', required: true },
   { name: 'format', label: 'Message format', required: true, options: ['fillgate', 'pineconnector', 'traderspost'] },
-  { name: 'units.risk', label: 'risk= means', options: ['lots', 'risk_percent', 'risk_amount'], when: isPineConnector },
+  {
+    name: 'units.risk',
+    label: 'risk= means',
+    options: ['lots', 'risk_percent', 'risk_amount', 'margin_percent', 'lots_per_10000'],
+    when: isPineConnector,
+  },
   {
     name: 'units.levels',
     label: 'sl= and tp= are in',
@@ -29,13 +34,20 @@ export const HOOK_FIELDS: Fields<BodyOf<'update_hook'>> = [
     half: true,
     when: isPineConnector,
   },
+  {
+    name: 'units.accfilter',
+    label: 'accfilter= checks the',
+    options: ['balance', 'equity', 'free_margin', 'margin_level'],
+    half: true,
+    when: isPineConnector,
+  },
+  { name: 'units.pct', label: 'Percent that closelongpct closes', kind: 'number', half: true, when: isPineConnector },
   { name: 'maxAgeS', label: 'Oldest entry, in seconds', kind: 'number', half: true },
   { name: 'quota', label: 'Entries a minute', kind: 'number', half: true },
   {
     name: 'repeatWindowS',
     label: 'Seconds in which the same text is a repeat',
     kind: 'number',
-    when: ({ format }) => format !== 'fillgate',
   },
   { name: 'tvIpsOnly', label: "Take alerts only from TradingView's addresses", kind: 'switch' },
   { name: 'notify', label: 'Tell me of refused and failed alerts', kind: 'switch' },

@@ -27,7 +27,8 @@ const fill = (template: string, fills = {}) =>
     (text, [name, value]) => text.replaceAll(`{{${name}}}`, value),
     template,
   );
-const fire = (template: string, fills = {}) => readMessage(fill(template, fills), { format: 'fillgate', units: {} });
+const fire = (template: string, fills = {}, strict?: true) =>
+  readMessage(fill(template, fills), { format: 'fillgate', units: {}, strict });
 
 const STOP = { sl: { unit: 'pips', value: 25 } };
 const rung = (value: number, part: number) => ({ unit: 'pips', value, part });
@@ -116,7 +117,7 @@ describe('buildMessage', () => {
 
   it.each([
     [{ sl: null }, /no `sl`/],
-    [{ ladder: [rung(1, 30), rung(2, 30)] }, /add up to 60%.*closes all that is left/],
+    [{ ladder: [rung(1, 30), rung(2, 30)] }, /add up to 60%.*The rest runs on/],
     [{ ladder: [rung(1, 100)], tp: STOP.sl }, /`tp` was left out/],
     [{ size: { kind: 'risk_percent', value: 50 } }, /risks 50%/],
     [{ action: 'close' }, /does not take `sl`, so it was left out/],
@@ -226,9 +227,10 @@ describe('whatever is built without problems', () => {
     const actions = new Set();
     const property = fc.property(choices, (chosen) => {
       const { message, problems } = build(chosen);
-      expect(fire(message)).toEqual(
-        problems.length > 0 ? { problem: expect.any(String) } : { message: meaningOf(chosen) },
-      );
+      // A hook forgives an exit more than the builder does, and lets a flip close whatever it would open.
+      const strictly = fire(message, {}, true);
+      if (problems.length > 0) expect(strictly.problem ?? strictly.message.unreadable).toEqual(expect.any(String));
+      else expect(fire(message)).toEqual({ message: meaningOf(chosen) });
       if (problems.length === 0) actions.add(meaningOf(chosen).action);
     });
     fc.assert(property, { seed: 4, numRuns: 1500 });

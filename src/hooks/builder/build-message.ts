@@ -1,4 +1,5 @@
-import { FIELDS_OF } from '../messages/fillgate.js';
+import { FIELDS_OF } from '../messages/fillgate-names.js';
+import { unreadableOf } from '../messages/message.js';
 import { readMessage } from '../messages/read-message.js';
 import type { BuilderChoices, BuiltMessage } from './builder.dto.js';
 import { draftOf, type Draft } from './draft.js';
@@ -17,8 +18,13 @@ export function buildMessage(choices: BuilderChoices, newSrc: string): BuiltMess
  */
 function problemsOf({ action, fields, inStrategy }: Draft): string[] {
   const judge = (message: object) => {
-    const reading = readMessage(fillWithSamples(toTemplate(message), inStrategy), { format: 'fillgate', units: {} });
-    return 'problem' in reading ? [reading.problem] : [];
+    const reading = readMessage(fillWithSamples(toTemplate(message), inStrategy), {
+      format: 'fillgate',
+      units: {},
+      strict: true,
+    });
+    const problem = 'problem' in reading ? reading.problem : unreadableOf(reading.message);
+    return problem === undefined ? [] : [problem];
   };
   const stop = 'sl' in fields || action === 'modify' ? { sl: { pips: 1 } } : {};
   const sound = Object.entries({ symbol: 'EURUSD', side: 'buy', position: 'long', ...stop });

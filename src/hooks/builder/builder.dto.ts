@@ -43,7 +43,7 @@ export const BuilderChoices = z.object({
     .array(group({ ...level, part: value }))
     .max(MAX_RUNGS)
     .optional()
-    .describe('Take-profit rungs, in place of tp. part is a percentage of the position.'),
+    .describe('Take-profit rungs, in place of tp. part is a percentage of the position. What the parts leave runs on.'),
   entry: group({
     type: choice(ENTRY_TYPES),
     at: group({ unit: choice(ENTRY_LEVELS), value }),
@@ -53,7 +53,7 @@ export const BuilderChoices = z.object({
     .optional()
     .describe('A pending order, in place of a market order.'),
   trailing: managedStop({ distance: value, step: value.optional(), start: value.optional() }).describe(
-    'In pips. clear is for modify.',
+    'In pips. step defaults to a tenth of the distance. clear is for modify.',
   ),
   breakEven: managedStop({ trigger: value, offset: value.optional() }).describe('In pips. clear is for modify.'),
   portion: group({ kind: choice(['all', 'percent', 'lots']), value: value.optional() })

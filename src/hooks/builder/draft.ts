@@ -1,7 +1,8 @@
 /** Turns the builder's choices into the fields of a `fillgate` message, sound or not. */
 import { createHash } from 'node:crypto';
 import { Field } from '../messages/field.js';
-import { FIELDS_OF } from '../messages/fillgate.js';
+import { FIELDS_OF } from '../messages/fillgate-names.js';
+import { STRATEGY_POSITION as POSITION } from '../messages/message-to-paste.js';
 import type { AlertAction } from '../messages/message.js';
 import { TAG, compact } from '../messages/values.js';
 import type { BuilderChoices } from './builder.dto.js';
@@ -16,13 +17,6 @@ export interface Draft {
 
 /** Without these the trade is still the one that was meant. Any other stray field stays in, to be refused. */
 const DISPENSABLE = ['sl', 'tp', 'trailing', 'break_even', 'max_age', 'slippage'];
-
-const POSITION = {
-  from: '{{strategy.prev_market_position}}',
-  from_size: '{{strategy.prev_market_position_size}}',
-  to: '{{strategy.market_position}}',
-  size: '{{strategy.market_position_size}}',
-};
 
 export function draftOf(choices: BuilderChoices, src: string): Draft {
   const inStrategy = choices.mode === 'strategy';

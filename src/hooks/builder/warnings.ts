@@ -1,6 +1,7 @@
 /** What a message would do that its author may not expect. */
 import { sum } from '../../trading/grid.js';
-import { FIELDS_OF } from '../messages/fillgate.js';
+import { FIELDS_OF } from '../messages/fillgate-names.js';
+import { coversAll } from '../planning/levels.js';
 import type { BuilderChoices } from './builder.dto.js';
 import type { Draft } from './draft.js';
 import { isContracts, isPlot, isPrice, placeholdersIn, sampleOf } from './placeholders.js';
@@ -39,8 +40,8 @@ function* aboutLevels({ size, sl, tp, ladder = [] }: BuilderChoices, { action }:
   if (ladder.length === 0 || !FIELDS_OF[action].includes('tp')) return;
   if (tp) yield '`tp` was left out: the `ladder` takes its place.';
   const parts = ladder.map((rung) => Number(rung.part));
-  if (parts.every(Number.isFinite) && sum(parts) < 100) {
-    yield `The ladder's parts add up to ${sum(parts)}%. Its last rung sits at the broker and closes all that is left.`;
+  if (parts.every(Number.isFinite) && !coversAll(parts.map((part) => ({ part })))) {
+    yield `The ladder's parts add up to ${sum(parts)}%. The rest runs on, and the broker holds no take-profit.`;
   }
 }
 

@@ -33,7 +33,8 @@ export function afterRestore(delivery: Delivery, now: Date): Delivery {
   const steps = progress.steps
     .filter(({ request, intent }) => request !== undefined || intent.kind === 'place')
     .map((step) => ({ ...step, notAfterMs: 0 }));
-  return { ...delivery, job: { ...job, barred: CUT_OFF }, progress: { ...progress, steps } };
+  const reopening = progress.reopening && { reopening: { ...progress.reopening, barred: CUT_OFF } };
+  return { ...delivery, job: { ...job, barred: CUT_OFF }, progress: { ...progress, ...reopening, steps } };
 }
 
 function closesAPart({ message }: Job): boolean {

@@ -9,8 +9,15 @@ import { RETCODE, refusalAdvice, retcodeName } from '../../trading/retcodes.js';
 import { tagComment } from '../../trading/tag.js';
 import { isSameLane, withHoldings, withLane, type Holding } from '../lanes/book.js';
 import { firedAfter } from '../lanes/firing.js';
+import { withNettedOff } from '../lanes/netted-off.js';
 import { mayEnter, sideOfStance, type EntryMessage } from '../messages/message.js';
-import { managementFor, pendingEntryOf, refuseWhenLate, refuseWhenOvertaken } from '../planning/entry-plan.js';
+import {
+  managementFor,
+  pendingEntryOf,
+  refuseUnreadable,
+  refuseWhenLate,
+  refuseWhenOvertaken,
+} from '../planning/entry-plan.js';
 import { isVerdict, verdict, type Verdict } from '../planning/reasons.js';
 import { isPassingRefusal, setbackOf } from '../planning/setback.js';
 import { memoryAfter, type NextMemory } from '../planning/standing.js';
@@ -29,7 +36,7 @@ const HELD = verdict('entries_held', 'The database was restored, so nothing is o
 const STOPPED = verdict('account_not_connected', 'The account is stopped. Start it with start_account.');
 const CALLED_OFF = verdict(
   'target_disabled',
-  'While this entry waited, its hook was paused or deleted, or its target disabled or removed.',
+  'While this entry waited, its hook was paused, halted or deleted, or its target disabled or removed.',
 );
 
 /** Opens at most one position or order, and only in time. */
@@ -53,8 +60,7 @@ export class EntryPart implements Part {
       progress.acted = true;
       entry.filledAt = fillPrice(request);
       // If the strategy has moved on while this was unknown, what it said last stands.
-      if (!refuseWhenOvertaken(job, turn.book, { side: entry.side, pending: false }))
-        remember(turn, entry.lane, entry.strategy, lots);
+      if (!refuseWhenOvertaken(job, turn.book, { side: entry.side })) remember(turn, entry.lane, entry.strategy, lots);
       turn.moveOn('protect');
       return;
     }
@@ -80,7 +86,8 @@ export class EntryPart implements Part {
 
     const refusal =
       job.barred ??
-      refuseWhenOvertaken(job, turn.book, { side, pending: pendingEntryOf(message) !== undefined }) ??
+      refuseUnreadable(message) ??
+      refuseWhenOvertaken(job, turn.book, { side, orderType: pendingEntryOf(message)?.type }) ??
       refuseWhenLate(job, Date.now()) ??
       refuseOnAccount(account);
     if (refusal) return turn.finish(refusal);
@@ -101,8 +108,8 @@ export class EntryPart implements Part {
   }
 
   /** Intake has just asked this of an entry that did not wait. */
-  private async wasCalledOff({ job, account }: Turn): Promise<boolean> {
-    if (job.dry || Date.now() - job.firing.receivedMs < HOOK_TRUSTED_MS) return false;
+  private async wasCalledOff({ job, account, progress }: Turn): Promise<boolean> {
+    if (job.dry || (!progress.reopening && Date.now() - job.firing.receivedMs < HOOK_TRUSTED_MS)) return false;
     const hook = await this.db
       .repository(Hook)
       .findOne({ select: { status: true, targets: true }, where: { id: job.hook } });
@@ -138,14 +145,18 @@ function open(turn: Turn, message: EntryMessage, planned: PlannedEntry): void {
   const { lane, side, step, placement, memory, earlierLevels, mayGoBare, lots } = planned;
   const { prices } = placement;
   const key = turn.take(step);
+  const orderType = pendingEntryOf(message)?.type;
   const holding: Holding = {
     ...{ key, side, lots, firing: turn.job.firing, madeAtMs: Date.now() },
-    pending: pendingEntryOf(message) !== undefined,
+    pending: orderType !== undefined,
+    ...(orderType && { orderType }),
     management: managementFor(message, prices, turn.delivery.id),
   };
   // Not the planned lane's: some have been adopted since.
   const holdings = turn.book.lanes.find((known) => isSameLane(known, lane))?.holdings ?? [];
   turn.book = withLane(turn.book, { ...lane, holdings: [...holdings, holding] });
+  if (planned.against && !turn.progress.reopening)
+    turn.book = withNettedOff(turn.book, { job: turn.job, key, side, ...planned.against }, Date.now());
   turn.delivery.holds = 'account';
   const { hook, tag, symbol, chartNames, pipSize } = lane;
   turn.progress.entry = {

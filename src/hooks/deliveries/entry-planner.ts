@@ -2,28 +2,38 @@ import { Injectable } from '@nestjs/common';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { AccountInfo, Position } from '../../trading/records.js';
-import { lossPerLotByTicks } from '../../trading/sizing.js';
 import { isPlainName, type Side } from '../../trading/vocabulary.js';
-import { MAX_BOOK_SIZE, holdingsOf, isSameLane, type Lane } from '../lanes/book.js';
+import { MAX_BOOK_SIZE, holdingsOf, isSameLane, type Lane, type NettedOff } from '../lanes/book.js';
 import { isNetting, readAccountInfo, type LaneReading } from '../lanes/lane-reader.js';
 import { mapName } from '../messages/chart-name.js';
 import type { EntryMessage } from '../messages/message.js';
 import {
   couldBeBarredOnEntry,
   entryStep,
+  pendingEntryOf,
   placeEntry,
   refuseSymbol,
   type Market,
   type Placement,
 } from '../planning/entry-plan.js';
+import { refuseAccount, refuseSpread } from '../planning/entry-filters.js';
 import { describeLadder } from '../planning/ladder.js';
 import type { Instrument } from '../planning/levels.js';
 import { isVerdict, verdict, type Verdict } from '../planning/reasons.js';
-import { isRisk, refuseMargin, sizeEntry, type WantedSize } from '../planning/size.js';
-import { heldLots, nettedPosition, refuseSharing, sideToAddTo, wantOf, type NextMemory } from '../planning/standing.js';
+import { measureOf, refuseMargin, sizeEntry, type WantedSize } from '../planning/size.js';
+import {
+  heldLots,
+  nettedAgainst,
+  nettedPosition,
+  refuseSharing,
+  sideToAddTo,
+  wantOf,
+  type NextMemory,
+} from '../planning/standing.js';
 import type { PlannedStep } from '../planning/step.js';
 import { SymbolResolver, findSymbol } from '../symbols/symbol-resolver.js';
 import { LaneFinder } from './lane-finder.js';
+import { measureLot } from './lot-measure.js';
 import type { Turn } from './turn.js';
 
 const MAX_CHART_NAMES = 5;
@@ -52,6 +62,8 @@ export interface PlannedEntry extends OnLane {
   step: PlannedStep;
   earlierLevels?: { sl: number; tp: number };
   mayGoBare: boolean;
+  /** The lane's opposite position, which it will close or reduce. */
+  against?: Pick<NettedOff, 'oldLots' | 'oldFiring'>;
 }
 
 /** Reads what the pure plans of an entry need, in the order in which they need it. A dry run and a live one share it. */
@@ -81,7 +93,8 @@ export class EntryPlanner {
     if (unresolved.some((each) => each.symbol === symbol && isUnknownEntry(each))) return UNSETTLED;
 
     const netting = isNetting(info);
-    const isAddedTo = (lane: Lane) => !asked && isSameLane(lane, { hook: job.hook, tag: message.tag ?? '', symbol });
+    const adds = !asked || message.size?.kind === 'position_percent';
+    const isAddedTo = (lane: Lane) => adds && isSameLane(lane, { hook: job.hook, tag: message.tag ?? '', symbol });
     const relevant = turn.book.lanes.filter(
       (lane) => own.includes(lane) || isAddedTo(lane) || (netting && lane.symbol === symbol),
     );
@@ -91,19 +104,24 @@ export class EntryPlanner {
     const closing = netted && reading.closing.has(netted.identifier);
     if (closing === true || reading.lanes.some((live) => live.unresolved.length > 0)) return UNSETTLED;
 
-    const side = asked ?? sideToAddTo(reading.lanes.filter((each) => isAddedTo(each.lane)));
+    const addedTo = reading.lanes.filter((each) => isAddedTo(each.lane));
+    const side = asked ?? sideToAddTo(addedTo);
     if (typeof side !== 'string') return side;
 
     const live = reading.lanes.filter((each) => own.some((other) => isSameLane(other, each.lane)));
-    const { size, memory } = wantOf(message, job, heldLots(live, side, turn.wouldClose), lane.strategy);
+    const held = heldLots(adds ? addedTo : live, side, turn.wouldClose);
+    const { size, memory } = wantOf(message, job, held, lane.strategy, turn.progress.opens);
     const holdings = live.flatMap(({ positions }) => positions).flatMap((owned) => owned.holdings);
     const onLane = { lane, memory, adopted: holdings.filter((held) => held.side === side).map(({ key }) => key) };
     if (isVerdict(size)) return { ...onLane, verdict: size };
 
     const crowded = turn.book.lanes.length + holdingsOf(turn.book).length >= MAX_BOOK_SIZE ? FULL : undefined;
-    const refusal = crowded ?? (netting ? refuseSharing(lane, reading) : undefined);
-    const order = refusal ?? (await this.order(turn, message, { side, size, instrument, info, netted }));
-    return isVerdict(order) ? order : { ...onLane, ...order };
+    const refusal = crowded ?? (netting ? refuseSharing(lane, reading) : undefined) ?? refuseAccount(message, info);
+    const order = refusal ?? (await this.order(turn, message, { side, size, instrument, info, netted, held }));
+    const netsOff = netting && message.action === 'open' && !pendingEntryOf(message);
+    return isVerdict(order)
+      ? order
+      : { ...onLane, ...order, against: netsOff ? nettedAgainst(lane, side, reading) : undefined };
   }
 
   /** A strategy that is in a position stays on its symbol, whatever the maps say by now. */
@@ -131,18 +149,14 @@ export class EntryPlanner {
       `The symbol is ${isPlainName(symbol) ? symbol : 'found'}, quoted ${quote.bid} / ${quote.ask}. A pip is ${pipSize}.`,
     );
     const market: Market = { instrument, quote, clock: terminal.clock, nowMs: Date.now() };
-    const placement = placeEntry(message, side, market);
+    const placement = refuseSpread(message, quote, pipSize) ?? placeEntry(message, side, market);
     if (isVerdict(placement)) return placement;
 
     const { entry: price, prices } = placement;
     const earlierLevels = netted?.type === side ? { sl: netted.sl, tp: netted.tp } : undefined;
     const stop = prices.sl ?? earlierLevels?.sl;
-    let lossPerLot: number | undefined;
-    if (stop && isRisk(size)) {
-      const profit = await terminal.call('profit', { symbol, side, volume: 1, price, closePrice: stop });
-      lossPerLot = Math.max(0, profit === null ? lossPerLotByTicks(price, stop, spec) : -profit);
-    }
-    const sized = sizeEntry(size, { settings: job.settings, spec, info, lossPerLot });
+    const perLot = await measureLot(terminal, measureOf(size), { spec, side, price, stop });
+    const sized = sizeEntry(size, { settings: job.settings, spec, info, perLot, heldLots: facts.held });
     if (isVerdict(sized)) return sized;
     turn.note(`Size: ${sized.sum}`);
 
@@ -174,6 +188,8 @@ interface OrderFacts {
   info: AccountInfo;
   /** The symbol's position, on a netting account. */
   netted: Position | undefined;
+  /** The lane's lots on this side. */
+  held: number;
 }
 
 function laneFor({ book, job }: Turn, message: EntryMessage, { spec, pipSize }: Instrument): Lane {

@@ -1,14 +1,17 @@
 import { Injectable } from '@nestjs/common';
+import Big from 'big.js';
 import { filledLots } from '../../orders/requests/outcome.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
-import { SUCCEEDED } from '../../orders/requests/stages.js';
+import { SUCCEEDED, UNRESOLVED } from '../../orders/requests/stages.js';
 import { withhold } from '../../orders/requests/transition.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { sum, type VolumeRules } from '../../trading/grid.js';
-import { SIDES } from '../../trading/vocabulary.js';
-import { isOpen, isSameLane, withHoldings, withLane, type Lane } from '../lanes/book.js';
+import { SIDES, opposite, type Side } from '../../trading/vocabulary.js';
+import { isOpen, isSameLane, withHoldings, withLane, type Lane, type NettedOff } from '../lanes/book.js';
 import { firedAfter } from '../lanes/firing.js';
+import { lotsToReopen, nettedOffFor, withoutNettedOff } from '../lanes/netted-off.js';
+import { addOrder, quantityLeft, totalOf } from '../lanes/order-totals.js';
 import type { LiveLane } from '../lanes/reconcile.js';
 import { mayEnter } from '../messages/message.js';
 import { concerns, exitGoalOf, groupOf, planExit, type ExitGoal, type ExitPlan } from '../planning/exit-plan.js';
@@ -95,7 +98,8 @@ export class ExitPart implements Part {
     // Its own unknown closes count even if their claims were lifted a moment ago: they are not in `closedLots` yet.
     const own = progress.steps.flatMap(({ intent }) => (intent.kind === 'close' ? intent.identifier : []));
     const outstanding = { closing: new Set([...closing, ...own]), cancelling: new Set(progress.dealtWith) };
-    return planExit({ job, goal, lanes, rules, closedLots: progress.closedLots, ...outstanding });
+    const senderKeeps = quantityLeft(totalOf(turn.book, job.hook, job.message), job.message);
+    return planExit({ job, goal, lanes, rules, closedLots: progress.closedLots, senderKeeps, ...outstanding });
   }
 
   private async voidWaitingEntries({ account, job }: Turn, goal: ExitGoal, lanes: Lane[]): Promise<void> {
@@ -115,6 +119,14 @@ export class ExitPart implements Part {
       progress.acted = false;
       return turn.finish(UNDONE);
     }
+    const nettedOff = progress.revived ? undefined : nettedOffFor(turn.book, job);
+    if (nettedOff) {
+      const [request] = await this.store.findByKeys(turn.account.id, [nettedOff.key]);
+      const isSettled = request !== undefined && !UNRESOLVED.includes(request.stage);
+      if (!isSettled && Date.now() <= nettedOff.job.enterByMs) return turn.wait(AWAITING.entry, 'lane');
+      if (request && reopen(turn, nettedOff, filledLots(request))) return turn.moveOn('entry');
+    }
+    if (!progress.revived) countOrder(turn, lanes);
     const reduced = job.message.action === 'strategy' && followStrategy(turn, lanes);
     if (mayEnter(job.message) && !reduced && !progress.revived) return turn.moveOn('entry');
     return turn.finish(refusal ?? (progress.acted ? undefined : await this.finder.whyNothing(turn, lanes)));
@@ -129,12 +141,58 @@ function noteDisagreement(turn: Turn, lanes: readonly LiveLane[]): void {
 }
 
 /** A partial exit voids too: an entry that went after it would leave more open than the two alerts asked for. */
-function leaveMarks(turn: Turn, { close, cancel, portion }: ExitGoal): void {
+function leaveMarks(turn: Turn, { close, cancel, cancelType, portion }: ExitGoal): void {
   const { message } = turn.job;
   const reduces = message.action === 'strategy' && !mayEnter(message);
   const partial = portion && (portion.kind === 'lots' || portion.value < 100) ? true : undefined;
-  for (const side of reduces ? SIDES : close) turn.mark('close', side, partial);
-  for (const side of cancel) turn.mark('cancel', side);
+  for (const side of reduces ? SIDES : close) turn.mark('close', side, { partial });
+  for (const side of cancel) turn.mark('cancel', side, { orderType: cancelType });
+}
+
+function lotsClosedBy({ progress, wouldClose }: Turn): number {
+  return sum([...Object.values(progress.closedLots), ...wouldClose.values()]);
+}
+
+/** Makes the entry's alert this delivery's next job, for the lots that it closed in the exit's place. False for none. */
+function reopen(turn: Turn, entry: NettedOff, filled: number): boolean {
+  const { message, settings, barred, dry } = turn.job;
+  const { job, side, oldLots } = entry;
+  turn.book = withoutNettedOff(turn.book, entry);
+  const { portion } = exitGoalOf(message);
+  const value = lotsToReopen(Math.min(filled, oldLots), portion, lotsClosedBy(turn), settings.multiplier);
+  if (value === 0 || job.message.action !== 'open') return false;
+
+  turn.note(
+    `The ${side} of alert ${job.firing.alert} came first, and went to close the ${opposite(side)} position. It opens ${value} lots now.`,
+  );
+  turn.progress.reopening = {
+    ...job,
+    message: { ...job.message, size: { kind: 'lots', value } },
+    // These lots have been through the multiplier once.
+    settings: { ...job.settings, multiplier: 1 },
+    barred,
+    dry,
+  };
+  return true;
+}
+
+/** Follows a TradersPost strategy's position, and notes how much of this order is left to open. */
+function countOrder(turn: Turn, lanes: readonly Lane[]): void {
+  const { hook, message, settings } = turn.job;
+  const closed = Big(lotsClosedBy(turn))
+    .div(settings.multiplier ?? 1)
+    .toNumber();
+  const isHeld = (side: Side) =>
+    turn.book.lanes.some(
+      (lane) => lanes.some((found) => isSameLane(found, lane)) && lane.holdings.some((held) => held.side === side),
+    );
+  const { book, opens } = addOrder(turn.book, hook, message, { closed, isHeld });
+  turn.book = book;
+  turn.progress.opens = opens;
+  if (opens !== undefined && message.action === 'reverse' && opens !== message.size?.value)
+    turn.note(
+      `The quantity, ${message.size?.value ?? 0}, also covers the strategy's old position. ${opens} of it opens.`,
+    );
 }
 
 /** Forgets a position that the strategy has left, and notes one that it has reduced. True for a reduction. */

@@ -7,10 +7,12 @@ import { overlap } from '../lanes/marks.js';
 import { tickerOf } from '../messages/message.js';
 import { nothingOpen } from '../planning/nothing-open.js';
 import { isVerdict, type Verdict } from '../planning/reasons.js';
-import { scopeOf } from '../planning/scope.js';
+import { laneTicker, scopeOf } from '../planning/scope.js';
 import { mapName } from '../messages/chart-name.js';
 import { SymbolResolver } from '../symbols/symbol-resolver.js';
 import type { Turn } from './turn.js';
+
+type Resolution = Awaited<ReturnType<SymbolResolver['resolve']>>;
 
 /** Finds and reads the lanes that an alert is about. */
 @Injectable()
@@ -21,25 +23,28 @@ export class LaneFinder {
     private readonly rightOfWay: RightOfWay,
   ) {}
 
-  /** It goes by what the open lanes' own alerts called the symbol before it asks any map, or the terminal. */
   async lanesOf(turn: Turn): Promise<Lane[]> {
     const { book, account } = turn;
     const { hook, message } = turn.job;
-    const { tag, ticker } = scopeOf(message);
+    const { tag } = scopeOf(message);
     const tagged = book.lanes.filter((lane) => lane.hook === hook && overlap(tag, lane.tag));
     const symbol = 'symbol' in message ? message.symbol : undefined;
     if (symbol === undefined) return tagged;
 
-    const isNamed = ({ chartNames }: Lane) => chartNames.includes(mapName(symbol));
-    const named = tagged.filter(isNamed);
-    if (named.length === tagged.length || named.some(isOpen)) return named;
-
-    const resolution = await this.ask(turn, (terminal) => this.resolver.resolve(account.id, terminal, symbol));
-    const resolved = isVerdict(resolution) ? undefined : resolution;
-    const found = tagged.filter((lane) => isNamed(lane) || lane.symbol === resolved?.spec.name);
-    // A map for the full name says that this feed's ticker is another symbol than another feed's.
-    if (found.length > 0 || resolved?.by === 'map') return found;
-    return tagged.filter(({ chartNames }) => chartNames.some((name) => tickerOf(name) === ticker));
+    let resolving: Promise<Resolution> | undefined;
+    const resolve = () =>
+      (resolving ??= this.ask(turn, (terminal) => this.resolver.resolve(account.id, terminal, symbol)));
+    const found: Lane[] = [];
+    for (const each of new Set(tagged.map((lane) => lane.tag))) {
+      found.push(
+        ...(await lanesOn(
+          symbol,
+          tagged.filter((lane) => lane.tag === each),
+          resolve,
+        )),
+      );
+    }
+    return found;
   }
 
   /** Why an alert had nothing to act on in the lanes that it `found`. */
@@ -63,4 +68,18 @@ export class LaneFinder {
     turn.terminal.assertConnected();
     return read(turn.terminal);
   }
+}
+
+/** Among one tag's lanes. It goes by what their own alerts called the symbol before it asks any map, or the terminal. */
+async function lanesOn(symbol: string, tagged: Lane[], resolve: () => Promise<Resolution>): Promise<Lane[]> {
+  const isNamed = ({ chartNames }: Lane) => chartNames.includes(mapName(symbol));
+  const named = tagged.filter(isNamed);
+  if (named.length === tagged.length || named.some(isOpen)) return named;
+
+  const resolution = await resolve();
+  const resolved = isVerdict(resolution) ? undefined : resolution;
+  const found = tagged.filter((lane) => isNamed(lane) || lane.symbol === resolved?.spec.name);
+  // A map for the full name says that this feed's ticker is another symbol than another feed's.
+  if (found.length > 0 || resolved?.by === 'map') return found;
+  return tagged.filter(({ chartNames }) => chartNames.some((name) => tickerOf(name) === laneTicker(symbol)));
 }

@@ -39,6 +39,15 @@ it.each([
     [{ ...retried, tag: null, ticker: null }, otherTag, { ...entry, hookId: 'b' }],
     2,
   ],
+  ['past a retried close of every tag, on another symbol', [{ ...retried, tag: null }, otherTag, otherSymbol], 2],
+  [
+    "to no change of every tag before a tag's entry",
+    [
+      { ...inFlight, tag: 'b' },
+      { ...modify, tag: null },
+    ],
+    undefined,
+  ],
   ['past a retried change', [{ ...retried, phase: 'modify' }, entry], 1],
   ['to a held entry whose time is up', [retried, { ...entry, enterBy: PAST }], '1 held'],
   ["to no change before its lane's entry", [inFlight, modify, { ...modify, tag: 'b' }], '2 held'],

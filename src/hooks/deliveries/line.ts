@@ -55,9 +55,9 @@ class Ahead {
     if (holds === 'account' && !waits) this.holdsAll = true;
     if (holds === 'symbol') this.tickers.add(place.ticker);
     // A change that the market keeps refusing is no reason to miss an entry.
-    if (phase !== 'modify') this.lanesOfEntries.add(scopeKey(place));
+    if (phase !== 'modify') addScope(this.lanesOfEntries, place);
     // A change is about what the alerts before it left. An entry that has been sent is the change's own to wait for.
-    if (phase !== 'exit' && holds !== 'symbol') this.lanesOfChanges.add(scopeKey(place));
+    if (phase !== 'exit' && holds !== 'symbol') addScope(this.lanesOfChanges, place);
   }
 
   holdsBack(entry: Place): boolean {
@@ -73,11 +73,19 @@ function scopeKey({ hookId, tag, ticker }: Pick<Place, 'hookId' | 'tag' | 'ticke
   return `${hookId} ${tag ?? '*'} ${ticker ?? ''}`;
 }
 
-/** An alert is about one lane, a tag's lanes or a hook's. */
+/** No tag has this character. */
+const SOME_TAG = '?';
+
+function addScope(scopes: Set<string>, place: Place): void {
+  scopes.add(scopeKey(place)).add(scopeKey({ ...place, tag: SOME_TAG }));
+}
+
+/** An alert is about one lane, a tag's lanes, a ticker's or a hook's. */
 function covers(scopes: ReadonlySet<string>, { hookId, tag, ticker }: Place): boolean {
   const around = [
-    { hookId, tag, ticker },
-    { hookId, tag, ticker: null },
+    { hookId, tag: tag ?? SOME_TAG, ticker },
+    { hookId, tag: tag ?? SOME_TAG, ticker: null },
+    { hookId, tag: null, ticker },
     { hookId, tag: null, ticker: null },
   ];
   return around.some((scope) => scopes.has(scopeKey(scope)));

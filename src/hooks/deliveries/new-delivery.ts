@@ -12,10 +12,12 @@ const DISABLED = verdict('target_disabled', 'This target is disabled, so nothing
 export function newDelivery(alert: Omit<Job, 'settings'>, { account, enabled, settings }: Target): Delivery {
   const job: Job = { ...alert, settings, ...(!enabled && { barred: DISABLED }) };
   const createdAt = new Date(job.firing.receivedMs);
+  const { signalPrice } = job.message;
+  const trace = signalPrice ? [{ at: createdAt.toISOString(), text: `The signal's price is ${signalPrice}.` }] : [];
   const refusal = onlyEnters(job.message) ? job.barred : undefined;
   return {
     ...{ id: newId('dlv'), alertId: job.firing.alert, hookId: job.hook, accountId: account, job },
-    ...{ progress: NO_PROGRESS, trace: [], version: 0, createdAt, enterBy: new Date(job.enterByMs) },
+    ...{ progress: NO_PROGRESS, trace, version: 0, createdAt, enterBy: new Date(job.enterByMs) },
     ...{ phase: job.dry ? 'dry' : firstPhase(job.message), holds: 'account', ...scopeOf(job.message) },
     ...(refusal
       ? { state: 'refused', ...refusal, dueAt: null, finishedAt: createdAt }

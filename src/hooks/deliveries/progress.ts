@@ -1,6 +1,7 @@
 import type { Ticket } from '../../trading/records.js';
 import type { Side } from '../../trading/vocabulary.js';
 import type { Lane } from '../lanes/book.js';
+import type { Job } from '../planning/job.js';
 import type { Prices } from '../planning/levels.js';
 import type { Verdict } from '../planning/reasons.js';
 import type { NextMemory } from '../planning/standing.js';
@@ -44,6 +45,10 @@ export interface Progress {
   dealtWith: Ticket[];
   /** Something that went wrong and did not end it. */
   blemish?: Verdict;
+  /** Of a TradersPost strategy's order, the quantity that opens. */
+  opens?: number;
+  /** An earlier alert's entry that only closed a netted position, and that this exit goes on to open. */
+  reopening?: Job;
   entry?: EntryProgress;
   /** The broker refused levels on the opening order, so they are set after the fill. */
   bare?: true;

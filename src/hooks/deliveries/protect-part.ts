@@ -8,7 +8,7 @@ import { managementFor, pendingEntryOf } from '../planning/entry-plan.js';
 import { priceLevels } from '../planning/levels.js';
 import { planProtection } from '../planning/protect-plan.js';
 import { verdict } from '../planning/reasons.js';
-import { scopeOf } from '../planning/scope.js';
+import { entryScopeOf } from '../planning/scope.js';
 import { setbackOf } from '../planning/setback.js';
 import { LaneFinder } from './lane-finder.js';
 import type { Part } from './part.js';
@@ -39,7 +39,7 @@ export class ProtectPart implements Part {
     const { entry } = progress;
     const lane = entry && turn.book.lanes.find((known) => isSameLane(known, entry.lane));
     if (!lane || !mayEnter(message) || pendingEntryOf(message)) return turn.finish();
-    if (!progress.bare && !entry.prices.sl && !entry.prices.tp) return turn.finish();
+    if (!progress.bare && !entry.prices.sl && entry.prices.tp === undefined) return turn.finish();
 
     const { lanes } = await this.finder.read(turn, [lane]);
     const isThis = ({ key }: { key: string }) => key === entry.key;
@@ -63,7 +63,7 @@ export class ProtectPart implements Part {
       { ...(progress.bare && entry.earlierLevels), ...entry.prices },
       {
         failedAttempts: progress.setbacks,
-        modified: laterMarks(turn.book, { ...scopeOf(message), ...job }).some(({ kind }) => kind === 'modify'),
+        modified: laterMarks(turn.book, { ...entryScopeOf(message), ...job }).some(({ kind }) => kind === 'modify'),
         trails: Boolean(message.trailing ?? message.breakEven),
       },
     );

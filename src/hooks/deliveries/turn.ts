@@ -4,9 +4,10 @@ import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { Ticket } from '../../trading/records.js';
 import type { Book, Mark } from '../lanes/book.js';
 import { withMark } from '../lanes/marks.js';
+import { compact } from '../messages/values.js';
 import type { Job } from '../planning/job.js';
 import type { DeliveryReason, Verdict } from '../planning/reasons.js';
-import { scopeOf } from '../planning/scope.js';
+import { entryScopeOf, scopeOf } from '../planning/scope.js';
 import type { PlannedStep } from '../planning/step.js';
 import type { Delivery, DeliveryState, Work } from './delivery.entity.js';
 import { firstPhase } from './new-delivery.js';
@@ -38,7 +39,6 @@ export function finalState(acted: boolean, verdict: Verdict | undefined): Delive
 
 export class Turn {
   readonly delivery: Delivery;
-  readonly job: Job;
   readonly progress: Progress;
   phase: Work;
   /** It has been decided what the delivery does until its next turn. */
@@ -55,9 +55,14 @@ export class Turn {
     readonly held: boolean,
   ) {
     this.delivery = structuredClone(delivery);
-    this.job = this.delivery.job;
     this.progress = this.delivery.progress;
-    this.phase = delivery.phase === 'dry' ? firstPhase(this.job.message) : delivery.phase;
+    this.phase = delivery.phase === 'dry' ? firstPhase(delivery.job.message) : delivery.phase;
+  }
+
+  /** What the present phase carries out. */
+  get job(): Job {
+    const { job, progress } = this.delivery;
+    return this.phase === 'exit' ? job : (progress.reopening ?? job);
   }
 
   note(text: string): void {
@@ -70,9 +75,10 @@ export class Turn {
   }
 
   /** Records that the alert has been applied to its lanes. */
-  mark(kind: Mark['kind'], side: Mark['side'], partial?: true): void {
+  mark(kind: Mark['kind'], side: Mark['side'], limits: Pick<Mark, 'partial' | 'orderType'> = {}): void {
     const { hook, firing, message } = this.job;
-    this.book = withMark(this.book, { hook, ...scopeOf(message), kind, side, firing, ...(partial && { partial }) });
+    const scope = kind === 'entry' ? entryScopeOf(message) : scopeOf(message);
+    this.book = withMark(this.book, { hook, ...scope, kind, side, firing, ...compact(limits) });
   }
 
   /** Stores a step, which the next turn takes, and returns its key. A dry run only notes it, and goes on. */

@@ -11,7 +11,8 @@ export interface Timing {
   stale?: Verdict;
 }
 
-export function timingOf(message: Message, receivedMs: number, hookMaxAgeS: number): Timing {
+/** `field` is what the message's format calls its firing time. */
+export function timingOf(message: Message, receivedMs: number, hookMaxAgeS: number, field = 'sent_at'): Timing {
   const limitS = ('maxAgeS' in message ? message.maxAgeS : undefined) ?? hookMaxAgeS;
   const ageMs = receivedMs - (message.sentAtMs ?? receivedMs);
   const isAhead = -ageMs > MAX_AHEAD_MS;
@@ -24,8 +25,8 @@ export function timingOf(message: Message, receivedMs: number, hookMaxAgeS: numb
 
   const seconds = Math.ceil(Math.abs(ageMs) / 1000);
   const why = isAhead
-    ? `sent_at is ${seconds} s ahead of the gateway's clock, so nothing is opened. Check its time zone, and both clocks.`
+    ? `${field} is ${seconds} s ahead of the gateway's clock, so nothing is opened. Check its time zone, and both clocks.`
     : `It was ${seconds} s old on arrival and the limit is ${limitS} s, so nothing is opened. ` +
-      "sent_at should be {{timenow}}, not the bar's {{time}}. If it is, check the gateway's clock or raise the limit.";
+      `${field} should be {{timenow}}, not the bar's {{time}}. If it is, check the gateway's clock or raise the limit.`;
   return { ...timing, stale: verdict('stale', why) };
 }

@@ -2,7 +2,7 @@
 import { isRecord } from '../../platform/api/validate.js';
 import { ApiError } from '../../platform/errors.js';
 import { sha256 } from '../../platform/secrets.js';
-import { mayEnter, onlyEnters, type Message } from '../messages/message.js';
+import { SWITCH_ACTIONS, mayEnter, onlyEnters, type Message } from '../messages/message.js';
 import { readMessage, redactSecrets } from '../messages/read-message.js';
 import type { Target } from '../messages/target-settings.js';
 import { maskHookSecrets } from '../setup/hook-url.js';
@@ -44,6 +44,8 @@ export interface Usable extends Logged, Timing {
   meter?: Meter;
   /** Its event id, as it is stored. */
   claim?: string;
+  /** Its format has event ids, whether or not it has one. */
+  takesEventId: boolean;
   digest: string;
 }
 
@@ -54,19 +56,23 @@ export function examine(hook: Hook, { text: body, receivedMs, source }: Arrival)
   if ('problem' in reading) return { ...logged, ...reading };
 
   const { message } = reading;
-  const { targets, note } = chooseTargets(hook.targets, message.accounts);
+  const isSwitch = SWITCH_ACTIONS.some((action) => action === message.action);
+  const { targets, note } = isSwitch ? { targets: [] } : chooseTargets(hook.targets, message.accounts);
   // One mistyped name must not keep the other accounts from getting out.
   const isMisaddressed = message.accounts && note !== undefined && (onlyEnters(message) || targets.length === 0);
   if (isMisaddressed) return { ...logged, message, problem: note };
 
-  const timing = timingOf(message, receivedMs, hook.maxAgeS);
+  const timing = timingOf(message, receivedMs, hook.maxAgeS, hook.format === 'traderspost' ? 'time' : 'sent_at');
   const dry = source === 'test' || message.test === true;
   const { eventId } = message;
   return {
     ...{ ...logged, ...timing, message, targets, note, dry },
     meter: dry ? 'test' : meterOf(message, timing),
     claim: eventId === undefined ? undefined : sha256(`event ${eventId}`),
-    digest: sha256(eventId === undefined ? logged.raw : canonical({ ...message, sentAtMs: undefined })),
+    takesEventId: hook.format === 'fillgate' && text.trim().startsWith('{'),
+    digest: sha256(
+      eventId === undefined ? logged.raw : canonical({ ...message, sentAtMs: undefined, signalPrice: undefined }),
+    ),
   };
 }
 

@@ -3,8 +3,9 @@ import type { Delivery } from '../deliveries/delivery.entity.js';
 import { newDelivery } from '../deliveries/new-delivery.js';
 import { overlap } from '../lanes/marks.js';
 import type { Alert } from '../log/alert.entity.js';
-import { onlyEnters } from '../messages/message.js';
+import { mayEnter, onlyEnters, type Message } from '../messages/message.js';
 import type { Target } from '../messages/target-settings.js';
+import { refuseUnreadable } from '../planning/entry-plan.js';
 import type { Job } from '../planning/job.js';
 import { verdict, type Verdict } from '../planning/reasons.js';
 import { scopeOf } from '../planning/scope.js';
@@ -31,6 +32,8 @@ type Finding = Pick<Alert, 'state'> & Partial<Pick<Alert, 'reason' | 'message' |
 export class Judge {
   /** How much of each meter its rulings have used. */
   readonly spent: Usage = { entry: 0, exit: 0, test: 0 };
+  /** The hook's, as its rulings have left it. */
+  status: Hook['status'];
 
   /** `earlier`, newest first, has the holders of the event ids to come and the last accepted alerts of their lanes. */
   constructor(
@@ -38,13 +41,15 @@ export class Judge {
     private readonly earlier: Earlier[],
     private readonly used: Usage,
     private readonly nextId: IdMaker,
-  ) {}
+  ) {
+    this.status = hook.status;
+  }
 
   rule(arrival: Usable | Unusable): Ruling {
     if ('problem' in arrival)
       return this.log(arrival, { state: 'refused', reason: 'invalid', message: arrival.problem });
     const { dry, stale, meter } = arrival;
-    if (!dry && this.hook.status === 'paused') {
+    if (!dry && this.status === 'paused') {
       return this.log(arrival, { state: 'paused', message: 'The hook is paused, so nothing was done.' });
     }
     const repeat = dry ? undefined : this.findRepeat(arrival);
@@ -55,7 +60,7 @@ export class Judge {
       return this.log(arrival, { state: 'refused', reason: 'stale', message: stale.message, claim });
     }
 
-    let barred = stale;
+    let barred = stale ?? this.refuseEntryOf(arrival.message);
     if (meter) {
       const { quota } = this.hook;
       const count = this.used[meter] + this.spent[meter];
@@ -64,7 +69,9 @@ export class Judge {
       if (meter === 'entry' && count >= quota) barred = overQuota(quota);
       this.spent[meter]++;
     }
-    const message = barred?.message ?? arrival.note;
+    const switched = statusAfter(arrival.message);
+    if (switched && !dry) this.status = switched;
+    const message = barred?.message ?? (switched && !dry ? SWITCHED[switched] : arrival.note);
     const { alert } = this.log(arrival, { state: dry ? 'test' : 'accepted', message, claim });
     const job = {
       ...{ hook: this.hook.id, message: arrival.message, firing: { ...arrival.firing, alert: alert.id } },
@@ -73,7 +80,12 @@ export class Judge {
     return { alert, deliveries: fanOut(job, arrival.targets, this.nextId) };
   }
 
-  private findRepeat({ claim, digest, message, receivedMs }: Usable): Finding | undefined {
+  private refuseEntryOf(message: Message): Verdict | undefined {
+    if (!mayEnter(message)) return undefined;
+    return this.status === 'halted' ? HALTED : refuseUnreadable(message);
+  }
+
+  private findRepeat({ claim, takesEventId, digest, message, receivedMs }: Usable): Finding | undefined {
     if (claim) {
       const holder = this.earlier.find((alert) => alert.claim === claim);
       if (!holder) return undefined;
@@ -91,7 +103,8 @@ export class Judge {
     if (windowS === 0 || last?.digest !== digest || receivedMs - last.receivedAt.getTime() > windowS * 1000) {
       return undefined;
     }
-    const why = `It is the same as ${last.id}, which came within ${windowS} s before it. ${OWN_ID}`;
+    const cure = `If both were meant, lower the hook's repeatWindowS: 0 lets every repeat through.${takesEventId ? ` Better still: ${OWN_ID}` : ''}`;
+    const why = `It is the same as ${last.id}, which came within ${windowS} s before it. ${cure}`;
     return { state: 'refused', reason: 'duplicate', originalId: last.id, message: why };
   }
 
@@ -121,6 +134,20 @@ export class Judge {
 }
 
 const OWN_ID = 'Give each firing an event_id of its own.';
+
+const HALTED = verdict(
+  'halted',
+  'An eaoff alert has halted the hook, so nothing is opened until eaon or until it is resumed. Closing goes ahead.',
+);
+const SWITCHED = {
+  halted: 'The hook is halted: it opens nothing until eaon or until it is resumed. Exits go on.',
+  active: 'The hook opens positions again.',
+};
+
+function statusAfter(message: Message): keyof typeof SWITCHED | undefined {
+  if (message.action === 'resume') return 'active';
+  return message.action === 'halt' || (message.action === 'close_all' && message.halts) ? 'halted' : undefined;
+}
 
 function overQuota(quota: number): Verdict {
   return verdict(

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { AuditService } from '../../audit/audit.service.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { ApiError } from '../../platform/errors.js';
@@ -7,7 +8,7 @@ import { firstIdAt, idsAfter } from '../../platform/ids.js';
 import { Delivery } from '../deliveries/delivery.entity.js';
 import { Alert } from '../log/alert.entity.js';
 import { scopeOf } from '../planning/scope.js';
-import type { Hook } from '../setup/hook.entity.js';
+import { Hook } from '../setup/hook.entity.js';
 import { examine, type Arrival, type Meter, type Usable } from './arrival.js';
 import { Judge, type Earlier, type Entry, type IdMaker } from './judge.js';
 import { Meters } from './meters.js';
@@ -24,6 +25,7 @@ export class Ledger {
   constructor(
     db: Database,
     private readonly meters: Meters,
+    private readonly audit: AuditService,
   ) {
     this.alerts = db.table(Alert);
     this.deliveries = db.table(Delivery);
@@ -49,12 +51,24 @@ export class Ledger {
       rulings.filter((ruling) => 'alert' in ruling),
     );
 
+    if (judge.status !== hook.status) await this.switchHook(manager, hook, judge.status);
+
     return rulings.map((ruling) => {
       if ('alert' in ruling) return ruling;
       const retryAfterS = Math.max(1, Math.ceil(reservation.resetsInMs[ruling.over] / 1000));
       const message = `The hook has had its ${ruling.limit} ${COUNTED[ruling.over]} this minute, so the alert was not stored.`;
       return new ApiError('rate_limited', `${message} Send fewer, or raise the hook's quota.`, { retryAfterS });
     });
+  }
+
+  private async switchHook(
+    manager: EntityManager,
+    { id, workspaceId, revision }: Hook,
+    status: Hook['status'],
+  ): Promise<void> {
+    await manager.update(Hook, { id }, { status, revision: revision + 1, updatedAt: new Date() });
+    const action = status === 'halted' ? 'hook.halt' : 'hook.resume';
+    await this.audit.record({ kind: 'hook', id }, { action, workspace: workspaceId, subject: id }, manager);
   }
 
   /** In one statement: the earlier alerts that bear on `coming`, and the hook's last, which new ids must be above. */

@@ -1,5 +1,5 @@
 import { ApiError } from '../../platform/errors.js';
-import type { Message } from '../messages/message.js';
+import { mayEnter, type Message } from '../messages/message.js';
 import type { Target } from '../messages/target-settings.js';
 import type { Hook } from '../setup/hook.entity.js';
 import type { Entry } from './judge.js';
@@ -7,6 +7,8 @@ import type { Entry } from './judge.js';
 /** The message to send again, without what tied it to its first firing. Throws if any of `targets` may not have it. */
 export function messageToResend(hook: Hook, { alert, deliveries }: Entry, targets: Target[], nowMs: number): Message {
   if (hook.status === 'paused') throw refusal('hook_paused', 'The hook is paused. resume_hook lets it trade again.');
+  if (hook.status === 'halted' && alert.parsed && mayEnter(alert.parsed))
+    throw refusal('hook_paused', 'An eaoff alert has halted the hook. resume_hook lets it open positions again.');
   if (alert.state !== 'accepted' || !alert.parsed) {
     throw refusal('not_accepted', `Only an accepted alert can be sent again, and this one's state is ${alert.state}.`);
   }

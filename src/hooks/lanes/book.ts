@@ -1,7 +1,8 @@
 /** What hooks own on one account. It is stored as JSON, so a field never changes its meaning. */
 import type { Ticket } from '../../trading/records.js';
 import type { Side } from '../../trading/vocabulary.js';
-import type { BreakEven, Trailing } from '../messages/message.js';
+import type { BreakEven, Message, PendingEntry, Trailing } from '../messages/message.js';
+import type { Job } from '../planning/job.js';
 import type { Firing } from './firing.js';
 
 /** Lanes and holdings together, on one account. */
@@ -10,6 +11,8 @@ export const MAX_BOOK_SIZE = 1000;
 export interface Book {
   lanes: Lane[];
   marks: Mark[];
+  orderTotals?: OrderTotal[];
+  nettedOff?: NettedOff[];
 }
 
 export const EMPTY_BOOK: Book = { lanes: [], marks: [] };
@@ -39,6 +42,8 @@ export interface Holding {
   madeAtMs: number;
   side: Side;
   pending: boolean;
+  /** Of a pending order. Without it, only the order itself tells. */
+  orderType?: PendingEntry['type'];
   /** As asked for, until the fill is known. */
   lots: number;
   order?: Ticket;
@@ -63,7 +68,7 @@ export interface Management {
 export interface Ladder {
   /** The delivery that set it. */
   id: string;
-  /** All but the last, which is the broker's take-profit. `part` is a percentage. */
+  /** Those that Fillgate closes: all but the one that is the broker's take-profit. `part` is a percentage. */
   rungs: { price: number; part: number }[];
 }
 
@@ -76,6 +81,27 @@ export interface StrategyMemory {
   ratio: { lots: number; contracts: number };
 }
 
+/** The position that a TradersPost strategy's orders add up to, in its own quantities. */
+export interface OrderTotal {
+  hook: string;
+  ticker: string;
+  side: Side;
+  quantity: number;
+  /** The quantity of its last order, if that was a flip. */
+  flippedBy?: number;
+}
+
+/** An `open` that closed some of its lane's opposite position, on a netting account. */
+export interface NettedOff {
+  job: Job;
+  /** Of the entry's request. */
+  key: string;
+  side: Side;
+  /** What the lane held on the other side, and the last alert that had opened any of it. */
+  oldLots: number;
+  oldFiring: Firing;
+}
+
 /** The last alert of its kind that was applied to some lanes. Null stands for all. */
 export interface Mark {
   hook: string;
@@ -85,6 +111,8 @@ export interface Mark {
   side: Side | null;
   /** A close of a `portion`. */
   partial?: true;
+  /** A cancel of one type of order. */
+  orderType?: Message['cancelType'];
   firing: Firing;
 }
 

@@ -40,9 +40,21 @@ export function laneView(account: string, lane: Lane): LaneView {
 const ManagedStopView = z.object({
   ...laneName,
   position: WireTicket.nullable().describe('Its identifier. Null until a pending order has filled.'),
-  trailing: z.object({ distance: z.number(), step: z.number().optional(), start: z.number().optional() }).nullable(),
+  trailing: z
+    .object({
+      distance: z.number(),
+      unit: z
+        .enum(['percent', 'distance'])
+        .optional()
+        .describe('Of `distance`, unless that is pips: percent of the price, or a distance in price.'),
+      step: z.number().optional(),
+      start: z.number().optional(),
+    })
+    .nullable(),
   break_even: z.object({ trigger: z.number(), offset: z.number().optional() }).nullable(),
-  ladder: z.array(z.object({ price: z.number(), part: z.number() })).describe('All rungs but the last, which is `tp`.'),
+  ladder: z
+    .array(z.object({ price: z.number(), part: z.number() }))
+    .describe('The rungs that Fillgate closes. If the parts cover the whole position, the last one is `tp` instead.'),
   pip_size: z.number(),
 });
 

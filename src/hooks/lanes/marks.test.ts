@@ -25,11 +25,13 @@ it.each([
 });
 
 it.each([
-  ['close', 'buy', false, true],
-  ['close', 'sell', false, false],
-  ['cancel', 'buy', true, true],
-  ['cancel', 'buy', false, false],
-  ['modify', null, true, false],
-] as const)('a %s of side %s voids a buy (pending: %s): %s', (kind, side, pending, expected) => {
-  expect(voids({ ...CLOSE, kind, side }, { side: 'buy', pending })).toBe(expected);
+  [{ kind: 'close' }, undefined, true],
+  [{ kind: 'close', side: 'sell' }, undefined, false],
+  [{ kind: 'cancel' }, 'limit', true],
+  [{ kind: 'cancel' }, undefined, false],
+  [{ kind: 'cancel', orderType: 'stop' }, 'stop', true],
+  [{ kind: 'cancel', orderType: 'stop' }, 'limit', false],
+  [{ kind: 'modify', side: null }, 'limit', false],
+] as const)('%j voids a buy whose order type is %s: %s', (mark, orderType, expected) => {
+  expect(voids({ ...CLOSE, ...mark }, { side: 'buy', orderType })).toBe(expected);
 });

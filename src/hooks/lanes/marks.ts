@@ -1,6 +1,6 @@
 /** Keeping alerts that arrive swapped from undoing each other. */
 import type { Side } from '../../trading/vocabulary.js';
-import { MAX_AGE_LIMIT_S } from '../messages/message.js';
+import { MAX_AGE_LIMIT_S, type PendingEntry } from '../messages/message.js';
 import type { Book, Mark } from './book.js';
 import { firedAfter } from './firing.js';
 
@@ -14,7 +14,7 @@ export function overlap(a: string | null, b: string | null): boolean {
 
 export function withMark(book: Book, mark: Mark): Book {
   const isTwin = (other: Mark) =>
-    (['hook', 'tag', 'ticker', 'kind', 'side'] as const).every((field) => other[field] === mark[field]);
+    (['hook', 'tag', 'ticker', 'kind', 'side', 'orderType'] as const).every((field) => other[field] === mark[field]);
   if (book.marks.some((other) => isTwin(other) && !firedAfter(mark.firing, other.firing))) return book;
   const kept = book.marks.filter(
     (other) => !isTwin(other) && mark.firing.receivedMs - other.firing.receivedMs < KEPT_MS,
@@ -33,8 +33,16 @@ export function laterMarks(book: Book, alert: Omit<Mark, 'kind' | 'side'>): Mark
   );
 }
 
-/** Whether an exit would have undone this entry, had the entry gone first. Its side is null until it is known. */
-export function voids(mark: Mark, entry: { side: Side | null; pending: boolean }): boolean {
-  const undoes = mark.kind === 'close' || (mark.kind === 'cancel' && entry.pending);
+export interface WaitingEntry {
+  /** Null until it is known. */
+  side: Side | null;
+  /** Left out for a market order. */
+  orderType?: PendingEntry['type'];
+}
+
+/** Whether an exit would have undone this entry, had the entry gone first. */
+export function voids(mark: Mark, entry: WaitingEntry): boolean {
+  const cancels = entry.orderType !== undefined && (mark.orderType ?? entry.orderType) === entry.orderType;
+  const undoes = mark.kind === 'close' || (mark.kind === 'cancel' && cancels);
   return undoes && overlap(mark.side, entry.side);
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { IsoTime, choice, count, line, paging } from '../../platform/api/fields.js';
 import { DELIVERY_STATES, type Delivery } from '../deliveries/delivery.entity.js';
-import { ALERT_ACTIONS } from '../messages/message.js';
+import { ALERT_ACTIONS, SWITCH_ACTIONS } from '../messages/message.js';
 import { DELIVERY_REASONS } from '../planning/reasons.js';
 import { targetName } from '../setup/targets.dto.js';
 import { ALERT_REASONS, ALERT_SOURCES, ALERT_STATES, type Alert } from './alert.entity.js';
@@ -34,11 +34,12 @@ const AlertHead = z.object({
   reason: z.enum(ALERT_REASONS).nullable(),
   message: z.string().nullable(),
   original: z.string().nullable().describe('The alert that it repeats, conflicts with or sends again.'),
-  action: z.enum(ALERT_ACTIONS).nullable(),
+  action: z.enum([...ALERT_ACTIONS, ...SWITCH_ACTIONS]).nullable(),
   symbol: z.string().nullable(),
   tag: z.string().nullable(),
   event_id: z.string().nullable(),
   sent_at: IsoTime.nullable(),
+  price: z.number().nullable().describe("The signal's price, as its sender gave it."),
 });
 
 export type AlertHead = z.infer<typeof AlertHead>;
@@ -53,6 +54,7 @@ export function alertHead(alert: Alert): AlertHead {
     tag: parsed?.tag ?? null,
     event_id: parsed?.eventId ?? null,
     sent_at: parsed?.sentAtMs === undefined ? null : new Date(parsed.sentAtMs).toISOString(),
+    price: parsed?.signalPrice ?? null,
   };
 }
 

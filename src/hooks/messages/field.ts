@@ -1,6 +1,6 @@
 import { readIsoTimeMs } from '../../platform/api/iso-time.js';
 import { isRecord } from '../../platform/api/validate.js';
-import { DECIMAL_COMMA, UNFILLED, didYouMean, listed, nearest, quoted, refuse } from './problem.js';
+import { DECIMAL_COMMA, NoValue, UNFILLED, didYouMean, listed, nearest, quoted, refuse } from './problem.js';
 
 const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 /** No price, distance or size lies outside these, and decimal arithmetic slows down far beyond them. */
@@ -24,6 +24,10 @@ export class Field {
   /** `rest` ends a sentence that starts with the field's name. */
   refuse(rest: string): never {
     refuse(`\`${this.name}\` ${rest}`);
+  }
+
+  private lackValue(rest: string): never {
+    throw new NoValue(`\`${this.name}\` ${rest}`);
   }
 
   optional<Value>(read: (field: Field) => Value): Value | undefined {
@@ -60,14 +64,18 @@ export class Field {
     return typeof this.value === 'number' || (typeof this.value === 'string' && NUMBER.test(this.value.trim()));
   }
 
+  get zero(): boolean {
+    return this.numeric && Number(this.value) === 0;
+  }
+
   number(): number {
     // Adding 0 turns -0 into 0.
     if (this.numeric) return Number(this.value) + 0;
     const typed = typeof this.value === 'string' ? this.value.trim() : '';
     if (this.value === null || /^(?:nan|na|null)$/i.test(typed)) {
-      this.refuse('is NaN or null, not a number. The plot or variable behind it had no value when the alert fired.');
+      this.lackValue('is NaN or null, not a number. The plot or variable behind it had no value when the alert fired.');
     }
-    if (this.given && this.blank) this.refuse('is empty. It needs a number, or a placeholder that gives one.');
+    if (this.given && this.blank) this.lackValue('is empty. It needs a number, or a placeholder that gives one.');
     if (/^[+-]?[\d.]*,[\d.,]+$/.test(typed)) this.refuse(DECIMAL_COMMA);
     return this.expected('a number, such as 1.5, with no unit or sum');
   }

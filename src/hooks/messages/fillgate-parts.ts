@@ -14,12 +14,11 @@ import {
   type Trailing,
 } from './message.js';
 import { ifReadable } from './problem.js';
-import { MAX_RUNGS, compact, levelIn, portionIn, sizeIn } from './values.js';
+import { MAX_EXPIRY_S, MAX_RUNGS, compact, levelIn, portionIn, sizeIn } from './values.js';
 
 export const ENTRY_TYPES = ['limit', 'stop', 'stop_limit'] as const;
 export const ENTRY_LEVELS = ['price', 'offset_pips', 'offset_points'] as const;
 const ENTRY_UNITS = { price: 'price', offset_pips: 'pips', offset_points: 'points' } as const;
-const MAX_EXPIRY_S = 366 * 86_400;
 
 export function readRisk(risk: Field): Size {
   risk.object(['percent', 'amount'], '{"percent":1} or {"amount":50}');

@@ -19,6 +19,8 @@ describe('a message', () => {
   // prettier-ignore
   it.each([
     [BUY, {}, {}],
+    ...[BUY, CLOSE].map((base) => [base, { price: 1.1 }, { signalPrice: 1.1 }]),
+    ...['NaN', '{{close}}', 0].map((value) => [BUY, { price: value }, {}]),
     [BUY, { event_id: 'a/1', sent_at: '2027-03-02T09:15:04Z', source_seq: 7, src: 'ema1' }, { eventId: 'a/1', sentAtMs: SENT_MS, sourceSeq: 7, src: 'ema1' }],
     [BUY, { accounts: ['ftmo', 5012], comment: ' hi ', test: true, tag: 'A_b-1' }, { accounts: ['ftmo', '5012'], comment: 'hi', test: true, tag: 'A_b-1' }],
     [BUY, { accounts: 'ftmo', test: 'false', comment: '', event_id: '' }, { accounts: ['ftmo'] }],
@@ -69,6 +71,47 @@ describe('a message', () => {
   ])('can be sent at %s', (sent_at) => expect(read({ ...BUY, sent_at }).message.sentAtMs).toBe(SENT_MS));
 });
 
+describe('an exit', () => {
+  const FLAT = { ...STRATEGY, position: { to: 'flat' } };
+  const EXTRAS = {
+    sl: { pips: 'NaN' },
+    tp: 5,
+    risk: { percent: 1 },
+    trailing: {},
+    max_age: 0,
+    sent_at: '{{timenow}}',
+    source_seq: 'x',
+    src: 'far too long',
+    comment: 'a\nb',
+    slippage: -1,
+    event_id: 'A'.repeat(129),
+    passphrase: 'x',
+    msg: 'hi',
+    interval: '5',
+  };
+
+  it.each([CLOSE, FLAT, { action: 'close_all' }, { action: 'cancel' }, { action: 'kill_switch' }])(
+    '%j passes over what it does not need',
+    (exit) => {
+      expect(read({ ...exit, ...EXTRAS })).toStrictEqual({ message: exit });
+    },
+  );
+
+  it.each([
+    [{ ...CLOSE, tga: 'a' }, /Did you mean `tag`/],
+    [{ ...CLOSE, direction: 'buy' }, /Did you mean `side`/],
+    [{ ...CLOSE, account: 'a' }, /Did you mean `accounts`/],
+    [{ ...CLOSE, dry_run: true }, /Did you mean `test`/],
+    [{ ...CLOSE, percent: 50 }, /"portion"/],
+    [{ ...CLOSE, ticket: 7 }, /`ticket`/],
+    [{ ...CLOSE, portion: { percent: 50 }, event_id: 'A'.repeat(129) }, /at most 128/],
+    [{ action: 'cancel', ticker: 'A', symbol: undefined }, /traderspost/],
+    [{ action: 'close_all', symbol: 'A' }, /close_all does not take `symbol`/],
+  ])('%j is refused, since it would close more than was meant', (message, cause) => {
+    expect(read(message).problem).toMatch(cause);
+  });
+});
+
 describe("a strategy's exit", () => {
   const withEmptyPlots = (position: object) =>
     `{"action":"strategy","symbol":"A","position":${JSON.stringify(position)},` +
@@ -84,10 +127,17 @@ describe("a strategy's exit", () => {
     });
   });
 
-  it.each([{ to: 'long' }, { to: 'long', size: 2, from: 'long', from_size: 1 }, { to: 'short', from: 'long' }])(
+  it.each([{ to: 'long' }, { to: 'long', size: 2, from: 'long', from_size: 1 }, { to: 'short', from: 'flat' }])(
     'is not what %j is',
     (position) => expect(read(withEmptyPlots(position)).problem).toMatch(/`sl.price` is NaN/),
   );
+
+  it('is all that a flip does when its entry cannot be read', () => {
+    const position = { to: 'short', from: 'long' };
+    const unreadable = expect.stringMatching(/`sl.price` is NaN/);
+    expect(read(withEmptyPlots(position)).message).toEqual({ action: 'strategy', symbol: 'A', position, unreadable });
+    expect(read({ ...BUY, action: 'reverse', sl: { price: 'NaN' } }).message).toMatchObject({ unreadable });
+  });
 
   it('goes flat whatever its sizes say', () => {
     const position = { from: '', from_size: 'NaN', to: 'flat', size: 2 };
@@ -125,7 +175,8 @@ describe('a refusal', () => {
     ['{"action":"close","symbol":"={"symbol":"COMEX:GC1!"}"}', /`symbol`.*syminfo.tickerid/],
     [buyWith('"__proto__":{"test":true}'), /Unknown field `__proto__`/],
     ['60123456789,buy,EURUSD,risk=1', /looks like a pineconnector message/],
-    [{ ticker: 'EURUSD', action: 'buy' }, /looks like a traderspost message/],
+    [{ ticker: 'EURUSD', action: 'buy', sentiment: 'long' }, /`format` to traderspost/],
+    [{ ticker: 'EURUSD', action: 'add' }, /looks like a traderspost message/],
     [{}, /`action` is required/],
     [{ ...BUY, action: 'opne' }, /Did you mean `open`/],
     [{ ...BUY, action: 'buy' }, /"action":"open"/],

@@ -1,6 +1,7 @@
 /** The `fillgate` format: docs/alert-messages.md. */
 import type { Side } from '../../trading/vocabulary.js';
 import type { Field } from './field.js';
+import { PROTECTION, refuseNamesOfExit, refuseStrayNames, refuseUnknownNames } from './fillgate-names.js';
 import * as parts from './fillgate-parts.js';
 import {
   ALERT_ACTIONS,
@@ -9,101 +10,67 @@ import {
   type AlertAction,
   type Message,
   type ModifyMessage,
+  type OpenMessage,
+  type Protection,
   type StrategyMessage,
 } from './message.js';
-import { didYouMean, ifReadable, listed, nearest, quoted, refuse } from './problem.js';
-import { MAX_ACCOUNTS, MAX_EVENT_ID_LENGTH, TAG, compact, readComment, readSymbol, sizeIn } from './values.js';
-
-const COMMON = ['action', 'event_id', 'sent_at', 'source_seq', 'src', 'accounts', 'comment', 'test'];
-const PROTECTION = ['sl', 'tp', 'trailing', 'break_even'];
-const OPENING = ['lots', 'risk', ...PROTECTION, 'tag', 'max_age', 'slippage'];
-
-/** What each action takes beside the common fields. */
-export const FIELDS_OF: Record<AlertAction, readonly string[]> = {
-  open: ['symbol', 'side', 'entry', ...OPENING],
-  reverse: ['symbol', 'side', ...OPENING],
-  close: ['symbol', 'side', 'portion', 'tag', 'slippage'],
-  close_all: ['tag', 'slippage'],
-  cancel: ['symbol', 'side', 'tag'],
-  modify: ['symbol', 'side', 'entry', ...PROTECTION, 'tag'],
-  strategy: ['symbol', 'position', ...OPENING],
-  kill_switch: [],
-};
-const KNOWN = [...new Set([...COMMON, ...Object.values(FIELDS_OF).flat()])];
-
-/** What other bridges call our fields, without case or underscores. No spelling distance would find these. */
-const OTHER_NAMES = new Map(
-  Object.entries({
-    symbol: ['ticker', 'instrument', 'pair'],
-    side: ['direction'],
-    lots: ['volume', 'quantity', 'qty', 'size', 'contracts'],
-    sl: ['stop', 'stoploss'],
-    tp: ['target', 'takeprofit', 'ladder'],
-    entry: ['price'],
-    trailing: ['trail', 'trailingstop'],
-    slippage: ['deviation'],
-    sent_at: ['time', 'timenow', 'timestamp'],
-    event_id: ['id'],
-  }).flatMap(([ours, theirs]) => theirs.map((name) => [name, ours] as const)),
-);
+import { NoValue, Problem, ifReadable, listed, orUnreadable, refuse } from './problem.js';
+import {
+  MAX_ACCOUNTS,
+  MAX_EVENT_ID_LENGTH,
+  TAG,
+  compact,
+  readComment,
+  readFiringTimeMs,
+  readSignalPrice,
+  readSymbol,
+  sizeIn,
+} from './values.js';
 
 const MAX_SLIPPAGE_POINTS = 100_000;
 
-export function readFillgate(alert: Field): Message {
-  const action = readAction(alert);
-  return compact({ ...readTrade(action, alert), ...readEnvelope(alert) });
-}
+/** Runs a read, and decides what a refusal of it means. */
+type Attempt = <Value>(read: () => Value) => Value | undefined;
+const required: Attempt = (read) => read();
 
-function readAction(alert: Field): AlertAction {
+/** `strict` holds an exit to the same rules as an entry, for a message whose author is there to mend it. */
+export function readFillgate(alert: Field, strict = false): Message {
   const field = alert.member('action');
-  const size = field.says('close') ? alert.memberNames.find(isSizeField) : undefined;
-  if (size !== undefined) {
-    const cure = 'To close a part, write "portion":{"lots":0.1} or "portion":{"percent":50}. To close all, remove it.';
-    refuse(`The action close does not take ${quoted(size)}. ${cure}`);
-  }
-
-  const unknown = alert.memberNames.find((name) => !KNOWN.includes(name));
-  if (unknown !== undefined) {
-    const meant = ourNameFor(unknown) ?? nearest(unknown, KNOWN);
-    refuse(`Unknown field ${quoted(unknown)}.${didYouMean(meant) || ` The fields are: ${listed(KNOWN)}.`}`);
-  }
-
-  if (['buy', 'sell', 'long', 'short'].some((side) => field.says(side))) {
-    field.refuse('cannot be a side. Write "action":"open", and buy or sell in `side`.');
-  }
+  if (!field.given) refuseUnknownNames(alert);
   const action = field.word(ALERT_ACTIONS);
-  const taken = [...FIELDS_OF[action], ...COMMON];
-  const stray = alert.memberNames.find((name) => !taken.includes(name));
-  if (stray !== undefined) refuse(`The action ${action} does not take \`${stray}\`. It takes: ${listed(taken)}.`);
-  return action;
+  const exit = !strict && isExit(action, alert);
+  if (exit) refuseNamesOfExit(alert, action);
+  else refuseStrayNames(alert, action);
+  return compact({ ...readTrade(action, alert), ...readEnvelope(alert, action, exit ? ifReadable : required) });
 }
 
-function ourNameFor(theirs: string): string | undefined {
-  return OTHER_NAMES.get(theirs.toLowerCase().replaceAll('_', ''));
+/** Whether it can only close or cancel. Such an alert is never refused for a field that it can do without. */
+function isExit(action: AlertAction, alert: Field): boolean {
+  if (action !== 'strategy') return action !== 'open' && action !== 'reverse' && action !== 'modify';
+  const position = ifReadable(() => parts.readPosition(alert.member('position')));
+  return position !== undefined && !mayEnter({ action, symbol: '', position });
 }
 
-function isSizeField(name: string): boolean {
-  return ['lots', 'percent', 'part'].includes(ourNameFor(name) ?? name.toLowerCase());
-}
-
-function readEnvelope(alert: Field) {
+/** `dispensable` reads the fields that do not say what is traded. */
+function readEnvelope(alert: Field, action: AlertAction, dispensable: Attempt) {
+  const extra = <Value>(name: string, read: (field: Field) => Value) =>
+    dispensable(() => alert.member(name).optional(read));
+  const isPartial = action === 'close' && alert.member('portion').given;
+  // Without its id, a second copy of a partial close would close another part.
+  const readId = isPartial ? required : dispensable;
   const eventId = alert.member('event_id');
   return {
-    eventId: eventId.blank ? undefined : eventId.text(MAX_EVENT_ID_LENGTH),
-    sentAtMs: alert.member('sent_at').optional(readSentAtMs),
-    sourceSeq: alert.member('source_seq').optional((seq) => seq.whole(0, Number.MAX_SAFE_INTEGER)),
-    src: alert.member('src').optional(readSource),
+    eventId: eventId.blank ? undefined : readId(() => eventId.text(MAX_EVENT_ID_LENGTH)),
+    sentAtMs: extra('sent_at', readFiringTimeMs),
+    sourceSeq: extra('source_seq', (seq) => seq.whole(0, Number.MAX_SAFE_INTEGER)),
+    src: extra('src', readSource),
     accounts: alert.member('accounts').optional(readAccounts),
-    comment: readComment(alert.member('comment')),
+    comment: extra('comment', readComment),
     test: alert.member('test').optional((test) => test.flag() || undefined),
     tag: alert.member('tag').optional(readTag),
-    slippage: alert.member('slippage').optional((points) => points.whole(0, MAX_SLIPPAGE_POINTS)),
+    slippage: extra('slippage', (points) => points.whole(0, MAX_SLIPPAGE_POINTS)),
+    signalPrice: readSignalPrice(alert.member('price')),
   };
-}
-
-function readSentAtMs(sentAt: Field): number {
-  const dateOnly = typeof sentAt.value === 'string' && /^\d{4}-\d\d-\d\d$/.test(sentAt.value.trim());
-  return dateOnly ? sentAt.refuse('needs the time of day too. Use {{timenow}}.') : sentAt.timeMs();
 }
 
 function readSource(src: Field): string {
@@ -125,13 +92,19 @@ function readTrade(action: AlertAction, alert: Field): Message {
   const [symbol, side] = [alert.member('symbol'), alert.member('side')];
   switch (action) {
     case 'open':
-    case 'reverse':
       return {
         action,
         symbol: readSymbol(symbol),
         side: readSide(side),
         entry: alert.member('entry').optional(parts.readEntry),
         ...readOpening(alert),
+      };
+    case 'reverse':
+      return {
+        action,
+        symbol: readSymbol(symbol),
+        side: readSide(side),
+        ...orUnreadable(() => readOpening(alert), NoValue),
       };
     case 'strategy':
       return readStrategy(alert);
@@ -157,7 +130,7 @@ function readSideOrAll(side: Field): Side | undefined {
   return side.says('all') ? undefined : side.optional(readSide);
 }
 
-function readOpening(alert: Field, attempt = <Value>(read: () => Value): Value | undefined => read()) {
+function readOpening(alert: Field, attempt = required): Pick<OpenMessage, 'size' | 'maxAgeS' | keyof Protection> {
   const member = <Value>(name: string, read: (field: Field) => Value) =>
     attempt(() => alert.member(name).optional(read));
   const sl = member('sl', parts.readLevel);
@@ -183,8 +156,10 @@ function readStrategy(alert: Field): StrategyMessage {
     position: parts.readPosition(alert.member('position')),
   };
   // One template serves every fill, and the plots behind its size and stop often have no value on the way out.
-  const opening = mayEnter(message) ? readOpening(alert) : readOpening(alert, ifReadable);
-  return { ...message, ...opening };
+  if (!mayEnter(message)) return { ...message, ...readOpening(alert, ifReadable) };
+  const { from, to } = message.position;
+  const isFlip = from !== undefined && from !== 'flat' && from !== to;
+  return { ...message, ...(isFlip ? orUnreadable(() => readOpening(alert), Problem) : readOpening(alert)) };
 }
 
 function readModify(alert: Field): ModifyMessage {

@@ -8,8 +8,8 @@ const MAX_DEPTH = 16;
 const WHOLE_MESSAGE = 'The message';
 const STRING_OR_NAN = /"(?:[^"\\]|\\.)*"?|\bNaN\b/g;
 
+/** `typed` starts with an opening brace. */
 export function readJsonObject(typed: string): Field {
-  if (!typed.startsWith('{')) refuse('The message must be one JSON object, from { to }, with no text around it.');
   // Pine writes a bare NaN. In quotes it reaches its field, which knows whether the alert can do without it.
   const text = typed.replace(STRING_OR_NAN, (token) => (token === 'NaN' ? '"NaN"' : token));
   checkSyntax(text);

@@ -13,8 +13,15 @@ export const ALERT_ACTIONS = [
 ] as const;
 export type AlertAction = (typeof ALERT_ACTIONS)[number];
 
+/** PineConnector's switch: `halt` stops a hook's entries, and `resume` allows them again. Neither has a delivery. */
+export const SWITCH_ACTIONS = ['halt', 'resume'] as const;
+
 export const LEVEL_UNITS = ['pips', 'points', 'price', 'percent'] as const;
 export const SIZE_KINDS = ['lots', 'risk_percent', 'risk_amount'] as const;
+/** What PineConnector's `risk=` can mean. */
+export const LEGACY_SIZE_KINDS = [...SIZE_KINDS, 'margin_percent', 'lots_per_10000'] as const;
+/** What PineConnector's `accfilter=` can be held against. */
+export const ACCOUNT_FIGURES = ['balance', 'equity', 'free_margin', 'margin_level'] as const;
 
 /** The longest that a hook or a message can let an entry wait. */
 export const MAX_AGE_LIMIT_S = 3600;
@@ -23,6 +30,8 @@ export const MAX_AGE_LIMIT_S = 3600;
 export interface Level {
   unit: (typeof LEVEL_UNITS)[number] | 'distance';
   value: number;
+  /** The message gave a bare number, and the unit is the hook's. */
+  hookUnit?: true;
 }
 
 /** `part` is the percentage of the position to close there. */
@@ -30,8 +39,13 @@ export interface Rung extends Level {
   part: number;
 }
 
+/**
+ * Only other formats have the kinds beyond `SIZE_KINDS`. `margin_percent` is the margin as a part of the balance, and
+ * `lots_per_10000` is lots for each 10,000 of it. A `worth` is the position's full value, in money or as a part of the
+ * equity. `position_percent` is a part of what the lane holds.
+ */
 export interface Size {
-  kind: (typeof SIZE_KINDS)[number];
+  kind: (typeof LEGACY_SIZE_KINDS)[number] | 'worth_amount' | 'worth_percent' | 'position_percent';
   value: number;
 }
 
@@ -40,9 +54,10 @@ export interface Portion {
   value: number;
 }
 
-/** All in pips. `step` and `start` can be 0. */
+/** All in pips, unless `unit` gives another for `distance`. `step` and `start` can be 0. */
 export interface Trailing {
   distance: number;
+  unit?: 'percent' | 'distance';
   step?: number;
   start?: number;
 }
@@ -82,8 +97,14 @@ interface Envelope {
   comment?: string;
   test?: true;
   tag?: string;
+  /** It has no tag, and closes, cancels or changes under every tag. What it opens goes to the untagged lane. */
+  anyTag?: true;
   /** Points; can be 0. */
   slippage?: number;
+  /** The price on the sender's chart. It is recorded, and changes no trade. */
+  signalPrice?: number;
+  /** It cancels pending orders of this type only. No pending order is of the last two. */
+  cancelType?: PendingEntry['type'] | 'market' | 'trailing_stop';
 }
 
 export interface Protection {
@@ -99,6 +120,12 @@ interface Opening extends Envelope, Protection {
   /** Left out, the target's own. A risk comes with an `sl`. */
   size?: Size;
   maxAgeS?: number;
+  /** Nothing is opened while the spread is wider. */
+  maxSpreadPips?: number;
+  /** Nothing is opened unless the figure is above this. With no figure named, the lowest of those in money counts. */
+  accountFilter?: { above: number; figure?: (typeof ACCOUNT_FIGURES)[number] };
+  /** Why its size or levels could not be read. It then does its closing part, and opens nothing. */
+  unreadable?: string;
 }
 
 export interface OpenMessage extends Opening {
@@ -114,8 +141,12 @@ export interface OpenMessage extends Opening {
 export interface ReverseMessage extends Opening {
   action: 'reverse';
   side: Side;
-  /** Only other formats can ask for it. */
+  /** Only other formats can ask for these three: a pending order, */
   entry?: PendingEntry;
+  /** to leave the lane's orders, */
+  keepOrders?: true;
+  /** and that `size` is a strategy's order in lots, which on a flip also covers the position that it closes. */
+  includesClose?: true;
 }
 
 export interface StrategyMessage extends Opening {
@@ -130,10 +161,18 @@ export interface CloseMessage extends Envelope {
   portion?: Portion;
   /** Also cancels the lane's orders. Only other formats can ask for it. */
   cancelOrders?: true;
+  /** Its sender says that it still holds a position afterwards, so the lane is not left flat. */
+  stillHolds?: true;
 }
 
 export interface CloseAllMessage extends Envelope {
   action: 'close_all';
+  /** Also stops the hook's entries, as `halt` does. */
+  halts?: true;
+}
+
+export interface SwitchMessage extends Envelope {
+  action: (typeof SWITCH_ACTIONS)[number];
 }
 
 export interface CancelMessage extends Envelope {
@@ -153,10 +192,12 @@ export interface ModifyMessage extends Envelope {
   tp?: Level | Rung[] | 'clear';
   trailing?: Trailing | 'clear';
   breakEven?: BreakEven | 'clear';
-  /** Only other formats can ask for these two: to touch only positions or one type of order, */
+  /** Only other formats can ask for these three: to touch only positions or one type of order, */
   only?: 'positions' | Exclude<PlaceableOrderType, Side>;
-  /** and to count a position's levels from the market rather than from its entry. */
+  /** to count a position's levels from the market rather than from its entry, */
   fromMarket?: true;
+  /** and that `tp` is a limit order to close, which acts at once if the price has passed it. */
+  limitExit?: true;
 }
 
 export interface KillSwitchMessage extends Envelope {
@@ -164,15 +205,19 @@ export interface KillSwitchMessage extends Envelope {
 }
 
 export type EntryMessage = OpenMessage | ReverseMessage | StrategyMessage;
-export type Message = EntryMessage | CloseMessage | CloseAllMessage | CancelMessage | ModifyMessage | KillSwitchMessage;
+export type Message =
+  EntryMessage | CloseMessage | CloseAllMessage | CancelMessage | ModifyMessage | KillSwitchMessage | SwitchMessage;
 
-/** What PineConnector's `risk=`, `sl=`, `tp=` and `price=` mean on a hook. Its own EA keeps this in its settings. */
+/** What PineConnector's parameters mean on a hook. Its own EA keeps this in its settings. */
 export interface LegacyUnits {
-  risk?: Size['kind'];
+  risk?: (typeof LEGACY_SIZE_KINDS)[number];
   /** For `sl=` and `tp=`. */
   levels?: 'pips' | 'price' | 'percent';
   /** For `price=`. */
   entry?: 'pips' | 'price' | 'percent';
+  accfilter?: (typeof ACCOUNT_FIGURES)[number];
+  /** The percentage that `closelongpct` and `closeshortpct` close when they have no `pct=`. */
+  pct?: number;
 }
 
 /** `problem` tells the trader what to change. It is ours: of the alert's own text it quotes only short, plain names. */
@@ -186,12 +231,21 @@ export function sideOfStance(stance: Stance): Side | undefined {
   return stance === 'flat' ? undefined : stance === 'long' ? 'buy' : 'sell';
 }
 
+/** Whether the size is worked out from the loss at the stop, and so needs one. */
+export function isRisk({ kind }: { kind: string }): boolean {
+  return kind === 'risk_percent' || kind === 'risk_amount';
+}
+
 /** Whether it can open or enlarge a position. */
 export function mayEnter(message: Message): message is EntryMessage {
   if (message.action !== 'strategy') return message.action === 'open' || message.action === 'reverse';
   const { to, from, size, fromSize } = message.position;
   const reduces = from === to && size !== undefined && fromSize !== undefined && size <= fromSize;
   return to !== 'flat' && !reduces;
+}
+
+export function unreadableOf(message: Message): string | undefined {
+  return 'unreadable' in message ? message.unreadable : undefined;
 }
 
 /** Whether it can do nothing else. Only such an alert may be turned away whole for its age or the quota. */

@@ -1,13 +1,14 @@
 /** What each of PineConnector's commands asks for, apart from its parameters. */
 import type { Side } from '../../trading/vocabulary.js';
-import type { ModifyMessage, OpenMessage, Portion } from './message.js';
+import type { ModifyMessage, OpenMessage, Portion, SwitchMessage } from './message.js';
 
 export type Command =
   | { action: 'open'; side: Side; pending?: 'limit' | 'stop'; first?: OpenMessage['first'] }
   | { action: 'close'; side?: Side; portion?: Portion['kind'] }
   | { action: 'cancel'; side: Side }
   | { action: 'modify'; side: Side; only: ModifyMessage['only'] }
-  | { action: 'close_all' };
+  | { action: 'close_all'; halts?: true }
+  | { action: SwitchMessage['action'] };
 
 const SIDES = [
   { side: 'buy', stance: 'long', animal: 'bull' },
@@ -22,6 +23,9 @@ const CLOSED_FIRST: { long: string; short: string; close: Side[] }[] = [
 
 function* commands(): Generator<[string, Command]> {
   yield ['closeall', { action: 'close_all' }];
+  yield ['closealleaoff', { action: 'close_all', halts: true }];
+  yield ['eaoff', { action: 'halt' }];
+  yield ['eaon', { action: 'resume' }];
   yield ['closelongshort', { action: 'close' }];
   for (const { side, stance, animal } of SIDES) {
     const open = { action: 'open', side } as const;
@@ -46,13 +50,3 @@ function* commands(): Generator<[string, Command]> {
 }
 
 export const COMMANDS: ReadonlyMap<string, Command> = new Map(commands());
-
-/** With what to do instead. */
-export const UNSUPPORTED_COMMANDS: ReadonlyMap<string, string> = new Map([
-  ['eaoff', 'Pause the hook with pause_hook.'],
-  ['eaon', 'Resume the hook with resume_hook.'],
-  [
-    'closealleaoff',
-    'Send closeall and pause the hook, or send the action kill_switch to a hook of the fillgate format.',
-  ],
-]);

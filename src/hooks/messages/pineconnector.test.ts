@@ -27,6 +27,12 @@ describe('a PineConnector message', () => {
     ...['closelongshortopenlong', 'cls+ol'].map((name) => [`${name},A,vol_lots=1`, open('buy', closing('buy', 'sell'))]),
     ['closelong,A', { action: 'close', side: 'buy' }],
     ['closeshort,A,risk=1,sl=NaN', { action: 'close', side: 'sell' }],
+    ...['risk=0.1,spread=3', 'atrperiod=14,mine=1,note', 'risk=1,risk=2', 'risk=0,5', 'sl=1 tp=2'].map((rest) => [`closelong,A,${rest}`, { action: 'close', side: 'buy' }]),
+    ['newsltplong,A,sl_pips=5,tp_pips=0,spread=3,price=1.1,atrperiod=2', { action: 'modify', side: 'buy', only: 'positions', fromMarket: true, sl: level('pips', 5) }],
+    ['cl+os,A,vol_lots=NaN', { action: 'open', side: 'sell', ...closing('buy'), unreadable: expect.stringMatching(/`vol_lots=` is NaN/) }],
+    ['buy,A,vol_lots=1,spread=4,accfilter=500,price=1.1', open('buy', { maxSpreadPips: 4, accountFilter: { above: 500 }, signalPrice: 1.1 })],
+    ['buy,A,vol_lots=1,sl=0,tp_pips=0,traildist=0,trailtrig=0,betrigger=0,beoffset=1,spread=0', open('buy')],
+    ['buy,A,vol_pct_bal_margin=2', open('buy', { size: { kind: 'margin_percent', value: 2 } })],
     ['closelongshort,A', { action: 'close' }],
     ['closelongvol,A,risk=1', { action: 'close', side: 'buy', portion: LOT }],
     ['closeshortpct,A,pct=25', { action: 'close', side: 'sell', portion: { kind: 'percent', value: 25 } }],
@@ -34,7 +40,21 @@ describe('a PineConnector message', () => {
     ['newsltplong,A,sl_pips=5', { action: 'modify', side: 'buy', only: 'positions', fromMarket: true, sl: level('pips', 5) }],
     ['newsltpselllimit,A,tp_pips=5', { action: 'modify', side: 'sell', only: 'sell_limit', tp: level('pips', 5) }],
   ])('%j is read', (text, meant) => {
-    expect(read(text)).toStrictEqual({ message: { symbol: 'A', ...meant } });
+    const onlyOpens = meant.action === 'open' && !meant.first;
+    expect(read(text)).toStrictEqual({ message: { symbol: 'A', ...meant, ...(!onlyOpens && { anyTag: true }) } });
+  });
+
+  it.each([
+    ['eaoff,eaoff', { action: 'halt' }],
+    ['eaon,eaon', { action: 'resume' }],
+    ['closealleaoff,A,comment=x', { action: 'close_all', halts: true }],
+  ])('%j is about the whole hook', (text, message) => expect(read(text)).toStrictEqual({ message }));
+
+  it("takes the share of a partial close and the account filter's figure from the hook", () => {
+    expect(read('closelongpct,A', { pct: 25 }).message.portion).toEqual({ kind: 'percent', value: 25 });
+    expect(read('closelongpct,A,pct=50', { pct: 25 }).message.portion.value).toBe(50);
+    const { accountFilter } = read('buy,A,vol_lots=1,accfilter=200', { accfilter: 'margin_level' }).message;
+    expect(accountFilter).toEqual({ above: 200, figure: 'margin_level' });
   });
 
   it.each(['closeall', 'closeall,EURUSD'])('%j is about every symbol', (text) => {
@@ -72,13 +92,13 @@ describe('a PineConnector message', () => {
     ['buy,A,risk=1', /`risk=` has no unit.*`units.risk`/],
     ['buy,A,vol_lots=1,tp=5', /`tp=` has no unit.*`units.levels`/],
     ['buystop,A,vol_lots=1,price=5', /`price=` has no unit.*`units.entry`/],
-    ['eaoff,eaoff', /`eaoff` is not supported.*pause_hook/],
-    ['eaon,eaon', /`eaon` is not supported.*resume_hook/],
-    ['closealleaoff,A', /`closealleaoff` is not supported.*closeall/],
-    ...['spread', 'accfilter', 'atrperiod', 'vol_pct_bal_margin'].map((name) => [
-      `buy,A,vol_lots=1,${name}=2`,
-      new RegExp(`\`${name}=\` is not supported\\. \\w`),
-    ]),
+    ['buy,A,vol_lots=1,atrperiod=2', /`atrperiod=` is not supported\. \w/],
+    ['buy,A,vol_dollar=5,sl_pips=0', /loss at the stop/],
+    ['newsltplong,A,sl_pips=0', /`sl_pips=` is 0/],
+    ['closelong,A,coment=ema', /Did you mean `comment`/],
+    ['closelong,A,comment:ema', /no = sign/],
+    ['closelong,A,risk=1 comment=ema', /comma is missing/],
+    ['closelongvol,A,risk=0,5', /`risk=` has a comma/],
     ['closelongpct,A', /pct=50/],
     ['closelongpct,A,risk=50', /pct=50/],
     ['closelong,A,pct=50', /only for closelongpct/],

@@ -1,82 +1,113 @@
 /** PineConnector's messages, translated: docs/alert-formats.md. */
-import { createHash } from 'node:crypto';
 import type { Field } from './field.js';
-import type { LegacyUnits, Message, ModifyMessage, OpenMessage, Portion, Protection } from './message.js';
+import {
+  isRisk,
+  type LegacyUnits,
+  type Level,
+  type Message,
+  type ModifyMessage,
+  type OpenMessage,
+  type Portion,
+  type Protection,
+} from './message.js';
 import type { Command } from './pineconnector-commands.js';
 import { ENTRIES, SIZES, STOPS, TARGETS, readLine, type Line } from './pineconnector-line.js';
-import { listed, refuse } from './problem.js';
-import { TAG, compact, levelIn, portionIn, readComment, readSymbol, sizeIn } from './values.js';
+import { Problem, listed, orUnreadable, refuse } from './problem.js';
+import { compact, levelIn, portionIn, readComment, readSignalPrice, readSymbol, sizeIn, tagFor } from './values.js';
+
+type OpenCommand = Command & { action: 'open' };
 
 export function readPineConnector(text: string, units: LegacyUnits): Message {
   const line = readLine(text);
+  const { command } = line;
+  // The switch is the whole hook's, whatever the comment.
+  if (command.action === 'halt' || command.action === 'resume' || 'halts' in command) return readTrade(line, units);
+
+  const trade = readTrade(line, units);
   const comment = line.parameter('comment');
-  const tag = comment.blank ? undefined : tagOf(comment.text(Infinity));
-  return compact({ ...readTrade(line, units), tag, comment: readComment(comment) });
+  if (!comment.blank) return compact({ ...trade, tag: tagFor(comment.text(Infinity)), comment: readComment(comment) });
+  // PineConnector tells strategies apart by their comment, and a command without one acts on them all.
+  const hasNoUseForTag = trade.action === 'close_all' || (trade.action === 'open' && !trade.first);
+  return compact({ ...trade, anyTag: hasNoUseForTag ? undefined : true });
 }
 
-/**
- * PineConnector tells strategies apart by `comment=`, as lanes do by their tag. A comment that cannot be a tag ends in
- * a digest, so that two comments do not share a lane. Open lanes depend on this staying as it is.
- */
-function tagOf(comment: string): string {
-  if (TAG.test(comment)) return comment;
-  const digest = createHash('sha256').update(comment).digest('hex').slice(0, 8);
-  return `${comment.replace(/[^\w-]/g, '').slice(0, 7)}-${digest}`;
-}
-
-/** Scripts often add the same size and levels to every command. A close or a cancel has no use for them. */
+/** Scripts often add the same parameters to every command. A close or a cancel reads only those that it needs. */
 function readTrade(line: Line, units: LegacyUnits): Message {
   const { command } = line;
   switch (command.action) {
-    case 'open':
-      return readOpen(command, line, units);
+    case 'open': {
+      const { pending, ...open } = command;
+      const read = () => readOpening(pending, line, units);
+      return { ...open, symbol: readSymbol(line.symbol), ...(open.first ? orUnreadable(read, Problem) : read()) };
+    }
     case 'modify':
       return readModify(command, line, units);
     case 'close':
-      return { ...command, symbol: readSymbol(line.symbol), portion: readPortion(command.portion, line) };
+      return { ...command, symbol: readSymbol(line.symbol), portion: readPortion(command.portion, line, units) };
     case 'cancel':
       return { ...command, symbol: readSymbol(line.symbol) };
     case 'close_all':
+    case 'halt':
+    case 'resume':
       return command;
   }
 }
 
-function readOpen({ pending, ...command }: Command & { action: 'open' }, line: Line, units: LegacyUnits): OpenMessage {
-  const symbol = readSymbol(line.symbol);
+function readOpening(pending: OpenCommand['pending'], line: Line, units: LegacyUnits): Partial<OpenMessage> {
+  line.requireAll();
   const sized = pick(line, SIZES) ?? refuse(`An entry needs a size: ${namesOf(SIZES)}.`);
   const size = sizeIn(unitOf(sized, units, 'risk'), sized.field);
   const protection = readProtection(line, units);
-  if (size.kind !== 'lots' && !protection.sl) {
+  if (isRisk(size) && !protection.sl) {
     sized.field.refuse(`sizes by the loss at the stop, so it needs one: ${namesOf(STOPS)}.`);
   }
+  const opening = { size, ...protection, ...readFilters(line, units) };
   if (!pending) {
-    refuseStray(line, 'is for a pending order, such as buylimit. Remove it to trade at the market.');
-    return { ...command, symbol, size, ...protection };
+    const why = 'is for a pending order, such as buylimit. Remove it to trade at the market.';
+    return { ...opening, signalPrice: readChartPrice(line, units, why) };
   }
   const level = pick(line, ENTRIES) ?? refuse(`A pending order needs its level: ${namesOf(ENTRIES)}.`);
-  const entry = { type: pending, at: levelIn(unitOf(level, units, 'entry'), level.field) };
-  return { ...command, symbol, size, entry, ...protection };
+  return { ...opening, entry: { type: pending, at: readLevel(level, units, 'entry') } };
+}
+
+function readFilters(line: Line, units: LegacyUnits): Pick<OpenMessage, 'maxSpreadPips' | 'accountFilter'> {
+  const above = unlessZero(line.parameter('accfilter'))?.positive();
+  return {
+    maxSpreadPips: unlessZero(line.parameter('spread'))?.positive(),
+    accountFilter: above === undefined ? undefined : compact({ above, figure: units.accfilter }),
+  };
 }
 
 function readModify(command: Command & { action: 'modify' }, line: Line, units: LegacyUnits): ModifyMessage {
   const symbol = readSymbol(line.symbol);
-  refuseStray(line, 'cannot move an order here. Replace the order, with a command such as cancellongbuylimit.');
+  const ofPositions = command.only === 'positions';
+  const why = 'cannot move an order here. Replace the order, with a command such as cancellongbuylimit.';
+  if (!ofPositions) pick(line, ENTRIES)?.field.refuse(why);
+  const stop = pick(line, STOPS)?.field;
+  if (stop?.zero) stop.refuse('is 0, which could mean no stop or a stop at the entry. Give a level, or betrigger=.');
   const protection = compact(readProtection(line, units));
-  if (Object.keys(protection).length === 0) refuse('The command needs a new level, such as sl_pips= or tp_price=.');
-  return { ...command, symbol, ...protection, fromMarket: command.only === 'positions' || undefined };
+  if (Object.keys(protection).length === 0) {
+    line.requireAll();
+    refuse('The command needs a new level, such as sl_pips= or tp_price=.');
+  }
+  return { ...command, symbol, ...protection, fromMarket: ofPositions || undefined };
 }
 
-function refuseStray(line: Line, why: string): void {
-  pick(line, ENTRIES)?.field.refuse(why);
+/** Scripts add `price={{close}}` to market orders too. Any other entry level there is a mistake. */
+function readChartPrice(line: Line, units: LegacyUnits, why: string): number | undefined {
+  const level = pick(line, ENTRIES)?.field;
+  if (level && level.name !== 'price=') level.refuse(why);
+  return level && (units.entry ?? 'price') === 'price' ? readSignalPrice(level) : undefined;
 }
 
-function readPortion(kind: Portion['kind'] | undefined, line: Line): Portion | undefined {
+function readPortion(kind: Portion['kind'] | undefined, line: Line, units: LegacyUnits): Portion | undefined {
   const percent = line.parameter('pct');
   if (kind === 'percent') {
     if (percent.given) return portionIn(kind, percent);
+    if (units.pct) return { kind, value: units.pct };
     refuse(
-      "`closelongpct` and `closeshortpct` do not say how much to close: the share can be a setting of PineConnector's " +
-        'EA. Add it as pct=50, or close lots with closelongvol or closeshortvol.',
+      "`closelongpct` and `closeshortpct` do not say how much to close: the share is a setting of PineConnector's " +
+        "EA. Set the hook's `units.pct` to it, or add pct=50 to the message.",
     );
   }
   if (percent.given) percent.refuse('is only for closelongpct and closeshortpct.');
@@ -89,21 +120,37 @@ function readPortion(kind: Portion['kind'] | undefined, line: Line): Portion | u
 function readProtection(line: Line, units: LegacyUnits): Protection {
   const level = (group: typeof STOPS | typeof TARGETS) => {
     const picked = pick(line, group);
-    return picked && levelIn(unitOf(picked, units, 'levels'), picked.field);
+    return picked && unlessZero(picked.field) && readLevel(picked, units, 'levels');
   };
-  const any = (...names: string[]) => names.some((name) => line.parameter(name).given);
+  /** Scripts keep a stop that is turned off in the line, with 0 for its main number. */
+  const isOn = (main: string, ...others: string[]) =>
+    !line.parameter(main).zero && [main, ...others].some((name) => line.parameter(name).given);
   const pips = (name: string) => line.parameter(name).positive();
   const pipsOrNone = (name: string) => line.parameter(name).optional((field) => field.zeroOrMore());
   return {
     sl: level(STOPS),
     tp: level(TARGETS),
-    trailing: any('traildist', 'trailstep', 'trailtrig')
+    trailing: isOn('traildist', 'trailstep', 'trailtrig')
       ? compact({ distance: pips('traildist'), step: pipsOrNone('trailstep'), start: pipsOrNone('trailtrig') })
       : undefined,
-    breakEven: any('betrigger', 'beoffset')
+    breakEven: isOn('betrigger', 'beoffset')
       ? compact({ trigger: pips('betrigger'), offset: pipsOrNone('beoffset') })
       : undefined,
   };
+}
+
+/** As in MT5, 0 stands for none. */
+function unlessZero(field: Field): Field | undefined {
+  return field.given && !field.zero ? field : undefined;
+}
+
+function readLevel(
+  picked: Picked<'pips' | 'price' | 'percent' | 'legacy'>,
+  units: LegacyUnits,
+  setting: 'levels' | 'entry',
+): Level {
+  const level = levelIn(unitOf(picked, units, setting), picked.field);
+  return picked.unit === 'legacy' ? { ...level, hookUnit: true } : level;
 }
 
 interface Picked<Unit> {
@@ -120,13 +167,13 @@ function pick<const Unit>(line: Line, group: Record<string, Unit>): Picked<Unit>
   return first;
 }
 
-const UNIT_CURES: Record<keyof LegacyUnits, string> = {
-  risk: 'lots, risk_percent or risk_amount, or write vol_lots=, vol_pct_bal_loss= or vol_dollar=',
+const UNIT_CURES = {
+  risk: 'lots, risk_percent, risk_amount, margin_percent or lots_per_10000, or write vol_lots=, vol_pct_bal_loss= or vol_dollar=',
   levels: 'pips, price or percent, or write sl_pips=, sl_price=, sl_pct= and the same for tp',
   entry: 'pips, price or percent, or write entry_pips=, entry_price= or entry_pct=',
 };
 
-function unitOf<Setting extends keyof LegacyUnits>(
+function unitOf<Setting extends keyof typeof UNIT_CURES>(
   { field, unit }: Picked<NonNullable<LegacyUnits[Setting]> | 'legacy'>,
   units: LegacyUnits,
   setting: Setting,

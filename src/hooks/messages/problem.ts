@@ -3,6 +3,9 @@ import { closest, distance } from 'fastest-levenshtein';
 
 export class Problem extends Error {}
 
+/** The message is well written, but the plot or variable behind one of its numbers had no value this time. */
+export class NoValue extends Problem {}
+
 export function refuse(problem: string): never {
   throw new Problem(problem);
 }
@@ -17,20 +20,44 @@ export function ifReadable<Value>(read: () => Value): Value | undefined {
   }
 }
 
+/**
+ * For a message that closes before it opens: a fault in what it would open must not keep the old position. Give
+ * `NoValue` where the message may have nothing to close, so that a badly written one is still refused whole.
+ */
+export function orUnreadable<Value>(read: () => Value, forgiven: typeof Problem): Value | { unreadable: string } {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof forgiven) return { unreadable: error.message };
+    throw error;
+  }
+}
+
 const PLAIN_NAME = /^[a-z_][\w+-]{0,31}$/i;
+
+export function isPlainWord(name: string): boolean {
+  return PLAIN_NAME.test(name);
+}
 
 /** Models read problems, and whoever has the URL writes alerts: so only one short word is ever repeated. */
 export function quoted(name: string): string {
-  return PLAIN_NAME.test(name) ? `\`${name}\`` : '(its name is not a plain word)';
+  return isPlainWord(name) ? `\`${name}\`` : '(its name is not a plain word)';
 }
 
 /** The known name that `typed` is likely a slip for. */
 export function nearest(typed: string, known: readonly string[]): string | undefined {
   const folded = typed.trim().toLowerCase();
-  if (known.length === 0 || folded.length > 40) return undefined;
-  const candidates = known.map((name) => name.toLowerCase());
-  const best = closest(folded, candidates);
-  return distance(folded, best) <= Math.max(2, best.length / 3) ? known[candidates.indexOf(best)] : undefined;
+  if (folded.length > 40) return undefined;
+  const slips = known.map((name) => name.toLowerCase()).filter((name) => isSlipFor(folded, name));
+  const best = slips.length > 0 ? closest(folded, slips) : undefined;
+  return known.find((name) => name.toLowerCase() === best);
+}
+
+function isSlipFor(typed: string, name: string): boolean {
+  const edits = distance(typed, name);
+  if (name.length > 4) return edits <= Math.max(2, name.length / 3);
+  // Two edits turn any short word into another, so here only swapped letters may take two.
+  return edits <= 1 || (edits === 2 && Array.from(typed).sort().join() === Array.from(name).sort().join());
 }
 
 export function didYouMean(name: string | undefined): string {

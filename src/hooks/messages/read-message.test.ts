@@ -15,13 +15,15 @@ const MAY_BE_ZERO = /^(step|start|offset|slippage|size|fromSize|sourceSeq|sentAt
 
 function expectSound(reading): void {
   if ('problem' in reading) {
-    expect(reading.problem).toMatch(/^[ -~]{10,500}$/);
+    // The log's column holds 1,000 characters, and a notice puts the hook and the alert in front.
+    expect(reading.problem).toMatch(/^[ -~]{10,900}$/);
     return;
   }
   // Deliveries keep it as JSON, and the planner trusts its numbers.
   const stored = JSON.stringify(reading.message, (name, value) => {
     if (typeof value === 'number' && !(value === 0 && MAY_BE_ZERO.test(name))) expect(value).toBeGreaterThan(0);
-    if (typeof value === 'string') expect(value).toMatch(/^[^\p{Cc}\p{Cs}]{1,128}$/u);
+    if (name === 'unreadable') expectSound({ problem: value });
+    else if (typeof value === 'string') expect(value).toMatch(/^[^\p{Cc}\p{Cs}]{1,128}$/u);
     return value;
   });
   expect(JSON.parse(stored)).toStrictEqual(reading.message);
@@ -65,7 +67,15 @@ describe.each(FORMATS)('the %s reader', (format) => {
   it('is never slow, even on 8 KB of one piece', () => {
     const starts =
       format === 'pineconnector'
-        ? ['', '1,', '1,buy,A,', '1,buy,A,vol_lots=', '1,closelong,A,comment=', '1,closelong,A,secret="']
+        ? [
+            '',
+            'a: order buy @ 1 filled on ',
+            '1,',
+            '1,buy,A,',
+            '1,buy,A,vol_lots=',
+            '1,closelong,A,comment=',
+            '1,closelong,A,secret="',
+          ]
         : [
             '',
             '{',
@@ -84,7 +94,7 @@ describe.each(FORMATS)('the %s reader', (format) => {
       return (user + system) / 1000;
     };
     for (const start of starts) {
-      for (const piece of [...PIECES, 'a', '1', '1,']) {
+      for (const piece of [...PIECES, 'a', '1', '1,', ': order a@', 'a=']) {
         const text = `${start}${piece.repeat((MAX_BYTES - start.length - 3) / Buffer.byteLength(piece))}x"}`;
         expectSound(read(text));
         expect(

@@ -1,37 +1,56 @@
 import type { Field } from './field.js';
 import { readFillgate } from './fillgate.js';
 import { readJsonObject } from './json.js';
+import { isForeignOrder, messagesToPaste } from './message-to-paste.js';
 import { ALERT_ACTIONS, type Format, type LegacyUnits, type Message, type Reading } from './message.js';
 import { readPineConnector } from './pineconnector.js';
 import { Problem, UNFILLED, refuse } from './problem.js';
 import { TRADERSPOST_ACTIONS, readTradersPost } from './traderspost.js';
+import { isOrderFill, readOrderFill } from './tradingview.js';
 
 /** Intake takes 8 KB. This bounds the work for every other caller. */
 const MAX_BYTES = 8192;
 const PINECONNECTOR_START = /^[\w*-]{1,64} *, *[\w+{}.]{1,40} *,/;
+const TRADERSPOST_ONLY = ['sentiment', 'quantityType', 'signalPrice', 'limitPrice', 'stopPrice'];
+
+interface Reader {
+  format: Format;
+  units: LegacyUnits;
+  /** For the builder: an exit is refused for a field that a hook would pass over. */
+  strict?: true;
+}
 
 /** What an alert asks for, or what its sender must change. */
-export function readMessage(text: string, hook: { format: Format; units: LegacyUnits }): Reading {
+export function readMessage(text: string, hook: Reader): Reading {
   try {
-    return { message: read(text, hook.format, hook.units) };
+    return { message: read(text, hook) };
   } catch (error) {
     if (error instanceof Problem) return { problem: error.message };
     throw error;
   }
 }
 
-function read(typed: string, format: Format, units: LegacyUnits): Message {
+function read(typed: string, { format, units, strict }: Reader): Message {
   if (Buffer.byteLength(typed) > MAX_BYTES) refuse('The message is longer than 8 KB.');
   const text = tidy(typed);
   if (text === '') refuse("The message is empty. Put it in the Message box of TradingView's alert.");
   if (/^\{\{[^{}]*\}\}$/.test(text)) refuse(`The message ${UNFILLED}`);
 
+  const fill = readOrderFill(text);
+  if (fill) return fill;
   if (format === 'pineconnector' && !/^\{(?!\{)/.test(text)) return readPineConnector(text, units);
   if (PINECONNECTOR_START.test(text)) refuseFormat('pineconnector', format);
+  if (!text.startsWith('{')) {
+    refuse(
+      `The message must be one JSON object, with no text around it. ${format === 'fillgate' ? messagesToPaste() : ''}`.trim(),
+    );
+  }
+
   const alert = readJsonObject(text);
   const seen = formatOf(alert) ?? (format === 'traderspost' ? format : 'fillgate');
+  if (format === 'fillgate' && isForeignOrder(alert)) refuseForeign(alert, seen);
   if (seen !== format) refuseFormat(seen, format);
-  return seen === 'fillgate' ? readFillgate(alert) : readTradersPost(alert);
+  return seen === 'fillgate' ? readFillgate(alert, strict) : readTradersPost(alert);
 }
 
 /** Text copied from a web page has no-break spaces. Trimming takes a BOM off too. */
@@ -47,6 +66,13 @@ function formatOf(alert: Field): Format | undefined {
   return ALERT_ACTIONS.some((name) => action.says(name)) ? 'fillgate' : undefined;
 }
 
+/** Many bridges take a `ticker` and a buy or sell. Only a field that is TradersPost's alone points to its format. */
+function refuseForeign(alert: Field, seen: Format): never {
+  const isTradersPost = seen === 'traderspost' && TRADERSPOST_ONLY.some((name) => alert.member(name).given);
+  const otherwise = isTradersPost ? 'Set its `format` to traderspost, or change the message. ' : '';
+  refuse(`The hook does not take this form. ${otherwise}${messagesToPaste(alert)}`);
+}
+
 function refuseFormat(seen: Format, format: Format): never {
   refuse(
     `This looks like a ${seen} message, but the hook's format is ${format}. ` +
@@ -57,8 +83,10 @@ function refuseFormat(seen: Format, format: Format): never {
 /** The text to store: without PineConnector's licence id and `secret=`, even on a hook of another format. */
 export function redactSecrets(text: string, format: Format): string {
   if (format !== 'pineconnector' && !PINECONNECTOR_START.test(tidy(text))) return text;
+  // TradingView's default message starts with a strategy's name, such as EMA20, which is no licence id.
+  const licence = isOrderFill(tidy(text)) ? /\d{6}/ : /\d/;
   return text
-    .replace(FIRST_WORD, (word, lead: string) => (/\d/.test(word) ? `${lead}***` : word))
+    .replace(FIRST_WORD, (word, lead: string) => (licence.test(word) ? `${lead}***` : word))
     .replace(SECRETS, mask);
 }
 

@@ -1,11 +1,11 @@
-import type { Size } from './message.js';
+import type { SIZE_KINDS } from './message.js';
 
 export const DEFAULT_MAX_LOTS = 10;
 
 /** How one account trades a hook's alerts. */
 export interface TargetSettings {
   /** For an alert that states none. `default` is the symbol's minimum. */
-  size?: Size | { kind: 'default' };
+  size?: { kind: (typeof SIZE_KINDS)[number]; value: number } | { kind: 'default' };
   /** Scales every size, the alert's own too, and a `portion` in lots. */
   multiplier?: number;
   /** For one entry. */

@@ -1,6 +1,8 @@
 /** The values that every format has, with their limits. */
+import { createHash } from 'node:crypto';
 import type { Field } from './field.js';
 import { tickerOf, type Level, type Portion, type Size } from './message.js';
+import { ifReadable } from './problem.js';
 
 export const MAX_EVENT_ID_LENGTH = 128;
 export const MAX_SYMBOL_LENGTH = 128;
@@ -9,8 +11,19 @@ export const MAX_RUNGS = 10;
 const MAX_COMMENT_LENGTH = 64;
 const MAX_LOTS = 1_000_000;
 const MAX_LEVEL_PERCENT = 10_000;
+export const MAX_EXPIRY_S = 366 * 86_400;
 
 export const TAG = /^[\w-]{1,16}$/;
+
+/**
+ * The tag for a strategy's name or comment. One that cannot be a tag ends in a digest, so that two names do not share
+ * a lane. Open lanes depend on this staying as it is.
+ */
+export function tagFor(name: string): string {
+  if (TAG.test(name)) return name;
+  const digest = createHash('sha256').update(name).digest('hex').slice(0, 8);
+  return `${name.replace(/[^\w-]/g, '').slice(0, 7)}-${digest}`;
+}
 
 export function readSymbol(field: Field): string {
   const symbol = field.text(MAX_SYMBOL_LENGTH);
@@ -25,8 +38,25 @@ export function readComment(field: Field): string | undefined {
   return Array.from(field.text(Infinity)).slice(0, MAX_COMMENT_LENGTH).join('').trimEnd();
 }
 
+/** It changes no trade, so one that cannot be read is left out. */
+export function readSignalPrice(field: Field): number | undefined {
+  return ifReadable(() => field.optional((price) => price.positive()));
+}
+
+export function readFiringTimeMs(time: Field): number {
+  const dateOnly = typeof time.value === 'string' && /^\d{4}-\d\d-\d\d$/.test(time.value.trim());
+  return dateOnly ? time.refuse('needs the time of day too. Use {{timenow}}.') : time.timeMs();
+}
+
+const LARGEST_SIZES: Partial<Record<Size['kind'], number>> = {
+  lots: MAX_LOTS,
+  lots_per_10000: MAX_LOTS,
+  risk_percent: 100,
+  margin_percent: 100,
+};
+
 export function sizeIn(kind: Size['kind'], field: Field): Size {
-  return { kind, value: field.positive({ lots: MAX_LOTS, risk_percent: 100, risk_amount: undefined }[kind]) };
+  return { kind, value: field.positive(LARGEST_SIZES[kind]) };
 }
 
 export function portionIn(kind: Portion['kind'], field: Field): Portion {

@@ -3,9 +3,16 @@ import { toBrokerMs, type BrokerClock } from '../../trading/broker-time.js';
 import { snapToTick } from '../../trading/grid.js';
 import type { IntentOf } from '../../trading/intent.js';
 import { dealingPrice } from '../../trading/records.js';
-import { EXECUTIONS, isMarketType, plainName, type PlaceableOrderType, type Side } from '../../trading/vocabulary.js';
+import {
+  EXECUTIONS,
+  isMarketType,
+  opposite,
+  plainName,
+  type PlaceableOrderType,
+  type Side,
+} from '../../trading/vocabulary.js';
 import type { Book, Management } from '../lanes/book.js';
-import { laterMarks, voids } from '../lanes/marks.js';
+import { laterMarks, voids, type WaitingEntry } from '../lanes/marks.js';
 import { mapName } from '../messages/chart-name.js';
 import { tickerOf, type EntryMessage, type ModifyMessage, type PendingEntry } from '../messages/message.js';
 import { commentOf, slippageOf, type Job } from './job.js';
@@ -20,11 +27,16 @@ import {
   type Quote,
 } from './levels.js';
 import { isVerdict, verdict, type Verdict } from './reasons.js';
-import { scopeOf } from './scope.js';
+import { entryScopeOf } from './scope.js';
 import type { PlannedStep } from './step.js';
+import { refuseUnitOfEntry, refuseUnitOfLevels } from './wrong-unit.js';
 
 export function pendingEntryOf(message: EntryMessage): PendingEntry | undefined {
   return message.action === 'strategy' ? undefined : message.entry;
+}
+
+export function refuseUnreadable({ unreadable }: EntryMessage): Verdict | undefined {
+  return unreadable === undefined ? undefined : verdict('invalid', `Nothing is opened. ${unreadable}`);
 }
 
 export function refuseWhenLate({ enterByMs }: Job, nowMs: number): Verdict | undefined {
@@ -32,12 +44,8 @@ export function refuseWhenLate({ enterByMs }: Job, nowMs: number): Verdict | und
   return verdict('stale', `Its age limit passed at ${new Date(enterByMs).toISOString()}, before it could be sent.`);
 }
 
-export function refuseWhenOvertaken(
-  job: Job,
-  book: Book,
-  entry: { side: Side | null; pending: boolean },
-): Verdict | undefined {
-  const later = laterMarks(book, { ...scopeOf(job.message), hook: job.hook, firing: job.firing });
+export function refuseWhenOvertaken(job: Job, book: Book, entry: WaitingEntry): Verdict | undefined {
+  const later = laterMarks(book, { ...entryScopeOf(job.message), hook: job.hook, firing: job.firing });
   const overtaking = later.find(({ firing }) => firing.alert < job.firing.alert);
   if (overtaking) {
     return verdict('out_of_order', `It was fired before alert ${overtaking.firing.alert}, which arrived first.`);
@@ -79,15 +87,22 @@ export function placeEntry(message: EntryMessage, side: Side, market: Market): P
   if (isVerdict(placed)) return placed;
   const prices = priceLevels(message, side, placed.entry, instrument);
   const measuredFrom = pending ? placed.entry : closingPrice(side, quote);
-  return refuseLevels(prices, side, measuredFrom, instrument.spec) ?? { ...placed, prices };
+  const refusal =
+    refuseUnitOfLevels(message, side, { from: placed.entry }, instrument) ??
+    refuseLevels(prices, side, measuredFrom, instrument.spec);
+  return refusal ?? { ...placed, prices };
 }
 
 export function placePending(entry: PendingEntry, side: Side, market: Market): Omit<Placement, 'prices'> | Verdict {
-  const price = pendingPrice(entry, side, market.quote, market.instrument);
+  const { quote, instrument } = market;
+  const toward = entry.type === 'limit' ? opposite(side) : side;
+  const price =
+    refuseUnitOfEntry(entry.at, toward, dealingPrice(side, quote), instrument) ??
+    pendingPrice(entry, side, quote, instrument);
   if (typeof price !== 'number') return price;
   const lifetime = lifetimeOf(entry.expires, market);
   if (isVerdict(lifetime)) return lifetime;
-  const stoplimit = entry.limit && snapToTick(entry.limit, market.instrument.spec);
+  const stoplimit = entry.limit && snapToTick(entry.limit, instrument.spec);
   return { type: `${side}_${entry.type}`, entry: stoplimit ?? price, terms: { price, stoplimit, ...lifetime } };
 }
 

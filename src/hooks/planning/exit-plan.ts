@@ -5,12 +5,12 @@
 import Big from 'big.js';
 import { targetOf } from '../../orders/intents.js';
 import { closableShare, difference, nextCloseLots, sum, type VolumeRules } from '../../trading/grid.js';
-import { compareTickets, type Ticket } from '../../trading/records.js';
-import { SIDES, opposite, plainName, type Side } from '../../trading/vocabulary.js';
+import { compareTickets, type Order, type Ticket } from '../../trading/records.js';
+import { SIDES, isStopLimitType, opposite, plainName, type Side } from '../../trading/vocabulary.js';
 import type { Holding, Lane } from '../lanes/book.js';
 import { firedAfter, type Firing } from '../lanes/firing.js';
 import type { LiveLane, OwnedPosition } from '../lanes/reconcile.js';
-import { sideOfStance, type Message, type Portion } from '../messages/message.js';
+import { sideOfStance, type Message, type PendingEntry, type Portion } from '../messages/message.js';
 import { commentOf, slippageOf, type Job } from './job.js';
 import { verdict, type Verdict } from './reasons.js';
 import { lotsOnStep } from './size.js';
@@ -21,12 +21,18 @@ export interface ExitGoal {
   /** The sides whose positions go, and those whose pending orders do. */
   close: readonly Side[];
   cancel: readonly Side[];
+  /** Only orders of this type are cancelled. */
+  cancelType?: Message['cancelType'];
   portion?: Portion;
   /** Only this position, whichever alerts opened it. */
   identifier?: Ticket;
 }
 
 export function exitGoalOf(message: Message): ExitGoal {
+  return { ...sidesOf(message), ...(message.cancelType && { cancelType: message.cancelType }) };
+}
+
+function sidesOf(message: Message): ExitGoal {
   const sides = 'side' in message && message.side ? [message.side] : SIDES;
   switch (message.action) {
     case 'close':
@@ -36,7 +42,7 @@ export function exitGoalOf(message: Message): ExitGoal {
     case 'cancel':
       return { close: [], cancel: sides };
     case 'reverse':
-      return { close: [opposite(message.side)], cancel: SIDES };
+      return { close: [opposite(message.side)], cancel: message.keepOrders ? [] : SIDES };
     case 'strategy': {
       const others = SIDES.filter((side) => side !== sideOfStance(message.position.to));
       return { close: others, cancel: others };
@@ -57,6 +63,8 @@ export interface ExitFacts {
   /** What this exit has closed so far, by `groupOf`. */
   closedLots: Readonly<Record<string, number>>;
   rules: ReadonlyMap<string, VolumeRules>;
+  /** The quantity that its sender holds afterwards, where that is known. */
+  senderKeeps?: number;
 }
 
 export interface ExitPlan {
@@ -67,6 +75,11 @@ export interface ExitPlan {
   dormant: Holding[];
   refusal?: Verdict;
 }
+
+const STILL_HOLDS = verdict(
+  'already_there',
+  'Its quantity would leave the lane flat, but its sentiment says that the strategy still holds. Nothing is closed.',
+);
 
 export function groupOf(symbol: string, side: Side): string {
   return `${side} ${symbol}`;
@@ -81,7 +94,7 @@ export function planExit(facts: ExitFacts): ExitPlan {
   const plan: ExitPlan = { steps: [], dormant: [] };
   // Orders first, or one could fill behind the closes.
   for (const lane of facts.lanes) planCancels(lane, facts, plan);
-  for (const lane of facts.lanes) for (const side of SIDES) planCloses(lane, side, facts, plan);
+  for (const lane of joinedBySymbol(facts.lanes)) for (const side of SIDES) planCloses(lane, side, facts, plan);
 
   const positions = facts.lanes.flatMap((lane) => lane.positions).sort(oldestFirst);
   const rankOf = (step: PlannedStep) =>
@@ -89,6 +102,20 @@ export function planExit(facts: ExitFacts): ExitPlan {
   // A cancel has no position, so it ranks -1 and stays in front.
   const ranked = plan.steps.map((step) => ({ step, rank: rankOf(step) })).sort((a, b) => a.rank - b.rank);
   return { ...plan, steps: ranked.map(({ step }) => step) };
+}
+
+/** A portion is of all that the exit is about on a symbol, under however many tags. */
+function joinedBySymbol(lanes: readonly LiveLane[]): LiveLane[] {
+  const joined = new Map<string, LiveLane>();
+  for (const live of lanes) {
+    const first = joined.get(live.lane.symbol);
+    joined.set(live.lane.symbol, first ? { ...first, positions: [...first.positions, ...live.positions] } : live);
+  }
+  return [...joined.values()];
+}
+
+export function orderTypeOf({ type }: Order): PendingEntry['type'] {
+  return isStopLimitType(type) ? 'stop_limit' : type?.endsWith('limit') ? 'limit' : 'stop';
 }
 
 /** As a FIFO account demands. A pending order's position has an old ticket, however late it opened. */
@@ -100,13 +127,18 @@ function oldestFirst({ position: a }: OwnedPosition, { position: b }: OwnedPosit
 export function concerns(holding: Holding, { goal, job }: Pick<ExitFacts, 'goal' | 'job'>): boolean {
   if (goal.identifier !== undefined) return holding.identifier === goal.identifier;
   const closes = goal.close.includes(holding.side);
-  return isEarlier(holding, job.firing) && (closes || (holding.pending && goal.cancel.includes(holding.side)));
+  const cancels = holding.pending && goal.cancel.includes(holding.side) && isOfType(holding.orderType, goal);
+  return isEarlier(holding, job.firing) && (closes || cancels);
+}
+
+function isOfType(type: PendingEntry['type'] | undefined, { cancelType }: ExitGoal): boolean {
+  return type === undefined || (cancelType ?? type) === type;
 }
 
 function planCancels({ orders, unresolved, dormant }: LiveLane, facts: ExitFacts, plan: ExitPlan): void {
   const cancels = ({ side }: Holding) => facts.goal.cancel.includes(side);
   for (const { order, holding } of orders) {
-    if (!concerns(holding, facts) || !cancels(holding)) continue;
+    if (!concerns(holding, facts) || !cancels(holding) || !isOfType(orderTypeOf(order), facts.goal)) continue;
     const { ticket, symbol } = order;
     if (facts.cancelling.has(ticket)) plan.awaiting ??= 'exit';
     else plan.steps.push({ intent: { kind: 'cancel', order: ticket, symbol }, what: `cancel order ${ticket}` });
@@ -182,10 +214,19 @@ function partialLots(lane: Lane, side: Side, openLots: number, facts: ExitFacts,
       ? Math.max(0, difference(openLots, lotsOnStep(statedLots(fill, message, settings, atFirst), rules)))
       : 0;
   }
-  const lots =
+  let lots =
     portion.kind === 'percent'
       ? closableShare(atFirst, portion.value, rules)
       : lotsOnStep(scaledLots(portion, facts.job), rules);
+  if (message.action === 'close' && message.stillHolds && lots !== undefined && lots >= atFirst) {
+    // The lane holds less than its strategy, as after an add that was passed over. It keeps what the strategy keeps.
+    const kept = lotsOnStep(Big(facts.senderKeeps ?? 0).times(settings.multiplier ?? 1), rules);
+    lots = kept > 0 ? difference(atFirst, kept) : 0;
+    if (lots < rules.volume_min) {
+      plan.refusal = STILL_HOLDS;
+      return 0;
+    }
+  }
   if (lots === undefined || lots < rules.volume_min) {
     plan.refusal = refusePortion(portion, atFirst, rules, facts.job);
     return 0;

@@ -21,6 +21,7 @@ export function describeLadder({ rungs = [], tp }: Prices, lots: number, spec: S
   });
   const early = closes.map(({ due, price }) => `${due || 'nothing'} at ${price}`).join(', ');
   const why = closes.some(({ due }) => due === 0) ? ` No part can be under ${spec.volume_min} lots.` : '';
-  const last = `${difference(lots, closedLots)} at the take profit, ${tp ?? 0}`;
+  const rest = difference(lots, closedLots);
+  const last = tp ? `${rest} at the take profit, ${tp}` : `leaves ${rest} to run on`;
   return `Of ${lots} lots, the ladder closes ${early} and ${last}.${why}`;
 }

@@ -22,12 +22,39 @@ it('snaps to a tick that is coarser than the point', () => {
 });
 
 it("gives a ladder's furthest rung to the broker, clears with 0, and leaves alone what is not named", () => {
-  const tp = [30, 10, 20].map((value) => ({ unit: 'pips', value, part: value }) as const);
+  const tp = [30, 10, 20].map((value) => ({ unit: 'pips', value, part: value === 30 ? 70 : value }) as const);
   expect(priceLevels({ tp }, 'sell', 1.1, EURUSD)).toMatchObject({
     tp: 1.097,
     rungs: [{ price: 1.099, part: 10 }, { price: 1.098 }],
   });
   expect(priceLevels({ sl: 'clear' }, 'buy', 1.1, EURUSD)).toEqual({ sl: 0 });
+});
+
+it.each([
+  [[50], { tp: 0, rungs: [{ price: 1.101, part: 50 }] }],
+  [
+    [30, 30],
+    {
+      tp: 0,
+      rungs: [
+        { price: 1.101, part: 30 },
+        { price: 1.102, part: 30 },
+      ],
+    },
+  ],
+  [
+    [33, 33, 33],
+    {
+      tp: 1.103,
+      rungs: [
+        { price: 1.101, part: 33 },
+        { price: 1.102, part: 33 },
+      ],
+    },
+  ],
+])('gives the broker a rung of %j only if the parts are the whole position', (parts, prices) => {
+  const tp = parts.map((part, nth) => ({ unit: 'pips', value: 10 * (nth + 1), part }) as const);
+  expect(priceLevels({ tp }, 'buy', 1.1, EURUSD)).toEqual(prices);
 });
 
 it.each([

@@ -1,11 +1,14 @@
 /** From an alert's levels to prices on the symbol's grid. */
 import Big from 'big.js';
-import { snapToTick } from '../../trading/grid.js';
+import { snapToTick, sum } from '../../trading/grid.js';
 import { dealingPrice, type SymbolSpec, type Tick } from '../../trading/records.js';
 import { opposite, type Side } from '../../trading/vocabulary.js';
 import type { Ladder } from '../lanes/book.js';
 import type { Level, PendingEntry, Rung } from '../messages/message.js';
 import { verdict, type Verdict } from './reasons.js';
+
+/** Parts that add up to this much are the whole position, so that three of 33 leave nothing. */
+const WHOLE_PERCENT = 99;
 
 export type Quote = Pick<Tick, 'bid' | 'ask'>;
 
@@ -19,7 +22,7 @@ export interface Instrument {
 export interface Prices {
   sl?: number;
   tp?: number;
-  /** Set whenever `tp` is: empty unless that is a ladder's last rung. */
+  /** Set whenever `tp` is: empty unless it is a ladder. */
   rungs?: Ladder['rungs'];
 }
 
@@ -42,7 +45,7 @@ export function closingPrice(side: Side, quote: Quote): number {
 }
 
 /** A distance is laid from `from` in the direction in which `side` gains. */
-function priceOf({ unit, value }: Level, side: Side, from: number, { spec, pipSize }: Instrument): number {
+export function priceOf({ unit, value }: Level, side: Side, from: number, { spec, pipSize }: Instrument): number {
   if (unit === 'price') return snapToTick(value, spec);
   const unitSize = { pips: pipSize, points: spec.point, percent: Big(from).div(100), distance: 1 }[unit];
   return snapToTick(ahead(side, from, Big(value).times(unitSize)), spec);
@@ -57,7 +60,12 @@ export function priceLevels({ sl, tp }: AskedLevels, side: Side, entry: number, 
 
   const rungs = tp.map((rung) => ({ price: at(rung, side), part: rung.part }));
   rungs.sort((a, b) => gain(side, b.price, a.price).toNumber());
-  return { ...stop, tp: rungs.pop()?.price, rungs };
+  // The broker's take-profit closes everything, so a ladder that is to leave a part running has none.
+  return { ...stop, tp: coversAll(tp) ? rungs.pop()?.price : 0, rungs };
+}
+
+export function coversAll(rungs: readonly { part: number }[]): boolean {
+  return sum(rungs.map(({ part }) => part)) >= WHOLE_PERCENT;
 }
 
 /** `from` is the price at which the position would close now, or a pending order's own. */
@@ -100,7 +108,7 @@ export function describeLevels({ sl, tp, rungs = [] }: Prices): string {
   const levels = [
     ...(sl === undefined ? [] : [`stop loss ${sl || 'off'}`]),
     ...rungs.map(({ price, part }) => `${part}% off at ${price}`),
-    ...(tp === undefined ? [] : [`take profit ${tp || 'off'}`]),
+    ...(tp === undefined || (tp === 0 && rungs.length > 0) ? [] : [`take profit ${tp || 'off'}`]),
   ];
   return levels.join(', ');
 }

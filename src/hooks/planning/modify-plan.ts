@@ -1,16 +1,17 @@
 /** What a `modify` does to each position and pending order of a lane. */
 import { targetOf } from '../../orders/intents.js';
 import type { Order, Position } from '../../trading/records.js';
-import { isStopLimitType, type Side } from '../../trading/vocabulary.js';
+import type { Side } from '../../trading/vocabulary.js';
 import type { Holding, Management } from '../lanes/book.js';
 import type { LiveLane } from '../lanes/reconcile.js';
-import type { ModifyMessage, PendingEntry } from '../messages/message.js';
+import type { ModifyMessage } from '../messages/message.js';
 import { lifetimeOf, managementFor, placePending, refuseWhenLate, type Market } from './entry-plan.js';
-import { isEarlier } from './exit-plan.js';
+import { isEarlier, orderTypeOf } from './exit-plan.js';
 import type { Job } from './job.js';
 import { closingPrice, describeLevels, priceLevels, refuseLevels, type Prices } from './levels.js';
 import { isVerdict, type Verdict } from './reasons.js';
 import { briefly, type PlannedStep } from './step.js';
+import { refuseUnitOfLevels } from './wrong-unit.js';
 
 export interface Change {
   /** The position's identifier or the order's ticket. */
@@ -48,7 +49,7 @@ export function planModify(live: LiveLane, facts: ModifyFacts): Change[] {
       })),
     ...live.orders
       .filter(({ order, holding }) => concerned(holding) && (only ?? order.type) === order.type)
-      .filter(({ order }) => (entry?.type ?? kindOf(order)) === kindOf(order))
+      .filter(({ order }) => (entry?.type ?? orderTypeOf(order)) === orderTypeOf(order))
       .map(({ order, holding }) => ({
         subject: order.ticket,
         holdings: [holding],
@@ -60,7 +61,13 @@ export function planModify(live: LiveLane, facts: ModifyFacts): Change[] {
 function changePosition(position: Position, { message, market, delivery }: ModifyFacts): Change['outcome'] {
   const { type: side } = position;
   const now = closingPrice(side, market.quote);
-  const prices = priceLevels(message, side, message.fromMarket ? now : position.price_open, market.instrument);
+  const [from, other] = message.fromMarket ? [now, position.price_open] : [position.price_open, now];
+  const misread = refuseUnitOfLevels(message, side, { from, other }, market.instrument);
+  if (misread) return misread;
+  const asked = priceLevels(message, side, from, market.instrument);
+  // The broker takes no take-profit that the price has reached or is near, so Fillgate closes there itself.
+  const isNear = message.limitExit && asked.tp && refuseLevels({ tp: asked.tp }, side, now, market.instrument.spec);
+  const prices = isNear ? { rungs: [{ price: asked.tp ?? now, part: 100 }] } : asked;
   const management = managementFor(message, prices, delivery);
   if (hasLevels(position, prices)) return { management };
   // A rung that the price has passed is simply due.
@@ -80,18 +87,16 @@ export function levelsStep(position: Position, { sl, tp }: Prices): PlannedStep 
   };
 }
 
-function kindOf({ type }: Order): PendingEntry['type'] {
-  return isStopLimitType(type) ? 'stop_limit' : type?.endsWith('limit') ? 'limit' : 'stop';
-}
-
 function changeOrder(order: Order, side: Side, { job, message, market, delivery }: ModifyFacts): Change['outcome'] {
   const { at, expires, limit = order.price_stoplimit || undefined } = message.entry ?? {};
-  const moved = at && placePending({ type: kindOf(order), at, limit }, side, market);
+  const moved = at && placePending({ type: orderTypeOf(order), at, limit }, side, market);
   if (moved && isVerdict(moved)) return moved;
   const lifetime = lifetimeOf(expires, market);
   if (isVerdict(lifetime)) return lifetime;
 
   const entry = moved?.entry ?? limit ?? order.price_open;
+  const misread = refuseUnitOfLevels(message, side, { from: entry }, market.instrument);
+  if (misread) return misread;
   const prices = priceLevels(message, side, entry, market.instrument);
   const management = managementFor(message, prices, delivery);
   if (!message.entry && hasLevels(order, prices)) return { management };

@@ -8,11 +8,16 @@ export interface Scope {
   ticker: string | null;
 }
 
-/** An alert without a tag is about the untagged lane, unless it has no symbol either. */
+/** An alert without a tag is about the untagged lane, unless it has no symbol either or its format says otherwise. */
 export function scopeOf(message: Message): Scope {
   const symbol = 'symbol' in message ? message.symbol : undefined;
   if (symbol === undefined) return { tag: message.tag ?? null, ticker: null };
-  return { tag: message.tag ?? '', ticker: laneTicker(symbol) };
+  return { tag: message.anyTag ? null : (message.tag ?? ''), ticker: laneTicker(symbol) };
+}
+
+/** The one lane that an alert opens in. Its closing part can be about more. */
+export function entryScopeOf(message: Message): Scope {
+  return { ...scopeOf(message), tag: message.tag ?? '' };
 }
 
 /** Upper case can be longer, and the columns that hold it are not. */

@@ -19,13 +19,13 @@ it.each([
   [ONE_PERCENT, { info: { ...info, equity: 50_000 } }, 0.4],
   [{ kind: 'risk_amount', value: 74 }, {}, 0.29],
   [ONE_PERCENT, { info: { ...info, equity: -5 } }, 'size_too_small'],
-  [ONE_PERCENT, { lossPerLot: undefined }, 'invalid_stops'],
+  [ONE_PERCENT, { perLot: undefined }, 'invalid_stops'],
   [lots(0.009), {}, 'size_too_small'],
   [lots(10), {}, 10],
   [lots(10.01), {}, 'size_too_large'],
   [lots(101), { settings: { maxLots: 500 } }, 'size_too_large'],
 ])('sizes %j with %j as %s', (wanted, facts, expected) => {
-  const sized = sizeEntry(wanted, { settings: {}, spec: SPEC, info, lossPerLot: 250, ...facts });
+  const sized = sizeEntry(wanted, { settings: {}, spec: SPEC, info, perLot: 250, ...facts });
   expect(sized.lots ?? sized.reason).toBe(expected);
 });
 

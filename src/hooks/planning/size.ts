@@ -10,23 +10,40 @@ import { verdict, type Verdict } from './reasons.js';
 /** `share` takes a fraction of a size. `exact` is lots that a strategy has worked out, with the multiplier in them. */
 export type WantedSize = ((Size | { kind: 'default' }) & { share?: Big }) | { kind: 'exact'; lots: Big; sum: string };
 
-export function isRisk({ kind }: WantedSize): boolean {
-  return kind === 'risk_percent' || kind === 'risk_amount';
+export type Measure = 'loss' | 'margin' | 'worth';
+
+const MEASURES: Partial<Record<WantedSize['kind'], Measure>> = {
+  risk_percent: 'loss',
+  risk_amount: 'loss',
+  margin_percent: 'margin',
+  worth_amount: 'worth',
+  worth_percent: 'worth',
+};
+
+/** What has to be known of one lot to turn this size into lots. */
+export function measureOf({ kind }: WantedSize): Measure | undefined {
+  return MEASURES[kind];
 }
+
+const UNMEASURED = {
+  loss: verdict('invalid_stops', 'The size is a risk, which needs a stop loss. Add `sl`, or size it in lots.'),
+  money: verdict('no_price', 'The terminal could not say what one lot needs or is worth. Size it in lots.'),
+};
 
 export interface SizeFacts {
   settings: TargetSettings;
   spec: SymbolSpec;
   info: Pick<AccountInfo, 'balance' | 'equity' | 'currency'>;
-  /** What one lot loses at the stop. Left out where there is no stop. */
-  lossPerLot?: number;
+  /** What one lot loses at the stop, needs as margin or is worth: whichever `measureOf` names. */
+  perLot?: number;
+  /** What the lane holds on the entry's side. */
+  heldLots?: number;
 }
 
 export function sizeEntry(wanted: WantedSize, facts: SizeFacts): { lots: number; sum: string } | Verdict {
   const { settings, spec } = facts;
   const base = baseLots(wanted, facts);
-  if (!base)
-    return verdict('invalid_stops', 'The size is a risk, which needs a stop loss. Add `sl`, or size it in lots.');
+  if (!base) return measureOf(wanted) === 'loss' ? UNMEASURED.loss : UNMEASURED.money;
 
   const factors = wanted.kind === 'exact' ? [] : factorsOf(settings, wanted.share);
   const exact = factors.reduce((lots, { by }) => lots.times(by), base.lots);
@@ -57,20 +74,41 @@ export function lotsOnStep(lots: Big.BigSource, { volume_step }: Pick<SymbolSpec
   return floorToStep(Big(lots).round(10), volume_step);
 }
 
-function baseLots(wanted: WantedSize, { spec, info, lossPerLot }: SizeFacts): { lots: Big; sum: string } | undefined {
+function baseLots(wanted: WantedSize, facts: SizeFacts): { lots: Big; sum: string } | undefined {
+  const { spec, info, perLot, heldLots = 0 } = facts;
   if (wanted.kind === 'exact') return wanted;
   if (wanted.kind === 'default')
     return { lots: Big(spec.volume_min), sum: `${spec.volume_min} lots (the symbol's minimum)` };
-  if (wanted.kind === 'lots') return { lots: Big(wanted.value), sum: `${wanted.value} lots` };
-  if (!lossPerLot) return undefined;
 
-  const inPercent = wanted.kind === 'risk_percent';
-  const risk = inPercent ? Math.max(0, riskForPercent(wanted.value, info)) : wanted.value;
-  const share = inPercent ? ` (${wanted.value}% of ${Math.min(info.balance, info.equity)})` : '';
-  return {
-    lots: Big(risk).div(lossPerLot),
-    sum: `${risk} ${info.currency} at risk${share} / ${roundMoney(lossPerLot)} lost per lot at the stop`,
-  };
+  const { kind, value } = wanted;
+  const percentOf = (base: number) => Big(Math.max(0, base)).times(value).div(100);
+  const dividing = (money: Big.BigSource, what: string, each: string) =>
+    perLot
+      ? {
+          lots: Big(money).div(perLot),
+          sum: `${roundMoney(money)} ${info.currency}${what} / ${roundMoney(perLot)} ${each}`,
+        }
+      : undefined;
+  switch (kind) {
+    case 'lots':
+      return { lots: Big(value), sum: `${value} lots` };
+    case 'lots_per_10000':
+      return { lots: percentOf(info.balance).div(100), sum: `${value} lots for each 10000 of ${info.balance}` };
+    case 'position_percent':
+      return { lots: percentOf(heldLots), sum: `${value}% of the ${heldLots} lots held` };
+    case 'risk_amount':
+      return dividing(value, ' at risk', 'lost per lot at the stop');
+    case 'risk_percent': {
+      const what = ` at risk (${value}% of ${Math.min(info.balance, info.equity)})`;
+      return dividing(Math.max(0, riskForPercent(value, info)), what, 'lost per lot at the stop');
+    }
+    case 'margin_percent':
+      return dividing(percentOf(info.balance), ` of margin (${value}% of ${info.balance})`, 'of margin per lot');
+    case 'worth_amount':
+      return dividing(value, '', 'that a lot is worth');
+    case 'worth_percent':
+      return dividing(percentOf(info.equity), ` (${value}% of ${info.equity})`, 'that a lot is worth');
+  }
 }
 
 /** `margin` is null where the terminal cannot tell, and then the broker is left to judge. */

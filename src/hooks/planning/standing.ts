@@ -4,6 +4,7 @@ import { difference, sum } from '../../trading/grid.js';
 import type { Position, Ticket } from '../../trading/records.js';
 import { plainName, SIDES, type Side } from '../../trading/vocabulary.js';
 import { isSameLane, type LaneName, type StrategyMemory } from '../lanes/book.js';
+import { firedAfter } from '../lanes/firing.js';
 import type { LaneReading } from '../lanes/lane-reader.js';
 import type { LiveLane } from '../lanes/reconcile.js';
 import type { EntryMessage } from '../messages/message.js';
@@ -49,6 +50,15 @@ export function nettedPosition({ symbol }: LaneName, positions: readonly Positio
   return positions.find((position) => position.symbol === symbol);
 }
 
+/** The lane's position on the other side, which an entry on a netting account closes before it opens anything. */
+export function nettedAgainst(name: LaneName, side: Side, { lanes }: LaneReading) {
+  const owned = lanes
+    .find(({ lane }) => isSameLane(lane, name))
+    ?.positions.find(({ position }) => position.type !== side);
+  const [oldFiring] = (owned?.holdings ?? []).map(({ firing }) => firing).sort((a, b) => (firedAfter(a, b) ? -1 : 1));
+  return owned && oldFiring && { oldLots: owned.lots, oldFiring };
+}
+
 /** What a strategy's lane is to remember once this entry has filled. Without a ratio, the fill sets one. */
 export type NextMemory = Omit<StrategyMemory, 'ratio'> & { ratio?: StrategyMemory['ratio']; ownContracts: number };
 
@@ -57,7 +67,14 @@ export interface Want {
   memory?: NextMemory;
 }
 
-export function wantOf(message: EntryMessage, job: Job, held: number, remembered: StrategyMemory | undefined): Want {
+/** `opens` is the part of a strategy's order that is left once the old position is closed. */
+export function wantOf(
+  message: EntryMessage,
+  job: Job,
+  held: number,
+  remembered: StrategyMemory | undefined,
+  opens?: number,
+): Want {
   const fill = message.action === 'strategy' && fillOf(message, remembered);
   if (fill) {
     const { size, ratio } = additionFor(fill, message, job.settings, held);
@@ -67,6 +84,7 @@ export function wantOf(message: EntryMessage, job: Job, held: number, remembered
   }
   if (message.action === 'reverse' && held > 0)
     return { size: verdict('already_there', 'The lane is on that side already.') };
+  if (opens !== undefined) return { size: { kind: 'lots', value: opens } };
   return { size: message.size ?? job.settings.size ?? { kind: 'default' } };
 }
 

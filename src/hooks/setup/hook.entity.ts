@@ -26,8 +26,8 @@ export class Hook {
   @PrimaryId() id!: string;
   @IdColumn() workspaceId!: string;
   @TextColumn(80) name!: string;
-  /** A deleted hook stays, so that its log can still be read. */
-  @TextColumn(16) status!: 'active' | 'paused' | 'deleted';
+  /** An alert has halted a hook's entries, and only a caller can pause it. A deleted hook stays, for its log. */
+  @TextColumn(16) status!: 'active' | 'halted' | 'paused' | 'deleted';
   @CountColumn() revision!: number;
 
   @CountColumn() maxAgeS!: number;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { IsoTime, choice, line } from '../../platform/api/fields.js';
 import { StaysOpen } from '../lanes/lane.views.js';
-import { FORMATS, MAX_AGE_LIMIT_S, SIZE_KINDS } from '../messages/message.js';
+import { ACCOUNT_FIGURES, FORMATS, LEGACY_SIZE_KINDS, MAX_AGE_LIMIT_S } from '../messages/message.js';
 import type { Hook } from './hook.entity.js';
 import { NewTarget, TargetView, targetView } from './targets.dto.js';
 import { MAX_TARGETS } from './targets.js';
@@ -21,9 +21,18 @@ const SETTINGS = {
   format: choice(FORMATS).describe('How its messages are written.'),
   units: z
     .strictObject({
-      risk: choice(SIZE_KINDS).optional().describe('What risk= is.'),
+      risk: choice(LEGACY_SIZE_KINDS).optional().describe('What risk= is.'),
       levels: choice(DISTANCE_UNITS).optional().describe('What sl= and tp= are.'),
       entry: choice(DISTANCE_UNITS).optional().describe('What price= is.'),
+      accfilter: choice(ACCOUNT_FIGURES)
+        .optional()
+        .describe('What accfilter= is held against. Default: the lowest of the first three.'),
+      pct: z
+        .number()
+        .positive()
+        .max(100)
+        .optional()
+        .describe('The percentage that closelongpct and closeshortpct close.'),
     })
     .describe("For the format pineconnector: the units of its legacy parameters, as set in PineConnector's EA."),
   repeatWindowS: z
@@ -54,7 +63,9 @@ export const HookView = z
     id: z.string(),
     workspace: z.string(),
     ...SETTINGS,
-    status: z.enum(['active', 'paused']),
+    status: z
+      .enum(['active', 'halted', 'paused'])
+      .describe("`halted`: PineConnector's eaoff has stopped its entries. Exits go on."),
     url: z.string().describe('Masked, except where a new URL is answered.'),
     revision: z.int().describe('Rises with every change.'),
     applied: z.boolean().describe('Always true: a change holds for the next alert.'),
@@ -69,7 +80,7 @@ export type HookView = z.infer<typeof HookView>;
 export function hookView(hook: Hook, { url, warnings }: Pick<HookView, 'url' | 'warnings'>): HookView {
   const { id, name, revision, maxAgeS, tvIpsOnly, quota, notify, format, units, repeatWindowS } = hook;
   return {
-    ...{ id, workspace: hook.workspaceId, name, status: hook.status === 'active' ? 'active' : 'paused', url },
+    ...{ id, workspace: hook.workspaceId, name, status: hook.status === 'deleted' ? 'paused' : hook.status, url },
     ...{ revision, applied: true, maxAgeS, tvIpsOnly, quota, notify, format, units, repeatWindowS },
     targets: hook.targets.map(targetView),
     warnings,

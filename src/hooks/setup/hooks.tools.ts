@@ -45,7 +45,7 @@ export const PAUSE_HOOK: Manual = {
 export const RESUME_HOOK: Manual = {
   name: 'resume_hook',
   title: 'Resume a hook',
-  description: 'New alerts trade again. Those that came during the pause never do.',
+  description: 'New alerts trade again, after a pause or a halt. Those that came meanwhile never do.',
   tool: { mark: 'changes' },
 };
 

@@ -4,19 +4,22 @@ import { targetOf } from '../../orders/intents.js';
 import { filledLots } from '../../orders/requests/outcome.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
-import { SUCCEEDED, UNRESOLVED, stateOf } from '../../orders/requests/stages.js';
+import { SUCCEEDED } from '../../orders/requests/stages.js';
 import { Intake, type Trade } from '../../orders/sending/intake.js';
+import { Notices } from '../../platform/notices.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { sum } from '../../trading/grid.js';
 import type { SymbolSpec, Ticket } from '../../trading/records.js';
+import { plainName } from '../../trading/vocabulary.js';
 import { isManaged, managementOf, type Ladder } from '../lanes/book.js';
 import type { LiveLane, OwnedPosition } from '../lanes/reconcile.js';
+import { setbackOf } from '../planning/setback.js';
 import { briefly } from '../planning/step.js';
 import { rungLots } from '../planning/ladder.js';
+import { ATTEMPTS_READ, nextKey, refusalsInARow } from './attempts.js';
 import { isFrozen, nextStop, partReached } from './stop-plan.js';
 
-const MOVE_EVERY_MS = 1000;
-const AFTER_FAILURE_MS = 5000;
+const TELL_AFTER_REFUSALS = 2;
 const MAX_RUNG_CLOSES = 1000;
 
 /** Moves managed stops and closes ladders' rungs. It keeps no state: its earlier requests say what has been done. */
@@ -25,6 +28,7 @@ export class StopKeeper {
   constructor(
     private readonly store: RequestStore,
     private readonly intake: Intake,
+    private readonly notices: Notices,
   ) {}
 
   /** `readAt` is a time before the lane was read. */
@@ -87,9 +91,19 @@ export class StopKeeper {
   }
 
   private async keyUnder(account: Account, prefix: string, readAt: Date): Promise<string | undefined> {
-    const newest = `WHERE ${UNDER_PREFIX} ORDER BY idempotency_key DESC LIMIT 1`;
-    const [last] = await this.store.select(newest, under(account, prefix));
-    return nextKey(prefix, last, readAt);
+    const newest = `WHERE ${UNDER_PREFIX} ORDER BY idempotency_key DESC LIMIT ${ATTEMPTS_READ}`;
+    const attempts = await this.store.select(newest, under(account, prefix));
+    const key = nextKey(prefix, attempts, readAt);
+    const [last] = attempts;
+    if (key && last && refusalsInARow(attempts) === TELL_AFTER_REFUSALS) await this.tellOfRefusals(last);
+    return key;
+  }
+
+  private tellOfRefusals(last: StoredRequest): Promise<void> {
+    const { id, workspaceId, accountId, intent, symbol } = last;
+    const what = intent.kind === 'levels' ? 'move the stop loss' : "close a ladder's part";
+    const message = `Fillgate could not ${what} of a position on ${plainName(symbol)}, and keeps trying at longer intervals. ${setbackOf(last).message}`;
+    return this.notices.tell({ workspaceId, accountId, kind: 'stops_not_set', subject: id, message });
   }
 }
 
@@ -97,18 +111,4 @@ const UNDER_PREFIX = 'account_id = ? AND idempotency_key BETWEEN ? AND ?';
 
 function under(account: Account, prefix: string): string[] {
   return [account.id, prefix, `${prefix}~`];
-}
-
-/**
- * Undefined while it is too early for another attempt. Two watchers that see the same last one choose the same key, so
- * one request is made between them. The last must have ended before the position was read, or the plan is out of date.
- */
-export function nextKey(prefix: string, last: StoredRequest | undefined, readAt: Date): string | undefined {
-  const keyOf = (attempt: number) => prefix + String(attempt).padStart(9, '0');
-  if (!last) return keyOf(0);
-  // Setting a stop twice does no harm, so an unknown one is not waited for.
-  const open = last.intent.kind === 'levels' ? stateOf(last.stage) === 'pending' : UNRESOLVED.includes(last.stage);
-  const restMs = SUCCEEDED.includes(last.stage) ? MOVE_EVERY_MS : AFTER_FAILURE_MS;
-  if (open || readAt.getTime() - (last.settledAt ?? last.createdAt).getTime() < restMs) return undefined;
-  return keyOf(Number(last.idempotencyKey?.slice(prefix.length)) + 1);
 }

@@ -7,6 +7,9 @@ import { opposite } from '../../trading/vocabulary.js';
 import type { Ladder, Management } from '../lanes/book.js';
 import { ahead, closingPrice, gain, type Instrument, type Quote } from '../planning/levels.js';
 
+/** Without a step a stop would move on every tick, and prop firms close accounts that send 2,000 requests a day. */
+const DEFAULT_STEPS_PER_DISTANCE = 10;
+
 type Held = Pick<Position, 'type' | 'price_open' | 'sl' | 'tp'>;
 
 /** The stop to move to, if there is a tighter one that the broker would take. */
@@ -35,9 +38,12 @@ export function nextStop(position: Held, { trailing, breakEven }: Management, qu
     if (gain(side, stop, price).gte(leastGap)) stops.push(stop);
   }
   if (trailing && (trailing.start === undefined || profit.gte(pips(trailing.start)))) {
-    const gap = pips(trailing.distance).gt(leastGap) ? pips(trailing.distance) : leastGap;
+    const unitSize = { pips: pipSize, percent: Big(price).div(100), distance: 1 }[trailing.unit ?? 'pips'];
+    const distance = Big(trailing.distance).times(unitSize);
+    const gap = distance.gt(leastGap) ? distance : leastGap;
+    const step = trailing.step === undefined ? gap.div(DEFAULT_STEPS_PER_DISTANCE) : pips(trailing.step);
     const stop = onGrid(ahead(opposite(side), price, gap));
-    if (position.sl === 0 || gain(side, position.sl, stop).gte(pips(trailing.step))) stops.push(stop);
+    if (position.sl === 0 || gain(side, position.sl, stop).gte(step)) stops.push(stop);
   }
   const tighter = stops.filter((stop) => stop > 0 && tightensStop(position, stop));
   if (tighter.length === 0) return undefined;

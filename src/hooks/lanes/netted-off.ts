@@ -1,0 +1,64 @@
+/**
+ * A script that turns round fires an `open` of the new side and a `close` of the old one together, and they can arrive
+ * in either order. On a netting account an `open` that comes first only closes the old position, and the `close` then
+ * finds nothing. So such an entry is kept for a moment, and the `close` opens what it used up.
+ */
+import Big from 'big.js';
+import { difference } from '../../trading/grid.js';
+import { opposite } from '../../trading/vocabulary.js';
+import type { Portion } from '../messages/message.js';
+import type { Job } from '../planning/job.js';
+import { scopeOf } from '../planning/scope.js';
+import type { Book, NettedOff } from './book.js';
+import { firedAfter, type Firing } from './firing.js';
+import { overlap } from './marks.js';
+
+/** `{{timenow}}` has whole seconds, so two alerts of one moment can differ by one. */
+const TOGETHER_BY_SENDER_MS = 1000;
+const TOGETHER_BY_ARRIVAL_MS = 2000;
+const MAX_KEPT = 20;
+
+/** It replaces an earlier attempt of the same alert. Those that are too old to open anything go. */
+export function withNettedOff(book: Book, entry: NettedOff, nowMs: number): Book {
+  const kept = (book.nettedOff ?? []).filter(
+    ({ job }) => job.enterByMs >= nowMs && job.firing.alert !== entry.job.firing.alert,
+  );
+  return { ...book, nettedOff: [...kept, entry].slice(-MAX_KEPT) };
+}
+
+export function withoutNettedOff(book: Book, { key }: NettedOff): Book {
+  return { ...book, nettedOff: book.nettedOff?.filter((entry) => entry.key !== key) };
+}
+
+/** The entry whose own position this exit would have left standing on a hedging account. */
+export function nettedOffFor({ nettedOff = [] }: Book, { hook, message, firing }: Job): NettedOff | undefined {
+  if (message.action !== 'close' && message.action !== 'close_all') return undefined;
+  const exit = scopeOf(message);
+  const side = message.action === 'close' ? (message.side ?? null) : null;
+  return nettedOff.find((entry) => {
+    const { tag, ticker } = scopeOf(entry.job.message);
+    const closesOld = overlap(side, opposite(entry.side)) && !firedAfter(entry.oldFiring, firing);
+    const leavesNew =
+      firedAfter(entry.job.firing, firing) || (side !== null && firedTogether(entry.job.firing, firing));
+    return entry.job.hook === hook && overlap(exit.tag, tag) && overlap(exit.ticker, ticker) && closesOld && leavesNew;
+  });
+}
+
+function firedTogether(a: Firing, b: Firing): boolean {
+  if (a.sentAtMs !== undefined && b.sentAtMs !== undefined)
+    return Math.abs(a.sentAtMs - b.sentAtMs) <= TOGETHER_BY_SENDER_MS;
+  return Math.abs(a.receivedMs - b.receivedMs) <= TOGETHER_BY_ARRIVAL_MS;
+}
+
+/** Of the `nettedLots` that the entry closed, those that the exit was to close. It has closed `closedLots` itself. */
+export function lotsToReopen(
+  nettedLots: number,
+  portion: Portion | undefined,
+  closedLots: number,
+  multiplier = 1,
+): number {
+  if (!portion) return nettedLots;
+  if (portion.kind === 'percent') return Big(nettedLots).times(portion.value).div(100).toNumber();
+  const lacking = difference(Big(portion.value).times(multiplier).toNumber(), closedLots);
+  return Math.max(0, Math.min(nettedLots, lacking));
+}

@@ -1,0 +1,39 @@
+/** When a managed stop may be moved again, or a rung closed again. Its earlier requests are all the record there is. */
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import { SUCCEEDED, UNRESOLVED, stateOf } from '../../orders/requests/stages.js';
+
+const AFTER_SUCCESS_MS = 1000;
+const AFTER_FAILURE_MS = 5000;
+/** A broker counts refused requests too. These come to 96 and 288 a day for one position. */
+const LONGEST_REST_MS = { stop: 900_000, rung: 300_000 };
+/** Enough to reach the longest rest. */
+export const ATTEMPTS_READ = 10;
+
+/**
+ * `attempts` are the last ones, newest first. Undefined while it is too early for another. Two watchers that see the
+ * same last one choose the same key, so one request is made between them. The last must have ended before the position
+ * was read, or the plan is out of date.
+ */
+export function nextKey(prefix: string, attempts: readonly StoredRequest[], readAt: Date): string | undefined {
+  const keyOf = (attempt: number) => prefix + String(attempt).padStart(9, '0');
+  const [last] = attempts;
+  if (!last) return keyOf(0);
+  // Setting a stop twice does no harm, so an unknown one is not waited for.
+  const open = last.intent.kind === 'levels' ? stateOf(last.stage) === 'pending' : UNRESOLVED.includes(last.stage);
+  const restedMs = readAt.getTime() - (last.settledAt ?? last.createdAt).getTime();
+  if (open || restedMs < restAfter(last, refusalsInARow(attempts))) return undefined;
+  return keyOf(Number(last.idempotencyKey?.slice(prefix.length)) + 1);
+}
+
+/** One that was never sent cost the broker nothing, and says nothing of what it would answer. */
+export function refusalsInARow(attempts: readonly StoredRequest[]): number {
+  const sent = attempts.filter(({ stage }) => stage !== 'not_sent');
+  const success = sent.findIndex(({ stage }) => SUCCEEDED.includes(stage));
+  return success < 0 ? sent.length : success;
+}
+
+function restAfter({ stage, intent }: StoredRequest, refusals: number): number {
+  if (SUCCEEDED.includes(stage)) return AFTER_SUCCESS_MS;
+  if (stage === 'not_sent') return AFTER_FAILURE_MS;
+  return Math.min(AFTER_FAILURE_MS * 2 ** (refusals - 1), LONGEST_REST_MS[intent.kind === 'levels' ? 'stop' : 'rung']);
+}
