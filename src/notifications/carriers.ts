@@ -1,41 +1,45 @@
 import { Inject, Injectable } from '@nestjs/common';
+import fetch from 'node-fetch';
 import pTimeout from 'p-timeout';
 import { Webhook } from 'standardwebhooks';
+import { AuditService } from '../audit/audit.service.js';
 import { Config } from '../platform/config.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { timeOf } from '../platform/ids.js';
 import { errorCode } from '../platform/log.js';
 import { fetchPublic } from '../platform/outbound.js';
+import type { Actor } from '../platform/principal.js';
 import { Secrets } from '../platform/secrets.js';
+import { telegramFailure, webhookFailure, type Failure } from './answers.js';
 import { Channel } from './channel.entities.js';
 import { textOf, type Message } from './message.js';
 
 export const SEND_TIMEOUT_MS = 10_000;
+const MAX_ANSWER_BYTES = 64 * 1024;
+const ITSELF: Actor = { kind: 'system', id: 'notifications' };
 
 export type Address =
   | { kind: 'telegram'; token: string; chat: string }
   | { kind: 'email'; to: string }
   | { kind: 'webhook'; url: string; secret: string };
 
+type AddressOf<Kind> = Extract<Address, { kind: Kind }>;
+
+export const shownChat = (chat: string) => `chat ${chat}`;
+
 /** The three ways out. */
 @Injectable()
 export class Carriers {
   constructor(
     private readonly secrets: Secrets,
+    private readonly audit: AuditService,
     @Inject(Config) private readonly config: Config,
   ) {}
 
-  /** Returns why it failed, if it did. That is in our own words: a library's can hold the URL, and so the token. */
-  async send(
-    { id, sealedAddress }: Channel,
-    message: Message,
-  ): Promise<{ why: string; isFinal?: boolean } | undefined> {
+  /** Returns why it failed, if it did. A library's error is never repeated: it can hold the URL, and so the token. */
+  async send(channel: Channel, message: Message): Promise<Failure | undefined> {
     try {
-      const address = JSON.parse(this.secrets.open(sealedAddress, id)) as Address;
-      const status = await pTimeout(this.carry(address, message), { milliseconds: SEND_TIMEOUT_MS });
-      return status === undefined || status < 300
-        ? undefined
-        : { why: `It answered HTTP ${status}.`, isFinal: [400, 413, 422].includes(status) };
+      return await pTimeout(this.carry(channel, message), { milliseconds: SEND_TIMEOUT_MS });
     } catch (error) {
       if (error instanceof ApiError) return { why: error.message };
       if (error instanceof Error && /is not allowed\. Because/.test(error.message)) {
@@ -45,23 +49,42 @@ export class Carriers {
     }
   }
 
-  private async carry(address: Address, message: Message): Promise<number | undefined> {
+  private async carry(channel: Channel, message: Message): Promise<Failure | undefined> {
+    const address = JSON.parse(this.secrets.open(channel.sealedAddress, channel.id)) as Address;
     const { subject, text } = textOf(message);
-    const post = {
+    const signal = AbortSignal.timeout(SEND_TIMEOUT_MS);
+    if (address.kind === 'email') return this.mail(address.to, subject, text, message.id);
+    if (address.kind === 'webhook') return this.webhook(address, message, signal);
+
+    const failure = await this.telegram(address, text, signal);
+    if (!failure?.movedTo) return failure;
+    // A group gets a new id when Telegram makes it a supergroup, as it does by itself when some settings change.
+    const moved = { ...address, chat: failure.movedTo };
+    await this.saveChat(channel, moved);
+    return this.telegram(moved, text, signal);
+  }
+
+  private async telegram({ token, chat }: AddressOf<'telegram'>, text: string, signal: AbortSignal) {
+    const answer = await fetch(`${this.config.TELEGRAM_API_URL.replace(/\/$/, '')}/bot${token}/sendMessage`, {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
-      signal: AbortSignal.timeout(SEND_TIMEOUT_MS),
-    };
-    if (address.kind === 'email') return this.mail(address.to, subject, text, message.id);
-    if (address.kind === 'telegram') {
-      const body = JSON.stringify({ chat_id: address.chat, text, link_preview_options: { is_disabled: true } });
-      const answer = await fetch(`${this.config.TELEGRAM_API_URL.replace(/\/$/, '')}/bot${address.token}/sendMessage`, {
-        ...post,
-        body,
-      });
-      await answer.body?.cancel();
-      return answer.status;
-    }
+      body: JSON.stringify({ chat_id: chat, text, link_preview_options: { is_disabled: true } }),
+      size: MAX_ANSWER_BYTES,
+      signal,
+    });
+    return telegramFailure(answer.status, await answer.json().catch(() => undefined), token);
+  }
+
+  private async saveChat({ id, workspaceId: workspace }: Channel, address: AddressOf<'telegram'>): Promise<void> {
+    const [shownAs, sealedAddress] = [shownChat(address.chat), this.secrets.seal(JSON.stringify(address), id)];
+    await this.audit.commit(
+      ITSELF,
+      { action: 'channel.update', workspace, subject: id, details: { to: shownAs } },
+      (manager) => manager.update(Channel, { id }, { shownAs, sealedAddress }),
+    );
+  }
+
+  private async webhook(address: AddressOf<'webhook'>, message: Message, signal: AbortSignal) {
     const now = new Date();
     const body = JSON.stringify({ type: 'notices', timestamp: timeOf(message.id).toISOString(), data: message.events });
     const signed = {
@@ -71,11 +94,11 @@ export class Carriers {
     };
     const answer = await fetchPublic(
       address.url,
-      { ...post, headers: { ...post.headers, ...signed }, body },
+      { method: 'POST', headers: { 'content-type': 'application/json', ...signed }, body, signal },
       this.config.ALLOW_PRIVATE_ADDRESSES,
     );
     await answer.arrayBuffer().catch(() => undefined);
-    return answer.status;
+    return webhookFailure(answer.status, answer.headers.get('retry-after'), Date.now());
   }
 
   private async mail(to: string, subject: string, text: string, id: string): Promise<undefined> {

@@ -10,7 +10,7 @@ import { RedisConnections } from '../platform/redis.js';
 import { SealedColumns } from '../platform/sealed-columns.js';
 import { Secrets } from '../platform/secrets.js';
 import { Tries } from '../platform/tries.js';
-import { Carriers, type Address } from './carriers.js';
+import { Carriers, shownChat, type Address } from './carriers.js';
 import { Channel, OutboxItem } from './channel.entities.js';
 import { ChannelTopics, NewChannel } from './channels.dto.js';
 import { TOPICS } from './topics.js';
@@ -114,7 +114,7 @@ export class ChannelsService {
 function addressOf({ kind, bot_token = '', chat_id = '', to = '', url = '' }: NewChannel): [Address, string] {
   if (kind === 'email') return [{ kind, to }, to];
   if (kind === 'telegram')
-    return [{ kind, token: bot_token.replace(/^bot/, ''), chat: String(chat_id) }, `chat ${chat_id}`];
+    return [{ kind, token: bot_token.replace(/^bot/, ''), chat: String(chat_id) }, shownChat(String(chat_id))];
   const { href, host } = new URL(url);
   if (href.length > 2000) throw invalid('url is too long.');
   return [{ kind, url: href, secret: `whsec_${randomBytes(32).toString('base64')}` }, host.slice(-255)];

@@ -21,6 +21,8 @@ const MAX_CHANNELS_DUE = 10_000;
 /** What comes within this time of a message goes out together. */
 const GATHER_MS = 5000;
 const LONGEST_BACK_OFF_MS = 300_000;
+/** The most that a receiver's own wait is followed. Asked too early, it only names its wait again. */
+const LONGEST_WAIT_MS = 3_600_000;
 const GIVE_UP_MS = 86_400_000;
 
 /** Sends notices on. MySQL holds what is owed to each channel, and a job on the queue only names the channel. */
@@ -83,8 +85,16 @@ export class Postman extends AccountQueue {
     if (failure) {
       // Sent again, it would be refused again, and hold up every later notice.
       if (failure.isFinal) await this.db.repository(OutboxItem).delete({ channelId: id, messageId: message.id });
-      const dueAt = after(Math.min(LONGEST_BACK_OFF_MS, 1000 * 2 ** channel.failures));
-      await channels.update({ id }, { dueAt, failures: channel.failures + 1, lastError: failure.why.slice(0, 200) });
+      // Being told to wait is no fault of the channel's, and does not lengthen the back-off.
+      const { why, waitMs } = failure;
+      const next =
+        waitMs === undefined
+          ? {
+              dueAt: after(Math.min(LONGEST_BACK_OFF_MS, 1000 * 2 ** channel.failures)),
+              failures: channel.failures + 1,
+            }
+          : { dueAt: after(Math.min(LONGEST_WAIT_MS, Math.max(GATHER_MS, waitMs))) };
+      await channels.update({ id }, { ...next, lastError: why.slice(0, 200) });
       return;
     }
     await this.db.repository(OutboxItem).delete({ channelId: id, messageId: message.id });

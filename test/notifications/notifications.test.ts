@@ -11,7 +11,7 @@ import { startRecorder } from '../support/servers.mjs';
 
 const TOKEN = '123456:secret-bot-token';
 const smtpPort = await freePort();
-const outside = await startRecorder();
+const outside = await startRecorder({ answer: () => [200, { ok: true }] });
 afterAll(() => outside.stop());
 const stack = await useStack({
   env: {
