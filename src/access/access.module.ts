@@ -3,10 +3,12 @@ import { AuditModule } from '../audit/audit.module.js';
 import { AccessController } from './access.controller.js';
 import { ApiKeysService } from './api-keys.service.js';
 import { Door } from './door.js';
+import { ClientDocuments } from './oauth/client-documents.js';
 import { ConnectionsController } from './oauth/connections.controller.js';
 import { ConnectionsService } from './oauth/connections.service.js';
 import { ConsentsService } from './oauth/consents.service.js';
 import { OAuthServer } from './oauth/oauth-server.js';
+import { RefreshTokens } from './oauth/refresh-tokens.js';
 import { ArrivalsService } from './people/arrivals.service.js';
 import { InvitationsController } from './people/invitations.controller.js';
 import { LinksService } from './people/links.service.js';
@@ -26,7 +28,7 @@ import { WorkspacesService } from './workspaces.service.js';
   controllers: [AccessController, ConnectionsController, InvitationsController, MeController, SessionController],
   providers: [
     ...[ApiKeysService, Door, RateLimits, Reception, WorkspacesService],
-    ...[ConnectionsService, ConsentsService, OAuthServer],
+    ...[ClientDocuments, ConnectionsService, ConsentsService, OAuthServer, RefreshTokens],
     ...[ArrivalsService, LinksService, SecondFactor, SessionsService, SignInService, Throttle, UsersService],
   ],
   exports: [ApiKeysService, Door, RateLimits, Reception, SignInService, WorkspacesService],

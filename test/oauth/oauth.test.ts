@@ -1,5 +1,5 @@
 /** Apps connect as real ones do: through a TLS proxy, and the real pages in Chromium. */
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import * as v2 from '@modelcontextprotocol/client';
 import { Client as V1Client } from '@modelcontextprotocol/sdk/client/index.js';
@@ -9,9 +9,10 @@ import { BUY } from '../api/samples.js';
 import { act, expectUsable, fill, follow, press, see, useBrowser } from '../dashboard/browser.js';
 import { mcpCaller } from '../mcp/rpc.js';
 import { apiClient, bodyOf, useStack } from '../support/index.js';
-import { pageClient, PASSWORD, seedConnection, seedPerson } from '../support/people.mjs';
+import { PASSWORD, seedConnection, seedPerson } from '../support/people.mjs';
 import { freePort } from '../support/ports.mjs';
 import { makeCertificate, startRecorder, startTlsProxy, trustingFetch } from '../support/servers.mjs';
+import { appByHand, paramsOf } from './by-hand.js';
 
 const tls = await makeCertificate();
 const port = await freePort();
@@ -138,36 +139,12 @@ it.each([
 describe('by hand', async () => {
   const node = apiClient(stack.url);
   const { client_id } = await bodyOf(node.post('/oauth/register', METADATA));
-  const verifier = randomBytes(32).toString('base64url');
-  const asked = {
+  const { authorize, consent, redeem, connect } = appByHand(stack, {
     client_id,
-    response_type: 'code',
     redirect_uri: REDIRECT,
     resource: RESOURCE,
-    code_challenge_method: 'S256',
-    code_challenge: createHash('sha256').update(verifier).digest('base64url'),
-  };
-  const authorize = (change = {}) => node.get('/oauth/authorize').query({ ...asked, ...change });
-  const token = (form, url = stack.url) =>
-    apiClient(url)
-      .post('/oauth/token')
-      .type('form')
-      .send({ client_id, ...form });
-  const paramsOf = ({ headers }) => Object.fromEntries(new URL(headers.location, PUBLIC_URL).searchParams);
-
-  async function consent(person, grants) {
-    const begun = await authorize();
-    const cookies = begun.headers['set-cookie'].map((cookie) => cookie.split(';')[0]);
-    const path = begun.headers.location.replace('/app/consent/', '/v1/consents/');
-    const decision = await pageClient(stack.url, [person.cookie, ...cookies].join('; ')).post(path, { grants });
-    if (!decision.ok) return decision.body;
-    return paramsOf(await node.get(new URL(decision.body.redirect).pathname).set('Cookie', cookies.join('; ')));
-  }
-  const redeem = (code, change = {}) =>
-    token({ grant_type: 'authorization_code', code, code_verifier: verifier, redirect_uri: REDIRECT, ...change });
+  });
   const READ = [{ workspace: stack.workspace, scopes: ['read'] }];
-  const connect = async (person, grants = READ) => bodyOf(redeem((await consent(person, grants)).code));
-  const refresh = ({ refresh_token }, url?) => token({ grant_type: 'refresh_token', refresh_token }, url);
   const statusWith = async ({ access_token }, url = stack.url) =>
     (await apiClient(url, access_token).get('/v1/identity')).status;
 
@@ -216,16 +193,9 @@ describe('by hand', async () => {
     expect(await statusWith({ access_token: (await connect(owner)).refresh_token })).toBe(401);
   });
 
-  it('ends the connection when a refresh token is used again', async () => {
-    const first = await connect(owner);
-    const second = await bodyOf(refresh(first));
-    expect((await refresh(first)).body.error).toBe('invalid_grant');
-    expect([await statusWith(second), (await refresh(second)).body.error]).toEqual([401, 'invalid_grant']);
-  });
-
-  it('lets at most one of two refreshes at once through', async () => {
-    const tokens = await connect(owner);
-    const answers = await Promise.all([refresh(tokens), refresh(tokens, front.url)]);
+  it('lets at most one of two uses of a code through', async () => {
+    const { code } = await consent(owner, READ);
+    const answers = await Promise.all([redeem(code), redeem(code, {}, front.url)]);
     expect(answers.map(({ body }) => body.error)).toContain('invalid_grant');
   });
 

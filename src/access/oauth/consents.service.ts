@@ -3,6 +3,7 @@ import type { Request } from 'express';
 import { Config } from '../../platform/config.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Principal } from '../../platform/principal.js';
+import { ClientDocuments } from './client-documents.js';
 import { ConsentView, Decision } from './connections.dto.js';
 import { ConnectionsService } from './connections.service.js';
 import { OAuthServer } from './oauth-server.js';
@@ -16,6 +17,7 @@ export class ConsentsService {
   constructor(
     private readonly server: OAuthServer,
     private readonly connections: ConnectionsService,
+    private readonly documents: ClientDocuments,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -25,10 +27,11 @@ export class ConsentsService {
 
   /** Returns where the browser goes next. */
   async decide(request: Request, person: Principal, { consent, grants }: Decision): Promise<string> {
-    const { provider, interaction, params, view } = await this.find(request, consent);
+    const { provider, interaction, client, params, view } = await this.find(request, consent);
     if (interaction.result) return interaction.returnTo;
     interaction.result = { error: 'access_denied', error_description: 'The person declined.' };
     if (grants.length > 0) {
+      if (view.published_by) await this.documents.keep(client.metadata());
       const connection = await this.connections.create(person, view, grants);
       const grant = Object.assign(new provider.Grant({ accountId: person.id, clientId: params.client_id }), {
         jti: connection,
@@ -74,7 +77,7 @@ export class ConsentsService {
       ).slice(-255),
       scopes: this.server.scopes.filter((scope) => params.scope.split(' ').includes(scope)),
     };
-    return { provider, interaction, params, view };
+    return { provider, interaction, client, params, view };
   }
 }
 

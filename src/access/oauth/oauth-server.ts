@@ -11,11 +11,13 @@ import { SealedColumns } from '../../platform/sealed-columns.js';
 import { Secrets } from '../../platform/secrets.js';
 import { Tries } from '../../platform/tries.js';
 import { RateLimits } from '../rate-limits.js';
+import { ClientDocuments } from './client-documents.js';
 import { OAuthRecord } from './oauth-record.entity.js';
-import { RESOURCE_METADATA_PATH, resourceOf } from './resource.js';
+import { RefreshTokens } from './refresh-tokens.js';
+import { resourceDescribedAt } from './resource.js';
 
 const PROVIDER_PATHS = /^\/(oauth\/|\.well-known\/(oauth-authorization-server|openid-configuration)$)/;
-const MODELS = ['Client', 'Interaction', 'Grant', 'AuthorizationCode', 'AccessToken', 'RefreshToken'];
+const MODELS = ['Client', 'ClientDocument', 'Interaction', 'Grant', 'AuthorizationCode', 'AccessToken', 'RefreshToken'];
 const PRUNE_EVERY_MS = 600_000;
 const MAX_PRUNED = 10_000;
 const HOUR_S = 3600;
@@ -30,6 +32,8 @@ export class OAuthServer implements OnApplicationBootstrap {
   constructor(
     private readonly db: Database,
     private readonly secrets: Secrets,
+    private readonly documents: ClientDocuments,
+    private readonly refreshTokens: RefreshTokens,
     private readonly endpoints: Endpoints,
     private readonly rateLimits: RateLimits,
     private readonly background: Background,
@@ -60,18 +64,21 @@ export class OAuthServer implements OnApplicationBootstrap {
 
   /** Loaded by the first app that signs in. A token is checked without it. */
   provider(): Promise<Provider> {
+    const { db, secrets, documents, refreshTokens } = this;
     return (this.loading ??= import('./provider.js').then(({ createProvider }) =>
-      createProvider(this.config, this.scopes, this.db, this.secrets).on('server_error', (_context, err) =>
-        this.log.error({ err }, 'An OAuth call failed'),
+      createProvider(this.config, this.scopes, { db, secrets, documents, refreshTokens }).on(
+        'server_error',
+        (_context, err) => this.log.error({ err }, 'An OAuth call failed'),
       ),
     ));
   }
 
   /** It must come before any body parser. */
   readonly handler: RequestHandler = async (request, response, next) => {
-    if ([RESOURCE_METADATA_PATH, `${RESOURCE_METADATA_PATH}/mcp`].includes(request.path)) {
+    const resource = resourceDescribedAt(this.config, request.path);
+    if (resource) {
       response.json({
-        resource: resourceOf(this.config),
+        resource,
         resource_name: 'Fillgate',
         authorization_servers: [baseUrl(this.config)],
         scopes_supported: this.scopes,
@@ -89,13 +96,6 @@ export class OAuthServer implements OnApplicationBootstrap {
     const path = request.path.toLowerCase().replace(/\/$/, '');
     await this.tries[path]?.take(address);
 
-    const url = new URL(request.url, baseUrl(this.config));
-    const asked = url.searchParams.get('scope')?.split(' ') ?? [];
-    // An app that names none of our scopes leaves the whole choice to the person.
-    if (path === '/oauth/authorize' && !asked.some((scope) => this.scopes.includes(scope))) {
-      url.searchParams.set('scope', [...asked, ...this.scopes].join(' ').trim());
-      request.url = request.originalUrl = url.pathname + url.search;
-    }
     // The provider builds its URLs from these. They come from our settings, whatever a proxy or a caller says.
     const { host, protocol } = new URL(baseUrl(this.config));
     Object.assign(request.headers, { 'x-forwarded-host': host, 'x-forwarded-proto': protocol.slice(0, -1) });

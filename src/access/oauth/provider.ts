@@ -1,10 +1,13 @@
 /** How `oidc-provider` is set up to be an OAuth 2.1 server for MCP clients. */
 import { createPrivateKey, hkdfSync } from 'node:crypto';
-import { errors, Provider } from 'oidc-provider';
+import { errors, Provider, type OIDCContext } from 'oidc-provider';
 import { baseUrl, Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
-import { fetchPublic } from '../../platform/outbound.js';
 import { Secrets } from '../../platform/secrets.js';
+import { ClientDocuments } from './client-documents.js';
+import { dropUnusedMetadata, GRANT_TYPES } from './client-metadata.js';
+import { RefreshTokens } from './refresh-tokens.js';
+import { corrections, type Params } from './request-params.js';
 import { resourceOf } from './resource.js';
 import { Store } from './store.js';
 
@@ -12,7 +15,15 @@ const DAY_S = 86_400;
 /** What turns 32 bytes into an Ed25519 key in PKCS #8. */
 const ED25519_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
 
-export function createProvider(config: Config, scopes: string[], db: Database, secrets: Secrets): Provider {
+interface Services {
+  db: Database;
+  secrets: Secrets;
+  documents: ClientDocuments;
+  refreshTokens: RefreshTokens;
+}
+
+export function createProvider(config: Config, scopes: string[], services: Services): Provider {
+  const { db, secrets, documents, refreshTokens } = services;
   const resource = resourceOf(config);
   // Derived, so that all nodes agree with nothing stored.
   const derive = (use: string) => Buffer.from(hkdfSync('sha256', config.SECRET_KEY, '', `fillgate oauth ${use}`, 32));
@@ -23,7 +34,7 @@ export function createProvider(config: Config, scopes: string[], db: Database, s
   });
 
   const provider = new Provider(baseUrl(config), {
-    adapter: (model) => new Store(model, db, secrets),
+    adapter: (model) => new Store(model, db, secrets, refreshTokens),
     jwks: { keys: [signingKey.export({ format: 'jwk' })] },
     // The short one ties a consent to the browser in which the app began, and must reach the consent's routes.
     cookies: { keys: [derive('cookies')], short: { path: '/v1/consents' } },
@@ -43,7 +54,12 @@ export function createProvider(config: Config, scopes: string[], db: Database, s
     clientDefaults: {
       application_type: 'native',
       id_token_signed_response_alg: 'EdDSA',
-      grant_types: ['authorization_code', 'refresh_token'],
+      grant_types: GRANT_TYPES,
+    },
+    // The validator runs once for each of `properties`, and before the provider's own checks.
+    extraClientMetadata: {
+      properties: ['scope'],
+      validator: (_context, _key, _value, metadata) => dropUnusedMetadata(metadata),
     },
     clientAuthMethods: ['none', 'client_secret_post', 'client_secret_basic'],
     clientBasedCORS: () => false,
@@ -77,13 +93,10 @@ export function createProvider(config: Config, scopes: string[], db: Database, s
         },
       },
     },
+    // With the features above, it fetches nothing but metadata documents.
     async fetch(url, init) {
-      const answer = await fetchPublic(
-        new Request(url).url,
-        { headers: { accept: 'application/json' }, signal: init?.signal },
-        config.ALLOW_PRIVATE_ADDRESSES,
-      );
-      return new Response(await answer.arrayBuffer(), { status: answer.status, headers: [...answer.headers] });
+      const document = await documents.find(url instanceof Request ? url.url : String(url), init?.signal);
+      return document ? Response.json(document) : new Response(null, { status: 502 });
     },
     renderError(context, { error, error_description }) {
       context.type = 'text/plain';
@@ -91,5 +104,16 @@ export function createProvider(config: Config, scopes: string[], db: Database, s
     },
   });
   provider.proxy = true;
+  correctParams(provider, (route, params) => corrections(route, params, config, scopes));
   return provider;
+}
+
+/** The provider reads a request itself, and has no hook between that and its checks. So this steps in as it notes the result. */
+function correctParams(provider: Provider, correct: (route: string, params: Params) => Params): void {
+  Object.defineProperty(provider.OIDCContext.prototype, 'params', {
+    set(this: OIDCContext, params: Params) {
+      const value = Object.assign(params, correct(this.route, params));
+      Object.defineProperty(this, 'params', { value, writable: true });
+    },
+  });
 }

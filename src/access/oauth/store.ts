@@ -1,9 +1,10 @@
-import { type Adapter, type AdapterPayload, errors } from 'oidc-provider';
+import { type Adapter, type AdapterPayload, errors, Provider } from 'oidc-provider';
 import { IsNull, LessThan, MoreThan } from 'typeorm';
 import { Database } from '../../platform/database/database.js';
 import { Secrets } from '../../platform/secrets.js';
 import { endConnection } from './end-connection.js';
 import { OAuthRecord, recordId } from './oauth-record.entity.js';
+import { RefreshTokens } from './refresh-tokens.js';
 
 const DAY_S = 86_400;
 /** A registration that nobody consents to is dropped. One in use lasts this long after its last token. */
@@ -12,12 +13,23 @@ const MAX_CLIENTS_A_DAY = 10_000;
 
 const after = (seconds: number) => new Date(Date.now() + seconds * 1000);
 
+/**
+ * An app with a metadata document has no secret, and its tokens name it. So a refresh or a revocation needs nothing
+ * from the document, and a connection does not depend on its publisher. For a sign-in, the provider goes on to fetch it.
+ */
+function clientWithoutDocument(client_id: string): AdapterPayload | undefined {
+  const { route, params } = Provider.ctx?.oidc ?? {};
+  if (route !== 'revocation' && !(route === 'token' && params?.grant_type === 'refresh_token')) return undefined;
+  return { client_id, token_endpoint_auth_method: 'none', grant_types: ['refresh_token'], response_types: [] };
+}
+
 /** Keeps one of the provider's models in MySQL. */
 export class Store implements Adapter {
   constructor(
     private readonly model: string,
     private readonly db: Database,
     private readonly secrets: Secrets,
+    private readonly refreshTokens: RefreshTokens,
   ) {}
 
   private get records() {
@@ -36,8 +48,7 @@ export class Store implements Adapter {
     const id = recordId(model, key);
     await this.records.upsert(
       {
-        // A client's own `scope` is dropped: what an app may do is for the person to say.
-        ...{ id, model, payload: model === 'Client' ? { ...payload, scope: undefined } : payload },
+        ...{ id, model, payload },
         sealedSecret: client_secret ? this.secrets.seal(client_secret, id) : null,
         grantId: model === 'Grant' ? key : (payload.grantId ?? null),
         expiresAt: after(lifeS),
@@ -50,6 +61,7 @@ export class Store implements Adapter {
   }
 
   async find(key: string): Promise<AdapterPayload | undefined> {
+    if (this.model === 'Client' && URL.canParse(key)) return clientWithoutDocument(key);
     const id = recordId(this.model, key);
     const record = await this.records.findOneBy({ id, expiresAt: MoreThan(new Date()) });
     if (!record) return undefined;
@@ -57,12 +69,18 @@ export class Store implements Adapter {
       ...record.payload,
       ...(this.model !== 'Client' && { jti: key }),
       ...(record.sealedSecret && { client_secret: this.secrets.open(record.sealedSecret, id) }),
-      ...(record.consumedAt && { consumed: Math.floor(record.consumedAt.getTime() / 1000) }),
+      // Told that a refresh token was used, the provider would end the connection. `consume` decides that.
+      ...(record.consumedAt &&
+        this.model !== 'RefreshToken' && { consumed: Math.floor(record.consumedAt.getTime() / 1000) }),
     };
   }
 
-  /** The provider looks first and consumes second. Of two uses at once, on two nodes, it would let both through. */
   async consume(key: string): Promise<void> {
+    if (this.model === 'RefreshToken') {
+      if (await this.refreshTokens.use(key)) return;
+      throw new errors.InvalidGrant('The connection has ended.');
+    }
+    // The provider looks first and consumes second. Of two uses of a code at once, it would let both through.
     const id = recordId(this.model, key);
     if ((await this.records.update({ id, consumedAt: IsNull() }, { consumedAt: new Date() })).affected) return;
     const grantId = (await this.records.findOneBy({ id }))?.grantId;

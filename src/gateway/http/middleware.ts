@@ -43,7 +43,7 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
   app.use(dashboard());
   const oauth = app.get(OAuthServer);
   app.use(oauth.handler);
-  app.setLocal('challenge', () => challenge(config, oauth.scopes));
+  app.setLocal('challenge', (path: string) => challenge(config, oauth.scopes, path));
   app.use(((request, response, next) =>
     reception.receive(request, response).then(() => next())) satisfies RequestHandler);
   // Whatever the content type: curl sends a form's unless told otherwise, and nothing else is ever accepted.

@@ -35,8 +35,11 @@ export function sendRefusal(response: Response, error: unknown, log: Log): void 
   if (response.headersSent) return void response.end();
   if (extra.retryAfterS !== undefined) response.setHeader('Retry-After', extra.retryAfterS);
   if (status === 401) {
-    const { challenge } = response.app.locals as { challenge: () => string };
-    response.setHeader('WWW-Authenticate', challenge() + (code === 'invalid_api_key' ? ', error="invalid_token"' : ''));
+    const { challenge } = response.app.locals as { challenge: (path: string) => string };
+    response.setHeader(
+      'WWW-Authenticate',
+      challenge(response.req.path) + (code === 'invalid_api_key' ? ', error="invalid_token"' : ''),
+    );
   }
   response.status(status);
   // The REST contract fixes an empty body for a ticket in the path that is no number.
