@@ -1,7 +1,7 @@
 # Two images, built from the repository's root: --target gateway (the default) and --target wine-host.
 
-# Debian 13, whose Wine is 10.0.
-FROM node:20-trixie-slim AS base
+# Node's current LTS, on Debian 13, whose Wine is 10.0.
+FROM node:26-trixie-slim AS base
 WORKDIR /opt/fillgate
 
 FROM base AS build

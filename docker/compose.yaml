@@ -13,7 +13,8 @@ services:
     build: { context: .., dockerfile: docker/Dockerfile, target: gateway }
     env_file: [{ path: gateway.env, required: false }]
     environment:
-      DATABASE_URL: mysql://fillgate:${MYSQL_PASSWORD:?run ./init.sh DOMAIN}@mysql:3306/fillgate
+      # The password goes encrypted with a key that MySQL is asked for. That is safe on the internal network `storage`.
+      DATABASE_URL: mysql://fillgate:${MYSQL_PASSWORD:?run ./init.sh DOMAIN}@mysql:3306/fillgate?allowPublicKeyRetrieval=true
       REDIS_URL: redis://:${REDIS_PASSWORD:?run ./init.sh DOMAIN}@redis:6379
       SECRET_KEY: ${SECRET_KEY:?run ./init.sh DOMAIN}
       PREVIOUS_SECRET_KEY: ${PREVIOUS_SECRET_KEY:-}

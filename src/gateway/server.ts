@@ -9,11 +9,13 @@ import { AccessModule } from '../access/access.module.js';
 import { CALL_DEADLINE_MS } from '../access/door.js';
 import { McpModule } from '../mcp/mcp.module.js';
 import type { Config } from '../platform/config.js';
+import { refuseCachedLogin } from '../platform/database/login.js';
 import type { Log } from '../platform/log.js';
 import { StreamServer } from '../stream/stream-server.js';
 import { nestOptions, openDatabase, type Core } from './core.js';
 import { GatewayModule } from './gateway.module.js';
 import { AnswerInterceptor } from './http/answer.interceptor.js';
+import { HttpAdapter } from './http/http-adapter.js';
 import { useMiddleware } from './http/middleware.js';
 import { ReferenceController } from './http/reference.controller.js';
 import { RefusalFilter } from './http/refusal.filter.js';
@@ -44,8 +46,13 @@ export interface Gateway extends Core {
 /** Starts the background work of the process's roles. It takes calls only after `listen`. */
 export async function startGateway(config: Config, log: Log): Promise<Gateway> {
   const database = await openDatabase(config, log);
+  await refuseCachedLogin(config.DATABASE_URL, (sql) => database.query(sql)).catch(async (error: unknown) => {
+    await database.close();
+    throw error;
+  });
   const root = { module: HttpModule, imports: [GatewayModule.forRoot(config, log, database)] };
-  const app = await NestFactory.create<NestExpressApplication>(root, { ...nestOptions(log), bodyParser: false });
+  const options = { ...nestOptions(log), bodyParser: false };
+  const app = await NestFactory.create<NestExpressApplication>(root, new HttpAdapter(), options);
   useMiddleware(app, config, log);
   await app.init();
   const server = Object.assign(app.getHttpServer(), { keepAliveTimeout: KEEP_ALIVE_MS });

@@ -42,5 +42,7 @@ describe('settings', () => {
 
   it('need a database name', () => {
     expect(() => parseSettings({ DATABASE_URL: 'mysql://root@localhost' })).toThrow(/DATABASE_URL must end with/);
+    expect(() => parseSettings({ DATABASE_URL: 'mysql://me:100%@db/x' })).toThrow(/each % written as %25/);
+    expect(() => parseSettings({ DATABASE_URL: 'mysql://me:a#b@db/x' })).toThrow(/percent-encoded/);
   });
 });

@@ -25,10 +25,16 @@ export const Settings = z.object({
     })
     .optional(),
   DATA_DIR: folder.default(() => join(homedir(), '.fillgate')),
-  DATABASE_URL: url(/^(mysql|mariadb)$/, 'mysql://user:password@host:3306/fillgate').refine(
-    (given) => given === undefined || URL.parse(given)?.pathname.match(/^\/?$/) == null,
-    { error: "must end with the database's name" },
-  ),
+  DATABASE_URL: url(
+    /^(mysql|mariadb)$/,
+    'mysql://user:password@host:3306/fillgate, with any / ? or # in the password percent-encoded',
+  )
+    .refine((given) => given === undefined || URL.parse(given)?.pathname.match(/^\/?$/) == null, {
+      error: "must end with the database's name",
+    })
+    .refine((given) => given === undefined || !/%(?![\da-f]{2})/i.test(given), {
+      error: 'must have each % written as %25',
+    }),
   REDIS_URL: url(/^rediss?$/, 'redis://host:6379'),
   SECRET_KEY: z.string().min(32, { error: 'must have at least 32 characters' }).optional(),
   PREVIOUS_SECRET_KEY: z.string().optional(),

@@ -25,6 +25,10 @@ const SECOND_MS = 1000;
 const CLOSE_WAIT_MS = 1000;
 const [GOING_AWAY, NOT_ALLOWED] = [1001, 1008];
 
+export function asksForStream({ method, url = '', headers }: IncomingMessage): boolean {
+  return method === 'GET' && PATH.test(url) && headers.upgrade?.toLowerCase() === 'websocket';
+}
+
 /** The sockets that one credential has open. */
 interface Holder {
   credential: Credential;
@@ -46,7 +50,7 @@ export class StreamServer {
     @Inject(Log) private readonly log: Log,
   ) {}
 
-  /** Returns the function that ends every stream. */
+  /** `http` must offer only the upgrades that `asksForStream`. Returns the function that ends every stream. */
   serveOn(http: Server): () => Promise<void> {
     http.on('upgrade', (request, socket, head) => void this.upgrade(request, socket, head));
     // Apart from the checks, so that figures keep coming while MySQL is away.
@@ -67,7 +71,6 @@ export class StreamServer {
     socket.on('error', () => socket.destroy());
     try {
       const account = PATH.exec(request.url ?? '')?.[1];
-      if (!account) throw new ApiError('no_such_route', 'The only WebSocket is /v1/accounts/{account}/stream.');
       const credential = this.reception.credentialOf(request);
       const caller = await this.reception.identify(credential);
       const { overLimit } = await this.rateLimits.count(caller.id);

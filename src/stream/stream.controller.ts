@@ -18,7 +18,7 @@ export const OPEN_STREAM: EndpointSpec = {
   errors: ['upgrade_required', 'engine_busy'],
 };
 
-/** An upgrade never gets here: `StreamServer` takes it from the HTTP server. */
+/** A WebSocket's upgrade never gets here: `StreamServer` takes it from the HTTP server. */
 @Controller()
 export class StreamController {
   @Endpoint(OPEN_STREAM)

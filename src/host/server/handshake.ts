@@ -14,6 +14,7 @@ export const NOT_A_WEBSOCKET: Rejection = {
 
 /** The secret comes first, so that a stranger learns nothing about the version. */
 export function checkHandshake(headers: IncomingHttpHeaders, secret: string): Rejection | undefined {
+  if (headers.upgrade?.toLowerCase() !== 'websocket') return NOT_A_WEBSOCKET;
   // Digests have one length, which a comparison in constant time needs.
   if (!timingSafeEqual(digest(headers.authorization ?? ''), digest(`Bearer ${secret}`))) {
     const message = 'The secret is wrong. Pair again with the string that this host prints when it starts.';

@@ -1,5 +1,6 @@
 import { createConnection, type Connection, type RowDataPacket } from 'mysql2';
 import { lockSchema } from '../../platform/database/data-source.js';
+import { loginOptions } from '../../platform/database/login.js';
 import { refuseIfHalfRestored, type Query } from '../../platform/database/restore-fence.js';
 import { VERSION } from '../../platform/version.js';
 import { writeBackup, type Header, type Row, type TableStart } from './backup-file.js';
@@ -7,7 +8,7 @@ import { BACKED_UP_TABLES, migrationsNamed } from './schema.js';
 
 /** One snapshot, which holds up no trade. It migrates nothing, so it can be taken just before an upgrade. */
 export async function takeBackup(url: string, path: string, signal: AbortSignal): Promise<Header & { rows: number }> {
-  const connection = createConnection({ uri: url, dateStrings: true, supportBigNumbers: true });
+  const connection = createConnection({ ...loginOptions(url), dateStrings: true, supportBigNumbers: true });
   // Whatever uses the connection next reports it.
   connection.on('error', () => undefined);
   try {

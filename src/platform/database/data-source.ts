@@ -1,5 +1,6 @@
 import { DataSource, DefaultNamingStrategy, type DataSourceOptions } from 'typeorm';
 import { snakeCase } from 'typeorm/util/StringUtils.js';
+import { loginOptions } from './login.js';
 import { InitialSchema1798156800000 } from './migrations/1798156800000-initial-schema.js';
 import { Lanes1798156800001 } from './migrations/1798156800001-lanes.js';
 import { Hooks1798156800002 } from './migrations/1798156800002-hooks.js';
@@ -51,7 +52,7 @@ export function createDataSource(url: string, entities: Entities, type: 'mysql' 
     trace: false,
     // mysql2 reads the URL, because TypeORM would drop its `socketPath` and `ssl` parameters.
     database: decodeURIComponent(new URL(url).pathname.slice(1)),
-    extra: { uri: url, queueLimit: MAX_QUERIES_WAITING },
+    extra: { ...loginOptions(url), queueLimit: MAX_QUERIES_WAITING },
   });
 }
 
