@@ -1,5 +1,6 @@
 /** What a command reads from the person who ran it. Questions go to standard error, like all but the result. */
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
+import { decodeText } from './text.js';
 
 const CONTEXT = { output: process.stderr };
 
@@ -22,5 +23,5 @@ export async function askSecret(message: string): Promise<string> {
 
 /** All of standard input but the line break that ends it. Spaces stay: they can be part of a password. */
 export async function readStandardInput(): Promise<string> {
-  return (await text(process.stdin)).replace(/[\r\n]+$/, '');
+  return decodeText(await buffer(process.stdin), 'Standard input').replace(/[\r\n]+$/, '');
 }

@@ -1,14 +1,16 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
-import { parse } from 'dotenv';
+import { join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { parseSettings, type Settings } from '../../platform/config.js';
+import { parseEnvFile } from './env-file.js';
+import { readTextFile } from './text.js';
 
 /** From the environment and, for what that leaves out, from `.env` in the working folder. */
 export function loadSettings(): Settings {
-  const file = existsSync('.env') ? parse(readFileSync('.env')) : {};
+  const path = resolve('.env');
+  const file = existsSync(path) ? parseEnvFile(readTextFile(path), path) : {};
   return parseSettings({ ...file, ...process.env });
 }
 
@@ -25,7 +27,7 @@ const secretKeyFile = ({ DATA_DIR }: Settings) => join(DATA_DIR, 'secret.key');
 
 export function storedSecretKey(settings: Settings): string | undefined {
   if (settings.SECRET_KEY) return settings.SECRET_KEY;
-  return existsSync(secretKeyFile(settings)) ? readFileSync(secretKeyFile(settings), 'utf8').trim() : undefined;
+  return existsSync(secretKeyFile(settings)) ? readTextFile(secretKeyFile(settings)).trim() : undefined;
 }
 
 export function findSecretKey(settings: Settings): string {

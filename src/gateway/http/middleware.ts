@@ -1,7 +1,9 @@
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import express, { type ErrorRequestHandler, type RequestHandler } from 'express';
 import helmet from 'helmet';
+import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
 import { OAuthServer } from '../../access/oauth/oauth-server.js';
 import { challenge } from '../../access/oauth/resource.js';
 import { Reception } from '../../access/reception.js';
@@ -20,6 +22,7 @@ import { shedEntries } from './shed-entries.js';
 const MAX_BODY_BYTES = 64 * 1024;
 const MAX_BODY_DEPTH = 20;
 const MAX_LOGGED_PATH = 200;
+const TRADE_PATH = /\/(orders|close|close-by|kill-switch)\/?(\?|$)/;
 
 export function useMiddleware(app: NestExpressApplication, config: Config, log: Log): void {
   const reception = app.get(Reception);
@@ -47,7 +50,14 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
   app.use(((request, response, next) =>
     reception.receive(request, response).then(() => next())) satisfies RequestHandler);
   // Whatever the content type: curl sends a form's unless told otherwise, and nothing else is ever accepted.
-  app.use(express.json({ limit: MAX_BODY_BYTES, type: () => true, strict: false, inflate: false }), refuseDeepNesting);
+  const json = express.json({
+    limit: MAX_BODY_BYTES,
+    type: () => true,
+    strict: false,
+    inflate: false,
+    verify: refuseBrokenText,
+  });
+  app.use(json, refuseDeepNesting);
   app.use(refuseUnreadable(reception, log));
 }
 
@@ -82,6 +92,11 @@ const healthOnly: RequestHandler = (request, _response, next) => {
     throw new ApiError('no_such_route', 'This process is a worker. Call one with the api role.');
   next();
 };
+
+/** A file saved as ANSI would lose its accents, and a broker's password with them. No trade is refused for a comment. */
+function refuseBrokenText({ url = '' }: IncomingMessage, _response: unknown, body: Buffer, charset: string): void {
+  if (charset === 'utf-8' && !isUtf8(body) && !TRADE_PATH.test(url)) throw new Error(NOT_JSON);
+}
 
 const refuseDeepNesting: RequestHandler = (request, _response, next) => {
   if (isNestedDeeperThan(MAX_BODY_DEPTH, request.body))
