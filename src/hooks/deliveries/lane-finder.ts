@@ -7,7 +7,7 @@ import { overlap } from '../lanes/marks.js';
 import { tickerOf } from '../messages/message.js';
 import { nothingOpen } from '../planning/nothing-open.js';
 import { isVerdict, type Verdict } from '../planning/reasons.js';
-import { laneTicker, scopeOf } from '../planning/scope.js';
+import { laneTicker, scopeOf } from '../lanes/scope.js';
 import { mapName } from '../messages/chart-name.js';
 import { SymbolResolver } from '../symbols/symbol-resolver.js';
 import type { Turn } from './turn.js';

@@ -7,7 +7,7 @@ import type { LiveLane } from '../lanes/reconcile.js';
 import type { ModifyMessage } from '../messages/message.js';
 import { isModifiedBy, planModify, type Change } from '../planning/modify-plan.js';
 import { isVerdict, verdict, type DeliveryReason } from '../planning/reasons.js';
-import { scopeOf } from '../planning/scope.js';
+import { scopeOf } from '../lanes/scope.js';
 import { setbackOf } from '../planning/setback.js';
 import { LaneFinder } from './lane-finder.js';
 import type { Part } from './part.js';

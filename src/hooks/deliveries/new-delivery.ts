@@ -3,7 +3,7 @@ import { onlyEnters, type Message } from '../messages/message.js';
 import type { Target } from '../messages/target-settings.js';
 import type { Job } from '../planning/job.js';
 import { verdict } from '../planning/reasons.js';
-import { scopeOf } from '../planning/scope.js';
+import { scopeOf } from '../lanes/scope.js';
 import type { Delivery, Work } from './delivery.entity.js';
 import { NO_PROGRESS } from './progress.js';
 

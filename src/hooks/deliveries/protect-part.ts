@@ -8,7 +8,7 @@ import { managementFor, pendingEntryOf } from '../planning/entry-plan.js';
 import { priceLevels } from '../planning/levels.js';
 import { planProtection } from '../planning/protect-plan.js';
 import { verdict } from '../planning/reasons.js';
-import { entryScopeOf } from '../planning/scope.js';
+import { entryScopeOf } from '../lanes/scope.js';
 import { setbackOf } from '../planning/setback.js';
 import { LaneFinder } from './lane-finder.js';
 import type { Part } from './part.js';

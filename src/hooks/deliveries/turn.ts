@@ -7,7 +7,7 @@ import { withMark } from '../lanes/marks.js';
 import { compact } from '../messages/values.js';
 import type { Job } from '../planning/job.js';
 import type { DeliveryReason, Verdict } from '../planning/reasons.js';
-import { entryScopeOf, scopeOf } from '../planning/scope.js';
+import { entryScopeOf, scopeOf } from '../lanes/scope.js';
 import type { PlannedStep } from '../planning/step.js';
 import type { Delivery, DeliveryState, Work } from './delivery.entity.js';
 import { firstPhase } from './new-delivery.js';

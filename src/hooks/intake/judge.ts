@@ -8,7 +8,7 @@ import type { Target } from '../messages/target-settings.js';
 import { refuseUnreadable } from '../planning/entry-plan.js';
 import type { Job } from '../planning/job.js';
 import { verdict, type Verdict } from '../planning/reasons.js';
-import { scopeOf } from '../planning/scope.js';
+import { scopeOf } from '../lanes/scope.js';
 import type { Hook } from '../setup/hook.entity.js';
 import type { Meter, Unusable, Usable } from './arrival.js';
 

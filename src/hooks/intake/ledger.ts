@@ -7,7 +7,7 @@ import { ApiError } from '../../platform/errors.js';
 import { firstIdAt, idsAfter } from '../../platform/ids.js';
 import { Delivery } from '../deliveries/delivery.entity.js';
 import { Alert } from '../log/alert.entity.js';
-import { scopeOf } from '../planning/scope.js';
+import { scopeOf } from '../lanes/scope.js';
 import { Hook } from '../setup/hook.entity.js';
 import { examine, type Arrival, type Meter, type Usable } from './arrival.js';
 import { Judge, type Earlier, type Entry, type IdMaker } from './judge.js';

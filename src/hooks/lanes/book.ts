@@ -2,8 +2,8 @@
 import type { Ticket } from '../../trading/records.js';
 import type { Side } from '../../trading/vocabulary.js';
 import type { BreakEven, Message, PendingEntry, Trailing } from '../messages/message.js';
-import type { Job } from '../planning/job.js';
 import type { Firing } from './firing.js';
+import type { Instruction } from './instruction.js';
 
 /** Lanes and holdings together, on one account. */
 export const MAX_BOOK_SIZE = 1000;
@@ -93,7 +93,7 @@ export interface OrderTotal {
 
 /** An `open` that closed some of its lane's opposite position, on a netting account. */
 export interface NettedOff {
-  job: Job;
+  job: Instruction;
   /** Of the entry's request. */
   key: string;
   side: Side;

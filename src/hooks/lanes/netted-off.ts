@@ -7,11 +7,11 @@ import Big from 'big.js';
 import { difference } from '../../trading/grid.js';
 import { opposite } from '../../trading/vocabulary.js';
 import type { Portion } from '../messages/message.js';
-import type { Job } from '../planning/job.js';
-import { scopeOf } from '../planning/scope.js';
 import type { Book, NettedOff } from './book.js';
 import { firedAfter, type Firing } from './firing.js';
+import type { Instruction } from './instruction.js';
 import { overlap } from './marks.js';
+import { scopeOf } from './scope.js';
 
 /** `{{timenow}}` has whole seconds, so two alerts of one moment can differ by one. */
 const TOGETHER_BY_SENDER_MS = 1000;
@@ -31,7 +31,7 @@ export function withoutNettedOff(book: Book, { key }: NettedOff): Book {
 }
 
 /** The entry whose own position this exit would have left standing on a hedging account. */
-export function nettedOffFor({ nettedOff = [] }: Book, { hook, message, firing }: Job): NettedOff | undefined {
+export function nettedOffFor({ nettedOff = [] }: Book, { hook, message, firing }: Instruction): NettedOff | undefined {
   if (message.action !== 'close' && message.action !== 'close_all') return undefined;
   const exit = scopeOf(message);
   const side = message.action === 'close' ? (message.side ?? null) : null;

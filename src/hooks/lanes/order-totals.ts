@@ -7,9 +7,9 @@ import Big from 'big.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { Side } from '../../trading/vocabulary.js';
 import type { Message } from '../messages/message.js';
-import { scopeOf } from '../planning/scope.js';
 import type { Book, OrderTotal } from './book.js';
 import { overlap } from './marks.js';
+import { scopeOf } from './scope.js';
 
 const MAX_TOTALS = 1000;
 

@@ -155,11 +155,12 @@ function readStrategy(alert: Field): StrategyMessage {
     symbol: readSymbol(alert.member('symbol')),
     position: parts.readPosition(alert.member('position')),
   };
-  // One template serves every fill, and the plots behind its size and stop often have no value on the way out.
-  if (!mayEnter(message)) return { ...message, ...readOpening(alert, ifReadable) };
   const { from, to } = message.position;
-  const isFlip = from !== undefined && from !== 'flat' && from !== to;
-  return { ...message, ...(isFlip ? orUnreadable(() => readOpening(alert), Problem) : readOpening(alert)) };
+  const isFlip = from !== undefined && from !== 'flat' && to !== 'flat' && from !== to;
+  if (isFlip) return { ...message, ...orUnreadable(() => readOpening(alert), Problem) };
+  // One template serves every fill, and the plots behind its size and stop often have no value on the way out.
+  const opening = mayEnter(message) ? readOpening(alert) : readOpening(alert, ifReadable);
+  return { ...message, ...opening };
 }
 
 function readModify(alert: Field): ModifyMessage {

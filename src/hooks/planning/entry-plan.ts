@@ -27,7 +27,7 @@ import {
   type Quote,
 } from './levels.js';
 import { isVerdict, verdict, type Verdict } from './reasons.js';
-import { entryScopeOf } from './scope.js';
+import { entryScopeOf } from '../lanes/scope.js';
 import type { PlannedStep } from './step.js';
 import { refuseUnitOfEntry, refuseUnitOfLevels } from './wrong-unit.js';
 

@@ -1,16 +1,8 @@
-import type { Firing } from '../lanes/firing.js';
-import type { Message } from '../messages/message.js';
-import type { TargetSettings } from '../messages/target-settings.js';
+import type { Instruction } from '../lanes/instruction.js';
 import type { Verdict } from './reasons.js';
 
-/** One alert for one account, with the settings as they were when it arrived. */
-export interface Job {
-  hook: string;
-  message: Message;
-  firing: Firing;
-  settings: TargetSettings;
-  /** Nothing is opened after this. */
-  enterByMs: number;
+/** What a delivery has to do. */
+export interface Job extends Instruction {
   /** Why it may not open anything, if that was known on arrival. Its closing part goes ahead. */
   barred?: Verdict;
   dry?: true;

@@ -3,7 +3,7 @@ import { plainName } from '../../trading/vocabulary.js';
 import type { Holding, Lane, LaneName } from '../lanes/book.js';
 import { tickerOf, type Message } from '../messages/message.js';
 import { verdict, type Verdict } from './reasons.js';
-import { scopeOf } from './scope.js';
+import { scopeOf } from '../lanes/scope.js';
 
 const MAX_LANES_NAMED = 5;
 
