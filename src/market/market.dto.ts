@@ -5,11 +5,12 @@ import { TIMEFRAMES } from '../trading/vocabulary.js';
 import { isBefore1970, looksLikeMilliseconds, moment } from './moment.js';
 
 const TIME_FORMS = "An ISO time (UTC unless it names a zone), or seconds on the broker's clock.";
+const TRADING_DAY = "For D1, W1 and MN1, a date alone is the broker's day.";
 
-export const rangeStart = moment('start')
+export const rangeStart = moment('start', { marksDates: true })
   .refine((time) => !isBefore1970(time), 'must not be negative')
   .refine((time) => !looksLikeMilliseconds(time), 'looks like milliseconds; give seconds');
-export const rangeEnd = moment('end').refine((time) => !isBefore1970(time), 'must not be negative');
+export const rangeEnd = moment('end', { marksDates: true }).refine((time) => !isBefore1970(time), 'must not be negative');
 
 export const BookFilter = ListLimit.extend({ symbol: symbolName.optional().describe('Only this symbol.') });
 export type BookFilter = z.infer<typeof BookFilter>;
@@ -36,8 +37,8 @@ export type NamedSymbol = z.infer<typeof NamedSymbol>;
 
 export const CandleFilter = NamedSymbol.extend({
   timeframe: choice(TIMEFRAMES).default('H1').describe('M is minutes, H hours, D1 a day, W1 a week, MN1 a month.'),
-  from: rangeStart.optional().describe(`Leave out candles that opened earlier. ${TIME_FORMS}`),
-  to: rangeEnd.optional().describe(`Leave out candles that opened later. Default: now. ${TIME_FORMS}`),
+  from: rangeStart.optional().describe(`Leave out candles that opened earlier. ${TIME_FORMS} ${TRADING_DAY}`),
+  to: rangeEnd.optional().describe(`Leave out candles that opened later. Default: now. ${TIME_FORMS} ${TRADING_DAY}`),
   limit: count(1, 4999).default(100).describe('At most this many, the latest.'),
 });
 export type CandleFilter = z.infer<typeof CandleFilter>;

@@ -3,17 +3,16 @@ import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { FeedsService } from '../accounts/feeds.service.js';
 import { Answer, limited } from '../platform/api/answer.js';
-import { ApiError, invalid } from '../platform/errors.js';
-import { TerminalFailure } from '../protocol/failure.js';
+import { invalid } from '../platform/errors.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import type { BrokerClock } from '../trading/broker-time.js';
 import type { SymbolSpec } from '../trading/records.js';
-import { isPlainName } from '../trading/vocabulary.js';
 import { dealView, historyOrderView, pendingOrderView, positionView } from './book.views.js';
 import type { BookFilter, BrokerSymbolFilter, CandleFilter, HistoryFilter, SymbolFilter } from './market.dto.js';
-import { toBrokerS, type Moment } from './moment.js';
-import { similarNames } from './spelling.js';
+import { asTradingDay, toBrokerS, type Moment } from './moment.js';
+import { SpellingService } from './spelling.service.js';
 import { candleView, symbolSummaryView, symbolView, tickView, type BrokerSymbolsView } from './symbol.views.js';
+import { spansWholeDays } from './trading-days.js';
 
 const MAX_NAMES = 50;
 const NARROW_BOOK = 'Pass `symbol`, or raise `limit`.';
@@ -26,6 +25,7 @@ export class MarketService {
   constructor(
     private readonly accounts: AccountsService,
     private readonly feeds: FeedsService,
+    private readonly spelling: SpellingService,
   ) {}
 
   connectedTerminal(account: Account): RemoteTerminal {
@@ -36,26 +36,26 @@ export class MarketService {
 
   async positions(account: Account, filter: BookFilter) {
     const terminal = this.connectedTerminal(account);
-    return listed(await terminal.call('positions', {}), filter, positionView, terminal.clock, NARROW_BOOK);
+    return this.listed(terminal, await terminal.call('positions', {}), filter, positionView, NARROW_BOOK);
   }
 
   async pendingOrders(account: Account, filter: BookFilter) {
     const terminal = this.connectedTerminal(account);
-    return listed(await terminal.call('orders', {}), filter, pendingOrderView, terminal.clock, NARROW_BOOK);
+    return this.listed(terminal, await terminal.call('orders', {}), filter, pendingOrderView, NARROW_BOOK);
   }
 
   async historyDeals(account: Account, filter: HistoryFilter) {
     const terminal = this.connectedTerminal(account);
     const deals = await terminal.call('historyDeals', { query: brokerRange(filter, terminal.clock) });
     deals.sort((a, b) => a.time_msc - b.time_msc);
-    return listed(deals, filter, dealView, terminal.clock, NARROW_HISTORY);
+    return this.listed(terminal, deals, filter, dealView, NARROW_HISTORY);
   }
 
   async historyOrders(account: Account, filter: HistoryFilter) {
     const terminal = this.connectedTerminal(account);
     const orders = await terminal.call('historyOrders', { query: brokerRange(filter, terminal.clock) });
     orders.sort((a, b) => a.time_done_msc - b.time_done_msc);
-    return listed(orders, filter, historyOrderView, terminal.clock, NARROW_HISTORY);
+    return this.listed(terminal, orders, filter, historyOrderView, NARROW_HISTORY);
   }
 
   async symbols(account: Account, { search, limit }: SymbolFilter) {
@@ -86,15 +86,18 @@ export class MarketService {
   }
 
   specification(account: Account, symbol: string): Promise<SymbolSpec> {
-    return this.suggesting(account, symbol, this.connectedTerminal(account).call('symbol', { symbol }));
+    const terminal = this.connectedTerminal(account);
+    return this.spelling.suggesting(terminal, symbol, terminal.call('symbol', { symbol }));
   }
 
   async tick(account: Account, symbol: string) {
     const terminal = this.connectedTerminal(account);
-    return tickView(symbol, await this.suggesting(account, symbol, terminal.call('tick', { symbol })), terminal.clock);
+    const tick = await this.spelling.suggesting(terminal, symbol, terminal.call('tick', { symbol }));
+    return tickView(symbol, tick, terminal.clock);
   }
 
-  async candles(account: Account, { symbol, timeframe, from, to, limit }: CandleFilter) {
+  async candles(account: Account, { symbol, timeframe, limit, ...range }: CandleFilter) {
+    const [from, to] = [range.from, range.to].map((edge) => (spansWholeDays(timeframe) ? asTradingDay(edge) : edge));
     // A follower has only some of its source's symbols.
     if (account.feedId) await this.specification(account, symbol);
     const terminal = this.connectedTerminal(await this.feeds.chartOf(account));
@@ -108,25 +111,26 @@ export class MarketService {
       const [forming] = await terminal.call('candles', { symbol, query: { timeframe, count: 1 } });
       if (forming) query.toS = Math.min(query.toS ?? Infinity, forming.time - 1);
     }
-    const candles = await this.suggesting(account, symbol, terminal.call('candles', { symbol, query }));
+    const candles = await this.spelling.suggesting(terminal, symbol, terminal.call('candles', { symbol, query }));
     const inRange = candles.filter((candle) => candle.time >= fromS);
 
-    const views = inRange.slice(-limit).map((candle) => candleView(candle, clock));
+    const views = inRange.slice(-limit).map((candle) => candleView(candle, timeframe, clock));
     const message = `Only the last ${limit} are shown. Move \`to\` back for earlier ones, or raise \`limit\`.`;
     return new Answer(200, views, inRange.length > limit ? { truncated: { shown: limit, total: null, message } } : {});
   }
 
-  /** A near miss is named and never used: EURUSD and EURUSD.r can be different contracts. */
-  private async suggesting<Result>(account: Account, symbol: string, reading: Promise<Result>): Promise<Result> {
-    try {
-      return await reading;
-    } catch (error) {
-      if (!(error instanceof TerminalFailure) || error.code !== 'no_such_symbol') throw error;
-      const catalogue = await this.searchSymbols(account).catch(() => []);
-      const similar = similarNames(symbol, catalogue.map(({ name }) => name).filter(isPlainName));
-      const advice = similar.length > 0 ? `It has ${similar.join(', ')}.` : 'Search for it with list_symbols.';
-      throw new ApiError('no_such_symbol', `The broker has no symbol with exactly this name. ${advice}`);
-    }
+  private async listed<Item extends { symbol: string }, View>(
+    terminal: RemoteTerminal,
+    items: Item[],
+    { symbol, limit }: BookFilter,
+    view: (item: Item, clock: BrokerClock | null) => View,
+    advice: string,
+  ): Promise<Answer<View[]>> {
+    await this.spelling.refuseNearMiss(terminal, symbol, items);
+    const matching = symbol === undefined ? items : items.filter((item) => item.symbol === symbol);
+    const { body, notes } = limited(matching, limit, 'last', advice);
+    const views = body.map((item) => view(item, terminal.clock));
+    return new Answer(200, views, notes);
   }
 
   private async searchSymbols(account: Account, search = ''): Promise<SymbolSpec[]> {
@@ -140,17 +144,4 @@ export function brokerRange({ from, to }: { from: Moment; to: Moment }, clock: B
   const range = { fromS: toBrokerS(from, clock), toS: toBrokerS(to, clock) };
   if (range.toS < range.fromS) throw invalid('to must not be before from.');
   return range;
-}
-
-function listed<Item extends { symbol: string }, View>(
-  items: Item[],
-  { symbol, limit }: BookFilter,
-  view: (item: Item, clock: BrokerClock | null) => View,
-  clock: BrokerClock | null,
-  advice: string,
-): Answer<View[]> {
-  const matching = symbol === undefined ? items : items.filter((item) => item.symbol === symbol);
-  const { body, notes } = limited(matching, limit, 'last', advice);
-  const views = body.map((item) => view(item, clock));
-  return new Answer(200, views, notes);
 }

@@ -4,20 +4,26 @@ import { readIsoTimeMs } from '../platform/api/iso-time.js';
 import { ApiError } from '../platform/errors.js';
 import { toBrokerMs, type BrokerClock } from '../trading/broker-time.js';
 
-export type Moment = { brokerS: number } | { utcMs: number };
+export type Moment = { brokerS: number } | { utcMs: number; isDate?: true };
 
 /** The year 3000. As seconds nothing later is meant, and as milliseconds it is 1971. */
 export const LATEST_S = 32_503_680_000;
 
+const BARE_DATE = /^\d{4}-\d\d-\d\d$/;
 const EXPECTED = "must be an ISO time such as 2027-03-02T09:15:00Z, or whole seconds on the broker's clock";
 
-/** `edge` says which end of a whole day a bare date stands for. */
-export function moment(edge: 'start' | 'end') {
+/**
+ * `edge` says which end of a whole day a bare date stands for. A trade's time is not marked as one, because the mark
+ * would change the fingerprint by which its retry is known.
+ */
+export function moment(edge: 'start' | 'end', { marksDates = false } = {}) {
   return z
     .union([z.string().max(64), z.int()], { error: (issue) => (issue.input === undefined ? 'is required' : EXPECTED) })
     .transform((given, context): Moment => {
-      const read = readMoment(String(given).trim(), edge);
+      const text = String(given).trim();
+      const read = readMoment(text, edge);
       if (!read) context.addIssue({ code: 'custom', message: EXPECTED });
+      if (marksDates && read && 'utcMs' in read && BARE_DATE.test(text)) return { ...read, isDate: true };
       return read ?? z.NEVER;
     });
 }
@@ -26,6 +32,11 @@ function readMoment(text: string, edge: 'start' | 'end'): Moment | undefined {
   if (/^-?\d{1,16}$/.test(text)) return { brokerS: Number(text) };
   const utcMs = readIsoTimeMs(text, edge);
   return utcMs === undefined ? undefined : { utcMs };
+}
+
+/** A bare date as that day on the broker's calendar. Any other time stays as it is. */
+export function asTradingDay(time: Moment | undefined): Moment | undefined {
+  return time && 'utcMs' in time && time.isDate ? { brokerS: Math.max(0, Math.floor(time.utcMs / 1000)) } : time;
 }
 
 export function isBefore1970(time: Moment): boolean {

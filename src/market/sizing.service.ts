@@ -3,8 +3,10 @@ import Big from 'big.js';
 import type { Account } from '../accounts/account.entity.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { roundMoney, snapToTick, sum } from '../trading/grid.js';
+import { stopsDistance } from '../trading/nearest-legal.js';
 import { defaultPipSize } from '../trading/pips.js';
 import { dealingPrice, type SymbolSpec } from '../trading/records.js';
+import { closingAnchor, describeNearestStop, describeVolumeRules, type Anchor } from '../trading/rejection-facts.js';
 import { lossPerLotByTicks, riskForPercent, sizeForRisk } from '../trading/sizing.js';
 import { MarketService } from './market.service.js';
 import type { SizeOrder, SizeView } from './sizing.dto.js';
@@ -25,7 +27,8 @@ export class SizingService {
     const quote = asked.price === undefined ? await terminal.call('tick', { symbol: name }) : undefined;
     const price = quote ? dealingPrice(side, quote) : snapToTick(asked.price ?? 0, symbol);
     if (price <= 0) throw invalid(`price must be at least one tick, ${symbol.tick_size}.`);
-    const sl = stopPrice(asked, price, symbol);
+    const from = quote ? closingAnchor(side, quote) : { name: "the order's price", price };
+    const sl = stopPrice(asked, price, from, symbol);
     const profit = await terminal.call('profit', { symbol: name, side, volume: 1, price, closePrice: sl });
     const marketLoss = profit === null ? lossPerLotByTicks(price, sl, symbol) : -profit;
     if (!(marketLoss > 0)) throw new ApiError('terminal_error', 'The terminal cannot price the loss at this stop.');
@@ -38,11 +41,11 @@ export class SizingService {
       `lots, rounded down to ${size.lots} in steps of ${symbol.volume_step}.`;
     if (size.fit === 'too_small') {
       const advice = `That is below the minimum of ${symbol.volume_min}: risk more, or use a nearer stop.`;
-      throw new ApiError('size_too_small', `${calculation} ${advice}`);
+      throw new ApiError('size_too_small', `${calculation} ${advice} ${describeVolumeRules(symbol)}`);
     }
     if (size.fit === 'too_large') {
       const advice = `That is above the maximum of ${symbol.volume_max} for one order: risk less, or use a wider stop.`;
-      throw new ApiError('size_too_large', `${calculation} ${advice}`);
+      throw new ApiError('size_too_large', `${calculation} ${advice} ${describeVolumeRules(symbol)}`);
     }
 
     const margin = await terminal.call('margin', { symbol: name, side, volume: size.lots, price });
@@ -58,25 +61,24 @@ export class SizingService {
       calculation,
       warnings: [
         ...(margin !== null && margin > info.margin_free ? ['It needs more margin than is free.'] : []),
-        ...stopWarnings(side, sl, quote ?? { bid: price, ask: price }, symbol),
+        ...stopWarnings(side, sl, from, symbol),
       ],
     };
   }
 }
 
-/** The broker measures a stop from the price at which the position would close. */
-function stopWarnings(side: SizeOrder['side'], sl: number, quote: { bid: number; ask: number }, symbol: SymbolSpec) {
-  const room = side === 'buy' ? Big(quote.bid).minus(sl) : Big(sl).minus(quote.ask);
-  if (room.gte(Big(symbol.stops_level).times(symbol.point))) return [];
-  return [`The broker will refuse this stop: it must be at least ${symbol.stops_level} points from the price.`];
+function stopWarnings(side: SizeOrder['side'], sl: number, from: Anchor, symbol: SymbolSpec) {
+  const room = side === 'buy' ? Big(from.price).minus(sl) : Big(sl).minus(from.price);
+  if (room.gte(stopsDistance(symbol))) return [];
+  return [`The broker will refuse this stop. ${describeNearestStop(side, from, symbol)}`];
 }
 
-function stopPrice({ side, sl, sl_pips, sl_points = 0 }: SizeOrder, entry: number, symbol: SymbolSpec): number {
+function stopPrice({ side, sl, sl_pips, sl_points = 0 }: SizeOrder, entry: number, from: Anchor, symbol: SymbolSpec): number {
   const distance =
     sl_pips === undefined ? Big(sl_points).times(symbol.point) : Big(sl_pips).times(defaultPipSize(symbol));
   const stop = snapToTick(sl ?? Big(entry).plus(side === 'buy' ? distance.neg() : distance), symbol);
   if (stop > 0 && (side === 'buy' ? stop < entry : stop > entry)) return stop;
   const field = sl !== undefined ? 'sl' : sl_pips !== undefined ? 'sl_pips' : 'sl_points';
   const place = side === 'buy' ? 'between 0 and' : 'above';
-  throw invalid(`${field} puts the stop at ${stop}, but a ${side}'s stop lies ${place} its entry, ${entry}.`);
+  throw invalid(`${field} puts the stop at ${stop}, but a ${side}'s stop lies ${place} its entry, ${entry}. ` + describeNearestStop(side, from, symbol));
 }

@@ -11,7 +11,9 @@ import {
   TIME_TYPES,
   TRADING_MODES,
   namesInMask,
+  type Timeframe,
 } from '../trading/vocabulary.js';
+import { daysOf } from './trading-days.js';
 
 const Contract = z.object({
   name: z.string(),
@@ -100,6 +102,9 @@ export const CandleView = z
   .object({
     time: z.int().describe("Its opening, in seconds on the broker's clock."),
     time_utc: IsoTime.nullable(),
+    trading_day: z.string().optional().describe("D1: its date at the broker. `time_utc` is often the evening before."),
+    first_day: z.string().optional().describe("W1 and MN1: the first date that it covers at the broker. A week's is a Sunday."),
+    last_day: z.string().optional().describe('W1 and MN1: the last such date.'),
     open: z.number(),
     high: z.number(),
     low: z.number(),
@@ -109,6 +114,6 @@ export const CandleView = z
   })
   .meta({ id: 'CandleView' });
 
-export function candleView(candle: Candle, clock: BrokerClock | null): z.infer<typeof CandleView> {
-  return { ...candle, time_utc: toIsoUtc(candle.time * 1000, clock) };
+export function candleView(candle: Candle, timeframe: Timeframe, clock: BrokerClock | null): z.infer<typeof CandleView> {
+  return { ...candle, time_utc: toIsoUtc(candle.time * 1000, clock), ...daysOf(timeframe, candle.time) };
 }

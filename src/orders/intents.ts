@@ -5,6 +5,7 @@ import type { BrokerClock } from '../trading/broker-time.js';
 import { closableShare, type VolumeRules } from '../trading/grid.js';
 import type { IntentOf } from '../trading/intent.js';
 import type { Order, Position, Ticket } from '../trading/records.js';
+import { describeVolumeRules } from '../trading/rejection-facts.js';
 import { needsExpiration } from '../trading/vocabulary.js';
 import type { CheckOrder, ClosePosition, ModifyOrder } from './orders.dto.js';
 
@@ -59,7 +60,7 @@ export function lotsForPercent(position: Position, percent: number, rules: Volum
   if (lots !== undefined) return lots;
   throw invalid(
     `percent cannot be met: both the closed part and the rest of ${position.volume} lots must be at least ` +
-      `${rules.volume_min}. Leave it out to close the whole position.`,
+      `${rules.volume_min}. ${describeVolumeRules(rules)} Leave it out to close the whole position.`,
   );
 }
 

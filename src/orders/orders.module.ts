@@ -14,6 +14,7 @@ import { Budgets } from './sending/budgets.js';
 import { Checkpoint } from './sending/checkpoint.js';
 import { Intake } from './sending/intake.js';
 import { Patrol } from './sending/patrol.js';
+import { RejectionAdvisor } from './sending/rejection-advisor.js';
 import { RightOfWay } from './sending/right-of-way.js';
 import { SendQueue } from './sending/send-queue.js';
 import { Sender } from './sending/sender.js';
@@ -31,6 +32,7 @@ import { Sweeper } from './sweeps/sweeper.js';
     Intake,
     OrdersService,
     Patrol,
+    RejectionAdvisor,
     RequestStore,
     RequestWaiter,
     RequestsService,

@@ -41,6 +41,7 @@ import { sentView, tradeAnswer, type RequestView } from './requests/request.view
 import { Budgets, limitExceeded, overLots } from './sending/budgets.js';
 import { Checkpoint } from './sending/checkpoint.js';
 import { Intake, type Trade } from './sending/intake.js';
+import { RejectionAdvisor } from './sending/rejection-advisor.js';
 import { RightOfWay } from './sending/right-of-way.js';
 
 /** A client that retries a market order may well send a fresher quote. It is the same trade. */
@@ -58,6 +59,7 @@ export class OrdersService {
     private readonly rightOfWay: RightOfWay,
     private readonly budgets: Budgets,
     private readonly checkpoint: Checkpoint,
+    private readonly advisor: RejectionAdvisor,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -152,13 +154,15 @@ export class OrdersService {
     const passed = result.retcode === 0 && !breach;
     // MT5 gives the whole account's margin afterwards. Callers want to know this trade's share.
     const margin = result.retcode === 0 ? await this.marginAdded(account, result.margin) : 0;
+    const advice = await this.advisor.onRetcode(terminal, intent, sent, result.retcode);
+    const causes = breach ? [describeBreach(breach), advice] : [advice ?? refusalAdvice(result.retcode)];
     return {
       sent: sentView(sent),
       result: { passed, ...result, retcode_name: retcodeName(result.retcode), margin },
       ...(breach && { error: 'limit_exceeded', ...breach }),
       message: passed
         ? 'The check passed. Nothing was sent, and the broker can still refuse the real order.'
-        : `The check failed. ${breach ? describeBreach(breach) : (refusalAdvice(result.retcode) ?? '')} Nothing was sent.`,
+        : ['The check failed.', ...causes, 'Nothing was sent.'].filter(Boolean).join(' '),
     };
   }
 

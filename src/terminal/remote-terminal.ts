@@ -9,7 +9,7 @@ type AccountMethod = Exclude<Method, 'hello' | 'ping' | 'checkup' | 'recall' | '
 /** One account's terminal as the gateway sees it now. It holds a session, so get a new one for each piece of work. */
 export class RemoteTerminal {
   constructor(
-    private readonly account: string,
+    readonly account: string,
     readonly session: HostSession | undefined,
   ) {}
 

@@ -31,11 +31,16 @@ export interface Evidence {
 /** Why a request was not sent: the host's reason, or one of the gateway's own. */
 export type Withholding = Refusal | 'symbol_busy' | 'voided' | 'entries_held' | 'declined' | 'not_approved';
 
+/** What the symbol's rules and price said about a rejection at the time. It is stored, so that a replay says the same. */
+interface Advised {
+  advice?: string;
+}
+
 export type RequestResult =
-  | ({ kind: 'answer'; position: Ticket } & TradeResult)
+  | ({ kind: 'answer'; position: Ticket } & TradeResult & Advised)
   | ({ kind: 'evidence' } & Evidence)
   | { kind: 'refusal'; reason: Withholding }
-  | ({ kind: 'breach' } & Breach)
+  | ({ kind: 'breach' } & Breach & Advised)
   | { kind: 'by_hand'; settledBy: string; reason: string };
 
 /** The order as a person is asked to approve it. */

@@ -7,16 +7,21 @@ import { sha256 } from '../../platform/secrets.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { InquiryAnswer } from '../../protocol/send.js';
 import { Terminals } from '../../terminal/terminals.js';
+import type { Source } from '../../trading/tag.js';
 import { RequestStore } from '../requests/request-store.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { bar, stepFor, withhold, type Step } from '../requests/transition.js';
 import { earlierStopChange, lineOf } from './admission.js';
 import { Checkpoint, type Inspection } from './checkpoint.js';
+import { RejectionAdvisor } from './rejection-advisor.js';
 
 /** Asking a host about an id bars it, so another worker's fresh hand-over gets this long to arrive there. */
 const HAND_OVER_GRACE_MS = 1000;
 /** The host reads the market before it sends, and the positions after. */
 const HOST_OVERHEAD_MS = 10_000;
+
+/** Those whose callers read a rejection. Alerts and stops check the symbol's rules themselves, and retry at once. */
+const ADVISED: readonly (Source | 'journal')[] = ['rest', 'mcp', 'cli', 'dashboard'];
 
 const MAX_INSPECTIONS = 3;
 const LOOK_UP_EVERY_MS = 100;
@@ -28,6 +33,7 @@ export class Sender {
     private readonly store: RequestStore,
     private readonly terminals: Terminals,
     private readonly checkpoint: Checkpoint,
+    private readonly advisor: RejectionAdvisor,
     private readonly background: Background,
     @Inject(Config) private readonly config: Config,
     @Inject(Log) private readonly log: Log,
@@ -61,7 +67,7 @@ export class Sender {
     const inspection = await this.inspectUnlessOvertaken(queued);
     if (!inspection) return true;
     const { breach, pass } = inspection;
-    if (breach) return this.record(queued, bar(breach));
+    if (breach) return this.record(queued, await this.withAdvice(queued, bar(breach)));
 
     const { journal, boot } = session.hello;
     const request = await this.store.advance(
@@ -116,13 +122,26 @@ export class Sender {
 
   private async recordAnswer(request: StoredRequest, answer: Promise<InquiryAnswer>): Promise<boolean> {
     try {
-      return await this.record(request, stepFor(request, await answer));
+      return await this.record(request, await this.withAdvice(request, stepFor(request, await answer)));
     } catch (err) {
       if (!(err instanceof TerminalFailure)) throw err;
       // That the host did not answer says nothing about the trade. It is asked again.
       this.log.warn({ request: request.id, cause: err.message }, 'A host did not answer about a request');
       return false;
     }
+  }
+
+  /** Before the outcome is stored, so that the first answer and every replay say the same. */
+  private async withAdvice({ accountId, hostId, source, intent }: StoredRequest, step: Step): Promise<Step> {
+    const { result, sent } = step.facts ?? {};
+    const isRejection = result?.kind === 'breach' || (result?.kind === 'answer' && step.event === 'reject');
+    if (!isRejection || !ADVISED.includes(source)) return step;
+    const terminal = this.terminals.of(accountId, hostId);
+    const advice =
+      result.kind === 'breach'
+        ? await this.advisor.onBreach(terminal, intent, result)
+        : sent && (await this.advisor.onRetcode(terminal, intent, sent, result.retcode));
+    return advice ? { ...step, facts: { ...step.facts, result: { ...result, advice } } } : step;
   }
 
   private async record(request: StoredRequest, step: Step): Promise<true> {

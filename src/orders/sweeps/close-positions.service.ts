@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { AccountCall } from '../../accounts/account-call.js';
+import { SpellingService } from '../../market/spelling.service.js';
 import { Answer } from '../../platform/api/answer.js';
 import { Database, isDuplicate } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
@@ -29,6 +30,7 @@ export class ClosePositionsService {
     private readonly store: RequestStore,
     private readonly sweeper: Sweeper,
     private readonly rightOfWay: RightOfWay,
+    private readonly spelling: SpellingService,
   ) {}
 
   async close(call: AccountCall<ClosePositions>): Promise<Answer<ClosePositionsView>> {
@@ -79,10 +81,12 @@ export class ClosePositionsService {
     if (known) return { batch: known, replayed: true };
     if (key !== undefined && account.hasRecoveredKeys) await this.refuseIfForgotten(account.id, key);
 
-    const open = await this.rightOfWay.read(account, async (terminal): Promise<Open> => ({
-      orders: pending_orders ? await terminal.call('orders', {}) : [],
-      positions: await terminal.call('positions', {}),
-    }));
+    const open = await this.rightOfWay.read(account, async (terminal): Promise<Open> => {
+      const orders = pending_orders ? await terminal.call('orders', {}) : [];
+      const positions = await terminal.call('positions', {});
+      await this.spelling.refuseNearMiss(terminal, symbol, [...positions, ...orders]);
+      return { orders, positions };
+    });
     const matches = (item: Position | Order) =>
       (symbol === undefined || item.symbol === symbol) && (side === 'all' || (item.type && sideOf(item.type) === side));
     const targets = encodeTargets({ positions: open.positions.filter(matches), orders: open.orders.filter(matches) });

@@ -1,0 +1,43 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { ApiError } from '../platform/errors.js';
+import { TerminalFailure } from '../protocol/failure.js';
+import type { RemoteTerminal } from '../terminal/remote-terminal.js';
+import { isPlainName } from '../trading/vocabulary.js';
+import { similarNames } from './spelling.js';
+
+const MAX_CATALOGUES = 100;
+const KEEP_MS = 60_000;
+
+/** Tells how the broker spells a symbol. A near miss is named and never used: EURUSD and EURUSD.r can be different contracts. */
+@Injectable()
+export class SpellingService {
+  /** By account. A catalogue is slow to read, and a program that misspells a symbol does so again and again. */
+  private readonly names = new LRUCache<string, string[], RemoteTerminal>({
+    max: MAX_CATALOGUES,
+    ttl: KEEP_MS,
+    ignoreFetchAbort: true,
+    fetchMethod: async (_account, _stale, { context: terminal }) =>
+      (await terminal.call('symbols', {})).map(({ name }) => name).filter(isPlainName),
+  });
+
+  /** What `reading` gives. If the broker lacks the symbol, the refusal names those that are like it. */
+  async suggesting<Result>(terminal: RemoteTerminal, symbol: string, reading: Promise<Result>): Promise<Result> {
+    try {
+      return await reading;
+    } catch (error) {
+      if (!(error instanceof TerminalFailure) || error.code !== 'no_such_symbol') throw error;
+      const names = await this.names.fetch(terminal.account, { context: terminal }).catch(() => undefined);
+      const similar = similarNames(symbol, names ?? []);
+      const advice = similar.length > 0 ? `It has ${similar.join(', ')}.` : 'Search for it with list_symbols.';
+      throw new ApiError('no_such_symbol', `The broker has no symbol with exactly this name. ${advice}`);
+    }
+  }
+
+  /** For a filter by symbol. "There is none" would mislead where the name is a misspelling of one that is there. */
+  async refuseNearMiss(terminal: RemoteTerminal, symbol: string | undefined, items: readonly { symbol: string }[]) {
+    if (symbol === undefined || items.some((item) => item.symbol === symbol)) return;
+    if (similarNames(symbol, [...new Set(items.map((item) => item.symbol))]).length === 0) return;
+    await this.suggesting(terminal, symbol, terminal.call('symbol', { symbol }));
+  }
+}
