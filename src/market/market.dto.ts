@@ -10,7 +10,10 @@ const TRADING_DAY = "For D1, W1 and MN1, a date alone is the broker's day.";
 export const rangeStart = moment('start', { marksDates: true })
   .refine((time) => !isBefore1970(time), 'must not be negative')
   .refine((time) => !looksLikeMilliseconds(time), 'looks like milliseconds; give seconds');
-export const rangeEnd = moment('end', { marksDates: true }).refine((time) => !isBefore1970(time), 'must not be negative');
+export const rangeEnd = moment('end', { marksDates: true }).refine(
+  (time) => !isBefore1970(time),
+  'must not be negative',
+);
 
 export const BookFilter = ListLimit.extend({ symbol: symbolName.optional().describe('Only this symbol.') });
 export type BookFilter = z.infer<typeof BookFilter>;

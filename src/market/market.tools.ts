@@ -78,8 +78,9 @@ export const GET_TICK: Manual = {
 export const GET_CANDLES: Manual = {
   name: 'get_candles',
   title: 'Candles',
-  description: "A symbol's bid prices as open, high, low and close, oldest first. The latest candle is still forming. " +
- 'Date a daily one by its `trading_day`, never by `time_utc`.',
+  description:
+    "A symbol's bid prices as open, high, low and close, oldest first. The latest candle is still forming. " +
+    'Date a daily one by its `trading_day`, never by `time_utc`.',
   tool: READ_ONLY,
 };
 

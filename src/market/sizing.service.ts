@@ -73,12 +73,20 @@ function stopWarnings(side: SizeOrder['side'], sl: number, from: Anchor, symbol:
   return [`The broker will refuse this stop. ${describeNearestStop(side, from, symbol)}`];
 }
 
-function stopPrice({ side, sl, sl_pips, sl_points = 0 }: SizeOrder, entry: number, from: Anchor, symbol: SymbolSpec): number {
+function stopPrice(
+  { side, sl, sl_pips, sl_points = 0 }: SizeOrder,
+  entry: number,
+  from: Anchor,
+  symbol: SymbolSpec,
+): number {
   const distance =
     sl_pips === undefined ? Big(sl_points).times(symbol.point) : Big(sl_pips).times(defaultPipSize(symbol));
   const stop = snapToTick(sl ?? Big(entry).plus(side === 'buy' ? distance.neg() : distance), symbol);
   if (stop > 0 && (side === 'buy' ? stop < entry : stop > entry)) return stop;
   const field = sl !== undefined ? 'sl' : sl_pips !== undefined ? 'sl_pips' : 'sl_points';
   const place = side === 'buy' ? 'between 0 and' : 'above';
-  throw invalid(`${field} puts the stop at ${stop}, but a ${side}'s stop lies ${place} its entry, ${entry}. ` + describeNearestStop(side, from, symbol));
+  throw invalid(
+    `${field} puts the stop at ${stop}, but a ${side}'s stop lies ${place} its entry, ${entry}. ` +
+      describeNearestStop(side, from, symbol),
+  );
 }

@@ -102,8 +102,11 @@ export const CandleView = z
   .object({
     time: z.int().describe("Its opening, in seconds on the broker's clock."),
     time_utc: IsoTime.nullable(),
-    trading_day: z.string().optional().describe("D1: its date at the broker. `time_utc` is often the evening before."),
-    first_day: z.string().optional().describe("W1 and MN1: the first date that it covers at the broker. A week's is a Sunday."),
+    trading_day: z.string().optional().describe('D1: its date at the broker. `time_utc` is often the evening before.'),
+    first_day: z
+      .string()
+      .optional()
+      .describe("W1 and MN1: the first date that it covers at the broker. A week's is a Sunday."),
     last_day: z.string().optional().describe('W1 and MN1: the last such date.'),
     open: z.number(),
     high: z.number(),
@@ -114,6 +117,10 @@ export const CandleView = z
   })
   .meta({ id: 'CandleView' });
 
-export function candleView(candle: Candle, timeframe: Timeframe, clock: BrokerClock | null): z.infer<typeof CandleView> {
+export function candleView(
+  candle: Candle,
+  timeframe: Timeframe,
+  clock: BrokerClock | null,
+): z.infer<typeof CandleView> {
   return { ...candle, time_utc: toIsoUtc(candle.time * 1000, clock), ...daysOf(timeframe, candle.time) };
 }

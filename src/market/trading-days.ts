@@ -12,7 +12,10 @@ export function spansWholeDays(timeframe: Timeframe): boolean {
   return timeframe in LENGTHS;
 }
 
-export function daysOf(timeframe: Timeframe, openingS: number): { trading_day?: string; first_day?: string; last_day?: string } {
+export function daysOf(
+  timeframe: Timeframe,
+  openingS: number,
+): { trading_day?: string; first_day?: string; last_day?: string } {
   const length = LENGTHS[timeframe];
   if (!length) return {};
   // MT5 writes the broker's wall clock as if it were UTC.

@@ -96,7 +96,8 @@ function describeEntry({ type, price, stoplimit }: Rejected['request'], rules: P
   if (!quote) return describePriceRules(rules);
   const side = sideOf(type);
   const from = dealingAnchor(side, quote);
-  if (isMarketType(type)) return `The tick size is ${plain(rules.tick_size)}, and ${from.name} is ${plain(from.price)}.`;
+  if (isMarketType(type))
+    return `The tick size is ${plain(rules.tick_size)}, and ${from.name} is ${plain(from.price)}.`;
   const trigger = { name: 'price', price, direction: pendingDirection(type), from };
   const limitFault = isStopLimitType(type) ? faultOfLimit(side, price, stoplimit, rules) : undefined;
   if (!limitFault) return describePlacements([trigger], rules);

@@ -15,11 +15,11 @@ import { makeScratch } from '../support/scratch.mjs';
 import { MYSQL_VERSION, NODE_VERSION, readComposeFile } from './compose-file.mjs';
 import { startMySql, startRedis } from './services.mjs';
 
-/** What TradingView posts, and the position that it must open. */
-const ALERT = {
-  message: '{"action": "open", "symbol": "FX:GBPUSD", "side": "buy", "lots": 0.03}',
-  opens: { symbol: 'GBPUSD', type: 'buy', volume: 0.03 },
-};
+/** What TradingView posts, and the position that each must open. The first is a strategy alert's default message. */
+const ALERTS = [
+  ['order buy @ 3 filled on EURUSD. New strategy position is 3', 'buy 0.3 EURUSD'],
+  ['{"action": "open", "symbol": "FX:GBPUSD", "side": "buy", "lots": 0.03}', 'buy 0.03 GBPUSD'],
+];
 const ORDER = { symbol: 'EURUSD', type: 'buy', volume: 0.1 };
 
 /** This machine, by a name that Fillgate does not take for it. It must be as wary of it as of Compose's `mysql`. */
@@ -92,15 +92,16 @@ async function check(mysqld) {
     assert.equal((await bodyOf(apiClient(url).get('/health/ready'))).checks.redis, true);
   });
 
-  await step('A TradingView alert is filled', async () => {
-    const hook = await createHook({ url, key, api: apiClient(url, key) }, { targets: [account] });
-    const alert = await hook.run(ALERT.message);
-    const opened = (await account.positions()).filter(({ symbol }) => symbol === ALERT.opens.symbol);
-    assert.deepEqual(
-      opened.map(({ symbol, type, volume }) => ({ symbol, type, volume })),
-      [ALERT.opens],
-      JSON.stringify(alert),
-    );
+  await step("TradingView's default strategy alert is filled, and so is one in JSON", async () => {
+    const targets = [{ account, settings: { lotsPerContract: 0.1 } }];
+    const hook = await createHook({ url, key, api: apiClient(url, key) }, { targets });
+    for (const [message, position] of ALERTS) {
+      const before = (await account.positions()).map(({ ticket }) => ticket);
+      const alert = await hook.run(message);
+      const opened = (await account.positions()).filter(({ ticket }) => !before.includes(ticket));
+      const described = opened.map(({ type, volume, symbol }) => `${type} ${volume} ${symbol}`);
+      assert.deepEqual([alert.state, described], ['done', [position]], JSON.stringify(alert));
+    }
   });
 
   await step('An order that offers HTTP/2 is filled', async () => {

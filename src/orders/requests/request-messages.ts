@@ -55,7 +55,8 @@ export function messageFor(request: StoredRequest): string {
     case 'rejected':
       return `MT5 rejected it, and nothing was traded. ${answer?.advice ?? refusalAdvice(answer?.retcode ?? 0) ?? ''} ${NEW_KEY}`;
     case 'not_sent':
-      if (result?.kind === 'breach') return `Nothing was sent to the broker. ${describeBreach(result)} ${result.advice ?? ''}`.trimEnd();
+      if (result?.kind === 'breach')
+        return `Nothing was sent to the broker. ${describeBreach(result)} ${result.advice ?? ''}`.trimEnd();
       return `Nothing was sent to the broker. ${result?.kind === 'refusal' ? REFUSAL_MESSAGES[result.reason] : ''} ${NEW_KEY}`;
     case 'executed':
       if (result?.kind === 'by_hand') return 'A person found that it executed.';

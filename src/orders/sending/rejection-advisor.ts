@@ -58,7 +58,11 @@ export class RejectionAdvisor {
 }
 
 /** A change goes to MT5 without the type of the order or position that it changes. */
-async function typeOf(terminal: RemoteTerminal, intent: TradeIntent, sent: TradeRequest): Promise<OrderType | undefined> {
+async function typeOf(
+  terminal: RemoteTerminal,
+  intent: TradeIntent,
+  sent: TradeRequest,
+): Promise<OrderType | undefined> {
   if (intent.kind === 'levels') return intent.side;
   if (intent.kind !== 'modify') return sent.type;
   return (await terminal.call('orders', {})).find(({ ticket }) => ticket === intent.order)?.type ?? undefined;
