@@ -15,6 +15,7 @@ import { Budgets } from './sending/budgets.js';
 import { Checkpoint } from './sending/checkpoint.js';
 import { Intake } from './sending/intake.js';
 import { Patrol } from './sending/patrol.js';
+import { RejectionAdvisor } from './sending/rejection-advisor.js';
 import { RightOfWay } from './sending/right-of-way.js';
 import { SendQueue } from './sending/send-queue.js';
 import { Sender } from './sending/sender.js';
@@ -33,6 +34,7 @@ import { Sweeper } from './sweeps/sweeper.js';
     OrdersService,
     LevelCheck,
     Patrol,
+    RejectionAdvisor,
     RequestStore,
     RequestWaiter,
     RequestsService,
