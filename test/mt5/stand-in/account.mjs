@@ -13,6 +13,7 @@ export class BrokerAccount {
   behaviour = {};
   loginAttempts = 0;
   sent = [];
+  maintenanceReason;
   /** Set to a list, it gathers `{ name, ms }` of every call. */
   timings;
   #calls = new Map();
@@ -22,8 +23,9 @@ export class BrokerAccount {
   #driver;
 
   constructor(machine, folder, options) {
-    const { login, server, password, investorPassword, mode, utcOffsetHours, prices, marketWatch, behaviour, ...rest } =
-      options;
+    const { login, server, password, investorPassword, mode, ...traits } = options;
+    const { utcOffsetHours, prices, marketWatch, behaviour, shares = 0, ...rest } = traits;
+    this.shares = new Set(Array.from({ length: shares }, (_, index) => `SHARE${index + 1}`));
     Object.assign(this, { login, server, password, investorPassword, mode });
     this.#machine = machine;
     this.behave(behaviour);
@@ -64,6 +66,12 @@ export class BrokerAccount {
   crash = () => this.terminal.kill();
   selfUpdate = (afterMs = Infinity) => this.#machine.update(this.terminal, afterMs);
   switchTo = (other) => this.terminal.enter(other);
+
+  maintenance = (reason = 'Service is not available') => {
+    this.maintenanceReason = reason;
+    if (this.terminal?.account) this.terminal.reconnect();
+    return () => void (this.maintenanceReason = undefined);
+  };
 
   fail = (name, { code = -1, count = Infinity } = {}) => void this.#failures.set(name, { code, count });
 

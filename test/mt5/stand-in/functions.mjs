@@ -5,21 +5,27 @@ import * as mt5 from './numbers.mjs';
 const ALL_TIME = { fromS: 0, toS: 2 ** 40 };
 const ZERO_TICK = { bid: 0, ask: 0, time_msc: 0 };
 const MAX_BARS_AT_ONCE = 100_000;
+const SHARE = {
+  ...{ description: 'A listed company, Inc.', path: 'Shares', digits: 2, point: 0.01, calc_mode: 32 },
+  ...{ currency_base: 'USD', currency_profit: 'USD', currency_margin: 'USD', contract_size: 1 },
+  ...{ tick_size: 0.01, tick_value: 0, tick_value_loss: 0, volume_min: 1, volume_max: 1000, volume_step: 1 },
+  ...{ trade_mode: 4, execution_mode: 3, stops_level: 0, freeze_level: 0 },
+};
 let requestCount = 0;
 
-/** Masks apply in order: a later one overrules an earlier one. */
-function inGroup(symbol, group = '*') {
-  return group.split(',').reduce((included, entry) => {
+/** Whether a name is in the group. Masks apply in order: a later one overrules an earlier one. */
+function inGroup(group = '*') {
+  const masks = group.split(',').map((entry) => {
     const [, not, mask] = /^\s*(!?)(.*?)\s*$/.exec(entry);
-    const pattern = mask.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*');
-    return new RegExp(`^${pattern}$`).test(symbol) ? !not : included;
-  }, false);
+    return { includes: !not, pattern: new RegExp(`^${mask.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*')}$`) };
+  });
+  return (symbol) => masks.findLast(({ pattern }) => pattern.test(symbol))?.includes ?? false;
 }
 
 function filtered(records, { symbol, group, ticket }) {
   if (symbol !== undefined) return records.filter((record) => record.symbol === symbol);
   if (ticket !== undefined) return records.filter((record) => record.ticket === ticket);
-  return group === undefined ? records : records.filter((record) => inGroup(record.symbol, group));
+  return group === undefined ? records : records.filter((record) => inGroup(group)(record.symbol));
 }
 
 /** `ticket=` is an order's ticket, also when deals are asked for. */
@@ -81,7 +87,7 @@ export const FUNCTIONS = {
       margin_mode: mt5.MARGIN_MODES.indexOf(info.margin_mode),
       trade_allowed: master,
       trade_expert: experts,
-      profit: info.equity - info.balance,
+      profit: info.equity - info.balance - info.credit,
       margin_level: info.margin && (info.equity / info.margin) * 100,
       margin_so_call: 100,
       margin_so_so: 50,
@@ -89,11 +95,16 @@ export const FUNCTIONS = {
   },
 
   async symbols_get(session, { group }) {
-    const specs = (await session.paper.symbols()).filter(({ name }) => inGroup(name, group));
-    return Promise.all(specs.map((spec) => symbolInfo(session, spec)));
+    const isWanted = inGroup(group);
+    const specs = (await session.paper.symbols()).filter(({ name }) => isWanted(name));
+    const rows = await Promise.all(specs.map((spec) => symbolInfo(session, spec)));
+    return { rows, share: mt5.symbolRow(SHARE), shares: [...session.account.shares].filter(isWanted) };
   },
 
-  symbol_info: async (session, { symbol }) => symbolInfo(session, (await session.paper.symbol(symbol)) ?? fail(-4)),
+  async symbol_info(session, { symbol }) {
+    if (session.account.shares.has(symbol)) return mt5.symbolRow({ ...SHARE, name: symbol });
+    return symbolInfo(session, (await session.paper.symbol(symbol)) ?? fail(-4));
+  },
 
   async symbol_info_tick({ terminal, paper }, { symbol }) {
     const emptyReads = terminal.watch.get(symbol) ?? fail(-4);

@@ -14,12 +14,15 @@
  *     utcOffsetHours   a fixed clock; by default New York's plus seven hours
  *     prices           quotes to hold, as { SYMBOL: [bid, ask] }; by default EURUSD at 1.1 and 1.1001
  *     marketWatch      the names in it after a log-in; by default EURUSD, GBPUSD, USDJPY and USDCHF
+ *     shares           so many more symbols, from SHARE1 on, which are listed and have no prices
  *     and the paper settings: balance, margin_mode, filling, execution, symbol_suffix, large_tickets and so on
  *
  * The broker (all synchronous)
  *   credentials                        { login, server, password }. Assign to `broker.password` to change it.
  *   setPrice(symbol, bid, ask), releasePrice(symbol), inject(kind, { count, ms }), clearFaults()   as on paper
  *   fail(name, { code, count })        that function gives None with this last error: -1, until `clearFaults()`
+ *   paper.transfer(type, amount)       a deposit, a bonus, or any other deal that only moves money
+ *   maintenance(reason?)               logs the terminal out and fails every log-in, until the function returned is called
  *   paper                              the account's PaperTerminal, to read or trade behind the host's back
  *
  * What has happened
@@ -43,19 +46,24 @@
  *   hangInInitialize                   whatever its time-out, until this is set to false
  *   wrongTerminal                      `initialize` attaches to a foreign one (true), or to that of another broker
  *   wrongAccount                       another broker, on which a log-in from Python lands while reporting success
- *   unknownServer                      -6 with no `Invalid account` in the journal. So does a server that no account
+ *   serverDown                         -6, with `no connection` in the journal
+ *   unknownServer                      -6, with `Invalid account` from MetaQuotes-Demo. So does a server that no account
  *                                      has, or a copy without servers.dat.
+ *   journalLateMs                      each line of the journal is written so much later, or never if the terminal ends
+ *   exactNumbers                       without it, every fraction comes back with a binary tail
  *   noLinkAfterConfig                  `initialize` gives -10005 if the terminal was launched with /config
  *   crashOnLaunch
  *   updateOnLaunchMs                   the next launch exits with 0, and a new process comes so much later
  *   beforeCall                         a function, called with the name of each call before it is served
  */
+import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { BrokerAccount } from './account.mjs';
 import { installPython, installTerminal } from './install.mjs';
 import { Link } from './link.mjs';
+import { LINUX } from './linux.mjs';
 import { Machine } from './machine.mjs';
 
 const FIRST_LOGIN = 7_000_001;
@@ -63,24 +71,34 @@ const FIRST_LOGIN = 7_000_001;
 export function makeStandIn(folder) {
   mkdirSync(folder, { recursive: true });
   const address = join(folder, 'mt5.sock');
-  const template = installTerminal(join(folder, 'template'), address);
-  const python = installPython(join(folder, 'python'), address);
+  return assemble(folder, LINUX, createServer().listen(address), address);
+}
 
-  const machine = new Machine();
+/** For programs that run on another system than this process, and have no Unix sockets. */
+export async function makeStandInFor(system, folder) {
+  const server = createServer({ noDelay: true }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  return assemble(folder, system, server, server.address().port);
+}
+
+function assemble(folder, system, server, address) {
+  const template = installTerminal(system, join(folder, 'template'), address);
+  const python = installPython(system, join(folder, 'python'), address);
+
+  const machine = new Machine(system);
   const sockets = new Set();
-  const server = createServer((socket) => {
+  server.unref().on('connection', (socket) => {
     sockets.add(socket.unref().on('close', () => sockets.delete(socket)));
     serve(socket, machine);
   });
-  server.listen(address).unref();
 
   return {
     template,
     python,
-    env: { MT5_TEMPLATE: template, MT5_PYTHON: python },
+    env: { MT5_TEMPLATE: system.theirPath(template), MT5_PYTHON: system.theirPath(python) },
     launches: machine.launches,
     terminals: () => [...machine.terminals.values()],
-    addTemplate: (path) => installTerminal(path, address),
+    addTemplate: (path) => installTerminal(system, path, address),
 
     addAccount(options = {}) {
       const login = options.login ?? FIRST_LOGIN + machine.accounts.size;

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { TerminalFailure } from '../../../dist/protocol/failure.js';
 import { fail, LastError } from './errors.mjs';
 import { FUNCTIONS, permissions } from './functions.mjs';
+import { withTails } from './numbers.mjs';
 import { BUILD } from './terminal.mjs';
 
 const DEFAULT_TIMEOUT_MS = 60_000;
@@ -27,7 +28,8 @@ export class Link {
   async answer(name, args, previousNs) {
     this.#terminal?.account?.timings?.push({ name: this.#recent.at(-1), ms: previousNs / 1e6 });
     try {
-      return { result: await this.#call(name, args) };
+      const result = await this.#call(name, args);
+      return { result: this.#terminal?.account?.behaviour.exactNumbers ? result : withTails(result) };
     } catch (error) {
       const failure = error instanceof TerminalFailure ? new LastError(-1) : error;
       if (failure instanceof LastError) return { error: [failure.code, failure.message] };
@@ -81,7 +83,7 @@ export class Link {
     const timeOut = () => sleep(timeout, undefined, { ref: false }).then(() => fail(-10005));
     this.#terminal = undefined;
 
-    const exe = path && resolve(path);
+    const exe = path && resolve(machine.system.ourPath(path));
     const named = machine.accounts.get(credentials.login);
     if (exe && named) machine.owners.set(exe, named);
     const own = exe ? await machine.reach(exe, portable, timeout) : machine.stranger();
@@ -91,7 +93,7 @@ export class Link {
     if (this.#closed || !own.running) fail(-10005);
 
     const { wrongTerminal, noLinkAfterConfig } = owner?.behaviour ?? {};
-    if (noLinkAfterConfig && own.configPath) fail(-10005);
+    if (noLinkAfterConfig && own.configArgument) fail(-10005);
     const terminal = wrongTerminal ? (wrongTerminal.terminal ?? machine.stranger()) : own;
     if (credentials.login !== undefined) this.#logIn(terminal, credentials);
     else if (!terminal.account && terminal.socket) await timeOut();
@@ -123,7 +125,7 @@ async function terminalInfo(session) {
     company: 'MetaQuotes Ltd.',
     name: 'MetaTrader 5',
     language: 'English',
-    path: terminal.folder,
-    data_path: terminal.dataFolder,
+    path: terminal.system.theirPath(terminal.folder),
+    data_path: terminal.system.theirPath(terminal.dataFolder),
   };
 }

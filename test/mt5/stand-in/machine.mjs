@@ -1,17 +1,8 @@
 /** The terminals that are running, and how they come to be. */
-import { spawn } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { eventually } from '../../support/eventually.mjs';
 import { fail } from './errors.mjs';
 import { Terminal } from './terminal.mjs';
-
-function runs(pid, exe) {
-  try {
-    return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0', 2).includes(exe);
-  } catch {
-    return false;
-  }
-}
 
 export class Machine {
   /** By login. */
@@ -21,19 +12,26 @@ export class Machine {
   /** The account that each executable was last asked to log in to. */
   owners = new Map();
   launches = [];
+  /** Who, other than the host, has started an executable that is yet to come up. */
   #launchers = new Map();
   #stopped = false;
 
+  constructor(system) {
+    this.system = system;
+  }
+
   /** A terminal's process has come up. */
-  launched(launch, socket) {
-    const terminal = new Terminal(launch, this.accounts, socket);
-    const { exe, pid, settings, hasSavedLogins } = terminal;
+  launched(told, socket) {
+    const launch = { ...told, exe: this.system.ourPath(told.exe), cwd: this.system.ourPath(told.cwd) };
+    const terminal = new Terminal(launch, this, socket);
+    const { exe, settings, hasSavedLogins } = terminal;
     const owner = this.accounts.get(settings['Common.Login']) ?? this.owners.get(exe);
     this.owners.set(exe, owner);
 
     const earlier = this.terminals.get(exe);
-    const refused = earlier !== undefined && runs(earlier.pid, exe);
-    const by = this.#launchers.get(pid) ?? 'host';
+    const refused = earlier !== undefined && this.system.stillRuns(earlier);
+    const by = this.#launchers.get(exe) ?? 'host';
+    this.#launchers.delete(exe);
     this.launches.push({ ...launch, by, refused, settings, hasSavedLogins, atMs: Date.now() });
     if (refused) return terminal.end();
 
@@ -65,8 +63,7 @@ export class Machine {
     if (this.terminals.has(exe)) return this.terminals.get(exe);
     if (!existsSync(exe)) fail(-10003);
     const seen = this.launches.length;
-    const onItsWay = readdirSync('/proc').some((pid) => /^\d+$/.test(pid) && runs(pid, exe));
-    if (!onItsWay) this.#spawn(exe, portable ? ['/portable'] : [], 'initialize');
+    if (!this.system.isStarting(exe)) this.#spawn(exe, portable ? ['/portable'] : [], 'initialize');
     const cameUp = () =>
       this.#stopped || this.launches.slice(seen).some((launch) => launch.exe === exe) || fail(-10005);
     await eventually(cameUp, { timeoutMs: Math.min(timeoutMs, 10_000), intervalMs: 10 });
@@ -75,7 +72,7 @@ export class Machine {
 
   /** An installation that is none of the host's. */
   stranger() {
-    return new Terminal({ exe: '/Program Files/MetaTrader 5/terminal64.exe', args: [] }, this.accounts);
+    return new Terminal({ exe: '/Program Files/MetaTrader 5/terminal64.exe', args: [] }, this);
   }
 
   stop() {
@@ -85,9 +82,9 @@ export class Machine {
 
   #spawn(exe, args, by) {
     if (this.#stopped) return;
-    const child = spawn(exe, args, { stdio: 'ignore', env: {} });
+    const child = this.system.spawn(exe, args);
     child.on('error', () => {}); // Its folder has been removed meanwhile, so nothing comes up.
     child.unref();
-    this.#launchers.set(child.pid, by);
+    this.#launchers.set(exe, by);
   }
 }

@@ -5,7 +5,7 @@ const TYPES = numbered('buy sell buy_limit sell_limit buy_stop sell_stop buy_sto
 const FILLINGS = numbered('fok ioc return boc');
 const TIMES = numbered('gtc day specified specified_day');
 const STATES = numbered('started placed canceled partial filled rejected expired');
-const DEAL_TYPES = numbered('buy sell balance');
+const DEAL_TYPES = { buy: 0, sell: 1, balance: 2, credit: 3, bonus: 6, so_compensation: 19, so_compensation_credit: 20 };
 const ENTRIES = numbered('in out inout out_by');
 const REASONS = numbered('client mobile web expert sl tp so');
 export const SIDES = numbered('buy sell');
@@ -20,6 +20,21 @@ export const TIMEFRAMES = Object.fromEntries([
 ]);
 
 const seconds = (ms) => Math.floor(ms / 1000);
+
+/**
+ * Every fraction in a result, moved to the neighbouring double: 1.10024 becomes 1.1002399999999999. One that ends in
+ * an even digit goes down, and the others up. A real terminal does this to some numbers only.
+ */
+export function withTails(value) {
+  if (Array.isArray(value)) return value.map(withTails);
+  if (value && typeof value === 'object') {
+    return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, withTails(each)]));
+  }
+  if (!Number.isFinite(value) || Number.isInteger(value)) return value;
+  const double = Float64Array.of(value);
+  new BigInt64Array(double.buffer)[0] += /[02468]$/.test(String(value)) ? -1n : 1n;
+  return double[0];
+}
 
 /** A key that is left out counts as 0 or empty. Undefined if a number means nothing to MT5. */
 export function paperRequest({ action = 0, type = 0, type_filling = 0, type_time = 0, ...rest }) {
@@ -56,7 +71,7 @@ export const orderRow = (order) => ({
 
 export const dealRow = (deal) => ({
   ...deal,
-  type: DEAL_TYPES.indexOf(deal.type),
+  type: DEAL_TYPES[deal.type],
   entry: ENTRIES.indexOf(deal.entry),
   reason: REASONS.indexOf(deal.reason),
   time: seconds(deal.time_msc),

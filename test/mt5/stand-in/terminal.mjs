@@ -1,9 +1,10 @@
 /** One running terminal: its settings, its journal, its log-in and its Market Watch. */
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 
 const BOM = '\ufeff';
 const DEFAULTS = { 'Experts.Enabled': '0', 'Experts.Account': '1', 'Experts.Api': '0', 'Charts.MaxBars': '100000' };
+const FALLBACK_SERVER = 'MetaQuotes-Demo';
 export const BUILD = 5735;
 
 /** As `{ 'Section.Key': value }`. Like the terminal, it says nothing about a bad path or encoding. */
@@ -30,16 +31,22 @@ export class Terminal {
   /** Called when it ends. */
   onEnd = new Set();
   #password;
+  #machine;
+  #lateLines = new Set();
 
   /** Without `socket` it is some other installation on the machine, of which only the API shows. */
-  constructor({ exe, args, pid }, accounts, socket) {
-    Object.assign(this, { exe, args, pid, accounts, socket, folder: dirname(exe) });
+  constructor({ exe, args, pid, cwd }, machine, socket) {
+    const { accounts, system } = (this.#machine = machine);
+    Object.assign(this, { exe, args, pid, accounts, system, socket, folder: dirname(exe) });
     this.dataFolder = args.includes('/portable') ? this.folder : join(this.folder, 'AppData', 'MetaQuotes', 'Terminal');
-    this.configPath = args.find((arg) => arg.startsWith('/config:'))?.slice('/config:'.length);
+    this.configArgument = args.find((arg) => arg.startsWith('/config:'))?.slice('/config:'.length);
+    // Windows gets an argument with a space in quotes, and the terminal takes the closing one for part of the path.
+    this.isConfigQuoted = /\s/.test(this.configArgument ?? '');
+    const readsConfig = this.configArgument && !this.isConfigQuoted;
     this.settings = {
       ...DEFAULTS,
       ...readIni(join(this.dataFolder, 'Config', 'common.ini')),
-      ...(this.configPath && readIni(this.configPath)),
+      ...(readsConfig && readIni(resolve(cwd, system.ourPath(this.configArgument)))),
     };
     this.algoTrading = !socket || this.settings['Experts.Enabled'] === '1';
     this.hasSavedLogins = existsSync(join(this.dataFolder, 'Config', 'accounts.dat'));
@@ -47,6 +54,7 @@ export class Terminal {
 
   start() {
     this.#journal('Terminal', `MetaTrader 5 x64 build ${BUILD} started for MetaQuotes Ltd.`);
+    if (this.isConfigQuoted) this.#journal('Terminal', `cannot load config "${this.configArgument}""`);
     const [login, password, server] = ['Login', 'Password', 'Server'].map((key) => this.settings[`Common.${key}`]);
     if (login && password) this.logIn({ login, password, server });
   }
@@ -61,17 +69,27 @@ export class Terminal {
     const listed = !this.socket || existsSync(join(this.dataFolder, 'Config', 'servers.dat'));
     const known = [...this.accounts.values()].some((other) => other.server === server);
     if (!listed || !known || account?.behaviour.unknownServer) {
+      return this.#refuse(login, FALLBACK_SERVER, 'Invalid account');
+    }
+    if (account?.behaviour.serverDown) {
       this.#journal('Network', `'${login}': no connection to ${server}`);
       return false;
     }
     if (account) account.loginAttempts++;
+    if (account?.maintenanceReason) return this.#refuse(login, server, account.maintenanceReason);
     if (account?.server !== server || !password || ![account.password, account.investorPassword].includes(password)) {
-      this.#journal('Network', `'${login}': authorization on ${server} failed (Invalid account)`);
-      return false;
+      return this.#refuse(login, server, 'Invalid account');
     }
     if (previous && previous !== account && this.settings['Experts.Account'] !== '0') this.algoTrading = false;
     this.enter(account, password);
     return true;
+  }
+
+  /** The broker has dropped it. It tries once to get back in, and then waits to be told. */
+  reconnect() {
+    const { login, server } = this.account;
+    this.account = undefined;
+    this.logIn({ login: String(login), server });
   }
 
   enter(account, password = account.password) {
@@ -86,24 +104,33 @@ export class Terminal {
   /** The process, if it is still there, exits with 0. */
   end() {
     this.running = false;
+    for (const timer of this.#lateLines) clearTimeout(timer);
     this.socket?.destroy();
     for (const listener of this.onEnd) listener();
     this.onEnd.clear();
   }
 
   kill() {
-    try {
-      if (this.running) process.kill(this.pid, 'SIGKILL');
-    } catch (error) {
-      if (error.code !== 'ESRCH') throw error;
-    }
+    if (this.running) this.system.kill(this);
     this.end();
   }
 
+  #refuse(login, server, reason) {
+    this.#journal('Network', `'${login}': authorization on ${server} failed (${reason})`);
+    return false;
+  }
+
   #journal(source, message) {
-    if (!this.socket || !existsSync(this.folder)) return;
     const now = new Date();
-    const local = new Date(now - now.getTimezoneOffset() * 60_000).toISOString();
+    const lateMs = this.#machine.owners.get(this.exe)?.behaviour.journalLateMs;
+    const write = () => this.#write(now, source, message);
+    if (lateMs) this.#lateLines.add(setTimeout(write, lateMs).unref());
+    else write();
+  }
+
+  #write(at, source, message) {
+    if (!this.socket || !existsSync(this.folder)) return;
+    const local = new Date(at - at.getTimezoneOffset() * 60_000).toISOString();
     const path = join(this.dataFolder, 'logs', `${local.slice(0, 10).replaceAll('-', '')}.log`);
     mkdirSync(dirname(path), { recursive: true });
     const line = `KO\t0\t${local.slice(11, 23)}\t${source}\t${message}\r\n`;

@@ -11,7 +11,9 @@ __version__ = "5.0.5735"
 __author__ = "MetaQuotes Ltd."
 globals().update(_constants.CONSTANTS)
 
+# A socket's path, or on Windows a port on loopback.
 _ADDRESS = "@ADDRESS@"
+_WINDOWS = _sys.platform == "win32"
 _SUCCESS = (1, "Success")
 _WIDE = ("ticket", "order", "position", "position_by", "magic", "login")
 _CREDENTIALS = {"password": str, "server": str, "timeout": int}
@@ -33,8 +35,8 @@ def _ask(name, arguments):
     wire = {key: str(value) if key in _WIDE else value for key, value in arguments.items()}
     try:
         if _link is None:
-            link = _socket.socket(_socket.AF_UNIX)
-            link.connect(_ADDRESS)
+            link = _socket.socket(_socket.AF_INET if _WINDOWS else _socket.AF_UNIX)
+            link.connect(("127.0.0.1", _ADDRESS) if _WINDOWS else _ADDRESS)
             _link, _answers = link, link.makefile("rb")
         _link.sendall(_json.dumps([name, wire, _spent_ns]).encode() + b"\n")
         line = _answers.readline()
@@ -96,6 +98,15 @@ def _many(record):
     return lambda rows, _: tuple(map(record._build, rows))
 
 
+def _catalogue(answer, _):
+    """Shares differ only in name, so thousands are made from one. The real package builds its records in C."""
+    symbols = [_records.SymbolInfo._build(row) for row in answer["rows"]]
+    values, at = list(_records.SymbolInfo._build(answer["share"])), _records.SymbolInfo._fields.index("name")
+    for values[at] in answer["shares"]:
+        symbols.append(_records.SymbolInfo._make(values))
+    return tuple(symbols)
+
+
 def _with_request(record):
     return lambda row, request: record._build({**row, "request": _records.TradeRequest._build(request)})
 
@@ -111,7 +122,7 @@ _define("shutdown", _takes(), lambda *_: None)
 _define("version", _takes(), _plain(tuple))
 _define("terminal_info", _takes(), _one(_records.TerminalInfo))
 _define("account_info", _takes(), _one(_records.AccountInfo))
-_define("symbols_get", _takes(group=str), _many(_records.SymbolInfo))
+_define("symbols_get", _takes(group=str), _catalogue)
 _define("symbol_info", _takes(_SYMBOL), _one(_records.SymbolInfo))
 _define("symbol_info_tick", _takes(_SYMBOL), _one(_records.Tick))
 _define("symbol_select", _select, _plain(bool), False)
