@@ -15,7 +15,7 @@ RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 
 # Holds nothing of MetaQuotes': entry.sh installs MT5 into the volume at the first start.
 FROM base AS wine-host
-# wine32 is for Python's installer, a 32-bit program. The terminal takes Wine 11 for a debugger and refuses to run.
+# wine32 is for Python's installer, a 32-bit program. The terminal takes Wine 10.3 to 11.5 for a debugger.
 RUN dpkg --add-architecture i386 \
   && apt-get update \
   && apt-get install -y --no-install-recommends \

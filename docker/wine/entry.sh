@@ -96,6 +96,7 @@ trap 'exit 0' INT TERM HUP
 {
   start_display
   make_prefix
+  disable_crash_dialog
   install_python
   install_packages "$here/../../dist/host/mt5/sidecar/requirements.txt"
   install_mt5

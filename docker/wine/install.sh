@@ -29,6 +29,15 @@ make_prefix() {
   mark prefix win10
 }
 
+# The dialog would keep a crashed terminal alive, waiting for a click, and the host would not launch another.
+disable_crash_dialog() {
+  is_done crash-dialog off && return
+  within "$LIMIT_S" wine reg add 'HKCU\Software\Wine\WineDbg' /v ShowCrashDialog /t REG_DWORD /d 0 /f ||
+    fail "Wine's crash dialog could not be turned off."
+  end_wine
+  mark crash-dialog off
+}
+
 install_python() {
   is_done python "$PYTHON_SHA256" && return
   say 'Installing Python.'

@@ -106,10 +106,7 @@ export function statusOf(
   const known = (status: AccountStatus, detail: string | null, causes: Cause[] = []) => ({ status, causes, detail });
   if (state) return known(state.status, state.detail, state.causes);
   if (account.desired === 'stopped') return known('stopped', null);
-  if (account.loginRefused === 'login_unknown') {
-    return known('login_unknown', 'The last log-in had no clear answer. Read the logs, then start the account again.');
-  }
-  if (account.loginRefused) {
+  if (account.loginRefused === 'auth_failed') {
     const detail =
       'The broker refused the log-in, and it is not tried again. Set the password: `fillgate accounts password`.';
     return known(account.loginRefused, detail, ['wrong_password']);

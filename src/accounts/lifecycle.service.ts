@@ -8,7 +8,7 @@ import { ApiError } from '../platform/errors.js';
 import { Log } from '../platform/log.js';
 import type { Actor } from '../platform/principal.js';
 import { Secrets } from '../platform/secrets.js';
-import { LOGIN_REFUSALS, Mt5Settings, type AccountState, type TerminalSpec } from '../protocol/account.js';
+import { Mt5Settings, type AccountState, type TerminalSpec } from '../protocol/account.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import { PaperSettings } from '../protocol/paper.js';
 import { Terminals } from '../terminal/terminals.js';
@@ -27,7 +27,7 @@ type Wish = Pick<Account, 'id' | 'hostId' | 'desired' | 'generation' | 'leaseUnt
 /** Whether the host has yet to hear of the account's last start or stop, and nobody is telling it. */
 export function isOutOfLine(wish: Wish, state: AccountState | undefined, now: Date): boolean {
   // A terminal outlives its host, so a new host must hear of a stop that the old one never confirmed.
-  if (!state) return wish.desired === 'running' ? wish.loginRefused === null : wish.leaseUntil !== null;
+  if (!state) return wish.desired === 'running' ? wish.loginRefused !== 'auth_failed' : wish.leaseUntil !== null;
   return state.generation < wish.generation && !(wish.leaseUntil && wish.leaseUntil > now);
 }
 
@@ -132,7 +132,7 @@ export class LifecycleService implements OnApplicationBootstrap {
 
   private async noteRefusedLogin({ id, hostId, generation, loginRefused }: Wish): Promise<void> {
     const { state } = this.terminals.of(id, hostId);
-    if (loginRefused || state?.generation !== generation || !LOGIN_REFUSALS.includes(state.status)) return;
+    if (loginRefused === 'auth_failed' || state?.generation !== generation || state.status !== 'auth_failed') return;
     await this.db.repository(Account).update({ id, generation }, { loginRefused: state.status });
   }
 

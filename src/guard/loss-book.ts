@@ -3,7 +3,7 @@ import Big from 'big.js';
 import { difference, roundMoney, sum } from '../trading/grid.js';
 import type { Limits, LossBook, LossLimit, LossRule, Money } from '../trading/limits.js';
 import { compareTickets, NO_TICKET, type AccountInfo, type Deal } from '../trading/records.js';
-import { TRANSFERS } from '../trading/vocabulary.js';
+import { CREDIT_DEALS, TRANSFERS } from '../trading/vocabulary.js';
 import type { Gauge } from './limits.dto.js';
 
 /**
@@ -30,7 +30,7 @@ const ownEquity = ({ equity, credit }: Funds) => difference(equity, credit);
 const net = (deals: Deal[]) =>
   sum(
     deals
-      .filter(({ type }) => type !== 'credit')
+      .filter(({ type }) => !CREDIT_DEALS.includes(type))
       .flatMap(({ profit, commission, swap, fee }) => [profit, commission, swap, fee]),
   );
 const transfersIn = (deals: Deal[]) => net(deals.filter(({ type }) => TRANSFERS.includes(type)));

@@ -46,7 +46,8 @@ export interface Terminal {
   orders(): Promise<Order[]>;
   historyOrders(query: HistoryQuery): Promise<Order[]>;
   historyDeals(query: HistoryQuery): Promise<Deal[]>;
-  symbols(): Promise<SymbolSpec[]>;
+  /** A driver with a large catalogue leaves out the names that lack the letters and digits of `like`. */
+  symbols(like?: string): Promise<SymbolSpec[]>;
   /** Undefined for a name that the broker lacks. */
   symbol(name: string): Promise<SymbolSpec | undefined>;
   /** Adds the symbol to Market Watch. Undefined, or a tick of zeros, until it has a price. */

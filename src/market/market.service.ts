@@ -70,8 +70,9 @@ export class MarketService {
     const wanted = names?.split(',').flatMap((name) => name.trim() || []);
     if (wanted && wanted.length > MAX_NAMES) throw invalid(`names must have at most ${MAX_NAMES} items.`);
 
-    const catalogue = await this.searchSymbols(account, search);
-    const found = wanted ? catalogue.filter((symbol) => wanted.includes(symbol.name)) : catalogue;
+    const found = wanted
+      ? (await this.namedSymbols(account, wanted)).filter(matching(search))
+      : await this.searchSymbols(account, search);
     const { body: shown, notes } = limited(found, limit, 'first', NARROW_SYMBOLS);
     const body = {
       names: shown.map((symbol) => symbol.name),
@@ -127,17 +128,26 @@ export class MarketService {
     advice: string,
   ): Promise<Answer<View[]>> {
     await this.spelling.refuseNearMiss(terminal, symbol, items);
-    const matching = symbol === undefined ? items : items.filter((item) => item.symbol === symbol);
-    const { body, notes } = limited(matching, limit, 'last', advice);
+    const wanted = symbol === undefined ? items : items.filter((item) => item.symbol === symbol);
+    const { body, notes } = limited(wanted, limit, 'last', advice);
     const views = body.map((item) => view(item, terminal.clock));
     return new Answer(200, views, notes);
   }
 
-  private async searchSymbols(account: Account, search = ''): Promise<SymbolSpec[]> {
-    const all = await this.connectedTerminal(account).call('symbols', {});
-    const text = search.toLowerCase();
-    return all.filter(({ name, description, path }) => `${name}\n${description}\n${path}`.toLowerCase().includes(text));
+  private async searchSymbols(account: Account, search?: string): Promise<SymbolSpec[]> {
+    return (await this.connectedTerminal(account).call('symbols', {})).filter(matching(search));
   }
+
+  private async namedSymbols(account: Account, names: string[]): Promise<SymbolSpec[]> {
+    const terminal = this.connectedTerminal(account);
+    const specs = await Promise.all([...new Set(names)].map((name) => terminal.findSymbol(name)));
+    return specs.filter((spec) => spec !== undefined);
+  }
+}
+
+function matching(search = ''): (symbol: SymbolSpec) => boolean {
+  const text = search.toLowerCase();
+  return ({ name, description, path }) => `${name}\n${description}\n${path}`.toLowerCase().includes(text);
 }
 
 export function brokerRange({ from, to }: { from: Moment; to: Moment }, clock: BrokerClock | null) {

@@ -44,11 +44,8 @@ export const ACCOUNT_STATUSES = [
 ] as const;
 export type AccountStatus = (typeof ACCOUNT_STATUSES)[number];
 
-/** A terminal in one of these has given up. Only a person's start, or a new password, tries again. */
+/** Waiting is unlikely to cure these. */
 export const NEEDS_A_PERSON: readonly AccountStatus[] = ['auth_failed', 'server_not_found', 'login_unknown', 'refused'];
-
-/** After one of these the password is not tried again unasked: brokers lock accounts for that. */
-export const LOGIN_REFUSALS: readonly AccountStatus[] = ['auth_failed', 'login_unknown'];
 
 /** Why an account cannot trade. Several can hold at once, and some while its status is `connected`. */
 export const CAUSES = [

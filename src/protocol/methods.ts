@@ -74,7 +74,9 @@ export const PARAMS = {
   orders: onAccount,
   historyOrders: onAccount.extend({ query: HistoryQuery }),
   historyDeals: onAccount.extend({ query: HistoryQuery }),
-  symbols: onAccount,
+  /** Names that lack the letters and digits of `like` may be left out. Only `symbol` is sure to give tick values. */
+  symbols: onAccount.extend({ like: z.string().optional() }),
+  /** Adds a symbol that can be traded to Market Watch, and then waits up to 2 s for its first price. */
   symbol: onSymbol,
   /** Waits up to 2 s for a first price. */
   tick: onSymbol,

@@ -2,6 +2,7 @@ import type { AccountState } from '../protocol/account.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { Method, Params, Results } from '../protocol/methods.js';
 import type { BrokerClock } from '../trading/broker-time.js';
+import type { SymbolSpec } from '../trading/records.js';
 import { HostAway, type HostSession } from './host-session.js';
 
 type AccountMethod = Exclude<Method, 'hello' | 'ping' | 'checkup' | 'recall' | 'paperQuotes'>;
@@ -41,5 +42,15 @@ export class RemoteTerminal {
   ): Promise<Results[M]> {
     if (!this.session) throw new HostAway();
     return this.session.call(method, { ...params, account: this.account } as Params<M>, timeoutMs);
+  }
+
+  /** Undefined for a name that the broker lacks. */
+  async findSymbol(symbol: string): Promise<SymbolSpec | undefined> {
+    try {
+      return await this.call('symbol', { symbol });
+    } catch (error) {
+      if (error instanceof TerminalFailure && error.code === 'no_such_symbol') return undefined;
+      throw error;
+    }
   }
 }

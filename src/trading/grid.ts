@@ -12,6 +12,14 @@ export function difference(a: number, b: number): number {
   return Big(a).minus(b).toNumber();
 }
 
+/**
+ * The decimal that was meant: 1.10024 for 1.1002399999999999. No price, volume or amount at a broker has more than
+ * 10 decimals or 14 digits, and the noise of float arithmetic lies beyond both.
+ */
+export function withoutBinaryTail(value: number): number {
+  return Number.isInteger(value) ? value : Number(Number(value.toPrecision(14)).toFixed(10)) + 0;
+}
+
 export function isOnGrid(value: number, step: number): boolean {
   return Big(value).mod(step).eq(0);
 }

@@ -120,7 +120,7 @@ export interface SymbolSpec {
   point: number;
   /** The price grid. It can be coarser than `point`. */
   tick_size: number;
-  /** Account currency per tick and lot, for a gain; `tick_value_loss` for a loss. */
+  /** Account currency per tick and lot, for a gain; `tick_value_loss` for a loss. 0 when it is not known. */
   tick_value: number;
   tick_value_loss: number;
   contract_size: number;

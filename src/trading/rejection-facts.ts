@@ -128,8 +128,7 @@ function faultOfLimit(side: Side, stop: number, limit: number, rules: PriceRules
 }
 
 function faultOnGrid(name: string, price: number, { tick_size }: PriceRules): string | undefined {
-  // A caller's binary tail is no fault: MT5 forgives it.
-  if (isOnGrid(Big(price).round(10).toNumber(), tick_size)) return undefined;
+  if (isOnGrid(price, tick_size)) return undefined;
   const nearest = neighboursOnGrid(price, tick_size).filter((near) => near > 0);
   return `The ${name} is ${plain(price)}, which lies between two ticks: the nearest legal one is ${either(nearest)}.`;
 }

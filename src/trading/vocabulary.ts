@@ -64,6 +64,9 @@ export const DEAL_TYPES = [
   'dividend',
   'dividend_franked',
   'tax',
+  'commission_agent',
+  'so_compensation',
+  'so_compensation_credit',
 ] as const;
 export type DealType = (typeof DEAL_TYPES)[number];
 
@@ -126,8 +129,11 @@ export function opposite(side: Side): Side {
   return side === 'buy' ? 'sell' : 'buy';
 }
 
-/** Money that was moved, not made. */
-export const TRANSFERS: readonly (DealType | null)[] = ['balance', 'credit', 'bonus', 'correction'];
+/** The deals that change the credit and leave the balance. The last takes credit back after a stop-out. */
+export const CREDIT_DEALS: readonly (DealType | null)[] = ['credit', 'bonus', 'so_compensation_credit'];
+
+/** Money that was moved, not made. With `so_compensation` a broker makes a negative balance good. */
+export const TRANSFERS: readonly (DealType | null)[] = ['balance', 'correction', 'so_compensation', ...CREDIT_DEALS];
 
 /** A model may read our messages, so a broker's name for a symbol goes into one only if it is a single short word. */
 export const isPlainName = (symbol: string) => /^[\w.#&+!@$:/()-]{1,32}$/.test(symbol);

@@ -90,7 +90,7 @@ describe('size_order', () => {
   it('warns of an order that the broker would refuse', async () => {
     expect((await bodyOf(size({ risk_percent: 50, sl_pips: 10 }))).warnings).toEqual([expect.stringMatching(/margin/)]);
     expect((await bodyOf(size({ risk_amount: 10, sl_pips: 2 }))).warnings).toEqual([
-      expect.stringMatching(/20 points/),
+      expect.stringMatching(/nearest legal one is 1\.0998/),
     ]);
   });
 

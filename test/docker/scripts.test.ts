@@ -107,6 +107,16 @@ describe.runIf(process.platform === 'linux')("the Wine host's entry script", () 
     expect(installs()).toEqual(remaining);
   });
 
+  it("turns Wine's crash dialog off, also in a prefix that has everything else", async () => {
+    const { run, calls, path } = makeWineHost();
+    const turnsItOff = expect.stringMatching(/^wine reg add .*WineDbg \/v ShowCrashDialog \/t REG_DWORD \/d 0 /);
+    await run();
+    expect(calls()).toContainEqual(turnsItOff);
+    fs.rmSync(path('data/wine/installed/crash-dialog'));
+    await run();
+    expect(calls().filter((call) => call.startsWith('wine '))).toEqual([turnsItOff]);
+  });
+
   it('gives up on an installer that hangs, and keeps nothing of what it wrote', async () => {
     const { run, path } = makeWineHost();
     await run({ FAULT: 'download' });

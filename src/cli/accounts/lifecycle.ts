@@ -2,7 +2,6 @@
 import type { AccountRecordView } from '../../accounts/accounts.dto.js';
 import type { HostView } from '../../accounts/hosts.dto.js';
 import type { LifecycleChange } from '../../accounts/lifecycle.service.js';
-import { LOGIN_REFUSALS } from '../../protocol/account.js';
 import { explain } from '../runtime/explain.js';
 import type { Operator } from '../runtime/operator.js';
 import { print, printable, tell } from '../runtime/output.js';
@@ -85,7 +84,7 @@ async function rollThrough(
 
 function reasonToSkip(change: LifecycleChange, { desired, status }: AccountRecordView): string | undefined {
   if (change !== 'start' && desired === 'stopped') return 'it is stopped';
-  if (change !== 'stop' && LOGIN_REFUSALS.includes(status)) return 'another try of its password could lock it';
+  if (change !== 'stop' && status === 'auth_failed') return 'another try of its password could lock it';
   return undefined;
 }
 

@@ -31,7 +31,7 @@ import {
   type NextMemory,
 } from '../planning/standing.js';
 import type { PlannedStep } from '../planning/step.js';
-import { SymbolResolver, findSymbol } from '../symbols/symbol-resolver.js';
+import { SymbolResolver } from '../symbols/symbol-resolver.js';
 import { LaneFinder } from './lane-finder.js';
 import { measureLot } from './lot-measure.js';
 import type { Turn } from './turn.js';
@@ -129,7 +129,7 @@ export class EntryPlanner {
     const resolved = await this.resolver.resolve(turn.account.id, turn.terminal, message.symbol);
     const current = own.find(({ strategy }) => message.action === 'strategy' && strategy);
     if (current && (isVerdict(resolved) || resolved.spec.name !== current.symbol)) {
-      const spec = await findSymbol(turn.terminal, current.symbol);
+      const spec = await turn.terminal.findSymbol(current.symbol);
       if (spec) return { spec, pipSize: current.pipSize };
     }
     return resolved;

@@ -6,7 +6,6 @@ import type { Table } from '../../platform/database/table.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { defaultPipSize } from '../../trading/pips.js';
-import type { SymbolSpec } from '../../trading/records.js';
 import { mapName } from '../messages/chart-name.js';
 import { tickerOf } from '../messages/message.js';
 import type { Instrument } from '../planning/levels.js';
@@ -60,7 +59,7 @@ export class SymbolResolver {
     const rest = 'WHERE account_id = ? AND chart_name IN (?) ORDER BY LENGTH(chart_name) DESC LIMIT 1';
     const [map] = await this.maps.select(rest, [account, names]);
     if (map) {
-      const spec = await findSymbol(terminal, map.brokerName);
+      const spec = await terminal.findSymbol(map.brokerName);
       const by = map.chartName.includes(':') ? 'map' : 'ticker map';
       if (spec) return { spec, by, pipSize: map.pipSize ?? defaultPipSize(spec) };
       return verdict(
@@ -70,9 +69,9 @@ export class SymbolResolver {
     }
 
     const key = `${account} ${ticker}`;
-    let spec = await findSymbol(terminal, this.matched.get(key) ?? ticker);
+    let spec = await terminal.findSymbol(this.matched.get(key) ?? ticker);
     if (!spec || !isTradable(spec)) {
-      const name = matchTicker(ticker, await terminal.call('symbols', {}));
+      const name = await searchCatalogue(terminal, ticker);
       if (typeof name !== 'string') return name;
       this.matched.set(key, name);
       spec = await terminal.call('symbol', { symbol: name });
@@ -81,11 +80,8 @@ export class SymbolResolver {
   }
 }
 
-export async function findSymbol(terminal: RemoteTerminal, symbol: string): Promise<SymbolSpec | undefined> {
-  try {
-    return await terminal.call('symbol', { symbol });
-  } catch (error) {
-    if (error instanceof TerminalFailure && error.code === 'no_such_symbol') return undefined;
-    throw error;
-  }
+/** The whole catalogue is read only to say why nothing fits, or for a name in another case than the ticker's. */
+async function searchCatalogue(terminal: RemoteTerminal, ticker: string): Promise<string | Verdict> {
+  const name = matchTicker(ticker, await terminal.call('symbols', { like: mapName(ticker) }));
+  return typeof name === 'string' ? name : matchTicker(ticker, await terminal.call('symbols', {}));
 }

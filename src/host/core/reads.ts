@@ -4,20 +4,29 @@ import { MAX_HISTORY_RECORDS, type Results, type Survey } from '../../protocol/m
 import { RelayedQuote } from '../../protocol/paper.js';
 import type { TradeIntent } from '../../trading/intent.js';
 import type { SymbolSpec, Tick } from '../../trading/records.js';
+import { TRADING_MODES } from '../../trading/vocabulary.js';
 import { prepare } from '../sending/prepare.js';
 import type { TerminalRun } from '../sending/terminal-run.js';
 
-export async function readSymbol({ terminal }: TerminalRun, name: string): Promise<SymbolSpec> {
-  const symbol = await terminal.symbol(name);
-  if (!symbol) throw new TerminalFailure('no_such_symbol', 'The broker has no symbol with exactly this name.');
-  return symbol;
+/** A symbol's tick value is worked out from its price, and it has none until it is in Market Watch. */
+export async function readSymbol(run: TerminalRun, name: string): Promise<SymbolSpec> {
+  const symbol = await requireSymbol(run, name);
+  if (symbol.in_market_watch || TRADING_MODES[symbol.trade_mode] === 'disabled') return symbol;
+  await run.firstPrice(name);
+  return requireSymbol(run, name);
 }
 
 export async function readTick(run: TerminalRun, name: string): Promise<Tick> {
-  await readSymbol(run, name);
+  await requireSymbol(run, name);
   const tick = await run.firstPrice(name);
   if (!tick) throw noPrice();
   return tick;
+}
+
+async function requireSymbol({ terminal }: TerminalRun, name: string): Promise<SymbolSpec> {
+  const symbol = await terminal.symbol(name);
+  if (!symbol) throw new TerminalFailure('no_such_symbol', 'The broker has no symbol with exactly this name.');
+  return symbol;
 }
 
 export async function readHistory<Item>(reading: Promise<Item[]>): Promise<Item[]> {
@@ -47,8 +56,10 @@ function noPrice(): TerminalFailure {
 
 export async function readSurvey(run: TerminalRun, name: string | undefined): Promise<Survey> {
   const { terminal } = run;
-  const asked = name === undefined ? undefined : await terminal.symbol(name);
-  const tick = (asked && (await run.firstPrice(asked.name))) ?? null;
+  const listed = name === undefined ? undefined : await terminal.symbol(name);
+  const tick = (listed && (await run.firstPrice(listed.name))) ?? null;
+  // Again, since its tick value comes with its first price.
+  const asked = listed && (await terminal.symbol(listed.name));
   // Orders first: one that fills meanwhile is then counted twice, not missed.
   const orders = await terminal.orders();
   const positions = await terminal.positions();

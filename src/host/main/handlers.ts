@@ -28,7 +28,7 @@ export function createHandlers(accounts: Accounts, drivers: Drivers, about: Abou
       accounts.read(account, ({ terminal }) => readHistory(terminal.historyOrders(query))),
     historyDeals: ({ account, query }) =>
       accounts.read(account, ({ terminal }) => readHistory(terminal.historyDeals(query))),
-    symbols: ({ account }) => accounts.read(account, ({ terminal }) => terminal.symbols()),
+    symbols: ({ account, like }) => accounts.read(account, ({ terminal }) => terminal.symbols(like)),
     symbol: ({ account, symbol }) => accounts.read(account, (run) => readSymbol(run, symbol)),
     tick: ({ account, symbol }) => accounts.read(account, (run) => readTick(run, symbol)),
     candles: ({ account, symbol, query }) => accounts.read(account, ({ terminal }) => terminal.candles(symbol, query)),

@@ -20,7 +20,13 @@ it.each([
 
 it('judges Wine, its display, and the room for another terminal', () => {
   expect(faults(judgeWine('wine-10.0 (Debian 10.0~repack-6)\n', ':99'))).toEqual([]);
-  expect(faults(judgeWine('wine-11.2', ':99'))).toEqual(['Wine: warning']);
+  const versions = ['9.22', '10.2', '10.3', '10.20 (Staging)', '11.0-rc2', '11.5', '11.6', '11.10', '12.0'];
+  expect(versions.filter((version) => faults(judgeWine(`wine-${version}`, ':99')).length > 0)).toEqual([
+    '10.3',
+    '10.20 (Staging)',
+    '11.0-rc2',
+    '11.5',
+  ]);
   expect(faults(judgeWine(undefined, undefined))).toEqual(['Wine: failed', 'Display: failed']);
   expect(faults(judgeRoom(400e6, 50e9))).toEqual(['Memory: warning']);
 });

@@ -56,11 +56,10 @@ export function judgePython(found: Greeting, install: string, underWine: boolean
 
 /** `printed` is the output of `wine --version`. */
 export function judgeWine(printed: string | undefined, display: string | undefined): Check[] {
-  const getWine = 'Install Wine 10.0, and set MT5_WINE to its program.';
+  const getWine = 'Install Wine 10.0, or 11.6 or later, and set MT5_WINE to its program.';
   const version = printed?.trim() ?? '';
-  const debuggerTrap = Number(/\d+/.exec(version)?.[0]) >= 11;
-  const running = debuggerTrap
-    ? warning('Wine', `${version}. From version 11, MT5 takes Wine for a debugger and refuses to run.`, getWine)
+  const running = isTakenForDebugger(version)
+    ? warning('Wine', `${version}. MT5 takes Wine 10.3 to 11.5 for a debugger, and refuses to run.`, getWine)
     : ok('Wine', `${version}.`);
   return [
     printed === undefined ? failed('Wine', 'MT5_WINE does not run.', getWine) : running,
@@ -68,6 +67,12 @@ export function judgeWine(printed: string | undefined, display: string | undefin
       ? ok('Display', `DISPLAY is ${display}.`)
       : failed('Display', 'DISPLAY is not set, and MT5 needs one.', 'Run `Xvfb :99 &` and set DISPLAY=:99.'),
   ];
+}
+
+/** WineHQ's bug 58043. */
+function isTakenForDebugger(wineVersion: string): boolean {
+  const [, major = 0, minor = 0] = /(\d+)\.(\d+)/.exec(wineVersion)?.map(Number) ?? [];
+  return (major === 10 && minor >= 3) || (major === 11 && minor <= 5);
 }
 
 export function judgeRoom(memoryBytes: number, diskBytes: number): Check[] {

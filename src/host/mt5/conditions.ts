@@ -6,6 +6,8 @@ import type { Status } from './translate.js';
 const SEE_LOGS = "The account's logs say more.";
 const CHECK_HOST = 'Run `fillgate host --check` on its machine';
 const ONE_TERMINAL = 'Close any MT5 on the host that Fillgate did not start, and run the host as the same user as MT5.';
+const ADD_THE_SERVER =
+  "use the broker's own MT5 as the template, copy its servers.dat into the template's Config folder, or give the server as host:port, and start the account again.";
 
 const CONDITIONS = {
   stopped: ['stopped', null, null],
@@ -45,6 +47,16 @@ const CONDITIONS = {
     'broker_link_down',
     "The terminal has no link to the broker, and keeps trying. If this lasts, check the host's network and the broker's status.",
   ],
+  login_unavailable: [
+    'disconnected',
+    'broker_link_down',
+    `The broker takes no login at the moment, as during its maintenance. The host keeps trying. ${SEE_LOGS}`,
+  ],
+  server_forgotten: [
+    'disconnected',
+    'server_not_found',
+    "The terminal no longer knows the server's name. The host keeps trying. If this lasts, ask the broker whether the server was renamed.",
+  ],
   wrong_account: [
     'disconnected',
     'wrong_account',
@@ -69,15 +81,20 @@ const CONDITIONS = {
     'wrong_password',
     'The broker refused the login. Check the login and the server, and update the password. It is not tried again, since that could lock the account.',
   ],
-  server_not_found: [
+  server_unknown: [
     'server_not_found',
     'server_not_found',
-    "The terminal did not find the server. Check its name and the host's network. Then use the broker's own MT5 as the template, copy its Config\\servers.dat into the template, or give the server as host:port, and start the account again.",
+    `The terminal does not know the server. Check its name. If that is right, ${ADD_THE_SERVER}`,
+  ],
+  server_not_reached: [
+    'server_not_found',
+    'server_not_found',
+    `The terminal has not reached the server, and the host keeps trying. Check its name and the host's network. If those are right, ${ADD_THE_SERVER}`,
   ],
   login_unknown: [
     'login_unknown',
     null,
-    `The login neither succeeded nor failed in time. Look for a dialog in the terminal's window, try MT5_USE_CONFIG_FLAG=false, and start the account again. ${SEE_LOGS}`,
+    `The login neither succeeded nor failed in time, and the host keeps trying. Look for a dialog in the terminal's window, or try MT5_USE_CONFIG_FLAG=false. ${SEE_LOGS}`,
   ],
   always_wrong_terminal: [
     'refused',
@@ -104,6 +121,11 @@ const CONDITIONS = {
 export type Condition = keyof typeof CONDITIONS;
 /** The first gives the status. */
 export type Conditions = [Condition, ...Condition[]];
+
+/** Whether the host stops trying. Every other condition may pass, and then waiting exits must go out unattended. */
+export function isFinal(condition: Condition): boolean {
+  return condition === 'wrong_password' || condition === 'server_unknown' || CONDITIONS[condition][0] === 'refused';
+}
 
 export function describe(conditions: Conditions): Omit<TerminalState, 'clock'> {
   const causes = conditions.flatMap((condition) => CONDITIONS[condition][1] ?? []);
@@ -143,45 +165,4 @@ export function conditionsOf({ terminal, account }: Status, expected: Identity):
     ['broker_bars_experts', !account.trade_expert],
   ];
   return ['ready', ...bars.filter(([, holds]) => holds).map(([condition]) => condition)];
-}
-
-/** What the terminal's log last said of the login. */
-export type LoginTrace = 'none' | 'started' | 'no_server' | 'rejected' | 'authorized';
-
-const MARKERS: [LoginTrace, RegExp][] = [
-  ['rejected', /invalid account/i],
-  ['authorized', /authorized on|terminal synchronized with/i],
-  ['no_server', /no connection to|unknown server|server\b.*\bnot found/i],
-  ['started', /started for/i],
-];
-
-/** Lines about another login do not count. Only a success undoes a rejection: a lost link after one must not. */
-export function traceLogin(lines: readonly string[], login: string): LoginTrace {
-  const ours = lines.filter((line) => BigInt(/'(\d+)':/.exec(line)?.[1] ?? login) === BigInt(login));
-  const traces = ours.flatMap((line) => MARKERS.find(([, marker]) => marker.test(line))?.[0] ?? []);
-  return traces.lastIndexOf('rejected') > traces.lastIndexOf('authorized') ? 'rejected' : (traces.at(-1) ?? 'none');
-}
-
-export interface LoginEvidence {
-  trace: LoginTrace;
-  /** `initialize` said that authorization failed. */
-  authFailed: boolean;
-  /** The server is given by a name, and the terminal has no list of names. */
-  unlisted: boolean;
-  /** A login on this server has succeeded before. */
-  reachedBefore: boolean;
-  outOfTime: boolean;
-}
-
-/** Why a login that has not succeeded should end, or undefined to keep trying. */
-export function judgeLogin(evidence: LoginEvidence): Condition | undefined {
-  const { trace, authFailed, unlisted, reachedBefore, outOfTime } = evidence;
-  if (trace === 'rejected') return 'wrong_password';
-  if (!reachedBefore && (trace === 'no_server' || (authFailed && unlisted))) return 'server_not_found';
-  // The log's wording may change, and a wrong password must not be repeated even then.
-  if (authFailed && trace !== 'no_server') return 'wrong_password';
-  if (!authFailed && !outOfTime) return undefined;
-  // An outage of the broker or the network must not leave an account waiting for a person.
-  if (reachedBefore) return trace === 'no_server' ? 'broker_link_down' : 'not_answering';
-  return trace === 'started' ? 'server_not_found' : 'login_unknown';
 }

@@ -1,18 +1,21 @@
 /** Attaching a sidecar to a running terminal, and finding out why when that fails. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import pTimeout from 'p-timeout';
-import { conditionsOf, isAddress, judgeLogin, Setback, traceLogin, type LoginTrace } from './conditions.js';
+import { conditionsOf, isAddress, Setback } from './conditions.js';
 import type { Mt5Context } from './context.js';
 import { LAST_ERROR } from './failures.js';
+import { isFailure, judgeLogin, traceLogin, type LoginTrace } from './login-verdict.js';
 import type { Reply, Sidecar } from './sidecar-process.js';
 import { hasServerList } from './template.js';
-import { readLog, type LogMark } from './terminal-log.js';
+import { markLog, readLog, type LogMark } from './terminal-log.js';
 import { Status } from './translate.js';
 
 /** One login, which can take several sidecars. */
 export interface Login {
-  /** What the terminal's log held before it began. */
+  /** What the terminal's log held before this try. */
   mark: LogMark;
+  /** Whether a try has failed since the mark. */
+  hasFailed?: boolean;
   untilMs: number;
 }
 
@@ -20,7 +23,7 @@ export async function readTrace({ folder, spec }: Mt5Context, since: LogMark): P
   // The log is only a hint, and Windows may have it locked.
   const lines = await readLog(folder.copy, since).catch(() => []);
   const texts = lines.map(({ text }) => text);
-  return traceLogin(texts, spec.login);
+  return traceLogin(texts, spec);
 }
 
 /** Resolves once the right terminal shows the right account. Undefined: try again with a new sidecar. */
@@ -33,10 +36,15 @@ export async function logIn(
   const { spec, timings, machine, folder, note } = context;
   // The terminal may have tried the password from its ini already.
   if ((await readTrace(context, login.mark)) === 'rejected') throw new Setback('wrong_password');
+  // An earlier try's failure says nothing of this one.
+  if (login.hasFailed) Object.assign(login, { mark: await markLog(folder.copy), hasFailed: false });
+
   const { failure } = await initialize(context, sidecar, login, signal);
   if (failure) {
     note(`Could not attach to the terminal: ${failure.text} (${failure.code})`);
-    await giveUpIfHopeless(context, login, failure.kind === 'none' && failure.code === LAST_ERROR.AUTH_FAILED);
+    const authFailed = failure.kind === 'none' && failure.code === LAST_ERROR.AUTH_FAILED;
+    if (authFailed) await awaitReason(context, login, signal);
+    await endIfFailed(context, login, authFailed);
     return undefined;
   }
 
@@ -55,7 +63,7 @@ export async function logIn(
       if (condition === 'ready') return status;
       if (condition === 'wrong_account' && performance.now() >= switchedByMs) throw new Setback('wrong_account');
     }
-    await giveUpIfHopeless(context, login, false);
+    await endIfFailed(context, login, false);
     if (!status) {
       note(`Could not read the terminal's status: ${reply?.failure?.text ?? 'no usable answer'}`);
       return undefined;
@@ -78,12 +86,21 @@ async function initialize(context: Mt5Context, sidecar: Sidecar, login: Login, s
   while (performance.now() < hungAtMs) {
     const answer = await pTimeout(reply, { milliseconds: timings.pollMs, message: false, signal });
     if (answer) return answer;
-    await giveUpIfHopeless(context, login, false);
+    await endIfFailed(context, login, false);
   }
   return { failure: { kind: 'lost', code: 0, text: 'initialize hung' } };
 }
 
-async function giveUpIfHopeless(context: Mt5Context, login: Login, authFailed: boolean): Promise<void> {
+/** The log can be written seconds late, and until then a wrong password must not be tried again. */
+async function awaitReason(context: Mt5Context, login: Login, signal: AbortSignal): Promise<void> {
+  const { logLagMs, pollMs } = context.timings;
+  const untilMs = performance.now() + logLagMs;
+  while (performance.now() < untilMs && !isFailure(await readTrace(context, login.mark))) {
+    await sleep(pollMs, undefined, { signal });
+  }
+}
+
+async function endIfFailed(context: Mt5Context, login: Login, authFailed: boolean): Promise<void> {
   const { spec, folder } = context;
   const verdict = judgeLogin({
     trace: await readTrace(context, login.mark),
@@ -92,5 +109,7 @@ async function giveUpIfHopeless(context: Mt5Context, login: Login, authFailed: b
     reachedBefore: folder.recall().reachedServer === spec.server,
     outOfTime: performance.now() >= login.untilMs,
   });
-  if (verdict) throw new Setback(verdict);
+  if (!verdict) return;
+  login.hasFailed = true;
+  throw new Setback(verdict);
 }

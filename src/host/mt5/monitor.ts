@@ -5,9 +5,10 @@ import type { AccountInfo } from '../../trading/records.js';
 import type { ClockKeeper } from './clock-keeper.js';
 import { conditionsOf, Setback, type Conditions } from './conditions.js';
 import type { Mt5Context } from './context.js';
+import { judgeLogin } from './login-verdict.js';
 import { readTrace } from './login.js';
 import type { Reads } from './reads.js';
-import { markLog } from './terminal-log.js';
+import { markLog, type LogMark } from './terminal-log.js';
 import { accountInfo, type Status } from './translate.js';
 
 const MAX_FAILED_POLLS = 3;
@@ -64,11 +65,17 @@ export class Monitor {
       clockKeeper.measureAgain();
       if (condition === 'wrong_account') {
         if (performance.now() - readyAtMs >= timings.wrongAccountMs) throw new Setback('wrong_account');
-      } else if ((await readTrace(this.context, mark)) === 'rejected') {
-        // The password was changed at the broker.
-        throw new Setback('wrong_password');
+      } else {
+        await this.endIfRefused(mark);
       }
     }
+  }
+
+  /** A terminal that has lost its link reconnects by itself, but may not try again once the broker has said no. */
+  private async endIfRefused(since: LogMark): Promise<void> {
+    const trace = await readTrace(this.context, since);
+    const verdict = judgeLogin({ trace, reachedBefore: true, authFailed: false, unlisted: false, outOfTime: false });
+    if (verdict) throw new Setback(verdict);
   }
 
   private async nextStatus(signal: AbortSignal): Promise<Status> {

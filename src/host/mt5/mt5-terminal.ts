@@ -21,6 +21,7 @@ import type { Mt5Context } from './context.js';
 import { readFailure, sendReplyFor } from './failures.js';
 import { Reads } from './reads.js';
 import { Supervisor } from './supervisor.js';
+import { maskFor } from './symbols.js';
 import { toMt5Request, TradeResult } from './translate.js';
 
 /** A real MetaTrader 5 terminal, reached through a Python sidecar. */
@@ -104,8 +105,8 @@ export class Mt5Terminal implements Terminal {
     return this.whenConnected(() => this.reads.historyDeals(query));
   }
 
-  symbols(): Promise<SymbolSpec[]> {
-    return this.whenConnected(() => this.reads.symbols('bulk'));
+  symbols(like?: string): Promise<SymbolSpec[]> {
+    return this.whenConnected(() => this.reads.symbols('bulk', like ? maskFor(like) : undefined));
   }
 
   symbol(name: string): Promise<SymbolSpec | undefined> {

@@ -9,6 +9,7 @@ import { conditionsOf, type Identity } from './conditions.js';
 import type { Mt5Context } from './context.js';
 import { isTerminalsAnswer, LAST_ERROR, readFailure } from './failures.js';
 import type { Reply } from './sidecar-process.js';
+import { Catalogue, OneSymbol, SYMBOL_FIELDS } from './symbols.js';
 import * as mt5 from './translate.js';
 
 const MAX_CACHED_SYMBOLS = 1000;
@@ -16,9 +17,7 @@ const MAX_CACHED_SYMBOLS = 1000;
 const Positions = z.array(mt5.Position);
 const Orders = z.array(mt5.Order);
 const Deals = z.array(mt5.Deal);
-const Symbols = z.array(mt5.SymbolSpec);
 const Candles = z.array(mt5.Candle);
-const Money = z.number().nullable();
 const Digest = z.string();
 const Done = z.literal(true);
 
@@ -71,15 +70,18 @@ export class Reads {
   }
 
   symbols(lane: Lane, group?: string): Promise<records.SymbolSpec[]> {
-    return this.read(lane, 'symbols', { group }, Symbols);
+    return this.read(lane, 'symbols', { group, fields: SYMBOL_FIELDS }, Catalogue);
   }
 
   async symbol(name: string, lane: Lane): Promise<records.SymbolSpec | undefined> {
     const recent = this.recentSymbols.get(name);
     if (recent && performance.now() < recent.untilMs) return recent.spec;
-    const spec = (await this.symbolsLike(name, lane)).find((candidate) => candidate.name === name);
+    const { spec, isPriced } = (await this.lookUp(name, lane)) ?? {};
+    if (spec?.name !== name) return undefined;
     if (this.recentSymbols.size >= MAX_CACHED_SYMBOLS) this.recentSymbols.clear();
-    if (spec) this.recentSymbols.set(name, { spec, untilMs: performance.now() + this.context.timings.symbolCacheMs });
+    // Its tick value comes with its first price, which must not be missed for the life of the cache.
+    if (isPriced)
+      this.recentSymbols.set(name, { spec, untilMs: performance.now() + this.context.timings.symbolCacheMs });
     return spec;
   }
 
@@ -106,7 +108,7 @@ export class Reads {
     if (!(await this.watch(symbol, 'quick'))) return null;
     const args = { type: SIDES.indexOf(side), symbol, volume, price, close_price: closePrice };
     const reply = await this.line.read('quick', call, args);
-    return reply.failure && isTerminalsAnswer(reply.failure) ? null : this.valueOf(call, reply, Money);
+    return reply.failure && isTerminalsAnswer(reply.failure) ? null : this.valueOf(call, reply, mt5.Money);
   }
 
   check(request: records.TradeRequest): Promise<records.CheckResult> {
@@ -114,10 +116,12 @@ export class Reads {
   }
 
   /** None stands both for an unknown name and for a failed read. Unless its code says which, the list decides. */
-  private async symbolsLike(name: string, lane: Lane): Promise<records.SymbolSpec[]> {
-    const reply = await this.line.read(lane, 'symbol', { symbol: name });
-    if (!reply.failure || !isTerminalsAnswer(reply.failure)) return [this.valueOf('symbol', reply, mt5.SymbolSpec)];
-    return reply.failure.code === LAST_ERROR.NOT_FOUND ? [] : this.symbols(lane, name.replace(/[,!]/g, '*'));
+  private async lookUp(name: string, lane: Lane): Promise<z.infer<typeof OneSymbol> | undefined> {
+    const reply = await this.line.read(lane, 'symbol', { symbol: name, fields: SYMBOL_FIELDS });
+    if (!reply.failure || !isTerminalsAnswer(reply.failure)) return this.valueOf('symbol', reply, OneSymbol);
+    if (reply.failure.code === LAST_ERROR.NOT_FOUND) return undefined;
+    const spec = (await this.symbols(lane, name.replace(/[,!]/g, '*'))).find((listed) => listed.name === name);
+    return spec && { spec, isPriced: false };
   }
 
   /** Adds the symbol to Market Watch, outside which it has no prices. False if the broker lacks it. */

@@ -24,6 +24,8 @@ export const TIMINGS = {
   initializeGraceMs: 5000,
   /** For a terminal to log in, over all tries. Its first start compiles samples for up to three minutes. */
   loginMs: 300_000,
+  /** For the terminal's log to say why a login failed. */
+  logLagMs: 15_000,
   /** For a terminal that ended by itself to come back updated. */
   updateWaitMs: 30_000,
   backOffFirstMs: 1000,

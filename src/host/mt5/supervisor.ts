@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NEEDS_A_PERSON } from '../../protocol/account.js';
 import type { CallLine } from './call-line.js';
-import { describe, Setback, type Condition } from './conditions.js';
+import { describe, isFinal, Setback, type Condition } from './conditions.js';
 import type { Mt5Context } from './context.js';
 import { logIn, type Login } from './login.js';
 import { Monitor, type MonitorParts } from './monitor.js';
@@ -16,13 +16,15 @@ const MAX_WRONG_ATTACHMENTS = 3;
 const MAX_QUICK_REPLACEMENTS = 20;
 
 /**
- * Keeps one account's terminal running, with a sidecar attached to it, until it is aborted or needs a person.
+ * Keeps one account's terminal running, with a sidecar attached to it, until it is aborted or a setback is final.
  * Each round adopts or launches the terminal, attaches a new sidecar, and watches both until one of them fails.
  */
 export class Supervisor {
   private readonly monitor: Monitor;
   /** The one under way. */
   private login: Login | undefined;
+  /** Why the last try failed, while none has succeeded since. */
+  private setback: Condition | undefined;
   private failures = 0;
   private replacements = 0;
   private wrongAttachments = 0;
@@ -44,6 +46,7 @@ export class Supervisor {
       if (signal.aborted || !(await this.recover(setback, signal))) break;
     }
     clearTimeout(this.replacementOverdue);
+    if (signal.aborted && this.needsAPerson()) await this.giveUp();
     this.tidy(() => this.context.folder.deleteLoginIni());
   }
 
@@ -92,14 +95,16 @@ export class Supervisor {
 
     const mark = await markLog(folder.copy);
     const withLoginIni = options.useConfigFlag ?? true;
-    if (gate.busy) this.report('waiting_to_start');
+    // A login that keeps failing goes on showing its cause, which is of more use than `starting`.
+    const showsProgress = !this.needsAPerson() && this.setback !== 'login_unavailable';
+    if (gate.busy && showsProgress) this.report('waiting_to_start');
     await gate.pass(signal, () => {
       folder.writeSettings(spec, withLoginIni);
       process.launch(withLoginIni, (error) => note(`Could not launch the terminal: ${error.message}`));
     });
     note('Launched the terminal');
     this.login = { mark, untilMs: performance.now() + timings.loginMs };
-    this.report('logging_in');
+    if (showsProgress) this.report('logging_in');
   }
 
   private async watchProcess(signal: AbortSignal): Promise<Condition> {
@@ -123,7 +128,7 @@ export class Supervisor {
     if (!status?.account) return undefined;
 
     note('Attached to the terminal');
-    this.login = undefined;
+    this.login = this.setback = undefined;
     this.attachedAtMs = performance.now();
     clearTimeout(this.replacementOverdue);
     this.tidy(() => folder.deleteLoginIni());
@@ -149,10 +154,9 @@ export class Supervisor {
     }
 
     const condition = this.escalate(setback ?? (attachedAtMs === undefined ? undefined : 'not_answering'));
-    if (condition && NEEDS_A_PERSON.includes(describe([condition]).status)) {
-      await this.endTerminal();
-      // The cure is a change to the template, which only a new copy can pick up.
-      if (condition === 'server_not_found') this.tidy(() => folder.remember({ template: undefined }));
+    this.setback = condition ?? this.setback;
+    if (condition && isFinal(condition)) {
+      await this.giveUp();
       this.report(condition);
       return false;
     }
@@ -166,6 +170,17 @@ export class Supervisor {
   private escalate(condition: Condition | undefined): Condition | undefined {
     if (condition !== 'wrong_terminal' && condition !== 'wrong_account') return condition;
     return ++this.wrongAttachments < MAX_WRONG_ATTACHMENTS ? condition : `always_${condition}`;
+  }
+
+  private needsAPerson(): boolean {
+    return this.setback !== undefined && NEEDS_A_PERSON.includes(describe([this.setback]).status);
+  }
+
+  /** So that the next start begins afresh. A mended template, which cures an unknown server, needs a new copy. */
+  private async giveUp(): Promise<void> {
+    await this.endTerminal();
+    const lacksServer = this.setback === 'server_unknown' || this.setback === 'server_not_reached';
+    if (lacksServer) this.tidy(() => this.context.folder.remember({ template: undefined }));
   }
 
   private async endTerminal(): Promise<void> {

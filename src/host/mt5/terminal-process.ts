@@ -1,5 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { AccountFolder } from './account-folder.js';
@@ -38,7 +39,8 @@ export class TerminalProcess {
   /** Detached, so that it outlives the host. */
   launch(withLoginIni: boolean, onError: (error: Error) => void): void {
     const { folder, machine } = this;
-    const args = ['/portable', ...(withLoginIni ? [`/config:${machine.forProgram(folder.loginIni)}`] : [])];
+    // A whole path can hold a space. The argument is then put in quotes, and the terminal cannot load the file.
+    const args = ['/portable', ...(withLoginIni ? [`/config:${basename(folder.loginIni)}`] : [])];
     const options = { cwd: folder.copy, env: childEnvironment(process.env), detached: true, stdio: 'ignore' } as const;
     this.child = spawn(...machine.command(machine.forProgram(folder.exe), args), options).on('error', onError);
     this.child.unref();

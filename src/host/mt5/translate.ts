@@ -1,13 +1,15 @@
 /** Between MT5's numbers and our names. Pure. A record that does not fit its schema is an error, never a guess. */
 import { z } from 'zod';
+import { withoutBinaryTail } from '../../trading/grid.js';
 import type * as records from '../../trading/records.js';
 import * as names from '../../trading/vocabulary.js';
 
-const number = z.number();
+/** MT5 returns a stop that was sent as 1.10024 as 1.1002399999999999, which would compare as another price. */
+export const number = z.number().transform(withoutBinaryTail);
 const text = z.string();
 /** A broker's own words, which end up before models. */
-const remark = text.transform((whole) => whole.slice(0, 200));
-const flag = z.union([z.boolean(), z.int()]).transform(Boolean);
+export const remark = text.transform((whole) => whole.slice(0, 200));
+export const flag = z.union([z.boolean(), z.int()]).transform(Boolean);
 const ticket = z.string().regex(/^\d+$/);
 /** Any program can set one, and a signed spelling of it must not make the whole list unreadable. */
 const magic = z
@@ -116,51 +118,8 @@ export const Deal: z.ZodType<records.Deal> = z.object({
   time_msc: number,
 });
 
-export const SymbolSpec: z.ZodType<records.SymbolSpec> = z
-  .object({
-    name: text,
-    description: remark,
-    path: remark,
-    select: flag,
-    currency_base: text,
-    currency_profit: text,
-    currency_margin: text,
-    digits: number,
-    point: number,
-    trade_tick_size: number,
-    trade_tick_value: number,
-    trade_tick_value_loss: number,
-    trade_contract_size: number,
-    volume_min: number,
-    volume_max: number,
-    volume_step: number,
-    trade_stops_level: number,
-    trade_freeze_level: number,
-    trade_mode: number,
-    trade_exemode: number,
-    trade_calc_mode: number,
-    filling_mode: number,
-    order_mode: number,
-    expiration_mode: number,
-  })
-  .transform(
-    ({
-      select: in_market_watch,
-      trade_tick_size: tick_size,
-      trade_tick_value: tick_value,
-      trade_tick_value_loss: tick_value_loss,
-      trade_contract_size: contract_size,
-      trade_stops_level: stops_level,
-      trade_freeze_level: freeze_level,
-      trade_exemode: execution_mode,
-      trade_calc_mode: calc_mode,
-      ...sameName
-    }) => ({
-      ...sameName,
-      ...{ in_market_watch, tick_size, tick_value, tick_value_loss, contract_size },
-      ...{ stops_level, freeze_level, execution_mode, calc_mode },
-    }),
-  );
+/** Null if the terminal cannot tell. */
+export const Money = number.nullable();
 
 export const Tick: z.ZodType<records.Tick> = z.object({
   bid: number,

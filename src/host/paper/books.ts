@@ -1,5 +1,6 @@
 import type { PaperSettings } from '../../protocol/paper.js';
 import type { Deal, Ticket } from '../../trading/records.js';
+import { CREDIT_DEALS } from '../../trading/vocabulary.js';
 import type { BookedOrder, Charter, Entry, EntryValue, OpenPosition } from './entries.js';
 import { History } from './history.js';
 import { Holding } from './holding.js';
@@ -20,6 +21,7 @@ export class Books {
   readonly historyOrders = new History<BookedOrder>((order) => order.time_done_msc);
   readonly deals = new History<Deal>((deal) => deal.time_msc);
   balance = 0;
+  credit = 0;
   sends = 0;
   held: EntryValue<'held'> = [];
   faults: EntryValue<'faults'> = [];
@@ -102,7 +104,8 @@ export class Books {
         break;
       case 'deal':
         this.deals.add(value);
-        this.balance = roundToCent(this.balance + value.profit + value.commission + value.swap + value.fee);
+        if (CREDIT_DEALS.includes(value.type)) this.credit = roundToCent(this.credit + value.profit);
+        else this.balance = roundToCent(this.balance + value.profit + value.commission + value.swap + value.fee);
         this.lastDeal = later(this.lastDeal, value.ticket);
         break;
       case 'sends':

@@ -1,8 +1,10 @@
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { PaperFault, PaperState } from '../../protocol/paper.js';
 import type { TradeRequest, TradeResult } from '../../trading/records.js';
+import type { DealType } from '../../trading/vocabulary.js';
 import type { BooksFile } from './books-file.js';
 import type { Books } from './books.js';
+import { transfer } from './dealing.js';
 import { Desk } from './desk.js';
 import type { Entry, Job } from './entries.js';
 import { addFault, isInForce, takeFault, type ReadFault } from './faults.js';
@@ -110,6 +112,11 @@ export class Broker {
     const others = this.books.held.filter((held) => held.symbol !== symbol);
     this.books.post('held', quote ? [...others, { symbol, ...checkedQuote(quote, instrument) }] : others);
     runTriggers(desk);
+    this.commit();
+  }
+
+  transfer(type: DealType, amount: number): void {
+    transfer(this.advance(), type, amount);
     this.commit();
   }
 

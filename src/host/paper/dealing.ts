@@ -1,7 +1,7 @@
 /** How orders become deals, and deals shape positions. */
 import { difference, sum, weightedPrice } from '../../trading/grid.js';
 import { NO_TICKET, dealingPrice, type Deal } from '../../trading/records.js';
-import { opposite, type OrderState } from '../../trading/vocabulary.js';
+import { opposite, type DealType, type OrderState } from '../../trading/vocabulary.js';
 import type { Desk } from './desk.js';
 import type { BookedOrder, OpenPosition } from './entries.js';
 import { roundToCent, toLots, toSteps } from './units.js';
@@ -82,9 +82,10 @@ export function closeBy(desk: Desk, order: BookedOrder, position: OpenPosition, 
   return deal;
 }
 
-export function deposit(desk: Desk, amount: number): void {
-  const origin = { ticket: NO_TICKET, symbol: '', reason: 'client', magic: NO_TICKET, comment: 'Deposit' } as const;
-  const terms = { type: 'balance', entry: 'in', volume: 0, price: 0, commission: 0 } as const;
+/** A deal that only moves money, such as a deposit or a bonus. */
+export function transfer(desk: Desk, type: DealType, amount: number, comment = ''): void {
+  const origin = { ticket: NO_TICKET, symbol: '', reason: 'client', magic: NO_TICKET, comment } as const;
+  const terms = { type, entry: 'in', volume: 0, price: 0, commission: 0 } as const;
   postDeal(desk, origin, { ...terms, position_id: NO_TICKET, profit: roundToCent(amount) });
 }
 

@@ -51,7 +51,7 @@ export type Entry =
   | ['position_closed', Ticket]
   // Moves an order to history.
   | ['order_done', BookedOrder]
-  // The balance is the sum of these.
+  // The balance and the credit are sums of these.
   | ['deal', Deal]
   // Each of the rest replaces the last of its kind.
   | ['sends', number]

@@ -8,7 +8,7 @@ import type { TerminalListener } from '../terminal.js';
 import { BooksFile } from './books-file.js';
 import { Books } from './books.js';
 import { Broker, type Exchange } from './broker.js';
-import { deposit } from './dealing.js';
+import { transfer } from './dealing.js';
 import { Desk } from './desk.js';
 import type { Charter } from './entries.js';
 import { Feeds } from './feeds.js';
@@ -139,7 +139,8 @@ export class PaperDriver {
 
   private create(account: string, charter: Charter): Broker {
     const books = new Books(charter);
-    deposit(new Desk(books, this.exchange.feeds.of(books.settings), this.exchange.now()), charter.settings.balance);
+    const desk = new Desk(books, this.exchange.feeds.of(books.settings), this.exchange.now());
+    transfer(desk, 'balance', charter.settings.balance, 'Deposit');
     return this.adopt(account, BooksFile.create(this.pathOf(account), books));
   }
 

@@ -15,6 +15,7 @@ import type {
   Tick,
   TradeRequest,
 } from '../../trading/records.js';
+import type { DealType } from '../../trading/vocabulary.js';
 import type { ProspectiveDeal, SendReply, Terminal, TerminalListener } from '../terminal.js';
 import { listed, type Broker } from './broker.js';
 import { CallQueue } from './call-queue.js';
@@ -186,6 +187,10 @@ export class PaperTerminal implements Terminal {
   /** Holds the quote, or with null lets it move again. Stops and pending orders trigger before it returns. */
   setPrice(symbol: string, quote: Quote | null): void {
     this.broker.setPrice(symbol, quote);
+  }
+
+  transfer(type: DealType, amount: number): void {
+    this.broker.transfer(type, amount);
   }
 
   /** Null clears them all. */

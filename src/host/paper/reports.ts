@@ -33,7 +33,7 @@ export function accountInfo(desk: Desk): AccountInfo {
     trade_allowed: tradingBar(desk) === undefined,
     fifo_close: settings.fifo_close === true && !desk.books.netting,
     balance,
-    credit: 0,
+    credit: desk.books.credit,
     equity,
     margin,
     margin_free,

@@ -55,7 +55,7 @@ export function accountFigures(desk: Desk): Figures {
     }
     margin += symbolMargin(desk, instrument, totals);
   }
-  return figures(desk.books.balance, profit, margin);
+  return figures(desk, desk.books.balance, profit, margin);
 }
 
 /** Like MT5's, this forecast leaves out the spread that a new position starts by losing. */
@@ -72,7 +72,7 @@ export function figuresAfter(desk: Desk, now: Figures, trade: Trade): Figures {
     realised = positionProfit(desk, position, toLots(closing, instrument), price);
   }
   const margin = now.margin - symbolMargin(desk, instrument, before) + symbolMargin(desk, instrument, after);
-  return figures(now.balance + realised + commissionOf(desk, trade), now.profit - realised, margin);
+  return figures(desk, now.balance + realised + commissionOf(desk, trade), now.profit - realised, margin);
 }
 
 /** A trade that needs no more margin is never refused for money, so an account in trouble can always get out. */
@@ -88,8 +88,8 @@ function symbolMargin(desk: Desk, instrument: Instrument, totals: Totals): numbe
   return roundToCent(hedgedMarginOf(instrument, buys, sells, desk));
 }
 
-function figures(balance: number, profit: number, unroundedMargin: number): Figures {
-  const equity = roundToCent(balance + profit);
+function figures({ books }: Desk, balance: number, profit: number, unroundedMargin: number): Figures {
+  const equity = roundToCent(balance + books.credit + profit);
   const margin = roundToCent(unroundedMargin);
   return {
     balance: roundToCent(balance),

@@ -5,7 +5,15 @@ const TYPES = numbered('buy sell buy_limit sell_limit buy_stop sell_stop buy_sto
 const FILLINGS = numbered('fok ioc return boc');
 const TIMES = numbered('gtc day specified specified_day');
 const STATES = numbered('started placed canceled partial filled rejected expired');
-const DEAL_TYPES = { buy: 0, sell: 1, balance: 2, credit: 3, bonus: 6, so_compensation: 19, so_compensation_credit: 20 };
+const DEAL_TYPES = {
+  buy: 0,
+  sell: 1,
+  balance: 2,
+  credit: 3,
+  bonus: 6,
+  so_compensation: 19,
+  so_compensation_credit: 20,
+};
 const ENTRIES = numbered('in out inout out_by');
 const REASONS = numbered('client mobile web expert sl tp so');
 export const SIDES = numbered('buy sell');
@@ -79,6 +87,12 @@ export const dealRow = (deal) => ({
 
 export const tickRow = (tick) => ({ ...tick, time: seconds(tick.time_msc) });
 
+/** Gold's is a tenth of the truth, as on MetaQuotes-Demo, and the index has none. */
+function statedTickValue({ name = '' }, value) {
+  if (name.startsWith('US500')) return 0;
+  return name.startsWith('XAUUSD') ? value / 10 : value;
+}
+
 /** `tick` is left out for a symbol outside Market Watch. */
 export const symbolRow = (spec, tick) => ({
   ...spec,
@@ -91,9 +105,9 @@ export const symbolRow = (spec, tick) => ({
   trade_stops_level: spec.stops_level,
   trade_freeze_level: spec.freeze_level,
   trade_tick_size: spec.tick_size,
-  trade_tick_value: spec.tick_value,
-  trade_tick_value_profit: spec.tick_value,
-  trade_tick_value_loss: spec.tick_value_loss,
+  trade_tick_value: statedTickValue(spec, spec.tick_value),
+  trade_tick_value_profit: statedTickValue(spec, spec.tick_value),
+  trade_tick_value_loss: statedTickValue(spec, spec.tick_value_loss),
   trade_contract_size: spec.contract_size,
   margin_hedged: spec.contract_size,
 });

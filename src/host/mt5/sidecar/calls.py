@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import MetaTrader5 as mt5
 
-from convert import Args, Failure, as_float, as_int, as_request, as_str, plain
+from convert import Args, Failure, as_float, as_int, as_request, as_str, plain, rows
 
 T = TypeVar("T")
 
@@ -102,11 +102,24 @@ def history_deals(args: Args) -> object:
 
 
 def symbols(args: Args) -> object:
-    return plain(need(mt5.symbols_get(group=as_str(args["group"])) if "group" in args else mt5.symbols_get()))
+    found = need(mt5.symbols_get(group=as_str(args["group"])) if "group" in args else mt5.symbols_get())
+    return rows(found, args["fields"])
 
 
 def symbol(args: Args) -> object:
-    return plain(need(mt5.symbol_info(as_str(args["symbol"]))))
+    info = need(mt5.symbol_info(as_str(args["symbol"])))
+    return {"row": rows([info], args["fields"])[0], "move": trial_move(info)}
+
+
+def trial_move(info: "mt5.SymbolInfo") -> object:
+    """The result of a fall from twice the price, for the host to work out a tick's value. It is large, because MT5
+    rounds the result to cents, and it ends at the price now, because that can be the rate of exchange."""
+    price, lots = info.bid or info.last, info.volume_max
+    if not (price > 0 and lots > 0):
+        return None
+    gain = mt5.order_calc_profit(mt5.ORDER_TYPE_SELL, info.name, lots, 2 * price, price)
+    loss = mt5.order_calc_profit(mt5.ORDER_TYPE_BUY, info.name, lots, 2 * price, price)
+    return {"lots": lots, "distance": price, "gain": plain(gain) or 0, "loss": plain(loss) or 0}
 
 
 def select(args: Args) -> object:

@@ -1,7 +1,8 @@
 """Between JSON's values and the exact types that the MetaTrader5 package takes and gives."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from operator import attrgetter
 
 Args = Mapping[str, object]
 
@@ -65,3 +66,15 @@ def plain(value: object, field: str = "") -> object:
     if field in WIDE_FIELDS:
         return str(value)
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def rows(records: Iterable[object], fields: object) -> list[list[object]]:
+    """Only the named fields of each record, in that order. For long lists, it is many times quicker than `plain`."""
+    if not isinstance(fields, list) or len(fields) < 2:
+        raise Failure("bad_value", "Expected two or more field names")
+    values_of = attrgetter(*map(as_str, fields))
+    # One symbol whose property is not a number must not make the whole list unreadable.
+    return [
+        [0 if isinstance(value, float) and not math.isfinite(value) else value for value in values_of(record)]
+        for record in records
+    ]
