@@ -36,6 +36,15 @@ it('counts no deposit, withdrawal or credit', () => {
   ]);
 });
 
+it.each([
+  ['bonus', 1000],
+  ['so_compensation_credit', -1000],
+])('books a %s deal at once, though the balance does not move', (type, amount) => {
+  const deals = [deal(1, type, amount), deal(2, 'sell', -200)];
+  const seen = look(9800, { equity: 9800 + amount, credit: amount, deals });
+  expect(usedAfter(seen)).toEqual([200, 200]);
+});
+
 it('counts each deal once', () => {
   const seen = look(4000, { deals: [deal(1, 'balance', -6000)] });
   expect(usedAfter(seen, 'waits', advanceBook(opened, LIMITS, seen))).toEqual([0, 0]);

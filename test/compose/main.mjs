@@ -100,7 +100,7 @@ async function check(mysqld) {
       const alert = await hook.run(message);
       const opened = (await account.positions()).filter(({ ticket }) => !before.includes(ticket));
       const described = opened.map(({ type, volume, symbol }) => `${type} ${volume} ${symbol}`);
-      assert.deepEqual([alert.state, described], ['done', [position]], JSON.stringify(alert));
+      assert.deepEqual([alert.deliveries[0].state, described], ['done', [position]], JSON.stringify(alert));
     }
   });
 

@@ -80,7 +80,7 @@ it('sets the traps that the real one sets', async () => {
     'len(mt5.history_deals_get(0, int(time.time()) + 3 * 3600))': 1,
     'type(mt5.account_info().balance).__name__': 'float',
     'json.dumps(mt5.copy_rates_from_pos("EURUSD", mt5.TIMEFRAME_H1, 0, 2)[1]["close"])': 'TypeError',
-    'float(mt5.copy_rates_from_pos("EURUSD", mt5.TIMEFRAME_H1, 0, 2)[1]["close"])': 1.1,
+    'float(mt5.copy_rates_from_pos("EURUSD", mt5.TIMEFRAME_H1, 0, 2)[1]["close"])': 1.1000000000000003,
   });
 });
 

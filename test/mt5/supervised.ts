@@ -9,21 +9,21 @@ import { makeStandIn } from './stand-in/index.mjs';
 
 const QUICK = { startGapMs: 0, pollMs: 25, backOffFirstMs: 25, firstClockMs: 0 };
 
-export async function supervisedHost({ timings = {}, mt5 = {} } = {}) {
+export async function supervisedHost({ timings = {}, mt5 = {}, folder = 'host' } = {}) {
   const scratch = makeScratch();
   const standIn = makeStandIn(scratch.path);
   // These run in reverse, so the host has closed by then and launches nothing again.
   onTestFinished(() => standIn.stop().finally(scratch.remove));
   const host = await runHost({
-    dataDir: join(scratch.path, 'host'),
+    dataDir: join(scratch.path, folder),
     mt5: { template: standIn.template, python: standIn.python, ...mt5 },
     timings: { ...QUICK, ...timings },
   });
   const gateway = await connect(host);
 
-  /** Adds an account at the broker with `settings`, and starts it with `spec` in place of the true values. */
-  async function start(settings = {}, spec = {}) {
-    const broker = standIn.addAccount(settings);
+  /** Starts an account of the broker's, or a new one with these settings, with `spec` in place of the true values. */
+  async function start(brokerOrSettings = {}, spec = {}) {
+    const broker = brokerOrSettings.credentials ? brokerOrSettings : standIn.addAccount(brokerOrSettings);
     const account = `acc_${String(broker.login).padStart(26, '0')}`;
     const call = (method, params = {}) => gateway.call(method, { account, ...params });
     const heard = (method) => gateway.heard.filter((each) => each.method === method && each.params.account === account);

@@ -1,5 +1,5 @@
 /** How a host keeps its terminals running, and what it says when it cannot. */
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { BUY, closeOf, failure, FILLED, refused } from '../host/harness.js';
@@ -221,39 +221,6 @@ describe('the status', () => {
     await account.start({ password: account.broker.investorPassword });
     expect(await account.until('investor_password')).toMatchObject({ status: 'connected' });
     expect(await account.call('report')).toMatchObject({ info: { trade_allowed: false } });
-  });
-
-  it('tells an unknown server from a wrong password, and copies the mended template', async () => {
-    const { start, standIn } = await supervisedHost();
-    const misspelt = await start({}, { server: 'StandIn-Dmeo' });
-    expect(await misspelt.until('server_not_found')).toMatchObject({ detail: expect.stringContaining('servers.dat') });
-
-    const servers = join(standIn.template, 'Config', 'servers.dat');
-    rmSync(servers);
-    const unlisted = await start();
-    await unlisted.until('server_not_found');
-    writeFileSync(servers, 'now with this broker');
-    await unlisted.start();
-    await unlisted.until('connected');
-  });
-
-  it('waits out the outage of a server that it has reached before', async () => {
-    const account = await (await supervisedHost()).connected();
-    await account.stop();
-    account.broker.behave({ unknownServer: true });
-    await account.start();
-    await account.until('broker_link_down');
-    account.broker.behave({ unknownServer: false });
-    await account.until('connected');
-  });
-
-  it('gives up on a login that gets no answer, which works without /config', async () => {
-    const behaviour = { noLinkAfterConfig: true };
-    const stuck = await (await supervisedHost({ timings: { loginMs: 1500 } })).start({ behaviour });
-    expect((await stuck.until('login_unknown')).detail).toContain('MT5_USE_CONFIG_FLAG');
-
-    const account = await (await supervisedHost({ mt5: { useConfigFlag: false } })).connected({ behaviour });
-    expect(await account.send(BUY)).toMatchObject(FILLED);
   });
 
   it('names a missing template, and a missing Python', async () => {

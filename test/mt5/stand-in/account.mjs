@@ -13,6 +13,7 @@ export class BrokerAccount {
   behaviour = {};
   loginAttempts = 0;
   sent = [];
+  mostSymbolsListed = 0;
   maintenanceReason;
   /** Set to a list, it gathers `{ name, ms }` of every call. */
   timings;

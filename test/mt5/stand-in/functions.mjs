@@ -98,7 +98,10 @@ export const FUNCTIONS = {
     const isWanted = inGroup(group);
     const specs = (await session.paper.symbols()).filter(({ name }) => isWanted(name));
     const rows = await Promise.all(specs.map((spec) => symbolInfo(session, spec)));
-    return { rows, share: mt5.symbolRow(SHARE), shares: [...session.account.shares].filter(isWanted) };
+    const { account } = session;
+    const shares = [...account.shares].filter(isWanted);
+    account.mostSymbolsListed = Math.max(account.mostSymbolsListed, rows.length + shares.length);
+    return { rows, share: mt5.symbolRow(SHARE), shares };
   },
 
   async symbol_info(session, { symbol }) {

@@ -30,6 +30,7 @@
  *   sent                               what each `order_send` was given, with 64-bit numbers as strings, and also
  *                                      `link` (a number for each Python process) and `after` (its last few calls)
  *   calls(name)                        how often that function was called
+ *   mostSymbolsListed                  by one call of `symbols_get`
  *   loginAttempts                      those that reached the server, from an ini file or from Python
  *   launches                           { exe, args, pid, atMs, settings: { 'Experts.Enabled': '1', ... },
  *                                      by: 'host' | 'initialize' | 'update', hasSavedLogins (accounts.dat is there),
