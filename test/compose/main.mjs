@@ -12,6 +12,7 @@ import { eventually } from '../support/eventually.mjs';
 import { freePort } from '../support/ports.mjs';
 import { Program } from '../support/program.mjs';
 import { makeScratch } from '../support/scratch.mjs';
+import { step } from '../support/step.mjs';
 import { MYSQL_VERSION, NODE_VERSION, readComposeFile } from './compose-file.mjs';
 import { startMySql, startRedis } from './services.mjs';
 
@@ -172,9 +173,4 @@ async function check(mysqld) {
     // A command needs only this one login, and may be the kill switch.
     assert.equal((await program(['migrate'], bare).run()).code, 0);
   });
-}
-
-async function step(name, run) {
-  await run();
-  console.log(`ok  ${name}`);
 }
