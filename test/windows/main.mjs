@@ -61,7 +61,7 @@ function untilStatus(account, wanted) {
 }
 
 async function connect(settings) {
-  const broker = standIn.addAccount({ password: `pä55 "w0rd"`, ...settings });
+  const broker = standIn.addAccount({ password: `pä55 "w0rd"!`, ...settings });
   const { id } = await bodyOf(stack.api.post('/v1/accounts', { driver: 'mt5', ...broker.credentials }));
   const account = { ...accountClient(stack.url, stack.key, id), broker };
   await untilStatus(account, 'connected');
@@ -108,7 +108,7 @@ async function check() {
       const { json } = await stack.cli('doctor', '--account', account.id, '--trade', '--json');
       const troubles = json.checks.filter(({ outcome }) => outcome !== 'ok');
       assert.deepEqual([json.passed, json.not_run, troubles], [true, [], []]);
-      assert.equal(json.about.host_platform, 'win32');
+      assert.match(json.about.host, /win32$/);
       console.log(`    ${json.checks.length} checks, with ${json.about.host_software}`);
     });
   }

@@ -35,7 +35,7 @@ function copyPython(programs, exe) {
   const folder = dirname(exe);
   mkdirSync(folder, { recursive: true });
   copyFileSync(join(programs, 'python.exe'), exe);
-  for (const name of readdirSync(programs).filter((each) => /^(python\d+|vcruntime140)\.dll$/.test(each))) {
+  for (const name of readdirSync(programs).filter((each) => /^(python\d+|vcruntime140|zlib)\.dll$/.test(each))) {
     copyFileSync(join(programs, name), join(folder, name));
   }
   const path = [...['Lib', 'DLLs'].map((name) => toWindows(join(programs, name))), '.', 'import site'];
