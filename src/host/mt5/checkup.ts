@@ -146,7 +146,7 @@ function checkTemplate(name: string, folder: string): Check {
   return warning(
     name,
     `${folder} has no Config\\servers.dat, so it knows no server by name.`,
-    'Start it once with /portable and search for the broker under File > Open an Account, or give servers as host:port.',
+    'Copy it out of Program Files, start the copy with /portable and search for the broker under File > Open an Account. Or give servers as host:port.',
   );
 }
 
