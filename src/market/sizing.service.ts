@@ -5,6 +5,7 @@ import { ApiError, invalid } from '../platform/errors.js';
 import { roundMoney, snapToTick, sum } from '../trading/grid.js';
 import { stopsDistance } from '../trading/nearest-legal.js';
 import { defaultPipSize } from '../trading/pips.js';
+import { describeGap, isOutOfReach } from '../trading/plausible-levels.js';
 import { dealingPrice, type SymbolSpec } from '../trading/records.js';
 import { closingAnchor, describeNearestStop, describeVolumeRules, type Anchor } from '../trading/rejection-facts.js';
 import { lossPerLotByTicks, riskForPercent, sizeForRisk } from '../trading/sizing.js';
@@ -82,8 +83,11 @@ function stopPrice(
   const distance =
     sl_pips === undefined ? Big(sl_points).times(symbol.point) : Big(sl_pips).times(defaultPipSize(symbol));
   const stop = snapToTick(sl ?? Big(entry).plus(side === 'buy' ? distance.neg() : distance), symbol);
-  if (stop > 0 && (side === 'buy' ? stop < entry : stop > entry)) return stop;
   const field = sl !== undefined ? 'sl' : sl_pips !== undefined ? 'sl_pips' : 'sl_points';
+  if (isOutOfReach('sl', stop, [entry])) {
+    throw invalid(`${field} puts the stop at ${stop}, ${describeGap(stop, entry)} ${entry}. Is it in another unit?`);
+  }
+  if (stop > 0 && (side === 'buy' ? stop < entry : stop > entry)) return stop;
   const place = side === 'buy' ? 'between 0 and' : 'above';
   throw invalid(
     `${field} puts the stop at ${stop}, but a ${side}'s stop lies ${place} its entry, ${entry}. ` +

@@ -17,8 +17,7 @@ export class SpellingService {
     max: MAX_CATALOGUES,
     ttl: KEEP_MS,
     ignoreFetchAbort: true,
-    fetchMethod: async (_account, _stale, { context: terminal }) =>
-      (await terminal.call('symbols', {})).map(({ name }) => name).filter(isPlainName),
+    fetchMethod: (_account, _stale, { context: terminal }) => readNames(terminal),
   });
 
   /** What `reading` gives. If the broker lacks the symbol, the refusal names those that are like it. */
@@ -27,8 +26,7 @@ export class SpellingService {
       return await reading;
     } catch (error) {
       if (!(error instanceof TerminalFailure) || error.code !== 'no_such_symbol') throw error;
-      const names = await this.names.fetch(terminal.account, { context: terminal }).catch(() => undefined);
-      const similar = similarNames(symbol, names ?? []);
+      const similar = await this.namesLike(terminal, symbol).catch(() => []);
       const advice = similar.length > 0 ? `It has ${similar.join(', ')}.` : 'Search for it with list_symbols.';
       throw new ApiError('no_such_symbol', `The broker has no symbol with exactly this name. ${advice}`);
     }
@@ -40,4 +38,15 @@ export class SpellingService {
     if (similarNames(symbol, [...new Set(items.map((item) => item.symbol))]).length === 0) return;
     await this.suggesting(terminal, symbol, terminal.call('symbol', { symbol }));
   }
+
+  /** Mostly the broker's name has a suffix, and is then found without reading the whole catalogue. */
+  private async namesLike(terminal: RemoteTerminal, symbol: string): Promise<string[]> {
+    const similar = similarNames(symbol, await readNames(terminal, symbol.toUpperCase()));
+    if (similar.length > 0) return similar;
+    return similarNames(symbol, (await this.names.fetch(terminal.account, { context: terminal })) ?? []);
+  }
+}
+
+async function readNames(terminal: RemoteTerminal, like?: string): Promise<string[]> {
+  return (await terminal.call('symbols', { like })).map(({ name }) => name).filter(isPlainName);
 }

@@ -2,17 +2,28 @@
 import { toBrokerS } from '../market/moment.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import type { BrokerClock } from '../trading/broker-time.js';
-import { closableShare, type VolumeRules } from '../trading/grid.js';
+import { closableShare, withoutBinaryTail, type VolumeRules } from '../trading/grid.js';
 import type { IntentOf } from '../trading/intent.js';
 import type { Order, Position, Ticket } from '../trading/records.js';
 import { describeVolumeRules } from '../trading/rejection-facts.js';
 import { needsExpiration } from '../trading/vocabulary.js';
-import type { CheckOrder, ClosePosition, ModifyOrder } from './orders.dto.js';
+import type { CheckOrder, ClosePosition, ModifyOrder, PositionLevels } from './orders.dto.js';
+
+/**
+ * A program that works a stop out in floats sends a binary tail, and the broker then shows the stop without it.
+ * The request's fingerprint is taken before this, so that it stays that of the numbers as they were sent.
+ */
+function withoutTails<Terms extends object>(terms: Terms): Terms {
+  const numbers = Object.entries(terms).flatMap(([name, value]) =>
+    typeof value === 'number' ? [[name, withoutBinaryTail(value)] as const] : [],
+  );
+  return { ...terms, ...Object.fromEntries(numbers) };
+}
 
 export function placeIntent(order: CheckOrder, clock: BrokerClock | null): IntentOf<'place'> {
   const { symbol, type, volume, price, stoplimit, sl, tp, deviation, type_filling, magic, comment = '' } = order;
   const terms = { symbol, type, volume, price, stoplimit, sl, tp, deviation, type_filling, magic, comment };
-  return { kind: 'place', ...terms, ...lifetimeOf(order, clock) };
+  return { kind: 'place', ...withoutTails(terms), ...lifetimeOf(order, clock) };
 }
 
 export function modifyIntent(change: ModifyOrder, order: Order, clock: BrokerClock | null): IntentOf<'modify'> {
@@ -26,7 +37,13 @@ export function modifyIntent(change: ModifyOrder, order: Order, clock: BrokerClo
     throw invalid(`expiration is required for type_time ${lifetime.type_time}.`);
   }
   const { price, stoplimit, sl, tp } = change;
-  return { kind: 'modify', order: order.ticket, symbol: order.symbol, price, stoplimit, sl, tp, ...lifetime };
+  return {
+    kind: 'modify',
+    order: order.ticket,
+    symbol: order.symbol,
+    ...withoutTails({ price, stoplimit, sl, tp }),
+    ...lifetime,
+  };
 }
 
 /** MT5 ignores an expiration under its default lifetime, and the order would stay for ever. */
@@ -38,6 +55,10 @@ function lifetimeOf(
   return { type_time: type_time ?? (expirationS ? ('specified' as const) : undefined), expiration: expirationS };
 }
 
+export function levelsIntent({ sl, tp }: PositionLevels, position: Position): IntentOf<'levels'> {
+  return { kind: 'levels', ...targetOf(position), ...withoutTails({ sl, tp }) };
+}
+
 export function targetOf({ ticket, identifier, symbol, type }: Position) {
   return { position: ticket, identifier, symbol, side: type };
 }
@@ -45,7 +66,15 @@ export function targetOf({ ticket, identifier, symbol, type }: Position) {
 /** What a close leaves of a position takes the close's magic, so by default it carries the position's own. */
 export function closeIntent(close: ClosePosition, position: Position, volume: number): IntentOf<'close'> {
   const { price, deviation, type_filling, magic = position.magic, comment = '' } = close;
-  return { kind: 'close', ...targetOf(position), volume, price, deviation, type_filling, magic, comment };
+  return {
+    kind: 'close',
+    ...targetOf(position),
+    ...withoutTails({ volume, price }),
+    deviation,
+    type_filling,
+    magic,
+    comment,
+  };
 }
 
 export function closeByIntent(position: Position, by: Position): IntentOf<'close_by'> {

@@ -22,15 +22,17 @@ export class LevelCheck {
   private readonly lastPrices = new LRUCache<string, number>({ max: 100_000, ttl: 600_000 });
 
   async ofOrder(account: string, terminal: RemoteTerminal, order: IntentOf<'place'>): Promise<void> {
-    if (!order.sl && !order.tp) return;
-    if (!isMarketType(order.type)) return requireInReach(order, openingPrice(order.type, order.price, order.stoplimit));
-
-    const key = `${account} ${order.symbol}`;
-    const last = this.lastPrices.get(key);
-    if (last && !refusalOf(order, last)) return;
+    if (!isMarketType(order.type)) requireInReach(order, openingPrice(order.type, order.price, order.stoplimit));
+    if (!this.needsQuote(account, order)) return;
     const price = await priceOf(terminal, order.symbol);
-    if (price > 0) this.lastPrices.set(key, price);
+    if (price > 0) this.lastPrices.set(`${account} ${order.symbol}`, price);
     requireInReach(order, price);
+  }
+
+  needsQuote(account: string, order: Levels & Pick<IntentOf<'place'>, 'symbol' | 'type'>): boolean {
+    if (!isMarketType(order.type) || (!order.sl && !order.tp)) return false;
+    const last = this.lastPrices.get(`${account} ${order.symbol}`);
+    return !last || refusalOf(order, last) !== undefined;
   }
 }
 

@@ -2,7 +2,6 @@
 import { z } from 'zod';
 import { isBefore1970, looksLikeMilliseconds, moment } from '../market/moment.js';
 import { choice, line, paging, symbolName, ticket } from '../platform/api/fields.js';
-import { withoutBinaryTail } from '../trading/grid.js';
 import {
   FILLINGS,
   PLACEABLE_ORDER_TYPES,
@@ -15,9 +14,8 @@ import { BreachView, SentView } from './requests/request.views.js';
 import { STATES } from './requests/stages.js';
 import { deviation, keyed } from './requests/trade-fields.js';
 
-// A program that works out a stop as 1.1 - 0.00024 sends a tail, and the broker then shows the stop without it.
-const price = z.number().overwrite(withoutBinaryTail).min(0).max(1e12).optional();
-const lots = z.number().overwrite(withoutBinaryTail).positive().max(1e9);
+const price = z.number().min(0).max(1e12).optional();
+const lots = z.number().positive().max(1e9);
 const level = (name: string, absent: string) => price.describe(`The ${name} as a price, not a distance. ${absent}`);
 const KEPT = 'Left out, it stays as it is; 0 removes it.';
 

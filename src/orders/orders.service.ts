@@ -19,10 +19,10 @@ import {
   closeIntent,
   findOrder,
   findPosition,
+  levelsIntent,
   lotsForPercent,
   modifyIntent,
   placeIntent,
-  targetOf,
 } from './intents.js';
 import { LevelCheck, requireInReach } from './level-check.js';
 import type {
@@ -67,7 +67,9 @@ export class OrdersService {
 
   place(call: AccountCall<PlaceOrder>) {
     const { subject: account, input } = call;
-    return this.trade(call, 'place', isMarketType(input.type) ? WITHOUT_QUOTE : {}, async () => {
+    const disregarded = isMarketType(input.type) ? WITHOUT_QUOTE : {};
+    const readsTerminal = this.levelCheck.needsQuote(account.id, input);
+    return this.trade(call, 'place', { disregarded, readsTerminal }, async () => {
       const terminal = this.terminalForEntry(account);
       const intent = placeIntent(input, terminal.clock);
       const { type, volume: lots, sl = 0, price, stoplimit } = intent;
@@ -121,13 +123,13 @@ export class OrdersService {
       const position = findPosition(await this.positionsForExit(call.subject), ticket);
       if (call.overLimit && !tightensStop(position, sl)) throw call.overLimit;
       requireInReach({ sl, tp }, position.price_current, position);
-      return { intent: { kind: 'levels', ...targetOf(position), sl, tp }, position };
+      return { intent: levelsIntent(call.input, position), position };
     });
   }
 
   close(call: AccountCall<ClosePosition>) {
     const { subject: account, input } = call;
-    return this.trade(call, 'close', WITHOUT_QUOTE, async () => {
+    return this.trade(call, 'close', { disregarded: WITHOUT_QUOTE }, async () => {
       const position = findPosition(await this.positionsForExit(account), input.position);
       let volume = input.volume ?? position.volume;
       if (input.percent !== undefined) {
@@ -194,7 +196,7 @@ export class OrdersService {
   private async trade(
     { caller: actor, via: source, subject: account, input }: AccountCall<{ idempotency_key?: string }>,
     kind: Trade['intent']['kind'],
-    disregarded: object,
+    { disregarded, readsTerminal = true }: { disregarded?: object; readsTerminal?: boolean },
     prepare: () => Trade | Promise<Trade>,
   ): Promise<Answer<RequestView>> {
     const fingerprint = fingerprintOf(kind, { ...input, ...disregarded });
@@ -206,8 +208,8 @@ export class OrdersService {
       fingerprint,
       budget: grantOn(actor, account)?.budget,
     };
-    // All but a new order start with a read of the terminal, which a replay must not have to wait for.
-    const known = kind === 'place' ? undefined : await this.intake.replay(submission);
+    // A replay must not have to wait for a read of the terminal.
+    const known = readsTerminal ? await this.intake.replay(submission) : undefined;
     const { request, replayed } = known ?? (await this.intake.submit(submission, prepare));
     return tradeAnswer(await this.waiter.outcome(request, Date.now() + this.config.ANSWER_WAIT_MS), replayed);
   }

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { PATIENT, open } from '../promises/trading.js';
+import { accountClient } from '../support/client.mjs';
 import { bodyOf, useStack } from '../support/index.js';
 
 const stack = await useStack({ env: PATIENT });
@@ -22,6 +23,8 @@ it('refuses a level that is a count of pips, wherever a level is given', async (
   await expectAskedAboutUnit(account.placeOrder({ ...GOLD, type: 'sell', tp: 50 }), /take profit at 50/);
   await expectAskedAboutUnit(account.placeOrder({ ...limit, sl: 25 }), /below 2300/);
   await expectAskedAboutUnit(account.post('/orders/check', { ...GOLD, sl: 25 }), /stop loss at 25/);
+  const sizing = { symbol: 'XAUUSD', side: 'buy', risk_amount: 5000, sl: 25 };
+  await expectAskedAboutUnit(account.post('/orders/size', sizing), /stop at 25, 99% below 2400.2/);
   expect(await account.sends()).toBe(0);
 
   // The refusal has not used the key up.
@@ -39,4 +42,16 @@ it('goes by a fresh price before it refuses', async () => {
   await open(account, { ...GOLD, sl: 490 });
   await account.setPrice('XAUUSD', 2400, 2400.2);
   await open(account, { ...GOLD, sl: 2375 });
+});
+
+it('replays an order with a stop without asking a frozen terminal for the price', async () => {
+  const account = await stack.paperAccount({ prices: { XAUUSD: [2400, 2400.2] } });
+  const order = { ...GOLD, sl: 2375.0000000000005 };
+  await open(account, order, { key: 'k' });
+  await account.inject('frozen');
+
+  // A new process knows no price yet.
+  const { url } = await stack.addGateway('api');
+  const { body } = await accountClient(url, stack.key, account.id).placeOrder(order, { key: 'k' });
+  expect(body).toMatchObject({ replayed: true, state: 'completed', sent: { sl: 2375 } });
 });

@@ -1,4 +1,5 @@
 /** What describes the gateway agrees with it. */
+import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { ENTITIES } from '../../dist/gateway/entities.js';
 import { createDataSource } from '../../dist/platform/database/data-source.js';
@@ -58,4 +59,9 @@ it('has entities that agree with the migrated schema', async () => {
   } finally {
     await source.destroy();
   }
+});
+
+it("tells the users of Pipsocket's SDKs to move the stream too, which would get their key", () => {
+  const manual = readFileSync(new URL('../../docs/rest.md', import.meta.url), 'utf8');
+  expect(manual).toMatch(/^\| `streamUrl` +\| `stream_url` +\| `wss:\/\/trade\.example\.com`/m);
 });

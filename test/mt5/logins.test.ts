@@ -40,6 +40,38 @@ describe("during the broker's maintenance", () => {
     await account.until('connected');
   });
 
+  it('a terminal that gets back in by itself is not left waiting', async () => {
+    const account = await (await supervisedHost({ timings: { backOffFirstMs: 60_000 } })).connected();
+    const { terminal, credentials } = account.broker;
+    const endMaintenance = account.broker.maintenance();
+    await eventually(() => expect(account.states().at(-1).detail).toContain('maintenance'));
+    endMaintenance();
+    // The real terminal writes the line each time that it gets in.
+    await eventually(() => {
+      terminal.enter(account.broker, credentials.password);
+      expect(account.states().at(-1).status).toBe('connected');
+    });
+  });
+
+  it('a slow login is not cut short because the maintenance was long', async () => {
+    const account = await (await supervisedHost({ timings: { loginMs: 1, backOffMaxMs: 100 } })).connected();
+    const { broker } = account;
+    const endMaintenance = broker.maintenance();
+    await untilAttempts(account, broker.loginAttempts + 3);
+
+    broker.behave({ hangInInitialize: true });
+    const tries = broker.calls('initialize');
+    await eventually(() => expect(broker.calls('initialize')).toBeGreaterThan(tries));
+    endMaintenance();
+    setTimeout(() => broker.behave({ hangInInitialize: false }), 300);
+    await account.until('connected');
+    expect([broker.calls('initialize'), broker.launches.length, account.had('unreachable')]).toEqual([
+      tries + 1,
+      1,
+      false,
+    ]);
+  });
+
   it("an account's first login is tried until it works, though the terminal's log says nothing", async () => {
     const { start, standIn } = await supervisedHost({ timings: { logLagMs: 100 } });
     const broker = standIn.addAccount({ behaviour: { journalLateMs: 600_000 } });
@@ -71,7 +103,29 @@ it("does not repeat a wrong password while the terminal's log is late", async ()
   expect(account.broker.loginAttempts).toBe(2);
 });
 
+it("tries ever less often while the terminal's log does not say why the login fails", async () => {
+  const { start } = await supervisedHost({ timings: { logLagMs: 0, backOffFirstMs: 100, backOffMaxMs: 100 } });
+  const triedAtMs = [];
+  const beforeCall = (name) => name === 'initialize' && triedAtMs.push(performance.now());
+  const account = await start({ behaviour: { journalLateMs: 600_000, beforeCall } }, { password: 'not-the-password' });
+  expect((await account.until('broker_link_down')).detail).toContain('the password wrong');
+  await eventually(() => expect(triedAtMs.length).toBeGreaterThanOrEqual(6));
+  expect(triedAtMs[5] - triedAtMs[4]).toBeGreaterThanOrEqual(1600);
+});
+
 describe('a server', () => {
+  it("that an account's copy has lost comes back with a restart", async () => {
+    const account = await (await supervisedHost()).connected();
+    const { folder } = account.broker.terminal;
+    await account.stop();
+    rmSync(join(folder, 'Config', 'servers.dat'));
+    await account.start();
+    await account.until('server_not_found');
+    await account.stop();
+    await account.start();
+    await account.until('connected');
+  });
+
   it('that is unknown is told from a wrong password, and the mended template is copied', async () => {
     const { start, standIn } = await supervisedHost();
     const misspelt = await start({}, { server: 'StandIn-Dmeo' });

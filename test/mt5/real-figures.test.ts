@@ -116,12 +116,20 @@ it('takes a bonus, and credit that is taken back, for neither gain nor loss', as
 });
 
 describe('with 12,000 symbols', () => {
-  it('an alert finds the spelling without reading them all', async (test) => {
+  it('an alert and a rejection find the spelling without reading them all', async (test) => {
     const account = await accountFor(test, { shares: 12_000, symbol_suffix: '.r' });
     const hook = await createHook(stack, { targets: [account] });
     await hook.run({ action: 'open', symbol: 'EURUSD', side: 'buy', lots: 0.1 });
     expect(await account.positions()).toMatchObject([{ symbol: 'EURUSD.r' }]);
+    expect((await account.placeOrder(BUY)).body.message).toContain('It has EURUSD.r.');
     expect(account.broker.mostSymbolsListed).toBe(1);
+  });
+
+  it('one that cannot join Market Watch is still described', async (test) => {
+    const account = await accountFor(test, { shares: 12_000 });
+    expect(await bodyOf(account.get('/broker-symbols?names=EURUSD,SHARE1'))).toMatchObject({
+      symbols: [{ tick_value: 1 }, { name: 'SHARE1', volume_step: 1, tick_value: 0 }],
+    });
   });
 
   it('an order that comes during a search keeps its sidecar', async (test) => {

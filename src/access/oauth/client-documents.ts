@@ -39,7 +39,7 @@ export class ClientDocuments {
     const id = recordId(MODEL, url);
     const { document, status, code } = await this.fetch(url, signal);
     if (document?.client_id === url) {
-      await this.records.update({ id }, { payload: document as object });
+      await this.records.update({ id }, { payload: document });
       return document;
     }
     const isWithdrawn = status !== undefined && WITHDRAWN.includes(status);

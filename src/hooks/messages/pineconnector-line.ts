@@ -74,12 +74,16 @@ export function readLine(text: string): Line {
   const command = readCommand(name);
   const symbol = rest[0]?.includes('=') ? undefined : rest.shift();
   const { values, faults } = readParameters(rest.filter((part) => part !== ''));
-  const refuseFor = (fault: Fault | undefined) => fault && refuse(fault.problem);
+  const refuseFor = (fault: Fault | undefined) => {
+    if (fault) refuse(fault.problem);
+  };
   return {
     command,
     symbol: new Field('symbol', symbol),
-    parameter: (key) =>
-      refuseFor(faults.find(({ about }) => about.includes(key))) ?? new Field(`${key}=`, values.get(key)),
+    parameter: (key) => {
+      refuseFor(faults.find(({ about }) => about.includes(key)));
+      return new Field(`${key}=`, values.get(key));
+    },
     requireAll: () => refuseFor(faults[0]),
   };
 }

@@ -1,5 +1,5 @@
 /** The reads that take more than one call to the terminal, or a look at what it gave. */
-import { TerminalFailure } from '../../protocol/failure.js';
+import { TerminalFailure, unlessTerminalFailed } from '../../protocol/failure.js';
 import { MAX_HISTORY_RECORDS, type Results, type Survey } from '../../protocol/methods.js';
 import { RelayedQuote } from '../../protocol/paper.js';
 import type { TradeIntent } from '../../trading/intent.js';
@@ -12,7 +12,8 @@ import type { TerminalRun } from '../sending/terminal-run.js';
 export async function readSymbol(run: TerminalRun, name: string): Promise<SymbolSpec> {
   const symbol = await requireSymbol(run, name);
   if (symbol.in_market_watch || TRADING_MODES[symbol.trade_mode] === 'disabled') return symbol;
-  await run.firstPrice(name);
+  // Market Watch can be full. The symbol's other rules are still worth having.
+  await run.firstPrice(name).catch(unlessTerminalFailed);
   return requireSymbol(run, name);
 }
 

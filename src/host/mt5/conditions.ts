@@ -50,12 +50,17 @@ const CONDITIONS = {
   login_unavailable: [
     'disconnected',
     'broker_link_down',
-    `The broker takes no login at the moment, as during its maintenance. The host keeps trying. ${SEE_LOGS}`,
+    `The broker turns the login away, as during its maintenance or for a disabled account. The host keeps trying. ${SEE_LOGS}`,
+  ],
+  login_unexplained: [
+    'disconnected',
+    'broker_link_down',
+    "The login failed, and the terminal's log does not say why. The broker may be in maintenance, or the password wrong. The host keeps trying, less and less often.",
   ],
   server_forgotten: [
     'disconnected',
     'server_not_found',
-    "The terminal no longer knows the server's name. The host keeps trying. If this lasts, ask the broker whether the server was renamed.",
+    "The terminal no longer knows the server's name. The host keeps trying, less and less often. If this lasts, ask the broker whether the server was renamed, update the template, and restart the account.",
   ],
   wrong_account: [
     'disconnected',
@@ -125,6 +130,11 @@ export type Conditions = [Condition, ...Condition[]];
 /** Whether the host stops trying. Every other condition may pass, and then waiting exits must go out unattended. */
 export function isFinal(condition: Condition): boolean {
   return condition === 'wrong_password' || condition === 'server_unknown' || CONDITIONS[condition][0] === 'refused';
+}
+
+/** Each try may repeat a wrong password, or give the right one to another server. */
+export function risksThePassword(condition: Condition | undefined): boolean {
+  return condition === 'login_unexplained' || condition === 'server_forgotten';
 }
 
 export function describe(conditions: Conditions): Omit<TerminalState, 'clock'> {

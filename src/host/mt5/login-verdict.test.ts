@@ -40,7 +40,7 @@ it.each([
   [{ trace: 'other_server' }, 'server_unknown, final'],
   [{ trace: 'other_server', reachedBefore: true }, 'server_forgotten'],
   [{ trace: 'unavailable', authFailed: true, unlisted: true }, 'login_unavailable'],
-  [{ authFailed: true }, 'login_unavailable'],
+  [{ authFailed: true }, 'login_unexplained'],
   [{ authFailed: true, unlisted: true }, 'server_not_reached'],
   [{ trace: 'no_server' }, 'server_not_reached'],
   [{ trace: 'no_server', reachedBefore: true, authFailed: true }, 'broker_link_down'],

@@ -60,7 +60,7 @@ export function judgeLogin(evidence: LoginEvidence): Condition | undefined {
   if (!reachedBefore && (trace === 'no_server' || (authFailed && unlisted))) return 'server_not_reached';
   if (!authFailed && !outOfTime) return undefined;
   if (trace === 'no_server') return 'broker_link_down';
-  if (authFailed) return 'login_unavailable';
+  if (authFailed) return 'login_unexplained';
   if (reachedBefore) return 'not_answering';
   return trace === 'started' ? 'server_not_reached' : 'login_unknown';
 }

@@ -44,7 +44,7 @@ export async function logIn(
     note(`Could not attach to the terminal: ${failure.text} (${failure.code})`);
     const authFailed = failure.kind === 'none' && failure.code === LAST_ERROR.AUTH_FAILED;
     if (authFailed) await awaitReason(context, login, signal);
-    await endIfFailed(context, login, authFailed);
+    await endIfFailed(context, login, { authFailed, hadItsTime: true });
     return undefined;
   }
 
@@ -63,7 +63,7 @@ export async function logIn(
       if (condition === 'ready') return status;
       if (condition === 'wrong_account' && performance.now() >= switchedByMs) throw new Setback('wrong_account');
     }
-    await endIfFailed(context, login, false);
+    await endIfFailed(context, login, { hadItsTime: !status || performance.now() >= switchedByMs });
     if (!status) {
       note(`Could not read the terminal's status: ${reply?.failure?.text ?? 'no usable answer'}`);
       return undefined;
@@ -86,7 +86,7 @@ async function initialize(context: Mt5Context, sidecar: Sidecar, login: Login, s
   while (performance.now() < hungAtMs) {
     const answer = await pTimeout(reply, { milliseconds: timings.pollMs, message: false, signal });
     if (answer) return answer;
-    await endIfFailed(context, login, false);
+    await endIfFailed(context, login, { hadItsTime: false });
   }
   return { failure: { kind: 'lost', code: 0, text: 'initialize hung' } };
 }
@@ -100,14 +100,19 @@ async function awaitReason(context: Mt5Context, login: Login, signal: AbortSigna
   }
 }
 
-async function endIfFailed(context: Mt5Context, login: Login, authFailed: boolean): Promise<void> {
+/** A try that begins just before the login's time is up is not cut short: it may be the one that works. */
+async function endIfFailed(
+  context: Mt5Context,
+  login: Login,
+  { authFailed = false, hadItsTime }: { authFailed?: boolean; hadItsTime: boolean },
+): Promise<void> {
   const { spec, folder } = context;
   const verdict = judgeLogin({
     trace: await readTrace(context, login.mark),
     authFailed,
     unlisted: !isAddress(spec.server) && !hasServerList(folder.copy),
     reachedBefore: folder.recall().reachedServer === spec.server,
-    outOfTime: performance.now() >= login.untilMs,
+    outOfTime: hadItsTime && performance.now() >= login.untilMs,
   });
   if (!verdict) return;
   login.hasFailed = true;

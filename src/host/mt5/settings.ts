@@ -30,6 +30,8 @@ export const TIMINGS = {
   updateWaitMs: 30_000,
   backOffFirstMs: 1000,
   backOffMaxMs: 60_000,
+  /** The same while each try puts the password at risk. */
+  riskyBackOffMaxMs: 900_000,
   /** An account that stayed up this long begins its back-off anew. */
   stableMs: 60_000,
   /** A terminal that was asked to end is killed after this. */
@@ -53,6 +55,7 @@ export const TIMINGS = {
 };
 export type Timings = typeof TIMINGS;
 
-export function backOffMs(failures: number, { backOffFirstMs, backOffMaxMs }: Timings): number {
-  return Math.min(backOffFirstMs * 2 ** Math.max(0, failures - 1), backOffMaxMs);
+export function backOffMs(failures: number, isRisky: boolean, timings: Timings): number {
+  const maxMs = isRisky ? timings.riskyBackOffMaxMs : timings.backOffMaxMs;
+  return Math.min(timings.backOffFirstMs * 2 ** Math.max(0, failures - 1), maxMs);
 }

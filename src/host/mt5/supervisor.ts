@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NEEDS_A_PERSON } from '../../protocol/account.js';
 import type { CallLine } from './call-line.js';
-import { describe, isFinal, Setback, type Condition } from './conditions.js';
+import { describe, isFinal, risksThePassword, Setback, type Condition } from './conditions.js';
 import type { Mt5Context } from './context.js';
-import { logIn, type Login } from './login.js';
+import { logIn, readTrace, type Login } from './login.js';
 import { Monitor, type MonitorParts } from './monitor.js';
 import { backOffMs } from './settings.js';
 import { Sidecar } from './sidecar-process.js';
@@ -46,7 +46,7 @@ export class Supervisor {
       if (signal.aborted || !(await this.recover(setback, signal))) break;
     }
     clearTimeout(this.replacementOverdue);
-    if (signal.aborted && this.needsAPerson()) await this.giveUp();
+    if (signal.aborted && (this.needsAPerson() || this.lacksServer())) await this.giveUp();
     this.tidy(() => this.context.folder.deleteLoginIni());
   }
 
@@ -96,7 +96,7 @@ export class Supervisor {
     const mark = await markLog(folder.copy);
     const withLoginIni = options.useConfigFlag ?? true;
     // A login that keeps failing goes on showing its cause, which is of more use than `starting`.
-    const showsProgress = !this.needsAPerson() && this.setback !== 'login_unavailable';
+    const showsProgress = !this.needsAPerson() && !risksThePassword(this.setback);
     if (gate.busy && showsProgress) this.report('waiting_to_start');
     await gate.pass(signal, () => {
       folder.writeSettings(spec, withLoginIni);
@@ -163,8 +163,29 @@ export class Supervisor {
 
     if (condition) this.report(condition);
     if (!this.login || condition === 'terminal_crashed') this.tidy(() => folder.deleteLoginIni());
-    if (this.login && performance.now() >= this.login.untilMs) await this.endTerminal();
-    return sleep(backOffMs(++this.failures, timings), true, { signal }).catch(() => false);
+    // A terminal that reports the broker's answer is sound, and may get in by itself.
+    const isStuck = condition !== 'login_unavailable' && this.login && performance.now() >= this.login.untilMs;
+    if (isStuck) await this.endTerminal();
+    return this.backOff(signal).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  /** Ends early if a terminal that the broker turned away logs in by itself, since exits may be waiting. */
+  private async backOff(signal: AbortSignal): Promise<void> {
+    const { context, setback } = this;
+    const { timings, folder } = context;
+    const waitMs = backOffMs(++this.failures, risksThePassword(setback), timings);
+    const isTurnedAway = setback !== undefined && describe([setback]).causes?.includes('broker_link_down');
+    const mark = isTurnedAway && (await markLog(folder.copy).catch(() => undefined));
+    if (!mark) return sleep(waitMs, undefined, { signal });
+
+    const untilMs = performance.now() + waitMs;
+    while (performance.now() < untilMs && (await readTrace(context, mark)) !== 'authorized') {
+      await sleep(Math.min(waitMs, timings.pollMs), undefined, { signal });
+    }
+    signal.throwIfAborted();
   }
 
   private escalate(condition: Condition | undefined): Condition | undefined {
@@ -176,11 +197,14 @@ export class Supervisor {
     return this.setback !== undefined && NEEDS_A_PERSON.includes(describe([this.setback]).status);
   }
 
+  private lacksServer(): boolean {
+    return this.setback !== undefined && describe([this.setback]).causes?.includes('server_not_found') === true;
+  }
+
   /** So that the next start begins afresh. A mended template, which cures an unknown server, needs a new copy. */
   private async giveUp(): Promise<void> {
     await this.endTerminal();
-    const lacksServer = this.setback === 'server_unknown' || this.setback === 'server_not_reached';
-    if (lacksServer) this.tidy(() => this.context.folder.remember({ template: undefined }));
+    if (this.lacksServer()) this.tidy(() => this.context.folder.remember({ template: undefined }));
   }
 
   private async endTerminal(): Promise<void> {
