@@ -48,3 +48,8 @@ export async function hookedAccount(stack, { settings = {}, hook: hookSettings =
 }
 
 export const traceOf = (delivery) => delivery.trace.map(({ text }) => text).join('\n');
+
+export const DONE = { state: 'done' };
+export const refused = (reason, told = /./) => ({ state: 'refused', reason, message: expect.stringMatching(told) });
+export const untilPositions = (account, shape) =>
+  eventually(async () => expect(await account.positions()).toMatchObject(shape));

@@ -2,12 +2,9 @@
 import { describe, expect, it } from 'vitest';
 import { PATIENT } from '../promises/trading.js';
 import { bodyOf, eventually, useStack } from '../support/index.js';
-import { BUY, CLOSE, KINDS, hookedAccount, secondsAgo, traceOf } from './alerts.js';
+import { BUY, CLOSE, DONE, KINDS, hookedAccount, refused, secondsAgo, traceOf, untilPositions } from './alerts.js';
 
 const stack = await useStack({ env: PATIENT });
-const DONE = { state: 'done' };
-const refused = (reason, told = /./) => ({ state: 'refused', reason, message: expect.stringMatching(told) });
-const until = (account, shape) => eventually(async () => expect(await account.positions()).toMatchObject(shape));
 
 describe.concurrent("TradingView's default message", () => {
   const fill = (side, contracts, after) =>
@@ -157,89 +154,5 @@ describe.concurrent('PineConnector', () => {
     expect([await run('closealleaoff,EURUSD'), await held(), await status()]).toMatchObject([DONE, [], 'halted']);
     await bodyOf(hook.post('/pause'));
     expect([await fire('eaon,eaon'), await status()]).toMatchObject([{ state: 'paused' }, 'paused']);
-  });
-});
-
-describe.concurrent('TradersPost', () => {
-  async function traders(options = {}) {
-    const hooked = await hookedAccount(stack, { hook: { format: 'traderspost' }, ...options });
-    const run = (fields) => hooked.run({ ticker: 'EURUSD', ...fields });
-    return { ...hooked, run, order: (action, sentiment, quantity) => run({ action, sentiment, quantity }) };
-  }
-
-  it('opens nothing without a stop that its sender gave under another name', async () => {
-    const { account, hook } = await traders();
-    const answer = await bodyOf(hook.fire({ ticker: 'EURUSD', action: 'buy', quantity: 0.3, sl: 1.094 }));
-    expect([answer, await account.sends()]).toMatchObject([refused('invalid', /`sl`.*"stopLoss"/), 0]);
-  });
-
-  it('goes by `time` when an exit has overtaken its entry', async () => {
-    const { run, held } = await traders();
-    const [entryAt, exitAt] = [20, 10].map(secondsAgo);
-    await run({ action: 'exit', time: exitAt });
-    expect([await run({ action: 'buy', time: entryAt }), await held()]).toMatchObject([refused('out_of_order'), []]);
-    expect(await run({ action: 'buy', time: secondsAgo(3600) })).toMatchObject(
-      refused('stale', /time should be {{timenow}}/),
-    );
-  });
-
-  it('cancels only the type of order that it names', async () => {
-    const { account, run } = await traders();
-    const types = async () => (await account.orders()).map(({ type }) => type);
-    await run({ action: 'buy', orderType: 'limit', limitPrice: 1.05 });
-    expect(await run({ action: 'cancel', cancelOrderType: 'stop' })).toMatchObject({ state: 'nothing_to_do' });
-    await run({ action: 'buy', orderType: 'stop', stopPrice: 1.15, cancel: false });
-    expect(await types()).toEqual(['buy_limit', 'buy_stop']);
-    await run({ action: 'cancel', cancelOrderType: 'stop' });
-    expect(await types()).toEqual(['buy_limit']);
-  });
-
-  it.each(KINDS)("counts the close in a flip's quantity, on a %s account", async (margin_mode) => {
-    const { account, run, order, held } = await traders({ margin_mode });
-    await order('buy', 'long', 1);
-    expect([await order('sell', 'short', 2), await held()]).toMatchObject([DONE, ['sell 1']]);
-    // The strategy knows nothing of the stop that closes this one.
-    await run({ action: 'buy', sentiment: 'long', quantity: 1.5, stopLoss: { stopPrice: 1.099 } });
-    expect(await held()).toEqual(['buy 0.5']);
-    await account.setPrice('EURUSD', 1.098, 1.0981);
-    await order('sell', 'short', 1);
-    expect(await held()).toEqual(['sell 0.5']);
-    await order('buy', 'flat', 0.5);
-    await order('buy', 'long', 1);
-    expect(await held()).toEqual(['buy 1']);
-  });
-
-  it('never leaves the lane flat while the sentiment says that it holds', async () => {
-    const { order, held } = await traders({ settings: { multiplier: 0.1 } });
-    await order('buy', 'long', 1);
-    expect([await order('sell', 'long', 1), await held()]).toMatchObject([{ state: 'nothing_to_do' }, ['buy 0.1']]);
-    await order('sell', 'short', 1);
-    expect(await held()).toEqual(['sell 0.1']);
-    // An add is passed over, as TradersPost does by default, so the lane holds 1 of the strategy's 3.
-    await order('sell', 'short', 2);
-    await order('buy', 'short', 2.5);
-    expect(await held()).toEqual(['sell 0.05']);
-  });
-
-  it('sizes by worth, and adds a part of the position', async () => {
-    const { run, held } = await traders();
-    await run({ action: 'buy', quantityType: 'dollar_amount', quantity: 44_004 });
-    await run({ action: 'add', quantityType: 'percent_of_position', quantity: 50 });
-    expect(await held()).toEqual(['buy 0.4', 'buy 0.2']);
-    await run({ action: 'exit' });
-    await run({ action: 'sell', quantityType: 'percent_of_equity', quantity: 250 });
-    expect(await held()).toEqual(['sell 0.22']);
-  });
-
-  it('trails a stop, and turns an exit that waits into a level or, once the price is there, a close', async () => {
-    const { account, run } = await traders();
-    await run({ action: 'buy', quantity: 0.1, stopLoss: { type: 'trailing_stop', trailAmount: 0.01 } });
-    await account.setPrice('EURUSD', 1.12, 1.1201);
-    await until(account, [{ sl: 1.11 }]);
-    await run({ action: 'exit', orderType: 'limit', limitPrice: 1.15 });
-    await run({ action: 'exit', orderType: 'stop', stopPrice: 1.115 });
-    await until(account, [{ sl: 1.115, tp: 1.15 }]);
-    await run({ action: 'exit', orderType: 'limit', limitPrice: 1.119 });
-    await until(account, []);
   });
 });

@@ -39,6 +39,22 @@ describe.concurrent.each(KINDS)('on a %s account', (kind) => {
     expect(await held()).toEqual([`sell ${lots}`]);
   });
 
+  it('holds both of two opens', async () => {
+    const { account, run, sent_at } = await long(kind);
+    await run({ ...BUY, sent_at: secondsAgo(50) });
+    for (const message of [SELL, SELL, CLOSE_BUY]) await run({ ...message, sent_at });
+    const lots = (await account.positions()).map(({ type, volume }) => (type === 'sell' ? volume : -volume));
+    expect(lots.reduce((total, each) => total + each)).toBe(0.2);
+  });
+
+  it('opens nothing more for a close that comes after a reverse', async () => {
+    const { run, held, sent_at } = await long(kind);
+    await run({ ...SELL, sent_at });
+    await run({ ...SELL, action: 'reverse', sent_at: secondsAgo(20) });
+    await run({ ...CLOSE_BUY, sent_at });
+    expect(await held()).toEqual(['sell 0.1']);
+  });
+
   it('is short after a close of both sides that fired first, and flat after one that fired later', async () => {
     for (const [closedAgoS, positions] of [
       [31, ['sell 0.1']],

@@ -16,7 +16,8 @@ describe.concurrent('close_positions', () => {
     const [long, short, pounds] = [await open(account), await open(account, SELL), await open(account, BUY_POUNDS)];
     const { result } = await bodyOf(account.placeOrder(BUY_LIMIT));
 
-    expect(await bodyOf(closePositions(account, { symbol: 'eurusd' }))).toMatchObject({ done: true, closed: [] });
+    expect((await closePositions(account, { symbol: 'eurusd' })).body).toMatchObject({ error: 'no_such_symbol' });
+    expect(await bodyOf(closePositions(account, { symbol: 'USDJPY' }))).toMatchObject({ done: true, closed: [] });
     expect(await bodyOf(closePositions(account, { symbol: 'GBPUSD' }))).toMatchObject({
       done: true,
       closed: [{ position: pounds }],

@@ -10,6 +10,7 @@ import { tagComment } from '../../trading/tag.js';
 import { isSameLane, withHoldings, withLane, type Holding } from '../lanes/book.js';
 import { firedAfter } from '../lanes/firing.js';
 import { withNettedOff } from '../lanes/netted-off.js';
+import { withAdd } from '../lanes/order-totals.js';
 import { mayEnter, sideOfStance, type EntryMessage } from '../messages/message.js';
 import {
   managementFor,
@@ -81,6 +82,8 @@ export class EntryPart implements Part {
     const { message } = job;
     if (progress.steps.length > 0) return turn.wait(UNKNOWN, 'symbol', 'unknown');
     if (!mayEnter(message)) return turn.finish();
+    if (!progress.counted && !progress.reopening) turn.book = withAdd(turn.book, job.hook, message);
+    progress.counted = true;
     // Null for an add, which takes its side from its lane.
     const side = (message.action === 'strategy' ? sideOfStance(message.position.to) : message.side) ?? null;
 

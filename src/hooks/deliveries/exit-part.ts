@@ -10,9 +10,11 @@ import { sum, type VolumeRules } from '../../trading/grid.js';
 import { SIDES, opposite, type Side } from '../../trading/vocabulary.js';
 import { isOpen, isSameLane, withHoldings, withLane, type Lane, type NettedOff } from '../lanes/book.js';
 import { firedAfter } from '../lanes/firing.js';
-import { lotsToReopen, nettedOffFor, withoutNettedOff } from '../lanes/netted-off.js';
+import { laterMarks } from '../lanes/marks.js';
+import { lotsToReopen, nettedOffFor, supersededBy, withoutNettedOff } from '../lanes/netted-off.js';
 import { addOrder, quantityLeft, totalOf } from '../lanes/order-totals.js';
 import type { LiveLane } from '../lanes/reconcile.js';
+import { scopeOf } from '../lanes/scope.js';
 import { mayEnter } from '../messages/message.js';
 import { concerns, exitGoalOf, groupOf, planExit, type ExitGoal, type ExitPlan } from '../planning/exit-plan.js';
 import { verdict } from '../planning/reasons.js';
@@ -119,17 +121,31 @@ export class ExitPart implements Part {
       progress.acted = false;
       return turn.finish(UNDONE);
     }
-    const nettedOff = progress.revived ? undefined : nettedOffFor(turn.book, job);
-    if (nettedOff) {
-      const [request] = await this.store.findByKeys(turn.account.id, [nettedOff.key]);
-      const isSettled = request !== undefined && !UNRESOLVED.includes(request.stage);
-      if (!isSettled && Date.now() <= nettedOff.job.enterByMs) return turn.wait(AWAITING.entry, 'lane');
-      if (request && reopen(turn, nettedOff, filledLots(request))) return turn.moveOn('entry');
+    turn.book = withoutNettedOff(turn.book, supersededBy(turn.book, job));
+    const nettedOff = progress.revived ? [] : nettedOffFor(turn.book, job);
+    if (nettedOff.length > 0) {
+      const nettedLots = await this.lotsNettedOff(turn, nettedOff);
+      if (nettedLots === undefined) return turn.wait(AWAITING.entry, 'lane');
+      if (reopen(turn, nettedOff, nettedLots)) return turn.moveOn('entry');
     }
     if (!progress.revived) countOrder(turn, lanes);
     const reduced = job.message.action === 'strategy' && followStrategy(turn, lanes);
     if (mayEnter(job.message) && !reduced && !progress.revived) return turn.moveOn('entry');
     return turn.finish(refusal ?? (progress.acted ? undefined : await this.finder.whyNothing(turn, lanes)));
+  }
+
+  /** What these entries closed of the old position. Undefined while one of them may yet fill in time. */
+  private async lotsNettedOff({ account }: Turn, entries: readonly NettedOff[]): Promise<number | undefined> {
+    const keys = entries.map(({ key }) => key);
+    const requests = await this.store.findByKeys(account.id, keys);
+    const lots: number[] = [];
+    for (const { key, job, oldLots } of entries) {
+      const request = requests.find(({ idempotencyKey }) => idempotencyKey === key);
+      const isSettled = request !== undefined && !UNRESOLVED.includes(request.stage);
+      if (!isSettled && Date.now() <= job.enterByMs) return undefined;
+      if (request) lots.push(Math.min(filledLots(request), oldLots));
+    }
+    return sum(lots);
   }
 }
 
@@ -153,14 +169,14 @@ function lotsClosedBy({ progress, wouldClose }: Turn): number {
   return sum([...Object.values(progress.closedLots), ...wouldClose.values()]);
 }
 
-/** Makes the entry's alert this delivery's next job, for the lots that it closed in the exit's place. False for none. */
-function reopen(turn: Turn, entry: NettedOff, filled: number): boolean {
+/** Makes the last entry's alert this delivery's next job, for the lots that they closed in its place. False for none. */
+function reopen(turn: Turn, entries: readonly NettedOff[], nettedLots: number): boolean {
   const { message, settings, barred, dry } = turn.job;
-  const { job, side, oldLots } = entry;
-  turn.book = withoutNettedOff(turn.book, entry);
+  turn.book = withoutNettedOff(turn.book, entries);
+  const { job, side } = entries.at(-1) ?? {};
   const { portion } = exitGoalOf(message);
-  const value = lotsToReopen(Math.min(filled, oldLots), portion, lotsClosedBy(turn), settings.multiplier);
-  if (value === 0 || job.message.action !== 'open') return false;
+  const value = lotsToReopen(nettedLots, portion, lotsClosedBy(turn), settings.multiplier);
+  if (value === 0 || !side || job?.message.action !== 'open') return false;
 
   turn.note(
     `The ${side} of alert ${job.firing.alert} came first, and went to close the ${opposite(side)} position. It opens ${value} lots now.`,
@@ -178,7 +194,7 @@ function reopen(turn: Turn, entry: NettedOff, filled: number): boolean {
 
 /** Follows a TradersPost strategy's position, and notes how much of this order is left to open. */
 function countOrder(turn: Turn, lanes: readonly Lane[]): void {
-  const { hook, message, settings } = turn.job;
+  const { hook, message, settings, firing } = turn.job;
   const closed = Big(lotsClosedBy(turn))
     .div(settings.multiplier ?? 1)
     .toNumber();
@@ -187,7 +203,9 @@ function countOrder(turn: Turn, lanes: readonly Lane[]): void {
       (lane) => lanes.some((found) => isSameLane(found, lane)) && lane.holdings.some((held) => held.side === side),
     );
   const { book, opens } = addOrder(turn.book, hook, message, { closed, isHeld });
-  turn.book = book;
+  // An alert that fired later has said where the strategy stands now.
+  const later = laterMarks(turn.book, { hook, firing, ...scopeOf(message) });
+  if (!later.some(({ kind, partial }) => kind === 'entry' || (kind === 'close' && !partial))) turn.book = book;
   turn.progress.opens = opens;
   if (opens !== undefined && message.action === 'reverse' && opens !== message.size?.value)
     turn.note(

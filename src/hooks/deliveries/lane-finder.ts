@@ -49,10 +49,10 @@ export class LaneFinder {
 
   /** Why an alert had nothing to act on in the lanes that it `found`. */
   async whyNothing({ account, terminal, job, book }: Turn, found: readonly Lane[]): Promise<Verdict> {
-    const { hook, message } = job;
+    const { message } = job;
     const symbol = found.length === 0 && 'symbol' in message ? message.symbol : undefined;
     const unresolvable = symbol === undefined ? undefined : await this.resolver.check(account.id, terminal, symbol);
-    return unresolvable ?? nothingOpen(hook, message, book.lanes);
+    return unresolvable ?? nothingOpen(job, book.lanes);
   }
 
   /** The lanes as they are now, which the turn's book then has too. */

@@ -4,10 +4,10 @@ import { SUCCEEDED } from '../../orders/requests/stages.js';
 import { isOpen, withHoldings } from '../lanes/book.js';
 import { laterMarks, overlap } from '../lanes/marks.js';
 import type { LiveLane } from '../lanes/reconcile.js';
-import type { ModifyMessage } from '../messages/message.js';
-import { isModifiedBy, planModify, type Change } from '../planning/modify-plan.js';
-import { isVerdict, verdict, type DeliveryReason } from '../planning/reasons.js';
 import { scopeOf } from '../lanes/scope.js';
+import type { ModifyMessage } from '../messages/message.js';
+import { isModifiedBy, isStoppedOut, planModify, type Change, type ModifyFacts } from '../planning/modify-plan.js';
+import { isVerdict, verdict, type DeliveryReason } from '../planning/reasons.js';
 import { setbackOf } from '../planning/setback.js';
 import { LaneFinder } from './lane-finder.js';
 import type { Part } from './part.js';
@@ -53,7 +53,13 @@ export class ModifyPart implements Part {
     const open = found.filter(isOpen);
     const lanes = open.length > 0 ? (await this.finder.read(turn, open)).lanes : [];
     for (const live of lanes) {
-      for (const change of await this.changesTo(live, turn, message)) {
+      if (live.positions.length + live.orders.length === 0) continue;
+      const facts = await this.factsOf(live, turn, message);
+      if (isStoppedOut(live, facts)) {
+        turn.note('The price has reached the stop, so the position is closed now.');
+        return turn.moveOn('exit');
+      }
+      for (const change of planModify(live, facts)) {
         if (!progress.dealtWith.includes(change.subject)) apply(turn, change);
       }
     }
@@ -65,16 +71,15 @@ export class ModifyPart implements Part {
     return turn.finish(progress.dealtWith.length > 0 ? ALREADY_THERE : await this.finder.whyNothing(turn, found));
   }
 
-  private async changesTo(
+  private async factsOf(
     live: LiveLane,
     { terminal, job, delivery }: Turn,
     message: ModifyMessage,
-  ): Promise<Change[]> {
-    if (live.positions.length + live.orders.length === 0) return [];
+  ): Promise<ModifyFacts> {
     const { symbol, pipSize } = live.lane;
     const [spec, quote] = await Promise.all([terminal.call('symbol', { symbol }), terminal.call('tick', { symbol })]);
     const market = { instrument: { spec, pipSize }, quote, clock: terminal.clock, nowMs: Date.now() };
-    return planModify(live, { job, message, market, delivery: delivery.id });
+    return { job, message, market, delivery: delivery.id };
   }
 }
 

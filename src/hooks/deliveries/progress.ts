@@ -47,6 +47,8 @@ export interface Progress {
   blemish?: Verdict;
   /** Of a TradersPost strategy's order, the quantity that opens. */
   opens?: number;
+  /** Its `add` is in that strategy's total. */
+  counted?: true;
   /** An earlier alert's entry that only closed a netted position, and that this exit goes on to open. */
   reopening?: Job;
   entry?: EntryProgress;

@@ -26,22 +26,35 @@ export function withNettedOff(book: Book, entry: NettedOff, nowMs: number): Book
   return { ...book, nettedOff: [...kept, entry].slice(-MAX_KEPT) };
 }
 
-export function withoutNettedOff(book: Book, { key }: NettedOff): Book {
-  return { ...book, nettedOff: book.nettedOff?.filter((entry) => entry.key !== key) };
+export function withoutNettedOff(book: Book, gone: readonly NettedOff[]): Book {
+  if (gone.length === 0) return book;
+  return { ...book, nettedOff: book.nettedOff?.filter((entry) => !gone.some(({ key }) => key === entry.key)) };
 }
 
-/** The entry whose own position this exit would have left standing on a hedging account. */
-export function nettedOffFor({ nettedOff = [] }: Book, { hook, message, firing }: Instruction): NettedOff | undefined {
-  if (message.action !== 'close' && message.action !== 'close_all') return undefined;
-  const exit = scopeOf(message);
+/** An alert that states the lane's whole position opens what is due itself, so a `close` after it must add nothing. */
+export function supersededBy({ nettedOff = [] }: Book, alert: Instruction): NettedOff[] {
+  const { action } = alert.message;
+  return action === 'reverse' || action === 'strategy' ? nettedOff.filter((entry) => isInScope(entry, alert)) : [];
+}
+
+/** The entries, all of one lane, whose own position this exit would have left standing on a hedging account. */
+export function nettedOffFor({ nettedOff = [] }: Book, exit: Instruction): NettedOff[] {
+  const { message, firing } = exit;
+  if (message.action !== 'close' && message.action !== 'close_all') return [];
   const side = message.action === 'close' ? (message.side ?? null) : null;
-  return nettedOff.find((entry) => {
-    const { tag, ticker } = scopeOf(entry.job.message);
+  const due = nettedOff.filter((entry) => {
     const closesOld = overlap(side, opposite(entry.side)) && !firedAfter(entry.oldFiring, firing);
     const leavesNew =
       firedAfter(entry.job.firing, firing) || (side !== null && firedTogether(entry.job.firing, firing));
-    return entry.job.hook === hook && overlap(exit.tag, tag) && overlap(exit.ticker, ticker) && closesOld && leavesNew;
+    return isInScope(entry, exit) && closesOld && leavesNew;
   });
+  const [first] = due;
+  return due.filter((entry) => entry.side === first?.side && isInScope(entry, first.job));
+}
+
+function isInScope({ job }: NettedOff, { hook, message }: Instruction): boolean {
+  const [own, other] = [scopeOf(job.message), scopeOf(message)];
+  return job.hook === hook && overlap(own.tag, other.tag) && overlap(own.ticker, other.ticker);
 }
 
 function firedTogether(a: Firing, b: Firing): boolean {

@@ -26,6 +26,17 @@ export function quantityLeft(total: OrderTotal | undefined, message: Message): n
   return Math.max(0, difference(total.quantity, closed));
 }
 
+/** The book with an `add` counted, which the strategy holds whether or not the lane opens it. */
+export function withAdd(book: Book, hook: string, message: Message): Book {
+  const total = totalOf(book, hook, message);
+  if (!total || message.action !== 'open' || !message.size || (message.side ?? total.side) !== total.side) return book;
+  const { kind, value } = message.size;
+  if (kind !== 'lots' && kind !== 'position_percent') return book;
+  const added = kind === 'lots' ? value : Big(total.quantity).times(value).div(100).toNumber();
+  const next = { hook, ticker: total.ticker, side: total.side, quantity: sum([total.quantity, added]) };
+  return { ...book, orderTotals: book.orderTotals?.map((each) => (each === total ? next : each)) };
+}
+
 /** The lane, once an alert's closing part is done. */
 export interface AfterClosing {
   /** What the alert closed, in the sender's quantities. */

@@ -1,7 +1,8 @@
 /** Which fields each action of the `fillgate` format takes, and what to say of one that it does not. */
 import type { Field } from './field.js';
+import { mayBeShareToClose } from './lookalikes.js';
 import type { AlertAction } from './message.js';
-import { didYouMean, listed, nearest, quoted, refuse } from './problem.js';
+import { didYouMean, ifReadable, listed, nearest, quoted, refuse } from './problem.js';
 
 const COMMON = ['action', 'event_id', 'sent_at', 'source_seq', 'src', 'accounts', 'comment', 'test', 'price'];
 export const PROTECTION = ['sl', 'tp', 'trailing', 'break_even'];
@@ -40,6 +41,7 @@ const OTHER_NAMES = new Map(
 
 /** Fields that say what an exit is about. Without one that its sender meant, it would close more than was asked. */
 const NARROWING = ['symbol', 'side', 'tag', 'accounts', 'test', 'portion', 'position'];
+const SIDE_WORDS = ['buy', 'sell', 'long', 'short'];
 /** Other bridges pick one trade with these. Fillgate has no field for that. */
 const SELECTOR = /^(?:ticket|order|magic|position|trade)(?:_?(?:id|number))?$/i;
 
@@ -50,7 +52,7 @@ export function meantBy(name: string): string | undefined {
 
 export function refuseUnknownNames(alert: Field): void {
   const unknown = alert.memberNames.find((name) => !KNOWN.includes(name));
-  if (unknown !== undefined) refuseUnknown(unknown);
+  if (unknown !== undefined) refuseUnknown(unknown, meantBy(unknown));
 }
 
 export function refuseStrayNames(alert: Field, action: AlertAction): void {
@@ -62,7 +64,7 @@ export function refuseStrayNames(alert: Field, action: AlertAction): void {
 /** Templates often give every alert the same fields, so an exit passes over those that cannot change what it closes. */
 export function refuseNamesOfExit(alert: Field, action: AlertAction): void {
   for (const name of strayNames(alert, action)) {
-    const meant = meantBy(name) ?? '';
+    const meant = meantOnExit(alert, name, action);
     // The message has the proper field too, so this one is an extra and not a slip.
     if (meant !== name && alert.member(meant).given) continue;
     if (action === 'close' && (meant === 'lots' || meant === 'portion') && !alert.member('portion').given) {
@@ -73,16 +75,27 @@ export function refuseNamesOfExit(alert: Field, action: AlertAction): void {
     // A strategy's position says what is left, whatever the side and size of its order were.
     if (action === 'strategy' && (meant === 'side' || meant === 'portion')) continue;
     const narrows = NARROWING.includes(meant) || SELECTOR.test(name) || (action === 'cancel' && meant === 'entry');
-    if (narrows) (KNOWN.includes(name) ? refuseStray : refuseUnknown)(name, action);
+    if (narrows && KNOWN.includes(name)) refuseStray(name, action);
+    if (narrows) refuseUnknown(name, meant);
   }
+}
+
+/** Goes by the value too: `"text":"Exit"` is no slip for `test`, and `"type":"buy"` names a side. */
+function meantOnExit(alert: Field, name: string, action: AlertAction): string {
+  const field = alert.member(name);
+  const namesSide = /side|type|position/i.test(name) && SIDE_WORDS.some((side) => field.says(side));
+  if (namesSide && FIELDS_OF[action].includes('side')) return 'side';
+  if (action === 'close' && mayBeShareToClose(alert, name)) return 'portion';
+  const meant = meantBy(name) ?? '';
+  return meant === 'test' && ifReadable(() => field.flag()) === undefined ? '' : meant;
 }
 
 function strayNames(alert: Field, action: AlertAction): string[] {
   return alert.memberNames.filter((name) => !FIELDS_OF[action].includes(name) && !COMMON.includes(name));
 }
 
-function refuseUnknown(name: string): never {
-  refuse(`Unknown field ${quoted(name)}.${didYouMean(meantBy(name)) || ` The fields are: ${listed(KNOWN)}.`}`);
+function refuseUnknown(name: string, meant: string | undefined): never {
+  refuse(`Unknown field ${quoted(name)}.${didYouMean(meant) || ` The fields are: ${listed(KNOWN)}.`}`);
 }
 
 function refuseStray(name: string, action: AlertAction): never {

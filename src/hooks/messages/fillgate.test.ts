@@ -97,12 +97,25 @@ describe('an exit', () => {
     },
   );
 
+  it.each([{ text: 'Exit' }, { type: 'market' }, { position_size: 0 }, { risk_percent: 1 }, { sl_pct: 1 }])(
+    'passes over %j',
+    (extra) => {
+      expect(read({ ...CLOSE, ...extra })).toStrictEqual({ message: CLOSE });
+    },
+  );
+
   it.each([
     [{ ...CLOSE, tga: 'a' }, /Did you mean `tag`/],
     [{ ...CLOSE, direction: 'buy' }, /Did you mean `side`/],
     [{ ...CLOSE, account: 'a' }, /Did you mean `accounts`/],
     [{ ...CLOSE, dry_run: true }, /Did you mean `test`/],
     [{ ...CLOSE, percent: 50 }, /"portion"/],
+    ...['percentage', 'close_pct', 'qty_pct', 'close_lots', 'vol', 'fraction'].map((name) => [
+      { ...CLOSE, [name]: 0.5 },
+      /"portion"/,
+    ]),
+    [{ ...CLOSE, type: 'buy' }, /Did you mean `side`/],
+    [{ ...CLOSE, position_side: 'LONG' }, /Did you mean `side`/],
     [{ ...CLOSE, ticket: 7 }, /`ticket`/],
     [{ ...CLOSE, portion: { percent: 50 }, event_id: 'A'.repeat(129) }, /at most 128/],
     [{ action: 'cancel', ticker: 'A', symbol: undefined }, /traderspost/],

@@ -40,6 +40,14 @@ describe("another bridge's message on a default hook", () => {
     expect(problem).toMatch(/leave out `sl`.*"sl":{"pips":25}/);
   });
 
+  it.each([
+    [{ sl_pips: 20, tp_pips: 40, risk_percent: 1 }, /leave out `sl_pips`, `tp_pips`, `risk_percent`\. Add a size/],
+    [{ type: 'limit', price: 1.09 }, /leave out `type`\. They trade at the market: add "entry"/],
+    [{ orderType: 'limit', limitPrice: 1.09 }, /leave out `orderType`, `limitPrice`\. They trade at the market/],
+  ])('says that the messages leave out %j', (fields, told) => {
+    expect(advice({ action: 'buy', symbol: 'EURUSD', ...fields }).problem).toMatch(told);
+  });
+
   it("does not take a strategy's contracts for lots", () => {
     for (const size of [{ contracts: 1 }, { qty: 100_000 }])
       expect(advice({ action: 'buy', symbol: 'A', ...size }).indicator.size).toBeUndefined();

@@ -3,6 +3,7 @@ import type { Side } from '../../trading/vocabulary.js';
 import { Field } from './field.js';
 import { meantBy } from './fillgate-names.js';
 import { readFillgate } from './fillgate.js';
+import { lookalikeOf } from './lookalikes.js';
 import { ALERT_ACTIONS } from './message.js';
 import { ifReadable, isPlainWord, listed, nearest, quoted } from './problem.js';
 
@@ -17,6 +18,7 @@ export const STRATEGY_POSITION = {
 const COMMAND_FIELDS = ['action', 'side', 'direction', 'signal', 'type', 'order', 'order_action', 'command', 'cmd'];
 const COMMAND =
   /^(?=.)(?:(close|exit|flat|flatten)|open|enter|entry|go|market)?[ _-]?(?:(buy|long|bull|bullish)|(sell|short|bear|bearish))?$/i;
+const PENDING_TYPE = /^(?:buy|sell)?[ _-]?(?:limit|stop|stop[ _-]?limit)$/i;
 const PLAIN_SYMBOL = /^[\w.:!/#-]{1,32}$/;
 /** They are copied into both messages, if they are sound and short. */
 const COPIED = ['lots', 'sl', 'tp', 'tag', 'test'];
@@ -56,7 +58,9 @@ export function messagesToPaste(alert = new Field('', {})): string {
   };
   const cure = closes
     ? 'To close a part, add "portion":{"lots":0.1}.'
-    : 'Add a size as "lots":0.1, and a level with its unit: "sl":{"pips":25} or "tp":{"price":1.1}.';
+    : alert.memberNames.some((name) => isPendingType(alert.member(name).value))
+      ? 'They trade at the market: add "entry":{"type":"limit","price":1.1} to the first.'
+      : 'Add a size as "lots":0.1, and a level with its unit: "sl":{"pips":25} or "tp":{"price":1.1}.';
   const lacking =
     leftOut.length > 0 ? ` These leave out ${listed(leftOut.slice(0, MAX_NAMED).map(quoted))}. ${cure}` : '';
   return `For an indicator, paste ${JSON.stringify(indicator)} For a strategy, paste ${JSON.stringify(strategy)}${lacking}`;
@@ -78,9 +82,13 @@ function sortFields(alert: Field, wanted: string[]): { copied: Record<string, un
   for (const name of alert.memberNames.filter(isPlainWord)) {
     const [ours = '', { value }] = [meantBy(name), alert.member(name)];
     if (wanted.includes(ours) && !(ours in copied) && canCopy(name, ours, value)) copied[ours] = value;
-    else if (WORTH_NAMING.includes(ours)) leftOut.push(name);
+    else if (WORTH_NAMING.includes(ours) || lookalikeOf(alert, name) || isPendingType(value)) leftOut.push(name);
   }
   return { copied, leftOut };
+}
+
+function isPendingType(value: unknown): boolean {
+  return typeof value === 'string' && PENDING_TYPE.test(value);
 }
 
 function canCopy(name: string, ours: string, value: unknown): boolean {

@@ -192,12 +192,15 @@ export interface ModifyMessage extends Envelope {
   tp?: Level | Rung[] | 'clear';
   trailing?: Trailing | 'clear';
   breakEven?: BreakEven | 'clear';
-  /** Only other formats can ask for these three: to touch only positions or one type of order, */
+  /** Only other formats can ask for the rest: to touch only positions or one type of order, */
   only?: 'positions' | Exclude<PlaceableOrderType, Side>;
   /** to count a position's levels from the market rather than from its entry, */
   fromMarket?: true;
-  /** and that `tp` is a limit order to close, which acts at once if the price has passed it. */
+  /** that `tp` is a limit order to close or `sl` a stop order, which acts at once if the price has passed it, */
   limitExit?: true;
+  stopExit?: true;
+  /** and that the limit order is to stand beside earlier ones. */
+  keepOrders?: true;
 }
 
 export interface KillSwitchMessage extends Envelope {

@@ -1,5 +1,6 @@
 /** Takes `LicenseID,command,symbol,key=value,...` apart. No refusal repeats the licence id or any value. */
 import { Field } from './field.js';
+import { lookalikeOfName } from './lookalikes.js';
 import { COMMANDS, type Command } from './pineconnector-commands.js';
 import { DECIMAL_COMMA, UNFILLED, didYouMean, nearest, quoted, refuse } from './problem.js';
 
@@ -53,6 +54,8 @@ export interface Line {
   parameter: (name: string) => Field;
   /** Refuses if any part cannot be read. An entry needs them all, and an exit only those that it asks for. */
   requireAll: () => void;
+  /** Refuses if a part that cannot be read may have been meant as a stop or a target. */
+  requireLevels: () => void;
 }
 
 /** A part of the line that cannot be read. */
@@ -60,6 +63,7 @@ interface Fault {
   /** The parameters that it may have been meant as. */
   about: (string | undefined)[];
   problem: string;
+  isLevel?: boolean;
 }
 
 export function readLine(text: string): Line {
@@ -85,6 +89,7 @@ export function readLine(text: string): Line {
       return new Field(`${key}=`, values.get(key));
     },
     requireAll: () => refuseFor(faults[0]),
+    requireLevels: () => refuseFor(faults.find(({ isLevel }) => isLevel)),
   };
 }
 
@@ -114,7 +119,7 @@ function readParameters(parts: string[]): { values: Map<string, string>; faults:
     const [typed, value] = [part.slice(0, equals), part.slice(equals + 1).trim()];
     const name = typed.trim().toLowerCase();
     const problem = faultOfName(name, values) ?? faultOfValue(name, value);
-    if (problem) faults.push({ about: parametersIn(part), problem });
+    if (problem) faults.push({ about: parametersIn(part), problem, isLevel: isLevel(name) });
     else values.set(name, QUOTED.exec(value)?.[1] ?? value);
     previous = name;
   }
@@ -127,6 +132,11 @@ const QUOTED = /^["'\u2018\u201c]([^"]*)["'\u2019\u201d]$/;
 function parametersIn(part: string): (string | undefined)[] {
   const words = part.match(/^\w+|\b\w{1,40}(?= ?=)/g) ?? [];
   return words.slice(0, MAX_PARTS).map((word) => nearest(word, PARAMETERS));
+}
+
+function isLevel(name: string): boolean {
+  const kind = lookalikeOfName(name);
+  return kind === 'stop' || kind === 'target' || ATR_PARAMETER.test(name);
 }
 
 function faultOfName(name: string, earlier: ReadonlyMap<string, string>): string | undefined {

@@ -28,7 +28,7 @@ describe('a PineConnector message', () => {
     ['closelong,A', { action: 'close', side: 'buy' }],
     ['closeshort,A,risk=1,sl=NaN', { action: 'close', side: 'sell' }],
     ...['risk=0.1,spread=3', 'atrperiod=14,mine=1,note', 'risk=1,risk=2', 'risk=0,5', 'sl=1 tp=2'].map((rest) => [`closelong,A,${rest}`, { action: 'close', side: 'buy' }]),
-    ['newsltplong,A,sl_pips=5,tp_pips=0,spread=3,price=1.1,atrperiod=2', { action: 'modify', side: 'buy', only: 'positions', fromMarket: true, sl: level('pips', 5) }],
+    ['newsltplong,A,sl_pips=5,tp_pips=0,spread=3,price=1.1,note=2', { action: 'modify', side: 'buy', only: 'positions', fromMarket: true, sl: level('pips', 5) }],
     ['cl+os,A,vol_lots=NaN', { action: 'open', side: 'sell', ...closing('buy'), unreadable: expect.stringMatching(/`vol_lots=` is NaN/) }],
     ['buy,A,vol_lots=1,spread=4,accfilter=500,price=1.1', open('buy', { maxSpreadPips: 4, accountFilter: { above: 500 }, signalPrice: 1.1 })],
     ['buy,A,vol_lots=1,sl=0,tp_pips=0,traildist=0,trailtrig=0,betrigger=0,beoffset=1,spread=0', open('buy')],
@@ -55,6 +55,10 @@ describe('a PineConnector message', () => {
     expect(read('closelongpct,A,pct=50', { pct: 25 }).message.portion.value).toBe(50);
     const { accountFilter } = read('buy,A,vol_lots=1,accfilter=200', { accfilter: 'margin_level' }).message;
     expect(accountFilter).toEqual({ above: 200, figure: 'margin_level' });
+  });
+
+  it('closes all for pct=100, which asks for no less', () => {
+    expect(read('closelong,A,pct=100')).toEqual(read('closelong,A'));
   });
 
   it.each(['closeall', 'closeall,EURUSD'])('%j is about every symbol', (text) => {
@@ -121,6 +125,8 @@ describe('a PineConnector message', () => {
     ['buy,A,vol_lots=1,comment=x sl_pips=5', /comma is missing/],
     ['buy,A,vol_lots=1,comment="x,sl_pips=5', /not closed/],
     ['buy,A,vol_lots=1,comment="x,sl_pips=5,secret="y"', /not closed/],
+    ['newsltplong,A,stoploss=50,tp_pips=100', /Unknown parameter `stoploss`/],
+    ['newsltplong,A,tp_pips=100,atrperiod=14', /`atrperiod=` is not supported/],
     ['newsltplong,A', /needs a new level/],
     ['newsltpbuystop,A,sl_pips=1,entry_pips=5', /cannot move an order/],
     [`closelong,A\n${LICENCE},sell,A,vol_lots=1`, /more than one line/],

@@ -83,6 +83,7 @@ function readModify(command: Command & { action: 'modify' }, line: Line, units: 
   const ofPositions = command.only === 'positions';
   const why = 'cannot move an order here. Replace the order, with a command such as cancellongbuylimit.';
   if (!ofPositions) pick(line, ENTRIES)?.field.refuse(why);
+  line.requireLevels();
   const stop = pick(line, STOPS)?.field;
   if (stop?.zero) stop.refuse('is 0, which could mean no stop or a stop at the entry. Give a level, or betrigger=.');
   const protection = compact(readProtection(line, units));
@@ -110,7 +111,8 @@ function readPortion(kind: Portion['kind'] | undefined, line: Line, units: Legac
         "EA. Set the hook's `units.pct` to it, or add pct=50 to the message.",
     );
   }
-  if (percent.given) percent.refuse('is only for closelongpct and closeshortpct.');
+  if (percent.given && (kind || Number(percent.value) !== 100))
+    percent.refuse('is only for closelongpct and closeshortpct.');
   if (!kind) return undefined;
   const lots = pick(line, SIZES);
   if (lots?.unit !== 'lots' && lots?.unit !== 'legacy') refuse('Give the lots to close in risk= or vol_lots=.');

@@ -3,6 +3,7 @@
  * level. Passing over `sl` would open a position without the stop that its sender believes it has.
  */
 import type { Field } from './field.js';
+import { lookalikeOf, mayBeShareToClose, type Lookalike } from './lookalikes.js';
 import { quoted, refuse } from './problem.js';
 
 const OPTION_FIELDS = ['optionType', 'intrinsicValue', 'expiration', 'strikePrice', 'strikeCount', 'strikesAway'];
@@ -12,36 +13,28 @@ const TRADE_FIELDS = [
   'takeProfit', 'stopLoss', 'timeInForce', 'cancel', 'cancelOrderType', 'cancelAfter', 'rejectAfter', 'test',
 ];
 
-const SIZE = {
-  word: /^(?:qty|quantity|lots?|lotsize|size|contracts?|vol|volume|amount|units|shares|risk|percent|pct|portion)$/,
-  cure: 'Give a size as `quantity`, in lots',
-};
-const STOP = {
-  word: /^(?:t?sl|stop|stoploss|stopprice|loss|trail|trailing|trailingstop|breakeven|be)$/,
-  cure: 'Give a stop as "stopLoss":{"stopPrice":1.094}, or with percent, amount or trailAmount',
-};
-const TARGET = {
-  word: /^(?:tp|take|takeprofit|target|targets|profit)$/,
-  cure: 'Give a target as "takeProfit":{"limitPrice":1.12}, or with percent or amount',
-};
-const ENTRY = {
-  word: /^(?:limit|entry)$/,
-  cure: 'Give a pending order as `orderType` with `limitPrice` or `stopPrice`',
+const CURES: Record<Lookalike, string> = {
+  size: 'Give a size as `quantity`, in lots',
+  stop: 'Give a stop as "stopLoss":{"stopPrice":1.094}, or with percent, amount or trailAmount',
+  target: 'Give a target as "takeProfit":{"limitPrice":1.12}, or with percent or amount',
+  entry: 'Give a pending order as `orderType` with `limitPrice` or `stopPrice`',
 };
 
 export function refuseNamesOfEntry(alert: Field): void {
   refuseGiven(alert, OPTION_FIELDS, 'picks an option contract, which MT5 cannot trade. Remove it.');
   refuseMisspelt(alert, TRADE_FIELDS);
-  // A level comes first, since `sl_amount` and `tp_percent` are no sizes.
-  refuseLookalikes(alert, [STOP, TARGET, ENTRY, SIZE]);
+  for (const name of otherNames(alert)) {
+    const kind = lookalikeOf(alert, name);
+    if (kind) refuseLookalike(name, kind);
+  }
 }
 
 /** `needed` are the fields that say how much this exit closes or cancels. Any other is passed over. */
 export function refuseNamesOfExit(alert: Field, needed: string[]): void {
   refuseMisspelt(alert, [...needed, 'test']);
   if (!needed.includes('quantity') || alert.member('quantity').given) return;
-  const isLevel = (name: string) => [STOP, TARGET].some((kind) => looksLike(kind, name));
-  refuseLookalikes(alert, [SIZE], isLevel);
+  const share = otherNames(alert).find((name) => mayBeShareToClose(alert, name));
+  if (share !== undefined) refuseLookalike(share, 'size');
 }
 
 export function refuseGiven(object: Field, names: readonly string[], why: string): void {
@@ -56,26 +49,10 @@ function refuseMisspelt(alert: Field, fields: string[]): void {
   }
 }
 
-function refuseLookalikes(alert: Field, kinds: (typeof SIZE)[], isHarmless?: (name: string) => boolean): void {
-  for (const name of alert.memberNames) {
-    if (TRADE_FIELDS.includes(name) || !hasNumber(alert.member(name)) || isHarmless?.(name)) continue;
-    const kind = kinds.find((each) => looksLike(each, name));
-    if (kind)
-      refuse(`TradersPost has no field ${quoted(name)}. ${kind.cure}. If it is only a note, put it in \`extras\`.`);
-  }
+function otherNames(alert: Field): string[] {
+  return alert.memberNames.filter((name) => !TRADE_FIELDS.includes(name) && name !== 'extras');
 }
 
-/** `stopLossPips`, `SL_PRICE` and `tp1` are each taken word by word. */
-function looksLike({ word }: typeof SIZE, name: string): boolean {
-  const words = name
-    .replace(/(?<=[a-z])(?=[A-Z])/g, ' ')
-    .toLowerCase()
-    .split(/[^a-z]+/);
-  return words.some((each) => word.test(each));
-}
-
-/** Text such as `"entry":"breakout"` is a note. A number that failed to be filled in still counts. */
-function hasNumber({ value, blank }: Field): boolean {
-  if (blank) return false;
-  return typeof value !== 'string' ? typeof value !== 'boolean' : /\d|\{\{|^\s*nan?\s*$/i.test(value);
+function refuseLookalike(name: string, kind: Lookalike): never {
+  refuse(`TradersPost has no field ${quoted(name)}. ${CURES[kind]}. If it is only a note, put it in \`extras\`.`);
 }

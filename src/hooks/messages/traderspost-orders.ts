@@ -61,7 +61,7 @@ export function readQuantityType(alert: Field): keyof typeof SIZE_KINDS {
   return alert.member('quantityType').optional((type) => type.word(QUANTITY_TYPES)) ?? 'fixed_quantity';
 }
 
-function readSize(alert: Field): Size | undefined {
+export function readSize(alert: Field): Size | undefined {
   const [kind, quantity] = [SIZE_KINDS[readQuantityType(alert)], alert.member('quantity')];
   return kind === 'lots' && !quantity.given ? undefined : sizeIn(kind, quantity);
 }

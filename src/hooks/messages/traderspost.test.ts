@@ -27,7 +27,7 @@ describe('a TradersPost message', () => {
     [{ stopLoss: { type: 'trailing_stop', trailPercent: 1 } }, { ...BUY, sl: level('percent', 1), trailing: { distance: 1, unit: 'percent' } }],
     [{ stopLoss: { stopPrice: 'NaN' } }, { ...BUY, unreadable: expect.stringMatching(/stopPrice` is NaN/) }],
     [{ action: 'exit', orderType: 'limit', limitPrice: 2 }, { action: 'modify', only: 'positions', tp: [{ ...level('price', 2), part: 100 }], limitExit: true }],
-    [{ action: 'exit', orderType: 'stop', stopPrice: 1 }, { action: 'modify', only: 'positions', sl: level('price', 1) }],
+    [{ action: 'exit', orderType: 'stop', stopPrice: 1 }, { action: 'modify', only: 'positions', sl: level('price', 1), stopExit: true }],
     [{ action: 'exit', orderType: 'trailing_stop', trailAmount: '1' }, { action: 'modify', only: 'positions', trailing: { distance: 1, unit: 'distance' } }],
     [{ action: 'exit', sl: 1, tp_percent: 2, optionType: 'call', cancel: '', sentiment: '', stopLoss: 5 }, CLOSE],
     [{ action: 'cancel', cancelOrderType: 'stop' }, { action: 'cancel', cancelType: 'stop' }],
@@ -37,6 +37,7 @@ describe('a TradersPost message', () => {
     [{ action: 'add', sentiment: 'long', cancel: true }, { action: 'open', side: 'buy', first: { close: [], cancel: ['buy', 'sell'] } }],
     [{ action: 'add', quantity: 4 }, { action: 'open', size: LOTS }],
     [{ action: 'exit' }, CLOSE],
+    [{ action: 'exit', position_size: 0, volume: 1234, risk: 1 }, CLOSE],
     [{ action: 'exit', cancel: false, quantity: 4 }, { action: 'close', portion: LOTS }],
     [{ action: 'exit', quantity: 50, quantityType: 'percent_of_position' }, { ...CLOSE, portion: { kind: 'percent', value: 50 } }],
     [{ sentiment: 'flat', quantity: 'NaN', orderType: 'limit', stopLoss: { stopPrice: null } }, CLOSE],
@@ -64,16 +65,21 @@ describe('a TradersPost message', () => {
     [{ orderType: 'market', stopPrice: 1 }, /`stopPrice` has no use on a market order/],
     [{ limitPrice: 1 }, /`limitPrice` needs `orderType`/],
     [{ orderType: 'limit', limitPrice: 1, timeInForce: 'fok' }, /`timeInForce` must be one of day, gtc/],
-    ...['sl', 'SL', 'stop', 'stopLossPips', 'sl_price', 'trail'].map((name) => [
-      { quantity: 0.3, [name]: 1.094 },
-      /Give a stop as "stopLoss"/,
+    ...['sl', 'SL', 'stop', 'stopLossPips', 'sl_price', 'trail', 'SLPrice', 'slprice', 'SLpips', 'stoplosspips'].map(
+      (name) => [{ quantity: 0.3, [name]: 1.094 }, /Give a stop as "stopLoss"/],
+    ),
+    ...['tp', 'tp1', 'target', 'take_profit_2', 'TPPrice'].map((name) => [
+      { [name]: '1.2' },
+      /Give a target as "takeProfit"/,
     ]),
-    ...['tp', 'tp1', 'target', 'take_profit_2'].map((name) => [{ [name]: '1.2' }, /Give a target as "takeProfit"/]),
-    ...['qty', 'lots', 'volume', 'contracts', 'position_size', 'risk'].map((name) => [
-      { [name]: 1 },
+    ...['qty', 'lots', 'volume', 'contracts', 'position_size', 'risk', 'positionsize', 'orderqty', 'riskpercent'].map(
+      (name) => [{ [name]: 1 }, /Give a size as `quantity`/],
+    ),
+    [{ bracket: { sl: 1.09 } }, /Give a stop as/],
+    ...['qty', 'percentage', 'closepercent'].map((name) => [
+      { action: 'exit', [name]: 1 },
       /Give a size as `quantity`/,
     ]),
-    [{ action: 'exit', qty: 1 }, /Give a size as `quantity`/],
     [{ takeProfit: { limitPrice: 2, quantity: 1 } }, /`takeProfit` has an unknown field `quantity`/],
     [{ action: 'cancel', cancel_order_type: 'stop' }, /exactly as `cancelOrderType`/],
     [{ action: 'cancel', cancelOrderType: 'stops' }, /Did you mean `stop`/],

@@ -2,7 +2,7 @@
 import type { Side } from '../../trading/vocabulary.js';
 import type { Field } from './field.js';
 import type { CloseMessage, Message, ModifyMessage, Portion, ReverseMessage } from './message.js';
-import { NoValue, ifReadable, orUnreadable, refuse } from './problem.js';
+import { NoValue, Problem, ifReadable, orUnreadable, refuse } from './problem.js';
 import { refuseGiven, refuseNamesOfExit } from './traderspost-names.js';
 import {
   ORDER_TYPES,
@@ -10,6 +10,7 @@ import {
   readOrderPrice,
   readOrderType,
   readQuantityType,
+  readSize,
   readTrail,
 } from './traderspost-orders.js';
 import { compact, portionIn, readFiringTimeMs, readSignalPrice, readSymbol } from './values.js';
@@ -56,10 +57,11 @@ function readTrade(alert: Field): Message {
     symbol,
     side: action,
     keepOrders: readCancel(alert) === false || undefined,
-    ...orUnreadable(() => readOpening(alert, action), NoValue),
+    ...orUnreadable(() => readOpening(alert, action), held ? Problem : NoValue),
   };
-  // Only a strategy states a sentiment, and its quantity is that of its order.
-  return held && entry.size?.kind === 'lots' ? { ...entry, includesClose: true } : entry;
+  // Only a strategy states a sentiment. Its quantity is that of its order, which counts even if nothing is opened.
+  const size = held && ifReadable(() => readSize(alert));
+  return size?.kind === 'lots' ? { ...entry, size, includesClose: true } : entry;
 }
 
 function readSentiment(sentiment: Field) {
@@ -111,7 +113,9 @@ function readWaitingExit(
   }
   if (type === 'trailing_stop') return { trailing: readTrail(alert) };
   const level = readOrderPrice(alert, type);
-  return type === 'stop' ? { sl: level } : { tp: [{ ...level, part: portion?.value ?? 100 }], limitExit: true };
+  if (type === 'stop') return { sl: level, stopExit: true };
+  const keepOrders = ifReadable(() => readCancel(alert)) === false || undefined;
+  return { tp: [{ ...level, part: portion?.value ?? 100 }], limitExit: true, keepOrders };
 }
 
 function readPortion(alert: Field): Portion {

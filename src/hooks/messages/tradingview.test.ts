@@ -39,6 +39,7 @@ describe("TradingView's default strategy message", () => {
     const tagOf = (title: string) => read(`${title}: ${fill('buy', 1, 1)}`, format).message.tag;
     expect(['Trend', 'Trend (10, 3)', 'Trend (14, close, (a): b)'].map(tagOf)).toEqual(['Trend', 'Trend', 'Trend']);
     expect(new Set(['Moving average 1 (9)', 'Moving average 2 (9)', 'A, B, C'].map(tagOf)).size).toBe(3);
+    expect(tagOf('MA (fast) v2 (10)')).not.toBe(tagOf('MA (slow) v2 (10)'));
     const named = `EMA20 (9): ${fill('buy', 1, 1)}`;
     expect(redactSecrets(named, format)).toBe(named);
   });

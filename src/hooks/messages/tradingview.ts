@@ -8,6 +8,8 @@ import { compact, readSymbol, tagFor } from './values.js';
 /** Such as `Trend (10, 3): order buy @ 3 filled on EURUSD. New strategy position is 3`, with its spaces made single. */
 const ORDER_FILL =
   /^(?:([^{].*): )?order (\S+) ?@ ?(\S+) filled on (.{1,128}?)\. New strategy position is (\S+?)\.?( .*)?$/i;
+/** The last brackets of the title, which can hold one more pair. */
+const INPUTS = /\((?:[^()]|\([^()]*\))*\)$/;
 /** TradingView's numbers have binary tails, so an order can miss the position that it closed by a hair. */
 const NEGLIGIBLE = 1e-9;
 
@@ -28,7 +30,7 @@ export function readOrderFill(text: string): StrategyMessage | undefined {
   const after = withoutTail(Big(Math.abs(stated) > 1e15 ? refuse('The position is too large.') : stated), ordered);
   const before = withoutTail(side === 'buy' ? after.minus(ordered) : after.plus(ordered), ordered);
   // The inputs are left out of the tag, so that an alert made anew with other inputs finds its position.
-  const name = title.replace(/ ?\(.*/, '').trim();
+  const name = title.replace(INPUTS, '').trim();
   return compact<StrategyMessage>({
     action: 'strategy',
     symbol: readSymbol(new Field('filled on', ticker)),

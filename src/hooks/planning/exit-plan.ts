@@ -41,6 +41,8 @@ function sidesOf(message: Message): ExitGoal {
       return { close: SIDES, cancel: SIDES };
     case 'cancel':
       return { close: [], cancel: sides };
+    case 'modify':
+      return { close: message.stopExit ? sides : [], cancel: [] };
     case 'reverse':
       return { close: [opposite(message.side)], cancel: message.keepOrders ? [] : SIDES };
     case 'strategy': {

@@ -2,16 +2,21 @@
 import { targetOf } from '../../orders/intents.js';
 import type { Order, Position } from '../../trading/records.js';
 import type { Side } from '../../trading/vocabulary.js';
-import type { Holding, Management } from '../lanes/book.js';
+import { managementOf, type Holding, type Management } from '../lanes/book.js';
 import type { LiveLane } from '../lanes/reconcile.js';
 import type { ModifyMessage } from '../messages/message.js';
 import { lifetimeOf, managementFor, placePending, refuseWhenLate, type Market } from './entry-plan.js';
 import { isEarlier, orderTypeOf } from './exit-plan.js';
 import type { Job } from './job.js';
 import { closingPrice, describeLevels, priceLevels, refuseLevels, type Prices } from './levels.js';
-import { isVerdict, type Verdict } from './reasons.js';
+import { isVerdict, verdict, type Verdict } from './reasons.js';
 import { briefly, type PlannedStep } from './step.js';
 import { refuseUnitOfLevels } from './wrong-unit.js';
+
+const ONE_PARTIAL_EXIT = verdict(
+  'invalid_stops',
+  'The position has had a partial limit exit, and can have one at a time. Remove "cancel":false to replace it.',
+);
 
 export interface Change {
   /** The position's identifier or the order's ticket. */
@@ -21,7 +26,7 @@ export interface Change {
   outcome: { step?: PlannedStep; management: Management } | Verdict;
 }
 
-interface ModifyFacts {
+export interface ModifyFacts {
   job: Job;
   message: ModifyMessage;
   delivery: string;
@@ -45,7 +50,7 @@ export function planModify(live: LiveLane, facts: ModifyFacts): Change[] {
       .map(({ position, holdings }) => ({
         subject: position.identifier,
         holdings,
-        outcome: changePosition(position, facts),
+        outcome: changePosition(position, holdings, facts),
       })),
     ...live.orders
       .filter(({ order, holding }) => concerned(holding) && (only ?? order.type) === order.type)
@@ -58,13 +63,33 @@ export function planModify(live: LiveLane, facts: ModifyFacts): Change[] {
   ];
 }
 
-function changePosition(position: Position, { message, market, delivery }: ModifyFacts): Change['outcome'] {
+/** The broker takes no stop loss that the price has passed or is near. A stop order there would close at once. */
+export function isStoppedOut({ positions }: LiveLane, { job, message, market }: ModifyFacts): boolean {
+  return positions.some(({ position: { type: side }, holdings }) => {
+    if (!message.stopExit || !holdings.some((holding) => isModifiedBy(holding, job, message))) return false;
+    const now = closingPrice(side, market.quote);
+    if (refuseUnitOfLevels(message, side, { from: now }, market.instrument)) return false;
+    return (
+      refuseLevels(priceLevels(message, side, now, market.instrument), side, now, market.instrument.spec) !== undefined
+    );
+  });
+}
+
+function changePosition(
+  position: Position,
+  holdings: Holding[],
+  { message, market, delivery }: ModifyFacts,
+): Change['outcome'] {
   const { type: side } = position;
   const now = closingPrice(side, market.quote);
   const [from, other] = message.fromMarket ? [now, position.price_open] : [position.price_open, now];
   const misread = refuseUnitOfLevels(message, side, { from, other }, market.instrument);
   if (misread) return misread;
-  const asked = priceLevels(message, side, from, market.instrument);
+  const priced = priceLevels(message, side, from, market.instrument);
+  const exitsInPart = message.limitExit && priced.tp === 0;
+  if (exitsInPart && message.keepOrders && managementOf(holdings).ladder) return ONE_PARTIAL_EXIT;
+  // The rest of the position keeps the take-profit that it has.
+  const asked = exitsInPart ? { rungs: priced.rungs } : priced;
   // The broker takes no take-profit that the price has reached or is near, so Fillgate closes there itself.
   const isNear = message.limitExit && asked.tp && refuseLevels({ tp: asked.tp }, side, now, market.instrument.spec);
   const prices = isNear ? { rungs: [{ price: asked.tp ?? now, part: 100 }] } : asked;

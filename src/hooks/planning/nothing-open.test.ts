@@ -3,7 +3,15 @@ import { aHolding, aLane } from '../lanes/lanes.fixture.js';
 import { nothingOpen } from './nothing-open.js';
 
 const lane = (fields, holding = {}) => aLane([aHolding('1', holding)], fields);
-const told = (...lanes) => nothingOpen('hk', { action: 'close', symbol: 'EURUSD', tag: 'ema' }, lanes).message;
+const told = (...lanes) =>
+  nothingOpen(
+    {
+      hook: 'hk',
+      message: { action: 'close', symbol: 'EURUSD', tag: 'ema' },
+      firing: { alert: 'alr_z', receivedMs: 0 },
+    },
+    lanes,
+  ).message;
 
 it('names no lane of another hook, nor one that is believed gone', () => {
   expect(told(lane({ hook: 'other' }), lane({}, { missingSinceMs: 1 }), aLane([]))).toBe(

@@ -1,9 +1,11 @@
 /** What to tell the sender of an alert that found nothing to act on, so that a wrong tag, symbol or side shows. */
 import { plainName } from '../../trading/vocabulary.js';
 import type { Holding, Lane, LaneName } from '../lanes/book.js';
-import { tickerOf, type Message } from '../messages/message.js';
-import { verdict, type Verdict } from './reasons.js';
+import { firedAfter } from '../lanes/firing.js';
+import type { Instruction } from '../lanes/instruction.js';
 import { scopeOf } from '../lanes/scope.js';
+import { tickerOf } from '../messages/message.js';
+import { verdict, type Verdict } from './reasons.js';
 
 const MAX_LANES_NAMED = 5;
 
@@ -12,7 +14,10 @@ export function describeTag({ tag }: Pick<LaneName, 'tag'>): string {
 }
 
 /** `lanes` are all of the account's. Those that the alert most likely meant are named first. */
-export function nothingOpen(hook: string, message: Message, lanes: readonly Lane[]): Verdict {
+export function nothingOpen(
+  { hook, message, firing }: Pick<Instruction, 'hook' | 'message' | 'firing'>,
+  lanes: readonly Lane[],
+): Verdict {
   const { tag, ticker } = scopeOf(message);
   const isTagAlike = (lane: Lane) => lane.tag.toLowerCase() === tag?.toLowerCase();
   const isOnTicker = (lane: Lane) => ticker === null || lane.chartNames.some((name) => tickerOf(name) === ticker);
@@ -27,7 +32,11 @@ export function nothingOpen(hook: string, message: Message, lanes: readonly Lane
   const named = open.slice(0, MAX_LANES_NAMED).map(describeLane).join('; ');
   const more = open.length > MAX_LANES_NAMED ? `; and ${open.length - MAX_LANES_NAMED} more (see list_owned)` : '';
   const hint = open.some((each) => isTagAlike(each) && each.tag !== tag) ? ' Letter case counts in a tag.' : '';
-  return verdict('nothing_open', `${found} As last seen, the hook holds: ${named}${more}.${hint}`);
+  const isNewer = (each: Lane) => isOnTicker(each) && each.holdings.some((held) => firedAfter(held.firing, firing));
+  const late = open.some(isNewer)
+    ? " By its time it fired before the entry. Send {{timenow}}, not the bar's time."
+    : '';
+  return verdict('nothing_open', `${found} As last seen, the hook holds: ${named}${more}.${hint}${late}`);
 }
 
 function isBelievedOpen({ missingSinceMs, closedBy }: Holding): boolean {

@@ -57,5 +57,10 @@ it('takes any stop between the entry and a price that has run far from it', () =
 
 it("judges a pending order's distance too", () => {
   const reasonOf = (at) => refuseUnitOfEntry(at, 'sell', 2400, MARKETS.gold.instrument)?.reason;
-  expect([bare('pips', 2392.5), bare('pips', 50)].map(reasonOf)).toEqual(['invalid_entry', undefined]);
+  expect([bare('pips', 2392.5), bare('price', 25), bare('pips', 50), bare('price', 2000)].map(reasonOf)).toEqual([
+    'invalid_entry',
+    'invalid_entry',
+    undefined,
+    undefined,
+  ]);
 });

@@ -27,8 +27,10 @@ export function refuseUnitOfLevels(
 }
 
 export function refuseUnitOfEntry(at: Level, toward: Side, from: number, instrument: Instrument): Verdict | undefined {
-  if (!isPriceAsDistance(at, toward, from, instrument)) return undefined;
-  return askAboutUnit('invalid_entry', 'entry', at, priceOf(at, toward, from, instrument), from);
+  const price = priceOf(at, toward, from, instrument);
+  // An order can wait as far off as a target.
+  const isMisread = isOutOfReach('tp', price, [from]) || isPriceAsDistance(at, toward, from, instrument);
+  return isMisread ? askAboutUnit('invalid_entry', 'entry', at, price, from) : undefined;
 }
 
 function isPriceAsDistance(level: Level, toward: Side, from: number, instrument: Instrument): boolean {
