@@ -1,8 +1,8 @@
 /** Messages as TradingView and public scripts really send them, from the hook's URL to the broker's books. */
 import { describe, expect, it } from 'vitest';
 import { PATIENT } from '../promises/trading.js';
-import { bodyOf, eventually, useStack } from '../support/index.js';
-import { BUY, CLOSE, DONE, KINDS, hookedAccount, refused, secondsAgo, traceOf, untilPositions } from './alerts.js';
+import { bodyOf, useStack } from '../support/index.js';
+import { BUY, CLOSE, DONE, KINDS, hookedAccount, refused, traceOf } from './alerts.js';
 
 const stack = await useStack({ env: PATIENT });
 
