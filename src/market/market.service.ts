@@ -87,8 +87,7 @@ export class MarketService {
   }
 
   specification(account: Account, symbol: string): Promise<SymbolSpec> {
-    const terminal = this.connectedTerminal(account);
-    return this.spelling.suggesting(terminal, symbol, terminal.call('symbol', { symbol }));
+    return this.spelling.specOf(this.connectedTerminal(account), symbol);
   }
 
   async tick(account: Account, symbol: string) {

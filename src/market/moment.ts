@@ -1,6 +1,6 @@
 /** A time as callers give it: seconds on the broker's clock, or an ISO time. */
 import { z } from 'zod';
-import { readIsoTimeMs } from '../platform/api/iso-time.js';
+import { isBareDate, readIsoTimeMs } from '../platform/api/iso-time.js';
 import { ApiError } from '../platform/errors.js';
 import { toBrokerMs, type BrokerClock } from '../trading/broker-time.js';
 
@@ -9,7 +9,6 @@ export type Moment = { brokerS: number } | { utcMs: number; isDate?: true };
 /** The year 3000. As seconds nothing later is meant, and as milliseconds it is 1971. */
 export const LATEST_S = 32_503_680_000;
 
-const BARE_DATE = /^\d{4}-\d\d-\d\d$/;
 const EXPECTED = "must be an ISO time such as 2027-03-02T09:15:00Z, or whole seconds on the broker's clock";
 
 /**
@@ -23,7 +22,7 @@ export function moment(edge: 'start' | 'end', { marksDates = false } = {}) {
       const text = String(given).trim();
       const read = readMoment(text, edge);
       if (!read) context.addIssue({ code: 'custom', message: EXPECTED });
-      if (marksDates && read && 'utcMs' in read && BARE_DATE.test(text)) return { ...read, isDate: true };
+      if (marksDates && read && 'utcMs' in read && isBareDate(text)) return { ...read, isDate: true };
       return read ?? z.NEVER;
     });
 }

@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { ApiError } from '../platform/errors.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
+import type { SymbolSpec } from '../trading/records.js';
 import { isPlainName } from '../trading/vocabulary.js';
 import { similarNames } from './spelling.js';
 
@@ -32,11 +33,15 @@ export class SpellingService {
     }
   }
 
+  specOf(terminal: RemoteTerminal, symbol: string): Promise<SymbolSpec> {
+    return this.suggesting(terminal, symbol, terminal.call('symbol', { symbol }));
+  }
+
   /** For a filter by symbol. "There is none" would mislead where the name is a misspelling of one that is there. */
   async refuseNearMiss(terminal: RemoteTerminal, symbol: string | undefined, items: readonly { symbol: string }[]) {
     if (symbol === undefined || items.some((item) => item.symbol === symbol)) return;
     if (similarNames(symbol, [...new Set(items.map((item) => item.symbol))]).length === 0) return;
-    await this.suggesting(terminal, symbol, terminal.call('symbol', { symbol }));
+    await this.specOf(terminal, symbol);
   }
 
   /** Mostly the broker's name has a suffix, and is then found without reading the whole catalogue. */

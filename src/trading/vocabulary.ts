@@ -87,6 +87,10 @@ export type AccountMode = (typeof ACCOUNT_MODES)[number];
 export const TRADING_MODES = ['disabled', 'long_only', 'short_only', 'close_only', 'full'] as const;
 export type TradingMode = (typeof TRADING_MODES)[number];
 
+export function isTradable({ trade_mode }: { trade_mode: number }): boolean {
+  return TRADING_MODES[trade_mode] !== 'disabled';
+}
+
 export const EXECUTIONS = ['request', 'instant', 'market', 'exchange'] as const;
 export type Execution = (typeof EXECUTIONS)[number];
 

@@ -1,5 +1,6 @@
 /** The values that every format has, with their limits. */
 import { createHash } from 'node:crypto';
+import { isBareDate } from '../../platform/api/iso-time.js';
 import type { Field } from './field.js';
 import { tickerOf, type Level, type Portion, type Size } from './message.js';
 import { ifReadable } from './problem.js';
@@ -44,7 +45,7 @@ export function readSignalPrice(field: Field): number | undefined {
 }
 
 export function readFiringTimeMs(time: Field): number {
-  const dateOnly = typeof time.value === 'string' && /^\d{4}-\d\d-\d\d$/.test(time.value.trim());
+  const dateOnly = typeof time.value === 'string' && isBareDate(time.value);
   return dateOnly ? time.refuse('needs the time of day too. Use {{timenow}}.') : time.timeMs();
 }
 

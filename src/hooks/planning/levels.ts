@@ -1,6 +1,7 @@
 /** From an alert's levels to prices on the symbol's grid. */
 import Big from 'big.js';
 import { snapToTick, sum } from '../../trading/grid.js';
+import { stopsDistance } from '../../trading/nearest-legal.js';
 import { dealingPrice, type SymbolSpec, type Tick } from '../../trading/records.js';
 import { opposite, type Side } from '../../trading/vocabulary.js';
 import type { Ladder } from '../lanes/book.js';
@@ -44,11 +45,20 @@ export function closingPrice(side: Side, quote: Quote): number {
   return dealingPrice(opposite(side), quote);
 }
 
+/** A distance in price. A percentage is of `from`. */
+export function distanceOf(
+  unit: Exclude<Level['unit'], 'price'>,
+  value: number,
+  from: number,
+  { spec, pipSize }: Instrument,
+): Big {
+  return Big(value).times({ pips: pipSize, points: spec.point, percent: Big(from).div(100), distance: 1 }[unit]);
+}
+
 /** A distance is laid from `from` in the direction in which `side` gains. */
-export function priceOf({ unit, value }: Level, side: Side, from: number, { spec, pipSize }: Instrument): number {
-  if (unit === 'price') return snapToTick(value, spec);
-  const unitSize = { pips: pipSize, points: spec.point, percent: Big(from).div(100), distance: 1 }[unit];
-  return snapToTick(ahead(side, from, Big(value).times(unitSize)), spec);
+export function priceOf({ unit, value }: Level, side: Side, from: number, instrument: Instrument): number {
+  const price = unit === 'price' ? value : ahead(side, from, distanceOf(unit, value, from, instrument));
+  return snapToTick(price, instrument.spec);
 }
 
 export function priceLevels({ sl, tp }: AskedLevels, side: Side, entry: number, instrument: Instrument): Prices {
@@ -70,7 +80,7 @@ export function coversAll(rungs: readonly { part: number }[]): boolean {
 
 /** `from` is the price at which the position would close now, or a pending order's own. */
 export function refuseLevels({ sl, tp, rungs = [] }: Prices, side: Side, from: number, spec: SymbolSpec) {
-  const least = Big(spec.stops_level).times(spec.point);
+  const least = stopsDistance(spec);
   const refuse = (name: string, price: number | undefined, toward: Side, room: Big): Verdict | undefined => {
     const distance = gain(toward, from, price ?? 0);
     if (!price || (price > 0 && distance.gt(0) && distance.gte(room))) return undefined;
@@ -94,7 +104,7 @@ export function pendingPrice(
   const market = dealingPrice(side, quote);
   const toward = type === 'limit' ? opposite(side) : side;
   const price = priceOf(at, toward, market, instrument);
-  const least = Big(instrument.spec.stops_level).times(instrument.spec.point);
+  const least = stopsDistance(instrument.spec);
   const distance = gain(toward, market, price);
   if (price > 0 && distance.gt(0) && distance.gte(least)) return price;
   const place = `${least.gt(0) ? `at least ${least.toFixed()} ` : ''}${toward === 'buy' ? 'above' : 'below'}`;

@@ -2,10 +2,11 @@
 import Big from 'big.js';
 import { tightensStop } from '../../trading/exposure.js';
 import { sum } from '../../trading/grid.js';
+import { stopsDistance } from '../../trading/nearest-legal.js';
 import type { Position, SymbolSpec } from '../../trading/records.js';
 import { opposite } from '../../trading/vocabulary.js';
 import type { Ladder, Management } from '../lanes/book.js';
-import { ahead, closingPrice, gain, type Instrument, type Quote } from '../planning/levels.js';
+import { ahead, closingPrice, distanceOf, gain, type Instrument, type Quote } from '../planning/levels.js';
 
 /** Without a step a stop would move on every tick, and prop firms close accounts that send 2,000 requests a day. */
 const DEFAULT_STEPS_PER_DISTANCE = 10;
@@ -21,7 +22,7 @@ export function nextStop(position: Held, { trailing, breakEven }: Management, qu
   const pips = (count = 0) => Big(count).times(pipSize);
   const price = closingPrice(side, quote);
   const profit = gain(side, entry, price);
-  const room = Big(spec.stops_level).times(spec.point);
+  const room = stopsDistance(spec);
   const leastGap = room.gt(spec.tick_size) ? room : Big(spec.tick_size);
   // Rounded away from the price, so that the grid never takes a stop inside the stops level.
   const onGrid = (stop: Big) =>
@@ -38,8 +39,7 @@ export function nextStop(position: Held, { trailing, breakEven }: Management, qu
     if (gain(side, stop, price).gte(leastGap)) stops.push(stop);
   }
   if (trailing && (trailing.start === undefined || profit.gte(pips(trailing.start)))) {
-    const unitSize = { pips: pipSize, percent: Big(price).div(100), distance: 1 }[trailing.unit ?? 'pips'];
-    const distance = Big(trailing.distance).times(unitSize);
+    const distance = distanceOf(trailing.unit ?? 'pips', trailing.distance, price, instrument);
     const gap = distance.gt(leastGap) ? distance : leastGap;
     const step = trailing.step === undefined ? gap.div(DEFAULT_STEPS_PER_DISTANCE) : pips(trailing.step);
     const stop = onGrid(ahead(opposite(side), price, gap));

@@ -1,7 +1,7 @@
 /** Which of a broker's symbols a TradingView ticker means, when no map says. */
 import { similarNames } from '../../market/spelling.js';
 import type { SymbolSpec } from '../../trading/records.js';
-import { TRADING_MODES, isPlainName, plainName } from '../../trading/vocabulary.js';
+import { isPlainName, isTradable, plainName } from '../../trading/vocabulary.js';
 import { mapName } from '../messages/chart-name.js';
 import { UNFILLED, nearest } from '../messages/problem.js';
 import { verdict, type Verdict } from '../planning/reasons.js';
@@ -13,10 +13,6 @@ const PLAIN_TICKER = /^[\w.!#+&/-]{1,32}$/;
 const USUAL_SUFFIX = /^(?:[mcizrbesx]|micro|mini|pro|ecn|raw|std|cash|[._-][A-Za-z]{1,5}|[#!+.])?$/;
 
 type Listing = Pick<SymbolSpec, 'name' | 'trade_mode'>;
-
-export function isTradable({ trade_mode }: Listing): boolean {
-  return TRADING_MODES[trade_mode] !== 'disabled';
-}
 
 export function matchTicker(ticker: string, catalogue: readonly Listing[]): string | Verdict {
   const names = catalogue.filter(isTradable).map(({ name }) => name);

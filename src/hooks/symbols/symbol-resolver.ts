@@ -6,11 +6,12 @@ import type { Table } from '../../platform/database/table.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { defaultPipSize } from '../../trading/pips.js';
+import { isTradable } from '../../trading/vocabulary.js';
 import { mapName } from '../messages/chart-name.js';
 import { tickerOf } from '../messages/message.js';
 import type { Instrument } from '../planning/levels.js';
 import { isVerdict, verdict, type Verdict } from '../planning/reasons.js';
-import { isTradable, matchTicker, refuseUnfilled } from './resolve.js';
+import { matchTicker, refuseUnfilled } from './resolve.js';
 import { SymbolMap } from './symbol-map.entity.js';
 
 /** Short, since an exit that has work to do may be next in line. */

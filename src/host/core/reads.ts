@@ -4,14 +4,14 @@ import { MAX_HISTORY_RECORDS, type Results, type Survey } from '../../protocol/m
 import { RelayedQuote } from '../../protocol/paper.js';
 import type { TradeIntent } from '../../trading/intent.js';
 import type { SymbolSpec, Tick } from '../../trading/records.js';
-import { TRADING_MODES } from '../../trading/vocabulary.js';
+import { isTradable } from '../../trading/vocabulary.js';
 import { prepare } from '../sending/prepare.js';
 import type { TerminalRun } from '../sending/terminal-run.js';
 
 /** A symbol's tick value is worked out from its price, and it has none until it is in Market Watch. */
 export async function readSymbol(run: TerminalRun, name: string): Promise<SymbolSpec> {
   const symbol = await requireSymbol(run, name);
-  if (symbol.in_market_watch || TRADING_MODES[symbol.trade_mode] === 'disabled') return symbol;
+  if (symbol.in_market_watch || !isTradable(symbol)) return symbol;
   // Market Watch can be full. The symbol's other rules are still worth having.
   await run.firstPrice(name).catch(unlessTerminalFailed);
   return requireSymbol(run, name);

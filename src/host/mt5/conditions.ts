@@ -1,5 +1,5 @@
 /** Every condition that a terminal can be in, with what to do about it, and how to tell which holds. Pure. */
-import type { AccountStatus, Cause, TerminalState } from '../../protocol/account.js';
+import { NEEDS_A_PERSON, type AccountStatus, type Cause, type TerminalState } from '../../protocol/account.js';
 import type { Credentials } from './ini.js';
 import type { Status } from './translate.js';
 
@@ -135,6 +135,14 @@ export function isFinal(condition: Condition): boolean {
 /** Each try may repeat a wrong password, or give the right one to another server. */
 export function risksThePassword(condition: Condition | undefined): boolean {
   return condition === 'login_unexplained' || condition === 'server_forgotten';
+}
+
+export function needsAPerson(condition: Condition | undefined): boolean {
+  return condition !== undefined && NEEDS_A_PERSON.includes(CONDITIONS[condition][0]);
+}
+
+export function hasCause(condition: Condition | undefined, cause: Cause): boolean {
+  return condition !== undefined && CONDITIONS[condition][1] === cause;
 }
 
 export function describe(conditions: Conditions): Omit<TerminalState, 'clock'> {

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { NEEDS_A_PERSON } from '../../protocol/account.js';
 import type { CallLine } from './call-line.js';
-import { describe, isFinal, risksThePassword, Setback, type Condition } from './conditions.js';
+import { hasCause, isFinal, needsAPerson, risksThePassword, Setback, type Condition } from './conditions.js';
 import type { Mt5Context } from './context.js';
 import { logIn, readTrace, type Login } from './login.js';
 import { Monitor, type MonitorParts } from './monitor.js';
@@ -46,7 +45,8 @@ export class Supervisor {
       if (signal.aborted || !(await this.recover(setback, signal))) break;
     }
     clearTimeout(this.replacementOverdue);
-    if (signal.aborted && (this.needsAPerson() || this.lacksServer())) await this.giveUp();
+    if (signal.aborted && (needsAPerson(this.setback) || hasCause(this.setback, 'server_not_found')))
+      await this.giveUp();
     this.tidy(() => this.context.folder.deleteLoginIni());
   }
 
@@ -96,7 +96,7 @@ export class Supervisor {
     const mark = await markLog(folder.copy);
     const withLoginIni = options.useConfigFlag ?? true;
     // A login that keeps failing goes on showing its cause, which is of more use than `starting`.
-    const showsProgress = !this.needsAPerson() && !risksThePassword(this.setback);
+    const showsProgress = !needsAPerson(this.setback) && !risksThePassword(this.setback);
     if (gate.busy && showsProgress) this.report('waiting_to_start');
     await gate.pass(signal, () => {
       folder.writeSettings(spec, withLoginIni);
@@ -177,7 +177,7 @@ export class Supervisor {
     const { context, setback } = this;
     const { timings, folder } = context;
     const waitMs = backOffMs(++this.failures, risksThePassword(setback), timings);
-    const isTurnedAway = setback !== undefined && describe([setback]).causes?.includes('broker_link_down');
+    const isTurnedAway = hasCause(setback, 'broker_link_down');
     const mark = isTurnedAway && (await markLog(folder.copy).catch(() => undefined));
     if (!mark) return sleep(waitMs, undefined, { signal });
 
@@ -193,18 +193,11 @@ export class Supervisor {
     return ++this.wrongAttachments < MAX_WRONG_ATTACHMENTS ? condition : `always_${condition}`;
   }
 
-  private needsAPerson(): boolean {
-    return this.setback !== undefined && NEEDS_A_PERSON.includes(describe([this.setback]).status);
-  }
-
-  private lacksServer(): boolean {
-    return this.setback !== undefined && describe([this.setback]).causes?.includes('server_not_found') === true;
-  }
-
   /** So that the next start begins afresh. A mended template, which cures an unknown server, needs a new copy. */
   private async giveUp(): Promise<void> {
     await this.endTerminal();
-    if (this.lacksServer()) this.tidy(() => this.context.folder.remember({ template: undefined }));
+    if (hasCause(this.setback, 'server_not_found'))
+      this.tidy(() => this.context.folder.remember({ template: undefined }));
   }
 
   private async endTerminal(): Promise<void> {

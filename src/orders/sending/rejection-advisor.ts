@@ -28,7 +28,7 @@ export class RejectionAdvisor {
     if (!maybeMisspelled && !ABOUT_RULES.includes(retcode)) return undefined;
     const { symbol } = intent;
     return this.advise(async () => {
-      const spec = await this.spelling.suggesting(terminal, symbol, terminal.call('symbol', { symbol }));
+      const spec = await this.spelling.specOf(terminal, symbol);
       if (!ABOUT_PRICES.includes(retcode)) return describeRejection({ retcode, request: sent, spec });
       const quote = await terminal.call('tick', { symbol }).catch(() => undefined);
       const type = await typeOf(terminal, intent, sent);
@@ -40,7 +40,7 @@ export class RejectionAdvisor {
   async onBreach(terminal: RemoteTerminal, { kind, symbol }: TradeIntent, { rule, value }: Breach) {
     if (kind !== 'place' || (rule !== 'allowed_symbols' && value !== null)) return undefined;
     return this.advise(async () => {
-      await this.spelling.suggesting(terminal, symbol, terminal.call('symbol', { symbol }));
+      await this.spelling.specOf(terminal, symbol);
       return undefined;
     });
   }

@@ -12,3 +12,7 @@ export function readIsoTimeMs(text: string, edge: 'start' | 'end'): number | und
   const time = DateTime.fromISO(`${date}T${clock ?? (edge === 'end' ? '23:59:59.999' : '00:00')}${sign}${offset}`);
   return time.isValid ? time.toMillis() : undefined;
 }
+
+export function isBareDate(text: string): boolean {
+  return /^\d{4}-\d\d-\d\d$/.test(text.trim());
+}
