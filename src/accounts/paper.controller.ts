@@ -1,7 +1,18 @@
 import { Controller } from '@nestjs/common';
 import { Called, Endpoint } from '../platform/api/endpoint.js';
+import { ManualTrade } from '../protocol/paper.js';
 import { MANAGE_ACCOUNT, type AccountCall } from './account-call.js';
-import { HeldPrice, NewFault, PaperSymbol, PaperView, paperView } from './paper.dto.js';
+import {
+  HeldPrice,
+  ManualTradeView,
+  NewFault,
+  NewManualTrade,
+  NewTransfer,
+  PaperSymbol,
+  PaperView,
+  manualTradeView,
+  paperView,
+} from './paper.dto.js';
 import { PaperService } from './paper.service.js';
 
 const CONTROL = {
@@ -68,5 +79,38 @@ export class PaperController {
   })
   async clearFaults(@Called() { caller, subject: account }: AccountCall) {
     return paperView(await this.paper.setFault(caller, account, null));
+  }
+
+  @Endpoint({
+    route: 'POST /v1/accounts/:account/paper/transfers',
+    manual: {
+      name: 'add_paper_transfer',
+      title: 'Move paper money',
+      description: 'Books a deposit, a withdrawal, a bonus or credit. Each call books one more.',
+    },
+    input: NewTransfer,
+    ...CONTROL,
+    errors: [...CONTROL.errors, 'unbounded_required'],
+  })
+  async transfer(@Called() { caller, subject: account, input: { kind, amount } }: AccountCall<NewTransfer>) {
+    return paperView(await this.paper.transfer(caller, account, { kind, amount }));
+  }
+
+  @Endpoint({
+    route: 'POST /v1/accounts/:account/paper/manual',
+    manual: {
+      name: 'trade_paper_by_hand',
+      title: 'Trade as a person in MT5',
+      description:
+        'Opens, closes or changes a position at the paper broker itself: it makes no request, and neither limits nor ' +
+        'the kill switch refuse it. Each call trades once more. Needs the trade scope too.',
+    },
+    input: NewManualTrade,
+    ...CONTROL,
+    output: ManualTradeView,
+    errors: [...CONTROL.errors, 'unbounded_required'],
+  })
+  async tradeByHand(@Called() { caller, subject: account, input }: AccountCall<NewManualTrade>) {
+    return manualTradeView(await this.paper.tradeByHand(caller, account, ManualTrade.parse(input)));
   }
 }

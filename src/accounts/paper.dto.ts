@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { choice, symbolName } from '../platform/api/fields.js';
-import { FAULT_KINDS, PaperFault, type PaperState } from '../protocol/paper.js';
+import { WireTicket, choice, symbolName, ticket, wireTicket } from '../platform/api/fields.js';
+import { FAULT_KINDS, PaperFault, TRANSFER_KINDS, type ManualResult, type PaperState } from '../protocol/paper.js';
+import { SIDES } from '../trading/vocabulary.js';
 
 export const PaperSymbol = z.object({ symbol: symbolName });
 export type PaperSymbol = z.infer<typeof PaperSymbol>;
@@ -20,6 +21,47 @@ export const NewFault = z.object({
 });
 export type NewFault = z.infer<typeof NewFault>;
 
+export const NewTransfer = z.object({
+  amount: z
+    .number()
+    .min(-1e12)
+    .max(1e12)
+    .multipleOf(0.01, 'must be whole cents')
+    .refine((amount) => amount !== 0, 'must not be 0')
+    .describe("In the account's currency. A negative amount is taken out."),
+  kind: choice(TRANSFER_KINDS).default('balance').describe('`bonus` and `credit` change the credit, not the balance.'),
+});
+export type NewTransfer = z.infer<typeof NewTransfer>;
+
+const MANUAL_FIELDS = {
+  open: { required: ['symbol', 'type', 'volume'], optional: ['sl', 'tp'] },
+  close: { required: ['position'], optional: ['volume'] },
+  levels: { required: ['position'], optional: ['sl', 'tp'] },
+};
+
+const level = z.number().min(0).max(1e9).optional();
+
+export const NewManualTrade = z
+  .object({
+    action: choice(['open', 'close', 'levels']),
+    symbol: symbolName.optional(),
+    type: choice(SIDES).optional(),
+    volume: z.number().positive().optional().describe('Lots. A close without it closes the whole position.'),
+    position: ticket.optional().describe('The ticket, for `close` and `levels`.'),
+    sl: level.describe('With `levels`, 0 removes the stop and leaving it out keeps it.'),
+    tp: level.describe('As `sl`, for the target.'),
+  })
+  .superRefine(({ action, ...fields }, context) => {
+    const refuse = (field: string, message: string) => context.addIssue({ code: 'custom', path: [field], message });
+    const { required, optional } = MANUAL_FIELDS[action];
+    for (const field of required) if (!(field in fields)) refuse(field, `is required for ${action}`);
+    for (const field of Object.keys(fields)) {
+      if (![...required, ...optional, 'account'].includes(field)) refuse(field, `cannot go with ${action}`);
+    }
+    if (action === 'levels' && (fields.sl ?? fields.tp) === undefined) refuse('sl', 'or tp is required for levels');
+  });
+export type NewManualTrade = z.infer<typeof NewManualTrade>;
+
 export const PaperView = z
   .object({
     sends: z.int().describe('How many requests have reached the broker, whatever came of them.'),
@@ -30,4 +72,15 @@ export const PaperView = z
 
 export function paperView({ sends, faults, heldPrices }: PaperState): z.infer<typeof PaperView> {
   return { sends, faults, held_prices: heldPrices };
+}
+
+export const ManualTradeView = PaperView.extend({
+  position: WireTicket.describe('The position that was opened or changed.'),
+  order: WireTicket.describe('0 for a change of levels, as is `deal`.'),
+  deal: WireTicket,
+}).meta({ id: 'PaperManualTrade' });
+
+export function manualTradeView(result: PaperState & ManualResult): z.infer<typeof ManualTradeView> {
+  const { position, order, deal } = result;
+  return { ...paperView(result), position: wireTicket(position), order: wireTicket(order), deal: wireTicket(deal) };
 }

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { AuditService } from '../audit/audit.service.js';
-import type { Actor } from '../platform/principal.js';
+import { grantOn, type Actor, type Principal } from '../platform/principal.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { TerminalFailure } from '../protocol/failure.js';
-import type { PaperFault, PaperState } from '../protocol/paper.js';
+import type { ManualTrade, PaperFault, PaperState, PaperTransfer } from '../protocol/paper.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import type { Account } from './account.entity.js';
 import { AccountsService } from './accounts.service.js';
@@ -31,13 +31,27 @@ export class PaperService {
     });
   }
 
-  private brokerOf(account: Account): RemoteTerminal {
-    if (account.driver === 'paper') return this.accounts.terminalOf(account);
-    throw new ApiError('not_paper', 'Prices and faults can be set on paper accounts only.');
+  transfer(caller: Principal, account: Account, transfer: PaperTransfer) {
+    refuseIfBudgeted(caller, account);
+    const changed = this.brokerOf(account).call('paperTransfer', transfer);
+    return this.recorded(changed, caller, account, 'paper.transfer', transfer);
   }
 
-  private async recorded(
-    changed: Promise<PaperState>,
+  tradeByHand(caller: Principal, account: Account, trade: ManualTrade) {
+    refuseIfBudgeted(caller, account);
+    if (!grantOn(caller, account)?.scopes.includes('trade')) {
+      throw new ApiError('missing_scope', "This credential lacks the 'trade' scope, which a trade by hand needs too.");
+    }
+    return this.recorded(this.brokerOf(account).call('paperManual', { trade }), caller, account, 'paper.manual', trade);
+  }
+
+  private brokerOf(account: Account): RemoteTerminal {
+    if (account.driver === 'paper') return this.accounts.terminalOf(account);
+    throw new ApiError('not_paper', 'Only a paper account has a simulated broker to control.');
+  }
+
+  private async recorded<State>(
+    changed: Promise<State>,
     actor: Actor,
     account: Account,
     action: string,
@@ -50,4 +64,13 @@ export class PaperService {
     await this.audit.record(actor, { action, workspace: account.workspaceId, subject: account.id, details });
     return state;
   }
+}
+
+/** What happens at the broker itself passes no budget, so it would be a way round one. */
+function refuseIfBudgeted(caller: Principal, account: Account): void {
+  if (!grantOn(caller, account)?.budget) return;
+  throw new ApiError(
+    'unbounded_required',
+    'This credential has a budget, so it may neither move paper money nor trade by hand. Ask a person to do it in the dashboard.',
+  );
 }

@@ -18,7 +18,15 @@ import type {
 } from '../trading/records.js';
 import { SIDES, TIMEFRAMES } from '../trading/vocabulary.js';
 import { AccountId, TerminalSpec, type AccountReport, type AccountState, type Driver } from './account.js';
-import { MAX_FEED_SYMBOLS, PaperFault, RelayedQuote, type PaperState } from './paper.js';
+import {
+  MAX_FEED_SYMBOLS,
+  ManualTrade,
+  PaperFault,
+  PaperTransfer,
+  RelayedQuote,
+  type ManualResult,
+  type PaperState,
+} from './paper.js';
 import { RequestId, SendFrame, type InquiryAnswer, type SendOutcome, type SentRequest } from './send.js';
 
 export const PROTOCOL_VERSION = 1;
@@ -113,6 +121,9 @@ export const PARAMS = {
   paperQuotes: z.object({ feed: z.string().max(32), quotes: z.array(RelayedQuote).max(MAX_FEED_SYMBOLS) }),
   /** A null fault clears them all. */
   paperFault: onAccount.extend({ fault: PaperFault.nullable() }),
+  /** A negative amount takes money out. */
+  paperTransfer: onAccount.extend(PaperTransfer.shape),
+  paperManual: onAccount.extend({ trade: ManualTrade }),
 } satisfies Record<keyof Results, z.ZodType>;
 
 export interface Hello {
@@ -192,6 +203,8 @@ export interface Results {
   paperState: PaperState;
   paperPrice: PaperState;
   paperFault: PaperState;
+  paperTransfer: PaperState;
+  paperManual: PaperState & ManualResult;
   paperQuotes: null;
 }
 

@@ -1,5 +1,7 @@
 /** The controls of the paper broker. */
 import { z } from 'zod';
+import type { Ticket } from '../trading/records.js';
+import { SIDES } from '../trading/vocabulary.js';
 
 /** What the paper broker lists, unless an account follows another. */
 export const PAPER_SYMBOLS = [
@@ -123,6 +125,25 @@ export const PaperFault = z.object({
   ms: z.int().nonnegative().optional(),
 });
 export type PaperFault = z.infer<typeof PaperFault>;
+
+/** `balance` is a deposit or a withdrawal. The other two change the credit. */
+export const TRANSFER_KINDS = ['balance', 'bonus', 'credit'] as const;
+
+export const PaperTransfer = z.object({ kind: z.enum(TRANSFER_KINDS), amount: z.number() });
+export type PaperTransfer = z.infer<typeof PaperTransfer>;
+
+const levels = { sl: z.number().optional(), tp: z.number().optional() };
+
+/** What a person does in MT5 itself. */
+export const ManualTrade = z.discriminatedUnion('action', [
+  z.object({ action: z.literal('open'), symbol: z.string(), type: z.enum(SIDES), volume: z.number(), ...levels }),
+  z.object({ action: z.literal('close'), position: z.string(), volume: z.number().optional() }),
+  z.object({ action: z.literal('levels'), position: z.string(), ...levels }),
+]);
+export type ManualTrade = z.infer<typeof ManualTrade>;
+
+/** A change of levels makes neither an order nor a deal. */
+export type ManualResult = Record<'position' | 'order' | 'deal', Ticket>;
 
 export interface PaperState {
   /** How often `order_send` has reached the broker since the account was made, whatever came of it. */

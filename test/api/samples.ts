@@ -42,6 +42,7 @@ const CHOICES = {
   modify_order: { price: 1.06 },
   set_position_levels: { sl: 1.05 },
   close_position: { volume: 0.01 },
+  trade_paper_by_hand: BUY,
   size_order: { risk_amount: 100, sl_pips: 20 },
 };
 

@@ -8,6 +8,7 @@ import { fieldsOfTool, furnishedAccount, sampleFields, wentThrough } from './sam
 const SCOPES = ['read', 'trade', 'manage'];
 /** They tell a credential about itself only. */
 const NEED_NO_SCOPE = ['get_agent_identity', 'list_workspaces', 'build_alert_message'];
+const NEED_TRADE_AND_MANAGE = ['trade_paper_by_hand'];
 
 const stack = await useStack();
 const api = await loadApi(stack.url);
@@ -82,6 +83,7 @@ describe('each route and tool', async () => {
       else enough.push(wentThrough(id, { status, body }) ? scope : body);
     }
     if (NEED_NO_SCOPE.includes(id)) return expect(enough).toEqual(SCOPES);
+    if (NEED_TRADE_AND_MANAGE.includes(id)) return expect(refusals).toHaveLength(SCOPES.length);
     // Whoever may connect an app to read may also disconnect it.
     const allowed = readOnly || id === 'revoke_connection' ? SCOPES : ['trade', 'manage'];
     expect(enough).toEqual([expect.toBeOneOf(allowed)]);

@@ -52,6 +52,10 @@ export function accountClient(url, apiKey, id) {
     releasePrice: (symbol) => bodyOf(http.delete(pricePath(symbol))),
     inject: (kind, { count, ms } = {}) => bodyOf(http.post('/paper/faults', { kind, count, ms })),
     clearFaults: () => bodyOf(http.delete('/paper/faults')),
+    /** A deposit, or with a negative `amount` a withdrawal; `kind` makes it a bonus or credit. */
+    transfer: (body) => bodyOf(http.post('/paper/transfers', body)),
+    /** Trades as a person in MT5 does. The answer names the `position`. */
+    manual: (body) => bodyOf(http.post('/paper/manual', body)),
     /** How many sends have reached the broker. */
     sends: async () => (await bodyOf(http.get('/paper'))).sends,
   };

@@ -75,5 +75,14 @@ export function createHandlers(accounts: Accounts, drivers: Drivers, about: Abou
       terminal.setFault(fault);
       return terminal.paperState();
     },
+    paperTransfer: ({ account, kind, amount }) => {
+      const terminal = drivers.paperTerminal(account);
+      terminal.transfer(kind, amount);
+      return terminal.paperState();
+    },
+    paperManual: ({ account, trade }) => {
+      const terminal = drivers.paperTerminal(account);
+      return { ...terminal.tradeByHand(trade), ...terminal.paperState() };
+    },
   };
 }

@@ -1,7 +1,7 @@
 import { TerminalFailure } from '../../protocol/failure.js';
-import type { PaperFault, PaperState } from '../../protocol/paper.js';
+import type { ManualResult, ManualTrade, PaperFault, PaperState } from '../../protocol/paper.js';
 import type { TradeRequest, TradeResult } from '../../trading/records.js';
-import type { DealType } from '../../trading/vocabulary.js';
+import { CREDIT_DEALS, type DealType } from '../../trading/vocabulary.js';
 import type { BooksFile } from './books-file.js';
 import type { Books } from './books.js';
 import { transfer } from './dealing.js';
@@ -10,10 +10,12 @@ import type { Entry, Job } from './entries.js';
 import { addFault, isInForce, takeFault, type ReadFault } from './faults.js';
 import { Feeds } from './feeds.js';
 import type { Instrument } from './instruments.js';
+import { tradeByHand } from './manual.js';
 import type { Quote } from './price-feed.js';
 import { receive, runJob, type Reception } from './reception.js';
 import { runTriggers } from './triggers.js';
 import { quotablePrice, toPrice } from './units.js';
+import { accountFigures } from './valuation.js';
 
 /** What all of a driver's brokers share. */
 export interface Exchange {
@@ -106,7 +108,7 @@ export class Broker {
 
   setPrice(symbol: string, quote: Quote | null): void {
     const desk = this.advance();
-    const instrument = listed(desk, symbol);
+    const instrument = desk.listed(symbol);
     if (desk.books.settings.feed)
       throw new TerminalFailure('bad_command', 'This account takes its prices from the one that it follows.');
     const others = this.books.held.filter((held) => held.symbol !== symbol);
@@ -116,8 +118,21 @@ export class Broker {
   }
 
   transfer(type: DealType, amount: number): void {
-    transfer(this.advance(), type, amount);
+    const desk = this.advance();
+    const available = availableToTake(desk, type);
+    if (amount < 0 && -amount > available) {
+      throw new TerminalFailure('bad_command', `At most ${available.toFixed(2)} can be taken out now.`);
+    }
+    transfer(desk, type, amount);
+    // Credit that is taken back can leave too little margin.
+    if (desk.isPriced) runTriggers(desk);
     this.commit();
+  }
+
+  tradeByHand(trade: ManualTrade): ManualResult {
+    const result = tradeByHand(this.advance(), trade);
+    this.commit();
+    return result;
   }
 
   setFault(fault: PaperFault | null): void {
@@ -153,11 +168,11 @@ export class Broker {
   }
 }
 
-export function listed(desk: Desk, symbol: string): Instrument {
-  const instrument = desk.find(symbol);
-  if (instrument) return instrument;
-  const names = [...desk.books.holdings.keys()].join(', ');
-  throw new TerminalFailure('no_such_symbol', `The paper broker has no such symbol. It lists ${names}.`);
+/** A broker pays out neither its own credit nor money that open positions need as margin. */
+function availableToTake(desk: Desk, type: DealType): number {
+  const { balance, credit } = desk.books;
+  if (CREDIT_DEALS.includes(type)) return credit;
+  return Math.max(0, Math.min(balance, accountFigures(desk).margin_free));
 }
 
 function checkedQuote(quote: Quote, instrument: Instrument): Quote {

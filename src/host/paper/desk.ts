@@ -1,3 +1,4 @@
+import { TerminalFailure } from '../../protocol/failure.js';
 import { NEW_YORK_CLOSE, toBrokerMs, zoneOffsetS, type BrokerClock } from '../../trading/broker-time.js';
 import type { Books } from './books.js';
 import { isInForce, type Condition } from './faults.js';
@@ -52,6 +53,14 @@ export class Desk implements Terms {
   /** Undefined for a name that is not listed. */
   find(symbol: string): Instrument | undefined {
     return this.books.holdings.get(symbol)?.instrument;
+  }
+
+  /** For a name that a caller gave. */
+  listed(symbol: string): Instrument {
+    const instrument = this.find(symbol);
+    if (instrument) return instrument;
+    const names = [...this.books.holdings.keys()].join(', ');
+    throw new TerminalFailure('no_such_symbol', `The paper broker has no such symbol. It lists ${names}.`);
   }
 
   instrumentOf(record: { symbol: string }): Instrument {

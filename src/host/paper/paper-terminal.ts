@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { AccountStatus, Cause, TerminalState } from '../../protocol/account.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { CandleQuery, HistoryQuery } from '../../protocol/methods.js';
-import type { PaperFault, PaperState } from '../../protocol/paper.js';
+import type { ManualResult, ManualTrade, PaperFault, PaperState } from '../../protocol/paper.js';
 import type {
   AccountInfo,
   Candle,
@@ -17,7 +17,7 @@ import type {
 } from '../../trading/records.js';
 import type { DealType } from '../../trading/vocabulary.js';
 import type { ProspectiveDeal, SendReply, Terminal, TerminalListener } from '../terminal.js';
-import { listed, type Broker } from './broker.js';
+import type { Broker } from './broker.js';
 import { CallQueue } from './call-queue.js';
 import { candlesBackwards } from './candles.js';
 import type { Desk } from './desk.js';
@@ -34,7 +34,7 @@ const MAX_COMMENT_LENGTH = 29;
 const CANDLES_PER_TURN = 50;
 const NO_PRICES = 'No prices come from the account that this one follows. Check that that one is connected.';
 const SILENT: SendReply = { kind: 'silent' };
-const ACTIVITY: readonly Entry[0][] = ['position', 'position_closed', 'order', 'order_done', 'lags'];
+const ACTIVITY: readonly Entry[0][] = ['position', 'position_closed', 'order', 'order_done', 'deal', 'lags'];
 
 /** The conditions that show in the terminal's state, the gravest first. */
 const TROUBLES: readonly [Condition, AccountStatus, Cause, string][] = [
@@ -143,7 +143,7 @@ export class PaperTerminal implements Terminal {
 
   async candles(symbol: string, query: CandleQuery): Promise<Candle[]> {
     const chart = await this.read((desk) => {
-      const instrument = listed(desk, symbol);
+      const instrument = desk.listed(symbol);
       const { clock, nowUtcS } = desk;
       const { bid } = desk.quote(instrument);
       return { walk: desk.feed.walk(instrument), spreadPoints: instrument.spreadPoints, clock, nowUtcS, bid };
@@ -191,6 +191,10 @@ export class PaperTerminal implements Terminal {
 
   transfer(type: DealType, amount: number): void {
     this.broker.transfer(type, amount);
+  }
+
+  tradeByHand(trade: ManualTrade): ManualResult {
+    return this.broker.tradeByHand(trade);
   }
 
   /** Null clears them all. */
