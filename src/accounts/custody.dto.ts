@@ -3,10 +3,12 @@ import { IANAZone } from 'luxon';
 import { z } from 'zod';
 import { choice, line, symbolName } from '../platform/api/fields.js';
 import { Mt5Settings, TEMPLATE_NAME } from '../protocol/account.js';
-import { MAX_FEED_SYMBOLS, PaperSettings } from '../protocol/paper.js';
+import { MAX_FEED_SYMBOLS, PaperSettings, WEEKDAYS } from '../protocol/paper.js';
 import { NEW_YORK_CLOSE } from '../trading/broker-time.js';
 
 const points = z.int().min(0).max(100_000).optional();
+
+const swap = z.number().min(-10_000).max(10_000).optional();
 
 const NOT_A_LOGIN = "must be the account's number, in digits";
 const login = z
@@ -33,6 +35,9 @@ const PAPER_FIELDS = {
   margin_mode: choice(['hedging', 'netting']).optional().describe('Default: hedging.'),
   leverage: z.int().min(1).max(3000).optional().describe('Default: 100.'),
   commission_per_lot: z.number().min(0).max(10_000).optional().describe('USD, charged when a lot is opened.'),
+  swap_long: swap.describe('Money per lot for each night that a buy is held. A cost is negative.'),
+  swap_short: swap.describe('The same for a sell.'),
+  swap_triple_day: choice(WEEKDAYS).optional().describe('Its night counts three times. Default: wednesday.'),
   fifo_close: z.boolean().optional().describe("A symbol's positions must close oldest first."),
   execution: choice(['market', 'instant']).optional(),
   filling: choice(['fok', 'ioc']).optional().describe('The only filling that symbols allow. Default: both.'),

@@ -10,6 +10,7 @@ import {
   NewTransfer,
   PaperSymbol,
   PaperView,
+  Rollover,
   manualTradeView,
   paperView,
 } from './paper.dto.js';
@@ -20,6 +21,8 @@ const CONTROL = {
   output: PaperView,
   errors: ['not_paper', 'no_such_symbol', 'account_not_connected'],
 } as const;
+
+const UNBUDGETED_CONTROL = { ...CONTROL, errors: [...CONTROL.errors, 'unbounded_required'] } as const;
 
 @Controller()
 export class PaperController {
@@ -89,11 +92,25 @@ export class PaperController {
       description: 'Books a deposit, a withdrawal, a bonus or credit. Each call books one more.',
     },
     input: NewTransfer,
-    ...CONTROL,
-    errors: [...CONTROL.errors, 'unbounded_required'],
+    ...UNBUDGETED_CONTROL,
   })
   async transfer(@Called() { caller, subject: account, input: { kind, amount } }: AccountCall<NewTransfer>) {
     return paperView(await this.paper.transfer(caller, account, { kind, amount }));
+  }
+
+  @Endpoint({
+    route: 'POST /v1/accounts/:account/paper/rollover',
+    manual: {
+      name: 'charge_paper_swap',
+      title: 'Charge paper swap',
+      description:
+        "Charges the open positions their swap now, as the broker's midnight does. Its clock stays as it is.",
+    },
+    input: Rollover,
+    ...UNBUDGETED_CONTROL,
+  })
+  async rollOver(@Called() { caller, subject: account, input }: AccountCall<Rollover>) {
+    return paperView(await this.paper.chargeSwap(caller, account, input.nights));
   }
 
   @Endpoint({
@@ -106,9 +123,8 @@ export class PaperController {
         'the kill switch refuse it. Each call trades once more. Needs the trade scope too.',
     },
     input: NewManualTrade,
-    ...CONTROL,
+    ...UNBUDGETED_CONTROL,
     output: ManualTradeView,
-    errors: [...CONTROL.errors, 'unbounded_required'],
   })
   async tradeByHand(@Called() { caller, subject: account, input }: AccountCall<NewManualTrade>) {
     return manualTradeView(await this.paper.tradeByHand(caller, account, ManualTrade.parse(input)));

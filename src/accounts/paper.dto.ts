@@ -33,6 +33,9 @@ export const NewTransfer = z.object({
 });
 export type NewTransfer = z.infer<typeof NewTransfer>;
 
+export const Rollover = z.object({ nights: z.int().min(1).max(365).default(1).describe('3 is a triple day.') });
+export type Rollover = z.infer<typeof Rollover>;
+
 const MANUAL_FIELDS = {
   open: { required: ['symbol', 'type', 'volume'], optional: ['sl', 'tp'] },
   close: { required: ['position'], optional: ['volume'] },

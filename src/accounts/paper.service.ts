@@ -37,6 +37,12 @@ export class PaperService {
     return this.recorded(changed, caller, account, 'paper.transfer', transfer);
   }
 
+  chargeSwap(caller: Principal, account: Account, nights: number) {
+    refuseIfBudgeted(caller, account);
+    const changed = this.brokerOf(account).call('paperRollover', { nights });
+    return this.recorded(changed, caller, account, 'paper.rollover', { nights });
+  }
+
   tradeByHand(caller: Principal, account: Account, trade: ManualTrade) {
     refuseIfBudgeted(caller, account);
     if (!grantOn(caller, account)?.scopes.includes('trade')) {

@@ -123,6 +123,8 @@ export const PARAMS = {
   paperFault: onAccount.extend({ fault: PaperFault.nullable() }),
   /** A negative amount takes money out. */
   paperTransfer: onAccount.extend(PaperTransfer.shape),
+  /** Charges swap for this many nights at once, on top of those that the clock brings. */
+  paperRollover: onAccount.extend({ nights: z.int().positive() }),
   paperManual: onAccount.extend({ trade: ManualTrade }),
 } satisfies Record<keyof Results, z.ZodType>;
 
@@ -204,6 +206,7 @@ export interface Results {
   paperPrice: PaperState;
   paperFault: PaperState;
   paperTransfer: PaperState;
+  paperRollover: PaperState;
   paperManual: PaperState & ManualResult;
   paperQuotes: null;
 }

@@ -46,12 +46,18 @@ export const RelayedQuote = z.object({
 });
 export type RelayedQuote = z.infer<typeof RelayedQuote>;
 
+export const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday'] as const;
+
 export const PaperSettings = z.object({
   balance: z.number().positive(),
   margin_mode: z.enum(['hedging', 'netting']),
   leverage: z.int().positive(),
   /** Account currency per lot, charged on the deal that opens it. */
   commission_per_lot: z.number().nonnegative().optional(),
+  /** Account currency per lot and night. A cost is negative. */
+  swap_long: z.number().optional(),
+  swap_short: z.number().optional(),
+  swap_triple_day: z.enum(WEEKDAYS).optional(),
   fifo_close: z.boolean().optional(),
   /** These four apply to every symbol. */
   execution: z.enum(['market', 'instant']).optional(),

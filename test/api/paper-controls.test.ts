@@ -48,6 +48,15 @@ it('trades by hand as a client, with no request or send, and leaves faults for F
   expect((await bodyOf(account.get('/requests'))).items).toEqual([]);
 });
 
+it("charges the account's swap at a rollover that is asked for", async () => {
+  const account = await stack.paperAccount({ swap_long: -7, swap_triple_day: 'Friday' });
+  const { position } = await account.manual({ ...OPEN, volume: 1 });
+  await account.rollover(3);
+  expect(await account.positions()).toMatchObject([{ swap: -21 }]);
+  await bodyOf(account.close(position));
+  expect((await deals(account)).at(-1)).toMatchObject({ entry: 'out', swap: -21 });
+});
+
 it('is refused by neither the limits nor the kill switch', async () => {
   const account = await stack.paperAccount();
   await bodyOf(account.put('/limits', { max_total_lots: 0.01 }));
@@ -89,6 +98,7 @@ it('is closed to a key with a budget, and trades for no key that lacks the trade
   const budgeted = await newKey({ '--scopes': 'read,trade,manage', '--max-lots': '0.01' });
   expect(await budgeted.post('/paper/manual', OPEN)).toMatchObject(refusal(403, /has a budget/));
   expect(await budgeted.post('/paper/transfers', { amount: 1 })).toMatchObject(refusal(403, /has a budget/));
+  expect(await budgeted.post('/paper/rollover')).toMatchObject(refusal(403, /has a budget/));
   const manager = await newKey({ '--scopes': 'manage' });
   expect(await manager.post('/paper/manual', OPEN)).toMatchObject(refusal(403, /'trade' scope/));
   expect(await deals(account)).toHaveLength(1);

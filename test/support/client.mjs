@@ -56,6 +56,8 @@ export function accountClient(url, apiKey, id) {
     transfer: (body) => bodyOf(http.post('/paper/transfers', body)),
     /** Trades as a person in MT5 does. The answer names the `position`. */
     manual: (body) => bodyOf(http.post('/paper/manual', body)),
+    /** Charges swap now, for one night unless told otherwise. */
+    rollover: (nights) => bodyOf(http.post('/paper/rollover', { nights })),
     /** How many sends have reached the broker. */
     sends: async () => (await bodyOf(http.get('/paper'))).sends,
   };

@@ -80,6 +80,11 @@ export function createHandlers(accounts: Accounts, drivers: Drivers, about: Abou
       terminal.transfer(kind, amount);
       return terminal.paperState();
     },
+    paperRollover: ({ account, nights }) => {
+      const terminal = drivers.paperTerminal(account);
+      terminal.chargeSwap(nights);
+      return terminal.paperState();
+    },
     paperManual: ({ account, trade }) => {
       const terminal = drivers.paperTerminal(account);
       return { ...terminal.tradeByHand(trade), ...terminal.paperState() };

@@ -23,6 +23,7 @@ export class Books {
   balance = 0;
   credit = 0;
   sends = 0;
+  swapDay: number | null = null;
   held: EntryValue<'held'> = [];
   faults: EntryValue<'faults'> = [];
   jobs: EntryValue<'jobs'> = [];
@@ -111,6 +112,9 @@ export class Books {
       case 'sends':
         this.sends = value;
         break;
+      case 'swap_day':
+        this.swapDay = value;
+        break;
       case 'held':
         this.held = value;
         break;
@@ -135,6 +139,7 @@ export class Books {
     for (const order of this.orders.values()) yield ['order', order];
     for (const position of this.positions.values()) yield ['position', position];
     yield ['sends', this.sends];
+    if (this.swapDay !== null) yield ['swap_day', this.swapDay];
     yield ['held', this.held];
     yield ['faults', this.faults];
     yield ['jobs', this.jobs];

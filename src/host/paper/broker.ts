@@ -13,6 +13,7 @@ import type { Instrument } from './instruments.js';
 import { tradeByHand } from './manual.js';
 import type { Quote } from './price-feed.js';
 import { receive, runJob, type Reception } from './reception.js';
+import { chargeSwap, rollOver } from './swap.js';
 import { runTriggers } from './triggers.js';
 import { quotablePrice, toPrice } from './units.js';
 import { accountFigures } from './valuation.js';
@@ -64,6 +65,7 @@ export class Broker {
     if (faults.length < books.faults.length) books.post('faults', faults);
     const lags = books.lags.filter((lag) => nowUtcMs < lag.untilUtcMs);
     if (lags.length < books.lags.length) books.post('lags', lags);
+    rollOver(desk);
 
     if (!desk.isPriced) {
       this.commit();
@@ -125,6 +127,13 @@ export class Broker {
     }
     transfer(desk, type, amount);
     // Credit that is taken back can leave too little margin.
+    if (desk.isPriced) runTriggers(desk);
+    this.commit();
+  }
+
+  chargeSwap(nights: number): void {
+    const desk = this.advance();
+    chargeSwap(this.books, nights);
     if (desk.isPriced) runTriggers(desk);
     this.commit();
   }

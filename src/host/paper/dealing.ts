@@ -4,6 +4,7 @@ import { NO_TICKET, dealingPrice, type Deal } from '../../trading/records.js';
 import { opposite, type DealType, type OrderState } from '../../trading/vocabulary.js';
 import type { Desk } from './desk.js';
 import type { BookedOrder, OpenPosition } from './entries.js';
+import { swapOn } from './swap.js';
 import { roundToCent, toLots, toSteps } from './units.js';
 import { closingSteps, commissionOf, positionProfit, type Trade } from './valuation.js';
 
@@ -70,10 +71,9 @@ export function closeBy(desk: Desk, order: BookedOrder, position: OpenPosition, 
   const volume = order.volume_initial;
   const close = (closed: OpenPosition, price: number, profit: number) => {
     const terms = { type: opposite(closed.type), entry: 'out_by', volume, price, profit, commission: 0 } as const;
-    const deal = postDeal(desk, order, { ...terms, position_id: closed.identifier });
-    const rest = difference(closed.volume, volume);
-    if (rest === 0) desk.books.post('position_closed', closed.ticket);
-    else desk.books.post('position', { ...closed, volume: rest, time_update_msc: desk.nowMsc });
+    const deal = postDeal(desk, order, { ...terms, position_id: closed.identifier, swap: swapOn(closed, volume) });
+    if (volume === closed.volume) desk.books.post('position_closed', closed.ticket);
+    else desk.books.post('position', reducedBy(deal, closed));
     return deal;
   };
   const deal = close(position, by.price_open, positionProfit(desk, position, volume, by.price_open));
@@ -85,7 +85,7 @@ export function closeBy(desk: Desk, order: BookedOrder, position: OpenPosition, 
 /** A deal that only moves money, such as a deposit or a bonus. */
 export function transfer(desk: Desk, type: DealType, amount: number, comment = ''): void {
   const origin = { ticket: NO_TICKET, symbol: '', reason: 'client', magic: NO_TICKET, comment } as const;
-  const terms = { type, entry: 'in', volume: 0, price: 0, commission: 0 } as const;
+  const terms = { type, entry: 'in', volume: 0, price: 0, commission: 0, swap: 0 } as const;
   postDeal(desk, origin, { ...terms, position_id: NO_TICKET, profit: roundToCent(amount) });
 }
 
@@ -101,13 +101,14 @@ function makeDeal(desk: Desk, order: BookedOrder, trade: Trade): Deal {
     price,
     profit: position && closing > 0 ? positionProfit(desk, position, toLots(closing, instrument), price) : 0,
     commission: commissionOf(desk, trade),
+    swap: position ? swapOn(position, toLots(closing, instrument)) : 0,
   });
 }
 
 function postDeal(
   desk: Desk,
   order: Pick<BookedOrder, 'ticket' | 'symbol' | 'reason' | 'magic' | 'comment'>,
-  terms: Pick<Deal, 'position_id' | 'type' | 'entry' | 'volume' | 'price' | 'profit' | 'commission'>,
+  terms: Pick<Deal, 'position_id' | 'type' | 'entry' | 'volume' | 'price' | 'profit' | 'commission' | 'swap'>,
 ): Deal {
   const deal: Deal = {
     ticket: desk.books.newDealTicket(),
@@ -121,7 +122,7 @@ function postDeal(
     price: terms.price,
     profit: terms.profit,
     commission: terms.commission,
-    swap: 0,
+    swap: terms.swap,
     fee: 0,
     magic: order.magic,
     comment: order.comment,
@@ -162,13 +163,16 @@ function positionAfter(order: BookedOrder, trade: Trade, deal: Deal, netting: bo
   if (deal.entry === 'in') {
     // The order's levels replace the position's, zeros included.
     const price_open = weightedPrice([{ volume: position.volume, price: position.price_open }, deal]);
-    const { ticket, time_msc } = position;
-    return { ...opened, ticket, time_msc, volume: sum([position.volume, deal.volume]), price_open };
+    const { ticket, time_msc, swap = 0 } = position;
+    return { ...opened, ticket, time_msc, swap, volume: sum([position.volume, deal.volume]), price_open };
   }
 
-  const volume = difference(position.volume, deal.volume);
+  const rest = reducedBy(deal, position);
   const comment = netting ? order.comment : position.comment;
-  return volume === 0
-    ? undefined
-    : { ...position, volume, magic: order.magic, comment, time_update_msc: deal.time_msc };
+  return rest.volume === 0 ? undefined : { ...rest, magic: order.magic, comment };
+}
+
+function reducedBy(deal: Deal, position: OpenPosition): OpenPosition {
+  const volume = difference(position.volume, deal.volume);
+  return { ...position, volume, swap: roundToCent((position.swap ?? 0) - deal.swap), time_update_msc: deal.time_msc };
 }

@@ -16,8 +16,8 @@ export interface Charter {
   settings: PaperSettings;
 }
 
-/** A position without the fields that follow the price. */
-export type OpenPosition = Omit<Position, 'price_current' | 'profit' | 'swap'>;
+/** A position without the fields that follow the price. A missing `swap` is 0. */
+export type OpenPosition = Omit<Position, 'price_current' | 'profit' | 'swap'> & { swap?: number };
 
 /** The broker's own orders are always of a known type. */
 export type BookedOrder = Order & { type: OrderType };
@@ -55,6 +55,8 @@ export type Entry =
   | ['deal', Deal]
   // Each of the rest replaces the last of its kind.
   | ['sends', number]
+  // The broker's day, counted from 1970, up to whose start swap has been charged.
+  | ['swap_day', number]
   | ['held', (Quote & { symbol: string })[]]
   | ['faults', StoredFault[]]
   | ['jobs', Job[]]

@@ -3,7 +3,7 @@ import type { Side } from '../../trading/vocabulary.js';
 import type { OpenPosition } from './entries.js';
 import type { Instrument } from './instruments.js';
 import type { Stake } from './money.js';
-import { toLots, toPoints, toSteps } from './units.js';
+import { roundToCent, toLots, toPoints, toSteps } from './units.js';
 
 /** All of one side of a symbol. `cost` is the sum of each position's steps times its open price in points. */
 export interface Total {
@@ -30,6 +30,7 @@ export class Holding {
   /** Oldest first. */
   readonly positions = new Map<Ticket, OpenPosition>();
   totals = NO_TOTALS;
+  swap = 0;
 
   constructor(readonly instrument: Instrument) {}
 
@@ -51,6 +52,7 @@ export class Holding {
 
   private count(position: OpenPosition | undefined, sign: 1 | -1): void {
     if (!position) return;
+    this.swap = roundToCent(this.swap + sign * (position.swap ?? 0));
     const steps = sign * toSteps(position.volume, this.instrument);
     this.totals = addToTotals(this.totals, position.type, steps, toPoints(position.price_open, this.instrument));
   }

@@ -193,6 +193,10 @@ export class PaperTerminal implements Terminal {
     this.broker.transfer(type, amount);
   }
 
+  chargeSwap(nights: number): void {
+    this.broker.chargeSwap(nights);
+  }
+
   tradeByHand(trade: ManualTrade): ManualResult {
     return this.broker.tradeByHand(trade);
   }

@@ -4,6 +4,14 @@ import { START_BROKER_S, paperAccount } from './paper.fixture.js';
 const HOUR_S = 3600;
 
 describe('a pending order', () => {
+  it('that has no levels takes away those of the netted position that it adds to', async () => {
+    const account = await paperAccount({ margin_mode: 'netting' });
+    await account.open({ sl: 1.05, tp: 1.2 });
+    await account.place({ type: 'buy_limit', price: 1.09 });
+    account.hold('EURUSD', 1.09);
+    expect(await account.terminal.positions()).toMatchObject([{ volume: 0.2, sl: 0, tp: 0 }]);
+  });
+
   it.each([
     ['buy_limit', 1.09, [1.0899, 1.09001], [1.0899, 1.09]],
     ['buy_stop', 1.11, [1.1099, 1.10999], [1.1099, 1.11]],

@@ -6,6 +6,7 @@ import type { OpenPosition } from './entries.js';
 import { addToTotals, totalStake, type Totals } from './holding.js';
 import type { Instrument } from './instruments.js';
 import { hedgedMarginOf, profitOf } from './money.js';
+import { swapOn } from './swap.js';
 import { roundToCent, toLots, toPoints, toSteps } from './units.js';
 
 export type Figures = Omit<CheckResult, 'retcode' | 'comment'>;
@@ -47,12 +48,13 @@ export function commissionOf(desk: Desk, trade: Trade): number {
 export function accountFigures(desk: Desk): Figures {
   let profit = 0;
   let margin = 0;
-  for (const { instrument, totals, positions } of desk.books.holdings.values()) {
+  for (const { instrument, totals, positions, swap } of desk.books.holdings.values()) {
     if (positions.size === 0) continue;
     for (const side of SIDES) {
       const closePoints = toPoints(dealingPrice(opposite(side), desk.quote(instrument)), instrument);
       profit += roundToCent(profitOf(instrument, totalStake(totals, side, instrument), closePoints, desk));
     }
+    profit += swap;
     margin += symbolMargin(desk, instrument, totals);
   }
   return figures(desk, desk.books.balance, profit, margin);
@@ -69,7 +71,8 @@ export function figuresAfter(desk: Desk, now: Figures, trade: Trade): Figures {
   let realised = 0;
   if (position && closing > 0) {
     after = addToTotals(after, position.type, -closing, toPoints(position.price_open, instrument));
-    realised = positionProfit(desk, position, toLots(closing, instrument), price);
+    const lots = toLots(closing, instrument);
+    realised = positionProfit(desk, position, lots, price) + swapOn(position, lots);
   }
   const margin = now.margin - symbolMargin(desk, instrument, before) + symbolMargin(desk, instrument, after);
   return figures(desk, now.balance + realised + commissionOf(desk, trade), now.profit - realised, margin);
