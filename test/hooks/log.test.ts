@@ -156,9 +156,28 @@ describe('resend_alert', () => {
     expect(await refusal(alert)).toBe('409 not_resendable unfinished');
     await mark({ state: 'partial', due_at: null });
     expect(await refusal(alert)).toBe('409 not_resendable partly_done');
+    await mark({ state: 'refused', reason: 'restored' });
+    expect(await refusal(alert)).toBe('409 not_resendable restored');
     await bodyOf(hook.post('/pause'));
     expect(await refusal(alert)).toBe('409 not_resendable hook_paused');
     expect(await logOf(hook)).toHaveLength(3);
+  });
+
+  it('trades once on an account, whichever sending of the alert is sent again, and however many at once', async () => {
+    const [filled, missed] = await Promise.all([stack.paperAccount(), stack.paperAccount()]);
+    const hook = await createHook(stack, { targets: [filled, { account: missed, enabled: false }] });
+    const original = { alert: (await hook.run(BUY)).id };
+    expect((await resend(hook, original, [filled.id])).body).toMatchObject({ reason: 'already_done' });
+    const refused = { alert: (await resend(hook, original, [missed.id], 'a')).body.id };
+    const refusedAgain = { alert: (await resend(hook, refused, [missed.id], 'b')).body.id };
+    await bodyOf(hook.patch(`/targets/${missed.id}`, { enabled: true }));
+
+    const sendings = [original, refused, refusedAgain];
+    const answers = await Promise.all(sendings.map((of, index) => resend(hook, of, [missed.id], `at once ${index}`)));
+    expect(answers.map(({ status }) => status).sort()).toEqual([202, 409, 409]);
+    await hook.outcome(answers.find(({ status }) => status === 202).body.id);
+    for (const of of sendings) expect((await resend(hook, of, [missed.id])).body.reason).toBe('already_done');
+    expect([await filled.sends(), await missed.sends()]).toEqual([1, 1]);
   });
 });
 

@@ -13,28 +13,10 @@ export function AlertPage() {
   const { hook } = useHook();
   const path = { hook: hook.id, alert: useParams().alert ?? '' };
   const query = api.useQuery('get', '/v1/hooks/{hook}/alerts/{alert}', at(path), { refetchInterval: 2000 });
-  const nameOf = useAccountName();
-  const navigate = useNavigate();
-  const options = hook.targets.map(({ account }) => ({ value: account, label: nameOf(account) }));
-  const resend = (
-    <Action<BodyOf<'resend_alert'>, Schemas['ResentAlert']>
-      label="Resend"
-      needs="trade"
-      fields={[{ name: 'accounts', label: 'To', kind: 'checks', options, required: true }]}
-      send={(body) =>
-        once(`resend ${path.alert}`, (header) =>
-          http.POST('/v1/hooks/{hook}/alerts/{alert}/resend', { params: { path, header }, body }),
-        )
-      }
-      onDone={({ id }) => navigate(`/hooks/${hook.id}/alerts/${id}`)}
-    >
-      The alert trades now, at the present price, on accounts where it did not go through.
-    </Action>
-  );
   return (
     <Loaded query={query}>
       {(alert) => (
-        <Section title={`Alert of ${moment(alert.received_at)}`} actions={resend}>
+        <Section title={`Alert of ${moment(alert.received_at)}`} actions={<Resend alert={alert} />}>
           <Code block className="wrap">
             {alert.raw}
           </Code>
@@ -42,6 +24,39 @@ export function AlertPage() {
         </Section>
       )}
     </Loaded>
+  );
+}
+
+/** The outcomes in which nothing was traded. */
+const RESENDABLE = ['refused', 'failed', 'nothing_to_do'];
+
+function Resend({ alert }: { alert: Schemas['Alert'] }) {
+  const nameOf = useAccountName();
+  const navigate = useNavigate();
+  const path = { hook: alert.hook, alert: alert.id };
+  const options = alert.deliveries
+    .filter(({ state }) => RESENDABLE.includes(state))
+    .map(({ account }) => ({ value: account, label: nameOf(account) }));
+  if (alert.state !== 'accepted' || options.length === 0) return null;
+  const withNames = (error: unknown): never => {
+    if (error instanceof Error) error.message = error.message.replace(/\bacc_\w+/g, nameOf);
+    throw error;
+  };
+  return (
+    <Action<BodyOf<'resend_alert'>, Schemas['ResentAlert']>
+      label="Resend"
+      needs="trade"
+      fields={[{ name: 'accounts', label: 'To', kind: 'checks', options, required: true }]}
+      send={(body) =>
+        once(`resend ${alert.id}`, (header) =>
+          http.POST('/v1/hooks/{hook}/alerts/{alert}/resend', { params: { path, header }, body }),
+        ).catch(withNames)
+      }
+      onDone={({ id }) => navigate(`/hooks/${alert.hook}/alerts/${id}`)}
+    >
+      The alert trades now, at the present price, on the accounts that you tick. Those on which it traded are not
+      offered, and one on which an earlier resend traded is refused.
+    </Action>
   );
 }
 

@@ -14,8 +14,8 @@ export const RESEND_ALERT: Manual = {
   name: 'resend_alert',
   title: 'Send an alert again',
   description:
-    'Sends an earlier alert again as a new one, at the prices of now: these are live trades, even where the first ' +
-    'one traded. Only to targets whose delivery of it has finished and is not `partial`. It answers before anything ' +
+    'Sends an earlier alert again as a new one, at the prices of now: these are live trades. Only to targets where it ' +
+    'traded nothing, in any earlier resend too; naming another refuses the whole call. It answers before anything ' +
     "is traded: read the new alert's outcome with get_hook_alert.",
   tool: { mark: 'destructive' },
 };

@@ -1,11 +1,23 @@
 import { ApiError } from '../../platform/errors.js';
+import type { Delivery } from '../deliveries/delivery.entity.js';
 import { mayEnter, type Message } from '../messages/message.js';
 import type { Target } from '../messages/target-settings.js';
 import type { Hook } from '../setup/hook.entity.js';
 import type { Entry } from './judge.js';
 
-/** The message to send again, without what tied it to its first firing. Throws if any of `targets` may not have it. */
-export function messageToResend(hook: Hook, { alert, deliveries }: Entry, targets: Target[], nowMs: number): Message {
+export type Attempt = Pick<Delivery, 'alertId' | 'accountId' | 'state' | 'reason' | 'dueAt'>;
+
+/**
+ * The message to send again, without what tied it to its first firing. Throws if any of `targets` may not have it.
+ * `attempts` are the deliveries of the first alert and of every resend of it.
+ */
+export function messageToResend(
+  hook: Hook,
+  { alert, deliveries }: Entry,
+  attempts: Attempt[],
+  targets: Target[],
+  nowMs: number,
+): Message {
   if (hook.status === 'paused') throw refusal('hook_paused', 'The hook is paused. resume_hook lets it trade again.');
   if (hook.status === 'halted' && alert.parsed && mayEnter(alert.parsed))
     throw refusal('hook_paused', 'An eaoff alert has halted the hook. resume_hook lets it open positions again.');
@@ -13,18 +25,28 @@ export function messageToResend(hook: Hook, { alert, deliveries }: Entry, target
     throw refusal('not_accepted', `Only an accepted alert can be sent again, and this one's state is ${alert.state}.`);
   }
   for (const { account } of targets) {
-    const delivery = deliveries.find(({ accountId }) => accountId === account);
-    if (!delivery) throw refusal('no_delivery', `The alert did not go to ${account}.`, account);
-    if (delivery.dueAt !== null) {
-      throw refusal('unfinished', `Its delivery to ${account} is ${delivery.state}. Wait until it finishes.`, account);
-    }
-    if (delivery.state === 'partial') {
-      const cure = 'Sending it again would repeat that part: see its trace, and trade the rest by hand.';
-      throw refusal('partly_done', `Its delivery to ${account} was partly done. ${cure}`, account);
-    }
+    if (!deliveries.some(({ accountId }) => accountId === account))
+      throw refusal('no_delivery', `The alert did not go to ${account}.`, account);
+    for (const attempt of attempts) if (attempt.accountId === account) refuseIfItMayHaveTraded(attempt, alert.id);
   }
   const accounts = targets.map(({ account }) => account);
   return { ...alert.parsed, eventId: undefined, sourceSeq: undefined, sentAtMs: nowMs, accounts };
+}
+
+/** An alert trades at most once on an account, however often it is sent again. */
+function refuseIfItMayHaveTraded({ alertId, accountId: account, state, reason, dueAt }: Attempt, asked: string): void {
+  const delivery = `${alertId === asked ? 'Its delivery' : 'Another sending of this alert'} to ${account}`;
+  if (dueAt !== null) throw refusal('unfinished', `${delivery} is ${state}. Wait until it finishes.`, account);
+  if (state === 'done')
+    throw refusal('already_done', `${delivery} was done. Sending it again would trade twice.`, account);
+  if (state === 'partial') {
+    const cure = 'Sending it again would repeat that part: see its trace, and trade the rest by hand.';
+    throw refusal('partly_done', `${delivery} was partly done. ${cure}`, account);
+  }
+  if (reason === 'restored') {
+    const cure = "See the account's requests, and trade the rest by hand.";
+    throw refusal('restored', `${delivery} may have traded before the database was restored. ${cure}`, account);
+  }
 }
 
 function refusal(reason: string, message: string, account?: string): ApiError {

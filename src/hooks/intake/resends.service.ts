@@ -14,6 +14,7 @@ import { timingOf } from './age.js';
 import type { Resend, ResentAlert } from './by-hand.dto.js';
 import { fanOut } from './judge.js';
 import { Ledger } from './ledger.js';
+import { attemptsOf, findSendings, withNewerSendings } from './resend-history.js';
 import { messageToResend } from './resend-rules.js';
 
 const KEY_KEPT_MS = 7 * 86_400_000;
@@ -30,8 +31,9 @@ export class Resends {
 
   async resend(actor: Actor, hookId: string, asked: Resend): Promise<ResentAlert> {
     const claim = asked.idempotency_key === undefined ? null : sha256(`resend ${asked.idempotency_key}`);
-    // Read before the lock: a delivery that has finished never changes.
     const original = await this.log.find(hookId, asked.alert);
+    // The long search is made before the lock, which holds up the hook's alerts. Only what is newer is read under it.
+    const known = await findSendings(this.db.manager, original.alert);
 
     const { alert, deliveries, replayed } = await this.db.transaction(async (manager) => {
       const hook = await lockHook(manager, hookId);
@@ -44,7 +46,8 @@ export class Resends {
 
       const receivedAt = new Date();
       const targets = accounts.map((account) => requireTarget(hook.targets, account));
-      const parsed = messageToResend(hook, original, targets, receivedAt.getTime());
+      const attempts = await attemptsOf(manager, await withNewerSendings(manager, known), accounts);
+      const parsed = messageToResend(hook, original, attempts, targets, receivedAt.getTime());
       const { firing, enterByMs } = timingOf(parsed, receivedAt.getTime(), hook.maxAgeS);
       const { nextId } = await this.ledger.recall(manager, hook, []);
       const [id, { raw, tag, ticker, id: originalId }] = [nextId('alr'), original.alert];
