@@ -1,3 +1,4 @@
+import { type ComponentType, lazy } from 'react';
 import type { RouteObject } from 'react-router';
 import { AccountPage } from './account/account-page';
 import { AccountLimits } from './account/limits';
@@ -29,10 +30,20 @@ import { OperatorKeys } from './settings/operator-keys';
 import { Profile } from './settings/profile';
 import { SettingsPage } from './settings/settings-page';
 import { Consent } from './shell/consent';
-import { Doorway } from './shell/doorway';
+import { PageFailure, ShellFailure } from './shell/failure';
 import { Shell } from './shell/shell';
 import { Welcome } from './shell/welcome';
 import { Page, To } from './ui/layout';
+
+/** Pages with a chart are fetched when they are opened. The shell is drawn meanwhile, which a lazy route would delay. */
+function onDemand(load: () => Promise<ComponentType>) {
+  return lazy(async () => ({
+    default: await load().catch((cause: unknown) => {
+      const cure = 'Check your connection. If Fillgate was upgraded, loading the page again is enough.';
+      throw new Error(`A part of the dashboard could not be fetched. ${cure} (${String(cause)})`, { cause });
+    }),
+  }));
+}
 
 const inWorkspace: RouteObject[] = [
   { index: true, Component: Overview },
@@ -41,9 +52,8 @@ const inWorkspace: RouteObject[] = [
     path: 'accounts/:account',
     Component: AccountPage,
     children: [
-      // Pages with a chart are loaded when they are opened.
-      { index: true, lazy: { Component: async () => (await import('./account/trade')).Trade } },
-      { path: 'history', lazy: { Component: async () => (await import('./account/history')).History } },
+      { index: true, Component: onDemand(async () => (await import('./account/trade')).Trade) },
+      { path: 'history', Component: onDemand(async () => (await import('./account/history')).History) },
       { path: 'limits', Component: AccountLimits },
       { path: 'symbol-maps', Component: SymbolMaps },
       { path: 'terminal', Component: Terminal },
@@ -94,20 +104,15 @@ const inWorkspace: RouteObject[] = [
 
 export const routes: RouteObject[] = [
   {
-    HydrateFallback: () => null,
-    errorElement: (
-      <Doorway title="This page failed">
-        <a href="/app/">Load the dashboard again</a>
-      </Doorway>
-    ),
+    ErrorBoundary: ShellFailure,
     children: [
       { path: 'welcome', Component: Welcome },
       { path: 'consent/:consent', Component: Consent },
       {
         path: 'leaderboard/:slug',
-        lazy: { Component: async () => (await import('./competitions/public-board')).PublicBoard },
+        Component: onDemand(async () => (await import('./competitions/public-board')).PublicBoard),
       },
-      { Component: Shell, children: inWorkspace },
+      { Component: Shell, children: [{ ErrorBoundary: PageFailure, children: inWorkspace }] },
     ],
   },
 ];

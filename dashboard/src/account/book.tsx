@@ -8,16 +8,26 @@ import { Rows } from '../ui/rows';
 import { useAccount } from './context';
 
 const LEVELS: Field<'sl' | 'tp'>[] = [
-  { name: 'sl', label: 'Stop loss', kind: 'number', half: true, empty: 0, hint: 'Empty removes it.' },
-  { name: 'tp', label: 'Take profit', kind: 'number', half: true, empty: 0, hint: 'Empty removes it.' },
+  { name: 'sl', label: 'Stop loss', kind: 'price', half: true, empty: 0, hint: 'Empty removes it.' },
+  { name: 'tp', label: 'Take profit', kind: 'price', half: true, empty: 0, hint: 'Empty removes it.' },
 ];
+
+/** The gateway closes the whole position when asked for more, which would turn a slip of 5 for 0.5 into a full close. */
+const lotsToClose = (held: number): Field<'volume'> => ({
+  name: 'volume',
+  label: 'Lots',
+  kind: 'number',
+  hint: 'Empty closes all of it.',
+  check: (lots) => (Number(lots) > held ? `That is more than the ${held} lots that the position holds.` : undefined),
+});
 
 export function Positions({ rows }: { rows: Schemas['PositionView'][] }) {
   const { path, named } = useAccount();
   return (
     <Rows
       rows={rows}
-      id={({ ticket }) => ticket}
+      // A netted position keeps its ticket when it turns round. A dialog that was opened for the old side must go.
+      id={({ ticket, type }) => `${ticket} ${type}`}
       empty="No open positions."
       figures={['Lots', 'Opened at', 'Now', 'Stop loss', 'Take profit', 'Profit']}
       columns={{
@@ -56,7 +66,7 @@ export function Positions({ rows }: { rows: Schemas['PositionView'][] }) {
               title={`Close ${what}`}
               verb="Close position"
               needs="trade"
-              fields={[{ name: 'volume', label: 'Lots', kind: 'number', hint: 'Empty closes all of it.' }]}
+              fields={[lotsToClose(row.volume)]}
               send={(body) =>
                 once(`${path.account} close ${row.ticket}`, (header) =>
                   http.POST('/v1/accounts/{account}/positions/{position}/close', {
@@ -99,7 +109,7 @@ export function Orders({ rows }: { rows: Schemas['PendingOrderView'][] }) {
               onlyChanges
               title={`Modify ${what}`}
               needs="trade"
-              fields={[{ name: 'price', label: 'Price', kind: 'number', required: true }, ...LEVELS]}
+              fields={[{ name: 'price', label: 'Price', kind: 'price', required: true }, ...LEVELS]}
               initial={{ ...row, price: row.price_open }}
               send={(body) =>
                 once(`${path.account} modify ${row.ticket}`, (header) =>

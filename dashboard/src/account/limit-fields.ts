@@ -62,6 +62,11 @@ export const LIMIT_FIELDS: Fields<Limits> = [
   { name: 'zone', label: 'Time zone', hint: 'Such as Europe/Prague. Default: UTC.', half: true },
 ];
 
+const FIRST_LIMITS = ['daily_loss.percent', 'max_drawdown.percent', 'max_lots_per_order', 'max_total_lots'];
+
+/** Those that are asked for when an account is connected. */
+export const FIRST_LIMIT_FIELDS = LIMIT_FIELDS.filter(({ name }) => FIRST_LIMITS.includes(name));
+
 /** The limits that are set, each in a few words by its label. */
 export function describeLimits(limits: Limits): Record<string, string> {
   const typed = typedFrom(LIMIT_FIELDS, limits);

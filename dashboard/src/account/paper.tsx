@@ -15,8 +15,8 @@ export function Paper() {
       needs="manage"
       fields={[
         { name: 'symbol', label: 'Symbol', required: true },
-        { name: 'bid', label: 'Bid', kind: 'number', required: true, half: true },
-        { name: 'ask', label: 'Ask', kind: 'number', required: true, half: true },
+        { name: 'bid', label: 'Bid', kind: 'price', required: true, half: true },
+        { name: 'ask', label: 'Ask', kind: 'price', required: true, half: true },
       ]}
       send={({ symbol, ...body }) =>
         http.PUT('/v1/accounts/{account}/paper/prices/{symbol}', { ...at({ ...path, symbol }), body })

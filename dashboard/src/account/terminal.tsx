@@ -1,11 +1,11 @@
 import { Code } from '@mantine/core';
-import { useNavigate } from 'react-router';
 import { api, type BodyOf, http } from '../api/client';
 import { useMay } from '../api/seat';
 import { Action } from '../ui/form';
 import { words } from '../ui/format';
 import { Facts, Hint, Loaded, Section } from '../ui/layout';
 import { useAccount } from './context';
+import { RemoveAccount } from './remove-account';
 
 export function Terminal() {
   const { account, here } = useAccount();
@@ -47,7 +47,6 @@ export function Terminal() {
 
 function Controls() {
   const { account, here, named } = useAccount();
-  const navigate = useNavigate();
   return (
     <>
       <Action
@@ -91,16 +90,7 @@ function Controls() {
           send={(body) => http.PUT('/v1/accounts/{account}/password', { ...here, body })}
         />
       )}
-      <Action
-        label="Remove"
-        title={`Remove ${named}`}
-        needs="manage"
-        color="red"
-        send={() => http.DELETE('/v1/accounts/{account}', here)}
-        onDone={() => navigate('/')}
-      >
-        Fillgate forgets the account and its password. Nothing is closed at the broker. Stop the terminal first.
-      </Action>
+      <RemoveAccount />
     </>
   );
 }

@@ -21,7 +21,7 @@ const FIELDS: Fields<Draft> = [
     required: true,
     options: ['buy', 'sell', 'buy_limit', 'sell_limit', 'buy_stop', 'sell_stop'],
   },
-  { name: 'price', label: 'Price', kind: 'number', required: true, when: isPending },
+  { name: 'price', label: 'Price', kind: 'price', required: true, when: isPending },
   { name: 'size', label: 'Size', kind: 'number', required: true, half: true },
   {
     name: 'unit',
@@ -30,8 +30,8 @@ const FIELDS: Fields<Draft> = [
     half: true,
     options: ['lots', { value: 'risk_percent', label: '% at risk' }, { value: 'risk_amount', label: 'money at risk' }],
   },
-  { name: 'sl', label: 'Stop loss', kind: 'number', half: true },
-  { name: 'tp', label: 'Take profit', kind: 'number', half: true },
+  { name: 'sl', label: 'Stop loss', kind: 'price', half: true },
+  { name: 'tp', label: 'Take profit', kind: 'price', half: true },
 ];
 
 /** Sizes the order and has the broker check it. Nothing is sent. */

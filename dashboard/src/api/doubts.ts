@@ -4,7 +4,10 @@ import { Refusal } from './client';
 /** The refusals that come with a request's known outcome, or that name the request which has the key. */
 const CONCLUSIVE = ['not_sent', 'trade_rejected', 'not_executed', 'limit_exceeded', 'key_reused'];
 
-const mayHaveBeenTaken = (error: Error) =>
+const CHANGED_SINCE =
+  'This was not sent: an earlier one, whose answer was lost, did arrive. See under Requests what became of it first.';
+
+export const mayHaveBeenTaken = (error: unknown) =>
   error instanceof Refusal && (error.status ?? 500) >= 500 && !CONCLUSIVE.includes(error.code ?? '');
 
 /**
@@ -23,8 +26,10 @@ export async function once<Answer>(
     sessionStorage.removeItem(name);
     return answer;
   } catch (error) {
-    if (error instanceof Refusal && CONCLUSIVE.includes(error.code ?? '')) sessionStorage.removeItem(name);
-    if (error instanceof Refusal && mayHaveBeenTaken(error))
+    if (!(error instanceof Refusal)) throw error;
+    if (CONCLUSIVE.includes(error.code ?? '')) sessionStorage.removeItem(name);
+    if (error.code === 'key_reused') error.message = CHANGED_SINCE;
+    if (mayHaveBeenTaken(error))
       error.message += ' It may have been taken. Asking again here is safe, and Requests shows it if it was.';
     throw error;
   }

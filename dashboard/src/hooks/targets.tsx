@@ -16,6 +16,8 @@ const FIELDS: Fields<Target> = [
     name: 'settings.size.kind',
     label: 'Size when the alert has none',
     half: true,
+    empty: null,
+    group: 'size',
     options: ['lots', 'risk_percent', 'risk_amount'],
   },
   {
@@ -24,6 +26,7 @@ const FIELDS: Fields<Target> = [
     kind: 'number',
     half: true,
     required: true,
+    group: 'size',
     when: (typed) => typed['settings.size.kind'] !== '',
   },
   { name: 'settings.multiplier', label: 'Multiplier', ...optionalNumber },
@@ -43,7 +46,10 @@ const FIELDS: Fields<Target> = [
 ];
 
 /** A setting that is left out would be kept, so an emptied size is sent as null. */
-const whole = <Body extends Target>(body: Body): Body => ({ ...body, settings: { size: null, ...body.settings } });
+function withSize<Body extends Target>(body: Body): Body {
+  const size = body.settings?.size as { kind: unknown } | undefined;
+  return size?.kind === null ? { ...body, settings: { ...body.settings, size: null } } : body;
+}
 
 function described({ size, symbols, ...numbers }: Schemas['HookTarget']['settings']): string {
   const parts = [
@@ -67,7 +73,7 @@ export function Targets() {
       button={{ disabled: !options?.length }}
       fields={[{ name: 'account', label: 'Account', required: true, options }, ...FIELDS]}
       initial={{ enabled: true }}
-      send={(body) => http.POST('/v1/hooks/{hook}/targets', { ...here, body: whole(body) })}
+      send={(body) => http.POST('/v1/hooks/{hook}/targets', { ...here, body: withSize(body) })}
     />
   );
   return (
@@ -91,11 +97,15 @@ export function Targets() {
                 label="Edit"
                 title={`Settings for ${nameOf(account)}`}
                 verb="Save"
+                onlyChanges
                 needs="manage"
                 fields={FIELDS}
                 initial={target}
                 send={(body) =>
-                  http.PATCH('/v1/hooks/{hook}/targets/{account}', { ...at({ ...path, account }), body: whole(body) })
+                  http.PATCH('/v1/hooks/{hook}/targets/{account}', {
+                    ...at({ ...path, account }),
+                    body: withSize(body),
+                  })
                 }
               />
               <Action

@@ -16,11 +16,11 @@ export function Attention({ accounts }: { accounts: Schemas['AccountRecord'][] }
   const nameOf = useAccountName();
   const unresolved = api.useQuery('get', '/v1/requests/unresolved', inWorkspace);
   const notices = api.useQuery('get', '/v1/notices', inWorkspace);
-  const { data: approvals = [] } = api.useQuery('get', '/v1/approvals', inWorkspace, { refetchInterval: 2000 });
+  const approvals = api.useQuery('get', '/v1/approvals', inWorkspace, { refetchInterval: 2000 });
   const [since] = useState(() => daysAgo(1));
 
   const items = [
-    ...approvals.map(({ account, request, sent }) => ({
+    ...(approvals.data ?? []).map(({ account, request, sent }) => ({
       path: `/approve/${account}/${request}`,
       subject: nameOf(account),
       text: `An order waits for your approval: ${summary(sent)}.`,
@@ -54,10 +54,13 @@ export function Attention({ accounts }: { accounts: Schemas['AccountRecord'][] }
         text: `${message} (${moment(created_at)})`,
       })),
   ];
+  const lists = [unresolved, approvals, notices];
+  // "Nothing" is said only when every list has been read.
+  const isKnown = items.length > 0 || lists.every(({ isSuccess }) => isSuccess);
 
   return (
     <Section title="Needs attention">
-      <Loaded query={unresolved}>
+      <Loaded query={{ ...(lists.find(({ error }) => error) ?? unresolved), data: isKnown ? items : undefined }}>
         {() =>
           items.length === 0 ? (
             <Hint>Nothing. Unknown outcomes, failed log-ins and the last day's refused alerts show here.</Hint>

@@ -1,7 +1,7 @@
 import { Alert, Stack } from '@mantine/core';
 import { OctagonX } from 'lucide-react';
 import { answerOf, at, http, type BodyOf, type Schemas } from '../api/client';
-import { useSeat } from '../api/seat';
+import type { KnownWorkspace } from '../api/last-workspace';
 import type { Fields } from '../ui/fields';
 import { Action } from '../ui/form';
 
@@ -46,14 +46,15 @@ function report(outcomes: Outcome[]) {
   );
 }
 
-export function KillAll() {
-  const { workspace } = useSeat();
+/** It is given its workspace, so that it also works where the shell has failed. */
+export function KillAll({ workspace }: { workspace: KnownWorkspace }) {
+  if (!workspace.scopes.includes('trade')) return null;
   return (
     <Action
       label="Kill all"
       title={`Stop every account of ${workspace.name}`}
       verb="Close everything"
-      needs="trade"
+      needs={undefined}
       color="red"
       button={{ variant: 'filled', leftSection: <OctagonX size={15} /> }}
       send={(body: How) =>

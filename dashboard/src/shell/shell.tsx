@@ -12,11 +12,13 @@ import {
 } from '@mantine/core';
 import { useDisclosure, useLocalStorage } from '@mantine/hooks';
 import { Gauge, ListChecks, LogOut, Moon, Settings, Sun, Trophy, Webhook } from 'lucide-react';
+import { Suspense, useEffect } from 'react';
 import { Link, Outlet, useLocation } from 'react-router';
 import { http, type Schemas } from '../api/client';
+import { lastWorkspace } from '../api/last-workspace';
 import { SeatContext, useSeat } from '../api/seat';
 import { KillAll } from '../overview/kill-switch';
-import { Hint } from '../ui/layout';
+import { Hint, Loading } from '../ui/layout';
 import { Brand, Doorway } from './doorway';
 import { SignedIn } from './sign-in';
 
@@ -44,6 +46,7 @@ function Seated({ me }: { me: Schemas['Me'] }) {
   });
   const [opened, { toggle, close }] = useDisclosure();
   const workspace = me.workspaces.find(({ id }) => id === chosen) ?? me.workspaces[0];
+  useEffect(() => (workspace ? lastWorkspace.write(workspace) : lastWorkspace.forget()), [workspace]);
   if (!workspace) {
     return (
       <Doorway title="No workspace">
@@ -66,14 +69,16 @@ function Seated({ me }: { me: Schemas['Me'] }) {
               <Burger opened={opened} onClick={toggle} hiddenFrom="sm" size="sm" aria-label="Menu" />
               <Brand />
             </Group>
-            <KillAll />
+            <KillAll workspace={workspace} />
           </Group>
         </AppShell.Header>
         <AppShell.Navbar p="sm" aria-label="Main" display={{ base: opened ? 'flex' : 'none', sm: 'flex' }}>
           <Navigation onLeave={close} />
         </AppShell.Navbar>
         <AppShell.Main>
-          <Outlet />
+          <Suspense fallback={<Loading />}>
+            <Outlet />
+          </Suspense>
         </AppShell.Main>
       </AppShell>
     </SeatContext>

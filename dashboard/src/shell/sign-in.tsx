@@ -1,9 +1,15 @@
-import { type ReactNode, useState } from 'react';
+import { useTimeout } from '@mantine/hooks';
+import { type ReactNode, useEffect, useState } from 'react';
 import { api, type BodyOf, http, isSignedOut, Refusal, type Schemas } from '../api/client';
+import { lastWorkspace } from '../api/last-workspace';
 import type { Field } from '../ui/fields';
 import { Form } from '../ui/form';
 import { Hint, Loaded } from '../ui/layout';
 import { Doorway } from './doorway';
+import { WithoutShell } from './failure';
+
+/** How long the page may stay empty while the person is looked up. */
+const SLOW_MS = 2000;
 
 export const OWN_PASSWORD: Field<'password'> = {
   name: 'password',
@@ -45,20 +51,28 @@ export function SignedIn({ children }: { children: (me: Schemas['Me']) => ReactN
   const [wasOut, setWasOut] = useState(false);
   const isOut = isSignedOut(me.error) || (wasOut && !me.isSuccess);
   if (isOut !== wasOut) setWasOut(isOut);
+  const isSlow = useIsPast(SLOW_MS);
 
   if (isOut) return <SignIn />;
   if (me.data) return children(me.data);
+  if (me.errorUpdateCount === 0 && !isSlow) return null;
   return (
-    me.error && (
-      <Doorway title="Not connected">
-        <Loaded query={me}>{() => null}</Loaded>
-      </Doorway>
-    )
+    <WithoutShell title="Not connected">
+      {!me.error && <Hint>The gateway has not answered yet.</Hint>}
+      <Loaded query={me}>{() => null}</Loaded>
+    </WithoutShell>
   );
+}
+
+function useIsPast(ms: number): boolean {
+  const [isPast, setIsPast] = useState(false);
+  useTimeout(() => setIsPast(true), ms, { autoInvoke: true });
+  return isPast;
 }
 
 function SignIn() {
   const code = useCode();
+  useEffect(lastWorkspace.forget, []);
   return (
     <Doorway title="Sign in">
       <Form<BodyOf<'sign_in'>, unknown>

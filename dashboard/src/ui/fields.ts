@@ -1,5 +1,5 @@
 /** A form is a list of fields of a call's body. This turns what is typed in them into that body. */
-import { readNumber } from './typed-number';
+import { readNumber, writeNumber } from './typed-number';
 
 type Path<Body> = {
   [Key in keyof Body & string]-?: NonNullable<Body[Key]> extends unknown[] | string | number | boolean
@@ -12,8 +12,11 @@ export type Typed = Record<string, string | boolean | string[] | undefined>;
 export interface Field<Name extends string = string> {
   name: Name;
   label: string;
-  /** `list` is words apart by commas. Left out, it is a choice if there are options, and otherwise text. */
-  kind?: 'number' | 'password' | 'switch' | 'checks' | 'list' | 'lines' | 'email' | 'datetime-local';
+  /**
+   * `price` is a number in which 150.250 has one reading. `list` is words apart by commas. Left out, it is a choice if
+   * there are options, and otherwise text.
+   */
+  kind?: 'number' | 'price' | 'password' | 'switch' | 'checks' | 'list' | 'lines' | 'email' | 'datetime-local';
   options?: readonly (string | { value: string; label: string })[];
   hint?: string;
   autoComplete?: string;
@@ -22,12 +25,21 @@ export interface Field<Name extends string = string> {
   half?: boolean;
   /** Sent when the field is left empty. */
   empty?: 0 | null | [];
+  /** A hidden field is never sent. */
   when?: (typed: Typed) => boolean;
+  /** A number that may also be words or a {{placeholder}}, which are sent as text for the gateway to judge. */
+  orText?: boolean;
+  /** What is wrong with a value that could be read, if anything. */
+  check?: (value: unknown) => string | undefined;
+  /** Where only changes are sent, the fields of one group go together. */
+  group?: string;
 }
 
 export type Fields<Body> = Field<Path<Body>>[];
 
 type Tree = Record<string, unknown>;
+
+export const isNumeric = (kind: Field['kind']) => kind === 'number' || kind === 'price';
 
 export const shown = (fields: Field[], typed: Typed) => fields.filter(({ when }) => when?.(typed) ?? true);
 
@@ -37,7 +49,9 @@ export function typedFrom(fields: Field[], body: object): Typed {
     if (kind === 'switch') return [name, value === true];
     if (kind === 'checks') return [name, value ?? []];
     if (Array.isArray(value)) return [name, value.join(', ')];
-    if (typeof value === 'string' || (typeof value === 'number' && value !== empty)) return [name, String(value)];
+    if (typeof value === 'string') return [name, value];
+    if (typeof value === 'number' && value !== empty)
+      return [name, isNumeric(kind) ? writeNumber(value, kind) : String(value)];
     const first = required ? options?.[0] : undefined;
     return [name, typeof first === 'object' ? first.value : (first ?? '')];
   });
@@ -49,20 +63,29 @@ export function bodyFrom(fields: Field[], typed: Typed): { body: Tree; problems:
   const problems: Record<string, string> = {};
   for (const field of shown(fields, typed)) {
     const value = valueOf(field, typed[field.name]);
-    if (value instanceof Object && 'problem' in value) problems[field.name] = String(value.problem);
-    else if (value !== undefined) place(body, field.name.split('.'), value);
+    if (value === undefined) continue;
+    const problem = value instanceof Object && 'problem' in value ? String(value.problem) : field.check?.(value);
+    if (problem === undefined) place(body, field.name.split('.'), value);
+    else problems[field.name] = problem;
   }
   return { body, problems };
 }
 
-function valueOf({ kind, required, empty }: Field, typed: Typed[string]): unknown {
+/** `before` has what each field that was touched held at the time. */
+export function changedFields(fields: Field[], before: Typed, typed: Typed): Field[] {
+  const changed = fields.filter(({ name }) => name in before && String(before[name]) !== String(typed[name]));
+  const groups = changed.flatMap(({ group }) => group ?? []);
+  return fields.filter((field) => changed.includes(field) || groups.some((group) => group === field.group));
+}
+
+function valueOf({ kind, required, empty, orText }: Field, typed: Typed[string]): unknown {
   const given = typeof typed === 'string' && kind !== 'password' ? typed.trim() : typed;
   if (given === '' || (Array.isArray(given) && given.length === 0))
     return required ? { problem: 'This is needed.' } : empty;
   if (typeof given !== 'string') return given;
   if (kind === 'list') return given.split(/\s*[,;\n]\s*/).filter(Boolean);
   if (kind === 'datetime-local') return new Date(given).toISOString();
-  return kind === 'number' ? readNumber(given) : given;
+  return isNumeric(kind) && !(orText && /[a-z{]/i.test(given)) ? readNumber(given, kind) : given;
 }
 
 function place(tree: Tree, [key = '', ...rest]: string[], value: unknown): void {

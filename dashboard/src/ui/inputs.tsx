@@ -1,6 +1,6 @@
 import { Checkbox, Grid, Group, NativeSelect, Switch, Textarea, TextInput } from '@mantine/core';
 import type { ChangeEvent } from 'react';
-import { type Field, shown, type Typed } from './fields';
+import { type Field, isNumeric, shown, type Typed } from './fields';
 import { words } from './format';
 
 interface InputsProps {
@@ -34,7 +34,8 @@ interface InputProps {
   set: (value: Typed[string]) => void;
 }
 
-function Input({ field: { name, kind, label, hint, options, required, autoComplete }, value, error, set }: InputProps) {
+function Input({ field, value, error, set }: InputProps) {
+  const { name, kind, label, hint, options, required, autoComplete, orText } = field;
   const common = { label, description: hint, error };
   const choices = options?.map((option) =>
     typeof option === 'string' ? { value: option, label: words(option) } : option,
@@ -67,8 +68,8 @@ function Input({ field: { name, kind, label, hint, options, required, autoComple
   return (
     <TextInput
       {...text}
-      type={kind === 'number' || kind === 'list' ? 'text' : kind}
-      inputMode={kind === 'number' ? 'decimal' : undefined}
+      type={isNumeric(kind) || kind === 'list' ? 'text' : kind}
+      inputMode={isNumeric(kind) && !orText ? 'decimal' : undefined}
       autoComplete={autoComplete ?? 'off'}
       autoCapitalize="none"
     />

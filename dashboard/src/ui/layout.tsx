@@ -143,6 +143,10 @@ export function Warnings({ texts, color = 'yellow' }: { texts: string[]; color?:
   ));
 }
 
+export function Loading() {
+  return <Skeleton h={72} role="status" aria-label="Loading" />;
+}
+
 export interface Query<Data> {
   data: Data | undefined;
   error: { message: string } | null;
@@ -169,7 +173,7 @@ export function Loaded<Data>({
           </Group>
         </Alert>
       )}
-      {data === undefined ? !error && <Skeleton h={72} role="status" aria-label="Loading" /> : children(data)}
+      {data === undefined ? !error && <Loading /> : children(data)}
     </>
   );
 }

@@ -1,0 +1,211 @@
+/** Slips of the hand and of the network must not trade. */
+import { describe, expect, it } from 'vitest';
+import { BUY } from '../api/samples.js';
+import { createHook } from '../hooks/hook-client.mjs';
+import { bodyOf, eventually, useStack } from '../support/index.js';
+import { seedPerson } from '../support/people.mjs';
+import { act, fill, press, section, see, useBrowser } from './browser.js';
+
+const stack = await useStack();
+const open = await useBrowser();
+const page = await open(stack.url, await seedPerson(stack));
+const dialog = page.getByRole('dialog');
+const submit = dialog.locator('[type=submit]');
+
+async function holding(order = {}, settings = {}) {
+  const account = await stack.paperAccount(settings);
+  await bodyOf(account.placeOrder({ ...BUY, volume: 1, ...order }));
+  return account;
+}
+
+const lotsOf = async (account) => (await account.positions()).map(({ volume }) => volume);
+
+describe('closing a part', () => {
+  async function askToClose(lots: string) {
+    const account = await holding();
+    await page.goto(`accounts/${account.id}`);
+    await press(section(page, 'Positions'), 'Close');
+    await fill(dialog, { Lots: lots });
+    return account;
+  }
+
+  /** Counts the closes that leave the page, so that a second one is known without waiting for it. */
+  async function countCloses() {
+    await page.evaluate(`{
+      const send = fetch;
+      window.closes = 0;
+      window.fetch = (request, init) => ((closes += request.url.endsWith('/close')), send(request, init));
+    }`);
+    return () => page.evaluate('closes');
+  }
+
+  it('happens once, although the form is sent at every moment until it has gone', async () => {
+    const account = await askToClose('0.1');
+    const closes = await countCloses();
+    // With motion, the dialog fades out after the answer, and can still be tapped.
+    await page.emulateMedia({ reducedMotion: 'no-preference' });
+    await submit.evaluate(async (button) => {
+      while (button.isConnected) {
+        button.click();
+        button.form.requestSubmit();
+        await new Promise((resolve) => setTimeout(resolve));
+      }
+    });
+    await page.emulateMedia({ reducedMotion: 'reduce' });
+    expect([await closes(), await lotsOf(account)]).toEqual([1, [0.9]]);
+
+    await act(section(page, 'Positions'), 'Close', { Lots: '0.2' });
+    await eventually(async () => expect(await lotsOf(account)).toEqual([0.7]));
+  });
+
+  it('is not set off by the second click of a double click that began elsewhere', async () => {
+    await askToClose('0.1');
+    const closes = await countCloses();
+    await submit.hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    await fill(dialog, { Lots: '0.2' });
+    expect(await closes()).toBe(0);
+  });
+
+  it('is the same request after a lost answer, even when fewer lots are left than it asked for', async () => {
+    const account = await askToClose('0.6');
+    await page.route('**/close', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await submit.click();
+    await see(dialog, 'It may have been taken');
+    await see(dialog, 'Close buy 0.4 EURUSD');
+    await submit.click();
+    await dialog.waitFor({ state: 'detached' });
+    expect([await account.sends(), await lotsOf(account)]).toEqual([2, [0.4]]);
+  });
+
+  it('is refused for more lots than are held', async () => {
+    const account = await askToClose('5');
+    await submit.click();
+    await see(dialog, 'That is more than the 1 lots that the position holds');
+    await fill(dialog, { Lots: '0.5' });
+    await submit.click();
+    await dialog.waitFor({ state: 'detached' });
+    expect([await account.sends(), await lotsOf(account)]).toEqual([2, [0.5]]);
+  });
+});
+
+describe('a point before three digits', () => {
+  it('is asked about in money', async () => {
+    await page.goto('.');
+    await act(page, 'Add paper account', { Name: 'Large', Balance: '100.000' });
+    await see(dialog, 'Write 100000 or 100: the point can mark thousands or decimals');
+    await fill(dialog, { Balance: '100.000,00' });
+    await submit.click();
+    await see(page, '100,000.00 USD');
+    const made = (await bodyOf(stack.api.get('/v1/accounts'))).filter(({ name }) => name === 'Large');
+    expect(made).toHaveLength(1);
+    expect((await bodyOf(stack.api.get(`/v1/accounts/${made[0].id}`))).balance).toBe(100_000);
+  });
+
+  it('is a decimal point in a price', async () => {
+    const account = await holding({ symbol: 'USDJPY' }, { prices: { USDJPY: [150, 150.01] } });
+    await page.goto(`accounts/${account.id}`);
+    await act(section(page, 'Positions'), 'Modify', { 'Take profit': '150.250' });
+    await eventually(async () => expect(await account.positions()).toMatchObject([{ tp: 150.25 }]));
+  });
+});
+
+it('resends an alert only where it has not traded', async () => {
+  const [filled, missed] = await Promise.all(['Filled', 'Missed'].map((name) => stack.paperAccount({ name })));
+  const hook = await createHook(stack, { targets: [filled, { account: missed, enabled: false }] });
+  const alert = await hook.run({ action: 'open', symbol: 'EURUSD', side: 'buy', lots: 0.1 });
+  await bodyOf(hook.patch(`/targets/${missed.id}`, { enabled: true }));
+
+  await page.goto(`hooks/${hook.id}/alerts/${alert.id}`);
+  await press(page, 'Resend');
+  await fill(dialog, { Missed: true });
+  expect(await dialog.getByRole('checkbox').count()).toBe(1);
+  await submit.click();
+  await page.waitForURL((url) => !url.pathname.endsWith(alert.id));
+  await hook.outcome(page.url().split('/').at(-1));
+
+  await page.goto(`hooks/${hook.id}/alerts/${alert.id}`);
+  await see(await act(page, 'Resend', { Missed: true }), 'Another sending of this alert to Missed was done');
+  expect([await lotsOf(filled), await lotsOf(missed)]).toEqual([[0.1], [0.1]]);
+});
+
+describe('the builder', async () => {
+  const account = await stack.paperAccount();
+  const hook = await createHook(stack, { targets: [account] });
+
+  async function builtFor(action: string) {
+    const shown = section(page, 'Message').locator('pre:not([inert] *)', { hasText: `"action":"${action}"` });
+    const { event_id: _id, sent_at: _at, src: _src, ...message } = JSON.parse(await shown.innerText());
+    return message;
+  }
+
+  it('carries nothing of an entry into an exit, so that a close reaches a sell', async () => {
+    await hook.run({ action: 'open', symbol: 'EURUSD', side: 'sell', lots: 0.1, tag: 'a' });
+    await page.goto(`hooks/${hook.id}/builder`);
+    await fill(page, { Symbol: 'EURUSD', Tag: 'a', 'Stop loss in': 'price', 'Stop loss': '1.085' });
+    await fill(page, { Action: 'reverse' });
+    expect(await builtFor('reverse')).toMatchObject({ side: 'buy', lots: 0.1, sl: { price: 1.085 } });
+
+    await fill(page, { Action: 'modify', 'Take profit in': 'pips', 'Take profit': '20' });
+    expect(await builtFor('modify')).toEqual({ action: 'modify', symbol: 'EURUSD', tag: 'a', tp: { pips: 20 } });
+    await fill(page, { Action: 'close_all' });
+    expect(await builtFor('close_all')).toEqual({ action: 'close_all', tag: 'a' });
+    await fill(page, { Action: 'close' });
+    await hook.run(await builtFor('close'));
+    expect(await account.positions()).toEqual([]);
+  });
+
+  it('gives no message for an amount with two readings', async () => {
+    await page.goto(`hooks/${hook.id}/builder`);
+    await fill(page, { 'Size in': 'risk_amount', Size: '1.000', 'Stop loss in': 'pips', 'Stop loss': '{{plot_0}}' });
+    await see(page, 'Write 1000 or 1: the point');
+    expect(await section(page, 'Message').locator('pre').count()).toBe(0);
+    await fill(page, { Size: '1 000' });
+    expect(await builtFor('open')).toMatchObject({ risk: { amount: 1000 }, sl: { pips: '{{plot_0}}' } });
+  });
+});
+
+it('says what removing a paper account deletes, and needs its name', async () => {
+  const account = await holding({}, { name: 'Year one' });
+  await page.goto(`accounts/${account.id}/terminal`);
+  await act(page, 'Remove', { "The account's name": 'Year two' });
+  for (const text of ['for good', 'whole history', '1 open position and 0 pending orders', 'That is not its name'])
+    await see(dialog, text);
+  expect(await lotsOf(account)).toEqual([1]);
+  await fill(dialog, { "The account's name": 'year one ' });
+  await submit.click();
+  await page.getByRole('heading', { name: 'Overview' }).waitFor();
+  expect((await account.get('/status')).status).toBe(404);
+});
+
+describe('a page that fails says why, and Kill all works on it', async () => {
+  const account = await stack.paperAccount({ name: 'Exposed' });
+  const refuse = (route) => route.fulfill({ status: 503, json: { message: 'The database is away.' } });
+  const garble = (change) => async (route) =>
+    route.fulfill({ json: { ...(await (await route.fetch()).json()), ...change } });
+
+  it.each([
+    ['its code cannot be fetched', '**/assets/trade-*.js', (route) => route.abort(), 'could not be fetched'],
+    ['its data is refused', '**/status', refuse, 'The database is away'],
+    ['it cannot be drawn', '**/status', garble({ kill_switch: null }), "reading 'engaged'"],
+    ['the person cannot be looked up', '**/v1/me', refuse, 'The database is away'],
+    ['that look-up hangs', '**/v1/me', () => undefined, 'has not answered yet'],
+    ['the shell cannot be drawn', '**/v1/me', garble({ scopes: null }), "reading 'ordinary'"],
+  ])('when %s', async (_name, url, answer, cause) => {
+    await bodyOf(account.placeOrder(BUY));
+    // A page of its own, whose errors are meant.
+    const broken = await page.context().newPage();
+    await broken.route(url, answer);
+    await broken.goto(`accounts/${account.id}`);
+    await see(broken, cause);
+    await see(
+      await act(broken, 'Kill all', { 'Lock it, so that no AI app or program can lift it': false }),
+      'Exposed: flat',
+    );
+    expect(await account.positions()).toEqual([]);
+    await broken.unrouteAll({ behavior: 'ignoreErrors' });
+    await broken.close();
+    await bodyOf(account.delete('/kill-switch'));
+  });
+});
