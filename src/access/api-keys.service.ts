@@ -3,7 +3,6 @@ import { IsNull } from 'typeorm';
 import { AuditService } from '../audit/audit.service.js';
 import { Endpoints } from '../platform/api/endpoints.js';
 import { Database } from '../platform/database/database.js';
-import { gathered } from '../platform/database/gathered.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
 import { type Actor, type Principal, type Budget } from '../platform/principal.js';
@@ -11,6 +10,7 @@ import { sha256 } from '../platform/secrets.js';
 import type { NewKey } from './access.dto.js';
 import { ApiKey } from './access.entities.js';
 import { checkedGrant, grantsFrom, newKey, noteUse, storedBudget, type GrantRow } from './credentials.js';
+import { credentialLookup } from './strangers.js';
 import { WorkspacesService } from './workspaces.service.js';
 
 const KEY_FORMAT = /^fg_[0-9a-f]{64}$/;
@@ -25,7 +25,7 @@ interface CurrentKey extends GrantRow {
 
 @Injectable()
 export class ApiKeysService {
-  private readonly current = gathered(
+  private readonly current = credentialLookup(
     (hashes) =>
       this.db.query<CurrentKey>(
         `SELECT k.id, k.hash, k.workspace_id AS workspace, k.user_id AS user, k.scopes, k.accounts, k.budget,

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import type { Request, Response } from 'express';
+import type { Request, RequestHandler, Response } from 'express';
 import type { IncomingMessage } from 'node:http';
 import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
@@ -8,6 +8,9 @@ import { ApiKeysService } from './api-keys.service.js';
 import { isFromOwnPage, sessionSecretIn } from './people/session-cookie.js';
 import { SessionsService } from './people/sessions.service.js';
 import { RateLimits } from './rate-limits.js';
+import { Pace, areaOf, type Area } from './strangers.js';
+
+const NEVER_PROVED: readonly Area[] = ['metrics', 'pages', 'oauth'];
 
 /** A credential as it was presented. */
 export interface Credential {
@@ -26,6 +29,7 @@ type Arrival = Sender | { failure: unknown; overLimit?: ApiError };
 @Injectable()
 export class Reception {
   private readonly arrivals = new WeakMap<Request, Arrival>();
+  private readonly paces = new Map<Area, Pace>();
   private readonly bearers: [RegExp, (secret: string) => Promise<Principal>][] = [];
   private readonly grantors: ((caller: Principal) => Promise<Grant[]>)[] = [];
 
@@ -54,14 +58,30 @@ export class Reception {
     } catch (failure) {
       identity = { failure };
     }
+    const area = areaOf(request.path);
+    if (!('caller' in identity) && !NEVER_PROVED.includes(area)) await this.pace(area);
     const use = await this.rateLimits.count(
-      'caller' in identity ? identity.caller.id : `address ${request.ip ?? 'unknown'}`,
+      'caller' in identity ? identity.caller.id : `address ${area} ${request.ip ?? 'unknown'}`,
     );
     response.setHeader('X-RateLimit-Limit', use.limit);
     response.setHeader('X-RateLimit-Remaining', use.remaining);
     response.setHeader('X-RateLimit-Reset', use.resetsAtS);
     this.arrivals.set(request, { ...identity, overLimit: use.overLimit });
   }
+
+  /** Holds back a call that has proved no credential, while there are many such. */
+  pace(area: Area): Promise<void> {
+    const pace = this.paces.get(area) ?? new Pace();
+    this.paces.set(area, pace);
+    return pace.wait();
+  }
+
+  /** Paces the routes that are served before any credential is looked at. `receive` paces the others. */
+  readonly paceOpenRoutes: RequestHandler = (request, _response, next) => {
+    const area = areaOf(request.path);
+    if (NEVER_PROVED.includes(area)) void this.pace(area).then(() => next());
+    else next();
+  };
 
   credentialOf(request: IncomingMessage): Credential {
     const bearer = /^Bearer\s+(\S.*)$/i.exec(request.headers.authorization ?? '')?.[1];

@@ -3,6 +3,7 @@ import { IsNull } from 'typeorm';
 import { OperatorKey } from '../access/access.entities.js';
 import { knownScopes, newKey, noteUse } from '../access/credentials.js';
 import { Reception } from '../access/reception.js';
+import { credentialLookup } from '../access/strangers.js';
 import { AuditService } from '../audit/audit.service.js';
 import { Endpoints } from '../platform/api/endpoints.js';
 import { Database } from '../platform/database/database.js';
@@ -17,6 +18,16 @@ const MAX_LISTED = 1000;
 
 @Injectable()
 export class OperatorKeysService {
+  private readonly current = credentialLookup(
+    (hashes) =>
+      this.db.table(OperatorKey).select(
+        `WHERE hash IN (?) AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > ?)
+           AND user_id IN (SELECT id FROM users WHERE operator_since IS NOT NULL)`,
+        [hashes, new Date()],
+      ),
+    ({ hash }) => hash,
+  );
+
   constructor(
     private readonly db: Database,
     private readonly audit: AuditService,
@@ -27,11 +38,7 @@ export class OperatorKeysService {
   }
 
   private async authenticate(secret: string): Promise<Principal> {
-    const [key] = await this.db.table(OperatorKey).select(
-      `WHERE hash = ? AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > ?)
-         AND user_id IN (SELECT id FROM users WHERE operator_since IS NOT NULL)`,
-      [sha256(secret), new Date()],
-    );
+    const [key] = await this.current(sha256(secret));
     if (!key) throw new ApiError('invalid_api_key', 'The operator key is unknown, expired or revoked.');
     noteUse(this.db, 'operator_keys', key);
     // Not `operator`: that would open what only the person may do, such as adding a host.

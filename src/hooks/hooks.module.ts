@@ -26,6 +26,7 @@ import { DryRuns } from './intake/dry-runs.service.js';
 import { HookRoute } from './intake/hook-route.js';
 import { Ledger } from './intake/ledger.js';
 import { Meters } from './intake/meters.js';
+import { ProvedUrls } from './intake/proved-urls.js';
 import { RefusalNotices } from './intake/refusal-notices.js';
 import { Resends } from './intake/resends.service.js';
 import { BookStore } from './lanes/book-store.js';
@@ -57,7 +58,7 @@ import { SymbolResolver } from './symbols/symbol-resolver.js';
   ],
   providers: [
     ...[HooksService, HookUrls, SymbolMapsService, AlertLog, AlertRetention],
-    ...[HookRoute, AlertIntake, Ledger, Meters, RefusalNotices, DryRuns, Resends],
+    ...[HookRoute, AlertIntake, ProvedUrls, Ledger, Meters, RefusalNotices, DryRuns, Resends],
     ...[DeliveryQueue, Courier, DeliveryStore, DeliveryNotices, StepTaker, LaneFinder, SymbolResolver],
     ...[ExitPart, EntryPart, EntryPlanner, ProtectPart, ModifyPart, KillPart],
     ...[BookStore, LaneReader, OwnedService, LaneWatch, StopKeeper],

@@ -2,6 +2,7 @@ import { Controller, Get, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import pTimeout from 'p-timeout';
 import { Database } from '../platform/database/database.js';
+import { gatheredInTurn } from '../platform/database/gathered.js';
 import { RedisConnections } from '../platform/redis.js';
 import { Terminals } from '../terminal/terminals.js';
 
@@ -9,6 +10,9 @@ const DATABASE_WAIT_MS = 2000;
 
 @Controller('health')
 export class HealthController {
+  /** Anyone may ask, so all who do share one query at a time. */
+  private readonly ping = gatheredInTurn(() => this.db.query('SELECT 1'), String);
+
   constructor(
     private readonly db: Database,
     private readonly redis: RedisConnections,
@@ -23,7 +27,7 @@ export class HealthController {
   /** Ready means able to trade, which needs MySQL and a host. Redis is only reported: trades go on without it. */
   @Get('ready')
   async ready(@Res({ passthrough: true }) response: Response) {
-    const database = await pTimeout(this.db.query('SELECT 1'), { milliseconds: DATABASE_WAIT_MS }).then(
+    const database = await pTimeout(this.ping(''), { milliseconds: DATABASE_WAIT_MS }).then(
       () => true,
       () => false,
     );

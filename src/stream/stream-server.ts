@@ -81,6 +81,7 @@ export class StreamServer {
       }
       this.server.handleUpgrade(request, socket, head, (opened) => this.adopt(opened, credential, subject as Account));
     } catch (error) {
+      await this.reception.pace('api');
       refuse(socket, toRefusal(error, this.log));
     }
   }

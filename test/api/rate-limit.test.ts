@@ -56,10 +56,12 @@ it('limits a way out that the key may not take, so that refusals cannot flood th
   expect(await stack.sql('SELECT id FROM audit_entries WHERE actor_id = ?', [reader.id])).toEqual([]);
 });
 
-it('limits callers without a key by address, which locks out neither a good key nor the health checks', async () => {
+it('limits callers without a key by address, which locks out no good key, sign-in or health check', async () => {
   const nobody = apiClient(stack.url, 'fg_guess');
   await spend(nobody);
   expect(await nobody.get('/v1/identity')).toMatchObject(LIMITED);
   await nobody.get('/health/ready').expect(200);
   await stack.api.get('/v1/identity').expect(200);
+  const signIn = apiClient(stack.url).post('/v1/session', { email: 'a@example.com', password: 'not the password' });
+  expect((await signIn.set('X-Requested-With', 'test')).body.error).toBe('wrong_password');
 });

@@ -14,6 +14,7 @@ import { ORDER, orders } from './orders.mjs';
 import { overload } from './overload.mjs';
 import { sidecarHop } from './sidecar-hop.mjs';
 import { storedRows } from './stored-rows.mjs';
+import { strangers } from './strangers.mjs';
 import { stream } from './stream.mjs';
 
 /** Each resolves with `{ figures, targets }`. */
@@ -25,6 +26,7 @@ const PARTS = {
   idle: idleAccounts,
   stored: storedRows,
   overload,
+  strangers,
   stream,
   guard,
   leaderboard,

@@ -292,6 +292,14 @@ describe('outages', () => {
     expect(await eventually(() => fired(hook, message))).toMatchObject({ state: 'accepted' });
   });
 
+  it('an alert that could not be stored gives its quota back', async () => {
+    const hook = await createHook(stack, { targets: DISABLED, quota: 2, repeatWindowS: 0 });
+    await stack.sql(`ALTER TABLE deliveries ADD CONSTRAINT broken CHECK (hook_id <> '${hook.id}')`);
+    expect(await verdicts(hook, [BUY, BUY, BUY])).toEqual([503, 503, 503]);
+    await stack.sql('ALTER TABLE deliveries DROP CONSTRAINT broken');
+    expect(await verdicts(hook, [BUY, BUY, BUY])).toEqual(['accepted', 'accepted', 429]);
+  });
+
   it('the quota holds without Redis', async () => {
     await stack.redis.stop();
     const hook = await createHook(stack, { quota: 1, repeatWindowS: 0 });

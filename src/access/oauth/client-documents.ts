@@ -7,6 +7,7 @@ import { errorCode, Log } from '../../platform/log.js';
 import { fetchPublic } from '../../platform/outbound.js';
 import { KNOWN_APPS } from './known-apps.js';
 import { OAuthRecord, recordId } from './oauth-record.entity.js';
+import { inOAuthTurn } from './turns.js';
 
 const MODEL = 'ClientDocument';
 const COPY_LIFE_MS = 365 * 86_400_000;
@@ -39,12 +40,12 @@ export class ClientDocuments {
     const id = recordId(MODEL, url);
     const { document, status, code } = await this.fetch(url, signal);
     if (document?.client_id === url) {
-      await this.records.update({ id }, { payload: document });
+      await inOAuthTurn(() => this.records.update({ id }, { payload: document }));
       return document;
     }
     const isWithdrawn = status !== undefined && WITHDRAWN.includes(status);
-    if (isWithdrawn) await this.records.delete({ id });
-    const copy = isWithdrawn ? undefined : await this.copyOf(url);
+    if (isWithdrawn) await inOAuthTurn(() => this.records.delete({ id }));
+    const copy = isWithdrawn ? undefined : await inOAuthTurn(() => this.copyOf(url));
     this.log.warn(
       { host: URL.parse(url)?.host, status, code, usingCopy: copy !== undefined },
       "An app's metadata document could not be fetched",

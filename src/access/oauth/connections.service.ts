@@ -3,7 +3,6 @@ import { In } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
 import { Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
-import { gathered } from '../../platform/database/gathered.js';
 import { ApiError, invalid } from '../../platform/errors.js';
 import { newId } from '../../platform/ids.js';
 import type { Budget, Principal } from '../../platform/principal.js';
@@ -11,6 +10,7 @@ import { sha256 } from '../../platform/secrets.js';
 import { Connection, ConnectionGrant, User } from '../access.entities.js';
 import { checkedGrant, grantsFrom, noteUse, storedBudget, type GrantRow } from '../credentials.js';
 import { Reception } from '../reception.js';
+import { credentialLookup } from '../strangers.js';
 import { ConnectionView, ConsentView, Decision } from './connections.dto.js';
 import { endIfEmpty } from './end-connection.js';
 import { recordId } from './oauth-record.entity.js';
@@ -30,7 +30,7 @@ interface CurrentToken extends GrantRow {
 
 @Injectable()
 export class ConnectionsService {
-  private readonly current = gathered(
+  private readonly current = credentialLookup(
     (records) =>
       this.db.query<CurrentToken>(
         `SELECT t.id AS record, t.payload, c.id, c.user_id AS user, c.app, c.last_used_at AS lastUsedAt,

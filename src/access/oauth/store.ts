@@ -5,6 +5,7 @@ import { Secrets } from '../../platform/secrets.js';
 import { endConnection } from './end-connection.js';
 import { OAuthRecord, recordId } from './oauth-record.entity.js';
 import { RefreshTokens } from './refresh-tokens.js';
+import { inOAuthTurn } from './turns.js';
 
 const DAY_S = 86_400;
 /** A registration that nobody consents to is dropped. One in use lasts this long after its last token. */
@@ -44,16 +45,18 @@ export class Store implements Adapter {
     const { model } = this;
     // The person is signed in to the dashboard. A second session, the provider's, could come to name someone else.
     if (model === 'Session') return;
-    if (model === 'Client') await this.makeRoom();
+    if (model === 'Client') await inOAuthTurn(() => this.makeRoom());
     const id = recordId(model, key);
-    await this.records.upsert(
-      {
-        ...{ id, model, payload },
-        sealedSecret: client_secret ? this.secrets.seal(client_secret, id) : null,
-        grantId: model === 'Grant' ? key : (payload.grantId ?? null),
-        expiresAt: after(lifeS),
-      },
-      ['id'],
+    await inOAuthTurn(() =>
+      this.records.upsert(
+        {
+          ...{ id, model, payload },
+          sealedSecret: client_secret ? this.secrets.seal(client_secret, id) : null,
+          grantId: model === 'Grant' ? key : (payload.grantId ?? null),
+          expiresAt: after(lifeS),
+        },
+        ['id'],
+      ),
     );
     if (model === 'AccessToken' && payload.clientId) {
       await this.records.update({ id: recordId('Client', payload.clientId) }, { expiresAt: after(CLIENT_LIFE_S.used) });
@@ -63,7 +66,7 @@ export class Store implements Adapter {
   async find(key: string): Promise<AdapterPayload | undefined> {
     if (this.model === 'Client' && URL.canParse(key)) return clientWithoutDocument(key);
     const id = recordId(this.model, key);
-    const record = await this.records.findOneBy({ id, expiresAt: MoreThan(new Date()) });
+    const record = await inOAuthTurn(() => this.records.findOneBy({ id, expiresAt: MoreThan(new Date()) }));
     if (!record) return undefined;
     return {
       ...record.payload,
@@ -90,7 +93,7 @@ export class Store implements Adapter {
 
   async destroy(key: string): Promise<void> {
     if (this.model === 'Grant') await this.endGrant(key);
-    else await this.records.delete({ id: recordId(this.model, key) });
+    else await inOAuthTurn(() => this.records.delete({ id: recordId(this.model, key) }));
   }
 
   async revokeByGrantId(grantId: string): Promise<void> {

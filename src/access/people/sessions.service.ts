@@ -3,11 +3,11 @@ import { Injectable } from '@nestjs/common';
 import { Not, type EntityManager } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
 import { Database } from '../../platform/database/database.js';
-import { gathered } from '../../platform/database/gathered.js';
 import { ApiError } from '../../platform/errors.js';
 import { newId } from '../../platform/ids.js';
 import { ROLE_SCOPES, type Principal, type WorkspaceRole } from '../../platform/principal.js';
 import { sha256 } from '../../platform/secrets.js';
+import { credentialLookup } from '../strangers.js';
 import { Session } from './people.entities.js';
 import { SESSION_LIFETIME_S } from './session-cookie.js';
 
@@ -24,7 +24,7 @@ interface Seat {
 
 @Injectable()
 export class SessionsService {
-  private readonly seats = gathered(
+  private readonly seats = credentialLookup(
     (hashes) =>
       this.db.query<Seat>(
         `SELECT s.hash, s.id AS session, u.id AS user, u.operator_since AS operatorSince, m.workspace_id AS workspace, m.role

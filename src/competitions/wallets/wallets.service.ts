@@ -3,10 +3,10 @@ import { randomBytes } from 'node:crypto';
 import { In, MoreThan } from 'typeorm';
 import { newKey } from '../../access/credentials.js';
 import { Reception } from '../../access/reception.js';
+import { credentialLookup } from '../../access/strangers.js';
 import { Background } from '../../platform/background.js';
 import { baseUrl, Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
-import { gathered } from '../../platform/database/gathered.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor, Principal } from '../../platform/principal.js';
 import { RedisConnections } from '../../platform/redis.js';
@@ -28,7 +28,7 @@ const MAX_PRUNED = 10_000;
 @Injectable()
 export class WalletsService implements OnApplicationBootstrap {
   private readonly challenges: Tries;
-  private readonly current = gathered(
+  private readonly current = credentialLookup(
     (hashes) =>
       this.db
         .table(WalletSecret)

@@ -1,8 +1,9 @@
 import { Injectable, type CallHandler, type ExecutionContext, type NestInterceptor } from '@nestjs/common';
 import type { Response } from 'express';
-import { map, throwError, timeout, type Observable } from 'rxjs';
+import { from, lastValueFrom, map, throwError, timeout, type Observable } from 'rxjs';
 import { CALL_DEADLINE_MS } from '../../access/door.js';
 import { sessionCookie } from '../../access/people/session-cookie.js';
+import { twoAtATime } from '../../access/strangers.js';
 import { toAnswer } from '../../platform/api/endpoints.js';
 import { tooSlow } from '../../platform/api/refusal.js';
 import { specOf } from './rest.guard.js';
@@ -10,10 +11,16 @@ import { specOf } from './rest.guard.js';
 /** Turns what an endpoint returns into an HTTP answer. */
 @Injectable()
 export class AnswerInterceptor implements NestInterceptor {
+  /** Apart, so that the readers of a public board keep nobody from signing in. */
+  private readonly turns = { visitor: twoAtATime(), anyone: twoAtATime() };
+
   intercept(context: ExecutionContext, next: CallHandler<unknown>): Observable<unknown> {
     const spec = specOf(context);
     if (!spec) return next.handle();
-    return next.handle().pipe(
+    const { access } = spec;
+    const isOpen = access === 'visitor' || access === 'anyone';
+    const handled = isOpen ? from(this.turns[access](() => lastValueFrom(next.handle()))) : next.handle();
+    return handled.pipe(
       timeout({ first: CALL_DEADLINE_MS, with: () => throwError(tooSlow) }),
       map((result) => {
         const { status, body, notes } = toAnswer(spec, result);

@@ -29,7 +29,8 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
   app.set('etag', false);
   if (config.TRUST_PROXY) app.set('trust proxy', config.TRUST_PROXY);
 
-  app.use(logCalls(log), shedEntries(), acceptFirst(app.getHttpServer()));
+  const shed = shedEntries((request) => reception.refusalOf(request) === undefined);
+  app.use(logCalls(log), shed.onArrival, acceptFirst(app.getHttpServer()), reception.paceOpenRoutes);
   // TLS ends at a proxy, if there is any, so whether to insist on it is for the proxy to say.
   app.use(
     helmet({
@@ -57,7 +58,7 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
     inflate: false,
     verify: refuseBrokenText,
   });
-  app.use(json, refuseDeepNesting);
+  app.use(json, refuseDeepNesting, shed.onceRead);
   app.use(refuseUnreadable(reception, log));
 }
 

@@ -118,8 +118,9 @@ function responsesOf(spec: EndpointSpec): ZodOpenApiOperationObject['responses']
 }
 
 function accessErrors({ access }: EndpointSpec): ErrorCode[] {
-  if (access === 'any_credential' || access === 'anyone') return [];
-  if (access === 'visitor') return ['forbidden_origin'];
+  if (access === 'any_credential') return [];
+  if (access === 'anyone') return ['engine_busy'];
+  if (access === 'visitor') return ['forbidden_origin', 'engine_busy'];
   if (access === 'signed_in') return ['person_required'];
   if (access.on === 'instance' || access.on === 'caller') return ['missing_scope', 'operator_required'];
   const missing = access.on === 'workspaces' ? 'no_such_workspace' : (`no_such_${access.on}` as const);

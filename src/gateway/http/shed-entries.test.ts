@@ -4,20 +4,18 @@ import { OVERLOADED_AT } from '../../orders/sending/admission.js';
 import { shedEntries } from './shed-entries.js';
 
 it('turns away only new orders of those who have a line, and only while the overload lasts', () => {
-  const shed = shedEntries();
+  const { onArrival, onceRead } = shedEntries(({ headers }) => headers.authorization !== 'stranger');
   const call = (path: string, authorization = 'flood') => {
     const response = Object.assign(new EventEmitter(), {
       status: 0,
       end() {},
       writeHead: (status) => Object.assign(response, { status }),
     });
-    shed(
-      { method: 'POST', url: `/v1/accounts/${path}`, headers: { authorization } },
-      response,
-      () => (response.status = 200),
-    );
+    const request = { method: 'POST', url: `/v1/accounts/${path}`, headers: { authorization } };
+    onArrival(request, response, () => onceRead(request, response, () => (response.status = 200)));
     return response;
   };
+  for (let nth = 0; nth < OVERLOADED_AT; nth++) call('a/orders', 'stranger');
   const flood = Array.from({ length: OVERLOADED_AT }, () => call('a/orders'));
   expect(
     [flood.at(-1), call('a/orders'), call('a/positions/1/close'), call('a/kill-switch')].map(({ status }) => status),

@@ -6,9 +6,14 @@ const NEW_ORDER = /^\/v1\/accounts\/[^/?]+\/orders$/;
 
 /**
  * The first line against an overload. Refusing an order in the ordinary way costs a third of sending it, so a flood would
- * use up the process on refusals, and exits would wait among them. This one reads nothing, not even the credential.
+ * use up the process on refusals, and exits would wait among them.
+ *
+ * `onArrival` reads nothing, not even the credential. `onceRead` belongs after the credential and the body, and only it
+ * counts an order as under way, so that neither a stranger nor a body that never ends takes up a place.
  */
-export function shedEntries(): RequestHandler {
+export function shedEntries(
+  hasCaller: (request: Request) => boolean,
+): Record<'onArrival' | 'onceRead', RequestHandler> {
   const underWay = new Map<string, number>();
   let total = 0;
   const count = (line: string, change: 1 | -1) => {
@@ -17,20 +22,37 @@ export function shedEntries(): RequestHandler {
     if (now > 0) underWay.set(line, now);
     else underWay.delete(line);
   };
-  return ({ method, url, headers }: Request, response: Response, next) => {
-    if (method !== 'POST' || !NEW_ORDER.test(url)) {
+  const isFull = (line: string) => total >= OVERLOADED_AT && (underWay.get(line) ?? 0) >= MAX_WAITING_IN_OVERLOAD;
+
+  return {
+    onArrival(request, response, next) {
+      const line = lineOf(request);
+      if (line && isFull(line)) refuse(response);
+      else next();
+    },
+    onceRead(request, response, next) {
+      const line = lineOf(request);
+      if (line && isFull(line)) {
+        refuse(response);
+        return;
+      }
+      // A caller who has hung up already would never be counted out.
+      if (line && hasCaller(request) && !response.closed) {
+        count(line, 1);
+        response.once('close', () => count(line, -1));
+      }
       next();
-      return;
-    }
-    // By credential too, so that a stranger cannot take up an account's share.
-    const line = url + (headers.authorization ?? headers.cookie ?? '');
-    if (total >= OVERLOADED_AT && (underWay.get(line) ?? 0) >= MAX_WAITING_IN_OVERLOAD) {
-      return void response.writeHead(503, { 'Content-Type': 'application/json', 'Retry-After': 1 }).end(BUSY);
-    }
-    count(line, 1);
-    response.once('close', () => count(line, -1));
-    next();
+    },
   };
+}
+
+/** By credential too, so that one caller cannot take up another's share of an account. Undefined for other calls. */
+function lineOf({ method, url, headers }: Request): string | undefined {
+  return method === 'POST' && NEW_ORDER.test(url) ? url + (headers.authorization ?? headers.cookie ?? '') : undefined;
+}
+
+function refuse(response: Response): void {
+  response.writeHead(503, { 'Content-Type': 'application/json', 'Retry-After': 1 }).end(BUSY);
 }
 
 const BUSY = JSON.stringify(

@@ -12,14 +12,19 @@ import { DeliveryQueue } from '../deliveries/delivery-queue.js';
 import { ALERT_STORED } from '../log/alert-events.js';
 import type { Alert } from '../log/alert.entity.js';
 import { alertHead } from '../log/alerts.dto.js';
+import { onlyEnters } from '../messages/message.js';
+import { readMessage } from '../messages/read-message.js';
 import { Hook } from '../setup/hook.entity.js';
 import type { Arrival } from './arrival.js';
 import type { Entry } from './judge.js';
 import { Ledger } from './ledger.js';
+import { ProvedUrls, type UrlKey } from './proved-urls.js';
 import { RefusalNotices } from './refusal-notices.js';
 
 const MAX_WAITING_FOR_HOOK = 5000;
 const MAX_WAITING = 20_000;
+const MIN_ROOM_FOR_HOOK = 20;
+const ROOM_FOR_EXITS = 1000;
 /** Alerts and deliveries together, so that a batch of the longest messages still fits in MySQL's packet. */
 const MAX_BATCH_ROWS = 400;
 
@@ -32,6 +37,7 @@ interface Waiter extends Arrival {
 }
 
 interface Line {
+  url: UrlKey;
   hook: string;
   secretHash: string;
   /** An alert stays here until it is answered. */
@@ -53,11 +59,12 @@ function notStored(): ApiError {
 @Injectable()
 export class AlertIntake {
   private readonly hooks: Table<Hook>;
-  private readonly lines = new Map<string, Line>();
+  private readonly lines = new Map<UrlKey, Line>();
   private waitingCount = 0;
 
   constructor(
-    private readonly db: Database,
+    db: Database,
+    private readonly urls: ProvedUrls,
     private readonly ledger: Ledger,
     private readonly queue: DeliveryQueue,
     private readonly notices: RefusalNotices,
@@ -72,18 +79,31 @@ export class AlertIntake {
   /** Resolves once the alert is committed. */
   receive(hook: string, secret: string, text: string, address: string): Promise<Alert> {
     const secretHash = sha256(secret);
-    const line = this.lines.get(hook + secretHash) ?? { hook, secretHash, waiting: [] };
-    if (line.waiting.length >= MAX_WAITING_FOR_HOOK || this.waitingCount >= MAX_WAITING) throw notStored();
+    const url: UrlKey = `${hook} ${secretHash}`;
+    const line = this.lines.get(url) ?? { url, hook, secretHash, waiting: [] };
+    if (!this.hasRoom(line, text)) throw notStored();
 
-    this.waitingCount++;
+    // Made-up URLs take none of the room that hooks share.
+    const share = this.urls.dialectOf(url) ? 1 : 0;
+    this.waitingCount += share;
     return new Promise<Alert>((resolve, reject) => {
       line.waiting.push({ text, receivedMs: Date.now(), source: 'url', address, resolve, reject });
-      if (!this.lines.has(hook + secretHash)) void this.drain(line);
-    }).finally(() => this.waitingCount--);
+      if (!this.lines.has(url)) void this.drain(line);
+    }).finally(() => (this.waitingCount -= share));
+  }
+
+  /** Other hooks' floods leave a hook some room, and its own flood of junk or entries leaves room for its exits. */
+  private hasRoom({ url, waiting }: Line, text: string): boolean {
+    const room = this.waitingCount < MAX_WAITING ? MAX_WAITING_FOR_HOOK : MIN_ROOM_FOR_HOOK;
+    if (waiting.length < room) return true;
+    const dialect = this.urls.dialectOf(url);
+    if (!dialect || waiting.length >= MAX_WAITING_FOR_HOOK + ROOM_FOR_EXITS) return false;
+    const reading = readMessage(text, dialect);
+    return !('problem' in reading) && !onlyEnters(reading.message);
   }
 
   private async drain(line: Line): Promise<void> {
-    this.lines.set(line.hook + line.secretHash, line);
+    this.lines.set(line.url, line);
     while (line.waiting.length > 0) {
       const attempt = { givenUp: false };
       try {
@@ -97,19 +117,24 @@ export class AlertIntake {
         for (const waiter of line.waiting.splice(0)) waiter.reject(err instanceof ApiError ? err : notStored());
       }
     }
-    this.lines.delete(line.hook + line.secretHash);
+    this.lines.delete(line.url);
   }
 
   /** `results` are for the head of the line, in its order. */
-  private commit(line: Line, attempt: { givenUp: boolean }): Promise<{ hook: Hook; results: (Entry | ApiError)[] }> {
-    return this.db.transaction(async (manager) => {
+  private async commit(
+    line: Line,
+    attempt: { givenUp: boolean },
+  ): Promise<{ hook: Hook; results: (Entry | ApiError)[] }> {
+    if (!(await this.urls.isWorthATransaction(line.url))) throw noSuchUrl();
+    return this.ledger.transaction(async (manager, admit) => {
       const locking = 'WHERE id = ? AND secret_hash = ? FOR UPDATE';
       const [hook] = await this.hooks.select(locking, [line.hook, line.secretHash], manager);
+      this.urls.note(line.url, hook);
       if (!hook) throw noSuchUrl();
 
       const batch = line.waiting.slice(0, Math.ceil(MAX_BATCH_ROWS / (hook.targets.length + 1)));
       const welcome = batch.filter(({ address }) => !hook.tvIpsOnly || TRADINGVIEW_ADDRESSES.includes(address));
-      const admitted = await this.ledger.admit(manager, hook, welcome);
+      const admitted = await admit(hook, welcome);
       // Its senders were told that it is not stored.
       if (attempt.givenUp) throw notStored();
       return { hook, results: batch.map((waiter) => admitted[welcome.indexOf(waiter)] ?? shutOut()) };

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { DeliveryQueue } from '../deliveries/delivery-queue.js';
 import { AlertLog } from '../log/alert-log.service.js';
@@ -16,7 +15,6 @@ const LONGEST_PAUSE_MS = 250;
 @Injectable()
 export class DryRuns {
   constructor(
-    private readonly db: Database,
     private readonly ledger: Ledger,
     private readonly queue: DeliveryQueue,
     private readonly log: AlertLog,
@@ -26,8 +24,8 @@ export class DryRuns {
   async run(hook: string, text: string): Promise<AlertView> {
     if (Buffer.byteLength(text) > MAX_ALERT_BYTES) throw tooLong();
     const receivedMs = Date.now();
-    const [entry] = await this.db.transaction(async (manager) =>
-      this.ledger.admit(manager, await lockHook(manager, hook), [{ text, receivedMs, source: 'test' }]),
+    const [entry] = await this.ledger.transaction(async (manager, admit) =>
+      admit(await lockHook(manager, hook), [{ text, receivedMs, source: 'test' }]),
     );
     if (!entry || entry instanceof ApiError) throw entry ?? new Error('The test alert was not judged.');
     this.queue.wakeFor(entry.deliveries);

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import express, { type Request, type RequestHandler, type Response } from 'express';
+import { Reception } from '../../access/reception.js';
 import { ApiError, invalid } from '../../platform/errors.js';
 import { isId } from '../../platform/ids.js';
 import { isHookSecret } from '../setup/hook-url.js';
@@ -11,10 +12,21 @@ const readBytes = express.raw({ type: () => true, limit: MAX_ALERT_BYTES });
 /** `POST /t/{hook}/{secret}`. It is plain Express, since nothing that an endpoint goes through applies to it. */
 @Injectable()
 export class HookRoute {
-  constructor(private readonly intake: AlertIntake) {}
+  constructor(
+    private readonly intake: AlertIntake,
+    private readonly reception: Reception,
+  ) {}
 
   readonly handler: RequestHandler = (request, response, next) =>
-    request.path.startsWith('/t/') ? this.take(request, response) : next();
+    request.path.startsWith('/t/')
+      ? this.take(request, response).catch((error: unknown) => this.refuse(error))
+      : next();
+
+  /** A 503 is not held back, since TradingView sends again only if it hears it within 3 s. */
+  private async refuse(error: unknown): Promise<never> {
+    if (error instanceof ApiError && error.status < 500) await this.reception.pace('api');
+    throw error;
+  }
 
   private async take(request: Request, response: Response): Promise<void> {
     if (request.method !== 'POST') {

@@ -17,6 +17,7 @@ const MIN_EXIT_CEILING = 6000;
 
 export type Earlier = Pick<Alert, 'id' | 'state' | 'tag' | 'ticker' | 'claim' | 'digest' | 'receivedAt'>;
 export type Usage = Record<Meter, number>;
+export const NO_USAGE: Readonly<Usage> = { entry: 0, exit: 0, test: 0 };
 export type IdMaker = (prefix: 'alr' | 'dlv') => string;
 
 export interface Entry {
@@ -31,7 +32,7 @@ type Finding = Pick<Alert, 'state'> & Partial<Pick<Alert, 'reason' | 'message' |
 
 export class Judge {
   /** How much of each meter its rulings have used. */
-  readonly spent: Usage = { entry: 0, exit: 0, test: 0 };
+  readonly spent: Usage = { ...NO_USAGE };
   /** The hook's, as its rulings have left it. */
   status: Hook['status'];
 

@@ -10,11 +10,14 @@ import { Alert } from '../log/alert.entity.js';
 import { scopeOf } from '../lanes/scope.js';
 import { Hook } from '../setup/hook.entity.js';
 import { examine, type Arrival, type Meter, type Usable } from './arrival.js';
-import { Judge, type Earlier, type Entry, type IdMaker } from './judge.js';
-import { Meters } from './meters.js';
+import { Judge, NO_USAGE, type Earlier, type Entry, type IdMaker } from './judge.js';
+import { Meters, type Reservation } from './meters.js';
 
 const EARLIER = 'SELECT id, state, tag, ticker, claim, digest, received_at AS receivedAt FROM alerts';
 const COUNTED: Record<Meter, string> = { entry: 'entries', exit: 'exits', test: 'tests' };
+
+/** For each arrival, what was written or why nothing was. */
+type Admit = (hook: Hook, arrivals: Arrival[]) => Promise<(Entry | ApiError)[]>;
 
 /** Judges alerts and writes them down. Its caller holds the hook's lock, so nothing can come between the two. */
 @Injectable()
@@ -23,7 +26,7 @@ export class Ledger {
   private readonly deliveries: Table<Delivery>;
 
   constructor(
-    db: Database,
+    private readonly db: Database,
     private readonly meters: Meters,
     private readonly audit: AuditService,
   ) {
@@ -31,21 +34,37 @@ export class Ledger {
     this.deliveries = db.table(Delivery);
   }
 
-  /** For each arrival, what was written or why nothing was. */
-  async admit(manager: EntityManager, hook: Hook, arrivals: Arrival[]): Promise<(Entry | ApiError)[]> {
+  /** The quota is counted outside MySQL, so a transaction that fails has to give back what its alerts took. */
+  async transaction<Result>(work: (manager: EntityManager, admit: Admit) => Promise<Result>): Promise<Result> {
+    const reserved: Promise<Reservation>[] = [];
+    try {
+      return await this.db.transaction((manager) =>
+        work(manager, (hook, arrivals) => this.admit(manager, hook, arrivals, reserved)),
+      );
+    } catch (error) {
+      for (const reserving of reserved) reserving.then((each) => each.keepOnly(NO_USAGE)).catch(() => undefined);
+      throw error;
+    }
+  }
+
+  private async admit(
+    manager: EntityManager,
+    hook: Hook,
+    arrivals: Arrival[],
+    reserved: Promise<Reservation>[],
+  ): ReturnType<Admit> {
     const examined = arrivals.map((arrival) => examine(hook, arrival));
     const usable = examined.filter((each): each is Usable => !('problem' in each));
-    const [{ earlier, nextId }, reservation] = await Promise.all([
-      this.recall(manager, hook, usable),
-      this.meters.reserve(
-        hook.id,
-        usable.flatMap(({ meter }) => meter ?? []),
-      ),
-    ]);
+    const reserving = this.meters.reserve(
+      hook.id,
+      usable.flatMap(({ meter }) => meter ?? []),
+    );
+    reserved.push(reserving);
+    const [{ earlier, nextId }, reservation] = await Promise.all([this.recall(manager, hook, usable), reserving]);
 
     const judge = new Judge(hook, earlier, reservation.used, nextId);
     const rulings = examined.map((each) => judge.rule(each));
-    reservation.settle(judge.spent);
+    reservation.keepOnly(judge.spent);
     await this.write(
       manager,
       rulings.filter((ruling) => 'alert' in ruling),

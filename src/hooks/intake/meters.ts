@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { RateLimiterMemory, RateLimiterRedis } from 'rate-limiter-flexible';
 import { RedisConnections } from '../../platform/redis.js';
 import type { Meter } from './arrival.js';
-import type { Usage } from './judge.js';
+import { NO_USAGE, type Usage } from './judge.js';
 
 /** Only counts. Each hook has limits of its own, which the judge holds the counts against. */
 const WINDOW = { points: Number.MAX_SAFE_INTEGER, duration: 60 };
@@ -12,8 +12,8 @@ export interface Reservation {
   used: Usage;
   /** Until each count starts again. */
   resetsInMs: Usage;
-  /** Gives back what was not spent. It never waits and never fails. */
-  settle(spent: Usage): void;
+  /** Gives back whatever else it still holds. It never waits and never fails. */
+  keepOnly(spent: Usage): void;
 }
 
 /** A hook's alerts per minute, counted in Redis across all nodes, and by each node alone while Redis is away. */
@@ -33,7 +33,8 @@ export class Meters {
 
   /** Counts alerts before it is known which are repeats, so that Redis and MySQL can be asked at the same time. */
   async reserve(hook: string, wanted: Meter[]): Promise<Reservation> {
-    const [used, resetsInMs] = [noUsage(), noUsage()];
+    const [used, resetsInMs] = [{ ...NO_USAGE }, { ...NO_USAGE }];
+    const askedMs = performance.now();
     const asked = [...new Set(wanted)].map((meter) => ({
       meter,
       key: `${hook}:${meter}`,
@@ -46,15 +47,15 @@ export class Meters {
         resetsInMs[meter] = msBeforeNext;
       }),
     );
-    const settle = (spent: Usage) => {
-      for (const { meter, key, count } of asked) {
-        if (count > spent[meter]) this.counter.reward(key, count - spent[meter]).catch(() => undefined);
+    const keepOnly = (spent: Usage) => {
+      for (const each of asked) {
+        const unspent = each.count - spent[each.meter];
+        each.count -= unspent;
+        // Given back after its minute, it would be added to the next minute's quota.
+        const isSameMinute = performance.now() - askedMs < resetsInMs[each.meter];
+        if (unspent > 0 && isSameMinute) this.counter.reward(each.key, unspent).catch(() => undefined);
       }
     };
-    return { used, resetsInMs, settle };
+    return { used, resetsInMs, keepOnly };
   }
-}
-
-function noUsage(): Usage {
-  return { entry: 0, exit: 0, test: 0 };
 }

@@ -1,6 +1,9 @@
 import DataLoader from 'dataloader';
+import pLimit from 'p-limit';
+import { ApiError } from '../errors.js';
 
 const MAX_KEYS = 500;
+const MAX_QUERIES_IN_LINE = 100;
 
 /**
  * A look-up by one key that shares its query with all others asked for in the same turn of the event loop.
@@ -10,6 +13,7 @@ const MAX_KEYS = 500;
 export function gathered<Row>(
   read: (keys: string[]) => Promise<Row[]>,
   keyOf: (row: Row) => string,
+  schedule: (start: () => void) => void = setImmediate,
 ): (key: string) => Promise<readonly Readonly<Row>[]> {
   const loader = new DataLoader<string, Row[]>(
     async (keys) => {
@@ -17,7 +21,22 @@ export function gathered<Row>(
       for (const row of await read([...found.keys()])) found.get(keyOf(row))?.push(row);
       return keys.map((key) => found.get(key) ?? []);
     },
-    { cache: false, maxBatchSize: MAX_KEYS, batchScheduleFn: setImmediate },
+    { cache: false, maxBatchSize: MAX_KEYS, batchScheduleFn: schedule },
   );
   return (key) => loader.load(key);
+}
+
+/** Like `gathered`, but with one query at a time: the keys that are asked for while it runs share the next. */
+export function gatheredInTurn<Row>(
+  read: (keys: string[]) => Promise<Row[]>,
+  keyOf: (row: Row) => string,
+): (key: string) => Promise<readonly Readonly<Row>[]> {
+  const turns = pLimit(1);
+  const load = gathered(
+    (keys) => turns(read, keys),
+    keyOf,
+    (start) => setImmediate(() => void turns(start)),
+  );
+  const busy = () => new ApiError('engine_unavailable', 'MySQL is not keeping up. Try again.', { retryAfterS: 2 });
+  return (key) => (turns.pendingCount < MAX_QUERIES_IN_LINE ? load(key) : Promise.reject(busy()));
 }
