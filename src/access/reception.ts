@@ -29,7 +29,7 @@ type Arrival = Sender | { failure: unknown; overLimit?: ApiError };
 @Injectable()
 export class Reception {
   private readonly arrivals = new WeakMap<Request, Arrival>();
-  private readonly paces = new Map<Area, Pace>();
+  private readonly strangers = new Pace();
   private readonly bearers: [RegExp, (secret: string) => Promise<Principal>][] = [];
   private readonly grantors: ((caller: Principal) => Promise<Grant[]>)[] = [];
 
@@ -71,9 +71,7 @@ export class Reception {
 
   /** Holds back a call that has proved no credential, while there are many such. */
   pace(area: Area): Promise<void> {
-    const pace = this.paces.get(area) ?? new Pace();
-    this.paces.set(area, pace);
-    return pace.wait();
+    return this.strangers.wait(area);
   }
 
   /** Paces the routes that are served before any credential is looked at. `receive` paces the others. */

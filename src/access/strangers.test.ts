@@ -2,11 +2,14 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { Pace, credentialLookup } from './strangers.js';
 
-it('holds no call of a short burst, spaces out the rest, and holds none for more than 2 s', () => {
+it('lets a lone call go on at once, and a flood one call in a turn, with other areas in between', async () => {
   const pace = new Pace();
-  const delaysMs = Array.from({ length: 2000 }, () => pace.delayMs(10_000));
-  expect([0, 249, 250, 251, 749, 1999].map((nth) => delaysMs[nth])).toEqual([0, 0, 4, 8, 2000, 2000]);
-  expect(pace.delayMs(12_004)).toBe(0);
+  const gone: string[] = [];
+  const calls = ['api', 'api', 'api', 'api', 'signIn'].map((area) => pace.wait(area).then(() => gone.push(area)));
+  await Promise.resolve();
+  expect(gone).toEqual(['api']);
+  await Promise.all(calls);
+  expect(gone).toEqual(['api', 'api', 'signIn', 'api', 'api']);
 });
 
 it('asks for unproved credentials in one query at a time, and for a proved one at once and afresh', async () => {

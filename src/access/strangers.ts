@@ -7,9 +7,10 @@ import { ApiError } from '../platform/errors.js';
 
 const MAX_PROVED = 10_000;
 const MAX_WAITING_FOR_TURN = 5000;
-const PACE = { perSecond: 250, burst: 250, longestWaitMs: 2000, maxWaiting: 10_000 };
+const MAX_HELD_IN_AREA = 10_000;
+const PAUSE_MS = 2;
 
-/** Each area has a pace and a rate limit of its own, so that a flood of one kind keeps nobody from signing in. */
+/** Each area has a line and a rate limit of its own, so that a flood of one kind keeps nobody from signing in. */
 const AREAS = {
   health: /^\/health\//,
   metrics: /^\/metrics$/,
@@ -24,27 +25,34 @@ export function areaOf(path: string): Area {
 }
 
 /**
- * Spaces calls out. A refusal is cheap, but a thousand connections that each get theirs at once ask again at once, and
- * every step of a trade then waits behind a thousand refusals. A call that is held costs nothing.
+ * Lets calls go on one at a time, from each area in turn. A refusal is cheap, but a thousand connections that each get
+ * theirs at once ask again at once, and every step of a trade then waits behind a thousand refusals. The pause is a
+ * timer, so the busier the process is, the fewer go on.
  */
 export class Pace {
-  private nextAtMs = -Infinity;
-  private waiting = 0;
+  private readonly lines = new Map<Area, (() => void)[]>();
+  private isRunning = false;
 
-  /** How long to hold a call that comes now. */
-  delayMs(nowMs: number): number {
-    const gapMs = 1000 / PACE.perSecond;
-    const earliestMs = Math.max(this.nextAtMs + gapMs, nowMs - (PACE.burst - 1) * gapMs);
-    this.nextAtMs = Math.min(earliestMs, nowMs + PACE.longestWaitMs);
-    return Math.max(0, this.nextAtMs - nowMs);
+  wait(area: Area): Promise<void> {
+    const line = this.lines.get(area) ?? [];
+    if (line.length >= MAX_HELD_IN_AREA) return Promise.resolve();
+    return new Promise((resolve) => {
+      line.push(resolve);
+      this.lines.set(area, line);
+      if (!this.isRunning) void this.run();
+    });
   }
 
-  async wait(): Promise<void> {
-    const delayMs = this.delayMs(performance.now());
-    if (delayMs === 0 || this.waiting >= PACE.maxWaiting) return;
-    this.waiting++;
-    await sleep(delayMs);
-    this.waiting--;
+  private async run(): Promise<void> {
+    this.isRunning = true;
+    // A line that is set again goes to the end of the map, where this loop comes to it once more.
+    for (const [area, line] of this.lines) {
+      line.shift()?.();
+      this.lines.delete(area);
+      if (line.length > 0) this.lines.set(area, line);
+      await sleep(PAUSE_MS);
+    }
+    this.isRunning = false;
   }
 }
 
