@@ -1,7 +1,7 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import pTimeout from 'p-timeout';
 import { AuditService } from '../audit/audit.service.js';
-import { Background } from '../platform/background.js';
+import { ALSO_IN_COMMANDS, Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
@@ -45,7 +45,12 @@ export class LifecycleService implements OnApplicationBootstrap {
   ) {}
 
   onApplicationBootstrap(): void {
-    this.background.every('Bringing terminals in line', RECONCILE_MS, () => this.reconcile().then(() => undefined));
+    this.background.every(
+      'Bringing terminals in line',
+      RECONCILE_MS,
+      () => this.reconcile().then(() => undefined),
+      ALSO_IN_COMMANDS,
+    );
   }
 
   change(actor: Actor, account: Account, change: LifecycleChange): Promise<Account> {

@@ -1,7 +1,7 @@
 import type { BeforeApplicationShutdown, OnApplicationBootstrap } from '@nestjs/common';
 import { Queue, Worker } from 'bullmq';
 import pTimeout from 'p-timeout';
-import type { Background } from './background.js';
+import type { ALSO_IN_COMMANDS, Background } from './background.js';
 import type { Config } from './config.js';
 import type { Log } from './log.js';
 import { REDIS_WAIT_MS, type RedisConnections } from './redis.js';
@@ -20,6 +20,8 @@ const CLOSE_WAIT_MS = 1000;
  * Deduplication gives each account one job at a time across all workers, with no queue per account.
  */
 export abstract class AccountQueue implements OnApplicationBootstrap, BeforeApplicationShutdown {
+  /** Set by a queue that commands drain too. */
+  protected readonly where?: typeof ALSO_IN_COMMANDS;
   private queue?: Queue<Wake>;
   private worker?: Worker<Wake>;
   /** Wake-ups that Redis has kept too long. While there are any it gets no more, or they would pile up without end. */
@@ -43,7 +45,7 @@ export abstract class AccountQueue implements OnApplicationBootstrap, BeforeAppl
 
     this.queue = new Queue<Wake>(this.name, { connection, prefix: PREFIX, streams: { events: { maxLen: 100 } } });
     this.queue.on('error', noted);
-    if (!this.background.isWorking) return;
+    if (!this.background.takesOn(this.where)) return;
 
     this.worker = new Worker<Wake>(this.name, (job) => this.drainHere(job.data.account), {
       connection,
@@ -77,6 +79,7 @@ export abstract class AccountQueue implements OnApplicationBootstrap, BeforeAppl
 
   /** Does nothing in a process without the worker role. */
   drainHere(account: string): Promise<void> {
+    if (!this.background.takesOn(this.where)) return Promise.resolve();
     return this.background.run(`The ${this.name} queue of ${account}`, () => this.drain(account));
   }
 

@@ -7,7 +7,15 @@ import { repeat, type Repeating } from './repeat.js';
 /** Work that is still running after this is left to the next process, which finds it in MySQL. */
 const SHUTDOWN_WAIT_MS = 12_000;
 
-/** The worker role's timers and tasks, which shutdown waits for. */
+/** Marks work that a command needs to send and settle its own trades. */
+export const ALSO_IN_COMMANDS = { inCommands: true };
+
+/**
+ * The worker role's timers and tasks, which shutdown waits for.
+ *
+ * A command that trades runs only what is marked `ALSO_IN_COMMANDS`. It has a shell's settings and ends in a moment, so
+ * it must not pass for a running gateway, send messages, carry out alerts or delete old records.
+ */
 @Injectable()
 export class Background implements BeforeApplicationShutdown {
   private readonly loops: Repeating[] = [];
@@ -21,11 +29,16 @@ export class Background implements BeforeApplicationShutdown {
 
   /** Whether this process takes on background work. */
   get isWorking(): boolean {
-    return this.config.roles.includes('worker') && !this.stopped;
+    return this.takesOn(ALSO_IN_COMMANDS);
   }
 
-  every(name: string, pauseMs: number, round: () => Promise<void>): void {
-    if (this.isWorking) this.loops.push(repeat(name, pauseMs, this.log, round));
+  takesOn({ inCommands = false } = {}): boolean {
+    const { roles } = this.config;
+    return !this.stopped && (roles.includes('worker') || (inCommands && roles.includes('command')));
+  }
+
+  every(name: string, pauseMs: number, round: () => Promise<void>, where?: typeof ALSO_IN_COMMANDS): void {
+    if (this.takesOn(where)) this.loops.push(repeat(name, pauseMs, this.log, round));
   }
 
   /**

@@ -113,7 +113,7 @@ export type ProcessRole = (typeof ROLES)[number];
 export interface Config extends Settings {
   DATABASE_URL: string;
   SECRET_KEY: string;
-  /** Empty for a CLI command, which serves nothing and runs no background work. */
-  roles: readonly ProcessRole[];
+  /** A CLI command serves nothing and has none, unless it sends trades itself: then it has `command`. */
+  roles: readonly (ProcessRole | 'command')[];
 }
 export const Config = Symbol('Config');

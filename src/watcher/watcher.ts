@@ -1,6 +1,6 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
-import { Background } from '../platform/background.js';
+import { ALSO_IN_COMMANDS, Background } from '../platform/background.js';
 import { Database } from '../platform/database/database.js';
 import { Terminals } from '../terminal/terminals.js';
 
@@ -39,7 +39,7 @@ export class Watcher implements OnApplicationBootstrap {
   }
 
   onApplicationBootstrap(): void {
-    this.background.every('Watching accounts', ROUND_PAUSE_MS, () => this.round());
+    this.background.every('Watching accounts', ROUND_PAUSE_MS, () => this.round(), ALSO_IN_COMMANDS);
     this.background.every('Watching the clock', CLOCK_PAUSE_MS, () => {
       for (const account of this.followed.keys()) this.attend(account, true);
       return Promise.resolve();

@@ -47,7 +47,7 @@ export class Operator {
           ...settings,
           ...(await findServers(settings, lifetime, log)),
           SECRET_KEY,
-          roles: needs.worker ? ['worker'] : [],
+          roles: needs.worker ? ['command'] : [],
         },
         log,
       );

@@ -1,5 +1,5 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { Background } from '../../platform/background.js';
+import { ALSO_IN_COMMANDS, Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
 import { RequestStore } from '../requests/request-store.js';
@@ -36,7 +36,7 @@ export class Patrol implements OnApplicationBootstrap {
   ) {}
 
   onApplicationBootstrap(): void {
-    this.background.every('The patrol for unfinished requests', PAUSE_MS, () => this.round());
+    this.background.every('The patrol for unfinished requests', PAUSE_MS, () => this.round(), ALSO_IN_COMMANDS);
   }
 
   private async round(): Promise<void> {

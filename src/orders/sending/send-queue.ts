@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { AccountQueue } from '../../platform/account-queue.js';
-import { Background } from '../../platform/background.js';
+import { ALSO_IN_COMMANDS, Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { Log } from '../../platform/log.js';
 import { RedisConnections } from '../../platform/redis.js';
@@ -9,6 +9,8 @@ import { Sender } from './sender.js';
 /** Wakes an account's sender. */
 @Injectable()
 export class SendQueue extends AccountQueue {
+  protected override readonly where = ALSO_IN_COMMANDS;
+
   constructor(
     private readonly sender: Sender,
     redis: RedisConnections,

@@ -1,6 +1,6 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { AccountsService } from '../../accounts/accounts.service.js';
-import { Background } from '../../platform/background.js';
+import { ALSO_IN_COMMANDS, Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
 import { firstIdAt } from '../../platform/ids.js';
@@ -39,14 +39,19 @@ export class Settler implements OnApplicationBootstrap {
   ) {}
 
   onApplicationBootstrap(): void {
-    this.background.every('Settling', PAUSE_MS, async () => {
-      const due = await this.db.query<{ account: string }>(
-        `SELECT account_id AS account FROM trade_requests FORCE INDEX (trade_requests_to_follow) WHERE follow_at <= ?
+    this.background.every(
+      'Settling',
+      PAUSE_MS,
+      async () => {
+        const due = await this.db.query<{ account: string }>(
+          `SELECT account_id AS account FROM trade_requests FORCE INDEX (trade_requests_to_follow) WHERE follow_at <= ?
          GROUP BY account_id ORDER BY MIN(follow_at) LIMIT ${MAX_PER_ROUND}`,
-        [new Date()],
-      );
-      for (const { account } of due) void this.background.run(`Settling ${account}`, () => this.look(account));
-    });
+          [new Date()],
+        );
+        for (const { account } of due) void this.background.run(`Settling ${account}`, () => this.look(account));
+      },
+      ALSO_IN_COMMANDS,
+    );
   }
 
   private async look(account: string): Promise<void> {
