@@ -5,6 +5,7 @@ import { Database } from '../platform/database/database.js';
 import { gatheredInTurn } from '../platform/database/gathered.js';
 import { RedisConnections } from '../platform/redis.js';
 import { Terminals } from '../terminal/terminals.js';
+import { judgeReadiness } from './health.js';
 
 const DATABASE_WAIT_MS = 2000;
 
@@ -24,18 +25,15 @@ export class HealthController {
     return { status: 'ok' };
   }
 
-  /** Ready means able to trade, which needs MySQL and a host. Redis is only reported: trades go on without it. */
   @Get('ready')
   async ready(@Res({ passthrough: true }) response: Response) {
     const database = await pTimeout(this.ping(''), { milliseconds: DATABASE_WAIT_MS }).then(
       () => true,
       () => false,
     );
-    const checks = { database, host: this.terminals.anyReachable, redis: this.redis.isUp };
-    if (checks.database && checks.host) return { status: 'ok', checks };
-
-    response.status(503);
-    const message = database ? 'No terminal host can be reached.' : 'MySQL cannot be reached.';
-    return { status: 'unavailable', error: 'engine_unavailable', message, checks };
+    const hosts = this.terminals.sessions.map((session) => session.accountStates);
+    const readiness = judgeReadiness(database, this.redis.isUp, hosts);
+    if (readiness.status === 'unavailable') response.status(503);
+    return readiness;
   }
 }

@@ -1,4 +1,7 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { destination, pino, type Logger } from 'pino';
+
+const FLUSH_MS = 100;
 
 export type Log = Logger;
 export const Log = Symbol('Log');
@@ -15,14 +18,36 @@ export async function createLog(
     formatters: { level: (label: string) => ({ level: label }) },
     serializers: { err: describeError },
   };
-  if (!stream.isTTY) return pino(options, buffered(stream.fd));
+  if (!stream.isTTY) return pino(options, isPiped(stream.fd) ? buffered(stream.fd) : toFile(stream.fd));
   const { build } = await import('pino-pretty');
   return pino(options, build({ destination: stream, singleLine: true, translateTime: 'SYS:HH:MM:ss' }));
 }
 
 /** A write for each line would slow every trade, and a reader that stalls would stop them. Pino writes what is left at exit. */
 function buffered(fd: number) {
-  return destination({ fd, sync: false, minLength: 8192, periodicFlush: 100, maxLength: 16 * 1024 * 1024 });
+  return destination({ fd, sync: false, minLength: 8192, periodicFlush: FLUSH_MS, maxLength: 16 * 1024 * 1024 });
+}
+
+function isPiped(fd: number): boolean {
+  const stats = fstatSync(fd);
+  return !stats.isFile() && !stats.isCharacterDevice();
+}
+
+/** Drops what a full disk does not take. Pino's own destination would end the process, and then retry for ever at exit. */
+function toFile(fd: number) {
+  let waiting = '';
+  const flush = () => {
+    const lines = waiting;
+    waiting = '';
+    try {
+      if (lines) writeFileSync(fd, lines);
+    } catch {
+      // There is nowhere left to report it.
+    }
+  };
+  setInterval(flush, FLUSH_MS).unref();
+  process.on('exit', flush);
+  return { write: (line: string) => void (waiting += line) };
 }
 
 /** Named fields only: drivers hang queries, their parameters and whole connection options on their errors. */

@@ -63,8 +63,13 @@ export const CAUSES = [
   'waiting_to_start',
   'template_missing',
   'python_missing',
+  'disk_full',
+  'disk_failing',
+  'journal_unwritable',
 ] as const;
 export type Cause = (typeof CAUSES)[number];
+
+export const DISK_CAUSES: readonly Cause[] = ['disk_full', 'disk_failing'];
 
 export interface TerminalState {
   status: AccountStatus;

@@ -40,6 +40,7 @@ export type Refusal =
   | 'no_price'
   | 'bad_command'
   | 'trading_disabled'
+  | 'journal_unwritable'
   | 'terminal_error';
 
 /** How a position stood just before a close of it was sent. */

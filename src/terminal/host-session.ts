@@ -73,8 +73,12 @@ export class HostSession {
     return this.socket.readyState === this.socket.OPEN;
   }
 
+  get accountStates(): AccountState[] {
+    return [...this.states.values()];
+  }
+
   get connectedCount(): number {
-    return [...this.states.values()].filter((state) => state.status === 'connected').length;
+    return this.accountStates.filter((state) => state.status === 'connected').length;
   }
 
   /** Undefined until this boot of the host is told to start or stop the account. */

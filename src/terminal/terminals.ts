@@ -2,6 +2,7 @@ import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Log } from '../platform/log.js';
 import type { Pairing } from '../protocol/pairing.js';
 import { HostLink } from './host-link.js';
+import type { HostSession } from './host-session.js';
 import { RemoteTerminal } from './remote-terminal.js';
 
 export interface HostAddress {
@@ -28,8 +29,9 @@ export class Terminals implements OnApplicationShutdown {
     return this.links.get(hostId)?.link;
   }
 
-  get anyReachable(): boolean {
-    return [...this.links.values()].some(({ link }) => link.session);
+  /** One for each host that can be reached. */
+  get sessions(): HostSession[] {
+    return [...this.links.values()].flatMap(({ link }) => link.session ?? []);
   }
 
   /** Hears that an account's status, positions or orders changed. */

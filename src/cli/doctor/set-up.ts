@@ -1,6 +1,7 @@
 /** Looks at everything that a gateway depends on. It changes nothing. */
 import { lookup } from 'node:dns/promises';
 import { isIPv6 } from 'node:net';
+import { z } from 'zod';
 import type { HostCheckup, HostView } from '../../accounts/hosts.dto.js';
 import { Config, type Settings } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
@@ -17,6 +18,7 @@ import { findSecretKey, loadSettings } from '../runtime/settings.js';
 import { NO_PUBLIC_URL, judgeAccounts, judgeClock, judgePublicUrl, judgeSecrets } from './verdicts.js';
 
 const HTTP_TIMEOUT_MS = 5000;
+const Health = z.object({ status: z.enum(['ok', 'degraded', 'unavailable']), message: z.string().optional() });
 const LOOPBACK_FOR: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
 
 export async function checkSetUp(): Promise<Check[]> {
@@ -91,7 +93,7 @@ async function checkGateway({ BIND, PORT }: Settings): Promise<Check> {
   const url = `http://${isIPv6(address) ? `[${address}]` : address}:${PORT}`;
   const problem = await knock(`${url}/health/ready`);
   if (problem === undefined) return ok('Gateway', `${url} is ready to trade.`);
-  const fix = 'Run `fillgate up` or `fillgate serve`, with this BIND and PORT. If it runs, it lacks MySQL or a host.';
+  const fix = 'Run `fillgate up` or `fillgate serve`, with this BIND and PORT. If it runs, the checks below say more.';
   return failed('Gateway', `${url} is not ready: ${problem}.`, fix);
 }
 
@@ -111,8 +113,10 @@ async function checkPublicUrl({ PUBLIC_URL, TRUST_PROXY }: Settings): Promise<Ch
 async function knock(url: string): Promise<string | undefined> {
   try {
     const response = await fetch(url, { redirect: 'manual', signal: AbortSignal.timeout(HTTP_TIMEOUT_MS) });
-    if (!response.ok) return `HTTP ${response.status}`;
-    return (await response.text()).startsWith('{"status":"ok"') ? undefined : 'something else answers there';
+    const { status, message } = Health.safeParse(await response.json().catch(() => undefined)).data ?? {};
+    if (status === 'ok') return undefined;
+    if (message) return message.replace(/\.$/, '');
+    return response.ok ? 'something else answers there' : `HTTP ${response.status}`;
   } catch (error) {
     return errorCode(error instanceof Error && error.cause) ?? 'no answer';
   }

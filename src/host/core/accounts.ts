@@ -11,7 +11,11 @@ export class Accounts {
   private readonly hosted = new Map<string, HostedAccount>();
   private closed = false;
 
-  constructor(private readonly context: AccountContext) {}
+  constructor(private readonly context: AccountContext) {
+    context.journal.onTroubleChange = () => {
+      for (const hosted of this.hosted.values()) if (hosted.lifecycle.commanded) hosted.announce();
+    };
+  }
 
   get(account: string): HostedAccount {
     let hosted = this.hosted.get(account);

@@ -66,6 +66,7 @@ export class HostedAccount {
         this.reading.forget();
       },
       stateChanged: () => this.announce(),
+      journalTrouble: () => context.journal.trouble,
     });
   }
 
@@ -94,7 +95,8 @@ export class HostedAccount {
     return { state: this.lifecycle.state, ...this.reading.value };
   }
 
-  private announce(): void {
+  /** Tells the gateways of a change of state, if there has been one. */
+  announce(): void {
     const { state } = this.lifecycle;
     if (isDeepStrictEqual(state, this.announced)) return;
     if (state.status === 'connected') this.reading.refreshSoon();

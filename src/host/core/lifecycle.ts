@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import pTimeout from 'p-timeout';
 import type { AccountState, AccountStatus, TerminalSpec, TerminalState } from '../../protocol/account.js';
 import { TerminalFailure } from '../../protocol/failure.js';
+import { withTrouble, type DiskTrouble } from '../journal/trouble.js';
 import { TerminalRun } from '../sending/terminal-run.js';
 import type { Terminal } from '../terminal.js';
 
@@ -23,6 +24,7 @@ export interface LifecycleHooks {
   endLeftover(): Promise<void>;
   discard(): Promise<void>;
   stateChanged(): void;
+  journalTrouble(): DiskTrouble | undefined;
 }
 
 interface Command {
@@ -51,7 +53,8 @@ export class Lifecycle {
   }
 
   get state(): AccountState {
-    return { account: this.account, generation: this.last?.generation ?? 0, ...(this.terminal?.state ?? STOPPED) };
+    const state = withTrouble(this.terminal?.state ?? STOPPED, this.hooks.journalTrouble());
+    return { account: this.account, generation: this.last?.generation ?? 0, ...state };
   }
 
   start(generation: number, spec: TerminalSpec, restart: boolean): Promise<AccountState> {

@@ -7,9 +7,24 @@ export const PRIVATE_FOLDER = 0o700;
 
 /** The file appears whole or not at all. */
 export function createDurably(path: string, content: string | Buffer): void {
-  fs.writeFileSync(draftOf(path), content, { mode: PRIVATE_FILE, flush: true });
-  fs.renameSync(draftOf(path), path);
+  try {
+    fs.writeFileSync(draftOf(path), content, { mode: PRIVATE_FILE, flush: true });
+    fs.renameSync(draftOf(path), path);
+  } catch (error) {
+    // On a full disk, half a draft holds the last of the room.
+    fs.rmSync(draftOf(path), { force: true });
+    throw error;
+  }
   syncFolder(dirname(path));
+}
+
+/** A disk that fills up takes part of a write without an error. Writing the rest brings the error out. */
+export function writeAt(fd: number, bytes: Buffer, offset: number): void {
+  for (let done = 0; done < bytes.length;) {
+    const written = fs.writeSync(fd, bytes, done, bytes.length - done, offset + done);
+    if (written === 0) throw new Error('The disk took nothing.');
+    done += written;
+  }
 }
 
 export function draftOf(path: string): string {

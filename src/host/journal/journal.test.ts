@@ -98,17 +98,6 @@ describe('syncing', () => {
     await journal.sync();
     expect(spy).toHaveBeenCalledTimes(2);
   });
-
-  it('fails for good after a short write, and keeps what it knew', async () => {
-    journal.record(name(1), silent('first'));
-    vi.spyOn(fs, 'writeSync').mockReturnValueOnce(5);
-    journal.record(name(1), silent('second'));
-    journal.bar(account, 'req_2');
-
-    await expect(journal.sync()).rejects.toThrow('cannot be written');
-    expect(journal.writable).toBe(false);
-    expect(journal.lookUp(account, 'req_1')).toEqual(silent('first'));
-  });
 });
 
 describe('letting go', () => {
@@ -175,6 +164,6 @@ describe('letting go', () => {
     await journal.sync();
 
     expect([1, 2].map((n) => journal.lookUp(account, `req_${n}`))).toEqual([silent('second'), silent()]);
-    expect(fs.readdirSync(dir)).toEqual(['journal.log']);
+    expect(fs.readdirSync(dir)).toEqual(['journal.log', 'reserve']);
   });
 });

@@ -1,17 +1,22 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import type { SendFrame, SendOutcome, SentRequest } from '../../protocol/send.js';
+import type { Exposure } from '../../trading/exposure.js';
 import { createDurably, PRIVATE_FOLDER, syncFolder } from './durable-file.js';
 import type { Entry, JournalIndex } from './journal-index.js';
 import { LogFile } from './log-file.js';
 import { decodeRecord, encodeRecord, JOURNAL_VERSION, type JournalRecord, type RequestRecord } from './records.js';
 import { replay, type Replay } from './replay.js';
+import { Reserve } from './reserve.js';
+import { describeFailure, type DiskTrouble } from './trouble.js';
 
 const HOUR_MS = 3_600_000;
 /** For requests that no gateway comes back to forget. Far longer than any gateway keeps a key. */
 const RETENTION_MS = 90 * 24 * HOUR_MS;
+const DISK_CHECK_MS = 1000;
 const MIN_DEAD_BYTES = 1024 * 1024;
 const PAGE_SIZE = 1000;
 
@@ -25,46 +30,59 @@ type RequestName = Pick<SendFrame, 'account' | 'request' | 'keyHash' | 'fingerpr
  */
 export class Journal {
   readonly id: string;
+  /** Set while the file cannot be written. */
+  trouble: DiskTrouble | undefined;
+  onTroubleChange: (() => void) | undefined;
   private readonly index: JournalIndex;
   private readonly file: LogFile;
   private readonly upkeep: NodeJS.Timeout;
+  private readonly diskWatch: NodeJS.Timeout;
   private compaction: Promise<void> | undefined;
 
   static async open(dir: string, log: Logger): Promise<Journal> {
     const path = join(dir, 'journal.log');
+    const reservePath = join(dir, 'reserve');
     if (!existsSync(path)) {
       mkdirSync(dir, { recursive: true, mode: PRIVATE_FOLDER });
+      // It would continue a journal that is gone.
+      rmSync(reservePath, { force: true });
+      syncFolder(dir);
       syncFolder(dirname(dir));
       createDurably(path, encodeRecord({ type: 'journal', version: JOURNAL_VERSION, id: randomUUID() }));
     }
-    const replayed = await replay(path);
+    const overflow = Reserve.read(reservePath);
+    const replayed = await replay(path, overflow);
     if (replayed.torn) log.warn("Dropped the journal's last line, which a crash left unfinished");
 
-    const journal = new Journal(path, replayed, log);
+    const journal = new Journal(path, replayed, overflow?.lines ?? [], new Reserve(reservePath), log);
+    journal.file.takeOverReserve();
+    await journal.checkDisk();
     journal.expire();
-    if (journal.deadBytes > 0) await journal.compact();
+    if (!journal.trouble && journal.deadBytes > 0) await journal.compact();
     return journal;
   }
 
   private constructor(
     path: string,
     replayed: Replay,
+    overflow: readonly Buffer[],
+    private readonly reserve: Reserve,
     private readonly log: Logger,
   ) {
     this.id = replayed.id;
     this.index = replayed.index;
-    this.file = new LogFile(path, replayed.sizeBytes, (err) => {
-      log.fatal({ err }, 'The journal cannot be written, so nothing is sent. Check the disk, then restart the host');
-    });
+    this.file = new LogFile(path, replayed.sizeBytes, overflow, reserve, () => this.noteTrouble());
+    this.diskWatch = setInterval(() => void this.checkDisk(), DISK_CHECK_MS);
     this.upkeep = setInterval(() => {
       this.expire();
       this.compactIfMostlyDead();
     }, HOUR_MS);
   }
 
-  /** False for good once a write or a sync has failed. */
-  get writable(): boolean {
-    return this.file.writable;
+  /** Whether a send of this kind can be recorded now. The reserve is kept for those that add no risk. */
+  admits(exposure: Exposure): boolean {
+    const { failure } = this.file;
+    return !failure || (failure.reserved && exposure !== 'entry');
   }
 
   /** The outcome on record, or `barred`; undefined for an id that the journal does not know. */
@@ -107,7 +125,19 @@ export class Journal {
 
   record({ account, request, keyHash, fingerprint }: RequestName, outcome: SendOutcome): void {
     const held = outcome.kind === 'refused' ? null : keyHash;
-    this.append({ type: 'request', account, request, keyHash: held, fingerprint, atMs: Date.now(), outcome });
+    const record = {
+      type: 'request',
+      account,
+      request,
+      keyHash: held,
+      fingerprint,
+      atMs: Date.now(),
+      outcome,
+    } as const;
+    // Refused entries must not use up the reserve. Memory will do for them, as no later boot takes their frames.
+    const inMemory = this.trouble && outcome.kind === 'refused' && !this.index.entry(account, request);
+    if (inMemory) this.index.apply(record, { offset: 0, bytes: 0 });
+    else this.append(record);
   }
 
   /**
@@ -116,7 +146,7 @@ export class Journal {
    */
   recordRepeat(name: RequestName, outcome: SendOutcome): void {
     const holder = name.keyHash === null ? undefined : this.holderOf(name.account, name.keyHash);
-    const earlier = holder && outcome.kind !== 'refused' && this.writable ? this.read(holder) : undefined;
+    const earlier = holder && outcome.kind !== 'refused' ? this.read(holder) : undefined;
     this.record(name, outcome);
     if (earlier) this.append({ ...earlier, keyHash: null });
   }
@@ -149,15 +179,35 @@ export class Journal {
 
   async close(): Promise<void> {
     clearInterval(this.upkeep);
+    clearInterval(this.diskWatch);
     await this.compaction;
     await this.file.close();
   }
 
   private append(record: JournalRecord): void {
-    const span = this.file.append(encodeRecord(record));
-    // The index must not point at an outcome that is not on disk. The record before it stands, which says `silent`.
-    if (!this.writable && record.type === 'request' && record.outcome.kind !== 'refused') return;
-    this.index.apply(record, span);
+    this.index.apply(record, this.file.append(encodeRecord(record)));
+  }
+
+  private async checkDisk(): Promise<void> {
+    await this.file.recover();
+    if (this.trouble) return;
+    try {
+      this.reserve.fill();
+    } catch (err) {
+      this.log.debug({ err }, "The journal's reserve could not be made whole, and will be tried again");
+    }
+  }
+
+  private noteTrouble(): void {
+    const { failure } = this.file;
+    const trouble = failure && describeFailure(failure);
+    if (isDeepStrictEqual(trouble, this.trouble)) return;
+    this.trouble = trouble;
+    if (trouble) this.log.error({ err: failure.error }, `${trouble.problem} ${trouble.fix}`);
+    else this.log.info('The journal can be written again');
+    // A whole pause before the next try, so that gateways see even the shortest failure.
+    this.diskWatch.refresh();
+    this.onTroubleChange?.();
   }
 
   private holderOf(account: string, keyHash: string): Entry | undefined {
@@ -181,12 +231,12 @@ export class Journal {
 
   private compactIfMostlyDead(): void {
     // Every answer outdates its begin record, so a journal with nothing forgotten is already close to half dead.
-    if (this.writable && this.deadBytes > Math.max(MIN_DEAD_BYTES, 2 * this.index.liveBytes)) void this.compact();
+    if (!this.trouble && this.deadBytes > Math.max(MIN_DEAD_BYTES, 2 * this.index.liveBytes)) void this.compact();
   }
 
   private compact(): Promise<void> {
     this.compaction ??= this.file
-      .compact(this.index.liveSpans())
+      .compact(this.index.liveSpans().filter(({ bytes }) => bytes > 0))
       .catch((err: unknown) => {
         this.log.warn({ err }, 'Could not compact the journal');
       })

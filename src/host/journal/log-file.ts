@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import { open, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import pLimit from 'p-limit';
-import { draftOf, PRIVATE_FILE, syncFolder } from './durable-file.js';
-import { LINE_FEED } from './records.js';
+import { demandRoom } from './disk.js';
+import { draftOf, PRIVATE_FILE, syncFolder, writeAt } from './durable-file.js';
+import type { Reserve } from './reserve.js';
 
 const LINES_PER_COPY = 500;
 
@@ -13,75 +14,86 @@ export interface Span {
   readonly bytes: number;
 }
 
-/** Each line with its line feed; the last may lack one. */
-export async function* readLines(path: string): AsyncGenerator<Buffer> {
-  let rest = Buffer.alloc(0);
-  for await (const chunk of fs.createReadStream(path) as AsyncIterable<Buffer>) {
-    rest = Buffer.concat([rest, chunk]);
-    for (let end = rest.indexOf(LINE_FEED); end >= 0; end = rest.indexOf(LINE_FEED)) {
-      yield rest.subarray(0, end + 1);
-      rest = rest.subarray(end + 1);
-    }
-  }
-  if (rest.length > 0) yield rest;
+/** Why the file takes no lines at the moment. */
+export interface Failure {
+  error: unknown;
+  /** Whether the reserve takes them instead. */
+  reserved: boolean;
 }
 
 /**
  * A file of lines that is only ever appended to, with group commit.
  *
- * After one failed write or sync it takes no more. The kernel may have dropped the pages that it could not write, and
- * would report the next sync as a success.
+ * Lines stay in memory until they are synced. After a failed write or sync the kernel may have dropped their pages, and
+ * would report the next sync as a success. So from then on they go to the reserve, until `recover` has written them all
+ * again, at the same offsets.
  */
 export class LogFile {
+  failure: Failure | undefined;
   private fd: number | undefined;
-  private failure: Error | undefined;
-  private linesWritten = 0;
-  private linesSynced = 0;
+  private closed = false;
+  private syncedBytes: number;
+  /** The lines from `syncedBytes` on, by offset. */
+  private readonly unsynced = new Map<number, Buffer>();
   private nextSync: Promise<void> | undefined;
-  /** Syncs, the swap that ends a compaction, and closing take turns: each needs the descriptor to stay as it is. */
+  /** Syncs, recoveries, the swap that ends a compaction, and closing take turns: each needs the descriptor to stay as it is. */
   private readonly inTurn = pLimit(1);
   private appendedWhileCompacting: Span[] | undefined;
 
-  /** Cuts off whatever follows `sizeBytes`, and makes durable what a killed predecessor left in the page cache. */
+  /**
+   * Cuts off whatever follows `sizeBytes`, and makes durable what a killed predecessor left in the page cache.
+   * `overflow` is what that one left in the reserve.
+   */
   constructor(
     private readonly path: string,
     public sizeBytes: number,
-    private readonly onFailure: (error: Error) => void,
+    overflow: readonly Buffer[],
+    private readonly reserve: Reserve,
+    private readonly failureChanged: () => void,
   ) {
     this.fd = fs.openSync(path, 'r+');
     fs.ftruncateSync(this.fd, sizeBytes);
     fs.fdatasyncSync(this.fd);
+    this.syncedBytes = sizeBytes;
+    for (const line of overflow) this.remember(line);
   }
 
-  get writable(): boolean {
-    return !this.failure && this.fd !== undefined;
-  }
-
-  /** On return the line survives the death of this process, unless `writable` has turned false. */
+  /** On return the line survives the death of this process, unless there is a `failure` that is not `reserved`. */
   append(line: Buffer): Span {
-    const span = { offset: this.sizeBytes, bytes: line.length };
-    if (!this.writable) return span;
-    try {
-      const written = fs.writeSync(this.descriptor(), line, 0, line.length, span.offset);
-      if (written < line.length) throw new Error('The disk took only part of a record.');
-      this.sizeBytes += line.length;
-      this.linesWritten += 1;
-      this.appendedWhileCompacting?.push(span);
-    } catch (error) {
-      this.fail(error);
-    }
+    const span = this.remember(line);
+    this.appendedWhileCompacting?.push(span);
+    if (this.failure) this.overflow(this.failure.error);
+    else this.attempt(() => writeAt(this.descriptor(), line, span.offset));
     return span;
   }
 
   /** Resolves once every line appended so far survives a power cut. Callers who wait together share one sync. */
-  sync(): Promise<void> {
-    if (this.failure) return Promise.reject(this.failure);
-    if (this.writable && this.linesSynced === this.linesWritten) return Promise.resolve();
-    this.nextSync ??= this.inTurn(() => this.syncNow());
-    return this.nextSync;
+  async sync(): Promise<void> {
+    if (!this.failure && this.unsynced.size > 0) await (this.nextSync ??= this.inTurn(() => this.syncNow()));
+    if (this.failure?.reserved === false)
+      throw new Error('The journal cannot be written.', { cause: this.failure.error });
+  }
+
+  /** Ends a failure if the disk works again, and finds a full disk before a write does. */
+  recover(): Promise<void> {
+    return this.inTurn(() => {
+      if (this.closed) return;
+      this.attempt(() => {
+        if (this.fd === undefined) this.reopen();
+        demandRoom(dirname(this.path));
+        if (this.failure) this.rewriteUnsynced();
+      });
+    });
+  }
+
+  /** Writes what the reserve holds to the file, and empties the reserve. It must come before the first append. */
+  takeOverReserve(): void {
+    this.attempt(() => this.rewriteUnsynced());
   }
 
   read({ offset, bytes }: Span): Buffer {
+    const remembered = this.unsynced.get(offset);
+    if (remembered) return remembered;
     const line = Buffer.alloc(bytes);
     if (fs.readSync(this.descriptor(), line, 0, bytes, offset) < bytes) throw new Error('The journal was cut short.');
     return line;
@@ -104,23 +116,66 @@ export class LogFile {
     // A failure was reported when it happened.
     await this.sync().catch(() => undefined);
     await this.inTurn(() => {
+      if (this.closed) return;
+      this.closed = true;
       if (this.fd !== undefined) fs.closeSync(this.fd);
       this.fd = undefined;
+      this.reserve.close();
     });
+  }
+
+  private remember(line: Buffer): Span {
+    const span = { offset: this.sizeBytes, bytes: line.length };
+    this.unsynced.set(span.offset, line);
+    this.sizeBytes += line.length;
+    return span;
   }
 
   private async syncNow(): Promise<void> {
     // A line appended from here on may miss this sync, so its writer must queue another.
     this.nextSync = undefined;
-    if (this.failure) throw this.failure;
-    const lines = this.linesWritten;
-    await new Promise<void>((resolve, reject) => {
-      fs.fdatasync(this.descriptor(), (error) => {
-        if (error) reject(this.fail(error));
-        else resolve();
-      });
-    });
-    this.linesSynced = lines;
+    if (this.failure) return;
+    const { sizeBytes } = this;
+    const error = await new Promise((resolve) => fs.fdatasync(this.descriptor(), resolve));
+    if (error) this.overflow(error);
+    else this.noteSynced(sizeBytes);
+  }
+
+  private noteSynced(sizeBytes: number): void {
+    // The reserve has begun at the old offset, and must go on from there.
+    if (this.failure) return;
+    this.syncedBytes = sizeBytes;
+    for (const offset of this.unsynced.keys()) if (offset < sizeBytes) this.unsynced.delete(offset);
+  }
+
+  private attempt(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      this.overflow(error);
+    }
+  }
+
+  private overflow(error: unknown): void {
+    let reserved = true;
+    try {
+      // Without the file, a compaction may yet be undone, and the offset would then be wrong.
+      this.descriptor();
+      this.reserve.store({ offset: this.syncedBytes, lines: [...this.unsynced.values()] });
+    } catch {
+      reserved = false;
+    }
+    this.failure = { error, reserved };
+    if (!this.closed) this.failureChanged();
+  }
+
+  private rewriteUnsynced(): void {
+    writeAt(this.descriptor(), Buffer.concat([...this.unsynced.values()]), this.syncedBytes);
+    fs.fdatasyncSync(this.descriptor());
+    this.reserve.clear();
+    this.failure = undefined;
+    this.noteSynced(this.sizeBytes);
+    this.failureChanged();
   }
 
   private async writeDraft(spans: Span[]): Promise<void> {
@@ -137,7 +192,7 @@ export class LogFile {
 
   /** Synchronous, so that no append falls between the two files. */
   private adoptDraft(kept: Span[], appended: Span[]): void {
-    if (this.failure) throw this.failure;
+    if (this.failure) throw new Error('The reserve continues the old file.', { cause: this.failure.error });
     fs.appendFileSync(draftOf(this.path), this.readAll(appended), { flush: true });
 
     // Windows does not replace a file that is open.
@@ -150,18 +205,16 @@ export class LogFile {
         span.offset = this.sizeBytes;
         this.sizeBytes += span.bytes;
       }
+      this.syncedBytes = this.sizeBytes;
+      this.unsynced.clear();
     } finally {
-      this.reopen();
+      this.attempt(() => this.reopen());
     }
   }
 
   private reopen(): void {
-    try {
-      this.fd = fs.openSync(this.path, 'r+');
-      syncFolder(dirname(this.path));
-    } catch (error) {
-      this.fail(error);
-    }
+    syncFolder(dirname(this.path));
+    this.fd = fs.openSync(this.path, 'r+');
   }
 
   private readAll(spans: Span[]): Buffer {
@@ -171,13 +224,5 @@ export class LogFile {
   private descriptor(): number {
     if (this.fd === undefined) throw new Error('The journal is closed.');
     return this.fd;
-  }
-
-  private fail(cause: unknown): Error {
-    if (!this.failure) {
-      this.failure = new Error('The journal cannot be written.', { cause });
-      this.onFailure(this.failure);
-    }
-    return this.failure;
   }
 }

@@ -32,20 +32,39 @@ export type JournalRecord =
   | { type: 'epoch'; account: string; epoch: number; lifted?: true }
   | { type: 'forget'; account: string; requests: string[] };
 
-export const LINE_FEED = 0x0a;
+const LINE_FEED = 0x0a;
 const CHECKSUM_DIGITS = 8;
 
 export function encodeRecord(record: JournalRecord): Buffer {
-  const json = JSON.stringify(record);
-  return Buffer.from(`${checksum(json)} ${json}\n`);
+  return checkedLine(JSON.stringify(record));
+}
+
+export function decodeRecord(line: Buffer): JournalRecord | undefined {
+  const json = checkedText(line);
+  return json === undefined ? undefined : (JSON.parse(json) as JournalRecord);
+}
+
+export function checkedLine(text: string): Buffer {
+  return Buffer.from(`${checksum(text)} ${text}\n`);
 }
 
 /** Undefined unless the line is whole, with its line feed, and just as it was written. */
-export function decodeRecord(line: Buffer): JournalRecord | undefined {
-  const json = line.subarray(CHECKSUM_DIGITS + 1, -1);
-  const whole = json.length > 0 && line.at(-1) === LINE_FEED;
-  const intact = whole && line.toString('latin1', 0, CHECKSUM_DIGITS + 1) === `${checksum(json)} `;
-  return intact ? (JSON.parse(json.toString()) as JournalRecord) : undefined;
+export function checkedText(line: Buffer): string | undefined {
+  const text = line.subarray(CHECKSUM_DIGITS + 1, -1);
+  const whole = text.length > 0 && line.at(-1) === LINE_FEED;
+  const intact = whole && line.toString('latin1', 0, CHECKSUM_DIGITS + 1) === `${checksum(text)} `;
+  return intact ? text.toString() : undefined;
+}
+
+/** Each line with its line feed, and what follows the last. */
+export function splitLines(bytes: Buffer): { lines: Buffer[]; rest: Buffer } {
+  const lines: Buffer[] = [];
+  let rest = bytes;
+  for (let end = rest.indexOf(LINE_FEED); end >= 0; end = rest.indexOf(LINE_FEED)) {
+    lines.push(rest.subarray(0, end + 1));
+    rest = rest.subarray(end + 1);
+  }
+  return { lines, rest };
 }
 
 function checksum(json: string | Buffer): string {

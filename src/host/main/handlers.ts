@@ -1,17 +1,19 @@
 import type { Hello } from '../../protocol/methods.js';
 import type { Accounts } from '../core/accounts.js';
 import { checkIntent, readHistory, readQuotes, readSurvey, readSymbol, readTick } from '../core/reads.js';
+import type { Journal } from '../journal/journal.js';
+import { journalFindings } from '../journal/trouble.js';
 import type { Handlers } from '../server/rpc.js';
 import type { Drivers } from './drivers.js';
 
 type About = Pick<Hello, 'journal' | 'boot' | 'version' | 'platform'>;
 
 /** Which part of the host answers each method of the protocol. */
-export function createHandlers(accounts: Accounts, drivers: Drivers, about: About): Handlers {
+export function createHandlers(accounts: Accounts, drivers: Drivers, journal: Journal, about: About): Handlers {
   return {
     hello: () => ({ ...about, nowMs: Date.now(), drivers: drivers.names, accounts: accounts.states() }),
     ping: () => ({ nowMs: Date.now() }),
-    checkup: () => drivers.checkUp(),
+    checkup: async () => [...(await drivers.checkUp()), ...journalFindings(journal.trouble)],
 
     start: (params) => accounts.start(params),
     stop: ({ account, generation }) => accounts.get(account).lifecycle.stop(generation),

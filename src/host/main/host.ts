@@ -87,7 +87,7 @@ async function assemble(options: HostOptions, onClose: (release: Release) => voi
   const gateways = new Gateways(log);
   const accounts = new Accounts({ journal, boot, log, notify: gateways, terminals: drivers });
   const about = { journal: journal.id, boot, version, platform: process.platform };
-  const rpc = createRpcServer(createHandlers(accounts, drivers, about), log);
+  const rpc = createRpcServer(createHandlers(accounts, drivers, journal, about), log);
   const listener = await listen({ bind, port: options.port, secret, certificate, log }, (socket) => {
     gateways.serve(socket, rpc);
   });
@@ -100,7 +100,12 @@ async function assemble(options: HostOptions, onClose: (release: Release) => voi
     secret,
     fingerprint: certificate ? fingerprintOf(certificate) : null,
   };
-  keepPairing(dataDir, pairing);
+  try {
+    keepPairing(dataDir, pairing);
+  } catch (err) {
+    // A host on a full disk must still start, to send exits.
+    log.warn({ err }, 'The pairing string could not be stored, so `fillgate host --pairing` may print an old one');
+  }
   return pairing;
 }
 

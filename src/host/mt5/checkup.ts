@@ -82,12 +82,7 @@ export function judgeRoom(memoryBytes: number, diskBytes: number): Check[] {
   };
   return [
     judge('Memory', memoryBytes, MEMORY_PER_TERMINAL_MB, 'Add memory, or put further accounts on another host.'),
-    judge(
-      'Disk',
-      diskBytes,
-      DISK_PER_TERMINAL_MB,
-      'Free some space. A host that cannot write its journal sends nothing.',
-    ),
+    judge('Disk', diskBytes, DISK_PER_TERMINAL_MB, 'Free some space. A host whose disk is full refuses entries.'),
   ];
 }
 

@@ -92,6 +92,19 @@ describe('the books', () => {
     expect(await account.terminal.positions()).toHaveLength(2);
   });
 
+  it('let an exit out while they cannot be written, say so, and are saved without another change', async () => {
+    const account = await paperAccount();
+    const position = await account.open();
+    await account.reboot();
+    rmSync(account.dir, { recursive: true });
+    expect((await account.close(position)).retcode).toBe(RETCODE.DONE);
+    expect(account.terminal.state).toMatchObject({ status: 'connected', causes: ['disk_failing'] });
+    mkdirSync(account.dir);
+    account.pass(1000);
+    expect(account.terminal.state.detail).toBeNull();
+    expect(BooksFile.load(account.path).books.positions.size).toBe(0);
+  });
+
   it.each([
     ['are damaged', (path) => appendFileSync(path, 'garbage\n[["sends",1]]\n')],
     ['come from a later version', (path) => writeFileSync(path, String(readFileSync(path)).replace(':1,', ':2,'))],

@@ -2,17 +2,17 @@
  * An account's books on disk: a header line, then one JSON line for each change, holding all of its entries. A line
  * counts once its newline is written, so a kill leaves a trade either whole or absent.
  */
-import { appendFileSync, closeSync, fsync, fsyncSync, openSync, readFileSync, truncateSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { appendFileSync, closeSync, fsync, openSync, readFileSync, truncateSync } from 'node:fs';
 import { promisify } from 'node:util';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { PaperSettings } from '../../protocol/paper.js';
+import { DISK_ADVICE, diskCause } from '../journal/disk.js';
+import { createDurably, PRIVATE_FILE } from '../journal/durable-file.js';
+import type { DiskTrouble } from '../journal/trouble.js';
 import { Books } from './books.js';
 import { BOOKS_FORMAT, BOOKS_VERSION, type Entry } from './entries.js';
 
 const NEWLINE = 0x0a;
-const FILE_MODE = 0o600;
 /** Plain trading writes two entries for each one that lasts, so only repeated changes lead to a rewrite. */
 const MAX_ENTRIES_PER_RECORD = 3;
 const SPARE_ENTRIES = 1000;
@@ -25,11 +25,11 @@ const Header = z.object({
 });
 
 export class BooksFile {
+  /** Set from a failed write until the file is whole again. It lacks something that memory has, and may end in half a line. */
+  failure: { error: unknown } | undefined;
   /** Open only between a change and the next flush, so an idle account holds none. */
   private descriptor: number | undefined;
   private flushing: Promise<void> | undefined;
-  /** A write failed, so the file lacks something that memory has and may end in half a line. */
-  private behind = false;
   private closed = false;
 
   private constructor(
@@ -64,23 +64,17 @@ export class BooksFile {
   }
 
   get needsFlush(): boolean {
-    return this.descriptor !== undefined || this.behind;
+    return this.descriptor !== undefined || this.failure !== undefined;
   }
 
-  /** Once this returns, the entries outlive the process. They outlive the machine after the next `flush`. */
+  /** Unless it leaves a `failure`, the entries outlive the process. They outlive the machine after the next `flush`. */
   append(entries: readonly Entry[]): void {
     if (this.closed) throw new Error('The paper books are closed.');
-    if (this.behind) {
-      this.rewrite();
-      return;
-    }
     try {
-      this.descriptor ??= openSync(this.path, 'a', FILE_MODE);
-      appendFileSync(this.descriptor, toLine(entries));
-      this.entryCount += entries.length;
+      if (this.failure) this.rewrite();
+      else this.appendLine(entries);
     } catch (error) {
-      this.behind = true;
-      throw error;
+      this.failure = { error };
     }
   }
 
@@ -96,11 +90,15 @@ export class BooksFile {
     if (this.needsFlush) await this.flush();
   }
 
+  private appendLine(entries: readonly Entry[]): void {
+    this.descriptor ??= openSync(this.path, 'a', PRIVATE_FILE);
+    appendFileSync(this.descriptor, toLine(entries));
+    this.entryCount += entries.length;
+  }
+
   private async syncOrCompact(): Promise<void> {
-    if (this.behind || this.entryCount > MAX_ENTRIES_PER_RECORD * this.books.size + SPARE_ENTRIES) {
-      this.rewrite();
-      return;
-    }
+    if (this.failure) return this.rewrite();
+    if (this.entryCount > MAX_ENTRIES_PER_RECORD * this.books.size + SPARE_ENTRIES) this.compact();
     const { descriptor } = this;
     if (descriptor === undefined) return;
     this.descriptor = undefined;
@@ -108,38 +106,41 @@ export class BooksFile {
       await promisify(fsync)(descriptor);
     } catch (error) {
       // After a failed fsync the system may have dropped the pages, and a second one would not say so.
-      this.behind = true;
+      this.failure = { error };
       throw error;
     } finally {
       closeSync(descriptor);
     }
   }
 
+  /** A disk without room for a second copy still takes lines, so the file goes on, and this is tried again later. */
+  private compact(): void {
+    try {
+      this.rewrite();
+    } catch {
+      this.entryCount = MAX_ENTRIES_PER_RECORD * this.books.size;
+      this.descriptor = openSync(this.path, 'a', PRIVATE_FILE);
+    }
+  }
+
   private rewrite(): void {
     if (this.descriptor !== undefined) closeSync(this.descriptor);
     this.descriptor = undefined;
-    this.behind = true;
 
     const header = toLine({ format: BOOKS_FORMAT, version: BOOKS_VERSION, ...this.books.charter });
     const lines = Array.from(this.books.snapshot(), (entry) => toLine([entry]));
-    writeFileAtomic.sync(this.path, Buffer.concat([header, ...lines]), { mode: FILE_MODE });
-    syncFolder(dirname(this.path));
+    createDurably(this.path, Buffer.concat([header, ...lines]));
     this.entryCount = lines.length;
-    this.behind = false;
+    this.failure = undefined;
   }
+}
+
+export function describeUnsaved(error: unknown): DiskTrouble {
+  const cause = diskCause(error);
+  const { problem, fix } = DISK_ADVICE[cause];
+  return { causes: [cause], problem: `${problem} This paper account's latest changes are not saved yet.`, fix };
 }
 
 function toLine(value: unknown): Buffer {
   return Buffer.from(`${JSON.stringify(value)}\n`);
-}
-
-/** Makes a rename last. Windows cannot open a folder for this. */
-function syncFolder(path: string): void {
-  if (process.platform === 'win32') return;
-  const descriptor = openSync(path, 'r');
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
 }

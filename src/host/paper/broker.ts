@@ -1,6 +1,6 @@
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { ManualResult, ManualTrade, PaperFault, PaperState } from '../../protocol/paper.js';
-import type { TradeRequest, TradeResult } from '../../trading/records.js';
+import { NO_TICKET, type TradeRequest, type TradeResult } from '../../trading/records.js';
 import { CREDIT_DEALS, type DealType } from '../../trading/vocabulary.js';
 import type { BooksFile } from './books-file.js';
 import type { Books } from './books.js';
@@ -28,11 +28,13 @@ export interface Exchange {
 
 /**
  * The broker's side of one account, which goes on whether or not a terminal is connected.
- * Every change is on disk before anyone hears of it.
+ * Every change is on disk before anyone hears of it. If the disk fails it goes on in memory, as a real broker would go on.
  */
 export class Broker {
   /** Hears the entries of each change once they are written. */
   onChange: ((entries: readonly Entry[]) => void) | undefined;
+  /** Hears that the file's `failure` may have begun or ended. */
+  onFailureChange: (() => void) | undefined;
 
   private readonly books: Books;
   private readonly awaited = new WeakMap<Job, (result: TradeResult) => void>();
@@ -94,6 +96,9 @@ export class Broker {
   send(request: TradeRequest): Reception {
     const reception = receive(this.advance(), request);
     this.commit();
+    // A restart would lose an order that is only in memory, so it is not confirmed. The way out is never held up.
+    const places = request.action === 'pending' || (request.action === 'deal' && request.position === NO_TICKET);
+    if (places && this.file.failure) throw this.file.failure.error;
     return reception;
   }
 
@@ -170,9 +175,10 @@ export class Broker {
   private commit(): void {
     if (this.books.unsaved.length === 0) return;
     const entries = this.books.takeUnsaved();
-    // First, so that a failed write is tried again.
     this.exchange.wake(this);
+    const failedBefore = this.file.failure !== undefined;
     this.file.append(entries);
+    if (failedBefore || this.file.failure) this.onFailureChange?.();
     this.onChange?.(entries);
   }
 }

@@ -19,8 +19,8 @@ const BEAT_MS = 50;
 /** Leaves the disk half of the second within which a change is promised to be synced. */
 const FLUSH_EVERY_MS = 500;
 const EXTENSION = '.jsonl';
-/** What write-file-atomic leaves behind when it is killed. */
-const UNFINISHED_REWRITE = /\.jsonl\.\d+$/;
+/** What a rewrite leaves behind when it is killed. */
+const UNFINISHED_REWRITE = /\.jsonl\.\w+$/;
 
 export interface PaperDriverOptions {
   dir: string;
@@ -43,6 +43,7 @@ export class PaperDriver {
   private readonly followers = new Map<string, { terminal: PaperTerminal; broker: Broker }>();
   /** Those with something to wait for or to flush. The rest cost nothing. */
   private readonly awake = new Set<Broker>();
+  private readonly unsaved = new WeakSet<Broker>();
   private readonly timer: NodeJS.Timeout;
   private flushedMs = 0;
 
@@ -103,19 +104,12 @@ export class PaperDriver {
     }
 
     for (const broker of this.awake) {
-      const report = (error: unknown) =>
-        this.log.error({ err: error, login: broker.file.books.charter.login }, 'A paper account could not be updated');
       try {
         broker.advance();
-      } catch (error) {
-        report(error);
+      } catch (err) {
+        this.log.error({ err, login: broker.file.books.charter.login }, 'A paper account could not be updated');
       }
-      if (flushing && broker.file.needsFlush) {
-        broker.file.flush().catch((error: unknown) => {
-          report(error);
-          this.awake.add(broker);
-        });
-      }
+      if (flushing && broker.file.needsFlush) void this.flush(broker);
       if (!broker.waiting && !broker.file.needsFlush) this.awake.delete(broker);
     }
   }
@@ -124,6 +118,20 @@ export class PaperDriver {
     clearInterval(this.timer);
     await Promise.all([...this.terminals.values()].map((terminal) => terminal.stop()));
     await Promise.all([...this.brokers.values()].map((broker) => broker.file.close()));
+  }
+
+  /** A failure is logged once, and tried again at each flush. */
+  private async flush(broker: Broker): Promise<void> {
+    try {
+      await broker.file.flush();
+      this.unsaved.delete(broker);
+    } catch (err) {
+      const { login } = broker.file.books.charter;
+      if (!this.unsaved.has(broker)) this.log.error({ err, login }, "A paper account's books could not be saved");
+      this.unsaved.add(broker);
+      this.awake.add(broker);
+    }
+    broker.onFailureChange?.();
   }
 
   private load(account: string): void {

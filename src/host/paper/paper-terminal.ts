@@ -16,7 +16,9 @@ import type {
   TradeRequest,
 } from '../../trading/records.js';
 import type { DealType } from '../../trading/vocabulary.js';
+import { withTrouble } from '../journal/trouble.js';
 import type { ProspectiveDeal, SendReply, Terminal, TerminalListener } from '../terminal.js';
+import { describeUnsaved } from './books-file.js';
 import type { Broker } from './broker.js';
 import { CallQueue } from './call-queue.js';
 import { candlesBackwards } from './candles.js';
@@ -69,6 +71,7 @@ export class PaperTerminal implements Terminal {
     private readonly listener: TerminalListener,
   ) {
     this.announced = this.state;
+    broker.onFailureChange = () => this.announce();
     broker.onChange = (entries) => {
       if (entries.some(([kind]) => kind === 'faults')) this.conditionsChanged();
       if (this.started && entries.some(([kind]) => ACTIVITY.includes(kind))) listener.activity();
@@ -76,7 +79,9 @@ export class PaperTerminal implements Terminal {
   }
 
   get state(): TerminalState {
-    return this.stateAt(this.broker.peek());
+    const state = this.stateAt(this.broker.peek());
+    const { failure } = this.broker.file;
+    return withTrouble(state, failure && describeUnsaved(failure.error));
   }
 
   start(): Promise<void> {

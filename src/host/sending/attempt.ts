@@ -79,7 +79,11 @@ export class Attempt {
 
     const begun: SendOutcome = { kind: 'silent', sent: prepared.sent, before: prepared.before };
     journal.record(frame, begun);
-    await this.unlessGivenUp(journal.sync());
+    const synced = journal.sync().then(
+      () => true,
+      () => false,
+    );
+    if ((await this.unlessGivenUp(synced)) === false) return refused('journal_unwritable');
 
     // No await may come between this check and the send: a fence could slip into the gap.
     const late = this.obstacle();
@@ -99,7 +103,7 @@ export class Attempt {
     const { frame, run, journal } = this;
     const reason = this.withdrawal ?? staleness(frame, journal.epoch(frame.account), Date.now());
     if (reason) return reason;
-    if (!journal.writable) return 'terminal_error';
+    if (!journal.admits(frame.exposure)) return 'journal_unwritable';
     return run.connected ? undefined : 'account_not_connected';
   }
 

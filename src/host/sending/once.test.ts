@@ -4,14 +4,12 @@ import { describe, expect, it } from 'vitest';
 import {
   BUY,
   connect,
-  failure,
   FILLED,
   hold,
   OTHER_ACCOUNT,
   refused,
   runHost,
   spyOn,
-  spyOnTerminal,
   tempDir,
   trading,
   until,
@@ -212,19 +210,5 @@ describe('the sync before a send', () => {
     expect(await sending).toEqual(refused('kill_switch_engaged'));
     expect(await gateway.send(BUY, { keyHash: frame.keyHash, epoch: 1 })).toMatchObject(FILLED);
     expect(await gateway.brokerSends()).toBe(1);
-  });
-
-  it('stops all sending, and all promises, once it has failed', async () => {
-    const gateway = await trading();
-    const send = spyOnTerminal('send');
-    spyOn(fs, 'fdatasync').mockImplementationOnce((_fd, done) => done(new Error('EIO')));
-    const frame = gateway.frame();
-
-    expect(await gateway.call('send', frame)).toEqual(refused('terminal_error'));
-    expect(await gateway.inquire(frame)).toEqual(refused('terminal_error'));
-    expect(await gateway.send()).toEqual(refused('terminal_error'));
-    await expect(gateway.inquire(gateway.frame())).rejects.toMatchObject(failure('terminal_error'));
-    await expect(gateway.call('fence', { epoch: 1, graceMs: 0 })).rejects.toMatchObject(failure('terminal_error'));
-    expect(send).not.toHaveBeenCalled();
   });
 });

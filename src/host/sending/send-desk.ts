@@ -15,6 +15,8 @@ export interface SendContext {
 
 const isEntry = (frame: SendFrame) => frame.exposure === 'entry';
 const always = () => true;
+const unwritable = () =>
+  new TerminalFailure('terminal_error', 'The terminal host cannot write its journal. Check its disk.');
 
 /**
  * Gives each of an account's requests exactly one outcome, however often and by whomever it is asked for.
@@ -75,6 +77,8 @@ export class SendDesk {
 
   /** Durable, since a key that came back after a crash would answer a new trade with an old fill. */
   async forget(requests: string[]): Promise<void> {
+    // It can wait, and the reserve is for exits.
+    if (this.journal.trouble) throw unwritable();
     const settled = requests.filter((request) => !this.openRequests.has(request));
     this.journal.forget(this.account, settled);
     await this.makeDurable();
@@ -138,14 +142,14 @@ export class SendDesk {
     this.queue.withdraw('kill_switch_engaged', (frame) => isEntry(frame) && frame.epoch < epoch);
   }
 
-  /** The outcome holds without the journal too: this boot then sends nothing, and no other takes its frames. */
+  /** The outcome holds without the journal too: this boot remembers it, and no other takes its frames. */
   private syncIfWritable(): Promise<void> {
     return this.journal.sync().catch(() => undefined);
   }
 
   private makeDurable(): Promise<void> {
     return this.journal.sync().catch(() => {
-      throw new TerminalFailure('terminal_error', 'The host cannot write its journal. Check its disk and restart it.');
+      throw unwritable();
     });
   }
 }

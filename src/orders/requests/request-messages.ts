@@ -17,6 +17,7 @@ export const REFUSAL_MESSAGES: Record<Withholding, string> = {
   no_price: 'The symbol had no price.',
   bad_command: 'The terminal refused one of its values, such as a negative expiration.',
   trading_disabled: "Algo trading or the Python API is off in the terminal. The account's status says what to do.",
+  journal_unwritable: "The terminal host's disk is full or failing, so it could not write its journal.",
   terminal_error: 'The terminal could not be read just before the send.',
   symbol_busy: 'An earlier request on its position or symbol was unresolved.',
   declined: 'A person declined it.',
