@@ -1,6 +1,14 @@
 /** Notices, folded into one message. */
 
-const URGENT = ['limit_breached', 'approval_wanted', 'kill_switch', 'terminal_down', 'request_corrected'];
+const URGENT = [
+  'limit_breached',
+  'approval_wanted',
+  'kill_switch',
+  'terminal_down',
+  'trading_blocked',
+  'disk_trouble',
+  'request_corrected',
+];
 const MAX_LINES = 10;
 /** Telegram takes 4096 characters in all. */
 const MAX_LINE_LENGTH = 350;

@@ -6,13 +6,14 @@ import { WatcherModule } from '../watcher/watcher.module.js';
 import { Carriers } from './carriers.js';
 import { ChannelsController } from './channels.controller.js';
 import { ChannelsService } from './channels.service.js';
+import { FillNotifier } from './fill-notifier.js';
 import { Heartbeat } from './heartbeat.js';
-import { Lookout } from './lookout.js';
+import { OutageNotifier } from './outage-notifier.js';
 import { Postman } from './postman.js';
 
 @Module({
   imports: [AccountsModule, AuditModule, TerminalModule, WatcherModule],
   controllers: [ChannelsController],
-  providers: [Carriers, ChannelsService, Heartbeat, Lookout, Postman],
+  providers: [Carriers, ChannelsService, FillNotifier, Heartbeat, OutageNotifier, Postman],
 })
 export class NotificationsModule {}

@@ -17,6 +17,10 @@ export const NOTICE_KINDS = [
   'approval_wanted',
   'terminal_down',
   'terminal_back',
+  'trading_blocked',
+  'trading_back',
+  'disk_trouble',
+  'disk_back',
   'fill',
 ] as const;
 export type NoticeKind = (typeof NOTICE_KINDS)[number];

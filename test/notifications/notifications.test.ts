@@ -113,6 +113,22 @@ it('tells of each topic, and of nothing that a channel has not asked for', async
   expect(few.events()).toMatchObject([{ type: 'approval_wanted', message: expect.stringContaining('/app/approve/') }]);
 });
 
+it('tells once of a deal that reaches history long after it was made', async () => {
+  const { add, account } = await listening();
+  const hook = await recorder();
+  const { id } = await add({ kind: 'webhook', url: hook.url, topics: ['fill'] });
+  await stack.sql('UPDATE channels SET created_at = created_at - INTERVAL 2 HOUR WHERE id = ?', [id]);
+  await account.inject('lag_deals', { ms: 2000 });
+  await bodyOf(account.placeOrder(BUY));
+  // When the lag ends, the deal is an hour old by the broker's clock.
+  await account.inject('clock_shift');
+
+  const messages = () => hook.events().map(({ message }) => message);
+  await eventually(() => expect(messages()).toEqual(['Bought 0.1 EURUSD at 1.1001.']), { timeoutMs: 30_000 });
+  await account.manual({ action: 'open', ...BUY, volume: 0.2 });
+  await eventually(() => expect(messages().slice(1)).toEqual(['Bought 0.2 EURUSD at 1.1001.']));
+});
+
 it('folds a flood into a few messages, and a channel that hangs delays no trade', async () => {
   const { add, account } = await listening();
   const stuck = await recorder({ answer: () => new Promise(() => {}) });

@@ -1,0 +1,104 @@
+import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import type { Account } from '../accounts/account.entity.js';
+import { statusOf } from '../accounts/accounts.dto.js';
+import { Background } from '../platform/background.js';
+import { Config } from '../platform/config.js';
+import { Database } from '../platform/database/database.js';
+import { Notices } from '../platform/notices.js';
+import { Terminals } from '../terminal/terminals.js';
+import { OUTAGE_KINDS, type OutageKind, type Standing } from './outages.js';
+
+const ROUND_PAUSE_MS = 500;
+const RECALL_PAUSE_MS = 10_000;
+const MAX_ACCOUNTS = 100_000;
+const MAX_MESSAGE_LENGTH = 1000;
+
+type Running = Pick<Account, 'id' | 'workspaceId' | 'hostId' | 'desired' | 'loginRefused'>;
+
+/** On the monotonic clock until it is told, and then by the subject of its notice. */
+type Outage = { sinceMs: number } | { subject: string };
+
+const keyOf = (kind: OutageKind, account: string) => `${kind.begun} ${account}`;
+
+/**
+ * Tells when an account goes out of action, and when it is back. It reads no terminal, so every account gets this.
+ * Every worker does it. An account's outages are numbered in their subjects, so workers that see one make one notice.
+ */
+@Injectable()
+export class OutageNotifier implements OnApplicationBootstrap {
+  private outages = new Map<string, Outage>();
+  private recalledAtMs = -Infinity;
+
+  constructor(
+    private readonly db: Database,
+    private readonly notices: Notices,
+    private readonly terminals: Terminals,
+    private readonly background: Background,
+    @Inject(Config) private readonly config: Config,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.background.every('Looking for outages', ROUND_PAUSE_MS, () => this.round());
+  }
+
+  private async round(): Promise<void> {
+    if (performance.now() - this.recalledAtMs >= RECALL_PAUSE_MS) await this.recallUnended();
+    // The join leaves out competitions' accounts, which have no owner to tell.
+    const accounts = await this.db.query<Running>(
+      `SELECT a.id, a.workspace_id AS workspaceId, a.host_id AS hostId, a.desired, a.login_refused AS loginRefused
+       FROM accounts a JOIN workspaces w ON w.id = a.workspace_id WHERE a.desired = 'running' LIMIT ${MAX_ACCOUNTS}`,
+    );
+    const lasting = new Map<string, Outage>();
+    for (const account of accounts) {
+      const { state, session } = this.terminals.of(account.id, account.hostId);
+      const standing = statusOf(account, state, session !== undefined);
+      for (const kind of OUTAGE_KINDS) {
+        const outage = await this.follow(account, standing, kind);
+        if (outage) lasting.set(keyOf(kind, account.id), outage);
+      }
+    }
+    this.outages = lasting;
+  }
+
+  /** Returns the outage unless there is none now. */
+  private async follow(account: Running, standing: Standing, kind: OutageKind): Promise<Outage | undefined> {
+    const about = { workspaceId: account.workspaceId, accountId: account.id };
+    const holds = kind.holds(standing);
+    const outage = this.outages.get(keyOf(kind, account.id)) ?? { sinceMs: performance.now() };
+    if ('subject' in outage) {
+      if (holds !== false) return outage;
+      await this.notices.tell({ ...about, kind: kind.ended, subject: outage.subject, message: kind.whenEnded });
+      return undefined;
+    }
+    if (!holds) return undefined;
+    if (!kind.urgent && performance.now() - outage.sinceMs < this.config.TERMINAL_DOWN_MS) return outage;
+
+    const subject = await this.subjectFor(account.id, kind);
+    const message = kind.describe(standing).trim().slice(0, MAX_MESSAGE_LENGTH);
+    await this.notices.tell({ ...about, kind: kind.begun, subject, message });
+    return { subject };
+  }
+
+  /** That of the last outage if its end has not been told, or else the next. */
+  private async subjectFor(account: string, { begun, ended }: OutageKind): Promise<string> {
+    const [last] = await this.db.query<{ kind: string; number: string }>(
+      `SELECT kind, CAST(SUBSTRING_INDEX(subject, ':', -1) AS UNSIGNED) AS number FROM notices
+       WHERE kind IN (?, ?) AND subject LIKE ? ORDER BY number DESC, kind = ? DESC LIMIT 1`,
+      [begun, ended, `${account.replace('_', '\\_')}:%`, ended],
+    );
+    return `${account}:${Number(last?.number ?? 0) + (last?.kind === begun ? 0 : 1)}`;
+  }
+
+  /** So that the end of an outage is told even if the worker that told its beginning is gone. */
+  private async recallUnended(): Promise<void> {
+    for (const kind of OUTAGE_KINDS) {
+      const rows = await this.db.query<{ account: string; subject: string }>(
+        `SELECT b.account_id AS account, b.subject FROM notices b LEFT JOIN notices e ON e.kind = ? AND e.subject = b.subject
+         WHERE b.kind = ? AND e.id IS NULL LIMIT ${MAX_ACCOUNTS}`,
+        [kind.ended, kind.begun],
+      );
+      for (const { account, subject } of rows) this.outages.set(keyOf(kind, account), { subject });
+    }
+    this.recalledAtMs = performance.now();
+  }
+}
