@@ -17,8 +17,10 @@ import { AuditEntry } from '../audit/audit-entry.entity.js';
 import { Competition, Entry } from '../competitions/competition.entities.js';
 import { WalletSecret } from '../competitions/wallets/wallet-secret.entity.js';
 import { Delivery } from '../hooks/deliveries/delivery.entity.js';
+import { IntakeUptime } from '../hooks/gaps/intake-uptime.entity.js';
 import { StoredBook } from '../hooks/lanes/lane-book.entity.js';
 import { Alert } from '../hooks/log/alert.entity.js';
+import { LogAllowance } from '../hooks/log/log-allowance.entity.js';
 import { Hook } from '../hooks/setup/hook.entity.js';
 import { SymbolMap } from '../hooks/symbols/symbol-map.entity.js';
 import { Channel, OutboxItem } from '../notifications/channel.entities.js';
@@ -45,6 +47,8 @@ export const ENTITIES = [
   Feed,
   Hook,
   Host,
+  IntakeUptime,
+  LogAllowance,
   Membership,
   Notice,
   OAuthRecord,

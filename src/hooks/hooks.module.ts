@@ -20,6 +20,7 @@ import { LaneFinder } from './deliveries/lane-finder.js';
 import { ModifyPart } from './deliveries/modify-part.js';
 import { ProtectPart } from './deliveries/protect-part.js';
 import { StepTaker } from './deliveries/step-taker.js';
+import { GapWatch } from './gaps/gap-watch.js';
 import { AlertIntake } from './intake/alert-intake.js';
 import { ByHandController } from './intake/by-hand.controller.js';
 import { DryRuns } from './intake/dry-runs.service.js';
@@ -36,6 +37,8 @@ import { OwnedService } from './lanes/owned.service.js';
 import { AlertLogController } from './log/alert-log.controller.js';
 import { AlertLog } from './log/alert-log.service.js';
 import { AlertRetention } from './log/alert-retention.js';
+import { IdleAlerts } from './log/idle-alerts.js';
+import { LogAllowances } from './log/log-allowances.js';
 import { HookUrls } from './setup/hook-urls.service.js';
 import { Hook } from './setup/hook.entity.js';
 import { HooksController } from './setup/hooks.controller.js';
@@ -57,8 +60,8 @@ import { SymbolResolver } from './symbols/symbol-resolver.js';
     OwnedController,
   ],
   providers: [
-    ...[HooksService, HookUrls, SymbolMapsService, AlertLog, AlertRetention],
-    ...[HookRoute, AlertIntake, ProvedUrls, Ledger, Meters, RefusalNotices, DryRuns, Resends],
+    ...[HooksService, HookUrls, SymbolMapsService, AlertLog, AlertRetention, IdleAlerts, LogAllowances],
+    ...[HookRoute, AlertIntake, ProvedUrls, Ledger, Meters, RefusalNotices, GapWatch, DryRuns, Resends],
     ...[DeliveryQueue, Courier, DeliveryStore, DeliveryNotices, StepTaker, LaneFinder, SymbolResolver],
     ...[ExitPart, EntryPart, EntryPlanner, ProtectPart, ModifyPart, KillPart],
     ...[BookStore, LaneReader, OwnedService, LaneWatch, StopKeeper],

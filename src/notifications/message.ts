@@ -8,6 +8,7 @@ const URGENT = [
   'trading_blocked',
   'disk_trouble',
   'request_corrected',
+  'alerts_missed',
 ];
 const MAX_LINES = 10;
 /** Telegram takes 4096 characters in all. */

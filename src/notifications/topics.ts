@@ -7,6 +7,7 @@ export type ChannelTopic = (typeof TOPICS)[number];
 export const TOPIC_OF: Record<NoticeKind, ChannelTopic> = {
   fill: 'fill',
   alert_refused: 'alert',
+  alerts_missed: 'alert',
   delivery_failed: 'alert',
   exit_held_up: 'alert',
   stops_not_set: 'alert',

@@ -10,6 +10,7 @@ export const NOTICE_KINDS = [
   'exit_held_up',
   'stops_not_set',
   'alert_refused',
+  'alerts_missed',
   'delivery_failed',
   'limit_near',
   'limit_breached',

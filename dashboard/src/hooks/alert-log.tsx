@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { api, type Schemas } from '../api/client';
 import { State } from '../ui/badges';
 import { moment, words } from '../ui/format';
-import { Loaded, Section, To } from '../ui/layout';
+import { Hint, Loaded, Section, To } from '../ui/layout';
 import { Rows, useCursor } from '../ui/rows';
 import { useHook } from './settings';
 
@@ -37,8 +37,14 @@ function Alerts({ state }: { state: Schemas['Alert']['state'] | undefined }) {
   );
   return (
     <Loaded query={log}>
-      {({ items, next }) => (
+      {({ items, next, dropped }) => (
         <>
+          {dropped.last_at && (
+            <Hint>
+              Alerts that traded nothing and were not kept, because too many came: {dropped.count}, the last at{' '}
+              {moment(dropped.last_at)}.
+            </Hint>
+          )}
           <Rows
             rows={items}
             id={({ id }) => id}

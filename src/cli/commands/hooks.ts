@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { AlertSummary, AlertView } from '../../hooks/log/alerts.dto.js';
+import type { AlertPage, AlertSummary, AlertView } from '../../hooks/log/alerts.dto.js';
 import type { HookUrlView, HookView } from '../../hooks/setup/hooks.dto.js';
 import type { Operator } from '../runtime/operator.js';
 import { JSON_OPTION, print, printable, table, type OutputOptions } from '../runtime/output.js';
@@ -63,7 +63,7 @@ async function showUrl(operator: Operator, hook: string, flags: OutputOptions): 
 }
 
 async function showLog(operator: Operator, hook: string, { json, ...filter }: LogFlags): Promise<void> {
-  const page = await operator.call<{ items: AlertSummary[]; next: string | null }>('list_hook_alerts', {
+  const page = await operator.call<AlertPage>('list_hook_alerts', {
     hook,
     ...filter,
   });
@@ -76,7 +76,9 @@ async function showLog(operator: Operator, hook: string, { json, ...filter }: Lo
     DELIVERIES: (alert: AlertSummary) => alert.outcomes.map((each) => `${each.count} ${withReason(each)}`).join(', '),
   };
   const more = page.next ? `\n\nFor older ones, add --before ${page.next}` : '';
-  print({ json }, page, table(page.items, columns, 'No alert was found.') + more);
+  const { count, last_at: lastAt } = page.dropped;
+  const dropped = lastAt ? `\n\nAlerts that traded nothing and were not kept: ${count}, the last at ${lastAt}.` : '';
+  print({ json }, page, table(page.items, columns, 'No alert was found.') + dropped + more);
 }
 
 async function showAlert(operator: Operator, hook: string, id: string, flags: OutputOptions): Promise<void> {

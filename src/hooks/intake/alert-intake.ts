@@ -10,7 +10,6 @@ import { sha256 } from '../../platform/secrets.js';
 import { Timings } from '../../platform/timings.js';
 import { DeliveryQueue } from '../deliveries/delivery-queue.js';
 import { ALERT_STORED } from '../log/alert-events.js';
-import type { Alert } from '../log/alert.entity.js';
 import { alertHead } from '../log/alerts.dto.js';
 import { onlyEnters } from '../messages/message.js';
 import { readMessage } from '../messages/read-message.js';
@@ -32,7 +31,7 @@ const TRADINGVIEW_ADDRESSES = ['52.89.214.238', '34.212.75.30', '54.218.53.128',
 
 interface Waiter extends Arrival {
   address: string;
-  resolve(alert: Alert): void;
+  resolve(entry: Entry): void;
   reject(refusal: ApiError): void;
 }
 
@@ -76,8 +75,8 @@ export class AlertIntake {
     this.hooks = db.table(Hook);
   }
 
-  /** Resolves once the alert is committed. */
-  receive(hook: string, secret: string, text: string, address: string): Promise<Alert> {
+  /** Resolves once the alert is committed, or counted as dropped. */
+  receive(hook: string, secret: string, text: string, address: string): Promise<Entry> {
     const secretHash = sha256(secret);
     const url: UrlKey = `${hook} ${secretHash}`;
     const line = this.lines.get(url) ?? { url, hook, secretHash, waiting: [] };
@@ -86,7 +85,7 @@ export class AlertIntake {
     // Made-up URLs take none of the room that hooks share.
     const share = this.urls.dialectOf(url) ? 1 : 0;
     this.waitingCount += share;
-    return new Promise<Alert>((resolve, reject) => {
+    return new Promise<Entry>((resolve, reject) => {
       line.waiting.push({ text, receivedMs: Date.now(), source: 'url', address, resolve, reject });
       if (!this.lines.has(url)) void this.drain(line);
     }).finally(() => (this.waitingCount -= share));
@@ -148,12 +147,14 @@ export class AlertIntake {
         this.notices.tell(hook, result.message);
       } else {
         const { id, state, reason, message } = result.alert;
-        batch[index]?.resolve(result.alert);
+        batch[index]?.resolve(result);
+        if (state === 'refused' && reason !== 'duplicate')
+          this.notices.tell(hook, `${result.dropped ? 'It is not in the log' : id}: ${message ?? ''}`);
+        if (result.dropped) continue;
         this.timings.alert('stored', result.alert.receivedAt);
         const delivered = result.deliveries.map(({ accountId }) => accountId);
         const accounts = delivered.length > 0 ? delivered : hook.targets.map(({ account }) => account);
         this.events.publish(ALERT_STORED, { accounts, alert: alertHead(result.alert) });
-        if (state === 'refused' && reason !== 'duplicate') this.notices.tell(hook, `${id}: ${message ?? ''}`);
       }
     }
     this.queue.wakeFor(results.flatMap((result) => (result instanceof ApiError ? [] : result.deliveries)));

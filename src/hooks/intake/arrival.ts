@@ -56,8 +56,7 @@ export function examine(hook: Hook, { text: body, receivedMs, source }: Arrival)
   if ('problem' in reading) return { ...logged, ...reading };
 
   const { message } = reading;
-  const isSwitch = SWITCH_ACTIONS.some((action) => action === message.action);
-  const { targets, note } = isSwitch ? { targets: [] } : chooseTargets(hook.targets, message.accounts);
+  const { targets, note } = isSwitch(message) ? { targets: [] } : chooseTargets(hook.targets, message.accounts);
   // One mistyped name must not keep the other accounts from getting out.
   const isMisaddressed = message.accounts && note !== undefined && (onlyEnters(message) || targets.length === 0);
   if (isMisaddressed) return { ...logged, message, problem: note };
@@ -74,6 +73,11 @@ export function examine(hook: Hook, { text: body, receivedMs, source }: Arrival)
       eventId === undefined ? logged.raw : canonical({ ...message, sentAtMs: undefined, signalPrice: undefined }),
     ),
   };
+}
+
+/** It halts or resumes the hook, and goes to no account. */
+export function isSwitch(message: Message): boolean {
+  return SWITCH_ACTIONS.some((action) => action === message.action);
 }
 
 function meterOf(message: Message, { stale }: Timing): Meter | undefined {

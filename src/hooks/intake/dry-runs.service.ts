@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { ApiError } from '../../platform/errors.js';
 import { DeliveryQueue } from '../deliveries/delivery-queue.js';
 import { AlertLog } from '../log/alert-log.service.js';
-import type { AlertView } from '../log/alerts.dto.js';
+import { alertView, type AlertView } from '../log/alerts.dto.js';
 import { lockHook } from '../setup/hook-lock.js';
 import { MAX_ALERT_BYTES, tooLong } from './arrival.js';
 import { Ledger } from './ledger.js';
@@ -28,6 +28,7 @@ export class DryRuns {
       admit(await lockHook(manager, hook), [{ text, receivedMs, source: 'test' }]),
     );
     if (!entry || entry instanceof ApiError) throw entry ?? new Error('The test alert was not judged.');
+    if (entry.dropped) return alertView(entry.alert, entry.deliveries);
     this.queue.wakeFor(entry.deliveries);
 
     for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {

@@ -38,8 +38,10 @@ export class HookRoute {
 
     const text = await bodyText(request, response);
     const address = (request.ip ?? '').replace(/^::ffff:/, '');
-    const { id, state, reason, message } = await this.intake.receive(hook, secret, text, address);
-    response.json({ alert: id, state, ...(reason && { reason }), ...(message && { message }) });
+    const { alert, dropped } = await this.intake.receive(hook, secret, text, address);
+    const { id, state, reason, message } = alert;
+    if (dropped) await this.reception.pace('api');
+    response.json({ alert: dropped ? null : id, state, ...(reason && { reason }), ...(message && { message }) });
   }
 }
 

@@ -13,8 +13,8 @@ const HOOK = {
 };
 
 /** What becomes of messages that arrive as one batch. */
-function rulings(messages: object[], used = {}) {
-  const judge = new Judge(HOOK, [], { entry: 0, exit: 0, test: 0, ...used }, idsAfter(undefined));
+function rulings(messages: object[], used = {}, open = []) {
+  const judge = new Judge(HOOK, [], { entry: 0, exit: 0, test: 0, ...used }, idsAfter(undefined), open);
   return messages.map((message) => {
     const ruling = judge.rule(examine(HOOK, { text: JSON.stringify(message), receivedMs: NOW_MS, source: 'url' }));
     return ruling.over
@@ -48,6 +48,16 @@ describe('over the quota', () => {
   it('exits have a ceiling of their own, and the kill switch has none', () => {
     const messages = [CLOSE, { action: 'close_all' }, { action: 'kill_switch' }];
     expect(rulings(messages, { entry: 1e6, exit: 5999 })).toEqual(['accepted', 'over', 'accepted']);
+  });
+
+  it('that ceiling holds back no exit of a lane that is open', () => {
+    const open = [{ tag: '', symbol: 'EURUSD.m', chartNames: ['FX:EURUSD'] }];
+    const others = [{ ...CLOSE, tag: 'other' }, { ...CLOSE, symbol: 'GBPUSD' }, BUY];
+    const exits = [CLOSE, { action: 'close_all' }, { ...BUY, action: 'reverse' }];
+    expect(rulings([...others, ...exits], { entry: 1e6, exit: 1e6 }, open)).toEqual([
+      ...['over', 'over', 'over'],
+      ...['accepted', 'accepted', 'quota'],
+    ]);
   });
 });
 

@@ -1,6 +1,7 @@
 /** Decides what becomes of each alert, given those before it. It does no I/O. */
 import type { Delivery } from '../deliveries/delivery.entity.js';
 import { newDelivery } from '../deliveries/new-delivery.js';
+import type { Lane } from '../lanes/book.js';
 import { overlap } from '../lanes/marks.js';
 import type { Alert } from '../log/alert.entity.js';
 import { mayEnter, onlyEnters, type Message } from '../messages/message.js';
@@ -8,12 +9,12 @@ import type { Target } from '../messages/target-settings.js';
 import { refuseUnreadable } from '../planning/entry-plan.js';
 import type { Job } from '../planning/job.js';
 import { verdict, type Verdict } from '../planning/reasons.js';
-import { scopeOf } from '../lanes/scope.js';
+import { laneTicker, scopeOf } from '../lanes/scope.js';
 import type { Hook } from '../setup/hook.entity.js';
-import type { Meter, Unusable, Usable } from './arrival.js';
+import { isSwitch, type Meter, type Unusable, type Usable } from './arrival.js';
 
 /** Exits get at least this many a minute, and ten for each entry of the quota. */
-const MIN_EXIT_CEILING = 6000;
+export const MIN_EXIT_CEILING = 6000;
 
 export type Earlier = Pick<Alert, 'id' | 'state' | 'tag' | 'ticker' | 'claim' | 'digest' | 'receivedAt'>;
 export type Usage = Record<Meter, number>;
@@ -23,6 +24,8 @@ export type IdMaker = (prefix: 'alr' | 'dlv') => string;
 export interface Entry {
   alert: Alert;
   deliveries: Delivery[];
+  /** It trades nothing, and the log had no room for it. */
+  dropped?: true;
 }
 
 /** An alert that is over a limit is not stored, so sending it again later is no repeat. */
@@ -42,6 +45,8 @@ export class Judge {
     private readonly earlier: Earlier[],
     private readonly used: Usage,
     private readonly nextId: IdMaker,
+    /** The hook's open lanes, whose exits no ceiling holds back. Needed only when one is near. */
+    private readonly open: readonly Lane[] = [],
   ) {
     this.status = hook.status;
   }
@@ -66,7 +71,7 @@ export class Judge {
       const { quota } = this.hook;
       const count = this.used[meter] + this.spent[meter];
       const limit = dry || onlyEnters(arrival.message) ? quota : Math.max(MIN_EXIT_CEILING, quota * 10);
-      if (count >= limit) return { over: meter, limit };
+      if (count >= limit && !this.isWayOut(arrival)) return { over: meter, limit };
       if (meter === 'entry' && count >= quota) barred = overQuota(quota);
       this.spent[meter]++;
     }
@@ -79,6 +84,13 @@ export class Judge {
       ...{ enterByMs: arrival.enterByMs, ...(barred && { barred }), ...(dry && { dry }) },
     };
     return { alert, deliveries: fanOut(job, arrival.targets, this.nextId) };
+  }
+
+  private isWayOut({ dry, message }: Usable): boolean {
+    const { tag, ticker } = scopeOf(message);
+    const isAbout = (lane: Lane) =>
+      overlap(tag, lane.tag) && [lane.symbol, ...lane.chartNames].some((name) => overlap(ticker, laneTicker(name)));
+    return !dry && !onlyEnters(message) && !isSwitch(message) && this.open.some(isAbout);
   }
 
   private refuseEntryOf(message: Message): Verdict | undefined {
@@ -148,6 +160,12 @@ const SWITCHED = {
 function statusAfter(message: Message): keyof typeof SWITCHED | undefined {
   if (message.action === 'resume') return 'active';
   return message.action === 'halt' || (message.action === 'close_all' && message.halts) ? 'halted' : undefined;
+}
+
+/** A halt or a resume is always logged, or the one after it could pass for a repeat of the one before. */
+export function doesNothing({ alert: { state, parsed }, deliveries }: Entry): boolean {
+  const switches = state === 'accepted' && parsed !== null && isSwitch(parsed);
+  return !switches && deliveries.every(({ dueAt }) => dueAt === null);
 }
 
 function overQuota(quota: number): Verdict {

@@ -6,11 +6,24 @@ import type { Table } from '../../platform/database/table.js';
 import { ApiError } from '../../platform/errors.js';
 import { firstIdAt, idsAfter } from '../../platform/ids.js';
 import { Delivery } from '../deliveries/delivery.entity.js';
+import { BookStore } from '../lanes/book-store.js';
+import { isOpen, type Lane } from '../lanes/book.js';
 import { Alert } from '../log/alert.entity.js';
 import { scopeOf } from '../lanes/scope.js';
+import { countDropped, spend } from '../log/allowance.js';
+import { LogAllowances } from '../log/log-allowances.js';
 import { Hook } from '../setup/hook.entity.js';
 import { examine, type Arrival, type Meter, type Usable } from './arrival.js';
-import { Judge, NO_USAGE, type Earlier, type Entry, type IdMaker } from './judge.js';
+import {
+  Judge,
+  MIN_EXIT_CEILING,
+  NO_USAGE,
+  doesNothing,
+  type Earlier,
+  type Entry,
+  type IdMaker,
+  type Ruling,
+} from './judge.js';
 import { Meters, type Reservation } from './meters.js';
 
 const EARLIER = 'SELECT id, state, tag, ticker, claim, digest, received_at AS receivedAt FROM alerts';
@@ -28,6 +41,8 @@ export class Ledger {
   constructor(
     private readonly db: Database,
     private readonly meters: Meters,
+    private readonly allowances: LogAllowances,
+    private readonly books: BookStore,
     private readonly audit: AuditService,
   ) {
     this.alerts = db.table(Alert);
@@ -62,13 +77,18 @@ export class Ledger {
     reserved.push(reserving);
     const [{ earlier, nextId }, reservation] = await Promise.all([this.recall(manager, hook, usable), reserving]);
 
-    const judge = new Judge(hook, earlier, reservation.used, nextId);
+    const { entry, exit } = reservation.used;
+    const isFlooded = Math.max(entry, exit) + usable.length > MIN_EXIT_CEILING;
+    const judge = new Judge(
+      hook,
+      earlier,
+      reservation.used,
+      nextId,
+      isFlooded ? await this.openLanes(manager, hook) : [],
+    );
     const rulings = examined.map((each) => judge.rule(each));
     reservation.keepOnly(judge.spent);
-    await this.write(
-      manager,
-      rulings.filter((ruling) => 'alert' in ruling),
-    );
+    await this.write(manager, await this.fitIntoLog(manager, hook, rulings));
 
     if (judge.status !== hook.status) await this.switchHook(manager, hook, judge.status);
 
@@ -77,6 +97,30 @@ export class Ledger {
       const retryAfterS = Math.max(1, Math.ceil(reservation.resetsInMs[ruling.over] / 1000));
       const message = `The hook has had its ${ruling.limit} ${COUNTED[ruling.over]} this minute, so the alert was not stored.`;
       return new ApiError('rate_limited', `${message} Send fewer, or raise the hook's quota.`, { retryAfterS });
+    });
+  }
+
+  private async openLanes(manager: EntityManager, { id, workspaceId }: Hook): Promise<Lane[]> {
+    const books = await this.books.openIn(workspaceId, manager);
+    return books.flatMap(({ book }) => book.lanes.filter((lane) => lane.hook === id && isOpen(lane)));
+  }
+
+  /** The entries to write. Those that do nothing and find no room are marked as dropped, and counted. */
+  private async fitIntoLog(manager: EntityManager, hook: Hook, rulings: Ruling[]): Promise<Entry[]> {
+    const entries = rulings.filter((ruling) => 'alert' in ruling);
+    const idle = entries.filter(doesNothing);
+    if (idle.length === 0 && entries.length === rulings.length) return entries;
+
+    return this.allowances.use(manager, { hookId: hook.id, stage: 'arrival' }, (allowance) => {
+      const now = new Date();
+      for (const entry of idle) {
+        const { raw, originalId } = entry.alert;
+        const lacksOriginal = idle.some(({ alert, dropped }) => dropped && alert.id === originalId);
+        if (lacksOriginal || !spend(allowance, Buffer.byteLength(raw), now)) entry.dropped = true;
+      }
+      const kept = entries.filter(({ dropped }) => !dropped);
+      countDropped(allowance, rulings.length - kept.length, now);
+      return kept;
     });
   }
 

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
 import type { Account } from '../../accounts/account.entity.js';
 import { Retention } from '../../orders/requests/retention.js';
 import { Database, isDuplicate } from '../../platform/database/database.js';
@@ -38,8 +39,17 @@ export class BookStore {
     return made;
   }
 
-  openIn(workspace: string): Promise<StoredBook[]> {
-    return this.table.select(`WHERE workspace_id = ? AND open_since IS NOT NULL LIMIT ${MAX_BOOKS}`, [workspace]);
+  openIn(workspace: string, manager?: EntityManager): Promise<StoredBook[]> {
+    return this.table.select(
+      `WHERE workspace_id = ? AND open_since IS NOT NULL LIMIT ${MAX_BOOKS}`,
+      [workspace],
+      manager,
+    );
+  }
+
+  async workspacesWithOpenLanes(): Promise<string[]> {
+    const open = `SELECT DISTINCT workspace_id AS id FROM lane_books WHERE open_since IS NOT NULL LIMIT ${MAX_BOOKS}`;
+    return (await this.db.query<{ id: string }>(open)).map(({ id }) => id);
   }
 
   async dueForALook(): Promise<string[]> {

@@ -1,10 +1,9 @@
 import { Controller } from '@nestjs/common';
 import { Called, Endpoint } from '../../platform/api/endpoint.js';
-import { pageOf } from '../../platform/api/fields.js';
 import { READ_HOOK, type HookCall } from '../setup/hook-call.js';
 import { AlertLog } from './alert-log.service.js';
 import { GET_HOOK_ALERT, LIST_HOOK_ALERTS } from './alert-log.tools.js';
-import { AlertFilter, AlertSummary, AlertView, OneAlert } from './alerts.dto.js';
+import { AlertFilter, AlertPage, AlertView, OneAlert } from './alerts.dto.js';
 
 @Controller()
 export class AlertLogController {
@@ -15,7 +14,7 @@ export class AlertLogController {
     manual: LIST_HOOK_ALERTS,
     access: READ_HOOK,
     input: AlertFilter,
-    output: pageOf(AlertSummary),
+    output: AlertPage,
     errors: ['no_such_target'],
   })
   list(@Called() { subject: hook, input }: HookCall<AlertFilter>) {

@@ -9,7 +9,8 @@ import type { Hook } from '../setup/hook.entity.js';
 import { requireTarget } from '../setup/targets.js';
 import { candidateCount, candidates, matches } from './alert-search.js';
 import { Alert } from './alert.entity.js';
-import { alertHead, alertView, type AlertFilter, type AlertSummary, type AlertView } from './alerts.dto.js';
+import { alertHead, alertView, type AlertFilter, type AlertPage, type AlertView } from './alerts.dto.js';
+import { LogAllowances } from './log-allowances.js';
 
 type Tally = Pick<Delivery, 'alertId' | 'state' | 'reason'> & { count: string };
 
@@ -18,7 +19,10 @@ export class AlertLog {
   private readonly alerts: Table<Alert>;
   private readonly deliveries: Table<Delivery>;
 
-  constructor(private readonly db: Database) {
+  constructor(
+    private readonly db: Database,
+    private readonly allowances: LogAllowances,
+  ) {
     this.alerts = db.table(Alert);
     this.deliveries = db.table(Delivery);
   }
@@ -35,7 +39,12 @@ export class AlertLog {
     return alertView(alert, deliveries);
   }
 
-  async page(hook: Hook, asked: AlertFilter): Promise<{ items: AlertSummary[]; next: string | null }> {
+  async page(hook: Hook, asked: AlertFilter): Promise<AlertPage> {
+    const [found, dropped] = await Promise.all([this.search(hook, asked), this.allowances.droppedBy(hook.id)]);
+    return { ...found, dropped };
+  }
+
+  private async search(hook: Hook, asked: AlertFilter): Promise<Omit<AlertPage, 'dropped'>> {
     // An id need not be a target's any more.
     const named = asked.account;
     const account = named === undefined || isId('acc', named) ? named : requireTarget(hook.targets, named).account;

@@ -1,4 +1,5 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
 import { Background } from '../../platform/background.js';
 import { Ageing } from '../../platform/database/ageing.js';
 import { Database } from '../../platform/database/database.js';
@@ -30,10 +31,12 @@ export class AlertRetention implements OnApplicationBootstrap {
       [old],
     );
     const ids = old.filter((alert) => !atWork.some(({ id }) => id === alert));
-    if (ids.length === 0) return;
-    await this.db.transaction(async (manager) => {
-      await manager.query('DELETE FROM deliveries WHERE alert_id IN (?)', [ids]);
-      await manager.query('DELETE FROM alerts WHERE id IN (?)', [ids]);
-    });
+    await this.db.transaction((manager) => deleteAlerts(manager, ids));
   }
+}
+
+export async function deleteAlerts(manager: EntityManager, ids: string[]): Promise<void> {
+  if (ids.length === 0) return;
+  await manager.query('DELETE FROM deliveries WHERE alert_id IN (?)', [ids]);
+  await manager.query('DELETE FROM alerts WHERE id IN (?)', [ids]);
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { IsoTime, choice, count, line, paging } from '../../platform/api/fields.js';
+import { IsoTime, choice, count, line, pageOf, paging } from '../../platform/api/fields.js';
 import { DELIVERY_STATES, type Delivery } from '../deliveries/delivery.entity.js';
 import { ALERT_ACTIONS, SWITCH_ACTIONS } from '../messages/message.js';
 import { DELIVERY_REASONS } from '../planning/reasons.js';
@@ -64,6 +64,14 @@ export const AlertSummary = AlertHead.extend({
   outcomes: z.array(Outcome.extend({ count: z.int() })).describe('Its deliveries, counted.'),
 }).meta({ id: 'AlertSummary' });
 export type AlertSummary = z.infer<typeof AlertSummary>;
+
+const Dropped = z
+  .object({ count: z.int(), last_at: IsoTime.nullable() })
+  .describe("The hook's alerts that traded nothing and are not in the log, being over its ceiling or the quota.");
+export type Dropped = z.infer<typeof Dropped>;
+
+export const AlertPage = pageOf(AlertSummary).extend({ dropped: Dropped });
+export type AlertPage = z.infer<typeof AlertPage>;
 
 const DeliveryView = z
   .object({
