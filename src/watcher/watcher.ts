@@ -40,10 +40,11 @@ export class Watcher implements OnApplicationBootstrap {
 
   onApplicationBootstrap(): void {
     this.background.every('Watching accounts', ROUND_PAUSE_MS, () => this.round(), ALSO_IN_COMMANDS);
-    this.background.every('Watching the clock', CLOCK_PAUSE_MS, () => {
+    const byTheClock = () => {
       for (const account of this.followed.keys()) this.attend(account, true);
       return Promise.resolve();
-    });
+    };
+    this.background.every('Watching the clock', CLOCK_PAUSE_MS, byTheClock, ALSO_IN_COMMANDS);
   }
 
   private async round(): Promise<void> {
