@@ -209,3 +209,15 @@ describe('a page that fails says why, and Kill all works on it', async () => {
     await bodyOf(account.delete('/kill-switch'));
   });
 });
+
+it('moves paper money, charges swap and trades by hand', async () => {
+  const account = await stack.paperAccount({ swap_long: -7 });
+  await page.goto(`accounts/${account.id}/paper`);
+  const done = async (label: string, values = {}) => (await act(page, label, values)).waitFor({ state: 'detached' });
+  await done('Move money', { Kind: 'bonus', Amount: '250' });
+  await done('Trade by hand', { Symbol: 'EURUSD', Lots: '1', 'Stop loss': '1.095' });
+  await done('Charge swap');
+  await done('Trade by hand', { Action: 'close', Lots: '0.5' });
+  expect(await account.positions()).toMatchObject([{ volume: 0.5, sl: 1.095, swap: -3.5 }]);
+  expect(await bodyOf(account.get())).toMatchObject({ credit: 250 });
+});

@@ -2,9 +2,10 @@ import { FAULT_KINDS } from '../../../src/protocol/paper';
 import { api, at, type BodyOf, http } from '../api/client';
 import { Action } from '../ui/form';
 import { words } from '../ui/format';
-import { Loaded, Section } from '../ui/layout';
+import { Hint, Loaded, Section } from '../ui/layout';
 import { Rows } from '../ui/rows';
 import { useAccount } from './context';
+import { ChargeSwap, MoveMoney, TradeByHand } from './paper-actions';
 
 export function Paper() {
   const { here, path } = useAccount();
@@ -61,6 +62,18 @@ export function Paper() {
                 />
               )}
             />
+          </Section>
+          <Section
+            title="At the broker"
+            actions={
+              <>
+                <MoveMoney />
+                <ChargeSwap />
+                <TradeByHand />
+              </>
+            }
+          >
+            <Hint>See how your limits and strategies cope with what happens without Fillgate.</Hint>
           </Section>
           <Section title="Faults" actions={faults}>
             <Rows

@@ -8,7 +8,12 @@ import { Hint, Loaded, Section, To } from '../ui/layout';
 
 const MAX_SHOWN = 8;
 /** Notices of what the dashboard shows anyway, for as long as it lasts. */
-const SHOWN_LIVE = ['approval_wanted', 'request_unknown', 'kill_switch', 'terminal_down', 'terminal_back'];
+const SHOWN_LIVE = [
+  'approval_wanted',
+  'request_unknown',
+  'kill_switch',
+  ...['terminal_down', 'terminal_back', 'trading_blocked', 'trading_back', 'disk_trouble', 'disk_back'],
+];
 const CALM = ['connected', 'starting', 'stopped'];
 
 export function Attention({ accounts }: { accounts: Schemas['AccountRecord'][] }) {
@@ -33,11 +38,11 @@ export function Attention({ accounts }: { accounts: Schemas['AccountRecord'][] }
         text: `The outcome of a request on ${sent.symbol} is unknown. Do not send it again.`,
       })),
     ...accounts
-      .filter(({ status }) => !CALM.includes(status))
+      .filter(({ status, causes }) => !CALM.includes(status) || (status === 'connected' && causes.length > 0))
       .map(({ id, name, status, detail }) => ({
         path: `/accounts/${id}/terminal`,
         subject: name,
-        text: `${words(status)}. ${detail ?? ''}`,
+        text: status === 'connected' ? (detail ?? '') : `${words(status)}. ${detail ?? ''}`,
       })),
     ...accounts
       .filter((account) => account.entries_held_since)

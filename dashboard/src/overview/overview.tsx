@@ -11,6 +11,8 @@ import { Frame, Line, usePage } from '../ui/rows';
 import { Attention } from './attention';
 import { KillSwitch } from './kill-switch';
 
+const SWAP_HINT = 'Per lot and night. A cost is negative.';
+
 const FIGURES = ['Equity', 'Open profit', 'Positions'];
 
 export function Overview() {
@@ -90,6 +92,8 @@ function AddPaperAccount() {
         },
         { name: 'balance', label: 'Balance', kind: 'number', half: true },
         { name: 'margin_mode', label: 'Margin mode', options: ['hedging', 'netting'], required: true, half: true },
+        { name: 'swap_long', label: 'Swap on buys', kind: 'number', hint: SWAP_HINT, half: true },
+        { name: 'swap_short', label: 'Swap on sells', kind: 'number', hint: SWAP_HINT, half: true },
       ]}
       initial={{ balance: 10_000 }}
       send={(body) => http.POST('/v1/accounts', { body: { ...body, driver: 'paper', workspace: workspace.id } })}
