@@ -31,11 +31,12 @@ export async function toolReference() {
 async function loadTools() {
   const endpoints = await loadEndpoints();
   const { describeTool } = await import('../dist/mcp/toolbox.js');
+  const { scopesOf } = await import('../dist/platform/api/endpoint.js');
   return endpoints
     .filter((spec) => spec.manual.tool)
     .map((spec) => ({
       ...describeTool(spec, spec.manual.tool),
-      scope: spec.access.scope ?? 'none',
+      scope: scopesOf(spec).join(', ') || 'none',
       mark: spec.manual.tool.mark,
       route: spec.route.replace(/:(\w+)/g, '{$1}').replace('/v1/accounts/{account}/', '.../'),
     }));

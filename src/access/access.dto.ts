@@ -27,9 +27,12 @@ export const BudgetFields = z.strictObject({
   approval_above_lots: lots.min(0).optional().describe('A larger entry waits for a person. With 0, all do.'),
 });
 
+const PAPER_ONLY = 'It trades and manages only paper accounts, those to come too. It still reads the others.';
+
 export const AskedGrant = z.object({
   scopes: z.array(line(40).toLowerCase()).min(1).max(20).describe('Such as read, trade and manage.'),
   accounts: z.array(line(40)).min(1).max(200).optional().describe('Only these accounts. Default: the whole workspace.'),
+  paper_only: z.boolean().optional().describe(PAPER_ONLY),
   budget: BudgetFields.optional(),
 });
 export type AskedGrant = z.infer<typeof AskedGrant>;
@@ -37,6 +40,7 @@ export type AskedGrant = z.infer<typeof AskedGrant>;
 export const GrantView = z.object({
   scopes: z.array(z.string()),
   accounts: z.array(z.string()).nullable().describe('Null for the whole workspace.'),
+  paper_only: z.boolean().describe(PAPER_ONLY),
   budget: BudgetFields.nullable(),
 });
 
@@ -104,7 +108,8 @@ export const NewKeyView = KeyView.extend({ key: z.string().describe('Shown this 
 export type NewKeyView = z.infer<typeof NewKeyView>;
 
 export function keyView(key: ApiKey): KeyView {
-  return { ...anyKeyView(key), workspace: key.workspaceId, accounts: key.accounts, budget: key.budget };
+  const { workspaceId: workspace, accounts, paperOnly: paper_only, budget } = key;
+  return { ...anyKeyView(key), workspace, accounts, paper_only, budget };
 }
 
 export function anyKeyView(key: OperatorKey) {

@@ -1,4 +1,4 @@
-import { Entity, Index } from 'typeorm';
+import { Column, Entity, Index } from 'typeorm';
 import {
   CountColumn,
   IdColumn,
@@ -59,6 +59,7 @@ export class ApiKey {
   @JsonColumn() scopes!: string[];
   /** Null for all of the workspace's, those to come too. */
   @JsonColumn(NULLABLE) accounts!: string[] | null;
+  @Column('boolean', { default: false }) paperOnly!: boolean;
   @JsonColumn(NULLABLE) budget!: Budget | null;
   @TimeColumn() createdAt!: Date;
   @TimeColumn(NULLABLE) expiresAt!: Date | null;
@@ -106,5 +107,6 @@ export class ConnectionGrant {
   @IdColumn() userId!: string;
   @JsonColumn() scopes!: string[];
   @JsonColumn(NULLABLE) accounts!: string[] | null;
+  @Column('boolean', { default: false }) paperOnly!: boolean;
   @JsonColumn(NULLABLE) budget!: Budget | null;
 }

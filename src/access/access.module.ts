@@ -21,16 +21,17 @@ import { Throttle } from './people/throttle.js';
 import { UsersService } from './people/users.service.js';
 import { RateLimits } from './rate-limits.js';
 import { Reception } from './reception.js';
+import { Revocations } from './revocations.js';
 import { WorkspacesService } from './workspaces.service.js';
 
 @Module({
   imports: [AuditModule],
   controllers: [AccessController, ConnectionsController, InvitationsController, MeController, SessionController],
   providers: [
-    ...[ApiKeysService, Door, RateLimits, Reception, WorkspacesService],
+    ...[ApiKeysService, Door, RateLimits, Reception, Revocations, WorkspacesService],
     ...[ClientDocuments, ConnectionsService, ConsentsService, OAuthServer, RefreshTokens],
     ...[ArrivalsService, LinksService, SecondFactor, SessionsService, SignInService, Throttle, UsersService],
   ],
-  exports: [ApiKeysService, Door, RateLimits, Reception, SignInService, WorkspacesService],
+  exports: [ApiKeysService, Door, RateLimits, Reception, Revocations, SignInService, WorkspacesService],
 })
 export class AccessModule {}

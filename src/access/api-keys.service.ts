@@ -10,6 +10,7 @@ import { sha256 } from '../platform/secrets.js';
 import type { NewKey } from './access.dto.js';
 import { ApiKey } from './access.entities.js';
 import { checkedGrant, grantsFrom, newKey, noteUse, storedBudget, type GrantRow } from './credentials.js';
+import { Revocations } from './revocations.js';
 import { credentialLookup } from './strangers.js';
 import { WorkspacesService } from './workspaces.service.js';
 
@@ -29,7 +30,7 @@ export class ApiKeysService {
     (hashes) =>
       this.db.query<CurrentKey>(
         `SELECT k.id, k.hash, k.workspace_id AS workspace, k.user_id AS user, k.scopes, k.accounts, k.budget,
-           k.last_used_at AS lastUsedAt, m.role
+           k.paper_only AS paperOnly, k.last_used_at AS lastUsedAt, m.role
          FROM api_keys k JOIN memberships m ON m.workspace_id = k.workspace_id AND m.user_id = k.user_id
          WHERE k.hash IN (?) AND k.revoked_at IS NULL AND (k.expires_at IS NULL OR k.expires_at > ?)`,
         [hashes, new Date()],
@@ -42,6 +43,7 @@ export class ApiKeysService {
     private readonly audit: AuditService,
     private readonly workspaces: WorkspacesService,
     private readonly endpoints: Endpoints,
+    private readonly revocations: Revocations,
   ) {}
 
   /** Read from MySQL on every call, so that a revocation or a demotion holds at once on every node. */
@@ -98,6 +100,7 @@ export class ApiKeysService {
     const budget = storedBudget(asked);
     const change = { action: 'key.budget', workspace: key.workspaceId, subject: id, details: { budget } };
     await this.audit.commit(actor, change, (manager) => manager.update(ApiKey, { id }, { budget }));
+    await this.revocations.enforce();
     return Object.assign(key, { budget });
   }
 
@@ -109,6 +112,7 @@ export class ApiKeysService {
     await this.audit.commit(actor, { action: 'key.revoke', workspace: key.workspaceId, subject: id }, (manager) =>
       manager.update(ApiKey, { id, revokedAt: IsNull() }, { revokedAt }),
     );
+    await this.revocations.enforce();
     return Object.assign(key, { revokedAt });
   }
 

@@ -29,6 +29,7 @@ export interface GrantRow {
   role: WorkspaceRole;
   scopes: string;
   accounts: string | null;
+  paperOnly: number | string;
   budget: string | null;
 }
 
@@ -36,9 +37,10 @@ export function grantsFrom(rows: readonly GrantRow[]): Pick<Principal, 'grants' 
   const cut = rows.map((row) => ({ ...row, ...cutToRole(JSON.parse(row.scopes) as string[], row.role) }));
   return {
     ownScopes: cut.flatMap(({ ownScopes }) => ownScopes),
-    grants: cut.map(({ workspace, role, scopes, accounts, budget }) => ({
+    grants: cut.map(({ workspace, role, scopes, accounts, paperOnly, budget }) => ({
       ...{ workspace, role, scopes },
       ...(accounts !== null && { accounts: JSON.parse(accounts) as string[] }),
+      ...(Number(paperOnly) === 1 && { paperOnly: true as const }),
       ...(budget !== null && { budget: JSON.parse(budget) as Budget }),
     })),
   };
@@ -62,9 +64,15 @@ export async function checkedGrant(
   const accounts = asked.accounts ? [...new Set(asked.accounts)] : null;
   const found =
     accounts &&
-    (await db.query('SELECT id FROM accounts WHERE id IN (?) AND workspace_id = ?', [accounts, to.workspace]));
+    (await db.query<{ driver: string }>('SELECT driver FROM accounts WHERE id IN (?) AND workspace_id = ?', [
+      accounts,
+      to.workspace,
+    ]));
   if (found?.length !== accounts?.length) throw invalid('accounts must be ids of accounts in this workspace.');
-  return { scopes, accounts, budget: storedBudget(asked.budget) };
+  const paperOnly = asked.paper_only ?? false;
+  if (paperOnly && found?.some(({ driver }) => driver !== 'paper'))
+    throw invalid('accounts names an MT5 account, which a credential for paper accounts only cannot trade.');
+  return { scopes, accounts, paperOnly, budget: storedBudget(asked.budget) };
 }
 
 /** An empty budget bounds nothing, and must not count as one. */

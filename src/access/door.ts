@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import pTimeout from 'p-timeout';
 import { AuditService } from '../audit/audit.service.js';
 import type { Answer } from '../platform/api/answer.js';
-import type { Call, EndpointSpec } from '../platform/api/endpoint.js';
+import { splitRoute, type Call, type EndpointSpec } from '../platform/api/endpoint.js';
 import { inputOf, type BoundEndpoint } from '../platform/api/endpoints.js';
 import { tooSlow } from '../platform/api/refusal.js';
 import { validate } from '../platform/api/validate.js';
@@ -16,6 +16,7 @@ import {
   type Grant,
   type Principal,
 } from '../platform/principal.js';
+import { refusalFor } from './refusals.js';
 
 /** Clients give a call 30 s, and the checks before this deadline starts take some of them. */
 export const CALL_DEADLINE_MS = 25_000;
@@ -28,7 +29,12 @@ export interface Knock extends Pick<Call, 'caller' | 'via' | 'overLimit'> {
 }
 
 type Access = Exclude<EndpointSpec['access'], string>;
-type Finder = (id: unknown) => Promise<{ id: string; workspaceId: string } | undefined>;
+
+interface Finder<Subject = { id: string; workspaceId: string }> {
+  find(id: unknown): Promise<Subject | undefined>;
+  /** Whether it is an MT5 account, or trades one. */
+  reachesMt5(subject: Subject): boolean | Promise<boolean>;
+}
 
 /** What a call can name by its id alone, and how such an id starts. */
 const ID_PREFIXES = { account: 'acc', hook: 'hk' } as const;
@@ -38,13 +44,6 @@ export function noSuch(kind: Owned): ApiError {
   return new ApiError(`no_such_${kind}`, `No ${kind} has this id. list_${kind}s (GET /v1/${kind}s) shows yours.`);
 }
 
-function personRequired(endpoint: string): ApiError {
-  return new ApiError(
-    'person_required',
-    `Only a person may call ${endpoint}, in the dashboard or with the fillgate command.`,
-  );
-}
-
 /** The checks that every call passes, in the same order over REST, MCP and the CLI: rate, access, input. */
 @Injectable()
 export class Door {
@@ -52,14 +51,14 @@ export class Door {
 
   constructor(private readonly audit: AuditService) {}
 
-  findWith(kind: Owned, finder: Finder): void {
+  findWith<Subject extends { id: string; workspaceId: string }>(kind: Owned, finder: Finder<Subject>): void {
     this.finders.set(kind, finder);
   }
 
   async admit(spec: EndpointSpec, knock: Knock): Promise<Call<unknown>> {
     const { caller, via, overLimit } = knock;
     if (overLimit && !spec.wayOut) throw overLimit;
-    if (spec.access === 'signed_in' && caller.kind !== 'person') throw personRequired(spec.manual.name);
+    if (spec.access === 'signed_in' && caller.kind !== 'person') throw refusalFor(caller, spec.manual.name, 'person');
     const subject = typeof spec.access === 'string' ? undefined : await this.subjectOf(spec, spec.access, knock);
     if (knock.malformed) throw knock.malformed;
     return { caller, via, overLimit, subject, input: validate(inputOf(spec), knock.fields) };
@@ -80,11 +79,13 @@ export class Door {
       const { on } = access;
       const id = fields[on];
       if (typeof id !== 'string') throw invalid(`${on} is required: an id, ${ID_PREFIXES[on]}_..., from list_${on}s.`);
-      const subject = await this.finders.get(on)?.(id.trim());
+      const finder = this.finders.get(on);
+      const subject = await finder?.find(id.trim());
       const grant = subject && grantOn(caller, subject);
       // Another workspace's must look exactly like one that does not exist.
       if (!subject || !grant) throw noSuch(on);
-      await this.allowed(spec, access, knock, [grant], subject.id);
+      const reachesMt5 = grant.paperOnly && access.scope !== 'read' && (await finder?.reachesMt5(subject));
+      await this.allowed(spec, access, knock, [grant], subject.id, reachesMt5);
       return subject;
     }
     if (access.on === 'instance') {
@@ -100,41 +101,48 @@ export class Door {
     if (access.on === 'workspace' && grants.filter(({ accounts }) => !accounts).length > 1) {
       throw invalid('workspace is required, as there are several.');
     }
-    const workspaces = await this.allowed(spec, access, knock, grants, null);
+    const mayReachMt5 = splitRoute(spec).method !== 'GET' && !access.sparesMt5;
+    const workspaces = await this.allowed(spec, access, knock, grants, null, mayReachMt5);
     return access.on === 'workspace' ? workspaces[0] : workspaces;
   }
 
   /** The workspaces among `grants` where the call is allowed. If there is none, the refusal is audited and thrown. */
   private async allowed(
-    { manual }: EndpointSpec,
+    spec: EndpointSpec,
     access: Exclude<Access, { on: 'caller' }>,
     knock: Knock,
     grants: Grant[],
     subject: string | null,
+    reachesMt5 = false,
   ): Promise<string[]> {
     const { caller } = knock;
     const { on, scope, only } = access;
+    const also = ('also' in access && access.also) || scope;
     const wholeWorkspace = (on === 'workspace' || on === 'workspaces') && !access.perAccount;
-    const holding = grants.filter((grant) => grant.scopes.includes(scope));
+    const scoped = grants.filter((grant) => grant.scopes.includes(scope));
+    const holding = scoped.filter((grant) => grant.scopes.includes(also));
     const free = holding.filter(
       (grant) => !(only === 'unbounded' ? isBounded(grant) : wholeWorkspace && grant.accounts),
     );
+    const reaching = free.filter((grant) => !(grant.paperOnly && reachesMt5));
     const met = {
-      [scope]: holding.length > 0,
+      [scope]: scoped.length > 0,
+      [also]: holding.length > 0,
       person: only !== 'person' || isPerson(caller),
       operator: only !== 'operator' || caller.operator,
       unbounded: free.length > 0,
+      mt5: reaching.length > 0,
     };
     const lacks = Object.keys(met).find((need) => !met[need]);
-    if (!lacks) return free.map((grant) => grant.workspace);
+    if (!lacks) return reaching.map((grant) => grant.workspace);
     await this.noteRefusal(
-      manual.name,
+      spec.manual.name,
       lacks,
       knock,
       grants.map(({ workspace }) => workspace),
       subject,
     );
-    throw refusalFor(caller, manual.name, lacks);
+    throw refusalFor(caller, spec.manual.name, lacks);
   }
 
   private async refuseCaller({ manual }: EndpointSpec, scope: string, knock: Knock): Promise<never> {
@@ -165,21 +173,4 @@ export class Door {
       await this.audit.record(caller, { action: 'scope.refuse', workspace, subject, details: { endpoint, lacks } });
     }
   }
-}
-
-/** `lacks` is a scope, or what the endpoint's `only` asks for. */
-function refusalFor({ kind }: Principal, endpoint: string, lacks: string): ApiError {
-  if (lacks === 'person') return personRequired(endpoint);
-  if (lacks === 'operator')
-    return new ApiError('operator_required', `Only the instance's operator may call ${endpoint}.`);
-  if (lacks === 'unbounded') {
-    const message = `This credential is limited to some accounts or has a budget, so it may not call ${endpoint}. Ask a person to do it in the dashboard.`;
-    return new ApiError('unbounded_required', message);
-  }
-  return new ApiError(
-    'missing_scope',
-    kind === 'person'
-      ? `A member can only read, and ${endpoint} needs the '${lacks}' scope. Ask an owner for another role.`
-      : `This credential lacks the '${lacks}' scope that ${endpoint} needs. Ask the owner for one that has it.`,
-  );
 }

@@ -8,6 +8,7 @@ import { SCOPES, type Actor, type Principal, type WorkspaceRole } from '../platf
 import type { NewWorkspace } from './access.dto.js';
 import { ApiKey, ConnectionGrant, Membership, User, Workspace } from './access.entities.js';
 import { endIfEmpty } from './oauth/end-connection.js';
+import { Revocations } from './revocations.js';
 import { refuseUnlessMayAssign } from './roles.js';
 
 export interface Member {
@@ -22,6 +23,7 @@ export class WorkspacesService {
   constructor(
     private readonly db: Database,
     private readonly audit: AuditService,
+    private readonly revocations: Revocations,
   ) {}
 
   /** Whoever can run the CLI holds the database's password already, and acts as an owner everywhere. */
@@ -35,12 +37,21 @@ export class WorkspacesService {
     const ids = caller.grants.map((grant) => grant.workspace);
     const names = new Map((await this.db.repository(Workspace).findBy({ id: In(ids) })).map((w) => [w.id, w.name]));
     return caller.grants.map(
-      ({ workspace: id, name = names.get(id) ?? '', role, scopes, accounts = null, budget = null }) => ({
+      ({
+        workspace: id,
+        name = names.get(id) ?? '',
+        role,
+        scopes,
+        accounts = null,
+        paperOnly = false,
+        budget = null,
+      }) => ({
         id,
         name,
         role,
         scopes,
         accounts,
+        paper_only: paperOnly,
         budget,
       }),
     );
@@ -104,14 +115,14 @@ export class WorkspacesService {
     return member;
   }
 
-  private changeMembers(
+  private async changeMembers(
     actor: Actor,
     workspace: string,
     action: string,
     details: object,
     make: (manager: EntityManager) => Promise<void>,
   ): Promise<void> {
-    return this.audit.commit(actor, { action, workspace, subject: workspace, details }, async (manager) => {
+    await this.audit.commit(actor, { action, workspace, subject: workspace, details }, async (manager) => {
       // The lock keeps two owners from demoting each other at once.
       await manager.findOne(Workspace, { where: { id: workspace }, lock: { mode: 'pessimistic_write' } });
       await make(manager);
@@ -119,6 +130,7 @@ export class WorkspacesService {
         throw new ApiError('last_owner', 'A workspace needs an owner. Make someone else one first.');
       }
     });
+    await this.revocations.enforce();
   }
 }
 

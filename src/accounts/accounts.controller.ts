@@ -19,7 +19,6 @@ import {
 import { AccountsService } from './accounts.service.js';
 import * as tools from './accounts.tools.js';
 import { connectCommand, connectPath } from './connect-command.js';
-import { refuseIfItDropsLimits } from './guarded.js';
 import { LifecycleService, type LifecycleChange } from './lifecycle.service.js';
 
 const LIFECYCLE = {
@@ -96,16 +95,14 @@ export class AccountsController {
     output: StoppedView,
   })
   async stop(@Called() call: AccountCall): Promise<StoppedView> {
-    refuseIfItDropsLimits(call.caller, call.subject, 'terminal');
-    // Read while the terminal can still tell.
-    const stays_open = await this.accounts.openLanesOf(call.subject);
+    const stays_open = await this.accounts.allowInterruption(call.caller, call.subject, 'terminal');
     return { ...(await this.change(call, 'stop')), stays_open };
   }
 
   @Endpoint({ route: 'POST /v1/accounts/:account/restart', manual: tools.RESTART_ACCOUNT, ...LIFECYCLE })
-  restart(@Called() call: AccountCall) {
-    if (this.accounts.terminalOf(call.subject).isConnected)
-      refuseIfItDropsLimits(call.caller, call.subject, 'terminal');
+  async restart(@Called() call: AccountCall) {
+    const { isConnected } = this.accounts.terminalOf(call.subject);
+    await this.accounts.allowInterruption(call.caller, call.subject, isConnected ? 'terminal' : 'revival');
     return this.change(call, 'restart');
   }
 

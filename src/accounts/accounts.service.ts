@@ -5,7 +5,7 @@ import { Database } from '../platform/database/database.js';
 import { gathered } from '../platform/database/gathered.js';
 import { ApiError } from '../platform/errors.js';
 import { isId } from '../platform/ids.js';
-import type { Grant } from '../platform/principal.js';
+import type { Grant, Principal } from '../platform/principal.js';
 import type { AccountReport } from '../protocol/account.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
@@ -13,6 +13,7 @@ import { Terminals } from '../terminal/terminals.js';
 import { Account } from './account.entity.js';
 import { accountRecordView, type AccountRecordView, type StoppedView } from './accounts.dto.js';
 import { HostsService } from './hosts.service.js';
+import { refusalToInterrupt, type Interruption } from './interruption.js';
 
 const MAX_ACCOUNTS_LISTED = 10_000;
 
@@ -33,7 +34,7 @@ export class AccountsService {
       (ids) => table.select('WHERE id IN (?)', [ids]),
       ({ id }) => id,
     );
-    door.findWith('account', (id) => this.find(id));
+    door.findWith('account', { find: (id) => this.find(id), reachesMt5: ({ driver }) => driver !== 'paper' });
   }
 
   async find(id: unknown): Promise<Account | undefined> {
@@ -61,6 +62,14 @@ export class AccountsService {
 
   view(account: Account): AccountRecordView {
     return accountRecordView(account, this.hosts.byId(account.hostId), this.terminalOf(account));
+  }
+
+  /** Throws unless the caller may take the account's terminal away. Returns the lanes that no alert could then close. */
+  async allowInterruption(caller: Principal, account: Account, kind: Interruption['kind']) {
+    const lanes = await this.openLanesOf(account);
+    const refusal = refusalToInterrupt(caller, account, { kind, hasOpenLanes: lanes.length > 0 });
+    if (refusal) throw refusal;
+    return lanes;
   }
 
   /** Null when the host cannot be reached. */

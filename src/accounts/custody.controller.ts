@@ -5,7 +5,6 @@ import { AccountRecordView } from './accounts.dto.js';
 import { AccountsService } from './accounts.service.js';
 import { Move, NewAccount, NewPassword, RemovedView } from './custody.dto.js';
 import { CustodyService } from './custody.service.js';
-import { refuseIfItDropsLimits } from './guarded.js';
 import { LifecycleService } from './lifecycle.service.js';
 
 /** None of these is a tool: a broker's password must never pass through a chat. */
@@ -24,7 +23,7 @@ export class CustodyController {
       title: 'Connect an MT5 account, or make a paper one',
       description: 'It is started at once. An MT5 terminal can take minutes: read its status until it is `connected`.',
     },
-    access: { on: 'workspace', scope: 'manage' },
+    access: { on: 'workspace', scope: 'manage', sparesMt5: true },
     input: NewAccount,
     output: AccountRecordView,
     statuses: [201],
@@ -55,7 +54,7 @@ export class CustodyController {
     errors: ['account_busy', 'not_mt5', 'person_required'],
   })
   async setPassword(@Called() { caller, subject: account, input }: AccountCall<NewPassword>) {
-    refuseIfItDropsLimits(caller, account, 'terminal');
+    await this.accounts.allowInterruption(caller, account, 'terminal');
     return this.accounts.view(await this.lifecycle.setPassword(caller, account, input.password));
   }
 
@@ -96,7 +95,7 @@ export class CustodyController {
     errors: ['account_busy', 'unresolved_requests', 'person_required'],
   })
   async remove(@Called() { caller, subject: account }: AccountCall): Promise<RemovedView> {
-    refuseIfItDropsLimits(caller, account, 'removal');
+    await this.accounts.allowInterruption(caller, account, 'removal');
     const released = await this.custody.remove(caller, account);
     const atBroker = account.driver === 'mt5' ? ' Its positions and orders stay at the broker.' : '';
     const atHost = released ? '' : ' Its host cannot be reached, and deletes the terminal when it can.';

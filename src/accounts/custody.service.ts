@@ -1,12 +1,13 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { randomInt } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
+import { paperOnlyRefusal } from '../access/refusals.js';
 import { AuditService } from '../audit/audit.service.js';
 import { Background } from '../platform/background.js';
 import { Database, isDuplicate } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
-import type { Actor, Principal } from '../platform/principal.js';
+import { isPaperOnly, type Actor, type Principal } from '../platform/principal.js';
 import { Secrets, sha256 } from '../platform/secrets.js';
 import { PAPER_SERVER } from '../protocol/account.js';
 import { TerminalFailure } from '../protocol/failure.js';
@@ -66,6 +67,7 @@ export class CustodyService implements OnApplicationBootstrap {
   }
 
   async create(caller: Principal, workspaceId: string, asked: NewAccount): Promise<Account> {
+    if (asked.driver !== 'paper' && isPaperOnly(caller, workspaceId)) throw paperOnlyRefusal();
     if (asked.host !== undefined && !caller.operator) {
       throw new ApiError('operator_required', 'Only the operator may name a host. Give a `location`, or neither.');
     }

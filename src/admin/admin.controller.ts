@@ -21,7 +21,7 @@ const TERMINAL = {
   access: { on: 'caller', scope: 'admin:terminals' },
   input: AnyAccount,
   output: AccountRecordView,
-  errors: ['no_such_account', 'account_busy'],
+  errors: ['no_such_account', 'account_busy', 'person_required'],
 } as const;
 
 /** What an operator key can do. Nothing here trades, or reads or makes a credential, so no scope can. */
@@ -107,6 +107,7 @@ export class AdminController {
   private async change({ caller, input }: Call<undefined, AnyAccount>, change: LifecycleChange) {
     const account = await this.accounts.find(input.account);
     if (!account) throw new ApiError('no_such_account', 'No account has this id. admin_list_accounts shows them all.');
+    if (change === 'stop') await this.accounts.allowInterruption(caller, account, 'terminal');
     return this.accounts.view(await this.lifecycle.change(caller, account, change));
   }
 }

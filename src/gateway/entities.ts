@@ -22,8 +22,10 @@ import { StoredBook } from '../hooks/lanes/lane-book.entity.js';
 import { Alert } from '../hooks/log/alert.entity.js';
 import { LogAllowance } from '../hooks/log/log-allowance.entity.js';
 import { Hook } from '../hooks/setup/hook.entity.js';
+import { UrlHolder } from '../hooks/setup/url-holder.entity.js';
 import { SymbolMap } from '../hooks/symbols/symbol-map.entity.js';
 import { Channel, OutboxItem } from '../notifications/channel.entities.js';
+import { CarryOver } from '../operations/backup/carry-over.entity.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
 import { CloseBatch } from '../orders/sweeps/close-batch.entity.js';
 import { EquitySample } from '../overview/equity-sample.entity.js';
@@ -36,6 +38,7 @@ export const ENTITIES = [
   Alert,
   ApiKey,
   AuditEntry,
+  CarryOver,
   Channel,
   CloseBatch,
   Competition,
@@ -61,6 +64,7 @@ export const ENTITIES = [
   StoredBook,
   StoredRequest,
   SymbolMap,
+  UrlHolder,
   User,
   WalletSecret,
   WatcherLease,

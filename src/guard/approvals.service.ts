@@ -1,4 +1,5 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Revocations, type Holder } from '../access/revocations.js';
 import { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { AuditService } from '../audit/audit.service.js';
@@ -34,8 +35,11 @@ export class Approvals implements OnApplicationBootstrap {
     private readonly waiter: RequestWaiter,
     private readonly audit: AuditService,
     private readonly background: Background,
+    private readonly revocations: Revocations,
     @Inject(Config) private readonly config: Config,
-  ) {}
+  ) {
+    revocations.register('Withdrawing approvals of revoked credentials', () => this.withdrawRevoked());
+  }
 
   onApplicationBootstrap(): void {
     this.background.every('Ending unanswered approvals', EXPIRE_EVERY_MS, async () => {
@@ -44,6 +48,19 @@ export class Approvals implements OnApplicationBootstrap {
       ]);
       for (const request of overdue) await this.store.advance(request, withhold('not_approved'));
     });
+  }
+
+  private async withdrawRevoked(): Promise<void> {
+    const askers = await this.db.query<Holder>(
+      `SELECT DISTINCT actor_id AS id, workspace_id AS workspace FROM trade_requests FORCE INDEX (trade_requests_by_stage)
+       WHERE stage = 'awaiting' LIMIT ${MAX_LISTED}`,
+    );
+    for (const { id, workspace, grant } of await this.revocations.standings(askers)) {
+      if (grant?.scopes.includes('trade')) continue;
+      const asked = `WHERE stage = 'awaiting' AND actor_id = ? AND workspace_id = ? LIMIT ${MAX_LISTED}`;
+      for (const request of await this.store.select(asked, [id, workspace]))
+        await this.store.advance(request, withhold('credential_revoked'));
+    }
   }
 
   waiting(workspaces: readonly string[]): Promise<StoredRequest[]> {
@@ -82,6 +99,8 @@ export class Approvals implements OnApplicationBootstrap {
 
   /** Only the first answer counts. Any later one is told how the request stands. */
   async answer(person: Actor, account: Account, id: string, verdict: 'approve' | 'decline'): Promise<StoredRequest> {
+    // Its key may have expired since the last round.
+    await this.withdrawRevoked();
     const request = await this.requests.get(account, id);
     const nowMs = Date.now();
     if (request.stage === 'awaiting') {

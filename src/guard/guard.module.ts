@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
@@ -13,7 +14,7 @@ import { Sentry } from './sentry.js';
 import { Tallies } from './tallies.service.js';
 
 @Module({
-  imports: [AccountsModule, AuditModule, KillSwitchModule, OrdersModule, WatcherModule],
+  imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, OrdersModule, WatcherModule],
   controllers: [GuardController],
   providers: [Approvals, Guard, LimitsService, Losses, Sentry, Tallies],
 })

@@ -43,6 +43,7 @@ import { HookUrls } from './setup/hook-urls.service.js';
 import { Hook } from './setup/hook.entity.js';
 import { HooksController } from './setup/hooks.controller.js';
 import { HooksService } from './setup/hooks.service.js';
+import { UrlHolders } from './setup/url-holders.service.js';
 import { LaneWatch } from './stops/lane-watch.js';
 import { StopKeeper } from './stops/stop-keeper.js';
 import { SymbolMapsController } from './symbols/symbol-maps.controller.js';
@@ -60,7 +61,7 @@ import { SymbolResolver } from './symbols/symbol-resolver.js';
     OwnedController,
   ],
   providers: [
-    ...[HooksService, HookUrls, SymbolMapsService, AlertLog, AlertRetention, IdleAlerts, LogAllowances],
+    ...[HooksService, HookUrls, UrlHolders, SymbolMapsService, AlertLog, AlertRetention, IdleAlerts, LogAllowances],
     ...[HookRoute, AlertIntake, ProvedUrls, Ledger, Meters, RefusalNotices, GapWatch, DryRuns, Resends],
     ...[DeliveryQueue, Courier, DeliveryStore, DeliveryNotices, StepTaker, LaneFinder, SymbolResolver],
     ...[ExitPart, EntryPart, EntryPlanner, ProtectPart, ModifyPart, KillPart],

@@ -45,7 +45,7 @@ export class KillSwitchController {
       title: 'Stop a whole workspace',
       description: "Engages every account's kill switch. Each is lifted by itself.",
     },
-    access: { on: 'workspace', scope: 'trade' },
+    access: { on: 'workspace', scope: 'trade', sparesMt5: true },
     input: EngageKillSwitch,
     output: WorkspaceOutcome,
     wayOut: true,

@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import pTimeout from 'p-timeout';
+import { paperOnlyRefusal } from '../access/refusals.js';
 import { lockAccount } from '../accounts/account-lock.js';
 import { Account, type KillLock } from '../accounts/account.entity.js';
 import { killSwitchView, type KillSwitchView } from '../accounts/accounts.dto.js';
@@ -15,7 +16,7 @@ import { Database } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
 import { Events, type Topic } from '../platform/events.js';
 import { Notices } from '../platform/notices.js';
-import { isPerson, type Actor, type Principal } from '../platform/principal.js';
+import { isPaperOnly, isPerson, type Actor, type Principal } from '../platform/principal.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import { NO_TICKET } from '../trading/records.js';
 import { Watcher } from '../watcher/watcher.js';
@@ -68,17 +69,23 @@ export class KillSwitchService {
 
   /** Every switch is set before any terminal is waited for, and one account's failure is only its own. */
   async engageAll(
-    actor: Actor,
+    actor: Principal,
     workspace: string,
     how: { deviation?: number; lock?: KillLock },
   ): Promise<WorkspaceOutcome> {
     const untilMs = Date.now() + ANSWER_WITHIN_MS;
     const accounts = await this.accounts.list([{ workspace }]);
+    const isSpared = ({ driver }: Account) => driver !== 'paper' && isPaperOnly(actor, workspace);
     const inTurn = pLimit(THROWN_AT_ONCE);
     const thrown = await Promise.all(
-      accounts.map((account) => inTurn(() => this.throw(actor, account, how)).catch(() => undefined)),
+      accounts.map(async (account) =>
+        isSpared(account) ? undefined : inTurn(() => this.throw(actor, account, how)).catch(() => undefined),
+      ),
     );
-    const outcomes = accounts.map(async ({ id, name }, index) => {
+    const outcomes = accounts.map(async (listed, index) => {
+      const { id, name } = listed;
+      if (isSpared(listed))
+        return { account: id, name, engaged: false, flat: false, message: paperOnlyRefusal().message };
       const account = thrown[index];
       if (!account)
         return { account: id, name, engaged: false, flat: false, message: 'The switch could not be set. Try again.' };

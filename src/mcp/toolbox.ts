@@ -2,7 +2,7 @@ import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { Door, type Knock } from '../access/door.js';
 import { Answer } from '../platform/api/answer.js';
-import { IDEMPOTENCY_FIELD, type EndpointSpec, type ToolTraits } from '../platform/api/endpoint.js';
+import { IDEMPOTENCY_FIELD, describeScopes, type EndpointSpec, type ToolTraits } from '../platform/api/endpoint.js';
 import { Endpoints, type BoundEndpoint } from '../platform/api/endpoints.js';
 import { toRefusal } from '../platform/api/refusal.js';
 import { invalid } from '../platform/errors.js';
@@ -72,11 +72,10 @@ export class Toolbox implements OnModuleInit {
 export function describeTool(spec: EndpointSpec, { mark }: ToolTraits): Tool {
   const { name, title, description } = spec.manual;
   const inputSchema = toolInputSchema(spec);
-  const scope = typeof spec.access === 'string' ? '' : ` Needs the ${spec.access.scope} scope.`;
   return {
     name,
     title,
-    description: description + scope,
+    description: description + describeScopes(spec),
     inputSchema: inputSchema as Tool['inputSchema'],
     outputSchema: ENVELOPE_SCHEMA,
     annotations: {

@@ -9,6 +9,7 @@ export const TOPIC_OF: Record<NoticeKind, ChannelTopic> = {
   alert_refused: 'alert',
   alerts_missed: 'alert',
   delivery_failed: 'alert',
+  hook_suspended: 'alert',
   exit_held_up: 'alert',
   stops_not_set: 'alert',
   request_unknown: 'request',

@@ -13,6 +13,7 @@ export const ERROR_STATUS = {
   person_required: 403,
   operator_required: 403,
   unbounded_required: 403,
+  paper_only: 403,
   wallet_not_bound: 403,
   forbidden_origin: 403,
   forbidden_address: 403,

@@ -12,6 +12,7 @@ export const NOTICE_KINDS = [
   'alert_refused',
   'alerts_missed',
   'delivery_failed',
+  'hook_suspended',
   'limit_near',
   'limit_breached',
   'kill_switch',

@@ -14,6 +14,8 @@ export interface Grant {
   scopes: readonly Scope[];
   /** Only these accounts, and nothing that belongs to the workspace as a whole. */
   accounts?: readonly string[];
+  /** It trades and manages paper accounts only, and hooks that have no other target. It still reads all. */
+  paperOnly?: true;
   budget?: Budget;
   /** For a workspace that a module keeps to itself, and that has no row. */
   name?: string;
@@ -65,6 +67,15 @@ export function grantOn(caller: Principal, subject: { id: string; workspaceId: s
 /** Such a credential must not get hold of a way to trade that lacks its bounds, as a hook's URL does. */
 export function isBounded({ accounts, budget }: Grant): boolean {
   return accounts !== undefined || budget !== undefined;
+}
+
+/** Whether it may open anything on any account that it reaches, and so may also take protection away. */
+export function tradesFreely(grant: Grant | undefined): boolean {
+  return grant !== undefined && grant.scopes.includes('trade') && !isBounded(grant);
+}
+
+export function isPaperOnly(caller: Principal, workspace: string): boolean {
+  return caller.grants.some((grant) => grant.workspace === workspace && grant.paperOnly);
 }
 
 export const isAdminScope = (scope: string) => scope.startsWith('admin:');

@@ -25,9 +25,11 @@ const FOR_OPERATORS = words(`create_workspace move_account list_hosts add_host c
 const FOR_PEOPLE = words(`list_members set_member remove_member list_invitations invite_member withdraw_invitation
   list_keys create_key set_key_budget revoke_key list_connections set_connection_budget revoke_connection
   list_channels create_channel update_channel test_channel delete_channel
-  settle_request reveal_hook_url get_approval approve_request decline_request`);
+  settle_request reveal_hook_url keep_hook_url get_approval approve_request decline_request`);
 const NOT_FOR_BOUNDED = words(`create_hook update_hook resume_hook rotate_hook_url resend_alert
+  pause_hook delete_hook get_new_hook_url release_owned
   add_hook_target update_hook_target remove_hook_target set_symbol_map delete_symbol_map`);
+const ALSO_TRADE = [...NOT_FOR_BOUNDED, 'test_hook'];
 const SPAN_ACCOUNTS = words('list_accounts list_unresolved_requests');
 
 const stack = await useStack({ env: { COMPETITIONS: true, WALLET_SIGN_IN: true, RATE_LIMIT_PER_MINUTE: 1e6 } });
@@ -47,6 +49,8 @@ const CREDENTIALS = {
   nobody: { scopes: [] },
   'a key that reads': { bearer: await key({ scopes: ['read'] }), scopes: ['read'], reach: 'all' },
   'a key that only trades': { bearer: await key({ scopes: ['trade'] }), scopes: ['trade'], reach: 'all' },
+  'a key that only manages': { bearer: await key({ scopes: ['manage'] }), scopes: ['manage'], reach: 'all' },
+  'a key for paper accounts': { bearer: await key({ scopes: ALL, paper_only: true }), scopes: ALL, reach: 'all' },
   'a key with every scope': { bearer: await key({ scopes: ALL }), scopes: ALL, reach: 'all' },
   "an operator's API key": { bearer: (await keyOf(operator, { scopes: ALL })).key, scopes: ALL, reach: 'all' },
   'a key with a budget': {
@@ -84,7 +88,7 @@ function mayCall({ bearer, person, scopes, reach, bounded, operator }, { id, pat
   if (OPEN.includes(id)) return true;
   if (ANY_CREDENTIAL.includes(id)) return Boolean(bearer ?? person);
   if (OWN_SETTINGS.includes(id)) return Boolean(person);
-  if (!scopes.includes(scope)) return false;
+  if (!scopes.includes(scope) || (ALSO_TRADE.includes(id) && !scopes.includes('trade'))) return false;
   if (/^\/v1\/(admin|competitions|symbols)/.test(path) || SPAN_ACCOUNTS.includes(id)) return true;
   if (FOR_OPERATORS.includes(id)) return Boolean(operator);
   if ((FOR_PEOPLE.includes(id) && !person) || (NOT_FOR_BOUNDED.includes(id) && bounded)) return false;

@@ -5,6 +5,7 @@ import { pino } from 'pino';
 import { afterAll, vi } from 'vitest';
 import { addAccountCommands } from '../../dist/cli/commands/accounts.js';
 import { addDoctorCommand } from '../../dist/cli/commands/doctor.js';
+import { addHookCommands } from '../../dist/cli/commands/hooks.js';
 import { addHostCommands } from '../../dist/cli/commands/hosts.js';
 import { addRequestCommands } from '../../dist/cli/commands/requests.js';
 import { addKillSwitchCommands } from '../../dist/cli/commands/kill-switch.js';
@@ -18,6 +19,7 @@ import { Program } from '../support/program.mjs';
 const COMMANDS = [
   addAccountCommands,
   addDoctorCommand,
+  addHookCommands,
   addHostCommands,
   addKillSwitchCommands,
   addRequestCommands,

@@ -56,6 +56,8 @@ describe('fillgate up', () => {
     expect(statSync(join(dataDir, 'welcome.json')).mode & 0o777).toBe(0o600);
     expect(welcome()).toMatchObject({ url: `http://127.0.0.1:${port}`, workspace: expect.stringMatching(/^ws_/) });
     expect((await apiClient(welcome().url).get('/health/ready')).status).toBe(200);
+    const { body: workspaces } = await apiClient(welcome().url, welcome().api_key).get('/v1/workspaces');
+    expect(workspaces).toMatchObject([{ paper_only: true, accounts: null }]);
     expect((await account().get()).body).toMatchObject({ balance: 10_000, margin_mode: 'hedging', leverage: 100 });
     expect((await account().placeOrder(ORDER, { key: 'first' })).body.state).toBe('completed');
   });

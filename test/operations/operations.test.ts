@@ -5,6 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { writeBackup } from '../../dist/operations/backup/backup-file.js';
 import { firstIdAt } from '../../dist/platform/ids.js';
 import * as alerts from '../hooks/alerts.js';
+import { createHook } from '../hooks/hook-client.mjs';
 import {
   BUY,
   BUY_POUNDS,
@@ -18,6 +19,7 @@ import {
   untilStage,
 } from '../promises/trading.js';
 import { apiClient, bodyOf, eventually, useStack } from '../support/index.js';
+import { keyOf, seedConnection, seedPerson } from '../support/people.mjs';
 import { Program } from '../support/program.mjs';
 
 const METRICS_TOKEN = 'a-token-for-prometheus';
@@ -59,12 +61,18 @@ const valueOf = (text: string, series: string) =>
 const isEngaged = async (account) => (await bodyOf(account.get())).kill_switch.engaged;
 const closeAll = (account) => account.post('/positions/close', {}).set('Idempotency-Key', 'all');
 
-const [[busy, stuck, killedSince, liftedSince], [signalled, halving], worker] = await Promise.all([
-  times(4, () => stack.paperAccount({ balance: 1_000_000 })),
+const [[busy, stuck, killedSince, liftedSince, ...locked], [signalled, halving], worker] = await Promise.all([
+  times(7, () => stack.paperAccount({ balance: 1_000_000 })),
   times(2, () => alerts.hookedAccount(stack)),
   stack.addGateway('worker'),
 ]);
-const accounts = [busy, stuck, killedSince, liftedSince, signalled.account, halving.account];
+const accounts = [busy, stuck, killedSince, liftedSince, signalled.account, halving.account, ...locked];
+const [lockedBefore, lockedSince, lockedInJournal] = locked;
+const owner = await seedPerson(stack);
+const [key, app, keptApp, rotated] = await Promise.all([
+  ...[keyOf(owner), seedConnection(stack, owner), seedConnection(stack, owner), createHook(stack)],
+]);
+const killSwitch = ({ id }, body = { lock: true }) => bodyOf(owner.post(`/v1/accounts/${id}/kill-switch`, body));
 const sends = () => Promise.all(accounts.map((account) => account.sends()));
 
 const HALF = { ...alerts.CLOSE, portion: { percent: 50 } };
@@ -85,6 +93,7 @@ describe('a backup', () => {
   it('is taken under traffic, with work unfinished, and is private', async () => {
     await signalled.run(EVENTS[0]);
     await bodyOf(liftedSince.post('/kill-switch'));
+    await Promise.all([killSwitch(lockedBefore), killSwitch(lockedSince, { lock: false })]);
     await halving.run({ ...alerts.BUY, lots: 0.4 });
     await halving.account.inject('reject', { count: 100 });
     halvingAlert = await halving.send(HALF);
@@ -118,7 +127,7 @@ describe('metrics', () => {
     expect(valueOf(text, 'fillgate_requests_unresolved{stage="queued"}')).toBeGreaterThanOrEqual(1);
     expect(valueOf(text, 'fillgate_requests_oldest_seconds{stage="sending"}')).toBeGreaterThan(0);
     expect(valueOf(text, 'fillgate_deliveries_unfinished{phase="exit"}')).toBe(1);
-    expect(valueOf(text, 'fillgate_kill_switches_engaged')).toBe(1);
+    expect(valueOf(text, 'fillgate_kill_switches_engaged')).toBe(3);
     expect(valueOf(text, 'fillgate_terminals{status="connected"}')).toBeGreaterThanOrEqual(5);
     expect(valueOf(text, 'fillgate_alert_seconds_count{stage="stored"}')).toBe(3);
     expect(valueOf(text, 'process_resident_memory_bytes')).toBeGreaterThan(0);
@@ -146,6 +155,14 @@ describe('a restore', () => {
     await placeNext();
     for (const event of EVENTS.slice(1)) expect(await signalled.run(event)).toMatchObject({ state: 'done' });
     await bodyOf(killedSince.post('/kill-switch'));
+    await Promise.all([killSwitch(lockedSince), killSwitch(lockedInJournal)]);
+    // As if the database had been lost: only the host's journal knows of this switch.
+    await stack.sql('UPDATE accounts SET kill_epoch = 0, kill_since = NULL, kill_lock = NULL WHERE id = ?', [
+      lockedInJournal.id,
+    ]);
+    await bodyOf(owner.delete(`/v1/keys/${key.id}`));
+    await bodyOf(owner.delete(`/v1/workspaces/${stack.workspace}/connections/${app.id}`));
+    await bodyOf(rotated.post('/rotate'));
     await bodyOf(liftedSince.delete('/kill-switch'));
     await open(liftedSince);
     await bodyOf(closeAll(liftedSince));
@@ -197,6 +214,14 @@ describe('a restore', () => {
     expect([await isEngaged(killedSince), await isEngaged(liftedSince)]).toEqual([true, false]);
     expect(valueOf(await scrape(), 'fillgate_accounts_held')).toBe(accounts.length);
     expect(await sends()).toEqual(sendsBefore);
+  });
+
+  it('drops no lock, and undoes no revocation', async () => {
+    for (const account of locked)
+      expect(await account.delete('/kill-switch')).toMatchObject({ status: 403, body: { error: 'person_required' } });
+    const identify = async (bearer) => (await apiClient(stack.url, bearer).get('/v1/identity')).status;
+    expect(await Promise.all([key.key, app.token, keptApp.token].map(identify))).toEqual([401, 401, 200]);
+    expect(await bodyOf(rotated.get())).toMatchObject({ status: 'suspended' });
   });
 
   it('bars a held entry at the hand-over too', async () => {
@@ -256,6 +281,8 @@ describe('a restore', () => {
     expect(await stack.sql("SELECT stage FROM trade_requests WHERE idempotency_key = 'queued'")).toEqual([
       { stage: 'unknown' },
     ]);
+    const lockOf = 'SELECT kill_lock AS locked FROM accounts WHERE id = ? AND kill_since IS NOT NULL';
+    expect(await stack.sql(lockOf, [lockedInJournal.id])).toEqual([{ locked: 'person' }]);
     expect(await run(['resume'])).toMatchObject({ code: 1, json: { resumed: [] } });
 
     await stack.host.start();

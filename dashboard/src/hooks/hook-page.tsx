@@ -1,3 +1,4 @@
+import { Alert } from '@mantine/core';
 import { Outlet, useNavigate, useParams } from 'react-router';
 import { api, at, type BodyOf, http, type Schemas } from '../api/client';
 import { useFollowWorkspace } from '../api/seat';
@@ -17,6 +18,11 @@ export function HookPage() {
     <Loaded query={query}>
       {(read) => (
         <Page title={read.name} badges={<State of={read.status} />} actions={<Controls hook={read} />}>
+          {read.suspension && (
+            <Alert color="yellow" title="This hook opens nothing. Its exits go on.">
+              {read.suspension} Choose New URL to shut out whoever knows it, or Keep URL if you trust them.
+            </Alert>
+          )}
           <Tabs base={`/hooks/${hook}`} tabs={TABS} />
           <Outlet context={read} />
         </Page>
@@ -50,9 +56,14 @@ function Controls({ hook }: { hook: Schemas['Hook'] }) {
           Its alerts are logged and not traded, exits too. What it has opened stays open.
         </Action>
       )}
-      {hook.status !== 'active' && (
+      {(hook.status === 'paused' || hook.status === 'halted') && (
         <Action key="resume" label="Resume" needs="manage" send={() => http.POST('/v1/hooks/{hook}/resume', here)}>
           New alerts trade again. Those that came meanwhile do not.
+        </Action>
+      )}
+      {hook.suspension && (
+        <Action label="Keep URL" needs="manage" send={() => http.POST('/v1/hooks/{hook}/keep-url', here)}>
+          {`${hook.suspension} Whoever knows this URL can open positions with it again.`}
         </Action>
       )}
       <Action

@@ -4,7 +4,7 @@ import { Action } from '../ui/form';
 import { moment } from '../ui/format';
 import { Copyable, Loaded, Section, To } from '../ui/layout';
 import { Rows } from '../ui/rows';
-import { BUDGET_FIELDS, describeBounds } from './grants';
+import { AFTER_REVOKING, BUDGET_FIELDS, describeBounds } from './grants';
 
 const json = (value: object) => JSON.stringify(value, null, 2);
 
@@ -91,7 +91,7 @@ function Connections() {
                     color="red"
                     send={() => http.DELETE('/v1/workspaces/{workspace}/connections/{connection}', here)}
                   >
-                    It is refused from its next call on. What it has opened stays open.
+                    {`It is refused from its next call on. ${AFTER_REVOKING}`}
                   </Action>
                 </>
               );

@@ -15,10 +15,14 @@ export const BUDGET_FIELDS: Fields<Budget> = [
   },
 ];
 
+export const AFTER_REVOKING =
+  'What it has opened stays open, and its entries that wait for approval are withdrawn. A hook whose URL it was shown ' +
+  'opens nothing until you give it a new URL or keep the old one.';
+
 const SCOPE_LABELS: Record<string, string | undefined> = {
   read: 'read: see accounts and history',
   trade: 'trade: open and close positions',
-  manage: 'manage: set up accounts and hooks',
+  manage: 'manage: set up accounts and, with trade, hooks',
   register: 'register: join competitions',
   create: 'create: organise competitions',
 };
@@ -44,6 +48,13 @@ export function grantFields(scopes: string[], accounts: Schemas['AccountRecord']
       })),
       when: (typed) => accounts.length > 0 && ticked(typed).length > 0,
     },
+    {
+      name: `${prefix}paper_only`,
+      label: 'Paper accounts only',
+      kind: 'switch',
+      hint: 'It trades and manages no MT5 account, and no hook that trades one. Future paper accounts are included.',
+      when: (typed) => ticked(typed).some((scope) => scope === 'trade' || scope === 'manage'),
+    },
     ...BUDGET_FIELDS.map((field) => ({
       ...field,
       name: `${prefix}budget.${field.name}`,
@@ -53,11 +64,12 @@ export function grantFields(scopes: string[], accounts: Schemas['AccountRecord']
 }
 
 export function describeBounds(
-  { accounts, budget }: Pick<Schemas['ApiKey'], 'accounts' | 'budget'>,
+  { accounts, paper_only, budget }: Pick<Schemas['ApiKey'], 'accounts' | 'paper_only' | 'budget'>,
   nameOf: (id: string) => string,
 ): string {
   const { max_lots_per_order: lots, max_entries_per_day: entries, approval_above_lots: above } = budget ?? {};
   const parts = [
+    paper_only && 'paper accounts only',
     accounts && `only ${accounts.map(nameOf).join(', ')}`,
     lots && `${lots} lots an order`,
     entries && `${entries} entries a day`,

@@ -8,7 +8,7 @@ import { daysAgo, moment } from '../ui/format';
 import { Copyable, Hint, Loaded, Section, To } from '../ui/layout';
 import { Rows } from '../ui/rows';
 import { ClientSetUps } from './ai-apps';
-import { BUDGET_FIELDS, describeBounds, grantFields } from './grants';
+import { AFTER_REVOKING, BUDGET_FIELDS, describeBounds, grantFields } from './grants';
 
 export function standing({ revoked_at, expires_at }: Pick<Schemas['ApiKey'], 'revoked_at' | 'expires_at'>): string {
   if (revoked_at) return 'revoked';
@@ -79,7 +79,7 @@ export function Keys() {
                     color="red"
                     send={() => http.DELETE('/v1/keys/{key}', { params: { path: { key: id }, query } })}
                   >
-                    It stops working at once, for good. What it has opened stays open.
+                    {`It stops working at once, for good. ${AFTER_REVOKING}`}
                   </Action>
                 </>
               )

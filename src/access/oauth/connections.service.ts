@@ -10,6 +10,7 @@ import { sha256 } from '../../platform/secrets.js';
 import { Connection, ConnectionGrant, User } from '../access.entities.js';
 import { checkedGrant, grantsFrom, noteUse, storedBudget, type GrantRow } from '../credentials.js';
 import { Reception } from '../reception.js';
+import { Revocations } from '../revocations.js';
 import { credentialLookup } from '../strangers.js';
 import { ConnectionView, ConsentView, Decision } from './connections.dto.js';
 import { endIfEmpty } from './end-connection.js';
@@ -34,7 +35,7 @@ export class ConnectionsService {
     (records) =>
       this.db.query<CurrentToken>(
         `SELECT t.id AS record, t.payload, c.id, c.user_id AS user, c.app, c.last_used_at AS lastUsedAt,
-           g.workspace_id AS workspace, g.scopes, g.accounts, g.budget, m.role
+           g.workspace_id AS workspace, g.scopes, g.accounts, g.paper_only AS paperOnly, g.budget, m.role
          FROM oauth_records t JOIN connections c ON c.id = t.grant_id JOIN connection_grants g ON g.connection_id = c.id
            JOIN memberships m ON m.workspace_id = g.workspace_id AND m.user_id = c.user_id
          WHERE t.id IN (?) AND t.expires_at > ? ORDER BY g.workspace_id`,
@@ -47,6 +48,7 @@ export class ConnectionsService {
     private readonly db: Database,
     private readonly audit: AuditService,
     @Inject(Config) private readonly config: Config,
+    private readonly revocations: Revocations,
     reception: Reception,
   ) {
     reception.recognise(TOKEN_FORMAT, (token) => this.authenticate(token));
@@ -87,8 +89,8 @@ export class ConnectionsService {
     await this.db.transaction(async (manager) => {
       await manager.insert(Connection, { id, userId, app, redirectHost: redirect_host, createdAt: new Date() });
       await manager.insert(ConnectionGrant, [...grants.values()]);
-      for (const { workspaceId: workspace, scopes, accounts, budget } of grants.values()) {
-        const details = { app, redirect_host, scopes, accounts, budget };
+      for (const { workspaceId: workspace, scopes, accounts, paperOnly, budget } of grants.values()) {
+        const details = { app, redirect_host, scopes, accounts, paperOnly, budget };
         await this.audit.record(person, { action: 'connection.create', workspace, subject: id, details }, manager);
       }
     });
@@ -108,11 +110,12 @@ export class ConnectionsService {
       .repository(Connection)
       .findBy({ id: In(grants.map((grant) => grant.connectionId)) });
     const users = await this.db.repository(User).findBy({ id: In(grants.map(({ userId }) => userId)) });
-    return grants.flatMap(({ connectionId: id, userId, scopes, accounts, budget }) =>
+    return grants.flatMap(({ connectionId: id, userId, scopes, accounts, paperOnly, budget }) =>
       connections
         .filter((connection) => connection.id === id)
         .map(({ app, redirectHost, createdAt, lastUsedAt }) => ({
           ...{ id, workspace: workspaceId, app, redirect_host: redirectHost, scopes, accounts, budget },
+          paper_only: paperOnly,
           email: users.find((user) => user.id === userId)?.email ?? '',
           created_at: createdAt.toISOString(),
           last_used_at: lastUsedAt?.toISOString() ?? null,
@@ -134,6 +137,7 @@ export class ConnectionsService {
       { action: 'connection.budget', workspace, subject: id, details: { budget } },
       (manager) => manager.update(ConnectionGrant, { connectionId: id, workspaceId: workspace }, { budget }),
     );
+    await this.revocations.enforce();
     return { ...view, budget };
   }
 
@@ -145,6 +149,7 @@ export class ConnectionsService {
       await manager.delete(ConnectionGrant, { connectionId: id, userId: person.id });
       await endIfEmpty(manager, id);
     });
+    await this.revocations.enforce();
     return view;
   }
 }

@@ -4,6 +4,7 @@ import { AuditService } from '../../audit/audit.service.js';
 import { Database } from '../../platform/database/database.js';
 import type { Actor } from '../../platform/principal.js';
 import { ConnectionGrant } from '../access.entities.js';
+import { Revocations } from '../revocations.js';
 import { endConnection } from './end-connection.js';
 import { OAuthRecord, recordId } from './oauth-record.entity.js';
 
@@ -26,6 +27,7 @@ export class RefreshTokens {
   constructor(
     private readonly db: Database,
     private readonly audit: AuditService,
+    private readonly revocations: Revocations,
   ) {}
 
   private get records() {
@@ -39,6 +41,7 @@ export class RefreshTokens {
     if (!record?.grantId) return false;
     if (await this.isOld(record, record.grantId)) {
       await this.end(record.grantId);
+      await this.revocations.enforce();
       return false;
     }
     // Only the first use is noted, or using it again and again would keep it young.

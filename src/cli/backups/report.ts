@@ -3,8 +3,9 @@ import type { Recovered } from '../../operations/recovery/recovery.service.js';
 import { facts, printable } from '../runtime/output.js';
 
 const GONE_BACK =
-  'Whatever was changed after the backup is undone. API keys revoked since work again, and so do rotated or deleted ' +
-  'hook URLs; removed members are back, and paused hooks run. Newer keys, URLs and broker passwords are gone.';
+  'Whatever was changed after the backup is undone. Removed members are back, old passwords work, and paused hooks ' +
+  'run. Newer keys, URLs and broker passwords are gone. What the replaced database showed as revoked stays revoked, ' +
+  'and a hook whose URL it showed as replaced or deleted is suspended.';
 
 /** What a restore did, and what the operator has to look at before resuming. */
 export function reportOf({ takenAt, lostSecrets }: ExaminedBackup, recovered: Recovered) {

@@ -84,7 +84,7 @@ async function carryOut(plan: Plan, lifetime: Lifetime, log: Log): Promise<Recov
   // A worker that is paused with an entry in its hand can still send it, but a host refuses it after its deadline.
   const entriesExpired = sleep(settings.ENTRY_DEADLINE_MS, undefined, { ref: false });
   tell('Loading the backup.');
-  await restoration.load(file, backup);
+  const unread = await restoration.load(file, backup);
   const config = { ...settings, DATABASE_URL, REDIS_URL: undefined, roles: [] };
   const core = await openCore(config, log, await Database.open(DATABASE_URL, ENTITIES, restoration.number));
   lifetime.atEnd(() => core.close());
@@ -101,5 +101,9 @@ async function carryOut(plan: Plan, lifetime: Lifetime, log: Log): Promise<Recov
   const [lost] = recovered.unreachable;
   if (lost && !plan.skipUnreachable) throw new Error(`Host ${lost.name} cannot be reached. ${SKIP_ADVICE}`);
   await restoration.finish();
+  if (unread.length > 0)
+    recovered.warnings.push(
+      `No earlier database showed its ${unread.join(', ')}. Revoke and rotate again what you have since the backup.`,
+    );
   return recovered;
 }

@@ -12,6 +12,7 @@ interface KeyFlags extends InWorkspace {
   name: string;
   scopes: string;
   accounts?: string;
+  paperOnly?: boolean;
   maxLots?: number;
   maxEntries?: number;
   approvalAbove?: number;
@@ -32,6 +33,7 @@ function addKeyCommands(keys: Command): void {
     .requiredOption('--name <name>', 'what the key is for')
     .option('--scopes <list>', 'any of read, trade and manage, separated by commas', 'read')
     .option('--accounts <ids>', 'only these accounts, separated by commas')
+    .option('--paper-only', 'it trades and manages only paper accounts, those to come too')
     .option('--max-lots <lots>', 'the largest entry', Number)
     .option('--max-entries <count>', 'entries a day, from midnight UTC', Number)
     .option('--approval-above <lots>', 'a larger entry waits for a person; with 0, all do', Number)
@@ -54,6 +56,7 @@ function addKeyCommands(keys: Command): void {
           user,
           scopes,
           accounts,
+          paper_only: flags.paperOnly,
           budget,
           expires_at,
         });
@@ -77,7 +80,7 @@ function addKeyCommands(keys: Command): void {
           ID: (key: KeyView) => key.id,
           NAME: (key: KeyView) => key.name,
           ENDS: (key: KeyView) => key.ending,
-          SCOPES: (key: KeyView) => key.scopes.join(','),
+          SCOPES: (key: KeyView) => key.scopes.join(',') + (key.paper_only ? ' (paper only)' : ''),
           'LAST USED': (key: KeyView) => key.last_used_at,
           EXPIRES: (key: KeyView) => (key.revoked_at ? 'revoked' : key.expires_at),
         };
@@ -87,7 +90,7 @@ function addKeyCommands(keys: Command): void {
 
   keys
     .command('revoke')
-    .description('refuse a key from its next call on')
+    .description('refuse a key from its next call on, and suspend the hooks whose URL it was shown')
     .argument('<id>', "the key's id, key_...")
     .option(...JSON_OPTION)
     .action(

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { AccountRecordView } from '../../accounts/accounts.dto.js';
 import {
   describeNewAccount,
   moveAccount,
@@ -8,6 +9,7 @@ import {
   type PasswordFlags,
 } from '../accounts/custody.js';
 import { ACCOUNT_HELP, reachAccount } from '../accounts/find.js';
+import { chooseLimits, setFirstLimits, withLimitOptions, type LimitFlags } from '../accounts/first-limits.js';
 import { changeAccounts, type ChangeFlags } from '../accounts/lifecycle.js';
 import { showAccounts, showLogs, showStatus } from '../accounts/show.js';
 import { reportStart, withWaitOptions } from '../accounts/wait.js';
@@ -36,7 +38,9 @@ export function addAccountCommands(program: Command): void {
     .option('--host <name>', 'only those on this host')
     .action(asOperator(showAccounts));
 
-  withWaitOptions(command('add', 'connect an MT5 account, asking for what is missing, or make a paper one'))
+  withLimitOptions(
+    withWaitOptions(command('add', 'connect an MT5 account, asking for what is missing, or make a paper one')),
+  )
     .option('--login <number>', 'the account number')
     .option('--server <name>', "as MT5's login dialog names it, or host:port")
     .option(...PASSWORD_OPTION)
@@ -86,9 +90,14 @@ export function addAccountCommands(program: Command): void {
 
 // These two ask before they open the database, which a command may have to keep to itself.
 
-async function add(flags: AddFlags): Promise<void> {
+async function add(flags: AddFlags & LimitFlags): Promise<void> {
   const fields = await describeNewAccount(flags);
-  await asOperator(async (operator) => reportStart(operator, await operator.call('create_account', fields), flags))();
+  const limits = await chooseLimits(flags);
+  await asOperator(async (operator) => {
+    const account = await operator.call<AccountRecordView>('create_account', fields);
+    await setFirstLimits(operator, account, limits);
+    await reportStart(operator, account, flags);
+  })();
 }
 
 async function setPassword(named: string, flags: PasswordFlags): Promise<void> {

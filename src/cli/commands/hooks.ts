@@ -2,13 +2,15 @@ import type { Command } from 'commander';
 import type { AlertPage, AlertSummary, AlertView } from '../../hooks/log/alerts.dto.js';
 import type { HookUrlView, HookView } from '../../hooks/setup/hooks.dto.js';
 import type { Operator } from '../runtime/operator.js';
-import { JSON_OPTION, print, printable, table, type OutputOptions } from '../runtime/output.js';
+import { JSON_OPTION, print, printable, table, tell, type OutputOptions } from '../runtime/output.js';
 import { asOperator } from './as-operator.js';
 
 type LogFlags = OutputOptions & Partial<Record<'state' | 'reason' | 'account' | 'symbol' | 'before' | 'limit', string>>;
 
 export function addHookCommands(program: Command): void {
-  const hooks = program.command('hooks').description('see the hooks that take TradingView alerts');
+  const hooks = program
+    .command('hooks')
+    .description('see the hooks that take TradingView alerts, and look after their URLs');
 
   hooks
     .command('list')
@@ -23,6 +25,20 @@ export function addHookCommands(program: Command): void {
     .argument('<hook>')
     .option(...JSON_OPTION)
     .action(asOperator(showUrl));
+
+  hooks
+    .command('rotate')
+    .description('give a hook a new URL, and show it; the old one stops at once')
+    .argument('<hook>')
+    .option(...JSON_OPTION)
+    .action(asOperator(rotate));
+
+  hooks
+    .command('keep')
+    .description('let a suspended hook open positions again with the URL that it has')
+    .argument('<hook>')
+    .option(...JSON_OPTION)
+    .action(asOperator(keep));
 
   hooks
     .command('alerts')
@@ -53,10 +69,25 @@ async function list(operator: Operator, flags: OutputOptions & { workspace?: str
     TARGETS: (hook: HookView) => hook.targets.length,
   };
   print(flags, found, table(found, columns, 'There are no hooks.'));
+  for (const { id, name, suspension } of flags.json ? [] : found) {
+    if (suspension) tell(`${name} is suspended. ${suspension} Run \`fillgate hooks rotate ${id}\`, or \`keep\`.`);
+  }
 }
 
 async function showUrl(operator: Operator, hook: string, flags: OutputOptions): Promise<void> {
-  const revealed = await operator.call<HookUrlView>('reveal_hook_url', { hook });
+  printUrl(flags, await operator.call<HookUrlView>('reveal_hook_url', { hook }));
+}
+
+async function rotate(operator: Operator, hook: string, flags: OutputOptions): Promise<void> {
+  printUrl(flags, await operator.call<HookView>('rotate_hook_url', { hook }));
+}
+
+async function keep(operator: Operator, hook: string, flags: OutputOptions): Promise<void> {
+  const kept = await operator.call<HookView>('keep_hook_url', { hook });
+  print(flags, kept, printable(`${kept.name} keeps its URL, and is ${kept.status}.`));
+}
+
+function printUrl(flags: OutputOptions, revealed: HookUrlView): void {
   print(flags, revealed, revealed.url);
   // Apart from the URL, so that a script can take that alone.
   for (const warning of flags.json ? [] : revealed.warnings) process.stderr.write(`${warning}\n`);

@@ -41,7 +41,8 @@ export function addKillSwitchCommands(program: Command): void {
 
   command('engage', 'bar entries, cancel every order and close every position, even while no gateway runs')
     .option('--deviation <points>', 'the slippage that its closes accept')
-    .option('--lock', 'only a person can lift it then')
+    .option('--lock', 'only a person can lift it (the default)')
+    .option('--no-lock', 'a key or an app with the trade scope can lift it too')
     .action(asOperator(engage, { worker: true }));
   command('lift', 'allow entries again').action(asOperator(lift));
   command('status', 'show where it is engaged').action(asOperator(status));
@@ -51,7 +52,7 @@ async function engage(operator: Operator, named: string | undefined, flags: Swit
   const deviation = flags.deviation === undefined ? undefined : Number(flags.deviation);
   const inTurn = pLimit(AT_ONCE);
   const attempt = (account: AccountRecordView) =>
-    inTurn(() => engageOne(operator, account, { deviation, lock: flags.lock }));
+    inTurn(() => engageOne(operator, account, { deviation, lock: flags.lock ?? true }));
   const accounts = await choose(operator, named, flags);
   const linked = new Map(
     [...new Set(accounts.map(({ host }) => host))].map((host) => [host, operator.reachHosts(host)]),

@@ -11,6 +11,16 @@ export async function ask(message: string): Promise<string> {
   return input({ message, required: true }, CONTEXT);
 }
 
+/** The answer may be empty. `problemWith` names what is wrong with one, and the person is asked again. */
+export async function askOptional(
+  message: string,
+  problemWith: (typed: string) => string | undefined,
+): Promise<string> {
+  const { default: input } = await import('@inquirer/input');
+  const validate = (typed: string) => typed.trim() === '' || (problemWith(typed) ?? true);
+  return (await input({ message, validate }, CONTEXT)).trim();
+}
+
 /** A script has nobody to ask, and means what it says. */
 export async function confirm(question: string): Promise<boolean> {
   return !canAsk() || /^\s*y(es)?\s*$/i.test(await ask(`${question} (yes or no)`));

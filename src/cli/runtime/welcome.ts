@@ -41,7 +41,12 @@ export async function setUpOnce(services: INestApplicationContext, dataDir: stri
   const account =
     existing ??
     (await operator.call<AccountRecordView>('create_account', { workspace, driver: 'paper', name: 'Paper' }));
-  const { key } = await operator.call<NewKeyView>('create_key', { workspace, name: 'First key', scopes: SCOPES });
+  const { key } = await operator.call<NewKeyView>('create_key', {
+    workspace,
+    name: 'First key',
+    scopes: SCOPES,
+    paper_only: true,
+  });
   writePrivateFile(welcomeFile(dataDir), JSON.stringify({ api_key: key, workspace, account: account.id }));
 }
 
@@ -82,7 +87,7 @@ Your API key and paper account are in ${file}. To trade, in another terminal:
     -H "Authorization: Bearer $KEY" -H 'Idempotency-Key: first-trade' \\
     -d '{"symbol":"EURUSD","type":"buy","volume":0.1}'
 
-To let Claude Code trade it:
+The key trades paper accounts only. To let Claude Code use it:
 
   claude mcp add --transport http fillgate ${url}/mcp --header "Authorization: Bearer $KEY"
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from 'zod-openapi';
 import { SESSION_COOKIE } from '../../access/people/session-cookie.js';
 import {
+  describeScopes,
   IDEMPOTENCY_HEADER,
   TICKET_PARAMETERS,
   placeOf,
@@ -76,7 +77,7 @@ function operationOf(spec: EndpointSpec): ZodOpenApiOperationObject {
   return {
     operationId: spec.operationId ?? spec.manual.name,
     summary: spec.manual.title,
-    description: spec.manual.description + (scope ? ` Needs the ${scope} scope.` : ''),
+    description: spec.manual.description + describeScopes(spec),
     tags: [resource === 'accounts' && TAGGED_PARTS.includes(part) ? part : resource],
     ...(scope && { 'x-scope': scope }),
     ...((spec.access === 'visitor' || spec.access === 'anyone') && { security: [] }),
@@ -124,5 +125,12 @@ function accessErrors({ access }: EndpointSpec): ErrorCode[] {
   if (access === 'signed_in') return ['person_required'];
   if (access.on === 'instance' || access.on === 'caller') return ['missing_scope', 'operator_required'];
   const missing = access.on === 'workspaces' ? 'no_such_workspace' : (`no_such_${access.on}` as const);
-  return [missing, 'missing_scope', 'unbounded_required', ...(access.only ? [`${access.only}_required` as const] : [])];
+  const paperOnly = access.scope === 'read' ? [] : (['paper_only'] as const);
+  return [
+    missing,
+    'missing_scope',
+    'unbounded_required',
+    ...paperOnly,
+    ...(access.only ? [`${access.only}_required` as const] : []),
+  ];
 }

@@ -37,7 +37,7 @@ const HELD = verdict('entries_held', 'The database was restored, so nothing is o
 const STOPPED = verdict('account_not_connected', 'The account is stopped. Start it with start_account.');
 const CALLED_OFF = verdict(
   'target_disabled',
-  'While this entry waited, its hook was paused, halted or deleted, or its target disabled or removed.',
+  'While this entry waited, its hook was paused, halted, suspended or deleted, or its target disabled or removed.',
 );
 
 /** Opens at most one position or order, and only in time. */
@@ -115,8 +115,9 @@ export class EntryPart implements Part {
     if (job.dry || (!progress.reopening && Date.now() - job.firing.receivedMs < HOOK_TRUSTED_MS)) return false;
     const hook = await this.db
       .repository(Hook)
-      .findOne({ select: { status: true, targets: true }, where: { id: job.hook } });
-    return hook?.status !== 'active' || !hook.targets.some((target) => target.account === account.id && target.enabled);
+      .findOne({ select: { status: true, suspension: true, targets: true }, where: { id: job.hook } });
+    if (hook?.status !== 'active' || hook.suspension) return true;
+    return !hook.targets.some((target) => target.account === account.id && target.enabled);
   }
 
   private async check(turn: Turn, { step: { intent } }: PlannedEntry): Promise<Turn> {

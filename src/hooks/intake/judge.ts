@@ -77,11 +77,13 @@ export class Judge {
     }
     const switched = statusAfter(arrival.message);
     if (switched && !dry) this.status = switched;
-    const message = barred?.message ?? (switched && !dry ? SWITCHED[switched] : arrival.note);
+    const suspended = this.hook.suspension ? SUSPENDED : undefined;
+    const message = barred?.message ?? (switched && !dry ? (suspended?.message ?? SWITCHED[switched]) : arrival.note);
     const { alert } = this.log(arrival, { state: dry ? 'test' : 'accepted', message, claim });
     const job = {
       ...{ hook: this.hook.id, message: arrival.message, firing: { ...arrival.firing, alert: alert.id } },
       ...{ enterByMs: arrival.enterByMs, ...(barred && { barred }), ...(dry && { dry }) },
+      ...(suspended && { tightensOnly: suspended }),
     };
     return { alert, deliveries: fanOut(job, arrival.targets, this.nextId) };
   }
@@ -95,6 +97,7 @@ export class Judge {
 
   private refuseEntryOf(message: Message): Verdict | undefined {
     if (!mayEnter(message)) return undefined;
+    if (this.hook.suspension) return SUSPENDED;
     return this.status === 'halted' ? HALTED : refuseUnreadable(message);
   }
 
@@ -152,6 +155,11 @@ const HALTED = verdict(
   'halted',
   'An eaoff alert has halted the hook, so nothing is opened until eaon or until it is resumed. Closing goes ahead.',
 );
+const SUSPENDED = verdict(
+  'suspended',
+  'The hook is suspended, so it adds no risk until a person gives it a new URL or keeps this one. Closing goes ahead.',
+);
+
 const SWITCHED = {
   halted: 'The hook is halted: it opens nothing until eaon or until it is resumed. Exits go on.',
   active: 'The hook opens positions again.',

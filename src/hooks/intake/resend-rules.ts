@@ -19,6 +19,8 @@ export function messageToResend(
   nowMs: number,
 ): Message {
   if (hook.status === 'paused') throw refusal('hook_paused', 'The hook is paused. resume_hook lets it trade again.');
+  if (hook.suspension && alert.parsed && (mayEnter(alert.parsed) || alert.parsed.action === 'modify'))
+    throw refusal('hook_paused', 'The hook is suspended until a person gives it a new URL or keeps this one.');
   if (hook.status === 'halted' && alert.parsed && mayEnter(alert.parsed))
     throw refusal('hook_paused', 'An eaoff alert has halted the hook. resume_hook lets it open positions again.');
   if (alert.state !== 'accepted' || !alert.parsed) {

@@ -18,7 +18,8 @@ export class OwnedController {
   @Endpoint({
     route: 'POST /v1/accounts/:account/owned/release',
     manual: RELEASE_OWNED,
-    access: MANAGE_ACCOUNT,
+    // It ends the lane's exits and managed stops.
+    access: { ...MANAGE_ACCOUNT, also: 'trade', only: 'unbounded' },
     input: ReleaseOwned,
     output: ReleasedView,
     errors: ['no_such_lane'],

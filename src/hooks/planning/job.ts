@@ -5,6 +5,8 @@ import type { Verdict } from './reasons.js';
 export interface Job extends Instruction {
   /** Why it may not open anything, if that was known on arrival. Its closing part goes ahead. */
   barred?: Verdict;
+  /** Why a `modify` may do no more than tighten stops and set targets. */
+  tightensOnly?: Verdict;
   dry?: true;
 }
 

@@ -1,5 +1,6 @@
 /** What a `modify` does to each position and pending order of a lane. */
 import { targetOf } from '../../orders/intents.js';
+import { tightensStop } from '../../trading/exposure.js';
 import type { Order, Position } from '../../trading/records.js';
 import type { Side } from '../../trading/vocabulary.js';
 import { managementOf, type Holding, type Management } from '../lanes/book.js';
@@ -78,7 +79,7 @@ export function isStoppedOut({ positions }: LiveLane, { job, message, market }: 
 function changePosition(
   position: Position,
   holdings: Holding[],
-  { message, market, delivery }: ModifyFacts,
+  { job, message, market, delivery }: ModifyFacts,
 ): Change['outcome'] {
   const { type: side } = position;
   const now = closingPrice(side, market.quote);
@@ -95,6 +96,7 @@ function changePosition(
   const prices = isNear ? { rungs: [{ price: asked.tp ?? now, part: 100 }] } : asked;
   const management = managementFor(message, prices, delivery);
   if (hasLevels(position, prices)) return { management };
+  if (job.tightensOnly && loosensStop(position, prices)) return job.tightensOnly;
   // A rung that the price has passed is simply due.
   const refusal = refuseLevels({ sl: prices.sl, tp: prices.tp }, side, now, market.instrument.spec);
   return refusal ?? { management, step: levelsStep(position, prices) };
@@ -102,6 +104,10 @@ function changePosition(
 
 export function hasLevels(held: { sl: number; tp: number }, { sl = held.sl, tp = held.tp }: Prices): boolean {
   return held.sl === sl && held.tp === tp;
+}
+
+function loosensStop(held: { type: Side; sl: number }, { sl = held.sl }: Prices): boolean {
+  return sl !== held.sl && !tightensStop(held, sl);
 }
 
 export function levelsStep(position: Position, { sl, tp }: Prices): PlannedStep {
@@ -126,6 +132,7 @@ function changeOrder(order: Order, side: Side, { job, message, market, delivery 
   const management = managementFor(message, prices, delivery);
   if (!message.entry && hasLevels(order, prices)) return { management };
 
+  if (job.tightensOnly && (message.entry || loosensStop({ type: side, sl: order.sl }, prices))) return job.tightensOnly;
   const { sl = order.sl, tp = order.tp } = prices;
   // Changing an order can add risk, so it is held to an entry's age limit.
   const refusal = refuseWhenLate(job, market.nowMs) ?? refuseLevels({ sl, tp }, side, entry, market.instrument.spec);

@@ -7,6 +7,7 @@ export const DELIVERY_REASONS = [
   'quota',
   'target_disabled',
   'halted',
+  'suspended',
   'spread_too_wide',
   'account_filter',
   'kill_switch_engaged',

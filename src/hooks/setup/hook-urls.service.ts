@@ -3,11 +3,13 @@ import { noSuch } from '../../access/door.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Config } from '../../platform/config.js';
 import { ApiError } from '../../platform/errors.js';
-import type { Actor } from '../../platform/principal.js';
+import type { Actor, Principal } from '../../platform/principal.js';
 import { Secrets, sha256 } from '../../platform/secrets.js';
+import { lockHook } from './hook-lock.js';
 import { MASKED_SECRET, hookUrl, newHookSecret, reachWarnings, whyNotShown } from './hook-url.js';
 import type { Hook } from './hook.entity.js';
 import type { HookUrlView } from './hooks.dto.js';
+import { UrlHolders } from './url-holders.service.js';
 
 const MAKERS_KEPT = 20;
 
@@ -23,6 +25,7 @@ export class HookUrls {
   constructor(
     private readonly secrets: Secrets,
     private readonly audit: AuditService,
+    private readonly holders: UrlHolders,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -47,10 +50,16 @@ export class HookUrls {
     return url;
   }
 
-  async reveal(actor: Actor, hook: Hook): Promise<HookUrlView> {
-    const url = this.unmasked(hook);
-    await this.audit.record(actor, { action: 'hook.reveal', workspace: hook.workspaceId, subject: hook.id });
-    return url;
+  reveal(person: Principal, { id, workspaceId }: Hook): Promise<HookUrlView> {
+    return this.audit.commit(
+      person,
+      { action: 'hook.reveal', workspace: workspaceId, subject: id },
+      async (manager) => {
+        const held = await lockHook(manager, id);
+        await this.holders.add(manager, held, person);
+        return this.unmasked(held);
+      },
+    );
   }
 
   private unmasked({ id, sealedSecret }: Hook): HookUrlView {

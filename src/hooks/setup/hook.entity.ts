@@ -28,6 +28,8 @@ export class Hook {
   @TextColumn(80) name!: string;
   /** An alert has halted a hook's entries, and only a caller can pause it. A deleted hook stays, for its log. */
   @TextColumn(16) status!: 'active' | 'halted' | 'paused' | 'deleted';
+  /** Why it opens nothing until a person rotates or keeps its URL. Apart from `status`, so that no resume ends it. */
+  @TextColumn(500, NULLABLE) suspension!: string | null;
   @CountColumn() revision!: number;
 
   @CountColumn() maxAgeS!: number;

@@ -36,7 +36,7 @@ export class HooksController {
   @Endpoint({
     route: 'POST /v1/hooks',
     manual: manuals.CREATE_HOOK,
-    access: { on: 'workspace', scope: 'manage', only: 'unbounded' },
+    access: { on: 'workspace', scope: 'manage', also: 'trade', only: 'unbounded', sparesMt5: true },
     input: NewHook,
     output: HookView,
     statuses: [201],
@@ -63,7 +63,7 @@ export class HooksController {
     return this.view(await this.hooks.update(caller, hook, input));
   }
 
-  @Endpoint({ route: 'DELETE /v1/hooks/:hook', manual: manuals.DELETE_HOOK, access: MANAGE_HOOK, output: DeletedHook })
+  @Endpoint({ route: 'DELETE /v1/hooks/:hook', manual: manuals.DELETE_HOOK, access: STEER_HOOK, output: DeletedHook })
   async delete(@Called() { caller, subject: hook }: HookCall) {
     await this.hooks.delete(caller, hook);
     return { id: hook.id, done: true, stays_open: await this.staysOpen(hook) };
@@ -72,7 +72,7 @@ export class HooksController {
   @Endpoint({
     route: 'POST /v1/hooks/:hook/pause',
     manual: manuals.PAUSE_HOOK,
-    access: MANAGE_HOOK,
+    access: STEER_HOOK,
     output: HookLeavingOpen,
   })
   async pause(@Called() { caller, subject: hook }: HookCall) {
@@ -94,6 +94,7 @@ export class HooksController {
     manual: manuals.ROTATE_HOOK_URL,
     access: STEER_HOOK,
     output: HookView,
+    errors: ['person_required'],
   })
   async rotate(@Called() { caller, subject }: HookCall) {
     const hook = await this.hooks.rotate(caller, subject);
@@ -101,9 +102,19 @@ export class HooksController {
   }
 
   @Endpoint({
+    route: 'POST /v1/hooks/:hook/keep-url',
+    manual: manuals.KEEP_HOOK_URL,
+    access: { ...MANAGE_HOOK, only: 'person' },
+    output: HookView,
+  })
+  async keepUrl(@Called() { caller, subject: hook }: HookCall) {
+    return this.view(await this.hooks.keepUrl(caller, hook));
+  }
+
+  @Endpoint({
     route: 'GET /v1/hooks/:hook/new-url',
     manual: manuals.GET_NEW_HOOK_URL,
-    access: MANAGE_HOOK,
+    access: STEER_HOOK,
     output: HookUrlView,
     errors: ['url_unavailable'],
   })

@@ -64,8 +64,12 @@ export const HookView = z
     workspace: z.string(),
     ...SETTINGS,
     status: z
-      .enum(['active', 'halted', 'paused'])
-      .describe("`halted`: PineConnector's eaoff has stopped its entries. Exits go on."),
+      .enum(['active', 'halted', 'suspended', 'paused'])
+      .describe(
+        "`halted`: PineConnector's eaoff has stopped its entries. `suspended`: they are stopped until a person " +
+          'rotates or keeps its URL. In both, exits go on.',
+      ),
+    suspension: z.string().nullable().describe('Why it is suspended. A paused hook can have one too.'),
     url: z.string().describe('Masked, except where a new URL is answered.'),
     revision: z.int().describe('Rises with every change.'),
     applied: z.boolean().describe('Always true: a change holds for the next alert.'),
@@ -77,10 +81,15 @@ export const HookView = z
   .meta({ id: 'Hook' });
 export type HookView = z.infer<typeof HookView>;
 
+function statusOf({ status, suspension }: Hook): HookView['status'] {
+  if (status === 'paused' || status === 'deleted') return 'paused';
+  return suspension ? 'suspended' : status;
+}
+
 export function hookView(hook: Hook, { url, warnings }: Pick<HookView, 'url' | 'warnings'>): HookView {
   const { id, name, revision, maxAgeS, tvIpsOnly, quota, notify, format, units, repeatWindowS } = hook;
   return {
-    ...{ id, workspace: hook.workspaceId, name, status: hook.status === 'deleted' ? 'paused' : hook.status, url },
+    ...{ id, workspace: hook.workspaceId, name, status: statusOf(hook), suspension: hook.suspension, url },
     ...{ revision, applied: true, maxAgeS, tvIpsOnly, quota, notify, format, units, repeatWindowS },
     targets: hook.targets.map(targetView),
     warnings,

@@ -1,21 +1,25 @@
 import { Injectable } from '@nestjs/common';
 import { In, Not, type EntityManager } from 'typeorm';
 import { Door } from '../../access/door.js';
+import { paperOnlyRefusal } from '../../access/refusals.js';
 import { Account } from '../../accounts/account.entity.js';
 import { CustodyService } from '../../accounts/custody.service.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { isId, newId } from '../../platform/ids.js';
-import type { Actor } from '../../platform/principal.js';
+import { isPaperOnly, isPerson, type Actor, type Principal } from '../../platform/principal.js';
 import type { Target } from '../messages/target-settings.js';
 import { lockHook } from './hook-lock.js';
 import { HookUrls } from './hook-urls.service.js';
 import { Hook } from './hook.entity.js';
 import type { HookUpdate, NewHook } from './hooks.dto.js';
 import { withTargetAdded, withTargetChanged, type TargetChange } from './targets.js';
+import { UrlHolders } from './url-holders.service.js';
 
 const MAX_HOOKS_LISTED = 10_000;
+
+type Decision = (held: Hook, manager: EntityManager) => Partial<Hook> | Promise<Partial<Hook>>;
 
 @Injectable()
 export class HooksService {
@@ -23,12 +27,16 @@ export class HooksService {
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly urls: HookUrls,
+    private readonly holders: UrlHolders,
     door: Door,
     custody: CustodyService,
   ) {
     custody.dropTargets = (manager, actor, account) => this.dropTargets(manager, actor, account);
     const table = db.table(Hook);
-    door.findWith('hook', async (id) => (isId('hk', id) ? (await table.select('WHERE id = ?', [id]))[0] : undefined));
+    door.findWith<Hook>('hook', {
+      find: async (id) => (isId('hk', id) ? (await table.select('WHERE id = ?', [id]))[0] : undefined),
+      reachesMt5: ({ targets }) => anyIsMt5(db.manager, targets),
+    });
   }
 
   list(workspaces: readonly string[]): Promise<Hook[]> {
@@ -36,55 +44,85 @@ export class HooksService {
     return this.db.repository(Hook).find({ where, order: { id: 'ASC' }, take: MAX_HOOKS_LISTED });
   }
 
-  async create(actor: Actor, workspace: string, asked: NewHook): Promise<Hook> {
+  async create(actor: Principal, workspace: string, asked: NewHook): Promise<Hook> {
     const accounts = asked.targets.map((target) => target.account);
     await this.requireAccounts(workspace, accounts);
+    if (isPaperOnly(actor, workspace) && (await anyIsMt5(this.db.manager, asked.targets))) throw paperOnlyRefusal();
     const [id, createdAt, settings] = [newId('hk'), new Date(), settingsOf(asked)];
     const hook: Hook = {
       ...{ ...settings, id, workspaceId: workspace, status: 'active', revision: 1, createdAt, updatedAt: createdAt },
       ...this.urls.newSecret(actor, { id, secretMakers: [] }),
+      suspension: null,
       targets: asked.targets.reduce<Target[]>(withTargetAdded, []),
     };
     const change = { action: 'hook.create', workspace, subject: id, details: { ...settings, accounts } };
-    await this.audit.commit(actor, change, (manager) => manager.insert(Hook, hook));
+    await this.audit.commit(actor, change, async (manager) => {
+      await manager.insert(Hook, hook);
+      await this.holders.add(manager, hook, actor);
+    });
+    await this.holders.review(id);
     return hook;
   }
 
-  update(actor: Actor, hook: Hook, asked: HookUpdate): Promise<Hook> {
+  update(actor: Principal, hook: Hook, asked: HookUpdate): Promise<Hook> {
     const stated = Object.entries<unknown>(settingsOf(asked)).filter(([, value]) => value !== undefined);
     const settings: HookUpdate = Object.fromEntries(stated);
     return this.change(actor, hook, 'hook.update', () => settings, settings);
   }
 
-  pause(actor: Actor, hook: Hook): Promise<Hook> {
+  pause(actor: Principal, hook: Hook): Promise<Hook> {
     return this.change(actor, hook, 'hook.pause', () => ({ status: 'paused' }));
   }
 
-  resume(actor: Actor, hook: Hook): Promise<Hook> {
+  resume(actor: Principal, hook: Hook): Promise<Hook> {
     return this.change(actor, hook, 'hook.resume', () => ({ status: 'active' }));
   }
 
-  rotate(actor: Actor, hook: Hook): Promise<Hook> {
-    return this.change(actor, hook, 'hook.rotate', (held) => this.urls.newSecret(actor, held));
+  async rotate(actor: Principal, hook: Hook): Promise<Hook> {
+    const rotated = await this.change(actor, hook, 'hook.rotate', async (held, manager) => {
+      if (held.suspension && !isPerson(actor)) {
+        const message = `The hook is suspended, so only a person may rotate or keep its URL. ${held.suspension}`;
+        throw new ApiError('person_required', message);
+      }
+      await this.holders.clear(manager, held);
+      await this.holders.add(manager, held, actor);
+      return { ...this.urls.newSecret(actor, held), suspension: null };
+    });
+    // A revocation of the caller that ran beside this call has not seen the new URL.
+    await this.holders.review(hook.id);
+    return rotated;
   }
 
-  delete(actor: Actor, hook: Hook): Promise<Hook> {
-    const gone = { status: 'deleted', secretHash: null, sealedSecret: null } as const;
-    return this.change(actor, hook, 'hook.delete', () => gone, { name: hook.name });
+  keepUrl(person: Principal, hook: Hook): Promise<Hook> {
+    return this.change(person, hook, 'hook.keep_url', () => ({ suspension: null }));
   }
 
-  async addTarget(actor: Actor, hook: Hook, asked: TargetChange): Promise<Hook> {
+  delete(actor: Principal, hook: Hook): Promise<Hook> {
+    const erase: Decision = async (held, manager) => {
+      await this.holders.clear(manager, held);
+      return { status: 'deleted', secretHash: null, sealedSecret: null };
+    };
+    return this.change(actor, hook, 'hook.delete', erase, { name: hook.name });
+  }
+
+  async addTarget(actor: Principal, hook: Hook, asked: TargetChange): Promise<Hook> {
     await this.requireAccounts(hook.workspaceId, [asked.account]);
-    const add = ({ targets }: Hook) => ({ targets: withTargetAdded(targets, asked) });
+    const add: Decision = async (held, manager) => {
+      if (await anyIsMt5(manager, [asked])) {
+        if (isPaperOnly(actor, held.workspaceId)) throw paperOnlyRefusal();
+        await this.holders.refuseIfShownForPaper(manager, held);
+      }
+      return { targets: withTargetAdded(held.targets, asked) };
+    };
     return this.change(actor, hook, 'hook.target_add', add, targetDetails(asked));
   }
 
-  updateTarget(actor: Actor, hook: Hook, asked: TargetChange): Promise<Hook> {
+  updateTarget(actor: Principal, hook: Hook, asked: TargetChange): Promise<Hook> {
     const update = ({ targets }: Hook) => ({ targets: withTargetChanged(targets, asked) });
     return this.change(actor, hook, 'hook.target_update', update, targetDetails(asked));
   }
 
-  removeTarget(actor: Actor, hook: Hook, account: string): Promise<Hook> {
+  removeTarget(actor: Principal, hook: Hook, account: string): Promise<Hook> {
     const remove = ({ targets }: Hook) => ({ targets: targets.filter((target) => target.account !== account) });
     return this.change(actor, hook, 'hook.target_remove', remove, { account });
   }
@@ -109,15 +147,17 @@ export class HooksService {
 
   /** Intake takes the same lock, so the change holds for every alert that is stored after it. */
   private change(
-    actor: Actor,
+    actor: Principal,
     { id, workspaceId }: Hook,
     action: string,
-    decide: (held: Hook) => Partial<Hook>,
+    decide: Decision,
     details?: object,
   ): Promise<Hook> {
     return this.audit.commit(actor, { action, workspace: workspaceId, subject: id, details }, async (manager) => {
       const held = await lockHook(manager, id);
-      const changes = { ...decide(held), revision: held.revision + 1, updatedAt: new Date() };
+      // The door has asked too, but a target can have been added since.
+      if (isPaperOnly(actor, workspaceId) && (await anyIsMt5(manager, held.targets))) throw paperOnlyRefusal();
+      const changes = { ...(await decide(held, manager)), revision: held.revision + 1, updatedAt: new Date() };
       await manager.update(Hook, { id }, changes);
       return Object.assign(held, changes);
     });
@@ -133,6 +173,10 @@ export class HooksService {
       `${which} is not in the hook's workspace. list_accounts shows those that are.`,
     );
   }
+}
+
+function anyIsMt5(manager: EntityManager, targets: readonly { account: string }[]): Promise<boolean> {
+  return manager.existsBy(Account, { id: In(targets.map(({ account }) => account)), driver: Not('paper' as const) });
 }
 
 /** An input also holds the field that names its subject. */

@@ -45,7 +45,8 @@ export const PAUSE_HOOK: Manual = {
 export const RESUME_HOOK: Manual = {
   name: 'resume_hook',
   title: 'Resume a hook',
-  description: 'New alerts trade again, after a pause or a halt. Those that came meanwhile never do.',
+  description:
+    'New alerts trade again, after a pause or a halt. Those that came meanwhile never do. Only a person ends a suspension.',
   tool: { mark: 'changes' },
 };
 
@@ -70,6 +71,12 @@ export const GET_NEW_HOOK_URL: Manual = {
     'The URL that this credential made with create_hook or rotate_hook_url in the last 15 minutes. Otherwise 409 with ' +
     'a `reason`: `superseded` by another rotation, or `expired`. Either way, tell the person and do not rotate.',
   tool: { mark: 'read-only' },
+};
+
+export const KEEP_HOOK_URL: Manual = {
+  name: 'keep_hook_url',
+  title: "Keep a suspended hook's URL",
+  description: "A person's word that whoever knows the URL may go on using it. The hook opens positions again.",
 };
 
 export const REVEAL_HOOK_URL: Manual = {

@@ -7,7 +7,7 @@ import { SymbolMapsService } from './symbol-maps.service.js';
 import { DELETE_SYMBOL_MAP, LIST_SYMBOL_MAPS, SET_SYMBOL_MAP } from './symbol-maps.tools.js';
 
 /** A map decides what a hook's alerts trade. */
-const STEER_ALERTS = { ...MANAGE_ACCOUNT, only: 'unbounded' } as const;
+const STEER_ALERTS = { ...MANAGE_ACCOUNT, also: 'trade', only: 'unbounded' } as const;
 
 @Controller()
 export class SymbolMapsController {

@@ -4,6 +4,7 @@ import { createDataSource, lockSchema, type MIGRATIONS } from '../../platform/da
 import { Restores1798156800003 } from '../../platform/database/migrations/1798156800003-restores.js';
 import { errorCode } from '../../platform/log.js';
 import { readBackup, type Header, type Row, type TableStart } from './backup-file.js';
+import { applyCarryOvers, dropCarryOvers, noteCarryOvers } from './carry-over.js';
 import { BACKED_UP_TABLES, migrationsNamed } from './schema.js';
 
 /** What a process gets to end by itself. Being cut off after that is no worse for it than a crash. */
@@ -56,8 +57,12 @@ export class Restoration {
     }
   }
 
-  /** Makes the schema that the backup had, fills it, and migrates it to this release's. */
-  async load(path: string, { migrations }: Header): Promise<void> {
+  /**
+   * Makes the schema that the backup had, fills it, and migrates it to this release's.
+   * Returns what it could not carry over from the tables that were there.
+   */
+  async load(path: string, { migrations }: Header): Promise<string[]> {
+    const unread = await noteCarryOvers(this.runner);
     await this.runner.query(`DROP TABLE IF EXISTS migrations, ${BACKED_UP_TABLES.join(', ')}`);
     await this.migrate(migrationsNamed(migrations, 'The backup'));
 
@@ -76,10 +81,15 @@ export class Restoration {
     });
     await flush();
     await this.source.runMigrations({ transaction: 'none' });
+    await applyCarryOvers(this.runner);
+    return unread;
   }
 
   async finish(): Promise<void> {
+    await this.runner.startTransaction();
+    await dropCarryOvers(this.runner);
     await this.runner.query('UPDATE restores SET finished_at = ? WHERE number = ?', [new Date(), this.number]);
+    await this.runner.commitTransaction();
   }
 
   close(): Promise<void> {

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { catchUp } from './catch-up.js';
+import { catchUp, lockAfterRestore } from './catch-up.js';
 
 const [BEFORE, RESTORED, NOW] = [1, 2, 3].map((day) => new Date(2026, 2, day));
 const ACCOUNT = { killEpoch: 2, killSince: null, killDeviation: null, heldSince: RESTORED, generation: 5 };
@@ -24,6 +24,23 @@ it.each([
   ['engaged after the restore, while the host was away', { killSince: NOW }, { epoch: 4 }, [5, NOW]],
 ])('keeps a kill switch right that was %s', (_, account, host, [killEpoch, killSince]) => {
   expect(after(account, host)).toMatchObject({ killEpoch, killSince });
+});
+
+it.each([
+  ['is in the backup, and may have been locked since', { killSince: BEFORE }, { lifted: false }, 'person'],
+  [
+    'was to lift itself, and may have been locked since',
+    { killSince: BEFORE, killLock: 'until_reset' },
+    { lifted: false },
+    'person',
+  ],
+  ['only a journal knows of', {}, { epoch: 3, lifted: false }, 'person'],
+  ['a loss limit has locked', { killSince: BEFORE, killLock: 'guard' }, { lifted: false }, undefined],
+  ['was lifted since', { killSince: BEFORE, killLock: 'person' }, {}, undefined],
+  ['was engaged after the restore', { killSince: NOW }, { lifted: false }, undefined],
+])('locks or leaves a switch that %s', (_, account, host, lock) => {
+  const known = { ...ACCOUNT, ...account };
+  expect(lockAfterRestore(known, catchUp(known, [{ ...HOST, ...host }], NOW)).killLock).toBe(lock);
 });
 
 it('follows a stop or a move made since, and ignores a host that has restarted', () => {

@@ -8,6 +8,17 @@ export function catchUp(account: Account, witnesses: readonly Witness[], now: Da
   return { ...killSwitchOf(account, witnesses, now), ...terminalOf(account, witnesses) };
 }
 
+/**
+ * Neither a backup nor a journal says whether a switch was locked later, so each that outlasts the restore is locked.
+ * `changes` are those of `catchUp`. A switch that was engaged after the restore is as its caller asked.
+ */
+export function lockAfterRestore(account: Account, changes: Partial<Account>): Partial<Account> {
+  const { killSince, killLock, heldSince } = { ...account, ...changes };
+  if (!killSince || killLock === 'guard') return {};
+  const isFromBefore = changes.killSince !== undefined || (heldSince !== null && killSince <= heldSince);
+  return isFromBefore ? { killLock: 'person' } : {};
+}
+
 /** Both errors are grave: a switch left off lets entries out, and one left on closes what has been opened since. */
 function killSwitchOf(account: Account, witnesses: readonly Witness[], now: Date): Partial<Account> {
   const { killEpoch, killSince, killDeviation, heldSince } = account;

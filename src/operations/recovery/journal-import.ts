@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { lockAccount } from '../../accounts/account-lock.js';
+import { Workspace } from '../../access/access.entities.js';
 import { Account } from '../../accounts/account.entity.js';
 import { Host } from '../../accounts/host.entity.js';
 import { HostsService } from '../../accounts/hosts.service.js';
@@ -11,7 +12,7 @@ import { Database, isDuplicate } from '../../platform/database/database.js';
 import type { SentRequest } from '../../protocol/send.js';
 import type { HostSession } from '../../terminal/host-session.js';
 import { Terminals } from '../../terminal/terminals.js';
-import { catchUp, type Witness } from './catch-up.js';
+import { catchUp, lockAfterRestore, type Witness } from './catch-up.js';
 
 export interface Imported {
   /** The hosts that did not answer. */
@@ -130,9 +131,12 @@ export class JournalImport {
     return this.db.transaction(async (manager) => {
       const before = await lockAccount(manager, id);
       const changes = catchUp(before, witnesses, new Date());
-      await manager.update(Account, { id }, { id, ...changes });
+      // A competition's accounts are in no person's workspace, so nobody could lift a lock there.
+      const hasOwner = await manager.existsBy(Workspace, { id: before.workspaceId });
+      await manager.update(Account, { id }, { id, ...changes, ...(hasOwner && lockAfterRestore(before, changes)) });
       const { killSince, desired } = { ...before, ...changes };
-      if (killSince) warnings.push(`${name}: its kill switch is engaged, so a gateway closes everything on it.`);
+      if (killSince)
+        warnings.push(`${name}: its kill switch is engaged, so a gateway closes everything on it until it is lifted.`);
       else if (before.killSince) warnings.push(`${name}: its kill switch was lifted after the backup, and is off.`);
       if (desired !== before.desired) warnings.push(`${name}: it is ${desired}, as its host was last told.`);
     });

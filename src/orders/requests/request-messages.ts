@@ -21,6 +21,7 @@ export const REFUSAL_MESSAGES: Record<Withholding, string> = {
   terminal_error: 'The terminal could not be read just before the send.',
   symbol_busy: 'An earlier request on its position or symbol was unresolved.',
   declined: 'A person declined it.',
+  credential_revoked: 'The key or app that asked for it lost the right to trade while it waited for approval.',
   not_approved: 'Nobody approved it in time.',
   voided: 'An exit for its lane came while it waited.',
 };

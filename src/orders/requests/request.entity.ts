@@ -29,7 +29,8 @@ export interface Evidence {
 }
 
 /** Why a request was not sent: the host's reason, or one of the gateway's own. */
-export type Withholding = Refusal | 'symbol_busy' | 'voided' | 'entries_held' | 'declined' | 'not_approved';
+export type Withholding =
+  Refusal | 'symbol_busy' | 'voided' | 'entries_held' | 'declined' | 'credential_revoked' | 'not_approved';
 
 /** What the symbol's rules and price said about a rejection at the time. It is stored, so that a replay says the same. */
 interface Advised {

@@ -42,6 +42,8 @@ export interface EndpointSpec {
    * What the call acts on, which the door finds and hands over once the caller's scope there is checked:
    * one account or hook, one workspace's id, the ids of all workspaces where the caller has the scope, or nothing.
    * `perAccount` is the endpoint's promise to show only the accounts that the caller's grant names.
+   * `also` is for set-up that can trade or take protection away, which needs both scopes.
+   * `sparesMt5` is the promise of a change to a whole workspace to keep a paper-only caller off its MT5 accounts.
    * `on: 'caller'` takes a scope that holds on no workspace, and an `admin:` one is an operator key's.
    * The names need no scope: `signed_in` is a person about themselves, `visitor` anyone on the dashboard's pages.
    */
@@ -49,8 +51,10 @@ export interface EndpointSpec {
     | {
         on: 'account' | 'hook' | 'workspace' | 'workspaces';
         scope: Scope;
+        also?: 'trade';
         only?: 'person' | 'operator' | 'unbounded';
         perAccount?: true;
+        sparesMt5?: true;
       }
     | { on: 'instance'; scope: 'manage'; only: 'operator' }
     | { on: 'caller'; scope: string; only?: undefined }
@@ -92,6 +96,18 @@ export const Called = createParamDecorator(
 export function splitRoute({ route }: EndpointSpec): { method: HttpMethod; path: string } {
   const [method, path] = route.split(' ') as [HttpMethod, string];
   return { method, path };
+}
+
+/** Every scope that a caller needs. */
+export function scopesOf({ access }: EndpointSpec): string[] {
+  if (typeof access === 'string') return [];
+  return 'also' in access && access.also ? [access.scope, access.also] : [access.scope];
+}
+
+/** The sentence that ends an endpoint's description, with the space before it. */
+export function describeScopes(spec: EndpointSpec): string {
+  const scopes = scopesOf(spec);
+  return scopes.length === 0 ? '' : ` Needs the ${scopes.join(' and ')} scope${scopes.length > 1 ? 's' : ''}.`;
 }
 
 export const IDEMPOTENCY_FIELD = 'idempotency_key';

@@ -1,0 +1,49 @@
+/** No exit, managed stop, loss limit or kill switch reaches a terminal that is away. This says who may cause that. */
+import { ApiError } from '../platform/errors.js';
+import { grantOn, isPerson, tradesFreely, type Principal } from '../platform/principal.js';
+import { hasLossLimit } from '../trading/limits.js';
+import type { Account } from './account.entity.js';
+
+export interface Interruption {
+  /** `revival` is the restart of a terminal that is not connected, and so protects nothing now. */
+  kind: 'terminal' | 'revival' | 'removal';
+  /** Whether alerts have positions or orders on the account, which later alerts are to close. */
+  hasOpenLanes: boolean;
+}
+
+export function refusalToInterrupt(
+  caller: Principal,
+  account: Account,
+  { kind, hasOpenLanes }: Interruption,
+): ApiError | undefined {
+  if (isPerson(caller)) return undefined;
+  const { limits, killLock, killSince } = account;
+  if (killLock) return forPerson("The account's kill switch is locked, and needs its terminal to keep it flat");
+  if (kind === 'revival') return undefined;
+
+  const dropsLimits =
+    kind === 'removal' ? limits !== null : hasLossLimit(limits) || limits?.flatten_before_weekend !== undefined;
+  if (dropsLimits) return forPerson("This would put the account's limits out of action");
+
+  const grant = grantOn(caller, account);
+  if (grant?.budget) {
+    const message = 'This would keep every exit from the account, so a credential with a budget may not do it.';
+    return new ApiError('unbounded_required', `${message} Ask a person to do it in the dashboard.`);
+  }
+  const mayTrade = grant?.scopes.includes('trade');
+  if (killSince && !mayTrade)
+    return new ApiError(
+      'missing_scope',
+      "This would put the kill switch out of action, which needs the 'trade' scope.",
+    );
+  if (!hasOpenLanes || tradesFreely(grant)) return undefined;
+  return new ApiError(
+    mayTrade ? 'unbounded_required' : 'missing_scope',
+    'Alerts have positions or orders on this account, and their exits would not reach it. That needs a person, or ' +
+      "a credential with the 'trade' scope for the whole workspace.",
+  );
+}
+
+function forPerson(cause: string): ApiError {
+  return new ApiError('person_required', `${cause}, so only a person may do this.`);
+}

@@ -1,0 +1,17 @@
+import { Entity } from 'typeorm';
+import { FlagColumn, IdColumn, NULLABLE, PrimaryId, TextColumn } from '../../platform/database/columns.js';
+
+/** `bounded` has been given a budget, `demoted` may not trade at all, and `ended` has no access left. */
+export type Lapse = 'bounded' | 'demoted' | 'ended';
+
+/** A key, a connection or a person that has been shown a hook's present URL. */
+@Entity('hook_url_holders')
+export class UrlHolder {
+  @PrimaryId() hookId!: string;
+  @PrimaryId() holderId!: string;
+  @IdColumn() workspaceId!: string;
+  /** It was for paper accounts only, so this URL must never trade an MT5 account. */
+  @FlagColumn() paperOnly!: boolean;
+  /** What the hook has been suspended for already, so that a URL which a person has kept stays kept. */
+  @TextColumn(16, NULLABLE) lapse!: Lapse | null;
+}
