@@ -45,6 +45,7 @@ import { HooksController } from './setup/hooks.controller.js';
 import { HooksService } from './setup/hooks.service.js';
 import { UrlHolders } from './setup/url-holders.service.js';
 import { LaneWatch } from './stops/lane-watch.js';
+import { StalledStops } from './stops/stalled-stops.js';
 import { StopKeeper } from './stops/stop-keeper.js';
 import { SymbolMapsController } from './symbols/symbol-maps.controller.js';
 import { SymbolMapsService } from './symbols/symbol-maps.service.js';
@@ -65,7 +66,7 @@ import { SymbolResolver } from './symbols/symbol-resolver.js';
     ...[HookRoute, AlertIntake, ProvedUrls, Ledger, Meters, RefusalNotices, GapWatch, DryRuns, Resends],
     ...[DeliveryQueue, Courier, DeliveryStore, DeliveryNotices, StepTaker, LaneFinder, SymbolResolver],
     ...[ExitPart, EntryPart, EntryPlanner, ProtectPart, ModifyPart, KillPart],
-    ...[BookStore, LaneReader, OwnedService, LaneWatch, StopKeeper],
+    ...[BookStore, LaneReader, OwnedService, LaneWatch, StopKeeper, StalledStops],
   ],
 })
 export class HooksModule {

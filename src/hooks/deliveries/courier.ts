@@ -101,6 +101,7 @@ export class Courier {
     ]);
     if (!delivery?.dueAt) return delivery;
     if (!account) {
+      await this.notices.tellOfRemoval(delivery);
       const removed = verdict('account_removed', 'The account has been removed.');
       return this.save({ ...delivery, ...removed, state: 'failed', dueAt: null, finishedAt: new Date() });
     }

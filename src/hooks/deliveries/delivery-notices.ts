@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../platform/database/database.js';
+import { hasElapsed } from '../../platform/elapsed.js';
 import type { NoticeKind } from '../../platform/notice.entity.js';
 import { Notices } from '../../platform/notices.js';
-import type { DeliveryState } from './delivery.entity.js';
+import { plainName } from '../../trading/vocabulary.js';
+import type { Delivery, DeliveryState } from './delivery.entity.js';
 import type { Turn } from './turn.js';
 
 /** Most hold-ups are over sooner than this, and are nothing to wake anyone for. */
@@ -35,8 +37,12 @@ export class DeliveryNotices {
       const outcome = progress.undoing ? 'its stop loss, and is closing the position' : 'its take profit';
       await tell('stops_not_set', id, `${alert} could not set ${outcome}.`);
       progress.toldOwner = true;
+    } else if (dueAt && phase === 'protect' && progress.bare && progress.entry && progress.steps.length === 0) {
+      if (!hasElapsed(progress.entry.filledMs ?? createdAt, HELD_UP_AFTER_MS)) return;
+      const text = `A new position on ${plainName(progress.entry.lane.symbol)} does not have its stop loss and take profit yet.`;
+      await tell('stops_not_set', `${id}:waiting`, `${text} ${message ?? ''}`);
     } else if (dueAt && phase === 'exit' && message && !progress.toldOwner) {
-      if (Date.now() - createdAt.getTime() < HELD_UP_AFTER_MS || progress.steps.some((step) => !step.request)) return;
+      if (!hasElapsed(createdAt, HELD_UP_AFTER_MS) || progress.steps.some((step) => !step.request)) return;
       await tell('exit_held_up', id, `${alert} is an exit that is held up. It need not be sent again. ${message}`);
       progress.toldOwner = true;
     } else if (!dueAt && MISCARRIED.includes(state) && (await this.wantsToKnow(hookId))) {
@@ -44,6 +50,24 @@ export class DeliveryNotices {
       const subject = `${hookId}:${accountId}:${Math.floor(Date.now() / 60_000)}`;
       await tell('delivery_failed', subject, `${alert} ended ${state} (${reason ?? ''}). ${message ?? ''}`);
     }
+  }
+
+  /** Nothing can be sent to an account that is gone, so only its owner can finish protecting a bare entry. */
+  async tellOfRemoval({ id, hookId, progress: { bare, entry } }: Delivery): Promise<void> {
+    if (!bare || !entry) return;
+    const [hook] = await this.db.query<{ workspaceId: string; name: string }>(
+      'SELECT workspace_id AS workspaceId, name FROM hooks WHERE id = ?',
+      [hookId],
+    );
+    if (!hook) return;
+    const message = `An account was removed while the hook "${hook.name}" was opening ${plainName(entry.lane.symbol)} on it. The position may have no stop loss: check it in MT5.`;
+    await this.notices.tell({
+      workspaceId: hook.workspaceId,
+      accountId: null,
+      kind: 'stops_not_set',
+      subject: `${id}:removed`,
+      message,
+    });
   }
 
   private async wantsToKnow(hook: string): Promise<boolean> {

@@ -11,6 +11,7 @@ import type { Delivery } from './delivery.entity.js';
 import { waitsInNoLine } from './line.js';
 
 const PATROL_PAUSE_MS = 250;
+const CLOCK_CHECK_PAUSE_MS = 1000;
 /** A delivery that has been due for this long is not left to BullMQ any more. */
 const STUCK_MS = 4000;
 
@@ -30,6 +31,7 @@ export class DeliveryQueue extends AccountQueue {
 
   override onApplicationBootstrap(): void {
     super.onApplicationBootstrap();
+    this.background.every('Bringing deliveries forward', CLOCK_CHECK_PAUSE_MS, () => this.store.bringForward());
     this.background.every('The patrol for unfinished deliveries', PATROL_PAUSE_MS, async () => {
       for (const { subject, since } of await this.store.due()) {
         if (Date.now() - since.getTime() >= STUCK_MS) void this.drainHere(subject);

@@ -10,6 +10,7 @@ import type { StoredBook } from '../lanes/lane-book.entity.js';
 import { DELIVERY_FINISHED } from './delivery-events.js';
 import { Delivery } from './delivery.entity.js';
 import type { Place } from './line.js';
+import { MAX_BACK_OFF_MS } from './turn.js';
 
 const MAX_LINE = 20_000;
 const MAX_WAKES = 10_000;
@@ -52,8 +53,14 @@ export class DeliveryStore {
     );
   }
 
-  /** Takes a finished exit up again. False if it has to be asked again. */
-  async revive(id: string): Promise<boolean> {
+  /** No wait is longer than the longest back-off, so a later due time is from before the clock was set back. */
+  async bringForward(): Promise<void> {
+    const now = new Date();
+    await this.table.update({ dueAt: now }, 'due_at > ?', [new Date(now.getTime() + MAX_BACK_OFF_MS + 1000)]);
+  }
+
+  /** Takes a finished delivery up again, for an entry that has shown up late. False if it has to be asked again. */
+  async revive(id: string, phase: 'exit' | 'protect'): Promise<boolean> {
     const delivery = await this.find(id);
     if (!delivery) return true;
     if (delivery.dueAt) return false;
@@ -61,8 +68,8 @@ export class DeliveryStore {
     const line = { at: now.toISOString(), text: 'An earlier entry that had left no trace has shown up after all.' };
     return this.save({
       ...delivery,
-      ...{ state: 'running', reason: null, message: null, phase: 'exit', holds: 'lane', dueAt: now, finishedAt: null },
-      progress: { ...delivery.progress, revived: true, setbacks: 0 },
+      ...{ state: 'running', reason: null, message: null, phase, holds: 'lane', dueAt: now, finishedAt: null },
+      progress: { ...delivery.progress, revived: true, setbacks: 0, ...(phase === 'protect' && { acted: true }) },
       trace: [...delivery.trace, line],
     });
   }

@@ -4,6 +4,7 @@ import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
 import { Checkpoint } from '../../orders/sending/checkpoint.js';
 import { Database } from '../../platform/database/database.js';
+import { hasElapsed } from '../../platform/elapsed.js';
 import { describeBreach } from '../../trading/limits.js';
 import { RETCODE, refusalAdvice, retcodeName } from '../../trading/retcodes.js';
 import { tagComment } from '../../trading/tag.js';
@@ -23,9 +24,11 @@ import { isVerdict, verdict, type Verdict } from '../planning/reasons.js';
 import { isPassingRefusal, setbackOf } from '../planning/setback.js';
 import { memoryAfter, type NextMemory } from '../planning/standing.js';
 import { Hook } from '../setup/hook.entity.js';
+import { refuseOfUnknownAge } from './clock-set-back.js';
 import { EntryPlanner, type AlreadyThere, type PlannedEntry } from './entry-planner.js';
 import type { Part } from './part.js';
 import type { EntryProgress } from './progress.js';
+import { protectIfItShows } from './protect-part.js';
 import type { Turn } from './turn.js';
 
 const MAX_RETRIES = 2;
@@ -60,6 +63,7 @@ export class EntryPart implements Part {
         progress.blemish = verdict('partial_fill', `Only ${lots} of ${asked} lots were filled. The rest is not sent.`);
       progress.acted = true;
       entry.filledAt = fillPrice(request);
+      entry.filledMs = Date.now();
       // If the strategy has moved on while this was unknown, what it said last stands.
       if (!refuseWhenOvertaken(job, turn.book, { side: entry.side })) remember(turn, entry.lane, entry.strategy, lots);
       turn.moveOn('protect');
@@ -74,6 +78,7 @@ export class EntryPart implements Part {
         'The levels are valid, so this broker takes none on an opening order. They will be set after the fill.',
       );
     }
+    if (request.stage === 'presumed') protectIfItShows(turn, entry);
     turn.finish(setbackOf(request));
   }
 
@@ -92,6 +97,7 @@ export class EntryPart implements Part {
       refuseUnreadable(message) ??
       refuseWhenOvertaken(job, turn.book, { side, orderType: pendingEntryOf(message)?.type }) ??
       refuseWhenLate(job, Date.now()) ??
+      refuseOfUnknownAge(job, Date.now()) ??
       refuseOnAccount(account);
     if (refusal) return turn.finish(refusal);
     if (turn.held) return turn.waitInLine();
@@ -112,7 +118,7 @@ export class EntryPart implements Part {
 
   /** Intake has just asked this of an entry that did not wait. */
   private async wasCalledOff({ job, account, progress }: Turn): Promise<boolean> {
-    if (job.dry || (!progress.reopening && Date.now() - job.firing.receivedMs < HOOK_TRUSTED_MS)) return false;
+    if (job.dry || (!progress.reopening && !hasElapsed(job.firing.receivedMs, HOOK_TRUSTED_MS))) return false;
     const hook = await this.db
       .repository(Hook)
       .findOne({ select: { status: true, suspension: true, targets: true }, where: { id: job.hook } });
@@ -170,6 +176,7 @@ function open(turn: Turn, message: EntryMessage, planned: PlannedEntry): void {
     prices,
     countedFrom: placement.entry,
     earlierLevels,
+    ...(turn.progress.bare && earlierLevels && { addedTo: holdings }),
     mayGoBare,
     strategy: memory,
   };

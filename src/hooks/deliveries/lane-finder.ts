@@ -10,6 +10,7 @@ import { isVerdict, type Verdict } from '../planning/reasons.js';
 import { laneTicker, scopeOf } from '../lanes/scope.js';
 import { mapName } from '../messages/chart-name.js';
 import { SymbolResolver } from '../symbols/symbol-resolver.js';
+import { laneOfEntry } from './entry-lane.js';
 import type { Turn } from './turn.js';
 
 type Resolution = Awaited<ReturnType<SymbolResolver['resolve']>>;
@@ -24,7 +25,8 @@ export class LaneFinder {
   ) {}
 
   async lanesOf(turn: Turn): Promise<Lane[]> {
-    const { book, account } = turn;
+    const { book, account, progress } = turn;
+    if (progress.undoing && progress.entry) return [laneOfEntry(book, progress.entry, turn.delivery)];
     const { hook, message } = turn.job;
     const { tag } = scopeOf(message);
     const tagged = book.lanes.filter((lane) => lane.hook === hook && overlap(tag, lane.tag));
@@ -58,7 +60,7 @@ export class LaneFinder {
   /** The lanes as they are now, which the turn's book then has too. */
   async read(turn: Turn, lanes: readonly Lane[]): Promise<LaneReading> {
     const reading = await this.ask(turn, (terminal) => this.reader.read(turn.account, terminal, lanes));
-    for (const { lane } of reading.lanes) turn.book = withLane(turn.book, lane);
+    for (const { lane } of reading.lanes) if (!('detached' in lane)) turn.book = withLane(turn.book, lane);
     return reading;
   }
 

@@ -1,4 +1,5 @@
 /** Whose turn it is among an account's unfinished deliveries. */
+import { hasElapsed } from '../../platform/elapsed.js';
 import type { Delivery } from './delivery.entity.js';
 
 /** Deliveries go in order of arrival, but an exit that has waited this long passes whatever is ahead of it. */
@@ -28,7 +29,7 @@ export function nextInLine(line: readonly Place[], nowMs: number): Next | undefi
     const { phase, dueAt } = place;
     if (dueAt === null || phase === 'dry') continue;
     const due = dueAt.getTime() <= nowMs;
-    const passes = due && phase === 'exit' && nowMs - place.createdAt.getTime() >= EXIT_PATIENCE_MS;
+    const passes = due && phase === 'exit' && hasElapsed(place.createdAt, EXIT_PATIENCE_MS, nowMs);
     const held = ahead.holdsBack(place);
     if (passes) return { place, held };
     if (first && ahead.holdsAll) continue;

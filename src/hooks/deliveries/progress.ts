@@ -1,6 +1,6 @@
 import type { Ticket } from '../../trading/records.js';
 import type { Side } from '../../trading/vocabulary.js';
-import type { Lane } from '../lanes/book.js';
+import type { Holding, Lane } from '../lanes/book.js';
 import type { Job } from '../planning/job.js';
 import type { Prices } from '../planning/levels.js';
 import type { Verdict } from '../planning/reasons.js';
@@ -26,6 +26,10 @@ export interface EntryProgress {
   mayGoBare: boolean;
   strategy?: NextMemory;
   filledAt?: number;
+  /** When the delivery learnt of the fill. */
+  filledMs?: number;
+  /** The lane's holdings in the netted position that a bare entry adds to. */
+  addedTo?: Holding[];
 }
 
 /** What a delivery has done so far. With the lanes and the terminal's lists, it is all that decides the next step. */
@@ -56,7 +60,7 @@ export interface Progress {
   bare?: true;
   /** It is closing the position that it opened, whose stop could not be set. */
   undoing?: Ticket;
-  /** It had finished, and was taken up again for an entry that showed up late. */
+  /** It had finished, and was taken up again for an entry that showed up late: to close it, or to set its levels. */
   revived?: true;
   toldOwner?: true;
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
-import { isSameLane, withHoldings } from '../lanes/book.js';
+import { withHoldings } from '../lanes/book.js';
 import { laterMarks } from '../lanes/marks.js';
 import { mayEnter } from '../messages/message.js';
 import { managementFor, pendingEntryOf } from '../planning/entry-plan.js';
@@ -10,8 +10,10 @@ import { planProtection } from '../planning/protect-plan.js';
 import { verdict } from '../planning/reasons.js';
 import { entryScopeOf } from '../lanes/scope.js';
 import { setbackOf } from '../planning/setback.js';
+import { laneOfEntry } from './entry-lane.js';
 import { LaneFinder } from './lane-finder.js';
 import type { Part } from './part.js';
+import type { EntryProgress } from './progress.js';
 import type { Turn } from './turn.js';
 
 const NO_TARGET = verdict('stops_not_set', 'The take profit could not be set. Set it by hand.');
@@ -37,14 +39,18 @@ export class ProtectPart implements Part {
     const { terminal, job, progress } = turn;
     const { message } = job;
     const { entry } = progress;
-    const lane = entry && turn.book.lanes.find((known) => isSameLane(known, entry.lane));
-    if (!lane || !mayEnter(message) || pendingEntryOf(message)) return turn.finish();
+    if (!entry || !mayEnter(message) || pendingEntryOf(message)) return turn.finish();
     if (!progress.bare && !entry.prices.sl && entry.prices.tp === undefined) return turn.finish();
 
+    const lane = laneOfEntry(turn.book, entry, turn.delivery);
     const { lanes } = await this.finder.read(turn, [lane]);
     const isThis = ({ key }: { key: string }) => key === entry.key;
     const position = lanes[0]?.positions.find(({ holdings }) => holdings.some(isThis))?.position;
-    if (!position) return lanes[0]?.unresolved.some(isThis) ? turn.wait(NOT_SHOWN, 'lane') : turn.finish();
+    if (!position) {
+      if (lanes[0]?.unresolved.some(isThis)) return turn.wait(NOT_SHOWN, 'lane');
+      protectIfItShows(turn, entry);
+      return turn.finish();
+    }
 
     const slipped = entry.filledAt && entry.filledAt !== entry.countedFrom ? entry.filledAt : undefined;
     if (slipped) {
@@ -76,4 +82,10 @@ export class ProtectPart implements Part {
     progress.undoing = position.identifier;
     return turn.moveOn('exit');
   }
+}
+
+/** For an entry that has left no trace. If it went without levels, the watcher takes the delivery up again when it shows. */
+export function protectIfItShows(turn: Turn, { key }: EntryProgress): void {
+  if (turn.progress.bare)
+    turn.book = withHoldings(turn.book, [key], (held) => ({ ...held, protectedBy: turn.delivery.id }));
 }

@@ -7,6 +7,7 @@ import { SUCCEEDED, UNRESOLVED, stateOf } from '../../orders/requests/stages.js'
 import { Intake } from '../../orders/sending/intake.js';
 import { setbackOf } from '../planning/setback.js';
 import { eventFingerprint, isFromBackup } from './after-restore.js';
+import { refuseOfUnknownAge } from './clock-set-back.js';
 import { stepKey, type Step } from './progress.js';
 import type { Turn } from './turn.js';
 
@@ -50,6 +51,7 @@ export class StepTaker {
         key: keyOf(step),
         fingerprint: eventFingerprint(turn.job),
       } as const;
+      if (step.notAfterMs !== undefined && refuseOfUnknownAge(turn.job, Date.now())) step.notAfterMs = 0;
       const request = known.find(({ id }) => id === step.request) ?? (await this.intake.submitOwn(submission, step));
       if (!step.request) turn.noteRequest(request.id);
       step.request = request.id;

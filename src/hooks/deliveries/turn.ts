@@ -20,7 +20,7 @@ const MAX_MESSAGE_LENGTH = 950;
 const RETRYING = 'Fillgate tries again by itself.';
 const MAX_REQUESTS_LISTED = 200;
 const FIRST_BACK_OFF_MS = 250;
-const MAX_BACK_OFF_MS = 30_000;
+export const MAX_BACK_OFF_MS = 30_000;
 const SOONEST_LOOK_MS = 50;
 const LATEST_LOOK_MS = 2000;
 
@@ -104,7 +104,7 @@ export class Turn {
   /** Looks again soon, and less often as the delivery ages. */
   wait(why: Verdict | undefined, holds = this.delivery.holds, state: DeliveryState = 'running'): this {
     if (why && this.job.dry) return this.finish(why);
-    const ageMs = Date.now() - this.delivery.createdAt.getTime();
+    const ageMs = Math.abs(Date.now() - this.delivery.createdAt.getTime());
     this.delivery.holds = holds;
     return this.leave(
       state,

@@ -116,7 +116,7 @@ export class Judge {
     const last = this.earlier.find(
       ({ state, tag, ticker }) => state === 'accepted' && overlap(tag, lane.tag) && overlap(ticker, lane.ticker),
     );
-    if (windowS === 0 || last?.digest !== digest || receivedMs - last.receivedAt.getTime() > windowS * 1000) {
+    if (windowS === 0 || last?.digest !== digest || Math.abs(receivedMs - last.receivedAt.getTime()) > windowS * 1000) {
       return undefined;
     }
     const cure = `If both were meant, lower the hook's repeatWindowS: 0 lets every repeat through.${takesEventId ? ` Better still: ${OWN_ID}` : ''}`;

@@ -10,6 +10,8 @@ import { StoredBook } from './lane-book.entity.js';
 const LOOK_IN_DOUBT_MS = 5000;
 /** Every use of a lane reconciles it, so this only keeps the book from holding what is long gone. */
 const LOOK_AT_REST_MS = 60_000;
+/** Whatever the clock is set to. */
+const ALWAYS_DUE = new Date(0);
 const MAX_BOOKS = 100_000;
 
 @Injectable()
@@ -53,8 +55,8 @@ export class BookStore {
   }
 
   async dueForALook(): Promise<string[]> {
-    const due = `SELECT account_id AS id FROM lane_books WHERE look_at <= ? LIMIT ${MAX_BOOKS}`;
-    return (await this.db.query<{ id: string }>(due, [new Date()])).map(({ id }) => id);
+    const due = `SELECT account_id AS id FROM lane_books WHERE look_at <= ? OR look_at > ? LIMIT ${MAX_BOOKS}`;
+    return (await this.db.query<{ id: string }>(due, [new Date(), latestLook()])).map(({ id }) => id);
   }
 
   /** False if someone else has changed it since it was read. */
@@ -81,9 +83,19 @@ export function columnsOf(book: Book): Pick<StoredBook, 'book' | 'openSince' | '
   const holdings = holdingsOf(book);
   if (holdings.length === 0) return { book, openSince: null, lookAt: null };
   const inDoubt = holdings.some(({ order, missingSinceMs, closedBy }) => !order || (missingSinceMs ?? closedBy));
-  const waitMs = needsWatching(book) ? 0 : inDoubt ? LOOK_IN_DOUBT_MS : LOOK_AT_REST_MS;
+  const waitMs = inDoubt ? LOOK_IN_DOUBT_MS : LOOK_AT_REST_MS;
+  const isUrgent = needsWatching(book) || holdings.some(({ protectedBy }) => protectedBy);
   const openSince = new Date(Math.min(...holdings.map(({ madeAtMs }) => madeAtMs)));
-  return { book, openSince, lookAt: new Date(Date.now() + waitMs) };
+  return { book, openSince, lookAt: isUrgent ? ALWAYS_DUE : new Date(Date.now() + waitMs) };
+}
+
+export function isDue({ lookAt }: StoredBook): boolean {
+  return lookAt !== null && (lookAt <= new Date() || lookAt > latestLook());
+}
+
+/** No look is put off for longer, so a later one was stored before the clock was set back. */
+function latestLook(): Date {
+  return new Date(Date.now() + LOOK_AT_REST_MS + 1000);
 }
 
 export function needsWatching(book: Book): boolean {

@@ -56,6 +56,8 @@ export interface Holding {
   missingSinceMs?: number;
   /** The exits that found no trace of it. Those deliveries are taken up again if it shows. */
   closedBy?: string[];
+  /** The delivery that sent it without levels and then found no trace of it. That sets them if it shows. */
+  protectedBy?: string;
 }
 
 /** Null removes what an earlier holding of the same netted position set. */

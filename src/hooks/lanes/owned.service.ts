@@ -8,7 +8,7 @@ import type { Actor } from '../../platform/principal.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { mapName } from '../messages/chart-name.js';
 import { BookStore, columnsOf } from './book-store.js';
-import { isOpen, type Lane } from './book.js';
+import { isOpen, withLane, type Lane } from './book.js';
 import { StoredBook } from './lane-book.entity.js';
 import { LaneReader } from './lane-reader.js';
 import { laneView, type LaneView, type Owned, type StaysOpen } from './lane.views.js';
@@ -81,7 +81,9 @@ export class OwnedService {
       if (!stored || !lane) {
         throw new ApiError('no_such_lane', 'The account has no lane of this hook, tag and symbol. See list_owned.');
       }
-      const book = { ...stored.book, lanes: stored.book.lanes.filter((other) => other !== lane) };
+      // An entry that went without levels and has left no trace stays, or nothing would set them if it showed.
+      const holdings = lane.holdings.filter(({ protectedBy }) => protectedBy);
+      const book = withLane(stored.book, { ...lane, holdings, strategy: undefined });
       await manager.update(StoredBook, { accountId }, { ...columnsOf(book), version: stored.version + 1 });
       return lane;
     });

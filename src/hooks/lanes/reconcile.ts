@@ -2,6 +2,7 @@
 import { filledLots } from '../../orders/requests/outcome.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED, UNRESOLVED } from '../../orders/requests/stages.js';
+import { hasElapsed } from '../../platform/elapsed.js';
 import { NO_TICKET, type Deal, type Order, type Position, type Ticket } from '../../trading/records.js';
 import { tagOf } from '../../trading/tag.js';
 import type { Holding, Lane } from './book.js';
@@ -163,7 +164,7 @@ function standingOf(
 /** An add that history has and the position does not. Taken for done, it would be made again. */
 function isYetToShow({ order, madeAtMs }: Holding, position: Position, { deals, nowMs }: Records): boolean {
   const isNewer = (deal: Deal) => deal.order === order && deal.time_msc > position.time_update_msc;
-  return nowMs - madeAtMs < NEW_FOR_MS && (deals.get(position.identifier) ?? []).some(isNewer);
+  return !hasElapsed(madeAtMs, NEW_FOR_MS, nowMs) && (deals.get(position.identifier) ?? []).some(isNewer);
 }
 
 /** What its position holds on its side, going by the deals. Undefined until its own fill is among them. */
@@ -175,6 +176,6 @@ function lotsInHistory({ identifier, order, side }: Holding, records: Records): 
 
 function isAwaited(holding: Holding & { missingSinceMs: number }, records: Records): boolean {
   const { nowMs } = records;
-  const fresh = nowMs - holding.missingSinceMs < LAG_MS || nowMs - holding.madeAtMs < NEW_FOR_MS;
+  const fresh = !hasElapsed(holding.missingSinceMs, LAG_MS, nowMs) || !hasElapsed(holding.madeAtMs, NEW_FOR_MS, nowMs);
   return fresh || lotsInHistory(holding, records) !== undefined;
 }

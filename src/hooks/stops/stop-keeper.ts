@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import type { Account } from '../../accounts/account.entity.js';
 import { targetOf } from '../../orders/intents.js';
 import { filledLots } from '../../orders/requests/outcome.js';
@@ -21,10 +22,14 @@ import { isFrozen, nextStop, partReached } from './stop-plan.js';
 
 const TELL_AFTER_REFUSALS = 2;
 const MAX_RUNG_CLOSES = 1000;
+const MAX_SEEN_ENDED = 100_000;
 
-/** Moves managed stops and closes ladders' rungs. It keeps no state: its earlier requests say what has been done. */
+/** Moves managed stops and closes ladders' rungs. Its earlier requests say what has been done. */
 @Injectable()
 export class StopKeeper {
+  /** By request: when this process first saw one whose end lies in the future, because the clock was set back. */
+  private readonly seenEnded = new LRUCache<string, Date>({ max: MAX_SEEN_ENDED });
+
   constructor(
     private readonly store: RequestStore,
     private readonly intake: Intake,
@@ -93,10 +98,22 @@ export class StopKeeper {
   private async keyUnder(account: Account, prefix: string, readAt: Date): Promise<string | undefined> {
     const newest = `WHERE ${UNDER_PREFIX} ORDER BY idempotency_key DESC LIMIT ${ATTEMPTS_READ}`;
     const attempts = await this.store.select(newest, under(account, prefix));
-    const key = nextKey(prefix, attempts, readAt);
+    const key = nextKey(
+      prefix,
+      attempts.map((attempt) => this.endedByNow(attempt)),
+      readAt,
+    );
     const [last] = attempts;
     if (key && last && refusalsInARow(attempts) === TELL_AFTER_REFUSALS) await this.tellOfRefusals(last);
     return key;
+  }
+
+  /** The rest after an attempt then counts from now, not from when the clock has caught up. */
+  private endedByNow(attempt: StoredRequest): StoredRequest {
+    const now = new Date();
+    const endedAt = this.seenEnded.get(attempt.id) ?? attempt.settledAt ?? attempt.createdAt;
+    if (endedAt > now) this.seenEnded.set(attempt.id, now);
+    return { ...attempt, settledAt: endedAt > now ? now : endedAt };
   }
 
   private tellOfRefusals(last: StoredRequest): Promise<void> {
