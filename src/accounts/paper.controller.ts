@@ -22,8 +22,6 @@ const CONTROL = {
   errors: ['not_paper', 'no_such_symbol', 'account_not_connected'],
 } as const;
 
-const UNBUDGETED_CONTROL = { ...CONTROL, errors: [...CONTROL.errors, 'unbounded_required'] } as const;
-
 @Controller()
 export class PaperController {
   constructor(private readonly paper: PaperService) {}
@@ -92,7 +90,7 @@ export class PaperController {
       description: 'Books a deposit, a withdrawal, a bonus or credit. Each call books one more.',
     },
     input: NewTransfer,
-    ...UNBUDGETED_CONTROL,
+    ...CONTROL,
   })
   async transfer(@Called() { caller, subject: account, input: { kind, amount } }: AccountCall<NewTransfer>) {
     return paperView(await this.paper.transfer(caller, account, { kind, amount }));
@@ -107,7 +105,7 @@ export class PaperController {
         "Charges the open positions their swap now, as the broker's midnight does. Its clock stays as it is.",
     },
     input: Rollover,
-    ...UNBUDGETED_CONTROL,
+    ...CONTROL,
   })
   async rollOver(@Called() { caller, subject: account, input }: AccountCall<Rollover>) {
     return paperView(await this.paper.chargeSwap(caller, account, input.nights));
@@ -120,10 +118,11 @@ export class PaperController {
       title: 'Trade as a person in MT5',
       description:
         'Opens, closes or changes a position at the paper broker itself: it makes no request, and neither limits nor ' +
-        'the kill switch refuse it. Each call trades once more. Needs the trade scope too.',
+        'the kill switch refuse it. Each call trades once more.',
     },
     input: NewManualTrade,
-    ...UNBUDGETED_CONTROL,
+    ...CONTROL,
+    access: { ...MANAGE_ACCOUNT, also: 'trade' },
     output: ManualTradeView,
   })
   async tradeByHand(@Called() { caller, subject: account, input }: AccountCall<NewManualTrade>) {

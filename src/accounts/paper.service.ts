@@ -20,13 +20,15 @@ export class PaperService {
     return this.brokerOf(account).call('paperState', {});
   }
 
-  setPrice(actor: Actor, account: Account, symbol: string, quote: { bid: number; ask: number } | null) {
+  setPrice(caller: Principal, account: Account, symbol: string, quote: { bid: number; ask: number } | null) {
+    refuseIfBudgeted(caller, account);
     const changed = this.brokerOf(account).call('paperPrice', { symbol, quote });
-    return this.recorded(changed, actor, account, 'paper.price', { symbol, quote });
+    return this.recorded(changed, caller, account, 'paper.price', { symbol, quote });
   }
 
-  setFault(actor: Actor, account: Account, fault: PaperFault | null) {
-    return this.recorded(this.brokerOf(account).call('paperFault', { fault }), actor, account, 'paper.fault', {
+  setFault(caller: Principal, account: Account, fault: PaperFault | null) {
+    refuseIfBudgeted(caller, account);
+    return this.recorded(this.brokerOf(account).call('paperFault', { fault }), caller, account, 'paper.fault', {
       fault,
     });
   }
@@ -45,9 +47,6 @@ export class PaperService {
 
   tradeByHand(caller: Principal, account: Account, trade: ManualTrade) {
     refuseIfBudgeted(caller, account);
-    if (!grantOn(caller, account)?.scopes.includes('trade')) {
-      throw new ApiError('missing_scope', "This credential lacks the 'trade' scope, which a trade by hand needs too.");
-    }
     return this.recorded(this.brokerOf(account).call('paperManual', { trade }), caller, account, 'paper.manual', trade);
   }
 
@@ -77,6 +76,6 @@ function refuseIfBudgeted(caller: Principal, account: Account): void {
   if (!grantOn(caller, account)?.budget) return;
   throw new ApiError(
     'unbounded_required',
-    'This credential has a budget, so it may neither move paper money nor trade by hand. Ask a person to do it in the dashboard.',
+    'This credential has a budget, so it may not control the paper broker. Ask a person to do it in the dashboard.',
   );
 }

@@ -29,7 +29,7 @@ const FOR_PEOPLE = words(`list_members set_member remove_member list_invitations
 const NOT_FOR_BOUNDED = words(`create_hook update_hook resume_hook rotate_hook_url resend_alert
   pause_hook delete_hook get_new_hook_url release_owned
   add_hook_target update_hook_target remove_hook_target set_symbol_map delete_symbol_map`);
-const ALSO_TRADE = [...NOT_FOR_BOUNDED, 'test_hook'];
+const ALSO_TRADE = [...NOT_FOR_BOUNDED, 'test_hook', 'trade_paper_by_hand'];
 const SPAN_ACCOUNTS = words('list_accounts list_unresolved_requests');
 
 const stack = await useStack({ env: { COMPETITIONS: true, WALLET_SIGN_IN: true, RATE_LIMIT_PER_MINUTE: 1e6 } });

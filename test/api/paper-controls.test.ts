@@ -99,6 +99,8 @@ it('is closed to a key with a budget, and trades for no key that lacks the trade
   expect(await budgeted.post('/paper/manual', OPEN)).toMatchObject(refusal(403, /has a budget/));
   expect(await budgeted.post('/paper/transfers', { amount: 1 })).toMatchObject(refusal(403, /has a budget/));
   expect(await budgeted.post('/paper/rollover')).toMatchObject(refusal(403, /has a budget/));
+  expect(await budgeted.post('/paper/faults', { kind: 'reject' })).toMatchObject(refusal(403, /has a budget/));
+  expect(await budgeted.put('/paper/prices/EURUSD', { bid: 1, ask: 1 })).toMatchObject(refusal(403, /has a budget/));
   const manager = await newKey({ '--scopes': 'manage' });
   expect(await manager.post('/paper/manual', OPEN)).toMatchObject(refusal(403, /'trade' scope/));
   expect(await deals(account)).toHaveLength(1);

@@ -5,7 +5,7 @@ import { facts, printable } from '../runtime/output.js';
 const GONE_BACK =
   'Whatever was changed after the backup is undone. Removed members are back, old passwords work, and paused hooks ' +
   'run. Newer keys, URLs and broker passwords are gone. What the replaced database showed as revoked stays revoked, ' +
-  'and a hook whose URL it showed as replaced or deleted is suspended.';
+  'and a hook whose URL it showed as replaced or deleted is suspended. Revoke and rotate again whatever it did not know of.';
 
 /** What a restore did, and what the operator has to look at before resuming. */
 export function reportOf({ takenAt, lostSecrets }: ExaminedBackup, recovered: Recovered) {

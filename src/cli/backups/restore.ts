@@ -102,8 +102,6 @@ async function carryOut(plan: Plan, lifetime: Lifetime, log: Log): Promise<Recov
   if (lost && !plan.skipUnreachable) throw new Error(`Host ${lost.name} cannot be reached. ${SKIP_ADVICE}`);
   await restoration.finish();
   if (unread.length > 0)
-    recovered.warnings.push(
-      `No earlier database showed its ${unread.join(', ')}. Revoke and rotate again what you have since the backup.`,
-    );
+    recovered.warnings.push(`These could not be read from the replaced database: ${unread.join(', ')}.`);
   return recovered;
 }
