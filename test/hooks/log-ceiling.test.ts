@@ -37,6 +37,19 @@ it.each([
   },
 );
 
+it('tells of an exit that a pause passes over, if its lane is open', async () => {
+  const { hook, run, send } = await hookedAccount(stack, { hook: { name: 'Resting', notify: false } });
+  await run(BUY);
+  await bodyOf(hook.post('/pause'));
+  for (const message of [{ ...BUY, symbol: 'USDJPY' }, { ...CLOSE, symbol: 'GBPUSD' }, CLOSE]) await send(message);
+  await eventually(async () => {
+    const { items } = await bodyOf(stack.api.get('/v1/notices'));
+    expect(items.filter(({ message }) => message.includes('"Resting" is paused'))).toMatchObject([
+      { kind: 'alert_refused', message: expect.stringContaining('close or change EURUSD.') },
+    ]);
+  });
+});
+
 it('counts what is over the quota, for MCP and the command too', async () => {
   const { hook, run } = await hookedAccount(stack, { hook: { quota: 1 } });
   await run(BUY);

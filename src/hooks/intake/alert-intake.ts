@@ -150,6 +150,7 @@ export class AlertIntake {
         batch[index]?.resolve(result);
         if (state === 'refused' && reason !== 'duplicate')
           this.notices.tell(hook, `${result.dropped ? 'It is not in the log' : id}: ${message ?? ''}`);
+        if (result.missedExit) this.notices.tellOfMissedExit(hook, result.alert);
         if (result.dropped) continue;
         this.timings.alert('stored', result.alert.receivedAt);
         const delivered = result.deliveries.map(({ accountId }) => accountId);

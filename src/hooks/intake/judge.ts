@@ -14,7 +14,7 @@ import type { Hook } from '../setup/hook.entity.js';
 import { isSwitch, type Meter, type Unusable, type Usable } from './arrival.js';
 
 /** Exits get at least this many a minute, and ten for each entry of the quota. */
-export const MIN_EXIT_CEILING = 6000;
+const MIN_EXIT_CEILING = 6000;
 
 export type Earlier = Pick<Alert, 'id' | 'state' | 'tag' | 'ticker' | 'claim' | 'digest' | 'receivedAt'>;
 export type Usage = Record<Meter, number>;
@@ -26,6 +26,8 @@ export interface Entry {
   deliveries: Delivery[];
   /** It trades nothing, and the log had no room for it. */
   dropped?: true;
+  /** It is an exit of an open lane, and the hook is paused. */
+  missedExit?: true;
 }
 
 /** An alert that is over a limit is not stored, so sending it again later is no repeat. */
@@ -45,7 +47,7 @@ export class Judge {
     private readonly earlier: Earlier[],
     private readonly used: Usage,
     private readonly nextId: IdMaker,
-    /** The hook's open lanes, whose exits no ceiling holds back. Needed only when one is near. */
+    /** The hook's open lanes. They matter only while it is paused, or near its ceiling on exits. */
     private readonly open: readonly Lane[] = [],
   ) {
     this.status = hook.status;
@@ -56,7 +58,8 @@ export class Judge {
       return this.log(arrival, { state: 'refused', reason: 'invalid', message: arrival.problem });
     const { dry, stale, meter } = arrival;
     if (!dry && this.status === 'paused') {
-      return this.log(arrival, { state: 'paused', message: 'The hook is paused, so nothing was done.' });
+      const entry = this.log(arrival, { state: 'paused', message: 'The hook is paused, so nothing was done.' });
+      return this.isWayOut(arrival) ? { ...entry, missedExit: true } : entry;
     }
     const repeat = dry ? undefined : this.findRepeat(arrival);
     if (repeat) return this.log(arrival, repeat);
@@ -70,7 +73,7 @@ export class Judge {
     if (meter) {
       const { quota } = this.hook;
       const count = this.used[meter] + this.spent[meter];
-      const limit = dry || onlyEnters(arrival.message) ? quota : Math.max(MIN_EXIT_CEILING, quota * 10);
+      const limit = dry || onlyEnters(arrival.message) ? quota : exitCeiling(this.hook);
       if (count >= limit && !this.isWayOut(arrival)) return { over: meter, limit };
       if (meter === 'entry' && count >= quota) barred = overQuota(quota);
       this.spent[meter]++;
@@ -174,6 +177,10 @@ function statusAfter(message: Message): keyof typeof SWITCHED | undefined {
 export function doesNothing({ alert: { state, parsed }, deliveries }: Entry): boolean {
   const switches = state === 'accepted' && parsed !== null && isSwitch(parsed);
   return !switches && deliveries.every(({ dueAt }) => dueAt === null);
+}
+
+export function exitCeiling({ quota }: Hook): number {
+  return Math.max(MIN_EXIT_CEILING, quota * 10);
 }
 
 function overQuota(quota: number): Verdict {

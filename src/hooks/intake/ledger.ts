@@ -16,9 +16,9 @@ import { Hook } from '../setup/hook.entity.js';
 import { examine, type Arrival, type Meter, type Usable } from './arrival.js';
 import {
   Judge,
-  MIN_EXIT_CEILING,
   NO_USAGE,
   doesNothing,
+  exitCeiling,
   type Earlier,
   type Entry,
   type IdMaker,
@@ -77,15 +77,10 @@ export class Ledger {
     reserved.push(reserving);
     const [{ earlier, nextId }, reservation] = await Promise.all([this.recall(manager, hook, usable), reserving]);
 
-    const { entry, exit } = reservation.used;
-    const isFlooded = Math.max(entry, exit) + usable.length > MIN_EXIT_CEILING;
-    const judge = new Judge(
-      hook,
-      earlier,
-      reservation.used,
-      nextId,
-      isFlooded ? await this.openLanes(manager, hook) : [],
-    );
+    const isFlooded = Math.max(reservation.used.entry, reservation.used.exit) + usable.length > exitCeiling(hook);
+    const mayMissExits = usable.length > 0 && (isFlooded || hook.status === 'paused');
+    const open = mayMissExits ? await this.openLanes(manager, hook) : [];
+    const judge = new Judge(hook, earlier, reservation.used, nextId, open);
     const rulings = examined.map((each) => judge.rule(each));
     reservation.keepOnly(judge.spent);
     await this.write(manager, await this.fitIntoLog(manager, hook, rulings));

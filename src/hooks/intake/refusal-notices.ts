@@ -1,28 +1,39 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { Notices } from '../../platform/notices.js';
+import { plainName } from '../../trading/vocabulary.js';
+import type { Alert } from '../log/alert.entity.js';
 import type { Hook } from '../setup/hook.entity.js';
 
 const MAX_MESSAGE_LENGTH = 1000;
+const MAX_REMEMBERED = 10_000;
 
-/** TradingView shows nobody our answer, so the owner is told of refused alerts: once a minute at most for a hook. */
+/** TradingView shows nobody our answer, so the owner is told of refused alerts. Nothing here waits or fails. */
 @Injectable()
 export class RefusalNotices {
-  private minute = 0;
-  private readonly told = new Set<string>();
+  private readonly told = new LRUCache<string, true>({ max: MAX_REMEMBERED });
 
   constructor(private readonly notices: Notices) {}
 
-  /** It never waits and never fails. */
+  /** Once a minute at most for a hook. */
   tell(hook: Hook, why: string): void {
-    const minute = Math.floor(Date.now() / 60_000);
-    if (minute !== this.minute) this.told.clear();
-    this.minute = minute;
-    if (!hook.notify || this.told.has(hook.id)) return;
-    this.told.add(hook.id);
+    if (hook.notify)
+      this.tellOnce(hook, `${Math.floor(Date.now() / 60_000)}`, `The hook ${hook.id} refused an alert. ${why}`);
+  }
 
-    const message = `The hook ${hook.id} refused an alert. ${why}`.slice(0, MAX_MESSAGE_LENGTH);
+  /** Once an hour at most, and apart from other refusals, so that junk cannot take its place. */
+  tellOfMissedExit(hook: Hook, { ticker }: Alert): void {
+    const what = ticker === null ? 'its positions' : plainName(ticker);
+    const message = `The hook "${hook.name}" is paused, so it passed over an alert to close or change ${what}. Do that by hand if you still want it.`;
+    this.tellOnce(hook, `exit:${Math.floor(Date.now() / 3_600_000)}`, message);
+  }
+
+  private tellOnce({ id, workspaceId }: Hook, period: string, text: string): void {
     // The subject keeps other nodes from telling it too.
-    const subject = `${hook.id}:${minute}`;
-    this.notices.tellSoon({ workspaceId: hook.workspaceId, accountId: null, kind: 'alert_refused', subject, message });
+    const subject = `${id}:${period}`;
+    if (this.told.has(subject)) return;
+    this.told.set(subject, true);
+    const message = text.slice(0, MAX_MESSAGE_LENGTH);
+    this.notices.tellSoon({ workspaceId, accountId: null, kind: 'alert_refused', subject, message });
   }
 }

@@ -78,8 +78,7 @@ export class LaneReader {
 async function readOrdersSince(terminal: RemoteTerminal, holdings: readonly Holding[]) {
   if (holdings.length === 0) return [];
   const earliestS = Math.floor(Math.min(...holdings.map(({ madeAtMs }) => madeAtMs)) / 1000);
-  const query = { fromS: earliestS - HISTORY_MARGIN_S, toS: Math.ceil(Date.now() / 1000) + HISTORY_MARGIN_S };
-  return orNothing(terminal.call('historyOrders', { query }));
+  return orNothing(terminal.historyFrom('historyOrders', earliestS - HISTORY_MARGIN_S));
 }
 
 /** History that cannot be read proves nothing, as an empty one does. It must not hold back an exit. */
