@@ -23,12 +23,20 @@ export const DISK_ADVICE = {
 
 /** Throws if the folder's disk is full. Some file systems misreport their free space, so only a write is believed. */
 export function demandRoom(dir: string): void {
-  const { bavail, bsize } = fs.statfsSync(dir);
-  if (bavail * bsize >= ROOM_BYTES) return;
+  if (reportedFreeBytes(dir) >= ROOM_BYTES) return;
   const probe = join(dir, 'probe');
   try {
     fs.writeFileSync(probe, Buffer.alloc(ROOM_BYTES), { flush: true });
   } finally {
     fs.rmSync(probe, { force: true });
+  }
+}
+
+function reportedFreeBytes(dir: string): number {
+  try {
+    const { bavail, bsize } = fs.statfsSync(dir);
+    return bavail * bsize;
+  } catch {
+    return 0;
   }
 }

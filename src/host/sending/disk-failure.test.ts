@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { expect, it } from 'vitest';
 import { FILLED, closeOf, failure, openPosition, refused, spyOn, trading, until } from '../../../test/host/harness.js';
 
+const { writeFileSync } = fs;
 const fail = () => {
   throw Object.assign(new Error('EIO'), { code: 'EIO' });
 };
@@ -11,7 +12,10 @@ it('refuses an entry whose sync failed, lets an exit out, and recovers with the 
   const gateway = await trading();
   const position = await openPosition(gateway);
   spyOn(fs, 'fdatasync').mockImplementationOnce((_fd, done) => done(new Error('EIO')));
-  const noRecovery = spyOn(fs, 'statfsSync').mockImplementation(fail);
+  spyOn(fs, 'statfsSync').mockImplementation(fail);
+  const noRecovery = spyOn(fs, 'writeFileSync').mockImplementation((path, ...rest) =>
+    String(path).endsWith('probe') ? fail() : writeFileSync(path, ...rest),
+  );
   const frame = gateway.frame();
 
   expect(await gateway.call('send', frame)).toEqual(refused('journal_unwritable'));
