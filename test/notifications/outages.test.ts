@@ -7,7 +7,7 @@ const outside = await startRecorder({ answer: () => [200, {}] });
 afterAll(() => outside.stop());
 const stack = await useStack({
   workers: 2,
-  env: { HEARTBEAT_URL: `${outside.url}/beat`, ALLOW_PRIVATE_ADDRESSES: '127.0.0.1/32', TERMINAL_DOWN_MS: 500 },
+  env: { HEARTBEAT_URL: `${outside.url}/beat`, ALLOW_PRIVATE_ADDRESSES: '127.0.0.1/32', TERMINAL_DOWN_MS: 2000 },
 });
 
 async function noticesOf({ id }) {

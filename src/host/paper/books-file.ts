@@ -97,7 +97,10 @@ export class BooksFile {
   }
 
   private async syncOrCompact(): Promise<void> {
-    if (this.failure) return this.rewrite();
+    if (this.failure) {
+      this.rewrite();
+      return;
+    }
     if (this.entryCount > MAX_ENTRIES_PER_RECORD * this.books.size + SPARE_ENTRIES) this.compact();
     const { descriptor } = this;
     if (descriptor === undefined) return;

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { AccountStatus, Cause, TerminalState } from '../../protocol/account.js';
+import type { TerminalState } from '../../protocol/account.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { CandleQuery, HistoryQuery } from '../../protocol/methods.js';
 import type { ManualResult, ManualTrade, PaperFault, PaperState } from '../../protocol/paper.js';
@@ -24,38 +24,18 @@ import { CallQueue } from './call-queue.js';
 import { candlesBackwards } from './candles.js';
 import type { Desk } from './desk.js';
 import type { Entry } from './entries.js';
-import type { Condition } from './faults.js';
 import { withoutLagging } from './lag.js';
 import type { Quote } from './price-feed.js';
 import * as reports from './reports.js';
+import { runningState } from './running-state.js';
 import { symbolSpec } from './symbol-spec.js';
 
 /** MT5's Python package refuses a longer one without sending anything. */
 const MAX_COMMENT_LENGTH = 29;
 /** A long chart is drawn in pieces, so that other accounts' trades get their turn. */
 const CANDLES_PER_TURN = 50;
-const NO_PRICES = 'No prices come from the account that this one follows. Check that that one is connected.';
 const SILENT: SendReply = { kind: 'silent' };
 const ACTIVITY: readonly Entry[0][] = ['position', 'position_closed', 'order', 'order_done', 'deal', 'lags'];
-
-/** The conditions that show in the terminal's state, the gravest first. */
-const TROUBLES: readonly [Condition, AccountStatus, Cause, string][] = [
-  ['terminal_restart', 'starting', 'terminal_crashed', 'The terminal is restarting.'],
-  ['link_down', 'disconnected', 'broker_link_down', 'The terminal has lost its link to the broker.'],
-  ['wrong_account', 'connected', 'wrong_account', 'The terminal is logged in to another account, so nothing is sent.'],
-  [
-    'algo_trading_off',
-    'connected',
-    'algo_trading_off',
-    'Algo trading is off in the terminal, so every trade is refused.',
-  ],
-  [
-    'investor_login',
-    'connected',
-    'investor_password',
-    'The terminal is logged in with an investor password, which cannot trade.',
-  ],
-];
 
 /** The terminal's side of a paper account: the link to its broker, and the ways in which that link fails. */
 export class PaperTerminal implements Terminal {
@@ -243,16 +223,7 @@ export class PaperTerminal implements Terminal {
   }
 
   private stateAt(desk: Desk): TerminalState {
-    const { clock } = desk;
-    if (!this.started) return { status: 'stopped', detail: null, clock };
-    if (!desk.isPriced) return { status: 'disconnected', causes: ['broker_link_down'], detail: NO_PRICES, clock };
-    const troubles = TROUBLES.filter(([condition]) => desk.holds(condition));
-    const [gravest] = troubles;
-    if (!gravest) return { status: 'connected', detail: null, clock };
-    const details = troubles.map(
-      ([fault, , , detail]) => `${detail} Clear the paper account's ${fault} fault to end this.`,
-    );
-    return { status: gravest[1], causes: troubles.map(([, , cause]) => cause), detail: details.join(' '), clock };
+    return this.started ? runningState(desk) : { status: 'stopped', detail: null, clock: desk.clock };
   }
 
   private conditionsChanged(): void {
