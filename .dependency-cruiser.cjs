@@ -11,6 +11,7 @@ const LAYERS = [
   'market',
   'orders',
   'watcher',
+  'repairs',
   'kill-switch',
   'guard',
   'hooks',

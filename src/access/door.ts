@@ -7,15 +7,7 @@ import { inputOf, type BoundEndpoint } from '../platform/api/endpoints.js';
 import { tooSlow } from '../platform/api/refusal.js';
 import { validate } from '../platform/api/validate.js';
 import { ApiError, invalid } from '../platform/errors.js';
-import {
-  grantOn,
-  holds,
-  isAdminScope,
-  isBounded,
-  isPerson,
-  type Grant,
-  type Principal,
-} from '../platform/principal.js';
+import { grantOn, holds, isAdminScope, isBounded, isPerson, type Grant } from '../platform/principal.js';
 import { refusalFor } from './refusals.js';
 
 /** Clients give a call 30 s, and the checks before this deadline starts take some of them. */
@@ -23,6 +15,8 @@ export const CALL_DEADLINE_MS = 25_000;
 
 /** A call as it arrives, whichever way. */
 export interface Knock extends Pick<Call, 'caller' | 'via' | 'overLimit'> {
+  /** Left out, it is now. */
+  arrivedMs?: number;
   fields: Record<string, unknown>;
   /** A refusal of the way the fields were carried. Like any about input, it yields to those about access. */
   malformed?: ApiError;
@@ -56,12 +50,12 @@ export class Door {
   }
 
   async admit(spec: EndpointSpec, knock: Knock): Promise<Call<unknown>> {
-    const { caller, via, overLimit } = knock;
+    const { caller, via, overLimit, arrivedMs = Date.now() } = knock;
     if (overLimit && !spec.wayOut) throw overLimit;
     if (spec.access === 'signed_in' && caller.kind !== 'person') throw refusalFor(caller, spec.manual.name, 'person');
     const subject = typeof spec.access === 'string' ? undefined : await this.subjectOf(spec, spec.access, knock);
     if (knock.malformed) throw knock.malformed;
-    return { caller, via, overLimit, subject, input: validate(inputOf(spec), knock.fields) };
+    return { caller, via, overLimit, arrivedMs, subject, input: validate(inputOf(spec), knock.fields) };
   }
 
   async call(endpoint: BoundEndpoint, knock: Knock): Promise<Answer> {

@@ -21,6 +21,7 @@ export interface Credential {
 export interface Sender {
   caller: Principal;
   overLimit?: ApiError;
+  arrivedMs?: number;
 }
 
 type Arrival = Sender | { failure: unknown; overLimit?: ApiError };
@@ -52,9 +53,10 @@ export class Reception {
 
   /** Refuses nothing: some routes need no credential, and some calls obey no limit. */
   async receive(request: Request, response: Response): Promise<void> {
+    const arrivedMs = Date.now();
     let identity: Arrival;
     try {
-      identity = { caller: await this.identify(this.credentialOf(request)) };
+      identity = { arrivedMs, caller: await this.identify(this.credentialOf(request)) };
     } catch (failure) {
       identity = { failure };
     }

@@ -17,12 +17,14 @@ import type { Database } from '../platform/database/database.js';
 import type { Log } from '../platform/log.js';
 import { PlatformModule } from '../platform/platform.module.js';
 import { StreamModule } from '../stream/stream.module.js';
+import { RepairsModule } from '../repairs/repairs.module.js';
 
 const FEATURES = [
   AccessModule,
   AccountsModule,
   MarketModule,
   OrdersModule,
+  RepairsModule,
   KillSwitchModule,
   GuardModule,
   HooksModule,

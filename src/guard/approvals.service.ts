@@ -1,12 +1,11 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Revocations, type Holder } from '../access/revocations.js';
 import { Account } from '../accounts/account.entity.js';
-import { AccountsService } from '../accounts/accounts.service.js';
 import { AuditService } from '../audit/audit.service.js';
 import { RequestsService } from '../orders/requests.service.js';
 import { RequestStore } from '../orders/requests/request-store.js';
 import { RequestWaiter } from '../orders/requests/request-waiter.js';
-import { StoredRequest } from '../orders/requests/request.entity.js';
+import { StoredRequest, type Approval } from '../orders/requests/request.entity.js';
 import { accountRequestView } from '../orders/requests/request.views.js';
 import { type Step, withhold } from '../orders/requests/transition.js';
 import { SendQueue } from '../orders/sending/send-queue.js';
@@ -14,11 +13,12 @@ import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
-import type { Actor } from '../platform/principal.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
-import { dealingPrice } from '../trading/records.js';
 import { ApprovalView } from './limits.dto.js';
-import { riskOf } from './stakes.js';
+import type { AccountCall } from '../accounts/account-call.js';
+import { RiskPricing } from '../market/risk-pricing.service.js';
+import { NamedRequest } from '../orders/orders.dto.js';
+import { Guard } from './guard.service.js';
 
 const EXPIRE_EVERY_MS = 1000;
 const MAX_LISTED = 1000;
@@ -28,7 +28,8 @@ const MAX_LISTED = 1000;
 export class Approvals implements OnApplicationBootstrap {
   constructor(
     private readonly db: Database,
-    private readonly accounts: AccountsService,
+    private readonly guard: Guard,
+    private readonly pricing: RiskPricing,
     private readonly requests: RequestsService,
     private readonly store: RequestStore,
     private readonly queue: SendQueue,
@@ -74,31 +75,46 @@ export class Approvals implements OnApplicationBootstrap {
     const request = await this.requests.get(account, id);
     const { approval, intent, symbol, actorId } = request;
     if (!approval) throw new ApiError('no_such_request', 'This request needed no approval.');
-    const survey = await this.accounts.terminalOf(account).call('survey', { symbol }).catch(unlessTerminalFailed);
-    const priceNow = survey?.tick ? dealingPrice(approval.side, survey.tick) : null;
-    const level = { symbol, ...approval, price: approval.entry ?? priceNow ?? 0 };
+    // The limits can give an order its stop, and so can the netted position that it adds to.
+    const judged = intent.kind === 'place' && (await this.guard.preview(account, intent)).intent;
+    const sl = judged && judged.kind === 'place' ? (judged.sl ?? 0) : approval.sl;
+    const priced = await this.price(account, request, { ...approval, sl }).catch(unlessTerminalFailed);
     const [asker] = await this.db.query<{ name: string }>(
       'SELECT name FROM api_keys WHERE id = ? UNION SELECT app FROM connections WHERE id = ?',
       [actorId, actorId],
     );
     const view = accountRequestView(request);
+    const change = changeOf(request, approval);
     return {
-      // A change to an order says only what changes. The person must see the order that it makes.
-      request:
-        intent.kind === 'modify'
-          ? { ...view, sent: { ...view.sent, type: approval.side, volume: approval.lots, sl: approval.sl } }
-          : view,
+      // A change says only what changes. The person must see the order or the position that it makes.
+      request: {
+        ...view,
+        sent: { ...view.sent, ...change?.after, type: change?.type ?? view.sent.type, volume: approval.lots, sl },
+      },
+      change,
       asked_by: asker?.name ?? actorId,
       expires_at: request.expiresAt.toISOString(),
       price_then: approval.quote,
-      price_now: priceNow,
-      risk: approval.sl ? riskOf(level, survey?.specs ?? []) : null,
-      currency: survey?.info.currency ?? null,
+      price_now: priced?.quote ?? null,
+      risk: priced?.risk ?? null,
+      currency: priced?.currency ?? null,
     };
   }
 
+  private price(account: Account, { intent, symbol }: StoredRequest, { side, lots, sl, entry }: Approval) {
+    // A position's own lots are in the figure already.
+    const held = intent.kind === 'levels' ? intent.identifier : undefined;
+    return this.pricing.ofOrder(account, { symbol, side, lots, sl, entry, ticket: held });
+  }
+
   /** Only the first answer counts. Any later one is told how the request stands. */
-  async answer(person: Actor, account: Account, id: string, verdict: 'approve' | 'decline'): Promise<StoredRequest> {
+  async answer(call: AccountCall<NamedRequest>, verdict: 'approve' | 'decline'): Promise<StoredRequest> {
+    const {
+      caller: person,
+      subject: account,
+      input: { request: id },
+      arrivedMs,
+    } = call;
     // Its key may have expired since the last round.
     await this.withdrawRevoked();
     const request = await this.requests.get(account, id);
@@ -107,7 +123,7 @@ export class Approvals implements OnApplicationBootstrap {
       const inTime = request.expiresAt.getTime() > nowMs;
       const approval: Step = {
         event: 'approve',
-        facts: { expiresAt: new Date(nowMs + this.config.ENTRY_DEADLINE_MS) },
+        facts: { expiresAt: new Date(arrivedMs + this.config.ENTRY_DEADLINE_MS) },
       };
       const moved = await this.store.advance(
         request,
@@ -122,6 +138,20 @@ export class Approvals implements OnApplicationBootstrap {
           details: { request: id },
         });
     }
-    return this.waiter.outcome(await this.requests.get(account, id), nowMs + this.config.ANSWER_WAIT_MS);
+    return this.waiter.answer(await this.requests.get(account, id), nowMs + this.config.ANSWER_WAIT_MS);
   }
+}
+
+function changeOf({ intent }: StoredRequest, { before: held, lots }: Approval): ApprovalView['change'] {
+  if (!held || (intent.kind !== 'modify' && intent.kind !== 'levels')) return null;
+  const { type, ...before } = held;
+  const { sl = before.sl, tp = before.tp } = intent;
+  const { price = before.price, stoplimit = before.stoplimit } = intent.kind === 'modify' ? intent : {};
+  return {
+    of: intent.kind === 'modify' ? 'order' : 'position',
+    type,
+    volume: lots,
+    before,
+    after: { price, stoplimit, sl, tp },
+  };
 }

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { closedBy, tradingDay } from './calendar.js';
+import { closedBy, lateWeekendClose, tradingDay } from './calendar.js';
 
 const dayAt = (limits, time: string) =>
   Object.values(tradingDay(limits, Date.parse(time))).map((ms) => new Date(ms).toISOString().slice(5, 16));
@@ -39,7 +39,19 @@ it.each([
   ['UTC', '2027-03-07T21:59:00Z', true],
   ['UTC', '2027-03-07T22:00:00Z', false],
   ['Pacific/Auckland', '2027-03-07T21:59:00Z', true],
-  ['America/Los_Angeles', '2027-03-06T03:59:00Z', false],
+  // 20:00 there is after the market has closed, so the weekend begins five minutes before it does.
+  ['America/Los_Angeles', '2027-03-05T21:54:00Z', false],
+  ['America/Los_Angeles', '2027-03-05T21:55:00Z', true],
 ])('in %s at %s, the weekend is on: %s', (zone, time, isOn) => {
   expect(ruleAt({ zone, flatten_before_weekend: '20:00' }, time) !== undefined).toBe(isOn);
+});
+
+it.each([
+  ['UTC', '21:30', undefined],
+  ['UTC', '22:00', '22:00'],
+  ['America/New_York', '17:00', '17:00'],
+  ['Europe/Prague', '23:30', '23:00'],
+  ['Australia/Sydney', '23:59', undefined],
+])('in %s a weekend close at %s is too late all year, for a market that closes at %s', (zone, time, closesAt) => {
+  expect(lateWeekendClose({ zone, flatten_before_weekend: time }, Date.parse('2027-01-13T12:00:00Z'))).toBe(closesAt);
 });

@@ -6,6 +6,9 @@ import { WEEKDAYS, type Breach, type Limits } from '../trading/limits.js';
 const DAY_MIN = 24 * 60;
 const WEEK_MIN = 7 * DAY_MIN;
 const [FRIDAY, SUNDAY] = [5, 7];
+/** The currency market closes on Friday and opens on Sunday at this time in New York. */
+const MARKET_TURNS = '17:00';
+const TIME_TO_CLOSE_MS = 5 * 60_000;
 
 const minutesOf = (time: string) => Number(time.slice(0, 2)) * 60 + Number(time.slice(3));
 const local = ({ zone = 'UTC' }: Limits, atMs: number) => DateTime.fromMillis(atMs, { zone });
@@ -61,18 +64,33 @@ export function opensLonger(before: NonNullable<Limits['trading_hours']>, after:
   return Array.from({ length: WEEK_MIN }).some((_, minute) => isWithin(after, minute) && !isWithin(before, minute));
 }
 
-/** When the weekend under way began, if one is. It ends when the currency market opens, on Sunday in New York. */
+function fridayOf(limits: Limits, nowMs: number): DateTime {
+  const now = local(limits, nowMs);
+  return now.minus({ days: (now.weekday - FRIDAY + 7) % 7 });
+}
+
+const marketTurnMs = (day: DateTime) => onDay(day.setZone('America/New_York', { keepLocalTime: true }), MARKET_TURNS);
+
+/** If the weekend close comes too late on every Friday of the year: the time of day at which the market closes now. */
+export function lateWeekendClose(limits: Limits, nowMs: number): string | undefined {
+  const { flatten_before_weekend: time } = limits;
+  const friday = fridayOf(limits, nowMs);
+  const fridays = Array.from({ length: 52 }, (_, weeks) => friday.plus({ weeks }));
+  if (!time || fridays.some((day) => onDay(day, time) < marketTurnMs(day))) return undefined;
+  return local(limits, marketTurnMs(friday)).toFormat('HH:mm');
+}
+
+/**
+ * When the weekend under way began, if one is. Where a clock change moves the market's close before the time that is
+ * set, it begins in time all the same. It ends when the market opens.
+ */
 export function weekendStartMs(limits: Limits, nowMs: number): number | undefined {
   const utcWeekday = new Date(nowMs).getUTCDay();
   // In no zone is Tuesday or Wednesday, in UTC, part of it.
   if (!limits.flatten_before_weekend || utcWeekday === 2 || utcWeekday === 3) return undefined;
-  const now = local(limits, nowMs);
-  const friday = now.minus({ days: (now.weekday - FRIDAY + 7) % 7 });
-  const startMs = onDay(friday, limits.flatten_before_weekend);
-  const endMs = onDay(
-    friday.setZone('America/New_York', { keepLocalTime: true }).plus({ days: SUNDAY - FRIDAY }),
-    '17:00',
-  );
+  const friday = fridayOf(limits, nowMs);
+  const startMs = Math.min(onDay(friday, limits.flatten_before_weekend), marketTurnMs(friday) - TIME_TO_CLOSE_MS);
+  const endMs = marketTurnMs(friday.plus({ days: SUNDAY - FRIDAY }));
   return startMs <= nowMs && nowMs < endMs ? startMs : undefined;
 }
 

@@ -13,8 +13,9 @@ import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import type { Limits } from '../trading/limits.js';
 import { Approvals } from './approvals.service.js';
 import { GET_RISK_STATUS, SET_LIMITS } from './guard.tools.js';
-import { ApprovalView, LimitFields, LimitsView, RiskStatus } from './limits.dto.js';
+import { ApprovalView, LimitChangeFields, LimitFields, LimitsView, RiskStatus } from './limits.dto.js';
 import { LimitsService } from './limits.service.js';
+import { withChanges, type LimitChanges } from './limit-changes.js';
 
 const ANSWERING = {
   access: { ...TRADE_ACCOUNT, only: 'person' },
@@ -46,10 +47,26 @@ export class GuardController {
     access: MANAGE_ACCOUNT,
     input: LimitFields,
     output: LimitsView,
-    errors: ['person_required'],
+    errors: ['person_required', ...TERMINAL_ERRORS],
   })
   setLimits(@Called() { caller, subject: account, input }: AccountCall<Limits>) {
-    return this.limits.set(caller, account, LimitFields.parse(input));
+    return this.limits.set(caller, account, () => LimitFields.parse(input));
+  }
+
+  @Endpoint({
+    route: 'PATCH /v1/accounts/:account/limits',
+    manual: {
+      name: 'change_account_limits',
+      title: "Change some of an account's limits",
+      description: 'Each limit that it names is replaced whole, and null removes one. The others stay as they are.',
+    },
+    access: MANAGE_ACCOUNT,
+    input: LimitChangeFields,
+    output: LimitsView,
+    errors: ['person_required', ...TERMINAL_ERRORS],
+  })
+  changeLimits(@Called() { caller, subject: account, input }: AccountCall<LimitChanges>) {
+    return this.limits.set(caller, account, (before) => withChanges(before, LimitChangeFields.parse(input)));
   }
 
   @Endpoint({
@@ -97,8 +114,8 @@ export class GuardController {
     },
     ...ANSWERING,
   })
-  async approve(@Called() { caller, subject: account, input }: AccountCall<NamedRequest>) {
-    return requestView(await this.approvals.answer(caller, account, input.request, 'approve'));
+  async approve(@Called() call: AccountCall<NamedRequest>) {
+    return requestView(await this.approvals.answer(call, 'approve'));
   }
 
   @Endpoint({
@@ -110,7 +127,7 @@ export class GuardController {
     },
     ...ANSWERING,
   })
-  async decline(@Called() { caller, subject: account, input }: AccountCall<NamedRequest>) {
-    return requestView(await this.approvals.answer(caller, account, input.request, 'decline'));
+  async decline(@Called() call: AccountCall<NamedRequest>) {
+    return requestView(await this.approvals.answer(call, 'decline'));
   }
 }

@@ -12,10 +12,12 @@ import { LimitsService } from './limits.service.js';
 import { Losses } from './losses.service.js';
 import { Sentry } from './sentry.js';
 import { Tallies } from './tallies.service.js';
+import { MarketModule } from '../market/market.module.js';
+import { LimitChecks } from './limit-checks.service.js';
 
 @Module({
-  imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, OrdersModule, WatcherModule],
+  imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, MarketModule, OrdersModule, WatcherModule],
   controllers: [GuardController],
-  providers: [Approvals, Guard, LimitsService, Losses, Sentry, Tallies],
+  providers: [Approvals, Guard, LimitChecks, LimitsService, Losses, Sentry, Tallies],
 })
 export class GuardModule {}

@@ -1,17 +1,22 @@
 import { Injectable } from '@nestjs/common';
 import { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
+import { RiskPricing, type Pricer } from '../market/risk-pricing.service.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
-import { Checkpoint, type Inspection, type Inspector } from '../orders/sending/checkpoint.js';
-import { TerminalFailure } from '../protocol/failure.js';
+import { Checkpoint, type Inspection, type Inspector, type Preview } from '../orders/sending/checkpoint.js';
+import { TerminalFailure, unlessTerminalFailed } from '../protocol/failure.js';
 import { difference } from '../trading/grid.js';
-import { TradeIntent } from '../trading/intent.js';
-import type { Breach, Limits, Stake, Tally } from '../trading/limits.js';
-import type { Ticket } from '../trading/records.js';
+import { TradeIntent, type IntentOf } from '../trading/intent.js';
+import type { Limits, Tally } from '../trading/limits.js';
+import type { Position, Ticket } from '../trading/records.js';
+import { widensStop } from '../trading/stops.js';
 import { tagOf } from '../trading/tag.js';
+import { isMarketType } from '../trading/vocabulary.js';
+import { assessChange, assessEntry, type Assessment } from './assessment.js';
 import { tradingDay } from './calendar.js';
-import { judge, judgeOffhand, ruleNeedingSurvey, type Standing } from './judge.js';
+import { demandsStop, judgeOffhand, ruleNeedingSurvey } from './judge.js';
 import { Losses } from './losses.service.js';
+import type { Standing } from './standing.js';
 import { MAX_FOLLOWED, Tallies } from './tallies.service.js';
 
 /** Gathers what a judgement needs, and gives it to the sender and to dry runs alike. */
@@ -21,40 +26,31 @@ export class Guard implements Inspector {
     private readonly accounts: AccountsService,
     private readonly tallies: Tallies,
     private readonly losses: Losses,
+    private readonly pricing: RiskPricing,
     checkpoint: Checkpoint,
   ) {
     checkpoint.staffWith(this);
   }
 
-  async inspect({ id, accountId, intent }: StoredRequest): Promise<Inspection> {
+  async inspect(request: StoredRequest): Promise<Inspection | undefined> {
     // Before anything else is read. If another entry goes out from here on, the turn has moved and this one is judged again.
-    const account = await this.accounts.find(accountId);
-    if (!account?.limits) return {};
+    const account = await this.accounts.find(request.accountId);
+    if (!account?.limits) return undefined;
+    const { id, intent: asked } = request;
+    if (asked.kind === 'levels' && demandsStop(account.limits) && (await this.keepsStop(account, asked, request)))
+      return { intent: { ...asked, tighten_only: true } };
+
     const { guardTurn: turn } = account;
-    const { breach, tally, opens } = await this.assess(account, account.limits, intent);
+    const { breach, intent, tally, stake } = await this.assess(account, account.limits, asked);
     if (breach) return { breach };
-    if (!tally || !opens) return { pass: { turn, tally: intent.kind === 'place' ? null : account.tally } };
-    return {
-      pass: {
-        turn,
-        tally: {
-          ...tally,
-          entries: tally.entries + Number(intent.kind === 'place'),
-          unseen: [
-            ...tally.unseen,
-            { ...opens, request: id, tag: 'comment' in intent ? tagOf(intent.comment) : undefined },
-          ],
-        },
-      },
-    };
+    if (!tally || !stake) return { intent, pass: { turn, tally: intent.kind === 'place' ? null : account.tally } };
+    const unseen = { ...stake, request: id, tag: 'comment' in intent ? tagOf(intent.comment) : undefined };
+    const entries = tally.entries + Number(intent.kind === 'place');
+    return { intent, pass: { turn, tally: { ...tally, entries, unseen: [...tally.unseen, unseen] } } };
   }
 
-  async preview(
-    account: Account,
-    intent: TradeIntent,
-    closedFirst?: ReadonlyMap<Ticket, number>,
-  ): Promise<Breach | undefined> {
-    return account.limits ? (await this.assess(account, account.limits, intent, closedFirst)).breach : undefined;
+  async preview(account: Account, intent: TradeIntent, closedFirst?: ReadonlyMap<Ticket, number>): Promise<Preview> {
+    return account.limits ? this.assess(account, account.limits, intent, closedFirst) : { intent };
   }
 
   async standing(account: Account, limits: Limits, symbol?: string): Promise<Standing> {
@@ -65,28 +61,54 @@ export class Guard implements Inspector {
     return { ...survey, ...count, nowMs, losses: await this.losses.gauges(account, limits, survey.info) };
   }
 
+  /**
+   * Whether a change leaves the stop at least as tight as it is now, which may not be how it was when the change was
+   * asked for. If the position cannot be read, one that was an exit then still goes: the host will only tighten.
+   */
+  private async keepsStop(account: Account, { identifier, sl }: IntentOf<'levels'>, { exposure }: StoredRequest) {
+    if (!sl) return false;
+    const positions = await this.accounts.terminalOf(account).call('positions', {}).catch(unlessTerminalFailed);
+    const position = positions?.find((open) => open.identifier === identifier);
+    return position ? !widensStop(position, sl) : exposure === 'exit';
+  }
+
   private async assess(
     account: Account,
     limits: Limits,
-    intent: TradeIntent,
+    asked: TradeIntent,
     closedFirst?: ReadonlyMap<Ticket, number>,
-  ): Promise<{ breach?: Breach; tally?: Tally; opens?: Stake }> {
+  ): Promise<Assessment & { tally?: Tally }> {
+    const intent = allowingLevelsAfterFill(limits, asked);
     const breach = judgeOffhand(limits, intent, Date.now());
     const rule = ruleNeedingSurvey(limits, intent);
-    if (breach || !rule) return { breach };
-    const unchecked = { breach: { rule, limit: null, value: null } };
+    if (breach || !rule) return { intent, breach };
+    const unchecked = { intent, breach: { rule, limit: null, value: null } };
     try {
-      const standing = await this.standing(account, limits, intent.symbol);
-      if (standing.tally.unseen.length >= MAX_FOLLOWED) return unchecked;
-      const positions = closedFirst
-        ? standing.positions
-            .map((open) => ({ ...open, volume: difference(open.volume, closedFirst.get(open.identifier) ?? 0) }))
-            .filter(({ volume }) => volume > 0)
-        : standing.positions;
-      return { ...judge(limits, intent, { ...standing, positions }), tally: standing.tally };
+      const found = await this.standing(account, limits, intent.symbol);
+      if (found.tally.unseen.length >= MAX_FOLLOWED) return unchecked;
+      const standing = closedFirst ? { ...found, positions: leftAfter(closedFirst, found.positions) } : found;
+      let pricing: Promise<Pricer> | undefined;
+      const pricer = () => (pricing ??= this.pricing.pricerFor(account, intent.symbol, standing.specs));
+      const scene = { limits, standing, pricer };
+      const isChange = intent.kind === 'modify' || intent.kind === 'levels';
+      const assessment =
+        intent.kind === 'place' ? await assessEntry(intent, scene) : isChange && (await assessChange(intent, scene));
+      return assessment ? { ...assessment, tally: standing.tally } : unchecked;
     } catch (error) {
       if (error instanceof TerminalFailure) return unchecked;
       throw error;
     }
   }
+}
+
+/** Otherwise nothing could be opened under such limits at a broker that takes no stop on an entry. */
+function allowingLevelsAfterFill(limits: Limits, intent: TradeIntent): TradeIntent {
+  if (intent.kind !== 'place' || !isMarketType(intent.type) || !demandsStop(limits)) return intent;
+  return { ...intent, levels_after_fill: intent.levels_after_fill ?? 'if_refused' };
+}
+
+function leftAfter(closed: ReadonlyMap<Ticket, number>, positions: readonly Position[]): Position[] {
+  return positions
+    .map((open) => ({ ...open, volume: difference(open.volume, closed.get(open.identifier) ?? 0) }))
+    .filter(({ volume }) => volume > 0);
 }

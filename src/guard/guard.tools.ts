@@ -14,6 +14,6 @@ export const SET_LIMITS: Manual = {
   title: "Set an account's limits",
   description:
     'Replaces all of the limits, so send the present ones along. Only a person can relax or remove one, so you cannot ' +
-    'undo this. A loss limit that is already reached, or a weekend that has begun, closes every position at once.',
+    'undo this. A loss limit, a weekend close or a default stop needs the `trade` scope too.',
   tool: { mark: 'destructive' },
 };

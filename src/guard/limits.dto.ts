@@ -6,6 +6,7 @@ import { AccountRequestView } from '../orders/requests/request.views.js';
 import { choice, IsoTime, line } from '../platform/api/fields.js';
 import { readIsoTimeMs } from '../platform/api/iso-time.js';
 import { BASES, WEEKDAYS, type Limits, type Money } from '../trading/limits.js';
+import { ORDER_TYPES } from '../trading/vocabulary.js';
 
 const lots = z.number().positive().max(1e6);
 const amount = z.number().positive().max(1e12);
@@ -48,6 +49,11 @@ export const LimitFields = z.object({
   max_open_positions: z.int().min(1).max(100_000).optional().describe('A pending order counts as one.'),
   allowed_symbols: z.array(line(64)).min(1).max(200).optional().describe("The broker's exact names."),
   require_stop: z.boolean().optional().describe('Every entry needs a stop loss, and none can be removed.'),
+  default_stop: z
+    .strictObject(money('the lower of balance and equity'))
+    .refine(...isOneOfTwo)
+    .optional()
+    .describe('An entry without a stop loss gets one at which it loses this much.'),
   max_risk_per_trade: z
     .strictObject(money('the lower of balance and equity'))
     .refine(...isOneOfTwo)
@@ -78,7 +84,7 @@ export const LimitFields = z.object({
     })
     .refine(...isOneOfTwo)
     .optional()
-    .describe('Reaching it closes everything, and locks the kill switch.'),
+    .describe('Reaching it closes everything, and locks the kill switch. Under it every entry needs a stop loss.'),
   max_drawdown: z
     .strictObject({
       ...money('the starting balance'),
@@ -98,8 +104,22 @@ export const LimitFields = z.object({
 
 export const LimitsView = LimitFields.meta({ id: 'Limits' });
 
-const Gauge = z.object({ limit: z.number(), used: z.number(), left: z.number() }).meta({ id: 'Gauge' });
-export type Gauge = z.infer<typeof Gauge>;
+type Removable<Shape> = { [Name in keyof Shape]: Shape[Name] extends z.ZodType ? z.ZodNullable<Shape[Name]> : never };
+export const LimitChangeFields = z.object(
+  Object.fromEntries(Object.entries(LimitFields.shape).map(([name, field]) => [name, field.nullable()])) as Removable<
+    typeof LimitFields.shape
+  >,
+);
+
+const Gauge = z
+  .object({
+    limit: z.number(),
+    used: z.number(),
+    left: z.number(),
+    floor: z.number().optional().describe('For a loss limit: the equity at which the kill switch engages.'),
+  })
+  .meta({ id: 'Gauge' });
+export type LossGauge = Required<z.infer<typeof Gauge>>;
 
 export const RiskStatus = z
   .object({
@@ -110,7 +130,9 @@ export const RiskStatus = z
     open_risk: z
       .number()
       .nullable()
-      .describe('What is lost if every stop is hit. It counts against the loss limits. What has no stop adds nothing.'),
+      .describe(
+        'What is lost if every stop is hit. It counts against the loss limits. Null, for no bound, while anything has no stop.',
+      ),
     lots_by_symbol: z.array(z.object({ symbol: z.string(), lots: z.number() })),
     day_ends_at: IsoTime,
     closed_by: z.string().nullable().describe('The rule that bars every entry at this time.'),
@@ -119,6 +141,8 @@ export const RiskStatus = z
   .meta({ id: 'RiskStatus' });
 export type RiskStatus = z.infer<typeof RiskStatus>;
 
+const Terms = z.object({ price: z.number(), stoplimit: z.number(), sl: z.number(), tp: z.number() });
+
 export const ApprovalView = z
   .object({
     request: AccountRequestView,
@@ -126,8 +150,23 @@ export const ApprovalView = z
     expires_at: IsoTime,
     price_then: z.number(),
     price_now: z.number().nullable(),
-    risk: z.number().nullable().describe('What it loses at its stop. Null without one, or without a price.'),
+    risk: z
+      .number()
+      .nullable()
+      .describe(
+        'What is lost at its stop, with a netted position that it adds to. Null without one, or without a price.',
+      ),
     currency: z.string().nullable(),
+    change: z
+      .object({
+        of: z.enum(['order', 'position']),
+        type: z.enum(ORDER_TYPES),
+        volume: z.number(),
+        before: Terms,
+        after: Terms,
+      })
+      .nullable()
+      .describe('For a change to a pending order or to the stop of a position. Null for a new order.'),
   })
   .meta({ id: 'Approval' });
 export type ApprovalView = z.infer<typeof ApprovalView>;

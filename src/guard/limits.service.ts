@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { lockAccount } from '../accounts/account-lock.js';
 import { Account } from '../accounts/account.entity.js';
@@ -5,15 +6,25 @@ import { killSwitchView } from '../accounts/accounts.dto.js';
 import { AuditService } from '../audit/audit.service.js';
 import { Budgets } from '../orders/sending/budgets.js';
 import { ApiError } from '../platform/errors.js';
-import { grantOn, isPerson, type Principal } from '../platform/principal.js';
+import { grantOn, type Principal } from '../platform/principal.js';
 import { difference, sum } from '../trading/grid.js';
 import { hasLossLimit, type Limits, type Rule } from '../trading/limits.js';
 import { closedBy, tradingDay } from './calendar.js';
 import { Guard } from './guard.service.js';
-import { stakesIn } from './judge.js';
 import { RiskStatus } from './limits.dto.js';
-import { loosened } from './loosening.js';
-import { lotsBySymbol, positionCount, totalRisk } from './stakes.js';
+import { isNetting } from './standing.js';
+import { lotsBySymbol, positionCount, stakesIn, atWorst } from './stakes.js';
+import { RiskPricing } from '../market/risk-pricing.service.js';
+import { LimitChecks } from './limit-checks.service.js';
+import { Losses } from './losses.service.js';
+
+const MAX_TRIES = 3;
+
+class ChangedMeanwhile extends Error {
+  constructor(readonly account: Account) {
+    super('The limits changed between their check and their write.');
+  }
+}
 
 @Injectable()
 export class LimitsService {
@@ -21,18 +32,36 @@ export class LimitsService {
     private readonly audit: AuditService,
     private readonly guard: Guard,
     private readonly budgets: Budgets,
+    private readonly checks: LimitChecks,
+    private readonly losses: Losses,
+    private readonly pricing: RiskPricing,
   ) {}
 
-  /** Replaces them all. */
-  async set(caller: Principal, { id, workspaceId }: Account, limits: Limits): Promise<Limits> {
+  /** `change` makes the new limits of the present ones. If someone else changes those meanwhile, it is asked again. */
+  async set(
+    caller: Principal,
+    account: Account,
+    change: (before: Limits) => Limits,
+    triesLeft = MAX_TRIES,
+  ): Promise<Limits> {
+    const limits = change(account.limits ?? {});
+    await this.checks.check(caller, account, limits);
+    try {
+      await this.store(caller, account, limits);
+      await this.losses.begin(account.id);
+      return limits;
+    } catch (error) {
+      if (!(error instanceof ChangedMeanwhile)) throw error;
+      if (triesLeft > 1) return this.set(caller, error.account, change, triesLeft - 1);
+      throw new ApiError('engine_busy', 'The limits are being changed by someone else. Try again.', { retryAfterS: 1 });
+    }
+  }
+
+  private async store(caller: Principal, { id, workspaceId, limits: checked }: Account, limits: Limits): Promise<void> {
     const change = { action: 'account.limits', workspace: workspaceId, subject: id, details: limits };
     await this.audit.commit(caller, change, async (manager) => {
       const held = await lockAccount(manager, id);
-      const looser = isPerson(caller) ? [] : loosened(held.limits ?? {}, limits, Date.now());
-      if (looser.length > 0) {
-        const message = `Only a person may relax or remove ${looser.join(', ')}. To add or tighten a limit, send the others along as get_risk_status shows them.`;
-        throw new ApiError('person_required', message, { fields: { rules: looser } });
-      }
+      if (!isDeepStrictEqual(held.limits, checked)) throw new ChangedMeanwhile(held);
       const any = Object.values(limits).some((value) => value !== undefined);
       // What losses are measured from outlasts a change, or setting a limit again would forgive them.
       const book = hasLossLimit(limits) ? held.lossBook : null;
@@ -45,7 +74,6 @@ export class LimitsService {
         },
       );
     });
-    return limits;
   }
 
   async status(caller: Principal, account: Account): Promise<RiskStatus> {
@@ -53,8 +81,9 @@ export class LimitsService {
     const budget = grantOn(caller, account)?.budget ?? null;
     const standing = await this.guard.standing(account, limits);
     const { info, tally, nowMs } = standing;
-    const stakes = stakesIn(standing);
-    const netting = info.margin_mode !== 'hedging';
+    const netting = isNetting(standing);
+    const stakes = atWorst(stakesIn(standing), netting);
+    const pricer = stakes.length > 0 && (await this.pricing.pricerFor(account, undefined, standing.specs));
     const lots = lotsBySymbol(stakes, netting);
     const counts: [Rule, number | undefined, number][] = [
       ['max_total_lots', limits.max_total_lots, sum([...lots.values()])],
@@ -72,7 +101,7 @@ export class LimitsService {
     return {
       ...{ limits, budget, currency: info.currency },
       gauges: { ...standing.losses, ...Object.fromEntries(gauges) },
-      open_risk: totalRisk(stakes),
+      open_risk: pricer ? await pricer.total(stakes) : 0,
       lots_by_symbol: [...lots].map(([symbol, open]) => ({ symbol, lots: open })),
       day_ends_at: new Date(tradingDay(limits, nowMs).endMs).toISOString(),
       closed_by: closedBy(limits, nowMs)?.rule ?? null,

@@ -42,6 +42,7 @@ export function loosened(before: Limits, after: Limits, nowMs: number): (keyof L
     ...CEILINGS.flatMap((name) => check(name, raises)),
     ...check('allowed_symbols', (was, is) => is.some((symbol) => !was.includes(symbol))),
     ...(before.require_stop && !after.require_stop ? (['require_stop'] as const) : []),
+    ...check('default_stop', allowsMore),
     ...check('max_risk_per_trade', allowsMore),
     ...check('trading_hours', opensLonger),
     ...(lifted ? (['blackouts'] as const) : []),

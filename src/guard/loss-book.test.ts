@@ -24,9 +24,10 @@ const look = (balance: number, rest = {}) => ({
 });
 const opened = advanceBook(null, LIMITS, look(10_000));
 const usedAfter = (seen, doubt = 'waits', book = opened) =>
-  Object.values(lossGauges(LIMITS, advanceBook(book, LIMITS, seen), seen, doubt)).map(({ used }) => used);
-const afterLooks = (count: number, seen) =>
-  Array.from({ length: count }).reduce((book) => advanceBook(book, LIMITS, seen), opened);
+  Object.values(
+    lossGauges(LIMITS, advanceBook(book, LIMITS, seen), seen, doubt === 'waits' ? { waitsAtMs: seen.nowMs } : doubt),
+  ).map(({ used }) => used);
+const later = (ms: number, seen) => ({ ...seen, nowMs: seen.nowMs + ms });
 
 it('counts no deposit, withdrawal or credit', () => {
   expect(usedAfter(look(4000, { deals: [deal(1, 'balance', -6000)] }))).toEqual([0, 0]);
@@ -55,20 +56,33 @@ it('closes nothing over a fall that no deal explains yet, but opens nothing eith
     [0, 0],
     [6000, 6000],
   ]);
-  expect(usedAfter(look(4000), 'waits', afterLooks(60, look(4000)))).toEqual([6000, 6000]);
+  const doubted = advanceBook(opened, LIMITS, look(4000));
+  expect([29_999, 30_000].map((ms) => usedAfter(later(ms, look(4000)), 'waits', doubted))).toEqual([
+    [0, 0],
+    [6000, 6000],
+  ]);
+});
+
+it('waits as long for a deal however often it looks, and no longer when the clock is set back', () => {
+  const looked = Array.from({ length: 5000 }).reduce((book) => advanceBook(book, LIMITS, look(4000)), opened);
+  expect(usedAfter(look(4000), 'waits', looked)).toEqual([0, 0]);
+  const setBack = later(-50_000, look(4000));
+  expect(usedAfter(later(30_000, setBack), 'waits', advanceBook(looked, LIMITS, setBack))).toEqual([6000, 6000]);
 });
 
 it('takes a deposit whose deal comes late, or never, for no gain', () => {
   const explained = look(14_990, { deals: [deal(1, 'balance', 5000), deal(2, 'buy', -10)] });
-  expect(usedAfter(explained, 'waits', afterLooks(100, look(15_000)))).toEqual([10, 10]);
-  expect(usedAfter(look(15_000, { equity: 14_990 }), 'waits', afterLooks(2000, look(15_000)))).toEqual([10, 10]);
+  expect(usedAfter(explained, 'waits', advanceBook(opened, LIMITS, look(15_000)))).toEqual([10, 10]);
+  expect(
+    usedAfter(later(600_000, look(15_000, { equity: 14_990 })), 'waits', advanceBook(opened, LIMITS, look(15_000))),
+  ).toEqual([10, 10]);
 });
 
 it('has no gauges while the account is empty, and then measures from its first deposit', () => {
   const empty = advanceBook(null, LIMITS, look(0));
   const paid = look(1000, { deals: [deal(1, 'balance', 1000)] });
-  expect(lossGauges(LIMITS, empty, look(0), 'waits')).toEqual({});
-  expect(lossGauges(LIMITS, advanceBook(empty, LIMITS, paid), paid, 'waits')).toMatchObject({
+  expect(lossGauges(LIMITS, empty, look(0), 'counts')).toEqual({});
+  expect(lossGauges(LIMITS, advanceBook(empty, LIMITS, paid), paid, 'counts')).toMatchObject({
     daily_loss: { left: 50 },
     max_drawdown: { left: 100 },
   });
@@ -90,7 +104,12 @@ it("finds the day's opening balance from its deals when the limit is set at noon
     LIMITS,
     look(10_800, { deals: [deal(1, 'buy', -50, 5), deal(2, 'buy', -200), deal(3, 'balance', 1000)] }),
   );
-  expect(lossGauges(LIMITS, book, look(10_800), 'waits').daily_loss).toEqual({ limit: 500, used: 200, left: 300 });
+  expect(lossGauges(LIMITS, book, look(10_800), 'counts').daily_loss).toEqual({
+    limit: 500,
+    used: 200,
+    left: 300,
+    floor: 10_500,
+  });
 });
 
 it.each([
@@ -101,5 +120,31 @@ it.each([
   const limits = { daily_loss: { amount: 1000, basis } };
   const evening = advanceBook(null, limits, look(10_000, { equity: 10_400 }));
   const morning = look(10_000, { equity: 9900, nowMs: 2.2 * DAY_MS, dayStart: { ms: 2 * DAY_MS, msc: 2 * DAY_MS } });
-  expect(lossGauges(limits, advanceBook(evening, limits, morning), morning, 'waits').daily_loss.used).toBe(used);
+  expect(lossGauges(limits, advanceBook(evening, limits, morning), morning, 'counts').daily_loss.used).toBe(used);
+});
+
+it('takes a bonus that is booked into the balance for no gain', () => {
+  expect(usedAfter(look(10_800, { deals: [deal(1, 'bonus', 1000), deal(2, 'sell', -200)] }))).toEqual([200, 200]);
+});
+
+it.each([
+  ['all of the profit', [800, -800], 9000],
+  ['part of the profit', [800, -300], 9000],
+  ['the profit and some capital', [800, -2800], 7000],
+  ['capital, after a loss', [-200, -1000], 8000],
+])('after withdrawing %s, the floor has fallen by the capital alone', (_what, [won, moved], floor) => {
+  const limits = { max_drawdown: { percent: 10 }, daily_loss: { percent: 10 } };
+  const seen = look(10_000 + won + moved, { deals: [deal(1, 'sell', won), deal(2, 'balance', moved)] });
+  const book = advanceBook(advanceBook(null, limits, look(10_000)), limits, seen);
+  expect(lossGauges(limits, book, seen, 'counts')).toMatchObject({ max_drawdown: { floor }, daily_loss: { floor } });
+});
+
+it("counts profit from `from_balance`, and takes yesterday's for capital of the day", () => {
+  const limits = { max_drawdown: { percent: 10, from_balance: 10_000 }, daily_loss: { amount: 500 } };
+  const seen = look(10_000, { deals: [deal(1, 'balance', -800)] });
+  const book = advanceBook(advanceBook(null, limits, look(10_800)), limits, seen);
+  expect(lossGauges(limits, book, seen, 'counts')).toMatchObject({
+    max_drawdown: { floor: 9000, left: 1000 },
+    daily_loss: { floor: 9500, left: 500 },
+  });
 });

@@ -1,16 +1,15 @@
-/** How far an account has fallen, with deposits and withdrawals left out. */
+/** How far an account has fallen. Money that is moved is neither gain nor loss. */
 import Big from 'big.js';
 import { difference, roundMoney, sum } from '../trading/grid.js';
 import type { Limits, LossBook, LossLimit, LossRule, Money } from '../trading/limits.js';
 import { compareTickets, NO_TICKET, type AccountInfo, type Deal } from '../trading/records.js';
 import { CREDIT_DEALS, TRANSFERS } from '../trading/vocabulary.js';
-import type { Gauge } from './limits.dto.js';
+import type { LossGauge } from './limits.dto.js';
 
-/**
- * History trails the balance, and until a deal shows, a withdrawal and a loss look the same. After so many looks, two a
- * second while the terminal is connected, a fall counts as a loss; and later still the deal is given up on.
- */
-const DOUBTS = { waited: 60, givenUp: 1200 };
+/** History trails the balance, and until a deal shows, a withdrawal and a loss look the same. After this it is a loss. */
+const WAIT_FOR_DEAL_MS = 30_000;
+/** After this the deal is given up on. */
+const GIVE_UP_MS = 600_000;
 const ON_TIME_MS = 5000;
 const FLOATING_KEPT_MS = 60_000;
 
@@ -33,17 +32,50 @@ const net = (deals: Deal[]) =>
       .filter(({ type }) => !CREDIT_DEALS.includes(type))
       .flatMap(({ profit, commission, swap, fee }) => [profit, commission, swap, fee]),
   );
-const transfersIn = (deals: Deal[]) => net(deals.filter(({ type }) => TRANSFERS.includes(type)));
+/** Most brokers book a bonus as credit, and some into the balance. */
+const withBonusInBalance = (deals: Deal[]) =>
+  deals.map((deal): Deal => (deal.type === 'bonus' ? { ...deal, type: 'correction' } : deal));
+
+/**
+ * How far these deals move the capital that a floor is measured from, given the balance before them. A withdrawal takes
+ * profit first, which leaves the floor where it is.
+ */
+function capitalMovedBy(deals: Deal[], before: { balance: number; capital: number }): number {
+  let { balance, capital } = before;
+  for (const deal of deals) {
+    const amount = net([deal]);
+    const profit = deal.type === 'balance' && amount < 0 ? Math.max(0, difference(balance, capital)) : 0;
+    if (TRANSFERS.includes(deal.type))
+      capital = sum([capital, amount < 0 ? Math.min(0, sum([amount, profit])) : amount]);
+    balance = sum([balance, amount]);
+  }
+  return difference(capital, before.capital);
+}
+
+export function unreconciled(book: LossBook, nowMs: number): LossBook {
+  // A time that lies ahead is from before the clock was set back.
+  return { ...book, unreconciledSinceMs: Math.min(book.unreconciledSinceMs ?? nowMs, nowMs) };
+}
+
+export function unreconciledForMs({ unreconciledSinceMs }: LossBook, nowMs: number): number {
+  return nowMs - (unreconciledSinceMs ?? nowMs);
+}
 
 export function advanceBook(book: LossBook | null, limits: Limits, look: Look): LossBook {
   const { balance, nowMs, dayStart } = look;
-  const fresh = look.deals.filter(({ ticket }) => !book || compareTickets(ticket, book.lastDeal) > 0);
-  const unexplained = book ? roundMoney(sum([balance, -book.balance, -net(fresh)])) : 0;
-  const doubts = (book?.doubts ?? 0) + 1;
-  if (book && unexplained !== 0 && doubts < DOUBTS.givenUp) return { ...book, doubts };
+  const unread = look.deals.filter(({ ticket }) => !book || compareTickets(ticket, book.lastDeal) > 0);
+  const gapAfter = (deals: Deal[]) => (book ? roundMoney(sum([balance, -book.balance, -net(deals)])) : 0);
+  const fresh = [unread, withBonusInBalance(unread)].find((deals) => gapAfter(deals) === 0) ?? unread;
+  const unexplained = gapAfter(fresh);
+  if (book && unexplained !== 0 && unreconciledForMs(book, nowMs) < GIVE_UP_MS) return unreconciled(book, nowMs);
 
   // A rise that nothing explains is never taken for a gain.
-  const moved = book ? sum([transfersIn(fresh), Math.max(0, unexplained)]) : 0;
+  const transfersAfter = (start: number, transfers: number) =>
+    sum([
+      transfers,
+      capitalMovedBy(fresh, { balance: book?.balance ?? balance, capital: sum([start, transfers]) }),
+      Math.max(0, unexplained),
+    ]);
   const floating = difference(ownEquity(look), balance);
   const isStale =
     !book || fresh.length > 0 || (book.floating.amount !== floating && nowMs - book.floating.atMs > FLOATING_KEPT_MS);
@@ -60,15 +92,21 @@ export function advanceBook(book: LossBook | null, limits: Limits, look: Look): 
     floating: isStale ? { amount: floating, atMs: nowMs } : book.floating,
     day:
       book?.day.startMs === dayStart.ms
-        ? funded({ ...book.day, transfers: sum([book.day.transfers, moved]) })
+        ? funded({ ...book.day, transfers: transfersAfter(book.day.balance, book.day.transfers) })
         : funded(openDay(book, look, fresh, floating)),
     breached: book?.breached ?? [],
   };
   if (!limits.max_drawdown) return next;
   const before = book?.drawdown && book.drawdown.start > 0 ? book.drawdown : undefined;
   const { start = balance, peak = start } = before ?? {};
-  const transfers = before ? sum([before.transfers, moved]) : 0;
+  const transfers = before ? transfersAfter(limits.max_drawdown.from_balance ?? start, before.transfers) : 0;
   return { ...next, drawdown: { start, transfers, peak: Math.max(peak, difference(ownEquity(look), transfers)) } };
+}
+
+/** For an account whose history has never been read. It knows only what the open positions have lost. */
+export function bookWithoutHistory(limits: Limits, funds: Funds, dayStartMs: number): LossBook {
+  const dayStart = { ms: dayStartMs, msc: dayStartMs };
+  return advanceBook(null, limits, { ...funds, nowMs: dayStartMs, brokerS: 0, dayStart, deals: [] });
 }
 
 function openDay(book: LossBook | null, look: Look, fresh: Deal[], floating: number): LossBook['day'] {
@@ -78,7 +116,12 @@ function openDay(book: LossBook | null, look: Look, fresh: Deal[], floating: num
   // What floated at the last look may have been closed before the reset, and is then in the opening balance.
   const wasMissed = nowMs - dayStart.ms > ON_TIME_MS && fresh.every(({ time_msc }) => time_msc >= dayStart.msc);
   const carried = book && wasMissed ? book.floating.amount : floating;
-  return { startMs: dayStart.ms, balance: opening, equity: sum([opening, carried]), transfers: transfersIn(today) };
+  return {
+    startMs: dayStart.ms,
+    balance: opening,
+    equity: sum([opening, carried]),
+    transfers: capitalMovedBy(today, { balance: opening, capital: opening }),
+  };
 }
 
 /** An account that was empty at the reset opens its day with what is then paid in. */
@@ -101,15 +144,20 @@ export function lossGauges(
   limits: Limits,
   book: LossBook,
   funds: Funds,
-  doubt: 'counts' | 'waits',
-): Partial<Record<LossRule, Gauge>> {
+  doubt: 'counts' | { waitsAtMs: number },
+): Partial<Record<LossRule, LossGauge>> {
   const unexplained = difference(funds.balance, book.balance);
-  const counts = doubt === 'counts' || (book.doubts ?? 0) >= DOUBTS.waited;
+  const counts = doubt === 'counts' || unreconciledForMs(book, doubt.waitsAtMs) >= WAIT_FOR_DEAL_MS;
   const equity = difference(ownEquity(funds), counts ? Math.max(0, unexplained) : unexplained);
-  const gauge = (rule: LossLimit, base: number, from: number, transfers: number): Gauge => {
+  const gauge = (rule: LossLimit, base: number, from: number, transfers: number): LossGauge => {
     const limit = inMoney({ percent: difference(100, rule.buffer_percent ?? 0) }, inMoney(rule, base));
     const used = roundMoney(sum([from, transfers, -equity]));
-    return { limit, used, left: Math.max(0, difference(limit, used)) };
+    return {
+      limit,
+      used,
+      left: Math.max(0, difference(limit, used)),
+      floor: roundMoney(sum([from, transfers, funds.credit, -limit])),
+    };
   };
 
   const { daily_loss: daily, max_drawdown: total } = limits;

@@ -4,12 +4,16 @@ import { AccountsService } from '../accounts/accounts.service.js';
 import { Database } from '../platform/database/database.js';
 import { toBrokerMs } from '../trading/broker-time.js';
 import { hasLossLimit, type Limits, type LossBook } from '../trading/limits.js';
-import type { AccountInfo } from '../trading/records.js';
+import type { AccountInfo, Deal, Ticket } from '../trading/records.js';
 import { tradingDay } from './calendar.js';
-import type { Standing } from './judge.js';
-import { advanceBook, lossGauges } from './loss-book.js';
+import type { Standing } from './standing.js';
+import { advanceBook, lossGauges, unreconciledForMs, type Funds } from './loss-book.js';
+import { unlessTerminalFailed } from '../protocol/failure.js';
 
 const DAY_S = 86_400;
+/** A deal is mostly just late. Only after this is it looked for further back, which on a busy account is a long read. */
+const LOOK_FURTHER_MS = 3000;
+const MAX_CATCH_UPS = 3;
 
 /** Keeps each account's loss book up with its deals. */
 @Injectable()
@@ -19,32 +23,39 @@ export class Losses {
     private readonly accounts: AccountsService,
   ) {}
 
-  /** The book as of `info`, not yet stored. Undefined if the account cannot be read consistently just now. */
-  async advance(account: Account, limits: Limits, info: AccountInfo): Promise<LossBook | undefined> {
+  /** The book, not yet stored, and the figures that it is as of. Undefined if the account cannot be read consistently. */
+  async advance(account: Account, limits: Limits, read: Funds): Promise<{ book: LossBook; funds: Funds } | undefined> {
     const terminal = this.accounts.terminalOf(account);
     const { clock } = terminal;
     if (!clock) return undefined;
-    const { lossBook: book } = account;
+    const { lossBook: before } = account;
     const nowMs = Date.now();
     const { startMs } = tradingDay(limits, nowMs);
-    const look = {
-      ...info,
-      nowMs,
-      brokerS: Math.floor(toBrokerMs(nowMs, clock) / 1000),
-      dayStart: { ms: startMs, msc: toBrokerMs(startMs, clock) },
-    };
-    const isNewDay = book?.day.startMs !== startMs;
-    if (!isNewDay && book.balance === info.balance) return advanceBook(book, limits, { ...look, deals: [] });
+    const dayStart = { ms: startMs, msc: toBrokerMs(startMs, clock) };
+    const brokerS = terminal.brokerS(nowMs);
+    const asOf = (funds: Funds, deals: Deal[]) => ({
+      funds,
+      book: advanceBook(before, limits, { ...funds, nowMs, brokerS, dayStart, deals }),
+    });
+    const isNewDay = before?.day.startMs !== startMs;
+    if (!isNewDay && before.balance === read.balance) return asOf(read, []);
 
     // In doubt it looks a day further back, as the broker's clock may have been set back. So does the first look, or
     // that day's deals would later pass for new ones.
-    const dayStartS = Math.floor(look.dayStart.msc / 1000);
-    const lastReadS = book ? book.readAtS - (book.doubts ? DAY_S : 2) : dayStartS - DAY_S;
-    const fromS = Math.min(lastReadS, isNewDay ? dayStartS : Infinity);
-    const deals = await terminal.call('historyDeals', { query: { fromS, toS: look.brokerS + DAY_S } });
-    // A deal since `info` was read would be counted against a balance that lacks it.
-    const { info: after } = await terminal.call('report', {});
-    return after?.balance === info.balance ? advanceBook(book, limits, { ...look, deals }) : undefined;
+    const dayStartS = terminal.brokerS(startMs);
+    const isInDoubt = before !== null && unreconciledForMs(before, nowMs) >= LOOK_FURTHER_MS;
+    const lastReadS = before ? Math.min(before.readAtS, brokerS) - (isInDoubt ? DAY_S : 2) : dayStartS - DAY_S;
+    const deals = new Map<Ticket, Deal>();
+    let [funds, fromS] = [read, Math.min(lastReadS, isNewDay ? dayStartS : Infinity)];
+    for (let reads = 0; reads < MAX_CATCH_UPS; reads++) {
+      for (const deal of await terminal.historyFrom('historyDeals', fromS)) deals.set(deal.ticket, deal);
+      // A deal since the figures were read would be counted against a balance that lacks it.
+      const { info: after } = await terminal.call('report', {});
+      if (!after) return undefined;
+      if (after.balance === funds.balance) return asOf(funds, [...deals.values()]);
+      [funds, fromS] = [after, brokerS - 2];
+    }
+    return undefined;
   }
 
   /** Of two workers, the one that read the later book wins. */
@@ -56,16 +67,31 @@ export class Losses {
       .update({ lossBook }, 'id = ? AND loss_book <=> ? AND limits IS NOT NULL', [id, stored]);
   }
 
-  /** For judging an entry, which need not wait for history unless the book is for another day or other limits. */
+  /** Measures from now, for limits that have just been set. If the terminal is away, its first look does. */
+  async begin(id: string): Promise<void> {
+    const account = await this.accounts.find(id);
+    if (!account?.limits || !hasLossLimit(account.limits) || !this.accounts.terminalOf(account).isConnected) return;
+    const { info } = (await this.accounts.tryReport(account)) ?? {};
+    if (info) await this.gauges(account, account.limits, info);
+  }
+
+  /** What the gauges would read under limits that are not set yet. Null if that cannot be told just now. */
+  async gaugesUnder(account: Account, limits: Limits, funds: Funds): Promise<Standing['losses']> {
+    const now = await this.advance(account, limits, funds);
+    return now ? lossGauges(limits, now.book, now.funds, 'counts') : null;
+  }
+
+  /** For judging an entry. It waits for history only if the book is for another day or other limits, or is behind. */
   async gauges(account: Account, limits: Limits, info: AccountInfo): Promise<Standing['losses']> {
     if (!hasLossLimit(limits)) return {};
     const { startMs } = tradingDay(limits, Date.now());
     const fits = (book: LossBook | null | undefined): book is LossBook =>
       book?.day.startMs === startMs && (!limits.max_drawdown || book.drawdown !== undefined);
-    if (fits(account.lossBook)) return lossGauges(limits, account.lossBook, info, 'counts');
-    const book = await this.advance(account, limits, info);
-    if (!fits(book)) return null;
-    await this.store(account, book);
-    return lossGauges(limits, book, info, 'counts');
+    const stored = fits(account.lossBook) ? account.lossBook : undefined;
+    if (stored && stored.balance === info.balance) return lossGauges(limits, stored, info, 'counts');
+    const now = await this.advance(account, limits, info).catch(unlessTerminalFailed);
+    if (now && !stored && fits(now.book)) await this.store(account, now.book);
+    const book = fits(now?.book) ? now.book : stored;
+    return book ? lossGauges(limits, book, now?.funds ?? info, 'counts') : null;
   }
 }

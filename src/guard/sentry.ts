@@ -3,8 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { KillSwitchService } from '../kill-switch/kill-switch.service.js';
-import { SUCCEEDED, UNRESOLVED } from '../orders/requests/stages.js';
-import { leftNothing } from '../orders/sweeps/sweep.views.js';
+import { refusedIn } from '../orders/sweeps/sweep.views.js';
 import { Sweeper } from '../orders/sweeps/sweeper.js';
 import { Database } from '../platform/database/database.js';
 import { Notices } from '../platform/notices.js';
@@ -13,13 +12,14 @@ import { unlessTerminalFailed } from '../protocol/failure.js';
 import { hasLossLimit, LOSS_RULES, type Limits, type LossBook, type LossRule, type Rule } from '../trading/limits.js';
 import { NO_TICKET } from '../trading/records.js';
 import { Watcher, type Duty } from '../watcher/watcher.js';
-import { weekendStartMs } from './calendar.js';
-import type { Gauge } from './limits.dto.js';
-import { lossGauges } from './loss-book.js';
+import { tradingDay, weekendStartMs } from './calendar.js';
+import type { LossGauge } from './limits.dto.js';
+import { bookWithoutHistory, lossGauges, unreconciled } from './loss-book.js';
 import { Losses } from './losses.service.js';
 
 const NEAR_SHARE = 0.8;
 const SWEEP_MS = 10_000;
+const TELL_UNMEASURED_MS = 20_000;
 const MAX_WATCHED = 100_000;
 const ITSELF: Actor = { kind: 'system', id: 'guard' };
 const NAMES: Record<LossRule, string> = { daily_loss: "Today's loss", max_drawdown: 'The drawdown' };
@@ -29,6 +29,8 @@ const NAMES: Record<LossRule, string> = { daily_loss: "Today's loss", max_drawdo
 export class Sentry {
   /** A notice is stored once in any case. This spares the attempt, twice a second. */
   private readonly told = new LRUCache<string, true>({ max: MAX_WATCHED });
+  /** By account: since when its history has failed to explain its balance. */
+  private readonly unmeasured = new LRUCache<string, { atMs: number; tickMs: number }>({ max: MAX_WATCHED });
 
   constructor(
     private readonly accounts: AccountsService,
@@ -65,11 +67,13 @@ export class Sentry {
   private async watchLosses(account: Account, limits: Limits): Promise<void> {
     const { info } = await this.accounts.terminalOf(account).call('report', {});
     if (!info || !hasLossLimit(limits)) return;
-    // While history cannot be read, open positions must still be watched.
-    const book =
-      (await this.losses.advance(account, limits, info).catch(unlessTerminalFailed)) ?? doubted(account.lossBook);
-    if (!book) return;
-    const gauges = lossGauges(limits, book, info, 'waits');
+    const nowMs = Date.now();
+    const read = await this.losses.advance(account, limits, info).catch(unlessTerminalFailed);
+    // While history cannot be read, open positions must still be watched: by the last book, or else from the balance.
+    const known = read?.book ?? (account.lossBook && unreconciled(account.lossBook, nowMs));
+    const book = known ?? bookWithoutHistory(limits, info, tradingDay(limits, nowMs).startMs);
+    await this.tellIfUnmeasured(account, read !== undefined && read.book.unreconciledSinceMs === undefined);
+    const gauges = lossGauges(limits, book, read?.funds ?? info, { waitsAtMs: nowMs });
     const breached = LOSS_RULES.filter((rule) => gauges[rule]?.left === 0);
     const { killSince, killLock, lossBook: before } = account;
     const isNew = breached.some((rule) => !before?.breached.includes(rule));
@@ -84,13 +88,25 @@ export class Sentry {
       await this.killSwitch.liftAtReset(ITSELF, account, new Date(book.day.startMs));
     }
     for (const rule of LOSS_RULES) await this.tell(account, rule, gauges[rule], book);
-    await this.losses.store(account, { ...book, breached });
+    if (known) await this.losses.store(account, { ...book, breached });
+  }
+
+  private async tellIfUnmeasured({ id, workspaceId }: Account, isMeasured: boolean): Promise<void> {
+    const since = this.unmeasured.get(id) ?? { atMs: Date.now(), tickMs: performance.now() };
+    this.unmeasured.set(id, isMeasured ? undefined : since);
+    const subject = `${id}:unmeasured:${since.atMs}`;
+    if (isMeasured || performance.now() - since.tickMs < TELL_UNMEASURED_MS || this.told.has(subject)) return;
+    const message =
+      "The account's history cannot be read, or does not add up to its balance. The loss limits go on from the last " +
+      'figures that did, and count any fall as a loss. Fillgate keeps trying.';
+    await this.notices.tell({ workspaceId, accountId: id, kind: 'limit_near', subject, message });
+    this.told.set(subject, true);
   }
 
   private async tell(
     { id, workspaceId }: Account,
     rule: LossRule,
-    gauge: Gauge | undefined,
+    gauge: LossGauge | undefined,
     book: LossBook,
   ): Promise<void> {
     if (!gauge || gauge.used < gauge.limit * NEAR_SHARE) return;
@@ -125,10 +141,10 @@ export class Sentry {
       },
       cause: `fg:weekend:${startMs}`,
       untilMs: Date.now() + SWEEP_MS,
-      select: (open) => Promise.resolve(open),
+      select: (open, terminal) => this.sweeper.everything(open, terminal),
     });
-    const failed = report.requests.find(({ stage }) => !SUCCEEDED.includes(stage) && !UNRESOLVED.includes(stage));
-    if (!failed || leftNothing(report)) return;
+    const failed = refusedIn(report);
+    if (!failed) return;
     await this.notices.tell({
       ...{
         workspaceId: account.workspaceId,
@@ -140,5 +156,3 @@ export class Sentry {
     });
   }
 }
-
-const doubted = (book: LossBook | null) => book && { ...book, doubts: (book.doubts ?? 0) + 1 };

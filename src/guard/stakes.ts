@@ -1,48 +1,102 @@
-/** What an account has at stake. */
-import Big from 'big.js';
+/** What an account has at stake, and what a trade would make of that. */
 import { openingPrice } from '../trading/exposure.js';
-import { roundMoney, sum } from '../trading/grid.js';
-import type { Stake } from '../trading/limits.js';
-import type { Order, Position, SymbolSpec } from '../trading/records.js';
-import { lossPerLotByTicks } from '../trading/sizing.js';
-import { SIDES } from '../trading/vocabulary.js';
+import { sum } from '../trading/grid.js';
+import type { IntentOf } from '../trading/intent.js';
+import { dealingPrice } from '../trading/records.js';
+import { stakeOfOrder, stakeOfPosition, type Stake } from '../trading/risk.js';
+import { widerStop } from '../trading/stops.js';
+import { isMarketType, sideOf, SIDES } from '../trading/vocabulary.js';
+import { isNetting, type Standing } from './standing.js';
 
-export type Level = Pick<Stake, 'symbol' | 'side' | 'lots'> & { price: number; sl: number };
-
-export function riskOf({ symbol, side, lots, price, sl }: Level, specs: readonly SymbolSpec[]): number | null {
-  if (!sl || (price > 0 && (side === 'buy' ? sl >= price : sl <= price))) return 0;
-  const spec = specs.find(({ name }) => name === symbol);
-  if (!spec || !(price > 0 && spec.tick_size > 0 && spec.tick_value_loss > 0)) return null;
-  return roundMoney(Big(lossPerLotByTicks(price, sl, spec)).times(lots));
+/** A trade's outcome, with every stop at its worst. */
+export interface Effect {
+  /** What the guard has to remember of it until the lists show it. */
+  stake: Stake;
+  /** All that the account then has at stake. */
+  account: Stake[];
+  /** The part of that which lies behind the trade's stop. */
+  trade: Stake[];
+  /** For a change: the same part as it stands now. */
+  tradeBefore?: Stake[];
 }
 
-export function stakeOf(level: Level, specs: readonly SymbolSpec[]): Stake {
-  const { symbol, side, lots } = level;
-  return { symbol, side, lots, risk: riskOf(level, specs) };
+const isPosition = ({ opened }: Stake) => opened !== undefined;
+const isChange = ({ lots, ticket }: Stake) => lots === 0 && ticket !== undefined;
+const sideKey = ({ side, symbol }: Stake) => `${side} ${symbol}`;
+
+export function stakesIn({ positions, orders, tally, inFlight, stopsOwed }: Standing): Stake[] {
+  return [
+    ...positions.map((open) => stakeOfPosition({ ...open, sl: open.sl || (stopsOwed.get(open.ticket) ?? 0) })),
+    ...orders.map(stakeOfOrder),
+    ...tally.unseen,
+    ...inFlight,
+  ];
 }
 
-/** From the price now, since what it has lost so far is in the equity already. */
-export const positionLevel = ({ symbol, type, volume, price_current, sl }: Position): Level => ({
-  symbol,
-  side: type,
-  lots: volume,
-  price: price_current,
-  sl,
-});
+/**
+ * The lots, each with the widest stop that it may come to have. A change that is not seen yet may or may not stand. A
+ * netted position takes the stop of the order that fills last, so all on its side must bear the widest order's.
+ */
+export function atWorst(stakes: readonly Stake[], netting: boolean): Stake[] {
+  const changes = stakes.filter(isChange);
+  const held = stakes.filter(({ lots }) => lots > 0);
+  const imposed = new Map<string, number>();
+  for (const stake of netting ? [...changes, ...held.filter((each) => !isPosition(each))] : [])
+    imposed.set(sideKey(stake), widerStop(stake.side, stake.sl, imposed.get(sideKey(stake)) ?? stake.sl));
 
-export function orderLevel({ symbol, type, volume_current, price_open, price_stoplimit, sl }: Order): Level {
+  return held.map((stake) => {
+    const own = changes.filter(({ ticket }) => ticket === stake.ticket);
+    const stops = [imposed.get(sideKey(stake)) ?? stake.sl, ...own.map(({ sl }) => sl)];
+    const prices = [stake.price, ...own.map(({ price }) => price).filter(Boolean)];
+    return {
+      ...stake,
+      sl: stops.reduce((widest, sl) => widerStop(stake.side, widest, sl), stake.sl),
+      price: stake.side === 'buy' ? Math.max(...prices) : Math.min(...prices),
+    };
+  });
+}
+
+/** A market order deals at the quote, whatever price its sender names. */
+export function stakeOfEntry(intent: IntentOf<'place'>, { tick }: Pick<Standing, 'tick'>): Stake {
+  const { symbol, type, volume: lots, sl = 0, price, stoplimit } = intent;
+  const quote = tick ? dealingPrice(sideOf(type), tick) : 0;
   return {
     symbol,
-    side: type?.startsWith('sell') ? 'sell' : 'buy',
-    lots: volume_current,
-    price: openingPrice(type, price_open, price_stoplimit),
+    side: sideOf(type),
+    lots,
     sl,
+    price: isMarketType(type) ? quote : openingPrice(type, price, stoplimit),
   };
+}
+
+export function effectOfEntry(intent: IntentOf<'place'>, standing: Standing): Effect {
+  const stake = stakeOfEntry(intent, standing);
+  const netting = isNetting(standing);
+  const isAlongside = (other: Stake) => netting && sideKey(other) === sideKey(stake);
+  // A market order's stop replaces the position's at once, where a pending order's may never do so.
+  const before = stakesIn(standing).map((other) =>
+    isMarketType(intent.type) && isAlongside(other) && isPosition(other) ? { ...other, sl: stake.sl } : other,
+  );
+  const account = atWorst([...before, stake], netting);
+  return { stake, account, trade: netting ? account.filter(isAlongside) : [stake] };
+}
+
+/** `changed` is a listed position or order, as the change would leave it. */
+export function effectOfChange(changed: Stake, standing: Standing): Effect {
+  const { symbol, side, sl, ticket } = changed;
+  const stake = { symbol, side, sl, ticket, lots: 0, price: isPosition(changed) ? 0 : changed.price };
+  const netting = isNetting(standing);
+  const isTarget = (other: Stake) =>
+    other.ticket === ticket && other.lots > 0 && isPosition(other) === isPosition(changed);
+  const isBehind = (other: Stake) => (netting ? sideKey(other) === sideKey(changed) : isTarget(other));
+  const before = stakesIn(standing);
+  const account = atWorst([...before.map((other) => (isTarget(other) ? changed : other)), stake], netting);
+  return { stake, account, trade: account.filter(isBehind), tradeBefore: atWorst(before, netting).filter(isBehind) };
 }
 
 /** On a netting account the two sides of a symbol cannot be open together, so only the larger counts. */
 export function lotsBySymbol(stakes: readonly Stake[], netting: boolean): Map<string, number> {
-  const symbols = [...new Set(stakes.map(({ symbol }) => symbol))];
+  const symbols = [...new Set(stakes.filter(({ lots }) => lots > 0).map(({ symbol }) => symbol))];
   return new Map(
     symbols.map((name) => {
       const sides = SIDES.map((wanted) =>
@@ -56,8 +110,4 @@ export function lotsBySymbol(stakes: readonly Stake[], netting: boolean): Map<st
 export function positionCount(stakes: readonly Stake[], netting: boolean): number {
   const open = stakes.filter(({ lots }) => lots > 0);
   return netting ? new Set(open.map(({ symbol }) => symbol)).size : open.length;
-}
-
-export function totalRisk(stakes: readonly Stake[]): number | null {
-  return stakes.some(({ risk }) => risk === null) ? null : sum(stakes.map(({ risk }) => risk ?? 0));
 }

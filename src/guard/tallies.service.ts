@@ -1,22 +1,22 @@
 import { Injectable } from '@nestjs/common';
 import { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
-import { IS_NEW_ORDER, RequestStore } from '../orders/requests/request-store.js';
+import { RequestStore } from '../orders/requests/request-store.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../orders/requests/stages.js';
-import { firstIdAt } from '../platform/ids.js';
+import { inHistory, LAG_MS, locate, type Whereabouts } from '../orders/settlement/whereabouts.js';
+import { hasElapsed } from '../platform/elapsed.js';
 import type { Survey } from '../protocol/methods.js';
-import { toBrokerMs } from '../trading/broker-time.js';
 import { openingPrice } from '../trading/exposure.js';
 import type { Tally } from '../trading/limits.js';
-import type { Deal, Order, Ticket } from '../trading/records.js';
+import type { Ticket } from '../trading/records.js';
+import { stakeOfOrder, type Stake } from '../trading/risk.js';
 import { sideOf } from '../trading/vocabulary.js';
-import { orderLevel, stakeOf } from './stakes.js';
-import { LAG_MS, whereabouts, whereaboutsInHistory, type Count } from './whereabouts.js';
+import type { Count } from './standing.js';
 
-const HISTORY_MARGIN_S = 60;
-const DAY_S = 86_400;
 export const MAX_FOLLOWED = 200;
+/** After this a list that lacks a change is believed, since the level may have been changed again. */
+const CHANGE_LAG_MS = 10_000;
 
 /** Keeps count of what has been sent, where the terminal's lists cannot. */
 @Injectable()
@@ -28,41 +28,30 @@ export class Tallies {
 
   async count(account: Account, dayStartMs: number, survey: Survey): Promise<Count> {
     const known = account.tally?.dayStartMs === dayStartMs ? account.tally : undefined;
-    const followed = await (known ? this.stillUnseen(account, known, survey) : this.recentEntries(account));
-    const { orders, positions, specs } = survey;
+    const underWay = await this.requests.underWay(account.id);
+    const followed = known
+      ? await this.stillUnseen(account, known, survey)
+      : [...underWay, ...(await this.requests.recentlyDone(account.id, LAG_MS))];
     const tally = known ?? (await this.recount(account, dayStartMs, followed, survey));
 
-    const nowMs = Date.now();
-    const isListed = (order: Ticket) =>
-      orders.some(({ ticket }) => ticket === order) || positions.some(({ identifier }) => identifier === order);
-    const gone = (account.tally?.resting ?? []).filter(({ order }) => !isListed(order));
-    const unclear = followed.filter((request) => !whereabouts(request, survey, nowMs));
-    const history = await this.history(account, unclear, gone.length > 0 ? nowMs - LAG_MS : Infinity);
-    const places = new Map(
-      followed.map((request) => [
-        request.id,
-        whereabouts(request, survey, nowMs) ?? whereaboutsInHistory(request.orderTicket, positions, history),
-      ]),
+    const entries = followed.filter(({ intent }) => intent.kind === 'place');
+    const places = await locate(this.accounts.terminalOf(account), entries, survey);
+    const stateOf = (request: StoredRequest) => places.get(request.id)?.state ?? stateOfChange(request, survey);
+    const unseen = new Set(followed.filter((request) => stateOf(request) === 'unseen').map(({ id }) => id));
+    const voided = entries.filter(
+      (request) => known && stateOf(request) === 'void' && request.createdAt.getTime() >= dayStartMs,
     );
-    // Without a recent deal, it may have gone days ago.
-    const filling = gone.filter(
-      ({ order }) =>
-        history.deals.some((deal) => deal.order === order) &&
-        whereaboutsInHistory(order, positions, history) === 'unseen',
-    );
-    const voided = followed.filter(
-      ({ id, intent, createdAt }) =>
-        known && places.get(id) === 'void' && intent.kind === 'place' && createdAt.getTime() >= dayStartMs,
-    );
-    const resting = [
-      ...filling,
-      ...orders.map((order) => ({ ...stakeOf(orderLevel(order), specs), order: order.ticket })),
-    ];
+
+    const filling = await this.filling(account, survey);
+    // Even a stop that was tighter when it went out can be the wider one by the time that the broker gets to it.
+    const unanswered = underWay.filter(({ intent, settledAt }) => intent.kind !== 'place' && !settledAt);
     return {
-      filling,
+      inFlight: [...filling, ...unanswered.flatMap((request) => stakeOfRequest(request, survey) ?? [])],
+      stopsOwed: new Map(underWay.flatMap(stopOwed)),
       tally: {
-        ...{ dayStartMs, entries: tally.entries - voided.length, resting: resting.slice(0, MAX_FOLLOWED) },
-        unseen: tally.unseen.filter(({ request }) => places.get(request) === 'unseen'),
+        ...{ dayStartMs, entries: tally.entries - voided.length },
+        resting: [...filling, ...survey.orders.map(stakeOfOrder)].slice(0, MAX_FOLLOWED),
+        unseen: tally.unseen.filter(({ request }) => unseen.has(request)),
       },
     };
   }
@@ -75,65 +64,75 @@ export class Tallies {
   ): Promise<StoredRequest[]> {
     const listed = [...positions, ...orders];
     const missing = unseen.filter(({ tag }) => !tag || !listed.some(({ comment }) => comment.startsWith(tag)));
-    return (await Promise.all(missing.map(({ request }) => this.requests.find(id, request)))).filter(
-      (found) => found !== undefined,
-    );
-  }
-
-  private async recentEntries({ id }: Account): Promise<StoredRequest[]> {
-    const since = firstIdAt('req', new Date(Date.now() - 2 * LAG_MS));
-    const unresolved = await this.requests.inStages(id, ['sending', 'unknown', 'accepted']);
-    const filled = await this.requests.select(
-      `WHERE account_id = ? AND id >= ? AND stage IN (?) AND ${IS_NEW_ORDER} ORDER BY id DESC LIMIT ${MAX_FOLLOWED}`,
-      [id, since, SUCCEEDED],
-    );
-    return [...new Map([...unresolved, ...filled].map((request) => [request.id, request])).values()];
+    const found = await Promise.all(missing.map(({ request }) => this.requests.find(id, request)));
+    return found.filter((request) => request !== undefined);
   }
 
   /** On a new day, and after new limits or a restore, the tally is made afresh from the requests. */
-  private async recount(
-    { id }: Account,
-    dayStartMs: number,
-    recent: StoredRequest[],
-    { specs }: Survey,
-  ): Promise<Omit<Tally, 'resting'>> {
-    const entries = await this.requests.countEntries(
-      'account_id = ? AND handed_at IS NOT NULL',
-      [id],
-      new Date(dayStartMs),
-    );
-    const unseen = recent.flatMap(({ id: request, intent, sent }) => {
-      if (intent.kind !== 'place') return [];
-      const { symbol, type, volume: lots, sl = 0, stoplimit } = intent;
-      return [
-        {
-          ...stakeOf(
-            { symbol, side: sideOf(type), lots, sl, price: openingPrice(type, (sent ?? intent).price, stoplimit) },
-            specs,
-          ),
-          request,
-        },
-      ];
+  private async recount({ id }: Account, dayStartMs: number, recent: StoredRequest[], survey: Survey) {
+    const handedOver = 'account_id = ? AND handed_at IS NOT NULL';
+    const entries = await this.requests.countEntries(handedOver, [id], new Date(dayStartMs));
+    const unseen = [...new Map(recent.map((request) => [request.id, request])).values()].flatMap((request) => {
+      const stake = request.exposure !== 'exit' && stakeOfRequest(request, survey);
+      return stake ? [{ ...stake, request: request.id }] : [];
     });
-    return { dayStartMs, entries, unseen };
+    return { entries, unseen };
   }
 
-  /** Since these requests were made, or since `fromMs`. Mostly there is nothing to ask. */
-  private async history(
-    account: Account,
-    requests: StoredRequest[],
-    fromMs: number,
-  ): Promise<{ orders: Order[]; deals: Deal[] }> {
-    const terminal = this.accounts.terminalOf(account);
-    const sinceMs = Math.min(fromMs, ...requests.map(({ createdAt }) => createdAt.getTime()));
-    if (sinceMs === Infinity || !terminal.clock) return { orders: [], deals: [] };
-    const fromS = Math.floor(toBrokerMs(sinceMs, terminal.clock) / 1000) - HISTORY_MARGIN_S;
-    const query = { fromS, toS: fromS + DAY_S };
-    const anyPending = requests.some(({ sent }) => sent?.action !== 'deal');
-    const [deals, orders] = await Promise.all([
-      terminal.call('historyDeals', { query }),
-      anyPending ? terminal.call('historyOrders', { query }) : [],
-    ]);
-    return { orders, deals };
+  /** The pending orders that have left the list for a position that is not in its own list yet. */
+  private async filling(account: Account, { orders, positions }: Survey): Promise<Stake[]> {
+    const listed = new Set([...orders.map(({ ticket }) => ticket), ...positions.map(({ identifier }) => identifier)]);
+    const gone = (account.tally?.resting ?? []).filter(({ ticket = '' }) => !listed.has(ticket));
+    if (gone.length === 0) return [];
+    const deals = await this.accounts.terminalOf(account).historySince('historyDeals', Date.now() - LAG_MS);
+    // Without a recent deal, it may have gone days ago.
+    return gone.filter(
+      ({ ticket = '' }) =>
+        deals.some(({ order }) => order === ticket) &&
+        inHistory(ticket, positions, { deals, orders: [] }).state === 'unseen',
+    );
   }
+}
+
+function stateOfChange({ stage, settledAt, intent, sent }: StoredRequest, lists: Survey): Whereabouts['state'] {
+  if (settledAt && !SUCCEEDED.includes(stage)) return 'void';
+  const shown =
+    intent.kind === 'modify'
+      ? lists.orders.some(
+          ({ ticket, sl, price_open }) => ticket === intent.order && sl === sent?.sl && price_open === sent.price,
+        )
+      : 'identifier' in intent &&
+        lists.positions.some(({ identifier, sl }) => identifier === intent.identifier && sl === sent?.sl);
+  return shown || (settledAt && hasElapsed(settledAt, CHANGE_LAG_MS)) ? 'listed' : 'unseen';
+}
+
+/** What went out counts, where that is known, since the host and the guard can both give a request its stop. */
+function stakeOfRequest({ intent, sent, repair }: StoredRequest, { orders }: Survey): Stake | undefined {
+  const { symbol } = intent;
+  if (intent.kind === 'place') {
+    const { type, price, stoplimit, sl = 0 } = sent ?? intent;
+    const owed = repair?.kind === 'set_levels' ? repair.sl : undefined;
+    return {
+      symbol,
+      side: sideOf(type),
+      lots: intent.volume,
+      sl: sl || (owed ?? 0),
+      price: openingPrice(type, price, stoplimit),
+    };
+  }
+  if (intent.kind === 'levels') {
+    const { sl } = sent ?? intent;
+    return sl === undefined
+      ? undefined
+      : { symbol, side: intent.side, lots: 0, price: 0, sl, ticket: intent.identifier };
+  }
+  const order = intent.kind === 'modify' && orders.find(({ ticket }) => ticket === intent.order);
+  if (!order) return undefined;
+  const { price = order.price_open, stoplimit = order.price_stoplimit, sl = order.sl } = sent ?? intent;
+  return { ...stakeOfOrder({ ...order, price_open: price, price_stoplimit: stoplimit, sl }), lots: 0 };
+}
+
+function stopOwed({ repairing, repair, result }: StoredRequest): [Ticket, number][] {
+  const isOwed = repairing && repair?.kind === 'set_levels' && repair.sl;
+  return isOwed && result && 'position' in result ? [[result.position, repair.sl ?? 0]] : [];
 }

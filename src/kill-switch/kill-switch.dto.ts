@@ -13,13 +13,15 @@ export type EngageKillSwitch = z.infer<typeof EngageKillSwitch>;
 
 export const KillSwitchOutcome = SweepView.extend({
   flat: z.boolean().describe('Nothing is open, and no earlier entry can still fill.'),
-  unanswered: z.array(z.string()).describe('Earlier entries that may still fill. A late fill is closed.'),
+  unanswered: z
+    .array(z.string())
+    .describe('Earlier entries that may still fill, or have yet to show. A late fill is closed.'),
   kill_switch: KillSwitchView,
 }).meta({ id: 'KillSwitchOutcome' });
 export type KillSwitchOutcome = z.infer<typeof KillSwitchOutcome>;
 
 export function killSwitchOutcome(account: Account, report: SweepReport): KillSwitchOutcome {
-  const { unanswered } = report;
+  const unanswered = [...new Set([...report.unanswered, ...(report.remaining?.unlisted ?? [])])];
   const flat = leftNothing(report) && unanswered.length === 0;
   const doubt = leftNothing(report) ? 'The entries in `unanswered` may still fill.' : describeRemaining(report);
   return {

@@ -7,8 +7,7 @@ import { Account, type KillLock } from '../accounts/account.entity.js';
 import { killSwitchView, type KillSwitchView } from '../accounts/accounts.dto.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { AuditService } from '../audit/audit.service.js';
-import { SUCCEEDED, UNRESOLVED } from '../orders/requests/stages.js';
-import { leftNothing } from '../orders/sweeps/sweep.views.js';
+import { leftNothing, refusedIn } from '../orders/sweeps/sweep.views.js';
 import { Sweeper, type Sweep, type SweepReport } from '../orders/sweeps/sweeper.js';
 import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
@@ -25,7 +24,8 @@ import { killSwitchOutcome, WorkspaceOutcome, type KillSwitchOutcome } from './k
 export const KILL_SWITCH_SET: Topic<{ account: string; kill_switch: KillSwitchView }> = { name: 'kill_switch_set' };
 
 const DUTY = 'The kill switch';
-const SWEEP_MS = 10_000;
+/** Long enough for a close that follows an unclear one on a netting account. */
+const SWEEP_MS = 12_000;
 /** Short of the limit on any call, whose own answer would not say that the switch is on. */
 const ANSWER_WITHIN_MS = 20_000;
 const FENCE_OVERHEAD_MS = 3000;
@@ -204,10 +204,11 @@ export class KillSwitchService {
       deviation: account.killDeviation ?? 0,
       untilMs: Date.now() + SWEEP_MS,
       // Asked after the read: what was opened since the switch was lifted must be left alone.
-      select: async (open) => {
-        if (open.positions.length + open.orders.length === 0) return open;
+      select: async (open, terminal) => {
+        const all = await this.sweeper.everything(open, terminal);
+        if (leftNothing({ remaining: all })) return all;
         const now = await this.accounts.find(account.id);
-        return now?.killSince ? open : undefined;
+        return now?.killSince ? all : undefined;
       },
     });
   }
@@ -218,9 +219,8 @@ export class KillSwitchService {
     try {
       await this.fence(account);
       const report = await this.sweep(account, ITSELF, 'after_back_off');
-      const failed = report.requests.find(({ stage }) => !SUCCEEDED.includes(stage) && !UNRESOLVED.includes(stage));
-      // A close also fails when a stop got there first, which is nothing to report.
-      if (!failed || leftNothing(report)) return;
+      const failed = refusedIn(report);
+      if (!failed) return;
       await this.notices.tell({
         ...{
           workspaceId: account.workspaceId,

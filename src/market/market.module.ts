@@ -4,11 +4,13 @@ import { MarketController } from './market.controller.js';
 import { MarketService } from './market.service.js';
 import { SizingService } from './sizing.service.js';
 import { SpellingService } from './spelling.service.js';
+import { Commissions } from './commissions.service.js';
+import { RiskPricing } from './risk-pricing.service.js';
 
 @Module({
   imports: [AccountsModule],
   controllers: [MarketController],
-  providers: [MarketService, SizingService, SpellingService],
-  exports: [MarketService, SpellingService],
+  providers: [Commissions, MarketService, RiskPricing, SizingService, SpellingService],
+  exports: [MarketService, RiskPricing, SpellingService],
 })
 export class MarketModule {}

@@ -19,8 +19,8 @@ export const SizeOrder = z
       .number()
       .min(0)
       .max(1e6)
-      .default(0)
-      .describe('For opening and closing one lot, counted as risk.'),
+      .optional()
+      .describe("For opening and closing one lot, counted as risk. Default: what the account's history shows."),
   })
   .refine(
     (asked) => exactlyOne(asked.risk_percent, asked.risk_amount),
@@ -44,6 +44,7 @@ export const SizeView = z
     risk_asked: z.number(),
     risk: z.number().describe('What this volume loses if the stop fills at its price.'),
     loss_per_lot: z.number(),
+    commission_per_lot: z.number().describe('The part of loss_per_lot that is commission.'),
     margin: z.number().nullable(),
     margin_free: z.number(),
     calculation: z.string(),

@@ -8,13 +8,17 @@ import { defaultPipSize } from '../trading/pips.js';
 import { describeGap, isOutOfReach } from '../trading/plausible-levels.js';
 import { dealingPrice, type SymbolSpec } from '../trading/records.js';
 import { closingAnchor, describeNearestStop, describeVolumeRules, type Anchor } from '../trading/rejection-facts.js';
-import { lossPerLotByTicks, riskForPercent, sizeForRisk } from '../trading/sizing.js';
+import { riskForPercent, sizeForRisk } from '../trading/sizing.js';
 import { MarketService } from './market.service.js';
 import type { SizeOrder, SizeView } from './sizing.dto.js';
+import { RiskPricing } from './risk-pricing.service.js';
 
 @Injectable()
 export class SizingService {
-  constructor(private readonly market: MarketService) {}
+  constructor(
+    private readonly market: MarketService,
+    private readonly pricing: RiskPricing,
+  ) {}
 
   async size(account: Account, asked: SizeOrder): Promise<SizeView> {
     const { symbol: name, side } = asked;
@@ -30,11 +34,11 @@ export class SizingService {
     if (price <= 0) throw invalid(`price must be at least one tick, ${symbol.tick_size}.`);
     const from = quote ? closingAnchor(side, quote) : { name: "the order's price", price };
     const sl = stopPrice(asked, price, from, symbol);
-    const profit = await terminal.call('profit', { symbol: name, side, volume: 1, price, closePrice: sl });
-    const marketLoss = profit === null ? lossPerLotByTicks(price, sl, symbol) : -profit;
-    if (!(marketLoss > 0)) throw new ApiError('terminal_error', 'The terminal cannot price the loss at this stop.');
-
-    const lossPerLot = sum([marketLoss, asked.commission_per_lot]);
+    const pricer = await this.pricing.pricerFor(account, name, [symbol]);
+    const stated = asked.commission_per_lot;
+    const commission = stated === undefined ? pricer.commissionOn(name) : { opening: stated, closing: 0 };
+    const lossPerLot = await pricer.perLot({ symbol: name, side, price, sl }, commission);
+    if (!lossPerLot) throw new ApiError('terminal_error', 'The terminal cannot price the loss at this stop.');
     const riskAsked = asked.risk_amount ?? Math.max(0, riskForPercent(asked.risk_percent ?? 0, info));
     const size = sizeForRisk(riskAsked, lossPerLot, symbol);
     const calculation =
@@ -57,6 +61,7 @@ export class SizingService {
       risk_asked: riskAsked,
       risk: size.realRisk,
       loss_per_lot: roundMoney(lossPerLot),
+      commission_per_lot: roundMoney(sum([commission.opening, commission.closing])),
       margin,
       margin_free: info.margin_free,
       calculation,

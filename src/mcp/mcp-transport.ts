@@ -18,7 +18,7 @@ import { Toolbox } from './toolbox.js';
 
 export const SERVER_INFO = { name: 'fillgate', version: VERSION };
 
-type Sender = Pick<Knock, 'caller' | 'overLimit'>;
+type Sender = Pick<Knock, 'caller' | 'overLimit' | 'arrivedMs'>;
 
 /** MCP over stateless HTTP with JSON answers, in both eras of the protocol. */
 @Injectable()

@@ -40,13 +40,13 @@ export class McpController {
       throw new ApiError('method_not_allowed', 'This server keeps no sessions and sends no stream. Use POST.');
     }
 
-    const { caller, overLimit } = this.reception.callerOf(request);
+    const sender = this.reception.callerOf(request);
     if (Array.isArray(request.body)) {
       // The SDK would run them all: many trades for one count of the rate limit.
       const error = { code: -32600, message: 'Batches are not accepted. Send one message in each request.' };
       response.status(400).json({ jsonrpc: '2.0', id: null, error });
       return;
     }
-    await this.transport.serve(request, response, { caller, overLimit });
+    await this.transport.serve(request, response, sender);
   }
 }

@@ -48,7 +48,7 @@ export class Toolbox implements OnModuleInit {
   }
 
   /** Undefined for a tool that does not exist. Every other failure is a result that the model can read. */
-  async call(name: string, given: Record<string, unknown>, from: Pick<Knock, 'caller' | 'overLimit'>) {
+  async call(name: string, given: Record<string, unknown>, from: Pick<Knock, 'caller' | 'overLimit' | 'arrivedMs'>) {
     const tool = this.tools.get(name);
     if (!tool) return undefined;
 

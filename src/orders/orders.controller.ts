@@ -18,6 +18,7 @@ import { RequestView, TRADE_STATUSES } from './requests/request.views.js';
 import { ClosePositions } from './sweeps/close-positions.dto.js';
 import { ClosePositionsService } from './sweeps/close-positions.service.js';
 import { ClosePositionsView } from './sweeps/sweep.views.js';
+import { OrderCheckService } from './order-check.service.js';
 
 function tradeCall(...errors: ErrorCode[]) {
   return {
@@ -32,6 +33,7 @@ function tradeCall(...errors: ErrorCode[]) {
 export class OrdersController {
   constructor(
     private readonly orders: OrdersService,
+    private readonly checks: OrderCheckService,
     private readonly batches: ClosePositionsService,
   ) {}
 
@@ -54,7 +56,7 @@ export class OrdersController {
     errors: [...TERMINAL_ERRORS, 'bad_command', 'no_price'],
   })
   check(@Called() call: AccountCall<CheckOrder>) {
-    return this.orders.check(call);
+    return this.checks.check(call);
   }
 
   @Endpoint({

@@ -55,7 +55,7 @@ export const CheckOrder = z
       "A pending order's trigger price. For buy and sell, leave it out: the current quote is used.",
     ),
     stoplimit: price.describe('For stop-limit types: the limit price once `price` is reached.'),
-    sl: level('stop loss', 'Left out, there is none, or a netted position keeps its own.'),
+    sl: level('stop loss', 'A netted position that it adds to keeps its own, unless this one is tighter.'),
     tp: level('take profit', 'Left out, there is none, or a netted position keeps its own.'),
     ...lifetime,
     ...dealing,
@@ -152,6 +152,11 @@ export const CheckView = z
       margin_free: z.number(),
       margin_level: z.number(),
     }),
+    sl: z.number().describe("The stop loss that would stand: the order's, a netted position's or the default one."),
+    risk: z
+      .number()
+      .nullable()
+      .describe('What is lost at that stop, with commission and a netted position that it adds to. Null without one.'),
     message: z.string(),
   })
   .meta({ id: 'CheckView' });

@@ -22,15 +22,20 @@ import { Sender } from './sending/sender.js';
 import { Settler } from './settlement/settler.js';
 import { ClosePositionsService } from './sweeps/close-positions.service.js';
 import { Sweeper } from './sweeps/sweeper.js';
+import { BudgetedTrades } from './budgeted-trades.service.js';
+import { OrderCheckService } from './order-check.service.js';
+import { UnapprovedLots } from './sending/unapproved-lots.js';
 
 @Module({
   imports: [AccountsModule, AuditModule, MarketModule, TerminalModule],
   controllers: [OrdersController, RequestsController],
   providers: [
+    BudgetedTrades,
     Budgets,
     Checkpoint,
     ClosePositionsService,
     Intake,
+    OrderCheckService,
     OrdersService,
     LevelCheck,
     Patrol,
@@ -44,6 +49,7 @@ import { Sweeper } from './sweeps/sweeper.js';
     Sender,
     Settler,
     Sweeper,
+    UnapprovedLots,
   ],
   exports: [
     Budgets,

@@ -6,14 +6,8 @@ import type { Answer } from '../platform/api/answer.js';
 import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
 import { grantOn } from '../platform/principal.js';
-import { openingPrice, tightensStop } from '../trading/exposure.js';
-import { difference, roundMoney } from '../trading/grid.js';
-import { TradeIntent } from '../trading/intent.js';
-import { describeBreach } from '../trading/limits.js';
-import { dealingPrice } from '../trading/records.js';
-import { refusalAdvice, retcodeName } from '../trading/retcodes.js';
-import { tagComment } from '../trading/tag.js';
-import { isMarketType, sideOf } from '../trading/vocabulary.js';
+import { openingPrice } from '../trading/exposure.js';
+import { isMarketType } from '../trading/vocabulary.js';
 import {
   closeByIntent,
   closeIntent,
@@ -25,32 +19,20 @@ import {
   placeIntent,
 } from './intents.js';
 import { LevelCheck, requireInReach } from './level-check.js';
-import type {
-  CancelOrder,
-  CheckOrder,
-  CheckView,
-  CloseBy,
-  ClosePosition,
-  ModifyOrder,
-  PlaceOrder,
-  PositionLevels,
-} from './orders.dto.js';
+import type { CancelOrder, CloseBy, ClosePosition, ModifyOrder, PlaceOrder, PositionLevels } from './orders.dto.js';
 import { fingerprintOf } from './requests/fingerprint.js';
 import { RequestWaiter } from './requests/request-waiter.js';
-import type { Approval } from './requests/request.entity.js';
-import { sentView, tradeAnswer, type RequestView } from './requests/request.views.js';
-import { Budgets, limitExceeded, overLots } from './sending/budgets.js';
-import { Checkpoint } from './sending/checkpoint.js';
-import { Intake, type Trade } from './sending/intake.js';
-import { RejectionAdvisor } from './sending/rejection-advisor.js';
+import { tradeAnswer, type RequestView } from './requests/request.views.js';
+import { Intake } from './sending/intake.js';
+import type { Trade } from './sending/new-request.js';
 import { RightOfWay } from './sending/right-of-way.js';
+import { tightensStop } from '../trading/stops.js';
+import { BudgetedTrades } from './budgeted-trades.service.js';
 
 /** A client that retries a market order may well send a fresher quote. It is the same trade. */
 const WITHOUT_QUOTE = { price: undefined, deviation: undefined };
 
-const budgetOf = ({ caller, subject }: AccountCall) => grantOn(caller, subject)?.budget;
-
-/** The six trade calls, each of which becomes one stored request, and the dry run. */
+/** The six trade calls, each of which becomes one stored request. */
 @Injectable()
 export class OrdersService {
   constructor(
@@ -58,9 +40,7 @@ export class OrdersService {
     private readonly waiter: RequestWaiter,
     private readonly market: MarketService,
     private readonly rightOfWay: RightOfWay,
-    private readonly budgets: Budgets,
-    private readonly checkpoint: Checkpoint,
-    private readonly advisor: RejectionAdvisor,
+    private readonly budgeted: BudgetedTrades,
     private readonly levelCheck: LevelCheck,
     @Inject(Config) private readonly config: Config,
   ) {}
@@ -72,19 +52,8 @@ export class OrdersService {
     return this.trade(call, 'place', { disregarded, readsTerminal }, async () => {
       const terminal = this.terminalForEntry(account);
       const intent = placeIntent(input, terminal.clock);
-      const { type, volume: lots, sl = 0, price, stoplimit } = intent;
-      const breach = overLots(budgetOf(call) ?? {}, lots);
-      if (breach) throw limitExceeded(breach);
-      // The check can wait for the terminal, and that must not add to the time in which the order may be sent.
-      const notAfterMs = Date.now() + this.config.ENTRY_DEADLINE_MS;
       await this.levelCheck.ofOrder(account.id, terminal, intent);
-      const trade = await this.withApproval(call, intent, {
-        side: sideOf(type),
-        lots,
-        sl,
-        entry: isMarketType(type) ? undefined : openingPrice(type, price, stoplimit),
-      });
-      return trade.approval ? trade : { ...trade, notAfterMs };
+      return this.budgeted.newOrder(call, intent);
     });
   }
 
@@ -93,18 +62,9 @@ export class OrdersService {
     return this.trade(call, 'modify', {}, async () => {
       const terminal = this.terminalForEntry(account);
       const order = findOrder(await terminal.call('orders', {}), input.order);
-      const { price = order.price_open, stoplimit = order.price_stoplimit, sl = order.sl } = input;
-      const side = order.type?.startsWith('sell') ? 'sell' : 'buy';
+      const { price = order.price_open, stoplimit = order.price_stoplimit } = input;
       requireInReach(input, openingPrice(order.type, price, stoplimit), order);
-      // Bound as a new order is, or one that lies far from the market could be moved onto it.
-      const breach = overLots(budgetOf(call) ?? {}, order.volume_current);
-      if (breach) throw limitExceeded(breach);
-      return this.withApproval(call, modifyIntent(input, order, terminal.clock), {
-        side,
-        lots: order.volume_current,
-        sl,
-        entry: openingPrice(order.type, price, stoplimit),
-      });
+      return this.budgeted.changeOfOrder(call, modifyIntent(input, order, terminal.clock), order);
     });
   }
 
@@ -123,7 +83,7 @@ export class OrdersService {
       const position = findPosition(await this.positionsForExit(call.subject), ticket);
       if (call.overLimit && !tightensStop(position, sl)) throw call.overLimit;
       requireInReach({ sl, tp }, position.price_current, position);
-      return { intent: levelsIntent(call.input, position), position };
+      return this.budgeted.changeOfLevels(call, levelsIntent(call.input, position), position);
     });
   }
 
@@ -138,7 +98,7 @@ export class OrdersService {
         );
         volume = lotsForPercent(position, input.percent, rules);
       }
-      return { intent: closeIntent(input, position, volume), position };
+      return { intent: closeIntent(input, position, volume), position, closesAll: volume >= position.volume };
     });
   }
 
@@ -150,51 +110,8 @@ export class OrdersService {
     });
   }
 
-  async check(call: AccountCall<CheckOrder>): Promise<CheckView> {
-    const { caller, subject: account, input, via } = call;
-    const terminal = this.market.connectedTerminal(account);
-    const intent = placeIntent(input, terminal.clock);
-    await this.levelCheck.ofOrder(account.id, terminal, intent);
-    const { sent, result } = await terminal.call('check', {
-      intent: { ...intent, comment: tagComment('dryrun', via, intent.comment) },
-    });
-    const budget = budgetOf(call) ?? {};
-    const breach =
-      overLots(budget, intent.volume) ??
-      (await this.budgets.overEntries(budget, caller, account)) ??
-      (await this.checkpoint.preview(account, intent));
-    const passed = result.retcode === 0 && !breach;
-    // MT5 gives the whole account's margin afterwards. Callers want to know this trade's share.
-    const margin = result.retcode === 0 ? await this.marginAdded(account, result.margin) : 0;
-    const advice = await this.advisor.onRetcode(terminal, intent, sent, result.retcode);
-    const causes = breach ? [describeBreach(breach), advice] : [advice ?? refusalAdvice(result.retcode)];
-    return {
-      sent: sentView(sent),
-      result: { passed, ...result, retcode_name: retcodeName(result.retcode), margin },
-      ...(breach && { error: 'limit_exceeded', ...breach }),
-      message: passed
-        ? 'The check passed. Nothing was sent, and the broker can still refuse the real order.'
-        : ['The check failed.', ...causes, 'Nothing was sent.'].filter(Boolean).join(' '),
-    };
-  }
-
-  private async withApproval(
-    call: AccountCall,
-    intent: TradeIntent,
-    order: Omit<Approval, 'url' | 'quote'>,
-  ): Promise<Trade> {
-    if (order.lots <= (budgetOf(call)?.approval_above_lots ?? Infinity)) return { intent };
-    const quote = dealingPrice(order.side, await this.market.tick(call.subject, intent.symbol));
-    return { intent, approval: { ...order, quote } };
-  }
-
-  private async marginAdded(account: Account, marginAfter: number): Promise<number> {
-    const { info } = await this.market.connectedTerminal(account).call('report', {});
-    return Math.max(0, roundMoney(difference(marginAfter, info?.margin ?? 0), info?.currency_digits));
-  }
-
   private async trade(
-    { caller: actor, via: source, subject: account, input }: AccountCall<{ idempotency_key?: string }>,
+    { caller: actor, via: source, subject: account, input, arrivedMs }: AccountCall<{ idempotency_key?: string }>,
     kind: Trade['intent']['kind'],
     { disregarded, readsTerminal = true }: { disregarded?: object; readsTerminal?: boolean },
     prepare: () => Trade | Promise<Trade>,
@@ -206,12 +123,13 @@ export class OrdersService {
       source,
       key: input.idempotency_key,
       fingerprint,
+      arrivedMs,
       budget: grantOn(actor, account)?.budget,
     };
     // A replay must not have to wait for a read of the terminal.
     const known = readsTerminal ? await this.intake.replay(submission) : undefined;
     const { request, replayed } = known ?? (await this.intake.submit(submission, prepare));
-    return tradeAnswer(await this.waiter.outcome(request, Date.now() + this.config.ANSWER_WAIT_MS), replayed);
+    return tradeAnswer(await this.waiter.answer(request, Date.now() + this.config.ANSWER_WAIT_MS), replayed);
   }
 
   private terminalForEntry(account: Account) {

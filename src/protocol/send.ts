@@ -4,6 +4,7 @@ import { EXPOSURES } from '../trading/exposure.js';
 import { TradeIntent } from '../trading/intent.js';
 import type { Position, Ticket, TradeRequest, TradeResult } from '../trading/records.js';
 import { AccountId } from './account.js';
+import type { Levels } from '../trading/stops.js';
 
 export const RequestId = z.string().regex(/^req_[0-9a-z]{1,40}$/);
 
@@ -50,6 +51,8 @@ interface Begun {
   sent: TradeRequest;
   /** For a close or close-by. */
   before?: PositionMark;
+  /** For a pending order on a netting account: the levels of the position that it would add to. Zeros without one. */
+  netted?: Levels;
 }
 
 export type SendOutcome =
@@ -59,7 +62,7 @@ export type SendOutcome =
       result: TradeResult;
       /** The ticket of the position that a fill opened or changed, where MT5's rules tell it; else '0'. */
       position: Ticket;
-      /** For a close that filled: the position list was seen to show it. */
+      /** For a close, or a fill on a netting account: the position list was seen to show it. */
       shown?: boolean;
     })
   /** The send began and no answer came, or ever will. */

@@ -33,6 +33,26 @@ describe('placing', () => {
     expect(complete({ ...place, type: 'sell' }, { netting: true }).request).toMatchObject({ sl: 0, tp: 0 });
   });
 
+  it.each([
+    [{ sl: 1.08 }, 1.09, 1.12],
+    [{ sl: 0 }, 1.09, 1.12],
+    [{ sl: 1.095, tp: 1.13 }, 1.095, 1.13],
+    [{ type: 'buy_limit', price: 1.095 }, 1.09, 1.12],
+    [{ type: 'buy_stop', price: 1.11, sl: 1.05 }, 1.09, 1.12],
+    // The position reaches these levels before the order fills.
+    [{ type: 'buy_limit', price: 1.08, sl: 1.07 }, 1.07, 1.12],
+    [{ type: 'buy_stop', price: 1.13 }, 1.09, 0],
+  ])('gives the add %j the stop %d and the target %d', (terms, sl, tp) => {
+    const symbol = { ...market.symbol, stops_level: 0, point: 0.00001 };
+    expect(complete({ ...place, ...terms }, { netting: true, symbol }).request).toMatchObject({ sl, tp });
+  });
+
+  it('sends an order that may only reduce against the position, or not at all', () => {
+    const reducing = { ...place, type: 'sell', reduce_only: true };
+    expect(complete(reducing, { netting: true }).request).toMatchObject({ type: 'sell', position: '13' });
+    expect(complete({ ...reducing, volume: 0.4 }, { netting: true })).toEqual({ gone: 'no_such_position' });
+  });
+
   it('leaves an unknown symbol for the broker to refuse', () => {
     expect(complete(place, { symbol: undefined, tick: undefined }).request).toMatchObject({ price: 0 });
   });

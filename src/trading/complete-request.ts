@@ -1,5 +1,5 @@
 /** From what a caller asked for to what `order_send` is given. */
-import { tightensStop } from './exposure.js';
+import { levelsOfAdd, tightensStop, type Levels } from './stops.js';
 import { chooseFilling } from './filling.js';
 import type { IntentOf, TradeIntent } from './intent.js';
 import {
@@ -11,17 +11,20 @@ import {
   type Tick,
   type TradeRequest,
 } from './records.js';
-import { isMarketType, needsExpiration, opposite, type Side } from './vocabulary.js';
+import { isMarketType, needsExpiration, opposite, sideOf, type OrderType, type Side } from './vocabulary.js';
+import { openingPrice } from './exposure.js';
 
 /** What the terminal says just before the send. A symbol that the broker lacks has neither `symbol` nor `tick`. */
 export interface Market {
   symbol?: SymbolSpec;
   tick?: Tick;
-  /** Those on the intent's symbol. A `place` on a hedging account needs none. */
+  /** Those on the intent's symbol. A `place` or `modify` on a hedging account needs none. */
   positions: readonly Position[];
   /** Needed by `modify` only. */
   orders: readonly Order[];
   netting: boolean;
+  /** On a netting account: a position on the symbol that has just opened, and is not in `positions` yet. */
+  unlisted?: Levels & { type: Side };
 }
 
 export type Completion = { request: TradeRequest } | { gone: 'no_such_position' | 'no_such_order' };
@@ -50,7 +53,7 @@ export function draftRequest(intent: TradeIntent): TradeRequest {
 
 export function completeRequest(intent: TradeIntent, market: Market): Completion {
   const draft = draftRequest(intent);
-  if (intent.kind === 'place') return { request: completePlace(draft, intent, market) };
+  if (intent.kind === 'place') return completePlace(draft, intent, market);
   if (intent.kind === 'modify') return completeModify(draft, intent, market);
   if (intent.kind === 'cancel') return { request: draft };
 
@@ -75,25 +78,42 @@ export function completeRequest(intent: TradeIntent, market: Market): Completion
   }
 }
 
-function completePlace(draft: TradeRequest, intent: IntentOf<'place'>, market: Market): TradeRequest {
-  const { type } = intent;
-  if (!isMarketType(type)) return { ...draft, type_filling: intent.type_filling ?? 'return' };
+function completePlace(draft: TradeRequest, intent: IntentOf<'place'>, market: Market): Completion {
+  const { type, price, stoplimit } = intent;
+  const levels = levelsOnNetting(type, intent, openingPrice(type, price, stoplimit), market);
+  if (!isMarketType(type)) return { request: { ...draft, type_filling: intent.type_filling ?? 'return', ...levels } };
+  const request = { ...draft, ...dealTerms(type, intent, market) };
+  if (!intent.reduce_only) return { request: { ...request, ...levels } };
+  const reduced = market.positions.find((open) => open.type !== type && open.volume >= intent.volume);
+  return reduced ? { request: { ...request, sl: 0, tp: 0, position: reduced.ticket } } : { gone: 'no_such_position' };
+}
 
-  // Adding to a netted position replaces its levels with the order's, so zeros would strip its stop.
-  const addsTo = market.netting ? market.positions.find((open) => open.type === type) : undefined;
-  return { ...draft, ...dealTerms(type, intent, market), ...(addsTo && keptLevels(intent, addsTo)) };
+/** The netted position that an order of this type would add to. */
+export function positionAddedTo(type: OrderType, market: Market): Levels | undefined {
+  if (!market.netting) return undefined;
+  const position = market.unlisted ?? market.positions[0];
+  return position?.type === sideOf(type) ? position : undefined;
+}
+
+function levelsOnNetting(type: OrderType, asked: Partial<Levels>, price: number, market: Market): Levels | undefined {
+  const position = positionAddedTo(type, market);
+  const pending = isMarketType(type) ? undefined : { price, rules: market.symbol };
+  return position && levelsOfAdd(sideOf(type), asked, position, pending);
 }
 
 function completeModify(draft: TradeRequest, intent: IntentOf<'modify'>, market: Market): Completion {
   const order = market.orders.find((working) => working.ticket === intent.order);
   if (!order) return { gone: 'no_such_order' };
   const type_time = intent.type_time ?? order.type_time;
+  const { price = order.price_open, stoplimit = order.price_stoplimit } = intent;
+  const levels = keptLevels(intent, order);
   return {
     request: {
       ...draft,
-      ...keptLevels(intent, order),
-      price: intent.price ?? order.price_open,
-      stoplimit: intent.stoplimit ?? order.price_stoplimit,
+      ...levels,
+      ...(order.type && levelsOnNetting(order.type, levels, openingPrice(order.type, price, stoplimit), market)),
+      price,
+      stoplimit,
       type_time,
       expiration: intent.expiration ?? (needsExpiration(type_time) ? order.time_expiration : 0),
     },
@@ -110,6 +130,6 @@ function dealTerms(side: Side, intent: IntentOf<'place' | 'close'>, { symbol, ti
 }
 
 /** MT5 removes a level that a request leaves out, so the ones to keep are sent again. */
-function keptLevels(asked: { sl?: number; tp?: number }, current: { sl: number; tp: number }) {
+function keptLevels(asked: Partial<Levels>, current: Levels): Levels {
   return { sl: asked.sl ?? current.sl, tp: asked.tp ?? current.tp };
 }

@@ -1,15 +1,14 @@
 import type { TradeIntent } from './intent.js';
 import type { Position } from './records.js';
+import { tightensStop } from './stops.js';
 import { isStopLimitType, type OrderType } from './vocabulary.js';
 
 /** An entry can add risk and an exit can only take it away. Every limit holds for entries; none for exits. */
 export const EXPOSURES = ['entry', 'exit', 'neutral'] as const;
 export type Exposure = (typeof EXPOSURES)[number];
 
-type Levels = Pick<Position, 'type' | 'sl'>;
-
 /** `position` is the one whose levels are being changed. */
-export function classifyExposure(intent: TradeIntent, position?: Levels): Exposure {
+export function classifyExposure(intent: TradeIntent, position?: Pick<Position, 'type' | 'sl'>): Exposure {
   switch (intent.kind) {
     // An opposite order on a netting account too: the position it was to reduce may be gone when it arrives.
     case 'place':
@@ -22,12 +21,6 @@ export function classifyExposure(intent: TradeIntent, position?: Levels): Exposu
     case 'levels':
       return position && tightensStop(position, intent.sl) ? 'exit' : 'neutral';
   }
-}
-
-export function tightensStop(position: Levels, sl: number | undefined): boolean {
-  if (!sl) return false;
-  if (position.sl === 0) return true;
-  return position.type === 'buy' ? sl > position.sl : sl < position.sl;
 }
 
 /** Where a pending order opens. Every type but a stop-limit ignores `stoplimit`, so that must not be trusted to say. */

@@ -29,6 +29,10 @@ export const TradeIntent = z.discriminatedUnion('kind', [
     ...dealing,
     ...levels,
     ...lifetime,
+    /** On a netting account: it goes only against the position, and can open nothing. */
+    reduce_only: z.boolean().optional(),
+    /** A market order goes without its levels, always or if the broker takes none on it. The gateway then sets them. */
+    levels_after_fill: z.enum(['always', 'if_refused']).optional(),
   }),
   z.object({
     kind: z.literal('modify'),

@@ -1,6 +1,6 @@
 /** An account's limits, and what the guard keeps in order to judge them. */
 import type { Ticket } from './records.js';
-import type { Side } from './vocabulary.js';
+import type { Stake } from './risk.js';
 
 export const WEEKDAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
 export const BASES = ['balance', 'equity', 'higher'] as const;
@@ -24,6 +24,8 @@ export interface Limits {
   max_open_positions?: number;
   allowed_symbols?: string[];
   require_stop?: boolean;
+  /** An entry without a stop gets one at which it loses this much. */
+  default_stop?: Money;
   max_risk_per_trade?: Money;
   max_spread_points?: number;
   max_entries_per_day?: number;
@@ -47,15 +49,8 @@ export interface Breach {
   limit: number | string | boolean | string[] | null;
   /** What the trade would have come to. Null if that could not be found out. */
   value: number | string | boolean | null;
-}
-
-/** Lots that are open, or may come to be. */
-export interface Stake {
-  symbol: string;
-  side: Side;
-  lots: number;
-  /** What they lose from here to their stop: 0 without one, null if it cannot be priced. */
-  risk: number | null;
+  /** With a `value` of null: what lacks the stop loss by which the risk could be measured. */
+  withoutStop?: 'this' | 'other';
 }
 
 /** It changes in the same statement that hands an entry over. */
@@ -63,20 +58,20 @@ export interface Tally {
   dayStartMs: number;
   /** Handed over on that day, less those that are known to have come to nothing. */
   entries: number;
-  /** What has yet to be seen in the terminal's lists, which trail its answers. A widened stop is a stake of no lots. */
+  /** What has yet to be seen in the terminal's lists, which trail its answers. A change is a stake of no lots, with the ticket of what it changes. */
   unseen: (Stake & { request: string; tag?: string })[];
   /** The pending orders that were listed. One that fills can be in neither list for a moment. */
-  resting: (Stake & { order: Ticket })[];
+  resting: Stake[];
 }
 
-/** What losses are measured from. `transfers` is what was paid in, less what was paid out, since then. */
+/** What losses are measured from. `transfers` is what was paid in since then, less the capital that was paid out. */
 export interface LossBook {
   /** The balance that the deals up to `lastDeal` add up to, and the broker second at which they were read. */
   balance: number;
   lastDeal: Ticket;
   readAtS: number;
-  /** How many looks in a row the deals have failed to explain the balance. */
-  doubts?: number;
+  /** Since when the deals have failed to explain the balance. */
+  unreconciledSinceMs?: number;
   /** The open profit, at most a minute old, for a day that begins while nobody is looking. */
   floating: { amount: number; atMs: number };
   day: { startMs: number; balance: number; equity: number; transfers: number };
@@ -97,6 +92,8 @@ const PAST: Record<Rule, (limit: string, value: string) => string> = {
   max_open_positions: (limit, value) => `The account may have ${limit} positions and orders, and this makes ${value}.`,
   allowed_symbols: () => 'The account may not trade this symbol.',
   require_stop: () => 'Every position and order must have a stop loss.',
+  default_stop: (limit, value) =>
+    `A stop loss that Fillgate gives may lose ${limit}, and this would lose ${value} at the nearest that the broker takes.`,
   max_risk_per_trade: (limit, value) => `One trade may lose ${limit} at its stop, and this would lose ${value}.`,
   max_spread_points: (limit, value) => `The spread may be ${limit} points, and is ${value}.`,
   max_entries_per_day: (limit) => `The account has had its ${limit} entries for today.`,
@@ -110,11 +107,15 @@ const PAST: Record<Rule, (limit: string, value: string) => string> = {
   'budget.max_entries_per_day': (limit) => `This credential has had its ${limit} entries for today (UTC).`,
 };
 
+const UNMEASURED = {
+  this: 'Without a stop loss there is no bound to what this could lose.',
+  other:
+    'Another position or order has no stop loss, so there is no bound to what the account could lose. Give it one first.',
+  unread: 'It could not be checked, for want of a price or an answer from the terminal.',
+};
+
 /** It names no symbol, since that can be an alert's text. */
-export function describeBreach({ rule, limit, value }: Breach): string {
-  const why =
-    value === null
-      ? 'It could not be checked, for want of a stop loss, a price or an answer from the terminal.'
-      : PAST[rule](String(limit), String(value));
+export function describeBreach({ rule, limit, value, withoutStop }: Breach): string {
+  const why = value === null ? UNMEASURED[withoutStop ?? 'unread'] : PAST[rule](String(limit), String(value));
   return `The limit ${rule} bars it. ${why}`;
 }

@@ -24,6 +24,7 @@ export interface Duty {
 export class Watcher implements OnApplicationBootstrap {
   private readonly holder = randomUUID();
   private readonly duties: Duty[] = [];
+  private readonly accountsOf = new Map<Duty, string[]>();
   private followed = new Map<string, Duty[]>();
 
   constructor(
@@ -49,12 +50,24 @@ export class Watcher implements OnApplicationBootstrap {
 
   private async round(): Promise<void> {
     const wanted = new Map<string, Duty[]>();
+    const failures: unknown[] = [];
     for (const duty of this.duties) {
-      for (const account of await duty.accounts()) wanted.set(account, [...(wanted.get(account) ?? []), duty]);
+      // A duty whose query fails goes on with the accounts that it had, and stops no other.
+      await duty.accounts().then(
+        (accounts) => this.accountsOf.set(duty, accounts),
+        (error: unknown) => failures.push(error),
+      );
+      for (const account of this.accountsOf.get(duty) ?? [])
+        wanted.set(account, [...(wanted.get(account) ?? []), duty]);
     }
-    const held = await this.lease([...wanted.keys()]);
+    // Leases only spare two workers the same work, so without them each does it all.
+    const held = await this.lease([...wanted.keys()]).catch((error: unknown) => {
+      failures.push(error);
+      return new Set(wanted.keys());
+    });
     this.followed = new Map([...wanted].filter(([account]) => held.has(account)));
     for (const account of this.followed.keys()) this.attend(account, false);
+    if (failures.length > 0) throw failures[0];
   }
 
   private attend(account: string, byTheClock: boolean): void {
@@ -69,11 +82,13 @@ export class Watcher implements OnApplicationBootstrap {
     if (accounts.length === 0) return new Set();
     const now = new Date();
     const expiresAt = new Date(now.getTime() + LEASE_MS);
+    // A lease that ends later than this was taken before the clock was set back, and its holder may be gone.
+    const latest = new Date(expiresAt.getTime() + LEASE_MS);
     const rows = accounts.toSorted().map((account) => [account, this.holder, expiresAt]);
     await this.db.query(
       `INSERT INTO watcher_leases (account_id, holder, expires_at) VALUES ?
-       ON DUPLICATE KEY UPDATE holder = IF(expires_at <= ?, ?, holder), expires_at = IF(holder = ?, ?, expires_at)`,
-      [rows, now, this.holder, this.holder, expiresAt],
+       ON DUPLICATE KEY UPDATE holder = IF(expires_at BETWEEN ? AND ?, holder, ?), expires_at = IF(holder = ?, ?, expires_at)`,
+      [rows, now, latest, this.holder, this.holder, expiresAt],
     );
     const held = await this.db.query<{ id: string }>('SELECT account_id AS id FROM watcher_leases WHERE holder = ?', [
       this.holder,

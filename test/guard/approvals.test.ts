@@ -133,7 +133,7 @@ describe('in the dashboard', () => {
     });
     await press(page, 'Save');
     await see(page, '400.00 USD left');
-    await bodyOf(account.placeOrder({ ...BUY, volume: 1 }));
+    await bodyOf(account.placeOrder({ ...BUY, volume: 1, sl: 1.0965 }));
     await account.setPrice('EURUSD', 1.0967, 1.0968);
     await see(page, '60.00 USD left of 400.00 USD');
     await act(section(page, 'Trading hours'), 'Add hours');

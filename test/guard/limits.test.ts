@@ -5,6 +5,7 @@ import { createHook } from '../hooks/hook-client.mjs';
 import { mcpCaller } from '../mcp/rpc.js';
 import { accountClient, bodyOf, eventually, useStack } from '../support/index.js';
 import { seedPerson } from '../support/people.mjs';
+import { limitedOn, ruleOf } from './limited.js';
 
 const PATIENT = { ANSWER_WAIT_MS: 10_000, ENTRY_DEADLINE_MS: 120_000 };
 const stack = await useStack({ env: PATIENT });
@@ -14,12 +15,7 @@ const owner = await seedPerson(stack);
 const mcp = mcpCaller(second.url, stack.key);
 const OPEN = { action: 'open', symbol: 'EURUSD', side: 'buy', lots: 0.1 };
 
-async function limited(limits: object, settings = {}) {
-  const account = await stack.paperAccount(settings);
-  await bodyOf(account.put('/limits', limits));
-  return account;
-}
-const ruleOf = async (answer) => (await answer).body.rule ?? (await answer).body.state;
+const limited = (limits: object, settings = {}) => limitedOn(stack, limits, settings);
 const lotsOf = async (account) =>
   (await account.positions()).reduce((total, { volume }) => total + Math.round(volume * 100), 0) / 100;
 const inHours = (hours: number) => new Date(Date.now() + hours * 3_600_000).toISOString();
@@ -176,8 +172,8 @@ it("judges an order's stop as that of the whole netted position", async () => {
   const account = await limited({ max_risk_per_trade: { amount: 150 } }, { margin_mode: 'netting' });
   await bodyOf(account.placeOrder({ ...BUY, sl: 1.09 }));
   const small = { ...BUY_LIMIT, volume: 0.01, price: 1.095 };
-  expect(await ruleOf(account.placeOrder({ ...small, sl: 1.01 }))).toBe('max_risk_per_trade');
-  const { order } = (await bodyOf(account.placeOrder({ ...small, sl: 1.09 }))).result;
+  expect(await ruleOf(account.placeOrder({ ...small, price: 1.08, sl: 1.01 }))).toBe('max_risk_per_trade');
+  const { order } = (await bodyOf(account.placeOrder({ ...small, price: 1.089, sl: 1.088 }))).result;
   expect(await ruleOf(account.patch(`/orders/${order}`, { sl: 1.01 }))).toBe('max_risk_per_trade');
 });
 

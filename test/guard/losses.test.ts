@@ -10,7 +10,8 @@ const start = clockAt('2051-10-25T10:00:00Z');
 const stack = await useStack({ env: start, hostEnv: start });
 const owner = await seedPerson(stack);
 await stack.sql("UPDATE sessions SET expires_at = '2052-01-01'");
-const LOT = { ...BUY, volume: 1 };
+/** By hand and without a stop, as the limits would let no order of Fillgate's be. */
+const LOT = { action: 'open', ...BUY, volume: 1 };
 
 async function travelTo(time: string) {
   const clock = clockAt(time);
@@ -38,10 +39,10 @@ async function limited(limits: object) {
 
 it('flattens the account after a gap, and only a person lifts the switch, even after a restart', async () => {
   const account = await limited({ daily_loss: { percent: 4 } });
-  await bodyOf(account.placeOrder(LOT));
+  await account.manual(LOT);
   await account.gap(1.0967);
   await eventually(async () => expect(await account.notices()).toEqual(['limit_near']));
-  expect(await account.gauges()).toEqual({ daily_loss: { limit: 400, used: 340, left: 60 } });
+  expect(await account.gauges()).toEqual({ daily_loss: { limit: 400, used: 340, left: 60, floor: 9600 } });
 
   await account.gap(1.09);
   await account.flattened();
@@ -61,28 +62,28 @@ it('flattens the account after a gap, and only a person lifts the switch, even a
   );
   await bodyOf(owner.delete(`/v1/accounts/${account.id}/kill-switch`));
   await bodyOf(account.put('/limits', { daily_loss: { percent: 4 } }));
-  expect((await account.placeOrder(BUY)).body).toMatchObject({ rule: 'daily_loss', value: 1010 });
+  expect((await account.placeOrder({ ...BUY, sl: 1.089 })).body).toMatchObject({ rule: 'daily_loss', value: 1021 });
 });
 
 it('breaches on a stop that a gap has jumped over', async () => {
   const account = await limited({ daily_loss: { amount: 300 } });
-  await bodyOf(account.placeOrder({ ...LOT, sl: 1.099 }));
+  await bodyOf(account.placeOrder({ ...BUY, volume: 1, sl: 1.099 }));
   await account.gap(1.09);
   await account.flattened();
 });
 
 it('watches open positions while history cannot be read', async () => {
   const account = await limited({ daily_loss: { amount: 300 } });
-  await bodyOf(account.placeOrder(LOT));
+  await account.manual(LOT);
   await account.inject('history_empty', { count: 10_000 });
-  await bodyOf(account.close((await bodyOf(account.placeOrder(BUY))).result.position));
+  await bodyOf(account.close((await account.manual({ ...LOT, volume: 0.1 })).position));
   await account.gap(1.09);
   await account.flattened();
 });
 
 it('trails the highest equity, less the buffer', async () => {
   const account = await limited({ max_drawdown: { amount: 1000, trailing: true, buffer_percent: 10 } });
-  await bodyOf(account.placeOrder(LOT));
+  await account.manual(LOT);
   await account.gap(1.1201);
   await eventually(async () => expect((await account.gauges()).max_drawdown.used).toBe(0));
   await account.gap(1.1111);
@@ -113,7 +114,7 @@ it("does not take yesterday's deposit for today's when history lags", async () =
   const account = accountClient(stack.url, stack.key, id);
   await eventually(() => bodyOf(account.get('/positions')));
   await bodyOf(account.put('/limits', { daily_loss: { percent: 4 }, reset_time: '11:00' }));
-  const { position } = (await bodyOf(account.placeOrder(LOT))).result;
+  const { position } = await account.manual(LOT);
   await account.inject('lag_deals', { ms: 1500 });
   await bodyOf(account.close(position));
   await eventually(async () => {
@@ -128,7 +129,7 @@ it('resets at local midnight on the day of 25 hours, and lifts only the switch t
     [true, false].map((lift_at_reset) => limited({ daily_loss: { percent: 4, lift_at_reset }, zone: 'Europe/Prague' })),
   );
   for (const account of [lifting, staying]) {
-    await bodyOf(account.placeOrder(LOT));
+    await account.manual(LOT);
     await account.gap(1.09);
     await account.flattened();
   }
@@ -140,6 +141,6 @@ it('resets at local midnight on the day of 25 hours, and lifts only the switch t
 
   await travelTo('2051-10-29T23:00:01Z');
   await eventually(async () => expect(await lifting.killSwitch()).toMatchObject({ engaged: false }));
-  expect((await lifting.gauges()).daily_loss).toEqual({ limit: 359.6, used: 0, left: 359.6 });
+  expect((await lifting.gauges()).daily_loss).toEqual({ limit: 359.6, used: 0, left: 359.6, floor: 8630.4 });
   expect(await staying.killSwitch()).toMatchObject({ engaged: true, lock: 'guard' });
 });

@@ -57,6 +57,17 @@ describe.concurrent('binary tails', () => {
   });
 });
 
+it('learns the commission from the deals, and sizes and judges by it', async (test) => {
+  const account = await accountFor(test, { commission_per_lot: 7, prices: { EURUSD: [1.1, 1.1001] } });
+  const size = () =>
+    bodyOf(account.post('/orders/size', { symbol: 'EURUSD', side: 'buy', risk_amount: 100, sl_pips: 5 }));
+  expect(await size()).toMatchObject({ volume: 2, commission_per_lot: 0 });
+  await bodyOf(account.close(await open(account)));
+  expect(await size()).toMatchObject({ volume: 1.75, commission_per_lot: 7 });
+  await bodyOf(account.put('/limits', { max_risk_per_trade: { amount: 100 } }));
+  expect((await account.placeOrder({ ...BUY, volume: 2, sl: 1.0996 })).body.value).toBe(114);
+});
+
 describe.concurrent('a wrong tick value', () => {
   const prices = { XAUUSD: [2400, 2400.2], US500: [5000, 5000.5], USDJPY: [150, 150.012] };
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { bodyOf, eventually, useStack } from '../support/index.js';
-import { BUY, BUY_LIMIT, BUY_POUNDS, PATIENT, SELL, open, times, untilState } from './trading.js';
+import { BUY, BUY_LIMIT, BUY_POUNDS, PATIENT, SELL, begin, open, times, untilState } from './trading.js';
 
 const stack = await useStack({ env: PATIENT });
 
@@ -50,13 +50,20 @@ describe.concurrent('close_positions', () => {
     expect(await account.sends()).toBe(7);
   });
 
-  it('leaves alone, on a replay, what was added to a netted position since', async () => {
+  it('leaves alone, behind an unknown close and on a replay, what was added to a netted position since', async () => {
     const account = await stack.paperAccount({ margin_mode: 'netting' });
     await open(account);
     await account.inject('late_fill', { ms: 4000 });
-    const { body } = await closePositions(account, {}, 'k').expect(202);
+    const first = begin(closePositions(account, {}, 'k'));
+    const held = 'SELECT id FROM trade_requests WHERE account_id = ? AND not_before IS NOT NULL';
+    const [{ id }] = await eventually(async () => {
+      const rows = await stack.sql(held, [account.id]);
+      expect(rows).toHaveLength(1);
+      return rows;
+    });
     await open(account, { ...BUY, volume: 0.3 });
-    await untilState(account, body.closed[0].request.request, 'executed');
+    expect((await untilState(account, id, 'not_sent')).result.error).toBe('position_changed');
+    await first;
 
     expect(await bodyOf(closePositions(account, {}, 'k'))).toMatchObject({ done: true });
     expect(await account.positions()).toMatchObject([{ volume: 0.3 }]);

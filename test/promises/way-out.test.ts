@@ -60,12 +60,12 @@ describe.concurrent('P5, the way out is open', () => {
     expect(await account.positions()).toMatchObject([{ sl: 1.09 }]);
   });
 
-  it('an unresolved close bars only another close of its position', async () => {
+  it('an unresolved close bars only a partial close of its position', async () => {
     const account = await stack.paperAccount();
     const [first, second] = [await open(account), await open(account)];
     await account.inject('timeout_not_executed');
     const { request } = await bodyOf(account.close(first));
-    const { body } = await account.close(first).expect(409);
+    const { body } = await account.close(first, { volume: 0.05 }).expect(409);
     expect(body).toMatchObject({ error: 'symbol_busy', blocking: [{ request, state: 'unknown' }] });
     expect(await bodyOf(account.patch(`/positions/${first}`, { sl: 1.09 }))).toMatchObject(COMPLETED);
     expect(await bodyOf(account.close(second))).toMatchObject(COMPLETED);

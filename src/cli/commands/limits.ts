@@ -27,11 +27,17 @@ export function addLimitCommands(program: Command): void {
     )
     .action(
       asOperator(async (operator, named: string, given: string[], flags: OutputOptions) => {
-        const { id: account } = await findAccount(operator, named);
+        const { id: account, host } = await findAccount(operator, named);
+        // Symbols and a starting balance are checked at the terminal.
+        await operator.reachHosts(host);
         const present = await operator.call<Record<string, unknown>>('get_account_limits', { account });
+        const wanted = Object.entries(given.reduce(withSetting, present));
+        const changes = wanted
+          .filter(([name, value]) => value !== present[name])
+          .map(([name, value]) => [name, value ?? null]);
         report(
           flags,
-          await operator.call<Limits>('set_account_limits', { ...given.reduce(withSetting, present), account }),
+          await operator.call<Limits>('change_account_limits', { ...Object.fromEntries(changes), account }),
         );
       }),
     );

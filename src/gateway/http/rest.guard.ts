@@ -30,14 +30,14 @@ export class RestGuard implements CanActivate {
     const spec = specOf(context);
     if (!spec) return true;
     const request = context.switchToHttp().getRequest<Request>();
-    const { caller, overLimit } =
+    const sender =
       spec.access === 'visitor'
         ? this.reception.visitorOf(request)
         : spec.access === 'anyone'
           ? this.reception.strangerOf(request)
           : this.reception.callerOf(request);
-    const via = caller.kind === 'person' ? 'dashboard' : 'rest';
-    const call = await this.door.admit(spec, { caller, overLimit, via, ...gatherFields(request, spec) });
+    const via = sender.caller.kind === 'person' ? 'dashboard' : 'rest';
+    const call = await this.door.admit(spec, { ...sender, via, ...gatherFields(request, spec) });
     Object.assign(request, { call });
     return true;
   }

@@ -126,8 +126,8 @@ export class EntryPart implements Part {
     return !hook.targets.some((target) => target.account === account.id && target.enabled);
   }
 
-  private async check(turn: Turn, { step: { intent } }: PlannedEntry): Promise<Turn> {
-    const breach = await this.checkpoint.preview(turn.account, intent, turn.wouldClose);
+  private async check(turn: Turn, { step }: PlannedEntry): Promise<Turn> {
+    const { breach, intent } = await this.checkpoint.preview(turn.account, step.intent, turn.wouldClose);
     if (breach) {
       turn.progress.acted = false;
       return turn.finish(verdict('limit_exceeded', describeBreach(breach)));

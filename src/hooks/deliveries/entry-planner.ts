@@ -8,7 +8,6 @@ import { isNetting, readAccountInfo, type LaneReading } from '../lanes/lane-read
 import { mapName } from '../messages/chart-name.js';
 import type { EntryMessage } from '../messages/message.js';
 import {
-  couldBeBarredOnEntry,
   entryStep,
   pendingEntryOf,
   placeEntry,
@@ -35,9 +34,11 @@ import { SymbolResolver } from '../symbols/symbol-resolver.js';
 import { LaneFinder } from './lane-finder.js';
 import { measureLot } from './lot-measure.js';
 import type { Turn } from './turn.js';
+import { RiskPricing } from '../../market/risk-pricing.service.js';
+import { levelsOfAdd, mayBeRefusedOnEntry } from '../../trading/stops.js';
 
 const MAX_CHART_NAMES = 5;
-const NOTHING_READ: LaneReading = { lanes: [], positions: [], closing: new Set() };
+const NOTHING_READ: LaneReading = { lanes: [], positions: [], closing: new Set(), unclear: new Set() };
 const UNSETTLED = verdict('unresolved', 'An earlier trade on this symbol is not settled yet. The entry waits for it.');
 const FULL = verdict(
   'too_many_positions',
@@ -73,6 +74,7 @@ export class EntryPlanner {
     private readonly resolver: SymbolResolver,
     private readonly finder: LaneFinder,
     private readonly store: RequestStore,
+    private readonly pricing: RiskPricing,
   ) {}
 
   /** A verdict of `unresolved` means to wait, and any other to give up. */
@@ -155,7 +157,7 @@ export class EntryPlanner {
     const { entry: price, prices } = placement;
     const earlierLevels = netted?.type === side ? { sl: netted.sl, tp: netted.tp } : undefined;
     const stop = prices.sl ?? earlierLevels?.sl;
-    const perLot = await measureLot(terminal, measureOf(size), { spec, side, price, stop });
+    const perLot = await measureLot(turn, this.pricing, measureOf(size), { spec, side, price, stop });
     const sized = sizeEntry(size, { settings: job.settings, spec, info, perLot, heldLots: facts.held });
     if (isVerdict(sized)) return sized;
     turn.note(`Size: ${sized.sum}`);
@@ -175,9 +177,12 @@ export class EntryPlanner {
       if (refusal) return refusal;
     }
 
-    const mayGoBare = couldBeBarredOnEntry({ ...placement, prices: { ...earlierLevels, ...prices } }, market);
-    const sent = turn.progress.bare ? { ...placement, prices: { sl: 0, tp: 0 } } : placement;
-    return { side, lots, placement, earlierLevels, mayGoBare, step: entryStep(job, symbol, lots, sent) };
+    const levels = earlierLevels ? levelsOfAdd(side, prices, earlierLevels) : prices;
+    const mayGoBare = mayBeRefusedOnEntry({ ...levels, type: placement.type }, spec, quote);
+    const step = turn.progress.bare
+      ? entryStep(job, symbol, lots, { ...placement, prices: { ...prices, ...levels } }, 'always')
+      : entryStep(job, symbol, lots, placement);
+    return { side, lots, placement, earlierLevels, mayGoBare, step };
   }
 }
 

@@ -24,6 +24,7 @@ import { disagreement, fillOf } from '../planning/strategy.js';
 import { LaneFinder } from './lane-finder.js';
 import type { Part } from './part.js';
 import type { Turn } from './turn.js';
+import type { Ticket } from '../../trading/records.js';
 
 const MAX_EXITS_REVIVED = 20;
 
@@ -65,6 +66,7 @@ export class ExitPart implements Part {
     const plan = open.length > 0 ? await this.plan(turn, goal, open) : { steps: [], dormant: [] };
     if (open.length === 0) noteDisagreement(turn, []);
     for (const step of plan.steps) {
+      if (step.closesAll) giveUpClosesOf(turn, step.position?.identifier);
       turn.take(step);
       if (job.dry && step.intent.kind === 'close') turn.wouldClose.set(step.intent.identifier, step.intent.volume);
     }
@@ -83,7 +85,7 @@ export class ExitPart implements Part {
   private async plan(turn: Turn, goal: ExitGoal, open: Lane[]): Promise<ExitPlan> {
     const { job, progress } = turn;
     if (!job.dry) await this.voidWaitingEntries(turn, goal, open);
-    const { lanes, closing } = await this.finder.read(turn, open);
+    const { lanes, closing, unclear } = await this.finder.read(turn, open);
     noteDisagreement(turn, lanes);
 
     const rules = new Map<string, VolumeRules>();
@@ -99,7 +101,7 @@ export class ExitPart implements Part {
     }
     // Its own unknown closes count even if their claims were lifted a moment ago: they are not in `closedLots` yet.
     const own = progress.steps.flatMap(({ intent }) => (intent.kind === 'close' ? intent.identifier : []));
-    const outstanding = { closing: new Set([...closing, ...own]), cancelling: new Set(progress.dealtWith) };
+    const outstanding = { closing: new Set([...closing, ...own]), unclear, cancelling: new Set(progress.dealtWith) };
     const senderKeeps = quantityLeft(totalOf(turn.book, job.hook, job.message), job.message);
     return planExit({ job, goal, lanes, rules, closedLots: progress.closedLots, senderKeeps, ...outstanding });
   }
@@ -147,6 +149,11 @@ export class ExitPart implements Part {
     }
     return sum(lots);
   }
+}
+
+/** A close of the whole position takes over from an unknown one, whose outcome then no longer matters to the exit. */
+function giveUpClosesOf({ progress }: Turn, identifier: Ticket | undefined): void {
+  progress.steps = progress.steps.filter(({ intent }) => intent.kind !== 'close' || intent.identifier !== identifier);
 }
 
 function noteDisagreement(turn: Turn, lanes: readonly LiveLane[]): void {

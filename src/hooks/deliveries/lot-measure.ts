@@ -1,10 +1,11 @@
 import Big from 'big.js';
-import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { snapToTick } from '../../trading/grid.js';
 import type { SymbolSpec } from '../../trading/records.js';
-import { lossPerLotByTicks } from '../../trading/sizing.js';
 import type { Side } from '../../trading/vocabulary.js';
 import type { Measure } from '../planning/size.js';
+import { RiskPricing } from '../../market/risk-pricing.service.js';
+import { losesAtStop } from '../../trading/risk.js';
+import { Turn } from './turn.js';
 
 interface Deal {
   spec: SymbolSpec;
@@ -15,15 +16,18 @@ interface Deal {
 
 /** What one lot loses, needs as margin or is worth, in the account's currency. Undefined where it cannot be told. */
 export async function measureLot(
-  terminal: RemoteTerminal,
+  { account, terminal }: Turn,
+  pricing: RiskPricing,
   measure: Measure | undefined,
   { spec, side, price, stop }: Deal,
 ): Promise<number | undefined> {
   const lot = { symbol: spec.name, side, volume: 1, price };
   if (measure === 'margin') return (await terminal.call('margin', lot)) ?? undefined;
   if (measure === 'loss' && stop) {
-    const profit = await terminal.call('profit', { ...lot, closePrice: stop });
-    return Math.max(0, profit === null ? lossPerLotByTicks(price, stop, spec) : -profit);
+    const pricer = await pricing.pricerFor(account, spec.name, [spec]);
+    return losesAtStop({ side, price, sl: stop })
+      ? ((await pricer.perLot({ ...lot, sl: stop })) ?? undefined)
+      : undefined;
   }
   if (measure !== 'worth') return undefined;
   // MT5 has no call for a position's worth, so it is worked out from what a fall of 1% would cost.

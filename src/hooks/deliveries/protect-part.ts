@@ -15,6 +15,7 @@ import { LaneFinder } from './lane-finder.js';
 import type { Part } from './part.js';
 import type { EntryProgress } from './progress.js';
 import type { Turn } from './turn.js';
+import { levelsOfAdd } from '../../trading/stops.js';
 
 const NO_TARGET = verdict('stops_not_set', 'The take profit could not be set. Set it by hand.');
 const NOT_SHOWN = verdict(
@@ -66,11 +67,11 @@ export class ProtectPart implements Part {
 
     const plan = planProtection(
       position,
-      { ...(progress.bare && entry.earlierLevels), ...entry.prices },
+      progress.bare && entry.earlierLevels ? levelsOfAdd(entry.side, entry.prices, entry.earlierLevels) : entry.prices,
       {
         failedAttempts: progress.setbacks,
         modified: laterMarks(turn.book, { ...entryScopeOf(message), ...job }).some(({ kind }) => kind === 'modify'),
-        trails: Boolean(message.trailing ?? message.breakEven),
+        onlyTightens: Boolean(message.trailing ?? message.breakEven ?? entry.earlierLevels),
       },
     );
     if (typeof plan !== 'string') {

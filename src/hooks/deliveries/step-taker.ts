@@ -10,6 +10,7 @@ import { eventFingerprint, isFromBackup } from './after-restore.js';
 import { refuseOfUnknownAge } from './clock-set-back.js';
 import { stepKey, type Step } from './progress.js';
 import type { Turn } from './turn.js';
+import { stopThatStands } from '../../orders/requests/request-messages.js';
 
 /** Short, since an exit may be next in line. */
 const WAIT_MS = 250;
@@ -78,9 +79,10 @@ function isSafeToRepeat({ intent }: StoredRequest): boolean {
 
 function describe(request: StoredRequest): string {
   if (!SUCCEEDED.includes(request.stage)) return setbackOf(request).message;
-  if (request.sent?.action === 'pending') return `placed as order ${request.orderTicket ?? 'unknown'}.`;
+  if (request.sent?.action === 'pending')
+    return `placed as order ${request.orderTicket ?? 'unknown'}.${stopThatStands(request)}`;
   const price = fillPrice(request);
   return request.sent?.action === 'deal'
-    ? `filled ${filledLots(request)} lots${price ? ` at ${price}` : ''}.`
+    ? `filled ${filledLots(request)} lots${price ? ` at ${price}` : ''}.${stopThatStands(request)}`
     : 'done.';
 }

@@ -37,12 +37,14 @@ async function hookedPaper(margin_mode: string) {
   const requests = new Map();
   const store = {
     findByKeys: async (_, keys) => keys.flatMap((key) => requests.get(key) ?? []),
-    ...{ claiming: async () => [], unresolvedBriefly: async () => [] },
+    ...{ outstandingCloses: async () => [], unresolvedBriefly: async () => [] },
   };
   const target = { account: 'acc', enabled: true };
   const db = { repository: () => ({ findOne: async () => ({ status: 'active', targets: [target] }) }) };
   const resolver = { check: async () => undefined, resolve: async () => ({ spec, pipSize: 0.0001 }) };
-  const finder = new LaneFinder(resolver, new LaneReader(store), { read: (_, read) => read(terminal) });
+  const finder = new LaneFinder(resolver, new LaneReader(store, { EXIT_PATIENCE_MS: 5000 }), {
+    read: (_, read) => read(terminal),
+  });
   const entry = new EntryPart(new EntryPlanner(resolver, finder, store), db);
   const parts = { entry, exit: new ExitPart(finder, store), protect: new ProtectPart(finder) };
 

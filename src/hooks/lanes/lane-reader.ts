@@ -1,12 +1,16 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
-import { positionsClosedBy } from '../../orders/sending/admission.js';
+import { closesOfSamePosition, mayBeFollowed, positionsClosedBy } from '../../orders/sending/admission.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { AccountInfo, Deal, Position, Ticket } from '../../trading/records.js';
 import type { Holding, Lane } from './book.js';
 import { positionsBeingNettedOff, reconcile, type LiveLane, type Records } from './reconcile.js';
+import { Config } from '../../platform/config.js';
+import { hasElapsed } from '../../platform/elapsed.js';
+import { StoredRequest } from '../../orders/requests/request.entity.js';
+import { backOffMs } from '../../orders/sweeps/sweep-plan.js';
 
 /** Wide enough that no error in the broker's clock can hide an order. */
 const HISTORY_MARGIN_S = 2 * 86_400;
@@ -17,6 +21,8 @@ export interface LaneReading {
   positions: readonly Position[];
   /** The identifiers of those that have a close outstanding. */
   closing: ReadonlySet<Ticket>;
+  /** Those of them whose close is so unclear that a close of the whole position need not wait for it. */
+  unclear: ReadonlySet<Ticket>;
 }
 
 export function isNetting({ margin_mode }: AccountInfo): boolean {
@@ -32,15 +38,18 @@ export async function readAccountInfo(terminal: RemoteTerminal): Promise<Account
 /** Reads what is needed to reconcile some lanes, and history only where the lists leave a question. */
 @Injectable()
 export class LaneReader {
-  constructor(private readonly store: RequestStore) {}
+  constructor(
+    private readonly store: RequestStore,
+    @Inject(Config) private readonly config: Config,
+  ) {}
 
   async read(account: Account, terminal: RemoteTerminal, lanes: readonly Lane[]): Promise<LaneReading> {
     const holdings = lanes.flatMap((lane) => lane.holdings);
     // Our records before the terminal's: a request that ends in between is then waited for, not repeated.
     const unplaced = holdings.filter(({ order }) => order === undefined).map(({ key }) => key);
-    const [requests, claiming] = await Promise.all([
+    const [requests, closes] = await Promise.all([
       this.store.findByKeys(account.id, unplaced),
-      this.store.claiming(account.id),
+      this.store.outstandingCloses(account.id),
     ]);
     // Orders before positions: one that fills in between then shows in both lists rather than in neither.
     const orders = holdings.some(({ pending }) => pending) ? await terminal.call('orders', {}) : [];
@@ -70,8 +79,23 @@ export class LaneReader {
     await readDeals(missing().map(({ identifier }) => identifier));
 
     const live = lanes.map((lane) => reconcile(lane, records));
+    const { EXIT_PATIENCE_MS: patienceMs } = this.config;
     const nettedOff = records.netting ? live.flatMap(positionsBeingNettedOff) : [];
-    return { lanes: live, positions, closing: new Set([...claiming.flatMap(positionsClosedBy), ...nettedOff]) };
+    const closing = new Set([...closes.flatMap(positionsClosedBy), ...nettedOff.map(({ identifier }) => identifier)]);
+    const hasRested = (close: StoredRequest) =>
+      hasElapsed(close.createdAt, backOffMs(closesOfSamePosition(close, closes).length - 1));
+    const awaited = [
+      ...closes
+        .filter((close) => !mayBeFollowed(close, patienceMs, records.nowMs) || !hasRested(close))
+        .flatMap(positionsClosedBy),
+      ...nettedOff.filter(({ sinceMs }) => !hasElapsed(sinceMs, 2 * patienceMs)).map(({ identifier }) => identifier),
+    ];
+    return {
+      lanes: live,
+      positions,
+      closing,
+      unclear: new Set([...closing].filter((each) => !awaited.includes(each))),
+    };
   }
 }
 

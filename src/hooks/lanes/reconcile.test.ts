@@ -69,6 +69,6 @@ it.each([
 ])('counts an unsettled %s (pending: %s) as a close of the netted positions %j', (side, isPending, expected) => {
   const entry = { ...unsent, key: 'k2', side, pending: isPending };
   expect(positionsBeingNettedOff(read([filled, entry], { netting: true, positions, ...dealt(opened) }))).toEqual(
-    expected,
+    expected.map((identifier) => ({ identifier, sinceMs: 0 })),
   );
 });

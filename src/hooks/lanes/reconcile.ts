@@ -84,12 +84,18 @@ export function reconcile(lane: Lane, records: Records): LiveLane {
 }
 
 /** On a netting account an opposite entry closes. Until it is settled, a close on top could open the other side. */
-export function positionsBeingNettedOff({ lane, positions, unresolved }: LiveLane): Ticket[] {
+export function positionsBeingNettedOff({
+  lane,
+  positions,
+  unresolved,
+}: LiveLane): { identifier: Ticket; sinceMs: number }[] {
   const isAgainst = (entry: Holding, held: Holding) =>
     !entry.pending && entry.side !== held.side && lane.holdings.indexOf(entry) > lane.holdings.indexOf(held);
-  return positions
-    .filter(({ holdings }) => holdings.some((held) => unresolved.some((entry) => isAgainst(entry, held))))
-    .map(({ position }) => position.identifier);
+  return positions.flatMap(({ position: { identifier }, holdings }) =>
+    unresolved
+      .filter((entry) => holdings.some((held) => isAgainst(entry, held)))
+      .map(({ madeAtMs }) => ({ identifier, sinceMs: madeAtMs })),
+  );
 }
 
 function ownedIn({ positions }: LiveLane, position: Position, lots: number): OwnedPosition {

@@ -3,14 +3,7 @@ import { toBrokerMs, type BrokerClock } from '../../trading/broker-time.js';
 import { snapToTick } from '../../trading/grid.js';
 import type { IntentOf } from '../../trading/intent.js';
 import { dealingPrice } from '../../trading/records.js';
-import {
-  EXECUTIONS,
-  isMarketType,
-  opposite,
-  plainName,
-  type PlaceableOrderType,
-  type Side,
-} from '../../trading/vocabulary.js';
+import { opposite, plainName, type PlaceableOrderType, type Side } from '../../trading/vocabulary.js';
 import type { Book, Management } from '../lanes/book.js';
 import { laterMarks, voids, type WaitingEntry } from '../lanes/marks.js';
 import { mapName } from '../messages/chart-name.js';
@@ -114,22 +107,20 @@ export function lifetimeOf(expires: PendingEntry['expires'], { clock, nowMs }: M
   return { type_time: 'specified', expiration: Math.ceil(toBrokerMs(utcMs, clock) / 1000) };
 }
 
-/**
- * Whether a rejection of these levels can mean that the broker takes none on an opening order. Some that execute at
- * the market do not, and no field says so. Levels that we know to be wrong never lead to an order without them.
- */
-export function couldBeBarredOnEntry({ type, prices }: Placement, { instrument: { spec }, quote }: Market): boolean {
-  const atTheMarket = ['market', 'exchange'].includes(EXECUTIONS[spec.execution_mode] ?? '');
-  if (!isMarketType(type) || !atTheMarket || (!prices.sl && !prices.tp)) return false;
-  return refuseLevels(prices, type, closingPrice(type, quote), spec) === undefined;
-}
-
-export function entryStep(job: Job, symbol: string, volume: number, { type, terms, prices }: Placement): PlannedStep {
+export function entryStep(
+  job: Job,
+  symbol: string,
+  volume: number,
+  { type, terms, prices }: Placement,
+  levels_after_fill?: 'always',
+): PlannedStep {
   const { sl, tp } = prices;
   const marks = { deviation: slippageOf(job), magic: job.settings.magic, comment: commentOf(job) };
-  const details = [terms.price && `at ${terms.price}`, describeLevels(prices)].filter(Boolean).join(', ');
+  const details = [terms.price && `at ${terms.price}`, !levels_after_fill && describeLevels(prices)]
+    .filter(Boolean)
+    .join(', ');
   return {
-    intent: { kind: 'place', symbol, type, volume, ...terms, sl, tp, ...marks },
+    intent: { kind: 'place', symbol, type, volume, ...terms, sl, tp, levels_after_fill, ...marks },
     notAfterMs: job.enterByMs,
     what: `${type} ${volume} lots of ${plainName(symbol)}${details && ` (${details})`}`,
   };

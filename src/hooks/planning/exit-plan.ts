@@ -60,6 +60,8 @@ export interface ExitFacts {
   lanes: readonly LiveLane[];
   /** The identifiers of positions that have a close outstanding, whoever made it. */
   closing: ReadonlySet<Ticket>;
+  /** Those of them that a close of the whole position need not wait for. */
+  unclear?: ReadonlySet<Ticket>;
   /** Of the orders that this exit has asked to cancel, those that need no more asking. */
   cancelling: ReadonlySet<Ticket>;
   /** What this exit has closed so far, by `groupOf`. */
@@ -175,13 +177,14 @@ function planCloses(live: LiveLane, side: Side, facts: ExitFacts, plan: ExitPlan
     const allowed = whole || !rules ? share : Math.min(share, difference(position.volume, rules.volume_min));
     if (allowed <= 0 || allowed < (whole ? 0 : (rules?.volume_min ?? 0))) continue;
     dueLots = difference(dueLots, allowed);
-    if (closing.has(position.identifier)) continue;
+    if (closing.has(position.identifier) && !(whole && facts.unclear?.has(position.identifier))) continue;
 
     const volume = rules ? nextCloseLots(allowed, rules) : allowed;
     const terms = { volume, deviation: slippageOf(job), magic: position.magic, comment: commentOf(job) };
     plan.steps.push({
       intent: { kind: 'close', ...targetOf(position), ...terms },
       position: briefly(position),
+      closesAll: whole,
       what: `close ${volume} lots of the ${side} position ${position.ticket} on ${plainName(position.symbol)}`,
     });
   }

@@ -1,6 +1,6 @@
 /** What a `modify` does to each position and pending order of a lane. */
 import { targetOf } from '../../orders/intents.js';
-import { tightensStop } from '../../trading/exposure.js';
+import { widensStop } from '../../trading/stops.js';
 import type { Order, Position } from '../../trading/records.js';
 import type { Side } from '../../trading/vocabulary.js';
 import { managementOf, type Holding, type Management } from '../lanes/book.js';
@@ -96,23 +96,19 @@ function changePosition(
   const prices = isNear ? { rungs: [{ price: asked.tp ?? now, part: 100 }] } : asked;
   const management = managementFor(message, prices, delivery);
   if (hasLevels(position, prices)) return { management };
-  if (job.tightensOnly && loosensStop(position, prices)) return job.tightensOnly;
+  if (job.tightensOnly && widensStop(position, prices.sl)) return job.tightensOnly;
   // A rung that the price has passed is simply due.
   const refusal = refuseLevels({ sl: prices.sl, tp: prices.tp }, side, now, market.instrument.spec);
-  return refusal ?? { management, step: levelsStep(position, prices) };
+  return refusal ?? { management, step: levelsStep(position, prices, job.tightensOnly !== undefined) };
 }
 
 export function hasLevels(held: { sl: number; tp: number }, { sl = held.sl, tp = held.tp }: Prices): boolean {
   return held.sl === sl && held.tp === tp;
 }
 
-function loosensStop(held: { type: Side; sl: number }, { sl = held.sl }: Prices): boolean {
-  return sl !== held.sl && !tightensStop(held, sl);
-}
-
-export function levelsStep(position: Position, { sl, tp }: Prices): PlannedStep {
+export function levelsStep(position: Position, { sl, tp }: Prices, tightenOnly = false): PlannedStep {
   return {
-    intent: { kind: 'levels', ...targetOf(position), sl, tp },
+    intent: { kind: 'levels', ...targetOf(position), sl, tp, ...(tightenOnly && { tighten_only: true }) },
     position: briefly(position),
     what: `set ${describeLevels({ sl, tp })} on position ${position.ticket}`,
   };
@@ -132,7 +128,8 @@ function changeOrder(order: Order, side: Side, { job, message, market, delivery 
   const management = managementFor(message, prices, delivery);
   if (!message.entry && hasLevels(order, prices)) return { management };
 
-  if (job.tightensOnly && (message.entry || loosensStop({ type: side, sl: order.sl }, prices))) return job.tightensOnly;
+  if (job.tightensOnly && (message.entry || widensStop({ type: side, sl: order.sl }, prices.sl)))
+    return job.tightensOnly;
   const { sl = order.sl, tp = order.tp } = prices;
   // Changing an order can add risk, so it is held to an entry's age limit.
   const refusal = refuseWhenLate(job, market.nowMs) ?? refuseLevels({ sl, tp }, side, entry, market.instrument.spec);

@@ -13,8 +13,8 @@ it.each([
   ['the same, after one attempt', { sl: 1.0901, tp: 1.1201 }, { failedAttempts: 1 }, 'protected'],
   ['levels that a later alert changed', { sl: 1.08 }, { modified: true }, 'protected'],
   ['no stop, whatever a later alert changed', { tp: 1.12 }, { modified: true }, ASKED],
-  ['a stop that has trailed', { sl: 1.095, tp: 1.12 }, { trails: true }, 'protected'],
-  ['a stop that is to trail and is missing', { tp: 1.12 }, { trails: true }, ASKED],
+  ['a stop that has trailed', { sl: 1.095, tp: 1.12 }, { onlyTightens: true }, 'protected'],
+  ['a stop that is to trail and is missing', { tp: 1.12 }, { onlyTightens: true }, ASKED],
 ])('answers %s', (_, levels, facts, expected) => {
   const plan = planProtection(aPosition('1', levels), ASKED, { failedAttempts: 0, ...facts });
   expect(plan.intent ? { sl: plan.intent.sl, tp: plan.intent.tp } : plan).toEqual(expected);

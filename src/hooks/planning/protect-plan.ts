@@ -1,5 +1,5 @@
 /** What a position that has just opened still needs of the levels that its alert asked for. */
-import { tightensStop } from '../../trading/exposure.js';
+import { tightensStop } from '../../trading/stops.js';
 import type { Position } from '../../trading/records.js';
 import type { Prices } from './levels.js';
 import { hasLevels, levelsStep } from './modify-plan.js';
@@ -11,19 +11,21 @@ export interface ProtectFacts {
   failedAttempts: number;
   /** A later `modify` has had its say. */
   modified: boolean;
-  /** Trailing or break-even may have moved the stop already, and such a stop only tightens. */
-  trails: boolean;
+  /** Trailing or break-even may have moved the stop already, or the entry added to a position that had a stop. */
+  onlyTightens: boolean;
 }
 
 /** The step to take or, when there is none left, how the position stands. */
 export function planProtection(
   position: Position,
   asked: Prices,
-  { failedAttempts, modified, trails }: ProtectFacts,
+  { failedAttempts, modified, onlyTightens }: ProtectFacts,
 ): PlannedStep | 'protected' | 'no_stop' | 'no_target' {
-  const wanted = trails && !tightensStop(position, asked.sl) ? { tp: asked.tp } : asked;
+  const wanted = onlyTightens && !tightensStop(position, asked.sl) ? { tp: asked.tp } : asked;
   const lacking = asked.sl && !position.sl ? 'no_stop' : asked.tp && !position.tp ? 'no_target' : undefined;
   if (hasLevels(position, wanted) || (modified && lacking !== 'no_stop')) return 'protected';
   // Levels that are merely off by the slippage get one attempt.
-  return failedAttempts < (lacking ? MAX_ATTEMPTS : 1) ? levelsStep(position, wanted) : (lacking ?? 'protected');
+  return failedAttempts < (lacking ? MAX_ATTEMPTS : 1)
+    ? levelsStep(position, wanted, onlyTightens)
+    : (lacking ?? 'protected');
 }

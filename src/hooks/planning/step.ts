@@ -1,4 +1,4 @@
-import type { Trade } from '../../orders/sending/intake.js';
+import type { Trade } from '../../orders/sending/new-request.js';
 import type { Position } from '../../trading/records.js';
 
 /** A trade that a plan calls for. */

@@ -1,6 +1,6 @@
 /** What trailing, break-even and a ladder call for at the present price. */
 import Big from 'big.js';
-import { tightensStop } from '../../trading/exposure.js';
+import { tightensStop } from '../../trading/stops.js';
 import { sum } from '../../trading/grid.js';
 import { stopsDistance } from '../../trading/nearest-legal.js';
 import type { Position, SymbolSpec } from '../../trading/records.js';

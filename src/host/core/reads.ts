@@ -63,7 +63,7 @@ export async function readSurvey(run: TerminalRun, name: string | undefined): Pr
   const asked = listed && (await terminal.symbol(listed.name));
   // Orders first: one that fills meanwhile is then counted twice, not missed.
   const orders = await terminal.orders();
-  const positions = await terminal.positions();
+  const positions = run.levels.correct(await terminal.positions());
   const specs = asked ? [asked] : [];
   for (const other of new Set(
     [...orders, ...positions].filter(({ sl, symbol }) => sl && symbol !== name).map(({ symbol }) => symbol),

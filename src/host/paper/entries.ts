@@ -29,7 +29,7 @@ export interface StoredFault extends PaperFault {
 
 /** Work that a fault has put off. */
 export type Job = { dueUtcMs: number } & (
-  | { kind: 'execute'; request: TradeRequest }
+  | { kind: 'execute'; request: TradeRequest; late?: true }
   | { kind: 'fill'; order: Ticket; request: TradeRequest }
   | { kind: 'reject'; order: Ticket }
 );

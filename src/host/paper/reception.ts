@@ -40,7 +40,7 @@ export function tradingBar(desk: Desk): Refusal | undefined {
 
 /** The job must be off the books' list already. Only a delayed request has a result. */
 export function runJob(desk: Desk, job: Job): TradeResult | undefined {
-  if (job.kind === 'execute') return execute(desk, job.request);
+  if (job.kind === 'execute') return execute(desk, job.late ? asFilledLate(desk, job.request) : job.request);
 
   const order = desk.books.orders.get(job.order);
   if (!order) return undefined;
@@ -49,6 +49,11 @@ export function runJob(desk: Desk, job: Job): TradeResult | undefined {
   if (isRefusal(plan) || plan.action !== 'deal') finishOrder(desk, order, 'rejected');
   else fillOrder(desk, order, plan.trade);
   return undefined;
+}
+
+/** A netting broker that has accepted a close fills it as a plain opposite order, whatever has become of the position. */
+function asFilledLate({ books }: Desk, request: TradeRequest): TradeRequest {
+  return books.netting && request.action === 'deal' ? { ...request, position: NO_TICKET } : request;
 }
 
 function meetFault(desk: Desk, request: TradeRequest, fault: SendFault, ms: number): Reception {
@@ -81,7 +86,7 @@ function meetFault(desk: Desk, request: TradeRequest, fault: SendFault, ms: numb
     case 'slow':
       return { kind: 'delayed', job: schedule(desk, { kind: 'execute', request, dueUtcMs }) };
     case 'late_fill':
-      schedule(desk, { kind: 'execute', request, dueUtcMs });
+      schedule(desk, { kind: 'execute', request, dueUtcMs, late: true });
       return code(RETCODE.TIMEOUT);
     case 'placed_then_filled':
       return answered(placeOnly(desk, request, 'fill', dueUtcMs));

@@ -7,6 +7,7 @@ import { answered } from './fills.js';
 import { followFill, needsFollowing } from './follow-fill.js';
 import { prepare } from './prepare.js';
 import type { TerminalRun } from './terminal-run.js';
+import { rememberLevels } from './remember-levels.js';
 
 /** Node fires a longer timer at once. */
 export const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -77,7 +78,12 @@ export class Attempt {
     if (typeof prepared === 'string') return refused(prepared);
     if (!prepared || this.withdrawal) return refused(this.withdrawal ?? 'withdrawn');
 
-    const begun: SendOutcome = { kind: 'silent', sent: prepared.sent, before: prepared.before };
+    const begun: SendOutcome = {
+      kind: 'silent',
+      sent: prepared.sent,
+      before: prepared.before,
+      netted: prepared.netted,
+    };
     journal.record(frame, begun);
     const synced = journal.sync().then(
       () => true,
@@ -96,6 +102,7 @@ export class Attempt {
     // Recorded before the follow-up too, so that a crash during it does not lose the answer.
     this.learn(answered(prepared, reply.result, false));
     if (needsFollowing(prepared, reply.result)) this.learn(await followFill(run, prepared, reply.result));
+    rememberLevels(run, prepared, this.known);
     return this.known;
   }
 

@@ -1,18 +1,24 @@
 /** Reading the market just before a send or a check, and completing the request from it. */
 import type { PositionMark, Refusal } from '../../protocol/send.js';
-import { completeRequest, type Market } from '../../trading/complete-request.js';
+import { completeRequest, positionAddedTo, type Market } from '../../trading/complete-request.js';
 import type { IntentOf, TradeIntent } from '../../trading/intent.js';
 import type { Position, TradeRequest } from '../../trading/records.js';
+import { RETCODE } from '../../trading/retcodes.js';
+import { mayBeRefusedOnEntry, type Levels } from '../../trading/stops.js';
 import { isMarketType } from '../../trading/vocabulary.js';
 import type { TerminalRun } from './terminal-run.js';
 
 export interface Prepared {
   sent: TradeRequest;
   netting: boolean;
-  /** The position that a fill would change: the one being closed, or a netting account's on the symbol. */
+  /** The position that a fill would change: the one that the request names, or a netting account's on the symbol. */
   affected: Position | undefined;
   /** For a close or close-by. */
   before: PositionMark | undefined;
+  /** For a pending order on a netting account. */
+  netted: Levels | undefined;
+  /** A market order with levels that keep the symbol's rules. If they are rejected, the broker takes none on an entry. */
+  hasLegalLevels: boolean;
 }
 
 export type Unsendable = Extract<Refusal, 'no_such_position' | 'no_such_order' | 'no_price'>;
@@ -20,7 +26,17 @@ export type Unsendable = Extract<Refusal, 'no_such_position' | 'no_such_order' |
 const NOTHING_READ: Market = { positions: [], orders: [], netting: false };
 
 export async function prepare(run: TerminalRun, intent: TradeIntent): Promise<Prepared | Unsendable> {
-  return complete(intent, await readMarket(run, intent));
+  const prepared = complete(intent, await readMarket(run, intent));
+  if (typeof prepared === 'string' || intent.kind !== 'place' || !(await goesBare(run, intent, prepared)))
+    return prepared;
+  return { ...prepared, sent: { ...prepared.sent, sl: 0, tp: 0 }, hasLegalLevels: false };
+}
+
+/** No field says that a broker takes no levels on an entry. Some say so in a check, and others only when they reject one. */
+async function goesBare(run: TerminalRun, intent: IntentOf<'place'>, { sent, hasLegalLevels }: Prepared) {
+  if (intent.levels_after_fill !== 'if_refused') return intent.levels_after_fill === 'always';
+  if (!hasLegalLevels) return false;
+  return run.levelsRefusedOn.has(sent.symbol) || (await run.terminal.check(sent)).retcode === RETCODE.INVALID_STOPS;
 }
 
 function complete(intent: TradeIntent, market: Market): Prepared | Unsendable {
@@ -33,29 +49,43 @@ function complete(intent: TradeIntent, market: Market): Prepared | Unsendable {
   const { request: sent } = completion;
   const { netting, positions } = market;
   const closes = intent.kind === 'close' || intent.kind === 'close_by';
-  const closed = closes ? positions.find((open) => open.ticket === sent.position) : undefined;
-  const before = closed && { volume: closed.volume, time_update_msc: closed.time_update_msc };
-  return { sent, netting, before, affected: netting ? positions[0] : closed };
+  const named = positions.find((open) => open.ticket === sent.position);
+  const before = closes && named ? { volume: named.volume, time_update_msc: named.time_update_msc } : undefined;
+  const { sl = 0, tp = 0 } = positionAddedTo(sent.type, market) ?? {};
+  return {
+    ...{ sent, netting, before, affected: netting ? positions[0] : named },
+    netted: netting && sent.action === 'pending' ? { sl, tp } : undefined,
+    hasLegalLevels:
+      intent.kind === 'place' &&
+      !!market.symbol &&
+      !!market.tick &&
+      mayBeRefusedOnEntry(sent, market.symbol, market.tick),
+  };
 }
 
 /** Only what this kind of request needs. Positions come last, as the wait for a price would age them. */
 async function readMarket(run: TerminalRun, intent: TradeIntent): Promise<Market> {
-  const { terminal } = run;
+  const positions = async () => run.levels.correct(await run.terminal.positions(intent.symbol));
+  const netted = async () =>
+    (await run.nets()) && {
+      netting: true,
+      positions: await positions(),
+      unlisted: run.levels.unlistedOn(intent.symbol),
+    };
   switch (intent.kind) {
     case 'place': {
       const quote = await readQuote(run, intent);
-      const netting = quote.symbol !== undefined && isMarketType(intent.type) && (await run.nets());
-      return { ...NOTHING_READ, ...quote, netting, positions: netting ? await terminal.positions(intent.symbol) : [] };
+      return { ...NOTHING_READ, ...quote, ...(quote.symbol && (await netted())) };
     }
-    case 'close': {
-      const quote = await readQuote(run, intent);
-      return { ...NOTHING_READ, ...quote, positions: await terminal.positions(intent.symbol) };
-    }
+    case 'close':
+      return { ...NOTHING_READ, ...(await readQuote(run, intent)), positions: await positions() };
     case 'close_by':
     case 'levels':
-      return { ...NOTHING_READ, positions: await terminal.positions(intent.symbol) };
-    case 'modify':
-      return { ...NOTHING_READ, orders: await terminal.orders() };
+      return { ...NOTHING_READ, positions: await positions() };
+    case 'modify': {
+      const [symbol, orders] = [await run.terminal.symbol(intent.symbol), await run.terminal.orders()];
+      return { ...NOTHING_READ, symbol, orders, ...(await netted()) };
+    }
     case 'cancel':
       return NOTHING_READ;
   }
@@ -78,5 +108,6 @@ async function readQuote(
 }
 
 function needsQuote(intent: IntentOf<'place' | 'close'>): boolean {
-  return !intent.price && (intent.kind === 'close' || isMarketType(intent.type));
+  if (intent.kind === 'close') return !intent.price;
+  return isMarketType(intent.type) && (!intent.price || intent.levels_after_fill === 'if_refused');
 }

@@ -5,6 +5,7 @@ import { TerminalFailure } from '../../protocol/failure.js';
 import { READ_TIMEOUT_MS } from '../../protocol/methods.js';
 import type { Tick } from '../../trading/records.js';
 import type { Terminal } from '../terminal.js';
+import { RecentLevels } from './recent-levels.js';
 
 const FIRST_PRICE_WAIT_MS = 2000;
 const POLL_INTERVAL_MS = 20;
@@ -19,6 +20,9 @@ export class TerminalRun {
   orderOut = false;
   /** Once set, no read or send starts. */
   stopping = false;
+  readonly levels = new RecentLevels();
+  /** The symbols on which the broker has rejected a market order's levels, though they kept its rules. */
+  readonly levelsRefusedOn = new Set<string>();
   private interruptions = 0;
   private netting: boolean | undefined;
   private readonly ending = new AbortController();

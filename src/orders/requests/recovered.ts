@@ -27,7 +27,7 @@ export function recoverRequest(entry: SentRequest, place: Place): StoredRequest 
     ...{ actorKind: 'system', actorId: 'restore', stage: 'sending', boot: null, sent: null, positionBefore: null },
     ...{ orderTicket: null, result: null, settlement: null, candidates: null },
     ...{ createdAt: timeOf(id), expiresAt: recordedAt, handedAt: timeOf(id) },
-    ...{ settledAt: null, followAt: null, absentSince: null },
+    ...{ settledAt: null, followAt: null, absentSince: null, notBefore: null, repair: null, repairing: false },
   };
   // The positions have long caught up with a close that filled.
   return { ...handedOver, ...transition(handedOver, { ...stepFor(handedOver, outcome), shown: true }, recordedAt) };

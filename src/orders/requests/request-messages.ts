@@ -20,6 +20,8 @@ export const REFUSAL_MESSAGES: Record<Withholding, string> = {
   journal_unwritable: "The terminal host's disk is full or failing, so it could not write its journal.",
   terminal_error: 'The terminal could not be read just before the send.',
   symbol_busy: 'An earlier request on its position or symbol was unresolved.',
+  position_changed:
+    'The position changed while this waited behind an unclear close, so it would no longer close all of it.',
   declined: 'A person declined it.',
   credential_revoked: 'The key or app that asked for it lost the right to trade while it waited for approval.',
   not_approved: 'Nobody approved it in time.',
@@ -37,6 +39,8 @@ export function messageFor(request: StoredRequest): string {
       return `It waits for a person, who can approve it at \`approval_url\`. Give them that link. ${DO_NOT_RESEND}`;
     case 'queued':
     case 'sending':
+      if (request.notBefore && stage === 'queued')
+        return `An earlier close of this position is unclear. If the position is still open at ${request.notBefore.toISOString()}, this one is sent. ${DO_NOT_RESEND}`;
       return `It is stored and on its way, with no answer yet. ${DO_NOT_RESEND}`;
     case 'unknown': {
       const cause = answer ? `MT5 answered ${retcodeName(answer.retcode)}, which proves nothing` : 'No answer came';
@@ -52,7 +56,7 @@ export function messageFor(request: StoredRequest): string {
       return successOf(request);
     case 'partial': {
       const share = answer?.volume && request.sent ? `${answer.volume} of ${request.sent.volume}` : 'some of the';
-      return `Only ${share} lots were filled. This request does not send the rest.`;
+      return `Only ${share} lots were filled. This request does not send the rest.${stopThatStands(request)}`;
     }
     case 'rejected':
       return `MT5 rejected it, and nothing was traded. ${answer?.advice ?? refusalAdvice(answer?.retcode ?? 0) ?? ''} ${NEW_KEY}`;
@@ -71,26 +75,43 @@ export function messageFor(request: StoredRequest): string {
   }
 }
 
-function successOf({ intent, result, sent }: StoredRequest): string {
+function successOf(request: StoredRequest): string {
+  const { intent, result, sent } = request;
   const dealt = result && 'volume' in result ? result : undefined;
   const lots = dealt?.volume ? `${dealt.volume} lots` : 'it';
   const terms = `${lots}${dealt?.price ? ` at ${dealt.price}` : ''}`;
   switch (intent.kind) {
     case 'place':
       if (intent.type === 'buy' || intent.type === 'sell')
-        return `${intent.type === 'buy' ? 'Bought' : 'Sold'} ${terms}.`;
-      return `The pending order was placed${dealt && dealt.order !== NO_TICKET ? ` as ticket ${dealt.order}` : ''}.`;
+        return `${intent.type === 'buy' ? 'Bought' : 'Sold'} ${terms}.${stopThatStands(request)}`;
+      return `The pending order was placed${dealt && dealt.order !== NO_TICKET ? ` as ticket ${dealt.order}` : ''}.${stopThatStands(request)}`;
     case 'modify':
-      return 'The pending order was changed.';
+      return `The pending order was changed.${intent.sl === undefined ? '' : stopThatStands(request)}`;
     case 'cancel':
       return 'The pending order was cancelled.';
     case 'levels':
-      return sent
-        ? `The stop loss is ${sent.sl || 'off'} and the take profit ${sent.tp || 'off'}.`
-        : 'The levels were set.';
+      if (!sent) return 'The levels were set.';
+      return `The stop loss is ${sent.sl || 'off'} and the take profit ${sent.tp || 'off'}.${(intent.sl ?? sent.sl) === sent.sl ? '' : ' The stop had been tightened meanwhile, and was not moved back.'}`;
     case 'close':
-      return `Closed ${terms}.`;
+      return request.repair
+        ? `It filled late, when the position had gone, and opened the other side, which Fillgate ${request.repairing ? 'is closing' : 'has closed'}.`
+        : `Closed ${terms}.`;
     case 'close_by':
       return 'The two positions were closed against each other.';
   }
+}
+
+/** Empty where that is simply the order's own. */
+export function stopThatStands({ intent, sent, result, repair, repairing }: StoredRequest): string {
+  if (!sent || (intent.kind !== 'place' && intent.kind !== 'modify')) return '';
+  if (sent.action === 'deal' && repair?.kind === 'close')
+    return ` Its stop loss could not be set, so the position ${repairing ? 'is being' : 'was'} closed again.`;
+  if (sent.action === 'deal' && repair?.kind === 'set_levels' && repair.sl)
+    return ` The broker takes no stop loss on an order, so it ${repairing ? 'is being' : 'was'} set at ${repair.sl} after the fill.`;
+  if (!sent.sl) return '';
+  if (intent.sl && intent.sl !== sent.sl)
+    return ` The position's stop loss of ${sent.sl} stands, since an add never widens it.`;
+  const isAdd = sent.action === 'deal' && result && 'position' in result && result.position !== result.order;
+  if (isAdd) return ` The position's stop loss is ${sent.sl}.`;
+  return intent.sl ? '' : ` Its stop loss is ${sent.sl}.`;
 }

@@ -12,16 +12,21 @@ import { Timings } from '../../platform/timings.js';
 import type { Tally } from '../../trading/limits.js';
 import { RECOVERED_KEY } from './recovered.js';
 import { StoredRequest } from './request.entity.js';
-import { UNRESOLVED, stateOf, type Stage } from './stages.js';
+import { SUCCEEDED, UNRESOLVED, stateOf, type Stage } from './stages.js';
 import { transition, type Step } from './transition.js';
+import { needsInspection } from '../sending/admission.js';
 
-export type Brief = Pick<StoredRequest, 'id' | 'accountId' | 'stage' | 'exposure' | 'symbol'>;
+export type Brief = Pick<StoredRequest, 'id' | 'accountId' | 'stage' | 'exposure' | 'symbol' | 'notBefore'>;
 
 /** A request has an outcome, or a new one. */
 export const REQUEST_MOVED: Topic<{ id: string; account: string }> = { name: 'request_moved' };
 
+/** A request on this account has left something to repair. */
+export const REPAIR_DUE: Topic<{ account: string }> = { name: 'repair_due' };
+
 /** Far above what an account's queue admits. */
 const MAX_ROWS = 5000;
+const MAX_RECENT = 200;
 const BY_STAGE = 'FORCE INDEX (trade_requests_by_stage)';
 
 /** An entry may go only under the epoch that it was taken in, which the kill switch raises, and not while held. */
@@ -31,11 +36,13 @@ const ACCOUNT_ALLOWS = `EXISTS (SELECT 1 FROM accounts a
 
 const WITHOUT_LIMITS = 'EXISTS (SELECT 1 FROM accounts a WHERE a.id = trade_requests.account_id AND NOT a.guarded)';
 
+const AT_BROKER: readonly Stage[] = ['sending', 'unknown', 'accepted'];
+const KIND = `JSON_UNQUOTE(JSON_EXTRACT(intent, '$.kind'))`;
 /** A change to a pending order is an entry too, but opens nothing new. */
-export const IS_NEW_ORDER = `exposure = 'entry' AND JSON_UNQUOTE(JSON_EXTRACT(intent, '$.kind')) = 'place'`;
-const CAME_TO_NOTHING: readonly Stage[] = ['not_sent', 'rejected', 'not_executed', 'presumed'];
+export const IS_NEW_ORDER = `exposure = 'entry' AND ${KIND} = 'place'`;
+export const CAME_TO_NOTHING: readonly Stage[] = ['not_sent', 'rejected', 'not_executed', 'presumed'];
 
-/** The guard's leave for one hand-over, and the tally that holds from then on. */
+/** Proof that the limits were checked, with the tally from then on. It holds only while the account has this turn. */
 export interface Pass {
   turn: number;
   tally: Tally | null;
@@ -48,7 +55,7 @@ export class RequestStore {
   readonly unresolvedBriefly = gathered(
     (accounts) =>
       this.db.query<Brief>(
-        `SELECT id, account_id AS accountId, stage, exposure, CAST(symbol AS CHAR) AS symbol
+        `SELECT id, account_id AS accountId, stage, exposure, CAST(symbol AS CHAR) AS symbol, not_before AS notBefore
          FROM trade_requests ${BY_STAGE} WHERE stage IN (?) AND account_id IN (?) LIMIT ?`,
         [UNRESOLVED, accounts, MAX_ROWS * accounts.length],
       ),
@@ -102,7 +109,7 @@ export class RequestStore {
     if (!changes) return undefined;
     const conditions = ['id = ? AND stage = ?'];
     if (step.event === 'hand_over' && request.exposure === 'entry') conditions.push(ACCOUNT_ALLOWS);
-    if (step.event === 'hand_over' && request.exposure !== 'exit') conditions.push(WITHOUT_LIMITS);
+    if (step.event === 'hand_over' && needsInspection(request)) conditions.push(WITHOUT_LIMITS);
     const written = pass
       ? this.handOverWith(pass, request, changes)
       : this.table.update(changes, conditions.join(' AND '), [request.id, request.stage]);
@@ -115,6 +122,7 @@ export class RequestStore {
       const message = `Request ${subject} may or may not have executed. Fillgate is looking for it: do not send it again.`;
       this.notices.tellSoon({ workspaceId, accountId, kind: 'request_unknown', subject, message });
     }
+    if (changes.repairing) this.events.publish(REPAIR_DUE, { account: moved.accountId });
     if (moved.stage !== 'sending') {
       this.tellWaiters(moved);
       this.events.publish(REQUEST_MOVED, { id: moved.id, account: moved.accountId });
@@ -207,9 +215,31 @@ export class RequestStore {
     return this.table.select(`${BY_STAGE} WHERE stage IN (?) AND account_id = ? LIMIT ${MAX_ROWS}`, [stages, account]);
   }
 
-  /** The closes that bar another of their positions. */
-  claiming(account: string): Promise<StoredRequest[]> {
-    return this.table.select(`WHERE account_id = ? AND claim IS NOT NULL LIMIT ${MAX_ROWS}`, [account]);
+  /** The closes that are unresolved, or that the positions do not show yet. */
+  outstandingCloses(account: string): Promise<StoredRequest[]> {
+    return this.table.select(
+      `WHERE account_id = ? AND claim IS NOT NULL
+       UNION SELECT * FROM trade_requests ${BY_STAGE} WHERE stage IN (?) AND account_id = ? AND ${KIND} IN ('close', 'close_by')
+       LIMIT ${MAX_ROWS}`,
+      [account, AT_BROKER, account],
+    );
+  }
+
+  /** Those that the broker may yet carry out, and those whose repair is not finished. */
+  underWay(account: string): Promise<StoredRequest[]> {
+    return this.table.select(
+      `${BY_STAGE} WHERE stage IN (?) AND account_id = ?
+       UNION SELECT * FROM trade_requests WHERE repairing = 1 AND account_id = ? LIMIT ${MAX_ROWS}`,
+      [AT_BROKER, account, account],
+    );
+  }
+
+  /** The latest that went through, newest first. The terminal's lists may not show them yet. */
+  recentlyDone(account: string, withinMs: number): Promise<StoredRequest[]> {
+    // A request can take as long again to settle.
+    const since = firstIdAt('req', new Date(Date.now() - 2 * withinMs));
+    const rest = `WHERE account_id = ? AND id >= ? AND stage IN (?) ORDER BY id DESC LIMIT ${MAX_RECENT}`;
+    return this.table.select(rest, [account, since, SUCCEEDED]);
   }
 
   /** Those of these order tickets that are known to belong to a request. */
@@ -221,15 +251,15 @@ export class RequestStore {
     return new Set(rows.map((row) => row.ticket));
   }
 
-  /** New orders since then, but for those that are known to have come to nothing. */
+  /** New orders since then, or whatever else is `counted`, but for those that are known to have come to nothing. */
   async countEntries(
     condition: string,
     parameters: unknown[],
     since: Date,
-    manager = this.db.manager,
+    { manager = this.db.manager, counted = IS_NEW_ORDER } = {},
   ): Promise<number> {
     const [found] = await manager.query<{ count: string }[]>(
-      `SELECT COUNT(*) AS count FROM trade_requests WHERE ${condition} AND id >= ? AND stage NOT IN (?) AND ${IS_NEW_ORDER}`,
+      `SELECT COUNT(*) AS count FROM trade_requests WHERE ${condition} AND id >= ? AND stage NOT IN (?) AND (${counted})`,
       [...parameters, firstIdAt('req', since), CAME_TO_NOTHING],
     );
     return Number(found?.count);

@@ -8,6 +8,8 @@ const POLL_MS = 250;
 
 type Waker = (moved?: StoredRequest) => void;
 
+const isOnItsWay = ({ stage }: StoredRequest) => stage === 'queued' || stage === 'sending';
+
 @Injectable()
 export class RequestWaiter {
   private readonly waiting = new Map<string, Set<Waker>>();
@@ -26,9 +28,22 @@ export class RequestWaiter {
   }
 
   /** The request once it is no longer on its way, or as it stands at `untilMs`. Never rejects. */
-  async outcome(request: StoredRequest, untilMs: number): Promise<StoredRequest> {
+  outcome(request: StoredRequest, untilMs: number): Promise<StoredRequest> {
+    return this.follow(request, untilMs, isOnItsWay);
+  }
+
+  /** For a caller, who also wants to know whether the position got the stop that could not go with its order. */
+  answer(request: StoredRequest, untilMs: number): Promise<StoredRequest> {
+    return this.follow(
+      request,
+      untilMs,
+      (latest) => isOnItsWay(latest) || (latest.repairing && latest.sent?.action === 'deal'),
+    );
+  }
+
+  private async follow(request: StoredRequest, untilMs: number, goesOn: typeof isOnItsWay): Promise<StoredRequest> {
     let latest = request;
-    while ((latest.stage === 'queued' || latest.stage === 'sending') && Date.now() < untilMs) {
+    while (goesOn(latest) && Date.now() < untilMs) {
       const moved = await this.nextMove(request.id, Math.min(POLL_MS, untilMs - Date.now()));
       // The request is stored whatever MySQL does now, and "pending" stays a true answer.
       latest = moved ?? (await this.store.find(request.accountId, request.id).catch(() => undefined)) ?? latest;

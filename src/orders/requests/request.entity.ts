@@ -1,4 +1,4 @@
-import { Entity, Index } from 'typeorm';
+import { Column, Entity, Index } from 'typeorm';
 import {
   CountColumn,
   ExactColumn,
@@ -16,8 +16,10 @@ import type { TradeIntent } from '../../trading/intent.js';
 import type { Breach } from '../../trading/limits.js';
 import type { Ticket, TradeRequest, TradeResult } from '../../trading/records.js';
 import type { Source } from '../../trading/tag.js';
-import type { Side } from '../../trading/vocabulary.js';
+import type { OrderType, Side } from '../../trading/vocabulary.js';
 import type { Stage } from './stages.js';
+import type { Levels } from '../../trading/stops.js';
+import type { Repair } from './repair.js';
 
 /** What the broker's records hold of a request. Zeros where they hold nothing. */
 export interface Evidence {
@@ -30,7 +32,14 @@ export interface Evidence {
 
 /** Why a request was not sent: the host's reason, or one of the gateway's own. */
 export type Withholding =
-  Refusal | 'symbol_busy' | 'voided' | 'entries_held' | 'declined' | 'credential_revoked' | 'not_approved';
+  | Refusal
+  | 'symbol_busy'
+  | 'position_changed'
+  | 'voided'
+  | 'entries_held'
+  | 'declined'
+  | 'credential_revoked'
+  | 'not_approved';
 
 /** What the symbol's rules and price said about a rejection at the time. It is stored, so that a replay says the same. */
 interface Advised {
@@ -54,6 +63,8 @@ export interface Approval {
   sl: number;
   /** The price when it was asked for. */
   quote: number;
+  /** For a change: the order or the position as it stood then. */
+  before?: { type: OrderType; price: number; stoplimit: number } & Levels;
 }
 
 export const SETTLEMENTS = ['evidence', 'presumed', 'operator'] as const;
@@ -68,6 +79,7 @@ export const SETTLEMENTS = ['evidence', 'presumed', 'operator'] as const;
 @Index('trade_requests_by_workspace', ['workspaceId', 'id'])
 @Index('trade_requests_by_actor', ['actorId', 'id'])
 @Index('trade_requests_to_follow', ['followAt'])
+@Index('trade_requests_to_repair', ['repairing', 'accountId'])
 export class StoredRequest {
   @PrimaryId() id!: string;
   @IdColumn() accountId!: string;
@@ -89,8 +101,8 @@ export class StoredRequest {
   @TextColumn(16) stage!: Stage;
   @JsonColumn(NULLABLE) approval!: Approval | null;
   /**
-   * The identifier of the position that this request closes, until the close is settled and shows in the positions.
-   * Being unique, it bars a second close meanwhile, which on a netting account would open the other side.
+   * The identifier of the position that this request closes, until the close is settled and shows in the positions, or
+   * a close of the whole position takes over. Being unique, it keeps two closes from being stored side by side.
    */
   @TextColumn(20, NULLABLE) claim!: Ticket | null;
 
@@ -106,6 +118,8 @@ export class StoredRequest {
   @JsonColumn(NULLABLE) candidates!: Ticket[] | null;
 
   @TimeColumn() createdAt!: Date;
+  /** A close that follows an unclear one is not sent before this. */
+  @TimeColumn(NULLABLE) notBefore!: Date | null;
   /** It is not sent after this. */
   @TimeColumn() expiresAt!: Date;
   @TimeColumn(NULLABLE) handedAt!: Date | null;
@@ -114,4 +128,8 @@ export class StoredRequest {
   @TimeColumn(NULLABLE) followAt!: Date | null;
   /** Since when every look has been clean and has found nothing. */
   @TimeColumn(NULLABLE) absentSince!: Date | null;
+
+  @JsonColumn(NULLABLE) repair!: Repair | null;
+  /** The repair is due, and not finished. */
+  @Column('boolean', { default: false }) repairing!: boolean;
 }

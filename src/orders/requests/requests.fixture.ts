@@ -38,7 +38,15 @@ export function aRequest(fields: Partial<StoredRequest> = {}): StoredRequest {
       positionBefore: null,
     },
     ...{ orderTicket: null, result: null, settlement: null, candidates: null, createdAt: NOW, expiresAt: NOW },
-    ...{ handedAt: null, settledAt: null, followAt: null, absentSince: null },
+    ...{
+      handedAt: null,
+      settledAt: null,
+      followAt: null,
+      absentSince: null,
+      notBefore: null,
+      repair: null,
+      repairing: false,
+    },
     ...fields,
   } as StoredRequest;
 }

@@ -33,9 +33,18 @@ export function transition(request: StoredRequest, step: Step, now: Date): Parti
     stage,
     settlement: SETTLED_BY[step.event] ?? null,
     settledAt: now,
-    claim: closeYetToShow ? request.claim : null,
+    // A claim that is kept is not written again, since a later close may have taken it over.
+    ...(!closeYetToShow && { claim: null }),
+    ...repairAfter({ ...request, ...step.facts }, stage),
     followAt: closeYetToShow || mayStillShowUp(request, stage) ? now : null,
   };
+}
+
+function repairAfter({ repair, sent }: StoredRequest, stage: Stage): Partial<StoredRequest> {
+  // A presumed request may still turn up, and is then owed the same.
+  if (!repair || stage === 'presumed') return {};
+  const wentWithLevels = repair.kind === 'set_levels' && Boolean(sent?.sl || sent?.tp);
+  return SUCCEEDED.includes(stage) && !wentWithLevels ? { repairing: true } : { repair: null };
 }
 
 /** Only a request with a tag can be recognised later. The others show as a state that anyone may have brought about. */
@@ -57,7 +66,13 @@ export function stepFor(request: StoredRequest, answer: InquiryAnswer): Step {
   // A later boot may have lost the record of it, so only the one that it was handed to can vouch.
   if (answer.kind === 'never_seen') return answer.boot === request.boot ? withhold('withdrawn') : { event: 'silence' };
 
-  const begun = { sent: answer.sent, positionBefore: answer.before ?? request.positionBefore };
+  const { sl, tp } = answer.sent;
+  const seenAtMs = request.createdAt.getTime();
+  const begun: Step['facts'] = {
+    sent: answer.sent,
+    positionBefore: answer.before ?? request.positionBefore,
+    ...(answer.netted && { repair: { kind: 'watch_add', order: { sl, tp }, position: answer.netted, seenAtMs } }),
+  };
   if (answer.kind === 'silent') return { event: 'silence', facts: begun };
 
   const { result, position, shown, sent } = answer;

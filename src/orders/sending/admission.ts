@@ -1,4 +1,5 @@
 /** Which requests may join an account's unresolved ones, and which may pass them. */
+import { hasElapsed } from '../../platform/elapsed.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Ticket } from '../../trading/records.js';
 import type { StoredRequest } from '../requests/request.entity.js';
@@ -9,8 +10,10 @@ export const MAX_WAITING = 1000;
 export const OVERLOADED_AT = 250;
 export const MAX_WAITING_IN_OVERLOAD = 3;
 const MAX_BLOCKERS_NAMED = 20;
+/** Between the gateway's machines. */
+const MAX_CLOCK_DIFFERENCE_MS = 60_000;
 
-type Brief = Pick<StoredRequest, 'id' | 'stage' | 'exposure' | 'symbol'>;
+type Brief = Pick<StoredRequest, 'id' | 'stage' | 'exposure' | 'symbol'> & Partial<Pick<StoredRequest, 'notBefore'>>;
 
 export function isUnknownEntry({ stage, exposure }: Brief): boolean {
   return stage === 'unknown' && exposure === 'entry';
@@ -18,17 +21,21 @@ export function isUnknownEntry({ stage, exposure }: Brief): boolean {
 
 /**
  * An account's line: what is being sent, then exits, then the rest in order of arrival.
- * An entry waits out of line while another on its symbol is unknown.
+ * An entry waits out of line while another on its symbol is unknown, and a close until its time has come.
  */
-export function lineOf<Request extends Brief>(unresolved: readonly Request[]): Request[] {
+export function lineOf<Request extends Brief>(unresolved: readonly Request[], nowMs = Date.now()): Request[] {
   const blocked = new Set(unresolved.filter(isUnknownEntry).map(({ symbol }) => symbol));
   const rank = ({ stage, exposure }: Brief) => (stage === 'sending' ? 0 : exposure === 'exit' ? 1 : 2);
+  const waits = ({ exposure, symbol, notBefore }: Brief) =>
+    (exposure === 'entry' && blocked.has(symbol)) || (notBefore?.getTime() ?? 0) > nowMs;
   return unresolved
-    .filter(
-      ({ stage, exposure, symbol }) =>
-        stage === 'sending' || (stage === 'queued' && !(exposure === 'entry' && blocked.has(symbol))),
-    )
+    .filter((request) => request.stage === 'sending' || (request.stage === 'queued' && !waits(request)))
     .sort((a, b) => rank(a) - rank(b) || (a.id < b.id ? -1 : 1));
+}
+
+/** One that was made later than now comes from before the clock was set back, so its deadline means nothing. */
+export function isOverdue({ expiresAt, createdAt }: StoredRequest, nowMs: number): boolean {
+  return expiresAt.getTime() <= nowMs || createdAt.getTime() - nowMs > MAX_CLOCK_DIFFERENCE_MS;
 }
 
 export function refuseEntry(entry: Brief, unresolved: readonly Brief[]): ApiError | undefined {
@@ -57,9 +64,35 @@ export function positionsClosedBy({ intent }: Pick<StoredRequest, 'intent'>): Ti
  * The database's own guard covers only the first position of a close-by. That is enough: close-by exists on hedging
  * accounts alone, where a second close can open nothing.
  */
-export function closesOfSamePosition(close: StoredRequest, claiming: readonly StoredRequest[]): StoredRequest[] {
+export function closesOfSamePosition(close: StoredRequest, outstanding: readonly StoredRequest[]): StoredRequest[] {
   const closing = positionsClosedBy(close);
-  return claiming.filter((other) => positionsClosedBy(other).some((identifier) => closing.includes(identifier)));
+  return outstanding.filter((other) => positionsClosedBy(other).some((identifier) => closing.includes(identifier)));
+}
+
+/**
+ * Whether a close of the whole position may follow this close without waiting for its outcome, which can take minutes.
+ * A partial close never may: if both executed, they would close twice the part.
+ */
+export function mayBeFollowed(
+  { stage, handedAt, settledAt }: StoredRequest,
+  patienceMs: number,
+  nowMs: number,
+): boolean {
+  return stage === 'unknown' || (!settledAt && handedAt !== null && hasElapsed(handedAt, patienceMs, nowMs));
+}
+
+/**
+ * When the close that follows these may go. On a netting account two closes that both execute can open the other side,
+ * so the first gets some time to show.
+ */
+export function followsAt(earlier: readonly StoredRequest[], patienceMs: number, nowMs: number): Date {
+  const lastMs = Math.max(...earlier.map(({ handedAt }) => handedAt?.getTime() ?? nowMs));
+  return new Date(Math.min(lastMs, nowMs) + 2 * patienceMs);
+}
+
+/** An exit passes the guard. But a stop that was tighter when it was asked for may be wider by the time that it is sent. */
+export function needsInspection({ exposure, intent }: Pick<StoredRequest, 'exposure' | 'intent'>): boolean {
+  return intent.kind === 'levels' ? !intent.tighten_only : exposure !== 'exit';
 }
 
 /**

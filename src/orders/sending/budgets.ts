@@ -7,8 +7,10 @@ import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor, Budget } from '../../platform/principal.js';
 import { describeBreach, type Breach } from '../../trading/limits.js';
-import { RequestStore } from '../requests/request-store.js';
+import { IS_NEW_ORDER, RequestStore } from '../requests/request-store.js';
 import { StoredRequest } from '../requests/request.entity.js';
+import { sum } from '../../trading/grid.js';
+import { lotsOrdered, UNASKED, unaskedBy, type Held } from './unapproved-lots.js';
 
 const DAY_MS = 86_400_000;
 const MAX_AWAITING = 20;
@@ -20,6 +22,20 @@ export function limitExceeded(breach: Breach): ApiError {
 
 export function overLots({ max_lots_per_order: limit }: Budget, value: number): Breach | undefined {
   return limit !== undefined && value > limit ? { rule: 'budget.max_lots_per_order', limit, value } : undefined;
+}
+
+/** SQL for `usesBudget`, but for changes to pending orders, which open nothing new. */
+const COUNTS_AS_ENTRY = `${IS_NEW_ORDER} OR (exposure = 'neutral' AND JSON_CONTAINS_PATH(intent, 'one', '$.sl')
+  AND NOT JSON_CONTAINS_PATH(intent, 'one', '$.tighten_only'))`;
+
+/** An entry does, and so does a change that may widen a stop. A budgeted credential's others are `tighten_only`. */
+export function usesBudget({ exposure, intent }: StoredRequest): boolean {
+  return exposure === 'entry' || (intent.kind === 'levels' && intent.sl !== undefined && !intent.tighten_only);
+}
+
+/** The lots that a credential could still open without approval, at one look at the account. */
+export interface Room extends Pick<Held, 'sinceId' | 'counted'> {
+  lotsLeft: number;
 }
 
 /** A credential's own bounds. They span accounts, so they are kept where its requests come in. */
@@ -35,7 +51,8 @@ export class Budgets {
 
   entriesToday({ id }: Actor, { workspaceId }: Pick<Account, 'workspaceId'>, manager?: EntityManager): Promise<number> {
     const midnight = new Date(Date.now() - (Date.now() % DAY_MS));
-    return this.store.countEntries('actor_id = ? AND workspace_id = ?', [id, workspaceId], midnight, manager);
+    const own = 'actor_id = ? AND workspace_id = ?';
+    return this.store.countEntries(own, [id, workspaceId], midnight, { manager, counted: COUNTS_AS_ENTRY });
   }
 
   async overEntries(
@@ -48,21 +65,25 @@ export class Budgets {
     return limit !== undefined && value > limit ? { rule: 'budget.max_entries_per_day', limit, value } : undefined;
   }
 
-  /** Counts and stores under the credential's lock, so that calls on several nodes cannot pass the budget together. */
-  async insertWithin(budget: Budget, request: StoredRequest): Promise<void> {
+  /**
+   * Counts and stores under the credential's lock, so that calls on several nodes cannot pass the budget together.
+   * False, with nothing stored, if its other orders have taken the `room` meanwhile.
+   */
+  async insertWithin(budget: Budget, request: StoredRequest, room?: Room): Promise<boolean> {
     const actor = { kind: request.actorKind, id: request.actorId };
     const line = this.lines.get(actor.id) ?? pLimit(1);
     this.lines.set(actor.id, line);
     if (line.pendingCount >= MAX_IN_LINE)
       throw new ApiError('engine_busy', 'Too many calls at once. Nothing was stored.', { retryAfterS: 1 });
-    await line(() =>
+    return line(() =>
       this.db.transaction(async (manager) => {
         await manager.query(
           `SELECT id FROM ${actor.kind === 'connection' ? 'connections' : 'api_keys'} WHERE id = ? FOR UPDATE`,
           [actor.id],
         );
-        const breach = request.intent.kind === 'place' && (await this.overEntries(budget, actor, request, manager));
+        const breach = request.intent.kind !== 'modify' && (await this.overEntries(budget, actor, request, manager));
         if (breach) throw limitExceeded(breach);
+        if (room && (await this.lotsOrderedSince(room, request, manager)) > room.lotsLeft) return false;
         if (
           request.stage === 'awaiting' &&
           (await manager.countBy(StoredRequest, { stage: 'awaiting', actorId: actor.id })) >= MAX_AWAITING
@@ -73,7 +94,18 @@ export class Budgets {
           );
         }
         await this.db.table(StoredRequest).insertAll([request], manager);
+        return true;
       }),
     );
+  }
+
+  private async lotsOrderedSince(
+    { sinceId, counted }: Room,
+    { actorId, accountId }: StoredRequest,
+    manager: EntityManager,
+  ) {
+    const rest = `WHERE ${UNASKED} AND id >= ? AND id NOT IN (?) LIMIT ${MAX_IN_LINE}`;
+    const values = [...unaskedBy(actorId, accountId), sinceId, ['', ...counted]];
+    return sum((await this.db.table(StoredRequest).select(rest, values, manager)).map(lotsOrdered));
   }
 }

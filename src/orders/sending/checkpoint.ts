@@ -6,21 +6,26 @@ import type { Breach } from '../../trading/limits.js';
 import type { Ticket } from '../../trading/records.js';
 import type { Pass } from '../requests/request-store.js';
 import { StoredRequest } from '../requests/request.entity.js';
+import { needsInspection } from './admission.js';
 
-/** Neither, for an account without limits. */
+/** All are left out for a request that needs no inspection. A change that can only tighten a stop needs no pass. */
 export interface Inspection {
   breach?: Breach;
   pass?: Pass;
+  /** The trade as the guard judged it, which is how it has to go out. */
+  intent?: TradeIntent;
+}
+
+export interface Preview {
+  breach?: Breach;
+  intent: TradeIntent;
 }
 
 export interface Inspector {
-  inspect(request: StoredRequest): Promise<Inspection>;
+  /** Undefined for an account without limits. */
+  inspect(request: StoredRequest): Promise<Inspection | undefined>;
   /** `closedFirst` has the lots, by position identifier, that a live run would have closed by then. */
-  preview(
-    account: Account,
-    intent: TradeIntent,
-    closedFirst?: ReadonlyMap<Ticket, number>,
-  ): Promise<Breach | undefined>;
+  preview(account: Account, intent: TradeIntent, closedFirst?: ReadonlyMap<Ticket, number>): Promise<Preview>;
 }
 
 /** Where the guard stands in the path of a trade. */
@@ -39,17 +44,13 @@ export class Checkpoint implements Inspector {
   }
 
   async inspect(request: StoredRequest): Promise<Inspection> {
-    if (request.exposure === 'exit' || !this.guarded.get(request.accountId)) return {};
+    if (!needsInspection(request) || !this.guarded.get(request.accountId)) return {};
     const inspection = await this.staff.inspect(request);
-    if (!inspection.breach && !inspection.pass) this.guarded.delete(request.accountId);
-    return inspection;
+    if (!inspection) this.guarded.delete(request.accountId);
+    return inspection ?? {};
   }
 
-  preview(
-    account: Account,
-    intent: TradeIntent,
-    closedFirst?: ReadonlyMap<Ticket, number>,
-  ): Promise<Breach | undefined> {
+  preview(account: Account, intent: TradeIntent, closedFirst?: ReadonlyMap<Ticket, number>): Promise<Preview> {
     return this.staff.preview(account, intent, closedFirst);
   }
 

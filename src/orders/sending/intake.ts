@@ -1,45 +1,27 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { randomInt } from 'node:crypto';
-import type { Account } from '../../accounts/account.entity.js';
-import { baseUrl, Config } from '../../platform/config.js';
+import { Config } from '../../platform/config.js';
 import { isDuplicate } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
-import { newId } from '../../platform/ids.js';
 import { Notices } from '../../platform/notices.js';
-import type { Actor, Budget } from '../../platform/principal.js';
 import { sha256 } from '../../platform/secrets.js';
 import { TerminalFailure } from '../../protocol/failure.js';
-import { classifyExposure } from '../../trading/exposure.js';
-import type { TradeIntent } from '../../trading/intent.js';
-import type { Position } from '../../trading/records.js';
-import { TAG_ALPHABET, TAG_NONCE_LENGTH, tagComment, type Source } from '../../trading/tag.js';
 import { RequestStore } from '../requests/request-store.js';
 import { RequestWaiter } from '../requests/request-waiter.js';
-import type { Approval, StoredRequest } from '../requests/request.entity.js';
+import type { StoredRequest } from '../requests/request.entity.js';
 import { stateOf } from '../requests/stages.js';
 import { transition, withhold } from '../requests/transition.js';
-import { closesOfSamePosition, refuseEntry, refuseWhenFull, symbolBusy } from './admission.js';
-import { Budgets } from './budgets.js';
+import {
+  closesOfSamePosition,
+  followsAt,
+  mayBeFollowed,
+  refuseEntry,
+  refuseWhenFull,
+  symbolBusy,
+} from './admission.js';
+import { Budgets, usesBudget } from './budgets.js';
 import { SendQueue } from './send-queue.js';
-
-export interface Submission {
-  account: Account;
-  actor: Actor;
-  source: Source;
-  key: string | undefined;
-  fingerprint: string;
-  budget?: Budget;
-}
-
-export interface Trade {
-  intent: TradeIntent;
-  /** The position that it closes or changes, as just read. */
-  position?: Pick<Position, 'identifier' | 'type' | 'sl' | 'volume' | 'time_update_msc'>;
-  /** It is not sent after this, even within the usual deadline. */
-  notAfterMs?: number;
-  /** It then waits for a person. */
-  approval?: Omit<Approval, 'url'>;
-}
+import { Terminals } from '../../terminal/terminals.js';
+import { newRequest, type Submission, type Trade } from './new-request.js';
 
 export interface Taken {
   request: StoredRequest;
@@ -55,6 +37,7 @@ export class Intake {
     private readonly waiter: RequestWaiter,
     private readonly budgets: Budgets,
     private readonly notices: Notices,
+    private readonly terminals: Terminals,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -67,17 +50,7 @@ export class Intake {
     const recovered = submission.account.hasRecoveredKeys && (await this.replay(submission));
     if (recovered) return recovered;
     try {
-      const request = this.newRequest(submission, await prepare());
-      await this.admit(request);
-      const budget = request.exposure === 'entry' && submission.budget;
-      await (budget ? this.budgets.insertWithin(budget, request) : this.store.insert(request)).catch(
-        async (error: unknown) => {
-          if (!isDuplicate(error)) throw error;
-          // Either the key is known, or another close of the position was stored in the same instant.
-          await this.admit(request);
-          throw symbolBusy([], 'Another close of this position came first.');
-        },
-      );
+      const request = await this.take(submission, await prepare());
       if (request.stage === 'awaiting') await this.askForApproval(request);
       else this.queue.wake(request.accountId);
       return { request, replayed: false };
@@ -101,7 +74,7 @@ export class Intake {
       return (await this.submit(submission, () => trade)).request;
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      const queued = this.newRequest(submission, trade);
+      const queued = newRequest(submission, trade, this.config);
       const step = withhold(error.code === 'symbol_busy' ? 'symbol_busy' : 'busy');
       const withheld = { ...queued, ...transition(queued, step, new Date()) };
       return this.store.insert(withheld).then(
@@ -128,73 +101,64 @@ export class Intake {
     );
   }
 
-  private askForApproval({ id, workspaceId, accountId, approval }: StoredRequest): Promise<void> {
-    const message = `An order to ${approval?.side ?? ''} ${approval?.lots ?? 0} lots waits for approval: ${approval?.url ?? ''}`;
-    return this.notices.tell({ workspaceId, accountId, kind: 'approval_wanted', subject: id, message });
-  }
-
-  private async admit(request: StoredRequest): Promise<void> {
-    if (request.claim !== null) {
-      const closes = closesOfSamePosition(request, await this.store.claiming(request.accountId));
-      if (closes.length > 0) throw symbolBusy(closes, 'An earlier close of this position is unresolved.');
-    } else if (request.exposure !== 'exit') {
-      const unresolved = await this.store.unresolvedBriefly(request.accountId);
-      const refusal =
-        (request.exposure === 'entry' && refuseEntry(request, unresolved)) ||
-        refuseWhenFull(unresolved, this.waiter.count);
-      if (refusal) throw refusal;
+  private async take(submission: Submission, trade: Trade): Promise<StoredRequest> {
+    const request = await this.admit(newRequest(submission, trade, this.config), trade);
+    const budget = usesBudget(request) && submission.budget;
+    try {
+      if (!budget) await this.store.insert(request);
+      else if (!(await this.budgets.insertWithin(budget, request, trade.unasked)))
+        return await this.take(submission, { intent: trade.intent, approval: trade.unasked?.approval });
+      return request;
+    } catch (error) {
+      if (!isDuplicate(error)) throw error;
+      // Either the key is known, or another close of the position was stored in the same instant.
+      await this.admit(request, {});
+      throw symbolBusy([], 'Another close of this position came first.');
     }
   }
 
-  private newRequest(
-    { account, actor, source, key, fingerprint }: Submission,
-    { intent, position, notAfterMs = Infinity, approval }: Trade,
-  ): StoredRequest {
-    const exposure = classifyExposure(intent, position);
-    const closing = intent.kind === 'close' || intent.kind === 'close_by' ? position : undefined;
-    const createdAt = new Date();
-    const { APPROVAL_DEADLINE_MS, ENTRY_DEADLINE_MS, REQUEST_DEADLINE_MS } = this.config;
-    const deadlineMs = approval ? APPROVAL_DEADLINE_MS : exposure === 'entry' ? ENTRY_DEADLINE_MS : REQUEST_DEADLINE_MS;
-    const id = newId('req');
+  private askForApproval({ id, workspaceId, accountId, approval, intent }: StoredRequest): Promise<void> {
+    const what = `${approval?.side ?? ''} ${approval?.lots ?? 0} lots`;
+    const asked =
+      intent.kind === 'levels'
+        ? `${intent.sl ? 'Widening' : 'Removing'} the stop loss of a position (${what})`
+        : `${intent.kind === 'modify' ? 'A change to an' : 'An'} order to ${what}`;
+    const message = `${asked} waits for approval: ${approval?.url ?? ''}`;
+    return this.notices.tell({ workspaceId, accountId, kind: 'approval_wanted', subject: id, message });
+  }
+
+  /** The request as it may be stored, or else a refusal. */
+  private async admit(request: StoredRequest, { closesAll }: Pick<Trade, 'closesAll'>): Promise<StoredRequest> {
+    if (request.claim !== null) return this.admitClose(request, closesAll);
+    if (request.exposure === 'exit') return request;
+    const unresolved = await this.store.unresolvedBriefly(request.accountId);
+    const refusal =
+      (request.exposure === 'entry' && refuseEntry(request, unresolved)) ||
+      refuseWhenFull(unresolved, this.waiter.count);
+    if (refusal) throw refusal;
+    return request;
+  }
+
+  private async admitClose(request: StoredRequest, closesAll = false): Promise<StoredRequest> {
+    const { accountId, hostId, idempotencyKey: key } = request;
+    const { EXIT_PATIENCE_MS: patienceMs, REQUEST_DEADLINE_MS } = this.config;
+    const earlier = closesOfSamePosition(request, await this.store.outstandingCloses(accountId));
+    const isRepeat = (close: StoredRequest) => key !== null && close.idempotencyKey === key;
+    const blocking = earlier.filter(
+      (close) => !closesAll || isRepeat(close) || !mayBeFollowed(close, patienceMs, Date.now()),
+    );
+    if (blocking.length > 0) throw symbolBusy(blocking, 'An earlier close of this position is unresolved.');
+    if (earlier.length === 0) return request;
+
+    for (const close of earlier) if (close.claim !== null) await this.store.note(close, { claim: null });
+    // On a hedging account a close names its position, and one too many is simply rejected.
+    const { info } = await this.terminals.of(accountId, hostId).call('report', {});
+    if (info?.margin_mode === 'hedging') return request;
+    const notBefore = followsAt(earlier, patienceMs, Date.now());
     return {
-      id,
-      accountId: account.id,
-      workspaceId: account.workspaceId,
-      hostId: account.hostId,
-      idempotencyKey: key ?? null,
-      fingerprint,
-      source,
-      actorKind: actor.kind,
-      actorId: actor.id,
-      intent: 'comment' in intent ? { ...intent, comment: tagComment(newNonce(), source, intent.comment) } : intent,
-      symbol: intent.symbol,
-      exposure,
-      epoch: account.killEpoch,
-      stage: approval ? 'awaiting' : 'queued',
-      approval: approval ? { ...approval, url: `${baseUrl(this.config)}/app/approve/${account.id}/${id}` } : null,
-      claim: closing?.identifier ?? null,
-      positionBefore: closing ? { volume: closing.volume, time_update_msc: closing.time_update_msc } : null,
-      createdAt,
-      expiresAt: new Date(Math.min(createdAt.getTime() + deadlineMs, notAfterMs)),
-      ...NOT_YET_KNOWN,
+      ...request,
+      notBefore,
+      expiresAt: new Date(Math.max(notBefore.getTime(), Date.now()) + REQUEST_DEADLINE_MS),
     };
   }
-}
-
-const NOT_YET_KNOWN = {
-  journal: null,
-  boot: null,
-  sent: null,
-  orderTicket: null,
-  result: null,
-  settlement: null,
-  candidates: null,
-  handedAt: null,
-  settledAt: null,
-  followAt: null,
-  absentSince: null,
-};
-
-function newNonce(): string {
-  return Array.from({ length: TAG_NONCE_LENGTH }, () => TAG_ALPHABET.charAt(randomInt(TAG_ALPHABET.length))).join('');
 }

@@ -6,6 +6,8 @@ import { RequestStore } from '../requests/request-store.js';
 import { withhold } from '../requests/transition.js';
 import { RightOfWay } from './right-of-way.js';
 import { SendQueue } from './send-queue.js';
+import { hasElapsed } from '../../platform/elapsed.js';
+import { isOverdue } from './admission.js';
 
 const PAUSE_MS = 250;
 /** A line that has not moved for this long is not left to BullMQ any more. */
@@ -47,10 +49,11 @@ export class Patrol implements OnApplicationBootstrap {
        GROUP BY account_id ORDER BY oldest LIMIT ${MAX_ACCOUNTS}`,
     );
     const nowMs = Date.now();
-    const past = (time: Date | null, byMs: number) => time !== null && nowMs - time.getTime() >= byMs;
+    const past = (time: Date | null, byMs: number) => time !== null && hasElapsed(time, byMs, nowMs);
 
     for (const { account, oldest, firstExpiry, handedAt, exitsWaiting } of lines) {
-      if (past(firstExpiry, 0) || past(handedAt, this.config.SEND_TIMEOUT_MS)) {
+      const hasExpired = firstExpiry !== null && firstExpiry.getTime() <= nowMs;
+      if (hasExpired || oldest.getTime() > nowMs || past(handedAt, this.config.SEND_TIMEOUT_MS)) {
         void this.background.run(`Ending overdue requests of ${account}`, () => this.endOverdue(account));
       }
       if (Number(exitsWaiting) > 0 && past(handedAt, this.config.EXIT_PATIENCE_MS)) {
@@ -67,8 +70,8 @@ export class Patrol implements OnApplicationBootstrap {
   private async endOverdue(account: string): Promise<void> {
     for (const request of await this.store.inStages(account, ['queued', 'sending'])) {
       if (request.handedAt === null) {
-        if (request.expiresAt <= new Date()) await this.store.advance(request, withhold('expired'));
-      } else if (Date.now() - request.handedAt.getTime() >= this.config.SEND_TIMEOUT_MS) {
+        if (isOverdue(request, Date.now())) await this.store.advance(request, withhold('expired'));
+      } else if (hasElapsed(request.handedAt, this.config.SEND_TIMEOUT_MS)) {
         await this.store.advance(request, { event: 'silence' });
       }
     }

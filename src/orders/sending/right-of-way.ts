@@ -6,6 +6,7 @@ import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { Terminals } from '../../terminal/terminals.js';
 import { RequestStore } from '../requests/request-store.js';
+import { hasElapsed } from '../../platform/elapsed.js';
 
 const CHECK_EVERY_MS = 250;
 /** What a terminal gets to recover in, once the send in its way has been given up. */
@@ -22,10 +23,9 @@ export class RightOfWay {
 
   /** Gives up the account's send if it has been out for longer than an exit will wait. That send becomes unknown. */
   async clear(account: string): Promise<boolean> {
-    const patienceEnded = new Date(Date.now() - this.config.EXIT_PATIENCE_MS);
     const sending = await this.store.inStages(account, ['sending']);
     for (const { id, hostId, handedAt } of sending) {
-      if (handedAt && handedAt <= patienceEnded)
+      if (handedAt && hasElapsed(handedAt, this.config.EXIT_PATIENCE_MS))
         await this.terminals.of(account, hostId).call('abandon', { request: id });
     }
     return sending.length > 0;

@@ -4,16 +4,21 @@ import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { Log } from '../../platform/log.js';
 import { sha256 } from '../../platform/secrets.js';
-import { TerminalFailure } from '../../protocol/failure.js';
+import { TerminalFailure, unlessTerminalFailed } from '../../protocol/failure.js';
 import type { InquiryAnswer } from '../../protocol/send.js';
 import { Terminals } from '../../terminal/terminals.js';
 import type { Source } from '../../trading/tag.js';
 import { RequestStore } from '../requests/request-store.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { bar, stepFor, withhold, type Step } from '../requests/transition.js';
-import { earlierStopChange, lineOf } from './admission.js';
+import { closesOfSamePosition, earlierStopChange, isOverdue, lineOf, positionsClosedBy } from './admission.js';
 import { Checkpoint, type Inspection } from './checkpoint.js';
 import { RejectionAdvisor } from './rejection-advisor.js';
+import { hasElapsed } from '../../platform/elapsed.js';
+import { repairIfBare } from '../requests/repair.js';
+import { sum, difference } from '../../trading/grid.js';
+import { filledLots } from '../requests/outcome.js';
+import { LAG_MS } from '../settlement/whereabouts.js';
 
 /** Asking a host about an id bars it, so another worker's fresh hand-over gets this long to arrive there. */
 const HAND_OVER_GRACE_MS = 1000;
@@ -60,27 +65,29 @@ export class Sender {
   }
 
   private async send(queued: StoredRequest, triesLeft = MAX_INSPECTIONS): Promise<boolean> {
-    if (queued.expiresAt <= new Date()) return this.record(queued, withhold('expired'));
+    if (isOverdue(queued, Date.now())) return this.record(queued, withhold('expired'));
     const { session, isConnected } = this.terminals.of(queued.accountId, queued.hostId);
     if (!session || !isConnected) return false;
 
+    if (queued.notBefore && (await this.hasBecomePartial(queued)))
+      return this.record(queued, withhold('position_changed'));
     const inspection = await this.inspectUnlessOvertaken(queued);
     if (!inspection) return true;
-    const { breach, pass } = inspection;
+    const { breach, pass, intent = queued.intent } = inspection;
     if (breach) return this.record(queued, await this.withAdvice(queued, bar(breach)));
 
     const { journal, boot } = session.hello;
-    const request = await this.store.advance(
-      queued,
-      { event: 'hand_over', facts: { journal, boot, handedAt: new Date() } },
-      pass,
-    );
-    if (!request) {
+    const exposure = intent.kind === 'levels' && inspection.intent ? (pass ? 'neutral' : 'exit') : queued.exposure;
+    const facts = { journal, boot, exposure, handedAt: new Date(), repair: repairIfBare(intent) };
+    const handed = await this.store.advance({ ...queued, intent }, { event: 'hand_over', facts }, pass);
+    if (!handed) {
       const barred = await this.store.barOn(queued);
       if (barred !== 'limits') return !barred || this.record(queued, withhold(barred));
       this.checkpoint.expectLimitsOn(queued.accountId);
       return triesLeft > 1 && this.send(queued, triesLeft - 1);
     }
+    // The record keeps what was asked for. What goes out will stand beside it.
+    const request = { ...handed, intent: queued.intent };
     if (!session.isOpen) return this.record(request, withhold('account_not_connected'));
 
     // A crash from here on leaves `sending`, which `recover` resolves with the host's journal.
@@ -89,29 +96,40 @@ export class Sender {
       request: request.id,
       keyHash: request.idempotencyKey === null ? null : sha256(request.idempotencyKey),
       fingerprint: request.idempotencyKey === null ? undefined : request.fingerprint,
-      ...{ journal, boot, exposure: request.exposure, epoch: request.epoch, intent: request.intent },
+      ...{ journal, boot, exposure, epoch: request.epoch, intent },
       deadlineMs: session.toHostClockMs(request.expiresAt),
       timeoutMs: this.config.SEND_TIMEOUT_MS,
     };
     return this.recordAnswer(request, session.call('send', frame, this.answerTimeoutMs));
   }
 
-  /** The guard's reads can be slow. An exit that comes meanwhile goes first, and the entry is inspected anew. */
+  /** For a close that has waited behind an unclear one. If lots were added meanwhile, it could close the same part twice. */
+  private async hasBecomePartial(close: StoredRequest): Promise<boolean> {
+    const { accountId, hostId, createdAt, positionBefore } = close;
+    const done = closesOfSamePosition(close, await this.store.recentlyDone(accountId, LAG_MS));
+    const closedLots = sum(done.filter(({ settledAt }) => settledAt && settledAt >= createdAt).map(filledLots));
+    const positions = await this.terminals.of(accountId, hostId).call('positions', {}).catch(unlessTerminalFailed);
+    const position = positions?.find(({ identifier }) => positionsClosedBy(close).includes(identifier));
+    return position !== undefined && position.volume > difference(positionBefore?.volume ?? 0, closedLots);
+  }
+
+  /** The guard's reads can be slow. An exit that comes meanwhile goes first, and the request is inspected anew. */
   private async inspectUnlessOvertaken(queued: StoredRequest): Promise<Inspection | undefined> {
     const inspecting = this.checkpoint.inspect(queued);
     for (;;) {
       const inspection = await pTimeout(inspecting, { milliseconds: LOOK_UP_EVERY_MS, message: false });
       if (inspection) return inspection;
       const [first] = lineOf(await this.store.unresolvedBriefly(queued.accountId));
+      const exit = first?.exposure === 'exit' && first.id !== queued.id && (await this.store.inFull(first));
       // A change to a stop may be what that exit waits for.
-      if (first?.exposure === 'exit' && queued.exposure === 'entry') return undefined;
+      if (exit && !(await this.mustPrecede(exit))) return undefined;
     }
   }
 
   /** For a request that was handed over by a sender that has died, stalled or lost its link. */
   private async recover(request: StoredRequest): Promise<boolean> {
     const session = this.terminals.link(request.hostId)?.session;
-    if (!session || Date.now() - (request.handedAt?.getTime() ?? 0) < HAND_OVER_GRACE_MS) return false;
+    if (!session || !hasElapsed(request.handedAt ?? 0, HAND_OVER_GRACE_MS)) return false;
     const about = { account: request.accountId, request: request.id };
     return this.recordAnswer(request, session.call('inquire', about, this.answerTimeoutMs));
   }

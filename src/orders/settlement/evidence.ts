@@ -15,7 +15,8 @@ export interface Books {
 }
 
 export type Finding =
-  | { kind: 'executed'; evidence: Evidence }
+  /** `openedLots` are those of a close that came when its position had gone, on a netting account. */
+  | { kind: 'executed'; evidence: Evidence; openedLots?: number }
   /** It reached the broker and came to nothing. */
   | { kind: 'unfilled' }
   /** It is at the broker, and its end is not known yet. */
@@ -114,7 +115,13 @@ function examineDeal({ intent, sent }: Sought, order: Order | undefined, allDeal
     volume,
     price: weightedPrice(deals),
   };
-  return { kind: 'executed', evidence };
+  // A reversal's deal does not say how many of its lots opened. The position that is left has no more than those.
+  const opening = intent.kind === 'close' ? deals.filter(({ entry }) => entry === 'in' || entry === 'inout') : [];
+  return {
+    kind: 'executed',
+    evidence,
+    ...(opening.length > 0 && { openedLots: sum(opening.map((deal) => deal.volume)) }),
+  };
 }
 
 /** These leave no record of their own. They count as executed when things stand as they asked. */

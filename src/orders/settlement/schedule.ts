@@ -1,19 +1,27 @@
+import { hasElapsed } from '../../platform/elapsed.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 
 const SOONEST_MS = 250;
 const UNRESOLVED_LATEST_MS = 5000;
+/** One that fills late can open the other side, which has to be closed at once. */
+const UNRESOLVED_CLOSE_LATEST_MS = 1000;
 const PRESUMED_LATEST_MS = 60_000;
 /** A request is believed to live for minutes at a broker. A day covers a dealer's desk too. */
 const WATCH_PRESUMED_MS = 86_400_000;
 /** A look that comes this much later than planned breaks a run of clean ones. */
 const MAX_LATENESS_MS = 30_000;
 
-type Followed = Pick<StoredRequest, 'stage' | 'handedAt' | 'settledAt' | 'followAt' | 'absentSince'>;
+type Followed = Pick<StoredRequest, 'stage' | 'exposure' | 'handedAt' | 'settledAt' | 'followAt' | 'absentSince'>;
+
+/** SQL that takes `dueRange`. A look further ahead than any is planned dates from before the clock was set back. */
+export const IS_DUE = '(follow_at <= ? OR follow_at > ?)';
+export const dueRange = (now: Date) => [now, new Date(now.getTime() + 2 * PRESUMED_LATEST_MS)];
 
 /** Looks grow rarer as the request ages. */
-export function nextLook({ stage, handedAt }: Followed, now: Date): Date {
+export function nextLook({ stage, exposure, handedAt }: Followed, now: Date): Date {
   const ageMs = now.getTime() - (handedAt?.getTime() ?? 0);
-  const latestMs = stage === 'presumed' ? PRESUMED_LATEST_MS : UNRESOLVED_LATEST_MS;
+  const unresolvedMs = exposure === 'exit' ? UNRESOLVED_CLOSE_LATEST_MS : UNRESOLVED_LATEST_MS;
+  const latestMs = stage === 'presumed' ? PRESUMED_LATEST_MS : unresolvedMs;
   return new Date(now.getTime() + Math.min(Math.max(SOONEST_MS, ageMs / 10), latestMs));
 }
 
@@ -23,6 +31,6 @@ export function isWatchedLongEnough({ settledAt }: Followed, now: Date): boolean
 
 /** When the present run of clean looks began, given that this one was clean too. */
 export function absentSince(request: Followed, now: Date): Date {
-  const late = now.getTime() - (request.followAt?.getTime() ?? 0) > MAX_LATENESS_MS;
+  const late = hasElapsed(request.followAt ?? 0, MAX_LATENESS_MS + 1, now);
   return late || !request.absentSince ? now : request.absentSince;
 }

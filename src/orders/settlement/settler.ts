@@ -12,16 +12,16 @@ import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { toBrokerMs } from '../../trading/broker-time.js';
 import { NO_TICKET, type Position } from '../../trading/records.js';
 import { RequestStore } from '../requests/request-store.js';
-import type { StoredRequest } from '../requests/request.entity.js';
+import type { Evidence, StoredRequest } from '../requests/request.entity.js';
 import { SUCCEEDED } from '../requests/stages.js';
 import { stepFor } from '../requests/transition.js';
 import { examine, type Books, type Finding } from './evidence.js';
-import { absentSince, isWatchedLongEnough, nextLook } from './schedule.js';
+import { absentSince, dueRange, IS_DUE, isWatchedLongEnough, nextLook } from './schedule.js';
+import { opposite, plainName } from '../../trading/vocabulary.js';
+import { readBooks } from './read-books.js';
 
 const PAUSE_MS = 200;
 const MAX_PER_ROUND = 1000;
-/** Wide enough that no error in the broker's clock can hide an order. */
-const HISTORY_MARGIN_S = 2 * 86_400;
 /** How far the broker's clock may be from its measured offset. */
 const CLOCK_SLACK_MS = 120_000;
 const MAX_CANDIDATES = 20;
@@ -44,9 +44,9 @@ export class Settler implements OnApplicationBootstrap {
       PAUSE_MS,
       async () => {
         const due = await this.db.query<{ account: string }>(
-          `SELECT account_id AS account FROM trade_requests FORCE INDEX (trade_requests_to_follow) WHERE follow_at <= ?
+          `SELECT account_id AS account FROM trade_requests FORCE INDEX (trade_requests_to_follow) WHERE ${IS_DUE}
          GROUP BY account_id ORDER BY MIN(follow_at) LIMIT ${MAX_PER_ROUND}`,
-          [new Date()],
+          dueRange(new Date()),
         );
         for (const { account } of due) void this.background.run(`Settling ${account}`, () => this.look(account));
       },
@@ -56,9 +56,9 @@ export class Settler implements OnApplicationBootstrap {
 
   private async look(account: string): Promise<void> {
     const now = new Date();
-    const rest = `FORCE INDEX (trade_requests_to_follow) WHERE follow_at <= ? AND account_id = ? LIMIT ${MAX_PER_ROUND}`;
+    const rest = `FORCE INDEX (trade_requests_to_follow) WHERE ${IS_DUE} AND account_id = ? LIMIT ${MAX_PER_ROUND}`;
     const mine: StoredRequest[] = [];
-    for (const request of await this.store.select(rest, [now, account])) {
+    for (const request of await this.store.select(rest, [...dueRange(now), account])) {
       if (await this.store.postponeLook(request, nextLook(request, now))) mine.push(request);
     }
     if (mine.length === 0) return;
@@ -114,11 +114,12 @@ export class Settler implements OnApplicationBootstrap {
     const finding = await this.find(request, books, terminal);
     if (finding.kind === 'executed') {
       if (request.stage === 'presumed') await this.tell(request, 'request_corrected');
-      const { evidence } = finding;
+      const { evidence, openedLots } = finding;
+      const repair = await this.repairOfLateClose(request, evidence, openedLots);
       const orderTicket = evidence.order === NO_TICKET ? null : evidence.order;
       await this.store.advance(request, {
         event: 'found',
-        facts: { result: { kind: 'evidence', ...evidence }, orderTicket },
+        facts: { result: { kind: 'evidence', ...evidence }, orderTicket, ...(repair && { repair }) },
         shown,
       });
     } else if (finding.kind === 'unfilled') {
@@ -135,6 +136,19 @@ export class Settler implements OnApplicationBootstrap {
       await this.store.note(request, { absentSince: null, candidates });
       if (this.hasSettled(request.handedAt, now)) await this.tell(request, 'request_needs_person');
     }
+  }
+
+  /** On a netting account a close is an opposite order, and acts on whatever the symbol holds when it fills. */
+  private async repairOfLateClose(request: StoredRequest, { position, volume }: Evidence, openedLots?: number) {
+    const { id, workspaceId, accountId, intent } = request;
+    if (intent.kind !== 'close' || (!openedLots && position === intent.identifier)) return undefined;
+    const side = opposite(intent.side);
+    const effect = openedLots
+      ? `opened a ${side} position. Fillgate closes that at once`
+      : 'closed lots of a newer position';
+    const message = `A close of ${volume} lots of ${plainName(intent.symbol)} filled late, when its position had gone, and ${effect}.`;
+    await this.notices.tell({ workspaceId, accountId, kind: 'request_corrected', subject: `${id}:late`, message });
+    return openedLots ? ({ kind: 'close', side, lots: openedLots } as const) : undefined;
   }
 
   private async find(request: StoredRequest, books: Books, { clock }: RemoteTerminal): Promise<Finding> {
@@ -175,23 +189,7 @@ const NOTICES = {
   request_needs_person: 'cannot be settled from the records. Look at the account in MT5, then settle it by hand.',
 } satisfies Partial<Record<NoticeKind, string>>;
 
-function closeIsShown({ claim, positionBefore }: StoredRequest, positions: Position[]): boolean {
-  const position = positions.find((open) => open.identifier === claim);
+function closeIsShown({ intent, positionBefore }: StoredRequest, positions: Position[]): boolean {
+  const position = positions.find((open) => 'identifier' in intent && open.identifier === intent.identifier);
   return positionBefore === null || showsChange(positionBefore, position);
-}
-
-/** In the order in which an order moves through the lists, so that it cannot slip between two reads. */
-async function readBooks(terminal: RemoteTerminal, requests: StoredRequest[]): Promise<Books> {
-  const sought = requests.filter((request) => !SUCCEEDED.includes(request.stage));
-  if (sought.length === 0)
-    return { orders: [], historyOrders: [], deals: [], positions: await terminal.call('positions', {}) };
-
-  const earliestS = Math.floor(Math.min(...sought.map((request) => request.createdAt.getTime())) / 1000);
-  const query = { fromS: earliestS - HISTORY_MARGIN_S, toS: Math.ceil(Date.now() / 1000) + HISTORY_MARGIN_S };
-  return {
-    orders: await terminal.call('orders', {}),
-    historyOrders: await terminal.call('historyOrders', { query }),
-    deals: await terminal.call('historyDeals', { query }),
-    positions: await terminal.call('positions', {}),
-  };
 }

@@ -1,45 +1,60 @@
 /** What a `close_positions` call fixed as its work when it was first made, and how much of that is left. */
 import { difference, sum } from '../../trading/grid.js';
 import type { Order, Position, Ticket } from '../../trading/records.js';
+import { isMarketType } from '../../trading/vocabulary.js';
+import { filledLots } from '../requests/outcome.js';
 import type { StoredRequest } from '../requests/request.entity.js';
-import { SUCCEEDED } from '../requests/stages.js';
-import type { Open } from './sweeper.js';
+import type { Open, Whereabouts } from '../settlement/whereabouts.js';
 
-const positionName = ({ identifier, type }: Position) => `p${identifier}:${type}`;
+const positionName = ({ identifier, type }: Pick<Position, 'identifier' | 'type'>) => `p${identifier}:${type}`;
 const orderName = ({ ticket }: Order) => `o${ticket}`;
 
-export function encodeTargets({ positions, orders }: Open): string {
-  return [...positions.map((open) => `${positionName(open)}=${open.volume}`), ...orders.map(orderName)].join(' ');
+/** `unlisted` are the orders that had gone through, and that the lists did not show yet. */
+export function encodeTargets(
+  open: { positions: Pick<Position, 'identifier' | 'type' | 'volume'>[]; orders: Order[] },
+  unlisted: readonly StoredRequest[] = [],
+): string {
+  const positions = open.positions.map((position) => `${positionName(position)}=${position.volume}`);
+  return [...positions, ...open.orders.map(orderName), ...unlisted.map(({ id }) => id)].join(' ');
+}
+
+export function unlistedAmong(targets: string): string[] {
+  return targets.split(' ').filter((target) => target.startsWith('req_'));
 }
 
 /**
- * The batch's share of what is open, given the requests that it has made.
+ * The batch's share of what is open, given the requests that it has made and where its unlisted orders are by now.
  * A netted position keeps its identifier as it grows, so only the lots tell what was added since.
  */
-export function targetsLeft(targets: string, open: Open, made: readonly StoredRequest[]) {
+export function targetsLeft(
+  targets: string,
+  open: Open,
+  made: readonly StoredRequest[],
+  late: readonly (Whereabouts & { request: StoredRequest })[] = [],
+) {
   const named = new Map(
-    targets.split(' ').map((target) => target.split('=') as [name: string, lots: string | undefined]),
+    targets.split(' ').map((target) => {
+      const [name = '', lots = 0] = target.split('=');
+      return [name, Number(lots)];
+    }),
   );
-  const closedLots = lotsClosedBy(made);
+  for (const { request, position, order } of late) {
+    const type = request.intent.kind === 'place' ? request.intent.type : null;
+    if (order && !isMarketType(type)) named.set(orderName(order), 0);
+    if (position?.type !== type) continue;
+    named.set(positionName(position), sum([named.get(positionName(position)) ?? 0, filledLots(request)]));
+  }
+
   const lotLimits = new Map<Ticket, number>();
   for (const position of open.positions) {
-    const lots = difference(Number(named.get(positionName(position)) ?? 0), closedLots.get(position.identifier) ?? 0);
+    const closes = made.filter(({ intent }) => intent.kind === 'close' && intent.identifier === position.identifier);
+    const lots = difference(named.get(positionName(position)) ?? 0, sum(closes.map(filledLots)));
     if (lots > 0) lotLimits.set(position.identifier, lots);
   }
   return {
     positions: open.positions.filter(({ identifier }) => lotLimits.has(identifier)),
     orders: open.orders.filter((order) => named.has(orderName(order))),
     lotLimits,
+    unlisted: late.filter(({ state }) => state === 'unseen').map(({ request }) => request.id),
   };
-}
-
-function lotsClosedBy(requests: readonly StoredRequest[]): Map<Ticket, number> {
-  const closed = new Map<Ticket, number>();
-  for (const { intent, stage, result, sent } of requests) {
-    if (intent.kind !== 'close' || !SUCCEEDED.includes(stage)) continue;
-    // A person's word names no volume, and neither does every broker's answer.
-    const dealtLots = result && 'volume' in result && result.volume > 0 ? result.volume : (sent ?? intent).volume;
-    closed.set(intent.identifier, sum([closed.get(intent.identifier) ?? 0, dealtLots]));
-  }
-  return closed;
 }

@@ -9,7 +9,7 @@ export class CloseBatch {
   @IdColumn() accountId!: string;
   @ExactColumn(128, NULLABLE) idempotencyKey!: string | null;
   @TextColumn(64) fingerprint!: string;
-  /** `p<identifier>:<side>=<lots>` for a position and `o<ticket>` for an order, separated by spaces. */
+  /** `p<identifier>:<side>=<lots>` for a position, `o<ticket>` for an order and a request's id for an unlisted one, separated by spaces. */
   @Column('mediumtext') targets!: string;
   @TimeColumn() createdAt!: Date;
   /** Null while a retry may have requests left to make. */

@@ -6,19 +6,22 @@ import { Database, isDuplicate } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { newId } from '../../platform/ids.js';
 import { TerminalFailure } from '../../protocol/failure.js';
-import type { Order, Position } from '../../trading/records.js';
-import { sideOf } from '../../trading/vocabulary.js';
+import { isMarketType, sideOf, type OrderType } from '../../trading/vocabulary.js';
 import { fingerprintOf } from '../requests/fingerprint.js';
 import { RequestStore } from '../requests/request-store.js';
 import { UNRESOLVED } from '../requests/stages.js';
 import { RightOfWay } from '../sending/right-of-way.js';
-import { encodeTargets, targetsLeft } from './batch-targets.js';
+import { encodeTargets, targetsLeft, unlistedAmong } from './batch-targets.js';
 import { CloseBatch } from './close-batch.entity.js';
 import type { ClosePositions } from './close-positions.dto.js';
-import { describeRemaining, leftNothing, sweepView, type ClosePositionsView } from './sweep.views.js';
-import { Sweeper, type Open } from './sweeper.js';
+import { describeBatch, leftNothing, sweepView, type ClosePositionsView } from './sweep.views.js';
+import { Sweeper } from './sweeper.js';
+import { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import { LAG_MS, type Open } from '../settlement/whereabouts.js';
+import { locateSoon, unlistedOrders } from './unlisted-orders.js';
 
-const SWEEP_MS = 10_000;
+/** Long enough for a close that follows an unclear one on a netting account. */
+const SWEEP_MS = 12_000;
 
 const keyFingerprint = (key: string) => fingerprintOf('close_batch', { key });
 
@@ -37,6 +40,8 @@ export class ClosePositionsService {
     const { caller: actor, via: source, subject: account, input } = call;
     const { batch, replayed } = await this.openBatch(call);
     const cause = `fg:close:${batch.id}`;
+    const calledAt = new Date();
+    let matching: Open | undefined;
 
     const swept = await this.sweeper
       .run({
@@ -44,7 +49,10 @@ export class ClosePositionsService {
         fingerprint: batch.idempotencyKey === null ? undefined : keyFingerprint(batch.idempotencyKey),
         // A finished batch only reports.
         untilMs: batch.finishedAt ? 0 : Date.now() + SWEEP_MS,
-        select: async (open) => targetsLeft(batch.targets, open, await this.sweeper.requestsOf(account.id, cause)),
+        select: (open, terminal) => {
+          matching = matchingIn(open, input);
+          return this.shareOf(batch, cause, open, terminal);
+        },
       })
       .catch((error: unknown) => {
         if (replayed && error instanceof TerminalFailure)
@@ -60,18 +68,26 @@ export class ClosePositionsService {
     if (!underWay && !batch.finishedAt)
       await this.db.repository(CloseBatch).update(batch.id, { finishedAt: new Date() });
 
-    const outcome = done
-      ? report.requests.length === 0
-        ? "Nothing matched, so nothing was sent. Symbols need the broker's exact spelling."
-        : 'Everything that matched is gone.'
-      : `${describeRemaining(report)} ${underWay ? 'Repeat the call with the same key to follow it.' : "Each request's message says why."}`;
-    const message = replayed ? `This key was first used at ${batch.createdAt.toISOString()}. ${outcome}` : outcome;
+    const remaining = report.remaining && matching ? { ...matching, unlisted: report.remaining.unlisted } : null;
+    const isReportOnly = replayed && report.requests.every(({ createdAt }) => createdAt < calledAt);
+    const message = describeBatch(
+      { ...report, remaining },
+      { done, underWay, isReportOnly, firstUsed: replayed && batch.createdAt },
+    );
     return new Answer(underWay && !done ? 202 : 200, {
       done,
-      ...sweepView(report),
+      ...sweepView({ ...report, remaining }),
       message,
       ...(replayed && { replayed }),
     });
+  }
+
+  private async shareOf({ accountId, targets }: CloseBatch, cause: string, open: Open, terminal: RemoteTerminal) {
+    const ids = unlistedAmong(targets);
+    const unlisted = ids.length > 0 ? await this.store.select('WHERE id IN (?)', [ids]) : [];
+    const places = await locateSoon(terminal, unlisted, open);
+    const late = unlisted.map((request) => ({ request, state: 'unseen' as const, ...places.get(request.id) }));
+    return targetsLeft(targets, open, await this.sweeper.requestsOf(accountId, cause), late);
   }
 
   private async openBatch({ subject: account, input }: AccountCall<ClosePositions>) {
@@ -81,15 +97,14 @@ export class ClosePositionsService {
     if (known) return { batch: known, replayed: true };
     if (key !== undefined && account.hasRecoveredKeys) await this.refuseIfForgotten(account.id, key);
 
-    const open = await this.rightOfWay.read(account, async (terminal): Promise<Open> => {
+    const done = await this.store.recentlyDone(account.id, LAG_MS);
+    const targets = await this.rightOfWay.read(account, async (terminal) => {
       const orders = pending_orders ? await terminal.call('orders', {}) : [];
-      const positions = await terminal.call('positions', {});
-      await this.spelling.refuseNearMiss(terminal, symbol, [...positions, ...orders]);
-      return { orders, positions };
+      const open = { orders, positions: await terminal.call('positions', {}) };
+      await this.spelling.refuseNearMiss(terminal, symbol, [...open.positions, ...orders, ...done]);
+      const concerned = done.filter(({ intent }) => intent.kind !== 'place' || matches(intent, input));
+      return encodeTargets(matchingIn(open, input), await unlistedOrders(terminal, concerned, open));
     });
-    const matches = (item: Position | Order) =>
-      (symbol === undefined || item.symbol === symbol) && (side === 'all' || (item.type && sideOf(item.type) === side));
-    const targets = encodeTargets({ positions: open.positions.filter(matches), orders: open.orders.filter(matches) });
     const batch: CloseBatch = {
       ...{ id: newId('swp'), accountId: account.id, idempotencyKey: key ?? null, fingerprint },
       ...{ targets, createdAt: new Date(), finishedAt: null },
@@ -124,4 +139,16 @@ export class ClosePositionsService {
       'This idempotency key was used to close other positions. Nothing was sent. Use a new key.',
     );
   }
+}
+
+function matches({ symbol, type }: { symbol: string; type: OrderType | null }, filter: ClosePositions): boolean {
+  const isOfSide = filter.side === 'all' || (type !== null && sideOf(type) === filter.side);
+  return (filter.symbol ?? symbol) === symbol && isOfSide && (filter.pending_orders || isMarketType(type));
+}
+
+function matchingIn({ positions, orders }: Open, filter: ClosePositions): Open {
+  return {
+    positions: positions.filter((position) => matches(position, filter)),
+    orders: orders.filter((order) => filter.pending_orders && matches(order, filter)),
+  };
 }

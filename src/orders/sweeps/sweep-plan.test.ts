@@ -6,7 +6,7 @@ const volumeRules = new Map([['EURUSD', { volume_min: 0.1, volume_max: 100, volu
 const plan = (state) =>
   planSweep({
     ...{ cause: 'fg:kill:1', positions: [aPosition('7')], orders: [], attempts: [], outstanding: [], volumeRules },
-    ...{ fifo: false, retry: 'after_back_off', comment: '', deviation: 0, now: NOW, ...state },
+    ...{ fifo: false, retry: 'after_back_off', comment: '', deviation: 0, patienceMs: 5000, now: NOW, ...state },
   });
 const keys = (state) => plan(state).steps.map(({ key }) => key.replace('fg:kill:1:', ''));
 const attempt = (number, stage, ageMs = 0) =>
@@ -29,13 +29,36 @@ it("gives a close its position's magic unless the sweep has one", () => {
   expect([magic({}), magic({ magic: '0' })]).toEqual(['42', '0']);
 });
 
-it.each(['queued', 'unknown', 'accepted', 'completed'])(
+it.each(['queued', 'sending', 'accepted', 'completed'])(
   'awaits an outstanding close that is %s, even in a hurry',
   (stage) => {
-    const close = aRequest({ intent: closeOf('7'), stage });
+    const close = aRequest({ intent: closeOf('7'), stage, handedAt: stage === 'queued' ? null : ago(4999) });
     expect(plan({ outstanding: [close], retry: 'at_once' })).toEqual({ steps: [], awaited: [close] });
   },
 );
+
+it.each([
+  ['unknown', 0],
+  ['sending', 5000],
+  ['accepted', 5000],
+])('follows a close that has been %s for %d ms, but only with one of the whole position', (stage, ageMs) => {
+  const outstanding = [aRequest({ intent: closeOf('7', 0.5), stage, handedAt: ago(ageMs) })];
+  expect(plan({ outstanding }).steps).toMatchObject([{ closesAll: true, intent: { volume: 1 } }]);
+  expect(plan({ outstanding, lotLimits: new Map([['7', 0.5]]) })).toEqual({ steps: [], awaited: outstanding });
+});
+
+it('follows its own unknown close after a pause, even if it retries no refusal', () => {
+  const own = (ageMs) => [{ ...attempt(0, 'unknown'), settledAt: null, createdAt: ago(ageMs) }];
+  expect(plan({ retry: 'never', attempts: own(499), outstanding: own(499) })).toMatchObject({
+    steps: [],
+    followsSoon: true,
+  });
+  expect(keys({ retry: 'never', attempts: own(500), outstanding: own(500) })).toEqual(['p7:000001']);
+});
+
+it('retries at once when the last refusal lies ahead, since the clock has been set back', () => {
+  expect(keys({ attempts: [attempt(0, 'rejected', -600_000)] })).toEqual(['p7:000001']);
+});
 
 it('awaits an attempt that was pending when read, though its claim has gone since', () => {
   const attempts = [attempt(0, 'sending')];

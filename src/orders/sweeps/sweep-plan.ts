@@ -1,11 +1,12 @@
 /** One round of closing out: which cancels and closes to send, given what is open and what was tried. */
+import { hasElapsed } from '../../platform/elapsed.js';
 import { nextCloseLots, type VolumeRules } from '../../trading/grid.js';
 import { compareTickets, type Order, type Position, type Ticket } from '../../trading/records.js';
 import { isMarketType } from '../../trading/vocabulary.js';
 import type { StoredRequest } from '../requests/request.entity.js';
-import { SUCCEEDED, stateOf } from '../requests/stages.js';
-import { positionsClosedBy } from '../sending/admission.js';
-import type { Trade } from '../sending/intake.js';
+import { SUCCEEDED, UNRESOLVED, stateOf } from '../requests/stages.js';
+import { mayBeFollowed, positionsClosedBy } from '../sending/admission.js';
+import type { Trade } from '../sending/new-request.js';
 
 const FIRST_BACK_OFF_MS = 500;
 const MAX_BACK_OFF_MS = 15_000;
@@ -28,6 +29,8 @@ export interface SweepState {
   deviation: number;
   /** Without one, each close carries its position's. */
   magic?: Ticket;
+  /** How long a close may be out before one of the whole position follows it. */
+  patienceMs: number;
   now: Date;
 }
 
@@ -36,6 +39,8 @@ export interface SweepPlan {
   steps: (Trade & { key: string })[];
   /** Earlier requests that are doing the job already. */
   awaited: StoredRequest[];
+  /** An unclear close will be followed by another in a moment. */
+  followsSoon?: true;
 }
 
 export function planSweep(state: SweepState): SweepPlan {
@@ -59,12 +64,15 @@ export function planSweep(state: SweepState): SweepPlan {
     const { ticket, identifier, symbol, type: side } = position;
     if (state.fifo && heldSymbols.has(symbol)) continue;
 
-    const close = outstanding.find((request) => positionsClosedBy(request).includes(identifier));
-    const key = close ? undefined : nextKey(state, `p${identifier}`);
     const rules = state.volumeRules.get(symbol);
     const lots = Math.min(position.volume, state.lotLimits?.get(identifier) ?? Infinity);
     const volume = rules ? nextCloseLots(lots, rules) : lots;
-    if (close) plan.awaited.push(close);
+    const closesAll = lots === position.volume;
+    const closes = outstanding.filter((request) => positionsClosedBy(request).includes(identifier));
+    const isFree = closes.every((close) => closesAll && mayBeFollowed(close, state.patienceMs, state.now.getTime()));
+    const key = isFree ? nextKey(state, `p${identifier}`) : undefined;
+    if (!key) plan.awaited.push(...closes);
+    if (!key && isFree && lastAttempt(state, `p${identifier}`)?.settledAt === null) plan.followsSoon = true;
     if (key) {
       const { comment, deviation, magic = position.magic } = state;
       const terms = { volume, comment, deviation, magic };
@@ -72,6 +80,7 @@ export function planSweep(state: SweepState): SweepPlan {
         key,
         intent: { kind: 'close', position: ticket, identifier, symbol, side, ...terms },
         position,
+        closesAll,
       });
     }
     if (!key || volume < position.volume) heldSymbols.add(symbol);
@@ -83,21 +92,32 @@ function oldestFirst(a: Position, b: Position): number {
   return a.time_msc - b.time_msc || compareTickets(a.identifier, b.identifier);
 }
 
+/** The pause after a close that failed or is unclear. The first attempt is 0. */
+export function backOffMs(attempt: number): number {
+  return Math.min(FIRST_BACK_OFF_MS * 2 ** attempt, MAX_BACK_OFF_MS);
+}
+
+function lastAttempt({ cause, attempts }: SweepState, target: string): StoredRequest | undefined {
+  return attempts.find((request) => request.idempotencyKey?.startsWith(`${cause}:${target}:`));
+}
+
 /**
  * Keys are `<cause>:<target>:<attempt>`. Two sweepers that see the same state choose the same key, so one request
  * is made between them; and a rejection, which would replay for ever, is left behind by the next attempt.
  */
-function nextKey({ cause, attempts, retry, now }: SweepState, target: string): string | undefined {
+function nextKey(state: SweepState, target: string): string | undefined {
+  const { cause, retry, now } = state;
   const prefix = `${cause}:${target}:`;
   const keyOf = (attempt: number) => prefix + String(attempt).padStart(6, '0');
-  const last = attempts.find((request) => request.idempotencyKey?.startsWith(prefix));
+  const last = lastAttempt(state, target);
   if (!last) return keyOf(0);
 
   const attempt = Number(last.idempotencyKey?.slice(prefix.length));
   // What is left of a position is closed at once. An order that is still listed after its cancel is only lagging.
   if (SUCCEEDED.includes(last.stage) && last.intent.kind === 'close') return keyOf(attempt + 1);
 
-  const backOffMs = Math.min(FIRST_BACK_OFF_MS * 2 ** attempt, MAX_BACK_OFF_MS);
-  const rested = now.getTime() - (last.settledAt ?? last.createdAt).getTime() >= backOffMs;
-  return retry === 'at_once' || (retry === 'after_back_off' && rested) ? keyOf(attempt + 1) : undefined;
+  const rested = hasElapsed(last.settledAt ?? last.createdAt, backOffMs(attempt), now);
+  // An unclear close was not refused, so even a sweep that tries each once goes on from it.
+  const isUnclear = last.intent.kind === 'close' && UNRESOLVED.includes(last.stage);
+  return retry === 'at_once' || ((retry === 'after_back_off' || isUnclear) && rested) ? keyOf(attempt + 1) : undefined;
 }

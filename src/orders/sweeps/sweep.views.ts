@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { WireTicket, wireTicket } from '../../platform/api/fields.js';
 import { RequestView, requestView } from '../requests/request.views.js';
 import type { SweepReport } from './sweeper.js';
+import { StoredRequest } from '../requests/request.entity.js';
+import { SUCCEEDED, UNRESOLVED } from '../requests/stages.js';
 
 export const SweepView = z.object({
   cancelled: z.array(z.object({ order: WireTicket, request: RequestView })),
@@ -11,7 +13,7 @@ export const SweepView = z.object({
   remaining: z
     .object({ positions: z.int(), orders: z.int() })
     .nullable()
-    .describe('What the last read still showed; null if the terminal did not answer it.'),
+    .describe('What the last read still showed, whenever it was opened; null if the terminal did not answer it.'),
   message: z.string(),
 });
 
@@ -29,13 +31,24 @@ export function sweepView({ requests, remaining }: SweepReport): Omit<z.infer<ty
   };
 }
 
-export function leftNothing({ remaining }: SweepReport): boolean {
-  return remaining !== null && remaining.positions.length + remaining.orders.length === 0;
+export function leftNothing({ remaining }: Pick<SweepReport, 'remaining'>): boolean {
+  return (
+    remaining !== null && remaining.positions.length + remaining.orders.length + (remaining.unlisted?.length ?? 0) === 0
+  );
 }
 
-export function describeRemaining({ remaining }: SweepReport): string {
+/** A request that failed while something is still open. A close also fails when a stop got there first. */
+export function refusedIn(report: SweepReport): StoredRequest | undefined {
+  const failed = report.requests.find(({ stage }) => !SUCCEEDED.includes(stage) && !UNRESOLVED.includes(stage));
+  return leftNothing(report) ? undefined : failed;
+}
+
+export function describeRemaining({ remaining }: Pick<SweepReport, 'remaining'>): string {
   if (!remaining) return 'The terminal did not answer the last read, so what is still open is not known.';
-  return `Still open: ${remaining.positions.length} positions and ${remaining.orders.length} orders.`;
+  const { positions, orders, unlisted = [] } = remaining;
+  const late =
+    unlisted.length > 0 ? ` ${unlisted.length} orders have gone through, and the terminal does not list them yet.` : '';
+  return `Still open: ${positions.length} positions and ${orders.length} orders.${late}`;
 }
 
 export const ClosePositionsView = SweepView.extend({
@@ -43,3 +56,26 @@ export const ClosePositionsView = SweepView.extend({
   replayed: z.literal(true).optional(),
 }).meta({ id: 'ClosePositionsOutcome' });
 export type ClosePositionsView = z.infer<typeof ClosePositionsView>;
+
+/** `report.remaining` is all that matches now, which can be more than the batch was for. */
+export function describeBatch(
+  report: SweepReport,
+  {
+    done,
+    underWay,
+    isReportOnly,
+    firstUsed,
+  }: { done: boolean; underWay: boolean; isReportOnly: boolean; firstUsed: Date | false },
+): string {
+  const replay =
+    firstUsed &&
+    `This key was first used at ${firstUsed.toISOString()}${isReportOnly ? ', and nothing was closed now' : ''}.`;
+  const advice = underWay ? 'Repeat the call with the same key to follow it.' : "Each request's message says why.";
+  let outcome = 'Everything that matched is gone.';
+  if (!done) outcome = `${describeRemaining(report)} ${advice}`;
+  else if (!leftNothing(report))
+    outcome = `${describeRemaining(report)} They came after the first call, so closing them takes a new key.`;
+  else if (report.requests.length === 0)
+    outcome = "Nothing matched, so nothing was sent. Symbols need the broker's exact spelling.";
+  return replay ? `${replay} ${outcome}` : outcome;
+}

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
@@ -7,7 +7,6 @@ import { sha256 } from '../../platform/secrets.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { VolumeRules } from '../../trading/grid.js';
-import type { Order, Position } from '../../trading/records.js';
 import type { Source } from '../../trading/tag.js';
 import { RequestStore } from '../requests/request-store.js';
 import { RequestWaiter } from '../requests/request-waiter.js';
@@ -16,9 +15,14 @@ import { UNRESOLVED, stateOf } from '../requests/stages.js';
 import { Intake } from '../sending/intake.js';
 import { RightOfWay } from '../sending/right-of-way.js';
 import { planSweep, type SweepPlan, type SweepState } from './sweep-plan.js';
+import { Config } from '../../platform/config.js';
+import { LAG_MS, type Open } from '../settlement/whereabouts.js';
+import { unlistedOrders } from './unlisted-orders.js';
 
 const MAX_ATTEMPTS_READ = 20_000;
 const LAG_PAUSE_MS = 100;
+/** So that one close that hangs, or waits its turn, keeps no other position from its next round. */
+const ROUND_WAIT_MS = 1000;
 
 export interface Sweep extends Pick<SweepState, 'cause' | 'comment' | 'deviation' | 'magic'> {
   account: Account;
@@ -30,19 +34,19 @@ export interface Sweep extends Pick<SweepState, 'cause' | 'comment' | 'deviation
   retry: SweepState['retry'];
   untilMs: number;
   /** Picks the sweep's share of what was just read. Undefined calls the sweep off. */
-  select(open: Open): Promise<(Open & Pick<SweepState, 'lotLimits'>) | undefined>;
+  select(open: Open, terminal: RemoteTerminal): Promise<Share | undefined>;
 }
 
-export interface Open {
-  positions: Position[];
-  orders: Order[];
+export interface Share extends Open, Pick<SweepState, 'lotLimits'> {
+  /** The requests whose orders belong to it too, and have yet to show in the lists. */
+  unlisted?: string[];
 }
 
 export interface SweepReport {
   /** Those that it made or waited for, as last seen. */
   requests: StoredRequest[];
   /** Null if the terminal did not answer the last read. */
-  remaining: Open | null;
+  remaining: Share | null;
   /** Entries that may yet add to the account. Read before `remaining`, so that a fill shows in one of the two. */
   unanswered: string[];
   /** It stopped for want of time or of a read, with work still to do. */
@@ -57,13 +61,14 @@ export class Sweeper {
     private readonly intake: Intake,
     private readonly waiter: RequestWaiter,
     private readonly rightOfWay: RightOfWay,
+    @Inject(Config) private readonly config: Config,
   ) {}
 
   /** Throws a `TerminalFailure` only if the terminal could not be read at all. */
   async run(sweep: Sweep): Promise<SweepReport> {
     const requests = new Map<string, StoredRequest>();
     let unanswered: string[] = [];
-    const report = (remaining: Open | null, cutShort: boolean) => ({
+    const report = (remaining: Share | null, cutShort: boolean) => ({
       requests: [...requests.values()],
       remaining,
       unanswered,
@@ -83,18 +88,31 @@ export class Sweeper {
       if (!market) return report(null, true);
       if (market.calledOff) return report(market, false);
 
-      const plan = planSweep({ ...sweep, ...record, ...market, retry, now: new Date() });
+      const patienceMs = this.config.EXIT_PATIENCE_MS;
+      const plan = planSweep({ ...sweep, ...record, ...market, retry, patienceMs, now: new Date() });
       for (const request of plan.awaited) requests.set(request.id, request);
-      // An unknown close can take minutes to settle, so only the others are waited for.
-      const awaited = plan.awaited.filter((request) => request.stage !== 'unknown');
-      if (plan.steps.length + awaited.length === 0) return report(market, false);
+      // An unknown close that nothing may follow can take minutes to settle, so only the others are waited for.
+      const awaited = [...requests.values()].filter((request) =>
+        plan.awaited.includes(request) ? request.stage !== 'unknown' : stateOf(request.stage) === 'pending',
+      );
+      const goesOn = plan.steps.length + awaited.length + (market.unlisted?.length ?? 0) > 0 || plan.followsSoon;
+      if (!goesOn) return report(market, false);
       if (Date.now() >= sweep.untilMs) return report(market, true);
 
-      const outcomes = awaited.map((request) => this.waiter.outcome(request, sweep.untilMs));
-      await this.submit(sweep, plan, (request) => outcomes.push(this.waiter.outcome(request, sweep.untilMs)));
+      const outcomeOf = (request: StoredRequest) =>
+        this.waiter.outcome(request, Math.min(sweep.untilMs, Date.now() + ROUND_WAIT_MS));
+      const outcomes = awaited.map(outcomeOf);
+      await this.submit(sweep, plan, (request) => outcomes.push(outcomeOf(request)));
       for (const request of await Promise.all(outcomes)) requests.set(request.id, request);
       if (plan.steps.length === 0) await sleep(LAG_PAUSE_MS);
     }
+  }
+
+  /** All that is open, for a sweep that must leave nothing. Once the lists are empty, that is what they have yet to show. */
+  async everything(open: Open, terminal: RemoteTerminal): Promise<Share> {
+    if (open.positions.length + open.orders.length > 0) return open;
+    const done = await this.store.recentlyDone(terminal.account, LAG_MS);
+    return { ...open, unlisted: (await unlistedOrders(terminal, done, open)).map(({ id }) => id) };
   }
 
   /** Every request that a sweep has made, in order. */
@@ -129,7 +147,7 @@ export class Sweeper {
     const entries = unresolved.filter(({ exposure, stage }) => exposure === 'entry' && stage !== 'queued');
     return {
       attempts,
-      outstanding: [...(await this.store.claiming(account.id)), ...cancels],
+      outstanding: [...(await this.store.outstandingCloses(account.id)), ...cancels],
       unanswered: entries.map((request) => request.id),
     };
   }
@@ -144,8 +162,8 @@ async function readMarket(terminal: RemoteTerminal, sweep: Sweep) {
   // Orders first: one that fills between the two reads then shows in both lists rather than in neither.
   const orders = await terminal.call('orders', {});
   const all = { orders, positions: await terminal.call('positions', {}) };
-  const selected = await sweep.select(all);
-  const open = selected ?? all;
+  const selected = await sweep.select(all, terminal);
+  const open: Share = selected ?? all;
 
   const volumeRules = new Map<string, VolumeRules>();
   for (const symbol of new Set(open.positions.map((position) => position.symbol))) {

@@ -78,6 +78,8 @@ export interface Call<Subject = undefined, Input = object> {
   via: 'rest' | 'mcp' | 'cli' | 'dashboard';
   subject: Subject;
   input: Input;
+  /** When it reached the gateway, before anything was looked up for it. */
+  arrivedMs: number;
   /** On a `wayOut` endpoint, the refusal to throw if this call turns out not to be an exit. */
   overLimit?: ApiError;
 }

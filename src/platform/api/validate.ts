@@ -1,12 +1,14 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { invalid } from '../errors.js';
 
 const MAX_PROBLEMS_NAMED = 5;
 const MAX_NAME_LENGTH = 40;
 
-/** Throws `invalid_request`, naming each wrong field. A null field counts as one left out. */
+/** Throws `invalid_request`, naming each wrong field. A null field counts as one left out, unless the field is nullable. */
 export function validate<Schema extends z.ZodObject>(schema: Schema, fields: object): z.output<Schema> {
-  const stated = Object.entries(fields).filter(([name, value]) => value !== null || !Object.hasOwn(schema.shape, name));
+  const dropsNull = (name: string) =>
+    Object.hasOwn(schema.shape, name) && !(schema.shape[name] instanceof z.ZodNullable);
+  const stated = Object.entries(fields).filter(([name, value]) => value !== null || !dropsNull(name));
   const parsed = schema.safeParse(Object.fromEntries(stated), { error: explain });
   if (parsed.success) return parsed.data;
 

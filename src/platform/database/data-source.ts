@@ -11,6 +11,7 @@ import { Connections1798156800006 } from './migrations/1798156800006-connections
 import { Notifications1798156800007 } from './migrations/1798156800007-notifications.js';
 import { Feeds1798156800008 } from './migrations/1798156800008-feeds.js';
 import { Competitions1798156800009 } from './migrations/1798156800009-competitions.js';
+import { Repairs1798156800010 } from './migrations/1798156800010-repairs.js';
 import { Credentials1798156800011 } from './migrations/1798156800011-credentials.js';
 import { AlertIntake1798156800012 } from './migrations/1798156800012-alert-intake.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
@@ -28,6 +29,7 @@ export const MIGRATIONS = [
   Notifications1798156800007,
   Feeds1798156800008,
   Competitions1798156800009,
+  Repairs1798156800010,
   Credentials1798156800011,
   AlertIntake1798156800012,
 ];

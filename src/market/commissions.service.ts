@@ -1,0 +1,56 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import type { Account } from '../accounts/account.entity.js';
+import { TerminalFailure } from '../protocol/failure.js';
+import type { RemoteTerminal } from '../terminal/remote-terminal.js';
+import { commissionsIn, type Commission } from '../trading/risk.js';
+
+const DAY_S = 86_400;
+/** An account with too many deals for the first is asked for the next. */
+const WINDOWS_S = [90 * DAY_S, DAY_S, 600];
+const KEEP_MS = 600_000;
+const MAX_ACCOUNTS = 10_000;
+
+export type KnownCommissions = ReadonlyMap<string, Partial<Commission>>;
+
+/** MT5 has no table of commissions, so they are learnt from what the account has paid. */
+@Injectable()
+export class Commissions {
+  private readonly known = new LRUCache<string, KnownCommissions>({
+    max: MAX_ACCOUNTS,
+    ttl: KEEP_MS,
+    noUpdateTTL: true,
+  });
+
+  /** The latest deals are read again for as long as `symbol` has not been both opened and closed. */
+  async of(account: Account, terminal: RemoteTerminal, symbol?: string): Promise<KnownCommissions> {
+    const before = this.known.get(account.id);
+    const { opening, closing } = before?.get(symbol ?? '') ?? {};
+    if (before && (symbol === undefined || (opening !== undefined && closing !== undefined))) return before;
+
+    const known = new Map(before ?? statedFor(account));
+    for (const [name, paid] of await readCommissions(terminal, before ? WINDOWS_S.slice(-1) : WINDOWS_S))
+      known.set(name, { ...known.get(name), ...paid });
+    this.known.set(account.id, known);
+    return known;
+  }
+}
+
+/** A paper account's settings say what its first trade will cost. No symbol has this name, so it stands for all. */
+function statedFor({ settings }: Account): KnownCommissions {
+  return new Map('commission_per_lot' in settings ? [['', { opening: settings.commission_per_lot }]] : []);
+}
+
+async function readCommissions(terminal: RemoteTerminal, windowsS: readonly number[]): Promise<KnownCommissions> {
+  const nowS = terminal.brokerS(Date.now());
+  for (const windowS of windowsS) {
+    try {
+      return commissionsIn(
+        await terminal.call('historyDeals', { query: { fromS: nowS - windowS, toS: nowS + DAY_S } }),
+      );
+    } catch (error) {
+      if (!(error instanceof TerminalFailure) || error.code !== 'range_too_large') throw error;
+    }
+  }
+  return commissionsIn(await terminal.historySince('historyDeals', Date.now() - KEEP_MS));
+}

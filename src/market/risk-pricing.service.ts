@@ -1,0 +1,103 @@
+import { Injectable } from '@nestjs/common';
+import pLimit from 'p-limit';
+import type { Account } from '../accounts/account.entity.js';
+import { AccountsService } from '../accounts/accounts.service.js';
+import type { RemoteTerminal } from '../terminal/remote-terminal.js';
+import { difference } from '../trading/grid.js';
+import { dealingPrice, type SymbolSpec } from '../trading/records.js';
+import {
+  commissionOn,
+  fromOpening,
+  losesAtStop,
+  lossPerLot,
+  riskPerLot,
+  stakeOfPosition,
+  totalRisk,
+  trialLots,
+  type Commission,
+  type Stake,
+} from '../trading/risk.js';
+import { Commissions, type KnownCommissions } from './commissions.service.js';
+
+const CALLS_AT_ONCE = 8;
+
+type Lot = Omit<Stake, 'lots'>;
+
+/** The only way to a figure of risk: the terminal's own profit calculation, with the account's commission. */
+@Injectable()
+export class RiskPricing {
+  constructor(
+    private readonly accounts: AccountsService,
+    private readonly commissions: Commissions,
+  ) {}
+
+  /** For one decision, mainly about `symbol`. `specs` are those that the caller has read already. */
+  async pricerFor(account: Account, symbol: string | undefined, specs: readonly SymbolSpec[]): Promise<Pricer> {
+    const terminal = this.accounts.terminalOf(account);
+    return new Pricer(terminal, await this.commissions.of(account, terminal, symbol), specs);
+  }
+
+  /**
+   * What is lost at an order's stop, from `entry` or else from the quote. On a netting account it is the loss of the
+   * position as the order leaves it. With a `ticket`, the lots are that position's own.
+   */
+  async ofOrder(account: Account, { entry, ...asked }: Omit<Stake, 'price'> & { entry?: number }) {
+    const { symbol, side, lots, sl } = asked;
+    const { info, positions, specs, tick } = await this.accounts.terminalOf(account).call('survey', { symbol });
+    const quote = tick && dealingPrice(side, tick);
+    const order = { ...asked, price: entry ?? quote ?? 0 };
+    const netted =
+      info.margin_mode === 'hedging'
+        ? undefined
+        : positions.find((open) => open.symbol === symbol && open.identifier !== asked.ticket);
+
+    let stakes = [order];
+    if (netted?.type === side) stakes.push({ ...fromOpening(stakeOfPosition(netted)), sl });
+    // A pending order may fill when the position has gone, and then opens all of its lots.
+    else if (netted && entry === undefined)
+      stakes = lots > netted.volume ? [{ ...order, lots: difference(lots, netted.volume) }] : [];
+    const pricer = await this.pricerFor(account, symbol, specs);
+    return { risk: await pricer.total(stakes), quote, currency: info.currency };
+  }
+}
+
+/** Asks the terminal each question once. Null stands for a risk without a bound: no stop, or no price. */
+export class Pricer {
+  private readonly losses = new Map<string, Promise<number | null>>();
+  private readonly inTurn = pLimit(CALLS_AT_ONCE);
+
+  constructor(
+    private readonly terminal: RemoteTerminal,
+    private readonly commissions: KnownCommissions,
+    private readonly specs: readonly SymbolSpec[],
+  ) {}
+
+  commissionOn(symbol: string): Commission {
+    return commissionOn(symbol, this.commissions);
+  }
+
+  async perLot(lot: Lot, commission = this.commissionOn(lot.symbol)): Promise<number | null> {
+    if (!lot.sl || !(lot.price > 0)) return null;
+    const loss = losesAtStop(lot) ? await this.lossOf(lot) : 0;
+    return loss === null ? null : riskPerLot(loss, commission, lot.opened !== undefined);
+  }
+
+  async total(stakes: readonly Stake[]): Promise<number | null> {
+    return totalRisk(await Promise.all(stakes.map(async (stake) => ({ ...stake, perLot: await this.perLot(stake) }))));
+  }
+
+  private lossOf(lot: Lot): Promise<number | null> {
+    const { symbol, side, price, sl } = lot;
+    const key = JSON.stringify([symbol, side, price, sl]);
+    const loss =
+      this.losses.get(key) ??
+      this.inTurn(async () => {
+        const spec = this.specs.find(({ name }) => name === symbol) ?? (await this.terminal.findSymbol(symbol));
+        if (!spec) return null;
+        const trial = { symbol, side, volume: trialLots(spec), price, closePrice: sl };
+        return lossPerLot(lot, await this.terminal.call('profit', trial), spec);
+      });
+    this.losses.set(key, loss);
+    return loss;
+  }
+}

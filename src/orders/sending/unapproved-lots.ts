@@ -1,0 +1,84 @@
+import { Injectable } from '@nestjs/common';
+import type { Account } from '../../accounts/account.entity.js';
+import { firstIdAt } from '../../platform/ids.js';
+import type { Actor } from '../../platform/principal.js';
+import type { Survey } from '../../protocol/methods.js';
+import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import { sum } from '../../trading/grid.js';
+import type { Position, Ticket } from '../../trading/records.js';
+import { sideOf } from '../../trading/vocabulary.js';
+import { CAME_TO_NOTHING, IS_NEW_ORDER, RequestStore } from '../requests/request-store.js';
+import type { StoredRequest } from '../requests/request.entity.js';
+import { UNRESOLVED } from '../requests/stages.js';
+import { LAG_MS, locate } from '../settlement/whereabouts.js';
+
+const MAX_ORDERS = 1000;
+/** For the broker's clock, when a request is compared with the opening of a position. */
+const CLOCK_SLACK_S = 120;
+
+/** SQL for a credential's orders on an account that no person was asked about. It takes `unaskedBy`. */
+export const UNASKED = `actor_id = ? AND account_id = ? AND approval IS NULL AND stage NOT IN (?) AND ${IS_NEW_ORDER}`;
+export const unaskedBy = (actorId: string, accountId: string) => [actorId, accountId, CAME_TO_NOTHING];
+
+export interface Held {
+  /** Its part of each position. */
+  positions: Map<Position, number>;
+  /** The lots that are pending, or on their way. */
+  otherLots: number;
+  /** Of its pending orders. */
+  tickets: Set<Ticket>;
+  /** Any order from `sinceId` on that is not among the `counted` came after this look. */
+  sinceId: string;
+  counted: string[];
+}
+
+export const lotsOrdered = ({ intent }: StoredRequest) => ('volume' in intent ? intent.volume : 0);
+
+/** What a credential holds on an account without a person's approval, however small the orders that it came by. */
+@Injectable()
+export class UnapprovedLots {
+  constructor(private readonly store: RequestStore) {}
+
+  /** The requests are read after `lists`, so an order that the lists lack is found among them. */
+  async of({ id: actorId }: Actor, account: Account, terminal: RemoteTerminal, lists: Survey): Promise<Held> {
+    const sinceId = firstIdAt('req', new Date(Date.now() - 2 * LAG_MS));
+    const tickets = [
+      ...lists.positions.map(({ identifier }) => identifier),
+      ...lists.orders.map(({ ticket }) => ticket),
+    ];
+    const netted = lists.info.margin_mode === 'hedging' ? [] : lists.positions;
+    const found = await this.store.select(
+      `WHERE ${UNASKED} AND (id >= ? OR stage IN (?) OR order_ticket IN (?) OR symbol IN (?)) ORDER BY id DESC LIMIT ${MAX_ORDERS}`,
+      [
+        ...unaskedBy(actorId, account.id),
+        sinceId,
+        UNRESOLVED,
+        ['', ...tickets],
+        ['', ...netted.map(({ symbol }) => symbol)],
+      ],
+    );
+    const mayHaveAdded = ({ symbol, sent, createdAt }: StoredRequest) =>
+      netted.some(
+        (open) =>
+          open.symbol === symbol &&
+          (sent?.action === 'pending' || terminal.brokerS(createdAt.getTime()) + CLOCK_SLACK_S >= open.time_msc / 1000),
+      );
+    const settled = found.filter(
+      (order) =>
+        order.settledAt && (order.id >= sinceId || tickets.includes(order.orderTicket ?? '') || mayHaveAdded(order)),
+    );
+    const places = await locate(terminal, settled, lists);
+
+    const positions = new Map<Position, number>();
+    const others = found.filter(({ settledAt }) => !settledAt).map(lotsOrdered);
+    for (const request of settled) {
+      const { state, position, order } = places.get(request.id) ?? {};
+      if (state === 'unseen') others.push(lotsOrdered(request));
+      if (order) others.push(order.volume_current);
+      if (position && request.intent.kind === 'place' && position.type === sideOf(request.intent.type))
+        positions.set(position, Math.min(position.volume, sum([positions.get(position) ?? 0, lotsOrdered(request)])));
+    }
+    const working = new Set([...places.values()].flatMap(({ order }) => order?.ticket ?? []));
+    return { positions, otherLots: sum(others), tickets: working, sinceId, counted: found.map(({ id }) => id) };
+  }
+}

@@ -1,0 +1,35 @@
+import { TerminalFailure } from '../../protocol/failure.js';
+import { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import { StoredRequest } from '../requests/request.entity.js';
+import { SUCCEEDED } from '../requests/stages.js';
+import type { Books } from './evidence.js';
+
+/** Wide enough that no error in the broker's clock can hide an order. */
+const HISTORY_MARGIN_S = 2 * 86_400;
+/** For an account with more records than one read of that can hold. It goes by the measured clock, and covers a change of it. */
+const BUSY_MARGIN_MS = 2 * 3_600_000;
+
+/** In the order in which an order moves through the lists, so that it cannot slip between two reads. */
+export async function readBooks(terminal: RemoteTerminal, requests: StoredRequest[]): Promise<Books> {
+  const sought = requests.filter((request) => !SUCCEEDED.includes(request.stage));
+  if (sought.length === 0)
+    return { orders: [], historyOrders: [], deals: [], positions: await terminal.call('positions', {}) };
+
+  const earliestMs = Math.min(...sought.map((request) => request.createdAt.getTime()));
+  const query = {
+    fromS: Math.floor(earliestMs / 1000) - HISTORY_MARGIN_S,
+    toS: Math.ceil(Date.now() / 1000) + HISTORY_MARGIN_S,
+  };
+  const narrower =
+    <List extends 'historyOrders' | 'historyDeals'>(list: List) =>
+    (error: unknown) => {
+      if (!(error instanceof TerminalFailure) || error.code !== 'range_too_large') throw error;
+      return terminal.historySince(list, earliestMs - BUSY_MARGIN_MS);
+    };
+  return {
+    orders: await terminal.call('orders', {}),
+    historyOrders: await terminal.call('historyOrders', { query }).catch(narrower('historyOrders')),
+    deals: await terminal.call('historyDeals', { query }).catch(narrower('historyDeals')),
+    positions: await terminal.call('positions', {}),
+  };
+}

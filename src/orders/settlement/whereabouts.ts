@@ -1,0 +1,84 @@
+/** The terminal's lists trail its answers. This tells whether they have caught up with an order. */
+import { hasElapsed } from '../../platform/elapsed.js';
+import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import { sum } from '../../trading/grid.js';
+import { compareTickets, type Deal, type Order, type Position, type Ticket } from '../../trading/records.js';
+import { tagOf } from '../../trading/tag.js';
+import type { StoredRequest } from '../requests/request.entity.js';
+import { SUCCEEDED } from '../requests/stages.js';
+
+/** After this, lists that still show nothing of an order are believed. */
+export const LAG_MS = 300_000;
+const HISTORY_MARGIN_MS = 60_000;
+
+export interface Open {
+  positions: Position[];
+  orders: Order[];
+}
+
+export interface Whereabouts {
+  /** `gone` went through and has been closed or cancelled since. `void` came to nothing. */
+  state: 'listed' | 'unseen' | 'gone' | 'void';
+  /** The position that it opened or added to. */
+  position?: Position;
+  order?: Order;
+}
+
+/** By request id. History is read only where the lists leave a question, which mostly they do not. */
+export async function locate(
+  terminal: RemoteTerminal,
+  requests: readonly StoredRequest[],
+  lists: Open,
+): Promise<Map<string, Whereabouts>> {
+  const unclear = requests.filter((request) => !inLists(request, lists));
+  const sinceMs = Math.min(...unclear.map(({ createdAt }) => createdAt.getTime())) - HISTORY_MARGIN_MS;
+  const [deals, orders] = await Promise.all([
+    unclear.length > 0 ? terminal.historySince('historyDeals', sinceMs) : [],
+    unclear.some(({ sent }) => sent?.action !== 'deal') ? terminal.historySince('historyOrders', sinceMs) : [],
+  ]);
+  const find = (request: StoredRequest): Whereabouts => {
+    const found = inLists(request, lists) ?? inHistory(request.orderTicket, lists.positions, { deals, orders });
+    const isOld = request.settledAt !== null && hasElapsed(request.settledAt, LAG_MS);
+    return found.state === 'unseen' && isOld ? { state: 'gone' } : found;
+  };
+  return new Map(requests.map((request) => [request.id, find(request)]));
+}
+
+/** Undefined if only history can tell. */
+export function inLists(
+  { stage, orderTicket, settledAt, intent }: StoredRequest,
+  lists: Open,
+): Whereabouts | undefined {
+  if (settledAt && !SUCCEEDED.includes(stage)) return { state: 'void' };
+  const tag = 'comment' in intent && tagOf(intent.comment);
+  const isOurs = (ticket: Ticket, comment: string) => ticket === orderTicket || (tag && comment.startsWith(tag));
+  const position = lists.positions.find(({ identifier, comment }) => isOurs(identifier, comment));
+  const order = lists.orders.find(({ ticket, comment }) => isOurs(ticket, comment));
+  if (position ?? order) return { state: 'listed', position, order };
+  return settledAt ? undefined : { state: 'unseen' };
+}
+
+/** For an order that went through and is in neither list under its own ticket. */
+export function inHistory(
+  orderTicket: Ticket | null,
+  positions: readonly Position[],
+  history: { orders: readonly Order[]; deals: readonly Deal[] },
+): Whereabouts {
+  const fill = history.deals.findLast(({ order }) => order === orderTicket);
+  if (!fill) {
+    const ended = history.orders.find(({ ticket }) => ticket === orderTicket)?.state;
+    return { state: ended === 'canceled' || ended === 'expired' || ended === 'rejected' ? 'gone' : 'unseen' };
+  }
+  const position = positions.find(({ identifier }) => identifier === fill.position_id);
+  if (position) return position.time_update_msc >= fill.time_msc ? { state: 'listed', position } : { state: 'unseen' };
+
+  const since = history.deals.filter(
+    (deal) => deal.position_id === fill.position_id && compareTickets(deal.ticket, fill.ticket) >= 0,
+  );
+  const closes = since.filter(({ entry }) => entry === 'out' || entry === 'out_by');
+  // A reversal's deal does not say how many of its lots opened, so there a close that came last has to do.
+  const isClosed = since.some(({ entry }) => entry === 'inout')
+    ? closes.at(-1) === since.at(-1)
+    : sum(closes.map(({ volume }) => volume)) >= fill.volume;
+  return { state: isClosed ? 'gone' : 'unseen' };
+}

@@ -1,0 +1,12 @@
+import { Module } from '@nestjs/common';
+import { AccountsModule } from '../accounts/accounts.module.js';
+import { OrdersModule } from '../orders/orders.module.js';
+import { WatcherModule } from '../watcher/watcher.module.js';
+import { RepairSteps } from './repair-steps.service.js';
+import { Repairs } from './repairs.service.js';
+
+@Module({
+  imports: [AccountsModule, OrdersModule, WatcherModule],
+  providers: [Repairs, RepairSteps],
+})
+export class RepairsModule {}

@@ -1,0 +1,117 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { Account } from '../accounts/account.entity.js';
+import { AccountsService } from '../accounts/accounts.service.js';
+import type { Repair } from '../orders/requests/repair.js';
+import { RequestStore, REPAIR_DUE, REQUEST_MOVED } from '../orders/requests/request-store.js';
+import { StoredRequest } from '../orders/requests/request.entity.js';
+import { Retention } from '../orders/requests/retention.js';
+import { locate, type Open, type Whereabouts } from '../orders/settlement/whereabouts.js';
+import { Background } from '../platform/background.js';
+import { Database } from '../platform/database/database.js';
+import { Events } from '../platform/events.js';
+import { unlessTerminalFailed } from '../protocol/failure.js';
+import { RemoteTerminal } from '../terminal/remote-terminal.js';
+import { sideOf } from '../trading/vocabulary.js';
+import { Watcher } from '../watcher/watcher.js';
+import { afterLeaving, isWorking, seenAgain, type Watched } from './add-watch.js';
+import { RepairSteps } from './repair-steps.service.js';
+
+const DUTY = 'Repairing positions';
+const MAX_ACCOUNTS = 100_000;
+const MAX_REPAIRS = 1000;
+
+/**
+ * Puts right what a request has left wrong with a position: a stop that the broker would not take with the order, levels
+ * that a pending add has replaced, or lots that a late close has opened. What is owed is stored with the request, so it
+ * outlasts the call, the hook and the process that made it.
+ */
+@Injectable()
+export class Repairs {
+  constructor(
+    private readonly accounts: AccountsService,
+    private readonly store: RequestStore,
+    private readonly steps: RepairSteps,
+    private readonly events: Events,
+    private readonly db: Database,
+    background: Background,
+    retention: Retention,
+    watcher: Watcher,
+  ) {
+    const running = `SELECT DISTINCT account_id AS id FROM trade_requests WHERE repairing = 1
+      AND account_id IN (SELECT id FROM accounts WHERE desired = 'running') LIMIT ${MAX_ACCOUNTS}`;
+    watcher.register({
+      name: DUTY,
+      accounts: async () => (await db.query<{ id: string }>(running)).map(({ id }) => id),
+      perform: (account) => this.look(account),
+    });
+    // The watcher takes up a new account only in its next round, and a position without a stop must not wait for that.
+    events.on(REPAIR_DUE, ({ account }) => void background.run(`${DUTY} on ${account}`, () => this.look(account)));
+    retention.keepWhile('(repairing = 1 AND account_id IN (SELECT id FROM accounts))');
+  }
+
+  private async look(id: string): Promise<void> {
+    const account = await this.accounts.find(id);
+    const terminal = account && this.accounts.terminalOf(account);
+    if (!account || !terminal?.isConnected) return;
+    const due = await this.store.select(
+      `WHERE repairing = 1 AND account_id = ? ORDER BY id DESC LIMIT ${MAX_REPAIRS}`,
+      [id],
+    );
+    if (due.length > 0) await this.repairAll(account, terminal, due).catch(unlessTerminalFailed);
+  }
+
+  private async repairAll(account: Account, terminal: RemoteTerminal, due: StoredRequest[]): Promise<void> {
+    const readAtMs = Date.now();
+    // Positions first: if an order is still listed after them, they are as they were before it filled.
+    const lists = { positions: await terminal.call('positions', {}), orders: await terminal.call('orders', {}) };
+    const gone = due.flatMap((request) => watchedBy(request) ?? []).filter((watched) => !isWorking(watched, lists));
+
+    for (let request of due) {
+      const watched = watchedBy(request);
+      if (watched && isWorking(watched, lists)) await this.keep(request, seenAgain(watched, lists, readAtMs));
+      else if (watched) {
+        const since = await this.steps.changesSince(request, watched.watch);
+        const levels = gone.filter(({ intent }) => intent.symbol === request.symbol).map(({ watch }) => watch.order);
+        request = await this.keep(request, afterLeaving(watched, { lists, gone: levels, since, nowMs: Date.now() }));
+      }
+      if (request.repairing && request.repair?.kind === 'set_levels')
+        request = await this.carryOut(account, request, lists);
+      if (request.repairing && request.repair?.kind === 'close') await this.carryOut(account, request, lists);
+    }
+  }
+
+  private async carryOut(account: Account, request: StoredRequest, lists: Open): Promise<StoredRequest> {
+    const { repair, intent } = request;
+    if (!repair || repair.kind === 'watch_add') return request;
+    const place = repair.identifier
+      ? { position: lists.positions.find(({ identifier }) => identifier === repair.identifier) }
+      : (await locate(this.accounts.terminalOf(account), [request], lists)).get(request.id);
+    const { position, order, state }: Partial<Whereabouts> = place ?? {};
+    if (!position && (order ?? state === 'unseen')) return request;
+
+    const side = repair.kind === 'close' ? repair.side : intent.kind === 'place' && sideOf(intent.type);
+    if (position?.type !== side) return this.keep(request, null);
+    const next = await (repair.kind === 'close'
+      ? this.steps.close(account, request, repair, position)
+      : this.steps.setLevels(account, request, repair, position));
+    return this.keep(request, next);
+  }
+
+  /** A finished repair stays on record, for the request's message. If another worker has moved it on, that one goes on. */
+  private async keep(request: StoredRequest, next: Repair | null): Promise<StoredRequest> {
+    if (isDeepStrictEqual(next, request.repair)) return request;
+    const changes = next ? { repair: next } : { repairing: false };
+    const isKept = await this.db
+      .table(StoredRequest)
+      .update(changes, 'id = ? AND repairing = 1 AND repair = ?', [request.id, JSON.stringify(request.repair)]);
+    if (isKept && request.repair?.kind !== 'watch_add')
+      this.events.publish(REQUEST_MOVED, { id: request.id, account: request.accountId });
+    return { ...request, ...(isKept ? changes : { repairing: false }) };
+  }
+}
+
+function watchedBy({ intent, repair, orderTicket, sent }: StoredRequest): Watched | undefined {
+  if (intent.kind !== 'place' || repair?.kind !== 'watch_add') return undefined;
+  return { intent, ticket: orderTicket, sentTp: sent?.tp ?? 0, watch: repair };
+}
