@@ -4,6 +4,7 @@ import { NEW_YORK_CLOSE, toUtcMs, zoneOffsetS } from '../../dist/trading/broker-
 import { difference } from '../../dist/trading/grid.js';
 import { NO_TICKET } from '../../dist/trading/records.js';
 import { stripTag } from '../../dist/trading/tag.js';
+import { lotsAtStake, moneyAtStake } from './at-stake.mjs';
 
 const DELAYING = ['slow', 'late_fill'];
 
@@ -14,13 +15,15 @@ export function readBooks(path) {
   let [sends, faults, jobs] = [0, [], []];
 
   const [header, ...lines] = readFileSync(path, 'utf8').split('\n').slice(0, -1);
-  const rises = [];
-  const working = new Map();
-  let lots = 0;
+  const [rises, risks, working] = [[], [], new Map()];
+  const spells = new Spells((msc) => toUtcMs(msc, clock));
+  let [lots, balance] = [0, 0];
   for (const line of lines) {
     // Taken before the line, which uses the fault up.
     const delayMs = faults.find(({ kind }) => DELAYING.includes(kind))?.ms;
     for (const [kind, value] of JSON.parse(line)) {
+      spells.note(kind, value);
+      if (kind === 'deal') balance += value.profit + value.commission + value.swap;
       // An order that names a position closes it, and adds nothing while the broker works on it.
       if (kind === 'order' && value.position_id === NO_TICKET) working.set(value.ticket, value);
       if (kind === 'order_done') working.delete(value.ticket);
@@ -41,35 +44,70 @@ export function readBooks(path) {
       }
     }
     const before = lots;
-    lots = lotsAtStake([...positions.values(), ...working.values()], header.includes('"netting"'));
+    const held = [...positions.values(), ...working.values()];
+    lots = lotsAtStake(held, header.includes('"netting"'));
     if (lots > before) rises.push({ lots, sends });
+    // A market order that the broker is working on may only reduce, and then carries no stop.
+    const { ofOne, ofAll } = moneyAtStake(held.filter(({ state, type }) => !state || type.includes('_')));
+    const risk = { ofOne, worstBalance: Math.round((balance - ofAll) * 100) / 100, sends };
+    if (ofOne !== risks.at(-1)?.ofOne || risk.worstBalance !== risks.at(-1)?.worstBalance) risks.push(risk);
   }
 
   return {
     sends,
     rises,
-    orders: [...orders.values()].map((order) => ({
-      ticket: Number(order.ticket),
-      label: stripTag(order.comment),
-      state: order.state,
-      sentAtMs: delayedSendsMs.get(order.comment) ?? toUtcMs(order.time_setup_msc, clock),
-      filledLots: difference(order.volume_initial, order.volume_current),
-      opens: opening.has(order.ticket),
-    })),
+    risks: risks.filter(({ sends: after }) => after > 0),
+    spells: spells.all,
+    // The broker makes orders of its own, as when a stop is hit.
+    orders: [...orders.values()]
+      .filter(({ reason }) => reason === 'expert')
+      .map((order) => ({
+        ticket: Number(order.ticket),
+        label: stripTag(order.comment),
+        state: order.state,
+        sentAtMs: delayedSendsMs.get(order.comment) ?? toUtcMs(order.time_setup_msc, clock),
+        filledLots: difference(order.volume_initial, order.volume_current),
+        opens: opening.has(order.ticket),
+      })),
     positions: [...positions.values()].map(({ ticket, symbol, comment }) => ({ ticket, symbol, comment })),
   };
 }
 
-/** On a netting account, a symbol's two sides cannot be open together. */
-function lotsAtStake(held, netting) {
-  const hundredths = {};
-  for (const { symbol, type, volume, volume_current } of held) {
-    (hundredths[symbol] ??= [0, 0])[Number(type.startsWith('buy'))] += Math.round((volume ?? volume_current) * 100);
+/** From when to when each position and pending order was open. A reversal ends one spell and begins another. */
+class Spells {
+  all = [];
+  #open = new Map();
+  /** A position's entry comes after the deal that caused it. */
+  #lastDealMs = 0;
+
+  constructor(toMs) {
+    this.toMs = toMs;
   }
-  return (
-    Object.values(hundredths).reduce(
-      (total, [sold, bought]) => total + (netting ? Math.max(sold, bought) : sold + bought),
-      0,
-    ) / 100
-  );
+
+  note(kind, value) {
+    if (kind === 'deal') this.#lastDealMs = this.toMs(value.time_msc);
+    if (kind === 'position') this.#see(`p${value.ticket}`, value, value.volume, this.#lastDealMs);
+    if (kind === 'position_closed') this.#end(`p${value}`, this.#lastDealMs);
+    if (kind === 'order' && value.type.includes('_'))
+      this.#see(`o${value.ticket}`, value, 0, this.toMs(value.time_setup_msc));
+    if (kind === 'order_done') this.#end(`o${value.ticket}`, this.toMs(value.time_done_msc));
+  }
+
+  #see(name, { ticket, symbol }, lots, atMs) {
+    const spell = this.#open.get(name) ?? {
+      ticket: Number(ticket),
+      symbol,
+      fromMs: atMs,
+      toMs: Infinity,
+      reducedAtMs: [],
+    };
+    if (!this.#open.has(name)) this.all.push(spell);
+    if (lots < spell.lots) spell.reducedAtMs.push(atMs);
+    this.#open.set(name, Object.assign(spell, { lots }));
+  }
+
+  #end(name, atMs) {
+    if (this.#open.has(name)) this.#open.get(name).toMs = atMs;
+    this.#open.delete(name);
+  }
 }

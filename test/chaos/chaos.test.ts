@@ -4,9 +4,16 @@ import { DEFENCES, patched } from './defences.mjs';
 import { FAULT_KINDS, planFaults } from './faults.mjs';
 import { storm } from './storm.mjs';
 
-// No verdict depends on speed: on a slow machine more entries expire, which breaks no promise.
+// No verdict depends on speed: on a slow machine more entries expire, which breaks no promise, and exits get ample time.
 it('keeps every promise under one fault of each kind', { timeout: 420_000 }, async () => {
-  const run = await storm({ seed: 1, trades: 600, faults: FAULT_KINDS.length, seconds: Infinity, accounts: 8 });
+  const run = await storm({
+    seed: 1,
+    trades: 600,
+    faults: FAULT_KINDS.length,
+    seconds: Infinity,
+    accounts: 8,
+    exitMs: 30_000,
+  });
   const verdicts = check(run.accounts);
 
   const violations = verdicts.flatMap(({ promise, violations }) => violations.map((each) => ({ promise, ...each })));
@@ -14,7 +21,7 @@ it('keeps every promise under one fault of each kind', { timeout: 420_000 }, asy
   expect(run.faults.map(({ kind }) => kind).sort()).toEqual(FAULT_KINDS.toSorted());
   // The others count cases that only chance brings about.
   const untested = verdicts.filter(({ judged }) => judged === 0).map(({ promise }) => promise);
-  expect(untested.filter((promise) => !['P5', 'P8'].includes(promise))).toEqual([]);
+  expect(untested.filter((promise) => promise !== 'P8')).toEqual([]);
 });
 
 it('plans the same faults from the same seed', () => {

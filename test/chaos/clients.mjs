@@ -11,12 +11,14 @@ import { call, callTool } from './http.mjs';
 const IMPATIENCE_MS = 1500;
 const RETRY_PAUSE_MS = 200;
 const MAX_ROUNDS = 40;
+const UNTIL_FLAT = { timeoutMs: 45_000, intervalMs: 200 };
 /** Two steps, so that a partial fill is possible. */
 export const LOTS = 0.02;
 
 const ROUTES = {
   market: ['place_order', 'POST', () => '/orders'],
   limit: ['place_order', 'POST', () => '/orders'],
+  levels: ['set_position_levels', 'PATCH', ({ position }) => `/positions/${position}`],
   close: ['close_position', 'POST', ({ position }) => `/positions/${position}/close`],
   cancel: ['cancel_order', 'DELETE', ({ order }) => `/orders/${order}`],
 };
@@ -38,9 +40,13 @@ export class Clients {
     return trade;
   }
 
-  /** Resolves with the request once it is resolved, or with nothing if it was turned away or the client gave up. */
-  async trade(account, trade, dice) {
-    const isEnough = (noted) => (noted.view ? isResolved(noted.view) : isTurnedAway(noted));
+  /**
+   * Resolves with the request once it is resolved, or with nothing if it was turned away or the client gave up.
+   * With `orUnknown`, that state ends the wait too.
+   */
+  async trade(account, trade, dice, { orUnknown = false } = {}) {
+    const isKnown = (view) => isResolved(view) || (orUnknown && view.state === 'unknown');
+    const isEnough = (noted) => (noted.view ? isKnown(noted.view) : isTurnedAway(noted));
     return (await this.#persist(() => this.callOnce(account, trade, dice), isEnough, dice))?.view;
   }
 
@@ -48,7 +54,7 @@ export class Clients {
     const [tool, method, pathOf] = ROUTES[trade.kind];
     const { url } = dice.pick(this.cluster.apis);
     const apiKey = isExit(trade) ? account.workspace.exitKey : account.workspace.nextKey();
-    const input = trade.kind === 'cancel' ? trade.input : { ...trade.input, comment: trade.label };
+    const input = ['cancel', 'levels'].includes(trade.kind) ? trade.input : { ...trade.input, comment: trade.label };
     const door = dice.chance(0.2) ? 'mcp' : 'rest';
     const { position: _position, order: _order, ...body } = input;
     const headers = { 'idempotency-key': trade.key };
@@ -57,6 +63,18 @@ export class Clients {
         ? callTool(url, apiKey, tool, { ...input, account: account.id, idempotency_key: trade.key })
         : call(`${url}/v1/accounts/${account.id}${pathOf(input)}`, { method, apiKey, headers, body });
     return this.#note(trade.calls, door, answer);
+  }
+
+  /** Closes and cancels all on a symbol, in one call. */
+  async closeSymbol(account, symbol, dice) {
+    const url = `${dice.pick(this.cluster.apis).url}/v1/accounts/${account.id}/positions/close`;
+    const calledAtMs = Date.now();
+    const { body } = await call(url, {
+      method: 'POST',
+      apiKey: account.workspace.exitKey,
+      body: { symbol, pending_orders: true },
+    });
+    account.batches.push({ symbol, calledAtMs, answeredAtMs: Date.now(), done: body.done });
   }
 
   /** `kind` is `open` or `close`. Resolves with whether it was acknowledged. */
@@ -92,10 +110,15 @@ export class Clients {
           ? callTool(url, exitKey, 'engage_kill_switch', { account: account.id })
           : call(`${url}/v1/accounts/${account.id}/kill-switch`, { method: 'POST', apiKey: exitKey, body: {} });
       const noted = await this.#note(thrown.calls, door, answer);
-      if (noted.status === 200) thrown.engagedAtMs = noted.answeredAtMs;
+      if (noted.status === 200)
+        Object.assign(thrown, { calledAtMs: noted.calledAtMs, engagedAtMs: noted.answeredAtMs, flat: noted.flat });
       else if (!isTurnedAway(noted)) throw new Error(`The kill switch answered ${JSON.stringify(noted)}`);
     }, PATIENCE);
     await meanwhile();
+    // What the switch never closes is for the checker to find.
+    await eventually(async () => {
+      if ((await account.insist('GET', '/positions')).length > 0) throw new Error('Not flat');
+    }, UNTIL_FLAT).catch(() => {});
     thrown.liftedAtMs = Date.now();
     await account.insist('DELETE', '/kill-switch');
   }
@@ -139,10 +162,11 @@ export class Clients {
   #note(calls, door, answering) {
     const calledAtMs = Date.now();
     const noting = answering.then(({ status, body, atLimit }) => {
-      const noted = { door, calledAtMs, answeredAtMs: Date.now(), status, atLimit };
+      const noted = { door, calledAtMs, answeredAtMs: Date.now(), status, atLimit, flat: body.flat };
       if (body.state && body.request) Object.assign(noted, { view: viewOf(body), replayed: body.replayed });
       else if (body.alert) noted.alert = { id: body.alert, state: body.state, reason: body.reason };
       else Object.assign(noted, { error: body.error, blocking: body.blocking?.map(({ request }) => request) });
+      noted.blockedByUnknown = body.blocking?.every(({ state }) => state === 'unknown') && body.blocking.length > 0;
 
       const acknowledges = ({ view, alert }) => view ?? alert;
       if (acknowledges(noted) && !calls.some(acknowledges)) this.acknowledged++;

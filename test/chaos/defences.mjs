@@ -1,4 +1,4 @@
-/** For each of four defences: how to take it out of a copy of dist, and a schedule that needs it. */
+/** For each defence: how to take it out of a copy of dist, and a schedule that needs it. */
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pTimeout from 'p-timeout';
@@ -15,6 +15,7 @@ export const BUY = { symbol: 'EURUSD', type: 'buy', volume: LOTS };
 /** So that no deadline stops an order before it reaches the defence in question. */
 export const PATIENT = { ANSWER_WAIT_MS: 500, ENTRY_DEADLINE_MS: 120_000, SETTLING_TIME_MS: 1000 };
 const ALERT_AGE_S = 120;
+const SENDING = "SELECT id FROM trade_requests WHERE account_id = ? AND stage = 'sending'";
 
 /** `breaks` is the promise that the checker must then find broken. A patch is [file, text, replacement]. */
 export const DEFENCES = {
@@ -82,8 +83,7 @@ export const DEFENCES = {
       slow.pause();
       release();
       // The request is marked as being sent, and its frame has not left.
-      const sending = "SELECT id FROM trade_requests WHERE account_id = ? AND stage = 'sending'";
-      await until(async () => (await cluster.sql(sending, [account.id])).length === 1);
+      await until(async () => (await cluster.sql(SENDING, [account.id])).length === 1);
       await clients.withKillSwitch(account, dice, async () => {
         slow.resume();
         await clients.trade(account, trade, dice);
@@ -91,14 +91,55 @@ export const DEFENCES = {
       other.resume();
     },
   },
+
+  follow: {
+    breaks: 'P6',
+    // So that waiting for the unknown close to settle takes longer than an exit may.
+    env: { SETTLING_TIME_MS: 15_000 },
+    patches: [['orders/sweeps/sweep-plan.js', 'closesAll && mayBeFollowed(', 'false && mayBeFollowed(']],
+    async schedule({ clients, account, trade, dice }) {
+      await clients.trade(account, trade, dice);
+      await account.insist('POST', '/paper/faults', { kind: 'connection_not_executed' });
+      await clients.withKillSwitch(account, dice, () => {});
+    },
+  },
+
+  unlisted: {
+    breaks: 'P3',
+    patches: [['orders/sweeps/unlisted-orders.js', "?.state === 'unseen'", "?.state === 'never'"]],
+    async schedule({ clients, account, trade, dice }) {
+      await account.insist('POST', '/paper/faults', { kind: 'lag_positions', ms: 4000 });
+      await clients.trade(account, trade, dice);
+      await clients.withKillSwitch(account, dice, () => {});
+    },
+  },
+
+  inspection: {
+    breaks: 'P9',
+    account: { margin_mode: 'netting', risk: true },
+    patches: [['orders/sending/admission.js', "intent.kind === 'levels' ? !intent.tighten_only : ", '']],
+    async schedule({ cluster, clients, account, dice }) {
+      const trade = (kind, input) => clients.trade(account, clients.newTrade(account, kind, input), dice);
+      await account.insist('PUT', '/paper/prices/EURUSD', { bid: 1.1, ask: 1.1001 });
+      const { position } = await trade('market', { ...BUY, sl: 1.08 });
+      await account.insist('POST', '/paper/faults', { kind: 'slow', ms: 2000 });
+      const adding = trade('market', { ...BUY, volume: 0.3, sl: 1.099 });
+      await until(async () => (await cluster.sql(SENDING, [account.id])).length === 1);
+      // Tighter than the position's stop now, and far wider than the one that the add brings.
+      await Promise.all([adding, trade('levels', { position, sl: 1.081 })]);
+    },
+  },
 };
 
 /** Runs these defences' schedules, each on an account of its own. `without` names the one to take out first. */
 export function runSchedules(names, without) {
   const makeScript = without && ((folder) => patchedCopy(folder, DEFENCES[without].patches));
-  return withCluster({ env: PATIENT, apis: 1, hosts: 1, makeScript }, async (cluster) => {
+  const env = Object.assign({ ...PATIENT }, ...names.map((name) => DEFENCES[name].env));
+  return withCluster({ env, apis: 1, hosts: 1, makeScript }, async (cluster) => {
     const clients = new Clients(cluster);
-    const accounts = await openAccounts(cluster, names.length, ALERT_AGE_S);
+    const accounts = await openAccounts(cluster, names.length, ALERT_AGE_S, {
+      kindOf: (nth) => DEFENCES[names[nth]].account ?? { margin_mode: 'hedging' },
+    });
     for (const [nth, name] of names.entries()) {
       const account = accounts[nth];
       await account.insist('GET', '/positions');

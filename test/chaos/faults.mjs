@@ -98,6 +98,14 @@ const FAULTS = {
   'throw and lift the kill switch': [10, TARGETS.account, throwKillSwitch],
 };
 export const FAULT_KINDS = Object.keys(FAULTS);
+/** These are no excuse for an exit that waits. */
+export const LEAVE_FILLGATE_UP = [
+  'pause Redis',
+  'kill Redis',
+  'flush Redis',
+  'upset the broker',
+  'throw and lift the kill switch',
+];
 
 /** Every kind comes once before any comes twice. `atShare` is how much of the trading is done when the fault begins. */
 export function planFaults(seed, count) {

@@ -6,7 +6,7 @@ import { BUY, PATIENT, holdHandOver, until } from './defences.mjs';
 import { makeDice } from './dice.mjs';
 import { call } from './http.mjs';
 import { takeRecord } from './take-record.mjs';
-import { openAccounts } from './tenants.mjs';
+import { marginModeOf, openAccounts } from './tenants.mjs';
 import { underTraffic } from './traffic.mjs';
 
 const MOVE_WITHIN_S = 10;
@@ -19,7 +19,9 @@ export function scaleOut(seed) {
   return withCluster({ env: { ...PATIENT, LOG_LEVEL: 'info' } }, async (cluster) => {
     const clients = new Clients(cluster);
     // Every entry has to complete here, so no limit may refuse one.
-    const opened = await openAccounts(cluster, 3 + ACCOUNTS_UNDER_LOAD, ALERT_AGE_S, { limited: false });
+    const opened = await openAccounts(cluster, 3 + ACCOUNTS_UNDER_LOAD, ALERT_AGE_S, {
+      kindOf: (nth) => ({ margin_mode: marginModeOf(nth) }),
+    });
     const [killed, trailed, queued, ...accounts] = opened;
     const findings = await loseWorker({ cluster, clients, dice: makeDice(seed) }, { killed, trailed, queued });
 
@@ -43,7 +45,8 @@ export function scaleOut(seed) {
       findings['gateways that did not stop cleanly'] = { measured: unclean, met: unclean === 0 };
     });
 
-    const record = await takeRecord({ cluster, clients, accounts }, ALERT_AGE_S);
+    // Gateways are killed and restarted throughout, and the findings judge how long that holds things up.
+    const record = await takeRecord({ cluster, clients, accounts, exitMs: Infinity }, ALERT_AGE_S);
     const trades = record.flatMap((account) => account.trades);
     const unfilled = trades.filter((trade) => !viewsIn(trade).some(({ state }) => state === 'completed'));
     for (const [name, count] of [

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Clients } from './clients.mjs';
 import { withCluster } from './cluster.mjs';
-import { inflict, planFaults } from './faults.mjs';
+import { inflict, LEAVE_FILLGATE_UP, planFaults } from './faults.mjs';
 import { takeRecord } from './take-record.mjs';
 import { openAccounts } from './tenants.mjs';
 import { underTraffic } from './traffic.mjs';
@@ -14,13 +14,14 @@ const SETTINGS = {
   REQUEST_DEADLINE_MS: 10_000,
   SEND_TIMEOUT_MS: 2500,
   EXIT_PATIENCE_MS: 1000,
-  SETTLING_TIME_MS: 1000,
+  // But longer than an exit may wait, or one that waited for an unknown close to settle would pass.
+  SETTLING_TIME_MS: 10_000,
   RATE_LIMIT_PER_MINUTE: 20,
 };
 const ALERT_AGE_S = 4;
 
 /** Goes on until `trades` are acknowledged and every fault is healed, or for `seconds` if that comes first. */
-export function storm({ seed, trades, faults, seconds, accounts: accountCount = 16, onProgress }) {
+export function storm({ seed, trades, faults, seconds, accounts: accountCount = 16, exitMs, onProgress }) {
   return withCluster({ env: SETTINGS }, async (cluster) => {
     const clients = new Clients(cluster);
     const accounts = await openAccounts(cluster, accountCount, ALERT_AGE_S);
@@ -38,6 +39,8 @@ export function storm({ seed, trades, faults, seconds, accounts: accountCount = 
     }).finally(() => clearInterval(reporting));
 
     const trafficS = elapsedS();
-    return { accounts: await takeRecord(scene, ALERT_AGE_S), faults: inflicted, trafficS, logs: cluster.logs(5000) };
+    const disturbances = inflicted.filter(({ kind }) => !LEAVE_FILLGATE_UP.includes(kind));
+    const records = await takeRecord({ ...scene, disturbances, exitMs }, ALERT_AGE_S);
+    return { accounts: records, faults: inflicted, trafficS, logs: cluster.logs(5000) };
   });
 }

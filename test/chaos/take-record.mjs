@@ -9,8 +9,11 @@ import { readAllPages } from './tenants.mjs';
 const UNFINISHED = `SELECT id FROM trade_requests WHERE stage IN ('queued', 'sending', 'unknown', 'accepted')
   UNION ALL SELECT id FROM deliveries WHERE finished_at IS NULL LIMIT 1`;
 
+/** How long an exit may wait while no fault is at work. On a netting account, twice the patience is added. */
+const EXIT_MS = 5000;
+
 /** Lets a healed cluster settle, has the clients read everything once more, and returns what the checker takes. */
-export async function takeRecord({ cluster, clients, accounts }, alertAgeS) {
+export async function takeRecord({ cluster, clients, accounts, disturbances = [], exitMs = EXIT_MS }, alertAgeS) {
   const ended = cluster.programs.find((program) => !program.running);
   if (ended) throw new Error(`${ended.name} ended by itself:\n${ended.tail()}`);
 
@@ -27,15 +30,25 @@ export async function takeRecord({ cluster, clients, accounts }, alertAgeS) {
   }, PATIENCE).catch(() => {});
 
   const records = [];
-  for (const { id, name, workspace, hook, host, trades, alerts, switches, probes, maxTotalLots } of accounts) {
+  const endedAtMs = Date.now();
+  for (const account of accounts) {
+    const { id, name, workspace, hook, host, trades, alerts, switches, batches, probes, maxTotalLots, maxRisk } =
+      account;
+    const waitMs = account.margin_mode === 'netting' ? 2 * (cluster.env.EXIT_PATIENCE_MS ?? 5000) : 0;
     const requests = (await readAllPages(workspace, `/v1/accounts/${id}/requests`, 200)).map(viewOf);
     const log = (await readAllPages(workspace, `/v1/hooks/${hook.id}/alerts`, 100)).map((alert) => {
       const { state, reason } = alert.outcomes[0] ?? {};
       return { id: alert.id, key: alert.event_id, state: alert.state, delivery: state && { state, reason } };
     });
     records.push({
-      ...{ id, name, trades, alerts, switches, probes, requests, log },
-      limits: { entryMs: cluster.env.ENTRY_DEADLINE_MS, alertMs: alertAgeS * 1000, maxTotalLots },
+      ...{ id, name, trades, alerts, switches, batches, probes, requests, log, disturbances, endedAtMs },
+      limits: {
+        entryMs: cluster.env.ENTRY_DEADLINE_MS,
+        alertMs: alertAgeS * 1000,
+        exitMs: exitMs + waitMs,
+        maxTotalLots,
+        maxRisk,
+      },
       books: readBooks(join(host.booksPath, `${id}.jsonl`)),
     });
   }

@@ -10,6 +10,10 @@ const KEYS = 2000;
 const TIGHT_QUOTA = 5;
 /** Two entries' worth, on accounts where three clients trade. */
 const MAX_TOTAL_LOTS = 0.04;
+/** The default stop lies 100 pips from an entry, and the clients ask for stops on both sides of the limit. */
+const RISK_LIMITS = { max_risk_per_trade: { amount: 50 }, default_stop: { amount: 20 } };
+/** The price moves between the guard's look and the fill. This is 10 pips on two entries. */
+const SLIPPAGE = 4;
 
 /**
  * The rate limit is set low, so that it bites. Exits all use `exitKey` and soon pass it; every other call takes the
@@ -41,31 +45,38 @@ async function openWorkspace(cluster, name) {
   return { id, exitKey, nextKey, insist };
 }
 
-/**
- * Over two workspaces, hedging and netting, each with a hook. The second account's hook has a quota that bites.
- * From the fifth on, every other account has a limit that does, unless `limited` is false.
- */
-export async function openAccounts(cluster, count, alertAgeS, { limited = true } = {}) {
+/** Hosts take turns, so these strides give every host each workspace and each margin mode. */
+export const marginModeOf = (nth) => ((nth + (nth >> 1) + (nth >> 2)) % 2 ? 'netting' : 'hedging');
+
+/** From the fifth on, each has a limit that bites: on its lots or on its risk. */
+const usualKind = (nth) => ({
+  margin_mode: marginModeOf(nth),
+  lots: nth >= 4 && nth % 2 === 0,
+  risk: nth >= 4 && nth % 2 === 1,
+});
+
+/** Over two workspaces, each with a hook. The second account's hook has a quota that bites. */
+export async function openAccounts(cluster, count, alertAgeS, { kindOf = usualKind } = {}) {
   const workspaces = [await openWorkspace(cluster, 'First'), await openWorkspace(cluster, 'Second')];
   const accounts = [];
   for (let nth = 0; nth < count; nth++) {
-    // Hosts take turns, so these strides give every host each workspace and each margin mode.
     const workspace = workspaces[(nth >> 1) % 2];
-    const margin_mode = (nth + (nth >> 1) + (nth >> 2)) % 2 ? 'netting' : 'hedging';
+    const { margin_mode, lots, risk } = kindOf(nth);
     const { id, host } = await workspace.insist('POST', '/v1/accounts', { driver: 'paper', balance: 1e9, margin_mode });
     const hook = await workspace.insist('POST', '/v1/hooks', {
       ...{ name: 'Chaos', targets: [{ account: id }], repeatWindowS: 0, maxAgeS: alertAgeS },
       quota: nth === 1 ? TIGHT_QUOTA : 1_000_000,
     });
-    const maxTotalLots = limited && nth >= 4 && nth % 2 === 0 ? MAX_TOTAL_LOTS : undefined;
+    const maxTotalLots = lots ? MAX_TOTAL_LOTS : undefined;
     if (maxTotalLots) await workspace.insist('PUT', `/v1/accounts/${id}/limits`, { max_total_lots: maxTotalLots });
+    if (risk) await workspace.insist('PUT', `/v1/accounts/${id}/limits`, RISK_LIMITS);
     accounts.push({
-      maxTotalLots,
+      ...{ maxTotalLots, maxRisk: risk ? RISK_LIMITS.max_risk_per_trade.amount + SLIPPAGE : undefined, margin_mode },
       ...{ id, name: `a${nth}`, workspace, stranger: workspaces.find((other) => other !== workspace) },
       host: cluster.hosts.find(({ name }) => name === host),
       hook: { id: hook.id, path: new URL(hook.url).pathname },
       insist: (method, path, body) => workspace.insist(method, `/v1/accounts/${id}${path}`, body),
-      ...{ trades: [], alerts: [], switches: [], probes: [] },
+      ...{ trades: [], alerts: [], switches: [], batches: [], probes: [] },
     });
   }
   return accounts;

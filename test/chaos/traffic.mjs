@@ -8,6 +8,9 @@ const SYMBOLS = ['EURUSD', 'GBPUSD'];
 /** Far below any price of theirs, so that the order never fills. */
 const LIMIT_PRICE = 0.5;
 const SETBACK_PAUSE_MS = 100;
+/** Its price is held, so that its client can fill a pending order by moving it. */
+const HELD = { symbol: 'GBPUSD', bid: 1.25, dip: 1.2497, limit: 1.2499 };
+const MAX_CLOSES = 3;
 
 /** Runs `work` under the clients' traffic, and resolves once every call of theirs has ended. */
 export async function underTraffic(clients, accounts, seed, work) {
@@ -15,6 +18,7 @@ export async function underTraffic(clients, accounts, seed, work) {
   const trading = accounts.flatMap((account) =>
     SYMBOLS.map(async (symbol) => {
       const dice = makeDice(seed, account.name, symbol);
+      if (symbol === HELD.symbol) await holdAt(account, HELD.bid);
       while (going) await takeTurn(clients, account, symbol, dice);
     }),
   );
@@ -28,7 +32,7 @@ export async function underTraffic(clients, accounts, seed, work) {
 }
 
 async function takeTurn(clients, account, symbol, dice) {
-  const trade = (kind, input) => clients.trade(account, clients.newTrade(account, kind, input), dice);
+  const trade = (kind, input, how) => clients.trade(account, clients.newTrade(account, kind, input), dice, how);
 
   if (dice.chance(0.02)) await clients.probe(account, dice);
   if (dice.chance(0.15)) {
@@ -38,20 +42,44 @@ async function takeTurn(clients, account, symbol, dice) {
   const earlier = dice.chance(0.06) && dice.pick(account.trades);
   if (earlier?.calls?.some(({ view }) => view)) await clients.callOnce(account, earlier, dice);
 
-  const pending = dice.chance(0.1);
+  const [pending, side] = [dice.chance(0.1), dice.pick(['buy', 'sell'])];
   const entry = pending
     ? await trade('limit', { symbol, type: 'buy_limit', volume: LOTS, price: LIMIT_PRICE })
-    : await trade('market', { symbol, type: dice.pick(['buy', 'sell']), volume: LOTS });
-  if (entry?.error === 'limit_exceeded') await clearLeftovers(account, symbol, trade);
+    : await trade('market', { symbol, type: side, volume: LOTS });
+  // What faults have left open would otherwise keep an account at its limit for the rest of the run.
+  if (entry?.error === 'limit_exceeded') await clients.closeSymbol(account, symbol, dice);
   if (!SUCCEEDED.includes(entry?.state)) await sleep(SETBACK_PAUSE_MS);
   else if (pending) await trade('cancel', { order: entry.order });
-  else if (entry.position) await trade('close', { position: entry.position });
+  else if (entry.position && entry.price && dice.chance(0.25)) {
+    await manage(account, { ...entry, symbol, side }, trade, dice);
+    await clients.closeSymbol(account, symbol, dice);
+  } else if (entry.position) await close(entry.position, trade);
 }
 
-/** What faults have left open would otherwise keep an account at its limit for the rest of the run. */
-async function clearLeftovers(account, symbol, trade) {
-  for (const { ticket } of await account.insist('GET', `/positions?symbol=${symbol}`))
-    await trade('close', { position: ticket });
-  for (const { ticket } of await account.insist('GET', `/orders?symbol=${symbol}`))
-    await trade('cancel', { order: ticket });
+/** After an unknown close it sends another, as a person would who still sees the position. */
+async function close(position, trade) {
+  for (let closes = 1; closes <= MAX_CLOSES; closes++) {
+    const closed = await trade('close', { position }, { orUnknown: closes < MAX_CLOSES });
+    if (closed?.state !== 'unknown') return;
+  }
 }
+
+/** Moves a position's stop, some of the time while it adds to it, and then may have a pending add fill. */
+async function manage(account, { position, price, symbol, side }, trade, dice) {
+  const stop = () => Number((price + (side === 'buy' ? -1 : 1) * dice.pick([0.005, 0.01, 0.02, 0.06])).toFixed(5));
+  const add = dice.chance(0.5) && trade('market', { symbol, type: side, volume: LOTS, sl: stop() });
+  await Promise.all([add, trade('levels', { position, sl: dice.chance(0.1) ? 0 : stop() })]);
+  if (symbol !== HELD.symbol || side !== 'buy') return;
+  await trade('limit', {
+    symbol,
+    type: 'buy_limit',
+    volume: LOTS,
+    price: HELD.limit,
+    sl: dice.pick([undefined, stop()]),
+  });
+  await holdAt(account, HELD.dip);
+  await holdAt(account, HELD.bid);
+}
+
+const holdAt = (account, bid) =>
+  account.insist('PUT', `/paper/prices/${HELD.symbol}`, { bid, ask: Number((bid + 0.0001).toFixed(4)) });

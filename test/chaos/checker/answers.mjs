@@ -1,6 +1,6 @@
 /** P5, P7 and P8: who was told what. */
 import { isDeepStrictEqual } from 'node:util';
-import { KILL_SWITCH_LABEL, isExit, isPresumed, isResolved, isTurnedAway, viewsIn } from './record.mjs';
+import { SWEEP_LABELS, isExit, isPresumed, isResolved, isTurnedAway, viewsIn } from './record.mjs';
 
 /** As a refusal of the call, or as the reason why a request was not sent. */
 const LIMITS = ['rate_limited', 'engine_busy', 'busy', 'kill_switch_engaged', 'limit_exceeded'];
@@ -66,9 +66,8 @@ export function isolated({ trades, alerts, probes, requests, books }, violation)
       violation("A stranger could tell this workspace's id from a made-up one", probe);
   }
 
-  // A cancel has no comment.
-  const own = new Set([...trades, ...alerts].map(({ label }) => label)).add(KILL_SWITCH_LABEL);
-  for (const found of [...books.orders, ...requests.filter(({ action }) => action !== 'remove')]) {
+  const own = new Set([...[...trades, ...alerts].map(({ label }) => label), ...SWEEP_LABELS]);
+  for (const found of [...books.orders, ...requests]) {
     if (!own.has(found.label)) violation('The account has a trade that none of its clients asked for', found);
   }
   return answered.length;

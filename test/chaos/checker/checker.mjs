@@ -1,5 +1,6 @@
 /** Judges the promises of docs/guarantees.md. Pure: see record.mjs for all that it reads. */
 import { isolated, oneDoor, wayOutOpen } from './answers.mjs';
+import { exitsGoOut, flatIsTrue, switchCloses } from './closing.mjs';
 import { limitsHold } from './limits.mjs';
 import { neverAGuess, neverLost, neverTwice } from './outcomes.mjs';
 import { indexBy } from './record.mjs';
@@ -8,13 +9,13 @@ import { killSwitchHolds, neverLate } from './timing.mjs';
 const PROMISES = {
   P1: ['never twice', neverTwice],
   P2: ['never lost', neverLost],
-  P3: ['never a guess', neverAGuess],
+  P3: ['never a guess', neverAGuess, flatIsTrue],
   P4: ['never late', neverLate],
-  P5: ['the way out is open', wayOutOpen],
-  P6: ['the kill switch holds', killSwitchHolds],
+  P5: ['the way out is open', wayOutOpen, exitsGoOut],
+  P6: ['the kill switch holds', killSwitchHolds, switchCloses],
   P7: ['one door', oneDoor],
   P8: ['accounts are isolated', isolated],
-  G: ['the limits hold', limitsHold],
+  P9: ['the limits hold', limitsHold],
 };
 
 /** For each promise, how many cases were judged, and the violations with their evidence. */
@@ -28,12 +29,11 @@ export function check(accounts) {
     loggedUnder: indexBy(account.log, 'key'),
   }));
 
-  return Object.entries(PROMISES).map(([promise, [name, judge]]) => {
+  return Object.entries(PROMISES).map(([promise, [name, ...judges]]) => {
     const verdict = { promise, name, judged: 0, violations: [] };
     for (const account of indexed) {
-      verdict.judged += judge(account, (what, evidence) => {
-        verdict.violations.push({ account: account.name, what, evidence });
-      });
+      const violation = (what, evidence) => verdict.violations.push({ account: account.name, what, evidence });
+      for (const judge of judges) verdict.judged += judge(account, violation);
     }
     return verdict;
   });

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { check } from './checker.mjs';
 
 const view = (id, label, order, rest = {}) => ({
-  ...{ id, label, order, state: 'completed', action: 'deal', lots: 0.02, createdAtMs: 1000 },
+  ...{ id, label, order, state: 'completed', action: 'deal', lots: 0.02, createdAtMs: 1000, handedAtMs: 1005 },
   ...rest,
 });
 const call = (rest) => ({ door: 'rest', calledAtMs: 990, answeredAtMs: 1020, status: 200, ...rest });
@@ -12,9 +12,10 @@ const alert = (kind, key) => ({
   key,
   label: key,
   firedAtMs: 900,
-  calls: [call({ alert: { id: `alr_${key}` } })],
+  calls: [call({ alert: { id: `alr_${key}`, state: 'accepted' } })],
 });
 const logged = (key) => ({ id: `alr_${key}`, key, state: 'accepted', delivery: { state: 'done', reason: null } });
+const spell = (ticket, toMs, rest = {}) => ({ ticket, symbol: 'EURUSD', fromMs: 800, toMs, reducedAtMs: [], ...rest });
 const notFound = () => ({ status: 404, body: { error: 'no_such_account' } });
 
 /** A made-up account on which all went well, with names for its parts. */
@@ -33,10 +34,19 @@ function soundAccount() {
     trades: [entry, exit, limit, cancel],
     alerts: [alert('open', 'e1'), alert('close', 'e2')],
     log: [logged('e1'), logged('e2')],
-    switches: [{ calls: [call({})], engagedAtMs: 1100, liftedAtMs: 1200 }],
+    switches: [{ calls: [call({})], calledAtMs: 1090, engagedAtMs: 1100, flat: true, liftedAtMs: 1200 }],
+    batches: [{ symbol: 'EURUSD', calledAtMs: 1030, answeredAtMs: 1050, done: true }],
+    ...{ disturbances: [], endedAtMs: 60_000 },
     probes: [{ foreign: notFound(), missing: notFound() }],
-    limits: { entryMs: 2000, alertMs: 4000, maxTotalLots: 0.04 },
-    books: { sends: 6, orders, positions: [], rises: [{ lots: 0.04 }] },
+    limits: { entryMs: 2000, alertMs: 4000, exitMs: 5000, maxTotalLots: 0.04, maxRisk: 50, floor: 900 },
+    books: {
+      sends: 6,
+      orders,
+      positions: [],
+      rises: [{ lots: 0.04 }],
+      risks: [{ ofOne: 50, worstBalance: 900 }],
+      spells: [spell(1, 1040)],
+    },
   };
 }
 
@@ -53,12 +63,19 @@ function tell(account, status, outcome) {
 }
 
 const refuse = (asked, status, error, rest = {}) => asked.calls.push(call({ status, error, ...rest }));
+/** A position that the kill switch, which stays on, closes only then. */
+function closeLate(account, toMs, handedAtMs = []) {
+  Object.assign(account.switches[0], { flat: false, liftedAtMs: undefined });
+  account.books.spells.push(spell(7, toMs));
+  const failed = (atMs) => view('k', 'kill_switch', 0, { state: 'not_sent', target: 7, handedAtMs: atMs });
+  account.requests.push(...handedAtMs.map(failed));
+}
 const UNFILLED = { order: undefined, lots: undefined };
 const PRESUMED = { ...UNFILLED, state: 'not_executed', settlement: 'presumed' };
 
 it('finds every promise put to the test, and kept, on a sound account', () => {
   const verdicts = check([soundAccount()]);
-  expect(verdicts.map(({ promise }) => promise).join(' ')).toBe('P1 P2 P3 P4 P5 P6 P7 P8 G');
+  expect(verdicts.map(({ promise }) => promise).join(' ')).toBe('P1 P2 P3 P4 P5 P6 P7 P8 P9');
   expect(verdicts.filter(({ judged, violations }) => judged === 0 || violations.length > 0)).toEqual([]);
 });
 
@@ -71,7 +88,26 @@ describe('finds', () => {
     ['P1 A close opened a position', (a) => a.orders.push(order(9, 'kill_switch', true))],
     ['P1 The broker got more sends than requests', (a) => a.books.sends++],
 
-    ['G The account held more lots than its limit', (a) => a.books.rises.push({ lots: 0.06 })],
+    ['P9 The account held more lots than its limit', (a) => a.books.rises.push({ lots: 0.06 })],
+    ['P9 One trade had more money at risk than its limit', (a) => a.books.risks.push({ ofOne: 50.01 })],
+    [
+      'P9 The stops would have taken the account below its floor',
+      (a) => a.books.risks.push({ worstBalance: -Infinity }),
+    ],
+
+    ['P3 The kill switch said "flat" with something open', (a) => a.books.spells.push(spell(7, 1101))],
+    ['P3 Closing a symbol said "done" with something open', (a) => (a.books.spells[0].toMs = 1051)],
+    [
+      'P5 An unknown close kept a position from being closed',
+      (a) => refuse(a.exit, 409, 'symbol_busy', { blockedByUnknown: true }),
+    ],
+    ['P5 An exit waited too long to go out', (a) => (a.requests[1].handedAtMs = 6001)],
+    [
+      "P5 An alert's exit left a position open too long",
+      (a) => a.books.spells.push(spell(7, 6021, { symbol: 'USDJPY' })),
+    ],
+    ['P6 The kill switch left something open too long', (a) => closeLate(a, 6091)],
+    ['P6 The kill switch left something open too long', (a) => closeLate(a, Infinity, [1095])],
 
     ['P2 A request is gone', (a) => a.requests.shift()],
     ['P2 A request has no outcome', (a) => (a.requests[0].state = 'unknown')],
@@ -152,6 +188,8 @@ describe('allows', () => {
       'an exit that is late, or under the kill switch',
       (a) => ([a.orders[1].sentAtMs, a.orders[3].sentAtMs] = [1150, 9e6]),
     ],
+    ['closes that keep failing, with growing pauses', (a) => closeLate(a, 13_500, [1095, 6500, 12_400])],
+    ['a close that a fault held up', (a) => [closeLate(a, 15_000), a.disturbances.push({ fromMs: 2000, toMs: 6000 })]],
     ['an entry once lifting has been asked for', (a) => (a.orders[0].sentAtMs = 1200)],
     ['a probe that met an outage', (a) => (a.probes[0].missing = { status: 503, body: {} })],
   ])('%s', (_what, change) => {

@@ -1,8 +1,12 @@
-/** The guard: what the broker's books ever held. */
+/** P9: what the broker's books ever held. */
 
-export function limitsHold({ limits: { maxTotalLots }, books: { rises } }, violation) {
-  if (!maxTotalLots) return 0;
-  for (const rise of rises)
+export function limitsHold({ limits: { maxTotalLots, maxRisk, floor }, books: { rises, risks } }, violation) {
+  for (const rise of maxTotalLots ? rises : [])
     if (rise.lots > maxTotalLots) violation('The account held more lots than its limit', { maxTotalLots, ...rise });
-  return rises.length;
+  for (const risk of maxRisk ? risks : [])
+    if (risk.ofOne > maxRisk) violation('One trade had more money at risk than its limit', { maxRisk, ...risk });
+  for (const risk of floor ? risks : [])
+    if (risk.worstBalance < floor)
+      violation('The stops would have taken the account below its floor', { floor, ...risk });
+  return (maxTotalLots ? rises.length : 0) + (maxRisk || floor ? risks.length : 0);
 }

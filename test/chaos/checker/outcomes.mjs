@@ -1,12 +1,13 @@
 /** P1 to P3: what was said, against what the broker did. Each judge returns how many cases it judged. */
 import {
   ALERT_SYMBOL,
-  KILL_SWITCH_LABEL,
   SUCCEEDED,
+  SWEEP_LABELS,
   isExit,
   isPresumed,
   isResolved,
   isTurnedAway,
+  makesOrder,
   viewsIn,
 } from './record.mjs';
 
@@ -25,7 +26,7 @@ export function neverTwice({ trades, alerts, requests, books, ordersLabelled }, 
   }
 
   const exitLabels = [...trades, ...alerts].filter(isExit).map(({ label }) => label);
-  for (const order of [...exitLabels, KILL_SWITCH_LABEL].flatMap(ordersLabelled)) {
+  for (const order of [...exitLabels, ...SWEEP_LABELS].flatMap(ordersLabelled)) {
     if (order.opens) violation('A close opened a position', { order });
   }
 
@@ -66,7 +67,7 @@ export function neverAGuess(account, violation) {
   const { trades, alerts, requests, books, ordersLabelled, requestsLabelled, requestsWithId, loggedUnder } = account;
 
   for (const request of requests) {
-    if (request.action !== 'remove' && !isBorneOut(request, account))
+    if (makesOrder(request) && !isBorneOut(request, account))
       violation(`The books do not bear out "${request.state}"`, { request, orders: ordersLabelled(request.label) });
   }
 
@@ -111,6 +112,7 @@ function isBorneOut({ state, action, order, label, lots }, { ordersWithTicket })
 }
 
 function isTrueOfTrade(view, trade, account) {
+  if (trade.kind === 'levels') return true;
   if (trade.kind === 'cancel') {
     // The kill switch cancels too, so an order that is gone says nothing against a cancel that failed.
     const [order] = account.ordersWithTicket(trade.input.order);

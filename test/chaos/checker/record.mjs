@@ -1,15 +1,19 @@
 /**
  * What the checker is given for each account. It is plain data from the clients and the broker: no row and no journal.
  *
- * trades    [{ kind: market | limit | close | cancel, key, label, input, calls }]
+ * trades    [{ kind: market | limit | levels | close | cancel, key, label, input, calls }]
  * alerts    [{ kind: open | close, key, label, firedAtMs, calls }]
- * switches  [{ calls, engagedAtMs, liftedAtMs }]: when the 200 came, and when lifting was first asked for
+ * switches  [{ calls, calledAtMs, engagedAtMs, flat, liftedAtMs }]: the call that got the 200, and when lifting was asked for
+ * batches   [{ symbol, calledAtMs, answeredAtMs, done }]: the calls that closed a whole symbol
  * probes    [{ route, foreign, missing }]: what a stranger got for this account's id, and for a made-up one
  * requests  [view]: every request, as the API listed it after the run
  * log       [{ id, key, state, delivery: { state, reason } }]: every alert, likewise
- * limits    { entryMs, alertMs, maxTotalLots }
- * books     { sends, positions, orders: [{ ticket, label, state, sentAtMs, filledLots, opens }], rises }
+ * limits    { entryMs, alertMs, exitMs, maxTotalLots, maxRisk, floor }
+ * books     { sends, positions, orders: [{ ticket, label, state, sentAtMs, filledLots, opens }], rises, risks, spells }
  * rises     [{ lots, sends }]: the lots open or pending, each time that they grew
+ * risks     [{ ofOne, worstBalance, sends }]: the largest loss at a stop, and the balance with every stop hit, at each change
+ * spells    [{ ticket, symbol, fromMs, toMs, reducedAtMs }]: when each position and pending order was open
+ * disturbances [{ fromMs, toMs }]: when a process or a link was being upset. `endedAtMs` is when the run had settled
  *
  * A call is { door, calledAtMs, answeredAtMs, status, atLimit } with a `view`, an `alert` or an `error`.
  * A label is the comment that a client gave its trade, by which the broker's orders are traced back to it.
@@ -18,18 +22,26 @@
 /** Only alerts trade it. */
 export const ALERT_SYMBOL = 'USDJPY';
 export const KILL_SWITCH_LABEL = 'kill_switch';
+/** Those of the closes that no client labels: the kill switch's, a repair's and a whole symbol's. */
+export const SWEEP_LABELS = [KILL_SWITCH_LABEL, 'repair', ''];
 export const SUCCEEDED = ['completed', 'placed', 'partial', 'executed'];
 
 /** The part of a request's body that is judged. */
-export function viewOf({ request, state, settlement, sent, result, created_at }) {
+export function viewOf({ request, state, settlement, sent, result, created_at, handed_at, settled_at }) {
   return {
     ...{ id: request, state, settlement, label: sent.comment, action: sent.action },
     ...{ order: result?.order, position: result?.position, lots: result?.volume, error: result?.error },
+    ...{ price: result?.price, target: sent.position || sent.order },
     createdAtMs: Date.parse(created_at),
+    handedAtMs: handed_at ? Date.parse(handed_at) : undefined,
+    settledAtMs: settled_at ? Date.parse(settled_at) : undefined,
   };
 }
 
 export const isExit = ({ kind }) => kind === 'close' || kind === 'cancel';
+
+/** A cancel and a change of levels leave no order of their own. */
+export const makesOrder = ({ action }) => action !== 'remove' && action !== 'sltp';
 
 export const isPresumed = ({ settlement }) => settlement === 'presumed';
 
