@@ -33,6 +33,7 @@ describe('a hook', () => {
     const { status, body: made } = await call('create_hook', { workspace: stack.workspace, name: ' EMA ', targets });
     expect(status).toBe(201);
     expect(made).toEqual({
+      suspension: null,
       ...{ id: expect.stringMatching(/^hk_/), workspace: stack.workspace, name: 'EMA', status: 'active' },
       url: expect.stringMatching(`^https://trade.example.com:8443/t/${made.id}/whk_[0-9a-f]{64}$`),
       ...{ revision: 1, applied: true, maxAgeS: 30, tvIpsOnly: false, quota: 120, notify: true },

@@ -65,7 +65,10 @@ export async function chooseLimits(flags: LimitFlags & { paper?: boolean }): Pro
 
 export async function setFirstLimits(operator: Operator, account: AccountRecordView, limits: Limits | undefined) {
   const cure = `Set them with \`fillgate limits set ${account.id}\`.`;
-  if (!limits) return account.driver === 'paper' ? undefined : tell(`${account.name} has no limits. ${cure}`);
+  if (!limits) {
+    if (account.driver !== 'paper') tell(`${account.name} has no limits. ${cure}`);
+    return;
+  }
   await operator.call('set_account_limits', { ...limits, account: account.id }).catch((error: unknown) => {
     throw new Error(`${label(account)} was added, but without its limits. ${explain(error)} ${cure}`);
   });

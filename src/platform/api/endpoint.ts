@@ -108,8 +108,8 @@ export function scopesOf({ access }: EndpointSpec): string[] {
 
 /** The sentence that ends an endpoint's description, with the space before it. */
 export function describeScopes(spec: EndpointSpec): string {
-  const scopes = scopesOf(spec);
-  return scopes.length === 0 ? '' : ` Needs the ${scopes.join(' and ')} scope${scopes.length > 1 ? 's' : ''}.`;
+  const [scope, also] = scopesOf(spec);
+  return scope ? ` Needs the ${scope} scope${also ? `, and ${also} too` : ''}.` : '';
 }
 
 export const IDEMPOTENCY_FIELD = 'idempotency_key';
