@@ -90,6 +90,95 @@ describe('closing a part', () => {
   });
 });
 
+describe('the review', () => {
+  async function review(account, order: Record<string, string>) {
+    await page.goto(`accounts/${account.id}`);
+    await fill(section(page, 'Order on EURUSD'), order);
+    await press(page, 'Review order');
+  }
+
+  it.each([
+    [
+      'buy',
+      '0.2',
+      '1.08',
+      "making 1.2. The position's stop at 1.09 stands",
+      'whole position loses 1,212.00 USD',
+      1.2,
+      1.09,
+    ],
+    [
+      'buy',
+      '0.2',
+      '1.095',
+      "making 1.2. This order's stop at 1.095 stands",
+      'whole position loses 612.00 USD',
+      1.2,
+      1.095,
+    ],
+    ['sell', '0.7', '1.12', 'reduces the open buy of 1 lots to 0.3', 'Its stop stays at 1.09', 0.3, 1.09],
+    ['sell', '1', '', 'closes the open buy of 1 lots', 'opens nothing', undefined, undefined],
+    ['sell', '1.3', '1.11', 'into a sell of 0.3 lots with its stop at 1.11', 'this loses 300.00 USD', 0.3, 1.11],
+  ])(
+    'says what a %s of %s with a stop of %j does to a netted buy',
+    async (Type, Size, stop, effect, more, volume, sl) => {
+      const account = await holding({ sl: 1.09 }, { margin_mode: 'netting' });
+      await review(account, { Type, Size, 'Stop loss': stop });
+      for (const text of [effect, more]) await see(dialog, text);
+      await submit.click();
+      await dialog.waitFor({ state: 'detached' });
+      expect(await account.positions()).toMatchObject(volume ? [{ volume, sl }] : []);
+    },
+  );
+
+  it('tells a pending add from one that lies beyond the stop', async () => {
+    const account = await holding({ sl: 1.09 }, { margin_mode: 'netting' });
+    await review(account, { Type: 'buy_limit', Price: '1.095', Size: '0.2' });
+    await see(
+      dialog,
+      "If it fills as things stand, this adds to the open buy of 1 lots, making 1.2. The position's stop",
+    );
+    await press(dialog, 'Close');
+    await fill(section(page, 'Order on EURUSD'), { Price: '1.085' });
+    await press(page, 'Review order');
+    await see(dialog, 'at 1.09, is reached first');
+    await see(dialog, 'Without a stop, its loss has no limit');
+  });
+
+  it('follows the price, and cannot be confirmed while it does not', async () => {
+    const account = await stack.paperAccount();
+    await review(account, { Size: '0.2', 'Stop loss': '1.0951' });
+    await see(dialog, 'this loses 100.00 USD');
+    await account.setPrice('EURUSD', 1.105, 1.1051);
+    for (const text of ['1.1051 now', 'this loses 200.00 USD']) await see(dialog, text);
+
+    await page.route('**/orders/check', () => undefined);
+    await see(dialog, 'out of date');
+    expect(await submit.isDisabled()).toBe(true);
+    await page.unrouteAll({ behavior: 'ignoreErrors' });
+  });
+
+  it('sizes by the price of now, but keeps its lots once an answer is lost', async () => {
+    const account = await stack.paperAccount();
+    await review(account, { Size: '100', In: 'risk_amount', 'Stop loss': '1.0951' });
+    await see(dialog, 'Send: buy 0.2 EURUSD');
+    await account.setPrice('EURUSD', 1.105, 1.1051);
+    await page.route('**/orders', async (route) => {
+      if (route.request().method() !== 'POST') return route.continue();
+      await route.fetch();
+      await route.abort();
+    });
+    await press(dialog, 'Send: buy 0.1 EURUSD');
+    await see(dialog, 'It may have been taken');
+    await page.unrouteAll({ behavior: 'ignoreErrors' });
+    await account.setPrice('EURUSD', 1.115, 1.1151);
+    await see(dialog, '1.1151 now');
+    await press(dialog, 'Send: buy 0.1 EURUSD');
+    await dialog.waitFor({ state: 'detached' });
+    expect(await lotsOf(account)).toEqual([0.1]);
+  });
+});
+
 describe('a point before three digits', () => {
   it('is asked about in money', async () => {
     await page.goto('.');

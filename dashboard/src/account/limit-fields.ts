@@ -21,6 +21,8 @@ export const SIZE_FIELDS: Fields<Limits> = [
   number('max_risk_per_trade.amount', 'Risk per trade, money'),
   number('max_spread_points', 'Spread in points'),
   number('max_entries_per_day', 'Entries a day'),
+  number('default_stop.percent', 'Default stop loses, %'),
+  number('default_stop.amount', 'Default stop loses, money'),
   { name: 'require_stop', label: 'Require a stop loss', kind: 'switch' },
 ];
 

@@ -1,15 +1,21 @@
 import { Group, Progress, SimpleGrid, Stack } from '@mantine/core';
-import { api, http, type Schemas } from '../api/client';
+import { answerOf, api, http, type Schemas } from '../api/client';
 import { Action } from '../ui/form';
 import { moment, money, words } from '../ui/format';
 import { Facts, Hint, Loaded, Section, Warnings } from '../ui/layout';
 import { Rows } from '../ui/rows';
 import { useAccount } from './context';
+import { type LimitChanges, wholeRules } from './limit-changes';
 import { describeLimits, LIMIT_FIELDS } from './limit-fields';
 
 type Limits = Schemas['Limits'];
 type Hours = NonNullable<Limits['trading_hours']>[number];
 type Blackout = NonNullable<Limits['blackouts']>[number];
+
+/** Sends the changes that `change` makes of the limits as they are now, which others may have edited meanwhile. */
+type Save = (change: (latest: Limits) => LimitChanges) => Promise<{ data?: unknown }>;
+
+const EDITED_FIELDS = LIMIT_FIELDS.map((field) => ({ ...field, empty: null }));
 
 const GAUGES: Record<string, string | undefined> = {
   daily_loss: 'Daily loss',
@@ -22,11 +28,13 @@ const GAUGES: Record<string, string | undefined> = {
 export function AccountLimits() {
   const { here, account, named } = useAccount();
   const query = api.useQuery('get', '/v1/accounts/{account}/limits', here);
-  const put = (body: Limits) => http.PUT('/v1/accounts/{account}/limits', { ...here, body });
+  const save: Save = async (change) => {
+    const body = change(await answerOf(http.GET('/v1/accounts/{account}/limits', here)));
+    return http.PATCH('/v1/accounts/{account}/limits', { ...here, body });
+  };
   return (
     <Loaded query={query}>
       {(limits) => {
-        const { trading_hours, blackouts } = limits;
         const facts = describeLimits(limits);
         const edit = (
           <Action<Limits, unknown>
@@ -35,11 +43,13 @@ export function AccountLimits() {
             verb="Save"
             needs="manage"
             button={{ variant: 'filled' }}
-            fields={LIMIT_FIELDS}
+            onlyChanges
+            fields={EDITED_FIELDS}
             initial={limits}
-            send={(body) => put({ ...body, trading_hours, blackouts })}
+            send={(edits) => save((latest) => wholeRules(edits, latest))}
           >
-            Empty means unlimited. A loss limit that is already reached closes every position at once.
+            Empty means unlimited. A loss limit that is already reached closes every position at once. Under a loss
+            limit each entry needs a stop loss: its own, or the default stop.
           </Action>
         );
         return (
@@ -56,7 +66,7 @@ export function AccountLimits() {
                 <Hint>None. Start with a daily loss and a limit on lots.</Hint>
               )}
             </Section>
-            <Times limits={limits} put={put} />
+            <Times limits={limits} save={save} />
           </>
         );
       }}
@@ -75,7 +85,7 @@ function Gauges() {
           <>
             {closed_by && <Warnings texts={[`No entries now, because of: ${words(closed_by)}.`]} />}
             <SimpleGrid cols={{ base: 1, sm: 2 }}>
-              {Object.entries(gauges).map(([rule, { limit, used, left }]) => {
+              {Object.entries(gauges).map(([rule, { limit, used, left, floor }]) => {
                 const label = GAUGES[rule] ?? words(rule);
                 const show = (figure: number) =>
                   rule === 'daily_loss' || rule === 'max_drawdown' ? money(figure, currency) : figure;
@@ -94,13 +104,16 @@ function Gauges() {
                       value={percent}
                       color={percent >= 100 ? 'red' : percent >= 80 ? 'yellow' : 'teal'}
                     />
+                    {floor !== undefined && <Hint>Everything is closed at an equity of {money(floor, currency)}.</Hint>}
                   </Stack>
                 );
               })}
             </SimpleGrid>
             <Hint>
-              If every stop is hit, {money(open_risk, currency)} more is lost. What has no stop is not counted. The day
-              ends on {moment(day_ends_at)}.
+              {open_risk === null
+                ? 'The open risk is unlimited, because a position or an order has no stop.'
+                : `If every stop is hit, ${money(open_risk, currency)} more is lost.`}{' '}
+              The day ends on {moment(day_ends_at)}.
             </Hint>
           </>
         )}
@@ -109,10 +122,24 @@ function Gauges() {
   );
 }
 
-function Times({ limits, put }: { limits: Limits; put: (limits: Limits) => Promise<{ data?: unknown }> }) {
+interface RowChange<Row> {
+  added?: Row;
+  removed?: Row;
+}
+
+/** A row that is added again, after a lost answer, stands once. Null removes a list that ends up empty. */
+function edited<Row>(list: Row[] | undefined, { added, removed }: RowChange<Row>): Row[] | null {
+  const rows = (list ?? []).filter((row) => JSON.stringify(row) !== JSON.stringify(removed ?? added));
+  if (added) rows.push(added);
+  return rows.length > 0 ? rows : null;
+}
+
+function Times({ limits, save }: { limits: Limits; save: Save }) {
   const { trading_hours: hours = [], blackouts = [], zone = 'UTC' } = limits;
-  const setHours = (list: Hours[]) => put({ ...limits, trading_hours: list.length > 0 ? list : undefined });
-  const setBlackouts = (list: Blackout[]) => put({ ...limits, blackouts: list.length > 0 ? list : undefined });
+  const editHours = (change: RowChange<Hours>) =>
+    save((latest) => ({ trading_hours: edited(latest.trading_hours, change) }));
+  const editBlackouts = (change: RowChange<Blackout>) =>
+    save((latest) => ({ blackouts: edited(latest.blackouts, change) }));
   const addHours = (
     <Action<Hours, unknown>
       label="Add hours"
@@ -129,7 +156,7 @@ function Times({ limits, put }: { limits: Limits; put: (limits: Limits) => Promi
         { name: 'to', label: 'To', required: true, half: true, hint: zone },
       ]}
       initial={{ days: ['mon', 'tue', 'wed', 'thu', 'fri'], from: '08:00', to: '17:00' }}
-      send={(added) => setHours([...hours, added])}
+      send={(added) => editHours({ added })}
     />
   );
   const addBlackout = (
@@ -140,7 +167,7 @@ function Times({ limits, put }: { limits: Limits; put: (limits: Limits) => Promi
         { name: 'from', label: 'From', kind: 'datetime-local', required: true },
         { name: 'to', label: 'To', kind: 'datetime-local', required: true, hint: "By this device's clock." },
       ]}
-      send={(added) => setBlackouts([...blackouts, added])}
+      send={(added) => editBlackouts({ added })}
     />
   );
   return (
@@ -151,9 +178,7 @@ function Times({ limits, put }: { limits: Limits; put: (limits: Limits) => Promi
           id={(row) => JSON.stringify(row)}
           empty="Entries are allowed at any hour."
           columns={{ Days: ({ days }) => days.join(', '), Hours: ({ from, to }) => `${from} to ${to}, ${zone}` }}
-          actions={(row) => (
-            <Action label="Remove" needs="manage" send={() => setHours(hours.filter((other) => other !== row))} />
-          )}
+          actions={(row) => <Action label="Remove" needs="manage" send={() => editHours({ removed: row })} />}
         />
       </Section>
       <Section title="Blackouts" actions={addBlackout}>
@@ -162,13 +187,7 @@ function Times({ limits, put }: { limits: Limits; put: (limits: Limits) => Promi
           id={(row) => JSON.stringify(row)}
           empty="None. Add one to keep entries out of a news release."
           columns={{ From: ({ from }) => moment(from), To: ({ to }) => moment(to) }}
-          actions={(row) => (
-            <Action
-              label="Remove"
-              needs="manage"
-              send={() => setBlackouts(blackouts.filter((other) => other !== row))}
-            />
-          )}
+          actions={(row) => <Action label="Remove" needs="manage" send={() => editBlackouts({ removed: row })} />}
         />
       </Section>
     </>

@@ -2,7 +2,7 @@ import { List } from '@mantine/core';
 import { useState } from 'react';
 import { api, type Schemas } from '../api/client';
 import { useAccountName, useWorkspaceQuery } from '../api/seat';
-import { summary } from '../requests/summary';
+import { RequestTitle } from '../requests/request-title';
 import { daysAgo, moment, words } from '../ui/format';
 import { Hint, Loaded, Section, To } from '../ui/layout';
 
@@ -25,10 +25,14 @@ export function Attention({ accounts }: { accounts: Schemas['AccountRecord'][] }
   const [since] = useState(() => daysAgo(1));
 
   const items = [
-    ...(approvals.data ?? []).map(({ account, request, sent }) => ({
-      path: `/approve/${account}/${request}`,
-      subject: nameOf(account),
-      text: `An order waits for your approval: ${summary(sent)}.`,
+    ...(approvals.data ?? []).map((waiting) => ({
+      path: `/approve/${waiting.account}/${waiting.request}`,
+      subject: nameOf(waiting.account),
+      text: (
+        <>
+          This waits for your approval: <RequestTitle {...waiting} />.
+        </>
+      ),
     })),
     ...(unresolved.data ?? [])
       .filter(({ state }) => state === 'unknown')
@@ -71,8 +75,8 @@ export function Attention({ accounts }: { accounts: Schemas['AccountRecord'][] }
             <Hint>Nothing. Unknown outcomes, failed log-ins and the last day's refused alerts show here.</Hint>
           ) : (
             <List size="sm" spacing={6}>
-              {items.slice(0, MAX_SHOWN).map(({ path, subject, text }) => (
-                <List.Item key={path + text} className="wrap">
+              {items.slice(0, MAX_SHOWN).map(({ path, subject, text }, index) => (
+                <List.Item key={`${index} ${path}`} className="wrap">
                   <To path={path}>{subject}</To>: {text}
                 </List.Item>
               ))}

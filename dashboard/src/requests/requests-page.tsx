@@ -6,7 +6,7 @@ import { State } from '../ui/badges';
 import { moment } from '../ui/format';
 import { Hint, Loaded, Page, Section, To } from '../ui/layout';
 import { Rows, useCursor } from '../ui/rows';
-import { summary } from './summary';
+import { RequestTitle } from './request-title';
 
 export function RequestsPage() {
   const accounts = useAccounts();
@@ -67,7 +67,11 @@ export function Requests({ rows, empty }: { rows: Schemas['AccountRequest'][]; e
       id={({ request }) => request}
       empty={empty}
       columns={{
-        Request: ({ account, request, sent }) => <To path={`/requests/${account}/${request}`}>{summary(sent)}</To>,
+        Request: (row) => (
+          <To path={`/requests/${row.account}/${row.request}`}>
+            <RequestTitle {...row} />
+          </To>
+        ),
         State: ({ state }) => <State of={state} />,
         Account: ({ account }) => nameOf(account),
         Source: ({ source }) => source,

@@ -72,7 +72,7 @@ function useIsPast(ms: number): boolean {
 
 function SignIn() {
   const code = useCode();
-  useEffect(lastWorkspace.forget, []);
+  useEffect(() => lastWorkspace.forget(), []);
   return (
     <Doorway title="Sign in">
       <Form<BodyOf<'sign_in'>, unknown>
