@@ -73,7 +73,7 @@ export class Approvals implements OnApplicationBootstrap {
 
   async describe(account: Account, id: string): Promise<ApprovalView> {
     const request = await this.requests.get(account, id);
-    const { approval, intent, symbol, actorId } = request;
+    const { approval, intent, actorId } = request;
     if (!approval) throw new ApiError('no_such_request', 'This request needed no approval.');
     // The limits can give an order its stop, and so can the netted position that it adds to.
     const judged = intent.kind === 'place' && (await this.guard.preview(account, intent)).intent;

@@ -13,7 +13,7 @@ export type LimitChanges = { [Name in keyof Limits]?: Limits[Name] | null };
 export function withChanges(limits: Limits, changes: LimitChanges): Limits {
   const named = Object.entries<unknown>(changes).filter(([, value]) => value !== undefined);
   return Object.fromEntries(
-    Object.entries({ ...limits, ...Object.fromEntries(named) }).filter(([, value]) => value !== null),
+    Object.entries<unknown>({ ...limits, ...Object.fromEntries(named) }).filter(([, value]) => value !== null),
   );
 }
 

@@ -54,8 +54,9 @@ export async function guard({ stack, paperAccounts }) {
 }
 
 async function timeBreach(account) {
-  await bodyOf(account.put('/limits', { daily_loss: { percent: 4 } }));
+  // The order comes first, since under a loss limit it would need a stop.
   await bodyOf(account.placeOrder({ ...ORDER, volume: 1 }));
+  await bodyOf(account.put('/limits', { daily_loss: { percent: 4 } }));
   // So that the gap falls anywhere between two looks.
   await sleep(1000 + Math.random() * 500);
   const startedMs = performance.now();

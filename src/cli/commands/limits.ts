@@ -34,7 +34,7 @@ export function addLimitCommands(program: Command): void {
         const wanted = Object.entries(given.reduce(withSetting, present));
         const changes = wanted
           .filter(([name, value]) => value !== present[name])
-          .map(([name, value]) => [name, value ?? null]);
+          .map(([name, value]) => [name, value ?? null] as const);
         report(
           flags,
           await operator.call<Limits>('change_account_limits', { ...Object.fromEntries(changes), account }),

@@ -5,9 +5,8 @@ it('piles no wake-ups on a Redis that has stopped answering, and goes back to it
   let answer;
   const add = vi.fn(() => new Promise((resolve) => (answer = resolve)));
   const drain = vi.fn();
-  const queue = Object.assign(new SendQueue({ drain }, { isUp: true }, { run: (_name, task) => task() }), {
-    queue: { add },
-  });
+  const background = { takesOn: () => true, run: (_name, task) => task() };
+  const queue = Object.assign(new SendQueue({ drain }, { isUp: true }, background), { queue: { add } });
 
   queue.wake('acc_1');
   await vi.waitFor(() => expect(drain).toHaveBeenCalledOnce(), 10_000);
