@@ -1,6 +1,6 @@
+import type { IncomingMessage } from 'node:http';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Request, RequestHandler, Response } from 'express';
-import type { IncomingMessage } from 'node:http';
 import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
 import type { Grant, Principal } from '../platform/principal.js';

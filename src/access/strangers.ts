@@ -1,6 +1,6 @@
 /** What keeps callers who have proved no credential from using up the process and the database's connections. */
-import { LRUCache } from 'lru-cache';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { gathered, gatheredInTurn } from '../platform/database/gathered.js';
 import { ApiError } from '../platform/errors.js';

@@ -1,5 +1,5 @@
-import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { randomInt } from 'node:crypto';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { paperOnlyRefusal } from '../access/refusals.js';
 import { AuditService } from '../audit/audit.service.js';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { AuditService } from '../audit/audit.service.js';
-import { grantOn, type Actor, type Principal } from '../platform/principal.js';
 import { ApiError, invalid } from '../platform/errors.js';
+import { grantOn, type Actor, type Principal } from '../platform/principal.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { ManualTrade, PaperFault, PaperState, PaperTransfer } from '../protocol/paper.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';

@@ -16,8 +16,8 @@ import type { Config } from '../platform/config.js';
 import type { Database } from '../platform/database/database.js';
 import type { Log } from '../platform/log.js';
 import { PlatformModule } from '../platform/platform.module.js';
-import { StreamModule } from '../stream/stream.module.js';
 import { RepairsModule } from '../repairs/repairs.module.js';
+import { StreamModule } from '../stream/stream.module.js';
 
 const FEATURES = [
   AccessModule,

@@ -1,7 +1,10 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Revocations, type Holder } from '../access/revocations.js';
+import type { AccountCall } from '../accounts/account-call.js';
 import { Account } from '../accounts/account.entity.js';
 import { AuditService } from '../audit/audit.service.js';
+import { RiskPricing } from '../market/risk-pricing.service.js';
+import { NamedRequest } from '../orders/orders.dto.js';
 import { RequestsService } from '../orders/requests.service.js';
 import { RequestStore } from '../orders/requests/request-store.js';
 import { RequestWaiter } from '../orders/requests/request-waiter.js';
@@ -14,11 +17,8 @@ import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
-import { ApprovalView } from './limits.dto.js';
-import type { AccountCall } from '../accounts/account-call.js';
-import { RiskPricing } from '../market/risk-pricing.service.js';
-import { NamedRequest } from '../orders/orders.dto.js';
 import { Guard } from './guard.service.js';
+import { ApprovalView } from './limits.dto.js';
 
 const EXPIRE_EVERY_MS = 1000;
 const MAX_LISTED = 1000;

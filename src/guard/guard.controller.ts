@@ -13,9 +13,9 @@ import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import type { Limits } from '../trading/limits.js';
 import { Approvals } from './approvals.service.js';
 import { GET_RISK_STATUS, SET_LIMITS } from './guard.tools.js';
+import { withChanges, type LimitChanges } from './limit-changes.js';
 import { ApprovalView, LimitChangeFields, LimitFields, LimitsView, RiskStatus } from './limits.dto.js';
 import { LimitsService } from './limits.service.js';
-import { withChanges, type LimitChanges } from './limit-changes.js';
 
 const ANSWERING = {
   access: { ...TRADE_ACCOUNT, only: 'person' },

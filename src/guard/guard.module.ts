@@ -3,17 +3,17 @@ import { AccessModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
+import { MarketModule } from '../market/market.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { WatcherModule } from '../watcher/watcher.module.js';
 import { Approvals } from './approvals.service.js';
 import { GuardController } from './guard.controller.js';
 import { Guard } from './guard.service.js';
+import { LimitChecks } from './limit-checks.service.js';
 import { LimitsService } from './limits.service.js';
 import { Losses } from './losses.service.js';
 import { Sentry } from './sentry.js';
 import { Tallies } from './tallies.service.js';
-import { MarketModule } from '../market/market.module.js';
-import { LimitChecks } from './limit-checks.service.js';
 
 @Module({
   imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, MarketModule, OrdersModule, WatcherModule],

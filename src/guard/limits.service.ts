@@ -4,6 +4,7 @@ import { lockAccount } from '../accounts/account-lock.js';
 import { Account } from '../accounts/account.entity.js';
 import { killSwitchView } from '../accounts/accounts.dto.js';
 import { AuditService } from '../audit/audit.service.js';
+import { RiskPricing } from '../market/risk-pricing.service.js';
 import { Budgets } from '../orders/sending/budgets.js';
 import { ApiError } from '../platform/errors.js';
 import { grantOn, type Principal } from '../platform/principal.js';
@@ -11,12 +12,11 @@ import { difference, sum } from '../trading/grid.js';
 import { hasLossLimit, type Limits, type Rule } from '../trading/limits.js';
 import { closedBy, tradingDay } from './calendar.js';
 import { Guard } from './guard.service.js';
-import { RiskStatus } from './limits.dto.js';
-import { isNetting } from './standing.js';
-import { lotsBySymbol, positionCount, stakesIn, atWorst } from './stakes.js';
-import { RiskPricing } from '../market/risk-pricing.service.js';
 import { LimitChecks } from './limit-checks.service.js';
+import { RiskStatus } from './limits.dto.js';
 import { Losses } from './losses.service.js';
+import { lotsBySymbol, positionCount, stakesIn, atWorst } from './stakes.js';
+import { isNetting } from './standing.js';
 
 const MAX_TRIES = 3;
 

@@ -2,13 +2,13 @@ import { Injectable } from '@nestjs/common';
 import { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { Database } from '../platform/database/database.js';
+import { unlessTerminalFailed } from '../protocol/failure.js';
 import { toBrokerMs } from '../trading/broker-time.js';
 import { hasLossLimit, type Limits, type LossBook } from '../trading/limits.js';
 import type { AccountInfo, Deal, Ticket } from '../trading/records.js';
 import { tradingDay } from './calendar.js';
-import type { Standing } from './standing.js';
 import { advanceBook, lossGauges, unreconciledForMs, type Funds } from './loss-book.js';
-import { unlessTerminalFailed } from '../protocol/failure.js';
+import type { Standing } from './standing.js';
 
 const DAY_S = 86_400;
 /** A deal is mostly just late. Only after this is it looked for further back, which on a busy account is a long read. */

@@ -1,11 +1,11 @@
 import { Module } from '@nestjs/common';
 import { AccountsModule } from '../accounts/accounts.module.js';
+import { Commissions } from './commissions.service.js';
 import { MarketController } from './market.controller.js';
 import { MarketService } from './market.service.js';
+import { RiskPricing } from './risk-pricing.service.js';
 import { SizingService } from './sizing.service.js';
 import { SpellingService } from './spelling.service.js';
-import { Commissions } from './commissions.service.js';
-import { RiskPricing } from './risk-pricing.service.js';
 
 @Module({
   imports: [AccountsModule],

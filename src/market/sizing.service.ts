@@ -10,8 +10,8 @@ import { dealingPrice, type SymbolSpec } from '../trading/records.js';
 import { closingAnchor, describeNearestStop, describeVolumeRules, type Anchor } from '../trading/rejection-facts.js';
 import { riskForPercent, sizeForRisk } from '../trading/sizing.js';
 import { MarketService } from './market.service.js';
-import type { SizeOrder, SizeView } from './sizing.dto.js';
 import { RiskPricing } from './risk-pricing.service.js';
+import type { SizeOrder, SizeView } from './sizing.dto.js';
 
 @Injectable()
 export class SizingService {

@@ -2,6 +2,7 @@ import { Controller } from '@nestjs/common';
 import { TERMINAL_ERRORS, TRADE_ACCOUNT, type AccountCall } from '../accounts/account-call.js';
 import { Called, Endpoint } from '../platform/api/endpoint.js';
 import type { ErrorCode } from '../platform/errors.js';
+import { OrderCheckService } from './order-check.service.js';
 import {
   CancelOrder,
   CheckOrder,
@@ -18,7 +19,6 @@ import { RequestView, TRADE_STATUSES } from './requests/request.views.js';
 import { ClosePositions } from './sweeps/close-positions.dto.js';
 import { ClosePositionsService } from './sweeps/close-positions.service.js';
 import { ClosePositionsView } from './sweeps/sweep.views.js';
-import { OrderCheckService } from './order-check.service.js';
 
 function tradeCall(...errors: ErrorCode[]) {
   return {

@@ -3,7 +3,9 @@ import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
+import { BudgetedTrades } from './budgeted-trades.service.js';
 import { LevelCheck } from './level-check.js';
+import { OrderCheckService } from './order-check.service.js';
 import { OrdersController } from './orders.controller.js';
 import { OrdersService } from './orders.service.js';
 import { RequestsController } from './requests.controller.js';
@@ -19,12 +21,10 @@ import { RejectionAdvisor } from './sending/rejection-advisor.js';
 import { RightOfWay } from './sending/right-of-way.js';
 import { SendQueue } from './sending/send-queue.js';
 import { Sender } from './sending/sender.js';
+import { UnapprovedLots } from './sending/unapproved-lots.js';
 import { Settler } from './settlement/settler.js';
 import { ClosePositionsService } from './sweeps/close-positions.service.js';
 import { Sweeper } from './sweeps/sweeper.js';
-import { BudgetedTrades } from './budgeted-trades.service.js';
-import { OrderCheckService } from './order-check.service.js';
-import { UnapprovedLots } from './sending/unapproved-lots.js';
 
 @Module({
   imports: [AccountsModule, AuditModule, MarketModule, TerminalModule],

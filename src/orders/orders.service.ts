@@ -7,7 +7,9 @@ import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
 import { grantOn } from '../platform/principal.js';
 import { openingPrice } from '../trading/exposure.js';
+import { tightensStop } from '../trading/stops.js';
 import { isMarketType } from '../trading/vocabulary.js';
+import { BudgetedTrades } from './budgeted-trades.service.js';
 import {
   closeByIntent,
   closeIntent,
@@ -26,8 +28,6 @@ import { tradeAnswer, type RequestView } from './requests/request.views.js';
 import { Intake } from './sending/intake.js';
 import type { Trade } from './sending/new-request.js';
 import { RightOfWay } from './sending/right-of-way.js';
-import { tightensStop } from '../trading/stops.js';
-import { BudgetedTrades } from './budgeted-trades.service.js';
 
 /** A client that retries a market order may well send a fresher quote. It is the same trade. */
 const WITHOUT_QUOTE = { price: undefined, deviation: undefined };

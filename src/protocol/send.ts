@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { EXPOSURES } from '../trading/exposure.js';
 import { TradeIntent } from '../trading/intent.js';
 import type { Position, Ticket, TradeRequest, TradeResult } from '../trading/records.js';
-import { AccountId } from './account.js';
 import type { Levels } from '../trading/stops.js';
+import { AccountId } from './account.js';
 
 export const RequestId = z.string().regex(/^req_[0-9a-z]{1,40}$/);
 

@@ -1,5 +1,5 @@
 /** From what a caller asked for to what `order_send` is given. */
-import { levelsOfAdd, tightensStop, type Levels } from './stops.js';
+import { openingPrice } from './exposure.js';
 import { chooseFilling } from './filling.js';
 import type { IntentOf, TradeIntent } from './intent.js';
 import {
@@ -11,8 +11,8 @@ import {
   type Tick,
   type TradeRequest,
 } from './records.js';
+import { levelsOfAdd, tightensStop, type Levels } from './stops.js';
 import { isMarketType, needsExpiration, opposite, sideOf, type OrderType, type Side } from './vocabulary.js';
-import { openingPrice } from './exposure.js';
 
 /** What the terminal says just before the send. A symbol that the broker lacks has neither `symbol` nor `tick`. */
 export interface Market {

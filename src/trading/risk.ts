@@ -3,8 +3,8 @@ import Big from 'big.js';
 import { openingPrice } from './exposure.js';
 import { roundMoney, sum } from './grid.js';
 import type { Deal, Order, Position, SymbolSpec, Ticket } from './records.js';
-import { sideOf, type Side } from './vocabulary.js';
 import { lossPerLotByTicks } from './sizing.js';
+import { sideOf, type Side } from './vocabulary.js';
 
 const MAX_TRIAL_LOTS = 1000;
 

@@ -1,9 +1,9 @@
 /** Comparing stop losses. A stop of 0 is none, which is wider than any. */
 import Big from 'big.js';
-import { stopsDistance, type PriceRules } from './nearest-legal.js';
-import { EXECUTIONS, isMarketType, opposite, type OrderType, type Side } from './vocabulary.js';
 import { isOnGrid } from './grid.js';
+import { stopsDistance, type PriceRules } from './nearest-legal.js';
 import { dealingPrice, type SymbolSpec, type Tick } from './records.js';
+import { EXECUTIONS, isMarketType, opposite, type OrderType, type Side } from './vocabulary.js';
 
 export interface Levels {
   sl: number;

@@ -1,5 +1,5 @@
-import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { ALSO_IN_COMMANDS, Background } from '../platform/background.js';
 import { Database } from '../platform/database/database.js';
 import { Terminals } from '../terminal/terminals.js';

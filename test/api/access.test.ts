@@ -32,6 +32,7 @@ describe('a key', () => {
           role: 'owner',
           scopes: ['read', 'trade'],
           accounts: null,
+          paper_only: false,
           budget: null,
         },
       ],

@@ -213,6 +213,8 @@ describe('trades', () => {
         ...{ passed: true, retcode: 0, retcode_name: 'OK', comment: TEXT, margin: 110.01, balance: 10_000 },
         ...{ equity: NUMBER, profit: NUMBER, margin_free: NUMBER, margin_level: NUMBER },
       },
+      sl: 0,
+      risk: null,
       message: TEXT,
     });
     expect((await ok('check_order', { ...BUY, volume: 100 })).result).toMatchObject({ passed: false, retcode: 10019 });

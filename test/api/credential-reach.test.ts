@@ -1,5 +1,6 @@
 /** What a credential must not reach by a way round: MT5 accounts with a paper key, trades without `trade`, protection. */
 import { describe, expect, it } from 'vitest';
+import { run, runApart } from '../cli/operator.js';
 import { BUY as ALERT, CLOSE, DONE, hookedAccount } from '../hooks/alerts.js';
 import { createHook, hookClient } from '../hooks/hook-client.mjs';
 import { mcpCaller } from '../mcp/rpc.js';
@@ -8,7 +9,6 @@ import { BUY } from '../promises/trading.js';
 import { accountClient } from '../support/client.mjs';
 import { apiClient, bodyOf } from '../support/index.js';
 import { keyOf, PASSWORD, seedPerson } from '../support/people.mjs';
-import { run, runApart } from '../cli/operator.js';
 import { loadApi } from './openapi.js';
 
 const stack = await useMt5Stack({ env: { RATE_LIMIT_PER_MINUTE: 1e6 } });

@@ -8,14 +8,17 @@ import { fieldsOfTool, furnishedAccount, sampleFields, wentThrough } from './sam
 const SCOPES = ['read', 'trade', 'manage'];
 /** They tell a credential about itself only. */
 const NEED_NO_SCOPE = ['get_agent_identity', 'list_workspaces', 'build_alert_message'];
-const NEED_TRADE_AND_MANAGE = ['trade_paper_by_hand'];
+const NEED_TRADE_AND_MANAGE = `trade_paper_by_hand create_hook update_hook delete_hook pause_hook resume_hook test_hook
+  rotate_hook_url keep_hook_url get_new_hook_url reveal_hook_url add_hook_target update_hook_target remove_hook_target
+  set_symbol_map delete_symbol_map release_owned`.split(/\s+/);
 
 const stack = await useStack();
 const api = await loadApi(stack.url);
 /** Those that an API key is meant for. credentials.test.ts has the others. */
 const operations = api.operations.filter(({ path, security }) => !security && !path.startsWith('/v1/admin/'));
-const [stranger, ...keysOfOneScope] = await Promise.all([
+const [stranger, keyOfBoth, ...keysOfOneScope] = await Promise.all([
   stack.newWorkspace(),
+  stack.newKey({ scopes: 'trade,manage' }),
   ...SCOPES.map((scope) => stack.newKey({ scopes: scope })),
 ]);
 const tools = await mcpCaller(stack.url, stack.key).tools();
@@ -73,7 +76,7 @@ describe("another workspace's key", async () => {
 describe('each route and tool', async () => {
   const forReading = await furnishedAccount(stack, stack.workspace);
 
-  it.each(doors)('the $via $id needs exactly one scope, and works with it', async ({ id, readOnly, call, sample }) => {
+  it.each(doors)('the $via $id needs its scopes and no other', async ({ id, readOnly, call, sample }) => {
     const { names } = readOnly ? forReading : await furnishedAccount(stack, stack.workspace);
     const enough = [];
     const refusals = [];
@@ -83,7 +86,11 @@ describe('each route and tool', async () => {
       else enough.push(wentThrough(id, { status, body }) ? scope : body);
     }
     if (NEED_NO_SCOPE.includes(id)) return expect(enough).toEqual(SCOPES);
-    if (NEED_TRADE_AND_MANAGE.includes(id)) return expect(refusals).toHaveLength(SCOPES.length);
+    if (NEED_TRADE_AND_MANAGE.includes(id)) {
+      expect(refusals).toHaveLength(SCOPES.length);
+      const answer = await call(keyOfBoth.key, sample(names));
+      return expect(wentThrough(id, answer) || answer.body).toBe(true);
+    }
     // Whoever may connect an app to read may also disconnect it.
     const allowed = readOnly || id === 'revoke_connection' ? SCOPES : ['trade', 'manage'];
     expect(enough).toEqual([expect.toBeOneOf(allowed)]);

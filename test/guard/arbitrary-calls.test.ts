@@ -13,7 +13,7 @@ const stack = await useStack({ env: { ...PATIENT, SETTLING_TIME_MS: 500, EXIT_PA
 const BUDGET = { max_lots_per_order: 0.6 };
 const { key } = await keyOf(await seedPerson(stack), { scopes: ['read', 'trade'], budget: BUDGET });
 const BALANCE = 100_000;
-const LIMITS = { max_total_lots: 1.5, max_risk_per_trade: { amount: 200 }, max_drawdown: { amount: 500 } };
+const LIMITS = { max_total_lots: 1.5, max_risk_per_trade: { amount: 200 }, max_drawdown: { amount: 250 } };
 const SEED = Number(process.env.TEST_SEED ?? 13);
 const RUNS = Number(process.env.TEST_RUNS ?? 8);
 
@@ -105,7 +105,7 @@ async function play(margin_mode: string, steps, withDefault: boolean) {
 
 it.concurrent.each(['hedging', 'netting'])('holds on a %s account', { timeout: 30_000 * RUNS }, async (margin_mode) => {
   const seen = new Set<string>();
-  const limits = { maxTotalLots: LIMITS.max_total_lots, maxRisk: 200, floor: BALANCE - 500 };
+  const limits = { maxTotalLots: LIMITS.max_total_lots, maxRisk: 200, floor: BALANCE - LIMITS.max_drawdown.amount };
   await fc.assert(
     fc.asyncProperty(fc.array(step, { minLength: 14, maxLength: 14 }), fc.boolean(), async (steps, withDefault) => {
       const { answers, books } = await play(margin_mode, steps, withDefault);

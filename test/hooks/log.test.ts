@@ -1,5 +1,6 @@
 /** The alert log, and the alerts that a caller adds to it. */
 import { describe, expect, it } from 'vitest';
+import { MAX_BACK_OFF_MS } from '../../dist/hooks/deliveries/turn.js';
 import { firstIdAt } from '../../dist/platform/ids.js';
 import { mcpCaller } from '../mcp/rpc.js';
 import { bodyOf, eventually, useStack } from '../support/index.js';
@@ -191,12 +192,19 @@ it('an alert goes after 90 days, with its deliveries, unless one is unfinished',
     return id;
   };
   const [young, , unfinished] = [await aged(89), await aged(91), await aged(92)];
-  const finish = (dueAt) =>
-    stack.sql('UPDATE deliveries SET due_at = ? WHERE alert_id = ? LIMIT 1', [dueAt, unfinished]);
-  await finish(new Date(Date.now() + DAY_MS));
+  // A due time far ahead would be brought forward, as after a change of the clock. So it is put off again and again.
+  const putOff = () =>
+    stack.sql('UPDATE deliveries SET due_at = ? WHERE alert_id = ? ORDER BY id LIMIT 1', [
+      new Date(Date.now() + MAX_BACK_OFF_MS),
+      unfinished,
+    ]);
+  await putOff();
 
   const worker = await stack.addGateway('worker');
-  await eventually(async () => expect(idsOf(await logOf(hook))).toEqual([young, unfinished]));
+  await eventually(async () => {
+    await putOff();
+    expect(idsOf(await logOf(hook))).toEqual([young, unfinished]);
+  });
   expect(await stack.sql('SELECT id FROM deliveries WHERE hook_id = ?', [hook.id])).toHaveLength(4);
   await worker.kill();
 });

@@ -19,7 +19,7 @@ const TARGET = 'hook account shortName? enabled? settings?';
 const LIMITS = [
   'max_lots_per_order? max_lots_per_symbol? max_total_lots? max_open_positions? allowed_symbols? require_stop?',
   'max_risk_per_trade? max_spread_points? max_entries_per_day? trading_hours? blackouts? flatten_before_weekend?',
-  'daily_loss? max_drawdown? reset_time? zone?',
+  'default_stop? daily_loss? max_drawdown? reset_time? zone?',
 ].join(' ');
 const KEYED = 'account idempotency_key';
 

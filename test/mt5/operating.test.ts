@@ -75,6 +75,7 @@ describe('pairing', () => {
     const { code, json, stderr } = await runApart(stack, line, `${password}\n`);
     expect({ code, ...json }).toMatchObject({ code: 0, status: 'connected', host: 'vps' });
     expect(stderr).toMatch(/^Main, \d+ s: starting/);
+    expect(stderr).toContain(`Main has no limits. Set them with \`fillgate limits set ${json.id}\`.`);
 
     main = stack.mt5Client(json.id, mainBroker);
     expect(await bodyOf(main.placeOrder(BUY))).toMatchObject({ state: 'completed' });

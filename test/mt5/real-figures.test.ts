@@ -109,7 +109,7 @@ describe.concurrent('a wrong tick value', () => {
 it('takes a bonus, and credit that is taken back, for neither gain nor loss', async (test) => {
   const account = await accountFor(test);
   await bodyOf(account.put('/limits', { daily_loss: { amount: 300 } }));
-  await open(account, { ...BUY, volume: 1 });
+  await open(account, { ...BUY, volume: 1, sl: 1.098 });
 
   account.broker.paper.transfer('bonus', 5000);
   account.broker.paper.transfer('so_compensation_credit', -2000);

@@ -97,7 +97,7 @@ it('tells of each topic, and of nothing that a channel has not asked for', async
   await account.inject('timeout_executed');
   await account.settled((await bodyOf(account.placeOrder({ ...BUY, sl: 1.09 }))).request);
   await account.setPrice('EURUSD', 1.08, 1.0801);
-  await bodyOf(account.put('/limits', { daily_loss: { amount: 100 } }));
+  await bodyOf(owner.put(`/v1/accounts/${account.id}/limits`, { daily_loss: { amount: 100 } }));
   await Promise.all(['alert_refused', 'approval_wanted', 'request_unknown', 'limit_breached', 'kill_switch'].map(told));
   await account.inject('link_down');
   await told('terminal_down');

@@ -63,13 +63,14 @@ export async function chooseLimits(flags: LimitFlags & { paper?: boolean }): Pro
   };
 }
 
-export async function setFirstLimits(operator: Operator, account: AccountRecordView, limits: Limits | undefined) {
-  const cure = `Set them with \`fillgate limits set ${account.id}\`.`;
-  if (!limits) {
-    if (account.driver !== 'paper') tell(`${account.name} has no limits. ${cure}`);
-    return;
-  }
+const cureFor = ({ id }: AccountRecordView) => `Set them with \`fillgate limits set ${id}\`.`;
+
+export function warnOfNoLimits(account: AccountRecordView): void {
+  if (account.driver !== 'paper') tell(`${account.name} has no limits. ${cureFor(account)}`);
+}
+
+export async function setFirstLimits(operator: Operator, account: AccountRecordView, limits: Limits) {
   await operator.call('set_account_limits', { ...limits, account: account.id }).catch((error: unknown) => {
-    throw new Error(`${label(account)} was added, but without its limits. ${explain(error)} ${cure}`);
+    throw new Error(`${label(account)} was added, but without its limits. ${explain(error)} ${cureFor(account)}`);
   });
 }

@@ -9,7 +9,13 @@ import {
   type PasswordFlags,
 } from '../accounts/custody.js';
 import { ACCOUNT_HELP, reachAccount } from '../accounts/find.js';
-import { chooseLimits, setFirstLimits, withLimitOptions, type LimitFlags } from '../accounts/first-limits.js';
+import {
+  chooseLimits,
+  setFirstLimits,
+  warnOfNoLimits,
+  withLimitOptions,
+  type LimitFlags,
+} from '../accounts/first-limits.js';
 import { changeAccounts, type ChangeFlags } from '../accounts/lifecycle.js';
 import { showAccounts, showLogs, showStatus } from '../accounts/show.js';
 import { reportStart, withWaitOptions } from '../accounts/wait.js';
@@ -95,8 +101,9 @@ async function add(flags: AddFlags & LimitFlags): Promise<void> {
   const limits = await chooseLimits(flags);
   await asOperator(async (operator) => {
     const account = await operator.call<AccountRecordView>('create_account', fields);
-    await setFirstLimits(operator, account, limits);
+    if (limits) await setFirstLimits(operator, account, limits);
     await reportStart(operator, account, flags);
+    if (!limits) warnOfNoLimits(account);
   })();
 }
 

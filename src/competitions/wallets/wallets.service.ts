@@ -1,5 +1,5 @@
-import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
+import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { In, MoreThan } from 'typeorm';
 import { newKey } from '../../access/credentials.js';
 import { Reception } from '../../access/reception.js';

@@ -1,12 +1,15 @@
 import { Injectable } from '@nestjs/common';
+import { RiskPricing } from '../../market/risk-pricing.service.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { AccountInfo, Position } from '../../trading/records.js';
+import { levelsOfAdd, mayBeRefusedOnEntry } from '../../trading/stops.js';
 import { isPlainName, type Side } from '../../trading/vocabulary.js';
 import { MAX_BOOK_SIZE, holdingsOf, isSameLane, type Lane, type NettedOff } from '../lanes/book.js';
 import { isNetting, readAccountInfo, type LaneReading } from '../lanes/lane-reader.js';
 import { mapName } from '../messages/chart-name.js';
 import type { EntryMessage } from '../messages/message.js';
+import { refuseAccount, refuseSpread } from '../planning/entry-filters.js';
 import {
   entryStep,
   pendingEntryOf,
@@ -15,7 +18,6 @@ import {
   type Market,
   type Placement,
 } from '../planning/entry-plan.js';
-import { refuseAccount, refuseSpread } from '../planning/entry-filters.js';
 import { describeLadder } from '../planning/ladder.js';
 import type { Instrument } from '../planning/levels.js';
 import { isVerdict, verdict, type Verdict } from '../planning/reasons.js';
@@ -34,8 +36,6 @@ import { SymbolResolver } from '../symbols/symbol-resolver.js';
 import { LaneFinder } from './lane-finder.js';
 import { measureLot } from './lot-measure.js';
 import type { Turn } from './turn.js';
-import { RiskPricing } from '../../market/risk-pricing.service.js';
-import { levelsOfAdd, mayBeRefusedOnEntry } from '../../trading/stops.js';
 
 const MAX_CHART_NAMES = 5;
 const NOTHING_READ: LaneReading = { lanes: [], positions: [], closing: new Set(), unclear: new Set() };

@@ -7,6 +7,7 @@ import { SUCCEEDED, UNRESOLVED } from '../../orders/requests/stages.js';
 import { withhold } from '../../orders/requests/transition.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { sum, type VolumeRules } from '../../trading/grid.js';
+import type { Ticket } from '../../trading/records.js';
 import { SIDES, opposite, type Side } from '../../trading/vocabulary.js';
 import { isOpen, isSameLane, withHoldings, withLane, type Lane, type NettedOff } from '../lanes/book.js';
 import { firedAfter } from '../lanes/firing.js';
@@ -24,7 +25,6 @@ import { disagreement, fillOf } from '../planning/strategy.js';
 import { LaneFinder } from './lane-finder.js';
 import type { Part } from './part.js';
 import type { Turn } from './turn.js';
-import type { Ticket } from '../../trading/records.js';
 
 const MAX_EXITS_REVIVED = 20;
 

@@ -1,10 +1,10 @@
 import Big from 'big.js';
+import { RiskPricing } from '../../market/risk-pricing.service.js';
 import { snapToTick } from '../../trading/grid.js';
 import type { SymbolSpec } from '../../trading/records.js';
+import { losesAtStop } from '../../trading/risk.js';
 import type { Side } from '../../trading/vocabulary.js';
 import type { Measure } from '../planning/size.js';
-import { RiskPricing } from '../../market/risk-pricing.service.js';
-import { losesAtStop } from '../../trading/risk.js';
 import { Turn } from './turn.js';
 
 interface Deal {

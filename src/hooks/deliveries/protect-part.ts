@@ -1,21 +1,21 @@
 import { Injectable } from '@nestjs/common';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
+import { levelsOfAdd } from '../../trading/stops.js';
 import { withHoldings } from '../lanes/book.js';
 import { laterMarks } from '../lanes/marks.js';
+import { entryScopeOf } from '../lanes/scope.js';
 import { mayEnter } from '../messages/message.js';
 import { managementFor, pendingEntryOf } from '../planning/entry-plan.js';
 import { priceLevels } from '../planning/levels.js';
 import { planProtection } from '../planning/protect-plan.js';
 import { verdict } from '../planning/reasons.js';
-import { entryScopeOf } from '../lanes/scope.js';
 import { setbackOf } from '../planning/setback.js';
 import { laneOfEntry } from './entry-lane.js';
 import { LaneFinder } from './lane-finder.js';
 import type { Part } from './part.js';
 import type { EntryProgress } from './progress.js';
 import type { Turn } from './turn.js';
-import { levelsOfAdd } from '../../trading/stops.js';
 
 const NO_TARGET = verdict('stops_not_set', 'The take profit could not be set. Set it by hand.');
 const NOT_SHOWN = verdict(

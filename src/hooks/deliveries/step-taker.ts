@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import { fillPrice, filledLots } from '../../orders/requests/outcome.js';
+import { stopThatStands } from '../../orders/requests/request-messages.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import { RequestWaiter } from '../../orders/requests/request-waiter.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
-import { fillPrice, filledLots } from '../../orders/requests/outcome.js';
 import { SUCCEEDED, UNRESOLVED, stateOf } from '../../orders/requests/stages.js';
 import { Intake } from '../../orders/sending/intake.js';
 import { setbackOf } from '../planning/setback.js';
@@ -10,7 +11,6 @@ import { eventFingerprint, isFromBackup } from './after-restore.js';
 import { refuseOfUnknownAge } from './clock-set-back.js';
 import { stepKey, type Step } from './progress.js';
 import type { Turn } from './turn.js';
-import { stopThatStands } from '../../orders/requests/request-messages.js';
 
 /** Short, since an exit may be next in line. */
 const WAIT_MS = 250;

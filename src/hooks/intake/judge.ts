@@ -3,13 +3,13 @@ import type { Delivery } from '../deliveries/delivery.entity.js';
 import { newDelivery } from '../deliveries/new-delivery.js';
 import type { Lane } from '../lanes/book.js';
 import { overlap } from '../lanes/marks.js';
+import { laneTicker, scopeOf } from '../lanes/scope.js';
 import type { Alert } from '../log/alert.entity.js';
 import { mayEnter, onlyEnters, type Message } from '../messages/message.js';
 import type { Target } from '../messages/target-settings.js';
 import { refuseUnreadable } from '../planning/entry-plan.js';
 import type { Job } from '../planning/job.js';
 import { verdict, type Verdict } from '../planning/reasons.js';
-import { laneTicker, scopeOf } from '../lanes/scope.js';
 import type { Hook } from '../setup/hook.entity.js';
 import { isSwitch, type Meter, type Unusable, type Usable } from './arrival.js';
 

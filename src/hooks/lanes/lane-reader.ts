@@ -1,16 +1,16 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
+import { StoredRequest } from '../../orders/requests/request.entity.js';
 import { closesOfSamePosition, mayBeFollowed, positionsClosedBy } from '../../orders/sending/admission.js';
+import { backOffMs } from '../../orders/sweeps/sweep-plan.js';
+import { Config } from '../../platform/config.js';
+import { hasElapsed } from '../../platform/elapsed.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { AccountInfo, Deal, Position, Ticket } from '../../trading/records.js';
 import type { Holding, Lane } from './book.js';
 import { positionsBeingNettedOff, reconcile, type LiveLane, type Records } from './reconcile.js';
-import { Config } from '../../platform/config.js';
-import { hasElapsed } from '../../platform/elapsed.js';
-import { StoredRequest } from '../../orders/requests/request.entity.js';
-import { backOffMs } from '../../orders/sweeps/sweep-plan.js';
 
 /** Wide enough that no error in the broker's clock can hide an order. */
 const HISTORY_MARGIN_S = 2 * 86_400;

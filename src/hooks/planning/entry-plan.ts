@@ -6,6 +6,7 @@ import { dealingPrice } from '../../trading/records.js';
 import { opposite, plainName, type PlaceableOrderType, type Side } from '../../trading/vocabulary.js';
 import type { Book, Management } from '../lanes/book.js';
 import { laterMarks, voids, type WaitingEntry } from '../lanes/marks.js';
+import { entryScopeOf } from '../lanes/scope.js';
 import { mapName } from '../messages/chart-name.js';
 import { tickerOf, type EntryMessage, type ModifyMessage, type PendingEntry } from '../messages/message.js';
 import { commentOf, slippageOf, type Job } from './job.js';
@@ -20,7 +21,6 @@ import {
   type Quote,
 } from './levels.js';
 import { isVerdict, verdict, type Verdict } from './reasons.js';
-import { entryScopeOf } from '../lanes/scope.js';
 import type { PlannedStep } from './step.js';
 import { refuseUnitOfEntry, refuseUnitOfLevels } from './wrong-unit.js';
 

@@ -1,7 +1,7 @@
 /** What a `modify` does to each position and pending order of a lane. */
 import { targetOf } from '../../orders/intents.js';
-import { widensStop } from '../../trading/stops.js';
 import type { Order, Position } from '../../trading/records.js';
+import { widensStop } from '../../trading/stops.js';
 import type { Side } from '../../trading/vocabulary.js';
 import { managementOf, type Holding, type Management } from '../lanes/book.js';
 import type { LiveLane } from '../lanes/reconcile.js';

@@ -1,6 +1,6 @@
 /** What a position that has just opened still needs of the levels that its alert asked for. */
-import { tightensStop } from '../../trading/stops.js';
 import type { Position } from '../../trading/records.js';
+import { tightensStop } from '../../trading/stops.js';
 import type { Prices } from './levels.js';
 import { hasLevels, levelsStep } from './modify-plan.js';
 import type { PlannedStep } from './step.js';

@@ -15,9 +15,9 @@ import type { SymbolSpec, Ticket } from '../../trading/records.js';
 import { plainName } from '../../trading/vocabulary.js';
 import { isManaged, managementOf, type Ladder } from '../lanes/book.js';
 import type { LiveLane, OwnedPosition } from '../lanes/reconcile.js';
+import { rungLots } from '../planning/ladder.js';
 import { setbackOf } from '../planning/setback.js';
 import { briefly } from '../planning/step.js';
-import { rungLots } from '../planning/ladder.js';
 import { ATTEMPTS_READ, nextKey, refusalsInARow } from './attempts.js';
 import { isFrozen, nextStop, partReached } from './stop-plan.js';
 

@@ -1,9 +1,9 @@
 /** What trailing, break-even and a ladder call for at the present price. */
 import Big from 'big.js';
-import { tightensStop } from '../../trading/stops.js';
 import { sum } from '../../trading/grid.js';
 import { stopsDistance } from '../../trading/nearest-legal.js';
 import type { Position, SymbolSpec } from '../../trading/records.js';
+import { tightensStop } from '../../trading/stops.js';
 import { opposite } from '../../trading/vocabulary.js';
 import type { Ladder, Management } from '../lanes/book.js';
 import { ahead, closingPrice, distanceOf, gain, type Instrument, type Quote } from '../planning/levels.js';

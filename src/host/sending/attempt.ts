@@ -6,8 +6,8 @@ import type { SendReply } from '../terminal.js';
 import { answered } from './fills.js';
 import { followFill, needsFollowing } from './follow-fill.js';
 import { prepare } from './prepare.js';
-import type { TerminalRun } from './terminal-run.js';
 import { rememberLevels } from './remember-levels.js';
+import type { TerminalRun } from './terminal-run.js';
 
 /** Node fires a longer timer at once. */
 export const MAX_TIMER_MS = 2 ** 31 - 1;

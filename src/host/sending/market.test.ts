@@ -6,9 +6,11 @@ import {
   FILLED,
   openPosition,
   refused,
+  spyOn,
   spyOnTerminal,
   trading,
 } from '../../../test/host/harness.js';
+import { LastReading } from '../core/last-reading.js';
 
 const SELL = { ...BUY, type: 'sell' };
 const QUOTE = { symbol: 'EURUSD', quote: { bid: 1.1, ask: 1.1001 } };
@@ -90,6 +92,8 @@ describe('completing a request', () => {
   });
 
   it('asks once per run of the terminal whether the account nets', async () => {
+    // The host also reads the account for its report, at times of its own.
+    spyOn(LastReading.prototype, 'refresh').mockResolvedValue();
     const gateway = await trading();
     const [account, positions] = [spyOnTerminal('account'), spyOnTerminal('positions')];
     await gateway.send();

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
+import { sum } from '../../trading/grid.js';
 import type { Position } from '../../trading/records.js';
 import type { Levels } from '../../trading/stops.js';
-import { sum } from '../../trading/grid.js';
 
 const MAX_KEPT = 1000;
 const KEEP_MS = 60_000;

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { lockAccount } from '../../accounts/account-lock.js';
 import { Workspace } from '../../access/access.entities.js';
+import { lockAccount } from '../../accounts/account-lock.js';
 import { Account } from '../../accounts/account.entity.js';
 import { Host } from '../../accounts/host.entity.js';
 import { HostsService } from '../../accounts/hosts.service.js';

@@ -10,11 +10,11 @@ import { Notices } from '../../platform/notices.js';
 import { sha256 } from '../../platform/secrets.js';
 import { Timings } from '../../platform/timings.js';
 import type { Tally } from '../../trading/limits.js';
+import { needsInspection } from '../sending/admission.js';
 import { RECOVERED_KEY } from './recovered.js';
 import { StoredRequest } from './request.entity.js';
 import { SUCCEEDED, UNRESOLVED, stateOf, type Stage } from './stages.js';
 import { transition, type Step } from './transition.js';
-import { needsInspection } from '../sending/admission.js';
 
 export type Brief = Pick<StoredRequest, 'id' | 'accountId' | 'stage' | 'exposure' | 'symbol' | 'notBefore'>;
 

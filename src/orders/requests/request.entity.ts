@@ -15,11 +15,11 @@ import type { Exposure } from '../../trading/exposure.js';
 import type { TradeIntent } from '../../trading/intent.js';
 import type { Breach } from '../../trading/limits.js';
 import type { Ticket, TradeRequest, TradeResult } from '../../trading/records.js';
+import type { Levels } from '../../trading/stops.js';
 import type { Source } from '../../trading/tag.js';
 import type { OrderType, Side } from '../../trading/vocabulary.js';
-import type { Stage } from './stages.js';
-import type { Levels } from '../../trading/stops.js';
 import type { Repair } from './repair.js';
+import type { Stage } from './stages.js';
 
 /** What the broker's records hold of a request. Zeros where they hold nothing. */
 export interface Evidence {

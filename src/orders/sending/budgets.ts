@@ -6,10 +6,10 @@ import { Account } from '../../accounts/account.entity.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor, Budget } from '../../platform/principal.js';
+import { sum } from '../../trading/grid.js';
 import { describeBreach, type Breach } from '../../trading/limits.js';
 import { IS_NEW_ORDER, RequestStore } from '../requests/request-store.js';
 import { StoredRequest } from '../requests/request.entity.js';
-import { sum } from '../../trading/grid.js';
 import { lotsOrdered, UNASKED, unaskedBy, type Held } from './unapproved-lots.js';
 
 const DAY_MS = 86_400_000;

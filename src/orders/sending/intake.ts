@@ -5,6 +5,7 @@ import { ApiError } from '../../platform/errors.js';
 import { Notices } from '../../platform/notices.js';
 import { sha256 } from '../../platform/secrets.js';
 import { TerminalFailure } from '../../protocol/failure.js';
+import { Terminals } from '../../terminal/terminals.js';
 import { RequestStore } from '../requests/request-store.js';
 import { RequestWaiter } from '../requests/request-waiter.js';
 import type { StoredRequest } from '../requests/request.entity.js';
@@ -19,9 +20,8 @@ import {
   symbolBusy,
 } from './admission.js';
 import { Budgets, usesBudget } from './budgets.js';
-import { SendQueue } from './send-queue.js';
-import { Terminals } from '../../terminal/terminals.js';
 import { newRequest, type Submission, type Trade } from './new-request.js';
+import { SendQueue } from './send-queue.js';
 
 export interface Taken {
   request: StoredRequest;

@@ -2,12 +2,12 @@ import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common'
 import { ALSO_IN_COMMANDS, Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
+import { hasElapsed } from '../../platform/elapsed.js';
 import { RequestStore } from '../requests/request-store.js';
 import { withhold } from '../requests/transition.js';
+import { isOverdue } from './admission.js';
 import { RightOfWay } from './right-of-way.js';
 import { SendQueue } from './send-queue.js';
-import { hasElapsed } from '../../platform/elapsed.js';
-import { isOverdue } from './admission.js';
 
 const PAUSE_MS = 250;
 /** A line that has not moved for this long is not left to BullMQ any more. */

@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import { Config } from '../../platform/config.js';
+import { hasElapsed } from '../../platform/elapsed.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { Terminals } from '../../terminal/terminals.js';
 import { RequestStore } from '../requests/request-store.js';
-import { hasElapsed } from '../../platform/elapsed.js';
 
 const CHECK_EVERY_MS = 250;
 /** What a terminal gets to recover in, once the send in its way has been given up. */

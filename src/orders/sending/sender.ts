@@ -2,23 +2,23 @@ import { Inject, Injectable } from '@nestjs/common';
 import pTimeout from 'p-timeout';
 import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
+import { hasElapsed } from '../../platform/elapsed.js';
 import { Log } from '../../platform/log.js';
 import { sha256 } from '../../platform/secrets.js';
 import { TerminalFailure, unlessTerminalFailed } from '../../protocol/failure.js';
 import type { InquiryAnswer } from '../../protocol/send.js';
 import { Terminals } from '../../terminal/terminals.js';
+import { sum, difference } from '../../trading/grid.js';
 import type { Source } from '../../trading/tag.js';
+import { filledLots } from '../requests/outcome.js';
+import { repairIfBare } from '../requests/repair.js';
 import { RequestStore } from '../requests/request-store.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { bar, stepFor, withhold, type Step } from '../requests/transition.js';
+import { LAG_MS } from '../settlement/whereabouts.js';
 import { closesOfSamePosition, earlierStopChange, isOverdue, lineOf, positionsClosedBy } from './admission.js';
 import { Checkpoint, type Inspection } from './checkpoint.js';
 import { RejectionAdvisor } from './rejection-advisor.js';
-import { hasElapsed } from '../../platform/elapsed.js';
-import { repairIfBare } from '../requests/repair.js';
-import { sum, difference } from '../../trading/grid.js';
-import { filledLots } from '../requests/outcome.js';
-import { LAG_MS } from '../settlement/whereabouts.js';
 
 /** Asking a host about an id bars it, so another worker's fresh hand-over gets this long to arrive there. */
 const HAND_OVER_GRACE_MS = 1000;

@@ -1,8 +1,8 @@
 /** Did it execute? What the broker's records say about a request whose answer was unclear. */
+import { draftRequest } from '../../trading/complete-request.js';
 import { difference, sum, weightedPrice } from '../../trading/grid.js';
 import type { IntentOf } from '../../trading/intent.js';
 import { NO_TICKET, compareTickets, type Deal, type Order, type Position, type Ticket } from '../../trading/records.js';
-import { draftRequest } from '../../trading/complete-request.js';
 import { tagOf } from '../../trading/tag.js';
 import type { Evidence, StoredRequest } from '../requests/request.entity.js';
 

@@ -11,14 +11,14 @@ import { showsChange } from '../../protocol/send.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { toBrokerMs } from '../../trading/broker-time.js';
 import { NO_TICKET, type Position } from '../../trading/records.js';
+import { opposite, plainName } from '../../trading/vocabulary.js';
 import { RequestStore } from '../requests/request-store.js';
 import type { Evidence, StoredRequest } from '../requests/request.entity.js';
 import { SUCCEEDED } from '../requests/stages.js';
 import { stepFor } from '../requests/transition.js';
 import { examine, type Books, type Finding } from './evidence.js';
-import { absentSince, dueRange, IS_DUE, isWatchedLongEnough, nextLook } from './schedule.js';
-import { opposite, plainName } from '../../trading/vocabulary.js';
 import { readBooks } from './read-books.js';
+import { absentSince, dueRange, IS_DUE, isWatchedLongEnough, nextLook } from './schedule.js';
 
 const PAUSE_MS = 200;
 const MAX_PER_ROUND = 1000;

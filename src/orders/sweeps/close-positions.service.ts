@@ -6,18 +6,18 @@ import { Database, isDuplicate } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { newId } from '../../platform/ids.js';
 import { TerminalFailure } from '../../protocol/failure.js';
+import { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { isMarketType, sideOf, type OrderType } from '../../trading/vocabulary.js';
 import { fingerprintOf } from '../requests/fingerprint.js';
 import { RequestStore } from '../requests/request-store.js';
 import { UNRESOLVED } from '../requests/stages.js';
 import { RightOfWay } from '../sending/right-of-way.js';
+import { LAG_MS, type Open } from '../settlement/whereabouts.js';
 import { encodeTargets, targetsLeft, unlistedAmong } from './batch-targets.js';
 import { CloseBatch } from './close-batch.entity.js';
 import type { ClosePositions } from './close-positions.dto.js';
 import { describeBatch, leftNothing, sweepView, type ClosePositionsView } from './sweep.views.js';
 import { Sweeper } from './sweeper.js';
-import { RemoteTerminal } from '../../terminal/remote-terminal.js';
-import { LAG_MS, type Open } from '../settlement/whereabouts.js';
 import { locateSoon, unlistedOrders } from './unlisted-orders.js';
 
 /** Long enough for a close that follows an unclear one on a netting account. */

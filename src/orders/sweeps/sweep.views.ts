@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { WireTicket, wireTicket } from '../../platform/api/fields.js';
-import { RequestView, requestView } from '../requests/request.views.js';
-import type { SweepReport } from './sweeper.js';
 import { StoredRequest } from '../requests/request.entity.js';
+import { RequestView, requestView } from '../requests/request.views.js';
 import { SUCCEEDED, UNRESOLVED } from '../requests/stages.js';
+import type { SweepReport } from './sweeper.js';
 
 export const SweepView = z.object({
   cancelled: z.array(z.object({ order: WireTicket, request: RequestView })),

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
+import { Config } from '../../platform/config.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
 import { sha256 } from '../../platform/secrets.js';
@@ -14,9 +15,8 @@ import type { StoredRequest } from '../requests/request.entity.js';
 import { UNRESOLVED, stateOf } from '../requests/stages.js';
 import { Intake } from '../sending/intake.js';
 import { RightOfWay } from '../sending/right-of-way.js';
-import { planSweep, type SweepPlan, type SweepState } from './sweep-plan.js';
-import { Config } from '../../platform/config.js';
 import { LAG_MS, type Open } from '../settlement/whereabouts.js';
+import { planSweep, type SweepPlan, type SweepState } from './sweep-plan.js';
 import { unlistedOrders } from './unlisted-orders.js';
 
 const MAX_ATTEMPTS_READ = 20_000;
