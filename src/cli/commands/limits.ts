@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Limits } from '../../trading/limits.js';
 import { ACCOUNT_HELP, findAccount } from '../accounts/find.js';
 import { JSON_OPTION, print, table, type OutputOptions } from '../runtime/output.js';
+import { refuseTwoReadings } from '../runtime/typed-number.js';
 import { asOperator } from './as-operator.js';
 
 export function addLimitCommands(program: Command): void {
@@ -46,6 +47,7 @@ export function addLimitCommands(program: Command): void {
 function withSetting(limits: Record<string, unknown>, setting: string): Record<string, unknown> {
   const [, name, part, text] = /^\s*(\w+)(?:\.(\w+))?\s*=(.*)$/s.exec(setting) ?? [];
   if (!name || text === undefined) throw new Error(`Write each limit as name=value, not as ${setting}.`);
+  refuseTwoReadings(name, text);
   const value = valueOf(name, text.trim());
   return { ...limits, [name]: part ? { ...(limits[name] as object), [part]: value } : value };
 }
