@@ -49,6 +49,8 @@ export class Account {
   @CountColumn() killEpoch!: number;
   /** Null while the switch is off. */
   @TimeColumn(NULLABLE) killSince!: Date | null;
+  /** The id of whoever engaged it. Null if several did. */
+  @TextColumn(64, NULLABLE) killBy!: string | null;
   /** Points. */
   @CountColumn(NULLABLE) killDeviation!: number | null;
 

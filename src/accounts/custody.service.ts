@@ -97,6 +97,7 @@ export class CustodyService implements OnApplicationBootstrap {
       ...{ desired: 'running', generation: 1, leaseUntil: null, loginRefused: null },
       ...{ killEpoch: 0, killSince: null, killDeviation: null, createdAt: new Date() },
       ...{
+        killBy: null,
         killLock: null,
         limits: limits ?? null,
         guarded: limits !== undefined,

@@ -15,11 +15,12 @@ import { Database } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
 import { Events, type Topic } from '../platform/events.js';
 import { Notices } from '../platform/notices.js';
-import { isPaperOnly, isPerson, type Actor, type Principal } from '../platform/principal.js';
+import { isPaperOnly, type Actor, type Principal } from '../platform/principal.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import { NO_TICKET } from '../trading/records.js';
 import { Watcher } from '../watcher/watcher.js';
 import { killSwitchOutcome, WorkspaceOutcome, type KillSwitchOutcome } from './kill-switch.dto.js';
+import { refusalToLift } from './who-may-lift.js';
 
 export const KILL_SWITCH_SET: Topic<{ account: string; kill_switch: KillSwitchView }> = { name: 'kill_switch_set' };
 
@@ -124,12 +125,10 @@ export class KillSwitchService {
   }
 
   lift(caller: Principal, target: Account): Promise<Account> {
-    return this.liftIf(caller, target, ({ killLock }) => {
-      if (!killLock || isPerson(caller)) return true;
-      throw new ApiError(
-        'person_required',
-        `The kill switch was locked by ${killLock === 'person' ? 'a person' : 'a loss limit'}, so only a person can lift it.`,
-      );
+    return this.liftIf(caller, target, (held) => {
+      const refusal = refusalToLift(caller, held);
+      if (refusal) throw refusal;
+      return true;
     });
   }
 
@@ -147,13 +146,14 @@ export class KillSwitchService {
     return this.setSwitch(actor, target, 'kill_switch.engage', (held) => ({
       killEpoch: held.killSince ? held.killEpoch : held.killEpoch + 1,
       killSince: held.killSince ?? new Date(),
+      killBy: !held.killSince || held.killBy === actor.id ? actor.id : null,
       killDeviation: deviation ?? held.killDeviation ?? 0,
       killLock: nextLock(held, lock),
     }));
   }
 
   private async liftIf(actor: Actor, target: Account, may: (held: Account) => boolean): Promise<Account> {
-    const off = { killSince: null, killDeviation: null, killLock: null };
+    const off = { killSince: null, killBy: null, killDeviation: null, killLock: null };
     const account = await this.setSwitch(actor, target, 'kill_switch.lift', (held) =>
       may(held) ? off : { killLock: held.killLock },
     );

@@ -78,6 +78,39 @@ describe.concurrent.each(KINDS)('on a %s account, small orders', (margin_mode) =
   });
 });
 
+it('asks a person when a key has made too many orders to tell what it holds', async () => {
+  const { account, agent } = await agentWith({ approval_above_lots: 1 });
+  await open(agent, { ...BUY, volume: 0.9 });
+  const { request, result } = await bodyOf(agent.placeOrder({ ...BUY_LIMIT, volume: 0.01 }));
+  await bodyOf(agent.delete(`/orders/${result.order}`));
+  const [cancelled] = await stack.sql('SELECT * FROM trade_requests WHERE id = ?', [request]);
+  const copies = Array.from({ length: 1000 }, (_, nth) => ({
+    ...cancelled,
+    id: request.slice(0, -4) + String(nth).padStart(4, '0'),
+    idempotency_key: null,
+  }));
+  await stack.sql('INSERT IGNORE INTO trade_requests (??) VALUES ?', [
+    Object.keys(cancelled),
+    copies.map(Object.values),
+  ]);
+  expect(await waits(agent.placeOrder({ ...BUY, volume: 0.9 }))).toBe(true);
+  expect(await account.positions()).toHaveLength(1);
+});
+
+it('lifts a kill switch only if nobody else has engaged it', async () => {
+  const { account, agent } = await agentWith({ max_lots_per_order: 0.1 });
+  const liftAfter = async (...engagers) => {
+    for (const engager of engagers) await bodyOf(engager.post('/kill-switch'));
+    const { body } = await agent.delete('/kill-switch');
+    await bodyOf(account.delete('/kill-switch'));
+    return body.error ?? body.engaged;
+  };
+  expect(await liftAfter(account)).toBe('unbounded_required');
+  expect(await liftAfter(account, agent)).toBe('unbounded_required');
+  expect(await liftAfter(agent, account)).toBe('unbounded_required');
+  expect(await liftAfter(agent, agent)).toBe(false);
+});
+
 it('shows a change to a pending order as it is, and as it would be', async () => {
   const { account, agent, onRequest } = await agentWith({ approval_above_lots: 0 });
   const { order } = (await bodyOf(account.placeOrder({ ...BUY_LIMIT, sl: 1.04, tp: 1.12 }))).result;

@@ -41,6 +41,14 @@ describe('a hook whose URL a revoked key was shown', async () => {
     expect(await account.positions()).toMatchObject([{ sl: 1.095 }]);
   });
 
+  it('adds a managed stop, and removes or replaces none', async () => {
+    const trail = (trailing) => deliver({ action: 'modify', ...EURUSD, trailing });
+    expect(await trail({ distance: 80 })).toMatchObject(DONE);
+    expect(await trail('clear')).toMatchObject({ reason: 'suspended' });
+    expect(await trail({ distance: 500 })).toMatchObject({ reason: 'suspended' });
+    expect((await trail({ distance: 80 })).reason).not.toBe('suspended');
+  });
+
   it('stays suspended whatever another key does', async () => {
     await bodyOf(hook.post('/pause'));
     expect(await bodyOf(hook.post('/resume'))).toMatchObject({ status: 'suspended' });
@@ -148,5 +156,12 @@ it('learns on upgrading who was shown the URLs that were stored before', async (
   await migrate(stack.env.DATABASE_URL);
   const holders = await stack.sql('SELECT holder_id FROM hook_url_holders WHERE hook_id = ? ORDER BY 1', [hook.id]);
   expect(holders).toEqual([{ holder_id: key.id }, { holder_id: late.id }]);
+  await eventually(async () => expect(await statusOf(hook)).toBe('suspended'));
+});
+
+it('is suspended on upgrading if a key without the trade scope made it', async () => {
+  const key = await keyOf(owner);
+  const hook = await hookMadeWith(key.key);
+  await stack.sql('UPDATE api_keys SET scopes = ? WHERE id = ?', [JSON.stringify(['read', 'manage']), key.id]);
   await eventually(async () => expect(await statusOf(hook)).toBe('suspended'));
 });

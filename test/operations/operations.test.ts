@@ -69,12 +69,15 @@ const [[busy, stuck, killedSince, liftedSince, ...locked], [signalled, halving],
 const accounts = [busy, stuck, killedSince, liftedSince, signalled.account, halving.account, ...locked];
 const [lockedBefore, lockedSince, lockedInJournal] = locked;
 const owner = await seedPerson(stack);
-const [key, app, keptApp, rotated] = await Promise.all([
+const [key, app, keptApp, rotated, paused] = await Promise.all([
   ...[keyOf(owner), seedConnection(stack, owner), seedConnection(stack, owner), createHook(stack)],
+  createHook(stack),
 ]);
 const killSwitch = ({ id }, body = { lock: true }) => bodyOf(owner.post(`/v1/accounts/${id}/kill-switch`, body));
 const sends = () => Promise.all(accounts.map((account) => account.sends()));
 
+const LIMITS_SINCE = { max_total_lots: 2, max_drawdown: { amount: 5000 } };
+const BUDGET_SINCE = { max_lots_per_order: 0.2 };
 const HALF = { ...alerts.CLOSE, portion: { percent: 50 } };
 const EVENTS = [
   { ...alerts.BUY, lots: 0.4, event_id: 'before' },
@@ -163,6 +166,9 @@ describe('a restore', () => {
     await bodyOf(owner.delete(`/v1/keys/${key.id}`));
     await bodyOf(owner.delete(`/v1/workspaces/${stack.workspace}/connections/${app.id}`));
     await bodyOf(rotated.post('/rotate'));
+    await bodyOf(paused.post('/pause'));
+    await bodyOf(killedSince.put('/limits', LIMITS_SINCE));
+    await bodyOf(owner.put(`/v1/workspaces/${stack.workspace}/connections/${keptApp.id}/budget`, BUDGET_SINCE));
     await bodyOf(liftedSince.delete('/kill-switch'));
     await open(liftedSince);
     await bodyOf(closeAll(liftedSince));
@@ -222,6 +228,13 @@ describe('a restore', () => {
     const identify = async (bearer) => (await apiClient(stack.url, bearer).get('/v1/identity')).status;
     expect(await Promise.all([key.key, app.token, keptApp.token].map(identify))).toEqual([401, 401, 200]);
     expect(await bodyOf(rotated.get())).toMatchObject({ status: 'suspended' });
+  });
+
+  it('keeps the limits, budgets and pauses that came after the backup', async () => {
+    expect(await bodyOf(killedSince.get('/limits'))).toMatchObject(LIMITS_SINCE);
+    const { workspaces } = await bodyOf(apiClient(stack.url, keptApp.token).get('/v1/identity'));
+    expect(workspaces).toMatchObject([{ budget: BUDGET_SINCE }]);
+    expect(await bodyOf(paused.get())).toMatchObject({ status: 'paused' });
   });
 
   it('bars a held entry at the hand-over too', async () => {

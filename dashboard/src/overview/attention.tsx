@@ -12,7 +12,9 @@ const SHOWN_LIVE = [
   'approval_wanted',
   'request_unknown',
   'kill_switch',
-  ...['terminal_down', 'terminal_back', 'trading_blocked', 'trading_back', 'disk_trouble', 'disk_back'],
+  'terminal_down',
+  'trading_blocked',
+  'disk_trouble',
 ];
 const CALM = ['connected', 'starting', 'stopped'];
 

@@ -5,6 +5,7 @@ import { ApiError, type ErrorCode } from '../../platform/errors.js';
 import { ask, askSecret, canAsk, confirm, readStandardInput } from '../runtime/input.js';
 import type { Operator } from '../runtime/operator.js';
 import { print, printable, tell, type OutputOptions } from '../runtime/output.js';
+import { refuseTwoReadings } from '../runtime/typed-number.js';
 import { findAccount, label, reachAccount } from './find.js';
 import { reportStart, type WaitFlags } from './wait.js';
 
@@ -30,6 +31,7 @@ export function readPassword({ passwordStdin }: PasswordFlags): Promise<string> 
 /** The fields of `create_account`, asking for those that are missing. */
 export async function describeNewAccount(flags: AddFlags): Promise<Record<string, unknown>> {
   const { login, server, name, template, host, location, zone, workspace, marginMode, balance } = flags;
+  if (balance !== undefined) refuseTwoReadings('--balance', balance);
   const given = {
     ...{ login, server, name, template, host, location, zone, workspace },
     margin_mode: marginMode,

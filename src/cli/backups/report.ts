@@ -3,9 +3,9 @@ import type { Recovered } from '../../operations/recovery/recovery.service.js';
 import { facts, printable } from '../runtime/output.js';
 
 const GONE_BACK =
-  'Whatever was changed after the backup is undone. Removed members are back, old passwords work, and paused hooks ' +
-  'run. Newer keys, URLs and broker passwords are gone. What the replaced database showed as revoked stays revoked, ' +
-  'and a hook whose URL it showed as replaced or deleted is suspended. Revoke and rotate again whatever it did not know of.';
+  'Whatever was changed after the backup is undone. Removed members are back, old passwords work, and newer keys, URLs ' +
+  "and broker passwords are gone. The replaced database's limits, budgets and pauses stand. What it showed as revoked " +
+  'stays revoked, and a hook whose URL it showed as replaced or deleted is suspended. Set again whatever it did not know of.';
 
 /** What a restore did, and what the operator has to look at before resuming. */
 export function reportOf({ takenAt, lostSecrets }: ExaminedBackup, recovered: Recovered) {

@@ -1,5 +1,8 @@
 /** Finds every sending of one alert: the first, its resends, and resends of those. */
-import type { EntityManager } from 'typeorm';
+import { In, type EntityManager } from 'typeorm';
+import { StoredRequest } from '../../orders/requests/request.entity.js';
+import { SUCCEEDED } from '../../orders/requests/stages.js';
+import { Delivery } from '../deliveries/delivery.entity.js';
 import type { Alert } from '../log/alert.entity.js';
 import type { Attempt } from './resend-rules.js';
 
@@ -41,10 +44,17 @@ export async function withNewerSendings(
   return { hookId, alerts: [...found], searchedTo: newest?.id ?? searchedTo };
 }
 
-export function attemptsOf(manager: EntityManager, { alerts }: Sendings, accounts: string[]): Promise<Attempt[]> {
-  return manager.query<Attempt[]>(
-    `SELECT alert_id AS alertId, account_id AS accountId, state, reason, due_at AS dueAt
-     FROM deliveries FORCE INDEX (deliveries_by_alert) WHERE alert_id IN (?) AND account_id IN (?) ORDER BY id`,
-    [alerts, accounts],
-  );
+export async function attemptsOf(manager: EntityManager, { alerts }: Sendings, accounts: string[]): Promise<Attempt[]> {
+  const deliveries = await manager.find(Delivery, {
+    where: { alertId: In(alerts), accountId: In(accounts) },
+    order: { id: 'ASC' },
+  });
+  const executed = await manager.find(StoredRequest, {
+    select: { id: true },
+    where: { id: In(deliveries.flatMap(({ progress }) => progress.requests)), stage: In(SUCCEEDED) },
+  });
+  return deliveries.map((delivery) => ({
+    ...delivery,
+    hasTraded: executed.some(({ id }) => delivery.progress.requests.includes(id)),
+  }));
 }

@@ -5,7 +5,10 @@ import type { Target } from '../messages/target-settings.js';
 import type { Hook } from '../setup/hook.entity.js';
 import type { Entry } from './judge.js';
 
-export type Attempt = Pick<Delivery, 'alertId' | 'accountId' | 'state' | 'reason' | 'dueAt'>;
+export interface Attempt extends Pick<Delivery, 'alertId' | 'accountId' | 'state' | 'reason' | 'dueAt'> {
+  /** Whether any of its requests has executed. One that was presumed lost can do so after the delivery has failed. */
+  hasTraded: boolean;
+}
 
 /**
  * The message to send again, without what tied it to its first firing. Throws if any of `targets` may not have it.
@@ -36,7 +39,8 @@ export function messageToResend(
 }
 
 /** An alert trades at most once on an account, however often it is sent again. */
-function refuseIfItMayHaveTraded({ alertId, accountId: account, state, reason, dueAt }: Attempt, asked: string): void {
+function refuseIfItMayHaveTraded(attempt: Attempt, asked: string): void {
+  const { alertId, accountId: account, state, reason, dueAt, hasTraded } = attempt;
   const delivery = `${alertId === asked ? 'Its delivery' : 'Another sending of this alert'} to ${account}`;
   if (dueAt !== null) throw refusal('unfinished', `${delivery} is ${state}. Wait until it finishes.`, account);
   if (state === 'done')
@@ -45,6 +49,12 @@ function refuseIfItMayHaveTraded({ alertId, accountId: account, state, reason, d
     const cure = 'Sending it again would repeat that part: see its trace, and trade the rest by hand.';
     throw refusal('partly_done', `${delivery} was partly done. ${cure}`, account);
   }
+  if (hasTraded)
+    throw refusal(
+      'already_done',
+      `${delivery} ended ${state}, but traded. Sending it again would trade twice.`,
+      account,
+    );
   if (reason === 'restored') {
     const cure = "See the account's requests, and trade the rest by hand.";
     throw refusal('restored', `${delivery} may have traded before the database was restored. ${cure}`, account);

@@ -1,8 +1,8 @@
 /** What a `modify` does to each position and pending order of a lane. */
+import { isDeepStrictEqual } from 'node:util';
 import { targetOf } from '../../orders/intents.js';
 import type { Order, Position } from '../../trading/records.js';
 import { widensStop } from '../../trading/stops.js';
-import type { Side } from '../../trading/vocabulary.js';
 import { managementOf, type Holding, type Management } from '../lanes/book.js';
 import type { LiveLane } from '../lanes/reconcile.js';
 import type { ModifyMessage } from '../messages/message.js';
@@ -59,7 +59,7 @@ export function planModify(live: LiveLane, facts: ModifyFacts): Change[] {
       .map(({ order, holding }) => ({
         subject: order.ticket,
         holdings: [holding],
-        outcome: changeOrder(order, holding.side, facts),
+        outcome: changeOrder(order, holding, facts),
       })),
   ];
 }
@@ -95,11 +95,18 @@ function changePosition(
   const isNear = message.limitExit && asked.tp && refuseLevels({ tp: asked.tp }, side, now, market.instrument.spec);
   const prices = isNear ? { rungs: [{ price: asked.tp ?? now, part: 100 }] } : asked;
   const management = managementFor(message, prices, delivery);
+  if (job.tightensOnly && replacesManagedStop(managementOf(holdings), management)) return job.tightensOnly;
   if (hasLevels(position, prices)) return { management };
   if (job.tightensOnly && widensStop(position, prices.sl)) return job.tightensOnly;
   // A rung that the price has passed is simply due.
   const refusal = refuseLevels({ sl: prices.sl, tp: prices.tp }, side, now, market.instrument.spec);
   return refusal ?? { management, step: levelsStep(position, prices, job.tightensOnly !== undefined) };
+}
+
+function replacesManagedStop(held: Management, asked: Management): boolean {
+  return (['trailing', 'breakEven'] as const).some(
+    (name) => held[name] && asked[name] !== undefined && !isDeepStrictEqual(held[name], asked[name]),
+  );
 }
 
 export function hasLevels(held: { sl: number; tp: number }, { sl = held.sl, tp = held.tp }: Prices): boolean {
@@ -114,7 +121,9 @@ export function levelsStep(position: Position, { sl, tp }: Prices, tightenOnly =
   };
 }
 
-function changeOrder(order: Order, side: Side, { job, message, market, delivery }: ModifyFacts): Change['outcome'] {
+function changeOrder(order: Order, holding: Holding, facts: ModifyFacts): Change['outcome'] {
+  const { job, message, market, delivery } = facts;
+  const { side } = holding;
   const { at, expires, limit = order.price_stoplimit || undefined } = message.entry ?? {};
   const moved = at && placePending({ type: orderTypeOf(order), at, limit }, side, market);
   if (moved && isVerdict(moved)) return moved;
@@ -126,6 +135,7 @@ function changeOrder(order: Order, side: Side, { job, message, market, delivery 
   if (misread) return misread;
   const prices = priceLevels(message, side, entry, market.instrument);
   const management = managementFor(message, prices, delivery);
+  if (job.tightensOnly && replacesManagedStop(holding.management, management)) return job.tightensOnly;
   if (!message.entry && hasLevels(order, prices)) return { management };
 
   if (job.tightensOnly && (message.entry || widensStop({ type: side, sl: order.sl }, prices.sl)))

@@ -15,7 +15,7 @@ const MAX_HOOKS_OF_A_HOLDER = 10_000;
 
 const LAPSED: Record<Lapse, string> = {
   bounded: 'whose budget the URL would not keep to',
-  demoted: 'whose access no longer includes trading',
+  demoted: 'whose access does not include trading',
   ended: 'whose access has ended',
 };
 

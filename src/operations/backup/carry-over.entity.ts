@@ -1,11 +1,12 @@
-import { Column, Entity } from 'typeorm';
-import { PrimaryId, TimeColumn } from '../../platform/database/columns.js';
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { TimeColumn } from '../../platform/database/columns.js';
 
 /** One fact from the database that a restore is replacing. The table is empty at all other times. */
 @Entity('carry_overs')
 export class CarryOver {
-  /** Of an account, a key, a connection or a hook. */
-  @PrimaryId() id!: string;
+  @PrimaryColumn('varchar', { length: 32 }) kind!: string;
+  /** Of an account, a key, a connection or a hook. For a grant, its connection's and its workspace's together. */
+  @PrimaryColumn('varchar', { length: 64 }) id!: string;
   @Column('text') fact!: string;
   @TimeColumn() notedAt!: Date;
 }

@@ -1,35 +1,59 @@
 /**
- * What a restore takes along from the database that it replaces: a backup must not undo a kill switch or a revocation.
+ * What a restore takes along from the database that it replaces: a backup must not take a protection away.
  * It waits in a table that no restore drops, so that it outlasts one that is cut short.
  */
 import type { QueryRunner } from 'typeorm';
 import { isDatabaseOutage } from '../../platform/database/database.js';
 import { CarryOvers } from '../../platform/database/migrations/1798156800011-credentials.js';
 
+/** The facts of the one kind that is being applied. */
+const NOTED = '(SELECT * FROM carry_overs WHERE kind = ?)';
+
 const revoked = (table: string) => ({
   find: `SELECT id, '' AS fact FROM ${table} WHERE revoked_at IS NOT NULL`,
-  apply: `UPDATE ${table} t JOIN carry_overs c ON c.id = t.id SET t.revoked_at = COALESCE(t.revoked_at, c.noted_at)`,
+  apply: `UPDATE ${table} t JOIN ${NOTED} c ON c.id = t.id SET t.revoked_at = COALESCE(t.revoked_at, c.noted_at)`,
 });
 
 /** `find` selects rows of the old database, each as its id and one fact. `apply` changes those of the new one. */
 const CARRIED = {
   'kill switches': {
     find: 'SELECT id, kill_epoch AS fact FROM accounts WHERE kill_since IS NOT NULL',
-    apply: `UPDATE accounts t JOIN carry_overs c ON c.id = t.id AND t.kill_epoch <= CAST(c.fact AS SIGNED)
+    apply: `UPDATE accounts t JOIN ${NOTED} c ON c.id = t.id AND t.kill_epoch <= CAST(c.fact AS SIGNED)
       SET t.kill_epoch = CAST(c.fact AS SIGNED), t.kill_since = COALESCE(t.kill_since, c.noted_at),
         t.kill_deviation = COALESCE(t.kill_deviation, 0)`,
+  },
+  limits: {
+    find: 'SELECT id, limits AS fact FROM accounts WHERE limits IS NOT NULL',
+    apply: `UPDATE accounts t JOIN ${NOTED} c ON c.id = t.id SET t.limits = c.fact, t.guarded = TRUE, t.tally = NULL`,
+  },
+  'floors of loss limits': {
+    find: "SELECT id, COALESCE(loss_book, '') AS fact FROM accounts WHERE limits IS NOT NULL",
+    apply: `UPDATE accounts t JOIN ${NOTED} c ON c.id = t.id SET t.loss_book = NULLIF(c.fact, '')`,
+  },
+  "API keys' budgets": {
+    find: 'SELECT id, budget AS fact FROM api_keys WHERE budget IS NOT NULL',
+    apply: `UPDATE api_keys t JOIN ${NOTED} c ON c.id = t.id SET t.budget = c.fact`,
+  },
+  "connections' budgets": {
+    find: 'SELECT CONCAT(connection_id, workspace_id) AS id, budget AS fact FROM connection_grants WHERE budget IS NOT NULL',
+    apply: `UPDATE connection_grants t JOIN ${NOTED} c ON c.id = CONCAT(t.connection_id, t.workspace_id)
+      SET t.budget = c.fact`,
+  },
+  'paused hooks': {
+    find: "SELECT id, status AS fact FROM hooks WHERE status IN ('paused', 'halted')",
+    apply: `UPDATE hooks t JOIN ${NOTED} c ON c.id = t.id SET t.status = c.fact WHERE t.status = 'active'`,
   },
   'revoked API keys': revoked('api_keys'),
   'revoked operator keys': revoked('operator_keys'),
   'revoked connections': {
     find: `SELECT id, COALESCE((SELECT GROUP_CONCAT(workspace_id) FROM connection_grants WHERE connection_id = connections.id), '')
       AS fact FROM connections`,
-    apply: `DELETE t FROM connection_grants t JOIN carry_overs c ON c.id = t.connection_id
+    apply: `DELETE t FROM connection_grants t JOIN ${NOTED} c ON c.id = t.connection_id
       WHERE NOT FIND_IN_SET(t.workspace_id, c.fact)`,
   },
   "hooks' URLs": {
     find: "SELECT id, COALESCE(secret_hash, '') AS fact FROM hooks",
-    apply: `UPDATE hooks t JOIN carry_overs c ON c.id = t.id AND c.fact <> t.secret_hash
+    apply: `UPDATE hooks t JOIN ${NOTED} c ON c.id = t.id AND c.fact <> t.secret_hash
       SET t.suspension = 'A restore brought back a URL that had been replaced or deleted.'`,
   },
 };
@@ -42,8 +66,8 @@ export async function noteCarryOvers(runner: QueryRunner): Promise<string[]> {
     try {
       // After a restore that was cut short the tables may hold the backup already, so the first note stands.
       await runner.query(
-        `INSERT IGNORE INTO carry_overs (id, fact, noted_at) SELECT id, fact, ? FROM (${find}) found`,
-        [new Date()],
+        `INSERT IGNORE INTO carry_overs (kind, id, fact, noted_at) SELECT ?, id, fact, ? FROM (${find}) found`,
+        [what, new Date()],
       );
     } catch (error) {
       if (isDatabaseOutage(error)) throw error;
@@ -54,7 +78,7 @@ export async function noteCarryOvers(runner: QueryRunner): Promise<string[]> {
 }
 
 export async function applyCarryOvers(runner: QueryRunner): Promise<void> {
-  for (const { apply } of Object.values(CARRIED)) await runner.query(apply);
+  for (const [what, { apply }] of Object.entries(CARRIED)) await runner.query(apply, [what]);
 }
 
 export async function dropCarryOvers(runner: QueryRunner): Promise<void> {

@@ -4,6 +4,7 @@ import { CreatesTables } from './creates-tables.js';
 const COLUMNS = [
   ['api_keys', 'paper_only', 'tinyint NOT NULL DEFAULT 0'],
   ['connection_grants', 'paper_only', 'tinyint NOT NULL DEFAULT 0'],
+  ['accounts', 'kill_by', 'varchar(64) NULL'],
   ['hooks', 'suspension', 'varchar(500) NULL'],
 ] as const;
 
@@ -16,9 +17,11 @@ const ADD_HOLDERS = 'INSERT IGNORE INTO hook_url_holders (hook_id, holder_id, wo
 export class CarryOvers extends CreatesTables {
   readonly tables = {
     carry_overs: `
-      id varchar(32) NOT NULL PRIMARY KEY,
+      kind varchar(32) NOT NULL,
+      id varchar(64) NOT NULL,
       fact text NOT NULL,
-      noted_at datetime(3) NOT NULL`,
+      noted_at datetime(3) NOT NULL,
+      PRIMARY KEY (kind, id)`,
   };
 }
 
