@@ -72,13 +72,21 @@ export async function assessChange(
   const [before, after] = stakesChangedBy(intent, scene.standing) ?? [];
   if (!before || !after) return undefined;
   const effect = effectOfChange(after, scene.standing);
-  const passed = { intent, stake: effect.stake };
+  const passed = { intent: withJudgedTerms(intent, scene.standing), stake: effect.stake };
   if (after.price === before.price && !widensStop({ ...before, type: before.side }, after.sl)) return passed;
 
   const pricer = await scene.pricer();
   const [was, is] = await Promise.all([pricer.total(effect.tradeBefore ?? []), pricer.total(effect.trade)]);
   // A change that adds no risk passes even where the account is over a limit.
   return was !== null && is !== null && is <= was ? passed : { ...passed, breach: await weigh(effect, scene) };
+}
+
+/** The host would fill in what is left out from its own read, which can show a change that this judgement did not see. */
+function withJudgedTerms(intent: IntentOf<'modify' | 'levels'>, { orders }: Standing): TradeIntent {
+  const order = intent.kind === 'modify' && orders.find(({ ticket }) => ticket === intent.order);
+  if (!order) return intent;
+  const { price = order.price_open, stoplimit = order.price_stoplimit, sl = order.sl } = intent;
+  return { ...intent, price, stoplimit, sl };
 }
 
 function stakesChangedBy(intent: IntentOf<'modify' | 'levels'>, standing: Standing): [Stake, Stake] | undefined {

@@ -53,6 +53,8 @@ interface Begun {
   before?: PositionMark;
   /** For a pending order on a netting account: the levels of the position that it would add to. Zeros without one. */
   netted?: Levels;
+  /** For a market order that went without its levels: those that it would have had, a netted position's included. */
+  withheld?: Levels;
 }
 
 export type SendOutcome =

@@ -24,47 +24,71 @@ export interface Watched {
 const positionOf = ({ symbol, type }: IntentOf<'place'>, { positions }: Open) =>
   positions.find((open) => open.symbol === symbol && open.type === sideOf(type));
 
-export const isWorking = ({ ticket }: Watched, { orders }: Open) => orders.some((order) => order.ticket === ticket);
+const orderOf = ({ ticket }: Watched, { orders }: Open) => orders.find((order) => order.ticket === ticket);
 
-/** While the order works. `lists` has the positions as they were before the orders were read. */
-export function seenAgain({ intent, ticket, watch }: Watched, lists: Open, readAtMs: number): WatchAdd {
-  const { sl = 0, tp = 0 } = lists.orders.find((order) => order.ticket === ticket) ?? {};
+/** Whether the position has other lots than when it was last seen. Only then can the order have filled. */
+export function mayHaveFilled({ intent, watch }: Watched, lists: Open): boolean {
+  const position = positionOf(intent, lists);
+  return position !== undefined && !(isSame(position, watch) && position.volume === watch.position.volume);
+}
+
+const isSame = ({ identifier }: Position, { position }: WatchAdd) => (position.identifier ?? identifier) === identifier;
+
+interface Facts {
+  lists: Open;
+  /** The levels of every watched order on the symbol, since several can fill at once. */
+  watchedLevels: readonly Levels[];
+  /** The requests on the symbol that went through after the position was last seen, oldest first. */
+  since: readonly StoredRequest[];
+  /** When the reading of the lists began. */
+  readAtMs: number;
+}
+
+/** The levels to put back, a watch that goes on, or null if nothing more is owed. */
+export function followAdd(watched: Watched, facts: Facts): SetLevels | WatchAdd | null {
+  const { watch } = watched;
+  const lost = levelsLost(watched, facts);
+  // A listed order can have filled too: in part, or while its list lags.
+  if (orderOf(watched, facts.lists)) {
+    const seen = seenAgain(watched, facts);
+    return lost ? { ...lost, thenWatch: { ...seen, round: (watch.round ?? 0) + 1 } } : seen;
+  }
+  if (lost) return lost;
+  const { goneAtMs = facts.readAtMs } = watch;
+  return hasElapsed(goneAtMs, FILL_LAG_MS, facts.readAtMs) ? null : { ...watch, goneAtMs };
+}
+
+function seenAgain(watched: Watched, { lists, readAtMs }: Facts): WatchAdd {
+  const { intent, watch } = watched;
+  const { sl = 0, tp = 0 } = orderOf(watched, lists) ?? {};
   const open = positionOf(intent, lists);
   const position = open
     ? { identifier: open.identifier, volume: open.volume, sl: open.sl, tp: open.tp }
     : { sl: 0, tp: 0 };
-  const seen = { kind: 'watch_add', order: { sl, tp }, position, seenAtMs: watch.seenAtMs } as const;
-  return isDeepStrictEqual(seen, watch) ? watch : { ...seen, seenAtMs: readAtMs };
+  const order = { sl, tp };
+  const isAsBefore = !watch.goneAtMs && isDeepStrictEqual([order, position], [watch.order, watch.position]);
+  return isAsBefore ? watch : { kind: 'watch_add', order, position, seenAtMs: readAtMs, round: watch.round };
 }
 
-/**
- * Once the order has left the list: the levels to put back, a watch that goes on, or null if nothing is owed.
- * `gone` has the levels of every watched order that has left, since several can fill at once. `since` has the
- * requests on the symbol that went through after the position was last seen, oldest first.
- */
-export function afterLeaving(
-  { intent, sentTp, watch }: Watched,
-  facts: { lists: Open; gone: readonly Levels[]; since: readonly StoredRequest[]; nowMs: number },
-): SetLevels | WatchAdd | null {
-  const { lists, gone, since, nowMs } = facts;
+function levelsLost(watched: Watched, { lists, watchedLevels, since }: Facts): SetLevels | undefined {
+  const { intent, sentTp, watch } = watched;
   const position = positionOf(intent, lists);
-  const isSame = position && (watch.position.identifier ?? position.identifier) === position.identifier;
-  if (position && !(isSame && position.volume === watch.position.volume)) {
-    const before = lastWord(position, isSame ? watch.position : { sl: 0, tp: 0 }, since);
-    const sl = tighterStop(position.type, before.sl, watch.order.sl);
-    const hasOwnTarget = intent.tp !== undefined || watch.order.tp !== sentTp;
-    // Levels that no order had were set by someone since, and stand.
-    const lostStop = tightensStop(position, sl) && gone.some((order) => order.sl === position.sl);
-    const lostTarget =
-      !hasOwnTarget && before.tp && before.tp !== position.tp && gone.some((order) => order.tp === position.tp);
-    const lots = difference(position.volume, intent.volume);
-    if (lots > 0 && (lostStop || lostTarget)) {
-      const levels = { sl: lostStop ? sl : undefined, tp: lostTarget ? before.tp : undefined };
-      return { kind: 'set_levels', identifier: position.identifier, lots, ...levels };
-    }
-  }
-  const { goneAtMs = nowMs } = watch;
-  return hasElapsed(goneAtMs, FILL_LAG_MS, nowMs) ? null : { ...watch, goneAtMs };
+  if (!position || !mayHaveFilled(watched, lists)) return undefined;
+  const before = lastWord(position, isSame(position, watch) ? watch.position : { sl: 0, tp: 0 }, since);
+  const order = orderOf(watched, lists);
+  // The stop of an order that is still working is not the position's yet, unless the position shows it.
+  const sl = order ? before.sl : tighterStop(position.type, before.sl, watch.order.sl);
+  const hasOwnTarget = intent.tp !== undefined || watch.order.tp !== sentTp;
+  const ofOrders = [...watchedLevels, ...since.flatMap(({ sent }) => (sent?.action === 'modify' ? sent : []))];
+  // Levels that no order had were set by someone since, and stand.
+  const lostStop = tightensStop(position, sl) && ofOrders.some((levels) => levels.sl === position.sl);
+  const lostTarget =
+    !hasOwnTarget && before.tp && before.tp !== position.tp && ofOrders.some((levels) => levels.tp === position.tp);
+  const filled = (order && difference(intent.volume, order.volume_current)) || intent.volume;
+  const lots = difference(position.volume, filled);
+  if (lots <= 0 || !(lostStop || lostTarget)) return undefined;
+  const levels = { sl: lostStop ? sl : undefined, tp: lostTarget ? before.tp : undefined };
+  return { kind: 'set_levels', identifier: position.identifier, lots, ...levels, round: watch.round };
 }
 
 /** The levels that the position was last given on purpose. */

@@ -40,11 +40,15 @@ export class RepairSteps {
     private readonly notices: Notices,
   ) {}
 
-  /** The requests on the symbol that went through since a watch last saw the position, oldest first. */
+  /**
+   * The requests on the symbol that went through since a watch last saw the position, oldest first. Earlier changes of
+   * pending orders come too, since the list of orders may not have shown them.
+   */
   changesSince({ accountId, symbol }: StoredRequest, { seenAtMs }: WatchAdd): Promise<StoredRequest[]> {
     return this.store.select(
-      `WHERE account_id = ? AND symbol = ? AND id >= ? AND settled_at >= ? AND stage IN (?) ORDER BY handed_at LIMIT ${MAX_CHANGES_READ}`,
-      [accountId, symbol, firstIdAt('req', new Date(seenAtMs - LAG_MS)), new Date(seenAtMs), SUCCEEDED],
+      `WHERE account_id = ? AND symbol = ? AND id >= ? AND stage IN (?)
+       AND (settled_at >= ? OR JSON_UNQUOTE(JSON_EXTRACT(intent, '$.kind')) = 'modify') ORDER BY handed_at LIMIT ${MAX_CHANGES_READ}`,
+      [accountId, symbol, firstIdAt('req', new Date(seenAtMs - LAG_MS)), SUCCEEDED, new Date(seenAtMs)],
     );
   }
 
@@ -79,7 +83,7 @@ export class RepairSteps {
       'stops_not_set',
       `The stop loss of ${where} could not be set, so Fillgate closes ${lots} lots.`,
     );
-    return { kind: 'close', identifier, side, lots };
+    return { kind: 'close', identifier, side, lots, round: owed.round, thenWatch: owed.thenWatch };
   }
 
   async close(account: Account, request: StoredRequest, owed: CloseLots, { identifier }: Position): Promise<Next> {
@@ -103,4 +107,4 @@ export class RepairSteps {
   }
 }
 
-const causeOf = ({ id }: StoredRequest) => `fg:repair:${id}`;
+const causeOf = ({ id, repair }: StoredRequest) => `fg:repair:${id}-${repair?.round ?? 0}`;

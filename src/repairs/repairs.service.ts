@@ -14,7 +14,7 @@ import { unlessTerminalFailed } from '../protocol/failure.js';
 import { RemoteTerminal } from '../terminal/remote-terminal.js';
 import { sideOf } from '../trading/vocabulary.js';
 import { Watcher } from '../watcher/watcher.js';
-import { afterLeaving, isWorking, seenAgain, type Watched } from './add-watch.js';
+import { followAdd, mayHaveFilled, type Watched } from './add-watch.js';
 import { RepairSteps } from './repair-steps.service.js';
 
 const DUTY = 'Repairing positions';
@@ -63,17 +63,18 @@ export class Repairs {
 
   private async repairAll(account: Account, terminal: RemoteTerminal, due: StoredRequest[]): Promise<void> {
     const readAtMs = Date.now();
-    // Positions first: if an order is still listed after them, they are as they were before it filled.
+    // Positions first: an order that fills between the two reads has then left its list, and is followed from there.
     const lists = { positions: await terminal.call('positions', {}), orders: await terminal.call('orders', {}) };
-    const gone = due.flatMap((request) => watchedBy(request) ?? []).filter((watched) => !isWorking(watched, lists));
+    const watches = due.flatMap((request) => watchedBy(request) ?? []);
 
     for (let request of due) {
       const watched = watchedBy(request);
-      if (watched && isWorking(watched, lists)) await this.keep(request, seenAgain(watched, lists, readAtMs));
-      else if (watched) {
-        const since = await this.steps.changesSince(request, watched.watch);
-        const levels = gone.filter(({ intent }) => intent.symbol === request.symbol).map(({ watch }) => watch.order);
-        request = await this.keep(request, afterLeaving(watched, { lists, gone: levels, since, nowMs: Date.now() }));
+      if (watched) {
+        const since = mayHaveFilled(watched, lists) ? await this.steps.changesSince(request, watched.watch) : [];
+        const watchedLevels = watches
+          .filter(({ intent }) => intent.symbol === request.symbol)
+          .map(({ watch }) => watch.order);
+        request = await this.keep(request, followAdd(watched, { lists, watchedLevels, since, readAtMs }));
       }
       if (request.repairing && request.repair?.kind === 'set_levels')
         request = await this.carryOut(account, request, lists);
@@ -91,11 +92,11 @@ export class Repairs {
     if (!position && (order ?? state === 'unseen')) return request;
 
     const side = repair.kind === 'close' ? repair.side : intent.kind === 'place' && sideOf(intent.type);
-    if (position?.type !== side) return this.keep(request, null);
+    if (position?.type !== side) return this.keep(request, repair.thenWatch ?? null);
     const next = await (repair.kind === 'close'
       ? this.steps.close(account, request, repair, position)
       : this.steps.setLevels(account, request, repair, position));
-    return this.keep(request, next);
+    return this.keep(request, next ?? repair.thenWatch ?? null);
   }
 
   /** A finished repair stays on record, for the request's message. If another worker has moved it on, that one goes on. */

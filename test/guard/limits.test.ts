@@ -218,6 +218,7 @@ it('lets a credential tighten a limit, and only a person relax one or put it out
     'reset_time=7:00',
     'allowed_symbols=EURUSD, US500',
   );
+  await expect(stack.cli('limits', 'set', account.id, 'max_drawdown.amount=1.000')).rejects.toThrow('two ways');
   expect(await bodyOf(account.get('/limits'))).toEqual({
     max_total_lots: 3,
     daily_loss: { percent: 5 },

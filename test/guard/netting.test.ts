@@ -47,7 +47,33 @@ describe.concurrent('an add at the market', () => {
   );
 });
 
+it.concurrent('an add that has to go without levels gives the position its own back', async () => {
+  const account = await netting({ require_stop: true });
+  await open(account, { ...BUY, sl: 1.099, tp: 1.12 });
+  await account.inject('no_stops_on_entry', { ms: FOR_GOOD_MS });
+  expect((await bodyOf(account.placeOrder({ ...BUY, sl: 1.09 }))).sent).toMatchObject({ sl: 0, tp: 0 });
+  await untilPositions(account, [{ volume: 0.2, sl: 1.099, tp: 1.12 }]);
+});
+
 describe.concurrent('a pending add', () => {
+  it('leaves the stop though it is still listed after it has filled', async () => {
+    const account = await netting();
+    const { result } = await bodyOf(account.placeOrder(ADD));
+    await open(account, { ...BUY, sl: 1.08 });
+    await account.inject('lag_orders', { ms: FOR_GOOD_MS });
+    await bodyOf(account.patch(`/orders/${result.order}`, { price: 1.096, sl: 0 }));
+    await account.manual({ action: 'levels', position: (await account.positions())[0].ticket, sl: 1.09 });
+    await eventually(async () => {
+      const [{ repair }] = await stack.sql('SELECT repair FROM trade_requests WHERE account_id = ? AND repairing', [
+        account.id,
+      ]);
+      expect(JSON.parse(repair).position.sl).toBe(1.09);
+    });
+    await moveTo(account, 1.094);
+    await untilPositions(account, [{ volume: 0.2, sl: 1.09 }]);
+    expect(await account.orders()).toHaveLength(1);
+  });
+
   it.each([[{}], [{ sl: 1.05 }]])(
     "with %j carries the position's levels, so they hold without Fillgate",
     async (levels) => {

@@ -84,3 +84,19 @@ describe.concurrent('a bare entry', () => {
     expect(await hooked.account.positions()).toMatchObject([{ sl: 1.098 }]);
   });
 });
+
+it('does not send an alert again whose entry was presumed lost and has filled after all', async () => {
+  for (const ms of [8000, 25_000]) {
+    const { account, hook, send, outcome } = await hookedAccount(stack);
+    await account.inject('late_fill', { ms });
+    const alert = await send(BUY);
+    const { reason, requests } = await outcome(alert);
+    if (reason !== 'not_executed') continue;
+    const isExecuted = async () =>
+      expect((await bodyOf(account.get(`/requests/${requests[0]}`))).state).toBe('executed');
+    await eventually(isExecuted, { timeoutMs: ms + 30_000 });
+    const { body } = await hook.post(`/alerts/${alert}/resend`, { accounts: [account.id] });
+    return expect(body).toMatchObject({ error: 'not_resendable', reason: 'already_done' });
+  }
+  expect.fail('The entry was never presumed lost.');
+});

@@ -2,7 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import { BUY as BUY_ALERT, CLOSE, DONE, hookedAccount, KINDS, SELL as SELL_ALERT } from '../hooks/alerts.js';
 import { bodyOf, eventually, useStack } from '../support/index.js';
-import { BUY, BUY_LIMIT, dealsOf, FOR_GOOD_MS, open, PATIENT, untilFlat } from './trading.js';
+import { begin, BUY, BUY_LIMIT, dealsOf, FOR_GOOD_MS, open, PATIENT, SELL, untilFlat, untilSends } from './trading.js';
 
 /** No unknown request is presumed while these run. On a netting account a second close waits twice the patience. */
 const PATIENCE_MS = 1000;
@@ -92,6 +92,26 @@ describe.concurrent('on a netting account', () => {
     );
   });
 
+  it.each(['/kill-switch', '/positions/close'])('%s closes what unlisted buys and a sell have left', async (path) => {
+    const account = await stack.paperAccount({ margin_mode: 'netting' });
+    await account.inject('lag_positions', { ms: 6000 });
+    for (const order of [BUY, BUY, SELL]) await bodyOf(account.placeOrder(order));
+    const { flat, done } = await bodyOf(account.post(path, {}));
+    expect([flat ?? done, await entriesOf(account)]).toEqual([true, ['in 0.1', 'in 0.1', 'out 0.1', 'out 0.1']]);
+  });
+
+  it('the rest is closed after a partial close that had executed, and settled only later', async () => {
+    const account = await stack.paperAccount({ margin_mode: 'netting' });
+    const position = await open(account, { ...BUY, volume: 1 });
+    await account.inject('hang_executed');
+    const partial = begin(account.close(position, { volume: 0.5 }));
+    await untilSends(account, 2);
+    const rest = await eventually(() => bodyOf(account.close(position)));
+    expect((await account.settled(rest.request)).state).toBe('completed');
+    expect(await entriesOf(account)).toEqual(['in 1', 'out 0.5', 'out 0.5']);
+    await partial;
+  });
+
   it("an alert's exit does not wait minutes for an unknown opposite entry", async () => {
     const { account, run, send, until, held } = await hookedAccount(stack, { margin_mode: 'netting' });
     await run(BUY_ALERT);
@@ -114,6 +134,14 @@ describe.concurrent.each(KINDS)('on a %s account, a fill that the list does not 
     expect(await bodyOf(account.post(path, {}))).toMatchObject(outcome);
     const closed = (await dealsOf(account)).filter(({ entry }) => entry === 'out');
     expect(closed.reduce((lots, { volume }) => lots + volume, 0)).toBe(0.2);
+  });
+
+  it('is waited for by close_positions while the broker has only accepted its order', async () => {
+    const account = await stack.paperAccount({ margin_mode: kind });
+    await account.inject('placed_then_filled', { ms: 3000 });
+    await bodyOf(account.placeOrder(BUY));
+    expect(await bodyOf(account.post('/positions/close', {}))).toMatchObject({ done: true });
+    expect(await entriesOf(account)).toEqual(['in 0.1', 'out 0.1']);
   });
 });
 

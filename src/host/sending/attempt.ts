@@ -83,6 +83,7 @@ export class Attempt {
       sent: prepared.sent,
       before: prepared.before,
       netted: prepared.netted,
+      withheld: prepared.withheld,
     };
     journal.record(frame, begun);
     const synced = journal.sync().then(

@@ -13,9 +13,10 @@ export function isFill({ sent }: Prepared, { retcode }: TradeResult): boolean {
 }
 
 export function answered(prepared: Prepared, result: TradeResult, shown: boolean): Answered {
-  const { sent, before, netted } = prepared;
-  if (!isFill(prepared, result)) return { kind: 'answered', sent, before, netted, result, position: NO_TICKET };
-  return { kind: 'answered', sent, before, result, position: filledPosition(prepared, result), shown };
+  const { sent, before, netted, withheld } = prepared;
+  if (!isFill(prepared, result))
+    return { kind: 'answered', sent, before, netted, withheld, result, position: NO_TICKET };
+  return { kind: 'answered', sent, before, withheld, result, position: filledPosition(prepared, result), shown };
 }
 
 /** A position takes the ticket of the order that opened it, and of one that reverses it. */

@@ -17,6 +17,8 @@ export interface Prepared {
   before: PositionMark | undefined;
   /** For a pending order on a netting account. */
   netted: Levels | undefined;
+  /** For a market order that goes without its levels. */
+  withheld?: Levels;
   /** A market order with levels that keep the symbol's rules. If they are rejected, the broker takes none on an entry. */
   hasLegalLevels: boolean;
 }
@@ -29,14 +31,17 @@ export async function prepare(run: TerminalRun, intent: TradeIntent): Promise<Pr
   const prepared = complete(intent, await readMarket(run, intent));
   if (typeof prepared === 'string' || intent.kind !== 'place' || !(await goesBare(run, intent, prepared)))
     return prepared;
-  return { ...prepared, sent: { ...prepared.sent, sl: 0, tp: 0 }, hasLegalLevels: false };
+  const { sl, tp } = prepared.sent;
+  return { ...prepared, sent: { ...prepared.sent, sl: 0, tp: 0 }, withheld: { sl, tp }, hasLegalLevels: false };
 }
 
 /** No field says that a broker takes no levels on an entry. Some say so in a check, and others only when they reject one. */
 async function goesBare(run: TerminalRun, intent: IntentOf<'place'>, { sent, hasLegalLevels }: Prepared) {
   if (intent.levels_after_fill !== 'if_refused') return intent.levels_after_fill === 'always';
   if (!hasLegalLevels) return false;
-  return run.levelsRefusedOn.has(sent.symbol) || (await run.terminal.check(sent)).retcode === RETCODE.INVALID_STOPS;
+  return (
+    run.refusedLevels.areRefusedOn(sent.symbol) || (await run.terminal.check(sent)).retcode === RETCODE.INVALID_STOPS
+  );
 }
 
 function complete(intent: TradeIntent, market: Market): Prepared | Unsendable {

@@ -11,10 +11,11 @@ export function rememberLevels(run: TerminalRun, prepared: Prepared, outcome: Se
   const { sent, affected, netting, hasLegalLevels } = prepared;
   const { result, shown } = outcome;
 
+  if (hasLegalLevels && isFill(prepared, result)) run.refusedLevels.forget(sent.symbol);
   if (result.retcode === RETCODE.INVALID_STOPS) {
-    if (hasLegalLevels) run.levelsRefusedOn.add(sent.symbol);
+    if (hasLegalLevels) run.refusedLevels.noteRejection(sent.symbol);
     // It refuses levels on a position too, so it was their distance that it did not like.
-    else if (sent.action === 'sltp') run.levelsRefusedOn.delete(sent.symbol);
+    else if (sent.action === 'sltp') run.refusedLevels.forget(sent.symbol);
   } else if (sent.action === 'sltp') {
     if (affected && classifyRetcode(result.retcode) === 'done') run.levels.noteChange(affected, sent);
   } else if (netting && isFill(prepared, result) && !shown) {

@@ -6,6 +6,7 @@ import { READ_TIMEOUT_MS } from '../../protocol/methods.js';
 import type { Tick } from '../../trading/records.js';
 import type { Terminal } from '../terminal.js';
 import { RecentLevels } from './recent-levels.js';
+import { RefusedLevels } from './refused-levels.js';
 
 const FIRST_PRICE_WAIT_MS = 2000;
 const POLL_INTERVAL_MS = 20;
@@ -21,8 +22,7 @@ export class TerminalRun {
   /** Once set, no read or send starts. */
   stopping = false;
   readonly levels = new RecentLevels();
-  /** The symbols on which the broker has rejected a market order's levels, though they kept its rules. */
-  readonly levelsRefusedOn = new Set<string>();
+  readonly refusedLevels = new RefusedLevels();
   private interruptions = 0;
   private netting: boolean | undefined;
   private readonly ending = new AbortController();

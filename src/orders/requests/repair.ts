@@ -4,8 +4,18 @@ import type { Ticket } from '../../trading/records.js';
 import type { Levels } from '../../trading/stops.js';
 import type { Side } from '../../trading/vocabulary.js';
 
+interface Round {
+  /** An order that fills in parts can need a repair after each. This counts them, so that each has its own keys. */
+  round?: number;
+}
+
+interface Step extends Round {
+  /** For an order that is still working: the watch that goes on afterwards. */
+  thenWatch?: WatchAdd;
+}
+
 /** A pending order on a netting account. When it fills, MT5 puts its levels in place of the position's. */
-export interface WatchAdd {
+export interface WatchAdd extends Round {
   kind: 'watch_add';
   /** The levels of each as last seen, at `seenAtMs`. The position's are zeros while there is none. */
   order: Levels;
@@ -15,7 +25,7 @@ export interface WatchAdd {
   goneAtMs?: number;
 }
 
-export interface SetLevels extends Partial<Levels> {
+export interface SetLevels extends Step, Partial<Levels> {
   kind: 'set_levels';
   /** Left out, it is the position that the request opened or added to. */
   identifier?: Ticket;
@@ -26,7 +36,7 @@ export interface SetLevels extends Partial<Levels> {
 }
 
 /** Closes lots that nobody wants open. Without an identifier, they are those that the request itself opened. */
-export interface CloseLots {
+export interface CloseLots extends Step {
   kind: 'close';
   identifier?: Ticket;
   side: Side;

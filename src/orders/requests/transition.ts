@@ -71,6 +71,8 @@ export function stepFor(request: StoredRequest, answer: InquiryAnswer): Step {
   const begun: Step['facts'] = {
     sent: answer.sent,
     positionBefore: answer.before ?? request.positionBefore,
+    ...(answer.withheld &&
+      request.repair?.kind === 'set_levels' && { repair: { ...request.repair, ...answer.withheld } }),
     ...(answer.netted && { repair: { kind: 'watch_add', order: { sl, tp }, position: answer.netted, seenAtMs } }),
   };
   if (answer.kind === 'silent') return { event: 'silence', facts: begun };

@@ -107,7 +107,10 @@ export class Sender {
   private async hasBecomePartial(close: StoredRequest): Promise<boolean> {
     const { accountId, hostId, createdAt, positionBefore } = close;
     const done = closesOfSamePosition(close, await this.store.recentlyDone(accountId, LAG_MS));
-    const closedLots = sum(done.filter(({ settledAt }) => settledAt && settledAt >= createdAt).map(filledLots));
+    // One that had already shrunk the position when this close was made must not be taken off it a second time.
+    const isNews = (earlier: StoredRequest) =>
+      (earlier.settledAt ?? 0) >= createdAt && (earlier.positionBefore?.volume ?? 0) <= (positionBefore?.volume ?? 0);
+    const closedLots = sum(done.filter(isNews).map(filledLots));
     const positions = await this.terminals.of(accountId, hostId).call('positions', {}).catch(unlessTerminalFailed);
     const position = positions?.find(({ identifier }) => positionsClosedBy(close).includes(identifier));
     return position !== undefined && position.volume > difference(positionBefore?.volume ?? 0, closedLots);

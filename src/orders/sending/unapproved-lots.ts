@@ -4,7 +4,7 @@ import { firstIdAt } from '../../platform/ids.js';
 import type { Actor } from '../../platform/principal.js';
 import type { Survey } from '../../protocol/methods.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
-import { sum } from '../../trading/grid.js';
+import { difference, sum } from '../../trading/grid.js';
 import type { Position, Ticket } from '../../trading/records.js';
 import { sideOf } from '../../trading/vocabulary.js';
 import { CAME_TO_NOTHING, IS_NEW_ORDER, RequestStore } from '../requests/request-store.js';
@@ -77,6 +77,11 @@ export class UnapprovedLots {
       if (order) others.push(order.volume_current);
       if (position && request.intent.kind === 'place' && position.type === sideOf(request.intent.type))
         positions.set(position, Math.min(position.volume, sum([positions.get(position) ?? 0, lotsOrdered(request)])));
+    }
+    // Its older orders were not read, so whatever else is open may be its own too.
+    if (found.length === MAX_ORDERS) {
+      others.push(...lists.positions.map((open) => difference(open.volume, positions.get(open) ?? 0)));
+      others.push(...lists.orders.map(({ volume_current }) => volume_current));
     }
     const working = new Set([...places.values()].flatMap(({ order }) => order?.ticket ?? []));
     return { positions, otherLots: sum(others), tickets: working, sinceId, counted: found.map(({ id }) => id) };

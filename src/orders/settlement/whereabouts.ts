@@ -2,7 +2,7 @@
 import { hasElapsed } from '../../platform/elapsed.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { sum } from '../../trading/grid.js';
-import { compareTickets, type Deal, type Order, type Position, type Ticket } from '../../trading/records.js';
+import { type Deal, type Order, type Position, type Ticket } from '../../trading/records.js';
 import { tagOf } from '../../trading/tag.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { SUCCEEDED } from '../requests/stages.js';
@@ -36,10 +36,18 @@ export async function locate(
     unclear.length > 0 ? terminal.historySince('historyDeals', sinceMs) : [],
     unclear.some(({ sent }) => sent?.action !== 'deal') ? terminal.historySince('historyOrders', sinceMs) : [],
   ]);
+  // A pending order can fill long after its request.
+  const hasJustFilled = ({ orderTicket }: StoredRequest) => {
+    const recentMsc = terminal.brokerS(Date.now() - LAG_MS) * 1000;
+    return (
+      deals.some(({ order, time_msc }) => order === orderTicket && time_msc >= recentMsc) ||
+      orders.some(({ ticket, time_done_msc }) => ticket === orderTicket && time_done_msc >= recentMsc)
+    );
+  };
   const find = (request: StoredRequest): Whereabouts => {
     const found = inLists(request, lists) ?? inHistory(request.orderTicket, lists.positions, { deals, orders });
     const isOld = request.settledAt !== null && hasElapsed(request.settledAt, LAG_MS);
-    return found.state === 'unseen' && isOld ? { state: 'gone' } : found;
+    return found.state === 'unseen' && isOld && !hasJustFilled(request) ? { state: 'gone' } : found;
   };
   return new Map(requests.map((request) => [request.id, find(request)]));
 }
@@ -72,13 +80,17 @@ export function inHistory(
   const position = positions.find(({ identifier }) => identifier === fill.position_id);
   if (position) return position.time_update_msc >= fill.time_msc ? { state: 'listed', position } : { state: 'unseen' };
 
-  const since = history.deals.filter(
-    (deal) => deal.position_id === fill.position_id && compareTickets(deal.ticket, fill.ticket) >= 0,
+  return { state: isClosed(fill, history.deals) ? 'gone' : 'unseen' };
+}
+
+/** Whether the deals show the end of the position that `fill` opened or changed. They can begin after its opening. */
+function isClosed(fill: Deal, deals: readonly Deal[]): boolean {
+  const own = deals.filter(
+    ({ position_id, type }) => position_id === fill.position_id && (type === 'buy' || type === 'sell'),
   );
-  const closes = since.filter(({ entry }) => entry === 'out' || entry === 'out_by');
-  // A reversal's deal does not say how many of its lots opened, so there a close that came last has to do.
-  const isClosed = since.some(({ entry }) => entry === 'inout')
-    ? closes.at(-1) === since.at(-1)
-    : sum(closes.map(({ volume }) => volume)) >= fill.volume;
-  return { state: isClosed ? 'gone' : 'unseen' };
+  const hasOpening = own.some(({ order }) => order === fill.position_id);
+  if (hasOpening) return sum(own.map(({ type, volume }) => (type === 'buy' ? volume : -volume))) === 0;
+  // A position that is older than these deals has been listed, so a list without it is news of its last close.
+  const last = own.at(-1)?.entry;
+  return last === 'out' || last === 'out_by';
 }

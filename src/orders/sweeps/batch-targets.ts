@@ -9,7 +9,7 @@ import type { Open, Whereabouts } from '../settlement/whereabouts.js';
 const positionName = ({ identifier, type }: Pick<Position, 'identifier' | 'type'>) => `p${identifier}:${type}`;
 const orderName = ({ ticket }: Order) => `o${ticket}`;
 
-/** `unlisted` are the orders that had gone through, and that the lists did not show yet. */
+/** `unlisted` are the orders that the broker had taken, and whose fills the lists did not show yet. */
 export function encodeTargets(
   open: { positions: Pick<Position, 'identifier' | 'type' | 'volume'>[]; orders: Order[] },
   unlisted: readonly StoredRequest[] = [],
@@ -55,6 +55,8 @@ export function targetsLeft(
     positions: open.positions.filter(({ identifier }) => lotLimits.has(identifier)),
     orders: open.orders.filter((order) => named.has(orderName(order))),
     lotLimits,
-    unlisted: late.filter(({ state }) => state === 'unseen').map(({ request }) => request.id),
+    unlisted: late
+      .filter(({ state, request }) => state === 'unseen' || !request.settledAt)
+      .map(({ request }) => request.id),
   };
 }

@@ -12,7 +12,7 @@ import { fingerprintOf } from '../requests/fingerprint.js';
 import { RequestStore } from '../requests/request-store.js';
 import { UNRESOLVED } from '../requests/stages.js';
 import { RightOfWay } from '../sending/right-of-way.js';
-import { LAG_MS, type Open } from '../settlement/whereabouts.js';
+import { inLists, LAG_MS, type Open } from '../settlement/whereabouts.js';
 import { encodeTargets, targetsLeft, unlistedAmong } from './batch-targets.js';
 import { CloseBatch } from './close-batch.entity.js';
 import type { ClosePositions } from './close-positions.dto.js';
@@ -97,13 +97,22 @@ export class ClosePositionsService {
     if (known) return { batch: known, replayed: true };
     if (key !== undefined && account.hasRecoveredKeys) await this.refuseIfForgotten(account.id, key);
 
+    // In this order, so that one which fills meanwhile is in one of the two.
+    const accepted = await this.store.inStages(account.id, ['accepted']);
     const done = await this.store.recentlyDone(account.id, LAG_MS);
     const targets = await this.rightOfWay.read(account, async (terminal) => {
       const orders = pending_orders ? await terminal.call('orders', {}) : [];
       const open = { orders, positions: await terminal.call('positions', {}) };
       await this.spelling.refuseNearMiss(terminal, symbol, [...open.positions, ...orders, ...done]);
       const concerned = done.filter(({ intent }) => intent.kind !== 'place' || matches(intent, input));
-      return encodeTargets(matchingIn(open, input), await unlistedOrders(terminal, concerned, open));
+      const filling = accepted.filter(
+        (request) =>
+          request.intent.kind === 'place' &&
+          matches(request.intent, input) &&
+          !done.some(({ id }) => id === request.id) &&
+          !inLists(request, open)?.position,
+      );
+      return encodeTargets(matchingIn(open, input), [...filling, ...(await unlistedOrders(terminal, concerned, open))]);
     });
     const batch: CloseBatch = {
       ...{ id: newId('swp'), accountId: account.id, idempotencyKey: key ?? null, fingerprint },

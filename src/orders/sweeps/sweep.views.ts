@@ -77,5 +77,9 @@ export function describeBatch(
     outcome = `${describeRemaining(report)} They came after the first call, so closing them takes a new key.`;
   else if (report.requests.length === 0)
     outcome = "Nothing matched, so nothing was sent. Symbols need the broker's exact spelling.";
-  return replay ? `${replay} ${outcome}` : outcome;
+  const doubt =
+    done &&
+    report.unanswered.length > 0 &&
+    'An order whose outcome is not known yet may still add to the account: look again once it has settled.';
+  return [replay, outcome, doubt].filter(Boolean).join(' ');
 }
