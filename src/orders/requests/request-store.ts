@@ -10,7 +10,7 @@ import { Notices } from '../../platform/notices.js';
 import { sha256 } from '../../platform/secrets.js';
 import { Timings } from '../../platform/timings.js';
 import type { Tally } from '../../trading/limits.js';
-import { needsInspection } from '../sending/admission.js';
+import { needsInspection } from './needs-inspection.js';
 import { RECOVERED_KEY } from './recovered.js';
 import { StoredRequest } from './request.entity.js';
 import { SUCCEEDED, UNRESOLVED, stateOf, type Stage } from './stages.js';

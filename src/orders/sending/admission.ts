@@ -90,11 +90,6 @@ export function followsAt(earlier: readonly StoredRequest[], patienceMs: number,
   return new Date(Math.min(lastMs, nowMs) + 2 * patienceMs);
 }
 
-/** An exit passes the guard. But a stop that was tighter when it was asked for may be wider by the time that it is sent. */
-export function needsInspection({ exposure, intent }: Pick<StoredRequest, 'exposure' | 'intent'>): boolean {
-  return intent.kind === 'levels' ? !intent.tighten_only : exposure !== 'exit';
-}
-
 /**
  * A tightened stop goes ahead of the line, but not of an earlier change to the same stop: sent second, that one would
  * undo it. Returns the first such change.

@@ -4,9 +4,9 @@ import { Account } from '../../accounts/account.entity.js';
 import { TradeIntent } from '../../trading/intent.js';
 import type { Breach } from '../../trading/limits.js';
 import type { Ticket } from '../../trading/records.js';
+import { needsInspection } from '../requests/needs-inspection.js';
 import type { Pass } from '../requests/request-store.js';
 import { StoredRequest } from '../requests/request.entity.js';
-import { needsInspection } from './admission.js';
 
 /** All are left out for a request that needs no inspection. A change that can only tighten a stop needs no pass. */
 export interface Inspection {

@@ -56,6 +56,12 @@ it('follows its own unknown close after a pause, even if it retries no refusal',
   expect(keys({ retry: 'never', attempts: own(500), outstanding: own(500) })).toEqual(['p7:000001']);
 });
 
+it.each(['never', 'after_back_off'])('replaces a close that its position outgrew at once, with retry %s', (retry) => {
+  const withheld = (reason) => [{ ...attempt(0, 'not_sent'), result: { kind: 'refusal', reason } }];
+  expect(keys({ retry, attempts: withheld('position_changed') })).toEqual(['p7:000001']);
+  expect(keys({ retry, attempts: withheld('expired') })).toEqual([]);
+});
+
 it('retries at once when the last refusal lies ahead, since the clock has been set back', () => {
   expect(keys({ attempts: [attempt(0, 'rejected', -600_000)] })).toEqual(['p7:000001']);
 });

@@ -115,6 +115,8 @@ function nextKey(state: SweepState, target: string): string | undefined {
   const attempt = Number(last.idempotencyKey?.slice(prefix.length));
   // What is left of a position is closed at once. An order that is still listed after its cancel is only lagging.
   if (SUCCEEDED.includes(last.stage) && last.intent.kind === 'close') return keyOf(attempt + 1);
+  // Nobody refused this one. It was only too small for the position by the time that it could go.
+  if (last.result?.kind === 'refusal' && last.result.reason === 'position_changed') return keyOf(attempt + 1);
 
   const rested = hasElapsed(last.settledAt ?? last.createdAt, backOffMs(attempt), now);
   // An unclear close was not refused, so even a sweep that tries each once goes on from it.
