@@ -70,6 +70,16 @@ function closeLate(account, toMs, handedAtMs = []) {
   const failed = (atMs) => view('k', 'kill_switch', 0, { state: 'not_sent', target: 7, handedAtMs: atMs });
   account.requests.push(...handedAtMs.map(failed));
 }
+/** An `open` that only closed, and the same lots opened for the `close` that it overtook. Returns what a test may spoil. */
+function swapAlerts(account) {
+  const [open, close] = [alert('open', 'e3'), { ...alert('close', 'e4'), firedAtMs: 890 }];
+  const [first, second] = [order(6, 'e3', false), { ...order(7, 'e3', true), sentAtMs: 1020 }];
+  account.alerts.push(open, close);
+  account.log.push(logged('e3'), logged('e4'));
+  account.orders.push(first, second);
+  account.requests.push(view('h3', 'e3', 6), view('h4', 'e3', 7));
+  return { close, first, second };
+}
 const UNFILLED = { order: undefined, lots: undefined };
 const PRESUMED = { ...UNFILLED, state: 'not_executed', settlement: 'presumed' };
 
@@ -79,11 +89,19 @@ it('finds every promise put to the test, and kept, on a sound account', () => {
   expect(verdicts.filter(({ judged, violations }) => judged === 0 || violations.length > 0)).toEqual([]);
 });
 
+it('does not count the lots that an overtaken close opens as a second order', () => {
+  expect(violationsAfter(swapAlerts).filter((what) => what.startsWith('P1'))).toEqual([]);
+});
+
 describe('finds', () => {
   it.each([
     ['P1 One key made several orders', (a) => a.orders.push(order(9, 't1', true))],
     ['P1 One key made several orders', (a) => a.orders.push(order(9, 't2', false))],
     ['P1 One key made several orders', (a) => a.orders.push(order(9, 'e1', true))],
+    ['P1 One key made several orders', (a) => (swapAlerts(a).first.opens = true)],
+    ['P1 One key made several orders', (a) => (swapAlerts(a).second.filledLots = 0.04)],
+    ['P1 One key made several orders', (a) => (swapAlerts(a).close.firedAtMs = 901)],
+    ['P1 One key made several orders', (a) => swapAlerts(a) && a.orders.push(order(8, 'e4', false))],
     ['P1 A close opened a position', (a) => (a.orders[3].opens = true)],
     ['P1 A close opened a position', (a) => a.orders.push(order(9, 'kill_switch', true))],
     ['P1 The broker got more sends than requests', (a) => a.books.sends++],

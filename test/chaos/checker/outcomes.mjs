@@ -17,12 +17,26 @@ const ANSWERED = ['completed', 'placed', 'partial', 'rejected'];
 
 const isFilled = ({ filledLots }) => filledLots > 0;
 
-export function neverTwice({ trades, alerts, requests, books, ordersLabelled }, violation) {
+/**
+ * On a netting account, an `open` that overtakes the `close` of the other side only closes the old position. That
+ * `close` then opens the lots under the `open`'s label, and makes no order of its own.
+ */
+function isReopening(open, orders, { alerts, loggedUnder, ordersLabelled }) {
+  const [first, second, ...more] = orders.toSorted((a, b) => a.sentAtMs - b.sentAtMs);
+  if (open.kind !== 'open' || more.length > 0 || first.opens || second.filledLots > first.filledLots) return false;
+  const idOf = ({ key }) => loggedUnder(key).find(({ state }) => state === 'accepted')?.id;
+  const wasOvertaken = (close) => close.firedAtMs <= open.firedAtMs && idOf(close) > idOf(open);
+  return alerts.some((close) => isExit(close) && wasOvertaken(close) && ordersLabelled(close.label).length === 0);
+}
+
+export function neverTwice(record, violation) {
+  const { trades, alerts, requests, books, ordersLabelled } = record;
   // An alert's exit may take several orders, and a cancel makes none.
   const single = [...trades.filter(({ kind }) => kind !== 'cancel'), ...alerts.filter((alert) => !isExit(alert))];
   for (const asked of single) {
     const orders = ordersLabelled(asked.label);
-    if (orders.length > 1) violation('One key made several orders', { asked, orders });
+    if (orders.length > 1 && !isReopening(asked, orders, record))
+      violation('One key made several orders', { asked, orders });
   }
 
   const exitLabels = [...trades, ...alerts].filter(isExit).map(({ label }) => label);
