@@ -65,16 +65,20 @@ export class Clients {
     return this.#note(trade.calls, door, answer);
   }
 
-  /** Closes and cancels all on a symbol, in one call. */
+  /** Closes and cancels all on a symbol, in one call. It calls again if no gateway answers. */
   async closeSymbol(account, symbol, dice) {
-    const url = `${dice.pick(this.cluster.apis).url}/v1/accounts/${account.id}/positions/close`;
-    const calledAtMs = Date.now();
-    const { body } = await call(url, {
-      method: 'POST',
-      apiKey: account.workspace.exitKey,
-      body: { symbol, pending_orders: true },
-    });
-    account.batches.push({ symbol, calledAtMs, answeredAtMs: Date.now(), done: body.done });
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      const url = `${dice.pick(this.cluster.apis).url}/v1/accounts/${account.id}/positions/close`;
+      const calledAtMs = Date.now();
+      const { status, body } = await call(url, {
+        method: 'POST',
+        apiKey: account.workspace.exitKey,
+        body: { symbol, pending_orders: true },
+      });
+      account.batches.push({ symbol, calledAtMs, answeredAtMs: Date.now(), done: body.done });
+      if (status !== 0) return;
+      await sleep(RETRY_PAUSE_MS / 4);
+    }
   }
 
   /** `kind` is `open` or `close`. Resolves with whether it was acknowledged. */
