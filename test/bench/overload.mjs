@@ -51,6 +51,7 @@ export async function overload({ stack, paperAccounts }) {
     targets: {
       'overload: median refusal, ms': atMost(percentile(timesOf(entered, 'engine_busy'), 0.5) ?? Infinity, 250),
       'overload: share of exits filled': atLeast(timesOf(exited, 'completed').length / exited.length, 1),
+      'overload: slowest exit, s': atMost(Math.max(...exited.map(({ ms }) => ms)) / 1000, 5),
       'overload: memory at the end / half way': atMost(memoryMb.at(-1) / memoryMb[3], 1.1),
     },
   };

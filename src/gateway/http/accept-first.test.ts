@@ -3,9 +3,9 @@ import { setImmediate as turn } from 'node:timers/promises';
 import { describe, expect, it, vi } from 'vitest';
 import { acceptFirst } from './accept-first.js';
 
-function setUp() {
+function setUp({ isOverloaded = false } = {}) {
   const server = new EventEmitter();
-  const middleware = acceptFirst(server);
+  const middleware = acceptFirst(server, () => isOverloaded);
   const started: string[] = [];
   return { server, started, call: (name: string) => middleware({}, {}, () => started.push(name)) };
 }
@@ -31,17 +31,24 @@ describe('accepting connections first', () => {
     vi.useRealTimers();
   });
 
-  it('does not let endless connections starve the calls', async () => {
-    vi.useFakeTimers({ toFake: ['performance'] });
-    const { server, call, started } = setUp();
-    server.emit('connection');
-    call('a');
-    for (let ms = 0; ms < 110; ms += 10) {
-      vi.advanceTimersByTime(10);
+  it.each([
+    { isOverloaded: false, heldMs: 100 },
+    { isOverloaded: true, heldMs: 1000 },
+  ])(
+    'holds a call $heldMs ms under endless connections (overload: $isOverloaded)',
+    async ({ isOverloaded, heldMs }) => {
+      vi.useFakeTimers({ toFake: ['performance'] });
+      const { server, call, started } = setUp({ isOverloaded });
       server.emit('connection');
-      await turn();
-    }
-    expect(started).toEqual(['a']);
-    vi.useRealTimers();
-  });
+      call('a');
+      let ms = 0;
+      for (; started.length === 0 && ms < 5000; ms += 10) {
+        vi.advanceTimersByTime(10);
+        server.emit('connection');
+        await turn();
+      }
+      expect(ms).toBe(heldMs);
+      vi.useRealTimers();
+    },
+  );
 });

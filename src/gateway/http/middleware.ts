@@ -30,7 +30,7 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
   if (config.TRUST_PROXY) app.set('trust proxy', config.TRUST_PROXY);
 
   const shed = shedEntries((request) => reception.refusalOf(request) === undefined);
-  app.use(logCalls(log), shed.onArrival, acceptFirst(app.getHttpServer()), reception.paceOpenRoutes);
+  app.use(logCalls(log), shed.onArrival, acceptFirst(app.getHttpServer(), shed.isOverloaded), reception.paceOpenRoutes);
   // TLS ends at a proxy, if there is any, so whether to insist on it is for the proxy to say.
   app.use(
     helmet({

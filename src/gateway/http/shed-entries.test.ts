@@ -3,18 +3,24 @@ import { expect, it } from 'vitest';
 import { OVERLOADED_AT } from '../../orders/sending/admission.js';
 import { shedEntries } from './shed-entries.js';
 
-it('turns away only new orders of those who have a line, and only while the overload lasts', () => {
-  const { onArrival, onceRead } = shedEntries(({ headers }) => headers.authorization !== 'stranger');
-  const call = (path: string, authorization = 'flood') => {
+function setUp() {
+  const { onArrival, onceRead, isOverloaded } = shedEntries(({ headers }) => headers.authorization !== 'stranger');
+  /** The status is 0 while the credential and the body are being read, which `isRead: false` makes last. */
+  const call = (path: string, authorization = 'flood', { isRead = true } = {}) => {
     const response = Object.assign(new EventEmitter(), {
       status: 0,
       end() {},
       writeHead: (status) => Object.assign(response, { status }),
     });
     const request = { method: 'POST', url: `/v1/accounts/${path}`, headers: { authorization } };
-    onArrival(request, response, () => onceRead(request, response, () => (response.status = 200)));
+    onArrival(request, response, () => isRead && onceRead(request, response, () => (response.status = 200)));
     return response;
   };
+  return { call, isOverloaded };
+}
+
+it('turns away only new orders of those who have a line, and only while the overload lasts', () => {
+  const { call } = setUp();
   for (let nth = 0; nth < OVERLOADED_AT; nth++) call('a/orders', 'stranger');
   const flood = Array.from({ length: OVERLOADED_AT }, () => call('a/orders'));
   expect(
@@ -23,4 +29,15 @@ it('turns away only new orders of those who have a line, and only while the over
   expect([call('b/orders').status, call('a/orders', 'owner').status]).toEqual([200, 200]);
   for (const response of flood.slice(0, 3)) response.emit('close');
   expect(call('a/orders').status).toBe(200);
+});
+
+it('counts a burst before it is read only if its sender has an order under way', () => {
+  const { call, isOverloaded } = setUp();
+  const burstOf = (sender: string) => {
+    call('a/orders', sender);
+    const burst = Array.from({ length: OVERLOADED_AT + 9 }, () => call('a/orders', sender, { isRead: false }));
+    return { refused: burst.filter(({ status }) => status === 503).length, isOverloaded: isOverloaded() };
+  };
+  expect(burstOf('stranger')).toEqual({ refused: 0, isOverloaded: false });
+  expect(burstOf('flood')).toEqual({ refused: 10, isOverloaded: true });
 });
