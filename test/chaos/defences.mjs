@@ -117,7 +117,7 @@ export const DEFENCES = {
   inspection: {
     breaks: 'P9',
     account: { margin_mode: 'netting', risk: true },
-    patches: [['orders/sending/admission.js', "intent.kind === 'levels' ? !intent.tighten_only : ", '']],
+    patches: [['orders/requests/needs-inspection.js', "intent.kind === 'levels' ? !intent.tighten_only : ", '']],
     async schedule({ cluster, clients, account, dice }) {
       const trade = (kind, input) => clients.trade(account, clients.newTrade(account, kind, input), dice);
       await account.insist('PUT', '/paper/prices/EURUSD', { bid: 1.1, ask: 1.1001 });
