@@ -1,4 +1,5 @@
-import { fstatSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
+import { Socket } from 'node:net';
 import { destination, pino, type Logger } from 'pino';
 
 const FLUSH_MS = 100;
@@ -18,7 +19,9 @@ export async function createLog(
     formatters: { level: (label: string) => ({ level: label }) },
     serializers: { err: describeError },
   };
-  if (!stream.isTTY) return pino(options, isPiped(stream.fd) ? buffered(stream.fd) : toFile(stream.fd));
+  // Node gives a process a Socket for an output that is a pipe, and another kind of stream for a file.
+  const { fd } = stream;
+  if (!stream.isTTY) return pino(options, stream instanceof Socket ? buffered(fd) : toFile(fd));
   const { build } = await import('pino-pretty');
   return pino(options, build({ destination: stream, singleLine: true, translateTime: 'SYS:HH:MM:ss' }));
 }
@@ -26,11 +29,6 @@ export async function createLog(
 /** A write for each line would slow every trade, and a reader that stalls would stop them. Pino writes what is left at exit. */
 function buffered(fd: number) {
   return destination({ fd, sync: false, minLength: 8192, periodicFlush: FLUSH_MS, maxLength: 16 * 1024 * 1024 });
-}
-
-function isPiped(fd: number): boolean {
-  const stats = fstatSync(fd);
-  return !stats.isFile() && !stats.isCharacterDevice();
 }
 
 /** Drops what a full disk does not take. Pino's own destination would end the process, and then retry for ever at exit. */
