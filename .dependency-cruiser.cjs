@@ -1,6 +1,7 @@
 /** The folders of src. Each imports only from those above it. */
 const LAYERS = [
   'trading',
+  'clock',
   'protocol',
   'host',
   'platform',

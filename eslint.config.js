@@ -6,6 +6,15 @@ import tseslint from 'typescript-eslint';
 const nodeGlobals = Object.fromEntries(Object.getOwnPropertyNames(globalThis).map((name) => [name, 'readonly']));
 const unusedVariables = ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }];
 
+const message = 'Use Clock, from src/clock, so that tests can simulate the time.';
+const TIMERS = ['setTimeout', 'setInterval'];
+const TIME_READS = [
+  ['Date', 'now'],
+  ['performance', 'now'],
+  ['process', 'hrtime'],
+  ['AbortSignal', 'timeout'],
+];
+
 export default defineConfig(
   globalIgnores(['dist', '.typeorm', 'coverage', 'dashboard/src/api/schema.d.ts']),
   js.configs.recommended,
@@ -49,6 +58,25 @@ export default defineConfig(
         { allowNumber: true, allowAny: false, allowBoolean: false, allowNullish: false, allowRegExp: false },
       ],
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  {
+    name: 'One clock',
+    files: ['src/**/*.ts'],
+    ignores: ['src/clock/**', '**/*.test.ts', '**/*.fixture.ts'],
+    rules: {
+      'no-restricted-globals': ['error', ...TIMERS.map((name) => ({ name, message }))],
+      'no-restricted-properties': ['error', ...TIME_READS.map(([object, property]) => ({ object, property, message }))],
+      'no-restricted-syntax': [
+        'error',
+        { selector: "NewExpression[callee.name='Date'][arguments.length=0]", message },
+        { selector: "CallExpression[callee.object.name='DateTime'][arguments.length=0]", message },
+      ],
+      'no-restricted-imports': [
+        'error',
+        { name: 'p-timeout', importNames: ['default'], message },
+        ...['node:timers', 'node:timers/promises'].map((name) => ({ name, importNames: TIMERS, message })),
+      ],
     },
   },
 );

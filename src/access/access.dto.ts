@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Clock } from '../clock/clock.js';
 import { IsoTime, choice, line } from '../platform/api/fields.js';
 import { readIsoTimeMs } from '../platform/api/iso-time.js';
 import { SCOPES, WORKSPACE_ROLES } from '../platform/principal.js';
@@ -51,7 +52,7 @@ export const NewKey = AskedGrant.extend({
     .string()
     .transform((text) => new Date(readIsoTimeMs(text, 'start') ?? NaN))
     .refine((time) => time.getUTCFullYear() < 9999, { error: 'must be an ISO time such as 2027-06-30', abort: true })
-    .refine((time) => time.getTime() > Date.now(), 'is in the past')
+    .refine((time) => time.getTime() > Clock.nowMs(), 'is in the past')
     .optional()
     .describe('An ISO time; UTC unless it names a zone. Default: never.'),
 });

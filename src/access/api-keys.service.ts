@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { IsNull } from 'typeorm';
 import { AuditService } from '../audit/audit.service.js';
+import { Clock } from '../clock/clock.js';
 import { Endpoints } from '../platform/api/endpoints.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError, invalid } from '../platform/errors.js';
@@ -33,7 +34,7 @@ export class ApiKeysService {
            k.paper_only AS paperOnly, k.last_used_at AS lastUsedAt, m.role
          FROM api_keys k JOIN memberships m ON m.workspace_id = k.workspace_id AND m.user_id = k.user_id
          WHERE k.hash IN (?) AND k.revoked_at IS NULL AND (k.expires_at IS NULL OR k.expires_at > ?)`,
-        [hashes, new Date()],
+        [hashes, Clock.now()],
       ),
     ({ hash }) => hash,
   );
@@ -78,7 +79,7 @@ export class ApiKeysService {
       name: asked.name,
       ...stored,
       ...grant,
-      createdAt: new Date(),
+      createdAt: Clock.now(),
       expiresAt: asked.expires_at ?? null,
       revokedAt: null,
       lastUsedAt: null,
@@ -108,7 +109,7 @@ export class ApiKeysService {
     const key = await this.find(workspaces, id);
     if (key.revokedAt) return key;
 
-    const revokedAt = new Date();
+    const revokedAt = Clock.now();
     await this.audit.commit(actor, { action: 'key.revoke', workspace: key.workspaceId, subject: id }, (manager) =>
       manager.update(ApiKey, { id, revokedAt: IsNull() }, { revokedAt }),
     );

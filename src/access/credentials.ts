@@ -1,5 +1,6 @@
 /** What API keys, connections and operator keys have in common. */
 import { randomBytes } from 'node:crypto';
+import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { invalid } from '../platform/errors.js';
 import { cutToRole, type Budget, type Principal, type WorkspaceRole } from '../platform/principal.js';
@@ -14,8 +15,8 @@ export function noteUse(
   table: string,
   { id, lastUsedAt }: { id: string; lastUsedAt: Date | null },
 ): void {
-  if (Date.now() - (lastUsedAt?.getTime() ?? 0) <= LAST_USE_PRECISION_MS) return;
-  db.query(`UPDATE ${table} SET last_used_at = ? WHERE id = ?`, [new Date(), id]).catch(() => undefined);
+  if (Clock.nowMs() - (lastUsedAt?.getTime() ?? 0) <= LAST_USE_PRECISION_MS) return;
+  db.query(`UPDATE ${table} SET last_used_at = ? WHERE id = ?`, [Clock.now(), id]).catch(() => undefined);
 }
 
 export function newKey(prefix: string): { secret: string; hash: string; ending: string } {
@@ -38,7 +39,9 @@ export function grantsFrom(rows: readonly GrantRow[]): Pick<Principal, 'grants' 
   return {
     ownScopes: cut.flatMap(({ ownScopes }) => ownScopes),
     grants: cut.map(({ workspace, role, scopes, accounts, paperOnly, budget }) => ({
-      ...{ workspace, role, scopes },
+      workspace,
+      role,
+      scopes,
       ...(accounts !== null && { accounts: JSON.parse(accounts) as string[] }),
       ...(Number(paperOnly) === 1 && { paperOnly: true as const }),
       ...(budget !== null && { budget: JSON.parse(budget) as Budget }),

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import pTimeout from 'p-timeout';
 import { AuditService } from '../audit/audit.service.js';
+import { Clock } from '../clock/clock.js';
 import type { Answer } from '../platform/api/answer.js';
 import { splitRoute, type Call, type EndpointSpec } from '../platform/api/endpoint.js';
 import { inputOf, type BoundEndpoint } from '../platform/api/endpoints.js';
@@ -50,7 +50,7 @@ export class Door {
   }
 
   async admit(spec: EndpointSpec, knock: Knock): Promise<Call<unknown>> {
-    const { caller, via, overLimit, arrivedMs = Date.now() } = knock;
+    const { caller, via, overLimit, arrivedMs = Clock.nowMs() } = knock;
     if (overLimit && !spec.wayOut) throw overLimit;
     if (spec.access === 'signed_in' && caller.kind !== 'person') throw refusalFor(caller, spec.manual.name, 'person');
     const subject = typeof spec.access === 'string' ? undefined : await this.subjectOf(spec, spec.access, knock);
@@ -60,7 +60,10 @@ export class Door {
 
   async call(endpoint: BoundEndpoint, knock: Knock): Promise<Answer> {
     const call = await this.admit(endpoint.spec, knock);
-    return pTimeout(endpoint.run(call), { milliseconds: CALL_DEADLINE_MS, fallback: () => Promise.reject(tooSlow()) });
+    return Clock.timeout(endpoint.run(call), {
+      milliseconds: CALL_DEADLINE_MS,
+      fallback: () => Promise.reject(tooSlow()),
+    });
   }
 
   private async subjectOf(spec: EndpointSpec, access: Access, knock: Knock): Promise<unknown> {

@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from 'rate-limiter-flexible';
+import { Clock } from '../clock/clock.js';
 import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
 import { RedisConnections } from '../platform/redis.js';
@@ -48,7 +49,7 @@ export class RateLimits {
     const use = { limit, remaining: Math.max(0, limit - consumed), resetsAtS: Math.ceil(resetsAtMs / 1000) };
     if (consumed <= limit) return use;
 
-    const retryAfterS = Math.max(1, Math.ceil((resetsAtMs - Date.now()) / 1000));
+    const retryAfterS = Math.max(1, Math.ceil((resetsAtMs - Clock.nowMs()) / 1000));
     const message =
       `More than ${limit} calls in a minute. Try again in ${retryAfterS} s. ` +
       'Closing, cancelling, tightening a stop and engaging the kill switch are never limited.';
@@ -56,7 +57,7 @@ export class RateLimits {
   }
 
   private async tally(caller: string): Promise<Pick<Tally, 'consumed' | 'resetsAtMs'>> {
-    const nowMs = Date.now();
+    const nowMs = Clock.nowMs();
     const known = this.tallies.get(caller);
     if (known && nowMs >= known.resetsAtMs) this.tallies.delete(caller);
     const tally = this.tallies.get(caller);
@@ -71,7 +72,7 @@ export class RateLimits {
       if (over instanceof RateLimiterRes) return over;
       throw over;
     });
-    const shared = { consumed: used.consumedPoints, resetsAtMs: Date.now() + used.msBeforeNext };
+    const shared = { consumed: used.consumedPoints, resetsAtMs: Clock.nowMs() + used.msBeforeNext };
     const untold = this.tallies.get(caller)?.untold ?? 0;
     this.tallies.set(caller, { ...shared, consumed: shared.consumed + untold, untold, toldAtMs: nowMs });
     return shared;

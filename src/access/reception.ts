@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Request, RequestHandler, Response } from 'express';
+import { Clock } from '../clock/clock.js';
 import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
 import type { Grant, Principal } from '../platform/principal.js';
@@ -53,7 +54,7 @@ export class Reception {
 
   /** Refuses nothing: some routes need no credential, and some calls obey no limit. */
   async receive(request: Request, response: Response): Promise<void> {
-    const arrivedMs = Date.now();
+    const arrivedMs = Clock.nowMs();
     let identity: Arrival;
     try {
       identity = { arrivedMs, caller: await this.identify(this.credentialOf(request)) };

@@ -1,4 +1,5 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Clock } from '../clock/clock.js';
 import { Background } from '../platform/background.js';
 import { Database } from '../platform/database/database.js';
 import { SCOPES, type Grant } from '../platform/principal.js';
@@ -77,7 +78,7 @@ export class Revocations implements OnApplicationBootstrap {
            FROM connection_grants WHERE connection_id IN (?)
          UNION ALL SELECT user_id, workspace_id, user_id, ?, NULL, FALSE, NULL FROM memberships WHERE user_id IN (?)
        ) g JOIN memberships m ON m.workspace_id = g.workspace_id AND m.user_id = g.user_id`,
-      [ids, new Date(), ids, JSON.stringify(SCOPES), ids],
+      [ids, Clock.now(), ids, JSON.stringify(SCOPES), ids],
     );
     return new Map(rows.map((row) => [`${row.id} ${row.workspace}`, grantsFrom([row]).grants[0]]));
   }

@@ -1,7 +1,7 @@
 /** What keeps callers who have proved no credential from using up the process and the database's connections. */
-import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
+import { Clock } from '../clock/clock.js';
 import { gathered, gatheredInTurn } from '../platform/database/gathered.js';
 import { ApiError } from '../platform/errors.js';
 
@@ -50,7 +50,7 @@ export class Pace {
       line.shift()?.();
       this.lines.delete(area);
       if (line.length > 0) this.lines.set(area, line);
-      await sleep(PAUSE_MS);
+      await Clock.sleep(PAUSE_MS);
     }
     this.isRunning = false;
   }

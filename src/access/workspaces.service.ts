@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { In, IsNull, type EntityManager } from 'typeorm';
 import { AuditService } from '../audit/audit.service.js';
+import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
@@ -62,7 +63,7 @@ export class WorkspacesService {
     const ownerEmail = owner ?? own?.email;
     if (!ownerEmail) throw invalid('owner is required.');
     if (own && own.email !== ownerEmail) throw invalid('owner must be you. Invite others once the workspace is made.');
-    const workspace = { id: newId('ws'), name, createdAt: new Date() };
+    const workspace = { id: newId('ws'), name, createdAt: Clock.now() };
     const details = { name, owner: ownerEmail };
     const change = { action: 'workspace.create', workspace: workspace.id, subject: workspace.id, details };
     await this.audit.commit(actor, change, async (manager) => {
@@ -109,7 +110,7 @@ export class WorkspacesService {
       await manager.update(
         ApiKey,
         { workspaceId, userId: member.user, revokedAt: IsNull() },
-        { revokedAt: new Date() },
+        { revokedAt: Clock.now() },
       );
     });
     return member;
@@ -135,7 +136,7 @@ export class WorkspacesService {
 }
 
 async function join(manager: EntityManager, workspaceId: string, email: string, role: WorkspaceRole): Promise<void> {
-  const createdAt = new Date();
+  const createdAt = Clock.now();
   await manager
     .createQueryBuilder()
     .insert()

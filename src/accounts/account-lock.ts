@@ -1,4 +1,5 @@
 import type { EntityManager } from 'typeorm';
+import { Clock } from '../clock/clock.js';
 import { ApiError } from '../platform/errors.js';
 import { Account } from './account.entity.js';
 
@@ -10,7 +11,7 @@ export async function lockAccount(manager: EntityManager, id: string): Promise<A
 }
 
 export function refuseWhileLeased({ leaseUntil }: Account): void {
-  if (!leaseUntil || leaseUntil <= new Date()) return;
+  if (!leaseUntil || leaseUntil <= Clock.now()) return;
   const until = leaseUntil.toISOString();
   throw new ApiError(
     'account_busy',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Clock } from '../clock/clock.js';
 import { IsoTime, WireTicket, count, line, ticket, wireTicket } from '../platform/api/fields.js';
 import {
   ACCOUNT_STATUSES,
@@ -90,7 +91,7 @@ export function accountRecordView(
     ...identityOf(account),
     ...statusOf(account, terminal.state, terminal.session !== undefined),
     desired: account.desired,
-    busy_until: account.leaseUntil && account.leaseUntil > new Date() ? account.leaseUntil.toISOString() : null,
+    busy_until: account.leaseUntil && account.leaseUntil > Clock.now() ? account.leaseUntil.toISOString() : null,
     entries_held_since: account.heldSince?.toISOString() ?? null,
     host: host?.name ?? null,
     location: host?.location ?? null,

@@ -3,6 +3,7 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { paperOnlyRefusal } from '../access/refusals.js';
 import { AuditService } from '../audit/audit.service.js';
+import { Clock } from '../clock/clock.js';
 import { Background } from '../platform/background.js';
 import { Database, isDuplicate } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
@@ -90,22 +91,33 @@ export class CustodyService implements OnApplicationBootstrap {
   ): Promise<Account> {
     const { driver, login = String(randomInt(10_000_000, 100_000_000)), server = PAPER_SERVER, password } = asked;
     const unplaced: Omit<Account, 'hostId'> = {
-      ...{ id, workspaceId, driver, login, server, settings: { ...settingsOf(asked), ...prices } },
+      id,
+      workspaceId,
+      driver,
+      login,
+      server,
+      settings: { ...settingsOf(asked), ...prices },
       name: asked.name ?? `${driver === 'paper' ? 'Paper' : 'MT5'} ${login}`,
       sealedPassword: password === undefined ? null : this.secrets.seal(password, id),
       brokerIdentity: driver === 'paper' ? null : brokerIdentity(login, server),
-      ...{ desired: 'running', generation: 1, leaseUntil: null, loginRefused: null },
-      ...{ killEpoch: 0, killSince: null, killDeviation: null, createdAt: new Date() },
-      ...{
-        killBy: null,
-        killLock: null,
-        limits: limits ?? null,
-        guarded: limits !== undefined,
-        guardTurn: 0,
-        tally: null,
-        lossBook: null,
-      },
-      ...{ feedId: prices?.feed?.id ?? null, heldSince: null, hasRecoveredKeys: false },
+      desired: 'running',
+      generation: 1,
+      leaseUntil: null,
+      loginRefused: null,
+      killEpoch: 0,
+      killSince: null,
+      killDeviation: null,
+      createdAt: Clock.now(),
+      killBy: null,
+      killLock: null,
+      limits: limits ?? null,
+      guarded: limits !== undefined,
+      guardTurn: 0,
+      tally: null,
+      lossBook: null,
+      feedId: prices?.feed?.id ?? null,
+      heldSince: null,
+      hasRecoveredKeys: false,
     };
 
     await this.hosts.connect();

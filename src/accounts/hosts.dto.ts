@@ -76,7 +76,11 @@ export function hostView({ host, accounts }: HostLoad, link: HostLink | undefine
   const { id, name, url, location, capacity } = host;
   const session = link?.session;
   return {
-    ...{ id, name, url, location, capacity },
+    id,
+    name,
+    url,
+    location,
+    capacity,
     draining: host.drainingSince !== null,
     reachable: session !== undefined,
     problem: session ? null : (link?.problem ?? null),

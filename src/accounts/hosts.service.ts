@@ -1,6 +1,7 @@
 import { Inject, Injectable, type BeforeApplicationShutdown, type OnApplicationBootstrap } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { AuditService } from '../audit/audit.service.js';
+import { Clock } from '../clock/clock.js';
 import { Config } from '../platform/config.js';
 import { Database, isDuplicate } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
@@ -89,7 +90,7 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
       fingerprint: pairing.fingerprint,
       capacity: capacity ?? existing?.capacity ?? null,
       drainingSince: existing?.drainingSince ?? null,
-      createdAt: existing?.createdAt ?? new Date(),
+      createdAt: existing?.createdAt ?? Clock.now(),
     };
     const change = { action: 'host.pair', workspace: null, subject: id, details: { name, url: pairing.url } };
     await this.audit
@@ -108,7 +109,7 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
       id,
       location,
       capacity: capacity === 'unlimited' ? null : capacity,
-      ...(draining !== undefined && { drainingSince: draining ? new Date() : null }),
+      ...(draining !== undefined && { drainingSince: draining ? Clock.now() : null }),
     };
     const change = { action: 'host.change', workspace: null, subject: id, details: { location, capacity, draining } };
     await this.audit.commit(actor, change, (manager) => manager.update(Host, { id }, changes));

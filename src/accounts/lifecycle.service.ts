@@ -1,6 +1,6 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import pTimeout from 'p-timeout';
 import { AuditService } from '../audit/audit.service.js';
+import { Clock } from '../clock/clock.js';
 import { ALSO_IN_COMMANDS, Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
@@ -73,7 +73,7 @@ export class LifecycleService implements OnApplicationBootstrap {
     const account = await this.audit.commit(actor, audited, async (manager) => {
       const held = await lockAccount(manager, id);
       refuseWhileLeased(held);
-      const leaseUntil = new Date(Date.now() + this.config.ACCOUNT_LEASE_MS);
+      const leaseUntil = new Date(Clock.nowMs() + this.config.ACCOUNT_LEASE_MS);
       const wish = { ...changes, generation: held.generation + 1, leaseUntil, loginRefused: null };
       await manager.update(Account, { id }, wish);
       return Object.assign(held, wish);
@@ -113,7 +113,7 @@ export class LifecycleService implements OnApplicationBootstrap {
 
   /** Tells every host what it has missed, and waits a little for them to obey. */
   async catchUp(): Promise<void> {
-    await pTimeout(Promise.all(await this.reconcile()), { milliseconds: CATCH_UP_WAIT_MS, message: false });
+    await Clock.timeout(Promise.all(await this.reconcile()), { milliseconds: CATCH_UP_WAIT_MS, message: false });
   }
 
   /** Returns the work that it set going, so that one slow terminal need not hold up the next round. */
@@ -125,7 +125,7 @@ export class LifecycleService implements OnApplicationBootstrap {
          FROM accounts WHERE id > ? ORDER BY id LIMIT ${PAGE_SIZE}`,
         [after],
       );
-      const now = new Date();
+      const now = Clock.now();
       for (const wish of wishes.filter((each) => this.needsTelling(each, now))) {
         work.push(this.background.run(`Starting or stopping ${wish.id}`, () => this.retell(wish.id)));
       }
@@ -148,7 +148,7 @@ export class LifecycleService implements OnApplicationBootstrap {
 
   private async retell(id: string): Promise<void> {
     const account = await this.db.repository(Account).findOneBy({ id });
-    if (account && this.needsTelling(account, new Date())) await this.bringInLine(account);
+    if (account && this.needsTelling(account, Clock.now())) await this.bringInLine(account);
   }
 
   private async tellHost(account: Account, restart: boolean): Promise<void> {

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { HostsService } from '../accounts/hosts.service.js';
+import { Clock } from '../clock/clock.js';
 import { stateOf, STATES, UNRESOLVED, type Stage, type State } from '../orders/requests/stages.js';
 import { Database } from '../platform/database/database.js';
 import { firstIdAt } from '../platform/ids.js';
@@ -23,7 +24,7 @@ export class FiguresService {
     const onHosts = (kind: 'mt5' | 'paper' | 'connected') => sum(hosts.map(({ accounts }) => accounts[kind]));
     const stages = await this.db.query<{ stage: Stage; n: string }>(
       'SELECT stage, COUNT(*) AS n FROM trade_requests WHERE id >= ? GROUP BY stage',
-      [firstIdAt('req', new Date(Date.now() - HOUR_MS))],
+      [firstIdAt('req', new Date(Clock.nowMs() - HOUR_MS))],
     );
     const inState = (state: State) =>
       sum(stages.filter(({ stage }) => stateOf(stage) === state).map(({ n }) => Number(n)));

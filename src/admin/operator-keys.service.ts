@@ -5,6 +5,7 @@ import { knownScopes, newKey, noteUse } from '../access/credentials.js';
 import { Reception } from '../access/reception.js';
 import { credentialLookup } from '../access/strangers.js';
 import { AuditService } from '../audit/audit.service.js';
+import { Clock } from '../clock/clock.js';
 import { Endpoints } from '../platform/api/endpoints.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
@@ -23,7 +24,7 @@ export class OperatorKeysService {
       this.db.table(OperatorKey).select(
         `WHERE hash IN (?) AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > ?)
            AND user_id IN (SELECT id FROM users WHERE operator_since IS NOT NULL)`,
-        [hashes, new Date()],
+        [hashes, Clock.now()],
       ),
     ({ hash }) => hash,
   );
@@ -49,8 +50,15 @@ export class OperatorKeysService {
     const scopes = knownScopes(asked, this.endpoints.scopes().admin);
     const { secret, ...stored } = newKey('fgo');
     const key: OperatorKey = {
-      ...{ id: newId('opk'), userId: person.id, name, scopes, ...stored },
-      ...{ createdAt: new Date(), expiresAt: expiresAt ?? null, revokedAt: null, lastUsedAt: null },
+      id: newId('opk'),
+      userId: person.id,
+      name,
+      scopes,
+      ...stored,
+      createdAt: Clock.now(),
+      expiresAt: expiresAt ?? null,
+      revokedAt: null,
+      lastUsedAt: null,
     };
     const change = { action: 'operator_key.create', workspace: null, subject: key.id, details: { name, scopes } };
     await this.audit.commit(person, change, (manager) => manager.insert(OperatorKey, key));
@@ -66,7 +74,7 @@ export class OperatorKeysService {
       actor,
       { action: 'operator_key.revoke', workspace: null, subject: id },
       async (manager) => {
-        await manager.update(OperatorKey, { id, revokedAt: IsNull() }, { revokedAt: new Date() });
+        await manager.update(OperatorKey, { id, revokedAt: IsNull() }, { revokedAt: Clock.now() });
         const key = await manager.findOneBy(OperatorKey, { id });
         if (key) return key;
         throw new ApiError('no_such_key', 'No operator key has this id.');

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { IsNull, LessThan, type EntityManager } from 'typeorm';
+import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { newId } from '../platform/ids.js';
 import type { Actor } from '../platform/principal.js';
@@ -69,6 +70,6 @@ function entryFor(actor: Actor, { action, workspace, subject, details = {} }: Ch
     action,
     subject,
     details,
-    createdAt: new Date(),
+    createdAt: Clock.now(),
   };
 }

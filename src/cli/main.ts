@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 /** The `fillgate` command. Each command loads what it needs when it runs, so that the host loads no gateway. */
 import { Command } from 'commander';
+import { Clock } from '../clock/clock.js';
 import { VERSION } from '../platform/version.js';
 import { addAccessCommands } from './commands/access.js';
 import { addAccountCommands } from './commands/accounts.js';
@@ -47,4 +48,4 @@ try {
   process.exitCode = 1;
 }
 // Everything is closed by now. A library's stray timer must not keep a finished process alive.
-setTimeout(() => process.exit(), 200).unref();
+Clock.after(200, () => process.exit()).unref();

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
+import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { Competition, Entry } from './competition.entities.js';
 import { EntryView, Leaderboard, type Place } from './competitions.dto.js';
@@ -16,7 +17,7 @@ export class Boards {
   constructor(private readonly db: Database) {}
 
   async leaderboard(competition: Competition, limit: number): Promise<Leaderboard> {
-    const status = statusAt(competition, new Date());
+    const status = statusAt(competition, Clock.now());
     const places = await this.places(competition);
     return { status, final: status === 'SETTLED', entrants: places.length, standings: places.slice(0, limit) };
   }

@@ -6,6 +6,7 @@ import { AccountsService } from '../accounts/accounts.service.js';
 import { Feed } from '../accounts/feed.entity.js';
 import { FeedsService } from '../accounts/feeds.service.js';
 import { AuditService } from '../audit/audit.service.js';
+import { Clock } from '../clock/clock.js';
 import { toPage } from '../platform/api/fields.js';
 import { baseUrl, Config } from '../platform/config.js';
 import { Database, isDuplicate } from '../platform/database/database.js';
@@ -34,7 +35,7 @@ const MAX_OPEN = { person: 100, wallet: 3, allWallets: 200 };
 const organiserOf = ({ wallet, user, id }: Principal) => wallet?.address ?? user ?? id;
 
 export function wrongStatus(competition: Competition, rule: string): ApiError {
-  return new ApiError('wrong_status', `The competition is ${statusAt(competition, new Date())}. ${rule}`);
+  return new ApiError('wrong_status', `The competition is ${statusAt(competition, Clock.now())}. ${rule}`);
 }
 
 export function lockCompetition(manager: EntityManager, id: string): Promise<Competition> {
@@ -76,7 +77,7 @@ export class CompetitionsService {
          AND (? IS NULL OR ? = CASE WHEN stage = 'draft' THEN 'DRAFT' WHEN stage <> 'published' THEN 'SETTLED'
            WHEN ? < starts_at THEN 'UPCOMING' WHEN ? < ends_at THEN 'ACTIVE' ELSE 'SETTLING' END)
        ORDER BY id DESC LIMIT ?`,
-      [before, as === 'admin', organiserOf(caller), status, status, new Date(), new Date(), limit + 1],
+      [before, as === 'admin', organiserOf(caller), status, status, Clock.now(), Clock.now(), limit + 1],
     );
     const { items, next } = toPage(rows, limit, (row) => row);
     return { items: await Promise.all(items.map((row) => this.view(caller, row))), next };
@@ -85,8 +86,16 @@ export class CompetitionsService {
   async view(caller: Principal, competition: Competition): Promise<CompetitionView> {
     const { id, slug, title, description, symbols, ranking, limits, bankroll, vetted, flag, prices } = competition;
     return {
-      ...{ slug, title, description, symbols, ranking, limits, bankroll, vetted, flag },
-      status: statusAt(competition, new Date()),
+      slug,
+      title,
+      description,
+      symbols,
+      ranking,
+      limits,
+      bankroll,
+      vetted,
+      flag,
+      status: statusAt(competition, Clock.now()),
       starts_at: competition.startsAt.toISOString(),
       ends_at: competition.endsAt.toISOString(),
       prices: 'walk' in prices ? 'random_walk' : prices.source.driver === 'mt5' ? 'broker' : 'organiser',
@@ -126,20 +135,22 @@ export class CompetitionsService {
     const id = newId('cmp');
     const source = asked.follows === undefined ? undefined : await this.feeds.source(caller, asked.follows);
     const competition: Competition = {
-      ...{
-        id,
-        slug,
-        title,
-        description,
-        ranking,
-        vetted,
-        limits,
-        symbols,
-        startsAt,
-        endsAt,
-        maxEntrants: asked.max_entrants,
-      },
-      ...{ organiser: organiserOf(caller), stage: 'draft', flag: null, bankroll: null, createdAt: new Date() },
+      id,
+      slug,
+      title,
+      description,
+      ranking,
+      vetted,
+      limits,
+      symbols,
+      startsAt,
+      endsAt,
+      maxEntrants: asked.max_entrants,
+      organiser: organiserOf(caller),
+      stage: 'draft',
+      flag: null,
+      bankroll: null,
+      createdAt: Clock.now(),
       prices: source
         ? { feed: await this.feeds.describe(source, id, symbols), source: { id: source.id, driver: source.driver } }
         : { walk: { secret: randomBytes(32).toString('hex') } },
@@ -175,7 +186,7 @@ export class CompetitionsService {
     if (as === 'organiser') this.requireWallet(caller);
     return this.change(caller, await this.find(caller, slug, as), 'publish', (held) => {
       if (held.bankroll === null) throw new ApiError('not_funded', 'Set the bankroll first, with fund_competition.');
-      if (held.endsAt <= new Date()) throw wrongStatus(held, 'Its end has passed.');
+      if (held.endsAt <= Clock.now()) throw wrongStatus(held, 'Its end has passed.');
       return { stage: 'published' };
     });
   }
@@ -187,7 +198,7 @@ export class CompetitionsService {
     return this.change(caller, await this.find(caller, slug, 'admin'), 'edit', async (held, manager) => {
       const window = { startsAt: starts_at ?? held.startsAt, endsAt: ends_at ?? held.endsAt };
       if (starts_at ?? ends_at) {
-        const isOver = held.stage !== 'draft' && held.endsAt <= new Date();
+        const isOver = held.stage !== 'draft' && held.endsAt <= Clock.now();
         if (isOver || (await manager.existsBy(Entry, { competitionId: held.id })))
           throw wrongStatus(held, 'Its window is fixed once someone has joined or it has ended.');
         checkWindow(window);
@@ -240,16 +251,16 @@ export class CompetitionsService {
 type Changes = Partial<Omit<Competition, 'limits' | 'prices'>>;
 
 function checkWindow({ startsAt, endsAt }: Pick<Competition, 'startsAt' | 'endsAt'>): void {
-  if (endsAt <= startsAt || endsAt <= new Date()) throw invalid('ends_at must be after starts_at, and in the future.');
+  if (endsAt <= startsAt || endsAt <= Clock.now()) throw invalid('ends_at must be after starts_at, and in the future.');
   if (endsAt.getTime() - startsAt.getTime() > MAX_DAYS * DAY_MS)
     throw invalid(`ends_at must be at most ${MAX_DAYS} days after starts_at.`);
-  if (startsAt.getTime() - Date.now() > MAX_LEAD_DAYS * DAY_MS)
+  if (startsAt.getTime() - Clock.nowMs() > MAX_LEAD_DAYS * DAY_MS)
     throw invalid(`starts_at must be within ${MAX_LEAD_DAYS} days.`);
 }
 
 async function refuseIfTooMany(manager: EntityManager, caller: Principal): Promise<void> {
   const open = (organiser: FindOptionsWhere<Competition>['organiser']) =>
-    manager.countBy(Competition, { organiser, endsAt: MoreThan(new Date()) });
+    manager.countBy(Competition, { organiser, endsAt: MoreThan(Clock.now()) });
   const most = caller.wallet ? MAX_OPEN.wallet : MAX_OPEN.person;
   if ((await open(organiserOf(caller))) >= most)
     throw new ApiError('too_many', `You have ${most} competitions that have not ended. Wait for one to end.`);

@@ -7,6 +7,7 @@ import { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { CustodyService, type Fittings } from '../accounts/custody.service.js';
 import { AuditService } from '../audit/audit.service.js';
+import { Clock } from '../clock/clock.js';
 import { KillSwitchService } from '../kill-switch/kill-switch.service.js';
 import { Database } from '../platform/database/database.js';
 import { gathered } from '../platform/database/gathered.js';
@@ -79,15 +80,18 @@ export class EntriesService {
     const { vetted, bankroll, startsAt } = competition;
     const equity = bankroll ?? 0;
     const entry: Entry = {
-      ...{ id, competitionId: competition.id, entrant: entrantOf(caller), name: name ?? `Entrant ${id.slice(-6)}` },
-      ...{ status: vetted ? 'pending' : 'admitted', accountId: vetted ? null : newId('acc'), createdAt: new Date() },
-      ...{
-        equity,
-        peak: equity,
-        drawdown: 0,
-        final: false,
-        curve: [[Math.floor(Math.max(startsAt.getTime(), Date.now()) / 1000) - 1, equity]],
-      },
+      id,
+      competitionId: competition.id,
+      entrant: entrantOf(caller),
+      name: name ?? `Entrant ${id.slice(-6)}`,
+      status: vetted ? 'pending' : 'admitted',
+      accountId: vetted ? null : newId('acc'),
+      createdAt: Clock.now(),
+      equity,
+      peak: equity,
+      drawdown: 0,
+      final: false,
+      curve: [[Math.floor(Math.max(startsAt.getTime(), Clock.nowMs()) / 1000) - 1, equity]],
     };
     const insert = async (manager: EntityManager) => {
       await this.refuseUnlessOpen(manager, competition, entry);
@@ -167,7 +171,9 @@ export class EntriesService {
       ARENA,
       { driver: 'paper', name: slug, balance: bankroll ?? undefined },
       {
-        ...{ id, alongside, limits: limitsOf(competition) },
+        id,
+        alongside,
+        limits: limitsOf(competition),
         prices:
           'walk' in prices
             ? { walk: { ...prices.walk, untilS: Math.floor(endsAt.getTime() / 1000) } }
@@ -191,7 +197,7 @@ export class EntriesService {
 }
 
 function refuseUnlessJoinable(competition: Competition): void {
-  if (competition.stage === 'published' && competition.endsAt > new Date() && competition.flag === null) return;
+  if (competition.stage === 'published' && competition.endsAt > Clock.now() && competition.flag === null) return;
   throw wrongStatus(competition, 'It can be joined from when it is published until it ends, unless it is flagged.');
 }
 

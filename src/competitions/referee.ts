@@ -7,6 +7,7 @@ import { AccountsService } from '../accounts/accounts.service.js';
 import { CustodyService } from '../accounts/custody.service.js';
 import { Feed } from '../accounts/feed.entity.js';
 import { AuditService } from '../audit/audit.service.js';
+import { CACHE_CLOCK, Clock } from '../clock/clock.js';
 import { leftNothing } from '../orders/sweeps/sweep.views.js';
 import { Sweeper } from '../orders/sweeps/sweeper.js';
 import { Background } from '../platform/background.js';
@@ -36,7 +37,7 @@ const ITSELF: Actor = { kind: 'system', id: 'competitions' };
 /** Keeps score while a competition runs, and settles it. Every step can be repeated, so a restart loses nothing. */
 @Injectable()
 export class Referee implements OnApplicationBootstrap {
-  private readonly sampled = new LRUCache<string, true>({ max: 10_000, ttl: SAMPLE_EVERY_MS });
+  private readonly sampled = new LRUCache<string, true>({ max: 10_000, ttl: SAMPLE_EVERY_MS, perf: CACHE_CLOCK });
 
   constructor(
     private readonly db: Database,
@@ -52,7 +53,7 @@ export class Referee implements OnApplicationBootstrap {
       accounts: async () =>
         (
           await db.query<{ id: string }>("SELECT id FROM competitions WHERE stage = 'published' AND starts_at <= ?", [
-            new Date(),
+            Clock.now(),
           ])
         ).map(({ id }) => id),
       perform: (id) => this.attend(id),
@@ -66,7 +67,7 @@ export class Referee implements OnApplicationBootstrap {
   private async attend(id: string): Promise<void> {
     const competition = await this.db.repository(Competition).findOneBy({ id, stage: 'published' });
     if (!competition) return;
-    const overForMs = Date.now() - competition.endsAt.getTime();
+    const overForMs = Clock.nowMs() - competition.endsAt.getTime();
     const isOver = overForMs >= CLOSING_DELAY_MS;
     if (!isOver && this.sampled.has(id)) return;
     this.sampled.set(id, true);
@@ -106,24 +107,22 @@ export class Referee implements OnApplicationBootstrap {
     const { info } = await terminal.call('survey', {});
     if (info.equity === equity && !final) return;
     const entries = this.db.repository(Entry);
-    const figures = withEquity(await entries.findOneByOrFail({ id }), info.equity, competition, Date.now());
+    const figures = withEquity(await entries.findOneByOrFail({ id }), info.equity, competition, Clock.nowMs());
     await entries.update({ id, final: false }, { ...figures, final });
   }
 
   /** The prices have stood still since the end, so however late this runs, everyone closes at the same ones. */
   private async closeAll({ id }: Competition, account: Account): Promise<boolean> {
     const report = await this.sweeper.run({
-      ...{
-        account,
-        actor: ITSELF,
-        source: 'guard',
-        retry: 'after_back_off',
-        comment: 'final',
-        magic: NO_TICKET,
-        deviation: 0,
-      },
+      account,
+      actor: ITSELF,
+      source: 'guard',
+      retry: 'after_back_off',
+      comment: 'final',
+      magic: NO_TICKET,
+      deviation: 0,
       cause: `fg:final:${id}`,
-      untilMs: Date.now() + SWEEP_MS,
+      untilMs: Clock.nowMs() + SWEEP_MS,
       select: (open) => Promise.resolve(open),
     });
     return leftNothing(report) && report.unanswered.length === 0;
@@ -131,7 +130,7 @@ export class Referee implements OnApplicationBootstrap {
 
   private async archive(): Promise<void> {
     const competitions = this.db.repository(Competition);
-    const endsAt = LessThan(new Date(Date.now() - ACCOUNTS_KEPT_MS));
+    const endsAt = LessThan(new Date(Clock.nowMs() - ACCOUNTS_KEPT_MS));
     for (const { id, stage } of await competitions.find({
       where: { stage: In(['draft', 'settled']), endsAt },
       take: 100,

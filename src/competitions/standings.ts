@@ -22,7 +22,9 @@ export function withEquity(before: Figures, equity: number, { startsAt, endsAt }
   const stepS = Math.max(SHORTEST_STEP_S, Math.ceil((endsAt.getTime() - startsAt.getTime()) / 1000 / MAX_CURVE_POINTS));
   const atS = Math.min(Math.ceil(nowMs / 1000 / stepS) * stepS, Math.ceil(endsAt.getTime() / 1000));
   return {
-    ...{ equity, peak, drawdown: Math.max(before.drawdown, ((peak - equity) / peak) * 100) },
+    equity,
+    peak,
+    drawdown: Math.max(before.drawdown, ((peak - equity) / peak) * 100),
     // The first point is the bankroll, and stays.
     curve: [...before.curve.filter(([timeS], index) => index === 0 || timeS < atS), [atS, equity]],
   };

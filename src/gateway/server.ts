@@ -4,9 +4,9 @@ import type { AddressInfo } from 'node:net';
 import { Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR, NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
-import pTimeout from 'p-timeout';
 import { AccessModule } from '../access/access.module.js';
 import { CALL_DEADLINE_MS } from '../access/door.js';
+import { Clock } from '../clock/clock.js';
 import { GapWatch } from '../hooks/gaps/gap-watch.js';
 import { McpModule } from '../mcp/mcp.module.js';
 import type { Config } from '../platform/config.js';
@@ -84,8 +84,8 @@ export async function startGateway(config: Config, log: Log): Promise<Gateway> {
 async function finishCalls(server: Server): Promise<void> {
   const closed = new Promise((resolve) => server.close(resolve));
   server.prependListener('request', (_request, response) => response.setHeader('Connection', 'close'));
-  const sweep = setInterval(() => server.closeIdleConnections(), IDLE_SWEEP_MS);
-  await pTimeout(closed, { milliseconds: CALL_DEADLINE_MS, message: false });
-  clearInterval(sweep);
+  const sweep = Clock.every(IDLE_SWEEP_MS, () => server.closeIdleConnections());
+  await Clock.timeout(closed, { milliseconds: CALL_DEADLINE_MS, message: false });
+  sweep.cancel();
   server.closeAllConnections();
 }

@@ -3,6 +3,7 @@ import { Revocations, type Holder } from '../access/revocations.js';
 import type { AccountCall } from '../accounts/account-call.js';
 import { Account } from '../accounts/account.entity.js';
 import { AuditService } from '../audit/audit.service.js';
+import { Clock } from '../clock/clock.js';
 import { RiskPricing } from '../market/risk-pricing.service.js';
 import { NamedRequest } from '../orders/orders.dto.js';
 import { RequestsService } from '../orders/requests.service.js';
@@ -45,7 +46,7 @@ export class Approvals implements OnApplicationBootstrap {
   onApplicationBootstrap(): void {
     this.background.every('Ending unanswered approvals', EXPIRE_EVERY_MS, async () => {
       const overdue = await this.store.select(`WHERE stage = 'awaiting' AND expires_at <= ? LIMIT ${MAX_LISTED}`, [
-        new Date(),
+        Clock.now(),
       ]);
       for (const request of overdue) await this.store.advance(request, withhold('not_approved'));
     });
@@ -118,7 +119,7 @@ export class Approvals implements OnApplicationBootstrap {
     // Its key may have expired since the last round.
     await this.withdrawRevoked();
     const request = await this.requests.get(account, id);
-    const nowMs = Date.now();
+    const nowMs = Clock.nowMs();
     if (request.stage === 'awaiting') {
       const inTime = request.expiresAt.getTime() > nowMs;
       const approval: Step = {

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
+import { Clock } from '../clock/clock.js';
 import { RiskPricing, type Pricer } from '../market/risk-pricing.service.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
 import { Checkpoint, type Inspection, type Inspector, type Preview } from '../orders/sending/checkpoint.js';
@@ -54,7 +55,7 @@ export class Guard implements Inspector {
   }
 
   async standing(account: Account, limits: Limits, symbol?: string): Promise<Standing> {
-    const nowMs = Date.now();
+    const nowMs = Clock.nowMs();
     const { startMs } = tradingDay(limits, nowMs);
     const survey = await this.accounts.terminalOf(account).call('survey', { symbol });
     const count = await this.tallies.count(account, startMs, survey);
@@ -79,7 +80,7 @@ export class Guard implements Inspector {
     closedFirst?: ReadonlyMap<Ticket, number>,
   ): Promise<Assessment & { tally?: Tally }> {
     const intent = allowingLevelsAfterFill(limits, asked);
-    const breach = judgeOffhand(limits, intent, Date.now());
+    const breach = judgeOffhand(limits, intent, Clock.nowMs());
     const rule = ruleNeedingSurvey(limits, intent);
     if (breach || !rule) return { intent, breach };
     const unchecked = { intent, breach: { rule, limit: null, value: null } };

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Account } from '../accounts/account.entity.js';
+import { Clock } from '../clock/clock.js';
 import { MarketService } from '../market/market.service.js';
 import { SpellingService } from '../market/spelling.service.js';
 import { ApiError, invalid } from '../platform/errors.js';
@@ -23,7 +24,7 @@ export class LimitChecks {
   async check(caller: Principal, account: Account, limits: Limits): Promise<void> {
     const before = account.limits ?? {};
     if (!isPerson(caller)) refuseBeyondCredential(caller, account, limits);
-    const late = faultOfWeekend(before, limits, Date.now());
+    const late = faultOfWeekend(before, limits, Clock.nowMs());
     if (late) throw invalid(late);
 
     for (const symbol of limits.allowed_symbols ?? []) {
@@ -52,7 +53,7 @@ export class LimitChecks {
     const changed = LOSS_RULES.filter((rule) => isChanged(rule, before, limits));
     const gauges = changed.length > 0 ? await this.losses.gaugesUnder(account, limits, await this.funds(account)) : {};
     if (!gauges) throw new ApiError('terminal_error', "The account's losses could not be read just now. Try again.");
-    const isWeekend = (under: Limits) => weekendStartMs(under, Date.now()) !== undefined;
+    const isWeekend = (under: Limits) => weekendStartMs(under, Clock.nowMs()) !== undefined;
     const rules = [
       ...changed.filter((rule) => gauges[rule]?.left === 0),
       ...(isWeekend(limits) && !isWeekend(before) && (await this.hasOpen(account)) ? ['flatten_before_weekend'] : []),
@@ -74,7 +75,7 @@ export class LimitChecks {
 
 function refuseBeyondCredential(caller: Principal, account: Account, limits: Limits): void {
   const before = account.limits ?? {};
-  const looser = loosened(before, limits, Date.now());
+  const looser = loosened(before, limits, Clock.nowMs());
   if (looser.length > 0) {
     const message = `Only a person may relax or remove ${looser.join(', ')}. To add or tighten a limit, send the others along as get_risk_status shows them.`;
     throw new ApiError('person_required', message, { fields: { rules: looser } });

@@ -69,7 +69,10 @@ export class LimitsService {
         Account,
         { id },
         {
-          ...{ limits: any ? limits : null, guarded: any, guardTurn: held.guardTurn + 1, tally: null },
+          limits: any ? limits : null,
+          guarded: any,
+          guardTurn: held.guardTurn + 1,
+          tally: null,
           lossBook: book && { ...book, drawdown: limits.max_drawdown && book.drawdown },
         },
       );
@@ -99,7 +102,9 @@ export class LimitsService {
       limit ? [[rule, { limit, used, left: Math.max(0, difference(limit, used)) }] as const] : [],
     );
     return {
-      ...{ limits, budget, currency: info.currency },
+      limits,
+      budget,
+      currency: info.currency,
       gauges: { ...standing.losses, ...Object.fromEntries(gauges) },
       open_risk: pricer ? await pricer.total(stakes) : 0,
       lots_by_symbol: [...lots].map(([symbol, open]) => ({ symbol, lots: open })),

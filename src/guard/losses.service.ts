@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
+import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import { toBrokerMs } from '../trading/broker-time.js';
@@ -29,7 +30,7 @@ export class Losses {
     const { clock } = terminal;
     if (!clock) return undefined;
     const { lossBook: before } = account;
-    const nowMs = Date.now();
+    const nowMs = Clock.nowMs();
     const { startMs } = tradingDay(limits, nowMs);
     const dayStart = { ms: startMs, msc: toBrokerMs(startMs, clock) };
     const brokerS = terminal.brokerS(nowMs);
@@ -84,7 +85,7 @@ export class Losses {
   /** For judging an entry. It waits for history only if the book is for another day or other limits, or is behind. */
   async gauges(account: Account, limits: Limits, info: AccountInfo): Promise<Standing['losses']> {
     if (!hasLossLimit(limits)) return {};
-    const { startMs } = tradingDay(limits, Date.now());
+    const { startMs } = tradingDay(limits, Clock.nowMs());
     const fits = (book: LossBook | null | undefined): book is LossBook =>
       book?.day.startMs === startMs && (!limits.max_drawdown || book.drawdown !== undefined);
     const stored = fits(account.lossBook) ? account.lossBook : undefined;

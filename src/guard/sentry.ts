@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
+import { Clock } from '../clock/clock.js';
 import { KillSwitchService } from '../kill-switch/kill-switch.service.js';
 import { refusedIn } from '../orders/sweeps/sweep.views.js';
 import { Sweeper } from '../orders/sweeps/sweeper.js';
@@ -67,7 +68,7 @@ export class Sentry {
   private async watchLosses(account: Account, limits: Limits): Promise<void> {
     const { info } = await this.accounts.terminalOf(account).call('report', {});
     if (!info || !hasLossLimit(limits)) return;
-    const nowMs = Date.now();
+    const nowMs = Clock.nowMs();
     const read = await this.losses.advance(account, limits, info).catch(unlessTerminalFailed);
     // While history cannot be read, open positions must still be watched: by the last book, or else from the balance.
     const known = read?.book ?? (account.lossBook && unreconciled(account.lossBook, nowMs));
@@ -92,10 +93,10 @@ export class Sentry {
   }
 
   private async tellIfUnmeasured({ id, workspaceId }: Account, isMeasured: boolean): Promise<void> {
-    const since = this.unmeasured.get(id) ?? { atMs: Date.now(), tickMs: performance.now() };
+    const since = this.unmeasured.get(id) ?? { atMs: Clock.nowMs(), tickMs: Clock.monotonicMs() };
     this.unmeasured.set(id, isMeasured ? undefined : since);
     const subject = `${id}:unmeasured:${since.atMs}`;
-    if (isMeasured || performance.now() - since.tickMs < TELL_UNMEASURED_MS || this.told.has(subject)) return;
+    if (isMeasured || Clock.monotonicMs() - since.tickMs < TELL_UNMEASURED_MS || this.told.has(subject)) return;
     const message =
       "The account's history cannot be read, or does not add up to its balance. The loss limits go on from the last " +
       'figures that did, and count any fall as a loss. Fillgate keeps trying.';
@@ -127,31 +128,27 @@ export class Sentry {
   }
 
   private async flatten(account: Account, limits: Limits): Promise<void> {
-    const startMs = weekendStartMs(limits, Date.now());
+    const startMs = weekendStartMs(limits, Clock.nowMs());
     if (startMs === undefined) return;
     const report = await this.sweeper.run({
-      ...{
-        account,
-        actor: ITSELF,
-        source: 'guard',
-        retry: 'after_back_off',
-        comment: 'weekend',
-        magic: NO_TICKET,
-        deviation: 0,
-      },
+      account,
+      actor: ITSELF,
+      source: 'guard',
+      retry: 'after_back_off',
+      comment: 'weekend',
+      magic: NO_TICKET,
+      deviation: 0,
       cause: `fg:weekend:${startMs}`,
-      untilMs: Date.now() + SWEEP_MS,
+      untilMs: Clock.nowMs() + SWEEP_MS,
       select: (open, terminal) => this.sweeper.everything(open, terminal),
     });
     const failed = refusedIn(report);
     if (!failed) return;
     await this.notices.tell({
-      ...{
-        workspaceId: account.workspaceId,
-        accountId: account.id,
-        kind: 'sweep_held_up',
-        subject: `${account.id}:${startMs}`,
-      },
+      workspaceId: account.workspaceId,
+      accountId: account.id,
+      kind: 'sweep_held_up',
+      subject: `${account.id}:${startMs}`,
       message: `Not everything could be closed for the weekend, and Fillgate keeps trying. Request ${failed.id} says why.`,
     });
   }

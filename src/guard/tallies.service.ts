@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
+import { Clock } from '../clock/clock.js';
 import { RequestStore } from '../orders/requests/request-store.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../orders/requests/stages.js';
@@ -49,7 +50,8 @@ export class Tallies {
       inFlight: [...filling, ...unanswered.flatMap((request) => stakeOfRequest(request, survey) ?? [])],
       stopsOwed: new Map(underWay.flatMap(stopOwed)),
       tally: {
-        ...{ dayStartMs, entries: tally.entries - voided.length },
+        dayStartMs,
+        entries: tally.entries - voided.length,
         resting: [...filling, ...survey.orders.map(stakeOfOrder)].slice(0, MAX_FOLLOWED),
         unseen: tally.unseen.filter(({ request }) => unseen.has(request)),
       },
@@ -84,7 +86,7 @@ export class Tallies {
     const listed = new Set([...orders.map(({ ticket }) => ticket), ...positions.map(({ identifier }) => identifier)]);
     const gone = (account.tally?.resting ?? []).filter(({ ticket = '' }) => !listed.has(ticket));
     if (gone.length === 0) return [];
-    const deals = await this.accounts.terminalOf(account).historySince('historyDeals', Date.now() - LAG_MS);
+    const deals = await this.accounts.terminalOf(account).historySince('historyDeals', Clock.nowMs() - LAG_MS);
     // Without a recent deal, it may have gone days ago.
     return gone.filter(
       ({ ticket = '' }) =>

@@ -1,12 +1,12 @@
 import { Inject, Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
-import pTimeout from 'p-timeout';
 import { paperOnlyRefusal } from '../access/refusals.js';
 import { lockAccount } from '../accounts/account-lock.js';
 import { Account, type KillLock } from '../accounts/account.entity.js';
 import { killSwitchView, type KillSwitchView } from '../accounts/accounts.dto.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { AuditService } from '../audit/audit.service.js';
+import { Clock } from '../clock/clock.js';
 import { leftNothing, refusedIn } from '../orders/sweeps/sweep.views.js';
 import { Sweeper, type Sweep, type SweepReport } from '../orders/sweeps/sweeper.js';
 import { Background } from '../platform/background.js';
@@ -74,7 +74,7 @@ export class KillSwitchService {
     workspace: string,
     how: { deviation?: number; lock?: KillLock },
   ): Promise<WorkspaceOutcome> {
-    const untilMs = Date.now() + ANSWER_WITHIN_MS;
+    const untilMs = Clock.nowMs() + ANSWER_WITHIN_MS;
     const accounts = await this.accounts.list([{ workspace }]);
     const isSpared = ({ driver }: Account) => driver !== 'paper' && isPaperOnly(actor, workspace);
     const inTurn = pLimit(THROWN_AT_ONCE);
@@ -90,7 +90,7 @@ export class KillSwitchService {
       const account = thrown[index];
       if (!account)
         return { account: id, name, engaged: false, flat: false, message: 'The switch could not be set. Try again.' };
-      const { flat, message } = await this.flatten(actor, account, Math.max(1, untilMs - Date.now())).catch(
+      const { flat, message } = await this.flatten(actor, account, Math.max(1, untilMs - Clock.nowMs())).catch(
         (error: unknown) => ({
           flat: false,
           message:
@@ -106,7 +106,7 @@ export class KillSwitchService {
     try {
       const swept = this.fence(account).then(() => this.sweep(account, actor, 'at_once'));
       const message = new TerminalFailure('terminal_timeout', 'The terminal is stuck.');
-      return killSwitchOutcome(account, await pTimeout(swept, { milliseconds: withinMs, message }));
+      return killSwitchOutcome(account, await Clock.timeout(swept, { milliseconds: withinMs, message }));
     } catch (error) {
       if (!(error instanceof TerminalFailure)) throw error;
       throw new ApiError(
@@ -145,7 +145,7 @@ export class KillSwitchService {
   ): Promise<Account> {
     return this.setSwitch(actor, target, 'kill_switch.engage', (held) => ({
       killEpoch: held.killSince ? held.killEpoch : held.killEpoch + 1,
-      killSince: held.killSince ?? new Date(),
+      killSince: held.killSince ?? Clock.now(),
       killBy: !held.killSince || held.killBy === actor.id ? actor.id : null,
       killDeviation: deviation ?? held.killDeviation ?? 0,
       killLock: nextLock(held, lock),
@@ -199,10 +199,15 @@ export class KillSwitchService {
 
   private sweep(account: Account, actor: Actor, retry: Sweep['retry']): Promise<SweepReport> {
     return this.sweeper.run({
-      ...{ account, actor, retry, source: 'kill_switch', comment: 'kill switch', magic: NO_TICKET },
+      account,
+      actor,
+      retry,
+      source: 'kill_switch',
+      comment: 'kill switch',
+      magic: NO_TICKET,
       cause: `fg:kill:${account.killEpoch}`,
       deviation: account.killDeviation ?? 0,
-      untilMs: Date.now() + SWEEP_MS,
+      untilMs: Clock.nowMs() + SWEEP_MS,
       // Asked after the read: what was opened since the switch was lifted must be left alone.
       select: async (open, terminal) => {
         const all = await this.sweeper.everything(open, terminal);
@@ -222,12 +227,10 @@ export class KillSwitchService {
       const failed = refusedIn(report);
       if (!failed) return;
       await this.notices.tell({
-        ...{
-          workspaceId: account.workspaceId,
-          accountId: id,
-          kind: 'sweep_held_up',
-          subject: `${id}:${account.killEpoch}`,
-        },
+        workspaceId: account.workspaceId,
+        accountId: id,
+        kind: 'sweep_held_up',
+        subject: `${id}:${account.killEpoch}`,
         message: `The kill switch could not close everything, and keeps trying. Request ${failed.id} says why.`,
       });
     } catch (error) {

@@ -44,7 +44,15 @@ export function positionView(position: Position, clock: BrokerClock | null): z.i
   return {
     ...commonOf(position),
     identifier: wireTicket(position.identifier),
-    ...{ type, volume, price_open, price_current, sl, tp, profit, swap, time_msc },
+    type,
+    volume,
+    price_open,
+    price_current,
+    sl,
+    tp,
+    profit,
+    swap,
+    time_msc,
     time_utc: toIsoUtc(time_msc, clock),
   };
 }
@@ -64,7 +72,11 @@ function orderView(order: Order, clock: BrokerClock | null): z.infer<typeof Orde
   const { type, volume_initial, volume_current, price_open, time_setup_msc } = order;
   return {
     ...commonOf(order),
-    ...{ type, volume_initial, volume_current, price_open, time_setup_msc },
+    type,
+    volume_initial,
+    volume_current,
+    price_open,
+    time_setup_msc,
     position: wireTicket(order.position_id),
     time_setup_utc: toIsoUtc(time_setup_msc, clock),
   };
@@ -127,7 +139,16 @@ export function dealView(deal: Deal, clock: BrokerClock | null): z.infer<typeof 
     ...commonOf(deal),
     order: wireTicket(deal.order),
     position: wireTicket(deal.position_id),
-    ...{ type, entry, reason, volume, price, profit, commission, swap, fee, time_msc },
+    type,
+    entry,
+    reason,
+    volume,
+    price,
+    profit,
+    commission,
+    swap,
+    fee,
+    time_msc,
     time_utc: toIsoUtc(time_msc, clock),
   };
 }

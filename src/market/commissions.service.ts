@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Account } from '../accounts/account.entity.js';
+import { CACHE_CLOCK, Clock } from '../clock/clock.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import { commissionsIn, type Commission } from '../trading/risk.js';
@@ -19,6 +20,7 @@ export class Commissions {
   private readonly known = new LRUCache<string, KnownCommissions>({
     max: MAX_ACCOUNTS,
     ttl: KEEP_MS,
+    perf: CACHE_CLOCK,
     noUpdateTTL: true,
   });
 
@@ -42,7 +44,7 @@ function statedFor({ settings }: Account): KnownCommissions {
 }
 
 async function readCommissions(terminal: RemoteTerminal, windowsS: readonly number[]): Promise<KnownCommissions> {
-  const nowS = terminal.brokerS(Date.now());
+  const nowS = terminal.brokerS(Clock.nowMs());
   for (const windowS of windowsS) {
     try {
       return commissionsIn(
@@ -52,5 +54,5 @@ async function readCommissions(terminal: RemoteTerminal, windowsS: readonly numb
       if (!(error instanceof TerminalFailure) || error.code !== 'range_too_large') throw error;
     }
   }
-  return commissionsIn(await terminal.historySince('historyDeals', Date.now() - KEEP_MS));
+  return commissionsIn(await terminal.historySince('historyDeals', Clock.nowMs() - KEEP_MS));
 }

@@ -55,7 +55,11 @@ export class SizingService {
 
     const margin = await terminal.call('margin', { symbol: name, side, volume: size.lots, price });
     return {
-      ...{ symbol: name, side, volume: size.lots, price, sl },
+      symbol: name,
+      side,
+      volume: size.lots,
+      price,
+      sl,
       pip_size: defaultPipSize(symbol),
       currency: info.currency,
       risk_asked: riskAsked,

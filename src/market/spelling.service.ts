@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { CACHE_CLOCK } from '../clock/clock.js';
 import { ApiError } from '../platform/errors.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
@@ -17,6 +18,7 @@ export class SpellingService {
   private readonly names = new LRUCache<string, string[], RemoteTerminal>({
     max: MAX_CATALOGUES,
     ttl: KEEP_MS,
+    perf: CACHE_CLOCK,
     ignoreFetchAbort: true,
     fetchMethod: (_account, _stale, { context: terminal }) => readNames(terminal),
   });

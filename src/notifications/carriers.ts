@@ -1,8 +1,8 @@
 import { Inject, Injectable } from '@nestjs/common';
 import fetch from 'node-fetch';
-import pTimeout from 'p-timeout';
 import { Webhook } from 'standardwebhooks';
 import { AuditService } from '../audit/audit.service.js';
+import { Clock } from '../clock/clock.js';
 import { Config } from '../platform/config.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { timeOf } from '../platform/ids.js';
@@ -39,7 +39,7 @@ export class Carriers {
   /** Returns why it failed, if it did. A library's error is never repeated: it can hold the URL, and so the token. */
   async send(channel: Channel, message: Message): Promise<Failure | undefined> {
     try {
-      return await pTimeout(this.carry(channel, message), { milliseconds: SEND_TIMEOUT_MS });
+      return await Clock.timeout(this.carry(channel, message), { milliseconds: SEND_TIMEOUT_MS });
     } catch (error) {
       if (error instanceof ApiError) return { why: error.message };
       if (error instanceof Error && /is not allowed\. Because/.test(error.message)) {
@@ -52,7 +52,7 @@ export class Carriers {
   private async carry(channel: Channel, message: Message): Promise<Failure | undefined> {
     const address = JSON.parse(this.secrets.open(channel.sealedAddress, channel.id)) as Address;
     const { subject, text } = textOf(message);
-    const signal = AbortSignal.timeout(SEND_TIMEOUT_MS);
+    const signal = Clock.abortAfter(SEND_TIMEOUT_MS);
     if (address.kind === 'email') return this.mail(address.to, subject, text, message.id);
     if (address.kind === 'webhook') return this.webhook(address, message, signal);
 
@@ -85,7 +85,7 @@ export class Carriers {
   }
 
   private async webhook(address: AddressOf<'webhook'>, message: Message, signal: AbortSignal) {
-    const now = new Date();
+    const now = Clock.now();
     const body = JSON.stringify({ type: 'notices', timestamp: timeOf(message.id).toISOString(), data: message.events });
     const signed = {
       'webhook-id': message.id,
@@ -98,7 +98,7 @@ export class Carriers {
       this.config.ALLOW_PRIVATE_ADDRESSES,
     );
     await answer.arrayBuffer().catch(() => undefined);
-    return webhookFailure(answer.status, answer.headers.get('retry-after'), Date.now());
+    return webhookFailure(answer.status, answer.headers.get('retry-after'), Clock.nowMs());
   }
 
   private async mail(to: string, subject: string, text: string, id: string): Promise<undefined> {

@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
 import { AuditService } from '../audit/audit.service.js';
+import { Clock } from '../clock/clock.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError, invalid } from '../platform/errors.js';
@@ -45,18 +46,20 @@ export class ChannelsService {
     if ((await this.list(workspaceId)).length >= MAX_CHANNELS)
       throw new ApiError('too_many', `A workspace has at most ${MAX_CHANNELS} channels.`);
     const [address, shownAs] = addressOf(asked);
-    const [id, createdAt] = [newId('chn'), new Date()];
+    const [id, createdAt] = [newId('chn'), Clock.now()];
     const channel: Channel = {
-      ...{
-        id,
-        workspaceId,
-        name,
-        kind,
-        topics,
-        shownAs,
-        sealedAddress: this.secrets.seal(JSON.stringify(address), id),
-      },
-      ...{ dueAt: createdAt, failures: 0, lastError: null, lastSentAt: null, createdAt },
+      id,
+      workspaceId,
+      name,
+      kind,
+      topics,
+      shownAs,
+      sealedAddress: this.secrets.seal(JSON.stringify(address), id),
+      dueAt: createdAt,
+      failures: 0,
+      lastError: null,
+      lastSentAt: null,
+      createdAt,
     };
     const change = {
       action: 'channel.create',
@@ -98,7 +101,7 @@ export class ChannelsService {
       account: null,
       account_name: null,
       message: 'This is a test from Fillgate.',
-      created_at: new Date().toISOString(),
+      created_at: Clock.now().toISOString(),
     };
     const failure = await this.carriers.send(channel, { id: newId('msg'), events: [event] });
     return { sent: !failure, message: failure?.why ?? 'The test was taken. Check that it has arrived.' };

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
+import { CACHE_CLOCK, Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { Notices } from '../platform/notices.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
@@ -24,7 +25,12 @@ interface Watched extends FillReads {
 /** Makes a notice of each deal. That costs reads of a terminal, so it is done only where a channel wants them. */
 @Injectable()
 export class FillNotifier {
-  private readonly watched = new LRUCache<string, Watched>({ max: MAX_WATCHED, ttl: FORGET_MS, updateAgeOnGet: true });
+  private readonly watched = new LRUCache<string, Watched>({
+    max: MAX_WATCHED,
+    ttl: FORGET_MS,
+    perf: CACHE_CLOCK,
+    updateAgeOnGet: true,
+  });
 
   constructor(
     private readonly db: Database,
@@ -33,7 +39,7 @@ export class FillNotifier {
     terminals: Terminals,
     watcher: Watcher,
   ) {
-    terminals.onChange((id) => Object.assign(this.watched.peek(id) ?? {}, { changedAtMs: performance.now() }));
+    terminals.onChange((id) => Object.assign(this.watched.peek(id) ?? {}, { changedAtMs: Clock.monotonicMs() }));
     watcher.register({
       name: 'Looking for fills',
       byTheClock: true,
@@ -43,7 +49,7 @@ export class FillNotifier {
         return (await db.query<{ id: string }>(wanting)).map(({ id }) => id);
       },
       perform: async (id) => {
-        const watched = this.watched.get(id) ?? { changedAtMs: performance.now(), told: new Map() };
+        const watched = this.watched.get(id) ?? { changedAtMs: Clock.monotonicMs(), told: new Map() };
         this.watched.set(id, watched);
         const account = await accounts.find(id);
         if (account) await this.look(account, watched).catch(unlessTerminalFailed);
@@ -55,7 +61,7 @@ export class FillNotifier {
   private async look(account: Account, watched: Watched): Promise<void> {
     const terminal = this.accounts.terminalOf(account);
     const { clock, isConnected } = terminal;
-    const startedAtMs = performance.now();
+    const startedAtMs = Clock.monotonicMs();
     const due = dueRead(watched, startedAtMs);
     if (!clock || !isConnected || !due) return;
     // Before the read, so that a range too large for the host does not keep the short reads from their turn.
@@ -66,7 +72,7 @@ export class FillNotifier {
       `SELECT MIN(created_at) AS since FROM channels WHERE workspace_id = ? AND JSON_CONTAINS(topics, '"fill"')`,
       [workspaceId],
     );
-    const nowMsc = toBrokerMs(Date.now(), clock);
+    const nowMsc = toBrokerMs(Clock.nowMs(), clock);
     const fromMsc = Math.max(first?.since ? toBrokerMs(first.since.getTime(), clock) : nowMsc, nowMsc - due.reachMs);
     const query = { fromS: Math.floor(fromMsc / 1000), toS: Math.floor((nowMsc + MAX_REACH_MS) / 1000) };
     for (const deal of await terminal.call('historyDeals', { query })) {

@@ -1,4 +1,5 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Clock } from '../clock/clock.js';
 import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
@@ -23,7 +24,7 @@ export class Heartbeat implements OnApplicationBootstrap {
     this.background.every('The heartbeat', PAUSE_MS, async () => {
       // Without its database, a worker is as good as down.
       await this.db.query('SELECT 1');
-      const answer = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => undefined);
+      const answer = await fetch(url, { signal: Clock.abortAfter(TIMEOUT_MS) }).catch(() => undefined);
       await answer?.body?.cancel();
       if (!answer?.ok) this.log.warn({ status: answer?.status }, 'HEARTBEAT_URL did not take the heartbeat');
     });

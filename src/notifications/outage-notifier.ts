@@ -1,6 +1,7 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { Account } from '../accounts/account.entity.js';
 import { statusOf } from '../accounts/accounts.dto.js';
+import { Clock } from '../clock/clock.js';
 import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
@@ -42,7 +43,7 @@ export class OutageNotifier implements OnApplicationBootstrap {
   }
 
   private async round(): Promise<void> {
-    if (performance.now() - this.recalledAtMs >= RECALL_PAUSE_MS) await this.recallUnended();
+    if (Clock.monotonicMs() - this.recalledAtMs >= RECALL_PAUSE_MS) await this.recallUnended();
     // The join leaves out competitions' accounts, which have no owner to tell.
     const accounts = await this.db.query<Running>(
       `SELECT a.id, a.workspace_id AS workspaceId, a.host_id AS hostId, a.desired, a.login_refused AS loginRefused
@@ -64,14 +65,14 @@ export class OutageNotifier implements OnApplicationBootstrap {
   private async follow(account: Running, standing: Standing, kind: OutageKind): Promise<Outage | undefined> {
     const about = { workspaceId: account.workspaceId, accountId: account.id };
     const holds = kind.holds(standing);
-    const outage = this.outages.get(keyOf(kind, account.id)) ?? { sinceMs: performance.now() };
+    const outage = this.outages.get(keyOf(kind, account.id)) ?? { sinceMs: Clock.monotonicMs() };
     if ('subject' in outage) {
       if (holds !== false) return outage;
       await this.notices.tell({ ...about, kind: kind.ended, subject: outage.subject, message: kind.whenEnded });
       return undefined;
     }
     if (!holds) return undefined;
-    if (!kind.urgent && performance.now() - outage.sinceMs < this.config.TERMINAL_DOWN_MS) return outage;
+    if (!kind.urgent && Clock.monotonicMs() - outage.sinceMs < this.config.TERMINAL_DOWN_MS) return outage;
 
     const subject = await this.subjectFor(account.id, kind);
     const message = kind.describe(standing).trim().slice(0, MAX_MESSAGE_LENGTH);
@@ -99,6 +100,6 @@ export class OutageNotifier implements OnApplicationBootstrap {
       );
       for (const { account, subject } of rows) this.outages.set(keyOf(kind, account), { subject });
     }
-    this.recalledAtMs = performance.now();
+    this.recalledAtMs = Clock.monotonicMs();
   }
 }

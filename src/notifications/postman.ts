@@ -1,5 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { In, IsNull, LessThan, Not } from 'typeorm';
+import { Clock } from '../clock/clock.js';
 import { AccountQueue } from '../platform/account-queue.js';
 import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
@@ -45,7 +46,7 @@ export class Postman extends AccountQueue {
       await this.dispatch();
       const due = await this.db.query<{ id: string }>(
         `SELECT DISTINCT c.id FROM outbox o JOIN channels c ON c.id = o.channel_id WHERE c.due_at <= ? LIMIT ${MAX_CHANNELS_DUE}`,
-        [new Date()],
+        [Clock.now()],
       );
       for (const { id } of due) this.wake(id);
     });
@@ -72,7 +73,7 @@ export class Postman extends AccountQueue {
 
   protected async drain(id: string): Promise<void> {
     const channels = this.db.repository(Channel);
-    const after = (ms: number) => new Date(Date.now() + ms);
+    const after = (ms: number) => new Date(Clock.nowMs() + ms);
     // Moving the time on is the claim. If this worker dies, the channel falls due again by itself.
     const { affected } = await channels.update(
       { id, dueAt: LessThan(after(1)) },
@@ -102,14 +103,14 @@ export class Postman extends AccountQueue {
       { id },
       {
         dueAt: after(GATHER_MS),
-        ...(message.events.length > 0 && { failures: 0, lastError: null, lastSentAt: new Date() }),
+        ...(message.events.length > 0 && { failures: 0, lastError: null, lastSentAt: Clock.now() }),
       },
     );
   }
 
   private async nextMessage(channelId: string): Promise<Message> {
     const outbox = this.db.repository(OutboxItem);
-    await outbox.delete({ channelId, noticeId: LessThan(firstIdAt('ntc', new Date(Date.now() - GIVE_UP_MS))) });
+    await outbox.delete({ channelId, noticeId: LessThan(firstIdAt('ntc', new Date(Clock.nowMs() - GIVE_UP_MS))) });
     const begun = await outbox.findOneBy({ channelId, messageId: Not(IsNull()) });
     const id = begun?.messageId ?? newId('msg');
     if (!begun)

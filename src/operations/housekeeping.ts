@@ -1,4 +1,5 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Clock } from '../clock/clock.js';
 import { RECOVERED_KEY } from '../orders/requests/recovered.js';
 import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
@@ -33,7 +34,7 @@ export class Housekeeping implements OnApplicationBootstrap {
   private expire(table: string, prefix: 'ntc' | 'aud', keptDays: number): void {
     const rows = new Ageing(table, this.db, this.background);
     this.background.every(`Retention of ${table}`, ROUND_PAUSE_MS, () =>
-      rows.offer(firstIdAt(prefix, new Date(Date.now() - keptDays * DAY_MS)), (ids) =>
+      rows.offer(firstIdAt(prefix, new Date(Clock.nowMs() - keptDays * DAY_MS)), (ids) =>
         this.db.query(`DELETE FROM ${table} WHERE id IN (?)`, [ids]),
       ),
     );

@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { AccountCall } from '../accounts/account-call.js';
 import type { Account } from '../accounts/account.entity.js';
+import { Clock } from '../clock/clock.js';
 import { MarketService } from '../market/market.service.js';
 import type { Answer } from '../platform/api/answer.js';
 import { Config } from '../platform/config.js';
@@ -129,7 +130,7 @@ export class OrdersService {
     // A replay must not have to wait for a read of the terminal.
     const known = readsTerminal ? await this.intake.replay(submission) : undefined;
     const { request, replayed } = known ?? (await this.intake.submit(submission, prepare));
-    return tradeAnswer(await this.waiter.answer(request, Date.now() + this.config.ANSWER_WAIT_MS), replayed);
+    return tradeAnswer(await this.waiter.answer(request, Clock.nowMs() + this.config.ANSWER_WAIT_MS), replayed);
   }
 
   private terminalForEntry(account: Account) {

@@ -2,6 +2,7 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { MoreThanOrEqual } from 'typeorm';
+import { Clock } from '../clock/clock.js';
 import { Background } from '../platform/background.js';
 import { Database } from '../platform/database/database.js';
 import { Terminals } from '../terminal/terminals.js';
@@ -33,7 +34,7 @@ export class EquityService implements OnApplicationBootstrap {
 
   async curve(accountId: string, days: number): Promise<EquityCurve> {
     const { stepS } = days * DAY_MS <= MINUTES.keptMs ? MINUTES : HOURS;
-    const since = new Date(Date.now() - days * DAY_MS);
+    const since = new Date(Clock.nowMs() - days * DAY_MS);
     const repository = this.db.repository(EquitySample);
     const samples = await repository.find({
       where: { accountId, stepS, beginsAt: MoreThanOrEqual(since) },
@@ -55,7 +56,7 @@ export class EquityService implements OnApplicationBootstrap {
     for (const { stepS, keptMs } of [MINUTES, HOURS]) {
       await this.db.query(
         `DELETE FROM equity_samples WHERE step_s = ? AND begins_at < ? LIMIT ${MAX_DELETED_AT_ONCE}`,
-        [stepS, new Date(Date.now() - keptMs)],
+        [stepS, new Date(Clock.nowMs() - keptMs)],
       );
     }
   }
@@ -72,7 +73,7 @@ export class EquityService implements OnApplicationBootstrap {
     const changed = (await Promise.all(accounts.map(({ id, hostId }) => inTurn(read, id, hostId)))).flat();
     if (changed.length === 0) return;
     const rows = [MINUTES, HOURS].flatMap(({ stepS }) => {
-      const beginsAt = new Date(Date.now() - (Date.now() % (stepS * 1000)));
+      const beginsAt = new Date(Clock.nowMs() - (Clock.nowMs() % (stepS * 1000)));
       return changed.map(({ id, balance, equity }) => [id, stepS, beginsAt, balance, equity]);
     });
     await this.db.query('REPLACE INTO equity_samples (account_id, step_s, begins_at, balance, equity) VALUES ?', [

@@ -1,6 +1,6 @@
 import { Controller, Get, Res } from '@nestjs/common';
 import type { Response } from 'express';
-import pTimeout from 'p-timeout';
+import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { gatheredInTurn } from '../platform/database/gathered.js';
 import { RedisConnections } from '../platform/redis.js';
@@ -27,7 +27,7 @@ export class HealthController {
 
   @Get('ready')
   async ready(@Res({ passthrough: true }) response: Response) {
-    const database = await pTimeout(this.ping(''), { milliseconds: DATABASE_WAIT_MS }).then(
+    const database = await Clock.timeout(this.ping(''), { milliseconds: DATABASE_WAIT_MS }).then(
       () => true,
       () => false,
     );

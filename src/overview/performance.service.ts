@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Account } from '../accounts/account.entity.js';
+import { Clock } from '../clock/clock.js';
 import { MarketService, brokerRange } from '../market/market.service.js';
 import { toBrokerS } from '../market/moment.js';
 import { ApiError } from '../platform/errors.js';
@@ -24,7 +25,7 @@ export class PerformanceService {
     if (!info) throw new ApiError('terminal_error', 'The terminal has not reported on the account yet. Try again.');
 
     // "Now" reaches a day ahead, which is past the present on any broker's clock.
-    const nowS = Math.floor(Date.now() / 1000) + (clock?.offsetS ?? 0);
+    const nowS = Math.floor(Clock.nowMs() / 1000) + (clock?.offsetS ?? 0);
     const endS = period.to ? toBrokerS(period.to, clock) : nowS;
     const from = period.from ?? { brokerS: Math.max(0, endS - DEFAULT_PERIOD_S) };
     const query = brokerRange({ from, to: period.to ?? { brokerS: nowS + DAY_S } }, clock);

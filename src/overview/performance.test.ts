@@ -28,9 +28,12 @@ describe('summarise', () => {
 
   it('gives a result to whoever opened the position', () => {
     const deals = [
-      ...[open('1', from('mcp')), close('1', { ...from('kill_switch'), profit: 5 })],
-      ...[open('2', { reason: 'mobile', symbol: 'US500' }), close('2', { symbol: 'US500', profit: -2 })],
-      ...[open('3', { comment: 'another robot' }), close('3', { ...from('rest'), profit: 1 })],
+      open('1', from('mcp')),
+      close('1', { ...from('kill_switch'), profit: 5 }),
+      open('2', { reason: 'mobile', symbol: 'US500' }),
+      close('2', { symbol: 'US500', profit: -2 }),
+      open('3', { comment: 'another robot' }),
+      close('3', { ...from('rest'), profit: 1 }),
     ];
     expect(summary(deals)).toMatchObject({
       by_source: [

@@ -1,6 +1,6 @@
 import type { BeforeApplicationShutdown, OnApplicationBootstrap } from '@nestjs/common';
 import { Queue, Worker } from 'bullmq';
-import pTimeout from 'p-timeout';
+import { Clock } from '../clock/clock.js';
 import type { ALSO_IN_COMMANDS, Background } from './background.js';
 import type { Config } from './config.js';
 import type { Log } from './log.js';
@@ -69,7 +69,7 @@ export abstract class AccountQueue implements OnApplicationBootstrap, BeforeAppl
       removeOnFail: true,
     };
     const added = this.queue.add('drain', { account }, options);
-    pTimeout(added, { milliseconds: REDIS_WAIT_MS }).catch(async () => {
+    Clock.timeout(added, { milliseconds: REDIS_WAIT_MS }).catch(async () => {
       this.overdue++;
       void this.drainHere(account);
       await added.catch(() => undefined);
@@ -85,6 +85,6 @@ export abstract class AccountQueue implements OnApplicationBootstrap, BeforeAppl
 
   async beforeApplicationShutdown(): Promise<void> {
     const closed = Promise.allSettled([this.worker?.close(), this.queue?.close()]);
-    await pTimeout(closed, { milliseconds: CLOSE_WAIT_MS, message: false });
+    await Clock.timeout(closed, { milliseconds: CLOSE_WAIT_MS, message: false });
   }
 }

@@ -1,5 +1,5 @@
 import { Inject, Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
-import pTimeout from 'p-timeout';
+import { Clock } from '../clock/clock.js';
 import { Config } from './config.js';
 import { Log } from './log.js';
 import { repeat, type Repeating } from './repeat.js';
@@ -68,6 +68,6 @@ export class Background implements BeforeApplicationShutdown {
   async beforeApplicationShutdown(): Promise<void> {
     this.stopped = true;
     const work = [...this.loops.map((loop) => loop.stop()), ...[...this.tasks.values()].map((task) => task.done)];
-    await pTimeout(Promise.all(work), { milliseconds: SHUTDOWN_WAIT_MS, message: false });
+    await Clock.timeout(Promise.all(work), { milliseconds: SHUTDOWN_WAIT_MS, message: false });
   }
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { decodeTime, encodeTime, monotonicFactory } from 'ulid';
+import { Clock } from '../clock/clock.js';
 
 type Prefix =
   | 'acc'
@@ -36,7 +37,7 @@ const nextUlid = monotonicFactory(random);
 
 /** Ids sort by the time they were made, so lists are paged by id. */
 export function newId(prefix: Prefix): string {
-  return `${prefix}_${nextUlid().toLowerCase()}`;
+  return `${prefix}_${nextUlid(Clock.nowMs()).toLowerCase()}`;
 }
 
 /**
@@ -45,7 +46,7 @@ export function newId(prefix: Prefix): string {
  */
 export function idsAfter(last: string | undefined): (prefix: Prefix) => string {
   const lastMs = last === undefined ? 0 : timeOf(last).getTime();
-  const timeMs = Math.max(Date.now(), lastMs + 1);
+  const timeMs = Math.max(Clock.nowMs(), lastMs + 1);
   const next = monotonicFactory(random);
   return (prefix) => `${prefix}_${next(timeMs).toLowerCase()}`;
 }

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { destination, pino, type Logger } from 'pino';
+import { Clock } from '../clock/clock.js';
 
 const FLUSH_MS = 100;
 
@@ -43,7 +44,7 @@ function toFile(fd: number) {
       // There is nowhere left to report it.
     }
   };
-  setInterval(flush, FLUSH_MS).unref();
+  Clock.every(FLUSH_MS, flush).unref();
   process.on('exit', flush);
   return { write: (line: string) => void (waiting += line) };
 }

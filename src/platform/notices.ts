@@ -1,5 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { In, LessThan, Not } from 'typeorm';
+import { Clock } from '../clock/clock.js';
 import { Database, isDuplicate } from './database/database.js';
 import { newId } from './ids.js';
 import { Log } from './log.js';
@@ -19,7 +20,7 @@ export class Notices {
     try {
       await this.db
         .repository(Notice)
-        .insert({ ...notice, id: newId('ntc'), dispatched: false, createdAt: new Date() });
+        .insert({ ...notice, id: newId('ntc'), dispatched: false, createdAt: Clock.now() });
       this.log[notice.kind === 'fill' ? 'debug' : 'warn'](
         { account: notice.accountId, notice: notice.kind },
         notice.message,

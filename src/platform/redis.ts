@@ -1,6 +1,6 @@
 import { Inject, Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Redis, type RedisOptions } from 'ioredis';
-import pTimeout from 'p-timeout';
+import { Clock } from '../clock/clock.js';
 import { Config } from './config.js';
 import { Log } from './log.js';
 
@@ -56,7 +56,7 @@ export class RedisConnections implements OnModuleInit, OnApplicationShutdown {
   async onModuleInit(): Promise<void> {
     if (!this.config.REDIS_URL || this.isUp) return;
     const ready = new Promise((resolve) => this.commands.once('ready', resolve));
-    await pTimeout(ready, { milliseconds: FIRST_CONNECT_WAIT_MS, message: false });
+    await Clock.timeout(ready, { milliseconds: FIRST_CONNECT_WAIT_MS, message: false });
   }
 
   onApplicationShutdown(): void {

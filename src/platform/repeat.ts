@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { Clock } from '../clock/clock.js';
 import type { Log } from './log.js';
 
 export interface Repeating {
@@ -21,7 +21,7 @@ export function repeat(name: string, pauseMs: number, log: Log, round: () => Pro
         if (!failing) log.error({ err }, `${name} failed, and will be tried again`);
         failing = true;
       }
-      await sleep(pauseMs, undefined, { signal: stopping.signal }).catch(() => undefined);
+      await Clock.sleep(pauseMs, { signal: stopping.signal }).catch(() => undefined);
     }
   }
 

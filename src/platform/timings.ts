@@ -1,5 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Counter, Histogram, Registry } from 'prom-client';
+import { Clock } from '../clock/clock.js';
 import type { Exposure } from '../trading/exposure.js';
 import { Config } from './config.js';
 
@@ -52,5 +53,5 @@ export class Timings {
 
 /** Never negative, though `time` may be from another machine's clock. */
 export function secondsSince(time: Date): number {
-  return Math.max(0, Date.now() - time.getTime()) / 1000;
+  return Math.max(0, Clock.nowMs() - time.getTime()) / 1000;
 }

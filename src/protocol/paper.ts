@@ -20,20 +20,19 @@ export const MAX_FEED_SYMBOLS = 20;
 
 /** What a paper account copies of a symbol that it follows. */
 export const RelayedSymbol = z.object({
-  ...{
-    name: z.string(),
-    description: z.string(),
-    currency_base: z.string(),
-    currency_profit: z.string(),
-    currency_margin: z.string(),
-  },
-  ...{
-    digits: z.int(),
-    point: z.number().positive(),
-    tick_size: z.number().positive(),
-    contract_size: z.number().positive(),
-  },
-  ...{ volume_min: z.number(), volume_max: z.number(), volume_step: z.number().positive(), stops_level: z.int() },
+  name: z.string(),
+  description: z.string(),
+  currency_base: z.string(),
+  currency_profit: z.string(),
+  currency_margin: z.string(),
+  digits: z.int(),
+  point: z.number().positive(),
+  tick_size: z.number().positive(),
+  contract_size: z.number().positive(),
+  volume_min: z.number(),
+  volume_max: z.number(),
+  volume_step: z.number().positive(),
+  stops_level: z.int(),
 });
 export type RelayedSymbol = z.infer<typeof RelayedSymbol>;
 

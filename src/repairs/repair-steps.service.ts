@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Account } from '../accounts/account.entity.js';
+import { Clock } from '../clock/clock.js';
 import { targetOf } from '../orders/intents.js';
 import type { CloseLots, Repair, SetLevels, WatchAdd } from '../orders/requests/repair.js';
 import { RequestStore } from '../orders/requests/request-store.js';
@@ -63,7 +64,7 @@ export class RepairSteps {
       const own = { account, actor: ITSELF, source: 'guard', key: keys[attempts.length] ?? '' } as const;
       const intent = { kind: 'levels', ...targetOf(position), ...plan, tighten_only: true } as const;
       const made = await this.intake.submitOwn(own, { intent, position });
-      const outcome = await this.waiter.outcome(made, Date.now() + TURN_MS);
+      const outcome = await this.waiter.outcome(made, Clock.nowMs() + TURN_MS);
       // After a failure the position is read again, since it may have gone or the change may stand all the same.
       if (!SUCCEEDED.includes(outcome.stage)) return owed;
       plan = planLevels(owed, position, [...attempts, outcome]);
@@ -90,8 +91,14 @@ export class RepairSteps {
     const cause = causeOf(request);
     const targets = encodeTargets({ positions: [{ identifier, type: owed.side, volume: owed.lots }], orders: [] });
     const report = await this.sweeper.run({
-      ...{ account, cause, actor: ITSELF, source: 'guard', comment: 'repair', deviation: 0, retry: 'after_back_off' },
-      untilMs: Date.now() + TURN_MS,
+      account,
+      cause,
+      actor: ITSELF,
+      source: 'guard',
+      comment: 'repair',
+      deviation: 0,
+      retry: 'after_back_off',
+      untilMs: Clock.nowMs() + TURN_MS,
       select: async (open) => targetsLeft(targets, open, await this.sweeper.requestsOf(account.id, cause)),
     });
     if (leftNothing(report)) return null;

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
+import { Clock } from '../clock/clock.js';
 import type { Repair } from '../orders/requests/repair.js';
 import { RequestStore, REPAIR_DUE, REQUEST_MOVED } from '../orders/requests/request-store.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
@@ -62,7 +63,7 @@ export class Repairs {
   }
 
   private async repairAll(account: Account, terminal: RemoteTerminal, due: StoredRequest[]): Promise<void> {
-    const readAtMs = Date.now();
+    const readAtMs = Clock.nowMs();
     // Positions first: an order that fills between the two reads has then left its list, and is followed from there.
     const lists = { positions: await terminal.call('positions', {}), orders: await terminal.call('orders', {}) };
     const watches = due.flatMap((request) => watchedBy(request) ?? []);

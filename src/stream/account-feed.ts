@@ -1,6 +1,6 @@
-import pTimeout from 'p-timeout';
 import type { Account } from '../accounts/account.entity.js';
 import { accountView, statusOf } from '../accounts/accounts.dto.js';
+import { Clock } from '../clock/clock.js';
 import type { Log } from '../platform/log.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
@@ -59,13 +59,13 @@ export class AccountFeed {
   /** The host has hinted at a change of status, positions or orders. */
   changed(): void {
     this.tellStanding();
-    this.changedAtMs = Date.now();
+    this.changedAtMs = Clock.nowMs();
     void this.read('quick');
   }
 
   everySecond(): void {
     this.tellStanding();
-    const nowMs = Date.now();
+    const nowMs = Clock.nowMs();
     const due = nowMs - this.changedAtMs < AFTERMATH_MS && nowMs - this.thoroughAtMs >= THOROUGH_EVERY_MS;
     if (due || this.owed || !this.books.lists) void this.read('thorough');
     if (this.reporting || !this.terminal.session) return;
@@ -77,7 +77,7 @@ export class AccountFeed {
 
   private async firstRead(): Promise<boolean> {
     const read = (this.reading ?? this.read('thorough')).then(() => true);
-    return (await pTimeout(read, { milliseconds: FIRST_READ_WAIT_MS, message: false })) ?? false;
+    return (await Clock.timeout(read, { milliseconds: FIRST_READ_WAIT_MS, message: false })) ?? false;
   }
 
   private standingEvent(): object {
@@ -89,7 +89,7 @@ export class AccountFeed {
     const standing = JSON.stringify(this.standingEvent());
     if (standing === this.standing) return;
     this.standing = standing;
-    this.changedAtMs = Date.now();
+    this.changedAtMs = Clock.nowMs();
     for (const subscriber of this.subscribers) subscriber.tell(standing);
   }
 
@@ -103,7 +103,7 @@ export class AccountFeed {
     while (this.owed && this.subscribers.size > 0 && this.terminal.isConnected) {
       const depth = this.owed;
       this.owed = undefined;
-      if (depth === 'thorough') this.thoroughAtMs = Date.now();
+      if (depth === 'thorough') this.thoroughAtMs = Clock.nowMs();
       try {
         await this.books.read(this.terminal, depth);
       } catch (error) {
@@ -119,8 +119,17 @@ export class AccountFeed {
     const { connected, trade_allowed, balance, equity, credit, margin, margin_free, server_time } = view;
     const lists = connected ? this.books.lists : undefined;
     this.emit({
-      ...{ type: 'account', connected, trade_allowed, balance, equity, credit, margin, margin_free, server_time },
-      ...{ positions: lists?.positions.length ?? null, orders: lists?.orders.length ?? null },
+      type: 'account',
+      connected,
+      trade_allowed,
+      balance,
+      equity,
+      credit,
+      margin,
+      margin_free,
+      server_time,
+      positions: lists?.positions.length ?? null,
+      orders: lists?.orders.length ?? null,
     });
     // A deposit is a deal that changes no position, so the host gives no hint of it.
     const funds = JSON.stringify([balance, credit]);

@@ -1,3 +1,4 @@
+import { Clock } from '../clock/clock.js';
 import { dealView } from '../market/book.views.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import { toBrokerMs } from '../trading/broker-time.js';
@@ -27,7 +28,7 @@ export class BookFollower {
 
   private async readDeals(terminal: RemoteTerminal, depth: keyof typeof REACH_S): Promise<void> {
     const { clock } = terminal;
-    const nowS = Math.floor((clock ? toBrokerMs(Date.now(), clock) : Date.now()) / 1000);
+    const nowS = Math.floor((clock ? toBrokerMs(Clock.nowMs(), clock) : Clock.nowMs()) / 1000);
     const fromS = nowS - REACH_S[depth] - (clock ? 0 : WIDEST_ZONE_S);
     const deals = await terminal.call('historyDeals', { query: { fromS, toS: nowS + DAY_S } });
 

@@ -7,6 +7,7 @@ import { RateLimits } from '../access/rate-limits.js';
 import { Reception, type Credential } from '../access/reception.js';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
+import { Clock } from '../clock/clock.js';
 import { toRefusal } from '../platform/api/refusal.js';
 import { ApiError } from '../platform/errors.js';
 import { Log } from '../platform/log.js';
@@ -54,14 +55,14 @@ export class StreamServer {
   serveOn(http: Server): () => Promise<void> {
     http.on('upgrade', (request, socket, head) => void this.upgrade(request, socket, head));
     // Apart from the checks, so that figures keep coming while MySQL is away.
-    const beat = setInterval(() => this.everySecond(), SECOND_MS);
+    const beat = Clock.every(SECOND_MS, () => this.everySecond());
     const checks = repeat("Checking the streams' credentials", SECOND_MS, this.log, () => this.recheck());
     return async () => {
-      clearInterval(beat);
+      beat.cancel();
       this.server.close();
       for (const socket of this.server.clients) {
         socket.close(GOING_AWAY, 'The gateway is stopping.');
-        setTimeout(() => socket.terminate(), CLOSE_WAIT_MS).unref();
+        Clock.after(CLOSE_WAIT_MS, () => socket.terminate()).unref();
       }
       await checks.stop();
     };

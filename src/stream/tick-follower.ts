@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { Clock } from '../clock/clock.js';
 import { tickView } from '../market/symbol.views.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
@@ -28,9 +28,9 @@ export class TickFollower {
     try {
       for (let symbols = this.wanted(); symbols.size > 0; symbols = this.wanted()) {
         for (const [symbol, untilMs] of this.restingUntilMs)
-          if (untilMs <= Date.now()) this.restingUntilMs.delete(symbol);
+          if (untilMs <= Clock.nowMs()) this.restingUntilMs.delete(symbol);
         for (const symbol of symbols) if (!this.restingUntilMs.has(symbol)) await this.read(symbol);
-        await sleep(ROUND_PAUSE_MS);
+        await Clock.sleep(ROUND_PAUSE_MS);
       }
     } finally {
       this.running = false;
@@ -56,7 +56,7 @@ export class TickFollower {
       }
     } catch (error) {
       if (!(error instanceof TerminalFailure)) throw error;
-      if (['no_such_symbol', 'no_price'].includes(error.code)) this.restingUntilMs.set(symbol, Date.now() + REST_MS);
+      if (['no_such_symbol', 'no_price'].includes(error.code)) this.restingUntilMs.set(symbol, Clock.nowMs() + REST_MS);
     }
   }
 }

@@ -9,8 +9,18 @@ export interface Lists {
 
 const BLANK = {
   type: 'transaction',
-  ...{ order: null, deal: null, position: null, position_by: null, symbol: null, order_type: null, order_state: null },
-  ...{ deal_type: null, volume: null, price: null, sl: null, tp: null },
+  order: null,
+  deal: null,
+  position: null,
+  position_by: null,
+  symbol: null,
+  order_type: null,
+  order_state: null,
+  deal_type: null,
+  volume: null,
+  price: null,
+  sl: null,
+  tp: null,
 };
 
 const ticketOrNull = (ticket: Ticket) => (ticket === NO_TICKET ? null : wireTicket(ticket));
@@ -24,11 +34,18 @@ function ofOrder(order: Order, transaction: string) {
   const { symbol, sl, tp } = order;
   return {
     ...BLANK,
-    ...{ transaction, symbol, sl, tp, order: wireTicket(order.ticket), order_type: order.type },
-    ...{ position: ticketOrNull(order.position_id), position_by: ticketOrNull(order.position_by_id) },
+    transaction,
+    symbol,
+    sl,
+    tp,
+    order: wireTicket(order.ticket),
+    order_type: order.type,
+    position: ticketOrNull(order.position_id),
+    position_by: ticketOrNull(order.position_by_id),
     // Whether it was filled, cancelled or expired, only history tells.
     order_state: transaction === 'order_delete' ? null : order.state,
-    ...{ volume: order.volume_current, price: order.price_open },
+    volume: order.volume_current,
+    price: order.price_open,
   };
 }
 

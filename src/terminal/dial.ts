@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { connect, type TLSSocket } from 'node:tls';
 import { WebSocket } from 'ws';
+import { Clock } from '../clock/clock.js';
 import { errorCode } from '../platform/log.js';
 import { MAX_FRAME_BYTES, PROTOCOL_HEADER, PROTOCOL_VERSION } from '../protocol/methods.js';
 import type { Pairing } from '../protocol/pairing.js';
@@ -39,11 +40,10 @@ async function connectPinned({ hostname, port }: URL, fingerprint: string): Prom
     port: Number(port || 443),
     rejectUnauthorized: false,
   });
-  const giveUp = setTimeout(
-    () => socket.destroy(Object.assign(new Error('No answer'), { code: 'ETIMEDOUT' })),
-    DIAL_TIMEOUT_MS,
+  const giveUp = Clock.after(DIAL_TIMEOUT_MS, () =>
+    socket.destroy(Object.assign(new Error('No answer'), { code: 'ETIMEDOUT' })),
   );
-  await once(socket, 'secureConnect').finally(() => clearTimeout(giveUp));
+  await once(socket, 'secureConnect').finally(() => giveUp.cancel());
 
   if (socket.getPeerX509Certificate()?.fingerprint256.replaceAll(':', '').toLowerCase() === fingerprint) return socket;
   socket.destroy();

@@ -1,3 +1,4 @@
+import { Clock } from '../clock/clock.js';
 import { ApiError } from '../platform/errors.js';
 import type { Log } from '../platform/log.js';
 import { repeat, type Repeating } from '../platform/repeat.js';
@@ -42,8 +43,8 @@ export class HostLink {
   private async keepUp(): Promise<void> {
     try {
       if (!this.session) await this.connect();
-      else if (Date.now() - this.pingedAtMs >= PING_EVERY_MS) {
-        this.pingedAtMs = Date.now();
+      else if (Clock.nowMs() - this.pingedAtMs >= PING_EVERY_MS) {
+        this.pingedAtMs = Clock.nowMs();
         await this.session.ping();
       }
     } catch (error) {

@@ -1,5 +1,6 @@
 import { JSONRPCClient, JSONRPCErrorException, type JSONRPCErrorResponse, type JSONRPCResponse } from 'json-rpc-2.0';
 import type { WebSocket } from 'ws';
+import { Clock } from '../clock/clock.js';
 import type { AccountState } from '../protocol/account.js';
 import { FAILURES, FAILURE_RPC_CODE, TerminalFailure } from '../protocol/failure.js';
 import {
@@ -131,7 +132,7 @@ export class HostSession {
   }
 
   private noteClock(hostNowMs: number): void {
-    this.clockLeadsMs = [...this.clockLeadsMs.slice(1 - CLOCK_SAMPLES), hostNowMs - Date.now()];
+    this.clockLeadsMs = [...this.clockLeadsMs.slice(1 - CLOCK_SAMPLES), hostNowMs - Clock.nowMs()];
   }
 }
 

@@ -1,3 +1,4 @@
+import { Clock } from '../clock/clock.js';
 import type { AccountState } from '../protocol/account.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { Method, Params, Results } from '../protocol/methods.js';
@@ -61,7 +62,7 @@ export class RemoteTerminal {
 
   /** From a broker second up to now, oldest first. A range that holds too many records for one read is halved. */
   async historyFrom<List extends History>(list: List, fromS: number): Promise<Results[List][number][]> {
-    const nowS = this.brokerS(Date.now());
+    const nowS = this.brokerS(Clock.nowMs());
     const ranges = [{ fromS, toS: Math.max(fromS, nowS) + DAY_S }];
     const parts: Results[History][] = [];
     for (let reads = 1, query = ranges.pop(); query; reads++, query = ranges.pop()) {

@@ -12,9 +12,15 @@ const GOLD = { volume_max: 50, tick_size: 0.01, tick_value_loss: 0.1 };
 
 it('learns what each side of a lot costs from the deals, fees included', () => {
   const known = commissionsIn([
-    ...[deal('EURUSD', 'in', 0.01, -0.04), deal('EURUSD', 'in', 1.99, -6.96), deal('EURUSD', 'out', 2, -6, -1)],
-    ...[deal('EURUSD', 'inout', 4, -100), deal('EURUSD', 'out_by', 4, 0), deal('', 'in', 0, 0)],
-    ...[deal('US500', 'in', 1, 0), deal('US500', 'out', 1, 0.5), deal('XAUUSD', 'in', 1, -5)],
+    deal('EURUSD', 'in', 0.01, -0.04),
+    deal('EURUSD', 'in', 1.99, -6.96),
+    deal('EURUSD', 'out', 2, -6, -1),
+    deal('EURUSD', 'inout', 4, -100),
+    deal('EURUSD', 'out_by', 4, 0),
+    deal('', 'in', 0, 0),
+    deal('US500', 'in', 1, 0),
+    deal('US500', 'out', 1, 0.5),
+    deal('XAUUSD', 'in', 1, -5),
   ]);
   expect(['EURUSD', 'US500', 'XAUUSD', 'GBPUSD'].map((symbol) => commissionOn(symbol, known))).toEqual([
     { opening: 3.5, closing: 3.5 },

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { Feed } from '../accounts/feed.entity.js';
+import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import { RelayedQuote } from '../protocol/paper.js';
@@ -41,7 +42,7 @@ export class Relay {
   }
 
   private async quotesOf({ id, sourceId, symbols, endsAt, lastQuotes }: Feed): Promise<RelayedQuote[] | null> {
-    const hasEnded = () => endsAt !== null && endsAt <= new Date();
+    const hasEnded = () => endsAt !== null && endsAt <= Clock.now();
     if (hasEnded() && lastQuotes) return lastQuotes;
     const source = await this.accounts.find(sourceId);
     if (!source) return null;
@@ -54,7 +55,7 @@ export class Relay {
     ];
     const stored = await this.db
       .table(Feed)
-      .update({ lastQuotes: whole }, 'id = ? AND (last_quotes IS NULL OR ends_at > ?)', [id, new Date()]);
+      .update({ lastQuotes: whole }, 'id = ? AND (last_quotes IS NULL OR ends_at > ?)', [id, Clock.now()]);
     return stored ? whole : null;
   }
 }

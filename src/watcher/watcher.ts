@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Clock } from '../clock/clock.js';
 import { ALSO_IN_COMMANDS, Background } from '../platform/background.js';
 import { Database } from '../platform/database/database.js';
 import { Terminals } from '../terminal/terminals.js';
@@ -80,7 +81,7 @@ export class Watcher implements OnApplicationBootstrap {
   /** Renews this worker's leases on these accounts, takes the free ones, and returns those that it holds. */
   private async lease(accounts: string[]): Promise<Set<string>> {
     if (accounts.length === 0) return new Set();
-    const now = new Date();
+    const now = Clock.now();
     const expiresAt = new Date(now.getTime() + LEASE_MS);
     // A lease that ends later than this was taken before the clock was set back, and its holder may be gone.
     const latest = new Date(expiresAt.getTime() + LEASE_MS);

@@ -13,8 +13,13 @@ it('creates an account with a name, started at once, and lists it', async () => 
   const asked = { driver: 'Paper', name: ' Счёт 💶 ', balance: 2500.07, margin_mode: 'NETTING' };
   const { body: created } = await stack.api.post('/v1/accounts', asked).expect(201);
   expect(created).toMatchObject({
-    ...{ workspace: stack.workspace, name: 'Счёт 💶', driver: 'paper', status: 'connected' },
-    ...{ desired: 'running', busy_until: null, host: 'paper' },
+    workspace: stack.workspace,
+    name: 'Счёт 💶',
+    driver: 'paper',
+    status: 'connected',
+    desired: 'running',
+    busy_until: null,
+    host: 'paper',
   });
   expect(await bodyOf(stack.api.get('/v1/accounts'))).toContainEqual(created);
   expect(await statusOf({ get: (path) => stack.api.get(`/v1/accounts/${created.id}${path}`) })).toMatchObject({

@@ -13,8 +13,27 @@ const account = await stack.paperAccount();
 const forReading = await furnishedAccount(stack, stack.workspace);
 
 const HOSTILE = [
-  ...[-1, 0, 0.5, 5e-324, 2 ** 31, 1e9, 1e12, 2 ** 53 - 1, 1e308, true, [1], { toString: 1 }],
-  ...[' ', 'x'.repeat(3000), "' OR 1=1 -- ?", '\0', '\ud800', '💶', '__proto__', '18446744073709551616', '9999-12-31'],
+  -1,
+  0,
+  0.5,
+  5e-324,
+  2 ** 31,
+  1e9,
+  1e12,
+  2 ** 53 - 1,
+  1e308,
+  true,
+  [1],
+  { toString: 1 },
+  ' ',
+  'x'.repeat(3000),
+  "' OR 1=1 -- ?",
+  '\0',
+  '\ud800',
+  '💶',
+  '__proto__',
+  '18446744073709551616',
+  '9999-12-31',
 ];
 
 async function rowCount() {

@@ -12,8 +12,22 @@ const RECENT = expect.toSatisfy((iso) => /Z$/.test(iso) && Math.abs(Date.parse(i
 const ALL_TIME = { from: 0, to: 4e9 };
 const SWITCH_OFF = { engaged: false, since: null, deviation: null };
 const UNUSED = {
-  ...{ symbol: '', type: 'buy', volume: 0, price: 0, stoplimit: 0, sl: 0, tp: 0, deviation: 0, type_filling: 'fok' },
-  ...{ type_time: 'gtc', expiration: 0, order: 0, position: 0, position_by: 0, magic: 0, comment: '' },
+  symbol: '',
+  type: 'buy',
+  volume: 0,
+  price: 0,
+  stoplimit: 0,
+  sl: 0,
+  tp: 0,
+  deviation: 0,
+  type_filling: 'fok',
+  type_time: 'gtc',
+  expiration: 0,
+  order: 0,
+  position: 0,
+  position_by: 0,
+  magic: 0,
+  comment: '',
 };
 
 async function open(settings?: object) {
@@ -63,19 +77,31 @@ describe('reads', () => {
     await ok('place_order', BUY);
     const view = await ok('account');
     expect(view).toEqual({
-      ...{ id: account.id, workspace: stack.workspace, name: 'Main', driver: 'paper', login: NUMBER },
-      ...{ server: 'Fillgate-Paper', status: 'connected', detail: null, connected: true, kill_switch: SWITCH_OFF },
-      ...{ trade_allowed: true, company: TEXT, currency: 'USD', leverage: 100, margin_mode: 'hedging' },
-      ...{
-        trade_mode: 'demo',
-        fifo_close: false,
-        balance: 10_000,
-        equity: 9999,
-        credit: 0,
-        margin: 110.01,
-        margin_free: 9888.99,
-      },
-      ...{ causes: [], server_time: NUMBER, server_time_utc: RECENT },
+      id: account.id,
+      workspace: stack.workspace,
+      name: 'Main',
+      driver: 'paper',
+      login: NUMBER,
+      server: 'Fillgate-Paper',
+      status: 'connected',
+      detail: null,
+      connected: true,
+      kill_switch: SWITCH_OFF,
+      trade_allowed: true,
+      company: TEXT,
+      currency: 'USD',
+      leverage: 100,
+      margin_mode: 'hedging',
+      trade_mode: 'demo',
+      fifo_close: false,
+      balance: 10_000,
+      equity: 9999,
+      credit: 0,
+      margin: 110.01,
+      margin_free: 9888.99,
+      causes: [],
+      server_time: NUMBER,
+      server_time_utc: RECENT,
     });
     expect(account.id).toMatch(/^acc_[0-9a-z]{26}$/);
     expectBrokerTime(view.server_time * 1000, view.server_time_utc);
@@ -84,22 +110,48 @@ describe('reads', () => {
   it('symbols, symbol and tick', async () => {
     const { ok } = await open();
     const contract = {
-      ...{ name: 'EURUSD', description: TEXT, available: true, digits: 5, contract_size: 100_000, trading: 'full' },
-      ...{ volume_min: 0.01, volume_max: 100, volume_step: 0.01 },
-      ...{ currency_base: 'EUR', currency_profit: 'USD', currency_margin: 'EUR' },
+      name: 'EURUSD',
+      description: TEXT,
+      available: true,
+      digits: 5,
+      contract_size: 100_000,
+      trading: 'full',
+      volume_min: 0.01,
+      volume_max: 100,
+      volume_step: 0.01,
+      currency_base: 'EUR',
+      currency_profit: 'USD',
+      currency_margin: 'EUR',
     };
     expect(await ok('symbols')).toContainEqual({ ...contract, path: TEXT, in_market_watch: expect.any(Boolean) });
     expect(await ok('symbol', { symbol: 'EURUSD' })).toEqual({
-      ...{ ...contract, point: 0.00001, pip_size: 0.0001, tick_size: 0.00001, tick_value: 1 },
-      ...{ stops_level: 20, freeze_level: 0, trade_mode: 4, execution_mode: 2, execution: 'market' },
-      ...{ filling_mode: 3, filling_modes: ['fok', 'ioc'] },
-      ...{ order_mode: 127, order_types: ['market', 'limit', 'stop', 'stop_limit', 'sl', 'tp', 'close_by'] },
-      ...{ expiration_mode: 15, expirations: ['gtc', 'day', 'specified', 'specified_day'] },
+      ...contract,
+      point: 0.00001,
+      pip_size: 0.0001,
+      tick_size: 0.00001,
+      tick_value: 1,
+      stops_level: 20,
+      freeze_level: 0,
+      trade_mode: 4,
+      execution_mode: 2,
+      execution: 'market',
+      filling_mode: 3,
+      filling_modes: ['fok', 'ioc'],
+      order_mode: 127,
+      order_types: ['market', 'limit', 'stop', 'stop_limit', 'sl', 'tp', 'close_by'],
+      expiration_mode: 15,
+      expirations: ['gtc', 'day', 'specified', 'specified_day'],
     });
     const tick = await ok('tick', { symbol: 'EURUSD' });
     expect(tick).toEqual({
-      ...{ symbol: 'EURUSD', bid: 1.1, ask: 1.1001, last: NUMBER, volume: NUMBER, flags: NUMBER },
-      ...{ time_msc: NUMBER, time_utc: RECENT },
+      symbol: 'EURUSD',
+      bid: 1.1,
+      ask: 1.1001,
+      last: NUMBER,
+      volume: NUMBER,
+      flags: NUMBER,
+      time_msc: NUMBER,
+      time_utc: RECENT,
     });
     expectBrokerTime(tick.time_msc, tick.time_utc);
   });
@@ -120,15 +172,40 @@ describe('reads', () => {
     const [deposit, opening, closing] = await ok('history_deals', ALL_TIME);
     expect(deposit).toMatchObject({ type: 'balance', profit: 10_000, symbol: '' });
     expect(opening).toEqual({
-      ...{ ticket: NUMBER, order: position, position, symbol: 'EURUSD', type: 'buy', entry: 'in', reason: 'expert' },
-      ...{ volume: 0.1, price: 1.1001, profit: 0, commission: -0.7, swap: 0, fee: 0, magic: 7, comment: 'first' },
-      ...{ time_msc: NUMBER, time_utc: RECENT },
+      ticket: NUMBER,
+      order: position,
+      position,
+      symbol: 'EURUSD',
+      type: 'buy',
+      entry: 'in',
+      reason: 'expert',
+      volume: 0.1,
+      price: 1.1001,
+      profit: 0,
+      commission: -0.7,
+      swap: 0,
+      fee: 0,
+      magic: 7,
+      comment: 'first',
+      time_msc: NUMBER,
+      time_utc: RECENT,
     });
     expect(closing).toMatchObject({ ticket: closed.result.deal, position, type: 'sell', entry: 'out', profit: 19 });
     expect((await ok('history_orders', ALL_TIME))[0]).toEqual({
-      ...{ ticket: position, position, symbol: 'EURUSD', type: 'buy', state: 'filled', magic: 7, comment: 'first' },
-      ...{ volume_initial: 0.1, volume_current: 0, price_open: NUMBER },
-      ...{ time_setup_msc: NUMBER, time_setup_utc: RECENT, time_done_msc: NUMBER, time_done_utc: RECENT },
+      ticket: position,
+      position,
+      symbol: 'EURUSD',
+      type: 'buy',
+      state: 'filled',
+      magic: 7,
+      comment: 'first',
+      volume_initial: 0.1,
+      volume_current: 0,
+      price_open: NUMBER,
+      time_setup_msc: NUMBER,
+      time_setup_utc: RECENT,
+      time_done_msc: NUMBER,
+      time_done_utc: RECENT,
     });
 
     const second = Math.floor(opening.time_msc / 1000);
@@ -168,12 +245,27 @@ describe('trades', () => {
     const order = { ...BUY, type_filling: 'ioc', price: 1.1001, sl: 1.09, tp: 1.12, deviation: 5, magic: 42 };
     const placed = await ok('place_order', { ...order, comment: 'breakout' });
     expect(placed).toEqual({
-      ...{ request: expect.stringMatching(/^req_/), state: 'completed', message: TEXT, source: 'rest' },
-      ...{ actor: { kind: 'api_key', id: TEXT }, created_at: RECENT, handed_at: RECENT, settled_at: RECENT },
+      request: expect.stringMatching(/^req_/),
+      state: 'completed',
+      message: TEXT,
+      source: 'rest',
+      actor: { kind: 'api_key', id: TEXT },
+      created_at: RECENT,
+      handed_at: RECENT,
+      settled_at: RECENT,
       sent: { ...UNUSED, ...order, action: 'deal', comment: 'breakout' },
       result: {
-        ...{ retcode: 10009, retcode_name: 'TRADE_RETCODE_DONE', comment: TEXT, retcode_external: 0 },
-        ...{ order: NUMBER, deal: NUMBER, position: NUMBER, volume: 0.1, price: 1.1001, bid: 1.1, ask: 1.1001 },
+        retcode: 10009,
+        retcode_name: 'TRADE_RETCODE_DONE',
+        comment: TEXT,
+        retcode_external: 0,
+        order: NUMBER,
+        deal: NUMBER,
+        position: NUMBER,
+        volume: 0.1,
+        price: 1.1001,
+        bid: 1.1,
+        ask: 1.1001,
       },
     });
     expect(await ok('request', { request: placed.request })).toEqual(placed);
@@ -181,9 +273,21 @@ describe('trades', () => {
     const ticket = placed.result.position || placed.result.order;
     expect(await ok('positions')).toEqual([
       {
-        ...{ ticket, identifier: ticket, symbol: 'EURUSD', type: 'buy', volume: 0.1, price_open: 1.1001 },
-        ...{ sl: 1.09, tp: 1.12, magic: 42, comment: 'breakout', price_current: 1.1, profit: -1, swap: 0 },
-        ...{ time_msc: NUMBER, time_utc: RECENT },
+        ticket,
+        identifier: ticket,
+        symbol: 'EURUSD',
+        type: 'buy',
+        volume: 0.1,
+        price_open: 1.1001,
+        sl: 1.09,
+        tp: 1.12,
+        magic: 42,
+        comment: 'breakout',
+        price_current: 1.1,
+        profit: -1,
+        swap: 0,
+        time_msc: NUMBER,
+        time_utc: RECENT,
       },
     ]);
   });
@@ -199,7 +303,8 @@ describe('trades', () => {
     const { status, body } = await call('place_order', { ...BUY, volume: 0.015 });
     expect(status).toBe(422);
     expect(body).toMatchObject({
-      ...{ state: 'rejected', error: 'trade_rejected' },
+      state: 'rejected',
+      error: 'trade_rejected',
       result: { retcode: 10014, retcode_name: 'TRADE_RETCODE_INVALID_VOLUME' },
     });
     expect(await ok('request', { request: body.request })).toEqual(body);
@@ -210,8 +315,16 @@ describe('trades', () => {
     expect(await ok('check_order', { ...BUY, type_filling: 'fok', comment: 'dry' })).toEqual({
       sent: { ...UNUSED, ...BUY, action: 'deal', price: 1.1001, comment: 'dry' },
       result: {
-        ...{ passed: true, retcode: 0, retcode_name: 'OK', comment: TEXT, margin: 110.01, balance: 10_000 },
-        ...{ equity: NUMBER, profit: NUMBER, margin_free: NUMBER, margin_level: NUMBER },
+        passed: true,
+        retcode: 0,
+        retcode_name: 'OK',
+        comment: TEXT,
+        margin: 110.01,
+        balance: 10_000,
+        equity: NUMBER,
+        profit: NUMBER,
+        margin_free: NUMBER,
+        margin_level: NUMBER,
       },
       sl: 0,
       risk: null,
@@ -231,15 +344,34 @@ describe('trades', () => {
 
     const { order } = placed.result;
     const listed = {
-      ...{ ticket: order, symbol: 'EURUSD', type: 'buy_stop_limit', volume_initial: 0.1, volume_current: 0.1 },
-      ...{ price_open: 1.12, stoplimit: 1.11, sl: 1.1, tp: 1.15, magic: 0, comment: '', position: 0, ...lifetime },
-      ...{ expiration_utc: '2099-01-15T12:00:00.000Z', time_setup_msc: NUMBER, time_setup_utc: RECENT },
+      ticket: order,
+      symbol: 'EURUSD',
+      type: 'buy_stop_limit',
+      volume_initial: 0.1,
+      volume_current: 0.1,
+      price_open: 1.12,
+      stoplimit: 1.11,
+      sl: 1.1,
+      tp: 1.15,
+      magic: 0,
+      comment: '',
+      position: 0,
+      ...lifetime,
+      expiration_utc: '2099-01-15T12:00:00.000Z',
+      time_setup_msc: NUMBER,
+      time_setup_utc: RECENT,
     };
     expect(await ok('pending_orders')).toEqual([listed]);
 
     expect((await ok('modify_order', { order, price: 1.13, tp: 0 })).sent).toEqual({
-      ...{ ...UNUSED, action: 'modify', order, symbol: 'EURUSD' },
-      ...{ price: 1.13, stoplimit: 1.11, sl: 1.1, ...lifetime },
+      ...UNUSED,
+      action: 'modify',
+      order,
+      symbol: 'EURUSD',
+      price: 1.13,
+      stoplimit: 1.11,
+      sl: 1.1,
+      ...lifetime,
     });
     expect(await ok('pending_orders')).toEqual([{ ...listed, price_open: 1.13, tp: 0 }]);
 
@@ -294,8 +426,12 @@ describe('trades', () => {
     const outcome = await ok('engage_kill_switch', { deviation: 10 });
     const request = expect.objectContaining({ state: 'completed' });
     expect(outcome).toEqual({
-      ...{ flat: true, cancelled: [{ order, request }], closed: [{ position, request }], unanswered: [] },
-      ...{ remaining: { positions: 0, orders: 0 }, message: TEXT },
+      flat: true,
+      cancelled: [{ order, request }],
+      closed: [{ position, request }],
+      unanswered: [],
+      remaining: { positions: 0, orders: 0 },
+      message: TEXT,
       kill_switch: { engaged: true, since: NUMBER, deviation: 10 },
     });
     expect(new Date(outcome.kill_switch.since * 1000).toJSON()).toEqual(RECENT);

@@ -167,6 +167,8 @@ it('connects an MT5 account with the limits that the command is given', async ()
   const line = `accounts add --login ${login} --server ${server} --password-stdin --no-wait --json`;
   const { json } = await runApart(stack, `${line} --daily-loss 4% --max-risk 0,5 --max-total-lots 2`, password);
   expect(await bodyOf(stack.api.get(`/v1/accounts/${json.id}/limits`))).toEqual({
-    ...{ daily_loss: { percent: 4 }, max_risk_per_trade: { percent: 0.5 }, max_total_lots: 2 },
+    daily_loss: { percent: 4 },
+    max_risk_per_trade: { percent: 0.5 },
+    max_total_lots: 2,
   });
 });

@@ -120,8 +120,15 @@ it('get_performance is net of commission, by symbol and by who opened the positi
   for (const { result } of [byRest, byMcp]) await bodyOf(account.close(result.order));
 
   expect(await read('/performance', {}, account)).toMatchObject({
-    ...{ currency: 'USD', net: 138.8, profit: 150, commission: -11.2, trades: 2, wins: 1, losses: 1 },
-    ...{ transfers: 10_000, open_profit: 20 },
+    currency: 'USD',
+    net: 138.8,
+    profit: 150,
+    commission: -11.2,
+    trades: 2,
+    wins: 1,
+    losses: 1,
+    transfers: 10_000,
+    open_profit: 20,
     by_symbol: [
       { symbol: 'EURUSD', net: 192.3 },
       { symbol: 'GBPUSD', net: -53.5 },
@@ -133,8 +140,11 @@ it('get_performance is net of commission, by symbol and by who opened the positi
   });
   expect((await read('', {}, account)).balance).toBe(10_138.8);
   expect(await read('/performance', { from: '2024-01-01', to: '2024-01-31' }, account)).toMatchObject({
-    ...{ net: 0, trades: 0, by_symbol: [] },
-    ...{ from_utc: '2024-01-01T00:00:00.000Z', to_utc: '2024-01-31T23:59:59.000Z' },
+    net: 0,
+    trades: 0,
+    by_symbol: [],
+    from_utc: '2024-01-01T00:00:00.000Z',
+    to_utc: '2024-01-31T23:59:59.000Z',
   });
 });
 

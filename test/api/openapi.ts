@@ -19,7 +19,9 @@ export async function loadApi(url: string) {
     Object.entries(methods).map(([method, entry]) => {
       const body = resolve(entry.requestBody?.content['application/json'].schema);
       const inBody = Object.entries(body?.properties ?? {}).map(([name, schema]) => ({
-        ...{ name, schema, in: 'body' },
+        name,
+        schema,
+        in: 'body',
         required: body.required?.includes(name) ?? false,
       }));
       const fields = [...(entry.parameters ?? []).map(resolve), ...inBody];
@@ -62,7 +64,8 @@ export async function loadApi(url: string) {
     if (called.hasBody) headers.set('Content-Type', 'application/json');
 
     const response = await fetch(`${url}${path}?${query}`, {
-      ...{ method: called.method, headers },
+      method: called.method,
+      headers,
       body: called.hasBody ? JSON.stringify(json) : undefined,
     });
     const text = await response.text();

@@ -25,14 +25,20 @@ const tools = await mcpCaller(stack.url, stack.key).tools();
 
 const doors = [
   ...operations.map(({ id, fields, method }) => ({
-    ...{ via: 'route', id, fields, readOnly: method === 'GET' || ['size_order', 'build_alert_message'].includes(id) },
+    via: 'route',
+    id,
+    fields,
+    readOnly: method === 'GET' || ['size_order', 'build_alert_message'].includes(id),
     call: async (key: string, given: object) => {
       const { status, body } = await api.send(key, id, given);
       return { status, body };
     },
   })),
   ...tools.map((tool) => ({
-    ...{ via: 'tool', id: tool.name, fields: fieldsOfTool(tool), readOnly: tool.annotations.readOnlyHint },
+    via: 'tool',
+    id: tool.name,
+    fields: fieldsOfTool(tool),
+    readOnly: tool.annotations.readOnlyHint,
     call: (key: string, given: object) => mcpCaller(stack.url, key).call(tool.name, given),
   })),
 ].map((door) => ({ ...door, sample: (names: object) => sampleFields(door.id, door.fields, names) }));

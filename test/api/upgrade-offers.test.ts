@@ -11,8 +11,10 @@ import { BUY } from './samples.js';
 const stack = await useStack({ env: { METRICS_TOKEN: 'a-token-for-the-metrics' } });
 const H2C = { Connection: 'Upgrade, HTTP2-Settings', Upgrade: 'h2c', 'HTTP2-Settings': 'AAMAAABkAAQCAAAAAAIAAAAA' };
 const WEBSOCKET = {
-  ...{ Connection: 'Upgrade', Upgrade: 'websocket' },
-  ...{ 'Sec-WebSocket-Version': 13, 'Sec-WebSocket-Key': 'dGhlIHNhbXBsZSBub25jZQ==' },
+  Connection: 'Upgrade',
+  Upgrade: 'websocket',
+  'Sec-WebSocket-Version': 13,
+  'Sec-WebSocket-Key': 'dGhlIHNhbXBsZSBub25jZQ==',
 };
 const agent = new Agent({ keepAlive: true, maxSockets: 1 });
 afterAll(() => agent.destroy());
@@ -29,9 +31,13 @@ async function call(route: string, body?: object, { headers, chunked, late, url 
   const [method, path] = route.split(' ');
   const text = body ? JSON.stringify(body) : '';
   const sent = request(url + path, {
-    ...{ method, agent },
+    method,
+    agent,
     headers: {
-      ...{ Authorization: `Bearer ${stack.key}`, 'Content-Type': 'application/json', ...H2C, ...headers },
+      Authorization: `Bearer ${stack.key}`,
+      'Content-Type': 'application/json',
+      ...H2C,
+      ...headers,
       ...(chunked ? { 'Transfer-Encoding': 'chunked' } : { 'Content-Length': text.length }),
       ...(late && { Expect: '100-continue' }),
     },

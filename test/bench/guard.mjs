@@ -7,9 +7,17 @@ import { ORDER } from './orders.mjs';
 
 const HELD = 20;
 const EVERY_LIMIT = {
-  ...{ max_lots_per_order: 1, max_lots_per_symbol: 50, max_total_lots: 50, max_open_positions: 500 },
-  ...{ allowed_symbols: ['EURUSD'], require_stop: true, max_risk_per_trade: { percent: 1 }, max_spread_points: 50 },
-  ...{ max_entries_per_day: 100_000, daily_loss: { percent: 4 }, max_drawdown: { percent: 8, trailing: true } },
+  max_lots_per_order: 1,
+  max_lots_per_symbol: 50,
+  max_total_lots: 50,
+  max_open_positions: 500,
+  allowed_symbols: ['EURUSD'],
+  require_stop: true,
+  max_risk_per_trade: { percent: 1 },
+  max_spread_points: 50,
+  max_entries_per_day: 100_000,
+  daily_loss: { percent: 4 },
+  max_drawdown: { percent: 8, trailing: true },
   trading_hours: [{ days: ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'], from: '00:00', to: '24:00' }],
   blackouts: [{ from: '2000-01-01T00:00:00Z', to: '2000-01-02T00:00:00Z' }],
   zone: 'Europe/Prague',

@@ -26,14 +26,14 @@ export async function leaderboard({ stack, floor }) {
     const key = `fg_${randomBytes(32).toString('hex')}`;
     await stack.sql('INSERT INTO api_keys SET ?', [
       {
-        ...{
-          id: newId('key'),
-          workspace_id: stack.workspace,
-          user_id: organiser.id,
-          name: 'bench',
-          ending: key.slice(-4),
-        },
-        ...{ hash: createHash('sha256').update(key).digest('hex'), scopes: '["register"]', created_at: new Date() },
+        id: newId('key'),
+        workspace_id: stack.workspace,
+        user_id: organiser.id,
+        name: 'bench',
+        ending: key.slice(-4),
+        hash: createHash('sha256').update(key).digest('hex'),
+        scopes: '["register"]',
+        created_at: new Date(),
       },
     ]);
     const { account } = await bodyOf(apiClient(stack.url, key).post('/v1/competitions/cup/entries', {}));

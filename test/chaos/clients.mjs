@@ -87,7 +87,10 @@ export class Clients {
     const alert = { kind, key, label: `${account.name}-${key}`, firedAtMs: Date.now(), calls: [] };
     account.alerts.push(alert);
     const body = {
-      ...{ action: kind, symbol: ALERT_SYMBOL, event_id: key, comment: alert.label },
+      action: kind,
+      symbol: ALERT_SYMBOL,
+      event_id: key,
+      comment: alert.label,
       sent_at: new Date(alert.firedAtMs).toISOString(),
       ...(kind === 'open' && { side: dice.pick(['buy', 'sell']), lots: LOTS }),
     };

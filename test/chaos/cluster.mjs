@@ -93,8 +93,13 @@ class Cluster {
     await this.redis.start();
     await this.mariadb.start();
     this.env = {
-      ...{ BIND: '127.0.0.1', DATA_DIR: join(this.folder, 'data'), SECRET_KEY: randomBytes(32).toString('hex') },
-      ...{ DATABASE_URL: this.mariadb.url, REDIS_URL: this.redis.url, LOG_LEVEL: 'warn', ...env },
+      BIND: '127.0.0.1',
+      DATA_DIR: join(this.folder, 'data'),
+      SECRET_KEY: randomBytes(32).toString('hex'),
+      DATABASE_URL: this.mariadb.url,
+      REDIS_URL: this.redis.url,
+      LOG_LEVEL: 'warn',
+      ...env,
     };
 
     // Only the first worker reaches MariaDB through a link, so that it can be cut off while the others go on.

@@ -9,7 +9,8 @@ const agent = new Agent({ keepAlive: true, timeout: TIMEOUT_MS });
 export function call(url, { method = 'GET', apiKey, headers, body } = {}) {
   const text = body === undefined ? '' : JSON.stringify(body);
   const allHeaders = {
-    ...{ 'content-type': 'application/json', 'content-length': Buffer.byteLength(text) },
+    'content-type': 'application/json',
+    'content-length': Buffer.byteLength(text),
     ...(apiKey && { authorization: `Bearer ${apiKey}` }),
     ...headers,
   };

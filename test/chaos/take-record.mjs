@@ -41,7 +41,17 @@ export async function takeRecord({ cluster, clients, accounts, disturbances = []
       return { id: alert.id, key: alert.event_id, state: alert.state, delivery: state && { state, reason } };
     });
     records.push({
-      ...{ id, name, trades, alerts, switches, batches, probes, requests, log, disturbances, endedAtMs },
+      id,
+      name,
+      trades,
+      alerts,
+      switches,
+      batches,
+      probes,
+      requests,
+      log,
+      disturbances,
+      endedAtMs,
       limits: {
         entryMs: cluster.env.ENTRY_DEADLINE_MS,
         alertMs: alertAgeS * 1000,

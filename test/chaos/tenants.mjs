@@ -64,19 +64,31 @@ export async function openAccounts(cluster, count, alertAgeS, { kindOf = usualKi
     const { margin_mode, lots, risk } = kindOf(nth);
     const { id, host } = await workspace.insist('POST', '/v1/accounts', { driver: 'paper', balance: 1e9, margin_mode });
     const hook = await workspace.insist('POST', '/v1/hooks', {
-      ...{ name: 'Chaos', targets: [{ account: id }], repeatWindowS: 0, maxAgeS: alertAgeS },
+      name: 'Chaos',
+      targets: [{ account: id }],
+      repeatWindowS: 0,
+      maxAgeS: alertAgeS,
       quota: nth === 1 ? TIGHT_QUOTA : 1_000_000,
     });
     const maxTotalLots = lots ? MAX_TOTAL_LOTS : undefined;
     if (maxTotalLots) await workspace.insist('PUT', `/v1/accounts/${id}/limits`, { max_total_lots: maxTotalLots });
     if (risk) await workspace.insist('PUT', `/v1/accounts/${id}/limits`, RISK_LIMITS);
     accounts.push({
-      ...{ maxTotalLots, maxRisk: risk ? RISK_LIMITS.max_risk_per_trade.amount + SLIPPAGE : undefined, margin_mode },
-      ...{ id, name: `a${nth}`, workspace, stranger: workspaces.find((other) => other !== workspace) },
+      maxTotalLots,
+      maxRisk: risk ? RISK_LIMITS.max_risk_per_trade.amount + SLIPPAGE : undefined,
+      margin_mode,
+      id,
+      name: `a${nth}`,
+      workspace,
+      stranger: workspaces.find((other) => other !== workspace),
       host: cluster.hosts.find(({ name }) => name === host),
       hook: { id: hook.id, path: new URL(hook.url).pathname },
       insist: (method, path, body) => workspace.insist(method, `/v1/accounts/${id}${path}`, body),
-      ...{ trades: [], alerts: [], switches: [], batches: [], probes: [] },
+      trades: [],
+      alerts: [],
+      switches: [],
+      batches: [],
+      probes: [],
     });
   }
   return accounts;

@@ -48,9 +48,20 @@ it('lists unresolved requests, a market order that is yet to fill among them', a
 describe('doctor', () => {
   it('passes a sound set-up, and warns of what outsiders cannot reach', async () => {
     expect(await doctor({ PUBLIC_URL: stack.url })).toEqual({
-      ...{ code: 0, passed: true, Gateway: 'ok', MySQL: 'ok', "MySQL's clock": 'ok', Redis: 'ok', Secrets: 'ok' },
-      ...{ PUBLIC_URL: 'warning', 'Public port': 'warning', HTTPS: 'warning', Accounts: 'ok' },
-      ...{ 'Host paper': 'ok', 'Host paper, clock': 'ok', 'Host paper, MT5': 'ok' },
+      code: 0,
+      passed: true,
+      Gateway: 'ok',
+      MySQL: 'ok',
+      "MySQL's clock": 'ok',
+      Redis: 'ok',
+      Secrets: 'ok',
+      PUBLIC_URL: 'warning',
+      'Public port': 'warning',
+      HTTPS: 'warning',
+      Accounts: 'ok',
+      'Host paper': 'ok',
+      'Host paper, clock': 'ok',
+      'Host paper, MT5': 'ok',
     });
   });
 

@@ -32,7 +32,9 @@ for (const stream of [process.stdout, process.stderr]) stream.setMaxListeners(10
 
 const asText = (env: object) => Object.fromEntries(Object.entries(env).map(([name, value]) => [name, String(value)]));
 const outcome = (line: string, code, { stdout, stderr }) => ({
-  ...{ code, stdout, stderr },
+  code,
+  stdout,
+  stderr,
   json: line.includes('--json') && stdout ? JSON.parse(stdout) : undefined,
 });
 

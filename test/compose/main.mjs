@@ -50,7 +50,10 @@ async function check(mysqld) {
   const databaseUrl = (parts) => changed(env.DATABASE_URL, parts);
   const program = (args, DATABASE_URL = env.DATABASE_URL) =>
     new Program({
-      ...{ name: `fillgate ${args[0]}`, args, env: { ...env, DATABASE_URL }, cwd: scratch.path },
+      name: `fillgate ${args[0]}`,
+      args,
+      env: { ...env, DATABASE_URL },
+      cwd: scratch.path,
       isReady: ({ stderr }) => stderr.includes('Fillgate is up'),
     });
 

@@ -22,8 +22,13 @@ export async function startMySql(mysqld, { command, environment }, scratchPath) 
   const port = await freePort();
   const [data, socket, log] = ['mysql', 'mysql.sock', 'mysql.log'].map((name) => join(scratchPath, name));
   const options = [
-    ...['--no-defaults', `--datadir=${data}`, `--socket=${socket}`, `--log-error=${log}`],
-    ...['--bind-address=127.0.0.1', `--port=${port}`, '--mysqlx=OFF'],
+    '--no-defaults',
+    `--datadir=${data}`,
+    `--socket=${socket}`,
+    `--log-error=${log}`,
+    '--bind-address=127.0.0.1',
+    `--port=${port}`,
+    '--mysqlx=OFF',
     ...(process.getuid() === 0 ? ['--user=root'] : []),
     ...command,
   ];

@@ -65,7 +65,9 @@ it('measures the day, settles and closes on an account with 51,000 deals today',
   const [, last] = lines.flatMap((line) => JSON.parse(line)).findLast(([kind]) => kind === 'deal');
   // A cent is lost on every fifth, in the last minute.
   const deal = (nth: number) => ({
-    ...{ ...last, ticket: String(Number(last.ticket) + 1 + nth), profit: nth % 5 ? 0 : -0.01 },
+    ...last,
+    ticket: String(Number(last.ticket) + 1 + nth),
+    profit: nth % 5 ? 0 : -0.01,
     time_msc: last.time_msc - 51_000 + nth,
   });
   appendFileSync(

@@ -11,7 +11,9 @@ export const KINDS = ['hedging', 'netting'];
 const PAST_ANY_BACK_OFF = { timeoutMs: 60_000 };
 
 export const strategy = (from: string, from_size: number, to: string, size: number, rest = {}) => ({
-  ...{ action: 'strategy', ...EURUSD, position: { from, from_size, to, size } },
+  action: 'strategy',
+  ...EURUSD,
+  position: { from, from_size, to, size },
   ...rest,
 });
 
@@ -25,7 +27,10 @@ export async function hookedAccount(stack, { settings = {}, hook: hookSettings =
   const send = async (message) => (await bodyOf(hook.fire(message))).alert;
   const outcome = async (alert) => (await hook.outcome(alert, PAST_ANY_BACK_OFF)).deliveries[0];
   return {
-    ...{ account, hook, send, outcome },
+    account,
+    hook,
+    send,
+    outcome,
     /** Resolves with the delivery, once it has finished. */
     run: async (message) => outcome(await send(message)),
     /** Resolves with the delivery, once it looks like this. */

@@ -34,7 +34,13 @@ export function hookClient(stack, { id, url }) {
     }, patience);
 
   return {
-    ...{ id, url, path, ...http, fire, alert, outcome },
+    id,
+    url,
+    path,
+    ...http,
+    fire,
+    alert,
+    outcome,
     run: async (message, patience) => outcome((await bodyOf(fire(message))).alert, patience),
     /** The dry run's alert. */
     test: (message) => bodyOf(http.post('/test', { message })),

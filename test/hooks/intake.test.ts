@@ -37,7 +37,13 @@ describe('an alert', () => {
       const answer = await bodyOf(apiClient(stack.url).post(hook.path).type(type).send(raw));
       expect(answer).toEqual({ alert: expect.stringMatching(/^alr_/), state: 'accepted' });
       expect(await hook.alert(answer.alert)).toMatchObject({
-        ...{ hook: hook.id, source: 'url', raw, action: 'open', symbol: 'FX:EURUSD', tag: 'ema', event_id: 'e1' },
+        hook: hook.id,
+        source: 'url',
+        raw,
+        action: 'open',
+        symbol: 'FX:EURUSD',
+        tag: 'ema',
+        event_id: 'e1',
         deliveries: [first, second].map(({ id }) => ({ account: id, state: 'refused', reason: 'target_disabled' })),
       });
     },

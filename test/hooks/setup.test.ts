@@ -34,12 +34,24 @@ describe('a hook', () => {
     expect(status).toBe(201);
     expect(made).toEqual({
       suspension: null,
-      ...{ id: expect.stringMatching(/^hk_/), workspace: stack.workspace, name: 'EMA', status: 'active' },
+      id: expect.stringMatching(/^hk_/),
+      workspace: stack.workspace,
+      name: 'EMA',
+      status: 'active',
       url: expect.stringMatching(`^https://trade.example.com:8443/t/${made.id}/whk_[0-9a-f]{64}$`),
-      ...{ revision: 1, applied: true, maxAgeS: 30, tvIpsOnly: false, quota: 120, notify: true },
-      ...{ format: 'fillgate', units: {}, repeatWindowS: 20, targets: [{ ...targets[0], enabled: true }] },
+      revision: 1,
+      applied: true,
+      maxAgeS: 30,
+      tvIpsOnly: false,
+      quota: 120,
+      notify: true,
+      format: 'fillgate',
+      units: {},
+      repeatWindowS: 20,
+      targets: [{ ...targets[0], enabled: true }],
       warnings: [expect.stringContaining('ports 80 and 443')],
-      ...{ created_at: expect.any(String), updated_at: made.created_at },
+      created_at: expect.any(String),
+      updated_at: made.created_at,
     });
 
     const masked = { ...made, url: made.url.replace(/whk_.*/, 'whk_...') };

@@ -21,9 +21,15 @@ async function call(name: string, args: object) {
 function render(template: string): string {
   const now = new Date().toISOString().replace(/\.\d+/, '');
   const values = {
-    ...{ exchange: 'BITSTAMP', ticker: 'BTCUSD', interval: '15', time: now, timenow: now },
-    ...{ 'strategy.prev_market_position': 'flat', 'strategy.prev_market_position_size': '0' },
-    ...{ 'strategy.market_position': 'long', 'strategy.market_position_size': '0.153' },
+    exchange: 'BITSTAMP',
+    ticker: 'BTCUSD',
+    interval: '15',
+    time: now,
+    timenow: now,
+    'strategy.prev_market_position': 'flat',
+    'strategy.prev_market_position_size': '0',
+    'strategy.market_position': 'long',
+    'strategy.market_position_size': '0.153',
   };
   return template.replace(/{{(.+?)}}/g, (placeholder, name) => values[name] ?? placeholder);
 }

@@ -29,8 +29,16 @@ async function connect(client, Transport, era: string) {
 
 async function curl(method: string, params?: object) {
   const { stdout } = await run('curl', [
-    ...['-s', '--noproxy', '*', endpoint.href, '-H', `Authorization: ${authorization}`],
-    ...['-H', 'Content-Type: application/json', '-d', JSON.stringify({ ...PING, method, params })],
+    '-s',
+    '--noproxy',
+    '*',
+    endpoint.href,
+    '-H',
+    `Authorization: ${authorization}`,
+    '-H',
+    'Content-Type: application/json',
+    '-d',
+    JSON.stringify({ ...PING, method, params }),
   ]);
   return JSON.parse(stdout).result;
 }
@@ -66,8 +74,10 @@ describe('the endpoint', () => {
 
   it('describes itself to a plain GET, without a key', async () => {
     expect((await visitor.get('/mcp').expect(200)).body).toMatchObject({
-      ...{ server: { name: 'fillgate' }, transport: 'streamable-http' },
-      ...{ protocolVersion: expect.any(String), hint: expect.stringContaining('tools/list') },
+      server: { name: 'fillgate' },
+      transport: 'streamable-http',
+      protocolVersion: expect.any(String),
+      hint: expect.stringContaining('tools/list'),
     });
   });
 

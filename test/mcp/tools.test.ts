@@ -98,8 +98,11 @@ describe('the list', () => {
     expect(listed.sort()).toEqual(takes.sort());
     expect(/Needs the (\w+) scope/.exec(tool.description)?.[1] ?? 'none').toBe(scope);
     expect(tool.annotations).toEqual({
-      ...{ title: tool.title, readOnlyHint: mark === 'read-only', destructiveHint: mark === 'destructive' },
-      ...{ idempotentHint: expect.any(Boolean), openWorldHint: expect.any(Boolean) },
+      title: tool.title,
+      readOnlyHint: mark === 'read-only',
+      destructiveHint: mark === 'destructive',
+      idempotentHint: expect.any(Boolean),
+      openWorldHint: expect.any(Boolean),
     });
   });
 
@@ -203,7 +206,9 @@ describe('answers', async () => {
   it('say beside the body when a list was cut', async () => {
     const all = await bodyOf(account.get('/symbols'));
     expect(await callOn(account, 'list_symbols', { limit: 2 })).toEqual({
-      ...{ status: 200, retry_after: null, body: all.slice(0, 2) },
+      status: 200,
+      retry_after: null,
+      body: all.slice(0, 2),
       truncated: { shown: 2, total: all.length, message: expect.stringContaining('search') },
     });
     expect(await callOn(account, 'list_symbols', { limit: all.length })).not.toHaveProperty('truncated');

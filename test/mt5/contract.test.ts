@@ -12,7 +12,11 @@ const doctor = ({ id }, flags = '--trade --json') => run(stack, `doctor --accoun
 const findings = ({ checks }, outcome: string) => checks.filter((check) => check.outcome === outcome);
 const book = async (account) =>
   [...(await account.positions()), ...(await account.orders())].map(({ ticket, volume, sl, tp, price_open }) => ({
-    ...{ ticket, volume, sl, tp, price_open },
+    ticket,
+    volume,
+    sl,
+    tp,
+    price_open,
   }));
 
 it.each([

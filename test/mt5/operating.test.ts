@@ -65,7 +65,10 @@ describe('pairing', () => {
     await expect(pair({})).rejects.toThrow('--replace');
     await expect(operator('add_host', { name: 'twin', pairing: vps.pairing })).rejects.toThrow('already, as vps');
     expect(await operator('add_host', { name: 'VPS', pairing: vps.pairing, replace: true })).toMatchObject({
-      ...{ name: 'vps', location: 'London', capacity: 1, reachable: true },
+      name: 'vps',
+      location: 'London',
+      capacity: 1,
+      reachable: true,
     });
   });
 
@@ -135,7 +138,11 @@ describe('a rolling restart', () => {
     const { code, json } = await cli('accounts restart --all --json');
     mainBroker.behave({ beforeCall: undefined });
     expect({ code, ...json }).toEqual({
-      ...{ code: 0, done: [main.id, second.id], skipped: [stopped.id], failed: null, untouched: [] },
+      code: 0,
+      done: [main.id, second.id],
+      skipped: [stopped.id],
+      failed: null,
+      untouched: [],
     });
     expect([...seenMeanwhile]).toEqual([before[1]]);
     expect(pids().filter((pid) => before.includes(pid))).toEqual([]);
@@ -265,7 +272,8 @@ describe('a new SECRET_KEY', () => {
   it('opens nothing without the old one, and loses nothing either', async () => {
     const { code, json } = await cli('secrets rotate --json', { env: { SECRET_KEY } });
     expect({ code, ...json }).toMatchObject({
-      ...{ code: 1, resealed: 0 },
+      code: 1,
+      resealed: 0,
       lost: [{ what: 'broker password', id: main.id }, { what: 'host secret' }],
     });
   });

@@ -15,12 +15,11 @@ const outside = await startRecorder({ answer: () => [200, { ok: true }] });
 afterAll(() => outside.stop());
 const stack = await useStack({
   env: {
-    ...{
-      SMTP_URL: `smtp://127.0.0.1:${smtpPort}`,
-      TELEGRAM_API_URL: outside.url,
-      HEARTBEAT_URL: `${outside.url}/beat`,
-    },
-    ...{ ALLOW_PRIVATE_ADDRESSES: '127.0.0.1/32', TERMINAL_DOWN_MS: 500 },
+    SMTP_URL: `smtp://127.0.0.1:${smtpPort}`,
+    TELEGRAM_API_URL: outside.url,
+    HEARTBEAT_URL: `${outside.url}/beat`,
+    ALLOW_PRIVATE_ADDRESSES: '127.0.0.1/32',
+    TERMINAL_DOWN_MS: 500,
   },
 });
 
@@ -59,7 +58,9 @@ it('delivers by webhook and by e-mail once those are back, across a restart and 
   const hook = await recorder({ port, answer: () => [hook.calls.length === 1 ? 503 : 200, {}] });
   const mails = [];
   const smtp = new SMTPServer({
-    ...{ authOptional: true, disabledCommands: ['STARTTLS'], disableReverseLookup: true },
+    authOptional: true,
+    disabledCommands: ['STARTTLS'],
+    disableReverseLookup: true,
     onData: (stream, { envelope }, done) =>
       stream.toArray().then((parts) => done(void mails.push({ to: envelope.rcptTo[0].address, text: parts.join('') }))),
   });

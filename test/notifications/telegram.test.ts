@@ -41,7 +41,8 @@ async function listening(...chats: number[]) {
   const [id] = ids;
   const channel = async () => (await bodyOf(owner.get(base))).find((each) => each.id === id);
   return {
-    ...{ owner, channel },
+    owner,
+    channel,
     notify: async () => bodyOf((await workspace.paperAccount()).post('/kill-switch')),
     test: () => bodyOf(owner.post(`${base}/${id}/test`)),
     shows: (fields) => eventually(async () => expect(await channel()).toMatchObject(fields)),

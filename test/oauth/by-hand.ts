@@ -47,7 +47,9 @@ export function appByHand(stack, asked) {
     );
 
   return {
-    ...{ authorize, consent, redeem },
+    authorize,
+    consent,
+    redeem,
     async shownTo(person) {
       const { path, page } = await begin(person);
       return bodyOf(page.get(path));

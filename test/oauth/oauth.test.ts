@@ -51,7 +51,10 @@ const [account, other] = [await stack.paperAccount({ name: 'Allowed' }), await s
 function authProvider(clientMetadataUrl?: string) {
   const kept = {};
   return {
-    ...{ kept, clientMetadataUrl, redirectUrl: REDIRECT, clientMetadata: METADATA },
+    kept,
+    clientMetadataUrl,
+    redirectUrl: REDIRECT,
+    clientMetadata: METADATA,
     clientInformation: () => kept.client,
     saveClientInformation: (client) => (kept.client = client),
     tokens: () => kept.tokens,
@@ -161,11 +164,9 @@ describe('by hand', async () => {
     expect(
       await bodyOf(node.get('/.well-known/oauth-authorization-server').set('X-Forwarded-Host', 'other.example.com')),
     ).toMatchObject({
-      ...{
-        issuer: PUBLIC_URL,
-        token_endpoint: `${PUBLIC_URL}/oauth/token`,
-        code_challenge_methods_supported: ['S256'],
-      },
+      issuer: PUBLIC_URL,
+      token_endpoint: `${PUBLIC_URL}/oauth/token`,
+      code_challenge_methods_supported: ['S256'],
       client_id_metadata_document_supported: true,
     });
   });

@@ -70,7 +70,10 @@ const accounts = [busy, stuck, killedSince, liftedSince, signalled.account, halv
 const [lockedBefore, lockedSince, lockedInJournal] = locked;
 const owner = await seedPerson(stack);
 const [key, app, keptApp, rotated, paused] = await Promise.all([
-  ...[keyOf(owner), seedConnection(stack, owner), seedConnection(stack, owner), createHook(stack)],
+  keyOf(owner),
+  seedConnection(stack, owner),
+  seedConnection(stack, owner),
+  createHook(stack),
   createHook(stack),
 ]);
 const killSwitch = ({ id }, body = { lock: true }) => bodyOf(owner.post(`/v1/accounts/${id}/kill-switch`, body));

@@ -10,8 +10,13 @@ import { bodyOf, eventually, useStack } from '../support/index.js';
 
 const DISK_BYTES = 4 * 1024 * 1024;
 const mounting = (dir: string, then: string) => [
-  ...['--user', '--map-root-user', '--mount', 'sh', '-c'],
-  ...[`mount -t tmpfs -o size=${DISK_BYTES} tmpfs "$0" && ${then}`, dir],
+  '--user',
+  '--map-root-user',
+  '--mount',
+  'sh',
+  '-c',
+  `mount -t tmpfs -o size=${DISK_BYTES} tmpfs "$0" && ${then}`,
+  dir,
 ];
 const canMount = spawnSync('unshare', mounting(tmpdir(), 'true')).status === 0;
 

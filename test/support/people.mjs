@@ -32,7 +32,9 @@ export async function seedPerson(stack, { role = 'owner', workspace = stack.work
   });
   await insert('memberships', { workspace_id: workspace, user_id: id, role, created_at: now });
   await insert('sessions', {
-    ...{ id: newId('ses'), user_id: id, hash: createHash('sha256').update(secret).digest('hex') },
+    id: newId('ses'),
+    user_id: id,
+    hash: createHash('sha256').update(secret).digest('hex'),
     expires_at: new Date(Date.now() + 3_600_000),
   });
   const cookie = `fillgate_session=${secret}`;
@@ -61,11 +63,11 @@ export async function seedConnection(
     scopes: JSON.stringify(scopes),
   });
   await insert('oauth_records', {
-    ...{ id: createHash('sha256').update(`AccessToken ${token}`).digest('hex'), model: 'AccessToken', grant_id: id },
-    ...{
-      payload: JSON.stringify({ aud: `${stack.env.PUBLIC_URL ?? stack.url}/mcp` }),
-      expires_at: new Date(Date.now() + 3_600_000),
-    },
+    id: createHash('sha256').update(`AccessToken ${token}`).digest('hex'),
+    model: 'AccessToken',
+    grant_id: id,
+    payload: JSON.stringify({ aud: `${stack.env.PUBLIC_URL ?? stack.url}/mcp` }),
+    expires_at: new Date(Date.now() + 3_600_000),
   });
   return { id, token };
 }

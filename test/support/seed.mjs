@@ -15,7 +15,11 @@ export async function seedWorkspace(stack, name) {
   await insert(stack, 'users', { id: user_id, email: owner });
   await insert(stack, 'memberships', { workspace_id, user_id, role: 'owner' });
   await insert(stack, 'api_keys', {
-    ...{ id: newId('key'), workspace_id, user_id, name: 'test', ending: key.slice(-4) },
+    id: newId('key'),
+    workspace_id,
+    user_id,
+    name: 'test',
+    ending: key.slice(-4),
     hash: createHash('sha256').update(key).digest('hex'),
     scopes: JSON.stringify(['read', 'trade', 'manage']),
   });

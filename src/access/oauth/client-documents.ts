@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { MoreThan } from 'typeorm';
 import { z } from 'zod';
+import { Clock } from '../../clock/clock.js';
 import { Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
 import { errorCode, Log } from '../../platform/log.js';
@@ -56,7 +57,7 @@ export class ClientDocuments {
 
   /** Only after a consent, so that no stranger can make us store one. */
   async keep(document: Document): Promise<void> {
-    const [id, expiresAt] = [recordId(MODEL, document.client_id), new Date(Date.now() + COPY_LIFE_MS)];
+    const [id, expiresAt] = [recordId(MODEL, document.client_id), new Date(Clock.nowMs() + COPY_LIFE_MS)];
     await this.records.upsert({ id, model: MODEL, payload: document as object, expiresAt }, ['id']);
   }
 
@@ -64,7 +65,7 @@ export class ClientDocuments {
   private async copyOf(url: string): Promise<object | undefined> {
     return (
       KNOWN_APPS.find(({ client_id }) => client_id === url) ??
-      (await this.records.findOneBy({ id: recordId(MODEL, url), expiresAt: MoreThan(new Date()) }))?.payload
+      (await this.records.findOneBy({ id: recordId(MODEL, url), expiresAt: MoreThan(Clock.now()) }))?.payload
     );
   }
 

@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError, invalid } from '../../platform/errors.js';
@@ -39,7 +40,7 @@ export class ConnectionsService {
          FROM oauth_records t JOIN connections c ON c.id = t.grant_id JOIN connection_grants g ON g.connection_id = c.id
            JOIN memberships m ON m.workspace_id = g.workspace_id AND m.user_id = c.user_id
          WHERE t.id IN (?) AND t.expires_at > ? ORDER BY g.workspace_id`,
-        [records, new Date()],
+        [records, Clock.now()],
       ),
     ({ record }) => record,
   );
@@ -87,7 +88,7 @@ export class ConnectionsService {
       grants.set(workspace, { connectionId: id, workspaceId: workspace, userId, ...given });
     }
     await this.db.transaction(async (manager) => {
-      await manager.insert(Connection, { id, userId, app, redirectHost: redirect_host, createdAt: new Date() });
+      await manager.insert(Connection, { id, userId, app, redirectHost: redirect_host, createdAt: Clock.now() });
       await manager.insert(ConnectionGrant, [...grants.values()]);
       for (const { workspaceId: workspace, scopes, accounts, paperOnly, budget } of grants.values()) {
         const details = { app, redirect_host, scopes, accounts, paperOnly, budget };
@@ -114,7 +115,13 @@ export class ConnectionsService {
       connections
         .filter((connection) => connection.id === id)
         .map(({ app, redirectHost, createdAt, lastUsedAt }) => ({
-          ...{ id, workspace: workspaceId, app, redirect_host: redirectHost, scopes, accounts, budget },
+          id,
+          workspace: workspaceId,
+          app,
+          redirect_host: redirectHost,
+          scopes,
+          accounts,
+          budget,
           paper_only: paperOnly,
           email: users.find((user) => user.id === userId)?.email ?? '',
           created_at: createdAt.toISOString(),

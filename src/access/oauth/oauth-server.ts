@@ -1,6 +1,7 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { Request, RequestHandler, Response } from 'express';
 import type { Provider } from 'oidc-provider';
+import { Clock } from '../../clock/clock.js';
 import { Endpoints } from '../../platform/api/endpoints.js';
 import { Background } from '../../platform/background.js';
 import { baseUrl, Config } from '../../platform/config.js';
@@ -53,7 +54,7 @@ export class OAuthServer implements OnApplicationBootstrap {
     this.background.every('Pruning OAuth records', PRUNE_EVERY_MS, async () => {
       await this.db.query(`DELETE FROM oauth_records WHERE model IN (?) AND expires_at < ? LIMIT ${MAX_PRUNED}`, [
         MODELS,
-        new Date(),
+        Clock.now(),
       ]);
     });
   }

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { IsNull } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import type { Actor } from '../../platform/principal.js';
 import { ConnectionGrant } from '../access.entities.js';
@@ -45,12 +46,12 @@ export class RefreshTokens {
       return false;
     }
     // Only the first use is noted, or using it again and again would keep it young.
-    await this.records.update({ id, consumedAt: IsNull() }, { consumedAt: new Date() });
+    await this.records.update({ id, consumedAt: IsNull() }, { consumedAt: Clock.now() });
     return true;
   }
 
   private async isOld({ consumedAt, expiresAt }: OAuthRecord, grantId: string): Promise<boolean> {
-    if (consumedAt) return Date.now() - consumedAt.getTime() > SHARED_FOR_MS;
+    if (consumedAt) return Clock.nowMs() - consumedAt.getTime() > SHARED_FOR_MS;
     // All have the same life, so each later day of expiry stands for a later day of issue.
     const laterDays = await this.db.query(
       `SELECT DISTINCT DATE(expires_at) FROM oauth_records WHERE grant_id = ? AND model = ? AND expires_at > ?`,

@@ -1,5 +1,6 @@
 import { type Adapter, type AdapterPayload, errors, Provider } from 'oidc-provider';
 import { IsNull, LessThan, MoreThan } from 'typeorm';
+import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { Secrets } from '../../platform/secrets.js';
 import { endConnection } from './end-connection.js';
@@ -12,7 +13,7 @@ const DAY_S = 86_400;
 const CLIENT_LIFE_S = { unused: DAY_S, used: 365 * DAY_S };
 const MAX_CLIENTS_A_DAY = 10_000;
 
-const after = (seconds: number) => new Date(Date.now() + seconds * 1000);
+const after = (seconds: number) => new Date(Clock.nowMs() + seconds * 1000);
 
 /**
  * An app with a metadata document has no secret, and its tokens name it. So a refresh or a revocation needs nothing
@@ -50,7 +51,9 @@ export class Store implements Adapter {
     await inOAuthTurn(() =>
       this.records.upsert(
         {
-          ...{ id, model, payload },
+          id,
+          model,
+          payload,
           sealedSecret: client_secret ? this.secrets.seal(client_secret, id) : null,
           grantId: model === 'Grant' ? key : (payload.grantId ?? null),
           expiresAt: after(lifeS),
@@ -66,7 +69,7 @@ export class Store implements Adapter {
   async find(key: string): Promise<AdapterPayload | undefined> {
     if (this.model === 'Client' && URL.canParse(key)) return clientWithoutDocument(key);
     const id = recordId(this.model, key);
-    const record = await inOAuthTurn(() => this.records.findOneBy({ id, expiresAt: MoreThan(new Date()) }));
+    const record = await inOAuthTurn(() => this.records.findOneBy({ id, expiresAt: MoreThan(Clock.now()) }));
     if (!record) return undefined;
     return {
       ...record.payload,
@@ -85,7 +88,7 @@ export class Store implements Adapter {
     }
     // The provider looks first and consumes second. Of two uses of a code at once, it would let both through.
     const id = recordId(this.model, key);
-    if ((await this.records.update({ id, consumedAt: IsNull() }, { consumedAt: new Date() })).affected) return;
+    if ((await this.records.update({ id, consumedAt: IsNull() }, { consumedAt: Clock.now() })).affected) return;
     const grantId = (await this.records.findOneBy({ id }))?.grantId;
     if (grantId) await this.endGrant(grantId);
     throw new errors.InvalidGrant('It was used already.');

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { MoreThan, type EntityManager } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { Database, isDuplicate } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { newId } from '../../platform/ids.js';
@@ -73,7 +74,7 @@ export class ArrivalsService {
     const change = { action: 'member.join', workspace, subject: workspace, details: { email, role } };
     await this.audit.commit({ kind: 'person', id }, change, async (manager) => {
       await spend(manager, link);
-      const createdAt = new Date();
+      const createdAt = Clock.now();
       if (passwordHash) await manager.insert(User, { id, email, passwordHash, createdAt });
       await manager.insert(Membership, { workspaceId: workspace, userId: id, role, createdAt });
     });
@@ -96,7 +97,7 @@ export class ArrivalsService {
   }
 
   private async find(token: string): Promise<{ link: OneTimeLink; user: User | null }> {
-    const current = { hash: sha256(token), expiresAt: MoreThan(new Date()) };
+    const current = { hash: sha256(token), expiresAt: MoreThan(Clock.now()) };
     const link = await this.db.repository(OneTimeLink).findOneBy(current);
     if (!link) throw deadLink();
     const { workspaceId, inviterId: userId, role } = link;

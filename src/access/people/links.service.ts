@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { IsNull, LessThan, MoreThan, type EntityManager } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError, invalid } from '../../platform/errors.js';
 import { newId } from '../../platform/ids.js';
@@ -52,7 +53,7 @@ export class LinksService {
   }
 
   invitations(workspaceId: string): Promise<OneTimeLink[]> {
-    const where = { workspaceId, expiresAt: MoreThan(new Date()) };
+    const where = { workspaceId, expiresAt: MoreThan(Clock.now()) };
     return this.db.repository(OneTimeLink).find({ where, order: { id: 'DESC' }, take: MAX_OPEN_INVITATIONS });
   }
 
@@ -71,8 +72,8 @@ async function replaceLink(
   lifetimeMs: number,
 ): Promise<MadeLink> {
   const token = randomBytes(32).toString('hex');
-  const link = { ...fields, id: newId('lnk'), hash: sha256(token), expiresAt: new Date(Date.now() + lifetimeMs) };
-  await manager.delete(OneTimeLink, { expiresAt: LessThan(new Date()) });
+  const link = { ...fields, id: newId('lnk'), hash: sha256(token), expiresAt: new Date(Clock.nowMs() + lifetimeMs) };
+  await manager.delete(OneTimeLink, { expiresAt: LessThan(Clock.now()) });
   await manager.delete(OneTimeLink, { email: fields.email, workspaceId: fields.workspaceId ?? IsNull() });
   await manager.insert(OneTimeLink, link);
   return { link, path: `/app/welcome#${token}` };

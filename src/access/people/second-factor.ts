@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { generateSecret, generateURI, verify } from 'otplib';
 import { IsNull, LessThan, Or } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
@@ -36,7 +37,7 @@ export class SecondFactor {
   async turnOn(actor: Actor, user: User, code: string): Promise<void> {
     await this.spend(user, code);
     await this.audit.commit(actor, { action: 'person.totp_on', workspace: null, subject: user.id }, (manager) =>
-      manager.update(User, { id: user.id }, { totpSince: new Date(), sealedTotp: user.sealedTotp }),
+      manager.update(User, { id: user.id }, { totpSince: Clock.now(), sealedTotp: user.sealedTotp }),
     );
   }
 

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Not, type EntityManager } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { newId } from '../../platform/ids.js';
@@ -30,7 +31,7 @@ export class SessionsService {
         `SELECT s.hash, s.id AS session, u.id AS user, u.operator_since AS operatorSince, m.workspace_id AS workspace, m.role
          FROM sessions s JOIN users u ON u.id = s.user_id LEFT JOIN memberships m ON m.user_id = u.id
          WHERE s.hash IN (?) AND s.expires_at > ? ORDER BY m.workspace_id`,
-        [hashes, new Date()],
+        [hashes, Clock.now()],
       ),
     ({ hash }) => hash,
   );
@@ -55,7 +56,7 @@ export class SessionsService {
   /** Returns the cookie's value, which is never stored. */
   async begin(userId: string, address: string): Promise<string> {
     const secret = randomBytes(32).toString('hex');
-    const expiresAt = new Date(Date.now() + SESSION_LIFETIME_S * 1000);
+    const expiresAt = new Date(Clock.nowMs() + SESSION_LIFETIME_S * 1000);
     const change = { action: 'person.sign_in', workspace: null, subject: userId, details: { address } };
     await this.audit.commit({ kind: 'person', id: userId }, change, async (manager) => {
       await manager.insert(Session, { id: newId('ses'), userId, hash: sha256(secret), expiresAt });

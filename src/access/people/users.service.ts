@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { IsNull } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
@@ -49,8 +50,8 @@ export class UsersService {
     const { id } = await this.named(email);
     const change = { action: 'person.operator', workspace: null, subject: id, details: { operator } };
     await this.audit.commit(actor, change, async (manager) => {
-      await manager.update(User, { id }, { operatorSince: operator ? new Date() : null });
-      if (!operator) await manager.update(OperatorKey, { userId: id, revokedAt: IsNull() }, { revokedAt: new Date() });
+      await manager.update(User, { id }, { operatorSince: operator ? Clock.now() : null });
+      if (!operator) await manager.update(OperatorKey, { userId: id, revokedAt: IsNull() }, { revokedAt: Clock.now() });
     });
   }
 

@@ -33,7 +33,14 @@ export async function describeNewAccount(flags: AddFlags): Promise<Record<string
   const { login, server, name, template, host, location, zone, workspace, marginMode, balance } = flags;
   if (balance !== undefined) refuseTwoReadings('--balance', balance);
   const given = {
-    ...{ login, server, name, template, host, location, zone, workspace },
+    login,
+    server,
+    name,
+    template,
+    host,
+    location,
+    zone,
+    workspace,
     margin_mode: marginMode,
     balance: balance === undefined ? undefined : Number(balance),
   };

@@ -1,7 +1,7 @@
 /** Following a terminal while it starts. */
-import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { AccountRecordView, AccountStatusView } from '../../accounts/accounts.dto.js';
+import { Clock } from '../../clock/clock.js';
 import { NEEDS_A_PERSON } from '../../protocol/account.js';
 import type { Operator } from '../runtime/operator.js';
 import { print, printable, tell, type OutputOptions } from '../runtime/output.js';
@@ -37,18 +37,18 @@ export async function followStart(
   account: AccountRecordView,
   timeoutS: number,
 ): Promise<AccountStatusView> {
-  const startedMs = Date.now();
+  const startedMs = Clock.nowMs();
   let told = '';
   while (true) {
     const now = await readStatus(operator, account);
-    const waitedS = Math.floor((Date.now() - startedMs) / 1000);
+    const waitedS = Math.floor((Clock.nowMs() - startedMs) / 1000);
     if (['connected', 'stopped', ...NEEDS_A_PERSON].includes(now.status)) return now;
     if (describeStatus(now) !== told) tell(`${now.name}, ${waitedS} s: ${(told = describeStatus(now))}`);
     if (waitedS >= timeoutS) {
       tell(`${now.name} is not connected after ${timeoutS} s. Its host goes on trying.`);
       return now;
     }
-    await sleep(POLL_MS, undefined, { signal: operator.signal });
+    await Clock.sleep(POLL_MS, { signal: operator.signal });
   }
 }
 

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { Clock } from '../../clock/clock.js';
 import { takeBackup } from '../../operations/backup/take-backup.js';
 import { createLog } from '../../platform/log.js';
 import { findServers } from '../runtime/data-folder.js';
@@ -25,7 +26,9 @@ export async function backup(named: string | undefined, flags: OutputOptions): P
 
 function choosePath(named: string): string {
   const isFolder = named.endsWith('/') || statSync(named, { throwIfNoEntry: false })?.isDirectory();
-  const time = new Date().toISOString().replace(/[-:]|\.\d+/g, '');
+  const time = Clock.now()
+    .toISOString()
+    .replace(/[-:]|\.\d+/g, '');
   const path = resolve(isFolder ? join(named, `fillgate-${time}.backup.gz`) : named);
   if (!existsSync(dirname(path))) throw new Error(`There is no folder ${dirname(path)}.`);
   if (existsSync(path)) throw new Error(`${path} exists already, and a backup replaces nothing.`);

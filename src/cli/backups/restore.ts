@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { Clock } from '../../clock/clock.js';
 import { openCore } from '../../gateway/core.js';
 import { ENTITIES } from '../../gateway/entities.js';
 import { examineBackup, unreachableAmong, type ExaminedBackup } from '../../operations/backup/examine-backup.js';
@@ -82,7 +82,7 @@ async function carryOut(plan: Plan, lifetime: Lifetime, log: Log): Promise<Recov
   await restoration.shutOthersOut();
 
   // A worker that is paused with an entry in its hand can still send it, but a host refuses it after its deadline.
-  const entriesExpired = sleep(settings.ENTRY_DEADLINE_MS, undefined, { ref: false });
+  const entriesExpired = Clock.sleep(settings.ENTRY_DEADLINE_MS, { ref: false });
   tell('Loading the backup.');
   const unread = await restoration.load(file, backup);
   const config = { ...settings, DATABASE_URL, REDIS_URL: undefined, roles: [] };

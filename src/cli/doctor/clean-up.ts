@@ -1,5 +1,5 @@
 /** Undoing what a run of the contract left open, and nothing else. */
-import { setTimeout as sleep } from 'node:timers/promises';
+import { Clock } from '../../clock/clock.js';
 import type { RequestView } from '../../orders/requests/request.views.js';
 import { sum } from '../../trading/grid.js';
 import { explain } from '../runtime/explain.js';
@@ -18,7 +18,7 @@ export const CLEAN_UP: Step = {
       } catch (error) {
         const fix = `In MT5, close what has the magic number ${trial.magic} on ${trial.symbol.name}.`;
         if (attempt === ATTEMPTS) throw new Breach(explain(error), fix);
-        await sleep(PAUSE_MS);
+        await Clock.sleep(PAUSE_MS);
       }
     }
   },

@@ -1,6 +1,7 @@
 /** The part of the contract that sends nothing to the broker. */
 import type { z } from 'zod';
 import type { AccountView, LogView } from '../../accounts/accounts.dto.js';
+import { Clock } from '../../clock/clock.js';
 import type { SizeView } from '../../market/sizing.dto.js';
 import type { CandleView, SymbolSummaryView } from '../../market/symbol.views.js';
 import type { CheckView } from '../../orders/orders.dto.js';
@@ -74,7 +75,7 @@ async function readPrice(trial: Trial) {
   if (time_utc === null) return { detail: "There is a quote, but the broker's clock has not been measured.", fix };
   const leadHours = (time_msc - Date.parse(time_utc)) / 3_600_000;
   const detail = `${bid} / ${ask} at ${time_utc}, on a clock of UTC${leadHours < 0 ? '' : '+'}${leadHours}.`;
-  return Math.abs(Date.now() - Date.parse(time_utc)) < FRESH_MS
+  return Math.abs(Clock.nowMs() - Date.parse(time_utc)) < FRESH_MS
     ? detail
     : { detail: `${detail} That is not now.`, fix };
 }
@@ -115,7 +116,7 @@ async function dryRun(trial: Trial) {
 }
 
 async function readRecords(trial: Trial) {
-  const lastDay = { from: new Date(Date.now() - DAY_MS).toISOString(), to: new Date().toISOString() };
+  const lastDay = { from: new Date(Clock.nowMs() - DAY_MS).toISOString(), to: Clock.now().toISOString() };
   const deals = await trial.read<unknown[]>('list_history_deals', lastDay);
   const orders = await trial.read<unknown[]>('list_history_orders', lastDay);
   const { lines } = await trial.call<LogView>('get_account_logs');

@@ -3,6 +3,7 @@ import { lookup } from 'node:dns/promises';
 import { isIPv6 } from 'node:net';
 import { z } from 'zod';
 import type { HostCheckup, HostView } from '../../accounts/hosts.dto.js';
+import { Clock } from '../../clock/clock.js';
 import { Config, type Settings } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
 import { errorCode } from '../../platform/log.js';
@@ -57,7 +58,7 @@ async function checkDatabase(db: Database): Promise<Check[]> {
     Number(row?.flush) === 1
       ? ok('MySQL', `Version ${row?.version ?? 'unknown'}.`)
       : warning('MySQL', 'It does not sync each commit, so a crash can lose an acknowledged trade.', fix),
-    judgeClock("MySQL's clock", Number(row?.nowS) * 1000 - Date.now()),
+    judgeClock("MySQL's clock", Number(row?.nowS) * 1000 - Clock.nowMs()),
   ];
 }
 
@@ -112,7 +113,7 @@ async function checkPublicUrl({ PUBLIC_URL, TRUST_PROXY }: Settings): Promise<Ch
 /** Why a health route did not answer as a gateway's does. A redirect counts, since a caller's POST would not survive it. */
 async function knock(url: string): Promise<string | undefined> {
   try {
-    const response = await fetch(url, { redirect: 'manual', signal: AbortSignal.timeout(HTTP_TIMEOUT_MS) });
+    const response = await fetch(url, { redirect: 'manual', signal: Clock.abortAfter(HTTP_TIMEOUT_MS) });
     const { status, message } = Health.safeParse(await response.json().catch(() => undefined)).data ?? {};
     if (status === 'ok') return undefined;
     if (message) return message.replace(/\.$/, '');

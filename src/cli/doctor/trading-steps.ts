@@ -1,5 +1,6 @@
 /** The part of the contract that trades. Each step checks the broker's lists, and not only its answer. */
 import type { z } from 'zod';
+import { Clock } from '../../clock/clock.js';
 import type { DealView, HistoryOrderView } from '../../market/book.views.js';
 import type { RequestView } from '../../orders/requests/request.views.js';
 import { sum } from '../../trading/grid.js';
@@ -137,6 +138,6 @@ function seeDeals(trial: Trial) {
 }
 
 function aroundNow() {
-  const at = (offsetMs: number) => new Date(Date.now() + offsetMs).toISOString();
+  const at = (offsetMs: number) => new Date(Clock.nowMs() + offsetMs).toISOString();
   return { from: at(-HISTORY_MARGIN_MS), to: at(HISTORY_MARGIN_MS) };
 }

@@ -1,9 +1,9 @@
 /** What the steps of the contract share: one account, one symbol, and a magic number that marks this run's trades. */
 import { randomInt } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import Big from 'big.js';
 import type { z } from 'zod';
 import type { AccountRecordView, AccountView } from '../../accounts/accounts.dto.js';
+import { Clock } from '../../clock/clock.js';
 import type { PendingOrderView, PositionView } from '../../market/book.views.js';
 import type { SymbolView, TickView } from '../../market/symbol.views.js';
 import type { RequestView } from '../../orders/requests/request.views.js';
@@ -45,7 +45,7 @@ export interface Step {
 
 export class Trial {
   readonly magic = randomInt(1e9, 2e9);
-  readonly startedAt = new Date();
+  readonly startedAt = Clock.now();
   /** Each is set by a step, for those after it. */
   broker?: AccountView;
   chosen?: z.infer<typeof SymbolView>;
@@ -110,8 +110,8 @@ export class Trial {
 
   async outcomeOf(request: RequestView): Promise<RequestView> {
     let latest = request;
-    while (!latest.settled_at && Date.now() < Date.parse(request.created_at) + SETTLE_PATIENCE_MS) {
-      await sleep(POLL_MS);
+    while (!latest.settled_at && Clock.nowMs() < Date.parse(request.created_at) + SETTLE_PATIENCE_MS) {
+      await Clock.sleep(POLL_MS);
       latest = await this.call('get_request', { request: request.request });
     }
     return latest;
@@ -138,11 +138,11 @@ export function lotsDealt({ state, sent, result }: RequestView): number {
 
 /** Repeats `look` until it finds something. */
 export async function seeing<Found>(what: string, look: () => Promise<Found | undefined | false>): Promise<Found> {
-  const untilMs = Date.now() + LIST_PATIENCE_MS;
+  const untilMs = Clock.nowMs() + LIST_PATIENCE_MS;
   while (true) {
     const found = await look();
     if (found) return found;
-    demand(Date.now() < untilMs, `The terminal did not show ${what} within ${LIST_PATIENCE_MS / 1000} s.`);
-    await sleep(POLL_MS);
+    demand(Clock.nowMs() < untilMs, `The terminal did not show ${what} within ${LIST_PATIENCE_MS / 1000} s.`);
+    await Clock.sleep(POLL_MS);
   }
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { Clock } from '../../clock/clock.js';
 import type { Settings } from '../../platform/config.js';
 import type { Log } from '../../platform/log.js';
 import { ensureInstalled } from '../servers/install.js';
@@ -66,11 +66,11 @@ export async function startOwnDatabase(dataDir: string, lifetime: Lifetime, log:
 }
 
 async function waitFor<Found>(find: () => Promise<Found | undefined>, otherwise: string): Promise<Found> {
-  const untilMs = Date.now() + WAIT_MS;
-  while (Date.now() < untilMs) {
+  const untilMs = Clock.nowMs() + WAIT_MS;
+  while (Clock.nowMs() < untilMs) {
     const found = await find();
     if (found !== undefined) return found;
-    await sleep(POLL_MS);
+    await Clock.sleep(POLL_MS);
   }
   throw new Error(otherwise);
 }

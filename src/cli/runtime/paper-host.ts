@@ -2,8 +2,8 @@ import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import type { INestApplicationContext } from '@nestjs/common';
-import pTimeout from 'p-timeout';
 import { HostsService } from '../../accounts/hosts.service.js';
+import { Clock } from '../../clock/clock.js';
 import type { Settings } from '../../platform/config.js';
 import type { Log } from '../../platform/log.js';
 import { repeat } from '../../platform/repeat.js';
@@ -43,7 +43,7 @@ export class PaperHost {
       );
       this.stopRestarting = () => loop.stop();
     });
-    await pTimeout(paired, {
+    await Clock.timeout(paired, {
       milliseconds: FIRST_START_WAIT_MS,
       message: 'The paper host did not start. The log above says why.',
     });
@@ -53,9 +53,9 @@ export class PaperHost {
     const stopped = this.stopRestarting?.();
     this.stopRestarting = undefined;
     this.child?.kill('SIGTERM');
-    const force = setTimeout(() => this.child?.kill('SIGKILL'), STOP_WAIT_MS);
+    const force = Clock.after(STOP_WAIT_MS, () => this.child?.kill('SIGKILL'));
     await stopped;
-    clearTimeout(force);
+    force.cancel();
   }
 
   private async runOnce(pair: (pairing: Pairing) => Promise<void>): Promise<void> {

@@ -1,8 +1,8 @@
 /** Finds a process again after its parent has crashed, without mistaking another for it. */
 import { spawnSync } from 'node:child_process';
 import { readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { Clock } from '../../clock/clock.js';
 
 const POLL_MS = 20;
 const KILL_WAIT_MS = 5_000;
@@ -48,10 +48,10 @@ async function end(record: PidRecord, signal: NodeJS.Signals, waitMs: number): P
   } catch (error) {
     if (isRunning(record)) throw error;
   }
-  const deadline = performance.now() + waitMs;
+  const deadline = Clock.monotonicMs() + waitMs;
   while (isRunning(record)) {
-    if (performance.now() > deadline) return false;
-    await sleep(POLL_MS);
+    if (Clock.monotonicMs() > deadline) return false;
+    await Clock.sleep(POLL_MS);
   }
   return true;
 }

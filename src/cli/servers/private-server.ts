@@ -1,8 +1,8 @@
 /** Runs a server as our own child: clears what a crash left, starts it, and keeps it running until told to stop. */
 import { once } from 'node:events';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { Clock } from '../../clock/clock.js';
 import { stopByPidFile } from './pid-file.js';
 import { serverProgram, SERVERS, type ServerName } from './programs.js';
 import { isPrivateFolder, makePrivateFolder, type ServerFiles, serverFiles } from './server-files.js';
@@ -122,17 +122,17 @@ class Supervisor {
     const stopRequested = once(signal, 'abort').then(() => undefined);
     let delayMs = 0;
     for (;;) {
-      const since = performance.now();
+      const since = Clock.monotonicMs();
       const cause = await Promise.race([stopRequested, this.current?.ended]);
       if (signal.aborted) return;
 
-      delayMs = restartDelayMs(delayMs, performance.now() - since);
+      delayMs = restartDelayMs(delayMs, Clock.monotonicMs() - since);
       try {
         this.log.error(
           { cause, delayMs, log: await logTail(this.files.logFile) },
           `${this.title} ended; restarting it`,
         );
-        await sleep(delayMs, undefined, { signal });
+        await Clock.sleep(delayMs, { signal });
         await this.launchUntilReady();
         this.log.info(`${this.title} is back`);
       } catch (error) {
@@ -145,8 +145,8 @@ class Supervisor {
     if (!this.current) return;
     const { child, ended } = this.current;
     child.kill('SIGTERM');
-    const impatience = setTimeout(() => child.kill('SIGKILL'), STOP_PATIENCE_MS);
+    const impatience = Clock.after(STOP_PATIENCE_MS, () => child.kill('SIGKILL'));
     await ended;
-    clearTimeout(impatience);
+    impatience.cancel();
   }
 }

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { connect } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { Clock } from '../../clock/clock.js';
 import { writePidFile } from './pid-file.js';
 import { makePrivateFolder, type ServerFiles } from './server-files.js';
 
@@ -47,11 +47,11 @@ export async function untilReady(
   timeoutMs: number,
   signal: AbortSignal,
 ): Promise<void> {
-  const deadline = performance.now() + timeoutMs;
+  const deadline = Clock.monotonicMs() + timeoutMs;
   while (!(await isReady())) {
     if (child.exitCode !== null || child.signalCode !== null) throw new Error(`it ended with ${await ended}`);
-    if (performance.now() > deadline) throw new Error(`no answer in ${timeoutMs / 1000} s`);
-    await sleep(POLL_MS, undefined, { signal });
+    if (Clock.monotonicMs() > deadline) throw new Error(`no answer in ${timeoutMs / 1000} s`);
+    await Clock.sleep(POLL_MS, { signal });
   }
 }
 

@@ -4,6 +4,7 @@ import { In, MoreThan } from 'typeorm';
 import { newKey } from '../../access/credentials.js';
 import { Reception } from '../../access/reception.js';
 import { credentialLookup } from '../../access/strangers.js';
+import { Clock } from '../../clock/clock.js';
 import { Background } from '../../platform/background.js';
 import { baseUrl, Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
@@ -32,7 +33,7 @@ export class WalletsService implements OnApplicationBootstrap {
     (hashes) =>
       this.db
         .table(WalletSecret)
-        .select('WHERE hash IN (?) AND kind IN (?) AND expires_at > ?', [hashes, PURPOSES, new Date()]),
+        .select('WHERE hash IN (?) AND kind IN (?) AND expires_at > ?', [hashes, PURPOSES, Clock.now()]),
     ({ hash }) => hash,
   );
 
@@ -49,7 +50,7 @@ export class WalletsService implements OnApplicationBootstrap {
 
   onApplicationBootstrap(): void {
     this.background.every("Pruning wallets' secrets", 10 * MINUTE_MS, async () => {
-      await this.db.query(`DELETE FROM wallet_secrets WHERE expires_at < ? LIMIT ${MAX_PRUNED}`, [new Date()]);
+      await this.db.query(`DELETE FROM wallet_secrets WHERE expires_at < ? LIMIT ${MAX_PRUNED}`, [Clock.now()]);
     });
   }
 
@@ -58,9 +59,14 @@ export class WalletsService implements OnApplicationBootstrap {
     const [{ createSiweMessage }, { getAddress }] = await Promise.all([import('viem/siwe'), import('viem/utils')]);
     const address = getAddress(typed.toLowerCase());
     const { host: domain, origin: uri } = new URL(baseUrl(this.config));
-    const expiresAt = new Date(Date.now() + LIFE_MS.challenge);
+    const expiresAt = new Date(Clock.nowMs() + LIFE_MS.challenge);
     const message = createSiweMessage({
-      ...{ address, chainId, domain, uri, version: '1', statement: STATEMENTS[purpose] },
+      address,
+      chainId,
+      domain,
+      uri,
+      version: '1',
+      statement: STATEMENTS[purpose],
       nonce: randomBytes(16).toString('hex'),
       expirationTime: expiresAt,
     });
@@ -84,10 +90,10 @@ export class WalletsService implements OnApplicationBootstrap {
       hash: sha256(message),
       kind: `${purpose}_challenge` as const,
       address: signer,
-      expiresAt: MoreThan(new Date()),
+      expiresAt: MoreThan(Clock.now()),
     };
     const { secret, hash } = newKey('fgw');
-    const expiresAt = new Date(Date.now() + LIFE_MS[purpose]);
+    const expiresAt = new Date(Clock.nowMs() + LIFE_MS[purpose]);
     return this.db.transaction(async (manager) => {
       const challenge = await manager.findOneBy(WalletSecret, open);
       if (!challenge || !(await manager.delete(WalletSecret, open)).affected) {

@@ -1,4 +1,5 @@
 import type { EventEmitter } from 'node:events';
+import { Clock } from '../../clock/clock.js';
 
 /** The longest that calls are held back at a time. */
 const MAX_HOLD_MS = 100;
@@ -18,7 +19,7 @@ export function acceptFirst(
   let acceptedThisTurn = false;
 
   function endTurn(untilMs: number): void {
-    if (acceptedThisTurn && performance.now() < untilMs) {
+    if (acceptedThisTurn && Clock.monotonicMs() < untilMs) {
       acceptedThisTurn = false;
       setImmediate(endTurn, untilMs);
       return;
@@ -32,7 +33,7 @@ export function acceptFirst(
     acceptedThisTurn = true;
     if (held) return;
     held = [];
-    setImmediate(endTurn, performance.now() + (isOverloaded() ? MAX_HOLD_IN_OVERLOAD_MS : MAX_HOLD_MS));
+    setImmediate(endTurn, Clock.monotonicMs() + (isOverloaded() ? MAX_HOLD_IN_OVERLOAD_MS : MAX_HOLD_MS));
   });
   return (_request, _response, next) => (held ? void held.push(next) : next());
 }

@@ -7,6 +7,7 @@ import helmet from 'helmet';
 import { OAuthServer } from '../../access/oauth/oauth-server.js';
 import { challenge } from '../../access/oauth/resource.js';
 import { Reception } from '../../access/reception.js';
+import { Clock } from '../../clock/clock.js';
 import { HookRoute } from '../../hooks/intake/hook-route.js';
 import { withoutHookSecret } from '../../hooks/setup/hook-url.js';
 import { MetricsRoute } from '../../operations/metrics/metrics-route.js';
@@ -66,7 +67,7 @@ function logCalls(log: Log): RequestHandler {
   return (request, response, next) => {
     const given = request.get('X-Request-Id');
     const requestId = given && /^[\w-]{1,64}$/.test(given) ? given : randomUUID();
-    const startedMs = performance.now();
+    const startedMs = Clock.monotonicMs();
     response.setHeader('X-Request-Id', requestId);
     response.setHeader('Cache-Control', 'no-store');
     response.once('close', () => {
@@ -80,7 +81,7 @@ function logCalls(log: Log): RequestHandler {
         method: request.method,
         path,
         status,
-        ms: Math.round(performance.now() - startedMs),
+        ms: Math.round(Clock.monotonicMs() - startedMs),
       };
       log[path.startsWith('/health/') || (path === '/metrics' && status === 200) ? 'debug' : 'info'](call, 'HTTP call');
     });

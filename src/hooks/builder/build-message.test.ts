@@ -38,7 +38,11 @@ describe('buildMessage', () => {
     const { message, problems } = build({});
     expect(problems).toEqual([]);
     expect(JSON.parse(message)).toEqual({
-      ...{ action: 'open', side: 'buy', symbol: '{{exchange}}:{{ticker}}', sent_at: '{{timenow}}', src: 'newsrc12' },
+      action: 'open',
+      side: 'buy',
+      symbol: '{{exchange}}:{{ticker}}',
+      sent_at: '{{timenow}}',
+      src: 'newsrc12',
       event_id: expect.stringMatching(/^newsrc12-\w{6}-{{ticker}}-{{interval}}-open-{{time}}$/),
     });
   });
@@ -206,13 +210,17 @@ describe('whatever is built without problems', () => {
       portion: amountOf(chosen.portion),
       ...(entry && {
         entry: {
-          ...{ type: entry.type, at: levelOf(entry.at), limit: number(entry.limit) },
+          type: entry.type,
+          at: levelOf(entry.at),
+          limit: number(entry.limit),
           expires: entry.expires === 600 ? { afterS: 600 } : entry.expires,
         },
       }),
       ...((opens || action === 'modify') && {
-        ...{ sl: levelOf(chosen.sl), tp: chosen.ladder?.map(levelOf) ?? levelOf(chosen.tp) },
-        ...{ trailing: stopOf(chosen.trailing), breakEven: stopOf(chosen.breakEven) },
+        sl: levelOf(chosen.sl),
+        tp: chosen.ladder?.map(levelOf) ?? levelOf(chosen.tp),
+        trailing: stopOf(chosen.trailing),
+        breakEven: stopOf(chosen.breakEven),
       }),
       ...(opens && { maxAgeS: number(chosen.maxAge) }),
       ...((opens || action.startsWith('close')) && { slippage: number(chosen.slippage) }),

@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { Inject, Injectable } from '@nestjs/common';
 import { AccountsService } from '../../accounts/accounts.service.js';
+import { Clock } from '../../clock/clock.js';
 import { Background } from '../../platform/background.js';
 import { Log } from '../../platform/log.js';
 import { TerminalFailure } from '../../protocol/failure.js';
@@ -64,10 +64,10 @@ export class Courier {
         if (line.every(({ dueAt }) => dueAt === null)) return;
         continue;
       }
-      const waitsMs = line.map(({ dueAt }) => (dueAt?.getTime() ?? 0) - Date.now()).filter((ms) => ms > 0);
+      const waitsMs = line.map(({ dueAt }) => (dueAt?.getTime() ?? 0) - Clock.nowMs()).filter((ms) => ms > 0);
       const soonestMs = Math.min(...waitsMs);
       if (soonestMs > LINGER_MS) return;
-      await sleep(Math.min(soonestMs, 50));
+      await Clock.sleep(Math.min(soonestMs, 50));
     }
   }
 
@@ -79,16 +79,16 @@ export class Courier {
 
   /** Whether any delivery had a turn. `line` is kept up to date. */
   private async workThrough(account: string, line: Place[]): Promise<boolean> {
-    const untilMs = Date.now() + LINE_KEPT_MS;
+    const untilMs = Clock.nowMs() + LINE_KEPT_MS;
     let last: Delivery | undefined;
     do {
-      const next = nextInLine(line, Date.now());
+      const next = nextInLine(line, Clock.nowMs());
       if (!next) break;
       last = await this.turn(account, last?.id === next.place.id ? last : next.place.id, next.held);
       // Another courier is at work, and this one's view is out of date.
       if (!last) return true;
       Object.assign(next.place, { phase: last.phase, holds: last.holds, dueAt: last.dueAt });
-    } while (Date.now() < untilMs && this.background.isWorking);
+    } while (Clock.nowMs() < untilMs && this.background.isWorking);
     return last !== undefined;
   }
 
@@ -103,7 +103,7 @@ export class Courier {
     if (!account) {
       await this.notices.tellOfRemoval(delivery);
       const removed = verdict('account_removed', 'The account has been removed.');
-      return this.save({ ...delivery, ...removed, state: 'failed', dueAt: null, finishedAt: new Date() });
+      return this.save({ ...delivery, ...removed, state: 'failed', dueAt: null, finishedAt: Clock.now() });
     }
 
     const read = found ?? (await this.books.make(account));
@@ -150,6 +150,6 @@ export class Courier {
 /** A delivery that throws on every turn must not block the line. It is tried again, an entry only while in time. */
 function stepAside(turn: Turn): Turn {
   const { phase, progress, job } = turn;
-  if (phase === 'entry' && progress.steps.length === 0 && Date.now() > job.enterByMs) return turn.finish(FAULT);
+  if (phase === 'entry' && progress.steps.length === 0 && Clock.nowMs() > job.enterByMs) return turn.finish(FAULT);
   return turn.wait(FAULT, phase === 'kill' ? 'account' : 'lane');
 }

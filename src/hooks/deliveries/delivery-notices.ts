@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { hasElapsed } from '../../platform/elapsed.js';
 import type { NoticeKind } from '../../platform/notice.entity.js';
@@ -47,7 +48,7 @@ export class DeliveryNotices {
       progress.toldOwner = true;
     } else if (!dueAt && MISCARRIED.includes(state) && (await this.wantsToKnow(hookId))) {
       // One a minute: a hook that fails does so on every alert.
-      const subject = `${hookId}:${accountId}:${Math.floor(Date.now() / 60_000)}`;
+      const subject = `${hookId}:${accountId}:${Math.floor(Clock.nowMs() / 60_000)}`;
       await tell('delivery_failed', subject, `${alert} ended ${state} (${reason ?? ''}). ${message ?? ''}`);
     }
   }

@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { Clock } from '../../clock/clock.js';
 import { AccountQueue } from '../../platform/account-queue.js';
 import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
@@ -34,7 +35,7 @@ export class DeliveryQueue extends AccountQueue {
     this.background.every('Bringing deliveries forward', CLOCK_CHECK_PAUSE_MS, () => this.store.bringForward());
     this.background.every('The patrol for unfinished deliveries', PATROL_PAUSE_MS, async () => {
       for (const { subject, since } of await this.store.due()) {
-        if (Date.now() - since.getTime() >= STUCK_MS) void this.drainHere(subject);
+        if (Clock.nowMs() - since.getTime() >= STUCK_MS) void this.drainHere(subject);
         else this.wake(subject);
       }
     });

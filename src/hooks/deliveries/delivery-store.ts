@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Clock } from '../../clock/clock.js';
 import { Retention } from '../../orders/requests/retention.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
@@ -49,13 +50,13 @@ export class DeliveryStore {
     return this.db.query(
       `SELECT IF(phase IN ('kill', 'dry'), id, account_id) AS subject, MIN(due_at) AS since
        FROM deliveries FORCE INDEX (deliveries_due) WHERE due_at <= ? GROUP BY subject ORDER BY since LIMIT ${MAX_WAKES}`,
-      [new Date()],
+      [Clock.now()],
     );
   }
 
   /** No wait is longer than the longest back-off, so a later due time is from before the clock was set back. */
   async bringForward(): Promise<void> {
-    const now = new Date();
+    const now = Clock.now();
     await this.table.update({ dueAt: now }, 'due_at > ?', [new Date(now.getTime() + MAX_BACK_OFF_MS + 1000)]);
   }
 
@@ -64,11 +65,17 @@ export class DeliveryStore {
     const delivery = await this.find(id);
     if (!delivery) return true;
     if (delivery.dueAt) return false;
-    const now = new Date();
+    const now = Clock.now();
     const line = { at: now.toISOString(), text: 'An earlier entry that had left no trace has shown up after all.' };
     return this.save({
       ...delivery,
-      ...{ state: 'running', reason: null, message: null, phase, holds: 'lane', dueAt: now, finishedAt: null },
+      state: 'running',
+      reason: null,
+      message: null,
+      phase,
+      holds: 'lane',
+      dueAt: now,
+      finishedAt: null,
       progress: { ...delivery.progress, revived: true, setbacks: 0, ...(phase === 'protect' && { acted: true }) },
       trace: [...delivery.trace, line],
     });

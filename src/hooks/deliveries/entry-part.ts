@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Clock } from '../../clock/clock.js';
 import { fillPrice, filledLots, retcodeOf } from '../../orders/requests/outcome.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
@@ -63,7 +64,7 @@ export class EntryPart implements Part {
         progress.blemish = verdict('partial_fill', `Only ${lots} of ${asked} lots were filled. The rest is not sent.`);
       progress.acted = true;
       entry.filledAt = fillPrice(request);
-      entry.filledMs = Date.now();
+      entry.filledMs = Clock.nowMs();
       // If the strategy has moved on while this was unknown, what it said last stands.
       if (!refuseWhenOvertaken(job, turn.book, { side: entry.side })) remember(turn, entry.lane, entry.strategy, lots);
       turn.moveOn('protect');
@@ -96,8 +97,8 @@ export class EntryPart implements Part {
       job.barred ??
       refuseUnreadable(message) ??
       refuseWhenOvertaken(job, turn.book, { side, orderType: pendingEntryOf(message)?.type }) ??
-      refuseWhenLate(job, Date.now()) ??
-      refuseOfUnknownAge(job, Date.now()) ??
+      refuseWhenLate(job, Clock.nowMs()) ??
+      refuseOfUnknownAge(job, Clock.nowMs()) ??
       refuseOnAccount(account);
     if (refusal) return turn.finish(refusal);
     if (turn.held) return turn.waitInLine();
@@ -157,7 +158,11 @@ function open(turn: Turn, message: EntryMessage, planned: PlannedEntry): void {
   const key = turn.take(step);
   const orderType = pendingEntryOf(message)?.type;
   const holding: Holding = {
-    ...{ key, side, lots, firing: turn.job.firing, madeAtMs: Date.now() },
+    key,
+    side,
+    lots,
+    firing: turn.job.firing,
+    madeAtMs: Clock.nowMs(),
     pending: orderType !== undefined,
     ...(orderType && { orderType }),
     management: managementFor(message, prices, turn.delivery.id),
@@ -166,7 +171,7 @@ function open(turn: Turn, message: EntryMessage, planned: PlannedEntry): void {
   const holdings = turn.book.lanes.find((known) => isSameLane(known, lane))?.holdings ?? [];
   turn.book = withLane(turn.book, { ...lane, holdings: [...holdings, holding] });
   if (planned.against && !turn.progress.reopening)
-    turn.book = withNettedOff(turn.book, { job: turn.job, key, side, ...planned.against }, Date.now());
+    turn.book = withNettedOff(turn.book, { job: turn.job, key, side, ...planned.against }, Clock.nowMs());
   turn.delivery.holds = 'account';
   const { hook, tag, symbol, chartNames, pipSize } = lane;
   turn.progress.entry = {

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Clock } from '../../clock/clock.js';
 import { RiskPricing } from '../../market/risk-pricing.service.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import { difference, sum } from '../../trading/grid.js';
@@ -150,7 +151,7 @@ export class EntryPlanner {
     turn.note(
       `The symbol is ${isPlainName(symbol) ? symbol : 'found'}, quoted ${quote.bid} / ${quote.ask}. A pip is ${pipSize}.`,
     );
-    const market: Market = { instrument, quote, clock: terminal.clock, nowMs: Date.now() };
+    const market: Market = { instrument, quote, clock: terminal.clock, nowMs: Clock.nowMs() };
     const placement = refuseSpread(message, quote, pipSize) ?? placeEntry(message, side, market);
     if (isVerdict(placement)) return placement;
 

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import Big from 'big.js';
+import { Clock } from '../../clock/clock.js';
 import { filledLots } from '../../orders/requests/outcome.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
@@ -144,7 +145,7 @@ export class ExitPart implements Part {
     for (const { key, job, oldLots } of entries) {
       const request = requests.find(({ idempotencyKey }) => idempotencyKey === key);
       const isSettled = request !== undefined && !UNRESOLVED.includes(request.stage);
-      if (!isSettled && Date.now() <= job.enterByMs) return undefined;
+      if (!isSettled && Clock.nowMs() <= job.enterByMs) return undefined;
       if (request) lots.push(Math.min(filledLots(request), oldLots));
     }
     return sum(lots);

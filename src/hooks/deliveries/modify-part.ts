@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Clock } from '../../clock/clock.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
 import { isOpen, withHoldings } from '../lanes/book.js';
@@ -78,7 +79,7 @@ export class ModifyPart implements Part {
   ): Promise<ModifyFacts> {
     const { symbol, pipSize } = live.lane;
     const [spec, quote] = await Promise.all([terminal.call('symbol', { symbol }), terminal.call('tick', { symbol })]);
-    const market = { instrument: { spec, pipSize }, quote, clock: terminal.clock, nowMs: Date.now() };
+    const market = { instrument: { spec, pipSize }, quote, clock: terminal.clock, nowMs: Clock.nowMs() };
     return { job, message, market, delivery: delivery.id };
   }
 }

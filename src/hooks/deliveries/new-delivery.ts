@@ -16,9 +16,19 @@ export function newDelivery(alert: Omit<Job, 'settings'>, { account, enabled, se
   const trace = signalPrice ? [{ at: createdAt.toISOString(), text: `The signal's price is ${signalPrice}.` }] : [];
   const refusal = onlyEnters(job.message) ? job.barred : undefined;
   return {
-    ...{ id: newId('dlv'), alertId: job.firing.alert, hookId: job.hook, accountId: account, job },
-    ...{ progress: NO_PROGRESS, trace, version: 0, createdAt, enterBy: new Date(job.enterByMs) },
-    ...{ phase: job.dry ? 'dry' : firstPhase(job.message), holds: 'account', ...scopeOf(job.message) },
+    id: newId('dlv'),
+    alertId: job.firing.alert,
+    hookId: job.hook,
+    accountId: account,
+    job,
+    progress: NO_PROGRESS,
+    trace,
+    version: 0,
+    createdAt,
+    enterBy: new Date(job.enterByMs),
+    phase: job.dry ? 'dry' : firstPhase(job.message),
+    holds: 'account',
+    ...scopeOf(job.message),
     ...(refusal
       ? { state: 'refused', ...refusal, dueAt: null, finishedAt: createdAt }
       : { state: 'queued', reason: null, message: null, dueAt: createdAt, finishedAt: null }),

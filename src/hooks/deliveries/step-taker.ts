@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Clock } from '../../clock/clock.js';
 import { fillPrice, filledLots } from '../../orders/requests/outcome.js';
 import { stopThatStands } from '../../orders/requests/request-messages.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
@@ -52,11 +53,11 @@ export class StepTaker {
         key: keyOf(step),
         fingerprint: eventFingerprint(turn.job),
       } as const;
-      if (step.notAfterMs !== undefined && refuseOfUnknownAge(turn.job, Date.now())) step.notAfterMs = 0;
+      if (step.notAfterMs !== undefined && refuseOfUnknownAge(turn.job, Clock.nowMs())) step.notAfterMs = 0;
       const request = known.find(({ id }) => id === step.request) ?? (await this.intake.submitOwn(submission, step));
       if (!step.request) turn.noteRequest(request.id);
       step.request = request.id;
-      following.push(this.waiter.outcome(request, Date.now() + WAIT_MS).then((latest) => [step, latest]));
+      following.push(this.waiter.outcome(request, Clock.nowMs() + WAIT_MS).then((latest) => [step, latest]));
     }
 
     const taken: Taken = { ended: [], inFlight: false };

@@ -28,7 +28,10 @@ async function hookedPaper(margin_mode: string) {
   const broker = paper.terminal;
   const [spec, tick] = [await broker.symbol('EURUSD'), await broker.tick('EURUSD')];
   const reads = {
-    ...{ symbol: () => spec, tick: () => tick, margin: () => null, positions: () => broker.positions() },
+    symbol: () => spec,
+    tick: () => tick,
+    margin: () => null,
+    positions: () => broker.positions(),
     report: async () => ({ info: await broker.account() }),
     historyDeals: ({ query }) => broker.historyDeals(query),
     historyOrders: () => [],
@@ -37,7 +40,8 @@ async function hookedPaper(margin_mode: string) {
   const requests = new Map();
   const store = {
     findByKeys: async (_, keys) => keys.flatMap((key) => requests.get(key) ?? []),
-    ...{ outstandingCloses: async () => [], unresolvedBriefly: async () => [] },
+    outstandingCloses: async () => [],
+    unresolvedBriefly: async () => [],
   };
   const target = { account: 'acc', enabled: true };
   const db = { repository: () => ({ findOne: async () => ({ status: 'active', targets: [target] }) }) };

@@ -1,5 +1,6 @@
 /** One turn of a delivery: working copies of it and of the account's lanes, which are then stored together or not at all. */
 import type { Account } from '../../accounts/account.entity.js';
+import { Clock } from '../../clock/clock.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { Ticket } from '../../trading/records.js';
 import type { Book, Mark } from '../lanes/book.js';
@@ -66,7 +67,7 @@ export class Turn {
   }
 
   note(text: string): void {
-    const line = { at: new Date().toISOString(), text: text.slice(0, MAX_LINE_LENGTH) };
+    const line = { at: Clock.now().toISOString(), text: text.slice(0, MAX_LINE_LENGTH) };
     keepEnds(this.delivery.trace, line, MAX_TRACE_LINES);
   }
 
@@ -104,7 +105,7 @@ export class Turn {
   /** Looks again soon, and less often as the delivery ages. */
   wait(why: Verdict | undefined, holds = this.delivery.holds, state: DeliveryState = 'running'): this {
     if (why && this.job.dry) return this.finish(why);
-    const ageMs = Math.abs(Date.now() - this.delivery.createdAt.getTime());
+    const ageMs = Math.abs(Clock.nowMs() - this.delivery.createdAt.getTime());
     this.delivery.holds = holds;
     return this.leave(
       state,
@@ -143,7 +144,7 @@ export class Turn {
       const message = this.job.dry ? 'The dry run passed. Nothing was sent.' : null;
       Object.assign(this.delivery, { reason: null, message });
     }
-    Object.assign(this.delivery, { dueAt: null, finishedAt: new Date() });
+    Object.assign(this.delivery, { dueAt: null, finishedAt: Clock.now() });
     return this;
   }
 
@@ -153,7 +154,7 @@ export class Turn {
     if (why && !delivery.message?.startsWith(why.message) && !delivery.trace.at(-1)?.text.endsWith(why.message))
       this.note(why.message);
     const told = why ? { reason: why.reason, message: why.message.slice(0, MAX_MESSAGE_LENGTH) } : {};
-    Object.assign(delivery, { state, phase: this.phase, dueAt: new Date(Date.now() + afterMs), ...told });
+    Object.assign(delivery, { state, phase: this.phase, dueAt: new Date(Clock.nowMs() + afterMs), ...told });
     this.over = true;
     return this;
   }

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import pTimeout from 'p-timeout';
+import { Clock } from '../../clock/clock.js';
 import { Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
@@ -86,7 +86,7 @@ export class AlertIntake {
     const share = this.urls.dialectOf(url) ? 1 : 0;
     this.waitingCount += share;
     return new Promise<Entry>((resolve, reject) => {
-      line.waiting.push({ text, receivedMs: Date.now(), source: 'url', address, resolve, reject });
+      line.waiting.push({ text, receivedMs: Clock.nowMs(), source: 'url', address, resolve, reject });
       if (!this.lines.has(url)) void this.drain(line);
     }).finally(() => (this.waitingCount -= share));
   }
@@ -108,7 +108,7 @@ export class AlertIntake {
       try {
         // TradingView sends again after a 503, but not after 3 s of silence.
         const milliseconds = this.config.ALERT_STORE_TIMEOUT_MS;
-        const { hook, results } = await pTimeout(this.commit(line, attempt), { milliseconds });
+        const { hook, results } = await Clock.timeout(this.commit(line, attempt), { milliseconds });
         this.answer(hook, line.waiting.splice(0, results.length), results);
       } catch (err) {
         attempt.givenUp = true;

@@ -65,7 +65,12 @@ export function examine(hook: Hook, { text: body, receivedMs, source }: Arrival)
   const dry = source === 'test' || message.test === true;
   const { eventId } = message;
   return {
-    ...{ ...logged, ...timing, message, targets, note, dry },
+    ...logged,
+    ...timing,
+    message,
+    targets,
+    note,
+    dry,
     meter: dry ? 'test' : meterOf(message, timing),
     claim: eventId === undefined ? undefined : sha256(`event ${eventId}`),
     takesEventId: hook.format === 'fillgate' && text.trim().startsWith('{'),

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
+import { Clock } from '../../clock/clock.js';
 import { ApiError } from '../../platform/errors.js';
 import { DeliveryQueue } from '../deliveries/delivery-queue.js';
 import { AlertLog } from '../log/alert-log.service.js';
@@ -23,7 +23,7 @@ export class DryRuns {
   /** Answers when every delivery has finished, or with them as they are when the wait is over. */
   async run(hook: string, text: string): Promise<AlertView> {
     if (Buffer.byteLength(text) > MAX_ALERT_BYTES) throw tooLong();
-    const receivedMs = Date.now();
+    const receivedMs = Clock.nowMs();
     const [entry] = await this.ledger.transaction(async (manager, admit) =>
       admit(await lockHook(manager, hook), [{ text, receivedMs, source: 'test' }]),
     );
@@ -33,8 +33,9 @@ export class DryRuns {
 
     for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
       const alert = await this.log.view(hook, entry.alert.id);
-      if (alert.deliveries.every(({ finished_at }) => finished_at) || Date.now() > receivedMs + WAIT_MS) return alert;
-      await sleep(pauseMs);
+      if (alert.deliveries.every(({ finished_at }) => finished_at) || Clock.nowMs() > receivedMs + WAIT_MS)
+        return alert;
+      await Clock.sleep(pauseMs);
     }
   }
 }

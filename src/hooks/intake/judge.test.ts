@@ -8,7 +8,13 @@ const NOW_MS = Date.UTC(2027, 2, 2);
 const BUY = { action: 'open', symbol: 'EURUSD', side: 'buy' };
 const CLOSE = { action: 'close', symbol: 'EURUSD' };
 const HOOK = {
-  ...{ id: 'hk_1', status: 'active', format: 'fillgate', units: {}, maxAgeS: 30, repeatWindowS: 20, quota: 2 },
+  id: 'hk_1',
+  status: 'active',
+  format: 'fillgate',
+  units: {},
+  maxAgeS: 30,
+  repeatWindowS: 20,
+  quota: 2,
   targets: [{ account: 'acc_1', shortName: null, enabled: true, settings: {} }],
 };
 
@@ -55,8 +61,12 @@ describe('over the quota', () => {
     const others = [{ ...CLOSE, tag: 'other' }, { ...CLOSE, symbol: 'GBPUSD' }, BUY];
     const exits = [CLOSE, { action: 'close_all' }, { ...BUY, action: 'reverse' }];
     expect(rulings([...others, ...exits], { entry: 1e6, exit: 1e6 }, open)).toEqual([
-      ...['over', 'over', 'over'],
-      ...['accepted', 'accepted', 'quota'],
+      'over',
+      'over',
+      'over',
+      'accepted',
+      'accepted',
+      'quota',
     ]);
   });
 });

@@ -84,8 +84,12 @@ export class Judge {
     const message = barred?.message ?? (switched && !dry ? (suspended?.message ?? SWITCHED[switched]) : arrival.note);
     const { alert } = this.log(arrival, { state: dry ? 'test' : 'accepted', message, claim });
     const job = {
-      ...{ hook: this.hook.id, message: arrival.message, firing: { ...arrival.firing, alert: alert.id } },
-      ...{ enterByMs: arrival.enterByMs, ...(barred && { barred }), ...(dry && { dry }) },
+      hook: this.hook.id,
+      message: arrival.message,
+      firing: { ...arrival.firing, alert: alert.id },
+      enterByMs: arrival.enterByMs,
+      ...(barred && { barred }),
+      ...(dry && { dry }),
       ...(suspended && { tightensOnly: suspended }),
     };
     return { alert, deliveries: fanOut(job, arrival.targets, this.nextId) };
@@ -131,18 +135,16 @@ export class Judge {
     const { source, raw, message: parsed = null } = arrival;
     const { state, reason = null, message = null, claim = null, originalId = null } = finding;
     const alert: Alert = {
-      ...{
-        id: this.nextId('alr'),
-        hookId: this.hook.id,
-        source,
-        state,
-        reason,
-        message,
-        claim,
-        originalId,
-        raw,
-        parsed,
-      },
+      id: this.nextId('alr'),
+      hookId: this.hook.id,
+      source,
+      state,
+      reason,
+      message,
+      claim,
+      originalId,
+      raw,
+      parsed,
       ...(parsed ? scopeOf(parsed) : { tag: null, ticker: null }),
       digest: 'digest' in arrival ? arrival.digest : null,
       receivedAt: new Date(arrival.receivedMs),

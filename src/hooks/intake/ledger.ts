@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { ApiError } from '../../platform/errors.js';
@@ -107,7 +108,7 @@ export class Ledger {
     if (idle.length === 0 && entries.length === rulings.length) return entries;
 
     return this.allowances.use(manager, { hookId: hook.id, stage: 'arrival' }, (allowance) => {
-      const now = new Date();
+      const now = Clock.now();
       for (const entry of idle) {
         const { raw, originalId } = entry.alert;
         const lacksOriginal = idle.some(({ alert, dropped }) => dropped && alert.id === originalId);
@@ -124,7 +125,7 @@ export class Ledger {
     { id, workspaceId, revision }: Hook,
     status: Hook['status'],
   ): Promise<void> {
-    await manager.update(Hook, { id }, { status, revision: revision + 1, updatedAt: new Date() });
+    await manager.update(Hook, { id }, { status, revision: revision + 1, updatedAt: Clock.now() });
     const action = status === 'halted' ? 'hook.halt' : 'hook.resume';
     await this.audit.record({ kind: 'hook', id }, { action, workspace: workspaceId, subject: id }, manager);
   }

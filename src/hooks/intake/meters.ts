@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { RateLimiterMemory, RateLimiterRedis } from 'rate-limiter-flexible';
+import { Clock } from '../../clock/clock.js';
 import { RedisConnections } from '../../platform/redis.js';
 import type { Meter } from './arrival.js';
 import { NO_USAGE, type Usage } from './judge.js';
@@ -34,7 +35,7 @@ export class Meters {
   /** Counts alerts before it is known which are repeats, so that Redis and MySQL can be asked at the same time. */
   async reserve(hook: string, wanted: Meter[]): Promise<Reservation> {
     const [used, resetsInMs] = [{ ...NO_USAGE }, { ...NO_USAGE }];
-    const askedMs = performance.now();
+    const askedMs = Clock.monotonicMs();
     const asked = [...new Set(wanted)].map((meter) => ({
       meter,
       key: `${hook}:${meter}`,
@@ -52,7 +53,7 @@ export class Meters {
         const unspent = each.count - spent[each.meter];
         each.count -= unspent;
         // Given back after its minute, it would be added to the next minute's quota.
-        const isSameMinute = performance.now() - askedMs < resetsInMs[each.meter];
+        const isSameMinute = Clock.monotonicMs() - askedMs < resetsInMs[each.meter];
         if (unspent > 0 && isSameMinute) this.counter.reward(each.key, unspent).catch(() => undefined);
       }
     };

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { Clock } from '../../clock/clock.js';
 import { Notices } from '../../platform/notices.js';
 import { plainName } from '../../trading/vocabulary.js';
 import type { Alert } from '../log/alert.entity.js';
@@ -18,14 +19,14 @@ export class RefusalNotices {
   /** Once a minute at most for a hook. */
   tell(hook: Hook, why: string): void {
     if (hook.notify)
-      this.tellOnce(hook, `${Math.floor(Date.now() / 60_000)}`, `The hook ${hook.id} refused an alert. ${why}`);
+      this.tellOnce(hook, `${Math.floor(Clock.nowMs() / 60_000)}`, `The hook ${hook.id} refused an alert. ${why}`);
   }
 
   /** Once an hour at most, and apart from other refusals, so that junk cannot take its place. */
   tellOfMissedExit(hook: Hook, { ticker }: Alert): void {
     const what = ticker === null ? 'its positions' : plainName(ticker);
     const message = `The hook "${hook.name}" is paused, so it passed over an alert to close or change ${what}. Do that by hand if you still want it.`;
-    this.tellOnce(hook, `exit:${Math.floor(Date.now() / 3_600_000)}`, message);
+    this.tellOnce(hook, `exit:${Math.floor(Clock.nowMs() / 3_600_000)}`, message);
   }
 
   private tellOnce({ id, workspaceId }: Hook, period: string, text: string): void {

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
@@ -44,7 +45,7 @@ export class Resends {
       const first = claim && (await this.findFirst(manager, hookId, claim, digest));
       if (first) return { alert: first, deliveries: [], replayed: true };
 
-      const receivedAt = new Date();
+      const receivedAt = Clock.now();
       const targets = accounts.map((account) => requireTarget(hook.targets, account));
       const attempts = await attemptsOf(manager, await withNewerSendings(manager, known), accounts);
       const parsed = messageToResend(hook, original, attempts, targets, receivedAt.getTime());
@@ -52,8 +53,20 @@ export class Resends {
       const { nextId } = await this.ledger.recall(manager, hook, []);
       const [id, { raw, tag, ticker, id: originalId }] = [nextId('alr'), original.alert];
       const resent: Alert = {
-        ...{ id, hookId, source: 'resend', state: 'accepted', reason: null, message: null },
-        ...{ raw, parsed, tag, ticker, claim, digest, originalId, receivedAt },
+        id,
+        hookId,
+        source: 'resend',
+        state: 'accepted',
+        reason: null,
+        message: null,
+        raw,
+        parsed,
+        tag,
+        ticker,
+        claim,
+        digest,
+        originalId,
+        receivedAt,
       };
       const job = { hook: hookId, message: parsed, firing: { ...firing, alert: id }, enterByMs };
       const entry = { alert: resent, deliveries: fanOut(job, targets, nextId) };
@@ -76,7 +89,7 @@ export class Resends {
   ): Promise<Alert | null> {
     const first = await manager.findOneBy(Alert, { hookId, claim });
     if (!first) return null;
-    if (Date.now() - first.receivedAt.getTime() > KEY_KEPT_MS) {
+    if (Clock.nowMs() - first.receivedAt.getTime() > KEY_KEPT_MS) {
       await manager.update(Alert, { id: first.id }, { claim: null });
       return null;
     }

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import type { Account } from '../../accounts/account.entity.js';
+import { Clock } from '../../clock/clock.js';
 import { Retention } from '../../orders/requests/retention.js';
 import { Database, isDuplicate } from '../../platform/database/database.js';
 import type { Table, Write } from '../../platform/database/table.js';
@@ -56,7 +57,7 @@ export class BookStore {
 
   async dueForALook(): Promise<string[]> {
     const due = `SELECT account_id AS id FROM lane_books WHERE look_at <= ? OR look_at > ? LIMIT ${MAX_BOOKS}`;
-    return (await this.db.query<{ id: string }>(due, [new Date(), latestLook()])).map(({ id }) => id);
+    return (await this.db.query<{ id: string }>(due, [Clock.now(), latestLook()])).map(({ id }) => id);
   }
 
   /** False if someone else has changed it since it was read. */
@@ -86,16 +87,16 @@ export function columnsOf(book: Book): Pick<StoredBook, 'book' | 'openSince' | '
   const waitMs = inDoubt ? LOOK_IN_DOUBT_MS : LOOK_AT_REST_MS;
   const isUrgent = needsWatching(book) || holdings.some(({ protectedBy }) => protectedBy);
   const openSince = new Date(Math.min(...holdings.map(({ madeAtMs }) => madeAtMs)));
-  return { book, openSince, lookAt: isUrgent ? ALWAYS_DUE : new Date(Date.now() + waitMs) };
+  return { book, openSince, lookAt: isUrgent ? ALWAYS_DUE : new Date(Clock.nowMs() + waitMs) };
 }
 
 export function isDue({ lookAt }: StoredBook): boolean {
-  return lookAt !== null && (lookAt <= new Date() || lookAt > latestLook());
+  return lookAt !== null && (lookAt <= Clock.now() || lookAt > latestLook());
 }
 
 /** No look is put off for longer, so a later one was stored before the clock was set back. */
 function latestLook(): Date {
-  return new Date(Date.now() + LOOK_AT_REST_MS + 1000);
+  return new Date(Clock.nowMs() + LOOK_AT_REST_MS + 1000);
 }
 
 export function needsWatching(book: Book): boolean {

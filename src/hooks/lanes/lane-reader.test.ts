@@ -8,7 +8,11 @@ import { aHolding, aLane } from './lanes.fixture.js';
 it('finds what became of a pending order among 51,000 of today', async () => {
   const nowS = Math.floor(Date.now() / 1000);
   const history = Array.from({ length: 51_000 }, (_, nth) => ({
-    ...{ ticket: String(nth + 1), position_id: '0', state: 'canceled', volume_initial: 1, volume_current: 1 },
+    ticket: String(nth + 1),
+    position_id: '0',
+    state: 'canceled',
+    volume_initial: 1,
+    volume_current: 1,
     doneS: nowS - nth,
   }));
   const answers = {

@@ -1,5 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
+import { Clock } from '../../clock/clock.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import { StoredRequest } from '../../orders/requests/request.entity.js';
 import { closesOfSamePosition, mayBeFollowed, positionsClosedBy } from '../../orders/sending/admission.js';
@@ -57,7 +58,12 @@ export class LaneReader {
 
     const deals = new Map<Ticket, Deal[]>();
     const records: Records = {
-      ...{ netting: isNetting(info), orders, positions, deals, historyOrders: [], nowMs: Date.now() },
+      netting: isNetting(info),
+      orders,
+      positions,
+      deals,
+      historyOrders: [],
+      nowMs: Clock.nowMs(),
       requests: new Map(requests.map((request) => [request.idempotencyKey ?? '', request])),
     };
     const readDeals = async (identifiers: readonly (Ticket | undefined)[]) => {

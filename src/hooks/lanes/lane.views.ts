@@ -29,7 +29,8 @@ export function laneView(account: string, lane: Lane): LaneView {
   const tickets = (of: (holding: Holding) => string | undefined) =>
     [...new Set(holdings.flatMap((holding) => of(holding) ?? []))].map(wireTicket);
   return {
-    ...{ account, ...nameOf(lane) },
+    account,
+    ...nameOf(lane),
     positions: tickets(({ identifier }) => identifier),
     orders: tickets(({ pending, order, identifier }) => (pending && !identifier ? order : undefined)),
     unresolved: holdings.filter(({ order }) => order === undefined).length,

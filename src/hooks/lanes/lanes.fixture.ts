@@ -5,8 +5,15 @@ import type { Firing } from './firing.js';
 import type { LiveLane } from './reconcile.js';
 
 export const SPEC = {
-  ...{ name: 'EURUSD', digits: 5, point: 0.00001, tick_size: 0.00001, stops_level: 0, freeze_level: 0 },
-  ...{ volume_min: 0.01, volume_max: 100, volume_step: 0.01 },
+  name: 'EURUSD',
+  digits: 5,
+  point: 0.00001,
+  tick_size: 0.00001,
+  stops_level: 0,
+  freeze_level: 0,
+  volume_min: 0.01,
+  volume_max: 100,
+  volume_step: 0.01,
 } as SymbolSpec;
 export const EURUSD = { spec: SPEC, pipSize: 0.0001 };
 export const QUOTE = { bid: 1.1, ask: 1.1001 };

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import pTimeout from 'p-timeout';
 import type { Account } from '../../accounts/account.entity.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
 import { TerminalFailure } from '../../protocol/failure.js';
@@ -45,7 +45,7 @@ export class OwnedService {
       if (stored.length === 0) return { ...known, lanes: [], live: [] };
       const message = new TerminalFailure('terminal_timeout', 'The terminal is slow.');
       const reading = this.reader.read(account, terminal, stored);
-      const live = (await pTimeout(reading, { milliseconds: TERMINAL_WAIT_MS, message })).lanes;
+      const live = (await Clock.timeout(reading, { milliseconds: TERMINAL_WAIT_MS, message })).lanes;
       return { ...known, live, lanes: live.map(({ lane }) => lane).filter((lane) => isOpen(lane) || lane.strategy) };
     } catch (error) {
       if (error instanceof TerminalFailure) return { ...known, lanes: stored };

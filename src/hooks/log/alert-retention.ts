@@ -1,5 +1,6 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { Clock } from '../../clock/clock.js';
 import { Background } from '../../platform/background.js';
 import { Ageing } from '../../platform/database/ageing.js';
 import { Database } from '../../platform/database/database.js';
@@ -21,7 +22,7 @@ export class AlertRetention implements OnApplicationBootstrap {
   onApplicationBootstrap(): void {
     const alerts = new Ageing('alerts', this.db, this.background, BATCH_SIZE);
     this.background.every('Alert retention', ROUND_PAUSE_MS, () =>
-      alerts.offer(firstIdAt('alr', new Date(Date.now() - KEPT_MS)), (ids) => this.drop(ids)),
+      alerts.offer(firstIdAt('alr', new Date(Clock.nowMs() - KEPT_MS)), (ids) => this.drop(ids)),
     );
   }
 

@@ -47,7 +47,13 @@ export type AlertHead = z.infer<typeof AlertHead>;
 export function alertHead(alert: Alert): AlertHead {
   const { id, source, state, reason, message, parsed } = alert;
   return {
-    ...{ id, hook: alert.hookId, received_at: alert.receivedAt.toISOString(), source, state, reason, message },
+    id,
+    hook: alert.hookId,
+    received_at: alert.receivedAt.toISOString(),
+    source,
+    state,
+    reason,
+    message,
     original: alert.originalId,
     action: parsed?.action ?? null,
     symbol: (parsed && 'symbol' in parsed ? parsed.symbol : null) ?? null,
@@ -99,7 +105,13 @@ export function alertView(alert: Alert, deliveries: Delivery[]): AlertView {
 function deliveryView(delivery: Delivery): z.infer<typeof DeliveryView> {
   const { id, state, reason, message, trace } = delivery;
   return {
-    ...{ id, account: delivery.accountId, state, reason, message, requests: delivery.progress.requests, trace },
+    id,
+    account: delivery.accountId,
+    state,
+    reason,
+    message,
+    requests: delivery.progress.requests,
+    trace,
     created_at: delivery.createdAt.toISOString(),
     finished_at: delivery.finishedAt?.toISOString() ?? null,
   };

@@ -1,5 +1,6 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { Clock } from '../../clock/clock.js';
 import { Background } from '../../platform/background.js';
 import { Database } from '../../platform/database/database.js';
 import { firstIdAt } from '../../platform/ids.js';
@@ -58,7 +59,7 @@ export class IdleAlerts implements OnApplicationBootstrap {
        WHERE a.hook_id = ? AND a.id > ? AND a.id < ? ORDER BY a.id LIMIT ${BATCH_SIZE}`,
       [allowance.hookId, allowance.reviewedTo ?? this.fromId, toId],
     );
-    const now = new Date();
+    const now = Clock.now();
     const over = alerts.filter(({ idle, bytes }) => Number(idle) === 1 && !spend(allowance, Number(bytes), now));
     await deleteAlerts(
       manager,
@@ -71,5 +72,5 @@ export class IdleAlerts implements OnApplicationBootstrap {
 }
 
 function idAged(ageMs: number): string {
-  return firstIdAt('alr', new Date(Date.now() - ageMs));
+  return firstIdAt('alr', new Date(Clock.nowMs() - ageMs));
 }

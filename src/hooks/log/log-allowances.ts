@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import type { Dropped } from './alerts.dto.js';
@@ -39,7 +40,7 @@ export class LogAllowances {
     const locking = 'WHERE hook_id = ? AND stage = ? FOR UPDATE';
     const [found] = await this.table.select(locking, [key.hookId, key.stage], manager);
     if (found) return found;
-    const made = { ...key, wholeAt: new Date(), reviewedTo: null, dropped: 0, lastDroppedAt: null };
+    const made = { ...key, wholeAt: Clock.now(), reviewedTo: null, dropped: 0, lastDroppedAt: null };
     await this.table.insertAll([made], manager);
     return made;
   }

@@ -25,18 +25,16 @@ export const ENTRIES = {
 
 const PARAMETERS = [
   ...[SIZES, STOPS, TARGETS, ENTRIES].flatMap((group) => Object.keys(group)),
-  ...[
-    'betrigger',
-    'beoffset',
-    'trailtrig',
-    'traildist',
-    'trailstep',
-    'spread',
-    'accfilter',
-    'pct',
-    'comment',
-    'secret',
-  ],
+  'betrigger',
+  'beoffset',
+  'trailtrig',
+  'traildist',
+  'trailstep',
+  'spread',
+  'accfilter',
+  'pct',
+  'comment',
+  'secret',
 ];
 
 const ATR_PARAMETER = /^atr(?:timeframe|period|multiplier|shift|trigger)$/;

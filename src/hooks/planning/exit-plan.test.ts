@@ -46,8 +46,13 @@ it.each([
   ['oldest by its fill, not its ticket', part('lots', 1), only(aPosition('1', { time_msc: 2000 }), buy2), '2:1'],
 ])('plans %s', (_, message, facts, expected) => {
   const { steps, awaiting, refusal } = planExit({
-    ...{ job: { message, firing: firing(5), settings: {} }, goal: exitGoalOf(message), closedLots: {} },
-    ...{ closing: new Set(), cancelling: new Set(), rules: new Map([['EURUSD', SPEC]]), ...facts },
+    job: { message, firing: firing(5), settings: {} },
+    goal: exitGoalOf(message),
+    closedLots: {},
+    closing: new Set(),
+    cancelling: new Set(),
+    rules: new Map([['EURUSD', SPEC]]),
+    ...facts,
   });
   const told = steps.map(({ intent }) => intent.order ?? `${intent.identifier}:${intent.volume}`);
   expect([...told, awaiting, refusal?.reason].filter(Boolean).join(' ')).toBe(expected);
@@ -63,13 +68,13 @@ it.each([
 ])('takes a portion in %s of %d with the multiplier %d', (kind, value, multiplier, rules, expected) => {
   const message = part(kind, value);
   const { steps, refusal } = planExit({
-    ...{ job: { message, firing: firing(5), settings: { multiplier } }, goal: exitGoalOf(message), closedLots: {} },
-    ...{
-      closing: new Set(),
-      cancelling: new Set(),
-      rules: new Map([['EURUSD', { ...SPEC, ...rules }]]),
-      ...only(buy1),
-    },
+    job: { message, firing: firing(5), settings: { multiplier } },
+    goal: exitGoalOf(message),
+    closedLots: {},
+    closing: new Set(),
+    cancelling: new Set(),
+    rules: new Map([['EURUSD', { ...SPEC, ...rules }]]),
+    ...only(buy1),
   });
   expect(refusal?.message.split(' A part')[0] ?? steps[0].intent.volume).toBe(expected);
 });

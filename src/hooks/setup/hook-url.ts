@@ -37,8 +37,13 @@ export function whyNotShown(makers: SecretMaker[], asker: string, nowMs: number)
 
 const PRIVATE = new BlockList();
 for (const [network, bits] of Object.entries({
-  ...{ '0.0.0.0': 8, '10.0.0.0': 8, '100.64.0.0': 10, '127.0.0.0': 8 },
-  ...{ '169.254.0.0': 16, '172.16.0.0': 12, '192.168.0.0': 16 },
+  '0.0.0.0': 8,
+  '10.0.0.0': 8,
+  '100.64.0.0': 10,
+  '127.0.0.0': 8,
+  '169.254.0.0': 16,
+  '172.16.0.0': 12,
+  '192.168.0.0': 16,
 })) {
   PRIVATE.addSubnet(network, bits);
 }

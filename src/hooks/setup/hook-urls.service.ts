@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { noSuch } from '../../access/door.js';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { Config } from '../../platform/config.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor, Principal } from '../../platform/principal.js';
@@ -35,7 +36,7 @@ export class HookUrls {
     return {
       secretHash: sha256(secret),
       sealedSecret: this.secrets.seal(secret, id),
-      secretMakers: [{ by: nameOf(actor), atMs: Date.now() }, ...secretMakers].slice(0, MAKERS_KEPT),
+      secretMakers: [{ by: nameOf(actor), atMs: Clock.nowMs() }, ...secretMakers].slice(0, MAKERS_KEPT),
     };
   }
 
@@ -45,7 +46,7 @@ export class HookUrls {
 
   forItsMaker(actor: Actor, hook: Hook): HookUrlView {
     const url = this.unmasked(hook);
-    const reason = whyNotShown(hook.secretMakers, nameOf(actor), Date.now());
+    const reason = whyNotShown(hook.secretMakers, nameOf(actor), Clock.nowMs());
     if (reason) throw new ApiError('url_unavailable', NOT_SHOWN[reason], { fields: { reason } });
     return url;
   }

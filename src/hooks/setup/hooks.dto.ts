@@ -89,8 +89,21 @@ function statusOf({ status, suspension }: Hook): HookView['status'] {
 export function hookView(hook: Hook, { url, warnings }: Pick<HookView, 'url' | 'warnings'>): HookView {
   const { id, name, revision, maxAgeS, tvIpsOnly, quota, notify, format, units, repeatWindowS } = hook;
   return {
-    ...{ id, workspace: hook.workspaceId, name, status: statusOf(hook), suspension: hook.suspension, url },
-    ...{ revision, applied: true, maxAgeS, tvIpsOnly, quota, notify, format, units, repeatWindowS },
+    id,
+    workspace: hook.workspaceId,
+    name,
+    status: statusOf(hook),
+    suspension: hook.suspension,
+    url,
+    revision,
+    applied: true,
+    maxAgeS,
+    tvIpsOnly,
+    quota,
+    notify,
+    format,
+    units,
+    repeatWindowS,
     targets: hook.targets.map(targetView),
     warnings,
     created_at: hook.createdAt.toISOString(),

@@ -5,6 +5,7 @@ import { paperOnlyRefusal } from '../../access/refusals.js';
 import { Account } from '../../accounts/account.entity.js';
 import { CustodyService } from '../../accounts/custody.service.js';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { isId, newId } from '../../platform/ids.js';
@@ -48,9 +49,15 @@ export class HooksService {
     const accounts = asked.targets.map((target) => target.account);
     await this.requireAccounts(workspace, accounts);
     if (isPaperOnly(actor, workspace) && (await anyIsMt5(this.db.manager, asked.targets))) throw paperOnlyRefusal();
-    const [id, createdAt, settings] = [newId('hk'), new Date(), settingsOf(asked)];
+    const [id, createdAt, settings] = [newId('hk'), Clock.now(), settingsOf(asked)];
     const hook: Hook = {
-      ...{ ...settings, id, workspaceId: workspace, status: 'active', revision: 1, createdAt, updatedAt: createdAt },
+      ...settings,
+      id,
+      workspaceId: workspace,
+      status: 'active',
+      revision: 1,
+      createdAt,
+      updatedAt: createdAt,
       ...this.urls.newSecret(actor, { id, secretMakers: [] }),
       suspension: null,
       targets: asked.targets.reduce<Target[]>(withTargetAdded, []),
@@ -139,7 +146,7 @@ export class HooksService {
     for (const { id } of aimed) {
       const held = await manager.findOneOrFail(Hook, { where: { id }, lock: { mode: 'pessimistic_write' } });
       const targets = held.targets.filter((target) => target.account !== account);
-      await manager.update(Hook, { id }, { targets, revision: held.revision + 1, updatedAt: new Date() });
+      await manager.update(Hook, { id }, { targets, revision: held.revision + 1, updatedAt: Clock.now() });
       const change = { action: 'hook.target_remove', workspace: workspaceId, subject: id, details: { account } };
       await this.audit.record(actor, change, manager);
     }
@@ -157,7 +164,7 @@ export class HooksService {
       const held = await lockHook(manager, id);
       // The door has asked too, but a target can have been added since.
       if (isPaperOnly(actor, workspaceId) && (await anyIsMt5(manager, held.targets))) throw paperOnlyRefusal();
-      const changes = { ...(await decide(held, manager)), revision: held.revision + 1, updatedAt: new Date() };
+      const changes = { ...(await decide(held, manager)), revision: held.revision + 1, updatedAt: Clock.now() };
       await manager.update(Hook, { id }, changes);
       return Object.assign(held, changes);
     });

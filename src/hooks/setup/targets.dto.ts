@@ -85,8 +85,12 @@ export const TargetView = z
     settings: z
       .object({
         size: z.object({ kind: z.enum(['default', ...SIZE_KINDS]), value: z.number().optional() }),
-        ...{ multiplier: z.number(), maxLots: z.number(), lotsPerContract: z.number() },
-        ...{ magic: WireTicket, slippage: z.int(), symbols: z.array(z.string()) },
+        multiplier: z.number(),
+        maxLots: z.number(),
+        lotsPerContract: z.number(),
+        magic: WireTicket,
+        slippage: z.int(),
+        symbols: z.array(z.string()),
       })
       .partial(),
   })

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { Revocations, type Holder, type HolderStanding } from '../../access/revocations.js';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { Notices } from '../../platform/notices.js';
@@ -100,7 +101,10 @@ export class UrlHolders {
     );
     for (const { id, name, revision } of hooks) {
       await this.notices.tell({
-        ...{ workspaceId: workspace, accountId: null, kind: 'hook_suspended', subject: `${id}:${revision}` },
+        workspaceId: workspace,
+        accountId: null,
+        kind: 'hook_suspended',
+        subject: `${id}:${revision}`,
         message: `The hook "${name}" opens nothing now, and its exits go on. ${suspension} On its page, give it a new URL or keep this one.`,
       });
       await this.db.transaction(async (manager) => {
@@ -112,7 +116,7 @@ export class UrlHolders {
           [lapse, id, holderId, holder.lapse],
         );
         if (affectedRows === 0) return;
-        await manager.update(Hook, { id }, { suspension, revision: held.revision + 1, updatedAt: new Date() });
+        await manager.update(Hook, { id }, { suspension, revision: held.revision + 1, updatedAt: Clock.now() });
         const change = { action: 'hook.suspend', workspace, subject: id, details: { holder: holderId, lapse } };
         await this.audit.record(ITSELF, change, manager);
       });

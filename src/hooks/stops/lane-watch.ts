@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
+import { Clock } from '../../clock/clock.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { Watcher } from '../../watcher/watcher.js';
 import { DeliveryStore } from '../deliveries/delivery-store.js';
@@ -49,7 +50,7 @@ export class LaneWatch {
   private async follow(account: Account, stored: StoredBook): Promise<unknown[]> {
     const terminal = this.accounts.terminalOf(account);
     terminal.assertConnected();
-    const readAt = new Date();
+    const readAt = Clock.now();
     const { lanes, closing } = await this.reader.read(account, terminal, stored.book.lanes);
 
     const book = await this.reviveDeliveries(

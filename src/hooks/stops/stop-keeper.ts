@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Account } from '../../accounts/account.entity.js';
+import { Clock } from '../../clock/clock.js';
 import { targetOf } from '../../orders/intents.js';
 import { filledLots } from '../../orders/requests/outcome.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
@@ -111,7 +112,7 @@ export class StopKeeper {
 
   /** The rest after an attempt then counts from now, not from when the clock has caught up. */
   private endedByNow(attempt: StoredRequest): StoredRequest {
-    const now = new Date();
+    const now = Clock.now();
     const endedAt = this.seenEnded.get(attempt.id) ?? attempt.settledAt ?? attempt.createdAt;
     if (endedAt > now) this.seenEnded.set(attempt.id, now);
     return { ...attempt, settledAt: endedAt > now ? now : endedAt };

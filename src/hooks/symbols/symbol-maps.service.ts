@@ -3,6 +3,7 @@ import { Not } from 'typeorm';
 import { lockAccount } from '../../accounts/account-lock.js';
 import type { Account } from '../../accounts/account.entity.js';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { MarketService } from '../../market/market.service.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError, invalid } from '../../platform/errors.js';
@@ -29,7 +30,7 @@ export class SymbolMapsService {
   async set(actor: Actor, account: Account, { from, to, pipSize }: NewSymbolMap) {
     const warnings = await this.checkSymbol(account, to);
     const { id: accountId, workspaceId: workspace } = account;
-    const map = { accountId, chartName: from, brokerName: to, pipSize: pipSize ?? null, updatedAt: new Date() };
+    const map = { accountId, chartName: from, brokerName: to, pipSize: pipSize ?? null, updatedAt: Clock.now() };
     const change = { action: 'symbol_map.set', workspace, subject: accountId, details: { from, to, pipSize } };
     await this.audit.commit(actor, change, async (manager) => {
       await lockAccount(manager, accountId);

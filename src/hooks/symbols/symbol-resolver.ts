@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import pTimeout from 'p-timeout';
+import { CACHE_CLOCK, Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { TerminalFailure } from '../../protocol/failure.js';
@@ -25,9 +25,9 @@ export interface Resolution extends Instrument {
 export class SymbolResolver {
   private readonly maps: Table<SymbolMap>;
   /** A broker's catalogue can hold thousands of symbols, and is slow to read. */
-  private readonly matched = new LRUCache<string, string>({ max: 50_000, ttl: 6 * 3_600_000 });
+  private readonly matched = new LRUCache<string, string>({ max: 50_000, ttl: 6 * 3_600_000, perf: CACHE_CLOCK });
   /** The chart names that have lately resolved, by account. */
-  private readonly sound = new LRUCache<string, true>({ max: 50_000, ttl: 6 * 3_600_000 });
+  private readonly sound = new LRUCache<string, true>({ max: 50_000, ttl: 6 * 3_600_000, perf: CACHE_CLOCK });
 
   constructor(db: Database) {
     this.maps = db.table(SymbolMap);
@@ -46,7 +46,7 @@ export class SymbolResolver {
     try {
       const message = new TerminalFailure('terminal_timeout', 'The terminal is slow.');
       const resolving = this.resolve(account, terminal, chartName);
-      const resolution = await pTimeout(resolving, { milliseconds: CHECK_WAIT_MS, message });
+      const resolution = await Clock.timeout(resolving, { milliseconds: CHECK_WAIT_MS, message });
       return isVerdict(resolution) ? resolution : undefined;
     } catch (error) {
       if (error instanceof TerminalFailure) return undefined;

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { Clock } from '../../clock/clock.js';
 import type { LogLine } from '../terminal.js';
 
 const MAX_LINES = 1000;
@@ -14,7 +15,7 @@ export class AccountLog {
   note(whole: string): void {
     const text = whole.slice(0, MAX_LINE_LENGTH);
     if (text === this.lines.at(-1)?.text) return;
-    if (this.lines.push({ atMs: Date.now(), source: 'host', text }) > MAX_LINES) this.lines.shift();
+    if (this.lines.push({ atMs: Clock.nowMs(), source: 'host', text }) > MAX_LINES) this.lines.shift();
     this.log.debug(text);
   }
 }

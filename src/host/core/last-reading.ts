@@ -1,3 +1,4 @@
+import { Clock, type Timer } from '../../clock/clock.js';
 import type { AccountReport } from '../../protocol/account.js';
 import { toBrokerMs, type BrokerClock } from '../../trading/broker-time.js';
 import type { AccountInfo } from '../../trading/records.js';
@@ -9,7 +10,7 @@ export const READING_WAIT_MS = 1000;
 /** The account's figures as last read, kept fresh for when its terminal can no longer be asked. */
 export class LastReading {
   value: Omit<AccountReport, 'state'> = { info: null, serverTimeS: null };
-  private pause: NodeJS.Timeout | undefined;
+  private pause: Timer | undefined;
   private outdated = false;
 
   constructor(private readonly currentRun: () => TerminalRun | undefined) {}
@@ -19,7 +20,7 @@ export class LastReading {
   }
 
   keep(info: AccountInfo, clock: BrokerClock | null): void {
-    this.value = { info, serverTimeS: clock && Math.floor(toBrokerMs(Date.now(), clock) / 1000) };
+    this.value = { info, serverTimeS: clock && Math.floor(toBrokerMs(Clock.nowMs(), clock) / 1000) };
   }
 
   /** Never fails, and never interrupts the terminal. */
@@ -32,7 +33,7 @@ export class LastReading {
   refreshSoon(): void {
     this.outdated = true;
     // Not at once: the driver is still in the middle of whatever it is telling us about.
-    this.pause ??= setTimeout(() => this.catchUp(), 0).unref();
+    this.pause ??= Clock.after(0, () => this.catchUp()).unref();
   }
 
   forget(): void {
@@ -42,7 +43,7 @@ export class LastReading {
   private catchUp(): void {
     const run = this.outdated ? this.currentRun() : undefined;
     this.outdated = false;
-    this.pause = run?.connected ? setTimeout(() => this.catchUp(), REFRESH_GAP_MS).unref() : undefined;
+    this.pause = run?.connected ? Clock.after(REFRESH_GAP_MS, () => this.catchUp()).unref() : undefined;
     if (run?.connected) void this.refresh(run);
   }
 }

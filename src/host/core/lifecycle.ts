@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
-import pTimeout from 'p-timeout';
+import { Clock } from '../../clock/clock.js';
 import type { AccountState, AccountStatus, TerminalSpec, TerminalState } from '../../protocol/account.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { withTrouble, type DiskTrouble } from '../journal/trouble.js';
@@ -138,7 +138,7 @@ export class Lifecycle {
     const message = new TerminalFailure('terminal_timeout', 'The terminal did not stop in time.');
     const { terminal } = run;
     const stopping = this.closed && terminal.leave ? terminal.leave() : terminal.stop();
-    await pTimeout(stopping, { milliseconds: STOP_TIMEOUT_MS, message });
+    await Clock.timeout(stopping, { milliseconds: STOP_TIMEOUT_MS, message });
     if (this.run === run) this.run = undefined;
   }
 }

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
+import { Clock, type Timer } from '../../clock/clock.js';
 import type { SendFrame, SendOutcome, SentRequest } from '../../protocol/send.js';
 import type { Exposure } from '../../trading/exposure.js';
 import { createDurably, PRIVATE_FOLDER, syncFolder } from './durable-file.js';
@@ -35,8 +36,8 @@ export class Journal {
   onTroubleChange: (() => void) | undefined;
   private readonly index: JournalIndex;
   private readonly file: LogFile;
-  private readonly upkeep: NodeJS.Timeout;
-  private readonly diskWatch: NodeJS.Timeout;
+  private readonly upkeep: Timer;
+  private readonly diskWatch: Timer;
   private compaction: Promise<void> | undefined;
 
   static async open(dir: string, log: Logger): Promise<Journal> {
@@ -72,11 +73,11 @@ export class Journal {
     this.id = replayed.id;
     this.index = replayed.index;
     this.file = new LogFile(path, replayed.sizeBytes, overflow, reserve, () => this.noteTrouble());
-    this.diskWatch = setInterval(() => void this.checkDisk(), DISK_CHECK_MS);
-    this.upkeep = setInterval(() => {
+    this.diskWatch = Clock.every(DISK_CHECK_MS, () => void this.checkDisk());
+    this.upkeep = Clock.every(HOUR_MS, () => {
       this.expire();
       this.compactIfMostlyDead();
-    }, HOUR_MS);
+    });
   }
 
   /** Whether a send of this kind can be recorded now. The reserve is kept for those that add no risk. */
@@ -131,7 +132,7 @@ export class Journal {
       request,
       keyHash: held,
       fingerprint,
-      atMs: Date.now(),
+      atMs: Clock.nowMs(),
       outcome,
     } as const;
     // Refused entries must not use up the reserve. Memory will do for them, as no later boot takes their frames.
@@ -152,7 +153,7 @@ export class Journal {
   }
 
   bar(account: string, request: string): void {
-    this.append({ type: 'bar', account, request, atMs: Date.now() });
+    this.append({ type: 'bar', account, request, atMs: Clock.nowMs() });
   }
 
   /** An epoch never goes down. */
@@ -178,8 +179,8 @@ export class Journal {
   }
 
   async close(): Promise<void> {
-    clearInterval(this.upkeep);
-    clearInterval(this.diskWatch);
+    this.upkeep.cancel();
+    this.diskWatch.cancel();
     await this.compaction;
     await this.file.close();
   }
@@ -206,7 +207,7 @@ export class Journal {
     if (trouble) this.log.error({ err: failure.error }, `${trouble.problem} ${trouble.fix}`);
     else this.log.info('The journal can be written again');
     // A whole pause before the next try, so that gateways see even the shortest failure.
-    this.diskWatch.refresh();
+    this.diskWatch.restart();
     this.onTroubleChange?.();
   }
 
@@ -226,7 +227,7 @@ export class Journal {
   }
 
   private expire(): void {
-    this.index.dropOlderThan(Date.now() - RETENTION_MS);
+    this.index.dropOlderThan(Clock.nowMs() - RETENTION_MS);
   }
 
   private compactIfMostlyDead(): void {

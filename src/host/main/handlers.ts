@@ -1,3 +1,4 @@
+import { Clock } from '../../clock/clock.js';
 import type { Hello } from '../../protocol/methods.js';
 import type { Accounts } from '../core/accounts.js';
 import { checkIntent, readHistory, readQuotes, readSurvey, readSymbol, readTick } from '../core/reads.js';
@@ -11,8 +12,8 @@ type About = Pick<Hello, 'journal' | 'boot' | 'version' | 'platform'>;
 /** Which part of the host answers each method of the protocol. */
 export function createHandlers(accounts: Accounts, drivers: Drivers, journal: Journal, about: About): Handlers {
   return {
-    hello: () => ({ ...about, nowMs: Date.now(), drivers: drivers.names, accounts: accounts.states() }),
-    ping: () => ({ nowMs: Date.now() }),
+    hello: () => ({ ...about, nowMs: Clock.nowMs(), drivers: drivers.names, accounts: accounts.states() }),
+    ping: () => ({ nowMs: Clock.nowMs() }),
     checkup: async () => [...(await drivers.checkUp()), ...journalFindings(journal.trouble)],
 
     start: (params) => accounts.start(params),

@@ -3,6 +3,7 @@ import { randomBytes, randomInt, X509Certificate } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { Clock } from '../../clock/clock.js';
 import { Pairing } from '../../protocol/pairing.js';
 import { createDurably } from '../journal/durable-file.js';
 import type { Certificate } from '../server/listener.js';
@@ -51,7 +52,7 @@ async function makeCertificate(): Promise<Certificate> {
   const pems = await generate([{ name: 'commonName', value: 'Fillgate terminal host' }], {
     keyType: 'ec',
     algorithm: 'sha256',
-    notAfterDate: new Date(Date.now() + CERTIFICATE_LIFE_MS),
+    notAfterDate: new Date(Clock.nowMs() + CERTIFICATE_LIFE_MS),
   });
   return { cert: pems.cert, key: pems.private };
 }

@@ -1,3 +1,4 @@
+import { Clock, type Timer } from '../../clock/clock.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { READ_TIMEOUT_MS } from '../../protocol/methods.js';
 import type { Refusal } from '../../protocol/send.js';
@@ -24,7 +25,7 @@ interface WaitingSend {
   args: object;
   obstacle: () => Refusal | undefined;
   resolve: (reply: Reply | Refusal) => void;
-  expiry?: NodeJS.Timeout;
+  expiry?: Timer;
 }
 
 /**
@@ -38,7 +39,7 @@ export class CallLine {
   private waitingSend: WaitingSend | undefined;
   private readonly waitingForSidecar: (() => void)[] = [];
   private reservations = 0;
-  private watchdog: NodeJS.Timeout | undefined;
+  private watchdog: Timer | undefined;
 
   constructor(
     private readonly timings: Timings,
@@ -62,7 +63,7 @@ export class CallLine {
       if (this.reads[lane].length >= MAX_WAITING_READS) {
         throw new TerminalFailure('engine_busy', 'Too many calls are waiting for the terminal.');
       }
-      this.reads[lane].push({ call, args, sinceMs: performance.now(), resolve, reject });
+      this.reads[lane].push({ call, args, sinceMs: Clock.monotonicMs(), resolve, reject });
       this.advance();
     });
   }
@@ -73,7 +74,7 @@ export class CallLine {
     return new Promise((resolve) => {
       const send: WaitingSend = (this.waitingSend = { args, obstacle, resolve });
       this.advance();
-      if (this.waitingSend === send) send.expiry = setTimeout(() => this.dropSend('busy'), this.timings.sendWaitMs);
+      if (this.waitingSend === send) send.expiry = Clock.after(this.timings.sendWaitMs, () => this.dropSend('busy'));
     });
   }
 
@@ -94,7 +95,7 @@ export class CallLine {
     this.dropSend('withdrawn');
     const { current } = this;
     if (!current) return;
-    if (current.lane === 'send' || performance.now() - current.sinceMs >= this.timings.tradePatienceMs) this.giveUp();
+    if (current.lane === 'send' || Clock.monotonicMs() - current.sinceMs >= this.timings.tradePatienceMs) this.giveUp();
   }
 
   /** Fails all that wait, when no sidecar is coming soon. */
@@ -124,7 +125,7 @@ export class CallLine {
   private beginRead(sidecar: Callee): void {
     for (const lane of this.reservations > 0 ? (['quick'] as const) : LANES) {
       for (let read = this.reads[lane].shift(); read; read = this.reads[lane].shift()) {
-        if (performance.now() - read.sinceMs < READ_TIMEOUT_MS) {
+        if (Clock.monotonicMs() - read.sinceMs < READ_TIMEOUT_MS) {
           this.begin(sidecar, lane, read);
           return;
         }
@@ -135,7 +136,7 @@ export class CallLine {
   }
 
   private begin(sidecar: Callee, lane: Lane | 'send', turn: Pick<WaitingRead, 'call' | 'args' | 'resolve'>): void {
-    this.current = { sidecar, lane, call: turn.call, sinceMs: performance.now() };
+    this.current = { sidecar, lane, call: turn.call, sinceMs: Clock.monotonicMs() };
     void sidecar.call(turn.call, turn.args).then((reply) => {
       this.current = undefined;
       turn.resolve(reply);
@@ -145,12 +146,12 @@ export class CallLine {
 
   /** A send's deadline is its caller's. A read's is here, because nobody waits for a poll. */
   private watch(): void {
-    clearTimeout(this.watchdog);
+    this.watchdog?.cancel();
     const { current, timings } = this;
     if (!current || current.lane === 'send') return;
     const blocksTrade = this.waitingSend !== undefined || (this.reservations > 0 && current.lane !== 'quick');
     const limitMs = blocksTrade ? timings.tradePatienceMs : timings.hungReadMs;
-    this.watchdog = setTimeout(() => this.giveUp(), Math.max(0, current.sinceMs + limitMs - performance.now()));
+    this.watchdog = Clock.after(Math.max(0, current.sinceMs + limitMs - Clock.monotonicMs()), () => this.giveUp());
   }
 
   private giveUp(): void {
@@ -163,7 +164,7 @@ export class CallLine {
   private takeSend(): WaitingSend | undefined {
     const send = this.waitingSend;
     this.waitingSend = undefined;
-    clearTimeout(send?.expiry);
+    send?.expiry?.cancel();
     return send;
   }
 

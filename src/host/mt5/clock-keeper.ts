@@ -1,3 +1,4 @@
+import { Clock } from '../../clock/clock.js';
 import { estimateOffsetS, zoneOffsetS, type BrokerClock } from '../../trading/broker-time.js';
 import type { SymbolSpec } from '../../trading/records.js';
 import type { Mt5Context } from './context.js';
@@ -37,7 +38,7 @@ export class ClockKeeper {
   get clock(): BrokerClock | null {
     const { zone } = this.context.spec.settings;
     // Not a number for a zone that this machine does not know, which is then measured like any other.
-    const offsetS = zone === undefined ? NaN : zoneOffsetS(zone, Date.now());
+    const offsetS = zone === undefined ? NaN : zoneOffsetS(zone, Clock.nowMs());
     if (!Number.isNaN(offsetS)) return { offsetS, zone };
     return this.offsetS === undefined ? null : { offsetS: this.offsetS };
   }
@@ -50,12 +51,12 @@ export class ClockKeeper {
 
   /** Takes one look at the ticks, if a measurement is due. While the market is closed it stays due. */
   async look(): Promise<void> {
-    if (performance.now() < this.dueAtMs || this.clock?.zone) return;
+    if (Clock.monotonicMs() < this.dueAtMs || this.clock?.zone) return;
     if (this.watched.length === 0) await this.chooseSymbols();
     for (const name of this.watched) {
       const tick = await this.reads.tick(name, 'poll');
       if (!tick) continue;
-      const offsetS = offsetFromTicks(this.lastTicksMs.get(name), tick.time_msc, Date.now());
+      const offsetS = offsetFromTicks(this.lastTicksMs.get(name), tick.time_msc, Clock.nowMs());
       this.lastTicksMs.set(name, tick.time_msc);
       if (offsetS !== undefined) {
         this.accept(offsetS);
@@ -74,7 +75,7 @@ export class ClockKeeper {
     const { folder, timings, note } = this.context;
     if (offsetS !== this.offsetS) note(`The broker's clock is ${offsetS / 3600} h from UTC`);
     this.offsetS = offsetS;
-    this.dueAtMs = performance.now() + timings.clockRefreshMs;
+    this.dueAtMs = Clock.monotonicMs() + timings.clockRefreshMs;
     this.lastTicksMs.clear();
     try {
       folder.remember({ offsetS });

@@ -1,6 +1,5 @@
 /** Attaching a sidecar to a running terminal, and finding out why when that fails. */
-import { setTimeout as sleep } from 'node:timers/promises';
-import pTimeout from 'p-timeout';
+import { Clock } from '../../clock/clock.js';
 import { conditionsOf, isAddress, Setback } from './conditions.js';
 import type { Mt5Context } from './context.js';
 import { LAST_ERROR } from './failures.js';
@@ -49,9 +48,9 @@ export async function logIn(
   }
 
   // `initialize` can return before the terminal has reached its broker, or left the account that it had.
-  const switchedByMs = performance.now() + timings.wrongAccountMs;
+  const switchedByMs = Clock.monotonicMs() + timings.wrongAccountMs;
   for (;;) {
-    const reply = await pTimeout(sidecar.call('status', {}), { milliseconds: timings.hungReadMs, message: false });
+    const reply = await Clock.timeout(sidecar.call('status', {}), { milliseconds: timings.hungReadMs, message: false });
     const status = Status.safeParse(reply?.value).data;
     if (status) {
       const { path, data_path } = status.terminal;
@@ -61,14 +60,14 @@ export async function logIn(
       }
       const [condition] = conditionsOf(status, spec);
       if (condition === 'ready') return status;
-      if (condition === 'wrong_account' && performance.now() >= switchedByMs) throw new Setback('wrong_account');
+      if (condition === 'wrong_account' && Clock.monotonicMs() >= switchedByMs) throw new Setback('wrong_account');
     }
-    await endIfFailed(context, login, { hadItsTime: !status || performance.now() >= switchedByMs });
+    await endIfFailed(context, login, { hadItsTime: !status || Clock.monotonicMs() >= switchedByMs });
     if (!status) {
       note(`Could not read the terminal's status: ${reply?.failure?.text ?? 'no usable answer'}`);
       return undefined;
     }
-    await sleep(timings.pollMs, undefined, { signal });
+    await Clock.sleep(timings.pollMs, { signal });
   }
 }
 
@@ -82,9 +81,9 @@ async function initialize(context: Mt5Context, sidecar: Sidecar, login: Login, s
     server: spec.server,
     timeout_ms: timings.initializeMs,
   });
-  const hungAtMs = performance.now() + timings.initializeMs + timings.initializeGraceMs;
-  while (performance.now() < hungAtMs) {
-    const answer = await pTimeout(reply, { milliseconds: timings.pollMs, message: false, signal });
+  const hungAtMs = Clock.monotonicMs() + timings.initializeMs + timings.initializeGraceMs;
+  while (Clock.monotonicMs() < hungAtMs) {
+    const answer = await Clock.timeout(reply, { milliseconds: timings.pollMs, message: false, signal });
     if (answer) return answer;
     await endIfFailed(context, login, { hadItsTime: false });
   }
@@ -94,9 +93,9 @@ async function initialize(context: Mt5Context, sidecar: Sidecar, login: Login, s
 /** The log can be written seconds late, and until then a wrong password must not be tried again. */
 async function awaitReason(context: Mt5Context, login: Login, signal: AbortSignal): Promise<void> {
   const { logLagMs, pollMs } = context.timings;
-  const untilMs = performance.now() + logLagMs;
-  while (performance.now() < untilMs && !isFailure(await readTrace(context, login.mark))) {
-    await sleep(pollMs, undefined, { signal });
+  const untilMs = Clock.monotonicMs() + logLagMs;
+  while (Clock.monotonicMs() < untilMs && !isFailure(await readTrace(context, login.mark))) {
+    await Clock.sleep(pollMs, { signal });
   }
 }
 
@@ -112,7 +111,7 @@ async function endIfFailed(
     authFailed,
     unlisted: !isAddress(spec.server) && !hasServerList(folder.copy),
     reachedBefore: folder.recall().reachedServer === spec.server,
-    outOfTime: hadItsTime && performance.now() >= login.untilMs,
+    outOfTime: hadItsTime && Clock.monotonicMs() >= login.untilMs,
   });
   if (!verdict) return;
   login.hasFailed = true;

@@ -1,5 +1,5 @@
 /** MT5 has no events, so an attached terminal is polled: for its status, its broker's clock and its trades. */
-import { setTimeout as sleep } from 'node:timers/promises';
+import { Clock } from '../../clock/clock.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { AccountInfo } from '../../trading/records.js';
 import type { ClockKeeper } from './clock-keeper.js';
@@ -43,7 +43,7 @@ export class Monitor {
     const { timings, folder } = this.context;
     const { reads, clockKeeper, report, reading } = this.parts;
     const mark = await markLog(folder.copy);
-    let readyAtMs = performance.now();
+    let readyAtMs = Clock.monotonicMs();
     const clockByMs = readyAtMs + timings.firstClockMs;
     clockKeeper.measureAgain();
 
@@ -52,11 +52,11 @@ export class Monitor {
       const conditions = conditionsOf(status, reads.identity);
       const [condition] = conditions;
       // Times cannot be converted without the clock, so it is worth a short wait. In a closed market it never comes.
-      this.announced ||= clockKeeper.clock !== null || performance.now() >= clockByMs;
+      this.announced ||= clockKeeper.clock !== null || Clock.monotonicMs() >= clockByMs;
       if (this.announced) report(conditions);
 
       if (condition === 'ready' && status.account) {
-        readyAtMs = performance.now();
+        readyAtMs = Clock.monotonicMs();
         reading(accountInfo(status.terminal, status.account));
         await clockKeeper.look().catch(ignoreFailedRead);
         await this.lookForTrades().catch(ignoreFailedRead);
@@ -64,7 +64,7 @@ export class Monitor {
       }
       clockKeeper.measureAgain();
       if (condition === 'wrong_account') {
-        if (performance.now() - readyAtMs >= timings.wrongAccountMs) throw new Setback('wrong_account');
+        if (Clock.monotonicMs() - readyAtMs >= timings.wrongAccountMs) throw new Setback('wrong_account');
       } else {
         await this.endIfRefused(mark);
       }
@@ -80,7 +80,7 @@ export class Monitor {
 
   private async nextStatus(signal: AbortSignal): Promise<Status> {
     for (let failures = 0; failures < MAX_FAILED_POLLS;) {
-      await sleep(this.context.timings.pollMs, undefined, { signal });
+      await Clock.sleep(this.context.timings.pollMs, { signal });
       try {
         return await this.parts.reads.status('poll');
       } catch (error) {
@@ -94,7 +94,7 @@ export class Monitor {
   /** The first look counts as a change too: anything may have happened while nobody looked. */
   private async lookForTrades(): Promise<void> {
     const { reads, clockKeeper, activity } = this.parts;
-    const digest = await reads.digest(...recentRangeS(Date.now(), clockKeeper.clock?.offsetS));
+    const digest = await reads.digest(...recentRangeS(Clock.nowMs(), clockKeeper.clock?.offsetS));
     if (digest !== this.digest) activity();
     this.digest = digest;
   }

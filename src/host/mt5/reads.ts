@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Clock } from '../../clock/clock.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { MAX_HISTORY_RECORDS, type CandleQuery, type HistoryQuery } from '../../protocol/methods.js';
 import type * as records from '../../trading/records.js';
@@ -75,13 +76,13 @@ export class Reads {
 
   async symbol(name: string, lane: Lane): Promise<records.SymbolSpec | undefined> {
     const recent = this.recentSymbols.get(name);
-    if (recent && performance.now() < recent.untilMs) return recent.spec;
+    if (recent && Clock.monotonicMs() < recent.untilMs) return recent.spec;
     const { spec, isPriced } = (await this.lookUp(name, lane)) ?? {};
     if (spec?.name !== name) return undefined;
     if (this.recentSymbols.size >= MAX_CACHED_SYMBOLS) this.recentSymbols.clear();
     // Its tick value comes with its first price, which must not be missed for the life of the cache.
     if (isPriced)
-      this.recentSymbols.set(name, { spec, untilMs: performance.now() + this.context.timings.symbolCacheMs });
+      this.recentSymbols.set(name, { spec, untilMs: Clock.monotonicMs() + this.context.timings.symbolCacheMs });
     return spec;
   }
 

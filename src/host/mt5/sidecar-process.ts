@@ -1,8 +1,8 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import pTimeout from 'p-timeout';
 import { z } from 'zod';
+import { Clock } from '../../clock/clock.js';
 import { CallFailure } from './failures.js';
 import { childEnvironment, type Machine } from './machine.js';
 
@@ -65,7 +65,7 @@ export class Sidecar {
     createInterface({ input: this.child.stderr }).on('line', (line) => this.stray(line));
     // Its last reply can still be in the pipe when it exits, and a process that it started can keep the pipe open.
     this.child.once('close', () => this.end());
-    this.child.once('exit', () => setTimeout(() => this.end(), EXIT_WAIT_MS).unref());
+    this.child.once('exit', () => Clock.after(EXIT_WAIT_MS, () => this.end()).unref());
   }
 
   get alive(): boolean {
@@ -79,7 +79,7 @@ export class Sidecar {
 
   /** Undefined if it ends or stays silent instead. */
   async greeting(withinMs: number): Promise<Greeting | undefined> {
-    const { value } = await pTimeout(this.firstLine, { milliseconds: withinMs, fallback: () => LOST });
+    const { value } = await Clock.timeout(this.firstLine, { milliseconds: withinMs, fallback: () => LOST });
     return Greeting.safeParse(value).data;
   }
 
@@ -102,7 +102,7 @@ export class Sidecar {
       }
     }
     this.end();
-    await pTimeout(this.exited, { milliseconds: EXIT_WAIT_MS, message: false });
+    await Clock.timeout(this.exited, { milliseconds: EXIT_WAIT_MS, message: false });
   }
 
   private receive(line: string): void {

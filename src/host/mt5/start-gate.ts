@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import pTimeout from 'p-timeout';
+import { Clock } from '../../clock/clock.js';
 
 /** Spaces the launches of a host's terminals. A turn covers the launch alone, so a login that hangs delays nobody. */
 export class StartGate {
@@ -10,18 +9,18 @@ export class StartGate {
   constructor(private readonly gapMs: number) {}
 
   get busy(): boolean {
-    return this.inTurn.activeCount + this.inTurn.pendingCount > 0 || performance.now() < this.opensAtMs;
+    return this.inTurn.activeCount + this.inTurn.pendingCount > 0 || Clock.monotonicMs() < this.opensAtMs;
   }
 
   /** `launch` is never called once `signal` has been aborted. */
   async pass(signal: AbortSignal, launch: () => void): Promise<void> {
     const turn = this.inTurn(async () => {
-      await sleep(Math.max(0, this.opensAtMs - performance.now()), undefined, { signal });
+      await Clock.sleep(Math.max(0, this.opensAtMs - Clock.monotonicMs()), { signal });
       signal.throwIfAborted();
       launch();
-      this.opensAtMs = performance.now() + this.gapMs;
+      this.opensAtMs = Clock.monotonicMs() + this.gapMs;
     });
-    await pTimeout(turn.catch(unlessAborted(signal)), { milliseconds: Infinity, signal });
+    await Clock.timeout(turn.catch(unlessAborted(signal)), { milliseconds: Infinity, signal });
     signal.throwIfAborted();
   }
 }

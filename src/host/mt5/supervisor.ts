@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { Clock, type Timer } from '../../clock/clock.js';
 import type { CallLine } from './call-line.js';
 import { hasCause, isFinal, needsAPerson, risksThePassword, Setback, type Condition } from './conditions.js';
 import type { Mt5Context } from './context.js';
@@ -28,7 +28,7 @@ export class Supervisor {
   private replacements = 0;
   private wrongAttachments = 0;
   private attachedAtMs: number | undefined;
-  private replacementOverdue: NodeJS.Timeout | undefined;
+  private replacementOverdue: Timer | undefined;
 
   constructor(
     private readonly context: Mt5Context,
@@ -44,7 +44,7 @@ export class Supervisor {
       const setback = await this.round(signal).catch((error: unknown) => this.conditionFor(error, signal));
       if (signal.aborted || !(await this.recover(setback, signal))) break;
     }
-    clearTimeout(this.replacementOverdue);
+    this.replacementOverdue?.cancel();
     if (signal.aborted && (needsAPerson(this.setback) || hasCause(this.setback, 'server_not_found')))
       await this.giveUp();
     this.tidy(() => this.context.folder.deleteLoginIni());
@@ -77,11 +77,11 @@ export class Supervisor {
       this.login = undefined;
       if (!process.updating) return this.launch(signal);
       this.report('terminal_updating');
-      await sleep(timings.pollMs, undefined, { signal });
+      await Clock.sleep(timings.pollMs, { signal });
     }
     if (this.login) return;
     note('Attaching to the terminal that is running');
-    this.login = { mark: await markLog(folder.copy), untilMs: performance.now() + timings.loginMs };
+    this.login = { mark: await markLog(folder.copy), untilMs: Clock.monotonicMs() + timings.loginMs };
   }
 
   private async launch(signal: AbortSignal): Promise<void> {
@@ -103,13 +103,13 @@ export class Supervisor {
       process.launch(withLoginIni, (error) => note(`Could not launch the terminal: ${error.message}`));
     });
     note('Launched the terminal');
-    this.login = { mark, untilMs: performance.now() + timings.loginMs };
+    this.login = { mark, untilMs: Clock.monotonicMs() + timings.loginMs };
     if (showsProgress) this.report('logging_in');
   }
 
   private async watchProcess(signal: AbortSignal): Promise<Condition> {
     const { process, timings } = this.context;
-    do await sleep(timings.pollMs, undefined, { signal });
+    do await Clock.sleep(timings.pollMs, { signal });
     while (await process.runs());
     return process.updating ? 'terminal_updating' : 'terminal_crashed';
   }
@@ -129,8 +129,8 @@ export class Supervisor {
 
     note('Attached to the terminal');
     this.login = this.setback = undefined;
-    this.attachedAtMs = performance.now();
-    clearTimeout(this.replacementOverdue);
+    this.attachedAtMs = Clock.monotonicMs();
+    this.replacementOverdue?.cancel();
     this.tidy(() => folder.deleteLoginIni());
     this.tidy(() => folder.remember({ reachedServer: spec.server }));
     this.parts.reads.identity = { login: status.account.login, server: status.account.server };
@@ -143,13 +143,13 @@ export class Supervisor {
     const { timings, folder } = this.context;
     const { attachedAtMs } = this;
     this.attachedAtMs = undefined;
-    if (attachedAtMs !== undefined && performance.now() - attachedAtMs >= timings.stableMs) {
+    if (attachedAtMs !== undefined && Clock.monotonicMs() - attachedAtMs >= timings.stableMs) {
       this.failures = this.replacements = this.wrongAttachments = 0;
     }
 
     if (!setback && attachedAtMs !== undefined && ++this.replacements <= MAX_QUICK_REPLACEMENTS) {
       // The status stays as it is and calls wait, so that an exit behind a hung entry goes out.
-      this.replacementOverdue = setTimeout(() => this.report('not_answering'), timings.replaceMs);
+      this.replacementOverdue = Clock.after(timings.replaceMs, () => this.report('not_answering'));
       return true;
     }
 
@@ -164,7 +164,7 @@ export class Supervisor {
     if (condition) this.report(condition);
     if (!this.login || condition === 'terminal_crashed') this.tidy(() => folder.deleteLoginIni());
     // A terminal that reports the broker's answer is sound, and may get in by itself.
-    const isStuck = condition !== 'login_unavailable' && this.login && performance.now() >= this.login.untilMs;
+    const isStuck = condition !== 'login_unavailable' && this.login && Clock.monotonicMs() >= this.login.untilMs;
     if (isStuck) await this.endTerminal();
     return this.backOff(signal).then(
       () => true,
@@ -179,11 +179,11 @@ export class Supervisor {
     const waitMs = backOffMs(++this.failures, risksThePassword(setback), timings);
     const isTurnedAway = hasCause(setback, 'broker_link_down');
     const mark = isTurnedAway && (await markLog(folder.copy).catch(() => undefined));
-    if (!mark) return sleep(waitMs, undefined, { signal });
+    if (!mark) return Clock.sleep(waitMs, { signal });
 
-    const untilMs = performance.now() + waitMs;
-    while (performance.now() < untilMs && (await readTrace(context, mark)) !== 'authorized') {
-      await sleep(Math.min(waitMs, timings.pollMs), undefined, { signal });
+    const untilMs = Clock.monotonicMs() + waitMs;
+    while (Clock.monotonicMs() < untilMs && (await readTrace(context, mark)) !== 'authorized') {
+      await Clock.sleep(Math.min(waitMs, timings.pollMs), { signal });
     }
     signal.throwIfAborted();
   }
@@ -211,7 +211,7 @@ export class Supervisor {
   }
 
   private report(condition: Condition): void {
-    clearTimeout(this.replacementOverdue);
+    this.replacementOverdue?.cancel();
     this.parts.report([condition]);
   }
 

@@ -1,8 +1,8 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { Clock } from '../../clock/clock.js';
 import type { AccountFolder } from './account-folder.js';
 import { childEnvironment, type Machine } from './machine.js';
 import { listPrograms, stillRuns, type RunningProgram } from './process-list.js';
@@ -29,7 +29,7 @@ export class TerminalProcess {
 
   /** It ended without a sign of a crash, and may be about to come back as a new process. */
   get updating(): boolean {
-    return performance.now() < this.updatingUntilMs;
+    return Clock.monotonicMs() < this.updatingUntilMs;
   }
 
   runs(): Promise<boolean> {
@@ -62,7 +62,7 @@ export class TerminalProcess {
     // How an adopted terminal ended cannot be known, so it gets the benefit of the doubt.
     const endedQuietly = child ? child.exitCode === 0 : adopted !== undefined;
     if (this.adopted) this.updatingUntilMs = 0;
-    else if (endedQuietly) this.updatingUntilMs = performance.now() + this.timings.updateWaitMs;
+    else if (endedQuietly) this.updatingUntilMs = Clock.monotonicMs() + this.timings.updateWaitMs;
     return this.adopted !== undefined;
   }
 
@@ -86,12 +86,12 @@ export class TerminalProcess {
   }
 
   private async haveEnded(programs: RunningProgram[], withinMs: number): Promise<boolean> {
-    const untilMs = performance.now() + withinMs;
+    const untilMs = Clock.monotonicMs() + withinMs;
     for (;;) {
       const running = await Promise.all(programs.map((program) => stillRuns(this.machine.platform, program)));
       if (!running.includes(true) && !(this.child && isRunning(this.child))) return true;
-      if (performance.now() >= untilMs) return false;
-      await sleep(END_POLL_MS);
+      if (Clock.monotonicMs() >= untilMs) return false;
+      await Clock.sleep(END_POLL_MS);
     }
   }
 

@@ -7,16 +7,38 @@ import { Position, timeframeNumber, toMt5Request } from './translate.js';
 
 describe('a request', () => {
   const whole = {
-    ...{ symbol: 'EURUSDm', type: 'sell', volume: 1, price: 1.1, sl: 0, tp: 1, stoplimit: 0, deviation: 20 },
-    ...{ type_filling: 'ioc', type_time: 'gtc', expiration: 0, magic: '7', comment: '' },
-    ...{ position: '9007199254740993', position_by: '0', order: '5' },
+    symbol: 'EURUSDm',
+    type: 'sell',
+    volume: 1,
+    price: 1.1,
+    sl: 0,
+    tp: 1,
+    stoplimit: 0,
+    deviation: 20,
+    type_filling: 'ioc',
+    type_time: 'gtc',
+    expiration: 0,
+    magic: '7',
+    comment: '',
+    position: '9007199254740993',
+    position_by: '0',
+    order: '5',
   };
 
   it("has MT5's numbers, and only the keys that its action reads", () => {
     const { symbol, position } = whole;
     expect(toMt5Request({ ...whole, action: 'deal' })).toEqual({
-      ...{ action: 1, symbol, type: 1, volume: 1, price: 1.1, sl: 0, tp: 1 },
-      ...{ type_filling: 1, magic: '7', deviation: 20, position },
+      action: 1,
+      symbol,
+      type: 1,
+      volume: 1,
+      price: 1.1,
+      sl: 0,
+      tp: 1,
+      type_filling: 1,
+      magic: '7',
+      deviation: 20,
+      position,
     });
     expect(toMt5Request({ ...whole, action: 'sltp' })).toEqual({ action: 6, symbol, position, sl: 0, tp: 1 });
     expect(toMt5Request({ ...whole, action: 'remove' })).toEqual({ action: 8, order: '5' });
@@ -41,8 +63,21 @@ describe('a request', () => {
 
 it('reads a position whose magic is spelled signed, and none of an unknown side', () => {
   const row = {
-    ...{ ticket: '1', identifier: '1', symbol: 'EURUSD', type: 1, volume: 1, price_open: 1, price_current: 1 },
-    ...{ sl: 0, tp: 0, profit: 0, swap: 0, magic: '-1', comment: '', time_msc: 1, time_update_msc: 1 },
+    ticket: '1',
+    identifier: '1',
+    symbol: 'EURUSD',
+    type: 1,
+    volume: 1,
+    price_open: 1,
+    price_current: 1,
+    sl: 0,
+    tp: 0,
+    profit: 0,
+    swap: 0,
+    magic: '-1',
+    comment: '',
+    time_msc: 1,
+    time_update_msc: 1,
   };
   expect(Position.parse(row)).toMatchObject({ type: 'sell', magic: '18446744073709551615' });
   expect(Position.safeParse({ ...row, type: 2 }).success).toBe(false);

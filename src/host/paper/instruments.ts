@@ -128,23 +128,26 @@ export const CONTRACTS: readonly Contract[] = [
 function relayedContract(symbol: RelayedSymbol): Contract {
   const { name, description, digits, contract_size: contractSize, volume_step: step } = symbol;
   return {
-    ...{ code: name, description, group: 'Followed', calcMode: 'cfd_leverage', digits, marginRate: 1 },
-    ...{
-      baseCurrency: symbol.currency_base,
-      profitCurrency: symbol.currency_profit,
-      marginCurrency: symbol.currency_margin,
-    },
-    ...{
-      contractSize,
-      hedgedContractSize: contractSize,
-      stopsLevelPoints: symbol.stops_level,
-      maxLots: symbol.volume_max,
-    },
+    code: name,
+    description,
+    group: 'Followed',
+    calcMode: 'cfd_leverage',
+    digits,
+    marginRate: 1,
+    baseCurrency: symbol.currency_base,
+    profitCurrency: symbol.currency_profit,
+    marginCurrency: symbol.currency_margin,
+    contractSize,
+    hedgedContractSize: contractSize,
+    stopsLevelPoints: symbol.stops_level,
+    maxLots: symbol.volume_max,
     tickPoints: Big(symbol.tick_size).div(symbol.point).round().toNumber(),
     stepsPerLot: Big(1).div(step).toNumber(),
     minSteps: Big(symbol.volume_min).div(step).round().toNumber(),
     // Only a walk has these.
-    ...{ spreadPoints: 0, usualPrice: 0, yearlyVolatility: 0 },
+    spreadPoints: 0,
+    usualPrice: 0,
+    yearlyVolatility: 0,
   };
 }
 

@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
+import { Clock, type Timer } from '../../clock/clock.js';
 import type { TerminalSpec } from '../../protocol/account.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { RelayedQuote } from '../../protocol/paper.js';
@@ -44,10 +45,10 @@ export class PaperDriver {
   /** Those with something to wait for or to flush. The rest cost nothing. */
   private readonly awake = new Set<Broker>();
   private readonly unsaved = new WeakSet<Broker>();
-  private readonly timer: NodeJS.Timeout;
+  private readonly timer: Timer;
   private flushedMs = 0;
 
-  constructor({ dir, seed, log, now = () => Date.now() }: PaperDriverOptions) {
+  constructor({ dir, seed, log, now = () => Clock.nowMs() }: PaperDriverOptions) {
     this.dir = dir;
     this.log = log;
     this.exchange = { feeds: new Feeds(seed), now, wake: (broker) => this.awake.add(broker) };
@@ -57,7 +58,7 @@ export class PaperDriver {
       if (name.endsWith(EXTENSION)) this.load(name.slice(0, -EXTENSION.length));
       else if (UNFINISHED_REWRITE.test(name)) rmSync(join(dir, name), { force: true });
     }
-    this.timer = setInterval(() => this.beat(), BEAT_MS).unref();
+    this.timer = Clock.every(BEAT_MS, () => this.beat()).unref();
   }
 
   /** Books that exist keep the login and the settings that they were made with. */
@@ -115,7 +116,7 @@ export class PaperDriver {
   }
 
   async close(): Promise<void> {
-    clearInterval(this.timer);
+    this.timer.cancel();
     await Promise.all([...this.terminals.values()].map((terminal) => terminal.stop()));
     await Promise.all([...this.brokers.values()].map((broker) => broker.file.close()));
   }

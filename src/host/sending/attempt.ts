@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { Clock } from '../../clock/clock.js';
 import type { Refusal, SendFrame, SendOutcome } from '../../protocol/send.js';
 import type { TradeRequest } from '../../trading/records.js';
 import type { Journal } from '../journal/journal.js';
@@ -25,7 +26,7 @@ export function staleness(frame: SendFrame, epoch: number, nowMs: number): Refus
 /** One request's turn at the terminal. This is the only place that calls `terminal.send`. */
 export class Attempt {
   /** When its order went out; until then, when its turn came. On the monotonic clock. */
-  sinceMs = performance.now();
+  sinceMs = Clock.monotonicMs();
   /** What would be true if the attempt ended right now. */
   private known = refused('terminal_error');
   private stage: 'preparing' | 'out' | 'back' = 'preparing';
@@ -109,7 +110,7 @@ export class Attempt {
 
   private obstacle(): Refusal | undefined {
     const { frame, run, journal } = this;
-    const reason = this.withdrawal ?? staleness(frame, journal.epoch(frame.account), Date.now());
+    const reason = this.withdrawal ?? staleness(frame, journal.epoch(frame.account), Clock.nowMs());
     if (reason) return reason;
     if (!journal.admits(frame.exposure)) return 'journal_unwritable';
     return run.connected ? undefined : 'account_not_connected';
@@ -118,9 +119,9 @@ export class Attempt {
   private async orderSend(request: TradeRequest): Promise<SendReply> {
     const { frame, run } = this;
     this.stage = 'out';
-    this.sinceMs = performance.now();
+    this.sinceMs = Clock.monotonicMs();
     run.orderOut = true;
-    const timeout = setTimeout(() => this.endWait?.(), Math.min(frame.timeoutMs, MAX_TIMER_MS));
+    const timeout = Clock.after(Math.min(frame.timeoutMs, MAX_TIMER_MS), () => this.endWait?.());
     try {
       const sending = run.terminal.send(request, () => this.obstacle());
       this.endReservation?.();
@@ -130,7 +131,7 @@ export class Attempt {
       run.interrupt();
       return { kind: 'silent' };
     } finally {
-      clearTimeout(timeout);
+      timeout.cancel();
       run.orderOut = false;
       this.stage = 'back';
     }

@@ -1,4 +1,5 @@
 /** The terminal's lists trail its answers. After a fill, the host gives them a moment to catch up. */
+import { Clock } from '../../clock/clock.js';
 import type { TradeResult } from '../../trading/records.js';
 import { answered, isFill, lacksDeal, showsFill, withDeals, type Answered } from './fills.js';
 import type { Prepared } from './prepare.js';
@@ -15,7 +16,7 @@ export function needsFollowing(prepared: Prepared, result: TradeResult): boolean
 /** Never fails: the fill is a fact, whatever the reads after it do. */
 export async function followFill(run: TerminalRun, prepared: Prepared, result: TradeResult): Promise<Answered> {
   const findDeals = async () => {
-    const nowS = Math.floor(Date.now() / 1000);
+    const nowS = Math.floor(Clock.nowMs() / 1000);
     const history = await run.terminal.historyDeals({ fromS: nowS - HISTORY_MARGIN_S, toS: nowS + HISTORY_MARGIN_S });
     return withDeals(prepared, result, history);
   };

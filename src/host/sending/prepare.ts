@@ -58,7 +58,10 @@ function complete(intent: TradeIntent, market: Market): Prepared | Unsendable {
   const before = closes && named ? { volume: named.volume, time_update_msc: named.time_update_msc } : undefined;
   const { sl = 0, tp = 0 } = positionAddedTo(sent.type, market) ?? {};
   return {
-    ...{ sent, netting, before, affected: netting ? positions[0] : named },
+    sent,
+    netting,
+    before,
+    affected: netting ? positions[0] : named,
     netted: netting && sent.action === 'pending' ? { sl, tp } : undefined,
     hasLegalLevels:
       intent.kind === 'place' &&

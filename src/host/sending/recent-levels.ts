@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { CACHE_CLOCK } from '../../clock/clock.js';
 import { sum } from '../../trading/grid.js';
 import type { Position } from '../../trading/records.js';
 import type { Levels } from '../../trading/stops.js';
@@ -19,9 +20,9 @@ interface Change extends Levels {
  * repeat each level that it keeps. A level read from that list would put an old stop back, or none.
  */
 export class RecentLevels {
-  private readonly changes = new LRUCache<string, Change>({ max: MAX_KEPT, ttl: KEEP_MS });
+  private readonly changes = new LRUCache<string, Change>({ max: MAX_KEPT, ttl: KEEP_MS, perf: CACHE_CLOCK });
   /** By symbol, on a netting account: a position that has opened and is not listed yet. */
-  private readonly unlisted = new LRUCache<string, Unlisted>({ max: MAX_KEPT, ttl: KEEP_MS });
+  private readonly unlisted = new LRUCache<string, Unlisted>({ max: MAX_KEPT, ttl: KEEP_MS, perf: CACHE_CLOCK });
 
   /** `position` is as `correct` gave it. */
   noteChange(position: Position, { sl, tp }: Levels): void {

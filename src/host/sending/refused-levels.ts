@@ -1,3 +1,5 @@
+import { Clock } from '../../clock/clock.js';
+
 const DOUBT_MS = 600_000;
 
 /**
@@ -7,11 +9,11 @@ const DOUBT_MS = 600_000;
 export class RefusedLevels {
   private readonly untilMs = new Map<string, number>();
 
-  areRefusedOn(symbol: string, nowMs = performance.now()): boolean {
+  areRefusedOn(symbol: string, nowMs = Clock.monotonicMs()): boolean {
     return nowMs < (this.untilMs.get(symbol) ?? 0);
   }
 
-  noteRejection(symbol: string, nowMs = performance.now()): void {
+  noteRejection(symbol: string, nowMs = Clock.monotonicMs()): void {
     const isRepeat = this.untilMs.has(symbol) && !this.areRefusedOn(symbol, nowMs);
     this.untilMs.set(symbol, isRepeat ? Infinity : Math.max(nowMs + DOUBT_MS, this.untilMs.get(symbol) ?? 0));
   }

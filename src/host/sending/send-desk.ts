@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { Clock } from '../../clock/clock.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { InquiryAnswer, SendFrame, SendOutcome } from '../../protocol/send.js';
 import type { Journal } from '../journal/journal.js';
@@ -124,7 +125,7 @@ export class SendDesk {
     this.raiseEpoch(frame.epoch);
     // A gateway hands an entry over only while the switch is off.
     if (isEntry(frame)) this.journal.noteLifted(this.account, frame.epoch);
-    const stale = staleness(frame, this.journal.epoch(this.account), Date.now());
+    const stale = staleness(frame, this.journal.epoch(this.account), Clock.nowMs());
     return stale ? refused(stale) : this.queue.submit(frame);
   }
 

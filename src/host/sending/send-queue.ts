@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { Clock } from '../../clock/clock.js';
 import type { Refusal, SendFrame, SendOutcome } from '../../protocol/send.js';
 import type { Journal } from '../journal/journal.js';
 import { Attempt, MAX_TIMER_MS, refused } from './attempt.js';
@@ -49,10 +50,10 @@ export class SendQueue {
   async letFinish(graceMs: number, matches: (frame: SendFrame) => boolean): Promise<void> {
     if (!this.current || !matches(this.current.attempt.frame)) return;
     const { attempt, ended } = this.current;
-    const leftMs = Math.max(0, attempt.sinceMs + graceMs - performance.now());
-    const grace = setTimeout(attempt.abandon.bind(attempt), Math.min(leftMs, MAX_TIMER_MS));
+    const leftMs = Math.max(0, attempt.sinceMs + graceMs - Clock.monotonicMs());
+    const grace = Clock.after(Math.min(leftMs, MAX_TIMER_MS), attempt.abandon.bind(attempt));
     await ended;
-    clearTimeout(grace);
+    grace.cancel();
   }
 
   private advance(): void {

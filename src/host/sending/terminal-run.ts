@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
-import pTimeout from 'p-timeout';
+import { Clock } from '../../clock/clock.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { READ_TIMEOUT_MS } from '../../protocol/methods.js';
 import type { Tick } from '../../trading/records.js';
@@ -51,7 +50,7 @@ export class TerminalRun {
       onTimeout?.();
       throw new TerminalFailure('terminal_timeout', 'The terminal did not answer in time.');
     };
-    return pTimeout(work, { milliseconds, fallback, signal: this.ending.signal });
+    return Clock.timeout(work, { milliseconds, fallback, signal: this.ending.signal });
   }
 
   /** A terminal makes one call at a time, so a read that hangs would block it for good unless it is let go. */
@@ -65,11 +64,11 @@ export class TerminalRun {
 
   /** Looks at once, and again until something is found or the time is up. A look itself is not bounded. */
   async poll<T>(forMs: number, look: () => Promise<T | undefined>): Promise<T | undefined> {
-    const untilMs = performance.now() + forMs;
+    const untilMs = Clock.monotonicMs() + forMs;
     for (;;) {
       const found = await look();
-      if (found !== undefined || performance.now() + POLL_INTERVAL_MS >= untilMs) return found;
-      await sleep(POLL_INTERVAL_MS, undefined, { signal: this.ending.signal }).catch(() => {
+      if (found !== undefined || Clock.monotonicMs() + POLL_INTERVAL_MS >= untilMs) return found;
+      await Clock.sleep(POLL_INTERVAL_MS, { signal: this.ending.signal }).catch(() => {
         throw notConnected();
       });
     }

@@ -1,7 +1,7 @@
 import { createJSONRPCNotification, type JSONRPCServer } from 'json-rpc-2.0';
-import pTimeout from 'p-timeout';
 import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
+import { Clock, type Timer } from '../../clock/clock.js';
 import type { AccountState } from '../../protocol/account.js';
 import { MAX_FRAME_BYTES, type Notifications } from '../../protocol/methods.js';
 
@@ -16,13 +16,13 @@ export class Gateways {
   private readonly sockets = new Map<WebSocket, { pingUnanswered: boolean }>();
   private readonly calls = new Set<Promise<void>>();
   /** The accounts whose activity was announced a moment ago. */
-  private readonly lulls = new Map<string, { timer: NodeJS.Timeout; missed: boolean }>();
-  private heartbeat: NodeJS.Timeout | undefined;
+  private readonly lulls = new Map<string, { timer: Timer; missed: boolean }>();
+  private heartbeat: Timer | undefined;
 
   constructor(private readonly log: Logger) {}
 
   serve(socket: WebSocket, rpc: JSONRPCServer): void {
-    this.heartbeat ??= setInterval(() => this.ping(), PING_INTERVAL_MS);
+    this.heartbeat ??= Clock.every(PING_INTERVAL_MS, () => this.ping());
     const health = { pingUnanswered: false };
     this.sockets.set(socket, health);
     socket.on('pong', () => (health.pingUnanswered = false));
@@ -47,14 +47,14 @@ export class Gateways {
       lull.missed = true;
     } else if (this.sockets.size > 0) {
       this.broadcast('activity', { account });
-      const timer = setTimeout(() => this.endLull(account), ACTIVITY_INTERVAL_MS);
+      const timer = Clock.after(ACTIVITY_INTERVAL_MS, () => this.endLull(account));
       this.lulls.set(account, { timer, missed: false });
     }
   }
 
   /** Lets the last answers out, then says goodbye. */
   async close(): Promise<void> {
-    clearInterval(this.heartbeat);
+    this.heartbeat?.cancel();
     await briefly(this.calls);
     const sockets = [...this.sockets.keys()];
     const goodbyes = sockets.map((socket) => new Promise((resolve) => socket.once('close', resolve)));
@@ -62,7 +62,7 @@ export class Gateways {
     await briefly(goodbyes);
     for (const socket of sockets) socket.terminate();
     this.sockets.clear();
-    for (const { timer } of this.lulls.values()) clearTimeout(timer);
+    for (const { timer } of this.lulls.values()) timer.cancel();
   }
 
   private async answer(socket: WebSocket, rpc: JSONRPCServer, message: Buffer): Promise<void> {
@@ -106,5 +106,5 @@ export class Gateways {
 }
 
 async function briefly(waits: Iterable<Promise<unknown>>): Promise<void> {
-  await pTimeout(Promise.all(waits), { milliseconds: CLOSE_WAIT_MS, message: false });
+  await Clock.timeout(Promise.all(waits), { milliseconds: CLOSE_WAIT_MS, message: false });
 }

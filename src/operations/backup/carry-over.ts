@@ -3,6 +3,7 @@
  * It waits in a table that no restore drops, so that it outlasts one that is cut short.
  */
 import type { QueryRunner } from 'typeorm';
+import { Clock } from '../../clock/clock.js';
 import { isDatabaseOutage } from '../../platform/database/database.js';
 import { CarryOvers } from '../../platform/database/migrations/1798156800011-credentials.js';
 
@@ -67,7 +68,7 @@ export async function noteCarryOvers(runner: QueryRunner): Promise<string[]> {
       // After a restore that was cut short the tables may hold the backup already, so the first note stands.
       await runner.query(
         `INSERT IGNORE INTO carry_overs (kind, id, fact, noted_at) SELECT ?, id, fact, ? FROM (${find}) found`,
-        [what, new Date()],
+        [what, Clock.now()],
       );
     } catch (error) {
       if (isDatabaseOutage(error)) throw error;

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { DataSource, QueryRunner } from 'typeorm';
+import { Clock } from '../../clock/clock.js';
 import { createDataSource, lockSchema, type MIGRATIONS } from '../../platform/database/data-source.js';
 import { Restores1798156800003 } from '../../platform/database/migrations/1798156800003-restores.js';
 import { errorCode } from '../../platform/log.js';
@@ -34,7 +34,7 @@ export class Restoration {
       const runner = source.createQueryRunner();
       await lockSchema((sql) => runner.query(sql));
       await new Restores1798156800003().up(runner);
-      const marked = (await runner.query('INSERT INTO restores SET started_at = ?', [new Date()])) as {
+      const marked = (await runner.query('INSERT INTO restores SET started_at = ?', [Clock.now()])) as {
         insertId: string;
       };
       return new Restoration(url, source, runner, Number(marked.insertId));
@@ -46,12 +46,12 @@ export class Restoration {
 
   /** Resolves once every connection that was open on the database has gone. Later ones cannot pass the fence. */
   async shutOthersOut(): Promise<void> {
-    const sinceMs = Date.now();
+    const sinceMs = Clock.nowMs();
     for (let left = await this.otherConnections(); left.length > 0;) {
-      if (Date.now() - sinceMs > GIVE_UP_MS)
+      if (Clock.nowMs() - sinceMs > GIVE_UP_MS)
         throw new Error(`MySQL's connections ${left.join(', ')} do not end. Stop the processes that hold them.`);
-      if (Date.now() - sinceMs > GRACE_MS) for (const id of left) await this.kill(id);
-      await sleep(POLL_MS);
+      if (Clock.nowMs() - sinceMs > GRACE_MS) for (const id of left) await this.kill(id);
+      await Clock.sleep(POLL_MS);
       const open = await this.otherConnections();
       left = left.filter((id) => open.includes(id));
     }
@@ -88,7 +88,7 @@ export class Restoration {
   async finish(): Promise<void> {
     await this.runner.startTransaction();
     await dropCarryOvers(this.runner);
-    await this.runner.query('UPDATE restores SET finished_at = ? WHERE number = ?', [new Date(), this.number]);
+    await this.runner.query('UPDATE restores SET finished_at = ? WHERE number = ?', [Clock.now(), this.number]);
     await this.runner.commitTransaction();
   }
 

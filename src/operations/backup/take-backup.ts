@@ -1,4 +1,5 @@
 import { createConnection, type Connection, type RowDataPacket } from 'mysql2';
+import { Clock } from '../../clock/clock.js';
 import { lockSchema } from '../../platform/database/data-source.js';
 import { loginOptions } from '../../platform/database/login.js';
 import { refuseIfHalfRestored, type Query } from '../../platform/database/restore-fence.js';
@@ -31,7 +32,7 @@ async function openSnapshot(connection: Connection): Promise<{ header: Header; t
 
   await query('SET TRANSACTION ISOLATION LEVEL REPEATABLE READ');
   await query('START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY');
-  const takenAt = new Date().toISOString();
+  const takenAt = Clock.now().toISOString();
   const migrations = await firstColumn('SELECT name FROM migrations ORDER BY id');
   migrationsNamed(migrations, 'The database');
 

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import pTimeout from 'p-timeout';
 import { Gauge, Registry } from 'prom-client';
 import type { Account } from '../../accounts/account.entity.js';
 import { statusOf } from '../../accounts/accounts.dto.js';
+import { Clock } from '../../clock/clock.js';
 import { UNRESOLVED } from '../../orders/requests/stages.js';
 import { Database } from '../../platform/database/database.js';
 import { RedisConnections } from '../../platform/redis.js';
@@ -34,7 +34,7 @@ export class Gauges {
 
   /** What MySQL could not tell is left out: a zero would silence the alerts on it. */
   async read(): Promise<Registry> {
-    const stored = await pTimeout(this.readStored(), { milliseconds: DATABASE_WAIT_MS }).catch(() => undefined);
+    const stored = await Clock.timeout(this.readStored(), { milliseconds: DATABASE_WAIT_MS }).catch(() => undefined);
     const registry = stored ?? new Registry();
     gauge(registry, 'fillgate_database_up', 'Whether MySQL answers this process.').set(Number(stored !== undefined));
     gauge(registry, 'fillgate_redis_up', 'Whether this process is connected to Redis.').set(Number(this.redis.isUp));

@@ -46,7 +46,9 @@ it.each([
 it('follows a stop or a move made since, and ignores a host that has restarted', () => {
   expect(after({}, { generation: 6, running: false })).toMatchObject({ generation: 6, desired: 'stopped' });
   expect(after({}, { generation: 6, running: false }, { hostId: 'b', generation: 9 })).toMatchObject({
-    ...{ hostId: 'b', generation: 9, desired: 'running' },
+    hostId: 'b',
+    generation: 9,
+    desired: 'running',
   });
   expect(after({}, { generation: 0, running: false })).toMatchObject({ generation: 5, desired: 'running' });
 });

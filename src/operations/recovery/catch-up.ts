@@ -44,7 +44,10 @@ function terminalOf({ generation }: Account, witnesses: readonly Witness[]): Par
   if (!latest || latest.generation <= generation) return {};
   const { hostId, running } = latest;
   return {
-    ...{ hostId, generation: latest.generation, leaseUntil: null, loginRefused: null },
+    hostId,
+    generation: latest.generation,
+    leaseUntil: null,
+    loginRefused: null,
     desired: running ? 'running' : 'stopped',
   };
 }

@@ -4,6 +4,7 @@ import { lockAccount } from '../../accounts/account-lock.js';
 import { Account } from '../../accounts/account.entity.js';
 import { Host } from '../../accounts/host.entity.js';
 import { HostsService } from '../../accounts/hosts.service.js';
+import { Clock } from '../../clock/clock.js';
 import { recoverRequest } from '../../orders/requests/recovered.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import { StoredRequest } from '../../orders/requests/request.entity.js';
@@ -130,7 +131,7 @@ export class JournalImport {
   private catchUp({ id, name }: Account, witnesses: Witness[], { warnings }: Imported): Promise<void> {
     return this.db.transaction(async (manager) => {
       const before = await lockAccount(manager, id);
-      const changes = catchUp(before, witnesses, new Date());
+      const changes = catchUp(before, witnesses, Clock.now());
       // A competition's accounts are in no person's workspace, so nobody could lift a lock there.
       const hasOwner = await manager.existsBy(Workspace, { id: before.workspaceId });
       await manager.update(Account, { id }, { id, ...changes, ...(hasOwner && lockAfterRestore(before, changes)) });

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { In, IsNull, Not } from 'typeorm';
 import { Account } from '../../accounts/account.entity.js';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { afterRestore } from '../../hooks/deliveries/after-restore.js';
 import { Delivery } from '../../hooks/deliveries/delivery.entity.js';
 import { Database } from '../../platform/database/database.js';
@@ -33,7 +34,7 @@ export class RecoveryService {
 
   /** Only while no gateway runs. */
   async recover(actor: Actor, backupTakenAt: string): Promise<Recovered> {
-    const now = new Date();
+    const now = Clock.now();
     await this.db.query('UPDATE accounts SET held_since = ?, tally = NULL', [now]);
     // No transition leads from queued to unknown, since only a restore can make a queued request one that was sent.
     await this.db.query(

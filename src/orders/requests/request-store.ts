@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Account } from '../../accounts/account.entity.js';
+import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { gathered } from '../../platform/database/gathered.js';
 import type { Table } from '../../platform/database/table.js';
@@ -105,7 +106,7 @@ export class RequestStore {
 
   /** The request after the step; undefined if the step does not apply, or someone else moved the request first. */
   async advance(request: StoredRequest, step: Step, pass?: Pass): Promise<StoredRequest | undefined> {
-    const changes = transition(request, step, new Date());
+    const changes = transition(request, step, Clock.now());
     if (!changes) return undefined;
     const conditions = ['id = ? AND stage = ?'];
     if (step.event === 'hand_over' && request.exposure === 'entry') conditions.push(ACCOUNT_ALLOWS);
@@ -237,7 +238,7 @@ export class RequestStore {
   /** The latest that went through, newest first. The terminal's lists may not show them yet. */
   recentlyDone(account: string, withinMs: number): Promise<StoredRequest[]> {
     // A request can take as long again to settle.
-    const since = firstIdAt('req', new Date(Date.now() - 2 * withinMs));
+    const since = firstIdAt('req', new Date(Clock.nowMs() - 2 * withinMs));
     const rest = `WHERE account_id = ? AND id >= ? AND stage IN (?) ORDER BY id DESC LIMIT ${MAX_RECENT}`;
     return this.table.select(rest, [account, since, SUCCEEDED]);
   }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Clock } from '../../clock/clock.js';
 import { Events } from '../../platform/events.js';
 import { REQUEST_MOVED, RequestStore } from './request-store.js';
 import type { StoredRequest } from './request.entity.js';
@@ -43,8 +44,8 @@ export class RequestWaiter {
 
   private async follow(request: StoredRequest, untilMs: number, goesOn: typeof isOnItsWay): Promise<StoredRequest> {
     let latest = request;
-    while (goesOn(latest) && Date.now() < untilMs) {
-      const moved = await this.nextMove(request.id, Math.min(POLL_MS, untilMs - Date.now()));
+    while (goesOn(latest) && Clock.nowMs() < untilMs) {
+      const moved = await this.nextMove(request.id, Math.min(POLL_MS, untilMs - Clock.nowMs()));
       // The request is stored whatever MySQL does now, and "pending" stays a true answer.
       latest = moved ?? (await this.store.find(request.accountId, request.id).catch(() => undefined)) ?? latest;
     }
@@ -55,12 +56,12 @@ export class RequestWaiter {
     return new Promise((resolve) => {
       const wakers = this.waiting.get(id) ?? new Set();
       const wake: Waker = (moved) => {
-        clearTimeout(timer);
+        timer.cancel();
         wakers.delete(wake);
         if (wakers.size === 0) this.waiting.delete(id);
         resolve(moved);
       };
-      const timer = setTimeout(wake, timeoutMs);
+      const timer = Clock.after(timeoutMs, wake);
       this.waiting.set(id, wakers.add(wake));
     });
   }

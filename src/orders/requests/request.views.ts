@@ -157,7 +157,12 @@ function resultView(request: StoredRequest, state: State): RequestView['result']
     retcode,
     retcode_name: retcodeName(retcode),
     comment: stripTag(comment),
-    ...{ ...tickets, volume, price, bid, ask, retcode_external },
+    ...tickets,
+    volume,
+    price,
+    bid,
+    ask,
+    retcode_external,
   };
 }
 

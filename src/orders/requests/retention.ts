@@ -4,6 +4,7 @@ import { AccountsService } from '../../accounts/accounts.service.js';
 import { HostsService } from '../../accounts/hosts.service.js';
 import { AuditEntry } from '../../audit/audit-entry.entity.js';
 import { AuditService } from '../../audit/audit.service.js';
+import { Clock } from '../../clock/clock.js';
 import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { Ageing } from '../../platform/database/ageing.js';
@@ -67,7 +68,7 @@ export class Retention implements OnApplicationBootstrap {
   private async purge(): Promise<void> {
     // A request whose host is not linked yet would have to wait for hours.
     await this.hosts.connect();
-    const cutoff = new Date(Date.now() - this.config.RETENTION_DAYS * DAY_MS);
+    const cutoff = new Date(Clock.nowMs() - this.config.RETENTION_DAYS * DAY_MS);
     // A batch goes before its requests, or its replay would find none and close again.
     await this.batches.offer(firstIdAt('swp', cutoff), (ids) =>
       this.db.query(`DELETE FROM close_batches WHERE id IN (?) AND NOT ${HAS_KEPT_REQUEST}`, [ids, cutoff]),
@@ -113,7 +114,11 @@ export class Retention implements OnApplicationBootstrap {
 function auditEntryFor(request: StoredRequest): AuditEntry {
   const { id, workspaceId, actorKind, actorId, createdAt, source, intent } = request;
   return {
-    ...{ id: id.replace(/^req_/, 'aud_'), workspaceId, actorKind, actorId, createdAt },
+    id: id.replace(/^req_/, 'aud_'),
+    workspaceId,
+    actorKind,
+    actorId,
+    createdAt,
     action: `trade.${intent.kind}`,
     subject: request.accountId,
     details: {

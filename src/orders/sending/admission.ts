@@ -1,4 +1,5 @@
 /** Which requests may join an account's unresolved ones, and which may pass them. */
+import { Clock } from '../../clock/clock.js';
 import { hasElapsed } from '../../platform/elapsed.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Ticket } from '../../trading/records.js';
@@ -23,7 +24,7 @@ export function isUnknownEntry({ stage, exposure }: Brief): boolean {
  * An account's line: what is being sent, then exits, then the rest in order of arrival.
  * An entry waits out of line while another on its symbol is unknown, and a close until its time has come.
  */
-export function lineOf<Request extends Brief>(unresolved: readonly Request[], nowMs = Date.now()): Request[] {
+export function lineOf<Request extends Brief>(unresolved: readonly Request[], nowMs = Clock.nowMs()): Request[] {
   const blocked = new Set(unresolved.filter(isUnknownEntry).map(({ symbol }) => symbol));
   const rank = ({ stage, exposure }: Brief) => (stage === 'sending' ? 0 : exposure === 'exit' ? 1 : 2);
   const waits = ({ exposure, symbol, notBefore }: Brief) =>

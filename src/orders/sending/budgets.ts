@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { EntityManager } from 'typeorm';
 import { Account } from '../../accounts/account.entity.js';
+import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor, Budget } from '../../platform/principal.js';
@@ -50,7 +51,7 @@ export class Budgets {
   ) {}
 
   entriesToday({ id }: Actor, { workspaceId }: Pick<Account, 'workspaceId'>, manager?: EntityManager): Promise<number> {
-    const midnight = new Date(Date.now() - (Date.now() % DAY_MS));
+    const midnight = new Date(Clock.nowMs() - (Clock.nowMs() % DAY_MS));
     const own = 'actor_id = ? AND workspace_id = ?';
     return this.store.countEntries(own, [id, workspaceId], midnight, { manager, counted: COUNTS_AS_ENTRY });
   }

@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { Clock } from '../../clock/clock.js';
 import { Config } from '../../platform/config.js';
 import { isDuplicate } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
@@ -76,7 +77,7 @@ export class Intake {
       if (!(error instanceof ApiError)) throw error;
       const queued = newRequest(submission, trade, this.config);
       const step = withhold(error.code === 'symbol_busy' ? 'symbol_busy' : 'busy');
-      const withheld = { ...queued, ...transition(queued, step, new Date()) };
+      const withheld = { ...queued, ...transition(queued, step, Clock.now()) };
       return this.store.insert(withheld).then(
         () => withheld,
         async (failure: unknown) => {
@@ -145,7 +146,7 @@ export class Intake {
     const earlier = closesOfSamePosition(request, await this.store.outstandingCloses(accountId));
     const isRepeat = (close: StoredRequest) => key !== null && close.idempotencyKey === key;
     const blocking = earlier.filter(
-      (close) => !closesAll || isRepeat(close) || !mayBeFollowed(close, patienceMs, Date.now()),
+      (close) => !closesAll || isRepeat(close) || !mayBeFollowed(close, patienceMs, Clock.nowMs()),
     );
     if (blocking.length > 0) throw symbolBusy(blocking, 'An earlier close of this position is unresolved.');
     if (earlier.length === 0) return request;
@@ -154,11 +155,11 @@ export class Intake {
     // On a hedging account a close names its position, and one too many is simply rejected.
     const { info } = await this.terminals.of(accountId, hostId).call('report', {});
     if (info?.margin_mode === 'hedging') return request;
-    const notBefore = followsAt(earlier, patienceMs, Date.now());
+    const notBefore = followsAt(earlier, patienceMs, Clock.nowMs());
     return {
       ...request,
       notBefore,
-      expiresAt: new Date(Math.max(notBefore.getTime(), Date.now()) + REQUEST_DEADLINE_MS),
+      expiresAt: new Date(Math.max(notBefore.getTime(), Clock.nowMs()) + REQUEST_DEADLINE_MS),
     };
   }
 }

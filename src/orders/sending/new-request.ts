@@ -1,6 +1,7 @@
 /** From a trade that a caller wants to the request that is stored for it. */
 import { randomInt } from 'node:crypto';
 import { Account } from '../../accounts/account.entity.js';
+import { Clock } from '../../clock/clock.js';
 import { Config, baseUrl } from '../../platform/config.js';
 import { newId } from '../../platform/ids.js';
 import type { Actor, Budget } from '../../platform/principal.js';
@@ -37,13 +38,13 @@ export interface Trade {
 }
 
 export function newRequest(
-  { account, actor, source, key, fingerprint, arrivedMs = Date.now() }: Submission,
+  { account, actor, source, key, fingerprint, arrivedMs = Clock.nowMs() }: Submission,
   { intent, position, notAfterMs = Infinity, approval }: Trade,
   config: Config,
 ): StoredRequest {
   const exposure = classifyExposure(intent, position);
   const closing = intent.kind === 'close' || intent.kind === 'close_by' ? position : undefined;
-  const createdAt = new Date();
+  const createdAt = Clock.now();
   const { APPROVAL_DEADLINE_MS, ENTRY_DEADLINE_MS, REQUEST_DEADLINE_MS } = config;
   const isHurried = exposure === 'entry' && !approval;
   const deadlineMs = isHurried

@@ -1,4 +1,5 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Clock } from '../../clock/clock.js';
 import { ALSO_IN_COMMANDS, Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
@@ -48,7 +49,7 @@ export class Patrol implements OnApplicationBootstrap {
        FROM trade_requests FORCE INDEX (trade_requests_by_stage) WHERE stage IN ('queued', 'sending')
        GROUP BY account_id ORDER BY oldest LIMIT ${MAX_ACCOUNTS}`,
     );
-    const nowMs = Date.now();
+    const nowMs = Clock.nowMs();
     const past = (time: Date | null, byMs: number) => time !== null && hasElapsed(time, byMs, nowMs);
 
     for (const { account, oldest, firstExpiry, handedAt, exitsWaiting } of lines) {
@@ -70,7 +71,7 @@ export class Patrol implements OnApplicationBootstrap {
   private async endOverdue(account: string): Promise<void> {
     for (const request of await this.store.inStages(account, ['queued', 'sending'])) {
       if (request.handedAt === null) {
-        if (isOverdue(request, Date.now())) await this.store.advance(request, withhold('expired'));
+        if (isOverdue(request, Clock.nowMs())) await this.store.advance(request, withhold('expired'));
       } else if (hasElapsed(request.handedAt, this.config.SEND_TIMEOUT_MS)) {
         await this.store.advance(request, { event: 'silence' });
       }

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import pTimeout from 'p-timeout';
+import { Clock } from '../../clock/clock.js';
 import { SpellingService } from '../../market/spelling.service.js';
 import { ApiError } from '../../platform/errors.js';
 import { Log } from '../../platform/log.js';
@@ -48,7 +48,7 @@ export class RejectionAdvisor {
   /** Never fails: the outcome must be recorded whatever becomes of the advice. */
   private async advise(read: () => Promise<string | undefined>): Promise<string | undefined> {
     try {
-      return await pTimeout(read(), { milliseconds: PATIENCE_MS, message: false });
+      return await Clock.timeout(read(), { milliseconds: PATIENCE_MS, message: false });
     } catch (err) {
       if (err instanceof ApiError && err.code === 'no_such_symbol') return err.message;
       if (!(err instanceof TerminalFailure)) this.log.error({ err }, 'Could not explain a rejection');

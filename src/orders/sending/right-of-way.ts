@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
+import { Clock } from '../../clock/clock.js';
 import { Config } from '../../platform/config.js';
 import { hasElapsed } from '../../platform/elapsed.js';
 import { TerminalFailure } from '../../protocol/failure.js';
@@ -34,13 +34,13 @@ export class RightOfWay {
   /** A read that an exit depends on. It is tried again for a while if a send, or other reads, stood in its way. */
   async read<Result>(account: Account, read: (terminal: RemoteTerminal) => Promise<Result>): Promise<Result> {
     const obstacle = { seen: false };
-    const clearing = setInterval(() => {
+    const clearing = Clock.every(CHECK_EVERY_MS, () => {
       this.clear(account.id).then(
         (sending) => (obstacle.seen ||= sending),
         () => undefined,
       );
-    }, CHECK_EVERY_MS);
-    const untilMs = Date.now() + this.config.EXIT_PATIENCE_MS + RECOVERY_MS;
+    });
+    const untilMs = Clock.nowMs() + this.config.EXIT_PATIENCE_MS + RECOVERY_MS;
     try {
       for (;;) {
         try {
@@ -49,12 +49,12 @@ export class RightOfWay {
           return await read(terminal);
         } catch (error) {
           const obstructed = error instanceof TerminalFailure && (obstacle.seen || error.code === 'engine_busy');
-          if (!obstructed || Date.now() >= untilMs) throw error;
+          if (!obstructed || Clock.nowMs() >= untilMs) throw error;
         }
-        await sleep(CHECK_EVERY_MS);
+        await Clock.sleep(CHECK_EVERY_MS);
       }
     } finally {
-      clearInterval(clearing);
+      clearing.cancel();
     }
   }
 }

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import pTimeout from 'p-timeout';
+import { Clock } from '../../clock/clock.js';
 import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { hasElapsed } from '../../platform/elapsed.js';
@@ -65,7 +65,7 @@ export class Sender {
   }
 
   private async send(queued: StoredRequest, triesLeft = MAX_INSPECTIONS): Promise<boolean> {
-    if (isOverdue(queued, Date.now())) return this.record(queued, withhold('expired'));
+    if (isOverdue(queued, Clock.nowMs())) return this.record(queued, withhold('expired'));
     const { session, isConnected } = this.terminals.of(queued.accountId, queued.hostId);
     if (!session || !isConnected) return false;
 
@@ -78,7 +78,7 @@ export class Sender {
 
     const { journal, boot } = session.hello;
     const exposure = intent.kind === 'levels' && inspection.intent ? (pass ? 'neutral' : 'exit') : queued.exposure;
-    const facts = { journal, boot, exposure, handedAt: new Date(), repair: repairIfBare(intent) };
+    const facts = { journal, boot, exposure, handedAt: Clock.now(), repair: repairIfBare(intent) };
     const handed = await this.store.advance({ ...queued, intent }, { event: 'hand_over', facts }, pass);
     if (!handed) {
       const barred = await this.store.barOn(queued);
@@ -96,7 +96,11 @@ export class Sender {
       request: request.id,
       keyHash: request.idempotencyKey === null ? null : sha256(request.idempotencyKey),
       fingerprint: request.idempotencyKey === null ? undefined : request.fingerprint,
-      ...{ journal, boot, exposure, epoch: request.epoch, intent },
+      journal,
+      boot,
+      exposure,
+      epoch: request.epoch,
+      intent,
       deadlineMs: session.toHostClockMs(request.expiresAt),
       timeoutMs: this.config.SEND_TIMEOUT_MS,
     };
@@ -120,7 +124,7 @@ export class Sender {
   private async inspectUnlessOvertaken(queued: StoredRequest): Promise<Inspection | undefined> {
     const inspecting = this.checkpoint.inspect(queued);
     for (;;) {
-      const inspection = await pTimeout(inspecting, { milliseconds: LOOK_UP_EVERY_MS, message: false });
+      const inspection = await Clock.timeout(inspecting, { milliseconds: LOOK_UP_EVERY_MS, message: false });
       if (inspection) return inspection;
       const [first] = lineOf(await this.store.unresolvedBriefly(queued.accountId));
       const exit = first?.exposure === 'exit' && first.id !== queued.id && (await this.store.inFull(first));

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
+import { Clock } from '../../clock/clock.js';
 import { firstIdAt } from '../../platform/ids.js';
 import type { Actor } from '../../platform/principal.js';
 import type { Survey } from '../../protocol/methods.js';
@@ -41,7 +42,7 @@ export class UnapprovedLots {
 
   /** The requests are read after `lists`, so an order that the lists lack is found among them. */
   async of({ id: actorId }: Actor, account: Account, terminal: RemoteTerminal, lists: Survey): Promise<Held> {
-    const sinceId = firstIdAt('req', new Date(Date.now() - 2 * LAG_MS));
+    const sinceId = firstIdAt('req', new Date(Clock.nowMs() - 2 * LAG_MS));
     const tickets = [
       ...lists.positions.map(({ identifier }) => identifier),
       ...lists.orders.map(({ ticket }) => ticket),

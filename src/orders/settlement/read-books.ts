@@ -1,3 +1,4 @@
+import { Clock } from '../../clock/clock.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { StoredRequest } from '../requests/request.entity.js';
@@ -18,7 +19,7 @@ export async function readBooks(terminal: RemoteTerminal, requests: StoredReques
   const earliestMs = Math.min(...sought.map((request) => request.createdAt.getTime()));
   const query = {
     fromS: Math.floor(earliestMs / 1000) - HISTORY_MARGIN_S,
-    toS: Math.ceil(Date.now() / 1000) + HISTORY_MARGIN_S,
+    toS: Math.ceil(Clock.nowMs() / 1000) + HISTORY_MARGIN_S,
   };
   const narrower =
     <List extends 'historyOrders' | 'historyDeals'>(list: List) =>

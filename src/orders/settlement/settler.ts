@@ -1,5 +1,6 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { AccountsService } from '../../accounts/accounts.service.js';
+import { Clock } from '../../clock/clock.js';
 import { ALSO_IN_COMMANDS, Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
@@ -46,7 +47,7 @@ export class Settler implements OnApplicationBootstrap {
         const due = await this.db.query<{ account: string }>(
           `SELECT account_id AS account FROM trade_requests FORCE INDEX (trade_requests_to_follow) WHERE ${IS_DUE}
          GROUP BY account_id ORDER BY MIN(follow_at) LIMIT ${MAX_PER_ROUND}`,
-          dueRange(new Date()),
+          dueRange(Clock.now()),
         );
         for (const { account } of due) void this.background.run(`Settling ${account}`, () => this.look(account));
       },
@@ -55,7 +56,7 @@ export class Settler implements OnApplicationBootstrap {
   }
 
   private async look(account: string): Promise<void> {
-    const now = new Date();
+    const now = Clock.now();
     const rest = `FORCE INDEX (trade_requests_to_follow) WHERE ${IS_DUE} AND account_id = ? LIMIT ${MAX_PER_ROUND}`;
     const mine: StoredRequest[] = [];
     for (const request of await this.store.select(rest, [...dueRange(now), account])) {
@@ -103,7 +104,7 @@ export class Settler implements OnApplicationBootstrap {
   }
 
   private async conclude(request: StoredRequest, books: Books, terminal: RemoteTerminal): Promise<void> {
-    const now = new Date();
+    const now = Clock.now();
     const shown = closeIsShown(request, books.positions);
     if (SUCCEEDED.includes(request.stage)) {
       if (shown || this.hasSettled(request.settledAt, now))

@@ -1,4 +1,5 @@
 /** The terminal's lists trail its answers. This tells whether they have caught up with an order. */
+import { Clock } from '../../clock/clock.js';
 import { hasElapsed } from '../../platform/elapsed.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { sum } from '../../trading/grid.js';
@@ -38,7 +39,7 @@ export async function locate(
   ]);
   // A pending order can fill long after its request.
   const hasJustFilled = ({ orderTicket }: StoredRequest) => {
-    const recentMsc = terminal.brokerS(Date.now() - LAG_MS) * 1000;
+    const recentMsc = terminal.brokerS(Clock.nowMs() - LAG_MS) * 1000;
     return (
       deals.some(({ order, time_msc }) => order === orderTicket && time_msc >= recentMsc) ||
       orders.some(({ ticket, time_done_msc }) => ticket === orderTicket && time_done_msc >= recentMsc)

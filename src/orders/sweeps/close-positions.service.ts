@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { AccountCall } from '../../accounts/account-call.js';
+import { Clock } from '../../clock/clock.js';
 import { SpellingService } from '../../market/spelling.service.js';
 import { Answer } from '../../platform/api/answer.js';
 import { Database, isDuplicate } from '../../platform/database/database.js';
@@ -40,15 +41,21 @@ export class ClosePositionsService {
     const { caller: actor, via: source, subject: account, input } = call;
     const { batch, replayed } = await this.openBatch(call);
     const cause = `fg:close:${batch.id}`;
-    const calledAt = new Date();
+    const calledAt = Clock.now();
     let matching: Open | undefined;
 
     const swept = await this.sweeper
       .run({
-        ...{ account, actor, source, cause, comment: '', deviation: input.deviation ?? 0, retry: 'never' },
+        account,
+        actor,
+        source,
+        cause,
+        comment: '',
+        deviation: input.deviation ?? 0,
+        retry: 'never',
         fingerprint: batch.idempotencyKey === null ? undefined : keyFingerprint(batch.idempotencyKey),
         // A finished batch only reports.
-        untilMs: batch.finishedAt ? 0 : Date.now() + SWEEP_MS,
+        untilMs: batch.finishedAt ? 0 : Clock.nowMs() + SWEEP_MS,
         select: (open, terminal) => {
           matching = matchingIn(open, input);
           return this.shareOf(batch, cause, open, terminal);
@@ -66,7 +73,7 @@ export class ClosePositionsService {
     const underWay =
       !batch.finishedAt && (report.cutShort || report.requests.some(({ stage }) => UNRESOLVED.includes(stage)));
     if (!underWay && !batch.finishedAt)
-      await this.db.repository(CloseBatch).update(batch.id, { finishedAt: new Date() });
+      await this.db.repository(CloseBatch).update(batch.id, { finishedAt: Clock.now() });
 
     const remaining = report.remaining && matching ? { ...matching, unlisted: report.remaining.unlisted } : null;
     const isReportOnly = replayed && report.requests.every(({ createdAt }) => createdAt < calledAt);
@@ -115,8 +122,13 @@ export class ClosePositionsService {
       return encodeTargets(matchingIn(open, input), [...filling, ...(await unlistedOrders(terminal, concerned, open))]);
     });
     const batch: CloseBatch = {
-      ...{ id: newId('swp'), accountId: account.id, idempotencyKey: key ?? null, fingerprint },
-      ...{ targets, createdAt: new Date(), finishedAt: null },
+      id: newId('swp'),
+      accountId: account.id,
+      idempotencyKey: key ?? null,
+      fingerprint,
+      targets,
+      createdAt: Clock.now(),
+      finishedAt: null,
     };
     try {
       await this.db.repository(CloseBatch).insert(batch);

@@ -5,8 +5,19 @@ import { planSweep } from './sweep-plan.js';
 const volumeRules = new Map([['EURUSD', { volume_min: 0.1, volume_max: 100, volume_step: 0.01 }]]);
 const plan = (state) =>
   planSweep({
-    ...{ cause: 'fg:kill:1', positions: [aPosition('7')], orders: [], attempts: [], outstanding: [], volumeRules },
-    ...{ fifo: false, retry: 'after_back_off', comment: '', deviation: 0, patienceMs: 5000, now: NOW, ...state },
+    cause: 'fg:kill:1',
+    positions: [aPosition('7')],
+    orders: [],
+    attempts: [],
+    outstanding: [],
+    volumeRules,
+    fifo: false,
+    retry: 'after_back_off',
+    comment: '',
+    deviation: 0,
+    patienceMs: 5000,
+    now: NOW,
+    ...state,
   });
 const keys = (state) => plan(state).steps.map(({ key }) => key.replace('fg:kill:1:', ''));
 const attempt = (number, stage, ageMs = 0) =>

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
+import { Clock } from '../../clock/clock.js';
 import { Config } from '../../platform/config.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
@@ -89,7 +89,7 @@ export class Sweeper {
       if (market.calledOff) return report(market, false);
 
       const patienceMs = this.config.EXIT_PATIENCE_MS;
-      const plan = planSweep({ ...sweep, ...record, ...market, retry, patienceMs, now: new Date() });
+      const plan = planSweep({ ...sweep, ...record, ...market, retry, patienceMs, now: Clock.now() });
       for (const request of plan.awaited) requests.set(request.id, request);
       // An unknown close that nothing may follow can take minutes to settle, so only the others are waited for.
       const awaited = [...requests.values()].filter((request) =>
@@ -97,14 +97,14 @@ export class Sweeper {
       );
       const goesOn = plan.steps.length + awaited.length + (market.unlisted?.length ?? 0) > 0 || plan.followsSoon;
       if (!goesOn) return report(market, false);
-      if (Date.now() >= sweep.untilMs) return report(market, true);
+      if (Clock.nowMs() >= sweep.untilMs) return report(market, true);
 
       const outcomeOf = (request: StoredRequest) =>
-        this.waiter.outcome(request, Math.min(sweep.untilMs, Date.now() + ROUND_WAIT_MS));
+        this.waiter.outcome(request, Math.min(sweep.untilMs, Clock.nowMs() + ROUND_WAIT_MS));
       const outcomes = awaited.map(outcomeOf);
       await this.submit(sweep, plan, (request) => outcomes.push(outcomeOf(request)));
       for (const request of await Promise.all(outcomes)) requests.set(request.id, request);
-      if (plan.steps.length === 0) await sleep(LAG_PAUSE_MS);
+      if (plan.steps.length === 0) await Clock.sleep(LAG_PAUSE_MS);
     }
   }
 

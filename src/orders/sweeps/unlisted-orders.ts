@@ -1,4 +1,4 @@
-import pTimeout from 'p-timeout';
+import { Clock } from '../../clock/clock.js';
 import { unlessTerminalFailed } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { StoredRequest } from '../requests/request.entity.js';
@@ -14,7 +14,7 @@ export async function locateSoon(
   lists: Open,
 ): Promise<Map<string, Whereabouts>> {
   const locating = locate(terminal, orders, lists).catch(unlessTerminalFailed);
-  const found = await pTimeout(locating, { milliseconds: HISTORY_PATIENCE_MS, message: false });
+  const found = await Clock.timeout(locating, { milliseconds: HISTORY_PATIENCE_MS, message: false });
   return found ?? new Map(orders.map((order) => [order.id, inLists(order, lists) ?? { state: 'unseen' }]));
 }
 

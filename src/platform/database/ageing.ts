@@ -1,3 +1,4 @@
+import { Clock } from '../../clock/clock.js';
 import type { Background } from '../background.js';
 import type { Database } from './database.js';
 
@@ -10,7 +11,7 @@ const REVISIT_MS = 6 * 3_600_000;
  */
 export class Ageing {
   private after = '';
-  private begunAtMs = Date.now();
+  private begunAtMs = Clock.nowMs();
 
   constructor(
     private readonly table: string,
@@ -21,7 +22,7 @@ export class Ageing {
 
   /** A batch for which `drop` throws is offered again in the next round. */
   async offer(belowId: string, drop: (ids: string[]) => Promise<unknown>): Promise<void> {
-    if (Date.now() - this.begunAtMs >= REVISIT_MS) [this.after, this.begunAtMs] = ['', Date.now()];
+    if (Clock.nowMs() - this.begunAtMs >= REVISIT_MS) [this.after, this.begunAtMs] = ['', Clock.nowMs()];
     while (this.background.isWorking) {
       const rows = await this.db.query<{ id: string }>(
         `SELECT id FROM ${this.table} WHERE id > ? AND id < ? ORDER BY id LIMIT ?`,

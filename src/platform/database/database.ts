@@ -1,6 +1,5 @@
 import type { Socket } from 'node:net';
 import type { Pool, PoolConnection } from 'mysql2';
-import pTimeout from 'p-timeout';
 import {
   QueryFailedError,
   type DataSource,
@@ -9,6 +8,7 @@ import {
   type ObjectLiteral,
   type Repository,
 } from 'typeorm';
+import { Clock, type Timer } from '../../clock/clock.js';
 import { errorCode } from '../log.js';
 import { createDataSource, type Entities } from './data-source.js';
 import { RestoreFence, refuseIfHalfRestored } from './restore-fence.js';
@@ -75,12 +75,12 @@ export class Database {
 
   async close(): Promise<void> {
     this.fence.close();
-    await pTimeout(this.source.destroy(), { milliseconds: CLOSE_WAIT_MS, message: false }).catch(() => undefined);
+    await Clock.timeout(this.source.destroy(), { milliseconds: CLOSE_WAIT_MS, message: false }).catch(() => undefined);
   }
 }
 
 function supervise(pool: Pool): void {
-  const watchdogs = new WeakMap<PoolConnection, NodeJS.Timeout>();
+  const watchdogs = new WeakMap<PoolConnection, Timer>();
 
   const watch = (connection: PoolConnection) => {
     if (!watchdogs.has(connection)) {
@@ -89,8 +89,8 @@ function supervise(pool: Pool): void {
     }
     const { stream } = connection as PoolConnection & { stream: Socket };
     const cut = () => stream.destroy(Object.assign(new Error('MySQL did not answer in time'), { code: 'ETIMEDOUT' }));
-    clearTimeout(watchdogs.get(connection));
-    watchdogs.set(connection, setTimeout(cut, MAX_CONNECTION_HOLD_MS).unref());
+    watchdogs.get(connection)?.cancel();
+    watchdogs.set(connection, Clock.after(MAX_CONNECTION_HOLD_MS, cut).unref());
   };
   // Not on 'acquire', which a busy pool leaves out when it passes a connection straight to the next query.
   const take = pool.getConnection.bind(pool);
@@ -99,7 +99,7 @@ function supervise(pool: Pool): void {
       if (!error) watch(connection);
       give(error, connection);
     });
-  pool.on('release', (connection) => clearTimeout(watchdogs.get(connection)));
+  pool.on('release', (connection) => watchdogs.get(connection)?.cancel());
 }
 
 export function isDuplicate(error: unknown): boolean {

@@ -3,6 +3,7 @@
  * connection, and the restore ends those that it has. So not even one that was paused throughout can write afterwards.
  */
 import type { Pool, PoolConnection } from 'mysql2';
+import { Clock, type Timer } from '../../clock/clock.js';
 import { errorCode } from '../log.js';
 
 const LOOK_EVERY_MS = 1000;
@@ -32,7 +33,7 @@ export async function refuseIfHalfRestored(query: Query): Promise<number> {
 export class RestoreFence {
   private readonly tripped = new AbortController();
   private readonly admitted = new WeakSet<PoolConnection>();
-  private readonly looking: NodeJS.Timeout;
+  private readonly looking: Timer;
 
   constructor(
     pool: Pool,
@@ -55,7 +56,7 @@ export class RestoreFence {
         );
       });
     // A failure other than a restore is reported by whatever else needs MySQL.
-    this.looking = setInterval(() => void this.check(pool).catch(() => undefined), LOOK_EVERY_MS).unref();
+    this.looking = Clock.every(LOOK_EVERY_MS, () => void this.check(pool).catch(() => undefined)).unref();
   }
 
   /** Aborted once a restore has begun. */
@@ -64,7 +65,7 @@ export class RestoreFence {
   }
 
   close(): void {
-    clearInterval(this.looking);
+    this.looking.cancel();
   }
 
   private async check(server: Pool | PoolConnection): Promise<void> {

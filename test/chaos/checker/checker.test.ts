@@ -2,7 +2,14 @@ import { describe, expect, it } from 'vitest';
 import { check } from './checker.mjs';
 
 const view = (id, label, order, rest = {}) => ({
-  ...{ id, label, order, state: 'completed', action: 'deal', lots: 0.02, createdAtMs: 1000, handedAtMs: 1005 },
+  id,
+  label,
+  order,
+  state: 'completed',
+  action: 'deal',
+  lots: 0.02,
+  createdAtMs: 1000,
+  handedAtMs: 1005,
   ...rest,
 });
 const call = (rest) => ({ door: 'rest', calledAtMs: 990, answeredAtMs: 1020, status: 200, ...rest });
@@ -30,13 +37,20 @@ function soundAccount() {
   const orders = [order(1, 't1', true), order(2, 't2', false), order(3, 'e1', true), order(4, 'e2', false)];
   orders.push({ ...order(5, 't3', false), state: 'canceled', filledLots: 0 });
   return {
-    ...{ name: 'a0', first, replay, entry, exit, orders, requests },
+    name: 'a0',
+    first,
+    replay,
+    entry,
+    exit,
+    orders,
+    requests,
     trades: [entry, exit, limit, cancel],
     alerts: [alert('open', 'e1'), alert('close', 'e2')],
     log: [logged('e1'), logged('e2')],
     switches: [{ calls: [call({})], calledAtMs: 1090, engagedAtMs: 1100, flat: true, liftedAtMs: 1200 }],
     batches: [{ symbol: 'EURUSD', calledAtMs: 1030, answeredAtMs: 1050, done: true }],
-    ...{ disturbances: [], endedAtMs: 60_000 },
+    disturbances: [],
+    endedAtMs: 60_000,
     probes: [{ foreign: notFound(), missing: notFound() }],
     limits: { entryMs: 2000, alertMs: 4000, exitMs: 5000, maxTotalLots: 0.04, maxRisk: 50, floor: 900 },
     books: {

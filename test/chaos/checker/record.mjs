@@ -29,9 +29,17 @@ export const SUCCEEDED = ['completed', 'placed', 'partial', 'executed'];
 /** The part of a request's body that is judged. */
 export function viewOf({ request, state, settlement, sent, result, created_at, handed_at, settled_at }) {
   return {
-    ...{ id: request, state, settlement, label: sent.comment, action: sent.action },
-    ...{ order: result?.order, position: result?.position, lots: result?.volume, error: result?.error },
-    ...{ price: result?.price, target: sent.position || sent.order },
+    id: request,
+    state,
+    settlement,
+    label: sent.comment,
+    action: sent.action,
+    order: result?.order,
+    position: result?.position,
+    lots: result?.volume,
+    error: result?.error,
+    price: result?.price,
+    target: sent.position || sent.order,
     createdAtMs: Date.parse(created_at),
     handedAtMs: handed_at ? Date.parse(handed_at) : undefined,
     settledAtMs: settled_at ? Date.parse(settled_at) : undefined,

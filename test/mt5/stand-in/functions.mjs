@@ -6,10 +6,25 @@ const ALL_TIME = { fromS: 0, toS: 2 ** 40 };
 const ZERO_TICK = { bid: 0, ask: 0, time_msc: 0 };
 const MAX_BARS_AT_ONCE = 100_000;
 const SHARE = {
-  ...{ description: 'A listed company, Inc.', path: 'Shares', digits: 2, point: 0.01, calc_mode: 32 },
-  ...{ currency_base: 'USD', currency_profit: 'USD', currency_margin: 'USD', contract_size: 1 },
-  ...{ tick_size: 0.01, tick_value: 0, tick_value_loss: 0, volume_min: 1, volume_max: 1000, volume_step: 1 },
-  ...{ trade_mode: 4, execution_mode: 3, stops_level: 0, freeze_level: 0 },
+  description: 'A listed company, Inc.',
+  path: 'Shares',
+  digits: 2,
+  point: 0.01,
+  calc_mode: 32,
+  currency_base: 'USD',
+  currency_profit: 'USD',
+  currency_margin: 'USD',
+  contract_size: 1,
+  tick_size: 0.01,
+  tick_value: 0,
+  tick_value_loss: 0,
+  volume_min: 1,
+  volume_max: 1000,
+  volume_step: 1,
+  trade_mode: 4,
+  execution_mode: 3,
+  stops_level: 0,
+  freeze_level: 0,
 };
 let requestCount = 0;
 
