@@ -12,6 +12,7 @@ const LAYERS = [
   'market',
   'orders',
   'watcher',
+  'feed',
   'repairs',
   'kill-switch',
   'guard',

@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { AuditModule } from '../audit/audit.module.js';
 import { AccessController } from './access.controller.js';
 import { ApiKeysService } from './api-keys.service.js';
-import { Door } from './door.js';
+import { EndpointDispatcher } from './endpoint-dispatcher.js';
 import { ClientDocuments } from './oauth/client-documents.js';
 import { ConnectionsController } from './oauth/connections.controller.js';
 import { ConnectionsService } from './oauth/connections.service.js';
@@ -20,7 +20,7 @@ import { SignInService } from './people/sign-in.service.js';
 import { Throttle } from './people/throttle.js';
 import { UsersService } from './people/users.service.js';
 import { RateLimits } from './rate-limits.js';
-import { Reception } from './reception.js';
+import { Authenticator } from './authenticator.js';
 import { Revocations } from './revocations.js';
 import { WorkspacesService } from './workspaces.service.js';
 
@@ -29,9 +29,9 @@ import { WorkspacesService } from './workspaces.service.js';
   controllers: [AccessController, ConnectionsController, InvitationsController, MeController, SessionController],
   providers: [
     ApiKeysService,
-    Door,
+    EndpointDispatcher,
     RateLimits,
-    Reception,
+    Authenticator,
     Revocations,
     WorkspacesService,
     ClientDocuments,
@@ -47,6 +47,14 @@ import { WorkspacesService } from './workspaces.service.js';
     Throttle,
     UsersService,
   ],
-  exports: [ApiKeysService, Door, RateLimits, Reception, Revocations, SignInService, WorkspacesService],
+  exports: [
+    ApiKeysService,
+    EndpointDispatcher,
+    RateLimits,
+    Authenticator,
+    Revocations,
+    SignInService,
+    WorkspacesService,
+  ],
 })
 export class AccessModule {}

@@ -8,7 +8,7 @@ import { AccountsController } from './accounts.controller.js';
 import { AccountsService } from './accounts.service.js';
 import { CustodyController } from './custody.controller.js';
 import { CustodyService } from './custody.service.js';
-import { FeedsService } from './feeds.service.js';
+import { PriceSourcesService } from './price-sources.service.js';
 import { Host } from './host.entity.js';
 import { HostsController } from './hosts.controller.js';
 import { HostsService } from './hosts.service.js';
@@ -19,8 +19,8 @@ import { PaperService } from './paper.service.js';
 @Module({
   imports: [AccessModule, AuditModule, TerminalModule],
   controllers: [AccountsController, CustodyController, PaperController, HostsController],
-  providers: [AccountsService, FeedsService, CustodyService, HostsService, LifecycleService, PaperService],
-  exports: [AccountsService, FeedsService, CustodyService, HostsService, LifecycleService],
+  providers: [AccountsService, PriceSourcesService, CustodyService, HostsService, LifecycleService, PaperService],
+  exports: [AccountsService, PriceSourcesService, CustodyService, HostsService, LifecycleService],
 })
 export class AccountsModule {
   constructor(sealed: SealedColumns) {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { In, LessThan } from 'typeorm';
-import { Door } from '../access/door.js';
+import { EndpointDispatcher } from '../access/endpoint-dispatcher.js';
 import { Database } from '../platform/database/database.js';
 import { gathered } from '../platform/database/gathered.js';
 import { ApiError } from '../platform/errors.js';
@@ -27,14 +27,14 @@ export class AccountsService {
     private readonly db: Database,
     private readonly hosts: HostsService,
     private readonly terminals: Terminals,
-    door: Door,
+    dispatcher: EndpointDispatcher,
   ) {
     const table = db.table(Account);
     this.byId = gathered(
       (ids) => table.select('WHERE id IN (?)', [ids]),
       ({ id }) => id,
     );
-    door.findWith('account', { find: (id) => this.find(id), reachesMt5: ({ driver }) => driver !== 'paper' });
+    dispatcher.findWith('account', { find: (id) => this.find(id), reachesMt5: ({ driver }) => driver !== 'paper' });
   }
 
   async find(id: unknown): Promise<Account | undefined> {

@@ -18,8 +18,8 @@ import type { Limits } from '../trading/limits.js';
 import { lockAccount, refuseWhileLeased } from './account-lock.js';
 import { Account } from './account.entity.js';
 import { settingsOf, type Move, type NewAccount } from './custody.dto.js';
-import { Feed } from './feed.entity.js';
-import { FeedsService } from './feeds.service.js';
+import { PriceSource } from './price-source.entity.js';
+import { PriceSourcesService } from './price-sources.service.js';
 import { HostsService } from './hosts.service.js';
 import { HOST_TIMEOUT_MS, LifecycleService } from './lifecycle.service.js';
 import { PendingRelease } from './pending-release.entity.js';
@@ -50,7 +50,7 @@ export class CustodyService implements OnApplicationBootstrap {
     private readonly hosts: HostsService,
     private readonly lifecycle: LifecycleService,
     private readonly terminals: Terminals,
-    private readonly feeds: FeedsService,
+    private readonly feeds: PriceSourcesService,
     private readonly secrets: Secrets,
     private readonly background: Background,
   ) {}
@@ -197,7 +197,7 @@ export class CustodyService implements OnApplicationBootstrap {
       const { hostId, generation } = await lockAccount(manager, id);
       await this.dropTargets(manager, actor, account);
       await manager.delete(Account, { id });
-      await manager.delete(Feed, { id });
+      await manager.delete(PriceSource, { id });
       return manager.save(PendingRelease, { hostId, accountId: id, generation: generation + 1 });
     });
     return this.release(release);

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { IsNull } from 'typeorm';
 import { OperatorKey } from '../access/access.entities.js';
 import { knownScopes, newKey, noteUse } from '../access/credentials.js';
-import { Reception } from '../access/reception.js';
+import { Authenticator } from '../access/authenticator.js';
 import { credentialLookup } from '../access/strangers.js';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
@@ -33,9 +33,9 @@ export class OperatorKeysService {
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly endpoints: Endpoints,
-    reception: Reception,
+    authenticator: Authenticator,
   ) {
-    reception.recognise(KEY_FORMAT, (secret) => this.authenticate(secret));
+    authenticator.recognise(KEY_FORMAT, (secret) => this.authenticate(secret));
   }
 
   private async authenticate(secret: string): Promise<Principal> {

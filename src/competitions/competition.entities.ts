@@ -1,6 +1,6 @@
 import { Entity, Index } from 'typeorm';
 import { Account } from '../accounts/account.entity.js';
-import type { FeedSettings } from '../accounts/feeds.service.js';
+import type { FeedSettings } from '../accounts/price-sources.service.js';
 import {
   AmountColumn,
   CountColumn,

@@ -1,10 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
 import { Like, MoreThan, type EntityManager, type FindOptionsWhere } from 'typeorm';
-import { noSuch } from '../access/door.js';
+import { noSuch } from '../access/endpoint-dispatcher.js';
 import { AccountsService } from '../accounts/accounts.service.js';
-import { Feed } from '../accounts/feed.entity.js';
-import { FeedsService } from '../accounts/feeds.service.js';
+import { PriceSource } from '../accounts/price-source.entity.js';
+import { PriceSourcesService } from '../accounts/price-sources.service.js';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
 import { toPage } from '../platform/api/fields.js';
@@ -48,7 +48,7 @@ export class CompetitionsService {
   constructor(
     private readonly db: Database,
     private readonly audit: AuditService,
-    private readonly feeds: FeedsService,
+    private readonly feeds: PriceSourcesService,
     private readonly accounts: AccountsService,
     @Inject(Config) private readonly config: Config,
   ) {}
@@ -202,7 +202,7 @@ export class CompetitionsService {
         if (isOver || (await manager.existsBy(Entry, { competitionId: held.id })))
           throw wrongStatus(held, 'Its window is fixed once someone has joined or it has ended.');
         checkWindow(window);
-        await manager.update(Feed, { id: held.id }, { endsAt: window.endsAt });
+        await manager.update(PriceSource, { id: held.id }, { endsAt: window.endsAt });
       }
       return {
         ...window,

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { IsNull, type EntityManager } from 'typeorm';
-import { Reception } from '../access/reception.js';
+import { Authenticator } from '../access/authenticator.js';
 import { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { CustodyService, type Fittings } from '../accounts/custody.service.js';
@@ -47,9 +47,9 @@ export class EntriesService {
     private readonly accounts: AccountsService,
     private readonly custody: CustodyService,
     private readonly killSwitch: KillSwitchService,
-    reception: Reception,
+    authenticator: Authenticator,
   ) {
-    reception.grantWith((caller) => this.grantsOf(caller));
+    authenticator.grantWith((caller) => this.grantsOf(caller));
   }
 
   /** Never `manage`, so an entrant can set no price, fault or limit. */

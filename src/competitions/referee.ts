@@ -5,7 +5,7 @@ import { In, LessThan } from 'typeorm';
 import { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { CustodyService } from '../accounts/custody.service.js';
-import { Feed } from '../accounts/feed.entity.js';
+import { PriceSource } from '../accounts/price-source.entity.js';
 import { AuditService } from '../audit/audit.service.js';
 import { CACHE_CLOCK, Clock } from '../clock/clock.js';
 import { leftNothing } from '../orders/sweeps/sweep.views.js';
@@ -140,7 +140,7 @@ export class Referee implements OnApplicationBootstrap {
         if (account) await this.custody.remove(ITSELF, account);
       }
       await this.db.repository(Entry).update({ competitionId: id }, { accountId: null });
-      await this.db.repository(Feed).delete({ id });
+      await this.db.repository(PriceSource).delete({ id });
       await (stage === 'draft' ? competitions.delete({ id }) : competitions.update({ id }, { stage: 'archived' }));
     }
   }

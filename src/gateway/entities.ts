@@ -10,7 +10,7 @@ import {
 import { OAuthRecord } from '../access/oauth/oauth-record.entity.js';
 import { OneTimeLink, Session } from '../access/people/people.entities.js';
 import { Account } from '../accounts/account.entity.js';
-import { Feed } from '../accounts/feed.entity.js';
+import { PriceSource } from '../accounts/price-source.entity.js';
 import { Host } from '../accounts/host.entity.js';
 import { PendingRelease } from '../accounts/pending-release.entity.js';
 import { AuditEntry } from '../audit/audit-entry.entity.js';
@@ -47,7 +47,7 @@ export const ENTITIES = [
   Delivery,
   Entry,
   EquitySample,
-  Feed,
+  PriceSource,
   Hook,
   Host,
   IntakeUptime,

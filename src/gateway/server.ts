@@ -5,7 +5,7 @@ import { Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR, NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import { AccessModule } from '../access/access.module.js';
-import { CALL_DEADLINE_MS } from '../access/door.js';
+import { CALL_DEADLINE_MS } from '../access/endpoint-dispatcher.js';
 import { Clock } from '../clock/clock.js';
 import { GapWatch } from '../hooks/gaps/gap-watch.js';
 import { McpModule } from '../mcp/mcp.module.js';

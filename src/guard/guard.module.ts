@@ -12,12 +12,12 @@ import { Guard } from './guard.service.js';
 import { LimitChecks } from './limit-checks.service.js';
 import { LimitsService } from './limits.service.js';
 import { Losses } from './losses.service.js';
-import { Sentry } from './sentry.js';
+import { LossMonitor } from './loss-monitor.js';
 import { Tallies } from './tallies.service.js';
 
 @Module({
   imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, MarketModule, OrdersModule, WatcherModule],
   controllers: [GuardController],
-  providers: [Approvals, Guard, LimitChecks, LimitsService, Losses, Sentry, Tallies],
+  providers: [Approvals, Guard, LimitChecks, LimitsService, Losses, LossMonitor, Tallies],
 })
 export class GuardModule {}

@@ -4,7 +4,7 @@ import { AccountsService } from '../accounts/accounts.service.js';
 import { Clock } from '../clock/clock.js';
 import { RiskPricing, type Pricer } from '../market/risk-pricing.service.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
-import { Checkpoint, type Inspection, type Inspector, type Preview } from '../orders/sending/checkpoint.js';
+import { PreTradeCheck, type Inspection, type Inspector, type Preview } from '../orders/sending/pre-trade-check.js';
 import { TerminalFailure, unlessTerminalFailed } from '../protocol/failure.js';
 import { difference } from '../trading/grid.js';
 import { TradeIntent, type IntentOf } from '../trading/intent.js';
@@ -28,9 +28,9 @@ export class Guard implements Inspector {
     private readonly tallies: Tallies,
     private readonly losses: Losses,
     private readonly pricing: RiskPricing,
-    checkpoint: Checkpoint,
+    preTradeCheck: PreTradeCheck,
   ) {
-    checkpoint.staffWith(this);
+    preTradeCheck.staffWith(this);
   }
 
   async inspect(request: StoredRequest): Promise<Inspection | undefined> {

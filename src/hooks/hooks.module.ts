@@ -8,7 +8,7 @@ import { OrdersModule } from '../orders/orders.module.js';
 import { SealedColumns } from '../platform/sealed-columns.js';
 import { WatcherModule } from '../watcher/watcher.module.js';
 import { BuilderController } from './builder/builder.controller.js';
-import { Courier } from './deliveries/courier.js';
+import { DeliveryProcessor } from './deliveries/delivery-processor.js';
 import { DeliveryNotices } from './deliveries/delivery-notices.js';
 import { DeliveryQueue } from './deliveries/delivery-queue.js';
 import { DeliveryStore } from './deliveries/delivery-store.js';
@@ -80,7 +80,7 @@ import { SymbolResolver } from './symbols/symbol-resolver.js';
     DryRuns,
     Resends,
     DeliveryQueue,
-    Courier,
+    DeliveryProcessor,
     DeliveryStore,
     DeliveryNotices,
     StepTaker,

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
-import { FeedsService } from '../accounts/feeds.service.js';
+import { PriceSourcesService } from '../accounts/price-sources.service.js';
 import { Answer, limited } from '../platform/api/answer.js';
 import { invalid } from '../platform/errors.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
@@ -24,7 +24,7 @@ const NARROW_SYMBOLS = 'Pass `search`, or raise `limit`.';
 export class MarketService {
   constructor(
     private readonly accounts: AccountsService,
-    private readonly feeds: FeedsService,
+    private readonly feeds: PriceSourcesService,
     private readonly spelling: SpellingService,
   ) {}
 

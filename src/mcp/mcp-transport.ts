@@ -11,14 +11,14 @@ import {
 } from '@modelcontextprotocol/server';
 import { Injectable } from '@nestjs/common';
 import type { Request as HttpRequest, Response as HttpResponse } from 'express';
-import type { Knock } from '../access/door.js';
+import type { RawCall } from '../access/endpoint-dispatcher.js';
 import { VERSION } from '../platform/version.js';
 import { instructionsFor } from './instructions.js';
 import { Toolbox } from './toolbox.js';
 
 export const SERVER_INFO = { name: 'fillgate', version: VERSION };
 
-type Sender = Pick<Knock, 'caller' | 'overLimit' | 'arrivedMs'>;
+type Sender = Pick<RawCall, 'caller' | 'overLimit' | 'arrivedMs'>;
 
 /** MCP over stateless HTTP with JSON answers, in both eras of the protocol. */
 @Injectable()

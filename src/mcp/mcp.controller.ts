@@ -1,7 +1,7 @@
 import { LATEST_PROTOCOL_VERSION, localhostAllowedHostnames, validateOriginHeader } from '@modelcontextprotocol/server';
 import { All, Controller, Inject, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { Reception } from '../access/reception.js';
+import { Authenticator } from '../access/authenticator.js';
 import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
 import { McpTransport, SERVER_INFO } from './mcp-transport.js';
@@ -19,7 +19,7 @@ export class McpController {
 
   constructor(
     private readonly transport: McpTransport,
-    private readonly reception: Reception,
+    private readonly authenticator: Authenticator,
     @Inject(Config) { PUBLIC_URL }: Config,
   ) {
     this.ownHostnames = [...localhostAllowedHostnames(), ...(PUBLIC_URL ? [new URL(PUBLIC_URL).hostname] : [])];
@@ -40,7 +40,7 @@ export class McpController {
       throw new ApiError('method_not_allowed', 'This server keeps no sessions and sends no stream. Use POST.');
     }
 
-    const sender = this.reception.callerOf(request);
+    const sender = this.authenticator.callerOf(request);
     if (Array.isArray(request.body)) {
       // The SDK would run them all: many trades for one count of the rate limit.
       const error = { code: -32600, message: 'Batches are not accepted. Send one message in each request.' };

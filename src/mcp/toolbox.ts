@@ -1,6 +1,6 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
-import { Door, type Knock } from '../access/door.js';
+import { EndpointDispatcher, type RawCall } from '../access/endpoint-dispatcher.js';
 import { Answer } from '../platform/api/answer.js';
 import { IDEMPOTENCY_FIELD, describeScopes, type EndpointSpec, type ToolTraits } from '../platform/api/endpoint.js';
 import { Endpoints, type BoundEndpoint } from '../platform/api/endpoints.js';
@@ -22,7 +22,7 @@ export class Toolbox implements OnModuleInit {
 
   constructor(
     private readonly endpoints: Endpoints,
-    private readonly door: Door,
+    private readonly dispatcher: EndpointDispatcher,
     @Inject(Log) private readonly log: Log,
   ) {}
 
@@ -48,7 +48,7 @@ export class Toolbox implements OnModuleInit {
   }
 
   /** Undefined for a tool that does not exist. Every other failure is a result that the model can read. */
-  async call(name: string, given: Record<string, unknown>, from: Pick<Knock, 'caller' | 'overLimit' | 'arrivedMs'>) {
+  async call(name: string, given: Record<string, unknown>, from: Pick<RawCall, 'caller' | 'overLimit' | 'arrivedMs'>) {
     const tool = this.tools.get(name);
     if (!tool) return undefined;
 
@@ -61,7 +61,7 @@ export class Toolbox implements OnModuleInit {
       ? invalid(`${IDEMPOTENCY_FIELD} is required: any text that is unique to this trade.`)
       : undefined;
     try {
-      return toResult(await this.door.call(tool.endpoint, { ...from, via: 'mcp', fields, malformed }));
+      return toResult(await this.dispatcher.call(tool.endpoint, { ...from, via: 'mcp', fields, malformed }));
     } catch (error) {
       const { status, body, extra } = toRefusal(error, this.log);
       return toResult(new Answer(status, body, extra));

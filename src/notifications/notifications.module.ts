@@ -9,11 +9,11 @@ import { ChannelsService } from './channels.service.js';
 import { FillNotifier } from './fill-notifier.js';
 import { Heartbeat } from './heartbeat.js';
 import { OutageNotifier } from './outage-notifier.js';
-import { Postman } from './postman.js';
+import { NotificationProcessor } from './notification-processor.js';
 
 @Module({
   imports: [AccountsModule, AuditModule, TerminalModule, WatcherModule],
   controllers: [ChannelsController],
-  providers: [Carriers, ChannelsService, FillNotifier, Heartbeat, OutageNotifier, Postman],
+  providers: [Carriers, ChannelsService, FillNotifier, Heartbeat, OutageNotifier, NotificationProcessor],
 })
 export class NotificationsModule {}

@@ -16,7 +16,7 @@ import { LevelCheck } from './level-check.js';
 import { CheckOrder, CheckView } from './orders.dto.js';
 import { sentView, BreachView } from './requests/request.views.js';
 import { Budgets, overLots } from './sending/budgets.js';
-import { Checkpoint } from './sending/checkpoint.js';
+import { PreTradeCheck } from './sending/pre-trade-check.js';
 import { RejectionAdvisor } from './sending/rejection-advisor.js';
 
 /** The dry run of a new order: the caller's budget, the account's limits and the terminal's own check. */
@@ -26,7 +26,7 @@ export class OrderCheckService {
     private readonly market: MarketService,
     private readonly pricing: RiskPricing,
     private readonly budgets: Budgets,
-    private readonly checkpoint: Checkpoint,
+    private readonly preTradeCheck: PreTradeCheck,
     private readonly advisor: RejectionAdvisor,
     private readonly levelCheck: LevelCheck,
   ) {}
@@ -36,7 +36,7 @@ export class OrderCheckService {
     const terminal = this.market.connectedTerminal(account);
     const asked = placeIntent(input, terminal.clock);
     await this.levelCheck.ofOrder(account.id, terminal, asked);
-    const preview = await this.checkpoint.preview(account, {
+    const preview = await this.preTradeCheck.preview(account, {
       ...asked,
       comment: tagComment('dryrun', via, asked.comment),
     });

@@ -14,11 +14,11 @@ import { RequestStore } from './requests/request-store.js';
 import { RequestWaiter } from './requests/request-waiter.js';
 import { Retention } from './requests/retention.js';
 import { Budgets } from './sending/budgets.js';
-import { Checkpoint } from './sending/checkpoint.js';
+import { PreTradeCheck } from './sending/pre-trade-check.js';
 import { Intake } from './sending/intake.js';
-import { Patrol } from './sending/patrol.js';
+import { StalledRequestScanner } from './sending/stalled-request-scanner.js';
 import { RejectionAdvisor } from './sending/rejection-advisor.js';
-import { RightOfWay } from './sending/right-of-way.js';
+import { ExitPriority } from './sending/exit-priority.js';
 import { SendQueue } from './sending/send-queue.js';
 import { Sender } from './sending/sender.js';
 import { UnapprovedLots } from './sending/unapproved-lots.js';
@@ -32,19 +32,19 @@ import { Sweeper } from './sweeps/sweeper.js';
   providers: [
     BudgetedTrades,
     Budgets,
-    Checkpoint,
+    PreTradeCheck,
     ClosePositionsService,
     Intake,
     OrderCheckService,
     OrdersService,
     LevelCheck,
-    Patrol,
+    StalledRequestScanner,
     RejectionAdvisor,
     RequestStore,
     RequestWaiter,
     RequestsService,
     Retention,
-    RightOfWay,
+    ExitPriority,
     SendQueue,
     Sender,
     Settler,
@@ -53,14 +53,14 @@ import { Sweeper } from './sweeps/sweeper.js';
   ],
   exports: [
     Budgets,
-    Checkpoint,
+    PreTradeCheck,
     SendQueue,
     Intake,
     RequestsService,
     RequestStore,
     RequestWaiter,
     Retention,
-    RightOfWay,
+    ExitPriority,
     Sweeper,
   ],
 })

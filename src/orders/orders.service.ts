@@ -28,7 +28,7 @@ import { RequestWaiter } from './requests/request-waiter.js';
 import { tradeAnswer, type RequestView } from './requests/request.views.js';
 import { Intake } from './sending/intake.js';
 import type { Trade } from './sending/new-request.js';
-import { RightOfWay } from './sending/right-of-way.js';
+import { ExitPriority } from './sending/exit-priority.js';
 
 /** A client that retries a market order may well send a fresher quote. It is the same trade. */
 const WITHOUT_QUOTE = { price: undefined, deviation: undefined };
@@ -40,7 +40,7 @@ export class OrdersService {
     private readonly intake: Intake,
     private readonly waiter: RequestWaiter,
     private readonly market: MarketService,
-    private readonly rightOfWay: RightOfWay,
+    private readonly exitPriority: ExitPriority,
     private readonly budgeted: BudgetedTrades,
     private readonly levelCheck: LevelCheck,
     @Inject(Config) private readonly config: Config,
@@ -71,7 +71,7 @@ export class OrdersService {
 
   cancel(call: AccountCall<CancelOrder>) {
     return this.trade(call, 'cancel', {}, async () => {
-      const orders = await this.rightOfWay.read(call.subject, (terminal) => terminal.call('orders', {}));
+      const orders = await this.exitPriority.read(call.subject, (terminal) => terminal.call('orders', {}));
       const { ticket, symbol } = findOrder(orders, call.input.order);
       return { intent: { kind: 'cancel', order: ticket, symbol } };
     });
@@ -94,7 +94,7 @@ export class OrdersService {
       const position = findPosition(await this.positionsForExit(account), input.position);
       let volume = input.volume ?? position.volume;
       if (input.percent !== undefined) {
-        const rules = await this.rightOfWay.read(account, (terminal) =>
+        const rules = await this.exitPriority.read(account, (terminal) =>
           terminal.call('symbol', { symbol: position.symbol }),
         );
         volume = lotsForPercent(position, input.percent, rules);
@@ -148,6 +148,6 @@ export class OrdersService {
   }
 
   private positionsForExit(account: Account) {
-    return this.rightOfWay.read(account, (terminal) => terminal.call('positions', {}));
+    return this.exitPriority.read(account, (terminal) => terminal.call('positions', {}));
   }
 }

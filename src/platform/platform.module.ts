@@ -5,9 +5,11 @@ import { Background } from './background.js';
 import { Config } from './config.js';
 import { Database } from './database/database.js';
 import { Events } from './events.js';
+import { Extensions } from './extensions.js';
 import { Log } from './log.js';
 import { Notices } from './notices.js';
 import { RedisConnections } from './redis.js';
+import { Scheduler } from './scheduler/scheduler.js';
 import { SealedColumns } from './sealed-columns.js';
 import { Secrets } from './secrets.js';
 import { Timings } from './timings.js';
@@ -22,8 +24,10 @@ export class PlatformModule {
       Background,
       Endpoints,
       Events,
+      Extensions,
       Notices,
       RedisConnections,
+      Scheduler,
       SealedColumns,
       Secrets,
       Timings,

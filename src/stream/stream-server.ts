@@ -2,9 +2,9 @@ import { STATUS_CODES, type IncomingMessage, type Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { Inject, Injectable } from '@nestjs/common';
 import { WebSocketServer, type WebSocket } from 'ws';
-import { Door } from '../access/door.js';
+import { EndpointDispatcher } from '../access/endpoint-dispatcher.js';
 import { RateLimits } from '../access/rate-limits.js';
-import { Reception, type Credential } from '../access/reception.js';
+import { Authenticator, type Credential } from '../access/authenticator.js';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { Clock } from '../clock/clock.js';
@@ -43,9 +43,9 @@ export class StreamServer {
   private readonly holders = new Map<string, Holder>();
 
   constructor(
-    private readonly reception: Reception,
+    private readonly authenticator: Authenticator,
     private readonly rateLimits: RateLimits,
-    private readonly door: Door,
+    private readonly dispatcher: EndpointDispatcher,
     private readonly accounts: AccountsService,
     private readonly feeds: Feeds,
     @Inject(Log) private readonly log: Log,
@@ -72,17 +72,22 @@ export class StreamServer {
     socket.on('error', () => socket.destroy());
     try {
       const account = PATH.exec(request.url ?? '')?.[1];
-      const credential = this.reception.credentialOf(request);
-      const caller = await this.reception.identify(credential);
+      const credential = this.authenticator.credentialOf(request);
+      const caller = await this.authenticator.identify(credential);
       const { overLimit } = await this.rateLimits.count(caller.id);
-      const { subject } = await this.door.admit(OPEN_STREAM, { caller, overLimit, via: 'rest', fields: { account } });
+      const { subject } = await this.dispatcher.admit(OPEN_STREAM, {
+        caller,
+        overLimit,
+        via: 'rest',
+        fields: { account },
+      });
       const held = this.holders.get(credential.secret)?.sockets.size ?? 0;
       if (this.server.clients.size >= MAX_SOCKETS || held >= MAX_SOCKETS_OF_A_CREDENTIAL) {
         throw new ApiError('engine_busy', 'Too many streams are open. Close some first.');
       }
       this.server.handleUpgrade(request, socket, head, (opened) => this.adopt(opened, credential, subject as Account));
     } catch (error) {
-      await this.reception.pace('api');
+      await this.authenticator.pace('api');
       refuse(socket, toRefusal(error, this.log));
     }
   }
@@ -118,7 +123,7 @@ export class StreamServer {
   }
 
   private async vet({ credential, sockets }: Holder): Promise<void> {
-    const caller = await this.reception.identify(credential).catch((error: unknown) => {
+    const caller = await this.authenticator.identify(credential).catch((error: unknown) => {
       if (error instanceof ApiError && error.status === 401) return undefined;
       throw error;
     });

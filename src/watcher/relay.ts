@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { AccountsService } from '../accounts/accounts.service.js';
-import { Feed } from '../accounts/feed.entity.js';
+import { PriceSource } from '../accounts/price-source.entity.js';
 import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
@@ -31,7 +31,7 @@ export class Relay {
   }
 
   private async relay(id: string): Promise<void> {
-    const feed = await this.db.repository(Feed).findOneBy({ id });
+    const feed = await this.db.repository(PriceSource).findOneBy({ id });
     const quotes = feed && (await this.quotesOf(feed));
     if (!quotes) return;
     const hosts = await this.db.query<{ id: string }>('SELECT DISTINCT host_id AS id FROM accounts WHERE feed_id = ?', [
@@ -41,7 +41,7 @@ export class Relay {
     await Promise.all(sessions.map((session) => session.call('paperQuotes', { feed: id, quotes })));
   }
 
-  private async quotesOf({ id, sourceId, symbols, endsAt, lastQuotes }: Feed): Promise<RelayedQuote[] | null> {
+  private async quotesOf({ id, sourceId, symbols, endsAt, lastQuotes }: PriceSource): Promise<RelayedQuote[] | null> {
     const hasEnded = () => endsAt !== null && endsAt <= Clock.now();
     if (hasEnded() && lastQuotes) return lastQuotes;
     const source = await this.accounts.find(sourceId);
@@ -54,7 +54,7 @@ export class Relay {
       ...quotes,
     ];
     const stored = await this.db
-      .table(Feed)
+      .table(PriceSource)
       .update({ lastQuotes: whole }, 'id = ? AND (last_quotes IS NULL OR ends_at > ?)', [id, Clock.now()]);
     return stored ? whole : null;
   }

@@ -10,7 +10,7 @@ import type { Budget, Principal } from '../../platform/principal.js';
 import { sha256 } from '../../platform/secrets.js';
 import { Connection, ConnectionGrant, User } from '../access.entities.js';
 import { checkedGrant, grantsFrom, noteUse, storedBudget, type GrantRow } from '../credentials.js';
-import { Reception } from '../reception.js';
+import { Authenticator } from '../authenticator.js';
 import { Revocations } from '../revocations.js';
 import { credentialLookup } from '../strangers.js';
 import { ConnectionView, ConsentView, Decision } from './connections.dto.js';
@@ -50,9 +50,9 @@ export class ConnectionsService {
     private readonly audit: AuditService,
     @Inject(Config) private readonly config: Config,
     private readonly revocations: Revocations,
-    reception: Reception,
+    authenticator: Authenticator,
   ) {
-    reception.recognise(TOKEN_FORMAT, (token) => this.authenticate(token));
+    authenticator.recognise(TOKEN_FORMAT, (token) => this.authenticate(token));
   }
 
   /** Read from MySQL on every call, so that a demotion, removal or revocation holds at once on every node. */

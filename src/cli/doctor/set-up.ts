@@ -92,7 +92,7 @@ async function checkHost(operator: Operator, host: HostView): Promise<Check[]> {
 async function checkGateway({ BIND, PORT }: Settings): Promise<Check> {
   const address = LOOPBACK_FOR[BIND] ?? BIND;
   const url = `http://${isIPv6(address) ? `[${address}]` : address}:${PORT}`;
-  const problem = await knock(`${url}/health/ready`);
+  const problem = await rawCall(`${url}/health/ready`);
   if (problem === undefined) return ok('Gateway', `${url} is ready to trade.`);
   const fix = 'Run `fillgate up` or `fillgate serve`, with this BIND and PORT. If it runs, the checks below say more.';
   return failed('Gateway', `${url} is not ready: ${problem}.`, fix);
@@ -105,13 +105,13 @@ async function checkPublicUrl({ PUBLIC_URL, TRUST_PROXY }: Settings): Promise<Ch
   return judgePublicUrl({
     url,
     addresses: found.map(({ address }) => address),
-    problem: await knock(`${PUBLIC_URL}/health/live`),
+    problem: await rawCall(`${PUBLIC_URL}/health/live`),
     trustsProxy: TRUST_PROXY !== undefined,
   });
 }
 
 /** Why a health route did not answer as a gateway's does. A redirect counts, since a caller's POST would not survive it. */
-async function knock(url: string): Promise<string | undefined> {
+async function rawCall(url: string): Promise<string | undefined> {
   try {
     const response = await fetch(url, { redirect: 'manual', signal: Clock.abortAfter(HTTP_TIMEOUT_MS) });
     const { status, message } = Health.safeParse(await response.json().catch(() => undefined)).data ?? {};

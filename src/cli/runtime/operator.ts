@@ -1,6 +1,6 @@
 import { userInfo } from 'node:os';
 import type { INestApplicationContext } from '@nestjs/common';
-import { Door } from '../../access/door.js';
+import { EndpointDispatcher } from '../../access/endpoint-dispatcher.js';
 import { WorkspacesService } from '../../access/workspaces.service.js';
 import { HostsService } from '../../accounts/hosts.service.js';
 import { openCore } from '../../gateway/core.js';
@@ -74,6 +74,7 @@ export class Operator {
       .all()
       .find(({ spec }) => spec.manual.name === name);
     if (!endpoint) throw new Error(`There is no endpoint ${name}.`);
-    return (await this.services.get(Door).call(endpoint, { caller: this.principal, via: 'cli', fields })).body as Body;
+    return (await this.services.get(EndpointDispatcher).call(endpoint, { caller: this.principal, via: 'cli', fields }))
+      .body as Body;
   }
 }

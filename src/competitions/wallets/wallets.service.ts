@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { In, MoreThan } from 'typeorm';
 import { newKey } from '../../access/credentials.js';
-import { Reception } from '../../access/reception.js';
+import { Authenticator } from '../../access/authenticator.js';
 import { credentialLookup } from '../../access/strangers.js';
 import { Clock } from '../../clock/clock.js';
 import { Background } from '../../platform/background.js';
@@ -42,10 +42,10 @@ export class WalletsService implements OnApplicationBootstrap {
     private readonly background: Background,
     @Inject(Config) private readonly config: Config,
     redis: RedisConnections,
-    reception: Reception,
+    authenticator: Authenticator,
   ) {
     this.challenges = new Tries(redis, 'wallet-challenges', 300, 3600, 'challenges');
-    reception.recognise(FORMAT, (secret) => this.authenticate(secret));
+    authenticator.recognise(FORMAT, (secret) => this.authenticate(secret));
   }
 
   onApplicationBootstrap(): void {

@@ -1,7 +1,7 @@
 import { Injectable, type CallHandler, type ExecutionContext, type NestInterceptor } from '@nestjs/common';
 import type { Response } from 'express';
 import { from, lastValueFrom, map, throwError, timeout, type Observable } from 'rxjs';
-import { CALL_DEADLINE_MS } from '../../access/door.js';
+import { CALL_DEADLINE_MS } from '../../access/endpoint-dispatcher.js';
 import { sessionCookie } from '../../access/people/session-cookie.js';
 import { twoAtATime } from '../../access/strangers.js';
 import { toAnswer } from '../../platform/api/endpoints.js';

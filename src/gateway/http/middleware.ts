@@ -6,7 +6,7 @@ import express, { type ErrorRequestHandler, type RequestHandler } from 'express'
 import helmet from 'helmet';
 import { OAuthServer } from '../../access/oauth/oauth-server.js';
 import { challenge } from '../../access/oauth/resource.js';
-import { Reception } from '../../access/reception.js';
+import { Authenticator } from '../../access/authenticator.js';
 import { Clock } from '../../clock/clock.js';
 import { HookRoute } from '../../hooks/intake/hook-route.js';
 import { withoutHookSecret } from '../../hooks/setup/hook-url.js';
@@ -26,12 +26,17 @@ const MAX_LOGGED_PATH = 200;
 const TRADE_PATH = /\/(orders|close|close-by|kill-switch)\/?(\?|$)/;
 
 export function useMiddleware(app: NestExpressApplication, config: Config, log: Log): void {
-  const reception = app.get(Reception);
+  const authenticator = app.get(Authenticator);
   app.set('etag', false);
   if (config.TRUST_PROXY) app.set('trust proxy', config.TRUST_PROXY);
 
-  const shed = shedEntries((request) => reception.refusalOf(request) === undefined);
-  app.use(logCalls(log), shed.onArrival, acceptFirst(app.getHttpServer(), shed.isOverloaded), reception.paceOpenRoutes);
+  const shed = shedEntries((request) => authenticator.refusalOf(request) === undefined);
+  app.use(
+    logCalls(log),
+    shed.onArrival,
+    acceptFirst(app.getHttpServer(), shed.isOverloaded),
+    authenticator.paceOpenRoutes,
+  );
   // TLS ends at a proxy, if there is any, so whether to insist on it is for the proxy to say.
   app.use(
     helmet({
@@ -50,7 +55,7 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
   app.use(oauth.handler);
   app.setLocal('challenge', (path: string) => challenge(config, oauth.scopes, path));
   app.use(((request, response, next) =>
-    reception.receive(request, response).then(() => next())) satisfies RequestHandler);
+    authenticator.receive(request, response).then(() => next())) satisfies RequestHandler);
   // Whatever the content type: curl sends a form's unless told otherwise, and nothing else is ever accepted.
   const json = express.json({
     limit: MAX_BODY_BYTES,
@@ -60,7 +65,7 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
     verify: refuseBrokenText,
   });
   app.use(json, refuseDeepNesting, shed.onceRead);
-  app.use(refuseUnreadable(reception, log));
+  app.use(refuseUnreadable(authenticator, log));
 }
 
 function logCalls(log: Log): RequestHandler {
@@ -109,10 +114,10 @@ const refuseDeepNesting: RequestHandler = (request, _response, next) => {
 const NOT_JSON =
   'The body is not uncompressed JSON in UTF-8. Check its quotes and commas, and write decimals with a point.';
 
-function refuseUnreadable(reception: Reception, log: Log): ErrorRequestHandler {
+function refuseUnreadable(authenticator: Authenticator, log: Log): ErrorRequestHandler {
   return (error: unknown, request, response, _next) => {
     // As on every route, the credential is judged before the input.
-    const unwelcome = reception.refusalOf(request);
+    const unwelcome = authenticator.refusalOf(request);
     const type = error instanceof Error && 'type' in error ? error.type : undefined;
     if (unwelcome !== undefined || type === undefined) {
       sendRefusal(response, unwelcome ?? error, log);

@@ -1,7 +1,7 @@
 import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import type { Request } from 'express';
-import { Door, type Knock } from '../../access/door.js';
-import { Reception } from '../../access/reception.js';
+import { EndpointDispatcher, type RawCall } from '../../access/endpoint-dispatcher.js';
+import { Authenticator } from '../../access/authenticator.js';
 import {
   ENDPOINT,
   IDEMPOTENCY_FIELD,
@@ -22,8 +22,8 @@ export function specOf(context: ExecutionContext): EndpointSpec | undefined {
 @Injectable()
 export class RestGuard implements CanActivate {
   constructor(
-    private readonly reception: Reception,
-    private readonly door: Door,
+    private readonly authenticator: Authenticator,
+    private readonly dispatcher: EndpointDispatcher,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
@@ -32,19 +32,19 @@ export class RestGuard implements CanActivate {
     const request = context.switchToHttp().getRequest<Request>();
     const sender =
       spec.access === 'visitor'
-        ? this.reception.visitorOf(request)
+        ? this.authenticator.visitorOf(request)
         : spec.access === 'anyone'
-          ? this.reception.strangerOf(request)
-          : this.reception.callerOf(request);
+          ? this.authenticator.strangerOf(request)
+          : this.authenticator.callerOf(request);
     const via = sender.caller.kind === 'person' ? 'dashboard' : 'rest';
-    const call = await this.door.admit(spec, { ...sender, via, ...gatherFields(request, spec) });
+    const call = await this.dispatcher.admit(spec, { ...sender, via, ...gatherFields(request, spec) });
     Object.assign(request, { call });
     return true;
   }
 }
 
 /** A field in the wrong place is refused, never dropped: an idempotency key in the body would protect nothing. */
-function gatherFields(request: Request, spec: EndpointSpec): Pick<Knock, 'fields' | 'malformed'> {
+function gatherFields(request: Request, spec: EndpointSpec): Pick<RawCall, 'fields' | 'malformed'> {
   const known = Object.keys(inputOf(spec).shape);
   const body: unknown = request.body ?? {};
   const key = known.includes(IDEMPOTENCY_FIELD) ? request.get(IDEMPOTENCY_HEADER) : undefined;

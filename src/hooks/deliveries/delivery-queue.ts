@@ -6,7 +6,7 @@ import { Config } from '../../platform/config.js';
 import { isId } from '../../platform/ids.js';
 import { Log } from '../../platform/log.js';
 import { RedisConnections } from '../../platform/redis.js';
-import { Courier } from './courier.js';
+import { DeliveryProcessor } from './delivery-processor.js';
 import { DeliveryStore } from './delivery-store.js';
 import type { Delivery } from './delivery.entity.js';
 import { waitsInNoLine } from './line.js';
@@ -20,7 +20,7 @@ const STUCK_MS = 4000;
 @Injectable()
 export class DeliveryQueue extends AccountQueue {
   constructor(
-    private readonly courier: Courier,
+    private readonly courier: DeliveryProcessor,
     private readonly store: DeliveryStore,
     redis: RedisConnections,
     background: Background,

@@ -3,7 +3,7 @@ import { Clock } from '../../clock/clock.js';
 import { fillPrice, filledLots, retcodeOf } from '../../orders/requests/outcome.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
-import { Checkpoint } from '../../orders/sending/checkpoint.js';
+import { PreTradeCheck } from '../../orders/sending/pre-trade-check.js';
 import { Database } from '../../platform/database/database.js';
 import { hasElapsed } from '../../platform/elapsed.js';
 import { describeBreach } from '../../trading/limits.js';
@@ -49,7 +49,7 @@ const CALLED_OFF = verdict(
 export class EntryPart implements Part {
   constructor(
     private readonly planner: EntryPlanner,
-    private readonly checkpoint: Checkpoint,
+    private readonly preTradeCheck: PreTradeCheck,
     private readonly db: Database,
   ) {}
 
@@ -128,7 +128,7 @@ export class EntryPart implements Part {
   }
 
   private async check(turn: Turn, { step }: PlannedEntry): Promise<Turn> {
-    const { breach, intent } = await this.checkpoint.preview(turn.account, step.intent, turn.wouldClose);
+    const { breach, intent } = await this.preTradeCheck.preview(turn.account, step.intent, turn.wouldClose);
     if (breach) {
       turn.progress.acted = false;
       return turn.finish(verdict('limit_exceeded', describeBreach(breach)));

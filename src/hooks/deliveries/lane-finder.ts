@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { RightOfWay } from '../../orders/sending/right-of-way.js';
+import { ExitPriority } from '../../orders/sending/exit-priority.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { isOpen, withLane, type Lane } from '../lanes/book.js';
 import { LaneReader, type LaneReading } from '../lanes/lane-reader.js';
@@ -21,7 +21,7 @@ export class LaneFinder {
   constructor(
     private readonly resolver: SymbolResolver,
     private readonly reader: LaneReader,
-    private readonly rightOfWay: RightOfWay,
+    private readonly exitPriority: ExitPriority,
   ) {}
 
   async lanesOf(turn: Turn): Promise<Lane[]> {
@@ -66,7 +66,7 @@ export class LaneFinder {
 
   /** A send that hangs in the way is given up for an exit or a stop, but not for an entry or a dry run. */
   private async ask<Result>(turn: Turn, read: (terminal: RemoteTerminal) => Promise<Result>): Promise<Result> {
-    if (turn.phase !== 'entry' && !turn.job.dry) return this.rightOfWay.read(turn.account, read);
+    if (turn.phase !== 'entry' && !turn.job.dry) return this.exitPriority.read(turn.account, read);
     turn.terminal.assertConnected();
     return read(turn.terminal);
   }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import express, { type Request, type RequestHandler, type Response } from 'express';
-import { Reception } from '../../access/reception.js';
+import { Authenticator } from '../../access/authenticator.js';
 import { ApiError, invalid } from '../../platform/errors.js';
 import { isId } from '../../platform/ids.js';
 import { isHookSecret } from '../setup/hook-url.js';
@@ -14,7 +14,7 @@ const readBytes = express.raw({ type: () => true, limit: MAX_ALERT_BYTES });
 export class HookRoute {
   constructor(
     private readonly intake: AlertIntake,
-    private readonly reception: Reception,
+    private readonly authenticator: Authenticator,
   ) {}
 
   readonly handler: RequestHandler = (request, response, next) =>
@@ -24,7 +24,7 @@ export class HookRoute {
 
   /** A 503 is not held back, since TradingView sends again only if it hears it within 3 s. */
   private async refuse(error: unknown): Promise<never> {
-    if (error instanceof ApiError && error.status < 500) await this.reception.pace('api');
+    if (error instanceof ApiError && error.status < 500) await this.authenticator.pace('api');
     throw error;
   }
 
@@ -40,7 +40,7 @@ export class HookRoute {
     const address = (request.ip ?? '').replace(/^::ffff:/, '');
     const { alert, dropped } = await this.intake.receive(hook, secret, text, address);
     const { id, state, reason, message } = alert;
-    if (dropped) await this.reception.pace('api');
+    if (dropped) await this.authenticator.pace('api');
     response.json({ alert: dropped ? null : id, state, ...(reason && { reason }), ...(message && { message }) });
   }
 }

@@ -1,5 +1,5 @@
 import type { EntityManager } from 'typeorm';
-import { noSuch } from '../../access/door.js';
+import { noSuch } from '../../access/endpoint-dispatcher.js';
 import { Hook } from './hook.entity.js';
 
 /** The hook as it is now. Until the transaction ends nobody can change it, and it takes no alert. */

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { noSuch } from '../../access/door.js';
+import { noSuch } from '../../access/endpoint-dispatcher.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
 import { Config } from '../../platform/config.js';

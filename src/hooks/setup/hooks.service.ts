@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { In, Not, type EntityManager } from 'typeorm';
-import { Door } from '../../access/door.js';
+import { EndpointDispatcher } from '../../access/endpoint-dispatcher.js';
 import { paperOnlyRefusal } from '../../access/refusals.js';
 import { Account } from '../../accounts/account.entity.js';
 import { CustodyService } from '../../accounts/custody.service.js';
@@ -29,12 +29,12 @@ export class HooksService {
     private readonly audit: AuditService,
     private readonly urls: HookUrls,
     private readonly holders: UrlHolders,
-    door: Door,
+    dispatcher: EndpointDispatcher,
     custody: CustodyService,
   ) {
     custody.dropTargets = (manager, actor, account) => this.dropTargets(manager, actor, account);
     const table = db.table(Hook);
-    door.findWith<Hook>('hook', {
+    dispatcher.findWith<Hook>('hook', {
       find: async (id) => (isId('hk', id) ? (await table.select('WHERE id = ?', [id]))[0] : undefined),
       reachesMt5: ({ targets }) => anyIsMt5(db.manager, targets),
     });

@@ -44,7 +44,7 @@ export const IS_NEW_ORDER = `exposure = 'entry' AND ${KIND} = 'place'`;
 export const CAME_TO_NOTHING: readonly Stage[] = ['not_sent', 'rejected', 'not_executed', 'presumed'];
 
 /** Proof that the limits were checked, with the tally from then on. It holds only while the account has this turn. */
-export interface Pass {
+export interface RiskClearance {
   turn: number;
   tally: Tally | null;
 }
@@ -105,7 +105,7 @@ export class RequestStore {
   }
 
   /** The request after the step; undefined if the step does not apply, or someone else moved the request first. */
-  async advance(request: StoredRequest, step: Step, pass?: Pass): Promise<StoredRequest | undefined> {
+  async advance(request: StoredRequest, step: Step, pass?: RiskClearance): Promise<StoredRequest | undefined> {
     const changes = transition(request, step, Clock.now());
     if (!changes) return undefined;
     const conditions = ['id = ? AND stage = ?'];
@@ -133,7 +133,7 @@ export class RequestStore {
 
   /** One statement, so that two entries can never both go out on the same look at the account. */
   private handOverWith(
-    { turn, tally }: Pass,
+    { turn, tally }: RiskClearance,
     request: StoredRequest,
     changes: Partial<StoredRequest>,
   ): Promise<boolean> {

@@ -17,7 +17,7 @@ import type { StoredRequest } from '../requests/request.entity.js';
 import { bar, stepFor, withhold, type Step } from '../requests/transition.js';
 import { LAG_MS } from '../settlement/whereabouts.js';
 import { closesOfSamePosition, earlierStopChange, isOverdue, lineOf, positionsClosedBy } from './admission.js';
-import { Checkpoint, type Inspection } from './checkpoint.js';
+import { PreTradeCheck, type Inspection } from './pre-trade-check.js';
 import { RejectionAdvisor } from './rejection-advisor.js';
 
 /** Asking a host about an id bars it, so another worker's fresh hand-over gets this long to arrive there. */
@@ -37,7 +37,7 @@ export class Sender {
   constructor(
     private readonly store: RequestStore,
     private readonly terminals: Terminals,
-    private readonly checkpoint: Checkpoint,
+    private readonly preTradeCheck: PreTradeCheck,
     private readonly advisor: RejectionAdvisor,
     private readonly background: Background,
     @Inject(Config) private readonly config: Config,
@@ -83,7 +83,7 @@ export class Sender {
     if (!handed) {
       const barred = await this.store.barOn(queued);
       if (barred !== 'limits') return !barred || this.record(queued, withhold(barred));
-      this.checkpoint.expectLimitsOn(queued.accountId);
+      this.preTradeCheck.expectLimitsOn(queued.accountId);
       return triesLeft > 1 && this.send(queued, triesLeft - 1);
     }
     // The record keeps what was asked for. What goes out will stand beside it.
@@ -122,7 +122,7 @@ export class Sender {
 
   /** The guard's reads can be slow. An exit that comes meanwhile goes first, and the request is inspected anew. */
   private async inspectUnlessOvertaken(queued: StoredRequest): Promise<Inspection | undefined> {
-    const inspecting = this.checkpoint.inspect(queued);
+    const inspecting = this.preTradeCheck.inspect(queued);
     for (;;) {
       const inspection = await Clock.timeout(inspecting, { milliseconds: LOOK_UP_EVERY_MS, message: false });
       if (inspection) return inspection;

@@ -12,7 +12,7 @@ import { isMarketType, sideOf, type OrderType } from '../../trading/vocabulary.j
 import { fingerprintOf } from '../requests/fingerprint.js';
 import { RequestStore } from '../requests/request-store.js';
 import { UNRESOLVED } from '../requests/stages.js';
-import { RightOfWay } from '../sending/right-of-way.js';
+import { ExitPriority } from '../sending/exit-priority.js';
 import { inLists, LAG_MS, type Open } from '../settlement/whereabouts.js';
 import { encodeTargets, targetsLeft, unlistedAmong } from './batch-targets.js';
 import { CloseBatch } from './close-batch.entity.js';
@@ -33,7 +33,7 @@ export class ClosePositionsService {
     private readonly db: Database,
     private readonly store: RequestStore,
     private readonly sweeper: Sweeper,
-    private readonly rightOfWay: RightOfWay,
+    private readonly exitPriority: ExitPriority,
     private readonly spelling: SpellingService,
   ) {}
 
@@ -107,7 +107,7 @@ export class ClosePositionsService {
     // In this order, so that one which fills meanwhile is in one of the two.
     const accepted = await this.store.inStages(account.id, ['accepted']);
     const done = await this.store.recentlyDone(account.id, LAG_MS);
-    const targets = await this.rightOfWay.read(account, async (terminal) => {
+    const targets = await this.exitPriority.read(account, async (terminal) => {
       const orders = pending_orders ? await terminal.call('orders', {}) : [];
       const open = { orders, positions: await terminal.call('positions', {}) };
       await this.spelling.refuseNearMiss(terminal, symbol, [...open.positions, ...orders, ...done]);

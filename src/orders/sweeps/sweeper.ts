@@ -14,7 +14,7 @@ import { RequestWaiter } from '../requests/request-waiter.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { UNRESOLVED, stateOf } from '../requests/stages.js';
 import { Intake } from '../sending/intake.js';
-import { RightOfWay } from '../sending/right-of-way.js';
+import { ExitPriority } from '../sending/exit-priority.js';
 import { LAG_MS, type Open } from '../settlement/whereabouts.js';
 import { planSweep, type SweepPlan, type SweepState } from './sweep-plan.js';
 import { unlistedOrders } from './unlisted-orders.js';
@@ -60,7 +60,7 @@ export class Sweeper {
     private readonly store: RequestStore,
     private readonly intake: Intake,
     private readonly waiter: RequestWaiter,
-    private readonly rightOfWay: RightOfWay,
+    private readonly exitPriority: ExitPriority,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -79,7 +79,7 @@ export class Sweeper {
       // The record is read before the terminal: a close that ends in between then replays instead of repeating.
       const record = await this.readRecord(sweep);
       unanswered = record.unanswered;
-      const market = await this.rightOfWay
+      const market = await this.exitPriority
         .read(sweep.account, (terminal) => readMarket(terminal, sweep))
         .catch((error: unknown) => {
           if (error instanceof TerminalFailure && requests.size > 0) return undefined;

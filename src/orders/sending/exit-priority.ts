@@ -14,7 +14,7 @@ const RECOVERY_MS = 3000;
 
 /** A terminal does one thing at a time. This keeps a send that hangs from holding back an exit. */
 @Injectable()
-export class RightOfWay {
+export class ExitPriority {
   constructor(
     private readonly store: RequestStore,
     private readonly terminals: Terminals,

@@ -28,7 +28,7 @@ const GIVE_UP_MS = 86_400_000;
 
 /** Sends notices on. MySQL holds what is owed to each channel, and a job on the queue only names the channel. */
 @Injectable()
-export class Postman extends AccountQueue {
+export class NotificationProcessor extends AccountQueue {
   constructor(
     private readonly db: Database,
     private readonly carriers: Carriers,

@@ -27,7 +27,7 @@ const NAMES: Record<LossRule, string> = { daily_loss: "Today's loss", max_drawdo
 
 /** The limits that need no order to be broken: losses, and the weekend. */
 @Injectable()
-export class Sentry {
+export class LossMonitor {
   /** A notice is stored once in any case. This spares the attempt, twice a second. */
   private readonly told = new LRUCache<string, true>({ max: MAX_WATCHED });
   /** By account: since when its history has failed to explain its balance. */

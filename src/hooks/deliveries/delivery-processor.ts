@@ -35,7 +35,7 @@ const FAULT = verdict(
 
 /** Runs deliveries, turn by turn. Two couriers on one account are safe: only one of them can store a turn. */
 @Injectable()
-export class Courier {
+export class DeliveryProcessor {
   private readonly parts: Record<Work, Part>;
 
   constructor(

@@ -4,7 +4,7 @@ import { RelayedQuote } from '../protocol/paper.js';
 
 /** One account's prices, relayed to the paper accounts that name this feed. */
 @Entity('feeds')
-export class Feed {
+export class PriceSource {
   @PrimaryId() id!: string;
   @IdColumn() sourceId!: string;
   @JsonColumn() symbols!: string[];

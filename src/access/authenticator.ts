@@ -29,7 +29,7 @@ type Arrival = Sender | { failure: unknown; overLimit?: ApiError };
 
 /** The first look at an HTTP request, before its body is read: who sent it, and how much have they sent. */
 @Injectable()
-export class Reception {
+export class Authenticator {
   private readonly arrivals = new WeakMap<Request, Arrival>();
   private readonly strangers = new Pace();
   private readonly bearers: [RegExp, (secret: string) => Promise<Principal>][] = [];

@@ -5,13 +5,13 @@ import { TradeIntent } from '../../trading/intent.js';
 import type { Breach } from '../../trading/limits.js';
 import type { Ticket } from '../../trading/records.js';
 import { needsInspection } from '../requests/needs-inspection.js';
-import type { Pass } from '../requests/request-store.js';
+import type { RiskClearance } from '../requests/request-store.js';
 import { StoredRequest } from '../requests/request.entity.js';
 
 /** All are left out for a request that needs no inspection. A change that can only tighten a stop needs no pass. */
 export interface Inspection {
   breach?: Breach;
-  pass?: Pass;
+  pass?: RiskClearance;
   /** The trade as the guard judged it, which is how it has to go out. */
   intent?: TradeIntent;
 }
@@ -30,7 +30,7 @@ export interface Inspector {
 
 /** Where the guard stands in the path of a trade. */
 @Injectable()
-export class Checkpoint implements Inspector {
+export class PreTradeCheck implements Inspector {
   private inspector?: Inspector;
   /** Others are not read about at all. If one has limits after all, its hand-over fails and it comes here. */
   private readonly guarded = new LRUCache<string, true>({ max: 100_000 });

@@ -1,12 +1,12 @@
 import { expect, it, vi } from 'vitest';
 import { TerminalFailure } from '../../protocol/failure.js';
-import { RightOfWay } from './right-of-way.js';
+import { ExitPriority } from './exit-priority.js';
 
 function readAfter(...failures) {
   const read = vi.fn().mockResolvedValue('positions');
   for (const code of failures) read.mockRejectedValueOnce(new TerminalFailure(code, code));
   const terminals = { of: () => ({ assertConnected() {} }) };
-  return new RightOfWay({ inStages: async () => [] }, terminals, { EXIT_PATIENCE_MS: 10_000 }).read({}, read);
+  return new ExitPriority({ inStages: async () => [] }, terminals, { EXIT_PATIENCE_MS: 10_000 }).read({}, read);
 }
 
 it("does not let other callers' reads crowd out an exit's", async () => {

@@ -7,7 +7,7 @@ import { hasElapsed } from '../../platform/elapsed.js';
 import { RequestStore } from '../requests/request-store.js';
 import { withhold } from '../requests/transition.js';
 import { isOverdue } from './admission.js';
-import { RightOfWay } from './right-of-way.js';
+import { ExitPriority } from './exit-priority.js';
 import { SendQueue } from './send-queue.js';
 
 const PAUSE_MS = 250;
@@ -28,12 +28,12 @@ interface Line {
  * It is a timer in every worker, because a BullMQ schedule would vanish with Redis's data.
  */
 @Injectable()
-export class Patrol implements OnApplicationBootstrap {
+export class StalledRequestScanner implements OnApplicationBootstrap {
   constructor(
     private readonly db: Database,
     private readonly store: RequestStore,
     private readonly queue: SendQueue,
-    private readonly rightOfWay: RightOfWay,
+    private readonly exitPriority: ExitPriority,
     private readonly background: Background,
     @Inject(Config) private readonly config: Config,
   ) {}
@@ -59,7 +59,7 @@ export class Patrol implements OnApplicationBootstrap {
       }
       if (Number(exitsWaiting) > 0 && past(handedAt, this.config.EXIT_PATIENCE_MS)) {
         void this.background.run(`Making way on ${account}`, async () => {
-          await this.rightOfWay.clear(account);
+          await this.exitPriority.clear(account);
         });
       }
       if (past(oldest, STUCK_MS)) void this.queue.drainHere(account);

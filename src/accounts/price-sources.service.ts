@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
-import { noSuch } from '../access/door.js';
+import { noSuch } from '../access/endpoint-dispatcher.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { grantOn, type Principal } from '../platform/principal.js';
@@ -8,13 +8,13 @@ import { unlessTerminalFailed } from '../protocol/failure.js';
 import { MAX_FEED_SYMBOLS, PaperSettings, RelayedSymbol } from '../protocol/paper.js';
 import { Account } from './account.entity.js';
 import { AccountsService } from './accounts.service.js';
-import { Feed } from './feed.entity.js';
+import { PriceSource } from './price-source.entity.js';
 
 export type FeedSettings = NonNullable<PaperSettings['feed']>;
 
 /** Lets paper accounts follow the symbols and prices of a connected one. */
 @Injectable()
-export class FeedsService {
+export class PriceSourcesService {
   constructor(
     private readonly db: Database,
     private readonly accounts: AccountsService,
@@ -62,7 +62,7 @@ export class FeedsService {
     endsAt: Date | null = null,
   ): Promise<void> {
     await manager.upsert(
-      Feed,
+      PriceSource,
       { id, sourceId: source.id, symbols: symbols.map(({ name }) => name), endsAt, lastQuotes: null },
       ['id'],
     );
@@ -70,7 +70,7 @@ export class FeedsService {
 
   /** The account that has this one's past prices. */
   async chartOf(account: Account): Promise<Account> {
-    const feed = account.feedId && (await this.db.repository(Feed).findOneBy({ id: account.feedId }));
+    const feed = account.feedId && (await this.db.repository(PriceSource).findOneBy({ id: account.feedId }));
     return (feed && (await this.accounts.find(feed.sourceId))) || account;
   }
 }

@@ -14,7 +14,7 @@ import { refusalFor } from './refusals.js';
 export const CALL_DEADLINE_MS = 25_000;
 
 /** A call as it arrives, whichever way. */
-export interface Knock extends Pick<Call, 'caller' | 'via' | 'overLimit'> {
+export interface RawCall extends Pick<Call, 'caller' | 'via' | 'overLimit'> {
   /** Left out, it is now. */
   arrivedMs?: number;
   fields: Record<string, unknown>;
@@ -40,7 +40,7 @@ export function noSuch(kind: Owned): ApiError {
 
 /** The checks that every call passes, in the same order over REST, MCP and the CLI: rate, access, input. */
 @Injectable()
-export class Door {
+export class EndpointDispatcher {
   private readonly finders = new Map<Owned, Finder>();
 
   constructor(private readonly audit: AuditService) {}
@@ -49,27 +49,27 @@ export class Door {
     this.finders.set(kind, finder);
   }
 
-  async admit(spec: EndpointSpec, knock: Knock): Promise<Call<unknown>> {
-    const { caller, via, overLimit, arrivedMs = Clock.nowMs() } = knock;
+  async admit(spec: EndpointSpec, rawCall: RawCall): Promise<Call<unknown>> {
+    const { caller, via, overLimit, arrivedMs = Clock.nowMs() } = rawCall;
     if (overLimit && !spec.wayOut) throw overLimit;
     if (spec.access === 'signed_in' && caller.kind !== 'person') throw refusalFor(caller, spec.manual.name, 'person');
-    const subject = typeof spec.access === 'string' ? undefined : await this.subjectOf(spec, spec.access, knock);
-    if (knock.malformed) throw knock.malformed;
-    return { caller, via, overLimit, arrivedMs, subject, input: validate(inputOf(spec), knock.fields) };
+    const subject = typeof spec.access === 'string' ? undefined : await this.subjectOf(spec, spec.access, rawCall);
+    if (rawCall.malformed) throw rawCall.malformed;
+    return { caller, via, overLimit, arrivedMs, subject, input: validate(inputOf(spec), rawCall.fields) };
   }
 
-  async call(endpoint: BoundEndpoint, knock: Knock): Promise<Answer> {
-    const call = await this.admit(endpoint.spec, knock);
+  async call(endpoint: BoundEndpoint, rawCall: RawCall): Promise<Answer> {
+    const call = await this.admit(endpoint.spec, rawCall);
     return Clock.timeout(endpoint.run(call), {
       milliseconds: CALL_DEADLINE_MS,
       fallback: () => Promise.reject(tooSlow()),
     });
   }
 
-  private async subjectOf(spec: EndpointSpec, access: Access, knock: Knock): Promise<unknown> {
-    const { caller, fields } = knock;
+  private async subjectOf(spec: EndpointSpec, access: Access, rawCall: RawCall): Promise<unknown> {
+    const { caller, fields } = rawCall;
     if (access.on === 'caller' || caller.kind === 'operator_key') {
-      if (!holds(caller, access.scope)) await this.refuseCaller(spec, access.scope, knock);
+      if (!holds(caller, access.scope)) await this.refuseCaller(spec, access.scope, rawCall);
       return undefined;
     }
     if (access.on === 'account' || access.on === 'hook') {
@@ -82,11 +82,11 @@ export class Door {
       // Another workspace's must look exactly like one that does not exist.
       if (!subject || !grant) throw noSuch(on);
       const reachesMt5 = grant.paperOnly && access.scope !== 'read' && (await finder?.reachesMt5(subject));
-      await this.allowed(spec, access, knock, [grant], subject.id, reachesMt5);
+      await this.allowed(spec, access, rawCall, [grant], subject.id, reachesMt5);
       return subject;
     }
     if (access.on === 'instance') {
-      if (!caller.operator) await this.allowed(spec, access, knock, [...caller.grants], null);
+      if (!caller.operator) await this.allowed(spec, access, rawCall, [...caller.grants], null);
       return undefined;
     }
 
@@ -99,7 +99,7 @@ export class Door {
       throw invalid('workspace is required, as there are several.');
     }
     const mayReachMt5 = splitRoute(spec).method !== 'GET' && !access.sparesMt5;
-    const workspaces = await this.allowed(spec, access, knock, grants, null, mayReachMt5);
+    const workspaces = await this.allowed(spec, access, rawCall, grants, null, mayReachMt5);
     return access.on === 'workspace' ? workspaces[0] : workspaces;
   }
 
@@ -107,12 +107,12 @@ export class Door {
   private async allowed(
     spec: EndpointSpec,
     access: Exclude<Access, { on: 'caller' }>,
-    knock: Knock,
+    rawCall: RawCall,
     grants: Grant[],
     subject: string | null,
     reachesMt5 = false,
   ): Promise<string[]> {
-    const { caller } = knock;
+    const { caller } = rawCall;
     const { on, scope, only } = access;
     const also = ('also' in access && access.also) || scope;
     const wholeWorkspace = (on === 'workspace' || on === 'workspaces') && !access.perAccount;
@@ -135,22 +135,22 @@ export class Door {
     await this.noteRefusal(
       spec.manual.name,
       lacks,
-      knock,
+      rawCall,
       grants.map(({ workspace }) => workspace),
       subject,
     );
     throw refusalFor(caller, spec.manual.name, lacks);
   }
 
-  private async refuseCaller({ manual }: EndpointSpec, scope: string, knock: Knock): Promise<never> {
-    const { caller } = knock;
+  private async refuseCaller({ manual }: EndpointSpec, scope: string, rawCall: RawCall): Promise<never> {
+    const { caller } = rawCall;
     const isAdmin = caller.kind === 'operator_key';
     // Without an operator key there is no admin to pin the call on, and anyone could fill the instance's log.
     if (!isAdmin && isAdminScope(scope)) throw refusalFor(caller, manual.name, 'operator');
     await this.noteRefusal(
       manual.name,
       scope,
-      knock,
+      rawCall,
       isAdmin ? [null] : caller.grants.map(({ workspace }) => workspace),
       null,
     );
@@ -160,7 +160,7 @@ export class Door {
   private async noteRefusal(
     endpoint: string,
     lacks: string,
-    { caller, overLimit }: Knock,
+    { caller, overLimit }: RawCall,
     workspaces: (string | null)[],
     subject: string | null,
   ): Promise<void> {

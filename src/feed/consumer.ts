@@ -1,0 +1,55 @@
+/** How a module hears of an account's prices, positions and deals without asking the terminal for them. */
+import type { Topic } from '../platform/events.js';
+import { extensionPoint } from '../platform/extensions.js';
+import type { AccountInfo, Order, Position, SymbolSpec, Tick } from '../trading/records.js';
+
+/** An account as its host last pushed it. It tells when to act. Before a trade is made, the terminal is read afresh. */
+export interface LiveAccount {
+  id: string;
+  /** Undefined until the terminal has been read once. */
+  info?: AccountInfo;
+  /** Their `profit` and `price_current` are as old as the last change of the list. */
+  positions?: readonly Position[];
+  orders?: readonly Order[];
+  /** Of the symbols that someone wants and that have a price. */
+  quotes: ReadonlyMap<string, { tick: Tick; spec: SymbolSpec }>;
+}
+
+/** `figures` is `info`. `trades` is any change of the positions, the orders or the deals. */
+export type ChangeKind = 'figures' | 'trades' | 'quotes';
+
+/** An account that a consumer wants followed. `data` is handed back with each change, which spares it a query. */
+export interface Interest<Data = undefined> {
+  account: string;
+  symbols?: readonly string[];
+  data: Data;
+}
+
+export interface FeedConsumer<Data = undefined> {
+  /** Asked for all accounts at the start and every few seconds, and for `only` some after `INTEREST_CHANGED`. */
+  interests(only?: readonly string[]): Promise<Interest<Data>[]>;
+}
+
+export interface ConsumerOptions {
+  /** Unique, and in words that an operator understands. */
+  name: string;
+  on: readonly ChangeKind[];
+  /** It is also called after this long without a call, for work that depends on the time. */
+  atLeastEveryMs?: number;
+  /** A command that trades runs it too. */
+  inCommands?: true;
+}
+
+/**
+ * Marks the method that is called when a followed account changes, when its interest has been read anew, and when its
+ * terminal connects. It is called only while the terminal is connected, one call at a time for each account, and again
+ * a second later if it throws. One worker follows each account, but the method must be safe in two at a time.
+ */
+export const ConsumesFeed = extensionPoint<
+  (live: LiveAccount, data: never) => Promise<void>,
+  ConsumerOptions,
+  FeedConsumer<unknown>
+>('ConsumesFeed');
+
+/** To be published once a change is committed that alters what a consumer's `interests` says about an account. */
+export const INTEREST_CHANGED: Topic<{ consumer: string; account: string }> = { name: 'interest_changed' };
