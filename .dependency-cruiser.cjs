@@ -16,6 +16,7 @@ const LAYERS = [
   'repairs',
   'kill-switch',
   'guard',
+  'execution',
   'hooks',
   'overview',
   'stream',

@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Account } from '../accounts/account.entity.js';
-import { DELIVERY_FINISHED } from '../hooks/deliveries/delivery-events.js';
+import { DELIVERY_FINISHED } from '../execution/deliveries/delivery-events.js';
 import { ALERT_STORED } from '../hooks/log/alert-events.js';
 import { KILL_SWITCH_SET } from '../kill-switch/kill-switch.service.js';
 import { REQUEST_MOVED, RequestStore } from '../orders/requests/request-store.js';

@@ -1,6 +1,6 @@
 /** The alert log, and the alerts that a caller adds to it. */
 import { describe, expect, it } from 'vitest';
-import { MAX_BACK_OFF_MS } from '../../dist/hooks/deliveries/turn.js';
+import { MAX_BACK_OFF_MS } from '../../dist/execution/deliveries/delivery-run.js';
 import { firstIdAt } from '../../dist/platform/ids.js';
 import { mcpCaller } from '../mcp/rpc.js';
 import { bodyOf, eventually, useStack } from '../support/index.js';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { choice, line } from '../../platform/api/fields.js';
 import { isRecord } from '../../platform/api/validate.js';
 import { ENTRY_LEVELS, ENTRY_TYPES } from '../messages/fillgate-parts.js';
-import { LEVEL_UNITS, SIZE_KINDS } from '../messages/message.js';
+import { LEVEL_UNITS, SIZE_KINDS } from '../../execution/instructions/instruction.js';
 import { MAX_ACCOUNTS, MAX_RUNGS, MAX_SYMBOL_LENGTH } from '../messages/values.js';
 
 /** Only the shape is checked here. What a value may be is for the reader to say, in `problems`. */

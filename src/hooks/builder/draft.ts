@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { Field } from '../messages/field.js';
 import { FIELDS_OF } from '../messages/fillgate-names.js';
 import { STRATEGY_POSITION as POSITION } from '../messages/message-to-paste.js';
-import type { AlertAction } from '../messages/message.js';
+import type { AlertAction } from '../../execution/instructions/instruction.js';
 import { TAG, compact } from '../messages/values.js';
 import type { BuilderChoices } from './builder.dto.js';
 

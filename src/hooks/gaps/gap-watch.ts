@@ -4,8 +4,8 @@ import { Database } from '../../platform/database/database.js';
 import { Log } from '../../platform/log.js';
 import { Notices } from '../../platform/notices.js';
 import { repeat, type Repeating } from '../../platform/repeat.js';
-import { BookStore } from '../lanes/book-store.js';
-import { isOpen } from '../lanes/book.js';
+import { BookStore } from '../../execution/lanes/lane-store.js';
+import { isOpen } from '../../execution/lanes/lanes.js';
 import { gapMessage, type Gap } from './gap-message.js';
 
 const BEAT_MS = 1000;

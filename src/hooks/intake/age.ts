@@ -1,6 +1,6 @@
-import type { Firing } from '../lanes/firing.js';
-import { mayEnter, type Message } from '../messages/message.js';
-import { verdict, type Verdict } from '../planning/reasons.js';
+import type { Firing } from '../../execution/instructions/firing.js';
+import { mayEnter, type Message } from '../../execution/instructions/instruction.js';
+import { verdict, type Verdict } from '../../execution/planning/reasons.js';
 
 const MAX_AHEAD_MS = 60_000;
 

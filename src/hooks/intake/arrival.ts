@@ -2,9 +2,9 @@
 import { isRecord } from '../../platform/api/validate.js';
 import { ApiError } from '../../platform/errors.js';
 import { sha256 } from '../../platform/secrets.js';
-import { SWITCH_ACTIONS, mayEnter, onlyEnters, type Message } from '../messages/message.js';
+import { SWITCH_ACTIONS, mayEnter, onlyEnters, type Message } from '../../execution/instructions/instruction.js';
 import { readMessage, redactSecrets } from '../messages/read-message.js';
-import type { Target } from '../messages/target-settings.js';
+import type { Target } from '../../execution/instructions/settings.js';
 import { maskHookSecrets } from '../setup/hook-url.js';
 import type { Hook } from '../setup/hook.entity.js';
 import { findTarget } from '../setup/targets.js';

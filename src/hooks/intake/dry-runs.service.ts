@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Clock } from '../../clock/clock.js';
 import { ApiError } from '../../platform/errors.js';
-import { DeliveryQueue } from '../deliveries/delivery-queue.js';
+import { DeliveryQueue } from '../../execution/deliveries/delivery-queue.js';
 import { AlertLog } from '../log/alert-log.service.js';
 import { alertView, type AlertView } from '../log/alerts.dto.js';
 import { lockHook } from '../setup/hook-lock.js';
 import { MAX_ALERT_BYTES, tooLong } from './arrival.js';
-import { Ledger } from './ledger.js';
+import { Ledger } from './alert-recorder.js';
 
 const WAIT_MS = 10_000;
 const FIRST_PAUSE_MS = 10;

@@ -3,7 +3,7 @@ import { RateLimiterMemory, RateLimiterRedis } from 'rate-limiter-flexible';
 import { Clock } from '../../clock/clock.js';
 import { RedisConnections } from '../../platform/redis.js';
 import type { Meter } from './arrival.js';
-import { NO_USAGE, type Usage } from './judge.js';
+import { NO_USAGE, type Usage } from './alert-rules.js';
 
 /** Only counts. Each hook has limits of its own, which the judge holds the counts against. */
 const WINDOW = { points: Number.MAX_SAFE_INTEGER, duration: 60 };

@@ -2,7 +2,7 @@
 import { In, type EntityManager } from 'typeorm';
 import { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
-import { Delivery } from '../deliveries/delivery.entity.js';
+import { Delivery } from '../../execution/deliveries/delivery.entity.js';
 import type { Alert } from '../log/alert.entity.js';
 import type { Attempt } from './resend-rules.js';
 

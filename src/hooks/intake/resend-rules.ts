@@ -1,9 +1,9 @@
 import { ApiError } from '../../platform/errors.js';
-import type { Delivery } from '../deliveries/delivery.entity.js';
-import { mayEnter, type Message } from '../messages/message.js';
-import type { Target } from '../messages/target-settings.js';
+import type { Delivery } from '../../execution/deliveries/delivery.entity.js';
+import { mayEnter, type Message } from '../../execution/instructions/instruction.js';
+import type { Target } from '../../execution/instructions/settings.js';
 import type { Hook } from '../setup/hook.entity.js';
-import type { Entry } from './judge.js';
+import type { Entry } from './alert-rules.js';
 
 export interface Attempt extends Pick<Delivery, 'alertId' | 'accountId' | 'state' | 'reason' | 'dueAt'> {
   /** Whether any of its requests has executed. One that was presumed lost can do so after the delivery has failed. */

@@ -6,15 +6,15 @@ import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
 import { sha256 } from '../../platform/secrets.js';
-import { DeliveryQueue } from '../deliveries/delivery-queue.js';
+import { DeliveryQueue } from '../../execution/deliveries/delivery-queue.js';
 import { AlertLog } from '../log/alert-log.service.js';
 import { Alert } from '../log/alert.entity.js';
 import { lockHook } from '../setup/hook-lock.js';
 import { findTarget, requireTarget } from '../setup/targets.js';
 import { timingOf } from './age.js';
 import type { Resend, ResentAlert } from './by-hand.dto.js';
-import { fanOut } from './judge.js';
-import { Ledger } from './ledger.js';
+import { fanOut } from './alert-rules.js';
+import { Ledger } from './alert-recorder.js';
 import { attemptsOf, findSendings, withNewerSendings } from './resend-history.js';
 import { messageToResend } from './resend-rules.js';
 

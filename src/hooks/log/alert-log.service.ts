@@ -4,7 +4,7 @@ import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { ApiError } from '../../platform/errors.js';
 import { isId } from '../../platform/ids.js';
-import { Delivery } from '../deliveries/delivery.entity.js';
+import { Delivery } from '../../execution/deliveries/delivery.entity.js';
 import type { Hook } from '../setup/hook.entity.js';
 import { requireTarget } from '../setup/targets.js';
 import { candidateCount, candidates, matches } from './alert-search.js';

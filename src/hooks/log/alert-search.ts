@@ -1,5 +1,5 @@
 /** The statements behind the log's filters. None reads more than a bounded stretch of one index. */
-import { laneTicker } from '../lanes/scope.js';
+import { laneTicker } from '../../execution/instructions/scope.js';
 import type { AlertFilter } from './alerts.dto.js';
 
 /** Several filters can agree on few alerts or none, so a page looks at no more than this many. */

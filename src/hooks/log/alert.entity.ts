@@ -1,6 +1,6 @@
 import { Column, Entity, Index } from 'typeorm';
 import { IdColumn, JsonColumn, NULLABLE, PrimaryId, TextColumn, TimeColumn } from '../../platform/database/columns.js';
-import type { Message } from '../messages/message.js';
+import type { Message } from '../../execution/instructions/instruction.js';
 
 export const ALERT_STATES = ['accepted', 'refused', 'paused', 'test'] as const;
 export type AlertState = (typeof ALERT_STATES)[number];

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { IsoTime, choice, count, line, pageOf, paging } from '../../platform/api/fields.js';
-import { DELIVERY_STATES, type Delivery } from '../deliveries/delivery.entity.js';
-import { ALERT_ACTIONS, SWITCH_ACTIONS } from '../messages/message.js';
-import { DELIVERY_REASONS } from '../planning/reasons.js';
+import { DELIVERY_STATES, type Delivery } from '../../execution/deliveries/delivery.entity.js';
+import { ALERT_ACTIONS, SWITCH_ACTIONS } from '../../execution/instructions/instruction.js';
+import { DELIVERY_REASONS } from '../../execution/planning/reasons.js';
 import { targetName } from '../setup/targets.dto.js';
 import { ALERT_REASONS, ALERT_SOURCES, ALERT_STATES, type Alert } from './alert.entity.js';
 

@@ -1,7 +1,7 @@
 /** Which fields each action of the `fillgate` format takes, and what to say of one that it does not. */
 import type { Field } from './field.js';
 import { mayBeShareToClose } from './lookalikes.js';
-import type { AlertAction } from './message.js';
+import type { AlertAction } from '../../execution/instructions/instruction.js';
 import { didYouMean, ifReadable, listed, nearest, quoted, refuse } from './problem.js';
 
 const COMMON = ['action', 'event_id', 'sent_at', 'source_seq', 'src', 'accounts', 'comment', 'test', 'price'];

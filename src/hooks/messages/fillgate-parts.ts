@@ -12,7 +12,7 @@ import {
   type Stance,
   type StatedPosition,
   type Trailing,
-} from './message.js';
+} from '../../execution/instructions/instruction.js';
 import { ifReadable } from './problem.js';
 import { MAX_EXPIRY_S, MAX_RUNGS, compact, levelIn, portionIn, sizeIn } from './values.js';
 

@@ -13,7 +13,7 @@ import {
   type OpenMessage,
   type Protection,
   type StrategyMessage,
-} from './message.js';
+} from '../../execution/instructions/instruction.js';
 import { NoValue, Problem, ifReadable, listed, orUnreadable, refuse } from './problem.js';
 import {
   MAX_ACCOUNTS,

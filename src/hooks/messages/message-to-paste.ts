@@ -4,7 +4,7 @@ import { Field } from './field.js';
 import { meantBy } from './fillgate-names.js';
 import { readFillgate } from './fillgate.js';
 import { lookalikeOf } from './lookalikes.js';
-import { ALERT_ACTIONS } from './message.js';
+import { ALERT_ACTIONS } from '../../execution/instructions/instruction.js';
 import { ifReadable, isPlainWord, listed, nearest, quoted } from './problem.js';
 
 export const STRATEGY_POSITION = {

@@ -1,6 +1,6 @@
 /** What each of PineConnector's commands asks for, apart from its parameters. */
 import type { Side } from '../../trading/vocabulary.js';
-import type { ModifyMessage, OpenMessage, Portion, SwitchMessage } from './message.js';
+import type { ModifyMessage, OpenMessage, Portion, SwitchMessage } from '../../execution/instructions/instruction.js';
 
 export type Command =
   | { action: 'open'; side: Side; pending?: 'limit' | 'stop'; first?: OpenMessage['first'] }

@@ -9,7 +9,7 @@ import {
   type OpenMessage,
   type Portion,
   type Protection,
-} from './message.js';
+} from '../../execution/instructions/instruction.js';
 import type { Command } from './pineconnector-commands.js';
 import { ENTRIES, SIZES, STOPS, TARGETS, readLine, type Line } from './pineconnector-line.js';
 import { Problem, listed, orUnreadable, refuse } from './problem.js';

@@ -2,7 +2,7 @@ import type { Field } from './field.js';
 import { readFillgate } from './fillgate.js';
 import { readJsonObject } from './json.js';
 import { isForeignOrder, messagesToPaste } from './message-to-paste.js';
-import { ALERT_ACTIONS, type Format, type LegacyUnits, type Message, type Reading } from './message.js';
+import { ALERT_ACTIONS, type Format, type LegacyUnits, type Message, type Reading } from '../../execution/instructions/instruction.js';
 import { readPineConnector } from './pineconnector.js';
 import { Problem, UNFILLED, refuse } from './problem.js';
 import { TRADERSPOST_ACTIONS, readTradersPost } from './traderspost.js';

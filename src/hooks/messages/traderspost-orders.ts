@@ -8,7 +8,7 @@ import {
   type Protection,
   type Size,
   type Trailing,
-} from './message.js';
+} from '../../execution/instructions/instruction.js';
 import { refuse } from './problem.js';
 import { refuseGiven, refuseNamesOfEntry } from './traderspost-names.js';
 import { MAX_EXPIRY_S, compact, levelIn, sizeIn } from './values.js';

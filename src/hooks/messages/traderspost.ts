@@ -1,7 +1,7 @@
 /** TradersPost's messages, translated: docs/alert-formats.md. */
 import type { Side } from '../../trading/vocabulary.js';
 import type { Field } from './field.js';
-import type { CloseMessage, Message, ModifyMessage, Portion, ReverseMessage } from './message.js';
+import type { CloseMessage, Message, ModifyMessage, Portion, ReverseMessage } from '../../execution/instructions/instruction.js';
 import { NoValue, Problem, ifReadable, orUnreadable, refuse } from './problem.js';
 import { refuseGiven, refuseNamesOfExit } from './traderspost-names.js';
 import {

@@ -1,7 +1,7 @@
 /** The message that TradingView itself writes into a strategy's alert. Every hook takes it. */
 import Big from 'big.js';
 import { Field } from './field.js';
-import type { Stance, StrategyMessage } from './message.js';
+import type { Stance, StrategyMessage } from '../../execution/instructions/instruction.js';
 import { refuse } from './problem.js';
 import { compact, readSymbol, tagFor } from './values.js';
 

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { isBareDate } from '../../platform/api/iso-time.js';
 import type { Field } from './field.js';
-import { tickerOf, type Level, type Portion, type Size } from './message.js';
+import { tickerOf, type Level, type Portion, type Size } from '../../execution/instructions/instruction.js';
 import { ifReadable } from './problem.js';
 
 export const MAX_EVENT_ID_LENGTH = 128;

@@ -10,8 +10,8 @@ import {
   TextColumn,
   TimeColumn,
 } from '../../platform/database/columns.js';
-import type { Format, LegacyUnits } from '../messages/message.js';
-import type { Target } from '../messages/target-settings.js';
+import type { Format, LegacyUnits } from '../../execution/instructions/instruction.js';
+import type { Target } from '../../execution/instructions/settings.js';
 
 export interface SecretMaker {
   /** The credential's kind and id. */

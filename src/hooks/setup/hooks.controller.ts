@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { Confirmation } from '../../access/people/people.dto.js';
 import { SignInService } from '../../access/people/sign-in.service.js';
 import { Called, Endpoint, type Call } from '../../platform/api/endpoint.js';
-import { OwnedService } from '../lanes/owned.service.js';
+import { OwnedService } from '../../execution/lanes/owned.service.js';
 import { MANAGE_HOOK, READ_HOOK, STEER_HOOK, type HookCall } from './hook-call.js';
 import { undeleted } from './hook-lock.js';
 import { HookUrls } from './hook-urls.service.js';

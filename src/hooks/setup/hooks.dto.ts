@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { IsoTime, choice, line } from '../../platform/api/fields.js';
-import { StaysOpen } from '../lanes/lane.views.js';
-import { ACCOUNT_FIGURES, FORMATS, LEGACY_SIZE_KINDS, MAX_AGE_LIMIT_S } from '../messages/message.js';
+import { StaysOpen } from '../../execution/lanes/lane.views.js';
+import { ACCOUNT_FIGURES, FORMATS, LEGACY_SIZE_KINDS, MAX_AGE_LIMIT_S } from '../../execution/instructions/instruction.js';
 import type { Hook } from './hook.entity.js';
 import { NewTarget, TargetView, targetView } from './targets.dto.js';
 import { MAX_TARGETS } from './targets.js';

@@ -10,7 +10,7 @@ import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { isId, newId } from '../../platform/ids.js';
 import { isPaperOnly, isPerson, type Actor, type Principal } from '../../platform/principal.js';
-import type { Target } from '../messages/target-settings.js';
+import type { Target } from '../../execution/instructions/settings.js';
 import { lockHook } from './hook-lock.js';
 import { HookUrls } from './hook-urls.service.js';
 import { Hook } from './hook.entity.js';

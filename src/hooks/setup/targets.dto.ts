@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { WireTicket, choice, line, ticket, wireTicket } from '../../platform/api/fields.js';
-import { SIZE_KINDS } from '../messages/message.js';
-import { DEFAULT_MAX_LOTS, type Target, type TargetSettings } from '../messages/target-settings.js';
+import { SIZE_KINDS } from '../../execution/instructions/instruction.js';
+import { DEFAULT_MAX_LOTS, type Target, type TargetSettings } from '../../execution/instructions/settings.js';
 
 const MAX_ALLOWED_SYMBOLS = 50;
 const MAX_RISK_PERCENT = 100;

@@ -1,6 +1,6 @@
 /** The rules of a hook's list of targets. */
 import { ApiError, invalid } from '../../platform/errors.js';
-import type { Target, TargetSettings } from '../messages/target-settings.js';
+import type { Target, TargetSettings } from '../../execution/instructions/settings.js';
 
 export const MAX_TARGETS = 200;
 

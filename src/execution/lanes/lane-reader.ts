@@ -1,0 +1,122 @@
+import { Inject, Injectable } from '@nestjs/common';
+import type { Account } from '../../accounts/account.entity.js';
+import { Clock } from '../../clock/clock.js';
+import { RequestStore } from '../../orders/requests/request-store.js';
+import { StoredRequest } from '../../orders/requests/request.entity.js';
+import { closesOfSamePosition, mayBeFollowed, positionsClosedBy } from '../../orders/sending/admission.js';
+import { backOffMs } from '../../orders/sweeps/sweep-plan.js';
+import { Config } from '../../platform/config.js';
+import { hasElapsed } from '../../platform/elapsed.js';
+import { TerminalFailure } from '../../protocol/failure.js';
+import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import type { AccountInfo, Deal, Position, Ticket } from '../../trading/records.js';
+import type { Holding, Lane } from './lanes.js';
+import { positionsBeingNettedOff, reconcile, type LiveLane, type Records } from './reconcile.js';
+
+/** Wide enough that no error in the broker's clock can hide an order. */
+const HISTORY_MARGIN_S = 2 * 86_400;
+
+export interface LaneReading {
+  lanes: LiveLane[];
+  /** All of the account's, whoever owns them. */
+  positions: readonly Position[];
+  /** The identifiers of those that have a close outstanding. */
+  closing: ReadonlySet<Ticket>;
+  /** Those of them whose close is so unclear that a close of the whole position need not wait for it. */
+  unclear: ReadonlySet<Ticket>;
+}
+
+export function isNetting({ margin_mode }: AccountInfo): boolean {
+  return margin_mode !== 'hedging';
+}
+
+export async function readAccountInfo(terminal: RemoteTerminal): Promise<AccountInfo> {
+  const { info } = await terminal.call('report', {});
+  if (info) return info;
+  throw new TerminalFailure('terminal_error', 'The terminal has not reported the account yet.');
+}
+
+/** Reads what is needed to reconcile some lanes, and history only where the lists leave a question. */
+@Injectable()
+export class LaneReader {
+  constructor(
+    private readonly store: RequestStore,
+    @Inject(Config) private readonly config: Config,
+  ) {}
+
+  async read(account: Account, terminal: RemoteTerminal, lanes: readonly Lane[]): Promise<LaneReading> {
+    const holdings = lanes.flatMap((lane) => lane.holdings);
+    // Our records before the terminal's: a request that ends in between is then waited for, not repeated.
+    const unplaced = holdings.filter(({ order }) => order === undefined).map(({ key }) => key);
+    const [requests, closes] = await Promise.all([
+      this.store.findByKeys(account.id, unplaced),
+      this.store.outstandingCloses(account.id),
+    ]);
+    // Orders before positions: one that fills in between then shows in both lists rather than in neither.
+    const orders = holdings.some(({ pending }) => pending) ? await terminal.call('orders', {}) : [];
+    const [positions, info] = await Promise.all([terminal.call('positions', {}), readAccountInfo(terminal)]);
+
+    const deals = new Map<Ticket, Deal[]>();
+    const records: Records = {
+      netting: isNetting(info),
+      orders,
+      positions,
+      deals,
+      historyOrders: [],
+      nowMs: Clock.nowMs(),
+      requests: new Map(requests.map((request) => [request.idempotencyKey ?? '', request])),
+    };
+    const readDeals = async (identifiers: readonly (Ticket | undefined)[]) => {
+      for (const position of new Set(identifiers)) {
+        if (position === undefined || deals.has(position)) continue;
+        deals.set(position, await orNothing(terminal.call('historyDeals', { query: { position } })));
+      }
+    };
+    const missing = () => lanes.flatMap((lane) => reconcile(lane, records).missing);
+
+    if (records.netting) {
+      const held = lanes.filter((lane) => lane.holdings.length > 0).map(({ symbol }) => symbol);
+      await readDeals(positions.filter(({ symbol }) => held.includes(symbol)).map(({ identifier }) => identifier));
+    }
+    records.historyOrders = await readOrdersSince(
+      terminal,
+      missing().filter(({ identifier }) => !identifier),
+    );
+    await readDeals(missing().map(({ identifier }) => identifier));
+
+    const live = lanes.map((lane) => reconcile(lane, records));
+    const { EXIT_PATIENCE_MS: patienceMs } = this.config;
+    const nettedOff = records.netting ? live.flatMap(positionsBeingNettedOff) : [];
+    const closing = new Set([...closes.flatMap(positionsClosedBy), ...nettedOff.map(({ identifier }) => identifier)]);
+    const hasRested = (close: StoredRequest) =>
+      hasElapsed(close.createdAt, backOffMs(closesOfSamePosition(close, closes).length - 1));
+    const awaited = [
+      ...closes
+        .filter((close) => !mayBeFollowed(close, patienceMs, records.nowMs) || !hasRested(close))
+        .flatMap(positionsClosedBy),
+      ...nettedOff.filter(({ sinceMs }) => !hasElapsed(sinceMs, 2 * patienceMs)).map(({ identifier }) => identifier),
+    ];
+    return {
+      lanes: live,
+      positions,
+      closing,
+      unclear: new Set([...closing].filter((each) => !awaited.includes(each))),
+    };
+  }
+}
+
+async function readOrdersSince(terminal: RemoteTerminal, holdings: readonly Holding[]) {
+  if (holdings.length === 0) return [];
+  const earliestS = Math.floor(Math.min(...holdings.map(({ madeAtMs }) => madeAtMs)) / 1000);
+  return orNothing(terminal.historyFrom('historyOrders', earliestS - HISTORY_MARGIN_S));
+}
+
+/** History that cannot be read proves nothing, as an empty one does. It must not hold back an exit. */
+async function orNothing<Item>(reading: Promise<Item[]>): Promise<Item[]> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (error instanceof TerminalFailure) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,111 @@
+/** Lanes as callers see them. */
+import { z } from 'zod';
+import { PendingOrderView, PositionView, pendingOrderView, positionView } from '../../market/book.views.js';
+import { WireTicket, wireTicket } from '../../platform/api/fields.js';
+import type { BrokerClock } from '../../trading/broker-time.js';
+import { isManaged, managementOf, type Holding, type Lane, type LaneName } from './lanes.js';
+import type { LiveLane } from './reconcile.js';
+
+const laneName = { hook: z.string(), tag: z.string().nullable(), symbol: z.string() };
+const nameOf = ({ hook, tag, symbol }: LaneName) => ({ hook, tag: tag || null, symbol });
+
+export const LaneView = z
+  .object({
+    ...laneName,
+    account: z.string(),
+    positions: z.array(WireTicket).describe('Their identifiers.'),
+    orders: z.array(WireTicket),
+    unresolved: z.int().describe('Entries whose outcome is not known yet.'),
+    strategy: z.object({ position: z.enum(['long', 'short']), size: z.number() }).nullable(),
+  })
+  .meta({ id: 'Lane' });
+export type LaneView = z.infer<typeof LaneView>;
+
+export const StaysOpen = z.array(LaneView).describe('The lanes that still hold positions or orders at the broker.');
+export type StaysOpen = z.infer<typeof StaysOpen>;
+
+export function laneView(account: string, lane: Lane): LaneView {
+  const { holdings, strategy } = lane;
+  const tickets = (of: (holding: Holding) => string | undefined) =>
+    [...new Set(holdings.flatMap((holding) => of(holding) ?? []))].map(wireTicket);
+  return {
+    account,
+    ...nameOf(lane),
+    positions: tickets(({ identifier }) => identifier),
+    orders: tickets(({ pending, order, identifier }) => (pending && !identifier ? order : undefined)),
+    unresolved: holdings.filter(({ order }) => order === undefined).length,
+    strategy: strategy ? { position: strategy.side === 'buy' ? 'long' : 'short', size: strategy.contracts } : null,
+  };
+}
+
+const ManagedStopView = z.object({
+  ...laneName,
+  position: WireTicket.nullable().describe('Its identifier. Null until a pending order has filled.'),
+  trailing: z
+    .object({
+      distance: z.number(),
+      unit: z
+        .enum(['percent', 'distance'])
+        .optional()
+        .describe('Of `distance`, unless that is pips: percent of the price, or a distance in price.'),
+      step: z.number().optional(),
+      start: z.number().optional(),
+    })
+    .nullable(),
+  break_even: z.object({ trigger: z.number(), offset: z.number().optional() }).nullable(),
+  ladder: z
+    .array(z.object({ price: z.number(), part: z.number() }))
+    .describe('The rungs that Fillgate closes. If the parts cover the whole position, the last one is `tp` instead.'),
+  pip_size: z.number(),
+});
+
+export const OwnedView = z
+  .object({
+    live: z
+      .boolean()
+      .describe('False while the terminal is away: then only `lanes` and `managed_stops`, as last known.'),
+    positions: z.array(PositionView.extend({ ...laneName, owned_volume: z.number() })),
+    orders: z.array(PendingOrderView.extend(laneName)),
+    lanes: z.array(LaneView),
+    managed_stops: z.array(ManagedStopView),
+  })
+  .meta({ id: 'Owned' });
+export type OwnedView = z.infer<typeof OwnedView>;
+
+export interface Owned {
+  account: string;
+  lanes: Lane[];
+  live?: LiveLane[];
+  clock: BrokerClock | null;
+}
+
+export function ownedView({ account, lanes, live, clock }: Owned): OwnedView {
+  return {
+    live: live !== undefined,
+    positions: (live ?? []).flatMap(({ lane, positions }) =>
+      positions.map(({ position, lots }) => ({
+        ...positionView(position, clock),
+        ...nameOf(lane),
+        owned_volume: lots,
+      })),
+    ),
+    orders: (live ?? []).flatMap(({ lane, orders }) =>
+      orders.map(({ order }) => ({ ...pendingOrderView(order, clock), ...nameOf(lane) })),
+    ),
+    lanes: lanes.map((lane) => laneView(account, lane)),
+    managed_stops: lanes.flatMap(managedStopViews),
+  };
+}
+
+function managedStopViews(lane: Lane): OwnedView['managed_stops'] {
+  const placeOf = ({ identifier, key }: Holding) => identifier ?? key;
+  return [...new Set(lane.holdings.map(placeOf))].flatMap((place) => {
+    const holdings = lane.holdings.filter((holding) => placeOf(holding) === place);
+    const management = managementOf(holdings);
+    if (!isManaged(management)) return [];
+    const { trailing = null, breakEven = null, ladder } = management;
+    const position = holdings[0]?.identifier === undefined ? null : wireTicket(place);
+    const stops = { trailing, break_even: breakEven, ladder: ladder?.rungs ?? [], pip_size: lane.pipSize };
+    return [{ ...nameOf(lane), position, ...stops }];
+  });
+}

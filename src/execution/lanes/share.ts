@@ -1,0 +1,60 @@
+/** A netted position can hold a lane's lots beside someone else's. Its deals tell which are whose. */
+import { difference, sum } from '../../trading/grid.js';
+import type { Deal, Position, Ticket } from '../../trading/records.js';
+import { sourceOf } from '../../trading/tag.js';
+import type { Holding } from './lanes.js';
+
+export interface Share {
+  lots: number;
+  othersLots: number;
+  /** The deals account for the position. Until they do, `lots` errs toward owning less. */
+  sure: boolean;
+}
+
+/** `holdings` are all of the lane's. An exit does not wait for history, so `deals` may trail, lead or be empty. */
+export function shareOf(position: Position, holdings: readonly Holding[], deals: readonly Deal[]): Share {
+  const { volume, type, identifier } = position;
+  const onSide = holdings.filter(({ side }) => side === type);
+  const inIt = onSide.filter((holding) => holding.identifier === identifier);
+  const fillsShown = inIt.every(({ order }) => deals.some((deal) => deal.order === order));
+  const dealtLots = Math.max(0, type === 'buy' ? netLots(deals) : -netLots(deals));
+  const dealtOwn = Math.min(dealtLots, ownLots(deals, new Set(holdings.flatMap(({ order }) => order ?? []))));
+  if (fillsShown && dealtLots === volume)
+    return { lots: dealtOwn, othersLots: difference(volume, dealtOwn), sure: true };
+
+  const putIn = (some: readonly Holding[]) => sum(some.map(({ lots }) => lots));
+  const othersLots = Math.max(
+    ...inIt.map((holding) => holding.othersLots ?? 0),
+    difference(volume, putIn(onSide)),
+    fillsShown ? difference(dealtLots, dealtOwn) : 0,
+  );
+  const lots = Math.min(fillsShown ? dealtOwn : putIn(inIt), difference(volume, othersLots));
+  return { lots: Math.max(0, lots), othersLots, sure: false };
+}
+
+/** Above 0 for a long position. */
+export function netLots(deals: readonly Deal[]): number {
+  return sum(deals.map(({ type, volume }) => (type === 'buy' ? volume : type === 'sell' ? -volume : 0)));
+}
+
+/** `deals` are all of one position, oldest first. What others close is taken from their own lots first. */
+export function ownLots(deals: readonly Deal[], ownOrders: ReadonlySet<Ticket>): number {
+  let own = 0;
+  let net = 0;
+  for (const deal of deals) {
+    net = sum([net, netLots([deal])]);
+    const byOwnOrder = ownOrders.has(deal.order);
+    // A broker that reopens a position overnight does so with a pair of deals, which changes no owner.
+    if (deal.reason === 'other') continue;
+    if (deal.entry === 'inout') own = byOwnOrder ? Math.abs(net) : 0;
+    else if (deal.entry === 'in') own = byOwnOrder ? sum([own, deal.volume]) : own;
+    else own = Math.max(0, Math.min(isOwnExit(deal) ? difference(own, deal.volume) : own, Math.abs(net)));
+  }
+  return Math.min(own, Math.abs(net));
+}
+
+/** One whose tag the broker may have wiped counts as ours, which errs toward owning less. */
+function isOwnExit({ reason, comment }: Deal): boolean {
+  const source = sourceOf(comment);
+  return reason === 'expert' && (source === undefined || source === 'hook' || source === 'managed_stop');
+}

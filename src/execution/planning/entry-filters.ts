@@ -1,0 +1,27 @@
+/** The conditions that an alert sets on its own entry. */
+import Big from 'big.js';
+import type { AccountInfo } from '../../trading/records.js';
+import type { EntryMessage } from '../instructions/instruction.js';
+import type { Quote } from './levels.js';
+import { verdict, type Verdict } from './reasons.js';
+
+export function refuseSpread({ maxSpreadPips }: EntryMessage, { bid, ask }: Quote, pipSize: number) {
+  const pips = Big(ask).minus(bid).div(pipSize);
+  if (maxSpreadPips === undefined || pips.lte(maxSpreadPips)) return undefined;
+  return verdict(
+    'spread_too_wide',
+    `The spread is ${pips.round(2).toFixed()} pips, and the alert allows ${maxSpreadPips}. A pip is ${pipSize}.`,
+  );
+}
+
+export function refuseAccount({ accountFilter }: EntryMessage, info: AccountInfo): Verdict | undefined {
+  if (!accountFilter) return undefined;
+  const { above, figure } = accountFilter;
+  const inMoney = { balance: info.balance, equity: info.equity, free_margin: info.margin_free };
+  // With nothing open there is no margin level, and no reason to hold back.
+  const margin_level = info.margin > 0 ? Big(info.equity).times(100).div(info.margin).round(2).toNumber() : Infinity;
+  const value = figure ? { ...inMoney, margin_level }[figure] : Math.min(...Object.values(inMoney));
+  if (value > above) return undefined;
+  const name = figure?.replace('_', ' ') ?? 'lowest of the balance, the equity and the free margin';
+  return verdict('account_filter', `The ${name} is ${value}, and the alert opens only above ${above}.`);
+}

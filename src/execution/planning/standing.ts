@@ -1,0 +1,97 @@
+/** What an entry makes of the lanes on its symbol: whether there is room for it, and how much it should add. */
+import Big from 'big.js';
+import { difference, sum } from '../../trading/grid.js';
+import type { Position, Ticket } from '../../trading/records.js';
+import { plainName, SIDES, type Side } from '../../trading/vocabulary.js';
+import { isSameLane, type LaneName, type StrategyMemory } from '../lanes/lanes.js';
+import { firedAfter } from '../instructions/firing.js';
+import type { LaneReading } from '../lanes/lane-reader.js';
+import type { LiveLane } from '../lanes/reconcile.js';
+import type { EntryMessage } from '../instructions/instruction.js';
+import type { Job } from './job.js';
+import { describeTag } from './nothing-open.js';
+import { verdict, type Verdict } from './reasons.js';
+import type { WantedSize } from './size.js';
+import { additionFor, fillOf } from './strategy.js';
+
+/** `gone` holds the lots that a dry run would have closed first, by identifier. */
+export function heldLots(lanes: readonly LiveLane[], side: Side, gone: ReadonlyMap<Ticket, number>): number {
+  const owned = lanes.flatMap(({ positions }) => positions).filter(({ position }) => position.type === side);
+  return sum(owned.map(({ position, lots }) => difference(lots, gone.get(position.identifier) ?? 0)));
+}
+
+export function heldSides(lanes: readonly LiveLane[]): Side[] {
+  return SIDES.filter((side) => heldLots(lanes, side, new Map()) > 0);
+}
+
+/** The side of an entry that names none, because it adds to whatever its lane holds. */
+export function sideToAddTo(lanes: readonly LiveLane[]): Side | Verdict {
+  const [side, other] = heldSides(lanes);
+  if (!side) return verdict('nothing_open', 'Its lane holds no position to add to.');
+  return other ? verdict('ambiguous_side', 'Its lane holds both sides. Say which it adds to, with `sentiment`.') : side;
+}
+
+/** A netting account has one position for a symbol, and it belongs to one lane at a time. */
+export function refuseSharing(name: LaneName, { lanes, positions }: LaneReading): Verdict | undefined {
+  const onSymbol = lanes.filter(({ lane }) => lane.symbol === name.symbol);
+  const other = onSymbol.find((live) => !isSameLane(live.lane, name) && live.positions.length + live.orders.length > 0);
+  const ownLots = onSymbol.find(({ lane }) => isSameLane(lane, name))?.positions[0]?.lots ?? 0;
+  if (!other && (nettedPosition(name, positions)?.volume ?? 0) <= ownLots) return undefined;
+  const owner = other
+    ? `another lane (hook ${other.lane.hook}, ${describeTag(other.lane)})`
+    : 'a position that no alert of this lane opened';
+  return verdict(
+    'symbol_shared',
+    `On this netting account ${plainName(name.symbol)} is taken by ${owner}. An entry would merge with it.`,
+  );
+}
+
+export function nettedPosition({ symbol }: LaneName, positions: readonly Position[]): Position | undefined {
+  return positions.find((position) => position.symbol === symbol);
+}
+
+/** The lane's position on the other side, which an entry on a netting account closes before it opens anything. */
+export function nettedAgainst(name: LaneName, side: Side, { lanes }: LaneReading) {
+  const owned = lanes
+    .find(({ lane }) => isSameLane(lane, name))
+    ?.positions.find(({ position }) => position.type !== side);
+  const [oldFiring] = (owned?.holdings ?? []).map(({ firing }) => firing).sort((a, b) => (firedAfter(a, b) ? -1 : 1));
+  return owned && oldFiring && { oldLots: owned.lots, oldFiring };
+}
+
+/** What a strategy's lane is to remember once this entry has filled. Without a ratio, the fill sets one. */
+export type NextMemory = Omit<StrategyMemory, 'ratio'> & { ratio?: StrategyMemory['ratio']; ownContracts: number };
+
+export interface Want {
+  size: WantedSize | Verdict;
+  memory?: NextMemory;
+}
+
+/** `opens` is the part of a strategy's order that is left once the old position is closed. */
+export function wantOf(
+  message: EntryMessage,
+  job: Job,
+  held: number,
+  remembered: StrategyMemory | undefined,
+  opens?: number,
+): Want {
+  const fill = message.action === 'strategy' && fillOf(message, remembered);
+  if (fill) {
+    const { size, ratio } = additionFor(fill, message, job.settings, held);
+    const { side, contracts, contractsBefore } = fill;
+    const ownContracts = Big(contracts).minus(contractsBefore).toNumber();
+    return { size, memory: { firing: job.firing, side, contracts, ratio, ownContracts } };
+  }
+  if (message.action === 'reverse' && held > 0)
+    return { size: verdict('already_there', 'The lane is on that side already.') };
+  if (opens !== undefined) return { size: { kind: 'lots', value: opens } };
+  return { size: message.size ?? job.settings.size ?? { kind: 'default' } };
+}
+
+export function memoryAfter(
+  { ownContracts, ratio, ...stated }: NextMemory,
+  filledLots: number,
+): StrategyMemory | undefined {
+  const known = ratio ?? (filledLots > 0 ? { lots: filledLots, contracts: ownContracts } : undefined);
+  return known && { ...stated, ratio: known };
+}

@@ -1,0 +1,46 @@
+/** Which of a broker's symbols a TradingView ticker means, when no map says. */
+import { similarNames } from '../../market/spelling.js';
+import type { SymbolSpec } from '../../trading/records.js';
+import { isPlainName, isTradable, plainName } from '../../trading/vocabulary.js';
+import { mapName } from '../instructions/chart-name.js';
+import { UNFILLED, nearest } from '../../hooks/messages/problem.js';
+import { verdict, type Verdict } from '../planning/reasons.js';
+
+const MAX_CANDIDATES = 8;
+const PLAIN_TICKER = /^[\w.!#+&/-]{1,32}$/;
+
+/** Marks of an account type. Never a digit, which would be a future, nor a bare capital: BTCUSDT is not BTCUSD. */
+const USUAL_SUFFIX = /^(?:[mcizrbesx]|micro|mini|pro|ecn|raw|std|cash|[._-][A-Za-z]{1,5}|[#!+.])?$/;
+
+type Listing = Pick<SymbolSpec, 'name' | 'trade_mode'>;
+
+export function matchTicker(ticker: string, catalogue: readonly Listing[]): string | Verdict {
+  const names = catalogue.filter(isTradable).map(({ name }) => name);
+  const spellings = [ticker.toUpperCase(), mapName(ticker)];
+  const hasSuffix = (name: string, stem: string) =>
+    name.slice(0, stem.length).toUpperCase() === stem && USUAL_SUFFIX.test(name.slice(stem.length));
+  const fits: ((name: string) => boolean)[] = [
+    (name) => name.toUpperCase() === ticker.toUpperCase(),
+    (name) => mapName(name) === mapName(ticker),
+    (name) => spellings.some((stem) => hasSuffix(name, stem)),
+  ];
+  const matches = fits.map((fit) => names.filter(fit)).find(({ length }) => length > 0) ?? [];
+  const [only, another] = matches;
+  if (only !== undefined && another === undefined) return only;
+
+  // Whoever has the URL writes alerts, and models read this, so only one short word is repeated.
+  const named = PLAIN_TICKER.test(ticker) ? ticker : 'of that name';
+  const advice = 'Say which is meant with set_symbol_map.';
+  if (another !== undefined) {
+    const candidates = matches.slice(0, MAX_CANDIDATES).map(plainName).join(' or ');
+    return verdict('ambiguous_symbol', `The symbol ${named} could be ${candidates}. ${advice}`);
+  }
+  const plain = names.filter(isPlainName);
+  const similar = similarNames(ticker, plain).join(', ') || nearest(ticker, plain);
+  const candidates = similar ? `It has ${similar}.` : 'See list_broker_symbols.';
+  return verdict('unknown_symbol', `The broker has no symbol ${named} to trade. ${candidates} ${advice}`);
+}
+
+export function refuseUnfilled(ticker: string): Verdict | undefined {
+  return ticker.includes('{{') ? verdict('unknown_symbol', `The symbol ${UNFILLED}`) : undefined;
+}

@@ -1,0 +1,88 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { CACHE_CLOCK, Clock } from '../../clock/clock.js';
+import { Database } from '../../platform/database/database.js';
+import type { Table } from '../../platform/database/table.js';
+import { TerminalFailure } from '../../protocol/failure.js';
+import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import { defaultPipSize } from '../../trading/pips.js';
+import { isTradable } from '../../trading/vocabulary.js';
+import { mapName } from '../instructions/chart-name.js';
+import { tickerOf } from '../instructions/instruction.js';
+import type { Instrument } from '../planning/levels.js';
+import { isVerdict, verdict, type Verdict } from '../planning/reasons.js';
+import { matchTicker, refuseUnfilled } from './resolve.js';
+import { SymbolMap } from './symbol-map.entity.js';
+
+/** Short, since an exit that has work to do may be next in line. */
+const CHECK_WAIT_MS = 2000;
+
+export interface Resolution extends Instrument {
+  by: 'map' | 'ticker map' | 'name' | 'suffix';
+}
+
+@Injectable()
+export class SymbolResolver {
+  private readonly maps: Table<SymbolMap>;
+  /** A broker's catalogue can hold thousands of symbols, and is slow to read. */
+  private readonly matched = new LRUCache<string, string>({ max: 50_000, ttl: 6 * 3_600_000, perf: CACHE_CLOCK });
+  /** The chart names that have lately resolved, by account. */
+  private readonly sound = new LRUCache<string, true>({ max: 50_000, ttl: 6 * 3_600_000, perf: CACHE_CLOCK });
+
+  constructor(db: Database) {
+    this.maps = db.table(SymbolMap);
+  }
+
+  async resolve(account: string, terminal: RemoteTerminal, chartName: string): Promise<Resolution | Verdict> {
+    const resolution = refuseUnfilled(tickerOf(chartName)) ?? (await this.lookUp(account, terminal, chartName));
+    if (isVerdict(resolution)) this.sound.delete(`${account} ${chartName}`);
+    else this.sound.set(`${account} ${chartName}`, true);
+    return resolution;
+  }
+
+  /** Why the name stands for no symbol, where that can be told without waiting for a terminal that is away or slow. */
+  async check(account: string, terminal: RemoteTerminal, chartName: string): Promise<Verdict | undefined> {
+    if (this.sound.has(`${account} ${chartName}`)) return undefined;
+    try {
+      const message = new TerminalFailure('terminal_timeout', 'The terminal is slow.');
+      const resolving = this.resolve(account, terminal, chartName);
+      const resolution = await Clock.timeout(resolving, { milliseconds: CHECK_WAIT_MS, message });
+      return isVerdict(resolution) ? resolution : undefined;
+    } catch (error) {
+      if (error instanceof TerminalFailure) return undefined;
+      throw error;
+    }
+  }
+
+  private async lookUp(account: string, terminal: RemoteTerminal, chartName: string): Promise<Resolution | Verdict> {
+    const ticker = tickerOf(chartName);
+    const names = [mapName(chartName), mapName(ticker)];
+    const rest = 'WHERE account_id = ? AND chart_name IN (?) ORDER BY LENGTH(chart_name) DESC LIMIT 1';
+    const [map] = await this.maps.select(rest, [account, names]);
+    if (map) {
+      const spec = await terminal.findSymbol(map.brokerName);
+      const by = map.chartName.includes(':') ? 'map' : 'ticker map';
+      if (spec) return { spec, by, pipSize: map.pipSize ?? defaultPipSize(spec) };
+      return verdict(
+        'unknown_symbol',
+        `The symbol's map names ${map.brokerName}, which the broker lacks. Correct it with set_symbol_map.`,
+      );
+    }
+
+    const key = `${account} ${ticker}`;
+    let spec = await terminal.findSymbol(this.matched.get(key) ?? ticker);
+    if (!spec || !isTradable(spec)) {
+      const name = await searchCatalogue(terminal, ticker);
+      if (typeof name !== 'string') return name;
+      this.matched.set(key, name);
+      spec = await terminal.call('symbol', { symbol: name });
+    }
+    return { spec, by: mapName(spec.name) === mapName(ticker) ? 'name' : 'suffix', pipSize: defaultPipSize(spec) };
+  }
+}
+
+/** The whole catalogue is read only to say why nothing fits, or for a name in another case than the ticker's. */
+async function searchCatalogue(terminal: RemoteTerminal, ticker: string): Promise<string | Verdict> {
+  const name = matchTicker(ticker, await terminal.call('symbols', { like: mapName(ticker) }));
+  return typeof name === 'string' ? name : matchTicker(ticker, await terminal.call('symbols', {}));
+}

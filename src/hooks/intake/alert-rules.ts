@@ -1,0 +1,200 @@
+/** Decides what becomes of each alert, given those before it. It does no I/O. */
+import type { Delivery } from '../../execution/deliveries/delivery.entity.js';
+import { newDelivery } from '../../execution/deliveries/new-delivery.js';
+import type { Lane } from '../../execution/lanes/lanes.js';
+import { overlap } from '../../execution/lanes/marks.js';
+import { laneTicker, scopeOf } from '../../execution/instructions/scope.js';
+import type { Alert } from '../log/alert.entity.js';
+import { mayEnter, onlyEnters, type Message } from '../../execution/instructions/instruction.js';
+import type { Target } from '../../execution/instructions/settings.js';
+import { refuseUnreadable } from '../../execution/planning/entry-plan.js';
+import type { Job } from '../../execution/planning/job.js';
+import { verdict, type Verdict } from '../../execution/planning/reasons.js';
+import type { Hook } from '../setup/hook.entity.js';
+import { isSwitch, type Meter, type Unusable, type Usable } from './arrival.js';
+
+/** Exits get at least this many a minute, and ten for each entry of the quota. */
+const MIN_EXIT_CEILING = 6000;
+
+export type Earlier = Pick<Alert, 'id' | 'state' | 'tag' | 'ticker' | 'claim' | 'digest' | 'receivedAt'>;
+export type Usage = Record<Meter, number>;
+export const NO_USAGE: Readonly<Usage> = { entry: 0, exit: 0, test: 0 };
+export type IdMaker = (prefix: 'alr' | 'dlv') => string;
+
+export interface Entry {
+  alert: Alert;
+  deliveries: Delivery[];
+  /** It trades nothing, and the log had no room for it. */
+  dropped?: true;
+  /** It is an exit of an open lane, and the hook is paused. */
+  missedExit?: true;
+}
+
+/** An alert that is over a limit is not stored, so sending it again later is no repeat. */
+export type Ruling = Entry | { over: Meter; limit: number };
+
+type Finding = Pick<Alert, 'state'> & Partial<Pick<Alert, 'reason' | 'message' | 'claim' | 'originalId'>>;
+
+export class Judge {
+  /** How much of each meter its rulings have used. */
+  readonly spent: Usage = { ...NO_USAGE };
+  /** The hook's, as its rulings have left it. */
+  status: Hook['status'];
+
+  /** `earlier`, newest first, has the holders of the event ids to come and the last accepted alerts of their lanes. */
+  constructor(
+    private readonly hook: Hook,
+    private readonly earlier: Earlier[],
+    private readonly used: Usage,
+    private readonly nextId: IdMaker,
+    /** The hook's open lanes. They matter only while it is paused, or near its ceiling on exits. */
+    private readonly open: readonly Lane[] = [],
+  ) {
+    this.status = hook.status;
+  }
+
+  rule(arrival: Usable | Unusable): Ruling {
+    if ('problem' in arrival)
+      return this.log(arrival, { state: 'refused', reason: 'invalid', message: arrival.problem });
+    const { dry, stale, meter } = arrival;
+    if (!dry && this.status === 'paused') {
+      const entry = this.log(arrival, { state: 'paused', message: 'The hook is paused, so nothing was done.' });
+      return this.isWayOut(arrival) ? { ...entry, missedExit: true } : entry;
+    }
+    const repeat = dry ? undefined : this.findRepeat(arrival);
+    if (repeat) return this.log(arrival, repeat);
+
+    const claim = dry ? null : arrival.claim;
+    if (stale && onlyEnters(arrival.message)) {
+      return this.log(arrival, { state: 'refused', reason: 'stale', message: stale.message, claim });
+    }
+
+    let barred = stale ?? this.refuseEntryOf(arrival.message);
+    if (meter) {
+      const { quota } = this.hook;
+      const count = this.used[meter] + this.spent[meter];
+      const limit = dry || onlyEnters(arrival.message) ? quota : exitCeiling(this.hook);
+      if (count >= limit && !this.isWayOut(arrival)) return { over: meter, limit };
+      if (meter === 'entry' && count >= quota) barred = overQuota(quota);
+      this.spent[meter]++;
+    }
+    const switched = statusAfter(arrival.message);
+    if (switched && !dry) this.status = switched;
+    const suspended = this.hook.suspension ? SUSPENDED : undefined;
+    const message = barred?.message ?? (switched && !dry ? (suspended?.message ?? SWITCHED[switched]) : arrival.note);
+    const { alert } = this.log(arrival, { state: dry ? 'test' : 'accepted', message, claim });
+    const job = {
+      hook: this.hook.id,
+      message: arrival.message,
+      firing: { ...arrival.firing, alert: alert.id },
+      enterByMs: arrival.enterByMs,
+      ...(barred && { barred }),
+      ...(dry && { dry }),
+      ...(suspended && { tightensOnly: suspended }),
+    };
+    return { alert, deliveries: fanOut(job, arrival.targets, this.nextId) };
+  }
+
+  private isWayOut({ dry, message }: Usable): boolean {
+    const { tag, ticker } = scopeOf(message);
+    const isAbout = (lane: Lane) =>
+      overlap(tag, lane.tag) && [lane.symbol, ...lane.chartNames].some((name) => overlap(ticker, laneTicker(name)));
+    return !dry && !onlyEnters(message) && !isSwitch(message) && this.open.some(isAbout);
+  }
+
+  private refuseEntryOf(message: Message): Verdict | undefined {
+    if (!mayEnter(message)) return undefined;
+    if (this.hook.suspension) return SUSPENDED;
+    return this.status === 'halted' ? HALTED : refuseUnreadable(message);
+  }
+
+  private findRepeat({ claim, takesEventId, digest, message, receivedMs }: Usable): Finding | undefined {
+    if (claim) {
+      const holder = this.earlier.find((alert) => alert.claim === claim);
+      if (!holder) return undefined;
+      const found = { state: 'refused', originalId: holder.id } as const;
+      return holder.digest === digest
+        ? { ...found, reason: 'duplicate', message: `It repeats ${holder.id}, which has the same event_id.` }
+        : { ...found, reason: 'conflict', message: `${holder.id} has this event_id and another message. ${OWN_ID}` };
+    }
+
+    const lane = scopeOf(message);
+    const windowS = this.hook.repeatWindowS;
+    const last = this.earlier.find(
+      ({ state, tag, ticker }) => state === 'accepted' && overlap(tag, lane.tag) && overlap(ticker, lane.ticker),
+    );
+    if (windowS === 0 || last?.digest !== digest || Math.abs(receivedMs - last.receivedAt.getTime()) > windowS * 1000) {
+      return undefined;
+    }
+    const cure = `If both were meant, lower the hook's repeatWindowS: 0 lets every repeat through.${takesEventId ? ` Better still: ${OWN_ID}` : ''}`;
+    const why = `It is the same as ${last.id}, which came within ${windowS} s before it. ${cure}`;
+    return { state: 'refused', reason: 'duplicate', originalId: last.id, message: why };
+  }
+
+  private log(arrival: Usable | Unusable, finding: Finding): Entry {
+    const { source, raw, message: parsed = null } = arrival;
+    const { state, reason = null, message = null, claim = null, originalId = null } = finding;
+    const alert: Alert = {
+      id: this.nextId('alr'),
+      hookId: this.hook.id,
+      source,
+      state,
+      reason,
+      message,
+      claim,
+      originalId,
+      raw,
+      parsed,
+      ...(parsed ? scopeOf(parsed) : { tag: null, ticker: null }),
+      digest: 'digest' in arrival ? arrival.digest : null,
+      receivedAt: new Date(arrival.receivedMs),
+    };
+    this.earlier.unshift(alert);
+    return { alert, deliveries: [] };
+  }
+}
+
+const OWN_ID = 'Give each firing an event_id of its own.';
+
+const HALTED = verdict(
+  'halted',
+  'An eaoff alert has halted the hook, so nothing is opened until eaon or until it is resumed. Closing goes ahead.',
+);
+const SUSPENDED = verdict(
+  'suspended',
+  'The hook is suspended, so it adds no risk until a person gives it a new URL or keeps this one. Closing goes ahead.',
+);
+
+const SWITCHED = {
+  halted: 'The hook is halted: it opens nothing until eaon or until it is resumed. Exits go on.',
+  active: 'The hook opens positions again.',
+};
+
+function statusAfter(message: Message): keyof typeof SWITCHED | undefined {
+  if (message.action === 'resume') return 'active';
+  return message.action === 'halt' || (message.action === 'close_all' && message.halts) ? 'halted' : undefined;
+}
+
+/** A halt or a resume is always logged, or the one after it could pass for a repeat of the one before. */
+export function doesNothing({ alert: { state, parsed }, deliveries }: Entry): boolean {
+  const switches = state === 'accepted' && parsed !== null && isSwitch(parsed);
+  return !switches && deliveries.every(({ dueAt }) => dueAt === null);
+}
+
+export function exitCeiling({ quota }: Hook): number {
+  return Math.max(MIN_EXIT_CEILING, quota * 10);
+}
+
+function overQuota(quota: number): Verdict {
+  return verdict(
+    'quota',
+    `The hook has had its ${quota} entries this minute, so nothing is opened. Closing goes ahead.`,
+  );
+}
+
+/** An account takes its deliveries in the order of their ids, so these come from the same source as the alert's. */
+export function fanOut(job: Omit<Job, 'settings'>, targets: Target[], nextId: IdMaker): Delivery[] {
+  // Each delivery holds a copy of the message, which need not name all the other accounts.
+  const shared = { ...job, message: { ...job.message, accounts: undefined } };
+  return targets.map((target) => Object.assign(newDelivery(shared, target), { id: nextId('dlv') }));
+}
