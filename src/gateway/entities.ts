@@ -29,8 +29,10 @@ import { CarryOver } from '../operations/backup/carry-over.entity.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
 import { CloseBatch } from '../orders/sweeps/close-batch.entity.js';
 import { EquitySample } from '../overview/equity-sample.entity.js';
+import { LostEvents } from '../platform/database/lost-events.entity.js';
 import { Restore } from '../platform/database/restore.entity.js';
 import { Notice } from '../platform/notice.entity.js';
+import { TaskRun } from '../platform/scheduler/task-run.entity.js';
 import { WatcherLease } from '../watcher/watcher-lease.entity.js';
 
 export const ENTITIES = [
@@ -52,6 +54,7 @@ export const ENTITIES = [
   Host,
   IntakeUptime,
   LogAllowance,
+  LostEvents,
   Membership,
   Notice,
   OAuthRecord,
@@ -64,6 +67,7 @@ export const ENTITIES = [
   StoredBook,
   StoredRequest,
   SymbolMap,
+  TaskRun,
   UrlHolder,
   User,
   WalletSecret,

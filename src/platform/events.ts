@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { Inject, Injectable, type BeforeApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Clock, type Timer } from '../clock/clock.js';
+import { Cluster } from './cluster.js';
 import { Config } from './config.js';
 import { Log } from './log.js';
 import { RedisConnections } from './redis.js';
@@ -16,30 +18,69 @@ export interface Topic<Payload> {
 export const EVENTS_LOST: Topic<null> = { name: 'events_lost' };
 
 const CHANNEL = 'fillgate:events';
+const UNSUBSCRIBED_CHECK_MS = 1000;
 
 /** Tells every gateway process that something happened. An event can be lost, so none is ever the only record. */
 @Injectable()
-export class Events implements OnModuleInit {
+export class Events implements OnModuleInit, BeforeApplicationShutdown {
   private readonly process = randomUUID();
-  private readonly emitter = new EventEmitter();
+  private readonly emitter = new EventEmitter().setMaxListeners(0);
   /** Those of one turn of the event loop travel together. */
   private readonly outgoing: [string, unknown][] = [];
+  private readonly lossListeners: (() => void)[] = [];
+  private isSubscribed = false;
+  private checking?: Timer;
+  private sending?: Promise<unknown>;
 
   constructor(
     private readonly redis: RedisConnections,
+    private readonly cluster: Cluster,
     @Inject(Config) private readonly config: Config,
     @Inject(Log) private readonly log: Log,
   ) {}
 
   onModuleInit(): void {
-    if (!this.config.REDIS_URL) return;
+    const possibleLoss = () => this.lossListeners.forEach((listener) => listener());
+    this.on(EVENTS_LOST, possibleLoss);
+    this.cluster.onEventsLost(possibleLoss);
+    this.checking = Clock.every(UNSUBSCRIBED_CHECK_MS, () => {
+      if (!this.isSubscribed) possibleLoss();
+    }).unref();
+    if (this.config.REDIS_URL) this.subscribe();
+  }
+
+  publish<Payload>(topic: Topic<Payload>, payload: Payload): void {
+    this.emitter.emit(topic.name, payload);
+    this.sendOn(topic.name, payload);
+  }
+
+  on<Payload>(topic: Topic<Payload>, listener: (payload: Payload) => void): void {
+    this.emitter.on(topic.name, listener);
+  }
+
+  /** Called about once a second for as long as events from other processes may not be arriving. */
+  onPossibleLoss(listener: () => void): void {
+    this.lossListeners.push(listener);
+  }
+
+  /** A command's last events must be on their way before it exits. */
+  async beforeApplicationShutdown(): Promise<void> {
+    this.checking?.cancel();
+    await this.sending;
+  }
+
+  private subscribe(): void {
     const subscriber = this.redis.open({ autoResubscribe: false });
     subscriber.on('ready', () => {
       subscriber.subscribe(CHANNEL).then(
-        () => this.emitter.emit(EVENTS_LOST.name, null),
+        () => {
+          this.isSubscribed = true;
+          this.emitter.emit(EVENTS_LOST.name, null);
+        },
         () => subscriber.disconnect(true),
       );
     });
+    subscriber.on('close', () => (this.isSubscribed = false));
     // The other processes cannot know that this one was cut off.
     this.redis.commands.once('close', () => this.redis.commands.on('ready', () => this.sendOn(EVENTS_LOST.name, null)));
     subscriber.on('message', (_channel, message) => {
@@ -53,20 +94,11 @@ export class Events implements OnModuleInit {
     });
   }
 
-  publish<Payload>(topic: Topic<Payload>, payload: Payload): void {
-    this.emitter.emit(topic.name, payload);
-    this.sendOn(topic.name, payload);
-  }
-
-  on<Payload>(topic: Topic<Payload>, listener: (payload: Payload) => void): void {
-    this.emitter.on(topic.name, listener);
-  }
-
   private sendOn(name: string, payload: unknown): void {
-    if (!this.redis.isUp || this.outgoing.push([name, payload]) > 1) return;
-    setImmediate(() => {
-      const message = this.process + JSON.stringify(this.outgoing.splice(0));
-      this.redis.commands.publish(CHANNEL, message).catch(() => undefined);
-    });
+    if (!this.redis.isUp) return this.cluster.reportLostEvents();
+    if (this.outgoing.push([name, payload]) > 1) return;
+    this.sending = new Promise((resolve) => setImmediate(resolve))
+      .then(() => this.redis.commands.publish(CHANNEL, this.process + JSON.stringify(this.outgoing.splice(0))))
+      .catch(() => this.cluster.reportLostEvents());
   }
 }

@@ -2,6 +2,7 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
 import { Endpoints } from './api/endpoints.js';
 import { Background } from './background.js';
+import { Cluster } from './cluster.js';
 import { Config } from './config.js';
 import { Database } from './database/database.js';
 import { Events } from './events.js';
@@ -10,6 +11,7 @@ import { Log } from './log.js';
 import { Notices } from './notices.js';
 import { RedisConnections } from './redis.js';
 import { Scheduler } from './scheduler/scheduler.js';
+import { TaskRuns } from './scheduler/task-runs.js';
 import { SealedColumns } from './sealed-columns.js';
 import { Secrets } from './secrets.js';
 import { Timings } from './timings.js';
@@ -22,6 +24,7 @@ export class PlatformModule {
       { provide: Log, useValue: log },
       { provide: Database, useValue: database },
       Background,
+      Cluster,
       Endpoints,
       Events,
       Extensions,
@@ -30,6 +33,7 @@ export class PlatformModule {
       Scheduler,
       SealedColumns,
       Secrets,
+      TaskRuns,
       Timings,
     ];
     return { module: PlatformModule, global: true, imports: [DiscoveryModule], providers, exports: providers };

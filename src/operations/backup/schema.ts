@@ -1,8 +1,11 @@
 import { MIGRATIONS } from '../../platform/database/data-source.js';
 
-/** Every table that a migration makes, but for the record of restores. Others in the same database are left alone. */
+/** These are about the processes that use the database, so they stay as they are through a restore. */
+const NOT_BACKED_UP = ['restores', 'lost_events', 'task_runs'];
+
+/** The other tables that a migration makes. Any else in the same database are left alone. */
 export const BACKED_UP_TABLES = MIGRATIONS.flatMap((Migration) => Object.keys(new Migration().tables)).filter(
-  (table) => table !== 'restores',
+  (table) => !NOT_BACKED_UP.includes(table),
 );
 
 /** `subject` is what has run them, for the refusal. */

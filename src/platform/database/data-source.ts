@@ -14,6 +14,7 @@ import { Competitions1798156800009 } from './migrations/1798156800009-competitio
 import { Repairs1798156800010 } from './migrations/1798156800010-repairs.js';
 import { Credentials1798156800011 } from './migrations/1798156800011-credentials.js';
 import { AlertIntake1798156800012 } from './migrations/1798156800012-alert-intake.js';
+import { Scheduler1798156800014 } from './migrations/1798156800014-scheduler.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
@@ -32,6 +33,7 @@ export const MIGRATIONS = [
   Repairs1798156800010,
   Credentials1798156800011,
   AlertIntake1798156800012,
+  Scheduler1798156800014,
 ];
 
 const POOL_SIZE = 20;

@@ -22,7 +22,7 @@ export class Database {
   private constructor(
     private readonly source: DataSource,
     private readonly pool: Pool,
-    private readonly fence: RestoreFence,
+    readonly fence: RestoreFence,
   ) {}
 
   /** Only a restore gives `ownRestore`, its number. */
@@ -74,7 +74,6 @@ export class Database {
   }
 
   async close(): Promise<void> {
-    this.fence.close();
     await Clock.timeout(this.source.destroy(), { milliseconds: CLOSE_WAIT_MS, message: false }).catch(() => undefined);
   }
 }

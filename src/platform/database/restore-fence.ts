@@ -3,10 +3,7 @@
  * connection, and the restore ends those that it has. So not even one that was paused throughout can write afterwards.
  */
 import type { Pool, PoolConnection } from 'mysql2';
-import { Clock, type Timer } from '../../clock/clock.js';
 import { errorCode } from '../log.js';
-
-const LOOK_EVERY_MS = 1000;
 
 export const SUPERSEDED = 'A restore of the database has begun since this process started, so it has to stop.';
 
@@ -33,7 +30,6 @@ export async function refuseIfHalfRestored(query: Query): Promise<number> {
 export class RestoreFence {
   private readonly tripped = new AbortController();
   private readonly admitted = new WeakSet<PoolConnection>();
-  private readonly looking: Timer;
 
   constructor(
     pool: Pool,
@@ -44,7 +40,7 @@ export class RestoreFence {
     pool.getConnection = (give) =>
       take((error, connection) => {
         if (error || this.admitted.has(connection)) return void give(error, connection);
-        this.check(connection).then(
+        this.admit(connection).then(
           () => {
             this.admitted.add(connection);
             give(null, connection);
@@ -55,8 +51,6 @@ export class RestoreFence {
           },
         );
       });
-    // A failure other than a restore is reported by whatever else needs MySQL.
-    this.looking = Clock.every(LOOK_EVERY_MS, () => void this.check(pool).catch(() => undefined)).unref();
   }
 
   /** Aborted once a restore has begun. */
@@ -64,15 +58,15 @@ export class RestoreFence {
     return this.tripped.signal;
   }
 
-  close(): void {
-    this.looking.cancel();
-  }
-
-  private async check(server: Pool | PoolConnection): Promise<void> {
-    const { number } = await lastRestore(async (sql) => (await server.promise().query(sql))[0]);
+  /** Throws if the number of the last restore is not the one that this process started with. */
+  check(number: number): void {
     if (number === this.restore) return;
     this.tripped.abort();
     // As a lost connection is, so that callers are told to retry.
     throw Object.assign(new Error(SUPERSEDED), { fatal: true });
+  }
+
+  private async admit(connection: PoolConnection): Promise<void> {
+    this.check((await lastRestore(async (sql) => (await connection.promise().query(sql))[0])).number);
   }
 }

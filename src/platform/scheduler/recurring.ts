@@ -8,13 +8,16 @@ export interface RecurringOptions {
   everyMs: number;
   /** The pause after a run that returned `'idle'`. Whoever stores new work then has to publish one of `wakeOn`. */
   idleMs?: number;
-  /** Events that end an idle pause. */
+  /**
+   * Events that end a pause, once it has lasted 250 ms or `everyMs`, whichever is less. One that comes during a run
+   * ends the next pause. A task with `wakeOn` is also woken whenever events may have been lost.
+   */
   wakeOn?: readonly Topic<unknown>[];
   /** The processes that run it. By default, workers. */
   roles?: readonly ('api' | 'worker' | 'command')[];
-  /** One worker runs it for all. It must still be safe in two at a time, as when a paused worker goes on. */
+  /** One process runs it for all. It must still be safe in two at a time, as when a paused worker goes on. */
   oncePerCluster?: true;
 }
 
-/** Marks a provider's method as a task for the `Scheduler`. */
-export const Recurring = extensionPoint<() => Promise<unknown>, RecurringOptions>('Recurring');
+/** Marks a provider's method as a task for the `Scheduler`. A long run should end early once `stopping` is aborted. */
+export const Recurring = extensionPoint<(stopping: AbortSignal) => Promise<unknown>, RecurringOptions>('Recurring');

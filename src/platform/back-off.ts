@@ -1,0 +1,10 @@
+/** A wait that doubles with each failure. */
+export interface BackOff {
+  firstMs: number;
+  maxMs: number;
+}
+
+/** `earlierFailures` is 0 for the wait after the first failure. */
+export function backOffMs({ firstMs, maxMs }: BackOff, earlierFailures: number): number {
+  return Math.min(firstMs * 2 ** earlierFailures, maxMs);
+}
