@@ -1,4 +1,4 @@
-import { Module, type DynamicModule } from '@nestjs/common';
+import { Module, type DynamicModule, type Type } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AdminModule } from '../admin/admin.module.js';
@@ -8,6 +8,7 @@ import { GuardModule } from '../guard/guard.module.js';
 import { HooksModule } from '../hooks/hooks.module.js';
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { MarketModule } from '../market/market.module.js';
+import { McpModule } from '../mcp/mcp.module.js';
 import { NotificationsModule } from '../notifications/notifications.module.js';
 import { OperationsModule } from '../operations/operations.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
@@ -18,7 +19,9 @@ import type { Log } from '../platform/log.js';
 import { PlatformModule } from '../platform/platform.module.js';
 import { RepairsModule } from '../repairs/repairs.module.js';
 import { StreamModule } from '../stream/stream.module.js';
+import { ReferenceController } from './http/reference.controller.js';
 
+/** The services and endpoints that every role uses. */
 const FEATURES = [
   AccessModule,
   AccountsModule,
@@ -29,11 +32,9 @@ const FEATURES = [
   GuardModule,
   HooksModule,
   OverviewModule,
-  StreamModule,
   NotificationsModule,
   AuditModule,
   OperationsModule,
-  AdminModule,
 ];
 
 /** What is not switched on is not there: it has no route, tool or scope. */
@@ -41,10 +42,47 @@ export function featuresFor({ COMPETITIONS, WALLET_SIGN_IN }: Pick<Config, 'COMP
   return [...FEATURES, ...(COMPETITIONS ? [CompetitionsModule, ...(WALLET_SIGN_IN ? [WalletsModule] : [])] : [])];
 }
 
-/** Everything but the ways in, which a CLI command does without. */
+/** What a process needs to send and settle trades. A command that trades runs these too, so that it needs no gateway. */
+const TRADING_WORKERS: Type[] = [];
+
+/** What only a worker runs: recurring tasks, queue processors and feed consumers. */
+const OTHER_WORKERS: Type[] = [];
+
+/** Takes calls: REST, MCP, alerts and the stream. */
+@Module({ imports: [AccessModule, McpModule, StreamModule, AdminModule], controllers: [ReferenceController] })
+export class ApiModule {}
+
+/** Does all that goes on between calls. */
+@Module({})
+class WorkerModule {
+  static forRoot(_config: Config): DynamicModule {
+    return { module: WorkerModule, imports: [...TRADING_WORKERS, ...OTHER_WORKERS] };
+  }
+}
+
+/** A command has a shell's settings and ends in a moment, so it sends no messages, carries out no alerts and deletes nothing. */
+@Module({})
+class CommandModule {
+  static forRoot({ roles }: Config): DynamicModule {
+    return { module: CommandModule, imports: [AdminModule, ...(roles.includes('command') ? TRADING_WORKERS : [])] };
+  }
+}
+
+/** A process: the features' services, and the root module of each of its roles. */
 @Module({})
 export class GatewayModule {
   static forRoot(config: Config, log: Log, database: Database): DynamicModule {
-    return { module: GatewayModule, imports: [PlatformModule.forRoot(config, log, database), ...featuresFor(config)] };
+    const roots = [
+      ...(config.roles.includes('api') ? [ApiModule] : []),
+      ...(config.roles.includes('worker') ? [WorkerModule.forRoot(config)] : []),
+    ];
+    return {
+      module: GatewayModule,
+      imports: [
+        PlatformModule.forRoot(config, log, database),
+        ...featuresFor(config),
+        ...(roots.length > 0 ? roots : [CommandModule.forRoot(config)]),
+      ],
+    };
   }
 }

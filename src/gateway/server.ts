@@ -8,7 +8,6 @@ import { AccessModule } from '../access/access.module.js';
 import { CALL_DEADLINE_MS } from '../access/endpoint-dispatcher.js';
 import { Clock } from '../clock/clock.js';
 import { GapWatch } from '../hooks/gaps/gap-watch.js';
-import { McpModule } from '../mcp/mcp.module.js';
 import type { Config } from '../platform/config.js';
 import { refuseCachedLogin } from '../platform/database/login.js';
 import type { Log } from '../platform/log.js';
@@ -19,7 +18,6 @@ import { GatewayModule } from './gateway.module.js';
 import { AnswerInterceptor } from './http/answer.interceptor.js';
 import { HttpAdapter } from './http/http-adapter.js';
 import { useMiddleware } from './http/middleware.js';
-import { ReferenceController } from './http/reference.controller.js';
 import { RefusalFilter } from './http/refusal.filter.js';
 import { RestGuard } from './http/rest.guard.js';
 
@@ -29,9 +27,9 @@ const IDLE_SWEEP_MS = 50;
 /** Longer than proxies and clients keep a connection, so that it is never closed under a request. */
 const KEEP_ALIVE_MS = 75_000;
 
+/** A worker listens too, for its health and metrics. */
 @Module({
-  imports: [AccessModule, McpModule],
-  controllers: [ReferenceController],
+  imports: [AccessModule],
   providers: [
     { provide: APP_GUARD, useClass: RestGuard },
     { provide: APP_INTERCEPTOR, useClass: AnswerInterceptor },

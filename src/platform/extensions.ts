@@ -5,7 +5,7 @@ import { DiscoveryService, MetadataScanner } from '@nestjs/core';
  * A place where a module calls code of modules that it cannot import. They mark a method with the point's decorator,
  * which the compiler holds to `Method`, and the module finds the marked methods at boot through `Extensions`.
  */
-export interface ExtensionPoint<Method, Options> {
+export interface ExtensionPoint<Method, Options, Provider = object> {
   (
     options: Options,
   ): <Given extends Method>(target: Provider, key: string, descriptor: TypedPropertyDescriptor<Given>) => void;
