@@ -12,6 +12,7 @@ const TIME_READS = [
   ['Date', 'now'],
   ['performance', 'now'],
   ['process', 'hrtime'],
+  ['process', 'uptime'],
   ['AbortSignal', 'timeout'],
 ];
 
@@ -74,6 +75,7 @@ export default defineConfig(
       ],
       'no-restricted-imports': [
         'error',
+        { name: 'rxjs', importNames: ['timeout', 'timer', 'interval', 'delay'], message },
         { name: 'p-timeout', importNames: ['default'], message },
         ...['node:timers', 'node:timers/promises'].map((name) => ({ name, importNames: TIMERS, message })),
       ],

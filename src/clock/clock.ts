@@ -50,7 +50,7 @@ export const Clock = {
 
   now: (): Date => new Date(source.nowMs()),
   nowMs: (): number => source.nowMs(),
-  /** For measuring how long something takes: nobody can set it back. */
+  /** The time since the process started. For measuring how long something takes: nobody can set it back. */
   monotonicMs: (): number => source.monotonicMs(),
 
   after: (ms: number, run: () => void): Timer => source.after(ms, run),

@@ -84,7 +84,7 @@ export class Referee implements OnApplicationBootstrap {
     await this.db.transaction(async (manager) => {
       if ((await lockCompetition(manager, id)).stage !== 'published') return;
       const unclosed = await manager.countBy(Entry, open);
-      if (unclosed > 0 && (overForMs < PATIENCE_MS || process.uptime() * 1000 < WARM_UP_MS)) return;
+      if (unclosed > 0 && (overForMs < PATIENCE_MS || Clock.monotonicMs() < WARM_UP_MS)) return;
       await manager.update(Entry, open, { final: true });
       await manager.update(Competition, { id }, { stage: 'settled' });
       await this.audit.record(

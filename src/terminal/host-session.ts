@@ -1,4 +1,4 @@
-import { JSONRPCClient, JSONRPCErrorException, type JSONRPCErrorResponse, type JSONRPCResponse } from 'json-rpc-2.0';
+import { JSONRPCClient, JSONRPCErrorException, createJSONRPCErrorResponse, type JSONRPCResponse } from 'json-rpc-2.0';
 import type { WebSocket } from 'ws';
 import { Clock } from '../clock/clock.js';
 import type { AccountState } from '../protocol/account.js';
@@ -38,12 +38,16 @@ export class HostSession {
   private readonly rpc: JSONRPCClient;
   private readonly states = new Map<string, AccountState>();
   private clockLeadsMs: number[] = [];
+  private lastCallId = 0;
 
   private constructor(
     private readonly socket: WebSocket,
     private readonly onChange: (account: string) => void,
   ) {
-    this.rpc = new JSONRPCClient((request) => socket.send(JSON.stringify(request)));
+    this.rpc = new JSONRPCClient(
+      (request) => socket.send(JSON.stringify(request)),
+      () => ++this.lastCallId,
+    );
     socket.on('message', (frame: Buffer) => this.receive(frame));
     this.closed = new Promise((resolve) => {
       socket.once('close', () => {
@@ -103,15 +107,16 @@ export class HostSession {
 
   async call<M extends Method>(method: M, params: Params<M>, timeoutMs = CALL_TIMEOUT_MS): Promise<Results[M]> {
     if (!this.isOpen) throw new HostAway();
-    const timedOut = (id: JSONRPCResponse['id']): JSONRPCErrorResponse => ({
-      jsonrpc: '2.0',
-      id,
-      error: { code: TIMED_OUT_RPC_CODE, message: 'Timed out.' },
-    });
+    const answer = this.rpc.request(method, params);
+    // The library's own timeout does not run on Clock.
+    const timedOut = createJSONRPCErrorResponse(this.lastCallId, TIMED_OUT_RPC_CODE, 'Timed out.');
+    const giveUp = Clock.after(timeoutMs, () => this.rpc.receive(timedOut));
     try {
-      return (await this.rpc.timeout(timeoutMs, timedOut).request(method, params)) as Results[M];
+      return (await answer) as Results[M];
     } catch (error) {
       throw toFailure(error);
+    } finally {
+      giveUp.cancel();
     }
   }
 

@@ -57,7 +57,8 @@ export class SecondFactor {
   /** A code works once, even for two calls at a time: someone may have watched it being typed. */
   private async spend({ id, sealedTotp }: User, token: string): Promise<void> {
     const secret = sealedTotp && this.secrets.open(sealedTotp, id);
-    const match = secret ? await verify({ secret, token, epochTolerance: TOLERANCE_S }) : undefined;
+    const epoch = Math.floor(Clock.nowMs() / 1000);
+    const match = secret ? await verify({ secret, token, epoch, epochTolerance: TOLERANCE_S }) : undefined;
     if (match && 'timeStep' in match && typeof match.timeStep === 'number') {
       const unspent = { id, totpStep: Or(IsNull(), LessThan(match.timeStep)) };
       if ((await this.db.repository(User).update(unspent, { totpStep: match.timeStep })).affected) return;

@@ -1,9 +1,10 @@
 import { Injectable, type CallHandler, type ExecutionContext, type NestInterceptor } from '@nestjs/common';
 import type { Response } from 'express';
-import { from, lastValueFrom, map, throwError, timeout, type Observable } from 'rxjs';
+import { from, lastValueFrom, map, type Observable } from 'rxjs';
 import { CALL_DEADLINE_MS } from '../../access/endpoint-dispatcher.js';
 import { sessionCookie } from '../../access/people/session-cookie.js';
 import { twoAtATime } from '../../access/strangers.js';
+import { Clock } from '../../clock/clock.js';
 import { toAnswer } from '../../platform/api/endpoints.js';
 import { tooSlow } from '../../platform/api/refusal.js';
 import { specOf } from './rest.guard.js';
@@ -19,9 +20,12 @@ export class AnswerInterceptor implements NestInterceptor {
     if (!spec) return next.handle();
     const { access } = spec;
     const isOpen = access === 'visitor' || access === 'anyone';
-    const handled = isOpen ? from(this.turns[access](() => lastValueFrom(next.handle()))) : next.handle();
-    return handled.pipe(
-      timeout({ first: CALL_DEADLINE_MS, with: () => throwError(tooSlow) }),
+    const handle = () => lastValueFrom(next.handle());
+    const handled = Clock.timeout(isOpen ? this.turns[access](handle) : handle(), {
+      milliseconds: CALL_DEADLINE_MS,
+      fallback: () => Promise.reject(tooSlow()),
+    });
+    return from(handled).pipe(
       map((result) => {
         const { status, body, notes } = toAnswer(spec, result);
         const response = context.switchToHttp().getResponse<Response>().status(status);
