@@ -1,6 +1,6 @@
 /** What the tests of trading alerts share. */
 import { expect } from 'vitest';
-import { bodyOf, eventually } from '../support/index.js';
+import { Clock, bodyOf, eventually } from '../support/index.js';
 import { createHook } from './hook-client.mjs';
 
 export const EURUSD = { symbol: 'FX:EURUSD' };
@@ -17,7 +17,7 @@ export const strategy = (from: string, from_size: number, to: string, size: numb
   ...rest,
 });
 
-export const secondsAgo = (seconds: number) => new Date(Date.now() - seconds * 1000).toISOString();
+export const secondsAgo = (seconds: number) => new Date(Clock.nowMs() - seconds * 1000).toISOString();
 
 /** A paper account with a hook of its own. `settings` are the target's, and `paper` the account's. */
 export async function hookedAccount(stack, { settings = {}, hook: hookSettings = {}, ...paper } = {}) {

@@ -1,7 +1,7 @@
 /** What the tests of the promises share. */
 import { createConnection } from 'mysql2/promise';
 import { expect } from 'vitest';
-import { bodyOf, eventually } from '../support/index.js';
+import { Clock, bodyOf, eventually } from '../support/index.js';
 
 export const BUY = { symbol: 'EURUSD', type: 'buy', volume: 0.1 };
 export const SELL = { ...BUY, type: 'sell' };
@@ -28,7 +28,7 @@ export async function open(account, order = BUY, options = undefined) {
 
 /** The account's buys and sells, oldest first. */
 export async function dealsOf(account) {
-  const nowS = Math.floor(Date.now() / 1000);
+  const nowS = Math.floor(Clock.nowMs() / 1000);
   const deals = await bodyOf(account.get(`/history/deals?from=${nowS - 86_400}&to=${nowS + 86_400}`));
   return deals.filter((deal) => deal.type !== 'balance').sort((a, b) => a.ticket - b.ticket);
 }

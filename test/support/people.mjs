@@ -2,6 +2,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { hash } from '@node-rs/argon2';
 import supertest from 'supertest';
+import { Clock } from '../../dist/clock/clock.js';
 import { newId } from '../../dist/platform/ids.js';
 import { bodyOf } from './client.mjs';
 
@@ -19,7 +20,7 @@ export const cookieOf = ({ headers }) => headers['set-cookie'][0].split(';')[0];
 
 /** Someone with a password and a session, written directly. */
 export async function seedPerson(stack, { role = 'owner', workspace = stack.workspace, operator = false } = {}) {
-  const [id, secret, now] = [newId('usr'), randomBytes(32).toString('hex'), new Date()];
+  const [id, secret, now] = [newId('usr'), randomBytes(32).toString('hex'), Clock.now()];
   const email = `${role}-${randomBytes(4).toString('hex')}@example.com`;
   const insert = (table, row) => stack.sql(`INSERT INTO ${table} SET ?`, [row]);
   passwordHash ??= await hash(PASSWORD);
@@ -35,7 +36,7 @@ export async function seedPerson(stack, { role = 'owner', workspace = stack.work
     id: newId('ses'),
     user_id: id,
     hash: createHash('sha256').update(secret).digest('hex'),
-    expires_at: new Date(Date.now() + 3_600_000),
+    expires_at: new Date(Clock.nowMs() + 3_600_000),
   });
   const cookie = `fillgate_session=${secret}`;
   return { id, email, cookie, ...pageClient(stack.url, cookie) };
@@ -54,7 +55,7 @@ export async function seedConnection(
     user_id,
     app: 'Test app',
     redirect_host: 'app.example.com',
-    created_at: new Date(),
+    created_at: Clock.now(),
   });
   await insert('connection_grants', {
     connection_id: id,
@@ -67,7 +68,7 @@ export async function seedConnection(
     model: 'AccessToken',
     grant_id: id,
     payload: JSON.stringify({ aud: `${stack.env.PUBLIC_URL ?? stack.url}/mcp` }),
-    expires_at: new Date(Date.now() + 3_600_000),
+    expires_at: new Date(Clock.nowMs() + 3_600_000),
   });
   return { id, token };
 }

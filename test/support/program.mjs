@@ -117,3 +117,8 @@ export class Program {
     return new Error(`${this.name} ${what}. The end of its log:\n${this.tail()}`);
   }
 }
+
+/** The settings that move a process's clock. */
+export function shiftedClock(shiftMs) {
+  return { NODE_OPTIONS: `--import=${new URL('shifted-clock.mjs', import.meta.url).href}`, CLOCK_SHIFT_MS: shiftMs };
+}

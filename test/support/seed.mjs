@@ -1,10 +1,11 @@
 /** Rows that every stack needs, written directly: each run of the CLI costs two seconds. Its own tests cover it. */
 import { createHash, randomBytes } from 'node:crypto';
+import { Clock } from '../../dist/clock/clock.js';
 import { newId } from '../../dist/platform/ids.js';
 import { Secrets } from '../../dist/platform/secrets.js';
 import { parsePairing } from '../../dist/protocol/pairing.js';
 
-const insert = (stack, table, row) => stack.sql(`INSERT INTO ${table} SET ?`, [{ ...row, created_at: new Date() }]);
+const insert = (stack, table, row) => stack.sql(`INSERT INTO ${table} SET ?`, [{ ...row, created_at: Clock.now() }]);
 
 /** A workspace with an owner, and a key of that owner's with every scope. */
 export async function seedWorkspace(stack, name) {
@@ -30,4 +31,13 @@ export async function seedHost(stack, name, pairing) {
   const id = newId('host');
   const { url, secret, fingerprint } = parsePairing(pairing);
   await insert(stack, 'hosts', { id, name, url, fingerprint, sealed_secret: new Secrets(stack.env).seal(secret, id) });
+}
+
+/** Gives each stored host the address and the secret of a running one. */
+export async function repointHosts(stack, pairing) {
+  const { url, secret, fingerprint } = parsePairing(pairing);
+  for (const { id } of await stack.sql('SELECT id FROM hosts')) {
+    const sealed_secret = new Secrets(stack.env).seal(secret, id);
+    await stack.sql('UPDATE hosts SET ? WHERE id = ?', [{ url, fingerprint, sealed_secret }, id]);
+  }
 }

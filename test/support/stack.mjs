@@ -9,7 +9,7 @@ import { freePort } from './ports.mjs';
 import { Program } from './program.mjs';
 import { startTestRedis } from './redis.mjs';
 import { makeScratch } from './scratch.mjs';
-import { seedHost, seedWorkspace } from './seed.mjs';
+import { repointHosts, seedHost, seedWorkspace } from './seed.mjs';
 
 /**
  * @param {object} [options]
@@ -17,9 +17,10 @@ import { seedHost, seedWorkspace } from './seed.mjs';
  * @param {object} [options.hostEnv] Settings for every host.
  * @param {number} [options.workers] So many worker processes beside an api-only gateway. By default one does both.
  * @param {boolean} [options.databaseProxy] The gateway reaches MySQL through `stack.databaseProxy`.
+ * @param {Function} [options.prepare] Gets the stack before anything runs, to fill its database and `dataDir`/host with
+ *   what an earlier run stored. The host that this database knows becomes the stack's. Give its SECRET_KEY in `env`.
  */
-export async function startStack(options = {}) {
-  const stack = new Stack();
+export async function startStack(options = {}, stack = new Stack()) {
   try {
     await stack.start(options);
   } catch (error) {
@@ -29,7 +30,7 @@ export async function startStack(options = {}) {
   return stack;
 }
 
-class Stack {
+export class Stack {
   /** The host and every gateway process. */
   processes = [];
   #cleanUps = [];
@@ -37,20 +38,21 @@ class Stack {
   #hostCount = 1;
   #hostEnv;
 
-  async start({ env = {}, hostEnv = {}, workers = 0, databaseProxy = false }) {
+  async start({ env = {}, hostEnv = {}, workers = 0, databaseProxy = false, prepare }) {
     this.#hostEnv = hostEnv;
-    await this.#startServers(env, databaseProxy);
+    await this.startServers({ env, databaseProxy });
+    await prepare?.(this);
 
+    const hostStarted = this.#startHost('host', { DATA_DIR: this.dataDir });
+    // Before the gateway starts, which would otherwise dial the port that the stored host had.
+    if (prepare) await repointHosts(this, (await hostStarted).pairing);
     // The gateway migrates the database, which everything after it needs.
-    [this.host, this.gateway] = await all([
-      this.#startHost('host', { DATA_DIR: this.dataDir }),
-      this.addGateway(workers > 0 ? 'api' : undefined),
-    ]);
+    [this.host, this.gateway] = await all([hostStarted, this.addGateway(workers > 0 ? 'api' : undefined)]);
     this.url = this.gateway.url;
 
     const [workspace, , ...workerProcesses] = await all([
       this.newWorkspace(),
-      seedHost(this, 'paper', this.host.pairing),
+      prepare ? undefined : seedHost(this, 'paper', this.host.pairing),
       ...Array.from({ length: workers }, () => this.addGateway('worker')),
     ]);
     const { id, owner, key, api, newKey, paperAccount } = workspace;
@@ -68,6 +70,11 @@ class Stack {
     if (failures.length > 0) throw new AggregateError(failures, 'The stack did not stop cleanly');
   }
 
+  /** Clean-ups run in reverse order. */
+  atStop(cleanUp) {
+    this.#cleanUps.push(cleanUp);
+  }
+
   /** Waits until every running gateway process can trade, as after a restart. */
   async ready() {
     for (const { url } of this.processes.filter((program) => program.url && program.running)) {
@@ -76,8 +83,13 @@ class Stack {
   }
 
   /** Resolves with `{ stdout, stderr, json }`. A failure rejects with an error that also has `code`. */
-  async cli(...args) {
-    const program = new Program({ name: `fillgate ${args.join(' ')}`, args, env: this.env, cwd: this.folder });
+  cli(...args) {
+    return this.runCommand(args);
+  }
+
+  async runCommand(args, env = {}) {
+    const name = `fillgate ${args.join(' ')}`;
+    const program = new Program({ name, args, env: { ...this.env, ...env }, cwd: this.folder });
     const { code } = await program.run();
     const { stdout, stderr } = program;
     if (code !== 0)
@@ -136,23 +148,23 @@ class Stack {
     return this.processes.map((program) => `--- ${program.name}\n${program.tail(lines)}`).join('\n');
   }
 
-  async #startServers(env, withProxy) {
+  async startServers({ env, databaseProxy }) {
     const databaseServer = await startDatabaseServer();
-    this.#cleanUps.push(databaseServer.stop);
+    this.atStop(databaseServer.stop);
 
     const scratch = makeScratch();
-    this.#cleanUps.push(scratch.remove);
+    this.atStop(scratch.remove);
     this.folder = scratch.path;
     this.dataDir = join(scratch.path, 'data');
 
     const databaseUrl = await createDatabase(databaseServer.url, scratch.path);
-    if (withProxy) {
+    if (databaseProxy) {
       this.databaseProxy = await startDatabaseProxy(databaseUrl);
-      this.#cleanUps.push(this.databaseProxy.stop);
+      this.atStop(this.databaseProxy.stop);
     }
 
     this.redis = await startTestRedis(scratch.path);
-    this.#cleanUps.push(this.redis.stop);
+    this.atStop(this.redis.stop);
 
     this.env = {
       BIND: '127.0.0.1',
@@ -183,10 +195,15 @@ class Stack {
     return Object.assign(host, { pairing: pairingOf(host), journalPath: join(env.DATA_DIR, 'host', 'journal') });
   }
 
-  async #startProgram(description) {
+  createProgram(description) {
     const program = new Program({ ...description, cwd: this.folder });
+    this.atStop(() => program.kill());
+    return program;
+  }
+
+  async #startProgram(description) {
+    const program = this.createProgram(description);
     this.processes.push(program);
-    this.#cleanUps.push(() => program.kill());
     await program.start();
     return program;
   }
