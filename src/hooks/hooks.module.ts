@@ -1,3 +1,4 @@
+import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
@@ -10,7 +11,8 @@ import { WatcherModule } from '../watcher/watcher.module.js';
 import { BuilderController } from './builder/builder.controller.js';
 import { DeliveryProcessor } from '../execution/deliveries/delivery-processor.js';
 import { DeliveryNotices } from '../execution/deliveries/delivery-notices.js';
-import { DeliveryQueue } from '../execution/deliveries/delivery-queue.js';
+import { DELIVER_QUEUE, DeliveryQueue } from '../execution/deliveries/delivery-queue.js';
+import { DeliveryWorker } from '../execution/deliveries/delivery-worker.js';
 import { DeliveryStore } from '../execution/deliveries/delivery-store.js';
 import { EntryPart } from '../execution/deliveries/entry-phase.js';
 import { EntryPlanner } from '../execution/deliveries/entry-planner.js';
@@ -52,7 +54,16 @@ import { SymbolMapsService } from '../execution/symbols/symbol-maps.service.js';
 import { SymbolResolver } from '../execution/symbols/symbol-resolver.js';
 
 @Module({
-  imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, MarketModule, OrdersModule, WatcherModule],
+  imports: [
+    AccessModule,
+    AccountsModule,
+    AuditModule,
+    KillSwitchModule,
+    MarketModule,
+    OrdersModule,
+    WatcherModule,
+    BullModule.registerQueue({ name: DELIVER_QUEUE }),
+  ],
   controllers: [
     BuilderController,
     HooksController,
@@ -99,9 +110,13 @@ import { SymbolResolver } from '../execution/symbols/symbol-resolver.js';
     StopKeeper,
     StalledStops,
   ],
+  exports: [DeliveryProcessor, DeliveryQueue, DeliveryStore],
 })
 export class HooksModule {
   constructor(sealed: SealedColumns) {
     sealed.register('URL', Hook, 'sealedSecret');
   }
 }
+
+@Module({ imports: [HooksModule], providers: [DeliveryWorker] })
+export class HooksWorkerModule {}

@@ -1,17 +1,15 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Processor } from '@nestjs/bullmq';
 import { In, IsNull, LessThan, Not } from 'typeorm';
 import { Clock } from '../clock/clock.js';
-import { AccountQueue } from '../platform/account-queue.js';
-import { Background } from '../platform/background.js';
-import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
 import { firstIdAt, newId } from '../platform/ids.js';
-import { Log } from '../platform/log.js';
 import { Notice } from '../platform/notice.entity.js';
-import { RedisConnections } from '../platform/redis.js';
+import { WORKER_OPTIONS, WakeUpProcessor } from '../platform/queues/wake-up-processor.js';
+import { Recurring } from '../platform/scheduler/recurring.js';
 import { Carriers, SEND_TIMEOUT_MS } from './carriers.js';
 import { Channel, OutboxItem } from './channel.entities.js';
 import type { Message, NoticeEvent } from './message.js';
+import { NOTIFY_QUEUE, NotificationQueue } from './notification-queue.js';
 import { TOPIC_OF } from './topics.js';
 
 const ROUND_PAUSE_MS = 500;
@@ -27,29 +25,26 @@ const LONGEST_WAIT_MS = 3_600_000;
 const GIVE_UP_MS = 86_400_000;
 
 /** Sends notices on. MySQL holds what is owed to each channel, and a job on the queue only names the channel. */
-@Injectable()
-export class NotificationProcessor extends AccountQueue {
+@Processor(NOTIFY_QUEUE, WORKER_OPTIONS)
+export class NotificationProcessor extends WakeUpProcessor {
+  readonly queueName = NOTIFY_QUEUE;
+
   constructor(
     private readonly db: Database,
     private readonly carriers: Carriers,
-    redis: RedisConnections,
-    background: Background,
-    @Inject(Config) config: Config,
-    @Inject(Log) log: Log,
+    private readonly queue: NotificationQueue,
   ) {
-    super('notify', redis, background, config, log);
+    super();
   }
 
-  override onApplicationBootstrap(): void {
-    super.onApplicationBootstrap();
-    this.background.every('Sending notices on', ROUND_PAUSE_MS, async () => {
-      await this.dispatch();
-      const due = await this.db.query<{ id: string }>(
-        `SELECT DISTINCT c.id FROM outbox o JOIN channels c ON c.id = o.channel_id WHERE c.due_at <= ? LIMIT ${MAX_CHANNELS_DUE}`,
-        [Clock.now()],
-      );
-      for (const { id } of due) this.wake(id);
-    });
+  @Recurring({ name: 'Sending notices on', everyMs: ROUND_PAUSE_MS })
+  async round(): Promise<void> {
+    await this.dispatch();
+    const due = await this.db.query<{ id: string }>(
+      `SELECT DISTINCT c.id FROM outbox o JOIN channels c ON c.id = o.channel_id WHERE c.due_at <= ? LIMIT ${MAX_CHANNELS_DUE}`,
+      [Clock.now()],
+    );
+    for (const { id } of due) this.queue.wake(id);
   }
 
   private async dispatch(): Promise<void> {

@@ -1,3 +1,4 @@
+import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
@@ -8,12 +9,20 @@ import { ChannelsController } from './channels.controller.js';
 import { ChannelsService } from './channels.service.js';
 import { FillNotifier } from './fill-notifier.js';
 import { Heartbeat } from './heartbeat.js';
+import { NOTIFY_QUEUE, NotificationQueue } from './notification-queue.js';
 import { OutageNotifier } from './outage-notifier.js';
 import { NotificationProcessor } from './notification-processor.js';
 
 @Module({
   imports: [AccountsModule, AuditModule, TerminalModule, WatcherModule],
   controllers: [ChannelsController],
-  providers: [Carriers, ChannelsService, FillNotifier, Heartbeat, OutageNotifier, NotificationProcessor],
+  providers: [Carriers, ChannelsService, FillNotifier, Heartbeat, OutageNotifier],
+  exports: [Carriers],
 })
 export class NotificationsModule {}
+
+@Module({
+  imports: [AccountsModule, NotificationsModule, BullModule.registerQueue({ name: NOTIFY_QUEUE })],
+  providers: [NotificationProcessor, NotificationQueue],
+})
+export class NotificationsWorkerModule {}

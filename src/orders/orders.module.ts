@@ -1,3 +1,4 @@
+import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
@@ -16,10 +17,11 @@ import { Retention } from './requests/retention.js';
 import { Budgets } from './sending/budgets.js';
 import { PreTradeCheck } from './sending/pre-trade-check.js';
 import { Intake } from './sending/intake.js';
+import { SendProcessor } from './sending/send-processor.js';
 import { StalledRequestScanner } from './sending/stalled-request-scanner.js';
 import { RejectionAdvisor } from './sending/rejection-advisor.js';
 import { ExitPriority } from './sending/exit-priority.js';
-import { SendQueue } from './sending/send-queue.js';
+import { SEND_QUEUE, SendQueue } from './sending/send-queue.js';
 import { Sender } from './sending/sender.js';
 import { UnapprovedLots } from './sending/unapproved-lots.js';
 import { Settler } from './settlement/settler.js';
@@ -27,7 +29,7 @@ import { ClosePositionsService } from './sweeps/close-positions.service.js';
 import { Sweeper } from './sweeps/sweeper.js';
 
 @Module({
-  imports: [AccountsModule, AuditModule, MarketModule, TerminalModule],
+  imports: [AccountsModule, AuditModule, MarketModule, TerminalModule, BullModule.registerQueue({ name: SEND_QUEUE })],
   controllers: [OrdersController, RequestsController],
   providers: [
     BudgetedTrades,
@@ -55,6 +57,7 @@ import { Sweeper } from './sweeps/sweeper.js';
     Budgets,
     PreTradeCheck,
     SendQueue,
+    Sender,
     Intake,
     RequestsService,
     RequestStore,
@@ -65,3 +68,6 @@ import { Sweeper } from './sweeps/sweeper.js';
   ],
 })
 export class OrdersModule {}
+
+@Module({ imports: [OrdersModule], providers: [SendProcessor] })
+export class OrdersWorkerModule {}

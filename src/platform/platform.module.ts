@@ -9,6 +9,7 @@ import { Events } from './events.js';
 import { Extensions } from './extensions.js';
 import { Log } from './log.js';
 import { Notices } from './notices.js';
+import { QueuesModule } from './queues/queues.module.js';
 import { RedisConnections } from './redis.js';
 import { Scheduler } from './scheduler/scheduler.js';
 import { TaskRuns } from './scheduler/task-runs.js';
@@ -36,6 +37,12 @@ export class PlatformModule {
       TaskRuns,
       Timings,
     ];
-    return { module: PlatformModule, global: true, imports: [DiscoveryModule], providers, exports: providers };
+    return {
+      module: PlatformModule,
+      global: true,
+      imports: [DiscoveryModule, QueuesModule],
+      providers,
+      exports: providers,
+    };
   }
 }

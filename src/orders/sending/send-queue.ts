@@ -1,27 +1,15 @@
-import { Inject, Injectable } from '@nestjs/common';
-import { AccountQueue } from '../../platform/account-queue.js';
-import { ALSO_IN_COMMANDS, Background } from '../../platform/background.js';
-import { Config } from '../../platform/config.js';
-import { Log } from '../../platform/log.js';
-import { RedisConnections } from '../../platform/redis.js';
-import { Sender } from './sender.js';
+import { InjectQueue } from '@nestjs/bullmq';
+import { Injectable } from '@nestjs/common';
+import type { Queue } from 'bullmq';
+import type { WakeUp } from '../../platform/queues/wake-up-processor.js';
+import { WakeUpQueue } from '../../platform/queues/wake-up-queue.js';
+
+export const SEND_QUEUE = 'send';
 
 /** Wakes an account's sender. */
 @Injectable()
-export class SendQueue extends AccountQueue {
-  protected override readonly where = ALSO_IN_COMMANDS;
-
-  constructor(
-    private readonly sender: Sender,
-    redis: RedisConnections,
-    background: Background,
-    @Inject(Config) config: Config,
-    @Inject(Log) log: Log,
-  ) {
-    super('send', redis, background, config, log);
-  }
-
-  protected drain(account: string): Promise<void> {
-    return this.sender.drain(account);
+export class SendQueue extends WakeUpQueue {
+  constructor(@InjectQueue(SEND_QUEUE) queue: Queue<WakeUp>) {
+    super(queue);
   }
 }

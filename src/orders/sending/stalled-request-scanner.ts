@@ -11,8 +11,6 @@ import { ExitPriority } from './exit-priority.js';
 import { SendQueue } from './send-queue.js';
 
 const PAUSE_MS = 250;
-/** A line that has not moved for this long is not left to BullMQ any more. */
-const STUCK_MS = 4000;
 const MAX_ACCOUNTS = 10_000;
 
 interface Line {
@@ -62,8 +60,7 @@ export class StalledRequestScanner implements OnApplicationBootstrap {
           await this.exitPriority.clear(account);
         });
       }
-      if (past(oldest, STUCK_MS)) void this.queue.drainHere(account);
-      else if (past(oldest, PAUSE_MS)) this.queue.wake(account);
+      if (past(oldest, PAUSE_MS)) this.queue.wakeDue([{ subject: account, since: oldest }]);
     }
   }
 
