@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { AuditModule } from '../audit/audit.module.js';
 import { AccessController } from './access.controller.js';
 import { ApiKeysService } from './api-keys.service.js';
+import { CredentialRepository } from './credential-repository.js';
 import { EndpointDispatcher } from './endpoint-dispatcher.js';
 import { ClientDocuments } from './oauth/client-documents.js';
 import { ConnectionsController } from './oauth/connections.controller.js';
@@ -9,6 +10,7 @@ import { ConnectionsService } from './oauth/connections.service.js';
 import { ConsentsService } from './oauth/consents.service.js';
 import { OAuthServer } from './oauth/oauth-server.js';
 import { RefreshTokens } from './oauth/refresh-tokens.js';
+import { OperatorKeysService } from './operator-keys.service.js';
 import { ArrivalsService } from './people/arrivals.service.js';
 import { InvitationsController } from './people/invitations.controller.js';
 import { LinksService } from './people/links.service.js';
@@ -28,6 +30,8 @@ import { WorkspacesService } from './workspaces.service.js';
   imports: [AuditModule],
   controllers: [AccessController, ConnectionsController, InvitationsController, MeController, SessionController],
   providers: [
+    CredentialRepository,
+    OperatorKeysService,
     ApiKeysService,
     EndpointDispatcher,
     RateLimits,
@@ -48,6 +52,8 @@ import { WorkspacesService } from './workspaces.service.js';
     UsersService,
   ],
   exports: [
+    CredentialRepository,
+    OperatorKeysService,
     ApiKeysService,
     EndpointDispatcher,
     RateLimits,

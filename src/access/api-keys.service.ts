@@ -1,16 +1,25 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { IsNull } from 'typeorm';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
 import { Endpoints } from '../platform/api/endpoints.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError, invalid } from '../platform/errors.js';
+import { Extensions, type MethodOf } from '../platform/extensions.js';
 import { newId } from '../platform/ids.js';
-import { type Actor, type Principal, type Budget } from '../platform/principal.js';
+import type { Actor, Principal, Budget } from '../platform/principal.js';
 import { sha256 } from '../platform/secrets.js';
 import type { NewKey } from './access.dto.js';
 import { ApiKey } from './access.entities.js';
-import { checkedGrant, grantsFrom, newKey, noteUse, storedBudget, type GrantRow } from './credentials.js';
+import {
+  checkedGrant,
+  FindsGrantableAccounts,
+  grantsFrom,
+  newKey,
+  noteUse,
+  storedBudget,
+  type GrantRow,
+} from './credentials.js';
 import { Revocations } from './revocations.js';
 import { credentialLookup } from './strangers.js';
 import { WorkspacesService } from './workspaces.service.js';
@@ -26,7 +35,8 @@ interface CurrentKey extends GrantRow {
 }
 
 @Injectable()
-export class ApiKeysService {
+export class ApiKeysService implements OnModuleInit {
+  private findAccounts!: MethodOf<typeof FindsGrantableAccounts>;
   private readonly current = credentialLookup(
     (hashes) =>
       this.db.query<CurrentKey>(
@@ -40,12 +50,17 @@ export class ApiKeysService {
   );
 
   constructor(
+    private readonly extensions: Extensions,
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly workspaces: WorkspacesService,
     private readonly endpoints: Endpoints,
     private readonly revocations: Revocations,
   ) {}
+
+  onModuleInit(): void {
+    this.findAccounts = this.extensions.one(FindsGrantableAccounts);
+  }
 
   /** Read from MySQL on every call, so that a revocation or a demotion holds at once on every node. */
   async authenticate(secret: string): Promise<Principal> {
@@ -65,7 +80,7 @@ export class ApiKeysService {
     // A key in another's name would outlive its maker's place in the workspace.
     if (actor.user && holder?.user !== actor.user) throw invalid('user must be you: people make only their own keys.');
     if (!holder) throw invalid('user is required: the workspace has no owner to hold the key.');
-    const grant = await checkedGrant(this.db, asked, {
+    const grant = await checkedGrant(this.findAccounts, asked, {
       workspace,
       role: holder.role,
       offered: this.endpoints.scopes().ordinary,

@@ -1,11 +1,12 @@
 /** What API keys, connections and operator keys have in common. */
 import { randomBytes } from 'node:crypto';
 import { Clock } from '../clock/clock.js';
-import { Database } from '../platform/database/database.js';
+import type { Database } from '../platform/database/database.js';
 import { invalid } from '../platform/errors.js';
+import { extensionPoint, type MethodOf } from '../platform/extensions.js';
 import { cutToRole, type Budget, type Principal, type WorkspaceRole } from '../platform/principal.js';
 import { sha256 } from '../platform/secrets.js';
-import { AskedGrant } from './access.dto.js';
+import type { AskedGrant } from './access.dto.js';
 
 const LAST_USE_PRECISION_MS = 60_000;
 
@@ -55,9 +56,15 @@ export function knownScopes(asked: readonly string[], offered: readonly string[]
   throw invalid(`scopes must be among ${offered.join(', ')}.`);
 }
 
+/** Those of `ids` that are accounts of the workspace. */
+export const FindsGrantableAccounts =
+  extensionPoint<(workspace: string, ids: readonly string[]) => Promise<{ driver: string }[]>>(
+    'FindsGrantableAccounts',
+  );
+
 /** Checks what a person wants to give a credential in one workspace, and returns it as it is stored. */
 export async function checkedGrant(
-  db: Database,
+  findAccounts: MethodOf<typeof FindsGrantableAccounts>,
   asked: AskedGrant,
   to: { workspace: string; role: WorkspaceRole; offered: readonly string[] },
 ) {
@@ -65,12 +72,7 @@ export async function checkedGrant(
   const beyond = to.role === 'member' && scopes.find((scope) => scope !== 'read');
   if (beyond) throw invalid(`scopes cannot include ${beyond}: the holder is only a member.`);
   const accounts = asked.accounts ? [...new Set(asked.accounts)] : null;
-  const found =
-    accounts &&
-    (await db.query<{ driver: string }>('SELECT driver FROM accounts WHERE id IN (?) AND workspace_id = ?', [
-      accounts,
-      to.workspace,
-    ]));
+  const found = accounts && (await findAccounts(to.workspace, accounts));
   if (found?.length !== accounts?.length) throw invalid('accounts must be ids of accounts in this workspace.');
   const paperOnly = asked.paper_only ?? false;
   if (paperOnly && found?.some(({ driver }) => driver !== 'paper'))

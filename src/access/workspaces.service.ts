@@ -133,6 +133,16 @@ export class WorkspacesService {
     });
     await this.revocations.enforce();
   }
+
+  /** Those of `ids` that name a workspace. The accounts of competitions belong to an id that does not. */
+  async existingAmong(ids: readonly string[], manager = this.db.manager): Promise<Set<string>> {
+    const found = await manager.find(Workspace, { select: { id: true }, where: { id: In([...new Set(ids)]) } });
+    return new Set(found.map(({ id }) => id));
+  }
+
+  async counts(): Promise<{ workspaces: number; people: number }> {
+    return { workspaces: await this.db.manager.count(Workspace), people: await this.db.manager.count(User) };
+  }
 }
 
 async function join(manager: EntityManager, workspaceId: string, email: string, role: WorkspaceRole): Promise<void> {

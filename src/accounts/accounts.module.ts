@@ -3,6 +3,7 @@ import { AccessModule } from '../access/access.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { SealedColumns } from '../platform/sealed-columns.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
+import { AccountRepository } from './account-repository.js';
 import { Account } from './account.entity.js';
 import { AccountsController } from './accounts.controller.js';
 import { AccountsService } from './accounts.service.js';
@@ -19,8 +20,16 @@ import { PaperService } from './paper.service.js';
 @Module({
   imports: [AccessModule, AuditModule, TerminalModule],
   controllers: [AccountsController, CustodyController, PaperController, HostsController],
-  providers: [AccountsService, PriceSourcesService, CustodyService, HostsService, LifecycleService, PaperService],
-  exports: [AccountsService, PriceSourcesService, CustodyService, HostsService, LifecycleService],
+  providers: [
+    AccountRepository,
+    AccountsService,
+    PriceSourcesService,
+    CustodyService,
+    HostsService,
+    LifecycleService,
+    PaperService,
+  ],
+  exports: [AccountRepository, AccountsService, PriceSourcesService, CustodyService, HostsService, LifecycleService],
 })
 export class AccountsModule {
   constructor(sealed: SealedColumns) {

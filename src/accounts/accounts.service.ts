@@ -1,44 +1,39 @@
-import { Injectable } from '@nestjs/common';
-import { In, LessThan } from 'typeorm';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { EndpointDispatcher } from '../access/endpoint-dispatcher.js';
-import { Database } from '../platform/database/database.js';
-import { gathered } from '../platform/database/gathered.js';
 import { ApiError } from '../platform/errors.js';
-import { isId } from '../platform/ids.js';
+import { Extensions, type MethodOf } from '../platform/extensions.js';
 import type { Grant, Principal } from '../platform/principal.js';
 import type { AccountReport } from '../protocol/account.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import { Terminals } from '../terminal/terminals.js';
-import { Account } from './account.entity.js';
-import { accountRecordView, type AccountRecordView, type StoppedView } from './accounts.dto.js';
+import { AccountRepository } from './account-repository.js';
+import type { Account } from './account.entity.js';
+import { accountRecordView, type AccountRecordView } from './accounts.dto.js';
+import { ListsOpenLanes } from './extension-points.js';
 import { HostsService } from './hosts.service.js';
 import { refusalToInterrupt, type Interruption } from './interruption.js';
 
-const MAX_ACCOUNTS_LISTED = 10_000;
-
 @Injectable()
-export class AccountsService {
-  /** Set by the module that owns lanes. */
-  openLanesOf: (account: Account) => Promise<StoppedView['stays_open']> = () => Promise.resolve([]);
-  private readonly byId: (id: string) => Promise<readonly Account[]>;
+export class AccountsService implements OnModuleInit {
+  private openLanesOf!: MethodOf<typeof ListsOpenLanes>;
 
   constructor(
-    private readonly db: Database,
+    private readonly repository: AccountRepository,
+    private readonly extensions: Extensions,
     private readonly hosts: HostsService,
     private readonly terminals: Terminals,
     dispatcher: EndpointDispatcher,
   ) {
-    const table = db.table(Account);
-    this.byId = gathered(
-      (ids) => table.select('WHERE id IN (?)', [ids]),
-      ({ id }) => id,
-    );
     dispatcher.findWith('account', { find: (id) => this.find(id), reachesMt5: ({ driver }) => driver !== 'paper' });
   }
 
-  async find(id: unknown): Promise<Account | undefined> {
-    return isId('acc', id) ? (await this.byId(id))[0] : undefined;
+  onModuleInit(): void {
+    this.openLanesOf = this.extensions.one(ListsOpenLanes);
+  }
+
+  find(id: unknown): Promise<Account | undefined> {
+    return this.repository.find(id);
   }
 
   terminalOf(account: Account): RemoteTerminal {
@@ -46,18 +41,7 @@ export class AccountsService {
   }
 
   list(grants: readonly Pick<Grant, 'workspace' | 'accounts'>[]): Promise<Account[]> {
-    const where = grants.map(({ workspace, accounts }) => ({
-      workspaceId: workspace,
-      ...(accounts && { id: In(accounts) }),
-    }));
-    return this.db.repository(Account).find({ where, order: { id: 'ASC' }, take: MAX_ACCOUNTS_LISTED });
-  }
-
-  /** Of every workspace, the newest first. */
-  page(before: string | undefined, take: number): Promise<Account[]> {
-    return this.db
-      .repository(Account)
-      .find({ where: before ? { id: LessThan(before) } : {}, order: { id: 'DESC' }, take });
+    return this.repository.grantedBy(grants);
   }
 
   view(account: Account): AccountRecordView {

@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { paperOnlyRefusal } from '../access/refusals.js';
 import { AuditService } from '../audit/audit.service.js';
@@ -7,17 +7,19 @@ import { Clock } from '../clock/clock.js';
 import { Background } from '../platform/background.js';
 import { Database, isDuplicate } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
+import { Extensions, type MethodOf } from '../platform/extensions.js';
 import { newId } from '../platform/ids.js';
 import { isPaperOnly, type Actor, type Principal } from '../platform/principal.js';
 import { Secrets, sha256 } from '../platform/secrets.js';
 import { PAPER_SERVER } from '../protocol/account.js';
 import { TerminalFailure } from '../protocol/failure.js';
-import { PaperSettings } from '../protocol/paper.js';
+import type { PaperSettings } from '../protocol/paper.js';
 import { Terminals } from '../terminal/terminals.js';
 import type { Limits } from '../trading/limits.js';
 import { lockAccount, refuseWhileLeased } from './account-lock.js';
 import { Account } from './account.entity.js';
 import { settingsOf, type Move, type NewAccount } from './custody.dto.js';
+import { ListsUnresolvedRequests, OnAccountRemoval } from './extension-points.js';
 import { PriceSource } from './price-source.entity.js';
 import { PriceSourcesService } from './price-sources.service.js';
 import { HostsService } from './hosts.service.js';
@@ -38,13 +40,11 @@ export interface Fittings {
 
 /** How an account comes to a host, moves to another, and goes. */
 @Injectable()
-export class CustodyService implements OnApplicationBootstrap {
-  private findUnresolved: (account: string) => Promise<string[]> = () =>
-    Promise.reject(new Error('No module offers requests.'));
-  /** Set by the module that owns hooks. It runs in the transaction that removes the account. */
-  dropTargets: (manager: EntityManager, actor: Actor, account: Account) => Promise<void> = () => Promise.resolve();
+export class CustodyService implements OnModuleInit, OnApplicationBootstrap {
+  private findUnresolved!: MethodOf<typeof ListsUnresolvedRequests>;
 
   constructor(
+    private readonly extensions: Extensions,
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly hosts: HostsService,
@@ -55,8 +55,8 @@ export class CustodyService implements OnApplicationBootstrap {
     private readonly background: Background,
   ) {}
 
-  findUnresolvedWith(finder: (account: string) => Promise<string[]>): void {
-    this.findUnresolved = finder;
+  onModuleInit(): void {
+    this.findUnresolved = this.extensions.one(ListsUnresolvedRequests);
   }
 
   onApplicationBootstrap(): void {
@@ -195,7 +195,7 @@ export class CustodyService implements OnApplicationBootstrap {
     const change = { action: 'account.remove', workspace: workspaceId, subject: id, details: { name, login, server } };
     const release = await this.audit.commit(actor, change, async (manager) => {
       const { hostId, generation } = await lockAccount(manager, id);
-      await this.dropTargets(manager, actor, account);
+      for (const { run } of this.extensions.all(OnAccountRemoval)) await run(manager, actor, account);
       await manager.delete(Account, { id });
       await manager.delete(PriceSource, { id });
       return manager.save(PendingRelease, { hostId, accountId: id, generation: generation + 1 });

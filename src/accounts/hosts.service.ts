@@ -52,6 +52,11 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
     void this.refreshing?.stop();
   }
 
+  /** As last read. */
+  get all(): readonly Host[] {
+    return this.known;
+  }
+
   byId(id: string): Host | undefined {
     return this.known.find((host) => host.id === id);
   }
@@ -164,7 +169,8 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
     });
   }
 
-  private async refresh(): Promise<void> {
+  /** Reads the hosts again, and links to exactly those. */
+  async refresh(): Promise<void> {
     this.known = await this.db.repository(Host).find({ order: { id: 'ASC' }, take: MAX_HOSTS });
     this.terminals.linkTo(
       this.known.map(({ id, url, sealedSecret, fingerprint }) => ({

@@ -13,6 +13,7 @@ import { TerminalFailure } from '../protocol/failure.js';
 import { PaperSettings } from '../protocol/paper.js';
 import { Terminals } from '../terminal/terminals.js';
 import { lockAccount, refuseWhileLeased } from './account-lock.js';
+import { AccountRepository } from './account-repository.js';
 import { Account } from './account.entity.js';
 
 export type LifecycleChange = 'start' | 'stop' | 'restart';
@@ -20,7 +21,6 @@ export type LifecycleChange = 'start' | 'stop' | 'restart';
 export const HOST_TIMEOUT_MS = 20_000;
 const RECONCILE_MS = 1000;
 const CATCH_UP_WAIT_MS = 5000;
-const PAGE_SIZE = 5000;
 
 type Wish = Pick<Account, 'id' | 'hostId' | 'desired' | 'generation' | 'leaseUntil' | 'loginRefused'>;
 
@@ -35,6 +35,7 @@ export function isOutOfLine(wish: Wish, state: AccountState | undefined, now: Da
 @Injectable()
 export class LifecycleService implements OnApplicationBootstrap {
   constructor(
+    private readonly accounts: AccountRepository,
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly terminals: Terminals,
@@ -118,20 +119,12 @@ export class LifecycleService implements OnApplicationBootstrap {
 
   /** Returns the work that it set going, so that one slow terminal need not hold up the next round. */
   private async reconcile(): Promise<Promise<void>[]> {
-    const work: Promise<void>[] = [];
-    for (let after: string | undefined = ''; after !== undefined;) {
-      const wishes: Wish[] = await this.db.query<Wish>(
-        `SELECT id, host_id AS hostId, desired, generation, lease_until AS leaseUntil, login_refused AS loginRefused
-         FROM accounts WHERE id > ? ORDER BY id LIMIT ${PAGE_SIZE}`,
-        [after],
-      );
-      const now = Clock.now();
-      for (const wish of wishes.filter((each) => this.needsTelling(each, now))) {
-        work.push(this.background.run(`Starting or stopping ${wish.id}`, () => this.retell(wish.id)));
-      }
-      for (const wish of wishes) await this.noteRefusedLogin(wish);
-      after = wishes[PAGE_SIZE - 1]?.id;
-    }
+    const accounts = await this.accounts.summaries();
+    const now = Clock.now();
+    const work = accounts
+      .filter((account) => this.needsTelling(account, now))
+      .map(({ id }) => this.background.run(`Starting or stopping ${id}`, () => this.retell(id)));
+    for (const account of accounts) await this.noteRefusedLogin(account);
     return work;
   }
 
@@ -147,7 +140,7 @@ export class LifecycleService implements OnApplicationBootstrap {
   }
 
   private async retell(id: string): Promise<void> {
-    const account = await this.db.repository(Account).findOneBy({ id });
+    const account = await this.accounts.find(id);
     if (account && this.needsTelling(account, Clock.now())) await this.bringInLine(account);
   }
 

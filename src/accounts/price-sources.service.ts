@@ -5,8 +5,8 @@ import { Database } from '../platform/database/database.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { grantOn, type Principal } from '../platform/principal.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
-import { MAX_FEED_SYMBOLS, PaperSettings, RelayedSymbol } from '../protocol/paper.js';
-import { Account } from './account.entity.js';
+import { MAX_FEED_SYMBOLS, type PaperSettings, RelayedSymbol } from '../protocol/paper.js';
+import type { Account } from './account.entity.js';
 import { AccountsService } from './accounts.service.js';
 import { PriceSource } from './price-source.entity.js';
 
@@ -72,5 +72,13 @@ export class PriceSourcesService {
   async chartOf(account: Account): Promise<Account> {
     const feed = account.feedId && (await this.db.repository(PriceSource).findOneBy({ id: account.feedId }));
     return (feed && (await this.accounts.find(feed.sourceId))) || account;
+  }
+
+  async setEnd(manager: EntityManager, id: string, endsAt: Date): Promise<void> {
+    await manager.update(PriceSource, { id }, { endsAt });
+  }
+
+  async delete(id: string): Promise<void> {
+    await this.db.repository(PriceSource).delete({ id });
   }
 }

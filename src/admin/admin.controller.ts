@@ -1,5 +1,6 @@
 import { Controller } from '@nestjs/common';
 import { z } from 'zod';
+import { AccountRepository } from '../accounts/account-repository.js';
 import { AccountRecordView } from '../accounts/accounts.dto.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { HostView } from '../accounts/hosts.dto.js';
@@ -7,7 +8,7 @@ import { HostsService } from '../accounts/hosts.service.js';
 import { LifecycleService, type LifecycleChange } from '../accounts/lifecycle.service.js';
 import { auditEntryView } from '../audit/audit.dto.js';
 import { AuditService } from '../audit/audit.service.js';
-import { RequestsService } from '../orders/requests.service.js';
+import { RequestReports } from '../orders/requests/request-reports.js';
 import { AccountRequestView, accountRequestView } from '../orders/requests/request.views.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { pageOf, toPage } from '../platform/api/fields.js';
@@ -28,10 +29,11 @@ const TERMINAL = {
 @Controller()
 export class AdminController {
   constructor(
+    private readonly accountRows: AccountRepository,
     private readonly hosts: HostsService,
     private readonly accounts: AccountsService,
     private readonly lifecycle: LifecycleService,
-    private readonly requests: RequestsService,
+    private readonly requests: RequestReports,
     private readonly figures: FiguresService,
     private readonly audit: AuditService,
   ) {}
@@ -61,7 +63,9 @@ export class AdminController {
     output: pageOf(AccountRecordView),
   })
   async listAccounts(@Called() { input: { before, limit } }: Call<undefined, Page>) {
-    return toPage(await this.accounts.page(before, limit + 1), limit, (account) => this.accounts.view(account));
+    return toPage(await this.accountRows.newestFirst(before, limit + 1), limit, (account) =>
+      this.accounts.view(account),
+    );
   }
 
   @Endpoint({ route: 'POST /v1/admin/accounts/:account/start', manual: tools.START_TERMINAL, ...TERMINAL })

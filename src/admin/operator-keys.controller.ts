@@ -6,7 +6,7 @@ import { OPERATOR } from '../access/roles.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { ApiError } from '../platform/errors.js';
 import { NewOperatorKey, OperatorKeyView } from './admin.dto.js';
-import { OperatorKeysService } from './operator-keys.service.js';
+import { OperatorKeysService } from '../access/operator-keys.service.js';
 
 @Controller()
 export class OperatorKeysController {

@@ -1,8 +1,11 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { IsNull, LessThan, type EntityManager } from 'typeorm';
 import { Clock } from '../clock/clock.js';
+import { Background } from '../platform/background.js';
+import { Ageing } from '../platform/database/ageing.js';
 import { Database } from '../platform/database/database.js';
-import { newId } from '../platform/ids.js';
+import { extensionPoint, Extensions, type MethodOf } from '../platform/extensions.js';
+import { firstIdAt, newId } from '../platform/ids.js';
 import type { Actor } from '../platform/principal.js';
 import { AuditEntry } from './audit-entry.entity.js';
 
@@ -13,14 +16,31 @@ export interface Change {
   details?: object;
 }
 
-/** Up to `count` entries of a workspace with ids below `before`, the newest first. */
-export type EntrySource = (workspace: string, before: string | undefined, count: number) => Promise<AuditEntry[]>;
+/**
+ * Shows records that name their actor as part of the log, which spares them a second write.
+ * The method returns up to `count` entries of the workspace with ids below `before`, the newest first.
+ */
+export const AuditSource =
+  extensionPoint<(workspace: string, before: string | undefined, count: number) => Promise<AuditEntry[]>>(
+    'AuditSource',
+  );
 
 @Injectable()
-export class AuditService {
-  private readonly sources: EntrySource[] = [];
+export class AuditService implements OnModuleInit {
+  private sources: MethodOf<typeof AuditSource>[] = [];
+  private readonly ageing: Ageing;
 
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly extensions: Extensions,
+    background: Background,
+  ) {
+    this.ageing = new Ageing('audit_entries', db, background);
+  }
+
+  onModuleInit(): void {
+    this.sources = this.extensions.all(AuditSource).map(({ run }) => run);
+  }
 
   /** Makes a change and records it in one transaction, so that neither exists without the other. */
   commit<Result>(actor: Actor, change: Change, make: (manager: EntityManager) => Promise<Result>): Promise<Result> {
@@ -36,9 +56,13 @@ export class AuditService {
     await manager.insert(AuditEntry, entryFor(actor, change));
   }
 
-  /** Shows records that already name their actor as part of the log, which spares them a second write. */
-  include(source: EntrySource): void {
-    this.sources.push(source);
+  /** For an `AuditSource` that is deleting its records. Safe to repeat. */
+  keep(manager: EntityManager, entries: readonly AuditEntry[]): Promise<void> {
+    return this.db.table(AuditEntry).insertAll(entries, manager, 'skip_duplicates');
+  }
+
+  deleteOlderThan(cutoff: Date): Promise<void> {
+    return this.ageing.offer(firstIdAt('aud', cutoff), (ids) => this.db.repository(AuditEntry).delete(ids));
   }
 
   /** The log's own entries, of all workspaces and of the instance. */

@@ -3,7 +3,6 @@ import { randomBytes } from 'node:crypto';
 import { Like, MoreThan, type EntityManager, type FindOptionsWhere } from 'typeorm';
 import { noSuch } from '../access/endpoint-dispatcher.js';
 import { AccountsService } from '../accounts/accounts.service.js';
-import { PriceSource } from '../accounts/price-source.entity.js';
 import { PriceSourcesService } from '../accounts/price-sources.service.js';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
@@ -15,7 +14,7 @@ import { newId } from '../platform/ids.js';
 import { grantOn, holds, isPerson, type Actor, type Principal } from '../platform/principal.js';
 import { PAPER_SYMBOLS } from '../protocol/paper.js';
 import { Competition, Entry } from './competition.entities.js';
-import {
+import type {
   CompetitionFilter,
   CompetitionView,
   Edit,
@@ -202,7 +201,7 @@ export class CompetitionsService {
         if (isOver || (await manager.existsBy(Entry, { competitionId: held.id })))
           throw wrongStatus(held, 'Its window is fixed once someone has joined or it has ended.');
         checkWindow(window);
-        await manager.update(PriceSource, { id: held.id }, { endsAt: window.endsAt });
+        await this.feeds.setEnd(manager, held.id, window.endsAt);
       }
       return {
         ...window,

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { IsNull, type EntityManager } from 'typeorm';
 import { Authenticator } from '../access/authenticator.js';
-import { Account } from '../accounts/account.entity.js';
+import { AccountRepository } from '../accounts/account-repository.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { CustodyService, type Fittings } from '../accounts/custody.service.js';
 import { AuditService } from '../audit/audit.service.js';
@@ -14,8 +14,8 @@ import { gathered } from '../platform/database/gathered.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
 import { holds, isPerson, type Actor, type Grant, type Principal, type Scope } from '../platform/principal.js';
-import { ARENA, Competition, Entry } from './competition.entities.js';
-import { Ruling } from './competitions.dto.js';
+import { ARENA, type Competition, Entry } from './competition.entities.js';
+import type { Ruling } from './competitions.dto.js';
 import { lockCompetition, wrongStatus } from './competitions.service.js';
 import { limitsOf } from './standings.js';
 
@@ -42,6 +42,7 @@ export class EntriesService {
   private readonly inTurn = pLimit(1);
 
   constructor(
+    private readonly accountRows: AccountRepository,
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly accounts: AccountsService,
@@ -191,7 +192,7 @@ export class EntriesService {
     if ((await manager.countBy(Entry, { entrant, final: false, status: 'admitted' })) >= MAX_ENTRIES_OF_AN_ENTRANT) {
       throw new ApiError('too_many', `You are in ${MAX_ENTRIES_OF_AN_ENTRANT} competitions. Wait for one to end.`);
     }
-    if ((await manager.countBy(Account, { workspaceId: ARENA })) >= MAX_ACCOUNTS)
+    if ((await this.accountRows.countIn(ARENA, manager)) >= MAX_ACCOUNTS)
       throw new ApiError('too_many', 'This gateway takes no more entrants for now.');
   }
 }

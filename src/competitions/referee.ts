@@ -2,10 +2,10 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { In, LessThan } from 'typeorm';
-import { Account } from '../accounts/account.entity.js';
+import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { CustodyService } from '../accounts/custody.service.js';
-import { PriceSource } from '../accounts/price-source.entity.js';
+import { PriceSourcesService } from '../accounts/price-sources.service.js';
 import { AuditService } from '../audit/audit.service.js';
 import { CACHE_CLOCK, Clock } from '../clock/clock.js';
 import { leftNothing } from '../orders/sweeps/sweep.views.js';
@@ -40,6 +40,7 @@ export class Referee implements OnApplicationBootstrap {
   private readonly sampled = new LRUCache<string, true>({ max: 10_000, ttl: SAMPLE_EVERY_MS, perf: CACHE_CLOCK });
 
   constructor(
+    private readonly priceSources: PriceSourcesService,
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly accounts: AccountsService,
@@ -140,7 +141,7 @@ export class Referee implements OnApplicationBootstrap {
         if (account) await this.custody.remove(ITSELF, account);
       }
       await this.db.repository(Entry).update({ competitionId: id }, { accountId: null });
-      await this.db.repository(PriceSource).delete({ id });
+      await this.priceSources.delete(id);
       await (stage === 'draft' ? competitions.delete({ id }) : competitions.update({ id }, { stage: 'archived' }));
     }
   }

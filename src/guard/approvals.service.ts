@@ -1,34 +1,35 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { Revocations, type Holder } from '../access/revocations.js';
+import { CredentialRepository } from '../access/credential-repository.js';
+import { Revocations } from '../access/revocations.js';
 import type { AccountCall } from '../accounts/account-call.js';
-import { Account } from '../accounts/account.entity.js';
+import type { Account } from '../accounts/account.entity.js';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
 import { RiskPricing } from '../market/risk-pricing.service.js';
-import { NamedRequest } from '../orders/orders.dto.js';
+import type { NamedRequest } from '../orders/orders.dto.js';
 import { RequestsService } from '../orders/requests.service.js';
+import { PendingRequests } from '../orders/requests/pending-requests.js';
 import { RequestStore } from '../orders/requests/request-store.js';
 import { RequestWaiter } from '../orders/requests/request-waiter.js';
-import { StoredRequest, type Approval } from '../orders/requests/request.entity.js';
+import type { StoredRequest, Approval } from '../orders/requests/request.entity.js';
 import { accountRequestView } from '../orders/requests/request.views.js';
 import { type Step, withhold } from '../orders/requests/transition.js';
 import { SendQueue } from '../orders/sending/send-queue.js';
 import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
-import { Database } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import { Guard } from './guard.service.js';
-import { ApprovalView } from './limits.dto.js';
+import type { ApprovalView } from './limits.dto.js';
 
 const EXPIRE_EVERY_MS = 1000;
-const MAX_LISTED = 1000;
 
 /** Entries that wait for a person. */
 @Injectable()
 export class Approvals implements OnApplicationBootstrap {
   constructor(
-    private readonly db: Database,
+    private readonly pending: PendingRequests,
+    private readonly credentials: CredentialRepository,
     private readonly guard: Guard,
     private readonly pricing: RiskPricing,
     private readonly requests: RequestsService,
@@ -45,31 +46,23 @@ export class Approvals implements OnApplicationBootstrap {
 
   onApplicationBootstrap(): void {
     this.background.every('Ending unanswered approvals', EXPIRE_EVERY_MS, async () => {
-      const overdue = await this.store.select(`WHERE stage = 'awaiting' AND expires_at <= ? LIMIT ${MAX_LISTED}`, [
-        Clock.now(),
-      ]);
+      const overdue = (await this.pending.approvalsByDeadline()).filter(({ expiresAt }) => expiresAt <= Clock.now());
       for (const request of overdue) await this.store.advance(request, withhold('not_approved'));
     });
   }
 
   private async withdrawRevoked(): Promise<void> {
-    const askers = await this.db.query<Holder>(
-      `SELECT DISTINCT actor_id AS id, workspace_id AS workspace FROM trade_requests FORCE INDEX (trade_requests_by_stage)
-       WHERE stage = 'awaiting' LIMIT ${MAX_LISTED}`,
-    );
+    const askers = await this.pending.approvalSeekers();
     for (const { id, workspace, grant } of await this.revocations.standings(askers)) {
       if (grant?.scopes.includes('trade')) continue;
-      const asked = `WHERE stage = 'awaiting' AND actor_id = ? AND workspace_id = ? LIMIT ${MAX_LISTED}`;
-      for (const request of await this.store.select(asked, [id, workspace]))
+
+      for (const request of await this.pending.approvalsSoughtBy(id, workspace))
         await this.store.advance(request, withhold('credential_revoked'));
     }
   }
 
   waiting(workspaces: readonly string[]): Promise<StoredRequest[]> {
-    return this.store.select(
-      `FORCE INDEX (trade_requests_by_stage) WHERE stage = 'awaiting' AND workspace_id IN (?) ORDER BY id LIMIT ${MAX_LISTED}`,
-      [workspaces],
-    );
+    return this.pending.awaitingApproval(workspaces);
   }
 
   async describe(account: Account, id: string): Promise<ApprovalView> {
@@ -80,10 +73,7 @@ export class Approvals implements OnApplicationBootstrap {
     const judged = intent.kind === 'place' && (await this.guard.preview(account, intent)).intent;
     const sl = judged && judged.kind === 'place' ? (judged.sl ?? 0) : approval.sl;
     const priced = await this.price(account, request, { ...approval, sl }).catch(unlessTerminalFailed);
-    const [asker] = await this.db.query<{ name: string }>(
-      'SELECT name FROM api_keys WHERE id = ? UNION SELECT app FROM connections WHERE id = ?',
-      [actorId, actorId],
-    );
+
     const view = accountRequestView(request);
     const change = changeOf(request, approval);
     return {
@@ -93,7 +83,7 @@ export class Approvals implements OnApplicationBootstrap {
         sent: { ...view.sent, ...change?.after, type: change?.type ?? view.sent.type, volume: approval.lots, sl },
       },
       change,
-      asked_by: asker?.name ?? actorId,
+      asked_by: (await this.credentials.nameOf(actorId)) ?? actorId,
       expires_at: request.expiresAt.toISOString(),
       price_then: approval.quote,
       price_now: priced?.quote ?? null,

@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { Account } from '../accounts/account.entity.js';
+import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { Clock } from '../clock/clock.js';
 import { RiskPricing, type Pricer } from '../market/risk-pricing.service.js';
-import { StoredRequest } from '../orders/requests/request.entity.js';
-import { PreTradeCheck, type Inspection, type Inspector, type Preview } from '../orders/sending/pre-trade-check.js';
+import type { StoredRequest } from '../orders/requests/request.entity.js';
+import { InspectsRequests, PreviewsTrades, type Inspection, type Preview } from '../orders/sending/pre-trade-check.js';
 import { TerminalFailure, unlessTerminalFailed } from '../protocol/failure.js';
 import { difference } from '../trading/grid.js';
-import { TradeIntent, type IntentOf } from '../trading/intent.js';
+import type { TradeIntent, IntentOf } from '../trading/intent.js';
 import type { Limits, Tally } from '../trading/limits.js';
 import type { Position, Ticket } from '../trading/records.js';
 import { widensStop } from '../trading/stops.js';
@@ -22,17 +22,15 @@ import { MAX_FOLLOWED, Tallies } from './tallies.service.js';
 
 /** Gathers what a judgement needs, and gives it to the sender and to dry runs alike. */
 @Injectable()
-export class Guard implements Inspector {
+export class Guard {
   constructor(
     private readonly accounts: AccountsService,
     private readonly tallies: Tallies,
     private readonly losses: Losses,
     private readonly pricing: RiskPricing,
-    preTradeCheck: PreTradeCheck,
-  ) {
-    preTradeCheck.staffWith(this);
-  }
+  ) {}
 
+  @InspectsRequests()
   async inspect(request: StoredRequest): Promise<Inspection | undefined> {
     // Before anything else is read. If another entry goes out from here on, the turn has moved and this one is judged again.
     const account = await this.accounts.find(request.accountId);
@@ -41,15 +39,16 @@ export class Guard implements Inspector {
     if (asked.kind === 'levels' && demandsStop(account.limits) && (await this.keepsStop(account, asked, request)))
       return { intent: { ...asked, tighten_only: true } };
 
-    const { guardTurn: turn } = account;
+    const { guardTurn } = account;
     const { breach, intent, tally, stake } = await this.assess(account, account.limits, asked);
     if (breach) return { breach };
-    if (!tally || !stake) return { intent, pass: { turn, tally: intent.kind === 'place' ? null : account.tally } };
+    if (!tally || !stake) return { intent, pass: { guardTurn, tally: intent.kind === 'place' ? null : account.tally } };
     const unseen = { ...stake, request: id, tag: 'comment' in intent ? tagOf(intent.comment) : undefined };
     const entries = tally.entries + Number(intent.kind === 'place');
-    return { intent, pass: { turn, tally: { ...tally, entries, unseen: [...tally.unseen, unseen] } } };
+    return { intent, pass: { guardTurn, tally: { ...tally, entries, unseen: [...tally.unseen, unseen] } } };
   }
 
+  @PreviewsTrades()
   async preview(account: Account, intent: TradeIntent, closedFirst?: ReadonlyMap<Ticket, number>): Promise<Preview> {
     return account.limits ? this.assess(account, account.limits, intent, closedFirst) : { intent };
   }

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { lockAccount } from '../accounts/account-lock.js';
-import { Account } from '../accounts/account.entity.js';
+import { AccountRepository } from '../accounts/account-repository.js';
+import type { Account } from '../accounts/account.entity.js';
 import { killSwitchView } from '../accounts/accounts.dto.js';
 import { AuditService } from '../audit/audit.service.js';
 import { RiskPricing } from '../market/risk-pricing.service.js';
@@ -13,7 +14,7 @@ import { hasLossLimit, type Limits, type Rule } from '../trading/limits.js';
 import { closedBy, tradingDay } from './calendar.js';
 import { Guard } from './guard.service.js';
 import { LimitChecks } from './limit-checks.service.js';
-import { RiskStatus } from './limits.dto.js';
+import type { RiskStatus } from './limits.dto.js';
 import { Losses } from './losses.service.js';
 import { lotsBySymbol, positionCount, stakesIn, atWorst } from './stakes.js';
 import { isNetting } from './standing.js';
@@ -29,6 +30,7 @@ class ChangedMeanwhile extends Error {
 @Injectable()
 export class LimitsService {
   constructor(
+    private readonly accountRows: AccountRepository,
     private readonly audit: AuditService,
     private readonly guard: Guard,
     private readonly budgets: Budgets,
@@ -65,17 +67,10 @@ export class LimitsService {
       const any = Object.values(limits).some((value) => value !== undefined);
       // What losses are measured from outlasts a change, or setting a limit again would forgive them.
       const book = hasLossLimit(limits) ? held.lossBook : null;
-      await manager.update(
-        Account,
-        { id },
-        {
-          limits: any ? limits : null,
-          guarded: any,
-          guardTurn: held.guardTurn + 1,
-          tally: null,
-          lossBook: book && { ...book, drawdown: limits.max_drawdown && book.drawdown },
-        },
-      );
+      await this.accountRows.setLimits(manager, held, {
+        limits: any ? limits : null,
+        lossBook: book && { ...book, drawdown: limits.max_drawdown && book.drawdown },
+      });
     });
   }
 

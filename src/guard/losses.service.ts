@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { Account } from '../accounts/account.entity.js';
+import { AccountRepository } from '../accounts/account-repository.js';
+import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { Clock } from '../clock/clock.js';
-import { Database } from '../platform/database/database.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import { toBrokerMs } from '../trading/broker-time.js';
 import { hasLossLimit, type Limits, type LossBook } from '../trading/limits.js';
@@ -20,7 +20,7 @@ const MAX_CATCH_UPS = 3;
 @Injectable()
 export class Losses {
   constructor(
-    private readonly db: Database,
+    private readonly accountRows: AccountRepository,
     private readonly accounts: AccountsService,
   ) {}
 
@@ -60,12 +60,8 @@ export class Losses {
   }
 
   /** Of two workers, the one that read the later book wins. */
-  async store({ id, lossBook: before }: Account, lossBook: LossBook): Promise<void> {
-    const stored = before && JSON.stringify(before);
-    if (stored === JSON.stringify(lossBook)) return;
-    await this.db
-      .table(Account)
-      .update({ lossBook }, 'id = ? AND loss_book <=> ? AND limits IS NOT NULL', [id, stored]);
+  store(account: Account, lossBook: LossBook): Promise<void> {
+    return this.accountRows.replaceLossBook(account, lossBook);
   }
 
   /** Measures from now, for limits that have just been set. If the terminal is away, its first look does. */

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { Account } from '../accounts/account.entity.js';
+import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { Clock } from '../clock/clock.js';
+import { EntryCounts } from '../orders/requests/entry-counts.js';
 import { RequestStore } from '../orders/requests/request-store.js';
-import { StoredRequest } from '../orders/requests/request.entity.js';
+import type { StoredRequest } from '../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../orders/requests/stages.js';
 import { inHistory, LAG_MS, locate, type Whereabouts } from '../orders/settlement/whereabouts.js';
 import { hasElapsed } from '../platform/elapsed.js';
@@ -23,6 +24,7 @@ const CHANGE_LAG_MS = 10_000;
 @Injectable()
 export class Tallies {
   constructor(
+    private readonly entries: EntryCounts,
     private readonly accounts: AccountsService,
     private readonly requests: RequestStore,
   ) {}
@@ -72,8 +74,7 @@ export class Tallies {
 
   /** On a new day, and after new limits or a restore, the tally is made afresh from the requests. */
   private async recount({ id }: Account, dayStartMs: number, recent: StoredRequest[], survey: Survey) {
-    const handedOver = 'account_id = ? AND handed_at IS NOT NULL';
-    const entries = await this.requests.countEntries(handedOver, [id], new Date(dayStartMs));
+    const entries = await this.entries.sentOnAccount(id, new Date(dayStartMs));
     const unseen = [...new Map(recent.map((request) => [request.id, request])).values()].flatMap((request) => {
       const stake = request.exposure !== 'exit' && stakeOfRequest(request, survey);
       return stake ? [{ ...stake, request: request.id }] : [];

@@ -110,7 +110,7 @@ import { SymbolResolver } from '../execution/symbols/symbol-resolver.js';
     StopKeeper,
     StalledStops,
   ],
-  exports: [DeliveryProcessor, DeliveryQueue, DeliveryStore],
+  exports: [DeliveryProcessor, DeliveryQueue, DeliveryStore, HooksService],
 })
 export class HooksModule {
   constructor(sealed: SealedColumns) {

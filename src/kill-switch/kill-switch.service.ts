@@ -2,7 +2,8 @@ import { Inject, Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { paperOnlyRefusal } from '../access/refusals.js';
 import { lockAccount } from '../accounts/account-lock.js';
-import { Account, type KillLock } from '../accounts/account.entity.js';
+import { AccountRepository } from '../accounts/account-repository.js';
+import type { Account, KillLock } from '../accounts/account.entity.js';
 import { killSwitchView, type KillSwitchView } from '../accounts/accounts.dto.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { AuditService } from '../audit/audit.service.js';
@@ -19,7 +20,7 @@ import { isPaperOnly, type Actor, type Principal } from '../platform/principal.j
 import { TerminalFailure } from '../protocol/failure.js';
 import { NO_TICKET } from '../trading/records.js';
 import { Watcher } from '../watcher/watcher.js';
-import { killSwitchOutcome, WorkspaceOutcome, type KillSwitchOutcome } from './kill-switch.dto.js';
+import { killSwitchOutcome, type WorkspaceOutcome, type KillSwitchOutcome } from './kill-switch.dto.js';
 import { refusalToLift } from './who-may-lift.js';
 
 export const KILL_SWITCH_SET: Topic<{ account: string; kill_switch: KillSwitchView }> = { name: 'kill_switch_set' };
@@ -39,6 +40,7 @@ const ITSELF: Actor = { kind: 'system', id: 'kill_switch' };
 @Injectable()
 export class KillSwitchService {
   constructor(
+    private readonly accountRows: AccountRepository,
     private readonly accounts: AccountsService,
     private readonly sweeper: Sweeper,
     private readonly audit: AuditService,
@@ -175,7 +177,7 @@ export class KillSwitchService {
     const account = await this.audit.commit(actor, { action, workspace: workspaceId, subject: id }, async (manager) => {
       const held = await lockAccount(manager, id);
       const changes = change(held);
-      await manager.update(Account, { id }, changes);
+      await this.accountRows.setKillSwitch(manager, id, changes);
       return Object.assign(held, changes);
     });
     this.events.publish(KILL_SWITCH_SET, { account: id, kill_switch: killSwitchView(account) });

@@ -1,4 +1,5 @@
 /** Notices, folded into one message. */
+import type { Notice } from '../platform/notice.entity.js';
 
 const URGENT = [
   'limit_breached',
@@ -27,6 +28,19 @@ export interface NoticeEvent {
 export interface Message {
   id: string;
   events: NoticeEvent[];
+}
+
+/** `names` has the accounts' names by id. */
+export function eventOf(notice: Notice, names: ReadonlyMap<string, string>): NoticeEvent {
+  return {
+    id: notice.id,
+    type: notice.kind,
+    workspace: notice.workspaceId,
+    account: notice.accountId,
+    account_name: names.get(notice.accountId ?? '') ?? null,
+    message: notice.message,
+    created_at: notice.createdAt.toISOString(),
+  };
 }
 
 export function textOf({ events }: Message): { subject: string; text: string } {

@@ -1,14 +1,15 @@
 import { Processor } from '@nestjs/bullmq';
 import { In, IsNull, LessThan, Not } from 'typeorm';
+import { AccountRepository } from '../accounts/account-repository.js';
 import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { firstIdAt, newId } from '../platform/ids.js';
-import { Notice } from '../platform/notice.entity.js';
+import { Notices } from '../platform/notices.js';
 import { WORKER_OPTIONS, WakeUpProcessor } from '../platform/queues/wake-up-processor.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
 import { Carriers, SEND_TIMEOUT_MS } from './carriers.js';
 import { Channel, OutboxItem } from './channel.entities.js';
-import type { Message, NoticeEvent } from './message.js';
+import { eventOf, type Message } from './message.js';
 import { NOTIFY_QUEUE, NotificationQueue } from './notification-queue.js';
 import { TOPIC_OF } from './topics.js';
 
@@ -30,6 +31,8 @@ export class NotificationProcessor extends WakeUpProcessor {
   readonly queueName = NOTIFY_QUEUE;
 
   constructor(
+    private readonly notices: Notices,
+    private readonly accounts: AccountRepository,
     private readonly db: Database,
     private readonly carriers: Carriers,
     private readonly queue: NotificationQueue,
@@ -48,11 +51,7 @@ export class NotificationProcessor extends WakeUpProcessor {
   }
 
   private async dispatch(): Promise<void> {
-    if (!(await this.db.repository(Notice).existsBy({ dispatched: false }))) return;
-    await this.db.transaction(async (manager) => {
-      const notices = await this.db
-        .table(Notice)
-        .select(`WHERE dispatched = 0 ORDER BY id LIMIT ${PAGE_SIZE} FOR UPDATE SKIP LOCKED`, [], manager);
+    await this.notices.dispatch(PAGE_SIZE, async (notices, manager) => {
       const channels = await manager.findBy(Channel, {
         workspaceId: In(notices.map(({ workspaceId }) => workspaceId)),
       });
@@ -62,7 +61,6 @@ export class NotificationProcessor extends WakeUpProcessor {
           .map(({ id }) => ({ channelId, noticeId: id, messageId: null })),
       );
       await this.db.table(OutboxItem).insertAll(items, manager, 'skip_duplicates');
-      await manager.update(Notice, { id: In(notices.map(({ id }) => id)) }, { dispatched: true });
     });
   }
 
@@ -113,12 +111,9 @@ export class NotificationProcessor extends WakeUpProcessor {
         `UPDATE outbox SET message_id = ? WHERE channel_id = ? ORDER BY notice_id LIMIT ${MAX_FOLDED}`,
         [id, channelId],
       );
-    const rows = await this.db.query<Omit<NoticeEvent, 'created_at'> & { created_at: Date }>(
-      `SELECT n.id, n.kind AS type, n.workspace_id AS workspace, n.account_id AS account, a.name AS account_name, n.message, n.created_at
-       FROM outbox o JOIN notices n ON n.id = o.notice_id LEFT JOIN accounts a ON a.id = n.account_id
-       WHERE o.channel_id = ? AND o.message_id = ? ORDER BY n.id`,
-      [channelId, id],
-    );
-    return { id, events: rows.map((row) => ({ ...row, created_at: row.created_at.toISOString() })) };
+    const items = await outbox.findBy({ channelId, messageId: id });
+    const notices = await this.notices.oldestFirst(items.map(({ noticeId }) => noticeId));
+    const names = await this.accounts.namesOf(notices.flatMap(({ accountId }) => accountId ?? []));
+    return { id, events: notices.map((notice) => eventOf(notice, names)) };
   }
 }

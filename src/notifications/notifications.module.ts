@@ -1,5 +1,6 @@
 import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
@@ -14,7 +15,7 @@ import { OutageNotifier } from './outage-notifier.js';
 import { NotificationProcessor } from './notification-processor.js';
 
 @Module({
-  imports: [AccountsModule, AuditModule, TerminalModule, WatcherModule],
+  imports: [AccessModule, AccountsModule, AuditModule, TerminalModule, WatcherModule],
   controllers: [ChannelsController],
   providers: [Carriers, ChannelsService, FillNotifier, Heartbeat, OutageNotifier],
   exports: [Carriers],

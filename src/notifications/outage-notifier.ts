@@ -1,20 +1,18 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import type { Account } from '../accounts/account.entity.js';
+import { WorkspacesService } from '../access/workspaces.service.js';
+import { AccountRepository, type AccountSummary } from '../accounts/account-repository.js';
 import { statusOf } from '../accounts/accounts.dto.js';
 import { Clock } from '../clock/clock.js';
 import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
-import { Database } from '../platform/database/database.js';
 import { Notices } from '../platform/notices.js';
 import { Terminals } from '../terminal/terminals.js';
 import { OUTAGE_KINDS, type OutageKind, type Standing } from './outages.js';
 
 const ROUND_PAUSE_MS = 500;
 const RECALL_PAUSE_MS = 10_000;
-const MAX_ACCOUNTS = 100_000;
-const MAX_MESSAGE_LENGTH = 1000;
 
-type Running = Pick<Account, 'id' | 'workspaceId' | 'hostId' | 'desired' | 'loginRefused'>;
+const MAX_MESSAGE_LENGTH = 1000;
 
 /** On the monotonic clock until it is told, and then by the subject of its notice. */
 type Outage = { sinceMs: number } | { subject: string };
@@ -31,7 +29,8 @@ export class OutageNotifier implements OnApplicationBootstrap {
   private recalledAtMs = -Infinity;
 
   constructor(
-    private readonly db: Database,
+    private readonly accounts: AccountRepository,
+    private readonly workspaces: WorkspacesService,
     private readonly notices: Notices,
     private readonly terminals: Terminals,
     private readonly background: Background,
@@ -44,11 +43,10 @@ export class OutageNotifier implements OnApplicationBootstrap {
 
   private async round(): Promise<void> {
     if (Clock.monotonicMs() - this.recalledAtMs >= RECALL_PAUSE_MS) await this.recallUnended();
-    // The join leaves out competitions' accounts, which have no owner to tell.
-    const accounts = await this.db.query<Running>(
-      `SELECT a.id, a.workspace_id AS workspaceId, a.host_id AS hostId, a.desired, a.login_refused AS loginRefused
-       FROM accounts a JOIN workspaces w ON w.id = a.workspace_id WHERE a.desired = 'running' LIMIT ${MAX_ACCOUNTS}`,
-    );
+    const running = (await this.accounts.summaries()).filter(({ desired }) => desired === 'running');
+    // The accounts of competitions have no owner to tell.
+    const owned = await this.workspaces.existingAmong(running.map(({ workspaceId }) => workspaceId));
+    const accounts = running.filter(({ workspaceId }) => owned.has(workspaceId));
     const lasting = new Map<string, Outage>();
     for (const account of accounts) {
       const { state, session } = this.terminals.of(account.id, account.hostId);
@@ -62,7 +60,7 @@ export class OutageNotifier implements OnApplicationBootstrap {
   }
 
   /** Returns the outage unless there is none now. */
-  private async follow(account: Running, standing: Standing, kind: OutageKind): Promise<Outage | undefined> {
+  private async follow(account: AccountSummary, standing: Standing, kind: OutageKind): Promise<Outage | undefined> {
     const about = { workspaceId: account.workspaceId, accountId: account.id };
     const holds = kind.holds(standing);
     const outage = this.outages.get(keyOf(kind, account.id)) ?? { sinceMs: Clock.monotonicMs() };
@@ -81,24 +79,16 @@ export class OutageNotifier implements OnApplicationBootstrap {
   }
 
   /** That of the last outage if its end has not been told, or else the next. */
-  private async subjectFor(account: string, { begun, ended }: OutageKind): Promise<string> {
-    const [last] = await this.db.query<{ kind: string; number: string }>(
-      `SELECT kind, CAST(SUBSTRING_INDEX(subject, ':', -1) AS UNSIGNED) AS number FROM notices
-       WHERE kind IN (?, ?) AND subject LIKE ? ORDER BY number DESC, kind = ? DESC LIMIT 1`,
-      [begun, ended, `${account.replace('_', '\\_')}:%`, ended],
-    );
-    return `${account}:${Number(last?.number ?? 0) + (last?.kind === begun ? 0 : 1)}`;
+  private async subjectFor(account: string, kind: OutageKind): Promise<string> {
+    const { number = 0, hasEnded = true } = (await this.notices.lastOutage(account, kind)) ?? {};
+    return `${account}:${hasEnded ? number + 1 : number}`;
   }
 
   /** So that the end of an outage is told even if the worker that told its beginning is gone. */
   private async recallUnended(): Promise<void> {
     for (const kind of OUTAGE_KINDS) {
-      const rows = await this.db.query<{ account: string; subject: string }>(
-        `SELECT b.account_id AS account, b.subject FROM notices b LEFT JOIN notices e ON e.kind = ? AND e.subject = b.subject
-         WHERE b.kind = ? AND e.id IS NULL LIMIT ${MAX_ACCOUNTS}`,
-        [kind.ended, kind.begun],
-      );
-      for (const { account, subject } of rows) this.outages.set(keyOf(kind, account), { subject });
+      for (const { account, subject } of await this.notices.unendedOutages(kind))
+        this.outages.set(keyOf(kind, account), { subject });
     }
     this.recalledAtMs = Clock.monotonicMs();
   }

@@ -1,5 +1,6 @@
 import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { MarketModule } from '../market/market.module.js';
@@ -11,8 +12,12 @@ import { OrdersController } from './orders.controller.js';
 import { OrdersService } from './orders.service.js';
 import { RequestsController } from './requests.controller.js';
 import { RequestsService } from './requests.service.js';
+import { EntryCounts } from './requests/entry-counts.js';
+import { PendingRequests } from './requests/pending-requests.js';
+import { RequestReports } from './requests/request-reports.js';
 import { RequestStore } from './requests/request-store.js';
 import { RequestWaiter } from './requests/request-waiter.js';
+import { RestoredRequests } from './requests/restored-requests.js';
 import { Retention } from './requests/retention.js';
 import { Budgets } from './sending/budgets.js';
 import { PreTradeCheck } from './sending/pre-trade-check.js';
@@ -29,9 +34,20 @@ import { ClosePositionsService } from './sweeps/close-positions.service.js';
 import { Sweeper } from './sweeps/sweeper.js';
 
 @Module({
-  imports: [AccountsModule, AuditModule, MarketModule, TerminalModule, BullModule.registerQueue({ name: SEND_QUEUE })],
+  imports: [
+    AccessModule,
+    AccountsModule,
+    AuditModule,
+    MarketModule,
+    TerminalModule,
+    BullModule.registerQueue({ name: SEND_QUEUE }),
+  ],
   controllers: [OrdersController, RequestsController],
   providers: [
+    EntryCounts,
+    PendingRequests,
+    RequestReports,
+    RestoredRequests,
     BudgetedTrades,
     Budgets,
     PreTradeCheck,
@@ -54,6 +70,10 @@ import { Sweeper } from './sweeps/sweeper.js';
     UnapprovedLots,
   ],
   exports: [
+    EntryCounts,
+    PendingRequests,
+    RequestReports,
+    RestoredRequests,
     Budgets,
     PreTradeCheck,
     SendQueue,
@@ -62,7 +82,6 @@ import { Sweeper } from './sweeps/sweeper.js';
     RequestsService,
     RequestStore,
     RequestWaiter,
-    Retention,
     ExitPriority,
     Sweeper,
   ],

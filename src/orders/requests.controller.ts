@@ -7,11 +7,15 @@ import { grantOn } from '../platform/principal.js';
 import { CredentialRequests, HandSettlement, NamedRequest, RequestFilter } from './orders.dto.js';
 import { GET_REQUEST, LIST_REQUESTS } from './orders.tools.js';
 import { RequestsService } from './requests.service.js';
+import { RequestReports } from './requests/request-reports.js';
 import { AccountRequestView, accountRequestView, RequestView, requestView } from './requests/request.views.js';
 
 @Controller()
 export class RequestsController {
-  constructor(private readonly requests: RequestsService) {}
+  constructor(
+    private readonly reports: RequestReports,
+    private readonly requests: RequestsService,
+  ) {}
 
   @Endpoint({
     route: 'GET /v1/accounts/:account/requests',
@@ -21,7 +25,7 @@ export class RequestsController {
     output: pageOf(RequestView),
   })
   async list(@Called() { subject: account, input }: AccountCall<RequestFilter>) {
-    return toPage(await this.requests.newestFirst(account, input), input.limit, requestView);
+    return toPage(await this.reports.ofAccount(account.id, input, input.limit + 1), input.limit, requestView);
   }
 
   @Endpoint({
@@ -35,7 +39,7 @@ export class RequestsController {
     output: z.array(AccountRequestView),
   })
   async unresolved(@Called() { caller, subject: workspaces }: Call<string[]>) {
-    const requests = await this.requests.unresolved(workspaces);
+    const requests = await this.reports.unresolved(workspaces);
     return requests
       .filter(({ accountId: id, workspaceId }) => grantOn(caller, { id, workspaceId }))
       .map(accountRequestView);
@@ -49,7 +53,7 @@ export class RequestsController {
     output: pageOf(AccountRequestView),
   })
   async ofCredential(@Called() { subject: workspace, input }: Call<string, CredentialRequests>) {
-    return toPage(await this.requests.madeBy(workspace, input), input.limit, accountRequestView);
+    return toPage(await this.reports.ofCredential(workspace, input, input.limit + 1), input.limit, accountRequestView);
   }
 
   @Endpoint({

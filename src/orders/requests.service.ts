@@ -1,15 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import type { Account } from '../accounts/account.entity.js';
-import { CustodyService } from '../accounts/custody.service.js';
+import { ListsUnresolvedRequests } from '../accounts/extension-points.js';
 import { AuditService } from '../audit/audit.service.js';
 import { ApiError } from '../platform/errors.js';
 import type { Actor } from '../platform/principal.js';
-import { CredentialRequests, type HandSettlement, type RequestFilter } from './orders.dto.js';
+import type { HandSettlement } from './orders.dto.js';
 import { RequestStore } from './requests/request-store.js';
 import type { StoredRequest } from './requests/request.entity.js';
-import { STAGES, UNRESOLVED, stateOf } from './requests/stages.js';
-
-const MAX_UNRESOLVED_LISTED = 10_000;
+import { stateOf } from './requests/stages.js';
 
 /** Looking requests up, and settling one by hand. None of it needs the terminal. */
 @Injectable()
@@ -17,9 +15,11 @@ export class RequestsService {
   constructor(
     private readonly store: RequestStore,
     private readonly audit: AuditService,
-    custody: CustodyService,
-  ) {
-    custody.findUnresolvedWith(async (account) => (await store.unresolvedBriefly(account)).map(({ id }) => id));
+  ) {}
+
+  @ListsUnresolvedRequests()
+  async unresolvedIds(account: string): Promise<string[]> {
+    return (await this.store.unresolvedBriefly(account)).map(({ id }) => id);
   }
 
   async get(account: Account, id: string): Promise<StoredRequest> {
@@ -29,41 +29,6 @@ export class RequestsService {
       'no_such_request',
       'This account has no such request, or it is past retention. See list_requests.',
     );
-  }
-
-  /** One more than `limit`, which tells whether another page follows. */
-  newestFirst(account: Account, { state, symbol, before, limit }: RequestFilter): Promise<StoredRequest[]> {
-    const conditions = Object.entries({
-      'account_id = ?': account.id,
-      'id < ?': before,
-      'stage IN (?)': state && STAGES.filter((stage) => stateOf(stage) === state),
-      'symbol = ?': symbol,
-    }).filter(([, value]) => value !== undefined);
-    const where = conditions.map(([condition]) => condition).join(' AND ');
-    return this.store.select(`WHERE ${where} ORDER BY id DESC LIMIT ?`, [
-      ...conditions.map(([, value]) => value),
-      limit + 1,
-    ]);
-  }
-
-  /** One more than `limit`, as `newestFirst` gives. */
-  madeBy(workspace: string, { credential, before = 'z', limit }: CredentialRequests): Promise<StoredRequest[]> {
-    return this.store.select('WHERE actor_id = ? AND id < ? AND workspace_id = ? ORDER BY id DESC LIMIT ?', [
-      credential,
-      before,
-      workspace,
-      limit + 1,
-    ]);
-  }
-
-  unresolved(workspaces: readonly string[] | 'everywhere', limit = MAX_UNRESOLVED_LISTED): Promise<StoredRequest[]> {
-    if (workspaces === 'everywhere')
-      return this.store.select('WHERE stage IN (?) ORDER BY id LIMIT ?', [UNRESOLVED, limit]);
-    return this.store.select('WHERE stage IN (?) AND workspace_id IN (?) ORDER BY id LIMIT ?', [
-      UNRESOLVED,
-      workspaces,
-      limit,
-    ]);
   }
 
   async settle(

@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { Account } from '../accounts/account.entity.js';
+import type { Account } from '../accounts/account.entity.js';
 import { Clock } from '../clock/clock.js';
 import { targetOf } from '../orders/intents.js';
+import { PendingRequests } from '../orders/requests/pending-requests.js';
 import type { CloseLots, Repair, SetLevels, WatchAdd } from '../orders/requests/repair.js';
 import { RequestStore } from '../orders/requests/request-store.js';
 import { RequestWaiter } from '../orders/requests/request-waiter.js';
-import { StoredRequest } from '../orders/requests/request.entity.js';
+import type { StoredRequest } from '../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../orders/requests/stages.js';
 import { Intake } from '../orders/sending/intake.js';
 import { LAG_MS } from '../orders/settlement/whereabouts.js';
@@ -13,7 +14,6 @@ import { encodeTargets, targetsLeft } from '../orders/sweeps/batch-targets.js';
 import { leftNothing, refusedIn } from '../orders/sweeps/sweep.views.js';
 import { Sweeper } from '../orders/sweeps/sweeper.js';
 import { hasElapsed } from '../platform/elapsed.js';
-import { firstIdAt } from '../platform/ids.js';
 import type { NoticeKind } from '../platform/notice.entity.js';
 import { Notices } from '../platform/notices.js';
 import type { Actor } from '../platform/principal.js';
@@ -25,7 +25,6 @@ const ITSELF: Actor = { kind: 'system', id: 'repair' };
 const TURN_MS = 2000;
 /** How long the sender of a request has to set its levels itself. */
 const FALLBACK_AFTER_MS = 3000;
-const MAX_CHANGES_READ = 1000;
 
 /** The repair as it stands after a step. Null when it is finished. */
 type Next = Repair | null;
@@ -34,6 +33,7 @@ type Next = Repair | null;
 @Injectable()
 export class RepairSteps {
   constructor(
+    private readonly pending: PendingRequests,
     private readonly store: RequestStore,
     private readonly intake: Intake,
     private readonly waiter: RequestWaiter,
@@ -46,11 +46,7 @@ export class RepairSteps {
    * pending orders come too, since the list of orders may not have shown them.
    */
   changesSince({ accountId, symbol }: StoredRequest, { seenAtMs }: WatchAdd): Promise<StoredRequest[]> {
-    return this.store.select(
-      `WHERE account_id = ? AND symbol = ? AND id >= ? AND stage IN (?)
-       AND (settled_at >= ? OR JSON_UNQUOTE(JSON_EXTRACT(intent, '$.kind')) = 'modify') ORDER BY handed_at LIMIT ${MAX_CHANGES_READ}`,
-      [accountId, symbol, firstIdAt('req', new Date(seenAtMs - LAG_MS)), SUCCEEDED, new Date(seenAtMs)],
-    );
+    return this.pending.succeededOnSymbol(accountId, symbol, seenAtMs, LAG_MS);
   }
 
   /** A position whose stop cannot be set is closed. */

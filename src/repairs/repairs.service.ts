@@ -1,26 +1,23 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { Account } from '../accounts/account.entity.js';
+import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { Clock } from '../clock/clock.js';
+import { PendingRequests } from '../orders/requests/pending-requests.js';
 import type { Repair } from '../orders/requests/repair.js';
-import { RequestStore, REPAIR_DUE, REQUEST_MOVED } from '../orders/requests/request-store.js';
-import { StoredRequest } from '../orders/requests/request.entity.js';
-import { Retention } from '../orders/requests/retention.js';
+import { REPAIR_DUE, REQUEST_MOVED } from '../orders/requests/request-store.js';
+import type { StoredRequest } from '../orders/requests/request.entity.js';
 import { locate, type Open, type Whereabouts } from '../orders/settlement/whereabouts.js';
 import { Background } from '../platform/background.js';
-import { Database } from '../platform/database/database.js';
 import { Events } from '../platform/events.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
-import { RemoteTerminal } from '../terminal/remote-terminal.js';
+import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import { sideOf } from '../trading/vocabulary.js';
 import { Watcher } from '../watcher/watcher.js';
 import { followAdd, mayHaveFilled, type Watched } from './add-watch.js';
 import { RepairSteps } from './repair-steps.service.js';
 
 const DUTY = 'Repairing positions';
-const MAX_ACCOUNTS = 100_000;
-const MAX_REPAIRS = 1000;
 
 /**
  * Puts right what a request has left wrong with a position: a stop that the broker would not take with the order, levels
@@ -30,35 +27,27 @@ const MAX_REPAIRS = 1000;
 @Injectable()
 export class Repairs {
   constructor(
+    private readonly pending: PendingRequests,
     private readonly accounts: AccountsService,
-    private readonly store: RequestStore,
     private readonly steps: RepairSteps,
     private readonly events: Events,
-    private readonly db: Database,
     background: Background,
-    retention: Retention,
     watcher: Watcher,
   ) {
-    const running = `SELECT DISTINCT account_id AS id FROM trade_requests WHERE repairing = 1
-      AND account_id IN (SELECT id FROM accounts WHERE desired = 'running') LIMIT ${MAX_ACCOUNTS}`;
     watcher.register({
       name: DUTY,
-      accounts: async () => (await db.query<{ id: string }>(running)).map(({ id }) => id),
+      accounts: () => pending.accountsToRepair(),
       perform: (account) => this.look(account),
     });
     // The watcher takes up a new account only in its next round, and a position without a stop must not wait for that.
     events.on(REPAIR_DUE, ({ account }) => void background.run(`${DUTY} on ${account}`, () => this.look(account)));
-    retention.keepWhile('(repairing = 1 AND account_id IN (SELECT id FROM accounts))');
   }
 
   private async look(id: string): Promise<void> {
     const account = await this.accounts.find(id);
     const terminal = account && this.accounts.terminalOf(account);
     if (!account || !terminal?.isConnected) return;
-    const due = await this.store.select(
-      `WHERE repairing = 1 AND account_id = ? ORDER BY id DESC LIMIT ${MAX_REPAIRS}`,
-      [id],
-    );
+    const due = await this.pending.toRepair(id);
     if (due.length > 0) await this.repairAll(account, terminal, due).catch(unlessTerminalFailed);
   }
 
@@ -104,9 +93,7 @@ export class Repairs {
   private async keep(request: StoredRequest, next: Repair | null): Promise<StoredRequest> {
     if (isDeepStrictEqual(next, request.repair)) return request;
     const changes = next ? { repair: next } : { repairing: false };
-    const isKept = await this.db
-      .table(StoredRequest)
-      .update(changes, 'id = ? AND repairing = 1 AND repair = ?', [request.id, JSON.stringify(request.repair)]);
+    const isKept = await this.pending.advanceRepair(request, changes);
     if (isKept && request.repair?.kind !== 'watch_add')
       this.events.publish(REQUEST_MOVED, { id: request.id, account: request.accountId });
     return { ...request, ...(isKept ? changes : { repairing: false }) };

@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { AccountRepository } from '../accounts/account-repository.js';
 import { Clock } from '../clock/clock.js';
 import { ALSO_IN_COMMANDS, Background } from '../platform/background.js';
 import { Database } from '../platform/database/database.js';
+import { Recurring } from '../platform/scheduler/recurring.js';
 import { Terminals } from '../terminal/terminals.js';
+import { WatcherLease } from './watcher-lease.entity.js';
 
 const ROUND_PAUSE_MS = 1000;
 const CLOCK_PAUSE_MS = 500;
@@ -29,6 +32,7 @@ export class Watcher implements OnApplicationBootstrap {
   private followed = new Map<string, Duty[]>();
 
   constructor(
+    private readonly accounts: AccountRepository,
     private readonly db: Database,
     private readonly background: Background,
     terminals: Terminals,
@@ -95,5 +99,10 @@ export class Watcher implements OnApplicationBootstrap {
       this.holder,
     ]);
     return new Set(held.map(({ id }) => id));
+  }
+
+  @Recurring({ name: 'Deleting the leases of removed accounts', everyMs: 600_000 })
+  deleteOrphans(): Promise<void> {
+    return this.accounts.deleteOrphans(this.db.repository(WatcherLease));
   }
 }

@@ -1,19 +1,27 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { In } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
 import { Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError, invalid } from '../../platform/errors.js';
+import { Extensions, type MethodOf } from '../../platform/extensions.js';
 import { newId } from '../../platform/ids.js';
 import type { Budget, Principal } from '../../platform/principal.js';
 import { sha256 } from '../../platform/secrets.js';
 import { Connection, ConnectionGrant, User } from '../access.entities.js';
-import { checkedGrant, grantsFrom, noteUse, storedBudget, type GrantRow } from '../credentials.js';
+import {
+  checkedGrant,
+  FindsGrantableAccounts,
+  grantsFrom,
+  noteUse,
+  storedBudget,
+  type GrantRow,
+} from '../credentials.js';
 import { Authenticator } from '../authenticator.js';
 import { Revocations } from '../revocations.js';
 import { credentialLookup } from '../strangers.js';
-import { ConnectionView, ConsentView, Decision } from './connections.dto.js';
+import type { ConnectionView, ConsentView, Decision } from './connections.dto.js';
 import { endIfEmpty } from './end-connection.js';
 import { recordId } from './oauth-record.entity.js';
 import { resourceOf } from './resource.js';
@@ -31,7 +39,8 @@ interface CurrentToken extends GrantRow {
 }
 
 @Injectable()
-export class ConnectionsService {
+export class ConnectionsService implements OnModuleInit {
+  private findAccounts!: MethodOf<typeof FindsGrantableAccounts>;
   private readonly current = credentialLookup(
     (records) =>
       this.db.query<CurrentToken>(
@@ -46,6 +55,7 @@ export class ConnectionsService {
   );
 
   constructor(
+    private readonly extensions: Extensions,
     private readonly db: Database,
     private readonly audit: AuditService,
     @Inject(Config) private readonly config: Config,
@@ -53,6 +63,10 @@ export class ConnectionsService {
     authenticator: Authenticator,
   ) {
     authenticator.recognise(TOKEN_FORMAT, (token) => this.authenticate(token));
+  }
+
+  onModuleInit(): void {
+    this.findAccounts = this.extensions.one(FindsGrantableAccounts);
   }
 
   /** Read from MySQL on every call, so that a demotion, removal or revocation holds at once on every node. */
@@ -84,7 +98,7 @@ export class ConnectionsService {
     for (const { workspace, ...wanted } of asked) {
       const role = person.grants.find((own) => own.workspace === workspace && !own.accounts)?.role;
       if (!role || grants.has(workspace)) throw invalid('grants must name workspaces of yours, each once.');
-      const given = await checkedGrant(this.db, wanted, { workspace, role, offered });
+      const given = await checkedGrant(this.findAccounts, wanted, { workspace, role, offered });
       grants.set(workspace, { connectionId: id, workspaceId: workspace, userId, ...given });
     }
     await this.db.transaction(async (manager) => {

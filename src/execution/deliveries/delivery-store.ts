@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Clock } from '../../clock/clock.js';
-import { Retention } from '../../orders/requests/retention.js';
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import { KeepsRequests } from '../../orders/requests/retention.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { Events } from '../../platform/events.js';
@@ -8,12 +9,14 @@ import { Timings } from '../../platform/timings.js';
 import { BookStore } from '../lanes/lane-store.js';
 import type { Book } from '../lanes/lanes.js';
 import type { StoredBook } from '../lanes/stored-lanes.entity.js';
+import { afterRestore } from './after-restore.js';
 import { DELIVERY_FINISHED } from './delivery-events.js';
 import { Delivery } from './delivery.entity.js';
 import type { Place } from './line.js';
 import { MAX_BACK_OFF_MS } from './delivery-run.js';
 
 const MAX_LINE = 20_000;
+const RESTORE_PAGE_SIZE = 500;
 const MAX_WAKES = 10_000;
 
 @Injectable()
@@ -25,11 +28,8 @@ export class DeliveryStore {
     private readonly books: BookStore,
     private readonly timings: Timings,
     private readonly events: Events,
-    retention: Retention,
   ) {
     this.table = db.table(Delivery);
-    retention.keepWhile(`(trade_requests.source = 'hook' AND EXISTS (SELECT 1 FROM deliveries d
-      WHERE d.account_id = trade_requests.account_id AND d.due_at IS NOT NULL AND d.created_at <= trade_requests.created_at))`);
   }
 
   async find(id: string): Promise<Delivery | undefined> {
@@ -52,6 +52,42 @@ export class DeliveryStore {
        FROM deliveries FORCE INDEX (deliveries_due) WHERE due_at <= ? GROUP BY subject ORDER BY since LIMIT ${MAX_WAKES}`,
       [Clock.now()],
     );
+  }
+
+  /** One row for each phase that has unfinished deliveries. */
+  async backlog(): Promise<{ name: string; count: number; oldest: Date }[]> {
+    const rows = await this.db.query<{ name: string; count: string; oldest: Date }>(
+      `SELECT phase AS name, COUNT(*) AS count, MIN(created_at) AS oldest
+       FROM deliveries FORCE INDEX (deliveries_due) WHERE due_at IS NOT NULL GROUP BY phase`,
+    );
+    return rows.map((row) => ({ ...row, count: Number(row.count) }));
+  }
+
+  /** An unfinished delivery may still read any request that was made since it began. */
+  @KeepsRequests()
+  async requestsInUse(account: string, requests: readonly StoredRequest[]): Promise<StoredRequest[]> {
+    const [first] = await this.db.query<{ since: Date | null }>(
+      'SELECT MIN(created_at) AS since FROM deliveries WHERE account_id = ? AND due_at IS NOT NULL',
+      [account],
+    );
+    return requests.filter(({ source, createdAt }) => source === 'hook' && first?.since && first.since <= createdAt);
+  }
+
+  /** Applies `afterRestore` to every unfinished delivery. Returns the alerts of those that it ended. */
+  async restrainAfterRestore(now: Date): Promise<string[]> {
+    const cutOff = new Set<string>();
+    for (let after: string | undefined = ''; after !== undefined;) {
+      const page: Delivery[] = await this.table.select(
+        `FORCE INDEX (deliveries_due) WHERE due_at IS NOT NULL AND id > ? ORDER BY id LIMIT ${RESTORE_PAGE_SIZE}`,
+        [after],
+      );
+      for (const delivery of page.map((unfinished) => afterRestore(unfinished, now))) {
+        await this.table.update(delivery, 'id = ?', [delivery.id]);
+        if (delivery.dueAt === null) cutOff.add(delivery.alertId);
+      }
+      after = page[RESTORE_PAGE_SIZE - 1]?.id;
+    }
+    return [...cutOff];
   }
 
   /** No wait is longer than the longest back-off, so a later due time is from before the clock was set back. */

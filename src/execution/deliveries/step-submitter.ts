@@ -35,7 +35,7 @@ export class StepTaker {
     if (!account.hasRecoveredKeys || progress.stepCount > 0 || job.dry || isFromBackup(job)) return false;
     const fingerprint = eventFingerprint(job);
     if (fingerprint === undefined) return false;
-    return (await this.store.findRecovered(account.id, 'fingerprint = ?', [fingerprint])).length > 0;
+    return (await this.store.recovered(account.id, { fingerprint })).length > 0;
   }
 
   async take(turn: Turn): Promise<Taken> {

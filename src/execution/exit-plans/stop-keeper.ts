@@ -23,7 +23,7 @@ import { ATTEMPTS_READ, nextKey, refusalsInARow } from './attempts.js';
 import { isFrozen, nextStop, partReached } from './stop-plan.js';
 
 const TELL_AFTER_REFUSALS = 2;
-const MAX_RUNG_CLOSES = 1000;
+
 const MAX_SEEN_ENDED = 100_000;
 
 /** Moves managed stops and closes ladders' rungs. Its earlier requests say what has been done. */
@@ -82,10 +82,7 @@ export class StopKeeper {
     // The last attempt first: the closes that are read after it then include it, or there is no next key.
     const key = await this.keyUnder(account, prefix, now.readAt);
     if (!key) return undefined;
-    const closes = await this.store.select(`WHERE ${UNDER_PREFIX} AND stage IN (?) LIMIT ${MAX_RUNG_CLOSES}`, [
-      ...under(account, prefix),
-      SUCCEEDED,
-    ]);
+    const closes = await this.store.withKeyPrefix(account.id, prefix, SUCCEEDED);
     if (account.hasRecoveredKeys) closes.unshift(...(await this.recoveredCloses(account, owned.position.identifier)));
     const lots = rungLots(now.part, owned.lots, sum(closes.map(filledLots)), now.spec);
     return lots > 0 ? { key, lots } : undefined;
@@ -93,13 +90,14 @@ export class StopKeeper {
 
   /** Rungs that were closed after the backup that has been restored. No prefix finds them. */
   private async recoveredCloses(account: Account, identifier: Ticket): Promise<StoredRequest[]> {
-    const found = await this.store.findRecovered(account.id, "source = 'managed_stop' AND stage IN (?)", [SUCCEEDED]);
-    return found.filter(({ intent }) => intent.kind === 'close' && intent.identifier === identifier);
+    const found = await this.store.recovered(account.id, { source: 'managed_stop' });
+    return found.filter(
+      ({ stage, intent }) => SUCCEEDED.includes(stage) && intent.kind === 'close' && intent.identifier === identifier,
+    );
   }
 
   private async keyUnder(account: Account, prefix: string, readAt: Date): Promise<string | undefined> {
-    const newest = `WHERE ${UNDER_PREFIX} ORDER BY idempotency_key DESC LIMIT ${ATTEMPTS_READ}`;
-    const attempts = await this.store.select(newest, under(account, prefix));
+    const attempts = await this.store.lastAttempts(account.id, prefix, ATTEMPTS_READ);
     const key = nextKey(
       prefix,
       attempts.map((attempt) => this.endedByNow(attempt)),
@@ -124,10 +122,4 @@ export class StopKeeper {
     const message = `Fillgate could not ${what} of a position on ${plainName(symbol)}, and keeps trying at longer intervals. ${setbackOf(last).message}`;
     return this.notices.tell({ workspaceId, accountId, kind: 'stops_not_set', subject: id, message });
   }
-}
-
-const UNDER_PREFIX = 'account_id = ? AND idempotency_key BETWEEN ? AND ?';
-
-function under(account: Account, prefix: string): string[] {
-  return [account.id, prefix, `${prefix}~`];
 }

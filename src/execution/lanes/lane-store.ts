@@ -1,10 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { AccountRepository } from '../../accounts/account-repository.js';
 import type { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
-import { Retention } from '../../orders/requests/retention.js';
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import { KeepsRequests } from '../../orders/requests/retention.js';
 import { Database, isDuplicate } from '../../platform/database/database.js';
 import type { Table, Write } from '../../platform/database/table.js';
+import { Recurring } from '../../platform/scheduler/recurring.js';
 import { EMPTY_BOOK, holdingsOf, isManaged, type Book } from './lanes.js';
 import { StoredBook } from './stored-lanes.entity.js';
 
@@ -20,13 +23,10 @@ export class BookStore {
   private readonly table: Table<StoredBook>;
 
   constructor(
+    private readonly accounts: AccountRepository,
     private readonly db: Database,
-    retention: Retention,
   ) {
     this.table = db.table(StoredBook);
-    retention.keepWhile(`(trade_requests.source IN ('hook', 'managed_stop') AND trade_requests.intent NOT LIKE '%"levels"%'
-      AND EXISTS (SELECT 1 FROM lane_books l
-        WHERE l.account_id = trade_requests.account_id AND l.open_since <= trade_requests.created_at))`);
   }
 
   async find(account: string): Promise<StoredBook | undefined> {
@@ -77,6 +77,19 @@ export class BookStore {
 
   async remove(accountId: string): Promise<void> {
     await this.db.repository(StoredBook).delete({ accountId });
+  }
+
+  /** An open lane is worked out from its entries and closes, however old. It needs no change of levels. */
+  @KeepsRequests()
+  async requestsInUse(account: string, requests: readonly StoredRequest[]): Promise<StoredRequest[]> {
+    const openSince = (await this.find(account))?.openSince;
+    const ofLanes = requests.filter(({ source }) => source === 'hook' || source === 'managed_stop');
+    return ofLanes.filter(({ intent, createdAt }) => intent.kind !== 'levels' && openSince && openSince <= createdAt);
+  }
+
+  @Recurring({ name: 'Deleting the lanes of removed accounts', everyMs: 600_000 })
+  deleteOrphans(): Promise<void> {
+    return this.accounts.deleteOrphans(this.db.repository(StoredBook));
   }
 }
 

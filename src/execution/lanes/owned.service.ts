@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
+import { ListsOpenLanes } from '../../accounts/extension-points.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
 import { ApiError } from '../../platform/errors.js';
@@ -25,9 +26,7 @@ export class OwnedService {
     private readonly books: BookStore,
     private readonly reader: LaneReader,
     private readonly audit: AuditService,
-  ) {
-    accounts.openLanesOf = (account) => this.openOn(account);
-  }
+  ) {}
 
   async on(account: Account, hook?: string): Promise<Owned> {
     const all = (await this.books.find(account.id))?.book.lanes ?? [];
@@ -64,7 +63,8 @@ export class OwnedService {
     return (await Promise.all(open)).flat();
   }
 
-  private async openOn(account: Account, hook?: string): Promise<StaysOpen> {
+  @ListsOpenLanes()
+  async openOn(account: Account, hook?: string): Promise<StaysOpen> {
     return (await this.on(account, hook)).lanes.filter(isOpen).map((lane) => laneView(account.id, lane));
   }
 

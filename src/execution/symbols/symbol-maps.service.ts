@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Not } from 'typeorm';
 import { lockAccount } from '../../accounts/account-lock.js';
+import { AccountRepository } from '../../accounts/account-repository.js';
 import type { Account } from '../../accounts/account.entity.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
@@ -8,6 +9,7 @@ import { MarketService } from '../../market/market.service.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError, invalid } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
+import { Recurring } from '../../platform/scheduler/recurring.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { SymbolMap } from './symbol-map.entity.js';
 import { symbolMapView, type NewSymbolMap } from './symbol-maps.dto.js';
@@ -17,6 +19,7 @@ const MAX_MAPS = 1000;
 @Injectable()
 export class SymbolMapsService {
   constructor(
+    private readonly accounts: AccountRepository,
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly market: MarketService,
@@ -63,5 +66,10 @@ export class SymbolMapsService {
         throw error;
       return ['The terminal did not answer, so it is not known whether the broker has this symbol.'];
     }
+  }
+
+  @Recurring({ name: 'Deleting the symbol maps of removed accounts', everyMs: 600_000 })
+  deleteOrphans(): Promise<void> {
+    return this.accounts.deleteOrphans(this.db.repository(SymbolMap));
   }
 }

@@ -1,8 +1,7 @@
 /** Finds every sending of one alert: the first, its resends, and resends of those. */
 import { In, type EntityManager } from 'typeorm';
-import { StoredRequest } from '../../orders/requests/request.entity.js';
-import { SUCCEEDED } from '../../orders/requests/stages.js';
 import { Delivery } from '../../execution/deliveries/delivery.entity.js';
+import type { RequestReports } from '../../orders/requests/request-reports.js';
 import type { Alert } from '../log/alert.entity.js';
 import type { Attempt } from './resend-rules.js';
 
@@ -44,17 +43,22 @@ export async function withNewerSendings(
   return { hookId, alerts: [...found], searchedTo: newest?.id ?? searchedTo };
 }
 
-export async function attemptsOf(manager: EntityManager, { alerts }: Sendings, accounts: string[]): Promise<Attempt[]> {
+export async function attemptsOf(
+  manager: EntityManager,
+  requests: RequestReports,
+  { alerts }: Sendings,
+  accounts: string[],
+): Promise<Attempt[]> {
   const deliveries = await manager.find(Delivery, {
     where: { alertId: In(alerts), accountId: In(accounts) },
     order: { id: 'ASC' },
   });
-  const executed = await manager.find(StoredRequest, {
-    select: { id: true },
-    where: { id: In(deliveries.flatMap(({ progress }) => progress.requests)), stage: In(SUCCEEDED) },
-  });
+  const executed = await requests.succeededAmong(
+    deliveries.flatMap(({ progress }) => progress.requests),
+    manager,
+  );
   return deliveries.map((delivery) => ({
     ...delivery,
-    hasTraded: executed.some(({ id }) => delivery.progress.requests.includes(id)),
+    hasTraded: delivery.progress.requests.some((id) => executed.has(id)),
   }));
 }

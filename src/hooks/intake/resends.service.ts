@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
+import { RequestReports } from '../../orders/requests/request-reports.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
@@ -23,6 +24,7 @@ const KEY_KEPT_MS = 7 * 86_400_000;
 @Injectable()
 export class Resends {
   constructor(
+    private readonly requests: RequestReports,
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly log: AlertLog,
@@ -47,7 +49,7 @@ export class Resends {
 
       const receivedAt = Clock.now();
       const targets = accounts.map((account) => requireTarget(hook.targets, account));
-      const attempts = await attemptsOf(manager, await withNewerSendings(manager, known), accounts);
+      const attempts = await attemptsOf(manager, this.requests, await withNewerSendings(manager, known), accounts);
       const parsed = messageToResend(hook, original, attempts, targets, receivedAt.getTime());
       const { firing, enterByMs } = timingOf(parsed, receivedAt.getTime(), hook.maxAgeS);
       const { nextId } = await this.ledger.recall(manager, hook, []);

@@ -2,8 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { In, Not, type EntityManager } from 'typeorm';
 import { EndpointDispatcher } from '../../access/endpoint-dispatcher.js';
 import { paperOnlyRefusal } from '../../access/refusals.js';
-import { Account } from '../../accounts/account.entity.js';
-import { CustodyService } from '../../accounts/custody.service.js';
+import { AccountRepository } from '../../accounts/account-repository.js';
+import type { Account } from '../../accounts/account.entity.js';
+import { OnAccountRemoval } from '../../accounts/extension-points.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
@@ -25,18 +26,17 @@ type Decision = (held: Hook, manager: EntityManager) => Partial<Hook> | Promise<
 @Injectable()
 export class HooksService {
   constructor(
+    private readonly accounts: AccountRepository,
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly urls: HookUrls,
     private readonly holders: UrlHolders,
     dispatcher: EndpointDispatcher,
-    custody: CustodyService,
   ) {
-    custody.dropTargets = (manager, actor, account) => this.dropTargets(manager, actor, account);
     const table = db.table(Hook);
     dispatcher.findWith<Hook>('hook', {
       find: async (id) => (isId('hk', id) ? (await table.select('WHERE id = ?', [id]))[0] : undefined),
-      reachesMt5: ({ targets }) => anyIsMt5(db.manager, targets),
+      reachesMt5: ({ targets }) => this.anyIsMt5(targets),
     });
   }
 
@@ -48,7 +48,7 @@ export class HooksService {
   async create(actor: Principal, workspace: string, asked: NewHook): Promise<Hook> {
     const accounts = asked.targets.map((target) => target.account);
     await this.requireAccounts(workspace, accounts);
-    if (isPaperOnly(actor, workspace) && (await anyIsMt5(this.db.manager, asked.targets))) throw paperOnlyRefusal();
+    if (isPaperOnly(actor, workspace) && (await this.anyIsMt5(asked.targets))) throw paperOnlyRefusal();
     const [id, createdAt, settings] = [newId('hk'), Clock.now(), settingsOf(asked)];
     const hook: Hook = {
       ...settings,
@@ -115,7 +115,7 @@ export class HooksService {
   async addTarget(actor: Principal, hook: Hook, asked: TargetChange): Promise<Hook> {
     await this.requireAccounts(hook.workspaceId, [asked.account]);
     const add: Decision = async (held, manager) => {
-      if (await anyIsMt5(manager, [asked])) {
+      if (await this.anyIsMt5([asked], manager)) {
         if (isPaperOnly(actor, held.workspaceId)) throw paperOnlyRefusal();
         await this.holders.refuseIfShownForPaper(manager, held);
       }
@@ -134,11 +134,12 @@ export class HooksService {
     return this.change(actor, hook, 'hook.target_remove', remove, { account });
   }
 
-  private async dropTargets(
-    manager: EntityManager,
-    actor: Actor,
-    { id: account, workspaceId }: Account,
-  ): Promise<void> {
+  count(): Promise<number> {
+    return this.db.repository(Hook).countBy({ status: Not('deleted' as const) });
+  }
+
+  @OnAccountRemoval()
+  async dropTargets(manager: EntityManager, actor: Actor, { id: account, workspaceId }: Account): Promise<void> {
     const aimed = await manager.query<{ id: string }[]>(
       "SELECT id FROM hooks WHERE workspace_id = ? AND status <> 'deleted' AND INSTR(targets, ?) ORDER BY id",
       [workspaceId, account],
@@ -163,15 +164,22 @@ export class HooksService {
     return this.audit.commit(actor, { action, workspace: workspaceId, subject: id, details }, async (manager) => {
       const held = await lockHook(manager, id);
       // The door has asked too, but a target can have been added since.
-      if (isPaperOnly(actor, workspaceId) && (await anyIsMt5(manager, held.targets))) throw paperOnlyRefusal();
+      if (isPaperOnly(actor, workspaceId) && (await this.anyIsMt5(held.targets, manager))) throw paperOnlyRefusal();
       const changes = { ...(await decide(held, manager)), revision: held.revision + 1, updatedAt: Clock.now() };
       await manager.update(Hook, { id }, changes);
       return Object.assign(held, changes);
     });
   }
 
+  private anyIsMt5(targets: readonly { account: string }[], manager?: EntityManager): Promise<boolean> {
+    return this.accounts.anyIsMt5(
+      targets.map(({ account }) => account),
+      manager,
+    );
+  }
+
   private async requireAccounts(workspaceId: string, ids: string[]): Promise<void> {
-    const found = await this.db.repository(Account).find({ select: { id: true }, where: { workspaceId, id: In(ids) } });
+    const found = await this.accounts.inWorkspace(workspaceId, ids);
     const index = ids.findIndex((id) => !found.some((account) => account.id === id));
     if (index < 0) return;
     const which = ids.length > 1 ? `The account of targets.${index}` : 'The account';
@@ -180,10 +188,6 @@ export class HooksService {
       `${which} is not in the hook's workspace. list_accounts shows those that are.`,
     );
   }
-}
-
-function anyIsMt5(manager: EntityManager, targets: readonly { account: string }[]): Promise<boolean> {
-  return manager.existsBy(Account, { id: In(targets.map(({ account }) => account)), driver: Not('paper' as const) });
 }
 
 /** An input also holds the field that names its subject. */

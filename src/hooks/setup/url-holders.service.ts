@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { CredentialRepository } from '../../access/credential-repository.js';
 import { Revocations, type Holder, type HolderStanding } from '../../access/revocations.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
@@ -32,6 +33,7 @@ function lapseOf(grant: Grant | undefined): Lapse | null {
 @Injectable()
 export class UrlHolders {
   constructor(
+    private readonly credentials: CredentialRepository,
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly notices: Notices,
@@ -56,16 +58,12 @@ export class UrlHolders {
 
   /** A holder that was revoked counts too: whoever kept the URL then kept it for paper accounts. */
   async refuseIfShownForPaper(manager: EntityManager, { id }: Hook): Promise<void> {
-    const [shown] = await manager.query<{ name: string }[]>(
-      `SELECT COALESCE(k.name, c.app) AS name FROM hook_url_holders h
-         LEFT JOIN api_keys k ON k.id = h.holder_id LEFT JOIN connections c ON c.id = h.holder_id
-       WHERE h.hook_id = ? AND h.paper_only LIMIT 1`,
-      [id],
-    );
+    const shown = await manager.findOneBy(UrlHolder, { hookId: id, paperOnly: true });
     if (!shown) return;
+    const name = (await this.credentials.nameOf(shown.holderId, manager)) ?? shown.holderId;
     throw new ApiError(
       'paper_only',
-      `This hook's URL was shown to "${shown.name}", which is for paper accounts only. Give the hook a new URL ` +
+      `This hook's URL was shown to "${name}", which is for paper accounts only. Give the hook a new URL ` +
         'first, in the dashboard or with `fillgate hooks rotate`, and then add the MT5 account.',
     );
   }

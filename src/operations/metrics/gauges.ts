@@ -1,10 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Gauge, Registry } from 'prom-client';
-import type { Account } from '../../accounts/account.entity.js';
+import { AccountRepository } from '../../accounts/account-repository.js';
 import { statusOf } from '../../accounts/accounts.dto.js';
+import { HostsService } from '../../accounts/hosts.service.js';
 import { Clock } from '../../clock/clock.js';
+import { DeliveryStore } from '../../execution/deliveries/delivery-store.js';
+import { RequestReports } from '../../orders/requests/request-reports.js';
 import { UNRESOLVED } from '../../orders/requests/stages.js';
-import { Database } from '../../platform/database/database.js';
 import { RedisConnections } from '../../platform/redis.js';
 import { secondsSince } from '../../platform/timings.js';
 import { ACCOUNT_STATUSES } from '../../protocol/account.js';
@@ -12,22 +14,23 @@ import { Terminals } from '../../terminal/terminals.js';
 
 /** Within Prometheus's 10 s, so that a silent MySQL is reported rather than failing the scrape. */
 const DATABASE_WAIT_MS = 4000;
-const PAGE_SIZE = 5000;
+
 const DELIVERY_PHASES = ['exit', 'entry', 'protect', 'modify', 'kill'];
 
 interface Backlog {
   name: string;
-  count: string;
+  count: number;
   oldest: Date;
 }
-
-type Standing = Pick<Account, 'id' | 'hostId' | 'desired' | 'loginRefused' | 'killSince' | 'heldSince'>;
 
 /** How things stand, read when it is asked for. No label names an account, so the series do not grow with use. */
 @Injectable()
 export class Gauges {
   constructor(
-    private readonly db: Database,
+    private readonly accounts: AccountRepository,
+    private readonly hosts: HostsService,
+    private readonly requests: RequestReports,
+    private readonly deliveries: DeliveryStore,
     private readonly redis: RedisConnections,
     private readonly terminals: Terminals,
   ) {}
@@ -51,21 +54,14 @@ export class Gauges {
   }
 
   private async readRequests(registry: Registry): Promise<void> {
-    const found = await this.db.query<Backlog>(
-      `SELECT stage AS name, COUNT(*) AS count, MIN(created_at) AS oldest
-       FROM trade_requests FORCE INDEX (trade_requests_by_stage) WHERE stage IN (?) GROUP BY stage`,
-      [UNRESOLVED],
-    );
+    const found = await this.requests.backlog();
     const counts = gauge(registry, 'fillgate_requests_unresolved', 'Trade requests without an outcome.', 'stage');
     const ages = gauge(registry, 'fillgate_requests_oldest_seconds', 'The age of the oldest of them.', 'stage');
     setBacklog(UNRESOLVED, found, counts, ages);
   }
 
   private async readDeliveries(registry: Registry): Promise<void> {
-    const found = await this.db.query<Backlog>(
-      `SELECT phase AS name, COUNT(*) AS count, MIN(created_at) AS oldest
-       FROM deliveries FORCE INDEX (deliveries_due) WHERE due_at IS NOT NULL GROUP BY phase`,
-    );
+    const found = await this.deliveries.backlog();
     const counts = gauge(registry, 'fillgate_deliveries_unfinished', 'Deliveries of alerts still at work.', 'phase');
     const ages = gauge(registry, 'fillgate_deliveries_oldest_seconds', 'The age of the oldest of them.', 'phase');
     setBacklog(DELIVERY_PHASES, found, counts, ages);
@@ -73,7 +69,8 @@ export class Gauges {
 
   private async readHosts(registry: Registry): Promise<void> {
     const reachable = gauge(registry, 'fillgate_host_reachable', 'Whether this process has a link to it.', 'host');
-    for (const { id, name } of await this.db.query<{ id: string; name: string }>('SELECT id, name FROM hosts')) {
+    await this.hosts.refresh();
+    for (const { id, name } of this.hosts.all) {
       reachable.labels(name).set(Number(this.terminals.link(id)?.session !== undefined));
     }
   }
@@ -84,19 +81,11 @@ export class Gauges {
     const held = gauge(registry, 'fillgate_accounts_held', 'Accounts whose entries wait for `fillgate resume`.');
     for (const status of ACCOUNT_STATUSES) terminals.labels(status).set(0);
 
-    for (let after: string | undefined = ''; after !== undefined;) {
-      const page: Standing[] = await this.db.query<Standing>(
-        `SELECT id, host_id AS hostId, desired, login_refused AS loginRefused, kill_since AS killSince,
-           held_since AS heldSince FROM accounts WHERE id > ? ORDER BY id LIMIT ${PAGE_SIZE}`,
-        [after],
-      );
-      for (const account of page) {
-        const { state, session } = this.terminals.of(account.id, account.hostId);
-        terminals.labels(statusOf(account, state, session !== undefined).status).inc();
-        if (account.killSince) killed.inc();
-        if (account.heldSince) held.inc();
-      }
-      after = page[PAGE_SIZE - 1]?.id;
+    for (const account of await this.accounts.summaries()) {
+      const { state, session } = this.terminals.of(account.id, account.hostId);
+      terminals.labels(statusOf(account, state, session !== undefined).status).inc();
+      if (account.killSince) killed.inc();
+      if (account.heldSince) held.inc();
     }
   }
 }
@@ -108,7 +97,7 @@ function gauge(registry: Registry, name: string, help: string, ...labelNames: st
 function setBacklog(names: readonly string[], found: Backlog[], counts: Gauge, ages: Gauge): void {
   for (const name of names) {
     const backlog = found.find((each) => each.name === name);
-    counts.labels(name).set(Number(backlog?.count ?? 0));
+    counts.labels(name).set(backlog?.count ?? 0);
     ages.labels(name).set(backlog ? secondsSince(backlog.oldest) : 0);
   }
 }

@@ -1,15 +1,16 @@
 import { Injectable } from '@nestjs/common';
-import { Workspace } from '../../access/access.entities.js';
+import { WorkspacesService } from '../../access/workspaces.service.js';
 import { lockAccount } from '../../accounts/account-lock.js';
-import { Account } from '../../accounts/account.entity.js';
-import { Host } from '../../accounts/host.entity.js';
+import { AccountRepository } from '../../accounts/account-repository.js';
+import type { Account } from '../../accounts/account.entity.js';
 import { HostsService } from '../../accounts/hosts.service.js';
 import { Clock } from '../../clock/clock.js';
 import { recoverRequest } from '../../orders/requests/recovered.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
-import { StoredRequest } from '../../orders/requests/request.entity.js';
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import { RestoredRequests } from '../../orders/requests/restored-requests.js';
 import { stepFor } from '../../orders/requests/transition.js';
-import { Database, isDuplicate } from '../../platform/database/database.js';
+import { Database } from '../../platform/database/database.js';
 import type { SentRequest } from '../../protocol/send.js';
 import type { HostSession } from '../../terminal/host-session.js';
 import { Terminals } from '../../terminal/terminals.js';
@@ -28,6 +29,9 @@ type Testimony = Witness & { session: HostSession };
 @Injectable()
 export class JournalImport {
   constructor(
+    private readonly accounts: AccountRepository,
+    private readonly restored: RestoredRequests,
+    private readonly workspaces: WorkspacesService,
     private readonly db: Database,
     private readonly hosts: HostsService,
     private readonly terminals: Terminals,
@@ -50,9 +54,9 @@ export class JournalImport {
   /** Every host is asked about every account, since one may have moved. */
   private async askHosts({ unreachable, warnings }: Imported): Promise<Map<string, Testimony[]>> {
     await this.hosts.connect();
-    const known = new Set((await this.db.query<{ id: string }>('SELECT id FROM accounts')).map(({ id }) => id));
+    const known = new Set((await this.accounts.summaries()).map(({ id }) => id));
     const testimonies = new Map<string, Testimony[]>();
-    for (const { id: hostId, name } of await this.db.repository(Host).find()) {
+    for (const { id: hostId, name } of this.hosts.all) {
       const session = this.terminals.link(hostId)?.session;
       if (!session) {
         unreachable.push({ id: hostId, name });
@@ -69,10 +73,9 @@ export class JournalImport {
   }
 
   private async checkJournal({ id, hostId, name }: Account, { warnings }: Imported): Promise<void> {
-    const rest = 'WHERE account_id = ? AND host_id = ? AND journal IS NOT NULL ORDER BY id DESC LIMIT 1';
-    const [last] = await this.store.select(rest, [id, hostId]);
+    const last = await this.restored.lastJournal(id, hostId);
     const journal = this.terminals.link(hostId)?.session?.hello.journal;
-    if (last && journal && last.journal !== journal)
+    if (last && journal && last !== journal)
       warnings.push(`${name}: its host has a new journal, so keys used since the backup may trade again.`);
   }
 
@@ -99,7 +102,7 @@ export class JournalImport {
 
   /** Returns those that the database lacks. */
   private async settleKnown(page: SentRequest[]): Promise<SentRequest[]> {
-    const rows = await this.store.select('WHERE id IN (?)', [page.map(({ request }) => request)]);
+    const rows = await this.store.findByIds(page.map(({ request }) => request));
     const known = new Map(rows.map((request) => [request.id, request]));
     for (const { request: id, outcome } of page) {
       const request = known.get(id);
@@ -112,19 +115,10 @@ export class JournalImport {
 
   private async insert(accountId: string, requests: StoredRequest[]): Promise<void> {
     if (requests.length === 0) return;
-    const table = this.db.table(StoredRequest);
+
     await this.db.transaction(async (manager) => {
-      await manager.update(Account, { id: accountId }, { hasRecoveredKeys: true });
-      const unclaiming = requests.filter(({ claim }) => claim === null);
-      for (const request of requests.filter(({ claim }) => claim !== null)) {
-        await table.insertAll([request], manager).catch((error: unknown) => {
-          if (!isDuplicate(error)) throw error;
-          // Another unresolved close bars the position already.
-          unclaiming.push({ ...request, claim: null });
-        });
-      }
-      // Two hosts can both hold a key, if it was used again after its account had moved.
-      await table.insertAll(unclaiming, manager, 'skip_duplicates');
+      await this.accounts.markRecoveredKeys(manager, accountId);
+      await this.restored.insertRecovered(manager, requests);
     });
   }
 
@@ -133,8 +127,11 @@ export class JournalImport {
       const before = await lockAccount(manager, id);
       const changes = catchUp(before, witnesses, Clock.now());
       // A competition's accounts are in no person's workspace, so nobody could lift a lock there.
-      const hasOwner = await manager.existsBy(Workspace, { id: before.workspaceId });
-      await manager.update(Account, { id }, { id, ...changes, ...(hasOwner && lockAfterRestore(before, changes)) });
+      const hasOwner = (await this.workspaces.existingAmong([before.workspaceId], manager)).size > 0;
+      await this.accounts.catchUpAfterRestore(manager, id, {
+        ...changes,
+        ...(hasOwner && lockAfterRestore(before, changes)),
+      });
       const { killSince, desired } = { ...before, ...changes };
       if (killSince)
         warnings.push(`${name}: its kill switch is engaged, so a gateway closes everything on it until it is lifted.`);

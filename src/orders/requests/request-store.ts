@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { gathered } from '../../platform/database/gathered.js';
@@ -10,11 +9,17 @@ import { firstIdAt, isId } from '../../platform/ids.js';
 import { Notices } from '../../platform/notices.js';
 import { sha256 } from '../../platform/secrets.js';
 import { Timings } from '../../platform/timings.js';
-import type { Tally } from '../../trading/limits.js';
-import { needsInspection } from './needs-inspection.js';
+import {
+  findHandOverObstacle,
+  handOverConditions,
+  handOverWithClearance,
+  type HandOverObstacle,
+  type RiskClearance,
+} from './hand-over.js';
 import { RECOVERED_KEY } from './recovered.js';
+import { BY_STAGE, KIND } from './request-sql.js';
 import { StoredRequest } from './request.entity.js';
-import { SUCCEEDED, UNRESOLVED, stateOf, type Stage } from './stages.js';
+import { STAGES, stateOf, SUCCEEDED, UNRESOLVED, type Stage } from './stages.js';
 import { transition, type Step } from './transition.js';
 
 export type Brief = Pick<StoredRequest, 'id' | 'accountId' | 'stage' | 'exposure' | 'symbol' | 'notBefore'>;
@@ -28,26 +33,12 @@ export const REPAIR_DUE: Topic<{ account: string }> = { name: 'repair_due' };
 /** Far above what an account's queue admits. */
 const MAX_ROWS = 5000;
 const MAX_RECENT = 200;
-const BY_STAGE = 'FORCE INDEX (trade_requests_by_stage)';
+const MAX_OF_A_SWEEP = 20_000;
 
-/** An entry may go only under the epoch that it was taken in, which the kill switch raises, and not while held. */
-const ACCOUNT_ALLOWS = `EXISTS (SELECT 1 FROM accounts a
-  WHERE a.id = trade_requests.account_id AND a.kill_epoch = trade_requests.epoch AND a.kill_since IS NULL
-  AND a.held_since IS NULL)`;
-
-const WITHOUT_LIMITS = 'EXISTS (SELECT 1 FROM accounts a WHERE a.id = trade_requests.account_id AND NOT a.guarded)';
+const HAS_KEY_PREFIX = 'account_id = ? AND idempotency_key BETWEEN ? AND ?';
+const keyRange = (account: string, prefix: string) => [account, prefix, `${prefix}~`];
 
 const AT_BROKER: readonly Stage[] = ['sending', 'unknown', 'accepted'];
-const KIND = `JSON_UNQUOTE(JSON_EXTRACT(intent, '$.kind'))`;
-/** A change to a pending order is an entry too, but opens nothing new. */
-export const IS_NEW_ORDER = `exposure = 'entry' AND ${KIND} = 'place'`;
-export const CAME_TO_NOTHING: readonly Stage[] = ['not_sent', 'rejected', 'not_executed', 'presumed'];
-
-/** Proof that the limits were checked, with the tally from then on. It holds only while the account has this turn. */
-export interface RiskClearance {
-  turn: number;
-  tally: Tally | null;
-}
 
 /** The record of trade requests. Every change of stage is a compare-and-set, since any job can run twice. */
 @Injectable()
@@ -109,10 +100,9 @@ export class RequestStore {
     const changes = transition(request, step, Clock.now());
     if (!changes) return undefined;
     const conditions = ['id = ? AND stage = ?'];
-    if (step.event === 'hand_over' && request.exposure === 'entry') conditions.push(ACCOUNT_ALLOWS);
-    if (step.event === 'hand_over' && needsInspection(request)) conditions.push(WITHOUT_LIMITS);
+    if (step.event === 'hand_over') conditions.push(...handOverConditions(request));
     const written = pass
-      ? this.handOverWith(pass, request, changes)
+      ? handOverWithClearance(this.db, request, changes, pass)
       : this.table.update(changes, conditions.join(' AND '), [request.id, request.stage]);
     if (!(await written)) return undefined;
 
@@ -131,20 +121,6 @@ export class RequestStore {
     return moved;
   }
 
-  /** One statement, so that two entries can never both go out on the same look at the account. */
-  private handOverWith(
-    { turn, tally }: RiskClearance,
-    request: StoredRequest,
-    changes: Partial<StoredRequest>,
-  ): Promise<boolean> {
-    const { id, stage, accountId, exposure, epoch } = request;
-    const allows = exposure === 'entry' && { killEpoch: epoch, killSince: null, heldSince: null };
-    return this.table.compareAndSet(
-      this.table.writeOf(changes, { id, stage }),
-      this.db.table(Account).writeOf({ guardTurn: turn + 1, tally }, { id: accountId, guardTurn: turn, ...allows }),
-    );
-  }
-
   private measure(before: StoredRequest, { stage, exposure, createdAt, handedAt, settledAt }: StoredRequest): void {
     if (stage === 'sending') return this.timings.request('waiting', exposure, createdAt);
     if (stage === 'queued') return;
@@ -154,15 +130,8 @@ export class RequestStore {
   }
 
   /** Why a request could not be handed over. Undefined if another sender has it. */
-  async barOn({ id, exposure }: StoredRequest): Promise<'entries_held' | 'kill_switch_engaged' | 'limits' | undefined> {
-    const [found] = await this.db.query<{ heldSince: Date | null; allows: unknown }>(
-      `SELECT (SELECT held_since FROM accounts WHERE accounts.id = account_id) AS heldSince, ${ACCOUNT_ALLOWS} AS allows
-       FROM trade_requests WHERE id = ? AND stage = 'queued'`,
-      [id],
-    );
-    if (!found) return undefined;
-    if (exposure !== 'entry' || Number(found.allows)) return 'limits';
-    return found.heldSince ? 'entries_held' : 'kill_switch_engaged';
+  handOverObstacle(request: StoredRequest): Promise<HandOverObstacle | undefined> {
+    return findHandOverObstacle(this.db, request);
   }
 
   /** `listener` hears of the moves that this process makes, with the row, which spares it a read. */
@@ -173,11 +142,6 @@ export class RequestStore {
   /** Changes bookkeeping without changing the stage. */
   note(request: StoredRequest, changes: Partial<StoredRequest>): Promise<boolean> {
     return this.table.update(changes, 'id = ? AND stage = ?', [request.id, request.stage]);
-  }
-
-  /** Moves the next look at a request. Of several workers that try, one succeeds. */
-  postponeLook(request: StoredRequest, followAt: Date | null): Promise<boolean> {
-    return this.table.update({ followAt }, 'id = ? AND follow_at = ?', [request.id, request.followAt]);
   }
 
   async find(account: string, id: string): Promise<StoredRequest | undefined> {
@@ -197,13 +161,42 @@ export class RequestStore {
     );
   }
 
-  /** Among the recovered requests whose keys have not come again. */
-  findRecovered(account: string, condition: string, parameters: unknown[]): Promise<StoredRequest[]> {
-    return this.table.select(`WHERE account_id = ? AND idempotency_key LIKE ? AND ${condition} LIMIT ${MAX_ROWS}`, [
-      account,
-      `${RECOVERED_KEY}%`,
-      ...parameters,
-    ]);
+  /** The requests that a restore recovered from a host's journal, and whose keys have not been used again since. */
+  recovered(
+    account: string,
+    { fingerprint, source }: Partial<Pick<StoredRequest, 'fingerprint' | 'source'>>,
+  ): Promise<StoredRequest[]> {
+    return this.table.select(
+      `WHERE account_id = ? AND idempotency_key LIKE ?
+       AND fingerprint = COALESCE(?, fingerprint) AND source = COALESCE(?, source) LIMIT ${MAX_ROWS}`,
+      [account, `${RECOVERED_KEY}%`, fingerprint ?? null, source ?? null],
+    );
+  }
+
+  async findByIds(ids: readonly string[]): Promise<StoredRequest[]> {
+    return ids.length === 0 ? [] : this.table.select('WHERE id IN (?)', [ids]);
+  }
+
+  /** The requests whose keys begin with `prefix`, oldest first. */
+  withKeyPrefix(account: string, prefix: string, stages: readonly Stage[] = STAGES): Promise<StoredRequest[]> {
+    const rest = `WHERE ${HAS_KEY_PREFIX} AND stage IN (?) ORDER BY id LIMIT ${MAX_OF_A_SWEEP}`;
+    return this.table.select(rest, [...keyRange(account, prefix), stages]);
+  }
+
+  /** For keys that end in the number of an attempt: the last `count` attempts, the latest first. */
+  lastAttempts(account: string, prefix: string, count: number): Promise<StoredRequest[]> {
+    const rest = `WHERE ${HAS_KEY_PREFIX} ORDER BY idempotency_key DESC LIMIT ?`;
+    return this.table.select(rest, [...keyRange(account, prefix), count]);
+  }
+
+  /** A sweep's keys are `fg:<kind>:<id>:<target>:<attempt>`. This finds the last attempt on each target. */
+  lastAttemptPerTarget(account: string, prefix: string): Promise<StoredRequest[]> {
+    return this.table.select(
+      `WHERE account_id = ? AND idempotency_key IN (SELECT latest FROM (
+         SELECT MAX(idempotency_key) AS latest FROM trade_requests WHERE ${HAS_KEY_PREFIX}
+         GROUP BY SUBSTRING_INDEX(idempotency_key, ':', 4)) per_target) LIMIT ${MAX_OF_A_SWEEP}`,
+      [account, ...keyRange(account, prefix)],
+    );
   }
 
   async findByKeys(account: string, keys: readonly string[]): Promise<StoredRequest[]> {
@@ -241,33 +234,5 @@ export class RequestStore {
     const since = firstIdAt('req', new Date(Clock.nowMs() - 2 * withinMs));
     const rest = `WHERE account_id = ? AND id >= ? AND stage IN (?) ORDER BY id DESC LIMIT ${MAX_RECENT}`;
     return this.table.select(rest, [account, since, SUCCEEDED]);
-  }
-
-  /** Those of these order tickets that are known to belong to a request. */
-  async ordersAccountedFor(account: string, tickets: string[], sinceId: string): Promise<Set<string>> {
-    const rows = await this.db.query<{ ticket: string }>(
-      'SELECT order_ticket AS ticket FROM trade_requests WHERE account_id = ? AND id >= ? AND order_ticket IN (?)',
-      [account, sinceId, tickets],
-    );
-    return new Set(rows.map((row) => row.ticket));
-  }
-
-  /** New orders since then, or whatever else is `counted`, but for those that are known to have come to nothing. */
-  async countEntries(
-    condition: string,
-    parameters: unknown[],
-    since: Date,
-    { manager = this.db.manager, counted = IS_NEW_ORDER } = {},
-  ): Promise<number> {
-    const [found] = await manager.query<{ count: string }[]>(
-      `SELECT COUNT(*) AS count FROM trade_requests WHERE ${condition} AND id >= ? AND stage NOT IN (?) AND (${counted})`,
-      [...parameters, firstIdAt('req', since), CAME_TO_NOTHING],
-    );
-    return Number(found?.count);
-  }
-
-  /** For questions that only one caller asks. `rest` follows `SELECT * FROM trade_requests`. */
-  select(rest: string, parameters: unknown[]): Promise<StoredRequest[]> {
-    return this.table.select(rest, parameters);
   }
 }

@@ -1,5 +1,6 @@
 /** A trade request as callers see it. */
 import { z } from 'zod';
+import type { AuditEntry } from '../../audit/audit-entry.entity.js';
 import { ActorView } from '../../audit/audit.dto.js';
 import { Answer } from '../../platform/api/answer.js';
 import { IsoTime, WireTicket, wireTicket } from '../../platform/api/fields.js';
@@ -183,4 +184,23 @@ export function tradeAnswer(request: StoredRequest, replayed: boolean): Answer<R
   if (!replayed) return new Answer(status, view);
   const message = `Nothing new was sent: this key was first used at ${view.created_at}. That request: ${view.message}`;
   return new Answer(status, { ...view, message, replayed });
+}
+
+export function auditEntryFor(request: StoredRequest): AuditEntry {
+  const { id, workspaceId, actorKind, actorId, createdAt, source, intent } = request;
+  return {
+    id: id.replace(/^req_/, 'aud_'),
+    workspaceId,
+    actorKind,
+    actorId,
+    createdAt,
+    action: `trade.${intent.kind}`,
+    subject: request.accountId,
+    details: {
+      request: id,
+      source,
+      state: stateOf(request.stage),
+      sent: sentView(request.sent ?? draftRequest(intent)),
+    },
+  };
 }

@@ -2,20 +2,17 @@ import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common'
 import { In } from 'typeorm';
 import { AccountsService } from '../../accounts/accounts.service.js';
 import { HostsService } from '../../accounts/hosts.service.js';
-import { AuditEntry } from '../../audit/audit-entry.entity.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
 import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { Ageing } from '../../platform/database/ageing.js';
 import { Database } from '../../platform/database/database.js';
+import { extensionPoint, Extensions } from '../../platform/extensions.js';
 import { firstIdAt } from '../../platform/ids.js';
 import { TerminalFailure } from '../../protocol/failure.js';
-import { draftRequest } from '../../trading/complete-request.js';
-import { RequestStore } from './request-store.js';
 import { StoredRequest } from './request.entity.js';
-import { sentView } from './request.views.js';
-import { stateOf } from './stages.js';
+import { auditEntryFor } from './request.views.js';
 
 const ROUND_PAUSE_MS = 60_000;
 const DAY_MS = 86_400_000;
@@ -28,37 +25,30 @@ const HAS_KEPT_BATCH = `EXISTS (SELECT 1 FROM close_batches b WHERE trade_reques
   AND b.id = CONVERT(SUBSTRING_INDEX(SUBSTRING_INDEX(trade_requests.idempotency_key, ':', 3), ':', -1)
     USING utf8mb4) COLLATE utf8mb4_bin)`;
 
+/** For unfinished work that refers to requests. The method returns those of an account's old ones that it still needs. */
+export const KeepsRequests =
+  extensionPoint<(account: string, requests: readonly StoredRequest[]) => Promise<StoredRequest[]>>('KeepsRequests');
+
 /**
  * Frees the keys of requests that settled long enough ago.
  * While a request is kept it stands in the audit log as it is; when it goes, it leaves an entry there.
  */
 @Injectable()
 export class Retention implements OnApplicationBootstrap {
-  private readonly keptWhile = [HAS_KEPT_BATCH];
   private readonly batches: Ageing;
   private readonly requests: Ageing;
 
   constructor(
+    private readonly extensions: Extensions,
     private readonly db: Database,
-    private readonly store: RequestStore,
     private readonly accounts: AccountsService,
     private readonly hosts: HostsService,
     private readonly background: Background,
     @Inject(Config) private readonly config: Config,
-    audit: AuditService,
+    private readonly audit: AuditService,
   ) {
     this.batches = new Ageing('close_batches', db, background);
     this.requests = new Ageing('trade_requests', db, background);
-    audit.include(async (workspace, before, count) => {
-      const below = before?.replace(/^aud_/, 'req_') ?? 'z';
-      const rest = 'WHERE workspace_id = ? AND id < ? ORDER BY id DESC LIMIT ?';
-      return (await store.select(rest, [workspace, below, count])).map(auditEntryFor);
-    });
-  }
-
-  /** For unfinished work that refers to requests. `condition` is SQL about a row of `trade_requests`. */
-  keepWhile(condition: string): void {
-    this.keptWhile.push(condition);
   }
 
   onApplicationBootstrap(): void {
@@ -75,10 +65,9 @@ export class Retention implements OnApplicationBootstrap {
     );
 
     await this.requests.offer(firstIdAt('req', cutoff), async (ids) => {
-      const batch = await this.store.select(
-        `WHERE id IN (?) AND settled_at < ? AND follow_at IS NULL AND NOT (${this.keptWhile.join(' OR ')})`,
-        [ids, cutoff],
-      );
+      const batch = await this.db
+        .table(StoredRequest)
+        .select(`WHERE id IN (?) AND settled_at < ? AND follow_at IS NULL AND NOT ${HAS_KEPT_BATCH}`, [ids, cutoff]);
       for (const account of new Set(batch.map((request) => request.accountId))) {
         await this.drop(
           account,
@@ -88,9 +77,13 @@ export class Retention implements OnApplicationBootstrap {
     });
   }
 
-  private async drop(accountId: string, requests: StoredRequest[]): Promise<void> {
-    const ids = requests.map((request) => request.id);
+  private async drop(accountId: string, old: StoredRequest[]): Promise<void> {
     const account = await this.accounts.find(accountId);
+    const kept = account ? old.filter(({ repairing }) => repairing) : [];
+    for (const { run } of this.extensions.all(KeepsRequests)) kept.push(...(await run(accountId, old)));
+    const requests = old.filter((request) => !kept.includes(request));
+    if (requests.length === 0) return;
+    const ids = requests.map((request) => request.id);
     try {
       // The host forgets first. Otherwise it would answer a new trade under a freed key with the old one's fill.
       if (account) await this.accounts.terminalOf(account).call('forget', { requests: ids });
@@ -99,33 +92,8 @@ export class Retention implements OnApplicationBootstrap {
       throw error;
     }
     await this.db.transaction(async (manager) => {
-      await manager
-        .createQueryBuilder()
-        .insert()
-        .into(AuditEntry)
-        .values(requests.map(auditEntryFor))
-        .orIgnore()
-        .execute();
+      await this.audit.keep(manager, requests.map(auditEntryFor));
       await manager.delete(StoredRequest, { id: In(ids) });
     });
   }
-}
-
-function auditEntryFor(request: StoredRequest): AuditEntry {
-  const { id, workspaceId, actorKind, actorId, createdAt, source, intent } = request;
-  return {
-    id: id.replace(/^req_/, 'aud_'),
-    workspaceId,
-    actorKind,
-    actorId,
-    createdAt,
-    action: `trade.${intent.kind}`,
-    subject: request.accountId,
-    details: {
-      request: id,
-      source,
-      state: stateOf(request.stage),
-      sent: sentView(request.sent ?? draftRequest(intent)),
-    },
-  };
 }

@@ -2,16 +2,17 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { EntityManager } from 'typeorm';
-import { Account } from '../../accounts/account.entity.js';
+import { CredentialRepository } from '../../access/credential-repository.js';
+import type { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor, Budget } from '../../platform/principal.js';
 import { sum } from '../../trading/grid.js';
 import { describeBreach, type Breach } from '../../trading/limits.js';
-import { IS_NEW_ORDER, RequestStore } from '../requests/request-store.js';
+import { EntryCounts } from '../requests/entry-counts.js';
 import { StoredRequest } from '../requests/request.entity.js';
-import { lotsOrdered, UNASKED, unaskedBy, type Held } from './unapproved-lots.js';
+import { lotsOrdered, type Held } from './unapproved-lots.js';
 
 const DAY_MS = 86_400_000;
 const MAX_AWAITING = 20;
@@ -24,10 +25,6 @@ export function limitExceeded(breach: Breach): ApiError {
 export function overLots({ max_lots_per_order: limit }: Budget, value: number): Breach | undefined {
   return limit !== undefined && value > limit ? { rule: 'budget.max_lots_per_order', limit, value } : undefined;
 }
-
-/** SQL for `usesBudget`, but for changes to pending orders, which open nothing new. */
-const COUNTS_AS_ENTRY = `${IS_NEW_ORDER} OR (exposure = 'neutral' AND JSON_CONTAINS_PATH(intent, 'one', '$.sl')
-  AND NOT JSON_CONTAINS_PATH(intent, 'one', '$.tighten_only'))`;
 
 /** An entry does, and so does a change that may widen a stop. A budgeted credential's others are `tighten_only`. */
 export function usesBudget({ exposure, intent }: StoredRequest): boolean {
@@ -46,14 +43,14 @@ export class Budgets {
   private readonly lines = new LRUCache<string, ReturnType<typeof pLimit>>({ max: 10_000 });
 
   constructor(
+    private readonly entries: EntryCounts,
+    private readonly credentials: CredentialRepository,
     private readonly db: Database,
-    private readonly store: RequestStore,
   ) {}
 
   entriesToday({ id }: Actor, { workspaceId }: Pick<Account, 'workspaceId'>, manager?: EntityManager): Promise<number> {
     const midnight = new Date(Clock.nowMs() - (Clock.nowMs() % DAY_MS));
-    const own = 'actor_id = ? AND workspace_id = ?';
-    return this.store.countEntries(own, [id, workspaceId], midnight, { manager, counted: COUNTS_AS_ENTRY });
+    return this.entries.madeByCredential(id, workspaceId, midnight, manager);
   }
 
   async overEntries(
@@ -78,17 +75,11 @@ export class Budgets {
       throw new ApiError('engine_busy', 'Too many calls at once. Nothing was stored.', { retryAfterS: 1 });
     return line(() =>
       this.db.transaction(async (manager) => {
-        await manager.query(
-          `SELECT id FROM ${actor.kind === 'connection' ? 'connections' : 'api_keys'} WHERE id = ? FOR UPDATE`,
-          [actor.id],
-        );
+        await this.credentials.lock(manager, actor);
         const breach = request.intent.kind !== 'modify' && (await this.overEntries(budget, actor, request, manager));
         if (breach) throw limitExceeded(breach);
         if (room && (await this.lotsOrderedSince(room, request, manager)) > room.lotsLeft) return false;
-        if (
-          request.stage === 'awaiting' &&
-          (await manager.countBy(StoredRequest, { stage: 'awaiting', actorId: actor.id })) >= MAX_AWAITING
-        ) {
+        if (request.stage === 'awaiting' && (await this.entries.awaitingApproval(actor.id, manager)) >= MAX_AWAITING) {
           throw new ApiError(
             'engine_busy',
             `${MAX_AWAITING} entries of this credential wait for a person already. Nothing was stored.`,
@@ -100,13 +91,7 @@ export class Budgets {
     );
   }
 
-  private async lotsOrderedSince(
-    { sinceId, counted }: Room,
-    { actorId, accountId }: StoredRequest,
-    manager: EntityManager,
-  ) {
-    const rest = `WHERE ${UNASKED} AND id >= ? AND id NOT IN (?) LIMIT ${MAX_IN_LINE}`;
-    const values = [...unaskedBy(actorId, accountId), sinceId, ['', ...counted]];
-    return sum((await this.db.table(StoredRequest).select(rest, values, manager)).map(lotsOrdered));
+  private async lotsOrderedSince(room: Room, request: StoredRequest, manager: EntityManager): Promise<number> {
+    return sum((await this.entries.newerUnapprovedOrders(request, room, MAX_IN_LINE, manager)).map(lotsOrdered));
   }
 }

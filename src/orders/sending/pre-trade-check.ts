@@ -1,12 +1,13 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Account } from '../../accounts/account.entity.js';
-import { TradeIntent } from '../../trading/intent.js';
+import type { Account } from '../../accounts/account.entity.js';
+import { extensionPoint, Extensions, type MethodOf } from '../../platform/extensions.js';
+import type { TradeIntent } from '../../trading/intent.js';
 import type { Breach } from '../../trading/limits.js';
 import type { Ticket } from '../../trading/records.js';
+import type { RiskClearance } from '../requests/hand-over.js';
 import { needsInspection } from '../requests/needs-inspection.js';
-import type { RiskClearance } from '../requests/request-store.js';
-import { StoredRequest } from '../requests/request.entity.js';
+import type { StoredRequest } from '../requests/request.entity.js';
 
 /** All are left out for a request that needs no inspection. A change that can only tighten a stop needs no pass. */
 export interface Inspection {
@@ -21,22 +22,29 @@ export interface Preview {
   intent: TradeIntent;
 }
 
-export interface Inspector {
-  /** Undefined for an account without limits. */
-  inspect(request: StoredRequest): Promise<Inspection | undefined>;
-  /** `closedFirst` has the lots, by position identifier, that a live run would have closed by then. */
-  preview(account: Account, intent: TradeIntent, closedFirst?: ReadonlyMap<Ticket, number>): Promise<Preview>;
-}
+/** Checks a request against its account's limits. The method returns undefined for an account without limits. */
+export const InspectsRequests =
+  extensionPoint<(request: StoredRequest) => Promise<Inspection | undefined>>('InspectsRequests');
 
-/** Where the guard stands in the path of a trade. */
+/** The same check for a dry run. `closedFirst` has the lots, by position identifier, that a live run would have closed by then. */
+export const PreviewsTrades =
+  extensionPoint<
+    (account: Account, intent: TradeIntent, closedFirst?: ReadonlyMap<Ticket, number>) => Promise<Preview>
+  >('PreviewsTrades');
+
+/** Calls the guard before a request is sent. */
 @Injectable()
-export class PreTradeCheck implements Inspector {
-  private inspector?: Inspector;
+export class PreTradeCheck implements OnModuleInit {
+  preview!: MethodOf<typeof PreviewsTrades>;
+  private checkLimits!: MethodOf<typeof InspectsRequests>;
   /** Others are not read about at all. If one has limits after all, its hand-over fails and it comes here. */
   private readonly guarded = new LRUCache<string, true>({ max: 100_000 });
 
-  staffWith(inspector: Inspector): void {
-    this.inspector = inspector;
+  constructor(private readonly extensions: Extensions) {}
+
+  onModuleInit(): void {
+    this.checkLimits = this.extensions.one(InspectsRequests);
+    this.preview = this.extensions.one(PreviewsTrades);
   }
 
   expectLimitsOn(account: string): void {
@@ -45,17 +53,8 @@ export class PreTradeCheck implements Inspector {
 
   async inspect(request: StoredRequest): Promise<Inspection> {
     if (!needsInspection(request) || !this.guarded.get(request.accountId)) return {};
-    const inspection = await this.staff.inspect(request);
+    const inspection = await this.checkLimits(request);
     if (!inspection) this.guarded.delete(request.accountId);
     return inspection ?? {};
-  }
-
-  preview(account: Account, intent: TradeIntent, closedFirst?: ReadonlyMap<Ticket, number>): Promise<Preview> {
-    return this.staff.preview(account, intent, closedFirst);
-  }
-
-  private get staff(): Inspector {
-    if (!this.inspector) throw new Error('No module inspects trades.');
-    return this.inspector;
   }
 }

@@ -81,7 +81,7 @@ export class Sender {
     const facts = { journal, boot, exposure, handedAt: Clock.now(), repair: repairIfBare(intent) };
     const handed = await this.store.advance({ ...queued, intent }, { event: 'hand_over', facts }, pass);
     if (!handed) {
-      const barred = await this.store.barOn(queued);
+      const barred = await this.store.handOverObstacle(queued);
       if (barred !== 'limits') return !barred || this.record(queued, withhold(barred));
       this.preTradeCheck.expectLimitsOn(queued.accountId);
       return triesLeft > 1 && this.send(queued, triesLeft - 1);

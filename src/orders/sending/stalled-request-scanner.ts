@@ -2,8 +2,8 @@ import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common'
 import { Clock } from '../../clock/clock.js';
 import { ALSO_IN_COMMANDS, Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
-import { Database } from '../../platform/database/database.js';
 import { hasElapsed } from '../../platform/elapsed.js';
+import { PendingRequests } from '../requests/pending-requests.js';
 import { RequestStore } from '../requests/request-store.js';
 import { withhold } from '../requests/transition.js';
 import { isOverdue } from './admission.js';
@@ -11,15 +11,6 @@ import { ExitPriority } from './exit-priority.js';
 import { SendQueue } from './send-queue.js';
 
 const PAUSE_MS = 250;
-const MAX_ACCOUNTS = 10_000;
-
-interface Line {
-  account: string;
-  oldest: Date;
-  firstExpiry: Date | null;
-  handedAt: Date | null;
-  exitsWaiting: string | number;
-}
 
 /**
  * Finds unfinished requests in MySQL, so that nothing depends on a wake-up arriving.
@@ -28,7 +19,7 @@ interface Line {
 @Injectable()
 export class StalledRequestScanner implements OnApplicationBootstrap {
   constructor(
-    private readonly db: Database,
+    private readonly pending: PendingRequests,
     private readonly store: RequestStore,
     private readonly queue: SendQueue,
     private readonly exitPriority: ExitPriority,
@@ -41,12 +32,7 @@ export class StalledRequestScanner implements OnApplicationBootstrap {
   }
 
   private async round(): Promise<void> {
-    const lines = await this.db.query<Line>(
-      `SELECT account_id AS account, MIN(created_at) AS oldest, MIN(handed_at) AS handedAt,
-         MIN(IF(stage = 'queued', expires_at, NULL)) AS firstExpiry, SUM(stage = 'queued' AND exposure = 'exit') AS exitsWaiting
-       FROM trade_requests FORCE INDEX (trade_requests_by_stage) WHERE stage IN ('queued', 'sending')
-       GROUP BY account_id ORDER BY oldest LIMIT ${MAX_ACCOUNTS}`,
-    );
+    const lines = await this.pending.sendBacklogs();
     const nowMs = Clock.nowMs();
     const past = (time: Date | null, byMs: number) => time !== null && hasElapsed(time, byMs, nowMs);
 

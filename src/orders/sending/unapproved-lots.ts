@@ -8,18 +8,13 @@ import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { Position, Ticket } from '../../trading/records.js';
 import { sideOf } from '../../trading/vocabulary.js';
-import { CAME_TO_NOTHING, IS_NEW_ORDER, RequestStore } from '../requests/request-store.js';
+import { EntryCounts } from '../requests/entry-counts.js';
 import type { StoredRequest } from '../requests/request.entity.js';
-import { UNRESOLVED } from '../requests/stages.js';
 import { LAG_MS, locate } from '../settlement/whereabouts.js';
 
 const MAX_ORDERS = 1000;
 /** For the broker's clock, when a request is compared with the opening of a position. */
 const CLOCK_SLACK_S = 120;
-
-/** SQL for a credential's orders on an account that no person was asked about. It takes `unaskedBy`. */
-export const UNASKED = `actor_id = ? AND account_id = ? AND approval IS NULL AND stage NOT IN (?) AND ${IS_NEW_ORDER}`;
-export const unaskedBy = (actorId: string, accountId: string) => [actorId, accountId, CAME_TO_NOTHING];
 
 export interface Held {
   /** Its part of each position. */
@@ -38,7 +33,7 @@ export const lotsOrdered = ({ intent }: StoredRequest) => ('volume' in intent ? 
 /** What a credential holds on an account without a person's approval, however small the orders that it came by. */
 @Injectable()
 export class UnapprovedLots {
-  constructor(private readonly store: RequestStore) {}
+  constructor(private readonly entries: EntryCounts) {}
 
   /** The requests are read after `lists`, so an order that the lists lack is found among them. */
   async of({ id: actorId }: Actor, account: Account, terminal: RemoteTerminal, lists: Survey): Promise<Held> {
@@ -48,16 +43,8 @@ export class UnapprovedLots {
       ...lists.orders.map(({ ticket }) => ticket),
     ];
     const netted = lists.info.margin_mode === 'hedging' ? [] : lists.positions;
-    const found = await this.store.select(
-      `WHERE ${UNASKED} AND (id >= ? OR stage IN (?) OR order_ticket IN (?) OR symbol IN (?)) ORDER BY id DESC LIMIT ${MAX_ORDERS}`,
-      [
-        ...unaskedBy(actorId, account.id),
-        sinceId,
-        UNRESOLVED,
-        ['', ...tickets],
-        ['', ...netted.map(({ symbol }) => symbol)],
-      ],
-    );
+    const symbols = netted.map(({ symbol }) => symbol);
+    const found = await this.entries.unapprovedOrders(actorId, account.id, { sinceId, tickets, symbols }, MAX_ORDERS);
     const mayHaveAdded = ({ symbol, sent, createdAt }: StoredRequest) =>
       netted.some(
         (open) =>

@@ -1,11 +1,12 @@
 import { hasElapsed } from '../../platform/elapsed.js';
+import { LONGEST_PAUSE_MS } from '../requests/pending-requests.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 
 const SOONEST_MS = 250;
 const UNRESOLVED_LATEST_MS = 5000;
 /** One that fills late can open the other side, which has to be closed at once. */
 const UNRESOLVED_CLOSE_LATEST_MS = 1000;
-const PRESUMED_LATEST_MS = 60_000;
+
 /** A request is believed to live for minutes at a broker. A day covers a dealer's desk too. */
 const WATCH_PRESUMED_MS = 86_400_000;
 /** A look that comes this much later than planned breaks a run of clean ones. */
@@ -13,15 +14,11 @@ const MAX_LATENESS_MS = 30_000;
 
 type Followed = Pick<StoredRequest, 'stage' | 'exposure' | 'handedAt' | 'settledAt' | 'followAt' | 'absentSince'>;
 
-/** SQL that takes `dueRange`. A look further ahead than any is planned dates from before the clock was set back. */
-export const IS_DUE = '(follow_at <= ? OR follow_at > ?)';
-export const dueRange = (now: Date) => [now, new Date(now.getTime() + 2 * PRESUMED_LATEST_MS)];
-
 /** Looks grow rarer as the request ages. */
 export function nextLook({ stage, exposure, handedAt }: Followed, now: Date): Date {
   const ageMs = now.getTime() - (handedAt?.getTime() ?? 0);
   const unresolvedMs = exposure === 'exit' ? UNRESOLVED_CLOSE_LATEST_MS : UNRESOLVED_LATEST_MS;
-  const latestMs = stage === 'presumed' ? PRESUMED_LATEST_MS : unresolvedMs;
+  const latestMs = stage === 'presumed' ? LONGEST_PAUSE_MS : unresolvedMs;
   return new Date(now.getTime() + Math.min(Math.max(SOONEST_MS, ageMs / 10), latestMs));
 }
 

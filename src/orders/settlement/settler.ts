@@ -3,7 +3,6 @@ import { AccountsService } from '../../accounts/accounts.service.js';
 import { Clock } from '../../clock/clock.js';
 import { ALSO_IN_COMMANDS, Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
-import { Database } from '../../platform/database/database.js';
 import { firstIdAt } from '../../platform/ids.js';
 import type { NoticeKind } from '../../platform/notice.entity.js';
 import { Notices } from '../../platform/notices.js';
@@ -13,16 +12,17 @@ import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { toBrokerMs } from '../../trading/broker-time.js';
 import { NO_TICKET, type Position } from '../../trading/records.js';
 import { opposite, plainName } from '../../trading/vocabulary.js';
+import { PendingRequests } from '../requests/pending-requests.js';
 import { RequestStore } from '../requests/request-store.js';
 import type { Evidence, StoredRequest } from '../requests/request.entity.js';
 import { SUCCEEDED } from '../requests/stages.js';
 import { stepFor } from '../requests/transition.js';
 import { examine, type Books, type Finding } from './evidence.js';
 import { readBooks } from './read-books.js';
-import { absentSince, dueRange, IS_DUE, isWatchedLongEnough, nextLook } from './schedule.js';
+import { absentSince, isWatchedLongEnough, nextLook } from './schedule.js';
 
 const PAUSE_MS = 200;
-const MAX_PER_ROUND = 1000;
+
 /** How far the broker's clock may be from its measured offset. */
 const CLOCK_SLACK_MS = 120_000;
 const MAX_CANDIDATES = 20;
@@ -31,7 +31,7 @@ const MAX_CANDIDATES = 20;
 @Injectable()
 export class Settler implements OnApplicationBootstrap {
   constructor(
-    private readonly db: Database,
+    private readonly pending: PendingRequests,
     private readonly store: RequestStore,
     private readonly accounts: AccountsService,
     private readonly notices: Notices,
@@ -44,12 +44,8 @@ export class Settler implements OnApplicationBootstrap {
       'Settling',
       PAUSE_MS,
       async () => {
-        const due = await this.db.query<{ account: string }>(
-          `SELECT account_id AS account FROM trade_requests FORCE INDEX (trade_requests_to_follow) WHERE ${IS_DUE}
-         GROUP BY account_id ORDER BY MIN(follow_at) LIMIT ${MAX_PER_ROUND}`,
-          dueRange(Clock.now()),
-        );
-        for (const { account } of due) void this.background.run(`Settling ${account}`, () => this.look(account));
+        for (const { account, isDue } of await this.pending.accountsToSettle(Clock.now()))
+          if (isDue) void this.background.run(`Settling ${account}`, () => this.look(account));
       },
       ALSO_IN_COMMANDS,
     );
@@ -57,10 +53,10 @@ export class Settler implements OnApplicationBootstrap {
 
   private async look(account: string): Promise<void> {
     const now = Clock.now();
-    const rest = `FORCE INDEX (trade_requests_to_follow) WHERE ${IS_DUE} AND account_id = ? LIMIT ${MAX_PER_ROUND}`;
+
     const mine: StoredRequest[] = [];
-    for (const request of await this.store.select(rest, [...dueRange(now), account])) {
-      if (await this.store.postponeLook(request, nextLook(request, now))) mine.push(request);
+    for (const request of await this.pending.dueToSettle(account, now)) {
+      if (await this.pending.postponeLook(request, nextLook(request, now))) mine.push(request);
     }
     if (mine.length === 0) return;
 
@@ -158,7 +154,7 @@ export class Settler implements OnApplicationBootstrap {
     if (finding.kind !== 'candidates') return finding;
 
     const sinceId = firstIdAt('req', new Date(earliest.getTime() - this.config.REQUEST_DEADLINE_MS));
-    const taken = await this.store.ordersAccountedFor(request.accountId, finding.tickets, sinceId);
+    const taken = await this.pending.ordersAccountedFor(request.accountId, finding.tickets, sinceId);
     const tickets = finding.tickets.filter((ticket) => !taken.has(ticket));
     return tickets.length > 0 ? { kind: 'candidates', tickets } : { kind: 'absent' };
   }

@@ -7,7 +7,7 @@ import { Database, isDuplicate } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { newId } from '../../platform/ids.js';
 import { TerminalFailure } from '../../protocol/failure.js';
-import { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { isMarketType, sideOf, type OrderType } from '../../trading/vocabulary.js';
 import { fingerprintOf } from '../requests/fingerprint.js';
 import { RequestStore } from '../requests/request-store.js';
@@ -90,8 +90,7 @@ export class ClosePositionsService {
   }
 
   private async shareOf({ accountId, targets }: CloseBatch, cause: string, open: Open, terminal: RemoteTerminal) {
-    const ids = unlistedAmong(targets);
-    const unlisted = ids.length > 0 ? await this.store.select('WHERE id IN (?)', [ids]) : [];
+    const unlisted = await this.store.findByIds(unlistedAmong(targets));
     const places = await locateSoon(terminal, unlisted, open);
     const late = unlisted.map((request) => ({ request, state: 'unseen' as const, ...places.get(request.id) }));
     return targetsLeft(targets, open, await this.sweeper.requestsOf(accountId, cause), late);
@@ -142,7 +141,7 @@ export class ClosePositionsService {
 
   /** A restore can lose a batch, and with it what was open at the time. Its requests come back from the journal. */
   private async refuseIfForgotten(account: string, key: string): Promise<void> {
-    const [first] = await this.store.findRecovered(account, 'fingerprint = ?', [keyFingerprint(key)]);
+    const [first] = await this.store.recovered(account, { fingerprint: keyFingerprint(key) });
     if (!first) return;
     throw new ApiError(
       'key_reused',

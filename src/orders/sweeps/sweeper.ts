@@ -19,7 +19,6 @@ import { LAG_MS, type Open } from '../settlement/whereabouts.js';
 import { planSweep, type SweepPlan, type SweepState } from './sweep-plan.js';
 import { unlistedOrders } from './unlisted-orders.js';
 
-const MAX_ATTEMPTS_READ = 20_000;
 const LAG_PAUSE_MS = 100;
 /** So that one close that hangs, or waits its turn, keeps no other position from its next round. */
 const ROUND_WAIT_MS = 1000;
@@ -117,8 +116,7 @@ export class Sweeper {
 
   /** Every request that a sweep has made, in order. */
   requestsOf(account: string, cause: string): Promise<StoredRequest[]> {
-    const rest = `WHERE account_id = ? AND idempotency_key LIKE ? ORDER BY id LIMIT ${MAX_ATTEMPTS_READ}`;
-    return this.store.select(rest, [account, keysOf(cause)]);
+    return this.store.withKeyPrefix(account, `${cause}:`);
   }
 
   private async submit(sweep: Sweep, plan: SweepPlan, onTaken: (request: StoredRequest) => void): Promise<void> {
@@ -136,12 +134,7 @@ export class Sweeper {
   }
 
   private async readRecord({ account, cause }: Sweep) {
-    const attempts = await this.store.select(
-      `WHERE account_id = ? AND idempotency_key IN (SELECT latest FROM (
-         SELECT MAX(idempotency_key) AS latest FROM trade_requests WHERE account_id = ? AND idempotency_key LIKE ?
-         GROUP BY SUBSTRING_INDEX(idempotency_key, ':', 4)) per_target) LIMIT ${MAX_ATTEMPTS_READ}`,
-      [account.id, account.id, keysOf(cause)],
-    );
+    const attempts = await this.store.lastAttemptPerTarget(account.id, `${cause}:`);
     const unresolved = await this.store.inStages(account.id, UNRESOLVED);
     const cancels = unresolved.filter(({ intent, stage }) => intent.kind === 'cancel' && stateOf(stage) === 'pending');
     const entries = unresolved.filter(({ exposure, stage }) => exposure === 'entry' && stage !== 'queued');
@@ -151,11 +144,6 @@ export class Sweeper {
       unanswered: entries.map((request) => request.id),
     };
   }
-}
-
-/** A cause has three parts, `fg:<kind>:<id>`, which is why the first four of a key name its target. */
-function keysOf(cause: string): string {
-  return `${cause.replaceAll('_', String.raw`\_`)}:%`;
 }
 
 async function readMarket(terminal: RemoteTerminal, sweep: Sweep) {

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { IsNull } from 'typeorm';
-import { OperatorKey } from '../access/access.entities.js';
-import { knownScopes, newKey, noteUse } from '../access/credentials.js';
-import { Authenticator } from '../access/authenticator.js';
-import { credentialLookup } from '../access/strangers.js';
+import type { NewKey } from './access.dto.js';
+import { OperatorKey } from './access.entities.js';
+import { knownScopes, newKey, noteUse } from './credentials.js';
+import { Authenticator } from './authenticator.js';
+import { credentialLookup } from './strangers.js';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
 import { Endpoints } from '../platform/api/endpoints.js';
@@ -12,7 +13,6 @@ import { ApiError } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
 import type { Actor, Principal } from '../platform/principal.js';
 import { sha256 } from '../platform/secrets.js';
-import { NewOperatorKey } from './admin.dto.js';
 
 const KEY_FORMAT = /^fgo_[0-9a-f]{64}$/;
 const MAX_LISTED = 1000;
@@ -46,7 +46,10 @@ export class OperatorKeysService {
     return { kind: 'operator_key', id: key.id, user: key.userId, operator: false, grants: [], ownScopes: key.scopes };
   }
 
-  async create(person: Principal, { name, scopes: asked, expires_at: expiresAt }: NewOperatorKey) {
+  async create(
+    person: Principal,
+    { name, scopes: asked, expires_at: expiresAt }: Pick<NewKey, 'name' | 'expires_at'> & { scopes: string[] },
+  ) {
     const scopes = knownScopes(asked, this.endpoints.scopes().admin);
     const { secret, ...stored } = newKey('fgo');
     const key: OperatorKey = {
