@@ -7,7 +7,8 @@ import { BUY } from '../api/samples.js';
 import { mcpCaller } from '../mcp/rpc.js';
 import { begin, untilConnected, untilFlat } from '../promises/trading.js';
 import { accountClient, bodyOf, eventually, shiftedClock, useStack } from '../support/index.js';
-import { limitedOn, moveTo, riskOf } from './limited.js';
+import { seedPerson } from '../support/people.mjs';
+import { limitedOn, lossLimitedOn, moveTo, riskOf } from './limited.js';
 
 const stack = await useStack();
 const LIMITS = { daily_loss: { amount: 300 } };
@@ -86,6 +87,35 @@ it('measures the day, settles and closes on an account with 51,000 deals today',
   expect(await account.settled(request)).toMatchObject({ state: 'executed', settlement: 'evidence' });
   await account.manual(LOT);
   await breach(account);
+});
+
+it('flattens the account after a gap, and only a person lifts the switch, even after a restart', async () => {
+  const account = await lossLimitedOn(stack, { daily_loss: { percent: 4 } });
+  const owner = await seedPerson(stack);
+  await account.manual(LOT);
+  await account.gap(1.0967);
+  await eventually(async () => expect(await account.notices()).toEqual(['limit_near']));
+  expect(await account.gauges()).toEqual({ daily_loss: { limit: 400, used: 340, left: 60, floor: 9600 } });
+
+  await account.gap(1.09);
+  await account.flattened();
+  await stack.gateway.kill();
+  await stack.gateway.start();
+  await stack.ready();
+  expect((await account.delete('/kill-switch')).body.error).toBe('person_required');
+  // Engaging it again must not turn it into a switch of the agent's own.
+  await bodyOf(account.post('/kill-switch'));
+  expect((await account.delete('/kill-switch')).status).toBe(403);
+  await eventually(async () => expect(await account.notices()).toEqual(expect.arrayContaining(['limit_breached'])));
+
+  await eventually(async () =>
+    expect((await stack.sql('SELECT loss_book FROM accounts WHERE id = ?', [account.id]))[0].loss_book).toContain(
+      '["daily_loss"]',
+    ),
+  );
+  await bodyOf(owner.delete(`/v1/accounts/${account.id}/kill-switch`));
+  await bodyOf(account.put('/limits', { daily_loss: { percent: 4 } }));
+  expect((await account.placeOrder({ ...BUY, sl: 1.089 })).body).toMatchObject({ rule: 'daily_loss', value: 1021 });
 });
 
 it("goes on when the gateway's clock is set back 10 minutes across a restart", async () => {

@@ -1,5 +1,6 @@
 /** What the tests of the limits share. */
-import { bodyOf } from '../support/index.js';
+import { expect } from 'vitest';
+import { bodyOf, eventually } from '../support/index.js';
 
 export async function limitedOn(stack, limits: object, settings = {}) {
   const account = await stack.paperAccount(settings);
@@ -14,3 +15,19 @@ export const riskOf = (account) => bodyOf(account.get('/risk'));
 
 /** With a spread of one pip. */
 export const moveTo = (account, bid: number) => account.setPrice('EURUSD', bid, Number((bid + 0.0001).toFixed(4)));
+
+export async function lossLimitedOn(stack, limits: object) {
+  const account = await limitedOn(stack, limits);
+  const gap = (bid: number) => moveTo(account, bid);
+  const killSwitch = () => bodyOf(account.get('/kill-switch'));
+  const flattened = () =>
+    eventually(async () =>
+      expect([await killSwitch(), await account.positions()]).toMatchObject([{ engaged: true }, []]),
+    );
+  const gauges = async () => (await bodyOf(account.get('/risk'))).gauges;
+  const notices = async () =>
+    (await bodyOf(stack.api.get('/v1/notices'))).items
+      .filter((notice) => notice.account === account.id)
+      .map(({ kind }) => kind);
+  return { ...account, gap, killSwitch, flattened, gauges, notices };
+}

@@ -20,12 +20,11 @@ it.each([
   ['a slow query', () => stack.sql('SELECT SLEEP(0.3)')],
   ['a slow Redis command', () => stack.redis.command('BLPOP', 'nothing', 0.3)],
   ['a file', () => writeFile(join(stack.folder, 'large'), Buffer.alloc(8_000_000), { flush: true })],
-  ['an HTTP call', () => bodyOf(stack.api.get('/v1/accounts'))],
 ])('takes no time for %s', async (_, work) => {
   expect(await simulatedMsOf(work)).toBe(0);
 });
 
-it("takes no time for orders, each of which passes through BullMQ and the host's journal", async () => {
+it("takes only a call's one millisecond for an order, which passes through BullMQ and the host's journal", async () => {
   const account = await stack.paperAccount();
   const jobs = async () => {
     const counters = await stack.redis.command('KEYS', 'fillgate:*:id');
@@ -34,7 +33,7 @@ it("takes no time for orders, each of which passes through BullMQ and the host's
   };
   const jobsBefore = await jobs();
   for (let nth = 0; nth < 20; nth++) {
-    expect(await simulatedMsOf(() => account.placeOrder(BUY).expect(200))).toBe(0);
+    expect(await simulatedMsOf(() => account.placeOrder(BUY).expect(200))).toBe(1);
   }
   expect(await jobs()).toBeGreaterThanOrEqual(jobsBefore + 20);
 });
@@ -58,7 +57,7 @@ it('lets time pass for a call that waits for a timeout', async () => {
   await account.inject('frozen');
   const askedMs = Clock.nowMs();
   expect((await account.get('/positions')).body.error).toBe('terminal_timeout');
-  expect(Clock.nowMs() - askedMs).toBe(READ_TIMEOUT_MS);
+  expect(Clock.nowMs() - askedMs).toBe(1 + READ_TIMEOUT_MS);
   await account.clearFaults();
 });
 

@@ -49,8 +49,11 @@ export class SimulatedStack extends Stack {
     await super.startServers(options);
     this.io = new IoMonitor({ databaseUrl: this.env.DATABASE_URL, redisUrl: this.env.REDIS_URL });
     this.time = new SimulatedTime(this.#startMs, () => this.io.untilIdle());
-    const passTimeUntilAnswered = ({ response }) =>
+    const passTimeUntilAnswered = ({ response }) => {
+      // As in real life, a call comes later than the one before it. The product orders some things by their times.
+      this.time.tick();
       void this.time.during(new Promise((resolve) => response.once('close', resolve)));
+    };
 
     Clock.use(this.time);
     waitOn(this.time);

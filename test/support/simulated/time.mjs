@@ -63,6 +63,11 @@ export class SimulatedTime {
     await this.sleep(0);
   }
 
+  /** Moves on a millisecond at once. Timers that fall due by it still wait for the I/O to end. */
+  tick() {
+    this.#elapsedMs++;
+  }
+
   #inTurn(ms, action = () => {}) {
     return this.during(new Promise((resolve) => this.#set(ms, () => resolve(action()), false)));
   }

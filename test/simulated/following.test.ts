@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { BUY } from '../api/samples.js';
-import { accountClient, bodyOf, eventually, useStack } from '../support/index.js';
+import { accountClient, bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
 
-const stack = await useStack();
+const stack = await useSimulatedStack();
 const source = await stack.paperAccount({
   symbol_suffix: '.r',
   prices: { 'EURUSD.r': [1.2, 1.2002], 'USDJPY.r': [125, 125.02] },

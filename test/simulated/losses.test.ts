@@ -1,69 +1,25 @@
-/** Loss limits and the weekend, on clocks that are set to the days in question. */
+/** Loss limits and the weekend, on the days in question. */
 import { expect, it } from 'vitest';
 import { BUY } from '../api/samples.js';
-import { accountClient, bodyOf, eventually, shiftedClock, useStack } from '../support/index.js';
+import { lossLimitedOn } from '../guard/limited.js';
+import { accountClient, bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
 import { seedPerson } from '../support/people.mjs';
 
-const clockAt = (time: string) => shiftedClock(Date.parse(time) - Date.now());
-/** A year whose clocks go back on 29 October, and that has yet to come, so that time only moves on. */
-const start = clockAt('2051-10-25T10:00:00Z');
-const stack = await useStack({ env: start, hostEnv: start });
+/** A year whose clocks go back on 29 October. */
+const stack = await useSimulatedStack({ at: '2051-10-25T10:00:00Z' });
 const owner = await seedPerson(stack);
 await stack.sql("UPDATE sessions SET expires_at = '2052-01-01'");
 /** By hand and without a stop, as the limits would let no order of Fillgate's be. */
 const LOT = { action: 'open', ...BUY, volume: 1 };
 
+const limited = (limits: object) => lossLimitedOn(stack, limits);
+
 async function travelTo(time: string) {
-  const clock = clockAt(time);
   await Promise.all([stack.gateway.stop(), stack.host.stop()]);
-  await Promise.all([stack.host.start(clock), stack.gateway.start(clock)]);
+  await stack.time.skipTo(time);
+  await Promise.all([stack.host.start(), stack.gateway.start()]);
   await stack.ready();
 }
-
-async function limited(limits: object) {
-  const account = await stack.paperAccount();
-  await bodyOf(account.put('/limits', limits));
-  const gap = (bid: number) => account.setPrice('EURUSD', bid, Number((bid + 0.0001).toFixed(4)));
-  const killSwitch = () => bodyOf(account.get('/kill-switch'));
-  const flattened = () =>
-    eventually(async () =>
-      expect([await killSwitch(), await account.positions()]).toMatchObject([{ engaged: true }, []]),
-    );
-  const gauges = async () => (await bodyOf(account.get('/risk'))).gauges;
-  const notices = async () =>
-    (await bodyOf(stack.api.get('/v1/notices'))).items
-      .filter((notice) => notice.account === account.id)
-      .map(({ kind }) => kind);
-  return { ...account, gap, killSwitch, flattened, gauges, notices };
-}
-
-it('flattens the account after a gap, and only a person lifts the switch, even after a restart', async () => {
-  const account = await limited({ daily_loss: { percent: 4 } });
-  await account.manual(LOT);
-  await account.gap(1.0967);
-  await eventually(async () => expect(await account.notices()).toEqual(['limit_near']));
-  expect(await account.gauges()).toEqual({ daily_loss: { limit: 400, used: 340, left: 60, floor: 9600 } });
-
-  await account.gap(1.09);
-  await account.flattened();
-  await stack.gateway.kill();
-  await stack.gateway.start();
-  await stack.ready();
-  expect((await account.delete('/kill-switch')).body.error).toBe('person_required');
-  // Engaging it again must not turn it into a switch of the agent's own.
-  await bodyOf(account.post('/kill-switch'));
-  expect((await account.delete('/kill-switch')).status).toBe(403);
-  await eventually(async () => expect(await account.notices()).toEqual(expect.arrayContaining(['limit_breached'])));
-
-  await eventually(async () =>
-    expect((await stack.sql('SELECT loss_book FROM accounts WHERE id = ?', [account.id]))[0].loss_book).toContain(
-      '["daily_loss"]',
-    ),
-  );
-  await bodyOf(owner.delete(`/v1/accounts/${account.id}/kill-switch`));
-  await bodyOf(account.put('/limits', { daily_loss: { percent: 4 } }));
-  expect((await account.placeOrder({ ...BUY, sl: 1.089 })).body).toMatchObject({ rule: 'daily_loss', value: 1021 });
-});
 
 it('breaches on a stop that a gap has jumped over', async () => {
   const account = await limited({ daily_loss: { amount: 300 } });

@@ -1,12 +1,25 @@
 /** P3 and P5: neither a close whose outcome is unknown nor a list that lags keeps a position open. */
 import { describe, expect, it } from 'vitest';
 import { BUY as BUY_ALERT, CLOSE, DONE, hookedAccount, KINDS, SELL as SELL_ALERT } from '../hooks/alerts.js';
-import { bodyOf, eventually, useStack } from '../support/index.js';
-import { begin, BUY, BUY_LIMIT, dealsOf, FOR_GOOD_MS, open, PATIENT, SELL, untilFlat, untilSends } from './trading.js';
+import { bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
+import {
+  begin,
+  BUY,
+  BUY_LIMIT,
+  dealsOf,
+  FOR_GOOD_MS,
+  open,
+  PATIENT,
+  SELL,
+  untilFlat,
+  untilSends,
+} from '../promises/trading.js';
 
 /** No unknown request is presumed while these run. On a netting account a second close waits twice the patience. */
 const PATIENCE_MS = 1000;
-const stack = await useStack({ env: { ...PATIENT, EXIT_PATIENCE_MS: PATIENCE_MS, SEND_TIMEOUT_MS: FOR_GOOD_MS } });
+const stack = await useSimulatedStack({
+  env: { ...PATIENT, EXIT_PATIENCE_MS: PATIENCE_MS, SEND_TIMEOUT_MS: FOR_GOOD_MS },
+});
 
 const entriesOf = async (account) => (await dealsOf(account)).map(({ entry, volume }) => `${entry} ${volume}`);
 const messagesOf = async (account) =>

@@ -1,10 +1,10 @@
 /** Whatever happens between an entry that goes without levels and its protect step, it gets its stop or is closed. */
 import { describe, expect, it } from 'vitest';
 import { PATIENT, noticesOf, untilSends } from '../promises/trading.js';
-import { bodyOf, eventually, useStack } from '../support/index.js';
-import { BUY, DONE, KINDS, hookedAccount, untilPositions } from './alerts.js';
+import { bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
+import { BUY, DONE, KINDS, hookedAccount, untilPositions } from '../hooks/alerts.js';
 
-const stack = await useStack({ env: { ...PATIENT, SETTLING_TIME_MS: 1500, SEND_TIMEOUT_MS: 300_000 } });
+const stack = await useSimulatedStack({ env: { ...PATIENT, SETTLING_TIME_MS: 1500, SEND_TIMEOUT_MS: 300_000 } });
 const PROTECTED_BUY = { ...BUY, sl: { price: 1.098 } };
 const AT_THE_BROKER_MS = 3000;
 

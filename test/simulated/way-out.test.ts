@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { bodyOf, eventually, useStack } from '../support/index.js';
+import { bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
 import {
   BUY,
   BUY_LIMIT,
@@ -13,9 +13,9 @@ import {
   times,
   untilSends,
   untilStage,
-} from './trading.js';
+} from '../promises/trading.js';
 
-const stack = await useStack({ env: { ...PATIENT, EXIT_PATIENCE_MS: 2000, SEND_TIMEOUT_MS: FOR_GOOD_MS } });
+const stack = await useSimulatedStack({ env: { ...PATIENT, EXIT_PATIENCE_MS: 2000, SEND_TIMEOUT_MS: FOR_GOOD_MS } });
 
 const COMPLETED = { state: 'completed' };
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { bodyOf, eventually, useStack } from '../support/index.js';
+import { bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
 import {
   BUY,
   BUY_LIMIT,
@@ -11,9 +11,9 @@ import {
   untilNotices,
   untilSends,
   untilState,
-} from './trading.js';
+} from '../promises/trading.js';
 
-const stack = await useStack({ env: { ...PATIENT, SETTLING_TIME_MS: 2000, SEND_TIMEOUT_MS: 3000 } });
+const stack = await useSimulatedStack({ env: { ...PATIENT, SETTLING_TIME_MS: 2000, SEND_TIMEOUT_MS: 3000 } });
 
 const UNCLEAR = ['timeout', 'connection', 'none', 'hang'];
 

@@ -1,10 +1,10 @@
 /** The stops and rungs that Fillgate runs between alerts. */
 import { describe, expect, it } from 'vitest';
 import { PATIENT, noticesOf } from '../promises/trading.js';
-import { eventually, useStack } from '../support/index.js';
-import { BUY, EURUSD, KINDS, SELL, hookedAccount, traceOf, untilPositions } from './alerts.js';
+import { eventually, useSimulatedStack } from '../support/simulated/index.js';
+import { BUY, EURUSD, KINDS, SELL, hookedAccount, traceOf, untilPositions } from '../hooks/alerts.js';
 
-const stack = await useStack({ env: PATIENT });
+const stack = await useSimulatedStack({ env: PATIENT });
 const hooked = (options?) => hookedAccount(stack, options);
 
 describe.concurrent('managed stops', () => {

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { bodyOf, eventually, useStack } from '../support/index.js';
-import { BUY, BUY_LIMIT, BUY_POUNDS, PATIENT, SELL, begin, open, times, untilState } from './trading.js';
+import { bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
+import { BUY, BUY_LIMIT, BUY_POUNDS, PATIENT, SELL, begin, open, times, untilState } from '../promises/trading.js';
 
-const stack = await useStack({ env: PATIENT });
+const stack = await useSimulatedStack({ env: PATIENT });
 
 function closePositions(account, filter = {}, key = undefined) {
   const call = account.post('/positions/close', filter);

@@ -1,11 +1,11 @@
 /** Alerts while the terminal, the broker or Fillgate itself misbehaves. */
 import { describe, expect, it } from 'vitest';
 import { PATIENT, dealsOf, noticesOf, open, untilFlat, untilSends } from '../promises/trading.js';
-import { bodyOf, eventually, useStack } from '../support/index.js';
-import { BUY, CLOSE, EURUSD, KINDS, SELL, hookedAccount, secondsAgo } from './alerts.js';
-import { createHook } from './hook-client.mjs';
+import { bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
+import { BUY, CLOSE, EURUSD, KINDS, SELL, hookedAccount, secondsAgo } from '../hooks/alerts.js';
+import { createHook } from '../hooks/hook-client.mjs';
 
-const stack = await useStack({ env: { ...PATIENT, SETTLING_TIME_MS: 1500, SEND_TIMEOUT_MS: 300_000 } });
+const stack = await useSimulatedStack({ env: { ...PATIENT, SETTLING_TIME_MS: 1500, SEND_TIMEOUT_MS: 300_000 } });
 const hooked = (options?) => hookedAccount(stack, options);
 const DONE = { state: 'done' };
 const refused = (reason) => ({ state: 'refused', reason });
