@@ -108,7 +108,7 @@ export class AccountRepository {
     { id, guardTurn }: Account,
     { limits, lossBook }: Pick<Account, 'limits' | 'lossBook'>,
   ): Promise<void> {
-    const changes = { limits, lossBook, guarded: limits !== null, guardTurn: guardTurn + 1, tally: null };
+    const changes = { limits, lossBook, guarded: limits !== null, guardTurn: guardTurn + 1, inFlight: null };
     await manager.update(Account, { id }, changes);
   }
 

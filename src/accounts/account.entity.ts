@@ -11,7 +11,7 @@ import {
 } from '../platform/database/columns.js';
 import type { AccountStatus, Driver, Mt5Settings } from '../protocol/account.js';
 import type { PaperSettings } from '../protocol/paper.js';
-import type { Limits, LossBook, Tally } from '../trading/limits.js';
+import type { Limits, LossBook, InFlightExposure } from '../trading/limits.js';
 
 export const KILL_LOCKS = ['person', 'guard', 'until_reset'] as const;
 export type KillLock = (typeof KILL_LOCKS)[number];
@@ -62,7 +62,7 @@ export class Account {
   @FlagColumn() guarded!: boolean;
   /** Counts changes of the limits and hand-overs under them. A pass holds for one turn. */
   @CountColumn() guardTurn!: number;
-  @JsonColumn(NULLABLE) tally!: Tally | null;
+  @JsonColumn({ ...NULLABLE, name: 'tally' }) inFlight!: InFlightExposure | null;
   @JsonColumn(NULLABLE) lossBook!: LossBook | null;
 
   /** For a paper account that follows another's prices. */

@@ -7,8 +7,8 @@ import { AccountRepository } from './account-repository.js';
 import { Account } from './account.entity.js';
 import { AccountsController } from './accounts.controller.js';
 import { AccountsService } from './accounts.service.js';
-import { CustodyController } from './custody.controller.js';
-import { CustodyService } from './custody.service.js';
+import { AccountSetupController } from './account-setup.controller.js';
+import { AccountSetupService } from './account-setup.service.js';
 import { PriceSourcesService } from './price-sources.service.js';
 import { Host } from './host.entity.js';
 import { HostsController } from './hosts.controller.js';
@@ -19,17 +19,24 @@ import { PaperService } from './paper.service.js';
 
 @Module({
   imports: [AccessModule, AuditModule, TerminalModule],
-  controllers: [AccountsController, CustodyController, PaperController, HostsController],
+  controllers: [AccountsController, AccountSetupController, PaperController, HostsController],
   providers: [
     AccountRepository,
     AccountsService,
     PriceSourcesService,
-    CustodyService,
+    AccountSetupService,
     HostsService,
     LifecycleService,
     PaperService,
   ],
-  exports: [AccountRepository, AccountsService, PriceSourcesService, CustodyService, HostsService, LifecycleService],
+  exports: [
+    AccountRepository,
+    AccountsService,
+    PriceSourcesService,
+    AccountSetupService,
+    HostsService,
+    LifecycleService,
+  ],
 })
 export class AccountsModule {
   constructor(sealed: SealedColumns) {

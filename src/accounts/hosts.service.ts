@@ -20,7 +20,7 @@ import { Account } from './account.entity.js';
 import { Host } from './host.entity.js';
 import { hostView, type HostChange, type HostCheckup, type HostView, type NewHost } from './hosts.dto.js';
 import { PendingRelease } from './pending-release.entity.js';
-import { chooseHost, isNamed, noSuchHost, type HostLoad, type Wanted } from './placement.js';
+import { chooseHost, isNamed, noSuchHost, type HostLoad, type PlacementCriteria } from './placement.js';
 
 const REFRESH_MS = 1000;
 const MAX_HOSTS = 1000;
@@ -145,7 +145,7 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
   }
 
   /** Call `connect` first. It locks the hosts until the transaction ends, so that two accounts cannot take one place. */
-  async place(manager: EntityManager, wanted: Wanted): Promise<Host> {
+  async place(manager: EntityManager, wanted: PlacementCriteria): Promise<Host> {
     await manager.query('SELECT id FROM hosts ORDER BY id FOR UPDATE');
     return chooseHost(await this.loads(manager), wanted);
   }

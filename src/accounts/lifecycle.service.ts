@@ -22,13 +22,13 @@ export const HOST_TIMEOUT_MS = 20_000;
 const RECONCILE_MS = 1000;
 const CATCH_UP_WAIT_MS = 5000;
 
-type Wish = Pick<Account, 'id' | 'hostId' | 'desired' | 'generation' | 'leaseUntil' | 'loginRefused'>;
+type DesiredState = Pick<Account, 'id' | 'hostId' | 'desired' | 'generation' | 'leaseUntil' | 'loginRefused'>;
 
 /** Whether the host has yet to hear of the account's last start or stop, and nobody is telling it. */
-export function isOutOfLine(wish: Wish, state: AccountState | undefined, now: Date): boolean {
+export function isOutOfSync(wanted: DesiredState, state: AccountState | undefined, now: Date): boolean {
   // A terminal outlives its host, so a new host must hear of a stop that the old one never confirmed.
-  if (!state) return wish.desired === 'running' ? wish.loginRefused !== 'auth_failed' : wish.leaseUntil !== null;
-  return state.generation < wish.generation && !(wish.leaseUntil && wish.leaseUntil > now);
+  if (!state) return wanted.desired === 'running' ? wanted.loginRefused !== 'auth_failed' : wanted.leaseUntil !== null;
+  return state.generation < wanted.generation && !(wanted.leaseUntil && wanted.leaseUntil > now);
 }
 
 /** Starting and stopping terminals: on request, and by itself when a host returns or missed a request. */
@@ -75,9 +75,9 @@ export class LifecycleService implements OnApplicationBootstrap {
       const held = await lockAccount(manager, id);
       refuseWhileLeased(held);
       const leaseUntil = new Date(Clock.nowMs() + this.config.ACCOUNT_LEASE_MS);
-      const wish = { ...changes, generation: held.generation + 1, leaseUntil, loginRefused: null };
-      await manager.update(Account, { id }, wish);
-      return Object.assign(held, wish);
+      const wanted = { ...changes, generation: held.generation + 1, leaseUntil, loginRefused: null };
+      await manager.update(Account, { id }, wanted);
+      return Object.assign(held, wanted);
     });
 
     try {
@@ -103,7 +103,7 @@ export class LifecycleService implements OnApplicationBootstrap {
   }
 
   /** A host that does not answer is no failure here: it is told again when it does. */
-  async bringInLine(account: Account): Promise<void> {
+  async syncWithHost(account: Account): Promise<void> {
     try {
       await this.tellHost(account, false);
     } catch (err) {
@@ -122,26 +122,26 @@ export class LifecycleService implements OnApplicationBootstrap {
     const accounts = await this.accounts.summaries();
     const now = Clock.now();
     const work = accounts
-      .filter((account) => this.needsTelling(account, now))
-      .map(({ id }) => this.background.run(`Starting or stopping ${id}`, () => this.retell(id)));
+      .filter((account) => this.needsSync(account, now))
+      .map(({ id }) => this.background.run(`Starting or stopping ${id}`, () => this.resync(id)));
     for (const account of accounts) await this.noteRefusedLogin(account);
     return work;
   }
 
-  private async noteRefusedLogin({ id, hostId, generation, loginRefused }: Wish): Promise<void> {
+  private async noteRefusedLogin({ id, hostId, generation, loginRefused }: DesiredState): Promise<void> {
     const { state } = this.terminals.of(id, hostId);
     if (loginRefused === 'auth_failed' || state?.generation !== generation || state.status !== 'auth_failed') return;
     await this.db.repository(Account).update({ id, generation }, { loginRefused: state.status });
   }
 
-  private needsTelling(wish: Wish, now: Date): boolean {
-    const session = this.terminals.link(wish.hostId)?.session;
-    return session !== undefined && isOutOfLine(wish, session.stateOf(wish.id), now);
+  private needsSync(wanted: DesiredState, now: Date): boolean {
+    const session = this.terminals.link(wanted.hostId)?.session;
+    return session !== undefined && isOutOfSync(wanted, session.stateOf(wanted.id), now);
   }
 
-  private async retell(id: string): Promise<void> {
+  private async resync(id: string): Promise<void> {
     const account = await this.accounts.find(id);
-    if (account && this.needsTelling(account, Clock.now())) await this.bringInLine(account);
+    if (account && this.needsSync(account, Clock.now())) await this.syncWithHost(account);
   }
 
   private async tellHost(account: Account, restart: boolean): Promise<void> {

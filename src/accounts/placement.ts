@@ -10,7 +10,7 @@ export interface HostLoad {
   drivers: readonly Driver[] | undefined;
 }
 
-export interface Wanted {
+export interface PlacementCriteria {
   driver: Driver;
   /** A host's name or id. */
   host?: string;
@@ -28,7 +28,7 @@ export function noSuchHost(): ApiError {
 }
 
 /** The least loaded host that can take the account. Throws with the reasons if none can. */
-export function chooseHost(loads: readonly HostLoad[], wanted: Wanted): Host {
+export function chooseHost(loads: readonly HostLoad[], wanted: PlacementCriteria): Host {
   const considered = loads.filter(({ host }) => wanted.host === undefined || isNamed(host, wanted.host));
   if (wanted.host !== undefined && considered.length === 0) {
     throw noSuchHost();
@@ -56,7 +56,10 @@ function isAt(host: Host, location: string | undefined): boolean {
   return location === undefined || host.location?.toLowerCase() === location.toLowerCase();
 }
 
-function obstacle({ host, accounts, drivers }: HostLoad, { driver, location, notOn }: Wanted): string | undefined {
+function obstacle(
+  { host, accounts, drivers }: HostLoad,
+  { driver, location, notOn }: PlacementCriteria,
+): string | undefined {
   if (host.id === notOn) return 'it is there already';
   if (!isAt(host, location)) return 'at another location';
   if (host.drainingSince) return 'draining';

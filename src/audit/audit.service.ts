@@ -9,7 +9,7 @@ import { firstIdAt, newId } from '../platform/ids.js';
 import type { Actor } from '../platform/principal.js';
 import { AuditEntry } from './audit-entry.entity.js';
 
-export interface Change {
+export interface AuditedChange {
   action: string;
   workspace: string | null;
   subject: string | null;
@@ -43,7 +43,11 @@ export class AuditService implements OnModuleInit {
   }
 
   /** Makes a change and records it in one transaction, so that neither exists without the other. */
-  commit<Result>(actor: Actor, change: Change, make: (manager: EntityManager) => Promise<Result>): Promise<Result> {
+  commit<Result>(
+    actor: Actor,
+    change: AuditedChange,
+    make: (manager: EntityManager) => Promise<Result>,
+  ): Promise<Result> {
     return this.db.transaction(async (manager) => {
       const result = await make(manager);
       await manager.insert(AuditEntry, entryFor(actor, change));
@@ -52,7 +56,7 @@ export class AuditService implements OnModuleInit {
   }
 
   /** For what changes no row of ours or, given its transaction, for a change that is known only inside it. */
-  async record(actor: Actor, change: Change, manager = this.db.manager): Promise<void> {
+  async record(actor: Actor, change: AuditedChange, manager = this.db.manager): Promise<void> {
     await manager.insert(AuditEntry, entryFor(actor, change));
   }
 
@@ -85,7 +89,7 @@ export class AuditService implements OnModuleInit {
   }
 }
 
-function entryFor(actor: Actor, { action, workspace, subject, details = {} }: Change): AuditEntry {
+function entryFor(actor: Actor, { action, workspace, subject, details = {} }: AuditedChange): AuditEntry {
   return {
     id: newId('aud'),
     workspaceId: workspace,

@@ -18,7 +18,7 @@ export const RANKINGS = ['return', 'return_over_drawdown'] as const;
 export const ENTRY_STATUSES = ['pending', 'admitted', 'disqualified'] as const;
 
 /** Entrants' accounts belong to it. It has no row and no members, so nobody can manage them. */
-export const ARENA = `ws_${'competitions'.padEnd(26, '0')}`;
+export const COMPETITIONS_WORKSPACE = `ws_${'competitions'.padEnd(26, '0')}`;
 
 @Entity('competitions')
 @Index('competitions_by_slug', ['slug'], { unique: true })
@@ -53,7 +53,7 @@ export class Competition {
 @Entity('competition_entries')
 @Index('competition_entries_once', ['competitionId', 'entrant'], { unique: true })
 @Index('competition_entries_by_entrant', ['entrant'])
-export class Entry {
+export class CompetitionEntry {
   @PrimaryId() id!: string;
   @IdColumn() competitionId!: string;
   /** A wallet's address, or a credential's lasting id: one person can enter several agents. */

@@ -3,7 +3,7 @@ import { TERMINAL_ERRORS } from '../accounts/account-call.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { pageOf } from '../platform/api/fields.js';
 import { ApiError } from '../platform/errors.js';
-import { Boards } from './boards.service.js';
+import { LeaderboardsService } from './leaderboards.service.js';
 import {
   BoardQuery,
   CompetitionFilter,
@@ -35,7 +35,7 @@ export class CompetitionsController {
   constructor(
     private readonly competitions: CompetitionsService,
     private readonly entries: EntriesService,
-    private readonly boards: Boards,
+    private readonly leaderboards: LeaderboardsService,
   ) {}
 
   @Endpoint({
@@ -70,7 +70,7 @@ export class CompetitionsController {
     errors: ['no_such_competition'],
   })
   async leaderboard(@Called() { caller, input }: Call<undefined, BoardQuery>) {
-    return this.boards.leaderboard(await this.competitions.find(caller, input.slug), input.limit);
+    return this.leaderboards.leaderboard(await this.competitions.find(caller, input.slug), input.limit);
   }
 
   @Endpoint({
@@ -87,11 +87,11 @@ export class CompetitionsController {
   })
   async publicBoard(@Called() { caller, input }: Call<undefined, BoardQuery>) {
     const competition = await this.competitions.find(caller, input.slug);
-    const board = await this.boards.leaderboard(competition, input.limit);
+    const board = await this.leaderboards.leaderboard(competition, input.limit);
     return {
       ...board,
       competition: await this.competitions.view(caller, competition),
-      curves: await this.boards.curves(board.standings),
+      curves: await this.leaderboards.curves(board.standings),
     };
   }
 
@@ -107,7 +107,7 @@ export class CompetitionsController {
     const competition = await this.competitions.find(caller, input.slug);
     const entry = await this.entries.own(caller, competition);
     if (!entry) throw new ApiError('no_such_entry', 'You have not joined it. See register_for_competition.');
-    return this.boards.entry(competition, entry);
+    return this.leaderboards.entry(competition, entry);
   }
 
   @Endpoint({
@@ -120,7 +120,7 @@ export class CompetitionsController {
   })
   async register(@Called() { caller, input }: Call<undefined, Registration>) {
     const competition = await this.competitions.find(caller, input.slug);
-    return this.boards.entry(competition, await this.entries.join(caller, competition, input.name));
+    return this.leaderboards.entry(competition, await this.entries.join(caller, competition, input.name));
   }
 
   @Endpoint({

@@ -87,11 +87,11 @@ export type Edit = z.infer<typeof Edit>;
 export const Flagging = Named.extend({ flagged: z.boolean().default(true), reason: line(200).optional() });
 export type Flagging = z.infer<typeof Flagging>;
 
-export const Ruling = Named.extend({
+export const EntryDecision = Named.extend({
   entry: line(32).describe("The entry's id, ent_..."),
   reason: line(200).optional(),
 });
-export type Ruling = z.infer<typeof Ruling>;
+export type EntryDecision = z.infer<typeof EntryDecision>;
 
 export const CompetitionView = z
   .object({
@@ -119,7 +119,7 @@ export const CompetitionView = z
   .meta({ id: 'Competition' });
 export type CompetitionView = z.infer<typeof CompetitionView>;
 
-const Place = z.object({
+const Placing = z.object({
   rank: z.int(),
   entry: z.string(),
   name: z.string(),
@@ -128,14 +128,14 @@ const Place = z.object({
   drawdown_percent: z.number(),
   score: z.number(),
 });
-export type Place = z.infer<typeof Place>;
+export type Placing = z.infer<typeof Placing>;
 
 export const Leaderboard = z
   .object({
     status: z.enum(STATUSES),
     final: z.boolean().describe('The ranking is frozen.'),
     entrants: z.int(),
-    standings: z.array(Place),
+    standings: z.array(Placing),
   })
   .meta({ id: 'Leaderboard' });
 export type Leaderboard = z.infer<typeof Leaderboard>;
@@ -147,7 +147,7 @@ export const PublicBoard = Leaderboard.extend({
     .describe('Of the leaders: UTC seconds and equity.'),
 }).meta({ id: 'PublicBoard' });
 
-export const EntryView = Place.partial()
+export const EntryView = Placing.partial()
   .extend({
     entry: z.string(),
     name: z.string(),

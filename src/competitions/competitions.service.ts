@@ -13,7 +13,7 @@ import { ApiError, invalid } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
 import { grantOn, holds, isPerson, type Actor, type Principal } from '../platform/principal.js';
 import { PAPER_SYMBOLS } from '../protocol/paper.js';
-import { Competition, Entry } from './competition.entities.js';
+import { Competition, CompetitionEntry } from './competition.entities.js';
 import type {
   CompetitionFilter,
   CompetitionView,
@@ -99,7 +99,7 @@ export class CompetitionsService {
       ends_at: competition.endsAt.toISOString(),
       prices: 'walk' in prices ? 'random_walk' : prices.source.driver === 'mt5' ? 'broker' : 'organiser',
       currency: 'walk' in prices ? 'USD' : prices.feed.currency,
-      entrants: await this.db.repository(Entry).countBy({ competitionId: id, status: 'admitted' }),
+      entrants: await this.db.repository(CompetitionEntry).countBy({ competitionId: id, status: 'admitted' }),
       max_entrants: competition.maxEntrants,
       yours: competition.organiser === organiserOf(caller),
       leaderboard_url: `${baseUrl(this.config)}/app/leaderboard/${slug}`,
@@ -198,7 +198,7 @@ export class CompetitionsService {
       const window = { startsAt: starts_at ?? held.startsAt, endsAt: ends_at ?? held.endsAt };
       if (starts_at ?? ends_at) {
         const isOver = held.stage !== 'draft' && held.endsAt <= Clock.now();
-        if (isOver || (await manager.existsBy(Entry, { competitionId: held.id })))
+        if (isOver || (await manager.existsBy(CompetitionEntry, { competitionId: held.id })))
           throw wrongStatus(held, 'Its window is fixed once someone has joined or it has ended.');
         checkWindow(window);
         await this.feeds.setEnd(manager, held.id, window.endsAt);

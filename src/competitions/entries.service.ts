@@ -5,7 +5,7 @@ import { IsNull, type EntityManager } from 'typeorm';
 import { Authenticator } from '../access/authenticator.js';
 import { AccountRepository } from '../accounts/account-repository.js';
 import { AccountsService } from '../accounts/accounts.service.js';
-import { CustodyService, type Fittings } from '../accounts/custody.service.js';
+import { AccountSetupService, type AccountExtras } from '../accounts/account-setup.service.js';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
 import { KillSwitchService } from '../kill-switch/kill-switch.service.js';
@@ -14,8 +14,8 @@ import { gathered } from '../platform/database/gathered.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
 import { holds, isPerson, type Actor, type Grant, type Principal, type Scope } from '../platform/principal.js';
-import { ARENA, type Competition, Entry } from './competition.entities.js';
-import type { Ruling } from './competitions.dto.js';
+import { COMPETITIONS_WORKSPACE, type Competition, CompetitionEntry } from './competition.entities.js';
+import type { EntryDecision } from './competitions.dto.js';
 import { lockCompetition, wrongStatus } from './competitions.service.js';
 import { limitsOf } from './standings.js';
 
@@ -32,7 +32,7 @@ const entrantOf = ({ wallet, lastingId, id }: Principal) => wallet?.address ?? l
 export class EntriesService {
   private readonly accountsOf = gathered(
     (entrants) =>
-      this.db.query<Pick<Entry, 'entrant' | 'status'> & { account: string }>(
+      this.db.query<Pick<CompetitionEntry, 'entrant' | 'status'> & { account: string }>(
         'SELECT entrant, status, account_id AS account FROM competition_entries WHERE entrant IN (?) AND account_id IS NOT NULL',
         [entrants],
       ),
@@ -46,7 +46,7 @@ export class EntriesService {
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly accounts: AccountsService,
-    private readonly custody: CustodyService,
+    private readonly setup: AccountSetupService,
     private readonly killSwitch: KillSwitchService,
     authenticator: Authenticator,
   ) {
@@ -57,8 +57,8 @@ export class EntriesService {
   private async grantsOf(caller: Principal): Promise<Grant[]> {
     if (isPerson(caller) || !holds(caller, 'register')) return [];
     const entries = await this.accountsOf(entrantOf(caller));
-    const grant = (status: Entry['status'], scopes: Scope[]) => ({
-      ...({ workspace: ARENA, name: 'Competitions', role: 'member', scopes } as const),
+    const grant = (status: CompetitionEntry['status'], scopes: Scope[]) => ({
+      ...({ workspace: COMPETITIONS_WORKSPACE, name: 'Competitions', role: 'member', scopes } as const),
       accounts: entries.filter((entry) => entry.status === status).map(({ account }) => account),
     });
     // A wallet has no other grant, and is to be told that it has no accounts yet.
@@ -67,11 +67,11 @@ export class EntriesService {
     );
   }
 
-  own(caller: Principal, { id: competitionId }: Competition): Promise<Entry | null> {
-    return this.db.repository(Entry).findOneBy({ competitionId, entrant: entrantOf(caller) });
+  own(caller: Principal, { id: competitionId }: Competition): Promise<CompetitionEntry | null> {
+    return this.db.repository(CompetitionEntry).findOneBy({ competitionId, entrant: entrantOf(caller) });
   }
 
-  async join(caller: Principal, competition: Competition, name?: string): Promise<Entry> {
+  async join(caller: Principal, competition: Competition, name?: string): Promise<CompetitionEntry> {
     if (isPerson(caller)) throw invalid('Agents compete, not people. Join with a key that has the register scope.');
     const known = await this.own(caller, competition);
     if (known) return known;
@@ -80,7 +80,7 @@ export class EntriesService {
     const id = newId('ent');
     const { vetted, bankroll, startsAt } = competition;
     const equity = bankroll ?? 0;
-    const entry: Entry = {
+    const entry: CompetitionEntry = {
       id,
       competitionId: competition.id,
       entrant: entrantOf(caller),
@@ -96,7 +96,7 @@ export class EntriesService {
     };
     const insert = async (manager: EntityManager) => {
       await this.refuseUnlessOpen(manager, competition, entry);
-      await manager.insert(Entry, entry);
+      await manager.insert(CompetitionEntry, entry);
     };
     try {
       refuseUnlessJoinable(competition);
@@ -113,7 +113,11 @@ export class EntriesService {
   }
 
   /** Also takes a disqualification back. */
-  async admit(admin: Principal, competition: Competition, { entry: id, reason }: Ruling): Promise<Entry> {
+  async admit(
+    admin: Principal,
+    competition: Competition,
+    { entry: id, reason }: EntryDecision,
+  ): Promise<CompetitionEntry> {
     const entry = await this.get(competition, id);
     const accountId = entry.accountId ?? newId('acc');
     const record = async (manager: EntityManager) => {
@@ -121,7 +125,7 @@ export class EntriesService {
       refuseUnlessJoinable(held);
       if (entry.status !== 'admitted') await refuseIfFull(manager, held, 'admitted');
       const { affected } = await manager.update(
-        Entry,
+        CompetitionEntry,
         { id, accountId: entry.accountId ?? IsNull() },
         { status: 'admitted', accountId },
       );
@@ -138,7 +142,11 @@ export class EntriesService {
     return Object.assign(entry, { status: 'admitted', accountId });
   }
 
-  async disqualify(admin: Principal, competition: Competition, { entry: id, reason }: Ruling): Promise<Entry> {
+  async disqualify(
+    admin: Principal,
+    competition: Competition,
+    { entry: id, reason }: EntryDecision,
+  ): Promise<CompetitionEntry> {
     const entry = await this.get(competition, id);
     await this.audit.commit(
       admin,
@@ -146,7 +154,7 @@ export class EntriesService {
       async (manager) => {
         const held = await lockCompetition(manager, competition.id);
         if (held.stage !== 'published') throw wrongStatus(held, 'Its ranking is frozen.');
-        await manager.update(Entry, { id }, { status: 'disqualified' });
+        await manager.update(CompetitionEntry, { id }, { status: 'disqualified' });
       },
     );
     const account = await this.accounts.find(entry.accountId);
@@ -154,8 +162,8 @@ export class EntriesService {
     return Object.assign(entry, { status: 'disqualified' });
   }
 
-  private async get({ id: competitionId }: Competition, id: string): Promise<Entry> {
-    const entry = await this.db.repository(Entry).findOneBy({ id, competitionId });
+  private async get({ id: competitionId }: Competition, id: string): Promise<CompetitionEntry> {
+    const entry = await this.db.repository(CompetitionEntry).findOneBy({ id, competitionId });
     if (entry) return entry;
     throw new ApiError('no_such_entry', 'This competition has no such entry. See admin_list_entries.');
   }
@@ -164,12 +172,12 @@ export class EntriesService {
     actor: Actor,
     competition: Competition,
     id: string,
-    alongside: Fittings['alongside'],
+    alongside: AccountExtras['alongside'],
   ): Promise<void> {
     const { prices, slug, bankroll, endsAt } = competition;
-    await this.custody.open(
+    await this.setup.open(
       actor,
-      ARENA,
+      COMPETITIONS_WORKSPACE,
       { driver: 'paper', name: slug, balance: bankroll ?? undefined },
       {
         id,
@@ -183,16 +191,23 @@ export class EntriesService {
     );
   }
 
-  private async refuseUnlessOpen(manager: EntityManager, seen: Competition, { entrant, status }: Entry): Promise<void> {
+  private async refuseUnlessOpen(
+    manager: EntityManager,
+    seen: Competition,
+    { entrant, status }: CompetitionEntry,
+  ): Promise<void> {
     const held = await lockCompetition(manager, seen.id);
     refuseUnlessJoinable(held);
     if (!isDeepStrictEqual(limitsOf(held), limitsOf(seen)))
       throw wrongStatus(held, 'Its window has just changed. Read it again.');
     await refuseIfFull(manager, held, status);
-    if ((await manager.countBy(Entry, { entrant, final: false, status: 'admitted' })) >= MAX_ENTRIES_OF_AN_ENTRANT) {
+    if (
+      (await manager.countBy(CompetitionEntry, { entrant, final: false, status: 'admitted' })) >=
+      MAX_ENTRIES_OF_AN_ENTRANT
+    ) {
       throw new ApiError('too_many', `You are in ${MAX_ENTRIES_OF_AN_ENTRANT} competitions. Wait for one to end.`);
     }
-    if ((await this.accountRows.countIn(ARENA, manager)) >= MAX_ACCOUNTS)
+    if ((await this.accountRows.countIn(COMPETITIONS_WORKSPACE, manager)) >= MAX_ACCOUNTS)
       throw new ApiError('too_many', 'This gateway takes no more entrants for now.');
   }
 }
@@ -206,10 +221,11 @@ function refuseUnlessJoinable(competition: Competition): void {
 async function refuseIfFull(
   manager: EntityManager,
   { id, maxEntrants }: Competition,
-  status: Entry['status'],
+  status: CompetitionEntry['status'],
 ): Promise<void> {
   if (
-    (await manager.countBy(Entry, { competitionId: id, status })) < (status === 'pending' ? MAX_WAITING : maxEntrants)
+    (await manager.countBy(CompetitionEntry, { competitionId: id, status })) <
+    (status === 'pending' ? MAX_WAITING : maxEntrants)
   )
     return;
   throw new ApiError('competition_full', 'The competition has no place left.');

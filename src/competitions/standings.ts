@@ -1,14 +1,14 @@
 /** Who is ahead. */
 import { FOR_EVER, type Limits } from '../trading/limits.js';
-import { Competition, Entry } from './competition.entities.js';
+import { Competition, CompetitionEntry } from './competition.entities.js';
 
 /** Or a run without a setback would score without end. */
 const LEAST_DRAWDOWN_PERCENT = 1;
 const MAX_CURVE_POINTS = 200;
 const SHORTEST_STEP_S = 5;
 
-type Figures = Pick<Entry, 'equity' | 'peak' | 'drawdown' | 'curve'>;
-type Terms = Pick<Competition, 'ranking' | 'bankroll'>;
+type EquityFigures = Pick<CompetitionEntry, 'equity' | 'peak' | 'drawdown' | 'curve'>;
+type RankingTerms = Pick<Competition, 'ranking' | 'bankroll'>;
 
 export const STATUSES = ['DRAFT', 'UPCOMING', 'ACTIVE', 'SETTLING', 'SETTLED'] as const;
 
@@ -17,7 +17,12 @@ export function statusAt({ stage, startsAt, endsAt }: Competition, now: Date): (
   return now < startsAt ? 'UPCOMING' : now < endsAt ? 'ACTIVE' : 'SETTLING';
 }
 
-export function withEquity(before: Figures, equity: number, { startsAt, endsAt }: Competition, nowMs: number): Figures {
+export function withEquity(
+  before: EquityFigures,
+  equity: number,
+  { startsAt, endsAt }: Competition,
+  nowMs: number,
+): EquityFigures {
   const peak = Math.max(before.peak, equity);
   const stepS = Math.max(SHORTEST_STEP_S, Math.ceil((endsAt.getTime() - startsAt.getTime()) / 1000 / MAX_CURVE_POINTS));
   const atS = Math.min(Math.ceil(nowMs / 1000 / stepS) * stepS, Math.ceil(endsAt.getTime() / 1000));
@@ -31,9 +36,9 @@ export function withEquity(before: Figures, equity: number, { startsAt, endsAt }
 }
 
 /** The best first. Equal scores share a rank, and keep the order in which they joined. */
-export function ranked<Row extends Pick<Entry, 'id' | 'equity' | 'drawdown'>>(
+export function ranked<Row extends Pick<CompetitionEntry, 'id' | 'equity' | 'drawdown'>>(
   entries: readonly Row[],
-  { ranking, bankroll }: Terms,
+  { ranking, bankroll }: RankingTerms,
 ) {
   const scored = entries.map((entry) => {
     const returnPercent = bankroll ? ((entry.equity - bankroll) / bankroll) * 100 : 0;

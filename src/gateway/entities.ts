@@ -14,7 +14,7 @@ import { PriceSource } from '../accounts/price-source.entity.js';
 import { Host } from '../accounts/host.entity.js';
 import { PendingRelease } from '../accounts/pending-release.entity.js';
 import { AuditEntry } from '../audit/audit-entry.entity.js';
-import { Competition, Entry } from '../competitions/competition.entities.js';
+import { Competition, CompetitionEntry } from '../competitions/competition.entities.js';
 import { WalletSecret } from '../competitions/wallets/wallet-secret.entity.js';
 import { Delivery } from '../execution/deliveries/delivery.entity.js';
 import { IntakeUptime } from '../hooks/gaps/intake-uptime.entity.js';
@@ -47,7 +47,7 @@ export const ENTITIES = [
   Connection,
   ConnectionGrant,
   Delivery,
-  Entry,
+  CompetitionEntry,
   EquitySample,
   PriceSource,
   Hook,

@@ -13,7 +13,7 @@ import { RequestStore } from '../orders/requests/request-store.js';
 import { RequestWaiter } from '../orders/requests/request-waiter.js';
 import type { StoredRequest, Approval } from '../orders/requests/request.entity.js';
 import { accountRequestView } from '../orders/requests/request.views.js';
-import { type Step, withhold } from '../orders/requests/transition.js';
+import { type RequestStep, withhold } from '../orders/requests/transition.js';
 import { SendQueue } from '../orders/sending/send-queue.js';
 import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
@@ -26,7 +26,7 @@ const EXPIRE_EVERY_MS = 1000;
 
 /** Entries that wait for a person. */
 @Injectable()
-export class Approvals implements OnApplicationBootstrap {
+export class ApprovalsService implements OnApplicationBootstrap {
   constructor(
     private readonly pending: PendingRequests,
     private readonly credentials: CredentialRepository,
@@ -112,7 +112,7 @@ export class Approvals implements OnApplicationBootstrap {
     const nowMs = Clock.nowMs();
     if (request.stage === 'awaiting') {
       const inTime = request.expiresAt.getTime() > nowMs;
-      const approval: Step = {
+      const approval: RequestStep = {
         event: 'approve',
         facts: { expiresAt: new Date(arrivedMs + this.config.ENTRY_DEADLINE_MS) },
       };

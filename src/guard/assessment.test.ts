@@ -11,16 +11,16 @@ it('names the price and the stop that it judged in a change of a pending order',
     price_stoplimit: 0,
     sl: 1.09,
   };
-  const standing = {
+  const snapshot = {
     info: { margin_mode: 'hedging' },
     positions: [],
     orders: [order],
-    tally: { unseen: [] },
-    inFlight: [],
+    inFlight: { unseen: [] },
+    unconfirmed: [],
     stopsOwed: new Map(),
   };
   const intent = { kind: 'modify', symbol: 'EURUSD', order: '1', tp: 1.2 };
-  expect((await assessChange(intent, { limits: {}, standing })).intent).toEqual({
+  expect((await assessChange(intent, { limits: {}, snapshot })).intent).toEqual({
     ...intent,
     price: 1.095,
     stoplimit: 0,

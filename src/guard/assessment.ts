@@ -10,7 +10,7 @@ import { isMarketType, opposite } from '../trading/vocabulary.js';
 import { stopLosing } from './default-stop.js';
 import { judgeRisk, judgeSize, limitsRisk, moneyOf, onlyReduces } from './judge.js';
 import { effectOfChange, effectOfEntry, stakeOfEntry, type Effect } from './stakes.js';
-import { isNetting, type Standing } from './standing.js';
+import { isNetting, type AccountSnapshot } from './account-snapshot.js';
 
 export interface Assessment {
   breach?: Breach;
@@ -19,92 +19,95 @@ export interface Assessment {
   stake?: Stake;
 }
 
-export interface Scene {
+export interface AssessmentContext {
   limits: Limits;
-  standing: Standing;
+  snapshot: AccountSnapshot;
   /** Reads the account's history, so it is called only where a limit needs it. */
   pricer: () => Promise<Pricer>;
 }
 
-export async function assessEntry(asked: IntentOf<'place'>, scene: Scene): Promise<Assessment> {
-  const { limits, standing } = scene;
-  if (onlyReduces(asked, standing)) {
+export async function assessEntry(asked: IntentOf<'place'>, context: AssessmentContext): Promise<Assessment> {
+  const { limits, snapshot } = context;
+  if (onlyReduces(asked, snapshot)) {
     const intent = { ...asked, reduce_only: true };
     return {
       intent,
-      breach: judgeSize(limits, intent, standing),
-      stake: { ...stakeOfEntry(intent, standing), lots: 0 },
+      breach: judgeSize(limits, intent, snapshot),
+      stake: { ...stakeOfEntry(intent, snapshot), lots: 0 },
     };
   }
-  const ofSize = judgeSize(limits, asked, standing);
-  const intent = ofSize ?? (await withLevels(asked, scene));
+  const ofSize = judgeSize(limits, asked, snapshot);
+  const intent = ofSize ?? (await withLevels(asked, context));
   if ('rule' in intent) return { intent: asked, breach: intent };
-  const effect = effectOfEntry(intent, standing);
-  return { intent, stake: effect.stake, breach: limitsRisk(limits) ? await weigh(effect, scene) : undefined };
+  const effect = effectOfEntry(intent, snapshot);
+  return { intent, stake: effect.stake, breach: limitsRisk(limits) ? await checkRisk(effect, context) : undefined };
 }
 
 /** The levels are named in the order, so that it has them even if the position that it was to add to has gone. */
-async function withLevels(asked: IntentOf<'place'>, scene: Scene): Promise<IntentOf<'place'> | Breach> {
-  const { limits, standing } = scene;
-  const entry = stakeOfEntry(asked, standing);
+async function withLevels(asked: IntentOf<'place'>, context: AssessmentContext): Promise<IntentOf<'place'> | Breach> {
+  const { limits, snapshot } = context;
+  const entry = stakeOfEntry(asked, snapshot);
   const { symbol, side, price } = entry;
-  const spec = standing.specs.find(({ name }) => name === symbol);
+  const spec = snapshot.specs.find(({ name }) => name === symbol);
   const pending = isMarketType(asked.type) ? undefined : { price, rules: spec };
-  const addedTo = isNetting(standing)
-    ? standing.positions.find((open) => open.symbol === symbol && open.type === side)
+  const addedTo = isNetting(snapshot)
+    ? snapshot.positions.find((open) => open.symbol === symbol && open.type === side)
     : undefined;
   const intent = { ...asked, ...(addedTo && levelsOfAdd(side, asked, addedTo, pending)) };
   if (intent.sl || !limits.default_stop) return intent;
 
-  const money = moneyOf(limits.default_stop, standing.info);
-  const closesAt = pending ? price : standing.tick && dealingPrice(opposite(side), standing.tick);
+  const money = moneyOf(limits.default_stop, snapshot.info);
+  const closesAt = pending ? price : snapshot.tick && dealingPrice(opposite(side), snapshot.tick);
   if (!spec || !closesAt) return { rule: 'default_stop', limit: money, value: null };
   const lots = sum([entry.lots, addedTo?.sl === 0 ? addedTo.volume : 0]);
-  const sl = await stopLosing(money, { ...entry, lots }, { spec, closesAt, pricer: await scene.pricer() });
+  const sl = await stopLosing(money, { ...entry, lots }, { spec, closesAt, pricer: await context.pricer() });
   return typeof sl === 'number' ? { ...intent, sl } : sl;
 }
 
 /** Undefined if its position or order is not listed. That may be a list that lags, so it cannot be passed. */
 export async function assessChange(
   intent: IntentOf<'modify' | 'levels'>,
-  scene: Scene,
+  context: AssessmentContext,
 ): Promise<Assessment | undefined> {
-  const [before, after] = stakesChangedBy(intent, scene.standing) ?? [];
+  const [before, after] = stakesChangedBy(intent, context.snapshot) ?? [];
   if (!before || !after) return undefined;
-  const effect = effectOfChange(after, scene.standing);
-  const passed = { intent: withJudgedTerms(intent, scene.standing), stake: effect.stake };
+  const effect = effectOfChange(after, context.snapshot);
+  const passed = { intent: withJudgedTerms(intent, context.snapshot), stake: effect.stake };
   if (after.price === before.price && !widensStop({ ...before, type: before.side }, after.sl)) return passed;
 
-  const pricer = await scene.pricer();
+  const pricer = await context.pricer();
   const [was, is] = await Promise.all([pricer.total(effect.tradeBefore ?? []), pricer.total(effect.trade)]);
   // A change that adds no risk passes even where the account is over a limit.
-  return was !== null && is !== null && is <= was ? passed : { ...passed, breach: await weigh(effect, scene) };
+  return was !== null && is !== null && is <= was ? passed : { ...passed, breach: await checkRisk(effect, context) };
 }
 
 /** The host would fill in what is left out from its own read, which can show a change that this judgement did not see. */
-function withJudgedTerms(intent: IntentOf<'modify' | 'levels'>, { orders }: Standing): TradeIntent {
+function withJudgedTerms(intent: IntentOf<'modify' | 'levels'>, { orders }: AccountSnapshot): TradeIntent {
   const order = intent.kind === 'modify' && orders.find(({ ticket }) => ticket === intent.order);
   if (!order) return intent;
   const { price = order.price_open, stoplimit = order.price_stoplimit, sl = order.sl } = intent;
   return { ...intent, price, stoplimit, sl };
 }
 
-function stakesChangedBy(intent: IntentOf<'modify' | 'levels'>, standing: Standing): [Stake, Stake] | undefined {
+function stakesChangedBy(intent: IntentOf<'modify' | 'levels'>, snapshot: AccountSnapshot): [Stake, Stake] | undefined {
   if (intent.kind === 'levels') {
-    const position = standing.positions.find(({ identifier }) => identifier === intent.identifier);
+    const position = snapshot.positions.find(({ identifier }) => identifier === intent.identifier);
     return position && [stakeOfPosition(position), stakeOfPosition({ ...position, sl: intent.sl ?? position.sl })];
   }
-  const order = standing.orders.find(({ ticket }) => ticket === intent.order);
+  const order = snapshot.orders.find(({ ticket }) => ticket === intent.order);
   if (!order) return undefined;
   const { price = order.price_open, stoplimit = order.price_stoplimit, sl = order.sl } = intent;
   return [stakeOfOrder(order), stakeOfOrder({ ...order, price_open: price, price_stoplimit: stoplimit, sl })];
 }
 
-async function weigh(effect: Effect, { limits, standing, pricer: open }: Scene): Promise<Breach | undefined> {
+async function checkRisk(
+  effect: Effect,
+  { limits, snapshot, pricer: open }: AssessmentContext,
+): Promise<Breach | undefined> {
   const pricer = await open();
   const [trade, account] = await Promise.all([
     limits.max_risk_per_trade ? pricer.total(effect.trade.map(fromOpening)) : 0,
     hasLossLimit(limits) ? pricer.total(effect.account) : 0,
   ]);
-  return judgeRisk(limits, standing, effect, { trade, account });
+  return judgeRisk(limits, snapshot, effect, { trade, account });
 }

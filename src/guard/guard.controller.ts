@@ -11,7 +11,7 @@ import { NamedRequest } from '../orders/orders.dto.js';
 import { AccountRequestView, accountRequestView, RequestView, requestView } from '../orders/requests/request.views.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import type { Limits } from '../trading/limits.js';
-import { Approvals } from './approvals.service.js';
+import { ApprovalsService } from './approvals.service.js';
 import { GET_RISK_STATUS, SET_LIMITS } from './guard.tools.js';
 import { withChanges, type LimitChanges } from './limit-changes.js';
 import { ApprovalView, LimitChangeFields, LimitFields, LimitsView, RiskStatus } from './limits.dto.js';
@@ -28,7 +28,7 @@ const ANSWERING = {
 export class GuardController {
   constructor(
     private readonly limits: LimitsService,
-    private readonly approvals: Approvals,
+    private readonly approvals: ApprovalsService,
   ) {}
 
   @Endpoint({

@@ -6,18 +6,18 @@ import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { WatcherModule } from '../watcher/watcher.module.js';
-import { Approvals } from './approvals.service.js';
+import { ApprovalsService } from './approvals.service.js';
 import { GuardController } from './guard.controller.js';
 import { Guard } from './guard.service.js';
 import { LimitChecks } from './limit-checks.service.js';
 import { LimitsService } from './limits.service.js';
 import { Losses } from './losses.service.js';
 import { LossMonitor } from './loss-monitor.js';
-import { Tallies } from './tallies.service.js';
+import { InFlightTracker } from './in-flight-tracker.js';
 
 @Module({
   imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, MarketModule, OrdersModule, WatcherModule],
   controllers: [GuardController],
-  providers: [Approvals, Guard, LimitChecks, LimitsService, Losses, LossMonitor, Tallies],
+  providers: [ApprovalsService, Guard, LimitChecks, LimitsService, Losses, LossMonitor, InFlightTracker],
 })
 export class GuardModule {}

@@ -8,24 +8,24 @@ import { InspectsRequests, PreviewsTrades, type Inspection, type Preview } from 
 import { TerminalFailure, unlessTerminalFailed } from '../protocol/failure.js';
 import { difference } from '../trading/grid.js';
 import type { TradeIntent, IntentOf } from '../trading/intent.js';
-import type { Limits, Tally } from '../trading/limits.js';
+import type { Limits, InFlightExposure } from '../trading/limits.js';
 import type { Position, Ticket } from '../trading/records.js';
 import { widensStop } from '../trading/stops.js';
 import { tagOf } from '../trading/tag.js';
 import { isMarketType } from '../trading/vocabulary.js';
 import { assessChange, assessEntry, type Assessment } from './assessment.js';
 import { tradingDay } from './calendar.js';
-import { demandsStop, judgeOffhand, ruleNeedingSurvey } from './judge.js';
+import { demandsStop, judgeWithoutTerminal, ruleNeedingSurvey } from './judge.js';
 import { Losses } from './losses.service.js';
-import type { Standing } from './standing.js';
-import { MAX_FOLLOWED, Tallies } from './tallies.service.js';
+import type { AccountSnapshot } from './account-snapshot.js';
+import { MAX_FOLLOWED, InFlightTracker } from './in-flight-tracker.js';
 
 /** Gathers what a judgement needs, and gives it to the sender and to dry runs alike. */
 @Injectable()
 export class Guard {
   constructor(
     private readonly accounts: AccountsService,
-    private readonly tallies: Tallies,
+    private readonly tracker: InFlightTracker,
     private readonly losses: Losses,
     private readonly pricing: RiskPricing,
   ) {}
@@ -40,12 +40,16 @@ export class Guard {
       return { intent: { ...asked, tighten_only: true } };
 
     const { guardTurn } = account;
-    const { breach, intent, tally, stake } = await this.assess(account, account.limits, asked);
+    const { breach, intent, inFlight, stake } = await this.assess(account, account.limits, asked);
     if (breach) return { breach };
-    if (!tally || !stake) return { intent, pass: { guardTurn, tally: intent.kind === 'place' ? null : account.tally } };
+    if (!inFlight || !stake)
+      return { intent, clearance: { guardTurn, inFlight: intent.kind === 'place' ? null : account.inFlight } };
     const unseen = { ...stake, request: id, tag: 'comment' in intent ? tagOf(intent.comment) : undefined };
-    const entries = tally.entries + Number(intent.kind === 'place');
-    return { intent, pass: { guardTurn, tally: { ...tally, entries, unseen: [...tally.unseen, unseen] } } };
+    const entries = inFlight.entries + Number(intent.kind === 'place');
+    return {
+      intent,
+      clearance: { guardTurn, inFlight: { ...inFlight, entries, unseen: [...inFlight.unseen, unseen] } },
+    };
   }
 
   @PreviewsTrades()
@@ -53,11 +57,11 @@ export class Guard {
     return account.limits ? this.assess(account, account.limits, intent, closedFirst) : { intent };
   }
 
-  async standing(account: Account, limits: Limits, symbol?: string): Promise<Standing> {
+  async snapshot(account: Account, limits: Limits, symbol?: string): Promise<AccountSnapshot> {
     const nowMs = Clock.nowMs();
     const { startMs } = tradingDay(limits, nowMs);
     const survey = await this.accounts.terminalOf(account).call('survey', { symbol });
-    const count = await this.tallies.count(account, startMs, survey);
+    const count = await this.tracker.count(account, startMs, survey);
     return { ...survey, ...count, nowMs, losses: await this.losses.gauges(account, limits, survey.info) };
   }
 
@@ -77,23 +81,25 @@ export class Guard {
     limits: Limits,
     asked: TradeIntent,
     closedFirst?: ReadonlyMap<Ticket, number>,
-  ): Promise<Assessment & { tally?: Tally }> {
+  ): Promise<Assessment & { inFlight?: InFlightExposure }> {
     const intent = allowingLevelsAfterFill(limits, asked);
-    const breach = judgeOffhand(limits, intent, Clock.nowMs());
+    const breach = judgeWithoutTerminal(limits, intent, Clock.nowMs());
     const rule = ruleNeedingSurvey(limits, intent);
     if (breach || !rule) return { intent, breach };
     const unchecked = { intent, breach: { rule, limit: null, value: null } };
     try {
-      const found = await this.standing(account, limits, intent.symbol);
-      if (found.tally.unseen.length >= MAX_FOLLOWED) return unchecked;
-      const standing = closedFirst ? { ...found, positions: leftAfter(closedFirst, found.positions) } : found;
+      const found = await this.snapshot(account, limits, intent.symbol);
+      if (found.inFlight.unseen.length >= MAX_FOLLOWED) return unchecked;
+      const snapshot = closedFirst ? { ...found, positions: leftAfter(closedFirst, found.positions) } : found;
       let pricing: Promise<Pricer> | undefined;
-      const pricer = () => (pricing ??= this.pricing.pricerFor(account, intent.symbol, standing.specs));
-      const scene = { limits, standing, pricer };
+      const pricer = () => (pricing ??= this.pricing.pricerFor(account, intent.symbol, snapshot.specs));
+      const context = { limits, snapshot, pricer };
       const isChange = intent.kind === 'modify' || intent.kind === 'levels';
       const assessment =
-        intent.kind === 'place' ? await assessEntry(intent, scene) : isChange && (await assessChange(intent, scene));
-      return assessment ? { ...assessment, tally: standing.tally } : unchecked;
+        intent.kind === 'place'
+          ? await assessEntry(intent, context)
+          : isChange && (await assessChange(intent, context));
+      return assessment ? { ...assessment, inFlight: snapshot.inFlight } : unchecked;
     } catch (error) {
       if (error instanceof TerminalFailure) return unchecked;
       throw error;

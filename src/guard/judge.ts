@@ -8,7 +8,7 @@ import { isMarketType } from '../trading/vocabulary.js';
 import { closedBy } from './calendar.js';
 import { inMoney } from './loss-book.js';
 import { lotsBySymbol, positionCount, stakeOfEntry, stakesIn, type Effect } from './stakes.js';
-import { isNetting, type Standing } from './standing.js';
+import { isNetting, type AccountSnapshot } from './account-snapshot.js';
 
 /** The limits on money at risk. Nothing without a stop keeps within one of them. */
 const RISK_RULES = ['max_risk_per_trade', ...LOSS_RULES] as const;
@@ -37,7 +37,7 @@ export function ruleNeedingSurvey(limits: Limits, intent: TradeIntent): Rule | u
   return rules[intent.kind]?.find((rule) => limits[rule] !== undefined);
 }
 
-export function judgeOffhand(limits: Limits, intent: TradeIntent, nowMs: number): Breach | undefined {
+export function judgeWithoutTerminal(limits: Limits, intent: TradeIntent, nowMs: number): Breach | undefined {
   const sl = 'sl' in intent ? intent.sl : undefined;
   if (limits.require_stop && (intent.kind === 'place' ? !sl && !limits.default_stop : sl === 0))
     return { rule: 'require_stop', limit: true, value: false };
@@ -52,20 +52,20 @@ export function judgeOffhand(limits: Limits, intent: TradeIntent, nowMs: number)
 }
 
 /** Whether the order only takes lots off a netted position. A pending one may fill when that is gone, so it never does. */
-export function onlyReduces({ symbol, type, volume }: IntentOf<'place'>, standing: Standing): boolean {
-  if (!isNetting(standing) || !isMarketType(type)) return false;
+export function onlyReduces({ symbol, type, volume }: IntentOf<'place'>, snapshot: AccountSnapshot): boolean {
+  if (!isNetting(snapshot) || !isMarketType(type)) return false;
   // With an order on its way, the listed position may not be the one that this meets.
-  if ([...standing.tally.unseen, ...standing.inFlight].some((stake) => stake.symbol === symbol && stake.lots > 0))
+  if ([...snapshot.inFlight.unseen, ...snapshot.unconfirmed].some((stake) => stake.symbol === symbol && stake.lots > 0))
     return false;
-  return standing.positions.some((open) => open.symbol === symbol && open.type !== type && open.volume >= volume);
+  return snapshot.positions.some((open) => open.symbol === symbol && open.type !== type && open.volume >= volume);
 }
 
 /** The limits on an entry that need no figure of risk. One that only reduces may leave the account over a limit. */
-export function judgeSize(limits: Limits, intent: IntentOf<'place'>, standing: Standing): Breach | undefined {
-  const { specs, tick, tally } = standing;
-  const netting = isNetting(standing);
-  const before = stakesIn(standing);
-  const after = [...before, stakeOfEntry(intent, standing)];
+export function judgeSize(limits: Limits, intent: IntentOf<'place'>, snapshot: AccountSnapshot): Breach | undefined {
+  const { specs, tick, inFlight } = snapshot;
+  const netting = isNetting(snapshot);
+  const before = stakesIn(snapshot);
+  const after = [...before, stakeOfEntry(intent, snapshot)];
   const [lots, count] = [lotsBySymbol(after, netting), positionCount(after, netting)];
   const point = specs.find(({ name }) => name === intent.symbol)?.point;
   const spread = tick && point ? Big(tick.ask).minus(tick.bid).div(point).round().toNumber() : null;
@@ -73,7 +73,7 @@ export function judgeSize(limits: Limits, intent: IntentOf<'place'>, standing: S
     over('max_lots_per_symbol', limits.max_lots_per_symbol, lots.get(intent.symbol) ?? intent.volume) ??
     over('max_total_lots', limits.max_total_lots, sum([...lots.values()]));
   return (
-    over('max_entries_per_day', limits.max_entries_per_day, tally.entries + 1) ??
+    over('max_entries_per_day', limits.max_entries_per_day, inFlight.entries + 1) ??
     (intent.reduce_only ? undefined : ofLots) ??
     (count > positionCount(before, netting)
       ? over('max_open_positions', limits.max_open_positions, count)
@@ -92,7 +92,7 @@ export interface Risks {
 
 export function judgeRisk(
   limits: Limits,
-  { info, losses }: Standing,
+  { info, losses }: AccountSnapshot,
   effect: Effect,
   risks: Risks,
 ): Breach | undefined {

@@ -17,7 +17,7 @@ import { LimitChecks } from './limit-checks.service.js';
 import type { RiskStatus } from './limits.dto.js';
 import { Losses } from './losses.service.js';
 import { lotsBySymbol, positionCount, stakesIn, atWorst } from './stakes.js';
-import { isNetting } from './standing.js';
+import { isNetting } from './account-snapshot.js';
 
 const MAX_TRIES = 3;
 
@@ -77,16 +77,16 @@ export class LimitsService {
   async status(caller: Principal, account: Account): Promise<RiskStatus> {
     const limits = account.limits ?? {};
     const budget = grantOn(caller, account)?.budget ?? null;
-    const standing = await this.guard.standing(account, limits);
-    const { info, tally, nowMs } = standing;
-    const netting = isNetting(standing);
-    const stakes = atWorst(stakesIn(standing), netting);
-    const pricer = stakes.length > 0 && (await this.pricing.pricerFor(account, undefined, standing.specs));
+    const snapshot = await this.guard.snapshot(account, limits);
+    const { info, inFlight, nowMs } = snapshot;
+    const netting = isNetting(snapshot);
+    const stakes = atWorst(stakesIn(snapshot), netting);
+    const pricer = stakes.length > 0 && (await this.pricing.pricerFor(account, undefined, snapshot.specs));
     const lots = lotsBySymbol(stakes, netting);
     const counts: [Rule, number | undefined, number][] = [
       ['max_total_lots', limits.max_total_lots, sum([...lots.values()])],
       ['max_open_positions', limits.max_open_positions, positionCount(stakes, netting)],
-      ['max_entries_per_day', limits.max_entries_per_day, tally.entries],
+      ['max_entries_per_day', limits.max_entries_per_day, inFlight.entries],
       [
         'budget.max_entries_per_day',
         budget?.max_entries_per_day,
@@ -100,7 +100,7 @@ export class LimitsService {
       limits,
       budget,
       currency: info.currency,
-      gauges: { ...standing.losses, ...Object.fromEntries(gauges) },
+      gauges: { ...snapshot.losses, ...Object.fromEntries(gauges) },
       open_risk: pricer ? await pricer.total(stakes) : 0,
       lots_by_symbol: [...lots].map(([symbol, open]) => ({ symbol, lots: open })),
       day_ends_at: new Date(tradingDay(limits, nowMs).endMs).toISOString(),

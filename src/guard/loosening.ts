@@ -11,7 +11,7 @@ const CEILINGS = [
 ] as const;
 const BY_THE_CLOCK = ['daily_loss', 'max_entries_per_day', 'trading_hours', 'flatten_before_weekend'] as const;
 
-type Check<Name extends keyof Limits> = (
+type IsLooser<Name extends keyof Limits> = (
   before: NonNullable<Limits[Name]>,
   after: NonNullable<Limits[Name]>,
 ) => boolean;
@@ -25,7 +25,7 @@ const allowsMore = (before: LossLimit, after: LossLimit) =>
 
 /** The fields in which `after` may allow something that `before` bars. */
 export function loosened(before: Limits, after: Limits, nowMs: number): (keyof Limits)[] {
-  const check = <Name extends keyof Limits>(name: Name, isLooser: Check<Name>) => {
+  const check = <Name extends keyof Limits>(name: Name, isLooser: IsLooser<Name>) => {
     const was = before[name];
     const is = after[name];
     return was === undefined || (is !== undefined && !isLooser(was, is)) ? [] : [name];

@@ -9,7 +9,7 @@ import { hasLossLimit, type Limits, type LossBook } from '../trading/limits.js';
 import type { AccountInfo, Deal, Ticket } from '../trading/records.js';
 import { tradingDay } from './calendar.js';
 import { advanceBook, lossGauges, unreconciledForMs, type Funds } from './loss-book.js';
-import type { Standing } from './standing.js';
+import type { AccountSnapshot } from './account-snapshot.js';
 
 const DAY_S = 86_400;
 /** A deal is mostly just late. Only after this is it looked for further back, which on a busy account is a long read. */
@@ -73,13 +73,13 @@ export class Losses {
   }
 
   /** What the gauges would read under limits that are not set yet. Null if that cannot be told just now. */
-  async gaugesUnder(account: Account, limits: Limits, funds: Funds): Promise<Standing['losses']> {
+  async gaugesUnder(account: Account, limits: Limits, funds: Funds): Promise<AccountSnapshot['losses']> {
     const now = await this.advance(account, limits, funds);
     return now ? lossGauges(limits, now.book, now.funds, 'counts') : null;
   }
 
   /** For judging an entry. It waits for history only if the book is for another day or other limits, or is behind. */
-  async gauges(account: Account, limits: Limits, info: AccountInfo): Promise<Standing['losses']> {
+  async gauges(account: Account, limits: Limits, info: AccountInfo): Promise<AccountSnapshot['losses']> {
     if (!hasLossLimit(limits)) return {};
     const { startMs } = tradingDay(limits, Clock.nowMs());
     const fits = (book: LossBook | null | undefined): book is LossBook =>

@@ -6,7 +6,7 @@ import { dealingPrice } from '../trading/records.js';
 import { stakeOfOrder, stakeOfPosition, type Stake } from '../trading/risk.js';
 import { widerStop } from '../trading/stops.js';
 import { isMarketType, sideOf, SIDES } from '../trading/vocabulary.js';
-import { isNetting, type Standing } from './standing.js';
+import { isNetting, type AccountSnapshot } from './account-snapshot.js';
 
 /** A trade's outcome, with every stop at its worst. */
 export interface Effect {
@@ -24,12 +24,12 @@ const isPosition = ({ opened }: Stake) => opened !== undefined;
 const isChange = ({ lots, ticket }: Stake) => lots === 0 && ticket !== undefined;
 const sideKey = ({ side, symbol }: Stake) => `${side} ${symbol}`;
 
-export function stakesIn({ positions, orders, tally, inFlight, stopsOwed }: Standing): Stake[] {
+export function stakesIn({ positions, orders, inFlight, unconfirmed, stopsOwed }: AccountSnapshot): Stake[] {
   return [
     ...positions.map((open) => stakeOfPosition({ ...open, sl: open.sl || (stopsOwed.get(open.ticket) ?? 0) })),
     ...orders.map(stakeOfOrder),
-    ...tally.unseen,
-    ...inFlight,
+    ...inFlight.unseen,
+    ...unconfirmed,
   ];
 }
 
@@ -57,7 +57,7 @@ export function atWorst(stakes: readonly Stake[], netting: boolean): Stake[] {
 }
 
 /** A market order deals at the quote, whatever price its sender names. */
-export function stakeOfEntry(intent: IntentOf<'place'>, { tick }: Pick<Standing, 'tick'>): Stake {
+export function stakeOfEntry(intent: IntentOf<'place'>, { tick }: Pick<AccountSnapshot, 'tick'>): Stake {
   const { symbol, type, volume: lots, sl = 0, price, stoplimit } = intent;
   const quote = tick ? dealingPrice(sideOf(type), tick) : 0;
   return {
@@ -69,12 +69,12 @@ export function stakeOfEntry(intent: IntentOf<'place'>, { tick }: Pick<Standing,
   };
 }
 
-export function effectOfEntry(intent: IntentOf<'place'>, standing: Standing): Effect {
-  const stake = stakeOfEntry(intent, standing);
-  const netting = isNetting(standing);
+export function effectOfEntry(intent: IntentOf<'place'>, snapshot: AccountSnapshot): Effect {
+  const stake = stakeOfEntry(intent, snapshot);
+  const netting = isNetting(snapshot);
   const isAlongside = (other: Stake) => netting && sideKey(other) === sideKey(stake);
   // A market order's stop replaces the position's at once, where a pending order's may never do so.
-  const before = stakesIn(standing).map((other) =>
+  const before = stakesIn(snapshot).map((other) =>
     isMarketType(intent.type) && isAlongside(other) && isPosition(other) ? { ...other, sl: stake.sl } : other,
   );
   const account = atWorst([...before, stake], netting);
@@ -82,14 +82,14 @@ export function effectOfEntry(intent: IntentOf<'place'>, standing: Standing): Ef
 }
 
 /** `changed` is a listed position or order, as the change would leave it. */
-export function effectOfChange(changed: Stake, standing: Standing): Effect {
+export function effectOfChange(changed: Stake, snapshot: AccountSnapshot): Effect {
   const { symbol, side, sl, ticket } = changed;
   const stake = { symbol, side, sl, ticket, lots: 0, price: isPosition(changed) ? 0 : changed.price };
-  const netting = isNetting(standing);
+  const netting = isNetting(snapshot);
   const isTarget = (other: Stake) =>
     other.ticket === ticket && other.lots > 0 && isPosition(other) === isPosition(changed);
   const isBehind = (other: Stake) => (netting ? sideKey(other) === sideKey(changed) : isTarget(other));
-  const before = stakesIn(standing);
+  const before = stakesIn(snapshot);
   const account = atWorst([...before.map((other) => (isTarget(other) ? changed : other)), stake], netting);
   return { stake, account, trade: account.filter(isBehind), tradeBefore: atWorst(before, netting).filter(isBehind) };
 }

@@ -2,9 +2,9 @@ import { Controller } from '@nestjs/common';
 import { z } from 'zod';
 import { READ_ACCOUNT, TERMINAL_ERRORS, type AccountCall } from '../accounts/account-call.js';
 import { Called, Endpoint } from '../platform/api/endpoint.js';
-import { DealView, HistoryOrderView, PendingOrderView, PositionView } from './book.views.js';
+import { DealView, HistoryOrderView, PendingOrderView, PositionView } from './trade.views.js';
 import {
-  BookFilter,
+  TradeListFilter,
   BrokerSymbolFilter,
   CandleFilter,
   HistoryFilter,
@@ -36,11 +36,11 @@ export class MarketController {
     route: 'GET /v1/accounts/:account/positions',
     operationId: 'positions',
     manual: tools.LIST_POSITIONS,
-    input: BookFilter,
+    input: TradeListFilter,
     output: z.array(PositionView),
     ...LIVE,
   })
-  positions(@Called() { subject: account, input }: AccountCall<BookFilter>) {
+  positions(@Called() { subject: account, input }: AccountCall<TradeListFilter>) {
     return this.market.positions(account, input);
   }
 
@@ -48,11 +48,11 @@ export class MarketController {
     route: 'GET /v1/accounts/:account/orders',
     operationId: 'pending_orders',
     manual: tools.LIST_PENDING_ORDERS,
-    input: BookFilter,
+    input: TradeListFilter,
     output: z.array(PendingOrderView),
     ...LIVE,
   })
-  pendingOrders(@Called() { subject: account, input }: AccountCall<BookFilter>) {
+  pendingOrders(@Called() { subject: account, input }: AccountCall<TradeListFilter>) {
     return this.market.pendingOrders(account, input);
   }
 

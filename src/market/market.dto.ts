@@ -15,13 +15,13 @@ export const rangeEnd = moment('end', { marksDates: true }).refine(
   'must not be negative',
 );
 
-export const BookFilter = ListLimit.extend({ symbol: symbolName.optional().describe('Only this symbol.') });
-export type BookFilter = z.infer<typeof BookFilter>;
+export const TradeListFilter = ListLimit.extend({ symbol: symbolName.optional().describe('Only this symbol.') });
+export type TradeListFilter = z.infer<typeof TradeListFilter>;
 
 export const HistoryFilter = z.object({
   from: rangeStart.describe(`The start, included. ${TIME_FORMS}`),
   to: rangeEnd.describe(`The end, included; it may be in the future. ${TIME_FORMS}`),
-  ...BookFilter.shape,
+  ...TradeListFilter.shape,
 });
 export type HistoryFilter = z.infer<typeof HistoryFilter>;
 

@@ -7,15 +7,15 @@ import { invalid } from '../platform/errors.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import type { BrokerClock } from '../trading/broker-time.js';
 import type { SymbolSpec } from '../trading/records.js';
-import { dealView, historyOrderView, pendingOrderView, positionView } from './book.views.js';
-import type { BookFilter, BrokerSymbolFilter, CandleFilter, HistoryFilter, SymbolFilter } from './market.dto.js';
+import { dealView, historyOrderView, pendingOrderView, positionView } from './trade.views.js';
+import type { TradeListFilter, BrokerSymbolFilter, CandleFilter, HistoryFilter, SymbolFilter } from './market.dto.js';
 import { asTradingDay, toBrokerS, type Moment } from './moment.js';
 import { SpellingService } from './spelling.service.js';
 import { candleView, symbolSummaryView, symbolView, tickView, type BrokerSymbolsView } from './symbol.views.js';
 import { spansWholeDays } from './trading-days.js';
 
 const MAX_NAMES = 50;
-const NARROW_BOOK = 'Pass `symbol`, or raise `limit`.';
+const NARROW_LIST = 'Pass `symbol`, or raise `limit`.';
 const NARROW_HISTORY = 'Move `to` back for earlier ones, pass `symbol`, or raise `limit`.';
 const NARROW_SYMBOLS = 'Pass `search`, or raise `limit`.';
 
@@ -34,14 +34,14 @@ export class MarketService {
     return terminal;
   }
 
-  async positions(account: Account, filter: BookFilter) {
+  async positions(account: Account, filter: TradeListFilter) {
     const terminal = this.connectedTerminal(account);
-    return this.listed(terminal, await terminal.call('positions', {}), filter, positionView, NARROW_BOOK);
+    return this.listed(terminal, await terminal.call('positions', {}), filter, positionView, NARROW_LIST);
   }
 
-  async pendingOrders(account: Account, filter: BookFilter) {
+  async pendingOrders(account: Account, filter: TradeListFilter) {
     const terminal = this.connectedTerminal(account);
-    return this.listed(terminal, await terminal.call('orders', {}), filter, pendingOrderView, NARROW_BOOK);
+    return this.listed(terminal, await terminal.call('orders', {}), filter, pendingOrderView, NARROW_LIST);
   }
 
   async historyDeals(account: Account, filter: HistoryFilter) {
@@ -122,7 +122,7 @@ export class MarketService {
   private async listed<Item extends { symbol: string }, View>(
     terminal: RemoteTerminal,
     items: Item[],
-    { symbol, limit }: BookFilter,
+    { symbol, limit }: TradeListFilter,
     view: (item: Item, clock: BrokerClock | null) => View,
     advice: string,
   ): Promise<Answer<View[]>> {

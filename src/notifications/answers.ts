@@ -1,7 +1,7 @@
 /** What a receiver's answer means for a message. */
 import { z } from 'zod';
 
-export interface Failure {
+export interface SendFailure {
   /** For a person. It holds no secret. */
   why: string;
   /** The same message would be refused again. */
@@ -28,7 +28,7 @@ const TelegramAnswer = z.object({
 });
 
 /** `body` is the answer's JSON, if it had any. */
-export function telegramFailure(status: number, body: unknown, token: string): Failure | undefined {
+export function telegramFailure(status: number, body: unknown, token: string): SendFailure | undefined {
   const answer = TelegramAnswer.safeParse(body).data;
   // Such as a proxy's error page. Telegram has not judged the message, so it is kept.
   if (!answer) return { why: `The answer was not Telegram's (HTTP ${status}).` };
@@ -44,7 +44,7 @@ export function telegramFailure(status: number, body: unknown, token: string): F
 }
 
 /** `retryAfter` is the header of that name: seconds, or a date. */
-export function webhookFailure(status: number, retryAfter: string | null, nowMs: number): Failure | undefined {
+export function webhookFailure(status: number, retryAfter: string | null, nowMs: number): SendFailure | undefined {
   if (status < 300) return undefined;
   const why = `It answered HTTP ${status}.`;
   if (retryAfter && BUSY_STATUSES.includes(status)) {

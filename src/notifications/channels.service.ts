@@ -11,7 +11,7 @@ import { RedisConnections } from '../platform/redis.js';
 import { SealedColumns } from '../platform/sealed-columns.js';
 import { Secrets } from '../platform/secrets.js';
 import { Tries } from '../platform/tries.js';
-import { Carriers, shownChat, type Address } from './carriers.js';
+import { ChannelSender, shownChat, type ChannelAddress } from './channel-sender.js';
 import { Channel, OutboxItem } from './channel.entities.js';
 import { ChannelTopics, NewChannel } from './channels.dto.js';
 import { TOPICS } from './topics.js';
@@ -26,7 +26,7 @@ export class ChannelsService {
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly secrets: Secrets,
-    private readonly carriers: Carriers,
+    private readonly sender: ChannelSender,
     @Inject(Config) private readonly config: Config,
     redis: RedisConnections,
     sealed: SealedColumns,
@@ -103,7 +103,7 @@ export class ChannelsService {
       message: 'This is a test from Fillgate.',
       created_at: Clock.now().toISOString(),
     };
-    const failure = await this.carriers.send(channel, { id: newId('msg'), events: [event] });
+    const failure = await this.sender.send(channel, { id: newId('msg'), events: [event] });
     return { sent: !failure, message: failure?.why ?? 'The test was taken. Check that it has arrived.' };
   }
 
@@ -114,7 +114,7 @@ export class ChannelsService {
   }
 }
 
-function addressOf({ kind, bot_token = '', chat_id = '', to = '', url = '' }: NewChannel): [Address, string] {
+function addressOf({ kind, bot_token = '', chat_id = '', to = '', url = '' }: NewChannel): [ChannelAddress, string] {
   if (kind === 'email') return [{ kind, to }, to];
   if (kind === 'telegram')
     return [{ kind, token: bot_token.replace(/^bot/, ''), chat: String(chat_id) }, shownChat(String(chat_id))];

@@ -25,7 +25,7 @@ export interface NoticeEvent {
   created_at: string;
 }
 
-export interface Message {
+export interface ChannelMessage {
   id: string;
   events: NoticeEvent[];
 }
@@ -43,7 +43,7 @@ export function eventOf(notice: Notice, names: ReadonlyMap<string, string>): Not
   };
 }
 
-export function textOf({ events }: Message): { subject: string; text: string } {
+export function textOf({ events }: ChannelMessage): { subject: string; text: string } {
   // So that no flood can push a breach, or a link that waits for an answer, out of view.
   const rank = ({ type }: NoticeEvent) => (URGENT.includes(type) ? 0 : type === 'fill' ? 2 : 1);
   const ranked = events.toSorted((a, b) => rank(a) - rank(b));

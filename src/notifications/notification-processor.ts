@@ -7,9 +7,9 @@ import { firstIdAt, newId } from '../platform/ids.js';
 import { Notices } from '../platform/notices.js';
 import { WORKER_OPTIONS, WakeUpProcessor } from '../platform/queues/wake-up-processor.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
-import { Carriers, SEND_TIMEOUT_MS } from './carriers.js';
+import { ChannelSender, SEND_TIMEOUT_MS } from './channel-sender.js';
 import { Channel, OutboxItem } from './channel.entities.js';
-import { eventOf, type Message } from './message.js';
+import { eventOf, type ChannelMessage } from './message.js';
 import { NOTIFY_QUEUE, NotificationQueue } from './notification-queue.js';
 import { TOPIC_OF } from './topics.js';
 
@@ -34,7 +34,7 @@ export class NotificationProcessor extends WakeUpProcessor {
     private readonly notices: Notices,
     private readonly accounts: AccountRepository,
     private readonly db: Database,
-    private readonly carriers: Carriers,
+    private readonly sender: ChannelSender,
     private readonly queue: NotificationQueue,
   ) {
     super();
@@ -75,7 +75,7 @@ export class NotificationProcessor extends WakeUpProcessor {
     const channel = affected ? await channels.findOneBy({ id }) : null;
     if (!channel) return;
     const message = await this.nextMessage(id);
-    const failure = message.events.length > 0 ? await this.carriers.send(channel, message) : undefined;
+    const failure = message.events.length > 0 ? await this.sender.send(channel, message) : undefined;
     if (failure) {
       // Sent again, it would be refused again, and hold up every later notice.
       if (failure.isFinal) await this.db.repository(OutboxItem).delete({ channelId: id, messageId: message.id });
@@ -101,7 +101,7 @@ export class NotificationProcessor extends WakeUpProcessor {
     );
   }
 
-  private async nextMessage(channelId: string): Promise<Message> {
+  private async nextMessage(channelId: string): Promise<ChannelMessage> {
     const outbox = this.db.repository(OutboxItem);
     await outbox.delete({ channelId, noticeId: LessThan(firstIdAt('ntc', new Date(Clock.nowMs() - GIVE_UP_MS))) });
     const begun = await outbox.findOneBy({ channelId, messageId: Not(IsNull()) });

@@ -5,7 +5,7 @@ import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
 import { WatcherModule } from '../watcher/watcher.module.js';
-import { Carriers } from './carriers.js';
+import { ChannelSender } from './channel-sender.js';
 import { ChannelsController } from './channels.controller.js';
 import { ChannelsService } from './channels.service.js';
 import { FillNotifier } from './fill-notifier.js';
@@ -17,8 +17,8 @@ import { NotificationProcessor } from './notification-processor.js';
 @Module({
   imports: [AccessModule, AccountsModule, AuditModule, TerminalModule, WatcherModule],
   controllers: [ChannelsController],
-  providers: [Carriers, ChannelsService, FillNotifier, Heartbeat, OutageNotifier],
-  exports: [Carriers],
+  providers: [ChannelSender, ChannelsService, FillNotifier, Heartbeat, OutageNotifier],
+  exports: [ChannelSender],
 })
 export class NotificationsModule {}
 

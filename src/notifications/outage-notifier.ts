@@ -7,7 +7,7 @@ import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
 import { Notices } from '../platform/notices.js';
 import { Terminals } from '../terminal/terminals.js';
-import { OUTAGE_KINDS, type OutageKind, type Standing } from './outages.js';
+import { OUTAGE_KINDS, type OutageKind, type TerminalHealth } from './outages.js';
 
 const ROUND_PAUSE_MS = 500;
 const RECALL_PAUSE_MS = 10_000;
@@ -50,9 +50,9 @@ export class OutageNotifier implements OnApplicationBootstrap {
     const lasting = new Map<string, Outage>();
     for (const account of accounts) {
       const { state, session } = this.terminals.of(account.id, account.hostId);
-      const standing = statusOf(account, state, session !== undefined);
+      const health = statusOf(account, state, session !== undefined);
       for (const kind of OUTAGE_KINDS) {
-        const outage = await this.follow(account, standing, kind);
+        const outage = await this.follow(account, health, kind);
         if (outage) lasting.set(keyOf(kind, account.id), outage);
       }
     }
@@ -60,9 +60,9 @@ export class OutageNotifier implements OnApplicationBootstrap {
   }
 
   /** Returns the outage unless there is none now. */
-  private async follow(account: AccountSummary, standing: Standing, kind: OutageKind): Promise<Outage | undefined> {
+  private async follow(account: AccountSummary, health: TerminalHealth, kind: OutageKind): Promise<Outage | undefined> {
     const about = { workspaceId: account.workspaceId, accountId: account.id };
-    const holds = kind.holds(standing);
+    const holds = kind.holds(health);
     const outage = this.outages.get(keyOf(kind, account.id)) ?? { sinceMs: Clock.monotonicMs() };
     if ('subject' in outage) {
       if (holds !== false) return outage;
@@ -73,7 +73,7 @@ export class OutageNotifier implements OnApplicationBootstrap {
     if (!kind.urgent && Clock.monotonicMs() - outage.sinceMs < this.config.TERMINAL_DOWN_MS) return outage;
 
     const subject = await this.subjectFor(account.id, kind);
-    const message = kind.describe(standing).trim().slice(0, MAX_MESSAGE_LENGTH);
+    const message = kind.describe(health).trim().slice(0, MAX_MESSAGE_LENGTH);
     await this.notices.tell({ ...about, kind: kind.begun, subject, message });
     return { subject };
   }

@@ -2,7 +2,7 @@
 import type { NoticeKind } from '../platform/notice.entity.js';
 import { DISK_CAUSES, type AccountStatus, type Cause } from '../protocol/account.js';
 
-export interface Standing {
+export interface TerminalHealth {
   status: AccountStatus;
   causes: Cause[];
   detail: string | null;
@@ -12,10 +12,10 @@ export interface OutageKind {
   begun: NoticeKind;
   ended: NoticeKind;
   /** Undefined while that cannot be told. */
-  holds(standing: Standing): boolean | undefined;
+  holds(health: TerminalHealth): boolean | undefined;
   /** Not worth waiting out, unlike a terminal that reconnects or restarts. */
   urgent?: true;
-  describe(standing: Standing): string;
+  describe(health: TerminalHealth): string;
   whenEnded: string;
 }
 

@@ -38,7 +38,7 @@ export class BudgetedTrades {
       const held = [...positions].filter(([open]) => !isReplaced(open)).map(([, own]) => own);
       const lotsLeft = difference(size, sum([lots, otherLots, ...held]));
       const approval = { ...order, quote: look.tick ? dealingPrice(side, look.tick) : 0 };
-      if (lotsLeft >= 0) return { intent, unasked: { sinceId, counted, lotsLeft, approval } };
+      if (lotsLeft >= 0) return { intent, withoutApproval: { sinceId, counted, lotsLeft, approval } };
     }
     return { intent, approval: { ...order, quote: dealingPrice(side, await this.market.tick(call.subject, symbol)) } };
   }

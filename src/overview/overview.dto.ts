@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { rangeEnd, rangeStart } from '../market/market.dto.js';
 import { IsoTime, count, paging } from '../platform/api/fields.js';
 import type { Notice } from '../platform/notice.entity.js';
-import { Totals } from './performance.js';
+import { PerformanceTotals } from './performance.js';
 
 export const Period = z.object({
   from: rangeStart
@@ -12,14 +12,14 @@ export const Period = z.object({
 });
 export type Period = z.infer<typeof Period>;
 
-export const PerformanceView = Totals.extend({
+export const PerformanceView = PerformanceTotals.extend({
   currency: z.string(),
   from_utc: IsoTime.nullable(),
   to_utc: IsoTime.nullable(),
   transfers: z.number().describe('Deposits, withdrawals, credit and bonuses. Not part of `net`.'),
   open_profit: z.number().describe('What open positions stand at now. Not part of `net`.'),
-  by_symbol: z.array(Totals.extend({ symbol: z.string() })),
-  by_source: z.array(Totals.extend({ source: z.string() })),
+  by_symbol: z.array(PerformanceTotals.extend({ symbol: z.string() })),
+  by_source: z.array(PerformanceTotals.extend({ source: z.string() })),
 }).meta({ id: 'Performance' });
 export type PerformanceView = z.infer<typeof PerformanceView>;
 

@@ -5,7 +5,7 @@ import type { Deal, Ticket } from '../trading/records.js';
 import { sourceOf } from '../trading/tag.js';
 import { TRANSFERS } from '../trading/vocabulary.js';
 
-export const Totals = z.object({
+export const PerformanceTotals = z.object({
   net: z.number().describe('profit + commission + swap + fee.'),
   profit: z.number(),
   commission: z.number(),
@@ -16,7 +16,7 @@ export const Totals = z.object({
   wins: z.int(),
   losses: z.int(),
 });
-type Totals = z.infer<typeof Totals>;
+type PerformanceTotals = z.infer<typeof PerformanceTotals>;
 
 export function isTrade(deal: Deal): boolean {
   return deal.type === 'buy' || deal.type === 'sell';
@@ -51,7 +51,7 @@ export function summarise(deals: readonly Deal[], openers: ReadonlyMap<Ticket, s
   };
 }
 
-function totalsOf(deals: readonly Deal[], currencyDigits: number): Totals {
+function totalsOf(deals: readonly Deal[], currencyDigits: number): PerformanceTotals {
   const total = (amountOf: (deal: Deal) => number) => roundMoney(sum(deals.map(amountOf)), currencyDigits);
   const closes = (deal: Deal) => isTrade(deal) && deal.entry !== 'in';
   const results = [...groupBy(deals.filter(isTrade), (deal) => deal.position_id).values()]

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { SetLevels, WatchAdd } from '../orders/requests/repair.js';
 import type { StoredRequest } from '../orders/requests/request.entity.js';
-import type { Open } from '../orders/settlement/whereabouts.js';
+import type { Open } from '../orders/settlement/order-location.js';
 import { hasElapsed } from '../platform/elapsed.js';
 import { difference } from '../trading/grid.js';
 import type { IntentOf } from '../trading/intent.js';

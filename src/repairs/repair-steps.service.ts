@@ -9,7 +9,7 @@ import { RequestWaiter } from '../orders/requests/request-waiter.js';
 import type { StoredRequest } from '../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../orders/requests/stages.js';
 import { Intake } from '../orders/sending/intake.js';
-import { LAG_MS } from '../orders/settlement/whereabouts.js';
+import { LAG_MS } from '../orders/settlement/order-location.js';
 import { encodeTargets, targetsLeft } from '../orders/sweeps/batch-targets.js';
 import { leftNothing, refusedIn } from '../orders/sweeps/sweep.views.js';
 import { Sweeper } from '../orders/sweeps/sweeper.js';

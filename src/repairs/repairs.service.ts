@@ -7,7 +7,7 @@ import { PendingRequests } from '../orders/requests/pending-requests.js';
 import type { Repair } from '../orders/requests/repair.js';
 import { REPAIR_DUE, REQUEST_MOVED } from '../orders/requests/request-store.js';
 import type { StoredRequest } from '../orders/requests/request.entity.js';
-import { locate, type Open, type Whereabouts } from '../orders/settlement/whereabouts.js';
+import { locate, type Open, type OrderLocation } from '../orders/settlement/order-location.js';
 import { Background } from '../platform/background.js';
 import { Events } from '../platform/events.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
@@ -78,7 +78,7 @@ export class Repairs {
     const place = repair.identifier
       ? { position: lists.positions.find(({ identifier }) => identifier === repair.identifier) }
       : (await locate(this.accounts.terminalOf(account), [request], lists)).get(request.id);
-    const { position, order, state }: Partial<Whereabouts> = place ?? {};
+    const { position, order, state }: Partial<OrderLocation> = place ?? {};
     if (!position && (order ?? state === 'unseen')) return request;
 
     const side = repair.kind === 'close' ? repair.side : intent.kind === 'place' && sideOf(intent.type);

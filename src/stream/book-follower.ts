@@ -1,5 +1,5 @@
 import { Clock } from '../clock/clock.js';
-import { dealView } from '../market/book.views.js';
+import { dealView } from '../market/trade.views.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import { toBrokerMs } from '../trading/broker-time.js';
 import type { Ticket } from '../trading/records.js';

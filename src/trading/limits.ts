@@ -54,7 +54,7 @@ export interface Breach {
 }
 
 /** It changes in the same statement that hands an entry over. */
-export interface Tally {
+export interface InFlightExposure {
   dayStartMs: number;
   /** Handed over on that day, less those that are known to have come to nothing. */
   entries: number;

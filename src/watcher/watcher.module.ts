@@ -1,8 +1,8 @@
 import { Module } from '@nestjs/common';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
-import { Relay } from './relay.js';
+import { PriceForwarder } from '../accounts/price-forwarder.js';
 import { Watcher } from './watcher.js';
 
-@Module({ imports: [AccountsModule, TerminalModule], providers: [Relay, Watcher], exports: [Watcher] })
+@Module({ imports: [AccountsModule, TerminalModule], providers: [PriceForwarder, Watcher], exports: [Watcher] })
 export class WatcherModule {}

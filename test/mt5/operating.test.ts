@@ -1,4 +1,4 @@
-/** Hosts, and the custody of MT5 accounts. The cases follow one installation through its life, in order. */
+/** Hosts, and the set-up of MT5 accounts. The cases follow one installation through its life, in order. */
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';

@@ -1,6 +1,6 @@
 /** Connecting, moving and removing an account, and changing its password. */
 import type { AccountRecordView } from '../../accounts/accounts.dto.js';
-import type { RemovedView } from '../../accounts/custody.dto.js';
+import type { RemovedView } from '../../accounts/account-setup.dto.js';
 import { ApiError, type ErrorCode } from '../../platform/errors.js';
 import { ask, askSecret, canAsk, confirm, readStandardInput } from '../runtime/input.js';
 import type { Operator } from '../runtime/operator.js';

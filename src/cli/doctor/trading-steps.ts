@@ -1,7 +1,7 @@
 /** The part of the contract that trades. Each step checks the broker's lists, and not only its answer. */
 import type { z } from 'zod';
 import { Clock } from '../../clock/clock.js';
-import type { DealView, HistoryOrderView } from '../../market/book.views.js';
+import type { DealView, HistoryOrderView } from '../../market/trade.views.js';
 import type { RequestView } from '../../orders/requests/request.views.js';
 import { sum } from '../../trading/grid.js';
 import { START_TIMEOUT_S, describeStatus, followStart } from '../accounts/wait.js';

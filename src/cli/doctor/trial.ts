@@ -4,7 +4,7 @@ import Big from 'big.js';
 import type { z } from 'zod';
 import type { AccountRecordView, AccountView } from '../../accounts/accounts.dto.js';
 import { Clock } from '../../clock/clock.js';
-import type { PendingOrderView, PositionView } from '../../market/book.views.js';
+import type { PendingOrderView, PositionView } from '../../market/trade.views.js';
 import type { SymbolView, TickView } from '../../market/symbol.views.js';
 import type { RequestView } from '../../orders/requests/request.views.js';
 import { snapToTick } from '../../trading/grid.js';

@@ -1,6 +1,6 @@
 /** Lanes as callers see them. */
 import { z } from 'zod';
-import { PendingOrderView, PositionView, pendingOrderView, positionView } from '../../market/book.views.js';
+import { PendingOrderView, PositionView, pendingOrderView, positionView } from '../../market/trade.views.js';
 import { WireTicket, wireTicket } from '../../platform/api/fields.js';
 import type { BrokerClock } from '../../trading/broker-time.js';
 import { isManaged, managementOf, type Holding, type Lane, type LaneName } from './lanes.js';

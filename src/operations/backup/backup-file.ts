@@ -27,7 +27,7 @@ const TableStart = z.object({ table: z.string(), columns: z.array(z.string()) })
 export type TableStart = z.infer<typeof TableStart>;
 
 /** Times are text, as MySQL gives them. */
-export type Row = (string | number | Buffer | null)[];
+export type BackupRow = (string | number | Buffer | null)[];
 
 const Line = z.union([
   z.array(
@@ -46,7 +46,7 @@ const Line = z.union([
 export async function writeBackup(
   path: string,
   header: Header,
-  content: AsyncIterable<TableStart | Row>,
+  content: AsyncIterable<TableStart | BackupRow>,
   signal?: AbortSignal,
 ): Promise<number> {
   let rows = 0;
@@ -75,12 +75,13 @@ export async function writeBackup(
 }
 
 const lineOf = (record: object) => `${JSON.stringify(record)}\n`;
-const encodeValue = (value: Row[number]) => (Buffer.isBuffer(value) ? { base64: value.toString('base64') } : value);
+const encodeValue = (value: BackupRow[number]) =>
+  Buffer.isBuffer(value) ? { base64: value.toString('base64') } : value;
 
 /** Gives every row to `take`, and throws unless the file was whole. That is known only at its end. */
 export async function readBackup(
   path: string,
-  take: (row: Row, table: TableStart) => void | Promise<void>,
+  take: (row: BackupRow, table: TableStart) => void | Promise<void>,
 ): Promise<Header> {
   const damaged = new Error(`${path} is cut short or damaged, or is not a Fillgate backup.`);
   let header: Header | undefined;

@@ -3,7 +3,7 @@ import { Clock } from '../../clock/clock.js';
 import { createDataSource, lockSchema, type MIGRATIONS } from '../../platform/database/data-source.js';
 import { Restores1798156800003 } from '../../platform/database/migrations/1798156800003-restores.js';
 import { errorCode } from '../../platform/log.js';
-import { readBackup, type Header, type Row, type TableStart } from './backup-file.js';
+import { readBackup, type Header, type BackupRow, type TableStart } from './backup-file.js';
 import { applyCarryOvers, dropCarryOvers, noteCarryOvers } from './carry-over.js';
 import { BACKED_UP_TABLES, migrationsNamed } from './schema.js';
 
@@ -66,7 +66,7 @@ export class Restoration {
     await this.runner.query(`DROP TABLE IF EXISTS migrations, ${BACKED_UP_TABLES.join(', ')}`);
     await this.migrate(migrationsNamed(migrations, 'The backup'));
 
-    let batch: { start?: TableStart; rows: Row[]; chars: number } = { rows: [], chars: 0 };
+    let batch: { start?: TableStart; rows: BackupRow[]; chars: number } = { rows: [], chars: 0 };
     const flush = async () => {
       const { start, rows } = batch;
       if (start) await this.runner.query('INSERT INTO ?? (??) VALUES ?', [start.table, start.columns, rows]);

@@ -4,7 +4,7 @@ import { lockSchema } from '../../platform/database/data-source.js';
 import { loginOptions } from '../../platform/database/login.js';
 import { refuseIfHalfRestored, type Query } from '../../platform/database/restore-fence.js';
 import { VERSION } from '../../platform/version.js';
-import { writeBackup, type Header, type Row, type TableStart } from './backup-file.js';
+import { writeBackup, type Header, type BackupRow, type TableStart } from './backup-file.js';
 import { BACKED_UP_TABLES, migrationsNamed } from './schema.js';
 
 /** One snapshot, which holds up no trade. It migrates nothing, so it can be taken just before an upgrade. */
@@ -46,14 +46,14 @@ async function openSnapshot(connection: Connection): Promise<{ header: Header; t
   return { header: { release: VERSION, takenAt, migrations }, tables };
 }
 
-async function* contentOf(connection: Connection, tables: TableStart[]): AsyncGenerator<TableStart | Row> {
+async function* contentOf(connection: Connection, tables: TableStart[]): AsyncGenerator<TableStart | BackupRow> {
   for (const start of tables) {
     yield start;
     const rows = connection.query({ sql: `SELECT * FROM ${start.table}`, rowsAsArray: true }).stream();
     // A stream is not told that its connection has been lost.
     const fail = (error: Error) => rows.destroy(error);
     connection.once('error', fail);
-    yield* rows as AsyncIterable<Row>;
+    yield* rows as AsyncIterable<BackupRow>;
     connection.off('error', fail);
   }
 }

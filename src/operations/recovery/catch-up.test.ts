@@ -5,9 +5,9 @@ const [BEFORE, RESTORED, NOW] = [1, 2, 3].map((day) => new Date(2026, 2, day));
 const ACCOUNT = { killEpoch: 2, killSince: null, killDeviation: null, heldSince: RESTORED, generation: 5 };
 const HOST = { hostId: 'a', epoch: 2, lifted: true, generation: 5, running: true };
 
-function after(account: object, ...witnesses: object[]) {
+function after(account: object, ...memories: object[]) {
   const known = { ...ACCOUNT, hostId: 'a', desired: 'running', ...account };
-  const heard = witnesses.map((witness) => ({ ...HOST, ...witness }));
+  const heard = memories.map((memory) => ({ ...HOST, ...memory }));
   const once = { ...known, ...catchUp(known, heard, NOW) };
   expect({ ...once, ...catchUp(once, heard, NOW) }, 'a second import').toEqual(once);
   return once;

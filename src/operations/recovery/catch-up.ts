@@ -2,10 +2,10 @@
 import type { Account } from '../../accounts/account.entity.js';
 import type { Recollection } from '../../protocol/methods.js';
 
-export type Witness = Recollection & { hostId: string };
+export type HostMemory = Recollection & { hostId: string };
 
-export function catchUp(account: Account, witnesses: readonly Witness[], now: Date): Partial<Account> {
-  return { ...killSwitchOf(account, witnesses, now), ...terminalOf(account, witnesses) };
+export function catchUp(account: Account, memories: readonly HostMemory[], now: Date): Partial<Account> {
+  return { ...killSwitchOf(account, memories, now), ...terminalOf(account, memories) };
 }
 
 /**
@@ -20,11 +20,11 @@ export function lockAfterRestore(account: Account, changes: Partial<Account>): P
 }
 
 /** Both errors are grave: a switch left off lets entries out, and one left on closes what has been opened since. */
-function killSwitchOf(account: Account, witnesses: readonly Witness[], now: Date): Partial<Account> {
+function killSwitchOf(account: Account, memories: readonly HostMemory[], now: Date): Partial<Account> {
   const { killEpoch, killSince, killDeviation, heldSince } = account;
-  const epoch = Math.max(0, ...witnesses.map((witness) => witness.epoch));
+  const epoch = Math.max(0, ...memories.map((memory) => memory.epoch));
   if (epoch === 0 || epoch < killEpoch) return {};
-  const lifted = witnesses.some((witness) => witness.epoch === epoch && witness.lifted);
+  const lifted = memories.some((memory) => memory.epoch === epoch && memory.lifted);
 
   if (!lifted) {
     // At the same epoch the account knows of the switch, and may have lifted it while the host was away.
@@ -39,8 +39,8 @@ function killSwitchOf(account: Account, witnesses: readonly Witness[], now: Date
 }
 
 /** It takes the host's generation and not the next, so that no terminal is restarted with an outdated password. */
-function terminalOf({ generation }: Account, witnesses: readonly Witness[]): Partial<Account> {
-  const [latest] = witnesses.toSorted((a, b) => b.generation - a.generation);
+function terminalOf({ generation }: Account, memories: readonly HostMemory[]): Partial<Account> {
+  const [latest] = memories.toSorted((a, b) => b.generation - a.generation);
   if (!latest || latest.generation <= generation) return {};
   const { hostId, running } = latest;
   return {

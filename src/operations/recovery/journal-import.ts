@@ -14,7 +14,7 @@ import { Database } from '../../platform/database/database.js';
 import type { SentRequest } from '../../protocol/send.js';
 import type { HostSession } from '../../terminal/host-session.js';
 import { Terminals } from '../../terminal/terminals.js';
-import { catchUp, lockAfterRestore, type Witness } from './catch-up.js';
+import { catchUp, lockAfterRestore, type HostMemory } from './catch-up.js';
 
 export interface Imported {
   /** The hosts that did not answer. */
@@ -23,7 +23,7 @@ export interface Imported {
   warnings: string[];
 }
 
-type Testimony = Witness & { session: HostSession };
+type ConnectedHostMemory = HostMemory & { session: HostSession };
 
 /** Brings the held accounts up to what the hosts know. It is safe to repeat, and while gateways run. */
 @Injectable()
@@ -40,22 +40,22 @@ export class JournalImport {
 
   async run(held: readonly Account[]): Promise<Imported> {
     const imported: Imported = { unreachable: [], recoveredRequests: 0, warnings: [] };
-    const testimonies = await this.askHosts(imported);
+    const memoriesByAccount = await this.askHosts(imported);
     for (const account of held) {
       // Before the import, which adds requests from the present journal.
       await this.checkJournal(account, imported);
-      const witnesses = testimonies.get(account.id) ?? [];
-      for (const witness of witnesses) await this.importRequests(account, witness, imported);
-      await this.catchUp(account, witnesses, imported);
+      const memories = memoriesByAccount.get(account.id) ?? [];
+      for (const memory of memories) await this.importRequests(account, memory, imported);
+      await this.catchUp(account, memories, imported);
     }
     return imported;
   }
 
   /** Every host is asked about every account, since one may have moved. */
-  private async askHosts({ unreachable, warnings }: Imported): Promise<Map<string, Testimony[]>> {
+  private async askHosts({ unreachable, warnings }: Imported): Promise<Map<string, ConnectedHostMemory[]>> {
     await this.hosts.connect();
     const known = new Set((await this.accounts.summaries()).map(({ id }) => id));
-    const testimonies = new Map<string, Testimony[]>();
+    const memoriesByAccount = new Map<string, ConnectedHostMemory[]>();
     for (const { id: hostId, name } of this.hosts.all) {
       const session = this.terminals.link(hostId)?.session;
       if (!session) {
@@ -64,12 +64,12 @@ export class JournalImport {
       }
       for (const recalled of await session.call('recall', {})) {
         const { account, running } = recalled;
-        testimonies.set(account, [...(testimonies.get(account) ?? []), { ...recalled, hostId, session }]);
+        memoriesByAccount.set(account, [...(memoriesByAccount.get(account) ?? []), { ...recalled, hostId, session }]);
         if (running && !known.has(account))
           warnings.push(`Host ${name} runs ${account}, which the backup lacks. Restart the host, and add it again.`);
       }
     }
-    return testimonies;
+    return memoriesByAccount;
   }
 
   private async checkJournal({ id, hostId, name }: Account, { warnings }: Imported): Promise<void> {
@@ -79,7 +79,11 @@ export class JournalImport {
       warnings.push(`${name}: its host has a new journal, so keys used since the backup may trade again.`);
   }
 
-  private async importRequests(account: Account, { hostId, session }: Testimony, imported: Imported): Promise<void> {
+  private async importRequests(
+    account: Account,
+    { hostId, session }: ConnectedHostMemory,
+    imported: Imported,
+  ): Promise<void> {
     const { id: accountId, workspaceId } = account;
     const place = { accountId, workspaceId, hostId, journal: session.hello.journal };
     let ownerless = 0;
@@ -122,10 +126,10 @@ export class JournalImport {
     });
   }
 
-  private catchUp({ id, name }: Account, witnesses: Witness[], { warnings }: Imported): Promise<void> {
+  private catchUp({ id, name }: Account, memories: HostMemory[], { warnings }: Imported): Promise<void> {
     return this.db.transaction(async (manager) => {
       const before = await lockAccount(manager, id);
-      const changes = catchUp(before, witnesses, Clock.now());
+      const changes = catchUp(before, memories, Clock.now());
       // A competition's accounts are in no person's workspace, so nobody could lift a lock there.
       const hasOwner = (await this.workspaces.existingAmong([before.workspaceId], manager)).size > 0;
       await this.accounts.catchUpAfterRestore(manager, id, {

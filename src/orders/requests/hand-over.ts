@@ -4,7 +4,7 @@
  */
 import { Account } from '../../accounts/account.entity.js';
 import type { Database } from '../../platform/database/database.js';
-import type { Tally } from '../../trading/limits.js';
+import type { InFlightExposure } from '../../trading/limits.js';
 import { needsInspection } from './needs-inspection.js';
 import { StoredRequest } from './request.entity.js';
 
@@ -19,7 +19,7 @@ const WITHOUT_LIMITS = 'EXISTS (SELECT 1 FROM accounts a WHERE a.id = trade_requ
 export interface RiskClearance {
   guardTurn: number;
   /** What the account has in flight once this request is out. */
-  tally: Tally | null;
+  inFlight: InFlightExposure | null;
 }
 
 export type HandOverObstacle = 'entries_held' | 'kill_switch_engaged' | 'limits';
@@ -37,13 +37,13 @@ export function handOverWithClearance(
   db: Database,
   { id, stage, accountId, exposure, epoch }: StoredRequest,
   changes: Partial<StoredRequest>,
-  { guardTurn, tally }: RiskClearance,
+  { guardTurn, inFlight }: RiskClearance,
 ): Promise<boolean> {
   const requests = db.table(StoredRequest);
   const allows = exposure === 'entry' && { killEpoch: epoch, killSince: null, heldSince: null };
   return requests.compareAndSet(
     requests.writeOf(changes, { id, stage }),
-    db.table(Account).writeOf({ guardTurn: guardTurn + 1, tally }, { id: accountId, guardTurn, ...allows }),
+    db.table(Account).writeOf({ guardTurn: guardTurn + 1, inFlight }, { id: accountId, guardTurn, ...allows }),
   );
 }
 

@@ -12,9 +12,9 @@ import { stepFor, transition } from './transition.js';
 /** A journal has only the hash of a key. That stands in for it, behind this prefix, until the key comes again. */
 export const RECOVERED_KEY = 'fg:sha256:';
 
-type Place = Pick<StoredRequest, 'accountId' | 'workspaceId' | 'hostId' | 'journal'>;
+type RequestOrigin = Pick<StoredRequest, 'accountId' | 'workspaceId' | 'hostId' | 'journal'>;
 
-export function recoverRequest(entry: SentRequest, place: Place): StoredRequest {
+export function recoverRequest(entry: SentRequest, place: RequestOrigin): StoredRequest {
   const { request: id, keyHash, fingerprint = '', outcome } = entry;
   const intent = intentOf(outcome.sent);
   const recordedAt = new Date(entry.atMs);

@@ -4,18 +4,18 @@ import type { Ticket } from '../../trading/records.js';
 import type { Levels } from '../../trading/stops.js';
 import type { Side } from '../../trading/vocabulary.js';
 
-interface Round {
+interface RepairRound {
   /** An order that fills in parts can need a repair after each. This counts them, so that each has its own keys. */
   round?: number;
 }
 
-interface Step extends Round {
+interface RepairStep extends RepairRound {
   /** For an order that is still working: the watch that goes on afterwards. */
   thenWatch?: WatchAdd;
 }
 
 /** A pending order on a netting account. When it fills, MT5 puts its levels in place of the position's. */
-export interface WatchAdd extends Round {
+export interface WatchAdd extends RepairRound {
   kind: 'watch_add';
   /** The levels of each as last seen, at `seenAtMs`. The position's are zeros while there is none. */
   order: Levels;
@@ -25,7 +25,7 @@ export interface WatchAdd extends Round {
   goneAtMs?: number;
 }
 
-export interface SetLevels extends Step, Partial<Levels> {
+export interface SetLevels extends RepairStep, Partial<Levels> {
   kind: 'set_levels';
   /** Left out, it is the position that the request opened or added to. */
   identifier?: Ticket;
@@ -36,7 +36,7 @@ export interface SetLevels extends Step, Partial<Levels> {
 }
 
 /** Closes lots that nobody wants open. Without an identifier, they are those that the request itself opened. */
-export interface CloseLots extends Step {
+export interface CloseLots extends RepairStep {
   kind: 'close';
   identifier?: Ticket;
   side: Side;

@@ -2,9 +2,9 @@
 import { describeBreach } from '../../trading/limits.js';
 import { NO_TICKET } from '../../trading/records.js';
 import { refusalAdvice, retcodeName } from '../../trading/retcodes.js';
-import type { StoredRequest, Withholding } from './request.entity.js';
+import type { StoredRequest, NotSentReason } from './request.entity.js';
 
-export const REFUSAL_MESSAGES: Record<Withholding, string> = {
+export const REFUSAL_MESSAGES: Record<NotSentReason, string> = {
   expired: 'It could not be handed to the terminal in time.',
   kill_switch_engaged: 'The kill switch was engaged while it waited.',
   entries_held: 'Entries are held since the database was restored.',

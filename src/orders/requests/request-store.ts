@@ -20,7 +20,7 @@ import { RECOVERED_KEY } from './recovered.js';
 import { BY_STAGE, KIND } from './request-sql.js';
 import { StoredRequest } from './request.entity.js';
 import { STAGES, stateOf, SUCCEEDED, UNRESOLVED, type Stage } from './stages.js';
-import { transition, type Step } from './transition.js';
+import { transition, type RequestStep } from './transition.js';
 
 export type Brief = Pick<StoredRequest, 'id' | 'accountId' | 'stage' | 'exposure' | 'symbol' | 'notBefore'>;
 
@@ -96,13 +96,17 @@ export class RequestStore {
   }
 
   /** The request after the step; undefined if the step does not apply, or someone else moved the request first. */
-  async advance(request: StoredRequest, step: Step, pass?: RiskClearance): Promise<StoredRequest | undefined> {
+  async advance(
+    request: StoredRequest,
+    step: RequestStep,
+    clearance?: RiskClearance,
+  ): Promise<StoredRequest | undefined> {
     const changes = transition(request, step, Clock.now());
     if (!changes) return undefined;
     const conditions = ['id = ? AND stage = ?'];
     if (step.event === 'hand_over') conditions.push(...handOverConditions(request));
-    const written = pass
-      ? handOverWithClearance(this.db, request, changes, pass)
+    const written = clearance
+      ? handOverWithClearance(this.db, request, changes, clearance)
       : this.table.update(changes, conditions.join(' AND '), [request.id, request.stage]);
     if (!(await written)) return undefined;
 

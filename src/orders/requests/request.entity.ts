@@ -31,7 +31,7 @@ export interface Evidence {
 }
 
 /** Why a request was not sent: the host's reason, or one of the gateway's own. */
-export type Withholding =
+export type NotSentReason =
   | Refusal
   | 'symbol_busy'
   | 'position_changed'
@@ -49,7 +49,7 @@ interface Advised {
 export type RequestResult =
   | ({ kind: 'answer'; position: Ticket } & TradeResult & Advised)
   | ({ kind: 'evidence' } & Evidence)
-  | { kind: 'refusal'; reason: Withholding }
+  | { kind: 'refusal'; reason: NotSentReason }
   | ({ kind: 'breach' } & Breach & Advised)
   | { kind: 'by_hand'; settledBy: string; reason: string };
 

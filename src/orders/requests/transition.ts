@@ -2,11 +2,11 @@ import type { InquiryAnswer } from '../../protocol/send.js';
 import type { Breach } from '../../trading/limits.js';
 import { NO_TICKET } from '../../trading/records.js';
 import { RETCODE, classifyRetcode } from '../../trading/retcodes.js';
-import type { StoredRequest, Withholding } from './request.entity.js';
+import type { StoredRequest, NotSentReason } from './request.entity.js';
 import { NEXT, SUCCEEDED, UNRESOLVED, stateOf, type RequestEvent, type Stage } from './stages.js';
 
 /** Something that happened to a request, and what was learnt with it. */
-export interface Step {
+export interface RequestStep {
   event: RequestEvent;
   facts?: Partial<StoredRequest>;
   /** For a close: the positions are known to show it. */
@@ -22,7 +22,7 @@ const SETTLED_BY: Partial<Record<RequestEvent, StoredRequest['settlement']>> = {
 };
 
 /** The columns that a step changes, or undefined if the table does not allow it from the request's stage. */
-export function transition(request: StoredRequest, step: Step, now: Date): Partial<StoredRequest> | undefined {
+export function transition(request: StoredRequest, step: RequestStep, now: Date): Partial<StoredRequest> | undefined {
   const stage = NEXT[request.stage][step.event];
   if (!stage) return undefined;
   if (UNRESOLVED.includes(stage)) return { ...step.facts, stage, followAt: stateOf(stage) === 'pending' ? null : now };
@@ -52,23 +52,23 @@ function mayStillShowUp(request: StoredRequest, stage: Stage): boolean {
   return stage === 'presumed' && 'comment' in request.intent;
 }
 
-export function withhold(reason: Withholding): Step {
+export function withhold(reason: NotSentReason): RequestStep {
   return { event: 'withhold', facts: { result: { kind: 'refusal', reason } } };
 }
 
-export function bar(breach: Breach): Step {
+export function withholdForBreach(breach: Breach): RequestStep {
   return { event: 'withhold', facts: { result: { kind: 'breach', ...breach } } };
 }
 
 /** What a host's word on a request proves. */
-export function stepFor(request: StoredRequest, answer: InquiryAnswer): Step {
+export function stepFor(request: StoredRequest, answer: InquiryAnswer): RequestStep {
   if (answer.kind === 'refused') return withhold(answer.reason);
   // A later boot may have lost the record of it, so only the one that it was handed to can vouch.
   if (answer.kind === 'never_seen') return answer.boot === request.boot ? withhold('withdrawn') : { event: 'silence' };
 
   const { sl, tp } = answer.sent;
   const seenAtMs = request.createdAt.getTime();
-  const begun: Step['facts'] = {
+  const begun: RequestStep['facts'] = {
     sent: answer.sent,
     positionBefore: answer.before ?? request.positionBefore,
     ...(answer.withheld &&
@@ -78,7 +78,7 @@ export function stepFor(request: StoredRequest, answer: InquiryAnswer): Step {
   if (answer.kind === 'silent') return { event: 'silence', facts: begun };
 
   const { result, position, shown, sent } = answer;
-  const facts: Step['facts'] = {
+  const facts: RequestStep['facts'] = {
     ...begun,
     result: { kind: 'answer', ...result, position },
     orderTicket: result.order === NO_TICKET ? null : result.order,

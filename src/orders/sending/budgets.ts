@@ -12,7 +12,7 @@ import { sum } from '../../trading/grid.js';
 import { describeBreach, type Breach } from '../../trading/limits.js';
 import { EntryCounts } from '../requests/entry-counts.js';
 import { StoredRequest } from '../requests/request.entity.js';
-import { lotsOrdered, type Held } from './unapproved-lots.js';
+import { lotsOrdered, type UnapprovedHoldings } from './unapproved-lots.js';
 
 const DAY_MS = 86_400_000;
 const MAX_AWAITING = 20;
@@ -32,7 +32,7 @@ export function usesBudget({ exposure, intent }: StoredRequest): boolean {
 }
 
 /** The lots that a credential could still open without approval, at one look at the account. */
-export interface Room extends Pick<Held, 'sinceId' | 'counted'> {
+export interface ApprovalHeadroom extends Pick<UnapprovedHoldings, 'sinceId' | 'counted'> {
   lotsLeft: number;
 }
 
@@ -67,7 +67,7 @@ export class Budgets {
    * Counts and stores under the credential's lock, so that calls on several nodes cannot pass the budget together.
    * False, with nothing stored, if its other orders have taken the `room` meanwhile.
    */
-  async insertWithin(budget: Budget, request: StoredRequest, room?: Room): Promise<boolean> {
+  async insertWithin(budget: Budget, request: StoredRequest, headroom?: ApprovalHeadroom): Promise<boolean> {
     const actor = { kind: request.actorKind, id: request.actorId };
     const line = this.lines.get(actor.id) ?? pLimit(1);
     this.lines.set(actor.id, line);
@@ -78,7 +78,7 @@ export class Budgets {
         await this.credentials.lock(manager, actor);
         const breach = request.intent.kind !== 'modify' && (await this.overEntries(budget, actor, request, manager));
         if (breach) throw limitExceeded(breach);
-        if (room && (await this.lotsOrderedSince(room, request, manager)) > room.lotsLeft) return false;
+        if (headroom && (await this.lotsOrderedSince(headroom, request, manager)) > headroom.lotsLeft) return false;
         if (request.stage === 'awaiting' && (await this.entries.awaitingApproval(actor.id, manager)) >= MAX_AWAITING) {
           throw new ApiError(
             'engine_busy',
@@ -91,7 +91,11 @@ export class Budgets {
     );
   }
 
-  private async lotsOrderedSince(room: Room, request: StoredRequest, manager: EntityManager): Promise<number> {
-    return sum((await this.entries.newerUnapprovedOrders(request, room, MAX_IN_LINE, manager)).map(lotsOrdered));
+  private async lotsOrderedSince(
+    headroom: ApprovalHeadroom,
+    request: StoredRequest,
+    manager: EntityManager,
+  ): Promise<number> {
+    return sum((await this.entries.newerUnapprovedOrders(request, headroom, MAX_IN_LINE, manager)).map(lotsOrdered));
   }
 }

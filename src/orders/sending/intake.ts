@@ -24,7 +24,7 @@ import { Budgets, usesBudget } from './budgets.js';
 import { newRequest, type Submission, type Trade } from './new-request.js';
 import { SendQueue } from './send-queue.js';
 
-export interface Taken {
+export interface IntakeResult {
   request: StoredRequest;
   replayed: boolean;
 }
@@ -46,7 +46,7 @@ export class Intake {
    * `prepare` builds the trade or refuses it. A known key outranks every refusal, even one that became known while
    * this call was being checked: a repeated close must get its record, not "no such position".
    */
-  async submit(submission: Submission, prepare: () => Trade | Promise<Trade>): Promise<Taken> {
+  async submit(submission: Submission, prepare: () => Trade | Promise<Trade>): Promise<IntakeResult> {
     // The unique index knows nothing of a key that is stored as its hash.
     const recovered = submission.account.hasRecoveredKeys && (await this.replay(submission));
     if (recovered) return recovered;
@@ -89,7 +89,7 @@ export class Intake {
     }
   }
 
-  async replay({ account, key, fingerprint }: Submission): Promise<Taken | undefined> {
+  async replay({ account, key, fingerprint }: Submission): Promise<IntakeResult | undefined> {
     if (key === undefined) return undefined;
     if (account.hasRecoveredKeys) await this.store.reuniteKey(account.id, key);
     const first = await this.store.findByKey(account.id, key);
@@ -107,8 +107,8 @@ export class Intake {
     const budget = usesBudget(request) && submission.budget;
     try {
       if (!budget) await this.store.insert(request);
-      else if (!(await this.budgets.insertWithin(budget, request, trade.unasked)))
-        return await this.take(submission, { intent: trade.intent, approval: trade.unasked?.approval });
+      else if (!(await this.budgets.insertWithin(budget, request, trade.withoutApproval)))
+        return await this.take(submission, { intent: trade.intent, approval: trade.withoutApproval?.approval });
       return request;
     } catch (error) {
       if (!isDuplicate(error)) throw error;

@@ -10,7 +10,7 @@ import { TradeIntent } from '../../trading/intent.js';
 import type { Position } from '../../trading/records.js';
 import { TAG_ALPHABET, TAG_NONCE_LENGTH, tagComment, type Source } from '../../trading/tag.js';
 import { StoredRequest, type Approval } from '../requests/request.entity.js';
-import type { Room } from './budgets.js';
+import type { ApprovalHeadroom } from './budgets.js';
 
 export interface Submission {
   account: Account;
@@ -32,7 +32,7 @@ export interface Trade {
   /** It then waits for a person. */
   approval?: Omit<Approval, 'url'>;
   /** It needs no approval, unless other orders of its credential have taken the room since that was looked at. */
-  unasked?: Room & { approval: Omit<Approval, 'url'> };
+  withoutApproval?: ApprovalHeadroom & { approval: Omit<Approval, 'url'> };
   /** A close whose aim is that nothing is left of the position. It may follow a close whose outcome is unclear. */
   closesAll?: boolean;
 }
@@ -46,8 +46,8 @@ export function newRequest(
   const closing = intent.kind === 'close' || intent.kind === 'close_by' ? position : undefined;
   const createdAt = Clock.now();
   const { APPROVAL_DEADLINE_MS, ENTRY_DEADLINE_MS, REQUEST_DEADLINE_MS } = config;
-  const isHurried = exposure === 'entry' && !approval;
-  const deadlineMs = isHurried
+  const hasEntryDeadline = exposure === 'entry' && !approval;
+  const deadlineMs = hasEntryDeadline
     ? arrivedMs + ENTRY_DEADLINE_MS
     : createdAt.getTime() + (approval ? APPROVAL_DEADLINE_MS : REQUEST_DEADLINE_MS);
   const id = newId('req');

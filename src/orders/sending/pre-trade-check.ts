@@ -12,7 +12,7 @@ import type { StoredRequest } from '../requests/request.entity.js';
 /** All are left out for a request that needs no inspection. A change that can only tighten a stop needs no pass. */
 export interface Inspection {
   breach?: Breach;
-  pass?: RiskClearance;
+  clearance?: RiskClearance;
   /** The trade as the guard judged it, which is how it has to go out. */
   intent?: TradeIntent;
 }

@@ -14,8 +14,8 @@ import { filledLots } from '../requests/outcome.js';
 import { repairIfBare } from '../requests/repair.js';
 import { RequestStore } from '../requests/request-store.js';
 import type { StoredRequest } from '../requests/request.entity.js';
-import { bar, stepFor, withhold, type Step } from '../requests/transition.js';
-import { LAG_MS } from '../settlement/whereabouts.js';
+import { withholdForBreach, stepFor, withhold, type RequestStep } from '../requests/transition.js';
+import { LAG_MS } from '../settlement/order-location.js';
 import { closesOfSamePosition, earlierStopChange, isOverdue, lineOf, positionsClosedBy } from './admission.js';
 import { PreTradeCheck, type Inspection } from './pre-trade-check.js';
 import { RejectionAdvisor } from './rejection-advisor.js';
@@ -73,13 +73,13 @@ export class Sender {
       return this.record(queued, withhold('position_changed'));
     const inspection = await this.inspectUnlessOvertaken(queued);
     if (!inspection) return true;
-    const { breach, pass, intent = queued.intent } = inspection;
-    if (breach) return this.record(queued, await this.withAdvice(queued, bar(breach)));
+    const { breach, clearance, intent = queued.intent } = inspection;
+    if (breach) return this.record(queued, await this.withAdvice(queued, withholdForBreach(breach)));
 
     const { journal, boot } = session.hello;
-    const exposure = intent.kind === 'levels' && inspection.intent ? (pass ? 'neutral' : 'exit') : queued.exposure;
+    const exposure = intent.kind === 'levels' && inspection.intent ? (clearance ? 'neutral' : 'exit') : queued.exposure;
     const facts = { journal, boot, exposure, handedAt: Clock.now(), repair: repairIfBare(intent) };
-    const handed = await this.store.advance({ ...queued, intent }, { event: 'hand_over', facts }, pass);
+    const handed = await this.store.advance({ ...queued, intent }, { event: 'hand_over', facts }, clearance);
     if (!handed) {
       const barred = await this.store.handOverObstacle(queued);
       if (barred !== 'limits') return !barred || this.record(queued, withhold(barred));
@@ -157,7 +157,10 @@ export class Sender {
   }
 
   /** Before the outcome is stored, so that the first answer and every replay say the same. */
-  private async withAdvice({ accountId, hostId, source, intent }: StoredRequest, step: Step): Promise<Step> {
+  private async withAdvice(
+    { accountId, hostId, source, intent }: StoredRequest,
+    step: RequestStep,
+  ): Promise<RequestStep> {
     const { result, sent } = step.facts ?? {};
     const isRejection = result?.kind === 'breach' || (result?.kind === 'answer' && step.event === 'reject');
     if (!isRejection || !ADVISED.includes(source)) return step;
@@ -169,7 +172,7 @@ export class Sender {
     return advice ? { ...step, facts: { ...step.facts, result: { ...result, advice } } } : step;
   }
 
-  private async record(request: StoredRequest, step: Step): Promise<true> {
+  private async record(request: StoredRequest, step: RequestStep): Promise<true> {
     const moved = await this.store.advance(request, step);
     if (moved) this.log.info({ request: moved.id, account: moved.accountId, stage: moved.stage }, 'Trade request');
     return true;

@@ -10,13 +10,13 @@ import type { Position, Ticket } from '../../trading/records.js';
 import { sideOf } from '../../trading/vocabulary.js';
 import { EntryCounts } from '../requests/entry-counts.js';
 import type { StoredRequest } from '../requests/request.entity.js';
-import { LAG_MS, locate } from '../settlement/whereabouts.js';
+import { LAG_MS, locate } from '../settlement/order-location.js';
 
 const MAX_ORDERS = 1000;
 /** For the broker's clock, when a request is compared with the opening of a position. */
 const CLOCK_SLACK_S = 120;
 
-export interface Held {
+export interface UnapprovedHoldings {
   /** Its part of each position. */
   positions: Map<Position, number>;
   /** The lots that are pending, or on their way. */
@@ -36,7 +36,12 @@ export class UnapprovedLots {
   constructor(private readonly entries: EntryCounts) {}
 
   /** The requests are read after `lists`, so an order that the lists lack is found among them. */
-  async of({ id: actorId }: Actor, account: Account, terminal: RemoteTerminal, lists: Survey): Promise<Held> {
+  async of(
+    { id: actorId }: Actor,
+    account: Account,
+    terminal: RemoteTerminal,
+    lists: Survey,
+  ): Promise<UnapprovedHoldings> {
     const sinceId = firstIdAt('req', new Date(Clock.nowMs() - 2 * LAG_MS));
     const tickets = [
       ...lists.positions.map(({ identifier }) => identifier),

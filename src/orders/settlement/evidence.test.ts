@@ -3,8 +3,8 @@ import { BUY, TAG, aDeal, aPosition, aRequest, anOrder, closeOf, targeting } fro
 import { examine } from './evidence.js';
 
 const SINCE_MSC = 500;
-const look = (books, request = {}) =>
-  examine(aRequest(request), { orders: [], historyOrders: [], deals: [], positions: [], ...books }, SINCE_MSC);
+const look = (records, request = {}) =>
+  examine(aRequest(request), { orders: [], historyOrders: [], deals: [], positions: [], ...records }, SINCE_MSC);
 
 describe('a market order', () => {
   it('is executed for the sum of its deals, at their mean price', () => {
@@ -35,14 +35,14 @@ describe('a market order', () => {
     ['was rejected', { historyOrders: [anOrder('5', { state: 'rejected', volume_current: 1 })] }, 'unfilled'],
     ['shows only as a position', { positions: [aPosition('5', { comment: TAG })] }, 'absent'],
     ["lent its comment to a stop's deal", { deals: [aDeal('1', '9', { reason: 'sl' })] }, 'absent'],
-  ])('that %s', (_what, books, kind) => {
-    expect(look(books).kind).toBe(kind);
+  ])('that %s', (_what, records, kind) => {
+    expect(look(records).kind).toBe(kind);
   });
 
   it('is found by its ticket without a tag, and is then no other order', () => {
-    const books = { historyOrders: [anOrder('5', { comment: '' })], deals: [aDeal('1', '5', { comment: '' })] };
-    expect(look(books, { orderTicket: '5' }).kind).toBe('executed');
-    expect(look(books, { orderTicket: '6' }).kind).toBe('absent');
+    const records = { historyOrders: [anOrder('5', { comment: '' })], deals: [aDeal('1', '5', { comment: '' })] };
+    expect(look(records, { orderTicket: '5' }).kind).toBe('executed');
+    expect(look(records, { orderTicket: '6' }).kind).toBe('absent');
   });
 
   it('takes as candidates only untagged orders like it from after it was sent', () => {
@@ -83,19 +83,20 @@ it.each([
 });
 
 it('judges a cancel by how the order ended', () => {
-  const kindFor = (books) => look(books, { intent: { kind: 'cancel', order: '5', symbol: 'EURUSD' } }).kind;
+  const kindFor = (records) => look(records, { intent: { kind: 'cancel', order: '5', symbol: 'EURUSD' } }).kind;
   expect(kindFor({ historyOrders: [anOrder('5', { state: 'canceled' })] })).toBe('executed');
   expect(kindFor({ historyOrders: [anOrder('5')] })).toBe('unfilled');
   expect(kindFor({})).toBe('absent');
 });
 
 it('judges a change by whether all that it asked for stands', () => {
-  const books = {
+  const records = {
     positions: [aPosition('7', { sl: 1.05, tp: 1.2 })],
     orders: [anOrder('5', { price_open: 1.05, sl: 1 })],
   };
-  const levels = (change) => look(books, { intent: { kind: 'levels', ...targeting('7'), ...change } }).kind;
-  const modify = (change) => look(books, { intent: { kind: 'modify', order: '5', symbol: 'EURUSD', ...change } }).kind;
+  const levels = (change) => look(records, { intent: { kind: 'levels', ...targeting('7'), ...change } }).kind;
+  const modify = (change) =>
+    look(records, { intent: { kind: 'modify', order: '5', symbol: 'EURUSD', ...change } }).kind;
   expect([levels({ sl: 1.05 }), levels({ sl: 1.05, tp: 0 })]).toEqual(['executed', 'absent']);
   expect([modify({ price: 1.05 }), modify({ price: 1.05, sl: 0 })]).toEqual(['executed', 'absent']);
 });

@@ -7,14 +7,14 @@ import { tagOf } from '../../trading/tag.js';
 import type { Evidence, StoredRequest } from '../requests/request.entity.js';
 
 /** The four lists, which a terminal updates one after another: an order can briefly be in none. */
-export interface Books {
+export interface BrokerRecords {
   orders: Order[];
   historyOrders: Order[];
   deals: Deal[];
   positions: Position[];
 }
 
-export type Finding =
+export type SettlementFinding =
   /** `openedLots` are those of a close that came when its position had gone, on a netting account. */
   | { kind: 'executed'; evidence: Evidence; openedLots?: number }
   /** It reached the broker and came to nothing. */
@@ -32,20 +32,20 @@ const NO_EVIDENCE: Evidence = { order: NO_TICKET, deal: NO_TICKET, position: NO_
 const UNFILLED_STATES: readonly Order['state'][] = ['canceled', 'rejected', 'expired'];
 
 /** `sinceMsc` is the earliest that the request can have reached the broker, on the broker's clock. */
-export function examine(request: Sought, books: Books, sinceMsc: number): Finding {
+export function examine(request: Sought, records: BrokerRecords, sinceMsc: number): SettlementFinding {
   const { intent } = request;
-  if (intent.kind === 'levels') return examineLevels(intent, books);
-  if (intent.kind === 'modify' || intent.kind === 'cancel') return examineOrderChange(intent, books);
+  if (intent.kind === 'levels') return examineLevels(intent, records);
+  if (intent.kind === 'modify' || intent.kind === 'cancel') return examineOrderChange(intent, records);
 
   const sent = request.sent ?? draftRequest(intent);
-  const allOrders = [...books.historyOrders, ...books.orders];
-  const ticket = request.orderTicket ?? findOrder(request, sent.comment, allOrders, books.deals);
+  const allOrders = [...records.historyOrders, ...records.orders];
+  const ticket = request.orderTicket ?? findOrder(request, sent.comment, allOrders, records.deals);
   if (ticket !== undefined) {
     const order = allOrders.find((each) => each.ticket === ticket);
-    const deals = books.deals.filter((deal) => deal.order === ticket);
+    const deals = records.deals.filter((deal) => deal.order === ticket);
     // With its ticket known, no other order can be it.
     if (!order && deals.length === 0) return { kind: 'absent' };
-    return sent.action === 'pending' ? examinePending(ticket, order) : examineDeal(request, order, deals, books);
+    return sent.action === 'pending' ? examinePending(ticket, order) : examineDeal(request, order, deals, records);
   }
 
   const alike = allOrders.filter(
@@ -86,14 +86,19 @@ function findOrder({ intent }: Sought, comment: string, orders: Order[], deals: 
 }
 
 /** Placing it was the whole request, whatever became of the order since. */
-function examinePending(ticket: Ticket, order: Order | undefined): Finding {
+function examinePending(ticket: Ticket, order: Order | undefined): SettlementFinding {
   if (order?.state === 'started' || order?.state === 'request_add') return { kind: 'under_way' };
   if (order?.state === 'rejected') return { kind: 'unfilled' };
   return { kind: 'executed', evidence: { ...NO_EVIDENCE, order: ticket } };
 }
 
-function examineDeal({ intent, sent }: Sought, order: Order | undefined, allDeals: Deal[], books: Books): Finding {
-  const finished = order && books.historyOrders.includes(order) ? order : undefined;
+function examineDeal(
+  { intent, sent }: Sought,
+  order: Order | undefined,
+  allDeals: Deal[],
+  records: BrokerRecords,
+): SettlementFinding {
+  const finished = order && records.historyOrders.includes(order) ? order : undefined;
   // A close-by makes a deal on each of its two positions.
   const deals =
     intent.kind === 'close_by' ? allDeals.filter((deal) => deal.position_id === intent.identifier) : allDeals;
@@ -125,14 +130,17 @@ function examineDeal({ intent, sent }: Sought, order: Order | undefined, allDeal
 }
 
 /** These leave no record of their own. They count as executed when things stand as they asked. */
-function examineLevels(intent: IntentOf<'levels'>, { positions }: Books): Finding {
+function examineLevels(intent: IntentOf<'levels'>, { positions }: BrokerRecords): SettlementFinding {
   const position = positions.find((open) => open.identifier === intent.identifier);
   if (!position || !standsAsAsked([intent.sl, position.sl], [intent.tp, position.tp])) return { kind: 'absent' };
   return { kind: 'executed', evidence: { ...NO_EVIDENCE, position: position.ticket } };
 }
 
-function examineOrderChange(intent: IntentOf<'modify' | 'cancel'>, { orders, historyOrders }: Books): Finding {
-  const executed: Finding = { kind: 'executed', evidence: { ...NO_EVIDENCE, order: intent.order } };
+function examineOrderChange(
+  intent: IntentOf<'modify' | 'cancel'>,
+  { orders, historyOrders }: BrokerRecords,
+): SettlementFinding {
+  const executed: SettlementFinding = { kind: 'executed', evidence: { ...NO_EVIDENCE, order: intent.order } };
   const finished = historyOrders.find((order) => order.ticket === intent.order);
   if (intent.kind === 'cancel') {
     if (!finished) return { kind: 'absent' };

@@ -17,8 +17,8 @@ import { RequestStore } from '../requests/request-store.js';
 import type { Evidence, StoredRequest } from '../requests/request.entity.js';
 import { SUCCEEDED } from '../requests/stages.js';
 import { stepFor } from '../requests/transition.js';
-import { examine, type Books, type Finding } from './evidence.js';
-import { readBooks } from './read-books.js';
+import { examine, type BrokerRecords, type SettlementFinding } from './evidence.js';
+import { readBrokerRecords } from './read-broker-records.js';
 import { absentSince, isWatchedLongEnough, nextLook } from './schedule.js';
 
 const PAUSE_MS = 200;
@@ -71,8 +71,8 @@ export class Settler implements OnApplicationBootstrap {
       const unclear = await this.askHost(terminal, mine);
       if (unclear.length === 0) return;
       terminal.assertConnected();
-      const books = await readBooks(terminal, unclear);
-      for (const request of unclear) await this.conclude(request, books, terminal);
+      const records = await readBrokerRecords(terminal, unclear);
+      for (const request of unclear) await this.conclude(request, records, terminal);
     } catch (error) {
       if (!(error instanceof TerminalFailure)) throw error;
       // A look that failed may have missed the order, so the wait before presuming starts again.
@@ -99,16 +99,16 @@ export class Settler implements OnApplicationBootstrap {
     return unclear;
   }
 
-  private async conclude(request: StoredRequest, books: Books, terminal: RemoteTerminal): Promise<void> {
+  private async conclude(request: StoredRequest, records: BrokerRecords, terminal: RemoteTerminal): Promise<void> {
     const now = Clock.now();
-    const shown = closeIsShown(request, books.positions);
+    const shown = closeIsShown(request, records.positions);
     if (SUCCEEDED.includes(request.stage)) {
       if (shown || this.hasSettled(request.settledAt, now))
         await this.store.note(request, { claim: null, followAt: null });
       return;
     }
 
-    const finding = await this.find(request, books, terminal);
+    const finding = await this.find(request, records, terminal);
     if (finding.kind === 'executed') {
       if (request.stage === 'presumed') await this.tell(request, 'request_corrected');
       const { evidence, openedLots } = finding;
@@ -148,9 +148,13 @@ export class Settler implements OnApplicationBootstrap {
     return openedLots ? ({ kind: 'close', side, lots: openedLots } as const) : undefined;
   }
 
-  private async find(request: StoredRequest, books: Books, { clock }: RemoteTerminal): Promise<Finding> {
+  private async find(
+    request: StoredRequest,
+    records: BrokerRecords,
+    { clock }: RemoteTerminal,
+  ): Promise<SettlementFinding> {
     const earliest = new Date((request.handedAt ?? request.createdAt).getTime() - CLOCK_SLACK_MS);
-    const finding = examine(request, books, clock ? toBrokerMs(earliest.getTime(), clock) : 0);
+    const finding = examine(request, records, clock ? toBrokerMs(earliest.getTime(), clock) : 0);
     if (finding.kind !== 'candidates') return finding;
 
     const sinceId = firstIdAt('req', new Date(earliest.getTime() - this.config.REQUEST_DEADLINE_MS));

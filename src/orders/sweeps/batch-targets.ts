@@ -4,7 +4,7 @@ import type { Order, Position, Ticket } from '../../trading/records.js';
 import { isMarketType } from '../../trading/vocabulary.js';
 import { filledLots } from '../requests/outcome.js';
 import type { StoredRequest } from '../requests/request.entity.js';
-import type { Open, Whereabouts } from '../settlement/whereabouts.js';
+import type { Open, OrderLocation } from '../settlement/order-location.js';
 
 const positionName = ({ identifier, type }: Pick<Position, 'identifier' | 'type'>) => `p${identifier}:${type}`;
 const orderName = ({ ticket }: Order) => `o${ticket}`;
@@ -30,7 +30,7 @@ export function targetsLeft(
   targets: string,
   open: Open,
   made: readonly StoredRequest[],
-  late: readonly (Whereabouts & { request: StoredRequest })[] = [],
+  late: readonly (OrderLocation & { request: StoredRequest })[] = [],
 ) {
   const named = new Map(
     targets.split(' ').map((target) => {

@@ -13,7 +13,7 @@ import { fingerprintOf } from '../requests/fingerprint.js';
 import { RequestStore } from '../requests/request-store.js';
 import { UNRESOLVED } from '../requests/stages.js';
 import { ExitPriority } from '../sending/exit-priority.js';
-import { inLists, LAG_MS, type Open } from '../settlement/whereabouts.js';
+import { inLists, LAG_MS, type Open } from '../settlement/order-location.js';
 import { encodeTargets, targetsLeft, unlistedAmong } from './batch-targets.js';
 import { CloseBatch } from './close-batch.entity.js';
 import type { ClosePositions } from './close-positions.dto.js';

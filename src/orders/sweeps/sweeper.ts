@@ -15,7 +15,7 @@ import type { StoredRequest } from '../requests/request.entity.js';
 import { UNRESOLVED, stateOf } from '../requests/stages.js';
 import { Intake } from '../sending/intake.js';
 import { ExitPriority } from '../sending/exit-priority.js';
-import { LAG_MS, type Open } from '../settlement/whereabouts.js';
+import { LAG_MS, type Open } from '../settlement/order-location.js';
 import { planSweep, type SweepPlan, type SweepState } from './sweep-plan.js';
 import { unlistedOrders } from './unlisted-orders.js';
 
@@ -33,10 +33,10 @@ export interface Sweep extends Pick<SweepState, 'cause' | 'comment' | 'deviation
   retry: SweepState['retry'];
   untilMs: number;
   /** Picks the sweep's share of what was just read. Undefined calls the sweep off. */
-  select(open: Open, terminal: RemoteTerminal): Promise<Share | undefined>;
+  select(open: Open, terminal: RemoteTerminal): Promise<SweepTargets | undefined>;
 }
 
-export interface Share extends Open, Pick<SweepState, 'lotLimits'> {
+export interface SweepTargets extends Open, Pick<SweepState, 'lotLimits'> {
   /** The requests whose orders belong to it too, and have yet to show in the lists. */
   unlisted?: string[];
 }
@@ -45,7 +45,7 @@ export interface SweepReport {
   /** Those that it made or waited for, as last seen. */
   requests: StoredRequest[];
   /** Null if the terminal did not answer the last read. */
-  remaining: Share | null;
+  remaining: SweepTargets | null;
   /** Entries that may yet add to the account. Read before `remaining`, so that a fill shows in one of the two. */
   unanswered: string[];
   /** It stopped for want of time or of a read, with work still to do. */
@@ -67,7 +67,7 @@ export class Sweeper {
   async run(sweep: Sweep): Promise<SweepReport> {
     const requests = new Map<string, StoredRequest>();
     let unanswered: string[] = [];
-    const report = (remaining: Share | null, cutShort: boolean) => ({
+    const report = (remaining: SweepTargets | null, cutShort: boolean) => ({
       requests: [...requests.values()],
       remaining,
       unanswered,
@@ -108,7 +108,7 @@ export class Sweeper {
   }
 
   /** All that is open, for a sweep that must leave nothing. Once the lists are empty, that is what they have yet to show. */
-  async everything(open: Open, terminal: RemoteTerminal): Promise<Share> {
+  async everything(open: Open, terminal: RemoteTerminal): Promise<SweepTargets> {
     if (open.positions.length + open.orders.length > 0) return open;
     const done = await this.store.recentlyDone(terminal.account, LAG_MS);
     return { ...open, unlisted: (await unlistedOrders(terminal, done, open)).map(({ id }) => id) };
@@ -151,7 +151,7 @@ async function readMarket(terminal: RemoteTerminal, sweep: Sweep) {
   const orders = await terminal.call('orders', {});
   const all = { orders, positions: await terminal.call('positions', {}) };
   const selected = await sweep.select(all, terminal);
-  const open: Share = selected ?? all;
+  const open: SweepTargets = selected ?? all;
 
   const volumeRules = new Map<string, VolumeRules>();
   for (const symbol of new Set(open.positions.map((position) => position.symbol))) {

@@ -2,7 +2,7 @@ import { Clock } from '../../clock/clock.js';
 import { unlessTerminalFailed } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { StoredRequest } from '../requests/request.entity.js';
-import { inLists, locate, type Open, type Whereabouts } from '../settlement/whereabouts.js';
+import { inLists, locate, type Open, type OrderLocation } from '../settlement/order-location.js';
 
 /** History only says whether to wait for more. It must not hold up the closing of what is listed. */
 const HISTORY_PATIENCE_MS = 1000;
@@ -12,7 +12,7 @@ export async function locateSoon(
   terminal: RemoteTerminal,
   orders: readonly StoredRequest[],
   lists: Open,
-): Promise<Map<string, Whereabouts>> {
+): Promise<Map<string, OrderLocation>> {
   const locating = locate(terminal, orders, lists).catch(unlessTerminalFailed);
   const found = await Clock.timeout(locating, { milliseconds: HISTORY_PATIENCE_MS, message: false });
   return found ?? new Map(orders.map((order) => [order.id, inLists(order, lists) ?? { state: 'unseen' }]));

@@ -3,6 +3,8 @@ import { Column, PrimaryColumn } from 'typeorm';
 
 interface Options {
   nullable?: boolean;
+  /** For a column that is not named after its property. */
+  name?: string;
 }
 
 export const NULLABLE: Options = { nullable: true };

@@ -41,8 +41,8 @@ const MAX_QUERIES_WAITING = 5000;
 const CONNECT_TIMEOUT_MS = 3000;
 
 class SnakeCaseColumns extends DefaultNamingStrategy {
-  override columnName(property: string): string {
-    return snakeCase(property);
+  override columnName(property: string, given?: string): string {
+    return given ?? snakeCase(property);
   }
 }
 

@@ -3,7 +3,7 @@ import { TerminalFailure } from '../../protocol/failure.js';
 import { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { StoredRequest } from '../requests/request.entity.js';
 import { SUCCEEDED } from '../requests/stages.js';
-import type { Books } from './evidence.js';
+import type { BrokerRecords } from './evidence.js';
 
 /** Wide enough that no error in the broker's clock can hide an order. */
 const HISTORY_MARGIN_S = 2 * 86_400;
@@ -11,7 +11,7 @@ const HISTORY_MARGIN_S = 2 * 86_400;
 const BUSY_MARGIN_MS = 2 * 3_600_000;
 
 /** In the order in which an order moves through the lists, so that it cannot slip between two reads. */
-export async function readBooks(terminal: RemoteTerminal, requests: StoredRequest[]): Promise<Books> {
+export async function readBrokerRecords(terminal: RemoteTerminal, requests: StoredRequest[]): Promise<BrokerRecords> {
   const sought = requests.filter((request) => !SUCCEEDED.includes(request.stage));
   if (sought.length === 0)
     return { orders: [], historyOrders: [], deals: [], positions: await terminal.call('positions', {}) };

@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { In, LessThan } from 'typeorm';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
-import { CustodyService } from '../accounts/custody.service.js';
+import { AccountSetupService } from '../accounts/account-setup.service.js';
 import { PriceSourcesService } from '../accounts/price-sources.service.js';
 import { AuditService } from '../audit/audit.service.js';
 import { CACHE_CLOCK, Clock } from '../clock/clock.js';
@@ -16,7 +16,7 @@ import type { Actor } from '../platform/principal.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import { NO_TICKET } from '../trading/records.js';
 import { Watcher } from '../watcher/watcher.js';
-import { Competition, Entry } from './competition.entities.js';
+import { Competition, CompetitionEntry } from './competition.entities.js';
 import { lockCompetition } from './competitions.service.js';
 import { withEquity } from './standings.js';
 
@@ -36,7 +36,7 @@ const ITSELF: Actor = { kind: 'system', id: 'competitions' };
 
 /** Keeps score while a competition runs, and settles it. Every step can be repeated, so a restart loses nothing. */
 @Injectable()
-export class Referee implements OnApplicationBootstrap {
+export class CompetitionScorer implements OnApplicationBootstrap {
   private readonly sampled = new LRUCache<string, true>({ max: 10_000, ttl: SAMPLE_EVERY_MS, perf: CACHE_CLOCK });
 
   constructor(
@@ -44,7 +44,7 @@ export class Referee implements OnApplicationBootstrap {
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly accounts: AccountsService,
-    private readonly custody: CustodyService,
+    private readonly setup: AccountSetupService,
     private readonly sweeper: Sweeper,
     private readonly background: Background,
     watcher: Watcher,
@@ -75,7 +75,7 @@ export class Referee implements OnApplicationBootstrap {
 
     const open = { competitionId: id, status: 'admitted', final: false } as const;
     const entries = await this.db
-      .repository(Entry)
+      .repository(CompetitionEntry)
       .find({ select: { id: true, accountId: true, equity: true }, where: open });
     const inTurn = pLimit(AT_ONCE);
     await Promise.all(
@@ -84,9 +84,9 @@ export class Referee implements OnApplicationBootstrap {
     if (!isOver) return;
     await this.db.transaction(async (manager) => {
       if ((await lockCompetition(manager, id)).stage !== 'published') return;
-      const unclosed = await manager.countBy(Entry, open);
+      const unclosed = await manager.countBy(CompetitionEntry, open);
       if (unclosed > 0 && (overForMs < PATIENCE_MS || Clock.monotonicMs() < WARM_UP_MS)) return;
-      await manager.update(Entry, open, { final: true });
+      await manager.update(CompetitionEntry, open, { final: true });
       await manager.update(Competition, { id }, { stage: 'settled' });
       await this.audit.record(
         ITSELF,
@@ -98,7 +98,7 @@ export class Referee implements OnApplicationBootstrap {
 
   private async score(
     competition: Competition,
-    { id, accountId, equity }: Pick<Entry, 'id' | 'accountId' | 'equity'>,
+    { id, accountId, equity }: Pick<CompetitionEntry, 'id' | 'accountId' | 'equity'>,
     final: boolean,
   ): Promise<void> {
     const account = await this.accounts.find(accountId);
@@ -107,7 +107,7 @@ export class Referee implements OnApplicationBootstrap {
     // Not `report`, which gives the last known figures when the terminal does not answer.
     const { info } = await terminal.call('survey', {});
     if (info.equity === equity && !final) return;
-    const entries = this.db.repository(Entry);
+    const entries = this.db.repository(CompetitionEntry);
     const figures = withEquity(await entries.findOneByOrFail({ id }), info.equity, competition, Clock.nowMs());
     await entries.update({ id, final: false }, { ...figures, final });
   }
@@ -136,11 +136,11 @@ export class Referee implements OnApplicationBootstrap {
       where: { stage: In(['draft', 'settled']), endsAt },
       take: 100,
     })) {
-      for (const { accountId } of await this.db.repository(Entry).findBy({ competitionId: id })) {
+      for (const { accountId } of await this.db.repository(CompetitionEntry).findBy({ competitionId: id })) {
         const account = await this.accounts.find(accountId);
-        if (account) await this.custody.remove(ITSELF, account);
+        if (account) await this.setup.remove(ITSELF, account);
       }
-      await this.db.repository(Entry).update({ competitionId: id }, { accountId: null });
+      await this.db.repository(CompetitionEntry).update({ competitionId: id }, { accountId: null });
       await this.priceSources.delete(id);
       await (stage === 'draft' ? competitions.delete({ id }) : competitions.update({ id }, { stage: 'archived' }));
     }

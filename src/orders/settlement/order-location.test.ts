@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { inHistory, LAG_MS, locate } from './whereabouts.js';
+import { inHistory, LAG_MS, locate } from './order-location.js';
 
 /** Deals of position 1, each written as `order type entry lots`. */
 const dealsOf = (...lines: string[]) =>

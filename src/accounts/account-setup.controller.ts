@@ -3,16 +3,16 @@ import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { MANAGE_ACCOUNT, TERMINAL_ERRORS, type AccountCall } from './account-call.js';
 import { AccountRecordView } from './accounts.dto.js';
 import { AccountsService } from './accounts.service.js';
-import { Move, NewAccount, NewPassword, RemovedView } from './custody.dto.js';
-import { CustodyService } from './custody.service.js';
+import { Move, NewAccount, NewPassword, RemovedView } from './account-setup.dto.js';
+import { AccountSetupService } from './account-setup.service.js';
 import { LifecycleService } from './lifecycle.service.js';
 
 /** None of these is a tool: a broker's password must never pass through a chat. */
 @Controller()
-export class CustodyController {
+export class AccountSetupController {
   constructor(
     private readonly accounts: AccountsService,
-    private readonly custody: CustodyService,
+    private readonly setup: AccountSetupService,
     private readonly lifecycle: LifecycleService,
   ) {}
 
@@ -38,7 +38,7 @@ export class CustodyController {
     ],
   })
   async create(@Called() { caller, subject: workspace, input }: Call<string, NewAccount>) {
-    return this.accounts.view(await this.custody.create(caller, workspace, input));
+    return this.accounts.view(await this.setup.create(caller, workspace, input));
   }
 
   @Endpoint({
@@ -79,7 +79,7 @@ export class CustodyController {
     ],
   })
   async move(@Called() { caller, subject: account, input }: AccountCall<Move>) {
-    return this.accounts.view(await this.custody.move(caller, account, input));
+    return this.accounts.view(await this.setup.move(caller, account, input));
   }
 
   @Endpoint({
@@ -96,7 +96,7 @@ export class CustodyController {
   })
   async remove(@Called() { caller, subject: account }: AccountCall): Promise<RemovedView> {
     await this.accounts.allowInterruption(caller, account, 'removal');
-    const released = await this.custody.remove(caller, account);
+    const released = await this.setup.remove(caller, account);
     const atBroker = account.driver === 'mt5' ? ' Its positions and orders stay at the broker.' : '';
     const atHost = released ? '' : ' Its host cannot be reached, and deletes the terminal when it can.';
     return { id: account.id, removed: true, message: `The account is removed.${atBroker}${atHost}` };

@@ -6,15 +6,15 @@ import { EntryCounts } from '../orders/requests/entry-counts.js';
 import { RequestStore } from '../orders/requests/request-store.js';
 import type { StoredRequest } from '../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../orders/requests/stages.js';
-import { inHistory, LAG_MS, locate, type Whereabouts } from '../orders/settlement/whereabouts.js';
+import { inHistory, LAG_MS, locate, type OrderLocation } from '../orders/settlement/order-location.js';
 import { hasElapsed } from '../platform/elapsed.js';
 import type { Survey } from '../protocol/methods.js';
 import { openingPrice } from '../trading/exposure.js';
-import type { Tally } from '../trading/limits.js';
+import type { InFlightExposure } from '../trading/limits.js';
 import type { Ticket } from '../trading/records.js';
 import { stakeOfOrder, type Stake } from '../trading/risk.js';
 import { sideOf } from '../trading/vocabulary.js';
-import type { Count } from './standing.js';
+import type { UnlistedExposure } from './account-snapshot.js';
 
 export const MAX_FOLLOWED = 200;
 /** After this a list that lacks a change is believed, since the level may have been changed again. */
@@ -22,20 +22,20 @@ const CHANGE_LAG_MS = 10_000;
 
 /** Keeps count of what has been sent, where the terminal's lists cannot. */
 @Injectable()
-export class Tallies {
+export class InFlightTracker {
   constructor(
     private readonly entries: EntryCounts,
     private readonly accounts: AccountsService,
     private readonly requests: RequestStore,
   ) {}
 
-  async count(account: Account, dayStartMs: number, survey: Survey): Promise<Count> {
-    const known = account.tally?.dayStartMs === dayStartMs ? account.tally : undefined;
+  async count(account: Account, dayStartMs: number, survey: Survey): Promise<UnlistedExposure> {
+    const known = account.inFlight?.dayStartMs === dayStartMs ? account.inFlight : undefined;
     const underWay = await this.requests.underWay(account.id);
     const followed = known
       ? await this.stillUnseen(account, known, survey)
       : [...underWay, ...(await this.requests.recentlyDone(account.id, LAG_MS))];
-    const tally = known ?? (await this.recount(account, dayStartMs, followed, survey));
+    const inFlight = known ?? (await this.recount(account, dayStartMs, followed, survey));
 
     const entries = followed.filter(({ intent }) => intent.kind === 'place');
     const places = await locate(this.accounts.terminalOf(account), entries, survey);
@@ -49,13 +49,13 @@ export class Tallies {
     // Even a stop that was tighter when it went out can be the wider one by the time that the broker gets to it.
     const unanswered = underWay.filter(({ intent, settledAt }) => intent.kind !== 'place' && !settledAt);
     return {
-      inFlight: [...filling, ...unanswered.flatMap((request) => stakeOfRequest(request, survey) ?? [])],
+      unconfirmed: [...filling, ...unanswered.flatMap((request) => stakeOfRequest(request, survey) ?? [])],
       stopsOwed: new Map(underWay.flatMap(stopOwed)),
-      tally: {
+      inFlight: {
         dayStartMs,
-        entries: tally.entries - voided.length,
+        entries: inFlight.entries - voided.length,
         resting: [...filling, ...survey.orders.map(stakeOfOrder)].slice(0, MAX_FOLLOWED),
-        unseen: tally.unseen.filter(({ request }) => unseen.has(request)),
+        unseen: inFlight.unseen.filter(({ request }) => unseen.has(request)),
       },
     };
   }
@@ -63,7 +63,7 @@ export class Tallies {
   /** One whose tag is listed needs no look at its request, and most are. */
   private async stillUnseen(
     { id }: Account,
-    { unseen }: Tally,
+    { unseen }: InFlightExposure,
     { positions, orders }: Survey,
   ): Promise<StoredRequest[]> {
     const listed = [...positions, ...orders];
@@ -85,7 +85,7 @@ export class Tallies {
   /** The pending orders that have left the list for a position that is not in its own list yet. */
   private async filling(account: Account, { orders, positions }: Survey): Promise<Stake[]> {
     const listed = new Set([...orders.map(({ ticket }) => ticket), ...positions.map(({ identifier }) => identifier)]);
-    const gone = (account.tally?.resting ?? []).filter(({ ticket = '' }) => !listed.has(ticket));
+    const gone = (account.inFlight?.resting ?? []).filter(({ ticket = '' }) => !listed.has(ticket));
     if (gone.length === 0) return [];
     const deals = await this.accounts.terminalOf(account).historySince('historyDeals', Clock.nowMs() - LAG_MS);
     // Without a recent deal, it may have gone days ago.
@@ -97,7 +97,7 @@ export class Tallies {
   }
 }
 
-function stateOfChange({ stage, settledAt, intent, sent }: StoredRequest, lists: Survey): Whereabouts['state'] {
+function stateOfChange({ stage, settledAt, intent, sent }: StoredRequest, lists: Survey): OrderLocation['state'] {
   if (settledAt && !SUCCEEDED.includes(stage)) return 'void';
   const shown =
     intent.kind === 'modify'

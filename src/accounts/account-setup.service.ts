@@ -18,7 +18,7 @@ import { Terminals } from '../terminal/terminals.js';
 import type { Limits } from '../trading/limits.js';
 import { lockAccount, refuseWhileLeased } from './account-lock.js';
 import { Account } from './account.entity.js';
-import { settingsOf, type Move, type NewAccount } from './custody.dto.js';
+import { settingsOf, type Move, type NewAccount } from './account-setup.dto.js';
 import { ListsUnresolvedRequests, OnAccountRemoval } from './extension-points.js';
 import { PriceSource } from './price-source.entity.js';
 import { PriceSourcesService } from './price-sources.service.js';
@@ -30,7 +30,7 @@ const RELEASE_PAUSE_MS = 2000;
 const MAX_RELEASES = 1000;
 
 /** What an account is made with beyond what a caller can ask for. */
-export interface Fittings {
+export interface AccountExtras {
   id: string;
   prices?: Pick<PaperSettings, 'feed' | 'walk'>;
   limits?: Limits;
@@ -40,7 +40,7 @@ export interface Fittings {
 
 /** How an account comes to a host, moves to another, and goes. */
 @Injectable()
-export class CustodyService implements OnModuleInit, OnApplicationBootstrap {
+export class AccountSetupService implements OnModuleInit, OnApplicationBootstrap {
   private findUnresolved!: MethodOf<typeof ListsUnresolvedRequests>;
 
   constructor(
@@ -87,7 +87,7 @@ export class CustodyService implements OnModuleInit, OnApplicationBootstrap {
     actor: Actor,
     workspaceId: string,
     asked: NewAccount,
-    { id, prices, limits, alongside }: Fittings,
+    { id, prices, limits, alongside }: AccountExtras,
   ): Promise<Account> {
     const { driver, login = String(randomInt(10_000_000, 100_000_000)), server = PAPER_SERVER, password } = asked;
     const unplaced: Omit<Account, 'hostId'> = {
@@ -113,7 +113,7 @@ export class CustodyService implements OnModuleInit, OnApplicationBootstrap {
       limits: limits ?? null,
       guarded: limits !== undefined,
       guardTurn: 0,
-      tally: null,
+      inFlight: null,
       lossBook: null,
       feedId: prices?.feed?.id ?? null,
       heldSince: null,
@@ -135,7 +135,7 @@ export class CustodyService implements OnModuleInit, OnApplicationBootstrap {
       .catch((error: unknown) => {
         throw isDuplicate(error) ? connectedAlready() : error;
       });
-    await this.lifecycle.bringInLine(account);
+    await this.lifecycle.syncWithHost(account);
     return account;
   }
 

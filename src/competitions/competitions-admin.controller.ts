@@ -2,8 +2,16 @@ import { Controller } from '@nestjs/common';
 import { z } from 'zod';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { pageOf } from '../platform/api/fields.js';
-import { Boards } from './boards.service.js';
-import { CompetitionFilter, CompetitionView, Edit, EntryView, Flagging, Named, Ruling } from './competitions.dto.js';
+import { LeaderboardsService } from './leaderboards.service.js';
+import {
+  CompetitionFilter,
+  CompetitionView,
+  Edit,
+  EntryView,
+  Flagging,
+  Named,
+  EntryDecision,
+} from './competitions.dto.js';
 import { CompetitionsService } from './competitions.service.js';
 import * as tools from './competitions.tools.js';
 import { EntriesService } from './entries.service.js';
@@ -14,20 +22,20 @@ const CHANGING = {
   output: CompetitionView,
   errors: ['no_such_competition', 'wrong_status', 'not_funded'],
 } as const;
-const RULING = {
+const DECIDING = {
   access,
-  input: Ruling,
+  input: EntryDecision,
   output: EntryView,
   errors: ['no_such_competition', 'no_such_entry', 'wrong_status', 'already_exists', 'no_host'],
 } as const;
 
 /** What an admin can do to anyone's competition. */
 @Controller()
-export class StewardsController {
+export class CompetitionsAdminController {
   constructor(
     private readonly competitions: CompetitionsService,
     private readonly entries: EntriesService,
-    private readonly boards: Boards,
+    private readonly leaderboards: LeaderboardsService,
   ) {}
 
   @Endpoint({
@@ -50,7 +58,7 @@ export class StewardsController {
     errors: ['no_such_competition'],
   })
   async listEntries(@Called() { caller, input }: Call<undefined, Named>) {
-    return this.boards.allEntries(await this.competitions.find(caller, input.slug, 'admin'));
+    return this.leaderboards.allEntries(await this.competitions.find(caller, input.slug, 'admin'));
   }
 
   @Endpoint({ route: 'PATCH /v1/admin/competitions/:slug', manual: tools.ADMIN_EDIT, ...CHANGING, input: Edit })
@@ -73,19 +81,19 @@ export class StewardsController {
     return this.competitions.view(caller, await this.competitions.flag(caller, input));
   }
 
-  @Endpoint({ route: 'POST /v1/admin/competitions/:slug/entries/:entry/admit', manual: tools.ADMIN_ADMIT, ...RULING })
-  async admit(@Called() { caller, input }: Call<undefined, Ruling>) {
+  @Endpoint({ route: 'POST /v1/admin/competitions/:slug/entries/:entry/admit', manual: tools.ADMIN_ADMIT, ...DECIDING })
+  async admit(@Called() { caller, input }: Call<undefined, EntryDecision>) {
     const competition = await this.competitions.find(caller, input.slug, 'admin');
-    return this.boards.entry(competition, await this.entries.admit(caller, competition, input));
+    return this.leaderboards.entry(competition, await this.entries.admit(caller, competition, input));
   }
 
   @Endpoint({
     route: 'POST /v1/admin/competitions/:slug/entries/:entry/disqualify',
     manual: tools.ADMIN_DISQUALIFY,
-    ...RULING,
+    ...DECIDING,
   })
-  async disqualify(@Called() { caller, input }: Call<undefined, Ruling>) {
+  async disqualify(@Called() { caller, input }: Call<undefined, EntryDecision>) {
     const competition = await this.competitions.find(caller, input.slug, 'admin');
-    return this.boards.entry(competition, await this.entries.disqualify(caller, competition, input));
+    return this.leaderboards.entry(competition, await this.entries.disqualify(caller, competition, input));
   }
 }

@@ -17,7 +17,7 @@ export interface Open {
   orders: Order[];
 }
 
-export interface Whereabouts {
+export interface OrderLocation {
   /** `gone` went through and has been closed or cancelled since. `void` came to nothing. */
   state: 'listed' | 'unseen' | 'gone' | 'void';
   /** The position that it opened or added to. */
@@ -30,7 +30,7 @@ export async function locate(
   terminal: RemoteTerminal,
   requests: readonly StoredRequest[],
   lists: Open,
-): Promise<Map<string, Whereabouts>> {
+): Promise<Map<string, OrderLocation>> {
   const unclear = requests.filter((request) => !inLists(request, lists));
   const sinceMs = Math.min(...unclear.map(({ createdAt }) => createdAt.getTime())) - HISTORY_MARGIN_MS;
   const [deals, orders] = await Promise.all([
@@ -45,7 +45,7 @@ export async function locate(
       orders.some(({ ticket, time_done_msc }) => ticket === orderTicket && time_done_msc >= recentMsc)
     );
   };
-  const find = (request: StoredRequest): Whereabouts => {
+  const find = (request: StoredRequest): OrderLocation => {
     const found = inLists(request, lists) ?? inHistory(request.orderTicket, lists.positions, { deals, orders });
     const isOld = request.settledAt !== null && hasElapsed(request.settledAt, LAG_MS);
     return found.state === 'unseen' && isOld && !hasJustFilled(request) ? { state: 'gone' } : found;
@@ -57,7 +57,7 @@ export async function locate(
 export function inLists(
   { stage, orderTicket, settledAt, intent }: StoredRequest,
   lists: Open,
-): Whereabouts | undefined {
+): OrderLocation | undefined {
   if (settledAt && !SUCCEEDED.includes(stage)) return { state: 'void' };
   const tag = 'comment' in intent && tagOf(intent.comment);
   const isOurs = (ticket: Ticket, comment: string) => ticket === orderTicket || (tag && comment.startsWith(tag));
@@ -72,7 +72,7 @@ export function inHistory(
   orderTicket: Ticket | null,
   positions: readonly Position[],
   history: { orders: readonly Order[]; deals: readonly Deal[] },
-): Whereabouts {
+): OrderLocation {
   const fill = history.deals.findLast(({ order }) => order === orderTicket);
   if (!fill) {
     const ended = history.orders.find(({ ticket }) => ticket === orderTicket)?.state;

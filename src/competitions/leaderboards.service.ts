@@ -2,18 +2,18 @@ import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
 import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
-import { Competition, Entry } from './competition.entities.js';
-import { EntryView, Leaderboard, type Place } from './competitions.dto.js';
+import { Competition, CompetitionEntry } from './competition.entities.js';
+import { EntryView, Leaderboard, type Placing } from './competitions.dto.js';
 import { ranked, statusAt } from './standings.js';
 
 const CURVES_SHOWN = 8;
 
-type Row = Pick<Entry, 'id' | 'name' | 'equity' | 'drawdown'>;
+type RankedEntry = Pick<CompetitionEntry, 'id' | 'name' | 'equity' | 'drawdown'>;
 const rounded = (percent: number) => Math.round(percent * 10_000) / 10_000 + 0;
 
 /** Rankings, from the figures that the referee has stored. No terminal is asked. */
 @Injectable()
-export class Boards {
+export class LeaderboardsService {
   constructor(private readonly db: Database) {}
 
   async leaderboard(competition: Competition, limit: number): Promise<Leaderboard> {
@@ -22,27 +22,27 @@ export class Boards {
     return { status, final: status === 'SETTLED', entrants: places.length, standings: places.slice(0, limit) };
   }
 
-  async curves(leaders: readonly Place[]): Promise<{ entry: string; points: Entry['curve'] }[]> {
+  async curves(leaders: readonly Placing[]): Promise<{ entry: string; points: CompetitionEntry['curve'] }[]> {
     const ids = leaders.slice(0, CURVES_SHOWN).map(({ entry }) => entry);
-    const entries = await this.db.repository(Entry).find({ where: { id: In(ids) }, order: { id: 'ASC' } });
+    const entries = await this.db.repository(CompetitionEntry).find({ where: { id: In(ids) }, order: { id: 'ASC' } });
     return entries.map(({ id, curve }) => ({ entry: id, points: curve }));
   }
 
-  async entry(competition: Competition, entry: Entry): Promise<EntryView> {
+  async entry(competition: Competition, entry: CompetitionEntry): Promise<EntryView> {
     return entryView(entry, await this.places(competition));
   }
 
   async allEntries(competition: Competition): Promise<EntryView[]> {
     const select = { id: true, name: true, status: true, accountId: true };
     const entries = await this.db
-      .repository(Entry)
+      .repository(CompetitionEntry)
       .find({ select, where: { competitionId: competition.id }, order: { id: 'ASC' } });
     const places = await this.places(competition);
     return entries.map((entry) => entryView(entry, places));
   }
 
-  private async places(competition: Competition): Promise<Place[]> {
-    const rows = await this.db.query<Row>(
+  private async places(competition: Competition): Promise<Placing[]> {
+    const rows = await this.db.query<RankedEntry>(
       "SELECT id, name, equity, drawdown FROM competition_entries WHERE competition_id = ? AND status = 'admitted'",
       [competition.id],
     );
@@ -58,6 +58,6 @@ export class Boards {
   }
 }
 
-function entryView({ id, name, status, accountId }: Entry, places: readonly Place[]): EntryView {
+function entryView({ id, name, status, accountId }: CompetitionEntry, places: readonly Placing[]): EntryView {
   return { ...places.find(({ entry }) => entry === id), entry: id, name, status, account: accountId };
 }

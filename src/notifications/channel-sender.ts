@@ -10,26 +10,26 @@ import { errorCode } from '../platform/log.js';
 import { fetchPublic } from '../platform/outbound.js';
 import type { Actor } from '../platform/principal.js';
 import { Secrets } from '../platform/secrets.js';
-import { telegramFailure, webhookFailure, type Failure } from './answers.js';
+import { telegramFailure, webhookFailure, type SendFailure } from './answers.js';
 import { Channel } from './channel.entities.js';
-import { textOf, type Message } from './message.js';
+import { textOf, type ChannelMessage } from './message.js';
 
 export const SEND_TIMEOUT_MS = 10_000;
 const MAX_ANSWER_BYTES = 64 * 1024;
 const ITSELF: Actor = { kind: 'system', id: 'notifications' };
 
-export type Address =
+export type ChannelAddress =
   | { kind: 'telegram'; token: string; chat: string }
   | { kind: 'email'; to: string }
   | { kind: 'webhook'; url: string; secret: string };
 
-type AddressOf<Kind> = Extract<Address, { kind: Kind }>;
+type AddressOf<Kind> = Extract<ChannelAddress, { kind: Kind }>;
 
 export const shownChat = (chat: string) => `chat ${chat}`;
 
 /** The three ways out. */
 @Injectable()
-export class Carriers {
+export class ChannelSender {
   constructor(
     private readonly secrets: Secrets,
     private readonly audit: AuditService,
@@ -37,9 +37,9 @@ export class Carriers {
   ) {}
 
   /** Returns why it failed, if it did. A library's error is never repeated: it can hold the URL, and so the token. */
-  async send(channel: Channel, message: Message): Promise<Failure | undefined> {
+  async send(channel: Channel, message: ChannelMessage): Promise<SendFailure | undefined> {
     try {
-      return await Clock.timeout(this.carry(channel, message), { milliseconds: SEND_TIMEOUT_MS });
+      return await Clock.timeout(this.deliver(channel, message), { milliseconds: SEND_TIMEOUT_MS });
     } catch (error) {
       if (error instanceof ApiError) return { why: error.message };
       if (error instanceof Error && /is not allowed\. Because/.test(error.message)) {
@@ -49,8 +49,8 @@ export class Carriers {
     }
   }
 
-  private async carry(channel: Channel, message: Message): Promise<Failure | undefined> {
-    const address = JSON.parse(this.secrets.open(channel.sealedAddress, channel.id)) as Address;
+  private async deliver(channel: Channel, message: ChannelMessage): Promise<SendFailure | undefined> {
+    const address = JSON.parse(this.secrets.open(channel.sealedAddress, channel.id)) as ChannelAddress;
     const { subject, text } = textOf(message);
     const signal = Clock.abortAfter(SEND_TIMEOUT_MS);
     if (address.kind === 'email') return this.mail(address.to, subject, text, message.id);
@@ -84,7 +84,7 @@ export class Carriers {
     );
   }
 
-  private async webhook(address: AddressOf<'webhook'>, message: Message, signal: AbortSignal) {
+  private async webhook(address: AddressOf<'webhook'>, message: ChannelMessage, signal: AbortSignal) {
     const now = Clock.now();
     const body = JSON.stringify({ type: 'notices', timestamp: timeOf(message.id).toISOString(), data: message.events });
     const signed = {

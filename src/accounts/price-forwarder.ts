@@ -1,18 +1,18 @@
 import { Injectable } from '@nestjs/common';
-import { AccountsService } from '../accounts/accounts.service.js';
-import { PriceSource } from '../accounts/price-source.entity.js';
+import { AccountsService } from './accounts.service.js';
+import { PriceSource } from './price-source.entity.js';
 import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import { RelayedQuote } from '../protocol/paper.js';
 import { Terminals } from '../terminal/terminals.js';
-import { Watcher } from './watcher.js';
+import { Watcher } from '../watcher/watcher.js';
 
 const MAX_FEEDS = 10_000;
 
 /** Carries prices from the accounts that are followed to the hosts of their followers. */
 @Injectable()
-export class Relay {
+export class PriceForwarder {
   constructor(
     private readonly db: Database,
     private readonly accounts: AccountsService,
