@@ -56,7 +56,7 @@ module.exports = {
     }),
     forbid('host-stands-alone', 'The host runs beside MT5, with no framework, database or queue.', {
       from: { path: folders('trading', 'protocol', 'host') },
-      to: { path: packages('@nestjs', 'typeorm', 'mysql2', 'bullmq', 'ioredis', 'redis') },
+      to: { path: packages('@nestjs', 'typeorm', 'mysql2', 'bullmq', 'ioredis', 'redis', 'class-validator') },
     }),
     forbid('trading-is-pure', 'No I/O: no module of Node, and only packages that compute.', {
       from: { path: folders('trading') },

@@ -13,7 +13,7 @@ import { addSecretCommands } from '../../dist/cli/commands/secrets.js';
 import { explain } from '../../dist/cli/runtime/explain.js';
 import { Operator } from '../../dist/cli/runtime/operator.js';
 import { openCore } from '../../dist/gateway/core.js';
-import { parseSettings } from '../../dist/platform/config.js';
+import { parseSettings } from '../../dist/platform/settings/settings.js';
 import { Program } from '../support/program.mjs';
 
 const COMMANDS = [

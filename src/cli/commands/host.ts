@@ -1,11 +1,11 @@
 import { join, resolve } from 'node:path';
-import type { Settings } from '../../platform/config.js';
 import { createLog } from '../../platform/log.js';
+import { parseHostSettings, type HostSettings } from '../../platform/settings/host-settings.js';
 import { formatPairing } from '../../protocol/pairing.js';
 import { formatChecks } from '../runtime/checks.js';
+import { readEnvironment } from '../runtime/env-file.js';
 import { Lifetime } from '../runtime/lifetime.js';
 import { print, type OutputOptions } from '../runtime/output.js';
-import { loadSettings } from '../runtime/settings.js';
 
 export interface HostFlags extends OutputOptions {
   dir?: string;
@@ -14,7 +14,7 @@ export interface HostFlags extends OutputOptions {
 }
 
 export async function host(flags: HostFlags): Promise<void> {
-  const settings = loadSettings();
+  const settings = parseHostSettings(readEnvironment());
   const dataDir = resolve(flags.dir ?? join(settings.DATA_DIR, 'host'));
   if (flags.pairing) await printPairing(dataDir, flags);
   else if (flags.check) await check(settings, dataDir, flags);
@@ -27,7 +27,7 @@ async function printPairing(dataDir: string, output: OutputOptions): Promise<voi
   print(output, { pairing }, pairing);
 }
 
-function mt5Options(settings: Settings) {
+function mt5Options(settings: HostSettings) {
   return {
     template: settings.MT5_TEMPLATE,
     templatesDir: settings.MT5_TEMPLATES_DIR,
@@ -38,14 +38,14 @@ function mt5Options(settings: Settings) {
 }
 
 /** Takes no lock and changes nothing, so it can run beside the host that it examines. */
-async function check(settings: Settings, dataDir: string, output: OutputOptions): Promise<void> {
+async function check(settings: HostSettings, dataDir: string, output: OutputOptions): Promise<void> {
   const { checkUp } = await import('../../host/mt5/checkup.js');
   const checks = await checkUp(dataDir, mt5Options(settings));
   print(output, checks, formatChecks(checks));
   if (checks.some(({ outcome }) => outcome === 'failed')) process.exitCode = 1;
 }
 
-async function serve(settings: Settings, dataDir: string, output: OutputOptions): Promise<void> {
+async function serve(settings: HostSettings, dataDir: string, output: OutputOptions): Promise<void> {
   const log = await createLog(settings.LOG_LEVEL);
   const { startHost } = await import('../../host/main/host.js');
 

@@ -1,7 +1,8 @@
 import { LifecycleService } from '../../accounts/lifecycle.service.js';
 import { startGateway } from '../../gateway/server.js';
-import { ROLES, type Settings } from '../../platform/config.js';
+import { ROLES } from '../../platform/config.js';
 import { createLog, type Log } from '../../platform/log.js';
+import type { Settings } from '../../platform/settings/settings.js';
 import { takeDataFolder } from '../runtime/data-folder.js';
 import { Lifetime } from '../runtime/lifetime.js';
 import { endOnRestore } from '../runtime/on-restore.js';

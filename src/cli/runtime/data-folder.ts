@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Clock } from '../../clock/clock.js';
-import type { Settings } from '../../platform/config.js';
 import type { Log } from '../../platform/log.js';
+import type { Settings } from '../../platform/settings/settings.js';
 import { ensureInstalled } from '../servers/install.js';
 import { runningMariaDbUrl, startMariaDb } from '../servers/mariadb.js';
 import { runningRedisUrl } from '../servers/redis.js';

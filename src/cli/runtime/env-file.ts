@@ -1,18 +1,28 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { parse } from 'dotenv';
 import { distance } from 'fastest-levenshtein';
-import { Settings } from '../../platform/config.js';
+import { HostSettings, type Environment } from '../../platform/settings/host-settings.js';
+import { GATEWAY_SETTING_NAMES } from '../../platform/settings/names.js';
+import { readTextFile } from './text.js';
 
-const NAMES = Object.keys(Settings.shape);
+const NAMES = [...GATEWAY_SETTING_NAMES, ...Object.keys(HostSettings.shape)];
 const HOLDS_A_PATH = /^(DATA_DIR|MT5_(TEMPLATE|TEMPLATES_DIR|PYTHON|WINE))$/;
 /** A shorter name that is two letters off is another word: HOST is not PORT. */
 const LONG_NAME = 10;
 const MAX_PROBLEMS = 10;
 
+/** The process's environment and, for what that leaves out, `.env` in the working folder. */
+export function readEnvironment(): Environment {
+  const path = resolve('.env');
+  return { ...(existsSync(path) && parseEnvFile(readTextFile(path), path)), ...process.env };
+}
+
 /**
  * The settings in a `.env`. dotenv passes over what it cannot read, so it is given one line at a time.
  * A refusal never repeats a line, which may hold a secret.
  */
-export function parseEnvFile(text: string, path: string): Record<string, string> {
+function parseEnvFile(text: string, path: string): Record<string, string> {
   const settings: Record<string, string> = {};
   const problems: string[] = [];
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {

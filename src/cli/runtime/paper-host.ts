@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import type { INestApplicationContext } from '@nestjs/common';
 import { HostsService } from '../../accounts/hosts.service.js';
 import { Clock } from '../../clock/clock.js';
-import type { Settings } from '../../platform/config.js';
 import type { Log } from '../../platform/log.js';
 import { repeat } from '../../platform/repeat.js';
+import type { Settings } from '../../platform/settings/settings.js';
 import { Pairing } from '../../protocol/pairing.js';
 
 const MAIN = new URL('../main.js', import.meta.url);

@@ -1,17 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { parseSettings, type Settings } from '../../platform/config.js';
-import { parseEnvFile } from './env-file.js';
+import { parseSettings, type Settings } from '../../platform/settings/settings.js';
+import { readEnvironment } from './env-file.js';
 import { readTextFile } from './text.js';
 
-/** From the environment and, for what that leaves out, from `.env` in the working folder. */
 export function loadSettings(): Settings {
-  const path = resolve('.env');
-  const file = existsSync(path) ? parseEnvFile(readTextFile(path), path) : {};
-  return parseSettings({ ...file, ...process.env });
+  return parseSettings(readEnvironment());
 }
 
 export async function makePrivateFolder(path: string): Promise<string> {

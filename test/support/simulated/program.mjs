@@ -3,7 +3,8 @@ import { pino } from 'pino';
 import { Clock } from '../../../dist/clock/clock.js';
 import { startGateway } from '../../../dist/gateway/server.js';
 import { startHost } from '../../../dist/host/main/host.js';
-import { ROLES, parseSettings } from '../../../dist/platform/config.js';
+import { ROLES } from '../../../dist/platform/config.js';
+import { parseSettings } from '../../../dist/platform/settings/settings.js';
 import { formatPairing } from '../../../dist/protocol/pairing.js';
 
 /** `fillgate serve` or `fillgate host` inside this process. It is used like a `Program`, but cannot be killed or paused. */

@@ -1,13 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'dotenv';
 import { describe, expect, it } from 'vitest';
-import { Settings, parseSettings } from './config.js';
+import { HostSettings } from './host-settings.js';
+import { GATEWAY_SETTING_NAMES } from './names.js';
+import { GatewaySettings, parseSettings } from './settings.js';
 
 const example = parse(readFileSync('.env.example', 'utf8').replace(/^#(?=[A-Z0-9_]+=)/gm, ''));
 
 describe('.env.example', () => {
   it('names every setting and no other', () => {
-    expect(Object.keys(example).sort()).toEqual(Object.keys(Settings.shape).sort());
+    expect(Object.keys(example).sort()).toEqual([...GATEWAY_SETTING_NAMES, ...Object.keys(HostSettings.shape)].sort());
+    expect(GATEWAY_SETTING_NAMES).toEqual(Object.keys(new GatewaySettings()));
   });
 
   it('shows the real defaults', () => {
@@ -38,6 +41,23 @@ describe('settings', () => {
       /PORT must be a whole.*\nTRUST_PROXY must.*\nDATABASE_URL must.*\nSECRET_KEY must/,
     );
     expect(() => parseSettings(wrong)).not.toThrow(/hunter2/);
+  });
+
+  it.each([
+    ['PORT', '80.5', 'must be a whole number from 0 to 65535'],
+    ['RETENTION_DAYS', '6', 'must be a whole number from 7 to 60'],
+    ['HOST_PORT', '70000', 'must be a whole number from 0 to 65535'],
+    ['COMPETITIONS', 'maybe', 'must be true or false'],
+    ['PUBLIC_URL', 'trade.example.com', 'must look like https://trade.example.com'],
+    ['ALLOW_PRIVATE_ADDRESSES', '10.0.0.0/33', 'must be addresses or subnets, separated by commas'],
+  ])('refuse %s=%s in one line', (name, value, message) => {
+    expect(() => parseSettings({ [name]: value })).toThrow(new Error(`${name} ${message}.`));
+  });
+
+  it('take flags and lists, and nothing else from the environment', () => {
+    const settings = parseSettings({ COMPETITIONS: 'Yes', ALLOW_PRIVATE_ADDRESSES: '10.0.0.0/8; ::1', PATH: '/bin' });
+    expect(settings).toMatchObject({ COMPETITIONS: true, ALLOW_PRIVATE_ADDRESSES: ['10.0.0.0/8', '::1'] });
+    expect(settings).not.toHaveProperty('PATH');
   });
 
   it('need a database name', () => {
