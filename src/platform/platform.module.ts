@@ -9,6 +9,7 @@ import { Events } from './events.js';
 import { Extensions } from './extensions.js';
 import { Log } from './log.js';
 import { Notices } from './notices.js';
+import { Overload } from './overload/overload.js';
 import { QueuesModule } from './queues/queues.module.js';
 import { RedisConnections } from './redis.js';
 import { Scheduler } from './scheduler/scheduler.js';
@@ -30,6 +31,7 @@ export class PlatformModule {
       Events,
       Extensions,
       Notices,
+      Overload,
       RedisConnections,
       Scheduler,
       SealedColumns,

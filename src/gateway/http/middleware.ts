@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { NestExpressApplication } from '@nestjs/platform-express';
-import express, { type ErrorRequestHandler, type RequestHandler } from 'express';
+import express, { type ErrorRequestHandler, type Request, type RequestHandler } from 'express';
 import helmet from 'helmet';
 import { OAuthServer } from '../../access/oauth/oauth-server.js';
 import { challenge } from '../../access/oauth/resource.js';
@@ -15,10 +15,10 @@ import { isNestedDeeperThan } from '../../platform/api/validate.js';
 import type { Config } from '../../platform/config.js';
 import { ApiError, invalid } from '../../platform/errors.js';
 import type { Log } from '../../platform/log.js';
-import { acceptFirst } from './accept-first.js';
+import { Overload } from '../../platform/overload/overload.js';
+import { OverloadMiddleware } from '../../platform/overload/overload.middleware.js';
 import { dashboard } from './dashboard.js';
 import { sendRefusal } from './refusal.filter.js';
-import { shedEntries } from './shed-entries.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
 const MAX_BODY_DEPTH = 20;
@@ -30,13 +30,9 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
   app.set('etag', false);
   if (config.TRUST_PROXY) app.set('trust proxy', config.TRUST_PROXY);
 
-  const shed = shedEntries((request) => authenticator.refusalOf(request) === undefined);
-  app.use(
-    logCalls(log),
-    shed.onArrival,
-    acceptFirst(app.getHttpServer(), shed.isOverloaded),
-    authenticator.paceOpenRoutes,
-  );
+  const hasCaller = (request: Request) => authenticator.refusalOf(request) === undefined;
+  const overload = new OverloadMiddleware(app.get(Overload), app.getHttpServer(), hasCaller);
+  app.use(logCalls(log), overload.onArrival, authenticator.paceOpenRoutes);
   // TLS ends at a proxy, if there is any, so whether to insist on it is for the proxy to say.
   app.use(
     helmet({
@@ -64,7 +60,7 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
     inflate: false,
     verify: refuseBrokenText,
   });
-  app.use(json, refuseDeepNesting, shed.onceRead);
+  app.use(json, refuseDeepNesting, overload.onceRead);
   app.use(refuseUnreadable(authenticator, log));
 }
 

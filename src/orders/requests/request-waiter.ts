@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Clock } from '../../clock/clock.js';
 import { Events } from '../../platform/events.js';
+import { Overload } from '../../platform/overload/overload.js';
 import { REQUEST_MOVED, RequestStore } from './request-store.js';
 import type { StoredRequest } from './request.entity.js';
 
@@ -17,15 +18,11 @@ export class RequestWaiter {
 
   constructor(
     private readonly store: RequestStore,
+    private readonly overload: Overload,
     events: Events,
   ) {
     store.onMovedHere((request) => this.waiting.get(request.id)?.forEach((wake) => wake(request)));
     events.on(REQUEST_MOVED, ({ id }) => this.waiting.get(id)?.forEach((wake) => wake()));
-  }
-
-  /** How many requests are being waited for. */
-  get count(): number {
-    return this.waiting.size;
   }
 
   /** The request once it is no longer on its way, or as it stands at `untilMs`. Never rejects. */
@@ -59,10 +56,12 @@ export class RequestWaiter {
         timer.cancel();
         wakers.delete(wake);
         if (wakers.size === 0) this.waiting.delete(id);
+        this.overload.note('awaitedRequests', this.waiting.size);
         resolve(moved);
       };
       const timer = Clock.after(timeoutMs, wake);
       this.waiting.set(id, wakers.add(wake));
+      this.overload.note('awaitedRequests', this.waiting.size);
     });
   }
 }

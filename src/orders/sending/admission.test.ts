@@ -1,15 +1,6 @@
 import { expect, it } from 'vitest';
 import { aRequest, closeOf, targeting } from '../requests/requests.fixture.js';
-import {
-  MAX_WAITING,
-  OVERLOADED_AT,
-  closesOfSamePosition,
-  earlierStopChange,
-  lineOf,
-  refuseEntry,
-  refuseWhenFull,
-  symbolBusy,
-} from './admission.js';
+import { closesOfSamePosition, earlierStopChange, lineOf, refuseEntry, symbolBusy } from './admission.js';
 
 it('bars an entry only for an unknown entry on the same symbol', () => {
   const harmless = [
@@ -24,21 +15,6 @@ it('bars an entry only for an unknown entry on the same symbol', () => {
     not_sent: true,
     blocking: [{ request: 'req_2', state: 'unknown' }],
   });
-});
-
-it('counts only waiting requests that are no exits against the limit', () => {
-  const nearlyFull = Array(MAX_WAITING - 1).fill(aRequest());
-  expect(
-    refuseWhenFull([...nearlyFull, aRequest({ exposure: 'exit' }), aRequest({ stage: 'unknown' })], 0),
-  ).toBeUndefined();
-  expect(refuseWhenFull([...nearlyFull, aRequest({ exposure: 'neutral' })], 0).code).toBe('engine_busy');
-});
-
-it('turns away, in an overload, only accounts that have a line of their own', () => {
-  const line = Array(3).fill(aRequest());
-  expect(refuseWhenFull(line, OVERLOADED_AT - 1)).toBeUndefined();
-  expect(refuseWhenFull(line, OVERLOADED_AT).code).toBe('engine_busy');
-  expect(refuseWhenFull(line.slice(1), 100 * OVERLOADED_AT)).toBeUndefined();
 });
 
 it('lines up what is being sent, then exits, then the rest, without entries behind an unknown one', () => {

@@ -5,11 +5,6 @@ import { ApiError } from '../../platform/errors.js';
 import type { Ticket } from '../../trading/records.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 
-/** Exits are not counted against this, and never refused by it. */
-export const MAX_WAITING = 1000;
-/** With more than this under way in one process, every call is slow, and further connections are hardly accepted. */
-export const OVERLOADED_AT = 250;
-export const MAX_WAITING_IN_OVERLOAD = 3;
 const MAX_BLOCKERS_NAMED = 20;
 /** Between the gateway's machines. */
 const MAX_CLOCK_DIFFERENCE_MS = 60_000;
@@ -42,17 +37,6 @@ export function isOverdue({ expiresAt, createdAt }: StoredRequest, nowMs: number
 export function refuseEntry(entry: Brief, unresolved: readonly Brief[]): ApiError | undefined {
   const blockers = unresolved.filter((other) => isUnknownEntry(other) && other.symbol === entry.symbol);
   return blockers.length > 0 ? symbolBusy(blockers, 'An earlier entry on this symbol may have executed.') : undefined;
-}
-
-/**
- * `awaitedHere` is how many requests, of all accounts, callers of this process are waiting for. When that shows an
- * overload, only accounts with a line of their own are turned away, so that the busy or stuck ones cannot shut out the rest.
- */
-export function refuseWhenFull(unresolved: readonly Brief[], awaitedHere: number): ApiError | undefined {
-  const waiting = unresolved.filter(({ stage, exposure }) => stage === 'queued' && exposure !== 'exit').length;
-  if (waiting < (awaitedHere < OVERLOADED_AT ? MAX_WAITING : MAX_WAITING_IN_OVERLOAD)) return undefined;
-  const message = `${waiting} requests are waiting on this account. Nothing was stored; slow down.`;
-  return new ApiError('engine_busy', message, { retryAfterS: 1 });
 }
 
 /** The identifiers of the positions that a request closes. */

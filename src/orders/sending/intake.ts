@@ -4,22 +4,15 @@ import { Config } from '../../platform/config.js';
 import { isDuplicate } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { Notices } from '../../platform/notices.js';
+import { Overload } from '../../platform/overload/overload.js';
 import { sha256 } from '../../platform/secrets.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { Terminals } from '../../terminal/terminals.js';
 import { RequestStore } from '../requests/request-store.js';
-import { RequestWaiter } from '../requests/request-waiter.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { stateOf } from '../requests/stages.js';
 import { transition, withhold } from '../requests/transition.js';
-import {
-  closesOfSamePosition,
-  followsAt,
-  mayBeFollowed,
-  refuseEntry,
-  refuseWhenFull,
-  symbolBusy,
-} from './admission.js';
+import { closesOfSamePosition, followsAt, mayBeFollowed, refuseEntry, symbolBusy } from './admission.js';
 import { Budgets, usesBudget } from './budgets.js';
 import { newRequest, type Submission, type Trade } from './new-request.js';
 import { SendQueue } from './send-queue.js';
@@ -35,7 +28,7 @@ export class Intake {
   constructor(
     private readonly store: RequestStore,
     private readonly queue: SendQueue,
-    private readonly waiter: RequestWaiter,
+    private readonly overload: Overload,
     private readonly budgets: Budgets,
     private readonly notices: Notices,
     private readonly terminals: Terminals,
@@ -134,8 +127,7 @@ export class Intake {
     if (request.exposure === 'exit') return request;
     const unresolved = await this.store.unresolvedBriefly(request.accountId);
     const refusal =
-      (request.exposure === 'entry' && refuseEntry(request, unresolved)) ||
-      refuseWhenFull(unresolved, this.waiter.count);
+      (request.exposure === 'entry' && refuseEntry(request, unresolved)) || this.overload.refuseWhenFull(unresolved);
     if (refusal) throw refusal;
     return request;
   }

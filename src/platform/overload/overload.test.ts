@@ -1,10 +1,15 @@
 import { EventEmitter } from 'node:events';
 import { expect, it } from 'vitest';
-import { OVERLOADED_AT } from '../../orders/sending/admission.js';
-import { shedEntries } from './shed-entries.js';
+import { LIMITS, OVERLOADED_AT, Overload } from './overload.js';
+import { OverloadMiddleware } from './overload.middleware.js';
 
 function setUp() {
-  const { onArrival, onceRead, isOverloaded } = shedEntries(({ headers }) => headers.authorization !== 'stranger');
+  const overload = new Overload();
+  const { onArrival, onceRead } = new OverloadMiddleware(
+    overload,
+    new EventEmitter(),
+    ({ headers }) => headers.authorization !== 'stranger',
+  );
   /** The status is 0 while the credential and the body are being read, which `isRead: false` makes last. */
   const call = (path: string, authorization = 'flood', { isRead = true } = {}) => {
     const response = Object.assign(new EventEmitter(), {
@@ -16,7 +21,7 @@ function setUp() {
     onArrival(request, response, () => isRead && onceRead(request, response, () => (response.status = 200)));
     return response;
   };
-  return { call, isOverloaded };
+  return { call, isOverloaded: () => overload.isOverloaded };
 }
 
 it('turns away only new orders of those who have a line, and only while the overload lasts', () => {
@@ -40,4 +45,22 @@ it('counts a burst before it is read only if its sender has an order under way',
   };
   expect(burstOf('stranger')).toEqual({ refused: 0, isOverloaded: false });
   expect(burstOf('flood')).toEqual({ refused: 10, isOverloaded: true });
+});
+
+const queued = (count: number) => Array(count).fill({ stage: 'queued', exposure: 'entry' });
+
+it('counts only waiting requests that are no exits against the limit', () => {
+  const refusal = (...more) => new Overload().refuseWhenFull([...queued(LIMITS.normal.waitingPerAccount - 1), ...more]);
+  expect(refusal({ stage: 'queued', exposure: 'exit' }, { stage: 'unknown', exposure: 'entry' })).toBeUndefined();
+  expect(refusal({ stage: 'queued', exposure: 'neutral' }).code).toBe('engine_busy');
+});
+
+it.each(['openOrders', 'awaitedRequests'])('turns away, with too many %s, only accounts that have a line', (what) => {
+  const overload = new Overload();
+  overload.note(what, OVERLOADED_AT - 1);
+  expect(overload.refuseWhenFull(queued(3))).toBeUndefined();
+  overload.note(what, OVERLOADED_AT);
+  expect(overload.refuseWhenFull(queued(3)).code).toBe('engine_busy');
+  overload.note(what, 100 * OVERLOADED_AT);
+  expect(overload.refuseWhenFull(queued(2))).toBeUndefined();
 });

@@ -1,11 +1,14 @@
 import { EventEmitter } from 'node:events';
 import { setImmediate as turn } from 'node:timers/promises';
 import { describe, expect, it, vi } from 'vitest';
-import { acceptFirst } from './accept-first.js';
+import { OVERLOADED_AT, Overload } from './overload.js';
+import { OverloadMiddleware } from './overload.middleware.js';
 
 function setUp({ isOverloaded = false } = {}) {
   const server = new EventEmitter();
-  const middleware = acceptFirst(server, () => isOverloaded);
+  const overload = new Overload();
+  overload.note('openOrders', isOverloaded ? OVERLOADED_AT : 0);
+  const middleware = new OverloadMiddleware(overload, server, () => true).onArrival;
   const started: string[] = [];
   return { server, started, call: (name: string) => middleware({}, {}, () => started.push(name)) };
 }
