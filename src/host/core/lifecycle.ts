@@ -27,7 +27,7 @@ export interface LifecycleHooks {
   journalTrouble(): DiskTrouble | undefined;
 }
 
-interface Command {
+interface LifecycleCommand {
   kind: 'start' | 'stop' | 'release';
   generation: number;
 }
@@ -39,7 +39,7 @@ export class Lifecycle {
   private terminal: Terminal | undefined;
   private spec: TerminalSpec | undefined;
   private released = false;
-  private last: (Command & { done: boolean }) | undefined;
+  private last: (LifecycleCommand & { done: boolean }) | undefined;
   private closed = false;
   private readonly inTurn = pLimit(1);
 
@@ -89,7 +89,7 @@ export class Lifecycle {
     await this.halt();
   }
 
-  private async obey(command: Command, carryOut: () => Promise<void>): Promise<AccountState> {
+  private async obey(command: LifecycleCommand, carryOut: () => Promise<void>): Promise<AccountState> {
     if (this.inTurn.pendingCount >= MAX_WAITING_COMMANDS) {
       throw new TerminalFailure('engine_busy', 'Too many starts and stops are waiting for this account.');
     }
@@ -106,7 +106,7 @@ export class Lifecycle {
   }
 
   /** A command that failed may be tried again under its number. */
-  private isNews({ kind, generation }: Command): boolean {
+  private isNews({ kind, generation }: LifecycleCommand): boolean {
     const { last } = this;
     if (generation !== last?.generation) return !last || generation > last.generation;
     return kind !== last.kind || !last.done;

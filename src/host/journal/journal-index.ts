@@ -2,7 +2,7 @@ import type { Refusal } from '../../protocol/send.js';
 import type { Span } from './log-file.js';
 import type { JournalRecord } from './records.js';
 
-export interface Entry {
+export interface IndexedRequest {
   span: Span;
   atMs: number;
   keyHash: string | null;
@@ -11,7 +11,7 @@ export interface Entry {
 }
 
 interface AccountIndex {
-  requests: Map<string, Entry>;
+  requests: Map<string, IndexedRequest>;
   /** From a key's hash to the request that holds it. */
   keys: Map<string, string>;
   epoch?: { value: number; lifted: boolean; span: Span };
@@ -23,7 +23,7 @@ export class JournalIndex {
   private header: Span | undefined;
   private readonly accounts = new Map<string, AccountIndex>();
 
-  entry(account: string, request: string): Entry | undefined {
+  entry(account: string, request: string): IndexedRequest | undefined {
     return this.accounts.get(account)?.requests.get(request);
   }
 
@@ -44,13 +44,13 @@ export class JournalIndex {
   }
 
   /** The requests whose send began and whose ids sort after this one, in order. */
-  sentAfter(account: string, after: string): [string, Entry][] {
+  sentAfter(account: string, after: string): [string, IndexedRequest][] {
     return [...(this.accounts.get(account)?.requests ?? [])]
       .filter(([request, { unsent }]) => request > after && !unsent)
       .sort(([a], [b]) => (a < b ? -1 : 1));
   }
 
-  /** The same function follows a running host and replays a file, so the two cannot disagree. */
+  /** Used both for new records and to replay the file at start-up, so the two cannot disagree. */
   apply(record: JournalRecord, span: Span): void {
     if (record.type === 'journal') {
       this.header = span;
@@ -95,7 +95,7 @@ export class JournalIndex {
     return spans;
   }
 
-  private put(index: AccountIndex, request: string, entry: Entry): void {
+  private put(index: AccountIndex, request: string, entry: IndexedRequest): void {
     this.drop(index, request);
     index.requests.set(request, entry);
     if (entry.keyHash !== null) index.keys.set(entry.keyHash, request);

@@ -7,7 +7,7 @@ import { Clock, type Timer } from '../../clock/clock.js';
 import type { SendFrame, SendOutcome, SentRequest } from '../../protocol/send.js';
 import type { Exposure } from '../../trading/exposure.js';
 import { createDurably, PRIVATE_FOLDER, syncFolder } from './durable-file.js';
-import type { Entry, JournalIndex } from './journal-index.js';
+import type { IndexedRequest, JournalIndex } from './journal-index.js';
 import { LogFile } from './log-file.js';
 import { decodeRecord, encodeRecord, JOURNAL_VERSION, type JournalRecord, type RequestRecord } from './records.js';
 import { replay, type Replay } from './replay.js';
@@ -24,10 +24,11 @@ const PAGE_SIZE = 1000;
 type RequestName = Pick<SendFrame, 'account' | 'request' | 'keyHash' | 'fingerprint'>;
 
 /**
- * The host's memory of what it has sent, refused and barred.
+ * The host's record of the requests that it has sent, refused or barred. An id is barred when a gateway asks about it
+ * before it has arrived: the answer "never seen" must stay true.
  *
  * A change takes effect and is written at once, with no await, so a check and the record that follows it are atomic.
- * It never throws. Whoever is about to act or promise on the strength of a change awaits `sync`, which does.
+ * It never throws. Before sending or answering on the basis of a change, await `sync`, which throws if the disk fails.
  */
 export class Journal {
   readonly id: string;
@@ -45,7 +46,7 @@ export class Journal {
     const reservePath = join(dir, 'reserve');
     if (!existsSync(path)) {
       mkdirSync(dir, { recursive: true, mode: PRIVATE_FOLDER });
-      // It would continue a journal that is gone.
+      // A leftover reserve would hold the last lines of a journal that no longer exists.
       rmSync(reservePath, { force: true });
       syncFolder(dir);
       syncFolder(dirname(dir));
@@ -104,7 +105,7 @@ export class Journal {
     return this.index.epoch(account);
   }
 
-  /** Whether the last that it heard of the account's kill switch was that it is engaged. */
+  /** Whether the account's kill switch was engaged when a gateway last said. */
   isEngaged(account: string): boolean {
     return this.index.isEngaged(account);
   }
@@ -113,7 +114,7 @@ export class Journal {
     return this.index.accountIds();
   }
 
-  /** One page. */
+  /** The next page of the requests that were sent, in the order of their ids. */
   sentAfter(account: string, after: string): SentRequest[] {
     return this.index
       .sentAfter(account, after)
@@ -135,7 +136,8 @@ export class Journal {
       atMs: Clock.nowMs(),
       outcome,
     } as const;
-    // Refused entries must not use up the reserve. Memory will do for them, as no later boot takes their frames.
+    // Refusals must not use up the reserve. Memory is enough, since after a restart their old boot id is refused
+    // anyway.
     const inMemory = this.trouble && outcome.kind === 'refused' && !this.index.entry(account, request);
     if (inMemory) this.index.apply(record, { offset: 0, bytes: 0 });
     else this.append(record);
@@ -156,7 +158,7 @@ export class Journal {
     this.append({ type: 'bar', account, request, atMs: Clock.nowMs() });
   }
 
-  /** An epoch never goes down. */
+  /** The epoch counts how often the kill switch was engaged. An entry with a lower one is refused. */
   raiseEpoch(account: string, epoch: number): void {
     if (epoch > this.epoch(account)) this.append({ type: 'epoch', account, epoch });
   }
@@ -206,17 +208,17 @@ export class Journal {
     this.trouble = trouble;
     if (trouble) this.log.error({ err: failure.error }, `${trouble.problem} ${trouble.fix}`);
     else this.log.info('The journal can be written again');
-    // A whole pause before the next try, so that gateways see even the shortest failure.
+    // Waits a full interval before the next check, so that gateways see even the shortest failure.
     this.diskWatch.restart();
     this.onTroubleChange?.();
   }
 
-  private holderOf(account: string, keyHash: string): Entry | undefined {
+  private holderOf(account: string, keyHash: string): IndexedRequest | undefined {
     const request = this.index.holderOf(account, keyHash);
     return request === undefined ? undefined : this.index.entry(account, request);
   }
 
-  private read(entry: Entry): RequestRecord {
+  private read(entry: IndexedRequest): RequestRecord {
     const record = decodeRecord(this.file.read(entry.span));
     if (record?.type !== 'request') throw new Error('A record in the journal has changed since it was written.');
     return record;
@@ -231,7 +233,7 @@ export class Journal {
   }
 
   private compactIfMostlyDead(): void {
-    // Every answer outdates its begin record, so a journal with nothing forgotten is already close to half dead.
+    // A send writes two records and only the second counts, so half of any journal is dead. Hence the factor of two.
     if (!this.trouble && this.deadBytes > Math.max(MIN_DEAD_BYTES, 2 * this.index.liveBytes)) void this.compact();
   }
 

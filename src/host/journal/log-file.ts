@@ -15,7 +15,7 @@ export interface Span {
 }
 
 /** Why the file takes no lines at the moment. */
-export interface Failure {
+export interface WriteFailure {
   error: unknown;
   /** Whether the reserve takes them instead. */
   reserved: boolean;
@@ -29,7 +29,7 @@ export interface Failure {
  * again, at the same offsets.
  */
 export class LogFile {
-  failure: Failure | undefined;
+  failure: WriteFailure | undefined;
   private fd: number | undefined;
   private closed = false;
   private syncedBytes: number;
@@ -159,7 +159,7 @@ export class LogFile {
   private overflow(error: unknown): void {
     let reserved = true;
     try {
-      // Without the file, a compaction may yet be undone, and the offset would then be wrong.
+      // Throws if a compaction is unfinished. It could still be undone, which would make the offset wrong.
       this.descriptor();
       this.reserve.store({ offset: this.syncedBytes, lines: [...this.unsynced.values()] });
     } catch {

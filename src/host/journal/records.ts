@@ -4,7 +4,7 @@ import type { SendOutcome } from '../../protocol/send.js';
 
 export const JOURNAL_VERSION = 1;
 
-export interface HeaderRecord {
+interface HeaderRecord {
   type: 'journal';
   version: number;
   id: string;
@@ -18,7 +18,7 @@ export interface RequestRecord {
   type: 'request';
   account: string;
   request: string;
-  /** The key that this request holds. A refused one holds none. */
+  /** The hash of the request's idempotency key. Null for a refused request, whose key stays free. */
   keyHash: string | null;
   fingerprint?: string;
   atMs: number;

@@ -13,7 +13,7 @@ export interface Replay {
 
 /**
  * Reads a journal back. A crash can tear the last line, but then that line was not synced, and nothing was sent or
- * promised on the strength of it. Damage anywhere else may hide an order that was sent.
+ * answered on the basis of it. Damage anywhere else may hide an order that was sent.
  */
 export async function replay(path: string, overflow?: Overflow): Promise<Replay> {
   const index = new JournalIndex();

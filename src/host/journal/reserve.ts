@@ -20,7 +20,7 @@ export interface Overflow {
  */
 export class Reserve {
   private readonly fd: number;
-  /** How far it may hold anything but zeros. */
+  /** Beyond this offset the file holds only zeros. */
   private usedBytes: number;
   /** How many of the overflow's lines it holds. */
   private stored: { lines: number; bytes: number } | undefined;
@@ -50,17 +50,17 @@ export class Reserve {
     // A failed sync may drop any of the pages, so after one they are all written again.
     this.stored = undefined;
     this.usedBytes = Math.max(this.usedBytes, at + added.length + 1);
-    // The zero parts them from any lines of an earlier overflow.
+    // The zero byte separates them from any lines left by an earlier overflow.
     writeAt(this.fd, Buffer.concat([added, Buffer.alloc(1)]), at);
     fs.fdatasyncSync(this.fd);
     this.stored = { lines: lines.length, bytes: at + added.length };
   }
 
-  /** For when the journal holds its lines. */
+  /** Call it once the journal itself has the reserve's lines. */
   clear(): void {
     if (this.usedBytes === 0) return;
     this.stored = undefined;
-    // The first line goes first. With it, and without some of the others, the journal would be cut back too far.
+    // The first line is erased first. If a crash left it without all the others, the journal would lose lines.
     for (const bytes of [1, Math.min(this.usedBytes, fs.fstatSync(this.fd).size)]) {
       writeAt(this.fd, Buffer.alloc(bytes), 0);
       fs.fdatasyncSync(this.fd);

@@ -3,7 +3,7 @@ import type { Cause, TerminalState } from '../../protocol/account.js';
 import { failed } from '../../protocol/checks.js';
 import type { Check } from '../../protocol/methods.js';
 import { DISK_ADVICE, diskCause } from './disk.js';
-import type { Failure } from './log-file.js';
+import type { WriteFailure } from './log-file.js';
 
 export interface DiskTrouble {
   causes: Cause[];
@@ -11,7 +11,7 @@ export interface DiskTrouble {
   fix: string;
 }
 
-export function describeFailure({ error, reserved }: Failure): DiskTrouble {
+export function describeFailure({ error, reserved }: WriteFailure): DiskTrouble {
   const cause = diskCause(error);
   const { problem, fix } = DISK_ADVICE[cause];
   return reserved

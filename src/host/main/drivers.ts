@@ -7,7 +7,7 @@ import { RelayedQuote } from '../../protocol/paper.js';
 import type { TerminalSource } from '../core/hosted-account.js';
 import { checkUp, hasTemplates } from '../mt5/checkup.js';
 import { Mt5Driver } from '../mt5/mt5-driver.js';
-import type { Mt5Options, Timings } from '../mt5/settings.js';
+import type { Mt5Options, Mt5Timings } from '../mt5/settings.js';
 import { PaperDriver } from '../paper/paper-driver.js';
 import type { PaperTerminal } from '../paper/paper-terminal.js';
 import type { LogLine, Terminal, TerminalListener } from '../terminal.js';
@@ -16,7 +16,7 @@ interface DriverOptions {
   dataDir: string;
   paperSeed: number;
   mt5: Mt5Options;
-  timings: Timings;
+  timings: Mt5Timings;
   log: Logger;
 }
 

@@ -8,7 +8,7 @@ import { isLoopback, type Pairing } from '../../protocol/pairing.js';
 import { Accounts } from '../core/accounts.js';
 import { PRIVATE_FOLDER } from '../journal/durable-file.js';
 import { Journal } from '../journal/journal.js';
-import { TIMINGS, type Mt5Options, type Timings } from '../mt5/settings.js';
+import { TIMINGS, type Mt5Options, type Mt5Timings } from '../mt5/settings.js';
 import { Gateways } from '../server/gateways.js';
 import { listen } from '../server/listener.js';
 import { createRpcServer } from '../server/rpc.js';
@@ -34,11 +34,11 @@ export interface HostOptions {
   tls?: boolean;
   /** Without a template, the host runs paper accounts only. */
   mt5?: Mt5Options;
-  timings?: Partial<Timings>;
+  timings?: Partial<Mt5Timings>;
   log: Logger;
 }
 
-export interface Host {
+export interface RunningHost {
   pairing: Pairing;
   /** Refuses new sends, gives those in flight about 10 s, answers them, and releases all but the MT5 terminals. */
   close(): Promise<void>;
@@ -46,7 +46,7 @@ export interface Host {
 
 type Release = () => Promise<void>;
 
-export async function startHost(options: HostOptions): Promise<Host> {
+export async function startHost(options: HostOptions): Promise<RunningHost> {
   const releases: Release[] = [];
   let closing: Promise<void> | undefined;
   const close = () => (closing ??= releaseInReverse(releases, options.log));

@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { z } from 'zod';
 import { createDurably, PRIVATE_FILE, PRIVATE_FOLDER } from '../journal/durable-file.js';
-import { assistantIni, terminalIni, type Credentials } from './ini.js';
+import { assistantIni, terminalIni, type Mt5Credentials } from './ini.js';
 import { copyTemplate, inAnyCase, isInstallation, TERMINAL_EXE } from './template.js';
 
-const Memory = z.object({
+const StoredFacts = z.object({
   /** What the copy was made from. Without it, the next launch makes a new one. */
   template: z.string().optional(),
   /** The server on which a login has succeeded. If it fails to answer later, it is down rather than unknown. */
@@ -13,7 +13,7 @@ const Memory = z.object({
   /** The broker's clock as last measured, for when the market is closed. */
   offsetS: z.int().optional(),
 });
-type Memory = z.infer<typeof Memory>;
+type StoredFacts = z.infer<typeof StoredFacts>;
 
 /** What the host keeps on disk for one account: its copy of MT5, and a few facts learnt from running it. */
 export class AccountFolder {
@@ -32,16 +32,16 @@ export class AccountFolder {
     return inAnyCase(this.copy, TERMINAL_EXE);
   }
 
-  recall(): Memory {
+  recall(): StoredFacts {
     try {
-      return Memory.parse(JSON.parse(readFileSync(this.memoryFile, 'utf8')));
+      return StoredFacts.parse(JSON.parse(readFileSync(this.memoryFile, 'utf8')));
     } catch {
       // Missing or damaged. All of it can be learnt again.
       return {};
     }
   }
 
-  remember(facts: Memory): void {
+  remember(facts: StoredFacts): void {
     const known = this.recall();
     const text = JSON.stringify({ ...known, ...facts });
     if (text !== JSON.stringify(known)) createDurably(this.memoryFile, text);
@@ -59,7 +59,7 @@ export class AccountFolder {
   }
 
   /** Some terminals heed only the file given with `/config`, others only `common.ini`. */
-  writeSettings(credentials: Credentials, withLoginIni: boolean): void {
+  writeSettings(credentials: Mt5Credentials, withLoginIni: boolean): void {
     const config = inAnyCase(this.copy, 'Config');
     if (!existsSync(config)) mkdirSync(config);
     // What the terminal saved there last time would win over our values.

@@ -1,4 +1,6 @@
-/** A host's examination of its own set-up. Looking and judging are apart, so that every verdict can be tested. */
+/**
+ * `fillgate host --check`. Gathering the facts is kept apart from judging them, so that every verdict can be tested.
+ */
 import { execFile } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
@@ -7,7 +9,7 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { failed, ok, warning } from '../../protocol/checks.js';
 import type { Check } from '../../protocol/methods.js';
-import { childEnvironment, Machine } from './machine.js';
+import { childEnvironment, HostMachine } from './machine.js';
 import { TIMINGS, type Mt5Options } from './settings.js';
 import { REQUIREMENTS, Sidecar, type Greeting } from './sidecar-process.js';
 import { hasServerList, isFolder, isInstallation } from './template.js';
@@ -25,7 +27,7 @@ export async function checkUp(dataDir: string, options: Mt5Options): Promise<Che
   if (!hasTemplates(options)) {
     return [ok('MT5', 'This host runs paper accounts only. For real ones, set MT5_TEMPLATE to an MT5 installation.')];
   }
-  const machine = new Machine(process.platform, options.wine);
+  const machine = new HostMachine(process.platform, options.wine);
   const [wine, python, disk] = await Promise.all([
     checkWine(machine),
     checkPython(machine, options.python ?? 'python'),
@@ -69,7 +71,7 @@ export function judgeWine(printed: string | undefined, display: string | undefin
   ];
 }
 
-/** WineHQ's bug 58043. */
+/** The Wine versions under which MT5 refuses to start, taking Wine for a debugger (WineHQ's bug 58043). */
 function isTakenForDebugger(wineVersion: string): boolean {
   const [, major = 0, minor = 0] = /(\d+)\.(\d+)/.exec(wineVersion)?.map(Number) ?? [];
   return (major === 10 && minor >= 3) || (major === 11 && minor <= 5);
@@ -86,7 +88,7 @@ export function judgeRoom(memoryBytes: number, diskBytes: number): Check[] {
   ];
 }
 
-async function checkPython(machine: Machine, python: string): Promise<Check[]> {
+async function checkPython(machine: HostMachine, python: string): Promise<Check[]> {
   let lastWords = '';
   const sidecar = new Sidecar(machine, python, (line) => (lastWords = line.slice(0, 200)));
   const found = await sidecar.greeting(TIMINGS.sidecarStartMs);
@@ -100,7 +102,7 @@ async function checkPython(machine: Machine, python: string): Promise<Check[]> {
   return judgePython(found, `Run: ${quoted.join(' ')}`, machine.wine !== undefined);
 }
 
-async function checkWine({ platform, wine }: Machine): Promise<Check[]> {
+async function checkWine({ platform, wine }: HostMachine): Promise<Check[]> {
   if (wine === undefined) {
     if (platform === 'win32') return [];
     return [

@@ -1,6 +1,6 @@
 /** Every condition that a terminal can be in, with what to do about it, and how to tell which holds. Pure. */
 import { NEEDS_A_PERSON, type AccountStatus, type Cause, type TerminalState } from '../../protocol/account.js';
-import type { Credentials } from './ini.js';
+import type { Mt5Credentials } from './ini.js';
 import type { Status } from './translate.js';
 
 const SEE_LOGS = "The account's logs say more.";
@@ -124,7 +124,7 @@ const CONDITIONS = {
 } satisfies Record<string, [AccountStatus, Cause | null, string | null]>;
 
 export type Condition = keyof typeof CONDITIONS;
-/** The first gives the status. */
+/** All conditions that apply. The first decides the account's status. */
 export type Conditions = [Condition, ...Condition[]];
 
 /** Whether the host stops trying. Every other condition may pass, and then waiting exits must go out unattended. */
@@ -155,8 +155,8 @@ export function describe(conditions: Conditions): Omit<TerminalState, 'clock'> {
   };
 }
 
-/** Thrown to end one try at running a terminal. */
-export class Setback extends Error {
+/** Thrown to end one try at running a terminal. `condition` says what went wrong. */
+export class ConditionError extends Error {
   constructor(readonly condition: Condition) {
     super(condition);
   }
@@ -167,13 +167,13 @@ export function isAddress(server: string): boolean {
 }
 
 /** A terminal that was given an address reports the server's name, so then only the login can be compared. */
-export function isExpectedAccount(shown: Identity, { login, server }: Identity): boolean {
+function isExpectedAccount(shown: Mt5Identity, { login, server }: Mt5Identity): boolean {
   const sameServer = isAddress(server) || shown.server.toLowerCase() === server.toLowerCase();
   return BigInt(shown.login) === BigInt(login) && sameServer;
 }
-export type Identity = Omit<Credentials, 'password'>;
+export type Mt5Identity = Omit<Mt5Credentials, 'password'>;
 
-export function conditionsOf({ terminal, account }: Status, expected: Identity): Conditions {
+export function conditionsOf({ terminal, account }: Status, expected: Mt5Identity): Conditions {
   if (!terminal.connected || !account) return ['broker_link_down'];
   if (!isExpectedAccount(account, expected)) return ['wrong_account'];
   const bars: [Condition, boolean][] = [

@@ -26,7 +26,9 @@ export const CallFailure = z.object({
 });
 export type CallFailure = z.infer<typeof CallFailure>;
 
-/** Only what proves that nothing left the terminal is a refusal. */
+/**
+ * A send counts as refused only if the failure proves that nothing left the terminal. Otherwise its outcome is unknown.
+ */
 export function sendReplyFor({ kind, code }: CallFailure): SendReply {
   if (kind === 'bad_value') return { kind: 'refused', reason: 'bad_command' };
   if (kind === 'not_ready') return { kind: 'refused', reason: 'account_not_connected' };
@@ -46,7 +48,7 @@ export function sendReplyFor({ kind, code }: CallFailure): SendReply {
   }
 }
 
-/** The terminal itself said no, as opposed to not being heard. */
+/** Whether the terminal itself answered with an error, as opposed to the call not getting through. */
 export function isTerminalsAnswer({ kind, code }: CallFailure): boolean {
   return kind === 'none' && code > LAST_ERROR.INTERNAL_FAIL;
 }

@@ -1,6 +1,6 @@
 /** The settings that a terminal is launched with. Pure. */
 
-export interface Credentials {
+export interface Mt5Credentials {
   login: string;
   server: string;
   password: string;
@@ -12,7 +12,7 @@ type Sections = Record<string, Record<string, string | number>>;
 const ALTERED_BY_READERS = /^[\s"']|[\s"']$/;
 
 /** Without a password it is fit for `Config\common.ini`, which stays on disk. Python then gives the password. */
-export function terminalIni({ login, server }: Omit<Credentials, 'password'>, password?: string): Buffer {
+export function terminalIni({ login, server }: Omit<Mt5Credentials, 'password'>, password?: string): Buffer {
   return encodeIni({
     Common: {
       Login: login,
@@ -33,7 +33,7 @@ export function assistantIni(): Buffer {
   return encodeIni({ 'MCP.MetaEditor': { Enable: 0 }, 'MCP.MetaTrader': { Enable: 0 } });
 }
 
-/** As the terminal writes its own. It ignores any other encoding without a word. */
+/** Encoded as the terminal writes its own files. It silently ignores any other encoding. */
 function encodeIni(sections: Sections): Buffer {
   const lines = Object.entries(sections).flatMap(([section, settings]) => [
     `[${section}]`,

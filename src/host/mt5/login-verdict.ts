@@ -1,5 +1,5 @@
 /** Why a login failed. `initialize` gives the same error for every cause, so the terminal's log has to tell. Pure. */
-import { isAddress, type Condition, type Identity } from './conditions.js';
+import { isAddress, type Condition, type Mt5Identity } from './conditions.js';
 
 /** A terminal that does not know a server's name tries the login here, and is told that the account is invalid. */
 const FALLBACK_SERVER = 'metaquotes-demo';
@@ -22,7 +22,7 @@ export function isFailure(trace: LoginTrace): boolean {
 }
 
 /** Lines about another login do not count. Only a success undoes a rejection: a lost link after one must not. */
-export function traceLogin(lines: readonly string[], { login, server }: Identity): LoginTrace {
+export function traceLogin(lines: readonly string[], { login, server }: Mt5Identity): LoginTrace {
   const ours = lines.filter((line) => BigInt(/'(\d+)':/.exec(line)?.[1] ?? login) === BigInt(login));
   const traces = ours.flatMap((line) => traceLine(line, server) ?? []);
   return traces.lastIndexOf('rejected') > traces.lastIndexOf('authorized') ? 'rejected' : (traces.at(-1) ?? 'none');
@@ -40,7 +40,7 @@ function isOwnServer(logged: string, own: string): boolean {
   return logged === own || (isAddress(own) && logged !== FALLBACK_SERVER);
 }
 
-export interface LoginEvidence {
+interface LoginEvidence {
   trace: LoginTrace;
   /** `initialize` said that authorization failed, and the log has had its time to say why. */
   authFailed: boolean;

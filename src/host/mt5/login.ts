@@ -1,10 +1,10 @@
 /** Attaching a sidecar to a running terminal, and finding out why when that fails. */
 import { Clock } from '../../clock/clock.js';
-import { conditionsOf, isAddress, Setback } from './conditions.js';
+import { conditionsOf, isAddress, ConditionError } from './conditions.js';
 import type { Mt5Context } from './context.js';
 import { LAST_ERROR } from './failures.js';
 import { isFailure, judgeLogin, traceLogin, type LoginTrace } from './login-verdict.js';
-import type { Reply, Sidecar } from './sidecar-process.js';
+import type { SidecarReply, Sidecar } from './sidecar-process.js';
 import { hasServerList } from './template.js';
 import { markLog, readLog, type LogMark } from './terminal-log.js';
 import { Status } from './translate.js';
@@ -34,7 +34,7 @@ export async function logIn(
 ): Promise<Status | undefined> {
   const { spec, timings, machine, folder, note } = context;
   // The terminal may have tried the password from its ini already.
-  if ((await readTrace(context, login.mark)) === 'rejected') throw new Setback('wrong_password');
+  if ((await readTrace(context, login.mark)) === 'rejected') throw new ConditionError('wrong_password');
   // An earlier try's failure says nothing of this one.
   if (login.hasFailed) Object.assign(login, { mark: await markLog(folder.copy), hasFailed: false });
 
@@ -56,11 +56,12 @@ export async function logIn(
       const { path, data_path } = status.terminal;
       if (!machine.isSame(path, folder.copy) || !machine.isSame(data_path, folder.copy)) {
         note(`Attached to the terminal in ${path}, with its data in ${data_path}, instead of ${folder.copy}`);
-        throw new Setback('wrong_terminal');
+        throw new ConditionError('wrong_terminal');
       }
       const [condition] = conditionsOf(status, spec);
       if (condition === 'ready') return status;
-      if (condition === 'wrong_account' && Clock.monotonicMs() >= switchedByMs) throw new Setback('wrong_account');
+      if (condition === 'wrong_account' && Clock.monotonicMs() >= switchedByMs)
+        throw new ConditionError('wrong_account');
     }
     await endIfFailed(context, login, { hadItsTime: !status || Clock.monotonicMs() >= switchedByMs });
     if (!status) {
@@ -72,7 +73,12 @@ export async function logIn(
 }
 
 /** Reads the terminal's log meanwhile, since after a refused password the call may just run into its time-out. */
-async function initialize(context: Mt5Context, sidecar: Sidecar, login: Login, signal: AbortSignal): Promise<Reply> {
+async function initialize(
+  context: Mt5Context,
+  sidecar: Sidecar,
+  login: Login,
+  signal: AbortSignal,
+): Promise<SidecarReply> {
   const { spec, timings, machine, folder } = context;
   const reply = sidecar.call('initialize', {
     path: machine.forProgram(folder.exe),
@@ -115,5 +121,5 @@ async function endIfFailed(
   });
   if (!verdict) return;
   login.hasFailed = true;
-  throw new Setback(verdict);
+  throw new ConditionError(verdict);
 }

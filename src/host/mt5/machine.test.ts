@@ -1,11 +1,11 @@
 import { posix, win32 } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { childEnvironment, Machine } from './machine.js';
+import { childEnvironment, HostMachine } from './machine.js';
 import { exeInCommandLine, parseWindowsList } from './process-list.js';
 import { belongsInCopy } from './template.js';
 
 describe('on Windows', () => {
-  const machine = new Machine('win32', undefined);
+  const machine = new HostMachine('win32', undefined);
   const folder = win32.join('C:\\Users\\Zoë Trader', '.fillgate', 'host', 'mt5', 'acc_1');
   const exe = win32.join(folder, 'terminal', 'terminal64.exe');
 
@@ -37,7 +37,7 @@ describe('on Windows', () => {
 });
 
 describe('under Wine', () => {
-  const machine = new Machine('linux', 'wine', () => ({ 'z:': '/', 'c:': '/data/wine/drive_c' }));
+  const machine = new HostMachine('linux', 'wine', () => ({ 'z:': '/', 'c:': '/data/wine/drive_c' }));
 
   it.each([
     ['/data/host/mt5/acc 1/login.ini', 'Z:\\data\\host\\mt5\\acc 1\\login.ini'],

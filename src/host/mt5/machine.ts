@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join, posix, win32 } from 'node:path';
 
 /** Wine's drive letters, as `z:`, and the folders that they stand for. */
-export type Drives = Readonly<Record<string, string>>;
+type Drives = Readonly<Record<string, string>>;
 
 /** What Windows, Wine and Python need to run. The host's own settings can hold secrets, so nothing else is passed. */
 const PASSED_ON = new RegExp(
@@ -22,7 +22,7 @@ export function childEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => PASSED_ON.test(name)));
 }
 
-export class Machine {
+export class HostMachine {
   constructor(
     readonly platform: NodeJS.Platform,
     readonly wine: string | undefined,

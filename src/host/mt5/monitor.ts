@@ -2,8 +2,8 @@
 import { Clock } from '../../clock/clock.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { AccountInfo } from '../../trading/records.js';
-import type { ClockKeeper } from './clock-keeper.js';
-import { conditionsOf, Setback, type Conditions } from './conditions.js';
+import type { BrokerClockTracker } from './broker-clock-tracker.js';
+import { conditionsOf, ConditionError, type Conditions } from './conditions.js';
 import type { Mt5Context } from './context.js';
 import { judgeLogin } from './login-verdict.js';
 import { readTrace } from './login.js';
@@ -17,7 +17,7 @@ const DAY_S = 86_400;
 
 export interface MonitorParts {
   reads: Reads;
-  clockKeeper: ClockKeeper;
+  clockTracker: BrokerClockTracker;
   report: (conditions: Conditions) => void;
   activity: () => void;
   reading: (info: AccountInfo) => void;
@@ -38,33 +38,33 @@ export class Monitor {
     private readonly parts: MonitorParts,
   ) {}
 
-  /** Goes on until it is aborted, or throws the setback that calls for a new login. */
+  /** Polls until it is aborted, or throws a `ConditionError` that calls for a new login. */
   async watch(first: Status, signal: AbortSignal): Promise<never> {
     const { timings, folder } = this.context;
-    const { reads, clockKeeper, report, reading } = this.parts;
+    const { reads, clockTracker, report, reading } = this.parts;
     const mark = await markLog(folder.copy);
     let readyAtMs = Clock.monotonicMs();
     const clockByMs = readyAtMs + timings.firstClockMs;
-    clockKeeper.measureAgain();
+    clockTracker.measureAgain();
 
     for (let status = first; ; status = await this.nextStatus(signal)) {
       signal.throwIfAborted();
       const conditions = conditionsOf(status, reads.identity);
       const [condition] = conditions;
       // Times cannot be converted without the clock, so it is worth a short wait. In a closed market it never comes.
-      this.announced ||= clockKeeper.clock !== null || Clock.monotonicMs() >= clockByMs;
+      this.announced ||= clockTracker.clock !== null || Clock.monotonicMs() >= clockByMs;
       if (this.announced) report(conditions);
 
       if (condition === 'ready' && status.account) {
         readyAtMs = Clock.monotonicMs();
         reading(accountInfo(status.terminal, status.account));
-        await clockKeeper.look().catch(ignoreFailedRead);
+        await clockTracker.look().catch(ignoreFailedRead);
         await this.lookForTrades().catch(ignoreFailedRead);
         continue;
       }
-      clockKeeper.measureAgain();
+      clockTracker.measureAgain();
       if (condition === 'wrong_account') {
-        if (Clock.monotonicMs() - readyAtMs >= timings.wrongAccountMs) throw new Setback('wrong_account');
+        if (Clock.monotonicMs() - readyAtMs >= timings.wrongAccountMs) throw new ConditionError('wrong_account');
       } else {
         await this.endIfRefused(mark);
       }
@@ -75,7 +75,7 @@ export class Monitor {
   private async endIfRefused(since: LogMark): Promise<void> {
     const trace = await readTrace(this.context, since);
     const verdict = judgeLogin({ trace, reachedBefore: true, authFailed: false, unlisted: false, outOfTime: false });
-    if (verdict) throw new Setback(verdict);
+    if (verdict) throw new ConditionError(verdict);
   }
 
   private async nextStatus(signal: AbortSignal): Promise<Status> {
@@ -84,17 +84,17 @@ export class Monitor {
       try {
         return await this.parts.reads.status('poll');
       } catch (error) {
-        // A poll that timed out in the line gave way to other calls, which is no fault of the terminal's.
+        // A poll that timed out in the queue gave way to other calls, which is no fault of the terminal's.
         if (!(error instanceof TerminalFailure && error.code === 'terminal_timeout')) failures += 1;
       }
     }
-    throw new Setback('not_answering');
+    throw new ConditionError('not_answering');
   }
 
   /** The first look counts as a change too: anything may have happened while nobody looked. */
   private async lookForTrades(): Promise<void> {
-    const { reads, clockKeeper, activity } = this.parts;
-    const digest = await reads.digest(...recentRangeS(Clock.nowMs(), clockKeeper.clock?.offsetS));
+    const { reads, clockTracker, activity } = this.parts;
+    const digest = await reads.digest(...recentRangeS(Clock.nowMs(), clockTracker.clock?.offsetS));
     if (digest !== this.digest) activity();
     this.digest = digest;
   }

@@ -14,48 +14,48 @@ import type {
   TradeRequest,
 } from '../../trading/records.js';
 import type { ProspectiveDeal, SendReply, Terminal, TerminalListener } from '../terminal.js';
-import { CallLine } from './call-line.js';
-import { ClockKeeper } from './clock-keeper.js';
+import { SidecarQueue } from './sidecar-queue.js';
+import { BrokerClockTracker } from './broker-clock-tracker.js';
 import { describe, type Conditions } from './conditions.js';
 import type { Mt5Context } from './context.js';
 import { readFailure, sendReplyFor } from './failures.js';
 import { Reads } from './reads.js';
-import { Supervisor } from './supervisor.js';
+import { TerminalSupervisor } from './supervisor.js';
 import { maskFor } from './symbols.js';
 import { toMt5Request, TradeResult } from './translate.js';
 
 /** A real MetaTrader 5 terminal, reached through a Python sidecar. */
 export class Mt5Terminal implements Terminal {
   state: TerminalState;
-  private readonly line: CallLine;
+  private readonly queue: SidecarQueue;
   private readonly reads: Reads;
-  private readonly clockKeeper: ClockKeeper;
+  private readonly clockTracker: BrokerClockTracker;
   private supervision: { ending: AbortController; ended: Promise<void> } | undefined;
 
   constructor(
     private readonly context: Mt5Context,
     private readonly listener: TerminalListener,
   ) {
-    this.line = new CallLine(context.timings, (call) => context.note(`Killed the sidecar, which hung in ${call}`));
-    this.reads = new Reads(this.line, context);
-    this.clockKeeper = new ClockKeeper(context, this.reads);
-    this.state = { ...describe(['stopped']), clock: this.clockKeeper.clock };
+    this.queue = new SidecarQueue(context.timings, (call) => context.note(`Killed the sidecar, which hung in ${call}`));
+    this.reads = new Reads(this.queue, context);
+    this.clockTracker = new BrokerClockTracker(context, this.reads);
+    this.state = { ...describe(['stopped']), clock: this.clockTracker.clock };
   }
 
   /** Does not wait for the launch, whose turn can be minutes away after a reboot. */
   start(): Promise<void> {
-    const { context, line, reads, clockKeeper } = this;
+    const { context, queue, reads, clockTracker } = this;
     const ending = new AbortController();
     const report = (conditions: Conditions) => {
       if (!ending.signal.aborted) this.report(conditions);
     };
     report(['launching']);
-    const supervisor = new Supervisor(context, line, {
+    const supervisor = new TerminalSupervisor(context, queue, {
       reads,
-      clockKeeper,
+      clockTracker,
       report,
       activity: () => this.listener.activity(),
-      reading: (info) => this.listener.reading(info, clockKeeper.clock),
+      reading: (info) => this.listener.reading(info, clockTracker.clock),
     });
     this.supervision = { ending, ended: supervisor.run(ending.signal) };
     return Promise.resolve();
@@ -74,15 +74,15 @@ export class Mt5Terminal implements Terminal {
   }
 
   interrupt(): void {
-    this.line.interrupt();
+    this.queue.interrupt();
   }
 
   recovery(): Promise<void> | undefined {
-    return this.state.status === 'connected' ? this.line.nextSidecar() : undefined;
+    return this.state.status === 'connected' ? this.queue.nextSidecar() : undefined;
   }
 
   reserve(): () => void {
-    return this.line.reserve();
+    return this.queue.reserve();
   }
 
   account(): Promise<AccountInfo> {
@@ -133,10 +133,10 @@ export class Mt5Terminal implements Terminal {
     return this.whenConnected(() => this.reads.check(request));
   }
 
-  async send(request: TradeRequest, obstacle: () => Refusal | undefined = () => undefined): Promise<SendReply> {
+  async send(request: TradeRequest, reasonToRefuse: () => Refusal | undefined = () => undefined): Promise<SendReply> {
     if (this.state.status !== 'connected') return { kind: 'refused', reason: 'account_not_connected' };
     const args = { ...this.reads.identity, request: toMt5Request(request), within_ms: this.context.timings.sendWaitMs };
-    const reply = await this.line.send(args, obstacle);
+    const reply = await this.queue.send(args, reasonToRefuse);
     if (typeof reply === 'string') return { kind: 'refused', reason: reply };
     if (reply.failure) {
       this.context.note(`order_send gave no result: ${reply.failure.text} (${reply.failure.code})`);
@@ -153,10 +153,10 @@ export class Mt5Terminal implements Terminal {
   }
 
   private report(conditions: Conditions): void {
-    const state = { ...describe(conditions), clock: this.clockKeeper.clock };
+    const state = { ...describe(conditions), clock: this.clockTracker.clock };
     if (isDeepStrictEqual(state, this.state)) return;
     this.state = state;
-    if (state.status !== 'connected') this.line.clear();
+    if (state.status !== 'connected') this.queue.clear();
     this.listener.stateChanged();
   }
 }

@@ -5,11 +5,11 @@ import { MAX_HISTORY_RECORDS, type CandleQuery, type HistoryQuery } from '../../
 import type * as records from '../../trading/records.js';
 import { SIDES } from '../../trading/vocabulary.js';
 import type { ProspectiveDeal } from '../terminal.js';
-import type { CallLine, Lane } from './call-line.js';
-import { conditionsOf, type Identity } from './conditions.js';
+import type { SidecarQueue, ReadPriority } from './sidecar-queue.js';
+import { conditionsOf, type Mt5Identity } from './conditions.js';
 import type { Mt5Context } from './context.js';
 import { isTerminalsAnswer, LAST_ERROR, readFailure } from './failures.js';
-import type { Reply } from './sidecar-process.js';
+import type { SidecarReply } from './sidecar-process.js';
 import { Catalogue, OneSymbol, SYMBOL_FIELDS } from './symbols.js';
 import * as mt5 from './translate.js';
 
@@ -25,19 +25,19 @@ const Done = z.literal(true);
 /** Everything that can be asked of a terminal without changing the account. */
 export class Reads {
   /** The account as its terminal spells it. The sidecar refuses to read or trade any other. */
-  identity: Identity;
-  /** Spares each order a round trip. Brief, because tick values follow the market. */
+  identity: Mt5Identity;
+  /** A cache that saves each order a round trip. It is short-lived, because tick values follow the market. */
   private readonly recentSymbols = new Map<string, { spec: records.SymbolSpec; untilMs: number }>();
 
   constructor(
-    private readonly line: CallLine,
+    private readonly queue: SidecarQueue,
     private readonly context: Pick<Mt5Context, 'spec' | 'timings' | 'note'>,
   ) {
     this.identity = { login: context.spec.login, server: context.spec.server };
   }
 
-  status(lane: Lane): Promise<mt5.Status> {
-    return this.read(lane, 'status', {}, mt5.Status);
+  status(priority: ReadPriority): Promise<mt5.Status> {
+    return this.read(priority, 'status', {}, mt5.Status);
   }
 
   /** Changes when the positions, the orders or the deals in the range do. */
@@ -70,25 +70,25 @@ export class Reads {
     return this.read('bulk', 'history_deals', this.historyArgs(query), Deals);
   }
 
-  symbols(lane: Lane, group?: string): Promise<records.SymbolSpec[]> {
-    return this.read(lane, 'symbols', { group, fields: SYMBOL_FIELDS }, Catalogue);
+  symbols(priority: ReadPriority, group?: string): Promise<records.SymbolSpec[]> {
+    return this.read(priority, 'symbols', { group, fields: SYMBOL_FIELDS }, Catalogue);
   }
 
-  async symbol(name: string, lane: Lane): Promise<records.SymbolSpec | undefined> {
+  async symbol(name: string, priority: ReadPriority): Promise<records.SymbolSpec | undefined> {
     const recent = this.recentSymbols.get(name);
     if (recent && Clock.monotonicMs() < recent.untilMs) return recent.spec;
-    const { spec, isPriced } = (await this.lookUp(name, lane)) ?? {};
+    const { spec, isPriced } = (await this.lookUp(name, priority)) ?? {};
     if (spec?.name !== name) return undefined;
     if (this.recentSymbols.size >= MAX_CACHED_SYMBOLS) this.recentSymbols.clear();
-    // Its tick value comes with its first price, which must not be missed for the life of the cache.
+    // A symbol without a price has no tick value yet, so it is not cached.
     if (isPriced)
       this.recentSymbols.set(name, { spec, untilMs: Clock.monotonicMs() + this.context.timings.symbolCacheMs });
     return spec;
   }
 
-  async tick(name: string, lane: Lane): Promise<records.Tick | undefined> {
-    if (!(await this.watch(name, lane))) return undefined;
-    const reply = await this.line.read(lane, 'tick', { symbol: name });
+  async tick(name: string, priority: ReadPriority): Promise<records.Tick | undefined> {
+    if (!(await this.watch(name, priority))) return undefined;
+    const reply = await this.queue.read(priority, 'tick', { symbol: name });
     if (!reply.failure || !isTerminalsAnswer(reply.failure)) return this.valueOf('tick', reply, mt5.Tick);
     // It has no price yet, or someone took it out of Market Watch.
     this.recentSymbols.delete(name);
@@ -108,7 +108,7 @@ export class Reads {
     const { symbol, side, volume, price } = deal;
     if (!(await this.watch(symbol, 'quick'))) return null;
     const args = { type: SIDES.indexOf(side), symbol, volume, price, close_price: closePrice };
-    const reply = await this.line.read('quick', call, args);
+    const reply = await this.queue.read('quick', call, args);
     return reply.failure && isTerminalsAnswer(reply.failure) ? null : this.valueOf(call, reply, mt5.Money);
   }
 
@@ -116,20 +116,23 @@ export class Reads {
     return this.read('quick', 'check', { ...this.identity, request: mt5.toMt5Request(request) }, mt5.CheckResult);
   }
 
-  /** None stands both for an unknown name and for a failed read. Unless its code says which, the list decides. */
-  private async lookUp(name: string, lane: Lane): Promise<z.infer<typeof OneSymbol> | undefined> {
-    const reply = await this.line.read(lane, 'symbol', { symbol: name, fields: SYMBOL_FIELDS });
+  /**
+   * MT5 returns None both for an unknown name and for a failed read. If the error code is unclear, the list is
+   * searched.
+   */
+  private async lookUp(name: string, priority: ReadPriority): Promise<z.infer<typeof OneSymbol> | undefined> {
+    const reply = await this.queue.read(priority, 'symbol', { symbol: name, fields: SYMBOL_FIELDS });
     if (!reply.failure || !isTerminalsAnswer(reply.failure)) return this.valueOf('symbol', reply, OneSymbol);
     if (reply.failure.code === LAST_ERROR.NOT_FOUND) return undefined;
-    const spec = (await this.symbols(lane, name.replace(/[,!]/g, '*'))).find((listed) => listed.name === name);
+    const spec = (await this.symbols(priority, name.replace(/[,!]/g, '*'))).find((listed) => listed.name === name);
     return spec && { spec, isPriced: false };
   }
 
   /** Adds the symbol to Market Watch, outside which it has no prices. False if the broker lacks it. */
-  private async watch(name: string, lane: Lane): Promise<boolean> {
-    const spec = await this.symbol(name, lane);
+  private async watch(name: string, priority: ReadPriority): Promise<boolean> {
+    const spec = await this.symbol(name, priority);
     if (spec && !spec.in_market_watch) {
-      await this.read(lane, 'select', { symbol: name }, Done);
+      await this.read(priority, 'select', { symbol: name }, Done);
       this.recentSymbols.delete(name);
     }
     return spec !== undefined;
@@ -141,11 +144,16 @@ export class Reads {
     return { ...this.identity, ...range, limit: MAX_HISTORY_RECORDS + 1 };
   }
 
-  private async read<Value>(lane: Lane, call: string, args: object, schema: z.ZodType<Value>): Promise<Value> {
-    return this.valueOf(call, await this.line.read(lane, call, args), schema);
+  private async read<Value>(
+    priority: ReadPriority,
+    call: string,
+    args: object,
+    schema: z.ZodType<Value>,
+  ): Promise<Value> {
+    return this.valueOf(call, await this.queue.read(priority, call, args), schema);
   }
 
-  private valueOf<Value>(call: string, { value, failure }: Reply, schema: z.ZodType<Value>): Value {
+  private valueOf<Value>(call: string, { value, failure }: SidecarReply, schema: z.ZodType<Value>): Value {
     if (failure) {
       if (failure.kind !== 'lost') this.context.note(`Could not read ${call}: ${failure.text} (${failure.code})`);
       throw readFailure(failure);

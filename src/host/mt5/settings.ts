@@ -1,4 +1,4 @@
-/** How an operator sets the driver up, and every time that it waits for. */
+/** The MT5 driver's settings, and all of its timeouts and intervals. */
 
 export interface Mt5Options {
   /** The installation that is copied for an account that names none. */
@@ -30,7 +30,7 @@ export const TIMINGS = {
   updateWaitMs: 30_000,
   backOffFirstMs: 1000,
   backOffMaxMs: 60_000,
-  /** The same while each try puts the password at risk. */
+  /** The longest back-off while each try could repeat a wrong password and lock the account. */
   riskyBackOffMaxMs: 900_000,
   /** An account that stayed up this long begins its back-off anew. */
   stableMs: 60_000,
@@ -40,9 +40,9 @@ export const TIMINGS = {
   replaceMs: 15_000,
   /** A read that takes longer has hung. */
   hungReadMs: 10_000,
-  /** The same while a trade waits behind it. */
+  /** A read counts as hung after this if a trade is waiting behind it. */
   tradePatienceMs: 2000,
-  /** A send that waits longer for the sidecar, or for its login check, was made from a reading that is too old. */
+  /** A send that waits longer for the sidecar, or for its login check, is refused: its prices are too old by then. */
   sendWaitMs: 5000,
   /** Between two looks at a terminal's process, status and trades. */
   pollMs: 500,
@@ -53,9 +53,9 @@ export const TIMINGS = {
   firstClockMs: 3000,
   clockRefreshMs: 3_600_000,
 };
-export type Timings = typeof TIMINGS;
+export type Mt5Timings = typeof TIMINGS;
 
-export function backOffMs(failures: number, isRisky: boolean, timings: Timings): number {
+export function backOffMs(failures: number, isRisky: boolean, timings: Mt5Timings): number {
   const maxMs = isRisky ? timings.riskyBackOffMaxMs : timings.backOffMaxMs;
   return Math.min(timings.backOffFirstMs * 2 ** Math.max(0, failures - 1), maxMs);
 }

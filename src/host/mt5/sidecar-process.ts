@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 import { Clock } from '../../clock/clock.js';
 import { CallFailure } from './failures.js';
-import { childEnvironment, type Machine } from './machine.js';
+import { childEnvironment, type HostMachine } from './machine.js';
 
 const SCRIPT = fileURLToPath(new URL('sidecar/main.py', import.meta.url));
 export const REQUIREMENTS = fileURLToPath(new URL('sidecar/requirements.txt', import.meta.url));
@@ -14,8 +14,8 @@ const EXIT_WAIT_MS = 2000;
 const MAX_STRAY_LINES = 50;
 
 const Envelope = z.object({ id: z.int(), value: z.unknown().optional(), failure: CallFailure.optional() });
-export type Reply = Omit<z.infer<typeof Envelope>, 'id'>;
-const LOST: Reply = { failure: { kind: 'lost', code: 0, text: 'The sidecar ended' } };
+export type SidecarReply = Omit<z.infer<typeof Envelope>, 'id'>;
+const LOST: SidecarReply = { failure: { kind: 'lost', code: 0, text: 'The sidecar ended' } };
 
 /** The sidecar's first line. `package` is null if it could not be imported, and `problem` says why. */
 const Greeting = z.object({
@@ -33,14 +33,14 @@ export class Sidecar {
   readonly ended: Promise<void>;
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly exited: Promise<void>;
-  private readonly firstLine: Promise<Reply>;
-  private waiting: ((reply: Reply) => void) | undefined;
+  private readonly firstLine: Promise<SidecarReply>;
+  private waiting: ((reply: SidecarReply) => void) | undefined;
   private markEnded: (() => void) | undefined;
   private lastId = 0;
   private strayLines = 0;
 
   constructor(
-    private readonly machine: Machine,
+    private readonly machine: HostMachine,
     python: string,
     private readonly onStray: (line: string) => void,
   ) {
@@ -84,7 +84,7 @@ export class Sidecar {
   }
 
   /** Writes the call before it returns. Never rejects, and has no deadline but `kill`. */
-  call(call: string, args: object): Promise<Reply> {
+  call(call: string, args: object): Promise<SidecarReply> {
     if (this.waiting) throw new Error('The sidecar is in the middle of a call.');
     if (!this.alive) return Promise.resolve(LOST);
     this.child.stdin.write(`${JSON.stringify({ id: ++this.lastId, call, args })}\n`);
@@ -111,7 +111,7 @@ export class Sidecar {
     else if (!reply) this.stray(line);
   }
 
-  private settle(reply: Reply): void {
+  private settle(reply: SidecarReply): void {
     const { waiting } = this;
     this.waiting = undefined;
     waiting?.(reply);

@@ -1,6 +1,6 @@
 import { Clock, type Timer } from '../../clock/clock.js';
-import type { CallLine } from './call-line.js';
-import { hasCause, isFinal, needsAPerson, risksThePassword, Setback, type Condition } from './conditions.js';
+import type { SidecarQueue } from './sidecar-queue.js';
+import { hasCause, isFinal, needsAPerson, risksThePassword, ConditionError, type Condition } from './conditions.js';
 import type { Mt5Context } from './context.js';
 import { logIn, readTrace, type Login } from './login.js';
 import { Monitor, type MonitorParts } from './monitor.js';
@@ -9,21 +9,21 @@ import { Sidecar } from './sidecar-process.js';
 import { isInstallation, templateFolder } from './template.js';
 import { markLog } from './terminal-log.js';
 
-/** Each try can log someone else's terminal in to our account, so they are few. */
+/** Kept low, because each try can log someone else's terminal in to our account. */
 const MAX_WRONG_ATTACHMENTS = 3;
 /** Sidecars that end sooner than `stableMs` are replaced without a pause this many times in a row. */
 const MAX_QUICK_REPLACEMENTS = 20;
 
 /**
- * Keeps one account's terminal running, with a sidecar attached to it, until it is aborted or a setback is final.
+ * Keeps one account's terminal running, with a sidecar attached to it, until it is aborted or a failure is final.
  * Each round adopts or launches the terminal, attaches a new sidecar, and watches both until one of them fails.
  */
-export class Supervisor {
+export class TerminalSupervisor {
   private readonly monitor: Monitor;
-  /** The one under way. */
+  /** The login that is under way, if any. */
   private login: Login | undefined;
   /** Why the last try failed, while none has succeeded since. */
-  private setback: Condition | undefined;
+  private failure: Condition | undefined;
   private failures = 0;
   private replacements = 0;
   private wrongAttachments = 0;
@@ -32,7 +32,7 @@ export class Supervisor {
 
   constructor(
     private readonly context: Mt5Context,
-    private readonly line: CallLine,
+    private readonly queue: SidecarQueue,
     private readonly parts: MonitorParts,
   ) {
     this.monitor = new Monitor(context, parts);
@@ -41,13 +41,13 @@ export class Supervisor {
   /** Never rejects. When it returns, no sidecar is left. */
   async run(signal: AbortSignal): Promise<void> {
     for (;;) {
-      const setback = await this.round(signal).catch((error: unknown) => this.conditionFor(error, signal));
-      if (signal.aborted || !(await this.recover(setback, signal))) break;
+      const failure = await this.round(signal).catch((error: unknown) => this.conditionFor(error, signal));
+      if (signal.aborted || !(await this.recover(failure, signal))) break;
     }
     this.replacementOverdue?.cancel();
-    if (signal.aborted && (needsAPerson(this.setback) || hasCause(this.setback, 'server_not_found')))
+    if (signal.aborted && (needsAPerson(this.failure) || hasCause(this.failure, 'server_not_found')))
       await this.giveUp();
-    this.tidy(() => this.context.folder.deleteLoginIni());
+    this.bestEffort(() => this.context.folder.deleteLoginIni());
   }
 
   /** Resolves with undefined if only the sidecar failed. */
@@ -85,10 +85,10 @@ export class Supervisor {
   }
 
   private async launch(signal: AbortSignal): Promise<void> {
-    const { spec, options, timings, process, folder, gate, note } = this.context;
+    const { spec, options, timings, process, folder, launchLimiter, note } = this.context;
     const template = templateFolder(options, spec.settings.template);
     if (template === undefined || !folder.isCopyOf(template)) {
-      if (template === undefined || !isInstallation(template)) throw new Setback('template_missing');
+      if (template === undefined || !isInstallation(template)) throw new ConditionError('template_missing');
       note(`Copying ${template}`);
       await folder.copyFrom(template, signal);
     }
@@ -96,9 +96,9 @@ export class Supervisor {
     const mark = await markLog(folder.copy);
     const withLoginIni = options.useConfigFlag ?? true;
     // A login that keeps failing goes on showing its cause, which is of more use than `starting`.
-    const showsProgress = !needsAPerson(this.setback) && !risksThePassword(this.setback);
-    if (gate.busy && showsProgress) this.report('waiting_to_start');
-    await gate.pass(signal, () => {
+    const showsProgress = !needsAPerson(this.failure) && !risksThePassword(this.failure);
+    if (launchLimiter.busy && showsProgress) this.report('waiting_to_start');
+    await launchLimiter.schedule(signal, () => {
       folder.writeSettings(spec, withLoginIni);
       process.launch(withLoginIni, (error) => note(`Could not launch the terminal: ${error.message}`));
     });
@@ -128,18 +128,18 @@ export class Supervisor {
     if (!status?.account) return undefined;
 
     note('Attached to the terminal');
-    this.login = this.setback = undefined;
+    this.login = this.failure = undefined;
     this.attachedAtMs = Clock.monotonicMs();
     this.replacementOverdue?.cancel();
-    this.tidy(() => folder.deleteLoginIni());
-    this.tidy(() => folder.remember({ reachedServer: spec.server }));
+    this.bestEffort(() => folder.deleteLoginIni());
+    this.bestEffort(() => folder.remember({ reachedServer: spec.server }));
     this.parts.reads.identity = { login: status.account.login, server: status.account.server };
-    this.line.serveWith(sidecar);
+    this.queue.serveWith(sidecar);
     return Promise.race([sidecar.ended.then(() => undefined), this.monitor.watch(status, signal)]);
   }
 
   /** Gets ready for the next round. False if there is to be none. */
-  private async recover(setback: Condition | undefined, signal: AbortSignal): Promise<boolean> {
+  private async recover(failure: Condition | undefined, signal: AbortSignal): Promise<boolean> {
     const { timings, folder } = this.context;
     const { attachedAtMs } = this;
     this.attachedAtMs = undefined;
@@ -147,14 +147,14 @@ export class Supervisor {
       this.failures = this.replacements = this.wrongAttachments = 0;
     }
 
-    if (!setback && attachedAtMs !== undefined && ++this.replacements <= MAX_QUICK_REPLACEMENTS) {
+    if (!failure && attachedAtMs !== undefined && ++this.replacements <= MAX_QUICK_REPLACEMENTS) {
       // The status stays as it is and calls wait, so that an exit behind a hung entry goes out.
       this.replacementOverdue = Clock.after(timings.replaceMs, () => this.report('not_answering'));
       return true;
     }
 
-    const condition = this.escalate(setback ?? (attachedAtMs === undefined ? undefined : 'not_answering'));
-    this.setback = condition ?? this.setback;
+    const condition = this.escalate(failure ?? (attachedAtMs === undefined ? undefined : 'not_answering'));
+    this.failure = condition ?? this.failure;
     if (condition && isFinal(condition)) {
       await this.giveUp();
       this.report(condition);
@@ -162,7 +162,7 @@ export class Supervisor {
     }
 
     if (condition) this.report(condition);
-    if (!this.login || condition === 'terminal_crashed') this.tidy(() => folder.deleteLoginIni());
+    if (!this.login || condition === 'terminal_crashed') this.bestEffort(() => folder.deleteLoginIni());
     // A terminal that reports the broker's answer is sound, and may get in by itself.
     const isStuck = condition !== 'login_unavailable' && this.login && Clock.monotonicMs() >= this.login.untilMs;
     if (isStuck) await this.endTerminal();
@@ -174,10 +174,10 @@ export class Supervisor {
 
   /** Ends early if a terminal that the broker turned away logs in by itself, since exits may be waiting. */
   private async backOff(signal: AbortSignal): Promise<void> {
-    const { context, setback } = this;
+    const { context, failure } = this;
     const { timings, folder } = context;
-    const waitMs = backOffMs(++this.failures, risksThePassword(setback), timings);
-    const isTurnedAway = hasCause(setback, 'broker_link_down');
+    const waitMs = backOffMs(++this.failures, risksThePassword(failure), timings);
+    const isTurnedAway = hasCause(failure, 'broker_link_down');
     const mark = isTurnedAway && (await markLog(folder.copy).catch(() => undefined));
     if (!mark) return Clock.sleep(waitMs, { signal });
 
@@ -193,11 +193,14 @@ export class Supervisor {
     return ++this.wrongAttachments < MAX_WRONG_ATTACHMENTS ? condition : `always_${condition}`;
   }
 
-  /** So that the next start begins afresh. A mended template, which cures an unknown server, needs a new copy. */
+  /**
+   * Ends the terminal. After an unknown server the next start also copies the template again, which may be fixed by
+   * then.
+   */
   private async giveUp(): Promise<void> {
     await this.endTerminal();
-    if (hasCause(this.setback, 'server_not_found'))
-      this.tidy(() => this.context.folder.remember({ template: undefined }));
+    if (hasCause(this.failure, 'server_not_found'))
+      this.bestEffort(() => this.context.folder.remember({ template: undefined }));
   }
 
   private async endTerminal(): Promise<void> {
@@ -207,7 +210,7 @@ export class Supervisor {
       () => note('Ended the terminal'),
       (error: unknown) => note(String(error)),
     );
-    this.tidy(() => folder.deleteLogins());
+    this.bestEffort(() => folder.deleteLogins());
   }
 
   private report(condition: Condition): void {
@@ -216,15 +219,15 @@ export class Supervisor {
   }
 
   private conditionFor(error: unknown, signal: AbortSignal): Condition {
-    if (error instanceof Setback) return error.condition;
+    if (error instanceof ConditionError) return error.condition;
     if (!signal.aborted) this.context.note(String(error));
     return 'host_error';
   }
 
   /** A full disk or a locked file must not take a working terminal down. */
-  private tidy(chore: () => void): void {
+  private bestEffort(action: () => void): void {
     try {
-      chore();
+      action();
     } catch (error) {
       this.context.note(String(error));
     }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { tempDir } from '../../../test/host/harness.js';
 import { AccountFolder } from './account-folder.js';
-import { Machine } from './machine.js';
+import { HostMachine } from './machine.js';
 import { listPrograms } from './process-list.js';
 import { TIMINGS } from './settings.js';
 import { TerminalProcess } from './terminal-process.js';
@@ -14,7 +14,7 @@ it('does not forget a launch because an earlier look at the process list was slo
   const folder = new AccountFolder(tempDir());
   mkdirSync(folder.copy);
   writeFileSync(folder.exe, '#!/bin/sh\nexec sleep 30\n', { mode: 0o755 });
-  const terminal = new TerminalProcess(folder, new Machine('linux', undefined), TIMINGS);
+  const terminal = new TerminalProcess(folder, new HostMachine('linux', undefined), TIMINGS);
   onTestFinished(() => terminal.end());
 
   vi.mocked(listPrograms).mockImplementationOnce(() => sleep(100, []));

@@ -4,9 +4,9 @@ import { basename } from 'node:path';
 import pLimit from 'p-limit';
 import { Clock } from '../../clock/clock.js';
 import type { AccountFolder } from './account-folder.js';
-import { childEnvironment, type Machine } from './machine.js';
+import { childEnvironment, type HostMachine } from './machine.js';
 import { listPrograms, stillRuns, type RunningProgram } from './process-list.js';
-import type { Timings } from './settings.js';
+import type { Mt5Timings } from './settings.js';
 
 const END_POLL_MS = 50;
 const KILL_WAIT_MS = 3000;
@@ -18,13 +18,16 @@ export class TerminalProcess {
   /** One that was found in the process list. */
   private adopted: RunningProgram | undefined;
   private updatingUntilMs = 0;
-  /** A slow look that ended after the next launch would make us forget that process, and launch another. */
+  /**
+   * Checks run one at a time. A slow one that ended after the next launch would forget that process, and launch
+   * another.
+   */
   private readonly inTurn = pLimit(1);
 
   constructor(
     private readonly folder: AccountFolder,
-    private readonly machine: Machine,
-    private readonly timings: Timings,
+    private readonly machine: HostMachine,
+    private readonly timings: Mt5Timings,
   ) {}
 
   /** It ended without a sign of a crash, and may be about to come back as a new process. */
@@ -59,7 +62,7 @@ export class TerminalProcess {
     const { exe } = this.folder;
     this.adopted = (await this.programs()).find((program) => machine.isSame(program.exe, exe));
     this.child = undefined;
-    // How an adopted terminal ended cannot be known, so it gets the benefit of the doubt.
+    // The exit code of a terminal that we did not launch is unknown, so it is assumed to be updating.
     const endedQuietly = child ? child.exitCode === 0 : adopted !== undefined;
     if (this.adopted) this.updatingUntilMs = 0;
     else if (endedQuietly) this.updatingUntilMs = Clock.monotonicMs() + this.timings.updateWaitMs;
@@ -72,10 +75,10 @@ export class TerminalProcess {
       ['SIGTERM', this.timings.endGraceMs] as const,
       ['SIGKILL', KILL_WAIT_MS] as const,
     ]) {
-      // Listed anew each time: an id that was ours a while ago may be someone else's now.
+      // Listed anew each time, because a process id that was ours a while ago may be another program's now.
       const programs = await this.programs();
       for (const { pid } of programs) signalProcess(pid, signal);
-      // A launch can be too young to show its exe in the list.
+      // A process that was just launched may not be in the list yet.
       child?.kill(signal);
       if (await this.haveEnded(programs, waitMs)) {
         this.child = this.adopted = undefined;

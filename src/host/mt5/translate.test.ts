@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { offsetFromTicks } from './clock-keeper.js';
+import { offsetFromTicks } from './broker-clock-tracker.js';
 import { sendReplyFor } from './failures.js';
 import { recentRangeS } from './monitor.js';
 import { Position, timeframeNumber, toMt5Request } from './translate.js';

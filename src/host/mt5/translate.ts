@@ -7,11 +7,11 @@ import * as names from '../../trading/vocabulary.js';
 /** MT5 returns a stop that was sent as 1.10024 as 1.1002399999999999, which would compare as another price. */
 export const number = z.number().transform(withoutBinaryTail);
 const text = z.string();
-/** A broker's own words, which end up before models. */
+/** Text from the broker. It is cut short because AI models get to read it. */
 export const remark = text.transform((whole) => whole.slice(0, 200));
 export const flag = z.union([z.boolean(), z.int()]).transform(Boolean);
 const ticket = z.string().regex(/^\d+$/);
-/** Any program can set one, and a signed spelling of it must not make the whole list unreadable. */
+/** Any program can set a magic number. A negative one must not make the whole list unreadable. */
 const magic = z
   .string()
   .regex(/^-?\d+$/)

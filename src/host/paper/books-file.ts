@@ -9,11 +9,11 @@ import { PaperSettings } from '../../protocol/paper.js';
 import { DISK_ADVICE, diskCause } from '../journal/disk.js';
 import { createDurably, PRIVATE_FILE } from '../journal/durable-file.js';
 import type { DiskTrouble } from '../journal/trouble.js';
-import { Books } from './books.js';
-import { BOOKS_FORMAT, BOOKS_VERSION, type Entry } from './entries.js';
+import { PaperBooks } from './books.js';
+import { BOOKS_FORMAT, BOOKS_VERSION, type BooksEntry } from './entries.js';
 
 const NEWLINE = 0x0a;
-/** Plain trading writes two entries for each one that lasts, so only repeated changes lead to a rewrite. */
+/** The file is compacted above this. Ordinary trading writes two entries for each record, so it never causes that. */
 const MAX_ENTRIES_PER_RECORD = 3;
 const SPARE_ENTRIES = 1000;
 
@@ -25,7 +25,9 @@ const Header = z.object({
 });
 
 export class BooksFile {
-  /** Set from a failed write until the file is whole again. It lacks something that memory has, and may end in half a line. */
+  /**
+   * Set after a failed write, until the file has been rewritten. Meanwhile it lacks changes and may end in half a line.
+   */
   failure: { error: unknown } | undefined;
   /** Open only between a change and the next flush, so an idle account holds none. */
   private descriptor: number | undefined;
@@ -34,11 +36,11 @@ export class BooksFile {
 
   private constructor(
     private readonly path: string,
-    readonly books: Books,
+    readonly books: PaperBooks,
     private entryCount: number,
   ) {}
 
-  static create(path: string, books: Books): BooksFile {
+  static create(path: string, books: PaperBooks): BooksFile {
     const file = new BooksFile(path, books, 0);
     books.takeUnsaved();
     file.rewrite();
@@ -50,11 +52,11 @@ export class BooksFile {
     const bytes = readFileSync(path);
     let start = bytes.indexOf(NEWLINE) + 1;
     const { login, settings } = Header.parse(JSON.parse(bytes.toString('utf8', 0, start)));
-    const books = new Books({ login, settings });
+    const books = new PaperBooks({ login, settings });
 
     let entryCount = 0;
     for (let end = bytes.indexOf(NEWLINE, start); end !== -1; end = bytes.indexOf(NEWLINE, start)) {
-      const entries = JSON.parse(bytes.toString('utf8', start, end)) as Entry[];
+      const entries = JSON.parse(bytes.toString('utf8', start, end)) as BooksEntry[];
       for (const entry of entries) books.apply(entry);
       entryCount += entries.length;
       start = end + 1;
@@ -67,8 +69,8 @@ export class BooksFile {
     return this.descriptor !== undefined || this.failure !== undefined;
   }
 
-  /** Unless it leaves a `failure`, the entries outlive the process. They outlive the machine after the next `flush`. */
-  append(entries: readonly Entry[]): void {
+  /** Unless this sets `failure`, the entries survive a kill. They survive a power cut after the next `flush`. */
+  append(entries: readonly BooksEntry[]): void {
     if (this.closed) throw new Error('The paper books are closed.');
     try {
       if (this.failure) this.rewrite();
@@ -85,12 +87,12 @@ export class BooksFile {
 
   async close(): Promise<void> {
     this.closed = true;
-    // Whoever began that flush hears of its failure, and the next one makes up for it.
+    // A flush under way reports its failure to its own caller, and the one below writes what it missed.
     await this.flushing?.catch(() => undefined);
     if (this.needsFlush) await this.flush();
   }
 
-  private appendLine(entries: readonly Entry[]): void {
+  private appendLine(entries: readonly BooksEntry[]): void {
     this.descriptor ??= openSync(this.path, 'a', PRIVATE_FILE);
     appendFileSync(this.descriptor, toLine(entries));
     this.entryCount += entries.length;
@@ -116,7 +118,7 @@ export class BooksFile {
     }
   }
 
-  /** A disk without room for a second copy still takes lines, so the file goes on, and this is tried again later. */
+  /** Compacting needs room for a second copy. Without it, appending goes on and compacting is tried again later. */
   private compact(): void {
     try {
       this.rewrite();
@@ -130,7 +132,7 @@ export class BooksFile {
     if (this.descriptor !== undefined) closeSync(this.descriptor);
     this.descriptor = undefined;
 
-    const header = toLine({ format: BOOKS_FORMAT, version: BOOKS_VERSION, ...this.books.charter });
+    const header = toLine({ format: BOOKS_FORMAT, version: BOOKS_VERSION, ...this.books.setup });
     const lines = Array.from(this.books.snapshot(), (entry) => toLine([entry]));
     createDurably(this.path, Buffer.concat([header, ...lines]));
     this.entryCount = lines.length;

@@ -1,47 +1,51 @@
 import type { PaperSettings } from '../../protocol/paper.js';
 import type { Deal, Ticket } from '../../trading/records.js';
 import { CREDIT_DEALS } from '../../trading/vocabulary.js';
-import type { BookedOrder, Charter, Entry, EntryValue, OpenPosition } from './entries.js';
-import { History } from './history.js';
-import { Holding } from './holding.js';
+import type { BookedOrder, AccountSetup, BooksEntry, BooksEntryValue, OpenPosition } from './entries.js';
+import { RecordHistory } from './history.js';
+import { SymbolPositions } from './symbol-positions.js';
 import { listInstruments } from './instruments.js';
 import { roundToCent } from './units.js';
 
-/** Orders and deals are numbered apart, as in MT5, so that taking one ticket for the other shows. */
+/** Orders and deals have separate ticket ranges, as in MT5, so that code which confuses the two fails a test. */
 const ORDER_TICKETS_FROM = 50_000_000n;
 const DEAL_TICKETS_FROM = 20_000_000n;
 const LARGE_TICKETS_FROM = 2n ** 53n;
 
-/** One account's state at the broker. It changes only by entries, and a record is replaced rather than altered. */
-export class Books {
+/**
+ * One account's positions, orders, history and balance. It changes only through entries, which are also what is saved.
+ */
+export class PaperBooks {
   /** One for each listed symbol, by name. */
-  readonly holdings: ReadonlyMap<string, Holding>;
+  readonly bySymbol: ReadonlyMap<string, SymbolPositions>;
   readonly positions = new Map<Ticket, OpenPosition>();
   readonly orders = new Map<Ticket, BookedOrder>();
-  readonly historyOrders = new History<BookedOrder>((order) => order.time_done_msc);
-  readonly deals = new History<Deal>((deal) => deal.time_msc);
+  readonly historyOrders = new RecordHistory<BookedOrder>((order) => order.time_done_msc);
+  readonly deals = new RecordHistory<Deal>((deal) => deal.time_msc);
   balance = 0;
   credit = 0;
   sends = 0;
   swapDay: number | null = null;
-  held: EntryValue<'held'> = [];
-  faults: EntryValue<'faults'> = [];
-  jobs: EntryValue<'jobs'> = [];
-  lags: EntryValue<'lags'> = [];
+  held: BooksEntryValue<'held'> = [];
+  faults: BooksEntryValue<'faults'> = [];
+  jobs: BooksEntryValue<'jobs'> = [];
+  lags: BooksEntryValue<'lags'> = [];
 
   private lastOrder: bigint;
   private lastDeal: bigint;
-  private posted: Entry[] = [];
+  private posted: BooksEntry[] = [];
 
-  constructor(readonly charter: Charter) {
-    this.holdings = new Map(listInstruments(charter.settings).map((listed) => [listed.name, new Holding(listed)]));
-    const base = charter.settings.large_tickets ? LARGE_TICKETS_FROM : 0n;
+  constructor(readonly setup: AccountSetup) {
+    this.bySymbol = new Map(
+      listInstruments(setup.settings).map((listed) => [listed.name, new SymbolPositions(listed)]),
+    );
+    const base = setup.settings.large_tickets ? LARGE_TICKETS_FROM : 0n;
     this.lastOrder = base + ORDER_TICKETS_FROM;
     this.lastDeal = base + DEAL_TICKETS_FROM;
   }
 
   get settings(): PaperSettings {
-    return this.charter.settings;
+    return this.setup.settings;
   }
 
   get netting(): boolean {
@@ -49,7 +53,7 @@ export class Books {
   }
 
   /** What has been posted and not yet taken to be saved. */
-  get unsaved(): readonly Entry[] {
+  get unsaved(): readonly BooksEntry[] {
     return this.posted;
   }
 
@@ -58,11 +62,11 @@ export class Books {
     return this.positions.size + this.orders.size + this.historyOrders.all.length + this.deals.all.length;
   }
 
-  /** For a symbol taken from one of the account's own records. */
-  holding(symbol: string): Holding {
-    const holding = this.holdings.get(symbol);
-    if (!holding) throw new Error(`The books name ${symbol}, which is not listed.`);
-    return holding;
+  /** Throws for a symbol that is not listed, so pass only one from the account's own records. */
+  positionsIn(symbol: string): SymbolPositions {
+    const inSymbol = this.bySymbol.get(symbol);
+    if (!inSymbol) throw new Error(`The books name ${symbol}, which is not listed.`);
+    return inSymbol;
   }
 
   newOrderTicket(): Ticket {
@@ -73,24 +77,24 @@ export class Books {
     return String(++this.lastDeal);
   }
 
-  post(...entry: Entry): void {
+  post(...entry: BooksEntry): void {
     this.apply(entry);
     this.posted.push(entry);
   }
 
-  takeUnsaved(): Entry[] {
+  takeUnsaved(): BooksEntry[] {
     return this.posted.splice(0);
   }
 
-  apply([kind, value]: Entry): void {
+  apply([kind, value]: BooksEntry): void {
     switch (kind) {
       case 'position':
-        this.holding(value.symbol).put(value);
+        this.positionsIn(value.symbol).put(value);
         this.positions.set(value.ticket, value);
         break;
       case 'position_closed': {
         const position = this.positions.get(value);
-        if (position) this.holding(position.symbol).remove(value);
+        if (position) this.positionsIn(position.symbol).remove(value);
         this.positions.delete(value);
         break;
       }
@@ -133,7 +137,7 @@ export class Books {
   }
 
   /** The fewest entries that give the same state. */
-  *snapshot(): Generator<Entry> {
+  *snapshot(): Generator<BooksEntry> {
     for (const deal of this.deals.all) yield ['deal', deal];
     for (const order of this.historyOrders.all) yield ['order_done', order];
     for (const order of this.orders.values()) yield ['order', order];

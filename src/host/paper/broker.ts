@@ -3,27 +3,27 @@ import type { ManualResult, ManualTrade, PaperFault, PaperState } from '../../pr
 import { NO_TICKET, type TradeRequest, type TradeResult } from '../../trading/records.js';
 import { CREDIT_DEALS, type DealType } from '../../trading/vocabulary.js';
 import type { BooksFile } from './books-file.js';
-import type { Books } from './books.js';
+import type { PaperBooks } from './books.js';
 import { transfer } from './dealing.js';
-import { Desk } from './desk.js';
-import type { Entry, Job } from './entries.js';
+import { TradeContext } from './trade-context.js';
+import type { BooksEntry, DelayedJob } from './entries.js';
 import { addFault, isInForce, takeFault, type ReadFault } from './faults.js';
-import { Feeds } from './feeds.js';
-import type { Instrument } from './instruments.js';
+import { QuoteSources } from './quote-sources.js';
+import type { PaperInstrument } from './instruments.js';
 import { tradeByHand } from './manual.js';
-import type { Quote } from './price-feed.js';
-import { receive, runJob, type Reception } from './reception.js';
+import type { BidAsk } from './quote-source.js';
+import { handleOrderSend, runJob, type BrokerResponse } from './order-send.js';
 import { chargeSwap, rollOver } from './swap.js';
 import { runTriggers } from './triggers.js';
 import { quotablePrice, toPrice } from './units.js';
 import { accountFigures } from './valuation.js';
 
-/** What all of a driver's brokers share. */
-export interface Exchange {
-  feeds: Feeds;
+/** What all the paper accounts of a host share. */
+export interface BrokerEnvironment {
+  quoteSources: QuoteSources;
   now: () => number;
   /** Called whenever a broker's books change, for it may now have something to wait for or to flush. */
-  wake: (broker: Broker) => void;
+  markActive: (broker: Broker) => void;
 }
 
 /**
@@ -31,115 +31,115 @@ export interface Exchange {
  * Every change is on disk before anyone hears of it. If the disk fails it goes on in memory, as a real broker would go on.
  */
 export class Broker {
-  /** Hears the entries of each change once they are written. */
-  onChange: ((entries: readonly Entry[]) => void) | undefined;
-  /** Hears that the file's `failure` may have begun or ended. */
+  /** Called with the entries of each change, once they are written. */
+  onChange: ((entries: readonly BooksEntry[]) => void) | undefined;
+  /** Called when the file's `failure` may have been set or cleared. */
   onFailureChange: (() => void) | undefined;
 
-  private readonly books: Books;
-  private readonly awaited = new WeakMap<Job, (result: TradeResult) => void>();
+  private readonly books: PaperBooks;
+  private readonly awaited = new WeakMap<DelayedJob, (result: TradeResult) => void>();
   private triggeredUtcS = 0;
 
   constructor(
     readonly file: BooksFile,
-    private readonly exchange: Exchange,
+    private readonly environment: BrokerEnvironment,
   ) {
     this.books = file.books;
   }
 
-  /** Whether time alone can change anything. */
+  /** Whether the account can change without a call, as when a stop triggers or a fault ends. */
   get waiting(): boolean {
     const { positions, orders, jobs, lags, faults } = this.books;
     const ending = faults.some((fault) => fault.untilUtcMs !== undefined);
     return positions.size + orders.size + jobs.length + lags.length > 0 || ending;
   }
 
-  /** The account now, without the work that has fallen due. */
-  peek(): Desk {
-    return new Desk(this.books, this.exchange.feeds.of(this.books.settings), this.exchange.now());
+  /** The account as it is. Unlike `advance`, it triggers no stop and runs no delayed job. */
+  peek(): TradeContext {
+    return new TradeContext(this.books, this.environment.quoteSources.of(this.books.settings), this.environment.now());
   }
 
-  /** Does all that has fallen due, and returns the account as it then is. */
-  advance(): Desk {
-    const desk = this.peek();
-    const { books, nowUtcMs } = desk;
+  /** Ends expired faults, charges swap, triggers stops and orders, and runs the delayed jobs that are due. */
+  advance(): TradeContext {
+    const context = this.peek();
+    const { books, nowUtcMs } = context;
     const faults = books.faults.filter((fault) => isInForce(fault, nowUtcMs));
     if (faults.length < books.faults.length) books.post('faults', faults);
     const lags = books.lags.filter((lag) => nowUtcMs < lag.untilUtcMs);
     if (lags.length < books.lags.length) books.post('lags', lags);
-    rollOver(desk);
+    rollOver(context);
 
-    if (!desk.isPriced) {
+    if (!context.isPriced) {
       this.commit();
-      return desk;
+      return context;
     }
-    // Once a tick, however many calls there are: it is the only step that visits every position.
-    if (this.triggeredUtcS !== desk.nowUtcS) runTriggers(desk);
-    this.triggeredUtcS = desk.nowUtcS;
+    // At most once a second, since prices change no faster and this step visits every position.
+    if (this.triggeredUtcS !== context.nowUtcS) runTriggers(context);
+    this.triggeredUtcS = context.nowUtcS;
     this.commit();
 
     for (let job = books.jobs[0]; job && job.dueUtcMs <= nowUtcMs; job = books.jobs[0]) {
       // One line holds both the job's removal and its effects, so no kill can make it run twice.
       books.post('jobs', books.jobs.slice(1));
-      const result = runJob(desk, job);
+      const result = runJob(context, job);
       this.commit();
       if (result) this.awaited.get(job)?.(result);
     }
-    return desk;
+    return context;
   }
 
-  /** Relayed prices move more often than once a second. */
+  /** Makes the next `advance` check the triggers again, because relayed prices can change within a second. */
   pricesMoved(): void {
     this.triggeredUtcS = 0;
   }
 
-  send(request: TradeRequest): Reception {
-    const reception = receive(this.advance(), request);
+  send(request: TradeRequest): BrokerResponse {
+    const response = handleOrderSend(this.advance(), request);
     this.commit();
-    // A restart would lose an order that is only in memory, so it is not confirmed. The way out is never held up.
+    // A restart would lose an entry that could not be saved, so it is not confirmed. An exit is confirmed all the same.
     const places = request.action === 'pending' || (request.action === 'deal' && request.position === NO_TICKET);
     if (places && this.file.failure) throw this.file.failure.error;
-    return reception;
+    return response;
   }
 
-  resultOf(job: Job): Promise<TradeResult> {
+  resultOf(job: DelayedJob): Promise<TradeResult> {
     return new Promise((resolve) => this.awaited.set(job, resolve));
   }
 
-  /** Whether this read meets the fault, which it then uses up. */
-  meets(fault: ReadFault): boolean {
+  /** Whether this fault is injected. If so, one of its count is used up. */
+  consumeFault(fault: ReadFault): boolean {
     const met = takeFault(this.books, [fault]) !== undefined;
     this.commit();
     return met;
   }
 
-  setPrice(symbol: string, quote: Quote | null): void {
-    const desk = this.advance();
-    const instrument = desk.listed(symbol);
-    if (desk.books.settings.feed)
+  setPrice(symbol: string, quote: BidAsk | null): void {
+    const context = this.advance();
+    const instrument = context.listed(symbol);
+    if (context.books.settings.feed)
       throw new TerminalFailure('bad_command', 'This account takes its prices from the one that it follows.');
     const others = this.books.held.filter((held) => held.symbol !== symbol);
     this.books.post('held', quote ? [...others, { symbol, ...checkedQuote(quote, instrument) }] : others);
-    runTriggers(desk);
+    runTriggers(context);
     this.commit();
   }
 
   transfer(type: DealType, amount: number): void {
-    const desk = this.advance();
-    const available = availableToTake(desk, type);
+    const context = this.advance();
+    const available = availableToTake(context, type);
     if (amount < 0 && -amount > available) {
       throw new TerminalFailure('bad_command', `At most ${available.toFixed(2)} can be taken out now.`);
     }
-    transfer(desk, type, amount);
+    transfer(context, type, amount);
     // Credit that is taken back can leave too little margin.
-    if (desk.isPriced) runTriggers(desk);
+    if (context.isPriced) runTriggers(context);
     this.commit();
   }
 
   chargeSwap(nights: number): void {
-    const desk = this.advance();
+    const context = this.advance();
     chargeSwap(this.books, nights);
-    if (desk.isPriced) runTriggers(desk);
+    if (context.isPriced) runTriggers(context);
     this.commit();
   }
 
@@ -150,11 +150,11 @@ export class Broker {
   }
 
   setFault(fault: PaperFault | null): void {
-    const desk = this.advance();
+    const context = this.advance();
     if (fault) {
-      addFault(this.books, fault, desk.nowUtcMs);
+      addFault(this.books, fault, context.nowUtcMs);
     } else {
-      // Jobs stay: the requests behind them have reached the broker.
+      // Delayed jobs are kept, because their requests have already reached the broker.
       this.books.post('faults', []);
       this.books.post('lags', []);
     }
@@ -162,7 +162,7 @@ export class Broker {
   }
 
   paperState(): PaperState {
-    const nowUtcMs = this.exchange.now();
+    const nowUtcMs = this.environment.now();
     return {
       sends: this.books.sends,
       faults: this.books.faults
@@ -175,7 +175,7 @@ export class Broker {
   private commit(): void {
     if (this.books.unsaved.length === 0) return;
     const entries = this.books.takeUnsaved();
-    this.exchange.wake(this);
+    this.environment.markActive(this);
     const failedBefore = this.file.failure !== undefined;
     this.file.append(entries);
     if (failedBefore || this.file.failure) this.onFailureChange?.();
@@ -184,13 +184,13 @@ export class Broker {
 }
 
 /** A broker pays out neither its own credit nor money that open positions need as margin. */
-function availableToTake(desk: Desk, type: DealType): number {
-  const { balance, credit } = desk.books;
+function availableToTake(context: TradeContext, type: DealType): number {
+  const { balance, credit } = context.books;
   if (CREDIT_DEALS.includes(type)) return credit;
-  return Math.max(0, Math.min(balance, accountFigures(desk).margin_free));
+  return Math.max(0, Math.min(balance, accountFigures(context).margin_free));
 }
 
-function checkedQuote(quote: Quote, instrument: Instrument): Quote {
+function checkedQuote(quote: BidAsk, instrument: PaperInstrument): BidAsk {
   const [bid, ask] = [quotablePrice(quote.bid, instrument), quotablePrice(quote.ask, instrument)];
   if (bid === undefined || ask === undefined) {
     const tickSize = toPrice(instrument.tickPoints, instrument);

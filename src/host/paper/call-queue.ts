@@ -19,7 +19,7 @@ export class CallQueue {
   }
 
   resume(): void {
-    // One of them may get the terminal stuck again.
+    // Checked each time, because a resumed call can make the terminal hang again.
     while (this.waiting.length > 0 && !this.isStuck()) this.waiting.shift()?.proceed();
   }
 

@@ -11,7 +11,7 @@ const FIRST_SUNDAY_S = 3 * DAY_S;
 const HISTORY_BEGINS_S = Date.UTC(2010, 0) / 1000;
 const WINTER_OFFSET_S = 2 * 3600;
 
-export interface Chart {
+interface Chart {
   walk: RandomWalk;
   spreadPoints: number;
   clock: BrokerClock;

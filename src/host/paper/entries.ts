@@ -5,13 +5,13 @@
 import type { PaperFault, PaperSettings } from '../../protocol/paper.js';
 import type { Deal, Order, Position, Ticket, TradeRequest } from '../../trading/records.js';
 import type { OrderType } from '../../trading/vocabulary.js';
-import type { Quote } from './price-feed.js';
+import type { BidAsk } from './quote-source.js';
 
 export const BOOKS_FORMAT = 'fillgate-paper-books';
 export const BOOKS_VERSION = 1;
 
-/** What is fixed when the account is made. */
-export interface Charter {
+/** The login and settings that the account was created with. They never change. */
+export interface AccountSetup {
   login: Ticket;
   settings: PaperSettings;
 }
@@ -19,22 +19,22 @@ export interface Charter {
 /** A position without the fields that follow the price. A missing `swap` is 0. */
 export type OpenPosition = Omit<Position, 'price_current' | 'profit' | 'swap'> & { swap?: number };
 
-/** The broker's own orders are always of a known type. */
+/** An order of the paper broker, whose type is always known, unlike a real terminal's. */
 export type BookedOrder = Order & { type: OrderType };
 
 export interface StoredFault extends PaperFault {
-  /** When a condition that was given `ms` ends. */
+  /** When a lasting fault ends, if it was injected with `ms`. */
   untilUtcMs?: number;
 }
 
-/** Work that a fault has put off. */
-export type Job = { dueUtcMs: number } & (
+/** An execution, fill or rejection that a fault has delayed until `dueUtcMs`. */
+export type DelayedJob = { dueUtcMs: number } & (
   | { kind: 'execute'; request: TradeRequest; late?: true }
   | { kind: 'fill'; order: Ticket; request: TradeRequest }
   | { kind: 'reject'; order: Ticket }
 );
 
-/** What one send changed, for as long as the terminal's lists are not to show it. */
+/** The records that one send changed, which a lag fault hides from the terminal's lists until `untilUtcMs`. */
 export interface Lag {
   untilUtcMs: number;
   /** Each as it was before the send; null if it was not there. */
@@ -44,7 +44,7 @@ export interface Lag {
   deals: Ticket[];
 }
 
-export type Entry =
+export type BooksEntry =
   // Each of these two adds a record, or replaces the one with its ticket.
   | ['position', OpenPosition]
   | ['order', BookedOrder]
@@ -57,9 +57,9 @@ export type Entry =
   | ['sends', number]
   // The broker's day, counted from 1970, up to whose start swap has been charged.
   | ['swap_day', number]
-  | ['held', (Quote & { symbol: string })[]]
+  | ['held', (BidAsk & { symbol: string })[]]
   | ['faults', StoredFault[]]
-  | ['jobs', Job[]]
+  | ['jobs', DelayedJob[]]
   | ['lags', Lag[]];
 
-export type EntryValue<Kind extends Entry[0]> = Extract<Entry, [Kind, unknown]>[1];
+export type BooksEntryValue<Kind extends BooksEntry[0]> = Extract<BooksEntry, [Kind, unknown]>[1];

@@ -1,20 +1,20 @@
-/** The faults that an account has been told to meet. */
+/** The faults that have been injected into a paper account. */
 import { TerminalFailure } from '../../protocol/failure.js';
 import { CONDITIONS, SEND_FAULTS, type FaultKind, type PaperFault, type READ_FAULTS } from '../../protocol/paper.js';
-import type { Books } from './books.js';
+import type { PaperBooks } from './books.js';
 import type { StoredFault } from './entries.js';
 
 export type SendFault = (typeof SEND_FAULTS)[number];
 export type ReadFault = (typeof READ_FAULTS)[number];
-export type Condition = (typeof CONDITIONS)[number];
+export type LastingFault = (typeof CONDITIONS)[number];
 
 export const MAX_FAULTS = 100;
 const DEFAULT_DELAY_MS = 2000;
 const DEFAULT_LATE_FILL_MS = 120_000;
 
-export function addFault(books: Books, fault: PaperFault, nowUtcMs: number): void {
+export function addFault(books: PaperBooks, fault: PaperFault, nowUtcMs: number): void {
   const isCondition = CONDITIONS.some((kind) => kind === fault.kind);
-  // A condition either holds or does not, so setting it again only changes when it ends.
+  // A lasting fault has no count, so injecting it again only changes when it ends.
   const others = isCondition ? books.faults.filter((other) => other.kind !== fault.kind) : books.faults;
   if (others.length >= MAX_FAULTS) {
     throw new TerminalFailure('bad_command', `An account holds at most ${MAX_FAULTS} faults. Clear them first.`);
@@ -29,7 +29,7 @@ export function isInForce(fault: StoredFault, nowUtcMs: number): boolean {
 
 /** Uses up one count of the oldest fault that is of one of these kinds. */
 export function takeFault<Kind extends FaultKind>(
-  books: Books,
+  books: PaperBooks,
   kinds: readonly Kind[],
 ): (PaperFault & { kind: Kind }) | undefined {
   const met = books.faults.find((fault): fault is PaperFault & { kind: Kind } => kinds.some((k) => k === fault.kind));
@@ -40,7 +40,7 @@ export function takeFault<Kind extends FaultKind>(
   return met;
 }
 
-export function takeSendFault(books: Books): { kind: SendFault; ms: number } | undefined {
+export function takeSendFault(books: PaperBooks): { kind: SendFault; ms: number } | undefined {
   const fault = takeFault(books, SEND_FAULTS);
   return (
     fault && {

@@ -1,8 +1,8 @@
 import type { HistoryQuery } from '../../protocol/methods.js';
 import { compareTickets, type Ticket } from '../../trading/records.js';
 
-/** Finished orders, or deals. A read costs what it returns, however long the history is. */
-export class History<Item extends { ticket: Ticket; position_id: Ticket }> {
+/** Finished orders or deals, indexed so that a read is as quick in a long history as in a short one. */
+export class RecordHistory<Item extends { ticket: Ticket; position_id: Ticket }> {
   private readonly byTime: Item[] = [];
   private readonly byPosition = new Map<Ticket, Item[]>();
 
@@ -14,7 +14,7 @@ export class History<Item extends { ticket: Ticket; position_id: Ticket }> {
 
   add(item: Item): void {
     const [last, timeMsc] = [this.byTime.at(-1), this.timeMscOf(item)];
-    // A broker's clock goes back in autumn.
+    // A record can be older than the last one, since the broker's clock goes back an hour in autumn.
     if (last && this.timeMscOf(last) > timeMsc) this.byTime.splice(this.countBefore(timeMsc + 1), 0, item);
     else this.byTime.push(item);
 

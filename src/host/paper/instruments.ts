@@ -15,7 +15,7 @@ export interface Contract {
   profitCurrency: string;
   marginCurrency: string;
   contractSize: number;
-  /** Stands for `contractSize` in the margin of lots that an opposite position covers. */
+  /** Replaces `contractSize` when computing the margin of hedged lots. */
   hedgedContractSize: number;
   marginRate: number;
   digits: number;
@@ -33,7 +33,7 @@ export interface Contract {
 }
 
 /** A contract as one account sees it. */
-export interface Instrument extends Contract {
+export interface PaperInstrument extends Contract {
   name: string;
   freezeLevelPoints: number;
 }
@@ -124,7 +124,7 @@ export const CONTRACTS: readonly Contract[] = [
   },
 ];
 
-/** Its margin is its worth over the leverage, whatever the other broker asks. */
+/** A contract for another account's symbol. Its margin is its value over the leverage, whatever that broker asks. */
 function relayedContract(symbol: RelayedSymbol): Contract {
   const { name, description, digits, contract_size: contractSize, volume_step: step } = symbol;
   return {
@@ -144,14 +144,14 @@ function relayedContract(symbol: RelayedSymbol): Contract {
     tickPoints: Big(symbol.tick_size).div(symbol.point).round().toNumber(),
     stepsPerLot: Big(1).div(step).toNumber(),
     minSteps: Big(symbol.volume_min).div(step).round().toNumber(),
-    // Only a walk has these.
+    // Only a random walk uses these, and a relayed symbol has none.
     spreadPoints: 0,
     usualPrice: 0,
     yearlyVolatility: 0,
   };
 }
 
-export function listInstruments(settings: PaperSettings): Instrument[] {
+export function listInstruments(settings: PaperSettings): PaperInstrument[] {
   return (settings.feed?.symbols.map(relayedContract) ?? CONTRACTS).map((contract) => ({
     ...contract,
     name: contract.code + (settings.symbol_suffix ?? ''),

@@ -1,21 +1,26 @@
 /** MT5 updates its four lists one after another, so a trade can be missing from any of them for a while. */
 import type { Ticket } from '../../trading/records.js';
-import type { Books } from './books.js';
-import type { Desk } from './desk.js';
+import type { PaperBooks } from './books.js';
+import type { TradeContext } from './trade-context.js';
 import type { Lag } from './entries.js';
 
 export const LISTS = ['positions', 'orders', 'historyOrders', 'deals'] as const;
-export type List = (typeof LISTS)[number];
+export type TerminalList = (typeof LISTS)[number];
 
 const MAX_LAGS = 100;
 
 /** Runs `change`, and keeps what it does out of these lists for `ms`. */
-export function withLag<Result>(desk: Desk, lists: readonly List[], ms: number, change: () => Result): Result {
-  const { books } = desk;
+export function withLag<Result>(
+  context: TradeContext,
+  lists: readonly TerminalList[],
+  ms: number,
+  change: () => Result,
+): Result {
+  const { books } = context;
   const [positions, orders, postedBefore] = [new Map(books.positions), new Map(books.orders), books.unsaved.length];
   const result = change();
 
-  const lag: Lag = { untilUtcMs: desk.nowUtcMs + ms, positions: [], orders: [], historyOrders: [], deals: [] };
+  const lag: Lag = { untilUtcMs: context.nowUtcMs + ms, positions: [], orders: [], historyOrders: [], deals: [] };
   for (const [kind, value] of books.unsaved.slice(postedBefore)) {
     if (kind === 'position') lag.positions.push([value.ticket, positions.get(value.ticket) ?? null]);
     if (kind === 'position_closed') lag.positions.push([value, positions.get(value) ?? null]);
@@ -41,7 +46,7 @@ export function asBefore<Item>(current: ReadonlyMap<Ticket, Item>, earlier: [Tic
 }
 
 export function withoutLagging<Item extends { ticket: Ticket }>(
-  books: Books,
+  books: PaperBooks,
   list: 'historyOrders' | 'deals',
   items: Item[],
 ): Item[] {

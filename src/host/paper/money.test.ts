@@ -74,8 +74,8 @@ describe('margin', () => {
     ['EURUSD', 1.15, 1, 127_900, 1470.85],
     ['BTCUSD', 0.5, 0.06, 6_000_000, 1800],
   ])('of %s at a margin rate of %d', (code, marginRate, lots, openPoints, margin) => {
-    const stake = { side: 'buy', lots, openPoints };
-    expect(roundToCent(marginOf(contract(code, { marginRate }), stake, terms))).toBe(margin);
+    const openLots = { side: 'buy', lots, openPoints };
+    expect(roundToCent(marginOf(contract(code, { marginRate }), openLots, terms))).toBe(margin);
   });
 
   it('of a cross converts at the ask for a buy and the bid for a sell', async () => {

@@ -2,30 +2,30 @@
 import { dealingPrice } from '../../trading/records.js';
 import type { Side } from '../../trading/vocabulary.js';
 import type { Contract } from './instruments.js';
-import type { Quote } from './price-feed.js';
+import type { BidAsk } from './quote-source.js';
 import { toPrice } from './units.js';
 
 export const ACCOUNT_CURRENCY = 'USD';
 
 /** What the formulas need to know about the account. */
-export interface Terms {
+export interface PricingTerms {
   leverage: number;
   /** Undefined for a pair that is not listed. */
-  pairQuote(code: string): Quote | undefined;
+  pairQuote(code: string): BidAsk | undefined;
   /** For a symbol of another account, which says what its profit currency is worth. */
   relayedRate?(contract: Contract): number | undefined;
 }
 
 /** Lots on one side of a symbol: a position, or many taken together. */
-export interface Stake {
+export interface OpenLots {
   side: Side;
   lots: number;
   openPoints: number;
 }
 
-export function profitOf(contract: Contract, stake: Stake, closePoints: number, terms: Terms): number {
-  const gainPoints = (closePoints - stake.openPoints) * (stake.side === 'buy' ? 1 : -1);
-  const amount = toPrice(gainPoints * contract.contractSize, contract) * stake.lots;
+export function profitOf(contract: Contract, openLots: OpenLots, closePoints: number, terms: PricingTerms): number {
+  const gainPoints = (closePoints - openLots.openPoints) * (openLots.side === 'buy' ? 1 : -1);
+  const amount = toPrice(gainPoints * contract.contractSize, contract) * openLots.lots;
   const relayed = terms.relayedRate?.(contract);
   if (relayed) return amount * relayed;
   if (contract.profitCurrency === ACCOUNT_CURRENCY) return amount;
@@ -34,7 +34,7 @@ export function profitOf(contract: Contract, stake: Stake, closePoints: number, 
 }
 
 /** What one tick is worth on one lot, as a gain and as a loss. */
-export function tickValues(contract: Contract, terms: Terms): { gain: number; loss: number } {
+export function tickValues(contract: Contract, terms: PricingTerms): { gain: number; loss: number } {
   const amount = toPrice(contract.tickPoints * contract.contractSize, contract);
   const relayed = terms.relayedRate?.(contract);
   if (relayed) return { gain: amount * relayed, loss: amount * relayed };
@@ -44,9 +44,9 @@ export function tickValues(contract: Contract, terms: Terms): { gain: number; lo
   };
 }
 
-export function marginOf(contract: Contract, stake: Stake, terms: Terms): number {
-  const units = stake.lots * contract.contractSize * contract.marginRate;
-  const price = toPrice(stake.openPoints, contract);
+export function marginOf(contract: Contract, openLots: OpenLots, terms: PricingTerms): number {
+  const units = openLots.lots * contract.contractSize * contract.marginRate;
+  const price = toPrice(openLots.openPoints, contract);
   switch (contract.calcMode) {
     case 'cfd':
       return units * price;
@@ -55,14 +55,14 @@ export function marginOf(contract: Contract, stake: Stake, terms: Terms): number
     case 'forex': {
       // A pair quoted in the account's currency is its own exchange rate.
       const ownRate = contract.profitCurrency === ACCOUNT_CURRENCY;
-      const rate = ownRate ? price : dealingPrice(stake.side, exchangeRate(contract.marginCurrency, terms));
+      const rate = ownRate ? price : dealingPrice(openLots.side, exchangeRate(contract.marginCurrency, terms));
       return (units * rate) / terms.leverage;
     }
   }
 }
 
 /** The margin of both sides of a symbol. Lots that cover each other are charged once, at the hedged contract size. */
-export function hedgedMarginOf(contract: Contract, buys: Stake, sells: Stake, terms: Terms): number {
+export function hedgedMarginOf(contract: Contract, buys: OpenLots, sells: OpenLots, terms: PricingTerms): number {
   const [larger, smaller] = buys.lots >= sells.lots ? [buys, sells] : [sells, buys];
   const whole = marginOf(contract, larger, terms);
   if (smaller.lots === 0) return whole;
@@ -73,13 +73,13 @@ export function hedgedMarginOf(contract: Contract, buys: Stake, sells: Stake, te
 }
 
 /** At the side of the rate that is worse for the trader. */
-function convertResult(amount: number, currency: string, terms: Terms): number {
+function convertResult(amount: number, currency: string, terms: PricingTerms): number {
   const rate = exchangeRate(currency, terms);
   return amount * (amount >= 0 ? rate.bid : rate.ask);
 }
 
 /** The account currency that one unit of `currency` sells and buys for. */
-function exchangeRate(currency: string, terms: Terms): Quote {
+function exchangeRate(currency: string, terms: PricingTerms): BidAsk {
   if (currency === ACCOUNT_CURRENCY) return { bid: 1, ask: 1 };
   const direct = terms.pairQuote(currency + ACCOUNT_CURRENCY);
   if (direct) return direct;

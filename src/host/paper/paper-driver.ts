@@ -7,23 +7,23 @@ import { TerminalFailure } from '../../protocol/failure.js';
 import { RelayedQuote } from '../../protocol/paper.js';
 import type { TerminalListener } from '../terminal.js';
 import { BooksFile } from './books-file.js';
-import { Books } from './books.js';
-import { Broker, type Exchange } from './broker.js';
+import { PaperBooks } from './books.js';
+import { Broker, type BrokerEnvironment } from './broker.js';
 import { transfer } from './dealing.js';
-import { Desk } from './desk.js';
-import type { Charter } from './entries.js';
-import { Feeds } from './feeds.js';
+import { TradeContext } from './trade-context.js';
+import type { AccountSetup } from './entries.js';
+import { QuoteSources } from './quote-sources.js';
 import { PaperTerminal } from './paper-terminal.js';
 
 /** How late a delayed fill or the end of a fault can be. */
-const BEAT_MS = 50;
-/** Leaves the disk half of the second within which a change is promised to be synced. */
+const TIMER_MS = 50;
+/** A change must be synced within a second. Starting every half second leaves the disk the other half. */
 const FLUSH_EVERY_MS = 500;
 const EXTENSION = '.jsonl';
 /** What a rewrite leaves behind when it is killed. */
 const UNFINISHED_REWRITE = /\.jsonl\.\w+$/;
 
-export interface PaperDriverOptions {
+interface PaperDriverOptions {
   dir: string;
   /** Chooses the prices. With the same one after a restart, they go on where they were. */
   seed: number;
@@ -36,14 +36,14 @@ export interface PaperDriverOptions {
 export class PaperDriver {
   private readonly dir: string;
   private readonly log: Logger;
-  private readonly exchange: Exchange;
+  private readonly environment: BrokerEnvironment;
   private readonly brokers = new Map<string, Broker>();
   private readonly unreadable = new Set<string>();
   private readonly terminals = new Map<string, PaperTerminal>();
-  /** Those on a relayed feed, whose link comes and goes with it. */
+  /** The accounts that take their prices from another. They are connected only while those prices arrive. */
   private readonly followers = new Map<string, { terminal: PaperTerminal; broker: Broker }>();
-  /** Those with something to wait for or to flush. The rest cost nothing. */
-  private readonly awake = new Set<Broker>();
+  /** The accounts with open trades, timed faults or unsynced changes. The timer visits only these. */
+  private readonly active = new Set<Broker>();
   private readonly unsaved = new WeakSet<Broker>();
   private readonly timer: Timer;
   private flushedMs = 0;
@@ -51,14 +51,14 @@ export class PaperDriver {
   constructor({ dir, seed, log, now = () => Clock.nowMs() }: PaperDriverOptions) {
     this.dir = dir;
     this.log = log;
-    this.exchange = { feeds: new Feeds(seed), now, wake: (broker) => this.awake.add(broker) };
+    this.environment = { quoteSources: new QuoteSources(seed), now, markActive: (broker) => this.active.add(broker) };
 
     mkdirSync(dir, { recursive: true, mode: 0o700 });
     for (const name of readdirSync(dir)) {
       if (name.endsWith(EXTENSION)) this.load(name.slice(0, -EXTENSION.length));
       else if (UNFINISHED_REWRITE.test(name)) rmSync(join(dir, name), { force: true });
     }
-    this.timer = Clock.every(BEAT_MS, () => this.beat()).unref();
+    this.timer = Clock.every(TIMER_MS, () => this.runDueWork()).unref();
   }
 
   /** Books that exist keep the login and the settings that they were made with. */
@@ -80,13 +80,13 @@ export class PaperDriver {
     this.terminals.delete(account);
     this.followers.delete(account);
     this.unreadable.delete(account);
-    if (broker) this.awake.delete(broker);
+    if (broker) this.active.delete(broker);
     await broker?.file.close();
     rmSync(this.pathOf(account), { force: true });
   }
 
   relay(feed: string, quotes: readonly RelayedQuote[]): void {
-    this.exchange.feeds.relay(feed, quotes, this.exchange.now());
+    this.environment.quoteSources.relay(feed, quotes, this.environment.now());
     for (const { terminal, broker } of this.followers.values()) {
       if (broker.file.books.settings.feed?.id !== feed) continue;
       broker.pricesMoved();
@@ -94,24 +94,24 @@ export class PaperDriver {
     }
   }
 
-  /** The timer's work. Whoever supplies `now` can call it after moving the clock. */
-  beat(): void {
-    const nowMs = this.exchange.now();
-    // The distance, because the system's clock can be set back.
+  /** Called by the timer. A test that supplies `now` calls it after moving its clock. */
+  runDueWork(): void {
+    const nowMs = this.environment.now();
+    // Absolute, because the system's clock can be set back.
     const flushing = Math.abs(nowMs - this.flushedMs) >= FLUSH_EVERY_MS;
     if (flushing) {
       this.flushedMs = nowMs;
       for (const { terminal } of this.followers.values()) terminal.announce();
     }
 
-    for (const broker of this.awake) {
+    for (const broker of this.active) {
       try {
         broker.advance();
       } catch (err) {
-        this.log.error({ err, login: broker.file.books.charter.login }, 'A paper account could not be updated');
+        this.log.error({ err, login: broker.file.books.setup.login }, 'A paper account could not be updated');
       }
       if (flushing && broker.file.needsFlush) void this.flush(broker);
-      if (!broker.waiting && !broker.file.needsFlush) this.awake.delete(broker);
+      if (!broker.waiting && !broker.file.needsFlush) this.active.delete(broker);
     }
   }
 
@@ -127,10 +127,10 @@ export class PaperDriver {
       await broker.file.flush();
       this.unsaved.delete(broker);
     } catch (err) {
-      const { login } = broker.file.books.charter;
+      const { login } = broker.file.books.setup;
       if (!this.unsaved.has(broker)) this.log.error({ err, login }, "A paper account's books could not be saved");
       this.unsaved.add(broker);
-      this.awake.add(broker);
+      this.active.add(broker);
     }
     broker.onFailureChange?.();
   }
@@ -146,17 +146,17 @@ export class PaperDriver {
     }
   }
 
-  private create(account: string, charter: Charter): Broker {
-    const books = new Books(charter);
-    const desk = new Desk(books, this.exchange.feeds.of(books.settings), this.exchange.now());
-    transfer(desk, 'balance', charter.settings.balance, 'Deposit');
+  private create(account: string, setup: AccountSetup): Broker {
+    const books = new PaperBooks(setup);
+    const context = new TradeContext(books, this.environment.quoteSources.of(books.settings), this.environment.now());
+    transfer(context, 'balance', setup.settings.balance, 'Deposit');
     return this.adopt(account, BooksFile.create(this.pathOf(account), books));
   }
 
   private adopt(account: string, file: BooksFile): Broker {
-    const broker = new Broker(file, this.exchange);
+    const broker = new Broker(file, this.environment);
     this.brokers.set(account, broker);
-    if (broker.waiting) this.awake.add(broker);
+    if (broker.waiting) this.active.add(broker);
     return broker;
   }
 

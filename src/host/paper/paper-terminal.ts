@@ -22,29 +22,29 @@ import { describeUnsaved } from './books-file.js';
 import type { Broker } from './broker.js';
 import { CallQueue } from './call-queue.js';
 import { candlesBackwards } from './candles.js';
-import type { Desk } from './desk.js';
-import type { Entry } from './entries.js';
+import type { TradeContext } from './trade-context.js';
+import type { BooksEntry } from './entries.js';
 import { withoutLagging } from './lag.js';
-import type { Quote } from './price-feed.js';
+import type { BidAsk } from './quote-source.js';
 import * as reports from './reports.js';
 import { runningState } from './running-state.js';
 import { symbolSpec } from './symbol-spec.js';
 
 /** MT5's Python package refuses a longer one without sending anything. */
 const MAX_COMMENT_LENGTH = 29;
-/** A long chart is drawn in pieces, so that other accounts' trades get their turn. */
+/** Candles are computed in batches, so that a long chart does not delay other accounts' trades. */
 const CANDLES_PER_TURN = 50;
 const SILENT: SendReply = { kind: 'silent' };
-const ACTIVITY: readonly Entry[0][] = ['position', 'position_closed', 'order', 'order_done', 'deal', 'lags'];
+const ACTIVITY: readonly BooksEntry[0][] = ['position', 'position_closed', 'order', 'order_done', 'deal', 'lags'];
 
 /** The terminal's side of a paper account: the link to its broker, and the ways in which that link fails. */
 export class PaperTerminal implements Terminal {
   private started = false;
   private hung = false;
   private announced: TerminalState;
-  /** For each send that awaits its answer, the way to end it without one. */
+  /** For each send that is waiting for its answer, a function that ends it as unanswered. */
   private readonly unanswered = new Set<() => void>();
-  private readonly calls = new CallQueue(() => this.started && (this.hung || this.broker.peek().holds('frozen')));
+  private readonly calls = new CallQueue(() => this.started && (this.hung || this.broker.peek().hasFault('frozen')));
 
   constructor(
     private readonly broker: Broker,
@@ -80,7 +80,7 @@ export class PaperTerminal implements Terminal {
   interrupt(): void {
     for (const giveUp of this.unanswered) giveUp();
     this.hung = false;
-    if (this.broker.peek().holds('frozen')) this.calls.abandon();
+    if (this.broker.peek().hasFault('frozen')) this.calls.abandon();
     else this.calls.resume();
   }
 
@@ -89,7 +89,7 @@ export class PaperTerminal implements Terminal {
   }
 
   positions(symbol?: string): Promise<Position[]> {
-    return this.read((desk) => reports.openPositions(desk, symbol));
+    return this.read((context) => reports.openPositions(context, symbol));
   }
 
   orders(): Promise<Order[]> {
@@ -98,40 +98,47 @@ export class PaperTerminal implements Terminal {
 
   historyOrders(query: HistoryQuery): Promise<Order[]> {
     return this.read(({ books }) =>
-      this.broker.meets('history_empty') ? [] : withoutLagging(books, 'historyOrders', books.historyOrders.find(query)),
+      this.broker.consumeFault('history_empty')
+        ? []
+        : withoutLagging(books, 'historyOrders', books.historyOrders.find(query)),
     );
   }
 
   historyDeals(query: HistoryQuery): Promise<Deal[]> {
     return this.read(({ books }) =>
-      this.broker.meets('history_empty') ? [] : withoutLagging(books, 'deals', books.deals.find(query)),
+      this.broker.consumeFault('history_empty') ? [] : withoutLagging(books, 'deals', books.deals.find(query)),
     );
   }
 
   symbols(): Promise<SymbolSpec[]> {
-    return this.read((desk) => [...desk.books.holdings.values()].map(({ instrument }) => symbolSpec(desk, instrument)));
+    return this.read((context) =>
+      [...context.books.bySymbol.values()].map(({ instrument }) => symbolSpec(context, instrument)),
+    );
   }
 
   symbol(name: string): Promise<SymbolSpec | undefined> {
-    return this.read((desk) => {
-      const instrument = desk.find(name);
-      return instrument && symbolSpec(desk, instrument);
+    return this.read((context) => {
+      const instrument = context.find(name);
+      return instrument && symbolSpec(context, instrument);
     });
   }
 
   tick(name: string): Promise<Tick | undefined> {
-    return this.read((desk) => {
-      const instrument = desk.find(name);
-      return instrument && (this.broker.meets('zero_tick') ? reports.ZERO_TICK : reports.latestTick(desk, instrument));
+    return this.read((context) => {
+      const instrument = context.find(name);
+      return (
+        instrument &&
+        (this.broker.consumeFault('zero_tick') ? reports.ZERO_TICK : reports.latestTick(context, instrument))
+      );
     });
   }
 
   async candles(symbol: string, query: CandleQuery): Promise<Candle[]> {
-    const chart = await this.read((desk) => {
-      const instrument = desk.listed(symbol);
-      const { clock, nowUtcS } = desk;
-      const { bid } = desk.quote(instrument);
-      return { walk: desk.feed.walk(instrument), spreadPoints: instrument.spreadPoints, clock, nowUtcS, bid };
+    const chart = await this.read((context) => {
+      const instrument = context.listed(symbol);
+      const { clock, nowUtcS } = context;
+      const { bid } = context.quote(instrument);
+      return { walk: context.quotes.walk(instrument), spreadPoints: instrument.spreadPoints, clock, nowUtcS, bid };
     });
     const candles: Candle[] = [];
     for (const candle of chart.walk ? candlesBackwards({ ...chart, walk: chart.walk }, query) : []) {
@@ -141,18 +148,18 @@ export class PaperTerminal implements Terminal {
   }
 
   profit(deal: ProspectiveDeal, closePrice: number): Promise<number | null> {
-    return this.read((desk) => reports.calculateProfit(desk, deal, closePrice));
+    return this.read((context) => reports.calculateProfit(context, deal, closePrice));
   }
 
   margin(deal: ProspectiveDeal): Promise<number | null> {
-    return this.read((desk) => reports.calculateMargin(desk, deal));
+    return this.read((context) => reports.calculateMargin(context, deal));
   }
 
   check(request: TradeRequest): Promise<CheckResult> {
-    return this.read((desk) => {
-      const flaw = flawOf(request);
-      if (flaw) throw new TerminalFailure('bad_command', flaw);
-      return reports.checkRequest(desk, request);
+    return this.read((context) => {
+      const problem = invalidFieldOf(request);
+      if (problem) throw new TerminalFailure('bad_command', problem);
+      return reports.checkRequest(context, request);
     });
   }
 
@@ -170,7 +177,7 @@ export class PaperTerminal implements Terminal {
   }
 
   /** Holds the quote, or with null lets it move again. Stops and pending orders trigger before it returns. */
-  setPrice(symbol: string, quote: Quote | null): void {
+  setPrice(symbol: string, quote: BidAsk | null): void {
     this.broker.setPrice(symbol, quote);
   }
 
@@ -192,43 +199,44 @@ export class PaperTerminal implements Terminal {
     if (fault?.kind === 'terminal_restart') this.interrupt();
   }
 
-  private read<Result>(view: (desk: Desk) => Result): Promise<Result> {
+  private read<Result>(view: (context: TradeContext) => Result): Promise<Result> {
     return this.calls.run(() => {
       const { status } = this.state;
       if (status !== 'connected') throw new TerminalFailure('account_not_connected', `The terminal is ${status}.`);
-      const desk = this.broker.advance();
-      if (this.broker.meets('read_none')) throw new TerminalFailure('terminal_error', 'The terminal failed to read.');
-      return view(desk);
+      const context = this.broker.advance();
+      if (this.broker.consumeFault('read_none'))
+        throw new TerminalFailure('terminal_error', 'The terminal failed to read.');
+      return view(context);
     });
   }
 
   private handOver(request: TradeRequest): SendReply | Promise<SendReply> {
-    const desk = this.broker.peek();
-    if (this.stateAt(desk).status !== 'connected' || desk.holds('wrong_account')) {
+    const context = this.broker.peek();
+    if (this.stateAt(context).status !== 'connected' || context.hasFault('wrong_account')) {
       return { kind: 'refused', reason: 'account_not_connected' };
     }
-    if (flawOf(request)) return { kind: 'refused', reason: 'bad_command' };
+    if (invalidFieldOf(request)) return { kind: 'refused', reason: 'bad_command' };
 
-    const reception = this.broker.send(request);
-    if (reception.kind === 'answered' || reception.kind === 'silent') return reception;
+    const response = this.broker.send(request);
+    if (response.kind === 'answered' || response.kind === 'silent') return response;
     return new Promise((resolve) => {
       const end = (reply = SILENT) => {
         this.unanswered.delete(end);
         resolve(reply);
       };
       this.unanswered.add(end);
-      if (reception.kind === 'hung') this.hung = true;
-      else void this.broker.resultOf(reception.job).then((result) => end({ kind: 'answered', result }));
+      if (response.kind === 'hung') this.hung = true;
+      else void this.broker.resultOf(response.job).then((result) => end({ kind: 'answered', result }));
     });
   }
 
-  private stateAt(desk: Desk): TerminalState {
-    return this.started ? runningState(desk) : { status: 'stopped', detail: null, clock: desk.clock };
+  private stateAt(context: TradeContext): TerminalState {
+    return this.started ? runningState(context) : { status: 'stopped', detail: null, clock: context.clock };
   }
 
   private conditionsChanged(): void {
     this.announce();
-    // Not at once: the broker is still in the middle of the call that told us.
+    // Deferred, because the broker is still inside the call that changed the faults.
     queueMicrotask(() => this.calls.resume());
   }
 
@@ -242,7 +250,7 @@ export class PaperTerminal implements Terminal {
 }
 
 /** Why MT5's Python package would not take the request. */
-function flawOf({ comment, expiration }: TradeRequest): string | undefined {
+function invalidFieldOf({ comment, expiration }: TradeRequest): string | undefined {
   if (comment.length > MAX_COMMENT_LENGTH) return `comment is longer than ${MAX_COMMENT_LENGTH} characters.`;
   return Number.isInteger(expiration) && expiration >= 0 ? undefined : 'expiration must be whole seconds, 0 or more.';
 }

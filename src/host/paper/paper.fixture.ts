@@ -52,7 +52,7 @@ export class TestAccount {
 
   pass(ms: number): void {
     this.nowMs += ms;
-    this.driver.beat();
+    this.driver.runDueWork();
   }
 
   hold(symbol: string, bid: number, ask = bid): void {

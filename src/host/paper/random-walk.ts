@@ -27,11 +27,13 @@ export class RandomWalk {
   constructor(
     seed: number | string,
     private readonly contract: Contract,
-    /** With this, the walk starts from the usual price here and is not drawn back to it, which could be traded on. */
+    /**
+     * If given, the walk starts at the usual price at this time and does not revert to it, which traders could exploit.
+     */
     private readonly originS?: number,
   ) {
     const key = Buffer.from(`${seed} ${contract.code}`).reduce((mixed, byte) => scramble(mixed + byte), 0);
-    // A number can be worked out from the prices. A secret, which costs more, cannot.
+    // A numeric seed can be worked out from the prices. A secret one cannot, but is slower to hash.
     this.draw =
       typeof seed === 'number'
         ? (utcS) => scramble(scramble(utcS) ^ key)
@@ -105,7 +107,7 @@ export class RandomWalk {
     return this.volatilityPerRootS * Math.sqrt(halfS / 2);
   }
 
-  /** Every second is an anchor or the middle of exactly one piece, so it alone names its noise. */
+  /** Each second is the end of a span or the middle of exactly one piece, so the second alone can seed its noise. */
   private noise(utcS: number): number {
     return (this.draw(utcS) / 2 ** 31) * NOISE_BOUND;
   }

@@ -1,12 +1,12 @@
 /** The state that a started paper terminal reports. */
 import type { AccountStatus, Cause, TerminalState } from '../../protocol/account.js';
-import type { Desk } from './desk.js';
-import type { Condition } from './faults.js';
+import type { TradeContext } from './trade-context.js';
+import type { LastingFault } from './faults.js';
 
 const NO_PRICES = 'No prices come from the account that this one follows. Check that that one is connected.';
 
-/** The conditions that show in the terminal's state, the gravest first. */
-const TROUBLES: readonly [Condition, AccountStatus, Cause, string][] = [
+/** The lasting faults that show in the terminal's state, the most serious first. */
+const TROUBLES: readonly [LastingFault, AccountStatus, Cause, string][] = [
   ['terminal_restart', 'starting', 'terminal_crashed', 'The terminal is restarting.'],
   ['link_down', 'disconnected', 'broker_link_down', 'The terminal has lost its link to the broker.'],
   ['wrong_account', 'connected', 'wrong_account', 'The terminal is logged in to another account, so nothing is sent.'],
@@ -24,10 +24,10 @@ const TROUBLES: readonly [Condition, AccountStatus, Cause, string][] = [
   ],
 ];
 
-export function runningState(desk: Desk): TerminalState {
-  const { clock } = desk;
-  if (!desk.isPriced) return { status: 'disconnected', causes: ['broker_link_down'], detail: NO_PRICES, clock };
-  const troubles = TROUBLES.filter(([condition]) => desk.holds(condition));
+export function runningState(context: TradeContext): TerminalState {
+  const { clock } = context;
+  if (!context.isPriced) return { status: 'disconnected', causes: ['broker_link_down'], detail: NO_PRICES, clock };
+  const troubles = TROUBLES.filter(([condition]) => context.hasFault(condition));
   const [gravest] = troubles;
   if (!gravest) return { status: 'connected', detail: null, clock };
   const details = troubles.map(

@@ -1,7 +1,7 @@
 /** What it costs, or earns, to hold a position overnight. */
 import { WEEKDAYS, type PaperSettings } from '../../protocol/paper.js';
-import type { Books } from './books.js';
-import type { Desk } from './desk.js';
+import type { PaperBooks } from './books.js';
+import type { TradeContext } from './trade-context.js';
 import type { OpenPosition } from './entries.js';
 import { roundToCent } from './units.js';
 
@@ -10,7 +10,7 @@ const DAY_S = 86_400;
 const FIRST_WEEKDAY = WEEKDAYS.indexOf('thursday');
 
 /** Charges for each of the broker's midnights since the last one charged, those while the host was down included. */
-export function rollOver({ books, nowS }: Desk): void {
+export function rollOver({ books, nowS }: TradeContext): void {
   if (!books.settings.swap_long && !books.settings.swap_short) return;
   const today = Math.floor(nowS / DAY_S);
   // A clock that is set back must not charge a night twice.
@@ -22,7 +22,7 @@ export function rollOver({ books, nowS }: Desk): void {
 }
 
 /** Swap gathers on the position, where it counts in the equity. It reaches the balance with the closing deal. */
-export function chargeSwap(books: Books, nights: number): void {
+export function chargeSwap(books: PaperBooks, nights: number): void {
   const { swap_long = 0, swap_short = 0 } = books.settings;
   for (const position of [...books.positions.values()]) {
     const charge = roundToCent((position.type === 'buy' ? swap_long : swap_short) * position.volume * nights);
@@ -30,7 +30,7 @@ export function chargeSwap(books: Books, nights: number): void {
   }
 }
 
-/** The part of a position's swap that closing these lots takes along. */
+/** The share of a position's swap that is booked when these lots are closed. */
 export function swapOn({ swap = 0, volume }: OpenPosition, lots: number): number {
   return roundToCent(swap * (lots / volume));
 }

@@ -1,8 +1,8 @@
 import type { PaperSettings } from '../../protocol/paper.js';
 import type { SymbolSpec } from '../../trading/records.js';
 import { EXECUTIONS, SYMBOL_FILLINGS, SYMBOL_ORDERS, TIME_TYPES, TRADING_MODES } from '../../trading/vocabulary.js';
-import type { Desk } from './desk.js';
-import { CALC_MODES, type Instrument } from './instruments.js';
+import type { TradeContext } from './trade-context.js';
+import { CALC_MODES, type PaperInstrument } from './instruments.js';
 import { tickValues } from './money.js';
 import { toLots, toPrice } from './units.js';
 
@@ -13,8 +13,8 @@ export function fillingRules(settings: PaperSettings): Pick<SymbolSpec, 'filling
   };
 }
 
-export function symbolSpec(desk: Desk, instrument: Instrument): SymbolSpec {
-  const tickValue = tickValues(instrument, desk);
+export function symbolSpec(context: TradeContext, instrument: PaperInstrument): SymbolSpec {
+  const tickValue = tickValues(instrument, context);
   return {
     name: instrument.name,
     description: instrument.description,
@@ -36,8 +36,8 @@ export function symbolSpec(desk: Desk, instrument: Instrument): SymbolSpec {
     freeze_level: instrument.freezeLevelPoints,
     trade_mode: TRADING_MODES.indexOf('full'),
     calc_mode: CALC_MODES[instrument.calcMode],
-    ...fillingRules(desk.books.settings),
-    order_mode: maskOf(SYMBOL_ORDERS, (name) => name !== 'close_by' || !desk.books.netting),
+    ...fillingRules(context.books.settings),
+    order_mode: maskOf(SYMBOL_ORDERS, (name) => name !== 'close_by' || !context.books.netting),
     expiration_mode: maskOf(TIME_TYPES, () => true),
   };
 }

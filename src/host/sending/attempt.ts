@@ -17,17 +17,17 @@ export function refused(reason: Refusal): SendOutcome {
   return { kind: 'refused', reason };
 }
 
-/** Why a frame is no longer good, if it is not. */
-export function staleness(frame: SendFrame, epoch: number, nowMs: number): Refusal | undefined {
+/** The reason to refuse a request that is past its deadline, or is an entry from before the kill switch. */
+export function refusalIfStale(frame: SendFrame, epoch: number, nowMs: number): Refusal | undefined {
   if (frame.exposure === 'entry' && frame.epoch < epoch) return 'kill_switch_engaged';
   return nowMs > frame.deadlineMs ? 'expired' : undefined;
 }
 
-/** One request's turn at the terminal. This is the only place that calls `terminal.send`. */
-export class Attempt {
-  /** When its order went out; until then, when its turn came. On the monotonic clock. */
+/** Prepares, journals and sends one request. This is the only place that calls `terminal.send`. */
+export class SendAttempt {
+  /** On the monotonic clock: when the order was sent, or before that when this attempt began. */
   sinceMs = Clock.monotonicMs();
-  /** What would be true if the attempt ended right now. */
+  /** The outcome to report if the attempt ended right now. */
   private known = refused('terminal_error');
   private stage: 'preparing' | 'out' | 'back' = 'preparing';
   private withdrawal: Refusal | undefined;
@@ -41,7 +41,7 @@ export class Attempt {
     private readonly log: Logger,
   ) {}
 
-  /** Never fails. An answer is in the journal on return; a refusal is the caller's to record. */
+  /** Never rejects. A broker's answer is in the journal on return. A refusal must be recorded by the caller. */
   async make(): Promise<SendOutcome> {
     try {
       this.endReservation = this.run.terminal.reserve?.();
@@ -69,10 +69,10 @@ export class Attempt {
 
   private async prepareAndSend(): Promise<SendOutcome> {
     const { frame, run, journal } = this;
-    // Python can take longer to start than a read may, and an exit behind a hung entry must still go out.
+    // Waits for a new sidecar outside the read timeout, which Python's start can exceed. An exit must still go out.
     const recovery = run.terminal.recovery?.();
     if (recovery) await this.unlessGivenUp(recovery);
-    const early = this.obstacle();
+    const early = this.reasonToRefuse();
     if (early) return refused(early);
 
     const prepared = await this.unlessGivenUp(run.read(prepare(run, frame.intent)));
@@ -93,8 +93,8 @@ export class Attempt {
     );
     if ((await this.unlessGivenUp(synced)) === false) return refused('journal_unwritable');
 
-    // No await may come between this check and the send: a fence could slip into the gap.
-    const late = this.obstacle();
+    // No await may come between this check and the send, or the kill switch could be engaged in the gap.
+    const late = this.reasonToRefuse();
     if (late) return refused(late);
     this.known = begun;
     const reply = await this.orderSend(prepared.sent);
@@ -102,15 +102,15 @@ export class Attempt {
     if (reply.kind === 'refused') return refused(reply.reason);
 
     // Recorded before the follow-up too, so that a crash during it does not lose the answer.
-    this.learn(answered(prepared, reply.result, false));
-    if (needsFollowing(prepared, reply.result)) this.learn(await followFill(run, prepared, reply.result));
+    this.recordOutcome(answered(prepared, reply.result, false));
+    if (needsFollowing(prepared, reply.result)) this.recordOutcome(await followFill(run, prepared, reply.result));
     rememberLevels(run, prepared, this.known);
     return this.known;
   }
 
-  private obstacle(): Refusal | undefined {
+  private reasonToRefuse(): Refusal | undefined {
     const { frame, run, journal } = this;
-    const reason = this.withdrawal ?? staleness(frame, journal.epoch(frame.account), Clock.nowMs());
+    const reason = this.withdrawal ?? refusalIfStale(frame, journal.epoch(frame.account), Clock.nowMs());
     if (reason) return reason;
     if (!journal.admits(frame.exposure)) return 'journal_unwritable';
     return run.connected ? undefined : 'account_not_connected';
@@ -123,7 +123,7 @@ export class Attempt {
     run.orderOut = true;
     const timeout = Clock.after(Math.min(frame.timeoutMs, MAX_TIMER_MS), () => this.endWait?.());
     try {
-      const sending = run.terminal.send(request, () => this.obstacle());
+      const sending = run.terminal.send(request, () => this.reasonToRefuse());
       this.endReservation?.();
       const reply = await this.unlessGivenUp(sending);
       if (reply) return reply;
@@ -137,12 +137,12 @@ export class Attempt {
     }
   }
 
-  private learn(outcome: SendOutcome): void {
+  private recordOutcome(outcome: SendOutcome): void {
     this.known = outcome;
     this.journal.record(this.frame, outcome);
   }
 
-  /** Undefined if `endWait` comes first. */
+  /** Resolves with undefined if the request is withdrawn, abandoned or timed out first. */
   private unlessGivenUp<T>(work: Promise<T>): Promise<T | undefined> {
     return new Promise((resolve, reject) => {
       this.endWait = () => resolve(undefined);

@@ -1,4 +1,4 @@
-/** The terminal's lists trail its answers. After a fill, the host gives them a moment to catch up. */
+/** MT5 answers a send before its lists show the fill. After a fill, the host waits up to a second for them. */
 import { Clock } from '../../clock/clock.js';
 import type { TradeResult } from '../../trading/records.js';
 import { answered, isFill, lacksDeal, showsFill, withDeals, type Answered } from './fills.js';
@@ -13,7 +13,7 @@ export function needsFollowing(prepared: Prepared, result: TradeResult): boolean
   return isFill(prepared, result) && (mustShow(prepared) || lacksDeal(prepared, result));
 }
 
-/** Never fails: the fill is a fact, whatever the reads after it do. */
+/** Never rejects: the order has filled, even if the reads after it fail. */
 export async function followFill(run: TerminalRun, prepared: Prepared, result: TradeResult): Promise<Answered> {
   const findDeals = async () => {
     const nowS = Math.floor(Clock.nowMs() / 1000);
@@ -23,18 +23,18 @@ export async function followFill(run: TerminalRun, prepared: Prepared, result: T
   const findChange = async () => showsFill(prepared, await run.terminal.positions(prepared.sent.symbol)) || undefined;
 
   const [completed, shown] = await Promise.all([
-    lacksDeal(prepared, result) ? briefly(run, findDeals) : undefined,
-    mustShow(prepared) ? briefly(run, findChange) : undefined,
+    lacksDeal(prepared, result) ? pollBriefly(run, findDeals) : undefined,
+    mustShow(prepared) ? pollBriefly(run, findChange) : undefined,
   ]);
   return answered(prepared, completed ?? result, shown ?? false);
 }
 
-/** The next send is completed from the position list. On a stale one, a second close could open the other side. */
+/** The next request is built from the position list. If that is stale, a second close could open the other side. */
 function mustShow({ before, netting }: Prepared): boolean {
   return before !== undefined || netting;
 }
 
-function briefly<T>(run: TerminalRun, look: () => Promise<T | undefined>): Promise<T | undefined> {
+function pollBriefly<T>(run: TerminalRun, look: () => Promise<T | undefined>): Promise<T | undefined> {
   const found = run.poll(CATCH_UP_MS, () => look().catch(() => undefined));
   return run.within(CATCH_UP_MS, found).catch(() => undefined);
 }

@@ -23,20 +23,23 @@ export interface Prepared {
   hasLegalLevels: boolean;
 }
 
-export type Unsendable = Extract<Refusal, 'no_such_position' | 'no_such_order' | 'no_price'>;
+type Unsendable = Extract<Refusal, 'no_such_position' | 'no_such_order' | 'no_price'>;
 
 const NOTHING_READ: Market = { positions: [], orders: [], netting: false };
 
 export async function prepare(run: TerminalRun, intent: TradeIntent): Promise<Prepared | Unsendable> {
   const prepared = complete(intent, await readMarket(run, intent));
-  if (typeof prepared === 'string' || intent.kind !== 'place' || !(await goesBare(run, intent, prepared)))
+  if (typeof prepared === 'string' || intent.kind !== 'place' || !(await sendsWithoutLevels(run, intent, prepared)))
     return prepared;
   const { sl, tp } = prepared.sent;
   return { ...prepared, sent: { ...prepared.sent, sl: 0, tp: 0 }, withheld: { sl, tp }, hasLegalLevels: false };
 }
 
-/** No field says that a broker takes no levels on an entry. Some say so in a check, and others only when they reject one. */
-async function goesBare(run: TerminalRun, intent: IntentOf<'place'>, { sent, hasLegalLevels }: Prepared) {
+/**
+ * Whether to send an entry without its stop loss and take profit, because the broker refuses them on an entry. No
+ * symbol field says so: some brokers tell in `order_check`, and others only by rejecting one.
+ */
+async function sendsWithoutLevels(run: TerminalRun, intent: IntentOf<'place'>, { sent, hasLegalLevels }: Prepared) {
   if (intent.levels_after_fill !== 'if_refused') return intent.levels_after_fill === 'always';
   if (!hasLegalLevels) return false;
   return (

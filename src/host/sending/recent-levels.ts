@@ -10,21 +10,21 @@ const MAX_OUTDATED = 20;
 
 type Unlisted = Pick<Position, 'type' | 'volume' | 'sl' | 'tp'>;
 
-interface Change extends Levels {
+interface LevelChange extends Levels {
   /** What the list showed before, and what earlier changes set. */
   outdated: (Levels & { volume: number })[];
 }
 
 /**
- * The levels that this host has just given to positions. The terminal's list trails the broker, and MT5 makes a request
- * repeat each level that it keeps. A level read from that list would put an old stop back, or none.
+ * The stop losses and take profits that this host has just set. In MT5 a request must repeat each level that is to
+ * stay, and the terminal's position list lags. Copying a level from that list could put an old stop back, or remove it.
  */
 export class RecentLevels {
-  private readonly changes = new LRUCache<string, Change>({ max: MAX_KEPT, ttl: KEEP_MS, perf: CACHE_CLOCK });
+  private readonly changes = new LRUCache<string, LevelChange>({ max: MAX_KEPT, ttl: KEEP_MS, perf: CACHE_CLOCK });
   /** By symbol, on a netting account: a position that has opened and is not listed yet. */
   private readonly unlisted = new LRUCache<string, Unlisted>({ max: MAX_KEPT, ttl: KEEP_MS, perf: CACHE_CLOCK });
 
-  /** `position` is as `correct` gave it. */
+  /** Pass a `position` that came from `correct`. */
   noteChange(position: Position, { sl, tp }: Levels): void {
     const earlier = this.changes.get(position.identifier)?.outdated ?? [];
     const outdated = [...earlier, { sl: position.sl, tp: position.tp, volume: position.volume }].slice(-MAX_OUTDATED);
@@ -42,7 +42,7 @@ export class RecentLevels {
     else if (unlisted) this.unlisted.set(symbol, volume < 0 ? { ...unlisted, volume: -volume } : undefined);
   }
 
-  /** Ask after `correct`, which forgets a position once it is listed. */
+  /** Call `correct` first, which forgets a position once it is listed. */
   unlistedOn(symbol: string): Unlisted | undefined {
     return this.unlisted.get(symbol);
   }

@@ -3,11 +3,11 @@ import { Clock } from '../../clock/clock.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { InquiryAnswer, SendFrame, SendOutcome } from '../../protocol/send.js';
 import type { Journal } from '../journal/journal.js';
-import { refused, staleness } from './attempt.js';
-import { SendQueue } from './send-queue.js';
+import { refused, refusalIfStale } from './attempt.js';
+import { TerminalSendQueue } from './send-queue.js';
 import type { TerminalRun } from './terminal-run.js';
 
-/** What the accounts of one run of the host share. */
+/** What all accounts share while the host runs. */
 export interface SendContext {
   journal: Journal;
   boot: string;
@@ -30,7 +30,7 @@ export class SendDesk {
   private readonly openKeys = new Map<string, Promise<SendOutcome>>();
   private readonly journal: Journal;
   private readonly boot: string;
-  private readonly queue: SendQueue;
+  private readonly queue: TerminalSendQueue;
 
   constructor(
     private readonly account: string,
@@ -39,7 +39,7 @@ export class SendDesk {
   ) {
     this.journal = journal;
     this.boot = boot;
-    this.queue = new SendQueue(currentRun, journal, log);
+    this.queue = new TerminalSendQueue(currentRun, journal, log);
   }
 
   async send(frame: SendFrame): Promise<SendOutcome> {
@@ -47,7 +47,8 @@ export class SendDesk {
     if (known && known !== 'barred') return known;
 
     const sameKey = this.lookUpKey(frame.keyHash);
-    // The bar stays on record. It may date from after a lost journal, so it must not harden into a proof.
+    // Not recorded as refused: the id may have been sent before a journal was lost, and a refusal would say it never
+    // was.
     if (known === 'barred') return sameKey ?? refused('withdrawn');
     if (sameKey) return this.keepOpen(frame.request, null, this.repeat(frame, sameKey));
     return this.keepOpen(frame.request, frame.keyHash, this.admit(frame));
@@ -76,16 +77,16 @@ export class SendDesk {
     await this.makeDurable();
   }
 
-  /** Durable, since a key that came back after a crash would answer a new trade with an old fill. */
+  /** Waits for the disk, because a key that came back after a crash would answer a new trade with an old fill. */
   async forget(requests: string[]): Promise<void> {
-    // It can wait, and the reserve is for exits.
+    // On a full disk the journal's reserve is kept for exits. The gateway asks again later.
     if (this.journal.trouble) throw unwritable();
     const settled = requests.filter((request) => !this.openRequests.has(request));
     this.journal.forget(this.account, settled);
     await this.makeDurable();
   }
 
-  /** Refuses what has not gone out, and waits for what has. */
+  /** Refuses the requests that have not been sent, and waits for the one that has. */
   async drain(graceMs: number): Promise<void> {
     this.queue.withdraw('account_not_connected', always);
     await this.queue.letFinish(graceMs, always);
@@ -125,11 +126,11 @@ export class SendDesk {
     this.raiseEpoch(frame.epoch);
     // A gateway hands an entry over only while the switch is off.
     if (isEntry(frame)) this.journal.noteLifted(this.account, frame.epoch);
-    const stale = staleness(frame, this.journal.epoch(this.account), Clock.nowMs());
+    const stale = refusalIfStale(frame, this.journal.epoch(this.account), Clock.nowMs());
     return stale ? refused(stale) : this.queue.submit(frame);
   }
 
-  /** Recorded under the new id too: an inquiry must not call a trade unsent whose key has filled. */
+  /** Answers a new id that has a known key. It is recorded too, so that an inquiry never calls it unsent. */
   private async repeat(frame: SendFrame, first: SendOutcome | Promise<SendOutcome>): Promise<SendOutcome> {
     const outcome = await first;
     this.journal.recordRepeat(frame, outcome);
@@ -143,7 +144,9 @@ export class SendDesk {
     this.queue.withdraw('kill_switch_engaged', (frame) => isEntry(frame) && frame.epoch < epoch);
   }
 
-  /** The outcome holds without the journal too: this boot remembers it, and no other takes its frames. */
+  /**
+   * A failed sync is harmless here: this process remembers the outcome, and after a restart the old boot id is refused.
+   */
   private syncIfWritable(): Promise<void> {
     return this.journal.sync().catch(() => undefined);
   }

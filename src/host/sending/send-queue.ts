@@ -2,21 +2,21 @@ import type { Logger } from 'pino';
 import { Clock } from '../../clock/clock.js';
 import type { Refusal, SendFrame, SendOutcome } from '../../protocol/send.js';
 import type { Journal } from '../journal/journal.js';
-import { Attempt, MAX_TIMER_MS, refused } from './attempt.js';
+import { SendAttempt, MAX_TIMER_MS, refused } from './attempt.js';
 import type { TerminalRun } from './terminal-run.js';
 
 /** A gateway hands over one request at a time, so a queue this long means that something is wrong. */
 export const MAX_QUEUED_SENDS = 64;
 
-interface Waiting {
+interface QueuedSend {
   frame: SendFrame;
   settle: (outcome: SendOutcome) => void;
 }
 
-/** Gives an account's requests their turns, one at a time. Entries go last; otherwise the order is kept. */
-export class SendQueue {
-  private waiting: Waiting[] = [];
-  private current: { attempt: Attempt; ended: Promise<void> } | undefined;
+/** Sends an account's requests one at a time. Entries go last; otherwise the order is kept. */
+export class TerminalSendQueue {
+  private waiting: QueuedSend[] = [];
+  private current: { attempt: SendAttempt; ended: Promise<void> } | undefined;
 
   constructor(
     private readonly currentRun: () => TerminalRun | undefined,
@@ -66,13 +66,13 @@ export class SendQueue {
     }
   }
 
-  private takeNext(): Waiting | undefined {
+  private takeNext(): QueuedSend | undefined {
     const urgent = this.waiting.findIndex(({ frame }) => frame.exposure !== 'entry');
     return this.waiting.splice(Math.max(urgent, 0), 1)[0];
   }
 
-  private begin({ frame, settle }: Waiting, run: TerminalRun): void {
-    const attempt = new Attempt(frame, run, this.journal, this.log);
+  private begin({ frame, settle }: QueuedSend, run: TerminalRun): void {
+    const attempt = new SendAttempt(frame, run, this.journal, this.log);
     const ended = attempt.make().then((outcome) => {
       settle(outcome);
       this.current = undefined;

@@ -14,9 +14,9 @@ export function notConnected(): TerminalFailure {
   return new TerminalFailure('account_not_connected', "The account's terminal is not connected to its broker.");
 }
 
-/** A terminal from one start to the next stop, with a bound on every wait for it. */
+/** A terminal from its start to its stop. It puts a timeout on every wait for that terminal. */
 export class TerminalRun {
-  /** While `order_send` is out, an interruption would lose its answer. */
+  /** True during `order_send`, when interrupting the terminal would lose the answer. */
   orderOut = false;
   /** Once set, no read or send starts. */
   stopping = false;
@@ -44,7 +44,7 @@ export class TerminalRun {
     this.terminal.interrupt();
   }
 
-  /** `work`, or `terminal_timeout`. */
+  /** The result of `work`, or a `terminal_timeout` failure after `milliseconds`. */
   within<T>(milliseconds: number, work: Promise<T>, onTimeout?: () => void): Promise<T> {
     const fallback = () => {
       onTimeout?.();
@@ -53,7 +53,7 @@ export class TerminalRun {
     return Clock.timeout(work, { milliseconds, fallback, signal: this.ending.signal });
   }
 
-  /** A terminal makes one call at a time, so a read that hangs would block it for good unless it is let go. */
+  /** A terminal serves one call at a time, so a read that times out is interrupted, or it would block all others. */
   read<T>(work: Promise<T>): Promise<T> {
     const interruptionsBefore = this.interruptions;
     return this.within(READ_TIMEOUT_MS, work, () => {
@@ -62,7 +62,7 @@ export class TerminalRun {
     });
   }
 
-  /** Looks at once, and again until something is found or the time is up. A look itself is not bounded. */
+  /** Calls `look` until it returns something or `forMs` have passed. A single call has no timeout. */
   async poll<T>(forMs: number, look: () => Promise<T | undefined>): Promise<T | undefined> {
     const untilMs = Clock.monotonicMs() + forMs;
     for (;;) {

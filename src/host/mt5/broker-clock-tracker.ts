@@ -6,23 +6,23 @@ import type { Reads } from './reads.js';
 
 const LIQUID = ['EURUSD', 'BTCUSD', 'XAUUSD', 'USDJPY', 'GBPUSD'];
 const MAX_WATCHED = 5;
-/** A tick that moves further between two looks is an old one being replaced by another that may be old too. */
+/** If a tick's time jumps by more than this between two reads, the newer tick may be old too, and proves nothing. */
 const MAX_STEP_MS = 600_000;
 
-/** The offset that a symbol's tick proves, if it has advanced since the last look. */
+/** The broker's offset from UTC, if the symbol's tick is newer than at the last read and therefore fresh. */
 export function offsetFromTicks(beforeMs: number | undefined, nowMs: number, utcMs: number): number | undefined {
   const advanced = beforeMs !== undefined && nowMs > beforeMs && nowMs - beforeMs <= MAX_STEP_MS;
   return advanced ? estimateOffsetS(nowMs / 1000, utcMs / 1000) : undefined;
 }
 
 /** Those in Market Watch if there are any, so that measuring changes nothing in the terminal. */
-export function symbolsToWatch(symbols: readonly SymbolSpec[]): SymbolSpec[] {
+function symbolsToWatch(symbols: readonly SymbolSpec[]): SymbolSpec[] {
   const selected = symbols.filter((symbol) => symbol.in_market_watch);
   return (selected.length > 0 ? selected : symbols).slice(0, MAX_WATCHED);
 }
 
-/** Knows the broker's clock: from the account's zone, or else from ticks that it sees arriving. */
-export class ClockKeeper {
+/** Works out the broker's offset from UTC: from the account's zone, or else from the times of fresh ticks. */
+export class BrokerClockTracker {
   private offsetS: number | undefined;
   private dueAtMs = 0;
   private watched: string[] = [];
@@ -49,7 +49,7 @@ export class ClockKeeper {
     this.lastTicksMs.clear();
   }
 
-  /** Takes one look at the ticks, if a measurement is due. While the market is closed it stays due. */
+  /** Reads the ticks once, if a measurement is due. While the market is closed it stays due. */
   async look(): Promise<void> {
     if (Clock.monotonicMs() < this.dueAtMs || this.clock?.zone) return;
     if (this.watched.length === 0) await this.chooseSymbols();

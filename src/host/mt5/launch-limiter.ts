@@ -1,8 +1,10 @@
 import pLimit from 'p-limit';
 import { Clock } from '../../clock/clock.js';
 
-/** Spaces the launches of a host's terminals. A turn covers the launch alone, so a login that hangs delays nobody. */
-export class StartGate {
+/**
+ * Keeps a gap between the launches of a host's terminals. It does not wait for logins, so one that hangs delays nobody.
+ */
+export class LaunchLimiter {
   private readonly inTurn = pLimit(1);
   private opensAtMs = 0;
 
@@ -13,7 +15,7 @@ export class StartGate {
   }
 
   /** `launch` is never called once `signal` has been aborted. */
-  async pass(signal: AbortSignal, launch: () => void): Promise<void> {
+  async schedule(signal: AbortSignal, launch: () => void): Promise<void> {
     const turn = this.inTurn(async () => {
       await Clock.sleep(Math.max(0, this.opensAtMs - Clock.monotonicMs()), { signal });
       signal.throwIfAborted();

@@ -2,7 +2,7 @@ import type { Contract } from './instruments.js';
 import { RandomWalk } from './random-walk.js';
 import { toPoints, toPrice } from './units.js';
 
-export interface Quote {
+export interface BidAsk {
   bid: number;
   ask: number;
 }
@@ -10,20 +10,20 @@ export interface Quote {
 const LONGEST_RUN_S = 90 * 86_400;
 
 /** Where a paper account's prices come from. */
-export interface Feed {
-  /** While it is not, nothing is priced or traded. */
+export interface QuoteSource {
+  /** While this is false, the account prices and trades nothing. */
   isLive(utcMs: number): boolean;
-  quote(contract: Contract, utcS: number): Quote;
-  /** Undefined for prices that have no past. */
+  quote(contract: Contract, utcS: number): BidAsk;
+  /** The price history, for candles. Relayed prices have none. */
   walk(contract: Contract): RandomWalk | undefined;
   /** The account currency for one unit of the profit currency, where no listed pair gives it. */
   rate?(contract: Contract): number;
 }
 
 /** Moving prices, the same for all accounts with the same seed. They tick once a second. */
-export class PriceFeed implements Feed {
+export class RandomQuoteSource implements QuoteSource {
   private readonly walks = new Map<string, RandomWalk>();
-  private readonly latest = new Map<string, { utcS: number; quote: Quote }>();
+  private readonly latest = new Map<string, { utcS: number; quote: BidAsk }>();
 
   constructor(
     private readonly seed: number | string,
@@ -48,7 +48,7 @@ export class PriceFeed implements Feed {
     return walk;
   }
 
-  quote(contract: Contract, utcS: number): Quote {
+  quote(contract: Contract, utcS: number): BidAsk {
     const latest = this.latest.get(contract.code);
     if (latest?.utcS === utcS) return latest.quote;
 

@@ -1,38 +1,40 @@
 import type { Ticket } from '../../trading/records.js';
 import type { Side } from '../../trading/vocabulary.js';
 import type { OpenPosition } from './entries.js';
-import type { Instrument } from './instruments.js';
-import type { Stake } from './money.js';
+import type { PaperInstrument } from './instruments.js';
+import type { OpenLots } from './money.js';
 import { roundToCent, toLots, toPoints, toSteps } from './units.js';
 
-/** All of one side of a symbol. `cost` is the sum of each position's steps times its open price in points. */
-export interface Total {
+/**
+ * The sum of a symbol's buy or sell positions. `cost` adds up each one's volume steps times its open price in points.
+ */
+interface SideTotal {
   steps: number;
   cost: number;
 }
-export type Totals = Readonly<Record<Side, Total>>;
+export type SideTotals = Readonly<Record<Side, SideTotal>>;
 
-export const NO_TOTALS: Totals = { buy: { steps: 0, cost: 0 }, sell: { steps: 0, cost: 0 } };
+const NO_TOTALS: SideTotals = { buy: { steps: 0, cost: 0 }, sell: { steps: 0, cost: 0 } };
 
-/** Negative `steps` take away. */
-export function addToTotals(totals: Totals, side: Side, steps: number, openPoints: number): Totals {
+/** `steps` is a volume in volume steps. A negative one is subtracted. */
+export function addToTotals(totals: SideTotals, side: Side, steps: number, openPoints: number): SideTotals {
   const total = totals[side];
   return { ...totals, [side]: { steps: total.steps + steps, cost: total.cost + steps * openPoints } };
 }
 
-export function totalStake(totals: Totals, side: Side, instrument: Instrument): Stake {
+export function totalOpenLots(totals: SideTotals, side: Side, instrument: PaperInstrument): OpenLots {
   const { steps, cost } = totals[side];
   return { side, lots: toLots(steps, instrument), openPoints: steps === 0 ? 0 : cost / steps };
 }
 
 /** An account's positions in one symbol, with running totals so that equity and margin need no pass over them. */
-export class Holding {
+export class SymbolPositions {
   /** Oldest first. */
   readonly positions = new Map<Ticket, OpenPosition>();
   totals = NO_TOTALS;
   swap = 0;
 
-  constructor(readonly instrument: Instrument) {}
+  constructor(readonly instrument: PaperInstrument) {}
 
   /** On a netting account, the only one. */
   get oldest(): OpenPosition | undefined {

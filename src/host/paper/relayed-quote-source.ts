@@ -1,12 +1,12 @@
 import { TerminalFailure } from '../../protocol/failure.js';
 import { RelayedQuote } from '../../protocol/paper.js';
 import type { Contract } from './instruments.js';
-import type { Feed, Quote } from './price-feed.js';
+import type { QuoteSource, BidAsk } from './quote-source.js';
 
 const STALE_MS = 5000;
 
 /** Another account's prices, as a gateway passes them on. They are kept in memory only. */
-export class RelayedFeed implements Feed {
+export class RelayedQuoteSource implements QuoteSource {
   private readonly quotes = new Map<string, RelayedQuote>();
   private heardAtMs = 0;
 
@@ -21,7 +21,7 @@ export class RelayedFeed implements Feed {
     return utcMs - this.heardAtMs < STALE_MS && this.symbols.every((symbol) => this.quotes.has(symbol));
   }
 
-  quote(contract: Contract): Quote {
+  quote(contract: Contract): BidAsk {
     const { bid, ask } = this.latest(contract);
     return { bid, ask };
   }
