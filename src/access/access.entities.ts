@@ -5,6 +5,7 @@ import {
   JsonColumn,
   NULLABLE,
   PrimaryId,
+  Sealed,
   TextColumn,
   TimeColumn,
 } from '../platform/database/columns.js';
@@ -18,7 +19,7 @@ export class User {
   @TextColumn(254) email!: string;
   /** Argon2id. Null until a one-time link has set a password. */
   @TextColumn(200, NULLABLE) passwordHash!: string | null;
-  @TextColumn(200, NULLABLE) sealedTotp!: string | null;
+  @Sealed('authenticator secret') @TextColumn(200, NULLABLE) sealedTotp!: string | null;
   /** Signing in takes a code from then on. */
   @TimeColumn(NULLABLE) totpSince!: Date | null;
   /** The half minute of the last code that was used. */

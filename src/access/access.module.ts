@@ -8,6 +8,7 @@ import { ClientDocuments } from './oauth/client-documents.js';
 import { ConnectionsController } from './oauth/connections.controller.js';
 import { ConnectionsService } from './oauth/connections.service.js';
 import { ConsentsService } from './oauth/consents.service.js';
+import { OAuthPruning } from './oauth/oauth-pruning.js';
 import { OAuthServer } from './oauth/oauth-server.js';
 import { RefreshTokens } from './oauth/refresh-tokens.js';
 import { OperatorKeysService } from './operator-keys.service.js';
@@ -23,6 +24,7 @@ import { Throttle } from './people/throttle.js';
 import { UsersService } from './people/users.service.js';
 import { RateLimits } from './rate-limits.js';
 import { Authenticator } from './authenticator.js';
+import { RevocationCheck } from './revocation-check.js';
 import { Revocations } from './revocations.js';
 import { WorkspacesService } from './workspaces.service.js';
 
@@ -64,3 +66,6 @@ import { WorkspacesService } from './workspaces.service.js';
   ],
 })
 export class AccessModule {}
+
+@Module({ imports: [AccessModule], providers: [OAuthPruning, RevocationCheck] })
+export class AccessWorkerModule {}

@@ -5,6 +5,7 @@ import { Clock } from '../clock/clock.js';
 import { Endpoints } from '../platform/api/endpoints.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError, invalid } from '../platform/errors.js';
+import { Events } from '../platform/events.js';
 import { Extensions, type MethodOf } from '../platform/extensions.js';
 import { newId } from '../platform/ids.js';
 import type { Actor, Principal, Budget } from '../platform/principal.js';
@@ -20,7 +21,7 @@ import {
   storedBudget,
   type GrantRow,
 } from './credentials.js';
-import { Revocations } from './revocations.js';
+import { EXPIRING_KEY_CREATED, Revocations } from './revocations.js';
 import { credentialLookup } from './strangers.js';
 import { WorkspacesService } from './workspaces.service.js';
 
@@ -56,6 +57,7 @@ export class ApiKeysService implements OnModuleInit {
     private readonly workspaces: WorkspacesService,
     private readonly endpoints: Endpoints,
     private readonly revocations: Revocations,
+    private readonly events: Events,
   ) {}
 
   onModuleInit(): void {
@@ -103,6 +105,7 @@ export class ApiKeysService implements OnModuleInit {
     await this.audit.commit(actor, { action: 'key.create', workspace, subject: key.id, details }, (manager) =>
       manager.insert(ApiKey, key),
     );
+    if (key.expiresAt) this.events.publish(EXPIRING_KEY_CREATED, null);
     return { key, secret };
   }
 

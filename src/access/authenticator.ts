@@ -1,11 +1,13 @@
 import type { IncomingMessage } from 'node:http';
-import { Inject, Injectable } from '@nestjs/common';
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import type { Request, RequestHandler, Response } from 'express';
 import { Clock } from '../clock/clock.js';
 import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
-import type { Grant, Principal } from '../platform/principal.js';
+import { Extensions, type MethodOf } from '../platform/extensions.js';
+import type { Principal } from '../platform/principal.js';
 import { ApiKeysService } from './api-keys.service.js';
+import { AddsGrants, AuthenticatesBearer } from './extension-points.js';
 import { isFromOwnPage, sessionSecretIn } from './people/session-cookie.js';
 import { SessionsService } from './people/sessions.service.js';
 import { RateLimits } from './rate-limits.js';
@@ -29,27 +31,23 @@ type Arrival = Sender | { failure: unknown; overLimit?: ApiError };
 
 /** The first look at an HTTP request, before its body is read: who sent it, and how much have they sent. */
 @Injectable()
-export class Authenticator {
+export class Authenticator implements OnModuleInit {
   private readonly arrivals = new WeakMap<Request, Arrival>();
   private readonly strangers = new Pace();
-  private readonly bearers: [RegExp, (secret: string) => Promise<Principal>][] = [];
-  private readonly grantors: ((caller: Principal) => Promise<Grant[]>)[] = [];
+  private bearers: [RegExp, (secret: string) => Promise<Principal>][] = [];
+  private grantors: MethodOf<typeof AddsGrants>[] = [];
 
   constructor(
     private readonly keys: ApiKeysService,
     private readonly sessions: SessionsService,
     private readonly rateLimits: RateLimits,
+    private readonly extensions: Extensions,
     @Inject(Config) private readonly config: Config,
   ) {}
 
-  /** Adds a kind of bearer credential, known by its form. */
-  recognise(form: RegExp, authenticate: (secret: string) => Promise<Principal>): void {
-    this.bearers.push([form, authenticate]);
-  }
-
-  /** Lets a module give callers grants on accounts of its own. */
-  grantWith(grantor: (caller: Principal) => Promise<Grant[]>): void {
-    this.grantors.push(grantor);
+  onModuleInit(): void {
+    this.bearers = this.extensions.all(AuthenticatesBearer).map(({ options, run }) => [options, run]);
+    this.grantors = this.extensions.all(AddsGrants).map(({ run }) => run);
   }
 
   /** Refuses nothing: some routes need no credential, and some calls obey no limit. */
@@ -105,7 +103,7 @@ export class Authenticator {
   /** Throws unless the request came with a current credential. */
   callerOf(request: Request): Sender {
     const arrival = this.arrivals.get(request);
-    if (!arrival) throw new Error('The request did not pass reception.');
+    if (!arrival) throw new Error('The request has not been authenticated.');
     if ('caller' in arrival) return arrival;
     throw this.refusalOf(request);
   }

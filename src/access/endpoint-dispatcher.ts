@@ -1,4 +1,4 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
 import type { Answer } from '../platform/api/answer.js';
@@ -7,7 +7,9 @@ import { inputOf, type BoundEndpoint } from '../platform/api/endpoints.js';
 import { tooSlow } from '../platform/api/refusal.js';
 import { validate } from '../platform/api/validate.js';
 import { ApiError, invalid } from '../platform/errors.js';
+import { Extensions } from '../platform/extensions.js';
 import { grantOn, holds, isAdminScope, isBounded, isPerson, type Grant } from '../platform/principal.js';
+import { FindsSubject, type SubjectFinder, type SubjectKind } from './extension-points.js';
 import { refusalFor } from './refusals.js';
 
 /** Clients give a call 30 s, and the checks before this deadline starts take some of them. */
@@ -24,29 +26,29 @@ export interface RawCall extends Pick<Call, 'caller' | 'via' | 'overLimit'> {
 
 type Access = Exclude<EndpointSpec['access'], string>;
 
-interface Finder<Subject = { id: string; workspaceId: string }> {
-  find(id: unknown): Promise<Subject | undefined>;
-  /** Whether it is an MT5 account, or trades one. */
-  reachesMt5(subject: Subject): boolean | Promise<boolean>;
-}
+const ID_PREFIXES: Record<SubjectKind, string> = { account: 'acc', hook: 'hk' };
 
-/** What a call can name by its id alone, and how such an id starts. */
-const ID_PREFIXES = { account: 'acc', hook: 'hk' } as const;
-type Owned = keyof typeof ID_PREFIXES;
-
-export function noSuch(kind: Owned): ApiError {
+export function noSuch(kind: SubjectKind): ApiError {
   return new ApiError(`no_such_${kind}`, `No ${kind} has this id. list_${kind}s (GET /v1/${kind}s) shows yours.`);
 }
 
 /** The checks that every call passes, in the same order over REST, MCP and the CLI: rate, access, input. */
 @Injectable()
-export class EndpointDispatcher {
-  private readonly finders = new Map<Owned, Finder>();
+export class EndpointDispatcher implements OnModuleInit {
+  private finders!: Record<SubjectKind, SubjectFinder>;
 
-  constructor(private readonly audit: AuditService) {}
+  constructor(
+    private readonly audit: AuditService,
+    private readonly extensions: Extensions,
+  ) {}
 
-  findWith<Subject extends { id: string; workspaceId: string }>(kind: Owned, finder: Finder<Subject>): void {
-    this.finders.set(kind, finder);
+  onModuleInit(): void {
+    const finderOf = (kind: SubjectKind) => {
+      const [first, ...others] = this.extensions.all(FindsSubject).filter(({ options }) => options === kind);
+      if (first && others.length === 0) return first.provider;
+      throw new Error(`Exactly one method must be marked @FindsSubject('${kind}').`);
+    };
+    this.finders = { account: finderOf('account'), hook: finderOf('hook') };
   }
 
   async admit(spec: EndpointSpec, rawCall: RawCall): Promise<Call<unknown>> {
@@ -76,12 +78,12 @@ export class EndpointDispatcher {
       const { on } = access;
       const id = fields[on];
       if (typeof id !== 'string') throw invalid(`${on} is required: an id, ${ID_PREFIXES[on]}_..., from list_${on}s.`);
-      const finder = this.finders.get(on);
-      const subject = await finder?.find(id.trim());
+      const finder = this.finders[on];
+      const subject = await finder.find(id.trim());
       const grant = subject && grantOn(caller, subject);
       // Another workspace's must look exactly like one that does not exist.
       if (!subject || !grant) throw noSuch(on);
-      const reachesMt5 = grant.paperOnly && access.scope !== 'read' && (await finder?.reachesMt5(subject));
+      const reachesMt5 = grant.paperOnly && access.scope !== 'read' && (await finder.reachesMt5(subject));
       await this.allowed(spec, access, rawCall, [grant], subject.id, reachesMt5);
       return subject;
     }

@@ -3,7 +3,7 @@ import { IsNull } from 'typeorm';
 import type { NewKey } from './access.dto.js';
 import { OperatorKey } from './access.entities.js';
 import { knownScopes, newKey, noteUse } from './credentials.js';
-import { Authenticator } from './authenticator.js';
+import { AuthenticatesBearer } from './extension-points.js';
 import { credentialLookup } from './strangers.js';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
@@ -33,12 +33,10 @@ export class OperatorKeysService {
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly endpoints: Endpoints,
-    authenticator: Authenticator,
-  ) {
-    authenticator.recognise(KEY_FORMAT, (secret) => this.authenticate(secret));
-  }
+  ) {}
 
-  private async authenticate(secret: string): Promise<Principal> {
+  @AuthenticatesBearer(KEY_FORMAT)
+  async authenticate(secret: string): Promise<Principal> {
     const [key] = await this.current(sha256(secret));
     if (!key) throw new ApiError('invalid_api_key', 'The operator key is unknown, expired or revoked.');
     noteUse(this.db, 'operator_keys', key);

@@ -1,11 +1,13 @@
-import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Clock } from '../clock/clock.js';
-import { Background } from '../platform/background.js';
 import { Database } from '../platform/database/database.js';
+import type { Topic } from '../platform/events.js';
+import { Extensions } from '../platform/extensions.js';
 import { SCOPES, type Grant } from '../platform/principal.js';
 import { grantsFrom, type GrantRow } from './credentials.js';
+import { EnforcesRevocations } from './extension-points.js';
 
-const ENFORCE_EVERY_MS = 2000;
+export const EXPIRING_KEY_CREATED: Topic<null> = { name: 'expiring_key_created' };
 
 /** A key, a connection or a person, in one workspace. */
 export interface Holder {
@@ -22,29 +24,24 @@ export interface HolderStanding {
 
 /**
  * A credential can leave things behind that work without it, such as a hook's URL or an entry that waits for approval.
- * The modules that own those register here, and end them when the credential loses the right to them.
+ * The modules that own those mark a method `@EnforcesRevocations`, which ends them once the credential has lost the right.
  */
 @Injectable()
-export class Revocations implements OnApplicationBootstrap {
-  private readonly enforcers = new Map<string, () => Promise<void>>();
+export class Revocations implements OnModuleInit {
+  private enforcers: (() => Promise<void>)[] = [];
 
   constructor(
     private readonly db: Database,
-    private readonly background: Background,
+    private readonly extensions: Extensions,
   ) {}
 
-  register(name: string, enforce: () => Promise<void>): void {
-    this.enforcers.set(name, enforce);
-  }
-
-  /** For what no call of ours announces: an expiry, an app that signs out, an upgrade, or a crash before `enforce`. */
-  onApplicationBootstrap(): void {
-    for (const [name, enforce] of this.enforcers) this.background.every(name, ENFORCE_EVERY_MS, enforce);
+  onModuleInit(): void {
+    this.enforcers = this.extensions.all(EnforcesRevocations).map(({ run }) => run);
   }
 
   /** To be called once a revocation or a demotion is committed, and before it is answered. It is safe to repeat. */
   async enforce(): Promise<void> {
-    await Promise.all([...this.enforcers.values()].map((enforce) => enforce()));
+    await Promise.all(this.enforcers.map((enforce) => enforce()));
   }
 
   /** Each of them with what it may do now. */

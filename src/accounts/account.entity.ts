@@ -6,6 +6,7 @@ import {
   JsonColumn,
   NULLABLE,
   PrimaryId,
+  Sealed,
   TextColumn,
   TimeColumn,
 } from '../platform/database/columns.js';
@@ -32,7 +33,7 @@ export class Account {
   @TextColumn(20) login!: string;
   @TextColumn(128) server!: string;
   @JsonColumn() settings!: PaperSettings | Mt5Settings;
-  @TextColumn(800, NULLABLE) sealedPassword!: string | null;
+  @Sealed('broker password') @TextColumn(800, NULLABLE) sealedPassword!: string | null;
   /** Stands for login and server. Being unique, it keeps a broker's account from being connected twice. */
   @TextColumn(64, NULLABLE) brokerIdentity!: string | null;
   /** Kept so that a host's reboot does not try a refused password again: brokers lock accounts for that. */

@@ -1,16 +1,13 @@
 import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
 import { AuditModule } from '../audit/audit.module.js';
-import { SealedColumns } from '../platform/sealed-columns.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
 import { AccountRepository } from './account-repository.js';
-import { Account } from './account.entity.js';
 import { AccountsController } from './accounts.controller.js';
 import { AccountsService } from './accounts.service.js';
 import { AccountSetupController } from './account-setup.controller.js';
 import { AccountSetupService } from './account-setup.service.js';
 import { PriceSourcesService } from './price-sources.service.js';
-import { Host } from './host.entity.js';
 import { HostsController } from './hosts.controller.js';
 import { HostsService } from './hosts.service.js';
 import { LifecycleService } from './lifecycle.service.js';
@@ -38,9 +35,4 @@ import { PaperService } from './paper.service.js';
     LifecycleService,
   ],
 })
-export class AccountsModule {
-  constructor(sealed: SealedColumns) {
-    sealed.register('broker password', Account, 'sealedPassword');
-    sealed.register('host secret', Host, 'sealedSecret');
-  }
-}
+export class AccountsModule {}

@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { EndpointDispatcher } from '../access/endpoint-dispatcher.js';
+import { FindsSubject } from '../access/extension-points.js';
 import { ApiError } from '../platform/errors.js';
 import { Extensions, type MethodOf } from '../platform/extensions.js';
 import type { Grant, Principal } from '../platform/principal.js';
@@ -23,17 +23,19 @@ export class AccountsService implements OnModuleInit {
     private readonly extensions: Extensions,
     private readonly hosts: HostsService,
     private readonly terminals: Terminals,
-    dispatcher: EndpointDispatcher,
-  ) {
-    dispatcher.findWith('account', { find: (id) => this.find(id), reachesMt5: ({ driver }) => driver !== 'paper' });
-  }
+  ) {}
 
   onModuleInit(): void {
     this.openLanesOf = this.extensions.one(ListsOpenLanes);
   }
 
+  @FindsSubject('account')
   find(id: unknown): Promise<Account | undefined> {
     return this.repository.find(id);
+  }
+
+  reachesMt5({ driver }: Account): boolean {
+    return driver !== 'paper';
   }
 
   terminalOf(account: Account): RemoteTerminal {

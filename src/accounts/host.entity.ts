@@ -1,5 +1,5 @@
 import { Entity, Index } from 'typeorm';
-import { CountColumn, NULLABLE, PrimaryId, TextColumn, TimeColumn } from '../platform/database/columns.js';
+import { CountColumn, NULLABLE, PrimaryId, Sealed, TextColumn, TimeColumn } from '../platform/database/columns.js';
 
 /** A machine that runs terminals. */
 @Entity('hosts')
@@ -9,7 +9,7 @@ export class Host {
   @TextColumn(80) name!: string;
   @TextColumn(80, NULLABLE) location!: string | null;
   @TextColumn(300) url!: string;
-  @TextColumn(400) sealedSecret!: string;
+  @Sealed('host secret') @TextColumn(400) sealedSecret!: string;
   @TextColumn(64, NULLABLE) fingerprint!: string | null;
   /** The most MT5 accounts that it takes; null for no limit. Paper accounts cost next to nothing and do not count. */
   @CountColumn(NULLABLE) capacity!: number | null;

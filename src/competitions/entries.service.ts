@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { IsNull, type EntityManager } from 'typeorm';
-import { Authenticator } from '../access/authenticator.js';
+import { AddsGrants } from '../access/extension-points.js';
 import { AccountRepository } from '../accounts/account-repository.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { AccountSetupService, type AccountExtras } from '../accounts/account-setup.service.js';
@@ -48,13 +48,11 @@ export class EntriesService {
     private readonly accounts: AccountsService,
     private readonly setup: AccountSetupService,
     private readonly killSwitch: KillSwitchService,
-    authenticator: Authenticator,
-  ) {
-    authenticator.grantWith((caller) => this.grantsOf(caller));
-  }
+  ) {}
 
   /** Never `manage`, so an entrant can set no price, fault or limit. */
-  private async grantsOf(caller: Principal): Promise<Grant[]> {
+  @AddsGrants()
+  async grantsOf(caller: Principal): Promise<Grant[]> {
     if (isPerson(caller) || !holds(caller, 'register')) return [];
     const entries = await this.accountsOf(entrantOf(caller));
     const grant = (status: CompetitionEntry['status'], scopes: Scope[]) => ({

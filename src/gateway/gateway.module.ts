@@ -1,5 +1,5 @@
 import { Module, type DynamicModule, type Type } from '@nestjs/common';
-import { AccessModule } from '../access/access.module.js';
+import { AccessModule, AccessWorkerModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AdminModule } from '../admin/admin.module.js';
 import { AuditModule } from '../audit/audit.module.js';
@@ -46,7 +46,7 @@ export function featuresFor({ COMPETITIONS, WALLET_SIGN_IN }: Pick<Config, 'COMP
 const TRADING_WORKERS: Type[] = [OrdersWorkerModule];
 
 /** What only a worker runs: recurring tasks, queue processors and feed consumers. */
-const OTHER_WORKERS: Type[] = [HooksWorkerModule, NotificationsWorkerModule];
+const OTHER_WORKERS: Type[] = [AccessWorkerModule, HooksWorkerModule, NotificationsWorkerModule];
 
 /** Takes calls: REST, MCP, alerts and the stream. */
 @Module({ imports: [AccessModule, McpModule, StreamModule, AdminModule], controllers: [ReferenceController] })

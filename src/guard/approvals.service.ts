@@ -1,5 +1,6 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { CredentialRepository } from '../access/credential-repository.js';
+import { EnforcesRevocations } from '../access/extension-points.js';
 import { Revocations } from '../access/revocations.js';
 import type { AccountCall } from '../accounts/account-call.js';
 import type { Account } from '../accounts/account.entity.js';
@@ -40,9 +41,7 @@ export class ApprovalsService implements OnApplicationBootstrap {
     private readonly background: Background,
     private readonly revocations: Revocations,
     @Inject(Config) private readonly config: Config,
-  ) {
-    revocations.register('Withdrawing approvals of revoked credentials', () => this.withdrawRevoked());
-  }
+  ) {}
 
   onApplicationBootstrap(): void {
     this.background.every('Ending unanswered approvals', EXPIRE_EVERY_MS, async () => {
@@ -51,7 +50,8 @@ export class ApprovalsService implements OnApplicationBootstrap {
     });
   }
 
-  private async withdrawRevoked(): Promise<void> {
+  @EnforcesRevocations()
+  async withdrawRevoked(): Promise<void> {
     const askers = await this.pending.approvalSeekers();
     for (const { id, workspace, grant } of await this.revocations.standings(askers)) {
       if (grant?.scopes.includes('trade')) continue;

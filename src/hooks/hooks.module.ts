@@ -6,7 +6,6 @@ import { AuditModule } from '../audit/audit.module.js';
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
-import { SealedColumns } from '../platform/sealed-columns.js';
 import { WatcherModule } from '../watcher/watcher.module.js';
 import { BuilderController } from './builder/builder.controller.js';
 import { DeliveryProcessor } from '../execution/deliveries/delivery-processor.js';
@@ -42,7 +41,6 @@ import { AlertRetention } from './log/alert-retention.js';
 import { IdleAlerts } from './log/idle-alerts.js';
 import { LogAllowances } from './log/log-allowances.js';
 import { HookUrls } from './setup/hook-urls.service.js';
-import { Hook } from './setup/hook.entity.js';
 import { HooksController } from './setup/hooks.controller.js';
 import { HooksService } from './setup/hooks.service.js';
 import { UrlHolders } from './setup/url-holders.service.js';
@@ -112,11 +110,7 @@ import { SymbolResolver } from '../execution/symbols/symbol-resolver.js';
   ],
   exports: [DeliveryProcessor, DeliveryQueue, DeliveryStore, HooksService],
 })
-export class HooksModule {
-  constructor(sealed: SealedColumns) {
-    sealed.register('URL', Hook, 'sealedSecret');
-  }
-}
+export class HooksModule {}
 
 @Module({ imports: [HooksModule], providers: [DeliveryWorker] })
 export class HooksWorkerModule {}

@@ -5,6 +5,7 @@ import {
   JsonColumn,
   NULLABLE,
   PrimaryId,
+  Sealed,
   TextColumn,
   TimeColumn,
 } from '../platform/database/columns.js';
@@ -23,7 +24,7 @@ export class Channel {
   /** The part of its address that can be shown: a chat, a mailbox, or a URL's host. */
   @TextColumn(255) shownAs!: string;
   /** An `Address`, as JSON. A webhook's URL can itself be a secret. */
-  @TextColumn(4000) sealedAddress!: string;
+  @Sealed('notification address') @TextColumn(4000) sealedAddress!: string;
   @JsonColumn() topics!: ChannelTopic[];
   /** Nothing is sent before this: a worker is at it, it has just failed, or a flood is being gathered. */
   @TimeColumn() dueAt!: Date;

@@ -8,7 +8,6 @@ import { ApiError, invalid } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
 import type { Actor } from '../platform/principal.js';
 import { RedisConnections } from '../platform/redis.js';
-import { SealedColumns } from '../platform/sealed-columns.js';
 import { Secrets } from '../platform/secrets.js';
 import { Tries } from '../platform/tries.js';
 import { ChannelSender, shownChat, type ChannelAddress } from './channel-sender.js';
@@ -29,9 +28,7 @@ export class ChannelsService {
     private readonly sender: ChannelSender,
     @Inject(Config) private readonly config: Config,
     redis: RedisConnections,
-    sealed: SealedColumns,
   ) {
-    sealed.register('notification address', Channel, 'sealedAddress');
     this.tests = new Tries(redis, 'channel-tests', 30, 600, 'tests');
   }
 

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { EntityTarget } from 'typeorm';
+import { whatIsSealed } from './database/columns.js';
 import { Database } from './database/database.js';
 import { Secrets } from './secrets.js';
 
@@ -20,23 +20,13 @@ export interface SecretsCensus {
   lost: { what: string; id: string }[];
 }
 
-/** Every column that holds secrets, so that a change of SECRET_KEY misses none. */
+/** Every column that is marked `@Sealed`, so that a change of SECRET_KEY misses none. */
 @Injectable()
 export class SealedColumns {
-  private readonly columns: SealedColumn[] = [];
-
   constructor(
     private readonly db: Database,
     private readonly secrets: Secrets,
   ) {}
-
-  /** The column's values must be sealed with their row's `id` as the owner. */
-  register<Row extends { id: string }>(what: string, entity: EntityTarget<Row>, property: keyof Row & string): void {
-    const { metadata } = this.db.repository(entity);
-    const column = metadata.findColumnWithPropertyName(property)?.databaseName;
-    if (!column) throw new Error(`${metadata.tableName} has no column for ${property}.`);
-    this.columns.push({ what, table: metadata.tableName, column });
-  }
 
   async census(): Promise<SecretsCensus> {
     const census: SecretsCensus = { current: 0, previous: 0, lost: [] };
@@ -61,8 +51,17 @@ export class SealedColumns {
     return count;
   }
 
+  private columns(): SealedColumn[] {
+    return this.db.entities.flatMap(({ target, tableName: table, columns }) =>
+      columns.flatMap(({ propertyName, databaseName: column }) => {
+        const what = whatIsSealed(target, propertyName);
+        return what ? [{ what, table, column }] : [];
+      }),
+    );
+  }
+
   private async *all(): AsyncGenerator<SealedColumn & { id: string; sealed: string }> {
-    for (const place of this.columns) {
+    for (const place of this.columns()) {
       const { table, column } = place;
       for (let after: string | undefined = ''; after !== undefined;) {
         const rows: { id: string; sealed: string }[] = await this.db.query(

@@ -18,7 +18,7 @@ import {
   storedBudget,
   type GrantRow,
 } from '../credentials.js';
-import { Authenticator } from '../authenticator.js';
+import { AuthenticatesBearer } from '../extension-points.js';
 import { Revocations } from '../revocations.js';
 import { credentialLookup } from '../strangers.js';
 import type { ConnectionView, ConsentView, Decision } from './connections.dto.js';
@@ -60,17 +60,15 @@ export class ConnectionsService implements OnModuleInit {
     private readonly audit: AuditService,
     @Inject(Config) private readonly config: Config,
     private readonly revocations: Revocations,
-    authenticator: Authenticator,
-  ) {
-    authenticator.recognise(TOKEN_FORMAT, (token) => this.authenticate(token));
-  }
+  ) {}
 
   onModuleInit(): void {
     this.findAccounts = this.extensions.one(FindsGrantableAccounts);
   }
 
   /** Read from MySQL on every call, so that a demotion, removal or revocation holds at once on every node. */
-  private async authenticate(token: string): Promise<Principal> {
+  @AuthenticatesBearer(TOKEN_FORMAT)
+  async authenticate(token: string): Promise<Principal> {
     const rows = await this.current(recordId('AccessToken', token));
     const [first] = rows;
     if (!first || (JSON.parse(first.payload) as { aud?: string }).aud !== resourceOf(this.config)) {

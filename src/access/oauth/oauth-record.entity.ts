@@ -1,5 +1,5 @@
 import { Entity, Index, PrimaryColumn } from 'typeorm';
-import { IdColumn, JsonColumn, NULLABLE, TextColumn, TimeColumn } from '../../platform/database/columns.js';
+import { IdColumn, JsonColumn, NULLABLE, Sealed, TextColumn, TimeColumn } from '../../platform/database/columns.js';
 import { sha256 } from '../../platform/secrets.js';
 
 /** A client, code, token, grant or interaction of the OAuth provider. */
@@ -12,7 +12,7 @@ export class OAuthRecord {
   @TextColumn(32) model!: string;
   @JsonColumn() payload!: object;
   /** A confidential client's. */
-  @TextColumn(400, NULLABLE) sealedSecret!: string | null;
+  @Sealed('OAuth client secret') @TextColumn(400, NULLABLE) sealedSecret!: string | null;
   /** The connection's id. */
   @IdColumn(NULLABLE) grantId!: string | null;
   @TimeColumn(NULLABLE) consumedAt!: Date | null;

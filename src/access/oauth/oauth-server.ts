@@ -1,31 +1,25 @@
-import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import type { Request, RequestHandler, Response } from 'express';
 import type { Provider } from 'oidc-provider';
-import { Clock } from '../../clock/clock.js';
 import { Endpoints } from '../../platform/api/endpoints.js';
-import { Background } from '../../platform/background.js';
 import { baseUrl, Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
 import { Log } from '../../platform/log.js';
 import { RedisConnections } from '../../platform/redis.js';
-import { SealedColumns } from '../../platform/sealed-columns.js';
 import { Secrets } from '../../platform/secrets.js';
 import { Tries } from '../../platform/tries.js';
 import { RateLimits } from '../rate-limits.js';
+import { Revocations } from '../revocations.js';
 import { ClientDocuments } from './client-documents.js';
-import { OAuthRecord } from './oauth-record.entity.js';
 import { RefreshTokens } from './refresh-tokens.js';
 import { resourceDescribedAt } from './resource.js';
 
 const PROVIDER_PATHS = /^\/(oauth\/|\.well-known\/(oauth-authorization-server|openid-configuration)$)/;
-const MODELS = ['Client', 'ClientDocument', 'Interaction', 'Grant', 'AuthorizationCode', 'AccessToken', 'RefreshToken'];
-const PRUNE_EVERY_MS = 600_000;
-const MAX_PRUNED = 10_000;
 const HOUR_S = 3600;
 
 /** The authorization server's routes. */
 @Injectable()
-export class OAuthServer implements OnApplicationBootstrap {
+export class OAuthServer {
   private loading?: Promise<Provider>;
   /** By path, for the two on which a stranger makes us store something. A chat app's users share its addresses. */
   private readonly tries: Record<string, Tries | undefined>;
@@ -37,26 +31,15 @@ export class OAuthServer implements OnApplicationBootstrap {
     private readonly refreshTokens: RefreshTokens,
     private readonly endpoints: Endpoints,
     private readonly rateLimits: RateLimits,
-    private readonly background: Background,
+    private readonly revocations: Revocations,
     @Inject(Config) private readonly config: Config,
     @Inject(Log) private readonly log: Log,
     redis: RedisConnections,
-    sealed: SealedColumns,
   ) {
-    sealed.register('OAuth client secret', OAuthRecord, 'sealedSecret');
     this.tries = {
       '/oauth/register': new Tries(redis, 'oauth:register', 100, HOUR_S, 'registrations'),
       '/oauth/authorize': new Tries(redis, 'oauth:authorize', 300, HOUR_S, 'sign-ins'),
     };
-  }
-
-  onApplicationBootstrap(): void {
-    this.background.every('Pruning OAuth records', PRUNE_EVERY_MS, async () => {
-      await this.db.query(`DELETE FROM oauth_records WHERE model IN (?) AND expires_at < ? LIMIT ${MAX_PRUNED}`, [
-        MODELS,
-        Clock.now(),
-      ]);
-    });
   }
 
   get scopes(): string[] {
@@ -65,9 +48,9 @@ export class OAuthServer implements OnApplicationBootstrap {
 
   /** Loaded by the first app that signs in. A token is checked without it. */
   provider(): Promise<Provider> {
-    const { db, secrets, documents, refreshTokens } = this;
+    const { db, secrets, documents, refreshTokens, revocations } = this;
     return (this.loading ??= import('./provider.js').then(({ createProvider }) =>
-      createProvider(this.config, this.scopes, { db, secrets, documents, refreshTokens }).on(
+      createProvider(this.config, this.scopes, { db, secrets, documents, refreshTokens, revocations }).on(
         'server_error',
         (_context, err) => this.log.error({ err }, 'An OAuth call failed'),
       ),

@@ -4,6 +4,7 @@ import { errors, Provider, type OIDCContext } from 'oidc-provider';
 import { baseUrl, Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
 import { Secrets } from '../../platform/secrets.js';
+import type { Revocations } from '../revocations.js';
 import { ClientDocuments } from './client-documents.js';
 import { dropUnusedMetadata, GRANT_TYPES } from './client-metadata.js';
 import { RefreshTokens } from './refresh-tokens.js';
@@ -20,10 +21,11 @@ interface Services {
   secrets: Secrets;
   documents: ClientDocuments;
   refreshTokens: RefreshTokens;
+  revocations: Revocations;
 }
 
 export function createProvider(config: Config, scopes: string[], services: Services): Provider {
-  const { db, secrets, documents, refreshTokens } = services;
+  const { db, secrets, documents, refreshTokens, revocations } = services;
   const resource = resourceOf(config);
   // Derived, so that all nodes agree with nothing stored.
   const derive = (use: string) => Buffer.from(hkdfSync('sha256', config.SECRET_KEY, '', `fillgate oauth ${use}`, 32));
@@ -34,7 +36,7 @@ export function createProvider(config: Config, scopes: string[], services: Servi
   });
 
   const provider = new Provider(baseUrl(config), {
-    adapter: (model) => new Store(model, db, secrets, refreshTokens),
+    adapter: (model) => new Store(model, db, secrets, refreshTokens, revocations),
     jwks: { keys: [signingKey.export({ format: 'jwk' })] },
     // The short one ties a consent to the browser in which the app began, and must reach the consent's routes.
     cookies: { keys: [derive('cookies')], short: { path: '/v1/consents' } },

@@ -3,6 +3,7 @@ import { IsNull, LessThan, MoreThan } from 'typeorm';
 import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { Secrets } from '../../platform/secrets.js';
+import { Revocations } from '../revocations.js';
 import { endConnection } from './end-connection.js';
 import { OAuthRecord, recordId } from './oauth-record.entity.js';
 import { RefreshTokens } from './refresh-tokens.js';
@@ -32,6 +33,7 @@ export class Store implements Adapter {
     private readonly db: Database,
     private readonly secrets: Secrets,
     private readonly refreshTokens: RefreshTokens,
+    private readonly revocations: Revocations,
   ) {}
 
   private get records() {
@@ -113,8 +115,9 @@ export class Store implements Adapter {
     return Promise.resolve(undefined);
   }
 
-  private endGrant(connection: string): Promise<void> {
-    return this.db.transaction((manager) => endConnection(manager, connection));
+  private async endGrant(connection: string): Promise<void> {
+    await this.db.transaction((manager) => endConnection(manager, connection));
+    await this.revocations.enforce();
   }
 
   private async makeRoom(): Promise<void> {

@@ -6,7 +6,6 @@ import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
-import { SealedColumns } from '../../platform/sealed-columns.js';
 import { Secrets } from '../../platform/secrets.js';
 import { User } from '../access.entities.js';
 
@@ -20,10 +19,7 @@ export class SecondFactor {
     private readonly db: Database,
     private readonly secrets: Secrets,
     private readonly audit: AuditService,
-    sealed: SealedColumns,
-  ) {
-    sealed.register('authenticator secret', User, 'sealedTotp');
-  }
+  ) {}
 
   /** It is not asked for until `turnOn` has shown that the app has it. */
   async offer({ id, email }: User): Promise<{ secret: string; uri: string }> {

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { In, MoreThan } from 'typeorm';
 import { newKey } from '../../access/credentials.js';
-import { Authenticator } from '../../access/authenticator.js';
+import { AuthenticatesBearer } from '../../access/extension-points.js';
 import { credentialLookup } from '../../access/strangers.js';
 import { Clock } from '../../clock/clock.js';
 import { Background } from '../../platform/background.js';
@@ -42,10 +42,8 @@ export class WalletsService implements OnApplicationBootstrap {
     private readonly background: Background,
     @Inject(Config) private readonly config: Config,
     redis: RedisConnections,
-    authenticator: Authenticator,
   ) {
     this.challenges = new Tries(redis, 'wallet-challenges', 300, 3600, 'challenges');
-    authenticator.recognise(FORMAT, (secret) => this.authenticate(secret));
   }
 
   onApplicationBootstrap(): void {
@@ -110,7 +108,8 @@ export class WalletsService implements OnApplicationBootstrap {
     });
   }
 
-  private async authenticate(secret: string): Promise<Principal> {
+  @AuthenticatesBearer(FORMAT)
+  async authenticate(secret: string): Promise<Principal> {
     const [found] = await this.current(sha256(secret));
     if (!found) throw new ApiError('invalid_api_key', "The wallet's token or key is unknown, expired or replaced.");
     const { address, network } = found;

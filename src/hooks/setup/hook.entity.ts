@@ -7,6 +7,7 @@ import {
   LongJsonColumn,
   NULLABLE,
   PrimaryId,
+  Sealed,
   TextColumn,
   TimeColumn,
 } from '../../platform/database/columns.js';
@@ -44,7 +45,7 @@ export class Hook {
 
   /** Both are null once it is deleted. */
   @TextColumn(64, NULLABLE) secretHash!: string | null;
-  @TextColumn(800, NULLABLE) sealedSecret!: string | null;
+  @Sealed('URL') @TextColumn(800, NULLABLE) sealedSecret!: string | null;
   /** Who made the last few secrets, the current one's maker first. */
   @JsonColumn() secretMakers!: SecretMaker[];
 

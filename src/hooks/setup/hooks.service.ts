@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { In, Not, type EntityManager } from 'typeorm';
-import { EndpointDispatcher } from '../../access/endpoint-dispatcher.js';
+import { FindsSubject } from '../../access/extension-points.js';
 import { paperOnlyRefusal } from '../../access/refusals.js';
 import { AccountRepository } from '../../accounts/account-repository.js';
 import type { Account } from '../../accounts/account.entity.js';
@@ -31,13 +31,15 @@ export class HooksService {
     private readonly audit: AuditService,
     private readonly urls: HookUrls,
     private readonly holders: UrlHolders,
-    dispatcher: EndpointDispatcher,
-  ) {
-    const table = db.table(Hook);
-    dispatcher.findWith<Hook>('hook', {
-      find: async (id) => (isId('hk', id) ? (await table.select('WHERE id = ?', [id]))[0] : undefined),
-      reachesMt5: ({ targets }) => this.anyIsMt5(targets),
-    });
+  ) {}
+
+  @FindsSubject('hook')
+  async find(id: string): Promise<Hook | undefined> {
+    return isId('hk', id) ? (await this.db.table(Hook).select('WHERE id = ?', [id]))[0] : undefined;
+  }
+
+  reachesMt5({ targets }: Hook): Promise<boolean> {
+    return this.anyIsMt5(targets);
   }
 
   list(workspaces: readonly string[]): Promise<Hook[]> {

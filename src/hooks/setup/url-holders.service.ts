@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { CredentialRepository } from '../../access/credential-repository.js';
+import { EnforcesRevocations } from '../../access/extension-points.js';
 import { Revocations, type Holder, type HolderStanding } from '../../access/revocations.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
@@ -38,9 +39,7 @@ export class UrlHolders {
     private readonly audit: AuditService,
     private readonly notices: Notices,
     private readonly revocations: Revocations,
-  ) {
-    revocations.register("Suspending hooks whose URL's holder has lost access", () => this.review());
-  }
+  ) {}
 
   /** The command is left out: whoever runs it holds the database's password, and nothing can revoke that. */
   async add(manager: EntityManager, { id: hookId, workspaceId }: Hook, caller: Principal): Promise<void> {
@@ -69,6 +68,7 @@ export class UrlHolders {
   }
 
   /** Suspends each hook, or just this one, whose URL is known to someone who has lost the right to it. */
+  @EnforcesRevocations()
   async review(hook?: string): Promise<void> {
     const holders = await this.db.query<Known>(
       `SELECT DISTINCT holder_id AS id, workspace_id AS workspace, lapse FROM hook_url_holders

@@ -33,3 +33,15 @@ export const ExactColumn = (length: number, options?: Options) =>
     transformer: { to: (text: unknown) => text, from: (bytes: Buffer | null) => bytes?.toString() ?? null },
     ...options,
   });
+
+const SEALED = Symbol('Sealed');
+
+/**
+ * Marks a column whose values `Secrets` has sealed under the row's `id`, so that `secrets rotate` finds it.
+ * `what` is a person's name for the secret, such as "broker password".
+ */
+export const Sealed = (what: string) => (entity: { id: string }, property: string) =>
+  Reflect.defineMetadata(SEALED, what, entity.constructor, property);
+
+export const whatIsSealed = (entity: object | string, property: string) =>
+  Reflect.getMetadata(SEALED, entity, property) as string | undefined;

@@ -4,6 +4,7 @@ import {
   QueryFailedError,
   type DataSource,
   type EntityManager,
+  type EntityMetadata,
   type EntityTarget,
   type ObjectLiteral,
   type Repository,
@@ -42,6 +43,10 @@ export class Database {
   /** Aborted once a restore has begun. The process can then open no connection, and has to end. */
   get superseded(): AbortSignal {
     return this.fence.signal;
+  }
+
+  get entities(): readonly EntityMetadata[] {
+    return this.source.entityMetadatas;
   }
 
   get manager(): EntityManager {
