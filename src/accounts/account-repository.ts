@@ -1,15 +1,16 @@
 import { Injectable } from '@nestjs/common';
-import { In, IsNull, LessThan, Not, type EntityManager, type Repository } from 'typeorm';
+import { In, IsNull, LessThan, Not, Raw, type EntityManager, type Repository } from 'typeorm';
 import { FindsGrantableAccounts } from '../access/credentials.js';
 import { Database } from '../platform/database/database.js';
 import { gathered } from '../platform/database/gathered.js';
 import type { Table } from '../platform/database/table.js';
 import { isId } from '../platform/ids.js';
 import type { Grant } from '../platform/principal.js';
-import type { LossBook } from '../trading/limits.js';
+import type { Limits, LossBook, Rule } from '../trading/limits.js';
 import { Account } from './account.entity.js';
 
 const MAX_LISTED = 10_000;
+const MAX_FOLLOWED = 100_000;
 const PAGE_SIZE = 5000;
 const MAX_ORPHANS_PER_ROUND = 1000;
 
@@ -28,6 +29,7 @@ const SUMMARY = {
 /** The few columns that a pass over all accounts needs. */
 export type AccountSummary = Pick<Account, keyof typeof SUMMARY>;
 
+type AccountLimits = Pick<Account, 'id' | 'lossBook' | 'killSince' | 'killLock'>;
 type KillSwitchColumns = Pick<Account, 'killEpoch' | 'killSince' | 'killBy' | 'killDeviation' | 'killLock'>;
 
 /** What other modules may read and change in the `accounts` table. A method with a `manager` joins its transaction. */
@@ -84,6 +86,36 @@ export class AccountRepository {
   async namesOf(ids: readonly string[]): Promise<Map<string, string>> {
     const found = await this.rows.find({ select: { id: true, name: true }, where: { id: In(ids) } });
     return new Map(found.map(({ id, name }) => [id, name]));
+  }
+
+  /** Those with at least one of these limits, among `only` or among all. */
+  async withAnyLimit(
+    rules: readonly Rule[],
+    only?: readonly string[],
+  ): Promise<(AccountLimits & { limits: Limits })[]> {
+    const paths = rules.map((rule) => `$.${rule}`);
+    const found = await this.rows.find({
+      select: { id: true, limits: true, lossBook: true, killSince: true, killLock: true },
+      where: {
+        guarded: true,
+        limits: Raw((column) => `JSON_CONTAINS_PATH(${column}, 'one', :...paths)`, { paths }),
+        ...(only && { id: In(only) }),
+      },
+      take: MAX_FOLLOWED,
+    });
+    return found.flatMap(({ id, limits, lossBook, killSince, killLock }) =>
+      limits ? { id, limits, lossBook, killSince, killLock } : [],
+    );
+  }
+
+  withKillSwitchEngaged(only?: readonly string[]): Promise<Pick<Account, 'id' | 'killSince'>[]> {
+    const where = { killSince: Not(IsNull()), ...(only && { id: In(only) }) };
+    return this.rows.find({ select: { id: true, killSince: true }, where, take: MAX_FOLLOWED });
+  }
+
+  async idsInWorkspaces(workspaces: readonly string[], only?: readonly string[]): Promise<string[]> {
+    const where = { workspaceId: In(workspaces), ...(only && { id: In(only) }) };
+    return (await this.rows.find({ select: { id: true }, where, take: MAX_FOLLOWED })).map(({ id }) => id);
   }
 
   anyIsMt5(ids: readonly string[], manager = this.db.manager): Promise<boolean> {

@@ -1,7 +1,7 @@
 /** How a module hears of an account's prices, positions and deals without asking the terminal for them. */
 import type { Topic } from '../platform/events.js';
 import { extensionPoint } from '../platform/extensions.js';
-import type { AccountInfo, Order, Position, SymbolSpec, Tick } from '../trading/records.js';
+import type { AccountInfo, Deal, Order, Position, SymbolSpec, Tick } from '../trading/records.js';
 
 /** An account as its host last pushed it. It tells when to act. Before a trade is made, the terminal is read afresh. */
 export interface LiveAccount {
@@ -36,20 +36,25 @@ export interface ConsumerOptions {
   on: readonly ChangeKind[];
   /** It is also called after this long without a call, for work that depends on the time. */
   atLeastEveryMs?: number;
-  /** A command that trades runs it too. */
-  inCommands?: true;
+  /** Set by a consumer that must hear of every deal. Its place in the history is stored under this name. */
+  dealCursor?: string;
+  /** Events after which the account's interest is read again, as it is after `INTEREST_CHANGED`. */
+  rereadOn?: readonly Topic<{ account: string }>[];
 }
 
-/**
- * Marks the method that is called when a followed account changes, when its interest has been read anew, and when its
- * terminal connects. It is called only while the terminal is connected, one call at a time for each account, and again
- * a second later if it throws. One worker follows each account, but the method must be safe in two at a time.
- */
-export const ConsumesFeed = extensionPoint<
-  (live: LiveAccount, data: never) => Promise<void>,
-  ConsumerOptions,
-  FeedConsumer<unknown>
->('ConsumesFeed');
+/** `deals` are those not yet handed over. After a crash or a failed call, some come a second time. */
+export type Consume<Data> = (live: LiveAccount, data: Data, deals: readonly Deal[]) => Promise<unknown>;
 
-/** To be published once a change is committed that alters what a consumer's `interests` says about an account. */
-export const INTEREST_CHANGED: Topic<{ consumer: string; account: string }> = { name: 'interest_changed' };
+/**
+ * Marks the method that is called when a followed account changes, when its interest changes, and when its terminal
+ * connects. It is called only while the terminal is connected, and one call at a time for each account. If it returns a
+ * number it is called again after so many milliseconds, and if it throws, after a second. One worker follows each
+ * account, but the method must be safe in two at a time.
+ */
+export const ConsumesFeed = extensionPoint<Consume<never>, ConsumerOptions, FeedConsumer<unknown>>('ConsumesFeed');
+
+/**
+ * To be published once a change is committed that alters what `interests` returns. Without a consumer or an account it
+ * stands for all of them.
+ */
+export const INTEREST_CHANGED: Topic<{ consumer?: string; account?: string }> = { name: 'interest_changed' };

@@ -17,6 +17,8 @@ import { AuditEntry } from '../audit/audit-entry.entity.js';
 import { Competition, CompetitionEntry } from '../competitions/competition.entities.js';
 import { WalletSecret } from '../competitions/wallets/wallet-secret.entity.js';
 import { Delivery } from '../execution/deliveries/delivery.entity.js';
+import { AccountLease } from '../feed/account-lease.entity.js';
+import { DealCursor } from '../feed/deal-cursor.entity.js';
 import { IntakeUptime } from '../hooks/gaps/intake-uptime.entity.js';
 import { StoredBook } from '../execution/lanes/stored-lanes.entity.js';
 import { Alert } from '../hooks/log/alert.entity.js';
@@ -33,7 +35,6 @@ import { LostEvents } from '../platform/database/lost-events.entity.js';
 import { Restore } from '../platform/database/restore.entity.js';
 import { Notice } from '../platform/notice.entity.js';
 import { TaskRun } from '../platform/scheduler/task-run.entity.js';
-import { WatcherLease } from '../watcher/watcher-lease.entity.js';
 
 export const ENTITIES = [
   Account,
@@ -46,6 +47,7 @@ export const ENTITIES = [
   Competition,
   Connection,
   ConnectionGrant,
+  DealCursor,
   Delivery,
   CompetitionEntry,
   EquitySample,
@@ -71,6 +73,6 @@ export const ENTITIES = [
   UrlHolder,
   User,
   WalletSecret,
-  WatcherLease,
+  AccountLease,
   Workspace,
 ];

@@ -4,7 +4,8 @@ import { AccountsModule } from '../accounts/accounts.module.js';
 import { AdminModule } from '../admin/admin.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { CompetitionsModule, WalletsModule } from '../competitions/competitions.module.js';
-import { GuardModule } from '../guard/guard.module.js';
+import { FeedWorkerModule } from '../feed/feed.module.js';
+import { GuardModule, GuardWorkerModule } from '../guard/guard.module.js';
 import { HooksModule, HooksWorkerModule } from '../hooks/hooks.module.js';
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { MarketModule } from '../market/market.module.js';
@@ -12,7 +13,7 @@ import { McpModule } from '../mcp/mcp.module.js';
 import { NotificationsModule, NotificationsWorkerModule } from '../notifications/notifications.module.js';
 import { OperationsModule } from '../operations/operations.module.js';
 import { OrdersModule, OrdersWorkerModule } from '../orders/orders.module.js';
-import { OverviewModule } from '../overview/overview.module.js';
+import { OverviewModule, OverviewWorkerModule } from '../overview/overview.module.js';
 import type { Config } from '../platform/config.js';
 import type { Database } from '../platform/database/database.js';
 import type { Log } from '../platform/log.js';
@@ -27,7 +28,6 @@ const FEATURES = [
   AccountsModule,
   MarketModule,
   OrdersModule,
-  RepairsModule,
   KillSwitchModule,
   GuardModule,
   HooksModule,
@@ -43,10 +43,10 @@ export function featuresFor({ COMPETITIONS, WALLET_SIGN_IN }: Pick<Config, 'COMP
 }
 
 /** What a process needs to send and settle trades. A command that trades runs these too, so that it needs no gateway. */
-const TRADING_WORKERS: Type[] = [OrdersWorkerModule];
+const TRADING_WORKERS: Type[] = [OrdersWorkerModule, FeedWorkerModule, GuardWorkerModule, RepairsModule];
 
 /** What only a worker runs: recurring tasks, queue processors and feed consumers. */
-const OTHER_WORKERS: Type[] = [AccessWorkerModule, HooksWorkerModule, NotificationsWorkerModule];
+const OTHER_WORKERS: Type[] = [AccessWorkerModule, HooksWorkerModule, NotificationsWorkerModule, OverviewWorkerModule];
 
 /** Takes calls: REST, MCP, alerts and the stream. */
 @Module({ imports: [AccessModule, McpModule, StreamModule, AdminModule], controllers: [ReferenceController] })

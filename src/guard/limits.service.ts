@@ -8,6 +8,7 @@ import { AuditService } from '../audit/audit.service.js';
 import { RiskPricing } from '../market/risk-pricing.service.js';
 import { Budgets } from '../orders/sending/budgets.js';
 import { ApiError } from '../platform/errors.js';
+import { Events, type Topic } from '../platform/events.js';
 import { grantOn, type Principal } from '../platform/principal.js';
 import { difference, sum } from '../trading/grid.js';
 import { hasLossLimit, type Limits, type Rule } from '../trading/limits.js';
@@ -18,6 +19,8 @@ import type { RiskStatus } from './limits.dto.js';
 import { Losses } from './losses.service.js';
 import { lotsBySymbol, positionCount, stakesIn, atWorst } from './stakes.js';
 import { isNetting } from './account-snapshot.js';
+
+export const LIMITS_SET: Topic<{ account: string }> = { name: 'limits_set' };
 
 const MAX_TRIES = 3;
 
@@ -37,6 +40,7 @@ export class LimitsService {
     private readonly checks: LimitChecks,
     private readonly losses: Losses,
     private readonly pricing: RiskPricing,
+    private readonly events: Events,
   ) {}
 
   /** `change` makes the new limits of the present ones. If someone else changes those meanwhile, it is asked again. */
@@ -50,6 +54,7 @@ export class LimitsService {
     await this.checks.check(caller, account, limits);
     try {
       await this.store(caller, account, limits);
+      this.events.publish(LIMITS_SET, { account: account.id });
       await this.losses.begin(account.id);
       return limits;
     } catch (error) {

@@ -1,155 +1,121 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Account } from '../accounts/account.entity.js';
+import type { Account } from '../accounts/account.entity.js';
+import { AccountRepository } from '../accounts/account-repository.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { Clock } from '../clock/clock.js';
-import { KillSwitchService } from '../kill-switch/kill-switch.service.js';
-import { refusedIn } from '../orders/sweeps/sweep.views.js';
-import { Sweeper } from '../orders/sweeps/sweeper.js';
-import { Database } from '../platform/database/database.js';
+import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../feed/consumer.js';
+import { KILL_SWITCH_SET, KillSwitchService } from '../kill-switch/kill-switch.service.js';
 import { Notices } from '../platform/notices.js';
 import type { Actor } from '../platform/principal.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
-import { hasLossLimit, LOSS_RULES, type Limits, type LossBook, type LossRule, type Rule } from '../trading/limits.js';
-import { NO_TICKET } from '../trading/records.js';
-import { Watcher, type Duty } from '../watcher/watcher.js';
-import { tradingDay, weekendStartMs } from './calendar.js';
-import type { LossGauge } from './limits.dto.js';
-import { bookWithoutHistory, lossGauges, unreconciled } from './loss-book.js';
+import { hasLossLimit, LOSS_RULES } from '../trading/limits.js';
+import type { AccountInfo } from '../trading/records.js';
+import { tradingDay } from './calendar.js';
+import { LIMITS_SET } from './limits.service.js';
+import { advanceBook, bookWithoutHistory, unreconciled } from './loss-book.js';
+import { respondToLosses, type LimitedAccount, type LossNotice } from './loss-response.js';
 import { Losses } from './losses.service.js';
 
-const NEAR_SHARE = 0.8;
-const SWEEP_MS = 10_000;
+/** The least pause between two full checks of an account, unless a limit is breached. */
+const FULL_CHECK_PAUSE_MS = 500;
+/** With figures that stand still, they are looked at again after this. */
+const QUIET_PAUSE_MS = 5000;
 const TELL_UNMEASURED_MS = 20_000;
-const MAX_WATCHED = 100_000;
+const MAX_REMEMBERED = 100_000;
 const ITSELF: Actor = { kind: 'system', id: 'guard' };
-const NAMES: Record<LossRule, string> = { daily_loss: "Today's loss", max_drawdown: 'The drawdown' };
 
-/** The limits that need no order to be broken: losses, and the weekend. */
+/**
+ * Holds accounts to their loss limits. Each pushed figure is compared in memory. Only when that calls for something
+ * does a full check read the account's row and its terminal afresh, and act on those.
+ */
 @Injectable()
-export class LossMonitor {
-  /** A notice is stored once in any case. This spares the attempt, twice a second. */
-  private readonly told = new LRUCache<string, true>({ max: MAX_WATCHED });
+export class LossMonitor implements FeedConsumer<LimitedAccount> {
+  /** The account as its last full check left it, by the interest that it was made under. A new interest has none. */
+  private readonly checked = new WeakMap<LimitedAccount, { account: LimitedAccount; atMs: number }>();
+  /** A notice is stored once in any case. This spares the attempts. */
+  private readonly told = new LRUCache<string, true>({ max: MAX_REMEMBERED });
   /** By account: since when its history has failed to explain its balance. */
-  private readonly unmeasured = new LRUCache<string, { atMs: number; tickMs: number }>({ max: MAX_WATCHED });
+  private readonly unmeasured = new LRUCache<string, { atMs: number; monotonicMs: number }>({ max: MAX_REMEMBERED });
 
   constructor(
+    private readonly accountRows: AccountRepository,
     private readonly accounts: AccountsService,
     private readonly losses: Losses,
     private readonly killSwitch: KillSwitchService,
-    private readonly sweeper: Sweeper,
     private readonly notices: Notices,
-    db: Database,
-    watcher: Watcher,
-  ) {
-    const duty = (
-      name: string,
-      rules: readonly Rule[],
-      perform: (account: Account, limits: Limits) => Promise<void>,
-    ): Duty => ({
-      name,
-      byTheClock: true,
-      accounts: async () => {
-        const having = `SELECT id FROM accounts WHERE guarded = 1 AND desired = 'running' AND JSON_CONTAINS_PATH(limits, 'one', ?) LIMIT ${MAX_WATCHED}`;
-        return (await db.query<{ id: string }>(having, [rules.map((rule) => `$.${rule}`)])).map(({ id }) => id);
-      },
-      perform: async (id) => {
-        const account = await accounts.find(id);
-        if (!account?.limits || !accounts.terminalOf(account).isConnected) return;
-        await perform(account, account.limits).catch(unlessTerminalFailed);
-      },
-    });
-    watcher.register(duty('The loss limits', LOSS_RULES, (account, limits) => this.watchLosses(account, limits)));
-    watcher.register(
-      duty('The weekend', ['flatten_before_weekend'], (account, limits) => this.flatten(account, limits)),
-    );
+  ) {}
+
+  async interests(only?: readonly string[]): Promise<Interest<LimitedAccount>[]> {
+    return (await this.accountRows.withAnyLimit(LOSS_RULES, only)).map((data) => ({ account: data.id, data }));
   }
 
-  private async watchLosses(account: Account, limits: Limits): Promise<void> {
+  @ConsumesFeed({ name: 'Watching the loss limits', on: ['figures'], rereadOn: [LIMITS_SET, KILL_SWITCH_SET] })
+  async watch({ id, info }: LiveAccount, interest: LimitedAccount): Promise<number> {
+    const nowMs = Clock.nowMs();
+    const last = this.checked.get(interest);
+    const need = last && info ? this.needOf(last.account, info, nowMs) : 'soon';
+    if (need === 'none') return Math.min(QUIET_PAUSE_MS, tradingDay(interest.limits, nowMs).endMs - nowMs);
+
+    const atMs = Clock.monotonicMs();
+    const pauseLeftMs = last ? last.atMs + FULL_CHECK_PAUSE_MS - atMs : 0;
+    if (need === 'soon' && pauseLeftMs > 0) return pauseLeftMs;
+    const account = await this.checkFully(id);
+    if (account) this.checked.set(interest, { account, atMs });
+    return FULL_CHECK_PAUSE_MS;
+  }
+
+  /** How urgently these figures call for a full check. */
+  private needOf(account: LimitedAccount, info: AccountInfo, nowMs: number): 'none' | 'soon' | 'now' {
+    const { limits, lossBook: stored } = account;
+    if (stored?.day.startMs !== tradingDay(limits, nowMs).startMs) return 'soon';
+    // Without deals and within one day, the broker's times are not used.
+    const dayStart = { ms: stored.day.startMs, msc: 0 };
+    const advanced = advanceBook(stored, limits, { ...info, nowMs, brokerS: 0, dayStart, deals: [] });
+    const { engage, lift, notices, record } = respondToLosses(account, advanced, info, nowMs);
+    if (engage) return 'now';
+    const isSettled = record.unreconciledSinceMs === undefined && JSON.stringify(record) === JSON.stringify(stored);
+    return isSettled && !lift && notices.every((notice) => this.told.has(keyOf(notice))) ? 'none' : 'soon';
+  }
+
+  private async checkFully(id: string): Promise<LimitedAccount | undefined> {
+    const account = await this.accounts.find(id);
+    const limits = account?.limits;
+    if (!account || !limits || !hasLossLimit(limits)) return undefined;
     const { info } = await this.accounts.terminalOf(account).call('report', {});
-    if (!info || !hasLossLimit(limits)) return;
+    if (!info) return undefined;
+
     const nowMs = Clock.nowMs();
     const read = await this.losses.advance(account, limits, info).catch(unlessTerminalFailed);
-    // While history cannot be read, open positions must still be watched: by the last book, or else from the balance.
+    // While history cannot be read, open positions must still be watched: by the last record, or else from the balance.
     const known = read?.book ?? (account.lossBook && unreconciled(account.lossBook, nowMs));
-    const book = known ?? bookWithoutHistory(limits, info, tradingDay(limits, nowMs).startMs);
+    const record = known ?? bookWithoutHistory(limits, info, tradingDay(limits, nowMs).startMs);
     await this.tellIfUnmeasured(account, read !== undefined && read.book.unreconciledSinceMs === undefined);
-    const gauges = lossGauges(limits, book, read?.funds ?? info, { waitsAtMs: nowMs });
-    const breached = LOSS_RULES.filter((rule) => gauges[rule]?.left === 0);
-    const { killSince, killLock, lossBook: before } = account;
-    const isNew = breached.some((rule) => !before?.breached.includes(rule));
-    // A person may lift the switch on a flat account. Entries stay refused, and what is opened elsewhere is closed.
-    const engages = breached.length > 0 && (isNew || (killSince ? !killLock : info.margin > 0));
+    const response = respondToLosses({ ...account, limits }, record, { ...info, ...read?.funds }, nowMs);
 
-    // The switch first and the book last, so that a crash in between repeats the step rather than losing it.
-    if (engages) {
-      const mayLift = limits.daily_loss?.lift_at_reset && !breached.includes('max_drawdown');
-      await this.killSwitch.throwAndLeave(ITSELF, account, mayLift ? 'until_reset' : 'guard');
-    } else if (killLock === 'until_reset' && breached.length === 0 && limits.daily_loss?.lift_at_reset) {
-      await this.killSwitch.liftAtReset(ITSELF, account, new Date(book.day.startMs));
-    }
-    for (const rule of LOSS_RULES) await this.tell(account, rule, gauges[rule], book);
-    if (known) await this.losses.store(account, { ...book, breached });
+    // The switch first and the record last, so that a crash in between repeats the step rather than losing it.
+    if (response.engage) await this.killSwitch.throwAndLeave(ITSELF, account, response.engage);
+    if (response.lift) await this.killSwitch.liftAtReset(ITSELF, account, new Date(record.day.startMs));
+    for (const notice of response.notices) await this.tell(account, notice);
+    if (known) await this.losses.store(account, response.record);
+    return { ...account, limits, lossBook: known && response.record };
   }
 
-  private async tellIfUnmeasured({ id, workspaceId }: Account, isMeasured: boolean): Promise<void> {
-    const since = this.unmeasured.get(id) ?? { atMs: Clock.nowMs(), tickMs: Clock.monotonicMs() };
-    this.unmeasured.set(id, isMeasured ? undefined : since);
-    const subject = `${id}:unmeasured:${since.atMs}`;
-    if (isMeasured || Clock.monotonicMs() - since.tickMs < TELL_UNMEASURED_MS || this.told.has(subject)) return;
+  private async tellIfUnmeasured(account: Account, isMeasured: boolean): Promise<void> {
+    const since = this.unmeasured.get(account.id) ?? { atMs: Clock.nowMs(), monotonicMs: Clock.monotonicMs() };
+    this.unmeasured.set(account.id, isMeasured ? undefined : since);
+    if (isMeasured || Clock.monotonicMs() - since.monotonicMs < TELL_UNMEASURED_MS) return;
     const message =
       "The account's history cannot be read, or does not add up to its balance. The loss limits go on from the last " +
       'figures that did, and count any fall as a loss. Fillgate keeps trying.';
-    await this.notices.tell({ workspaceId, accountId: id, kind: 'limit_near', subject, message });
-    this.told.set(subject, true);
+    await this.tell(account, { kind: 'limit_near', subject: `${account.id}:unmeasured:${since.atMs}`, message });
   }
 
-  private async tell(
-    { id, workspaceId }: Account,
-    rule: LossRule,
-    gauge: LossGauge | undefined,
-    book: LossBook,
-  ): Promise<void> {
-    if (!gauge || gauge.used < gauge.limit * NEAR_SHARE) return;
-    const [kind, next] =
-      gauge.left === 0
-        ? (['limit_breached', 'The kill switch is engaged.'] as const)
-        : (['limit_near', `${gauge.left} is left.`] as const);
-    const subject = `${id}:${rule}:${rule === 'daily_loss' ? book.day.startMs : (book.drawdown?.start ?? 0)}:${gauge.limit}`;
-    if (this.told.has(kind + subject)) return;
-    await this.notices.tell({
-      workspaceId,
-      accountId: id,
-      kind,
-      subject,
-      message: `${NAMES[rule]} is ${gauge.used}, and its limit ${gauge.limit}. ${next}`,
-    });
-    this.told.set(kind + subject, true);
-  }
-
-  private async flatten(account: Account, limits: Limits): Promise<void> {
-    const startMs = weekendStartMs(limits, Clock.nowMs());
-    if (startMs === undefined) return;
-    const report = await this.sweeper.run({
-      account,
-      actor: ITSELF,
-      source: 'guard',
-      retry: 'after_back_off',
-      comment: 'weekend',
-      magic: NO_TICKET,
-      deviation: 0,
-      cause: `fg:weekend:${startMs}`,
-      untilMs: Clock.nowMs() + SWEEP_MS,
-      select: (open, terminal) => this.sweeper.everything(open, terminal),
-    });
-    const failed = refusedIn(report);
-    if (!failed) return;
-    await this.notices.tell({
-      workspaceId: account.workspaceId,
-      accountId: account.id,
-      kind: 'sweep_held_up',
-      subject: `${account.id}:${startMs}`,
-      message: `Not everything could be closed for the weekend, and Fillgate keeps trying. Request ${failed.id} says why.`,
-    });
+  private async tell({ id, workspaceId }: Account, notice: LossNotice): Promise<void> {
+    if (this.told.has(keyOf(notice))) return;
+    await this.notices.tell({ workspaceId, accountId: id, ...notice });
+    this.told.set(keyOf(notice), true);
   }
 }
+
+const keyOf = ({ kind, subject }: LossNotice) => `${kind} ${subject}`;

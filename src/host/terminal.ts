@@ -24,6 +24,8 @@ import type { Side } from '../trading/vocabulary.js';
  */
 export interface Terminal {
   readonly state: TerminalState;
+  /** How often to read prices that someone follows. A driver without it reports `pricesChanged` instead. */
+  readonly pricePollMs?: number;
 
   /** Returns once the start is under way. Launching and logging in go on, and show in `state`. */
   start(): Promise<void>;
@@ -81,8 +83,9 @@ export type SendReply =
 /** What a driver tells its host. */
 export interface TerminalListener {
   stateChanged(): void;
-  /** Positions or orders changed, by anyone's hand. */
+  /** Positions, orders or deals changed, by anyone's hand. */
   activity(): void;
+  pricesChanged(): void;
   /** The account's figures, from a driver that polls them anyway. */
   reading(info: AccountInfo, clock: BrokerClock | null): void;
   /** A line for the account's logs. It must hold no secret. */

@@ -8,24 +8,25 @@ import { killSwitchView, type KillSwitchView } from '../accounts/accounts.dto.js
 import { AccountsService } from '../accounts/accounts.service.js';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
-import { leftNothing, refusedIn } from '../orders/sweeps/sweep.views.js';
+import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../feed/consumer.js';
+import { leftNothing, pauseAfter, refusedIn } from '../orders/sweeps/sweep.views.js';
 import { Sweeper, type Sweep, type SweepReport } from '../orders/sweeps/sweeper.js';
 import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
-import { Database } from '../platform/database/database.js';
+import { hasElapsed } from '../platform/elapsed.js';
 import { ApiError } from '../platform/errors.js';
 import { Events, type Topic } from '../platform/events.js';
 import { Notices } from '../platform/notices.js';
 import { isPaperOnly, type Actor, type Principal } from '../platform/principal.js';
-import { TerminalFailure } from '../protocol/failure.js';
+import { TerminalFailure, unlessTerminalFailed } from '../protocol/failure.js';
 import { NO_TICKET } from '../trading/records.js';
-import { Watcher } from '../watcher/watcher.js';
 import { killSwitchOutcome, type WorkspaceOutcome, type KillSwitchOutcome } from './kill-switch.dto.js';
 import { refusalToLift } from './who-may-lift.js';
 
 export const KILL_SWITCH_SET: Topic<{ account: string; kill_switch: KillSwitchView }> = { name: 'kill_switch_set' };
 
-const DUTY = 'The kill switch';
+const KEEPING_FLAT = 'Keeping the kill switch flat';
+const FIRST_SWEEP_MS = 500;
 /** Long enough for a close that follows an unclear one on a netting account. */
 const SWEEP_MS = 12_000;
 /** Short of the limit on any call, whose own answer would not say that the switch is on. */
@@ -33,12 +34,11 @@ const ANSWER_WITHIN_MS = 20_000;
 const FENCE_OVERHEAD_MS = 3000;
 const LIFT_WAIT_MS = 1000;
 const THROWN_AT_ONCE = 10;
-const MAX_ENGAGED = 100_000;
 const ITSELF: Actor = { kind: 'system', id: 'kill_switch' };
 
 /** Bars entries on an account and closes everything on it, again and again, until it is lifted. */
 @Injectable()
-export class KillSwitchService {
+export class KillSwitchService implements FeedConsumer<Date | null> {
   constructor(
     private readonly accountRows: AccountRepository,
     private readonly accounts: AccountsService,
@@ -48,17 +48,17 @@ export class KillSwitchService {
     private readonly events: Events,
     private readonly background: Background,
     @Inject(Config) private readonly config: Config,
-    db: Database,
-    watcher: Watcher,
-  ) {
-    watcher.register({
-      name: DUTY,
-      accounts: async () => {
-        const engaged = `SELECT id FROM accounts WHERE kill_since IS NOT NULL AND desired = 'running' LIMIT ${MAX_ENGAGED}`;
-        return (await db.query<{ id: string }>(engaged)).map(({ id }) => id);
-      },
-      perform: (account) => this.keepFlat(account),
-    });
+  ) {}
+
+  async interests(only?: readonly string[]): Promise<Interest<Date | null>[]> {
+    const engaged = await this.accountRows.withKillSwitchEngaged(only);
+    return engaged.map(({ id, killSince }) => ({ account: id, data: killSince }));
+  }
+
+  /** The call that engages the switch makes the first sweep itself, in its caller's name, so this one waits a moment. */
+  @ConsumesFeed({ name: KEEPING_FLAT, on: ['trades'], rereadOn: [KILL_SWITCH_SET] })
+  async follow({ id }: LiveAccount, engagedAt: Date | null): Promise<number | undefined> {
+    return hasElapsed(engagedAt ?? 0, FIRST_SWEEP_MS) ? this.keepFlat(id) : FIRST_SWEEP_MS;
   }
 
   async engage(
@@ -120,10 +120,12 @@ export class KillSwitchService {
     }
   }
 
-  /** Sets the switch and returns. The closing is then the watcher's work, which starts here and now. */
+  /** Sets the switch and returns. The closing starts here and now, and the feed keeps it going. */
   async throwAndLeave(actor: Actor, target: Account, lock?: KillLock): Promise<void> {
     const { id } = await this.throw(actor, target, { lock });
-    void this.background.run(`${DUTY} on ${id}`, () => this.keepFlat(id));
+    void this.background.run(`${KEEPING_FLAT} on ${id}`, async () => {
+      await this.keepFlat(id).catch(unlessTerminalFailed);
+    });
   }
 
   lift(caller: Principal, target: Account): Promise<Account> {
@@ -220,14 +222,15 @@ export class KillSwitchService {
     });
   }
 
-  private async keepFlat(id: string): Promise<void> {
+  /** Returns when to look again. */
+  private async keepFlat(id: string): Promise<number | undefined> {
     const account = await this.accounts.find(id);
-    if (!account?.killSince || !this.accounts.terminalOf(account).isConnected) return;
-    try {
-      await this.fence(account);
-      const report = await this.sweep(account, ITSELF, 'after_back_off');
-      const failed = refusedIn(report);
-      if (!failed) return;
+    if (!account?.killSince) return undefined;
+    this.accounts.terminalOf(account).assertConnected();
+    await this.fence(account);
+    const report = await this.sweep(account, ITSELF, 'after_back_off');
+    const failed = refusedIn(report);
+    if (failed) {
       await this.notices.tell({
         workspaceId: account.workspaceId,
         accountId: id,
@@ -235,10 +238,8 @@ export class KillSwitchService {
         subject: `${id}:${account.killEpoch}`,
         message: `The kill switch could not close everything, and keeps trying. Request ${failed.id} says why.`,
       });
-    } catch (error) {
-      // The next round tries again, and the account's status shows a terminal that is away.
-      if (!(error instanceof TerminalFailure)) throw error;
     }
+    return pauseAfter(report);
   }
 }
 

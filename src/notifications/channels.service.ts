@@ -2,9 +2,11 @@ import { Inject, Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
+import { INTEREST_CHANGED } from '../feed/consumer.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError, invalid } from '../platform/errors.js';
+import { Events } from '../platform/events.js';
 import { newId } from '../platform/ids.js';
 import type { Actor } from '../platform/principal.js';
 import { RedisConnections } from '../platform/redis.js';
@@ -13,6 +15,7 @@ import { Tries } from '../platform/tries.js';
 import { ChannelSender, shownChat, type ChannelAddress } from './channel-sender.js';
 import { Channel, OutboxItem } from './channel.entities.js';
 import { ChannelTopics, NewChannel } from './channels.dto.js';
+import { TELLING_OF_FILLS } from './fill-notifier.js';
 import { TOPICS } from './topics.js';
 
 const MAX_CHANNELS = 20;
@@ -26,6 +29,7 @@ export class ChannelsService {
     private readonly audit: AuditService,
     private readonly secrets: Secrets,
     private readonly sender: ChannelSender,
+    private readonly events: Events,
     @Inject(Config) private readonly config: Config,
     redis: RedisConnections,
   ) {
@@ -65,6 +69,7 @@ export class ChannelsService {
       details: { name, kind, to: shownAs, topics },
     };
     await this.audit.commit(actor, change, (manager) => manager.insert(Channel, channel));
+    this.events.publish(INTEREST_CHANGED, { consumer: TELLING_OF_FILLS });
     return { channel, secret: address.kind === 'webhook' ? address.secret : undefined };
   }
 
@@ -75,6 +80,7 @@ export class ChannelsService {
       { action: 'channel.update', workspace, subject: id, details: { topics } },
       (manager) => manager.update(Channel, { id }, { topics }),
     );
+    this.events.publish(INTEREST_CHANGED, { consumer: TELLING_OF_FILLS });
     return Object.assign(channel, { topics });
   }
 
@@ -84,6 +90,7 @@ export class ChannelsService {
       await manager.delete(Channel, { id });
       await manager.delete(OutboxItem, { channelId: id });
     });
+    this.events.publish(INTEREST_CHANGED, { consumer: TELLING_OF_FILLS });
     return channel;
   }
 

@@ -1,89 +1,65 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
-import type { Account } from '../accounts/account.entity.js';
-import { AccountsService } from '../accounts/accounts.service.js';
-import { CACHE_CLOCK, Clock } from '../clock/clock.js';
+import { AccountRepository } from '../accounts/account-repository.js';
+import { Clock } from '../clock/clock.js';
+import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../feed/consumer.js';
 import { Database } from '../platform/database/database.js';
 import { Notices } from '../platform/notices.js';
-import { unlessTerminalFailed } from '../protocol/failure.js';
+import { TerminalFailure } from '../protocol/failure.js';
 import { Terminals } from '../terminal/terminals.js';
 import { toBrokerMs } from '../trading/broker-time.js';
-import type { Deal, Ticket } from '../trading/records.js';
+import type { Deal } from '../trading/records.js';
 import { plainName } from '../trading/vocabulary.js';
-import { Watcher } from '../watcher/watcher.js';
-import { dueRead, MAX_REACH_MS, type FillReads } from './fill-reads.js';
 
-const MAX_WATCHED = 100_000;
-/** An account that another worker has taken over is forgotten after this. */
-const FORGET_MS = 60_000;
+export const TELLING_OF_FILLS = 'Telling of fills';
 
-interface Watched extends FillReads {
-  /** The times of the deals that have their notice. It only saves inserts: the notices' unique key keeps each to one. */
-  told: Map<Ticket, number>;
-}
+/** After a longer outage, older fills are no news. */
+const MAX_AGE_MS = 86_400_000;
+const MAX_WORKSPACES = 100_000;
+const WANTS_FILLS = `JSON_CONTAINS(topics, '"fill"')`;
 
-/** Makes a notice of each deal. That costs reads of a terminal, so it is done only where a channel wants them. */
+/** Makes a notice of each deal where a channel wants them, so that a stop or a pending order that fills counts too. */
 @Injectable()
-export class FillNotifier {
-  private readonly watched = new LRUCache<string, Watched>({
-    max: MAX_WATCHED,
-    ttl: FORGET_MS,
-    perf: CACHE_CLOCK,
-    updateAgeOnGet: true,
-  });
-
+export class FillNotifier implements FeedConsumer {
   constructor(
     private readonly db: Database,
-    private readonly accounts: AccountsService,
+    private readonly accounts: AccountRepository,
+    private readonly terminals: Terminals,
     private readonly notices: Notices,
-    terminals: Terminals,
-    watcher: Watcher,
-  ) {
-    terminals.onChange((id) => Object.assign(this.watched.peek(id) ?? {}, { changedAtMs: Clock.monotonicMs() }));
-    watcher.register({
-      name: 'Looking for fills',
-      byTheClock: true,
-      accounts: async () => {
-        const wanting = `SELECT DISTINCT a.id FROM channels c JOIN accounts a ON a.workspace_id = c.workspace_id
-          WHERE JSON_CONTAINS(c.topics, '"fill"') AND a.desired = 'running' LIMIT ${MAX_WATCHED}`;
-        return (await db.query<{ id: string }>(wanting)).map(({ id }) => id);
-      },
-      perform: async (id) => {
-        const watched = this.watched.get(id) ?? { changedAtMs: Clock.monotonicMs(), told: new Map() };
-        this.watched.set(id, watched);
-        const account = await accounts.find(id);
-        if (account) await this.look(account, watched).catch(unlessTerminalFailed);
-      },
-    });
+  ) {}
+
+  async interests(only?: readonly string[]): Promise<Interest[]> {
+    const workspaces = await this.db.query<{ id: string }>(
+      `SELECT DISTINCT workspace_id AS id FROM channels WHERE ${WANTS_FILLS} LIMIT ${MAX_WORKSPACES}`,
+    );
+    if (workspaces.length === 0) return [];
+    const accounts = await this.accounts.idsInWorkspaces(
+      workspaces.map(({ id }) => id),
+      only,
+    );
+    return accounts.map((account) => ({ account, data: undefined }));
   }
 
-  /** From the deals, so that a stop or a pending order that the broker fills counts too. */
-  private async look(account: Account, watched: Watched): Promise<void> {
-    const terminal = this.accounts.terminalOf(account);
-    const { clock, isConnected } = terminal;
-    const startedAtMs = Clock.monotonicMs();
-    const due = dueRead(watched, startedAtMs);
-    if (!clock || !isConnected || !due) return;
-    // Before the read, so that a range too large for the host does not keep the short reads from their turn.
-    if (due.forLateDeals) watched.searchedAtMs = startedAtMs;
+  /** A deal that comes twice gets one notice, by the notices' unique key. */
+  @ConsumesFeed({ name: TELLING_OF_FILLS, on: [], dealCursor: 'fills' })
+  async tell({ id }: LiveAccount, _data: undefined, deals: readonly Deal[]): Promise<void> {
+    const fills = deals.filter(({ symbol }) => symbol);
+    const account = fills.length > 0 && (await this.accounts.find(id));
+    if (!account) return;
+    const { workspaceId, hostId } = account;
+    const { clock } = this.terminals.of(id, hostId);
+    // After a failure the feed hands the same deals over again.
+    if (!clock) throw new TerminalFailure('terminal_error', "The broker's clock has not been measured yet.");
 
-    const { id, workspaceId } = account;
     const [first] = await this.db.query<{ since: Date | null }>(
-      `SELECT MIN(created_at) AS since FROM channels WHERE workspace_id = ? AND JSON_CONTAINS(topics, '"fill"')`,
+      `SELECT MIN(created_at) AS since FROM channels WHERE workspace_id = ? AND ${WANTS_FILLS}`,
       [workspaceId],
     );
-    const nowMsc = toBrokerMs(Clock.nowMs(), clock);
-    const fromMsc = Math.max(first?.since ? toBrokerMs(first.since.getTime(), clock) : nowMsc, nowMsc - due.reachMs);
-    const query = { fromS: Math.floor(fromMsc / 1000), toS: Math.floor((nowMsc + MAX_REACH_MS) / 1000) };
-    for (const deal of await terminal.call('historyDeals', { query })) {
-      if (!deal.symbol || deal.time_msc < fromMsc || watched.told.has(deal.ticket)) continue;
+    if (!first?.since) return;
+    const fromMsc = toBrokerMs(Math.max(first.since.getTime(), Clock.nowMs() - MAX_AGE_MS), clock);
+    for (const deal of fills.filter(({ time_msc }) => time_msc >= fromMsc)) {
       const subject = `${id}:${deal.ticket}`;
       await this.notices.tell({ workspaceId, accountId: id, kind: 'fill', subject, message: describeFill(deal) });
-      watched.told.set(deal.ticket, deal.time_msc);
     }
-    watched.readAtMs = startedAtMs;
-    if (!due.forLateDeals) return;
-    for (const [ticket, timeMsc] of watched.told) if (timeMsc < fromMsc) watched.told.delete(ticket);
   }
 }
 

@@ -4,7 +4,6 @@ import { AccessModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
-import { WatcherModule } from '../watcher/watcher.module.js';
 import { ChannelSender } from './channel-sender.js';
 import { ChannelsController } from './channels.controller.js';
 import { ChannelsService } from './channels.service.js';
@@ -15,15 +14,15 @@ import { OutageNotifier } from './outage-notifier.js';
 import { NotificationProcessor } from './notification-processor.js';
 
 @Module({
-  imports: [AccessModule, AccountsModule, AuditModule, TerminalModule, WatcherModule],
+  imports: [AccessModule, AccountsModule, AuditModule, TerminalModule],
   controllers: [ChannelsController],
-  providers: [ChannelSender, ChannelsService, FillNotifier, Heartbeat, OutageNotifier],
+  providers: [ChannelSender, ChannelsService, Heartbeat, OutageNotifier],
   exports: [ChannelSender],
 })
 export class NotificationsModule {}
 
 @Module({
-  imports: [AccountsModule, NotificationsModule, BullModule.registerQueue({ name: NOTIFY_QUEUE })],
-  providers: [NotificationProcessor, NotificationQueue],
+  imports: [AccountsModule, NotificationsModule, TerminalModule, BullModule.registerQueue({ name: NOTIFY_QUEUE })],
+  providers: [FillNotifier, NotificationProcessor, NotificationQueue],
 })
 export class NotificationsWorkerModule {}

@@ -1,36 +1,25 @@
-import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import pLimit from 'p-limit';
 import { MoreThanOrEqual } from 'typeorm';
 import { Clock } from '../clock/clock.js';
-import { Background } from '../platform/background.js';
 import { Database } from '../platform/database/database.js';
-import { Terminals } from '../terminal/terminals.js';
+import { Recurring } from '../platform/scheduler/recurring.js';
+import type { EquityReading } from '../protocol/feed.js';
 import { EquitySample } from './equity-sample.entity.js';
 import type { EquityCurve } from './overview.dto.js';
 
 const DAY_MS = 86_400_000;
 const MINUTES = { stepS: 60, keptMs: 2 * DAY_MS };
 const HOURS = { stepS: 3600, keptMs: 400 * DAY_MS };
-const PAGE_SIZE = 1000;
-const READS_AT_ONCE = 10;
 const MAX_DELETED_AT_ONCE = 10_000;
 
 /** A broker keeps deals but not what open positions stood at, so the equity curve is sampled here. */
 @Injectable()
-export class EquityService implements OnApplicationBootstrap {
+export class EquityService {
   /** An account that does not change costs no rows. */
   private readonly stored = new LRUCache<string, string>({ max: 100_000 });
 
-  constructor(
-    private readonly db: Database,
-    private readonly terminals: Terminals,
-    private readonly background: Background,
-  ) {}
-
-  onApplicationBootstrap(): void {
-    this.background.every('Sampling equity', MINUTES.stepS * 1000, () => this.round());
-  }
+  constructor(private readonly db: Database) {}
 
   async curve(accountId: string, days: number): Promise<EquityCurve> {
     const { stepS } = days * DAY_MS <= MINUTES.keptMs ? MINUTES : HOURS;
@@ -44,15 +33,23 @@ export class EquityService implements OnApplicationBootstrap {
     return { step_s: stepS, points };
   }
 
-  private async round(): Promise<void> {
-    for (let after: string | undefined = ''; after !== undefined && this.background.isWorking;) {
-      const accounts: { id: string; hostId: string }[] = await this.db.query(
-        `SELECT id, host_id AS hostId FROM accounts WHERE id > ? AND desired = 'running' ORDER BY id LIMIT ${PAGE_SIZE}`,
-        [after],
-      );
-      await this.sample(accounts);
-      after = accounts[PAGE_SIZE - 1]?.id;
-    }
+  /** Each host reports once a minute. A later reading within the same minute or hour replaces the earlier one. */
+  async record(readings: readonly EquityReading[]): Promise<void> {
+    const changed = readings.filter((reading) => this.stored.get(reading.account) !== figuresOf(reading));
+    if (changed.length === 0) return;
+    const nowMs = Clock.nowMs();
+    const rows = [MINUTES, HOURS].flatMap(({ stepS }) => {
+      const beginsAt = new Date(nowMs - (nowMs % (stepS * 1000)));
+      return changed.map(({ account, balance, equity }) => [account, stepS, beginsAt, balance, equity]);
+    });
+    await this.db.query('REPLACE INTO equity_samples (account_id, step_s, begins_at, balance, equity) VALUES ?', [
+      rows,
+    ]);
+    for (const reading of changed) this.stored.set(reading.account, figuresOf(reading));
+  }
+
+  @Recurring({ name: 'Deleting old equity samples', everyMs: MINUTES.stepS * 1000, oncePerCluster: true })
+  async deleteOld(): Promise<void> {
     for (const { stepS, keptMs } of [MINUTES, HOURS]) {
       await this.db.query(
         `DELETE FROM equity_samples WHERE step_s = ? AND begins_at < ? LIMIT ${MAX_DELETED_AT_ONCE}`,
@@ -60,25 +57,6 @@ export class EquityService implements OnApplicationBootstrap {
       );
     }
   }
-
-  private async sample(accounts: { id: string; hostId: string }[]): Promise<void> {
-    const read = async (id: string, hostId: string) => {
-      const terminal = this.terminals.of(id, hostId);
-      const report = terminal.isConnected ? await terminal.call('report', {}).catch(() => undefined) : undefined;
-      if (!report?.info) return [];
-      const { balance, equity } = report.info;
-      return this.stored.get(id) === `${balance} ${equity}` ? [] : [{ id, balance, equity }];
-    };
-    const inTurn = pLimit(READS_AT_ONCE);
-    const changed = (await Promise.all(accounts.map(({ id, hostId }) => inTurn(read, id, hostId)))).flat();
-    if (changed.length === 0) return;
-    const rows = [MINUTES, HOURS].flatMap(({ stepS }) => {
-      const beginsAt = new Date(Clock.nowMs() - (Clock.nowMs() % (stepS * 1000)));
-      return changed.map(({ id, balance, equity }) => [id, stepS, beginsAt, balance, equity]);
-    });
-    await this.db.query('REPLACE INTO equity_samples (account_id, step_s, begins_at, balance, equity) VALUES ?', [
-      rows,
-    ]);
-    for (const { id, balance, equity } of changed) this.stored.set(id, `${balance} ${equity}`);
-  }
 }
+
+const figuresOf = ({ balance, equity }: EquityReading) => `${balance} ${equity}`;

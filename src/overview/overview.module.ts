@@ -1,5 +1,8 @@
-import { Module } from '@nestjs/common';
+import { Inject, Module } from '@nestjs/common';
+import { Feed } from '../feed/feed.js';
+import { FeedModule } from '../feed/feed.module.js';
 import { MarketModule } from '../market/market.module.js';
+import { Log } from '../platform/log.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
 import { EquityService } from './equity.service.js';
 import { HealthController } from './health.controller.js';
@@ -13,3 +16,14 @@ import { PerformanceService } from './performance.service.js';
   exports: [EquityService],
 })
 export class OverviewModule {}
+
+@Module({ imports: [FeedModule, OverviewModule] })
+export class OverviewWorkerModule {
+  constructor(feed: Feed, equity: EquityService, @Inject(Log) log: Log) {
+    feed.onEquity((readings) => {
+      equity
+        .record(readings)
+        .catch((err: unknown) => log.warn({ err }, 'A minute of the equity curves was not stored'));
+    });
+  }
+}

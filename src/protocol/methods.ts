@@ -18,6 +18,7 @@ import type {
 } from '../trading/records.js';
 import { SIDES, TIMEFRAMES } from '../trading/vocabulary.js';
 import { AccountId, TerminalSpec, type AccountReport, type AccountState, type Driver } from './account.js';
+import { FeedParts, type AccountChange, type EquityReading } from './feed.js';
 import {
   MAX_FEED_SYMBOLS,
   ManualTrade,
@@ -29,7 +30,7 @@ import {
 } from './paper.js';
 import { RequestId, SendFrame, type InquiryAnswer, type SendOutcome, type SentRequest } from './send.js';
 
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 export const PROTOCOL_HEADER = 'fillgate-protocol';
 export const MAX_FRAME_BYTES = 64 * 1024 * 1024;
 /** A terminal that takes longer over a read has timed out. */
@@ -96,6 +97,13 @@ export const PARAMS = {
   survey: onAccount.extend({ symbol: z.string().optional() }),
   /** For relaying. A symbol without a price is left out. */
   quotes: onAccount.extend({ symbols: z.array(z.string()).max(MAX_FEED_SYMBOLS) }),
+
+  /**
+   * Has these parts of an account pushed to this connection as `change` notifications, in place of those that it asked
+   * for before. It answers once it has pushed their present state, or could not read it.
+   */
+  follow: onAccount.extend(FeedParts.shape),
+  unfollow: onAccount,
 
   /** A repeated id or key gets the first one's outcome and is never sent. */
   send: SendFrame,
@@ -194,6 +202,8 @@ export interface Results {
   check: { sent: TradeRequest; result: CheckResult };
   survey: Survey;
   quotes: RelayedQuote[];
+  follow: null;
+  unfollow: null;
   send: SendOutcome;
   inquire: InquiryAnswer;
   abandon: null;
@@ -214,10 +224,11 @@ export interface Results {
 export type Method = keyof Results;
 export type Params<M extends Method> = z.infer<(typeof PARAMS)[M]>;
 
-/** Sent by the host to every gateway that is connected. */
 export interface Notifications {
-  /** Sent before the answer of the call that caused it. */
+  /** To every gateway, before the answer of the call that caused it. */
   state: AccountState;
-  /** The account's positions or orders changed, by anyone's hand. A hint to read them, never a record. */
-  activity: { account: string };
+  /** To a gateway that follows the account. A connection's changes are numbered from 1, without gaps. */
+  change: AccountChange & { number: number };
+  /** To every gateway, once a minute, for all connected accounts. */
+  equity: { readings: EquityReading[] };
 }

@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { Clock } from '../clock/clock.js';
+import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../feed/consumer.js';
 import { PendingRequests } from '../orders/requests/pending-requests.js';
 import type { Repair } from '../orders/requests/repair.js';
 import { REPAIR_DUE, REQUEST_MOVED } from '../orders/requests/request-store.js';
@@ -11,13 +12,14 @@ import { locate, type Open, type OrderLocation } from '../orders/settlement/orde
 import { Background } from '../platform/background.js';
 import { Events } from '../platform/events.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
-import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import { sideOf } from '../trading/vocabulary.js';
-import { Watcher } from '../watcher/watcher.js';
 import { followAdd, mayHaveFilled, type Watched } from './add-watch.js';
 import { RepairSteps } from './repair-steps.service.js';
 
-const DUTY = 'Repairing positions';
+const REPAIRING = 'Repairing positions';
+const RETRY_MS = 1000;
+/** A pending order that only has to be watched changes with the account's trades, which the feed reports. */
+const WATCH_PAUSE_MS = 10_000;
 
 /**
  * Puts right what a request has left wrong with a position: a stop that the broker would not take with the order, levels
@@ -25,38 +27,38 @@ const DUTY = 'Repairing positions';
  * outlasts the call, the hook and the process that made it.
  */
 @Injectable()
-export class Repairs {
+export class Repairs implements FeedConsumer {
   constructor(
     private readonly pending: PendingRequests,
     private readonly accounts: AccountsService,
     private readonly steps: RepairSteps,
     private readonly events: Events,
     background: Background,
-    watcher: Watcher,
   ) {
-    watcher.register({
-      name: DUTY,
-      accounts: () => pending.accountsToRepair(),
-      perform: (account) => this.look(account),
+    // A position without a stop must not wait for the account's lease, which a worker that has died may still hold.
+    events.on(REPAIR_DUE, ({ account: id }) => {
+      void background.run(`${REPAIRING} on ${id}`, async () => {
+        await this.repair({ id }).catch(unlessTerminalFailed);
+      });
     });
-    // The watcher takes up a new account only in its next round, and a position without a stop must not wait for that.
-    events.on(REPAIR_DUE, ({ account }) => void background.run(`${DUTY} on ${account}`, () => this.look(account)));
   }
 
-  private async look(id: string): Promise<void> {
-    const account = await this.accounts.find(id);
-    const terminal = account && this.accounts.terminalOf(account);
-    if (!account || !terminal?.isConnected) return;
-    const due = await this.pending.toRepair(id);
-    if (due.length > 0) await this.repairAll(account, terminal, due).catch(unlessTerminalFailed);
+  async interests(only?: readonly string[]): Promise<Interest[]> {
+    return (await this.pending.accountsToRepair(only)).map((account) => ({ account, data: undefined }));
   }
 
-  private async repairAll(account: Account, terminal: RemoteTerminal, due: StoredRequest[]): Promise<void> {
+  @ConsumesFeed({ name: REPAIRING, on: ['trades'], rereadOn: [REPAIR_DUE] })
+  async repair({ id }: Pick<LiveAccount, 'id'>): Promise<number | undefined> {
+    const [account, due] = await Promise.all([this.accounts.find(id), this.pending.toRepair(id)]);
+    if (!account || due.length === 0) return undefined;
+    const terminal = this.accounts.terminalOf(account);
+    terminal.assertConnected();
     const readAtMs = Clock.nowMs();
     // Positions first: an order that fills between the two reads has then left its list, and is followed from there.
     const lists = { positions: await terminal.call('positions', {}), orders: await terminal.call('orders', {}) };
     const watches = due.flatMap((request) => watchedBy(request) ?? []);
 
+    let pauseMs = WATCH_PAUSE_MS;
     for (let request of due) {
       const watched = watchedBy(request);
       if (watched) {
@@ -69,7 +71,9 @@ export class Repairs {
       if (request.repairing && request.repair?.kind === 'set_levels')
         request = await this.carryOut(account, request, lists);
       if (request.repairing && request.repair?.kind === 'close') await this.carryOut(account, request, lists);
+      if (request.repair?.kind !== 'watch_add' || request.repair.goneAtMs) pauseMs = RETRY_MS;
     }
+    return pauseMs;
   }
 
   private async carryOut(account: Account, request: StoredRequest, lists: Open): Promise<StoredRequest> {

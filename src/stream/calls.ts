@@ -14,14 +14,14 @@ const Envelope = z.object({
 });
 const TickSet = z.object({ symbols: z.array(symbolName) });
 
-export interface Reply {
+export interface CallReply {
   frame: object;
   /** The socket's tick set from now on, if the call changes it. */
   symbols?: string[];
 }
 
 /** `overLimit` is the refusal for a socket that calls too often. */
-export function replyTo(text: string, overLimit?: ApiError): Reply {
+export function replyTo(text: string, overLimit?: ApiError): CallReply {
   const given = parsed(text);
   const call = Envelope.safeParse(given).data;
   if (!call) {

@@ -12,11 +12,11 @@ import { toRefusal } from '../platform/api/refusal.js';
 import { ApiError } from '../platform/errors.js';
 import { Log } from '../platform/log.js';
 import { grantOn } from '../platform/principal.js';
-import { repeat } from '../platform/repeat.js';
-import type { AccountFeed } from './account-feed.js';
-import { Feeds } from './feeds.js';
+import { Recurring } from '../platform/scheduler/recurring.js';
+import type { AccountStream } from './account-stream.js';
+import { AccountStreams } from './account-streams.js';
 import { OPEN_STREAM } from './stream.controller.js';
-import { Subscriber } from './subscriber.js';
+import type { Subscriber } from './subscriber.js';
 
 const PATH = /^\/v1\/accounts\/([^/?]+)\/stream\/?(?:\?|$)/;
 const MAX_FRAME_BYTES = 32 * 1024;
@@ -31,40 +31,35 @@ export function asksForStream({ method, url = '', headers }: IncomingMessage): b
 }
 
 /** The sockets that one credential has open. */
-interface Holder {
+interface CredentialSockets {
   credential: Credential;
-  sockets: Map<Subscriber, AccountFeed>;
+  sockets: Map<Subscriber, AccountStream>;
 }
 
-/** Lets sockets in through the same door as calls, and closes them when their credential would be let in no more. */
+/** Checks a socket's credential as a call's is checked, and closes the socket once the credential can read no more. */
 @Injectable()
 export class StreamServer {
   private readonly server = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES });
-  private readonly holders = new Map<string, Holder>();
+  private readonly credentials = new Map<string, CredentialSockets>();
 
   constructor(
     private readonly authenticator: Authenticator,
     private readonly rateLimits: RateLimits,
     private readonly dispatcher: EndpointDispatcher,
     private readonly accounts: AccountsService,
-    private readonly feeds: Feeds,
+    private readonly streams: AccountStreams,
     @Inject(Log) private readonly log: Log,
   ) {}
 
   /** `http` must offer only the upgrades that `asksForStream`. Returns the function that ends every stream. */
-  serveOn(http: Server): () => Promise<void> {
+  serveOn(http: Server): () => void {
     http.on('upgrade', (request, socket, head) => void this.upgrade(request, socket, head));
-    // Apart from the checks, so that figures keep coming while MySQL is away.
-    const beat = Clock.every(SECOND_MS, () => this.everySecond());
-    const checks = repeat("Checking the streams' credentials", SECOND_MS, this.log, () => this.recheck());
-    return async () => {
-      beat.cancel();
+    return () => {
       this.server.close();
       for (const socket of this.server.clients) {
         socket.close(GOING_AWAY, 'The gateway is stopping.');
         Clock.after(CLOSE_WAIT_MS, () => socket.terminate()).unref();
       }
-      await checks.stop();
     };
   }
 
@@ -81,7 +76,7 @@ export class StreamServer {
         via: 'rest',
         fields: { account },
       });
-      const held = this.holders.get(credential.secret)?.sockets.size ?? 0;
+      const held = this.credentials.get(credential.secret)?.sockets.size ?? 0;
       if (this.server.clients.size >= MAX_SOCKETS || held >= MAX_SOCKETS_OF_A_CREDENTIAL) {
         throw new ApiError('engine_busy', 'Too many streams are open. Close some first.');
       }
@@ -93,36 +88,38 @@ export class StreamServer {
   }
 
   private adopt(socket: WebSocket, credential: Credential, account: Account): void {
-    const holder = this.holders.get(credential.secret) ?? { credential, sockets: new Map<Subscriber, AccountFeed>() };
-    const subscriber = new Subscriber(socket);
-    const feed = this.feeds.join(account, subscriber);
-    this.holders.set(credential.secret, holder);
-    holder.sockets.set(subscriber, feed);
+    const opened = this.credentials.get(credential.secret) ?? { credential, sockets: new Map<Subscriber, AccountStream>() };
+    const { stream, subscriber } = this.streams.join(account, socket);
+    this.credentials.set(credential.secret, opened);
+    opened.sockets.set(subscriber, stream);
     socket.once('close', () => {
-      this.feeds.leave(feed, subscriber);
-      holder.sockets.delete(subscriber);
-      if (holder.sockets.size === 0) this.holders.delete(credential.secret);
+      opened.sockets.delete(subscriber);
+      if (opened.sockets.size === 0) this.credentials.delete(credential.secret);
     });
   }
 
-  private everySecond(): void {
-    for (const feed of this.feeds.all()) {
-      feed.everySecond();
-      for (const subscriber of feed.subscribers) subscriber.everySecond();
+  /** A task apart from the checks, so that figures keep coming while MySQL is away. */
+  @Recurring({ name: "Sending the streams' figures", everyMs: SECOND_MS, roles: ['api'] })
+  everySecond(): Promise<void> {
+    for (const stream of this.streams.all()) {
+      stream.everySecond();
+      for (const subscriber of stream.subscribers) subscriber.everySecond();
     }
+    return Promise.resolve();
   }
 
   /** Asking MySQL, rather than waiting for word of a revocation, also catches expiries and lost events. */
-  private async recheck(): Promise<void> {
-    const refresh = async (feed: AccountFeed) => {
-      const account = await this.accounts.find(feed.account.id);
-      if (account) feed.account = account;
-      else for (const subscriber of feed.subscribers) subscriber.close(NOT_ALLOWED, 'The account was removed.');
+  @Recurring({ name: "Checking the streams' credentials", everyMs: SECOND_MS, roles: ['api'] })
+  async recheck(): Promise<void> {
+    const refresh = async (stream: AccountStream) => {
+      const account = await this.accounts.find(stream.account.id);
+      if (account) stream.account = account;
+      else for (const subscriber of stream.subscribers) subscriber.close(NOT_ALLOWED, 'The account was removed.');
     };
-    await Promise.all([...this.feeds.all().map(refresh), ...[...this.holders.values()].map((each) => this.vet(each))]);
+    await Promise.all([...this.streams.all().map(refresh), ...[...this.credentials.values()].map((each) => this.closeIfRevoked(each))]);
   }
 
-  private async vet({ credential, sockets }: Holder): Promise<void> {
+  private async closeIfRevoked({ credential, sockets }: CredentialSockets): Promise<void> {
     const caller = await this.authenticator.identify(credential).catch((error: unknown) => {
       if (error instanceof ApiError && error.status === 401) return undefined;
       throw error;

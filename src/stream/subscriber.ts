@@ -1,5 +1,6 @@
 import type { WebSocket } from 'ws';
 import { ApiError } from '../platform/errors.js';
+import type { Tick } from '../trading/records.js';
 import { replyTo } from './calls.js';
 
 /** With more than this unread, events are dropped and counted. Answers still go out. */
@@ -11,9 +12,8 @@ const SECONDS_BETWEEN_PINGS = 30;
 
 /** One socket: what it has asked for, and what it has missed. */
 export class Subscriber {
-  symbols: ReadonlySet<string> = new Set();
-  /** Set by the feed that it has joined. */
-  onSymbols: () => void = () => undefined;
+  /** Its symbols, each with the prices that it was last sent. */
+  private ticks = new Map<string, string | undefined>();
   private subscribed = false;
   /** Answers to calls that came before `subscribed`, which must be the first object. */
   private readonly early: string[] = [];
@@ -21,13 +21,17 @@ export class Subscriber {
   private callsThisSecond = 0;
   private silentSeconds = 0;
 
-  constructor(private readonly socket: WebSocket) {
+  constructor(private readonly socket: WebSocket, private readonly onSymbols: () => void) {
     socket.on('message', (data: Buffer, isBinary) => {
       if (!isBinary) this.receive(data.toString());
     });
     socket.on('pong', () => (this.silentSeconds = 0));
     // `ws` closes the socket itself after a protocol error.
     socket.on('error', () => undefined);
+  }
+
+  get symbols(): string[] {
+    return [...this.ticks.keys()];
   }
 
   begin(account: string): void {
@@ -40,8 +44,16 @@ export class Subscriber {
   tell(text: string): void {
     if (!this.subscribed) return;
     if (this.socket.bufferedAmount > MAX_BACKLOG_BYTES) return this.miss();
-    this.confess();
+    this.tellMissed();
     this.write(text);
+  }
+
+  /** Only for one of its symbols, and only if the prices are new to it. */
+  tellTick(symbol: string, { bid, ask, last }: Tick, text: string): void {
+    const prices = `${bid} ${ask} ${last}`;
+    if (!this.subscribed || !this.ticks.has(symbol) || this.ticks.get(symbol) === prices) return;
+    this.ticks.set(symbol, prices);
+    this.tell(text);
   }
 
   miss(): void {
@@ -50,7 +62,7 @@ export class Subscriber {
 
   everySecond(): void {
     this.callsThisSecond = 0;
-    if (this.socket.bufferedAmount <= MAX_BACKLOG_BYTES) this.confess();
+    if (this.socket.bufferedAmount <= MAX_BACKLOG_BYTES) this.tellMissed();
     if (++this.silentSeconds === SECONDS_BETWEEN_PINGS) this.socket.ping();
     if (this.silentSeconds > 3 * SECONDS_BETWEEN_PINGS) this.socket.terminate();
   }
@@ -60,7 +72,7 @@ export class Subscriber {
     this.socket.close(code, reason);
   }
 
-  private confess(): void {
+  private tellMissed(): void {
     if (this.missed > 0) this.write(JSON.stringify({ type: 'lagged', missed: this.missed }));
     this.missed = 0;
   }
@@ -76,7 +88,7 @@ export class Subscriber {
     if (this.subscribed) this.write(JSON.stringify(frame));
     else if (this.early.push(JSON.stringify(frame)) > MAX_CALLS_A_SECOND) this.socket.terminate();
     if (!symbols) return;
-    this.symbols = new Set(symbols);
+    this.ticks = new Map(symbols.map((symbol) => [symbol, undefined]));
     this.onSymbols();
   }
 

@@ -1,11 +1,7 @@
 /** MT5's Python package reports no trade transactions, so they are worked out from how the account's lists change. */
 import { wireTicket } from '../platform/api/fields.js';
+import type { OpenLists } from '../protocol/feed.js';
 import { NO_TICKET, type Deal, type Order, type Position, type Ticket } from '../trading/records.js';
-
-export interface Lists {
-  orders: Order[];
-  positions: Position[];
-}
 
 const BLANK = {
   type: 'transaction',
@@ -55,7 +51,7 @@ function ofPosition({ ticket, symbol, type, volume, price_open, sl, tp }: Positi
 }
 
 /** As in MT5, a position that only a deal has changed gets no transaction of its own. */
-export function listTransactions(before: Lists, after: Lists): object[] {
+export function listTransactions(before: OpenLists, after: OpenLists): object[] {
   const [ordersBefore, ordersAfter] = [before, after].map(({ orders }) => new Map(orders.map((o) => [o.ticket, o])));
   const positionsBefore = new Map(before.positions.map((position) => [position.identifier, position]));
   return [

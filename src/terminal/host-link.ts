@@ -4,7 +4,7 @@ import type { Log } from '../platform/log.js';
 import { repeat, type Repeating } from '../platform/repeat.js';
 import type { Pairing } from '../protocol/pairing.js';
 import { describeProblem } from './dial.js';
-import { HostSession } from './host-session.js';
+import { HostSession, type SessionListener } from './host-session.js';
 
 const PAUSE_MS = 250;
 const PING_EVERY_MS = 2000;
@@ -22,7 +22,7 @@ export class HostLink {
 
   constructor(
     private readonly pairing: () => Pairing,
-    private readonly onChange: (account: string) => void,
+    private readonly listener: SessionListener,
     private readonly log: Log,
   ) {
     this.tried = new Promise((resolve) => {
@@ -56,12 +56,15 @@ export class HostLink {
   }
 
   private async connect(): Promise<void> {
-    this.current = await HostSession.open(this.pairing(), this.onChange);
+    const session = (this.current = await HostSession.open(this.pairing(), this.listener));
     if (this.closing) {
-      this.current.close();
+      session.close();
       return;
     }
     this.problem = null;
     this.log.info('Connected to a terminal host');
+    const announce = () => this.listener({ method: 'link' }, session);
+    announce();
+    void session.closed.then(announce);
   }
 }

@@ -27,9 +27,12 @@ export class HostAway extends TerminalFailure {
   }
 }
 
-type Notification = {
+export type HostNotification = {
   [Name in keyof Notifications]: { method: Name; params: Notifications[Name] };
 }[keyof Notifications];
+
+/** Hears each notification, and `link` when the session has opened or closed. */
+export type SessionListener = (event: HostNotification | { method: 'link' }, session: HostSession) => void;
 
 /** One connection to one boot of a host. Nothing is ever sent again on another. */
 export class HostSession {
@@ -37,12 +40,13 @@ export class HostSession {
   readonly closed: Promise<void>;
   private readonly rpc: JSONRPCClient;
   private readonly states = new Map<string, AccountState>();
+  private changesHeard = 0;
   private clockLeadsMs: number[] = [];
   private lastCallId = 0;
 
   private constructor(
     private readonly socket: WebSocket,
-    private readonly onChange: (account: string) => void,
+    private readonly listener: SessionListener,
   ) {
     this.rpc = new JSONRPCClient(
       (request) => socket.send(JSON.stringify(request)),
@@ -57,9 +61,8 @@ export class HostSession {
     });
   }
 
-  /** `onChange` hears of every change to an account's status, positions or orders. */
-  static async open(pairing: Pairing, onChange: (account: string) => void): Promise<HostSession> {
-    const session = new HostSession(await dial(pairing), onChange);
+  static async open(pairing: Pairing, listener: SessionListener): Promise<HostSession> {
+    const session = new HostSession(await dial(pairing), listener);
     try {
       session.hello = await session.call('hello', {});
     } catch (error) {
@@ -125,15 +128,18 @@ export class HostSession {
   }
 
   private receive(frame: Buffer): void {
+    let message: JSONRPCResponse | HostNotification;
     try {
-      const message = JSON.parse(frame.toString()) as JSONRPCResponse | Notification;
+      message = JSON.parse(frame.toString()) as typeof message;
       if (!('method' in message)) return this.rpc.receive(message);
       if (message.method === 'state') this.states.set(message.params.account, message.params);
-      this.onChange(message.params.account);
+      // After a gap the accounts are known wrongly. A new session follows them afresh.
+      if (message.method === 'change' && message.params.number !== ++this.changesHeard) return this.close();
     } catch {
       // Whatever is at the other end does not speak the protocol.
-      this.close();
+      return this.close();
     }
+    this.listener(message, this);
   }
 
   private noteClock(hostNowMs: number): void {

@@ -2,7 +2,7 @@ import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Log } from '../platform/log.js';
 import type { Pairing } from '../protocol/pairing.js';
 import { HostLink } from './host-link.js';
-import type { HostSession } from './host-session.js';
+import type { HostSession, SessionListener } from './host-session.js';
 import { RemoteTerminal } from './remote-terminal.js';
 
 export interface HostAddress {
@@ -17,7 +17,7 @@ export interface HostAddress {
 @Injectable()
 export class Terminals implements OnApplicationShutdown {
   private readonly links = new Map<string, { link: HostLink; address: HostAddress }>();
-  private readonly listeners: ((account: string) => void)[] = [];
+  private readonly listeners: SessionListener[] = [];
 
   constructor(@Inject(Log) private readonly log: Log) {}
 
@@ -34,9 +34,24 @@ export class Terminals implements OnApplicationShutdown {
     return [...this.links.values()].flatMap(({ link }) => link.session ?? []);
   }
 
-  /** Hears that an account's status, positions or orders changed. */
-  onChange(listener: (account: string) => void): void {
+  /** Without its row: at the reachable host that has obeyed the account's latest start or stop. */
+  find(account: string): RemoteTerminal {
+    const generationAt = (session: HostSession) => session.stateOf(account)?.generation ?? -1;
+    const knowing = this.sessions.filter((session) => session.stateOf(account));
+    return new RemoteTerminal(account, knowing.sort((a, b) => generationAt(b) - generationAt(a))[0]);
+  }
+
+  /** Hears all that the hosts push. */
+  listen(listener: SessionListener): void {
     this.listeners.push(listener);
+  }
+
+  /** Hears that an account's state has changed, or that the link to its host has come or gone. */
+  onChange(listener: (account: string) => void): void {
+    this.listen((event, session) => {
+      if (event.method === 'state') listener(event.params.account);
+      if (event.method === 'link') for (const { account } of session.accountStates) listener(account);
+    });
   }
 
   /** Links to exactly these hosts from now on. */
@@ -46,7 +61,7 @@ export class Terminals implements OnApplicationShutdown {
       if (address) linked.address = address;
       else this.unlink(id);
     }
-    const announce = (account: string) => this.listeners.forEach((listener) => listener(account));
+    const announce: SessionListener = (event, session) => this.listeners.forEach((hear) => hear(event, session));
     for (const address of hosts) {
       const { id } = address;
       if (this.links.has(id)) continue;

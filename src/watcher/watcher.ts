@@ -1,12 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { AccountRepository } from '../accounts/account-repository.js';
 import { Clock } from '../clock/clock.js';
 import { ALSO_IN_COMMANDS, Background } from '../platform/background.js';
 import { Database } from '../platform/database/database.js';
-import { Recurring } from '../platform/scheduler/recurring.js';
 import { Terminals } from '../terminal/terminals.js';
-import { WatcherLease } from './watcher-lease.entity.js';
 
 const ROUND_PAUSE_MS = 1000;
 const CLOCK_PAUSE_MS = 500;
@@ -32,7 +29,6 @@ export class Watcher implements OnApplicationBootstrap {
   private followed = new Map<string, Duty[]>();
 
   constructor(
-    private readonly accounts: AccountRepository,
     private readonly db: Database,
     private readonly background: Background,
     terminals: Terminals,
@@ -65,12 +61,7 @@ export class Watcher implements OnApplicationBootstrap {
       for (const account of this.accountsOf.get(duty) ?? [])
         wanted.set(account, [...(wanted.get(account) ?? []), duty]);
     }
-    // Leases only spare two workers the same work, so without them each does it all.
-    const held = await this.lease([...wanted.keys()]).catch((error: unknown) => {
-      failures.push(error);
-      return new Set(wanted.keys());
-    });
-    this.followed = new Map([...wanted].filter(([account]) => held.has(account)));
+    this.followed = wanted;
     for (const account of this.followed.keys()) this.attend(account, false);
     if (failures.length > 0) throw failures[0];
   }
@@ -80,29 +71,5 @@ export class Watcher implements OnApplicationBootstrap {
       if ((duty.byTheClock ?? false) !== byTheClock) continue;
       void this.background.run(`${duty.name} on ${account}`, () => duty.perform(account));
     }
-  }
-
-  /** Renews this worker's leases on these accounts, takes the free ones, and returns those that it holds. */
-  private async lease(accounts: string[]): Promise<Set<string>> {
-    if (accounts.length === 0) return new Set();
-    const now = Clock.now();
-    const expiresAt = new Date(now.getTime() + LEASE_MS);
-    // A lease that ends later than this was taken before the clock was set back, and its holder may be gone.
-    const latest = new Date(expiresAt.getTime() + LEASE_MS);
-    const rows = accounts.toSorted().map((account) => [account, this.holder, expiresAt]);
-    await this.db.query(
-      `INSERT INTO watcher_leases (account_id, holder, expires_at) VALUES ?
-       ON DUPLICATE KEY UPDATE holder = IF(expires_at BETWEEN ? AND ?, holder, ?), expires_at = IF(holder = ?, ?, expires_at)`,
-      [rows, now, latest, this.holder, this.holder, expiresAt],
-    );
-    const held = await this.db.query<{ id: string }>('SELECT account_id AS id FROM watcher_leases WHERE holder = ?', [
-      this.holder,
-    ]);
-    return new Set(held.map(({ id }) => id));
-  }
-
-  @Recurring({ name: 'Deleting the leases of removed accounts', everyMs: 600_000 })
-  deleteOrphans(): Promise<void> {
-    return this.accounts.deleteOrphans(this.db.repository(WatcherLease));
   }
 }

@@ -54,7 +54,7 @@ describe('pairing', () => {
     await once(otherRelease.listen(0, '127.0.0.1'), 'listening');
     onTestFinished(() => void otherRelease.close());
     const url = `ws://127.0.0.1:${otherRelease.address().port}`;
-    await expect(pair({ url, fingerprint: null })).rejects.toThrow(/protocol version 1.*same Fillgate release/);
+    await expect(pair({ url, fingerprint: null })).rejects.toThrow(/protocol version 2.*same Fillgate release/);
 
     expect(await operator('list_hosts')).toMatchObject([{ name: HOME }]);
   });

@@ -35,7 +35,7 @@ export async function supervisedHost({ timings = {}, mt5 = {}, folder = 'host' }
       broker,
       call,
       states,
-      activities: () => heard('activity').length,
+      activities: () => heard('change').length,
       send: (intent, overrides = {}) => gateway.send(intent, { account, ...overrides }),
       stop: () => call('stop', { generation: ++generation }),
       start(changes = {}) {

@@ -133,6 +133,7 @@ describe('a terminal', () => {
 
   it('tells of a trade by another hand, and not of a moving price', async () => {
     const account = await (await supervisedHost()).connected();
+    await account.call('follow', { figures: false, lists: true, deals: false, symbols: [] });
     await account.send({ ...BUY, sl: 1.09 });
     await account.polls(5);
     const before = account.activities();

@@ -1,10 +1,15 @@
+import pLimit from 'p-limit';
 import type { AccountReport, AccountState } from '../../protocol/account.js';
+import type { EquityReading } from '../../protocol/feed.js';
 import type { Params, Recollection } from '../../protocol/methods.js';
 import type { SentRequest } from '../../protocol/send.js';
+import type { FeedRecipient } from '../feed/account-sampler.js';
 import { notConnected, type TerminalRun } from '../sending/terminal-run.js';
 import { formatLog } from './account-log.js';
 import { HostedAccount, type AccountContext } from './hosted-account.js';
 import { shuttingDown, STOPPED } from './lifecycle.js';
+
+const EQUITY_READS_AT_ONCE = 10;
 
 /** The accounts that this run of the host has heard of. A read alone does not add one. */
 export class Accounts {
@@ -52,6 +57,20 @@ export class Accounts {
   async report(account: string): Promise<AccountReport> {
     const report = await this.hosted.get(account)?.report();
     return report ?? { state: { account, generation: 0, ...STOPPED }, info: null, serverTimeS: null };
+  }
+
+  unfollowAll(recipient: FeedRecipient): void {
+    for (const { sampler } of this.hosted.values()) sampler.unfollow(recipient);
+  }
+
+  /** Of every connected account. */
+  async readEquity(): Promise<EquityReading[]> {
+    const connected = this.states().filter(({ status }) => status === 'connected');
+    const inTurn = pLimit(EQUITY_READS_AT_ONCE);
+    const reports = await Promise.all(connected.map(({ account }) => inTurn(() => this.report(account))));
+    return reports.flatMap(({ state: { account }, info }) =>
+      info ? { account, balance: info.balance, equity: info.equity } : [],
+    );
   }
 
   async logs(account: string, count: number): Promise<string[]> {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AccountReport, AccountState, TerminalSpec } from '../../protocol/account.js';
 import { TerminalFailure } from '../../protocol/failure.js';
+import { AccountSampler } from '../feed/account-sampler.js';
 import { SendDesk, type SendContext } from '../sending/send-desk.js';
 import { notConnected, type TerminalRun } from '../sending/terminal-run.js';
 import type { LogLine, Terminal, TerminalListener } from '../terminal.js';
@@ -22,10 +23,7 @@ export interface TerminalSource {
 
 export interface AccountContext extends SendContext {
   terminals: TerminalSource;
-  notify: {
-    state(state: AccountState): void;
-    activity(account: string): void;
-  };
+  notify: { state(state: AccountState): void };
 }
 
 /** All that the host holds for one account. Accounts share nothing but the journal, so none can hold up another. */
@@ -33,6 +31,7 @@ export class HostedAccount {
   readonly lifecycle: Lifecycle;
   readonly sends: SendDesk;
   readonly log: AccountLog;
+  readonly sampler: AccountSampler;
   private readonly reading = new LastReading(() => this.lifecycle.run);
   private readsInFlight = 0;
   private announced: AccountState | undefined;
@@ -41,18 +40,27 @@ export class HostedAccount {
     account: string,
     private readonly context: AccountContext,
   ) {
-    const { terminals, notify } = context;
+    const { terminals } = context;
     const log = context.log.child({ account });
     const listener: TerminalListener = {
       stateChanged: () => this.announce(),
       activity: () => {
-        notify.activity(account);
+        this.sampler.tradesChanged();
         this.reading.refreshSoon();
       },
+      pricesChanged: () => this.sampler.pricesChanged(),
       reading: (info, clock) => this.reading.keep(info, clock),
       note: (text) => this.log.note(text),
     };
     this.log = new AccountLog(log);
+    this.sampler = new AccountSampler({
+      id: account,
+      log,
+      terminal: () => (this.lifecycle.run?.connected ? this.lifecycle.run.terminal : undefined),
+      read: (work) => this.read(({ terminal }) => work(terminal)),
+      readFigures: () => this.read((run) => this.reading.take(run)),
+      lastFigures: () => this.reading.value,
+    });
     this.sends = new SendDesk(account, () => this.lifecycle.run, { ...context, log });
     this.lifecycle = new Lifecycle(account, {
       open: (spec) => terminals.open(account, spec, listener),
@@ -99,7 +107,10 @@ export class HostedAccount {
   announce(): void {
     const { state } = this.lifecycle;
     if (isDeepStrictEqual(state, this.announced)) return;
-    if (state.status === 'connected') this.reading.refreshSoon();
+    if (state.status === 'connected') {
+      this.reading.refreshSoon();
+      this.sampler.tradesChanged();
+    }
     this.announced = state;
     this.log.note(`The account is ${state.status}. ${state.detail ?? ''}`.trim());
     this.context.notify.state(state);

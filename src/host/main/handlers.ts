@@ -42,6 +42,15 @@ export function createHandlers(accounts: Accounts, drivers: Drivers, journal: Jo
 
     survey: ({ account, symbol }) => accounts.read(account, (run) => readSurvey(run, symbol)),
     quotes: ({ account, symbols }) => accounts.read(account, (run) => readQuotes(run, symbols)),
+    follow: async ({ account, ...parts }, gateway) => {
+      await accounts.get(account).sampler.follow(gateway, parts);
+      return null;
+    },
+    unfollow: ({ account }, gateway) => {
+      accounts.get(account).sampler.unfollow(gateway);
+      return null;
+    },
+
     send: (frame) => accounts.get(frame.account).sends.send(frame),
     inquire: ({ account, request }) => accounts.get(account).sends.inquire(request),
     abandon: ({ account, request }) => {

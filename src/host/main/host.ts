@@ -4,6 +4,7 @@ import { chmod, mkdir } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
+import { Clock } from '../../clock/clock.js';
 import { isLoopback, type Pairing } from '../../protocol/pairing.js';
 import { Accounts } from '../core/accounts.js';
 import { PRIVATE_FOLDER } from '../journal/durable-file.js';
@@ -20,6 +21,8 @@ import { fingerprintOf, loadIdentity } from './identity.js';
 import { keepPairing } from './pairing-file.js';
 
 const { version } = createRequire(import.meta.url)('../../../package.json') as { version: string };
+
+const EQUITY_EVERY_MS = 60_000;
 
 export interface HostOptions {
   dataDir: string;
@@ -44,7 +47,7 @@ export interface RunningHost {
   close(): Promise<void>;
 }
 
-type Release = () => Promise<void>;
+type Release = () => void | Promise<void>;
 
 export async function startHost(options: HostOptions): Promise<RunningHost> {
   const releases: Release[] = [];
@@ -89,9 +92,13 @@ async function assemble(options: HostOptions, onClose: (release: Release) => voi
   const about = { journal: journal.id, boot, version, platform: process.platform };
   const rpc = createRpcServer(createHandlers(accounts, drivers, journal, about), log);
   const listener = await listen({ bind, port: options.port, secret, certificate, log }, (socket) => {
-    gateways.serve(socket, rpc);
+    gateways.serve(socket, rpc, (gateway) => accounts.unfollowAll(gateway));
   });
   onClose(() => listener.close(() => gateways.close()));
+  const equityTimer = Clock.every(EQUITY_EVERY_MS, () => {
+    void accounts.readEquity().then((readings) => gateways.equity(readings));
+  });
+  onClose(() => equityTimer.cancel());
   // Released first, while gateways can still hear how their sends ended.
   onClose(() => accounts.close());
 
@@ -111,8 +118,10 @@ async function assemble(options: HostOptions, onClose: (release: Release) => voi
 
 async function releaseInReverse(releases: Release[], log: Logger): Promise<void> {
   for (const release of releases.toReversed()) {
-    await release().catch((err: unknown) => {
+    try {
+      await release();
+    } catch (err) {
       log.error({ err }, 'A step of the shutdown failed');
-    });
+    }
   }
 }

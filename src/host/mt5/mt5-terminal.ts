@@ -42,6 +42,10 @@ export class Mt5Terminal implements Terminal {
     this.state = { ...describe(['stopped']), clock: this.clockTracker.clock };
   }
 
+  get pricePollMs(): number {
+    return this.context.timings.pricePollMs;
+  }
+
   /** Does not wait for the launch, whose turn can be minutes away after a reboot. */
   start(): Promise<void> {
     const { context, queue, reads, clockTracker } = this;

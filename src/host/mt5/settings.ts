@@ -46,6 +46,8 @@ export const TIMINGS = {
   sendWaitMs: 5000,
   /** Between two looks at a terminal's process, status and trades. */
   pollMs: 500,
+  /** Between two reads of the prices and figures that a gateway follows. */
+  pricePollMs: 100,
   /** A terminal may show another account for this long before it is logged in again. */
   wrongAccountMs: 10_000,
   symbolCacheMs: 2000,

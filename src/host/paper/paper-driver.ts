@@ -47,6 +47,7 @@ export class PaperDriver {
   private readonly unsaved = new WeakSet<Broker>();
   private readonly timer: Timer;
   private flushedMs = 0;
+  private pricedS = 0;
 
   constructor({ dir, seed, log, now = () => Clock.nowMs() }: PaperDriverOptions) {
     this.dir = dir;
@@ -91,6 +92,7 @@ export class PaperDriver {
       if (broker.file.books.settings.feed?.id !== feed) continue;
       broker.pricesMoved();
       terminal.announce();
+      terminal.announcePrices();
     }
   }
 
@@ -113,6 +115,11 @@ export class PaperDriver {
       if (flushing && broker.file.needsFlush) void this.flush(broker);
       if (!broker.waiting && !broker.file.needsFlush) this.active.delete(broker);
     }
+
+    // Prices tick once a second.
+    const nowS = Math.floor(nowMs / 1000);
+    if (nowS !== this.pricedS) for (const terminal of this.terminals.values()) terminal.announcePrices();
+    this.pricedS = nowS;
   }
 
   async close(): Promise<void> {

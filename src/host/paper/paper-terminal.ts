@@ -55,6 +55,7 @@ export class PaperTerminal implements Terminal {
     broker.onChange = (entries) => {
       if (entries.some(([kind]) => kind === 'faults')) this.conditionsChanged();
       if (this.started && entries.some(([kind]) => ACTIVITY.includes(kind))) listener.activity();
+      if (entries.some(([kind]) => kind === 'held')) this.announcePrices();
     };
   }
 
@@ -238,6 +239,10 @@ export class PaperTerminal implements Terminal {
     this.announce();
     // Deferred, because the broker is still inside the call that changed the faults.
     queueMicrotask(() => this.calls.resume());
+  }
+
+  announcePrices(): void {
+    if (this.started) this.listener.pricesChanged();
   }
 
   /** Tells the listener of a change of state, if there has been one. */

@@ -27,6 +27,7 @@ export class TestAccount {
   readonly listener = {
     stateChanged: vi.fn<() => void>(),
     activity: vi.fn<() => void>(),
+    pricesChanged: vi.fn(),
     reading: vi.fn(),
     note: vi.fn(),
   };

@@ -3,10 +3,11 @@ import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
 import { Clock, type Timer } from '../../clock/clock.js';
 import type { AccountState } from '../../protocol/account.js';
+import type { EquityReading } from '../../protocol/feed.js';
 import { MAX_FRAME_BYTES, type Notifications } from '../../protocol/methods.js';
+import type { FeedRecipient } from '../feed/account-sampler.js';
 
 export const PING_INTERVAL_MS = 15_000;
-const ACTIVITY_INTERVAL_MS = 50;
 const MAX_BUFFERED_BYTES = MAX_FRAME_BYTES;
 const CLOSE_WAIT_MS = 1000;
 const GOING_AWAY = 1001;
@@ -15,23 +16,29 @@ const GOING_AWAY = 1001;
 export class Gateways {
   private readonly sockets = new Map<WebSocket, { pingUnanswered: boolean }>();
   private readonly calls = new Set<Promise<void>>();
-  /** The accounts whose activity was announced a moment ago. */
-  private readonly lulls = new Map<string, { timer: Timer; missed: boolean }>();
   private heartbeat: Timer | undefined;
 
   constructor(private readonly log: Logger) {}
 
-  serve(socket: WebSocket, rpc: JSONRPCServer): void {
+  /** `onClose` ends what the gateway was following. */
+  serve(socket: WebSocket, rpc: JSONRPCServer<FeedRecipient>, onClose: (gateway: FeedRecipient) => void): void {
     this.heartbeat ??= Clock.every(PING_INTERVAL_MS, () => this.ping());
     const health = { pingUnanswered: false };
     this.sockets.set(socket, health);
     socket.on('pong', () => (health.pingUnanswered = false));
-    socket.on('close', () => this.sockets.delete(socket));
+    let changes = 0;
+    const gateway: FeedRecipient = {
+      push: (change) => this.write(socket, notification('change', { number: ++changes, ...change })),
+    };
+    socket.on('close', () => {
+      this.sockets.delete(socket);
+      onClose(gateway);
+    });
     socket.on('error', (err) => {
       this.log.warn({ err }, 'The connection to a gateway failed');
     });
     socket.on('message', (message: Buffer) => {
-      const call = this.answer(socket, rpc, message).finally(() => this.calls.delete(call));
+      const call = this.answer(socket, rpc, message, gateway).finally(() => this.calls.delete(call));
       this.calls.add(call);
     });
   }
@@ -40,16 +47,8 @@ export class Gateways {
     this.broadcast('state', state);
   }
 
-  /** The first is sent at once. Any that follow within the interval become one, at its end. */
-  activity(account: string): void {
-    const lull = this.lulls.get(account);
-    if (lull) {
-      lull.missed = true;
-    } else if (this.sockets.size > 0) {
-      this.broadcast('activity', { account });
-      const timer = Clock.after(ACTIVITY_INTERVAL_MS, () => this.endLull(account));
-      this.lulls.set(account, { timer, missed: false });
-    }
+  equity(readings: EquityReading[]): void {
+    this.broadcast('equity', { readings });
   }
 
   /** Lets the last answers out, then says goodbye. */
@@ -62,26 +61,19 @@ export class Gateways {
     await briefly(goodbyes);
     for (const socket of sockets) socket.terminate();
     this.sockets.clear();
-    for (const { timer } of this.lulls.values()) timer.cancel();
   }
 
-  private async answer(socket: WebSocket, rpc: JSONRPCServer, message: Buffer): Promise<void> {
+  private async answer(socket: WebSocket, rpc: JSONRPCServer<FeedRecipient>, message: Buffer, gateway: FeedRecipient): Promise<void> {
     try {
-      const response = await rpc.receiveJSON(message.toString());
+      const response = await rpc.receiveJSON(message.toString(), gateway);
       if (response) this.write(socket, JSON.stringify(response));
     } catch {
       this.drop(socket, 'its message is not JSON-RPC');
     }
   }
 
-  private endLull(account: string): void {
-    const missed = this.lulls.get(account)?.missed;
-    this.lulls.delete(account);
-    if (missed) this.activity(account);
-  }
-
   private broadcast<Name extends keyof Notifications>(name: Name, params: Notifications[Name]): void {
-    const text = JSON.stringify(createJSONRPCNotification(name, params));
+    const text = notification(name, params);
     for (const socket of this.sockets.keys()) this.write(socket, text);
   }
 
@@ -103,6 +95,10 @@ export class Gateways {
     this.log.warn(`Dropped a gateway: ${reason}`);
     socket.terminate();
   }
+}
+
+function notification<Name extends keyof Notifications>(name: Name, params: Notifications[Name]): string {
+  return JSON.stringify(createJSONRPCNotification(name, params));
 }
 
 async function briefly(waits: Iterable<Promise<unknown>>): Promise<void> {

@@ -22,7 +22,7 @@ describe('the handshake', () => {
 
     expect(await rejectionOf(stranger)).toMatchObject({ status: 401, error: 'wrong_secret' });
     expect(await rejectionOf(dial(pairing, { headers: {} }))).toMatchObject({ status: 401 });
-    expect(await rejectionOf(dial(pairing, { version: 99 }))).toMatchObject({ status: 426, protocol: 1 });
+    expect(await rejectionOf(dial(pairing, { version: 99 }))).toMatchObject({ status: 426, protocol: 2 });
     expect((await fetch(pairing.url.replace('ws', 'http'))).status).toBe(426);
     expect(logged.join()).not.toContain(pairing.secret);
   });
@@ -59,15 +59,13 @@ describe('calls', () => {
 });
 
 describe('gateways', () => {
-  it('all hear of states and activity', async () => {
+  it('all hear of states', async () => {
     const gateway = await connect(await runHost());
     const other = await connect(gateway.host);
     await gateway.start();
-    await gateway.send();
-    await until(() => other.heard.some(({ method }) => method === 'activity'));
+    await other.call('ping');
 
     const heard = other.heard.map(({ params }) => params);
-    expect(heard).toContainEqual({ account: ACCOUNT });
     expect(heard).toContainEqual(expect.objectContaining({ status: 'connected', generation: 1 }));
   });
 
@@ -92,18 +90,10 @@ describe('gateways', () => {
     return { gateways, socket, heard: () => socket.send.mock.calls.map(([text]) => JSON.parse(text).params.account) };
   }
 
-  it("hear a burst of one account's activity twice: at once, and after its last event", () => {
-    const { gateways, heard } = stubbedGateway();
-    for (const account of ['a', 'a', 'b', 'a']) gateways.activity(account);
-    expect(heard()).toEqual(['a', 'b']);
-    vi.advanceTimersByTime(1000);
-    expect(heard()).toEqual(['a', 'b', 'a']);
-  });
-
   it('are dropped when they fall too far behind', () => {
     const { gateways, socket, heard } = stubbedGateway();
     socket.bufferedAmount = MAX_FRAME_BYTES + 1;
-    gateways.activity('a');
+    gateways.state({ account: 'a' });
     expect(socket.terminate).toHaveBeenCalled();
     expect(heard()).toEqual([]);
   });

@@ -98,9 +98,11 @@ export class PendingRequests {
     return this.table.select(rest, [credential, workspace]);
   }
 
-  async accountsToRepair(): Promise<string[]> {
+  async accountsToRepair(only?: readonly string[]): Promise<string[]> {
     const rows = await this.db.query<{ id: string }>(
-      `SELECT DISTINCT account_id AS id FROM trade_requests WHERE repairing = 1 LIMIT ${MAX_ACCOUNTS}`,
+      `SELECT DISTINCT account_id AS id FROM trade_requests WHERE repairing = 1
+       ${only ? 'AND account_id IN (?)' : ''} LIMIT ${MAX_ACCOUNTS}`,
+      [only],
     );
     return rows.map(({ id }) => id);
   }

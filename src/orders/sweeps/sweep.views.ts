@@ -83,3 +83,8 @@ export function describeBatch(
     'An order whose outcome is not known yet may still add to the account: look again once it has settled.';
   return [replay, outcome, doubt].filter(Boolean).join(' ');
 }
+
+/** For keeping an account flat: when to sweep again if the feed reports no trade before then. */
+export function pauseAfter(report: SweepReport): number {
+  return leftNothing(report) && report.unanswered.length === 0 ? 10_000 : 1000;
+}

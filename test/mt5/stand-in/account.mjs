@@ -37,7 +37,7 @@ export class BrokerAccount {
     this.#driver = new PaperDriver({ dir: join(folder, String(login)), seed: 1, log, now });
     const settings = { balance: 10_000, margin_mode: 'hedging', leverage: 100, ...rest };
     const spec = { driver: 'paper', login: String(login), settings };
-    this.paper = this.#driver.open('books', spec, { stateChanged() {}, activity() {} });
+    this.paper = this.#driver.open('books', spec, { stateChanged() {}, activity() {}, pricesChanged() {} });
     this.paper.start();
 
     const suffix = settings.symbol_suffix ?? '';

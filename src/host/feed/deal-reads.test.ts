@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest';
-import { dueRead, type FillReads } from './fill-reads.js';
+import { dueRead, type DealReads } from './deal-reads.js';
 
 const HOUR_MS = 3_600_000;
 
 /** The reads after a change at time 0, with a look twice a second. */
 function readsUntil(endMs: number) {
-  const reads: FillReads = { changedAtMs: 0, readAtMs: -1, searchedAtMs: -1 };
+  const reads: DealReads = { changedAtMs: 0, readAtMs: -1, searchedAtMs: -1 };
   const made = [];
   for (let nowMs = 1; nowMs < endMs; nowMs += 500) {
     const due = dueRead(reads, nowMs);

@@ -1,0 +1,89 @@
+import { PacedTask } from '../clock/paced-task.js';
+import type { Background } from '../platform/background.js';
+import { unlessTerminalFailed } from '../protocol/failure.js';
+import type { AccountChange, FeedParts } from '../protocol/feed.js';
+import type { Deal } from '../trading/records.js';
+import type { AccountFollower, FeedListener } from './account-follower.js';
+import type { Consume, ConsumerOptions, Interest } from './consumer.js';
+import type { DealInbox } from './deal-inbox.js';
+import type { Feed } from './feed.js';
+
+const RETRY_MS = 1000;
+
+interface CallContext {
+  options: ConsumerOptions;
+  consume: Consume<never>;
+  feed: Feed;
+  background: Background;
+  /** For a consumer with a `dealCursor`. */
+  inbox: DealInbox | undefined;
+}
+
+/** Calls one consumer about one account, for as long as this worker follows it. */
+export class ConsumerCall implements FeedListener {
+  private readonly follower: AccountFollower;
+  private readonly task = new PacedTask(() => this.run());
+
+  constructor(
+    private interest: Interest<unknown>,
+    private readonly context: CallContext,
+  ) {
+    this.follower = context.feed.follow(interest.account, this);
+    this.task.request();
+  }
+
+  get parts(): FeedParts {
+    const { options, inbox } = this.context;
+    return {
+      figures: options.on.includes('figures'),
+      lists: options.on.includes('trades'),
+      deals: inbox !== undefined,
+      symbols: [...(this.interest.symbols ?? [])],
+    };
+  }
+
+  update(interest: Interest<unknown>): void {
+    this.interest = interest;
+    this.context.feed.follow(interest.account, this);
+    this.task.request();
+  }
+
+  stop(cause: 'unwanted' | 'lease_lost'): void {
+    const { feed, inbox, background } = this.context;
+    this.task.stop();
+    feed.unfollow(this.interest.account, this);
+    if (inbox && cause === 'unwanted') void background.run(`Ending: ${this.name}`, () => inbox.forget());
+  }
+
+  onChange(change: AccountChange): void {
+    const { options, inbox } = this.context;
+    inbox?.receive(change);
+    const isAsked = options.on.some((kind) => change[kind === 'trades' ? 'lists' : kind]);
+    if (isAsked || (inbox && (change.deals ?? change.dealsBegin))) this.task.request();
+  }
+
+  onState(): void {
+    this.context.inbox?.noteGap();
+    this.task.request();
+  }
+
+  private get name(): string {
+    return `${this.context.options.name} on ${this.interest.account}`;
+  }
+
+  private async run(): Promise<number | undefined> {
+    const { options, consume, inbox, background } = this.context;
+    const terminal = this.follower.terminal();
+    if (!terminal.isConnected) return undefined;
+
+    let againInMs: number | undefined = RETRY_MS;
+    const call = async (deals: readonly Deal[]) => consume(this.follower, this.interest.data as never, deals);
+    await background.run(this.name, async () => {
+      await (inbox ? inbox.handOver(terminal, call) : call([])).then((asked) => {
+        againInMs = typeof asked === 'number' ? asked : options.atLeastEveryMs;
+        // A terminal's trouble shows in the account's status, so it is not logged here.
+      }, unlessTerminalFailed);
+    });
+    return againInMs;
+  }
+}

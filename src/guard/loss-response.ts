@@ -1,0 +1,58 @@
+/** What an account's losses call for: the kill switch, and notices. */
+import type { Account, KillLock } from '../accounts/account.entity.js';
+import type { Notice } from '../platform/notice.entity.js';
+import { LOSS_RULES, type Limits, type LossBook, type LossRule } from '../trading/limits.js';
+import type { AccountInfo } from '../trading/records.js';
+import type { LossGauge } from './limits.dto.js';
+import { lossGauges, type Funds } from './loss-book.js';
+
+/** A notice warns once this share of a limit is used. */
+const NEAR_SHARE = 0.8;
+const NAMES: Record<LossRule, string> = { daily_loss: "Today's loss", max_drawdown: 'The drawdown' };
+
+export type LimitedAccount = Pick<Account, 'id' | 'killSince' | 'killLock' | 'lossBook'> & { limits: Limits };
+export type LossNotice = Pick<Notice, 'kind' | 'subject' | 'message'>;
+
+export interface LossResponse {
+  /** The lock to engage the kill switch with. */
+  engage?: KillLock;
+  /** A new day has begun, and the switch was engaged only for the last one. */
+  lift: boolean;
+  notices: LossNotice[];
+  /** The record to store. */
+  record: LossBook;
+}
+
+export function respondToLosses(
+  account: LimitedAccount,
+  record: LossBook,
+  funds: Funds & Pick<AccountInfo, 'margin'>,
+  nowMs: number,
+): LossResponse {
+  const { limits, killSince, killLock, lossBook: before } = account;
+  const gauges = lossGauges(limits, record, funds, { waitsAtMs: nowMs });
+  const breached = LOSS_RULES.filter((rule) => gauges[rule]?.left === 0);
+  const isNew = breached.some((rule) => !before?.breached.includes(rule));
+  // A person may lift the switch on a flat account. Entries stay refused, and what is opened elsewhere is closed.
+  const engages = breached.length > 0 && (isNew || (killSince ? !killLock : funds.margin > 0));
+  const liftsAtReset = limits.daily_loss?.lift_at_reset === true;
+  const isFromEarlierDay = killLock === 'until_reset' && killSince !== null && killSince.getTime() < record.day.startMs;
+  const lock = liftsAtReset && !breached.includes('max_drawdown') ? 'until_reset' : 'guard';
+  return {
+    engage: engages ? lock : undefined,
+    lift: liftsAtReset && isFromEarlierDay && breached.length === 0,
+    notices: LOSS_RULES.flatMap((rule) => noticeOf(account.id, rule, gauges[rule], record) ?? []),
+    record: { ...record, breached },
+  };
+}
+
+function noticeOf(id: string, rule: LossRule, gauge: LossGauge | undefined, record: LossBook): LossNotice | undefined {
+  if (!gauge || gauge.used < gauge.limit * NEAR_SHARE) return undefined;
+  const isBreached = gauge.left === 0;
+  const next = isBreached ? 'The kill switch is engaged.' : `${gauge.left} is left.`;
+  return {
+    kind: isBreached ? 'limit_breached' : 'limit_near',
+    subject: `${id}:${rule}:${rule === 'daily_loss' ? record.day.startMs : (record.drawdown?.start ?? 0)}:${gauge.limit}`,
+    message: `${NAMES[rule]} is ${gauge.used}, and its limit ${gauge.limit}. ${next}`,
+  };
+}
