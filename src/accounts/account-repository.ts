@@ -6,7 +6,7 @@ import { gathered } from '../platform/database/gathered.js';
 import type { Table } from '../platform/database/table.js';
 import { isId } from '../platform/ids.js';
 import type { Grant } from '../platform/principal.js';
-import type { Limits, LossBook, Rule } from '../trading/limits.js';
+import type { Limits, LossRecord, Rule } from '../trading/limits.js';
 import { Account } from './account.entity.js';
 
 const MAX_LISTED = 10_000;
@@ -95,7 +95,7 @@ export class AccountRepository {
   ): Promise<(AccountLimits & { limits: Limits })[]> {
     const paths = rules.map((rule) => `$.${rule}`);
     const found = await this.rows.find({
-      select: { id: true, limits: true, lossBook: true, killSince: true, killLock: true },
+      select: { id: true, limits: true, lossRecord: true, killSince: true, killLock: true },
       where: {
         guarded: true,
         limits: Raw((column) => `JSON_CONTAINS_PATH(${column}, 'one', :...paths)`, { paths }),
@@ -103,8 +103,8 @@ export class AccountRepository {
       },
       take: MAX_FOLLOWED,
     });
-    return found.flatMap(({ id, limits, lossBook, killSince, killLock }) =>
-      limits ? { id, limits, lossBook, killSince, killLock } : [],
+    return found.flatMap(({ id, limits, lossRecord, killSince, killLock }) =>
+      limits ? { id, limits, lossRecord, killSince, killLock } : [],
     );
   }
 
@@ -138,17 +138,17 @@ export class AccountRepository {
   async setLimits(
     manager: EntityManager,
     { id, guardTurn }: Account,
-    { limits, lossBook }: Pick<Account, 'limits' | 'lossBook'>,
+    { limits, lossRecord }: Pick<Account, 'limits' | 'lossBook'>,
   ): Promise<void> {
-    const changes = { limits, lossBook, guarded: limits !== null, guardTurn: guardTurn + 1, inFlight: null };
+    const changes = { limits, lossRecord, guarded: limits !== null, guardTurn: guardTurn + 1, inFlight: null };
     await manager.update(Account, { id }, changes);
   }
 
   /** Does nothing if the stored one has changed since `account` was read, or the limits have been removed. */
-  async replaceLossBook({ id, lossBook: before }: Account, lossBook: LossBook): Promise<void> {
+  async replaceLossRecord({ id, lossRecord: before }: Account, lossRecord: LossRecord): Promise<void> {
     const stored = before && JSON.stringify(before);
-    if (stored === JSON.stringify(lossBook)) return;
-    await this.table.update({ lossBook }, 'id = ? AND loss_book <=> ? AND limits IS NOT NULL', [id, stored]);
+    if (stored === JSON.stringify(lossRecord)) return;
+    await this.table.update({ lossRecord }, 'id = ? AND loss_book <=> ? AND limits IS NOT NULL', [id, stored]);
   }
 
   /** After a restore, no account sends an entry until the operator resumes it. */

@@ -114,7 +114,7 @@ export class AccountSetupService implements OnModuleInit, OnApplicationBootstrap
       guarded: limits !== undefined,
       guardTurn: 0,
       inFlight: null,
-      lossBook: null,
+      lossRecord: null,
       feedId: prices?.feed?.id ?? null,
       heldSince: null,
       hasRecoveredKeys: false,

@@ -12,7 +12,7 @@ import {
 } from '../platform/database/columns.js';
 import type { AccountStatus, Driver, Mt5Settings } from '../protocol/account.js';
 import type { PaperSettings } from '../protocol/paper.js';
-import type { Limits, LossBook, InFlightExposure } from '../trading/limits.js';
+import type { Limits, LossRecord, InFlightExposure } from '../trading/limits.js';
 
 export const KILL_LOCKS = ['person', 'guard', 'until_reset'] as const;
 export type KillLock = (typeof KILL_LOCKS)[number];
@@ -64,7 +64,7 @@ export class Account {
   /** Counts changes of the limits and hand-overs under them. A pass holds for one turn. */
   @CountColumn() guardTurn!: number;
   @JsonColumn({ ...NULLABLE, name: 'tally' }) inFlight!: InFlightExposure | null;
-  @JsonColumn(NULLABLE) lossBook!: LossBook | null;
+  @JsonColumn({ ...NULLABLE, name: 'loss_book' }) lossRecord!: LossRecord | null;
 
   /** For a paper account that follows another's prices. */
   @IdColumn(NULLABLE) feedId!: string | null;

@@ -71,10 +71,10 @@ export class LimitsService {
       if (!isDeepStrictEqual(held.limits, checked)) throw new ChangedMeanwhile(held);
       const any = Object.values(limits).some((value) => value !== undefined);
       // What losses are measured from outlasts a change, or setting a limit again would forgive them.
-      const book = hasLossLimit(limits) ? held.lossBook : null;
+      const record = hasLossLimit(limits) ? held.lossRecord : null;
       await this.accountRows.setLimits(manager, held, {
         limits: any ? limits : null,
-        lossBook: book && { ...book, drawdown: limits.max_drawdown && book.drawdown },
+        lossRecord: record && { ...record, drawdown: limits.max_drawdown && record.drawdown },
       });
     });
   }

@@ -13,7 +13,7 @@ import { hasLossLimit, LOSS_RULES } from '../trading/limits.js';
 import type { AccountInfo } from '../trading/records.js';
 import { tradingDay } from './calendar.js';
 import { LIMITS_SET } from './limits.service.js';
-import { advanceBook, bookWithoutHistory, unreconciled } from './loss-book.js';
+import { advanceRecord, recordWithoutHistory, unreconciled } from './loss-record.js';
 import { respondToLosses, type LimitedAccount, type LossNotice } from './loss-response.js';
 import { Losses } from './losses.service.js';
 
@@ -67,11 +67,11 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
 
   /** How urgently these figures call for a full check. */
   private needOf(account: LimitedAccount, info: AccountInfo, nowMs: number): 'none' | 'soon' | 'now' {
-    const { limits, lossBook: stored } = account;
+    const { limits, lossRecord: stored } = account;
     if (stored?.day.startMs !== tradingDay(limits, nowMs).startMs) return 'soon';
     // Without deals and within one day, the broker's times are not used.
     const dayStart = { ms: stored.day.startMs, msc: 0 };
-    const advanced = advanceBook(stored, limits, { ...info, nowMs, brokerS: 0, dayStart, deals: [] });
+    const advanced = advanceRecord(stored, limits, { ...info, nowMs, brokerS: 0, dayStart, deals: [] });
     const { engage, lift, notices, record } = respondToLosses(account, advanced, info, nowMs);
     if (engage) return 'now';
     const isSettled = record.unreconciledSinceMs === undefined && JSON.stringify(record) === JSON.stringify(stored);
@@ -88,9 +88,9 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
     const nowMs = Clock.nowMs();
     const read = await this.losses.advance(account, limits, info).catch(unlessTerminalFailed);
     // While history cannot be read, open positions must still be watched: by the last record, or else from the balance.
-    const known = read?.book ?? (account.lossBook && unreconciled(account.lossBook, nowMs));
-    const record = known ?? bookWithoutHistory(limits, info, tradingDay(limits, nowMs).startMs);
-    await this.tellIfUnmeasured(account, read !== undefined && read.book.unreconciledSinceMs === undefined);
+    const known = read?.record ?? (account.lossRecord && unreconciled(account.lossRecord, nowMs));
+    const record = known ?? recordWithoutHistory(limits, info, tradingDay(limits, nowMs).startMs);
+    await this.tellIfUnmeasured(account, read !== undefined && read.record.unreconciledSinceMs === undefined);
     const response = respondToLosses({ ...account, limits }, record, { ...info, ...read?.funds }, nowMs);
 
     // The switch first and the record last, so that a crash in between repeats the step rather than losing it.
@@ -98,7 +98,7 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
     if (response.lift) await this.killSwitch.liftAtReset(ITSELF, account, new Date(record.day.startMs));
     for (const notice of response.notices) await this.tell(account, notice);
     if (known) await this.losses.store(account, response.record);
-    return { ...account, limits, lossBook: known && response.record };
+    return { ...account, limits, lossRecord: known && response.record };
   }
 
   private async tellIfUnmeasured(account: Account, isMeasured: boolean): Promise<void> {

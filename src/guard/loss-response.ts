@@ -1,10 +1,10 @@
 /** What an account's losses call for: the kill switch, and notices. */
 import type { Account, KillLock } from '../accounts/account.entity.js';
 import type { Notice } from '../platform/notice.entity.js';
-import { LOSS_RULES, type Limits, type LossBook, type LossRule } from '../trading/limits.js';
+import { LOSS_RULES, type Limits, type LossRecord, type LossRule } from '../trading/limits.js';
 import type { AccountInfo } from '../trading/records.js';
 import type { LossGauge } from './limits.dto.js';
-import { lossGauges, type Funds } from './loss-book.js';
+import { lossGauges, type Funds } from './loss-record.js';
 
 /** A notice warns once this share of a limit is used. */
 const NEAR_SHARE = 0.8;
@@ -20,16 +20,16 @@ export interface LossResponse {
   lift: boolean;
   notices: LossNotice[];
   /** The record to store. */
-  record: LossBook;
+  record: LossRecord;
 }
 
 export function respondToLosses(
   account: LimitedAccount,
-  record: LossBook,
+  record: LossRecord,
   funds: Funds & Pick<AccountInfo, 'margin'>,
   nowMs: number,
 ): LossResponse {
-  const { limits, killSince, killLock, lossBook: before } = account;
+  const { limits, killSince, killLock, lossRecord: before } = account;
   const gauges = lossGauges(limits, record, funds, { waitsAtMs: nowMs });
   const breached = LOSS_RULES.filter((rule) => gauges[rule]?.left === 0);
   const isNew = breached.some((rule) => !before?.breached.includes(rule));
@@ -46,7 +46,12 @@ export function respondToLosses(
   };
 }
 
-function noticeOf(id: string, rule: LossRule, gauge: LossGauge | undefined, record: LossBook): LossNotice | undefined {
+function noticeOf(
+  id: string,
+  rule: LossRule,
+  gauge: LossGauge | undefined,
+  record: LossRecord,
+): LossNotice | undefined {
   if (!gauge || gauge.used < gauge.limit * NEAR_SHARE) return undefined;
   const isBreached = gauge.left === 0;
   const next = isBreached ? 'The kill switch is engaged.' : `${gauge.left} is left.`;

@@ -5,10 +5,10 @@ import { AccountsService } from '../accounts/accounts.service.js';
 import { Clock } from '../clock/clock.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import { toBrokerMs } from '../trading/broker-time.js';
-import { hasLossLimit, type Limits, type LossBook } from '../trading/limits.js';
+import { hasLossLimit, type Limits, type LossRecord } from '../trading/limits.js';
 import type { AccountInfo, Deal, Ticket } from '../trading/records.js';
 import { tradingDay } from './calendar.js';
-import { advanceBook, lossGauges, unreconciledForMs, type Funds } from './loss-book.js';
+import { advanceRecord, lossGauges, unreconciledForMs, type Funds } from './loss-record.js';
 import type { AccountSnapshot } from './account-snapshot.js';
 
 const DAY_S = 86_400;
@@ -16,7 +16,7 @@ const DAY_S = 86_400;
 const LOOK_FURTHER_MS = 3000;
 const MAX_CATCH_UPS = 3;
 
-/** Keeps each account's loss book up with its deals. */
+/** Keeps each account's loss record up with its deals. */
 @Injectable()
 export class Losses {
   constructor(
@@ -24,28 +24,32 @@ export class Losses {
     private readonly accounts: AccountsService,
   ) {}
 
-  /** The book, not yet stored, and the figures that it is as of. Undefined if the account cannot be read consistently. */
-  async advance(account: Account, limits: Limits, read: Funds): Promise<{ book: LossBook; funds: Funds } | undefined> {
+  /** The record, not yet stored, and the figures that it is as of. Undefined if the account cannot be read consistently. */
+  async advance(
+    account: Account,
+    limits: Limits,
+    read: Funds,
+  ): Promise<{ record: LossRecord; funds: Funds } | undefined> {
     const terminal = this.accounts.terminalOf(account);
     const { clock } = terminal;
     if (!clock) return undefined;
-    const { lossBook: before } = account;
+    const { lossRecord: before } = account;
     const nowMs = Clock.nowMs();
     const { startMs } = tradingDay(limits, nowMs);
     const dayStart = { ms: startMs, msc: toBrokerMs(startMs, clock) };
     const brokerS = terminal.brokerS(nowMs);
     const asOf = (funds: Funds, deals: Deal[]) => ({
       funds,
-      book: advanceBook(before, limits, { ...funds, nowMs, brokerS, dayStart, deals }),
+      record: advanceRecord(before, limits, { ...funds, nowMs, brokerS, dayStart, deals }),
     });
     const isNewDay = before?.day.startMs !== startMs;
     if (!isNewDay && before.balance === read.balance) return asOf(read, []);
 
-    // In doubt it looks a day further back, as the broker's clock may have been set back. So does the first look, or
+    // While the balance is unreconciled it looks a day further back, as the broker's clock may have been set back. So does the first look, or
     // that day's deals would later pass for new ones.
     const dayStartS = terminal.brokerS(startMs);
-    const isInDoubt = before !== null && unreconciledForMs(before, nowMs) >= LOOK_FURTHER_MS;
-    const lastReadS = before ? Math.min(before.readAtS, brokerS) - (isInDoubt ? DAY_S : 2) : dayStartS - DAY_S;
+    const isUnreconciled = before !== null && unreconciledForMs(before, nowMs) >= LOOK_FURTHER_MS;
+    const lastReadS = before ? Math.min(before.readAtS, brokerS) - (isUnreconciled ? DAY_S : 2) : dayStartS - DAY_S;
     const deals = new Map<Ticket, Deal>();
     let [funds, fromS] = [read, Math.min(lastReadS, isNewDay ? dayStartS : Infinity)];
     for (let reads = 0; reads < MAX_CATCH_UPS; reads++) {
@@ -59,9 +63,9 @@ export class Losses {
     return undefined;
   }
 
-  /** Of two workers, the one that read the later book wins. */
-  store(account: Account, lossBook: LossBook): Promise<void> {
-    return this.accountRows.replaceLossBook(account, lossBook);
+  /** Of two workers, the one that read the later record wins. */
+  store(account: Account, lossRecord: LossRecord): Promise<void> {
+    return this.accountRows.replaceLossRecord(account, lossRecord);
   }
 
   /** Measures from now, for limits that have just been set. If the terminal is away, its first look does. */
@@ -75,20 +79,20 @@ export class Losses {
   /** What the gauges would read under limits that are not set yet. Null if that cannot be told just now. */
   async gaugesUnder(account: Account, limits: Limits, funds: Funds): Promise<AccountSnapshot['losses']> {
     const now = await this.advance(account, limits, funds);
-    return now ? lossGauges(limits, now.book, now.funds, 'counts') : null;
+    return now ? lossGauges(limits, now.record, now.funds, 'counts') : null;
   }
 
-  /** For judging an entry. It waits for history only if the book is for another day or other limits, or is behind. */
+  /** For judging an entry. It waits for history only if the record is for another day or other limits, or is behind. */
   async gauges(account: Account, limits: Limits, info: AccountInfo): Promise<AccountSnapshot['losses']> {
     if (!hasLossLimit(limits)) return {};
     const { startMs } = tradingDay(limits, Clock.nowMs());
-    const fits = (book: LossBook | null | undefined): book is LossBook =>
-      book?.day.startMs === startMs && (!limits.max_drawdown || book.drawdown !== undefined);
-    const stored = fits(account.lossBook) ? account.lossBook : undefined;
+    const fits = (record: LossRecord | null | undefined): record is LossRecord =>
+      record?.day.startMs === startMs && (!limits.max_drawdown || record.drawdown !== undefined);
+    const stored = fits(account.lossRecord) ? account.lossRecord : undefined;
     if (stored && stored.balance === info.balance) return lossGauges(limits, stored, info, 'counts');
     const now = await this.advance(account, limits, info).catch(unlessTerminalFailed);
-    if (now && !stored && fits(now.book)) await this.store(account, now.book);
-    const book = fits(now?.book) ? now.book : stored;
-    return book ? lossGauges(limits, book, now?.funds ?? info, 'counts') : null;
+    if (now && !stored && fits(now.record)) await this.store(account, now.record);
+    const record = fits(now?.record) ? now.record : stored;
+    return record ? lossGauges(limits, record, now?.funds ?? info, 'counts') : null;
   }
 }

@@ -13,7 +13,7 @@ import { sideOf } from '../trading/vocabulary.js';
 /** An order can leave its list before the position shows the fill. After this it is taken to have been cancelled. */
 const FILL_LAG_MS = 15_000;
 
-export interface Watched {
+export interface WatchedAdd {
   intent: IntentOf<'place'>;
   ticket: Ticket | null;
   /** The take-profit that it went out with, which may have been the position's. */
@@ -24,17 +24,17 @@ export interface Watched {
 const positionOf = ({ symbol, type }: IntentOf<'place'>, { positions }: Open) =>
   positions.find((open) => open.symbol === symbol && open.type === sideOf(type));
 
-const orderOf = ({ ticket }: Watched, { orders }: Open) => orders.find((order) => order.ticket === ticket);
+const orderOf = ({ ticket }: WatchedAdd, { orders }: Open) => orders.find((order) => order.ticket === ticket);
 
 /** Whether the position has other lots than when it was last seen. Only then can the order have filled. */
-export function mayHaveFilled({ intent, watch }: Watched, lists: Open): boolean {
+export function mayHaveFilled({ intent, watch }: WatchedAdd, lists: Open): boolean {
   const position = positionOf(intent, lists);
   return position !== undefined && !(isSame(position, watch) && position.volume === watch.position.volume);
 }
 
 const isSame = ({ identifier }: Position, { position }: WatchAdd) => (position.identifier ?? identifier) === identifier;
 
-interface Facts {
+interface AddFacts {
   lists: Open;
   /** The levels of every watched order on the symbol, since several can fill at once. */
   watchedLevels: readonly Levels[];
@@ -45,7 +45,7 @@ interface Facts {
 }
 
 /** The levels to put back, a watch that goes on, or null if nothing more is owed. */
-export function followAdd(watched: Watched, facts: Facts): SetLevels | WatchAdd | null {
+export function followAdd(watched: WatchedAdd, facts: AddFacts): SetLevels | WatchAdd | null {
   const { watch } = watched;
   const lost = levelsLost(watched, facts);
   // A listed order can have filled too: in part, or while its list lags.
@@ -58,7 +58,7 @@ export function followAdd(watched: Watched, facts: Facts): SetLevels | WatchAdd 
   return hasElapsed(goneAtMs, FILL_LAG_MS, facts.readAtMs) ? null : { ...watch, goneAtMs };
 }
 
-function seenAgain(watched: Watched, { lists, readAtMs }: Facts): WatchAdd {
+function seenAgain(watched: WatchedAdd, { lists, readAtMs }: AddFacts): WatchAdd {
   const { intent, watch } = watched;
   const { sl = 0, tp = 0 } = orderOf(watched, lists) ?? {};
   const open = positionOf(intent, lists);
@@ -70,11 +70,11 @@ function seenAgain(watched: Watched, { lists, readAtMs }: Facts): WatchAdd {
   return isAsBefore ? watch : { kind: 'watch_add', order, position, seenAtMs: readAtMs, round: watch.round };
 }
 
-function levelsLost(watched: Watched, { lists, watchedLevels, since }: Facts): SetLevels | undefined {
+function levelsLost(watched: WatchedAdd, { lists, watchedLevels, since }: AddFacts): SetLevels | undefined {
   const { intent, sentTp, watch } = watched;
   const position = positionOf(intent, lists);
   if (!position || !mayHaveFilled(watched, lists)) return undefined;
-  const before = lastWord(position, isSame(position, watch) ? watch.position : { sl: 0, tp: 0 }, since);
+  const before = lastIntendedLevels(position, isSame(position, watch) ? watch.position : { sl: 0, tp: 0 }, since);
   const order = orderOf(watched, lists);
   // The stop of an order that is still working is not the position's yet, unless the position shows it.
   const sl = order ? before.sl : tighterStop(position.type, before.sl, watch.order.sl);
@@ -92,7 +92,7 @@ function levelsLost(watched: Watched, { lists, watchedLevels, since }: Facts): S
 }
 
 /** The levels that the position was last given on purpose. */
-function lastWord({ identifier, type }: Position, seen: Levels, since: readonly StoredRequest[]): Levels {
+function lastIntendedLevels({ identifier, type }: Position, seen: Levels, since: readonly StoredRequest[]): Levels {
   return since.reduce((levels, { intent, sent, orderTicket }) => {
     if (intent.kind === 'levels' && intent.identifier === identifier) {
       const { sl = levels.sl, tp = levels.tp } = intent;

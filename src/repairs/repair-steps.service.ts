@@ -27,7 +27,7 @@ const TURN_MS = 2000;
 const FALLBACK_AFTER_MS = 3000;
 
 /** The repair as it stands after a step. Null when it is finished. */
-type Next = Repair | null;
+type NextRepair = Repair | null;
 
 /** The requests that repairs make. Their keys are fixed by the repair, so two workers make each once. */
 @Injectable()
@@ -50,7 +50,7 @@ export class RepairSteps {
   }
 
   /** A position whose stop cannot be set is closed. */
-  async setLevels(account: Account, request: StoredRequest, owed: SetLevels, position: Position): Promise<Next> {
+  async setLevels(account: Account, request: StoredRequest, owed: SetLevels, position: Position): Promise<NextRepair> {
     const keys = Array.from({ length: MAX_ATTEMPTS }, (_, attempt) => `${causeOf(request)}:levels:${attempt}`);
     const found = await this.store.findByKeys(account.id, keys);
     const attempts = keys.flatMap((key) => found.filter(({ idempotencyKey }) => idempotencyKey === key));
@@ -83,7 +83,12 @@ export class RepairSteps {
     return { kind: 'close', identifier, side, lots, round: owed.round, thenWatch: owed.thenWatch };
   }
 
-  async close(account: Account, request: StoredRequest, owed: CloseLots, { identifier }: Position): Promise<Next> {
+  async close(
+    account: Account,
+    request: StoredRequest,
+    owed: CloseLots,
+    { identifier }: Position,
+  ): Promise<NextRepair> {
     const cause = causeOf(request);
     const targets = encodeTargets({ positions: [{ identifier, type: owed.side, volume: owed.lots }], orders: [] });
     const report = await this.sweeper.run({

@@ -13,7 +13,7 @@ import { Background } from '../platform/background.js';
 import { Events } from '../platform/events.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import { sideOf } from '../trading/vocabulary.js';
-import { followAdd, mayHaveFilled, type Watched } from './add-watch.js';
+import { followAdd, mayHaveFilled, type WatchedAdd } from './add-watch.js';
 import { RepairSteps } from './repair-steps.service.js';
 
 const REPAIRING = 'Repairing positions';
@@ -104,7 +104,7 @@ export class Repairs implements FeedConsumer {
   }
 }
 
-function watchedBy({ intent, repair, orderTicket, sent }: StoredRequest): Watched | undefined {
+function watchedBy({ intent, repair, orderTicket, sent }: StoredRequest): WatchedAdd | undefined {
   if (intent.kind !== 'place' || repair?.kind !== 'watch_add') return undefined;
   return { intent, ticket: orderTicket, sentTp: sent?.tp ?? 0, watch: repair };
 }

@@ -65,7 +65,7 @@ export interface InFlightExposure {
 }
 
 /** What losses are measured from. `transfers` is what was paid in since then, less the capital that was paid out. */
-export interface LossBook {
+export interface LossRecord {
   /** The balance that the deals up to `lastDeal` add up to, and the broker second at which they were read. */
   balance: number;
   lastDeal: Ticket;

@@ -1,7 +1,7 @@
 /** How far an account has fallen. Money that is moved is neither gain nor loss. */
 import Big from 'big.js';
 import { difference, roundMoney, sum } from '../trading/grid.js';
-import type { Limits, LossBook, LossLimit, LossRule, Money } from '../trading/limits.js';
+import type { Limits, LossRecord, LossLimit, LossRule, Money } from '../trading/limits.js';
 import { compareTickets, NO_TICKET, type AccountInfo, type Deal } from '../trading/records.js';
 import { CREDIT_DEALS, TRANSFERS } from '../trading/vocabulary.js';
 import type { LossGauge } from './limits.dto.js';
@@ -15,12 +15,12 @@ const FLOATING_KEPT_MS = 60_000;
 
 export type Funds = Pick<AccountInfo, 'balance' | 'equity' | 'credit'>;
 
-export interface Look extends Funds {
+export interface LossReading extends Funds {
   nowMs: number;
   brokerS: number;
   /** On our clock and on the broker's. */
   dayStart: { ms: number; msc: number };
-  /** All that are new since the book's `readAtS`, and on a new day all since it began. */
+  /** All that are new since the record's `readAtS`, and on a new day all since it began. */
   deals: Deal[];
 }
 
@@ -52,70 +52,72 @@ function capitalMovedBy(deals: Deal[], before: { balance: number; capital: numbe
   return difference(capital, before.capital);
 }
 
-export function unreconciled(book: LossBook, nowMs: number): LossBook {
+export function unreconciled(record: LossRecord, nowMs: number): LossRecord {
   // A time that lies ahead is from before the clock was set back.
-  return { ...book, unreconciledSinceMs: Math.min(book.unreconciledSinceMs ?? nowMs, nowMs) };
+  return { ...record, unreconciledSinceMs: Math.min(record.unreconciledSinceMs ?? nowMs, nowMs) };
 }
 
-export function unreconciledForMs({ unreconciledSinceMs }: LossBook, nowMs: number): number {
+export function unreconciledForMs({ unreconciledSinceMs }: LossRecord, nowMs: number): number {
   return nowMs - (unreconciledSinceMs ?? nowMs);
 }
 
-export function advanceBook(book: LossBook | null, limits: Limits, look: Look): LossBook {
-  const { balance, nowMs, dayStart } = look;
-  const unread = look.deals.filter(({ ticket }) => !book || compareTickets(ticket, book.lastDeal) > 0);
-  const gapAfter = (deals: Deal[]) => (book ? roundMoney(sum([balance, -book.balance, -net(deals)])) : 0);
+export function advanceRecord(record: LossRecord | null, limits: Limits, reading: LossReading): LossRecord {
+  const { balance, nowMs, dayStart } = reading;
+  const unread = reading.deals.filter(({ ticket }) => !record || compareTickets(ticket, record.lastDeal) > 0);
+  const gapAfter = (deals: Deal[]) => (record ? roundMoney(sum([balance, -record.balance, -net(deals)])) : 0);
   const fresh = [unread, withBonusInBalance(unread)].find((deals) => gapAfter(deals) === 0) ?? unread;
   const unexplained = gapAfter(fresh);
-  if (book && unexplained !== 0 && unreconciledForMs(book, nowMs) < GIVE_UP_MS) return unreconciled(book, nowMs);
+  if (record && unexplained !== 0 && unreconciledForMs(record, nowMs) < GIVE_UP_MS) return unreconciled(record, nowMs);
 
   // A rise that nothing explains is never taken for a gain.
   const transfersAfter = (start: number, transfers: number) =>
     sum([
       transfers,
-      capitalMovedBy(fresh, { balance: book?.balance ?? balance, capital: sum([start, transfers]) }),
+      capitalMovedBy(fresh, { balance: record?.balance ?? balance, capital: sum([start, transfers]) }),
       Math.max(0, unexplained),
     ]);
-  const floating = difference(ownEquity(look), balance);
+  const floating = difference(ownEquity(reading), balance);
   const isStale =
-    !book || fresh.length > 0 || (book.floating.amount !== floating && nowMs - book.floating.atMs > FLOATING_KEPT_MS);
-  const next: LossBook = {
+    !record ||
+    fresh.length > 0 ||
+    (record.floating.amount !== floating && nowMs - record.floating.atMs > FLOATING_KEPT_MS);
+  const next: LossRecord = {
     balance,
     lastDeal:
       fresh
         .map(({ ticket }) => ticket)
         .sort(compareTickets)
         .at(-1) ??
-      book?.lastDeal ??
+      record?.lastDeal ??
       NO_TICKET,
-    readAtS: book && fresh.length === 0 ? book.readAtS : look.brokerS,
-    floating: isStale ? { amount: floating, atMs: nowMs } : book.floating,
+    readAtS: record && fresh.length === 0 ? record.readAtS : reading.brokerS,
+    floating: isStale ? { amount: floating, atMs: nowMs } : record.floating,
     day:
-      book?.day.startMs === dayStart.ms
-        ? funded({ ...book.day, transfers: transfersAfter(book.day.balance, book.day.transfers) })
-        : funded(openDay(book, look, fresh, floating)),
-    breached: book?.breached ?? [],
+      record?.day.startMs === dayStart.ms
+        ? funded({ ...record.day, transfers: transfersAfter(record.day.balance, record.day.transfers) })
+        : funded(openDay(record, reading, fresh, floating)),
+    breached: record?.breached ?? [],
   };
   if (!limits.max_drawdown) return next;
-  const before = book?.drawdown && book.drawdown.start > 0 ? book.drawdown : undefined;
+  const before = record?.drawdown && record.drawdown.start > 0 ? record.drawdown : undefined;
   const { start = balance, peak = start } = before ?? {};
   const transfers = before ? transfersAfter(limits.max_drawdown.from_balance ?? start, before.transfers) : 0;
-  return { ...next, drawdown: { start, transfers, peak: Math.max(peak, difference(ownEquity(look), transfers)) } };
+  return { ...next, drawdown: { start, transfers, peak: Math.max(peak, difference(ownEquity(reading), transfers)) } };
 }
 
 /** For an account whose history has never been read. It knows only what the open positions have lost. */
-export function bookWithoutHistory(limits: Limits, funds: Funds, dayStartMs: number): LossBook {
+export function recordWithoutHistory(limits: Limits, funds: Funds, dayStartMs: number): LossRecord {
   const dayStart = { ms: dayStartMs, msc: dayStartMs };
-  return advanceBook(null, limits, { ...funds, nowMs: dayStartMs, brokerS: 0, dayStart, deals: [] });
+  return advanceRecord(null, limits, { ...funds, nowMs: dayStartMs, brokerS: 0, dayStart, deals: [] });
 }
 
-function openDay(book: LossBook | null, look: Look, fresh: Deal[], floating: number): LossBook['day'] {
-  const { balance, deals, dayStart, nowMs } = look;
+function openDay(record: LossRecord | null, reading: LossReading, fresh: Deal[], floating: number): LossRecord['day'] {
+  const { balance, deals, dayStart, nowMs } = reading;
   const today = deals.filter(({ time_msc }) => time_msc >= dayStart.msc);
   const opening = difference(balance, net(today));
   // What floated at the last look may have been closed before the reset, and is then in the opening balance.
   const wasMissed = nowMs - dayStart.ms > ON_TIME_MS && fresh.every(({ time_msc }) => time_msc >= dayStart.msc);
-  const carried = book && wasMissed ? book.floating.amount : floating;
+  const carried = record && wasMissed ? record.floating.amount : floating;
   return {
     startMs: dayStart.ms,
     balance: opening,
@@ -125,7 +127,7 @@ function openDay(book: LossBook | null, look: Look, fresh: Deal[], floating: num
 }
 
 /** An account that was empty at the reset opens its day with what is then paid in. */
-function funded(day: LossBook['day']): LossBook['day'] {
+function funded(day: LossRecord['day']): LossRecord['day'] {
   const { balance, equity, transfers } = day;
   return balance > 0
     ? day
@@ -137,17 +139,18 @@ export function inMoney({ percent = 0, amount }: Money, base: number): number {
 }
 
 /**
- * Each loss limit's gauge. A change of the balance that no deal explains yet is `doubt`: a fall counts against a new
+ * Each loss limit's gauge. A change of the balance that no deal explains yet is unreconciled: a fall counts against a new
  * entry, but is no reason yet to close anything. An account that has had no money has no gauges.
  */
 export function lossGauges(
   limits: Limits,
-  book: LossBook,
+  record: LossRecord,
   funds: Funds,
-  doubt: 'counts' | { waitsAtMs: number },
+  unexplainedChange: 'counts' | { waitsAtMs: number },
 ): Partial<Record<LossRule, LossGauge>> {
-  const unexplained = difference(funds.balance, book.balance);
-  const counts = doubt === 'counts' || unreconciledForMs(book, doubt.waitsAtMs) >= WAIT_FOR_DEAL_MS;
+  const unexplained = difference(funds.balance, record.balance);
+  const counts =
+    unexplainedChange === 'counts' || unreconciledForMs(record, unexplainedChange.waitsAtMs) >= WAIT_FOR_DEAL_MS;
   const equity = difference(ownEquity(funds), counts ? Math.max(0, unexplained) : unexplained);
   const gauge = (rule: LossLimit, base: number, from: number, transfers: number): LossGauge => {
     const limit = inMoney({ percent: difference(100, rule.buffer_percent ?? 0) }, inMoney(rule, base));
@@ -161,7 +164,7 @@ export function lossGauges(
   };
 
   const { daily_loss: daily, max_drawdown: total } = limits;
-  const { day, drawdown } = book;
+  const { day, drawdown } = record;
   const opening = { balance: day.balance, equity: day.equity, higher: Math.max(day.balance, day.equity) }[
     daily?.basis ?? 'higher'
   ];
