@@ -29,7 +29,7 @@ const SUMMARY = {
 /** The few columns that a pass over all accounts needs. */
 export type AccountSummary = Pick<Account, keyof typeof SUMMARY>;
 
-type AccountLimits = Pick<Account, 'id' | 'lossBook' | 'killSince' | 'killLock'>;
+type AccountLimits = Pick<Account, 'id' | 'lossRecord' | 'killSince' | 'killLock'>;
 type KillSwitchColumns = Pick<Account, 'killEpoch' | 'killSince' | 'killBy' | 'killDeviation' | 'killLock'>;
 
 /** What other modules may read and change in the `accounts` table. A method with a `manager` joins its transaction. */
@@ -138,7 +138,7 @@ export class AccountRepository {
   async setLimits(
     manager: EntityManager,
     { id, guardTurn }: Account,
-    { limits, lossRecord }: Pick<Account, 'limits' | 'lossBook'>,
+    { limits, lossRecord }: Pick<Account, 'limits' | 'lossRecord'>,
   ): Promise<void> {
     const changes = { limits, lossRecord, guarded: limits !== null, guardTurn: guardTurn + 1, inFlight: null };
     await manager.update(Account, { id }, changes);

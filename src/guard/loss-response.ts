@@ -10,7 +10,7 @@ import { lossGauges, type Funds } from './loss-record.js';
 const NEAR_SHARE = 0.8;
 const NAMES: Record<LossRule, string> = { daily_loss: "Today's loss", max_drawdown: 'The drawdown' };
 
-export type LimitedAccount = Pick<Account, 'id' | 'killSince' | 'killLock' | 'lossBook'> & { limits: Limits };
+export type LimitedAccount = Pick<Account, 'id' | 'killSince' | 'killLock' | 'lossRecord'> & { limits: Limits };
 export type LossNotice = Pick<Notice, 'kind' | 'subject' | 'message'>;
 
 export interface LossResponse {
