@@ -5,6 +5,7 @@ import { startMt5Stack } from '../mt5/start-stack.mjs';
 import { freePort } from '../support/ports.mjs';
 import { Program } from '../support/program.mjs';
 import { alerts } from './alerts.mjs';
+import { followedAccounts } from './followed-accounts.mjs';
 import { guard } from './guard.mjs';
 import { idleAccounts } from './idle-accounts.mjs';
 import { killSwitch } from './kill-switch.mjs';
@@ -12,6 +13,7 @@ import { leaderboard } from './leaderboard.mjs';
 import { post } from './measure.mjs';
 import { ORDER, orders } from './orders.mjs';
 import { overload } from './overload.mjs';
+import { reaction } from './reaction.mjs';
 import { sidecarHop } from './sidecar-hop.mjs';
 import { storedRows } from './stored-rows.mjs';
 import { strangers } from './strangers.mjs';
@@ -29,6 +31,8 @@ const PARTS = {
   strangers,
   stream,
   guard,
+  reaction,
+  followed: followedAccounts,
   leaderboard,
 };
 
