@@ -59,6 +59,7 @@ export class AccountFollower implements LiveAccount {
     for (const { symbol, tick, spec = this.quotes.get(symbol)?.spec } of change.quotes ?? []) {
       if (spec) this.quotes.set(symbol, { tick, spec });
     }
+    for (const symbol of change.unpriced ?? []) this.quotes.delete(symbol);
     for (const listener of this.listeners) listener.onChange(change);
   }
 

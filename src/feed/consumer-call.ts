@@ -58,7 +58,8 @@ export class ConsumerCall implements FeedListener {
   onChange(change: AccountChange): void {
     const { options, inbox } = this.context;
     inbox?.receive(change);
-    const isAsked = options.on.some((kind) => change[kind === 'trades' ? 'lists' : kind]);
+    const changed = { figures: change.figures, trades: change.lists, quotes: change.quotes ?? change.unpriced };
+    const isAsked = options.on.some((kind) => changed[kind]);
     if (isAsked || (inbox && (change.deals ?? change.dealsBegin))) this.task.request();
   }
 

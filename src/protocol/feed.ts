@@ -42,6 +42,8 @@ export interface AccountChange {
   lists?: OpenLists;
   /** The rules of a symbol come before its first tick, and again every few seconds while its price moves. */
   quotes?: { symbol: string; tick: Tick; spec?: SymbolSpec }[];
+  /** The symbols whose last quote no longer holds, because the terminal has no price for them now. */
+  unpriced?: string[];
   /** Those that have newly reached the history, oldest first. */
   deals?: Deal[];
   /** Deals are pushed from now on. Earlier ones have to be read from the history. */

@@ -32,8 +32,8 @@ export class QuoteTracker {
       this.quotes.set(symbol, quote);
     }
     const tick = quote.spec && (await terminal.tick(symbol));
-    if (!tick?.bid || !tick.ask) return;
     const { bid, ask, last } = quote.tick ?? {};
-    if (tick.bid !== bid || tick.ask !== ask || tick.last !== last) quote.tick = tick;
+    if (!tick?.bid || !tick.ask) quote.tick = undefined;
+    else if (tick.bid !== bid || tick.ask !== ask || tick.last !== last) quote.tick = tick;
   }
 }

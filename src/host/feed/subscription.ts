@@ -31,7 +31,8 @@ export class Subscription {
   takeNews(latest: LatestReads, deals: AccountChange['deals'] = []): Omit<AccountChange, 'account'> | undefined {
     const { parts } = this;
     const news: Omit<AccountChange, 'account'> = {};
-    if (parts.figures && latest.figures && latest.figures !== this.figures) news.figures = this.figures = latest.figures;
+    if (parts.figures && latest.figures && latest.figures !== this.figures)
+      news.figures = this.figures = latest.figures;
     if (parts.lists && latest.lists && latest.lists !== this.lists) news.lists = this.lists = latest.lists;
     if (parts.deals && latest.hasDeals && !this.getsDeals) news.dealsBegin = this.getsDeals = true;
     if (parts.deals && deals.length > 0) news.deals = deals;
@@ -39,6 +40,7 @@ export class Subscription {
     for (const symbol of parts.symbols) {
       const { tick, spec } = latest.quotes.get(symbol) ?? {};
       const sent = this.quotes.get(symbol);
+      if (!tick && this.quotes.delete(symbol)) (news.unpriced ??= []).push(symbol);
       if (!tick || !spec || tick === sent?.tick) continue;
       this.quotes.set(symbol, { tick, spec });
       (news.quotes ??= []).push({ symbol, tick, ...(spec !== sent?.spec && { spec }) });
