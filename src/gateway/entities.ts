@@ -20,7 +20,8 @@ import { Delivery } from '../execution/deliveries/delivery.entity.js';
 import { AccountLease } from '../feed/account-lease.entity.js';
 import { DealCursor } from '../feed/deal-cursor.entity.js';
 import { IntakeUptime } from '../hooks/gaps/intake-uptime.entity.js';
-import { StoredBook } from '../execution/lanes/stored-lanes.entity.js';
+import { StoredOwnership } from '../execution/lanes/ownership.entity.js';
+import { ExitPlan } from '../execution/exit-plans/exit-plan.entity.js';
 import { Alert } from '../hooks/log/alert.entity.js';
 import { LogAllowance } from '../hooks/log/log-allowance.entity.js';
 import { Hook } from '../hooks/setup/hook.entity.js';
@@ -66,7 +67,8 @@ export const ENTITIES = [
   PendingRelease,
   Restore,
   Session,
-  StoredBook,
+  StoredOwnership,
+ ExitPlan,
   StoredRequest,
   SymbolMap,
   TaskRun,

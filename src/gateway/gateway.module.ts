@@ -4,9 +4,10 @@ import { AccountsModule } from '../accounts/accounts.module.js';
 import { AdminModule } from '../admin/admin.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { CompetitionsModule, WalletsModule } from '../competitions/competitions.module.js';
+import { ExecutionModule, ExecutionWorkerModule } from '../execution/execution.module.js';
 import { FeedWorkerModule } from '../feed/feed.module.js';
 import { GuardModule, GuardWorkerModule } from '../guard/guard.module.js';
-import { HooksModule, HooksWorkerModule } from '../hooks/hooks.module.js';
+import { HooksApiModule, HooksModule, HooksWorkerModule } from '../hooks/hooks.module.js';
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { McpModule } from '../mcp/mcp.module.js';
@@ -30,6 +31,7 @@ const FEATURES = [
   OrdersModule,
   KillSwitchModule,
   GuardModule,
+  ExecutionModule,
   HooksModule,
   OverviewModule,
   NotificationsModule,
@@ -46,10 +48,13 @@ export function featuresFor({ COMPETITIONS, WALLET_SIGN_IN }: Pick<Config, 'COMP
 const TRADING_WORKERS: Type[] = [OrdersWorkerModule, FeedWorkerModule, GuardWorkerModule, RepairsModule];
 
 /** What only a worker runs: recurring tasks, queue processors and feed consumers. */
-const OTHER_WORKERS: Type[] = [AccessWorkerModule, HooksWorkerModule, NotificationsWorkerModule, OverviewWorkerModule];
+const OTHER_WORKERS: Type[] = [AccessWorkerModule, ExecutionWorkerModule, HooksWorkerModule, NotificationsWorkerModule, OverviewWorkerModule];
 
 /** Takes calls: REST, MCP, alerts and the stream. */
-@Module({ imports: [AccessModule, McpModule, StreamModule, AdminModule], controllers: [ReferenceController] })
+@Module({
+  imports: [AccessModule, HooksApiModule, McpModule, StreamModule, AdminModule],
+  controllers: [ReferenceController],
+})
 export class ApiModule {}
 
 /** Does all that goes on between calls. */

@@ -7,11 +7,9 @@ import type { NestExpressApplication } from '@nestjs/platform-express';
 import { AccessModule } from '../access/access.module.js';
 import { CALL_DEADLINE_MS } from '../access/endpoint-dispatcher.js';
 import { Clock } from '../clock/clock.js';
-import { GapWatch } from '../hooks/gaps/gap-watch.js';
 import type { Config } from '../platform/config.js';
 import { refuseCachedLogin } from '../platform/database/login.js';
 import type { Log } from '../platform/log.js';
-import type { Repeating } from '../platform/repeat.js';
 import { StreamServer } from '../stream/stream-server.js';
 import { nestOptions, openDatabase, type Core } from './core.js';
 import { GatewayModule } from './gateway.module.js';
@@ -57,14 +55,13 @@ export async function startGateway(config: Config, log: Log): Promise<Gateway> {
   await app.init();
   const server = Object.assign(app.getHttpServer(), { keepAliveTimeout: KEEP_ALIVE_MS });
   const endStreams = config.roles.includes('api') ? app.get(StreamServer).serveOn(server) : undefined;
-  let gapWatch: Repeating | undefined;
 
   return {
     services: app,
     async listen() {
       server.listen({ port: config.PORT, host: config.BIND, backlog: BACKLOG });
       await once(server, 'listening');
-      if (config.roles.includes('api')) gapWatch = app.get(GapWatch).start();
+
       const { address, family, port } = server.address() as AddressInfo;
       const host =
         address === '0.0.0.0' || address === '::' ? '127.0.0.1' : family === 'IPv6' ? `[${address}]` : address;
@@ -72,7 +69,7 @@ export async function startGateway(config: Config, log: Log): Promise<Gateway> {
     },
     async close() {
       // Calls first, while the workers that they are waiting for still run.
-      await Promise.all([finishCalls(server), endStreams?.(), gapWatch?.stop()]);
+      await Promise.all([finishCalls(server), endStreams?.()]);
       await app.close();
       await database.close();
     },

@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
-import { HooksModule } from '../hooks/hooks.module.js';
+import { ExecutionModule } from '../execution/execution.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
 import { Housekeeping } from './housekeeping.js';
@@ -12,7 +12,7 @@ import { JournalImport } from './recovery/journal-import.js';
 import { RecoveryService } from './recovery/recovery.service.js';
 
 @Module({
-  imports: [AccessModule, AccountsModule, AuditModule, HooksModule, OrdersModule, TerminalModule],
+  imports: [AccessModule, AccountsModule, AuditModule, ExecutionModule, OrdersModule, TerminalModule],
   providers: [Gauges, Housekeeping, JournalImport, MetricsRoute, RecoveryService],
 })
 export class OperationsModule {}

@@ -27,7 +27,10 @@ export class AccountStreams {
     events.on(REQUEST_MOVED, ({ id, account }) => void this.tellRequest(account, id));
     events.on(KILL_SWITCH_SET, ({ account, kill_switch }) => emit(account, { type: 'kill_switch', ...kill_switch }));
     events.on(ALERT_STORED, ({ accounts, alert }) => accounts.forEach((id) => emit(id, { type: 'alert', alert })));
-    events.on(DELIVERY_FINISHED, ({ account, delivery }) => emit(account, { type: 'delivery', delivery }));
+    events.on(DELIVERY_FINISHED, ({ account, delivery: { id, owner, instructionId, ...outcome } }) => {
+      if (owner.kind !== 'hook') return;
+      emit(account, { type: 'delivery', delivery: { id, hook: owner.id, alert: instructionId, ...outcome } });
+    });
     events.on(EVENTS_LOST, () => this.streams.forEach(missOne));
   }
 

@@ -2,6 +2,7 @@
 import Big from 'big.js';
 import { openingPrice } from './exposure.js';
 import { isOnGrid, type VolumeRules } from './grid.js';
+import type { Quote } from './levels.js';
 import {
   nearestLegalPrice,
   nearestVolumes,
@@ -10,11 +11,9 @@ import {
   type Direction,
   type PriceRules,
 } from './nearest-legal.js';
-import { dealingPrice, type SymbolSpec, type Tick, type TradeRequest } from './records.js';
+import { dealingPrice, type SymbolSpec, type TradeRequest } from './records.js';
 import { RETCODE } from './retcodes.js';
 import { isMarketType, isStopLimitType, opposite, sideOf, type OrderType, type Side } from './vocabulary.js';
-
-type Quote = Pick<Tick, 'bid' | 'ask'>;
 
 export interface Rejected {
   retcode: number;
@@ -31,7 +30,7 @@ export interface Anchor {
 }
 
 /** Where one of a request's prices has to lie. */
-interface Placement {
+interface RequiredPlace {
   name: string;
   price: number;
   direction: Direction;
@@ -104,7 +103,7 @@ function describeEntry({ type, price, stoplimit }: Rejected['request'], rules: P
   return sentences(faultOf(trigger, rules), limitFault, describeTickSize(rules));
 }
 
-function describePlacements(placements: Placement[], rules: PriceRules): string {
+function describePlacements(placements: RequiredPlace[], rules: PriceRules): string {
   const faults = placements.flatMap((placement) => faultOf(placement, rules) ?? []);
   if (faults.length > 0) return sentences(...faults, describeTickSize(rules));
   return sentences(
@@ -114,7 +113,7 @@ function describePlacements(placements: Placement[], rules: PriceRules): string 
   );
 }
 
-function faultOf(placement: Placement, rules: PriceRules): string | undefined {
+function faultOf(placement: RequiredPlace, rules: PriceRules): string | undefined {
   const { name, price, direction, from } = placement;
   const edge = nearestLegalPrice(from.price, direction, rules);
   if (direction === 'above' ? price >= edge : price <= edge) return faultOnGrid(name, price, rules);
@@ -133,7 +132,7 @@ function faultOnGrid(name: string, price: number, { tick_size }: PriceRules): st
   return `The ${name} is ${plain(price)}, which lies between two ticks: the nearest legal one is ${either(nearest)}.`;
 }
 
-function describeEdge({ name, direction, from }: Omit<Placement, 'price'>, rules: PriceRules): string {
+function describeEdge({ name, direction, from }: Omit<RequiredPlace, 'price'>, rules: PriceRules): string {
   const room = rules.stops_level > 0 ? `at least ${plain(stopsDistance(rules))} ` : '';
   const rule = `A ${name} must lie ${room}${direction} ${from.name}, ${plain(from.price)}`;
   const edge = nearestLegalPrice(from.price, direction, rules);

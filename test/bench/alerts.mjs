@@ -51,7 +51,7 @@ export async function alerts({ stack, floor, paperAccounts }) {
 
   const burstHook = await hookOn(accounts.slice(0, 1));
   const burst = await Promise.all(Array.from({ length: BURST }, (_, n) => fire(burstHook, n % 2 ? CLOSE : OPEN)));
-  const [{ count: stored }] = await stack.sql('SELECT COUNT(*) AS count FROM deliveries WHERE hook_id = ?', [
+  const [{ count: stored }] = await stack.sql('SELECT COUNT(*) AS count FROM deliveries WHERE owner_id = ?', [
     burstHook.id,
   ]);
   if (stored !== BURST) throw new Error(`${stored} of ${BURST} alerts were stored.`);

@@ -72,7 +72,7 @@ async function fill(stack, accounts, from, to) {
       source: "'rest'",
     },
     alerts: { id: idInSql('alr'), claim: 'SHA2(n, 256)' },
-    deliveries: { id: idInSql('dlv'), alert_id: idInSql('alr') },
+    deliveries: { id: idInSql('dlv'), instruction_id: idInSql('alr') },
   };
   await stack.sql('CREATE TABLE IF NOT EXISTS bench_numbers (k int PRIMARY KEY)');
   await stack.sql('INSERT IGNORE INTO bench_numbers VALUES ?', [Array.from({ length: CHUNK }, (_, k) => [k])]);

@@ -148,7 +148,7 @@ describe('repeats', () => {
       'accepted',
       ...Array(3).fill('duplicate'),
     ]);
-    expect(await stack.sql('SELECT id FROM deliveries WHERE hook_id = ?', [hook.id])).toHaveLength(2);
+    expect(await stack.sql('SELECT id FROM deliveries WHERE owner_id = ?', [hook.id])).toHaveLength(2);
   });
 
   it('go by the event id, byte for byte and hook by hook, whatever the time or the order of fields', async () => {
@@ -213,11 +213,11 @@ describe('order', () => {
     socket.write(sent.map((event_id) => request(JSON.stringify({ ...BUY, event_id }))).join(''));
 
     await eventually(async () => {
-      const line = await stack.sql('SELECT job FROM deliveries WHERE hook_id = ? AND account_id = ? ORDER BY id', [
+      const line = await stack.sql('SELECT job FROM deliveries WHERE owner_id = ? AND account_id = ? ORDER BY id', [
         hook.id,
         first.id,
       ]);
-      expect(line.map(({ job }) => JSON.parse(job).message.eventId)).toEqual(sent);
+      expect(line.map(({ job }) => JSON.parse(job).instruction.eventId)).toEqual(sent);
     }).finally(() => socket.destroy());
   });
 
@@ -300,7 +300,7 @@ describe('outages', () => {
 
   it('an alert that could not be stored gives its quota back', async () => {
     const hook = await createHook(stack, { targets: DISABLED, quota: 2, repeatWindowS: 0 });
-    await stack.sql(`ALTER TABLE deliveries ADD CONSTRAINT broken CHECK (hook_id <> '${hook.id}')`);
+    await stack.sql(`ALTER TABLE deliveries ADD CONSTRAINT broken CHECK (owner_id <> '${hook.id}')`);
     expect(await verdicts(hook, [BUY, BUY, BUY])).toEqual([503, 503, 503]);
     await stack.sql('ALTER TABLE deliveries DROP CONSTRAINT broken');
     expect(await verdicts(hook, [BUY, BUY, BUY])).toEqual(['accepted', 'accepted', 429]);

@@ -69,5 +69,5 @@ it('holds exits that found nothing to a ceiling later on, and keeps what traded'
   await stack.gateway.restart(shiftedClock(11 * 60_000));
   await eventually(async () => expect((await dropped(hook)).count).toBe(SENT - ROOM));
   expect(await kept(hook)).toBe(ROOM + 2);
-  expect(await stack.sql('SELECT id FROM deliveries WHERE hook_id = ?', [hook.id])).toHaveLength(ROOM + 2);
+  expect(await stack.sql('SELECT id FROM deliveries WHERE owner_id = ?', [hook.id])).toHaveLength(ROOM + 2);
 });

@@ -1,6 +1,6 @@
 /** The alert log, and the alerts that a caller adds to it. */
 import { describe, expect, it } from 'vitest';
-import { MAX_BACK_OFF_MS } from '../../dist/execution/deliveries/delivery-run.js';
+import { MAX_BACK_OFF_MS } from '../../dist/execution/deliveries/transitions.js';
 import { firstIdAt } from '../../dist/platform/ids.js';
 import { mcpCaller } from '../mcp/rpc.js';
 import { bodyOf, eventually, useStack } from '../support/index.js';
@@ -23,7 +23,7 @@ describe('the log', async () => {
   const junk = await fired(hook, 'junk');
   const stale = await fired(hook, { ...BUY, sent_at: ago(100) });
   const test = await fired(hook, { ...BUY, test: true, accounts: ['prop 1'] });
-  await stack.sql("UPDATE deliveries SET reason = 'stale' WHERE alert_id = ? AND account_id = ?", [
+  await stack.sql("UPDATE deliveries SET reason = 'stale' WHERE instruction_id = ? AND account_id = ?", [
     both.alert,
     first.id,
   ]);
@@ -148,7 +148,7 @@ describe('resend_alert', () => {
       return [status, body.error, body.reason].join(' ');
     };
     const mark = (set) =>
-      stack.sql('UPDATE deliveries SET ? WHERE alert_id = ? AND account_id = ?', [set, alert.alert, second.id]);
+      stack.sql('UPDATE deliveries SET ? WHERE instruction_id = ? AND account_id = ?', [set, alert.alert, second.id]);
 
     expect(await refusal(narrow)).toBe('409 not_resendable no_delivery');
     expect(await refusal(await fired(hook, { ...BUY, test: true }))).toBe('409 not_resendable not_accepted');
@@ -188,13 +188,13 @@ it('an alert goes after 90 days, with its deliveries, unless one is unfinished',
     const { alert } = await fired(hook, { ...BUY, event_id: `${days}` });
     const id = firstIdAt('alr', new Date(Date.now() - days * DAY_MS)) + alert.slice(-16);
     await stack.sql('UPDATE alerts SET id = ? WHERE id = ?', [id, alert]);
-    await stack.sql('UPDATE deliveries SET alert_id = ? WHERE alert_id = ?', [id, alert]);
+    await stack.sql('UPDATE deliveries SET instruction_id = ? WHERE instruction_id = ?', [id, alert]);
     return id;
   };
   const [young, , unfinished] = [await aged(89), await aged(91), await aged(92)];
   // A due time far ahead would be brought forward, as after a change of the clock. So it is put off again and again.
   const putOff = () =>
-    stack.sql('UPDATE deliveries SET due_at = ? WHERE alert_id = ? ORDER BY id LIMIT 1', [
+    stack.sql('UPDATE deliveries SET due_at = ? WHERE instruction_id = ? ORDER BY id LIMIT 1', [
       new Date(Date.now() + MAX_BACK_OFF_MS),
       unfinished,
     ]);
@@ -205,6 +205,6 @@ it('an alert goes after 90 days, with its deliveries, unless one is unfinished',
     await putOff();
     expect(idsOf(await logOf(hook))).toEqual([young, unfinished]);
   });
-  expect(await stack.sql('SELECT id FROM deliveries WHERE hook_id = ?', [hook.id])).toHaveLength(4);
+  expect(await stack.sql('SELECT id FROM deliveries WHERE owner_id = ?', [hook.id])).toHaveLength(4);
   await worker.kill();
 });

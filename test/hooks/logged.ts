@@ -13,4 +13,4 @@ export const ago = (seconds: number) => new Date(Date.now() - seconds * 1000).to
 export const fired = (hook, message) => bodyOf(hook.fire(message));
 export const logOf = async (hook, filter = {}) => (await bodyOf(hook.get('/alerts').query(filter))).items;
 export const jobOf = async (stack, { alert }) =>
-  JSON.parse((await stack.sql('SELECT job FROM deliveries WHERE alert_id = ?', [alert]))[0].job);
+  JSON.parse((await stack.sql('SELECT job FROM deliveries WHERE instruction_id = ?', [alert]))[0].job);

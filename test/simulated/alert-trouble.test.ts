@@ -129,7 +129,7 @@ describe.concurrent('trouble', () => {
     await account.inject('link_down');
     const broken = await send({ action: 'modify', ...EURUSD, sl: { pips: 10 } });
     const setSymbol = (symbol) =>
-      stack.sql("UPDATE deliveries SET job = JSON_SET(job, '$.message.symbol', ?) WHERE alert_id = ?", [
+      stack.sql("UPDATE deliveries SET job = JSON_SET(job, '$.instruction.symbol', ?) WHERE instruction_id = ?", [
         symbol,
         broken,
       ]);

@@ -3,8 +3,8 @@ import { afterRestore } from './after-restore.js';
 import { NO_PROGRESS } from './progress.js';
 
 const NOW = new Date();
-const restored = (phase: string, message: object, progress = {}) =>
-  afterRestore({ phase, job: { message }, progress: { ...NO_PROGRESS, ...progress }, dueAt: NOW }, NOW);
+const restored = (phase: string, instruction: object, progress = {}) =>
+  afterRestore({ phase, job: { instruction }, progress: { ...NO_PROGRESS, ...progress }, dueAt: NOW }, NOW);
 const strategy = (from: string | undefined, to: string) => ({ action: 'strategy', position: { from, to } });
 
 it.each([
@@ -13,8 +13,8 @@ it.each([
   ['exit', strategy(undefined, 'long')],
   ['modify', { action: 'modify' }],
   ['kill', { action: 'kill_switch' }],
-])('ends what is not safe to do twice: %s of %j', (phase, message) => {
-  expect(restored(phase, message)).toMatchObject({ reason: 'restored', dueAt: null, finishedAt: NOW });
+])('ends what is not safe to do twice: %s of %j', (phase, instruction) => {
+  expect(restored(phase, instruction)).toMatchObject({ reason: 'restored', dueAt: null, finishedAt: NOW });
 });
 
 it.each([
@@ -24,8 +24,8 @@ it.each([
   ['exit', strategy('long', 'short')],
   ['protect', { action: 'open' }],
   ['entry', { action: 'open' }],
-])('lets the rest go on, barred from opening: %s of %j', (phase, message) => {
-  expect(restored(phase, message)).toMatchObject({ dueAt: NOW, job: { barred: { reason: 'restored' } } });
+])('lets the rest go on, barred from opening: %s of %j', (phase, instruction) => {
+  expect(restored(phase, instruction)).toMatchObject({ dueAt: NOW, job: { barred: { reason: 'restored' } } });
 });
 
 it('lets a stored entry expire, and plans a stored close anew', () => {

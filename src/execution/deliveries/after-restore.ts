@@ -1,21 +1,21 @@
-/** What becomes of alerts across a restore, which forgets whatever they did after the backup. */
+/** What becomes of deliveries across a restore, which forgets whatever they did after the backup. */
 import { sha256 } from '../../platform/secrets.js';
-import { exitGoalOf } from '../planning/exit-plan.js';
-import type { Job } from '../planning/job.js';
-import { verdict } from '../planning/reasons.js';
+import type { DeliveryJob } from '../instructions/job.js';
+import { verdict } from '../instructions/reasons.js';
+import { exitGoalOf } from '../planning/exit-round.js';
 import type { Delivery } from './delivery.entity.js';
-import { finalState } from './delivery-run.js';
+import { finalState } from './transitions.js';
 
 const SEE = "The account's requests show what was sent.";
 const CUT_OFF = verdict('restored', `It was unfinished in the backup that was restored, and is not repeated. ${SEE}`);
 export const TRADED_BEFORE = verdict('restored', `This event_id traded before the database was restored. ${SEE}`);
 
-/** Its steps carry this into the host's journal, by which its event is known again if the alert itself is lost. */
-export function eventFingerprint({ hook, message: { eventId } }: Job): string | undefined {
-  return eventId === undefined ? undefined : sha256(`event ${hook} ${eventId}`);
+/** Its steps carry this into the host's journal, by which its event is known again if the delivery itself is lost. */
+export function eventFingerprint({ owner, instruction: { eventId } }: DeliveryJob): string | undefined {
+  return eventId === undefined ? undefined : sha256(`event ${owner.id} ${eventId}`);
 }
 
-export function isFromBackup({ barred }: Job): boolean {
+export function isFromBackup({ barred }: DeliveryJob): boolean {
   return barred?.reason === 'restored';
 }
 
@@ -37,8 +37,8 @@ export function afterRestore(delivery: Delivery, now: Date): Delivery {
   return { ...delivery, job: { ...job, barred: CUT_OFF }, progress: { ...progress, ...reopening, steps } };
 }
 
-function closesAPart({ message }: Job): boolean {
-  if (message.action !== 'strategy') return exitGoalOf(message).portion !== undefined;
-  const { from, to } = message.position;
+function closesAPart({ instruction }: DeliveryJob): boolean {
+  if (instruction.action !== 'strategy') return exitGoalOf(instruction).portion !== undefined;
+  const { from, to } = instruction.position;
   return to !== 'flat' && (from ?? to) === to;
 }

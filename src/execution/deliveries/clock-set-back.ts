@@ -1,11 +1,11 @@
-import type { Job } from '../planning/job.js';
-import { verdict, type Verdict } from '../planning/reasons.js';
+import type { DeliveryJob } from '../instructions/job.js';
+import { verdict, type Verdict } from '../instructions/reasons.js';
 
 /** Nodes' clocks may differ by this much. */
 const MAX_AHEAD_MS = 60_000;
 
 /** An entry that seems to arrive in the future would otherwise get that much more time than its age limit gives it. */
-export function refuseOfUnknownAge({ firing }: Job, nowMs: number): Verdict | undefined {
+export function refuseOfUnknownAge({ firing }: DeliveryJob, nowMs: number): Verdict | undefined {
   if (firing.receivedMs - nowMs <= MAX_AHEAD_MS) return undefined;
   return verdict(
     'stale',

@@ -1,10 +1,11 @@
-/** What the rest of the gateway hears of deliveries. */
 import type { Topic } from '../../platform/events.js';
+import type { Owner } from '../instructions/owner.js';
 import type { Delivery } from './delivery.entity.js';
 
-type Finished = Pick<Delivery, 'id' | 'state' | 'reason' | 'message'> & {
-  hook: string;
-  alert: string;
+type FinishedDelivery = Pick<Delivery, 'id' | 'instructionId' | 'state' | 'reason' | 'message'> & {
+  owner: Owner;
   requests: string[];
 };
-export const DELIVERY_FINISHED: Topic<{ account: string; delivery: Finished }> = { name: 'delivery_finished' };
+
+/** Not published for a dry run. */
+export const DELIVERY_FINISHED: Topic<{ account: string; delivery: FinishedDelivery }> = { name: 'delivery_finished' };

@@ -4,28 +4,28 @@ import { AccountsService } from '../../accounts/accounts.service.js';
 import { Clock } from '../../clock/clock.js';
 import { Background } from '../../platform/background.js';
 import { Log } from '../../platform/log.js';
-import { TerminalFailure } from '../../protocol/failure.js';
-import { BookStore } from '../lanes/lane-store.js';
-import type { StoredBook } from '../lanes/stored-lanes.entity.js';
-import { verdict } from '../planning/reasons.js';
-import { withoutCallToRetry } from '../planning/setback.js';
+import { OwnerRegistry } from '../instructions/owner-registry.js';
+import { verdict } from '../instructions/reasons.js';
+import { OwnershipStore } from '../lanes/ownership-store.js';
+import type { StoredOwnership } from '../lanes/ownership.entity.js';
 import { TRADED_BEFORE } from './after-restore.js';
 import { DeliveryNotices } from './delivery-notices.js';
+import { applyChanges, startRun, type DeliveryRun } from './delivery-run.js';
 import { DeliveryStore } from './delivery-store.js';
-import type { Delivery, Work } from './delivery.entity.js';
-import { EntryPart } from './entry-phase.js';
-import { ExitPart } from './exit-phase.js';
-import { KillPart } from './kill-phase.js';
-import { nextInLine, type Place } from './line.js';
-import { ModifyPart } from './modify-phase.js';
-import type { Part } from './phase-handler.js';
-import { ProtectPart } from './protect-phase.js';
-import { StepTaker } from './step-submitter.js';
-import { Turn } from './delivery-run.js';
+import type { Delivery } from './delivery.entity.js';
+import { EntryPhase } from './entry-phase.js';
+import { ExitPhase } from './exit-phase.js';
+import { KillPhase } from './kill-phase.js';
+import { nextInLine, type LinePlace } from './line.js';
+import { ModifyPhase } from './modify-phase.js';
+import { runPhases, type PhaseHandlers } from './phase-handler.js';
+import { ProtectPhase } from './protect-phase.js';
+import { StepSubmitter } from './step-submitter.js';
+import { applyDecision, type PhaseDecision } from './transitions.js';
 
 /** A long line is read again this often, so that an exit that has joined it is seen. */
 const LINE_KEPT_MS = 200;
-/** A turn that is due this soon is waited for. A later one is left to the patrol. */
+/** A delivery that is due this soon is waited for. A later one is left to the scan for due deliveries. */
 const LINGER_MS = 300;
 
 const FAULT = verdict(
@@ -33,26 +33,27 @@ const FAULT = verdict(
   "Fillgate met an error of its own. The gateway's log has it, under the delivery's id.",
 );
 
-/** Runs deliveries, turn by turn. Two couriers on one account are safe: only one of them can store a turn. */
+/** Runs an account's deliveries one after another. Two workers on one account are safe: only one can store a run. */
 @Injectable()
 export class DeliveryProcessor {
-  private readonly parts: Record<Work, Part>;
+  private readonly handlers: PhaseHandlers;
 
   constructor(
     private readonly store: DeliveryStore,
-    private readonly books: BookStore,
+    private readonly ownerships: OwnershipStore,
     private readonly accounts: AccountsService,
-    private readonly steps: StepTaker,
+    private readonly owners: OwnerRegistry,
+    private readonly steps: StepSubmitter,
     private readonly notices: DeliveryNotices,
     private readonly background: Background,
     @Inject(Log) private readonly log: Log,
-    exit: ExitPart,
-    entry: EntryPart,
-    protect: ProtectPart,
-    modify: ModifyPart,
-    kill: KillPart,
+    exit: ExitPhase,
+    entry: EntryPhase,
+    protect: ProtectPhase,
+    modify: ModifyPhase,
+    kill: KillPhase,
   ) {
-    this.parts = { exit, entry, protect, modify, kill };
+    this.handlers = { exit, entry, protect, modify, kill };
   }
 
   /** Ends when no delivery of the account can move. */
@@ -74,18 +75,18 @@ export class DeliveryProcessor {
   /** For a delivery that waits in no line. */
   async runAlone(id: string): Promise<void> {
     const delivery = await this.store.find(id);
-    if (delivery?.dueAt) await this.turn(delivery.accountId, delivery, false);
+    if (delivery?.dueAt) await this.runOnce(delivery.accountId, delivery, false);
   }
 
-  /** Whether any delivery had a turn. `line` is kept up to date. */
-  private async workThrough(account: string, line: Place[]): Promise<boolean> {
+  /** Whether any delivery was run. `line` is kept up to date. */
+  private async workThrough(account: string, line: LinePlace[]): Promise<boolean> {
     const untilMs = Clock.nowMs() + LINE_KEPT_MS;
     let last: Delivery | undefined;
     do {
       const next = nextInLine(line, Clock.nowMs());
       if (!next) break;
-      last = await this.turn(account, last?.id === next.place.id ? last : next.place.id, next.held);
-      // Another courier is at work, and this one's view is out of date.
+      last = await this.runOnce(account, last?.id === next.place.id ? last : next.place.id, next.held);
+      // Another worker is at work, and this one's view is out of date.
       if (!last) return true;
       Object.assign(next.place, { phase: last.phase, holds: last.holds, dueAt: last.dueAt });
     } while (Clock.nowMs() < untilMs && this.background.isWorking);
@@ -93,63 +94,47 @@ export class DeliveryProcessor {
   }
 
   /** The delivery as it is now stored; undefined if someone else changed it or its lanes first. */
-  private async turn(accountId: string, known: Delivery | string, held: boolean): Promise<Delivery | undefined> {
+  private async runOnce(accountId: string, known: Delivery | string, held: boolean): Promise<Delivery | undefined> {
     const [delivery, account, found] = await Promise.all([
       typeof known === 'string' ? this.store.find(known) : known,
       this.accounts.find(accountId),
-      this.books.find(accountId),
+      this.ownerships.find(accountId),
     ]);
     if (!delivery?.dueAt) return delivery;
     if (!account) {
       await this.notices.tellOfRemoval(delivery);
       const removed = verdict('account_removed', 'The account has been removed.');
-      return this.save({ ...delivery, ...removed, state: 'failed', dueAt: null, finishedAt: Clock.now() });
+      return this.store.save({ ...delivery, ...removed, state: 'failed', dueAt: null, finishedAt: Clock.now() });
     }
 
-    const read = found ?? (await this.books.make(account));
-    const begin = () => new Turn(delivery, account, this.accounts.terminalOf(account), read.book, held);
+    const read = found ?? (await this.ownerships.create(account));
+    const terminal = this.accounts.terminalOf(account);
+    const wording = this.owners.wordingOf(delivery.job.owner);
+    const run = startRun(delivery, { account, terminal, wording, held, ownership: read.ownership });
     try {
-      return await this.record(await this.play(begin()), read);
+      return await this.save(await this.advance(run), read);
     } catch (err) {
       if (delivery.reason !== FAULT.reason) this.log.error({ err, delivery: delivery.id }, 'A delivery met an error');
-      // Nothing of the turn is kept. Whatever it submitted, the next one finds under the same keys.
-      return this.record(stepAside(begin()), read);
+      // Nothing of the failed run is kept. Whatever it submitted, the next one finds under the same keys.
+      return this.save(applyDecision(run, afterFault(run)), read);
     }
   }
 
-  private async record(turn: Turn, read: StoredBook): Promise<Delivery | undefined> {
-    await this.notices.tellAbout(turn);
-    const changed = !turn.job.dry && turn.book !== read.book && !isDeepStrictEqual(turn.book, read.book);
-    return this.save(turn.delivery, changed ? { read, book: turn.book } : undefined);
+  private async advance(run: DeliveryRun): Promise<DeliveryRun> {
+    if (await this.steps.tradedBefore(run)) return applyDecision(run, { event: 'finished', why: TRADED_BEFORE });
+    const { changes, ...outcomes } = await this.steps.submit(run);
+    return runPhases(applyChanges(run, changes), this.handlers, outcomes);
   }
 
-  private async play(turn: Turn): Promise<Turn> {
-    if (await this.steps.tradedBefore(turn)) return turn.finish(TRADED_BEFORE);
-    const { ended, inFlight } = await this.steps.take(turn);
-    for (const request of ended) this.parts[turn.phase].absorb(turn, request);
-    if (inFlight && !turn.over) turn.wait(undefined);
-    try {
-      while (!turn.over) await this.parts[turn.phase].advance(turn);
-    } catch (error) {
-      if (!(error instanceof TerminalFailure)) throw error;
-      const why = verdict(
-        error.code === 'no_price' ? 'no_price' : 'account_not_connected',
-        withoutCallToRetry(error.message),
-      );
-      // A terminal that is away holds up every entry alike, and they keep their order.
-      turn.waitForTerminal(why, turn.phase === 'entry' && error.code !== 'no_price' ? 'account' : 'lane');
-    }
-    return turn;
-  }
-
-  private async save(delivery: Delivery, lanes?: Parameters<DeliveryStore['save']>[1]): Promise<Delivery | undefined> {
-    return (await this.store.save(delivery, lanes)) ? { ...delivery, version: delivery.version + 1 } : undefined;
+  private async save(run: DeliveryRun, read: StoredOwnership): Promise<Delivery | undefined> {
+    const { delivery, ownership, exitPlans, job } = applyChanges(run, await this.notices.tellAbout(run));
+    const touchesLanes = !job.dry && (exitPlans.length > 0 || !isDeepStrictEqual(ownership, read.ownership));
+    return this.store.save(delivery, touchesLanes ? { read, ownership, exitPlans } : undefined);
   }
 }
 
-/** A delivery that throws on every turn must not block the line. It is tried again, an entry only while in time. */
-function stepAside(turn: Turn): Turn {
-  const { phase, progress, job } = turn;
-  if (phase === 'entry' && progress.steps.length === 0 && Clock.nowMs() > job.enterByMs) return turn.finish(FAULT);
-  return turn.wait(FAULT, phase === 'kill' ? 'account' : 'lane');
+/** A delivery that throws on every run must not block the line. It is tried again, an entry only while it is in time. */
+function afterFault({ phase, progress, job }: DeliveryRun): PhaseDecision {
+  const isTooLate = phase === 'entry' && progress.steps.length === 0 && Clock.nowMs() > job.enterByMs;
+  return { event: isTooLate ? 'finished' : 'fault', why: FAULT };
 }

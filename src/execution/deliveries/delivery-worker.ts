@@ -1,10 +1,13 @@
 import { Processor } from '@nestjs/bullmq';
+import { Clock } from '../../clock/clock.js';
 import { isId } from '../../platform/ids.js';
 import { WORKER_OPTIONS, WakeUpProcessor } from '../../platform/queues/wake-up-processor.js';
 import { Recurring } from '../../platform/scheduler/recurring.js';
 import { DeliveryProcessor } from './delivery-processor.js';
 import { DELIVER_QUEUE, DeliveryQueue } from './delivery-queue.js';
 import { DeliveryStore } from './delivery-store.js';
+
+const IDLE_SCAN_MS = 1000;
 
 /** Takes the jobs of the delivery queue, and makes jobs for the deliveries that fall due. */
 @Processor(DELIVER_QUEUE, WORKER_OPTIONS)
@@ -19,14 +22,11 @@ export class DeliveryWorker extends WakeUpProcessor {
     super();
   }
 
-  @Recurring({ name: 'Scanning for due deliveries', everyMs: 250 })
-  async scan(): Promise<void> {
-    this.queue.wakeDue(await this.store.due());
-  }
-
-  @Recurring({ name: 'Bringing deliveries forward', everyMs: 1000 })
-  bringForward(): Promise<void> {
-    return this.store.bringForward();
+  @Recurring({ name: 'Scanning for due deliveries', everyMs: 250, idleMs: IDLE_SCAN_MS })
+  async scan(): Promise<'idle' | undefined> {
+    const soon = await this.store.dueWithin(IDLE_SCAN_MS);
+    this.queue.wakeDue(soon.filter(({ since }) => since <= Clock.now()));
+    return soon.length === 0 ? 'idle' : undefined;
   }
 
   protected drain(subject: string): Promise<void> {

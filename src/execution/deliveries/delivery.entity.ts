@@ -9,8 +9,8 @@ import {
   TextColumn,
   TimeColumn,
 } from '../../platform/database/columns.js';
-import type { Job } from '../planning/job.js';
-import type { DeliveryReason } from '../planning/reasons.js';
+import type { DeliveryJob } from '../instructions/job.js';
+import type { DeliveryReason } from '../instructions/reasons.js';
 import type { Progress } from './progress.js';
 
 export const DELIVERY_STATES = [
@@ -27,7 +27,7 @@ export type DeliveryState = (typeof DELIVERY_STATES)[number];
 
 /** What a delivery does next. */
 export type Work = 'exit' | 'entry' | 'protect' | 'modify' | 'kill';
-/** A dry run does all of its work in one turn. */
+/** A dry run does all of its work in one run. */
 export type Phase = Work | 'dry';
 
 export interface TraceLine {
@@ -36,19 +36,19 @@ export interface TraceLine {
   text: string;
 }
 
-/** One alert on one account, from its arrival to its outcome. */
+/** One instruction on one account, from its arrival to its outcome. */
 @Entity('deliveries')
-@Index('deliveries_by_alert', ['alertId'])
-@Index('deliveries_by_hook', ['hookId', 'accountId', 'alertId'])
-@Index('deliveries_by_reason', ['hookId', 'reason', 'alertId'])
+@Index('deliveries_by_instruction', ['instructionId'])
+@Index('deliveries_by_owner', ['ownerId', 'accountId', 'instructionId'])
+@Index('deliveries_by_reason', ['ownerId', 'reason', 'instructionId'])
 @Index('deliveries_due', ['dueAt'])
 @Index('deliveries_in_line', ['accountId', 'dueAt'])
 export class Delivery {
   @PrimaryId() id!: string;
-  @IdColumn() alertId!: string;
-  @IdColumn() hookId!: string;
+  @IdColumn() instructionId!: string;
+  @IdColumn() ownerId!: string;
   @IdColumn() accountId!: string;
-  @JsonColumn() job!: Job;
+  @JsonColumn() job!: DeliveryJob;
 
   @TextColumn(16) state!: DeliveryState;
   @TextColumn(32, NULLABLE) reason!: DeliveryReason | null;
@@ -61,7 +61,7 @@ export class Delivery {
   @TextColumn(8) phase!: Phase;
   /** Which later entries wait for it while it is unfinished. */
   @TextColumn(8) holds!: 'account' | 'symbol' | 'lane';
-  /** Its lanes. Null stands for all. */
+  /** With `ticker`, the lanes that it is about. Null stands for all. */
   @TextColumn(16, NULLABLE) tag!: string | null;
   @TextColumn(128, NULLABLE) ticker!: string | null;
   @TimeColumn() enterBy!: Date;

@@ -1,9 +1,9 @@
-import { isSameLane, type Book, type Holding, type Lane } from '../lanes/lanes.js';
+import { isSameLane, type Holding, type Lane, type Ownership } from '../lanes/ownership.js';
 import type { Delivery } from './delivery.entity.js';
 import type { EntryProgress } from './progress.js';
 
 /** A lane that only one delivery knows of. It is never stored. */
-export interface DetachedLane extends Lane {
+interface DetachedLane extends Lane {
   detached: true;
 }
 
@@ -11,12 +11,16 @@ export interface DetachedLane extends Lane {
  * The lane in which a delivery's entry is looked for, to set its levels or to close it again. One that has been released
  * meanwhile is made up from what the delivery knows, because its position may be at the broker without a stop.
  */
-export function laneOfEntry(book: Book, entry: EntryProgress, { job, createdAt }: Delivery): Lane | DetachedLane {
+export function laneOfEntry(
+  ownership: Ownership,
+  entry: EntryProgress,
+  { job, createdAt }: Delivery,
+): Lane | DetachedLane {
   const { key, side, lane, addedTo = [], filledMs = createdAt.getTime() } = entry;
-  const stored = book.lanes.find((known) => isSameLane(known, lane));
+  const stored = ownership.lanes.find((known) => isSameLane(known, lane));
   if (stored?.holdings.some((holding) => holding.key === key)) return stored;
   // Its lots and its order are learnt from its request.
-  const own: Holding = { key, side, firing: job.firing, madeAtMs: filledMs, pending: false, lots: 0, management: {} };
+  const own: Holding = { key, side, firing: job.firing, madeAtMs: filledMs, pending: false, lots: 0 };
   const holdings = [...addedTo, own].map((holding) => ({ ...holding, missingSinceMs: filledMs }));
   return { ...lane, holdings, detached: true };
 }

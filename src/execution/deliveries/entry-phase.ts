@@ -1,203 +1,220 @@
 import { Injectable } from '@nestjs/common';
+import type { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
 import { fillPrice, filledLots, retcodeOf } from '../../orders/requests/outcome.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
 import { PreTradeCheck } from '../../orders/sending/pre-trade-check.js';
-import { Database } from '../../platform/database/database.js';
 import { hasElapsed } from '../../platform/elapsed.js';
 import { describeBreach } from '../../trading/limits.js';
 import { RETCODE, refusalAdvice, retcodeName } from '../../trading/retcodes.js';
 import { tagComment } from '../../trading/tag.js';
-import { isSameLane, withHoldings, withLane, type Holding } from '../lanes/lanes.js';
-import { firedAfter } from '../instructions/firing.js';
+import { attachRules } from '../exit-plans/attachment.js';
+import { firedAfter, type Firing } from '../instructions/firing.js';
+import { mayEnter, sideOfStance, type EntryInstruction } from '../instructions/instruction.js';
+import { OwnerRegistry } from '../instructions/owner-registry.js';
+import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
+import { stepKey } from '../instructions/step-key.js';
+import { withMarkOf } from '../lanes/marks.js';
 import { withNettedOff } from '../lanes/netted-off.js';
 import { withAdd } from '../lanes/order-totals.js';
-import { mayEnter, sideOfStance, type EntryMessage } from '../instructions/instruction.js';
+import { isSameLane, withHoldings, withLane, type Holding, type Ownership } from '../lanes/ownership.js';
 import {
-  managementFor,
+  exitRulesOf,
   pendingEntryOf,
   refuseUnreadable,
   refuseWhenLate,
   refuseWhenOvertaken,
 } from '../planning/entry-plan.js';
-import { isVerdict, verdict, type Verdict } from '../planning/reasons.js';
+import { memoryAfter, type NextMemory } from '../planning/entry-room.js';
 import { isPassingRefusal, setbackOf } from '../planning/setback.js';
-import { memoryAfter, type NextMemory } from '../planning/standing.js';
-import { Hook } from '../../hooks/setup/hook.entity.js';
 import { refuseOfUnknownAge } from './clock-set-back.js';
-import { EntryPlanner, type AlreadyThere, type PlannedEntry } from './entry-planner.js';
-import type { Part } from './phase-handler.js';
+import type { DeliveryRun, RunChange } from './delivery-run.js';
+import { EntryPlanner, type PlannedEntry } from './entry-planner.js';
+import type { PhaseHandler } from './phase-handler.js';
 import type { EntryProgress } from './progress.js';
 import { protectIfItShows } from './protect-phase.js';
-import type { Turn } from './delivery-run.js';
+import type { PhaseDecision } from './transitions.js';
 
 const MAX_RETRIES = 2;
-const HOOK_TRUSTED_MS = 1000;
+/** Its owner has only just given an instruction that is younger than this, and is not asked again. */
+const ASK_OWNER_AFTER_MS = 1000;
 
 const UNKNOWN = verdict('unresolved', "The entry may or may not have executed. The broker's records will settle it.");
 const KILLED = verdict('kill_switch_engaged', "The account's kill switch is engaged, so nothing can be opened.");
 const HELD = verdict('entries_held', 'The database was restored, so nothing is opened until `fillgate resume`.');
 const STOPPED = verdict('account_not_connected', 'The account is stopped. Start it with start_account.');
-const CALLED_OFF = verdict(
-  'target_disabled',
-  'While this entry waited, its hook was paused, halted, suspended or deleted, or its target disabled or removed.',
-);
 
 /** Opens at most one position or order, and only in time. */
 @Injectable()
-export class EntryPart implements Part {
+export class EntryPhase implements PhaseHandler<'entry'> {
   constructor(
     private readonly planner: EntryPlanner,
     private readonly preTradeCheck: PreTradeCheck,
-    private readonly db: Database,
+    private readonly owners: OwnerRegistry,
   ) {}
 
-  absorb(turn: Turn, request: StoredRequest): void {
-    const { job, progress } = turn;
-    const { entry } = progress;
-    if (!entry) return;
-    if (SUCCEEDED.includes(request.stage)) {
-      const lots = filledLots(request);
-      const asked = 'volume' in request.intent ? request.intent.volume : lots;
-      if (lots < asked)
-        progress.blemish = verdict('partial_fill', `Only ${lots} of ${asked} lots were filled. The rest is not sent.`);
-      progress.acted = true;
-      entry.filledAt = fillPrice(request);
-      entry.filledMs = Clock.nowMs();
-      // If the strategy has moved on while this was unknown, what it said last stands.
-      if (!refuseWhenOvertaken(job, turn.book, { side: entry.side })) remember(turn, entry.lane, entry.strategy, lots);
-      turn.moveOn('protect');
-      return;
-    }
-
-    if (isPassingRefusal(request) && progress.setbacks < MAX_RETRIES)
-      return turn.backOff(setbackOf(request), 'account');
-    if (retcodeOf(request) === RETCODE.INVALID_STOPS && entry.mayGoBare && !progress.bare) {
-      progress.bare = true;
-      return turn.note(
-        'The levels are valid, so this broker takes none on an opening order. They will be set after the fill.',
-      );
-    }
-    if (request.stage === 'presumed') protectIfItShows(turn, entry);
-    turn.finish(setbackOf(request));
+  /** A strategy holds what it has added whether or not the lane opens it, so an add is counted first, and once. */
+  prepare({ job, progress, ownership }: DeliveryRun): RunChange[] {
+    if (progress.counted || progress.reopening) return [];
+    return [{ ownership: withAdd(ownership, job.owner.id, job.instruction), progress: { counted: true } }];
   }
 
-  async advance(turn: Turn): Promise<Turn> {
-    const { job, account, progress } = turn;
-    const { message } = job;
-    if (progress.steps.length > 0) return turn.wait(UNKNOWN, 'symbol', 'unknown');
-    if (!mayEnter(message)) return turn.finish();
-    if (!progress.counted && !progress.reopening) turn.book = withAdd(turn.book, job.hook, message);
-    progress.counted = true;
+  async decide(run: DeliveryRun): Promise<PhaseDecision<'entry'>> {
+    const { job, account, progress, wording } = run;
+    const { instruction } = job;
+    if (progress.steps.length > 0) return { event: 'step_unknown', why: UNKNOWN };
+    if (!mayEnter(instruction)) return { event: 'finished' };
     // Null for an add, which takes its side from its lane.
-    const side = (message.action === 'strategy' ? sideOfStance(message.position.to) : message.side) ?? null;
+    const side = (instruction.action === 'strategy' ? sideOfStance(instruction.position.to) : instruction.side) ?? null;
 
     const refusal =
       job.barred ??
-      refuseUnreadable(message) ??
-      refuseWhenOvertaken(job, turn.book, { side, orderType: pendingEntryOf(message)?.type }) ??
+      refuseUnreadable(instruction) ??
+      refuseWhenOvertaken(job, run.ownership, { side, orderType: pendingEntryOf(instruction)?.type }, wording) ??
       refuseWhenLate(job, Clock.nowMs()) ??
       refuseOfUnknownAge(job, Clock.nowMs()) ??
       refuseOnAccount(account);
-    if (refusal) return turn.finish(refusal);
-    if (turn.held) return turn.waitInLine();
-    if (await this.wasCalledOff(turn)) return turn.finish(CALLED_OFF);
+    if (refusal) return { event: 'finished', why: refusal };
+    if (run.held) return { event: 'held' };
+    if (await this.wasCalledOff(run)) return { event: 'finished', why: verdict('target_disabled', wording.calledOff) };
 
-    const planned = await this.planner.plan(turn, message, side);
-    if (isVerdict(planned))
-      return planned.reason === 'unresolved' ? turn.wait(planned, 'symbol') : turn.finish(planned);
-    turn.mark('entry', side);
-    adopt(turn, planned);
-    if ('verdict' in planned) {
-      remember(turn, planned.lane, planned.memory, 0);
-      return turn.finish(planned.verdict);
+    const { outcome, ownership: read = run.ownership, notes = [] } = await this.planner.plan(run, instruction, side);
+    const changes: RunChange[] = [{ ownership: read }, ...notes.map((note) => ({ note }))];
+    if (isVerdict(outcome))
+      return { event: outcome.reason === 'unresolved' ? 'unsettled' : 'finished', why: outcome, changes };
+
+    const ownership = adopt(withMarkOf(read, job, { kind: 'entry', side }), outcome.adopted, job.firing);
+    if ('verdict' in outcome) {
+      changes.push({ ownership: remember(ownership, outcome.lane, outcome.memory, 0) });
+      return { event: 'finished', why: outcome.verdict, changes };
     }
-    open(turn, message, planned);
-    return job.dry ? this.check(turn, planned) : turn;
+    changes.push(open(run, ownership, instruction, outcome));
+    if (!job.dry) return { event: 'steps_planned', changes };
+    const why = await this.checkDry(run, outcome);
+    return { event: 'finished', why, changes: why ? [...changes, { progress: { acted: false } }] : changes };
   }
 
-  /** Intake has just asked this of an entry that did not wait. */
-  private async wasCalledOff({ job, account, progress }: Turn): Promise<boolean> {
-    if (job.dry || (!progress.reopening && !hasElapsed(job.firing.receivedMs, HOOK_TRUSTED_MS))) return false;
-    const hook = await this.db
-      .repository(Hook)
-      .findOne({ select: { status: true, suspension: true, targets: true }, where: { id: job.hook } });
-    if (hook?.status !== 'active' || hook.suspension) return true;
-    return !hook.targets.some((target) => target.account === account.id && target.enabled);
+  onStepEnded(run: DeliveryRun, request: StoredRequest): PhaseDecision<'entry'> {
+    const { entry, setbacks, bare } = run.progress;
+    if (!entry) return { event: 'step_ended' };
+    if (SUCCEEDED.includes(request.stage)) return { event: 'filled', changes: afterFill(run, entry, request) };
+    const why = setbackOf(request);
+    if (isPassingRefusal(request) && setbacks < MAX_RETRIES) return { event: 'step_failed', why };
+    if (retcodeOf(request) === RETCODE.INVALID_STOPS && entry.mayGoBare && !bare) {
+      const note =
+        'The levels are valid, so this broker takes none on an opening order. They will be set after the fill.';
+      return { event: 'step_ended', changes: [{ note, progress: { bare: true } }] };
+    }
+    return { event: 'finished', why, changes: request.stage === 'presumed' ? protectIfItShows(run, entry) : [] };
   }
 
-  private async check(turn: Turn, { step }: PlannedEntry): Promise<Turn> {
-    const { breach, intent } = await this.preTradeCheck.preview(turn.account, step.intent, turn.wouldClose);
-    if (breach) {
-      turn.progress.acted = false;
-      return turn.finish(verdict('limit_exceeded', describeBreach(breach)));
-    }
+  private async wasCalledOff({ job, account, progress }: DeliveryRun): Promise<boolean> {
+    if (job.dry || (!progress.reopening && !hasElapsed(job.firing.receivedMs, ASK_OWNER_AFTER_MS))) return false;
+    return !(await this.owners.statusOf(job.owner, account.id))?.mayEnter;
+  }
+
+  /** Why the guard or the terminal would refuse the order of a dry run. */
+  private async checkDry(
+    { account, terminal, job, wouldClose }: DeliveryRun,
+    { step, mayGoBare }: PlannedEntry,
+  ): Promise<Verdict | undefined> {
+    const { breach, intent } = await this.preTradeCheck.preview(account, step.intent, wouldClose);
+    if (breach) return verdict('limit_exceeded', describeBreach(breach));
     // The terminal would judge the order beside positions that a live run has closed by then.
-    if (intent.kind !== 'place' || turn.wouldClose.size > 0) return turn.finish();
-    const comment = tagComment('dryrun', 'hook', intent.comment);
-    const { retcode } = (await turn.terminal.call('check', { intent: { ...intent, comment } })).result;
-    const { entry } = turn.progress;
-    if (retcode === 0 || (retcode === RETCODE.INVALID_STOPS && entry?.mayGoBare)) return turn.finish();
-    turn.progress.acted = false;
-    return turn.finish(
-      verdict('rejected', `The terminal's check failed with ${retcodeName(retcode)}. ${refusalAdvice(retcode) ?? ''}`),
+    if (intent.kind !== 'place' || wouldClose.size > 0) return undefined;
+    const comment = tagComment('dryrun', job.owner.source, intent.comment);
+    const { retcode } = (await terminal.call('check', { intent: { ...intent, comment } })).result;
+    if (retcode === 0 || (retcode === RETCODE.INVALID_STOPS && mayGoBare)) return undefined;
+    return verdict(
+      'rejected',
+      `The terminal's check failed with ${retcodeName(retcode)}. ${refusalAdvice(retcode) ?? ''}`,
     );
   }
 }
 
-function refuseOnAccount({ killSince, heldSince, desired }: Turn['account']): Verdict | undefined {
+function refuseOnAccount({ killSince, heldSince, desired }: Account): Verdict | undefined {
   if (killSince) return KILLED;
   if (heldSince) return HELD;
   return desired === 'stopped' ? STOPPED : undefined;
 }
 
-function open(turn: Turn, message: EntryMessage, planned: PlannedEntry): void {
-  const { lane, side, step, placement, memory, earlierLevels, mayGoBare, lots } = planned;
+/** The holding and its exit plan are stored with the step, before it is sent, so no crash leaves a fill without them. */
+function open(run: DeliveryRun, before: Ownership, instruction: EntryInstruction, planned: PlannedEntry): RunChange {
+  const { account, delivery, job, progress } = run;
+  const { side, step, placement, memory, earlierLevels, mayGoBare, lots, against, netting } = planned;
   const { prices } = placement;
-  const key = turn.take(step);
-  const orderType = pendingEntryOf(message)?.type;
+  const key = stepKey(delivery.id, progress.stepCount + 1);
+  const orderType = pendingEntryOf(instruction)?.type;
   const holding: Holding = {
     key,
     side,
     lots,
-    firing: turn.job.firing,
+    firing: job.firing,
     madeAtMs: Clock.nowMs(),
     pending: orderType !== undefined,
     ...(orderType && { orderType }),
-    management: managementFor(message, prices, turn.delivery.id),
   };
-  // Not the planned lane's: some have been adopted since.
-  const holdings = turn.book.lanes.find((known) => isSameLane(known, lane))?.holdings ?? [];
-  turn.book = withLane(turn.book, { ...lane, holdings: [...holdings, holding] });
-  if (planned.against && !turn.progress.reopening)
-    turn.book = withNettedOff(turn.book, { job: turn.job, key, side, ...planned.against }, Clock.nowMs());
-  turn.delivery.holds = 'account';
-  const { hook, tag, symbol, chartNames, pipSize } = lane;
-  turn.progress.entry = {
+  // Not the holdings of the planned lane, since some have been adopted after it was read.
+  const earlier = before.lanes.find((known) => isSameLane(known, planned.lane))?.holdings ?? [];
+  const lane = { ...planned.lane, holdings: [...earlier, holding] };
+  const ownership = withLane(before, lane);
+  const { owner, tag, symbol, chartNames, pipSize } = lane;
+  const entry: EntryProgress = {
     key,
-    lane: { hook, tag, symbol, chartNames, pipSize },
+    lane: { owner, tag, symbol, chartNames, pipSize },
     side,
     prices,
     countedFrom: placement.entry,
     earlierLevels,
-    ...(turn.progress.bare && earlierLevels && { addedTo: holdings }),
+    ...(progress.bare && earlierLevels && { addedTo: earlier }),
     mayGoBare,
     strategy: memory,
   };
+  const rules = exitRulesOf(instruction, prices, delivery.id);
+  return {
+    step,
+    progress: { entry },
+    ownership:
+      against && !progress.reopening
+        ? withNettedOff(ownership, { job, key, side, ...against }, Clock.nowMs())
+        : ownership,
+    exitPlans: attachRules(rules, [holding], { accountId: account.id, lane, netting, stored: [] }),
+  };
 }
 
-/** An alert that states the position makes what the lane holds its own, so that an exit from before it closes none of that. */
-function adopt(turn: Turn, { adopted }: PlannedEntry | AlreadyThere): void {
-  const { firing } = turn.job;
-  turn.book = withHoldings(turn.book, adopted, (held) =>
-    firedAfter(firing, held.firing) ? { ...held, firing } : held,
-  );
+function afterFill(
+  { job, ownership, wording }: DeliveryRun,
+  entry: EntryProgress,
+  request: StoredRequest,
+): RunChange[] {
+  const lots = filledLots(request);
+  const asked = 'volume' in request.intent ? request.intent.volume : lots;
+  const changes: RunChange[] = [
+    { progress: { acted: true, entry: { ...entry, filledAt: fillPrice(request), filledMs: Clock.nowMs() } } },
+  ];
+  if (lots < asked) {
+    const problem = verdict('partial_fill', `Only ${lots} of ${asked} lots were filled. The rest is not sent.`);
+    changes.push({ progress: { problem } });
+  }
+  // If the strategy has moved on while this was unknown, what it said last stands.
+  if (refuseWhenOvertaken(job, ownership, { side: entry.side }, wording)) return changes;
+  return [...changes, { ownership: remember(ownership, entry.lane, entry.strategy, lots) }];
 }
 
-/** The lane may have left the book, if its position was stopped out before the delivery saw the fill. */
-function remember(turn: Turn, named: EntryProgress['lane'], next: NextMemory | undefined, filled: number): void {
+/** An instruction that states the position takes the lane's holdings as its own, so that an older exit leaves them open. */
+function adopt(ownership: Ownership, keys: readonly string[], firing: Firing): Ownership {
+  return withHoldings(ownership, keys, (held) => (firedAfter(firing, held.firing) ? { ...held, firing } : held));
+}
+
+/** Stores the strategy's position. The lane may be gone, if it was stopped out before the delivery saw the fill. */
+function remember(
+  ownership: Ownership,
+  named: EntryProgress['lane'],
+  next: NextMemory | undefined,
+  filled: number,
+): Ownership {
   const strategy = next && memoryAfter(next, filled);
-  const lane = turn.book.lanes.find((known) => isSameLane(known, named)) ?? { ...named, holdings: [] };
-  if (strategy) turn.book = withLane(turn.book, { ...lane, strategy });
+  const lane = ownership.lanes.find((known) => isSameLane(known, named)) ?? { ...named, holdings: [] };
+  return strategy ? withLane(ownership, { ...lane, strategy }) : ownership;
 }

@@ -8,24 +8,23 @@ import { SUCCEEDED, UNRESOLVED } from '../../orders/requests/stages.js';
 import { withhold } from '../../orders/requests/transition.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { sum, type VolumeRules } from '../../trading/grid.js';
-import type { Ticket } from '../../trading/records.js';
-import { SIDES, opposite, type Side } from '../../trading/vocabulary.js';
-import { isOpen, isSameLane, withHoldings, withLane, type Lane, type NettedOff } from '../lanes/lanes.js';
-import { firedAfter } from '../instructions/firing.js';
-import { laterMarks } from '../lanes/marks.js';
-import { lotsToReopen, nettedOffFor, supersededBy, withoutNettedOff } from '../lanes/netted-off.js';
-import { addOrder, quantityLeft, totalOf } from '../lanes/order-totals.js';
-import type { LiveLane } from '../lanes/reconcile.js';
-import { scopeOf } from '../instructions/scope.js';
+import { SIDES } from '../../trading/vocabulary.js';
 import { mayEnter } from '../instructions/instruction.js';
-import { concerns, exitGoalOf, groupOf, planExit, type ExitGoal, type ExitPlan } from '../planning/exit-plan.js';
-import { verdict } from '../planning/reasons.js';
+import type { DeliveryJob } from '../instructions/job.js';
+import { verdict } from '../instructions/reasons.js';
+import { withLiveLanes, type LaneReading } from '../lanes/lane-reader.js';
+import { withMarkOf } from '../lanes/marks.js';
+import { nettedOffFor, supersededBy, withoutNettedOff } from '../lanes/netted-off.js';
+import { quantityLeft, totalOf } from '../lanes/order-totals.js';
+import { isOpen, withHoldings, type Holding, type Lane, type NettedOff, type Ownership } from '../lanes/ownership.js';
+import { concerns, exitGoalOf, groupOf, planExit, type ExitGoal, type ExitRound } from '../planning/exit-round.js';
 import { setbackOf } from '../planning/setback.js';
-import { heldSides } from '../planning/standing.js';
-import { disagreement, fillOf } from '../planning/strategy.js';
+import { countOrder, followStrategy, noteOnDisagreement, reopen } from './after-exit.js';
+import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
 import { LaneFinder } from './lane-finder.js';
-import type { Part } from './phase-handler.js';
-import type { Turn } from './delivery-run.js';
+import type { PhaseHandler } from './phase-handler.js';
+import type { Progress, StoredStep } from './progress.js';
+import type { PhaseDecision } from './transitions.js';
 
 const MAX_EXITS_REVIVED = 20;
 
@@ -37,63 +36,71 @@ const UNDONE = verdict('stops_not_set', 'The stop loss could not be set, so the 
 
 /** Closes and cancels until nothing is left, however long that takes. */
 @Injectable()
-export class ExitPart implements Part {
+export class ExitPhase implements PhaseHandler<'exit'> {
   constructor(
     private readonly finder: LaneFinder,
     private readonly store: RequestStore,
   ) {}
 
-  absorb(turn: Turn, request: StoredRequest): void {
-    const { progress } = turn;
-    const { intent } = request;
-    if (!SUCCEEDED.includes(request.stage)) return turn.backOff(setbackOf(request), 'lane');
-    progress.acted = true;
-    progress.setbacks = 0;
-    if (intent.kind === 'cancel') progress.dealtWith.push(intent.order);
-    if (intent.kind !== 'close') return;
-    const group = groupOf(intent.symbol, intent.side);
-    progress.closedLots[group] = sum([progress.closedLots[group] ?? 0, filledLots(request)]);
+  /** The marks void the entries that are still waiting, also while the terminal is away. */
+  prepare({ job, progress, ownership }: DeliveryRun): RunChange[] {
+    return progress.undoing ? [] : [{ ownership: withExitMarks(ownership, job) }];
   }
 
-  async advance(turn: Turn): Promise<Turn> {
-    const { job, progress } = turn;
+  async decide(run: DeliveryRun): Promise<PhaseDecision<'exit'>> {
+    const { job, progress, delivery } = run;
     const goal = progress.undoing
       ? { close: SIDES, cancel: [], identifier: progress.undoing }
-      : exitGoalOf(job.message);
-    if (!progress.undoing) leaveMarks(turn, goal);
+      : exitGoalOf(job.instruction);
 
-    const lanes = await this.finder.lanesOf(turn);
-    const open = lanes.filter(isOpen);
-    const plan = open.length > 0 ? await this.plan(turn, goal, open) : { steps: [], dormant: [] };
-    if (open.length === 0) noteDisagreement(turn, []);
-    for (const step of plan.steps) {
-      if (step.closesAll) giveUpClosesOf(turn, step.position?.identifier);
-      turn.take(step);
-      if (job.dry && step.intent.kind === 'close') turn.wouldClose.set(step.intent.identifier, step.intent.volume);
-    }
-    if (turn.over) return turn;
-    if (progress.steps.length > 0) return turn.wait(AWAITING.exit, 'symbol', 'unknown');
-    if (plan.awaiting) return turn.wait(AWAITING[plan.awaiting], 'lane');
+    const found = await this.finder.lanesOf(run);
+    const open = found.filter(isOpen);
+    if (!job.dry) await this.voidWaitingEntries(run, goal, open);
+    const reading = open.length > 0 ? await this.finder.read(run, open) : undefined;
+    const round: ExitRound = reading ? await this.plan(run, goal, reading) : { steps: [], dormant: [] };
+    const ownership = withLiveLanes(run.ownership, reading?.lanes ?? []);
+    const changes: RunChange[] = [
+      { ownership, note: noteOnDisagreement(run, reading?.lanes ?? []) },
+      { progress: { steps: progress.steps.filter((earlier) => !isTakenOver(earlier, round)) } },
+      ...round.steps.map((step) => ({ step })),
+    ];
+    if (round.steps.length > 0 && !job.dry) return { event: 'steps_planned', changes };
+    if (progress.steps.length > 0) return { event: 'step_unknown', why: AWAITING.exit, changes };
+    if (round.awaiting) return { event: 'unsettled', why: AWAITING[round.awaiting], changes };
 
-    const late = goal.portion ? [] : plan.dormant.map(({ key }) => key);
-    turn.book = withHoldings(turn.book, late, (holding) => ({
+    const mayShowUp = goal.portion ? [] : round.dormant.map(({ key }) => key);
+    const toCloseThen = (holding: Holding) => ({
       ...holding,
-      closedBy: [...new Set([...(holding.closedBy ?? []), turn.delivery.id])].slice(-MAX_EXITS_REVIVED),
-    }));
-    return this.conclude(turn, lanes, plan);
+      closedBy: [...new Set([...(holding.closedBy ?? []), delivery.id])].slice(-MAX_EXITS_REVIVED),
+    });
+    changes.push({ ownership: withHoldings(ownership, mayShowUp, toCloseThen) });
+    const conclusion = await this.conclude(applyChanges(run, changes), found, round);
+    return { ...conclusion, changes: [...changes, ...(conclusion.changes ?? [])] };
   }
 
-  private async plan(turn: Turn, goal: ExitGoal, open: Lane[]): Promise<ExitPlan> {
-    const { job, progress } = turn;
-    if (!job.dry) await this.voidWaitingEntries(turn, goal, open);
-    const { lanes, closing, unclear } = await this.finder.read(turn, open);
-    noteDisagreement(turn, lanes);
+  onStepEnded({ progress }: DeliveryRun, request: StoredRequest): PhaseDecision<'exit'> {
+    const { intent } = request;
+    if (!SUCCEEDED.includes(request.stage)) return { event: 'step_failed', why: setbackOf(request) };
+    const done: Partial<Progress> = { acted: true, setbacks: 0 };
+    if (intent.kind === 'cancel') done.dealtWith = [...progress.dealtWith, intent.order];
+    if (intent.kind === 'close') {
+      const group = groupOf(intent.symbol, intent.side);
+      done.closedLots = {
+        ...progress.closedLots,
+        [group]: sum([progress.closedLots[group] ?? 0, filledLots(request)]),
+      };
+    }
+    return { event: 'step_ended', changes: [{ progress: done }] };
+  }
+
+  private async plan(run: DeliveryRun, goal: ExitGoal, { lanes, closing, unclear }: LaneReading): Promise<ExitRound> {
+    const { job, progress } = run;
 
     const rules = new Map<string, VolumeRules>();
     for (const { lane, positions } of lanes) {
       if (positions.length === 0 || rules.has(lane.symbol)) continue;
       // A symbol that cannot be read must not keep its position open: that then goes in one order.
-      await turn.terminal.call('symbol', { symbol: lane.symbol }).then(
+      await run.terminal.call('symbol', { symbol: lane.symbol }).then(
         (spec) => rules.set(lane.symbol, spec),
         (error: unknown) => {
           if (!(error instanceof TerminalFailure)) throw error;
@@ -103,11 +110,11 @@ export class ExitPart implements Part {
     // Its own unknown closes count even if their claims were lifted a moment ago: they are not in `closedLots` yet.
     const own = progress.steps.flatMap(({ intent }) => (intent.kind === 'close' ? intent.identifier : []));
     const outstanding = { closing: new Set([...closing, ...own]), unclear, cancelling: new Set(progress.dealtWith) };
-    const senderKeeps = quantityLeft(totalOf(turn.book, job.hook, job.message), job.message);
+    const senderKeeps = quantityLeft(totalOf(run.ownership, job.owner.id, job.instruction), job.instruction);
     return planExit({ job, goal, lanes, rules, closedLots: progress.closedLots, senderKeeps, ...outstanding });
   }
 
-  private async voidWaitingEntries({ account, job }: Turn, goal: ExitGoal, lanes: Lane[]): Promise<void> {
+  private async voidWaitingEntries({ account, job }: DeliveryRun, goal: ExitGoal, lanes: Lane[]): Promise<void> {
     const unplaced = lanes
       .flatMap(({ holdings }) => holdings)
       .filter((holding) => holding.order === undefined && concerns(holding, { goal, job }));
@@ -117,28 +124,32 @@ export class ExitPart implements Part {
     }
   }
 
-  private async conclude(turn: Turn, lanes: Lane[], { refusal }: ExitPlan): Promise<Turn> {
-    const { job, progress } = turn;
-    if (progress.undoing) {
-      // It leaves nothing behind, so it counts as failed rather than as partly done.
-      progress.acted = false;
-      return turn.finish(UNDONE);
-    }
-    turn.book = withoutNettedOff(turn.book, supersededBy(turn.book, job));
-    const nettedOff = progress.revived ? [] : nettedOffFor(turn.book, job);
+  /** Nothing is left to close. The delivery ends, or goes on to what it opens. */
+  private async conclude(run: DeliveryRun, lanes: Lane[], { refusal }: ExitRound): Promise<PhaseDecision<'exit'>> {
+    const { job, progress } = run;
+    // It leaves nothing behind, so it counts as failed rather than as partly done.
+    if (progress.undoing) return { event: 'finished', why: UNDONE, changes: [{ progress: { acted: false } }] };
+
+    const ownership = withoutNettedOff(run.ownership, supersededBy(run.ownership, job));
+    const changes: RunChange[] = [{ ownership }];
+    const nettedOff = progress.revived ? [] : nettedOffFor(ownership, job);
     if (nettedOff.length > 0) {
-      const nettedLots = await this.lotsNettedOff(turn, nettedOff);
-      if (nettedLots === undefined) return turn.wait(AWAITING.entry, 'lane');
-      if (reopen(turn, nettedOff, nettedLots)) return turn.moveOn('entry');
+      const nettedLots = await this.lotsNettedOff(run, nettedOff);
+      if (nettedLots === undefined) return { event: 'unsettled', why: AWAITING.entry, changes };
+      changes.push({ ownership: withoutNettedOff(ownership, nettedOff) });
+      const reopening = reopen(run, nettedOff, nettedLots);
+      if (reopening) return { event: 'ready_to_enter', changes: [...changes, reopening] };
     }
-    if (!progress.revived) countOrder(turn, lanes);
-    const reduced = job.message.action === 'strategy' && followStrategy(turn, lanes);
-    if (mayEnter(job.message) && !reduced && !progress.revived) return turn.moveOn('entry');
-    return turn.finish(refusal ?? (progress.acted ? undefined : await this.finder.whyNothing(turn, lanes)));
+    if (!progress.revived) changes.push(countOrder(applyChanges(run, changes), lanes));
+    const { reduced, ...followed } = followStrategy(applyChanges(run, changes), lanes);
+    changes.push(followed);
+    if (mayEnter(job.instruction) && !reduced && !progress.revived) return { event: 'ready_to_enter', changes };
+    const why = refusal ?? (progress.acted ? undefined : await this.finder.whyNothing(run, lanes));
+    return { event: 'finished', why, changes };
   }
 
   /** What these entries closed of the old position. Undefined while one of them may yet fill in time. */
-  private async lotsNettedOff({ account }: Turn, entries: readonly NettedOff[]): Promise<number | undefined> {
+  private async lotsNettedOff({ account }: DeliveryRun, entries: readonly NettedOff[]): Promise<number | undefined> {
     const keys = entries.map(({ key }) => key);
     const requests = await this.store.findByKeys(account.id, keys);
     const lots: number[] = [];
@@ -153,88 +164,22 @@ export class ExitPart implements Part {
 }
 
 /** A close of the whole position takes over from an unknown one, whose outcome then no longer matters to the exit. */
-function giveUpClosesOf({ progress }: Turn, identifier: Ticket | undefined): void {
-  progress.steps = progress.steps.filter(({ intent }) => intent.kind !== 'close' || intent.identifier !== identifier);
-}
-
-function noteDisagreement(turn: Turn, lanes: readonly LiveLane[]): void {
-  const { message } = turn.job;
-  const note =
-    message.action === 'strategy' && turn.progress.stepCount === 0 && disagreement(message, heldSides(lanes));
-  if (note && !turn.delivery.trace.some(({ text }) => text === note)) turn.note(note);
-}
-
-/** A partial exit voids too: an entry that went after it would leave more open than the two alerts asked for. */
-function leaveMarks(turn: Turn, { close, cancel, cancelType, portion }: ExitGoal): void {
-  const { message } = turn.job;
-  const reduces = message.action === 'strategy' && !mayEnter(message);
-  const partial = portion && (portion.kind === 'lots' || portion.value < 100) ? true : undefined;
-  for (const side of reduces ? SIDES : close) turn.mark('close', side, { partial });
-  for (const side of cancel) turn.mark('cancel', side, { orderType: cancelType });
-}
-
-function lotsClosedBy({ progress, wouldClose }: Turn): number {
-  return sum([...Object.values(progress.closedLots), ...wouldClose.values()]);
-}
-
-/** Makes the last entry's alert this delivery's next job, for the lots that they closed in its place. False for none. */
-function reopen(turn: Turn, entries: readonly NettedOff[], nettedLots: number): boolean {
-  const { message, settings, barred, dry } = turn.job;
-  turn.book = withoutNettedOff(turn.book, entries);
-  const { job, side } = entries.at(-1) ?? {};
-  const { portion } = exitGoalOf(message);
-  const value = lotsToReopen(nettedLots, portion, lotsClosedBy(turn), settings.multiplier);
-  if (value === 0 || !side || job?.message.action !== 'open') return false;
-
-  turn.note(
-    `The ${side} of alert ${job.firing.alert} came first, and went to close the ${opposite(side)} position. It opens ${value} lots now.`,
+function isTakenOver({ intent }: StoredStep, { steps }: ExitRound): boolean {
+  return (
+    intent.kind === 'close' && steps.some((step) => step.closesAll && step.position?.identifier === intent.identifier)
   );
-  turn.progress.reopening = {
-    ...job,
-    message: { ...job.message, size: { kind: 'lots', value } },
-    // These lots have been through the multiplier once.
-    settings: { ...job.settings, multiplier: 1 },
-    barred,
-    dry,
-  };
-  return true;
 }
 
-/** Follows a TradersPost strategy's position, and notes how much of this order is left to open. */
-function countOrder(turn: Turn, lanes: readonly Lane[]): void {
-  const { hook, message, settings, firing } = turn.job;
-  const closed = Big(lotsClosedBy(turn))
-    .div(settings.multiplier ?? 1)
-    .toNumber();
-  const isHeld = (side: Side) =>
-    turn.book.lanes.some(
-      (lane) => lanes.some((found) => isSameLane(found, lane)) && lane.holdings.some((held) => held.side === side),
-    );
-  const { book, opens } = addOrder(turn.book, hook, message, { closed, isHeld });
-  // An alert that fired later has said where the strategy stands now.
-  const later = laterMarks(turn.book, { hook, firing, ...scopeOf(message) });
-  if (!later.some(({ kind, partial }) => kind === 'entry' || (kind === 'close' && !partial))) turn.book = book;
-  turn.progress.opens = opens;
-  if (opens !== undefined && message.action === 'reverse' && opens !== message.size?.value)
-    turn.note(
-      `The quantity, ${message.size?.value ?? 0}, also covers the strategy's old position. ${opens} of it opens.`,
-    );
-}
-
-/** Forgets a position that the strategy has left, and notes one that it has reduced. True for a reduction. */
-function followStrategy(turn: Turn, found: readonly Lane[]): boolean {
-  const { message, firing } = turn.job;
-  let reduced = false;
-  for (const lane of turn.book.lanes) {
-    const isFound = found.some((other) => isSameLane(other, lane));
-    if (message.action !== 'strategy' || !isFound || !lane.strategy || firedAfter(lane.strategy.firing, firing))
-      continue;
-    const fill = fillOf(message, lane.strategy);
-    if (!fill?.memory) turn.book = withLane(turn.book, { ...lane, strategy: undefined });
-    else if (fill.kind === 'reduction') {
-      turn.book = withLane(turn.book, { ...lane, strategy: { ...fill.memory, firing, contracts: fill.contracts } });
-      reduced = true;
-    }
-  }
-  return reduced;
+/** A partial exit voids too: an entry that went after it would leave more open than the two instructions asked for. */
+function withExitMarks(ownership: Ownership, job: DeliveryJob): Ownership {
+  const { instruction } = job;
+  const { close, cancel, cancelType, portion } = exitGoalOf(instruction);
+  const reduces = instruction.action === 'strategy' && !mayEnter(instruction);
+  const isPartial = portion && (portion.kind === 'lots' || portion.value < 100);
+  let marked = ownership;
+  for (const side of reduces ? SIDES : close)
+    marked = withMarkOf(marked, job, { kind: 'close', side, ...(isPartial && { partial: true }) });
+  for (const side of cancel)
+    marked = withMarkOf(marked, job, { kind: 'cancel', side, ...(cancelType && { orderType: cancelType }) });
+  return marked;
 }

@@ -1,21 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { ExitPriority } from '../../orders/sending/exit-priority.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
-import { isOpen, withLane, type Lane } from '../lanes/lanes.js';
+import { mapName, tickerOf } from '../instructions/chart-name.js';
+import { isVerdict, type Verdict } from '../instructions/reasons.js';
+import { laneTicker, scopeOf } from '../instructions/scope.js';
 import { LaneReader, type LaneReading } from '../lanes/lane-reader.js';
 import { overlap } from '../lanes/marks.js';
-import { laneTicker, scopeOf } from '../instructions/scope.js';
-import { mapName } from '../instructions/chart-name.js';
-import { tickerOf } from '../instructions/instruction.js';
+import { isOpen, type Lane } from '../lanes/ownership.js';
 import { nothingOpen } from '../planning/nothing-open.js';
-import { isVerdict, type Verdict } from '../planning/reasons.js';
-import { SymbolResolver } from '../symbols/symbol-resolver.js';
+import { SymbolResolver, type Resolution } from '../symbols/symbol-resolver.js';
+import type { DeliveryRun } from './delivery-run.js';
 import { laneOfEntry } from './entry-lane.js';
-import type { Turn } from './delivery-run.js';
 
-type Resolution = Awaited<ReturnType<SymbolResolver['resolve']>>;
-
-/** Finds and reads the lanes that an alert is about. */
+/** Finds and reads the lanes that an instruction is about. */
 @Injectable()
 export class LaneFinder {
   constructor(
@@ -24,18 +21,17 @@ export class LaneFinder {
     private readonly exitPriority: ExitPriority,
   ) {}
 
-  async lanesOf(turn: Turn): Promise<Lane[]> {
-    const { book, account, progress } = turn;
-    if (progress.undoing && progress.entry) return [laneOfEntry(book, progress.entry, turn.delivery)];
-    const { hook, message } = turn.job;
-    const { tag } = scopeOf(message);
-    const tagged = book.lanes.filter((lane) => lane.hook === hook && overlap(tag, lane.tag));
-    const symbol = 'symbol' in message ? message.symbol : undefined;
+  async lanesOf(run: DeliveryRun): Promise<Lane[]> {
+    const { ownership, progress, wording } = run;
+    if (progress.undoing && progress.entry) return [laneOfEntry(ownership, progress.entry, run.delivery)];
+    const { owner, instruction } = run.job;
+    const { tag } = scopeOf(instruction);
+    const tagged = ownership.lanes.filter((lane) => lane.owner.id === owner.id && overlap(tag, lane.tag));
+    const symbol = 'symbol' in instruction ? instruction.symbol : undefined;
     if (symbol === undefined) return tagged;
 
-    let resolving: Promise<Resolution> | undefined;
-    const resolve = () =>
-      (resolving ??= this.ask(turn, (terminal) => this.resolver.resolve(account.id, terminal, symbol)));
+    let resolving: Promise<Resolution | Verdict> | undefined;
+    const resolve = () => (resolving ??= this.ask(run, (terminal) => this.resolver.resolve(terminal, symbol, wording)));
     const found: Lane[] = [];
     for (const each of new Set(tagged.map((lane) => lane.tag))) {
       found.push(
@@ -49,31 +45,28 @@ export class LaneFinder {
     return found;
   }
 
-  /** Why an alert had nothing to act on in the lanes that it `found`. */
-  async whyNothing({ account, terminal, job, book }: Turn, found: readonly Lane[]): Promise<Verdict> {
-    const { message } = job;
-    const symbol = found.length === 0 && 'symbol' in message ? message.symbol : undefined;
-    const unresolvable = symbol === undefined ? undefined : await this.resolver.check(account.id, terminal, symbol);
-    return unresolvable ?? nothingOpen(job, book.lanes);
+  /** Why an instruction had nothing to act on in the lanes that it `found`. */
+  async whyNothing({ terminal, job, ownership, wording }: DeliveryRun, found: readonly Lane[]): Promise<Verdict> {
+    const { instruction } = job;
+    const symbol = found.length === 0 && 'symbol' in instruction ? instruction.symbol : undefined;
+    const unresolvable = symbol === undefined ? undefined : await this.resolver.check(terminal, symbol, wording);
+    return unresolvable ?? nothingOpen(job, ownership.lanes, wording);
   }
 
-  /** The lanes as they are now, which the turn's book then has too. */
-  async read(turn: Turn, lanes: readonly Lane[]): Promise<LaneReading> {
-    const reading = await this.ask(turn, (terminal) => this.reader.read(turn.account, terminal, lanes));
-    for (const { lane } of reading.lanes) if (!('detached' in lane)) turn.book = withLane(turn.book, lane);
-    return reading;
+  read(run: DeliveryRun, lanes: readonly Lane[]): Promise<LaneReading> {
+    return this.ask(run, (terminal) => this.reader.read(run.account, terminal, lanes));
   }
 
   /** A send that hangs in the way is given up for an exit or a stop, but not for an entry or a dry run. */
-  private async ask<Result>(turn: Turn, read: (terminal: RemoteTerminal) => Promise<Result>): Promise<Result> {
-    if (turn.phase !== 'entry' && !turn.job.dry) return this.exitPriority.read(turn.account, read);
-    turn.terminal.assertConnected();
-    return read(turn.terminal);
+  private async ask<Result>(run: DeliveryRun, read: (terminal: RemoteTerminal) => Promise<Result>): Promise<Result> {
+    if (run.phase !== 'entry' && !run.job.dry) return this.exitPriority.read(run.account, read);
+    run.terminal.assertConnected();
+    return read(run.terminal);
   }
 }
 
-/** Among one tag's lanes. It goes by what their own alerts called the symbol before it asks any map, or the terminal. */
-async function lanesOn(symbol: string, tagged: Lane[], resolve: () => Promise<Resolution>): Promise<Lane[]> {
+/** Those of one tag's lanes that are on the symbol. The names they were opened under count first, then the maps. */
+async function lanesOn(symbol: string, tagged: Lane[], resolve: () => Promise<Resolution | Verdict>): Promise<Lane[]> {
   const isNamed = ({ chartNames }: Lane) => chartNames.includes(mapName(symbol));
   const named = tagged.filter(isNamed);
   if (named.length === tagged.length || named.some(isOpen)) return named;

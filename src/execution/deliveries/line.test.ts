@@ -3,7 +3,7 @@ import { nextInLine } from './line.js';
 
 const [PAST, NOW, SOON] = [new Date(0), new Date(5000), new Date(9000)];
 const entry = {
-  hookId: 'hk',
+  ownerId: 'hk',
   tag: '',
   ticker: 'EURUSD',
   phase: 'entry',
@@ -36,7 +36,7 @@ it.each([
   ['past a retried close_all, on another tag', [{ ...retried, ticker: null }, otherSymbol, otherTag], 2],
   [
     'past one without a tag, on another hook',
-    [{ ...retried, tag: null, ticker: null }, otherTag, { ...entry, hookId: 'b' }],
+    [{ ...retried, tag: null, ticker: null }, otherTag, { ...entry, ownerId: 'b' }],
     2,
   ],
   ['past a retried close of every tag, on another symbol', [{ ...retried, tag: null }, otherTag, otherSymbol], 2],

@@ -1,13 +1,13 @@
 import Big from 'big.js';
-import { RiskPricing } from '../../market/risk-pricing.service.js';
+import type { RiskPricing } from '../../market/risk-pricing.service.js';
 import { snapToTick } from '../../trading/grid.js';
 import type { SymbolSpec } from '../../trading/records.js';
 import { losesAtStop } from '../../trading/risk.js';
+import type { Measure } from '../../trading/sizing.js';
 import type { Side } from '../../trading/vocabulary.js';
-import type { Measure } from '../planning/size.js';
-import { Turn } from './delivery-run.js';
+import type { DeliveryRun } from './delivery-run.js';
 
-interface Deal {
+interface LotTerms {
   spec: SymbolSpec;
   side: Side;
   price: number;
@@ -16,10 +16,10 @@ interface Deal {
 
 /** What one lot loses, needs as margin or is worth, in the account's currency. Undefined where it cannot be told. */
 export async function measureLot(
-  { account, terminal }: Turn,
+  { account, terminal }: DeliveryRun,
   pricing: RiskPricing,
   measure: Measure | undefined,
-  { spec, side, price, stop }: Deal,
+  { spec, side, price, stop }: LotTerms,
 ): Promise<number | undefined> {
   const lot = { symbol: spec.name, side, volume: 1, price };
   if (measure === 'margin') return (await terminal.call('margin', lot)) ?? undefined;

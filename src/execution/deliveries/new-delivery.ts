@@ -1,42 +1,34 @@
 import { newId } from '../../platform/ids.js';
-import { onlyEnters, type Message } from '../instructions/instruction.js';
-import type { Target } from '../instructions/settings.js';
-import type { Job } from '../planning/job.js';
-import { verdict } from '../planning/reasons.js';
+import { onlyEnters } from '../instructions/instruction.js';
+import type { DeliveryJob } from '../instructions/job.js';
 import { scopeOf } from '../instructions/scope.js';
-import type { Delivery, Work } from './delivery.entity.js';
+import { firstPhase } from './delivery-run.js';
+import type { Delivery } from './delivery.entity.js';
 import { NO_PROGRESS } from './progress.js';
 
-const DISABLED = verdict('target_disabled', 'This target is disabled, so nothing is opened on it. Exits still apply.');
-
-export function newDelivery(alert: Omit<Job, 'settings'>, { account, enabled, settings }: Target): Delivery {
-  const job: Job = { ...alert, settings, ...(!enabled && { barred: DISABLED }) };
-  const createdAt = new Date(job.firing.receivedMs);
-  const { signalPrice } = job.message;
+/** An account takes its deliveries in the order of their ids. One that can only open and is barred is finished at once. */
+export function newDelivery(accountId: string, job: DeliveryJob, id = newId('dlv')): Delivery {
+  const { owner, instruction, firing } = job;
+  const createdAt = new Date(firing.receivedMs);
+  const { signalPrice } = instruction;
   const trace = signalPrice ? [{ at: createdAt.toISOString(), text: `The signal's price is ${signalPrice}.` }] : [];
-  const refusal = onlyEnters(job.message) ? job.barred : undefined;
+  const refusal = onlyEnters(instruction) ? job.barred : undefined;
   return {
-    id: newId('dlv'),
-    alertId: job.firing.alert,
-    hookId: job.hook,
-    accountId: account,
+    id,
+    instructionId: firing.id,
+    ownerId: owner.id,
+    accountId,
     job,
     progress: NO_PROGRESS,
     trace,
     version: 0,
     createdAt,
     enterBy: new Date(job.enterByMs),
-    phase: job.dry ? 'dry' : firstPhase(job.message),
+    phase: job.dry ? 'dry' : firstPhase(instruction),
     holds: 'account',
-    ...scopeOf(job.message),
+    ...scopeOf(instruction),
     ...(refusal
       ? { state: 'refused', ...refusal, dueAt: null, finishedAt: createdAt }
       : { state: 'queued', reason: null, message: null, dueAt: createdAt, finishedAt: null }),
   };
-}
-
-export function firstPhase(message: Message): Work {
-  if (message.action === 'kill_switch') return 'kill';
-  if (message.action === 'modify') return 'modify';
-  return onlyEnters(message) ? 'entry' : 'exit';
 }

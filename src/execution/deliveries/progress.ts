@@ -1,28 +1,29 @@
+import type { Prices } from '../../trading/levels.js';
 import type { Ticket } from '../../trading/records.js';
 import type { Side } from '../../trading/vocabulary.js';
-import type { Holding, Lane } from '../lanes/lanes.js';
-import type { Job } from '../planning/job.js';
-import type { Prices } from '../planning/levels.js';
-import type { Verdict } from '../planning/reasons.js';
-import type { NextMemory } from '../planning/standing.js';
+import type { DeliveryJob } from '../instructions/job.js';
+import type { Verdict } from '../instructions/reasons.js';
+import type { Holding, Lane } from '../lanes/ownership.js';
+import type { NextMemory } from '../planning/entry-room.js';
 import type { PlannedStep } from '../planning/step.js';
 
-/** A trade that was stored before it was taken. Whoever finds it submits it, and its key makes that one request. */
-export interface Step extends PlannedStep {
+/** A trade that one run stores and the next submits. Its key makes it one request, however often that happens. */
+export interface StoredStep extends PlannedStep {
   number: number;
   request?: string;
 }
 
 export interface EntryProgress {
-  /** Its request's, and its holding's. */
+  /** The idempotency key of the entry, which also identifies the holding. */
   key: string;
   lane: Omit<Lane, 'holdings' | 'strategy'>;
   side: Side;
   /** The levels that its position is to have, and the price that they were counted from. */
   prices: Prices;
   countedFrom: number;
-  /** A netted position's own, which an order without levels would remove. */
+  /** The levels of the netted position that it adds to, which an order without levels would remove. */
   earlierLevels?: { sl: number; tp: number };
+  /** If the broker rejects its levels, it may be sent again without them ("bare"). */
   mayGoBare: boolean;
   strategy?: NextMemory;
   filledAt?: number;
@@ -37,31 +38,32 @@ export interface Progress {
   /** The ids of its requests: all of them, or of a long run of retries the first and the last. */
   requests: string[];
   stepCount: number;
-  /** Those without an outcome. */
-  steps: Step[];
-  /** In a row. */
+  /** The steps that have no outcome yet. */
+  steps: StoredStep[];
+  /** How many attempts have failed in a row. */
   setbacks: number;
   /** Something was opened, closed or changed. */
   acted: boolean;
-  /** By symbol and side. */
+  /** The lots that it has closed, by side and symbol. */
   closedLots: Record<string, number>;
   /** The orders and positions that it has cancelled or modified, or given up on. */
   dealtWith: Ticket[];
   /** Something that went wrong and did not end it. */
-  blemish?: Verdict;
-  /** Of a TradersPost strategy's order, the quantity that opens. */
+  problem?: Verdict;
+  /** Of a strategy's order, the quantity that opens. */
   opens?: number;
-  /** Its `add` is in that strategy's total. */
+  /** Its quantity has been added to that strategy's total. */
   counted?: true;
-  /** An earlier alert's entry that only closed a netted position, and that this exit goes on to open. */
-  reopening?: Job;
+  /** An earlier entry that only closed a netted position, and that this exit goes on to open. */
+  reopening?: DeliveryJob;
   entry?: EntryProgress;
   /** The broker refused levels on the opening order, so they are set after the fill. */
   bare?: true;
-  /** It is closing the position that it opened, whose stop could not be set. */
+  /** The position that it opened and is closing again, because its stop could not be set. */
   undoing?: Ticket;
   /** It had finished, and was taken up again for an entry that showed up late: to close it, or to set its levels. */
   revived?: true;
+  /** Its notice has been sent, which is done only once. */
   toldOwner?: true;
 }
 
@@ -74,7 +76,3 @@ export const NO_PROGRESS: Progress = {
   closedLots: {},
   dealtWith: [],
 };
-
-export function stepKey(delivery: string, number: number): string {
-  return `hk:${delivery}:${number}`;
-}

@@ -1,21 +1,25 @@
 import { Injectable } from '@nestjs/common';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
+import { priceLevels } from '../../trading/levels.js';
 import { levelsOfAdd } from '../../trading/stops.js';
-import { withHoldings } from '../lanes/lanes.js';
-import { laterMarks } from '../lanes/marks.js';
-import { entryScopeOf } from '../instructions/scope.js';
+import { attachRules } from '../exit-plans/attachment.js';
+import { ExitPlanStore } from '../exit-plans/exit-plan-store.js';
 import { mayEnter } from '../instructions/instruction.js';
-import { managementFor, pendingEntryOf } from '../planning/entry-plan.js';
-import { priceLevels } from '../planning/levels.js';
+import { verdict } from '../instructions/reasons.js';
+import { entryScopeOf } from '../instructions/scope.js';
+import { withLiveLanes } from '../lanes/lane-reader.js';
+import { laterMarks } from '../lanes/marks.js';
+import { withHoldings, type Holding } from '../lanes/ownership.js';
+import { pendingEntryOf } from '../planning/entry-plan.js';
 import { planProtection } from '../planning/protect-plan.js';
-import { verdict } from '../planning/reasons.js';
 import { setbackOf } from '../planning/setback.js';
+import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
 import { laneOfEntry } from './entry-lane.js';
 import { LaneFinder } from './lane-finder.js';
-import type { Part } from './phase-handler.js';
+import type { PhaseHandler } from './phase-handler.js';
 import type { EntryProgress } from './progress.js';
-import type { Turn } from './delivery-run.js';
+import type { PhaseDecision } from './transitions.js';
 
 const NO_TARGET = verdict('stops_not_set', 'The take profit could not be set. Set it by hand.');
 const NOT_SHOWN = verdict(
@@ -28,65 +32,66 @@ const NOT_SHOWN = verdict(
  * at which it really filled. A position whose stop cannot be set is closed.
  */
 @Injectable()
-export class ProtectPart implements Part {
-  constructor(private readonly finder: LaneFinder) {}
+export class ProtectPhase implements PhaseHandler<'protect'> {
+  constructor(
+    private readonly finder: LaneFinder,
+    private readonly exitPlans: ExitPlanStore,
+  ) {}
 
-  absorb(turn: Turn, request: StoredRequest): void {
-    if (SUCCEEDED.includes(request.stage)) turn.finish();
-    else turn.backOff(setbackOf(request), 'lane');
-  }
-
-  async advance(turn: Turn): Promise<Turn> {
-    const { terminal, job, progress } = turn;
-    const { message } = job;
+  async decide(run: DeliveryRun): Promise<PhaseDecision<'protect'>> {
+    const { account, terminal, job, progress, delivery } = run;
+    const { instruction } = job;
     const { entry } = progress;
-    if (!entry || !mayEnter(message) || pendingEntryOf(message)) return turn.finish();
-    if (!progress.bare && !entry.prices.sl && entry.prices.tp === undefined) return turn.finish();
+    if (!entry || !mayEnter(instruction) || pendingEntryOf(instruction)) return { event: 'finished' };
+    if (!progress.bare && !entry.prices.sl && entry.prices.tp === undefined) return { event: 'finished' };
 
-    const lane = laneOfEntry(turn.book, entry, turn.delivery);
-    const { lanes } = await this.finder.read(turn, [lane]);
-    const isThis = ({ key }: { key: string }) => key === entry.key;
+    const lane = laneOfEntry(run.ownership, entry, delivery);
+    const { lanes, netting } = await this.finder.read(run, [lane]);
+    const changes: RunChange[] = [{ ownership: withLiveLanes(run.ownership, lanes) }];
+    const isThis = ({ key }: Holding) => key === entry.key;
     const position = lanes[0]?.positions.find(({ holdings }) => holdings.some(isThis))?.position;
     if (!position) {
-      if (lanes[0]?.unresolved.some(isThis)) return turn.wait(NOT_SHOWN, 'lane');
-      protectIfItShows(turn, entry);
-      return turn.finish();
+      if (lanes[0]?.unresolved.some(isThis)) return { event: 'unsettled', why: NOT_SHOWN, changes };
+      return { event: 'finished', changes: [...changes, ...protectIfItShows(applyChanges(run, changes), entry)] };
     }
 
-    const slipped = entry.filledAt && entry.filledAt !== entry.countedFrom ? entry.filledAt : undefined;
-    if (slipped) {
+    let { prices } = entry;
+    if (entry.filledAt && entry.filledAt !== entry.countedFrom) {
       const instrument = { spec: await terminal.call('symbol', { symbol: lane.symbol }), pipSize: lane.pipSize };
-      const prices = priceLevels(message, entry.side, slipped, instrument);
-      const management = managementFor(message, prices, turn.delivery.id);
-      turn.book = withHoldings(turn.book, [entry.key], (holding) => ({
-        ...holding,
-        management: { ...holding.management, ...management },
-      }));
-      Object.assign(entry, { prices, countedFrom: slipped });
+      prices = priceLevels(instruction, entry.side, entry.filledAt, instrument);
+      changes.push({ progress: { entry: { ...entry, prices, countedFrom: entry.filledAt } } });
+      // Of an exit plan, only a ladder has prices. A lane that has been released has no plan any more.
+      if (prices.rungs?.length && !('detached' in lane)) {
+        const on = { accountId: account.id, lane, netting, stored: await this.exitPlans.onAccount(account.id) };
+        const ladder = { id: delivery.id, rungs: prices.rungs };
+        changes.push({ exitPlans: attachRules({ ladder }, lane.holdings.filter(isThis), on) });
+      }
     }
 
-    const plan = planProtection(
-      position,
-      progress.bare && entry.earlierLevels ? levelsOfAdd(entry.side, entry.prices, entry.earlierLevels) : entry.prices,
-      {
-        failedAttempts: progress.setbacks,
-        modified: laterMarks(turn.book, { ...entryScopeOf(message), ...job }).some(({ kind }) => kind === 'modify'),
-        onlyTightens: Boolean(message.trailing ?? message.breakEven ?? entry.earlierLevels),
-      },
-    );
-    if (typeof plan !== 'string') {
-      turn.take(plan);
-      return turn;
-    }
-    if (plan !== 'no_stop') return turn.finish(plan === 'no_target' ? NO_TARGET : undefined);
-    turn.note('The stop loss could not be set. Closing the position.');
-    progress.undoing = position.identifier;
-    return turn.moveOn('exit');
+    const levels = progress.bare && entry.earlierLevels ? levelsOfAdd(entry.side, prices, entry.earlierLevels) : prices;
+    const plan = planProtection(position, levels, {
+      failedAttempts: progress.setbacks,
+      modified: laterMarks(run.ownership, job, entryScopeOf(instruction)).some(({ kind }) => kind === 'modify'),
+      onlyTightens: Boolean(instruction.trailing ?? instruction.breakEven ?? entry.earlierLevels),
+    });
+    if (typeof plan !== 'string') return { event: 'steps_planned', changes: [...changes, { step: plan }] };
+    if (plan !== 'no_stop') return { event: 'finished', why: plan === 'no_target' ? NO_TARGET : undefined, changes };
+    changes.push({
+      note: 'The stop loss could not be set. Closing the position.',
+      progress: { undoing: position.identifier },
+    });
+    return { event: 'stop_refused', changes };
+  }
+
+  onStepEnded(_run: DeliveryRun, request: StoredRequest): PhaseDecision<'protect'> {
+    return SUCCEEDED.includes(request.stage)
+      ? { event: 'finished' }
+      : { event: 'step_failed', why: setbackOf(request) };
   }
 }
 
-/** For an entry that has left no trace. If it went without levels, the watcher takes the delivery up again when it shows. */
-export function protectIfItShows(turn: Turn, { key }: EntryProgress): void {
-  if (turn.progress.bare)
-    turn.book = withHoldings(turn.book, [key], (held) => ({ ...held, protectedBy: turn.delivery.id }));
+/** For an entry that has left no trace. If it went without levels, `LaneUpkeep` revives the delivery when it shows up. */
+export function protectIfItShows({ progress, ownership, delivery }: DeliveryRun, { key }: EntryProgress): RunChange[] {
+  if (!progress.bare) return [];
+  return [{ ownership: withHoldings(ownership, [key], (held) => ({ ...held, protectedBy: delivery.id })) }];
 }

@@ -1,22 +1,25 @@
-/** The parts of a delivery on the paper broker, with no database between them, under alerts that TradingView mangles. */
+/** The phases of a delivery on the paper broker, with no database between them, under alerts that TradingView mangles. */
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { paperAccount } from '../../host/paper/paper.fixture.js';
 import { aRequest } from '../../orders/requests/requests.fixture.js';
 import { completeRequest } from '../../trading/complete-request.js';
 import { tagComment } from '../../trading/tag.js';
-import { EMPTY_BOOK } from '../lanes/lanes.js';
+import { PLAIN_WORDING } from '../instructions/owner.js';
+import { stepKey } from '../instructions/step-key.js';
 import { LaneReader } from '../lanes/lane-reader.js';
-import { EntryPart } from './entry-phase.js';
+import { OWNER } from '../lanes/lanes.fixture.js';
+import { NOTHING_OWNED } from '../lanes/ownership.js';
+import { applyChanges, startRun } from './delivery-run.js';
+import { EntryPhase } from './entry-phase.js';
 import { EntryPlanner } from './entry-planner.js';
-import { ExitPart } from './exit-phase.js';
+import { ExitPhase } from './exit-phase.js';
 import { LaneFinder } from './lane-finder.js';
 import { newDelivery } from './new-delivery.js';
-import { stepKey } from './progress.js';
-import { ProtectPart } from './protect-phase.js';
-import { Turn } from './delivery-run.js';
+import { runPhases } from './phase-handler.js';
+import { ProtectPhase } from './protect-phase.js';
 
-const MAX_TURNS = 20;
+const MAX_RUNS = 20;
 /** Volumes below are in hundredths of a lot, above 0 for long. */
 const SIZE = 12;
 const MANUAL = 7;
@@ -43,14 +46,13 @@ async function hookedPaper(margin_mode: string) {
     outstandingCloses: async () => [],
     unresolvedBriefly: async () => [],
   };
-  const target = { account: 'acc', enabled: true };
-  const db = { repository: () => ({ findOne: async () => ({ status: 'active', targets: [target] }) }) };
+  const owners = { statusOf: async () => ({ mayEnter: true }), wordingOf: () => PLAIN_WORDING };
   const resolver = { check: async () => undefined, resolve: async () => ({ spec, pipSize: 0.0001 }) };
   const finder = new LaneFinder(resolver, new LaneReader(store, { EXIT_PATIENCE_MS: 5000 }), {
     read: (_, read) => read(terminal),
   });
-  const entry = new EntryPart(new EntryPlanner(resolver, finder, store), db);
-  const parts = { entry, exit: new ExitPart(finder, store), protect: new ProtectPart(finder) };
+  const entry = new EntryPhase(new EntryPlanner(resolver, finder, store, undefined, owners), undefined, owners);
+  const handlers = { entry, exit: new ExitPhase(finder, store), protect: new ProtectPhase(finder) };
 
   async function send(idempotencyKey, asked) {
     const intent = { ...asked, comment: tagComment('Ab3xYz', 'hook', '') };
@@ -65,33 +67,38 @@ async function hookedPaper(margin_mode: string) {
   let arrivals = 0;
   const lane = {
     paper,
-    book: EMPTY_BOOK,
+    ownership: NOTHING_OWNED,
     async reset() {
       for (const position of await broker.positions()) await paper.close(position);
-      lane.book = EMPTY_BOOK;
+      lane.ownership = NOTHING_OWNED;
     },
     /** `afterSend` runs between a fill and the delivery's next look. */
     async state(second: number, from: number, to: number, settings, afterSend?) {
       const position = { from: stanceOf(from), fromSize: Math.abs(from), to: stanceOf(to), size: Math.abs(to) };
-      const firing = { alert: String(1e9 + arrivals++), receivedMs: Date.now(), sentAtMs: second * 1000 };
+      const firing = { id: String(1e9 + arrivals++), receivedMs: Date.now(), sentAtMs: second * 1000 };
       const job = {
-        hook: 'hk',
-        message: { action: 'strategy', symbol: 'EURUSD', position },
+        owner: OWNER,
+        settings,
+        instruction: { action: 'strategy', symbol: 'EURUSD', position },
         firing,
         enterByMs: 2 ** 50,
       };
-      let delivery = newDelivery(job, { ...target, settings });
-      for (let turns = 0; delivery.dueAt; turns++) {
-        expect(turns).toBeLessThan(MAX_TURNS);
+      let delivery = newDelivery('acc', job);
+      for (let runs = 0; delivery.dueAt; runs++) {
+        expect(runs).toBeLessThan(MAX_RUNS);
         const ended = [];
         for (const { number, intent } of delivery.progress.steps)
           ended.push(await send(stepKey(delivery.id, number), intent));
         if (ended.length > 0) await afterSend?.();
-        const turn = new Turn(delivery, { id: 'acc' }, terminal, lane.book, false);
-        turn.progress.steps = [];
-        for (const request of ended) parts[turn.phase].absorb(turn, request);
-        while (!turn.over) await parts[turn.phase].advance(turn);
-        [delivery, lane.book] = [turn.delivery, turn.book];
+        const context = {
+          account: { id: 'acc' },
+          terminal,
+          wording: PLAIN_WORDING,
+          held: false,
+          ownership: lane.ownership,
+        };
+        const start = applyChanges(startRun(delivery, context), [{ progress: { steps: [] } }]);
+        ({ delivery, ownership: lane.ownership } = await runPhases(start, handlers, { ended, inFlight: false }));
       }
       return delivery;
     },
@@ -160,7 +167,7 @@ describe.each(['hedging', 'netting'])('a strategy on a %s account', (kind) => {
     await fc.assert(property, { seed: 4, numRuns: 15 });
   });
 
-  it('ignores adds after a stop-out that the watcher saw before the delivery saw the fill', async () => {
+  it('ignores adds after a stop-out that was seen before the delivery saw the fill', async () => {
     const lane = await hookedPaper(kind);
     await lane.state(1, 0, 1, perContract, () => lane.reset());
     expect(await lane.state(2, 1, 2, perContract)).toMatchObject({ reason: 'stopped_out' });

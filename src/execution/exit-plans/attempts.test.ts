@@ -1,14 +1,14 @@
 import { expect, it } from 'vitest';
-import { ATTEMPTS_READ, nextKey } from './attempts.js';
+import { ATTEMPTS_READ, nextAttempt } from './attempts.js';
 
 const DAY_S = 86_400;
 
-/** The seconds of a day at which a request goes out, where the watcher looks every second and each ends in `stageOf`. */
+/** The seconds of a day at which a request goes out, where a review comes every second and each ends in `stageOf`. */
 function sentAt(kind: string, stageOf: (nth: number) => string, untilS = DAY_S): number[] {
   const [attempts, seconds] = [[], []];
   for (let second = 0; second < untilS; second++) {
     const now = new Date(second * 1000);
-    const idempotencyKey = nextKey('k:', attempts.slice(0, ATTEMPTS_READ), now);
+    const idempotencyKey = nextAttempt('k:', attempts.slice(0, ATTEMPTS_READ), now).key;
     if (!idempotencyKey) continue;
     attempts.unshift({ idempotencyKey, intent: { kind }, stage: stageOf(seconds.length), settledAt: now });
     seconds.push(second);

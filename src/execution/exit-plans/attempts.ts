@@ -1,28 +1,32 @@
-/** When a managed stop may be moved again, or a rung closed again. Its earlier requests are all the record there is. */
+/** When a stop may be moved again, or a rung closed again. Its earlier requests are all the record there is. */
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED, UNRESOLVED, stateOf } from '../../orders/requests/stages.js';
 
-const AFTER_SUCCESS_MS = 1000;
+export const AFTER_SUCCESS_MS = 1000;
 const AFTER_FAILURE_MS = 5000;
+const WHILE_OPEN_MS = 250;
 /** A broker counts refused requests too. These come to 96 and 288 a day for one position. */
 const LONGEST_REST_MS = { stop: 900_000, rung: 300_000 };
 /** Enough to reach the longest rest. */
 export const ATTEMPTS_READ = 10;
 
+export type NextAttempt = { key: string } | { waitMs: number };
+
 /**
- * `attempts` are the last ones, newest first. Undefined while it is too early for another. Two watchers that see the
- * same last one choose the same key, so one request is made between them. The last must have ended before the position
- * was read, or the plan is out of date.
+ * The key for another attempt, or how long it is too early for one. `attempts` are the last ones, newest first. Two
+ * workers that see the same last one choose the same key, so they make one request between them. The last must have
+ * ended before `readAt`, when the position was read, or that reading is out of date.
  */
-export function nextKey(prefix: string, attempts: readonly StoredRequest[], readAt: Date): string | undefined {
+export function nextAttempt(prefix: string, attempts: readonly StoredRequest[], readAt: Date): NextAttempt {
   const keyOf = (attempt: number) => prefix + String(attempt).padStart(9, '0');
   const [last] = attempts;
-  if (!last) return keyOf(0);
+  if (!last) return { key: keyOf(0) };
   // Setting a stop twice does no harm, so an unknown one is not waited for.
   const open = last.intent.kind === 'levels' ? stateOf(last.stage) === 'pending' : UNRESOLVED.includes(last.stage);
+  if (open) return { waitMs: WHILE_OPEN_MS };
   const restedMs = readAt.getTime() - (last.settledAt ?? last.createdAt).getTime();
-  if (open || restedMs < restAfter(last, refusalsInARow(attempts))) return undefined;
-  return keyOf(Number(last.idempotencyKey?.slice(prefix.length)) + 1);
+  const waitMs = restAfter(last, refusalsInARow(attempts)) - restedMs;
+  return waitMs > 0 ? { waitMs } : { key: keyOf(Number(last.idempotencyKey?.slice(prefix.length)) + 1) };
 }
 
 /** One that was never sent cost the broker nothing, and says nothing of what it would answer. */

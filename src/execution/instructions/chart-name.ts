@@ -12,3 +12,10 @@ export function mapName(typed: string): string {
     .replace(/(?:_DLY?)? ?: ?/, ':')
     .replace(SPLIT_PAIR, (split, base: string, quote: string) => (QUOTE_CURRENCIES.has(quote) ? base + quote : split));
 }
+
+export function tickerOf(symbol: string): string {
+  return symbol.slice(symbol.lastIndexOf(':') + 1).trim();
+}
+
+export const MAX_SYMBOL_LENGTH = 128;
+

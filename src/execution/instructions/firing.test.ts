@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { firedAfter } from './firing.js';
 import { firing } from '../lanes/lanes.fixture.js';
+import { firedAfter } from './firing.js';
 
 it.each([
   ['by arrival, with nothing else to go by', {}, {}, 'second'],

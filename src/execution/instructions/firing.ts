@@ -1,19 +1,21 @@
-/** When an alert fired, relative to another. Alerts can arrive in any order. */
+/** When an instruction was given, relative to another. They can arrive in any order. */
 
 export interface Firing {
-  /** Alerts' ids sort by arrival. */
-  alert: string;
+  /** The instruction's id, such as an alert's. An owner's ids must sort by arrival. */
+ id: string;
   receivedMs: number;
-  sentAtMs?: number;
-  src?: string;
+  /** By the sender's clock. */
+sentAtMs?: number;
+/** The sender's name for itself, and its count of what it has sent. */
+src?: string;
   seq?: number;
 }
 
-/** Further apart than this, a lower `source_seq` is a counter that started again, not an alert that was overtaken. */
+/** Further apart than this, a lower `seq` is a counter that started again, not an instruction that was overtaken. */
 const SEQUENCE_SPAN_MS = 300_000;
 
 export function firedAfter(a: Firing, b: Firing): boolean {
-  return (bySequence(a, b) || byTime(a, b) || (a.alert > b.alert ? 1 : -1)) > 0;
+  return (bySequence(a, b) || byTime(a, b) || (a.id > b.id ? 1 : -1)) > 0;
 }
 
 function bySequence(a: Firing, b: Firing): number {

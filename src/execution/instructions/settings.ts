@@ -1,12 +1,12 @@
-import type { SIZE_KINDS } from './instruction.js';
+import type { SIZE_KINDS } from '../../trading/sizing.js';
 
 export const DEFAULT_MAX_LOTS = 10;
 
-/** How one account trades a hook's alerts. */
-export interface TargetSettings {
-  /** For an alert that states none. `default` is the symbol's minimum. */
+/** How one account trades an owner's instructions. */
+export interface TradeSettings {
+  /** For an instruction that states none. `default` is the symbol's minimum. */
   size?: { kind: (typeof SIZE_KINDS)[number]; value: number } | { kind: 'default' };
-  /** Scales every size, the alert's own too, and a `portion` in lots. */
+  /** Scales every size, the instruction's own too, and a `portion` in lots. */
   multiplier?: number;
   /** For one entry. */
   maxLots?: number;
@@ -17,11 +17,4 @@ export interface TargetSettings {
   slippage?: number;
   /** The only symbols to open, by TradingView's name or ticker, or by the broker's name. */
   symbols?: string[];
-}
-
-export interface Target {
-  account: string;
-  shortName: string | null;
-  enabled: boolean;
-  settings: TargetSettings;
 }

@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
-import { StoredRequest } from '../../orders/requests/request.entity.js';
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { closesOfSamePosition, mayBeFollowed, positionsClosedBy } from '../../orders/sending/admission.js';
 import { backOffMs } from '../../orders/sweeps/sweep-plan.js';
 import { Config } from '../../platform/config.js';
@@ -10,20 +10,26 @@ import { hasElapsed } from '../../platform/elapsed.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { AccountInfo, Deal, Position, Ticket } from '../../trading/records.js';
-import type { Holding, Lane } from './lanes.js';
-import { positionsBeingNettedOff, reconcile, type LiveLane, type Records } from './reconcile.js';
+import { withLane, type Holding, type Lane, type Ownership } from './ownership.js';
+import { positionsBeingNettedOff, reconcile, type LaneRecords, type LiveLane } from './reconcile.js';
 
 /** Wide enough that no error in the broker's clock can hide an order. */
 const HISTORY_MARGIN_S = 2 * 86_400;
 
 export interface LaneReading {
+  netting: boolean;
   lanes: LiveLane[];
-  /** All of the account's, whoever owns them. */
+  /** All of the account's positions, whoever owns them. */
   positions: readonly Position[];
-  /** The identifiers of those that have a close outstanding. */
+  /** The identifiers of the positions that have a close outstanding. */
   closing: ReadonlySet<Ticket>;
   /** Those of them whose close is so unclear that a close of the whole position need not wait for it. */
   unclear: ReadonlySet<Ticket>;
+}
+
+/** Puts the lanes as they were just read in place of the stored ones. */
+export function withLiveLanes(ownership: Ownership, lanes: readonly LiveLane[]): Ownership {
+  return lanes.reduce((known, { lane }) => ('detached' in lane ? known : withLane(known, lane)), ownership);
 }
 
 export function isNetting({ margin_mode }: AccountInfo): boolean {
@@ -57,7 +63,7 @@ export class LaneReader {
     const [positions, info] = await Promise.all([terminal.call('positions', {}), readAccountInfo(terminal)]);
 
     const deals = new Map<Ticket, Deal[]>();
-    const records: Records = {
+    const records: LaneRecords = {
       netting: isNetting(info),
       orders,
       positions,
@@ -97,6 +103,7 @@ export class LaneReader {
       ...nettedOff.filter(({ sinceMs }) => !hasElapsed(sinceMs, 2 * patienceMs)).map(({ identifier }) => identifier),
     ];
     return {
+      netting: records.netting,
       lanes: live,
       positions,
       closing,
@@ -112,7 +119,7 @@ async function readOrdersSince(terminal: RemoteTerminal, holdings: readonly Hold
 }
 
 /** History that cannot be read proves nothing, as an empty one does. It must not hold back an exit. */
-async function orNothing<Item>(reading: Promise<Item[]>): Promise<Item[]> {
+export async function orNothing<Item>(reading: Promise<Item[]>): Promise<Item[]> {
   try {
     return await reading;
   } catch (error) {

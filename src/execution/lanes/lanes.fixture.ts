@@ -1,7 +1,7 @@
 /** Records for the tests of lanes and plans, with only what a test cares about spelt out. */
 import type { Position, SymbolSpec } from '../../trading/records.js';
-import type { Holding, Lane } from './lanes.js';
 import type { Firing } from '../instructions/firing.js';
+import type { Holding, Lane } from './ownership.js';
 import type { LiveLane } from './reconcile.js';
 
 export const SPEC = {
@@ -15,24 +15,25 @@ export const SPEC = {
   volume_max: 100,
   volume_step: 0.01,
 } as SymbolSpec;
+export const OWNER = { kind: 'hook', id: 'hk', source: 'hook' } as const;
 export const EURUSD = { spec: SPEC, pipSize: 0.0001 };
 export const QUOTE = { bid: 1.1, ask: 1.1001 };
 
-/** The alert that arrived `nth`, of at most nine. */
+/** The instruction that arrived `nth`, of at most nine. */
 export const firing = (nth: number, fields: Partial<Firing> = {}): Firing => ({
-  alert: `a${nth}`,
+  id: `a${nth}`,
   receivedMs: 0,
   ...fields,
 });
 
-/** A buy of one lot by the first alert, which opened the position `order`. */
+/** A buy of one lot by the first instruction, which opened the position `order`. */
 export function aHolding(order: string, fields: Partial<Holding> = {}): Holding {
   const entry = { side: 'buy', pending: false, lots: 1, order, identifier: order } as const;
-  return { key: `k${order}`, firing: firing(1), madeAtMs: 0, management: {}, ...entry, ...fields };
+  return { key: `k${order}`, firing: firing(1), madeAtMs: 0, ...entry, ...fields };
 }
 
 export function aLane(holdings: Holding[], fields: Partial<Lane> = {}): Lane {
-  return { hook: 'hk', tag: '', symbol: 'EURUSD', chartNames: ['EURUSD'], pipSize: 0.0001, holdings, ...fields };
+  return { owner: OWNER, tag: '', symbol: 'EURUSD', chartNames: ['EURUSD'], pipSize: 0.0001, holdings, ...fields };
 }
 
 /** A lane that owns the whole of each position. */

@@ -1,14 +1,14 @@
 import { expect, it } from 'vitest';
-import { EMPTY_BOOK, type Mark } from './lanes.js';
-import { firing } from './lanes.fixture.js';
+import { OWNER, firing } from './lanes.fixture.js';
 import { laterMarks, voids, withMark } from './marks.js';
+import { NOTHING_OWNED, type Mark } from './ownership.js';
 
-const CLOSE: Mark = { hook: 'hk', tag: '', ticker: 'EURUSD', kind: 'close', side: 'buy', firing: firing(5) };
+const CLOSE: Mark = { ownerId: 'hk', tag: '', ticker: 'EURUSD', kind: 'close', side: 'buy', firing: firing(5) };
 const kept = (...changes: Partial<Mark>[]) =>
-  changes.reduce((book, change) => withMark(book, { ...CLOSE, ...change }), EMPTY_BOOK).marks;
+  changes.reduce((ownership, change) => withMark(ownership, { ...CLOSE, ...change }), NOTHING_OWNED).marks;
 
 it('keeps the last fired of each kind, for as long as an entry can be in time', () => {
-  expect(kept({}, { firing: firing(6) }, { firing: firing(4) })).toMatchObject([{ firing: { alert: 'a6' } }]);
+  expect(kept({}, { firing: firing(6) }, { firing: firing(4) })).toMatchObject([{ firing: { id: 'a6' } }]);
   expect(kept({}, { side: 'sell', firing: firing(6, { receivedMs: 3_600_000 }) })).toHaveLength(2);
   expect(kept({}, { side: 'sell', firing: firing(6, { receivedMs: 4_000_000 }) })).toHaveLength(1);
 });
@@ -18,10 +18,12 @@ it.each([
   [{ tag: null, ticker: null }, 1],
   [{ tag: 'b' }, 0],
   [{ ticker: 'GBPUSD' }, 0],
-  [{ hook: 'other' }, 0],
+  [{ ownerId: 'other' }, 0],
   [{ firing: firing(3) }, 0],
 ])('counts a mark with %j against the fourth alert %i times', (change, count) => {
-  expect(laterMarks({ lanes: [], marks: kept(change) }, { ...CLOSE, firing: firing(4) })).toHaveLength(count);
+  expect(laterMarks({ lanes: [], marks: kept(change) }, { owner: OWNER, firing: firing(4) }, CLOSE)).toHaveLength(
+    count,
+  );
 });
 
 it.each([

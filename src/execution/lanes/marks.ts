@@ -1,36 +1,49 @@
-/** Keeping alerts that arrive swapped from undoing each other. */
+/** Keeps instructions that arrive in the wrong order from undoing each other. */
 import type { Side } from '../../trading/vocabulary.js';
-import { MAX_AGE_LIMIT_S, type PendingEntry } from '../instructions/instruction.js';
-import type { Book, Mark } from './lanes.js';
 import { firedAfter } from '../instructions/firing.js';
+import { MAX_AGE_LIMIT_S, type PendingEntry } from '../instructions/instruction.js';
+import type { DeliveryJob } from '../instructions/job.js';
+import { entryScopeOf, scopeOf, type LaneScope } from '../instructions/scope.js';
+import type { Mark, Ownership } from './ownership.js';
 
 /** An entry that was fired before an older mark is stale anyway. */
 const KEPT_MS = (MAX_AGE_LIMIT_S + 300) * 1000;
 const MAX_MARKS = 1000;
 
+/** Null stands for all, and so overlaps anything. */
 export function overlap(a: string | null, b: string | null): boolean {
   return a === null || b === null || a === b;
 }
 
-export function withMark(book: Book, mark: Mark): Book {
+export function withMark(ownership: Ownership, mark: Mark): Ownership {
   const isTwin = (other: Mark) =>
-    (['hook', 'tag', 'ticker', 'kind', 'side', 'orderType'] as const).every((field) => other[field] === mark[field]);
-  if (book.marks.some((other) => isTwin(other) && !firedAfter(mark.firing, other.firing))) return book;
-  const kept = book.marks.filter(
+    (['ownerId', 'tag', 'ticker', 'kind', 'side', 'orderType'] as const).every((field) => other[field] === mark[field]);
+  if (ownership.marks.some((other) => isTwin(other) && !firedAfter(mark.firing, other.firing))) return ownership;
+  const kept = ownership.marks.filter(
     (other) => !isTwin(other) && mark.firing.receivedMs - other.firing.receivedMs < KEPT_MS,
   );
-  return { ...book, marks: [...kept.slice(1 - MAX_MARKS), mark] };
+  return { ...ownership, marks: [...kept.slice(1 - MAX_MARKS), mark] };
 }
 
-/** The marks on an alert's lanes of alerts that were fired after it. */
-export function laterMarks(book: Book, alert: Omit<Mark, 'kind' | 'side'>): Mark[] {
-  return book.marks.filter(
-    ({ hook, tag, ticker, firing }) =>
-      hook === alert.hook &&
-      overlap(tag, alert.tag) &&
-      overlap(ticker, alert.ticker) &&
-      firedAfter(firing, alert.firing),
+/** The marks that instructions fired after this job have left on the lanes in `scope`. */
+export function laterMarks({ marks }: Ownership, job: Pick<DeliveryJob, 'owner' | 'firing'>, scope: LaneScope): Mark[] {
+  return marks.filter(
+    ({ ownerId, tag, ticker, firing }) =>
+      ownerId === job.owner.id &&
+      overlap(tag, scope.tag) &&
+      overlap(ticker, scope.ticker) &&
+      firedAfter(firing, job.firing),
   );
+}
+
+/** Records that a job has been applied to its lanes. */
+export function withMarkOf(
+  ownership: Ownership,
+  { owner, instruction, firing }: DeliveryJob,
+  mark: Pick<Mark, 'kind' | 'side' | 'partial' | 'orderType'>,
+): Ownership {
+  const scope = mark.kind === 'entry' ? entryScopeOf(instruction) : scopeOf(instruction);
+  return withMark(ownership, { ownerId: owner.id, ...scope, ...mark, firing });
 }
 
 export interface WaitingEntry {

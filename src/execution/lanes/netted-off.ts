@@ -6,42 +6,45 @@
 import Big from 'big.js';
 import { difference } from '../../trading/grid.js';
 import { opposite } from '../../trading/vocabulary.js';
-import type { Portion } from '../instructions/instruction.js';
-import type { Book, NettedOff } from './lanes.js';
 import { firedAfter, type Firing } from '../instructions/firing.js';
-import type { Instruction } from './assignment.js';
-import { overlap } from './marks.js';
+import type { Portion } from '../instructions/instruction.js';
+import type { DeliveryJob } from '../instructions/job.js';
 import { scopeOf } from '../instructions/scope.js';
+import { overlap } from './marks.js';
+import type { NettedOff, Ownership } from './ownership.js';
 
-/** `{{timenow}}` has whole seconds, so two alerts of one moment can differ by one. */
+/** A sender's time may have only whole seconds, so two instructions of one moment can differ by one. */
 const TOGETHER_BY_SENDER_MS = 1000;
 const TOGETHER_BY_ARRIVAL_MS = 2000;
 const MAX_KEPT = 20;
 
-/** It replaces an earlier attempt of the same alert. Those that are too old to open anything go. */
-export function withNettedOff(book: Book, entry: NettedOff, nowMs: number): Book {
-  const kept = (book.nettedOff ?? []).filter(
-    ({ job }) => job.enterByMs >= nowMs && job.firing.alert !== entry.job.firing.alert,
+/** It replaces an earlier attempt of the same instruction. Those that are too old to open anything go. */
+export function withNettedOff(ownership: Ownership, entry: NettedOff, nowMs: number): Ownership {
+  const kept = (ownership.nettedOff ?? []).filter(
+    ({ job }) => job.enterByMs >= nowMs && job.firing.id !== entry.job.firing.id,
   );
-  return { ...book, nettedOff: [...kept, entry].slice(-MAX_KEPT) };
+  return { ...ownership, nettedOff: [...kept, entry].slice(-MAX_KEPT) };
 }
 
-export function withoutNettedOff(book: Book, gone: readonly NettedOff[]): Book {
-  if (gone.length === 0) return book;
-  return { ...book, nettedOff: book.nettedOff?.filter((entry) => !gone.some(({ key }) => key === entry.key)) };
+export function withoutNettedOff(ownership: Ownership, gone: readonly NettedOff[]): Ownership {
+  if (gone.length === 0) return ownership;
+  return {
+    ...ownership,
+    nettedOff: ownership.nettedOff?.filter((entry) => !gone.some(({ key }) => key === entry.key)),
+  };
 }
 
-/** An alert that states the lane's whole position opens what is due itself, so a `close` after it must add nothing. */
-export function supersededBy({ nettedOff = [] }: Book, alert: Instruction): NettedOff[] {
-  const { action } = alert.message;
-  return action === 'reverse' || action === 'strategy' ? nettedOff.filter((entry) => isInScope(entry, alert)) : [];
+/** An instruction that states the lane's whole position opens what is due itself, so a `close` after it must add nothing. */
+export function supersededBy({ nettedOff = [] }: Ownership, job: DeliveryJob): NettedOff[] {
+  const { action } = job.instruction;
+  return action === 'reverse' || action === 'strategy' ? nettedOff.filter((entry) => isInScope(entry, job)) : [];
 }
 
 /** The entries, all of one lane, whose own position this exit would have left standing on a hedging account. */
-export function nettedOffFor({ nettedOff = [] }: Book, exit: Instruction): NettedOff[] {
-  const { message, firing } = exit;
-  if (message.action !== 'close' && message.action !== 'close_all') return [];
-  const side = message.action === 'close' ? (message.side ?? null) : null;
+export function nettedOffFor({ nettedOff = [] }: Ownership, exit: DeliveryJob): NettedOff[] {
+  const { instruction, firing } = exit;
+  if (instruction.action !== 'close' && instruction.action !== 'close_all') return [];
+  const side = instruction.action === 'close' ? (instruction.side ?? null) : null;
   const due = nettedOff.filter((entry) => {
     const closesOld = overlap(side, opposite(entry.side)) && !firedAfter(entry.oldFiring, firing);
     const leavesNew =
@@ -52,9 +55,9 @@ export function nettedOffFor({ nettedOff = [] }: Book, exit: Instruction): Nette
   return due.filter((entry) => entry.side === first?.side && isInScope(entry, first.job));
 }
 
-function isInScope({ job }: NettedOff, { hook, message }: Instruction): boolean {
-  const [own, other] = [scopeOf(job.message), scopeOf(message)];
-  return job.hook === hook && overlap(own.tag, other.tag) && overlap(own.ticker, other.ticker);
+function isInScope({ job }: NettedOff, { owner, instruction }: DeliveryJob): boolean {
+  const [own, other] = [scopeOf(job.instruction), scopeOf(instruction)];
+  return job.owner.id === owner.id && overlap(own.tag, other.tag) && overlap(own.ticker, other.ticker);
 }
 
 function firedTogether(a: Firing, b: Firing): boolean {

@@ -1,71 +1,80 @@
 /**
- * A TradersPost strategy sends the quantity of each order, and only the side of its position. On a flip that quantity
+ * Some strategies send the quantity of each order, and only the side of their position. On a flip that quantity
  * covers the old position and the new one. The lane cannot tell them apart once a stop has closed it or an add was
  * passed over, so the orders are added up here.
  */
 import Big from 'big.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { Side } from '../../trading/vocabulary.js';
-import type { Message } from '../instructions/instruction.js';
-import type { Book, OrderTotal } from './lanes.js';
-import { overlap } from './marks.js';
+import type { Instruction } from '../instructions/instruction.js';
 import { scopeOf } from '../instructions/scope.js';
+import { overlap } from './marks.js';
+import type { OrderTotal, Ownership } from './ownership.js';
 
 const MAX_TOTALS = 1000;
 
-export function totalOf({ orderTotals = [] }: Book, hook: string, message: Message): OrderTotal | undefined {
-  const { ticker } = scopeOf(message);
-  return orderTotals.find((total) => total.hook === hook && total.ticker === ticker);
+export function totalOf(
+  { orderTotals = [] }: Ownership,
+  ownerId: string,
+  instruction: Instruction,
+): OrderTotal | undefined {
+  const { ticker } = scopeOf(instruction);
+  return orderTotals.find((total) => total.ownerId === ownerId && total.ticker === ticker);
 }
 
 /** What the strategy still holds after a message that reduces its position by a quantity; 0 where it is not known. */
-export function quantityLeft(total: OrderTotal | undefined, message: Message): number {
-  if (!total || message.action !== 'close' || !message.portion) return 0;
-  const { kind, value } = message.portion;
+export function quantityLeft(total: OrderTotal | undefined, instruction: Instruction): number {
+  if (!total || instruction.action !== 'close' || !instruction.portion) return 0;
+  const { kind, value } = instruction.portion;
   const closed = kind === 'lots' ? value : Big(total.quantity).times(value).div(100).toNumber();
   return Math.max(0, difference(total.quantity, closed));
 }
 
-/** The book with an `add` counted, which the strategy holds whether or not the lane opens it. */
-export function withAdd(book: Book, hook: string, message: Message): Book {
-  const total = totalOf(book, hook, message);
-  if (!total || message.action !== 'open' || !message.size || (message.side ?? total.side) !== total.side) return book;
-  const { kind, value } = message.size;
-  if (kind !== 'lots' && kind !== 'position_percent') return book;
+/** Counts an add, which the strategy holds whether or not the lane opens it. */
+export function withAdd(ownership: Ownership, ownerId: string, instruction: Instruction): Ownership {
+  const total = totalOf(ownership, ownerId, instruction);
+  if (!total || instruction.action !== 'open' || !instruction.size || (instruction.side ?? total.side) !== total.side)
+    return ownership;
+  const { kind, value } = instruction.size;
+  if (kind !== 'lots' && kind !== 'position_percent') return ownership;
   const added = kind === 'lots' ? value : Big(total.quantity).times(value).div(100).toNumber();
-  const next = { hook, ticker: total.ticker, side: total.side, quantity: sum([total.quantity, added]) };
-  return { ...book, orderTotals: book.orderTotals?.map((each) => (each === total ? next : each)) };
+  const next = { ownerId, ticker: total.ticker, side: total.side, quantity: sum([total.quantity, added]) };
+  return { ...ownership, orderTotals: ownership.orderTotals?.map((each) => (each === total ? next : each)) };
 }
 
-/** The lane, once an alert's closing part is done. */
+/** The lane, once an instruction's closing part is done. */
 export interface AfterClosing {
-  /** What the alert closed, in the sender's quantities. */
+  /** What the instruction closed, in the sender's quantities. */
   closed: number;
   isHeld: (side: Side) => boolean;
 }
 
-/** The book with this alert's order added in and, for a buy or a sell, the quantity that it opens. */
+/** Adds this order to the total. For a buy or a sell, `opens` is the quantity that it opens. */
 export function addOrder(
-  book: Book,
-  hook: string,
-  message: Message,
+  ownership: Ownership,
+  ownerId: string,
+  instruction: Instruction,
   lane: AfterClosing,
-): { book: Book; opens?: number } {
-  const total = totalOf(book, hook, message);
-  const { ticker } = scopeOf(message);
-  const others = (book.orderTotals ?? []).filter((each) => each.hook !== hook || !overlap(ticker, each.ticker));
-  const withTotal = (next?: OrderTotal): Book => ({
-    ...book,
+): { ownership: Ownership; opens?: number } {
+  const total = totalOf(ownership, ownerId, instruction);
+  const { ticker } = scopeOf(instruction);
+  const others = (ownership.orderTotals ?? []).filter(
+    (each) => each.ownerId !== ownerId || !overlap(ticker, each.ticker),
+  );
+  const withTotal = (next?: OrderTotal): Ownership => ({
+    ...ownership,
     orderTotals: next ? [...others, next].slice(-MAX_TOTALS) : others,
   });
 
-  if (message.action === 'reverse' && message.includesClose && message.size && ticker !== null) {
-    const { opens, ...position } = positionAfter(message.side, message.size.value, total, lane);
-    return { book: withTotal({ hook, ticker, side: message.side, ...position }), opens };
+  if (instruction.action === 'reverse' && instruction.includesClose && instruction.size && ticker !== null) {
+    const { opens, ...position } = positionAfter(instruction.side, instruction.size.value, total, lane);
+    return { ownership: withTotal({ ownerId, ticker, side: instruction.side, ...position }), opens };
   }
-  if (!total || message.action === 'cancel' || message.action === 'open') return { book };
-  const quantity = quantityLeft(total, message);
-  return { book: withTotal(quantity > 0 ? { hook, ticker: total.ticker, side: total.side, quantity } : undefined) };
+  if (!total || instruction.action === 'cancel' || instruction.action === 'open') return { ownership };
+  const quantity = quantityLeft(total, instruction);
+  return {
+    ownership: withTotal(quantity > 0 ? { ownerId, ticker: total.ticker, side: total.side, quantity } : undefined),
+  };
 }
 
 function positionAfter(side: Side, ordered: number, total: OrderTotal | undefined, { closed, isHeld }: AfterClosing) {

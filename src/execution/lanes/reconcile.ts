@@ -5,8 +5,8 @@ import { SUCCEEDED, UNRESOLVED } from '../../orders/requests/stages.js';
 import { hasElapsed } from '../../platform/elapsed.js';
 import { NO_TICKET, type Deal, type Order, type Position, type Ticket } from '../../trading/records.js';
 import { tagOf } from '../../trading/tag.js';
-import type { Holding, Lane } from './lanes.js';
-import { netLots, shareOf, type Share } from './share.js';
+import type { Holding, Lane } from './ownership.js';
+import { netLots, shareOf, type NettedShare } from './share.js';
 
 /** The lists trail the broker. A holding that is in none of them is waited for this long, or while it is new. */
 const LAG_MS = 10_000;
@@ -15,9 +15,9 @@ const NEW_FOR_MS = 60_000;
 const FORGET_AFTER_MS = 86_400_000;
 const UNFILLED_STATES: readonly Order['state'][] = ['canceled', 'rejected', 'expired'];
 
-export interface Records {
+export interface LaneRecords {
   netting: boolean;
-  /** Those of the holdings that know no order yet, by key. */
+  /** The entry requests of the holdings that have no order ticket yet, by key. */
   requests: ReadonlyMap<string, StoredRequest>;
   orders: readonly Order[];
   positions: readonly Position[];
@@ -38,15 +38,15 @@ export interface LiveLane {
   lane: Lane;
   positions: OwnedPosition[];
   orders: { order: Order; holding: Holding }[];
-  /** They may be open or about to be, and that will be known soon. */
+  /** Holdings that may be open or about to be. It will be known soon. */
   unresolved: Holding[];
-  /** They are believed not to be open, without proof. */
+  /** Holdings that are believed not to be open, without proof. */
   dormant: Holding[];
-  /** Those of the last two kinds that the broker's history may explain. */
+  /** The unresolved and dormant ones that the broker's history may explain. */
   missing: Holding[];
 }
 
-export function reconcile(lane: Lane, records: Records): LiveLane {
+export function reconcile(lane: Lane, records: LaneRecords): LiveLane {
   const live: LiveLane = {
     lane: { ...lane, holdings: [] },
     positions: [],
@@ -55,24 +55,24 @@ export function reconcile(lane: Lane, records: Records): LiveLane {
     dormant: [],
     missing: [],
   };
-  const learnt = lane.holdings.map((holding) => learn(holding, records));
+  const learnt = { ...lane, holdings: lane.holdings.map((holding) => learn(holding, records)) };
 
-  for (const { missingSinceMs, ...known } of learnt) {
+  for (const { missingSinceMs, ...known } of learnt.holdings) {
     const request = known.order === undefined ? records.requests.get(known.key) : undefined;
-    const standing = standingOf(known, learnt, request, records);
-    if (standing === 'gone') continue;
+    const status = statusOf(known, learnt, request, records);
+    if (status === 'gone') continue;
 
-    if (standing === 'missing') {
+    if (status === 'missing') {
       const holding = { ...known, missingSinceMs: missingSinceMs ?? records.nowMs };
       if (records.nowMs - holding.missingSinceMs > FORGET_AFTER_MS) continue;
       live[isAwaited(holding, records) ? 'unresolved' : 'dormant'].push(holding);
       live.missing.push(holding);
       live.lane.holdings.push(holding);
-    } else if (typeof standing === 'string') {
-      live[standing].push(known);
+    } else if (typeof status === 'string') {
+      live[status].push(known);
       live.lane.holdings.push(known);
     } else {
-      const { order, open } = standing;
+      const { order, open } = status;
       const { othersLots, ...alone } = known;
       const holding = open?.othersLots ? { ...alone, othersLots: open.othersLots } : alone;
       if (order) live.orders.push({ order, holding });
@@ -104,7 +104,8 @@ function ownedIn({ positions }: LiveLane, position: Position, lots: number): Own
   return owned;
 }
 
-function learn(holding: Holding, records: Records): Holding {
+/** Fills in the order, the lots and the position of a holding, as far as the records show them. */
+function learn(holding: Holding, records: LaneRecords): Holding {
   const request = records.requests.get(holding.key);
   const placed = request && SUCCEEDED.includes(request.stage) ? request : undefined;
   const order = holding.order ?? (placed && orderOf(placed, records));
@@ -115,7 +116,7 @@ function learn(holding: Holding, records: Records): Holding {
 }
 
 /** A request that a person settled has no ticket. Its tag finds the order, or else the one that it could have been. */
-function orderOf({ orderTicket, intent, candidates }: StoredRequest, records: Records): Ticket | undefined {
+function orderOf({ orderTicket, intent, candidates }: StoredRequest, records: LaneRecords): Ticket | undefined {
   if (orderTicket !== null) return orderTicket;
   const tag = 'comment' in intent ? tagOf(intent.comment) : undefined;
   const tagged = [...records.orders, ...records.historyOrders].find((order) => tag && order.comment.startsWith(tag));
@@ -123,7 +124,7 @@ function orderOf({ orderTicket, intent, candidates }: StoredRequest, records: Re
 }
 
 /** A position takes its identifier from the order that opened it. An order that adds to one has to be looked up. */
-function identifierOf(order: Ticket, { pending }: Holding, records: Records): Ticket | undefined {
+function identifierOf(order: Ticket, { pending }: Holding, records: LaneRecords): Ticket | undefined {
   if (!records.netting && !pending) return order;
   if (records.positions.some((position) => position.identifier === order)) return order;
   const dealt = [...records.deals.values()].flat().find((deal) => deal.order === order);
@@ -131,17 +132,17 @@ function identifierOf(order: Ticket, { pending }: Holding, records: Records): Ti
   return identifier === NO_TICKET ? undefined : identifier;
 }
 
-type Standing =
-  'unresolved' | 'dormant' | 'missing' | 'gone' | { order?: Order; open?: Share & { position: Position } };
+type HoldingStatus =
+  'unresolved' | 'dormant' | 'missing' | 'gone' | { order?: Order; open?: NettedShare & { position: Position } };
 
-function standingOf(
+function statusOf(
   holding: Holding,
-  all: readonly Holding[],
+  lane: Lane,
   request: StoredRequest | undefined,
-  records: Records,
-): Standing {
+  records: LaneRecords,
+): HoldingStatus {
   if (holding.order === undefined) {
-    // Without a request, its delivery has stored the step and is about to take it.
+    // Without a request, its delivery has stored the step and is about to submit it.
     if (!request || UNRESOLVED.includes(request.stage)) return 'unresolved';
     if (request.stage === 'presumed') return request.followAt ? 'dormant' : 'gone';
     return SUCCEEDED.includes(request.stage) ? 'missing' : 'gone';
@@ -154,7 +155,7 @@ function standingOf(
   if (position && !records.netting)
     return { order, open: { position, lots: position.volume, othersLots: 0, sure: true } };
   if (position) {
-    const share = shareOf(position, all, records.deals.get(position.identifier) ?? []);
+    const share = shareOf(position, lane, records.deals.get(position.identifier) ?? []);
     if (share.lots > 0 && (share.sure || !isYetToShow(holding, position, records)))
       return { order, open: { ...share, position } };
     if (!order) return share.sure ? 'gone' : 'missing';
@@ -167,20 +168,20 @@ function standingOf(
   return lotsInHistory(holding, records) === 0 ? 'gone' : 'missing';
 }
 
-/** An add that history has and the position does not. Taken for done, it would be made again. */
-function isYetToShow({ order, madeAtMs }: Holding, position: Position, { deals, nowMs }: Records): boolean {
+/** An add that is in the history but not yet in the position's volume. Counting the old volume would repeat the add. */
+function isYetToShow({ order, madeAtMs }: Holding, position: Position, { deals, nowMs }: LaneRecords): boolean {
   const isNewer = (deal: Deal) => deal.order === order && deal.time_msc > position.time_update_msc;
   return !hasElapsed(madeAtMs, NEW_FOR_MS, nowMs) && (deals.get(position.identifier) ?? []).some(isNewer);
 }
 
 /** What its position holds on its side, going by the deals. Undefined until its own fill is among them. */
-function lotsInHistory({ identifier, order, side }: Holding, records: Records): number | undefined {
+function lotsInHistory({ identifier, order, side }: Holding, records: LaneRecords): number | undefined {
   const deals = records.deals.get(identifier ?? NO_TICKET) ?? [];
   if (!deals.some((deal) => deal.order === order)) return undefined;
   return Math.max(0, side === 'buy' ? netLots(deals) : -netLots(deals));
 }
 
-function isAwaited(holding: Holding & { missingSinceMs: number }, records: Records): boolean {
+function isAwaited(holding: Holding & { missingSinceMs: number }, records: LaneRecords): boolean {
   const { nowMs } = records;
   const fresh = !hasElapsed(holding.missingSinceMs, LAG_MS, nowMs) || !hasElapsed(holding.madeAtMs, NEW_FOR_MS, nowMs);
   return fresh || lotsInHistory(holding, records) !== undefined;

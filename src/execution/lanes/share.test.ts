@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { aDeal, aPosition } from '../../orders/requests/requests.fixture.js';
-import { aHolding } from './lanes.fixture.js';
+import { aHolding, aLane } from './lanes.fixture.js';
 import { shareOf } from './share.js';
 
 const opened = aDeal('1', '1', { volume: 0.4 });
@@ -20,7 +20,7 @@ it.each([
   ['after a person reversed it twice', [opened, turned('sell'), turned('buy')], 0.4, 0],
   ['after a rollover', [opened, ...rollover], 0.4, 0.4],
 ])("knows a lane's 0.4 lots %s", (_, deals, volume, lots) => {
-  expect(shareOf(aPosition('1', { volume }), [aHolding('1', { lots: 0.4 })], deals)).toMatchObject({
+  expect(shareOf(aPosition('1', { volume }), aLane([aHolding('1', { lots: 0.4 })]), deals)).toMatchObject({
     lots,
     sure: true,
   });
@@ -35,5 +35,12 @@ it.each([
   ['none of a position that history has reversed', [opened, turned('sell')], 0.4, 0, 0],
 ])('while the lists disagree, takes %s', (_, deals, volume, othersLots, lots) => {
   const holdings = [aHolding('1', { lots: 0.4, othersLots })];
-  expect(shareOf(aPosition('1', { volume }), holdings, deals)).toMatchObject({ lots, sure: false });
+  expect(shareOf(aPosition('1', { volume }), aLane(holdings), deals)).toMatchObject({ lots, sure: false });
+});
+
+it("counts a close as the lane's own by the source of its owner", () => {
+  const deals = [opened, byPerson(0.1), out(0.3, { comment: 'Ab3xYz-m_' })];
+  const lotsOf = (source) =>
+    shareOf(aPosition('1', { volume: 0.2 }), aLane([aHolding('1')], { owner: { source } }), deals).lots;
+  expect([lotsOf('mcp'), lotsOf('hook')]).toEqual([0.1, 0.2]);
 });

@@ -1,20 +1,26 @@
-/** The conditions that an alert sets on its own entry. */
+/** The conditions that an instruction sets on its own entry. */
 import Big from 'big.js';
 import type { AccountInfo } from '../../trading/records.js';
-import type { EntryMessage } from '../instructions/instruction.js';
-import type { Quote } from './levels.js';
-import { verdict, type Verdict } from './reasons.js';
+import type { EntryInstruction } from '../instructions/instruction.js';
+import type { Wording } from '../instructions/owner.js';
+import { verdict, type Verdict } from '../instructions/reasons.js';
+import type { PlanContext } from './context.js';
 
-export function refuseSpread({ maxSpreadPips }: EntryMessage, { bid, ask }: Quote, pipSize: number) {
-  const pips = Big(ask).minus(bid).div(pipSize);
+export function refuseSpread({ maxSpreadPips }: EntryInstruction, { quote, instrument, wording }: PlanContext) {
+  const { pipSize } = instrument;
+  const pips = Big(quote.ask).minus(quote.bid).div(pipSize);
   if (maxSpreadPips === undefined || pips.lte(maxSpreadPips)) return undefined;
   return verdict(
     'spread_too_wide',
-    `The spread is ${pips.round(2).toFixed()} pips, and the alert allows ${maxSpreadPips}. A pip is ${pipSize}.`,
+    `The spread is ${pips.round(2).toFixed()} pips, and the ${wording.instruction} allows ${maxSpreadPips}. A pip is ${pipSize}.`,
   );
 }
 
-export function refuseAccount({ accountFilter }: EntryMessage, info: AccountInfo): Verdict | undefined {
+export function refuseAccount(
+  { accountFilter }: EntryInstruction,
+  info: AccountInfo,
+  wording: Wording,
+): Verdict | undefined {
   if (!accountFilter) return undefined;
   const { above, figure } = accountFilter;
   const inMoney = { balance: info.balance, equity: info.equity, free_margin: info.margin_free };
@@ -23,5 +29,8 @@ export function refuseAccount({ accountFilter }: EntryMessage, info: AccountInfo
   const value = figure ? { ...inMoney, margin_level }[figure] : Math.min(...Object.values(inMoney));
   if (value > above) return undefined;
   const name = figure?.replace('_', ' ') ?? 'lowest of the balance, the equity and the free margin';
-  return verdict('account_filter', `The ${name} is ${value}, and the alert opens only above ${above}.`);
+  return verdict(
+    'account_filter',
+    `The ${name} is ${value}, and the ${wording.instruction} opens only above ${above}.`,
+  );
 }

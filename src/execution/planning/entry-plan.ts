@@ -1,62 +1,65 @@
-/** From an alert to the order that opens it: first whether it may, then where, and at last the order itself. */
-import { toBrokerMs, type BrokerClock } from '../../trading/broker-time.js';
+/** From an instruction to the order that opens it: first whether it may, then where, and at last the order itself. */
+import { toBrokerMs } from '../../trading/broker-time.js';
+import type { ExitRules } from '../../trading/exit-rules.js';
 import { snapToTick } from '../../trading/grid.js';
 import type { IntentOf } from '../../trading/intent.js';
+import { closingPrice, describeLevels, priceLevels, type Prices } from '../../trading/levels.js';
 import { dealingPrice } from '../../trading/records.js';
 import { opposite, plainName, type PlaceableOrderType, type Side } from '../../trading/vocabulary.js';
-import type { Book, Management } from '../lanes/lanes.js';
-import { laterMarks, voids, type WaitingEntry } from '../lanes/marks.js';
+import { mapName, tickerOf } from '../instructions/chart-name.js';
+import type { EntryInstruction, ModifyInstruction, PendingEntry } from '../instructions/instruction.js';
+import { commentOf, slippageOf, type DeliveryJob } from '../instructions/job.js';
+import type { Wording } from '../instructions/owner.js';
+import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
 import { entryScopeOf } from '../instructions/scope.js';
-import { mapName } from '../instructions/chart-name.js';
-import { tickerOf, type EntryMessage, type ModifyMessage, type PendingEntry } from '../instructions/instruction.js';
-import { commentOf, slippageOf, type Job } from './job.js';
-import {
-  closingPrice,
-  describeLevels,
-  pendingPrice,
-  priceLevels,
-  refuseLevels,
-  type Instrument,
-  type Prices,
-  type Quote,
-} from './levels.js';
-import { isVerdict, verdict, type Verdict } from './reasons.js';
+import { laterMarks, voids, type WaitingEntry } from '../lanes/marks.js';
+import type { Ownership } from '../lanes/ownership.js';
+import type { PlanContext } from './context.js';
+import { pendingPrice, refuseLevels } from './levels.js';
 import type { PlannedStep } from './step.js';
 import { refuseUnitOfEntry, refuseUnitOfLevels } from './wrong-unit.js';
 
-export function pendingEntryOf(message: EntryMessage): PendingEntry | undefined {
-  return message.action === 'strategy' ? undefined : message.entry;
+export function pendingEntryOf(instruction: EntryInstruction): PendingEntry | undefined {
+  return instruction.action === 'strategy' ? undefined : instruction.entry;
 }
 
-export function refuseUnreadable({ unreadable }: EntryMessage): Verdict | undefined {
+export function refuseUnreadable({ unreadable }: EntryInstruction): Verdict | undefined {
   return unreadable === undefined ? undefined : verdict('invalid', `Nothing is opened. ${unreadable}`);
 }
 
-export function refuseWhenLate({ enterByMs }: Job, nowMs: number): Verdict | undefined {
+export function refuseWhenLate({ enterByMs }: DeliveryJob, nowMs: number): Verdict | undefined {
   if (nowMs <= enterByMs) return undefined;
   return verdict('stale', `Its age limit passed at ${new Date(enterByMs).toISOString()}, before it could be sent.`);
 }
 
-export function refuseWhenOvertaken(job: Job, book: Book, entry: WaitingEntry): Verdict | undefined {
-  const later = laterMarks(book, { ...entryScopeOf(job.message), hook: job.hook, firing: job.firing });
-  const overtaking = later.find(({ firing }) => firing.alert < job.firing.alert);
+export function refuseWhenOvertaken(
+  job: DeliveryJob,
+  ownership: Ownership,
+  entry: WaitingEntry,
+  wording: Wording,
+): Verdict | undefined {
+  const later = laterMarks(ownership, job, entryScopeOf(job.instruction));
+  const overtaking = later.find(({ firing }) => firing.id < job.firing.id);
   if (overtaking) {
-    return verdict('out_of_order', `It was fired before alert ${overtaking.firing.alert}, which arrived first.`);
+    return verdict(
+      'out_of_order',
+      `It was fired before ${wording.instruction} ${overtaking.firing.id}, which arrived first.`,
+    );
   }
   const exit = later.find((mark) => voids(mark, entry));
   if (!exit) return undefined;
-  const came = `of alert ${exit.firing.alert} came while this entry was still waiting.`;
+  const came = `of ${wording.instruction} ${exit.firing.id} came while this entry was still waiting.`;
   const whyAll = 'None of it is opened, since it would be left whole. Send a new entry for what you still want.';
   return verdict('voided', exit.partial ? `The partial close ${came} ${whyAll}` : `The exit ${came}`);
 }
 
-export function refuseSymbol({ settings: { symbols } }: Job, chartName: string, brokerName: string) {
+export function refuseSymbol({ settings: { symbols } }: DeliveryJob, chartName: string, brokerName: string) {
   const names = [chartName, tickerOf(chartName), brokerName].map(mapName);
   if (!symbols || symbols.some((allowed) => names.includes(mapName(allowed)))) return undefined;
   return verdict('symbol_not_allowed', `${brokerName} is not among this target's \`symbols\`.`);
 }
 
-export interface Placement {
+export interface EntryPlacement {
   type: PlaceableOrderType;
   /** Where it is expected to fill. */
   entry: number;
@@ -64,42 +67,42 @@ export interface Placement {
   prices: Prices;
 }
 
-export interface Market {
-  instrument: Instrument;
-  quote: Quote;
-  clock: BrokerClock | null;
-  nowMs: number;
-}
-
-export function placeEntry(message: EntryMessage, side: Side, market: Market): Placement | Verdict {
-  const { instrument, quote } = market;
-  const pending = pendingEntryOf(message);
+export function placeEntry(instruction: EntryInstruction, side: Side, context: PlanContext): EntryPlacement | Verdict {
+  const { instrument, quote } = context;
+  const pending = pendingEntryOf(instruction);
   const placed = pending
-    ? placePending(pending, side, market)
+    ? placePending(pending, side, context)
     : { type: side, entry: dealingPrice(side, quote), terms: {} };
   if (isVerdict(placed)) return placed;
-  const prices = priceLevels(message, side, placed.entry, instrument);
+  const prices = priceLevels(instruction, side, placed.entry, instrument);
   const measuredFrom = pending ? placed.entry : closingPrice(side, quote);
   const refusal =
-    refuseUnitOfLevels(message, side, { from: placed.entry }, instrument) ??
+    refuseUnitOfLevels(instruction, side, { from: placed.entry }, context) ??
     refuseLevels(prices, side, measuredFrom, instrument.spec);
   return refusal ?? { ...placed, prices };
 }
 
-export function placePending(entry: PendingEntry, side: Side, market: Market): Omit<Placement, 'prices'> | Verdict {
-  const { quote, instrument } = market;
+export function placePending(
+  entry: PendingEntry,
+  side: Side,
+  context: PlanContext,
+): Omit<EntryPlacement, 'prices'> | Verdict {
+  const { quote, instrument } = context;
   const toward = entry.type === 'limit' ? opposite(side) : side;
   const price =
-    refuseUnitOfEntry(entry.at, toward, dealingPrice(side, quote), instrument) ??
+    refuseUnitOfEntry(entry.at, toward, dealingPrice(side, quote), context) ??
     pendingPrice(entry, side, quote, instrument);
   if (typeof price !== 'number') return price;
-  const lifetime = lifetimeOf(entry.expires, market);
+  const lifetime = lifetimeOf(entry.expires, context);
   if (isVerdict(lifetime)) return lifetime;
   const stoplimit = entry.limit && snapToTick(entry.limit, instrument.spec);
   return { type: `${side}_${entry.type}`, entry: stoplimit ?? price, terms: { price, stoplimit, ...lifetime } };
 }
 
-export function lifetimeOf(expires: PendingEntry['expires'], { clock, nowMs }: Market): Placement['terms'] | Verdict {
+export function lifetimeOf(
+  expires: PendingEntry['expires'],
+  { clock, nowMs }: PlanContext,
+): EntryPlacement['terms'] | Verdict {
   if (expires === undefined || typeof expires === 'string') return { type_time: expires };
   const utcMs = 'afterS' in expires ? nowMs + expires.afterS * 1000 : expires.atUtcMs;
   if (utcMs <= nowMs) return verdict('invalid_entry', 'The time in `expires` has passed.');
@@ -108,10 +111,10 @@ export function lifetimeOf(expires: PendingEntry['expires'], { clock, nowMs }: M
 }
 
 export function entryStep(
-  job: Job,
+  job: DeliveryJob,
   symbol: string,
   volume: number,
-  { type, terms, prices }: Placement,
+  { type, terms, prices }: EntryPlacement,
   levels_after_fill?: 'always',
 ): PlannedStep {
   const { sl, tp } = prices;
@@ -126,9 +129,13 @@ export function entryStep(
   };
 }
 
-/** Only what the alert names: the rest stays as it is. */
-export function managementFor(message: EntryMessage | ModifyMessage, { rungs }: Prices, delivery: string): Management {
-  const { trailing, breakEven } = message;
+/** Only the rules that the instruction names: the others stay as they are. */
+export function exitRulesOf(
+  instruction: EntryInstruction | ModifyInstruction,
+  { rungs }: Prices,
+  delivery: string,
+): ExitRules {
+  const { trailing, breakEven } = instruction;
   return {
     ...(trailing && { trailing: trailing === 'clear' ? null : trailing }),
     ...(breakEven && { breakEven: breakEven === 'clear' ? null : breakEven }),

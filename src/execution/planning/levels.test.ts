@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
+import { priceLevels } from '../../trading/levels.js';
 import { EURUSD, QUOTE, SPEC } from '../lanes/lanes.fixture.js';
-import { pendingPrice, priceLevels, refuseLevels } from './levels.js';
+import { pendingPrice, refuseLevels } from './levels.js';
 
 const STRICT = { ...SPEC, stops_level: 50 };
 

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { aPosition, anOrder } from '../../orders/requests/requests.fixture.js';
+import { PLAIN_WORDING } from '../instructions/owner.js';
 import { EURUSD, QUOTE, aHolding, firing, owning } from '../lanes/lanes.fixture.js';
 import { planModify } from './modify-plan.js';
 
@@ -31,15 +32,14 @@ it.each([
   ['nothing on the other side', { side: 'sell', sl: pips(20) }, {}, []],
   ['nothing that a later alert opened', { sl: pips(20) }, { firing: firing(0) }, []],
   ['a position at any age, an order only in time', { sl: pips(20) }, { enterByMs: -1 }, [{ sl: 1.097 }, 'stale']],
-])('plans %s', (_, message, job, expected) => {
-  const market = { instrument: EURUSD, quote: QUOTE, clock: null, nowMs: 0 };
+])('plans %s', (_, instruction, job, expected) => {
+  const context = { instrument: EURUSD, quote: QUOTE, clock: null, nowMs: 0, wording: PLAIN_WORDING };
   const changes = planModify(LIVE, {
     job: { firing: firing(5), enterByMs: 0, ...job },
-    message,
-    market,
+    instruction,
+    context,
     delivery: 'd',
+    exitPlans: [],
   });
-  expect(changes.map(({ outcome }) => outcome.step?.intent ?? outcome.reason ?? outcome.management)).toMatchObject(
-    expected,
-  );
+  expect(changes.map(({ outcome }) => outcome.step?.intent ?? outcome.reason ?? outcome.rules)).toMatchObject(expected);
 });

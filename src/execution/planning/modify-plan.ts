@@ -1,48 +1,51 @@
 /** What a `modify` does to each position and pending order of a lane. */
 import { isDeepStrictEqual } from 'node:util';
 import { targetOf } from '../../orders/intents.js';
+import type { ExitRules } from '../../trading/exit-rules.js';
+import { closingPrice, describeLevels, hasLevels, priceLevels, type Prices } from '../../trading/levels.js';
 import type { Order, Position } from '../../trading/records.js';
 import { widensStop } from '../../trading/stops.js';
-import { managementOf, type Holding, type Management } from '../lanes/lanes.js';
+import { rulesOf } from '../exit-plans/attachment.js';
+import type { ExitPlan } from '../exit-plans/exit-plan.entity.js';
+import type { ModifyInstruction } from '../instructions/instruction.js';
+import type { DeliveryJob } from '../instructions/job.js';
+import { withAdvice } from '../instructions/owner.js';
+import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
+import type { Holding } from '../lanes/ownership.js';
 import type { LiveLane } from '../lanes/reconcile.js';
-import type { ModifyMessage } from '../instructions/instruction.js';
-import { lifetimeOf, managementFor, placePending, refuseWhenLate, type Market } from './entry-plan.js';
-import { isEarlier, orderTypeOf } from './exit-plan.js';
-import type { Job } from './job.js';
-import { closingPrice, describeLevels, priceLevels, refuseLevels, type Prices } from './levels.js';
-import { isVerdict, verdict, type Verdict } from './reasons.js';
-import { briefly, type PlannedStep } from './step.js';
+import type { PlanContext } from './context.js';
+import { exitRulesOf, lifetimeOf, placePending, refuseWhenLate } from './entry-plan.js';
+import { isEarlier, orderTypeOf } from './exit-round.js';
+import { refuseLevels } from './levels.js';
+import { positionBrief, type PlannedStep } from './step.js';
 import { refuseUnitOfLevels } from './wrong-unit.js';
 
-const ONE_PARTIAL_EXIT = verdict(
-  'invalid_stops',
-  'The position has had a partial limit exit, and can have one at a time. Remove "cancel":false to replace it.',
-);
-
-export interface Change {
+export interface Modification {
   /** The position's identifier or the order's ticket. */
   subject: string;
   holdings: Holding[];
   /** Without a step, the broker has it as asked already. */
-  outcome: { step?: PlannedStep; management: Management } | Verdict;
+  outcome: { step?: PlannedStep; rules: ExitRules } | Verdict;
 }
 
 export interface ModifyFacts {
-  job: Job;
-  message: ModifyMessage;
+  job: DeliveryJob;
+  instruction: ModifyInstruction;
   delivery: string;
-  market: Market;
+  context: PlanContext;
+  /** The account's exit plans as they are stored. */
+  exitPlans: readonly ExitPlan[];
 }
 
-export function isModifiedBy(holding: Holding, job: Job, { side }: ModifyMessage): boolean {
+export function isModifiedBy(holding: Holding, job: DeliveryJob, { side }: ModifyInstruction): boolean {
   return isEarlier(holding, job.firing) && (side ?? holding.side) === holding.side;
 }
 
-export function planModify(live: LiveLane, facts: ModifyFacts): Change[] {
-  const { job, message } = facts;
-  const { entry, only, sl, tp, trailing, breakEven } = message;
-  const concerned = (holding: Holding) => isModifiedBy(holding, job, message);
-  // With `entry` the alert is about pending orders, and its levels are theirs.
+export function planModify(live: LiveLane, facts: ModifyFacts): Modification[] {
+  const { job, instruction } = facts;
+  const { entry, only, sl, tp, trailing, breakEven } = instruction;
+  const concerned = (holding: Holding) => isModifiedBy(holding, job, instruction);
+  // With `entry` the instruction is about pending orders, and its levels are theirs.
   const touchesPositions = !entry && (only ?? 'positions') === 'positions' && (sl ?? tp ?? trailing ?? breakEven);
 
   return [
@@ -65,13 +68,14 @@ export function planModify(live: LiveLane, facts: ModifyFacts): Change[] {
 }
 
 /** The broker takes no stop loss that the price has passed or is near. A stop order there would close at once. */
-export function isStoppedOut({ positions }: LiveLane, { job, message, market }: ModifyFacts): boolean {
+export function isStoppedOut({ positions }: LiveLane, { job, instruction, context }: ModifyFacts): boolean {
   return positions.some(({ position: { type: side }, holdings }) => {
-    if (!message.stopExit || !holdings.some((holding) => isModifiedBy(holding, job, message))) return false;
-    const now = closingPrice(side, market.quote);
-    if (refuseUnitOfLevels(message, side, { from: now }, market.instrument)) return false;
+    if (!instruction.stopExit || !holdings.some((holding) => isModifiedBy(holding, job, instruction))) return false;
+    const now = closingPrice(side, context.quote);
+    if (refuseUnitOfLevels(instruction, side, { from: now }, context)) return false;
     return (
-      refuseLevels(priceLevels(message, side, now, market.instrument), side, now, market.instrument.spec) !== undefined
+      refuseLevels(priceLevels(instruction, side, now, context.instrument), side, now, context.instrument.spec) !==
+      undefined
     );
   });
 }
@@ -79,70 +83,71 @@ export function isStoppedOut({ positions }: LiveLane, { job, message, market }: 
 function changePosition(
   position: Position,
   holdings: Holding[],
-  { job, message, market, delivery }: ModifyFacts,
-): Change['outcome'] {
+  { job, instruction, context, delivery, exitPlans }: ModifyFacts,
+): Modification['outcome'] {
   const { type: side } = position;
-  const now = closingPrice(side, market.quote);
-  const [from, other] = message.fromMarket ? [now, position.price_open] : [position.price_open, now];
-  const misread = refuseUnitOfLevels(message, side, { from, other }, market.instrument);
+  const now = closingPrice(side, context.quote);
+  const [from, other] = instruction.fromMarket ? [now, position.price_open] : [position.price_open, now];
+  const misread = refuseUnitOfLevels(instruction, side, { from, other }, context);
   if (misread) return misread;
-  const priced = priceLevels(message, side, from, market.instrument);
-  const exitsInPart = message.limitExit && priced.tp === 0;
-  if (exitsInPart && message.keepOrders && managementOf(holdings).ladder) return ONE_PARTIAL_EXIT;
+  const priced = priceLevels(instruction, side, from, context.instrument);
+  const exitsInPart = instruction.limitExit && priced.tp === 0;
+  const held = rulesOf(exitPlans, holdings);
+  if (exitsInPart && instruction.keepOrders && held.ladder) {
+    const problem = 'The position has had a partial limit exit, and can have one at a time.';
+    return verdict('invalid_stops', withAdvice(problem, context.wording.advice.secondLimitExit));
+  }
   // The rest of the position keeps the take-profit that it has.
   const asked = exitsInPart ? { rungs: priced.rungs } : priced;
   // The broker takes no take-profit that the price has reached or is near, so Fillgate closes there itself.
-  const isNear = message.limitExit && asked.tp && refuseLevels({ tp: asked.tp }, side, now, market.instrument.spec);
+  const isNear =
+    instruction.limitExit && asked.tp && refuseLevels({ tp: asked.tp }, side, now, context.instrument.spec);
   const prices = isNear ? { rungs: [{ price: asked.tp ?? now, part: 100 }] } : asked;
-  const management = managementFor(message, prices, delivery);
-  if (job.tightensOnly && replacesManagedStop(managementOf(holdings), management)) return job.tightensOnly;
-  if (hasLevels(position, prices)) return { management };
+  const rules = exitRulesOf(instruction, prices, delivery);
+  if (job.tightensOnly && replacesStopRule(held, rules)) return job.tightensOnly;
+  if (hasLevels(position, prices)) return { rules };
   if (job.tightensOnly && widensStop(position, prices.sl)) return job.tightensOnly;
   // A rung that the price has passed is simply due.
-  const refusal = refuseLevels({ sl: prices.sl, tp: prices.tp }, side, now, market.instrument.spec);
-  return refusal ?? { management, step: levelsStep(position, prices, job.tightensOnly !== undefined) };
+  const refusal = refuseLevels({ sl: prices.sl, tp: prices.tp }, side, now, context.instrument.spec);
+  return refusal ?? { rules, step: levelsStep(position, prices, job.tightensOnly !== undefined) };
 }
 
-function replacesManagedStop(held: Management, asked: Management): boolean {
+function replacesStopRule(held: ExitRules, asked: ExitRules): boolean {
   return (['trailing', 'breakEven'] as const).some(
     (name) => held[name] && asked[name] !== undefined && !isDeepStrictEqual(held[name], asked[name]),
   );
 }
 
-export function hasLevels(held: { sl: number; tp: number }, { sl = held.sl, tp = held.tp }: Prices): boolean {
-  return held.sl === sl && held.tp === tp;
-}
-
 export function levelsStep(position: Position, { sl, tp }: Prices, tightenOnly = false): PlannedStep {
   return {
     intent: { kind: 'levels', ...targetOf(position), sl, tp, ...(tightenOnly && { tighten_only: true }) },
-    position: briefly(position),
+    position: positionBrief(position),
     what: `set ${describeLevels({ sl, tp })} on position ${position.ticket}`,
   };
 }
 
-function changeOrder(order: Order, holding: Holding, facts: ModifyFacts): Change['outcome'] {
-  const { job, message, market, delivery } = facts;
+function changeOrder(order: Order, holding: Holding, facts: ModifyFacts): Modification['outcome'] {
+  const { job, instruction, context, delivery, exitPlans } = facts;
   const { side } = holding;
-  const { at, expires, limit = order.price_stoplimit || undefined } = message.entry ?? {};
-  const moved = at && placePending({ type: orderTypeOf(order), at, limit }, side, market);
+  const { at, expires, limit = order.price_stoplimit || undefined } = instruction.entry ?? {};
+  const moved = at && placePending({ type: orderTypeOf(order), at, limit }, side, context);
   if (moved && isVerdict(moved)) return moved;
-  const lifetime = lifetimeOf(expires, market);
+  const lifetime = lifetimeOf(expires, context);
   if (isVerdict(lifetime)) return lifetime;
 
   const entry = moved?.entry ?? limit ?? order.price_open;
-  const misread = refuseUnitOfLevels(message, side, { from: entry }, market.instrument);
+  const misread = refuseUnitOfLevels(instruction, side, { from: entry }, context);
   if (misread) return misread;
-  const prices = priceLevels(message, side, entry, market.instrument);
-  const management = managementFor(message, prices, delivery);
-  if (job.tightensOnly && replacesManagedStop(holding.management, management)) return job.tightensOnly;
-  if (!message.entry && hasLevels(order, prices)) return { management };
+  const prices = priceLevels(instruction, side, entry, context.instrument);
+  const rules = exitRulesOf(instruction, prices, delivery);
+  if (job.tightensOnly && replacesStopRule(rulesOf(exitPlans, [holding]), rules)) return job.tightensOnly;
+  if (!instruction.entry && hasLevels(order, prices)) return { rules };
 
-  if (job.tightensOnly && (message.entry || widensStop({ type: side, sl: order.sl }, prices.sl)))
+  if (job.tightensOnly && (instruction.entry || widensStop({ type: side, sl: order.sl }, prices.sl)))
     return job.tightensOnly;
   const { sl = order.sl, tp = order.tp } = prices;
   // Changing an order can add risk, so it is held to an entry's age limit.
-  const refusal = refuseWhenLate(job, market.nowMs) ?? refuseLevels({ sl, tp }, side, entry, market.instrument.spec);
+  const refusal = refuseWhenLate(job, context.nowMs) ?? refuseLevels({ sl, tp }, side, entry, context.instrument.spec);
   if (refusal) return refusal;
   const { ticket, symbol } = order;
   const changes = [moved && `price ${moved.terms.price ?? entry}`, expires && 'a new expiry', describeLevels(prices)];
@@ -151,5 +156,5 @@ function changeOrder(order: Order, holding: Holding, facts: ModifyFacts): Change
     notAfterMs: job.enterByMs,
     what: `set ${changes.filter(Boolean).join(', ')} on order ${ticket}`,
   };
-  return { management, step };
+  return { rules, step };
 }

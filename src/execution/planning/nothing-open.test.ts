@@ -1,20 +1,22 @@
 import { expect, it } from 'vitest';
-import { aHolding, aLane } from '../lanes/lanes.fixture.js';
+import { PLAIN_WORDING } from '../instructions/owner.js';
+import { OWNER, aHolding, aLane } from '../lanes/lanes.fixture.js';
 import { nothingOpen } from './nothing-open.js';
 
 const lane = (fields, holding = {}) => aLane([aHolding('1', holding)], fields);
 const told = (...lanes) =>
   nothingOpen(
     {
-      hook: 'hk',
-      message: { action: 'close', symbol: 'EURUSD', tag: 'ema' },
-      firing: { alert: 'alr_z', receivedMs: 0 },
+      owner: OWNER,
+      instruction: { action: 'close', symbol: 'EURUSD', tag: 'ema' },
+      firing: { id: 'alr_z', receivedMs: 0 },
     },
     lanes,
+    PLAIN_WORDING,
   ).message;
 
-it('names no lane of another hook, nor one that is believed gone', () => {
-  expect(told(lane({ hook: 'other' }), lane({}, { missingSinceMs: 1 }), aLane([]))).toBe(
+it('names no lane of another owner, nor one that is believed gone', () => {
+  expect(told(lane({ owner: { id: 'other' } }), lane({}, { missingSinceMs: 1 }), aLane([]))).toBe(
     'Its lane (tag `ema`) holds nothing that it applies to.',
   );
 });

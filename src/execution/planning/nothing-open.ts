@@ -1,11 +1,12 @@
-/** What to tell the sender of an alert that found nothing to act on, so that a wrong tag, symbol or side shows. */
+/** What to tell the sender of an instruction that found nothing to act on, so that a wrong tag, symbol or side shows. */
 import { plainName } from '../../trading/vocabulary.js';
-import type { Holding, Lane, LaneName } from '../lanes/lanes.js';
+import { tickerOf } from '../instructions/chart-name.js';
 import { firedAfter } from '../instructions/firing.js';
-import type { Instruction } from '../lanes/assignment.js';
+import type { DeliveryJob } from '../instructions/job.js';
+import { withAdvice, type Wording } from '../instructions/owner.js';
+import { verdict, type Verdict } from '../instructions/reasons.js';
 import { scopeOf } from '../instructions/scope.js';
-import { tickerOf } from '../instructions/instruction.js';
-import { verdict, type Verdict } from './reasons.js';
+import type { Holding, Lane, LaneName } from '../lanes/ownership.js';
 
 const MAX_LANES_NAMED = 5;
 
@@ -13,20 +14,21 @@ export function describeTag({ tag }: Pick<LaneName, 'tag'>): string {
   return tag ? `tag \`${tag}\`` : 'no tag';
 }
 
-/** `lanes` are all of the account's. Those that the alert most likely meant are named first. */
+/** `lanes` are all of the account's. Those that the instruction most likely meant are named first. */
 export function nothingOpen(
-  { hook, message, firing }: Pick<Instruction, 'hook' | 'message' | 'firing'>,
+  { owner, instruction, firing }: DeliveryJob,
   lanes: readonly Lane[],
+  wording: Wording,
 ): Verdict {
-  const { tag, ticker } = scopeOf(message);
+  const { tag, ticker } = scopeOf(instruction);
   const isTagAlike = (lane: Lane) => lane.tag.toLowerCase() === tag?.toLowerCase();
   const isOnTicker = (lane: Lane) => ticker === null || lane.chartNames.some((name) => tickerOf(name) === ticker);
   const likeness = (lane: Lane) => 2 * Number(isOnTicker(lane)) + Number(isTagAlike(lane));
   const open = lanes
-    .filter((lane) => lane.hook === hook && lane.holdings.some(isBelievedOpen))
+    .filter((lane) => lane.owner.id === owner.id && lane.holdings.some(isBelievedOpen))
     .sort((a, b) => likeness(b) - likeness(a));
 
-  const lane = tag === null ? 'The hook' : `Its lane (${describeTag({ tag })})`;
+  const lane = tag === null ? `The ${wording.owner}` : `Its lane (${describeTag({ tag })})`;
   const found = `${lane} holds nothing that it applies to.`;
   if (open.length === 0) return verdict('nothing_open', found);
   const named = open.slice(0, MAX_LANES_NAMED).map(describeLane).join('; ');
@@ -34,9 +36,9 @@ export function nothingOpen(
   const hint = open.some((each) => isTagAlike(each) && each.tag !== tag) ? ' Letter case counts in a tag.' : '';
   const isNewer = (each: Lane) => isOnTicker(each) && each.holdings.some((held) => firedAfter(held.firing, firing));
   const late = open.some(isNewer)
-    ? " By its time it fired before the entry. Send {{timenow}}, not the bar's time."
+    ? withAdvice(' By its time it fired before the entry.', wording.advice.firedBeforeEntry)
     : '';
-  return verdict('nothing_open', `${found} As last seen, the hook holds: ${named}${more}.${hint}${late}`);
+  return verdict('nothing_open', `${found} As last seen, the ${wording.owner} holds: ${named}${more}.${hint}${late}`);
 }
 
 function isBelievedOpen({ missingSinceMs, closedBy }: Holding): boolean {

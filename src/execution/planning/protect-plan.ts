@@ -1,15 +1,15 @@
-/** What a position that has just opened still needs of the levels that its alert asked for. */
+/** What a position that has just opened still needs of the levels that its instruction asked for. */
+import { hasLevels, type Prices } from '../../trading/levels.js';
 import type { Position } from '../../trading/records.js';
 import { tightensStop } from '../../trading/stops.js';
-import type { Prices } from './levels.js';
-import { hasLevels, levelsStep } from './modify-plan.js';
+import { levelsStep } from './modify-plan.js';
 import type { PlannedStep } from './step.js';
 
 const MAX_ATTEMPTS = 3;
 
 export interface ProtectFacts {
   failedAttempts: number;
-  /** A later `modify` has had its say. */
+  /** A later `modify` has set its levels, which must not be undone. */
   modified: boolean;
   /** Trailing or break-even may have moved the stop already, or the entry added to a position that had a stop. */
   onlyTightens: boolean;

@@ -4,7 +4,7 @@ import { REFUSAL_MESSAGES } from '../../orders/requests/request-messages.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { describeBreach } from '../../trading/limits.js';
 import { RETCODE, refusalAdvice, retcodeName } from '../../trading/retcodes.js';
-import { verdict, type DeliveryReason, type Verdict } from './reasons.js';
+import { verdict, type DeliveryReason, type Verdict } from '../instructions/reasons.js';
 
 const REASONS = new Map<number, DeliveryReason>([
   [RETCODE.MARKET_CLOSED, 'market_closed'],

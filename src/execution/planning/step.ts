@@ -3,11 +3,11 @@ import type { Position } from '../../trading/records.js';
 
 /** A trade that a plan calls for. */
 export interface PlannedStep extends Trade {
-  /** For the trace, as an order: "close 0.1 lots of position 7". */
+  /** In words, for the trace: "close 0.1 lots of position 7". */
   what: string;
 }
 
 /** The part of a position that a request about it needs. Steps are stored, so they carry no more. */
-export function briefly({ identifier, type, sl, volume, time_update_msc }: Position): Trade['position'] {
+export function positionBrief({ identifier, type, sl, volume, time_update_msc }: Position): Trade['position'] {
   return { identifier, type, sl, volume, time_update_msc };
 }

@@ -1,10 +1,10 @@
 /** What a strategy's stated position means for a lane, in lots. */
 import Big from 'big.js';
 import type { Side } from '../../trading/vocabulary.js';
-import type { StrategyMemory } from '../lanes/lanes.js';
-import { sideOfStance, type Stance, type StrategyMessage } from '../instructions/instruction.js';
-import type { TargetSettings } from '../instructions/settings.js';
-import { verdict, type Verdict } from './reasons.js';
+import { sideOfStance, type Stance, type StrategyInstruction } from '../instructions/instruction.js';
+import { verdict, type Verdict } from '../instructions/reasons.js';
+import type { TradeSettings } from '../instructions/settings.js';
+import type { StrategyMemory } from '../lanes/ownership.js';
 import type { WantedSize } from './size.js';
 
 type Ratio = StrategyMemory['ratio'];
@@ -21,7 +21,7 @@ export interface Fill {
 }
 
 /** Undefined when the strategy is flat. What the message leaves out is taken from what it last stated. */
-export function fillOf({ position }: StrategyMessage, remembered: StrategyMemory | undefined): Fill | undefined {
+export function fillOf({ position }: StrategyInstruction, remembered: StrategyMemory | undefined): Fill | undefined {
   const side = sideOfStance(position.to);
   if (!side) return undefined;
   const memory = remembered?.side === side ? remembered : undefined;
@@ -37,7 +37,12 @@ function lotsFor(contracts: Big.BigSource, ratio: Ratio): Big {
 }
 
 /** Undefined while nothing says what a contract is worth. Contracts are never simply read as lots. */
-function ratioOf(fill: Fill, { size }: StrategyMessage, settings: TargetSettings, heldLots: number): Ratio | undefined {
+function ratioOf(
+  fill: Fill,
+  { size }: StrategyInstruction,
+  settings: TradeSettings,
+  heldLots: number,
+): Ratio | undefined {
   const scaled = (lots: number) =>
     Big(lots)
       .times(settings.multiplier ?? 1)
@@ -55,8 +60,8 @@ function ratioOf(fill: Fill, { size }: StrategyMessage, settings: TargetSettings
 }
 
 /** The most that the lane is to hold after this fill. */
-export function statedLots(fill: Fill, message: StrategyMessage, settings: TargetSettings, heldLots: number) {
-  const ratio = ratioOf(fill, message, settings, heldLots);
+export function statedLots(fill: Fill, instruction: StrategyInstruction, settings: TradeSettings, heldLots: number) {
+  const ratio = ratioOf(fill, instruction, settings, heldLots);
   return ratio ? lotsFor(fill.contracts, ratio) : Big(heldLots);
 }
 
@@ -68,11 +73,11 @@ export interface Addition {
 
 export function additionFor(
   fill: Fill,
-  message: StrategyMessage,
-  settings: TargetSettings,
+  instruction: StrategyInstruction,
+  settings: TradeSettings,
   heldLots: number,
 ): Addition {
-  const ratio = ratioOf(fill, message, settings, heldLots);
+  const ratio = ratioOf(fill, instruction, settings, heldLots);
   if (fill.kind === 'reduction') {
     const size =
       heldLots > 0 ? ALREADY_THERE : verdict('nothing_open', 'The lane is flat, and a reduction opens nothing.');
@@ -84,7 +89,7 @@ export function additionFor(
   }
   const ownContracts = Big(fill.contracts).minus(fill.contractsBefore);
   if (!ratio) {
-    const size = message.size ?? settings.size ?? { kind: 'default' };
+    const size = instruction.size ?? settings.size ?? { kind: 'default' };
     // The opening was missed. Given the whole size, a small add would set a ratio that blows up every later one.
     const isSmallAdd = ownContracts.lt(fill.contractsBefore);
     return { size: isSmallAdd ? { ...size, share: ownContracts.div(fill.contractsBefore) } : size };
@@ -106,7 +111,7 @@ export function additionFor(
 const ALREADY_THERE = verdict('already_there', 'The lane holds the stated position already.');
 
 /** A note for the trace, if the strategy believed something else than the lane holds. */
-export function disagreement({ position: { from } }: StrategyMessage, held: readonly Side[]): string | undefined {
+export function disagreement({ position: { from } }: StrategyInstruction, held: readonly Side[]): string | undefined {
   const actual: Stance = held.length === 0 ? 'flat' : held.includes('buy') ? 'long' : 'short';
   if (from === undefined || from === actual) return undefined;
   return `The strategy says from ${from}, but the lane is ${actual}: the two disagree. Going by the lane.`;

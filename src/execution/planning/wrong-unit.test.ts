@@ -12,8 +12,10 @@ const MARKETS = {
   yen: market(150, 0.01, 3),
   coin: market(60_000, 1, 2),
 };
+const wording = { advice: { wrongUnit: 'Check its unit.', wrongDefaultUnit: 'Change `units`.' } };
+const GOLD = { ...MARKETS.gold, wording };
 const stated = (unit: string, value: number) => ({ unit, value });
-const bare = (unit: string, value: number) => ({ unit, value, hookUnit: true });
+const bare = (unit: string, value: number) => ({ unit, value, defaultUnit: true });
 
 it.each([
   [
@@ -47,16 +49,18 @@ it.each([
   ['coin', 'buy', { sl: stated('percent', 40), tp: stated('price', 200_000) }, undefined],
 ])('on %s, judges a %s with %j', (name, side, levels, told) => {
   const { from, instrument } = MARKETS[name];
-  expect(refuseUnitOfLevels(levels, side, { from }, instrument)?.message).toEqual(told && expect.stringMatching(told));
+  expect(refuseUnitOfLevels(levels, side, { from }, { instrument, wording })?.message).toEqual(
+    told && expect.stringMatching(told),
+  );
 });
 
 it('takes any stop between the entry and a price that has run far from it', () => {
   const prices = { from: 2400, other: 24_000 };
-  expect(refuseUnitOfLevels({ sl: stated('price', 9000) }, 'buy', prices, MARKETS.gold.instrument)).toBeUndefined();
+  expect(refuseUnitOfLevels({ sl: stated('price', 9000) }, 'buy', prices, GOLD)).toBeUndefined();
 });
 
 it("judges a pending order's distance too", () => {
-  const reasonOf = (at) => refuseUnitOfEntry(at, 'sell', 2400, MARKETS.gold.instrument)?.reason;
+  const reasonOf = (at) => refuseUnitOfEntry(at, 'sell', 2400, GOLD)?.reason;
   expect([bare('pips', 2392.5), bare('price', 25), bare('pips', 50), bare('price', 2000)].map(reasonOf)).toEqual([
     'invalid_entry',
     'invalid_entry',

@@ -1,10 +1,10 @@
 /** Which of a broker's symbols a TradingView ticker means, when no map says. */
-import { similarNames } from '../../market/spelling.js';
+import { nearest, similarNames } from '../../market/spelling.js';
 import type { SymbolSpec } from '../../trading/records.js';
 import { isPlainName, isTradable, plainName } from '../../trading/vocabulary.js';
 import { mapName } from '../instructions/chart-name.js';
-import { UNFILLED, nearest } from '../../hooks/messages/problem.js';
-import { verdict, type Verdict } from '../planning/reasons.js';
+import { withAdvice, type Wording } from '../instructions/owner.js';
+import { verdict, type Verdict } from '../instructions/reasons.js';
 
 const MAX_CANDIDATES = 8;
 const PLAIN_TICKER = /^[\w.!#+&/-]{1,32}$/;
@@ -28,7 +28,7 @@ export function matchTicker(ticker: string, catalogue: readonly Listing[]): stri
   const [only, another] = matches;
   if (only !== undefined && another === undefined) return only;
 
-  // Whoever has the URL writes alerts, and models read this, so only one short word is repeated.
+  // The ticker is a stranger's text and models read this, so only one short word is repeated.
   const named = PLAIN_TICKER.test(ticker) ? ticker : 'of that name';
   const advice = 'Say which is meant with set_symbol_map.';
   if (another !== undefined) {
@@ -41,6 +41,10 @@ export function matchTicker(ticker: string, catalogue: readonly Listing[]): stri
   return verdict('unknown_symbol', `The broker has no symbol ${named} to trade. ${candidates} ${advice}`);
 }
 
-export function refuseUnfilled(ticker: string): Verdict | undefined {
-  return ticker.includes('{{') ? verdict('unknown_symbol', `The symbol ${UNFILLED}`) : undefined;
+export function refuseUnfilled(ticker: string, { advice }: Wording): Verdict | undefined {
+  if (!ticker.includes('{{')) return undefined;
+  return verdict(
+    'unknown_symbol',
+    withAdvice('The symbol holds a {{placeholder}} that was not filled in.', advice.placeholder),
+  );
 }

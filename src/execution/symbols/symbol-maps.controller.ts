@@ -6,8 +6,8 @@ import { NewSymbolMap, OneSymbolMap, SavedSymbolMap, SymbolMapView } from './sym
 import { SymbolMapsService } from './symbol-maps.service.js';
 import { DELETE_SYMBOL_MAP, LIST_SYMBOL_MAPS, SET_SYMBOL_MAP } from './symbol-maps.tools.js';
 
-/** A map decides what a hook's alerts trade. */
-const STEER_ALERTS = { ...MANAGE_ACCOUNT, also: 'trade', only: 'unbounded' } as const;
+/** A map decides which symbol an instruction trades. */
+const STEER_TRADES = { ...MANAGE_ACCOUNT, also: 'trade', only: 'unbounded' } as const;
 
 @Controller()
 export class SymbolMapsController {
@@ -26,7 +26,7 @@ export class SymbolMapsController {
   @Endpoint({
     route: 'PUT /v1/accounts/:account/symbol-maps/:from',
     manual: SET_SYMBOL_MAP,
-    access: STEER_ALERTS,
+    access: STEER_TRADES,
     input: NewSymbolMap,
     output: SavedSymbolMap,
     errors: ['no_such_symbol'],
@@ -38,7 +38,7 @@ export class SymbolMapsController {
   @Endpoint({
     route: 'DELETE /v1/accounts/:account/symbol-maps/:from',
     manual: DELETE_SYMBOL_MAP,
-    access: STEER_ALERTS,
+    access: STEER_TRADES,
     input: OneSymbolMap,
     output: SymbolMapView,
     errors: ['no_such_symbol_map'],

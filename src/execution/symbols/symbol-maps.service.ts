@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Not } from 'typeorm';
 import { lockAccount } from '../../accounts/account-lock.js';
-import { AccountRepository } from '../../accounts/account-repository.js';
 import type { Account } from '../../accounts/account.entity.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
@@ -9,7 +8,6 @@ import { MarketService } from '../../market/market.service.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError, invalid } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
-import { Recurring } from '../../platform/scheduler/recurring.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { SymbolMap } from './symbol-map.entity.js';
 import { symbolMapView, type NewSymbolMap } from './symbol-maps.dto.js';
@@ -19,10 +17,9 @@ const MAX_MAPS = 1000;
 @Injectable()
 export class SymbolMapsService {
   constructor(
-    private readonly accounts: AccountRepository,
     private readonly db: Database,
     private readonly audit: AuditService,
-    private readonly market: MarketService,
+    private readonly context: MarketService,
   ) {}
 
   async list({ id }: Account) {
@@ -59,17 +56,12 @@ export class SymbolMapsService {
   /** Refuses a name that the broker lacks. A terminal that is away is no reason to refuse a setting. */
   private async checkSymbol(account: Account, symbol: string): Promise<string[]> {
     try {
-      await this.market.specification(account, symbol);
+      await this.context.specification(account, symbol);
       return [];
     } catch (error) {
       if (!(error instanceof ApiError || error instanceof TerminalFailure) || error.code === 'no_such_symbol')
         throw error;
       return ['The terminal did not answer, so it is not known whether the broker has this symbol.'];
     }
-  }
-
-  @Recurring({ name: 'Deleting the symbol maps of removed accounts', everyMs: 600_000 })
-  deleteOrphans(): Promise<void> {
-    return this.accounts.deleteOrphans(this.db.repository(SymbolMap));
   }
 }

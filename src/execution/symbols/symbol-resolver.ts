@@ -5,12 +5,12 @@ import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import type { Instrument } from '../../trading/levels.js';
 import { defaultPipSize } from '../../trading/pips.js';
 import { isTradable } from '../../trading/vocabulary.js';
-import { mapName } from '../instructions/chart-name.js';
-import { tickerOf } from '../instructions/instruction.js';
-import type { Instrument } from '../planning/levels.js';
-import { isVerdict, verdict, type Verdict } from '../planning/reasons.js';
+import { mapName, tickerOf } from '../instructions/chart-name.js';
+import type { Wording } from '../instructions/owner.js';
+import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
 import { matchTicker, refuseUnfilled } from './resolve.js';
 import { SymbolMap } from './symbol-map.entity.js';
 
@@ -27,25 +27,27 @@ export class SymbolResolver {
   /** A broker's catalogue can hold thousands of symbols, and is slow to read. */
   private readonly matched = new LRUCache<string, string>({ max: 50_000, ttl: 6 * 3_600_000, perf: CACHE_CLOCK });
   /** The chart names that have lately resolved, by account. */
-  private readonly sound = new LRUCache<string, true>({ max: 50_000, ttl: 6 * 3_600_000, perf: CACHE_CLOCK });
+  private readonly resolved = new LRUCache<string, true>({ max: 50_000, ttl: 6 * 3_600_000, perf: CACHE_CLOCK });
 
   constructor(db: Database) {
     this.maps = db.table(SymbolMap);
   }
 
-  async resolve(account: string, terminal: RemoteTerminal, chartName: string): Promise<Resolution | Verdict> {
-    const resolution = refuseUnfilled(tickerOf(chartName)) ?? (await this.lookUp(account, terminal, chartName));
-    if (isVerdict(resolution)) this.sound.delete(`${account} ${chartName}`);
-    else this.sound.set(`${account} ${chartName}`, true);
+  async resolve(terminal: RemoteTerminal, chartName: string, wording: Wording): Promise<Resolution | Verdict> {
+    const { account } = terminal;
+    const resolution =
+      refuseUnfilled(tickerOf(chartName), wording) ?? (await this.lookUp(account, terminal, chartName));
+    if (isVerdict(resolution)) this.resolved.delete(`${account} ${chartName}`);
+    else this.resolved.set(`${account} ${chartName}`, true);
     return resolution;
   }
 
   /** Why the name stands for no symbol, where that can be told without waiting for a terminal that is away or slow. */
-  async check(account: string, terminal: RemoteTerminal, chartName: string): Promise<Verdict | undefined> {
-    if (this.sound.has(`${account} ${chartName}`)) return undefined;
+  async check(terminal: RemoteTerminal, chartName: string, wording: Wording): Promise<Verdict | undefined> {
+    if (this.resolved.has(`${terminal.account} ${chartName}`)) return undefined;
     try {
       const message = new TerminalFailure('terminal_timeout', 'The terminal is slow.');
-      const resolving = this.resolve(account, terminal, chartName);
+      const resolving = this.resolve(terminal, chartName, wording);
       const resolution = await Clock.timeout(resolving, { milliseconds: CHECK_WAIT_MS, message });
       return isVerdict(resolution) ? resolution : undefined;
     } catch (error) {

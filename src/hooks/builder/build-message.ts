@@ -1,5 +1,5 @@
 import { FIELDS_OF } from '../messages/fillgate-names.js';
-import { unreadableOf } from '../../execution/instructions/instruction.js';
+import { unreadableOf } from '../messages/message.js';
 import { readMessage } from '../messages/read-message.js';
 import type { BuilderChoices, BuiltMessage } from './builder.dto.js';
 import { draftOf, type Draft } from './draft.js';

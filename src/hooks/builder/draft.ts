@@ -1,14 +1,14 @@
 /** Turns the builder's choices into the fields of a `fillgate` message, sound or not. */
 import { createHash } from 'node:crypto';
+import { STRATEGY_POSITION as POSITION } from '../messages/message-to-paste.js';
+import type { InstructionAction } from '../../execution/instructions/instruction.js';
 import { Field } from '../messages/field.js';
 import { FIELDS_OF } from '../messages/fillgate-names.js';
-import { STRATEGY_POSITION as POSITION } from '../messages/message-to-paste.js';
-import type { AlertAction } from '../../execution/instructions/instruction.js';
 import { TAG, compact } from '../messages/values.js';
 import type { BuilderChoices } from './builder.dto.js';
 
 export interface Draft {
-  action: AlertAction;
+  action: InstructionAction;
   inStrategy: boolean;
   fields: Record<string, unknown>;
   /** Fields that were chosen and that the action has no use for. */
@@ -37,7 +37,7 @@ export function draftOf(choices: BuilderChoices, src: string): Draft {
  * `src`, such as two partial closes in one bar. Nothing of unbounded length goes in, so that with a ticker of 32
  * characters the id stays within its limit.
  */
-function eventId(src: string, action: AlertAction, inStrategy: boolean, trade: Record<string, unknown>): string {
+function eventId(src: string, action: InstructionAction, inStrategy: boolean, trade: Record<string, unknown>): string {
   const digest = createHash('sha256')
     .update(JSON.stringify([action, trade]))
     .digest('hex')
@@ -49,7 +49,7 @@ function eventId(src: string, action: AlertAction, inStrategy: boolean, trade: R
   return [src, digest, '{{ticker}}', '{{interval}}', ...event].join('-');
 }
 
-function tradeFields(action: AlertAction, choices: BuilderChoices) {
+function tradeFields(action: InstructionAction, choices: BuilderChoices) {
   const { size, sl, tp, ladder, entry, portion, accounts } = choices;
   const chartSymbol = FIELDS_OF[action].includes('symbol') ? '{{exchange}}:{{ticker}}' : undefined;
   return {
@@ -74,7 +74,7 @@ function tradeFields(action: AlertAction, choices: BuilderChoices) {
   };
 }
 
-function sideOf(action: AlertAction, side: BuilderChoices['side']) {
+function sideOf(action: InstructionAction, side: BuilderChoices['side']) {
   if (action === 'open' || action === 'reverse') return side ?? 'buy';
   return action === 'strategy' || side === 'all' ? undefined : side;
 }

@@ -1,7 +1,7 @@
 /** What a message would do that its author may not expect. */
 import { sum } from '../../trading/grid.js';
+import { coversAll } from '../../trading/levels.js';
 import { FIELDS_OF } from '../messages/fillgate-names.js';
-import { coversAll } from '../../execution/planning/levels.js';
 import type { BuilderChoices } from './builder.dto.js';
 import type { Draft } from './draft.js';
 import { isContracts, isPlot, isPrice, placeholdersIn, sampleOf } from './placeholders.js';

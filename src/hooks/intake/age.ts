@@ -1,13 +1,14 @@
 import type { Firing } from '../../execution/instructions/firing.js';
-import { mayEnter, type Message } from '../../execution/instructions/instruction.js';
-import { verdict, type Verdict } from '../../execution/planning/reasons.js';
+import { mayEnter } from '../../execution/instructions/instruction.js';
+import { verdict, type Verdict } from '../../execution/instructions/reasons.js';
+import type { Message } from '../messages/message.js';
 
 const MAX_AHEAD_MS = 60_000;
 
 export interface Timing {
-  firing: Omit<Firing, 'alert'>;
+  firing: Omit<Firing, 'id'>;
   enterByMs: number;
-  /** Only an alert that may enter can be. */
+  /** Why it is too old to open anything. Never set for an exit. */
   stale?: Verdict;
 }
 

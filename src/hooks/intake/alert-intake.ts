@@ -1,5 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Clock } from '../../clock/clock.js';
+import { ExecutionService } from '../../execution/execution.service.js';
+import { onlyEnters } from '../../execution/instructions/instruction.js';
 import { Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
@@ -8,16 +10,14 @@ import { Events } from '../../platform/events.js';
 import { Log } from '../../platform/log.js';
 import { sha256 } from '../../platform/secrets.js';
 import { Timings } from '../../platform/timings.js';
-import { DeliveryQueue } from '../../execution/deliveries/delivery-queue.js';
 import { ALERT_STORED } from '../log/alert-events.js';
 import { alertHead } from '../log/alerts.dto.js';
-import { onlyEnters } from '../../execution/instructions/instruction.js';
 import { readMessage } from '../messages/read-message.js';
 import { Hook } from '../setup/hook.entity.js';
-import type { Arrival } from './arrival.js';
-import type { Entry } from './alert-rules.js';
-import { Ledger } from './alert-recorder.js';
-import { ProvedUrls, type UrlKey } from './proved-urls.js';
+import { AlertRecorder } from './alert-recorder.js';
+import type { RecordedAlert } from './alert-rules.js';
+import type { IncomingAlert } from './arrival.js';
+import { KnownUrls, type UrlKey } from './known-urls.js';
 import { RefusalNotices } from './refusal-notices.js';
 
 const MAX_WAITING_FOR_HOOK = 5000;
@@ -29,18 +29,18 @@ const MAX_BATCH_ROWS = 400;
 
 const TRADINGVIEW_ADDRESSES = ['52.89.214.238', '34.212.75.30', '54.218.53.128', '52.32.178.7'];
 
-interface Waiter extends Arrival {
+interface WaitingAlert extends IncomingAlert {
   address: string;
-  resolve(entry: Entry): void;
+  resolve(entry: RecordedAlert): void;
   reject(refusal: ApiError): void;
 }
 
-interface Line {
+interface UrlQueue {
   url: UrlKey;
   hook: string;
   secretHash: string;
   /** An alert stays here until it is answered. */
-  waiting: Waiter[];
+  waiting: WaitingAlert[];
 }
 
 export function noSuchUrl(): ApiError {
@@ -52,20 +52,20 @@ function notStored(): ApiError {
 }
 
 /**
- * Takes alerts from hooks' URLs. Each URL has one line and one transaction at a time, which keeps the order of arrival.
+ * Takes alerts from hooks' URLs. Each URL has one queue and one transaction at a time, which keeps the order of arrival.
  * Whatever gathers during a commit goes into the next one, so a burst costs few.
  */
 @Injectable()
 export class AlertIntake {
   private readonly hooks: Table<Hook>;
-  private readonly lines = new Map<UrlKey, Line>();
+  private readonly lines = new Map<UrlKey, UrlQueue>();
   private waitingCount = 0;
 
   constructor(
     db: Database,
-    private readonly urls: ProvedUrls,
-    private readonly ledger: Ledger,
-    private readonly queue: DeliveryQueue,
+    private readonly urls: KnownUrls,
+    private readonly recorder: AlertRecorder,
+    private readonly execution: ExecutionService,
     private readonly notices: RefusalNotices,
     private readonly timings: Timings,
     private readonly events: Events,
@@ -76,23 +76,23 @@ export class AlertIntake {
   }
 
   /** Resolves once the alert is committed, or counted as dropped. */
-  receive(hook: string, secret: string, text: string, address: string): Promise<Entry> {
+  receive(hook: string, secret: string, text: string, address: string): Promise<RecordedAlert> {
     const secretHash = sha256(secret);
     const url: UrlKey = `${hook} ${secretHash}`;
     const line = this.lines.get(url) ?? { url, hook, secretHash, waiting: [] };
     if (!this.hasRoom(line, text)) throw notStored();
 
-    // Made-up URLs take none of the room that hooks share.
+    // A URL that has never worked may be a guess, so its alerts do not count toward the limit that all hooks share.
     const share = this.urls.dialectOf(url) ? 1 : 0;
     this.waitingCount += share;
-    return new Promise<Entry>((resolve, reject) => {
+    return new Promise<RecordedAlert>((resolve, reject) => {
       line.waiting.push({ text, receivedMs: Clock.nowMs(), source: 'url', address, resolve, reject });
       if (!this.lines.has(url)) void this.drain(line);
     }).finally(() => (this.waitingCount -= share));
   }
 
-  /** Other hooks' floods leave a hook some room, and its own flood of junk or entries leaves room for its exits. */
-  private hasRoom({ url, waiting }: Line, text: string): boolean {
+  /** A flood on other hooks still leaves a hook a few places, and a flood on its own URL leaves places for its exits. */
+  private hasRoom({ url, waiting }: UrlQueue, text: string): boolean {
     const room = this.waitingCount < MAX_WAITING ? MAX_WAITING_FOR_HOOK : MIN_ROOM_FOR_HOOK;
     if (waiting.length < room) return true;
     const dialect = this.urls.dialectOf(url);
@@ -101,7 +101,7 @@ export class AlertIntake {
     return !('problem' in reading) && !onlyEnters(reading.message);
   }
 
-  private async drain(line: Line): Promise<void> {
+  private async drain(line: UrlQueue): Promise<void> {
     this.lines.set(line.url, line);
     while (line.waiting.length > 0) {
       const attempt = { givenUp: false };
@@ -119,28 +119,28 @@ export class AlertIntake {
     this.lines.delete(line.url);
   }
 
-  /** `results` are for the head of the line, in its order. */
+  /** `results` are for the head of the queue, in its order. */
   private async commit(
-    line: Line,
+    line: UrlQueue,
     attempt: { givenUp: boolean },
-  ): Promise<{ hook: Hook; results: (Entry | ApiError)[] }> {
+  ): Promise<{ hook: Hook; results: (RecordedAlert | ApiError)[] }> {
     if (!(await this.urls.isWorthATransaction(line.url))) throw noSuchUrl();
-    return this.ledger.transaction(async (manager, admit) => {
+    return this.recorder.transaction(async (manager, admit) => {
       const locking = 'WHERE id = ? AND secret_hash = ? FOR UPDATE';
       const [hook] = await this.hooks.select(locking, [line.hook, line.secretHash], manager);
       this.urls.note(line.url, hook);
       if (!hook) throw noSuchUrl();
 
       const batch = line.waiting.slice(0, Math.ceil(MAX_BATCH_ROWS / (hook.targets.length + 1)));
-      const welcome = batch.filter(({ address }) => !hook.tvIpsOnly || TRADINGVIEW_ADDRESSES.includes(address));
-      const admitted = await admit(hook, welcome);
+      const allowed = batch.filter(({ address }) => !hook.tvIpsOnly || TRADINGVIEW_ADDRESSES.includes(address));
+      const admitted = await admit(hook, allowed);
       // Its senders were told that it is not stored.
       if (attempt.givenUp) throw notStored();
-      return { hook, results: batch.map((waiter) => admitted[welcome.indexOf(waiter)] ?? shutOut()) };
+      return { hook, results: batch.map((waiter) => admitted[allowed.indexOf(waiter)] ?? forbiddenAddress()) };
     });
   }
 
-  private answer(hook: Hook, batch: Waiter[], results: (Entry | ApiError)[]): void {
+  private answer(hook: Hook, batch: WaitingAlert[], results: (RecordedAlert | ApiError)[]): void {
     for (const [index, result] of results.entries()) {
       if (result instanceof ApiError) {
         batch[index]?.reject(result);
@@ -158,11 +158,11 @@ export class AlertIntake {
         this.events.publish(ALERT_STORED, { accounts, alert: alertHead(result.alert) });
       }
     }
-    this.queue.wakeFor(results.flatMap((result) => (result instanceof ApiError ? [] : result.deliveries)));
+    this.execution.wake(results.flatMap((result) => (result instanceof ApiError ? [] : result.deliveries)));
   }
 }
 
-function shutOut(): ApiError {
+function forbiddenAddress(): ApiError {
   return new ApiError(
     'forbidden_address',
     "tvIpsOnly is on, and the sender's address is not TradingView's. Behind a proxy or a tunnel, set TRUST_PROXY.",

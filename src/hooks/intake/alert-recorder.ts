@@ -2,52 +2,51 @@ import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
+import { ExecutionService } from '../../execution/execution.service.js';
+import { scopeOf } from '../../execution/instructions/scope.js';
+import { OwnershipStore } from '../../execution/lanes/ownership-store.js';
+import type { Lane } from '../../execution/lanes/ownership.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { ApiError } from '../../platform/errors.js';
 import { firstIdAt, idsAfter } from '../../platform/ids.js';
-import { Delivery } from '../../execution/deliveries/delivery.entity.js';
-import { BookStore } from '../../execution/lanes/lane-store.js';
-import { isOpen, type Lane } from '../../execution/lanes/lanes.js';
-import { scopeOf } from '../../execution/instructions/scope.js';
 import { Alert } from '../log/alert.entity.js';
 import { countDropped, spend } from '../log/allowance.js';
 import { LogAllowances } from '../log/log-allowances.js';
 import { Hook } from '../setup/hook.entity.js';
-import { examine, type Arrival, type Meter, type Usable } from './arrival.js';
 import {
-  Judge,
+  AlertRules,
   NO_USAGE,
   doesNothing,
   exitCeiling,
-  type Earlier,
-  type Entry,
-  type IdMaker,
-  type Ruling,
+  type AlertOutcome,
+  type EarlierAlert,
+  type RecordedAlert,
 } from './alert-rules.js';
-import { Meters, type Reservation } from './meters.js';
+import { examine, type Counter, type IncomingAlert, type UsableAlert } from './arrival.js';
+import type { IdMaker } from './fan-out.js';
+import { QuotaCounters, type Reservation } from './quota-counters.js';
 
 const EARLIER = 'SELECT id, state, tag, ticker, claim, digest, received_at AS receivedAt FROM alerts';
-const COUNTED: Record<Meter, string> = { entry: 'entries', exit: 'exits', test: 'tests' };
+const COUNTED: Record<Counter, string> = { entry: 'entries', exit: 'exits', test: 'tests' };
 
 /** For each arrival, what was written or why nothing was. */
-type Admit = (hook: Hook, arrivals: Arrival[]) => Promise<(Entry | ApiError)[]>;
+type Admit = (hook: Hook, arrivals: IncomingAlert[]) => Promise<(RecordedAlert | ApiError)[]>;
 
-/** Judges alerts and writes them down. Its caller holds the hook's lock, so nothing can come between the two. */
+/** Applies a hook's rules to alerts and stores them with their deliveries. Its caller holds the hook's lock meanwhile. */
 @Injectable()
-export class Ledger {
+export class AlertRecorder {
   private readonly alerts: Table<Alert>;
-  private readonly deliveries: Table<Delivery>;
 
   constructor(
     private readonly db: Database,
-    private readonly meters: Meters,
+    private readonly counters: QuotaCounters,
     private readonly allowances: LogAllowances,
-    private readonly books: BookStore,
+    private readonly ownerships: OwnershipStore,
     private readonly audit: AuditService,
+    private readonly execution: ExecutionService,
   ) {
     this.alerts = db.table(Alert);
-    this.deliveries = db.table(Delivery);
   }
 
   /** The quota is counted outside MySQL, so a transaction that fails has to give back what its alerts took. */
@@ -66,56 +65,55 @@ export class Ledger {
   private async admit(
     manager: EntityManager,
     hook: Hook,
-    arrivals: Arrival[],
+    arrivals: IncomingAlert[],
     reserved: Promise<Reservation>[],
   ): ReturnType<Admit> {
     const examined = arrivals.map((arrival) => examine(hook, arrival));
-    const usable = examined.filter((each): each is Usable => !('problem' in each));
-    const reserving = this.meters.reserve(
+    const usable = examined.filter((each): each is UsableAlert => !('problem' in each));
+    const reserving = this.counters.reserve(
       hook.id,
-      usable.flatMap(({ meter }) => meter ?? []),
+      usable.flatMap(({ counter }) => counter ?? []),
     );
     reserved.push(reserving);
-    const [{ earlier, nextId }, reservation] = await Promise.all([this.recall(manager, hook, usable), reserving]);
+    const [{ earlier, nextId }, reservation] = await Promise.all([this.readEarlier(manager, hook, usable), reserving]);
 
     const isFlooded = Math.max(reservation.used.entry, reservation.used.exit) + usable.length > exitCeiling(hook);
     const mayMissExits = usable.length > 0 && (isFlooded || hook.status === 'paused');
     const open = mayMissExits ? await this.openLanes(manager, hook) : [];
-    const judge = new Judge(hook, earlier, reservation.used, nextId, open);
-    const rulings = examined.map((each) => judge.rule(each));
-    reservation.keepOnly(judge.spent);
-    await this.write(manager, await this.fitIntoLog(manager, hook, rulings));
+    const rules = new AlertRules(hook, earlier, reservation.used, nextId, open);
+    const outcomes = examined.map((each) => rules.apply(each));
+    reservation.keepOnly(rules.spent);
+    await this.write(manager, await this.fitIntoLog(manager, hook, outcomes));
 
-    if (judge.status !== hook.status) await this.switchHook(manager, hook, judge.status);
+    if (rules.status !== hook.status) await this.switchHook(manager, hook, rules.status);
 
-    return rulings.map((ruling) => {
-      if ('alert' in ruling) return ruling;
-      const retryAfterS = Math.max(1, Math.ceil(reservation.resetsInMs[ruling.over] / 1000));
-      const message = `The hook has had its ${ruling.limit} ${COUNTED[ruling.over]} this minute, so the alert was not stored.`;
+    return outcomes.map((outcome) => {
+      if ('alert' in outcome) return outcome;
+      const retryAfterS = Math.max(1, Math.ceil(reservation.resetsInMs[outcome.over] / 1000));
+      const message = `The hook has had its ${outcome.limit} ${COUNTED[outcome.over]} this minute, so the alert was not stored.`;
       return new ApiError('rate_limited', `${message} Send fewer, or raise the hook's quota.`, { retryAfterS });
     });
   }
 
   private async openLanes(manager: EntityManager, { id, workspaceId }: Hook): Promise<Lane[]> {
-    const books = await this.books.openIn(workspaceId, manager);
-    return books.flatMap(({ book }) => book.lanes.filter((lane) => lane.hook === id && isOpen(lane)));
+    return (await this.ownerships.openLanesIn(workspaceId, manager)).filter(({ owner }) => owner.id === id);
   }
 
-  /** The entries to write. Those that do nothing and find no room are marked as dropped, and counted. */
-  private async fitIntoLog(manager: EntityManager, hook: Hook, rulings: Ruling[]): Promise<Entry[]> {
-    const entries = rulings.filter((ruling) => 'alert' in ruling);
-    const idle = entries.filter(doesNothing);
-    if (idle.length === 0 && entries.length === rulings.length) return entries;
+  /** The alerts to store. Those that do nothing and find no room are marked as dropped, and counted. */
+  private async fitIntoLog(manager: EntityManager, hook: Hook, outcomes: AlertOutcome[]): Promise<RecordedAlert[]> {
+    const recorded = outcomes.filter((outcome) => 'alert' in outcome);
+    const idle = recorded.filter(doesNothing);
+    if (idle.length === 0 && recorded.length === outcomes.length) return recorded;
 
     return this.allowances.use(manager, { hookId: hook.id, stage: 'arrival' }, (allowance) => {
       const now = Clock.now();
-      for (const entry of idle) {
-        const { raw, originalId } = entry.alert;
+      for (const each of idle) {
+        const { raw, originalId } = each.alert;
         const lacksOriginal = idle.some(({ alert, dropped }) => dropped && alert.id === originalId);
-        if (lacksOriginal || !spend(allowance, Buffer.byteLength(raw), now)) entry.dropped = true;
+        if (lacksOriginal || !spend(allowance, Buffer.byteLength(raw), now)) each.dropped = true;
       }
-      const kept = entries.filter(({ dropped }) => !dropped);
-      countDropped(allowance, rulings.length - kept.length, now);
+      const kept = recorded.filter(({ dropped }) => !dropped);
+      countDropped(allowance, outcomes.length - kept.length, now);
       return kept;
     });
   }
@@ -130,8 +128,12 @@ export class Ledger {
     await this.audit.record({ kind: 'hook', id }, { action, workspace: workspaceId, subject: id }, manager);
   }
 
-  /** In one statement: the earlier alerts that bear on `coming`, and the hook's last, which new ids must be above. */
-  async recall(manager: EntityManager, hook: Hook, coming: Usable[]): Promise<{ earlier: Earlier[]; nextId: IdMaker }> {
+  /** Reads the stored alerts that `coming` could repeat, and the hook's newest, since new ids must sort after it. */
+  async readEarlier(
+    manager: EntityManager,
+    hook: Hook,
+    coming: UsableAlert[],
+  ): Promise<{ earlier: EarlierAlert[]; nextId: IdMaker }> {
     const parts = [`(${EARLIER} FORCE INDEX (alerts_by_hook) WHERE hook_id = ? ORDER BY id DESC LIMIT 1)`];
     const parameters: unknown[] = [hook.id];
 
@@ -141,9 +143,11 @@ export class Ledger {
       parameters.push(hook.id, claims);
     }
 
-    const nameless = hook.repeatWindowS > 0 ? coming.filter(({ claim }) => claim === undefined) : [];
-    const sinceMs = Math.min(...nameless.map(({ receivedMs }) => receivedMs)) - hook.repeatWindowS * 1000;
-    const lanes = new Map(nameless.map(({ message }) => scopeOf(message)).map((lane) => [JSON.stringify(lane), lane]));
+    const withoutEventId = hook.repeatWindowS > 0 ? coming.filter(({ claim }) => claim === undefined) : [];
+    const sinceMs = Math.min(...withoutEventId.map(({ receivedMs }) => receivedMs)) - hook.repeatWindowS * 1000;
+    const lanes = new Map(
+      withoutEventId.map(({ message }) => scopeOf(message)).map((lane) => [JSON.stringify(lane), lane]),
+    );
     for (const { tag, ticker } of lanes.values()) {
       // Null stands for all, on either side.
       parts.push(`(${EARLIER} FORCE INDEX (alerts_by_state) WHERE hook_id = ? AND state = 'accepted' AND id > ?
@@ -151,18 +155,18 @@ export class Ledger {
       parameters.push(hook.id, firstIdAt('alr', new Date(sinceMs)), tag, ticker);
     }
 
-    const earlier = await manager.query<Earlier[]>(parts.join(' UNION ALL '), parameters);
+    const earlier = await manager.query<EarlierAlert[]>(parts.join(' UNION ALL '), parameters);
     earlier.sort((a, b) => (a.id < b.id ? 1 : -1));
     return { earlier, nextId: idsAfter(earlier[0]?.id) };
   }
 
-  async write(manager: EntityManager, entries: Entry[]): Promise<void> {
+  async write(manager: EntityManager, recorded: RecordedAlert[]): Promise<void> {
     await this.alerts.insertAll(
-      entries.map(({ alert }) => alert),
+      recorded.map(({ alert }) => alert),
       manager,
     );
-    await this.deliveries.insertAll(
-      entries.flatMap(({ deliveries }) => deliveries),
+    await this.execution.submit(
+      recorded.flatMap(({ deliveries }) => deliveries),
       manager,
     );
   }

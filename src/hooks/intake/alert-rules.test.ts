@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { idsAfter } from '../../platform/ids.js';
 import { timingOf } from './age.js';
+import { AlertRules } from './alert-rules.js';
 import { examine } from './arrival.js';
-import { Judge } from './alert-rules.js';
 
 const NOW_MS = Date.UTC(2027, 2, 2);
 const BUY = { action: 'open', symbol: 'EURUSD', side: 'buy' };
@@ -19,26 +19,26 @@ const HOOK = {
 };
 
 /** What becomes of messages that arrive as one batch. */
-function rulings(messages: object[], used = {}, open = []) {
-  const judge = new Judge(HOOK, [], { entry: 0, exit: 0, test: 0, ...used }, idsAfter(undefined), open);
+function outcomes(messages: object[], used = {}, open = []) {
+  const rules = new AlertRules(HOOK, [], { entry: 0, exit: 0, test: 0, ...used }, idsAfter(undefined), open);
   return messages.map((message) => {
-    const ruling = judge.rule(examine(HOOK, { text: JSON.stringify(message), receivedMs: NOW_MS, source: 'url' }));
-    return ruling.over
+    const outcome = rules.apply(examine(HOOK, { text: JSON.stringify(message), receivedMs: NOW_MS, source: 'url' }));
+    return outcome.over
       ? 'over'
-      : (ruling.alert.reason ?? ruling.deliveries[0].job.barred?.reason ?? ruling.alert.state);
+      : (outcome.alert.reason ?? outcome.deliveries[0].job.barred?.reason ?? outcome.alert.state);
   });
 }
 
 describe('within one batch', () => {
   it('finds repeats', () => {
     const named = { ...CLOSE, event_id: 'a' };
-    expect(rulings([named, named, { ...named, side: 'buy' }])).toEqual(['accepted', 'duplicate', 'conflict']);
-    expect(rulings([BUY, BUY, CLOSE, BUY])).toEqual(['accepted', 'duplicate', 'accepted', 'accepted']);
+    expect(outcomes([named, named, { ...named, side: 'buy' }])).toEqual(['accepted', 'duplicate', 'conflict']);
+    expect(outcomes([BUY, BUY, CLOSE, BUY])).toEqual(['accepted', 'duplicate', 'accepted', 'accepted']);
   });
 
   it('counts entries, and leaves free the id of one that is over', () => {
     const [a, b] = ['a', 'b'].map((event_id) => ({ ...BUY, event_id }));
-    expect(rulings([a, a, b, b], { entry: 1 })).toEqual(['accepted', 'duplicate', 'over', 'over']);
+    expect(outcomes([a, a, b, b], { entry: 1 })).toEqual(['accepted', 'duplicate', 'over', 'over']);
   });
 });
 
@@ -48,19 +48,19 @@ describe('over the quota', () => {
   it("a strategy's flip only closes, and its reduction is an exit", () => {
     const flip = strategy({ from: 'long', from_size: 1, to: 'short', size: 1 });
     const reduction = strategy({ from: 'long', from_size: 2, to: 'long', size: 1 });
-    expect(rulings([flip, reduction], { entry: 2 })).toEqual(['quota', 'accepted']);
+    expect(outcomes([flip, reduction], { entry: 2 })).toEqual(['quota', 'accepted']);
   });
 
   it('exits have a ceiling of their own, and the kill switch has none', () => {
     const messages = [CLOSE, { action: 'close_all' }, { action: 'kill_switch' }];
-    expect(rulings(messages, { entry: 1e6, exit: 5999 })).toEqual(['accepted', 'over', 'accepted']);
+    expect(outcomes(messages, { entry: 1e6, exit: 5999 })).toEqual(['accepted', 'over', 'accepted']);
   });
 
   it('that ceiling holds back no exit of a lane that is open', () => {
     const open = [{ tag: '', symbol: 'EURUSD.m', chartNames: ['FX:EURUSD'] }];
     const others = [{ ...CLOSE, tag: 'other' }, { ...CLOSE, symbol: 'GBPUSD' }, BUY];
     const exits = [CLOSE, { action: 'close_all' }, { ...BUY, action: 'reverse' }];
-    expect(rulings([...others, ...exits], { entry: 1e6, exit: 1e6 }, open)).toEqual([
+    expect(outcomes([...others, ...exits], { entry: 1e6, exit: 1e6 }, open)).toEqual([
       'over',
       'over',
       'over',

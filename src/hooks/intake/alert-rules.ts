@@ -1,27 +1,25 @@
 /** Decides what becomes of each alert, given those before it. It does no I/O. */
 import type { Delivery } from '../../execution/deliveries/delivery.entity.js';
-import { newDelivery } from '../../execution/deliveries/new-delivery.js';
-import type { Lane } from '../../execution/lanes/lanes.js';
-import { overlap } from '../../execution/lanes/marks.js';
+import { mayEnter, onlyEnters } from '../../execution/instructions/instruction.js';
+import { verdict, type Verdict } from '../../execution/instructions/reasons.js';
 import { laneTicker, scopeOf } from '../../execution/instructions/scope.js';
-import type { Alert } from '../log/alert.entity.js';
-import { mayEnter, onlyEnters, type Message } from '../../execution/instructions/instruction.js';
-import type { Target } from '../../execution/instructions/settings.js';
+import { overlap } from '../../execution/lanes/marks.js';
+import type { Lane } from '../../execution/lanes/ownership.js';
 import { refuseUnreadable } from '../../execution/planning/entry-plan.js';
-import type { Job } from '../../execution/planning/job.js';
-import { verdict, type Verdict } from '../../execution/planning/reasons.js';
+import type { Alert } from '../log/alert.entity.js';
+import { isSwitch, type Message } from '../messages/message.js';
 import type { Hook } from '../setup/hook.entity.js';
-import { isSwitch, type Meter, type Unusable, type Usable } from './arrival.js';
+import type { Counter, UnusableAlert, UsableAlert } from './arrival.js';
+import { fanOut, type IdMaker } from './fan-out.js';
 
 /** Exits get at least this many a minute, and ten for each entry of the quota. */
 const MIN_EXIT_CEILING = 6000;
 
-export type Earlier = Pick<Alert, 'id' | 'state' | 'tag' | 'ticker' | 'claim' | 'digest' | 'receivedAt'>;
-export type Usage = Record<Meter, number>;
+export type EarlierAlert = Pick<Alert, 'id' | 'state' | 'tag' | 'ticker' | 'claim' | 'digest' | 'receivedAt'>;
+export type Usage = Record<Counter, number>;
 export const NO_USAGE: Readonly<Usage> = { entry: 0, exit: 0, test: 0 };
-export type IdMaker = (prefix: 'alr' | 'dlv') => string;
 
-export interface Entry {
+export interface RecordedAlert {
   alert: Alert;
   deliveries: Delivery[];
   /** It trades nothing, and the log had no room for it. */
@@ -31,20 +29,21 @@ export interface Entry {
 }
 
 /** An alert that is over a limit is not stored, so sending it again later is no repeat. */
-export type Ruling = Entry | { over: Meter; limit: number };
+export type AlertOutcome = RecordedAlert | { over: Counter; limit: number };
 
-type Finding = Pick<Alert, 'state'> & Partial<Pick<Alert, 'reason' | 'message' | 'claim' | 'originalId'>>;
+type AlertFinding = Pick<Alert, 'state'> & Partial<Pick<Alert, 'reason' | 'message' | 'claim' | 'originalId'>>;
 
-export class Judge {
-  /** How much of each meter its rulings have used. */
+/** The rules of one hook, applied to a batch of alerts in their order. Each alert counts against those after it. */
+export class AlertRules {
+  /** How much of each quota its alerts have used. */
   readonly spent: Usage = { ...NO_USAGE };
-  /** The hook's, as its rulings have left it. */
+  /** The hook's status, which an alert can halt or resume. */
   status: Hook['status'];
 
-  /** `earlier`, newest first, has the holders of the event ids to come and the last accepted alerts of their lanes. */
+  /** `earlier`, newest first, are the stored alerts that the batch could repeat: by event id, or as the last of a lane. */
   constructor(
     private readonly hook: Hook,
-    private readonly earlier: Earlier[],
+    private readonly earlier: EarlierAlert[],
     private readonly used: Usage,
     private readonly nextId: IdMaker,
     /** The hook's open lanes. They matter only while it is paused, or near its ceiling on exits. */
@@ -53,13 +52,13 @@ export class Judge {
     this.status = hook.status;
   }
 
-  rule(arrival: Usable | Unusable): Ruling {
+  apply(arrival: UsableAlert | UnusableAlert): AlertOutcome {
     if ('problem' in arrival)
       return this.log(arrival, { state: 'refused', reason: 'invalid', message: arrival.problem });
-    const { dry, stale, meter } = arrival;
+    const { dry, stale, counter } = arrival;
     if (!dry && this.status === 'paused') {
       const entry = this.log(arrival, { state: 'paused', message: 'The hook is paused, so nothing was done.' });
-      return this.isWayOut(arrival) ? { ...entry, missedExit: true } : entry;
+      return this.closesOpenLane(arrival) ? { ...entry, missedExit: true } : entry;
     }
     const repeat = dry ? undefined : this.findRepeat(arrival);
     if (repeat) return this.log(arrival, repeat);
@@ -70,13 +69,13 @@ export class Judge {
     }
 
     let barred = stale ?? this.refuseEntryOf(arrival.message);
-    if (meter) {
+    if (counter) {
       const { quota } = this.hook;
-      const count = this.used[meter] + this.spent[meter];
+      const count = this.used[counter] + this.spent[counter];
       const limit = dry || onlyEnters(arrival.message) ? quota : exitCeiling(this.hook);
-      if (count >= limit && !this.isWayOut(arrival)) return { over: meter, limit };
-      if (meter === 'entry' && count >= quota) barred = overQuota(quota);
-      this.spent[meter]++;
+      if (count >= limit && !this.closesOpenLane(arrival)) return { over: counter, limit };
+      if (counter === 'entry' && count >= quota) barred = overQuota(quota);
+      this.spent[counter]++;
     }
     const switched = statusAfter(arrival.message);
     if (switched && !dry) this.status = switched;
@@ -86,7 +85,7 @@ export class Judge {
     const job = {
       hook: this.hook.id,
       message: arrival.message,
-      firing: { ...arrival.firing, alert: alert.id },
+      firing: { ...arrival.firing, id: alert.id },
       enterByMs: arrival.enterByMs,
       ...(barred && { barred }),
       ...(dry && { dry }),
@@ -95,7 +94,8 @@ export class Judge {
     return { alert, deliveries: fanOut(job, arrival.targets, this.nextId) };
   }
 
-  private isWayOut({ dry, message }: Usable): boolean {
+  /** Whether it closes or changes something that the hook holds. */
+  private closesOpenLane({ dry, message }: UsableAlert): boolean {
     const { tag, ticker } = scopeOf(message);
     const isAbout = (lane: Lane) =>
       overlap(tag, lane.tag) && [lane.symbol, ...lane.chartNames].some((name) => overlap(ticker, laneTicker(name)));
@@ -108,7 +108,7 @@ export class Judge {
     return this.status === 'halted' ? HALTED : refuseUnreadable(message);
   }
 
-  private findRepeat({ claim, takesEventId, digest, message, receivedMs }: Usable): Finding | undefined {
+  private findRepeat({ claim, takesEventId, digest, message, receivedMs }: UsableAlert): AlertFinding | undefined {
     if (claim) {
       const holder = this.earlier.find((alert) => alert.claim === claim);
       if (!holder) return undefined;
@@ -131,7 +131,7 @@ export class Judge {
     return { state: 'refused', reason: 'duplicate', originalId: last.id, message: why };
   }
 
-  private log(arrival: Usable | Unusable, finding: Finding): Entry {
+  private log(arrival: UsableAlert | UnusableAlert, finding: AlertFinding): RecordedAlert {
     const { source, raw, message: parsed = null } = arrival;
     const { state, reason = null, message = null, claim = null, originalId = null } = finding;
     const alert: Alert = {
@@ -176,7 +176,7 @@ function statusAfter(message: Message): keyof typeof SWITCHED | undefined {
 }
 
 /** A halt or a resume is always logged, or the one after it could pass for a repeat of the one before. */
-export function doesNothing({ alert: { state, parsed }, deliveries }: Entry): boolean {
+export function doesNothing({ alert: { state, parsed }, deliveries }: RecordedAlert): boolean {
   const switches = state === 'accepted' && parsed !== null && isSwitch(parsed);
   return !switches && deliveries.every(({ dueAt }) => dueAt === null);
 }
@@ -190,11 +190,4 @@ function overQuota(quota: number): Verdict {
     'quota',
     `The hook has had its ${quota} entries this minute, so nothing is opened. Closing goes ahead.`,
   );
-}
-
-/** An account takes its deliveries in the order of their ids, so these come from the same source as the alert's. */
-export function fanOut(job: Omit<Job, 'settings'>, targets: Target[], nextId: IdMaker): Delivery[] {
-  // Each delivery holds a copy of the message, which need not name all the other accounts.
-  const shared = { ...job, message: { ...job.message, accounts: undefined } };
-  return targets.map((target) => Object.assign(newDelivery(shared, target), { id: nextId('dlv') }));
 }

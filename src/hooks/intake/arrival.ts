@@ -1,12 +1,12 @@
 /** What can be said of an alert from its text and its hook alone. */
+import { mayEnter, onlyEnters } from '../../execution/instructions/instruction.js';
 import { isRecord } from '../../platform/api/validate.js';
 import { ApiError } from '../../platform/errors.js';
 import { sha256 } from '../../platform/secrets.js';
-import { SWITCH_ACTIONS, mayEnter, onlyEnters, type Message } from '../../execution/instructions/instruction.js';
+import { isSwitch, type Message } from '../messages/message.js';
 import { readMessage, redactSecrets } from '../messages/read-message.js';
-import type { Target } from '../../execution/instructions/settings.js';
 import { maskHookSecrets } from '../setup/hook-url.js';
-import type { Hook } from '../setup/hook.entity.js';
+import type { Hook, Target } from '../setup/hook.entity.js';
 import { findTarget } from '../setup/targets.js';
 import { timingOf, type Timing } from './age.js';
 
@@ -16,40 +16,41 @@ export function tooLong(): ApiError {
   return new ApiError('payload_too_large', `An alert's message has at most ${MAX_ALERT_BYTES / 1024} KB.`);
 }
 
-export interface Arrival {
+export interface IncomingAlert {
   text: string;
   receivedMs: number;
   source: 'url' | 'test';
 }
 
-/** What is counted by the minute, each apart from the others. */
-export type Meter = 'entry' | 'exit' | 'test';
+/** The kinds of alert that have a quota of their own for each minute. */
+export type Counter = 'entry' | 'exit' | 'test';
 
-interface Logged extends Omit<Arrival, 'text'> {
+interface Logged extends Omit<IncomingAlert, 'text'> {
   raw: string;
 }
 
-export interface Unusable extends Logged {
+export interface UnusableAlert extends Logged {
   problem: string;
   message?: Message;
 }
 
-export interface Usable extends Logged, Timing {
+export interface UsableAlert extends Logged, Timing {
   message: Message;
   targets: Target[];
   /** What the trader should know although the alert goes ahead. */
   note?: string;
   dry: boolean;
   /** Undefined for what no limit applies to. */
-  meter?: Meter;
-  /** Its event id, as it is stored. */
+  counter?: Counter;
+  /** The hash of its event id. Only one of a hook's alerts can hold it. */
   claim?: string;
   /** Its format has event ids, whether or not it has one. */
   takesEventId: boolean;
+  /** Equal for two alerts that say the same. */
   digest: string;
 }
 
-export function examine(hook: Hook, { text: body, receivedMs, source }: Arrival): Usable | Unusable {
+export function examine(hook: Hook, { text: body, receivedMs, source }: IncomingAlert): UsableAlert | UnusableAlert {
   const text = maskHookSecrets(body);
   const logged = { raw: redactSecrets(text, hook.format), receivedMs, source };
   const reading = readMessage(text, hook);
@@ -71,7 +72,7 @@ export function examine(hook: Hook, { text: body, receivedMs, source }: Arrival)
     targets,
     note,
     dry,
-    meter: dry ? 'test' : meterOf(message, timing),
+    counter: dry ? 'test' : counterOf(message, timing),
     claim: eventId === undefined ? undefined : sha256(`event ${eventId}`),
     takesEventId: hook.format === 'fillgate' && text.trim().startsWith('{'),
     digest: sha256(
@@ -80,12 +81,7 @@ export function examine(hook: Hook, { text: body, receivedMs, source }: Arrival)
   };
 }
 
-/** It halts or resumes the hook, and goes to no account. */
-export function isSwitch(message: Message): boolean {
-  return SWITCH_ACTIONS.some((action) => action === message.action);
-}
-
-function meterOf(message: Message, { stale }: Timing): Meter | undefined {
+function counterOf(message: Message, { stale }: Timing): Counter | undefined {
   if (message.action === 'kill_switch') return undefined;
   return mayEnter(message) && !stale ? 'entry' : 'exit';
 }

@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Clock } from '../../clock/clock.js';
+import { ExecutionService } from '../../execution/execution.service.js';
 import { ApiError } from '../../platform/errors.js';
-import { DeliveryQueue } from '../../execution/deliveries/delivery-queue.js';
 import { AlertLog } from '../log/alert-log.service.js';
 import { alertView, type AlertView } from '../log/alerts.dto.js';
 import { lockHook } from '../setup/hook-lock.js';
+import { AlertRecorder } from './alert-recorder.js';
 import { MAX_ALERT_BYTES, tooLong } from './arrival.js';
-import { Ledger } from './alert-recorder.js';
 
 const WAIT_MS = 10_000;
 const FIRST_PAUSE_MS = 10;
@@ -15,8 +15,8 @@ const LONGEST_PAUSE_MS = 250;
 @Injectable()
 export class DryRuns {
   constructor(
-    private readonly ledger: Ledger,
-    private readonly queue: DeliveryQueue,
+    private readonly recorder: AlertRecorder,
+    private readonly execution: ExecutionService,
     private readonly log: AlertLog,
   ) {}
 
@@ -24,12 +24,12 @@ export class DryRuns {
   async run(hook: string, text: string): Promise<AlertView> {
     if (Buffer.byteLength(text) > MAX_ALERT_BYTES) throw tooLong();
     const receivedMs = Clock.nowMs();
-    const [entry] = await this.ledger.transaction(async (manager, admit) =>
+    const [entry] = await this.recorder.transaction(async (manager, admit) =>
       admit(await lockHook(manager, hook), [{ text, receivedMs, source: 'test' }]),
     );
-    if (!entry || entry instanceof ApiError) throw entry ?? new Error('The test alert was not judged.');
+    if (!entry || entry instanceof ApiError) throw entry ?? new Error('The test alert was not recorded.');
     if (entry.dropped) return alertView(entry.alert, entry.deliveries);
-    this.queue.wakeFor(entry.deliveries);
+    this.execution.wake(entry.deliveries);
 
     for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
       const alert = await this.log.view(hook, entry.alert.id);

@@ -1,9 +1,9 @@
 /** Finds every sending of one alert: the first, its resends, and resends of those. */
-import { In, type EntityManager } from 'typeorm';
-import { Delivery } from '../../execution/deliveries/delivery.entity.js';
+import type { EntityManager } from 'typeorm';
+import type { Delivery } from '../../execution/deliveries/delivery.entity.js';
 import type { RequestReports } from '../../orders/requests/request-reports.js';
 import type { Alert } from '../log/alert.entity.js';
-import type { Attempt } from './resend-rules.js';
+import type { ResendAttempt } from './resend-rules.js';
 
 type Link = Pick<Alert, 'id' | 'source' | 'originalId'>;
 
@@ -46,13 +46,8 @@ export async function withNewerSendings(
 export async function attemptsOf(
   manager: EntityManager,
   requests: RequestReports,
-  { alerts }: Sendings,
-  accounts: string[],
-): Promise<Attempt[]> {
-  const deliveries = await manager.find(Delivery, {
-    where: { alertId: In(alerts), accountId: In(accounts) },
-    order: { id: 'ASC' },
-  });
+  deliveries: readonly Delivery[],
+): Promise<ResendAttempt[]> {
   const executed = await requests.succeededAmong(
     deliveries.flatMap(({ progress }) => progress.requests),
     manager,

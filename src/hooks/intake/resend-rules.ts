@@ -1,11 +1,11 @@
-import { ApiError } from '../../platform/errors.js';
 import type { Delivery } from '../../execution/deliveries/delivery.entity.js';
-import { mayEnter, type Message } from '../../execution/instructions/instruction.js';
-import type { Target } from '../../execution/instructions/settings.js';
-import type { Hook } from '../setup/hook.entity.js';
-import type { Entry } from './alert-rules.js';
+import { mayEnter } from '../../execution/instructions/instruction.js';
+import { ApiError } from '../../platform/errors.js';
+import type { Message } from '../messages/message.js';
+import type { Hook, Target } from '../setup/hook.entity.js';
+import type { RecordedAlert } from './alert-rules.js';
 
-export interface Attempt extends Pick<Delivery, 'alertId' | 'accountId' | 'state' | 'reason' | 'dueAt'> {
+export interface ResendAttempt extends Pick<Delivery, 'instructionId' | 'accountId' | 'state' | 'reason' | 'dueAt'> {
   /** Whether any of its requests has executed. One that was presumed lost can do so after the delivery has failed. */
   hasTraded: boolean;
 }
@@ -16,8 +16,8 @@ export interface Attempt extends Pick<Delivery, 'alertId' | 'accountId' | 'state
  */
 export function messageToResend(
   hook: Hook,
-  { alert, deliveries }: Entry,
-  attempts: Attempt[],
+  { alert, deliveries }: RecordedAlert,
+  attempts: ResendAttempt[],
   targets: Target[],
   nowMs: number,
 ): Message {
@@ -39,9 +39,9 @@ export function messageToResend(
 }
 
 /** An alert trades at most once on an account, however often it is sent again. */
-function refuseIfItMayHaveTraded(attempt: Attempt, asked: string): void {
-  const { alertId, accountId: account, state, reason, dueAt, hasTraded } = attempt;
-  const delivery = `${alertId === asked ? 'Its delivery' : 'Another sending of this alert'} to ${account}`;
+function refuseIfItMayHaveTraded(attempt: ResendAttempt, asked: string): void {
+  const { instructionId, accountId: account, state, reason, dueAt, hasTraded } = attempt;
+  const delivery = `${instructionId === asked ? 'Its delivery' : 'Another sending of this alert'} to ${account}`;
   if (dueAt !== null) throw refusal('unfinished', `${delivery} is ${state}. Wait until it finishes.`, account);
   if (state === 'done')
     throw refusal('already_done', `${delivery} was done. Sending it again would trade twice.`, account);

@@ -2,20 +2,21 @@ import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
+import { DeliveryLog } from '../../execution/deliveries/delivery-log.js';
+import { ExecutionService } from '../../execution/execution.service.js';
 import { RequestReports } from '../../orders/requests/request-reports.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
 import { sha256 } from '../../platform/secrets.js';
-import { DeliveryQueue } from '../../execution/deliveries/delivery-queue.js';
 import { AlertLog } from '../log/alert-log.service.js';
 import { Alert } from '../log/alert.entity.js';
 import { lockHook } from '../setup/hook-lock.js';
 import { findTarget, requireTarget } from '../setup/targets.js';
 import { timingOf } from './age.js';
+import { AlertRecorder } from './alert-recorder.js';
 import type { Resend, ResentAlert } from './by-hand.dto.js';
-import { fanOut } from './alert-rules.js';
-import { Ledger } from './alert-recorder.js';
+import { fanOut } from './fan-out.js';
 import { attemptsOf, findSendings, withNewerSendings } from './resend-history.js';
 import { messageToResend } from './resend-rules.js';
 
@@ -28,8 +29,9 @@ export class Resends {
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly log: AlertLog,
-    private readonly ledger: Ledger,
-    private readonly queue: DeliveryQueue,
+    private readonly deliveries: DeliveryLog,
+    private readonly recorder: AlertRecorder,
+    private readonly execution: ExecutionService,
   ) {}
 
   async resend(actor: Actor, hookId: string, asked: Resend): Promise<ResentAlert> {
@@ -49,10 +51,12 @@ export class Resends {
 
       const receivedAt = Clock.now();
       const targets = accounts.map((account) => requireTarget(hook.targets, account));
-      const attempts = await attemptsOf(manager, this.requests, await withNewerSendings(manager, known), accounts);
+      const { alerts } = await withNewerSendings(manager, known);
+      const sent = (await this.deliveries.of(alerts, manager)).filter(({ accountId }) => accounts.includes(accountId));
+      const attempts = await attemptsOf(manager, this.requests, sent);
       const parsed = messageToResend(hook, original, attempts, targets, receivedAt.getTime());
       const { firing, enterByMs } = timingOf(parsed, receivedAt.getTime(), hook.maxAgeS);
-      const { nextId } = await this.ledger.recall(manager, hook, []);
+      const { nextId } = await this.recorder.readEarlier(manager, hook, []);
       const [id, { raw, tag, ticker, id: originalId }] = [nextId('alr'), original.alert];
       const resent: Alert = {
         id,
@@ -70,15 +74,15 @@ export class Resends {
         originalId,
         receivedAt,
       };
-      const job = { hook: hookId, message: parsed, firing: { ...firing, alert: id }, enterByMs };
+      const job = { hook: hookId, message: parsed, firing: { ...firing, id }, enterByMs };
       const entry = { alert: resent, deliveries: fanOut(job, targets, nextId) };
 
-      await this.ledger.write(manager, [entry]);
+      await this.recorder.write(manager, [entry]);
       const change = { action: 'hook.resend', workspace: hook.workspaceId, subject: hookId };
       await this.audit.record(actor, { ...change, details: { alert: id, original: originalId, accounts } }, manager);
       return { ...entry, replayed: false };
     });
-    this.queue.wakeFor(deliveries);
+    this.execution.wake(deliveries);
     return { ...(await this.log.view(hookId, alert.id)), replayed };
   }
 

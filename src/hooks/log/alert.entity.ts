@@ -1,6 +1,6 @@
 import { Column, Entity, Index } from 'typeorm';
 import { IdColumn, JsonColumn, NULLABLE, PrimaryId, TextColumn, TimeColumn } from '../../platform/database/columns.js';
-import type { Message } from '../../execution/instructions/instruction.js';
+import type { Message } from '../messages/message.js';
 
 export const ALERT_STATES = ['accepted', 'refused', 'paused', 'test'] as const;
 export type AlertState = (typeof ALERT_STATES)[number];
@@ -30,7 +30,7 @@ export class Alert {
   @Column('text') raw!: string;
   /** Null if it could not be read. */
   @JsonColumn(NULLABLE) parsed!: Message | null;
-  /** Its lanes. Null stands for all. */
+  /** With `ticker`, the lanes that it is about. Null stands for all. */
   @TextColumn(16, NULLABLE) tag!: string | null;
   @TextColumn(128, NULLABLE) ticker!: string | null;
 

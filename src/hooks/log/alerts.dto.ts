@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { IsoTime, choice, count, line, pageOf, paging } from '../../platform/api/fields.js';
 import { DELIVERY_STATES, type Delivery } from '../../execution/deliveries/delivery.entity.js';
-import { ALERT_ACTIONS, SWITCH_ACTIONS } from '../../execution/instructions/instruction.js';
-import { DELIVERY_REASONS } from '../../execution/planning/reasons.js';
+import { INSTRUCTION_ACTIONS } from '../../execution/instructions/instruction.js';
+import { DELIVERY_REASONS } from '../../execution/instructions/reasons.js';
+import { IsoTime, choice, count, line, pageOf, paging } from '../../platform/api/fields.js';
+import { SWITCH_ACTIONS } from '../messages/message.js';
 import { targetName } from '../setup/targets.dto.js';
 import { ALERT_REASONS, ALERT_SOURCES, ALERT_STATES, type Alert } from './alert.entity.js';
 
@@ -34,7 +35,7 @@ const AlertHead = z.object({
   reason: z.enum(ALERT_REASONS).nullable(),
   message: z.string().nullable(),
   original: z.string().nullable().describe('The alert that it repeats, conflicts with or sends again.'),
-  action: z.enum([...ALERT_ACTIONS, ...SWITCH_ACTIONS]).nullable(),
+  action: z.enum([...INSTRUCTION_ACTIONS, ...SWITCH_ACTIONS]).nullable(),
   symbol: z.string().nullable(),
   tag: z.string().nullable(),
   event_id: z.string().nullable(),

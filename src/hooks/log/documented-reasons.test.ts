@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { DELIVERY_REASONS } from '../../execution/planning/reasons.js';
+import { DELIVERY_REASONS } from '../../execution/instructions/reasons.js';
 import { ALERT_REASONS } from './alert.entity.js';
 
 const sections = readFileSync(new URL('../../../docs/alerts.md', import.meta.url), 'utf8').split(/^#+ /m);

@@ -5,9 +5,9 @@ import { AmountColumn, IdColumn, NULLABLE, PrimaryId, TimeColumn } from '../../p
 @Entity('log_allowances')
 export class LogAllowance {
   @PrimaryId() hookId!: string;
-  /** When it turns out that an alert trades nothing. Apart, so that junk cannot push failed deliveries out of the log. */
+  /** Alerts that are refused on arrival have their own allowance, so that junk cannot push failed deliveries out of the log. */
   @PrimaryColumn('varchar', { length: 8 }) stage!: 'arrival' | 'outcome';
-  /** When all that has been used will have grown back. */
+  /** The allowance refills at a steady rate. This is when it will be full again. */
   @TimeColumn() wholeAt!: Date;
   /** The last alert whose outcome has been looked at. */
   @IdColumn(NULLABLE) reviewedTo!: string | null;

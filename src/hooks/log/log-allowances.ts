@@ -6,7 +6,7 @@ import type { Table } from '../../platform/database/table.js';
 import type { Dropped } from './alerts.dto.js';
 import { LogAllowance } from './log-allowance.entity.js';
 
-type Key = Pick<LogAllowance, 'hookId' | 'stage'>;
+type AllowanceKey = Pick<LogAllowance, 'hookId' | 'stage'>;
 
 @Injectable()
 export class LogAllowances {
@@ -19,7 +19,7 @@ export class LogAllowances {
   /** Stores what `work` makes of the allowance. Nobody else can change it until the transaction ends. */
   async use<Result>(
     manager: EntityManager,
-    key: Key,
+    key: AllowanceKey,
     work: (allowance: LogAllowance) => Result | Promise<Result>,
   ): Promise<Result> {
     const allowance = await this.lock(manager, key);
@@ -36,7 +36,7 @@ export class LogAllowances {
     return { count: all?.count ?? 0, last_at: all?.lastAt?.toISOString() ?? null };
   }
 
-  private async lock(manager: EntityManager, key: Key): Promise<LogAllowance> {
+  private async lock(manager: EntityManager, key: AllowanceKey): Promise<LogAllowance> {
     const locking = 'WHERE hook_id = ? AND stage = ? FOR UPDATE';
     const [found] = await this.table.select(locking, [key.hookId, key.stage], manager);
     if (found) return found;

@@ -1,6 +1,7 @@
+import { nearest } from '../../market/spelling.js';
 import { readIsoTimeMs } from '../../platform/api/iso-time.js';
 import { isRecord } from '../../platform/api/validate.js';
-import { DECIMAL_COMMA, NoValue, UNFILLED, didYouMean, listed, nearest, quoted, refuse } from './problem.js';
+import { DECIMAL_COMMA, NoValue, UNFILLED, didYouMean, listed, quoted, refuse } from './problem.js';
 
 const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 /** No price, distance or size lies outside these, and decimal arithmetic slows down far beyond them. */

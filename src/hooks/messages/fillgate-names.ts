@@ -1,15 +1,16 @@
 /** Which fields each action of the `fillgate` format takes, and what to say of one that it does not. */
+import type { InstructionAction } from '../../execution/instructions/instruction.js';
+import { nearest } from '../../market/spelling.js';
 import type { Field } from './field.js';
 import { mayBeShareToClose } from './lookalikes.js';
-import type { AlertAction } from '../../execution/instructions/instruction.js';
-import { didYouMean, ifReadable, listed, nearest, quoted, refuse } from './problem.js';
+import { didYouMean, ifReadable, listed, quoted, refuse } from './problem.js';
 
 const COMMON = ['action', 'event_id', 'sent_at', 'source_seq', 'src', 'accounts', 'comment', 'test', 'price'];
 export const PROTECTION = ['sl', 'tp', 'trailing', 'break_even'];
 const OPENING = ['lots', 'risk', ...PROTECTION, 'tag', 'max_age', 'slippage'];
 
 /** What each action takes beside the common fields. */
-export const FIELDS_OF: Record<AlertAction, readonly string[]> = {
+export const FIELDS_OF: Record<InstructionAction, readonly string[]> = {
   open: ['symbol', 'side', 'entry', ...OPENING],
   reverse: ['symbol', 'side', ...OPENING],
   close: ['symbol', 'side', 'portion', 'tag', 'slippage'],
@@ -55,14 +56,14 @@ export function refuseUnknownNames(alert: Field): void {
   if (unknown !== undefined) refuseUnknown(unknown, meantBy(unknown));
 }
 
-export function refuseStrayNames(alert: Field, action: AlertAction): void {
+export function refuseStrayNames(alert: Field, action: InstructionAction): void {
   refuseUnknownNames(alert);
   const [stray] = strayNames(alert, action);
   if (stray !== undefined) refuseStray(stray, action);
 }
 
 /** Templates often give every alert the same fields, so an exit passes over those that cannot change what it closes. */
-export function refuseNamesOfExit(alert: Field, action: AlertAction): void {
+export function refuseNamesOfExit(alert: Field, action: InstructionAction): void {
   for (const name of strayNames(alert, action)) {
     const meant = meantOnExit(alert, name, action);
     // The message has the proper field too, so this one is an extra and not a slip.
@@ -81,7 +82,7 @@ export function refuseNamesOfExit(alert: Field, action: AlertAction): void {
 }
 
 /** Goes by the value too: `"text":"Exit"` is no slip for `test`, and `"type":"buy"` names a side. */
-function meantOnExit(alert: Field, name: string, action: AlertAction): string {
+function meantOnExit(alert: Field, name: string, action: InstructionAction): string {
   const field = alert.member(name);
   const namesSide = /side|type|position/i.test(name) && SIDE_WORDS.some((side) => field.says(side));
   if (namesSide && FIELDS_OF[action].includes('side')) return 'side';
@@ -90,7 +91,7 @@ function meantOnExit(alert: Field, name: string, action: AlertAction): string {
   return meant === 'test' && ifReadable(() => field.flag()) === undefined ? '' : meant;
 }
 
-function strayNames(alert: Field, action: AlertAction): string[] {
+function strayNames(alert: Field, action: InstructionAction): string[] {
   return alert.memberNames.filter((name) => !FIELDS_OF[action].includes(name) && !COMMON.includes(name));
 }
 
@@ -98,6 +99,6 @@ function refuseUnknown(name: string, meant: string | undefined): never {
   refuse(`Unknown field ${quoted(name)}.${didYouMean(meant) || ` The fields are: ${listed(KNOWN)}.`}`);
 }
 
-function refuseStray(name: string, action: AlertAction): never {
+function refuseStray(name: string, action: InstructionAction): never {
   refuse(`The action ${action} does not take \`${name}\`. It takes: ${listed([...FIELDS_OF[action], ...COMMON])}.`);
 }

@@ -1,18 +1,10 @@
 /** The fields of a `fillgate` message that are objects. */
+import type { PendingEntry, Portion, Stance, StatedPosition } from '../../execution/instructions/instruction.js';
+import type { BreakEven, Trailing } from '../../trading/exit-rules.js';
 import { sum } from '../../trading/grid.js';
+import { LEVEL_UNITS, type Level, type Rung } from '../../trading/levels.js';
+import type { Size } from '../../trading/sizing.js';
 import { Field } from './field.js';
-import {
-  LEVEL_UNITS,
-  type BreakEven,
-  type Level,
-  type PendingEntry,
-  type Portion,
-  type Rung,
-  type Size,
-  type Stance,
-  type StatedPosition,
-  type Trailing,
-} from '../../execution/instructions/instruction.js';
 import { ifReadable } from './problem.js';
 import { MAX_EXPIRY_S, MAX_RUNGS, compact, levelIn, portionIn, sizeIn } from './values.js';
 

@@ -1,19 +1,19 @@
 /** The `fillgate` format: docs/alert-messages.md. */
+import * as parts from './fillgate-parts.js';
+import {
+  INSTRUCTION_ACTIONS,
+  MAX_AGE_LIMIT_S,
+  mayEnter,
+  type InstructionAction,
+  type ModifyInstruction,
+  type OpenInstruction,
+  type Protection,
+  type StrategyInstruction,
+} from '../../execution/instructions/instruction.js';
 import type { Side } from '../../trading/vocabulary.js';
 import type { Field } from './field.js';
 import { PROTECTION, refuseNamesOfExit, refuseStrayNames, refuseUnknownNames } from './fillgate-names.js';
-import * as parts from './fillgate-parts.js';
-import {
-  ALERT_ACTIONS,
-  MAX_AGE_LIMIT_S,
-  mayEnter,
-  type AlertAction,
-  type Message,
-  type ModifyMessage,
-  type OpenMessage,
-  type Protection,
-  type StrategyMessage,
-} from '../../execution/instructions/instruction.js';
+import type { Message } from './message.js';
 import { NoValue, Problem, ifReadable, listed, orUnreadable, refuse } from './problem.js';
 import {
   MAX_ACCOUNTS,
@@ -30,14 +30,14 @@ import {
 const MAX_SLIPPAGE_POINTS = 100_000;
 
 /** Runs a read, and decides what a refusal of it means. */
-type Attempt = <Value>(read: () => Value) => Value | undefined;
-const required: Attempt = (read) => read();
+type FieldReader = <Value>(read: () => Value) => Value | undefined;
+const required: FieldReader = (read) => read();
 
 /** `strict` holds an exit to the same rules as an entry, for a message whose author is there to mend it. */
 export function readFillgate(alert: Field, strict = false): Message {
   const field = alert.member('action');
   if (!field.given) refuseUnknownNames(alert);
-  const action = field.word(ALERT_ACTIONS);
+  const action = field.word(INSTRUCTION_ACTIONS);
   const exit = !strict && isExit(action, alert);
   if (exit) refuseNamesOfExit(alert, action);
   else refuseStrayNames(alert, action);
@@ -45,14 +45,14 @@ export function readFillgate(alert: Field, strict = false): Message {
 }
 
 /** Whether it can only close or cancel. Such an alert is never refused for a field that it can do without. */
-function isExit(action: AlertAction, alert: Field): boolean {
+function isExit(action: InstructionAction, alert: Field): boolean {
   if (action !== 'strategy') return action !== 'open' && action !== 'reverse' && action !== 'modify';
   const position = ifReadable(() => parts.readPosition(alert.member('position')));
-  return position !== undefined && !mayEnter({ action, symbol: '', position });
+  return position !== undefined && !mayEnter({ action, position });
 }
 
 /** `dispensable` reads the fields that do not say what is traded. */
-function readEnvelope(alert: Field, action: AlertAction, dispensable: Attempt) {
+function readEnvelope(alert: Field, action: InstructionAction, dispensable: FieldReader) {
   const extra = <Value>(name: string, read: (field: Field) => Value) =>
     dispensable(() => alert.member(name).optional(read));
   const isPartial = action === 'close' && alert.member('portion').given;
@@ -88,7 +88,7 @@ function readAccounts(accounts: Field): string[] {
   return names.map((name) => name.text(64));
 }
 
-function readTrade(action: AlertAction, alert: Field): Message {
+function readTrade(action: InstructionAction, alert: Field): Message {
   const [symbol, side] = [alert.member('symbol'), alert.member('side')];
   switch (action) {
     case 'open':
@@ -130,7 +130,7 @@ function readSideOrAll(side: Field): Side | undefined {
   return side.says('all') ? undefined : side.optional(readSide);
 }
 
-function readOpening(alert: Field, attempt = required): Pick<OpenMessage, 'size' | 'maxAgeS' | keyof Protection> {
+function readOpening(alert: Field, attempt = required): Pick<OpenInstruction, 'size' | 'maxAgeS' | keyof Protection> {
   const member = <Value>(name: string, read: (field: Field) => Value) =>
     attempt(() => alert.member(name).optional(read));
   const sl = member('sl', parts.readLevel);
@@ -149,8 +149,8 @@ function readOpening(alert: Field, attempt = required): Pick<OpenMessage, 'size'
   };
 }
 
-function readStrategy(alert: Field): StrategyMessage {
-  const message: StrategyMessage = {
+function readStrategy(alert: Field): StrategyInstruction {
+  const message: StrategyInstruction = {
     action: 'strategy',
     symbol: readSymbol(alert.member('symbol')),
     position: parts.readPosition(alert.member('position')),
@@ -163,7 +163,7 @@ function readStrategy(alert: Field): StrategyMessage {
   return { ...message, ...opening };
 }
 
-function readModify(alert: Field): ModifyMessage {
+function readModify(alert: Field): ModifyInstruction {
   const change = <Value>(name: string, read: (field: Field) => Value) =>
     alert.member(name).optional((field) => (field.says('clear') ? ('clear' as const) : read(field)));
   const subject = { symbol: readSymbol(alert.member('symbol')), side: readSideOrAll(alert.member('side')) };

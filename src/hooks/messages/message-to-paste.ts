@@ -1,11 +1,12 @@
 /** For an alert that is written for some other bridge, or for none: the `fillgate` messages to paste in its place. */
+import { INSTRUCTION_ACTIONS } from '../../execution/instructions/instruction.js';
+import { nearest } from '../../market/spelling.js';
 import type { Side } from '../../trading/vocabulary.js';
 import { Field } from './field.js';
 import { meantBy } from './fillgate-names.js';
 import { readFillgate } from './fillgate.js';
 import { lookalikeOf } from './lookalikes.js';
-import { ALERT_ACTIONS } from '../../execution/instructions/instruction.js';
-import { ifReadable, isPlainWord, listed, nearest, quoted } from './problem.js';
+import { ifReadable, isPlainWord, listed, quoted } from './problem.js';
 
 export const STRATEGY_POSITION = {
   from: '{{strategy.prev_market_position}}',
@@ -28,7 +29,7 @@ const MAX_COPIED_LOTS = 100;
 const WORTH_NAMING = [...COPIED, 'risk', 'trailing', 'break_even', 'portion', 'entry', 'accounts'];
 const MAX_NAMED = 3;
 
-interface Command {
+interface PastedCommand {
   closes: boolean;
   side?: Side;
 }
@@ -36,7 +37,7 @@ interface Command {
 /** Whether it reads as an order to buy, sell or exit, and its action is neither one of ours nor a slip for one. */
 export function isForeignOrder(alert: Field): boolean {
   const { value } = alert.member('action');
-  return !(typeof value === 'string' && nearest(value, ALERT_ACTIONS)) && commandIn(alert) !== undefined;
+  return !(typeof value === 'string' && nearest(value, INSTRUCTION_ACTIONS)) && commandIn(alert) !== undefined;
 }
 
 /** With no `alert`, the messages are for a buy. */
@@ -66,7 +67,7 @@ export function messagesToPaste(alert = new Field('', {})): string {
   return `For an indicator, paste ${JSON.stringify(indicator)} For a strategy, paste ${JSON.stringify(strategy)}${lacking}`;
 }
 
-function commandIn(alert: Field): Command | undefined {
+function commandIn(alert: Field): PastedCommand | undefined {
   const matches = COMMAND_FIELDS.map((name) => alert.member(name).value).map((value) =>
     typeof value === 'string' ? COMMAND.exec(value.trim()) : null,
   );

@@ -1,12 +1,13 @@
 /** What each of PineConnector's commands asks for, apart from its parameters. */
+import type { ModifyInstruction, OpenInstruction, Portion } from '../../execution/instructions/instruction.js';
 import type { Side } from '../../trading/vocabulary.js';
-import type { ModifyMessage, OpenMessage, Portion, SwitchMessage } from '../../execution/instructions/instruction.js';
+import type { SwitchMessage } from './message.js';
 
-export type Command =
-  | { action: 'open'; side: Side; pending?: 'limit' | 'stop'; first?: OpenMessage['first'] }
+export type PineCommand =
+  | { action: 'open'; side: Side; pending?: 'limit' | 'stop'; first?: OpenInstruction['first'] }
   | { action: 'close'; side?: Side; portion?: Portion['kind'] }
   | { action: 'cancel'; side: Side }
-  | { action: 'modify'; side: Side; only: ModifyMessage['only'] }
+  | { action: 'modify'; side: Side; only: ModifyInstruction['only'] }
   | { action: 'close_all'; halts?: true }
   | { action: SwitchMessage['action'] };
 
@@ -21,7 +22,7 @@ const CLOSED_FIRST: { long: string; short: string; close: Side[] }[] = [
   { long: 'closelongshort', short: 'cls', close: ['buy', 'sell'] },
 ];
 
-function* commands(): Generator<[string, Command]> {
+function* commands(): Generator<[string, PineCommand]> {
   yield ['closeall', { action: 'close_all' }];
   yield ['closealleaoff', { action: 'close_all', halts: true }];
   yield ['eaoff', { action: 'halt' }];
@@ -49,4 +50,4 @@ function* commands(): Generator<[string, Command]> {
   }
 }
 
-export const COMMANDS: ReadonlyMap<string, Command> = new Map(commands());
+export const COMMANDS: ReadonlyMap<string, PineCommand> = new Map(commands());

@@ -1,8 +1,9 @@
 /** Takes `LicenseID,command,symbol,key=value,...` apart. No refusal repeats the licence id or any value. */
+import { nearest } from '../../market/spelling.js';
 import { Field } from './field.js';
 import { lookalikeOfName } from './lookalikes.js';
-import { COMMANDS, type Command } from './pineconnector-commands.js';
-import { DECIMAL_COMMA, UNFILLED, didYouMean, nearest, quoted, refuse } from './problem.js';
+import { COMMANDS, type PineCommand } from './pineconnector-commands.js';
+import { DECIMAL_COMMA, UNFILLED, didYouMean, quoted, refuse } from './problem.js';
 
 /** The parameters that say one thing in different units. `legacy` ones leave the unit to the hook. */
 export const SIZES = {
@@ -45,8 +46,8 @@ const SHAPE = 'Write LicenseID,command,symbol and then any key=value, with comma
 /** A comma inside a quoted value does not end its part. */
 const PART = /,((?:[^,=]*=\s*"[^"]*")?[^,]*)/g;
 
-export interface Line {
-  command: Command;
+export interface PineLine {
+  command: PineCommand;
   symbol: Field;
   /** Refuses if a part that cannot be read may have been meant as this parameter. */
   parameter: (name: string) => Field;
@@ -64,7 +65,7 @@ interface Fault {
   isLevel?: boolean;
 }
 
-export function readLine(text: string): Line {
+export function readLine(text: string): PineLine {
   const parts = Array.from(`,${text}`.matchAll(PART), ([, part = '']) => part.trim());
   if (parts.some((part) => /[\r\n]/.test(part)))
     refuse('The message has more than one line. Send one command an alert.');
@@ -91,7 +92,7 @@ export function readLine(text: string): Line {
   };
 }
 
-function readCommand(typed: string): Command {
+function readCommand(typed: string): PineCommand {
   const name = typed.toLowerCase().replaceAll(' ', '');
   const command = COMMANDS.get(name);
   if (command) return structuredClone(command);

@@ -1,21 +1,20 @@
 /** PineConnector's messages, translated: docs/alert-formats.md. */
-import type { Field } from './field.js';
-import {
-  isRisk,
-  type LegacyUnits,
-  type Level,
-  type Message,
-  type ModifyMessage,
-  type OpenMessage,
-  type Portion,
-  type Protection,
+import type {
+  ModifyInstruction,
+  OpenInstruction,
+  Portion,
+  Protection,
 } from '../../execution/instructions/instruction.js';
-import type { Command } from './pineconnector-commands.js';
-import { ENTRIES, SIZES, STOPS, TARGETS, readLine, type Line } from './pineconnector-line.js';
+import type { Level } from '../../trading/levels.js';
+import { isRisk } from '../../trading/sizing.js';
+import type { Field } from './field.js';
+import type { LegacyUnits, Message } from './message.js';
+import type { PineCommand } from './pineconnector-commands.js';
+import { ENTRIES, SIZES, STOPS, TARGETS, readLine, type PineLine } from './pineconnector-line.js';
 import { Problem, listed, orUnreadable, refuse } from './problem.js';
 import { compact, levelIn, portionIn, readComment, readSignalPrice, readSymbol, sizeIn, tagFor } from './values.js';
 
-type OpenCommand = Command & { action: 'open' };
+type OpenCommand = PineCommand & { action: 'open' };
 
 export function readPineConnector(text: string, units: LegacyUnits): Message {
   const line = readLine(text);
@@ -32,7 +31,7 @@ export function readPineConnector(text: string, units: LegacyUnits): Message {
 }
 
 /** Scripts often add the same parameters to every command. A close or a cancel reads only those that it needs. */
-function readTrade(line: Line, units: LegacyUnits): Message {
+function readTrade(line: PineLine, units: LegacyUnits): Message {
   const { command } = line;
   switch (command.action) {
     case 'open': {
@@ -53,7 +52,7 @@ function readTrade(line: Line, units: LegacyUnits): Message {
   }
 }
 
-function readOpening(pending: OpenCommand['pending'], line: Line, units: LegacyUnits): Partial<OpenMessage> {
+function readOpening(pending: OpenCommand['pending'], line: PineLine, units: LegacyUnits): Partial<OpenInstruction> {
   line.requireAll();
   const sized = pick(line, SIZES) ?? refuse(`An entry needs a size: ${namesOf(SIZES)}.`);
   const size = sizeIn(unitOf(sized, units, 'risk'), sized.field);
@@ -70,7 +69,7 @@ function readOpening(pending: OpenCommand['pending'], line: Line, units: LegacyU
   return { ...opening, entry: { type: pending, at: readLevel(level, units, 'entry') } };
 }
 
-function readFilters(line: Line, units: LegacyUnits): Pick<OpenMessage, 'maxSpreadPips' | 'accountFilter'> {
+function readFilters(line: PineLine, units: LegacyUnits): Pick<OpenInstruction, 'maxSpreadPips' | 'accountFilter'> {
   const above = unlessZero(line.parameter('accfilter'))?.positive();
   return {
     maxSpreadPips: unlessZero(line.parameter('spread'))?.positive(),
@@ -78,7 +77,11 @@ function readFilters(line: Line, units: LegacyUnits): Pick<OpenMessage, 'maxSpre
   };
 }
 
-function readModify(command: Command & { action: 'modify' }, line: Line, units: LegacyUnits): ModifyMessage {
+function readModify(
+  command: PineCommand & { action: 'modify' },
+  line: PineLine,
+  units: LegacyUnits,
+): ModifyInstruction {
   const symbol = readSymbol(line.symbol);
   const ofPositions = command.only === 'positions';
   const why = 'cannot move an order here. Replace the order, with a command such as cancellongbuylimit.';
@@ -95,13 +98,13 @@ function readModify(command: Command & { action: 'modify' }, line: Line, units: 
 }
 
 /** Scripts add `price={{close}}` to market orders too. Any other entry level there is a mistake. */
-function readChartPrice(line: Line, units: LegacyUnits, why: string): number | undefined {
+function readChartPrice(line: PineLine, units: LegacyUnits, why: string): number | undefined {
   const level = pick(line, ENTRIES)?.field;
   if (level && level.name !== 'price=') level.refuse(why);
   return level && (units.entry ?? 'price') === 'price' ? readSignalPrice(level) : undefined;
 }
 
-function readPortion(kind: Portion['kind'] | undefined, line: Line, units: LegacyUnits): Portion | undefined {
+function readPortion(kind: Portion['kind'] | undefined, line: PineLine, units: LegacyUnits): Portion | undefined {
   const percent = line.parameter('pct');
   if (kind === 'percent') {
     if (percent.given) return portionIn(kind, percent);
@@ -119,7 +122,7 @@ function readPortion(kind: Portion['kind'] | undefined, line: Line, units: Legac
   return portionIn(kind, lots.field);
 }
 
-function readProtection(line: Line, units: LegacyUnits): Protection {
+function readProtection(line: PineLine, units: LegacyUnits): Protection {
   const level = (group: typeof STOPS | typeof TARGETS) => {
     const picked = pick(line, group);
     return picked && unlessZero(picked.field) && readLevel(picked, units, 'levels');
@@ -152,7 +155,7 @@ function readLevel(
   setting: 'levels' | 'entry',
 ): Level {
   const level = levelIn(unitOf(picked, units, setting), picked.field);
-  return picked.unit === 'legacy' ? { ...level, hookUnit: true } : level;
+  return picked.unit === 'legacy' ? { ...level, defaultUnit: true } : level;
 }
 
 interface Picked<Unit> {
@@ -161,7 +164,7 @@ interface Picked<Unit> {
 }
 
 /** The one parameter of a group that the message has. */
-function pick<const Unit>(line: Line, group: Record<string, Unit>): Picked<Unit> | undefined {
+function pick<const Unit>(line: PineLine, group: Record<string, Unit>): Picked<Unit> | undefined {
   const [first, second] = Object.entries(group)
     .map(([name, unit]) => ({ field: line.parameter(name), unit }))
     .filter(({ field }) => field.given);

@@ -1,5 +1,4 @@
 /** How a reader gives up on an alert, and how much of the alert it may repeat when it says why. */
-import { closest, distance } from 'fastest-levenshtein';
 
 export class Problem extends Error {}
 
@@ -44,22 +43,6 @@ export function quoted(name: string): string {
   return isPlainWord(name) ? `\`${name}\`` : '(its name is not a plain word)';
 }
 
-/** The known name that `typed` is likely a slip for. */
-export function nearest(typed: string, known: readonly string[]): string | undefined {
-  const folded = typed.trim().toLowerCase();
-  if (folded.length > 40) return undefined;
-  const slips = known.map((name) => name.toLowerCase()).filter((name) => isSlipFor(folded, name));
-  const best = slips.length > 0 ? closest(folded, slips) : undefined;
-  return known.find((name) => name.toLowerCase() === best);
-}
-
-function isSlipFor(typed: string, name: string): boolean {
-  const edits = distance(typed, name);
-  if (name.length > 4) return edits <= Math.max(2, name.length / 3);
-  // Two edits turn any short word into another, so here only swapped letters may take two.
-  return edits <= 1 || (edits === 2 && Array.from(typed).sort().join() === Array.from(name).sort().join());
-}
-
 export function didYouMean(name: string | undefined): string {
   return name ? ` Did you mean \`${name}\`?` : '';
 }
@@ -68,8 +51,9 @@ export function listed(names: readonly string[]): string {
   return names.join(', ');
 }
 
-export const UNFILLED =
-  'holds a {{placeholder}} that was not filled in. TradingView fills only the ones it knows, and none in the text of ' +
-  "a script's alert() call. In a test, put a real value in its place.";
+export const PLACEHOLDER_ADVICE =
+  "TradingView fills only the ones it knows, and none in the text of a script's alert() call. In a test, put a real " +
+  'value in its place.';
+export const UNFILLED = `holds a {{placeholder}} that was not filled in. ${PLACEHOLDER_ADVICE}`;
 export const DECIMAL_COMMA = 'has a comma in its number. Write decimals with a dot and no separators, such as 1234.5.';
 export const TYPOGRAPHIC_QUOTES = /[\u2018-\u201f\u00ab\u00bb\u2033\uff02]/;

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { fillWithSamples } from '../builder/placeholders.js';
 import { EXAMPLES, UNITS } from './examples.fixture.js';
-import { FORMATS } from '../../execution/instructions/instruction.js';
+import { FORMATS } from './message.js';
 import { readMessage, redactSecrets } from './read-message.js';
 
 const MAX_BYTES = 8192;

@@ -1,8 +1,9 @@
+import { INSTRUCTION_ACTIONS } from '../../execution/instructions/instruction.js';
 import type { Field } from './field.js';
 import { readFillgate } from './fillgate.js';
 import { readJsonObject } from './json.js';
 import { isForeignOrder, messagesToPaste } from './message-to-paste.js';
-import { ALERT_ACTIONS, type Format, type LegacyUnits, type Message, type Reading } from '../../execution/instructions/instruction.js';
+import type { Format, LegacyUnits, Message, Reading } from './message.js';
 import { readPineConnector } from './pineconnector.js';
 import { Problem, UNFILLED, refuse } from './problem.js';
 import { TRADERSPOST_ACTIONS, readTradersPost } from './traderspost.js';
@@ -63,7 +64,7 @@ function formatOf(alert: Field): Format | undefined {
   const action = alert.member('action');
   if (alert.member('ticker').given)
     return TRADERSPOST_ACTIONS.some((name) => action.says(name)) ? 'traderspost' : undefined;
-  return ALERT_ACTIONS.some((name) => action.says(name)) ? 'fillgate' : undefined;
+  return INSTRUCTION_ACTIONS.some((name) => action.says(name)) ? 'fillgate' : undefined;
 }
 
 /** Many bridges take a `ticker` and a buy or sell. Only a field that is TradersPost's alone points to its format. */

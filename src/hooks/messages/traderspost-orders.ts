@@ -1,14 +1,9 @@
 /** The size, the order and the levels of a TradersPost message. */
+import { MAX_AGE_LIMIT_S, type PendingEntry, type Protection } from '../../execution/instructions/instruction.js';
+import type { Trailing } from '../../trading/exit-rules.js';
+import type { Level } from '../../trading/levels.js';
+import { isRisk, type Size } from '../../trading/sizing.js';
 import type { Field } from './field.js';
-import {
-  MAX_AGE_LIMIT_S,
-  isRisk,
-  type Level,
-  type PendingEntry,
-  type Protection,
-  type Size,
-  type Trailing,
-} from '../../execution/instructions/instruction.js';
 import { refuse } from './problem.js';
 import { refuseGiven, refuseNamesOfEntry } from './traderspost-names.js';
 import { MAX_EXPIRY_S, compact, levelIn, sizeIn } from './values.js';

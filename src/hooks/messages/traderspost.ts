@@ -1,7 +1,13 @@
 /** TradersPost's messages, translated: docs/alert-formats.md. */
+import type {
+  CloseInstruction,
+  ModifyInstruction,
+  Portion,
+  ReverseInstruction,
+} from '../../execution/instructions/instruction.js';
 import type { Side } from '../../trading/vocabulary.js';
 import type { Field } from './field.js';
-import type { CloseMessage, Message, ModifyMessage, Portion, ReverseMessage } from '../../execution/instructions/instruction.js';
+import type { Message } from './message.js';
 import { NoValue, Problem, ifReadable, orUnreadable, refuse } from './problem.js';
 import { refuseGiven, refuseNamesOfExit } from './traderspost-names.js';
 import {
@@ -52,7 +58,7 @@ function readTrade(alert: Field): Message {
     return { ...closeOf(alert, symbol), side: held, portion: readPortion(alert), stillHolds: true };
   }
 
-  const entry: ReverseMessage = {
+  const entry: ReverseInstruction = {
     action: 'reverse',
     symbol,
     side: action,
@@ -78,12 +84,12 @@ function readCancelType(alert: Field, { action }: Message): Message['cancelType'
   return action === 'close' ? ifReadable(read) : read();
 }
 
-function closeOf(alert: Field, symbol: string): CloseMessage {
+function closeOf(alert: Field, symbol: string): CloseInstruction {
   refuseNamesOfExit(alert, []);
   return { action: 'close', symbol, cancelOrders: ifReadable(() => readCancel(alert)) === false ? undefined : true };
 }
 
-function readExit(alert: Field, symbol: string): CloseMessage | ModifyMessage {
+function readExit(alert: Field, symbol: string): CloseInstruction | ModifyInstruction {
   const sentiment = alert.member('sentiment');
   const stance = ifReadable(() => sentiment.optional(readSentiment));
   if (stance && stance !== 'flat') sentiment.refuse('cannot be long or short on an exit. Remove it.');
@@ -105,7 +111,7 @@ function readWaitingExit(
   alert: Field,
   type: Exclude<(typeof ORDER_TYPES)[number], 'market'>,
   portion: Portion | undefined,
-): Partial<ModifyMessage> {
+): Partial<ModifyInstruction> {
   if (type === 'stop_limit') refuse('`orderType` stop_limit is not supported on an exit. Use stop.');
   if (portion && (type !== 'limit' || portion.kind !== 'percent')) {
     const cure = type === 'limit' ? 'Give it as percent_of_position, or remove it' : 'Remove it';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { FORMATS } from '../../execution/instructions/instruction.js';
+import { FORMATS } from './message.js';
 import { readMessage, redactSecrets } from './read-message.js';
 
 const read = (text: string, format = 'fillgate') => readMessage(text, { format, units: {} });

@@ -1,7 +1,7 @@
 /** The message that TradingView itself writes into a strategy's alert. Every hook takes it. */
 import Big from 'big.js';
+import type { Stance, StrategyInstruction } from '../../execution/instructions/instruction.js';
 import { Field } from './field.js';
-import type { Stance, StrategyMessage } from '../../execution/instructions/instruction.js';
 import { refuse } from './problem.js';
 import { compact, readSymbol, tagFor } from './values.js';
 
@@ -18,7 +18,7 @@ export function isOrderFill(text: string): boolean {
 }
 
 /** Undefined for any other text. */
-export function readOrderFill(text: string): StrategyMessage | undefined {
+export function readOrderFill(text: string): StrategyInstruction | undefined {
   const parts = partsOf(text);
   if (!parts) return undefined;
   const [, title = '', action, contracts, ticker, size, rest] = parts;
@@ -31,7 +31,7 @@ export function readOrderFill(text: string): StrategyMessage | undefined {
   const before = withoutTail(side === 'buy' ? after.minus(ordered) : after.plus(ordered), ordered);
   // The inputs are left out of the tag, so that an alert made anew with other inputs finds its position.
   const name = title.replace(INPUTS, '').trim();
-  return compact<StrategyMessage>({
+  return compact<StrategyInstruction>({
     action: 'strategy',
     symbol: readSymbol(new Field('filled on', ticker)),
     position: {

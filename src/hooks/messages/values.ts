@@ -1,12 +1,14 @@
 /** The values that every format has, with their limits. */
 import { createHash } from 'node:crypto';
+import { MAX_SYMBOL_LENGTH, tickerOf } from '../../execution/instructions/chart-name.js';
+import type { Portion } from '../../execution/instructions/instruction.js';
 import { isBareDate } from '../../platform/api/iso-time.js';
+import type { Level } from '../../trading/levels.js';
+import type { Size } from '../../trading/sizing.js';
 import type { Field } from './field.js';
-import { tickerOf, type Level, type Portion, type Size } from '../../execution/instructions/instruction.js';
 import { ifReadable } from './problem.js';
 
 export const MAX_EVENT_ID_LENGTH = 128;
-export const MAX_SYMBOL_LENGTH = 128;
 export const MAX_ACCOUNTS = 100;
 export const MAX_RUNGS = 10;
 const MAX_COMMENT_LENGTH = 64;

@@ -1,4 +1,5 @@
 import { Entity, Index } from 'typeorm';
+import type { TradeSettings } from '../../execution/instructions/settings.js';
 import {
   CountColumn,
   FlagColumn,
@@ -11,8 +12,15 @@ import {
   TextColumn,
   TimeColumn,
 } from '../../platform/database/columns.js';
-import type { Format, LegacyUnits } from '../../execution/instructions/instruction.js';
-import type { Target } from '../../execution/instructions/settings.js';
+import type { Format, LegacyUnits } from '../messages/message.js';
+
+/** An account that trades a hook's alerts. */
+export interface Target {
+  account: string;
+  shortName: string | null;
+  enabled: boolean;
+  settings: TradeSettings;
+}
 
 export interface SecretMaker {
   /** The credential's kind and id. */
@@ -20,14 +28,14 @@ export interface SecretMaker {
   atMs: number;
 }
 
-/** A URL that takes alerts, and the accounts that trade them. It is one row, so that one lock holds all of it still. */
+/** A URL that takes alerts, and the accounts that trade them. It is one row, so that one lock covers all of its settings. */
 @Entity('hooks')
 @Index('hooks_by_workspace', ['workspaceId'])
 export class Hook {
   @PrimaryId() id!: string;
   @IdColumn() workspaceId!: string;
   @TextColumn(80) name!: string;
-  /** An alert has halted a hook's entries, and only a caller can pause it. A deleted hook stays, for its log. */
+  /** `halted` is set by an alert and stops entries; `paused` is set by a caller and stops all. A deleted hook stays, for its log. */
   @TextColumn(16) status!: 'active' | 'halted' | 'paused' | 'deleted';
   /** Why it opens nothing until a person rotates or keeps its URL. Apart from `status`, so that no resume ends it. */
   @TextColumn(500, NULLABLE) suspension!: string | null;

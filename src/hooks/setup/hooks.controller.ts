@@ -1,16 +1,16 @@
 import { Controller } from '@nestjs/common';
 import { z } from 'zod';
+import * as manuals from './hooks.tools.js';
 import { Confirmation } from '../../access/people/people.dto.js';
 import { SignInService } from '../../access/people/sign-in.service.js';
 import { Called, Endpoint, type Call } from '../../platform/api/endpoint.js';
-import { OwnedService } from '../../execution/lanes/owned.service.js';
+import { OwnedService } from '../owned/owned.service.js';
 import { MANAGE_HOOK, READ_HOOK, STEER_HOOK, type HookCall } from './hook-call.js';
 import { undeleted } from './hook-lock.js';
 import { HookUrls } from './hook-urls.service.js';
 import type { Hook } from './hook.entity.js';
 import { DeletedHook, HookLeavingOpen, HookUpdate, HookUrlView, HookView, NewHook, hookView } from './hooks.dto.js';
 import { HooksService } from './hooks.service.js';
-import * as manuals from './hooks.tools.js';
 import { NewTarget, OneTarget, TargetUpdate } from './targets.dto.js';
 import { requireTarget } from './targets.js';
 

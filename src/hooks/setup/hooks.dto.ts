@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { ACCOUNT_FIGURES, MAX_AGE_LIMIT_S } from '../../execution/instructions/instruction.js';
 import { IsoTime, choice, line } from '../../platform/api/fields.js';
-import { StaysOpen } from '../../execution/lanes/lane.views.js';
-import { ACCOUNT_FIGURES, FORMATS, LEGACY_SIZE_KINDS, MAX_AGE_LIMIT_S } from '../../execution/instructions/instruction.js';
+import { FORMATS, LEGACY_SIZE_KINDS } from '../messages/message.js';
+import { StaysOpen } from '../owned/lane.views.js';
 import type { Hook } from './hook.entity.js';
 import { NewTarget, TargetView, targetView } from './targets.dto.js';
 import { MAX_TARGETS } from './targets.js';

@@ -11,17 +11,16 @@ import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { isId, newId } from '../../platform/ids.js';
 import { isPaperOnly, isPerson, type Actor, type Principal } from '../../platform/principal.js';
-import type { Target } from '../../execution/instructions/settings.js';
 import { lockHook } from './hook-lock.js';
 import { HookUrls } from './hook-urls.service.js';
-import { Hook } from './hook.entity.js';
+import { Hook, type Target } from './hook.entity.js';
 import type { HookUpdate, NewHook } from './hooks.dto.js';
 import { withTargetAdded, withTargetChanged, type TargetChange } from './targets.js';
 import { UrlHolders } from './url-holders.service.js';
 
 const MAX_HOOKS_LISTED = 10_000;
 
-type Decision = (held: Hook, manager: EntityManager) => Partial<Hook> | Promise<Partial<Hook>>;
+type HookChange = (held: Hook, manager: EntityManager) => Partial<Hook> | Promise<Partial<Hook>>;
 
 @Injectable()
 export class HooksService {
@@ -107,7 +106,7 @@ export class HooksService {
   }
 
   delete(actor: Principal, hook: Hook): Promise<Hook> {
-    const erase: Decision = async (held, manager) => {
+    const erase: HookChange = async (held, manager) => {
       await this.holders.clear(manager, held);
       return { status: 'deleted', secretHash: null, sealedSecret: null };
     };
@@ -116,7 +115,7 @@ export class HooksService {
 
   async addTarget(actor: Principal, hook: Hook, asked: TargetChange): Promise<Hook> {
     await this.requireAccounts(hook.workspaceId, [asked.account]);
-    const add: Decision = async (held, manager) => {
+    const add: HookChange = async (held, manager) => {
       if (await this.anyIsMt5([asked], manager)) {
         if (isPaperOnly(actor, held.workspaceId)) throw paperOnlyRefusal();
         await this.holders.refuseIfShownForPaper(manager, held);
@@ -160,12 +159,12 @@ export class HooksService {
     actor: Principal,
     { id, workspaceId }: Hook,
     action: string,
-    decide: Decision,
+    decide: HookChange,
     details?: object,
   ): Promise<Hook> {
     return this.audit.commit(actor, { action, workspace: workspaceId, subject: id, details }, async (manager) => {
       const held = await lockHook(manager, id);
-      // The door has asked too, but a target can have been added since.
+      // The dispatcher has checked this too, but a target can have been added since.
       if (isPaperOnly(actor, workspaceId) && (await this.anyIsMt5(held.targets, manager))) throw paperOnlyRefusal();
       const changes = { ...(await decide(held, manager)), revision: held.revision + 1, updatedAt: Clock.now() };
       await manager.update(Hook, { id }, changes);

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { DEFAULT_MAX_LOTS, type TradeSettings } from '../../execution/instructions/settings.js';
 import { WireTicket, choice, line, ticket, wireTicket } from '../../platform/api/fields.js';
-import { SIZE_KINDS } from '../../execution/instructions/instruction.js';
-import { DEFAULT_MAX_LOTS, type Target, type TargetSettings } from '../../execution/instructions/settings.js';
+import { SIZE_KINDS } from '../../trading/sizing.js';
+import type { Target } from './hook.entity.js';
 
 const MAX_ALLOWED_SYMBOLS = 50;
 const MAX_RISK_PERCENT = 100;
@@ -13,7 +14,7 @@ const size = z
     kind: choice(['default', ...SIZE_KINDS]).describe("`default` is the symbol's minimum. A risk needs a stop."),
     value: amount.optional().describe("Lots, percent, or money in the account's currency."),
   })
-  .transform(({ kind, value }, context): NonNullable<TargetSettings['size']> => {
+  .transform(({ kind, value }, context): NonNullable<TradeSettings['size']> => {
     const refuse = (message: string) => {
       context.addIssue({ code: 'custom', path: ['value'], message });
       return z.NEVER;

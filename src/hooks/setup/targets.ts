@@ -1,6 +1,7 @@
 /** The rules of a hook's list of targets. */
+import type { TradeSettings } from '../../execution/instructions/settings.js';
 import { ApiError, invalid } from '../../platform/errors.js';
-import type { Target, TargetSettings } from '../../execution/instructions/settings.js';
+import type { Target } from './hook.entity.js';
 
 export const MAX_TARGETS = 200;
 
@@ -10,7 +11,7 @@ export interface TargetChange {
   shortName?: string | null;
   enabled?: boolean;
   /** Null removes a setting. */
-  settings?: { [Name in keyof TargetSettings]?: TargetSettings[Name] | null };
+  settings?: { [Name in keyof TradeSettings]?: TradeSettings[Name] | null };
 }
 
 /** By its account's id or its short name, in any letter case. */
@@ -46,6 +47,6 @@ function changed(target: Target, change: TargetChange, targets: readonly Target[
     throw new ApiError('already_exists', `${holder.account} has this shortName already. Choose another.`);
   }
   const merged = Object.entries({ ...target.settings, ...change.settings });
-  const settings: TargetSettings = Object.fromEntries(merged.filter(([, value]) => value !== null));
+  const settings: TradeSettings = Object.fromEntries(merged.filter(([, value]) => value !== null));
   return { account: target.account, shortName: shortName === '' ? null : shortName, enabled, settings };
 }

@@ -14,6 +14,7 @@ import { Competitions1798156800009 } from './migrations/1798156800009-competitio
 import { Repairs1798156800010 } from './migrations/1798156800010-repairs.js';
 import { Credentials1798156800011 } from './migrations/1798156800011-credentials.js';
 import { AlertIntake1798156800012 } from './migrations/1798156800012-alert-intake.js';
+import { Execution1798156800013 } from './migrations/1798156800013-execution.js';
 import { Scheduler1798156800014 } from './migrations/1798156800014-scheduler.js';
 import { DealCursors1798156800015 } from './migrations/1798156800015-deal-cursors.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
@@ -34,6 +35,7 @@ export const MIGRATIONS = [
   Repairs1798156800010,
   Credentials1798156800011,
   AlertIntake1798156800012,
+  Execution1798156800013,
   Scheduler1798156800014,
   DealCursors1798156800015,
 ];

@@ -67,18 +67,12 @@ export class Table<Row extends ObjectLiteral> {
 
   /** Makes all of the writes or, if any row is not as expected, none. It is one statement, whatever their tables. */
   async compareAndSet(...writes: Write[]): Promise<boolean> {
-    const set = writes.flatMap((write) => write.set);
-    const where = writes.flatMap((write) => write.where);
-    const tables = writes.map(({ table }) => table).join(', ');
-    const sql = `UPDATE ${tables} SET ${assignmentsOf(set)} WHERE ${where.map(([name]) => `${name} <=> ?`).join(' AND ')}`;
-    return (
-      (
-        await this.write(
-          sql,
-          [...set, ...where].map(([, value]) => value),
-        )
-      ).affectedRows > 0
-    );
+    return (await this.write(...updateOf(writes))).affectedRows > 0;
+  }
+
+  /** As part of a transaction. A deadlock rolls that back whole, so the statement is not run again. */
+  async compareAndSetIn(manager: EntityManager, writes: readonly Write[]): Promise<boolean> {
+    return (await manager.query<ResultSetHeader>(...updateOf(writes))).affectedRows > 0;
   }
 
   private assign(changes: Partial<Row>): { assignments: string; values: unknown[] } {
@@ -106,6 +100,14 @@ export class Table<Row extends ObjectLiteral> {
       }
     }
   }
+}
+
+function updateOf(writes: readonly Write[]): [sql: string, parameters: unknown[]] {
+  const set = writes.flatMap((write) => write.set);
+  const where = writes.flatMap((write) => write.where);
+  const tables = writes.map(({ table }) => table).join(', ');
+  const sql = `UPDATE ${tables} SET ${assignmentsOf(set)} WHERE ${where.map(([name]) => `${name} <=> ?`).join(' AND ')}`;
+  return [sql, [...set, ...where].map(([, value]) => value)];
 }
 
 function assignmentsOf(columns: readonly [string, unknown][]): string {

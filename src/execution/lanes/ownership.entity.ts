@@ -7,19 +7,19 @@ import {
   PrimaryId,
   TimeColumn,
 } from '../../platform/database/columns.js';
-import type { Book } from './lanes.js';
+import type { Ownership } from './ownership.js';
 
-/** All that hooks own on one account. It is one row, so that one compare-and-set keeps its lanes apart. */
+/** An account's lanes. Rules span lanes, so they share one row, which one compare-and-set can guard. */
 @Entity('lane_books')
 @Index('lane_books_by_workspace', ['workspaceId'])
 @Index('lane_books_to_look_at', ['lookAt'])
-export class StoredBook {
+export class StoredOwnership {
   @PrimaryId() accountId!: string;
   @IdColumn() workspaceId!: string;
-  @LongJsonColumn() book!: Book;
+  @LongJsonColumn() ownership!: Ownership;
   @CountColumn() version!: number;
   /** When its oldest holding was made. Requests since then are kept, as the lanes are worked out from them. */
   @TimeColumn(NULLABLE) openSince!: Date | null;
-  /** When the watcher is to look at it next. Null while it holds nothing. */
+  /** When `LaneUpkeep` is to compare it with the terminal next. Null while it holds nothing. */
   @TimeColumn(NULLABLE) lookAt!: Date | null;
 }

@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { MANAGE_ACCOUNT, READ_ACCOUNT, type AccountCall } from '../../accounts/account-call.js';
 import { Called, Endpoint } from '../../platform/api/endpoint.js';
-import { OwnedView, ownedView } from './lane.views.js';
+import { OwnedView } from './lane.views.js';
 import { ReleaseOwned, ReleasedView } from './owned.dto.js';
 import { OwnedService } from './owned.service.js';
 import { LIST_OWNED, RELEASE_OWNED } from './owned.tools.js';
@@ -11,8 +11,8 @@ export class OwnedController {
   constructor(private readonly owned: OwnedService) {}
 
   @Endpoint({ route: 'GET /v1/accounts/:account/owned', manual: LIST_OWNED, access: READ_ACCOUNT, output: OwnedView })
-  async list(@Called() { subject: account }: AccountCall) {
-    return ownedView(await this.owned.on(account));
+  list(@Called() { subject: account }: AccountCall) {
+    return this.owned.on(account);
   }
 
   @Endpoint({

@@ -1,13 +1,15 @@
 /** Lanes as callers see them. */
 import { z } from 'zod';
+import { rulesOf } from '../../execution/exit-plans/attachment.js';
+import type { ExitPlan } from '../../execution/exit-plans/exit-plan.entity.js';
+import type { CurrentLanes } from '../../execution/lanes.service.js';
+import type { Holding, Lane, LaneName } from '../../execution/lanes/ownership.js';
 import { PendingOrderView, PositionView, pendingOrderView, positionView } from '../../market/trade.views.js';
 import { WireTicket, wireTicket } from '../../platform/api/fields.js';
-import type { BrokerClock } from '../../trading/broker-time.js';
-import { isManaged, managementOf, type Holding, type Lane, type LaneName } from './lanes.js';
-import type { LiveLane } from './reconcile.js';
+import { hasRules } from '../../trading/exit-rules.js';
 
 const laneName = { hook: z.string(), tag: z.string().nullable(), symbol: z.string() };
-const nameOf = ({ hook, tag, symbol }: LaneName) => ({ hook, tag: tag || null, symbol });
+const nameOf = ({ owner, tag, symbol }: LaneName) => ({ hook: owner.id, tag: tag || null, symbol });
 
 export const LaneView = z
   .object({
@@ -72,14 +74,11 @@ export const OwnedView = z
   .meta({ id: 'Owned' });
 export type OwnedView = z.infer<typeof OwnedView>;
 
-export interface Owned {
-  account: string;
-  lanes: Lane[];
-  live?: LiveLane[];
-  clock: BrokerClock | null;
-}
-
-export function ownedView({ account, lanes, live, clock }: Owned): OwnedView {
+export function ownedView(
+  account: string,
+  { lanes, live, clock }: CurrentLanes,
+  plans: readonly ExitPlan[],
+): OwnedView {
   return {
     live: live !== undefined,
     positions: (live ?? []).flatMap(({ lane, positions }) =>
@@ -93,17 +92,17 @@ export function ownedView({ account, lanes, live, clock }: Owned): OwnedView {
       orders.map(({ order }) => ({ ...pendingOrderView(order, clock), ...nameOf(lane) })),
     ),
     lanes: lanes.map((lane) => laneView(account, lane)),
-    managed_stops: lanes.flatMap(managedStopViews),
+    managed_stops: lanes.flatMap((lane) => managedStopViews(lane, plans)),
   };
 }
 
-function managedStopViews(lane: Lane): OwnedView['managed_stops'] {
+function managedStopViews(lane: Lane, plans: readonly ExitPlan[]): OwnedView['managed_stops'] {
   const placeOf = ({ identifier, key }: Holding) => identifier ?? key;
   return [...new Set(lane.holdings.map(placeOf))].flatMap((place) => {
     const holdings = lane.holdings.filter((holding) => placeOf(holding) === place);
-    const management = managementOf(holdings);
-    if (!isManaged(management)) return [];
-    const { trailing = null, breakEven = null, ladder } = management;
+    const rules = rulesOf(plans, holdings);
+    if (!hasRules(rules)) return [];
+    const { trailing = null, breakEven = null, ladder } = rules;
     const position = holdings[0]?.identifier === undefined ? null : wireTicket(place);
     const stops = { trailing, break_even: breakEven, ladder: ladder?.rungs ?? [], pip_size: lane.pipSize };
     return [{ ...nameOf(lane), position, ...stops }];

@@ -15,8 +15,8 @@ type Dialect = Pick<Hook, 'format' | 'units'>;
  * again, so a rotation holds at once.
  */
 @Injectable()
-export class ProvedUrls {
-  private readonly proved = new LRUCache<UrlKey, Dialect>({ max: MAX_KEPT });
+export class KnownUrls {
+  private readonly known = new LRUCache<UrlKey, Dialect>({ max: MAX_KEPT });
   private readonly lookUp = gatheredInTurn(
     (keys) =>
       this.db.query<{ url: UrlKey }>(
@@ -30,16 +30,16 @@ export class ProvedUrls {
 
   /** How its hook read messages when the URL last worked in this process. Undefined if it has not. */
   dialectOf(url: UrlKey): Dialect | undefined {
-    return this.proved.get(url);
+    return this.known.get(url);
   }
 
   async isWorthATransaction(url: UrlKey): Promise<boolean> {
-    return this.proved.has(url) || (await this.lookUp(url)).length > 0;
+    return this.known.has(url) || (await this.lookUp(url)).length > 0;
   }
 
   /** `hook` is what a transaction found under the URL. */
   note(url: UrlKey, hook: Hook | undefined): void {
-    if (hook) this.proved.set(url, { format: hook.format, units: hook.units });
-    else this.proved.delete(url);
+    if (hook) this.known.set(url, { format: hook.format, units: hook.units });
+    else this.known.delete(url);
   }
 }

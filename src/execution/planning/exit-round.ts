@@ -6,15 +6,15 @@ import Big from 'big.js';
 import { targetOf } from '../../orders/intents.js';
 import { closableShare, difference, nextCloseLots, sum, type VolumeRules } from '../../trading/grid.js';
 import { compareTickets, type Order, type Ticket } from '../../trading/records.js';
+import { lotsOnStep } from '../../trading/sizing.js';
 import { SIDES, isStopLimitType, opposite, plainName, type Side } from '../../trading/vocabulary.js';
-import type { Holding, Lane } from '../lanes/lanes.js';
 import { firedAfter, type Firing } from '../instructions/firing.js';
+import { sideOfStance, type Instruction, type PendingEntry, type Portion } from '../instructions/instruction.js';
+import { commentOf, slippageOf, type DeliveryJob } from '../instructions/job.js';
+import { verdict, type Verdict } from '../instructions/reasons.js';
+import type { Holding, Lane } from '../lanes/ownership.js';
 import type { LiveLane, OwnedPosition } from '../lanes/reconcile.js';
-import { sideOfStance, type Message, type PendingEntry, type Portion } from '../instructions/instruction.js';
-import { commentOf, slippageOf, type Job } from './job.js';
-import { verdict, type Verdict } from './reasons.js';
-import { lotsOnStep } from './size.js';
-import { briefly, type PlannedStep } from './step.js';
+import { positionBrief, type PlannedStep } from './step.js';
 import { fillOf, statedLots } from './strategy.js';
 
 export interface ExitGoal {
@@ -22,40 +22,40 @@ export interface ExitGoal {
   close: readonly Side[];
   cancel: readonly Side[];
   /** Only orders of this type are cancelled. */
-  cancelType?: Message['cancelType'];
+  cancelType?: Instruction['cancelType'];
   portion?: Portion;
-  /** Only this position, whichever alerts opened it. */
+  /** Only this position, whichever instructions opened it. */
   identifier?: Ticket;
 }
 
-export function exitGoalOf(message: Message): ExitGoal {
-  return { ...sidesOf(message), ...(message.cancelType && { cancelType: message.cancelType }) };
+export function exitGoalOf(instruction: Instruction): ExitGoal {
+  return { ...sidesOf(instruction), ...(instruction.cancelType && { cancelType: instruction.cancelType }) };
 }
 
-function sidesOf(message: Message): ExitGoal {
-  const sides = 'side' in message && message.side ? [message.side] : SIDES;
-  switch (message.action) {
+function sidesOf(instruction: Instruction): ExitGoal {
+  const sides = 'side' in instruction && instruction.side ? [instruction.side] : SIDES;
+  switch (instruction.action) {
     case 'close':
-      return { close: sides, cancel: message.cancelOrders ? sides : [], portion: message.portion };
+      return { close: sides, cancel: instruction.cancelOrders ? sides : [], portion: instruction.portion };
     case 'close_all':
       return { close: SIDES, cancel: SIDES };
     case 'cancel':
       return { close: [], cancel: sides };
     case 'modify':
-      return { close: message.stopExit ? sides : [], cancel: [] };
+      return { close: instruction.stopExit ? sides : [], cancel: [] };
     case 'reverse':
-      return { close: [opposite(message.side)], cancel: message.keepOrders ? [] : SIDES };
+      return { close: [opposite(instruction.side)], cancel: instruction.keepOrders ? [] : SIDES };
     case 'strategy': {
-      const others = SIDES.filter((side) => side !== sideOfStance(message.position.to));
+      const others = SIDES.filter((side) => side !== sideOfStance(instruction.position.to));
       return { close: others, cancel: others };
     }
     default:
-      return (message.action === 'open' && message.first) || { close: [], cancel: [] };
+      return (instruction.action === 'open' && instruction.first) || { close: [], cancel: [] };
   }
 }
 
 export interface ExitFacts {
-  job: Job;
+  job: DeliveryJob;
   goal: ExitGoal;
   lanes: readonly LiveLane[];
   /** The identifiers of positions that have a close outstanding, whoever made it. */
@@ -67,11 +67,11 @@ export interface ExitFacts {
   /** What this exit has closed so far, by `groupOf`. */
   closedLots: Readonly<Record<string, number>>;
   rules: ReadonlyMap<string, VolumeRules>;
-  /** The quantity that its sender holds afterwards, where that is known. */
+  /** The quantity that the sender's strategy holds afterwards, where that is known. */
   senderKeeps?: number;
 }
 
-export interface ExitPlan {
+export interface ExitRound {
   steps: PlannedStep[];
   /** Something that it has to act on is not settled yet. */
   awaiting?: 'entry' | 'exit';
@@ -85,27 +85,28 @@ const STILL_HOLDS = verdict(
   'Its quantity would leave the lane flat, but its sentiment says that the strategy still holds. Nothing is closed.',
 );
 
+/** The key under which an exit counts the lots that it has closed. */
 export function groupOf(symbol: string, side: Side): string {
   return `${side} ${symbol}`;
 }
 
-/** An exit acts on what was opened by alerts fired no later than itself, its own entry aside. */
+/** An exit acts on what was opened by instructions fired no later than itself, its own entry aside. */
 export function isEarlier({ firing }: Holding, exit: Firing): boolean {
-  return firing.alert !== exit.alert && !firedAfter(firing, exit);
+  return firing.id !== exit.id && !firedAfter(firing, exit);
 }
 
-export function planExit(facts: ExitFacts): ExitPlan {
-  const plan: ExitPlan = { steps: [], dormant: [] };
+export function planExit(facts: ExitFacts): ExitRound {
+  const round: ExitRound = { steps: [], dormant: [] };
   // Orders first, or one could fill behind the closes.
-  for (const lane of facts.lanes) planCancels(lane, facts, plan);
-  for (const lane of joinedBySymbol(facts.lanes)) for (const side of SIDES) planCloses(lane, side, facts, plan);
+  for (const lane of facts.lanes) planCancels(lane, facts, round);
+  for (const lane of joinedBySymbol(facts.lanes)) for (const side of SIDES) planCloses(lane, side, facts, round);
 
   const positions = facts.lanes.flatMap((lane) => lane.positions).sort(oldestFirst);
   const rankOf = (step: PlannedStep) =>
     positions.findIndex(({ position }) => position.identifier === step.position?.identifier);
   // A cancel has no position, so it ranks -1 and stays in front.
-  const ranked = plan.steps.map((step) => ({ step, rank: rankOf(step) })).sort((a, b) => a.rank - b.rank);
-  return { ...plan, steps: ranked.map(({ step }) => step) };
+  const ranked = round.steps.map((step) => ({ step, rank: rankOf(step) })).sort((a, b) => a.rank - b.rank);
+  return { ...round, steps: ranked.map(({ step }) => step) };
 }
 
 /** A portion is of all that the exit is about on a symbol, under however many tags. */
@@ -139,21 +140,21 @@ function isOfType(type: PendingEntry['type'] | undefined, { cancelType }: ExitGo
   return type === undefined || (cancelType ?? type) === type;
 }
 
-function planCancels({ orders, unresolved, dormant }: LiveLane, facts: ExitFacts, plan: ExitPlan): void {
+function planCancels({ orders, unresolved, dormant }: LiveLane, facts: ExitFacts, round: ExitRound): void {
   const cancels = ({ side }: Holding) => facts.goal.cancel.includes(side);
   for (const { order, holding } of orders) {
     if (!concerns(holding, facts) || !cancels(holding) || !isOfType(orderTypeOf(order), facts.goal)) continue;
     const { ticket, symbol } = order;
-    if (facts.cancelling.has(ticket)) plan.awaiting ??= 'exit';
-    else plan.steps.push({ intent: { kind: 'cancel', order: ticket, symbol }, what: `cancel order ${ticket}` });
+    if (facts.cancelling.has(ticket)) round.awaiting ??= 'exit';
+    else round.steps.push({ intent: { kind: 'cancel', order: ticket, symbol }, what: `cancel order ${ticket}` });
   }
-  if (unresolved.some((holding) => concerns(holding, facts))) plan.awaiting = 'entry';
-  plan.dormant.push(...dormant.filter((holding) => concerns(holding, facts)));
+  if (unresolved.some((holding) => concerns(holding, facts))) round.awaiting = 'entry';
+  round.dormant.push(...dormant.filter((holding) => concerns(holding, facts)));
 }
 
-function planCloses(live: LiveLane, side: Side, facts: ExitFacts, plan: ExitPlan): void {
+function planCloses(live: LiveLane, side: Side, facts: ExitFacts, round: ExitRound): void {
   const { job, goal, closing } = facts;
-  const trims = job.message.action === 'strategy' && goal.identifier === undefined && !goal.close.includes(side);
+  const trims = job.instruction.action === 'strategy' && goal.identifier === undefined && !goal.close.includes(side);
   if (!trims && !goal.close.includes(side)) return;
 
   const owned = live.positions
@@ -163,11 +164,11 @@ function planCloses(live: LiveLane, side: Side, facts: ExitFacts, plan: ExitPlan
     .sort(oldestFirst);
   const rules = facts.rules.get(live.lane.symbol);
   const openLots = sum(owned.map(({ lots }) => lots));
-  let dueLots = trims || goal.portion ? partialLots(live.lane, side, openLots, facts, plan) : openLots;
-  if (trims && live.unresolved.some((holding) => isEarlier(holding, job.firing))) plan.awaiting = 'entry';
+  let dueLots = trims || goal.portion ? partialLots(live.lane, side, openLots, facts, round) : openLots;
+  if (trims && live.unresolved.some((holding) => isEarlier(holding, job.firing))) round.awaiting = 'entry';
 
   if (dueLots > 0 && owned.some(({ position }) => closing.has(position.identifier))) {
-    plan.awaiting ??= 'exit';
+    round.awaiting ??= 'exit';
     // How much of a part is still due cannot be told until that close has settled.
     if (dueLots < openLots) return;
   }
@@ -181,73 +182,73 @@ function planCloses(live: LiveLane, side: Side, facts: ExitFacts, plan: ExitPlan
 
     const volume = rules ? nextCloseLots(allowed, rules) : allowed;
     const terms = { volume, deviation: slippageOf(job), magic: position.magic, comment: commentOf(job) };
-    plan.steps.push({
+    round.steps.push({
       intent: { kind: 'close', ...targetOf(position), ...terms },
-      position: briefly(position),
+      position: positionBrief(position),
       closesAll: whole,
       what: `close ${volume} lots of the ${side} position ${position.ticket} on ${plainName(position.symbol)}`,
     });
   }
   // Its lots are enough for an order, but would leave too little of any position.
-  const nothingDone = plan.steps.length === 0 && Object.keys(facts.closedLots).length === 0;
+  const nothingDone = round.steps.length === 0 && Object.keys(facts.closedLots).length === 0;
   if (goal.portion && rules && dueLots > 0 && nothingDone)
-    plan.refusal = refusePortion(goal.portion, openLots, rules, job);
+    round.refusal = refusePortion(goal.portion, openLots, rules, job);
 }
 
-/** A netted position can also hold lots of alerts that were fired after the exit. */
+/** A netted position can also hold lots of instructions that were fired after the exit. */
 function closableLots({ position, lots, holdings }: OwnedPosition, { goal, job }: ExitFacts): number {
   if (goal.identifier !== undefined) return position.identifier === goal.identifier ? lots : 0;
   const later = holdings.filter((holding) => !isEarlier(holding, job.firing));
   return later.length === holdings.length ? 0 : difference(lots, sum(later.map((holding) => holding.lots)));
 }
 
-function partialLots(lane: Lane, side: Side, openLots: number, facts: ExitFacts, plan: ExitPlan): number {
-  const { message, settings } = facts.job;
+function partialLots(lane: Lane, side: Side, openLots: number, facts: ExitFacts, round: ExitRound): number {
+  const { instruction, settings } = facts.job;
   const { portion } = facts.goal;
   const rules = facts.rules.get(lane.symbol);
   if (openLots === 0) return 0;
   if (!rules) {
-    plan.awaiting ??= 'exit';
+    round.awaiting ??= 'exit';
     return 0;
   }
   const closedHere = facts.closedLots[groupOf(lane.symbol, side)] ?? 0;
   const atFirst = sum([openLots, closedHere]);
 
   if (!portion) {
-    const fill = message.action === 'strategy' && fillOf(message, lane.strategy);
+    const fill = instruction.action === 'strategy' && fillOf(instruction, lane.strategy);
     return fill
-      ? Math.max(0, difference(openLots, lotsOnStep(statedLots(fill, message, settings, atFirst), rules)))
+      ? Math.max(0, difference(openLots, lotsOnStep(statedLots(fill, instruction, settings, atFirst), rules)))
       : 0;
   }
   let lots =
     portion.kind === 'percent'
       ? closableShare(atFirst, portion.value, rules)
       : lotsOnStep(scaledLots(portion, facts.job), rules);
-  if (message.action === 'close' && message.stillHolds && lots !== undefined && lots >= atFirst) {
+  if (instruction.action === 'close' && instruction.stillHolds && lots !== undefined && lots >= atFirst) {
     // The lane holds less than its strategy, as after an add that was passed over. It keeps what the strategy keeps.
     const kept = lotsOnStep(Big(facts.senderKeeps ?? 0).times(settings.multiplier ?? 1), rules);
     lots = kept > 0 ? difference(atFirst, kept) : 0;
     if (lots < rules.volume_min) {
-      plan.refusal = STILL_HOLDS;
+      round.refusal = STILL_HOLDS;
       return 0;
     }
   }
   if (lots === undefined || lots < rules.volume_min) {
-    plan.refusal = refusePortion(portion, atFirst, rules, facts.job);
+    round.refusal = refusePortion(portion, atFirst, rules, facts.job);
     return 0;
   }
   // A number of lots is for the whole exit. A percentage is for each side.
-  const planned = plan.steps.map(({ intent }) => (intent.kind === 'close' ? intent.volume : 0));
+  const planned = round.steps.map(({ intent }) => (intent.kind === 'close' ? intent.volume : 0));
   const done = portion.kind === 'percent' ? closedHere : sum([...Object.values(facts.closedLots), ...planned]);
   return Math.min(openLots, Math.max(0, difference(lots, done)));
 }
 
 /** The multiplier scaled the entry, so the same lots in an exit must mean the same part of it. */
-function scaledLots({ value }: Portion, { settings }: Job): Big {
+function scaledLots({ value }: Portion, { settings }: DeliveryJob): Big {
   return Big(value).times(settings.multiplier ?? 1);
 }
 
-function refusePortion(portion: Portion, heldLots: number, rules: VolumeRules, job: Job): Verdict {
+function refusePortion(portion: Portion, heldLots: number, rules: VolumeRules, job: DeliveryJob): Verdict {
   const { multiplier = 1 } = job.settings;
   const scaled = multiplier === 1 ? '' : ` (${portion.value} x the multiplier ${multiplier})`;
   const part =

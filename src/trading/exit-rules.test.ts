@@ -1,7 +1,6 @@
 import { expect, it } from 'vitest';
-import { EURUSD, SPEC } from '../lanes/lanes.fixture.js';
-import { rungLots } from '../planning/ladder.js';
-import { nextStop, partReached } from './stop-plan.js';
+import { EURUSD, SPEC } from '../execution/lanes/lanes.fixture.js';
+import { nextStop, partReached, rungLots } from './exit-rules.js';
 
 const BUY = { type: 'buy', price_open: 1.1, sl: 1.09, tp: 0 };
 const at = (price: number) => ({ bid: price, ask: price });
@@ -27,10 +26,8 @@ it.each([
   ['does not before it', {}, EVEN, 1.10199, {}, undefined],
   ['nor inside the stops level', {}, EVEN, 1.102, { stops_level: 200 }, undefined],
   ['takes the tighter of the two', {}, { ...EVEN, ...trail({ distance: 50 }) }, 1.102, {}, 1.1002],
-])('%s', (_, position, management, price, spec, stop) => {
-  expect(nextStop({ ...BUY, ...position }, management, at(price), { ...EURUSD, spec: { ...SPEC, ...spec } })).toBe(
-    stop,
-  );
+])('%s', (_, position, rules, price, spec, stop) => {
+  expect(nextStop({ ...BUY, ...position }, rules, at(price), { ...EURUSD, spec: { ...SPEC, ...spec } })).toBe(stop);
 });
 
 it('adds up the rungs that the price has reached', () => {

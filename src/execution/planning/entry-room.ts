@@ -2,15 +2,16 @@
 import Big from 'big.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { Position, Ticket } from '../../trading/records.js';
-import { plainName, SIDES, type Side } from '../../trading/vocabulary.js';
-import { isSameLane, type LaneName, type StrategyMemory } from '../lanes/lanes.js';
+import { SIDES, plainName, type Side } from '../../trading/vocabulary.js';
 import { firedAfter } from '../instructions/firing.js';
+import type { EntryInstruction } from '../instructions/instruction.js';
+import type { DeliveryJob } from '../instructions/job.js';
+import { withAdvice, type Owner, type Wording } from '../instructions/owner.js';
+import { verdict, type Verdict } from '../instructions/reasons.js';
 import type { LaneReading } from '../lanes/lane-reader.js';
+import { isSameLane, type LaneName, type StrategyMemory } from '../lanes/ownership.js';
 import type { LiveLane } from '../lanes/reconcile.js';
-import type { EntryMessage } from '../instructions/instruction.js';
-import type { Job } from './job.js';
 import { describeTag } from './nothing-open.js';
-import { verdict, type Verdict } from './reasons.js';
 import type { WantedSize } from './size.js';
 import { additionFor, fillOf } from './strategy.js';
 
@@ -25,21 +26,25 @@ export function heldSides(lanes: readonly LiveLane[]): Side[] {
 }
 
 /** The side of an entry that names none, because it adds to whatever its lane holds. */
-export function sideToAddTo(lanes: readonly LiveLane[]): Side | Verdict {
+export function sideToAddTo(lanes: readonly LiveLane[], { advice }: Wording): Side | Verdict {
   const [side, other] = heldSides(lanes);
   if (!side) return verdict('nothing_open', 'Its lane holds no position to add to.');
-  return other ? verdict('ambiguous_side', 'Its lane holds both sides. Say which it adds to, with `sentiment`.') : side;
+  return other ? verdict('ambiguous_side', withAdvice('Its lane holds both sides.', advice.bothSides)) : side;
 }
 
 /** A netting account has one position for a symbol, and it belongs to one lane at a time. */
-export function refuseSharing(name: LaneName, { lanes, positions }: LaneReading): Verdict | undefined {
+export function refuseSharing(
+  name: LaneName,
+  { lanes, positions }: LaneReading,
+  wordingOf: (owner: Owner) => Wording,
+): Verdict | undefined {
   const onSymbol = lanes.filter(({ lane }) => lane.symbol === name.symbol);
   const other = onSymbol.find((live) => !isSameLane(live.lane, name) && live.positions.length + live.orders.length > 0);
   const ownLots = onSymbol.find(({ lane }) => isSameLane(lane, name))?.positions[0]?.lots ?? 0;
   if (!other && (nettedPosition(name, positions)?.volume ?? 0) <= ownLots) return undefined;
   const owner = other
-    ? `another lane (hook ${other.lane.hook}, ${describeTag(other.lane)})`
-    : 'a position that no alert of this lane opened';
+    ? `another lane (${wordingOf(other.lane.owner).owner} ${other.lane.owner.id}, ${describeTag(other.lane)})`
+    : `a position that no ${wordingOf(name.owner).instruction} of this lane opened`;
   return verdict(
     'symbol_shared',
     `On this netting account ${plainName(name.symbol)} is taken by ${owner}. An entry would merge with it.`,
@@ -69,23 +74,23 @@ export interface Want {
 
 /** `opens` is the part of a strategy's order that is left once the old position is closed. */
 export function wantOf(
-  message: EntryMessage,
-  job: Job,
+  instruction: EntryInstruction,
+  job: DeliveryJob,
   held: number,
   remembered: StrategyMemory | undefined,
   opens?: number,
 ): Want {
-  const fill = message.action === 'strategy' && fillOf(message, remembered);
+  const fill = instruction.action === 'strategy' && fillOf(instruction, remembered);
   if (fill) {
-    const { size, ratio } = additionFor(fill, message, job.settings, held);
+    const { size, ratio } = additionFor(fill, instruction, job.settings, held);
     const { side, contracts, contractsBefore } = fill;
     const ownContracts = Big(contracts).minus(contractsBefore).toNumber();
     return { size, memory: { firing: job.firing, side, contracts, ratio, ownContracts } };
   }
-  if (message.action === 'reverse' && held > 0)
+  if (instruction.action === 'reverse' && held > 0)
     return { size: verdict('already_there', 'The lane is on that side already.') };
   if (opens !== undefined) return { size: { kind: 'lots', value: opens } };
-  return { size: message.size ?? job.settings.size ?? { kind: 'default' } };
+  return { size: instruction.size ?? job.settings.size ?? { kind: 'default' } };
 }
 
 export function memoryAfter(

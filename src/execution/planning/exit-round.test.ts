@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { aPosition, anOrder } from '../../orders/requests/requests.fixture.js';
 import { SPEC, aHolding, firing, owning } from '../lanes/lanes.fixture.js';
-import { exitGoalOf, planExit } from './exit-plan.js';
+import { exitGoalOf, planExit } from './exit-round.js';
 
 const CLOSE = { action: 'close' };
 const part = (kind: string, value: number) => ({ ...CLOSE, portion: { kind, value } });
@@ -44,10 +44,10 @@ it.each([
     '2:1 3:1 4:1',
   ],
   ['oldest by its fill, not its ticket', part('lots', 1), only(aPosition('1', { time_msc: 2000 }), buy2), '2:1'],
-])('plans %s', (_, message, facts, expected) => {
+])('plans %s', (_, instruction, facts, expected) => {
   const { steps, awaiting, refusal } = planExit({
-    job: { message, firing: firing(5), settings: {} },
-    goal: exitGoalOf(message),
+    job: { instruction, firing: firing(5), settings: {} },
+    goal: exitGoalOf(instruction),
     closedLots: {},
     closing: new Set(),
     cancelling: new Set(),
@@ -66,10 +66,10 @@ it.each([
   ['percent', 0.5, 1, {}, '0.5% of 1 lots is 0.005.'],
   ['lots', 0.8, 1, { volume_min: 0.6 }, 'The part is 0.8 lots of 1.'],
 ])('takes a portion in %s of %d with the multiplier %d', (kind, value, multiplier, rules, expected) => {
-  const message = part(kind, value);
+  const instruction = part(kind, value);
   const { steps, refusal } = planExit({
-    job: { message, firing: firing(5), settings: { multiplier } },
-    goal: exitGoalOf(message),
+    job: { instruction, firing: firing(5), settings: { multiplier } },
+    goal: exitGoalOf(instruction),
     closedLots: {},
     closing: new Set(),
     cancelling: new Set(),

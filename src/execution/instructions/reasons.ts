@@ -1,6 +1,6 @@
 /** Why a delivery did not simply end `done`. Programs act on these, so none is ever renamed. */
 export const DELIVERY_REASONS = [
-  // The alert was not to be acted on.
+  // The instruction was not to be acted on.
   'stale',
   'out_of_order',
   'voided',

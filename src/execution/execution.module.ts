@@ -1,0 +1,81 @@
+import { BullModule } from '@nestjs/bullmq';
+import { Module } from '@nestjs/common';
+import { AccountsModule } from '../accounts/accounts.module.js';
+import { AuditModule } from '../audit/audit.module.js';
+import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
+import { MarketModule } from '../market/market.module.js';
+import { OrdersModule } from '../orders/orders.module.js';
+import { DeliveryLog } from './deliveries/delivery-log.js';
+import { DeliveryNotices } from './deliveries/delivery-notices.js';
+import { DeliveryProcessor } from './deliveries/delivery-processor.js';
+import { DELIVER_QUEUE, DeliveryQueue } from './deliveries/delivery-queue.js';
+import { DeliveryStore } from './deliveries/delivery-store.js';
+import { DeliveryWorker } from './deliveries/delivery-worker.js';
+import { EntryPhase } from './deliveries/entry-phase.js';
+import { EntryPlanner } from './deliveries/entry-planner.js';
+import { ExitPhase } from './deliveries/exit-phase.js';
+import { KillPhase } from './deliveries/kill-phase.js';
+import { LaneFinder } from './deliveries/lane-finder.js';
+import { ModifyPhase } from './deliveries/modify-phase.js';
+import { ProtectPhase } from './deliveries/protect-phase.js';
+import { StepSubmitter } from './deliveries/step-submitter.js';
+import { ExecutionService } from './execution.service.js';
+import { ExitPlanNotices } from './exit-plans/exit-plan-notices.js';
+import { ExitPlanReader } from './exit-plans/exit-plan-reader.js';
+import { ExitPlanRunner } from './exit-plans/exit-plan-runner.js';
+import { ExitPlanStore } from './exit-plans/exit-plan-store.js';
+import { ExitPlanTrader } from './exit-plans/exit-plan-trader.js';
+import { OwnerRegistry } from './instructions/owner-registry.js';
+import { LaneUpkeep } from './lane-upkeep.js';
+import { LanesService } from './lanes.service.js';
+import { LaneReader } from './lanes/lane-reader.js';
+import { OwnershipStore } from './lanes/ownership-store.js';
+import { OrphanCleanup } from './orphan-cleanup.js';
+import { SymbolMapsController } from './symbols/symbol-maps.controller.js';
+import { SymbolMapsService } from './symbols/symbol-maps.service.js';
+import { SymbolResolver } from './symbols/symbol-resolver.js';
+
+const SHARED = [
+  ExecutionService,
+  LanesService,
+  DeliveryLog,
+  DeliveryStore,
+  DeliveryQueue,
+  OwnershipStore,
+  ExitPlanStore,
+  LaneReader,
+];
+
+@Module({
+  imports: [AccountsModule, AuditModule, MarketModule, OrdersModule, BullModule.registerQueue({ name: DELIVER_QUEUE })],
+  controllers: [SymbolMapsController],
+  providers: [...SHARED, SymbolMapsService],
+  exports: SHARED,
+})
+export class ExecutionModule {}
+
+@Module({
+  imports: [ExecutionModule, AccountsModule, KillSwitchModule, MarketModule, OrdersModule],
+  providers: [
+    DeliveryWorker,
+    DeliveryProcessor,
+    DeliveryNotices,
+    OwnerRegistry,
+    StepSubmitter,
+    LaneFinder,
+    SymbolResolver,
+    ExitPhase,
+    EntryPhase,
+    EntryPlanner,
+    ProtectPhase,
+    ModifyPhase,
+    KillPhase,
+    LaneUpkeep,
+    ExitPlanRunner,
+    ExitPlanReader,
+    ExitPlanTrader,
+    ExitPlanNotices,
+    OrphanCleanup,
+  ],
+})
+export class ExecutionWorkerModule {}

@@ -1,0 +1,51 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import type { Account } from '../../accounts/account.entity.js';
+import { CACHE_CLOCK, Clock } from '../../clock/clock.js';
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import { Notices } from '../../platform/notices.js';
+import { TerminalFailure } from '../../protocol/failure.js';
+import { plainName } from '../../trading/vocabulary.js';
+import { setbackOf, withoutCallToRetry } from '../planning/setback.js';
+
+/** Most failed reads are over sooner than this, and are nothing to wake anyone for. */
+const TELL_AFTER_MS = 10_000;
+const TELL_EVERY_MS = 6 * 3_600_000;
+const MAX_ACCOUNTS = 100_000;
+
+/** Tells the owner when exit plans cannot be run on an account whose terminal is connected. */
+@Injectable()
+export class ExitPlanNotices {
+  /** By account: since when its reviews have been failing. One that is no longer reviewed is forgotten. */
+  private readonly failing = new LRUCache<string, number>({ max: MAX_ACCOUNTS, ttl: 60_000, perf: CACHE_CLOCK });
+
+  constructor(private readonly notices: Notices) {}
+
+  /** `failure` is undefined after a review that worked. */
+  noteReview({ id, workspaceId }: Account, failure: unknown): void {
+    const sinceMs = this.failing.get(id) ?? Clock.monotonicMs();
+    this.failing.delete(id);
+    if (failure === undefined) return;
+    const isDue = Clock.monotonicMs() - sinceMs >= TELL_AFTER_MS;
+    this.failing.set(id, isDue ? Clock.monotonicMs() : sinceMs);
+    if (!isDue) return;
+    const cause =
+      failure instanceof TerminalFailure
+        ? withoutCallToRetry(failure.message)
+        : "It met an error of its own, which is in the gateway's log.";
+    this.notices.tellSoon({
+      workspaceId,
+      accountId: id,
+      kind: 'stops_not_set',
+      subject: `${id}:${Math.floor(Clock.nowMs() / TELL_EVERY_MS)}`,
+      message: `Fillgate cannot run all trailing stops, break-evens and ladders on this account, and keeps trying. The levels at the broker stand. ${cause}`,
+    });
+  }
+
+  tellOfRefusals(last: StoredRequest): Promise<void> {
+    const { id, workspaceId, accountId, intent, symbol } = last;
+    const what = intent.kind === 'levels' ? 'move the stop loss' : "close a ladder's part";
+    const message = `Fillgate could not ${what} of a position on ${plainName(symbol)}, and keeps trying at longer intervals. ${setbackOf(last).message}`;
+    return this.notices.tell({ workspaceId, accountId, kind: 'stops_not_set', subject: id, message });
+  }
+}

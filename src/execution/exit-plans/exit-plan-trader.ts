@@ -1,0 +1,139 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import type { Account } from '../../accounts/account.entity.js';
+import { Clock } from '../../clock/clock.js';
+import { targetOf } from '../../orders/intents.js';
+import { filledLots } from '../../orders/requests/outcome.js';
+import { RequestStore } from '../../orders/requests/request-store.js';
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import { SUCCEEDED } from '../../orders/requests/stages.js';
+import { Intake } from '../../orders/sending/intake.js';
+import { dueExits, rungLots } from '../../trading/exit-rules.js';
+import { sum } from '../../trading/grid.js';
+import type { TradeIntent } from '../../trading/intent.js';
+import type { Quote } from '../../trading/levels.js';
+import type { SymbolSpec, Ticket } from '../../trading/records.js';
+import { positionBrief } from '../planning/step.js';
+import type { ManagedPosition } from './attachment.js';
+import { AFTER_SUCCESS_MS, ATTEMPTS_READ, nextAttempt, refusalsInARow, type NextAttempt } from './attempts.js';
+import { ExitPlanNotices } from './exit-plan-notices.js';
+import type { Pauses } from './watch.js';
+
+const TELL_AFTER_REFUSALS = 2;
+const MAX_SEEN_ENDED = 100_000;
+
+interface FreshReads {
+  spec: SymbolSpec;
+  quote: Quote;
+  /** The identifiers of the positions that have a close outstanding. */
+  closing: ReadonlySet<Ticket>;
+  /** A time before the position was read. */
+  readAt: Date;
+}
+
+/** Moves a position's stop and closes its ladder's rungs. Its earlier requests say what has been done. */
+@Injectable()
+export class ExitPlanTrader {
+  /** By request: when this process first saw one whose end lies in the future, because the clock was set back. */
+  private readonly seenEnded = new LRUCache<string, Date>({ max: MAX_SEEN_ENDED });
+
+  constructor(
+    private readonly store: RequestStore,
+    private readonly intake: Intake,
+    private readonly notices: ExitPlanNotices,
+  ) {}
+
+  /** Submits what is due, and returns what need not be looked at again for now. */
+  async act(account: Account, managed: ManagedPosition, reads: FreshReads): Promise<Pauses> {
+    const { position, rules, pipSize } = managed;
+    const { sl, part } = dueExits(position, rules, reads.quote, { spec: reads.spec, pipSize });
+    return {
+      ...(sl !== undefined && (await this.moveStop(account, managed, sl, reads))),
+      ...(rules.ladder && part > 0 && (await this.closeRungs(account, managed, { id: rules.ladder.id, part }, reads))),
+    };
+  }
+
+  private async moveStop(
+    account: Account,
+    managed: ManagedPosition,
+    sl: number,
+    { readAt }: FreshReads,
+  ): Promise<Pauses> {
+    const { position } = managed;
+    const next = await this.attemptUnder(account, `fg:stop:${position.identifier}:`, readAt);
+    if ('waitMs' in next) return { stopUntilMs: Clock.monotonicMs() + next.waitMs };
+    await this.submit(account, managed, next.key, { kind: 'levels', ...targetOf(position), sl, tighten_only: true });
+    return { stopUntilMs: Clock.monotonicMs() + AFTER_SUCCESS_MS };
+  }
+
+  /** `part` is the percentage of the position that the ladder is to have closed by now. */
+  private async closeRungs(
+    account: Account,
+    managed: ManagedPosition,
+    { id, part }: { id: string; part: number },
+    { spec, closing, readAt }: FreshReads,
+  ): Promise<Pauses> {
+    const { position, lots, comment } = managed;
+    const pause = (ms: number) => ({ rungUntilMs: Clock.monotonicMs() + ms });
+    if (closing.has(position.identifier)) return pause(AFTER_SUCCESS_MS);
+    const prefix = `fg:rung:${id}:${position.identifier}:`;
+    // The last attempt first: the closes that are read after it then include it, or there is no next key.
+    const next = await this.attemptUnder(account, prefix, readAt);
+    if ('waitMs' in next) return pause(next.waitMs);
+
+    const closes = await this.store.withKeyPrefix(account.id, prefix, SUCCEEDED);
+    if (account.hasRecoveredKeys) closes.unshift(...(await this.recoveredCloses(account, position.identifier)));
+    const volume = rungLots(part, lots, sum(closes.map(filledLots)), spec);
+    if (volume === 0) return { closedPart: part };
+    await this.submit(account, managed, next.key, {
+      kind: 'close',
+      ...targetOf(position),
+      volume,
+      magic: position.magic,
+      comment,
+    });
+    return pause(AFTER_SUCCESS_MS);
+  }
+
+  private async submit(
+    account: Account,
+    { owner, position }: ManagedPosition,
+    key: string,
+    intent: TradeIntent,
+  ): Promise<void> {
+    const actor = { kind: owner.kind, id: owner.id };
+    await this.intake.submitOwn(
+      { account, actor, source: 'managed_stop', key },
+      { intent, position: positionBrief(position) },
+    );
+  }
+
+  /** Rungs that were closed after the backup that has been restored. Their keys are hashed, so no prefix finds them. */
+  private async recoveredCloses(account: Account, identifier: Ticket): Promise<StoredRequest[]> {
+    const found = await this.store.recovered(account.id, { source: 'managed_stop' });
+    return found.filter(
+      ({ stage, intent }) => SUCCEEDED.includes(stage) && intent.kind === 'close' && intent.identifier === identifier,
+    );
+  }
+
+  private async attemptUnder(account: Account, prefix: string, readAt: Date): Promise<NextAttempt> {
+    const attempts = await this.store.lastAttempts(account.id, prefix, ATTEMPTS_READ);
+    const next = nextAttempt(
+      prefix,
+      attempts.map((attempt) => this.endedByNow(attempt)),
+      readAt,
+    );
+    const [last] = attempts;
+    if ('key' in next && last && refusalsInARow(attempts) === TELL_AFTER_REFUSALS)
+      await this.notices.tellOfRefusals(last);
+    return next;
+  }
+
+  /** The rest after an attempt then counts from now, not from when the clock has caught up. */
+  private endedByNow(attempt: StoredRequest): StoredRequest {
+    const now = Clock.now();
+    const endedAt = this.seenEnded.get(attempt.id) ?? attempt.settledAt ?? attempt.createdAt;
+    if (endedAt > now) this.seenEnded.set(attempt.id, now);
+    return { ...attempt, settledAt: endedAt > now ? now : endedAt };
+  }
+}

@@ -1,0 +1,29 @@
+import type { Firing } from './firing.js';
+import type { Instruction } from './instruction.js';
+import type { Owner } from './owner.js';
+import type { Verdict } from './reasons.js';
+import type { TradeSettings } from './settings.js';
+
+/** One instruction for one account, with all that is needed to carry it out after its owner has changed or gone. */
+export interface DeliveryJob {
+  owner: Owner;
+  instruction: Instruction;
+  firing: Firing;
+  settings: TradeSettings;
+  /** Nothing is opened after this. */
+  enterByMs: number;
+  /** Why it may not open anything, if that was known on arrival. Its closing part goes ahead. */
+  barred?: Verdict;
+  /** Why a `modify` may do no more than tighten stops and set targets. */
+  tightensOnly?: Verdict;
+  /** It is worked out and traced, and nothing is sent. */
+  dry?: true;
+}
+
+export function slippageOf({ instruction, settings }: DeliveryJob): number | undefined {
+  return instruction.slippage ?? settings.slippage;
+}
+
+export function commentOf({ instruction }: DeliveryJob): string {
+  return instruction.comment ?? instruction.tag ?? '';
+}

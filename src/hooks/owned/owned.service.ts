@@ -1,0 +1,59 @@
+import { Injectable } from '@nestjs/common';
+import type { Account } from '../../accounts/account.entity.js';
+import { AccountsService } from '../../accounts/accounts.service.js';
+import { ListsOpenLanes } from '../../accounts/extension-points.js';
+import { AuditService } from '../../audit/audit.service.js';
+import { ExitPlanStore } from '../../execution/exit-plans/exit-plan-store.js';
+import { LanesService } from '../../execution/lanes.service.js';
+import { OwnershipStore } from '../../execution/lanes/ownership-store.js';
+import { isOpen } from '../../execution/lanes/ownership.js';
+import { ApiError } from '../../platform/errors.js';
+import type { Actor } from '../../platform/principal.js';
+import { laneView, ownedView, type LaneView, type OwnedView, type StaysOpen } from './lane.views.js';
+import type { ReleaseOwned } from './owned.dto.js';
+
+/** Lanes for the API: showing what hooks own, and letting go of it. */
+@Injectable()
+export class OwnedService {
+  constructor(
+    private readonly accounts: AccountsService,
+    private readonly lanes: LanesService,
+    private readonly ownerships: OwnershipStore,
+    private readonly exitPlans: ExitPlanStore,
+    private readonly audit: AuditService,
+  ) {}
+
+  async on(account: Account): Promise<OwnedView> {
+    return ownedView(account.id, await this.lanes.on(account), await this.exitPlans.onAccount(account.id));
+  }
+
+  /** What a hook still holds: on one account, or on all that it has ever traded. */
+  async staysOpen(of: { workspace: string; hook: string; account?: string }): Promise<StaysOpen> {
+    const stored = (await this.ownerships.openLanesIn(of.workspace)).filter(
+      ({ accountId, owner }) => (of.account ?? accountId) === accountId && owner.id === of.hook,
+    );
+    const open = [...new Set(stored.map(({ accountId }) => accountId))].map(async (id) => {
+      const account = await this.accounts.find(id);
+      return account ? this.openOn(account, of.hook) : [];
+    });
+    return (await Promise.all(open)).flat();
+  }
+
+  @ListsOpenLanes()
+  async openOn(account: Account, hook?: string): Promise<StaysOpen> {
+    return (await this.lanes.on(account, hook)).lanes.filter(isOpen).map((lane) => laneView(account.id, lane));
+  }
+
+  async release(actor: Actor, account: Account, { hook, tag = '', symbol }: ReleaseOwned): Promise<LaneView> {
+    const details = { hook, tag, symbol };
+    const change = { action: 'lane.release', workspace: account.workspaceId, subject: account.id, details };
+    const released = await this.audit.commit(actor, change, async (manager) => {
+      const lane = await this.lanes.release(manager, account.id, { ownerId: hook, tag, symbol });
+      if (lane) return lane;
+      throw new ApiError('no_such_lane', 'The account has no lane of this hook, tag and symbol. See list_owned.');
+    });
+    // The stored lane may not know of its last fill yet.
+    const { live } = await this.lanes.read(account, [released]);
+    return laneView(account.id, live?.[0]?.lane ?? released);
+  }
+}

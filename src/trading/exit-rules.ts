@@ -1,0 +1,147 @@
+/** Trailing, break-even and ladders: their terms, and what they call for at a given price. */
+import Big from 'big.js';
+import { closableShare, difference, nextCloseLots, sum } from './grid.js';
+import {
+  ahead,
+  closingPrice,
+  distanceOf,
+  gain,
+  type Instrument,
+  type PricedRung,
+  type Prices,
+  type Quote,
+} from './levels.js';
+import { stopsDistance } from './nearest-legal.js';
+import type { Position, SymbolSpec } from './records.js';
+import { tightensStop } from './stops.js';
+import { opposite } from './vocabulary.js';
+
+/** Without a step a stop would move on every tick, and prop firms close accounts that send 2,000 requests a day. */
+const DEFAULT_STEPS_PER_DISTANCE = 10;
+
+/** All in pips, unless `unit` gives another for `distance`. `step` and `start` can be 0. */
+export interface Trailing {
+  distance: number;
+  unit?: 'percent' | 'distance';
+  step?: number;
+  start?: number;
+}
+
+/** Both in pips. `offset` can be 0. */
+export interface BreakEven {
+  trigger: number;
+  offset?: number;
+}
+
+export interface Ladder {
+  /** Part of the idempotency keys of its closes, so a new ladder needs a new id. */
+  id: string;
+  /** The rungs that Fillgate closes: all but the one that is the broker's take-profit. */
+  rungs: PricedRung[];
+}
+
+/** Rules are laid over one another, as when an entry adds to a netted position. Null then removes an earlier rule. */
+export interface ExitRules {
+  trailing?: Trailing | null;
+  breakEven?: BreakEven | null;
+  ladder?: Ladder | null;
+}
+
+type PositionLevels = Pick<Position, 'type' | 'price_open' | 'sl' | 'tp'>;
+
+export function mergeRules(oldestFirst: readonly ExitRules[]): ExitRules {
+  return oldestFirst.reduce<ExitRules>((earlier, later) => ({ ...earlier, ...later }), {});
+}
+
+export function hasRules({ trailing, breakEven, ladder }: ExitRules): boolean {
+  return Boolean(trailing ?? breakEven ?? ladder);
+}
+
+/** All that the rules call for now: a stop to move to, and the percentage of the position that is to be closed by now. */
+export function dueExits(
+  position: PositionLevels,
+  rules: ExitRules,
+  quote: Quote,
+  instrument: Instrument,
+): { sl?: number; part: number } {
+  const part =
+    rules.ladder && !isFrozen(position, quote, instrument.spec) ? partReached(rules.ladder, position, quote) : 0;
+  return { sl: nextStop(position, rules, quote, instrument), part };
+}
+
+/** The stop to move to, if there is a tighter one that the broker would take. */
+export function nextStop(
+  position: PositionLevels,
+  { trailing, breakEven }: ExitRules,
+  quote: Quote,
+  instrument: Instrument,
+) {
+  const { type: side, price_open: entry } = position;
+  const { spec, pipSize } = instrument;
+  if (isFrozen(position, quote, spec)) return undefined;
+
+  const pips = (count = 0) => Big(count).times(pipSize);
+  const price = closingPrice(side, quote);
+  const profit = gain(side, entry, price);
+  const room = stopsDistance(spec);
+  const leastGap = room.gt(spec.tick_size) ? room : Big(spec.tick_size);
+  // Rounded away from the price, so that the grid never takes a stop inside the stops level.
+  const onGrid = (stop: Big) =>
+    stop
+      .div(spec.tick_size)
+      .round(0, side === 'buy' ? Big.roundDown : Big.roundUp)
+      .times(spec.tick_size)
+      .round(spec.digits)
+      .toNumber();
+
+  const stops: number[] = [];
+  if (breakEven && profit.gte(pips(breakEven.trigger))) {
+    const stop = onGrid(ahead(side, entry, pips(breakEven.offset)));
+    if (gain(side, stop, price).gte(leastGap)) stops.push(stop);
+  }
+  if (trailing && (trailing.start === undefined || profit.gte(pips(trailing.start)))) {
+    const distance = distanceOf(trailing.unit ?? 'pips', trailing.distance, price, instrument);
+    const gap = distance.gt(leastGap) ? distance : leastGap;
+    const step = trailing.step === undefined ? gap.div(DEFAULT_STEPS_PER_DISTANCE) : pips(trailing.step);
+    const stop = onGrid(ahead(opposite(side), price, gap));
+    if (position.sl === 0 || gain(side, position.sl, stop).gte(step)) stops.push(stop);
+  }
+  const tighter = stops.filter((stop) => stop > 0 && tightensStop(position, stop));
+  if (tighter.length === 0) return undefined;
+  return side === 'buy' ? Math.max(...tighter) : Math.min(...tighter);
+}
+
+/** Near one of its levels, a position can be neither changed nor closed. */
+function isFrozen({ type, sl, tp }: PositionLevels, quote: Quote, spec: SymbolSpec): boolean {
+  const reach = Big(spec.freeze_level).times(spec.point);
+  const price = closingPrice(type, quote);
+  return reach.gt(0) && [sl, tp].some((level) => level !== 0 && Big(level).minus(price).abs().lte(reach));
+}
+
+/** The percentage of the position that the rungs which the price has reached add up to. */
+export function partReached({ rungs }: Ladder, { type }: PositionLevels, quote: Quote): number {
+  return sum(rungs.filter(({ price }) => gain(type, price, closingPrice(type, quote)).gte(0)).map(({ part }) => part));
+}
+
+/** The lots to close now that `part` percent is due in all; 0 for none. A part too small to close by itself goes with the next rung. */
+export function rungLots(part: number, openLots: number, closedLots: number, spec: SymbolSpec): number {
+  const due = difference(closableShare(sum([openLots, closedLots]), part, spec) ?? 0, closedLots);
+  return due >= spec.volume_min ? nextCloseLots(due, spec) : 0;
+}
+
+/** What each rung would close, in words. Undefined where the take-profit is no ladder. */
+export function describeLadder({ rungs = [], tp }: Prices, lots: number, spec: SymbolSpec): string | undefined {
+  if (rungs.length === 0) return undefined;
+  let [reached, closedLots] = [0, 0];
+  const closes = rungs.map(({ price, part }) => {
+    reached = sum([reached, part]);
+    const due = rungLots(reached, difference(lots, closedLots), closedLots, spec);
+    closedLots = sum([closedLots, due]);
+    return { due, price };
+  });
+  const early = closes.map(({ due, price }) => `${due || 'nothing'} at ${price}`).join(', ');
+  const why = closes.some(({ due }) => due === 0) ? ` No part can be under ${spec.volume_min} lots.` : '';
+  const rest = difference(lots, closedLots);
+  const last = tp ? `${rest} at the take profit, ${tp}` : `leaves ${rest} to run on`;
+  return `Of ${lots} lots, the ladder closes ${early} and ${last}.${why}`;
+}
