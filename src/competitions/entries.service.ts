@@ -156,7 +156,7 @@ export class EntriesService {
       },
     );
     const account = await this.accounts.find(entry.accountId);
-    if (account) await this.killSwitch.throwAndLeave(admin, account);
+    if (account) await this.killSwitch.engageInBackground(admin, account);
     return Object.assign(entry, { status: 'disqualified' });
   }
 

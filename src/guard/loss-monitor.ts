@@ -94,7 +94,7 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
     const response = respondToLosses({ ...account, limits }, record, { ...info, ...read?.funds }, nowMs);
 
     // The switch first and the record last, so that a crash in between repeats the step rather than losing it.
-    if (response.engage) await this.killSwitch.throwAndLeave(ITSELF, account, response.engage);
+    if (response.engage) await this.killSwitch.engageInBackground(ITSELF, account, response.engage);
     if (response.lift) await this.killSwitch.liftAtReset(ITSELF, account, new Date(record.day.startMs));
     for (const notice of response.notices) await this.tell(account, notice);
     if (known) await this.losses.store(account, response.record);

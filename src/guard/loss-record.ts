@@ -8,7 +8,7 @@ import type { LossGauge } from './limits.dto.js';
 
 /** History trails the balance, and until a deal shows, a withdrawal and a loss look the same. After this it is a loss. */
 const WAIT_FOR_DEAL_MS = 30_000;
-/** After this the deal is given up on. */
+/** After this, a change of the balance that no deal explains is accepted as it is. */
 const GIVE_UP_MS = 600_000;
 const ON_TIME_MS = 5000;
 const FLOATING_KEPT_MS = 60_000;
@@ -18,9 +18,9 @@ export type Funds = Pick<AccountInfo, 'balance' | 'equity' | 'credit'>;
 export interface LossReading extends Funds {
   nowMs: number;
   brokerS: number;
-  /** On our clock and on the broker's. */
+  /** When the trading day began, on our clock and on the broker's. */
   dayStart: { ms: number; msc: number };
-  /** All that are new since the record's `readAtS`, and on a new day all since it began. */
+  /** The deals that are new since the record's `readAtS`, and on a new day all since it began. */
   deals: Deal[];
 }
 
@@ -115,7 +115,7 @@ function openDay(record: LossRecord | null, reading: LossReading, fresh: Deal[],
   const { balance, deals, dayStart, nowMs } = reading;
   const today = deals.filter(({ time_msc }) => time_msc >= dayStart.msc);
   const opening = difference(balance, net(today));
-  // What floated at the last look may have been closed before the reset, and is then in the opening balance.
+  // The open profit of the last reading may have been closed before the reset, and is then in the opening balance.
   const wasMissed = nowMs - dayStart.ms > ON_TIME_MS && fresh.every(({ time_msc }) => time_msc >= dayStart.msc);
   const carried = record && wasMissed ? record.floating.amount : floating;
   return {

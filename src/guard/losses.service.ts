@@ -12,7 +12,7 @@ import { advanceRecord, lossGauges, unreconciledForMs, type Funds } from './loss
 import type { AccountSnapshot } from './account-snapshot.js';
 
 const DAY_S = 86_400;
-/** A deal is mostly just late. Only after this is it looked for further back, which on a busy account is a long read. */
+/** A missing deal is mostly just late. Only after this is a whole further day read, which is slow on a busy account. */
 const LOOK_FURTHER_MS = 3000;
 const MAX_CATCH_UPS = 3;
 
@@ -45,8 +45,8 @@ export class Losses {
     const isNewDay = before?.day.startMs !== startMs;
     if (!isNewDay && before.balance === read.balance) return asOf(read, []);
 
-    // While the balance is unreconciled it looks a day further back, as the broker's clock may have been set back. So does the first look, or
-    // that day's deals would later pass for new ones.
+    // While the balance is unreconciled, a further day is read, since the broker's clock may have been set back.
+    // The first read takes that day too, or its deals would later pass for new ones.
     const dayStartS = terminal.brokerS(startMs);
     const isUnreconciled = before !== null && unreconciledForMs(before, nowMs) >= LOOK_FURTHER_MS;
     const lastReadS = before ? Math.min(before.readAtS, brokerS) - (isUnreconciled ? DAY_S : 2) : dayStartS - DAY_S;
@@ -68,7 +68,7 @@ export class Losses {
     return this.accountRows.replaceLossRecord(account, lossRecord);
   }
 
-  /** Measures from now, for limits that have just been set. If the terminal is away, its first look does. */
+  /** Measures from now, for limits that have just been set. If the terminal is away, the loss monitor begins once it is back. */
   async begin(id: string): Promise<void> {
     const account = await this.accounts.find(id);
     if (!account?.limits || !hasLossLimit(account.limits) || !this.accounts.terminalOf(account).isConnected) return;

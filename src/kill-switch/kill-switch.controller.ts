@@ -7,7 +7,7 @@ import { EngageKillSwitch, KillSwitchOutcome, WorkspaceOutcome } from './kill-sw
 import { KillSwitchService } from './kill-switch.service.js';
 import { ENGAGE_KILL_SWITCH, GET_KILL_SWITCH, LIFT_KILL_SWITCH } from './kill-switch.tools.js';
 
-/** A program's wish for a lock is passed over, not refused: nothing may keep the switch from engaging. */
+/** Only a person can lock the switch. A program's `lock` is ignored rather than refused, since nothing may keep the switch from engaging. */
 const lockFor = (caller: Principal, { lock }: EngageKillSwitch) => (lock && isPerson(caller) ? 'person' : undefined);
 
 @Controller()

@@ -29,11 +29,11 @@ const KEEPING_FLAT = 'Keeping the kill switch flat';
 const FIRST_SWEEP_MS = 500;
 /** Long enough for a close that follows an unclear one on a netting account. */
 const SWEEP_MS = 12_000;
-/** Short of the limit on any call, whose own answer would not say that the switch is on. */
+/** Below the time limit of all calls, whose timeout answer would not say that the switch is on. */
 const ANSWER_WITHIN_MS = 20_000;
 const FENCE_OVERHEAD_MS = 3000;
 const LIFT_WAIT_MS = 1000;
-const THROWN_AT_ONCE = 10;
+const ENGAGED_AT_ONCE = 10;
 const ITSELF: Actor = { kind: 'system', id: 'kill_switch' };
 
 /** Bars entries on an account and closes everything on it, again and again, until it is lifted. */
@@ -67,7 +67,7 @@ export class KillSwitchService implements FeedConsumer<Date | null> {
     deviation: number | undefined,
     lock?: KillLock,
   ): Promise<KillSwitchOutcome> {
-    return this.flatten(actor, await this.throw(actor, target, { deviation, lock }), ANSWER_WITHIN_MS);
+    return this.flatten(actor, await this.setEngaged(actor, target, { deviation, lock }), ANSWER_WITHIN_MS);
   }
 
   /** Every switch is set before any terminal is waited for, and one account's failure is only its own. */
@@ -79,17 +79,17 @@ export class KillSwitchService implements FeedConsumer<Date | null> {
     const untilMs = Clock.nowMs() + ANSWER_WITHIN_MS;
     const accounts = await this.accounts.list([{ workspace }]);
     const isSpared = ({ driver }: Account) => driver !== 'paper' && isPaperOnly(actor, workspace);
-    const inTurn = pLimit(THROWN_AT_ONCE);
-    const thrown = await Promise.all(
+    const inTurn = pLimit(ENGAGED_AT_ONCE);
+    const engaged = await Promise.all(
       accounts.map(async (account) =>
-        isSpared(account) ? undefined : inTurn(() => this.throw(actor, account, how)).catch(() => undefined),
+        isSpared(account) ? undefined : inTurn(() => this.setEngaged(actor, account, how)).catch(() => undefined),
       ),
     );
     const outcomes = accounts.map(async (listed, index) => {
       const { id, name } = listed;
       if (isSpared(listed))
         return { account: id, name, engaged: false, flat: false, message: paperOnlyRefusal().message };
-      const account = thrown[index];
+      const account = engaged[index];
       if (!account)
         return { account: id, name, engaged: false, flat: false, message: 'The switch could not be set. Try again.' };
       const { flat, message } = await this.flatten(actor, account, Math.max(1, untilMs - Clock.nowMs())).catch(
@@ -121,8 +121,8 @@ export class KillSwitchService implements FeedConsumer<Date | null> {
   }
 
   /** Sets the switch and returns. The closing starts here and now, and the feed keeps it going. */
-  async throwAndLeave(actor: Actor, target: Account, lock?: KillLock): Promise<void> {
-    const { id } = await this.throw(actor, target, { lock });
+  async engageInBackground(actor: Actor, target: Account, lock?: KillLock): Promise<void> {
+    const { id } = await this.setEngaged(actor, target, { lock });
     void this.background.run(`${KEEPING_FLAT} on ${id}`, async () => {
       await this.keepFlat(id).catch(unlessTerminalFailed);
     });
@@ -142,7 +142,7 @@ export class KillSwitchService implements FeedConsumer<Date | null> {
     if (isDue(target)) await this.liftIf(actor, target, isDue);
   }
 
-  private throw(
+  private setEngaged(
     actor: Actor,
     target: Account,
     { deviation, lock }: { deviation?: number; lock?: KillLock },
@@ -162,7 +162,7 @@ export class KillSwitchService implements FeedConsumer<Date | null> {
       may(held) ? off : { killLock: held.killLock },
     );
     if (account.killSince) return account;
-    // Only a restore asks the host about it, and a host that misses this learns it from the next entry.
+    // The host needs this only for a restore. If it misses the call, the account's next entry tells it.
     await this.accounts
       .terminalOf(account)
       .call('lift', { epoch: account.killEpoch }, LIFT_WAIT_MS)

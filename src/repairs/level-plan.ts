@@ -15,7 +15,7 @@ export function planLevels(
 ): Partial<Levels> | 'wait' | 'done' | 'no_stop' | 'no_target' {
   const last = attempts.at(-1);
   if (last && stateOf(last.stage) === 'pending') return 'wait';
-  // The sender of the request counts its levels from the fill, so they need not be these.
+  // A fallback is met by any stop or target, because whoever made the request sets its own from the fill price.
   const lacksStop = owed.isFallback ? Boolean(owed.sl) && !position.sl : tightensStop(position, owed.sl);
   const lacksTarget = Boolean(owed.tp) && (owed.isFallback ? !position.tp : position.tp !== owed.tp);
   if (last && SUCCEEDED.includes(last.stage))

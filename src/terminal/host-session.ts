@@ -70,7 +70,7 @@ export class HostSession {
       throw error;
     }
     session.noteClock(session.hello.nowMs);
-    // A notification that is here already is at least as new.
+    // A state that was pushed before `hello` answered is at least as new as the one in that answer.
     for (const state of session.hello.accounts) {
       if (!session.states.has(state.account)) session.states.set(state.account, state);
     }
@@ -99,7 +99,7 @@ export class HostSession {
     return Math.max(...this.clockLeadsMs);
   }
 
-  /** Errs early, never late. */
+  /** A deadline on the host's clock. It may come out a little early, but never late. */
   toHostClockMs(time: Date): number {
     return time.getTime() + this.clockLeadMs;
   }

@@ -10,7 +10,7 @@ const DAY_S = 86_400;
 /** Enough to narrow years down to a second, and to read what lies on each side of it. */
 const MAX_HISTORY_READS = 64;
 
-type History = 'historyDeals' | 'historyOrders';
+type HistoryMethod = 'historyDeals' | 'historyOrders';
 type AccountMethod = Exclude<Method, 'hello' | 'ping' | 'checkup' | 'recall' | 'paperQuotes'>;
 
 /** One account's terminal as the gateway sees it now. It holds a session, so get a new one for each piece of work. */
@@ -56,18 +56,18 @@ export class RemoteTerminal {
   }
 
   /** Up to now. While the broker's clock is not measured, it starts a day earlier. */
-  historySince<List extends History>(list: List, sinceMs: number): Promise<Results[List][number][]> {
+  historySince<List extends HistoryMethod>(list: List, sinceMs: number): Promise<Results[List][number][]> {
     return this.historyFrom(list, this.brokerS(sinceMs) - (this.clock ? 0 : DAY_S));
   }
 
   /** From a broker second up to now, oldest first. A range that holds too many records for one read is halved. */
-  async historyFrom<List extends History>(list: List, fromS: number): Promise<Results[List][number][]> {
+  async historyFrom<List extends HistoryMethod>(list: List, fromS: number): Promise<Results[List][number][]> {
     const nowS = this.brokerS(Clock.nowMs());
     const ranges = [{ fromS, toS: Math.max(fromS, nowS) + DAY_S }];
-    const parts: Results[History][] = [];
+    const parts: Results[HistoryMethod][] = [];
     for (let reads = 1, query = ranges.pop(); query; reads++, query = ranges.pop()) {
       try {
-        parts.push(await this.call<History>(list, { query }));
+        parts.push(await this.call<HistoryMethod>(list, { query }));
       } catch (error) {
         const isTooLarge = error instanceof TerminalFailure && error.code === 'range_too_large';
         if (!isTooLarge || query.fromS === query.toS || reads >= MAX_HISTORY_READS) throw error;

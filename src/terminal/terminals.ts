@@ -9,7 +9,7 @@ export interface HostAddress {
   id: string;
   /** An open link is given up when this changes. */
   revision: string;
-  /** Asked at each dial. */
+  /** Called for each attempt to connect, so that the secret is opened only then. */
   pairing: () => Pairing;
 }
 
@@ -34,7 +34,7 @@ export class Terminals implements OnApplicationShutdown {
     return [...this.links.values()].flatMap(({ link }) => link.session ?? []);
   }
 
-  /** Without its row: at the reachable host that has obeyed the account's latest start or stop. */
+  /** Like `of`, without the account's row: its host is the reachable one that has obeyed its latest start or stop. */
   find(account: string): RemoteTerminal {
     const generationAt = (session: HostSession) => session.stateOf(account)?.generation ?? -1;
     const knowing = this.sessions.filter((session) => session.stateOf(account));

@@ -63,7 +63,7 @@ export class Accounts {
     for (const { sampler } of this.hosted.values()) sampler.unfollow(recipient);
   }
 
-  /** Of every connected account. */
+  /** The balance and equity of every connected account. */
   async readEquity(): Promise<EquityReading[]> {
     const connected = this.states().filter(({ status }) => status === 'connected');
     const inTurn = pLimit(EQUITY_READS_AT_ONCE);
