@@ -62,7 +62,7 @@ export const DEFENCES = {
     breaks: 'P3',
     patches: [
       ['orders/requests/transition.js', 'answer.boot === request.boot', 'true'],
-      ['host/sending/send-desk.js', 'frame.journal !== this.journal.id || frame.boot !== this.boot', 'false'],
+      ['host/sending/account-sender.js', 'frame.journal !== this.journal.id || frame.boot !== this.boot', 'false'],
     ],
     async schedule({ cluster, clients, account, trade, dice }) {
       await account.insist('POST', '/paper/faults', { kind: 'hang_executed' });

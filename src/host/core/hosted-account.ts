@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { AccountReport, AccountState, TerminalSpec } from '../../protocol/account.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { AccountSampler } from '../feed/account-sampler.js';
-import { SendDesk, type SendContext } from '../sending/send-desk.js';
+import { AccountSender, type SendContext } from '../sending/account-sender.js';
 import { notConnected, type TerminalRun } from '../sending/terminal-run.js';
 import type { LogLine, Terminal, TerminalListener } from '../terminal.js';
 import { AccountLog } from './account-log.js';
@@ -29,7 +29,7 @@ export interface AccountContext extends SendContext {
 /** All that the host holds for one account. Accounts share nothing but the journal, so none can hold up another. */
 export class HostedAccount {
   readonly lifecycle: Lifecycle;
-  readonly sends: SendDesk;
+  readonly sends: AccountSender;
   readonly log: AccountLog;
   readonly sampler: AccountSampler;
   private readonly reading = new LastReading(() => this.lifecycle.run);
@@ -61,7 +61,7 @@ export class HostedAccount {
       readFigures: () => this.read((run) => this.reading.take(run)),
       lastFigures: () => this.reading.value,
     });
-    this.sends = new SendDesk(account, () => this.lifecycle.run, { ...context, log });
+    this.sends = new AccountSender(account, () => this.lifecycle.run, { ...context, log });
     this.lifecycle = new Lifecycle(account, {
       open: (spec) => terminals.open(account, spec, listener),
       windDown: async (run, graceMs) => {

@@ -25,7 +25,7 @@ const unwritable = () =>
  * From the moment `send` returns, an id is either open here or in the journal. `send` and `inquire` both decide before
  * their first await, so one of them is first and the other sees what it did.
  */
-export class SendDesk {
+export class AccountSender {
   private readonly openRequests = new Map<string, Promise<SendOutcome>>();
   private readonly openKeys = new Map<string, Promise<SendOutcome>>();
   private readonly journal: Journal;
