@@ -29,6 +29,7 @@ import { Members } from './settings/members';
 import { OperatorKeys } from './settings/operator-keys';
 import { Profile } from './settings/profile';
 import { SettingsPage } from './settings/settings-page';
+import { Tasks } from './settings/tasks';
 import { Consent } from './shell/consent';
 import { PageFailure, ShellFailure } from './shell/failure';
 import { Shell } from './shell/shell';
@@ -88,6 +89,7 @@ const inWorkspace: RouteObject[] = [
       { path: 'operator-keys', Component: OperatorKeys },
       { path: 'members', Component: Members },
       { path: 'hosts', Component: Hosts },
+      { path: 'tasks', Component: Tasks },
       { path: 'audit', Component: AuditLog },
       { path: 'profile', Component: Profile },
     ],

@@ -7,10 +7,11 @@ import { OrdersModule } from '../orders/orders.module.js';
 import { AdminController } from './admin.controller.js';
 import { FiguresService } from './figures.service.js';
 import { OperatorKeysController } from './operator-keys.controller.js';
+import { TasksController } from './tasks.controller.js';
 
 @Module({
   imports: [AccessModule, AccountsModule, AuditModule, HooksModule, OrdersModule],
-  controllers: [AdminController, OperatorKeysController],
+  controllers: [AdminController, OperatorKeysController, TasksController],
   providers: [FiguresService],
 })
 export class AdminModule {}

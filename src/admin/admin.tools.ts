@@ -24,6 +24,12 @@ export const GET_FIGURES = toolManual(
   'read-only',
   'Counts of workspaces, people, hosts, accounts and requests.',
 );
+export const LIST_TASKS = toolManual(
+  'admin_list_tasks',
+  'Admin: recurring tasks',
+  'read-only',
+  "The gateway's recurring tasks, each with its last run in any process. One that has `failed` or is `overdue` is not doing its work.",
+);
 export const LIST_AUDIT = toolManual(
   'admin_list_audit_entries',
   'Admin: audit log',

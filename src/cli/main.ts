@@ -14,6 +14,7 @@ import { addLimitCommands } from './commands/limits.js';
 import { addRequestCommands } from './commands/requests.js';
 import { addRunCommands } from './commands/run.js';
 import { addSecretCommands } from './commands/secrets.js';
+import { addTasksCommand } from './commands/tasks.js';
 import { addUserCommands } from './commands/users.js';
 import { explain } from './runtime/explain.js';
 
@@ -35,6 +36,7 @@ addHostCommands(program);
 addKillSwitchCommands(program);
 addLimitCommands(program);
 addRequestCommands(program);
+addTasksCommand(program);
 addAccessCommands(program);
 addUserCommands(program);
 addHookCommands(program);

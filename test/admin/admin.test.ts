@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { BUY } from '../api/samples.js';
 import { createHook } from '../hooks/hook-client.mjs';
 import { mcpCaller } from '../mcp/rpc.js';
-import { apiClient, bodyOf, useStack } from '../support/index.js';
+import { apiClient, bodyOf, eventually, useStack } from '../support/index.js';
 import { PASSWORD, seedPerson } from '../support/people.mjs';
 
 const stack = await useStack();
@@ -48,6 +48,32 @@ it("sees every workspace's health, and leaves no trace by looking", async () => 
   });
   expect(JSON.stringify(await admin.call('admin_list_hosts'))).not.toMatch(/secret|pairing/);
   expect(await auditOf(id)).toEqual([]);
+});
+
+it('sees the last run of each recurring task, as an operator does and no one else', async () => {
+  const name = 'Deleting expired OAuth records';
+  const named = (tasks) => tasks.find((task) => task.name === name);
+  const ran = {
+    result: 'ok',
+    overdue: false,
+    last_error: null,
+    process: expect.stringMatching(`:${stack.gateway.pid}$`),
+  };
+  await eventually(async () => expect(named((await admin.call('admin_list_tasks')).body)).toMatchObject(ran));
+  expect(named((await stack.cli('tasks', '--json')).json)).toMatchObject(ran);
+  expect((await apiClient(stack.url, (await stack.newKey()).key).get('/v1/tasks')).body.error).toBe(
+    'operator_required',
+  );
+
+  await stack.sql('UPDATE task_runs SET ended_at = ended_at - INTERVAL 1 HOUR WHERE name = ?', [name]);
+  expect(named(await bodyOf(operator.get('/v1/tasks')))).toMatchObject({ overdue: true });
+  expect((await stack.cli('tasks')).stdout).toMatch(new RegExp(`${name} +ok, overdue`));
+});
+
+it('gets every field that the OpenAPI document promises of an operator key', async () => {
+  const { components } = await bodyOf(operator.get('/openapi.json'));
+  const [listed] = await bodyOf(operator.get('/v1/operator-keys'));
+  expect(Object.keys(listed)).toEqual(expect.arrayContaining(components.schemas.OperatorKey.required));
 });
 
 it('has each change and each refusal audited', async () => {

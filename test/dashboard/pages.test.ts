@@ -68,6 +68,7 @@ const MANAGING_PAGES = {
   keys: ['settings/keys', 'read, trade, manage'],
   members: ['settings/members', stack.owner],
   hosts: ['settings/hosts', 'reachable'],
+  tasks: ['settings/tasks', 'Deleting expired OAuth records'],
   audit: ['settings/audit', 'hook.create'],
   notifications: ['settings/notifications', 'Send a test'],
   'operator-keys': ['settings/operator-keys', 'admin:read'],

@@ -11,7 +11,7 @@ export function SettingsPage() {
       Notifications: '/notifications',
       'Audit log': '/audit',
     }),
-    ...(useSeat().me.operator && { Hosts: '/hosts', 'Operator keys': '/operator-keys' }),
+    ...(useSeat().me.operator && { Hosts: '/hosts', Tasks: '/tasks', 'Operator keys': '/operator-keys' }),
     You: '/profile',
   };
   return (

@@ -5,7 +5,7 @@ import { money, words } from './format';
 const TONES = {
   teal: 'admitted connected completed placed executed done active accepted ok buy reachable',
   yellow: 'starting pending unknown partial queued running paused halted suspended settling warning draining',
-  red: 'disconnected unreachable auth_failed server_not_found login_unknown refused rejected not_sent not_executed failed disqualified flagged sell',
+  red: 'disconnected unreachable auth_failed server_not_found login_unknown refused rejected not_sent not_executed failed overdue disqualified flagged sell',
 };
 
 export function toneOf(state: string): string {

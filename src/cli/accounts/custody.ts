@@ -1,6 +1,4 @@
 /** Connecting, moving and removing an account, and changing its password. */
-import type { AccountRecordView } from '../../accounts/accounts.dto.js';
-import type { RemovedView } from '../../accounts/account-setup.dto.js';
 import { ApiError, type ErrorCode } from '../../platform/errors.js';
 import { ask, askSecret, canAsk, confirm, readStandardInput } from '../runtime/input.js';
 import type { Operator } from '../runtime/operator.js';
@@ -62,8 +60,8 @@ function askFor(option: string, question: string): Promise<string> {
 /** Stops it, moves it and starts it. One that was stopped stays so, and one that cannot move is left running. */
 export async function moveAccount(operator: Operator, named: string, flags: MoveFlags): Promise<void> {
   const { id: account, name } = await findAccount(operator, named);
-  const call = (endpoint: string, fields?: object) =>
-    operator.call<AccountRecordView>(endpoint, { account, ...fields });
+  const call = (endpoint: `${'move' | 'stop' | 'start'}_account`, fields?: object) =>
+    operator.call(endpoint, { account, ...fields });
   const move = () => call('move_account', { host: flags.host, host_is_off: flags.hostIsOff });
 
   // `account_running` is the last of its refusals, so this first try tells whether stopping is of any use.
@@ -95,6 +93,6 @@ export async function removeAccount(operator: Operator, named: string, flags: Ou
     const loss = account.driver === 'paper' ? 'Its books are deleted.' : 'Its positions and orders stay open.';
     if (!(await confirm(printable(`Remove ${label(account)}? ${loss}`)))) throw new Error('Nothing was removed.');
   }
-  const removed = await operator.call<RemovedView>('remove_account', { account: account.id });
+  const removed = await operator.call('remove_account', { account: account.id });
   print(flags, removed, removed.message);
 }

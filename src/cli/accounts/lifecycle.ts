@@ -1,6 +1,5 @@
 /** Starting, stopping and restarting: one account, or many in turn. */
 import type { AccountRecordView } from '../../accounts/accounts.dto.js';
-import type { HostView } from '../../accounts/hosts.dto.js';
 import type { LifecycleChange } from '../../accounts/lifecycle.service.js';
 import { explain } from '../runtime/explain.js';
 import type { Operator } from '../runtime/operator.js';
@@ -46,7 +45,7 @@ export async function changeAccounts(
 
 /** Those on a host, or all, with their status now. */
 export async function accountsOn(operator: Operator, host: string | undefined): Promise<AccountRecordView[]> {
-  const hosts = await operator.call<HostView[]>('list_hosts');
+  const hosts = await operator.call('list_hosts');
   const accounts = await listAccounts(operator);
   if (host === undefined) return accounts;
   const wanted = host.trim().toLowerCase();
@@ -70,7 +69,7 @@ async function rollThrough(
     }
     try {
       // Read now, since a roll can take hours: an account that was stopped meanwhile must not be restarted.
-      const account = await operator.call<AccountRecordView>('get_account_status', { account: id });
+      const account = await operator.call('get_account_status', { account: id });
       const reason = reasonToSkip(change, account);
       tell(`[${index + 1}/${accounts.length}] ${label(account)}: ${reason ? `skipped, as ${reason}` : change}`);
       if (!reason) await carryOut(operator, change, account, timeoutS);

@@ -1,5 +1,4 @@
 /** The commands that only look at accounts. */
-import type { LogView } from '../../accounts/accounts.dto.js';
 import type { Operator } from '../runtime/operator.js';
 import { facts, print, printable, table, type OutputOptions } from '../runtime/output.js';
 import { reachAccount, readStatus } from './find.js';
@@ -46,6 +45,6 @@ export async function showStatus(operator: Operator, named: string, flags: Outpu
 
 export async function showLogs(operator: Operator, named: string, flags: OutputOptions & { lines?: string }) {
   const { id } = await reachAccount(operator, named);
-  const log = await operator.call<LogView>('get_account_logs', { account: id, lines: flags.lines });
+  const log = await operator.call('get_account_logs', { account: id, lines: flags.lines });
   print(flags, log, log.lines.map(printable).join('\n') || 'The log is empty.');
 }

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { KeyView, NewKeyView } from '../../access/access.dto.js';
-import type { Member } from '../../access/workspaces.service.js';
+import type { KeyView } from '../../access/access.dto.js';
 import { JSON_OPTION, print, table, type OutputOptions } from '../runtime/output.js';
 import { WORKSPACE_OPTION, asOperator } from './as-operator.js';
 
@@ -50,7 +49,7 @@ function addKeyCommands(keys: Command): void {
           max_entries_per_day: flags.maxEntries,
           approval_above_lots: flags.approvalAbove,
         };
-        const made = await operator.call<NewKeyView>('create_key', {
+        const made = await operator.call('create_key', {
           workspace,
           name,
           user,
@@ -75,7 +74,7 @@ function addKeyCommands(keys: Command): void {
     .option(...JSON_OPTION)
     .action(
       asOperator(async (operator, flags: InWorkspace) => {
-        const found = await operator.call<KeyView[]>('list_keys', { workspace: flags.workspace });
+        const found = await operator.call('list_keys', { workspace: flags.workspace });
         const columns = {
           ID: (key: KeyView) => key.id,
           NAME: (key: KeyView) => key.name,
@@ -95,7 +94,7 @@ function addKeyCommands(keys: Command): void {
     .option(...JSON_OPTION)
     .action(
       asOperator(async (operator, key: string, flags: OutputOptions) => {
-        const revoked = await operator.call<KeyView>('revoke_key', { key });
+        const revoked = await operator.call('revoke_key', { key });
         print(flags, revoked, `Revoked ${revoked.id}.`);
       }),
     );
@@ -110,7 +109,7 @@ function addWorkspaceCommands(workspaces: Command): void {
     .option(...JSON_OPTION)
     .action(
       asOperator(async (operator, name: string, flags: OutputOptions & { owner: string }) => {
-        const made = await operator.call<{ id: string }>('create_workspace', { name, owner: flags.owner });
+        const made = await operator.call('create_workspace', { name, owner: flags.owner });
         print(flags, made, `Made workspace ${made.id}.`);
       }),
     );
@@ -121,7 +120,7 @@ function addWorkspaceCommands(workspaces: Command): void {
     .option(...JSON_OPTION)
     .action(
       asOperator(async (operator, flags: OutputOptions) => {
-        const found = await operator.call<{ id: string; name: string }[]>('list_workspaces');
+        const found = await operator.call('list_workspaces');
         print(flags, found, table(found, { ID: ({ id }) => id, NAME: ({ name }) => name }, 'There are no workspaces.'));
       }),
     );
@@ -137,7 +136,7 @@ function addMemberCommands(members: Command): void {
     .option(...JSON_OPTION)
     .action(
       asOperator(async (operator, email: string, flags: InWorkspace & { role: string }) => {
-        const member = await operator.call<Member>('set_member', {
+        const member = await operator.call('set_member', {
           workspace: flags.workspace,
           email,
           role: flags.role,
@@ -154,7 +153,7 @@ function addMemberCommands(members: Command): void {
     .option(...JSON_OPTION)
     .action(
       asOperator(async (operator, email: string, flags: InWorkspace) => {
-        const member = await operator.call<Member>('remove_member', { workspace: flags.workspace, email });
+        const member = await operator.call('remove_member', { workspace: flags.workspace, email });
         print(flags, member, `Removed ${member.email}.`);
       }),
     );
@@ -166,7 +165,7 @@ function addMemberCommands(members: Command): void {
     .option(...JSON_OPTION)
     .action(
       asOperator(async (operator, flags: InWorkspace) => {
-        const found = await operator.call<Member[]>('list_members', { workspace: flags.workspace });
+        const found = await operator.call('list_members', { workspace: flags.workspace });
         print(
           flags,
           found,

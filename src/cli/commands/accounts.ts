@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import type { AccountRecordView } from '../../accounts/accounts.dto.js';
 import {
   describeNewAccount,
   moveAccount,
@@ -100,7 +99,7 @@ async function add(flags: AddFlags & LimitFlags): Promise<void> {
   const fields = await describeNewAccount(flags);
   const limits = await chooseLimits(flags);
   await asOperator(async (operator) => {
-    const account = await operator.call<AccountRecordView>('create_account', fields);
+    const account = await operator.call('create_account', fields);
     if (limits) await setFirstLimits(operator, account, limits);
     await reportStart(operator, account, flags);
     if (!limits) warnOfNoLimits(account);

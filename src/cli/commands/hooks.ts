@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { AlertPage, AlertSummary, AlertView } from '../../hooks/log/alerts.dto.js';
+import type { AlertSummary } from '../../hooks/log/alerts.dto.js';
 import type { HookUrlView, HookView } from '../../hooks/setup/hooks.dto.js';
 import type { Operator } from '../runtime/operator.js';
 import { JSON_OPTION, print, printable, table, tell, type OutputOptions } from '../runtime/output.js';
@@ -60,7 +60,7 @@ export function addHookCommands(program: Command): void {
 }
 
 async function list(operator: Operator, flags: OutputOptions & { workspace?: string }): Promise<void> {
-  const found = await operator.call<HookView[]>('list_hooks', { workspace: flags.workspace });
+  const found = await operator.call('list_hooks', { workspace: flags.workspace });
   const columns = {
     ID: (hook: HookView) => hook.id,
     NAME: (hook: HookView) => hook.name,
@@ -75,15 +75,15 @@ async function list(operator: Operator, flags: OutputOptions & { workspace?: str
 }
 
 async function showUrl(operator: Operator, hook: string, flags: OutputOptions): Promise<void> {
-  printUrl(flags, await operator.call<HookUrlView>('reveal_hook_url', { hook }));
+  printUrl(flags, await operator.call('reveal_hook_url', { hook }));
 }
 
 async function rotate(operator: Operator, hook: string, flags: OutputOptions): Promise<void> {
-  printUrl(flags, await operator.call<HookView>('rotate_hook_url', { hook }));
+  printUrl(flags, await operator.call('rotate_hook_url', { hook }));
 }
 
 async function keep(operator: Operator, hook: string, flags: OutputOptions): Promise<void> {
-  const kept = await operator.call<HookView>('keep_hook_url', { hook });
+  const kept = await operator.call('keep_hook_url', { hook });
   print(flags, kept, printable(`${kept.name} keeps its URL, and is ${kept.status}.`));
 }
 
@@ -94,7 +94,7 @@ function printUrl(flags: OutputOptions, revealed: HookUrlView): void {
 }
 
 async function showLog(operator: Operator, hook: string, { json, ...filter }: LogFlags): Promise<void> {
-  const page = await operator.call<AlertPage>('list_hook_alerts', {
+  const page = await operator.call('list_hook_alerts', {
     hook,
     ...filter,
   });
@@ -113,7 +113,7 @@ async function showLog(operator: Operator, hook: string, { json, ...filter }: Lo
 }
 
 async function showAlert(operator: Operator, hook: string, id: string, flags: OutputOptions): Promise<void> {
-  const alert = await operator.call<AlertView>('get_hook_alert', { hook, alert: id });
+  const alert = await operator.call('get_hook_alert', { hook, alert: id });
   const lines = [
     `${alert.received_at}  ${withReason(alert)}  ${alert.message ?? ''}`,
     alert.raw,

@@ -39,7 +39,7 @@ export function addHostCommands(program: Command): void {
       asOperator(async (operator, host: string, flags: HostFlags) => {
         const { location, capacity } = flags;
         if ((location ?? capacity) === undefined) throw new Error('Give --location, --capacity or both.');
-        const changed = await operator.call<HostView>('change_host', { host, location, capacity });
+        const changed = await operator.call('change_host', { host, location, capacity });
         print(flags, changed, hostTable([changed]));
       }),
     );
@@ -56,7 +56,7 @@ export function addHostCommands(program: Command): void {
     .argument(...HOST_ARGUMENT)
     .action(
       asOperator(async (operator, host: string, flags: OutputOptions) => {
-        const removed = await operator.call<HostView>('remove_host', { host });
+        const removed = await operator.call('remove_host', { host });
         print(flags, removed, printable(`Removed ${removed.name}.`));
       }),
     );
@@ -66,7 +66,7 @@ async function add(given: string, flags: HostFlags & { name: string; replace?: b
   const { name, location, capacity, replace } = flags;
   const pairing = given !== '-' ? given : await (canAsk() ? askSecret('Pairing string') : readStandardInput());
   await asOperator(async (operator) => {
-    const added = await operator.call<HostView>('add_host', { name, pairing, location, capacity, replace });
+    const added = await operator.call('add_host', { name, pairing, location, capacity, replace });
     const runs = added.drivers.includes('mt5')
       ? 'MT5 and paper accounts'
       : 'paper accounts only, having no MT5_TEMPLATE';
@@ -75,13 +75,13 @@ async function add(given: string, flags: HostFlags & { name: string; replace?: b
 }
 
 async function list(operator: Operator, flags: OutputOptions): Promise<void> {
-  const found = await operator.call<HostView[]>('list_hosts');
+  const found = await operator.call('list_hosts');
   print(flags, found, hostTable(found));
 }
 
 function setDraining(draining: boolean) {
   return asOperator(async (operator, host: string, flags: OutputOptions) => {
-    const changed = await operator.call<HostView>('change_host', { host, draining });
+    const changed = await operator.call('change_host', { host, draining });
     const { mt5, paper } = changed.accounts;
     const now = draining ? `takes no new accounts, and still has ${mt5 + paper}` : 'takes new accounts again';
     print(flags, changed, printable(`${changed.name} ${now}.`));

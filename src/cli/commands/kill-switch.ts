@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import pLimit from 'p-limit';
 import type { AccountRecordView, KillSwitchView } from '../../accounts/accounts.dto.js';
-import type { KillSwitchOutcome } from '../../kill-switch/kill-switch.dto.js';
 import { ApiError } from '../../platform/errors.js';
 import { ACCOUNT_HELP, findAccount, listAccounts, readStatus } from '../accounts/find.js';
 import { START_TIMEOUT_S, followStart } from '../accounts/wait.js';
@@ -75,7 +74,7 @@ async function engage(operator: Operator, named: string | undefined, flags: Swit
 
 async function engageOne(operator: Operator, { id }: AccountRecordView, how: object): Promise<Finding> {
   try {
-    const { flat, message } = await operator.call<KillSwitchOutcome>('engage_kill_switch', { account: id, ...how });
+    const { flat, message } = await operator.call('engage_kill_switch', { account: id, ...how });
     return { engaged: true, flat, message };
   } catch (error) {
     if (!(error instanceof ApiError && error.code === 'account_not_connected')) throw error;

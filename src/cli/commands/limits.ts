@@ -17,7 +17,7 @@ export function addLimitCommands(program: Command): void {
   command('show', 'show them').action(
     asOperator(async (operator, named: string, flags: OutputOptions) => {
       const { id: account } = await findAccount(operator, named);
-      report(flags, await operator.call<Limits>('get_account_limits', { account }));
+      report(flags, await operator.call('get_account_limits', { account }));
     }),
   );
 
@@ -31,15 +31,12 @@ export function addLimitCommands(program: Command): void {
         const { id: account, host } = await findAccount(operator, named);
         // Symbols and a starting balance are checked at the terminal.
         await operator.reachHosts(host);
-        const present = await operator.call<Record<string, unknown>>('get_account_limits', { account });
+        const present: Record<string, unknown> = { ...(await operator.call('get_account_limits', { account })) };
         const wanted = Object.entries(given.reduce(withSetting, present));
         const changes = wanted
           .filter(([name, value]) => value !== present[name])
           .map(([name, value]) => [name, value ?? null] as const);
-        report(
-          flags,
-          await operator.call<Limits>('change_account_limits', { ...Object.fromEntries(changes), account }),
-        );
+        report(flags, await operator.call('change_account_limits', { ...Object.fromEntries(changes), account }));
       }),
     );
 }

@@ -1,11 +1,8 @@
 import type { Command } from 'commander';
-import type { RequestView } from '../../orders/requests/request.views.js';
 import { ACCOUNT_HELP, findAccount } from '../accounts/find.js';
 import type { Operator } from '../runtime/operator.js';
 import { JSON_OPTION, print, table, type OutputOptions } from '../runtime/output.js';
 import { asOperator } from './as-operator.js';
-
-type Unresolved = RequestView & { account: string };
 
 export function addRequestCommands(program: Command): void {
   const requests = program.command('requests').description('list and settle unresolved trade requests');
@@ -30,7 +27,7 @@ export function addRequestCommands(program: Command): void {
 
 async function list(operator: Operator, named: string | undefined, flags: OutputOptions): Promise<void> {
   const only = named === undefined ? undefined : (await findAccount(operator, named)).id;
-  const all = await operator.call<Unresolved[]>('list_unresolved_requests');
+  const all = await operator.call('list_unresolved_requests');
   const found = all.filter(({ account }) => only === undefined || account === only);
   const text = table(
     found,
@@ -56,6 +53,6 @@ async function settle(
 ): Promise<void> {
   const { outcome, reason } = flags;
   const account = (await findAccount(operator, named)).id;
-  const settled = await operator.call<RequestView>('settle_request', { account, request, outcome, reason });
+  const settled = await operator.call('settle_request', { account, request, outcome, reason });
   print(flags, settled, `${settled.request} is ${settled.state}.`);
 }

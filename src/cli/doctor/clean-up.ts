@@ -44,7 +44,7 @@ async function undo(trial: Trial): Promise<void> {
 
 /** From the record and not from memory, since a call that failed may have stored its request. */
 async function ownRequests(trial: Trial): Promise<RequestView[]> {
-  const { items } = await trial.read<{ items: RequestView[] }>('list_requests', { limit: 200 });
+  const { items } = await trial.read('list_requests', { limit: 200 });
   return Promise.all(items.filter(({ sent }) => sent.magic === trial.magic).map((each) => trial.outcomeOf(each)));
 }
 
@@ -52,6 +52,6 @@ async function ownRequests(trial: Trial): Promise<RequestView[]> {
 async function ownShare(trial: Trial, requests: RequestView[]): Promise<Position[]> {
   if (trial.isHedging) return trial.positions();
   const lots = sum(requests.map(lotsDealt));
-  const [position] = await trial.read<Position[]>('list_positions');
+  const [position] = await trial.read('list_positions');
   return position?.type === 'buy' && lots > 0 ? [{ ...position, volume: Math.min(lots, position.volume) }] : [];
 }

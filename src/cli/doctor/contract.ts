@@ -1,5 +1,4 @@
 /** The terminal contract: what every driver and broker must do, tried through the endpoints that callers use. */
-import type { HostCheckup, HostView } from '../../accounts/hosts.dto.js';
 import { VERSION } from '../../platform/version.js';
 import { failed, ok, warning } from '../../protocol/checks.js';
 import type { Check } from '../../protocol/methods.js';
@@ -58,11 +57,11 @@ async function attempt(step: Step, trial: Trial): Promise<Check> {
 
 async function describe({ operator, account, broker, chosen }: Trial): Promise<ContractReport['about']> {
   // The report matters most when something is down, so it does without what cannot be had.
-  const hosts = await operator.call<HostView[]>('list_hosts').catch(() => []);
+  const hosts = await operator.call('list_hosts').catch(() => []);
   const host = hosts.find(({ name }) => name === account.host);
   const checkup =
     account.driver === 'mt5'
-      ? await operator.call<HostCheckup>('check_host', { host: account.host }).catch(() => undefined)
+      ? await operator.call('check_host', { host: account.host }).catch(() => undefined)
       : undefined;
   const versions = (checkup?.checks ?? []).flatMap(({ name, detail }) => {
     const version = /^(?:Python |Version |wine-)(\d+(?:\.\d+)+)/.exec(detail)?.[1];

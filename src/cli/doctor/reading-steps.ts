@@ -1,13 +1,8 @@
 /** The part of the contract that sends nothing to the broker. */
-import type { z } from 'zod';
-import type { AccountView, LogView } from '../../accounts/accounts.dto.js';
 import { Clock } from '../../clock/clock.js';
-import type { SizeView } from '../../market/sizing.dto.js';
-import type { CandleView, SymbolSummaryView } from '../../market/symbol.views.js';
-import type { CheckView } from '../../orders/orders.dto.js';
 import { errorCode } from '../../platform/log.js';
 import { lossPerLotByTicks } from '../../trading/sizing.js';
-import { Breach, demand, type PendingOrder, type Position, type Step, type Tick, type Trial } from './trial.js';
+import { Breach, demand, type Step, type Trial } from './trial.js';
 
 const MAJORS = ['EURUSD', 'GBPUSD', 'USDJPY', 'XAUUSD', 'BTCUSD'];
 const FRESH_MS = 5 * 60_000;
@@ -25,7 +20,7 @@ export const READING_STEPS: Step[] = [
 ];
 
 async function readAccount(trial: Trial) {
-  const broker = (trial.broker = await trial.call<AccountView>('get_account'));
+  const broker = (trial.broker = await trial.call('get_account'));
   const { status, causes, detail, trade_mode } = broker;
   demand(broker.connected, `It is ${status}.`, detail ?? 'Start it with `fillgate accounts start`.');
   if (trial.asked.trade) {
@@ -39,9 +34,9 @@ async function readAccount(trial: Trial) {
 }
 
 async function chooseSymbol(trial: Trial) {
-  const all = await trial.call<z.infer<typeof SymbolSummaryView>[]>('list_symbols');
-  const positions = await trial.call<Position[]>('list_positions');
-  const orders = await trial.call<PendingOrder[]>('list_pending_orders');
+  const all = await trial.call('list_symbols');
+  const positions = await trial.call('list_positions');
+  const orders = await trial.call('list_pending_orders');
   // With netting a trade would join another's position, and under FIFO it could not close before it.
   const mingles = trial.asked.trade && (!trial.isHedging || trial.broker?.fifo_close);
   const taken = new Set(mingles ? [...positions, ...orders].map(({ symbol }) => symbol) : []);
@@ -69,7 +64,7 @@ async function askForUnknownSymbol(trial: Trial) {
 }
 
 async function readPrice(trial: Trial) {
-  const { bid, ask, time_msc, time_utc } = await trial.read<Tick>('get_tick');
+  const { bid, ask, time_msc, time_utc } = await trial.read('get_tick');
   demand(bid > 0 && ask >= bid, `The quote is ${bid} / ${ask}.`);
   const fix = 'Try when the market is open. If it is, connect the account again with --zone.';
   if (time_utc === null) return { detail: "There is a quote, but the broker's clock has not been measured.", fix };
@@ -81,7 +76,7 @@ async function readPrice(trial: Trial) {
 }
 
 async function readCandles(trial: Trial) {
-  const candles = await trial.read<z.infer<typeof CandleView>[]>('get_candles', { timeframe: 'M5', limit: 10 });
+  const candles = await trial.read('get_candles', { timeframe: 'M5', limit: 10 });
   demand(candles.length > 0, 'There are none.');
   for (const [index, { time, open, high, low, close }] of candles.entries()) {
     demand(time > (candles[index - 1]?.time ?? 0), 'They are not in order.');
@@ -98,7 +93,7 @@ async function size(trial: Trial) {
   const byTicks = lossPerLotByTicks(price, sl, { ...trial.symbol, tick_value_loss: trial.symbol.tick_value });
   demand(byTicks > 0, 'The symbol has no tick value.');
   const risk_amount = Math.ceil(3 * byTicks * trial.symbol.volume_min);
-  const { loss_per_lot, margin } = await trial.read<SizeView>('size_order', { side: 'buy', price, sl, risk_amount });
+  const { loss_per_lot, margin } = await trial.read('size_order', { side: 'buy', price, sl, risk_amount });
   demand(margin !== null, 'The terminal cannot work out the margin.');
   const detail = `A lot loses ${loss_per_lot} from ${price} to ${sl}.`;
   if (Math.abs(loss_per_lot / byTicks - 1) < 0.1) return detail;
@@ -106,8 +101,7 @@ async function size(trial: Trial) {
 }
 
 async function dryRun(trial: Trial) {
-  const check = async (fields?: object) =>
-    (await trial.call<CheckView>('check_order', trial.order('buy', fields))).result;
+  const check = async (fields?: object) => (await trial.call('check_order', trial.order('buy', fields))).result;
   demand(!(await check({ volume: trial.symbol.volume_min / 2 })).passed, 'It passed half the least volume.');
   const { passed, retcode, retcode_name } = await check();
   if (passed) return 'It passes the least volume, and refuses half of that.';
@@ -117,8 +111,8 @@ async function dryRun(trial: Trial) {
 
 async function readRecords(trial: Trial) {
   const lastDay = { from: new Date(Clock.nowMs() - DAY_MS).toISOString(), to: Clock.now().toISOString() };
-  const deals = await trial.read<unknown[]>('list_history_deals', lastDay);
-  const orders = await trial.read<unknown[]>('list_history_orders', lastDay);
-  const { lines } = await trial.call<LogView>('get_account_logs');
+  const deals = await trial.read('list_history_deals', lastDay);
+  const orders = await trial.read('list_history_orders', lastDay);
+  const { lines } = await trial.call('get_account_logs');
   return `${deals.length} deals and ${orders.length} orders in the last day, and ${lines.length} lines of log.`;
 }

@@ -2,7 +2,7 @@
 import { lookup } from 'node:dns/promises';
 import { isIPv6 } from 'node:net';
 import { z } from 'zod';
-import type { HostCheckup, HostView } from '../../accounts/hosts.dto.js';
+import type { HostView } from '../../accounts/hosts.dto.js';
 import { Clock } from '../../clock/clock.js';
 import { Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
@@ -39,7 +39,7 @@ export async function checkSetUp(): Promise<Check[]> {
 }
 
 async function checkServices(operator: Operator): Promise<Check[]> {
-  const hosts = await operator.call<HostView[]>('list_hosts');
+  const hosts = await operator.call('list_hosts');
   return [
     ...(await checkDatabase(operator.services.get(Database))),
     await checkRedis(operator),
@@ -82,7 +82,7 @@ async function checkHost(operator: Operator, host: HostView): Promise<Check[]> {
   const runs = `${host.url} runs Fillgate ${host.version ?? '?'} on ${host.platform ?? '?'}.`;
   const link = host.version === VERSION ? ok(name, runs) : warning(name, runs, `Run ${VERSION} on both.`);
   try {
-    const { checks, clock_lead_ms } = await operator.call<HostCheckup>('check_host', { host: host.id });
+    const { checks, clock_lead_ms } = await operator.call('check_host', { host: host.id });
     const own = checks.map((check) => ({ ...check, name: `${name}, ${check.name}` }));
     return [link, judgeClock(`${name}, clock`, clock_lead_ms), ...own];
   } catch (error) {

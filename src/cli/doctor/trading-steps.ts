@@ -1,8 +1,5 @@
 /** The part of the contract that trades. Each step checks the broker's lists, and not only its answer. */
-import type { z } from 'zod';
 import { Clock } from '../../clock/clock.js';
-import type { DealView, HistoryOrderView } from '../../market/trade.views.js';
-import type { RequestView } from '../../orders/requests/request.views.js';
 import { sum } from '../../trading/grid.js';
 import { START_TIMEOUT_S, describeStatus, followStart } from '../accounts/wait.js';
 import { COMMENT, demand, lotsDealt, seeing, type Position, type Step, type Trial } from './trial.js';
@@ -34,7 +31,7 @@ function seeFlat(trial: Trial) {
 async function open(trial: Trial) {
   const order = trial.order('buy', { idempotency_key: `doctor-${trial.magic}-${trial.startedAt.getTime()}` });
   const first = await trial.trade('place_order', order);
-  const again = await trial.call<RequestView>('place_order', order);
+  const again = await trial.call('place_order', order);
   demand(again.replayed && again.request === first.request, 'The same key made a second request.');
 
   const { volume, price_open } = await seePosition(trial, 'the position', ({ type }) => type === 'buy');
@@ -94,7 +91,7 @@ async function placeModifyCancel(trial: Trial) {
   await trial.trade('cancel_order', { order });
   await seeing('the order gone', async () => (await trial.pendingOrders()).length === 0);
   await seeing('the order as canceled in its history', async () => {
-    const orders = await trial.read<z.infer<typeof HistoryOrderView>[]>('list_history_orders', aroundNow());
+    const orders = await trial.read('list_history_orders', aroundNow());
     return orders.some(({ ticket, state }) => ticket === order && state === 'canceled');
   });
   return 'A buy limit was placed, moved and cancelled, and is in the history.';
@@ -131,7 +128,7 @@ async function restart(trial: Trial) {
 /** The deal that opened the first position, once one that closed it is there too. */
 function seeDeals(trial: Trial) {
   return seeing('the deals in its history', async () => {
-    const deals = await trial.read<z.infer<typeof DealView>[]>('list_history_deals', aroundNow());
+    const deals = await trial.read('list_history_deals', aroundNow());
     const opening = trial.own(deals).find(({ entry }) => entry === 'in');
     return deals.some(({ entry, position }) => entry === 'out' && position === opening?.position) && opening;
   });

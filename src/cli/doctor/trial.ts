@@ -8,6 +8,7 @@ import type { PendingOrderView, PositionView } from '../../market/trade.views.js
 import type { SymbolView, TickView } from '../../market/symbol.views.js';
 import type { RequestView } from '../../orders/requests/request.views.js';
 import { snapToTick } from '../../trading/grid.js';
+import type { BodyOf, EndpointName, FieldsOf } from '../runtime/endpoint-types.js';
 import type { Operator } from '../runtime/operator.js';
 
 export type Position = z.infer<typeof PositionView>;
@@ -43,6 +44,9 @@ export interface Step {
   only?: 'hedging' | 'netting';
 }
 
+type TradeEndpoint =
+  'place_order' | 'modify_order' | 'cancel_order' | 'set_position_levels' | 'close_position' | 'close_by';
+
 export class Trial {
   readonly magic = randomInt(1e9, 2e9);
   readonly startedAt = Clock.now();
@@ -65,12 +69,12 @@ export class Trial {
     return this.broker?.margin_mode === 'hedging';
   }
 
-  call<Body>(endpoint: string, fields: object = {}): Promise<Body> {
+  call<Name extends EndpointName>(endpoint: Name, fields: FieldsOf<Name> = {}): Promise<BodyOf<Name>> {
     return this.operator.call(endpoint, { account: this.account.id, ...fields });
   }
 
   /** For the endpoints that take a symbol. */
-  read<Body>(endpoint: string, fields: object = {}): Promise<Body> {
+  read<Name extends EndpointName>(endpoint: Name, fields: FieldsOf<Name> = {}): Promise<BodyOf<Name>> {
     return this.call(endpoint, { symbol: this.symbol.name, ...fields });
   }
 
@@ -87,19 +91,19 @@ export class Trial {
 
   /** A price above or below the bid, in steps too wide for the market or the broker's least distance to matter. */
   async priceAway(steps: number): Promise<number> {
-    const { bid } = await this.read<Tick>('get_tick');
+    const { bid } = await this.read('get_tick');
     const { stops_level, freeze_level, point } = this.symbol;
     const step = Math.max(bid / 100, 3 * Math.max(stops_level, freeze_level) * point);
     return snapToTick(Big(step).times(steps).plus(bid), this.symbol);
   }
 
   /** Makes a trade call, and resolves with its request once that is settled or has had its time. */
-  async send(endpoint: string, fields: object): Promise<RequestView> {
-    return this.outcomeOf(await this.call<RequestView>(endpoint, fields));
+  async send<Name extends TradeEndpoint>(endpoint: Name, fields: FieldsOf<Name>): Promise<RequestView> {
+    return this.outcomeOf(await this.call<TradeEndpoint>(endpoint, fields));
   }
 
   /** The same, for one that must succeed. */
-  async trade(endpoint: string, fields: object): Promise<RequestView> {
+  async trade<Name extends TradeEndpoint>(endpoint: Name, fields: FieldsOf<Name>): Promise<RequestView> {
     const request = await this.send(endpoint, fields);
     const { state, message, result, settled_at } = request;
     if (settled_at && [...FILLED, 'placed'].includes(state)) return request;
@@ -118,11 +122,11 @@ export class Trial {
   }
 
   async positions(): Promise<Position[]> {
-    return this.own(await this.read<Position[]>('list_positions'));
+    return this.own(await this.read('list_positions'));
   }
 
   async pendingOrders(): Promise<PendingOrder[]> {
-    return this.own(await this.read<PendingOrder[]>('list_pending_orders'));
+    return this.own(await this.read('list_pending_orders'));
   }
 
   own<Marked extends { magic: number | string }>(records: Marked[]): Marked[] {

@@ -9,6 +9,7 @@ import { Config, baseUrl } from '../../platform/config.js';
 import { createLog } from '../../platform/log.js';
 import type { Principal } from '../../platform/principal.js';
 import { findServers } from './data-folder.js';
+import type { BodyOf, EndpointName, FieldsOf } from './endpoint-types.js';
 import { Lifetime } from './lifetime.js';
 import { endOnRestore } from './on-restore.js';
 import { findSecretKey, loadSettings } from './settings.js';
@@ -22,7 +23,7 @@ export interface Needs {
   finishes?: boolean;
 }
 
-/** The person at the command line, who goes through the same door as every other caller. */
+/** The person at the command line, whose calls pass the same checks as every other caller's. */
 export class Operator {
   private constructor(
     readonly services: INestApplicationContext,
@@ -67,14 +68,14 @@ export class Operator {
     return baseUrl(this.services.get<Config>(Config));
   }
 
-  /** Calls an endpoint by its name, and returns the body. `Body` is the type of that endpoint's `output`. */
-  async call<Body>(name: string, fields: Record<string, unknown> = {}): Promise<Body> {
+  /** Calls an endpoint by its name, and returns the body. */
+  async call<Name extends EndpointName>(name: Name, fields: FieldsOf<Name> = {}): Promise<BodyOf<Name>> {
     const endpoint = this.services
       .get(Endpoints)
       .all()
       .find(({ spec }) => spec.manual.name === name);
     if (!endpoint) throw new Error(`There is no endpoint ${name}.`);
     return (await this.services.get(EndpointDispatcher).call(endpoint, { caller: this.principal, via: 'cli', fields }))
-      .body as Body;
+      .body as BodyOf<Name>;
   }
 }

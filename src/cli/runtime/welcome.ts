@@ -2,10 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { INestApplicationContext } from '@nestjs/common';
-import type { KeyView, NewKeyView } from '../../access/access.dto.js';
 import { UsersService } from '../../access/people/users.service.js';
-import type { Member } from '../../access/workspaces.service.js';
-import type { AccountRecordView } from '../../accounts/accounts.dto.js';
 import { SCOPES } from '../../platform/principal.js';
 import { shellWord } from '../../platform/shell-word.js';
 import { Operator } from './operator.js';
@@ -32,16 +29,14 @@ export async function setUpOnce(services: INestApplicationContext, dataDir: stri
     await operator.call('create_workspace', { name: 'Default', owner: FIRST_OWNER });
     operator = await Operator.on(services);
   }
-  if ((await operator.call<KeyView[]>('list_keys')).length > 0) return;
+  if ((await operator.call('list_keys')).length > 0) return;
 
   const workspace = operator.principal.grants[0]?.workspace;
-  const [first] = await operator.call<Member[]>('list_members', { workspace });
+  const [first] = await operator.call('list_members', { workspace });
   if (first) await services.get(UsersService).setOperator(operator.principal, first.email, true);
-  const [existing] = await operator.call<AccountRecordView[]>('list_accounts', { workspace });
-  const account =
-    existing ??
-    (await operator.call<AccountRecordView>('create_account', { workspace, driver: 'paper', name: 'Paper' }));
-  const { key } = await operator.call<NewKeyView>('create_key', {
+  const [existing] = await operator.call('list_accounts', { workspace });
+  const account = existing ?? (await operator.call('create_account', { workspace, driver: 'paper', name: 'Paper' }));
+  const { key } = await operator.call('create_key', {
     workspace,
     name: 'First key',
     scopes: SCOPES,

@@ -13,6 +13,7 @@ import {
 import type { z } from 'zod';
 import type { ApiError, ErrorCode } from '../errors.js';
 import type { Principal, Scope } from '../principal.js';
+import type { Answer } from './answer.js';
 
 export type HttpMethod = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
@@ -39,7 +40,7 @@ export interface EndpointSpec {
   operationId?: string;
   manual: Manual;
   /**
-   * What the call acts on, which the door finds and hands over once the caller's scope there is checked:
+   * What the call acts on, which the dispatcher finds and hands over once the caller's scope there is checked:
    * one account or hook, one workspace's id, the ids of all workspaces where the caller has the scope, or nothing.
    * `perAccount` is the endpoint's promise to show only the accounts that the caller's grant names.
    * `also` is for set-up that can trade or take protection away, which needs both scopes.
@@ -86,7 +87,31 @@ export interface Call<Subject = undefined, Input = object> {
 
 export const ENDPOINT = Symbol('Endpoint');
 
-export function Endpoint(spec: EndpointSpec): MethodDecorator {
+type InputOf<Spec> = Spec extends { input: z.ZodObject } ? z.output<Spec['input']> : object;
+type DeepReadonly<Value> = Value extends object ? { readonly [Key in keyof Value]: DeepReadonly<Value[Key]> } : Value;
+type OutputOf<Spec extends EndpointSpec> = DeepReadonly<z.output<Spec['output']>>;
+type ResultOf<Spec extends EndpointSpec> = OutputOf<Spec> | Answer<OutputOf<Spec>>;
+/** This folder knows no accounts or hooks, so a method may take those as whatever type it names. */
+type SubjectOf<Spec> = Spec extends { access: { on: 'workspace' } }
+  ? string
+  : Spec extends { access: { on: 'workspaces' } }
+    ? string[]
+    : Spec extends { access: { on: 'account' | 'hook' } }
+      ? never
+      : undefined;
+type HandlerOf<Spec extends EndpointSpec> = (
+  call: Call<SubjectOf<Spec>, InputOf<Spec>>,
+  ...fromNest: never[]
+) => ResultOf<Spec> | Promise<ResultOf<Spec>>;
+
+/** The compiler holds the method to the schemas: it must take what `input` gives, and return what `output` describes. */
+export function Endpoint<const Spec extends EndpointSpec>(
+  spec: Spec,
+): <Handler extends HandlerOf<Spec>>(
+  target: object,
+  key: string,
+  descriptor: TypedPropertyDescriptor<Handler>,
+) => void {
   const { method, path } = splitRoute(spec);
   return applyDecorators(SetMetadata(ENDPOINT, spec), RequestMapping({ method: RequestMethod[method], path }));
 }
