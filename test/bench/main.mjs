@@ -8,6 +8,7 @@ import { alerts } from './alerts.mjs';
 import { followedAccounts } from './followed-accounts.mjs';
 import { guard } from './guard.mjs';
 import { idleAccounts } from './idle-accounts.mjs';
+import { idleQueries } from './idle-queries.mjs';
 import { killSwitch } from './kill-switch.mjs';
 import { leaderboard } from './leaderboard.mjs';
 import { post } from './measure.mjs';
@@ -26,6 +27,7 @@ const PARTS = {
   sidecar: sidecarHop,
   kill: killSwitch,
   idle: idleAccounts,
+  queries: idleQueries,
   stored: storedRows,
   overload,
   strangers,
