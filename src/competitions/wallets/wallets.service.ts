@@ -1,20 +1,20 @@
 import { randomBytes } from 'node:crypto';
-import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { In, MoreThan } from 'typeorm';
 import { newKey } from '../../access/credentials.js';
 import { AuthenticatesBearer } from '../../access/extension-points.js';
 import { credentialLookup } from '../../access/strangers.js';
 import { Clock } from '../../clock/clock.js';
-import { Background } from '../../platform/background.js';
 import { baseUrl, Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor, Principal } from '../../platform/principal.js';
 import { RedisConnections } from '../../platform/redis.js';
+import { Recurring } from '../../platform/scheduler/recurring.js';
 import { sha256 } from '../../platform/secrets.js';
 import { Tries } from '../../platform/tries.js';
 import { PURPOSES, WalletSecret, type Purpose } from './wallet-secret.entity.js';
-import { ChallengeWanted, Signed } from './wallets.dto.js';
+import type { ChallengeWanted, Signed } from './wallets.dto.js';
 
 const FORMAT = /^fgw_[0-9a-f]{64}$/;
 const MINUTE_MS = 60_000;
@@ -27,7 +27,7 @@ const MAX_PRUNED = 10_000;
 
 /** Sign-In with Ethereum. A signature is checked here, by arithmetic: no chain is asked, so contract wallets cannot sign in. */
 @Injectable()
-export class WalletsService implements OnApplicationBootstrap {
+export class WalletsService {
   private readonly challenges: Tries;
   private readonly current = credentialLookup(
     (hashes) =>
@@ -39,34 +39,36 @@ export class WalletsService implements OnApplicationBootstrap {
 
   constructor(
     private readonly db: Database,
-    private readonly background: Background,
     @Inject(Config) private readonly config: Config,
     redis: RedisConnections,
   ) {
     this.challenges = new Tries(redis, 'wallet-challenges', 300, 3600, 'challenges');
   }
 
-  onApplicationBootstrap(): void {
-    this.background.every("Pruning wallets' secrets", 10 * MINUTE_MS, async () => {
-      await this.db.query(`DELETE FROM wallet_secrets WHERE expires_at < ? LIMIT ${MAX_PRUNED}`, [Clock.now()]);
-    });
+  @Recurring({
+    name: "Deleting wallets' expired challenges and credentials",
+    everyMs: 10 * MINUTE_MS,
+    oncePerCluster: true,
+  })
+  async deleteExpired(): Promise<void> {
+    await this.db.query(`DELETE FROM wallet_secrets WHERE expires_at < ? LIMIT ${MAX_PRUNED}`, [Clock.now()]);
   }
 
+  /** `siwe.js` is loaded on first use, so that a gateway without wallet sign-in never loads the curve's code. */
   async challenge(stranger: Actor, { address: typed, chain_id: chainId, purpose }: ChallengeWanted) {
     await this.challenges.take(stranger.id);
-    const [{ createSiweMessage }, { getAddress }] = await Promise.all([import('viem/siwe'), import('viem/utils')]);
-    const address = getAddress(typed.toLowerCase());
-    const { host: domain, origin: uri } = new URL(baseUrl(this.config));
-    const expiresAt = new Date(Clock.nowMs() + LIFE_MS.challenge);
-    const message = createSiweMessage({
+    const { siweMessage, withChecksum } = await import('./siwe.js');
+    const address = withChecksum(typed);
+    const issuedAt = Clock.now();
+    const expiresAt = new Date(issuedAt.getTime() + LIFE_MS.challenge);
+    const message = siweMessage({
+      url: baseUrl(this.config),
       address,
-      chainId,
-      domain,
-      uri,
-      version: '1',
       statement: STATEMENTS[purpose],
+      chainId,
       nonce: randomBytes(16).toString('hex'),
-      expirationTime: expiresAt,
+      issuedAt,
+      expiresAt,
     });
     await this.db.repository(WalletSecret).insert({
       hash: sha256(message),
@@ -80,10 +82,8 @@ export class WalletsService implements OnApplicationBootstrap {
 
   /** The text is found by its hash, so it is ours to the letter: its domain, address, nonce and purpose need no check. */
   async redeem(purpose: Purpose, { message, signature }: Signed) {
-    const { recoverMessageAddress } = await import('viem/utils');
-    const signer = await recoverMessageAddress({ message, signature: signature as `0x${string}` }).catch(
-      () => 'nobody',
-    );
+    const { signerOf } = await import('./siwe.js');
+    const signer = signerOf(message, signature) ?? 'nobody';
     const open = {
       hash: sha256(message),
       kind: `${purpose}_challenge` as const,
