@@ -118,6 +118,14 @@ export class AccountRepository {
     return (await this.rows.find({ select: { id: true }, where, take: MAX_FOLLOWED })).map(({ id }) => id);
   }
 
+  /** For each price source and host: how many of the paper accounts there that follow it are running. */
+  priceFollowers(): Promise<{ source: string; host: string; running: string | number }[]> {
+    return this.db.query(
+      `SELECT feed_id AS source, host_id AS host, SUM(desired = 'running') AS running FROM accounts
+       WHERE feed_id IS NOT NULL GROUP BY feed_id, host_id LIMIT ${MAX_LISTED}`,
+    );
+  }
+
   anyIsMt5(ids: readonly string[], manager = this.db.manager): Promise<boolean> {
     return manager.existsBy(Account, { id: In(ids), driver: Not('paper' as const) });
   }

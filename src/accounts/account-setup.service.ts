@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { paperOnlyRefusal } from '../access/refusals.js';
 import { AuditService } from '../audit/audit.service.js';
@@ -7,15 +7,18 @@ import { Clock } from '../clock/clock.js';
 import { Background } from '../platform/background.js';
 import { Database, isDuplicate } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
+import { Events } from '../platform/events.js';
 import { Extensions, type MethodOf } from '../platform/extensions.js';
 import { newId } from '../platform/ids.js';
 import { isPaperOnly, type Actor, type Principal } from '../platform/principal.js';
+import { Recurring } from '../platform/scheduler/recurring.js';
 import { Secrets, sha256 } from '../platform/secrets.js';
 import { PAPER_SERVER } from '../protocol/account.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { PaperSettings } from '../protocol/paper.js';
-import { Terminals } from '../terminal/terminals.js';
+import { TERMINAL_STATUS_CHANGED, Terminals } from '../terminal/terminals.js';
 import type { Limits } from '../trading/limits.js';
+import { ACCOUNT_CHANGED } from './account-events.js';
 import { lockAccount, refuseWhileLeased } from './account-lock.js';
 import { Account } from './account.entity.js';
 import { settingsOf, type Move, type NewAccount } from './account-setup.dto.js';
@@ -26,7 +29,6 @@ import { HostsService } from './hosts.service.js';
 import { HOST_TIMEOUT_MS, LifecycleService } from './lifecycle.service.js';
 import { PendingRelease } from './pending-release.entity.js';
 
-const RELEASE_PAUSE_MS = 2000;
 const MAX_RELEASES = 1000;
 
 /** What an account is made with beyond what a caller can ask for. */
@@ -40,10 +42,11 @@ export interface AccountExtras {
 
 /** How an account comes to a host, moves to another, and goes. */
 @Injectable()
-export class AccountSetupService implements OnModuleInit, OnApplicationBootstrap {
+export class AccountSetupService implements OnModuleInit {
   private findUnresolved!: MethodOf<typeof ListsUnresolvedRequests>;
 
   constructor(
+    private readonly events: Events,
     private readonly extensions: Extensions,
     private readonly db: Database,
     private readonly audit: AuditService,
@@ -59,12 +62,20 @@ export class AccountSetupService implements OnModuleInit, OnApplicationBootstrap
     this.findUnresolved = this.extensions.one(ListsUnresolvedRequests);
   }
 
-  onApplicationBootstrap(): void {
-    this.background.every('Releasing accounts', RELEASE_PAUSE_MS, async () => {
-      for (const release of await this.db.repository(PendingRelease).find({ take: MAX_RELEASES })) {
-        void this.background.run(`Releasing ${release.accountId}`, () => this.release(release).then(() => undefined));
-      }
-    });
+  /** Tells each host that can be reached of the accounts that left it while it was away. */
+  @Recurring({
+    name: 'Releasing accounts from their old hosts',
+    everyMs: 2000,
+    idleMs: 30_000,
+    wakeOn: [ACCOUNT_CHANGED, TERMINAL_STATUS_CHANGED],
+  })
+  async releasePending(): Promise<'idle' | undefined> {
+    const pending = await this.db.repository(PendingRelease).find({ take: MAX_RELEASES });
+    const reachable = pending.filter(({ hostId }) => this.terminals.link(hostId)?.session);
+    for (const release of reachable) {
+      void this.background.run(`Releasing ${release.accountId}`, () => this.release(release).then(() => undefined));
+    }
+    return reachable.length > 0 ? undefined : 'idle';
   }
 
   async create(caller: Principal, workspaceId: string, asked: NewAccount): Promise<Account> {
@@ -135,6 +146,7 @@ export class AccountSetupService implements OnModuleInit, OnApplicationBootstrap
       .catch((error: unknown) => {
         throw isDuplicate(error) ? connectedAlready() : error;
       });
+    this.events.publish(ACCOUNT_CHANGED, null);
     await this.lifecycle.syncWithHost(account);
     return account;
   }
@@ -167,7 +179,7 @@ export class AccountSetupService implements OnModuleInit, OnApplicationBootstrap
       subject: id,
       details: { from: hostId, host_is_off },
     };
-    return this.audit.commit(actor, change, async (manager) => {
+    const after = await this.audit.commit(actor, change, async (manager) => {
       const held = await lockAccount(manager, id);
       if (held.generation !== generation)
         throw new ApiError('account_busy', 'The account changed meanwhile. Try again.');
@@ -181,6 +193,8 @@ export class AccountSetupService implements OnModuleInit, OnApplicationBootstrap
       if (!reachable) await manager.save(PendingRelease, release);
       return Object.assign(held, moved);
     });
+    this.events.publish(ACCOUNT_CHANGED, null);
+    return after;
   }
 
   /** Whether its host has deleted its terminal yet. Positions and orders stay at the broker. */
@@ -200,6 +214,7 @@ export class AccountSetupService implements OnModuleInit, OnApplicationBootstrap
       await manager.delete(PriceSource, { id });
       return manager.save(PendingRelease, { hostId, accountId: id, generation: generation + 1 });
     });
+    this.events.publish(ACCOUNT_CHANGED, null);
     return this.release(release);
   }
 

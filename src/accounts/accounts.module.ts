@@ -7,6 +7,7 @@ import { AccountsController } from './accounts.controller.js';
 import { AccountsService } from './accounts.service.js';
 import { AccountSetupController } from './account-setup.controller.js';
 import { AccountSetupService } from './account-setup.service.js';
+import { PriceForwarder } from './price-forwarder.js';
 import { PriceSourcesService } from './price-sources.service.js';
 import { HostsController } from './hosts.controller.js';
 import { HostsService } from './hosts.service.js';
@@ -36,3 +37,6 @@ import { PaperService } from './paper.service.js';
   ],
 })
 export class AccountsModule {}
+
+@Module({ imports: [AccountsModule, TerminalModule], providers: [PriceForwarder] })
+export class AccountsWorkerModule {}

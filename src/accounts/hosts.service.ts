@@ -1,14 +1,14 @@
-import { Inject, Injectable, type BeforeApplicationShutdown, type OnApplicationBootstrap } from '@nestjs/common';
+import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
 import { Config } from '../platform/config.js';
 import { Database, isDuplicate } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
+import { Events } from '../platform/events.js';
 import { newId } from '../platform/ids.js';
-import { Log } from '../platform/log.js';
 import type { Actor } from '../platform/principal.js';
-import { repeat, type Repeating } from '../platform/repeat.js';
+import { Recurring } from '../platform/scheduler/recurring.js';
 import { Secrets } from '../platform/secrets.js';
 import type { Driver } from '../protocol/account.js';
 import type { Hello } from '../protocol/methods.js';
@@ -16,40 +16,46 @@ import type { Pairing } from '../protocol/pairing.js';
 import { describeProblem } from '../terminal/dial.js';
 import { HostSession } from '../terminal/host-session.js';
 import { Terminals } from '../terminal/terminals.js';
+import { HOSTS_CHANGED } from './account-events.js';
 import { Account } from './account.entity.js';
 import { Host } from './host.entity.js';
 import { hostView, type HostChange, type HostCheckup, type HostView, type NewHost } from './hosts.dto.js';
 import { PendingRelease } from './pending-release.entity.js';
 import { chooseHost, isNamed, noSuchHost, type HostLoad, type PlacementCriteria } from './placement.js';
 
-const REFRESH_MS = 1000;
 const MAX_HOSTS = 1000;
 const CHECKUP_TIMEOUT_MS = 22_000;
 
 /** The hosts on record, and this process's links to them. */
 @Injectable()
-export class HostsService implements OnApplicationBootstrap, BeforeApplicationShutdown {
+export class HostsService implements OnApplicationBootstrap {
   private known: Host[] = [];
-  private refreshing?: Repeating;
 
   constructor(
+    private readonly events: Events,
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly secrets: Secrets,
     private readonly terminals: Terminals,
     @Inject(Config) private readonly config: Config,
-    @Inject(Log) private readonly log: Log,
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
     if (this.config.roles.length === 0) return;
     // A call needs its link at once. A worker waits for each by itself, so a dead host does not delay its start.
     await (this.config.roles.includes('api') ? this.connect() : this.refresh());
-    this.refreshing = repeat('Reading the hosts', REFRESH_MS, this.log, () => this.refresh());
   }
 
-  beforeApplicationShutdown(): void {
-    void this.refreshing?.stop();
+  @Recurring({
+    name: 'Reading the list of hosts',
+    everyMs: 1000,
+    idleMs: 30_000,
+    wakeOn: [HOSTS_CHANGED],
+    roles: ['api', 'worker', 'command'],
+  })
+  async followChanges(): Promise<'idle'> {
+    await this.refresh();
+    return 'idle';
   }
 
   /** As last read. */
@@ -103,6 +109,7 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
       .catch((error: unknown) => {
         throw isDuplicate(error) ? nameTaken() : error;
       });
+    this.events.publish(HOSTS_CHANGED, null);
     // A link that is down starts afresh, so that the answer tells of this pairing and not of the last.
     if (!this.terminals.link(id)?.session) this.terminals.unlink(id);
     return this.view(id);
@@ -118,6 +125,8 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
     };
     const change = { action: 'host.change', workspace: null, subject: id, details: { location, capacity, draining } };
     await this.audit.commit(actor, change, (manager) => manager.update(Host, { id }, changes));
+    this.events.publish(HOSTS_CHANGED, null);
+
     return this.view(id);
   }
 
@@ -132,6 +141,7 @@ export class HostsService implements OnApplicationBootstrap, BeforeApplicationSh
         throw new ApiError('host_in_use', 'The host still has accounts. Move or remove them first.');
       }
     });
+    this.events.publish(HOSTS_CHANGED, null);
     return view;
   }
 

@@ -1,25 +1,28 @@
-import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
-import { ALSO_IN_COMMANDS, Background } from '../platform/background.js';
+import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
+import { Events } from '../platform/events.js';
 import { Log } from '../platform/log.js';
 import type { Actor } from '../platform/principal.js';
+import { Recurring } from '../platform/scheduler/recurring.js';
 import { Secrets } from '../platform/secrets.js';
 import { Mt5Settings, type AccountState, type TerminalSpec } from '../protocol/account.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import { PaperSettings } from '../protocol/paper.js';
-import { Terminals } from '../terminal/terminals.js';
+import { TERMINAL_STATUS_CHANGED, Terminals } from '../terminal/terminals.js';
+import { ACCOUNT_CHANGED } from './account-events.js';
 import { lockAccount, refuseWhileLeased } from './account-lock.js';
-import { AccountRepository } from './account-repository.js';
+import { AccountRepository, type AccountSummary } from './account-repository.js';
 import { Account } from './account.entity.js';
 
 export type LifecycleChange = 'start' | 'stop' | 'restart';
 
 export const HOST_TIMEOUT_MS = 20_000;
-const RECONCILE_MS = 1000;
+
 const CATCH_UP_WAIT_MS = 5000;
 
 type DesiredState = Pick<Account, 'id' | 'hostId' | 'desired' | 'generation' | 'leaseUntil' | 'loginRefused'>;
@@ -33,8 +36,9 @@ export function isOutOfSync(wanted: DesiredState, state: AccountState | undefine
 
 /** Starting and stopping terminals: on request, and by itself when a host returns or missed a request. */
 @Injectable()
-export class LifecycleService implements OnApplicationBootstrap {
+export class LifecycleService {
   constructor(
+    private readonly events: Events,
     private readonly accounts: AccountRepository,
     private readonly db: Database,
     private readonly audit: AuditService,
@@ -45,13 +49,22 @@ export class LifecycleService implements OnApplicationBootstrap {
     @Inject(Log) private readonly log: Log,
   ) {}
 
-  onApplicationBootstrap(): void {
-    this.background.every(
-      'Bringing terminals in line',
-      RECONCILE_MS,
-      () => this.reconcile().then(() => undefined),
-      ALSO_IN_COMMANDS,
-    );
+  /** Tells hosts of the starts and stops that they have missed, which also brings accounts back after a host's reboot. */
+  @Recurring({
+    name: 'Starting and stopping terminals',
+    everyMs: 1000,
+    idleMs: 10_000,
+    wakeOn: [ACCOUNT_CHANGED, TERMINAL_STATUS_CHANGED],
+    roles: ['worker', 'command'],
+  })
+  async syncAll(): Promise<'idle' | undefined> {
+    // Taken first, or a lease that ran out during this run would count neither as a sync nor as a reason to run again.
+    const startedAt = Clock.now();
+    const accounts = await this.accounts.summaries();
+    const syncs = await this.reconcile(accounts);
+    // No event announces that a lease has run out.
+    const isLeased = accounts.some(({ leaseUntil }) => leaseUntil !== null && leaseUntil > startedAt);
+    return syncs.length > 0 || isLeased ? undefined : 'idle';
   }
 
   change(actor: Actor, account: Account, change: LifecycleChange): Promise<Account> {
@@ -79,6 +92,8 @@ export class LifecycleService implements OnApplicationBootstrap {
       await manager.update(Account, { id }, wanted);
       return Object.assign(held, wanted);
     });
+
+    this.events.publish(ACCOUNT_CHANGED, null);
 
     try {
       await this.tellHost(account, change === 'restart');
@@ -114,12 +129,14 @@ export class LifecycleService implements OnApplicationBootstrap {
 
   /** Tells every host what it has missed, and waits a little for them to obey. */
   async catchUp(): Promise<void> {
-    await Clock.timeout(Promise.all(await this.reconcile()), { milliseconds: CATCH_UP_WAIT_MS, message: false });
+    await Clock.timeout(Promise.all(await this.reconcile(await this.accounts.summaries())), {
+      milliseconds: CATCH_UP_WAIT_MS,
+      message: false,
+    });
   }
 
   /** Returns the work that it set going, so that one slow terminal need not hold up the next round. */
-  private async reconcile(): Promise<Promise<void>[]> {
-    const accounts = await this.accounts.summaries();
+  private async reconcile(accounts: AccountSummary[]): Promise<Promise<void>[]> {
     const now = Clock.now();
     const work = accounts
       .filter((account) => this.needsSync(account, now))

@@ -1,14 +1,15 @@
 import { Injectable } from '@nestjs/common';
+import { Background } from '../platform/background.js';
+import { Recurring } from '../platform/scheduler/recurring.js';
+import { ACCOUNT_CHANGED } from './account-events.js';
+import { AccountRepository } from './account-repository.js';
 import { AccountsService } from './accounts.service.js';
 import { PriceSource } from './price-source.entity.js';
 import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
-import { RelayedQuote } from '../protocol/paper.js';
+import type { RelayedQuote } from '../protocol/paper.js';
 import { Terminals } from '../terminal/terminals.js';
-import { Watcher } from '../watcher/watcher.js';
-
-const MAX_FEEDS = 10_000;
 
 /** Carries prices from the accounts that are followed to the hosts of their followers. */
 @Injectable()
@@ -17,27 +18,36 @@ export class PriceForwarder {
     private readonly db: Database,
     private readonly accounts: AccountsService,
     private readonly terminals: Terminals,
-    watcher: Watcher,
-  ) {
-    watcher.register({
-      name: 'Relaying prices',
-      byTheClock: true,
-      accounts: async () => {
-        const used = `SELECT DISTINCT feed_id AS id FROM accounts WHERE feed_id IS NOT NULL AND desired = 'running' LIMIT ${MAX_FEEDS}`;
-        return (await db.query<{ id: string }>(used)).map(({ id }) => id);
-      },
-      perform: (feed) => this.relay(feed).catch(unlessTerminalFailed),
-    });
+    private readonly accountRows: AccountRepository,
+    private readonly background: Background,
+  ) {}
+
+  @Recurring({
+    name: 'Forwarding prices to paper accounts',
+    everyMs: 500,
+    idleMs: 30_000,
+    wakeOn: [ACCOUNT_CHANGED],
+    roles: ['worker', 'command'],
+    oncePerCluster: true,
+  })
+  async forwardAll(): Promise<'idle' | undefined> {
+    const followers = await this.accountRows.priceFollowers();
+    const inUse = new Set(followers.filter(({ running }) => Number(running) > 0).map(({ source }) => source));
+    for (const id of inUse) {
+      const hosts = followers.filter(({ source }) => source === id).map(({ host }) => host);
+      void this.background.run(`Forwarding the prices of ${id}`, () =>
+        this.forward(id, hosts).catch(unlessTerminalFailed),
+      );
+    }
+    return inUse.size > 0 ? undefined : 'idle';
   }
 
-  private async relay(id: string): Promise<void> {
+  private async forward(id: string, hosts: string[]): Promise<void> {
     const feed = await this.db.repository(PriceSource).findOneBy({ id });
     const quotes = feed && (await this.quotesOf(feed));
     if (!quotes) return;
-    const hosts = await this.db.query<{ id: string }>('SELECT DISTINCT host_id AS id FROM accounts WHERE feed_id = ?', [
-      id,
-    ]);
-    const sessions = hosts.flatMap((host) => this.terminals.link(host.id)?.session ?? []);
+
+    const sessions = hosts.flatMap((host) => this.terminals.link(host)?.session ?? []);
     await Promise.all(sessions.map((session) => session.call('paperQuotes', { feed: id, quotes })));
   }
 

@@ -1,4 +1,4 @@
-import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { In, LessThan } from 'typeorm';
@@ -13,11 +13,11 @@ import { Sweeper } from '../orders/sweeps/sweeper.js';
 import { Background } from '../platform/background.js';
 import { Database } from '../platform/database/database.js';
 import type { Actor } from '../platform/principal.js';
+import { Recurring } from '../platform/scheduler/recurring.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import { NO_TICKET } from '../trading/records.js';
-import { Watcher } from '../watcher/watcher.js';
 import { Competition, CompetitionEntry } from './competition.entities.js';
-import { lockCompetition } from './competitions.service.js';
+import { COMPETITION_CHANGED, lockCompetition } from './competitions.service.js';
 import { withEquity } from './standings.js';
 
 const SAMPLE_EVERY_MS = 3000;
@@ -31,12 +31,12 @@ const SWEEP_MS = 10_000;
 const AT_ONCE = 5;
 /** So long, entrants can still read their deals. */
 const ACCOUNTS_KEPT_MS = 7 * 86_400_000;
-const ARCHIVE_PAUSE_MS = 600_000;
+const IDLE_MS = 30_000;
 const ITSELF: Actor = { kind: 'system', id: 'competitions' };
 
 /** Keeps score while a competition runs, and settles it. Every step can be repeated, so a restart loses nothing. */
 @Injectable()
-export class CompetitionScorer implements OnApplicationBootstrap {
+export class CompetitionScorer {
   private readonly sampled = new LRUCache<string, true>({ max: 10_000, ttl: SAMPLE_EVERY_MS, perf: CACHE_CLOCK });
 
   constructor(
@@ -47,25 +47,27 @@ export class CompetitionScorer implements OnApplicationBootstrap {
     private readonly setup: AccountSetupService,
     private readonly sweeper: Sweeper,
     private readonly background: Background,
-    watcher: Watcher,
-  ) {
-    watcher.register({
-      name: 'Refereeing',
-      accounts: async () =>
-        (
-          await db.query<{ id: string }>("SELECT id FROM competitions WHERE stage = 'published' AND starts_at <= ?", [
-            Clock.now(),
-          ])
-        ).map(({ id }) => id),
-      perform: (id) => this.attend(id),
+  ) {}
+
+  @Recurring({
+    name: 'Scoring competitions',
+    everyMs: 1000,
+    idleMs: IDLE_MS,
+    wakeOn: [COMPETITION_CHANGED],
+    oncePerCluster: true,
+  })
+  async scoreAll(): Promise<'idle' | undefined> {
+    const soon = await this.db.repository(Competition).find({
+      select: { id: true, startsAt: true },
+      where: { stage: 'published', startsAt: LessThan(new Date(Clock.nowMs() + IDLE_MS)) },
     });
+    for (const { id, startsAt } of soon) {
+      if (startsAt <= Clock.now()) void this.background.run(`Scoring ${id}`, () => this.scoreAndSettle(id));
+    }
+    return soon.length > 0 ? undefined : 'idle';
   }
 
-  onApplicationBootstrap(): void {
-    this.background.every('Archiving competitions', ARCHIVE_PAUSE_MS, () => this.archive());
-  }
-
-  private async attend(id: string): Promise<void> {
+  private async scoreAndSettle(id: string): Promise<void> {
     const competition = await this.db.repository(Competition).findOneBy({ id, stage: 'published' });
     if (!competition) return;
     const overForMs = Clock.nowMs() - competition.endsAt.getTime();
@@ -129,7 +131,8 @@ export class CompetitionScorer implements OnApplicationBootstrap {
     return leftNothing(report) && report.unanswered.length === 0;
   }
 
-  private async archive(): Promise<void> {
+  @Recurring({ name: 'Archiving competitions', everyMs: 600_000, oncePerCluster: true })
+  async archive(): Promise<void> {
     const competitions = this.db.repository(Competition);
     const endsAt = LessThan(new Date(Clock.nowMs() - ACCOUNTS_KEPT_MS));
     for (const { id, stage } of await competitions.find({

@@ -4,7 +4,6 @@ import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
-import { WatcherModule } from '../watcher/watcher.module.js';
 import { LeaderboardsService } from './leaderboards.service.js';
 import { CompetitionsController } from './competitions.controller.js';
 import { CompetitionsService } from './competitions.service.js';
@@ -15,11 +14,14 @@ import { WalletsController } from './wallets/wallets.controller.js';
 import { WalletsService } from './wallets/wallets.service.js';
 
 @Module({
-  imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, OrdersModule, WatcherModule],
+  imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule],
   controllers: [CompetitionsController, CompetitionsAdminController],
-  providers: [LeaderboardsService, CompetitionsService, EntriesService, CompetitionScorer],
+  providers: [LeaderboardsService, CompetitionsService, EntriesService],
 })
 export class CompetitionsModule {}
+
+@Module({ imports: [AccountsModule, AuditModule, OrdersModule], providers: [CompetitionScorer] })
+export class CompetitionsWorkerModule {}
 
 @Module({ imports: [AccessModule], controllers: [WalletsController], providers: [WalletsService] })
 export class WalletsModule {}

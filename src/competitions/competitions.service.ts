@@ -10,6 +10,7 @@ import { toPage } from '../platform/api/fields.js';
 import { baseUrl, Config } from '../platform/config.js';
 import { Database, isDuplicate } from '../platform/database/database.js';
 import { ApiError, invalid } from '../platform/errors.js';
+import { Events, type Topic } from '../platform/events.js';
 import { newId } from '../platform/ids.js';
 import { grantOn, holds, isPerson, type Actor, type Principal } from '../platform/principal.js';
 import { PAPER_SYMBOLS } from '../protocol/paper.js';
@@ -31,6 +32,9 @@ const [MAX_DAYS, MAX_LEAD_DAYS] = [90, 365];
 /** Unfinished ones. Anyone can make a wallet, so wallets also share a ceiling. */
 const MAX_OPEN = { person: 100, wallet: 3, allWallets: 200 };
 
+/** A competition was published, or its times may have changed. */
+export const COMPETITION_CHANGED: Topic<null> = { name: 'competition_changed' };
+
 const organiserOf = ({ wallet, user, id }: Principal) => wallet?.address ?? user ?? id;
 
 export function wrongStatus(competition: Competition, rule: string): ApiError {
@@ -45,6 +49,7 @@ export function lockCompetition(manager: EntityManager, id: string): Promise<Com
 @Injectable()
 export class CompetitionsService {
   constructor(
+    private readonly events: Events,
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly feeds: PriceSourcesService,
@@ -218,13 +223,13 @@ export class CompetitionsService {
     }));
   }
 
-  private change(
+  private async change(
     actor: Actor,
     { id, slug }: Competition,
     action: string,
     decide: (held: Competition, manager: EntityManager) => Changes | Promise<Changes>,
   ): Promise<Competition> {
-    return this.db.transaction(async (manager) => {
+    const changed = await this.db.transaction(async (manager) => {
       const held = await lockCompetition(manager, id);
       const changes = await decide(held, manager);
       await manager.update(Competition, { id }, changes);
@@ -235,6 +240,8 @@ export class CompetitionsService {
       );
       return Object.assign(held, changes);
     });
+    this.events.publish(COMPETITION_CHANGED, null);
+    return changed;
   }
 
   /** A person in the dashboard is known by their sign-in. */

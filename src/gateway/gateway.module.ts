@@ -1,9 +1,9 @@
 import { Module, type DynamicModule, type Type } from '@nestjs/common';
 import { AccessModule, AccessWorkerModule } from '../access/access.module.js';
-import { AccountsModule } from '../accounts/accounts.module.js';
+import { AccountsModule, AccountsWorkerModule } from '../accounts/accounts.module.js';
 import { AdminModule } from '../admin/admin.module.js';
 import { AuditModule } from '../audit/audit.module.js';
-import { CompetitionsModule, WalletsModule } from '../competitions/competitions.module.js';
+import { CompetitionsModule, CompetitionsWorkerModule, WalletsModule } from '../competitions/competitions.module.js';
 import { ExecutionModule, ExecutionWorkerModule } from '../execution/execution.module.js';
 import { FeedWorkerModule } from '../feed/feed.module.js';
 import { GuardModule, GuardWorkerModule } from '../guard/guard.module.js';
@@ -12,7 +12,7 @@ import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { McpModule } from '../mcp/mcp.module.js';
 import { NotificationsModule, NotificationsWorkerModule } from '../notifications/notifications.module.js';
-import { OperationsModule } from '../operations/operations.module.js';
+import { OperationsModule, OperationsWorkerModule } from '../operations/operations.module.js';
 import { OrdersModule, OrdersWorkerModule } from '../orders/orders.module.js';
 import { OverviewModule, OverviewWorkerModule } from '../overview/overview.module.js';
 import type { Config } from '../platform/config.js';
@@ -45,10 +45,23 @@ export function featuresFor({ COMPETITIONS, WALLET_SIGN_IN }: Pick<Config, 'COMP
 }
 
 /** What a process needs to send and settle trades. A command that trades runs these too, so that it needs no gateway. */
-const TRADING_WORKERS: Type[] = [OrdersWorkerModule, FeedWorkerModule, GuardWorkerModule, RepairsModule];
+const TRADING_WORKERS: Type[] = [
+  AccountsWorkerModule,
+  OrdersWorkerModule,
+  FeedWorkerModule,
+  GuardWorkerModule,
+  RepairsModule,
+];
 
 /** What only a worker runs: recurring tasks, queue processors and feed consumers. */
-const OTHER_WORKERS: Type[] = [AccessWorkerModule, ExecutionWorkerModule, HooksWorkerModule, NotificationsWorkerModule, OverviewWorkerModule];
+const OTHER_WORKERS: Type[] = [
+  AccessWorkerModule,
+  ExecutionWorkerModule,
+  HooksWorkerModule,
+  NotificationsWorkerModule,
+  OperationsWorkerModule,
+  OverviewWorkerModule,
+];
 
 /** Takes calls: REST, MCP, alerts and the stream. */
 @Module({
@@ -60,8 +73,11 @@ export class ApiModule {}
 /** Does all that goes on between calls. */
 @Module({})
 class WorkerModule {
-  static forRoot(_config: Config): DynamicModule {
-    return { module: WorkerModule, imports: [...TRADING_WORKERS, ...OTHER_WORKERS] };
+  static forRoot({ COMPETITIONS }: Config): DynamicModule {
+    return {
+      module: WorkerModule,
+      imports: [...TRADING_WORKERS, ...OTHER_WORKERS, ...(COMPETITIONS ? [CompetitionsWorkerModule] : [])],
+    };
   }
 }
 

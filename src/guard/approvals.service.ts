@@ -1,4 +1,4 @@
-import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { CredentialRepository } from '../access/credential-repository.js';
 import { EnforcesRevocations } from '../access/extension-points.js';
 import { Revocations } from '../access/revocations.js';
@@ -15,19 +15,20 @@ import { RequestWaiter } from '../orders/requests/request-waiter.js';
 import type { StoredRequest, Approval } from '../orders/requests/request.entity.js';
 import { accountRequestView } from '../orders/requests/request.views.js';
 import { type RequestStep, withhold } from '../orders/requests/transition.js';
+import { APPROVAL_WANTED } from '../orders/sending/intake.js';
 import { SendQueue } from '../orders/sending/send-queue.js';
-import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
+import { Recurring } from '../platform/scheduler/recurring.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import { Guard } from './guard.service.js';
 import type { ApprovalView } from './limits.dto.js';
 
-const EXPIRE_EVERY_MS = 1000;
+const IDLE_MS = 30_000;
 
 /** Entries that wait for a person. */
 @Injectable()
-export class ApprovalsService implements OnApplicationBootstrap {
+export class ApprovalsService {
   constructor(
     private readonly pending: PendingRequests,
     private readonly credentials: CredentialRepository,
@@ -38,16 +39,17 @@ export class ApprovalsService implements OnApplicationBootstrap {
     private readonly queue: SendQueue,
     private readonly waiter: RequestWaiter,
     private readonly audit: AuditService,
-    private readonly background: Background,
     private readonly revocations: Revocations,
     @Inject(Config) private readonly config: Config,
   ) {}
 
-  onApplicationBootstrap(): void {
-    this.background.every('Ending unanswered approvals', EXPIRE_EVERY_MS, async () => {
-      const overdue = (await this.pending.approvalsByDeadline()).filter(({ expiresAt }) => expiresAt <= Clock.now());
-      for (const request of overdue) await this.store.advance(request, withhold('not_approved'));
-    });
+  @Recurring({ name: 'Ending unanswered approvals', everyMs: 1000, idleMs: IDLE_MS, wakeOn: [APPROVAL_WANTED] })
+  async endOverdue(): Promise<'idle' | undefined> {
+    const expiring = await this.pending.approvalsExpiringBy(new Date(Clock.nowMs() + IDLE_MS));
+    for (const request of expiring) {
+      if (request.expiresAt <= Clock.now()) await this.store.advance(request, withhold('not_approved'));
+    }
+    return expiring.length > 0 ? undefined : 'idle';
   }
 
   @EnforcesRevocations()

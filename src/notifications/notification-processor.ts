@@ -1,10 +1,11 @@
 import { Processor } from '@nestjs/bullmq';
-import { In, IsNull, LessThan, Not } from 'typeorm';
+import { In, IsNull, LessThan, Not, type EntityManager } from 'typeorm';
 import { AccountRepository } from '../accounts/account-repository.js';
 import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { firstIdAt, newId } from '../platform/ids.js';
-import { Notices } from '../platform/notices.js';
+import type { Notice } from '../platform/notice.entity.js';
+import { NOTICE_STORED, Notices } from '../platform/notices.js';
 import { WORKER_OPTIONS, WakeUpProcessor } from '../platform/queues/wake-up-processor.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
 import { ChannelSender, SEND_TIMEOUT_MS } from './channel-sender.js';
@@ -13,7 +14,8 @@ import { eventOf, type ChannelMessage } from './message.js';
 import { NOTIFY_QUEUE, NotificationQueue } from './notification-queue.js';
 import { TOPIC_OF } from './topics.js';
 
-const ROUND_PAUSE_MS = 500;
+/** Longer than a claim on a channel, so that the scan does not go idle while a message is being sent. */
+const IDLE_MS = 3 * SEND_TIMEOUT_MS;
 const PAGE_SIZE = 500;
 /** Keeps a webhook's body within the 100 KB that many receivers take. */
 const MAX_FOLDED = 100;
@@ -40,28 +42,28 @@ export class NotificationProcessor extends WakeUpProcessor {
     super();
   }
 
-  @Recurring({ name: 'Sending notices on', everyMs: ROUND_PAUSE_MS })
-  async round(): Promise<void> {
-    await this.dispatch();
-    const due = await this.db.query<{ id: string }>(
-      `SELECT DISTINCT c.id FROM outbox o JOIN channels c ON c.id = o.channel_id WHERE c.due_at <= ? LIMIT ${MAX_CHANNELS_DUE}`,
-      [Clock.now()],
+  @Recurring({ name: 'Sending notices to channels', everyMs: 500, idleMs: IDLE_MS, wakeOn: [NOTICE_STORED] })
+  async wakeDueChannels(): Promise<'idle' | undefined> {
+    const dispatched = await this.notices.dispatch(PAGE_SIZE, (notices, manager) => this.addToOutbox(notices, manager));
+    const dueSoon = await this.db.query<Pick<Channel, 'id' | 'dueAt'>>(
+      `SELECT DISTINCT c.id, c.due_at AS dueAt FROM outbox o JOIN channels c ON c.id = o.channel_id
+       WHERE c.due_at <= ? ORDER BY dueAt LIMIT ${MAX_CHANNELS_DUE}`,
+      [new Date(Clock.nowMs() + IDLE_MS)],
     );
-    for (const { id } of due) this.queue.wake(id);
+    for (const { id, dueAt } of dueSoon) if (dueAt <= Clock.now()) this.queue.wake(id);
+    return dispatched > 0 || dueSoon.length > 0 ? undefined : 'idle';
   }
 
-  private async dispatch(): Promise<void> {
-    await this.notices.dispatch(PAGE_SIZE, async (notices, manager) => {
-      const channels = await manager.findBy(Channel, {
-        workspaceId: In(notices.map(({ workspaceId }) => workspaceId)),
-      });
-      const items = channels.flatMap(({ id: channelId, workspaceId, topics }) =>
-        notices
-          .filter((notice) => notice.workspaceId === workspaceId && topics.includes(TOPIC_OF[notice.kind]))
-          .map(({ id }) => ({ channelId, noticeId: id, messageId: null })),
-      );
-      await this.db.table(OutboxItem).insertAll(items, manager, 'skip_duplicates');
+  private async addToOutbox(notices: Notice[], manager: EntityManager): Promise<void> {
+    const channels = await manager.findBy(Channel, {
+      workspaceId: In(notices.map(({ workspaceId }) => workspaceId)),
     });
+    const items = channels.flatMap(({ id: channelId, workspaceId, topics }) =>
+      notices
+        .filter((notice) => notice.workspaceId === workspaceId && topics.includes(TOPIC_OF[notice.kind]))
+        .map(({ id }) => ({ channelId, noticeId: id, messageId: null })),
+    );
+    await this.db.table(OutboxItem).insertAll(items, manager, 'skip_duplicates');
   }
 
   protected async drain(id: string): Promise<void> {

@@ -14,15 +14,21 @@ import { OutageNotifier } from './outage-notifier.js';
 import { NotificationProcessor } from './notification-processor.js';
 
 @Module({
-  imports: [AccessModule, AccountsModule, AuditModule, TerminalModule],
+  imports: [AuditModule],
   controllers: [ChannelsController],
-  providers: [ChannelSender, ChannelsService, Heartbeat, OutageNotifier],
+  providers: [ChannelSender, ChannelsService],
   exports: [ChannelSender],
 })
 export class NotificationsModule {}
 
 @Module({
-  imports: [AccountsModule, NotificationsModule, TerminalModule, BullModule.registerQueue({ name: NOTIFY_QUEUE })],
-  providers: [FillNotifier, NotificationProcessor, NotificationQueue],
+  imports: [
+    AccessModule,
+    AccountsModule,
+    NotificationsModule,
+    TerminalModule,
+    BullModule.registerQueue({ name: NOTIFY_QUEUE }),
+  ],
+  providers: [FillNotifier, Heartbeat, NotificationProcessor, NotificationQueue, OutageNotifier],
 })
 export class NotificationsWorkerModule {}

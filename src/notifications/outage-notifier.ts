@@ -1,15 +1,15 @@
-import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { WorkspacesService } from '../access/workspaces.service.js';
+import { ACCOUNT_CHANGED } from '../accounts/account-events.js';
 import { AccountRepository, type AccountSummary } from '../accounts/account-repository.js';
 import { statusOf } from '../accounts/accounts.dto.js';
 import { Clock } from '../clock/clock.js';
-import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
 import { Notices } from '../platform/notices.js';
-import { Terminals } from '../terminal/terminals.js';
+import { Recurring } from '../platform/scheduler/recurring.js';
+import { TERMINAL_STATUS_CHANGED, Terminals } from '../terminal/terminals.js';
 import { OUTAGE_KINDS, type OutageKind, type TerminalHealth } from './outages.js';
 
-const ROUND_PAUSE_MS = 500;
 const RECALL_PAUSE_MS = 10_000;
 
 const MAX_MESSAGE_LENGTH = 1000;
@@ -24,7 +24,7 @@ const keyOf = (kind: OutageKind, account: string) => `${kind.begun} ${account}`;
  * Every worker does it. An account's outages are numbered in their subjects, so workers that see one make one notice.
  */
 @Injectable()
-export class OutageNotifier implements OnApplicationBootstrap {
+export class OutageNotifier {
   private outages = new Map<string, Outage>();
   private recalledAtMs = -Infinity;
 
@@ -33,15 +33,16 @@ export class OutageNotifier implements OnApplicationBootstrap {
     private readonly workspaces: WorkspacesService,
     private readonly notices: Notices,
     private readonly terminals: Terminals,
-    private readonly background: Background,
     @Inject(Config) private readonly config: Config,
   ) {}
 
-  onApplicationBootstrap(): void {
-    this.background.every('Looking for outages', ROUND_PAUSE_MS, () => this.round());
-  }
-
-  private async round(): Promise<void> {
+  @Recurring({
+    name: 'Looking for outages',
+    everyMs: 500,
+    idleMs: 30_000,
+    wakeOn: [ACCOUNT_CHANGED, TERMINAL_STATUS_CHANGED],
+  })
+  async check(): Promise<'idle' | undefined> {
     if (Clock.monotonicMs() - this.recalledAtMs >= RECALL_PAUSE_MS) await this.recallUnended();
     const running = (await this.accounts.summaries()).filter(({ desired }) => desired === 'running');
     // The accounts of competitions have no owner to tell.
@@ -57,6 +58,8 @@ export class OutageNotifier implements OnApplicationBootstrap {
       }
     }
     this.outages = lasting;
+    // No event announces that an outage has lasted long enough to be told.
+    return [...lasting.values()].some((outage) => 'sinceMs' in outage) ? undefined : 'idle';
   }
 
   /** Returns the outage unless there is none now. */

@@ -7,7 +7,7 @@ import { Config } from '../platform/config.js';
 import { Notices } from '../platform/notices.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
 
-const EVERY_MS = 600_000;
+const SCHEDULE = { everyMs: 600_000, oncePerCluster: true } as const;
 const DAY_MS = 86_400_000;
 const NOTICES_KEPT_DAYS = 90;
 
@@ -24,18 +24,18 @@ export class Housekeeping {
     @Inject(Config) private readonly config: Config,
   ) {}
 
-  @Recurring({ name: 'Deleting old notices', everyMs: EVERY_MS })
+  @Recurring({ name: 'Deleting old notices', ...SCHEDULE })
   deleteOldNotices(): Promise<void> {
     return this.notices.deleteOlderThan(daysAgo(NOTICES_KEPT_DAYS));
   }
 
-  @Recurring({ name: 'Deleting old audit entries', everyMs: EVERY_MS })
+  @Recurring({ name: 'Deleting old audit entries', ...SCHEDULE })
   deleteOldAuditEntries(): Promise<void> {
     return this.audit.deleteOlderThan(daysAgo(this.config.AUDIT_RETENTION_DAYS));
   }
 
   /** While an account is marked as having recovered keys, each of its trades with a key costs one more query. */
-  @Recurring({ name: 'Unmarking accounts whose recovered keys are gone', everyMs: EVERY_MS })
+  @Recurring({ name: 'Unmarking accounts whose recovered keys are gone', ...SCHEDULE })
   async unmarkRecoveredKeys(): Promise<void> {
     for (const account of await this.accounts.resumedWithRecoveredKeys()) {
       if (!(await this.requests.anyRecovered(account))) await this.accounts.unmarkRecoveredKeys(account);

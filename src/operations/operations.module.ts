@@ -13,6 +13,9 @@ import { RecoveryService } from './recovery/recovery.service.js';
 
 @Module({
   imports: [AccessModule, AccountsModule, AuditModule, ExecutionModule, OrdersModule, TerminalModule],
-  providers: [Gauges, Housekeeping, JournalImport, MetricsRoute, RecoveryService],
+  providers: [Gauges, JournalImport, MetricsRoute, RecoveryService],
 })
 export class OperationsModule {}
+
+@Module({ imports: [AccountsModule, AuditModule, OrdersModule], providers: [Housekeeping] })
+export class OperationsWorkerModule {}

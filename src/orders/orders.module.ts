@@ -56,16 +56,13 @@ import { Sweeper } from './sweeps/sweeper.js';
     OrderCheckService,
     OrdersService,
     LevelCheck,
-    StalledRequestScanner,
     RejectionAdvisor,
     RequestStore,
     RequestWaiter,
     RequestsService,
-    Retention,
     ExitPriority,
     SendQueue,
     Sender,
-    Settler,
     Sweeper,
     UnapprovedLots,
   ],
@@ -88,5 +85,8 @@ import { Sweeper } from './sweeps/sweeper.js';
 })
 export class OrdersModule {}
 
-@Module({ imports: [OrdersModule], providers: [SendProcessor] })
+@Module({
+  imports: [AccountsModule, AuditModule, OrdersModule],
+  providers: [Retention, SendProcessor, Settler, StalledRequestScanner],
+})
 export class OrdersWorkerModule {}

@@ -54,6 +54,11 @@ export class Events implements OnModuleInit, BeforeApplicationShutdown {
     this.sendOn(topic.name, payload);
   }
 
+  /** For what each process finds out by itself, so that the others need not hear of it. */
+  publishHere<Payload>(topic: Topic<Payload>, payload: Payload): void {
+    this.emitter.emit(topic.name, payload);
+  }
+
   on<Payload>(topic: Topic<Payload>, listener: (payload: Payload) => void): void {
     this.emitter.on(topic.name, listener);
   }

@@ -4,6 +4,7 @@ import { Clock } from '../clock/clock.js';
 import { Background } from './background.js';
 import { Ageing } from './database/ageing.js';
 import { Database, isDuplicate } from './database/database.js';
+import { Events, type Topic } from './events.js';
 import { firstIdAt, newId } from './ids.js';
 import { Log } from './log.js';
 import { Notice, type NoticeKind } from './notice.entity.js';
@@ -12,6 +13,8 @@ type Told = Omit<Notice, 'id' | 'dispatched' | 'createdAt'>;
 
 type OutageNotices = Record<'begun' | 'ended', NoticeKind>;
 
+export const NOTICE_STORED: Topic<null> = { name: 'notice_stored' };
+
 const MAX_UNENDED = 100_000;
 
 @Injectable()
@@ -19,6 +22,7 @@ export class Notices {
   private readonly ageing: Ageing;
 
   constructor(
+    private readonly events: Events,
     private readonly db: Database,
     @Inject(Log) private readonly log: Log,
     background: Background,
@@ -32,6 +36,7 @@ export class Notices {
       await this.db
         .repository(Notice)
         .insert({ ...notice, id: newId('ntc'), dispatched: false, createdAt: Clock.now() });
+      this.events.publish(NOTICE_STORED, null);
       this.log[notice.kind === 'fill' ? 'debug' : 'warn'](
         { account: notice.accountId, notice: notice.kind },
         notice.message,

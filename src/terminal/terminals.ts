@@ -1,4 +1,5 @@
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Events, type Topic } from '../platform/events.js';
 import { Log } from '../platform/log.js';
 import type { Pairing } from '../protocol/pairing.js';
 import { HostLink } from './host-link.js';
@@ -13,13 +14,23 @@ export interface HostAddress {
   pairing: () => Pairing;
 }
 
+/** A link of this process to a host has opened or closed, or a host has reported a new state of a terminal. */
+export const TERMINAL_STATUS_CHANGED: Topic<null> = { name: 'terminal_status_changed' };
+
 /** This process's links to the hosts. Every gateway process has its own to each. */
 @Injectable()
 export class Terminals implements OnApplicationShutdown {
   private readonly links = new Map<string, { link: HostLink; address: HostAddress }>();
   private readonly listeners: SessionListener[] = [];
 
-  constructor(@Inject(Log) private readonly log: Log) {}
+  constructor(
+    events: Events,
+    @Inject(Log) private readonly log: Log,
+  ) {
+    this.listeners.push(({ method }) => {
+      if (method === 'link' || method === 'state') events.publishHere(TERMINAL_STATUS_CHANGED, null);
+    });
+  }
 
   of(account: string, hostId: string): RemoteTerminal {
     return new RemoteTerminal(account, this.link(hostId)?.session);

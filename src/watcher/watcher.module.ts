@@ -1,8 +1,7 @@
 import { Module } from '@nestjs/common';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
-import { PriceForwarder } from '../accounts/price-forwarder.js';
 import { Watcher } from './watcher.js';
 
-@Module({ imports: [AccountsModule, TerminalModule], providers: [PriceForwarder, Watcher], exports: [Watcher] })
+@Module({ imports: [AccountsModule, TerminalModule], providers: [Watcher], exports: [Watcher] })
 export class WatcherModule {}

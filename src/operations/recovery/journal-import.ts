@@ -1,16 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { WorkspacesService } from '../../access/workspaces.service.js';
+import { ACCOUNT_CHANGED } from '../../accounts/account-events.js';
 import { lockAccount } from '../../accounts/account-lock.js';
 import { AccountRepository } from '../../accounts/account-repository.js';
 import type { Account } from '../../accounts/account.entity.js';
 import { HostsService } from '../../accounts/hosts.service.js';
 import { Clock } from '../../clock/clock.js';
 import { recoverRequest } from '../../orders/requests/recovered.js';
-import { RequestStore } from '../../orders/requests/request-store.js';
+import { RequestStore, SETTLEMENT_DUE } from '../../orders/requests/request-store.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { RestoredRequests } from '../../orders/requests/restored-requests.js';
 import { stepFor } from '../../orders/requests/transition.js';
 import { Database } from '../../platform/database/database.js';
+import { Events } from '../../platform/events.js';
 import type { SentRequest } from '../../protocol/send.js';
 import type { HostSession } from '../../terminal/host-session.js';
 import { Terminals } from '../../terminal/terminals.js';
@@ -29,6 +31,7 @@ type ConnectedHostMemory = HostMemory & { session: HostSession };
 @Injectable()
 export class JournalImport {
   constructor(
+    private readonly events: Events,
     private readonly accounts: AccountRepository,
     private readonly restored: RestoredRequests,
     private readonly workspaces: WorkspacesService,
@@ -48,6 +51,8 @@ export class JournalImport {
       for (const memory of memories) await this.importRequests(account, memory, imported);
       await this.catchUp(account, memories, imported);
     }
+    this.events.publish(ACCOUNT_CHANGED, null);
+    this.events.publish(SETTLEMENT_DUE, null);
     return imported;
   }
 

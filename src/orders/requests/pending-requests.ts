@@ -15,7 +15,10 @@ export const LONGEST_PAUSE_MS = 60_000;
 const BY_FOLLOW_AT = 'FORCE INDEX (trade_requests_to_follow)';
 /** A look that is further ahead than any is ever planned was stored before the clock was set back. */
 const IS_DUE = '(follow_at <= ? OR follow_at > ?)';
-const dueRange = (now: Date) => [now, new Date(now.getTime() + 2 * LONGEST_PAUSE_MS)];
+const dueRange = (now: Date, withinMs = 0) => [
+  new Date(now.getTime() + withinMs),
+  new Date(now.getTime() + 2 * LONGEST_PAUSE_MS),
+];
 
 /** An account's requests that are queued or being sent, summed up. */
 export interface SendBacklog {
@@ -44,12 +47,12 @@ export class PendingRequests {
     );
   }
 
-  /** The accounts with a request that is being looked for at the broker, those whose next look is due first. */
-  async accountsToSettle(now: Date): Promise<{ account: string; isDue: boolean }[]> {
+  /** The accounts with a request that is to be looked for at the broker now or within `withinMs`, the most urgent first. */
+  async accountsToSettle(now: Date, withinMs: number): Promise<{ account: string; isDue: boolean }[]> {
     const rows = await this.db.query<{ account: string; due: string | number }>(
       `SELECT account_id AS account, MAX(${IS_DUE}) AS due FROM trade_requests ${BY_FOLLOW_AT}
-       WHERE follow_at IS NOT NULL GROUP BY account_id ORDER BY due DESC, MIN(follow_at) LIMIT ${MAX_ROWS}`,
-      dueRange(now),
+       WHERE ${IS_DUE} GROUP BY account_id ORDER BY due DESC, MIN(follow_at) LIMIT ${MAX_ROWS}`,
+      [...dueRange(now), ...dueRange(now, withinMs)],
     );
     return rows.map(({ account, due }) => ({ account, isDue: Number(due) === 1 }));
   }
@@ -81,8 +84,9 @@ export class PendingRequests {
   }
 
   /** Across all workspaces, the first to expire first. */
-  approvalsByDeadline(): Promise<StoredRequest[]> {
-    return this.table.select(`${BY_STAGE} WHERE stage = 'awaiting' ORDER BY expires_at LIMIT ${MAX_ROWS}`, []);
+  approvalsExpiringBy(time: Date): Promise<StoredRequest[]> {
+    const rest = `${BY_STAGE} WHERE stage = 'awaiting' AND expires_at <= ? ORDER BY expires_at LIMIT ${MAX_ROWS}`;
+    return this.table.select(rest, [time]);
   }
 
   /** The credentials with a request that waits for approval. */

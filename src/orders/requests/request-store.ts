@@ -30,6 +30,9 @@ export const REQUEST_MOVED: Topic<{ id: string; account: string }> = { name: 're
 /** A request on this account has left something to repair. */
 export const REPAIR_DUE: Topic<{ account: string }> = { name: 'repair_due' };
 
+/** A request has to be looked for in the broker's records. */
+export const SETTLEMENT_DUE: Topic<null> = { name: 'settlement_due' };
+
 /** Far above what an account's queue admits. */
 const MAX_ROWS = 5000;
 const MAX_RECENT = 200;
@@ -117,6 +120,7 @@ export class RequestStore {
       const message = `Request ${subject} may or may not have executed. Fillgate is looking for it: do not send it again.`;
       this.notices.tellSoon({ workspaceId, accountId, kind: 'request_unknown', subject, message });
     }
+    if (changes.followAt) this.events.publish(SETTLEMENT_DUE, null);
     if (changes.repairing) this.events.publish(REPAIR_DUE, { account: moved.accountId });
     if (moved.stage !== 'sending') {
       this.tellWaiters(moved);

@@ -1,4 +1,4 @@
-import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
 import { AccountsService } from '../../accounts/accounts.service.js';
 import { HostsService } from '../../accounts/hosts.service.js';
@@ -10,11 +10,11 @@ import { Ageing } from '../../platform/database/ageing.js';
 import { Database } from '../../platform/database/database.js';
 import { extensionPoint, Extensions } from '../../platform/extensions.js';
 import { firstIdAt } from '../../platform/ids.js';
+import { Recurring } from '../../platform/scheduler/recurring.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { StoredRequest } from './request.entity.js';
 import { auditEntryFor } from './request.views.js';
 
-const ROUND_PAUSE_MS = 60_000;
 const DAY_MS = 86_400_000;
 
 /** The keys of a batch's requests start `fg:close:<batch>:`. It stays as long as any of them, and they as long as it. */
@@ -34,7 +34,7 @@ export const KeepsRequests =
  * While a request is kept it stands in the audit log as it is; when it goes, it leaves an entry there.
  */
 @Injectable()
-export class Retention implements OnApplicationBootstrap {
+export class Retention {
   private readonly batches: Ageing;
   private readonly requests: Ageing;
 
@@ -43,7 +43,7 @@ export class Retention implements OnApplicationBootstrap {
     private readonly db: Database,
     private readonly accounts: AccountsService,
     private readonly hosts: HostsService,
-    private readonly background: Background,
+    background: Background,
     @Inject(Config) private readonly config: Config,
     private readonly audit: AuditService,
   ) {
@@ -51,11 +51,8 @@ export class Retention implements OnApplicationBootstrap {
     this.requests = new Ageing('trade_requests', db, background);
   }
 
-  onApplicationBootstrap(): void {
-    this.background.every('Retention', ROUND_PAUSE_MS, () => this.purge());
-  }
-
-  private async purge(): Promise<void> {
+  @Recurring({ name: 'Deleting old requests', everyMs: 60_000, oncePerCluster: true })
+  async purge(): Promise<void> {
     // A request whose host is not linked yet would have to wait for hours.
     await this.hosts.connect();
     const cutoff = new Date(Clock.nowMs() - this.config.RETENTION_DAYS * DAY_MS);

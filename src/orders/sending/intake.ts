@@ -3,6 +3,7 @@ import { Clock } from '../../clock/clock.js';
 import { Config } from '../../platform/config.js';
 import { isDuplicate } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
+import { Events, type Topic } from '../../platform/events.js';
 import { Notices } from '../../platform/notices.js';
 import { Overload } from '../../platform/overload/overload.js';
 import { sha256 } from '../../platform/secrets.js';
@@ -17,6 +18,9 @@ import { Budgets, usesBudget } from './budgets.js';
 import { newRequest, type Submission, type Trade } from './new-request.js';
 import { SendQueue } from './send-queue.js';
 
+/** A request has been stored that waits for a person. */
+export const APPROVAL_WANTED: Topic<null> = { name: 'approval_wanted' };
+
 export interface IntakeResult {
   request: StoredRequest;
   replayed: boolean;
@@ -26,6 +30,7 @@ export interface IntakeResult {
 @Injectable()
 export class Intake {
   constructor(
+    private readonly events: Events,
     private readonly store: RequestStore,
     private readonly queue: SendQueue,
     private readonly overload: Overload,
@@ -112,6 +117,7 @@ export class Intake {
   }
 
   private askForApproval({ id, workspaceId, accountId, approval, intent }: StoredRequest): Promise<void> {
+    this.events.publish(APPROVAL_WANTED, null);
     const what = `${approval?.side ?? ''} ${approval?.lots ?? 0} lots`;
     const asked =
       intent.kind === 'levels'

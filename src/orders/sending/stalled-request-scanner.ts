@@ -1,8 +1,10 @@
-import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { Clock } from '../../clock/clock.js';
-import { ALSO_IN_COMMANDS, Background } from '../../platform/background.js';
+import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { hasElapsed } from '../../platform/elapsed.js';
+import { RedisConnections } from '../../platform/redis.js';
+import { Recurring } from '../../platform/scheduler/recurring.js';
 import { PendingRequests } from '../requests/pending-requests.js';
 import { RequestStore } from '../requests/request-store.js';
 import { withhold } from '../requests/transition.js';
@@ -17,8 +19,9 @@ const PAUSE_MS = 250;
  * It is a timer in every worker, because a BullMQ schedule would vanish with Redis's data.
  */
 @Injectable()
-export class StalledRequestScanner implements OnApplicationBootstrap {
+export class StalledRequestScanner {
   constructor(
+    private readonly redis: RedisConnections,
     private readonly pending: PendingRequests,
     private readonly store: RequestStore,
     private readonly queue: SendQueue,
@@ -27,27 +30,26 @@ export class StalledRequestScanner implements OnApplicationBootstrap {
     @Inject(Config) private readonly config: Config,
   ) {}
 
-  onApplicationBootstrap(): void {
-    this.background.every('The patrol for unfinished requests', PAUSE_MS, () => this.round(), ALSO_IN_COMMANDS);
-  }
-
-  private async round(): Promise<void> {
-    const lines = await this.pending.sendBacklogs();
+  @Recurring({ name: 'Looking for stalled requests', everyMs: PAUSE_MS, idleMs: 1000, roles: ['worker', 'command'] })
+  async scan(): Promise<'idle' | undefined> {
+    const backlogs = await this.pending.sendBacklogs();
     const nowMs = Clock.nowMs();
     const past = (time: Date | null, byMs: number) => time !== null && hasElapsed(time, byMs, nowMs);
 
-    for (const { account, oldest, firstExpiry, handedAt, exitsWaiting } of lines) {
+    for (const { account, oldest, firstExpiry, handedAt, exitsWaiting } of backlogs) {
       const hasExpired = firstExpiry !== null && firstExpiry.getTime() <= nowMs;
       if (hasExpired || oldest.getTime() > nowMs || past(handedAt, this.config.SEND_TIMEOUT_MS)) {
         void this.background.run(`Ending overdue requests of ${account}`, () => this.endOverdue(account));
       }
       if (Number(exitsWaiting) > 0 && past(handedAt, this.config.EXIT_PATIENCE_MS)) {
-        void this.background.run(`Making way on ${account}`, async () => {
+        void this.background.run(`Making way for an exit on ${account}`, async () => {
           await this.exitPriority.clear(account);
         });
       }
       if (past(oldest, PAUSE_MS)) this.queue.wakeDue([{ subject: account, since: oldest }]);
     }
+    // Without Redis, this scan is the only way in which a request that another process stored reaches a worker.
+    return backlogs.length === 0 && this.redis.isUp ? 'idle' : undefined;
   }
 
   /** Needs no terminal and no sender, so deadlines hold even when both are stuck. */

@@ -1,11 +1,12 @@
-import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { AccountsService } from '../../accounts/accounts.service.js';
 import { Clock } from '../../clock/clock.js';
-import { ALSO_IN_COMMANDS, Background } from '../../platform/background.js';
+import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { firstIdAt } from '../../platform/ids.js';
 import type { NoticeKind } from '../../platform/notice.entity.js';
 import { Notices } from '../../platform/notices.js';
+import { Recurring } from '../../platform/scheduler/recurring.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { showsChange } from '../../protocol/send.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
@@ -13,7 +14,7 @@ import { toBrokerMs } from '../../trading/broker-time.js';
 import { NO_TICKET, type Position } from '../../trading/records.js';
 import { opposite, plainName } from '../../trading/vocabulary.js';
 import { PendingRequests } from '../requests/pending-requests.js';
-import { RequestStore } from '../requests/request-store.js';
+import { RequestStore, SETTLEMENT_DUE } from '../requests/request-store.js';
 import type { Evidence, StoredRequest } from '../requests/request.entity.js';
 import { SUCCEEDED } from '../requests/stages.js';
 import { stepFor } from '../requests/transition.js';
@@ -21,7 +22,7 @@ import { examine, type BrokerRecords, type SettlementFinding } from './evidence.
 import { readBrokerRecords } from './read-broker-records.js';
 import { absentSince, isWatchedLongEnough, nextLook } from './schedule.js';
 
-const PAUSE_MS = 200;
+const IDLE_MS = 10_000;
 
 /** How far the broker's clock may be from its measured offset. */
 const CLOCK_SLACK_MS = 120_000;
@@ -29,7 +30,7 @@ const MAX_CANDIDATES = 20;
 
 /** Follows requests whose outcome is unclear until the host's journal or the broker's records settle them. */
 @Injectable()
-export class Settler implements OnApplicationBootstrap {
+export class Settler {
   constructor(
     private readonly pending: PendingRequests,
     private readonly store: RequestStore,
@@ -39,16 +40,19 @@ export class Settler implements OnApplicationBootstrap {
     @Inject(Config) private readonly config: Config,
   ) {}
 
-  onApplicationBootstrap(): void {
-    this.background.every(
-      'Settling',
-      PAUSE_MS,
-      async () => {
-        for (const { account, isDue } of await this.pending.accountsToSettle(Clock.now()))
-          if (isDue) void this.background.run(`Settling ${account}`, () => this.look(account));
-      },
-      ALSO_IN_COMMANDS,
-    );
+  @Recurring({
+    name: 'Settling unclear requests',
+    everyMs: 200,
+    idleMs: IDLE_MS,
+    wakeOn: [SETTLEMENT_DUE],
+    roles: ['worker', 'command'],
+  })
+  async settleDue(): Promise<'idle' | undefined> {
+    const soon = await this.pending.accountsToSettle(Clock.now(), IDLE_MS);
+    for (const { account, isDue } of soon) {
+      if (isDue) void this.background.run(`Settling ${account}`, () => this.look(account));
+    }
+    return soon.length > 0 ? undefined : 'idle';
   }
 
   private async look(account: string): Promise<void> {
