@@ -20,9 +20,9 @@ export class User {
   /** Argon2id. Null until a one-time link has set a password. */
   @TextColumn(200, NULLABLE) passwordHash!: string | null;
   @Sealed('authenticator secret') @TextColumn(200, NULLABLE) sealedTotp!: string | null;
-  /** Signing in takes a code from then on. */
+  /** When the authenticator app was turned on. From then on, signing in takes a code. */
   @TimeColumn(NULLABLE) totpSince!: Date | null;
-  /** The half minute of the last code that was used. */
+  /** The 30-second step of the last code that was used, so that no code works twice. */
   @CountColumn(NULLABLE) totpStep!: number | null;
   @TimeColumn(NULLABLE) operatorSince!: Date | null;
   @TimeColumn() createdAt!: Date;
@@ -50,7 +50,7 @@ export class Membership {
 export class ApiKey {
   @PrimaryId() id!: string;
   @IdColumn() workspaceId!: string;
-  /** Its holder. A key never does more than they may, and is revoked when they leave the workspace. */
+  /** The key's owner. It never does more than they may, and is revoked when they leave the workspace. */
   @IdColumn() userId!: string;
   @TextColumn(80) name!: string;
   /** SHA-256 is enough: a key is 256 random bits, so there is nothing to guess. */
@@ -69,7 +69,7 @@ export class ApiKey {
   @TimeColumn(NULLABLE) lastUsedAt!: Date | null;
 }
 
-/** For a program or a model that helps to run the instance. It has no place in any workspace. */
+/** For a program or a model that helps to run the instance. It belongs to no workspace. */
 @Entity('operator_keys')
 @Index('operator_keys_by_hash', ['hash'], { unique: true })
 export class OperatorKey {

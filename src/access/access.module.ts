@@ -12,7 +12,7 @@ import { OAuthPruning } from './oauth/oauth-pruning.js';
 import { OAuthServer } from './oauth/oauth-server.js';
 import { RefreshTokens } from './oauth/refresh-tokens.js';
 import { OperatorKeysService } from './operator-keys.service.js';
-import { ArrivalsService } from './people/arrivals.service.js';
+import { LinkRedemptionService } from './people/link-redemption.service.js';
 import { InvitationsController } from './people/invitations.controller.js';
 import { LinksService } from './people/links.service.js';
 import { MeController } from './people/me.controller.js';
@@ -20,7 +20,7 @@ import { SecondFactor } from './people/second-factor.js';
 import { SessionController } from './people/session.controller.js';
 import { SessionsService } from './people/sessions.service.js';
 import { SignInService } from './people/sign-in.service.js';
-import { Throttle } from './people/throttle.js';
+import { SignInThrottle } from './people/sign-in-throttle.js';
 import { UsersService } from './people/users.service.js';
 import { RateLimits } from './rate-limits.js';
 import { Authenticator } from './authenticator.js';
@@ -45,12 +45,12 @@ import { WorkspacesService } from './workspaces.service.js';
     ConsentsService,
     OAuthServer,
     RefreshTokens,
-    ArrivalsService,
+    LinkRedemptionService,
     LinksService,
     SecondFactor,
     SessionsService,
     SignInService,
-    Throttle,
+    SignInThrottle,
     UsersService,
   ],
   exports: [

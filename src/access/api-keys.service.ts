@@ -22,7 +22,7 @@ import {
   type GrantRow,
 } from './credentials.js';
 import { EXPIRING_KEY_CREATED, Revocations } from './revocations.js';
-import { credentialLookup } from './strangers.js';
+import { credentialLookup } from './anonymous-calls.js';
 import { WorkspacesService } from './workspaces.service.js';
 
 const KEY_FORMAT = /^fg_[0-9a-f]{64}$/;

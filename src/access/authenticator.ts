@@ -11,9 +11,9 @@ import { AddsGrants, AuthenticatesBearer } from './extension-points.js';
 import { isFromOwnPage, sessionSecretIn } from './people/session-cookie.js';
 import { SessionsService } from './people/sessions.service.js';
 import { RateLimits } from './rate-limits.js';
-import { Pace, areaOf, type Area } from './strangers.js';
+import { AnonymousCallThrottle, routeGroupOf, type RouteGroup } from './anonymous-calls.js';
 
-const NEVER_PROVED: readonly Area[] = ['metrics', 'pages', 'oauth'];
+const OPEN_ROUTE_GROUPS: readonly RouteGroup[] = ['metrics', 'pages', 'oauth'];
 
 /** A credential as it was presented. */
 export interface Credential {
@@ -21,19 +21,19 @@ export interface Credential {
   secret: string;
 }
 
-export interface Sender {
+export interface IdentifiedCall {
   caller: Principal;
   overLimit?: ApiError;
   arrivedMs?: number;
 }
 
-type Arrival = Sender | { failure: unknown; overLimit?: ApiError };
+type Identification = IdentifiedCall | { failure: unknown; overLimit?: ApiError };
 
-/** The first look at an HTTP request, before its body is read: who sent it, and how much have they sent. */
+/** Finds out who sent an HTTP request and counts it against their rate limit, before its body is read. */
 @Injectable()
 export class Authenticator implements OnModuleInit {
-  private readonly arrivals = new WeakMap<Request, Arrival>();
-  private readonly strangers = new Pace();
+  private readonly identifications = new WeakMap<Request, Identification>();
+  private readonly anonymousCalls = new AnonymousCallThrottle();
   private bearers: [RegExp, (secret: string) => Promise<Principal>][] = [];
   private grantors: MethodOf<typeof AddsGrants>[] = [];
 
@@ -53,32 +53,32 @@ export class Authenticator implements OnModuleInit {
   /** Refuses nothing: some routes need no credential, and some calls obey no limit. */
   async receive(request: Request, response: Response): Promise<void> {
     const arrivedMs = Clock.nowMs();
-    let identity: Arrival;
+    let identity: Identification;
     try {
       identity = { arrivedMs, caller: await this.identify(this.credentialOf(request)) };
     } catch (failure) {
       identity = { failure };
     }
-    const area = areaOf(request.path);
-    if (!('caller' in identity) && !NEVER_PROVED.includes(area)) await this.pace(area);
+    const group = routeGroupOf(request.path);
+    if (!('caller' in identity) && !OPEN_ROUTE_GROUPS.includes(group)) await this.throttleAnonymous(group);
     const use = await this.rateLimits.count(
-      'caller' in identity ? identity.caller.id : `address ${area} ${request.ip ?? 'unknown'}`,
+      'caller' in identity ? identity.caller.id : `address ${group} ${request.ip ?? 'unknown'}`,
     );
     response.setHeader('X-RateLimit-Limit', use.limit);
     response.setHeader('X-RateLimit-Remaining', use.remaining);
     response.setHeader('X-RateLimit-Reset', use.resetsAtS);
-    this.arrivals.set(request, { ...identity, overLimit: use.overLimit });
+    this.identifications.set(request, { ...identity, overLimit: use.overLimit });
   }
 
-  /** Holds back a call that has proved no credential, while there are many such. */
-  pace(area: Area): Promise<void> {
-    return this.strangers.wait(area);
+  /** Delays a call that has no valid credential, while there are many such. */
+  throttleAnonymous(group: RouteGroup): Promise<void> {
+    return this.anonymousCalls.wait(group);
   }
 
-  /** Paces the routes that are served before any credential is looked at. `receive` paces the others. */
-  readonly paceOpenRoutes: RequestHandler = (request, _response, next) => {
-    const area = areaOf(request.path);
-    if (NEVER_PROVED.includes(area)) void this.pace(area).then(() => next());
+  /** Throttles the routes that are served before any credential is checked. `receive` throttles the others. */
+  readonly throttleOpenRoutes: RequestHandler = (request, _response, next) => {
+    const group = routeGroupOf(request.path);
+    if (OPEN_ROUTE_GROUPS.includes(group)) void this.throttleAnonymous(group).then(() => next());
     else next();
   };
 
@@ -101,31 +101,33 @@ export class Authenticator implements OnModuleInit {
   }
 
   /** Throws unless the request came with a current credential. */
-  callerOf(request: Request): Sender {
-    const arrival = this.arrivals.get(request);
-    if (!arrival) throw new Error('The request has not been authenticated.');
-    if ('caller' in arrival) return arrival;
+  callerOf(request: Request): IdentifiedCall {
+    const identification = this.identifications.get(request);
+    if (!identification) throw new Error('The request has not been authenticated.');
+    if ('caller' in identification) return identification;
     throw this.refusalOf(request);
   }
 
   /** Someone on the dashboard's pages, whatever credential they may have. */
-  visitorOf(request: Request): Sender {
+  visitorOf(request: Request): IdentifiedCall {
     this.refuseOtherPages(request);
-    return this.strangerOf(request);
+    return this.anonymousCallerOf(request);
   }
 
   /** Anyone at all, known by their address. */
-  strangerOf(request: Request): Sender {
+  anonymousCallerOf(request: Request): IdentifiedCall {
     const id = (request.ip ?? 'unknown').slice(0, 64);
     const caller = { kind: 'visitor', id, user: null, operator: false, grants: [] } as const;
-    return { caller, overLimit: this.arrivals.get(request)?.overLimit };
+    return { caller, overLimit: this.identifications.get(request)?.overLimit };
   }
 
   /** Why the request has no caller. Undefined if it has one, or has not been received. */
   refusalOf(request: Request): unknown {
-    const arrival = this.arrivals.get(request);
-    if (!arrival || 'caller' in arrival) return undefined;
-    return arrival.failure instanceof ApiError ? (arrival.overLimit ?? arrival.failure) : arrival.failure;
+    const identification = this.identifications.get(request);
+    if (!identification || 'caller' in identification) return undefined;
+    return identification.failure instanceof ApiError
+      ? (identification.overLimit ?? identification.failure)
+      : identification.failure;
   }
 
   private refuseOtherPages({ headers }: IncomingMessage): void {

@@ -25,7 +25,7 @@ export function newKey(prefix: string): { secret: string; hash: string; ending: 
   return { secret, hash: sha256(secret), ending: secret.slice(-4) };
 }
 
-/** A grant as its row and its holder's membership give it, with the JSON still text. */
+/** A credential's row joined with its owner's role. The JSON columns are not parsed yet. */
 export interface GrantRow {
   workspace: string;
   role: WorkspaceRole;
@@ -80,7 +80,7 @@ export async function checkedGrant(
   return { scopes, accounts, paperOnly, budget: storedBudget(asked.budget) };
 }
 
-/** An empty budget bounds nothing, and must not count as one. */
+/** An empty budget limits nothing, so it is stored as no budget. */
 export function storedBudget(budget: Budget = {}): Budget | null {
   return Object.values<number | undefined>({ ...budget }).some((value) => value !== undefined) ? budget : null;
 }

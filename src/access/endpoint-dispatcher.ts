@@ -15,12 +15,12 @@ import { refusalFor } from './refusals.js';
 /** Clients give a call 30 s, and the checks before this deadline starts take some of them. */
 export const CALL_DEADLINE_MS = 25_000;
 
-/** A call as it arrives, whichever way. */
+/** A call as it arrives over REST or MCP or from the CLI, before any check. */
 export interface RawCall extends Pick<Call, 'caller' | 'via' | 'overLimit'> {
   /** Left out, it is now. */
   arrivedMs?: number;
   fields: Record<string, unknown>;
-  /** A refusal of the way the fields were carried. Like any about input, it yields to those about access. */
+  /** Set if a field came in the wrong place. It is thrown only after the access checks, like any error about input. */
   malformed?: ApiError;
 }
 
@@ -81,7 +81,7 @@ export class EndpointDispatcher implements OnModuleInit {
       const finder = this.finders[on];
       const subject = await finder.find(id.trim());
       const grant = subject && grantOn(caller, subject);
-      // Another workspace's must look exactly like one that does not exist.
+      // Another workspace's account or hook must look exactly like one that does not exist.
       if (!subject || !grant) throw noSuch(on);
       const reachesMt5 = grant.paperOnly && access.scope !== 'read' && (await finder.reachesMt5(subject));
       await this.allowed(spec, access, rawCall, [grant], subject.id, reachesMt5);
@@ -147,7 +147,7 @@ export class EndpointDispatcher implements OnModuleInit {
   private async refuseCaller({ manual }: EndpointSpec, scope: string, rawCall: RawCall): Promise<never> {
     const { caller } = rawCall;
     const isAdmin = caller.kind === 'operator_key';
-    // Without an operator key there is no admin to pin the call on, and anyone could fill the instance's log.
+    // This refusal is not audited, or any credential could fill the instance's audit log.
     if (!isAdmin && isAdminScope(scope)) throw refusalFor(caller, manual.name, 'operator');
     await this.noteRefusal(
       manual.name,
@@ -166,7 +166,7 @@ export class EndpointDispatcher implements OnModuleInit {
     workspaces: (string | null)[],
     subject: string | null,
   ): Promise<void> {
-    // A call that is refused is no exit. Unlimited, it would let any key flood the audit log.
+    // A refused call is no exit, so the rate limit applies. Without it any key could flood the audit log.
     if (overLimit) throw overLimit;
     for (const workspace of workspaces) {
       await this.audit.record(caller, { action: 'scope.refuse', workspace, subject, details: { endpoint, lacks } });

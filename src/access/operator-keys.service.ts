@@ -4,7 +4,7 @@ import type { NewKey } from './access.dto.js';
 import { OperatorKey } from './access.entities.js';
 import { knownScopes, newKey, noteUse } from './credentials.js';
 import { AuthenticatesBearer } from './extension-points.js';
-import { credentialLookup } from './strangers.js';
+import { credentialLookup } from './anonymous-calls.js';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
 import { Endpoints } from '../platform/api/endpoints.js';
@@ -40,7 +40,7 @@ export class OperatorKeysService {
     const [key] = await this.current(sha256(secret));
     if (!key) throw new ApiError('invalid_api_key', 'The operator key is unknown, expired or revoked.');
     noteUse(this.db, 'operator_keys', key);
-    // Not `operator`: that would open what only the person may do, such as adding a host.
+    // `operator` is false, because true would allow what only the person may do, such as adding a host.
     return { kind: 'operator_key', id: key.id, user: key.userId, operator: false, grants: [], ownScopes: key.scopes };
   }
 

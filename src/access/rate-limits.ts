@@ -6,7 +6,7 @@ import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
 import { RedisConnections } from '../platform/redis.js';
 
-export interface RateUse {
+interface RateUse {
   limit: number;
   remaining: number;
   /** UTC seconds. */
@@ -16,12 +16,12 @@ export interface RateUse {
 
 /** A caller with this many calls left is counted here, and Redis is told a few times a second. */
 const FAR_FROM_LIMIT = 1000;
-const TELL_EVERY_MS = 100;
+const REPORT_EVERY_MS = 100;
 
-interface Tally {
+interface CallCount {
   consumed: number;
-  untold: number;
-  toldAtMs: number;
+  unreported: number;
+  reportedAtMs: number;
   resetsAtMs: number;
 }
 
@@ -29,7 +29,7 @@ interface Tally {
 @Injectable()
 export class RateLimits {
   private readonly limiter: RateLimiterRedis;
-  private readonly tallies = new LRUCache<string, Tally>({ max: 10_000 });
+  private readonly counts = new LRUCache<string, CallCount>({ max: 10_000 });
 
   constructor(redis: RedisConnections, @Inject(Config) config: Config) {
     const window = { points: config.RATE_LIMIT_PER_MINUTE, duration: 60 };
@@ -42,10 +42,10 @@ export class RateLimits {
     });
   }
 
-  /** Counts a call. Whether one over the limit is refused is for the door to say, since an exit never is. */
+  /** Counts a call. It refuses nothing itself, because an exit may go over the limit. */
   async count(caller: string): Promise<RateUse> {
     const limit = this.limiter.points;
-    const { consumed, resetsAtMs } = await this.tally(caller);
+    const { consumed, resetsAtMs } = await this.addCall(caller);
     const use = { limit, remaining: Math.max(0, limit - consumed), resetsAtS: Math.ceil(resetsAtMs / 1000) };
     if (consumed <= limit) return use;
 
@@ -56,25 +56,29 @@ export class RateLimits {
     return { ...use, overLimit: new ApiError('rate_limited', message, { retryAfterS }) };
   }
 
-  private async tally(caller: string): Promise<Pick<Tally, 'consumed' | 'resetsAtMs'>> {
+  private async addCall(caller: string): Promise<Pick<CallCount, 'consumed' | 'resetsAtMs'>> {
     const nowMs = Clock.nowMs();
-    const known = this.tallies.get(caller);
-    if (known && nowMs >= known.resetsAtMs) this.tallies.delete(caller);
-    const tally = this.tallies.get(caller);
-    if (tally && nowMs - tally.toldAtMs < TELL_EVERY_MS && this.limiter.points - tally.consumed > FAR_FROM_LIMIT) {
-      tally.untold++;
-      return { consumed: ++tally.consumed, resetsAtMs: tally.resetsAtMs };
+    const known = this.counts.get(caller);
+    if (known && nowMs >= known.resetsAtMs) this.counts.delete(caller);
+    const counted = this.counts.get(caller);
+    if (
+      counted &&
+      nowMs - counted.reportedAtMs < REPORT_EVERY_MS &&
+      this.limiter.points - counted.consumed > FAR_FROM_LIMIT
+    ) {
+      counted.unreported++;
+      return { consumed: ++counted.consumed, resetsAtMs: counted.resetsAtMs };
     }
 
-    const calls = 1 + (tally?.untold ?? 0);
-    if (tally) Object.assign(tally, { untold: 0, toldAtMs: nowMs, consumed: tally.consumed + 1 });
+    const calls = 1 + (counted?.unreported ?? 0);
+    if (counted) Object.assign(counted, { unreported: 0, reportedAtMs: nowMs, consumed: counted.consumed + 1 });
     const used = await this.limiter.consume(caller, calls).catch((over: unknown) => {
       if (over instanceof RateLimiterRes) return over;
       throw over;
     });
     const shared = { consumed: used.consumedPoints, resetsAtMs: Clock.nowMs() + used.msBeforeNext };
-    const untold = this.tallies.get(caller)?.untold ?? 0;
-    this.tallies.set(caller, { ...shared, consumed: shared.consumed + untold, untold, toldAtMs: nowMs });
+    const unreported = this.counts.get(caller)?.unreported ?? 0;
+    this.counts.set(caller, { ...shared, consumed: shared.consumed + unreported, unreported, reportedAtMs: nowMs });
     return shared;
   }
 }

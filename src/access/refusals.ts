@@ -1,4 +1,4 @@
-/** What a caller is told who may not make a call. */
+/** The errors for a caller who may not make a call. */
 import { ApiError } from '../platform/errors.js';
 import type { Principal } from '../platform/principal.js';
 

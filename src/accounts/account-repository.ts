@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { In, IsNull, LessThan, Not, Raw, type EntityManager, type Repository } from 'typeorm';
 import { FindsGrantableAccounts } from '../access/credentials.js';
 import { Database } from '../platform/database/database.js';
-import { gathered } from '../platform/database/gathered.js';
+import { batched } from '../platform/database/batched.js';
 import type { Table } from '../platform/database/table.js';
 import { isId } from '../platform/ids.js';
 import type { Grant } from '../platform/principal.js';
@@ -35,7 +35,7 @@ type KillSwitchColumns = Pick<Account, 'killEpoch' | 'killSince' | 'killBy' | 'k
 /** What other modules may read and change in the `accounts` table. A method with a `manager` joins its transaction. */
 @Injectable()
 export class AccountRepository {
-  private readonly byId = gathered(
+  private readonly byId = batched(
     (ids) => this.table.select('WHERE id IN (?)', [ids]),
     ({ id }) => id,
   );

@@ -25,7 +25,7 @@ const TERMINAL = {
   errors: ['no_such_account', 'account_busy', 'person_required'],
 } as const;
 
-/** What an operator key can do. Nothing here trades, or reads or makes a credential, so no scope can. */
+/** What an operator key can do. No endpoint here trades, or reads or makes a credential, so no admin scope allows that. */
 @Controller()
 export class AdminController {
   constructor(

@@ -10,7 +10,7 @@ import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
 import { KillSwitchService } from '../kill-switch/kill-switch.service.js';
 import { Database } from '../platform/database/database.js';
-import { gathered } from '../platform/database/gathered.js';
+import { batched } from '../platform/database/batched.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
 import { holds, isPerson, type Actor, type Grant, type Principal, type Scope } from '../platform/principal.js';
@@ -30,7 +30,7 @@ const entrantOf = ({ wallet, lastingId, id }: Principal) => wallet?.address ?? l
 /** Who takes part, and the accounts that they reach by it. */
 @Injectable()
 export class EntriesService {
-  private readonly accountsOf = gathered(
+  private readonly accountsOf = batched(
     (entrants) =>
       this.db.query<Pick<CompetitionEntry, 'entrant' | 'status'> & { account: string }>(
         'SELECT entrant, status, account_id AS account FROM competition_entries WHERE entrant IN (?) AND account_id IS NOT NULL',

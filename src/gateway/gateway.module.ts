@@ -39,7 +39,7 @@ const FEATURES = [
   OperationsModule,
 ];
 
-/** What is not switched on is not there: it has no route, tool or scope. */
+/** A feature that is switched off is not loaded, so it has no route, tool or scope. */
 export function featuresFor({ COMPETITIONS, WALLET_SIGN_IN }: Pick<Config, 'COMPETITIONS' | 'WALLET_SIGN_IN'>) {
   return [...FEATURES, ...(COMPETITIONS ? [CompetitionsModule, ...(WALLET_SIGN_IN ? [WalletsModule] : [])] : [])];
 }

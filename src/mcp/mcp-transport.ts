@@ -18,7 +18,7 @@ import { Toolbox } from './toolbox.js';
 
 export const SERVER_INFO = { name: 'fillgate', version: VERSION };
 
-type Sender = Pick<RawCall, 'caller' | 'overLimit' | 'arrivedMs'>;
+type McpCaller = Pick<RawCall, 'caller' | 'overLimit' | 'arrivedMs'>;
 
 /** MCP over stateless HTTP with JSON answers, in both eras of the protocol. */
 @Injectable()
@@ -36,7 +36,7 @@ export class McpTransport {
     });
   }
 
-  async serve(request: HttpRequest, response: HttpResponse, sender: Sender): Promise<void> {
+  async serve(request: HttpRequest, response: HttpResponse, sender: McpCaller): Promise<void> {
     const auth: AuthInfo = { token: '', clientId: sender.caller.id, scopes: [], extra: { sender } };
     await this.handle(Object.assign(request, { auth }), response, request.body);
   }
@@ -59,7 +59,7 @@ export class McpTransport {
 
   /** One for each request, which is cheap: the tools' definitions are made once. */
   private serverFor(auth: AuthInfo | undefined): McpServer {
-    const sender = auth?.extra?.sender as Sender;
+    const sender = auth?.extra?.sender as McpCaller;
     const mcp = new McpServer(SERVER_INFO, {
       capabilities: { tools: { listChanged: false } },
       instructions: instructionsFor(sender.caller, () => this.toolbox.listFor(sender.caller).map(({ name }) => name)),

@@ -10,7 +10,7 @@ import { Log } from '../platform/log.js';
 import { holds, isAdminScope, ROLE_SCOPES, type Principal } from '../platform/principal.js';
 import { ENVELOPE_SCHEMA, toolInputSchema } from './tool-schema.js';
 
-interface Entry {
+interface ToolEntry {
   endpoint: BoundEndpoint;
   definition: Tool;
 }
@@ -18,7 +18,7 @@ interface Entry {
 /** Every endpoint that has a tool's manual, as an MCP tool. It knows none of them by name. */
 @Injectable()
 export class Toolbox implements OnModuleInit {
-  private readonly tools = new Map<string, Entry>();
+  private readonly tools = new Map<string, ToolEntry>();
 
   constructor(
     private readonly endpoints: Endpoints,

@@ -11,7 +11,7 @@ import { newId } from '../platform/ids.js';
 import type { Actor } from '../platform/principal.js';
 import { RedisConnections } from '../platform/redis.js';
 import { Secrets } from '../platform/secrets.js';
-import { Tries } from '../platform/tries.js';
+import { AttemptLimit } from '../platform/attempt-limit.js';
 import { ChannelSender, shownChat, type ChannelAddress } from './channel-sender.js';
 import { Channel, OutboxItem } from './channel.entities.js';
 import { ChannelTopics, NewChannel } from './channels.dto.js';
@@ -22,7 +22,7 @@ const MAX_CHANNELS = 20;
 
 @Injectable()
 export class ChannelsService {
-  private readonly tests: Tries;
+  private readonly tests: AttemptLimit;
 
   constructor(
     private readonly db: Database,
@@ -33,7 +33,7 @@ export class ChannelsService {
     @Inject(Config) private readonly config: Config,
     redis: RedisConnections,
   ) {
-    this.tests = new Tries(redis, 'channel-tests', 30, 600, 'tests');
+    this.tests = new AttemptLimit(redis, 'channel-tests', 30, 600, 'tests');
   }
 
   list(workspaceId: string): Promise<Channel[]> {

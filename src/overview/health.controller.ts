@@ -2,7 +2,7 @@ import { Controller, Get, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
-import { gatheredInTurn } from '../platform/database/gathered.js';
+import { batchedOneAtATime } from '../platform/database/batched.js';
 import { RedisConnections } from '../platform/redis.js';
 import { Terminals } from '../terminal/terminals.js';
 import { judgeReadiness } from './health.js';
@@ -12,7 +12,7 @@ const DATABASE_WAIT_MS = 2000;
 @Controller('health')
 export class HealthController {
   /** Anyone may ask, so all who do share one query at a time. */
-  private readonly ping = gatheredInTurn(() => this.db.query('SELECT 1'), String);
+  private readonly ping = batchedOneAtATime(() => this.db.query('SELECT 1'), String);
 
   constructor(
     private readonly db: Database,

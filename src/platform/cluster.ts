@@ -7,7 +7,7 @@ import { Database } from './database/database.js';
 import { loginOptions } from './database/login.js';
 import { Log } from './log.js';
 import { repeat, type Repeating } from './repeat.js';
-import { Throttled } from './throttled.js';
+import { ThrottledWrite } from './throttled-write.js';
 
 const POLL_EVERY_MS = 1000;
 const POLL_TIMEOUT_MS = 4000;
@@ -35,7 +35,7 @@ interface Polled extends RowDataPacket {
  */
 @Injectable()
 export class Cluster implements OnApplicationBootstrap, OnApplicationShutdown {
-  private readonly reporting = new Throttled(REPORT_EVERY_MS, () =>
+  private readonly reporting = new ThrottledWrite(REPORT_EVERY_MS, () =>
     this.db.query('INSERT INTO lost_events SET id = 1, total = 1 ON DUPLICATE KEY UPDATE total = total + 1'),
   );
   private readonly news = new EventEmitter<{ elected: []; eventsLost: [] }>().setMaxListeners(0);

@@ -46,7 +46,7 @@ export class Notices {
     }
   }
 
-  /** For where a trade must neither wait for the notice nor fail with it. */
+  /** For the path of a trade, which must neither wait for the notice nor fail with it. */
   tellSoon(notice: Told): void {
     this.tell(notice).catch((err: unknown) => this.log.warn({ err, notice: notice.kind }, 'A notice was not stored'));
   }

@@ -39,7 +39,7 @@ export interface Actor {
 /** Who is calling. */
 export interface Principal extends Actor {
   user: string | null;
-  /** A signed-in person's. */
+  /** The id of a signed-in person's session. */
   session?: string;
   /** Runs the instance itself, and so may manage what all workspaces share, such as hosts. */
   operator: boolean;
@@ -64,7 +64,7 @@ export function grantOn(caller: Principal, subject: { id: string; workspaceId: s
   );
 }
 
-/** Such a credential must not get hold of a way to trade that lacks its bounds, as a hook's URL does. */
+/** Whether a grant is limited. Such a credential must not be given a hook's URL, which would trade without those limits. */
 export function isBounded({ accounts, budget }: Grant): boolean {
   return accounts !== undefined || budget !== undefined;
 }

@@ -16,8 +16,8 @@ export function sha256(text: string): string {
  */
 @Injectable()
 export class Secrets {
-  private readonly current: Key;
-  private readonly keys: Key[];
+  private readonly current: SealingKey;
+  private readonly keys: SealingKey[];
 
   constructor(@Inject(Config) { SECRET_KEY, PREVIOUS_SECRET_KEY }: Pick<Config, 'SECRET_KEY' | 'PREVIOUS_SECRET_KEY'>) {
     this.current = deriveKey(SECRET_KEY);
@@ -50,17 +50,17 @@ export class Secrets {
     return key === this.current ? 'current' : key ? 'previous' : 'lost';
   }
 
-  private keyOf(sealed: string): Key | undefined {
+  private keyOf(sealed: string): SealingKey | undefined {
     return this.keys.find((key) => sealed.startsWith(`v1.${key.id}.`));
   }
 }
 
-interface Key {
+interface SealingKey {
   id: string;
   bytes: Buffer;
 }
 
-function deriveKey(secretKey: string): Key {
+function deriveKey(secretKey: string): SealingKey {
   const bytes = Buffer.from(hkdfSync('sha256', secretKey, '', 'fillgate secrets v1', 32));
   return { id: sha256(bytes.toString('hex')).slice(0, 8), bytes };
 }

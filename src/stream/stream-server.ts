@@ -82,13 +82,16 @@ export class StreamServer {
       }
       this.server.handleUpgrade(request, socket, head, (opened) => this.adopt(opened, credential, subject as Account));
     } catch (error) {
-      await this.authenticator.pace('api');
+      await this.authenticator.throttleAnonymous('api');
       refuse(socket, toRefusal(error, this.log));
     }
   }
 
   private adopt(socket: WebSocket, credential: Credential, account: Account): void {
-    const opened = this.credentials.get(credential.secret) ?? { credential, sockets: new Map<Subscriber, AccountStream>() };
+    const opened = this.credentials.get(credential.secret) ?? {
+      credential,
+      sockets: new Map<Subscriber, AccountStream>(),
+    };
     const { stream, subscriber } = this.streams.join(account, socket);
     this.credentials.set(credential.secret, opened);
     opened.sockets.set(subscriber, stream);
@@ -116,7 +119,10 @@ export class StreamServer {
       if (account) stream.account = account;
       else for (const subscriber of stream.subscribers) subscriber.close(NOT_ALLOWED, 'The account was removed.');
     };
-    await Promise.all([...this.streams.all().map(refresh), ...[...this.credentials.values()].map((each) => this.closeIfRevoked(each))]);
+    await Promise.all([
+      ...this.streams.all().map(refresh),
+      ...[...this.credentials.values()].map((each) => this.closeIfRevoked(each)),
+    ]);
   }
 
   private async closeIfRevoked({ credential, sockets }: CredentialSockets): Promise<void> {

@@ -1,7 +1,7 @@
 import { Alert, Card } from '@mantine/core';
 import { Outlet, useParams } from 'react-router';
 import { api, at, type Schemas } from '../api/client';
-import { useFollowWorkspace, useMay } from '../api/seat';
+import { useFollowWorkspace, useMay } from '../api/session';
 import { openProfit, useLiveFigures } from '../api/stream';
 import { KillSwitch } from '../overview/kill-switch';
 import { MoneyKind, Profit, State } from '../ui/badges';

@@ -6,7 +6,7 @@ import { answerOf, at, http, type Schemas } from '../api/client';
 type Held = Pick<Schemas['PositionView'], 'type' | 'volume' | 'sl'>;
 type Order = Pick<Schemas['TradeRequest'], 'action' | 'type' | 'volume' | 'price' | 'sl'>;
 
-export interface NettedEffect {
+interface NettedEffect {
   kind: 'adds' | 'reduces' | 'closes' | 'turns' | 'follows';
   text: string;
 }

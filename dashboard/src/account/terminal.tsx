@@ -1,6 +1,6 @@
 import { Code } from '@mantine/core';
 import { api, type BodyOf, http } from '../api/client';
-import { useMay } from '../api/seat';
+import { useMay } from '../api/session';
 import { Action } from '../ui/form';
 import { words } from '../ui/format';
 import { Facts, Hint, Loaded, Section } from '../ui/layout';

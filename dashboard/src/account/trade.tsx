@@ -1,7 +1,7 @@
 import { Grid, NativeSelect, Select } from '@mantine/core';
 import { useState } from 'react';
 import { api } from '../api/client';
-import { useMay } from '../api/seat';
+import { useMay } from '../api/session';
 import { Hint, Loaded, Section } from '../ui/layout';
 import { Orders, Positions } from './book';
 import { Candles, TIMEFRAMES } from './candles';

@@ -21,7 +21,7 @@ export class Refusal extends Error {
   }
 }
 
-export const ME = ['get', '/v1/me'] as const;
+const ME = ['get', '/v1/me'] as const;
 export const isSignedOut = (error: unknown) => error instanceof Refusal && error.status === 401;
 
 export const queries = new QueryClient({

@@ -1,6 +1,6 @@
 import { useParams } from 'react-router';
 import { api, at, http, type BodyOf, type Schemas } from '../api/client';
-import { useSeat } from '../api/seat';
+import { useSession } from '../api/session';
 import { State } from '../ui/badges';
 import type { Field } from '../ui/fields';
 import { Action } from '../ui/form';
@@ -14,7 +14,7 @@ export function CompetitionPage() {
   const here = at({ slug: useParams().slug ?? '' });
   const query = api.useQuery('get', '/v1/competitions/{slug}', here);
   const board = api.useQuery('get', '/v1/competitions/{slug}/leaderboard', here);
-  const { operator } = useSeat().me;
+  const { operator } = useSession().me;
   return (
     <Loaded query={query}>
       {(competition) => (

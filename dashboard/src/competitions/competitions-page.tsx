@@ -1,7 +1,7 @@
 import { useNavigate } from 'react-router';
 import { LOSS_FIELDS, SIZE_FIELDS } from '../account/limit-fields';
 import { api, http, type BodyOf, type Schemas } from '../api/client';
-import { useAccounts, useSeat } from '../api/seat';
+import { useAccounts, useSession } from '../api/session';
 import { State } from '../ui/badges';
 import { nestedIn, type Fields } from '../ui/fields';
 import { Action } from '../ui/form';
@@ -14,7 +14,7 @@ type Draft = BodyOf<'create_competition'>;
 export function CompetitionsPage() {
   const { query, pager } = useCursor();
   // An operator sees everyone's drafts too.
-  const list = api.useQuery('get', useSeat().me.operator ? '/v1/admin/competitions' : '/v1/competitions', {
+  const list = api.useQuery('get', useSession().me.operator ? '/v1/admin/competitions' : '/v1/competitions', {
     params: { query },
   });
   return (

@@ -3,7 +3,7 @@ import { type IChartApi, LineSeries } from 'lightweight-charts';
 import { useEffect } from 'react';
 import { useParams } from 'react-router';
 import { api, type Schemas } from '../api/client';
-import { Brand } from '../shell/doorway';
+import { Brand } from '../shell/public-page';
 import { State } from '../ui/badges';
 import { chartLine, useChart } from '../ui/chart';
 import { Loaded, Page, Section } from '../ui/layout';

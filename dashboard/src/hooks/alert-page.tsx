@@ -2,7 +2,7 @@ import { Code, Group, List, Stack, Text, Title } from '@mantine/core';
 import { useNavigate, useParams } from 'react-router';
 import { api, at, type BodyOf, http, type Schemas } from '../api/client';
 import { once } from '../api/doubts';
-import { useAccountName } from '../api/seat';
+import { useAccountName } from '../api/session';
 import { State } from '../ui/badges';
 import { Action } from '../ui/form';
 import { moment, words } from '../ui/format';

@@ -5,7 +5,7 @@ type Draft = BodyOf<'build_alert_message'>;
 type When = Field['when'];
 type Rung = NonNullable<Draft['ladder']>[number];
 /** A form has no lists, so the ladder's rungs are named. */
-export type FormDraft = Omit<Draft, 'ladder'> & { rungs?: Partial<Record<(typeof RUNGS)[number], Rung>> };
+type FormDraft = Omit<Draft, 'ladder'> & { rungs?: Partial<Record<(typeof RUNGS)[number], Rung>> };
 
 const RUNGS = ['1', '2', '3', '4', '5'] as const;
 const ACTIONS = ['open', 'close', 'reverse', 'modify', 'cancel', 'close_all', 'kill_switch'];

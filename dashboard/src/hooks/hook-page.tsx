@@ -1,7 +1,7 @@
 import { Alert } from '@mantine/core';
 import { Outlet, useNavigate, useParams } from 'react-router';
 import { api, at, type BodyOf, http, type Schemas } from '../api/client';
-import { useFollowWorkspace } from '../api/seat';
+import { useFollowWorkspace } from '../api/session';
 import { OWN_PASSWORD } from '../shell/sign-in';
 import { State } from '../ui/badges';
 import { Action } from '../ui/form';

@@ -1,5 +1,5 @@
 import { answerOf, api, at, type BodyOf, http, type Schemas } from '../api/client';
-import { useAccountName, useAccounts, useSeat, useWorkspaceQuery } from '../api/seat';
+import { useAccountName, useAccounts, useSession, useWorkspaceQuery } from '../api/session';
 import { State } from '../ui/badges';
 import { Action } from '../ui/form';
 import { Loaded, Page, Section, To } from '../ui/layout';
@@ -34,7 +34,7 @@ export function HooksPage() {
 }
 
 function CreateHook() {
-  const { workspace } = useSeat();
+  const { workspace } = useSession();
   const options = useAccounts().data?.map(({ id, name }) => ({ value: id, label: name }));
   return (
     <Action<BodyOf<'create_hook'> & { accounts?: string[] }, Schemas['HookUrl']>

@@ -1,5 +1,5 @@
 import { api, at, http, type Schemas } from '../api/client';
-import { useAccountName } from '../api/seat';
+import { useAccountName } from '../api/session';
 import { Action } from '../ui/form';
 import { count } from '../ui/format';
 import { Hint, Loaded, Section, Warnings } from '../ui/layout';

@@ -1,5 +1,5 @@
 import { at, type BodyOf, http, type Schemas } from '../api/client';
-import { useAccountName, useAccounts } from '../api/seat';
+import { useAccountName, useAccounts } from '../api/session';
 import { State } from '../ui/badges';
 import type { Fields } from '../ui/fields';
 import { Action } from '../ui/form';

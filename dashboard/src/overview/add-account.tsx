@@ -3,7 +3,7 @@ import { useRef } from 'react';
 import { useNavigate, useSearchParams } from 'react-router';
 import { FIRST_LIMIT_FIELDS } from '../account/limit-fields';
 import { answerOf, at, type BodyOf, http, type Schemas } from '../api/client';
-import { useFollowWorkspace, useMay, useSeat } from '../api/seat';
+import { useFollowWorkspace, useMay, useSession } from '../api/session';
 import { type Fields, nestedIn, type Typed } from '../ui/fields';
 import { Form } from '../ui/form';
 import { Hint } from '../ui/layout';
@@ -34,7 +34,7 @@ const FIELDS: Fields<Draft> = [
 export function Connect() {
   const [given] = useSearchParams();
   const navigate = useNavigate();
-  const { workspace } = useSeat();
+  const { workspace } = useSession();
   useFollowWorkspace(given.get('workspace'));
   return (
     <>
@@ -57,7 +57,7 @@ export function Connect() {
 
 function ConnectForm(initial: { server: string | null; login: string | null }) {
   const navigate = useNavigate();
-  const { workspace } = useSeat();
+  const { workspace } = useSession();
   // If the limits are refused, the next try must not connect the account again.
   const connected = useRef<Schemas['AccountRecord']>(undefined);
 

@@ -1,7 +1,7 @@
 import { List } from '@mantine/core';
 import { useState } from 'react';
 import { api, type Schemas } from '../api/client';
-import { useAccountName, useWorkspaceQuery } from '../api/seat';
+import { useAccountName, useWorkspaceQuery } from '../api/session';
 import { RequestTitle } from '../requests/request-title';
 import { daysAgo, moment, words } from '../ui/format';
 import { Hint, Loaded, Section, To } from '../ui/layout';

@@ -1,7 +1,7 @@
 import { Badge, Button, Group } from '@mantine/core';
 import { Link, useNavigate } from 'react-router';
 import { api, at, type BodyOf, http, type Schemas } from '../api/client';
-import { useAccounts, useMay, useSeat } from '../api/seat';
+import { useAccounts, useMay, useSession } from '../api/session';
 import { openProfit, useLiveFigures } from '../api/stream';
 import { MoneyKind, Profit, State } from '../ui/badges';
 import { Action } from '../ui/form';
@@ -71,7 +71,7 @@ function AccountLine({ account }: { account: Schemas['AccountRecord'] }) {
 }
 
 function AddPaperAccount() {
-  const { workspace } = useSeat();
+  const { workspace } = useSession();
   const navigate = useNavigate();
   const sources = useAccounts()
     .data?.filter(({ status }) => status === 'connected')

@@ -3,7 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import { useParams } from 'react-router';
 import { effectOn, nettedPosition } from '../account/netting';
 import { api, at, http, type Schemas } from '../api/client';
-import { useFollowWorkspace, useMay } from '../api/seat';
+import { useFollowWorkspace, useMay } from '../api/session';
 import { MoneyKind, State, toneOf } from '../ui/badges';
 import { Form } from '../ui/form';
 import { level, moment, money, words } from '../ui/format';

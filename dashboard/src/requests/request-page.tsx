@@ -1,7 +1,7 @@
 import { Code, Text, Timeline } from '@mantine/core';
 import { useParams } from 'react-router';
 import { api, at, type BodyOf, http, type Schemas } from '../api/client';
-import { useFollowWorkspace } from '../api/seat';
+import { useFollowWorkspace } from '../api/session';
 import { MoneyKind, State } from '../ui/badges';
 import { Action } from '../ui/form';
 import { moment, words } from '../ui/format';

@@ -1,7 +1,7 @@
 import { NativeSelect } from '@mantine/core';
 import { useState } from 'react';
 import { api, type Schemas } from '../api/client';
-import { useAccountName, useAccounts, useWorkspaceQuery } from '../api/seat';
+import { useAccountName, useAccounts, useWorkspaceQuery } from '../api/session';
 import { State } from '../ui/badges';
 import { moment } from '../ui/format';
 import { Hint, Loaded, Page, Section, To } from '../ui/layout';

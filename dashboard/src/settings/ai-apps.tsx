@@ -1,5 +1,5 @@
 import { api, at, http, type BodyOf } from '../api/client';
-import { useAccountName, useSeat } from '../api/seat';
+import { useAccountName, useSession } from '../api/session';
 import { Action } from '../ui/form';
 import { moment } from '../ui/format';
 import { Copyable, Loaded, Section, To } from '../ui/layout';
@@ -50,7 +50,7 @@ export function AiApps() {
 }
 
 function Connections() {
-  const path = { workspace: useSeat().workspace.id };
+  const path = { workspace: useSession().workspace.id };
   const connections = api.useQuery('get', '/v1/workspaces/{workspace}/connections', at(path));
   const nameOf = useAccountName();
   return (

@@ -1,13 +1,13 @@
 import { Text } from '@mantine/core';
 import { api, type Schemas } from '../api/client';
-import { useAccountName, useSeat } from '../api/seat';
+import { useAccountName, useSession } from '../api/session';
 import { summary } from '../requests/summary';
 import { moment, words } from '../ui/format';
 import { Loaded, Section, To } from '../ui/layout';
 import { Rows, useCursor } from '../ui/rows';
 
 export function AuditLog() {
-  const { me, workspace } = useSeat();
+  const { me, workspace } = useSession();
   const { query, pager } = useCursor();
   const log = api.useQuery('get', '/v1/audit', { params: { query: { ...query, workspace: workspace.id } } });
   const { data: members } = api.useQuery('get', '/v1/workspaces/{workspace}/members', {

@@ -1,6 +1,6 @@
 import { Stack } from '@mantine/core';
 import { api, at, http, type BodyOf, type Schemas } from '../api/client';
-import { useSeat } from '../api/seat';
+import { useSession } from '../api/session';
 import { State } from '../ui/badges';
 import type { Field, Typed } from '../ui/fields';
 import { Action } from '../ui/form';
@@ -27,7 +27,7 @@ const TOPICS: Field<'topics'> = {
 const onlyFor = (wanted: string) => ({ required: true, when: ({ kind }: Typed) => kind === wanted });
 
 export function Channels() {
-  const path = { workspace: useSeat().workspace.id };
+  const path = { workspace: useSession().workspace.id };
   const channels = api.useQuery('get', '/v1/workspaces/{workspace}/channels', at(path));
   const add = (
     <Action<BodyOf<'create_channel'>, { secret?: string }>

@@ -1,12 +1,12 @@
 import { useParams } from 'react-router';
 import { api } from '../api/client';
-import { useSeat } from '../api/seat';
+import { useSession } from '../api/session';
 import { Requests } from '../requests/requests-page';
 import { Loaded, Section } from '../ui/layout';
 import { useCursor } from '../ui/rows';
 
 export function CredentialTrades() {
-  const path = { workspace: useSeat().workspace.id, credential: useParams().credential ?? '' };
+  const path = { workspace: useSession().workspace.id, credential: useParams().credential ?? '' };
   const { query, pager } = useCursor();
   const log = api.useQuery('get', '/v1/workspaces/{workspace}/credentials/{credential}/requests', {
     params: { path, query },

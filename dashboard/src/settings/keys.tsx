@@ -1,6 +1,6 @@
 import { Stack } from '@mantine/core';
 import { api, at, type BodyOf, http, type Schemas } from '../api/client';
-import { useAccountName, useAccounts, useSeat, useWorkspaceQuery } from '../api/seat';
+import { useAccountName, useAccounts, useSession, useWorkspaceQuery } from '../api/session';
 import { State } from '../ui/badges';
 import type { Fields } from '../ui/fields';
 import { Action } from '../ui/form';
@@ -19,7 +19,7 @@ export function Keys() {
   const inWorkspace = useWorkspaceQuery();
   const { query } = inWorkspace.params;
   const keys = api.useQuery('get', '/v1/keys', inWorkspace);
-  const { me } = useSeat();
+  const { me } = useSession();
   const { data: accounts = [] } = useAccounts();
   const nameOf = useAccountName();
   const create = (

@@ -1,6 +1,6 @@
 import { Stack } from '@mantine/core';
 import { api, at, type BodyOf, http, type Schemas } from '../api/client';
-import { useSeat } from '../api/seat';
+import { useSession } from '../api/session';
 import { EMAIL } from '../shell/sign-in';
 import type { Field } from '../ui/fields';
 import { Action } from '../ui/form';
@@ -17,7 +17,7 @@ const ROLE: Field<'role'> = {
 };
 
 export function Members() {
-  const path = { workspace: useSeat().workspace.id };
+  const path = { workspace: useSession().workspace.id };
   const members = api.useQuery('get', '/v1/workspaces/{workspace}/members', at(path));
   const invitations = api.useQuery('get', '/v1/workspaces/{workspace}/invitations', at(path));
   const invite = (

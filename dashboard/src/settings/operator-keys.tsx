@@ -1,6 +1,6 @@
 import { Stack } from '@mantine/core';
 import { api, at, http, type BodyOf } from '../api/client';
-import { useSeat } from '../api/seat';
+import { useSession } from '../api/session';
 import { OWN_PASSWORD } from '../shell/sign-in';
 import { State } from '../ui/badges';
 import { Action } from '../ui/form';
@@ -10,7 +10,7 @@ import { Rows } from '../ui/rows';
 import { standing } from './keys';
 
 export function OperatorKeys() {
-  const { me } = useSeat();
+  const { me } = useSession();
   const keys = api.useQuery('get', '/v1/operator-keys');
   const create = (
     <Action<BodyOf<'create_operator_key'>, { key: string }>

@@ -1,7 +1,7 @@
 import { Stack } from '@mantine/core';
 import { renderSVG } from 'uqr';
 import { type BodyOf, http, type Schemas } from '../api/client';
-import { useSeat } from '../api/seat';
+import { useSession } from '../api/session';
 import { CODE, OWN_PASSWORD } from '../shell/sign-in';
 import { NEW_PASSWORD } from '../shell/welcome';
 import { Action, Form } from '../ui/form';
@@ -9,7 +9,7 @@ import { Copyable, Hint, Section } from '../ui/layout';
 import { Rows } from '../ui/rows';
 
 export function Profile() {
-  const { me, choose } = useSeat();
+  const { me, choose } = useSession();
   const changePassword = (
     <Action<BodyOf<'change_password'>, unknown>
       label="Change password"

@@ -1,5 +1,5 @@
 import { Outlet } from 'react-router';
-import { useMay, useSeat } from '../api/seat';
+import { useMay, useSession } from '../api/session';
 import { Page, Tabs } from '../ui/layout';
 
 export function SettingsPage() {
@@ -11,7 +11,7 @@ export function SettingsPage() {
       Notifications: '/notifications',
       'Audit log': '/audit',
     }),
-    ...(useSeat().me.operator && { Hosts: '/hosts', Tasks: '/tasks', 'Operator keys': '/operator-keys' }),
+    ...(useSession().me.operator && { Hosts: '/hosts', Tasks: '/tasks', 'Operator keys': '/operator-keys' }),
     You: '/profile',
   };
   return (

@@ -5,7 +5,7 @@ import { grantFields } from '../settings/grants';
 import type { Fields } from '../ui/fields';
 import { Form } from '../ui/form';
 import { Hint, Loaded } from '../ui/layout';
-import { Doorway } from './doorway';
+import { PublicPage } from './public-page';
 import { SignedIn } from './sign-in';
 
 type Grant = BodyOf<'give_consent'>['grants'][number];
@@ -33,7 +33,7 @@ function Question({ me }: { me: Schemas['Me'] }) {
   };
 
   return (
-    <Doorway title={asked.data ? `Connect ${asked.data.app}?` : 'Connect an app'}>
+    <PublicPage title={asked.data ? `Connect ${asked.data.app}?` : 'Connect an app'}>
       <Loaded query={asked}>
         {({ redirect_host, published_by, scopes }) => (
           <>
@@ -66,6 +66,6 @@ function Question({ me }: { me: Schemas['Me'] }) {
           </>
         )}
       </Loaded>
-    </Doorway>
+    </PublicPage>
   );
 }

@@ -5,7 +5,7 @@ import { isRouteErrorResponse, useRouteError } from 'react-router';
 import { lastWorkspace } from '../api/last-workspace';
 import { KillAll } from '../overview/kill-switch';
 import { Page } from '../ui/layout';
-import { Doorway } from './doorway';
+import { PublicPage } from './public-page';
 
 const TITLE = 'This page failed';
 
@@ -47,9 +47,9 @@ export function ShellFailure() {
 export function WithoutShell({ title, children }: { title: string; children: ReactNode }) {
   const workspace = lastWorkspace.read();
   return (
-    <Doorway title={title}>
+    <PublicPage title={title}>
       {children}
       {workspace && <KillAll workspace={workspace} />}
-    </Doorway>
+    </PublicPage>
   );
 }

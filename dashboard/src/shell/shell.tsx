@@ -16,10 +16,10 @@ import { Suspense, useEffect } from 'react';
 import { Link, Outlet, useLocation } from 'react-router';
 import { http, type Schemas } from '../api/client';
 import { lastWorkspace } from '../api/last-workspace';
-import { SeatContext, useSeat } from '../api/seat';
+import { SessionContext, useSession } from '../api/session';
 import { KillAll } from '../overview/kill-switch';
 import { Hint, Loading } from '../ui/layout';
-import { Brand, Doorway } from './doorway';
+import { Brand, PublicPage } from './public-page';
 import { SignedIn } from './sign-in';
 
 const PLACES = [
@@ -49,14 +49,14 @@ function Seated({ me }: { me: Schemas['Me'] }) {
   useEffect(() => (workspace ? lastWorkspace.write(workspace) : lastWorkspace.forget()), [workspace]);
   if (!workspace) {
     return (
-      <Doorway title="No workspace">
+      <PublicPage title="No workspace">
         <Hint>You are in no workspace. Ask an owner for an invitation link.</Hint>
         <Button onClick={signOut}>Sign out</Button>
-      </Doorway>
+      </PublicPage>
     );
   }
   return (
-    <SeatContext value={{ me, workspace, choose }}>
+    <SessionContext value={{ me, workspace, choose }}>
       <AppShell
         header={{ height: 56 }}
         navbar={{ width: 210, breakpoint: 'sm', collapsed: { mobile: !opened } }}
@@ -81,12 +81,12 @@ function Seated({ me }: { me: Schemas['Me'] }) {
           </Suspense>
         </AppShell.Main>
       </AppShell>
-    </SeatContext>
+    </SessionContext>
   );
 }
 
 function Navigation({ onLeave }: { onLeave: () => void }) {
-  const { me, workspace, choose } = useSeat();
+  const { me, workspace, choose } = useSession();
   const { setColorScheme } = useMantineColorScheme();
   const isDark = useComputedColorScheme() === 'dark';
   const { pathname } = useLocation();

@@ -5,7 +5,7 @@ import { lastWorkspace } from '../api/last-workspace';
 import type { Field } from '../ui/fields';
 import { Form } from '../ui/form';
 import { Hint, Loaded } from '../ui/layout';
-import { Doorway } from './doorway';
+import { PublicPage } from './public-page';
 import { WithoutShell } from './failure';
 
 /** How long the page may stay empty while the person is looked up. */
@@ -74,7 +74,7 @@ function SignIn() {
   const code = useCode();
   useEffect(() => lastWorkspace.forget(), []);
   return (
-    <Doorway title="Sign in">
+    <PublicPage title="Sign in">
       <Form<BodyOf<'sign_in'>, unknown>
         fields={[EMAIL, OWN_PASSWORD, code.field]}
         verb="Sign in"
@@ -87,6 +87,6 @@ function SignIn() {
         Lost your password? Whoever runs this gateway can make you a link with{' '}
         <code>fillgate users reset-password</code>.
       </Hint>
-    </Doorway>
+    </PublicPage>
   );
 }

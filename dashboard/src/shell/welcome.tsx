@@ -2,7 +2,7 @@ import { useLocation } from 'react-router';
 import { api, type BodyOf, http, type Schemas } from '../api/client';
 import { Form } from '../ui/form';
 import { Loaded, To } from '../ui/layout';
-import { Doorway } from './doorway';
+import { PublicPage } from './public-page';
 import { EMAIL, OWN_PASSWORD, useCode } from './sign-in';
 
 export const NEW_PASSWORD = {
@@ -29,7 +29,7 @@ export function Welcome() {
   );
   const code = useCode();
   return (
-    <Doorway title="Welcome">
+    <PublicPage title="Welcome">
       <Loaded query={link}>
         {(read) => (
           <Form<BodyOf<'use_link'>, unknown>
@@ -48,6 +48,6 @@ export function Welcome() {
         )}
       </Loaded>
       {link.error && <To path="/">Sign in</To>}
-    </Doorway>
+    </PublicPage>
   );
 }

@@ -5,12 +5,12 @@ import { useMutation } from '@tanstack/react-query';
 import { type MouseEvent, type ReactNode, type SubmitEvent, useRef, useState } from 'react';
 import { answerOf, queries } from '../api/client';
 import { mayHaveBeenTaken } from '../api/doubts';
-import { type Scope, useMay } from '../api/seat';
+import { type Scope, useMay } from '../api/session';
 import { toneOf } from './badges';
 import { bodyFrom, changedFields, type Field, type Fields, typedFrom, type Typed } from './fields';
 import { Inputs } from './inputs';
 
-export interface FormProps<Body, Answer> {
+interface FormProps<Body, Answer> {
   fields?: Fields<Body>;
   initial?: object;
   /** What the button says. */

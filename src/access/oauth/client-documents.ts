@@ -8,7 +8,7 @@ import { errorCode, Log } from '../../platform/log.js';
 import { fetchPublic } from '../../platform/outbound.js';
 import { KNOWN_APPS } from './known-apps.js';
 import { OAuthRecord, recordId } from './oauth-record.entity.js';
-import { inOAuthTurn } from './turns.js';
+import { limitOAuthQueries } from './query-limit.js';
 
 const MODEL = 'ClientDocument';
 const COPY_LIFE_MS = 365 * 86_400_000;
@@ -41,12 +41,12 @@ export class ClientDocuments {
     const id = recordId(MODEL, url);
     const { document, status, code } = await this.fetch(url, signal);
     if (document?.client_id === url) {
-      await inOAuthTurn(() => this.records.update({ id }, { payload: document }));
+      await limitOAuthQueries(() => this.records.update({ id }, { payload: document }));
       return document;
     }
     const isWithdrawn = status !== undefined && WITHDRAWN.includes(status);
-    if (isWithdrawn) await inOAuthTurn(() => this.records.delete({ id }));
-    const copy = isWithdrawn ? undefined : await inOAuthTurn(() => this.copyOf(url));
+    if (isWithdrawn) await limitOAuthQueries(() => this.records.delete({ id }));
+    const copy = isWithdrawn ? undefined : await limitOAuthQueries(() => this.copyOf(url));
     this.log.warn(
       { host: URL.parse(url)?.host, status, code, usingCopy: copy !== undefined },
       "An app's metadata document could not be fetched",

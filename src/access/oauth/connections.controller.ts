@@ -8,7 +8,7 @@ import {
   ConnectionBudget,
   ConnectionView,
   ConsentView,
-  Decision,
+  ConsentDecision,
   NamedConnection,
   NamedConsent,
 } from './connections.dto.js';
@@ -45,11 +45,11 @@ export class ConnectionsController {
       description: 'The browser then goes to `redirect`.',
     },
     access: 'signed_in',
-    input: Decision,
+    input: ConsentDecision,
     output: z.object({ redirect: z.string() }),
     errors: ['no_such_link'],
   })
-  async decide(@Called() { caller, input }: Call<undefined, Decision>, @Req() request: Request) {
+  async decide(@Called() { caller, input }: Call<undefined, ConsentDecision>, @Req() request: Request) {
     return { redirect: await this.consents.decide(request, caller, input) };
   }
 

@@ -5,13 +5,13 @@ import { AskedGrant, BudgetFields, GrantView } from '../access.dto.js';
 export const NamedConsent = z.object({ consent: line(64).describe("The end of the consent page's address.") });
 export type NamedConsent = z.infer<typeof NamedConsent>;
 
-export const Decision = NamedConsent.extend({
+export const ConsentDecision = NamedConsent.extend({
   grants: z
     .array(AskedGrant.extend({ workspace: line(40) }))
     .max(100)
     .describe('With none, the app is turned down.'),
 });
-export type Decision = z.infer<typeof Decision>;
+export type ConsentDecision = z.infer<typeof ConsentDecision>;
 
 export const ConsentView = z
   .object({

@@ -20,8 +20,8 @@ import {
 } from '../credentials.js';
 import { AuthenticatesBearer } from '../extension-points.js';
 import { Revocations } from '../revocations.js';
-import { credentialLookup } from '../strangers.js';
-import type { ConnectionView, ConsentView, Decision } from './connections.dto.js';
+import { credentialLookup } from '../anonymous-calls.js';
+import type { ConnectionView, ConsentView, ConsentDecision } from './connections.dto.js';
 import { endIfEmpty } from './end-connection.js';
 import { recordId } from './oauth-record.entity.js';
 import { resourceOf } from './resource.js';
@@ -89,7 +89,7 @@ export class ConnectionsService implements OnModuleInit {
   async create(
     person: Principal,
     { app, redirect_host, scopes: offered }: ConsentView,
-    asked: Decision['grants'],
+    asked: ConsentDecision['grants'],
   ): Promise<string> {
     const [id, userId] = [newId('con'), person.id];
     const grants = new Map<string, ConnectionGrant>();

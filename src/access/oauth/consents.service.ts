@@ -4,7 +4,7 @@ import { Config } from '../../platform/config.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Principal } from '../../platform/principal.js';
 import { ClientDocuments } from './client-documents.js';
-import { ConsentView, Decision } from './connections.dto.js';
+import { ConsentView, ConsentDecision } from './connections.dto.js';
 import { ConnectionsService } from './connections.service.js';
 import { OAuthServer } from './oauth-server.js';
 import { resourceOf } from './resource.js';
@@ -26,7 +26,7 @@ export class ConsentsService {
   }
 
   /** Returns where the browser goes next. */
-  async decide(request: Request, person: Principal, { consent, grants }: Decision): Promise<string> {
+  async decide(request: Request, person: Principal, { consent, grants }: ConsentDecision): Promise<string> {
     const { provider, interaction, client, params, view } = await this.find(request, consent);
     if (interaction.result) return interaction.returnTo;
     interaction.result = { error: 'access_denied', error_description: 'The person declined.' };
@@ -50,7 +50,7 @@ export class ConsentsService {
     return interaction.returnTo;
   }
 
-  /** By its cookie. If the address alone would do, a stranger could begin, and send the page to someone to approve. */
+  /** Found by the browser's cookie. If the URL were enough, an attacker could start a sign-in and send someone the page to approve. */
   private async find(request: Request, id: string) {
     const provider = await this.server.provider();
     const interaction = await (request.res && provider.interactionDetails(request, request.res).catch(ifNotFound));
@@ -63,7 +63,7 @@ export class ConsentsService {
       );
     }
     const redirect = new URL(params.redirect_uri);
-    // Marks that reverse or hide text could make one name read as another.
+    // Unicode marks that reverse or hide text could make one name read as another.
     const name = client.clientName
       ?.replace(/[\p{C}\p{Z}]+/gu, ' ')
       .trim()

@@ -11,7 +11,7 @@ export class OAuthRecord {
   @PrimaryColumn('varchar', { length: 64 }) id!: string;
   @TextColumn(32) model!: string;
   @JsonColumn() payload!: object;
-  /** A confidential client's. */
+  /** The secret of a confidential client. */
   @Sealed('OAuth client secret') @TextColumn(400, NULLABLE) sealedSecret!: string | null;
   /** The connection's id. */
   @IdColumn(NULLABLE) grantId!: string | null;

@@ -7,7 +7,7 @@ import { Database } from '../../platform/database/database.js';
 import { Log } from '../../platform/log.js';
 import { RedisConnections } from '../../platform/redis.js';
 import { Secrets } from '../../platform/secrets.js';
-import { Tries } from '../../platform/tries.js';
+import { AttemptLimit } from '../../platform/attempt-limit.js';
 import { RateLimits } from '../rate-limits.js';
 import { Revocations } from '../revocations.js';
 import { ClientDocuments } from './client-documents.js';
@@ -21,8 +21,8 @@ const HOUR_S = 3600;
 @Injectable()
 export class OAuthServer {
   private loading?: Promise<Provider>;
-  /** By path, for the two on which a stranger makes us store something. A chat app's users share its addresses. */
-  private readonly tries: Record<string, Tries | undefined>;
+  /** For the two paths on which anyone can make us store a row. They are generous: a chat app's users share its addresses. */
+  private readonly tries: Record<string, AttemptLimit | undefined>;
 
   constructor(
     private readonly db: Database,
@@ -37,8 +37,8 @@ export class OAuthServer {
     redis: RedisConnections,
   ) {
     this.tries = {
-      '/oauth/register': new Tries(redis, 'oauth:register', 100, HOUR_S, 'registrations'),
-      '/oauth/authorize': new Tries(redis, 'oauth:authorize', 300, HOUR_S, 'sign-ins'),
+      '/oauth/register': new AttemptLimit(redis, 'oauth:register', 100, HOUR_S, 'registrations'),
+      '/oauth/authorize': new AttemptLimit(redis, 'oauth:authorize', 300, HOUR_S, 'sign-ins'),
     };
   }
 

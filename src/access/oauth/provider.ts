@@ -8,9 +8,9 @@ import type { Revocations } from '../revocations.js';
 import { ClientDocuments } from './client-documents.js';
 import { dropUnusedMetadata, GRANT_TYPES } from './client-metadata.js';
 import { RefreshTokens } from './refresh-tokens.js';
-import { corrections, type Params } from './request-params.js';
+import { corrections, type OAuthParams } from './request-params.js';
 import { resourceOf } from './resource.js';
-import { Store } from './store.js';
+import { OAuthAdapter } from './oauth-adapter.js';
 
 const DAY_S = 86_400;
 /** What turns 32 bytes into an Ed25519 key in PKCS #8. */
@@ -36,9 +36,9 @@ export function createProvider(config: Config, scopes: string[], services: Servi
   });
 
   const provider = new Provider(baseUrl(config), {
-    adapter: (model) => new Store(model, db, secrets, refreshTokens, revocations),
+    adapter: (model) => new OAuthAdapter(model, db, secrets, refreshTokens, revocations),
     jwks: { keys: [signingKey.export({ format: 'jwk' })] },
-    // The short one ties a consent to the browser in which the app began, and must reach the consent's routes.
+    // The short-lived cookie ties a consent to the browser in which the app began, and must reach the consent's routes.
     cookies: { keys: [derive('cookies')], short: { path: '/v1/consents' } },
     routes: {
       authorization: '/oauth/authorize',
@@ -111,9 +111,9 @@ export function createProvider(config: Config, scopes: string[], services: Servi
 }
 
 /** The provider reads a request itself, and has no hook between that and its checks. So this steps in as it notes the result. */
-function correctParams(provider: Provider, correct: (route: string, params: Params) => Params): void {
+function correctParams(provider: Provider, correct: (route: string, params: OAuthParams) => OAuthParams): void {
   Object.defineProperty(provider.OIDCContext.prototype, 'params', {
-    set(this: OIDCContext, params: Params) {
+    set(this: OIDCContext, params: OAuthParams) {
       const value = Object.assign(params, correct(this.route, params));
       Object.defineProperty(this, 'params', { value, writable: true });
     },

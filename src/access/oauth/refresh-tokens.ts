@@ -45,7 +45,7 @@ export class RefreshTokens {
       await this.revocations.enforce();
       return false;
     }
-    // Only the first use is noted, or using it again and again would keep it young.
+    // Only the first use is recorded, or repeated use would extend the grace period without end.
     await this.records.update({ id, consumedAt: IsNull() }, { consumedAt: Clock.now() });
     return true;
   }

@@ -1,11 +1,11 @@
 import type { Address } from '../../platform/config.js';
 import { isOurResource, resourceOf } from './resource.js';
 
-export type Params = Record<string, unknown>;
+export type OAuthParams = Record<string, unknown>;
 
 /** The parameters to replace, so that what an app means is not refused for how it is written. */
-export function corrections(route: string, params: Params, address: Address, scopes: string[]): Params {
-  const corrected: Params = {};
+export function corrections(route: string, params: OAuthParams, address: Address, scopes: string[]): OAuthParams {
+  const corrected: OAuthParams = {};
   // A parameter that was sent twice is an array.
   if ([params.resource].flat().every((asked) => typeof asked === 'string' && isOurResource(address, asked))) {
     corrected.resource = resourceOf(address);

@@ -16,7 +16,7 @@ const DAY_MS = 86_400_000;
 const INVITATION_DAYS = 7;
 const MAX_OPEN_INVITATIONS = 100;
 
-export interface MadeLink {
+interface MadeLink {
   link: OneTimeLink;
   /** Below the gateway's address. The token is in the fragment, which no browser sends to a server or a proxy. */
   path: string;

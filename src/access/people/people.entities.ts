@@ -9,7 +9,7 @@ import type { WorkspaceRole } from '../../platform/principal.js';
 export class Session {
   @PrimaryId() id!: string;
   @IdColumn() userId!: string;
-  /** Of the cookie's value. */
+  /** The SHA-256 of the cookie's value. */
   @TextColumn(64) hash!: string;
   @TimeColumn() expiresAt!: Date;
 }

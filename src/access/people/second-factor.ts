@@ -21,7 +21,7 @@ export class SecondFactor {
     private readonly audit: AuditService,
   ) {}
 
-  /** It is not asked for until `turnOn` has shown that the app has it. */
+  /** Makes a new secret. Codes are not asked for until `turnOn` has shown that the app has it. */
   async offer({ id, email }: User): Promise<{ secret: string; uri: string }> {
     const secret = generateSecret();
     const sealedTotp = this.secrets.seal(secret, id);
@@ -43,7 +43,7 @@ export class SecondFactor {
     );
   }
 
-  /** Passes a person who has codes off, or a fresh code. */
+  /** Throws unless the person has codes turned off, or gives a valid code that has not been used. */
   async demand(user: User, code: string | undefined): Promise<void> {
     if (user.totpSince === null) return;
     if (code === undefined) throw new ApiError('code_required', 'Enter the code from your authenticator app.');

@@ -1,20 +1,20 @@
 import { Controller } from '@nestjs/common';
 import { Answer } from '../../platform/api/answer.js';
 import { Called, Endpoint, type Call } from '../../platform/api/endpoint.js';
-import { ArrivalsService } from './arrivals.service.js';
+import { LinkRedemptionService } from './link-redemption.service.js';
 import { Credentials, Done, LinkToken, LinkUse, LinkView } from './people.dto.js';
 import { SessionsService } from './sessions.service.js';
 import { SignInService } from './sign-in.service.js';
 
 const SIGN_IN_ERRORS = ['wrong_password', 'code_required', 'wrong_code', 'engine_busy'] as const;
 
-/** Getting in and out. A visitor's id is their address. */
+/** Signing in and out. Before a sign-in, `caller.id` is the IP address. */
 @Controller()
 export class SessionController {
   constructor(
     private readonly signIn: SignInService,
     private readonly sessions: SessionsService,
-    private readonly arrivals: ArrivalsService,
+    private readonly redemption: LinkRedemptionService,
   ) {}
 
   @Endpoint({
@@ -49,7 +49,7 @@ export class SessionController {
     errors: ['no_such_link'],
   })
   readLink(@Called() { input }: Call<undefined, LinkToken>) {
-    return this.arrivals.describe(input.token);
+    return this.redemption.describe(input.token);
   }
 
   @Endpoint({
@@ -65,7 +65,7 @@ export class SessionController {
     errors: ['no_such_link', 'already_exists', ...SIGN_IN_ERRORS],
   })
   async useLink(@Called() { caller, input }: Call<undefined, LinkUse>) {
-    return this.signedIn(await this.arrivals.use(input, caller.id), caller.id);
+    return this.signedIn(await this.redemption.use(input, caller.id), caller.id);
   }
 
   private async signedIn(user: string, address: string) {

@@ -8,13 +8,13 @@ import { ApiError } from '../../platform/errors.js';
 import { newId } from '../../platform/ids.js';
 import { ROLE_SCOPES, type Principal, type WorkspaceRole } from '../../platform/principal.js';
 import { sha256 } from '../../platform/secrets.js';
-import { credentialLookup } from '../strangers.js';
+import { credentialLookup } from '../anonymous-calls.js';
 import { Session } from './people.entities.js';
 import { SESSION_LIFETIME_S } from './session-cookie.js';
 
 const MAX_SESSIONS_OF_A_PERSON = 20;
 
-interface Seat {
+interface SessionRow {
   hash: string;
   session: string;
   user: string;
@@ -25,9 +25,9 @@ interface Seat {
 
 @Injectable()
 export class SessionsService {
-  private readonly seats = credentialLookup(
+  private readonly sessions = credentialLookup(
     (hashes) =>
-      this.db.query<Seat>(
+      this.db.query<SessionRow>(
         `SELECT s.hash, s.id AS session, u.id AS user, u.operator_since AS operatorSince, m.workspace_id AS workspace, m.role
          FROM sessions s JOIN users u ON u.id = s.user_id LEFT JOIN memberships m ON m.user_id = u.id
          WHERE s.hash IN (?) AND s.expires_at > ? ORDER BY m.workspace_id`,
@@ -43,11 +43,11 @@ export class SessionsService {
 
   /** Read from MySQL on every call, so that a sign-out or a change of role holds at once on every node. */
   async authenticate(secret: string): Promise<Principal> {
-    const seats = await this.seats(sha256(secret));
-    const [first] = seats;
+    const sessions = await this.sessions(sha256(secret));
+    const [first] = sessions;
     if (!first) throw new ApiError('signed_out', 'The session has ended. Sign in again.');
     const { user, session, operatorSince } = first;
-    const grants = seats.flatMap(({ workspace, role }) =>
+    const grants = sessions.flatMap(({ workspace, role }) =>
       workspace && role ? [{ workspace, role, scopes: ROLE_SCOPES[role] }] : [],
     );
     return { kind: 'person', id: user, user, session, operator: operatorSince !== null, grants };

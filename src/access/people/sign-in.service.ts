@@ -8,7 +8,7 @@ import { hashPassword, isPassword } from './passwords.js';
 import type { Credentials } from './people.dto.js';
 import { SecondFactor } from './second-factor.js';
 import { SessionsService } from './sessions.service.js';
-import { Throttle } from './throttle.js';
+import { SignInThrottle } from './sign-in-throttle.js';
 
 /** Where a person proves who they are. Every check of a password is throttled. */
 @Injectable()
@@ -16,7 +16,7 @@ export class SignInService {
   constructor(
     private readonly db: Database,
     private readonly audit: AuditService,
-    private readonly throttle: Throttle,
+    private readonly throttle: SignInThrottle,
     private readonly secondFactor: SecondFactor,
     private readonly sessions: SessionsService,
   ) {}
@@ -39,7 +39,7 @@ export class SignInService {
     return this.db.repository(User).findOneByOrFail({ id: caller.id });
   }
 
-  /** For what an unattended browser must not give away. The CLI has no password, and passes. */
+  /** Asks for the password again before an action that an unattended browser must not allow. The CLI is exempt. */
   async confirm(caller: Principal, password: string | undefined): Promise<void> {
     if (caller.kind === 'cli') return;
     if (password === undefined) throw invalid('password is required: the one that you sign in with.');

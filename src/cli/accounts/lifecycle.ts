@@ -68,7 +68,7 @@ async function rollThrough(
       continue;
     }
     try {
-      // Read now, since a roll can take hours: an account that was stopped meanwhile must not be restarted.
+      // Read now, since going through all accounts can take hours: an account that was stopped meanwhile must not be restarted.
       const account = await operator.call('get_account_status', { account: id });
       const reason = reasonToSkip(change, account);
       tell(`[${index + 1}/${accounts.length}] ${label(account)}: ${reason ? `skipped, as ${reason}` : change}`);

@@ -81,7 +81,7 @@ async function carryOut(plan: Plan, lifetime: Lifetime, log: Log): Promise<Recov
   lifetime.atEnd(() => restoration.close());
   await restoration.shutOthersOut();
 
-  // A worker that is paused with an entry in its hand can still send it, but a host refuses it after its deadline.
+  // A worker that was paused just before sending an entry can still send it, but a host refuses it after its deadline.
   const entriesExpired = Clock.sleep(settings.ENTRY_DEADLINE_MS, { ref: false });
   tell('Loading the backup.');
   const unread = await restoration.load(file, backup);

@@ -6,7 +6,7 @@ import {
   removeAccount,
   type AddFlags,
   type PasswordFlags,
-} from '../accounts/custody.js';
+} from '../accounts/setup.js';
 import { ACCOUNT_HELP, reachAccount } from '../accounts/find.js';
 import {
   chooseLimits,

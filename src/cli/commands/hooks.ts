@@ -89,7 +89,7 @@ async function keep(operator: Operator, hook: string, flags: OutputOptions): Pro
 
 function printUrl(flags: OutputOptions, revealed: HookUrlView): void {
   print(flags, revealed, revealed.url);
-  // Apart from the URL, so that a script can take that alone.
+  // On standard error, so that a script gets the URL alone.
   for (const warning of flags.json ? [] : revealed.warnings) process.stderr.write(`${warning}\n`);
 }
 

@@ -5,7 +5,7 @@ import type { Operator } from '../runtime/operator.js';
 import { JSON_OPTION, print, printable, table, type OutputOptions } from '../runtime/output.js';
 import { asOperator } from './as-operator.js';
 
-interface HostFlags extends OutputOptions {
+interface HostChangeFlags extends OutputOptions {
   location?: string;
   capacity?: string;
 }
@@ -36,7 +36,7 @@ export function addHostCommands(program: Command): void {
     .option(...LOCATION_OPTION)
     .option('--capacity <accounts>', 'the most MT5 accounts that it takes, or unlimited')
     .action(
-      asOperator(async (operator, host: string, flags: HostFlags) => {
+      asOperator(async (operator, host: string, flags: HostChangeFlags) => {
         const { location, capacity } = flags;
         if ((location ?? capacity) === undefined) throw new Error('Give --location, --capacity or both.');
         const changed = await operator.call('change_host', { host, location, capacity });
@@ -62,7 +62,7 @@ export function addHostCommands(program: Command): void {
     );
 }
 
-async function add(given: string, flags: HostFlags & { name: string; replace?: boolean }): Promise<void> {
+async function add(given: string, flags: HostChangeFlags & { name: string; replace?: boolean }): Promise<void> {
   const { name, location, capacity, replace } = flags;
   const pairing = given !== '-' ? given : await (canAsk() ? askSecret('Pairing string') : readStandardInput());
   await asOperator(async (operator) => {

@@ -18,7 +18,7 @@ interface SwitchFlags extends OutputOptions {
   lock?: boolean;
 }
 
-interface Outcome {
+interface AccountOutcome {
   account: string;
   name: string;
   /** Null if the call failed before that was known. */
@@ -26,7 +26,7 @@ interface Outcome {
   flat?: boolean;
   message: string;
 }
-type Finding = Omit<Outcome, 'account' | 'name'>;
+type SwitchState = Omit<AccountOutcome, 'account' | 'name'>;
 
 export function addKillSwitchCommands(program: Command): void {
   const killSwitch = program.command('kill-switch').description('close everything and bar new trades');
@@ -72,7 +72,7 @@ async function engage(operator: Operator, named: string | undefined, flags: Swit
   process.exitCode = 1;
 }
 
-async function engageOne(operator: Operator, { id }: AccountRecordView, how: object): Promise<Finding> {
+async function engageOne(operator: Operator, { id }: AccountRecordView, how: object): Promise<SwitchState> {
   try {
     const { flat, message } = await operator.call('engage_kill_switch', { account: id, ...how });
     return { engaged: true, flat, message };
@@ -111,16 +111,16 @@ async function choose(operator: Operator, named: string | undefined, { all = fal
 }
 
 /** All at once, and one account's failure is only its own. */
-function forEach(accounts: AccountRecordView[], act: (account: AccountRecordView) => Promise<Finding>) {
+function forEach(accounts: AccountRecordView[], act: (account: AccountRecordView) => Promise<SwitchState>) {
   return Promise.all(
-    accounts.map(async (account): Promise<Outcome> => {
+    accounts.map(async (account): Promise<AccountOutcome> => {
       const finding = await act(account).catch((error: unknown) => ({ engaged: null, message: explain(error) }));
       return { account: account.id, name: account.name, ...finding };
     }),
   );
 }
 
-function report(flags: OutputOptions, outcomes: Outcome[]): void {
+function report(flags: OutputOptions, outcomes: AccountOutcome[]): void {
   const text = table(
     outcomes,
     { ID: ({ account }) => account, NAME: ({ name }) => name, 'KILL SWITCH': ({ message }) => message },

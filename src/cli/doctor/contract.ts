@@ -9,13 +9,13 @@ import { tell } from '../runtime/output.js';
 import { CLEAN_UP } from './clean-up.js';
 import { READING_STEPS } from './reading-steps.js';
 import { TRADING_STEPS } from './trading-steps.js';
-import { Breach, Trial, type Step } from './trial.js';
+import { ContractViolation, ContractRun, type ContractStep } from './contract-run.js';
 
 const REPORT_IT = 'Read `fillgate accounts logs`. If the cause is not there, send this report with a bug report.';
 /** The findings of a host that give versions. Its others name folders, and so perhaps a person. */
 const VERSIONED = ['Python', 'MetaTrader5 package', 'numpy', 'Wine'];
 
-export interface ContractReport {
+interface ContractReport {
   passed: boolean;
   checks: Check[];
   not_run: string[];
@@ -24,8 +24,12 @@ export interface ContractReport {
 }
 
 /** It ends at the first failure or at Ctrl-C, though never in the middle of a trade, and then cleans up. */
-export async function runContract(operator: Operator, named: string, asked: Trial['asked']): Promise<ContractReport> {
-  const trial = new Trial(operator, await reachAccount(operator, named), asked);
+export async function runContract(
+  operator: Operator,
+  named: string,
+  asked: ContractRun['asked'],
+): Promise<ContractReport> {
+  const doctor = new ContractRun(operator, await reachAccount(operator, named), asked);
   const checks: Check[] = [];
   const notRun: string[] = [];
   let traded = false;
@@ -33,29 +37,29 @@ export async function runContract(operator: Operator, named: string, asked: Tria
   operator.signal.addEventListener('abort', () => tell('Finishing this step, then cleaning up.'));
 
   for (const step of [...READING_STEPS, ...(asked.trade ? TRADING_STEPS : [])]) {
-    if (step.only && step.only !== (trial.isHedging ? 'hedging' : 'netting')) continue;
+    if (step.only && step.only !== (doctor.isHedging ? 'hedging' : 'netting')) continue;
     if (!passing()) notRun.push(step.name);
     else if (operator.signal.aborted) checks.push(failed(step.name, 'Interrupted.', 'Run it again.'));
     else {
       traded ||= TRADING_STEPS.includes(step);
-      checks.push(await attempt(step, trial));
+      checks.push(await attempt(step, doctor));
     }
   }
-  if (traded) checks.push(await attempt(CLEAN_UP, trial));
-  return { passed: passing(), checks, not_run: notRun, about: await describe(trial) };
+  if (traded) checks.push(await attempt(CLEAN_UP, doctor));
+  return { passed: passing(), checks, not_run: notRun, about: await describe(doctor) };
 }
 
-async function attempt(step: Step, trial: Trial): Promise<Check> {
+async function attempt(step: ContractStep, doctor: ContractRun): Promise<Check> {
   tell(`Trying: ${step.name}`);
   try {
-    const seen = await step.run(trial);
+    const seen = await step.run(doctor);
     return typeof seen === 'string' ? ok(step.name, seen) : warning(step.name, seen.detail, seen.fix);
   } catch (error) {
-    return failed(step.name, explain(error), (error instanceof Breach ? error.fix : undefined) ?? REPORT_IT);
+    return failed(step.name, explain(error), (error instanceof ContractViolation ? error.fix : undefined) ?? REPORT_IT);
   }
 }
 
-async function describe({ operator, account, broker, chosen }: Trial): Promise<ContractReport['about']> {
+async function describe({ operator, account, broker, chosen }: ContractRun): Promise<ContractReport['about']> {
   // The report matters most when something is down, so it does without what cannot be had.
   const hosts = await operator.call('list_hosts').catch(() => []);
   const host = hosts.find(({ name }) => name === account.host);

@@ -2,13 +2,21 @@
 import { Clock } from '../../clock/clock.js';
 import { sum } from '../../trading/grid.js';
 import { START_TIMEOUT_S, describeStatus, followStart } from '../accounts/wait.js';
-import { COMMENT, demand, lotsDealt, seeing, type Position, type Step, type Trial } from './trial.js';
+import {
+  COMMENT,
+  demand,
+  lotsDealt,
+  seeing,
+  type ListedPosition,
+  type ContractStep,
+  type ContractRun,
+} from './contract-run.js';
 
 /** Wider than any zone's offset, so that a wrong clock shows as that and not as a missing deal. */
 const HISTORY_MARGIN_MS = 24 * 3_600_000;
 const CLOCK_TOLERANCE_MS = 5 * 60_000;
 
-export const TRADING_STEPS: Step[] = [
+export const TRADING_STEPS: ContractStep[] = [
   { name: 'Open', run: open },
   { name: 'Stop and target', run: setLevels },
   { name: 'Add and close in part', run: addAndReduce, only: 'netting' },
@@ -20,93 +28,93 @@ export const TRADING_STEPS: Step[] = [
   { name: 'Restart', run: restart },
 ];
 
-function seePosition(trial: Trial, what: string, fits: (position: Position) => boolean = () => true) {
-  return seeing(what, async () => (await trial.positions()).find(fits));
+function seePosition(doctor: ContractRun, what: string, fits: (position: ListedPosition) => boolean = () => true) {
+  return seeing(what, async () => (await doctor.positions()).find(fits));
 }
 
-function seeFlat(trial: Trial) {
-  return seeing('the position closed', async () => (await trial.positions()).length === 0);
+function seeFlat(doctor: ContractRun) {
+  return seeing('the position closed', async () => (await doctor.positions()).length === 0);
 }
 
-async function open(trial: Trial) {
-  const order = trial.order('buy', { idempotency_key: `doctor-${trial.magic}-${trial.startedAt.getTime()}` });
-  const first = await trial.trade('place_order', order);
-  const again = await trial.call('place_order', order);
+async function open(doctor: ContractRun) {
+  const order = doctor.order('buy', { idempotency_key: `doctor-${doctor.magic}-${doctor.startedAt.getTime()}` });
+  const first = await doctor.trade('place_order', order);
+  const again = await doctor.call('place_order', order);
   demand(again.replayed && again.request === first.request, 'The same key made a second request.');
 
-  const { volume, price_open } = await seePosition(trial, 'the position', ({ type }) => type === 'buy');
-  demand(volume === trial.symbol.volume_min, `The position has ${volume} lots.`);
+  const { volume, price_open } = await seePosition(doctor, 'the position', ({ type }) => type === 'buy');
+  demand(volume === doctor.symbol.volume_min, `The position has ${volume} lots.`);
   demand(lotsDealt(first) === volume, `The answer told of ${lotsDealt(first)} lots, and the position has ${volume}.`);
   return `Bought ${volume} at ${price_open}, filling ${first.sent.type_filling}. A repeat sent nothing.`;
 }
 
-async function setLevels(trial: Trial) {
-  const { ticket: position } = await seePosition(trial, 'the position');
-  const [sl, tp] = [await trial.priceAway(-1), await trial.priceAway(1)];
-  await trial.trade('set_position_levels', { position, sl, tp });
-  await seePosition(trial, 'the stop and the target', (now) => now.sl === sl && now.tp === tp);
-  await trial.trade('set_position_levels', { position, tp: 0 });
-  await seePosition(trial, 'the stop without the target', (now) => now.sl === sl && now.tp === 0);
+async function setLevels(doctor: ContractRun) {
+  const { ticket: position } = await seePosition(doctor, 'the position');
+  const [sl, tp] = [await doctor.priceAway(-1), await doctor.priceAway(1)];
+  await doctor.trade('set_position_levels', { position, sl, tp });
+  await seePosition(doctor, 'the stop and the target', (now) => now.sl === sl && now.tp === tp);
+  await doctor.trade('set_position_levels', { position, tp: 0 });
+  await seePosition(doctor, 'the stop without the target', (now) => now.sl === sl && now.tp === 0);
   return 'Both were set, and removing one kept the other.';
 }
 
-async function addAndReduce(trial: Trial) {
-  const { ticket: position, volume, sl } = await seePosition(trial, 'the position');
-  await trial.trade('place_order', trial.order('buy'));
+async function addAndReduce(doctor: ContractRun) {
+  const { ticket: position, volume, sl } = await seePosition(doctor, 'the position');
+  await doctor.trade('place_order', doctor.order('buy'));
   const doubled = sum([volume, volume]);
-  await seePosition(trial, 'twice the volume, with the same stop', (now) => now.volume === doubled && now.sl === sl);
-  await trial.trade('close_position', { position, volume, ...trial.dealing });
-  await seePosition(trial, 'half of the position left', (now) => now.volume === volume);
+  await seePosition(doctor, 'twice the volume, with the same stop', (now) => now.volume === doubled && now.sl === sl);
+  await doctor.trade('close_position', { position, volume, ...doctor.dealing });
+  await seePosition(doctor, 'half of the position left', (now) => now.volume === volume);
   return 'A second order joined the position and kept its stop, and half of it closed.';
 }
 
-async function close(trial: Trial) {
-  const { ticket: position } = await seePosition(trial, 'the position');
-  const { sent } = await trial.trade('close_position', { position, ...trial.dealing });
-  await seeFlat(trial);
+async function close(doctor: ContractRun) {
+  const { ticket: position } = await seePosition(doctor, 'the position');
+  const { sent } = await doctor.trade('close_position', { position, ...doctor.dealing });
+  await seeFlat(doctor);
   return `Closed ${sent.volume}, filling ${sent.type_filling}.`;
 }
 
-async function closeBy(trial: Trial) {
-  if (!trial.symbol.order_types.includes('close_by') || trial.broker?.fifo_close)
+async function closeBy(doctor: ContractRun) {
+  if (!doctor.symbol.order_types.includes('close_by') || doctor.broker?.fifo_close)
     return 'This broker does not offer it.';
   const tickets = [];
   for (const side of ['buy', 'sell']) {
-    await trial.trade('place_order', trial.order(side));
-    tickets.push((await seePosition(trial, `the ${side}`, ({ type }) => type === side)).ticket);
+    await doctor.trade('place_order', doctor.order(side));
+    tickets.push((await seePosition(doctor, `the ${side}`, ({ type }) => type === side)).ticket);
   }
-  await trial.trade('close_by', { position: tickets[0], position_by: tickets[1] });
-  await seeFlat(trial);
+  await doctor.trade('close_by', { position: tickets[0], position_by: tickets[1] });
+  await seeFlat(doctor);
   return 'A buy and a sell stood side by side, and closed each other.';
 }
 
-async function placeModifyCancel(trial: Trial) {
+async function placeModifyCancel(doctor: ContractRun) {
   const seeAt = (price: number) =>
-    seeing(`the order at ${price}`, async () => (await trial.pendingOrders()).find((now) => now.price_open === price));
-  const [first, second] = [await trial.priceAway(-1), await trial.priceAway(-2)];
-  await trial.trade('place_order', trial.order('buy_limit', { price: first }));
+    seeing(`the order at ${price}`, async () => (await doctor.pendingOrders()).find((now) => now.price_open === price));
+  const [first, second] = [await doctor.priceAway(-1), await doctor.priceAway(-2)];
+  await doctor.trade('place_order', doctor.order('buy_limit', { price: first }));
   const { ticket: order } = await seeAt(first);
-  await trial.trade('modify_order', { order, price: second });
+  await doctor.trade('modify_order', { order, price: second });
   await seeAt(second);
-  await trial.trade('cancel_order', { order });
-  await seeing('the order gone', async () => (await trial.pendingOrders()).length === 0);
+  await doctor.trade('cancel_order', { order });
+  await seeing('the order gone', async () => (await doctor.pendingOrders()).length === 0);
   await seeing('the order as canceled in its history', async () => {
-    const orders = await trial.read('list_history_orders', aroundNow());
+    const orders = await doctor.read('list_history_orders', aroundNow());
     return orders.some(({ ticket, state }) => ticket === order && state === 'canceled');
   });
   return 'A buy limit was placed, moved and cancelled, and is in the history.';
 }
 
-async function beRejected(trial: Trial) {
-  const misplaced = { price: await trial.priceAway(-2), sl: await trial.priceAway(-1) };
-  const { state, result } = await trial.send('place_order', trial.order('buy_limit', misplaced));
+async function beRejected(doctor: ContractRun) {
+  const misplaced = { price: await doctor.priceAway(-2), sl: await doctor.priceAway(-1) };
+  const { state, result } = await doctor.send('place_order', doctor.order('buy_limit', misplaced));
   demand(state === 'rejected' && result && 'retcode' in result, `A buy limit with its stop above it is ${state}.`);
   return `A stop on the wrong side gets ${result.retcode} ${result.retcode_name}.`;
 }
 
-async function readDeals(trial: Trial) {
-  const { comment, time_utc } = await seeDeals(trial);
-  const onTime = time_utc !== null && Math.abs(Date.parse(time_utc) - trial.startedAt.getTime()) < CLOCK_TOLERANCE_MS;
+async function readDeals(doctor: ContractRun) {
+  const { comment, time_utc } = await seeDeals(doctor);
+  const onTime = time_utc !== null && Math.abs(Date.parse(time_utc) - doctor.startedAt.getTime()) < CLOCK_TOLERANCE_MS;
   const clockFix = "Check this machine's clock and the host's, or connect the account again with --zone.";
   demand(onTime, `The first deal is dated ${time_utc ?? 'nothing'}, and was made just now.`, clockFix);
   // Views strip the tag, so a comment that reads as it was given had its tag too.
@@ -117,19 +125,19 @@ async function readDeals(trial: Trial) {
   };
 }
 
-async function restart(trial: Trial) {
-  await trial.call('restart_account');
-  const now = await followStart(trial.operator, trial.account, START_TIMEOUT_S);
+async function restart(doctor: ContractRun) {
+  await doctor.call('restart_account');
+  const now = await followStart(doctor.operator, doctor.account, START_TIMEOUT_S);
   demand(now.status === 'connected', `It is ${describeStatus(now)}`);
-  await seeDeals(trial);
+  await seeDeals(doctor);
   return 'The terminal stopped, logged in again, and has its history.';
 }
 
 /** The deal that opened the first position, once one that closed it is there too. */
-function seeDeals(trial: Trial) {
+function seeDeals(doctor: ContractRun) {
   return seeing('the deals in its history', async () => {
-    const deals = await trial.read('list_history_deals', aroundNow());
-    const opening = trial.own(deals).find(({ entry }) => entry === 'in');
+    const deals = await doctor.read('list_history_deals', aroundNow());
+    const opening = doctor.own(deals).find(({ entry }) => entry === 'in');
     return deals.some(({ entry, position }) => entry === 'out' && position === opening?.position) && opening;
   });
 }

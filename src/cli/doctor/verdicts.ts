@@ -1,4 +1,4 @@
-/** What the doctor makes of what it has seen of a set-up. Pure. */
+/** Pure functions that turn the doctor's observations of a set-up into findings. */
 import { BlockList, isIPv6 } from 'node:net';
 import type { AccountRecordView } from '../../accounts/accounts.dto.js';
 import type { SecretsCensus } from '../../platform/sealed-columns.js';
@@ -28,7 +28,7 @@ function familyOf(address: string) {
   return isIPv6(address) ? 'ipv6' : 'ipv4';
 }
 
-export interface PublicUrlSighting {
+interface PublicUrlSighting {
   url: URL;
   /** What its name resolves to. */
   addresses: string[];

@@ -13,13 +13,13 @@ export interface Machine {
 }
 
 /** A program and its arguments. */
-export type Command = string[];
+export type CommandLine = string[];
 
-export interface InstallPlan {
+interface InstallPlan {
   /** Empty where we may not install. */
-  steps: Command[];
+  steps: CommandLine[];
   /** Run only once the steps have worked. */
-  tidyUp?: Command;
+  tidyUp?: CommandLine;
   /** What a person would type instead, where we know the package manager. */
   byHand?: string;
 }

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
-import { type Command, installAdvice, type Machine, planInstall } from './install-plan.js';
+import { type CommandLine, installAdvice, type Machine, planInstall } from './install-plan.js';
 import { findProgram, programFolders, PROGRAMS, type ProgramName } from './programs.js';
 
 const STEP_TIMEOUT_MS = 20 * 60_000;
@@ -48,7 +48,7 @@ async function confirm(question: string): Promise<boolean> {
   return /^(y|yes|)$/i.test(answer.trim());
 }
 
-async function run([program = '', ...args]: Command): Promise<void> {
+async function run([program = '', ...args]: CommandLine): Promise<void> {
   // Our stdout is for JSON logs, so the installer's goes to stderr.
   const child = spawn(program, args, { stdio: ['ignore', 2, 'inherit'], timeout: STEP_TIMEOUT_MS });
   await once(child, 'exit');

@@ -3,7 +3,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { In, MoreThan } from 'typeorm';
 import { newKey } from '../../access/credentials.js';
 import { AuthenticatesBearer } from '../../access/extension-points.js';
-import { credentialLookup } from '../../access/strangers.js';
+import { credentialLookup } from '../../access/anonymous-calls.js';
 import { Clock } from '../../clock/clock.js';
 import { baseUrl, Config } from '../../platform/config.js';
 import { Database } from '../../platform/database/database.js';
@@ -12,7 +12,7 @@ import type { Actor, Principal } from '../../platform/principal.js';
 import { RedisConnections } from '../../platform/redis.js';
 import { Recurring } from '../../platform/scheduler/recurring.js';
 import { sha256 } from '../../platform/secrets.js';
-import { Tries } from '../../platform/tries.js';
+import { AttemptLimit } from '../../platform/attempt-limit.js';
 import { PURPOSES, WalletSecret, type Purpose } from './wallet-secret.entity.js';
 import type { ChallengeWanted, Signed } from './wallets.dto.js';
 
@@ -28,7 +28,7 @@ const MAX_PRUNED = 10_000;
 /** Sign-In with Ethereum. A signature is checked here, by arithmetic: no chain is asked, so contract wallets cannot sign in. */
 @Injectable()
 export class WalletsService {
-  private readonly challenges: Tries;
+  private readonly challenges: AttemptLimit;
   private readonly current = credentialLookup(
     (hashes) =>
       this.db
@@ -42,7 +42,7 @@ export class WalletsService {
     @Inject(Config) private readonly config: Config,
     redis: RedisConnections,
   ) {
-    this.challenges = new Tries(redis, 'wallet-challenges', 300, 3600, 'challenges');
+    this.challenges = new AttemptLimit(redis, 'wallet-challenges', 300, 3600, 'challenges');
   }
 
   @Recurring({

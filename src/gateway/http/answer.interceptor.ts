@@ -3,7 +3,7 @@ import type { Response } from 'express';
 import { from, lastValueFrom, map, type Observable } from 'rxjs';
 import { CALL_DEADLINE_MS } from '../../access/endpoint-dispatcher.js';
 import { sessionCookie } from '../../access/people/session-cookie.js';
-import { twoAtATime } from '../../access/strangers.js';
+import { twoAtATime } from '../../access/anonymous-calls.js';
 import { Clock } from '../../clock/clock.js';
 import { toAnswer } from '../../platform/api/endpoints.js';
 import { tooSlow } from '../../platform/api/refusal.js';
@@ -12,7 +12,7 @@ import { specOf } from './rest.guard.js';
 /** Turns what an endpoint returns into an HTTP answer. */
 @Injectable()
 export class AnswerInterceptor implements NestInterceptor {
-  /** Apart, so that the readers of a public board keep nobody from signing in. */
+  /** Limited separately, so that the readers of a public leaderboard keep nobody from signing in. */
   private readonly turns = { visitor: twoAtATime(), anyone: twoAtATime() };
 
   intercept(context: ExecutionContext, next: CallHandler<unknown>): Observable<unknown> {
@@ -32,7 +32,7 @@ export class AnswerInterceptor implements NestInterceptor {
         if (notes.truncated) response.setHeader('X-Truncated', notes.truncated.message);
         if (notes.session !== undefined) {
           const { secure, headers } = response.req;
-          // Behind a proxy that ends TLS, only the browser's own word tells.
+          // Behind a proxy that ends TLS, only the browser's Origin header shows that it uses HTTPS.
           response.setHeader(
             'Set-Cookie',
             sessionCookie(notes.session, secure || /^https:/.test(headers.origin ?? '')),

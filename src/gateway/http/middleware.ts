@@ -32,7 +32,7 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
 
   const hasCaller = (request: Request) => authenticator.refusalOf(request) === undefined;
   const overload = new OverloadMiddleware(app.get(Overload), app.getHttpServer(), hasCaller);
-  app.use(logCalls(log), overload.onArrival, authenticator.paceOpenRoutes);
+  app.use(logCalls(log), overload.onArrival, authenticator.throttleOpenRoutes);
   // TLS ends at a proxy, if there is any, so whether to insist on it is for the proxy to say.
   app.use(
     helmet({

@@ -18,7 +18,7 @@ export function specOf(context: ExecutionContext): EndpointSpec | undefined {
   return Reflect.getMetadata(ENDPOINT, context.getHandler()) as EndpointSpec | undefined;
 }
 
-/** Takes a REST request to the door. */
+/** Gathers a REST request's fields, and has `EndpointDispatcher` check its rate, access and input. */
 @Injectable()
 export class RestGuard implements CanActivate {
   constructor(
@@ -34,7 +34,7 @@ export class RestGuard implements CanActivate {
       spec.access === 'visitor'
         ? this.authenticator.visitorOf(request)
         : spec.access === 'anyone'
-          ? this.authenticator.strangerOf(request)
+          ? this.authenticator.anonymousCallerOf(request)
           : this.authenticator.callerOf(request);
     const via = sender.caller.kind === 'person' ? 'dashboard' : 'rest';
     const call = await this.dispatcher.admit(spec, { ...sender, via, ...gatherFields(request, spec) });

@@ -24,7 +24,7 @@ export class HookRoute {
 
   /** A 503 is not held back, since TradingView sends again only if it hears it within 3 s. */
   private async refuse(error: unknown): Promise<never> {
-    if (error instanceof ApiError && error.status < 500) await this.authenticator.pace('api');
+    if (error instanceof ApiError && error.status < 500) await this.authenticator.throttleAnonymous('api');
     throw error;
   }
 
@@ -40,7 +40,7 @@ export class HookRoute {
     const address = (request.ip ?? '').replace(/^::ffff:/, '');
     const { alert, dropped } = await this.intake.receive(hook, secret, text, address);
     const { id, state, reason, message } = alert;
-    if (dropped) await this.authenticator.pace('api');
+    if (dropped) await this.authenticator.throttleAnonymous('api');
     response.json({ alert: dropped ? null : id, state, ...(reason && { reason }), ...(message && { message }) });
   }
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Database } from '../../platform/database/database.js';
-import { gatheredInTurn } from '../../platform/database/gathered.js';
+import { batchedOneAtATime } from '../../platform/database/batched.js';
 import type { Hook } from '../setup/hook.entity.js';
 
 const MAX_KEPT = 10_000;
@@ -17,7 +17,7 @@ type Dialect = Pick<Hook, 'format' | 'units'>;
 @Injectable()
 export class KnownUrls {
   private readonly known = new LRUCache<UrlKey, Dialect>({ max: MAX_KEPT });
-  private readonly lookUp = gatheredInTurn(
+  private readonly lookUp = batchedOneAtATime(
     (keys) =>
       this.db.query<{ url: UrlKey }>(
         "SELECT CONCAT(id, ' ', secret_hash) AS url FROM hooks WHERE id IN (?) AND secret_hash IS NOT NULL",

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
-import { gathered } from '../../platform/database/gathered.js';
+import { batched } from '../../platform/database/batched.js';
 import type { Table } from '../../platform/database/table.js';
 import { Events, type Topic } from '../../platform/events.js';
 import { firstIdAt, isId } from '../../platform/ids.js';
@@ -47,7 +47,7 @@ const AT_BROKER: readonly Stage[] = ['sending', 'unknown', 'accepted'];
 @Injectable()
 export class RequestStore {
   /** Just enough about an account's unresolved requests to tell whose turn it is, and whether another may join them. */
-  readonly unresolvedBriefly = gathered(
+  readonly unresolvedBriefly = batched(
     (accounts) =>
       this.db.query<Brief>(
         `SELECT id, account_id AS accountId, stage, exposure, CAST(symbol AS CHAR) AS symbol, not_before AS notBefore
@@ -57,12 +57,12 @@ export class RequestStore {
     ({ accountId }) => accountId,
   );
 
-  private readonly byId = gathered(
+  private readonly byId = batched(
     (ids) => this.table.select('WHERE id IN (?)', [ids]),
     ({ id }) => id,
   );
   /** Every refused entry asks, and in an overload most are refused. */
-  private readonly byAccountAndKey = gathered(
+  private readonly byAccountAndKey = batched(
     (pairs) =>
       this.table.select(
         `WHERE ${pairs.map(() => '(account_id = ? AND idempotency_key = ?)').join(' OR ')}`,

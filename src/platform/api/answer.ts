@@ -8,7 +8,7 @@ export class Answer<Body = unknown> {
   ) {}
 }
 
-export interface Truncation {
+interface Truncation {
   shown: number;
   /** Null when it is not known. */
   total: number | null;

@@ -15,7 +15,7 @@ import type { ApiError, ErrorCode } from '../errors.js';
 import type { Principal, Scope } from '../principal.js';
 import type { Answer } from './answer.js';
 
-export type HttpMethod = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+type HttpMethod = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
 /** What people and models read about an endpoint. A model has no other manual. */
 export interface Manual {
@@ -42,11 +42,11 @@ export interface EndpointSpec {
   /**
    * What the call acts on, which the dispatcher finds and hands over once the caller's scope there is checked:
    * one account or hook, one workspace's id, the ids of all workspaces where the caller has the scope, or nothing.
-   * `perAccount` is the endpoint's promise to show only the accounts that the caller's grant names.
+   * `perAccount` admits a caller who is limited to some accounts: the method itself shows only those.
    * `also` is for set-up that can trade or take protection away, which needs both scopes.
-   * `sparesMt5` is the promise of a change to a whole workspace to keep a paper-only caller off its MT5 accounts.
+   * `sparesMt5` lets a paper-only caller change a workspace: the method itself keeps it off the MT5 accounts.
    * `on: 'caller'` takes a scope that holds on no workspace, and an `admin:` one is an operator key's.
-   * The names need no scope: `signed_in` is a person about themselves, `visitor` anyone on the dashboard's pages.
+   * The four plain names need no scope: `signed_in` is a person about themselves, `visitor` anyone on the dashboard's pages.
    */
   access:
     | {

@@ -12,7 +12,7 @@ export interface BoundEndpoint {
   run(call: Call<unknown>): Promise<Answer>;
 }
 
-/** Every endpoint of every controller, for the doors that do not go through Nest's router. */
+/** Every endpoint of every controller, for MCP and the CLI, which do not go through Nest's router. */
 @Injectable()
 export class Endpoints {
   private found?: BoundEndpoint[];

@@ -26,7 +26,7 @@ export class Database {
     readonly fence: RestoreFence,
   ) {}
 
-  /** Only a restore gives `ownRestore`, its number. */
+  /** `ownRestore` is for the restore command alone, which passes its own number to get past the fence. */
   static async open(url: string, entities: Entities, ownRestore?: number): Promise<Database> {
     const source = await createDataSource(url, entities).initialize();
     const { pool } = source.driver as unknown as { pool: Pool };

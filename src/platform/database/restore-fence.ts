@@ -9,7 +9,7 @@ export const SUPERSEDED = 'A restore of the database has begun since this proces
 
 export type Query = (sql: string) => Promise<unknown>;
 
-export async function lastRestore(query: Query): Promise<{ number: number; finished: boolean }> {
+async function lastRestore(query: Query): Promise<{ number: number; finished: boolean }> {
   try {
     const rows = await query('SELECT number, finished_at FROM restores ORDER BY number DESC LIMIT 1');
     const [last] = rows as { number: number; finished_at: unknown }[];
@@ -62,7 +62,7 @@ export class RestoreFence {
   check(number: number): void {
     if (number === this.restore) return;
     this.tripped.abort();
-    // As a lost connection is, so that callers are told to retry.
+    // Marked fatal like a lost connection, so that callers are told to retry.
     throw Object.assign(new Error(SUPERSEDED), { fatal: true });
   }
 

@@ -4,7 +4,7 @@ import { MoreThan } from 'typeorm';
 import { Clock } from '../../clock/clock.js';
 import { Database } from '../database/database.js';
 import { errorCode } from '../log.js';
-import { Throttled } from '../throttled.js';
+import { ThrottledWrite } from '../throttled-write.js';
 import { TaskRun, type TaskResult } from './task-run.entity.js';
 
 /** A task's first run, a failure and a recovery are stored within about this time. Other runs are stored less often. */
@@ -26,7 +26,7 @@ export interface EndedRun {
 export class TaskRuns implements OnApplicationShutdown {
   private readonly latest = new Map<string, TaskRun>();
   private readonly stored = new WeakSet<TaskRun>();
-  private readonly storing = new Throttled(NEWS_EVERY_MS, () => this.store());
+  private readonly storing = new ThrottledWrite(NEWS_EVERY_MS, () => this.store());
   private storedAtMs = -Infinity;
 
   constructor(private readonly db: Database) {}

@@ -13,7 +13,7 @@ const PROMISES = {
   P4: ['never late', neverLate],
   P5: ['the way out is open', wayOutOpen, exitsGoOut],
   P6: ['the kill switch holds', killSwitchHolds, switchCloses],
-  P7: ['one door', oneDoor],
+  P7: ['same checks', oneDoor],
   P8: ['accounts are isolated', isolated],
   P9: ['the limits hold', limitsHold],
 };

@@ -14,7 +14,7 @@ export interface PasswordFlags extends WaitFlags {
 type AddOption = 'login' | 'server' | 'name' | 'template' | 'host' | 'location' | 'zone' | 'workspace' | 'marginMode';
 export type AddFlags = PasswordFlags & Partial<Record<AddOption, string>> & { paper?: boolean; balance?: string };
 
-export interface MoveFlags extends WaitFlags {
+interface MoveFlags extends WaitFlags {
   host?: string;
   hostIsOff?: boolean;
 }
@@ -69,7 +69,7 @@ export async function moveAccount(operator: Operator, named: string, flags: Move
   if (moved) return reportStart(operator, moved, flags);
 
   tell(`Stopping ${name}.`);
-  // A host that is off cannot confirm it. The wish is stored all the same, and the move needs no more.
+  // A host that is off cannot confirm it. The request to stop is stored all the same, and the move needs no more.
   await call('stop_account').catch(ignoring(flags.hostIsOff ? 'engine_unavailable' : undefined));
   try {
     tell(`Moved to ${(await move()).host ?? 'another host'}. Starting it.`);

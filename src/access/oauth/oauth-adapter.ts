@@ -7,7 +7,7 @@ import { Revocations } from '../revocations.js';
 import { endConnection } from './end-connection.js';
 import { OAuthRecord, recordId } from './oauth-record.entity.js';
 import { RefreshTokens } from './refresh-tokens.js';
-import { inOAuthTurn } from './turns.js';
+import { limitOAuthQueries } from './query-limit.js';
 
 const DAY_S = 86_400;
 /** A registration that nobody consents to is dropped. One in use lasts this long after its last token. */
@@ -27,7 +27,7 @@ function clientWithoutDocument(client_id: string): AdapterPayload | undefined {
 }
 
 /** Keeps one of the provider's models in MySQL. */
-export class Store implements Adapter {
+export class OAuthAdapter implements Adapter {
   constructor(
     private readonly model: string,
     private readonly db: Database,
@@ -48,9 +48,9 @@ export class Store implements Adapter {
     const { model } = this;
     // The person is signed in to the dashboard. A second session, the provider's, could come to name someone else.
     if (model === 'Session') return;
-    if (model === 'Client') await inOAuthTurn(() => this.makeRoom());
+    if (model === 'Client') await limitOAuthQueries(() => this.makeRoom());
     const id = recordId(model, key);
-    await inOAuthTurn(() =>
+    await limitOAuthQueries(() =>
       this.records.upsert(
         {
           id,
@@ -71,7 +71,7 @@ export class Store implements Adapter {
   async find(key: string): Promise<AdapterPayload | undefined> {
     if (this.model === 'Client' && URL.canParse(key)) return clientWithoutDocument(key);
     const id = recordId(this.model, key);
-    const record = await inOAuthTurn(() => this.records.findOneBy({ id, expiresAt: MoreThan(Clock.now()) }));
+    const record = await limitOAuthQueries(() => this.records.findOneBy({ id, expiresAt: MoreThan(Clock.now()) }));
     if (!record) return undefined;
     return {
       ...record.payload,
@@ -98,7 +98,7 @@ export class Store implements Adapter {
 
   async destroy(key: string): Promise<void> {
     if (this.model === 'Grant') await this.endGrant(key);
-    else await inOAuthTurn(() => this.records.delete({ id: recordId(this.model, key) }));
+    else await limitOAuthQueries(() => this.records.delete({ id: recordId(this.model, key) }));
   }
 
   async revokeByGrantId(grantId: string): Promise<void> {

@@ -13,7 +13,7 @@ export function Brand() {
 }
 
 /** A page that stands alone, outside any workspace. */
-export function Doorway({ title, children }: { title: string; children: ReactNode }) {
+export function PublicPage({ title, children }: { title: string; children: ReactNode }) {
   useDocumentTitle(`${title} · Fillgate`);
   return (
     <Center component="main" mih="100dvh" p="md">

@@ -3,7 +3,7 @@ import { Clock } from '../clock/clock.js';
 const CLOSE_WAIT_MS = 1000;
 
 /** A write that is asked for often. It is made at once and then at most once in `gapMs`, until one has succeeded. */
-export class Throttled {
+export class ThrottledWrite {
   private readonly closing = new AbortController();
   private requested = false;
   private writing?: Promise<void>;

@@ -1,55 +1,58 @@
-/** What keeps callers who have proved no credential from using up the process and the database's connections. */
+/** Keeps callers without a valid credential from using up the process and the database's connections. */
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { Clock } from '../clock/clock.js';
-import { gathered, gatheredInTurn } from '../platform/database/gathered.js';
+import { batched, batchedOneAtATime } from '../platform/database/batched.js';
 import { ApiError } from '../platform/errors.js';
 
 const MAX_PROVED = 10_000;
 const MAX_WAITING_FOR_TURN = 5000;
-const MAX_HELD_IN_AREA = 10_000;
+const MAX_HELD_IN_GROUP = 10_000;
 const PAUSE_MS = 2;
 
-/** Each area has a line and a rate limit of its own, so that a flood of one kind keeps nobody from signing in. */
-const AREAS = {
+/** Each group has a queue and a rate limit of its own, so that a flood of one kind keeps nobody from signing in. */
+const ROUTE_GROUPS = {
   health: /^\/health\//,
   metrics: /^\/metrics$/,
   pages: /^\/(app(\/|$)|$)/,
   oauth: /^\/(oauth|\.well-known)\//,
   signIn: /^\/v1\/(session$|links\/)/,
 };
-export type Area = keyof typeof AREAS | 'api';
+export type RouteGroup = keyof typeof ROUTE_GROUPS | 'api';
 
-export function areaOf(path: string): Area {
-  return (Object.keys(AREAS) as (keyof typeof AREAS)[]).find((area) => AREAS[area].test(path)) ?? 'api';
+export function routeGroupOf(path: string): RouteGroup {
+  return (
+    (Object.keys(ROUTE_GROUPS) as (keyof typeof ROUTE_GROUPS)[]).find((group) => ROUTE_GROUPS[group].test(path)) ??
+    'api'
+  );
 }
 
 /**
- * Lets calls go on one at a time, from each area in turn. A refusal is cheap, but a thousand connections that each get
+ * Lets calls go on one at a time, from each route group in turn. A refusal is cheap, but a thousand connections that each get
  * theirs at once ask again at once, and every step of a trade then waits behind a thousand refusals. The pause is a
  * timer, so the busier the process is, the fewer go on.
  */
-export class Pace {
-  private readonly lines = new Map<Area, (() => void)[]>();
+export class AnonymousCallThrottle {
+  private readonly queues = new Map<RouteGroup, (() => void)[]>();
   private isRunning = false;
 
-  wait(area: Area): Promise<void> {
-    const line = this.lines.get(area) ?? [];
-    if (line.length >= MAX_HELD_IN_AREA) return Promise.resolve();
+  wait(group: RouteGroup): Promise<void> {
+    const queue = this.queues.get(group) ?? [];
+    if (queue.length >= MAX_HELD_IN_GROUP) return Promise.resolve();
     return new Promise((resolve) => {
-      line.push(resolve);
-      this.lines.set(area, line);
+      queue.push(resolve);
+      this.queues.set(group, queue);
       if (!this.isRunning) void this.run();
     });
   }
 
   private async run(): Promise<void> {
     this.isRunning = true;
-    // A line that is set again goes to the end of the map, where this loop comes to it once more.
-    for (const [area, line] of this.lines) {
-      line.shift()?.();
-      this.lines.delete(area);
-      if (line.length > 0) this.lines.set(area, line);
+    // A queue that is set again goes to the end of the map, where this loop comes to it once more.
+    for (const [group, queue] of this.queues) {
+      queue.shift()?.();
+      this.queues.delete(group);
+      if (queue.length > 0) this.queues.set(group, queue);
       await Clock.sleep(PAUSE_MS);
     }
     this.isRunning = false;
@@ -72,7 +75,7 @@ export function credentialLookup<Row>(
   read: (hashes: string[]) => Promise<Row[]>,
   hashOf: (row: Row) => string,
 ): (hash: string) => Promise<readonly Readonly<Row>[]> {
-  const [atOnce, inTurn] = [gathered(read, hashOf), gatheredInTurn(read, hashOf)];
+  const [atOnce, inTurn] = [batched(read, hashOf), batchedOneAtATime(read, hashOf)];
   const proved = new LRUCache<string, true>({ max: MAX_PROVED });
   return async (hash) => {
     const rows = await (proved.has(hash) ? atOnce : inTurn)(hash);

@@ -16,7 +16,7 @@ import { OneTimeLink } from './people.entities.js';
 import { SecondFactor } from './second-factor.js';
 import { SessionsService } from './sessions.service.js';
 import { SignInService } from './sign-in.service.js';
-import { Throttle } from './throttle.js';
+import { SignInThrottle } from './sign-in-throttle.js';
 
 function deadLink(): ApiError {
   return new ApiError('no_such_link', 'This link was used, replaced or withdrawn, or has expired. Ask for a new one.');
@@ -24,14 +24,14 @@ function deadLink(): ApiError {
 
 /** What happens when someone opens a one-time link. */
 @Injectable()
-export class ArrivalsService {
+export class LinkRedemptionService {
   constructor(
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly signIn: SignInService,
     private readonly sessions: SessionsService,
     private readonly secondFactor: SecondFactor,
-    private readonly throttle: Throttle,
+    private readonly throttle: SignInThrottle,
   ) {}
 
   async describe(token: string): Promise<LinkView> {
@@ -45,7 +45,7 @@ export class ArrivalsService {
     };
   }
 
-  /** Returns the id of the person who has come in. */
+  /** Returns the id of the person who is now signed in. */
   async use(given: LinkUse, address: string): Promise<string> {
     const { link, user } = await this.find(given.token);
     try {

@@ -2,8 +2,8 @@ import { RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from 'rate-limite
 import { ApiError } from './errors.js';
 import { RedisConnections } from './redis.js';
 
-/** So many tries in a window, counted across all nodes, and by each alone while Redis is away. */
-export class Tries {
+/** A limit on attempts in a time window, counted across all nodes, and by each alone while Redis is away. */
+export class AttemptLimit {
   private readonly limiter: RateLimiterRedis;
 
   /** `what` completes "Too many ...". */

@@ -1,11 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, it } from 'vitest';
-import { Pace, credentialLookup } from './strangers.js';
+import { AnonymousCallThrottle, credentialLookup } from './anonymous-calls.js';
 
 it('lets a lone call go on at once, and a flood one call in a turn, with other areas in between', async () => {
-  const pace = new Pace();
+  const throttleAnonymous = new AnonymousCallThrottle();
   const gone: string[] = [];
-  const calls = ['api', 'api', 'api', 'api', 'signIn'].map((area) => pace.wait(area).then(() => gone.push(area)));
+  const calls = ['api', 'api', 'api', 'api', 'signIn'].map((group) =>
+    throttleAnonymous.wait(group).then(() => gone.push(group)),
+  );
   await Promise.resolve();
   expect(gone).toEqual(['api']);
   await Promise.all(calls);

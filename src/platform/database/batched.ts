@@ -10,7 +10,7 @@ const MAX_QUERIES_IN_LINE = 100;
  * Nothing is cached, and the query starts after the last of them was asked, so each answer is as fresh as its own
  * query's would be. A row can go to several callers, so none may change it.
  */
-export function gathered<Row>(
+export function batched<Row>(
   read: (keys: string[]) => Promise<Row[]>,
   keyOf: (row: Row) => string,
   schedule: (start: () => void) => void = setImmediate,
@@ -26,13 +26,13 @@ export function gathered<Row>(
   return (key) => loader.load(key);
 }
 
-/** Like `gathered`, but with one query at a time: the keys that are asked for while it runs share the next. */
-export function gatheredInTurn<Row>(
+/** Like `batched`, but with one query at a time: the keys that are asked for while it runs share the next. */
+export function batchedOneAtATime<Row>(
   read: (keys: string[]) => Promise<Row[]>,
   keyOf: (row: Row) => string,
 ): (key: string) => Promise<readonly Readonly<Row>[]> {
   const turns = pLimit(1);
-  const load = gathered(
+  const load = batched(
     (keys) => turns(read, keys),
     keyOf,
     (start) => setImmediate(() => void turns(start)),

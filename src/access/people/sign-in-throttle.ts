@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { RedisConnections } from '../../platform/redis.js';
 import { sha256 } from '../../platform/secrets.js';
-import { Tries } from '../../platform/tries.js';
+import { AttemptLimit } from '../../platform/attempt-limit.js';
 
 const WINDOW_S = 15 * 60;
 
@@ -14,11 +14,12 @@ type Count = keyof typeof LIMITS;
 
 /** Slows down the guessing of passwords and codes, across all nodes. */
 @Injectable()
-export class Throttle {
-  private readonly limiters: Record<Count, Tries>;
+export class SignInThrottle {
+  private readonly limiters: Record<Count, AttemptLimit>;
 
   constructor(redis: RedisConnections) {
-    const limiter = (count: Count) => new Tries(redis, `sign-in:${count}`, LIMITS[count], WINDOW_S, 'failed tries');
+    const limiter = (count: Count) =>
+      new AttemptLimit(redis, `sign-in:${count}`, LIMITS[count], WINDOW_S, 'failed tries');
     this.limiters = { pair: limiter('pair'), origin: limiter('origin'), person: limiter('person') };
   }
 

@@ -4,16 +4,14 @@ import Big from 'big.js';
 import type { z } from 'zod';
 import type { AccountRecordView, AccountView } from '../../accounts/accounts.dto.js';
 import { Clock } from '../../clock/clock.js';
-import type { PendingOrderView, PositionView } from '../../market/trade.views.js';
-import type { SymbolView, TickView } from '../../market/symbol.views.js';
+import type { PositionView } from '../../market/trade.views.js';
+import type { SymbolView } from '../../market/symbol.views.js';
 import type { RequestView } from '../../orders/requests/request.views.js';
 import { snapToTick } from '../../trading/grid.js';
 import type { BodyOf, EndpointName, FieldsOf } from '../runtime/endpoint-types.js';
 import type { Operator } from '../runtime/operator.js';
 
-export type Position = z.infer<typeof PositionView>;
-export type PendingOrder = z.infer<typeof PendingOrderView>;
-export type Tick = z.infer<typeof TickView>;
+export type ListedPosition = z.infer<typeof PositionView>;
 
 export const COMMENT = 'doctor';
 /** A broker's lists can lag behind its answers. */
@@ -24,7 +22,7 @@ const POLL_MS = 200;
 const FILLED: readonly RequestView['state'][] = ['completed', 'partial', 'executed'];
 
 /** A step's failure, where the person can do something about it. */
-export class Breach extends Error {
+export class ContractViolation extends Error {
   constructor(
     message: string,
     readonly fix?: string,
@@ -34,20 +32,20 @@ export class Breach extends Error {
 }
 
 export function demand(condition: unknown, otherwise: string, fix?: string): asserts condition {
-  if (!condition) throw new Breach(otherwise, fix);
+  if (!condition) throw new ContractViolation(otherwise, fix);
 }
 
-export interface Step {
+export interface ContractStep {
   name: string;
   /** Resolves with what it saw, which with a `fix` is a warning. Throws if the terminal broke the contract. */
-  run(trial: Trial): Promise<string | { detail: string; fix: string }>;
+  run(doctor: ContractRun): Promise<string | { detail: string; fix: string }>;
   only?: 'hedging' | 'netting';
 }
 
 type TradeEndpoint =
   'place_order' | 'modify_order' | 'cancel_order' | 'set_position_levels' | 'close_position' | 'close_by';
 
-export class Trial {
+export class ContractRun {
   readonly magic = randomInt(1e9, 2e9);
   readonly startedAt = Clock.now();
   /** Each is set by a step, for those after it. */
@@ -109,7 +107,7 @@ export class Trial {
     if (settled_at && [...FILLED, 'placed'].includes(state)) return request;
     const retcode = result && 'retcode' in result ? ` (${result.retcode} ${result.retcode_name})` : '';
     const closed = retcode.includes('MARKET_CLOSED') ? 'Try when the market is open, or another --symbol.' : undefined;
-    throw new Breach(`${endpoint} is ${state}${retcode}. ${message}`, closed);
+    throw new ContractViolation(`${endpoint} is ${state}${retcode}. ${message}`, closed);
   }
 
   async outcomeOf(request: RequestView): Promise<RequestView> {
@@ -121,11 +119,11 @@ export class Trial {
     return latest;
   }
 
-  async positions(): Promise<Position[]> {
+  async positions(): Promise<ListedPosition[]> {
     return this.own(await this.read('list_positions'));
   }
 
-  async pendingOrders(): Promise<PendingOrder[]> {
+  async pendingOrders(): Promise<BodyOf<'list_pending_orders'>> {
     return this.own(await this.read('list_pending_orders'));
   }
 
