@@ -2,6 +2,7 @@ import { Processor } from '@nestjs/bullmq';
 import { In, IsNull, LessThan, Not, type EntityManager } from 'typeorm';
 import { AccountRepository } from '../accounts/account-repository.js';
 import { Clock } from '../clock/clock.js';
+import { backOffMs } from '../platform/back-off.js';
 import { Database } from '../platform/database/database.js';
 import { firstIdAt, newId } from '../platform/ids.js';
 import type { Notice } from '../platform/notice.entity.js';
@@ -22,7 +23,7 @@ const MAX_FOLDED = 100;
 const MAX_CHANNELS_DUE = 10_000;
 /** What comes within this time of a message goes out together. */
 const GATHER_MS = 5000;
-const LONGEST_BACK_OFF_MS = 300_000;
+const BACK_OFF = { firstMs: 1000, maxMs: 300_000 };
 /** The most that a receiver's own wait is followed. Asked too early, it only names its wait again. */
 const LONGEST_WAIT_MS = 3_600_000;
 const GIVE_UP_MS = 86_400_000;
@@ -86,7 +87,7 @@ export class NotificationProcessor extends WakeUpProcessor {
       const next =
         waitMs === undefined
           ? {
-              dueAt: after(Math.min(LONGEST_BACK_OFF_MS, 1000 * 2 ** channel.failures)),
+              dueAt: after(backOffMs(BACK_OFF, channel.failures)),
               failures: channel.failures + 1,
             }
           : { dueAt: after(Math.min(LONGEST_WAIT_MS, Math.max(GATHER_MS, waitMs))) };

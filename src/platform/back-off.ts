@@ -1,5 +1,5 @@
 /** A wait that doubles with each failure. */
-export interface BackOff {
+interface BackOff {
   firstMs: number;
   maxMs: number;
 }

@@ -1,5 +1,6 @@
 /** How a delivery moves. A phase handler names an event, and this table says what follows from it. */
 import { Clock } from '../../clock/clock.js';
+import { backOffMs } from '../../platform/back-off.js';
 import type { DeliveryReason, Verdict } from '../instructions/reasons.js';
 import { applyChanges, withDelivery, type DeliveryRun, type RunChange } from './delivery-run.js';
 import type { Delivery, DeliveryState, Work } from './delivery.entity.js';
@@ -56,14 +57,14 @@ type EventOf<In extends Work> = In extends Work ? keyof (typeof TRANSITIONS)[In]
 export type PhaseDecision<In extends Work = Work> = EventDecision<EventOf<In>>;
 
 interface EventDecision<Event> {
- event: Event;
+  event: Event;
   /** Why it waits, or why it did not end as `done`. */
   why?: Verdict;
   changes?: readonly RunChange[];
 }
 
-const FIRST_BACK_OFF_MS = 250;
 export const MAX_BACK_OFF_MS = 30_000;
+const BACK_OFF = { firstMs: 250, maxMs: MAX_BACK_OFF_MS };
 const SOONEST_RUN_MS = 50;
 const LATEST_RUN_MS = 2000;
 const RETRYING = 'Fillgate tries again by itself.';
@@ -104,8 +105,7 @@ function postpone(run: DeliveryRun, transition: Transition, why: Verdict | undef
   const { progress } = run;
   const ageMs = Math.abs(Clock.nowMs() - run.delivery.createdAt.getTime());
   const soonMs = why ? Math.min(Math.max(SOONEST_RUN_MS, ageMs / 10), LATEST_RUN_MS) : SOONEST_RUN_MS;
-  const backOffMs = Math.min(FIRST_BACK_OFF_MS * 2 ** progress.setbacks, MAX_BACK_OFF_MS);
-  const waitMs = due === 'back_off' ? backOffMs : due === 'soon' ? soonMs : 0;
+  const waitMs = due === 'back_off' ? backOffMs(BACK_OFF, progress.setbacks) : due === 'soon' ? soonMs : 0;
 
   const ended = endRun(run, why);
   return withDelivery(ended, {

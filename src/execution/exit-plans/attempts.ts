@@ -1,6 +1,7 @@
 /** When a stop may be moved again, or a rung closed again. Its earlier requests are all the record there is. */
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED, UNRESOLVED, stateOf } from '../../orders/requests/stages.js';
+import { backOffMs } from '../../platform/back-off.js';
 
 export const AFTER_SUCCESS_MS = 1000;
 const AFTER_FAILURE_MS = 5000;
@@ -39,5 +40,6 @@ export function refusalsInARow(attempts: readonly StoredRequest[]): number {
 function restAfter({ stage, intent }: StoredRequest, refusals: number): number {
   if (SUCCEEDED.includes(stage)) return AFTER_SUCCESS_MS;
   if (stage === 'not_sent') return AFTER_FAILURE_MS;
-  return Math.min(AFTER_FAILURE_MS * 2 ** (refusals - 1), LONGEST_REST_MS[intent.kind === 'levels' ? 'stop' : 'rung']);
+  const maxMs = LONGEST_REST_MS[intent.kind === 'levels' ? 'stop' : 'rung'];
+  return backOffMs({ firstMs: AFTER_FAILURE_MS, maxMs }, refusals - 1);
 }

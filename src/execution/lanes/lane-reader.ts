@@ -4,7 +4,8 @@ import { Clock } from '../../clock/clock.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { closesOfSamePosition, mayBeFollowed, positionsClosedBy } from '../../orders/sending/admission.js';
-import { backOffMs } from '../../orders/sweeps/sweep-plan.js';
+import { CLOSE_BACK_OFF } from '../../orders/sweeps/sweep-plan.js';
+import { backOffMs } from '../../platform/back-off.js';
 import { Config } from '../../platform/config.js';
 import { hasElapsed } from '../../platform/elapsed.js';
 import { TerminalFailure } from '../../protocol/failure.js';
@@ -95,7 +96,7 @@ export class LaneReader {
     const nettedOff = records.netting ? live.flatMap(positionsBeingNettedOff) : [];
     const closing = new Set([...closes.flatMap(positionsClosedBy), ...nettedOff.map(({ identifier }) => identifier)]);
     const hasRested = (close: StoredRequest) =>
-      hasElapsed(close.createdAt, backOffMs(closesOfSamePosition(close, closes).length - 1));
+      hasElapsed(close.createdAt, backOffMs(CLOSE_BACK_OFF, closesOfSamePosition(close, closes).length - 1));
     const awaited = [
       ...closes
         .filter((close) => !mayBeFollowed(close, patienceMs, records.nowMs) || !hasRested(close))

@@ -1,4 +1,5 @@
 /** One round of closing out: which cancels and closes to send, given what is open and what was tried. */
+import { backOffMs } from '../../platform/back-off.js';
 import { hasElapsed } from '../../platform/elapsed.js';
 import { nextCloseLots, type VolumeRules } from '../../trading/grid.js';
 import { compareTickets, type Order, type Position, type Ticket } from '../../trading/records.js';
@@ -8,8 +9,8 @@ import { SUCCEEDED, UNRESOLVED, stateOf } from '../requests/stages.js';
 import { mayBeFollowed, positionsClosedBy } from '../sending/admission.js';
 import type { Trade } from '../sending/new-request.js';
 
-const FIRST_BACK_OFF_MS = 500;
-const MAX_BACK_OFF_MS = 15_000;
+/** Between the attempts to close one position. */
+export const CLOSE_BACK_OFF = { firstMs: 500, maxMs: 15_000 };
 
 export interface SweepState {
   /** Starts the key of every request of this sweep. */
@@ -92,11 +93,6 @@ function oldestFirst(a: Position, b: Position): number {
   return a.time_msc - b.time_msc || compareTickets(a.identifier, b.identifier);
 }
 
-/** The pause after a close that failed or is unclear. The first attempt is 0. */
-export function backOffMs(attempt: number): number {
-  return Math.min(FIRST_BACK_OFF_MS * 2 ** attempt, MAX_BACK_OFF_MS);
-}
-
 function lastAttempt({ cause, attempts }: SweepState, target: string): StoredRequest | undefined {
   return attempts.find((request) => request.idempotencyKey?.startsWith(`${cause}:${target}:`));
 }
@@ -118,7 +114,7 @@ function nextKey(state: SweepState, target: string): string | undefined {
   // Nobody refused this one. It was only too small for the position by the time that it could go.
   if (last.result?.kind === 'refusal' && last.result.reason === 'position_changed') return keyOf(attempt + 1);
 
-  const rested = hasElapsed(last.settledAt ?? last.createdAt, backOffMs(attempt), now);
+  const rested = hasElapsed(last.settledAt ?? last.createdAt, backOffMs(CLOSE_BACK_OFF, attempt), now);
   // An unclear close was not refused, so even a sweep that tries each once goes on from it.
   const isUnclear = last.intent.kind === 'close' && UNRESOLVED.includes(last.stage);
   return retry === 'at_once' || ((retry === 'after_back_off' || isUnclear) && rested) ? keyOf(attempt + 1) : undefined;
