@@ -1,4 +1,4 @@
-/** What connecting, moving and removing an account take. */
+/** The inputs of the endpoints that connect, move and remove an account. */
 import { IANAZone } from 'luxon';
 import { z } from 'zod';
 import { choice, line, symbolName } from '../platform/api/fields.js';

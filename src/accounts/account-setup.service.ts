@@ -31,16 +31,16 @@ import { PendingRelease } from './pending-release.entity.js';
 
 const MAX_RELEASES = 1000;
 
-/** What an account is made with beyond what a caller can ask for. */
+/** What another module may give a new account, beyond what a caller can ask for. */
 export interface AccountExtras {
   id: string;
   prices?: Pick<PaperSettings, 'feed' | 'walk'>;
   limits?: Limits;
-  /** Runs first, in the same transaction. */
+  /** Runs in the transaction that stores the account, before it is stored. */
   alongside?: (manager: EntityManager) => Promise<void>;
 }
 
-/** How an account comes to a host, moves to another, and goes. */
+/** Adds accounts, moves them between hosts and removes them. */
 @Injectable()
 export class AccountSetupService implements OnModuleInit {
   private findUnresolved!: MethodOf<typeof ListsUnresolvedRequests>;
@@ -53,7 +53,7 @@ export class AccountSetupService implements OnModuleInit {
     private readonly hosts: HostsService,
     private readonly lifecycle: LifecycleService,
     private readonly terminals: Terminals,
-    private readonly feeds: PriceSourcesService,
+    private readonly priceSources: PriceSourcesService,
     private readonly secrets: Secrets,
     private readonly background: Background,
   ) {}
@@ -85,12 +85,12 @@ export class AccountSetupService implements OnModuleInit {
     }
     const id = newId('acc');
     if (asked.follows === undefined) return this.open(caller, workspaceId, asked, { id });
-    const source = await this.feeds.source(caller, asked.follows, workspaceId);
-    const feed = await this.feeds.describe(source, id, asked.symbols);
+    const source = await this.priceSources.source(caller, asked.follows, workspaceId);
+    const feed = await this.priceSources.describe(source, id, asked.symbols);
     return this.open(caller, workspaceId, asked, {
       id,
       prices: { feed },
-      alongside: (manager) => this.feeds.store(manager, source, feed),
+      alongside: (manager) => this.priceSources.store(manager, source, feed),
     });
   }
 
@@ -126,7 +126,7 @@ export class AccountSetupService implements OnModuleInit {
       guardTurn: 0,
       inFlight: null,
       lossRecord: null,
-      feedId: prices?.feed?.id ?? null,
+      priceSourceId: prices?.feed?.id ?? null,
       heldSince: null,
       hasRecoveredKeys: false,
     };
@@ -152,8 +152,8 @@ export class AccountSetupService implements OnModuleInit {
   }
 
   /**
-   * Only the old host's journal can say what became of a send, so an account moves with nothing unresolved.
-   * It stays stopped. A host that was declared off is told when it returns.
+   * An account moves only while none of its requests is unresolved, because only the old host's journal can say what
+   * became of a send. It stays stopped. An old host that the operator declared off is told when it returns.
    */
   async move(actor: Actor, account: Account, { host, host_is_off }: Move): Promise<Account> {
     const { id, driver, hostId, generation } = account;
@@ -164,12 +164,12 @@ export class AccountSetupService implements OnModuleInit {
 
     const wanted = { driver, host, notOn: hostId };
     const release = { hostId, accountId: id, generation: generation + 1 };
-    // A host that answers is asked, whatever was declared. Nothing is released unless there is somewhere to go.
+    // A host that can be reached is always asked to release the account, even if the operator declared it off.
     const reachable = this.terminals.link(hostId)?.session !== undefined;
     if (reachable) refuseWhileLeased(account);
     else if (!host_is_off) throw notReleased();
     await this.db.transaction((manager) => this.hosts.place(manager, wanted));
-    // Last of the refusals, so that nobody stops an account for a move that could not have happened.
+    // Checked last, so that nobody stops an account for a move that would be refused anyway.
     if (account.desired !== 'stopped') throw new ApiError('account_running', 'Stop the account before moving it.');
     if (reachable && !(await this.release({ ...release, generation }))) throw notReleased();
 
@@ -197,7 +197,7 @@ export class AccountSetupService implements OnModuleInit {
     return after;
   }
 
-  /** Whether its host has deleted its terminal yet. Positions and orders stay at the broker. */
+  /** Returns whether its host has deleted its terminal yet. Positions and orders stay at the broker. */
   async remove(actor: Actor, account: Account): Promise<boolean> {
     await this.refuseWhileUnresolved(account.id);
     // Stopped first, so that no request can be on its way when the account goes.

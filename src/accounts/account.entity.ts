@@ -22,7 +22,7 @@ export type KillLock = (typeof KILL_LOCKS)[number];
 @Index('accounts_by_workspace', ['workspaceId'])
 @Index('accounts_by_host', ['hostId'])
 @Index('accounts_guarded', ['guarded'])
-@Index('accounts_by_feed', ['feedId'])
+@Index('accounts_by_feed', ['priceSourceId'])
 @Index('accounts_killed', ['killSince'])
 export class Account {
   @PrimaryId() id!: string;
@@ -34,44 +34,56 @@ export class Account {
   @TextColumn(128) server!: string;
   @JsonColumn() settings!: PaperSettings | Mt5Settings;
   @Sealed('broker password') @TextColumn(800, NULLABLE) sealedPassword!: string | null;
-  /** Stands for login and server. Being unique, it keeps a broker's account from being connected twice. */
+  /** A hash of login and server. Its unique index keeps a broker's account from being connected twice. */
   @TextColumn(64, NULLABLE) brokerIdentity!: string | null;
   /** Kept so that a host's reboot does not try a refused password again: brokers lock accounts for that. */
   @TextColumn(16, NULLABLE) loginRefused!: AccountStatus | null;
 
-  /** What its terminal should be doing. What it is doing, only the host knows. */
+  /** Whether its terminal should be running. Only the host knows whether it is. */
   @TextColumn(16) desired!: 'running' | 'stopped';
-  /** Counts starts and stops, so that a delayed one cannot undo a later one. */
+  /**
+   * Raised by every start, stop and move. A host ignores a command with an older number, so a delayed one cannot undo a
+   * later one.
+   */
   @CountColumn() generation!: number;
   /** Until then a start, stop or restart is under way, and no other may begin. */
   @TimeColumn(NULLABLE) leaseUntil!: Date | null;
 
-  /** Counts engagements of the kill switch. It lives here so that handing an entry over reads it in the same step. */
+  /**
+   * How often the kill switch has been engaged. An entry is sent only while this is what it was when the entry was
+   * stored.
+   */
   @CountColumn() killEpoch!: number;
   /** Null while the switch is off. */
   @TimeColumn(NULLABLE) killSince!: Date | null;
   /** The id of whoever engaged it. Null if several did. */
   @TextColumn(64, NULLABLE) killBy!: string | null;
-  /** Points. */
+  /** The slippage, in points, that the kill switch's closes accept. */
   @CountColumn(NULLABLE) killDeviation!: number | null;
 
-  /** Who locked the switch, which then only a person lifts. `until_reset` also lifts itself with the next day. */
+  /**
+   * Who locked the kill switch. Only a person can lift a locked switch, but `until_reset` also lifts itself with the
+   * next trading day.
+   */
   @TextColumn(16, NULLABLE) killLock!: KillLock | null;
 
   @JsonColumn(NULLABLE) limits!: Limits | null;
-  /** Whether it has limits. An entry then goes out only with the guard's pass. */
+  /** Whether it has limits. An entry is then sent only with a `RiskClearance` from the guard. */
   @FlagColumn() guarded!: boolean;
-  /** Counts changes of the limits and hand-overs under them. A pass holds for one turn. */
+  /** Raised whenever the limits change or a checked request is sent. A `RiskClearance` is valid for one value of it. */
   @CountColumn() guardTurn!: number;
   @JsonColumn({ ...NULLABLE, name: 'tally' }) inFlight!: InFlightExposure | null;
   @JsonColumn({ ...NULLABLE, name: 'loss_book' }) lossRecord!: LossRecord | null;
 
-  /** For a paper account that follows another's prices. */
-  @IdColumn(NULLABLE) feedId!: string | null;
+  /** The `PriceSource` of a paper account that follows another account's prices. */
+  @IdColumn({ ...NULLABLE, name: 'feed_id' }) priceSourceId!: string | null;
 
-  /** From a restore until `fillgate resume`. Meanwhile no entry is handed over. */
+  /** Set from a restore until `fillgate resume`. Meanwhile no entry is sent. */
   @TimeColumn(NULLABLE) heldSince!: Date | null;
-  /** Some of its requests came from a host's journal, so a key must be looked for by its hash too. */
+  /**
+   * A restore recovered some of its requests from a host's journal, which has only their keys' hashes. A key must then
+   * be looked up by its hash too.
+   */
   @FlagColumn() hasRecoveredKeys!: boolean;
 
   @TimeColumn() createdAt!: Date;

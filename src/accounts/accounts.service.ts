@@ -50,7 +50,10 @@ export class AccountsService implements OnModuleInit {
     return accountRecordView(account, this.hosts.byId(account.hostId), this.terminalOf(account));
   }
 
-  /** Throws unless the caller may take the account's terminal away. Returns the lanes that no alert could then close. */
+  /**
+   * Throws unless the caller may stop, restart or remove the terminal. Returns the open lanes, which no alert could
+   * close meanwhile.
+   */
   async allowInterruption(caller: Principal, account: Account, kind: Interruption['kind']) {
     const lanes = await this.openLanesOf(account);
     const refusal = refusalToInterrupt(caller, account, { kind, hasOpenLanes: lanes.length > 0 });

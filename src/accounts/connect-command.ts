@@ -1,7 +1,7 @@
 import { shellWord } from '../platform/shell-word.js';
 import type { ConnectLinkQuery } from './accounts.dto.js';
 
-/** A person will paste this into a shell, and a model may have chosen the server's name. */
+/** Every value is quoted: a person will paste this into a shell, and an AI model may have chosen the server's name. */
 export function connectCommand(workspace: string, { server, login }: ConnectLinkQuery): string {
   const options = Object.entries({ workspace, server, login }).flatMap(([name, value]) =>
     value === undefined ? [] : [`--${name}`, shellWord(value)],

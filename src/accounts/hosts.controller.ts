@@ -5,7 +5,7 @@ import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { HostChange, HostCheckup, HostView, NamedHost, NewHost } from './hosts.dto.js';
 import { HostsService } from './hosts.service.js';
 
-/** A host is given every workspace's broker passwords, so no workspace may add one. */
+/** Only the operator manages hosts, because a host is given the broker passwords of every workspace. */
 @Controller()
 export class HostsController {
   constructor(private readonly hosts: HostsService) {}

@@ -42,7 +42,8 @@ export class HostsService implements OnApplicationBootstrap {
 
   async onApplicationBootstrap(): Promise<void> {
     if (this.config.roles.length === 0) return;
-    // A call needs its link at once. A worker waits for each by itself, so a dead host does not delay its start.
+    // An api process needs its links for its first call, so it waits for them. A worker does not, so a dead host cannot
+    // delay its start.
     await (this.config.roles.includes('api') ? this.connect() : this.refresh());
   }
 
@@ -110,7 +111,7 @@ export class HostsService implements OnApplicationBootstrap {
         throw isDuplicate(error) ? nameTaken() : error;
       });
     this.events.publish(HOSTS_CHANGED, null);
-    // A link that is down starts afresh, so that the answer tells of this pairing and not of the last.
+    // Dial a link that is down again now, so that the answer shows whether the new pairing works.
     if (!this.terminals.link(id)?.session) this.terminals.unlink(id);
     return this.view(id);
   }
@@ -134,7 +135,8 @@ export class HostsService implements OnApplicationBootstrap {
     const view = await this.view(name);
     const { id } = view;
     await this.audit.commit(actor, { action: 'host.remove', workspace: null, subject: id }, async (manager) => {
-      // Deleted first, so that a placement under way has ended before the accounts are counted.
+      // Deleting waits for the lock that `place` holds, so an account that is being placed on this host is counted
+      // below.
       await manager.delete(Host, { id });
       await manager.delete(PendingRelease, { hostId: id });
       if (await manager.existsBy(Account, { hostId: id })) {
@@ -154,7 +156,10 @@ export class HostsService implements OnApplicationBootstrap {
     return { checks, clock_lead_ms: session.clockLeadMs };
   }
 
-  /** Call `connect` first. It locks the hosts until the transaction ends, so that two accounts cannot take one place. */
+  /**
+   * Chooses a host for an account. Call `connect` first. It locks the hosts until the transaction ends, so that two
+   * accounts cannot both take a host's last place.
+   */
   async place(manager: EntityManager, wanted: PlacementCriteria): Promise<Host> {
     await manager.query('SELECT id FROM hosts ORDER BY id FOR UPDATE');
     return chooseHost(await this.loads(manager), wanted);
@@ -185,7 +190,7 @@ export class HostsService implements OnApplicationBootstrap {
     this.terminals.linkTo(
       this.known.map(({ id, url, sealedSecret, fingerprint }) => ({
         id,
-        // Not the sealed secret: a change of SECRET_KEY must not cut a link with a send in flight.
+        // The sealed secret is left out, because a change of SECRET_KEY must not cut a link with a send in flight.
         revision: `${url} ${fingerprint ?? ''}`,
         pairing: () => ({ url, fingerprint, secret: this.secrets.open(sealedSecret, id) }),
       })),

@@ -1,11 +1,14 @@
-/** No exit, managed stop, loss limit or kill switch reaches a terminal that is away. This says who may cause that. */
+/**
+ * Who may stop, restart or remove an account's terminal. While it is away, no exit, managed stop, loss limit or kill
+ * switch reaches the account.
+ */
 import { ApiError } from '../platform/errors.js';
 import { grantOn, isPerson, tradesFreely, type Principal } from '../platform/principal.js';
 import { hasLossLimit } from '../trading/limits.js';
 import type { Account } from './account.entity.js';
 
 export interface Interruption {
-  /** `revival` is the restart of a terminal that is not connected, and so protects nothing now. */
+  /** `revival` is the restart of a terminal that is not connected. That takes no protection away. */
   kind: 'terminal' | 'revival' | 'removal';
   /** Whether alerts have positions or orders on the account, which later alerts are to close. */
   hasOpenLanes: boolean;

@@ -27,9 +27,10 @@ const CATCH_UP_WAIT_MS = 5000;
 
 type DesiredState = Pick<Account, 'id' | 'hostId' | 'desired' | 'generation' | 'leaseUntil' | 'loginRefused'>;
 
-/** Whether the host has yet to hear of the account's last start or stop, and nobody is telling it. */
+/** Whether the host has missed the account's last start or stop, and no call is still busy telling it. */
 export function isOutOfSync(wanted: DesiredState, state: AccountState | undefined, now: Date): boolean {
-  // A terminal outlives its host, so a new host must hear of a stop that the old one never confirmed.
+  // A terminal keeps running when its host restarts, so the restarted host must be told of a stop that was never
+  // confirmed.
   if (!state) return wanted.desired === 'running' ? wanted.loginRefused !== 'auth_failed' : wanted.leaseUntil !== null;
   return state.generation < wanted.generation && !(wanted.leaseUntil && wanted.leaseUntil > now);
 }
@@ -53,12 +54,12 @@ export class LifecycleService {
   @Recurring({
     name: 'Starting and stopping terminals',
     everyMs: 1000,
-    idleMs: 10_000,
+    idleMs: 30_000,
     wakeOn: [ACCOUNT_CHANGED, TERMINAL_STATUS_CHANGED],
     roles: ['worker', 'command'],
   })
   async syncAll(): Promise<'idle' | undefined> {
-    // Taken first, or a lease that ran out during this run would count neither as a sync nor as a reason to run again.
+    // Read before the accounts, so that a lease that runs out during this run still leads to another run.
     const startedAt = Clock.now();
     const accounts = await this.accounts.summaries();
     const syncs = await this.reconcile(accounts);
@@ -71,7 +72,7 @@ export class LifecycleService {
     return this.underLease(actor, account, change, { desired: change === 'stop' ? 'stopped' : 'running' });
   }
 
-  /** A terminal that should be running logs in again with it. */
+  /** If the terminal should be running, it logs in again with the new password. */
   setPassword(actor: Actor, account: Account, password: string): Promise<Account> {
     if (account.driver !== 'mt5') throw new ApiError('not_mt5', 'A paper account has no password.');
     return this.underLease(actor, account, 'password', { sealedPassword: this.secrets.seal(password, account.id) });
@@ -99,7 +100,8 @@ export class LifecycleService {
       await this.tellHost(account, change === 'restart');
     } catch (error) {
       if (!(error instanceof TerminalFailure)) {
-        // The host was not asked, as when the password cannot be opened. The remedy must not find the account busy.
+        // The host was never asked, for example because the password cannot be decrypted. Free the account, so that
+        // this can be mended at once.
         await this.endLease(account);
         throw error;
       }
@@ -127,7 +129,7 @@ export class LifecycleService {
     }
   }
 
-  /** Tells every host what it has missed, and waits a little for them to obey. */
+  /** Tells every host the starts and stops that it has missed, and waits a few seconds for them to be carried out. */
   async catchUp(): Promise<void> {
     await Clock.timeout(Promise.all(await this.reconcile(await this.accounts.summaries())), {
       milliseconds: CATCH_UP_WAIT_MS,
@@ -135,7 +137,9 @@ export class LifecycleService {
     });
   }
 
-  /** Returns the work that it set going, so that one slow terminal need not hold up the next round. */
+  /**
+   * Returns the calls that it began without waiting for them, so that one slow terminal cannot hold up the next run.
+   */
   private async reconcile(accounts: AccountSummary[]): Promise<Promise<void>[]> {
     const now = Clock.now();
     const work = accounts
@@ -169,7 +173,7 @@ export class LifecycleService {
       : terminal.call('start', { generation, restart, spec: this.specOf(account) }, HOST_TIMEOUT_MS));
   }
 
-  /** The only place where a broker's password is opened. */
+  /** The only place where a broker's password is decrypted. */
   private specOf({ id, driver, login, server, settings, sealedPassword }: Account): TerminalSpec {
     if (driver === 'paper') return { driver, login, settings: PaperSettings.parse(settings) };
     const password = this.secrets.open(sealedPassword ?? '', id);

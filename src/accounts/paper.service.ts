@@ -71,7 +71,7 @@ export class PaperService {
   }
 }
 
-/** What happens at the broker itself passes no budget, so it would be a way round one. */
+/** No budget applies to what is done at the paper broker directly, so these controls would be a way round one. */
 function refuseIfBudgeted(caller: Principal, account: Account): void {
   if (!grantOn(caller, account)?.budget) return;
   throw new ApiError(

@@ -1,7 +1,7 @@
 import { Entity } from 'typeorm';
 import { CountColumn, PrimaryId } from '../platform/database/columns.js';
 
-/** An account that has left a host which has yet to hear of it. The host is told when it can be reached. */
+/** An account that has left a host while that host could not be reached. The host is told when it is back. */
 @Entity('pending_releases')
 export class PendingRelease {
   @PrimaryId() hostId!: string;

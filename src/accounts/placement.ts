@@ -36,7 +36,7 @@ export function chooseHost(loads: readonly HostLoad[], wanted: PlacementCriteria
   if (wanted.location !== undefined && !loads.some(({ host }) => isAt(host, wanted.location))) {
     throw new ApiError('no_such_host', 'No host is at this location. Leave it out, or ask the operator for the names.');
   }
-  // Paper accounts keep off the machines that run real terminals, where they can.
+  // Where there is a choice, a paper account goes to a host that runs no real terminals.
   const cost = ({ accounts, drivers }: HostLoad) =>
     [Number(drivers?.includes('mt5')), accounts[wanted.driver]] as const;
   const [best] = considered

@@ -11,14 +11,14 @@ import { unlessTerminalFailed } from '../protocol/failure.js';
 import type { RelayedQuote } from '../protocol/paper.js';
 import { Terminals } from '../terminal/terminals.js';
 
-/** Carries prices from the accounts that are followed to the hosts of their followers. */
+/** Sends the quotes of each followed account to the hosts of the paper accounts that follow it. */
 @Injectable()
 export class PriceForwarder {
   constructor(
     private readonly db: Database,
     private readonly accounts: AccountsService,
     private readonly terminals: Terminals,
-    private readonly accountRows: AccountRepository,
+    private readonly accountRepository: AccountRepository,
     private readonly background: Background,
   ) {}
 
@@ -31,7 +31,7 @@ export class PriceForwarder {
     oncePerCluster: true,
   })
   async forwardAll(): Promise<'idle' | undefined> {
-    const followers = await this.accountRows.priceFollowers();
+    const followers = await this.accountRepository.priceFollowers();
     const inUse = new Set(followers.filter(({ running }) => Number(running) > 0).map(({ source }) => source));
     for (const id of inUse) {
       const hosts = followers.filter(({ source }) => source === id).map(({ host }) => host);
@@ -58,7 +58,7 @@ export class PriceForwarder {
     if (!source) return null;
     const quotes = await this.accounts.terminalOf(source).call('quotes', { symbols });
     if (!endsAt) return quotes;
-    // Stored before anyone sees them, so that the last prices that were seen are the ones that stay.
+    // Stored before they are sent, so that the prices which stay after the end are the last that any follower saw.
     const whole = [
       ...(lastQuotes ?? []).filter((old) => !quotes.some(({ symbol }) => symbol === old.symbol)),
       ...quotes,

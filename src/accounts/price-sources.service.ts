@@ -25,12 +25,15 @@ export class PriceSourcesService {
     const source = await this.accounts.find(id);
     const visible = source && grantOn(caller, source)?.scopes.includes('read');
     if (!visible || (workspace && source.workspaceId !== workspace)) throw noSuch('account');
-    if (source.feedId || 'walk' in source.settings)
+    if (source.priceSourceId || 'walk' in source.settings)
       throw invalid('follows must name an account with prices of its own.');
     return source;
   }
 
-  /** Without `names`, the first symbols of its Market Watch that have a price. Nothing is stored. */
+  /**
+   * The symbols and currency that a follower gets: `names`, or else the first symbols in Market Watch that have a
+   * price. Nothing is stored.
+   */
   async describe(source: Account, id: string, names: readonly string[] | undefined): Promise<FeedSettings> {
     const terminal = this.accounts.terminalOf(source);
     terminal.assertConnected();
@@ -68,9 +71,10 @@ export class PriceSourcesService {
     );
   }
 
-  /** The account that has this one's past prices. */
+  /** The account to read this one's candles from: the one whose prices it follows, or else itself. */
   async chartOf(account: Account): Promise<Account> {
-    const feed = account.feedId && (await this.db.repository(PriceSource).findOneBy({ id: account.feedId }));
+    const feed =
+      account.priceSourceId && (await this.db.repository(PriceSource).findOneBy({ id: account.priceSourceId }));
     return (feed && (await this.accounts.find(feed.sourceId))) || account;
   }
 

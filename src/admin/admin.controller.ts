@@ -29,7 +29,7 @@ const TERMINAL = {
 @Controller()
 export class AdminController {
   constructor(
-    private readonly accountRows: AccountRepository,
+    private readonly accountRepository: AccountRepository,
     private readonly hosts: HostsService,
     private readonly accounts: AccountsService,
     private readonly lifecycle: LifecycleService,
@@ -63,7 +63,7 @@ export class AdminController {
     output: pageOf(AccountRecordView),
   })
   async listAccounts(@Called() { input: { before, limit } }: Call<undefined, Page>) {
-    return toPage(await this.accountRows.newestFirst(before, limit + 1), limit, (account) =>
+    return toPage(await this.accountRepository.newestFirst(before, limit + 1), limit, (account) =>
       this.accounts.view(account),
     );
   }

@@ -17,8 +17,8 @@ export interface AuditedChange {
 }
 
 /**
- * Shows records that name their actor as part of the log, which spares them a second write.
- * The method returns up to `count` entries of the workspace with ids below `before`, the newest first.
+ * Lets a module show its own records as entries of the audit log, so that they need not be written twice. The method
+ * returns up to `count` entries of the workspace with ids below `before`, the newest first.
  */
 export const AuditSource =
   extensionPoint<(workspace: string, before: string | undefined, count: number) => Promise<AuditEntry[]>>(
@@ -55,12 +55,12 @@ export class AuditService implements OnModuleInit {
     });
   }
 
-  /** For what changes no row of ours or, given its transaction, for a change that is known only inside it. */
+  /** Records what changes no row, such as a refusal. With a `manager`, it records a change inside that transaction. */
   async record(actor: Actor, change: AuditedChange, manager = this.db.manager): Promise<void> {
     await manager.insert(AuditEntry, entryFor(actor, change));
   }
 
-  /** For an `AuditSource` that is deleting its records. Safe to repeat. */
+  /** Stores the entries of an `AuditSource` that is about to delete their records. Safe to repeat. */
   keep(manager: EntityManager, entries: readonly AuditEntry[]): Promise<void> {
     return this.db.table(AuditEntry).insertAll(entries, manager, 'skip_duplicates');
   }
@@ -77,7 +77,8 @@ export class AuditService implements OnModuleInit {
   }
 
   async newestFirst(workspace: string | null, before: string | undefined, count: number): Promise<AuditEntry[]> {
-    // Read before the log itself, so that a record being moved into the log is met twice rather than missed.
+    // The sources are read before the table, so that a record which is being moved into the table is found twice rather
+    // than missed.
     const included = workspace ? await Promise.all(this.sources.map((read) => read(workspace, before, count))) : [];
     const own = await this.db.repository(AuditEntry).find({
       where: { workspaceId: workspace ?? IsNull(), ...(before && { id: LessThan(before) }) },

@@ -21,15 +21,18 @@ import { COMPETITION_CHANGED, lockCompetition } from './competitions.service.js'
 import { withEquity } from './standings.js';
 
 const SAMPLE_EVERY_MS = 3000;
-/** For the last prices to reach every host, and the last entries to be filled or refused. */
+/** Time after the end for the last prices to reach every host, and for the last entries to be filled or refused. */
 const CLOSING_DELAY_MS = 2000;
-/** An account that still cannot be closed then is ranked by its last known equity, so that it holds up nobody. */
+/**
+ * An account that still cannot be closed this long after the end is ranked by its last known equity, so that the
+ * competition can settle.
+ */
 const PATIENCE_MS = 3_600_000;
-/** A gateway that was down for longer than that must first have the time to reach its hosts. */
+/** A gateway that has just started gets this long to reach its hosts before it gives up on an account. */
 const WARM_UP_MS = 20_000;
 const SWEEP_MS = 10_000;
 const AT_ONCE = 5;
-/** So long, entrants can still read their deals. */
+/** Entrants can read their deals for this long after the end. */
 const ACCOUNTS_KEPT_MS = 7 * 86_400_000;
 const IDLE_MS = 30_000;
 const ITSELF: Actor = { kind: 'system', id: 'competitions' };
@@ -114,7 +117,7 @@ export class CompetitionScorer {
     await entries.update({ id, final: false }, { ...figures, final });
   }
 
-  /** The prices have stood still since the end, so however late this runs, everyone closes at the same ones. */
+  /** Prices stand still from the end on, so everyone closes at the same ones however late this runs. */
   private async closeAll({ id }: Competition, account: Account): Promise<boolean> {
     const report = await this.sweeper.run({
       account,

@@ -1,5 +1,5 @@
 import { Entity, Index } from 'typeorm';
-import { Account } from '../accounts/account.entity.js';
+import type { Account } from '../accounts/account.entity.js';
 import type { FeedSettings } from '../accounts/price-sources.service.js';
 import {
   AmountColumn,
@@ -17,7 +17,9 @@ import type { Limits } from '../trading/limits.js';
 export const RANKINGS = ['return', 'return_over_drawdown'] as const;
 export const ENTRY_STATUSES = ['pending', 'admitted', 'disqualified'] as const;
 
-/** Entrants' accounts belong to it. It has no row and no members, so nobody can manage them. */
+/**
+ * The workspace id of entrants' accounts. No such workspace exists, so it has no members and nobody can manage them.
+ */
 export const COMPETITIONS_WORKSPACE = `ws_${'competitions'.padEnd(26, '0')}`;
 
 @Entity('competitions')
@@ -45,7 +47,10 @@ export class Competition {
   @FlagColumn() vetted!: boolean;
   /** Null until it is funded. */
   @AmountColumn(NULLABLE) bankroll!: number | null;
-  /** What every entrant's account is made with. A walk's secret is never shown. */
+  /**
+   * Where the entrants' prices come from. The random walk's secret is never shown, since it would give future prices
+   * away.
+   */
   @JsonColumn() prices!: { walk: { secret: string } } | { feed: FeedSettings; source: Pick<Account, 'id' | 'driver'> };
   @TimeColumn() createdAt!: Date;
 }

@@ -29,7 +29,10 @@ import { resolveSymbol } from './symbols.js';
 
 const DAY_MS = 86_400_000;
 const [MAX_DAYS, MAX_LEAD_DAYS] = [90, 365];
-/** Unfinished ones. Anyone can make a wallet, so wallets also share a ceiling. */
+/**
+ * How many competitions may be unfinished at once. Anyone can make more wallets, so all wallets together have a limit
+ * too.
+ */
 const MAX_OPEN = { person: 100, wallet: 3, allWallets: 200 };
 
 /** A competition was published, or its times may have changed. */
@@ -45,14 +48,14 @@ export function lockCompetition(manager: EntityManager, id: string): Promise<Com
   return manager.findOneOrFail(Competition, { where: { id }, lock: { mode: 'pessimistic_write' } });
 }
 
-/** A competition up to its start. */
+/** Creates, funds, publishes and edits competitions. `CompetitionScorer` takes over when one starts. */
 @Injectable()
 export class CompetitionsService {
   constructor(
     private readonly events: Events,
     private readonly db: Database,
     private readonly audit: AuditService,
-    private readonly feeds: PriceSourcesService,
+    private readonly priceSources: PriceSourcesService,
     private readonly accounts: AccountsService,
     @Inject(Config) private readonly config: Config,
   ) {}
@@ -137,7 +140,7 @@ export class CompetitionsService {
     const symbols = [...new Set(resolved.flatMap(({ symbol }) => symbol ?? []))];
 
     const id = newId('cmp');
-    const source = asked.follows === undefined ? undefined : await this.feeds.source(caller, asked.follows);
+    const source = asked.follows === undefined ? undefined : await this.priceSources.source(caller, asked.follows);
     const competition: Competition = {
       id,
       slug,
@@ -156,7 +159,10 @@ export class CompetitionsService {
       bankroll: null,
       createdAt: Clock.now(),
       prices: source
-        ? { feed: await this.feeds.describe(source, id, symbols), source: { id: source.id, driver: source.driver } }
+        ? {
+            feed: await this.priceSources.describe(source, id, symbols),
+            source: { id: source.id, driver: source.driver },
+          }
         : { walk: { secret: randomBytes(32).toString('hex') } },
     };
     await this.audit
@@ -164,12 +170,12 @@ export class CompetitionsService {
         caller,
         { action: 'competition.create', workspace: null, subject: id, details: { slug } },
         async (manager) => {
-          // A wallet's row is the lock under which its competitions are counted.
+          // Locking the wallet's rows makes its calls take turns, so that two at once cannot both pass the count.
           await manager.query('SELECT 1 FROM wallet_secrets WHERE address = ? FOR UPDATE', [competition.organiser]);
           await refuseIfTooMany(manager, caller);
           await manager.insert(Competition, competition);
           if ('feed' in competition.prices && source)
-            await this.feeds.store(manager, source, competition.prices.feed, endsAt);
+            await this.priceSources.store(manager, source, competition.prices.feed, endsAt);
         },
       )
       .catch((error: unknown) => {
@@ -206,7 +212,7 @@ export class CompetitionsService {
         if (isOver || (await manager.existsBy(CompetitionEntry, { competitionId: held.id })))
           throw wrongStatus(held, 'Its window is fixed once someone has joined or it has ended.');
         checkWindow(window);
-        await this.feeds.setEnd(manager, held.id, window.endsAt);
+        await this.priceSources.setEnd(manager, held.id, window.endsAt);
       }
       return {
         ...window,
@@ -244,7 +250,7 @@ export class CompetitionsService {
     return changed;
   }
 
-  /** A person in the dashboard is known by their sign-in. */
+  /** With wallet sign-in on, only a wallet or a person who is signed in to the dashboard may organise. */
   private requireWallet(caller: Principal): void {
     if (!this.config.WALLET_SIGN_IN || caller.wallet || isPerson(caller)) return;
     throw new ApiError(

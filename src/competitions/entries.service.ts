@@ -20,14 +20,17 @@ import { lockCompetition, wrongStatus } from './competitions.service.js';
 import { limitsOf } from './standings.js';
 
 const MAX_ENTRIES_OF_AN_ENTRANT = 10;
-/** With an account, in all competitions together. Wallets are free, and hosts are not. */
+/**
+ * Entrants' accounts in all competitions together. Anyone can make more wallets, and each account uses a host's
+ * resources.
+ */
 const MAX_ACCOUNTS = 10_000;
 
 const MAX_WAITING = 2000;
 
 const entrantOf = ({ wallet, lastingId, id }: Principal) => wallet?.address ?? lastingId ?? id;
 
-/** Who takes part, and the accounts that they reach by it. */
+/** Joins, admits and disqualifies entrants, and grants each the use of its competition accounts. */
 @Injectable()
 export class EntriesService {
   private readonly accountsOf = batched(
@@ -38,11 +41,13 @@ export class EntriesService {
       ),
     ({ entrant }) => entrant,
   );
-  /** Joiners queue for one lock. In here they do so without holding a connection that a trade may need. */
+  /**
+   * Every join takes the competition's lock. Waiting here instead of in MySQL leaves the pool's connections to trades.
+   */
   private readonly inTurn = pLimit(1);
 
   constructor(
-    private readonly accountRows: AccountRepository,
+    private readonly accountRepository: AccountRepository,
     private readonly db: Database,
     private readonly audit: AuditService,
     private readonly accounts: AccountsService,
@@ -59,7 +64,7 @@ export class EntriesService {
       ...({ workspace: COMPETITIONS_WORKSPACE, name: 'Competitions', role: 'member', scopes } as const),
       accounts: entries.filter((entry) => entry.status === status).map(({ account }) => account),
     });
-    // A wallet has no other grant, and is to be told that it has no accounts yet.
+    // A wallet keeps an empty grant, so that it gets an empty list of accounts rather than a refusal.
     return [grant('admitted', ['read', 'trade']), grant('disqualified', ['read'])].filter(
       ({ accounts }, index) => accounts.length > 0 || (index === 0 && caller.wallet),
     );
@@ -205,7 +210,7 @@ export class EntriesService {
     ) {
       throw new ApiError('too_many', `You are in ${MAX_ENTRIES_OF_AN_ENTRANT} competitions. Wait for one to end.`);
     }
-    if ((await this.accountRows.countIn(COMPETITIONS_WORKSPACE, manager)) >= MAX_ACCOUNTS)
+    if ((await this.accountRepository.countIn(COMPETITIONS_WORKSPACE, manager)) >= MAX_ACCOUNTS)
       throw new ApiError('too_many', 'This gateway takes no more entrants for now.');
   }
 }
@@ -215,7 +220,7 @@ function refuseUnlessJoinable(competition: Competition): void {
   throw wrongStatus(competition, 'It can be joined from when it is published until it ends, unless it is flagged.');
 }
 
-/** Those who wait take no place, or strangers could fill a vetted competition. */
+/** Entries that wait to be admitted are counted apart, or strangers could fill a vetted competition. */
 async function refuseIfFull(
   manager: EntityManager,
   { id, maxEntrants }: Competition,

@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
 import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
-import { Competition, CompetitionEntry } from './competition.entities.js';
-import { EntryView, Leaderboard, type Placing } from './competitions.dto.js';
+import { type Competition, CompetitionEntry } from './competition.entities.js';
+import type { EntryView, Leaderboard, Placing } from './competitions.dto.js';
 import { ranked, statusAt } from './standings.js';
 
 const CURVES_SHOWN = 8;
@@ -11,7 +11,7 @@ const CURVES_SHOWN = 8;
 type RankedEntry = Pick<CompetitionEntry, 'id' | 'name' | 'equity' | 'drawdown'>;
 const rounded = (percent: number) => Math.round(percent * 10_000) / 10_000 + 0;
 
-/** Rankings, from the figures that the referee has stored. No terminal is asked. */
+/** Rankings, from the figures that `CompetitionScorer` has stored. No terminal is asked. */
 @Injectable()
 export class LeaderboardsService {
   constructor(private readonly db: Database) {}

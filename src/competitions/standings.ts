@@ -1,8 +1,8 @@
-/** Who is ahead. */
+/** A competition's status, scores and ranks. */
 import { FOR_EVER, type Limits } from '../trading/limits.js';
-import { Competition, CompetitionEntry } from './competition.entities.js';
+import type { Competition, CompetitionEntry } from './competition.entities.js';
 
-/** Or a run without a setback would score without end. */
+/** The score divides by the drawdown, so without a minimum an entrant who never fell back would score infinitely. */
 const LEAST_DRAWDOWN_PERCENT = 1;
 const MAX_CURVE_POINTS = 200;
 const SHORTEST_STEP_S = 5;
@@ -54,7 +54,10 @@ export function ranked<Row extends Pick<CompetitionEntry, 'id' | 'equity' | 'dra
   return scored;
 }
 
-/** The organiser's rules, with the window and the symbols put as limits, so that the guard keeps them all. */
+/**
+ * The limits of an entrant's account: the organiser's, plus the competition's times and symbols, so that the guard
+ * enforces those too.
+ */
 export function limitsOf({ limits, symbols, startsAt, endsAt }: Competition): Limits {
   const outside = [
     { from: new Date(0).toISOString(), to: startsAt.toISOString() },

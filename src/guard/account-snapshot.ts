@@ -4,17 +4,17 @@ import type { Ticket } from '../trading/records.js';
 import type { Stake } from '../trading/risk.js';
 import type { LossGauge } from './limits.dto.js';
 
-/** What the terminal's lists do not show. */
+/** What an account has at stake that the terminal's lists of positions and orders do not show. */
 export interface UnlistedExposure {
-  /** Brought up to the lists. */
+  /** The stored figures, less what the lists show by now. */
   inFlight: InFlightExposure;
-  /** Pending orders that have left one list and not reached the other, and changes whose outcome is not known. */
+  /** Pending orders that have filled and whose positions are not listed yet, and changes whose outcome is not known. */
   unconfirmed: Stake[];
   /** By the position's ticket: the stops that are being set after a fill. */
   stopsOwed: ReadonlyMap<Ticket, number>;
 }
 
-/** An account at one moment. */
+/** Everything that the guard knows of an account at one moment. */
 export interface AccountSnapshot extends Survey, UnlistedExposure {
   nowMs: number;
   /** Null if there is a loss limit and it cannot be measured now. */

@@ -79,7 +79,8 @@ export class ApprovalsService {
     const view = accountRequestView(request);
     const change = changeOf(request, approval);
     return {
-      // A change says only what changes. The person must see the order or the position that it makes.
+      // A change names only the fields that it changes, but the person must see the whole order or position that
+      // results.
       request: {
         ...view,
         sent: { ...view.sent, ...change?.after, type: change?.type ?? view.sent.type, volume: approval.lots, sl },
@@ -95,7 +96,7 @@ export class ApprovalsService {
   }
 
   private price(account: Account, { intent, symbol }: StoredRequest, { side, lots, sl, entry }: Approval) {
-    // A position's own lots are in the figure already.
+    // With the ticket, the position's own lots are not counted a second time.
     const held = intent.kind === 'levels' ? intent.identifier : undefined;
     return this.pricing.ofOrder(account, { symbol, side, lots, sl, entry, ticket: held });
   }
@@ -108,7 +109,7 @@ export class ApprovalsService {
       input: { request: id },
       arrivedMs,
     } = call;
-    // Its key may have expired since the last round.
+    // The key that asked may have expired since revocations were last enforced.
     await this.withdrawRevoked();
     const request = await this.requests.get(account, id);
     const nowMs = Clock.nowMs();

@@ -1,4 +1,4 @@
-/** One trade, weighed against an account's standing. It asks the terminal for nothing but figures of risk. */
+/** Checks one trade against an account's limits and its snapshot. The terminal is asked only to price risk. */
 import type { Pricer } from '../market/risk-pricing.service.js';
 import { sum } from '../trading/grid.js';
 import type { IntentOf, TradeIntent } from '../trading/intent.js';
@@ -43,7 +43,10 @@ export async function assessEntry(asked: IntentOf<'place'>, context: AssessmentC
   return { intent, stake: effect.stake, breach: limitsRisk(limits) ? await checkRisk(effect, context) : undefined };
 }
 
-/** The levels are named in the order, so that it has them even if the position that it was to add to has gone. */
+/**
+ * Writes the levels into the order: those of a netted position that it adds to, or the default stop. It then has them
+ * even if that position closes first.
+ */
 async function withLevels(asked: IntentOf<'place'>, context: AssessmentContext): Promise<IntentOf<'place'> | Breach> {
   const { limits, snapshot } = context;
   const entry = stakeOfEntry(asked, snapshot);
@@ -64,7 +67,10 @@ async function withLevels(asked: IntentOf<'place'>, context: AssessmentContext):
   return typeof sl === 'number' ? { ...intent, sl } : sl;
 }
 
-/** Undefined if its position or order is not listed. That may be a list that lags, so it cannot be passed. */
+/**
+ * Undefined if the position or order is not listed. The list may only be lagging, so the caller must not let the change
+ * through.
+ */
 export async function assessChange(
   intent: IntentOf<'modify' | 'levels'>,
   context: AssessmentContext,
@@ -81,7 +87,10 @@ export async function assessChange(
   return was !== null && is !== null && is <= was ? passed : { ...passed, breach: await checkRisk(effect, context) };
 }
 
-/** The host would fill in what is left out from its own read, which can show a change that this judgement did not see. */
+/**
+ * Names every price that the check relied on. The host would otherwise fill the missing ones in from a later read,
+ * which may differ.
+ */
 function withJudgedTerms(intent: IntentOf<'modify' | 'levels'>, { orders }: AccountSnapshot): TradeIntent {
   const order = intent.kind === 'modify' && orders.find(({ ticket }) => ticket === intent.order);
   if (!order) return intent;

@@ -13,7 +13,10 @@ const TIME_TO_CLOSE_MS = 5 * 60_000;
 const minutesOf = (time: string) => Number(time.slice(0, 2)) * 60 + Number(time.slice(3));
 const local = ({ zone = 'UTC' }: Limits, atMs: number) => DateTime.fromMillis(atMs, { zone });
 
-/** A time that a clock change repeats is its first coming, and one that it skips is an hour later. */
+/**
+ * A time that occurs twice when the clocks go back means the first. One that is skipped when they go forward means an
+ * hour later.
+ */
 function onDay(day: DateTime, time: string): number {
   const since = minutesOf(time);
   const moment = day
@@ -22,7 +25,9 @@ function onDay(day: DateTime, time: string): number {
   return Math.min(...moment.getPossibleOffsets().map((each) => each.toMillis()));
 }
 
-/** The last day that was asked about. Each order asks, and working out a zone's rules is slow. */
+/**
+ * The current trading day for each zone and reset time. Every order needs it, and working out a zone's rules is slow.
+ */
 const days = new LRUCache<string, { startMs: number; endMs: number }>({ max: 1000 });
 
 export function tradingDay(limits: Limits, nowMs: number): { startMs: number; endMs: number } {
@@ -71,7 +76,10 @@ function fridayOf(limits: Limits, nowMs: number): DateTime {
 
 const marketTurnMs = (day: DateTime) => onDay(day.setZone('America/New_York', { keepLocalTime: true }), MARKET_TURNS);
 
-/** If the weekend close comes too late on every Friday of the year: the time of day at which the market closes now. */
+/**
+ * If `flatten_before_weekend` is after the market's close on every Friday of the year, returns the local time of that
+ * close.
+ */
 export function lateWeekendClose(limits: Limits, nowMs: number): string | undefined {
   const { flatten_before_weekend: time } = limits;
   const friday = fridayOf(limits, nowMs);
@@ -81,12 +89,12 @@ export function lateWeekendClose(limits: Limits, nowMs: number): string | undefi
 }
 
 /**
- * When the weekend under way began, if one is. Where a clock change moves the market's close before the time that is
- * set, it begins in time all the same. It ends when the market opens.
+ * When the current weekend began, or undefined outside one. If summer time moves the market's close before the
+ * configured time, it begins five minutes before that close. It ends when the market opens.
  */
 export function weekendStartMs(limits: Limits, nowMs: number): number | undefined {
   const utcWeekday = new Date(nowMs).getUTCDay();
-  // In no zone is Tuesday or Wednesday, in UTC, part of it.
+  // A shortcut: in no time zone does the weekend reach Tuesday or Wednesday in UTC.
   if (!limits.flatten_before_weekend || utcWeekday === 2 || utcWeekday === 3) return undefined;
   const friday = fridayOf(limits, nowMs);
   const startMs = Math.min(onDay(friday, limits.flatten_before_weekend), marketTurnMs(friday) - TIME_TO_CLOSE_MS);

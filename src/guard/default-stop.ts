@@ -10,7 +10,10 @@ import { tighterStop } from '../trading/stops.js';
 
 /** On most symbols the loss grows evenly with the distance, and the second try is right. */
 const MAX_TRIES = 5;
-/** So that a small order's stop is still a price that a broker takes. */
+/**
+ * The farthest that a default stop lies from the price. A small order's stop could otherwise be at a price that no
+ * broker takes.
+ */
 const MAX_SHARE_OF_PRICE = 0.25;
 
 /** The stop at which `entry` loses `money`, or just less. The broker measures its stops level from `closesAt`. */
@@ -36,7 +39,7 @@ export async function stopLosing(
     if (perLot === null) break;
     const loss = Big(perLot).minus(costs);
     const share = allowed.div(loss);
-    // After a guess that fell short by more than a hundredth, it is worth another.
+    // Good enough if it loses within 1% of the allowed money, cannot go further, or the tries are running out.
     if (share.gte(1) && (share.lte(1.01) || distance.eq(farthest) || tries >= MAX_TRIES - 2)) return sl;
     distance = Big(Math.min(share.times(steps).toNumber(), farthest.toNumber()));
   }

@@ -20,7 +20,7 @@ import { Losses } from './losses.service.js';
 import type { AccountSnapshot } from './account-snapshot.js';
 import { MAX_FOLLOWED, InFlightTracker } from './in-flight-tracker.js';
 
-/** Gathers what a judgement needs, and gives it to the sender and to dry runs alike. */
+/** Checks trades against an account's limits, both for the sender and for dry runs. */
 @Injectable()
 export class Guard {
   constructor(
@@ -32,7 +32,8 @@ export class Guard {
 
   @InspectsRequests()
   async inspect(request: StoredRequest): Promise<Inspection | undefined> {
-    // Before anything else is read. If another entry goes out from here on, the turn has moved and this one is judged again.
+    // Read first. If another entry goes out after this read, `guardTurn` has moved, the hand-over fails, and this
+    // request is checked again.
     const account = await this.accounts.find(request.accountId);
     if (!account?.limits) return undefined;
     const { id, intent: asked } = request;
@@ -66,8 +67,9 @@ export class Guard {
   }
 
   /**
-   * Whether a change leaves the stop at least as tight as it is now, which may not be how it was when the change was
-   * asked for. If the position cannot be read, one that was an exit then still goes: the host will only tighten.
+   * Whether a change leaves the stop at least as tight as it is now, which can differ from when the change was asked
+   * for. If the position cannot be read, a change that was an exit then still goes, because the host will only let it
+   * tighten the stop.
    */
   private async keepsStop(account: Account, { identifier, sl }: IntentOf<'levels'>, { exposure }: StoredRequest) {
     if (!sl) return false;
@@ -107,7 +109,10 @@ export class Guard {
   }
 }
 
-/** Otherwise nothing could be opened under such limits at a broker that takes no stop on an entry. */
+/**
+ * Some brokers take no stop on a market order. The stop may then be set after the fill, or limits that demand one would
+ * bar every entry.
+ */
 function allowingLevelsAfterFill(limits: Limits, intent: TradeIntent): TradeIntent {
   if (intent.kind !== 'place' || !isMarketType(intent.type) || !demandsStop(limits)) return intent;
   return { ...intent, levels_after_fill: intent.levels_after_fill ?? 'if_refused' };

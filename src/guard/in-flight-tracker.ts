@@ -17,10 +17,13 @@ import { sideOf } from '../trading/vocabulary.js';
 import type { UnlistedExposure } from './account-snapshot.js';
 
 export const MAX_FOLLOWED = 200;
-/** After this a list that lacks a change is believed, since the level may have been changed again. */
+/** After this long, a list that does not show a change is believed, since the level may have been changed again. */
 const CHANGE_LAG_MS = 10_000;
 
-/** Keeps count of what has been sent, where the terminal's lists cannot. */
+/**
+ * Works out what has been sent on an account and is not in the terminal's lists yet, since those lag behind its
+ * answers.
+ */
 @Injectable()
 export class InFlightTracker {
   constructor(
@@ -46,7 +49,8 @@ export class InFlightTracker {
     );
 
     const filling = await this.filling(account, survey);
-    // Even a stop that was tighter when it went out can be the wider one by the time that the broker gets to it.
+    // These count even if they tightened a stop when they were sent: by the time that the broker gets to one, the stop
+    // may be tighter still.
     const unanswered = underWay.filter(({ intent, settledAt }) => intent.kind !== 'place' && !settledAt);
     return {
       unconfirmed: [...filling, ...unanswered.flatMap((request) => stakeOfRequest(request, survey) ?? [])],
@@ -60,7 +64,7 @@ export class InFlightTracker {
     };
   }
 
-  /** One whose tag is listed needs no look at its request, and most are. */
+  /** The requests whose tags are in neither list yet. Most are listed, and those need not be read. */
   private async stillUnseen(
     { id }: Account,
     { unseen }: InFlightExposure,
@@ -72,7 +76,7 @@ export class InFlightTracker {
     return found.filter((request) => request !== undefined);
   }
 
-  /** On a new day, and after new limits or a restore, the tally is made afresh from the requests. */
+  /** On a new day, and after new limits or a restore, the stored figures are rebuilt from the requests. */
   private async recount({ id }: Account, dayStartMs: number, recent: StoredRequest[], survey: Survey) {
     const entries = await this.entries.sentOnAccount(id, new Date(dayStartMs));
     const unseen = [...new Map(recent.map((request) => [request.id, request])).values()].flatMap((request) => {
@@ -82,13 +86,13 @@ export class InFlightTracker {
     return { entries, unseen };
   }
 
-  /** The pending orders that have left the list for a position that is not in its own list yet. */
+  /** The pending orders that have filled, and whose positions are not listed yet. */
   private async filling(account: Account, { orders, positions }: Survey): Promise<Stake[]> {
     const listed = new Set([...orders.map(({ ticket }) => ticket), ...positions.map(({ identifier }) => identifier)]);
     const gone = (account.inFlight?.resting ?? []).filter(({ ticket = '' }) => !listed.has(ticket));
     if (gone.length === 0) return [];
     const deals = await this.accounts.terminalOf(account).historySince('historyDeals', Clock.nowMs() - LAG_MS);
-    // Without a recent deal, it may have gone days ago.
+    // Only a recent deal shows that it is filling. Without one, the order may have left the list days ago.
     return gone.filter(
       ({ ticket = '' }) =>
         deals.some(({ order }) => order === ticket) &&
@@ -109,7 +113,7 @@ function stateOfChange({ stage, settledAt, intent, sent }: StoredRequest, lists:
   return shown || (settledAt && hasElapsed(settledAt, CHANGE_LAG_MS)) ? 'listed' : 'unseen';
 }
 
-/** What went out counts, where that is known, since the host and the guard can both give a request its stop. */
+/** Prefers what was sent to what was asked for, since the host and the guard can both add a stop. */
 function stakeOfRequest({ intent, sent, repair }: StoredRequest, { orders }: Survey): Stake | undefined {
   const { symbol } = intent;
   if (intent.kind === 'place') {

@@ -10,16 +10,19 @@ import { inMoney } from './loss-record.js';
 import { lotsBySymbol, positionCount, stakeOfEntry, stakesIn, type Effect } from './stakes.js';
 import { isNetting, type AccountSnapshot } from './account-snapshot.js';
 
-/** The limits on money at risk. Nothing without a stop keeps within one of them. */
+/** The limits on money at risk. A trade without a stop breaks each of them. */
 const RISK_RULES = ['max_risk_per_trade', ...LOSS_RULES] as const;
 
 export const limitsRisk = (limits: Limits) => RISK_RULES.some((rule) => limits[rule]);
 
-/** Whether a trader cannot simply send an order without a stop, and set one afterwards. */
+/** Whether the limits bar an order without a stop, or give it one. */
 export const demandsStop = (limits: Limits) =>
   limitsRisk(limits) || limits.require_stop === true || limits.default_stop !== undefined;
 
-/** The first limit that needs the terminal to judge this trade. Without one, `judgeOffhand` is all there is to ask. */
+/**
+ * The first limit that needs a read of the terminal to judge this trade. Without one, `judgeWithoutTerminal` decides
+ * alone.
+ */
 export function ruleNeedingSurvey(limits: Limits, intent: TradeIntent): Rule | undefined {
   const rules: Record<string, readonly (keyof Limits & Rule)[] | undefined> = {
     place: [
@@ -51,16 +54,22 @@ export function judgeWithoutTerminal(limits: Limits, intent: TradeIntent, nowMs:
   );
 }
 
-/** Whether the order only takes lots off a netted position. A pending one may fill when that is gone, so it never does. */
+/**
+ * Whether the order only takes lots off a netted position. A pending order never counts, since it may fill when that
+ * position is gone.
+ */
 export function onlyReduces({ symbol, type, volume }: IntentOf<'place'>, snapshot: AccountSnapshot): boolean {
   if (!isNetting(snapshot) || !isMarketType(type)) return false;
-  // With an order on its way, the listed position may not be the one that this meets.
+  // Another order on its way may change the position before this one reaches it.
   if ([...snapshot.inFlight.unseen, ...snapshot.unconfirmed].some((stake) => stake.symbol === symbol && stake.lots > 0))
     return false;
   return snapshot.positions.some((open) => open.symbol === symbol && open.type !== type && open.volume >= volume);
 }
 
-/** The limits on an entry that need no figure of risk. One that only reduces may leave the account over a limit. */
+/**
+ * The limits on lots, counts and spread. An order that only reduces a position passes the limits on lots even if the
+ * account stays over them.
+ */
 export function judgeSize(limits: Limits, intent: IntentOf<'place'>, snapshot: AccountSnapshot): Breach | undefined {
   const { specs, tick, inFlight } = snapshot;
   const netting = isNetting(snapshot);
@@ -82,11 +91,11 @@ export function judgeSize(limits: Limits, intent: IntentOf<'place'>, snapshot: A
   );
 }
 
-/** An effect in money. Null has no bound. */
+/** What would be lost at the stops, in money. Null means that the loss has no bound. */
 export interface Risks {
-  /** From the prices at which the trade opens. */
+  /** Of this trade, from the prices at which it opens. */
   trade: number | null;
-  /** From the prices now. */
+  /** Of the whole account with this trade, from the prices now. */
   account: number | null;
 }
 

@@ -1,11 +1,14 @@
-/** What can be told of new limits without asking anyone. */
+/** The checks of new limits that need neither the terminal nor the database. */
 import { isDeepStrictEqual } from 'node:util';
 import { LOSS_RULES, type Limits } from '../trading/limits.js';
 import { lateWeekendClose } from './calendar.js';
 
 /** The limits by which Fillgate closes positions or places stops. */
 const TRADING_RULES = [...LOSS_RULES, 'flatten_before_weekend', 'default_stop'] as const;
-/** A starting balance further than this from the balance, either way, is taken for a slip. */
+/**
+ * A starting balance that is more than this many times the balance, or less than that share of it, is taken for a
+ * typing error.
+ */
 const MAX_BALANCE_FACTOR = 2;
 
 export type LimitChanges = { [Name in keyof Limits]?: Limits[Name] | null };

@@ -12,7 +12,10 @@ import { faultOfStart, faultOfWeekend, isChanged, tradingRulesChanged } from './
 import { loosened } from './loosening.js';
 import { Losses } from './losses.service.js';
 
-/** Refuses new limits that this caller may not set, or that cannot be what was meant. What stays is not asked about. */
+/**
+ * Refuses new limits that this caller may not set, or that must be a mistake. Limits that stay the same are not checked
+ * again.
+ */
 @Injectable()
 export class LimitChecks {
   constructor(
@@ -47,7 +50,10 @@ export class LimitChecks {
     }
   }
 
-  /** Such a limit closes every position at once, and can lock the kill switch. */
+  /**
+   * A limit that is breached as soon as it is set closes every position and can lock the kill switch, so only a person
+   * may set one.
+   */
   private async refuseIfBreached(account: Account, limits: Limits): Promise<void> {
     const before = account.limits ?? {};
     const changed = LOSS_RULES.filter((rule) => isChanged(rule, before, limits));

@@ -33,7 +33,7 @@ class ChangedMeanwhile extends Error {
 @Injectable()
 export class LimitsService {
   constructor(
-    private readonly accountRows: AccountRepository,
+    private readonly accountRepository: AccountRepository,
     private readonly audit: AuditService,
     private readonly guard: Guard,
     private readonly budgets: Budgets,
@@ -43,7 +43,10 @@ export class LimitsService {
     private readonly events: Events,
   ) {}
 
-  /** `change` makes the new limits of the present ones. If someone else changes those meanwhile, it is asked again. */
+  /**
+   * `change` turns the present limits into the new ones. If someone else changes them meanwhile, it is called again
+   * with theirs.
+   */
   async set(
     caller: Principal,
     account: Account,
@@ -70,9 +73,9 @@ export class LimitsService {
       const held = await lockAccount(manager, id);
       if (!isDeepStrictEqual(held.limits, checked)) throw new ChangedMeanwhile(held);
       const any = Object.values(limits).some((value) => value !== undefined);
-      // What losses are measured from outlasts a change, or setting a limit again would forgive them.
+      // The figures that losses are measured from are kept, or setting a limit again would forgive the losses so far.
       const record = hasLossLimit(limits) ? held.lossRecord : null;
-      await this.accountRows.setLimits(manager, held, {
+      await this.accountRepository.setLimits(manager, held, {
         limits: any ? limits : null,
         lossRecord: record && { ...record, drawdown: limits.max_drawdown && record.drawdown },
       });

@@ -34,7 +34,7 @@ export function loosened(before: Limits, after: Limits, nowMs: number): (keyof L
   const lifted = before.blackouts?.some(
     (old) => old.to > now && !after.blackouts?.some(({ from, to }) => from <= old.from && to >= old.to),
   );
-  // Another clock would begin a new day, and so forgive today's loss and entries.
+  // Another zone or reset time would begin a new day, and so forgive today's loss and entries.
   const keepsTime = BY_THE_CLOCK.some((name) => before[name]);
   const countsDays = before.daily_loss ?? before.max_entries_per_day;
 

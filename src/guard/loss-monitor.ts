@@ -39,7 +39,7 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
   private readonly unmeasured = new LRUCache<string, { atMs: number; monotonicMs: number }>({ max: MAX_REMEMBERED });
 
   constructor(
-    private readonly accountRows: AccountRepository,
+    private readonly accountRepository: AccountRepository,
     private readonly accounts: AccountsService,
     private readonly losses: Losses,
     private readonly killSwitch: KillSwitchService,
@@ -47,7 +47,7 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
   ) {}
 
   async interests(only?: readonly string[]): Promise<Interest<LimitedAccount>[]> {
-    return (await this.accountRows.withAnyLimit(LOSS_RULES, only)).map((data) => ({ account: data.id, data }));
+    return (await this.accountRepository.withAnyLimit(LOSS_RULES, only)).map((data) => ({ account: data.id, data }));
   }
 
   @ConsumesFeed({ name: 'Watching the loss limits', on: ['figures'], rereadOn: [LIMITS_SET, KILL_SWITCH_SET] })

@@ -20,7 +20,7 @@ const MAX_CATCH_UPS = 3;
 @Injectable()
 export class Losses {
   constructor(
-    private readonly accountRows: AccountRepository,
+    private readonly accountRepository: AccountRepository,
     private readonly accounts: AccountsService,
   ) {}
 
@@ -65,7 +65,7 @@ export class Losses {
 
   /** Of two workers, the one that read the later record wins. */
   store(account: Account, lossRecord: LossRecord): Promise<void> {
-    return this.accountRows.replaceLossRecord(account, lossRecord);
+    return this.accountRepository.replaceLossRecord(account, lossRecord);
   }
 
   /** Measures from now, for limits that have just been set. If the terminal is away, the loss monitor begins once it is back. */

@@ -1,4 +1,7 @@
-/** What an account has at stake, and what a trade would make of that. */
+/**
+ * What an account has at stake, and how a trade would change that. A stake is some lots with their price and their
+ * stop.
+ */
 import { openingPrice } from '../trading/exposure.js';
 import { sum } from '../trading/grid.js';
 import type { IntentOf } from '../trading/intent.js';
@@ -8,13 +11,13 @@ import { widerStop } from '../trading/stops.js';
 import { isMarketType, sideOf, SIDES } from '../trading/vocabulary.js';
 import { isNetting, type AccountSnapshot } from './account-snapshot.js';
 
-/** A trade's outcome, with every stop at its worst. */
+/** How the account stands after a trade, with each stop as wide as it may come to be. */
 export interface Effect {
-  /** What the guard has to remember of it until the lists show it. */
+  /** The trade itself, which the guard remembers until the terminal's lists show it. */
   stake: Stake;
   /** All that the account then has at stake. */
   account: Stake[];
-  /** The part of that which lies behind the trade's stop. */
+  /** The part of `account` that the trade's stop protects. */
   trade: Stake[];
   /** For a change: the same part as it stands now. */
   tradeBefore?: Stake[];
@@ -34,8 +37,9 @@ export function stakesIn({ positions, orders, inFlight, unconfirmed, stopsOwed }
 }
 
 /**
- * The lots, each with the widest stop that it may come to have. A change that is not seen yet may or may not stand. A
- * netted position takes the stop of the order that fills last, so all on its side must bear the widest order's.
+ * Gives each stake the widest stop that it may come to have. A change that is not listed yet may or may not have been
+ * made. A netted position takes the stop of the order that fills last, so every stake on its side gets the widest stop
+ * among the orders.
  */
 export function atWorst(stakes: readonly Stake[], netting: boolean): Stake[] {
   const changes = stakes.filter(isChange);
@@ -73,7 +77,7 @@ export function effectOfEntry(intent: IntentOf<'place'>, snapshot: AccountSnapsh
   const stake = stakeOfEntry(intent, snapshot);
   const netting = isNetting(snapshot);
   const isAlongside = (other: Stake) => netting && sideKey(other) === sideKey(stake);
-  // A market order's stop replaces the position's at once, where a pending order's may never do so.
+  // On a netting account a market order's stop replaces the position's at once. A pending order's may never do so.
   const before = stakesIn(snapshot).map((other) =>
     isMarketType(intent.type) && isAlongside(other) && isPosition(other) ? { ...other, sl: stake.sl } : other,
   );

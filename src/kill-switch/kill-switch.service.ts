@@ -40,7 +40,7 @@ const ITSELF: Actor = { kind: 'system', id: 'kill_switch' };
 @Injectable()
 export class KillSwitchService implements FeedConsumer<Date | null> {
   constructor(
-    private readonly accountRows: AccountRepository,
+    private readonly accountRepository: AccountRepository,
     private readonly accounts: AccountsService,
     private readonly sweeper: Sweeper,
     private readonly audit: AuditService,
@@ -51,7 +51,7 @@ export class KillSwitchService implements FeedConsumer<Date | null> {
   ) {}
 
   async interests(only?: readonly string[]): Promise<Interest<Date | null>[]> {
-    const engaged = await this.accountRows.withKillSwitchEngaged(only);
+    const engaged = await this.accountRepository.withKillSwitchEngaged(only);
     return engaged.map(({ id, killSince }) => ({ account: id, data: killSince }));
   }
 
@@ -179,7 +179,7 @@ export class KillSwitchService implements FeedConsumer<Date | null> {
     const account = await this.audit.commit(actor, { action, workspace: workspaceId, subject: id }, async (manager) => {
       const held = await lockAccount(manager, id);
       const changes = change(held);
-      await this.accountRows.setKillSwitch(manager, id, changes);
+      await this.accountRepository.setKillSwitch(manager, id, changes);
       return Object.assign(held, changes);
     });
     this.events.publish(KILL_SWITCH_SET, { account: id, kill_switch: killSwitchView(account) });

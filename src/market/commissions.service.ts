@@ -7,7 +7,7 @@ import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import { commissionsIn, type Commission } from '../trading/risk.js';
 
 const DAY_S = 86_400;
-/** An account with too many deals for the first is asked for the next. */
+/** How far back deals are read. If an account has too many deals in one window, the next shorter one is tried. */
 const WINDOWS_S = [90 * DAY_S, DAY_S, 600];
 const KEEP_MS = 600_000;
 const MAX_ACCOUNTS = 10_000;
@@ -24,7 +24,7 @@ export class Commissions {
     noUpdateTTL: true,
   });
 
-  /** The latest deals are read again for as long as `symbol` has not been both opened and closed. */
+  /** Cached. The latest deals are read again until they show both an opening and a closing commission for `symbol`. */
   async of(account: Account, terminal: RemoteTerminal, symbol?: string): Promise<KnownCommissions> {
     const before = this.known.get(account.id);
     const { opening, closing } = before?.get(symbol ?? '') ?? {};
@@ -38,7 +38,7 @@ export class Commissions {
   }
 }
 
-/** A paper account's settings say what its first trade will cost. No symbol has this name, so it stands for all. */
+/** A paper account's settings give its commission before it has traded. The empty name stands for every symbol. */
 function statedFor({ settings }: Account): KnownCommissions {
   return new Map('commission_per_lot' in settings ? [['', { opening: settings.commission_per_lot }]] : []);
 }

@@ -24,7 +24,7 @@ const NARROW_SYMBOLS = 'Pass `search`, or raise `limit`.';
 export class MarketService {
   constructor(
     private readonly accounts: AccountsService,
-    private readonly feeds: PriceSourcesService,
+    private readonly priceSources: PriceSourcesService,
     private readonly spelling: SpellingService,
   ) {}
 
@@ -98,16 +98,17 @@ export class MarketService {
 
   async candles(account: Account, { symbol, timeframe, limit, ...range }: CandleFilter) {
     const [from, to] = [range.from, range.to].map((edge) => (spansWholeDays(timeframe) ? asTradingDay(edge) : edge));
-    // A follower has only some of its source's symbols.
-    if (account.feedId) await this.specification(account, symbol);
-    const terminal = this.connectedTerminal(await this.feeds.chartOf(account));
+    // An account that follows another's prices has only some of its symbols, so check that it has this one.
+    if (account.priceSourceId) await this.specification(account, symbol);
+    const terminal = this.connectedTerminal(await this.priceSources.chartOf(account));
     const { clock } = terminal;
     if (from && to) brokerRange({ from, to }, clock);
     const fromS = from ? toBrokerS(from, clock) : 0;
     // With a start, one more than asked for shows whether the limit cuts the range short.
     const query = { timeframe, count: from ? limit + 1 : limit, toS: to && toBrokerS(to, clock) };
-    if (account.feedId) {
-      // The candle that is forming would show a price before the relay brings it, and so before it is traded at.
+    if (account.priceSourceId) {
+      // Leave out the candle that is forming. It would show a price before `PriceForwarder` brings it, which the
+      // follower could trade on.
       const [forming] = await terminal.call('candles', { symbol, query: { timeframe, count: 1 } });
       if (forming) query.toS = Math.min(query.toS ?? Infinity, forming.time - 1);
     }

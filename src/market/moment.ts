@@ -6,14 +6,14 @@ import { toBrokerMs, type BrokerClock } from '../trading/broker-time.js';
 
 export type Moment = { brokerS: number } | { utcMs: number; isDate?: true };
 
-/** The year 3000. As seconds nothing later is meant, and as milliseconds it is 1971. */
+/** The year 3000 in seconds. A larger number is taken for milliseconds given by mistake. */
 export const LATEST_S = 32_503_680_000;
 
 const EXPECTED = "must be an ISO time such as 2027-03-02T09:15:00Z, or whole seconds on the broker's clock";
 
 /**
- * `edge` says which end of a whole day a bare date stands for. A trade's time is not marked as one, because the mark
- * would change the fingerprint by which its retry is known.
+ * `edge` says which end of the day a date without a time stands for. `marksDates` is off for a trade's fields, because
+ * the mark would change the fingerprint by which a retry is recognised.
  */
 export function moment(edge: 'start' | 'end', { marksDates = false } = {}) {
   return z

@@ -23,7 +23,7 @@ export class SpellingService {
     fetchMethod: (_account, _stale, { context: terminal }) => readNames(terminal),
   });
 
-  /** What `reading` gives. If the broker lacks the symbol, the refusal names those that are like it. */
+  /** Returns the result of `reading`. If the broker lacks the symbol, the refusal names similar ones. */
   async suggesting<Result>(terminal: RemoteTerminal, symbol: string, reading: Promise<Result>): Promise<Result> {
     try {
       return await reading;
@@ -39,7 +39,10 @@ export class SpellingService {
     return this.suggesting(terminal, symbol, terminal.call('symbol', { symbol }));
   }
 
-  /** For a filter by symbol. "There is none" would mislead where the name is a misspelling of one that is there. */
+  /**
+   * For a list that is filtered by symbol. Throws if the filter is a misspelling of a listed symbol, since an empty
+   * list would mislead.
+   */
   async refuseNearMiss(terminal: RemoteTerminal, symbol: string | undefined, items: readonly { symbol: string }[]) {
     if (symbol === undefined || items.some((item) => item.symbol === symbol)) return;
     if (similarNames(symbol, [...new Set(items.map((item) => item.symbol))]).length === 0) return;

@@ -4,7 +4,7 @@ import { z } from 'zod';
 export interface SendFailure {
   /** For a person. It holds no secret. */
   why: string;
-  /** The same message would be refused again. */
+  /** Sending the same message again would be refused again. */
   isFinal?: boolean;
   /** How long the receiver asks to be left alone. */
   waitMs?: number;

@@ -27,7 +27,7 @@ type AddressOf<Kind> = Extract<ChannelAddress, { kind: Kind }>;
 
 export const shownChat = (chat: string) => `chat ${chat}`;
 
-/** The three ways out. */
+/** Sends a message to a channel: by Telegram, e-mail or webhook. */
 @Injectable()
 export class ChannelSender {
   constructor(

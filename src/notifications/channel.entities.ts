@@ -23,12 +23,15 @@ export class Channel {
   @TextColumn(16) kind!: (typeof CHANNEL_KINDS)[number];
   /** The part of its address that can be shown: a chat, a mailbox, or a URL's host. */
   @TextColumn(255) shownAs!: string;
-  /** An `Address`, as JSON. A webhook's URL can itself be a secret. */
+  /** A `ChannelAddress`, as encrypted JSON. A webhook's URL can itself be a secret. */
   @Sealed('notification address') @TextColumn(4000) sealedAddress!: string;
   @JsonColumn() topics!: ChannelTopic[];
-  /** Nothing is sent before this: a worker is at it, it has just failed, or a flood is being gathered. */
+  /**
+   * Nothing is sent before this time. It is moved on while a worker is sending, after a failure, and after each
+   * message, so that a burst of notices goes out as one.
+   */
   @TimeColumn() dueAt!: Date;
-  /** In a row. */
+  /** How many sends in a row have failed. */
   @CountColumn() failures!: number;
   @TextColumn(200, NULLABLE) lastError!: string | null;
   @TimeColumn(NULLABLE) lastSentAt!: Date | null;

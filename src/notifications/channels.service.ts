@@ -14,7 +14,7 @@ import { Secrets } from '../platform/secrets.js';
 import { AttemptLimit } from '../platform/attempt-limit.js';
 import { ChannelSender, shownChat, type ChannelAddress } from './channel-sender.js';
 import { Channel, OutboxItem } from './channel.entities.js';
-import { ChannelTopics, NewChannel } from './channels.dto.js';
+import type { ChannelTopics, NewChannel } from './channels.dto.js';
 import { TELLING_OF_FILLS } from './fill-notifier.js';
 import { TOPICS } from './topics.js';
 
@@ -94,7 +94,7 @@ export class ChannelsService {
     return channel;
   }
 
-  /** At once and once, so that the person sees the outcome. */
+  /** Sends one test message now, without retries, so that the person sees the outcome. */
   async test(workspace: string, id: string): Promise<{ sent: boolean; message: string }> {
     const channel = await this.get(workspace, id);
     await this.tests.take(workspace);

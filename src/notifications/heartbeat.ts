@@ -7,7 +7,10 @@ import { Recurring } from '../platform/scheduler/recurring.js';
 
 const TIMEOUT_MS = 10_000;
 
-/** Fillgate cannot say that it is down. An outside monitor can, when these stop. */
+/**
+ * Calls HEARTBEAT_URL every minute. Fillgate cannot report that it is down, but an outside monitor can when these calls
+ * stop.
+ */
 @Injectable()
 export class Heartbeat {
   constructor(

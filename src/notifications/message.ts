@@ -1,4 +1,4 @@
-/** Notices, folded into one message. */
+/** Puts several notices into one message. */
 import type { Notice } from '../platform/notice.entity.js';
 
 const URGENT = [
@@ -44,7 +44,7 @@ export function eventOf(notice: Notice, names: ReadonlyMap<string, string>): Not
 }
 
 export function textOf({ events }: ChannelMessage): { subject: string; text: string } {
-  // So that no flood can push a breach, or a link that waits for an answer, out of view.
+  // Urgent notices come first, so that a flood of others cannot push a breach or an approval link out of the message.
   const rank = ({ type }: NoticeEvent) => (URGENT.includes(type) ? 0 : type === 'fill' ? 2 : 1);
   const ranked = events.toSorted((a, b) => rank(a) - rank(b));
   const types = [...new Set(ranked.map(({ type }) => type))];

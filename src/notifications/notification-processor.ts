@@ -21,14 +21,17 @@ const PAGE_SIZE = 500;
 /** Keeps a webhook's body within the 100 KB that many receivers take. */
 const MAX_FOLDED = 100;
 const MAX_CHANNELS_DUE = 10_000;
-/** What comes within this time of a message goes out together. */
+/** After a message, further notices are collected for this long and sent together. */
 const GATHER_MS = 5000;
 const BACK_OFF = { firstMs: 1000, maxMs: 300_000 };
-/** The most that a receiver's own wait is followed. Asked too early, it only names its wait again. */
+/** The longest wait that a receiver can ask for. If it wanted more, it will say so again. */
 const LONGEST_WAIT_MS = 3_600_000;
 const GIVE_UP_MS = 86_400_000;
 
-/** Sends notices on. MySQL holds what is owed to each channel, and a job on the queue only names the channel. */
+/**
+ * Sends notices to channels. The outbox in MySQL holds what each channel has yet to get, and a job only names the
+ * channel.
+ */
 @Processor(NOTIFY_QUEUE, WORKER_OPTIONS)
 export class NotificationProcessor extends WakeUpProcessor {
   readonly queueName = NOTIFY_QUEUE;
@@ -70,7 +73,7 @@ export class NotificationProcessor extends WakeUpProcessor {
   protected async drain(id: string): Promise<void> {
     const channels = this.db.repository(Channel);
     const after = (ms: number) => new Date(Clock.nowMs() + ms);
-    // Moving the time on is the claim. If this worker dies, the channel falls due again by itself.
+    // A worker claims the channel by moving its due time on. If the worker dies, the channel falls due again by itself.
     const { affected } = await channels.update(
       { id, dueAt: LessThan(after(1)) },
       { dueAt: after(2 * SEND_TIMEOUT_MS) },
@@ -80,7 +83,7 @@ export class NotificationProcessor extends WakeUpProcessor {
     const message = await this.nextMessage(id);
     const failure = message.events.length > 0 ? await this.sender.send(channel, message) : undefined;
     if (failure) {
-      // Sent again, it would be refused again, and hold up every later notice.
+      // Drop a message that would only be refused again, or it would hold up every later notice.
       if (failure.isFinal) await this.db.repository(OutboxItem).delete({ channelId: id, messageId: message.id });
       // Being told to wait is no fault of the channel's, and does not lengthen the back-off.
       const { why, waitMs } = failure;

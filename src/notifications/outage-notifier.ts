@@ -14,14 +14,15 @@ const RECALL_PAUSE_MS = 10_000;
 
 const MAX_MESSAGE_LENGTH = 1000;
 
-/** On the monotonic clock until it is told, and then by the subject of its notice. */
+/** Until an outage has been reported: when it began, on the monotonic clock. Afterwards: the subject of its notice. */
 type Outage = { sinceMs: number } | { subject: string };
 
 const keyOf = (kind: OutageKind, account: string) => `${kind.begun} ${account}`;
 
 /**
- * Tells when an account goes out of action, and when it is back. It reads no terminal, so every account gets this.
- * Every worker does it. An account's outages are numbered in their subjects, so workers that see one make one notice.
+ * Stores a notice when an account can no longer trade, and another when it can again. It goes by the states that hosts
+ * report. Every worker runs it: an outage's number is part of its notice's subject, so workers that see the same outage
+ * store one notice.
  */
 @Injectable()
 export class OutageNotifier {
@@ -62,7 +63,7 @@ export class OutageNotifier {
     return [...lasting.values()].some((outage) => 'sinceMs' in outage) ? undefined : 'idle';
   }
 
-  /** Returns the outage unless there is none now. */
+  /** Stores the notice that is due, if any. Returns the outage if it still lasts. */
   private async follow(account: AccountSummary, health: TerminalHealth, kind: OutageKind): Promise<Outage | undefined> {
     const about = { workspaceId: account.workspaceId, accountId: account.id };
     const holds = kind.holds(health);
@@ -81,13 +82,16 @@ export class OutageNotifier {
     return { subject };
   }
 
-  /** That of the last outage if its end has not been told, or else the next. */
+  /** The subject of the account's last outage if that has not ended, or else a new one. */
   private async subjectFor(account: string, kind: OutageKind): Promise<string> {
     const { number = 0, hasEnded = true } = (await this.notices.lastOutage(account, kind)) ?? {};
     return `${account}:${hasEnded ? number + 1 : number}`;
   }
 
-  /** So that the end of an outage is told even if the worker that told its beginning is gone. */
+  /**
+   * Loads the outages that have no closing notice yet, so that their end is reported even if another worker reported
+   * their beginning.
+   */
   private async recallUnended(): Promise<void> {
     for (const kind of OUTAGE_KINDS) {
       for (const { account, subject } of await this.notices.unendedOutages(kind))

@@ -11,9 +11,11 @@ export interface TerminalHealth {
 export interface OutageKind {
   begun: NoticeKind;
   ended: NoticeKind;
-  /** Undefined while that cannot be told. */
+  /** Whether the account has this kind of outage now. Undefined while that cannot be known. */
   holds(health: TerminalHealth): boolean | undefined;
-  /** Not worth waiting out, unlike a terminal that reconnects or restarts. */
+  /**
+   * Reported at once. The other kinds wait for TERMINAL_DOWN_MS, since a terminal often just reconnects or restarts.
+   */
   urgent?: true;
   describe(health: TerminalHealth): string;
   whenEnded: string;

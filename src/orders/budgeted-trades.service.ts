@@ -14,7 +14,7 @@ import { UnapprovedLots } from './sending/unapproved-lots.js';
 
 export const budgetOf = ({ caller, subject }: AccountCall) => grantOn(caller, subject)?.budget;
 
-/** What a credential's budget makes of a trade: it refuses it, has it wait for a person, or lets it be. */
+/** Applies a credential's budget to a trade: refuses it, makes it wait for a person's approval, or lets it through. */
 @Injectable()
 export class BudgetedTrades {
   constructor(
@@ -22,7 +22,9 @@ export class BudgetedTrades {
     private readonly unapproved: UnapprovedLots,
   ) {}
 
-  /** It waits for a person if it takes what the credential holds on the account above the size. */
+  /**
+   * The order needs approval if it takes the lots that the credential holds on the account above `approval_above_lots`.
+   */
   async newOrder(call: AccountCall, intent: IntentOf<'place'>): Promise<Trade> {
     const { symbol, type, volume: lots, sl = 0, price, stoplimit } = intent;
     const size = approvalSize(call, lots);
@@ -30,26 +32,27 @@ export class BudgetedTrades {
     const side = sideOf(type);
     const order = { side, lots, sl, entry: isMarketType(type) ? undefined : openingPrice(type, price, stoplimit) };
 
-    const look = lots <= size ? await this.look(call, symbol) : undefined;
-    if (look) {
-      const { positions, otherLots, sinceId, counted } = look.held;
+    const holdings = lots <= size ? await this.holdings(call, symbol) : undefined;
+    if (holdings) {
+      const { positions, otherLots, sinceId, counted } = holdings.held;
       // The two sides of a netted symbol cannot be open together.
-      const isReplaced = (open: Position) => look.netting && open.symbol === symbol && open.type !== side;
+      const isReplaced = (open: Position) => holdings.netting && open.symbol === symbol && open.type !== side;
       const held = [...positions].filter(([open]) => !isReplaced(open)).map(([, own]) => own);
       const lotsLeft = difference(size, sum([lots, otherLots, ...held]));
-      const approval = { ...order, quote: look.tick ? dealingPrice(side, look.tick) : 0 };
+      const approval = { ...order, quote: holdings.tick ? dealingPrice(side, holdings.tick) : 0 };
       if (lotsLeft >= 0) return { intent, withoutApproval: { sinceId, counted, lotsLeft, approval } };
     }
     return { intent, approval: { ...order, quote: dealingPrice(side, await this.market.tick(call.subject, symbol)) } };
   }
 
-  /** Bound as a new order is, or one that lies far from the market could be moved onto it. */
+  /** The budget applies as to a new order, or an order placed far from the market could be moved onto it unchecked. */
   async changeOfOrder(call: AccountCall, intent: IntentOf<'modify'>, order: Order): Promise<Trade> {
     const { volume_current: lots, price_open, price_stoplimit, tp } = order;
     const size = approvalSize(call, lots);
     if (size === undefined) return { intent };
-    const { held, orders } = await this.look(call, order.symbol);
-    // Others' orders count together, or they could be moved one small one at a time.
+    const { held, orders } = await this.holdings(call, order.symbol);
+    // If the order is not the credential's own, all pending orders count together. Otherwise many small ones could be
+    // moved one by one.
     const atStake = held.tickets.has(order.ticket) ? lots : sum(orders.map(({ volume_current }) => volume_current));
     if (Math.max(lots, atStake) <= size) return { intent };
 
@@ -63,25 +66,26 @@ export class BudgetedTrades {
     };
   }
 
-  /** To widen or remove a stop puts the position's lots at risk anew, so it is bound as opening them is. */
+  /** Widening or removing a stop puts the position's lots at risk again, so the budget applies as to opening them. */
   async changeOfLevels(call: AccountCall, intent: IntentOf<'levels'>, position: Position): Promise<Trade> {
     const { sl } = intent;
     if (!budgetOf(call) || sl === undefined) return { intent, position };
-    // If the stop is tightened while this waits, this must not become the widening that it was not judged as.
+    // Marked `tighten_only`, so that it cannot widen the stop if someone tightens that further while this waits.
     if (!widensStop(position, sl)) return { intent: { ...intent, tighten_only: true }, position };
 
     const { type, volume: lots, price_open: price, price_current: quote, tp } = position;
     const size = approvalSize(call, lots);
     if (size === undefined) return { intent, position };
-    const { held, positions } = await this.look(call, position.symbol);
+    const { held, positions } = await this.holdings(call, position.symbol);
     const isOwn = [...held.positions].some(([open, own]) => open.identifier === position.identifier && own >= lots);
-    // Others' positions count together, or they could be stripped one small one at a time.
+    // If the position is not the credential's own, all positions count together. Otherwise many small ones could lose
+    // their stops one by one.
     if (Math.max(lots, isOwn ? 0 : sum(positions.map(({ volume }) => volume))) <= size) return { intent, position };
     const before = { type, price, stoplimit: 0, sl: position.sl, tp };
     return { intent, position, approval: { side: type, lots, sl, entry: price, quote, before } };
   }
 
-  private async look({ caller, subject: account }: AccountCall, symbol: string) {
+  private async holdings({ caller, subject: account }: AccountCall, symbol: string) {
     const terminal = this.market.connectedTerminal(account);
     const survey = await terminal.call('survey', { symbol });
     const held = await this.unapproved.of(caller, account, terminal, survey);
@@ -89,7 +93,10 @@ export class BudgetedTrades {
   }
 }
 
-/** The size above which a person is asked, if there is one. Throws if the lots are more than the budget allows at all. */
+/**
+ * The lots above which a person must approve, if the budget has such a size. Throws if `lots` are more than the budget
+ * allows at all.
+ */
 function approvalSize(call: AccountCall, lots: number): number | undefined {
   const budget = budgetOf(call) ?? {};
   const breach = overLots(budget, lots);

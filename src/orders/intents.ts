@@ -7,11 +7,11 @@ import type { IntentOf } from '../trading/intent.js';
 import type { Order, Position, Ticket } from '../trading/records.js';
 import { describeVolumeRules } from '../trading/rejection-facts.js';
 import { needsExpiration } from '../trading/vocabulary.js';
-import type { CheckOrder, ClosePosition, ModifyOrder, PositionLevels } from './orders.dto.js';
+import type { CheckOrder, ClosePosition, ModifyOrder, SetPositionLevels } from './orders.dto.js';
 
 /**
- * A program that works a stop out in floats sends a binary tail, and the broker then shows the stop without it.
- * The request's fingerprint is taken before this, so that it stays that of the numbers as they were sent.
+ * A program that calculates with floats sends numbers such as 1.1000000000000001, which the broker then shows rounded.
+ * The request's fingerprint is taken before this rounding, from the numbers as they were sent.
  */
 function withoutTails<Terms extends object>(terms: Terms): Terms {
   const numbers = Object.entries(terms).flatMap(([name, value]) =>
@@ -55,7 +55,7 @@ function lifetimeOf(
   return { type_time: type_time ?? (expirationS ? ('specified' as const) : undefined), expiration: expirationS };
 }
 
-export function levelsIntent({ sl, tp }: PositionLevels, position: Position): IntentOf<'levels'> {
+export function levelsIntent({ sl, tp }: SetPositionLevels, position: Position): IntentOf<'levels'> {
   return { kind: 'levels', ...targetOf(position), ...withoutTails({ sl, tp }) };
 }
 
@@ -63,7 +63,10 @@ export function targetOf({ ticket, identifier, symbol, type }: Position) {
   return { position: ticket, identifier, symbol, side: type };
 }
 
-/** What a close leaves of a position takes the close's magic, so by default it carries the position's own. */
+/**
+ * After a partial close, MT5 gives the rest of the position the close's magic number. So the default is the position's
+ * own.
+ */
 export function closeIntent(close: ClosePosition, position: Position, volume: number): IntentOf<'close'> {
   const { price, deviation, type_filling, magic = position.magic, comment = '' } = close;
   return {

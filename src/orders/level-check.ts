@@ -9,7 +9,7 @@ import type { IntentOf } from '../trading/intent.js';
 import { describeGap, isOutOfReach } from '../trading/plausible-levels.js';
 import { isMarketType } from '../trading/vocabulary.js';
 
-interface AskedLevels {
+interface LevelPrices {
   sl?: number;
   tp?: number;
 }
@@ -30,7 +30,7 @@ export class LevelCheck {
     requireInReach(order, price);
   }
 
-  needsQuote(account: string, order: AskedLevels & Pick<IntentOf<'place'>, 'symbol' | 'type'>): boolean {
+  needsQuote(account: string, order: LevelPrices & Pick<IntentOf<'place'>, 'symbol' | 'type'>): boolean {
     if (!isMarketType(order.type) || (!order.sl && !order.tp)) return false;
     const last = this.lastPrices.get(`${account} ${order.symbol}`);
     return !last || refusalOf(order, last) !== undefined;
@@ -38,15 +38,15 @@ export class LevelCheck {
 }
 
 /** `held` is the position or order whose levels are being changed. A level that it has already is not judged. */
-export function requireInReach(asked: AskedLevels, price: number, held?: AskedLevels & { price_open: number }): void {
+export function requireInReach(asked: LevelPrices, price: number, held?: LevelPrices & { price_open: number }): void {
   const refusal = refusalOf(asked, price, held);
   if (refusal) throw refusal;
 }
 
 function refusalOf(
-  asked: AskedLevels,
+  asked: LevelPrices,
   price: number,
-  held?: AskedLevels & { price_open: number },
+  held?: LevelPrices & { price_open: number },
 ): ApiError | undefined {
   const opened = held?.price_open ?? 0;
   for (const kind of ['sl', 'tp'] as const) {

@@ -11,7 +11,7 @@ import {
   ClosePosition,
   ModifyOrder,
   PlaceOrder,
-  PositionLevels,
+  SetPositionLevels,
 } from './orders.dto.js';
 import { OrdersService } from './orders.service.js';
 import * as tools from './orders.tools.js';
@@ -83,11 +83,11 @@ export class OrdersController {
   @Endpoint({
     route: 'PATCH /v1/accounts/:account/positions/:position',
     manual: tools.SET_POSITION_LEVELS,
-    input: PositionLevels,
+    input: SetPositionLevels,
     wayOut: true,
     ...tradeCall('no_such_position', 'rate_limited'),
   })
-  setLevels(@Called() call: AccountCall<PositionLevels>) {
+  setLevels(@Called() call: AccountCall<SetPositionLevels>) {
     return this.orders.setLevels(call);
   }
 

@@ -1,4 +1,4 @@
-/** What the trade calls take. Limits on volumes, stops and fillings are the broker's to judge. */
+/** The inputs of the trade calls. Whether a volume, a stop or a filling is allowed is left to the broker. */
 import { z } from 'zod';
 import { isBefore1970, looksLikeMilliseconds, moment } from '../market/moment.js';
 import { choice, line, paging, symbolName, ticket } from '../platform/api/fields.js';
@@ -95,10 +95,10 @@ export type ModifyOrder = z.infer<typeof ModifyOrder>;
 export const CancelOrder = z.object({ ...orderTicket, ...keyed });
 export type CancelOrder = z.infer<typeof CancelOrder>;
 
-export const PositionLevels = z
+export const SetPositionLevels = z
   .object({ ...positionTicket, ...keyed, sl: level('stop loss', KEPT), tp: level('take profit', KEPT) })
   .refine(({ sl, tp }) => someOf(sl, tp), 'Give sl, tp or both');
-export type PositionLevels = z.infer<typeof PositionLevels>;
+export type SetPositionLevels = z.infer<typeof SetPositionLevels>;
 
 export const ClosePosition = z
   .object({

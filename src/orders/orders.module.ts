@@ -27,7 +27,7 @@ import { StalledRequestScanner } from './sending/stalled-request-scanner.js';
 import { RejectionAdvisor } from './sending/rejection-advisor.js';
 import { ExitPriority } from './sending/exit-priority.js';
 import { SEND_QUEUE, SendQueue } from './sending/send-queue.js';
-import { Sender } from './sending/sender.js';
+import { RequestSender } from './sending/sender.js';
 import { UnapprovedLots } from './sending/unapproved-lots.js';
 import { Settler } from './settlement/settler.js';
 import { ClosePositionsService } from './sweeps/close-positions.service.js';
@@ -62,7 +62,7 @@ import { Sweeper } from './sweeps/sweeper.js';
     RequestsService,
     ExitPriority,
     SendQueue,
-    Sender,
+    RequestSender,
     Sweeper,
     UnapprovedLots,
   ],
@@ -74,7 +74,7 @@ import { Sweeper } from './sweeps/sweeper.js';
     Budgets,
     PreTradeCheck,
     SendQueue,
-    Sender,
+    RequestSender,
     Intake,
     RequestsService,
     RequestStore,

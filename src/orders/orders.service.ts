@@ -22,7 +22,7 @@ import {
   placeIntent,
 } from './intents.js';
 import { LevelCheck, requireInReach } from './level-check.js';
-import type { CancelOrder, CloseBy, ClosePosition, ModifyOrder, PlaceOrder, PositionLevels } from './orders.dto.js';
+import type { CancelOrder, CloseBy, ClosePosition, ModifyOrder, PlaceOrder, SetPositionLevels } from './orders.dto.js';
 import { fingerprintOf } from './requests/fingerprint.js';
 import { RequestWaiter } from './requests/request-waiter.js';
 import { tradeAnswer, type RequestView } from './requests/request.views.js';
@@ -30,7 +30,7 @@ import { Intake } from './sending/intake.js';
 import type { Trade } from './sending/new-request.js';
 import { ExitPriority } from './sending/exit-priority.js';
 
-/** A client that retries a market order may well send a fresher quote. It is the same trade. */
+/** Left out of a market order's fingerprint: a retry may well carry a fresher quote, and is still the same trade. */
 const WITHOUT_QUOTE = { price: undefined, deviation: undefined };
 
 /** The six trade calls, each of which becomes one stored request. */
@@ -77,7 +77,7 @@ export class OrdersService {
     });
   }
 
-  setLevels(call: AccountCall<PositionLevels>) {
+  setLevels(call: AccountCall<SetPositionLevels>) {
     const { position: ticket, sl, tp } = call.input;
     return this.trade(call, 'levels', {}, async () => {
       if (call.overLimit && !sl) throw call.overLimit;

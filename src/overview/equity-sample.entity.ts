@@ -1,7 +1,7 @@
 import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
 import { PrimaryId } from '../platform/database/columns.js';
 
-/** An account's figures at the last look within a minute or an hour. */
+/** An account's last known figures within a minute or an hour. */
 @Entity('equity_samples')
 @Index('equity_samples_by_age', ['stepS', 'beginsAt'])
 export class EquitySample {

@@ -11,7 +11,7 @@ const DATABASE_WAIT_MS = 2000;
 
 @Controller('health')
 export class HealthController {
-  /** Anyone may ask, so all who do share one query at a time. */
+  /** The route needs no credential, so concurrent calls share one query and cannot flood MySQL. */
   private readonly ping = batchedOneAtATime(() => this.db.query('SELECT 1'), String);
 
   constructor(

@@ -25,7 +25,7 @@ const STATEMENTS: Record<Purpose, string> = {
 };
 const MAX_PRUNED = 10_000;
 
-/** Sign-In with Ethereum. A signature is checked here, by arithmetic: no chain is asked, so contract wallets cannot sign in. */
+/** Sign-In with Ethereum. Signatures are checked without asking any blockchain, so contract wallets cannot sign in. */
 @Injectable()
 export class WalletsService {
   private readonly challenges: AttemptLimit;
@@ -80,7 +80,10 @@ export class WalletsService {
     return { message, expires_at: expiresAt.toISOString() };
   }
 
-  /** The text is found by its hash, so it is ours to the letter: its domain, address, nonce and purpose need no check. */
+  /**
+   * The challenge is looked up by the hash of its text, so a match is exactly what was issued. Its domain, nonce and
+   * purpose need no further check.
+   */
   async redeem(purpose: Purpose, { message, signature }: Signed) {
     const { signerOf } = await import('./siwe.js');
     const signer = signerOf(message, signature) ?? 'nobody';

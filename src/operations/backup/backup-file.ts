@@ -18,7 +18,7 @@ const Versioned = z.object({ format: z.literal(FORMAT), version: z.int() });
 const Header = z.object({
   release: z.string(),
   takenAt: z.iso.datetime(),
-  /** Those that had run, which make the schema that the rows fit. */
+  /** The migrations that had run. They give the schema that the rows fit. */
   migrations: z.array(z.string()),
 });
 export type Header = z.infer<typeof Header>;
@@ -114,7 +114,7 @@ export async function readBackup(
 /** Gzip's own length and checksum cover every byte. */
 async function* readRecords(path: string, damaged: Error): AsyncGenerator {
   const text = createGunzip().setEncoding('utf8');
-  // Its failure is met again in reading `text`.
+  // An error here is thrown again by the loop over `text`.
   pipeline(createReadStream(path), text).catch(() => undefined);
   let rest = '';
   try {

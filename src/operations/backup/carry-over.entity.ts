@@ -5,7 +5,9 @@ import { TimeColumn } from '../../platform/database/columns.js';
 @Entity('carry_overs')
 export class CarryOver {
   @PrimaryColumn('varchar', { length: 32 }) kind!: string;
-  /** Of an account, a key, a connection or a hook. For a grant, its connection's and its workspace's together. */
+  /**
+   * The id of an account, a key, a connection or a hook. For a grant, the connection's id followed by the workspace's.
+   */
   @PrimaryColumn('varchar', { length: 64 }) id!: string;
   @Column('text') fact!: string;
   @TimeColumn() notedAt!: Date;

@@ -1,6 +1,6 @@
 /**
- * What a restore takes along from the database that it replaces: a backup must not take a protection away.
- * It waits in a table that no restore drops, so that it outlasts one that is cut short.
+ * What a restore copies from the database that it replaces, so that going back to a backup removes no lock, limit or
+ * revocation. The copies wait in a table that no restore drops, so they survive a restore that is cut short.
  */
 import type { QueryRunner } from 'typeorm';
 import { Clock } from '../../clock/clock.js';
@@ -65,7 +65,7 @@ export async function noteCarryOvers(runner: QueryRunner): Promise<string[]> {
   const unread: string[] = [];
   for (const [what, { find }] of Object.entries(CARRIED)) {
     try {
-      // After a restore that was cut short the tables may hold the backup already, so the first note stands.
+      // IGNORE keeps the first copy: after a restore that was cut short, the tables may hold the backup's rows already.
       await runner.query(
         `INSERT IGNORE INTO carry_overs (kind, id, fact, noted_at) SELECT ?, id, fact, ? FROM (${find}) found`,
         [what, Clock.now()],

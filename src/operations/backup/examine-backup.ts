@@ -14,7 +14,7 @@ export interface BackedUpHost {
 
 export interface ExaminedBackup extends Header {
   hosts: BackedUpHost[];
-  /** How many of its secrets neither key opens. */
+  /** How many of its secrets neither SECRET_KEY nor PREVIOUS_SECRET_KEY decrypts. */
   lostSecrets: number;
 }
 
@@ -39,7 +39,7 @@ export async function examineBackup(path: string, secrets: Secrets): Promise<Exa
   return { ...header, hosts, lostSecrets: sealed.lost };
 }
 
-/** A line for each that does not answer. */
+/** A message for each host that does not answer. */
 export async function unreachableAmong(hosts: readonly BackedUpHost[], secrets: Secrets): Promise<string[]> {
   const problems = hosts.map(async ({ id, name, url, fingerprint, sealed_secret }) => {
     try {

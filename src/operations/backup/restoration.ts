@@ -7,7 +7,10 @@ import { readBackup, type Header, type BackupRow, type TableStart } from './back
 import { applyCarryOvers, dropCarryOvers, noteCarryOvers } from './carry-over.js';
 import { BACKED_UP_TABLES, migrationsNamed } from './schema.js';
 
-/** What a process gets to end by itself. Being cut off after that is no worse for it than a crash. */
+/**
+ * How long other processes get to end by themselves. Cutting their connections after that is no worse for them than a
+ * crash.
+ */
 const GRACE_MS = 5000;
 const GIVE_UP_MS = 60_000;
 const POLL_MS = 100;
@@ -15,14 +18,14 @@ const POLL_MS = 100;
 const BATCH_CHARS = 512 * 1024;
 
 /**
- * The database, from the moment that a restore claims it. It stays marked as half restored until `finish`, and every
- * step can be done again by a later restore.
+ * A restore in progress. The database stays marked as half restored until `finish`, and a later restore can repeat
+ * every step.
  */
 export class Restoration {
   private constructor(
     private readonly url: string,
     private readonly source: DataSource,
-    /** It holds the lock. Whatever goes through it fails if the lock has been lost. */
+    /** Its connection holds the schema lock, so whatever runs on it fails if that lock has been lost. */
     private readonly runner: QueryRunner,
     readonly number: number,
   ) {}
@@ -44,7 +47,9 @@ export class Restoration {
     }
   }
 
-  /** Resolves once every connection that was open on the database has gone. Later ones cannot pass the fence. */
+  /**
+   * Resolves once every other connection that was open on the database has ended. `RestoreFence` refuses newer ones.
+   */
   async shutOthersOut(): Promise<void> {
     const sinceMs = Clock.nowMs();
     for (let left = await this.otherConnections(); left.length > 0;) {
@@ -101,7 +106,7 @@ export class Restoration {
     await source.runMigrations({ transaction: 'none' }).finally(() => source.destroy());
   }
 
-  /** But for those of processes that are starting, which wait for the lock. */
+  /** Leaves out the connections of processes that are starting, which only wait for the schema lock. */
   private async otherConnections(): Promise<number[]> {
     const rows = (await this.runner.query(
       `SELECT id AS id FROM information_schema.processlist

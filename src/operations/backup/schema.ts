@@ -8,7 +8,10 @@ export const BACKED_UP_TABLES = MIGRATIONS.flatMap((Migration) => Object.keys(ne
   (table) => !NOT_BACKED_UP.includes(table),
 );
 
-/** `subject` is what has run them, for the refusal. */
+/**
+ * The migrations with these names. `subject` names the backup or database that ran them, for the error if one is
+ * unknown.
+ */
 export function migrationsNamed(names: readonly string[], subject: string): typeof MIGRATIONS {
   const unknown = names.find((name) => !MIGRATIONS.some((Migration) => Migration.name === name));
   if (unknown)

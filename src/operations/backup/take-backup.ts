@@ -10,7 +10,7 @@ import { BACKED_UP_TABLES, migrationsNamed } from './schema.js';
 /** One snapshot, which holds up no trade. It migrates nothing, so it can be taken just before an upgrade. */
 export async function takeBackup(url: string, path: string, signal: AbortSignal): Promise<Header & { rows: number }> {
   const connection = createConnection({ ...loginOptions(url), dateStrings: true, supportBigNumbers: true });
-  // Whatever uses the connection next reports it.
+  // The next query on the connection reports the error.
   connection.on('error', () => undefined);
   try {
     const { header, tables } = await openSnapshot(connection);

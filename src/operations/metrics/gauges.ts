@@ -23,7 +23,10 @@ interface Backlog {
   oldest: Date;
 }
 
-/** How things stand, read when it is asked for. No label names an account, so the series do not grow with use. */
+/**
+ * The gauges of `/metrics`, read on each scrape. No label names an account, so the number of series does not grow with
+ * use.
+ */
 @Injectable()
 export class Gauges {
   constructor(
@@ -35,7 +38,7 @@ export class Gauges {
     private readonly terminals: Terminals,
   ) {}
 
-  /** What MySQL could not tell is left out: a zero would silence the alerts on it. */
+  /** If MySQL does not answer, its gauges are left out, because a zero would silence the alerts on them. */
   async read(): Promise<Registry> {
     const stored = await Clock.timeout(this.readStored(), { milliseconds: DATABASE_WAIT_MS }).catch(() => undefined);
     const registry = stored ?? new Registry();

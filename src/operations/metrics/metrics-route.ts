@@ -34,7 +34,7 @@ export class MetricsRoute implements OnModuleInit {
     const given = /^Bearer\s+(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
     const advice = 'Send METRICS_TOKEN in the header "Authorization: Bearer ...". An API key will not do.';
     if (given === undefined) throw new ApiError('missing_api_key', advice);
-    // Digests have one length, which a comparison in constant time needs.
+    // A comparison in constant time needs equal lengths, so the hashes are compared.
     if (!timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(token))))
       throw new ApiError('invalid_api_key', advice);
 

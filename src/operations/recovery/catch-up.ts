@@ -1,4 +1,4 @@
-/** What an account from a backup learns from its hosts, which have seen what happened since. */
+/** Brings an account from a backup up to date with what its hosts have seen since. */
 import type { Account } from '../../accounts/account.entity.js';
 import type { Recollection } from '../../protocol/methods.js';
 
@@ -9,8 +9,8 @@ export function catchUp(account: Account, memories: readonly HostMemory[], now: 
 }
 
 /**
- * Neither a backup nor a journal says whether a switch was locked later, so each that outlasts the restore is locked.
- * `changes` are those of `catchUp`. A switch that was engaged after the restore is as its caller asked.
+ * Locks a kill switch that is on after a restore, because neither backup nor journal says whether it had been locked.
+ * `changes` are those of `catchUp`. A switch that was engaged after the restore stays as its caller asked.
  */
 export function lockAfterRestore(account: Account, changes: Partial<Account>): Partial<Account> {
   const { killSince, killLock, heldSince } = { ...account, ...changes };
@@ -19,7 +19,10 @@ export function lockAfterRestore(account: Account, changes: Partial<Account>): P
   return isFromBefore ? { killLock: 'person' } : {};
 }
 
-/** Both errors are grave: a switch left off lets entries out, and one left on closes what has been opened since. */
+/**
+ * Takes the kill switch's state from the hosts. Left off by mistake, it would let entries out; left on, it would close
+ * newer positions.
+ */
 function killSwitchOf(account: Account, memories: readonly HostMemory[], now: Date): Partial<Account> {
   const { killEpoch, killSince, killDeviation, heldSince } = account;
   const epoch = Math.max(0, ...memories.map((memory) => memory.epoch));
@@ -38,7 +41,10 @@ function killSwitchOf(account: Account, memories: readonly HostMemory[], now: Da
     : { killEpoch: epoch, killSince: null, killDeviation: null, killLock: null };
 }
 
-/** It takes the host's generation and not the next, so that no terminal is restarted with an outdated password. */
+/**
+ * Takes the host's generation as it is. A higher one would restart the terminal, perhaps with an outdated password from
+ * the backup.
+ */
 function terminalOf({ generation }: Account, memories: readonly HostMemory[]): Partial<Account> {
   const [latest] = memories.toSorted((a, b) => b.generation - a.generation);
   if (!latest || latest.generation <= generation) return {};

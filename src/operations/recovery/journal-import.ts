@@ -27,7 +27,10 @@ export interface Imported {
 
 type ConnectedHostMemory = HostMemory & { session: HostSession };
 
-/** Brings the held accounts up to what the hosts know. It is safe to repeat, and while gateways run. */
+/**
+ * After a restore, imports what the hosts' journals know and the backup lacks. It is safe to repeat, and to run while
+ * gateways do.
+ */
 @Injectable()
 export class JournalImport {
   constructor(
@@ -109,13 +112,14 @@ export class JournalImport {
     }
   }
 
-  /** Returns those that the database lacks. */
+  /** Records the journal's outcome for the requests that the database has. Returns the others. */
   private async settleKnown(page: SentRequest[]): Promise<SentRequest[]> {
     const rows = await this.store.findByIds(page.map(({ request }) => request));
     const known = new Map(rows.map((request) => [request.id, request]));
     for (const { request: id, outcome } of page) {
       const request = known.get(id);
-      // The settler would do this too, but a close must give up its claim before a later one can take it.
+      // The settler would do this too, but an old close has to release its position's `claim` before a recovered one
+      // can take it.
       if (request?.stage === 'unknown')
         await this.store.advance(request, { ...stepFor(request, outcome), shown: true });
     }

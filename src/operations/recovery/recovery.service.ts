@@ -31,7 +31,7 @@ export class RecoveryService {
     private readonly audit: AuditService,
   ) {}
 
-  /** Only while no gateway runs. */
+  /** Call it only while no gateway runs. */
   async recover(actor: Actor, backupTakenAt: string): Promise<Recovered> {
     const now = Clock.now();
     await this.accounts.holdAllEntries(now);

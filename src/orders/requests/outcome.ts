@@ -1,8 +1,11 @@
-/** What Fillgate's own traders need to know of a request that has ended. */
+/** Reads the fill and the retcode out of a request that has ended. */
 import type { StoredRequest } from './request.entity.js';
 import { SUCCEEDED } from './stages.js';
 
-/** A broker can report a fill without its volume, and a person who settles one gives none. */
+/**
+ * Falls back on the volume that was sent: a broker can report a fill without one, and a person who settles a request
+ * gives none.
+ */
 export function filledLots({ stage, result, sent, intent }: StoredRequest): number {
   if (!SUCCEEDED.includes(stage)) return 0;
   const reported = result && 'volume' in result ? result.volume : 0;

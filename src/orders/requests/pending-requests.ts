@@ -9,11 +9,11 @@ import { SUCCEEDED } from './stages.js';
 const MAX_ACCOUNTS = 10_000;
 const MAX_ROWS = 1000;
 
-/** Between two looks for a request in the broker's records. */
+/** The longest pause between two searches for a request in the broker's records. */
 export const LONGEST_PAUSE_MS = 60_000;
 
 const BY_FOLLOW_AT = 'FORCE INDEX (trade_requests_to_follow)';
-/** A look that is further ahead than any is ever planned was stored before the clock was set back. */
+/** A time further ahead than any search is ever planned was stored before the clock was set back, and counts as due. */
 const IS_DUE = '(follow_at <= ? OR follow_at > ?)';
 const dueRange = (now: Date, withinMs = 0) => [
   new Date(now.getTime() + withinMs),
@@ -64,8 +64,11 @@ export class PendingRequests {
     ]);
   }
 
-  /** Of several workers that try this at once, one succeeds, and that one takes the look that was due. */
-  postponeLook(request: StoredRequest, followAt: Date): Promise<boolean> {
+  /**
+   * Moves the request's next search on. Of several workers that try at once one succeeds, and that one makes the search
+   * that was due.
+   */
+  postponeSearch(request: StoredRequest, followAt: Date): Promise<boolean> {
     return this.table.update({ followAt }, 'id = ? AND follow_at = ?', [request.id, request.followAt]);
   }
 

@@ -9,7 +9,10 @@ import { opposite } from '../../trading/vocabulary.js';
 import type { StoredRequest } from './request.entity.js';
 import { stepFor, transition } from './transition.js';
 
-/** A journal has only the hash of a key. That stands in for it, behind this prefix, until the key comes again. */
+/**
+ * A journal has only the hash of a key. A recovered request is stored under this prefix and that hash, until the key is
+ * used again.
+ */
 export const RECOVERED_KEY = 'fg:sha256:';
 
 type RequestOrigin = Pick<StoredRequest, 'accountId' | 'workspaceId' | 'hostId' | 'journal'>;
@@ -50,11 +53,14 @@ export function recoverRequest(entry: SentRequest, place: RequestOrigin): Stored
     repair: null,
     repairing: false,
   };
-  // The positions have long caught up with a close that filled.
+  // `shown`: the send was long ago, so the positions reflect it by now.
   return { ...handedOver, ...transition(handedOver, { ...stepFor(handedOver, outcome), shown: true }, recordedAt) };
 }
 
-/** What went out does not name a position's identifier. Its ticket is the same, unless the broker has changed that. */
+/**
+ * What was sent to MT5 has the position's ticket but not its identifier. The two are equal unless the broker has
+ * changed the ticket.
+ */
 function intentOf(sent: TradeRequest): TradeIntent {
   const { action, symbol, volume, price, stoplimit, sl, tp, order, position, position_by, magic, comment } = sent;
   const side = sent.type.startsWith('sell') ? 'sell' : 'buy';

@@ -1,23 +1,29 @@
-/** What Fillgate still owes a position after a request has gone through. `src/repairs` carries it out. */
+/** What still has to be done to a position after a request has gone through. `src/repairs` carries it out. */
 import type { TradeIntent } from '../../trading/intent.js';
 import type { Ticket } from '../../trading/records.js';
 import type { Levels } from '../../trading/stops.js';
 import type { Side } from '../../trading/vocabulary.js';
 
 interface RepairRound {
-  /** An order that fills in parts can need a repair after each. This counts them, so that each has its own keys. */
+  /**
+   * An order that fills in parts can need a repair after each part. This numbers them, so that each has its own
+   * idempotency keys.
+   */
   round?: number;
 }
 
 interface RepairStep extends RepairRound {
-  /** For an order that is still working: the watch that goes on afterwards. */
+  /** For an order that is still pending: it goes on being watched after this repair. */
   thenWatch?: WatchAdd;
 }
 
-/** A pending order on a netting account. When it fills, MT5 puts its levels in place of the position's. */
+/**
+ * Watches a pending order on a netting account, because on its fill MT5 replaces the position's levels with the
+ * order's.
+ */
 export interface WatchAdd extends RepairRound {
   kind: 'watch_add';
-  /** The levels of each as last seen, at `seenAtMs`. The position's are zeros while there is none. */
+  /** The order's and the position's levels at `seenAtMs`. The position's are zeros while there is none. */
   order: Levels;
   position: Levels & { identifier?: Ticket; volume?: number };
   seenAtMs: number;
@@ -31,7 +37,7 @@ export interface SetLevels extends RepairStep, Partial<Levels> {
   identifier?: Ticket;
   /** What to close if the stop cannot be set. Left out, all of the position. */
   lots?: number;
-  /** The request's sender sets the levels itself, so this only steps in if it does not. */
+  /** Whoever made the request sets the levels itself, and this repair acts only if that does not happen. */
   isFallback?: boolean;
 }
 
@@ -45,7 +51,10 @@ export interface CloseLots extends RepairStep {
 
 export type Repair = WatchAdd | SetLevels | CloseLots;
 
-/** It is stored with the hand-over, so that no crash can leave a fill without the levels that it is owed. */
+/**
+ * The repair for an order that may go out without its levels. It is stored with the hand-over, so that no crash can
+ * leave the fill without them.
+ */
 export function repairIfBare(intent: TradeIntent): Repair | null {
   if (intent.kind !== 'place' || !intent.levels_after_fill) return null;
   return { kind: 'set_levels', sl: intent.sl, tp: intent.tp, isFallback: intent.levels_after_fill === 'always' };

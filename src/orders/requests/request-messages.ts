@@ -1,4 +1,7 @@
-/** What a request's state means and what to do next. Never the broker's own text: a model will read this. */
+/**
+ * The `message` of a request: what its state means and what to do next. It never quotes the broker, because an AI model
+ * will read it.
+ */
 import { describeBreach } from '../../trading/limits.js';
 import { NO_TICKET } from '../../trading/records.js';
 import { refusalAdvice, retcodeName } from '../../trading/retcodes.js';
@@ -101,7 +104,7 @@ function successOf(request: StoredRequest): string {
   }
 }
 
-/** Empty where that is simply the order's own. */
+/** A sentence about the stop loss that is in force. Empty if that is simply the one that the order named. */
 export function stopThatStands({ intent, sent, result, repair, repairing }: StoredRequest): string {
   if (!sent || (intent.kind !== 'place' && intent.kind !== 'modify')) return '';
   if (sent.action === 'deal' && repair?.kind === 'close')

@@ -50,7 +50,7 @@ export class RequestReports {
     return this.table.select(rest, [credential, before, workspace, count]);
   }
 
-  /** While a request is kept, it stands in the audit log as it is. */
+  /** Shows the requests that are still stored as entries of the audit log. */
   @AuditSource()
   async auditEntries(workspace: string, before: string | undefined, count: number): Promise<AuditEntry[]> {
     const rest = 'WHERE workspace_id = ? AND id < ? ORDER BY id DESC LIMIT ?';

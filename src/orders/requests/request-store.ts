@@ -22,7 +22,7 @@ import { StoredRequest } from './request.entity.js';
 import { STAGES, stateOf, SUCCEEDED, UNRESOLVED, type Stage } from './stages.js';
 import { transition, type RequestStep } from './transition.js';
 
-export type Brief = Pick<StoredRequest, 'id' | 'accountId' | 'stage' | 'exposure' | 'symbol' | 'notBefore'>;
+export type RequestSummary = Pick<StoredRequest, 'id' | 'accountId' | 'stage' | 'exposure' | 'symbol' | 'notBefore'>;
 
 /** A request has an outcome, or a new one. */
 export const REQUEST_MOVED: Topic<{ id: string; account: string }> = { name: 'request_moved' };
@@ -33,7 +33,7 @@ export const REPAIR_DUE: Topic<{ account: string }> = { name: 'repair_due' };
 /** A request has to be looked for in the broker's records. */
 export const SETTLEMENT_DUE: Topic<null> = { name: 'settlement_due' };
 
-/** Far above what an account's queue admits. */
+/** Far more than the requests that can wait on one account. */
 const MAX_ROWS = 5000;
 const MAX_RECENT = 200;
 const MAX_OF_A_SWEEP = 20_000;
@@ -46,10 +46,13 @@ const AT_BROKER: readonly Stage[] = ['sending', 'unknown', 'accepted'];
 /** The record of trade requests. Every change of stage is a compare-and-set, since any job can run twice. */
 @Injectable()
 export class RequestStore {
-  /** Just enough about an account's unresolved requests to tell whose turn it is, and whether another may join them. */
+  /**
+   * The few columns of an account's unresolved requests that decide which is sent next, and whether another is
+   * admitted.
+   */
   readonly unresolvedBriefly = batched(
     (accounts) =>
-      this.db.query<Brief>(
+      this.db.query<RequestSummary>(
         `SELECT id, account_id AS accountId, stage, exposure, CAST(symbol AS CHAR) AS symbol, not_before AS notBefore
          FROM trade_requests ${BY_STAGE} WHERE stage IN (?) AND account_id IN (?) LIMIT ?`,
         [UNRESOLVED, accounts, MAX_ROWS * accounts.length],
@@ -61,7 +64,7 @@ export class RequestStore {
     (ids) => this.table.select('WHERE id IN (?)', [ids]),
     ({ id }) => id,
   );
-  /** Every refused entry asks, and in an overload most are refused. */
+  /** Batched, because every refused entry is looked up by its key, and in an overload most are refused. */
   private readonly byAccountAndKey = batched(
     (pairs) =>
       this.table.select(
@@ -92,7 +95,7 @@ export class RequestStore {
     else this.events.publish(REQUEST_MOVED, { id: request.id, account: request.accountId });
   }
 
-  async inFull({ id, accountId, stage }: Brief): Promise<StoredRequest | undefined> {
+  async inFull({ id, accountId, stage }: RequestSummary): Promise<StoredRequest | undefined> {
     const stored = this.storedHere.get(id);
     this.storedHere.delete(id);
     return stage === 'queued' && stored ? stored : this.find(accountId, id);
@@ -142,7 +145,7 @@ export class RequestStore {
     return findHandOverObstacle(this.db, request);
   }
 
-  /** `listener` hears of the moves that this process makes, with the row, which spares it a read. */
+  /** `listener` gets each request whose stage this process changes, so that it need not read the row again. */
   onMovedHere(listener: (request: StoredRequest) => void): void {
     this.tellWaiters = listener;
   }
@@ -161,7 +164,10 @@ export class RequestStore {
     return (await this.byAccountAndKey(JSON.stringify([account, key])))[0];
   }
 
-  /** Gives this key back to the recovered request that has its hash, unless another request has the key. */
+  /**
+   * If a recovered request is stored under this key's hash, stores it under the key itself, unless another request has
+   * the key.
+   */
   async reuniteKey(account: string, key: string): Promise<void> {
     await this.db.query(
       'UPDATE IGNORE trade_requests SET idempotency_key = ? WHERE account_id = ? AND idempotency_key = ?',
@@ -238,7 +244,7 @@ export class RequestStore {
 
   /** The latest that went through, newest first. The terminal's lists may not show them yet. */
   recentlyDone(account: string, withinMs: number): Promise<StoredRequest[]> {
-    // A request can take as long again to settle.
+    // Ids sort by creation time, and a request can settle up to `withinMs` after it was created.
     const since = firstIdAt('req', new Date(Clock.nowMs() - 2 * withinMs));
     const rest = `WHERE account_id = ? AND id >= ? AND stage IN (?) ORDER BY id DESC LIMIT ${MAX_RECENT}`;
     return this.table.select(rest, [account, since, SUCCEEDED]);

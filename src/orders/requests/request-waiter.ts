@@ -30,7 +30,7 @@ export class RequestWaiter {
     return this.follow(request, untilMs, isOnItsWay);
   }
 
-  /** For a caller, who also wants to know whether the position got the stop that could not go with its order. */
+  /** As `outcome`, but it also waits until a stop that could not go with the order has been set. */
   answer(request: StoredRequest, untilMs: number): Promise<StoredRequest> {
     return this.follow(
       request,
@@ -43,7 +43,7 @@ export class RequestWaiter {
     let latest = request;
     while (goesOn(latest) && Clock.nowMs() < untilMs) {
       const moved = await this.nextMove(request.id, Math.min(POLL_MS, untilMs - Clock.nowMs()));
-      // The request is stored whatever MySQL does now, and "pending" stays a true answer.
+      // A failed read is not an error: the request is stored, and "pending" stays a true answer.
       latest = moved ?? (await this.store.find(request.accountId, request.id).catch(() => undefined)) ?? latest;
     }
     return latest;

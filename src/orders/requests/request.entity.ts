@@ -41,7 +41,9 @@ export type NotSentReason =
   | 'credential_revoked'
   | 'not_approved';
 
-/** What the symbol's rules and price said about a rejection at the time. It is stored, so that a replay says the same. */
+/**
+ * Advice on a rejection, from the symbol's rules and price at the time. It is stored, so that a replay says the same.
+ */
 interface Advised {
   advice?: string;
 }
@@ -88,7 +90,7 @@ export class StoredRequest {
   @ExactColumn(128, NULLABLE) idempotencyKey!: string | null;
   /** Tells a retry from another trade under the same key. */
   @TextColumn(64) fingerprint!: string;
-  /** `journal` for one that was recovered from there and has no tag to tell. */
+  /** `journal` is for a request that was recovered from a host's journal and has no tag that names its source. */
   @TextColumn(16) source!: Source | 'journal';
   @TextColumn(16) actorKind!: Actor['kind'];
   @TextColumn(64) actorId!: string;
@@ -96,17 +98,18 @@ export class StoredRequest {
   @JsonColumn() intent!: TradeIntent;
   @ExactColumn(256) symbol!: string;
   @TextColumn(8) exposure!: Exposure;
-  /** The kill switch's epoch when the request was taken. An entry dies with it. */
+  /** The account's `killEpoch` when the request was stored. An entry is not sent once that has changed. */
   @CountColumn() epoch!: number;
   @TextColumn(16) stage!: Stage;
   @JsonColumn(NULLABLE) approval!: Approval | null;
   /**
-   * The identifier of the position that this request closes, until the close is settled and shows in the positions, or
-   * a close of the whole position takes over. Being unique, it keeps two closes from being stored side by side.
+   * For a close: the identifier of its position. The unique index on it keeps two closes of one position from being
+   * stored together. It is cleared once the close is settled and shows in the positions, or when a close of the whole
+   * position takes over.
    */
   @TextColumn(20, NULLABLE) claim!: Ticket | null;
 
-  /** The host's journal and boot that it was handed to. */
+  /** The ids of the host's journal and of the host's run that it was handed to. */
   @TextColumn(64, NULLABLE) journal!: string | null;
   @TextColumn(64, NULLABLE) boot!: string | null;
   @JsonColumn(NULLABLE) sent!: TradeRequest | null;
@@ -126,7 +129,7 @@ export class StoredRequest {
   @TimeColumn(NULLABLE) settledAt!: Date | null;
   /** When to look at the broker's records next; null when there is nothing to look for. */
   @TimeColumn(NULLABLE) followAt!: Date | null;
-  /** Since when every look has been clean and has found nothing. */
+  /** Since when every search of the broker's records has succeeded and found no trace of it. */
   @TimeColumn(NULLABLE) absentSince!: Date | null;
 
   @JsonColumn(NULLABLE) repair!: Repair | null;

@@ -17,7 +17,9 @@ import { auditEntryFor } from './request.views.js';
 
 const DAY_MS = 86_400_000;
 
-/** The keys of a batch's requests start `fg:close:<batch>:`. It stays as long as any of them, and they as long as it. */
+/**
+ * A close batch is kept as long as any of its requests, and they as long as it. Their keys start `fg:close:<batch>:`.
+ */
 const HAS_KEPT_REQUEST = `EXISTS (SELECT 1 FROM trade_requests r WHERE r.account_id = close_batches.account_id
   AND r.idempotency_key LIKE 'fg:close:%' AND INSTR(r.idempotency_key, close_batches.id) > 0
   AND (r.settled_at IS NULL OR r.settled_at >= ?))`;
@@ -30,8 +32,8 @@ export const KeepsRequests =
   extensionPoint<(account: string, requests: readonly StoredRequest[]) => Promise<StoredRequest[]>>('KeepsRequests');
 
 /**
- * Frees the keys of requests that settled long enough ago.
- * While a request is kept it stands in the audit log as it is; when it goes, it leaves an entry there.
+ * Deletes requests that settled longer ago than RETENTION_DAYS, which frees their keys. Each leaves an entry in the
+ * audit log.
  */
 @Injectable()
 export class Retention {
@@ -53,10 +55,10 @@ export class Retention {
 
   @Recurring({ name: 'Deleting old requests', everyMs: 60_000, oncePerCluster: true })
   async purge(): Promise<void> {
-    // A request whose host is not linked yet would have to wait for hours.
+    // Wait for the links: a request whose host cannot be told is skipped, and is not looked at again for hours.
     await this.hosts.connect();
     const cutoff = new Date(Clock.nowMs() - this.config.RETENTION_DAYS * DAY_MS);
-    // A batch goes before its requests, or its replay would find none and close again.
+    // A batch is deleted before its requests. Otherwise a retry of it would find no requests, and close again.
     await this.batches.offer(firstIdAt('swp', cutoff), (ids) =>
       this.db.query(`DELETE FROM close_batches WHERE id IN (?) AND NOT ${HAS_KEPT_REQUEST}`, [ids, cutoff]),
     );

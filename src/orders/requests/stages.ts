@@ -1,7 +1,7 @@
 /** The life of a trade request. This table is the only thing that says what may follow what. */
 
 export const STAGES = [
-  /** Waiting for a person. It is in no line, and holds nothing up. */
+  /** Waiting for a person's approval. It is not queued yet, and holds up no other request. */
   'awaiting',
   // Unresolved.
   'queued',

@@ -33,7 +33,7 @@ export function transition(request: StoredRequest, step: RequestStep, now: Date)
     stage,
     settlement: SETTLED_BY[step.event] ?? null,
     settledAt: now,
-    // A claim that is kept is not written again, since a later close may have taken it over.
+    // `claim` is only ever cleared here, never written back, since a later close may have taken it over.
     ...(!closeYetToShow && { claim: null }),
     ...repairAfter({ ...request, ...step.facts }, stage),
     followAt: closeYetToShow || mayStillShowUp(request, stage) ? now : null,
@@ -41,13 +41,16 @@ export function transition(request: StoredRequest, step: RequestStep, now: Date)
 }
 
 function repairAfter({ repair, sent }: StoredRequest, stage: Stage): Partial<StoredRequest> {
-  // A presumed request may still turn up, and is then owed the same.
+  // A presumed request may still turn up at the broker, and would then need its repair.
   if (!repair || stage === 'presumed') return {};
   const wentWithLevels = repair.kind === 'set_levels' && Boolean(sent?.sl || sent?.tp);
   return SUCCEEDED.includes(stage) && !wentWithLevels ? { repairing: true } : { repair: null };
 }
 
-/** Only a request with a tag can be recognised later. The others show as a state that anyone may have brought about. */
+/**
+ * Only a request with a tag in its comment can be recognised later. A change or a cancel leaves a state that anyone
+ * could have caused.
+ */
 function mayStillShowUp(request: StoredRequest, stage: Stage): boolean {
   return stage === 'presumed' && 'comment' in request.intent;
 }
@@ -60,10 +63,10 @@ export function withholdForBreach(breach: Breach): RequestStep {
   return { event: 'withhold', facts: { result: { kind: 'breach', ...breach } } };
 }
 
-/** What a host's word on a request proves. */
+/** The step that a host's answer about a request leads to. */
 export function stepFor(request: StoredRequest, answer: InquiryAnswer): RequestStep {
   if (answer.kind === 'refused') return withhold(answer.reason);
-  // A later boot may have lost the record of it, so only the one that it was handed to can vouch.
+  // "Never seen" is proof only from the run of the host that got the request. A later run may have lost its record.
   if (answer.kind === 'never_seen') return answer.boot === request.boot ? withhold('withdrawn') : { event: 'silence' };
 
   const { sl, tp } = answer.sent;

@@ -26,20 +26,29 @@ export function overLots({ max_lots_per_order: limit }: Budget, value: number): 
   return limit !== undefined && value > limit ? { rule: 'budget.max_lots_per_order', limit, value } : undefined;
 }
 
-/** An entry does, and so does a change that may widen a stop. A budgeted credential's others are `tighten_only`. */
+/**
+ * Entries count against a budget, and so do changes that may widen a stop. A budgeted credential's other changes of a
+ * stop are `tighten_only`.
+ */
 export function usesBudget({ exposure, intent }: StoredRequest): boolean {
   return exposure === 'entry' || (intent.kind === 'levels' && intent.sl !== undefined && !intent.tighten_only);
 }
 
-/** The lots that a credential could still open without approval, at one look at the account. */
+/** The lots that a credential could still open without approval, as of one read of the account. */
 export interface ApprovalHeadroom extends Pick<UnapprovedHoldings, 'sinceId' | 'counted'> {
   lotsLeft: number;
 }
 
-/** A credential's own bounds. They span accounts, so they are kept where its requests come in. */
+/**
+ * Enforces a credential's budget. A budget spans accounts, so it is checked when a request is stored, not when it is
+ * sent.
+ */
 @Injectable()
 export class Budgets {
-  /** One of a credential's requests at a time waits for its lock, so that a flood cannot take the pool from exits. */
+  /**
+   * Only one call of each credential waits for the lock in MySQL, so that a flood cannot take the connections that
+   * exits need.
+   */
   private readonly lines = new LRUCache<string, ReturnType<typeof pLimit>>({ max: 10_000 });
 
   constructor(
@@ -64,8 +73,8 @@ export class Budgets {
   }
 
   /**
-   * Counts and stores under the credential's lock, so that calls on several nodes cannot pass the budget together.
-   * False, with nothing stored, if its other orders have taken the `room` meanwhile.
+   * Counts and stores under the credential's lock, so that calls on several nodes cannot exceed the budget together.
+   * Returns false, with nothing stored, if its other orders have used up the `headroom` meanwhile.
    */
   async insertWithin(budget: Budget, request: StoredRequest, headroom?: ApprovalHeadroom): Promise<boolean> {
     const actor = { kind: request.actorKind, id: request.actorId };

@@ -9,7 +9,7 @@ import { Terminals } from '../../terminal/terminals.js';
 import { RequestStore } from '../requests/request-store.js';
 
 const CHECK_EVERY_MS = 250;
-/** What a terminal gets to recover in, once the send in its way has been given up. */
+/** How long a terminal gets to recover after a hanging send has been given up. */
 const RECOVERY_MS = 3000;
 
 /** A terminal does one thing at a time. This keeps a send that hangs from holding back an exit. */

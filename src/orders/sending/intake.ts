@@ -41,11 +41,12 @@ export class Intake {
   ) {}
 
   /**
-   * `prepare` builds the trade or refuses it. A known key outranks every refusal, even one that became known while
-   * this call was being checked: a repeated close must get its record, not "no such position".
+   * `prepare` builds the trade or throws a refusal. If the key is known, its request is returned in place of any
+   * refusal, even if it was stored during this call: a repeated close must get its first answer, not "no such
+   * position".
    */
   async submit(submission: Submission, prepare: () => Trade | Promise<Trade>): Promise<IntakeResult> {
-    // The unique index knows nothing of a key that is stored as its hash.
+    // A recovered request is stored under its key's hash, so the unique index would not catch the key.
     const recovered = submission.account.hasRecoveredKeys && (await this.replay(submission));
     if (recovered) return recovered;
     try {
@@ -61,8 +62,8 @@ export class Intake {
   }
 
   /**
-   * For Fillgate's own keys, which several workers may submit. A trade that cannot be taken is recorded as not sent,
-   * or one worker could give it up while another, a moment later, got it through.
+   * For keys that Fillgate makes itself, which several workers may submit at once. A refused trade is stored as not
+   * sent. Otherwise one worker could give it up while another, a moment later, got it through.
    */
   async submitOwn(
     own: Omit<Submission, 'fingerprint'> & { key: string; fingerprint?: string },
@@ -150,7 +151,7 @@ export class Intake {
     if (earlier.length === 0) return request;
 
     for (const close of earlier) if (close.claim !== null) await this.store.note(close, { claim: null });
-    // On a hedging account a close names its position, and one too many is simply rejected.
+    // On a hedging account a second close of a position is simply rejected, so it need not wait.
     const { info } = await this.terminals.of(accountId, hostId).call('report', {});
     if (info?.margin_mode === 'hedging') return request;
     const notBefore = followsAt(earlier, patienceMs, Clock.nowMs());

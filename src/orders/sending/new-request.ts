@@ -1,15 +1,15 @@
 /** From a trade that a caller wants to the request that is stored for it. */
 import { randomInt } from 'node:crypto';
-import { Account } from '../../accounts/account.entity.js';
+import type { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
-import { Config, baseUrl } from '../../platform/config.js';
+import { type Config, baseUrl } from '../../platform/config.js';
 import { newId } from '../../platform/ids.js';
 import type { Actor, Budget } from '../../platform/principal.js';
 import { classifyExposure } from '../../trading/exposure.js';
-import { TradeIntent } from '../../trading/intent.js';
+import type { TradeIntent } from '../../trading/intent.js';
 import type { Position } from '../../trading/records.js';
 import { TAG_ALPHABET, TAG_NONCE_LENGTH, tagComment, type Source } from '../../trading/tag.js';
-import { StoredRequest, type Approval } from '../requests/request.entity.js';
+import type { StoredRequest, Approval } from '../requests/request.entity.js';
 import type { ApprovalHeadroom } from './budgets.js';
 
 export interface Submission {
@@ -29,9 +29,9 @@ export interface Trade {
   position?: Pick<Position, 'identifier' | 'type' | 'sl' | 'volume' | 'time_update_msc'>;
   /** It is not sent after this, even within the usual deadline. */
   notAfterMs?: number;
-  /** It then waits for a person. */
+  /** If set, the request waits for a person's approval. */
   approval?: Omit<Approval, 'url'>;
-  /** It needs no approval, unless other orders of its credential have taken the room since that was looked at. */
+  /** The order needs no approval, unless other orders of its credential use up this headroom before it is stored. */
   withoutApproval?: ApprovalHeadroom & { approval: Omit<Approval, 'url'> };
   /** A close whose aim is that nothing is left of the position. It may follow a close whose outcome is unclear. */
   closesAll?: boolean;

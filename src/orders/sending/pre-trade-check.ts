@@ -9,7 +9,10 @@ import type { RiskClearance } from '../requests/hand-over.js';
 import { needsInspection } from '../requests/needs-inspection.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 
-/** All are left out for a request that needs no inspection. A change that can only tighten a stop needs no pass. */
+/**
+ * The guard's verdict. It is empty for a request that needs no check, and has no clearance for a change that can only
+ * tighten a stop.
+ */
 export interface Inspection {
   breach?: Breach;
   clearance?: RiskClearance;
@@ -37,7 +40,10 @@ export const PreviewsTrades =
 export class PreTradeCheck implements OnModuleInit {
   preview!: MethodOf<typeof PreviewsTrades>;
   private checkLimits!: MethodOf<typeof InspectsRequests>;
-  /** Others are not read about at all. If one has limits after all, its hand-over fails and it comes here. */
+  /**
+   * The accounts that are known to have limits. Others skip the guard: if one has limits after all, its hand-over fails
+   * and it is added here.
+   */
   private readonly guarded = new LRUCache<string, true>({ max: 100_000 });
 
   constructor(private readonly extensions: Extensions) {}

@@ -12,7 +12,7 @@ import { ABOUT_PRICES, ABOUT_RULES, describeRejection } from '../../trading/reje
 import { RETCODE } from '../../trading/retcodes.js';
 import type { OrderType } from '../../trading/vocabulary.js';
 
-/** The account's next request waits meanwhile. After this, the rejection is told without the facts. */
+/** The account's next request waits during these reads, so after this long the rejection is stored without advice. */
 const PATIENCE_MS = 1500;
 
 /** Reads the facts that a caller needs to correct a rejected trade. It reads only once there is a rejection. */
@@ -36,7 +36,10 @@ export class RejectionAdvisor {
     });
   }
 
-  /** A misspelled symbol is not on the list of those allowed, and has no price by which to judge another limit. */
+  /**
+   * A misspelled symbol shows up as a breach: it is not among the allowed symbols, and has no price by which to check
+   * another limit.
+   */
   async onBreach(terminal: RemoteTerminal, { kind, symbol }: TradeIntent, { rule, value }: Breach) {
     if (kind !== 'place' || (rule !== 'allowed_symbols' && value !== null)) return undefined;
     return this.advise(async () => {

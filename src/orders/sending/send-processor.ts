@@ -1,13 +1,13 @@
 import { Processor } from '@nestjs/bullmq';
 import { WORKER_OPTIONS, WakeUpProcessor } from '../../platform/queues/wake-up-processor.js';
 import { SEND_QUEUE } from './send-queue.js';
-import { Sender } from './sender.js';
+import { RequestSender } from './sender.js';
 
 @Processor(SEND_QUEUE, WORKER_OPTIONS)
 export class SendProcessor extends WakeUpProcessor {
   readonly queueName = SEND_QUEUE;
 
-  constructor(private readonly sender: Sender) {
+  constructor(private readonly sender: RequestSender) {
     super();
   }
 

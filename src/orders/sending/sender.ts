@@ -20,12 +20,18 @@ import { closesOfSamePosition, earlierStopChange, isOverdue, lineOf, positionsCl
 import { PreTradeCheck, type Inspection } from './pre-trade-check.js';
 import { RejectionAdvisor } from './rejection-advisor.js';
 
-/** Asking a host about an id bars it, so another worker's fresh hand-over gets this long to arrive there. */
+/**
+ * A host refuses for good a request that it is asked about before it has arrived. So another worker's send gets this
+ * long to arrive.
+ */
 const HAND_OVER_GRACE_MS = 1000;
 /** The host reads the market before it sends, and the positions after. */
 const HOST_OVERHEAD_MS = 10_000;
 
-/** Those whose callers read a rejection. Alerts and stops check the symbol's rules themselves, and retry at once. */
+/**
+ * The sources whose callers read advice on a rejection. Alerts and managed stops check the symbol's rules themselves,
+ * and retry at once.
+ */
 const ADVISED: readonly (Source | 'journal')[] = ['rest', 'mcp', 'cli', 'dashboard'];
 
 const MAX_INSPECTIONS = 3;
@@ -33,7 +39,7 @@ const LOOK_UP_EVERY_MS = 100;
 
 /** Sends an account's waiting requests, one at a time. Two senders at once are safe, merely wasteful. */
 @Injectable()
-export class Sender {
+export class RequestSender {
   constructor(
     private readonly store: RequestStore,
     private readonly terminals: Terminals,
@@ -44,17 +50,20 @@ export class Sender {
     @Inject(Log) private readonly log: Log,
   ) {}
 
-  /** Ends when the line is empty or cannot move. In the second case the patrol wakes the account again. */
+  /**
+   * Sends until nothing is waiting or the next request cannot go yet. In that case `StalledRequestScanner` wakes the
+   * account again.
+   */
   async drain(account: string): Promise<void> {
     while (this.background.isWorking) {
       const [first, next] = lineOf(await this.store.unresolvedBriefly(account));
       if (!first) return;
       const head = await this.store.inFull(first);
-      // Another sender has moved it on since the line was read.
+      // Another sender has moved it on since the waiting requests were read.
       if (head?.stage !== first.stage) continue;
       const request = (next && (await this.mustPrecede(head))) ?? head;
       const moved = request.stage === 'sending' ? await this.recover(request) : await this.send(request);
-      // Whatever arrived meanwhile has brought its own wake-up.
+      // A request that arrived meanwhile has queued a wake-up of its own.
       if (!moved || !next) return;
     }
   }
@@ -86,7 +95,8 @@ export class Sender {
       this.preTradeCheck.expectLimitsOn(queued.accountId);
       return triesLeft > 1 && this.send(queued, triesLeft - 1);
     }
-    // The record keeps what was asked for. What goes out will stand beside it.
+    // The row keeps the intent as it was asked for. The guard's version goes to the host, and what was sent is stored
+    // in `sent`.
     const request = { ...handed, intent: queued.intent };
     if (!session.isOpen) return this.record(request, withhold('account_not_connected'));
 
@@ -107,11 +117,15 @@ export class Sender {
     return this.recordAnswer(request, session.call('send', frame, this.answerTimeoutMs));
   }
 
-  /** For a close that has waited behind an unclear one. If lots were added meanwhile, it could close the same part twice. */
+  /**
+   * For a close of a whole position that has waited behind an unclear one. If lots were added meanwhile it is now a
+   * partial close, and both could execute.
+   */
   private async hasBecomePartial(close: StoredRequest): Promise<boolean> {
     const { accountId, hostId, createdAt, positionBefore } = close;
     const done = closesOfSamePosition(close, await this.store.recentlyDone(accountId, LAG_MS));
-    // One that had already shrunk the position when this close was made must not be taken off it a second time.
+    // An earlier close that had already shrunk the position when this one was made must not be subtracted a second
+    // time.
     const isNews = (earlier: StoredRequest) =>
       (earlier.settledAt ?? 0) >= createdAt && (earlier.positionBefore?.volume ?? 0) <= (positionBefore?.volume ?? 0);
     const closedLots = sum(done.filter(isNews).map(filledLots));
@@ -120,7 +134,10 @@ export class Sender {
     return position !== undefined && position.volume > difference(positionBefore?.volume ?? 0, closedLots);
   }
 
-  /** The guard's reads can be slow. An exit that comes meanwhile goes first, and the request is inspected anew. */
+  /**
+   * Returns undefined if an exit arrives during the guard's reads, which can be slow. The exit then goes first, and
+   * this request is checked again.
+   */
   private async inspectUnlessOvertaken(queued: StoredRequest): Promise<Inspection | undefined> {
     const inspecting = this.preTradeCheck.inspect(queued);
     for (;;) {
@@ -128,7 +145,7 @@ export class Sender {
       if (inspection) return inspection;
       const [first] = lineOf(await this.store.unresolvedBriefly(queued.accountId));
       const exit = first?.exposure === 'exit' && first.id !== queued.id && (await this.store.inFull(first));
-      // A change to a stop may be what that exit waits for.
+      // Unless the exit is a change of a stop that has to wait for an earlier change, which may be this request.
       if (exit && !(await this.mustPrecede(exit))) return undefined;
     }
   }
@@ -156,7 +173,7 @@ export class Sender {
     }
   }
 
-  /** Before the outcome is stored, so that the first answer and every replay say the same. */
+  /** Adds advice to a rejection before it is stored, so that the first answer and every replay say the same. */
   private async withAdvice(
     { accountId, hostId, source, intent }: StoredRequest,
     step: RequestStep,

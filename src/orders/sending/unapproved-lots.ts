@@ -17,20 +17,23 @@ const MAX_ORDERS = 1000;
 const CLOCK_SLACK_S = 120;
 
 export interface UnapprovedHoldings {
-  /** Its part of each position. */
+  /** The credential's lots in each position. */
   positions: Map<Position, number>;
   /** The lots that are pending, or on their way. */
   otherLots: number;
-  /** Of its pending orders. */
+  /** The tickets of the credential's pending orders. */
   tickets: Set<Ticket>;
-  /** Any order from `sinceId` on that is not among the `counted` came after this look. */
+  /** An order with an id from `sinceId` on that is not among the `counted` was stored after this read. */
   sinceId: string;
   counted: string[];
 }
 
 export const lotsOrdered = ({ intent }: StoredRequest) => ('volume' in intent ? intent.volume : 0);
 
-/** What a credential holds on an account without a person's approval, however small the orders that it came by. */
+/**
+ * Adds up the lots that a credential holds on an account without approval, so that many small orders cannot get round
+ * the size that needs one.
+ */
 @Injectable()
 export class UnapprovedLots {
   constructor(private readonly entries: EntryCounts) {}
@@ -71,7 +74,7 @@ export class UnapprovedLots {
       if (position && request.intent.kind === 'place' && position.type === sideOf(request.intent.type))
         positions.set(position, Math.min(position.volume, sum([positions.get(position) ?? 0, lotsOrdered(request)])));
     }
-    // Its older orders were not read, so whatever else is open may be its own too.
+    // The credential has more orders than were read, so count everything else that is open as its own too.
     if (found.length === MAX_ORDERS) {
       others.push(...lists.positions.map((open) => difference(open.volume, positions.get(open) ?? 0)));
       others.push(...lists.orders.map(({ volume_current }) => volume_current));

@@ -23,7 +23,7 @@ export type SettlementFinding =
   | { kind: 'under_way' }
   /** Orders like it that carry no tag. They prove nothing either way. */
   | { kind: 'candidates'; tickets: Ticket[] }
-  /** Which is no proof. */
+  /** No trace of it, which does not prove that it never executed. */
   | { kind: 'absent' };
 
 type Sought = Pick<StoredRequest, 'intent' | 'sent' | 'orderTicket'>;
@@ -56,7 +56,7 @@ export function examine(request: Sought, records: BrokerRecords, sinceMsc: numbe
       order.symbol === sent.symbol &&
       // A stop-limit order that has triggered shows as a limit order.
       (order.type === sent.type || order.type === sent.type.replace('stop_limit', 'limit')) &&
-      // Where the host's word is lost, it may have shrunk a close.
+      // The host may have reduced a close's volume, and without its answer the volume that was sent is not known.
       (order.volume_initial === sent.volume || (intent.kind === 'close' && order.position_id === intent.identifier)),
   );
   return alike.length > 0 ? { kind: 'candidates', tickets: alike.map((order) => order.ticket) } : { kind: 'absent' };
@@ -64,7 +64,8 @@ export function examine(request: Sought, records: BrokerRecords, sinceMsc: numbe
 
 function findOrder({ intent }: Sought, comment: string, orders: Order[], deals: Deal[]): Ticket | undefined {
   const tag = tagOf(comment);
-  // A stop's exit can inherit the comment of the order that opened the position, but not its reason.
+  // The reason is checked too, because the deal of a stop loss can inherit the comment of the order that opened the
+  // position.
   const ours = (record: Order | Deal) =>
     record.reason === 'expert' &&
     record.symbol === intent.symbol &&
@@ -85,7 +86,7 @@ function findOrder({ intent }: Sought, comment: string, orders: Order[], deals: 
   return tickets.sort(compareTickets)[0];
 }
 
-/** Placing it was the whole request, whatever became of the order since. */
+/** A pending order's request has executed once the order was placed, whatever became of the order since. */
 function examinePending(ticket: Ticket, order: Order | undefined): SettlementFinding {
   if (order?.state === 'started' || order?.state === 'request_add') return { kind: 'under_way' };
   if (order?.state === 'rejected') return { kind: 'unfilled' };
@@ -120,7 +121,7 @@ function examineDeal(
     volume,
     price: weightedPrice(deals),
   };
-  // A reversal's deal does not say how many of its lots opened. The position that is left has no more than those.
+  // A reversal's deal does not say how many of its lots opened, so all count. The repair closes no more than is open.
   const opening = intent.kind === 'close' ? deals.filter(({ entry }) => entry === 'in' || entry === 'inout') : [];
   return {
     kind: 'executed',
@@ -129,7 +130,10 @@ function examineDeal(
   };
 }
 
-/** These leave no record of their own. They count as executed when things stand as they asked. */
+/**
+ * Changes and cancels leave no record of their own. They count as executed if the position or order now stands as they
+ * asked.
+ */
 function examineLevels(intent: IntentOf<'levels'>, { positions }: BrokerRecords): SettlementFinding {
   const position = positions.find((open) => open.identifier === intent.identifier);
   if (!position || !standsAsAsked([intent.sl, position.sl], [intent.tp, position.tp])) return { kind: 'absent' };

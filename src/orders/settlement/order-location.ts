@@ -1,14 +1,17 @@
-/** The terminal's lists trail its answers. This tells whether they have caught up with an order. */
+/**
+ * The terminal's lists of positions and orders lag behind its answers. These functions tell whether the lists show an
+ * order yet.
+ */
 import { Clock } from '../../clock/clock.js';
 import { hasElapsed } from '../../platform/elapsed.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { sum } from '../../trading/grid.js';
-import { type Deal, type Order, type Position, type Ticket } from '../../trading/records.js';
+import type { Deal, Order, Position, Ticket } from '../../trading/records.js';
 import { tagOf } from '../../trading/tag.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { SUCCEEDED } from '../requests/stages.js';
 
-/** After this, lists that still show nothing of an order are believed. */
+/** After this long, an order that the lists still do not show is taken to be gone. */
 export const LAG_MS = 300_000;
 const HISTORY_MARGIN_MS = 60_000;
 
@@ -18,14 +21,14 @@ export interface Open {
 }
 
 export interface OrderLocation {
-  /** `gone` went through and has been closed or cancelled since. `void` came to nothing. */
+  /** `unseen` may still show up. `gone` went through, and has been closed or cancelled since. `void` never traded. */
   state: 'listed' | 'unseen' | 'gone' | 'void';
   /** The position that it opened or added to. */
   position?: Position;
   order?: Order;
 }
 
-/** By request id. History is read only where the lists leave a question, which mostly they do not. */
+/** Where each request's order is, by request id. History is read only for those that the lists do not show. */
 export async function locate(
   terminal: RemoteTerminal,
   requests: readonly StoredRequest[],
@@ -91,7 +94,8 @@ function isClosed(fill: Deal, deals: readonly Deal[]): boolean {
   );
   const hasOpening = own.some(({ order }) => order === fill.position_id);
   if (hasOpening) return sum(own.map(({ type, volume }) => (type === 'buy' ? volume : -volume))) === 0;
-  // A position that is older than these deals has been listed, so a list without it is news of its last close.
+  // The position opened before these deals, so it has been listed. If it is missing now and its last deal was a close,
+  // it has ended.
   const last = own.at(-1)?.entry;
   return last === 'out' || last === 'out_by';
 }

@@ -1,16 +1,19 @@
 import { Clock } from '../../clock/clock.js';
 import { TerminalFailure } from '../../protocol/failure.js';
-import { RemoteTerminal } from '../../terminal/remote-terminal.js';
-import { StoredRequest } from '../requests/request.entity.js';
+import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import type { StoredRequest } from '../requests/request.entity.js';
 import { SUCCEEDED } from '../requests/stages.js';
 import type { BrokerRecords } from './evidence.js';
 
 /** Wide enough that no error in the broker's clock can hide an order. */
 const HISTORY_MARGIN_S = 2 * 86_400;
-/** For an account with more records than one read of that can hold. It goes by the measured clock, and covers a change of it. */
+/**
+ * The margin for an account with too many records for the wide one. It relies on the measured offset of the broker's
+ * clock, and allows for summer time.
+ */
 const BUSY_MARGIN_MS = 2 * 3_600_000;
 
-/** In the order in which an order moves through the lists, so that it cannot slip between two reads. */
+/** Reads the lists in the sequence in which an order moves through them, so that it cannot slip between two reads. */
 export async function readBrokerRecords(terminal: RemoteTerminal, requests: StoredRequest[]): Promise<BrokerRecords> {
   const sought = requests.filter((request) => !SUCCEEDED.includes(request.stage));
   if (sought.length === 0)

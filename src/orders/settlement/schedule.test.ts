@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { NOW, aRequest, ago } from '../requests/requests.fixture.js';
-import { absentSince, isWatchedLongEnough, nextLook } from './schedule.js';
+import { absentSince, isWatchedLongEnough, nextSearch } from './schedule.js';
 
 it.each([
   ['unknown', 0, 250],
@@ -8,7 +8,7 @@ it.each([
   ['unknown', 3_600_000, 5000],
   ['presumed', 3_600_000, 60_000],
 ])('looks at a request that is %s and %i ms old again in %i ms', (stage, ageMs, waitMs) => {
-  expect(nextLook(aRequest({ stage, handedAt: ago(ageMs) }), NOW) - NOW).toBe(waitMs);
+  expect(nextSearch(aRequest({ stage, handedAt: ago(ageMs) }), NOW) - NOW).toBe(waitMs);
 });
 
 it('watches a presumed request for a day', () => {

@@ -20,7 +20,7 @@ import { SUCCEEDED } from '../requests/stages.js';
 import { stepFor } from '../requests/transition.js';
 import { examine, type BrokerRecords, type SettlementFinding } from './evidence.js';
 import { readBrokerRecords } from './read-broker-records.js';
-import { absentSince, isWatchedLongEnough, nextLook } from './schedule.js';
+import { absentSince, isWatchedLongEnough, nextSearch } from './schedule.js';
 
 const IDLE_MS = 10_000;
 
@@ -50,21 +50,22 @@ export class Settler {
   async settleDue(): Promise<'idle' | undefined> {
     const soon = await this.pending.accountsToSettle(Clock.now(), IDLE_MS);
     for (const { account, isDue } of soon) {
-      if (isDue) void this.background.run(`Settling ${account}`, () => this.look(account));
+      if (isDue) void this.background.run(`Settling ${account}`, () => this.search(account));
     }
     return soon.length > 0 ? undefined : 'idle';
   }
 
-  private async look(account: string): Promise<void> {
+  private async search(account: string): Promise<void> {
     const now = Clock.now();
 
     const mine: StoredRequest[] = [];
     for (const request of await this.pending.dueToSettle(account, now)) {
-      if (await this.pending.postponeLook(request, nextLook(request, now))) mine.push(request);
+      if (await this.pending.postponeSearch(request, nextSearch(request, now))) mine.push(request);
     }
     if (mine.length === 0) return;
 
-    // A presumed request is followed to the account's next host, and no further than its removal.
+    // A presumed request is still searched for after its account has moved to another host, but not after it has been
+    // removed.
     const record = await this.accounts.find(account);
     if (!record) {
       for (const request of mine) await this.store.note(request, { followAt: null });
@@ -79,7 +80,7 @@ export class Settler {
       for (const request of unclear) await this.conclude(request, records, terminal);
     } catch (error) {
       if (!(error instanceof TerminalFailure)) throw error;
-      // A look that failed may have missed the order, so the wait before presuming starts again.
+      // A failed search may have missed the order, so the settling time starts again.
       for (const request of mine) {
         if (request.absentSince) await this.store.note(request, { absentSince: null });
         if (error.code === 'range_too_large' && !request.settledAt) await this.tell(request, 'request_needs_person');
@@ -87,7 +88,10 @@ export class Settler {
     }
   }
 
-  /** Returns those that the host cannot settle. Asking also bars an id that has yet to arrive there. */
+  /**
+   * Settles what the host's journal knows, and returns the other requests. Once asked, the host refuses a request that
+   * has yet to arrive.
+   */
   private async askHost(terminal: RemoteTerminal, requests: StoredRequest[]): Promise<StoredRequest[]> {
     const unclear: StoredRequest[] = [];
     for (const request of requests) {
@@ -126,7 +130,8 @@ export class Settler {
     } else if (finding.kind === 'unfilled') {
       await this.store.advance(request, { event: 'found_unfilled', facts: { result: null } });
     } else if (request.stage === 'presumed') {
-      // A late fill that lost its tag. One that a person dismissed was judged with its candidates in view.
+      // This may be a late fill that lost its tag. No notice is needed if a person dismissed the request, since they
+      // saw the candidates.
       if (finding.kind === 'candidates' && request.settlement === 'presumed')
         await this.tell(request, 'request_needs_person');
       if (isWatchedLongEnough(request, now)) await this.store.note(request, { followAt: null });

@@ -1,4 +1,4 @@
-/** What a `close_positions` call fixed as its work when it was first made, and how much of that is left. */
+/** What a `close_positions` call set out to close when it was first made, and how much of that is left. */
 import { difference, sum } from '../../trading/grid.js';
 import type { Order, Position, Ticket } from '../../trading/records.js';
 import { isMarketType } from '../../trading/vocabulary.js';
@@ -23,8 +23,8 @@ export function unlistedAmong(targets: string): string[] {
 }
 
 /**
- * The batch's share of what is open, given the requests that it has made and where its unlisted orders are by now.
- * A netted position keeps its identifier as it grows, so only the lots tell what was added since.
+ * What is still open of the batch's targets, given the closes that it has `made` and where its unlisted orders are by
+ * now. A netted position keeps its identifier as it grows, so only the lots tell what was added since.
  */
 export function targetsLeft(
   targets: string,

@@ -1,7 +1,9 @@
 import { Column, Entity, Index } from 'typeorm';
 import { ExactColumn, IdColumn, NULLABLE, PrimaryId, TextColumn, TimeColumn } from '../../platform/database/columns.js';
 
-/** One call of `close_positions`. It fixes what was open then, so that a retry closes nothing opened since. */
+/**
+ * One call of `close_positions`. It records what was open then, so that a retry closes nothing that was opened since.
+ */
 @Entity('close_batches')
 @Index('close_batches_by_key', ['accountId', 'idempotencyKey'], { unique: true })
 export class CloseBatch {

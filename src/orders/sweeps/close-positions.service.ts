@@ -26,7 +26,7 @@ const SWEEP_MS = 12_000;
 
 const keyFingerprint = (key: string) => fingerprintOf('close_batch', { key });
 
-/** Closes many positions in one call. Unlike the kill switch it tries each once, and bars nothing afterwards. */
+/** Closes many positions in one call. Unlike the kill switch it tries each once, and new orders stay allowed. */
 @Injectable()
 export class ClosePositionsService {
   constructor(
@@ -54,7 +54,7 @@ export class ClosePositionsService {
         deviation: input.deviation ?? 0,
         retry: 'never',
         fingerprint: batch.idempotencyKey === null ? undefined : keyFingerprint(batch.idempotencyKey),
-        // A finished batch only reports.
+        // A retry of a finished batch sends nothing, and only reports.
         untilMs: batch.finishedAt ? 0 : Clock.nowMs() + SWEEP_MS,
         select: (open, terminal) => {
           matching = matchingIn(open, input);
@@ -103,7 +103,7 @@ export class ClosePositionsService {
     if (known) return { batch: known, replayed: true };
     if (key !== undefined && account.hasRecoveredKeys) await this.refuseIfForgotten(account.id, key);
 
-    // In this order, so that one which fills meanwhile is in one of the two.
+    // Accepted orders are read first, so that one which fills meanwhile is in at least one of the two results.
     const accepted = await this.store.inStages(account.id, ['accepted']);
     const done = await this.store.recentlyDone(account.id, LAG_MS);
     const targets = await this.exitPriority.read(account, async (terminal) => {
@@ -139,7 +139,10 @@ export class ClosePositionsService {
     }
   }
 
-  /** A restore can lose a batch, and with it what was open at the time. Its requests come back from the journal. */
+  /**
+   * A restore can lose a batch while its requests come back from the journal. Its targets are then unknown, so its key
+   * is refused.
+   */
   private async refuseIfForgotten(account: string, key: string): Promise<void> {
     const [first] = await this.store.recovered(account, { fingerprint: keyFingerprint(key) });
     if (!first) return;

@@ -13,7 +13,7 @@ import type { Trade } from '../sending/new-request.js';
 export const CLOSE_BACK_OFF = { firstMs: 500, maxMs: 15_000 };
 
 export interface SweepState {
-  /** Starts the key of every request of this sweep. */
+  /** The prefix of the idempotency keys of this sweep's requests, as `fg:<kind>:<id>`. */
   cause: string;
   positions: Position[];
   orders: Order[];
@@ -28,9 +28,9 @@ export interface SweepState {
   retry: 'never' | 'after_back_off' | 'at_once';
   comment: string;
   deviation: number;
-  /** Without one, each close carries its position's. */
+  /** If left out, each close carries its position's magic number. */
   magic?: Ticket;
-  /** How long a close may be out before one of the whole position follows it. */
+  /** How long a close may go unanswered before a close of the whole position is sent after it. */
   patienceMs: number;
   now: Date;
 }
@@ -46,10 +46,10 @@ export interface SweepPlan {
 
 export function planSweep(state: SweepState): SweepPlan {
   const plan: SweepPlan = { steps: [], awaited: [] };
-  // An attempt that ended between the reads of these two lists shows only in the first, and there as pending.
+  // An attempt that ended between the reads of these two lists is only in `attempts`, where it still shows as pending.
   const outstanding = [...state.attempts.filter(({ stage }) => stateOf(stage) === 'pending'), ...state.outstanding];
 
-  // Orders first, or one could fill behind the closes.
+  // Pending orders are cancelled first, or one could fill after the closes.
   for (const { ticket, symbol, type } of state.orders) {
     // A market order that is being filled cannot be cancelled. Its position is closed in a later round.
     if (isMarketType(type) || type === 'close_by') continue;
@@ -59,7 +59,8 @@ export function planSweep(state: SweepState): SweepPlan {
     if (key) plan.steps.push({ key, intent: { kind: 'cancel', order: ticket, symbol } });
   }
 
-  // On a FIFO account a position that outlasts this round would get every later one of its symbol rejected.
+  // A FIFO account closes a symbol's positions oldest first. While an older one stays open, closes of newer ones would
+  // be rejected.
   const heldSymbols = new Set<string>();
   for (const position of state.positions.toSorted(oldestFirst)) {
     const { ticket, identifier, symbol, type: side } = position;
@@ -98,8 +99,9 @@ function lastAttempt({ cause, attempts }: SweepState, target: string): StoredReq
 }
 
 /**
- * Keys are `<cause>:<target>:<attempt>`. Two sweepers that see the same state choose the same key, so one request
- * is made between them; and a rejection, which would replay for ever, is left behind by the next attempt.
+ * The key of the next attempt, or undefined if none is due. Keys are `<cause>:<target>:<attempt>`, so two sweepers that
+ * see the same state choose the same key and make one request. A retry needs a new number, since the old key would
+ * replay its rejection.
  */
 function nextKey(state: SweepState, target: string): string | undefined {
   const { cause, retry, now } = state;
@@ -111,7 +113,7 @@ function nextKey(state: SweepState, target: string): string | undefined {
   const attempt = Number(last.idempotencyKey?.slice(prefix.length));
   // What is left of a position is closed at once. An order that is still listed after its cancel is only lagging.
   if (SUCCEEDED.includes(last.stage) && last.intent.kind === 'close') return keyOf(attempt + 1);
-  // Nobody refused this one. It was only too small for the position by the time that it could go.
+  // The broker did not refuse this one: the position grew while it waited. So it is tried again at once.
   if (last.result?.kind === 'refusal' && last.result.reason === 'position_changed') return keyOf(attempt + 1);
 
   const rested = hasElapsed(last.settledAt ?? last.createdAt, backOffMs(CLOSE_BACK_OFF, attempt), now);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { WireTicket, wireTicket } from '../../platform/api/fields.js';
-import { StoredRequest } from '../requests/request.entity.js';
+import type { StoredRequest } from '../requests/request.entity.js';
 import { RequestView, requestView } from '../requests/request.views.js';
 import { SUCCEEDED, UNRESOLVED } from '../requests/stages.js';
 import type { SweepReport } from './sweeper.js';
@@ -37,7 +37,10 @@ export function leftNothing({ remaining }: Pick<SweepReport, 'remaining'>): bool
   );
 }
 
-/** A request that failed while something is still open. A close also fails when a stop got there first. */
+/**
+ * A request that failed, if anything is still open. With nothing open a failure is harmless: a stop loss may have got
+ * there first.
+ */
 export function refusedIn(report: SweepReport): StoredRequest | undefined {
   const failed = report.requests.find(({ stage }) => !SUCCEEDED.includes(stage) && !UNRESOLVED.includes(stage));
   return leftNothing(report) ? undefined : failed;

@@ -20,24 +20,27 @@ import { planSweep, type SweepPlan, type SweepState } from './sweep-plan.js';
 import { unlistedOrders } from './unlisted-orders.js';
 
 const LAG_PAUSE_MS = 100;
-/** So that one close that hangs, or waits its turn, keeps no other position from its next round. */
+/**
+ * The longest that a round waits for its requests, so that one close that hangs does not delay the next round for the
+ * others.
+ */
 const ROUND_WAIT_MS = 1000;
 
 export interface Sweep extends Pick<SweepState, 'cause' | 'comment' | 'deviation' | 'magic'> {
   account: Account;
   actor: Actor;
   source: Source;
-  /** For all of its requests, so that a host's journal can tell which call they came of. */
+  /** Given to all of its requests, so that after a restore the host's journal shows which call made them. */
   fingerprint?: string;
-  /** What to do about a failed attempt in the first round. Later rounds of the same call never hurry. */
+  /** Whether to retry a failed attempt in the first round. In later rounds `at_once` becomes `after_back_off`. */
   retry: SweepState['retry'];
   untilMs: number;
-  /** Picks the sweep's share of what was just read. Undefined calls the sweep off. */
+  /** Picks what to close among all that is open. Undefined calls the sweep off. */
   select(open: Open, terminal: RemoteTerminal): Promise<SweepTargets | undefined>;
 }
 
 export interface SweepTargets extends Open, Pick<SweepState, 'lotLimits'> {
-  /** The requests whose orders belong to it too, and have yet to show in the lists. */
+  /** The ids of requests whose orders are to be closed too, but do not show in the lists yet. */
   unlisted?: string[];
 }
 
@@ -48,7 +51,7 @@ export interface SweepReport {
   remaining: SweepTargets | null;
   /** Entries that may yet add to the account. Read before `remaining`, so that a fill shows in one of the two. */
   unanswered: string[];
-  /** It stopped for want of time or of a read, with work still to do. */
+  /** It ran out of time, or the terminal stopped answering, with work still to do. */
   cutShort: boolean;
 }
 
@@ -75,7 +78,8 @@ export class Sweeper {
     });
 
     for (let retry = sweep.retry; ; retry = retry === 'never' ? retry : 'after_back_off') {
-      // The record is read before the terminal: a close that ends in between then replays instead of repeating.
+      // The stored requests are read before the terminal. A close that ends in between then gets the same key again,
+      // and is not sent twice.
       const record = await this.readRecord(sweep);
       unanswered = record.unanswered;
       const market = await this.exitPriority
@@ -107,7 +111,10 @@ export class Sweeper {
     }
   }
 
-  /** All that is open, for a sweep that must leave nothing. Once the lists are empty, that is what they have yet to show. */
+  /**
+   * A `select` for a sweep that must leave nothing. When the lists are empty, it looks for recent orders that they do
+   * not show yet.
+   */
   async everything(open: Open, terminal: RemoteTerminal): Promise<SweepTargets> {
     if (open.positions.length + open.orders.length > 0) return open;
     const done = await this.store.recentlyDone(terminal.account, LAG_MS);

@@ -4,7 +4,7 @@ import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { inLists, locate, type Open, type OrderLocation } from '../settlement/order-location.js';
 
-/** History only says whether to wait for more. It must not hold up the closing of what is listed. */
+/** History is read only to learn whether more is coming, so it must not hold up the closing of what is listed. */
 const HISTORY_PATIENCE_MS = 1000;
 
 /** As `locate`, but an order that history cannot tell about in time counts as unseen. */
@@ -24,7 +24,7 @@ export async function unlistedOrders(
   done: readonly StoredRequest[],
   lists: Open,
 ): Promise<StoredRequest[]> {
-  // What has been closed or cancelled by its ticket was listed before that.
+  // An order that has since been closed or cancelled by its ticket must have been listed, so it is not waited for.
   const dealtWith = new Set(
     done.map(({ intent }) => (intent.kind === 'close' ? intent.identifier : intent.kind === 'cancel' && intent.order)),
   );
