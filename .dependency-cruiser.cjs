@@ -11,7 +11,6 @@ const LAYERS = [
   'accounts',
   'market',
   'orders',
-  'watcher',
   'feed',
   'repairs',
   'kill-switch',

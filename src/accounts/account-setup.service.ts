@@ -4,12 +4,12 @@ import type { EntityManager } from 'typeorm';
 import { paperOnlyRefusal } from '../access/refusals.js';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
-import { Background } from '../platform/background.js';
 import { Database, isDuplicate } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
 import { Events } from '../platform/events.js';
 import { Extensions, type MethodOf } from '../platform/extensions.js';
 import { newId } from '../platform/ids.js';
+import { KeyedTasks } from '../platform/keyed-tasks.js';
 import { isPaperOnly, type Actor, type Principal } from '../platform/principal.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
 import { Secrets, sha256 } from '../platform/secrets.js';
@@ -55,7 +55,7 @@ export class AccountSetupService implements OnModuleInit {
     private readonly terminals: Terminals,
     private readonly priceSources: PriceSourcesService,
     private readonly secrets: Secrets,
-    private readonly background: Background,
+    private readonly keyedTasks: KeyedTasks,
   ) {}
 
   onModuleInit(): void {
@@ -73,7 +73,7 @@ export class AccountSetupService implements OnModuleInit {
     const pending = await this.db.repository(PendingRelease).find({ take: MAX_RELEASES });
     const reachable = pending.filter(({ hostId }) => this.terminals.link(hostId)?.session);
     for (const release of reachable) {
-      void this.background.run(`Releasing ${release.accountId}`, () => this.release(release).then(() => undefined));
+      void this.keyedTasks.run(`Releasing ${release.accountId}`, () => this.release(release).then(() => undefined));
     }
     return reachable.length > 0 ? undefined : 'idle';
   }

@@ -1,11 +1,11 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
-import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
 import { Events } from '../platform/events.js';
+import { KeyedTasks } from '../platform/keyed-tasks.js';
 import { Log } from '../platform/log.js';
 import type { Actor } from '../platform/principal.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
@@ -45,7 +45,7 @@ export class LifecycleService {
     private readonly audit: AuditService,
     private readonly terminals: Terminals,
     private readonly secrets: Secrets,
-    private readonly background: Background,
+    private readonly keyedTasks: KeyedTasks,
     @Inject(Config) private readonly config: Config,
     @Inject(Log) private readonly log: Log,
   ) {}
@@ -144,7 +144,7 @@ export class LifecycleService {
     const now = Clock.now();
     const work = accounts
       .filter((account) => this.needsSync(account, now))
-      .map(({ id }) => this.background.run(`Starting or stopping ${id}`, () => this.resync(id)));
+      .map(({ id }) => this.keyedTasks.run(`Starting or stopping ${id}`, () => this.resync(id)));
     for (const account of accounts) await this.noteRefusedLogin(account);
     return work;
   }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Background } from '../platform/background.js';
+import { KeyedTasks } from '../platform/keyed-tasks.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
 import { ACCOUNT_CHANGED } from './account-events.js';
 import { AccountRepository } from './account-repository.js';
@@ -19,7 +19,7 @@ export class PriceForwarder {
     private readonly accounts: AccountsService,
     private readonly terminals: Terminals,
     private readonly accountRepository: AccountRepository,
-    private readonly background: Background,
+    private readonly keyedTasks: KeyedTasks,
   ) {}
 
   @Recurring({
@@ -35,7 +35,7 @@ export class PriceForwarder {
     const inUse = new Set(followers.filter(({ running }) => Number(running) > 0).map(({ source }) => source));
     for (const id of inUse) {
       const hosts = followers.filter(({ source }) => source === id).map(({ host }) => host);
-      void this.background.run(`Forwarding the prices of ${id}`, () =>
+      void this.keyedTasks.run(`Forwarding the prices of ${id}`, () =>
         this.forward(id, hosts).catch(unlessTerminalFailed),
       );
     }

@@ -1,11 +1,11 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { IsNull, LessThan, type EntityManager } from 'typeorm';
 import { Clock } from '../clock/clock.js';
-import { Background } from '../platform/background.js';
-import { Ageing } from '../platform/database/ageing.js';
+import { OldRows } from '../platform/database/old-rows.js';
 import { Database } from '../platform/database/database.js';
 import { extensionPoint, Extensions, type MethodOf } from '../platform/extensions.js';
 import { firstIdAt, newId } from '../platform/ids.js';
+import { KeyedTasks } from '../platform/keyed-tasks.js';
 import type { Actor } from '../platform/principal.js';
 import { AuditEntry } from './audit-entry.entity.js';
 
@@ -28,14 +28,14 @@ export const AuditSource =
 @Injectable()
 export class AuditService implements OnModuleInit {
   private sources: MethodOf<typeof AuditSource>[] = [];
-  private readonly ageing: Ageing;
+  private readonly oldRows: OldRows;
 
   constructor(
     private readonly db: Database,
     private readonly extensions: Extensions,
-    background: Background,
+    keyedTasks: KeyedTasks,
   ) {
-    this.ageing = new Ageing('audit_entries', db, background);
+    this.oldRows = new OldRows('audit_entries', db, keyedTasks);
   }
 
   onModuleInit(): void {
@@ -66,7 +66,7 @@ export class AuditService implements OnModuleInit {
   }
 
   deleteOlderThan(cutoff: Date): Promise<void> {
-    return this.ageing.offer(firstIdAt('aud', cutoff), (ids) => this.db.repository(AuditEntry).delete(ids));
+    return this.oldRows.offer(firstIdAt('aud', cutoff), (ids) => this.db.repository(AuditEntry).delete(ids));
   }
 
   /** The log's own entries, of all workspaces and of the instance. */

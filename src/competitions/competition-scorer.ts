@@ -10,8 +10,8 @@ import { AuditService } from '../audit/audit.service.js';
 import { CACHE_CLOCK, Clock } from '../clock/clock.js';
 import { leftNothing } from '../orders/sweeps/sweep.views.js';
 import { Sweeper } from '../orders/sweeps/sweeper.js';
-import { Background } from '../platform/background.js';
 import { Database } from '../platform/database/database.js';
+import { KeyedTasks } from '../platform/keyed-tasks.js';
 import type { Actor } from '../platform/principal.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
@@ -49,7 +49,7 @@ export class CompetitionScorer {
     private readonly accounts: AccountsService,
     private readonly setup: AccountSetupService,
     private readonly sweeper: Sweeper,
-    private readonly background: Background,
+    private readonly keyedTasks: KeyedTasks,
   ) {}
 
   @Recurring({
@@ -65,7 +65,7 @@ export class CompetitionScorer {
       where: { stage: 'published', startsAt: LessThan(new Date(Clock.nowMs() + IDLE_MS)) },
     });
     for (const { id, startsAt } of soon) {
-      if (startsAt <= Clock.now()) void this.background.run(`Scoring ${id}`, () => this.scoreAndSettle(id));
+      if (startsAt <= Clock.now()) void this.keyedTasks.run(`Scoring ${id}`, () => this.scoreAndSettle(id));
     }
     return soon.length > 0 ? undefined : 'idle';
   }

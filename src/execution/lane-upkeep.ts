@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { AccountsService } from '../accounts/accounts.service.js';
-import { Background } from '../platform/background.js';
+import { KeyedTasks } from '../platform/keyed-tasks.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import { DELIVERY_FINISHED } from './deliveries/delivery-events.js';
@@ -19,7 +19,7 @@ export class LaneUpkeep {
     private readonly ownerships: OwnershipStore,
     private readonly reader: LaneReader,
     private readonly deliveries: DeliveryStore,
-    private readonly background: Background,
+    private readonly keyedTasks: KeyedTasks,
   ) {}
 
   @Recurring({
@@ -33,7 +33,7 @@ export class LaneUpkeep {
     const soon = await this.ownerships.dueWithin(LOOK_IN_DOUBT_MS);
     // Not awaited, so that a stuck terminal delays no other account.
     for (const { accountId } of soon.filter(isDue))
-      void this.background.run(`Lanes on ${accountId}`, () => this.look(accountId));
+      void this.keyedTasks.run(`Lanes on ${accountId}`, () => this.look(accountId));
     return soon.length === 0 ? 'idle' : undefined;
   }
 

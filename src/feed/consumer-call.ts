@@ -1,5 +1,5 @@
 import { PacedTask } from '../clock/paced-task.js';
-import type { Background } from '../platform/background.js';
+import type { KeyedTasks } from '../platform/keyed-tasks.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import type { AccountChange, FeedParts } from '../protocol/feed.js';
 import type { Deal } from '../trading/records.js';
@@ -14,7 +14,7 @@ interface CallContext {
   options: ConsumerOptions;
   consume: Consume<never>;
   feed: Feed;
-  background: Background;
+  keyedTasks: KeyedTasks;
   /** For a consumer with a `dealCursor`. */
   inbox: DealInbox | undefined;
 }
@@ -49,10 +49,10 @@ export class ConsumerCall implements FeedListener {
   }
 
   stop(cause: 'unwanted' | 'lease_lost'): void {
-    const { feed, inbox, background } = this.context;
+    const { feed, inbox, keyedTasks } = this.context;
     this.task.stop();
     feed.unfollow(this.interest.account, this);
-    if (inbox && cause === 'unwanted') void background.run(`Ending: ${this.name}`, () => inbox.forget());
+    if (inbox && cause === 'unwanted') void keyedTasks.run(`Ending: ${this.name}`, () => inbox.forget());
   }
 
   onChange(change: AccountChange): void {
@@ -73,13 +73,13 @@ export class ConsumerCall implements FeedListener {
   }
 
   private async run(): Promise<number | undefined> {
-    const { options, consume, inbox, background } = this.context;
+    const { options, consume, inbox, keyedTasks } = this.context;
     const terminal = this.follower.terminal();
     if (!terminal.isConnected) return undefined;
 
     let againInMs: number | undefined = RETRY_MS;
     const call = async (deals: readonly Deal[]) => consume(this.follower, this.interest.data as never, deals);
-    await background.run(this.name, async () => {
+    await keyedTasks.run(this.name, async () => {
       await (inbox ? inbox.handOver(terminal, call) : call([])).then((asked) => {
         againInMs = typeof asked === 'number' ? asked : options.atLeastEveryMs;
         // A terminal's trouble shows in the account's status, so it is not logged here.

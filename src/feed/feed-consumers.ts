@@ -2,10 +2,10 @@ import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@
 import pLimit from 'p-limit';
 import { Clock } from '../clock/clock.js';
 import { PacedTask } from '../clock/paced-task.js';
-import { Background } from '../platform/background.js';
 import { Database } from '../platform/database/database.js';
 import { EVENTS_LOST, Events } from '../platform/events.js';
 import { Extensions } from '../platform/extensions.js';
+import { KeyedTasks } from '../platform/keyed-tasks.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
 import { Terminals } from '../terminal/terminals.js';
 import { AccountLeases, RENEW_LEASES_MS } from './account-leases.js';
@@ -48,7 +48,7 @@ export class FeedConsumers implements OnModuleInit, BeforeApplicationShutdown {
     private readonly leases: AccountLeases,
     private readonly terminals: Terminals,
     private readonly events: Events,
-    private readonly background: Background,
+    private readonly keyedTasks: KeyedTasks,
     private readonly db: Database,
   ) {}
 
@@ -167,9 +167,9 @@ export class FeedConsumers implements OnModuleInit, BeforeApplicationShutdown {
       } else if (call) {
         call.update(interest);
       } else {
-        const { feed, background } = this;
+        const { feed, keyedTasks } = this;
         const inbox = this.inboxOf(account, options);
-        calls.set(account, new ConsumerCall(interest, { options, consume, feed, background, inbox }));
+        calls.set(account, new ConsumerCall(interest, { options, consume, feed, keyedTasks, inbox }));
       }
     }
   }

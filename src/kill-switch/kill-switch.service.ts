@@ -11,11 +11,11 @@ import { Clock } from '../clock/clock.js';
 import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../feed/consumer.js';
 import { leftNothing, pauseAfter, refusedIn } from '../orders/sweeps/sweep.views.js';
 import { Sweeper, type Sweep, type SweepReport } from '../orders/sweeps/sweeper.js';
-import { Background } from '../platform/background.js';
 import { Config } from '../platform/config.js';
 import { hasElapsed } from '../platform/elapsed.js';
 import { ApiError } from '../platform/errors.js';
 import { Events, type Topic } from '../platform/events.js';
+import { KeyedTasks } from '../platform/keyed-tasks.js';
 import { Notices } from '../platform/notices.js';
 import { isPaperOnly, type Actor, type Principal } from '../platform/principal.js';
 import { TerminalFailure, unlessTerminalFailed } from '../protocol/failure.js';
@@ -46,7 +46,7 @@ export class KillSwitchService implements FeedConsumer<Date | null> {
     private readonly audit: AuditService,
     private readonly notices: Notices,
     private readonly events: Events,
-    private readonly background: Background,
+    private readonly keyedTasks: KeyedTasks,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -123,7 +123,7 @@ export class KillSwitchService implements FeedConsumer<Date | null> {
   /** Sets the switch and returns. The closing starts here and now, and the feed keeps it going. */
   async engageInBackground(actor: Actor, target: Account, lock?: KillLock): Promise<void> {
     const { id } = await this.setEngaged(actor, target, { lock });
-    void this.background.run(`${KEEPING_FLAT} on ${id}`, async () => {
+    void this.keyedTasks.run(`${KEEPING_FLAT} on ${id}`, async () => {
       await this.keepFlat(id).catch(unlessTerminalFailed);
     });
   }

@@ -1,11 +1,11 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { In, LessThan, Not, type EntityManager } from 'typeorm';
 import { Clock } from '../clock/clock.js';
-import { Background } from './background.js';
-import { Ageing } from './database/ageing.js';
+import { OldRows } from './database/old-rows.js';
 import { Database, isDuplicate } from './database/database.js';
 import { Events, type Topic } from './events.js';
 import { firstIdAt, newId } from './ids.js';
+import { KeyedTasks } from './keyed-tasks.js';
 import { Log } from './log.js';
 import { Notice, type NoticeKind } from './notice.entity.js';
 
@@ -19,15 +19,15 @@ const MAX_UNENDED = 100_000;
 
 @Injectable()
 export class Notices {
-  private readonly ageing: Ageing;
+  private readonly oldRows: OldRows;
 
   constructor(
     private readonly events: Events,
     private readonly db: Database,
     @Inject(Log) private readonly log: Log,
-    background: Background,
+    keyedTasks: KeyedTasks,
   ) {
-    this.ageing = new Ageing('notices', db, background);
+    this.oldRows = new OldRows('notices', db, keyedTasks);
   }
 
   /** Safe to repeat, so callers tell first and record second: a crash between the two loses no notice. */
@@ -103,6 +103,6 @@ export class Notices {
   }
 
   deleteOlderThan(cutoff: Date): Promise<void> {
-    return this.ageing.offer(firstIdAt('ntc', cutoff), (ids) => this.db.repository(Notice).delete(ids));
+    return this.oldRows.offer(firstIdAt('ntc', cutoff), (ids) => this.db.repository(Notice).delete(ids));
   }
 }

@@ -1,12 +1,12 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
 import { Endpoints } from './api/endpoints.js';
-import { Background } from './background.js';
 import { Cluster } from './cluster.js';
 import { Config } from './config.js';
 import { Database } from './database/database.js';
 import { Events } from './events.js';
 import { Extensions } from './extensions.js';
+import { KeyedTasks } from './keyed-tasks.js';
 import { Log } from './log.js';
 import { Notices } from './notices.js';
 import { Overload } from './overload/overload.js';
@@ -25,11 +25,11 @@ export class PlatformModule {
       { provide: Config, useValue: config },
       { provide: Log, useValue: log },
       { provide: Database, useValue: database },
-      Background,
       Cluster,
       Endpoints,
       Events,
       Extensions,
+      KeyedTasks,
       Notices,
       Overload,
       RedisConnections,

@@ -9,8 +9,8 @@ import type { Repair } from '../orders/requests/repair.js';
 import { REPAIR_DUE, REQUEST_MOVED } from '../orders/requests/request-store.js';
 import type { StoredRequest } from '../orders/requests/request.entity.js';
 import { locate, type Open, type OrderLocation } from '../orders/settlement/order-location.js';
-import { Background } from '../platform/background.js';
 import { Events } from '../platform/events.js';
+import { KeyedTasks } from '../platform/keyed-tasks.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import { sideOf } from '../trading/vocabulary.js';
 import { followAdd, mayHaveFilled, type WatchedAdd } from './add-watch.js';
@@ -33,11 +33,11 @@ export class Repairs implements FeedConsumer {
     private readonly accounts: AccountsService,
     private readonly steps: RepairSteps,
     private readonly events: Events,
-    background: Background,
+    keyedTasks: KeyedTasks,
   ) {
     // A position without a stop must not wait for the account's lease, which a worker that has died may still hold.
     events.on(REPAIR_DUE, ({ account: id }) => {
-      void background.run(`${REPAIRING} on ${id}`, async () => {
+      void keyedTasks.run(`${REPAIRING} on ${id}`, async () => {
         await this.repair({ id }).catch(unlessTerminalFailed);
       });
     });

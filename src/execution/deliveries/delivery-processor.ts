@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Inject, Injectable } from '@nestjs/common';
 import { AccountsService } from '../../accounts/accounts.service.js';
 import { Clock } from '../../clock/clock.js';
-import { Background } from '../../platform/background.js';
+import { KeyedTasks } from '../../platform/keyed-tasks.js';
 import { Log } from '../../platform/log.js';
 import { OwnerRegistry } from '../instructions/owner-registry.js';
 import { verdict } from '../instructions/reasons.js';
@@ -45,7 +45,7 @@ export class DeliveryProcessor {
     private readonly owners: OwnerRegistry,
     private readonly steps: StepSubmitter,
     private readonly notices: DeliveryNotices,
-    private readonly background: Background,
+    private readonly keyedTasks: KeyedTasks,
     @Inject(Log) private readonly log: Log,
     exit: ExitPhase,
     entry: EntryPhase,
@@ -58,7 +58,7 @@ export class DeliveryProcessor {
 
   /** Ends when no delivery of the account can move. */
   async drain(account: string): Promise<void> {
-    while (this.background.isWorking) {
+    while (this.keyedTasks.isAccepting) {
       const line = await this.store.lineOf(account);
       if (await this.workThrough(account, line)) {
         // Whatever arrived meanwhile has brought its own wake-up.
@@ -89,7 +89,7 @@ export class DeliveryProcessor {
       // Another worker is at work, and this one's view is out of date.
       if (!last) return true;
       Object.assign(next.place, { phase: last.phase, holds: last.holds, dueAt: last.dueAt });
-    } while (Clock.nowMs() < untilMs && this.background.isWorking);
+    } while (Clock.nowMs() < untilMs && this.keyedTasks.isAccepting);
     return last !== undefined;
   }
 

@@ -2,10 +2,10 @@ import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { Clock } from '../../clock/clock.js';
 import { DeliveryLog } from '../../execution/deliveries/delivery-log.js';
-import { Background } from '../../platform/background.js';
-import { Ageing } from '../../platform/database/ageing.js';
+import { OldRows } from '../../platform/database/old-rows.js';
 import { Database } from '../../platform/database/database.js';
 import { firstIdAt } from '../../platform/ids.js';
+import { KeyedTasks } from '../../platform/keyed-tasks.js';
 import { Recurring } from '../../platform/scheduler/recurring.js';
 
 const KEPT_MS = 90 * 86_400_000;
@@ -16,14 +16,14 @@ const BATCH_SIZE = 100;
 /** Deletes old alerts with their deliveries, which frees their event ids. One that is still at work stays. */
 @Injectable()
 export class AlertRetention {
-  private readonly alerts: Ageing;
+  private readonly alerts: OldRows;
 
   constructor(
     private readonly db: Database,
     private readonly deliveries: DeliveryLog,
-    background: Background,
+    keyedTasks: KeyedTasks,
   ) {
-    this.alerts = new Ageing('alerts', db, background, BATCH_SIZE);
+    this.alerts = new OldRows('alerts', db, keyedTasks, BATCH_SIZE);
   }
 
   @Recurring({ name: 'Alert retention', everyMs: ROUND_PAUSE_MS, oncePerCluster: true })

@@ -4,12 +4,12 @@ import { AccountsService } from '../../accounts/accounts.service.js';
 import { HostsService } from '../../accounts/hosts.service.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
-import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
-import { Ageing } from '../../platform/database/ageing.js';
+import { OldRows } from '../../platform/database/old-rows.js';
 import { Database } from '../../platform/database/database.js';
 import { extensionPoint, Extensions } from '../../platform/extensions.js';
 import { firstIdAt } from '../../platform/ids.js';
+import { KeyedTasks } from '../../platform/keyed-tasks.js';
 import { Recurring } from '../../platform/scheduler/recurring.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { StoredRequest } from './request.entity.js';
@@ -37,20 +37,20 @@ export const KeepsRequests =
  */
 @Injectable()
 export class Retention {
-  private readonly batches: Ageing;
-  private readonly requests: Ageing;
+  private readonly batches: OldRows;
+  private readonly requests: OldRows;
 
   constructor(
     private readonly extensions: Extensions,
     private readonly db: Database,
     private readonly accounts: AccountsService,
     private readonly hosts: HostsService,
-    background: Background,
+    keyedTasks: KeyedTasks,
     @Inject(Config) private readonly config: Config,
     private readonly audit: AuditService,
   ) {
-    this.batches = new Ageing('close_batches', db, background);
-    this.requests = new Ageing('trade_requests', db, background);
+    this.batches = new OldRows('close_batches', db, keyedTasks);
+    this.requests = new OldRows('trade_requests', db, keyedTasks);
   }
 
   @Recurring({ name: 'Deleting old requests', everyMs: 60_000, oncePerCluster: true })

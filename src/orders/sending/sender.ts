@@ -1,8 +1,8 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Clock } from '../../clock/clock.js';
-import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { hasElapsed } from '../../platform/elapsed.js';
+import { KeyedTasks } from '../../platform/keyed-tasks.js';
 import { Log } from '../../platform/log.js';
 import { sha256 } from '../../platform/secrets.js';
 import { TerminalFailure, unlessTerminalFailed } from '../../protocol/failure.js';
@@ -45,7 +45,7 @@ export class RequestSender {
     private readonly terminals: Terminals,
     private readonly preTradeCheck: PreTradeCheck,
     private readonly advisor: RejectionAdvisor,
-    private readonly background: Background,
+    private readonly keyedTasks: KeyedTasks,
     @Inject(Config) private readonly config: Config,
     @Inject(Log) private readonly log: Log,
   ) {}
@@ -55,7 +55,7 @@ export class RequestSender {
    * account again.
    */
   async drain(account: string): Promise<void> {
-    while (this.background.isWorking) {
+    while (this.keyedTasks.isAccepting) {
       const [first, next] = lineOf(await this.store.unresolvedBriefly(account));
       if (!first) return;
       const head = await this.store.inFull(first);

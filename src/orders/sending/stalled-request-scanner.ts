@@ -1,8 +1,8 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Clock } from '../../clock/clock.js';
-import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { hasElapsed } from '../../platform/elapsed.js';
+import { KeyedTasks } from '../../platform/keyed-tasks.js';
 import { RedisConnections } from '../../platform/redis.js';
 import { Recurring } from '../../platform/scheduler/recurring.js';
 import { PendingRequests } from '../requests/pending-requests.js';
@@ -26,7 +26,7 @@ export class StalledRequestScanner {
     private readonly store: RequestStore,
     private readonly queue: SendQueue,
     private readonly exitPriority: ExitPriority,
-    private readonly background: Background,
+    private readonly keyedTasks: KeyedTasks,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -39,10 +39,10 @@ export class StalledRequestScanner {
     for (const { account, oldest, firstExpiry, handedAt, exitsWaiting } of backlogs) {
       const hasExpired = firstExpiry !== null && firstExpiry.getTime() <= nowMs;
       if (hasExpired || oldest.getTime() > nowMs || past(handedAt, this.config.SEND_TIMEOUT_MS)) {
-        void this.background.run(`Ending overdue requests of ${account}`, () => this.endOverdue(account));
+        void this.keyedTasks.run(`Ending overdue requests of ${account}`, () => this.endOverdue(account));
       }
       if (Number(exitsWaiting) > 0 && past(handedAt, this.config.EXIT_PATIENCE_MS)) {
-        void this.background.run(`Making way for an exit on ${account}`, async () => {
+        void this.keyedTasks.run(`Making way for an exit on ${account}`, async () => {
           await this.exitPriority.clear(account);
         });
       }

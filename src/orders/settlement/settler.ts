@@ -1,9 +1,9 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { AccountsService } from '../../accounts/accounts.service.js';
 import { Clock } from '../../clock/clock.js';
-import { Background } from '../../platform/background.js';
 import { Config } from '../../platform/config.js';
 import { firstIdAt } from '../../platform/ids.js';
+import { KeyedTasks } from '../../platform/keyed-tasks.js';
 import type { NoticeKind } from '../../platform/notice.entity.js';
 import { Notices } from '../../platform/notices.js';
 import { Recurring } from '../../platform/scheduler/recurring.js';
@@ -36,7 +36,7 @@ export class Settler {
     private readonly store: RequestStore,
     private readonly accounts: AccountsService,
     private readonly notices: Notices,
-    private readonly background: Background,
+    private readonly keyedTasks: KeyedTasks,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -50,7 +50,7 @@ export class Settler {
   async settleDue(): Promise<'idle' | undefined> {
     const soon = await this.pending.accountsToSettle(Clock.now(), IDLE_MS);
     for (const { account, isDue } of soon) {
-      if (isDue) void this.background.run(`Settling ${account}`, () => this.search(account));
+      if (isDue) void this.keyedTasks.run(`Settling ${account}`, () => this.search(account));
     }
     return soon.length > 0 ? undefined : 'idle';
   }

@@ -3,7 +3,7 @@ import { Inject } from '@nestjs/common';
 import type { Job } from 'bullmq';
 import { plainToInstance } from 'class-transformer';
 import { Matches, validateSync } from 'class-validator';
-import { Background } from '../background.js';
+import { KeyedTasks } from '../keyed-tasks.js';
 import { Log } from '../log.js';
 
 /** The payload of every job. The work itself is in MySQL. */
@@ -25,7 +25,7 @@ export const WORKER_OPTIONS = {
 /** The consuming end of a `WakeUpQueue`. Mark a subclass `@Processor(name, WORKER_OPTIONS)`, and list it in a worker module. */
 export abstract class WakeUpProcessor extends WorkerHost {
   abstract readonly queueName: string;
-  @Inject(Background) private readonly keyedTasks!: Background;
+  @Inject(KeyedTasks) private readonly keyedTasks!: KeyedTasks;
   @Inject(Log) private readonly jobLog!: Log;
 
   /** Does all that the subject has waiting. It must be safe in two workers at a time. */

@@ -1,15 +1,15 @@
 import { afterEach, expect, it, vi } from 'vitest';
-import { Ageing } from './ageing.js';
+import { OldRows } from './old-rows.js';
 
 afterEach(() => vi.useRealTimers());
 
 function tableOf(ids: string) {
   const query = async (_: string, [after, below, limit]) =>
     [...ids].flatMap((id) => (id > after && id < below ? { id } : [])).slice(0, limit);
-  return new Ageing('t', { query }, { isWorking: true }, 2);
+  return new OldRows('t', { query }, { isAccepting: true }, 2);
 }
 
-async function offered(table: Ageing, below: string) {
+async function offered(table: OldRows, below: string) {
   const batches = [];
   await table.offer(below, async (ids) => batches.push(ids.join('')));
   return batches;
