@@ -4,7 +4,7 @@ import { Database } from '../platform/database/database.js';
 import { PLACEHOLDER_ADVICE } from './messages/problem.js';
 import { Hook } from './setup/hook.entity.js';
 
-export const HOOK_WORDING: Wording = {
+const HOOK_WORDING: Wording = {
   owner: 'hook',
   instruction: 'alert',
   calledOff:

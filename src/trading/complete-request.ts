@@ -27,7 +27,7 @@ export interface Market {
   unlisted?: Levels & { type: Side };
 }
 
-export type Completion = { request: TradeRequest } | { gone: 'no_such_position' | 'no_such_order' };
+type Completion = { request: TradeRequest } | { gone: 'no_such_position' | 'no_such_order' };
 
 /** The intent with MT5's zero values for all that it leaves open. */
 export function draftRequest(intent: TradeIntent): TradeRequest {

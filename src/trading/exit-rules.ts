@@ -47,7 +47,7 @@ export interface ExitRules {
   ladder?: Ladder | null;
 }
 
-type PositionLevels = Pick<Position, 'type' | 'price_open' | 'sl' | 'tp'>;
+type PositionPrices = Pick<Position, 'type' | 'price_open' | 'sl' | 'tp'>;
 
 export function mergeRules(oldestFirst: readonly ExitRules[]): ExitRules {
   return oldestFirst.reduce<ExitRules>((earlier, later) => ({ ...earlier, ...later }), {});
@@ -59,7 +59,7 @@ export function hasRules({ trailing, breakEven, ladder }: ExitRules): boolean {
 
 /** All that the rules call for now: a stop to move to, and the percentage of the position that is to be closed by now. */
 export function dueExits(
-  position: PositionLevels,
+  position: PositionPrices,
   rules: ExitRules,
   quote: Quote,
   instrument: Instrument,
@@ -71,7 +71,7 @@ export function dueExits(
 
 /** The stop to move to, if there is a tighter one that the broker would take. */
 export function nextStop(
-  position: PositionLevels,
+  position: PositionPrices,
   { trailing, breakEven }: ExitRules,
   quote: Quote,
   instrument: Instrument,
@@ -112,14 +112,14 @@ export function nextStop(
 }
 
 /** Near one of its levels, a position can be neither changed nor closed. */
-function isFrozen({ type, sl, tp }: PositionLevels, quote: Quote, spec: SymbolSpec): boolean {
+function isFrozen({ type, sl, tp }: PositionPrices, quote: Quote, spec: SymbolSpec): boolean {
   const reach = Big(spec.freeze_level).times(spec.point);
   const price = closingPrice(type, quote);
   return reach.gt(0) && [sl, tp].some((level) => level !== 0 && Big(level).minus(price).abs().lte(reach));
 }
 
 /** The percentage of the position that the rungs which the price has reached add up to. */
-export function partReached({ rungs }: Ladder, { type }: PositionLevels, quote: Quote): number {
+export function partReached({ rungs }: Ladder, { type }: PositionPrices, quote: Quote): number {
   return sum(rungs.filter(({ price }) => gain(type, price, closingPrice(type, quote)).gte(0)).map(({ part }) => part));
 }
 

@@ -44,7 +44,7 @@ export interface Prices {
   rungs?: PricedRung[];
 }
 
-export interface AskedLevels {
+export interface StatedLevels {
   sl?: Level | 'clear';
   tp?: Level | Rung[] | 'clear';
 }
@@ -79,7 +79,7 @@ export function priceOf({ unit, value }: Level, side: Side, from: number, instru
   return snapToTick(price, instrument.spec);
 }
 
-export function priceLevels({ sl, tp }: AskedLevels, side: Side, entry: number, instrument: Instrument): Prices {
+export function priceLevels({ sl, tp }: StatedLevels, side: Side, entry: number, instrument: Instrument): Prices {
   // A level that comes to 0 must be refused, where MT5 would take it for "none".
   const at = (level: Level, toward: Side) => priceOf(level, toward, entry, instrument) || -1;
   const stop = sl && { sl: sl === 'clear' ? 0 : at(sl, opposite(side)) };

@@ -15,7 +15,7 @@ import { dealingPrice, type SymbolSpec, type TradeRequest } from './records.js';
 import { RETCODE } from './retcodes.js';
 import { isMarketType, isStopLimitType, opposite, sideOf, type OrderType, type Side } from './vocabulary.js';
 
-export interface Rejected {
+interface Rejected {
   retcode: number;
   /** Its `type` is that of the order, or the side of the position, whose prices it sets. */
   request: Pick<TradeRequest, 'type' | 'volume' | 'price' | 'stoplimit' | 'sl' | 'tp'>;

@@ -92,7 +92,7 @@ export function refusalAdvice(retcode: number): string | undefined {
   return REFUSALS.get(retcode);
 }
 
-export type RetcodeClass = 'done' | 'placed' | 'partial' | 'refused' | 'unclear';
+type RetcodeClass = 'done' | 'placed' | 'partial' | 'refused' | 'unclear';
 
 /**
  * What an answer of `order_send` proves. A time-out or a lost link proves nothing: such orders have filled.

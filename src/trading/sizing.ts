@@ -2,7 +2,7 @@ import Big from 'big.js';
 import { floorToStep, roundMoney, type VolumeRules } from './grid.js';
 import type { AccountInfo, SymbolSpec } from './records.js';
 
-export interface RiskSize {
+interface RiskSize {
   /** Rounded down to the volume step, so the real risk never passes the one asked for. */
   lots: number;
   unroundedLots: number;

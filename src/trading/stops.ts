@@ -29,7 +29,7 @@ export function widerStop(side: Side, a: number, b: number): number {
 }
 
 /** Those of the levels that a broker takes on a position or an order that stands at `price`. The others become 0. */
-export function levelsLegalAt(side: Side, price: number, { sl, tp }: Levels, rules?: PriceRules): Levels {
+function levelsLegalAt(side: Side, price: number, { sl, tp }: Levels, rules?: PriceRules): Levels {
   const clears = (level: number, above: boolean) => {
     const room = above ? Big(level).minus(price) : Big(price).minus(level);
     return room.gt(0) && room.gte(rules ? stopsDistance(rules) : 0) ? level : 0;

@@ -21,7 +21,7 @@ const SOURCE_LETTERS: Record<Source, string> = {
 
 export const TAG_ALPHABET = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
 export const TAG_NONCE_LENGTH = 6;
-export const COMMENT_ROOM = 16;
+const COMMENT_ROOM = 16;
 
 const TAG = /^[0-9A-Za-z]{6}-([a-z])_/;
 

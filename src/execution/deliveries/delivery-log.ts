@@ -4,7 +4,7 @@ import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { Delivery } from './delivery.entity.js';
 
-export type OutcomeCount = Pick<Delivery, 'instructionId' | 'state' | 'reason'> & { count: number };
+type OutcomeCount = Pick<Delivery, 'instructionId' | 'state' | 'reason'> & { count: number };
 
 /** Deliveries by the id of their instruction, for an owner that keeps a log. It is also the owner that deletes them. */
 @Injectable()

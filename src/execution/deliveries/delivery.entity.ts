@@ -28,9 +28,9 @@ export type DeliveryState = (typeof DELIVERY_STATES)[number];
 /** What a delivery does next. */
 export type Work = 'exit' | 'entry' | 'protect' | 'modify' | 'kill';
 /** A dry run does all of its work in one run. */
-export type Phase = Work | 'dry';
+type Phase = Work | 'dry';
 
-export interface TraceLine {
+interface TraceLine {
   /** ISO, UTC. */
   at: string;
   text: string;

@@ -116,13 +116,13 @@ export interface CloseInstruction extends InstructionBase {
   stillHolds?: true;
 }
 
-export interface CloseAllInstruction extends InstructionBase {
+interface CloseAllInstruction extends InstructionBase {
   action: 'close_all';
   /** Its owner is to open nothing more. That is for the owner to carry out. */
   halts?: true;
 }
 
-export interface CancelInstruction extends InstructionBase {
+interface CancelInstruction extends InstructionBase {
   action: 'cancel';
   symbol?: string;
   side?: Side;
@@ -151,7 +151,7 @@ export interface ModifyInstruction extends InstructionBase {
   keepOrders?: true;
 }
 
-export interface KillSwitchInstruction extends InstructionBase {
+interface KillSwitchInstruction extends InstructionBase {
   action: 'kill_switch';
 }
 

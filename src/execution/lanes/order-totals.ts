@@ -43,7 +43,7 @@ export function withAdd(ownership: Ownership, ownerId: string, instruction: Inst
 }
 
 /** The lane, once an instruction's closing part is done. */
-export interface AfterClosing {
+interface AfterClosing {
   /** What the instruction closed, in the sender's quantities. */
   closed: number;
   isHeld: (side: Side) => boolean;

@@ -67,7 +67,7 @@ export function nettedAgainst(name: LaneName, side: Side, { lanes }: LaneReading
 /** What a strategy's lane is to remember once this entry has filled. Without a ratio, the fill sets one. */
 export type NextMemory = Omit<StrategyMemory, 'ratio'> & { ratio?: StrategyMemory['ratio']; ownContracts: number };
 
-export interface Want {
+interface Want {
   size: WantedSize | Verdict;
   memory?: NextMemory;
 }

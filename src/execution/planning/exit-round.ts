@@ -54,7 +54,7 @@ function sidesOf(instruction: Instruction): ExitGoal {
   }
 }
 
-export interface ExitFacts {
+interface ExitFacts {
   job: DeliveryJob;
   goal: ExitGoal;
   lanes: readonly LiveLane[];

@@ -28,7 +28,7 @@ export interface Modification {
   outcome: { step?: PlannedStep; rules: ExitRules } | Verdict;
 }
 
-export interface ModifyFacts {
+interface ModifyFacts {
   job: DeliveryJob;
   instruction: ModifyInstruction;
   delivery: string;

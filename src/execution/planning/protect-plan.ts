@@ -7,7 +7,7 @@ import type { PlannedStep } from './step.js';
 
 const MAX_ATTEMPTS = 3;
 
-export interface ProtectFacts {
+interface ProtectFacts {
   failedAttempts: number;
   /** A later `modify` has set its levels, which must not be undone. */
   modified: boolean;

@@ -13,7 +13,7 @@ const UNMEASURED = {
   money: verdict('no_price', 'The terminal could not say what one lot needs or is worth. Size it in lots.'),
 };
 
-export interface SizeFacts extends SizeBasis {
+interface SizeFacts extends SizeBasis {
   settings: TradeSettings;
   spec: SymbolSpec;
 }

@@ -65,7 +65,7 @@ export function statedLots(fill: Fill, instruction: StrategyInstruction, setting
   return ratio ? lotsFor(fill.contracts, ratio) : Big(heldLots);
 }
 
-export interface Addition {
+interface Addition {
   size: WantedSize | Verdict;
   /** Where it is not to be taken from the size that comes out. */
   ratio?: Ratio;

@@ -1,6 +1,6 @@
 /** Catches a level whose number was meant in another unit than the one it is read in. */
 import Big from 'big.js';
-import { gain, priceOf, type AskedLevels, type Instrument, type Level } from '../../trading/levels.js';
+import { gain, priceOf, type StatedLevels, type Instrument, type Level } from '../../trading/levels.js';
 import { describeGap, isOutOfReach, looksLikePrice } from '../../trading/plausible-levels.js';
 import { opposite, type Side } from '../../trading/vocabulary.js';
 import { withAdvice, type Wording } from '../instructions/owner.js';
@@ -9,7 +9,7 @@ import type { PlanContext } from './context.js';
 
 /** `from` is the price that distances count from, and `other` a position's second price: its entry, or the market's. */
 export function refuseUnitOfLevels(
-  { sl, tp }: AskedLevels,
+  { sl, tp }: StatedLevels,
   side: Side,
   { from, other = from }: { from: number; other?: number },
   { instrument, wording }: Pick<PlanContext, 'instrument' | 'wording'>,
@@ -22,7 +22,7 @@ export function refuseUnitOfLevels(
       [from, other].some((near) => isPriceAsDistance(level, toward, near, instrument));
     return isMisread ? askAboutUnit('invalid_stops', name, level, price, from, wording) : undefined;
   };
-  const asked = (levels: AskedLevels['tp']) => (levels === undefined || levels === 'clear' ? [] : [levels].flat());
+  const asked = (levels: StatedLevels['tp']) => (levels === undefined || levels === 'clear' ? [] : [levels].flat());
   const verdicts = [...asked(sl).map((level) => check('sl', level)), ...asked(tp).map((level) => check('tp', level))];
   return verdicts.find(Boolean);
 }

@@ -8,7 +8,7 @@ export interface Gap {
   to: Date;
 }
 
-export interface NamedLane {
+interface NamedLane {
   hook: string;
   tag: string;
   symbol: string;

@@ -26,7 +26,7 @@ export class AlertRetention {
     this.alerts = new OldRows('alerts', db, keyedTasks, BATCH_SIZE);
   }
 
-  @Recurring({ name: 'Alert retention', everyMs: ROUND_PAUSE_MS, oncePerCluster: true })
+  @Recurring({ name: 'Alert retention', everyMs: ROUND_PAUSE_MS })
   round(): Promise<void> {
     return this.alerts.offer(firstIdAt('alr', new Date(Clock.nowMs() - KEPT_MS)), async (old) => {
       const unfinished = await this.deliveries.unfinishedAmong(old);

@@ -3,10 +3,10 @@ import { IdColumn, JsonColumn, NULLABLE, PrimaryId, TextColumn, TimeColumn } fro
 import type { Message } from '../messages/message.js';
 
 export const ALERT_STATES = ['accepted', 'refused', 'paused', 'test'] as const;
-export type AlertState = (typeof ALERT_STATES)[number];
+type AlertState = (typeof ALERT_STATES)[number];
 
 export const ALERT_REASONS = ['invalid', 'duplicate', 'conflict', 'stale'] as const;
-export type AlertReason = (typeof ALERT_REASONS)[number];
+type AlertReason = (typeof ALERT_REASONS)[number];
 
 export const ALERT_SOURCES = ['url', 'test', 'resend'] as const;
 
