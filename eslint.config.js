@@ -43,7 +43,10 @@ export default defineConfig(
         { ignoreArrowShorthand: true, ignoreVoidReturningFunctions: true },
       ],
       // Entities are classes only to carry decorators. They have no methods, and their rows are plain objects.
-      '@typescript-eslint/no-misused-spread': ['error', { allow: ['Account', 'Delivery', 'Host', 'StoredRequest'] }],
+      '@typescript-eslint/no-misused-spread': [
+        'error',
+        { allow: ['Account', 'Delivery', 'ExitPlan', 'Host', 'StoredRequest'] },
+      ],
       '@typescript-eslint/no-unsafe-class-instance-assignment': 'off',
       '@typescript-eslint/no-explicit-any': 'error',
       // A Nest module is an empty class with a decorator.

@@ -85,14 +85,12 @@ export const ACCOUNT_MODES = ['demo', 'contest', 'real'] as const;
 export type AccountMode = (typeof ACCOUNT_MODES)[number];
 
 export const TRADING_MODES = ['disabled', 'long_only', 'short_only', 'close_only', 'full'] as const;
-type TradingMode = (typeof TRADING_MODES)[number];
 
 export function isTradable({ trade_mode }: { trade_mode: number }): boolean {
   return TRADING_MODES[trade_mode] !== 'disabled';
 }
 
 export const EXECUTIONS = ['request', 'instant', 'market', 'exchange'] as const;
-type Execution = (typeof EXECUTIONS)[number];
 
 /** The bits of a symbol's `filling_mode`, lowest first. `return` has none. */
 export const SYMBOL_FILLINGS = ['fok', 'ioc', 'boc'] as const;

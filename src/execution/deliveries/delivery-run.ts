@@ -7,7 +7,7 @@ import { onlyEnters, type Instruction } from '../instructions/instruction.js';
 import type { DeliveryJob } from '../instructions/job.js';
 import type { Wording } from '../instructions/owner.js';
 import type { Ownership } from '../lanes/ownership.js';
-import type { PlannedStep } from '../planning/step.js';
+import type { PlannedStep } from '../steps/step.js';
 import type { Delivery, Work } from './delivery.entity.js';
 import type { Progress } from './progress.js';
 

@@ -14,7 +14,6 @@ import { firedAfter, type Firing } from '../instructions/firing.js';
 import { mayEnter, sideOfStance, type EntryInstruction } from '../instructions/instruction.js';
 import { OwnerRegistry } from '../instructions/owner-registry.js';
 import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
-import { stepKey } from '../instructions/step-key.js';
 import { withMarkOf } from '../lanes/marks.js';
 import { withNettedOff } from '../lanes/netted-off.js';
 import { withAdd } from '../lanes/order-totals.js';
@@ -22,13 +21,14 @@ import { isSameLane, withHoldings, withLane, type Holding, type Ownership } from
 import {
   exitRulesOf,
   pendingEntryOf,
+  refuseOfUnknownAge,
   refuseUnreadable,
   refuseWhenLate,
   refuseWhenOvertaken,
 } from '../planning/entry-plan.js';
 import { memoryAfter, type NextMemory } from '../planning/entry-room.js';
-import { isPassingRefusal, setbackOf } from '../planning/setback.js';
-import { refuseOfUnknownAge } from './clock-set-back.js';
+import { isPassingRefusal, setbackOf } from '../steps/setback.js';
+import { stepKey } from '../steps/step-key.js';
 import type { DeliveryRun, RunChange } from './delivery-run.js';
 import { EntryPlanner, type PlannedEntry } from './entry-planner.js';
 import type { PhaseHandler } from './phase-handler.js';

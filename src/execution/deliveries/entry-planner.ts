@@ -29,7 +29,7 @@ import {
   type NextMemory,
 } from '../planning/entry-room.js';
 import { refuseMargin, sizeEntry, type WantedSize } from '../planning/size.js';
-import type { PlannedStep } from '../planning/step.js';
+import type { PlannedStep } from '../steps/step.js';
 import { SymbolResolver } from '../symbols/symbol-resolver.js';
 import type { DeliveryRun } from './delivery-run.js';
 import { LaneFinder } from './lane-finder.js';

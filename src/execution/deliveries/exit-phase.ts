@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import Big from 'big.js';
 import { Clock } from '../../clock/clock.js';
 import { filledLots } from '../../orders/requests/outcome.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
@@ -18,7 +17,7 @@ import { nettedOffFor, supersededBy, withoutNettedOff } from '../lanes/netted-of
 import { quantityLeft, totalOf } from '../lanes/order-totals.js';
 import { isOpen, withHoldings, type Holding, type Lane, type NettedOff, type Ownership } from '../lanes/ownership.js';
 import { concerns, exitGoalOf, groupOf, planExit, type ExitGoal, type ExitRound } from '../planning/exit-round.js';
-import { setbackOf } from '../planning/setback.js';
+import { setbackOf } from '../steps/setback.js';
 import { countOrder, followStrategy, noteOnDisagreement, reopen } from './after-exit.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
 import { LaneFinder } from './lane-finder.js';

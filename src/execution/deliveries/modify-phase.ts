@@ -15,7 +15,7 @@ import { laterMarks, overlap, withMarkOf } from '../lanes/marks.js';
 import { isOpen, type Lane, type Mark, type Ownership } from '../lanes/ownership.js';
 import type { PlanContext } from '../planning/context.js';
 import { isModifiedBy, isStoppedOut, planModify, type Modification } from '../planning/modify-plan.js';
-import { setbackOf } from '../planning/setback.js';
+import { setbackOf } from '../steps/setback.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
 import { LaneFinder } from './lane-finder.js';
 import type { PhaseHandler } from './phase-handler.js';

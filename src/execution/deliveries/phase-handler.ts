@@ -1,7 +1,7 @@
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { verdict } from '../instructions/reasons.js';
-import { withoutCallToRetry } from '../planning/setback.js';
+import { withoutCallToRetry } from '../steps/setback.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
 import type { Work } from './delivery.entity.js';
 import { applyDecision, type PhaseDecision } from './transitions.js';
@@ -38,8 +38,8 @@ export async function runPhases(
   while (!run.over) {
     const handler = handlers[run.phase];
     run = applyChanges(run, handler.prepare?.(run) ?? []);
- const decision: Promise<PhaseDecision> = handler.decide(run);
- run = applyDecision(run, await decision.catch(waitForTerminal));
+    const decision: Promise<PhaseDecision> = handler.decide(run);
+    run = applyDecision(run, await decision.catch(waitForTerminal));
   }
   return run;
 }

@@ -5,7 +5,7 @@ import type { DeliveryJob } from '../instructions/job.js';
 import type { Verdict } from '../instructions/reasons.js';
 import type { Holding, Lane } from '../lanes/ownership.js';
 import type { NextMemory } from '../planning/entry-room.js';
-import type { PlannedStep } from '../planning/step.js';
+import type { PlannedStep } from '../steps/step.js';
 
 /** A trade that one run stores and the next submits. Its key makes it one request, however often that happens. */
 export interface StoredStep extends PlannedStep {

@@ -13,7 +13,7 @@ import { laterMarks } from '../lanes/marks.js';
 import { withHoldings, type Holding } from '../lanes/ownership.js';
 import { pendingEntryOf } from '../planning/entry-plan.js';
 import { planProtection } from '../planning/protect-plan.js';
-import { setbackOf } from '../planning/setback.js';
+import { setbackOf } from '../steps/setback.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
 import { laneOfEntry } from './entry-lane.js';
 import { LaneFinder } from './lane-finder.js';

@@ -6,7 +6,7 @@ import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { Notices } from '../../platform/notices.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { plainName } from '../../trading/vocabulary.js';
-import { setbackOf, withoutCallToRetry } from '../planning/setback.js';
+import { setbackOf, withoutCallToRetry } from '../steps/setback.js';
 
 /** Most failed reads are over sooner than this, and are nothing to wake anyone for. */
 const TELL_AFTER_MS = 10_000;

@@ -85,22 +85,14 @@ export class ExitPlanRunner implements FeedConsumer<ExitPlan[]> {
       const { managed, closing, ended, inDoubt } = await this.reader.read(account, terminal, plans);
       const markets = new Map<string, Promise<[SymbolSpec, Tick]>>();
       for (const each of managed) {
-        const { target, position, rules, pipSize } = each;
-        const { symbol } = position;
+        const { symbol } = each.position;
         const market =
           markets.get(symbol) ?? Promise.all([terminal.call('symbol', { symbol }), terminal.call('tick', { symbol })]);
         markets.set(symbol, market);
         try {
           const [spec, quote] = await market;
           const pauses = await this.trader.act(account, each, { spec, quote, closing, readAt });
-          watches.push({
-            ...earlier.find((watch) => watch.target === target),
-            target,
-            position,
-            rules,
-            pipSize,
-            ...pauses,
-          });
+          watches.push({ ...earlier.find(({ target }) => target === each.target), ...each, ...pauses });
         } catch (error) {
           // One symbol without a price must not stop the plans on the others.
           failures.push(error);

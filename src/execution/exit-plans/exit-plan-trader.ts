@@ -13,7 +13,7 @@ import { sum } from '../../trading/grid.js';
 import type { TradeIntent } from '../../trading/intent.js';
 import type { Quote } from '../../trading/levels.js';
 import type { SymbolSpec, Ticket } from '../../trading/records.js';
-import { positionBrief } from '../planning/step.js';
+import { positionBrief } from '../steps/step.js';
 import type { ManagedPosition } from './attachment.js';
 import { AFTER_SUCCESS_MS, ATTEMPTS_READ, nextAttempt, refusalsInARow, type NextAttempt } from './attempts.js';
 import { ExitPlanNotices } from './exit-plan-notices.js';

@@ -12,7 +12,7 @@ export interface Pauses {
   closedPart?: number;
 }
 
-export type Watch = Pick<ManagedPosition, 'target' | 'position' | 'rules' | 'pipSize'> & Pauses;
+export type Watch = ManagedPosition & Pauses;
 
 /** The position and its price as last pushed. Undefined if the feed lacks either. */
 export function pushedStateOf({ position: { identifier, symbol } }: Watch, live: LiveAccount) {

@@ -54,7 +54,7 @@ export interface InstructionBase {
   slippage?: number;
   /** The price on the sender's chart. It is recorded, and changes no trade. */
   signalPrice?: number;
-  /** It cancels pending orders of this type only. No pending order is of the last two. */
+  /** It cancels pending orders of this type only. With `market` or `trailing_stop` it cancels none, as MT5 has no such orders. */
   cancelType?: PendingEntry['type'] | 'market' | 'trailing_stop';
 }
 
@@ -81,10 +81,10 @@ interface Opening extends InstructionBase, Protection {
 
 export interface OpenInstruction extends Opening {
   action: 'open';
-  /** Left out, it adds to the side that its lane holds.  */
+  /** Left out, it adds to the side that its lane holds. */
   side?: Side;
   entry?: PendingEntry;
-  /** The lane's sides to close, and to cancel the orders of, before opening.  */
+  /** The lane's sides to close, and to cancel the orders of, before opening. */
   first?: { close: Side[]; cancel: Side[] };
 }
 
@@ -92,7 +92,6 @@ export interface OpenInstruction extends Opening {
 export interface ReverseInstruction extends Opening {
   action: 'reverse';
   side: Side;
-
   entry?: PendingEntry;
   /** The lane's orders are not cancelled. */
   keepOrders?: true;
@@ -110,7 +109,7 @@ export interface CloseInstruction extends InstructionBase {
   symbol: string;
   side?: Side;
   portion?: Portion;
-  /** Also cancels the lane's orders.  */
+  /** Also cancels the lane's orders. */
   cancelOrders?: true;
   /** Its sender says that it still holds a position afterwards, so the lane is not left flat. */
   stillHolds?: true;

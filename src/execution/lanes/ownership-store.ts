@@ -6,7 +6,7 @@ import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { KeepsRequests } from '../../orders/requests/retention.js';
 import { Database, isDuplicate } from '../../platform/database/database.js';
 import type { Table, Write } from '../../platform/database/table.js';
-import { mayBeStep } from '../instructions/step-key.js';
+import { mayBeStep } from '../steps/step-key.js';
 import { StoredOwnership } from './ownership.entity.js';
 import { NOTHING_OWNED, holdingsOf, isOpen, type Lane, type Ownership } from './ownership.js';
 

@@ -14,10 +14,13 @@ import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
 import { entryScopeOf } from '../instructions/scope.js';
 import { laterMarks, voids, type WaitingEntry } from '../lanes/marks.js';
 import type { Ownership } from '../lanes/ownership.js';
+import type { PlannedStep } from '../steps/step.js';
 import type { PlanContext } from './context.js';
 import { pendingPrice, refuseLevels } from './levels.js';
-import type { PlannedStep } from './step.js';
 import { refuseUnitOfEntry, refuseUnitOfLevels } from './wrong-unit.js';
+
+/** Nodes' clocks may differ by this much. */
+const MAX_AHEAD_MS = 60_000;
 
 export function pendingEntryOf(instruction: EntryInstruction): PendingEntry | undefined {
   return instruction.action === 'strategy' ? undefined : instruction.entry;
@@ -30,6 +33,15 @@ export function refuseUnreadable({ unreadable }: EntryInstruction): Verdict | un
 export function refuseWhenLate({ enterByMs }: DeliveryJob, nowMs: number): Verdict | undefined {
   if (nowMs <= enterByMs) return undefined;
   return verdict('stale', `Its age limit passed at ${new Date(enterByMs).toISOString()}, before it could be sent.`);
+}
+
+/** An entry that seems to arrive in the future would otherwise get that much more time than its age limit gives it. */
+export function refuseOfUnknownAge({ firing }: DeliveryJob, nowMs: number): Verdict | undefined {
+  if (firing.receivedMs - nowMs <= MAX_AHEAD_MS) return undefined;
+  return verdict(
+    'stale',
+    "The gateway's clock is behind the time of its arrival, so its age is not known. Check the clock.",
+  );
 }
 
 export function refuseWhenOvertaken(

@@ -14,7 +14,7 @@ import { commentOf, slippageOf, type DeliveryJob } from '../instructions/job.js'
 import { verdict, type Verdict } from '../instructions/reasons.js';
 import type { Holding, Lane } from '../lanes/ownership.js';
 import type { LiveLane, OwnedPosition } from '../lanes/reconcile.js';
-import { positionBrief, type PlannedStep } from './step.js';
+import { positionBrief, type PlannedStep } from '../steps/step.js';
 import { fillOf, statedLots } from './strategy.js';
 
 export interface ExitGoal {

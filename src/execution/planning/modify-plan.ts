@@ -13,11 +13,11 @@ import { withAdvice } from '../instructions/owner.js';
 import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
 import type { Holding } from '../lanes/ownership.js';
 import type { LiveLane } from '../lanes/reconcile.js';
+import { positionBrief, type PlannedStep } from '../steps/step.js';
 import type { PlanContext } from './context.js';
 import { exitRulesOf, lifetimeOf, placePending, refuseWhenLate } from './entry-plan.js';
 import { isEarlier, orderTypeOf } from './exit-round.js';
 import { refuseLevels } from './levels.js';
-import { positionBrief, type PlannedStep } from './step.js';
 import { refuseUnitOfLevels } from './wrong-unit.js';
 
 export interface Modification {

@@ -2,8 +2,8 @@
 import { hasLevels, type Prices } from '../../trading/levels.js';
 import type { Position } from '../../trading/records.js';
 import { tightensStop } from '../../trading/stops.js';
+import type { PlannedStep } from '../steps/step.js';
 import { levelsStep } from './modify-plan.js';
-import type { PlannedStep } from './step.js';
 
 const MAX_ATTEMPTS = 3;
 

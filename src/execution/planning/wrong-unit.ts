@@ -1,6 +1,6 @@
 /** Catches a level whose number was meant in another unit than the one it is read in. */
 import Big from 'big.js';
-import { gain, priceOf, type StatedLevels, type Instrument, type Level } from '../../trading/levels.js';
+import { gain, priceOf, type Instrument, type Level, type StatedLevels } from '../../trading/levels.js';
 import { describeGap, isOutOfReach, looksLikePrice } from '../../trading/plausible-levels.js';
 import { opposite, type Side } from '../../trading/vocabulary.js';
 import { withAdvice, type Wording } from '../instructions/owner.js';

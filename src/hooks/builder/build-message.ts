@@ -13,7 +13,7 @@ export function buildMessage(choices: BuilderChoices, newSrc: string): BuiltMess
 }
 
 /**
- * The reader of alerts is the judge, so the two cannot disagree. It stops at its first problem, so it is shown each
+ * It asks the reader that hooks use, so the two cannot disagree. It stops at its first problem, so it is shown each
  * field by itself, in a message that is otherwise sound.
  */
 function problemsOf({ action, fields, inStrategy }: Draft): string[] {

@@ -1,4 +1,4 @@
-/** Turns the builder's choices into the fields of a `fillgate` message, sound or not. */
+/** Turns the builder's choices into the fields of a `fillgate` message, valid or not. */
 import { createHash } from 'node:crypto';
 import { STRATEGY_POSITION as POSITION } from '../messages/message-to-paste.js';
 import type { InstructionAction } from '../../execution/instructions/instruction.js';
@@ -33,7 +33,7 @@ export function draftOf(choices: BuilderChoices, src: string): Draft {
 }
 
 /**
- * An indicator's id allows one alert a bar, and a strategy's one a fill. The digest tells apart messages that share a
+ * The event id is unique to a bar for an indicator, and to a fill for a strategy. The digest tells apart messages that share a
  * `src`, such as two partial closes in one bar. Nothing of unbounded length goes in, so that with a ticker of 32
  * characters the id stays within its limit.
  */

@@ -46,7 +46,7 @@ const SIDE_WORDS = ['buy', 'sell', 'long', 'short'];
 /** Other bridges pick one trade with these. Fillgate has no field for that. */
 const SELECTOR = /^(?:ticket|order|magic|position|trade)(?:_?(?:id|number))?$/i;
 
-/** The field of ours that a name is, or likely stands for. */
+/** The `fillgate` field that a name is, or likely stands for. */
 export function meantBy(name: string): string | undefined {
   return OTHER_NAMES.get(name.toLowerCase().replaceAll('_', '')) ?? nearest(name, KNOWN);
 }

@@ -29,7 +29,7 @@ import {
 
 const MAX_SLIPPAGE_POINTS = 100_000;
 
-/** Runs a read, and decides what a refusal of it means. */
+/** Reads a field, and decides whether a problem with it refuses the alert or only leaves the field out. */
 type FieldReader = <Value>(read: () => Value) => Value | undefined;
 const required: FieldReader = (read) => read();
 

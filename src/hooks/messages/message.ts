@@ -40,7 +40,7 @@ export interface LegacyUnits {
   pct?: number;
 }
 
-/** `problem` tells the trader what to change. It is ours: of the alert's own text it quotes only short, plain names. */
+/** `problem` tells the trader what to change. Of the sender's text it quotes only short, plain names, since models read it. */
 export type Reading = { message: Message } | { problem: string };
 
 export function unreadableOf(message: Message): string | undefined {

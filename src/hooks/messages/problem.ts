@@ -38,7 +38,7 @@ export function isPlainWord(name: string): boolean {
   return PLAIN_NAME.test(name);
 }
 
-/** Models read problems, and whoever has the URL writes alerts: so only one short word is ever repeated. */
+/** Anyone with the URL can write an alert and models read its problems, so only one short word of it is ever repeated. */
 export function quoted(name: string): string {
   return isPlainWord(name) ? `\`${name}\`` : '(its name is not a plain word)';
 }

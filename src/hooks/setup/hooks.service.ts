@@ -96,7 +96,7 @@ export class HooksService {
       await this.holders.add(manager, held, actor);
       return { ...this.urls.newSecret(actor, held), suspension: null };
     });
-    // A revocation of the caller that ran beside this call has not seen the new URL.
+    // If the caller was revoked during this call, that revocation has missed the new URL.
     await this.holders.review(hook.id);
     return rotated;
   }

@@ -12,6 +12,6 @@ export class UrlHolder {
   @IdColumn() workspaceId!: string;
   /** It was for paper accounts only, so this URL must never trade an MT5 account. */
   @FlagColumn() paperOnly!: boolean;
-  /** What the hook has been suspended for already, so that a URL which a person has kept stays kept. */
+  /** The loss of access that has suspended the hook already. Once a person has kept the URL, it does not do so again. */
   @TextColumn(16, NULLABLE) lapse!: Lapse | null;
 }

@@ -30,7 +30,7 @@ function lapseOf(grant: Grant | undefined): Lapse | null {
   return isBounded(grant) ? 'bounded' : null;
 }
 
-/** A hook's URL works without the credential that was shown it. This keeps it from doing more than that one may. */
+/** A hook's URL works without the credential that was shown it. So the hook is suspended when that credential loses access. */
 @Injectable()
 export class UrlHolders {
   constructor(
@@ -41,7 +41,7 @@ export class UrlHolders {
     private readonly revocations: Revocations,
   ) {}
 
-  /** The command is left out: whoever runs it holds the database's password, and nothing can revoke that. */
+  /** The CLI is not recorded: whoever runs it holds the database's password, and nothing can revoke that. */
   async add(manager: EntityManager, { id: hookId, workspaceId }: Hook, caller: Principal): Promise<void> {
     if (caller.kind === 'cli') return;
     const paperOnly = isPaperOnly(caller, workspaceId);

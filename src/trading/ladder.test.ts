@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { describeLadder } from '../../trading/exit-rules.js';
-import { SPEC } from '../lanes/lanes.fixture.js';
+import { SPEC } from '../execution/lanes/lanes.fixture.js';
+import { describeLadder } from './exit-rules.js';
 
 const LADDER = { tp: 1.3, rungs: [1.1, 1.2].map((price) => ({ price, part: 25 })) };
 
