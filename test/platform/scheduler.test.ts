@@ -41,11 +41,17 @@ async function startProcess(tasks, settings = {}) {
   const database = await Database.open(DATABASE_URL, ENTITIES);
   @Module({ imports: [PlatformModule.forRoot(config, pino({ level: 'silent' }), database)], providers })
   class Root {}
-  let app;
+  const starting = NestFactory.createApplicationContext(Root, { logger: false, abortOnError: false });
   let closing;
-  const close = () => (closing ??= Promise.resolve(app?.close()).finally(() => database.close()));
+  const close = () =>
+    (closing ??= starting
+      .then(
+        (app) => app.close(),
+        () => {},
+      )
+      .finally(() => database.close()));
   onTestFinished(close);
-  app = await NestFactory.createApplicationContext(Root, { logger: false, abortOnError: false });
+  const app = await starting;
   return { get: (provider) => app.get(provider), close };
 }
 

@@ -1,5 +1,6 @@
 import { Processor } from '@nestjs/bullmq';
 import { Clock } from '../../clock/clock.js';
+import { EVENTS_LOST } from '../../platform/events.js';
 import { isId } from '../../platform/ids.js';
 import { WORKER_OPTIONS, WakeUpProcessor } from '../../platform/queues/wake-up-processor.js';
 import { Recurring } from '../../platform/scheduler/recurring.js';
@@ -7,7 +8,7 @@ import { DeliveryProcessor } from './delivery-processor.js';
 import { DELIVER_QUEUE, DeliveryQueue } from './delivery-queue.js';
 import { DeliveryStore } from './delivery-store.js';
 
-const IDLE_SCAN_MS = 1000;
+const IDLE_SCAN_MS = 1200;
 
 /** Takes the jobs of the delivery queue, and makes jobs for the deliveries that fall due. */
 @Processor(DELIVER_QUEUE, WORKER_OPTIONS)
@@ -22,7 +23,7 @@ export class DeliveryWorker extends WakeUpProcessor {
     super();
   }
 
-  @Recurring({ name: 'Scanning for due deliveries', everyMs: 250, idleMs: IDLE_SCAN_MS })
+  @Recurring({ name: 'Scanning for due deliveries', everyMs: 250, idleMs: IDLE_SCAN_MS, wakeOn: [EVENTS_LOST] })
   async scan(): Promise<'idle' | undefined> {
     const soon = await this.store.dueWithin(IDLE_SCAN_MS);
     this.queue.wakeDue(soon.filter(({ since }) => since <= Clock.now()));

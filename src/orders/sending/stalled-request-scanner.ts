@@ -2,6 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { Clock } from '../../clock/clock.js';
 import { Config } from '../../platform/config.js';
 import { hasElapsed } from '../../platform/elapsed.js';
+import { EVENTS_LOST } from '../../platform/events.js';
 import { KeyedTasks } from '../../platform/keyed-tasks.js';
 import { RedisConnections } from '../../platform/redis.js';
 import { Recurring } from '../../platform/scheduler/recurring.js';
@@ -30,7 +31,13 @@ export class StalledRequestScanner {
     @Inject(Config) private readonly config: Config,
   ) {}
 
-  @Recurring({ name: 'Looking for stalled requests', everyMs: PAUSE_MS, idleMs: 1000, roles: ['worker', 'command'] })
+  @Recurring({
+    name: 'Looking for stalled requests',
+    everyMs: PAUSE_MS,
+    idleMs: 1200,
+    wakeOn: [EVENTS_LOST],
+    roles: ['worker', 'command'],
+  })
   async scan(): Promise<'idle' | undefined> {
     const backlogs = await this.pending.sendBacklogs();
     const nowMs = Clock.nowMs();

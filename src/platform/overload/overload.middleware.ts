@@ -39,7 +39,10 @@ export class OverloadMiddleware {
    */
   readonly onArrival: RequestHandler = (request, response, next) => {
     const sender = senderOf(request);
-    if (sender && this.isFull(sender)) return refuse(response);
+    if (sender && this.isFull(sender)) {
+      refuse(response);
+      return;
+    }
     if (sender && this.authenticated.of(sender) > 0) {
       this.counted.addUntilClosed(sender, response);
       this.countedOnArrival.add(request);
@@ -52,7 +55,10 @@ export class OverloadMiddleware {
   readonly onceRead: RequestHandler = (request, response, next) => {
     const sender = senderOf(request);
     const isCounted = this.countedOnArrival.has(request);
-    if (sender && !isCounted && this.isFull(sender)) return refuse(response);
+    if (sender && !isCounted && this.isFull(sender)) {
+      refuse(response);
+      return;
+    }
     if (sender && this.hasCaller(request)) {
       this.authenticated.addUntilClosed(sender, response);
       if (!isCounted) this.counted.addUntilClosed(sender, response);
