@@ -21,7 +21,7 @@ export interface Credential {
   secret: string;
 }
 
-export interface IdentifiedCall {
+interface IdentifiedCall {
   caller: Principal;
   overLimit?: ApiError;
   arrivedMs?: number;

@@ -12,7 +12,7 @@ import { endIfEmpty } from './oauth/end-connection.js';
 import { Revocations } from './revocations.js';
 import { refuseUnlessMayAssign } from './roles.js';
 
-export interface Member {
+interface Member {
   user: string;
   email: string;
   role: WorkspaceRole;

@@ -28,7 +28,7 @@ const CATCH_UP_WAIT_MS = 5000;
 type DesiredState = Pick<Account, 'id' | 'hostId' | 'desired' | 'generation' | 'leaseUntil' | 'loginRefused'>;
 
 /** Whether the host has missed the account's last start or stop, and no call is still busy telling it. */
-export function isOutOfSync(wanted: DesiredState, state: AccountState | undefined, now: Date): boolean {
+function isOutOfSync(wanted: DesiredState, state: AccountState | undefined, now: Date): boolean {
   // A terminal keeps running when its host restarts, so the restarted host must be told of a stop that was never
   // confirmed.
   if (!state) return wanted.desired === 'running' ? wanted.loginRefused !== 'auth_failed' : wanted.leaseUntil !== null;

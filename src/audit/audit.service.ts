@@ -9,7 +9,7 @@ import { KeyedTasks } from '../platform/keyed-tasks.js';
 import type { Actor } from '../platform/principal.js';
 import { AuditEntry } from './audit-entry.entity.js';
 
-export interface AuditedChange {
+interface AuditedChange {
   action: string;
   workspace: string | null;
   subject: string | null;

@@ -12,7 +12,7 @@ export interface Timer {
   unref(): Timer;
 }
 
-export interface TimeSource {
+interface TimeSource {
   nowMs(): number;
   monotonicMs(): number;
   after(ms: number, run: () => void): Timer;

@@ -36,7 +36,7 @@ const KEEP_ALIVE_MS = 75_000;
 })
 class HttpModule {}
 
-export interface Gateway extends Core {
+interface Gateway extends Core {
   /** Returns the address on which it can be reached from this machine. */
   listen(): Promise<string>;
 }

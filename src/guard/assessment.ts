@@ -19,7 +19,7 @@ export interface Assessment {
   stake?: Stake;
 }
 
-export interface AssessmentContext {
+interface AssessmentContext {
   limits: Limits;
   snapshot: AccountSnapshot;
   /** Reads the account's history, so it is called only where a limit needs it. */

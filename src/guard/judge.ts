@@ -92,7 +92,7 @@ export function judgeSize(limits: Limits, intent: IntentOf<'place'>, snapshot: A
 }
 
 /** What would be lost at the stops, in money. Null means that the loss has no bound. */
-export interface Risks {
+interface Risks {
   /** Of this trade, from the prices at which it opens. */
   trade: number | null;
   /** Of the whole account with this trade, from the prices now. */

@@ -15,7 +15,7 @@ const FLOATING_KEPT_MS = 60_000;
 
 export type Funds = Pick<AccountInfo, 'balance' | 'equity' | 'credit'>;
 
-export interface LossReading extends Funds {
+interface LossReading extends Funds {
   nowMs: number;
   brokerS: number;
   /** When the trading day began, on our clock and on the broker's. */

@@ -13,7 +13,7 @@ const NAMES: Record<LossRule, string> = { daily_loss: "Today's loss", max_drawdo
 export type LimitedAccount = Pick<Account, 'id' | 'killSince' | 'killLock' | 'lossRecord'> & { limits: Limits };
 export type LossNotice = Pick<Notice, 'kind' | 'subject' | 'message'>;
 
-export interface LossResponse {
+interface LossResponse {
   /** The lock to engage the kill switch with. */
   engage?: KillLock;
   /** A new day has begun, and the switch was engaged only for the last one. */

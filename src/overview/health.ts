@@ -1,7 +1,7 @@
 /** What the readiness route says. Pure. */
 import { DISK_CAUSES, type AccountState } from '../protocol/account.js';
 
-export interface Readiness {
+interface Readiness {
   status: 'ok' | 'degraded' | 'unavailable';
   error?: 'engine_unavailable';
   message?: string;

@@ -15,7 +15,7 @@ export interface ExtensionPoint<Method, Options, Provider = object> {
 /** The type of the methods that an extension point takes. */
 export type MethodOf<Point> = Point extends ExtensionPoint<infer Method, void> ? Method : never;
 
-export interface Extension<Method, Options, Provider = object> {
+interface Extension<Method, Options, Provider = object> {
   options: Options;
   /** Bound to its provider. */
   run: Method;

@@ -11,7 +11,7 @@ export const FAILURES = [
   'bad_command',
   'engine_busy',
 ] as const;
-export type FailureCode = (typeof FAILURES)[number];
+type FailureCode = (typeof FAILURES)[number];
 
 /** Its message reaches callers, so it is in our own words and holds no secret. */
 export class TerminalFailure extends Error {

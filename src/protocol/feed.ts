@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Deal, Order, Position, SymbolSpec, Tick } from '../trading/records.js';
 import type { AccountReport } from './account.js';
 
-export const MAX_FOLLOWED_SYMBOLS = 2000;
+const MAX_FOLLOWED_SYMBOLS = 2000;
 
 /** How long after its own time a deal can reach the terminal's history and still be pushed. */
 export const LATE_DEAL_MS = 3_600_000;

@@ -4,7 +4,7 @@ import { symbolName } from '../platform/api/fields.js';
 import { validate } from '../platform/api/validate.js';
 import { ApiError } from '../platform/errors.js';
 
-export const MAX_TICK_SYMBOLS = 100;
+const MAX_TICK_SYMBOLS = 100;
 
 const Envelope = z.object({
   id: z.string().max(128),
@@ -14,7 +14,7 @@ const Envelope = z.object({
 });
 const TickSet = z.object({ symbols: z.array(symbolName) });
 
-export interface CallReply {
+interface CallReply {
   frame: object;
   /** The socket's tick set from now on, if the call changes it. */
   symbols?: string[];

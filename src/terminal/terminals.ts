@@ -6,7 +6,7 @@ import { HostLink } from './host-link.js';
 import type { HostSession, SessionListener } from './host-session.js';
 import { RemoteTerminal } from './remote-terminal.js';
 
-export interface HostAddress {
+interface HostAddress {
   id: string;
   /** An open link is given up when this changes. */
   revision: string;

@@ -20,7 +20,7 @@ export function describeGap(level: number, price: number): string {
   return `${percent.prec(percent.lt(100) ? 2 : 4).toFixed()}% ${level < price ? 'below' : 'above'}`;
 }
 
-export interface Distance {
+interface Distance {
   /** The number as it was written. */
   value: number;
   /** What it comes to, in price. */

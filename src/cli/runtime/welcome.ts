@@ -8,7 +8,7 @@ import { shellWord } from '../../platform/shell-word.js';
 import { Operator } from './operator.js';
 import { writePrivateFile } from './settings.js';
 
-export interface Welcome {
+interface Welcome {
   url: string;
   mcp_url: string;
   /** The one-time link that sets the first password, until it has been used. */

@@ -7,7 +7,7 @@ const CURVE_ORDER = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0
 /** By a signature's last byte. Most wallets write 27 or 28 there, and some hardware wallets 0 or 1. */
 const RECOVERY_BITS: Record<string, number | undefined> = { '00': 0, '01': 1, '1b': 0, '1c': 1 };
 
-export interface SiweFields {
+interface SiweFields {
   /** The gateway's own URL. */
   url: string;
   address: string;

@@ -10,7 +10,7 @@ import type { WantedSize } from './size.js';
 type Ratio = StrategyMemory['ratio'];
 
 /** One fill of a strategy that leaves it in a position. */
-export interface Fill {
+interface Fill {
   kind: 'opening' | 'add' | 'reduction';
   side: Side;
   contracts: number;

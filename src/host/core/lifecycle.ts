@@ -17,7 +17,7 @@ export const STOPPED: TerminalState = { status: 'stopped', detail: null, clock: 
 /** A terminal in any other status has given up, and only a new launch can help it. */
 const RUNNING: readonly AccountStatus[] = ['starting', 'connected', 'disconnected', 'unreachable'];
 
-export interface LifecycleHooks {
+interface LifecycleHooks {
   open(spec: TerminalSpec): Terminal;
   /** The last work of a run: ending its sends, and reading its figures. */
   windDown(run: TerminalRun, sendGraceMs: number): Promise<void>;

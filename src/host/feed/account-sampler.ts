@@ -20,7 +20,7 @@ export interface FeedRecipient {
   push(change: AccountChange): void;
 }
 
-export interface SampledAccount {
+interface SampledAccount {
   id: string;
   log: Logger;
   /** Undefined while it is not connected. */
@@ -104,7 +104,8 @@ export class AccountSampler {
 
   private noteFigures(): void {
     const figures = this.account.lastFigures();
-    if (this.parts.figures && !isDeepStrictEqual(figures?.info, this.latest.figures?.info)) this.latest.figures = figures;
+    if (this.parts.figures && !isDeepStrictEqual(figures?.info, this.latest.figures?.info))
+      this.latest.figures = figures;
   }
 
   private async readLists(): Promise<undefined> {

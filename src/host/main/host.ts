@@ -24,7 +24,7 @@ const { version } = createRequire(import.meta.url)('../../../package.json') as {
 
 const EQUITY_EVERY_MS = 60_000;
 
-export interface HostOptions {
+interface HostOptions {
   dataDir: string;
   bind: string;
   /** 0 for any that is free. */
@@ -41,7 +41,7 @@ export interface HostOptions {
   log: Logger;
 }
 
-export interface RunningHost {
+interface RunningHost {
   pairing: Pairing;
   /** Refuses new sends, gives those in flight about 10 s, answers them, and releases all but the MT5 terminals. */
   close(): Promise<void>;

@@ -16,7 +16,7 @@ const Identity = z.object({
   /** Made when TLS is first needed. */
   certificate: z.object({ cert: z.string(), key: z.string() }).optional(),
 });
-export type Identity = z.infer<typeof Identity>;
+type Identity = z.infer<typeof Identity>;
 
 export async function loadIdentity(dataDir: string, wanted: { tls: boolean; paperSeed?: number }): Promise<Identity> {
   const path = join(dataDir, 'identity.json');

@@ -2,7 +2,7 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import { STATUS_CODES, type IncomingHttpHeaders } from 'node:http';
 import { PROTOCOL_HEADER, PROTOCOL_VERSION } from '../../protocol/methods.js';
 
-export interface Rejection {
+interface Rejection {
   status: 401 | 426;
   body: { error: string; message: string; protocol?: number };
 }

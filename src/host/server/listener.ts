@@ -15,7 +15,7 @@ export interface Certificate {
   key: string;
 }
 
-export interface ListenOptions {
+interface ListenOptions {
   bind: string;
   port: number;
   secret: string;
@@ -24,7 +24,7 @@ export interface ListenOptions {
   log: Logger;
 }
 
-export interface Listener {
+interface Listener {
   port: number;
   /** Takes no more connections, lets `farewell` close the gateways', and cuts whatever is left. */
   close(farewell: () => Promise<void>): Promise<void>;

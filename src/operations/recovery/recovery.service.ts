@@ -15,7 +15,7 @@ export interface Recovered extends Imported {
   cutOffAlerts: string[];
 }
 
-export interface Resumed extends Imported {
+interface Resumed extends Imported {
   resumed: string[];
   stillHeld: string[];
 }

@@ -21,7 +21,7 @@ const dueRange = (now: Date, withinMs = 0) => [
 ];
 
 /** An account's requests that are queued or being sent, summed up. */
-export interface SendBacklog {
+interface SendBacklog {
   account: string;
   oldest: Date;
   firstExpiry: Date | null;

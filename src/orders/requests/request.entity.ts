@@ -48,7 +48,7 @@ interface Advised {
   advice?: string;
 }
 
-export type RequestResult =
+type RequestResult =
   | ({ kind: 'answer'; position: Ticket } & TradeResult & Advised)
   | ({ kind: 'evidence' } & Evidence)
   | { kind: 'refusal'; reason: NotSentReason }

@@ -11,7 +11,7 @@ const MAX_CLOCK_DIFFERENCE_MS = 60_000;
 
 type Brief = Pick<StoredRequest, 'id' | 'stage' | 'exposure' | 'symbol'> & Partial<Pick<StoredRequest, 'notBefore'>>;
 
-export function isUnknownEntry({ stage, exposure }: Brief): boolean {
+function isUnknownEntry({ stage, exposure }: Brief): boolean {
   return stage === 'unknown' && exposure === 'entry';
 }
 

@@ -21,7 +21,7 @@ import { SendQueue } from './send-queue.js';
 /** A request has been stored that waits for a person. */
 export const APPROVAL_WANTED: Topic<null> = { name: 'approval_wanted' };
 
-export interface IntakeResult {
+interface IntakeResult {
   request: StoredRequest;
   replayed: boolean;
 }

@@ -10,7 +10,7 @@ import type { WakeUp } from './wake-up-processor.js';
 const STUCK_MS = 4000;
 
 /** Work that a scan of MySQL has found. */
-export interface DueWork {
+interface DueWork {
   subject: string;
   since: Date;
 }

@@ -6,7 +6,7 @@ import type { EndedRun } from './task-runs.js';
 /** However many events come, a task does not run more often than this, or than its `everyMs`. */
 const SHORTEST_WOKEN_PAUSE_MS = 250;
 
-export interface Task extends RecurringOptions {
+interface Task extends RecurringOptions {
   run(stopping: AbortSignal): Promise<unknown>;
   /** False while another process runs the task for the cluster. */
   mayRun(): boolean;
