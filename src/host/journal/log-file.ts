@@ -36,7 +36,10 @@ export class LogFile {
   /** The lines from `syncedBytes` on, by offset. */
   private readonly unsynced = new Map<number, Buffer>();
   private nextSync: Promise<void> | undefined;
-  /** Syncs, recoveries, the swap that ends a compaction, and closing take turns: each needs the descriptor to stay as it is. */
+  /**
+   * Syncs, recoveries, the swap that ends a compaction, and closing take turns: each needs the descriptor to stay as it
+   * is.
+   */
   private readonly inTurn = pLimit(1);
   private appendedWhileCompacting: Span[] | undefined;
 

@@ -1,4 +1,6 @@
-/** The journal's format: one record to a line, as `CRC32 JSON`. Released hosts have written it: change it by version. */
+/**
+ * The journal's format: one record to a line, as `CRC32 JSON`. Released hosts have written it: change it by version.
+ */
 import { crc32 } from 'node:zlib';
 import type { SendOutcome } from '../../protocol/send.js';
 

@@ -23,7 +23,9 @@ export interface MonitorParts {
   reading: (info: AccountInfo) => void;
 }
 
-/** The range of broker time in which a new deal must fall. It moves by the hour, since each move looks like a change. */
+/**
+ * The range of broker time in which a new deal must fall. It moves by the hour, since each move looks like a change.
+ */
 export function recentRangeS(utcMs: number, offsetS: number | undefined): [number, number] {
   const hourS = Math.floor(utcMs / 1000 / HOUR_S) * HOUR_S;
   return [offsetS === undefined ? hourS - DAY_S : hourS + offsetS - 2 * HOUR_S, hourS + DAY_S];

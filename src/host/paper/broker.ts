@@ -28,7 +28,7 @@ export interface BrokerEnvironment {
 
 /**
  * The broker's side of one account, which goes on whether or not a terminal is connected.
- * Every change is on disk before anyone hears of it. If the disk fails it goes on in memory, as a real broker would go on.
+ * Every change is written before it is reported. If the disk fails, the account goes on in memory.
  */
 export class Broker {
   /** Called with the entries of each change, once they are written. */

@@ -51,7 +51,9 @@ export function runJob(context: TradeContext, job: DelayedJob): TradeResult | un
   return undefined;
 }
 
-/** A netting broker that has accepted a close fills it as a plain opposite order, whatever has become of the position. */
+/**
+ * A netting broker that has accepted a close fills it as a plain opposite order, whatever has become of the position.
+ */
 function asFilledLate({ books }: TradeContext, request: TradeRequest): TradeRequest {
   return books.netting && request.action === 'deal' ? { ...request, position: NO_TICKET } : request;
 }

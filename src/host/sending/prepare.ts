@@ -19,7 +19,9 @@ export interface Prepared {
   netted: Levels | undefined;
   /** For a market order that goes without its levels. */
   withheld?: Levels;
-  /** A market order with levels that keep the symbol's rules. If they are rejected, the broker takes none on an entry. */
+  /**
+   * A market order with levels that keep the symbol's rules. If they are rejected, the broker takes none on an entry.
+   */
   hasLegalLevels: boolean;
 }
 

@@ -7,7 +7,9 @@ import { ROLES } from '../../../dist/platform/config.js';
 import { parseSettings } from '../../../dist/platform/settings/settings.js';
 import { formatPairing } from '../../../dist/protocol/pairing.js';
 
-/** `fillgate serve` or `fillgate host` inside this process. It is used like a `Program`, but cannot be killed or paused. */
+/**
+ * `fillgate serve` or `fillgate host` inside this process. It is used like a `Program`, but cannot be killed or paused.
+ */
 export class InProcessProgram {
   log = '';
   stdout = '';
