@@ -10,9 +10,6 @@ const ON_SERVERS = {
   server: { deps: { external: [/\/dist\//] } },
   testTimeout: 120_000,
   hookTimeout: 180_000,
-  // Each file runs a gateway, a host and a Redis of its own.
-  maxWorkers: 3,
-  sequence: { groupOrder: 1 },
 };
 const SIMULATED = ['test/simulated/**/*.test.ts'];
 
@@ -20,6 +17,8 @@ export default defineConfig({
   // Stated here because tsconfig.json leaves tests out, and Nest needs both.
   oxc: { decorator: { legacy: true, emitDecoratorMetadata: true } },
   test: {
+    // Outside the unit tests, each file runs a gateway, a host and a Redis of its own.
+    maxWorkers: 3,
     projects: [
       {
         extends: true,
@@ -34,7 +33,16 @@ export default defineConfig({
         },
       },
       { extends: true, test: { name: 'mocking', include: MOCKING, testTimeout: 30_000, sequence: { groupOrder: 0 } } },
-      { extends: true, test: { name: 'simulated', include: SIMULATED, ...ON_SERVERS } },
+      {
+        extends: true,
+        test: {
+          name: 'simulated',
+          include: SIMULATED,
+          ...ON_SERVERS,
+          isolate: false,
+          sequence: { groupOrder: 0 },
+        },
+      },
       {
         extends: true,
         test: {
@@ -42,6 +50,7 @@ export default defineConfig({
           include: ['test/**/*.test.ts'],
           exclude: [...defaultExclude, ...SIMULATED],
           ...ON_SERVERS,
+          sequence: { groupOrder: 1 },
         },
       },
     ],

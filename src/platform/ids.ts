@@ -33,7 +33,12 @@ function random(): number {
   return entropy.readUInt8(used++) / 256;
 }
 
-const nextUlid = monotonicFactory(random);
+let nextUlid = monotonicFactory(random);
+
+/** Ids never go back in time, even if the clock does. A test that starts on another clock calls this. */
+export function forgetLastId(): void {
+  nextUlid = monotonicFactory(random);
+}
 
 /** Ids sort by the time they were made, so lists are paged by id. */
 export function newId(prefix: Prefix): string {

@@ -1,2 +1,2 @@
 // A worker outlives a Vitest that was terminated, and would keep its stack running. Vitest disarms process.exit.
-process.once('disconnect', () => process.kill(process.pid, 'SIGKILL'));
+globalThis.endsWithVitest ??= process.once('disconnect', () => process.kill(process.pid, 'SIGKILL'));

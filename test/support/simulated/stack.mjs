@@ -2,6 +2,7 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { Redis } from 'ioredis';
 import { Clock, SYSTEM_TIME } from '../../../dist/clock/clock.js';
+import { forgetLastId } from '../../../dist/platform/ids.js';
 import { waitOn } from '../eventually.mjs';
 import { shiftedClock } from '../program.mjs';
 import { Stack } from '../stack.mjs';
@@ -56,6 +57,7 @@ export class SimulatedStack extends Stack {
     };
 
     Clock.use(this.time);
+    forgetLastId();
     waitOn(this.time);
     subscribe('http.server.request.start', passTimeUntilAnswered);
     const stopAgeing = this.#ageRateLimits();
@@ -64,6 +66,7 @@ export class SimulatedStack extends Stack {
       unsubscribe('http.server.request.start', passTimeUntilAnswered);
       waitOn(undefined);
       Clock.use(SYSTEM_TIME);
+      forgetLastId();
       this.io.stop();
     });
   }
