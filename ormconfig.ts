@@ -1,4 +1,4 @@
-/** The data source for TypeORM's own command line: see "Changing the schema" in docs/architecture.md. */
+/** The data source for TypeORM's own command line: see "Changing it" in docs/architecture.md. */
 import { loadSettings } from './src/cli/runtime/settings.js';
 import { ENTITIES } from './src/gateway/entities.js';
 import { createDataSource } from './src/platform/database/data-source.js';
