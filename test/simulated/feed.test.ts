@@ -46,6 +46,7 @@ it('does not go back to its old place in the deals when fills are wanted again',
   await stack.time.sleep(1000);
   await bodyOf(account.placeOrder(BUY));
   await stack.time.skipTo(Clock.nowMs() + 1.5 * HOUR_MS);
+  await stack.sql('UPDATE sessions SET expires_at = ?', [new Date(Clock.nowMs() + HOUR_MS)]);
   await setTopics(['fill']);
   await bodyOf(account.placeOrder({ ...BUY, volume: 0.2 }));
   await eventually(async () => expect(await fillsOf(account)).toEqual(['Bought 0.2 EURUSD at 1.1001.']));
