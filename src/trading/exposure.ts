@@ -1,5 +1,6 @@
+import { sum } from './grid.js';
 import type { TradeIntent } from './intent.js';
-import type { Position } from './records.js';
+import type { Deal, Position } from './records.js';
 import { tightensStop } from './stops.js';
 import { isStopLimitType, type OrderType } from './vocabulary.js';
 
@@ -26,4 +27,9 @@ export function classifyExposure(intent: TradeIntent, position?: Pick<Position, 
 /** Where a pending order opens. Every type but a stop-limit ignores `stoplimit`, so that must not be trusted to say. */
 export function openingPrice(type: OrderType | null, price = 0, stoplimit = 0): number {
   return type && isStopLimitType(type) ? stoplimit : price;
+}
+
+/** What one position's deals add up to. Above 0 for a long position. */
+export function netLots(deals: readonly Deal[]): number {
+  return sum(deals.map(({ type, volume }) => (type === 'buy' ? volume : type === 'sell' ? -volume : 0)));
 }

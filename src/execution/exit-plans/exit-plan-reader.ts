@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import { netLots } from '../../trading/exposure.js';
 import type { Ticket } from '../../trading/records.js';
 import { LaneReader, orNothing } from '../lanes/lane-reader.js';
 import { OwnershipStore } from '../lanes/ownership-store.js';
-import { netLots } from '../lanes/share.js';
 import { managedPositions, positionOf, type ManagedPosition } from './attachment.js';
 import type { ExitPlan } from './exit-plan.entity.js';
 

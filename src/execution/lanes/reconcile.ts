@@ -2,11 +2,13 @@
 import { filledLots } from '../../orders/requests/outcome.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED, UNRESOLVED } from '../../orders/requests/stages.js';
+import { showsFill } from '../../orders/settlement/order-location.js';
 import { hasElapsed } from '../../platform/elapsed.js';
+import { netLots } from '../../trading/exposure.js';
 import { NO_TICKET, type Deal, type Order, type Position, type Ticket } from '../../trading/records.js';
 import { tagOf } from '../../trading/tag.js';
 import type { Holding, Lane } from './ownership.js';
-import { netLots, shareOf, type NettedShare } from './share.js';
+import { shareOf, type NettedShare } from './share.js';
 
 /** The lists trail the broker. A holding that is in none of them is waited for this long, or while it is new. */
 const LAG_MS = 10_000;
@@ -170,8 +172,9 @@ function statusOf(
 
 /** An add that is in the history but not yet in the position's volume. Counting the old volume would repeat the add. */
 function isYetToShow({ order, madeAtMs }: Holding, position: Position, { deals, nowMs }: LaneRecords): boolean {
-  const isNewer = (deal: Deal) => deal.order === order && deal.time_msc > position.time_update_msc;
-  return !hasElapsed(madeAtMs, NEW_FOR_MS, nowMs) && (deals.get(position.identifier) ?? []).some(isNewer);
+  const dealt = deals.get(position.identifier) ?? [];
+  const isUnlisted = (deal: Deal) => deal.order === order && !showsFill(position, deal, dealt);
+  return !hasElapsed(madeAtMs, NEW_FOR_MS, nowMs) && dealt.some(isUnlisted);
 }
 
 /** What its position holds on its side, going by the deals. Undefined until its own fill is among them. */

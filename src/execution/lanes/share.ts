@@ -1,4 +1,5 @@
 /** A netted position can hold a lane's lots beside someone else's. Its deals tell which are whose. */
+import { netLots } from '../../trading/exposure.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { Deal, Position, Ticket } from '../../trading/records.js';
 import { sourceOf, type Source } from '../../trading/tag.js';
@@ -37,11 +38,6 @@ export function shareOf(
   );
   const lots = Math.min(fillsShown ? dealtOwn : putIn(inIt), difference(volume, othersLots));
   return { lots: Math.max(0, lots), othersLots, sure: false };
-}
-
-/** Above 0 for a long position. */
-export function netLots(deals: readonly Deal[]): number {
-  return sum(deals.map(({ type, volume }) => (type === 'buy' ? volume : type === 'sell' ? -volume : 0)));
 }
 
 /** `deals` are all of one position, oldest first. What others close is taken from their own lots first. */

@@ -39,3 +39,30 @@ describe('a pending order that was placed long ago and is in neither list', () =
     expect(await stateWith({})).toBe('gone');
   });
 });
+
+describe('two adds to a netted position in one millisecond', () => {
+  const time_msc = Date.now();
+  const [opening, ...adds] = dealsOf('1 buy in 1', '2 buy in 0.1', '3 buy in 0.2').map((deal, index) => ({
+    ...deal,
+    time_msc: index === 0 ? time_msc - 86_400_000 : time_msc,
+  }));
+  const terminal = { brokerS: (ms) => ms / 1000, historySince: async () => adds, call: async () => [opening, ...adds] };
+  const requests = adds.map(({ order }) => ({
+    id: order,
+    stage: 'completed',
+    orderTicket: order,
+    intent: {},
+    sent: { action: 'deal' },
+    createdAt: new Date(),
+    settledAt: new Date(),
+  }));
+
+  it.each([
+    [1.1, ['listed', 'unseen']],
+    [1.3, ['listed', 'listed']],
+  ])('are told apart by the lots that the list shows, %d', async (volume, states) => {
+    const positions = [{ identifier: '1', type: 'buy', volume, comment: '', time_update_msc: time_msc }];
+    const places = await locate(terminal, requests, { positions, orders: [] });
+    expect([...places.values()].map(({ state }) => state)).toEqual(states);
+  });
+});

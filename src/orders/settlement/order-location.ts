@@ -5,7 +5,7 @@
 import { Clock } from '../../clock/clock.js';
 import { hasElapsed } from '../../platform/elapsed.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
-import { sum } from '../../trading/grid.js';
+import { netLots } from '../../trading/exposure.js';
 import type { Deal, Order, Position, Ticket } from '../../trading/records.js';
 import { tagOf } from '../../trading/tag.js';
 import type { StoredRequest } from '../requests/request.entity.js';
@@ -36,10 +36,11 @@ export async function locate(
 ): Promise<Map<string, OrderLocation>> {
   const unclear = requests.filter((request) => !inLists(request, lists));
   const sinceMs = Math.min(...unclear.map(({ createdAt }) => createdAt.getTime())) - HISTORY_MARGIN_MS;
-  const [deals, orders] = await Promise.all([
+  const [recent, orders] = await Promise.all([
     unclear.length > 0 ? terminal.historySince('historyDeals', sinceMs) : [],
     unclear.some(({ sent }) => sent?.action !== 'deal') ? terminal.historySince('historyOrders', sinceMs) : [],
   ]);
+  const deals = await withEarlierDeals(terminal, recent, lists.positions);
   // A pending order can fill long after its request.
   const hasJustFilled = ({ orderTicket }: StoredRequest) => {
     const recentMsc = terminal.brokerS(Clock.nowMs() - LAG_MS) * 1000;
@@ -82,9 +83,42 @@ export function inHistory(
     return { state: ended === 'canceled' || ended === 'expired' || ended === 'rejected' ? 'gone' : 'unseen' };
   }
   const position = positions.find(({ identifier }) => identifier === fill.position_id);
-  if (position) return position.time_update_msc >= fill.time_msc ? { state: 'listed', position } : { state: 'unseen' };
+  if (position) return showsFill(position, fill, history.deals) ? { state: 'listed', position } : { state: 'unseen' };
 
   return { state: isClosed(fill, history.deals) ? 'gone' : 'unseen' };
+}
+
+/**
+ * Whether a listed position includes this fill. Its time cannot tell that when an earlier deal has the same millisecond,
+ * as with two pending orders that one tick fills. Its lots then say which of those deals it has got to.
+ */
+export function showsFill({ time_update_msc, type, volume }: Position, fill: Deal, deals: readonly Deal[]): boolean {
+  if (time_update_msc !== fill.time_msc) return time_update_msc > fill.time_msc;
+  const own = deals.filter(({ position_id }) => position_id === fill.position_id);
+  const lots = type === 'buy' ? volume : -volume;
+  const reached = own.findLastIndex(
+    ({ time_msc }, index) => time_msc === fill.time_msc && netLots(own.slice(0, index + 1)) === lots,
+  );
+  return reached === -1 || reached >= own.indexOf(fill);
+}
+
+/** `showsFill` needs all the deals of a position whose last change has the time of more than one. */
+async function withEarlierDeals(
+  terminal: RemoteTerminal,
+  recent: Deal[],
+  positions: readonly Position[],
+): Promise<Deal[]> {
+  const byPosition = new Map<Ticket, Deal[]>(positions.map(({ identifier }) => [identifier, []]));
+  for (const deal of recent) byPosition.get(deal.position_id)?.push(deal);
+  let deals = recent;
+  for (const { identifier: position, time_update_msc } of positions) {
+    const own = byPosition.get(position) ?? [];
+    const isTied = own.filter(({ time_msc }) => time_msc === time_update_msc).length > 1;
+    if (!isTied || own.some(({ order }) => order === position)) continue;
+    const all = await terminal.call('historyDeals', { query: { position } });
+    if (all.length > own.length) deals = [...deals.filter(({ position_id }) => position_id !== position), ...all];
+  }
+  return deals;
 }
 
 /** Whether the deals show the end of the position that `fill` opened or changed. They can begin after its opening. */
@@ -93,7 +127,7 @@ function isClosed(fill: Deal, deals: readonly Deal[]): boolean {
     ({ position_id, type }) => position_id === fill.position_id && (type === 'buy' || type === 'sell'),
   );
   const hasOpening = own.some(({ order }) => order === fill.position_id);
-  if (hasOpening) return sum(own.map(({ type, volume }) => (type === 'buy' ? volume : -volume))) === 0;
+  if (hasOpening) return netLots(own) === 0;
   // The position opened before these deals, so it has been listed. If it is missing now and its last deal was a close,
   // it has ended.
   const last = own.at(-1)?.entry;
