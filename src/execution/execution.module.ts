@@ -9,8 +9,8 @@ import { DeliveryLog } from './deliveries/delivery-log.js';
 import { DeliveryNotices } from './deliveries/delivery-notices.js';
 import { DeliveryProcessor } from './deliveries/delivery-processor.js';
 import { DELIVER_QUEUE, DeliveryQueue } from './deliveries/delivery-queue.js';
+import { DeliveryRunner } from './deliveries/delivery-runner.js';
 import { DeliveryStore } from './deliveries/delivery-store.js';
-import { DeliveryWorker } from './deliveries/delivery-worker.js';
 import { EntryPhase } from './deliveries/entry-phase.js';
 import { EntryPlanner } from './deliveries/entry-planner.js';
 import { ExitPhase } from './deliveries/exit-phase.js';
@@ -57,8 +57,8 @@ export class ExecutionModule {}
 @Module({
   imports: [ExecutionModule, AccountsModule, KillSwitchModule, MarketModule, OrdersModule],
   providers: [
-    DeliveryWorker,
     DeliveryProcessor,
+    DeliveryRunner,
     DeliveryNotices,
     OwnerRegistry,
     StepSubmitter,

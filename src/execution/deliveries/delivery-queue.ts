@@ -8,7 +8,7 @@ import { waitsInNoLine } from './line.js';
 
 export const DELIVER_QUEUE = 'deliver';
 
-/** Wakes a worker for an account's deliveries. One that waits in no line is woken under its own id, beside the account. */
+/** Wakes a worker for an account's deliveries. A kill switch or a dry run gets its own job, so it waits for no other. */
 @Injectable()
 export class DeliveryQueue extends WakeUpQueue {
   constructor(@InjectQueue(DELIVER_QUEUE) queue: Queue<WakeUp>) {

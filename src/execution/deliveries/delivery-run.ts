@@ -8,7 +8,7 @@ import type { DeliveryJob } from '../instructions/job.js';
 import type { Wording } from '../instructions/owner.js';
 import type { Ownership } from '../lanes/ownership.js';
 import type { PlannedStep } from '../steps/step.js';
-import type { Delivery, Work } from './delivery.entity.js';
+import type { Delivery, Phase } from './delivery.entity.js';
 import type { Progress } from './progress.js';
 
 const MAX_TRACE_LINES = 60;
@@ -24,8 +24,8 @@ export interface DeliveryRun {
   readonly terminal: RemoteTerminal;
   readonly wording: Wording;
   /** An earlier delivery keeps it from opening anything yet. */
-  readonly held: boolean;
-  readonly phase: Work;
+  readonly blocked: boolean;
+  readonly phase: Phase;
   readonly delivery: Readonly<Delivery>;
   /** What the present phase carries out: the delivery's job, or an earlier entry that its exit reopens. */
   readonly job: DeliveryJob;
@@ -35,7 +35,7 @@ export interface DeliveryRun {
   readonly exitPlans: readonly ExitPlan[];
   /** In a dry run, the lots that would have been closed by now, by the position's identifier. */
   readonly wouldClose: ReadonlyMap<Ticket, number>;
-  /** It has been decided when the delivery runs next. */
+  /** The run has ended: the delivery is finished, or its next run has a time. */
   readonly over: boolean;
 }
 
@@ -54,7 +54,7 @@ export interface RunChange {
 
 export function startRun(
   delivery: Delivery,
-  context: Pick<DeliveryRun, 'account' | 'terminal' | 'wording' | 'held' | 'ownership'>,
+  context: Pick<DeliveryRun, 'account' | 'terminal' | 'wording' | 'blocked' | 'ownership'>,
 ): DeliveryRun {
   const { job, progress } = delivery;
   const phase = delivery.phase === 'dry' ? firstPhase(job.instruction) : delivery.phase;
@@ -64,7 +64,7 @@ export function startRun(
   );
 }
 
-export function firstPhase(instruction: Instruction): Work {
+export function firstPhase(instruction: Instruction): Phase {
   if (instruction.action === 'kill_switch') return 'kill';
   if (instruction.action === 'modify') return 'modify';
   return onlyEnters(instruction) ? 'entry' : 'exit';

@@ -26,9 +26,7 @@ export const DELIVERY_STATES = [
 export type DeliveryState = (typeof DELIVERY_STATES)[number];
 
 /** What a delivery does next. */
-export type Work = 'exit' | 'entry' | 'protect' | 'modify' | 'kill';
-/** A dry run does all of its work in one run. */
-type Phase = Work | 'dry';
+export type Phase = 'exit' | 'entry' | 'protect' | 'modify' | 'kill';
 
 interface TraceLine {
   /** ISO, UTC. */
@@ -58,7 +56,8 @@ export class Delivery {
   /** Every change is a compare-and-set on this, since any job can run twice. */
   @CountColumn() version!: number;
 
-  @TextColumn(8) phase!: Phase;
+  /** A dry run goes through all of its phases in one run. */
+  @TextColumn(8) phase!: Phase | 'dry';
   /** Which later entries wait for it while it is unfinished. */
   @TextColumn(8) holds!: 'account' | 'symbol' | 'lane';
   /** With `ticker`, the lanes that it is about. Null stands for all. */

@@ -37,7 +37,7 @@ import { protectIfItShows } from './protect-phase.js';
 import type { PhaseDecision } from './transitions.js';
 
 const MAX_RETRIES = 2;
-/** Its owner has only just given an instruction that is younger than this, and is not asked again. */
+/** An entry that has waited this long checks that its owner, such as its hook, still allows it. */
 const ASK_OWNER_AFTER_MS = 1000;
 
 const UNKNOWN = verdict('unresolved', "The entry may or may not have executed. The broker's records will settle it.");
@@ -54,7 +54,7 @@ export class EntryPhase implements PhaseHandler<'entry'> {
     private readonly owners: OwnerRegistry,
   ) {}
 
-  /** A strategy holds what it has added whether or not the lane opens it, so an add is counted first, and once. */
+  /** Counts an add toward the sending strategy's position, once. The strategy holds it even if the entry is refused here. */
   prepare({ job, progress, ownership }: DeliveryRun): RunChange[] {
     if (progress.counted || progress.reopening) return [];
     return [{ ownership: withAdd(ownership, job.owner.id, job.instruction), progress: { counted: true } }];
@@ -76,7 +76,7 @@ export class EntryPhase implements PhaseHandler<'entry'> {
       refuseOfUnknownAge(job, Clock.nowMs()) ??
       refuseOnAccount(account);
     if (refusal) return { event: 'finished', why: refusal };
-    if (run.held) return { event: 'held' };
+    if (run.blocked) return { event: 'blocked' };
     if (await this.wasCalledOff(run)) return { event: 'finished', why: verdict('target_disabled', wording.calledOff) };
 
     const { outcome, ownership: read = run.ownership, notes = [] } = await this.planner.plan(run, instruction, side);

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Clock } from '../../clock/clock.js';
 import { RiskPricing } from '../../market/risk-pricing.service.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
+import { isUnknownEntry } from '../../orders/sending/admission.js';
 import { describeLadder } from '../../trading/exit-rules.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { Instrument } from '../../trading/levels.js';
@@ -98,7 +99,6 @@ export class EntryPlanner {
     const { name: symbol } = instrument.spec;
     const barred = refuseSymbol(job, instruction.symbol, symbol);
     if (barred) return { outcome: barred };
-    const isUnknownEntry = (each: (typeof unresolved)[number]) => each.stage === 'unknown' && each.exposure === 'entry';
     if (unresolved.some((each) => each.symbol === symbol && isUnknownEntry(each))) return { outcome: UNSETTLED };
 
     const netting = isNetting(info);

@@ -41,7 +41,7 @@ export class ExitPhase implements PhaseHandler<'exit'> {
     private readonly store: RequestStore,
   ) {}
 
-  /** The marks void the entries that are still waiting, also while the terminal is away. */
+  /** Records the exit on its lanes first, so that older entries that still wait are refused even while the terminal is away. */
   prepare({ job, progress, ownership }: DeliveryRun): RunChange[] {
     return progress.undoing ? [] : [{ ownership: withExitMarks(ownership, job) }];
   }
@@ -106,7 +106,7 @@ export class ExitPhase implements PhaseHandler<'exit'> {
         },
       );
     }
-    // Its own unknown closes count even if their claims were lifted a moment ago: they are not in `closedLots` yet.
+    // Its own closes of unknown outcome are not in `closedLots` yet, so they count as outstanding even if `closing` lacks them.
     const own = progress.steps.flatMap(({ intent }) => (intent.kind === 'close' ? intent.identifier : []));
     const outstanding = { closing: new Set([...closing, ...own]), unclear, cancelling: new Set(progress.dealtWith) };
     const senderKeeps = quantityLeft(totalOf(run.ownership, job.owner.id, job.instruction), job.instruction);

@@ -57,7 +57,7 @@ export class LaneFinder {
     return this.ask(run, (terminal) => this.reader.read(run.account, terminal, lanes));
   }
 
-  /** A send that hangs in the way is given up for an exit or a stop, but not for an entry or a dry run. */
+  /** If a hanging send blocks the terminal, a read for an exit or a stop abandons it. An entry or a dry run does not. */
   private async ask<Result>(run: DeliveryRun, read: (terminal: RemoteTerminal) => Promise<Result>): Promise<Result> {
     if (run.phase !== 'entry' && !run.job.dry) return this.exitPriority.read(run.account, read);
     run.terminal.assertConnected();

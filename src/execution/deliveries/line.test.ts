@@ -26,9 +26,9 @@ const weekend = Array.from({ length: 500 }, (_, nth) => ({ ...retried, tag: `t${
 it.each([
   ['in order of arrival', [entry, exit], 0],
   ['past what is finished, and dry runs', [{ ...entry, dueAt: null }, { ...entry, phase: 'dry' }, entry], 2],
-  ['to an exit that has waited a second', [entry, otherTag, { ...exit, createdAt: PAST }], '2 held'],
+  ['to an exit that has waited a second', [entry, otherTag, { ...exit, createdAt: PAST }], '2 blocked'],
   ['to no entry while another is in flight', [inFlight, otherSymbol], undefined],
-  ['to an exit while an entry is in flight', [inFlight, otherSymbol, exit], '2 held'],
+  ['to an exit while an entry is in flight', [inFlight, otherSymbol, exit], '2 blocked'],
   ['to no entry behind the kill switch', [{ ...entry, phase: 'kill' }, otherSymbol], undefined],
   ['past an unknown one, on another symbol only', [unknown, otherTag, otherSymbol], 2],
   ['past a retried exit, on another lane only', [retried, entry, otherTag], 2],
@@ -49,13 +49,13 @@ it.each([
     undefined,
   ],
   ['past a retried change', [{ ...retried, phase: 'modify' }, entry], 1],
-  ['to a held entry whose time is up', [retried, { ...entry, enterBy: PAST }], '1 held'],
-  ["to no change before its lane's entry", [inFlight, modify, { ...modify, tag: 'b' }], '2 held'],
-  ['to a change behind an unknown entry', [unknown, modify], '1 held'],
+  ['to a blocked entry whose time is up', [retried, { ...entry, enterBy: PAST }], '1 blocked'],
+  ["to no change before its lane's entry", [inFlight, modify, { ...modify, tag: 'b' }], '2 blocked'],
+  ['to a change behind an unknown entry', [unknown, modify], '1 blocked'],
 ])('gives the turn %s', (_, places, expected) => {
   const next = nextInLine(
     places.map((place, id) => ({ ...place, id })),
     NOW.getTime(),
   );
-  expect(next?.held ? `${next.place.id} held` : next?.place.id).toBe(expected);
+  expect(next?.blocked ? `${next.place.id} blocked` : next?.place.id).toBe(expected);
 });

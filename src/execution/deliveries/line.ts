@@ -13,7 +13,7 @@ export type LinePlace = Pick<
 interface NextInLine {
   place: LinePlace;
   /** An earlier delivery keeps it from opening anything yet. */
-  held: boolean;
+  blocked: boolean;
 }
 
 export function waitsInNoLine({ phase }: Pick<LinePlace, 'phase'>): boolean {
@@ -30,43 +30,43 @@ export function nextInLine(line: readonly LinePlace[], nowMs: number): NextInLin
     if (dueAt === null || phase === 'dry') continue;
     const due = dueAt.getTime() <= nowMs;
     const passes = due && phase === 'exit' && hasElapsed(place.createdAt, EXIT_PATIENCE_MS, nowMs);
-    const held = ahead.holdsBack(place);
-    if (passes) return { place, held };
-    if (first && ahead.holdsAll) continue;
+    const blocked = ahead.blocksEntry(place);
+    if (passes) return { place, blocked };
+    if (first && ahead.blocksAll) continue;
 
-    // An entry whose time has run out runs only to be refused.
+    // An entry that is past its deadline stops waiting, so that its run can refuse it.
     const waits =
-      phase === 'entry' ? held && nowMs <= place.enterBy.getTime() : phase === 'modify' && ahead.precedes(place);
-    if (due && !waits && phase !== 'kill') first ??= { place, held };
+      phase === 'entry' ? blocked && nowMs <= place.enterBy.getTime() : phase === 'modify' && ahead.blocksModify(place);
+    if (due && !waits && phase !== 'kill') first ??= { place, blocked };
     ahead.add(place, waits);
   }
   return first;
 }
 
-/** What the deliveries that were passed so far make later ones wait for. */
+/** Collects what the deliveries earlier in the line block: the whole account, a symbol or some lanes. */
 class EarlierDeliveries {
-  holdsAll = false;
+  blocksAll = false;
   private readonly tickers = new Set<string | null>();
-  private readonly lanesOfEntries = new Set<string>();
-  private readonly lanesOfChanges = new Set<string>();
+  private readonly blockedForEntry = new Set<string>();
+  private readonly blockedForModify = new Set<string>();
 
   add(place: LinePlace, waits: boolean): void {
     const { phase, holds } = place;
-    // What is itself only waiting holds back no more than its own lane.
-    if (holds === 'account' && !waits) this.holdsAll = true;
+    // A delivery that is itself blocked does not block the whole account.
+    if (holds === 'account' && !waits) this.blocksAll = true;
     if (holds === 'symbol') this.tickers.add(place.ticker);
-    // A change that the market keeps refusing is no reason to miss an entry.
-    if (phase !== 'modify') addScope(this.lanesOfEntries, place);
-    // A change is about what the instructions before it left. If their entry is unknown, the change waits for it by itself.
-    if (phase !== 'exit' && holds !== 'symbol') addScope(this.lanesOfChanges, place);
+    // A `modify` blocks no entry, since the broker may go on refusing it.
+    if (phase !== 'modify') addScope(this.blockedForEntry, place);
+    // A `modify` waits for earlier entries and modifies. If an entry's outcome is unknown, `ModifyPhase` does the waiting.
+    if (phase !== 'exit' && holds !== 'symbol') addScope(this.blockedForModify, place);
   }
 
-  holdsBack(entry: LinePlace): boolean {
-    return this.holdsAll || this.tickers.has(entry.ticker) || covers(this.lanesOfEntries, entry);
+  blocksEntry(entry: LinePlace): boolean {
+    return this.blocksAll || this.tickers.has(entry.ticker) || covers(this.blockedForEntry, entry);
   }
 
-  precedes(change: LinePlace): boolean {
-    return covers(this.lanesOfChanges, change);
+  blocksModify(modify: LinePlace): boolean {
+    return covers(this.blockedForModify, modify);
   }
 }
 

@@ -3,11 +3,11 @@ import { TerminalFailure } from '../../protocol/failure.js';
 import { verdict } from '../instructions/reasons.js';
 import { withoutCallToRetry } from '../steps/setback.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
-import type { Work } from './delivery.entity.js';
+import type { Phase } from './delivery.entity.js';
 import { applyDecision, type PhaseDecision } from './transitions.js';
 
 /** Decides what a delivery does in one of its phases. It leaves the run as it is, and returns what is to change. */
-export interface PhaseHandler<In extends Work> {
+export interface PhaseHandler<In extends Phase> {
   /** Changes that must be stored even if the terminal cannot be read. It is called before every `decide`. */
   prepare?(run: DeliveryRun): RunChange[];
   /** Called when no step is in flight, though some may be unknown. */
@@ -16,7 +16,7 @@ export interface PhaseHandler<In extends Work> {
   onStepEnded?(run: DeliveryRun, request: StoredRequest): PhaseDecision<In>;
 }
 
-export type PhaseHandlers = { [In in Work]: PhaseHandler<In> };
+export type PhaseHandlers = { [In in Phase]: PhaseHandler<In> };
 
 /** What has become of a delivery's stored steps. */
 export interface StepOutcomes {

@@ -15,7 +15,7 @@ import type { DeliveryRun, RunChange } from './delivery-run.js';
 import type { StepOutcomes } from './phase-handler.js';
 import type { StoredStep } from './progress.js';
 
-/** Short, since an exit may be next in line. */
+/** How long a run waits for its requests' outcomes. It is short, since an exit may be next in line. */
 const WAIT_MS = 250;
 
 /** Turns a delivery's stored steps into requests, and takes those that have ended off its list. */
@@ -27,7 +27,7 @@ export class StepSubmitter {
     private readonly waiter: RequestWaiter,
   ) {}
 
-  /** Whether this is an event come again, whose first delivery a restore has lost. */
+  /** Whether an instruction with this event id has traded already, in a delivery that a database restore has lost. */
   async tradedBefore({ account, job, progress }: DeliveryRun): Promise<boolean> {
     if (!account.hasRecoveredKeys || progress.stepCount > 0 || job.dry || isFromBackup(job)) return false;
     const fingerprint = eventFingerprint(job);

@@ -94,7 +94,7 @@ async function hookedPaper(margin_mode: string) {
           account: { id: 'acc' },
           terminal,
           wording: PLAIN_WORDING,
-          held: false,
+          blocked: false,
           ownership: lane.ownership,
         };
         const start = applyChanges(startRun(delivery, context), [{ progress: { steps: [] } }]);

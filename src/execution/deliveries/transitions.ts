@@ -3,11 +3,11 @@ import { Clock } from '../../clock/clock.js';
 import { backOffMs } from '../../platform/back-off.js';
 import type { DeliveryReason, Verdict } from '../instructions/reasons.js';
 import { applyChanges, withDelivery, type DeliveryRun, type RunChange } from './delivery-run.js';
-import type { Delivery, DeliveryState, Work } from './delivery.entity.js';
+import type { Delivery, DeliveryState, Phase } from './delivery.entity.js';
 
 interface Transition {
   /** The phase in which the same run goes on. */
-  to?: Work;
+  to?: Phase;
   /** When the next run is due. It ends this one. `soon` grows with the delivery's age, and `back_off` with each failure. */
   due?: 'now' | 'soon' | 'back_off' | 'never';
   /** Which later entries wait for the delivery meanwhile. Left out, the same as before. */
@@ -39,7 +39,7 @@ const TRANSITIONS = {
   // Entries keep their order, so one that is on its way holds back all later ones.
   entry: {
     ...IN_EVERY_PHASE,
-    held: { due: 'now', holds: 'account' },
+    blocked: { due: 'now', holds: 'account' },
     steps_planned: { due: 'now', holds: 'account' },
     step_failed: { due: 'back_off', holds: 'account', retries: true },
     unsettled: { due: 'soon', holds: 'symbol' },
@@ -49,12 +49,12 @@ const TRANSITIONS = {
   protect: { ...IN_EVERY_PHASE, stop_refused: { to: 'exit' } },
   modify: { ...IN_EVERY_PHASE, stop_reached: { to: 'exit' } },
   kill: { ...IN_EVERY_PHASE, fault: { due: 'soon', holds: 'account' } },
-} as const satisfies Record<Work, Record<string, Transition>>;
+} as const satisfies Record<Phase, Record<string, Transition>>;
 
-type EventOf<In extends Work> = In extends Work ? keyof (typeof TRANSITIONS)[In] : never;
+type EventOf<In extends Phase> = In extends Phase ? keyof (typeof TRANSITIONS)[In] : never;
 
 /** What a phase handler returns. The changes are applied first, in their order. */
-export type PhaseDecision<In extends Work = Work> = EventDecision<EventOf<In>>;
+export type PhaseDecision<In extends Phase = Phase> = EventDecision<EventOf<In>>;
 
 interface EventDecision<Event> {
   event: Event;
@@ -86,7 +86,7 @@ export function finalState(acted: boolean, verdict: Verdict | undefined): Delive
 }
 
 export function applyDecision(before: DeliveryRun, { event, why, changes = [] }: PhaseDecision): DeliveryRun {
-  const row: Partial<Record<EventOf<Work>, Transition>> = TRANSITIONS[before.phase];
+  const row: Partial<Record<EventOf<Phase>, Transition>> = TRANSITIONS[before.phase];
   const transition = row[event];
   if (!transition) throw new Error(`The phase ${before.phase} has no event ${event}.`);
 

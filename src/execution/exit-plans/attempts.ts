@@ -7,8 +7,8 @@ export const AFTER_SUCCESS_MS = 1000;
 const AFTER_FAILURE_MS = 5000;
 const WHILE_OPEN_MS = 250;
 /** A broker counts refused requests too. These come to 96 and 288 a day for one position. */
-const LONGEST_REST_MS = { stop: 900_000, rung: 300_000 };
-/** Enough to reach the longest rest. */
+const LONGEST_PAUSE_MS = { stop: 900_000, rung: 300_000 };
+/** Enough to reach the longest pause. */
 export const ATTEMPTS_READ = 10;
 
 export type NextAttempt = { key: string } | { waitMs: number };
@@ -25,8 +25,8 @@ export function nextAttempt(prefix: string, attempts: readonly StoredRequest[], 
   // Setting a stop twice does no harm, so an unknown one is not waited for.
   const open = last.intent.kind === 'levels' ? stateOf(last.stage) === 'pending' : UNRESOLVED.includes(last.stage);
   if (open) return { waitMs: WHILE_OPEN_MS };
-  const restedMs = readAt.getTime() - (last.settledAt ?? last.createdAt).getTime();
-  const waitMs = restAfter(last, refusalsInARow(attempts)) - restedMs;
+  const pausedMs = readAt.getTime() - (last.settledAt ?? last.createdAt).getTime();
+  const waitMs = pauseAfter(last, refusalsInARow(attempts)) - pausedMs;
   return waitMs > 0 ? { waitMs } : { key: keyOf(Number(last.idempotencyKey?.slice(prefix.length)) + 1) };
 }
 
@@ -37,9 +37,9 @@ export function refusalsInARow(attempts: readonly StoredRequest[]): number {
   return success < 0 ? sent.length : success;
 }
 
-function restAfter({ stage, intent }: StoredRequest, refusals: number): number {
+function pauseAfter({ stage, intent }: StoredRequest, refusals: number): number {
   if (SUCCEEDED.includes(stage)) return AFTER_SUCCESS_MS;
   if (stage === 'not_sent') return AFTER_FAILURE_MS;
-  const maxMs = LONGEST_REST_MS[intent.kind === 'levels' ? 'stop' : 'rung'];
+  const maxMs = LONGEST_PAUSE_MS[intent.kind === 'levels' ? 'stop' : 'rung'];
   return backOffMs({ firstMs: AFTER_FAILURE_MS, maxMs }, refusals - 1);
 }

@@ -6,12 +6,12 @@ import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from
 import { TerminalFailure } from '../../protocol/failure.js';
 import { hasRules } from '../../trading/exit-rules.js';
 import type { SymbolSpec, Tick } from '../../trading/records.js';
+import { callsForTrade, pushedStateOf, tradesSignature, type CachedPosition } from './cached-position.js';
 import { ExitPlanNotices } from './exit-plan-notices.js';
 import { ExitPlanReader } from './exit-plan-reader.js';
 import { EXIT_PLANS, ExitPlanStore } from './exit-plan-store.js';
 import { ExitPlanTrader } from './exit-plan-trader.js';
 import type { ExitPlan } from './exit-plan.entity.js';
-import { callsForTrade, pushedStateOf, tradesSignature, type Watch } from './watch.js';
 
 const SOONEST_REVIEW_MS = 100;
 /** After a failure, while an entry is unresolved, and while the feed lacks a position or its price. */
@@ -26,7 +26,7 @@ interface LastReview {
   trades: string;
   atMs: number;
   validForMs: number;
-  watches: Watch[];
+  positions: CachedPosition[];
 }
 
 /**
@@ -62,23 +62,23 @@ export class ExitPlanRunner implements FeedConsumer<ExitPlan[]> {
     const trades = tradesSignature(live, plans);
     const last = this.reviews.get(live.id);
     const isCurrent = last?.trades === trades && last.plans === plans && nowMs < expiryOf(last, live);
-    if (isCurrent && !last.watches.some((watch) => callsForTrade(watch, live, nowMs)))
+    if (isCurrent && !last.positions.some((cached) => callsForTrade(cached, live, nowMs)))
       return nextCallMs(last, live, nowMs);
 
     // Stored first, so that a review that throws is not repeated on every quote.
-    const review: LastReview = { plans, trades, atMs: nowMs, validForMs: REVIEW_IN_DOUBT_MS, watches: [] };
+    const review: LastReview = { plans, trades, atMs: nowMs, validForMs: REVIEW_IN_DOUBT_MS, positions: [] };
     this.reviews.set(live.id, review);
-    Object.assign(review, await this.review(live.id, isCurrent ? last.watches : []));
+    Object.assign(review, await this.review(live.id, isCurrent ? last.positions : []));
     return nextCallMs(review, live, nowMs);
   }
 
-  /** `earlier` are the watches whose pauses still hold. */
-  private async review(id: string, earlier: readonly Watch[]): Promise<Pick<LastReview, 'validForMs' | 'watches'>> {
+  /** `earlier` are the last review's positions, whose pauses carry over. */
+  private async review(id: string, earlier: CachedPosition[]): Promise<Pick<LastReview, 'validForMs' | 'positions'>> {
     const readAt = Clock.now();
     const [account, plans] = await Promise.all([this.accounts.find(id), this.store.onAccount(id)]);
-    if (!account || plans.length === 0) return { validForMs: REVIEW_AT_REST_MS, watches: [] };
+    if (!account || plans.length === 0) return { validForMs: REVIEW_AT_REST_MS, positions: [] };
     const terminal = this.accounts.terminalOf(account);
-    const watches: Watch[] = [];
+    const positions: CachedPosition[] = [];
     const failures: unknown[] = [];
     let validForMs = REVIEW_AT_REST_MS;
     try {
@@ -92,7 +92,7 @@ export class ExitPlanRunner implements FeedConsumer<ExitPlan[]> {
         try {
           const [spec, quote] = await market;
           const pauses = await this.trader.act(account, each, { spec, quote, closing, readAt });
-          watches.push({ ...earlier.find(({ target }) => target === each.target), ...each, ...pauses });
+          positions.push({ ...earlier.find(({ target }) => target === each.target), ...each, ...pauses });
         } catch (error) {
           // One symbol without a price must not stop the plans on the others.
           failures.push(error);
@@ -110,7 +110,7 @@ export class ExitPlanRunner implements FeedConsumer<ExitPlan[]> {
     // The account's status shows a terminal that is away, and that has a notice of its own.
     this.notices.noteReview(account, this.accounts.terminalOf(account).isConnected ? failures[0] : undefined);
     for (const error of failures) if (!(error instanceof TerminalFailure)) throw error;
-    return { watches, validForMs: failures.length > 0 ? Math.min(validForMs, REVIEW_IN_DOUBT_MS) : validForMs };
+    return { positions, validForMs: failures.length > 0 ? Math.min(validForMs, REVIEW_IN_DOUBT_MS) : validForMs };
   }
 }
 
@@ -120,14 +120,14 @@ function doubtPauseMs({ createdAt }: ExitPlan): number {
   return Math.min(Math.max(SOONEST_REVIEW_MS, ageMs / 4), REVIEW_IN_DOUBT_MS);
 }
 
-function expiryOf({ atMs, validForMs, watches }: LastReview, live: LiveAccount): number {
-  const isBlind = watches.some((watch) => !pushedStateOf(watch, live));
-  return atMs + (isBlind ? Math.min(validForMs, REVIEW_IN_DOUBT_MS) : validForMs);
+function expiryOf({ atMs, validForMs, positions }: LastReview, live: LiveAccount): number {
+  const isMissingFromFeed = positions.some((cached) => !pushedStateOf(cached, live));
+  return atMs + (isMissingFromFeed ? Math.min(validForMs, REVIEW_IN_DOUBT_MS) : validForMs);
 }
 
 /** Until the review expires, or a pause ends that was still running at `sinceMs`. */
 function nextCallMs(review: LastReview, live: LiveAccount, sinceMs: number): number {
-  const pauseEnds = review.watches.flatMap(({ stopUntilMs = 0, rungUntilMs = 0 }) => [stopUntilMs, rungUntilMs]);
+  const pauseEnds = review.positions.flatMap(({ stopUntilMs = 0, rungUntilMs = 0 }) => [stopUntilMs, rungUntilMs]);
   const nextMs = Math.min(expiryOf(review, live), ...pauseEnds.filter((endMs) => endMs > sinceMs));
   return Math.max(1, Math.ceil(nextMs - Clock.monotonicMs()));
 }

@@ -16,8 +16,8 @@ import type { SymbolSpec, Ticket } from '../../trading/records.js';
 import { positionBrief } from '../steps/step.js';
 import type { ManagedPosition } from './attachment.js';
 import { AFTER_SUCCESS_MS, ATTEMPTS_READ, nextAttempt, refusalsInARow, type NextAttempt } from './attempts.js';
+import type { Pauses } from './cached-position.js';
 import { ExitPlanNotices } from './exit-plan-notices.js';
-import type { Pauses } from './watch.js';
 
 const TELL_AFTER_REFUSALS = 2;
 const MAX_SEEN_ENDED = 100_000;
@@ -43,7 +43,7 @@ export class ExitPlanTrader {
     private readonly notices: ExitPlanNotices,
   ) {}
 
-  /** Submits what is due, and returns what need not be looked at again for now. */
+  /** Submits the stop move and the ladder's close that are due. Returns how long each is to pause. */
   async act(account: Account, managed: ManagedPosition, reads: FreshReads): Promise<Pauses> {
     const { position, rules, pipSize } = managed;
     const { sl, part } = dueExits(position, rules, reads.quote, { spec: reads.spec, pipSize });
@@ -129,7 +129,7 @@ export class ExitPlanTrader {
     return next;
   }
 
-  /** The rest after an attempt then counts from now, not from when the clock has caught up. */
+  /** If the clock was set back, an attempt seems to end in the future. The pause after it then counts from now. */
   private endedByNow(attempt: StoredRequest): StoredRequest {
     const now = Clock.now();
     const endedAt = this.seenEnded.get(attempt.id) ?? attempt.settledAt ?? attempt.createdAt;

@@ -2,12 +2,12 @@
 
 export interface Firing {
   /** The instruction's id, such as an alert's. An owner's ids must sort by arrival. */
- id: string;
+  id: string;
   receivedMs: number;
   /** By the sender's clock. */
-sentAtMs?: number;
-/** The sender's name for itself, and its count of what it has sent. */
-src?: string;
+  sentAtMs?: number;
+  /** The sender's name for itself, and its count of what it has sent. */
+  src?: string;
   seq?: number;
 }
 

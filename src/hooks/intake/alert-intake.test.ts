@@ -10,7 +10,7 @@ function stalledIntake() {
   onTestFinished(() => void vi.useRealTimers());
   const urls = {
     dialectOf: (url: string) => (url.startsWith('made-up') ? undefined : { format: 'fillgate', units: {} }),
-    isWorthATransaction: () => new Promise(() => {}),
+    mayExist: () => new Promise(() => {}),
   };
   const intake = new AlertIntake({ table() {} }, urls, {}, {}, {}, {}, {}, { ALERT_STORE_TIMEOUT_MS: 2500 }, {});
   return (hook: string, text: string, count = 1) =>

@@ -31,7 +31,7 @@ const TRADINGVIEW_ADDRESSES = ['52.89.214.238', '34.212.75.30', '54.218.53.128',
 
 interface WaitingAlert extends IncomingAlert {
   address: string;
-  resolve(entry: RecordedAlert): void;
+  resolve(recorded: RecordedAlert): void;
   reject(refusal: ApiError): void;
 }
 
@@ -53,12 +53,12 @@ function notStored(): ApiError {
 
 /**
  * Takes alerts from hooks' URLs. Each URL has one queue and one transaction at a time, which keeps the order of arrival.
- * Whatever gathers during a commit goes into the next one, so a burst costs few.
+ * The alerts that arrive during a commit share the next transaction, so a burst needs only a few.
  */
 @Injectable()
 export class AlertIntake {
   private readonly hooks: Table<Hook>;
-  private readonly lines = new Map<UrlKey, UrlQueue>();
+  private readonly queues = new Map<UrlKey, UrlQueue>();
   private waitingCount = 0;
 
   constructor(
@@ -79,15 +79,15 @@ export class AlertIntake {
   receive(hook: string, secret: string, text: string, address: string): Promise<RecordedAlert> {
     const secretHash = sha256(secret);
     const url: UrlKey = `${hook} ${secretHash}`;
-    const line = this.lines.get(url) ?? { url, hook, secretHash, waiting: [] };
-    if (!this.hasRoom(line, text)) throw notStored();
+    const queue = this.queues.get(url) ?? { url, hook, secretHash, waiting: [] };
+    if (!this.hasRoom(queue, text)) throw notStored();
 
     // A URL that has never worked may be a guess, so its alerts do not count toward the limit that all hooks share.
     const share = this.urls.dialectOf(url) ? 1 : 0;
     this.waitingCount += share;
     return new Promise<RecordedAlert>((resolve, reject) => {
-      line.waiting.push({ text, receivedMs: Clock.nowMs(), source: 'url', address, resolve, reject });
-      if (!this.lines.has(url)) void this.drain(line);
+      queue.waiting.push({ text, receivedMs: Clock.nowMs(), source: 'url', address, resolve, reject });
+      if (!this.queues.has(url)) void this.drain(queue);
     }).finally(() => (this.waitingCount -= share));
   }
 
@@ -101,40 +101,40 @@ export class AlertIntake {
     return !('problem' in reading) && !onlyEnters(reading.message);
   }
 
-  private async drain(line: UrlQueue): Promise<void> {
-    this.lines.set(line.url, line);
-    while (line.waiting.length > 0) {
+  private async drain(queue: UrlQueue): Promise<void> {
+    this.queues.set(queue.url, queue);
+    while (queue.waiting.length > 0) {
       const attempt = { givenUp: false };
       try {
         // TradingView sends again after a 503, but not after 3 s of silence.
         const milliseconds = this.config.ALERT_STORE_TIMEOUT_MS;
-        const { hook, results } = await Clock.timeout(this.commit(line, attempt), { milliseconds });
-        this.answer(hook, line.waiting.splice(0, results.length), results);
+        const { hook, results } = await Clock.timeout(this.commit(queue, attempt), { milliseconds });
+        this.answer(hook, queue.waiting.splice(0, results.length), results);
       } catch (err) {
         attempt.givenUp = true;
-        if (!(err instanceof ApiError)) this.log.error({ err, hook: line.hook }, 'Alerts could not be stored');
-        for (const waiter of line.waiting.splice(0)) waiter.reject(err instanceof ApiError ? err : notStored());
+        if (!(err instanceof ApiError)) this.log.error({ err, hook: queue.hook }, 'Alerts could not be stored');
+        for (const waiter of queue.waiting.splice(0)) waiter.reject(err instanceof ApiError ? err : notStored());
       }
     }
-    this.lines.delete(line.url);
+    this.queues.delete(queue.url);
   }
 
   /** `results` are for the head of the queue, in its order. */
   private async commit(
-    line: UrlQueue,
+    queue: UrlQueue,
     attempt: { givenUp: boolean },
   ): Promise<{ hook: Hook; results: (RecordedAlert | ApiError)[] }> {
-    if (!(await this.urls.isWorthATransaction(line.url))) throw noSuchUrl();
+    if (!(await this.urls.mayExist(queue.url))) throw noSuchUrl();
     return this.recorder.transaction(async (manager, admit) => {
       const locking = 'WHERE id = ? AND secret_hash = ? FOR UPDATE';
-      const [hook] = await this.hooks.select(locking, [line.hook, line.secretHash], manager);
-      this.urls.note(line.url, hook);
+      const [hook] = await this.hooks.select(locking, [queue.hook, queue.secretHash], manager);
+      this.urls.note(queue.url, hook);
       if (!hook) throw noSuchUrl();
 
-      const batch = line.waiting.slice(0, Math.ceil(MAX_BATCH_ROWS / (hook.targets.length + 1)));
+      const batch = queue.waiting.slice(0, Math.ceil(MAX_BATCH_ROWS / (hook.targets.length + 1)));
       const allowed = batch.filter(({ address }) => !hook.tvIpsOnly || TRADINGVIEW_ADDRESSES.includes(address));
       const admitted = await admit(hook, allowed);
-      // Its senders were told that it is not stored.
+      // The timeout has already answered these alerts with a 503, so they must be rolled back.
       if (attempt.givenUp) throw notStored();
       return { hook, results: batch.map((waiter) => admitted[allowed.indexOf(waiter)] ?? forbiddenAddress()) };
     });

@@ -145,10 +145,10 @@ export class AlertRecorder {
 
     const withoutEventId = hook.repeatWindowS > 0 ? coming.filter(({ claim }) => claim === undefined) : [];
     const sinceMs = Math.min(...withoutEventId.map(({ receivedMs }) => receivedMs)) - hook.repeatWindowS * 1000;
-    const lanes = new Map(
-      withoutEventId.map(({ message }) => scopeOf(message)).map((lane) => [JSON.stringify(lane), lane]),
+    const scopes = new Map(
+      withoutEventId.map(({ message }) => scopeOf(message)).map((scope) => [JSON.stringify(scope), scope]),
     );
-    for (const { tag, ticker } of lanes.values()) {
+    for (const { tag, ticker } of scopes.values()) {
       // Null stands for all, on either side.
       parts.push(`(${EARLIER} FORCE INDEX (alerts_by_state) WHERE hook_id = ? AND state = 'accepted' AND id > ?
         AND (tag = ?) IS NOT FALSE AND (ticker = ?) IS NOT FALSE ORDER BY id DESC LIMIT 1)`);

@@ -54,18 +54,18 @@ export class AlertRules {
 
   apply(arrival: UsableAlert | UnusableAlert): AlertOutcome {
     if ('problem' in arrival)
-      return this.log(arrival, { state: 'refused', reason: 'invalid', message: arrival.problem });
+      return this.toRecord(arrival, { state: 'refused', reason: 'invalid', message: arrival.problem });
     const { dry, stale, counter } = arrival;
     if (!dry && this.status === 'paused') {
-      const entry = this.log(arrival, { state: 'paused', message: 'The hook is paused, so nothing was done.' });
-      return this.closesOpenLane(arrival) ? { ...entry, missedExit: true } : entry;
+      const recorded = this.toRecord(arrival, { state: 'paused', message: 'The hook is paused, so nothing was done.' });
+      return this.actsOnOpenLane(arrival) ? { ...recorded, missedExit: true } : recorded;
     }
     const repeat = dry ? undefined : this.findRepeat(arrival);
-    if (repeat) return this.log(arrival, repeat);
+    if (repeat) return this.toRecord(arrival, repeat);
 
     const claim = dry ? null : arrival.claim;
     if (stale && onlyEnters(arrival.message)) {
-      return this.log(arrival, { state: 'refused', reason: 'stale', message: stale.message, claim });
+      return this.toRecord(arrival, { state: 'refused', reason: 'stale', message: stale.message, claim });
     }
 
     let barred = stale ?? this.refuseEntryOf(arrival.message);
@@ -73,7 +73,7 @@ export class AlertRules {
       const { quota } = this.hook;
       const count = this.used[counter] + this.spent[counter];
       const limit = dry || onlyEnters(arrival.message) ? quota : exitCeiling(this.hook);
-      if (count >= limit && !this.closesOpenLane(arrival)) return { over: counter, limit };
+      if (count >= limit && !this.actsOnOpenLane(arrival)) return { over: counter, limit };
       if (counter === 'entry' && count >= quota) barred = overQuota(quota);
       this.spent[counter]++;
     }
@@ -81,7 +81,7 @@ export class AlertRules {
     if (switched && !dry) this.status = switched;
     const suspended = this.hook.suspension ? SUSPENDED : undefined;
     const message = barred?.message ?? (switched && !dry ? (suspended?.message ?? SWITCHED[switched]) : arrival.note);
-    const { alert } = this.log(arrival, { state: dry ? 'test' : 'accepted', message, claim });
+    const { alert } = this.toRecord(arrival, { state: dry ? 'test' : 'accepted', message, claim });
     const job = {
       hook: this.hook.id,
       message: arrival.message,
@@ -95,7 +95,7 @@ export class AlertRules {
   }
 
   /** Whether it closes or changes something that the hook holds. */
-  private closesOpenLane({ dry, message }: UsableAlert): boolean {
+  private actsOnOpenLane({ dry, message }: UsableAlert): boolean {
     const { tag, ticker } = scopeOf(message);
     const isAbout = (lane: Lane) =>
       overlap(tag, lane.tag) && [lane.symbol, ...lane.chartNames].some((name) => overlap(ticker, laneTicker(name)));
@@ -118,10 +118,10 @@ export class AlertRules {
         : { ...found, reason: 'conflict', message: `${holder.id} has this event_id and another message. ${OWN_ID}` };
     }
 
-    const lane = scopeOf(message);
+    const scope = scopeOf(message);
     const windowS = this.hook.repeatWindowS;
     const last = this.earlier.find(
-      ({ state, tag, ticker }) => state === 'accepted' && overlap(tag, lane.tag) && overlap(ticker, lane.ticker),
+      ({ state, tag, ticker }) => state === 'accepted' && overlap(tag, scope.tag) && overlap(ticker, scope.ticker),
     );
     if (windowS === 0 || last?.digest !== digest || Math.abs(receivedMs - last.receivedAt.getTime()) > windowS * 1000) {
       return undefined;
@@ -131,7 +131,7 @@ export class AlertRules {
     return { state: 'refused', reason: 'duplicate', originalId: last.id, message: why };
   }
 
-  private log(arrival: UsableAlert | UnusableAlert, finding: AlertFinding): RecordedAlert {
+  private toRecord(arrival: UsableAlert | UnusableAlert, finding: AlertFinding): RecordedAlert {
     const { source, raw, message: parsed = null } = arrival;
     const { state, reason = null, message = null, claim = null, originalId = null } = finding;
     const alert: Alert = {

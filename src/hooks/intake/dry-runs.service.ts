@@ -24,15 +24,15 @@ export class DryRuns {
   async run(hook: string, text: string): Promise<AlertView> {
     if (Buffer.byteLength(text) > MAX_ALERT_BYTES) throw tooLong();
     const receivedMs = Clock.nowMs();
-    const [entry] = await this.recorder.transaction(async (manager, admit) =>
+    const [recorded] = await this.recorder.transaction(async (manager, admit) =>
       admit(await lockHook(manager, hook), [{ text, receivedMs, source: 'test' }]),
     );
-    if (!entry || entry instanceof ApiError) throw entry ?? new Error('The test alert was not recorded.');
-    if (entry.dropped) return alertView(entry.alert, entry.deliveries);
-    this.execution.wake(entry.deliveries);
+    if (!recorded || recorded instanceof ApiError) throw recorded ?? new Error('The test alert was not recorded.');
+    if (recorded.dropped) return alertView(recorded.alert, recorded.deliveries);
+    this.execution.wake(recorded.deliveries);
 
     for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
-      const alert = await this.log.view(hook, entry.alert.id);
+      const alert = await this.log.view(hook, recorded.alert.id);
       if (alert.deliveries.every(({ finished_at }) => finished_at) || Clock.nowMs() > receivedMs + WAIT_MS)
         return alert;
       await Clock.sleep(pauseMs);

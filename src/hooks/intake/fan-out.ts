@@ -11,7 +11,7 @@ const DISABLED = verdict('target_disabled', 'This target is disabled, so nothing
 
 type AlertJob = Omit<DeliveryJob, 'owner' | 'instruction' | 'settings'> & { hook: string; message: Message };
 
-/** A delivery for each target. An account takes them in the order of their ids, so `nextId` is what made the alert's. */
+/** A delivery for each of the hook's accounts. They run in the order of their ids, so pass the `nextId` that made the alert's id. */
 export function fanOut({ hook, message, ...terms }: AlertJob, targets: Target[], nextId: IdMaker): Delivery[] {
   if (isSwitch(message)) return [];
   const { accounts, sentAtMs, sourceSeq, src, test, ...instruction } = message;

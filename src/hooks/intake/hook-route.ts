@@ -9,7 +9,7 @@ import { MAX_ALERT_BYTES, tooLong } from './arrival.js';
 
 const readBytes = express.raw({ type: () => true, limit: MAX_ALERT_BYTES });
 
-/** `POST /t/{hook}/{secret}`. It is plain Express, since nothing that an endpoint goes through applies to it. */
+/** `POST /t/{hook}/{secret}`. It is Express middleware, not an `@Endpoint`: its body is raw text, and its URL is its credential. */
 @Injectable()
 export class HookRoute {
   constructor(
@@ -22,7 +22,7 @@ export class HookRoute {
       ? this.take(request, response).catch((error: unknown) => this.refuse(error))
       : next();
 
-  /** A 503 is not held back, since TradingView sends again only if it hears it within 3 s. */
+  /** Throttles the sender of a bad call. A 503 is not delayed: TradingView sends again only if it gets it within 3 s. */
   private async refuse(error: unknown): Promise<never> {
     if (error instanceof ApiError && error.status < 500) await this.authenticator.throttleAnonymous('api');
     throw error;

@@ -33,7 +33,7 @@ export class KnownUrls {
     return this.known.get(url);
   }
 
-  async isWorthATransaction(url: UrlKey): Promise<boolean> {
+  async mayExist(url: UrlKey): Promise<boolean> {
     return this.known.has(url) || (await this.lookUp(url)).length > 0;
   }
 

@@ -75,12 +75,12 @@ export class Resends {
         receivedAt,
       };
       const job = { hook: hookId, message: parsed, firing: { ...firing, id }, enterByMs };
-      const entry = { alert: resent, deliveries: fanOut(job, targets, nextId) };
+      const recorded = { alert: resent, deliveries: fanOut(job, targets, nextId) };
 
-      await this.recorder.write(manager, [entry]);
+      await this.recorder.write(manager, [recorded]);
       const change = { action: 'hook.resend', workspace: hook.workspaceId, subject: hookId };
       await this.audit.record(actor, { ...change, details: { alert: id, original: originalId, accounts } }, manager);
-      return { ...entry, replayed: false };
+      return { ...recorded, replayed: false };
     });
     this.execution.wake(deliveries);
     return { ...(await this.log.view(hookId, alert.id)), replayed };

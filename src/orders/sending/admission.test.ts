@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { aRequest, closeOf, targeting } from '../requests/requests.fixture.js';
-import { closesOfSamePosition, earlierStopChange, lineOf, refuseEntry, symbolBusy } from './admission.js';
+import { closesOfSamePosition, earlierStopChange, inSendingOrder, refuseEntry, symbolBusy } from './admission.js';
 
 it('bars an entry only for an unknown entry on the same symbol', () => {
   const harmless = [
@@ -26,7 +26,7 @@ it('lines up what is being sent, then exits, then the rest, without entries behi
     aRequest({ id: 'req_4', exposure: 'exit' }),
     aRequest({ id: 'req_5', stage: 'sending' }),
   ];
-  expect(lineOf(unresolved).map(({ id }) => id)).toEqual(['req_5', 'req_4', 'req_3', 'req_6']);
+  expect(inSendingOrder(unresolved).map(({ id }) => id)).toEqual(['req_5', 'req_4', 'req_3', 'req_6']);
 });
 
 it('lets a close clash with either position of a close-by, and with nothing else', () => {

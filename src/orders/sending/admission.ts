@@ -11,15 +11,18 @@ const MAX_CLOCK_DIFFERENCE_MS = 60_000;
 
 type Brief = Pick<StoredRequest, 'id' | 'stage' | 'exposure' | 'symbol'> & Partial<Pick<StoredRequest, 'notBefore'>>;
 
-function isUnknownEntry({ stage, exposure }: Brief): boolean {
+export function isUnknownEntry({ stage, exposure }: Brief): boolean {
   return stage === 'unknown' && exposure === 'entry';
 }
 
 /**
- * An account's line: what is being sent, then exits, then the rest in order of arrival.
- * An entry waits out of line while another on its symbol is unknown, and a close until its time has come.
+ * An account's requests that can go now: what is being sent, then exits, then the rest in order of arrival.
+ * An entry is left out while another on its symbol is unknown, and a close until its time has come.
  */
-export function lineOf<Request extends Brief>(unresolved: readonly Request[], nowMs = Clock.nowMs()): Request[] {
+export function inSendingOrder<Request extends Brief>(
+  unresolved: readonly Request[],
+  nowMs = Clock.nowMs(),
+): Request[] {
   const blocked = new Set(unresolved.filter(isUnknownEntry).map(({ symbol }) => symbol));
   const rank = ({ stage, exposure }: Brief) => (stage === 'sending' ? 0 : exposure === 'exit' ? 1 : 2);
   const waits = ({ exposure, symbol, notBefore }: Brief) =>
@@ -76,7 +79,7 @@ export function followsAt(earlier: readonly StoredRequest[], patienceMs: number,
 }
 
 /**
- * A tightened stop goes ahead of the line, but not of an earlier change to the same stop: sent second, that one would
+ * A tightened stop goes ahead of other requests, but not of an earlier change to the same stop: sent second, that one would
  * undo it. Returns the first such change.
  */
 export function earlierStopChange(request: StoredRequest, queued: readonly StoredRequest[]): StoredRequest | undefined {

@@ -16,13 +16,13 @@ import { RequestStore } from '../requests/request-store.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { withholdForBreach, stepFor, withhold, type RequestStep } from '../requests/transition.js';
 import { LAG_MS } from '../settlement/order-location.js';
-import { closesOfSamePosition, earlierStopChange, isOverdue, lineOf, positionsClosedBy } from './admission.js';
+import { closesOfSamePosition, earlierStopChange, isOverdue, inSendingOrder, positionsClosedBy } from './admission.js';
 import { PreTradeCheck, type Inspection } from './pre-trade-check.js';
 import { RejectionAdvisor } from './rejection-advisor.js';
 
 /**
- * A host refuses for good a request that it is asked about before it has arrived. So another worker's send gets this
- * long to arrive.
+ * Once a host is asked about a request that it has not seen, it refuses that request for good. So another worker's
+ * send gets this long to arrive before this one asks.
  */
 const HAND_OVER_GRACE_MS = 1000;
 /** The host reads the market before it sends, and the positions after. */
@@ -56,19 +56,19 @@ export class RequestSender {
    */
   async drain(account: string): Promise<void> {
     while (this.keyedTasks.isAccepting) {
-      const [first, next] = lineOf(await this.store.unresolvedBriefly(account));
+      const [first, next] = inSendingOrder(await this.store.unresolvedBriefly(account));
       if (!first) return;
       const head = await this.store.inFull(first);
       // Another sender has moved it on since the waiting requests were read.
       if (head?.stage !== first.stage) continue;
-      const request = (next && (await this.mustPrecede(head))) ?? head;
+      const request = (next && (await this.stopChangeBefore(head))) ?? head;
       const moved = request.stage === 'sending' ? await this.recover(request) : await this.send(request);
       // A request that arrived meanwhile has queued a wake-up of its own.
       if (!moved || !next) return;
     }
   }
 
-  private async mustPrecede(head: StoredRequest): Promise<StoredRequest | undefined> {
+  private async stopChangeBefore(head: StoredRequest): Promise<StoredRequest | undefined> {
     if (head.stage !== 'queued' || head.exposure !== 'exit' || head.intent.kind !== 'levels') return undefined;
     return earlierStopChange(head, await this.store.inStages(head.accountId, ['queued']));
   }
@@ -95,8 +95,7 @@ export class RequestSender {
       this.preTradeCheck.expectLimitsOn(queued.accountId);
       return triesLeft > 1 && this.send(queued, triesLeft - 1);
     }
-    // The row keeps the intent as it was asked for. The guard's version goes to the host, and what was sent is stored
-    // in `sent`.
+    // The row keeps the intent that was asked for. The host gets the guard's version, and `sent` records what went out.
     const request = { ...handed, intent: queued.intent };
     if (!session.isOpen) return this.record(request, withhold('account_not_connected'));
 
@@ -124,8 +123,7 @@ export class RequestSender {
   private async hasBecomePartial(close: StoredRequest): Promise<boolean> {
     const { accountId, hostId, createdAt, positionBefore } = close;
     const done = closesOfSamePosition(close, await this.store.recentlyDone(accountId, LAG_MS));
-    // An earlier close that had already shrunk the position when this one was made must not be subtracted a second
-    // time.
+    // An earlier close that had already shrunk the position when this one was made must not be subtracted twice.
     const isNews = (earlier: StoredRequest) =>
       (earlier.settledAt ?? 0) >= createdAt && (earlier.positionBefore?.volume ?? 0) <= (positionBefore?.volume ?? 0);
     const closedLots = sum(done.filter(isNews).map(filledLots));
@@ -143,10 +141,10 @@ export class RequestSender {
     for (;;) {
       const inspection = await Clock.timeout(inspecting, { milliseconds: LOOK_UP_EVERY_MS, message: false });
       if (inspection) return inspection;
-      const [first] = lineOf(await this.store.unresolvedBriefly(queued.accountId));
+      const [first] = inSendingOrder(await this.store.unresolvedBriefly(queued.accountId));
       const exit = first?.exposure === 'exit' && first.id !== queued.id && (await this.store.inFull(first));
       // Unless the exit is a change of a stop that has to wait for an earlier change, which may be this request.
-      if (exit && !(await this.mustPrecede(exit))) return undefined;
+      if (exit && !(await this.stopChangeBefore(exit))) return undefined;
     }
   }
 

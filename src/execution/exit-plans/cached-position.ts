@@ -12,18 +12,18 @@ export interface Pauses {
   closedPart?: number;
 }
 
-export type Watch = ManagedPosition & Pauses;
+export type CachedPosition = ManagedPosition & Pauses;
 
 /** The position and its price as last pushed. Undefined if the feed lacks either. */
-export function pushedStateOf({ position: { identifier, symbol } }: Watch, live: LiveAccount) {
+export function pushedStateOf({ position: { identifier, symbol } }: CachedPosition, live: LiveAccount) {
   const position = live.positions?.find((each) => each.identifier === identifier);
   const quote = live.quotes.get(symbol);
   return position && quote && { position, ...quote };
 }
 
-export function callsForTrade(watch: Watch, live: LiveAccount, nowMs: number): boolean {
-  const { rules, pipSize, stopUntilMs = 0, rungUntilMs = 0, closedPart = 0 } = watch;
-  const pushed = pushedStateOf(watch, live);
+export function callsForTrade(cached: CachedPosition, live: LiveAccount, nowMs: number): boolean {
+  const { rules, pipSize, stopUntilMs = 0, rungUntilMs = 0, closedPart = 0 } = cached;
+  const pushed = pushedStateOf(cached, live);
   if (!pushed) return false;
   const { sl, part } = dueExits(pushed.position, rules, pushed.tick, { spec: pushed.spec, pipSize });
   return (sl !== undefined && nowMs >= stopUntilMs) || (part > closedPart && nowMs >= rungUntilMs);
