@@ -13,6 +13,10 @@ it('keeps the last fired of each kind, for as long as an entry can be in time', 
   expect(kept({}, { side: 'sell', firing: firing(6, { receivedMs: 4_000_000 }) })).toHaveLength(1);
 });
 
+it('keeps the mark of a whole close beside that of a later partial one', () => {
+  expect(kept({}, { partial: true, firing: firing(6) }).map(({ partial }) => partial)).toEqual([undefined, true]);
+});
+
 it.each([
   [{}, 1],
   [{ tag: null, ticker: null }, 1],

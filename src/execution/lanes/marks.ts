@@ -17,7 +17,9 @@ export function overlap(a: string | null, b: string | null): boolean {
 
 export function withMark(ownership: Ownership, mark: Mark): Ownership {
   const isTwin = (other: Mark) =>
-    (['ownerId', 'tag', 'ticker', 'kind', 'side', 'orderType'] as const).every((field) => other[field] === mark[field]);
+    (['ownerId', 'tag', 'ticker', 'kind', 'side', 'partial', 'orderType'] as const).every(
+      (field) => other[field] === mark[field],
+    );
   if (ownership.marks.some((other) => isTwin(other) && !firedAfter(mark.firing, other.firing))) return ownership;
   const kept = ownership.marks.filter(
     (other) => !isTwin(other) && mark.firing.receivedMs - other.firing.receivedMs < KEPT_MS,

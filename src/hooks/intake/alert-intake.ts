@@ -48,7 +48,8 @@ export function noSuchUrl(): ApiError {
 }
 
 function notStored(): ApiError {
-  return new ApiError('engine_unavailable', 'The alert could not be stored. Send it again.', { retryAfterS: 5 });
+  // A commit that has timed out can still go through. The hook then takes the second copy for a repeat.
+  return new ApiError('engine_unavailable', 'The alert may not have been stored. Send it again.', { retryAfterS: 5 });
 }
 
 /**
