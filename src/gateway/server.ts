@@ -68,8 +68,9 @@ export async function startGateway(config: Config, log: Log): Promise<Gateway> {
       return `http://${host}:${port}`;
     },
     async close() {
+      endStreams?.();
       // Calls first, while the workers that they are waiting for still run.
-      await Promise.all([finishCalls(server), endStreams?.()]);
+      await finishCalls(server);
       await app.close();
       await database.close();
     },
