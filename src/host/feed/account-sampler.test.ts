@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { connect, hold, openPosition, spyOnTerminal, trading, until } from '../../../test/host/harness.js';
+import { TerminalFailure } from '../../protocol/failure.js';
 
 const NOTHING = { figures: false, lists: false, deals: false, symbols: [] };
 const EVERYTHING = { figures: true, lists: true, deals: true, symbols: ['EURUSD'] };
@@ -95,4 +96,13 @@ it('pushes what happened while the terminal was away, once it is back', async ()
   await gateway.fault(null);
   await until(() => partOf(gateway, 'figures').at(-1).info.balance === 100_005 && partOf(gateway, 'deals').length > 0);
   expect(partOf(gateway, 'deals')).toMatchObject([{ profit: 5 }]);
+});
+
+it('withdraws a price that it can no longer read, and pushes it again once it can', async () => {
+  const gateway = await following({ symbols: ['EURUSD'] });
+  const tick = spyOnTerminal('tick').mockRejectedValue(new TerminalFailure('terminal_error', 'The read failed.'));
+  await setBid(gateway, 1.101);
+  await until(() => partOf(gateway, 'unpriced').includes('EURUSD'));
+  tick.mockRestore();
+  await until(() => partOf(gateway, 'quotes').at(-1).tick.bid === 1.101);
 });

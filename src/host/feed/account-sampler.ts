@@ -89,7 +89,7 @@ export class AccountSampler {
 
   private async readPrices({ pricePollMs }: Terminal): Promise<number | undefined> {
     const { figures, symbols } = this.parts;
-    const reads = symbols.map((symbol) => () => this.account.read((each) => this.latest.quotes.read(each, symbol)));
+    const reads = symbols.map((symbol) => () => this.readQuote(symbol));
     if (figures) reads.push(() => this.account.readFigures().then(() => this.noteFigures()));
 
     // One at a time, so that a trade finds the terminal free. A symbol that cannot be read must not stop the others.
@@ -100,6 +100,16 @@ export class AccountSampler {
 
     if (pricePollMs === undefined || reads.length === 0) return undefined;
     return symbols.length > 0 || this.latest.figures?.info?.margin ? pricePollMs : FLAT_POLL_MS;
+  }
+
+  /** A price that cannot be read is withdrawn. Otherwise the gateway would take it for one that stands still. */
+  private async readQuote(symbol: string): Promise<void> {
+    try {
+      await this.account.read((terminal) => this.latest.quotes.read(terminal, symbol));
+    } catch (error) {
+      this.latest.quotes.dropTick(symbol);
+      throw error;
+    }
   }
 
   private noteFigures(): void {

@@ -24,6 +24,11 @@ export class QuoteTracker {
     for (const symbol of this.quotes.keys()) if (!symbols.includes(symbol)) this.quotes.delete(symbol);
   }
 
+  dropTick(symbol: string): void {
+    const quote = this.quotes.get(symbol);
+    if (quote) quote.tick = undefined;
+  }
+
   async read(terminal: Terminal, symbol: string): Promise<void> {
     const quote = this.quotes.get(symbol) ?? { specReadAtMs: -Infinity };
     if (Clock.monotonicMs() - quote.specReadAtMs >= SPEC_KEPT_MS) {
