@@ -32,6 +32,9 @@ export class AccountStream implements FeedListener {
   ) {
     this.status = this.statusFrame();
     this.follower = feed.follow(account.id, this);
+    // If this process follows the account already, the host does not push the lists again until they change.
+    const { positions, orders } = this.follower;
+    this.lists = positions && orders && { positions, orders };
   }
 
   get parts(): FeedParts {
