@@ -47,7 +47,8 @@ export class Repairs implements FeedConsumer {
     return (await this.pending.accountsToRepair(only)).map((account) => ({ account, data: undefined }));
   }
 
-  @ConsumesFeed({ name: REPAIRING, on: ['trades'], rereadOn: [REPAIR_DUE] })
+  /** It is also called by the clock, because a new repair whose event is lost leaves the account's interest unchanged. */
+  @ConsumesFeed({ name: REPAIRING, on: ['trades'], rereadOn: [REPAIR_DUE], atLeastEveryMs: RETRY_MS })
   async repair({ id }: Pick<LiveAccount, 'id'>): Promise<number | undefined> {
     const [account, due] = await Promise.all([this.accounts.find(id), this.pending.toRepair(id)]);
     if (!account || due.length === 0) return undefined;

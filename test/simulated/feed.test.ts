@@ -5,6 +5,7 @@ import { HostSession } from '../../dist/terminal/host-session.js';
 import { limitedOn, moveTo, riskOf } from '../guard/limited.js';
 import { listening } from '../notifications/listening.js';
 import { BUY, untilConnected, untilFlat } from '../promises/trading.js';
+import { openStream } from '../stream/socket.mjs';
 import { bodyOf, Clock, eventually, useSimulatedStack } from '../support/simulated/index.js';
 
 const HOUR_MS = 3_600_000;
@@ -16,9 +17,9 @@ const fillsOf = async ({ id }) =>
   );
 
 async function wantingFills() {
-  const { add, account, owner, base } = await listening(stack);
+  const { add, account, owner, base, workspace } = await listening(stack);
   const { id } = await add({ kind: 'webhook', url: 'https://127.0.0.1:1/', topics: ['fill'] });
-  return { account, setTopics: (topics) => bodyOf(owner.patch(`${base}/${id}`, { topics })) };
+  return { account, owner, workspace, setTopics: (topics) => bodyOf(owner.patch(`${base}/${id}`, { topics })) };
 }
 
 it('tells once of a pending order that filled five hours before the gateway came back', async () => {
@@ -78,4 +79,28 @@ it("draws the equity curve from the hosts' reports of each minute", async () => 
   await stack.time.sleep(121_000);
   const { points } = await bodyOf(account.get('/equity?days=1'));
   expect(points.map(({ equity }) => equity)).toEqual([9990, 10_100]);
+});
+
+it('gives a socket the lists of an account that was being followed already', async () => {
+  const { account, owner, workspace } = await wantingFills();
+  await bodyOf(owner.put(`/v1/accounts/${account.id}/limits`, { daily_loss: { amount: 500 } }));
+  await bodyOf(account.post('/kill-switch'));
+  await stack.time.sleep(2000);
+
+  const stream = await openStream(stack.url, workspace.key, account.id);
+  await stack.time.sleep(1500);
+  expect(await stream.take('account')).toMatchObject({ connected: true, positions: 0, orders: 0 });
+  stream.socket.close();
+});
+
+it('carries out a repair that no event announced, also right after another one', async () => {
+  const account = await stack.paperAccount();
+  const { request } = await bodyOf(account.placeOrder(BUY));
+  for (const [round, sl] of [1.09, 1.095].entries()) {
+    await stack.time.sleep(3000);
+    // As left by a worker that died between its commit and its event.
+    const repair = JSON.stringify({ kind: 'set_levels', sl, round });
+    await stack.sql('UPDATE trade_requests SET repairing = 1, repair = ? WHERE id = ?', [repair, request]);
+    await eventually(async () => expect(await account.positions()).toMatchObject([{ sl }]));
+  }
 });
