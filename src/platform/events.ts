@@ -18,7 +18,7 @@ export interface Topic<Payload> {
 export const EVENTS_LOST: Topic<null> = { name: 'events_lost' };
 
 const CHANNEL = 'fillgate:events';
-const UNSUBSCRIBED_CHECK_MS = 1000;
+const LOSS_CHECK_MS = 1000;
 
 /** Tells every gateway process that something happened. An event can be lost, so none is ever the only record. */
 @Injectable()
@@ -29,6 +29,7 @@ export class Events implements OnModuleInit, BeforeApplicationShutdown {
   private readonly outgoing: [string, unknown][] = [];
   private readonly lossListeners: (() => void)[] = [];
   private isSubscribed = false;
+  private subscribers?: number;
   private checking?: Timer;
   private sending?: Promise<unknown>;
 
@@ -43,8 +44,9 @@ export class Events implements OnModuleInit, BeforeApplicationShutdown {
     const possibleLoss = () => this.lossListeners.forEach((listener) => listener());
     this.on(EVENTS_LOST, possibleLoss);
     this.cluster.onEventsLost(possibleLoss);
-    this.checking = Clock.every(UNSUBSCRIBED_CHECK_MS, () => {
-      if (!this.isSubscribed) possibleLoss();
+    this.checking = Clock.every(LOSS_CHECK_MS, () => {
+      if (this.isSubscribed) void this.hasMembershipChanged().then((changed) => changed && possibleLoss());
+      else possibleLoss();
     }).unref();
     if (this.config.REDIS_URL) this.subscribe();
   }
@@ -72,6 +74,14 @@ export class Events implements OnModuleInit, BeforeApplicationShutdown {
   async beforeApplicationShutdown(): Promise<void> {
     this.checking?.cancel();
     await this.sending;
+  }
+
+  /** A process that has gone may have stored work and died before it could publish. Redis counts those that are left. */
+  private async hasMembershipChanged(): Promise<boolean> {
+    const before = this.subscribers;
+    const answer = await this.redis.commands.pubsub('NUMSUB', CHANNEL).catch(() => undefined);
+    if (answer) this.subscribers = Number(answer[1]);
+    return before !== undefined && this.subscribers !== before;
   }
 
   private subscribe(): void {

@@ -21,7 +21,7 @@ const OWN_SETTINGS = words(
 );
 
 const FOR_OPERATORS = words(`create_workspace move_account list_hosts add_host check_host change_host remove_host
-  list_operator_keys create_operator_key revoke_operator_key`);
+  list_tasks list_operator_keys create_operator_key revoke_operator_key`);
 const FOR_PEOPLE = words(`list_members set_member remove_member list_invitations invite_member withdraw_invitation
   list_keys create_key set_key_budget revoke_key list_connections set_connection_budget revoke_connection
   list_channels create_channel update_channel test_channel delete_channel

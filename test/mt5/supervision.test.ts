@@ -144,6 +144,16 @@ describe('a terminal', () => {
     account.broker.setPrice('EURUSD', 1.08, 1.0801);
     await eventually(() => expect(account.activities()).toBeGreaterThan(before));
   });
+
+  it('pushes a closed position while the history cannot be read', async () => {
+    const account = await (await supervisedHost()).connected();
+    await account.send({ ...BUY, sl: 1.09 });
+    await account.call('follow', { figures: false, lists: true, deals: false, symbols: [] });
+    account.broker.fail('history_deals_get', { count: 100_000 });
+    await account.polls(5);
+    account.broker.setPrice('EURUSD', 1.08, 1.0801);
+    await eventually(() => expect(account.lastChange().lists.positions).toEqual([]));
+  });
 });
 
 describe('a password', () => {

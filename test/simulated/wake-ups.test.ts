@@ -62,3 +62,15 @@ it('settles an order whose answer was unclear', async () => {
     await promptly(async () => expect((await lookUp(account, unclear)).state).toBe('executed'));
   });
 });
+
+it('takes up work that a process stored, and ended before it could announce', async () => {
+  await twice(async () => {
+    const account = await stack.paperAccount();
+    await bodyOf(account.placeOrder(BUY));
+    const other = await stack.addGateway('api');
+    await stack.time.sleep(2000);
+    await stack.sql('UPDATE accounts SET kill_epoch = 1, kill_since = created_at WHERE id = ?', [account.id]);
+    await other.stop();
+    await promptly(async () => expect(await account.positions()).toEqual([]));
+  });
+});

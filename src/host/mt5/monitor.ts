@@ -61,7 +61,7 @@ export class Monitor {
         readyAtMs = Clock.monotonicMs();
         reading(accountInfo(status.terminal, status.account));
         await clockTracker.look().catch(ignoreFailedRead);
-        await this.lookForTrades().catch(ignoreFailedRead);
+        await this.lookForTrades();
         continue;
       }
       clockTracker.measureAgain();
@@ -93,16 +93,17 @@ export class Monitor {
     throw new ConditionError('not_answering');
   }
 
-  /** The first look counts as a change too: anything may have happened while nobody looked. */
+  /** The first look counts as a change, and so does one that fails, since anything may have happened unseen. */
   private async lookForTrades(): Promise<void> {
     const { reads, clockTracker, activity } = this.parts;
-    const digest = await reads.digest(...recentRangeS(Clock.nowMs(), clockTracker.clock?.offsetS));
-    if (digest !== this.digest) activity();
+    const range = recentRangeS(Clock.nowMs(), clockTracker.clock?.offsetS);
+    const digest = await reads.digest(...range).catch(ignoreFailedRead);
+    if (digest === undefined || digest !== this.digest) activity();
     this.digest = digest;
   }
 }
 
 /** The next poll tries again. */
-function ignoreFailedRead(error: unknown): void {
+function ignoreFailedRead(error: unknown): undefined {
   if (!(error instanceof TerminalFailure)) throw error;
 }
