@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { json } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { ACCOUNT, connect, dial, failure, runHost, spyOnTerminal, trading, until } from '../../../test/host/harness.js';
+import { connect, dial, failure, runHost, spyOnTerminal, trading } from '../../../test/host/harness.js';
 import { MAX_FRAME_BYTES } from '../../protocol/methods.js';
 import { Gateways, PING_INTERVAL_MS } from './gateways.js';
 
