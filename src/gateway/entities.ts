@@ -68,7 +68,7 @@ export const ENTITIES = [
   Restore,
   Session,
   StoredOwnership,
- ExitPlan,
+  ExitPlan,
   StoredRequest,
   SymbolMap,
   TaskRun,

@@ -121,12 +121,7 @@ describe('without the terminal', () => {
       '2027-03-01T13:00Z',
       '2027-03-01T14:00Z',
     ],
-    [
-      'trading_hours',
-      [{ days: ['mon', 'tue'], from: '08:00', to: '17:00' }],
-      '2027-03-01T17:00Z',
-      '2027-03-02T08:00Z',
-    ],
+    ['trading_hours', [{ days: ['mon', 'tue'], from: '08:00', to: '17:00' }], '2027-03-01T17:00Z', '2027-03-02T08:00Z'],
     ['flatten_before_weekend', '20:00', '2027-03-05T20:00Z', '2027-03-07T22:00Z'],
   ])('%s bars entries from its first millisecond to its last', (rule, limit, from, to) => {
     const edges = [Date.parse(from) - 1, Date.parse(from), Date.parse(to) - 1, Date.parse(to)];

@@ -31,4 +31,3 @@ function isSlipFor(typed: string, name: string): boolean {
   // Two edits turn any short word into another, so here only swapped letters may take two.
   return edits <= 1 || (edits === 2 && Array.from(typed).sort().join() === Array.from(name).sort().join());
 }
-

@@ -21,7 +21,10 @@ export class Subscriber {
   private callsThisSecond = 0;
   private silentSeconds = 0;
 
-  constructor(private readonly socket: WebSocket, private readonly onSymbols: () => void) {
+  constructor(
+    private readonly socket: WebSocket,
+    private readonly onSymbols: () => void,
+  ) {
     socket.on('message', (data: Buffer, isBinary) => {
       if (!isBinary) this.receive(data.toString());
     });

@@ -18,4 +18,3 @@ export function tickerOf(symbol: string): string {
 }
 
 export const MAX_SYMBOL_LENGTH = 128;
-

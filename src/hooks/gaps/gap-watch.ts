@@ -64,9 +64,7 @@ export class GapWatch {
   private async tell(workspaceId: string, gap: Gap): Promise<void> {
     const open = await this.ownerships.openLanesIn(workspaceId);
     const [accounts, hooks] = await Promise.all([
-      this.accounts.namesOf(
-        open.map(({ accountId }) => accountId),
-      ),
+      this.accounts.namesOf(open.map(({ accountId }) => accountId)),
       // A deleted hook has lost no alert.
       this.db.query<{ id: string; name: string }>(
         "SELECT id, name FROM hooks WHERE workspace_id = ? AND status <> 'deleted'",

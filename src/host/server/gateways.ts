@@ -63,7 +63,12 @@ export class Gateways {
     this.sockets.clear();
   }
 
-  private async answer(socket: WebSocket, rpc: JSONRPCServer<FeedRecipient>, message: Buffer, gateway: FeedRecipient): Promise<void> {
+  private async answer(
+    socket: WebSocket,
+    rpc: JSONRPCServer<FeedRecipient>,
+    message: Buffer,
+    gateway: FeedRecipient,
+  ): Promise<void> {
     try {
       const response = await rpc.receiveJSON(message.toString(), gateway);
       if (response) this.write(socket, JSON.stringify(response));

@@ -7,7 +7,14 @@ interface ReleasedLane {
   hook?: string;
   symbol: string;
   pipSize: number;
-  holdings: { key: string; side: string; madeAtMs: number; management?: object; closedBy?: string[]; protectedBy?: string }[];
+  holdings: {
+    key: string;
+    side: string;
+    madeAtMs: number;
+    management?: object;
+    closedBy?: string[];
+    protectedBy?: string;
+  }[];
 }
 
 /**
@@ -44,7 +51,7 @@ export class Execution1798156800013 extends CreatesTables {
     // The job of a finished delivery is never read again, unless a lane names the delivery for being revived.
     const unfinished = (await runner.query('SELECT id FROM deliveries WHERE due_at IS NOT NULL')) as { id: string }[];
     for (const { id } of unfinished) await convertDelivery(runner, id);
-    for (let after: string | undefined = ''; after !== undefined; ) {
+    for (let after: string | undefined = ''; after !== undefined;) {
       const page = (await runner.query(
         `SELECT account_id AS account, ownership FROM lane_books WHERE account_id > ? ORDER BY account_id LIMIT ${PAGE_SIZE}`,
         [after],
@@ -73,13 +80,23 @@ async function convertLanes(runner: QueryRunner, account: string, json: string):
       );
     }
   }
-  await runner.query('UPDATE lane_books SET ownership = ?, version = version + 1 WHERE account_id = ?', [convert(json), account]);
+  await runner.query('UPDATE lane_books SET ownership = ?, version = version + 1 WHERE account_id = ?', [
+    convert(json),
+    account,
+  ]);
 }
 
 async function convertDelivery(runner: QueryRunner, id: string): Promise<void> {
-  const [found] = (await runner.query('SELECT job, progress FROM deliveries WHERE id = ?', [id])) as { job: string; progress: string }[];
+  const [found] = (await runner.query('SELECT job, progress FROM deliveries WHERE id = ?', [id])) as {
+    job: string;
+    progress: string;
+  }[];
   if (!found) return;
-  await runner.query('UPDATE deliveries SET job = ?, progress = ?, version = version + 1 WHERE id = ?', [convert(found.job), convert(found.progress), id]);
+  await runner.query('UPDATE deliveries SET job = ?, progress = ?, version = version + 1 WHERE id = ?', [
+    convert(found.job),
+    convert(found.progress),
+    id,
+  ]);
 }
 
 function ownerOf(hook: unknown): object {
