@@ -4,7 +4,7 @@ import { unlessTerminalFailed } from '../protocol/failure.js';
 import type { AccountChange, FeedParts } from '../protocol/feed.js';
 import type { Deal } from '../trading/records.js';
 import type { AccountFollower, FeedListener } from './account-follower.js';
-import type { Consume, ConsumerOptions, Interest } from './consumer.js';
+import { consumerTaskKey, type Consume, type ConsumerOptions, type Interest } from './consumer.js';
 import type { DealInbox } from './deal-inbox.js';
 import type { Feed } from './feed.js';
 
@@ -69,11 +69,11 @@ export class ConsumerCall implements FeedListener {
   }
 
   private get name(): string {
-    return `${this.context.options.name} on ${this.interest.account}`;
+    return consumerTaskKey(this.context.options.name, this.interest.account);
   }
 
   private async run(): Promise<number | undefined> {
-    const { options, consume, inbox, keyedTasks } = this.context;
+    const { consume, inbox, keyedTasks } = this.context;
     const terminal = this.follower.terminal();
     if (!terminal.isConnected) return undefined;
 
@@ -81,7 +81,7 @@ export class ConsumerCall implements FeedListener {
     const call = async (deals: readonly Deal[]) => consume(this.follower, this.interest.data as never, deals);
     await keyedTasks.run(this.name, async () => {
       await (inbox ? inbox.handOver(terminal, call) : call([])).then((asked) => {
-        againInMs = typeof asked === 'number' ? asked : options.atLeastEveryMs;
+        againInMs = typeof asked === 'number' ? asked : undefined;
         // A terminal's trouble shows in the account's status, so it is not logged here.
       }, unlessTerminalFailed);
     });

@@ -34,8 +34,6 @@ export interface ConsumerOptions {
   /** Unique, and in words that an operator understands. */
   name: string;
   on: readonly ChangeKind[];
-  /** It is also called after this long without a call, for work that depends on the time. */
-  atLeastEveryMs?: number;
   /** Set by a consumer that must hear of every deal. Its place in the history is stored under this name. */
   dealCursor?: string;
   /** Events after which the account's interest is read again, as it is after `INTEREST_CHANGED`. */
@@ -58,3 +56,8 @@ export const ConsumesFeed = extensionPoint<Consume<never>, ConsumerOptions, Feed
  * stands for all of them.
  */
 export const INTEREST_CHANGED: Topic<{ consumer?: string; account?: string }> = { name: 'interest_changed' };
+
+/** The key under which the feed runs a consumer in `KeyedTasks`. A direct call under the same key takes turns with it. */
+export function consumerTaskKey(consumer: string, account: string): string {
+  return `${consumer} on ${account}`;
+}

@@ -8,7 +8,7 @@ import { killSwitchView, type KillSwitchView } from '../accounts/accounts.dto.js
 import { AccountsService } from '../accounts/accounts.service.js';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
-import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../feed/consumer.js';
+import { consumerTaskKey, ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../feed/consumer.js';
 import { leftNothing, pauseAfter, refusedIn } from '../orders/sweeps/sweep.views.js';
 import { Sweeper, type Sweep, type SweepReport } from '../orders/sweeps/sweeper.js';
 import { Config } from '../platform/config.js';
@@ -123,7 +123,7 @@ export class KillSwitchService implements FeedConsumer<Date | null> {
   /** Sets the switch and returns. The closing starts here and now, and the feed keeps it going. */
   async engageInBackground(actor: Actor, target: Account, lock?: KillLock): Promise<void> {
     const { id } = await this.setEngaged(actor, target, { lock });
-    void this.keyedTasks.run(`${KEEPING_FLAT} on ${id}`, async () => {
+    void this.keyedTasks.run(consumerTaskKey(KEEPING_FLAT, id), async () => {
       await this.keepFlat(id).catch(unlessTerminalFailed);
     });
   }

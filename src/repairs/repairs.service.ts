@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { Clock } from '../clock/clock.js';
-import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../feed/consumer.js';
+import { consumerTaskKey, ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../feed/consumer.js';
 import { PendingRequests } from '../orders/requests/pending-requests.js';
 import type { Repair } from '../orders/requests/repair.js';
 import { REPAIR_DUE, REQUEST_MOVED } from '../orders/requests/request-store.js';
@@ -37,7 +37,7 @@ export class Repairs implements FeedConsumer {
   ) {
     // A position without a stop must not wait for the account's lease, which a worker that has died may still hold.
     events.on(REPAIR_DUE, ({ account: id }) => {
-      void keyedTasks.run(`${REPAIRING} on ${id}`, async () => {
+      void keyedTasks.run(consumerTaskKey(REPAIRING, id), async () => {
         await this.repair({ id }).catch(unlessTerminalFailed);
       });
     });
@@ -47,11 +47,11 @@ export class Repairs implements FeedConsumer {
     return (await this.pending.accountsToRepair(only)).map((account) => ({ account, data: undefined }));
   }
 
-  /** It is also called by the clock, because a new repair whose event is lost leaves the account's interest unchanged. */
-  @ConsumesFeed({ name: REPAIRING, on: ['trades'], rereadOn: [REPAIR_DUE], atLeastEveryMs: RETRY_MS })
-  async repair({ id }: Pick<LiveAccount, 'id'>): Promise<number | undefined> {
+  /** It always asks to be called again, because a new repair whose event is lost leaves the interest unchanged. */
+  @ConsumesFeed({ name: REPAIRING, on: ['trades'], rereadOn: [REPAIR_DUE] })
+  async repair({ id }: Pick<LiveAccount, 'id'>): Promise<number> {
     const [account, due] = await Promise.all([this.accounts.find(id), this.pending.toRepair(id)]);
-    if (!account || due.length === 0) return undefined;
+    if (!account || due.length === 0) return RETRY_MS;
     const terminal = this.accounts.terminalOf(account);
     terminal.assertConnected();
     const readAtMs = Clock.nowMs();
