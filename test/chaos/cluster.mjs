@@ -8,6 +8,7 @@ import { startRedis } from '../../dist/cli/servers/redis.js';
 import { serverFiles } from '../../dist/cli/servers/server-files.js';
 import { query } from '../support/database.mjs';
 import { eventually } from '../support/eventually.mjs';
+import { pairingIn } from '../support/host-output.mjs';
 import { freePort } from '../support/ports.mjs';
 import { Program } from '../support/program.mjs';
 import { makeScratch } from '../support/scratch.mjs';
@@ -118,7 +119,7 @@ class Cluster {
     if (repeated.length > 0) throw new Error(`Migrations ran twice: ${JSON.stringify(repeated)}`);
 
     for (const host of this.hosts) {
-      const pairing = Object.assign(new URL(pairingOf(host)), { host: host.link.address });
+      const pairing = Object.assign(new URL(pairingIn(host.stdout)), { host: host.link.address });
       await seedHost(this, host.name, pairing.href);
     }
     for (const { url } of [...this.apis, ...this.workers]) await untilAnswers(`${url}/health/ready`);
@@ -169,7 +170,7 @@ class Cluster {
       name,
       args: ['host', '--json'],
       env: { HOST_BIND: '127.0.0.1', HOST_PORT: port, DATA_DIR: dataDir, LOG_LEVEL: this.env.LOG_LEVEL },
-      isReady: pairingOf,
+      isReady: ({ stdout }) => pairingIn(stdout),
     });
     const link = await this.#link({ host: '127.0.0.1', port });
     const [journalPath, booksPath] = ['journal', 'paper'].map((folder) => join(dataDir, 'host', folder));
@@ -186,8 +187,6 @@ class Cluster {
     return link;
   }
 }
-
-const pairingOf = ({ stdout }) => /"pairing":\s*"([^"]+)"/.exec(stdout)?.[1];
 
 function untilAnswers(url) {
   return eventually(async () => {

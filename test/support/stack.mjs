@@ -5,6 +5,7 @@ import { apiClient, bodyOf, openPaperAccount } from './client.mjs';
 import { startDatabaseProxy } from './database-proxy.mjs';
 import { createDatabase, query, startDatabaseServer } from './database.mjs';
 import { eventually } from './eventually.mjs';
+import { pairingIn } from './host-output.mjs';
 import { freePort } from './ports.mjs';
 import { Program } from './program.mjs';
 import { startTestRedis } from './redis.mjs';
@@ -179,7 +180,6 @@ export class Stack {
   }
 
   async #startHost(name, env) {
-    const pairingOf = ({ stdout }) => /"pairing":\s*"([^"]+)"/.exec(stdout)?.[1];
     const host = await this.#startProgram({
       name,
       args: ['host', '--json'],
@@ -190,9 +190,9 @@ export class Stack {
         ...this.#hostEnv,
         ...env,
       },
-      isReady: pairingOf,
+      isReady: ({ stdout }) => pairingIn(stdout),
     });
-    return Object.assign(host, { pairing: pairingOf(host), journalPath: join(env.DATA_DIR, 'host', 'journal') });
+    return Object.assign(host, { pairing: pairingIn(host.stdout), journalPath: join(env.DATA_DIR, 'host', 'journal') });
   }
 
   createProgram(description) {

@@ -9,6 +9,7 @@ import { createHook } from '../hooks/hook-client.mjs';
 import { makeStandInFor } from '../mt5/stand-in/index.mjs';
 import { accountClient, bodyOf } from '../support/client.mjs';
 import { eventually } from '../support/eventually.mjs';
+import { pairingIn } from '../support/host-output.mjs';
 import { freePort } from '../support/ports.mjs';
 import { makeScratch } from '../support/scratch.mjs';
 import { startStack } from '../support/stack.mjs';
@@ -47,10 +48,12 @@ function fillgate(...args) {
   return wine.run(join(programs, 'node.exe'), [toWindows(MAIN), ...args], { cwd: home });
 }
 
-/** Resolves with its pairing string. */
 function startHost() {
   host = fillgate('host', '--json');
-  return eventually(() => JSON.parse(host.stdout()).pairing, PATIENCE);
+}
+
+function untilPairing() {
+  return eventually(() => pairingIn(host.stdout()) ?? assert.fail('It has printed no pairing string'), PATIENCE);
 }
 
 function untilStatus(account, wanted) {
@@ -94,8 +97,10 @@ async function check() {
     for (const name of ['Python', 'MetaTrader5 package', 'Template']) assert(passed.includes(name), stdout);
   });
 
+  let pairing;
   await step('The gateway pairs with the host over TLS', async () => {
-    const pairing = await startHost();
+    startHost();
+    pairing = await untilPairing();
     assert.match(pairing, /^wss:/);
     await stack.cli('hosts', 'add', pairing, '--name', 'windows');
   });
@@ -127,12 +132,13 @@ async function check() {
     assert.deepEqual([deliveries[0].state, held], ['done', ['buy 0.3 EURUSD']]);
   });
 
-  await step('A host that was killed adopts the terminal that still runs', async () => {
+  await step('A host that was killed keeps its pairing, and adopts the terminal that still runs', async () => {
     const launches = broker.launches.length;
     host.child.kill('SIGKILL');
     await untilStatus(account, 'disconnected');
-    await startHost();
+    startHost();
     await untilStatus(account, 'connected');
+    assert.equal(await untilPairing(), pairing);
     await fill(account, 'after the host');
     assert.equal(broker.launches.length, launches);
   });
