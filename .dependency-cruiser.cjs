@@ -1,6 +1,7 @@
 /** The folders of src. Each imports only from those above it. */
 const LAYERS = [
   'trading',
+  'wording',
   'clock',
   'protocol',
   'host',
@@ -58,7 +59,7 @@ module.exports = {
       to: { path: packages('@nestjs', 'typeorm', 'mysql2', 'bullmq', 'ioredis', 'redis', 'class-validator') },
     }),
     forbid('trading-is-pure', 'No I/O: no module of Node, and only packages that compute.', {
-      from: { path: folders('trading') },
+      from: { path: folders('trading', 'wording') },
       to: { pathNot: ['^src/', packages('(@types/)?(big\\.js|luxon|zod)')] },
     }),
     forbid('no-file-cycle', 'Move what both files need into a third.', { from: {}, to: { circular: true } }),

@@ -121,7 +121,7 @@ export class AccessController {
     output: z.array(KeyView),
   })
   async listKeys(@Called() { subject: workspaces }: Call<string[]>) {
-    return (await this.keys.list(workspaces)).map(keyView);
+    return (await this.workspaces.withHolders(await this.keys.list(workspaces))).map(keyView);
   }
 
   @Endpoint({
@@ -135,7 +135,7 @@ export class AccessController {
   })
   async createKey(@Called() { caller, subject: workspace, input }: Call<string, NewKey>): Promise<NewKeyView> {
     const { key, secret } = await this.keys.create(caller, workspace, input);
-    return { ...keyView(key), key: secret };
+    return { ...keyView(await this.workspaces.withHolder(key)), key: secret };
   }
 
   @Endpoint({
@@ -147,7 +147,8 @@ export class AccessController {
     errors: ['no_such_key'],
   })
   async setBudget(@Called() { caller, subject: workspaces, input }: Call<string[], KeyBudget>) {
-    return keyView(await this.keys.setBudget(caller, workspaces, input.key, BudgetFields.strip().parse(input)));
+    const key = await this.keys.setBudget(caller, workspaces, input.key, BudgetFields.strip().parse(input));
+    return keyView(await this.workspaces.withHolder(key));
   }
 
   @Endpoint({
@@ -159,6 +160,6 @@ export class AccessController {
     errors: ['no_such_key'],
   })
   async revokeKey(@Called() { caller, subject: workspaces, input }: Call<string[], NamedKey>) {
-    return keyView(await this.keys.revoke(caller, workspaces, input.key));
+    return keyView(await this.workspaces.withHolder(await this.keys.revoke(caller, workspaces, input.key)));
   }
 }

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { Clock } from '../clock/clock.js';
 import { IsoTime, choice, line } from '../platform/api/fields.js';
 import { readIsoTimeMs } from '../platform/api/iso-time.js';
-import { SCOPES, WORKSPACE_ROLES } from '../platform/principal.js';
-import { OperatorKey, type ApiKey } from './access.entities.js';
+import { SCOPES, WORKSPACE_ROLES, cutToRole, type WorkspaceRole } from '../platform/principal.js';
+import type { ApiKey, OperatorKey } from './access.entities.js';
 
 export const email = line(254)
   .toLowerCase()
@@ -44,6 +44,16 @@ export const GrantView = z.object({
   paper_only: z.boolean().describe(PAPER_ONLY),
   budget: BudgetFields.nullable(),
 });
+
+export const ScopesNow = z
+  .array(z.string())
+  .describe("Those of `scopes` that its holder's present role allows. None once it has ended.");
+
+export function scopesNow(given: readonly string[], role: WorkspaceRole | null): string[] {
+  if (role === null) return [];
+  const { scopes, ownScopes } = cutToRole(given, role);
+  return [...scopes, ...ownScopes];
+}
 
 export const NewKey = AskedGrant.extend({
   name: line(80),
@@ -94,9 +104,12 @@ export const KeyView = z
     id: z.string(),
     workspace: z.string(),
     user: z.string(),
+    holder: z.string().describe("That user's e-mail address."),
     name: z.string(),
     ending: z.string(),
+    status: z.enum(['active', 'expired', 'revoked']),
     ...GrantView.shape,
+    scopes_now: ScopesNow,
     created_at: IsoTime,
     expires_at: IsoTime.nullable(),
     revoked_at: IsoTime.nullable(),
@@ -108,15 +121,24 @@ export type KeyView = z.infer<typeof KeyView>;
 export const NewKeyView = KeyView.extend({ key: z.string().describe('Shown this once.') }).meta({ id: 'NewApiKey' });
 export type NewKeyView = z.infer<typeof NewKeyView>;
 
-export function keyView(key: ApiKey): KeyView {
+export function keyView(key: ApiKey & { holder: string; role: WorkspaceRole | null }): KeyView {
   const { workspaceId: workspace, accounts, paperOnly: paper_only, budget } = key;
-  return { ...anyKeyView(key), workspace, accounts, paper_only, budget };
+  const view = anyKeyView(key);
+  const scopes_now = view.status === 'active' ? scopesNow(key.scopes, key.role) : [];
+  return { ...view, workspace, accounts, paper_only, budget, scopes_now };
 }
 
-export function anyKeyView(key: OperatorKey) {
+function statusOf({ revokedAt, expiresAt }: OperatorKey): KeyView['status'] {
+  if (revokedAt) return 'revoked';
+  return expiresAt && expiresAt <= Clock.now() ? 'expired' : 'active';
+}
+
+export function anyKeyView(key: OperatorKey & { holder: string }) {
   return {
     id: key.id,
     user: key.userId,
+    holder: key.holder,
+    status: statusOf(key),
     name: key.name,
     ending: key.ending,
     scopes: key.scopes,

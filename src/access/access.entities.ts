@@ -19,6 +19,8 @@ export class User {
   @TextColumn(254) email!: string;
   /** Argon2id. Null until a one-time link has set a password. */
   @TextColumn(200, NULLABLE) passwordHash!: string | null;
+  /** When a password that they had was last voided. */
+  @TimeColumn(NULLABLE) passwordResetAt!: Date | null;
   @Sealed('authenticator secret') @TextColumn(200, NULLABLE) sealedTotp!: string | null;
   /** When the authenticator app was turned on. From then on, signing in takes a code. */
   @TimeColumn(NULLABLE) totpSince!: Date | null;

@@ -1,9 +1,11 @@
 import { Module } from '@nestjs/common';
 import { AuditModule } from '../audit/audit.module.js';
+import { AccessNames } from './access-names.js';
 import { AccessController } from './access.controller.js';
 import { ApiKeysService } from './api-keys.service.js';
 import { CredentialRepository } from './credential-repository.js';
 import { EndpointDispatcher } from './endpoint-dispatcher.js';
+import { NamesController } from './names.controller.js';
 import { ClientDocuments } from './oauth/client-documents.js';
 import { ConnectionsController } from './oauth/connections.controller.js';
 import { ConnectionsService } from './oauth/connections.service.js';
@@ -19,6 +21,7 @@ import { MeController } from './people/me.controller.js';
 import { SecondFactor } from './people/second-factor.js';
 import { SessionController } from './people/session.controller.js';
 import { SessionsService } from './people/sessions.service.js';
+import { SignInLog } from './people/sign-in-log.js';
 import { SignInService } from './people/sign-in.service.js';
 import { SignInThrottle } from './people/sign-in-throttle.js';
 import { UsersService } from './people/users.service.js';
@@ -30,8 +33,16 @@ import { WorkspacesService } from './workspaces.service.js';
 
 @Module({
   imports: [AuditModule],
-  controllers: [AccessController, ConnectionsController, InvitationsController, MeController, SessionController],
+  controllers: [
+    AccessController,
+    ConnectionsController,
+    InvitationsController,
+    MeController,
+    NamesController,
+    SessionController,
+  ],
   providers: [
+    AccessNames,
     CredentialRepository,
     OperatorKeysService,
     ApiKeysService,
@@ -49,6 +60,7 @@ import { WorkspacesService } from './workspaces.service.js';
     LinksService,
     SecondFactor,
     SessionsService,
+    SignInLog,
     SignInService,
     SignInThrottle,
     UsersService,

@@ -117,7 +117,7 @@ export class ApiKeysService implements OnModuleInit {
   async setBudget(actor: Actor, workspaces: readonly string[], id: string, asked: Budget): Promise<ApiKey> {
     const key = await this.find(workspaces, id);
     const budget = storedBudget(asked);
-    const change = { action: 'key.budget', workspace: key.workspaceId, subject: id, details: { budget } };
+    const change = { action: 'key.budget', workspace: key.workspaceId, subject: id, details: { budget } } as const;
     await this.audit.commit(actor, change, (manager) => manager.update(ApiKey, { id }, { budget }));
     await this.revocations.enforce();
     return Object.assign(key, { budget });
@@ -138,6 +138,6 @@ export class ApiKeysService implements OnModuleInit {
   private async find(workspaces: readonly string[], id: string): Promise<ApiKey> {
     const key = await this.db.repository(ApiKey).findOneBy({ id });
     if (key && workspaces.includes(key.workspaceId)) return key;
-    throw new ApiError('no_such_key', 'No API key has this id.');
+    throw new ApiError('no_such_key', 'There is no such API key.');
   }
 }

@@ -24,4 +24,9 @@ export class CredentialRepository {
       [id],
     );
   }
+
+  async anyAppMayTrade(workspace: string): Promise<boolean> {
+    const sql = `SELECT 1 FROM connection_grants WHERE workspace_id = ? AND JSON_CONTAINS(scopes, '"trade"') LIMIT 1`;
+    return (await this.db.query(sql, [workspace])).length > 0;
+  }
 }

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { Clock } from '../clock/clock.js';
 import type { Database } from '../platform/database/database.js';
-import { invalid } from '../platform/errors.js';
+import { invalidField } from '../platform/errors.js';
 import { extensionPoint, type MethodOf } from '../platform/extensions.js';
 import { cutToRole, type Budget, type Principal, type WorkspaceRole } from '../platform/principal.js';
 import { sha256 } from '../platform/secrets.js';
@@ -53,7 +53,7 @@ export function grantsFrom(rows: readonly GrantRow[]): Pick<Principal, 'grants' 
 /** In the order of `offered`. */
 export function knownScopes(asked: readonly string[], offered: readonly string[]): string[] {
   if (asked.every((scope) => offered.includes(scope))) return offered.filter((scope) => asked.includes(scope));
-  throw invalid(`scopes must be among ${offered.join(', ')}.`);
+  throw invalidField('scopes', `must be among ${offered.join(', ')}`);
 }
 
 /** Those of `ids` that are accounts of the workspace. */
@@ -70,13 +70,13 @@ export async function checkedGrant(
 ) {
   const scopes = knownScopes(asked.scopes, to.offered);
   const beyond = to.role === 'member' && scopes.find((scope) => scope !== 'read');
-  if (beyond) throw invalid(`scopes cannot include ${beyond}: the holder is only a member.`);
+  if (beyond) throw invalidField('scopes', `cannot include ${beyond}: the holder is only a member`);
   const accounts = asked.accounts ? [...new Set(asked.accounts)] : null;
   const found = accounts && (await findAccounts(to.workspace, accounts));
-  if (found?.length !== accounts?.length) throw invalid('accounts must be ids of accounts in this workspace.');
+  if (found?.length !== accounts?.length) throw invalidField('accounts', 'must be ids of accounts in this workspace');
   const paperOnly = asked.paper_only ?? false;
   if (paperOnly && found?.some(({ driver }) => driver !== 'paper'))
-    throw invalid('accounts names an MT5 account, which a credential for paper accounts only cannot trade.');
+    throw invalidField('accounts', 'names an MT5 account, which a credential for paper accounts only cannot trade');
   return { scopes, accounts, paperOnly, budget: storedBudget(asked.budget) };
 }
 

@@ -29,7 +29,7 @@ type Access = Exclude<EndpointSpec['access'], string>;
 const ID_PREFIXES: Record<SubjectKind, string> = { account: 'acc', hook: 'hk' };
 
 export function noSuch(kind: SubjectKind): ApiError {
-  return new ApiError(`no_such_${kind}`, `No ${kind} has this id. list_${kind}s (GET /v1/${kind}s) shows yours.`);
+  return new ApiError(`no_such_${kind}`, `There is no such ${kind}. list_${kind}s (GET /v1/${kind}s) shows yours.`);
 }
 
 /** The checks that every call passes, in the same order over REST, MCP and the CLI: rate, access, input. */

@@ -61,7 +61,12 @@ export class OperatorKeysService {
       revokedAt: null,
       lastUsedAt: null,
     };
-    const change = { action: 'operator_key.create', workspace: null, subject: key.id, details: { name, scopes } };
+    const change = {
+      action: 'operator_key.create',
+      workspace: null,
+      subject: key.id,
+      details: { name, scopes },
+    } as const;
     await this.audit.commit(person, change, (manager) => manager.insert(OperatorKey, key));
     return { key, secret };
   }
@@ -78,7 +83,7 @@ export class OperatorKeysService {
         await manager.update(OperatorKey, { id, revokedAt: IsNull() }, { revokedAt: Clock.now() });
         const key = await manager.findOneBy(OperatorKey, { id });
         if (key) return key;
-        throw new ApiError('no_such_key', 'No operator key has this id.');
+        throw new ApiError('no_such_key', 'There is no such operator key.');
       },
     );
   }

@@ -18,8 +18,10 @@ export function refusalFor({ kind }: Principal, endpoint: string, lacks: string)
     const message = `Only a person may call ${endpoint}, in the dashboard or with the fillgate command.`;
     return new ApiError('person_required', message);
   }
-  if (lacks === 'operator')
-    return new ApiError('operator_required', `Only the instance's operator may call ${endpoint}.`);
+  if (lacks === 'operator') {
+    const deed = kind === 'person' ? 'do this' : `call ${endpoint}`;
+    return new ApiError('operator_required', `Only the instance's operator may ${deed}.`);
+  }
   if (lacks === 'unbounded') {
     const message = `This credential is limited to some accounts or has a budget, so it may not call ${endpoint}. Ask a person to do it in the dashboard.`;
     return new ApiError('unbounded_required', message);
@@ -27,7 +29,7 @@ export function refusalFor({ kind }: Principal, endpoint: string, lacks: string)
   return new ApiError(
     'missing_scope',
     kind === 'person'
-      ? `A member can only read, and ${endpoint} needs the '${lacks}' scope. Ask an owner for another role.`
+      ? 'A member can only read. Ask an owner for another role.'
       : `This credential lacks the '${lacks}' scope that ${endpoint} needs. Ask the owner for one that has it.`,
   );
 }

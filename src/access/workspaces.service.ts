@@ -1,22 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import { In, IsNull, type EntityManager } from 'typeorm';
 import { AuditService } from '../audit/audit.service.js';
+import type { AuditAction } from '../audit/sentences/actions.js';
 import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
+import { keepName } from '../platform/names/former-name.entity.js';
 import { SCOPES, type Actor, type Principal, type WorkspaceRole } from '../platform/principal.js';
 import type { NewWorkspace } from './access.dto.js';
 import { ApiKey, ConnectionGrant, Membership, User, Workspace } from './access.entities.js';
+import { membersOf, type Member } from './members.js';
 import { endIfEmpty } from './oauth/end-connection.js';
+import { invitationsOf } from './people/open-invitations.js';
 import { Revocations } from './revocations.js';
 import { refuseUnlessMayAssign } from './roles.js';
-
-interface Member {
-  user: string;
-  email: string;
-  role: WorkspaceRole;
-}
 
 /** Workspaces, and who belongs to them. */
 @Injectable()
@@ -65,7 +63,7 @@ export class WorkspacesService {
     if (own && own.email !== ownerEmail) throw invalid('owner must be you. Invite others once the workspace is made.');
     const workspace = { id: newId('ws'), name, createdAt: Clock.now() };
     const details = { name, owner: ownerEmail };
-    const change = { action: 'workspace.create', workspace: workspace.id, subject: workspace.id, details };
+    const change = { action: 'workspace.create', workspace: workspace.id, subject: workspace.id, details } as const;
     await this.audit.commit(actor, change, async (manager) => {
       await manager.insert(Workspace, workspace);
       await join(manager, workspace.id, ownerEmail, 'owner');
@@ -75,11 +73,26 @@ export class WorkspacesService {
 
   /** The earliest to join first. */
   members(workspace: string): Promise<Member[]> {
-    return this.db.query<Member>(
-      `SELECT u.id AS user, u.email, m.role FROM memberships m JOIN users u ON u.id = m.user_id
-       WHERE m.workspace_id = ? ORDER BY m.created_at`,
-      [workspace],
-    );
+    return membersOf(this.db.manager, workspace);
+  }
+
+  /** Each credential with its holder's address, and their role in its workspace now. The role is null if they have left. */
+  async withHolders<Held extends { userId: string; workspaceId?: string }>(credentials: readonly Held[]) {
+    const userId = In([...new Set(credentials.map((credential) => credential.userId))]);
+    const users = await this.db.repository(User).findBy({ id: userId });
+    const memberships = await this.db.repository(Membership).findBy({ userId });
+    return credentials.map((credential) => ({
+      ...credential,
+      holder: users.find(({ id }) => id === credential.userId)?.email ?? '',
+      role:
+        memberships.find((each) => each.userId === credential.userId && each.workspaceId === credential.workspaceId)
+          ?.role ?? null,
+    }));
+  }
+
+  async withHolder<Held extends { userId: string; workspaceId?: string }>(credential: Held) {
+    const [held = { ...credential, holder: '', role: null }] = await this.withHolders([credential]);
+    return held;
   }
 
   async member(workspace: string, email: string): Promise<Member> {
@@ -103,6 +116,7 @@ export class WorkspacesService {
     refuseUnlessMayAssign(actor, workspaceId, member.role);
     await this.changeMembers(actor, workspaceId, 'member.remove', { email }, async (manager) => {
       await manager.delete(Membership, { workspaceId, userId: member.user });
+      await keepName(manager, { id: member.user, workspaceId, name: member.email });
       // Otherwise their old keys and connections would work again if they were added back.
       const granted = await manager.findBy(ConnectionGrant, { workspaceId, userId: member.user });
       await manager.delete(ConnectionGrant, { workspaceId, userId: member.user });
@@ -119,13 +133,15 @@ export class WorkspacesService {
   private async changeMembers(
     actor: Actor,
     workspace: string,
-    action: string,
+    action: AuditAction,
     details: object,
     make: (manager: EntityManager) => Promise<void>,
   ): Promise<void> {
     await this.audit.commit(actor, { action, workspace, subject: workspace, details }, async (manager) => {
       // The lock keeps two owners from demoting each other at once.
       await manager.findOne(Workspace, { where: { id: workspace }, lock: { mode: 'pessimistic_write' } });
+      // Otherwise this change could bring a dead invitation back to life, such as that of a member who is removed.
+      await manager.remove((await invitationsOf(manager, workspace)).dead);
       await make(manager);
       if (!(await manager.existsBy(Membership, { workspaceId: workspace, role: 'owner' }))) {
         throw new ApiError('last_owner', 'A workspace needs an owner. Make someone else one first.');

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { In, IsNull, LessThan, Not, Raw, type EntityManager, type Repository } from 'typeorm';
+import { In, IsNull, LessThan, MoreThan, Not, Raw, type EntityManager, type Repository } from 'typeorm';
 import { FindsGrantableAccounts } from '../access/credentials.js';
 import { Database } from '../platform/database/database.js';
 import { batched } from '../platform/database/batched.js';
@@ -51,12 +51,15 @@ export class AccountRepository {
     return isId('acc', id) ? (await this.byId(id))[0] : undefined;
   }
 
-  grantedBy(grants: readonly Pick<Grant, 'workspace' | 'accounts'>[]): Promise<Account[]> {
+  grantedBy(
+    grants: readonly Pick<Grant, 'workspace' | 'accounts'>[],
+    { after = '', take = MAX_LISTED }: { after?: string; take?: number } = {},
+  ): Promise<Account[]> {
     const where = grants.map(({ workspace, accounts }) => ({
       workspaceId: workspace,
-      ...(accounts && { id: In(accounts) }),
+      id: accounts ? In(accounts.filter((id) => id > after)) : MoreThan(after),
     }));
-    return this.rows.find({ where, order: { id: 'ASC' }, take: MAX_LISTED });
+    return this.rows.find({ where, order: { id: 'ASC' }, take });
   }
 
   /** Across all workspaces. */

@@ -1,10 +1,14 @@
-/** The inputs of the endpoints that connect, move and remove an account. */
+/** The inputs of the endpoints that connect, rename, move and remove an account. */
 import { IANAZone } from 'luxon';
 import { z } from 'zod';
 import { choice, line, symbolName } from '../platform/api/fields.js';
 import { Mt5Settings, TEMPLATE_NAME } from '../protocol/account.js';
 import { MAX_FEED_SYMBOLS, PaperSettings, WEEKDAYS } from '../protocol/paper.js';
 import { NEW_YORK_CLOSE } from '../trading/broker-time.js';
+import { MAX_NAME_LENGTH } from './unique-names.js';
+import { foldName } from './fold-name.js';
+
+const accountName = line(MAX_NAME_LENGTH).refine((name) => foldName(name) !== '', 'must have something to read');
 
 const points = z.int().min(0).max(100_000).optional();
 
@@ -78,7 +82,7 @@ export const NewAccount = z
     driver: choice(['paper', 'mt5']).describe(
       '`mt5` takes login, server, password, template and zone; `paper` the rest.',
     ),
-    name: line(80).optional(),
+    name: accountName.optional().describe('If another account of the workspace has it, a program gets one like it.'),
     location: line(80).optional().describe('Only a host at this location.'),
     host: line(80).optional().describe('Only this host. For the operator.'),
     ...PAPER_FIELDS,
@@ -104,6 +108,11 @@ export function settingsOf(asked: NewAccount): PaperSettings | Mt5Settings {
   const { balance = 10_000, margin_mode = 'hedging', leverage = 100 } = asked;
   return PaperSettings.parse({ ...asked, balance, margin_mode, leverage });
 }
+
+export const NewName = z.object({
+  name: accountName.describe('No other account of the workspace may have it, in any case or spacing.'),
+});
+export type NewName = z.infer<typeof NewName>;
 
 export const NewPassword = z.object({ password });
 export type NewPassword = z.infer<typeof NewPassword>;

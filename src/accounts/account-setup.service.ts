@@ -10,7 +10,8 @@ import { Events } from '../platform/events.js';
 import { Extensions, type MethodOf } from '../platform/extensions.js';
 import { newId } from '../platform/ids.js';
 import { KeyedTasks } from '../platform/keyed-tasks.js';
-import { isPaperOnly, type Actor, type Principal } from '../platform/principal.js';
+import { keepName } from '../platform/names/former-name.entity.js';
+import { isPaperOnly, isPerson, type Actor, type Principal } from '../platform/principal.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
 import { Secrets, sha256 } from '../platform/secrets.js';
 import { PAPER_SERVER } from '../protocol/account.js';
@@ -20,6 +21,8 @@ import { TERMINAL_STATUS_CHANGED, Terminals } from '../terminal/terminals.js';
 import type { Limits } from '../trading/limits.js';
 import { ACCOUNT_CHANGED } from './account-events.js';
 import { lockAccount, refuseWhileLeased } from './account-lock.js';
+import { nameKeyOf } from './unique-names.js';
+import { AccountNaming, isNameClash, nameTaken } from './account-naming.service.js';
 import { Account } from './account.entity.js';
 import { settingsOf, type Move, type NewAccount } from './account-setup.dto.js';
 import { ListsUnresolvedRequests, OnAccountRemoval } from './extension-points.js';
@@ -36,6 +39,8 @@ export interface AccountExtras {
   id: string;
   prices?: Pick<PaperSettings, 'feed' | 'walk'>;
   limits?: Limits;
+  /** Refuses a name that is taken. Otherwise the account gets one like it. */
+  exactName?: boolean;
   /** Runs in the transaction that stores the account, before it is stored. */
   alongside?: (manager: EntityManager) => Promise<void>;
 }
@@ -52,6 +57,7 @@ export class AccountSetupService implements OnModuleInit {
     private readonly audit: AuditService,
     private readonly hosts: HostsService,
     private readonly lifecycle: LifecycleService,
+    private readonly naming: AccountNaming,
     private readonly terminals: Terminals,
     private readonly priceSources: PriceSourcesService,
     private readonly secrets: Secrets,
@@ -81,14 +87,17 @@ export class AccountSetupService implements OnModuleInit {
   async create(caller: Principal, workspaceId: string, asked: NewAccount): Promise<Account> {
     if (asked.driver !== 'paper' && isPaperOnly(caller, workspaceId)) throw paperOnlyRefusal();
     if (asked.host !== undefined && !caller.operator) {
-      throw new ApiError('operator_required', 'Only the operator may name a host. Give a `location`, or neither.');
+      throw new ApiError('operator_required', 'Only the operator may name a host. Give a location, or neither.');
     }
     const id = newId('acc');
-    if (asked.follows === undefined) return this.open(caller, workspaceId, asked, { id });
+    // A person can think of another name. A program goes by the id, and should not fail for want of one.
+    const exactName = asked.name !== undefined && isPerson(caller);
+    if (asked.follows === undefined) return this.open(caller, workspaceId, asked, { id, exactName });
     const source = await this.priceSources.source(caller, asked.follows, workspaceId);
     const feed = await this.priceSources.describe(source, id, asked.symbols);
     return this.open(caller, workspaceId, asked, {
       id,
+      exactName,
       prices: { feed },
       alongside: (manager) => this.priceSources.store(manager, source, feed),
     });
@@ -98,10 +107,10 @@ export class AccountSetupService implements OnModuleInit {
     actor: Actor,
     workspaceId: string,
     asked: NewAccount,
-    { id, prices, limits, alongside }: AccountExtras,
+    { id, prices, limits, exactName, alongside }: AccountExtras,
   ): Promise<Account> {
     const { driver, login = String(randomInt(10_000_000, 100_000_000)), server = PAPER_SERVER, password } = asked;
-    const unplaced: Omit<Account, 'hostId'> = {
+    const unplaced: Omit<Account, 'hostId' | 'nameKey'> = {
       id,
       workspaceId,
       driver,
@@ -132,18 +141,26 @@ export class AccountSetupService implements OnModuleInit {
     };
 
     await this.hosts.connect();
-    const details = { name: unplaced.name, driver, login, server, follows: asked.follows, ...settingsOf(asked) };
-    const change = { action: 'account.create', workspace: workspaceId, subject: id, details };
-    const account = await this.audit
-      .commit(actor, change, async (manager) => {
+    const account = await this.db
+      .transaction(async (manager) => {
         await alongside?.(manager);
         const { brokerIdentity } = unplaced;
         if (brokerIdentity && (await manager.existsBy(Account, { brokerIdentity }))) throw connectedAlready();
-        const placed = { ...unplaced, hostId: (await this.hosts.place(manager, asked)).id };
+        // Placing locks the hosts, so two new accounts cannot both find the same name free.
+        const { id: hostId } = await this.hosts.place(manager, asked);
+        const name = exactName ? unplaced.name : await this.naming.freeName(manager, unplaced);
+        const placed = { ...unplaced, hostId, name, nameKey: nameKeyOf(name) };
         await manager.insert(Account, placed);
+        const details = { name, driver, login, server, follows: asked.follows, ...settingsOf(asked) };
+        await this.audit.record(
+          actor,
+          { action: 'account.create', workspace: workspaceId, subject: id, details },
+          manager,
+        );
         return placed;
       })
       .catch((error: unknown) => {
+        if (isNameClash(error)) throw nameTaken();
         throw isDuplicate(error) ? connectedAlready() : error;
       });
     this.events.publish(ACCOUNT_CHANGED, null);
@@ -178,7 +195,7 @@ export class AccountSetupService implements OnModuleInit {
       workspace: account.workspaceId,
       subject: id,
       details: { from: hostId, host_is_off },
-    };
+    } as const;
     const after = await this.audit.commit(actor, change, async (manager) => {
       const held = await lockAccount(manager, id);
       if (held.generation !== generation)
@@ -206,11 +223,17 @@ export class AccountSetupService implements OnModuleInit {
       await this.refuseWhileUnresolved(account.id);
     }
     const { id, workspaceId, name, login, server } = account;
-    const change = { action: 'account.remove', workspace: workspaceId, subject: id, details: { name, login, server } };
+    const change = {
+      action: 'account.remove',
+      workspace: workspaceId,
+      subject: id,
+      details: { name, login, server },
+    } as const;
     const release = await this.audit.commit(actor, change, async (manager) => {
       const { hostId, generation } = await lockAccount(manager, id);
       for (const { run } of this.extensions.all(OnAccountRemoval)) await run(manager, actor, account);
       await manager.delete(Account, { id });
+      await keepName(manager, account);
       await manager.delete(PriceSource, { id });
       return manager.save(PendingRelease, { hostId, accountId: id, generation: generation + 1 });
     });

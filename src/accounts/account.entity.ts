@@ -17,8 +17,11 @@ import type { Limits, LossRecord, InFlightExposure } from '../trading/limits.js'
 export const KILL_LOCKS = ['person', 'guard', 'until_reset'] as const;
 export type KillLock = (typeof KILL_LOCKS)[number];
 
+export const UNIQUE_NAMES = 'accounts_by_name';
+
 @Entity('accounts')
 @Index('accounts_once', ['brokerIdentity'], { unique: true })
+@Index(UNIQUE_NAMES, ['workspaceId', 'nameKey'], { unique: true })
 @Index('accounts_by_workspace', ['workspaceId'])
 @Index('accounts_by_host', ['hostId'])
 @Index('accounts_guarded', ['guarded'])
@@ -29,6 +32,8 @@ export class Account {
   @IdColumn() workspaceId!: string;
   @IdColumn() hostId!: string;
   @TextColumn(80) name!: string;
+  /** The same for names that differ only in case or spacing. */
+  @TextColumn(64) nameKey!: string;
   @TextColumn(16) driver!: Driver;
   @TextColumn(20) login!: string;
   @TextColumn(128) server!: string;

@@ -5,6 +5,8 @@ import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { ListLimit } from '../platform/api/fields.js';
 import { Config, baseUrl } from '../platform/config.js';
 import { MANAGE_ACCOUNT, READ_ACCOUNT, READ_ACCOUNTS, type AccountCall } from './account-call.js';
+import { AccountNaming } from './account-naming.service.js';
+import { NewName } from './account-setup.dto.js';
 import {
   AccountRecordView,
   AccountStatusView,
@@ -32,6 +34,7 @@ export class AccountsController {
   constructor(
     private readonly accounts: AccountsService,
     private readonly lifecycle: LifecycleService,
+    private readonly naming: AccountNaming,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -58,6 +61,18 @@ export class AccountsController {
   })
   async get(@Called() { subject: account }: AccountCall) {
     return accountView(account, await this.accounts.report(account));
+  }
+
+  @Endpoint({
+    route: 'PATCH /v1/accounts/:account',
+    manual: tools.RENAME_ACCOUNT,
+    access: MANAGE_ACCOUNT,
+    input: NewName,
+    output: AccountRecordView,
+    errors: ['already_exists'],
+  })
+  async rename(@Called() { caller, subject: account, input }: AccountCall<NewName>) {
+    return this.accounts.view(await this.naming.rename(caller, account, input.name));
   }
 
   @Endpoint({

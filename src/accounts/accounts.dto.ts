@@ -136,11 +136,12 @@ export const AccountView = z
     margin_free: money,
     server_time: z.int().nullable().describe('Broker seconds at the last report.'),
     server_time_utc: IsoTime.nullable(),
+    figures_at: IsoTime.nullable().describe('When the figures were read. They are old while it is not connected.'),
   })
   .meta({ id: 'AccountView' });
 export type AccountView = z.infer<typeof AccountView>;
 
-export function accountView(account: Account, { state, info, serverTimeS }: AccountReport): AccountView {
+export function accountView(account: Account, { state, info, serverTimeS, readAtMs }: AccountReport): AccountView {
   return {
     ...identityOf(account),
     // Generation 0 is a host that has not been told about the account since it started.
@@ -160,6 +161,7 @@ export function accountView(account: Account, { state, info, serverTimeS }: Acco
     margin_free: info?.margin_free ?? null,
     server_time: serverTimeS,
     server_time_utc: toIsoUtc((serverTimeS ?? 0) * 1000, state.clock),
+    figures_at: readAtMs === undefined ? null : new Date(readAtMs).toISOString(),
   };
 }
 

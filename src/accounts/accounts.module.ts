@@ -2,6 +2,8 @@ import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
+import { AccountNames } from './account-names.js';
+import { AccountNaming } from './account-naming.service.js';
 import { AccountRepository } from './account-repository.js';
 import { AccountsController } from './accounts.controller.js';
 import { AccountsService } from './accounts.service.js';
@@ -19,6 +21,8 @@ import { PaperService } from './paper.service.js';
   imports: [AccessModule, AuditModule, TerminalModule],
   controllers: [AccountsController, AccountSetupController, PaperController, HostsController],
   providers: [
+    AccountNames,
+    AccountNaming,
     AccountRepository,
     AccountsService,
     PriceSourcesService,

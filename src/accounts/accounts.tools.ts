@@ -31,6 +31,13 @@ export const GET_ACCOUNT_STATUS: Manual = {
   tool: { mark: 'read-only' },
 };
 
+export const RENAME_ACCOUNT: Manual = {
+  name: 'rename_account',
+  title: 'Rename an account',
+  description: 'Changes the name that people see. Its `id` stays, and so do the short names that alerts use for it.',
+  tool: { mark: 'changes' },
+};
+
 export const CONNECT_ACCOUNT_LINK: Manual = {
   name: 'connect_account_link',
   title: 'How to connect an account',

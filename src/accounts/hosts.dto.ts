@@ -29,7 +29,11 @@ export const NamedHost = z.object({ host: line(80).describe('Its name or id.') }
 export type NamedHost = z.infer<typeof NamedHost>;
 
 export const HostChange = NamedHost.extend({
-  location,
+  // Not null, which counts as left out.
+  location: line(80)
+    .or(z.literal(''))
+    .optional()
+    .describe('Where it stands, such as London. An empty text removes it.'),
   capacity: z
     .union([accountCount, z.literal('unlimited')], 'must be a whole number from 0 to 10000, or unlimited')
     .optional()

@@ -7,6 +7,7 @@ import { Database, isDuplicate } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
 import { Events } from '../platform/events.js';
 import { newId } from '../platform/ids.js';
+import { INSTANCE, keepName } from '../platform/names/former-name.entity.js';
 import type { Actor } from '../platform/principal.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
 import { Secrets } from '../platform/secrets.js';
@@ -104,7 +105,7 @@ export class HostsService implements OnApplicationBootstrap {
       drainingSince: existing?.drainingSince ?? null,
       createdAt: existing?.createdAt ?? Clock.now(),
     };
-    const change = { action: 'host.pair', workspace: null, subject: id, details: { name, url: pairing.url } };
+    const change = { action: 'host.pair', workspace: null, subject: id, details: { name, url: pairing.url } } as const;
     await this.audit
       .commit(actor, change, (manager) => manager.save(Host, host))
       .catch((error: unknown) => {
@@ -120,11 +121,16 @@ export class HostsService implements OnApplicationBootstrap {
     const { id } = await this.view(name);
     const changes = {
       id,
-      location,
+      location: location === '' ? null : location,
       capacity: capacity === 'unlimited' ? null : capacity,
       ...(draining !== undefined && { drainingSince: draining ? Clock.now() : null }),
     };
-    const change = { action: 'host.change', workspace: null, subject: id, details: { location, capacity, draining } };
+    const change = {
+      action: 'host.change',
+      workspace: null,
+      subject: id,
+      details: { location, capacity, draining },
+    } as const;
     await this.audit.commit(actor, change, (manager) => manager.update(Host, { id }, changes));
     this.events.publish(HOSTS_CHANGED, null);
 
@@ -138,6 +144,7 @@ export class HostsService implements OnApplicationBootstrap {
       // Deleting waits for the lock that `place` holds, so an account that is being placed on this host is counted
       // below.
       await manager.delete(Host, { id });
+      await keepName(manager, { id, workspaceId: INSTANCE, name: view.name });
       await manager.delete(PendingRelease, { hostId: id });
       if (await manager.existsBy(Account, { hostId: id })) {
         throw new ApiError('host_in_use', 'The host still has accounts. Move or remove them first.');
@@ -199,7 +206,9 @@ export class HostsService implements OnApplicationBootstrap {
 }
 
 function nameTaken(): ApiError {
-  return new ApiError('already_exists', 'A host has this name. To give that one a new pairing, pass --replace.');
+  const problems = [{ field: 'name', message: 'is taken by another host' }];
+  const message = 'A host has this name. To give that one a new pairing, pass --replace.';
+  return new ApiError('already_exists', message, { problems });
 }
 
 async function greet(pairing: Pairing): Promise<Hello> {

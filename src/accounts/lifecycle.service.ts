@@ -84,7 +84,7 @@ export class LifecycleService {
     change: LifecycleChange | 'password',
     changes: Partial<Account>,
   ): Promise<Account> {
-    const audited = { action: `account.${change}`, workspace: workspaceId, subject: id };
+    const audited = { action: `account.${change}`, workspace: workspaceId, subject: id } as const;
     const account = await this.audit.commit(actor, audited, async (manager) => {
       const held = await lockAccount(manager, id);
       refuseWhileLeased(held);

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { AuditService } from '../audit/audit.service.js';
+import type { AuditAction } from '../audit/sentences/actions.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { grantOn, type Actor, type Principal } from '../platform/principal.js';
 import { TerminalFailure } from '../protocol/failure.js';
@@ -59,7 +60,7 @@ export class PaperService {
     changed: Promise<State>,
     actor: Actor,
     account: Account,
-    action: string,
+    action: AuditAction,
     details: object,
   ) {
     const state = await changed.catch((error: unknown) => {

@@ -51,9 +51,13 @@ export class PriceSourcesService {
     const missing = names?.filter((name) => !symbols.some((symbol) => symbol.name === name)) ?? [];
     const { info } = await terminal.call('report', {});
     if (!info || symbols.length === 0 || missing.length > 0) {
-      throw new ApiError('no_such_symbol', 'The account to follow has no price for the symbols in `missing`.', {
-        fields: { missing },
-      });
+      throw new ApiError(
+        'no_such_symbol',
+        'The account to follow has no price for some of the symbols. The field `missing` lists them.',
+        {
+          fields: { missing },
+        },
+      );
     }
     return { id, currency: info.currency, symbols };
   }
@@ -82,7 +86,7 @@ export class PriceSourcesService {
     await manager.update(PriceSource, { id }, { endsAt });
   }
 
-  async delete(id: string): Promise<void> {
-    await this.db.repository(PriceSource).delete({ id });
+  async delete(id: string, manager = this.db.manager): Promise<void> {
+    await manager.delete(PriceSource, { id });
   }
 }

@@ -6,13 +6,15 @@ import { AccountsService } from '../accounts/accounts.service.js';
 import { HostView } from '../accounts/hosts.dto.js';
 import { HostsService } from '../accounts/hosts.service.js';
 import { LifecycleService, type LifecycleChange } from '../accounts/lifecycle.service.js';
-import { auditEntryView } from '../audit/audit.dto.js';
+import { AuditQuery, auditEntryView } from '../audit/audit.dto.js';
 import { AuditService } from '../audit/audit.service.js';
+import { idsIn } from '../audit/sentences/describe-entry.js';
 import { RequestReports } from '../orders/requests/request-reports.js';
 import { AccountRequestView, accountRequestView } from '../orders/requests/request.views.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { pageOf, toPage } from '../platform/api/fields.js';
 import { ApiError } from '../platform/errors.js';
+import { Names } from '../platform/names/names.js';
 import { AdminAuditEntry, AnyAccount, Drain, Figures, Page } from './admin.dto.js';
 import * as tools from './admin.tools.js';
 import { FiguresService } from './figures.service.js';
@@ -36,6 +38,7 @@ export class AdminController {
     private readonly requests: RequestReports,
     private readonly figures: FiguresService,
     private readonly audit: AuditService,
+    private readonly names: Names,
   ) {}
 
   @Endpoint({ route: 'GET /v1/admin/hosts', manual: tools.LIST_HOSTS, access: READ, output: z.array(HostView) })
@@ -98,19 +101,22 @@ export class AdminController {
     route: 'GET /v1/admin/audit',
     manual: tools.LIST_AUDIT,
     access: { on: 'caller', scope: 'admin:audit' },
-    input: Page,
+    input: AuditQuery,
     output: pageOf(AdminAuditEntry),
   })
-  async listAudit(@Called() { input: { before, limit } }: Call<undefined, Page>) {
-    return toPage(await this.audit.everywhere(before, limit + 1), limit, (entry) => ({
-      ...auditEntryView(entry),
+  async listAudit(@Called() { input }: Call<undefined, AuditQuery>) {
+    const entries = await this.audit.everywhere(input, input.limit + 1);
+    const names = await this.names.of('all', entries.flatMap(idsIn));
+    return toPage(entries, input.limit, (entry) => ({
+      ...auditEntryView(entry, names),
       workspace: entry.workspaceId,
     }));
   }
 
   private async change({ caller, input }: Call<undefined, AnyAccount>, change: LifecycleChange) {
     const account = await this.accounts.find(input.account);
-    if (!account) throw new ApiError('no_such_account', 'No account has this id. admin_list_accounts shows them all.');
+    if (!account)
+      throw new ApiError('no_such_account', 'There is no such account. admin_list_accounts shows them all.');
     if (change === 'stop') await this.accounts.allowInterruption(caller, account, 'terminal');
     return this.accounts.view(await this.lifecycle.change(caller, account, change));
   }

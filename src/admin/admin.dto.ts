@@ -11,7 +11,13 @@ export const NewOperatorKey = NewKey.pick({ name: true, expires_at: true }).exte
 });
 export type NewOperatorKey = z.infer<typeof NewOperatorKey>;
 
-export const OperatorKeyView = KeyView.omit({ workspace: true, accounts: true, paper_only: true, budget: true }).meta({
+export const OperatorKeyView = KeyView.omit({
+  workspace: true,
+  accounts: true,
+  paper_only: true,
+  budget: true,
+  scopes_now: true,
+}).meta({
   id: 'OperatorKey',
 });
 

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { anyKeyView, NamedKey } from '../access/access.dto.js';
 import { SignInService } from '../access/people/sign-in.service.js';
 import { OPERATOR } from '../access/roles.js';
+import { WorkspacesService } from '../access/workspaces.service.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { ApiError } from '../platform/errors.js';
 import { NewOperatorKey, OperatorKeyView } from './admin.dto.js';
@@ -13,6 +14,7 @@ export class OperatorKeysController {
   constructor(
     private readonly keys: OperatorKeysService,
     private readonly signIn: SignInService,
+    private readonly workspaces: WorkspacesService,
   ) {}
 
   @Endpoint({
@@ -26,7 +28,7 @@ export class OperatorKeysController {
     output: z.array(OperatorKeyView),
   })
   async list() {
-    return (await this.keys.list()).map(anyKeyView);
+    return (await this.workspaces.withHolders(await this.keys.list())).map(anyKeyView);
   }
 
   @Endpoint({
@@ -46,7 +48,7 @@ export class OperatorKeysController {
     if (caller.kind !== 'person') throw new ApiError('person_required', 'Operator keys are made in the dashboard.');
     await this.signIn.confirm(caller, input.password);
     const { key, secret } = await this.keys.create(caller, input);
-    return { ...anyKeyView(key), key: secret };
+    return { ...anyKeyView(await this.workspaces.withHolder(key)), key: secret };
   }
 
   @Endpoint({
@@ -62,6 +64,6 @@ export class OperatorKeysController {
     errors: ['no_such_key'],
   })
   async revoke(@Called() { caller, input }: Call<undefined, NamedKey>) {
-    return anyKeyView(await this.keys.revoke(caller, input.key));
+    return anyKeyView(await this.workspaces.withHolder(await this.keys.revoke(caller, input.key)));
   }
 }

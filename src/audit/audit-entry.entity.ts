@@ -4,6 +4,8 @@ import type { Actor } from '../platform/principal.js';
 
 @Entity('audit_entries')
 @Index('audit_entries_by_workspace', ['workspaceId', 'id'])
+@Index('audit_entries_by_action', ['action', 'workspaceId', 'id'])
+@Index('audit_entries_by_actor', ['actorId', 'workspaceId', 'id'])
 export class AuditEntry {
   @PrimaryId() id!: string;
   /** Null for a change to the whole instance, such as a new host. */

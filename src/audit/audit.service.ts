@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { IsNull, LessThan, type EntityManager } from 'typeorm';
+import { And, In, IsNull, LessThan, Not, type EntityManager, type FindOptionsWhere } from 'typeorm';
 import { Clock } from '../clock/clock.js';
 import { OldRows } from '../platform/database/old-rows.js';
 import { Database } from '../platform/database/database.js';
@@ -8,22 +8,30 @@ import { firstIdAt, newId } from '../platform/ids.js';
 import { KeyedTasks } from '../platform/keyed-tasks.js';
 import type { Actor } from '../platform/principal.js';
 import { AuditEntry } from './audit-entry.entity.js';
+import { actionsOf, type AuditAction, type AuditTopic } from './sentences/actions.js';
 
-interface AuditedChange {
-  action: string;
+export interface AuditedChange {
+  action: AuditAction;
   workspace: string | null;
   subject: string | null;
   details?: object;
 }
 
+export interface AuditFilter {
+  /** Only entries with ids below this. */
+  before?: string;
+  topic?: AuditTopic;
+  actor?: string;
+  /** For a program: sign-ins tell where people are, which no key or app needs to know. */
+  withoutSignIns?: boolean;
+}
+
 /**
  * Lets a module show its own records as entries of the audit log, so that they need not be written twice. The method
- * returns up to `count` entries of the workspace with ids below `before`, the newest first.
+ * returns up to `count` of the workspace's entries that pass the filter, the newest first.
  */
 export const AuditSource =
-  extensionPoint<(workspace: string, before: string | undefined, count: number) => Promise<AuditEntry[]>>(
-    'AuditSource',
-  );
+  extensionPoint<(workspace: string, filter: AuditFilter, count: number) => Promise<AuditEntry[]>>('AuditSource');
 
 @Injectable()
 export class AuditService implements OnModuleInit {
@@ -70,24 +78,39 @@ export class AuditService implements OnModuleInit {
   }
 
   /** The log's own entries, of all workspaces and of the instance. */
-  everywhere(before: string | undefined, take: number): Promise<AuditEntry[]> {
-    return this.db
-      .repository(AuditEntry)
-      .find({ where: before ? { id: LessThan(before) } : {}, order: { id: 'DESC' }, take });
+  everywhere(filter: AuditFilter, take: number): Promise<AuditEntry[]> {
+    const asked = whereOf(filter);
+    // A sign-in is stored for the instance, and again for each of the person's workspaces.
+    const signIns = actionsOf('sign_ins');
+    const where = [
+      { ...asked, workspaceId: IsNull() },
+      ...(filter.topic === 'sign_ins' ? [] : [{ action: Not(In(signIns)), ...asked }]),
+    ];
+    return this.db.repository(AuditEntry).find({ where, order: { id: 'DESC' }, take });
   }
 
-  async newestFirst(workspace: string | null, before: string | undefined, count: number): Promise<AuditEntry[]> {
+  async newestFirst(workspace: string, filter: AuditFilter, count: number): Promise<AuditEntry[]> {
     // The sources are read before the table, so that a record which is being moved into the table is found twice rather
     // than missed.
-    const included = workspace ? await Promise.all(this.sources.map((read) => read(workspace, before, count))) : [];
-    const own = await this.db.repository(AuditEntry).find({
-      where: { workspaceId: workspace ?? IsNull(), ...(before && { id: LessThan(before) }) },
-      order: { id: 'DESC' },
-      take: count,
-    });
+    const included = await Promise.all(this.sources.map((read) => read(workspace, filter, count)));
+    const own = await this.db
+      .repository(AuditEntry)
+      .find({ where: { ...whereOf(filter), workspaceId: workspace }, order: { id: 'DESC' }, take: count });
     const byId = new Map([...included.flat(), ...own].map((entry) => [entry.id, entry]));
     return [...byId.values()].sort((a, b) => (a.id < b.id ? 1 : -1)).slice(0, count);
   }
+}
+
+function whereOf({ before, topic, actor, withoutSignIns }: AuditFilter): FindOptionsWhere<AuditEntry> {
+  const actions = [
+    ...(topic ? [In(actionsOf(topic))] : []),
+    ...(withoutSignIns ? [Not(In(actionsOf('sign_ins')))] : []),
+  ];
+  return {
+    ...(before && { id: LessThan(before) }),
+    ...(actions.length > 0 && { action: And(...actions) }),
+    ...(actor && { actorId: actor }),
+  };
 }
 
 function entryFor(actor: Actor, { action, workspace, subject, details = {} }: AuditedChange): AuditEntry {

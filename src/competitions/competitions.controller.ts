@@ -1,4 +1,5 @@
 import { Controller } from '@nestjs/common';
+import { z } from 'zod';
 import { TERMINAL_ERRORS } from '../accounts/account-call.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { pageOf } from '../platform/api/fields.js';
@@ -8,6 +9,8 @@ import {
   BoardQuery,
   CompetitionFilter,
   CompetitionView,
+  DraftEdit,
+  EntrantView,
   EntryView,
   Funding,
   Leaderboard,
@@ -20,6 +23,7 @@ import {
 } from './competitions.dto.js';
 import { CompetitionsService } from './competitions.service.js';
 import * as tools from './competitions.tools.js';
+import { DraftsService } from './drafts.service.js';
 import { EntriesService } from './entries.service.js';
 import { resolveSymbol } from './symbols.js';
 
@@ -34,6 +38,7 @@ const ORGANISING = {
 export class CompetitionsController {
   constructor(
     private readonly competitions: CompetitionsService,
+    private readonly drafts: DraftsService,
     private readonly entries: EntriesService,
     private readonly leaderboards: LeaderboardsService,
   ) {}
@@ -116,7 +121,15 @@ export class CompetitionsController {
     access: needs('register'),
     input: Registration,
     output: EntryView,
-    errors: ['no_such_competition', 'wrong_status', 'competition_full', 'too_many', 'no_host', 'engine_busy'],
+    errors: [
+      'no_such_competition',
+      'wrong_status',
+      'already_exists',
+      'competition_full',
+      'too_many',
+      'no_host',
+      'engine_busy',
+    ],
   })
   async register(@Called() { caller, input }: Call<undefined, Registration>) {
     const competition = await this.competitions.find(caller, input.slug);
@@ -145,7 +158,36 @@ export class CompetitionsController {
     errors: ['wallet_not_bound', 'already_exists', 'too_many', 'no_such_account', 'no_such_symbol', ...TERMINAL_ERRORS],
   })
   async create(@Called() { caller, input }: Call<undefined, NewCompetition>) {
-    return this.competitions.view(caller, await this.competitions.create(caller, input));
+    return this.competitions.view(caller, await this.drafts.create(caller, input));
+  }
+
+  @Endpoint({
+    route: 'PATCH /v1/competitions/:slug',
+    manual: tools.EDIT,
+    ...ORGANISING,
+    input: DraftEdit,
+    errors: [...ORGANISING.errors, 'too_many', 'no_such_account', 'no_such_symbol', ...TERMINAL_ERRORS],
+  })
+  async edit(@Called() { caller, input }: Call<undefined, DraftEdit>) {
+    return this.competitions.view(caller, await this.drafts.edit(caller, input));
+  }
+
+  @Endpoint({ route: 'DELETE /v1/competitions/:slug', manual: tools.DELETE, ...ORGANISING, input: Named })
+  async delete(@Called() { caller, input }: Call<undefined, Named>) {
+    return this.competitions.view(caller, await this.drafts.delete(caller, input.slug));
+  }
+
+  @Endpoint({
+    route: 'GET /v1/competitions/:slug/entries',
+    manual: tools.ENTRANTS,
+    access: needs('read'),
+    input: Named,
+    output: z.array(EntrantView),
+    errors: ['no_such_competition'],
+  })
+  async entrants(@Called() { caller, input }: Call<undefined, Named>) {
+    const entries = await this.leaderboards.allEntries(await this.competitions.find(caller, input.slug, 'organiser'));
+    return entries.map((entry) => EntrantView.parse(entry));
   }
 
   @Endpoint({ route: 'POST /v1/competitions/:slug/fund', manual: tools.FUND, ...ORGANISING, input: Funding })

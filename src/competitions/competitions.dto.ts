@@ -28,21 +28,21 @@ const description = z
 export const Named = z.object({ slug: slug.describe('From list_competitions.') });
 export type Named = z.infer<typeof Named>;
 
+const symbols = z.array(line(64)).min(1).max(MAX_FEED_SYMBOLS).describe('See resolve_symbols.');
+const limits = LimitFields.omit({ allowed_symbols: true }).strict();
+
 export const NewCompetition = z.object({
   slug: slug.describe('Its name in addresses, such as spring-cup.'),
   title: line(80),
   description: description.default(''),
   starts_at: time.describe('An ISO time; UTC unless it names a zone.'),
   ends_at: time.describe('At most 90 days later.'),
-  symbols: z.array(line(64)).min(1).max(MAX_FEED_SYMBOLS).describe('See resolve_symbols.'),
+  symbols,
   follows: line(40).optional().describe('An account of yours, whose quotes are used. Default: a random walk.'),
   ranking: choice(RANKINGS).default('return'),
   max_entrants: maxEntrants.default(100),
   vetted: z.boolean().default(false).describe('Entrants wait until an admin admits them.'),
-  limits: LimitFields.omit({ allowed_symbols: true })
-    .strict()
-    .optional()
-    .describe("The guard's rules for every entrant. max_total_lots limits their size."),
+  limits: limits.optional().describe("The guard's rules for every entrant. max_total_lots limits their size."),
 });
 export type NewCompetition = z.infer<typeof NewCompetition>;
 
@@ -61,7 +61,7 @@ export type CompetitionFilter = z.infer<typeof CompetitionFilter>;
 
 export const Registration = Named.extend({
   self: z.boolean().default(true).refine(Boolean, 'must be true: nobody can enter another'),
-  name: line(40).optional().describe('Shown on the public leaderboard.'),
+  name: line(40).optional().describe('Shown on the public leaderboard. No two entrants share one.'),
 });
 export type Registration = z.infer<typeof Registration>;
 
@@ -84,6 +84,16 @@ export const Edit = Named.extend({
 });
 export type Edit = z.infer<typeof Edit>;
 
+export const DraftEdit = Edit.extend({
+  starts_at: time.optional(),
+  symbols: symbols.optional(),
+  follows: line(40).optional().nullable().describe('Null for a random walk.'),
+  ranking: choice(RANKINGS).optional(),
+  vetted: z.boolean().optional(),
+  limits: limits.optional().describe('They replace the present ones.'),
+});
+export type DraftEdit = z.infer<typeof DraftEdit>;
+
 export const Flagging = Named.extend({ flagged: z.boolean().default(true), reason: line(200).optional() });
 export type Flagging = z.infer<typeof Flagging>;
 
@@ -105,11 +115,13 @@ export const CompetitionView = z
     prices: z
       .enum(['random_walk', 'broker', 'organiser'])
       .describe('`organiser` is a paper account, whose prices they can set.'),
+    follows: z.string().nullable().describe('The account whose quotes are used. Shown only to the organiser.'),
     ranking: z.enum(RANKINGS),
     limits: LimitsView,
     bankroll: z.number().nullable(),
     currency: z.string(),
     entrants: z.int(),
+    waiting: z.int().describe('Entries that wait to be admitted.'),
     max_entrants: z.int(),
     vetted: z.boolean(),
     flag: z.string().nullable().describe('Why an admin has hidden it.'),
@@ -152,10 +164,13 @@ export const EntryView = Placing.partial()
     entry: z.string(),
     name: z.string(),
     status: z.enum(ENTRY_STATUSES),
+    joined_at: IsoTime,
     account: z.string().nullable().describe('Trade it with the ordinary tools. Null until the entry is admitted.'),
   })
   .meta({ id: 'CompetitionEntry' });
 export type EntryView = z.infer<typeof EntryView>;
+
+export const EntrantView = EntryView.omit({ account: true }).meta({ id: 'Entrant' });
 
 export const ResolvedSymbols = z.array(
   z.object({ name: z.string(), symbol: z.string().nullable(), candidates: z.array(z.string()) }),

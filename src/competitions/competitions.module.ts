@@ -7,7 +7,9 @@ import { OrdersModule } from '../orders/orders.module.js';
 import { LeaderboardsService } from './leaderboards.service.js';
 import { CompetitionsController } from './competitions.controller.js';
 import { CompetitionsService } from './competitions.service.js';
+import { DraftsService } from './drafts.service.js';
 import { EntriesService } from './entries.service.js';
+import { CompetitionNames } from './competition-names.js';
 import { CompetitionScorer } from './competition-scorer.js';
 import { CompetitionsAdminController } from './competitions-admin.controller.js';
 import { WalletsController } from './wallets/wallets.controller.js';
@@ -16,7 +18,7 @@ import { WalletsService } from './wallets/wallets.service.js';
 @Module({
   imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule],
   controllers: [CompetitionsController, CompetitionsAdminController],
-  providers: [LeaderboardsService, CompetitionsService, EntriesService],
+  providers: [CompetitionNames, LeaderboardsService, CompetitionsService, DraftsService, EntriesService],
 })
 export class CompetitionsModule {}
 

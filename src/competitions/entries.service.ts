@@ -6,12 +6,13 @@ import { AddsGrants } from '../access/extension-points.js';
 import { AccountRepository } from '../accounts/account-repository.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { AccountSetupService, type AccountExtras } from '../accounts/account-setup.service.js';
+import { foldName } from '../accounts/fold-name.js';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
 import { KillSwitchService } from '../kill-switch/kill-switch.service.js';
 import { Database } from '../platform/database/database.js';
 import { batched } from '../platform/database/batched.js';
-import { ApiError, invalid } from '../platform/errors.js';
+import { ApiError, fieldError, invalid } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
 import { holds, isPerson, type Actor, type Grant, type Principal, type Scope } from '../platform/principal.js';
 import { COMPETITIONS_WORKSPACE, type Competition, CompetitionEntry } from './competition.entities.js';
@@ -197,13 +198,14 @@ export class EntriesService {
   private async refuseUnlessOpen(
     manager: EntityManager,
     seen: Competition,
-    { entrant, status }: CompetitionEntry,
+    { entrant, status, name }: CompetitionEntry,
   ): Promise<void> {
     const held = await lockCompetition(manager, seen.id);
     refuseUnlessJoinable(held);
     if (!isDeepStrictEqual(limitsOf(held), limitsOf(seen)))
       throw wrongStatus(held, 'Its window has just changed. Read it again.');
     await refuseIfFull(manager, held, status);
+    await refuseIfNameTaken(manager, held, name);
     if (
       (await manager.countBy(CompetitionEntry, { entrant, final: false, status: 'admitted' })) >=
       MAX_ENTRIES_OF_AN_ENTRANT
@@ -232,4 +234,15 @@ async function refuseIfFull(
   )
     return;
   throw new ApiError('competition_full', 'The competition has no place left.');
+}
+
+/** Under the competition's lock, not by a unique key: entries that were stored earlier may share a name. */
+async function refuseIfNameTaken(manager: EntityManager, { id }: Competition, name: string): Promise<void> {
+  const others = await manager.query<{ name: string }[]>(
+    'SELECT name FROM competition_entries WHERE competition_id = ?',
+    [id],
+  );
+  const wanted = foldName(name);
+  if (others.some((other) => foldName(other.name) === wanted))
+    throw fieldError('already_exists', 'name', 'is taken by another entrant');
 }

@@ -33,7 +33,7 @@ export class LeaderboardsService {
   }
 
   async allEntries(competition: Competition): Promise<EntryView[]> {
-    const select = { id: true, name: true, status: true, accountId: true };
+    const select = { id: true, name: true, status: true, accountId: true, createdAt: true };
     const entries = await this.db
       .repository(CompetitionEntry)
       .find({ select, where: { competitionId: competition.id }, order: { id: 'ASC' } });
@@ -58,6 +58,16 @@ export class LeaderboardsService {
   }
 }
 
-function entryView({ id, name, status, accountId }: CompetitionEntry, places: readonly Placing[]): EntryView {
-  return { ...places.find(({ entry }) => entry === id), entry: id, name, status, account: accountId };
+function entryView(
+  { id, name, status, accountId, createdAt }: CompetitionEntry,
+  places: readonly Placing[],
+): EntryView {
+  return {
+    ...places.find(({ entry }) => entry === id),
+    entry: id,
+    name,
+    status,
+    joined_at: createdAt.toISOString(),
+    account: accountId,
+  };
 }

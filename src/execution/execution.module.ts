@@ -50,7 +50,7 @@ const SHARED = [
   imports: [AccountsModule, AuditModule, MarketModule, OrdersModule, BullModule.registerQueue({ name: DELIVER_QUEUE })],
   controllers: [SymbolMapsController],
   providers: [...SHARED, SymbolMapsService],
-  exports: SHARED,
+  exports: [...SHARED, SymbolMapsService],
 })
 export class ExecutionModule {}
 

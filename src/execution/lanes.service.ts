@@ -5,7 +5,9 @@ import { AccountsService } from '../accounts/accounts.service.js';
 import { Clock } from '../clock/clock.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { BrokerClock } from '../trading/broker-time.js';
+import type { Ticket } from '../trading/records.js';
 import { ExitPlanStore } from './exit-plans/exit-plan-store.js';
+import type { ExitPlan } from './exit-plans/exit-plan.entity.js';
 import { mapName } from './instructions/chart-name.js';
 import { LaneReader } from './lanes/lane-reader.js';
 import { OwnershipStore } from './lanes/ownership-store.js';
@@ -78,5 +80,28 @@ export class LanesService {
       manager,
     );
     return lane;
+  }
+
+  /** The exit plans on a position: those of every entry in it, and its own. */
+  async plansOn(account: Account, identifier: Ticket): Promise<ExitPlan[]> {
+    const terminal = this.accounts.terminalOf(account);
+    terminal.assertConnected();
+    // Read afresh, since a stored lane may not know yet which position its last entry became.
+    const stored = (await this.ownerships.find(account.id))?.ownership.lanes ?? [];
+    const holdings = (await this.reader.read(account, terminal, stored)).lanes.flatMap(({ lane }) => lane.holdings);
+    const targets = [identifier, ...holdings.filter((each) => each.identifier === identifier).map(({ key }) => key)];
+    return (await this.exitPlans.onAccount(account.id)).filter(({ target }) => targets.includes(target));
+  }
+
+  /** Ends exit plans. Their entries stay in their lanes, so their owners can still close them. */
+  async endPlans(manager: EntityManager, accountId: string, plans: readonly ExitPlan[]): Promise<void> {
+    const stored = await this.ownerships.lock(accountId, manager);
+    // The new version makes a delivery that has read these plans start again, and not store them anew.
+    if (stored) await this.ownerships.save(stored, stored.ownership, manager);
+    await this.exitPlans.delete(
+      accountId,
+      plans.map(({ target }) => target),
+      manager,
+    );
   }
 }

@@ -27,6 +27,16 @@ export class AccountLeases {
     return (this.held = await this.take([...wanted]));
   }
 
+  /** Those of the accounts that some worker is following now. */
+  async followedAmong(accounts: readonly string[]): Promise<Set<string>> {
+    if (accounts.length === 0) return new Set();
+    const leased = await this.db.query<{ id: string }>(
+      'SELECT account_id AS id FROM watcher_leases WHERE account_id IN (?) AND expires_at > ?',
+      [accounts, Clock.now()],
+    );
+    return new Set(leased.map(({ id }) => id));
+  }
+
   /** Returns how many it still had. */
   private async renew(): Promise<number> {
     const result = await this.db.query('UPDATE watcher_leases SET expires_at = ? WHERE holder = ?', [

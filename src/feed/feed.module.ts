@@ -6,11 +6,11 @@ import { FeedConsumers } from './feed-consumers.js';
 import { Feed } from './feed.js';
 import { FeedOrphans } from './orphans.js';
 
-@Module({ imports: [TerminalModule], providers: [Feed], exports: [Feed] })
+@Module({ imports: [TerminalModule], providers: [AccountLeases, Feed], exports: [AccountLeases, Feed] })
 export class FeedModule {}
 
 @Module({
   imports: [AccountsModule, FeedModule, TerminalModule],
-  providers: [AccountLeases, FeedConsumers, FeedOrphans],
+  providers: [FeedConsumers, FeedOrphans],
 })
 export class FeedWorkerModule {}

@@ -31,9 +31,11 @@ import { Channel, OutboxItem } from '../notifications/channel.entities.js';
 import { CarryOver } from '../operations/backup/carry-over.entity.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
 import { CloseBatch } from '../orders/sweeps/close-batch.entity.js';
+import { ChecklistMark } from '../overview/checklist/checklist-mark.entity.js';
 import { EquitySample } from '../overview/equity-sample.entity.js';
 import { LostEvents } from '../platform/database/lost-events.entity.js';
 import { Restore } from '../platform/database/restore.entity.js';
+import { FormerName } from '../platform/names/former-name.entity.js';
 import { Notice } from '../platform/notice.entity.js';
 import { TaskRun } from '../platform/scheduler/task-run.entity.js';
 
@@ -44,6 +46,7 @@ export const ENTITIES = [
   AuditEntry,
   CarryOver,
   Channel,
+  ChecklistMark,
   CloseBatch,
   Competition,
   Connection,
@@ -52,6 +55,7 @@ export const ENTITIES = [
   Delivery,
   CompetitionEntry,
   EquitySample,
+  FormerName,
   PriceSource,
   Hook,
   Host,

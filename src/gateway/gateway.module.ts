@@ -14,6 +14,8 @@ import { McpModule } from '../mcp/mcp.module.js';
 import { NotificationsModule, NotificationsWorkerModule } from '../notifications/notifications.module.js';
 import { OperationsModule, OperationsWorkerModule } from '../operations/operations.module.js';
 import { OrdersModule, OrdersWorkerModule } from '../orders/orders.module.js';
+import { AttentionModule } from '../overview/attention/attention.module.js';
+import { ChecklistModule } from '../overview/checklist/checklist.module.js';
 import { OverviewModule, OverviewWorkerModule } from '../overview/overview.module.js';
 import type { Config } from '../platform/config.js';
 import type { Database } from '../platform/database/database.js';
@@ -34,6 +36,8 @@ const FEATURES = [
   ExecutionModule,
   HooksModule,
   OverviewModule,
+  AttentionModule,
+  ChecklistModule,
   NotificationsModule,
   AuditModule,
   OperationsModule,

@@ -13,8 +13,7 @@ import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import type { Limits } from '../trading/limits.js';
 import { ApprovalsService } from './approvals.service.js';
 import { GET_RISK_STATUS, SET_LIMITS } from './guard.tools.js';
-import { withChanges, type LimitChanges } from './limit-changes.js';
-import { ApprovalView, LimitChangeFields, LimitFields, LimitsView, RiskStatus } from './limits.dto.js';
+import { ApprovalView, LimitFields, LimitsPatch, LimitsView, RiskStatus } from './limits.dto.js';
 import { LimitsService } from './limits.service.js';
 
 const ANSWERING = {
@@ -61,12 +60,12 @@ export class GuardController {
       description: 'Each limit that it names is replaced whole, and null removes one. The others stay as they are.',
     },
     access: MANAGE_ACCOUNT,
-    input: LimitChangeFields,
+    input: LimitsPatch,
     output: LimitsView,
-    errors: ['person_required', ...TERMINAL_ERRORS],
+    errors: ['limits_changed', 'person_required', ...TERMINAL_ERRORS],
   })
-  changeLimits(@Called() { caller, subject: account, input }: AccountCall<LimitChanges>) {
-    return this.limits.set(caller, account, (before) => withChanges(before, LimitChangeFields.parse(input)));
+  changeLimits(@Called() { caller, subject: account, input }: AccountCall<LimitsPatch>) {
+    return this.limits.change(caller, account, LimitsPatch.parse(input));
   }
 
   @Endpoint({

@@ -19,7 +19,7 @@ import { WeekendCloser } from './weekend-closer.js';
   imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, MarketModule, OrdersModule],
   controllers: [GuardController],
   providers: [ApprovalsService, Guard, LimitChecks, LimitsService, Losses, InFlightTracker],
-  exports: [Losses],
+  exports: [LimitsService, Losses],
 })
 export class GuardModule {}
 

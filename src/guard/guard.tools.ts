@@ -5,7 +5,7 @@ export const GET_RISK_STATUS: Manual = {
   title: 'Limits, and what is left',
   description:
     "The account's `limits`, this credential's own `budget`, and in `gauges` what is used and `left` of each. Read it " +
-    'before sizing a trade: an entry past a limit is refused with `limit_exceeded`. Exits always pass.',
+    'before sizing a trade: an entry past a limit is refused with `limit_exceeded`. `entries_barred_by` says why none can be made at all. Exits always pass.',
   tool: { mark: 'read-only' },
 };
 

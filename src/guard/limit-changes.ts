@@ -20,6 +20,12 @@ export function withChanges(limits: Limits, changes: LimitChanges): Limits {
   );
 }
 
+/** Whether each limit that `expected` names is as it says. Null stands for one that is not set. */
+export function isAsExpected(limits: Limits, expected: LimitChanges): boolean {
+  const names = Object.keys(expected) as (keyof Limits)[];
+  return names.every((name) => isDeepStrictEqual(limits[name] ?? null, expected[name]));
+}
+
 export const isChanged = (name: keyof Limits, before: Limits, after: Limits) =>
   after[name] !== undefined && !isDeepStrictEqual(before[name], after[name]);
 
@@ -27,16 +33,17 @@ export function tradingRulesChanged(before: Limits, after: Limits): (keyof Limit
   return TRADING_RULES.filter((name) => isChanged(name, before, after));
 }
 
+/** Like `faultOfStart`, it gives the rest of a sentence that begins with the field's name. */
 export function faultOfWeekend(before: Limits, after: Limits, nowMs: number): string | undefined {
   const isNew = isChanged('flatten_before_weekend', before, after) || before.zone !== after.zone;
   const closesAt = isNew ? lateWeekendClose(after, nowMs) : undefined;
   return (
     closesAt &&
-    `flatten_before_weekend must come before the market closes, on Friday at ${closesAt} in ${after.zone ?? 'UTC'}. After that nothing can be closed.`
+    `must come before the market closes, on Friday at ${closesAt} in ${after.zone ?? 'UTC'}. After that nothing can be closed`
   );
 }
 
 export function faultOfStart(start: number, balance: number): string | undefined {
   if (start <= balance * MAX_BALANCE_FACTOR && balance <= start * MAX_BALANCE_FACTOR) return undefined;
-  return `max_drawdown.from_balance is ${start}, but the account's balance is ${balance}. Give the balance that this account started with, or leave it out.`;
+  return `is ${start}, but the account's balance is ${balance}. Give the balance that this account started with, or leave it out`;
 }

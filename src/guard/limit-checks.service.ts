@@ -3,7 +3,7 @@ import type { Account } from '../accounts/account.entity.js';
 import { Clock } from '../clock/clock.js';
 import { MarketService } from '../market/market.service.js';
 import { SpellingService } from '../market/spelling.service.js';
-import { ApiError, invalid } from '../platform/errors.js';
+import { ApiError, invalidField } from '../platform/errors.js';
 import { grantOn, isPerson, type Principal } from '../platform/principal.js';
 import { LOSS_RULES, type Limits } from '../trading/limits.js';
 import { plainName } from '../trading/vocabulary.js';
@@ -28,7 +28,7 @@ export class LimitChecks {
     const before = account.limits ?? {};
     if (!isPerson(caller)) refuseBeyondCredential(caller, account, limits);
     const late = faultOfWeekend(before, limits, Clock.nowMs());
-    if (late) throw invalid(late);
+    if (late) throw invalidField('flatten_before_weekend', late);
 
     for (const symbol of limits.allowed_symbols ?? []) {
       if (!before.allowed_symbols?.includes(symbol)) await this.requireSymbol(account, symbol);
@@ -36,7 +36,7 @@ export class LimitChecks {
     const start = limits.max_drawdown?.from_balance;
     if (start !== undefined && start !== before.max_drawdown?.from_balance) {
       const far = faultOfStart(start, (await this.funds(account)).balance);
-      if (far) throw invalid(far);
+      if (far) throw invalidField('max_drawdown.from_balance', far);
     }
     if (!isPerson(caller)) await this.refuseIfBreached(account, limits);
   }
@@ -46,7 +46,7 @@ export class LimitChecks {
       await this.spelling.specOf(this.market.connectedTerminal(account), symbol);
     } catch (error) {
       if (!(error instanceof ApiError) || error.code !== 'no_such_symbol') throw error;
-      throw invalid(`allowed_symbols has ${plainName(symbol)}. ${error.message}`);
+      throw invalidField('allowed_symbols', `has ${plainName(symbol)}. ${error.message.replace(/\.$/, '')}`);
     }
   }
 

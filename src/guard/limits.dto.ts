@@ -111,6 +111,37 @@ export const LimitChangeFields = z.object(
   >,
 );
 
+export const LimitsPatch = LimitChangeFields.extend({
+  expected: z
+    .strictObject(LimitChangeFields.shape)
+    .optional()
+    .describe('Limits as you last read them, with null for one that was not set. If one differs now, nothing changes.'),
+});
+export type LimitsPatch = z.infer<typeof LimitsPatch>;
+
+export const EntryBar = z
+  .object({
+    reason: z.enum([
+      'kill_switch',
+      'entries_held',
+      'trade_not_allowed',
+      'blackouts',
+      'trading_hours',
+      'flatten_before_weekend',
+      'daily_loss',
+      'max_drawdown',
+      'unbounded_risk',
+      'max_entries_per_day',
+      'budget.max_entries_per_day',
+      'max_total_lots',
+      'max_open_positions',
+    ]),
+    message: z.string(),
+    until: IsoTime.nullable().describe('When it ends by itself, if that is known.'),
+  })
+  .meta({ id: 'EntryBar' });
+export type EntryBar = z.infer<typeof EntryBar>;
+
 const Gauge = z
   .object({
     limit: z.number(),
@@ -136,6 +167,7 @@ export const RiskStatus = z
     lots_by_symbol: z.array(z.object({ symbol: z.string(), lots: z.number() })),
     day_ends_at: IsoTime,
     closed_by: z.string().nullable().describe('The rule that bars every entry at this time.'),
+    entries_barred_by: z.array(EntryBar).describe('Each reason why no entry can be made now, whatever its size.'),
     kill_switch: KillSwitchView,
   })
   .meta({ id: 'RiskStatus' });

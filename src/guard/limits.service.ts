@@ -13,12 +13,14 @@ import { grantOn, type Principal } from '../platform/principal.js';
 import { difference, sum } from '../trading/grid.js';
 import { hasLossLimit, type Limits, type Rule } from '../trading/limits.js';
 import { closedBy, tradingDay } from './calendar.js';
+import { entryBars, type Usage } from './entry-bars.js';
 import { Guard } from './guard.service.js';
+import { isAsExpected, withChanges } from './limit-changes.js';
 import { LimitChecks } from './limit-checks.service.js';
-import type { RiskStatus } from './limits.dto.js';
+import type { LimitsPatch, RiskStatus } from './limits.dto.js';
 import { Losses } from './losses.service.js';
 import { lotsBySymbol, positionCount, stakesIn, atWorst } from './stakes.js';
-import { isNetting } from './account-snapshot.js';
+import { isNetting, type AccountSnapshot } from './account-snapshot.js';
 
 export const LIMITS_SET: Topic<{ account: string }> = { name: 'limits_set' };
 
@@ -67,8 +69,15 @@ export class LimitsService {
     }
   }
 
+  change(caller: Principal, account: Account, { expected = {}, ...changes }: LimitsPatch): Promise<Limits> {
+    return this.set(caller, account, (before) => {
+      if (isAsExpected(before, expected)) return withChanges(before, changes);
+      throw new ApiError('limits_changed', 'Someone else has just changed these limits. Read them again.');
+    });
+  }
+
   private async store(caller: Principal, { id, workspaceId, limits: checked }: Account, limits: Limits): Promise<void> {
-    const change = { action: 'account.limits', workspace: workspaceId, subject: id, details: limits };
+    const change = { action: 'account.limits', workspace: workspaceId, subject: id, details: limits } as const;
     await this.audit.commit(caller, change, async (manager) => {
       const held = await lockAccount(manager, id);
       if (!isDeepStrictEqual(held.limits, checked)) throw new ChangedMeanwhile(held);
@@ -85,35 +94,47 @@ export class LimitsService {
   async status(caller: Principal, account: Account): Promise<RiskStatus> {
     const limits = account.limits ?? {};
     const budget = grantOn(caller, account)?.budget ?? null;
-    const snapshot = await this.guard.snapshot(account, limits);
-    const { info, inFlight, nowMs } = snapshot;
-    const netting = isNetting(snapshot);
-    const stakes = atWorst(stakesIn(snapshot), netting);
-    const pricer = stakes.length > 0 && (await this.pricing.pricerFor(account, undefined, snapshot.specs));
-    const lots = lotsBySymbol(stakes, netting);
-    const counts: [Rule, number | undefined, number][] = [
-      ['max_total_lots', limits.max_total_lots, sum([...lots.values()])],
-      ['max_open_positions', limits.max_open_positions, positionCount(stakes, netting)],
-      ['max_entries_per_day', limits.max_entries_per_day, inFlight.entries],
-      [
-        'budget.max_entries_per_day',
-        budget?.max_entries_per_day,
-        budget ? await this.budgets.entriesToday(caller, account) : 0,
-      ],
-    ];
-    const gauges = counts.flatMap(([rule, limit, used]) =>
-      limit ? [[rule, { limit, used, left: Math.max(0, difference(limit, used)) }] as const] : [],
-    );
+    const { snapshot, usage, lots } = await this.measure(account);
+    const { info, nowMs } = snapshot;
+    const entries = budget ? await this.budgets.entriesToday(caller, account) : 0;
+    const gauges = { ...usage.gauges, ...gaugeOf('budget.max_entries_per_day', budget?.max_entries_per_day, entries) };
     return {
       limits,
       budget,
       currency: info.currency,
-      gauges: { ...snapshot.losses, ...Object.fromEntries(gauges) },
-      open_risk: pricer ? await pricer.total(stakes) : 0,
+      gauges,
+      open_risk: usage.open_risk,
       lots_by_symbol: [...lots].map(([symbol, open]) => ({ symbol, lots: open })),
       day_ends_at: new Date(tradingDay(limits, nowMs).endMs).toISOString(),
       closed_by: closedBy(limits, nowMs)?.rule ?? null,
+      entries_barred_by: entryBars(account, { ...usage, gauges }, nowMs),
       kill_switch: killSwitchView(account),
     };
   }
+
+  /** What the account has used of its own limits, whoever asks. */
+  async measure(account: Account): Promise<{ snapshot: AccountSnapshot; usage: Usage; lots: Map<string, number> }> {
+    const limits = account.limits ?? {};
+    const snapshot = await this.guard.snapshot(account, limits);
+    const netting = isNetting(snapshot);
+    const stakes = atWorst(stakesIn(snapshot), netting);
+    const pricer = stakes.length > 0 && (await this.pricing.pricerFor(account, undefined, snapshot.specs));
+    const lots = lotsBySymbol(stakes, netting);
+    const usage = {
+      gauges: {
+        ...snapshot.losses,
+        ...gaugeOf('max_total_lots', limits.max_total_lots, sum([...lots.values()])),
+        ...gaugeOf('max_open_positions', limits.max_open_positions, positionCount(stakes, netting)),
+        ...gaugeOf('max_entries_per_day', limits.max_entries_per_day, snapshot.inFlight.entries),
+      },
+      open_risk: pricer ? await pricer.total(stakes) : 0,
+      isNetting: netting,
+      mayTrade: snapshot.info.trade_allowed,
+    };
+    return { snapshot, usage, lots };
+  }
+}
+
+function gaugeOf(rule: Rule, limit: number | undefined, used: number): RiskStatus['gauges'] {
+  return limit ? { [rule]: { limit, used, left: Math.max(0, difference(limit, used)) } } : {};
 }

@@ -13,7 +13,7 @@ import { hasLossLimit, LOSS_RULES } from '../trading/limits.js';
 import type { AccountInfo } from '../trading/records.js';
 import { tradingDay } from './calendar.js';
 import { LIMITS_SET } from './limits.service.js';
-import { advanceRecord, recordWithoutHistory, unreconciled } from './loss-record.js';
+import { advanceRecord, recordWithoutHistory, UNEXPLAINED_AFTER_MS, unreconciled } from './loss-record.js';
 import { respondToLosses, type LimitedAccount, type LossNotice } from './loss-response.js';
 import { Losses } from './losses.service.js';
 
@@ -21,7 +21,6 @@ import { Losses } from './losses.service.js';
 const FULL_CHECK_PAUSE_MS = 500;
 /** With figures that stand still, they are looked at again after this. */
 const QUIET_PAUSE_MS = 5000;
-const TELL_UNMEASURED_MS = 20_000;
 const MAX_REMEMBERED = 100_000;
 const ITSELF: Actor = { kind: 'system', id: 'guard' };
 
@@ -104,11 +103,16 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
   private async tellIfUnmeasured(account: Account, isMeasured: boolean): Promise<void> {
     const since = this.unmeasured.get(account.id) ?? { atMs: Clock.nowMs(), monotonicMs: Clock.monotonicMs() };
     this.unmeasured.set(account.id, isMeasured ? undefined : since);
-    if (isMeasured || Clock.monotonicMs() - since.monotonicMs < TELL_UNMEASURED_MS) return;
+    if (isMeasured || Clock.monotonicMs() - since.monotonicMs < UNEXPLAINED_AFTER_MS) return;
     const message =
       "The account's history cannot be read, or does not add up to its balance. The loss limits go on from the last " +
       'figures that did, and count any fall as a loss. Fillgate keeps trying.';
-    await this.tell(account, { kind: 'limit_near', subject: `${account.id}:unmeasured:${since.atMs}`, message });
+    await this.tell(account, {
+      kind: 'limit_near',
+      subject: `${account.id}:unmeasured:${since.atMs}`,
+      message,
+      facts: { reason: 'unmeasured' },
+    });
   }
 
   private async tell({ id, workspaceId }: Account, notice: LossNotice): Promise<void> {

@@ -10,6 +10,8 @@ import type { LossGauge } from './limits.dto.js';
 const WAIT_FOR_DEAL_MS = 30_000;
 /** After this, a change of the balance that no deal explains is accepted as it is. */
 const GIVE_UP_MS = 600_000;
+/** History that has trailed the balance for this long is no longer just late. */
+export const UNEXPLAINED_AFTER_MS = 20_000;
 const ON_TIME_MS = 5000;
 const FLOATING_KEPT_MS = 60_000;
 
@@ -59,6 +61,10 @@ export function unreconciled(record: LossRecord, nowMs: number): LossRecord {
 
 export function unreconciledForMs({ unreconciledSinceMs }: LossRecord, nowMs: number): number {
   return nowMs - (unreconciledSinceMs ?? nowMs);
+}
+
+export function isUnexplained(record: LossRecord | null, nowMs: number): boolean {
+  return record !== null && unreconciledForMs(record, nowMs) >= UNEXPLAINED_AFTER_MS;
 }
 
 export function advanceRecord(record: LossRecord | null, limits: Limits, reading: LossReading): LossRecord {

@@ -1,6 +1,6 @@
 /** What an account's losses call for: the kill switch, and notices. */
 import type { Account, KillLock } from '../accounts/account.entity.js';
-import type { Notice } from '../platform/notice.entity.js';
+import type { NewNotice } from '../platform/notices.js';
 import { LOSS_RULES, type Limits, type LossRecord, type LossRule } from '../trading/limits.js';
 import type { AccountInfo } from '../trading/records.js';
 import type { LossGauge } from './limits.dto.js';
@@ -11,7 +11,7 @@ const NEAR_SHARE = 0.8;
 const NAMES: Record<LossRule, string> = { daily_loss: "Today's loss", max_drawdown: 'The drawdown' };
 
 export type LimitedAccount = Pick<Account, 'id' | 'killSince' | 'killLock' | 'lossRecord'> & { limits: Limits };
-export type LossNotice = Pick<Notice, 'kind' | 'subject' | 'message'>;
+export type LossNotice = Omit<NewNotice, 'workspaceId' | 'accountId'>;
 
 interface LossResponse {
   /** The lock to engage the kill switch with. */
@@ -46,18 +46,23 @@ export function respondToLosses(
   };
 }
 
+export const isNear = ({ used, limit }: LossGauge) => used >= limit * NEAR_SHARE;
+
+const cents = (amount: number) => amount.toLocaleString('en-US', { minimumFractionDigits: 2 });
+
 function noticeOf(
   id: string,
   rule: LossRule,
   gauge: LossGauge | undefined,
   record: LossRecord,
 ): LossNotice | undefined {
-  if (!gauge || gauge.used < gauge.limit * NEAR_SHARE) return undefined;
+  if (!gauge || !isNear(gauge)) return undefined;
   const isBreached = gauge.left === 0;
-  const next = isBreached ? 'The kill switch is engaged.' : `${gauge.left} is left.`;
+  const next = isBreached ? 'That engaged the kill switch.' : `That leaves ${cents(gauge.left)}.`;
   return {
     kind: isBreached ? 'limit_breached' : 'limit_near',
     subject: `${id}:${rule}:${rule === 'daily_loss' ? record.day.startMs : (record.drawdown?.start ?? 0)}:${gauge.limit}`,
-    message: `${NAMES[rule]} is ${gauge.used}, and its limit ${gauge.limit}. ${next}`,
+    message: `${NAMES[rule]} came to ${cents(gauge.used)}, against a limit of ${cents(gauge.limit)}. ${next}`,
+    facts: { reason: rule },
   };
 }

@@ -7,6 +7,7 @@ import { Sweeper } from '../orders/sweeps/sweeper.js';
 import { Notices } from '../platform/notices.js';
 import type { Limits } from '../trading/limits.js';
 import { NO_TICKET } from '../trading/records.js';
+import { plainName } from '../trading/vocabulary.js';
 import { weekendStartMs } from './calendar.js';
 import { LIMITS_SET } from './limits.service.js';
 
@@ -57,7 +58,8 @@ export class WeekendCloser implements FeedConsumer<Limits> {
         accountId: id,
         kind: 'sweep_held_up',
         subject: `${id}:${startMs}`,
-        message: `Not everything could be closed for the weekend, and Fillgate keeps trying. Request ${failed.id} says why.`,
+        message: `Not everything on ${plainName(failed.symbol)} could be closed for the weekend, and Fillgate keeps trying.`,
+        facts: { request: failed.id, symbol: failed.symbol, reason: 'weekend_close' },
       });
     }
     return pauseAfter(report);

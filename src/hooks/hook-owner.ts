@@ -11,7 +11,7 @@ const HOOK_WORDING: Wording = {
     'While this entry waited, its hook was paused, halted, suspended or deleted, or its target disabled or removed.',
   advice: {
     wrongUnit: 'Check its unit in the message.',
-    wrongDefaultUnit: "Change the hook's `units`, or give the unit in the message, as in sl_price= or sl_pips=.",
+    wrongDefaultUnit: "Change the hook's units, or give the unit in the message, as in sl_price= or sl_pips=.",
     firedBeforeEntry: "Send {{timenow}}, not the bar's time.",
     bothSides: 'Say which it adds to, with `sentiment`.',
     secondLimitExit: 'Remove "cancel":false to replace it.',

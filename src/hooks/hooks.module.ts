@@ -23,6 +23,7 @@ import { IdleAlerts } from './log/idle-alerts.js';
 import { LogAllowances } from './log/log-allowances.js';
 import { OwnedController } from './owned/owned.controller.js';
 import { OwnedService } from './owned/owned.service.js';
+import { HookNames } from './setup/hook-names.js';
 import { HookUrls } from './setup/hook-urls.service.js';
 import { HooksController } from './setup/hooks.controller.js';
 import { HooksService } from './setup/hooks.service.js';
@@ -32,6 +33,7 @@ import { UrlHolders } from './setup/url-holders.service.js';
   imports: [AccessModule, AccountsModule, AuditModule, ExecutionModule, OrdersModule],
   controllers: [BuilderController, HooksController, ByHandController, AlertLogController, OwnedController],
   providers: [
+    HookNames,
     HooksService,
     HookUrls,
     UrlHolders,
@@ -47,7 +49,7 @@ import { UrlHolders } from './setup/url-holders.service.js';
     DryRuns,
     Resends,
   ],
-  exports: [HooksService, LogAllowances],
+  exports: [AlertLog, HooksService, LogAllowances],
 })
 export class HooksModule {}
 

@@ -23,7 +23,9 @@ export type KillSwitchOutcome = z.infer<typeof KillSwitchOutcome>;
 export function killSwitchOutcome(account: Account, report: SweepReport): KillSwitchOutcome {
   const unanswered = [...new Set([...report.unanswered, ...(report.remaining?.unlisted ?? [])])];
   const flat = leftNothing(report) && unanswered.length === 0;
-  const doubt = leftNothing(report) ? 'The entries in `unanswered` may still fill.' : describeRemaining(report);
+  const doubt = leftNothing(report)
+    ? 'Some entries have no answer yet, and may still fill. The field `unanswered` lists them.'
+    : describeRemaining(report);
   return {
     flat,
     ...sweepView(report),

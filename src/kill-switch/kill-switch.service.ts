@@ -7,6 +7,7 @@ import type { Account, KillLock } from '../accounts/account.entity.js';
 import { killSwitchView, type KillSwitchView } from '../accounts/accounts.dto.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { AuditService } from '../audit/audit.service.js';
+import type { AuditAction } from '../audit/sentences/actions.js';
 import { Clock } from '../clock/clock.js';
 import { consumerTaskKey, ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../feed/consumer.js';
 import { leftNothing, pauseAfter, refusedIn } from '../orders/sweeps/sweep.views.js';
@@ -20,6 +21,7 @@ import { Notices } from '../platform/notices.js';
 import { isPaperOnly, type Actor, type Principal } from '../platform/principal.js';
 import { TerminalFailure, unlessTerminalFailed } from '../protocol/failure.js';
 import { NO_TICKET } from '../trading/records.js';
+import { plainName } from '../trading/vocabulary.js';
 import { killSwitchOutcome, type WorkspaceOutcome, type KillSwitchOutcome } from './kill-switch.dto.js';
 import { refusalToLift } from './who-may-lift.js';
 
@@ -173,7 +175,7 @@ export class KillSwitchService implements FeedConsumer<Date | null> {
   private async setSwitch(
     actor: Actor,
     { id, workspaceId }: Account,
-    action: string,
+    action: AuditAction,
     change: (held: Account) => Partial<Account>,
   ) {
     const account = await this.audit.commit(actor, { action, workspace: workspaceId, subject: id }, async (manager) => {
@@ -183,13 +185,20 @@ export class KillSwitchService implements FeedConsumer<Date | null> {
       return Object.assign(held, changes);
     });
     this.events.publish(KILL_SWITCH_SET, { account: id, kill_switch: killSwitchView(account) });
-    const message = account.killSince
-      ? `The kill switch was engaged by ${actor.kind} ${actor.id}.`
-      : `The kill switch was lifted by ${actor.kind} ${actor.id}.`;
+    const reason = account.killSince ? 'engaged' : 'lifted';
+    const message = `The kill switch was ${reason} ${byWhom(actor)}.`;
     const subject = `${id}:${account.killEpoch}:${account.killSince ? 'on' : 'off'}`;
+    const hook = actor.kind === 'hook' ? actor.id : undefined;
     // The closing must neither wait for this nor fail with it.
     if (account.killEpoch > 0)
-      this.notices.tellSoon({ workspaceId, accountId: id, kind: 'kill_switch', subject, message });
+      this.notices.tellSoon({
+        workspaceId,
+        accountId: id,
+        kind: 'kill_switch',
+        subject,
+        message,
+        facts: { reason, hook },
+      });
     return account;
   }
 
@@ -236,11 +245,20 @@ export class KillSwitchService implements FeedConsumer<Date | null> {
         accountId: id,
         kind: 'sweep_held_up',
         subject: `${id}:${account.killEpoch}`,
-        message: `The kill switch could not close everything, and keeps trying. Request ${failed.id} says why.`,
+        message: `The kill switch could not close everything on ${plainName(failed.symbol)}, and keeps trying.`,
+        facts: { request: failed.id, symbol: failed.symbol, reason: 'kill_sweep' },
       });
     }
     return pauseAfter(report);
   }
+}
+
+/** A person's, key's, app's or hook's id is shown as its name. */
+function byWhom({ kind, id }: Actor): string {
+  if (kind === 'system') return id === 'guard' ? "by the account's loss limits" : 'by Fillgate itself';
+  if (kind === 'cli') return `from the command line, by "${id}"`;
+  if (kind === 'operator_key') return 'with an operator key';
+  return kind === 'wallet' ? 'by its entrant' : `by ${id}`;
 }
 
 /** A lock never weakens, and the reset lifts no switch that someone else has asked for too. */

@@ -20,6 +20,8 @@ export const ENGAGE_KILL_SWITCH: Manual = {
 export const LIFT_KILL_SWITCH: Manual = {
   name: 'lift_kill_switch',
   title: 'Lift the kill switch',
-  description: 'Lets the account take new orders again, from every source. Do it only when the person asks you to.',
+  description:
+    'Lets the account take new orders again, from every source. Do it only when the person asks you to. ' +
+    'A limit can still bar them: read `entries_barred_by` in get_risk_status.',
   tool: { mark: 'destructive' },
 };

@@ -8,11 +8,14 @@ import {
   BrokerSymbolFilter,
   CandleFilter,
   HistoryFilter,
+  NamedPosition,
   NamedSymbol,
   SymbolFilter,
 } from './market.dto.js';
 import { MarketService } from './market.service.js';
 import * as tools from './market.tools.js';
+import { ProfitQuery, ProfitView } from './profit.dto.js';
+import { ProfitService } from './profit.service.js';
 import { SizeOrder, SizeView } from './sizing.dto.js';
 import { SizingService } from './sizing.service.js';
 import { BrokerSymbolsView, CandleView, SymbolSummaryView, SymbolView, TickView } from './symbol.views.js';
@@ -30,6 +33,7 @@ export class MarketController {
   constructor(
     private readonly market: MarketService,
     private readonly sizing: SizingService,
+    private readonly profits: ProfitService,
   ) {}
 
   @Endpoint({
@@ -42,6 +46,17 @@ export class MarketController {
   })
   positions(@Called() { subject: account, input }: AccountCall<TradeListFilter>) {
     return this.market.positions(account, input);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/positions/:position/deals',
+    manual: tools.LIST_POSITION_DEALS,
+    input: NamedPosition,
+    output: z.array(DealView),
+    ...LIVE,
+  })
+  positionDeals(@Called() { subject: account, input }: AccountCall<NamedPosition>) {
+    return this.market.positionDeals(account, input.position);
   }
 
   @Endpoint({
@@ -134,6 +149,17 @@ export class MarketController {
   })
   candles(@Called() { subject: account, input }: AccountCall<CandleFilter>) {
     return this.market.candles(account, input);
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/symbols/:symbol/profit',
+    manual: tools.GET_PROFIT,
+    input: ProfitQuery,
+    output: ProfitView,
+    ...OF_SYMBOL,
+  })
+  profit(@Called() { subject: account, input }: AccountCall<ProfitQuery>) {
+    return this.profits.of(account, input);
   }
 
   @Endpoint({

@@ -1,6 +1,6 @@
 /** What callers ask about an account's market and history. */
 import { z } from 'zod';
-import { ListLimit, choice, count, line, symbolName } from '../platform/api/fields.js';
+import { ListLimit, choice, count, line, symbolName, ticket } from '../platform/api/fields.js';
 import { TIMEFRAMES } from '../trading/vocabulary.js';
 import { isBefore1970, looksLikeMilliseconds, moment } from './moment.js';
 
@@ -34,6 +34,9 @@ export const BrokerSymbolFilter = SymbolFilter.extend({
   names: line(1000).optional().describe('Up to 50 exact names, separated by commas.'),
 });
 export type BrokerSymbolFilter = z.infer<typeof BrokerSymbolFilter>;
+
+export const NamedPosition = z.object({ position: ticket.describe("The position's `identifier`.") });
+export type NamedPosition = z.infer<typeof NamedPosition>;
 
 export const NamedSymbol = z.object({ symbol: symbolName });
 export type NamedSymbol = z.infer<typeof NamedSymbol>;

@@ -3,6 +3,7 @@ import { AccountsModule } from '../accounts/accounts.module.js';
 import { Commissions } from './commissions.service.js';
 import { MarketController } from './market.controller.js';
 import { MarketService } from './market.service.js';
+import { ProfitService } from './profit.service.js';
 import { RiskPricing } from './risk-pricing.service.js';
 import { SizingService } from './sizing.service.js';
 import { SpellingService } from './spelling.service.js';
@@ -10,7 +11,7 @@ import { SpellingService } from './spelling.service.js';
 @Module({
   imports: [AccountsModule],
   controllers: [MarketController],
-  providers: [Commissions, MarketService, RiskPricing, SizingService, SpellingService],
+  providers: [ProfitService, Commissions, MarketService, RiskPricing, SizingService, SpellingService],
   exports: [MarketService, RiskPricing, SpellingService],
 })
 export class MarketModule {}

@@ -6,7 +6,7 @@ import { Answer, limited } from '../platform/api/answer.js';
 import { invalid } from '../platform/errors.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import type { BrokerClock } from '../trading/broker-time.js';
-import type { SymbolSpec } from '../trading/records.js';
+import type { SymbolSpec, Ticket } from '../trading/records.js';
 import { dealView, historyOrderView, pendingOrderView, positionView } from './trade.views.js';
 import type { TradeListFilter, BrokerSymbolFilter, CandleFilter, HistoryFilter, SymbolFilter } from './market.dto.js';
 import { asTradingDay, toBrokerS, type Moment } from './moment.js';
@@ -49,6 +49,12 @@ export class MarketService {
     const deals = await terminal.call('historyDeals', { query: brokerRange(filter, terminal.clock) });
     deals.sort((a, b) => a.time_msc - b.time_msc);
     return this.listed(terminal, deals, filter, dealView, NARROW_HISTORY);
+  }
+
+  async positionDeals(account: Account, identifier: Ticket) {
+    const terminal = this.connectedTerminal(account);
+    const deals = await terminal.call('historyDeals', { query: { position: identifier } });
+    return deals.sort((a, b) => a.time_msc - b.time_msc).map((deal) => dealView(deal, terminal.clock));
   }
 
   async historyOrders(account: Account, filter: HistoryFilter) {

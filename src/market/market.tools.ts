@@ -92,3 +92,15 @@ export const SIZE_ORDER: Manual = {
     "than calculating lots yourself. It trades nothing: pass the answer's `volume` and `sl` to place_order.",
   tool: READ_ONLY,
 };
+
+export const LIST_POSITION_DEALS: Manual = {
+  name: 'list_position_deals',
+  title: "A position's deals",
+  description: 'The deals that opened, added to and closed it, oldest first. MT5 books commission only on these.',
+};
+
+export const GET_PROFIT: Manual = {
+  name: 'get_profit',
+  title: 'Profit between two prices',
+  description: "What a trade makes or loses if it opens and closes at these prices, in the account's currency.",
+};

@@ -4,7 +4,7 @@ import { EndpointDispatcher, type RawCall } from '../access/endpoint-dispatcher.
 import { Answer } from '../platform/api/answer.js';
 import { IDEMPOTENCY_FIELD, describeScopes, type EndpointSpec, type ToolTraits } from '../platform/api/endpoint.js';
 import { Endpoints, type BoundEndpoint } from '../platform/api/endpoints.js';
-import { toRefusal } from '../platform/api/refusal.js';
+import { detailedBody, toRefusal } from '../platform/api/refusal.js';
 import { invalid } from '../platform/errors.js';
 import { Log } from '../platform/log.js';
 import { holds, isAdminScope, ROLE_SCOPES, type Principal } from '../platform/principal.js';
@@ -63,8 +63,8 @@ export class Toolbox implements OnModuleInit {
     try {
       return toResult(await this.dispatcher.call(tool.endpoint, { ...from, via: 'mcp', fields, malformed }));
     } catch (error) {
-      const { status, body, extra } = toRefusal(error, this.log);
-      return toResult(new Answer(status, body, extra));
+      const refusal = toRefusal(error, this.log);
+      return toResult(new Answer(refusal.status, detailedBody(refusal, fields), refusal.extra));
     }
   }
 }

@@ -51,7 +51,7 @@ export class ChannelSender {
 
   private async deliver(channel: Channel, message: ChannelMessage): Promise<SendFailure | undefined> {
     const address = JSON.parse(this.secrets.open(channel.sealedAddress, channel.id)) as ChannelAddress;
-    const { subject, text } = textOf(message);
+    const { subject, text } = textOf(message, this.config.PUBLIC_URL);
     const signal = Clock.abortAfter(SEND_TIMEOUT_MS);
     if (address.kind === 'email') return this.mail(address.to, subject, text, message.id);
     if (address.kind === 'webhook') return this.webhook(address, message, signal);
@@ -103,7 +103,7 @@ export class ChannelSender {
 
   private async mail(to: string, subject: string, text: string, id: string): Promise<undefined> {
     const { SMTP_URL: url, MAIL_FROM: from } = this.config;
-    if (!url) throw invalid('kind cannot be email until the operator sets SMTP_URL.');
+    if (!url) throw invalid('No e-mail can be sent until the operator sets SMTP_URL.');
     const { createTransport } = await import('nodemailer');
     const timeouts = {
       connectionTimeout: SEND_TIMEOUT_MS,

@@ -26,6 +26,8 @@ export class Channel {
   /** A `ChannelAddress`, as encrypted JSON. A webhook's URL can itself be a secret. */
   @Sealed('notification address') @TextColumn(4000) sealedAddress!: string;
   @JsonColumn() topics!: ChannelTopic[];
+  /** When fills were last turned on, if that was after the channel was added. No earlier fill is sent. */
+  @TimeColumn(NULLABLE) fillsSince!: Date | null;
   /**
    * Nothing is sent before this time. It is moved on while a worker is sending, after a failure, and after each
    * message, so that a burst of notices goes out as one.

@@ -2,7 +2,7 @@ import { Controller } from '@nestjs/common';
 import { z } from 'zod';
 import { PERSON_IN_WORKSPACE } from '../access/roles.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
-import { ChannelTopics, ChannelView, channelView, NamedChannel, NewChannel } from './channels.dto.js';
+import { ChannelChange, ChannelView, channelView, NamedChannel, NewChannel } from './channels.dto.js';
 import { ChannelsService } from './channels.service.js';
 
 /** Only people: a credential that could delete a channel could keep the owner from hearing of what it does. */
@@ -49,24 +49,28 @@ export class ChannelsController {
     route: 'PATCH /v1/workspaces/:workspace/channels/:channel',
     manual: {
       name: 'update_channel',
-      title: "Choose a channel's topics",
-      description: 'They replace the present ones.',
+      title: 'Change a channel',
+      description: 'Its name and topics. What is left out stays.',
     },
     ...ONE,
-    input: ChannelTopics,
+    input: ChannelChange,
   })
-  async update(@Called() { caller, subject: workspace, input }: Call<string, ChannelTopics>) {
-    return channelView(await this.channels.setTopics(caller, workspace, input));
+  async update(@Called() { caller, subject: workspace, input }: Call<string, ChannelChange>) {
+    return channelView(await this.channels.update(caller, workspace, input));
   }
 
   @Endpoint({
     route: 'POST /v1/workspaces/:workspace/channels/:channel/test',
-    manual: { name: 'test_channel', title: 'Send a test', description: 'It is tried once, now.' },
+    manual: {
+      name: 'test_channel',
+      title: 'Send a test',
+      description: "It is tried once, now, and its outcome becomes the channel's status.",
+    },
     ...ONE,
     output: z.object({ sent: z.boolean(), message: z.string() }),
   })
-  test(@Called() { subject: workspace, input }: Call<string, NamedChannel>) {
-    return this.channels.test(workspace, input.channel);
+  test(@Called() { caller, subject: workspace, input }: Call<string, NamedChannel>) {
+    return this.channels.test(caller, workspace, input.channel);
   }
 
   @Endpoint({

@@ -5,13 +5,13 @@ import { Channel, CHANNEL_KINDS } from './channel.entities.js';
 import { TOPICS } from './topics.js';
 
 const NEEDS = { telegram: ['bot_token', 'chat_id'], email: ['to'], webhook: ['url'] } as const;
-const topics = z.array(choice(TOPICS)).min(1).max(20);
+const topics = z.array(choice(TOPICS)).max(20);
 
 export const NewChannel = z
   .object({
     name: line(80),
     kind: choice(CHANNEL_KINDS),
-    topics: topics.optional().describe('Default: all but `fill`.'),
+    topics: topics.min(1).optional().describe('Default: all but `fill`.'),
     bot_token: line(100)
       .regex(/^(bot)?\d+:[\w-]+$/, "must be BotFather's token, such as 123456:AB-cd")
       .optional(),
@@ -40,8 +40,11 @@ export type NewChannel = z.infer<typeof NewChannel>;
 export const NamedChannel = z.object({ channel: line(40).describe("The channel's id, chn_...") });
 export type NamedChannel = z.infer<typeof NamedChannel>;
 
-export const ChannelTopics = NamedChannel.extend({ topics });
-export type ChannelTopics = z.infer<typeof ChannelTopics>;
+export const ChannelChange = NamedChannel.extend({
+  name: line(80).optional(),
+  topics: topics.optional().describe('They replace the present ones. With none, the channel is told nothing new.'),
+});
+export type ChannelChange = z.infer<typeof ChannelChange>;
 
 export const ChannelView = z
   .object({
@@ -51,7 +54,7 @@ export const ChannelView = z
     to: z.string(),
     topics: z.array(z.enum(TOPICS)),
     last_sent_at: IsoTime.nullable(),
-    last_error: z.string().nullable().describe('While it fails.'),
+    last_error: z.string().nullable().describe('Why its last message or test failed.'),
   })
   .meta({ id: 'Channel' });
 

@@ -1,20 +1,22 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
+import type { EntityManager } from 'typeorm';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
 import { INTEREST_CHANGED } from '../feed/consumer.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
-import { ApiError, invalid } from '../platform/errors.js';
+import { ApiError, invalidField } from '../platform/errors.js';
 import { Events } from '../platform/events.js';
 import { newId } from '../platform/ids.js';
+import { keepName } from '../platform/names/former-name.entity.js';
 import type { Actor } from '../platform/principal.js';
 import { RedisConnections } from '../platform/redis.js';
 import { Secrets } from '../platform/secrets.js';
 import { AttemptLimit } from '../platform/attempt-limit.js';
 import { ChannelSender, shownChat, type ChannelAddress } from './channel-sender.js';
 import { Channel, OutboxItem } from './channel.entities.js';
-import type { ChannelTopics, NewChannel } from './channels.dto.js';
+import type { ChannelChange, NewChannel } from './channels.dto.js';
 import { TELLING_OF_FILLS } from './fill-notifier.js';
 import { TOPICS } from './topics.js';
 
@@ -43,7 +45,7 @@ export class ChannelsService {
   async create(actor: Actor, workspaceId: string, asked: NewChannel): Promise<{ channel: Channel; secret?: string }> {
     const { name, kind, topics = TOPICS.filter((topic) => topic !== 'fill') } = asked;
     if (kind === 'email' && !this.config.SMTP_URL)
-      throw invalid('kind cannot be email until the operator sets SMTP_URL.');
+      throw invalidField('kind', 'cannot be e-mail until the operator sets SMTP_URL');
     if ((await this.list(workspaceId)).length >= MAX_CHANNELS)
       throw new ApiError('too_many', `A workspace has at most ${MAX_CHANNELS} channels.`);
     const [address, shownAs] = addressOf(asked);
@@ -56,6 +58,7 @@ export class ChannelsService {
       topics,
       shownAs,
       sealedAddress: this.secrets.seal(JSON.stringify(address), id),
+      fillsSince: null,
       dueAt: createdAt,
       failures: 0,
       lastError: null,
@@ -67,27 +70,34 @@ export class ChannelsService {
       workspace: workspaceId,
       subject: id,
       details: { name, kind, to: shownAs, topics },
-    };
+    } as const;
     await this.audit.commit(actor, change, (manager) => manager.insert(Channel, channel));
     this.events.publish(INTEREST_CHANGED, { consumer: TELLING_OF_FILLS });
     return { channel, secret: address.kind === 'webhook' ? address.secret : undefined };
   }
 
-  async setTopics(actor: Actor, workspace: string, { channel: id, topics }: ChannelTopics): Promise<Channel> {
-    const channel = await this.get(workspace, id);
-    await this.audit.commit(
-      actor,
-      { action: 'channel.update', workspace, subject: id, details: { topics } },
-      (manager) => manager.update(Channel, { id }, { topics }),
-    );
+  async update(actor: Actor, workspace: string, { channel: id, name, topics }: ChannelChange): Promise<Channel> {
+    const change = { action: 'channel.update', workspace, subject: id, details: { name, topics } } as const;
+    const channel = await this.audit.commit(actor, change, async (manager) => {
+      const held = await this.get(workspace, id, manager);
+      const turnsFillsOn = topics?.includes('fill') && !held.topics.includes('fill');
+      const changes = {
+        name: name ?? held.name,
+        topics: topics ?? held.topics,
+        fillsSince: turnsFillsOn ? Clock.now() : held.fillsSince,
+      };
+      await manager.update(Channel, { id }, changes);
+      return Object.assign(held, changes);
+    });
     this.events.publish(INTEREST_CHANGED, { consumer: TELLING_OF_FILLS });
-    return Object.assign(channel, { topics });
+    return channel;
   }
 
   async delete(actor: Actor, workspace: string, id: string): Promise<Channel> {
     const channel = await this.get(workspace, id);
     await this.audit.commit(actor, { action: 'channel.delete', workspace, subject: id }, async (manager) => {
       await manager.delete(Channel, { id });
+      await keepName(manager, channel);
       await manager.delete(OutboxItem, { channelId: id });
     });
     this.events.publish(INTEREST_CHANGED, { consumer: TELLING_OF_FILLS });
@@ -95,7 +105,7 @@ export class ChannelsService {
   }
 
   /** Sends one test message now, without retries, so that the person sees the outcome. */
-  async test(workspace: string, id: string): Promise<{ sent: boolean; message: string }> {
+  async test(actor: Actor, workspace: string, id: string): Promise<{ sent: boolean; message: string }> {
     const channel = await this.get(workspace, id);
     await this.tests.take(workspace);
     const event = {
@@ -104,17 +114,30 @@ export class ChannelsService {
       workspace,
       account: null,
       account_name: null,
+      title: 'Test',
       message: 'This is a test from Fillgate.',
+      facts: {},
+      cure: null,
       created_at: Clock.now().toISOString(),
     };
-    const failure = await this.sender.send(channel, { id: newId('msg'), events: [event] });
-    return { sent: !failure, message: failure?.why ?? 'The test was taken. Check that it has arrived.' };
+    const failure = await this.sender.send(channel, { id: newId('msg'), events: [event], names: new Map() });
+    const status = failure ? { lastError: failure.why.slice(0, 200) } : { lastError: null, lastSentAt: Clock.now() };
+    const change = {
+      action: 'channel.test',
+      workspace,
+      subject: id,
+      details: { name: channel.name, ok: !failure },
+    } as const;
+    await this.audit.commit(actor, change, (manager) => manager.update(Channel, { id }, status));
+    return { sent: !failure, message: failure?.why ?? 'The test was sent. Check that it has arrived.' };
   }
 
-  private async get(workspaceId: string, id: string): Promise<Channel> {
-    const channel = await this.db.repository(Channel).findOneBy({ id, workspaceId });
+  /** With a `manager`, the channel is locked for that transaction. */
+  private async get(workspaceId: string, id: string, manager?: EntityManager): Promise<Channel> {
+    const lock = manager && ({ mode: 'pessimistic_write' } as const);
+    const channel = await (manager ?? this.db.manager).findOne(Channel, { where: { id, workspaceId }, lock });
     if (channel) return channel;
-    throw new ApiError('no_such_channel', 'No channel of this workspace has this id.');
+    throw new ApiError('no_such_channel', 'This workspace has no such channel.');
   }
 }
 
@@ -123,6 +146,6 @@ function addressOf({ kind, bot_token = '', chat_id = '', to = '', url = '' }: Ne
   if (kind === 'telegram')
     return [{ kind, token: bot_token.replace(/^bot/, ''), chat: String(chat_id) }, shownChat(String(chat_id))];
   const { href, host } = new URL(url);
-  if (href.length > 2000) throw invalid('url is too long.');
+  if (href.length > 2000) throw invalidField('url', 'is too long');
   return [{ kind, url: href, secret: `whsec_${randomBytes(32).toString('base64')}` }, host.slice(-255)];
 }

@@ -6,7 +6,7 @@ import { Database } from '../platform/database/database.js';
 import { Notices } from '../platform/notices.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import { Terminals } from '../terminal/terminals.js';
-import { toBrokerMs } from '../trading/broker-time.js';
+import { toUtcMs } from '../trading/broker-time.js';
 import type { Deal } from '../trading/records.js';
 import { plainName } from '../trading/vocabulary.js';
 
@@ -51,14 +51,22 @@ export class FillNotifier implements FeedConsumer {
     if (!clock) throw new TerminalFailure('terminal_error', "The broker's clock has not been measured yet.");
 
     const [first] = await this.db.query<{ since: Date | null }>(
-      `SELECT MIN(created_at) AS since FROM channels WHERE workspace_id = ? AND ${WANTS_FILLS}`,
+      `SELECT MIN(COALESCE(fills_since, created_at)) AS since FROM channels WHERE workspace_id = ? AND ${WANTS_FILLS}`,
       [workspaceId],
     );
     if (!first?.since) return;
-    const fromMsc = toBrokerMs(Math.max(first.since.getTime(), Clock.nowMs() - MAX_AGE_MS), clock);
-    for (const deal of fills.filter(({ time_msc }) => time_msc >= fromMsc)) {
-      const subject = `${id}:${deal.ticket}`;
-      await this.notices.tell({ workspaceId, accountId: id, kind: 'fill', subject, message: describeFill(deal) });
+    const fromMs = Math.max(first.since.getTime(), Clock.nowMs() - MAX_AGE_MS);
+    for (const deal of fills) {
+      const filledMs = toUtcMs(deal.time_msc, clock);
+      if (filledMs < fromMs) continue;
+      await this.notices.tell({
+        workspaceId,
+        accountId: id,
+        kind: 'fill',
+        subject: `${id}:${deal.ticket}`,
+        message: describeFill(deal),
+        facts: { symbol: deal.symbol, filled_at: new Date(filledMs).toISOString() },
+      });
     }
   }
 }

@@ -1,5 +1,8 @@
-/** Puts several notices into one message. */
+/** Puts several notices into one message. Pure. */
+import { noticeView, type NoticeView } from '../platform/notice.dto.js';
 import type { Notice } from '../platform/notice.entity.js';
+import { namedIn, textForPerson } from '../wording/for-person.js';
+import type { Name } from '../wording/ids.js';
 
 const URGENT = [
   'limit_breached',
@@ -11,55 +14,64 @@ const URGENT = [
   'request_corrected',
   'alerts_missed',
 ];
-const MAX_LINES = 10;
-/** Telegram takes 4096 characters in all. */
-const MAX_LINE_LENGTH = 350;
+const MAX_PARAGRAPHS = 10;
+const MAX_SENTENCES_LENGTH = 450;
+/** Telegram takes 4096 characters. The rest is for the count of the notices that are left out. */
+const MAX_PARAGRAPHS_LENGTH = 3200;
 
-export interface NoticeEvent {
-  id: string;
-  type: string;
-  workspace: string;
-  account: string | null;
-  account_name: string | null;
-  message: string;
-  created_at: string;
-}
+export type NoticeEvent = Omit<NoticeView, 'kind'> & { type: string; account_name: string | null };
 
 export interface ChannelMessage {
   id: string;
   events: NoticeEvent[];
+  /** By id, of all that the events' messages name. */
+  names: ReadonlyMap<string, Name>;
 }
 
-/** `names` has the accounts' names by id. */
-export function eventOf(notice: Notice, names: ReadonlyMap<string, string>): NoticeEvent {
-  return {
-    id: notice.id,
-    type: notice.kind,
-    workspace: notice.workspaceId,
-    account: notice.accountId,
-    account_name: names.get(notice.accountId ?? '') ?? null,
-    message: notice.message,
-    created_at: notice.createdAt.toISOString(),
-  };
+/** The ids whose names a message about these notices needs. */
+export function idsIn(notices: readonly Notice[]): string[] {
+  return notices.flatMap(({ accountId, message }) => [...(accountId ? [accountId] : []), ...namedIn(message)]);
 }
 
-export function textOf({ events }: ChannelMessage): { subject: string; text: string } {
+export function eventOf(notice: Notice, names: ChannelMessage['names']): NoticeEvent {
+  const { kind, ...view } = noticeView(notice);
+  return { ...view, type: kind, account_name: names.get(view.account ?? '')?.name ?? null };
+}
+
+function paragraphOf({ account_name, message, cure }: NoticeEvent, { names }: ChannelMessage, publicUrl?: string) {
+  const whole = textForPerson(message, names);
+  const text =
+    whole.length > MAX_SENTENCES_LENGTH ? `${whole.slice(0, MAX_SENTENCES_LENGTH).replace(/\p{Cs}$/u, '')}…` : whole;
+  const link = cure && publicUrl && `${publicUrl}/app${cure.path}`;
+  const lines = [account_name ? `${account_name}: ${text}` : text];
+  if (link && !text.includes(link)) lines.push(`${cure.label}: ${link}`);
+  return lines.join('\n');
+}
+
+function counted(events: NoticeEvent[]): string {
+  const counts = new Map<string, number>();
+  for (const { title } of events) counts.set(title, (counts.get(title) ?? 0) + 1);
+  return [...counts].map(([title, count]) => `${title} (${count})`).join(', ');
+}
+
+/** For e-mail and Telegram. Without a public address there are no links to cures, since none would open on a phone. */
+export function textOf(message: ChannelMessage, publicUrl?: string): { subject: string; text: string } {
   // Urgent notices come first, so that a flood of others cannot push a breach or an approval link out of the message.
   const rank = ({ type }: NoticeEvent) => (URGENT.includes(type) ? 0 : type === 'fill' ? 2 : 1);
-  const ranked = events.toSorted((a, b) => rank(a) - rank(b));
-  const types = [...new Set(ranked.map(({ type }) => type))];
-  const counted = (among: NoticeEvent[]) =>
-    types
-      .map((type) => [among.filter((event) => event.type === type).length, type.replaceAll('_', ' ')] as const)
-      .filter(([count]) => count > 0)
-      .map(([count, name]) => (count === 1 ? name : `${count} × ${name}`))
-      .join(', ');
-  const lines = ranked
-    .slice(0, MAX_LINES)
-    .map(({ account_name: name, message }) => (name ? `${name}: ${message}` : message).slice(0, MAX_LINE_LENGTH));
-  const rest = ranked.slice(MAX_LINES);
+  const ranked = message.events.toSorted((a, b) => rank(a) - rank(b));
+  const paragraphs: string[] = [];
+  for (const event of ranked.slice(0, MAX_PARAGRAPHS)) {
+    const paragraph = paragraphOf(event, message, publicUrl);
+    if ([...paragraphs, paragraph].join('\n\n').length > MAX_PARAGRAPHS_LENGTH) break;
+    paragraphs.push(paragraph);
+  }
+  const rest = ranked.slice(paragraphs.length);
+  if (rest.length > 0) paragraphs.push(`And ${rest.length} more: ${counted(rest)}.`);
+
+  const [first, ...others] = ranked;
+  const where = first?.account_name ? ` on ${first.account_name}` : '';
   return {
-    subject: `Fillgate: ${counted(ranked)}`,
-    text: [...lines, ...(rest.length > 0 ? [`And ${counted(rest)}.`] : [])].join('\n\n'),
+    subject: `Fillgate: ${first?.title ?? ''}${where}${others.length > 0 ? `, and ${others.length} more` : ''}`,
+    text: paragraphs.join('\n\n'),
   };
 }

@@ -1,17 +1,17 @@
 import { Processor } from '@nestjs/bullmq';
 import { In, IsNull, LessThan, Not, type EntityManager } from 'typeorm';
-import { AccountRepository } from '../accounts/account-repository.js';
 import { Clock } from '../clock/clock.js';
 import { backOffMs } from '../platform/back-off.js';
 import { Database } from '../platform/database/database.js';
 import { firstIdAt, newId } from '../platform/ids.js';
+import { Names } from '../platform/names/names.js';
 import type { Notice } from '../platform/notice.entity.js';
 import { NOTICE_STORED, Notices } from '../platform/notices.js';
 import { WORKER_OPTIONS, WakeUpProcessor } from '../platform/queues/wake-up-processor.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
 import { ChannelSender, SEND_TIMEOUT_MS } from './channel-sender.js';
 import { Channel, OutboxItem } from './channel.entities.js';
-import { eventOf, type ChannelMessage } from './message.js';
+import { eventOf, idsIn, type ChannelMessage } from './message.js';
 import { NOTIFY_QUEUE, NotificationQueue } from './notification-queue.js';
 import { TOPIC_OF } from './topics.js';
 
@@ -38,7 +38,7 @@ export class NotificationProcessor extends WakeUpProcessor {
 
   constructor(
     private readonly notices: Notices,
-    private readonly accounts: AccountRepository,
+    private readonly names: Names,
     private readonly db: Database,
     private readonly sender: ChannelSender,
     private readonly queue: NotificationQueue,
@@ -62,10 +62,10 @@ export class NotificationProcessor extends WakeUpProcessor {
     const channels = await manager.findBy(Channel, {
       workspaceId: In(notices.map(({ workspaceId }) => workspaceId)),
     });
-    const items = channels.flatMap(({ id: channelId, workspaceId, topics }) =>
+    const items = channels.flatMap((channel) =>
       notices
-        .filter((notice) => notice.workspaceId === workspaceId && topics.includes(TOPIC_OF[notice.kind]))
-        .map(({ id }) => ({ channelId, noticeId: id, messageId: null })),
+        .filter((notice) => wants(channel, notice))
+        .map(({ id }) => ({ channelId: channel.id, noticeId: id, messageId: null })),
     );
     await this.db.table(OutboxItem).insertAll(items, manager, 'skip_duplicates');
   }
@@ -80,7 +80,7 @@ export class NotificationProcessor extends WakeUpProcessor {
     );
     const channel = affected ? await channels.findOneBy({ id }) : null;
     if (!channel) return;
-    const message = await this.nextMessage(id);
+    const message = await this.nextMessage(channel);
     const failure = message.events.length > 0 ? await this.sender.send(channel, message) : undefined;
     if (failure) {
       // Drop a message that would only be refused again, or it would hold up every later notice.
@@ -107,7 +107,7 @@ export class NotificationProcessor extends WakeUpProcessor {
     );
   }
 
-  private async nextMessage(channelId: string): Promise<ChannelMessage> {
+  private async nextMessage({ id: channelId, workspaceId }: Channel): Promise<ChannelMessage> {
     const outbox = this.db.repository(OutboxItem);
     await outbox.delete({ channelId, noticeId: LessThan(firstIdAt('ntc', new Date(Clock.nowMs() - GIVE_UP_MS))) });
     const begun = await outbox.findOneBy({ channelId, messageId: Not(IsNull()) });
@@ -119,7 +119,14 @@ export class NotificationProcessor extends WakeUpProcessor {
       );
     const items = await outbox.findBy({ channelId, messageId: id });
     const notices = await this.notices.oldestFirst(items.map(({ noticeId }) => noticeId));
-    const names = await this.accounts.namesOf(notices.flatMap(({ accountId }) => accountId ?? []));
-    return { id, events: notices.map((notice) => eventOf(notice, names)) };
+    const names = await this.names.of([workspaceId], idsIn(notices));
+    return { id, names, events: notices.map((notice) => eventOf(notice, names)) };
   }
+}
+
+function wants({ workspaceId, topics, fillsSince, createdAt }: Channel, notice: Notice): boolean {
+  if (notice.workspaceId !== workspaceId || !topics.includes(TOPIC_OF[notice.kind])) return false;
+  // A fill can be noted late for another channel's sake, and be from before this one wanted fills.
+  const filledAt = notice.facts?.filled_at;
+  return filledAt === undefined || new Date(filledAt) >= (fillsSince ?? createdAt);
 }

@@ -4,6 +4,7 @@ import { AccessModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
+import { ChannelNames } from './channel-names.js';
 import { ChannelSender } from './channel-sender.js';
 import { ChannelsController } from './channels.controller.js';
 import { ChannelsService } from './channels.service.js';
@@ -16,7 +17,7 @@ import { NotificationProcessor } from './notification-processor.js';
 @Module({
   imports: [AuditModule],
   controllers: [ChannelsController],
-  providers: [ChannelSender, ChannelsService],
+  providers: [ChannelNames, ChannelSender, ChannelsService],
   exports: [ChannelSender],
 })
 export class NotificationsModule {}

@@ -4,15 +4,13 @@ import { ACCOUNT_CHANGED } from '../accounts/account-events.js';
 import { AccountRepository, type AccountSummary } from '../accounts/account-repository.js';
 import { statusOf } from '../accounts/accounts.dto.js';
 import { Clock } from '../clock/clock.js';
+import { OUTAGE_KINDS, type OutageKind, type TerminalHealth } from '../overview/outages.js';
 import { Config } from '../platform/config.js';
 import { Notices } from '../platform/notices.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
 import { TERMINAL_STATUS_CHANGED, Terminals } from '../terminal/terminals.js';
-import { OUTAGE_KINDS, type OutageKind, type TerminalHealth } from './outages.js';
 
 const RECALL_PAUSE_MS = 10_000;
-
-const MAX_MESSAGE_LENGTH = 1000;
 
 /** Until an outage has been reported: when it began, on the monotonic clock. Afterwards: the subject of its notice. */
 type Outage = { sinceMs: number } | { subject: string };
@@ -70,15 +68,21 @@ export class OutageNotifier {
     const outage = this.outages.get(keyOf(kind, account.id)) ?? { sinceMs: Clock.monotonicMs() };
     if ('subject' in outage) {
       if (holds !== false) return outage;
-      await this.notices.tell({ ...about, kind: kind.ended, subject: outage.subject, message: kind.whenEnded });
+      await this.notices.tell({
+        ...about,
+        kind: kind.ended,
+        subject: outage.subject,
+        message: kind.whenEnded,
+        facts: {},
+      });
       return undefined;
     }
     if (!holds) return undefined;
     if (!kind.urgent && Clock.monotonicMs() - outage.sinceMs < this.config.TERMINAL_DOWN_MS) return outage;
 
     const subject = await this.subjectFor(account.id, kind);
-    const message = kind.describe(health).trim().slice(0, MAX_MESSAGE_LENGTH);
-    await this.notices.tell({ ...about, kind: kind.begun, subject, message });
+    const facts = { reason: health.causes[0] ?? health.status };
+    await this.notices.tell({ ...about, kind: kind.begun, subject, message: kind.describe(health), facts });
     return { subject };
   }
 

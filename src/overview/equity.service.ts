@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { MoreThanOrEqual } from 'typeorm';
+import { LessThanOrEqual, MoreThanOrEqual } from 'typeorm';
+import type { Account } from '../accounts/account.entity.js';
+import { AccountsService } from '../accounts/accounts.service.js';
 import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
@@ -19,18 +21,49 @@ export class EquityService {
   /** An account that does not change costs no rows. */
   private readonly stored = new LRUCache<string, string>({ max: 100_000 });
 
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly accounts: AccountsService,
+  ) {}
 
-  async curve(accountId: string, days: number): Promise<EquityCurve> {
+  /** Only changes are stored, so the curve begins with the last sample before the period and ends with the present. */
+  async curve(account: Account, days: number): Promise<EquityCurve> {
     const { stepS } = days * DAY_MS <= MINUTES.keptMs ? MINUTES : HOURS;
-    const since = new Date(Clock.nowMs() - days * DAY_MS);
-    const repository = this.db.repository(EquitySample);
-    const samples = await repository.find({
-      where: { accountId, stepS, beginsAt: MoreThanOrEqual(since) },
-      order: { beginsAt: 'ASC' },
-    });
-    const points = samples.map(({ beginsAt, balance, equity }) => ({ at: beginsAt.toISOString(), balance, equity }));
+    const sinceMs = Clock.nowMs() - days * DAY_MS;
+    const [samples, earlier, report] = await Promise.all([
+      this.db.repository(EquitySample).find({
+        where: { accountId: account.id, stepS, beginsAt: MoreThanOrEqual(new Date(sinceMs)) },
+        order: { beginsAt: 'ASC' },
+      }),
+      this.lastBefore(account.id, sinceMs),
+      this.accounts.terminalOf(account).isConnected ? this.accounts.tryReport(account) : null,
+    ]);
+    const points = [
+      ...(earlier ? [pointOf(new Date(sinceMs), earlier)] : []),
+      ...samples.map((sample) => pointOf(sample.beginsAt, sample)),
+      ...(report?.info ? [pointOf(Clock.now(), report.info)] : []),
+    ];
     return { step_s: stepS, points };
+  }
+
+  /** The last sample that was complete at that moment: a minute's while those are kept, and otherwise an hour's. */
+  lastBefore(accountId: string, atMs: number): Promise<EquitySample | undefined> {
+    return this.lastBegunBy(accountId, (stepS) => atMs - stepS * 1000);
+  }
+
+  latest(accountId: string): Promise<EquitySample | undefined> {
+    return this.lastBegunBy(accountId, () => Clock.nowMs());
+  }
+
+  private async lastBegunBy(accountId: string, latestMs: (stepS: number) => number) {
+    for (const { stepS } of [MINUTES, HOURS]) {
+      const sample = await this.db.repository(EquitySample).findOne({
+        where: { accountId, stepS, beginsAt: LessThanOrEqual(new Date(latestMs(stepS))) },
+        order: { beginsAt: 'DESC' },
+      });
+      if (sample) return sample;
+    }
+    return undefined;
   }
 
   /** Each host reports once a minute. A later reading within the same minute or hour replaces the earlier one. */
@@ -57,6 +90,10 @@ export class EquityService {
       );
     }
   }
+}
+
+function pointOf(at: Date, { balance, equity }: Pick<EquitySample, 'balance' | 'equity'>) {
+  return { at: at.toISOString(), balance, equity };
 }
 
 const figuresOf = ({ balance, equity }: EquityReading) => `${balance} ${equity}`;

@@ -2,17 +2,10 @@ import { Controller } from '@nestjs/common';
 import { READ_ACCOUNT, TERMINAL_ERRORS, type AccountCall } from '../accounts/account-call.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import { pageOf, toPage } from '../platform/api/fields.js';
+import { NoticeView, noticeView } from '../platform/notice.dto.js';
 import { Notices } from '../platform/notices.js';
 import { EquityService } from './equity.service.js';
-import {
-  EquityCurve,
-  EquityQuery,
-  NoticeQuery,
-  NoticeView,
-  PerformanceView,
-  Period,
-  noticeView,
-} from './overview.dto.js';
+import { EquityCurve, EquityQuery, NoticeQuery, PerformanceView, Period } from './overview.dto.js';
 import { GET_PERFORMANCE } from './overview.tools.js';
 import { PerformanceService } from './performance.service.js';
 
@@ -48,7 +41,7 @@ export class OverviewController {
     output: EquityCurve,
   })
   getEquityCurve(@Called() { subject: account, input }: AccountCall<EquityQuery>) {
-    return this.equity.curve(account.id, input.days);
+    return this.equity.curve(account, input.days);
   }
 
   @Endpoint({

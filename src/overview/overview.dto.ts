@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { rangeEnd, rangeStart } from '../market/market.dto.js';
 import { IsoTime, count, paging } from '../platform/api/fields.js';
-import type { Notice } from '../platform/notice.entity.js';
 import { PerformanceTotals } from './performance.js';
 
 export const Period = z.object({
@@ -26,28 +25,6 @@ export type PerformanceView = z.infer<typeof PerformanceView>;
 export const NoticeQuery = z.object(paging);
 export type NoticeQuery = z.infer<typeof NoticeQuery>;
 
-export const NoticeView = z
-  .object({
-    id: z.string(),
-    workspace: z.string(),
-    account: z.string().nullable(),
-    kind: z.string(),
-    message: z.string(),
-    created_at: IsoTime,
-  })
-  .meta({ id: 'Notice' });
-
-export function noticeView({
-  id,
-  workspaceId,
-  accountId,
-  kind,
-  message,
-  createdAt,
-}: Notice): z.infer<typeof NoticeView> {
-  return { id, workspace: workspaceId, account: accountId, kind, message, created_at: createdAt.toISOString() };
-}
-
 export const EquityQuery = z.object({
   days: count(1, 400).default(1).describe('How far back. Up to 2 gives a point a minute, more gives one an hour.'),
 });
@@ -58,7 +35,9 @@ export const EquityCurve = z
     step_s: z.int(),
     points: z
       .array(z.object({ at: IsoTime, balance: z.number(), equity: z.number() }))
-      .describe('The oldest first. There is none where nothing changed or the terminal was away.'),
+      .describe(
+        'The oldest first: how the period began, each change, and the present while the terminal is connected.',
+      ),
   })
   .meta({ id: 'EquityCurve' });
 export type EquityCurve = z.infer<typeof EquityCurve>;

@@ -1,18 +1,23 @@
 import { Inject, Module } from '@nestjs/common';
+import { AccountsModule } from '../accounts/accounts.module.js';
 import { Feed } from '../feed/feed.js';
 import { FeedModule } from '../feed/feed.module.js';
+import { GuardModule } from '../guard/guard.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { Log } from '../platform/log.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
+import { AccountReader } from './account-reader.js';
 import { EquityService } from './equity.service.js';
 import { HealthController } from './health.controller.js';
 import { OverviewController } from './overview.controller.js';
 import { PerformanceService } from './performance.service.js';
+import { StandingsController } from './standings.controller.js';
+import { StandingsService } from './standings.service.js';
 
 @Module({
-  imports: [MarketModule, TerminalModule],
-  controllers: [HealthController, OverviewController],
-  providers: [EquityService, PerformanceService],
+  imports: [AccountsModule, FeedModule, GuardModule, MarketModule, TerminalModule],
+  controllers: [HealthController, OverviewController, StandingsController],
+  providers: [AccountReader, EquityService, PerformanceService, StandingsService],
   exports: [EquityService],
 })
 export class OverviewModule {}

@@ -24,14 +24,16 @@ export class AttemptLimit {
     });
   }
 
-  async take(key: string): Promise<void> {
-    await this.limiter.consume(key).catch((over: unknown) => {
+  /** Returns how many attempts are left. */
+  async take(key: string): Promise<number> {
+    const { remainingPoints } = await this.limiter.consume(key).catch((over: unknown) => {
       if (!(over instanceof RateLimiterRes)) throw over;
       const retryAfterS = Math.max(1, Math.ceil(over.msBeforeNext / 1000));
       throw new ApiError('rate_limited', `Too many ${this.what}. Try again in ${Math.ceil(retryAfterS / 60)} min.`, {
         retryAfterS,
       });
     });
+    return remainingPoints;
   }
 
   async giveBack(key: string): Promise<void> {

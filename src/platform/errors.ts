@@ -29,6 +29,7 @@ export const ERROR_STATUS = {
   no_such_host: 404,
   no_such_account: 404,
   no_such_lane: 404,
+  no_managed_stops: 404,
   no_such_hook: 404,
   no_such_target: 404,
   no_such_alert: 404,
@@ -51,6 +52,7 @@ export const ERROR_STATUS = {
   already_settled: 409,
   key_reused: 409,
   last_owner: 409,
+  limits_changed: 409,
   not_paper: 409,
   not_resendable: 409,
   url_unavailable: 409,
@@ -87,7 +89,7 @@ export class ApiError extends Error {
   constructor(
     readonly code: ErrorCode,
     message: string,
-    readonly extra: { fields?: object; retryAfterS?: number } = {},
+    readonly extra: { fields?: object; problems?: Problem[]; retryAfterS?: number } = {},
   ) {
     super(message);
     this.status = ERROR_STATUS[code];
@@ -100,4 +102,20 @@ export class ApiError extends Error {
 
 export function invalid(message: string): ApiError {
   return new ApiError('invalid_request', message);
+}
+
+/** What is wrong with one field of a call, so that a form can show it there. */
+export interface Problem {
+  /** Its path, such as `daily_loss.percent`. */
+  field: string;
+  /** The rest of a sentence that starts with the field's name, without its last full stop. */
+  message: string;
+}
+
+export function fieldError(code: ErrorCode, field: string, message: string): ApiError {
+  return new ApiError(code, `${field} ${message}.`, { problems: [{ field, message }] });
+}
+
+export function invalidField(field: string, message: string): ApiError {
+  return fieldError('invalid_request', field, message);
 }

@@ -7,15 +7,40 @@ import { Events, type Topic } from './events.js';
 import { firstIdAt, newId } from './ids.js';
 import { KeyedTasks } from './keyed-tasks.js';
 import { Log } from './log.js';
-import { Notice, type NoticeKind } from './notice.entity.js';
+import { Notice, type NoticeFacts, type NoticeKind } from './notice.entity.js';
+import { sha256 } from './secrets.js';
 
-type Told = Omit<Notice, 'id' | 'dispatched' | 'createdAt'>;
+export interface NewNotice extends Pick<Notice, 'workspaceId' | 'accountId' | 'kind' | 'subject' | 'message'> {
+  facts: Omit<NoticeFacts, 'account'>;
+  /** Sets it apart from notices that have the same facts and another cure. */
+  variant?: string;
+}
+
+/** Notices that repeat one another, and have not been cleared. */
+export interface OpenSeries {
+  latest: Notice;
+  count: number;
+}
 
 type OutageNotices = Record<'begun' | 'ended', NoticeKind>;
 
 export const NOTICE_STORED: Topic<null> = { name: 'notice_stored' };
 
 const MAX_UNENDED = 100_000;
+const MAX_MESSAGE_LENGTH = 1000;
+
+/** Each of these is cured by what becomes of its own alert or request. Of the others, the latest speaks for all. */
+const ONE_BY_ONE: readonly NoticeKind[] = ['exit_held_up', 'request_presumed', 'request_needs_person', 'sweep_held_up'];
+
+function seriesOf({ kind, accountId, subject, variant, facts: { hook, symbol, reason, action } }: NewNotice): string {
+  const isOnItsOwn = ONE_BY_ONE.includes(kind) || reason === 'levels_waiting';
+  return sha256(JSON.stringify(isOnItsOwn ? [subject] : [accountId, hook, symbol, reason, action, variant]));
+}
+
+/** The subject that lets a notice be told once in each period, so that it takes only the place of its own repeats. */
+export function onceEvery(periodMs: number, ...about: (string | null | undefined)[]): string {
+  return `${sha256(JSON.stringify(about))}:${Math.floor(Clock.nowMs() / periodMs)}`;
+}
 
 @Injectable()
 export class Notices {
@@ -31,11 +56,17 @@ export class Notices {
   }
 
   /** Safe to repeat, so callers tell first and record second: a crash between the two loses no notice. */
-  async tell(notice: Told): Promise<void> {
+  async tell(notice: NewNotice): Promise<void> {
     try {
-      await this.db
-        .repository(Notice)
-        .insert({ ...notice, id: newId('ntc'), dispatched: false, createdAt: Clock.now() });
+      await this.db.repository(Notice).insert({
+        ...notice,
+        id: newId('ntc'),
+        message: notice.message.trim().slice(0, MAX_MESSAGE_LENGTH),
+        facts: { account: notice.accountId ?? undefined, ...notice.facts },
+        series: seriesOf(notice),
+        dispatched: false,
+        createdAt: Clock.now(),
+      });
       this.events.publish(NOTICE_STORED, null);
       this.log[notice.kind === 'fill' ? 'debug' : 'warn'](
         { account: notice.accountId, notice: notice.kind },
@@ -47,7 +78,7 @@ export class Notices {
   }
 
   /** For the path of a trade, which must neither wait for the notice nor fail with it. */
-  tellSoon(notice: Told): void {
+  tellSoon(notice: NewNotice): void {
     this.tell(notice).catch((err: unknown) => this.log.warn({ err, notice: notice.kind }, 'A notice was not stored'));
   }
 
@@ -62,6 +93,33 @@ export class Notices {
 
   oldestFirst(ids: readonly string[]): Promise<Notice[]> {
     return this.db.repository(Notice).find({ where: { id: In(ids) }, order: { id: 'ASC' } });
+  }
+
+  /** The newest first, but refused and failed alerts last, since those come in floods. */
+  async openSeries(workspace: string, kinds: readonly NoticeKind[], most: number): Promise<OpenSeries[]> {
+    const rows = await this.db.query<{ latest: string; count: string }>(
+      `SELECT MAX(id) AS latest, COUNT(*) AS count FROM notices FORCE INDEX (notices_open)
+       WHERE workspace_id = ? AND kind IN (?) AND cleared_at IS NULL GROUP BY kind, series
+       ORDER BY kind IN ('alert_refused', 'delivery_failed'), latest DESC LIMIT ?`,
+      [workspace, kinds, most],
+    );
+    if (rows.length === 0) return [];
+    const counts = new Map(rows.map(({ latest, count }) => [latest, Number(count)]));
+    return (await this.oldestFirst([...counts.keys()])).map((latest) => ({
+      latest,
+      count: counts.get(latest.id) ?? 1,
+    }));
+  }
+
+  /** Clears the notice, anew if it was cleared before, and the earlier ones of its series. */
+  async clearUpTo({ id, workspaceId, kind, series }: Notice, manager = this.db.manager): Promise<void> {
+    const clearedAt = Clock.now();
+    await manager.query(
+      `UPDATE notices SET cleared_at = ?
+       WHERE workspace_id = ? AND kind = ? AND cleared_at IS NULL AND series <=> ? AND id < ?`,
+      [clearedAt, workspaceId, kind, series, id],
+    );
+    await manager.update(Notice, { id }, { clearedAt });
   }
 
   /** Hands the oldest notices that no channel has been offered yet to `enqueue`, once. Returns how many there were. */
@@ -99,6 +157,15 @@ export class Notices {
       `SELECT b.account_id AS account, b.subject FROM notices b LEFT JOIN notices e ON e.kind = ? AND e.subject = b.subject
        WHERE b.kind = ? AND e.id IS NULL LIMIT ${MAX_UNENDED}`,
       [ended, begun],
+    );
+  }
+
+  /** The notices of their beginnings, in one workspace. */
+  unendedOutagesIn(workspace: string, { begun, ended }: OutageNotices): Promise<Notice[]> {
+    return this.db.table(Notice).select(
+      `b WHERE workspace_id = ? AND kind = ?
+       AND NOT EXISTS (SELECT 1 FROM notices e WHERE e.kind = ? AND e.subject = b.subject) LIMIT ${MAX_UNENDED}`,
+      [workspace, begun, ended],
     );
   }
 

@@ -8,6 +8,7 @@ import { Events } from './events.js';
 import { Extensions } from './extensions.js';
 import { KeyedTasks } from './keyed-tasks.js';
 import { Log } from './log.js';
+import { Names } from './names/names.js';
 import { Notices } from './notices.js';
 import { Overload } from './overload/overload.js';
 import { QueuesModule } from './queues/queues.module.js';
@@ -30,6 +31,7 @@ export class PlatformModule {
       Events,
       Extensions,
       KeyedTasks,
+      Names,
       Notices,
       Overload,
       RedisConnections,

@@ -93,4 +93,6 @@ export interface AccountReport {
   info: AccountInfo | null;
   /** Broker seconds when `info` was read. */
   serverTimeS: number | null;
+  /** UTC milliseconds when `info` was read. A stopped terminal has no clock by which to convert `serverTimeS`. */
+  readAtMs?: number;
 }

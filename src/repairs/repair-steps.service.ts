@@ -4,6 +4,7 @@ import { Clock } from '../clock/clock.js';
 import { targetOf } from '../orders/intents.js';
 import { PendingRequests } from '../orders/requests/pending-requests.js';
 import type { CloseLots, Repair, SetLevels, WatchAdd } from '../orders/requests/repair.js';
+import { noticeAbout } from '../orders/requests/request-notices.js';
 import { RequestStore } from '../orders/requests/request-store.js';
 import { RequestWaiter } from '../orders/requests/request-waiter.js';
 import type { StoredRequest } from '../orders/requests/request.entity.js';
@@ -71,13 +72,19 @@ export class RepairSteps {
     const { identifier, type: side, volume } = position;
     const where = `the ${side} position on ${plainName(position.symbol)}`;
     if (plan === 'no_target') {
-      await this.tell(request, 'stops_not_set', `The take profit of ${where} could not be set. Set it by hand.`);
+      await this.tell(
+        request,
+        'stops_not_set',
+        'take_profit_refused',
+        `The take profit of ${where} could not be set. Set it by hand.`,
+      );
       return null;
     }
     const lots = owed.lots ?? volume;
     await this.tell(
       request,
       'stops_not_set',
+      'stop_loss_refused',
       `The stop loss of ${where} could not be set, so Fillgate closes ${lots} lots.`,
     );
     return { kind: 'close', identifier, side, lots, round: owed.round, thenWatch: owed.thenWatch };
@@ -105,13 +112,13 @@ export class RepairSteps {
     if (leftNothing(report)) return null;
     if (refusedIn(report)) {
       const message = `Fillgate could not close ${owed.lots} lots of ${plainName(request.symbol)} that should not be open, and keeps trying.`;
-      await this.tell(request, 'sweep_held_up', message);
+      await this.tell(request, 'sweep_held_up', 'repair', message);
     }
     return { ...owed, identifier };
   }
 
-  private tell({ id, workspaceId, accountId }: StoredRequest, kind: NoticeKind, message: string): Promise<void> {
-    return this.notices.tell({ workspaceId, accountId, kind, subject: `${id}:repair`, message });
+  private tell(request: StoredRequest, kind: NoticeKind, reason: string, message: string): Promise<void> {
+    return this.notices.tell({ ...noticeAbout(request, kind, message, reason), subject: `${request.id}:repair` });
   }
 }
 

@@ -7,6 +7,8 @@ import { opposite, type Side } from './vocabulary.js';
 /** Parts that add up to this much are the whole position, so that three of 33 leave nothing. */
 const WHOLE_PERCENT = 99;
 
+export const MAX_RUNGS = 10;
+
 export const LEVEL_UNITS = ['pips', 'points', 'price', 'percent'] as const;
 
 /** A price, or a distance from the entry price. `distance` is in the symbol's own price units. */

@@ -85,10 +85,12 @@ export function hasLossLimit(limits: Limits | null): boolean {
 
 export const FOR_EVER = '9999-12-31T00:00:00.000Z';
 
+const lots = (amount: string) => `${amount} ${amount === '1' ? 'lot' : 'lots'}`;
+
 const PAST: Record<Rule, (limit: string, value: string) => string> = {
-  max_lots_per_order: (limit, value) => `One order may have ${limit} lots, and this has ${value}.`,
-  max_lots_per_symbol: (limit, value) => `One symbol may have ${limit} lots open or pending, and this makes ${value}.`,
-  max_total_lots: (limit, value) => `The account may have ${limit} lots open or pending, and this makes ${value}.`,
+  max_lots_per_order: (limit, value) => `One order may have ${lots(limit)}, and this has ${value}.`,
+  max_lots_per_symbol: (limit, value) => `One symbol may have ${lots(limit)} open or pending, and this makes ${value}.`,
+  max_total_lots: (limit, value) => `The account may have ${lots(limit)} open or pending, and this makes ${value}.`,
   max_open_positions: (limit, value) => `The account may have ${limit} positions and orders, and this makes ${value}.`,
   allowed_symbols: () => 'The account may not trade this symbol.',
   require_stop: () => 'Every position and order must have a stop loss.',
@@ -103,7 +105,7 @@ const PAST: Record<Rule, (limit: string, value: string) => string> = {
   daily_loss: (limit, value) => `Today's loss may reach ${limit}. With every stop hit, it would be ${value}.`,
   max_drawdown: (limit, value) => `The drawdown may reach ${limit}. With every stop hit, it would be ${value}.`,
   'budget.max_lots_per_order': (limit, value) =>
-    `This credential may send ${limit} lots in one order, and this has ${value}.`,
+    `This credential may send ${lots(limit)} in one order, and this has ${value}.`,
   'budget.max_entries_per_day': (limit) => `This credential has had its ${limit} entries for today (UTC).`,
 };
 
@@ -117,5 +119,5 @@ const UNMEASURED = {
 /** It names no symbol, since that can be an alert's text. */
 export function describeBreach({ rule, limit, value, withoutStop }: Breach): string {
   const why = value === null ? UNMEASURED[withoutStop ?? 'unread'] : PAST[rule](String(limit), String(value));
-  return `The limit ${rule} bars it. ${why}`;
+  return `The ${rule} limit bars it. ${why}`;
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { IsoTime, line } from '../../platform/api/fields.js';
-import { AskedGrant, BudgetFields, GrantView } from '../access.dto.js';
+import { AskedGrant, BudgetFields, GrantView, ScopesNow } from '../access.dto.js';
 
 export const NamedConsent = z.object({ consent: line(64).describe("The end of the consent page's address.") });
 export type NamedConsent = z.infer<typeof NamedConsent>;
@@ -33,6 +33,7 @@ export const ConnectionView = GrantView.extend({
   id: z.string(),
   workspace: z.string(),
   email: z.string().describe('Of the person who consented.'),
+  scopes_now: ScopesNow,
   app: z.string(),
   redirect_host: z.string(),
   created_at: IsoTime,

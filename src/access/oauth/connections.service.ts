@@ -7,9 +7,12 @@ import { Database } from '../../platform/database/database.js';
 import { ApiError, invalid } from '../../platform/errors.js';
 import { Extensions, type MethodOf } from '../../platform/extensions.js';
 import { newId } from '../../platform/ids.js';
+import { keepName } from '../../platform/names/former-name.entity.js';
 import type { Budget, Principal } from '../../platform/principal.js';
 import { sha256 } from '../../platform/secrets.js';
-import { Connection, ConnectionGrant, User } from '../access.entities.js';
+import { scopesNow } from '../access.dto.js';
+import { Connection, ConnectionGrant } from '../access.entities.js';
+import { membersOf } from '../members.js';
 import {
   checkedGrant,
   FindsGrantableAccounts,
@@ -105,6 +108,8 @@ export class ConnectionsService implements OnModuleInit {
       for (const { workspaceId: workspace, scopes, accounts, paperOnly, budget } of grants.values()) {
         const details = { app, redirect_host, scopes, accounts, paperOnly, budget };
         await this.audit.record(person, { action: 'connection.create', workspace, subject: id, details }, manager);
+        // Kept now, since a grant can be taken away in many ways and an app's name never changes.
+        await keepName(manager, { id, workspaceId: workspace, name: app });
       }
     });
     return id;
@@ -122,9 +127,10 @@ export class ConnectionsService implements OnModuleInit {
     const connections = await this.db
       .repository(Connection)
       .findBy({ id: In(grants.map((grant) => grant.connectionId)) });
-    const users = await this.db.repository(User).findBy({ id: In(grants.map(({ userId }) => userId)) });
-    return grants.flatMap(({ connectionId: id, userId, scopes, accounts, paperOnly, budget }) =>
-      connections
+    const members = await membersOf(this.db.manager, workspaceId);
+    return grants.flatMap(({ connectionId: id, userId, scopes, accounts, paperOnly, budget }) => {
+      const holder = members.find(({ user }) => user === userId);
+      return connections
         .filter((connection) => connection.id === id)
         .map(({ app, redirectHost, createdAt, lastUsedAt }) => ({
           id,
@@ -135,17 +141,18 @@ export class ConnectionsService implements OnModuleInit {
           accounts,
           budget,
           paper_only: paperOnly,
-          email: users.find((user) => user.id === userId)?.email ?? '',
+          email: holder?.email ?? '',
+          scopes_now: scopesNow(scopes, holder?.role ?? null),
           created_at: createdAt.toISOString(),
           last_used_at: lastUsedAt?.toISOString() ?? null,
-        })),
-    );
+        }));
+    });
   }
 
   async get(person: Principal, workspace: string, id: string): Promise<ConnectionView> {
     const [found] = await this.list(person, workspace, id);
     if (found) return found;
-    throw new ApiError('no_such_connection', 'No connection that you can see in this workspace has this id.');
+    throw new ApiError('no_such_connection', 'You have no such app in this workspace.');
   }
 
   async setBudget(person: Principal, workspace: string, id: string, asked: Budget): Promise<ConnectionView> {

@@ -69,7 +69,7 @@ export class RefreshTokens {
       await endConnection(manager, connectionId);
       for (const { workspaceId: workspace } of grants) {
         const details = { reason: 'An old refresh token was used. It may have been stolen.' };
-        const change = { action: 'connection.revoke', workspace, subject: connectionId, details };
+        const change = { action: 'connection.revoke', workspace, subject: connectionId, details } as const;
         await this.audit.record(ITSELF, change, manager);
       }
     });

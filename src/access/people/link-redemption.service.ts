@@ -9,7 +9,9 @@ import type { WorkspaceRole } from '../../platform/principal.js';
 import { validate } from '../../platform/api/validate.js';
 import { sha256 } from '../../platform/secrets.js';
 import { Membership, User, Workspace } from '../access.entities.js';
-import { mayAssign } from '../roles.js';
+import { membersOf } from '../members.js';
+import { isFirstRun } from './first-run.js';
+import { isOpen } from './open-invitations.js';
 import { hashPassword } from './passwords.js';
 import { FirstPassword, type LinkUse, type LinkView } from './people.dto.js';
 import { OneTimeLink } from './people.entities.js';
@@ -17,6 +19,7 @@ import { SecondFactor } from './second-factor.js';
 import { SessionsService } from './sessions.service.js';
 import { SignInService } from './sign-in.service.js';
 import { SignInThrottle } from './sign-in-throttle.js';
+import { SignInLog } from './sign-in-log.js';
 
 function deadLink(): ApiError {
   return new ApiError('no_such_link', 'This link was used, replaced or withdrawn, or has expired. Ask for a new one.');
@@ -28,6 +31,7 @@ export class LinkRedemptionService {
   constructor(
     private readonly db: Database,
     private readonly audit: AuditService,
+    private readonly signInLog: SignInLog,
     private readonly signIn: SignInService,
     private readonly sessions: SessionsService,
     private readonly secondFactor: SecondFactor,
@@ -71,7 +75,7 @@ export class LinkRedemptionService {
     const { email } = link;
     const id = known ? (await this.signIn.recognise({ email, password, code }, address)).id : newId('usr');
     const passwordHash = known ? undefined : await newPasswordHash(password);
-    const change = { action: 'member.join', workspace, subject: workspace, details: { email, role } };
+    const change = { action: 'member.join', workspace, subject: workspace, details: { email, role } } as const;
     await this.audit.commit({ kind: 'person', id }, change, async (manager) => {
       await spend(manager, link);
       const createdAt = Clock.now();
@@ -84,11 +88,15 @@ export class LinkRedemptionService {
   private async setPassword(link: OneTimeLink, user: User, given: LinkUse, address: string): Promise<string> {
     const { id } = user;
     const passwordHash = await newPasswordHash(given.password);
-    await this.throttle.attempt(user.email, address, () => this.secondFactor.demand(user, given.code));
-    // The first owner is made before anyone has said who they are.
+    await this.throttle
+      .attempt(user.email, address, () => this.secondFactor.demand(user, given.code))
+      .catch((error: unknown) => {
+        this.signInLog.noteFailure(id, address, error);
+        throw error;
+      });
     const email = (isFirstRun(user) && given.email) || user.email;
-    const change = { action: 'person.password', workspace: null, subject: id };
-    await this.audit.commit({ kind: 'person', id }, change, async (manager) => {
+    const change = { action: 'person.password', subject: id, details: { by_link: true } } as const;
+    await this.signInLog.commit({ kind: 'person', id }, change, async (manager) => {
       await spend(manager, link);
       await manager.update(User, { id }, { email, passwordHash });
       await this.sessions.endAll(manager, id);
@@ -100,17 +108,9 @@ export class LinkRedemptionService {
     const current = { hash: sha256(token), expiresAt: MoreThan(Clock.now()) };
     const link = await this.db.repository(OneTimeLink).findOneBy(current);
     if (!link) throw deadLink();
-    const { workspaceId, inviterId: userId, role } = link;
-    if (workspaceId && userId && role) {
-      const inviter = await this.db.repository(Membership).findOneBy({ workspaceId, userId });
-      if (!inviter || !mayAssign(inviter.role, role)) throw deadLink();
-    }
+    if (link.workspaceId && !isOpen(link, await membersOf(this.db.manager, link.workspaceId))) throw deadLink();
     return { link, user: await this.db.repository(User).findOneBy({ email: link.email }) };
   }
-}
-
-function isFirstRun(user: User | null): boolean {
-  return user !== null && user.operatorSince !== null && user.passwordHash === null;
 }
 
 function newPasswordHash(password: string): Promise<string> {

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { IsNull, LessThan, MoreThan, type EntityManager } from 'typeorm';
+import { IsNull, LessThan, type EntityManager } from 'typeorm';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
@@ -10,11 +10,12 @@ import type { Actor, Principal, WorkspaceRole } from '../../platform/principal.j
 import { sha256 } from '../../platform/secrets.js';
 import { refuseUnlessMayAssign } from '../roles.js';
 import { WorkspacesService } from '../workspaces.service.js';
+import { invitationsOf, MAX_OPEN_INVITATIONS } from './open-invitations.js';
 import { OneTimeLink } from './people.entities.js';
+import { SignInLog } from './sign-in-log.js';
 
 const DAY_MS = 86_400_000;
 const INVITATION_DAYS = 7;
-const MAX_OPEN_INVITATIONS = 100;
 
 interface MadeLink {
   link: OneTimeLink;
@@ -28,13 +29,14 @@ export class LinksService {
   constructor(
     private readonly db: Database,
     private readonly audit: AuditService,
+    private readonly signInLog: SignInLog,
     private readonly workspaces: WorkspacesService,
   ) {}
 
   /** Good for a day, and only the newest. */
   forPassword(actor: Actor, { id, email }: { id: string; email: string }): Promise<MadeLink> {
     const fields = { email, workspaceId: null, role: null, inviterId: null };
-    return this.audit.commit(actor, { action: 'person.password_link', workspace: null, subject: id }, (manager) =>
+    return this.signInLog.commit(actor, { action: 'person.password_link', subject: id }, (manager) =>
       replaceLink(manager, fields, DAY_MS),
     );
   }
@@ -48,19 +50,23 @@ export class LinksService {
       throw invalid(`${MAX_OPEN_INVITATIONS} invitations are open. Withdraw some first.`);
     }
     const fields = { email, workspaceId: workspace, role, inviterId: caller.user };
-    const change = { action: 'member.invite', workspace, subject: workspace, details: { email, role } };
+    const change = { action: 'member.invite', workspace, subject: workspace, details: { email, role } } as const;
     return this.audit.commit(caller, change, (manager) => replaceLink(manager, fields, INVITATION_DAYS * DAY_MS));
   }
 
-  invitations(workspaceId: string): Promise<OneTimeLink[]> {
-    const where = { workspaceId, expiresAt: MoreThan(Clock.now()) };
-    return this.db.repository(OneTimeLink).find({ where, order: { id: 'DESC' }, take: MAX_OPEN_INVITATIONS });
+  async invitations(workspace: string): Promise<OneTimeLink[]> {
+    return (await invitationsOf(this.db.manager, workspace)).open;
   }
 
   async withdraw(actor: Actor, workspace: string, id: string): Promise<OneTimeLink> {
     const link = await this.db.repository(OneTimeLink).findOneBy({ id, workspaceId: workspace });
-    if (!link) throw new ApiError('no_such_link', 'No open invitation has this id.');
-    const change = { action: 'member.uninvite', workspace, subject: workspace, details: { email: link.email } };
+    if (!link) throw new ApiError('no_such_link', 'There is no such open invitation.');
+    const change = {
+      action: 'member.uninvite',
+      workspace,
+      subject: workspace,
+      details: { email: link.email },
+    } as const;
     await this.audit.commit(actor, change, (manager) => manager.delete(OneTimeLink, { id }));
     return link;
   }

@@ -1,6 +1,8 @@
-import { Controller } from '@nestjs/common';
+import { Controller, Inject } from '@nestjs/common';
 import { Called, Endpoint, type Call } from '../../platform/api/endpoint.js';
 import { Endpoints } from '../../platform/api/endpoints.js';
+import { Config } from '../../platform/config.js';
+import { resourceOf } from '../oauth/resource.js';
 import { WorkspacesService } from '../workspaces.service.js';
 import { Done, FirstCode, MeView, OwnPassword, PasswordChange, TotpOffer, userView } from './people.dto.js';
 import { SecondFactor } from './second-factor.js';
@@ -16,6 +18,7 @@ export class MeController {
     private readonly secondFactor: SecondFactor,
     private readonly workspaces: WorkspacesService,
     private readonly endpoints: Endpoints,
+    @Inject(Config) private readonly config: Config,
   ) {}
 
   @Endpoint({
@@ -28,6 +31,7 @@ export class MeController {
     return {
       ...userView(await this.signIn.userOf(caller)),
       workspaces: await this.workspaces.of(caller),
+      mcp_url: resourceOf(this.config),
       scopes: this.endpoints.scopes(),
     };
   }

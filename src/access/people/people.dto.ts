@@ -62,6 +62,7 @@ export const TotpOffer = z.object({ secret: z.string(), uri: z.string() }).meta(
 const UserView = z.object({ id: z.string(), email: z.string(), operator: z.boolean(), totp: z.boolean() });
 export const MeView = UserView.extend({
   workspaces: z.array(WorkspaceView),
+  mcp_url: z.string().describe('The one address at which an app can sign in.'),
   scopes: z
     .object({ ordinary: z.array(z.string()), admin: z.array(z.string()) })
     .describe('Those that this gateway has, for API keys and for operator keys.'),

@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { generateSecret, generateURI, verify } from 'otplib';
 import { IsNull, LessThan, Or } from 'typeorm';
-import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
 import { Secrets } from '../../platform/secrets.js';
 import { User } from '../access.entities.js';
+import { SignInLog } from './sign-in-log.js';
 
 /** One step either way, for a phone's clock and a person's typing. */
 const TOLERANCE_S = 30;
@@ -18,7 +18,7 @@ export class SecondFactor {
   constructor(
     private readonly db: Database,
     private readonly secrets: Secrets,
-    private readonly audit: AuditService,
+    private readonly signInLog: SignInLog,
   ) {}
 
   /** Makes a new secret. Codes are not asked for until `turnOn` has shown that the app has it. */
@@ -32,13 +32,13 @@ export class SecondFactor {
 
   async turnOn(actor: Actor, user: User, code: string): Promise<void> {
     await this.spend(user, code);
-    await this.audit.commit(actor, { action: 'person.totp_on', workspace: null, subject: user.id }, (manager) =>
+    await this.signInLog.commit(actor, { action: 'person.totp_on', subject: user.id }, (manager) =>
       manager.update(User, { id: user.id }, { totpSince: Clock.now(), sealedTotp: user.sealedTotp }),
     );
   }
 
   async turnOff(actor: Actor, { id }: User): Promise<void> {
-    await this.audit.commit(actor, { action: 'person.totp_off', workspace: null, subject: id }, (manager) =>
+    await this.signInLog.commit(actor, { action: 'person.totp_off', subject: id }, (manager) =>
       manager.update(User, { id }, { totpSince: null, sealedTotp: null, totpStep: null }),
     );
   }

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Not, type EntityManager } from 'typeorm';
-import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
@@ -11,6 +10,7 @@ import { sha256 } from '../../platform/secrets.js';
 import { credentialLookup } from '../anonymous-calls.js';
 import { Session } from './people.entities.js';
 import { SESSION_LIFETIME_S } from './session-cookie.js';
+import { SignInLog } from './sign-in-log.js';
 
 const MAX_SESSIONS_OF_A_PERSON = 20;
 
@@ -38,7 +38,7 @@ export class SessionsService {
 
   constructor(
     private readonly db: Database,
-    private readonly audit: AuditService,
+    private readonly signInLog: SignInLog,
   ) {}
 
   /** Read from MySQL on every call, so that a sign-out or a change of role holds at once on every node. */
@@ -57,8 +57,8 @@ export class SessionsService {
   async begin(userId: string, address: string): Promise<string> {
     const secret = randomBytes(32).toString('hex');
     const expiresAt = new Date(Clock.nowMs() + SESSION_LIFETIME_S * 1000);
-    const change = { action: 'person.sign_in', workspace: null, subject: userId, details: { address } };
-    await this.audit.commit({ kind: 'person', id: userId }, change, async (manager) => {
+    const change = { action: 'person.sign_in', subject: userId, details: { address } } as const;
+    await this.signInLog.commit({ kind: 'person', id: userId }, change, async (manager) => {
       await manager.insert(Session, { id: newId('ses'), userId, hash: sha256(secret), expiresAt });
       const all = await manager.find(Session, { where: { userId }, order: { id: 'DESC' } });
       await manager.remove(all.slice(MAX_SESSIONS_OF_A_PERSON));
@@ -66,8 +66,12 @@ export class SessionsService {
     return secret;
   }
 
-  async end({ session }: Principal): Promise<void> {
-    if (session) await this.db.repository(Session).delete({ id: session });
+  async end(person: Principal): Promise<void> {
+    const { id, session } = person;
+    if (!session) return;
+    await this.signInLog.commit(person, { action: 'person.sign_out', subject: id }, (manager) =>
+      manager.delete(Session, { id: session }),
+    );
   }
 
   async endAll(manager: EntityManager, userId: string, except?: string): Promise<void> {

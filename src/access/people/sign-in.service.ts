@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { AuditService } from '../../audit/audit.service.js';
 import { Database } from '../../platform/database/database.js';
-import { ApiError, invalid } from '../../platform/errors.js';
+import { ApiError, invalidField } from '../../platform/errors.js';
 import type { Principal } from '../../platform/principal.js';
 import { User } from '../access.entities.js';
 import { hashPassword, isPassword } from './passwords.js';
@@ -9,13 +8,14 @@ import type { Credentials } from './people.dto.js';
 import { SecondFactor } from './second-factor.js';
 import { SessionsService } from './sessions.service.js';
 import { SignInThrottle } from './sign-in-throttle.js';
+import { SignInLog } from './sign-in-log.js';
 
 /** Where a person proves who they are. Every check of a password is throttled. */
 @Injectable()
 export class SignInService {
   constructor(
     private readonly db: Database,
-    private readonly audit: AuditService,
+    private readonly signInLog: SignInLog,
     private readonly throttle: SignInThrottle,
     private readonly secondFactor: SecondFactor,
     private readonly sessions: SessionsService,
@@ -24,12 +24,18 @@ export class SignInService {
   async recognise({ email, password, code }: Credentials, address: string): Promise<User> {
     const { user, owed } = await this.throttle.attempt(email, address, async () => {
       const found = await this.db.repository(User).findOneBy({ email });
-      if (!(await isPassword(password, found?.passwordHash)) || !found) {
-        throw new ApiError('wrong_password', 'The e-mail address or the password is wrong.');
+      try {
+        if (!(await isPassword(password, found?.passwordHash)) || !found) {
+          throw new ApiError('wrong_password', 'The e-mail address or the password is wrong.');
+        }
+        // Being asked for the code is no failed try.
+        if (code !== undefined) await this.secondFactor.demand(found, code);
+        return { user: found, owed: code === undefined };
+      } catch (error) {
+        // What was typed for an address that nobody has is not stored: it may be a password.
+        if (found) this.signInLog.noteFailure(found.id, address, error);
+        throw error;
       }
-      // Being asked for the code is no failed try.
-      if (code !== undefined) await this.secondFactor.demand(found, code);
-      return { user: found, owed: code === undefined };
     });
     if (owed) await this.secondFactor.demand(user, undefined);
     return user;
@@ -42,7 +48,7 @@ export class SignInService {
   /** Asks for the password again before an action that an unattended browser must not allow. The CLI is exempt. */
   async confirm(caller: Principal, password: string | undefined): Promise<void> {
     if (caller.kind === 'cli') return;
-    if (password === undefined) throw invalid('password is required: the one that you sign in with.');
+    if (password === undefined) throw invalidField('password', 'is required: the one that you sign in with');
     const user = await this.userOf(caller);
     await this.throttle.attempt(user.email, caller.id, async () => {
       if (!(await isPassword(password, user.passwordHash)))
@@ -54,13 +60,9 @@ export class SignInService {
   async changePassword(caller: Principal, current: string, next: string): Promise<void> {
     await this.confirm(caller, current);
     const passwordHash = await hashPassword(next);
-    await this.audit.commit(
-      caller,
-      { action: 'person.password', workspace: null, subject: caller.id },
-      async (manager) => {
-        await manager.update(User, { id: caller.id }, { passwordHash });
-        await this.sessions.endAll(manager, caller.id, caller.session);
-      },
-    );
+    await this.signInLog.commit(caller, { action: 'person.password', subject: caller.id }, async (manager) => {
+      await manager.update(User, { id: caller.id }, { passwordHash });
+      await this.sessions.endAll(manager, caller.id, caller.session);
+    });
   }
 }

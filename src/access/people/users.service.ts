@@ -9,6 +9,7 @@ import { OperatorKey, User } from '../access.entities.js';
 import { LinksService } from './links.service.js';
 import { SecondFactor } from './second-factor.js';
 import { SessionsService } from './sessions.service.js';
+import { SignInLog } from './sign-in-log.js';
 
 const MAX_USERS_LISTED = 10_000;
 
@@ -18,6 +19,7 @@ export class UsersService {
   constructor(
     private readonly db: Database,
     private readonly audit: AuditService,
+    private readonly signInLog: SignInLog,
     private readonly links: LinksService,
     private readonly secondFactor: SecondFactor,
     private readonly sessions: SessionsService,
@@ -32,8 +34,9 @@ export class UsersService {
   async resetPassword(actor: Actor, email: string, { removeTotp = false } = {}): Promise<string> {
     const user = await this.named(email);
     if (removeTotp) await this.secondFactor.turnOff(actor, user);
-    await this.db.transaction(async (manager) => {
-      await manager.update(User, { id: user.id }, { passwordHash: null });
+    const passwordResetAt = user.passwordHash === null ? user.passwordResetAt : Clock.now();
+    await this.signInLog.commit(actor, { action: 'person.password_reset', subject: user.id }, async (manager) => {
+      await manager.update(User, { id: user.id }, { passwordHash: null, passwordResetAt });
       await this.sessions.endAll(manager, user.id);
     });
     return (await this.links.forPassword(actor, user)).path;
@@ -48,7 +51,7 @@ export class UsersService {
 
   async setOperator(actor: Actor, email: string, operator: boolean): Promise<void> {
     const { id } = await this.named(email);
-    const change = { action: 'person.operator', workspace: null, subject: id, details: { operator } };
+    const change = { action: 'person.operator', workspace: null, subject: id, details: { operator } } as const;
     await this.audit.commit(actor, change, async (manager) => {
       await manager.update(User, { id }, { operatorSince: operator ? Clock.now() : null });
       if (!operator) await manager.update(OperatorKey, { userId: id, revokedAt: IsNull() }, { revokedAt: Clock.now() });

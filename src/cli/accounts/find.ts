@@ -1,5 +1,6 @@
 /** Which accounts a command means. */
 import type { AccountRecordView, AccountStatusView } from '../../accounts/accounts.dto.js';
+import { foldName } from '../../accounts/fold-name.js';
 import type { Operator } from '../runtime/operator.js';
 
 export const ACCOUNT_HELP = 'its id, name or login';
@@ -14,10 +15,10 @@ export async function listAccounts(operator: Operator): Promise<AccountRecordVie
 }
 
 export async function findAccount(operator: Operator, named: string): Promise<AccountRecordView> {
-  const wanted = named.trim().toLowerCase();
+  const wanted = foldName(named);
   const all = await listAccounts(operator);
   const byId = all.find(({ id }) => id === wanted);
-  const matches = byId ? [byId] : all.filter(({ name, login }) => [name.toLowerCase(), String(login)].includes(wanted));
+  const matches = byId ? [byId] : all.filter(({ name, login }) => [foldName(name), String(login)].includes(wanted));
   const [account, other] = matches;
   if (!account) throw new Error('No account has this id, name or login. `fillgate accounts list` shows them.');
   if (other) throw new Error(`Several accounts match, such as ${label(account)} and ${label(other)}. Give the id.`);

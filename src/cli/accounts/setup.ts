@@ -1,4 +1,4 @@
-/** Connecting, moving and removing an account, and changing its password. */
+/** Connecting, renaming, moving and removing an account, and changing its password. */
 import { ApiError, type ErrorCode } from '../../platform/errors.js';
 import { ask, askSecret, canAsk, confirm, readStandardInput } from '../runtime/input.js';
 import type { Operator } from '../runtime/operator.js';
@@ -85,6 +85,12 @@ function ignoring(code: ErrorCode | undefined) {
   return (error: unknown): undefined => {
     if (!(error instanceof ApiError && error.code === code)) throw error;
   };
+}
+
+export async function renameAccount(operator: Operator, named: string, name: string, flags: OutputOptions) {
+  const account = await reachAccount(operator, named);
+  const renamed = await operator.call('rename_account', { account: account.id, name });
+  print(flags, renamed, `${account.name} is now called ${renamed.name}.`);
 }
 
 export async function removeAccount(operator: Operator, named: string, flags: OutputOptions & { yes?: boolean }) {

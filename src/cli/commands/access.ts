@@ -79,9 +79,11 @@ function addKeyCommands(keys: Command): void {
           ID: (key: KeyView) => key.id,
           NAME: (key: KeyView) => key.name,
           ENDS: (key: KeyView) => key.ending,
+          HOLDER: (key: KeyView) => key.holder,
           SCOPES: (key: KeyView) => key.scopes.join(',') + (key.paper_only ? ' (paper only)' : ''),
+          'MAY NOW': (key: KeyView) => key.scopes_now.join(',') || 'nothing',
           'LAST USED': (key: KeyView) => key.last_used_at,
-          EXPIRES: (key: KeyView) => (key.revoked_at ? 'revoked' : key.expires_at),
+          EXPIRES: (key: KeyView) => (key.status === 'active' ? key.expires_at : key.status),
         };
         print(flags, found, table(found, columns, 'There are no keys.'));
       }),

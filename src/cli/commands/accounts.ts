@@ -4,6 +4,7 @@ import {
   moveAccount,
   readPassword,
   removeAccount,
+  renameAccount,
   type AddFlags,
   type PasswordFlags,
 } from '../accounts/setup.js';
@@ -74,6 +75,10 @@ export function addAccountCommands(program: Command): void {
   }
 
   onAccount('status', 'show how an account stands, and what to do if it cannot trade').action(asOperator(showStatus));
+
+  onAccount('rename', 'give it another name')
+    .argument('<name>', 'one that no other account of its workspace has')
+    .action(asOperator(renameAccount));
 
   onAccount('logs', "show the end of a terminal's log")
     .option('-n, --lines <count>', 'how many (default: 100)')

@@ -5,7 +5,8 @@ import type { Operator } from '../runtime/operator.js';
 import { JSON_OPTION, print, printable, table, tell, type OutputOptions } from '../runtime/output.js';
 import { asOperator } from './as-operator.js';
 
-type LogFlags = OutputOptions & Partial<Record<'state' | 'reason' | 'account' | 'symbol' | 'before' | 'limit', string>>;
+type LogFlags = OutputOptions &
+  Partial<Record<'state' | 'outcome' | 'reason' | 'account' | 'symbol' | 'before' | 'limit', string>>;
 
 export function addHookCommands(program: Command): void {
   const hooks = program
@@ -16,6 +17,7 @@ export function addHookCommands(program: Command): void {
     .command('list')
     .description('list hooks, without their URLs')
     .option('--workspace <id>', 'only those of this workspace')
+    .option('--deleted', 'also deleted ones, whose logs can still be read')
     .option(...JSON_OPTION)
     .action(asOperator(list));
 
@@ -46,6 +48,7 @@ export function addHookCommands(program: Command): void {
     .argument('<hook>')
     .argument('[alert]')
     .option('--state <state>', 'accepted, refused, paused or test')
+    .option('--outcome <outcome>', 'on some account: traded, failed, skipped or running')
     .option('--reason <reason>', "the alert's or a delivery's")
     .option('--account <account>', "an id, or a target's short name")
     .option('--symbol <symbol>', "TradingView's ticker")
@@ -59,8 +62,8 @@ export function addHookCommands(program: Command): void {
     );
 }
 
-async function list(operator: Operator, flags: OutputOptions & { workspace?: string }): Promise<void> {
-  const found = await operator.call('list_hooks', { workspace: flags.workspace });
+async function list(operator: Operator, flags: OutputOptions & { workspace?: string; deleted?: true }): Promise<void> {
+  const found = await operator.call('list_hooks', { workspace: flags.workspace, include: flags.deleted && 'deleted' });
   const columns = {
     ID: (hook: HookView) => hook.id,
     NAME: (hook: HookView) => hook.name,
@@ -103,7 +106,7 @@ async function showLog(operator: Operator, hook: string, { json, ...filter }: Lo
     RECEIVED: (alert: AlertSummary) => alert.received_at,
     ACTION: (alert: AlertSummary) => alert.action,
     SYMBOL: (alert: AlertSummary) => alert.symbol,
-    STATE: withReason,
+    STATE: (alert: AlertSummary) => [withReason(alert), ...resendMarks(alert)].join(', '),
     DELIVERIES: (alert: AlertSummary) => alert.outcomes.map((each) => `${each.count} ${withReason(each)}`).join(', '),
   };
   const more = page.next ? `\n\nFor older ones, add --before ${page.next}` : '';
@@ -117,6 +120,8 @@ async function showAlert(operator: Operator, hook: string, id: string, flags: Ou
   const lines = [
     `${alert.received_at}  ${withReason(alert)}  ${alert.message ?? ''}`,
     alert.raw,
+    ...(alert.source === 'resend' ? [`A resend of ${alert.original ?? ''}`] : []),
+    ...alert.resends.map(({ id: resend, received_at: at }) => `Sent again at ${at}, as ${resend}`),
     ...alert.deliveries.flatMap((delivery) => [
       '',
       `${delivery.account}  ${withReason(delivery)}  ${delivery.message ?? ''}`,
@@ -124,6 +129,10 @@ async function showAlert(operator: Operator, hook: string, id: string, flags: Ou
     ]),
   ];
   print(flags, alert, lines.map((line) => printable(line).trimEnd()).join('\n'));
+}
+
+function resendMarks({ source, resend_count: count }: AlertSummary): string[] {
+  return [...(source === 'resend' ? ['a resend'] : []), ...(count > 0 ? ['sent again'] : [])];
 }
 
 function withReason({ state, reason }: { state: string; reason: string | null }): string {

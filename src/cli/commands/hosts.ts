@@ -33,7 +33,7 @@ export function addHostCommands(program: Command): void {
 
   command('set', "change a host's location or capacity")
     .argument(...HOST_ARGUMENT)
-    .option(...LOCATION_OPTION)
+    .option('--location <place>', "where it stands, or '' for nowhere in particular")
     .option('--capacity <accounts>', 'the most MT5 accounts that it takes, or unlimited')
     .action(
       asOperator(async (operator, host: string, flags: HostChangeFlags) => {

@@ -3,7 +3,9 @@ import { AccessController } from '../../access/access.controller.js';
 import { AccountSetupController } from '../../accounts/account-setup.controller.js';
 import { AccountsController } from '../../accounts/accounts.controller.js';
 import { HostsController } from '../../accounts/hosts.controller.js';
+import { AdminController } from '../../admin/admin.controller.js';
 import { TasksController } from '../../admin/tasks.controller.js';
+import { AuditController } from '../../audit/audit.controller.js';
 import { GuardController } from '../../guard/guard.controller.js';
 import { AlertLogController } from '../../hooks/log/alert-log.controller.js';
 import { HooksController } from '../../hooks/setup/hooks.controller.js';
@@ -29,6 +31,7 @@ export const HANDLERS = {
   remove_account: AccountSetupController.prototype.remove,
   list_accounts: AccountsController.prototype.list,
   get_account: AccountsController.prototype.get,
+  rename_account: AccountsController.prototype.rename,
   get_account_status: AccountsController.prototype.status,
   get_account_logs: AccountsController.prototype.logs,
   start_account: AccountsController.prototype.start,
@@ -70,6 +73,8 @@ export const HANDLERS = {
   list_unresolved_requests: RequestsController.prototype.unresolved,
   get_request: RequestsController.prototype.get,
   settle_request: RequestsController.prototype.settle,
+  list_audit_entries: AuditController.prototype.list,
+  admin_list_audit_entries: AdminController.prototype.listAudit,
   list_tasks: TasksController.prototype.list,
 };
 

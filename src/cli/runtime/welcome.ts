@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { INestApplicationContext } from '@nestjs/common';
+import { FIRST_OWNER } from '../../access/people/first-run.js';
 import { UsersService } from '../../access/people/users.service.js';
 import { SCOPES } from '../../platform/principal.js';
 import { shellWord } from '../../platform/shell-word.js';
@@ -19,8 +20,6 @@ interface Welcome {
 }
 
 const welcomeFile = (dataDir: string) => join(dataDir, 'welcome.json');
-
-const FIRST_OWNER = 'owner@localhost';
 
 /** The key comes last and marks the end, so that a first run that was cut short is finished by the next. */
 export async function setUpOnce(services: INestApplicationContext, dataDir: string): Promise<void> {

@@ -2,9 +2,23 @@ import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
-import { Delivery } from './delivery.entity.js';
+import { aimKeyOf } from '../instructions/aim.js';
+import { DELIVERY_STATES, Delivery, type DeliveryState } from './delivery.entity.js';
 
 type OutcomeCount = Pick<Delivery, 'instructionId' | 'state' | 'reason'> & { count: number };
+
+interface DeliveryMatch {
+  account?: string;
+  reason?: string;
+  states?: readonly DeliveryState[];
+}
+
+const ACTION = `JSON_UNQUOTE(JSON_EXTRACT(job, '$.instruction.action'))`;
+const MAX_LOOKED_AT = 1000;
+const MAX_COMPARED = 20;
+
+/** By column, the index that has an owner's deliveries in the order of their instructions. */
+const INDEXES = { reason: 'deliveries_by_reason', state: 'deliveries_by_state', account_id: 'deliveries_by_owner' };
 
 /** Deliveries by the id of their instruction, for an owner that keeps a log. It is also the owner that deletes them. */
 @Injectable()
@@ -29,28 +43,25 @@ export class DeliveryLog {
     return rows.map((row) => ({ ...row, count: Number(row.count) }));
   }
 
-  /** The owner's newest instructions with an id below `before` that have a delivery with this reason, or to this account. */
-  async newestWith(
-    owner: string,
-    by: { reason: string } | { account: string },
-    before: string,
-    count: number,
-  ): Promise<string[]> {
-    const [index, column, value] =
-      'reason' in by
-        ? ['deliveries_by_reason', 'reason', by.reason]
-        : ['deliveries_by_owner', 'account_id', by.account];
+  /** The owner's newest instructions with an id below `before` that have a delivery with this value. */
+  newestWith(owner: string, by: keyof typeof INDEXES, value: string, before: string, count: number): Promise<string[]> {
     return this.ids(
-      `FORCE INDEX (${index}) WHERE owner_id = ? AND ${column} = ? AND instruction_id < ? ORDER BY instruction_id DESC LIMIT ?`,
+      `FORCE INDEX (${INDEXES[by]}) WHERE owner_id = ? AND ${by} = ? AND instruction_id < ? ORDER BY instruction_id DESC LIMIT ?`,
       [owner, value, before, count],
     );
   }
 
-  /** Those of the instructions that have a delivery to the account, with this reason if one is given. */
-  deliveredTo(instructions: readonly string[], owner: string, account: string, reason?: string): Promise<string[]> {
+  /** Those of the instructions that have one delivery of which all that is given holds. */
+  having(
+    instructions: readonly string[],
+    owner: string,
+    { account, reason, states }: DeliveryMatch,
+  ): Promise<string[]> {
     return this.ids(
-      `FORCE INDEX (deliveries_by_owner) WHERE owner_id = ? AND account_id = ? AND instruction_id IN (?) AND (? IS NULL OR reason = ?)`,
-      [owner, account, instructions, reason ?? null, reason ?? null],
+      `FORCE INDEX (${account ? INDEXES.account_id : INDEXES.state})
+       WHERE owner_id = ? ${account ? 'AND account_id = ?' : ''} AND state IN (?) AND instruction_id IN (?)
+       ${reason ? 'AND reason = ?' : ''}`,
+      [owner, account, states ?? DELIVERY_STATES, instructions, reason].filter((value) => value !== undefined),
     );
   }
 
@@ -71,6 +82,40 @@ export class DeliveryLog {
 
   async delete(instructions: readonly string[], manager: EntityManager): Promise<void> {
     await manager.query('DELETE FROM deliveries WHERE instruction_id IN (?)', [instructions]);
+  }
+
+  async isUnfinished(instruction: string, account: string): Promise<boolean> {
+    const where = 'WHERE instruction_id = ? AND account_id = ? AND due_at IS NOT NULL';
+    return (await this.ids(where, [instruction, account])).length > 0;
+  }
+
+  /**
+   * Whether a later instruction of the owner was carried out on the account, and none has failed for `reason` since.
+   * With `sameAim`, only those count that were to do what this one was. A dry run never does.
+   */
+  async wasDoneAfter(
+    instruction: string,
+    owner: string,
+    account: string,
+    { ticker, reason, sameAim }: { ticker?: string; reason?: string; sameAim: boolean },
+  ): Promise<boolean> {
+    const where = 'WHERE instruction_id = ? AND account_id = ?';
+    const [failed] = sameAim ? await this.table.select(where, [instruction, account]) : [];
+    if (sameAim && !failed) return false;
+    const asked = failed?.job.instruction;
+
+    const later = 'FORCE INDEX (deliveries_by_owner) WHERE owner_id = ? AND account_id = ? AND instruction_id > ?';
+    const [oldest = instruction] = await this.ids(
+      `${later} ORDER BY instruction_id DESC LIMIT 1 OFFSET ${MAX_LOOKED_AT}`,
+      [owner, account, instruction],
+    );
+    const newestFirst = await this.table.select(
+      `${later} AND due_at IS NULL AND (state = 'done' OR reason = ?) AND ticker <=> COALESCE(?, ticker)
+       AND JSON_EXTRACT(job, '$.dry') IS NULL ${failed ? `AND tag <=> ? AND ${ACTION} = ?` : ''}
+       ORDER BY instruction_id DESC LIMIT ${failed ? MAX_COMPARED : 1}`,
+      [owner, account, oldest, reason ?? null, ticker ?? null, ...(failed ? [failed.tag, asked?.action] : [])],
+    );
+    return newestFirst.find(({ job }) => !asked || aimKeyOf(job.instruction) === aimKeyOf(asked))?.state === 'done';
   }
 
   private async ids(rest: string, parameters: unknown[], manager = this.db.manager): Promise<string[]> {

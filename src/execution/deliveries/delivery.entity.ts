@@ -39,6 +39,7 @@ interface TraceLine {
 @Index('deliveries_by_instruction', ['instructionId'])
 @Index('deliveries_by_owner', ['ownerId', 'accountId', 'instructionId'])
 @Index('deliveries_by_reason', ['ownerId', 'reason', 'instructionId'])
+@Index('deliveries_by_state', ['ownerId', 'state', 'instructionId'])
 @Index('deliveries_due', ['dueAt'])
 @Index('deliveries_in_line', ['accountId', 'dueAt'])
 export class Delivery {

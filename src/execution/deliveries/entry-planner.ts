@@ -30,6 +30,7 @@ import {
   type NextMemory,
 } from '../planning/entry-room.js';
 import { refuseMargin, sizeEntry, type WantedSize } from '../planning/size.js';
+import { describeStopRules } from '../planning/stop-rules.js';
 import type { PlannedStep } from '../steps/step.js';
 import { SymbolResolver } from '../symbols/symbol-resolver.js';
 import type { DeliveryRun } from './delivery-run.js';
@@ -182,6 +183,8 @@ export class EntryPlanner {
     const positionLots = netted ? sum([lots, netted.type === side ? netted.volume : -netted.volume]) : lots;
     const ladder = positionLots > 0 && describeLadder(prices, positionLots, spec);
     if (ladder) notes.push(ladder);
+    // The rules count from the position's own price, which on a netting account is not known before the fill.
+    notes.push(...describeStopRules(instruction, netted ? undefined : { side, price, instrument }));
 
     const addedLots = netted && netted.type !== side ? difference(lots, netted.volume) : lots;
     if (addedLots > 0 && run.wouldClose.size === 0) {

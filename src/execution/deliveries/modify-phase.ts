@@ -3,11 +3,11 @@ import { Clock } from '../../clock/clock.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
 import { TerminalFailure } from '../../protocol/failure.js';
+import { capitalized } from '../../wording/for-person.js';
 import { attachRules, type LanePlans } from '../exit-plans/attachment.js';
 import { ExitPlanStore } from '../exit-plans/exit-plan-store.js';
 import type { ModifyInstruction } from '../instructions/instruction.js';
 import type { DeliveryJob } from '../instructions/job.js';
-import { capitalized } from '../instructions/owner.js';
 import { isVerdict, verdict, type DeliveryReason } from '../instructions/reasons.js';
 import { scopeOf } from '../instructions/scope.js';
 import { withLiveLanes } from '../lanes/lane-reader.js';
@@ -15,6 +15,7 @@ import { laterMarks, overlap, withMarkOf } from '../lanes/marks.js';
 import { isOpen, type Lane, type Mark, type Ownership } from '../lanes/ownership.js';
 import type { PlanContext } from '../planning/context.js';
 import { isModifiedBy, isStoppedOut, planModify, type Modification } from '../planning/modify-plan.js';
+import { describeStopRules } from '../planning/stop-rules.js';
 import { setbackOf } from '../steps/setback.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
 import { LaneFinder } from './lane-finder.js';
@@ -129,7 +130,7 @@ function changesFor({ job, progress }: DeliveryRun, modifications: Modification[
     const { rules, step } = outcome;
     if (rules.trailing !== undefined || rules.breakEven !== undefined || rules.ladder) {
       const note = `${job.dry ? 'Would change' : 'Changed'} the managed stops of ${subject}.`;
-      changes.push({ note, progress: { acted: true } });
+      changes.push({ note, progress: { acted: true } }, ...describeStopRules(rules).map((note) => ({ note })));
     }
     changes.push({ exitPlans: attachRules(rules, holdings, on), step });
     if (!step) dealtWith.push(subject);

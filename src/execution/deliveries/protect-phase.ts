@@ -60,9 +60,10 @@ export class ProtectPhase implements PhaseHandler<'protect'> {
       const instrument = { spec: await terminal.call('symbol', { symbol: lane.symbol }), pipSize: lane.pipSize };
       prices = priceLevels(instruction, entry.side, entry.filledAt, instrument);
       changes.push({ progress: { entry: { ...entry, prices, countedFrom: entry.filledAt } } });
-      // Of an exit plan, only a ladder has prices. A lane that has been released has no plan any more.
-      if (prices.rungs?.length && !('detached' in lane)) {
-        const on = { accountId: account.id, lane, netting, stored: await this.exitPlans.onAccount(account.id) };
+      // Of an exit plan, only a ladder has prices. A plan that has been released is not brought back.
+      const stored = prices.rungs?.length ? await this.exitPlans.onAccount(account.id) : [];
+      if (prices.rungs && stored.some(({ target }) => target === entry.key)) {
+        const on = { accountId: account.id, lane, netting, stored };
         const ladder = { id: delivery.id, rungs: prices.rungs };
         changes.push({ exitPlans: attachRules({ ladder }, lane.holdings.filter(isThis), on) });
       }

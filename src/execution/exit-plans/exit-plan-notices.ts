@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Account } from '../../accounts/account.entity.js';
 import { CACHE_CLOCK, Clock } from '../../clock/clock.js';
+import { noticeAbout } from '../../orders/requests/request-notices.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { Notices } from '../../platform/notices.js';
 import { TerminalFailure } from '../../protocol/failure.js';
@@ -39,13 +40,15 @@ export class ExitPlanNotices {
       kind: 'stops_not_set',
       subject: `${id}:${Math.floor(Clock.nowMs() / TELL_EVERY_MS)}`,
       message: `Fillgate cannot run all trailing stops, break-evens and ladders on this account, and keeps trying. The levels at the broker stand. ${cause}`,
+      facts: { reason: 'managed_stop_failing' },
     });
   }
 
   tellOfRefusals(last: StoredRequest): Promise<void> {
-    const { id, workspaceId, accountId, intent, symbol } = last;
+    const { intent, symbol } = last;
     const what = intent.kind === 'levels' ? 'move the stop loss' : "close a ladder's part";
     const message = `Fillgate could not ${what} of a position on ${plainName(symbol)}, and keeps trying at longer intervals. ${setbackOf(last).message}`;
-    return this.notices.tell({ workspaceId, accountId, kind: 'stops_not_set', subject: id, message });
+    const variant = 'identifier' in intent ? `${intent.kind} ${intent.identifier}` : undefined;
+    return this.notices.tell({ ...noticeAbout(last, 'stops_not_set', message, 'managed_stop_failing'), variant });
   }
 }

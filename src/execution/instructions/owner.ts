@@ -51,7 +51,3 @@ export const LooksUpOwner = extensionPoint<LookUpOwner, { kind: Owner['kind']; w
 export function withAdvice(problem: string, advice: string | undefined): string {
   return advice ? `${problem} ${advice}` : problem;
 }
-
-export function capitalized(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1);
-}

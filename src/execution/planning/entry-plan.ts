@@ -68,7 +68,7 @@ export function refuseWhenOvertaken(
 export function refuseSymbol({ settings: { symbols } }: DeliveryJob, chartName: string, brokerName: string) {
   const names = [chartName, tickerOf(chartName), brokerName].map(mapName);
   if (!symbols || symbols.some((allowed) => names.includes(mapName(allowed)))) return undefined;
-  return verdict('symbol_not_allowed', `${brokerName} is not among this target's \`symbols\`.`);
+  return verdict('symbol_not_allowed', `${brokerName} is not among this target's symbols.`);
 }
 
 export interface EntryPlacement {

@@ -29,7 +29,7 @@ export class SymbolMapsController {
     access: STEER_TRADES,
     input: NewSymbolMap,
     output: SavedSymbolMap,
-    errors: ['no_such_symbol'],
+    errors: ['no_such_symbol', 'already_exists'],
   })
   set(@Called() { caller, subject: account, input }: AccountCall<NewSymbolMap>) {
     return this.maps.set(caller, account, input);

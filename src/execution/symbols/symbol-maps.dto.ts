@@ -19,6 +19,7 @@ export const NewSymbolMap = z.object({
     .max(1e6)
     .optional()
     .describe('The price distance of one pip. Default: the one that list_broker_symbols shows.'),
+  replace: z.boolean().default(true).describe('With false, it is refused if the name has another map already.'),
 });
 export type NewSymbolMap = z.infer<typeof NewSymbolMap>;
 

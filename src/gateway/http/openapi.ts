@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from 'zod-openapi';
 import { SESSION_COOKIE } from '../../access/people/session-cookie.js';
+import { CureView, FactsView } from '../../platform/api/cure.dto.js';
 import {
   describeScopes,
   IDEMPOTENCY_HEADER,
@@ -18,8 +19,14 @@ const ErrorBody = z
   .looseObject({
     error: z.string().describe('A stable code.'),
     message: z.string().describe('For people. It may change.'),
+    problems: z
+      .array(z.object({ field: z.string(), message: z.string() }))
+      .optional()
+      .describe('What is wrong with each field, by its path.'),
+    facts: FactsView.optional(),
+    cure: CureView.optional(),
   })
-  .meta({ id: 'ErrorBody' });
+  .meta({ id: 'ErrorBody', description: '`problems`, `facts` and `cure` come only with `Prefer: error-details`.' });
 
 const EVERYWHERE: ErrorCode[] = [
   'missing_api_key',

@@ -6,8 +6,8 @@ import {
   type ArgumentsHost,
   type ExceptionFilter,
 } from '@nestjs/common';
-import type { Response } from 'express';
-import { toRefusal } from '../../platform/api/refusal.js';
+import type { Request, Response } from 'express';
+import { detailedBody, toRefusal } from '../../platform/api/refusal.js';
 import { ApiError, invalid } from '../../platform/errors.js';
 import { Log } from '../../platform/log.js';
 
@@ -30,8 +30,14 @@ function inOurWords(error: unknown): unknown {
   return error;
 }
 
+/** The REST contract allows no other field beside `error` and `message`, so a caller has to ask for more. */
+function wantsDetails(request: Request): boolean {
+  return /\berror-details\b/i.test(request.get('Prefer') ?? '');
+}
+
 export function sendRefusal(response: Response, error: unknown, log: Log): void {
-  const { code, status, body, extra } = toRefusal(error, log.child({ request_id: response.getHeader('X-Request-Id') }));
+  const refusal = toRefusal(error, log.child({ request_id: response.getHeader('X-Request-Id') }));
+  const { code, status, extra } = refusal;
   if (response.headersSent) return void response.end();
   if (extra.retryAfterS !== undefined) response.setHeader('Retry-After', extra.retryAfterS);
   if (status === 401) {
@@ -44,5 +50,5 @@ export function sendRefusal(response: Response, error: unknown, log: Log): void 
   response.status(status);
   // The REST contract fixes an empty body for a ticket in the path that is no number.
   if (code === 'bad_request') response.end();
-  else response.json(body);
+  else response.json(wantsDetails(response.req) ? detailedBody(refusal, { ...response.req.params }) : refusal.body);
 }

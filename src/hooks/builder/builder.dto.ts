@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { MAX_SYMBOL_LENGTH } from '../../execution/instructions/chart-name.js';
 import { choice, line } from '../../platform/api/fields.js';
 import { isRecord } from '../../platform/api/validate.js';
-import { LEVEL_UNITS } from '../../trading/levels.js';
+import { LEVEL_UNITS, MAX_RUNGS } from '../../trading/levels.js';
 import { SIZE_KINDS } from '../../trading/sizing.js';
 import { ENTRY_LEVELS, ENTRY_TYPES } from '../messages/fillgate-parts.js';
-import { MAX_ACCOUNTS, MAX_RUNGS } from '../messages/values.js';
+import { MAX_ACCOUNTS } from '../messages/values.js';
 
 /** Only the shape is checked here. What a value may be is for the reader to say, in `problems`. */
 const value = z.union([z.string().max(128), z.number()], {

@@ -80,6 +80,8 @@ export class GapWatch {
     // Nodes that come back together find the same start, and so leave one notice.
     const subject = `${workspaceId}:${gap.from.getTime()}`;
     const message = gapMessage(gap, lanes);
-    await this.notices.tell({ workspaceId, accountId: null, kind: 'alerts_missed', subject, message });
+    const [only, another] = hooks.filter(({ id }) => open.some(({ owner }) => owner.id === id));
+    const hook = another ? undefined : only?.id;
+    await this.notices.tell({ workspaceId, accountId: null, kind: 'alerts_missed', subject, message, facts: { hook } });
   }
 }

@@ -145,12 +145,14 @@ export class AlertIntake {
     for (const [index, result] of results.entries()) {
       if (result instanceof ApiError) {
         batch[index]?.reject(result);
-        this.notices.tell(hook, result.message);
+        this.notices.tell(hook, result.message, { reason: result.code });
       } else {
         const { id, state, reason, message } = result.alert;
         batch[index]?.resolve(result);
-        if (state === 'refused' && reason !== 'duplicate')
-          this.notices.tell(hook, `${result.dropped ? 'It is not in the log' : id}: ${message ?? ''}`);
+        if (state === 'refused' && reason !== 'duplicate') {
+          const why = `${result.dropped ? 'It is not in the log. ' : ''}${message ?? ''}`;
+          this.notices.tell(hook, why, { alert: result.dropped ? undefined : id, reason: reason ?? undefined });
+        }
         if (result.missedExit) this.notices.tellOfMissedExit(hook, result.alert);
         if (result.dropped) continue;
         this.timings.alert('stored', result.alert.receivedAt);

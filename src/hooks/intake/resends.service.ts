@@ -78,7 +78,7 @@ export class Resends {
       const recorded = { alert: resent, deliveries: fanOut(job, targets, nextId) };
 
       await this.recorder.write(manager, [recorded]);
-      const change = { action: 'hook.resend', workspace: hook.workspaceId, subject: hookId };
+      const change = { action: 'hook.resend', workspace: hook.workspaceId, subject: hookId } as const;
       await this.audit.record(actor, { ...change, details: { alert: id, original: originalId, accounts } }, manager);
       return { ...recorded, replayed: false };
     });

@@ -5,7 +5,7 @@ export const LIST_HOOK_ALERTS: Manual = {
   title: "A hook's alert log",
   description:
     'The alerts of the last 90 days, newest first, each with its deliveries counted in `outcomes`. Pass `next` as ' +
-    '`before` until it is null: with several filters a page can be short or empty and not the last. ' +
+    '`before` until it is null: with filters a page can be short or empty and not the last. ' +
     '`dropped` counts the alerts that traded nothing and that the log had no room for.',
   tool: { mark: 'read-only', defaults: { limit: 20 } },
 };

@@ -17,6 +17,7 @@ export const ALERT_SOURCES = ['url', 'test', 'resend'] as const;
 @Index('alerts_by_state', ['hookId', 'state', 'id'])
 @Index('alerts_by_reason', ['hookId', 'reason', 'id'])
 @Index('alerts_by_ticker', ['hookId', 'ticker', 'id'])
+@Index('alerts_by_original', ['originalId', 'source'])
 export class Alert {
   /** Within a hook, ids rise in the order of their commits. */
   @PrimaryId() id!: string;

@@ -2,11 +2,11 @@
 import type { PendingEntry, Portion, Stance, StatedPosition } from '../../execution/instructions/instruction.js';
 import type { BreakEven, Trailing } from '../../trading/exit-rules.js';
 import { sum } from '../../trading/grid.js';
-import { LEVEL_UNITS, type Level, type Rung } from '../../trading/levels.js';
+import { LEVEL_UNITS, MAX_RUNGS, type Level, type Rung } from '../../trading/levels.js';
 import type { Size } from '../../trading/sizing.js';
 import { Field } from './field.js';
 import { ifReadable } from './problem.js';
-import { MAX_EXPIRY_S, MAX_RUNGS, compact, levelIn, portionIn, sizeIn } from './values.js';
+import { MAX_EXPIRY_S, compact, levelIn, portionIn, sizeIn } from './values.js';
 
 export const ENTRY_TYPES = ['limit', 'stop', 'stop_limit'] as const;
 export const ENTRY_LEVELS = ['price', 'offset_pips', 'offset_points'] as const;

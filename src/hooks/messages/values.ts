@@ -10,7 +10,6 @@ import { ifReadable } from './problem.js';
 
 export const MAX_EVENT_ID_LENGTH = 128;
 export const MAX_ACCOUNTS = 100;
-export const MAX_RUNGS = 10;
 const MAX_COMMENT_LENGTH = 64;
 const MAX_LOTS = 1_000_000;
 const MAX_LEVEL_PERCENT = 10_000;

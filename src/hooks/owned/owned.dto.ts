@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { line } from '../../platform/api/fields.js';
+import { line, ticket, WireTicket } from '../../platform/api/fields.js';
 import { LaneView } from './lane.views.js';
 
 export const ReleaseOwned = z.object({
@@ -10,3 +10,8 @@ export const ReleaseOwned = z.object({
 export type ReleaseOwned = z.infer<typeof ReleaseOwned>;
 
 export const ReleasedView = z.object({ released: LaneView, message: z.string() });
+
+export const ReleaseStops = z.object({ position: ticket.describe('As in the `managed_stops` of list_owned.') });
+export type ReleaseStops = z.infer<typeof ReleaseStops>;
+
+export const ReleasedStopsView = z.object({ position: WireTicket, message: z.string() });

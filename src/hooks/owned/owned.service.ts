@@ -9,6 +9,7 @@ import { OwnershipStore } from '../../execution/lanes/ownership-store.js';
 import { isOpen } from '../../execution/lanes/ownership.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
+import type { Ticket } from '../../trading/records.js';
 import { laneView, ownedView, type LaneView, type OwnedView, type StaysOpen } from './lane.views.js';
 import type { ReleaseOwned } from './owned.dto.js';
 
@@ -46,7 +47,7 @@ export class OwnedService {
 
   async release(actor: Actor, account: Account, { hook, tag = '', symbol }: ReleaseOwned): Promise<LaneView> {
     const details = { hook, tag, symbol };
-    const change = { action: 'lane.release', workspace: account.workspaceId, subject: account.id, details };
+    const change = { action: 'lane.release', workspace: account.workspaceId, subject: account.id, details } as const;
     const released = await this.audit.commit(actor, change, async (manager) => {
       const lane = await this.lanes.release(manager, account.id, { ownerId: hook, tag, symbol });
       if (lane) return lane;
@@ -55,5 +56,19 @@ export class OwnedService {
     // The stored lane may not know of its last fill yet.
     const { live } = await this.lanes.read(account, [released]);
     return laneView(account.id, live?.[0]?.lane ?? released);
+  }
+
+  async releaseStops(actor: Actor, account: Account, position: Ticket): Promise<void> {
+    const plans = await this.lanes.plansOn(account, position);
+    const [plan] = plans;
+    if (!plan) throw new ApiError('no_managed_stops', 'This position has no managed stops. See list_owned.');
+    const details = { position, symbol: plan.symbol };
+    const change = {
+      action: 'managed_stops.release',
+      workspace: account.workspaceId,
+      subject: account.id,
+      details,
+    } as const;
+    await this.audit.commit(actor, change, (manager) => this.lanes.endPlans(manager, account.id, plans));
   }
 }

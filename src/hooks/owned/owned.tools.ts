@@ -17,3 +17,12 @@ export const RELEASE_OWNED: Manual = {
     'closes them any more, and their trailing, break-even and ladder end. It cannot be undone.',
   tool: { mark: 'destructive' },
 };
+
+export const RELEASE_MANAGED_STOPS: Manual = {
+  name: 'release_managed_stops',
+  title: "Release a position's managed stops",
+  description:
+    "Ends a position's trailing stop, break-even and ladder, also if its hook is deleted. It keeps the stop and " +
+    "take-profit that it has now, and its hook's alerts can still close it.",
+  tool: { mark: 'destructive' },
+};

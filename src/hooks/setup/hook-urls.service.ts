@@ -31,12 +31,12 @@ export class HookUrls {
   ) {}
 
   /** The columns that give a hook a new secret. */
-  newSecret(actor: Actor, { id, secretMakers }: Pick<Hook, 'id' | 'secretMakers'>) {
+  newSecret(actor: Actor, { id, secretMakers }: Pick<Hook, 'id' | 'secretMakers'>, claim?: string) {
     const secret = newHookSecret();
     return {
       secretHash: sha256(secret),
       sealedSecret: this.secrets.seal(secret, id),
-      secretMakers: [{ by: nameOf(actor), atMs: Clock.nowMs() }, ...secretMakers].slice(0, MAKERS_KEPT),
+      secretMakers: [{ by: nameOf(actor), atMs: Clock.nowMs(), claim }, ...secretMakers].slice(0, MAKERS_KEPT),
     };
   }
 

@@ -26,11 +26,14 @@ export interface SecretMaker {
   /** The credential's kind and id. */
   by: string;
   atMs: number;
+  /** The hash of the `retry_key` of the rotation. */
+  claim?: string;
 }
 
 /** A URL that takes alerts, and the accounts that trade them. It is one row, so that one lock covers all of its settings. */
 @Entity('hooks')
 @Index('hooks_by_workspace', ['workspaceId'])
+@Index('hooks_once', ['claim'], { unique: true })
 export class Hook {
   @PrimaryId() id!: string;
   @IdColumn() workspaceId!: string;
@@ -56,6 +59,10 @@ export class Hook {
   @Sealed('URL') @TextColumn(800, NULLABLE) sealedSecret!: string | null;
   /** Who made the last few secrets, the current one's maker first. */
   @JsonColumn() secretMakers!: SecretMaker[];
+
+  /** The hashes of the `retry_key` that made it, and of what was asked under that key. */
+  @TextColumn(64, NULLABLE) claim!: string | null;
+  @TextColumn(64, NULLABLE) digest!: string | null;
 
   @TimeColumn() createdAt!: Date;
   @TimeColumn() updatedAt!: Date;

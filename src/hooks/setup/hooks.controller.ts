@@ -9,7 +9,17 @@ import { MANAGE_HOOK, READ_HOOK, STEER_HOOK, type HookCall } from './hook-call.j
 import { undeleted } from './hook-lock.js';
 import { HookUrls } from './hook-urls.service.js';
 import type { Hook } from './hook.entity.js';
-import { DeletedHook, HookLeavingOpen, HookUpdate, HookUrlView, HookView, NewHook, hookView } from './hooks.dto.js';
+import {
+  DeletedHook,
+  HookFilter,
+  HookLeavingOpen,
+  HookUpdate,
+  HookUrlView,
+  HookView,
+  NewHook,
+  Rotation,
+  hookView,
+} from './hooks.dto.js';
 import { HooksService } from './hooks.service.js';
 import { NewTarget, OneTarget, TargetUpdate } from './targets.dto.js';
 import { requireTarget } from './targets.js';
@@ -27,10 +37,12 @@ export class HooksController {
     route: 'GET /v1/hooks',
     manual: manuals.LIST_HOOKS,
     access: { on: 'workspaces', scope: 'read' },
+    input: HookFilter,
     output: z.array(HookView),
   })
-  async list(@Called() { subject: workspaces }: Call<string[]>) {
-    return (await this.hooks.list(workspaces)).map((hook) => this.view(hook));
+  async list(@Called() { subject: workspaces, input }: Call<string[], HookFilter>) {
+    const deleted = input.include ? await this.hooks.listDeleted(workspaces) : [];
+    return [...(await this.hooks.list(workspaces)), ...deleted].map((hook) => this.view(hook));
   }
 
   @Endpoint({
@@ -40,16 +52,22 @@ export class HooksController {
     input: NewHook,
     output: HookView,
     statuses: [201],
-    errors: ['no_such_account', 'already_exists'],
+    errors: ['no_such_account', 'already_exists', 'key_reused', 'url_unavailable'],
   })
   async create(@Called() { caller, subject: workspace, input }: Call<string, NewHook>) {
     const hook = await this.hooks.create(caller, workspace, input);
     return hookView(hook, this.urls.forItsMaker(caller, hook));
   }
 
-  @Endpoint({ route: 'GET /v1/hooks/:hook', manual: manuals.GET_HOOK, access: READ_HOOK, output: HookView })
-  get(@Called() { subject: hook }: HookCall) {
-    return this.view(undeleted(hook));
+  @Endpoint({
+    route: 'GET /v1/hooks/:hook',
+    manual: manuals.GET_HOOK,
+    access: READ_HOOK,
+    input: HookFilter,
+    output: HookView,
+  })
+  get(@Called() { subject: hook, input }: HookCall<HookFilter>) {
+    return this.view(input.include ? hook : undeleted(hook));
   }
 
   @Endpoint({
@@ -93,11 +111,12 @@ export class HooksController {
     route: 'POST /v1/hooks/:hook/rotate',
     manual: manuals.ROTATE_HOOK_URL,
     access: STEER_HOOK,
+    input: Rotation,
     output: HookView,
-    errors: ['person_required'],
+    errors: ['person_required', 'url_unavailable'],
   })
-  async rotate(@Called() { caller, subject }: HookCall) {
-    const hook = await this.hooks.rotate(caller, subject);
+  async rotate(@Called() { caller, subject, input }: HookCall<Rotation>) {
+    const hook = await this.hooks.rotate(caller, subject, input.retry_key);
     return hookView(hook, this.urls.forItsMaker(caller, hook));
   }
 

@@ -3,6 +3,7 @@ import { ACCOUNT_FIGURES, MAX_AGE_LIMIT_S } from '../../execution/instructions/i
 import { IsoTime, choice, line } from '../../platform/api/fields.js';
 import { FORMATS, LEGACY_SIZE_KINDS } from '../messages/message.js';
 import { StaysOpen } from '../owned/lane.views.js';
+import { HOOK_DEFAULTS } from './hook-defaults.js';
 import type { Hook } from './hook.entity.js';
 import { NewTarget, TargetView, targetView } from './targets.dto.js';
 import { MAX_TARGETS } from './targets.js';
@@ -43,16 +44,30 @@ const SETTINGS = {
     .describe("Without an event_id, a body that repeats its lane's last one within this many seconds is a duplicate."),
 };
 
+/** Unlike a trade's idempotency key, it is optional over MCP too. */
+const retryKey = line(128)
+  .optional()
+  .describe('Any unique text. Repeating the call with it changes nothing more, and answers the same URL.');
+
+export const Rotation = z.object({ retry_key: retryKey });
+export type Rotation = z.infer<typeof Rotation>;
+
+export const HookFilter = z.object({
+  include: choice(['deleted']).optional().describe('Also deleted hooks, whose logs can still be read.'),
+});
+export type HookFilter = z.infer<typeof HookFilter>;
+
 export const NewHook = z.object({
   name: SETTINGS.name,
-  maxAgeS: SETTINGS.maxAgeS.default(30),
+  maxAgeS: SETTINGS.maxAgeS.default(HOOK_DEFAULTS.maxAgeS),
   tvIpsOnly: SETTINGS.tvIpsOnly.default(false),
-  quota: SETTINGS.quota.default(120),
+  quota: SETTINGS.quota.default(HOOK_DEFAULTS.quota),
   notify: SETTINGS.notify.default(true),
   format: SETTINGS.format.default('fillgate'),
   units: SETTINGS.units.default({}),
-  repeatWindowS: SETTINGS.repeatWindowS.default(20),
+  repeatWindowS: SETTINGS.repeatWindowS.default(HOOK_DEFAULTS.repeatWindowS),
   targets: z.array(NewTarget).max(MAX_TARGETS).default([]).describe('The accounts that trade its alerts.'),
+  retry_key: retryKey,
 });
 export type NewHook = z.infer<typeof NewHook>;
 
@@ -65,10 +80,10 @@ export const HookView = z
     workspace: z.string(),
     ...SETTINGS,
     status: z
-      .enum(['active', 'halted', 'suspended', 'paused'])
+      .enum(['active', 'halted', 'suspended', 'paused', 'deleted'])
       .describe(
         "`halted`: PineConnector's eaoff has stopped its entries. `suspended`: they are stopped until a person " +
-          'rotates or keeps its URL. In both, exits go on.',
+          'rotates or keeps its URL. In both, exits go on. `deleted` is answered only with `include`.',
       ),
     suspension: z.string().nullable().describe('Why it is suspended. A paused hook can have one too.'),
     url: z.string().describe('Masked, except where a new URL is answered.'),
@@ -83,7 +98,7 @@ export const HookView = z
 export type HookView = z.infer<typeof HookView>;
 
 function statusOf({ status, suspension }: Hook): HookView['status'] {
-  if (status === 'paused' || status === 'deleted') return 'paused';
+  if (status === 'paused' || status === 'deleted') return status;
   return suspension ? 'suspended' : status;
 }
 

@@ -6,11 +6,13 @@ import { AccountRepository } from '../../accounts/account-repository.js';
 import type { Account } from '../../accounts/account.entity.js';
 import { OnAccountRemoval } from '../../accounts/extension-points.js';
 import { AuditService } from '../../audit/audit.service.js';
+import type { AuditAction } from '../../audit/sentences/actions.js';
 import { Clock } from '../../clock/clock.js';
-import { Database } from '../../platform/database/database.js';
+import { Database, isDuplicate } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { isId, newId } from '../../platform/ids.js';
 import { isPaperOnly, isPerson, type Actor, type Principal } from '../../platform/principal.js';
+import { sha256 } from '../../platform/secrets.js';
 import { lockHook } from './hook-lock.js';
 import { HookUrls } from './hook-urls.service.js';
 import { Hook, type Target } from './hook.entity.js';
@@ -19,6 +21,7 @@ import { withTargetAdded, withTargetChanged, type TargetChange } from './targets
 import { UrlHolders } from './url-holders.service.js';
 
 const MAX_HOOKS_LISTED = 10_000;
+const MAX_DELETED_LISTED = 200;
 
 type HookChange = (held: Hook, manager: EntityManager) => Partial<Hook> | Promise<Partial<Hook>>;
 
@@ -46,13 +49,39 @@ export class HooksService {
     return this.db.repository(Hook).find({ where, order: { id: 'ASC' }, take: MAX_HOOKS_LISTED });
   }
 
+  /** The last to be deleted come first. */
+  listDeleted(workspaces: readonly string[]): Promise<Hook[]> {
+    const where = { workspaceId: In(workspaces), status: 'deleted' as const };
+    return this.db.repository(Hook).find({ where, order: { updatedAt: 'DESC' }, take: MAX_DELETED_LISTED });
+  }
+
   async create(actor: Principal, workspace: string, asked: NewHook): Promise<Hook> {
+    const claim = claimOf(actor, workspace, asked.retry_key) ?? null;
+    const digest = claim && sha256(JSON.stringify([settingsOf(asked), asked.targets]));
+    const hook = await this.insert(actor, workspace, asked, { claim, digest }).catch(async (error: unknown) => {
+      const first = claim && isDuplicate(error) ? await this.db.repository(Hook).findOneBy({ claim }) : null;
+      if (!first) throw error;
+      if (first.digest === digest) return first;
+      const message = `An earlier try has made the hook ${first.id}, with other settings. No second one was made.`;
+      throw new ApiError('key_reused', message, { fields: { hook: first.id } });
+    });
+    await this.holders.review(hook.id);
+    return hook;
+  }
+
+  private async insert(
+    actor: Principal,
+    workspace: string,
+    asked: NewHook,
+    once: Pick<Hook, 'claim' | 'digest'>,
+  ): Promise<Hook> {
     const accounts = asked.targets.map((target) => target.account);
     await this.requireAccounts(workspace, accounts);
     if (isPaperOnly(actor, workspace) && (await this.anyIsMt5(asked.targets))) throw paperOnlyRefusal();
     const [id, createdAt, settings] = [newId('hk'), Clock.now(), settingsOf(asked)];
     const hook: Hook = {
       ...settings,
+      ...once,
       id,
       workspaceId: workspace,
       status: 'active',
@@ -63,12 +92,11 @@ export class HooksService {
       suspension: null,
       targets: asked.targets.reduce<Target[]>(withTargetAdded, []),
     };
-    const change = { action: 'hook.create', workspace, subject: id, details: { ...settings, accounts } };
+    const change = { action: 'hook.create', workspace, subject: id, details: { ...settings, accounts } } as const;
     await this.audit.commit(actor, change, async (manager) => {
       await manager.insert(Hook, hook);
       await this.holders.add(manager, hook, actor);
     });
-    await this.holders.review(id);
     return hook;
   }
 
@@ -86,16 +114,22 @@ export class HooksService {
     return this.change(actor, hook, 'hook.resume', () => ({ status: 'active' }));
   }
 
-  async rotate(actor: Principal, hook: Hook): Promise<Hook> {
-    const rotated = await this.change(actor, hook, 'hook.rotate', async (held, manager) => {
+  async rotate(actor: Principal, hook: Hook, retryKey?: string): Promise<Hook> {
+    const claim = claimOf(actor, hook.id, retryKey);
+    const isRepeat = ({ secretMakers }: Hook) =>
+      claim !== undefined && secretMakers.some((maker) => maker.claim === claim);
+    const replace: HookChange = async (held, manager) => {
+      // The first call can have been still under way when this one began.
+      if (isRepeat(held)) return {};
       if (held.suspension && !isPerson(actor)) {
         const message = `The hook is suspended, so only a person may rotate or keep its URL. ${held.suspension}`;
         throw new ApiError('person_required', message);
       }
       await this.holders.clear(manager, held);
       await this.holders.add(manager, held, actor);
-      return { ...this.urls.newSecret(actor, held), suspension: null };
-    });
+      return { ...this.urls.newSecret(actor, held, claim), suspension: null };
+    };
+    const rotated = isRepeat(hook) ? hook : await this.change(actor, hook, 'hook.rotate', replace);
     // If the caller was revoked during this call, that revocation has missed the new URL.
     await this.holders.review(hook.id);
     return rotated;
@@ -108,7 +142,7 @@ export class HooksService {
   delete(actor: Principal, hook: Hook): Promise<Hook> {
     const erase: HookChange = async (held, manager) => {
       await this.holders.clear(manager, held);
-      return { status: 'deleted', secretHash: null, sealedSecret: null };
+      return { status: 'deleted', secretHash: null, sealedSecret: null, claim: null };
     };
     return this.change(actor, hook, 'hook.delete', erase, { name: hook.name });
   }
@@ -149,7 +183,12 @@ export class HooksService {
       const held = await manager.findOneOrFail(Hook, { where: { id }, lock: { mode: 'pessimistic_write' } });
       const targets = held.targets.filter((target) => target.account !== account);
       await manager.update(Hook, { id }, { targets, revision: held.revision + 1, updatedAt: Clock.now() });
-      const change = { action: 'hook.target_remove', workspace: workspaceId, subject: id, details: { account } };
+      const change = {
+        action: 'hook.target_remove',
+        workspace: workspaceId,
+        subject: id,
+        details: { account },
+      } as const;
       await this.audit.record(actor, change, manager);
     }
   }
@@ -158,7 +197,7 @@ export class HooksService {
   private change(
     actor: Principal,
     { id, workspaceId }: Hook,
-    action: string,
+    action: AuditAction,
     decide: HookChange,
     details?: object,
   ): Promise<Hook> {
@@ -189,6 +228,11 @@ export class HooksService {
       `${which} is not in the hook's workspace. list_accounts shows those that are.`,
     );
   }
+}
+
+/** A key is its caller's own, so nobody gets another's URL by repeating it. */
+function claimOf({ kind, id }: Actor, subject: string, retryKey: string | undefined): string | undefined {
+  return retryKey && sha256(JSON.stringify([kind, id, subject, retryKey]));
 }
 
 /** An input also holds the field that names its subject. */

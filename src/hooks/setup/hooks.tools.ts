@@ -1,7 +1,8 @@
 import type { Manual } from '../../platform/api/endpoint.js';
 
 const KEEP_IT = 'Whoever holds the URL can trade, so give it to the person and to nobody else.';
-const IF_LOST = 'If the answer is lost, do not call again: use list_hooks and get_new_hook_url.';
+const IF_LOST =
+  'If the answer is lost, call again only with the same retry_key, or use list_hooks and get_new_hook_url.';
 const STAYS_OPEN = 'It closes nothing: `stays_open` has what no alert will now close, and managed stops go on.';
 
 export const LIST_HOOKS: Manual = {

@@ -1,6 +1,6 @@
 /** The rules of a hook's list of targets. */
 import type { TradeSettings } from '../../execution/instructions/settings.js';
-import { ApiError, invalid } from '../../platform/errors.js';
+import { ApiError, fieldError, invalid } from '../../platform/errors.js';
 import type { Target } from './hook.entity.js';
 
 export const MAX_TARGETS = 200;
@@ -44,7 +44,7 @@ function changed(target: Target, change: TargetChange, targets: readonly Target[
   const { shortName = target.shortName, enabled = target.enabled } = change;
   const holder = shortName ? findTarget(targets, shortName) : undefined;
   if (holder && holder !== target) {
-    throw new ApiError('already_exists', `${holder.account} has this shortName already. Choose another.`);
+    throw fieldError('already_exists', 'shortName', `is taken by ${holder.account}. Choose another`);
   }
   const merged = Object.entries({ ...target.settings, ...change.settings });
   const settings: TradeSettings = Object.fromEntries(merged.filter(([, value]) => value !== null));

@@ -104,6 +104,7 @@ export class UrlHolders {
         kind: 'hook_suspended',
         subject: `${id}:${revision}`,
         message: `The hook "${name}" opens nothing now, and its exits go on. ${suspension} On its page, give it a new URL or keep this one.`,
+        facts: { hook: id },
       });
       await this.db.transaction(async (manager) => {
         const held = await manager.findOneOrFail(Hook, { where: { id }, lock: { mode: 'pessimistic_write' } });
@@ -115,7 +116,12 @@ export class UrlHolders {
         );
         if (affectedRows === 0) return;
         await manager.update(Hook, { id }, { suspension, revision: held.revision + 1, updatedAt: Clock.now() });
-        const change = { action: 'hook.suspend', workspace, subject: id, details: { holder: holderId, lapse } };
+        const change = {
+          action: 'hook.suspend',
+          workspace,
+          subject: id,
+          details: { holder: holderId, lapse },
+        } as const;
         await this.audit.record(ITSELF, change, manager);
       });
     }

@@ -20,7 +20,8 @@ export class LastReading {
   }
 
   keep(info: AccountInfo, clock: BrokerClock | null): void {
-    this.value = { info, serverTimeS: clock && Math.floor(toBrokerMs(Clock.nowMs(), clock) / 1000) };
+    const readAtMs = Clock.nowMs();
+    this.value = { info, serverTimeS: clock && Math.floor(toBrokerMs(readAtMs, clock) / 1000), readAtMs };
   }
 
   /** Never fails, and never interrupts the terminal. */

@@ -143,11 +143,11 @@ export class Mt5Terminal implements Terminal {
     const reply = await this.queue.send(args, reasonToRefuse);
     if (typeof reply === 'string') return { kind: 'refused', reason: reply };
     if (reply.failure) {
-      this.context.note(`order_send gave no result: ${reply.failure.text} (${reply.failure.code})`);
+      this.context.note(`The terminal gave the order no result: ${reply.failure.text} (${reply.failure.code})`);
       return sendReplyFor(reply.failure);
     }
     const result = TradeResult.safeParse(reply.value).data;
-    if (!result) this.context.note(`Could not understand the result of order_send: ${JSON.stringify(reply.value)}`);
+    if (!result) this.context.note(`Could not understand the order's result: ${JSON.stringify(reply.value)}`);
     return result ? { kind: 'answered', result } : { kind: 'silent' };
   }
 

@@ -31,7 +31,8 @@ export function runningState(context: TradeContext): TerminalState {
   const [gravest] = troubles;
   if (!gravest) return { status: 'connected', detail: null, clock };
   const details = troubles.map(
-    ([fault, , , detail]) => `${detail} Clear the paper account's ${fault} fault to end this.`,
+    ([fault, , , detail]) =>
+      `${detail} Clear the paper account's fault to end this. DELETE /v1/accounts/{account}/paper/faults clears ${fault}.`,
   );
   return { status: gravest[1], causes: troubles.map(([, , cause]) => cause), detail: details.join(' '), clock };
 }

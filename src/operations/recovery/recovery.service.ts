@@ -53,7 +53,12 @@ export class RecoveryService {
     const waits = ({ hostId }: Account) => !skipUnreachable && imported.unreachable.some(({ id }) => id === hostId);
     const resumed = held.filter((account) => !waits(account)).map(({ id }) => id);
     if (resumed.length > 0) {
-      const change = { action: 'entries.resume', workspace: null, subject: null, details: { count: resumed.length } };
+      const change = {
+        action: 'entries.resume',
+        workspace: null,
+        subject: null,
+        details: { count: resumed.length },
+      } as const;
       await this.audit.commit(actor, change, (manager) => this.accounts.resumeEntries(manager, resumed));
     }
     return { ...imported, resumed, stillHeld: held.filter(waits).map(({ id }) => id) };

@@ -32,14 +32,15 @@ export const REFUSAL_MESSAGES: Record<NotSentReason, string> = {
 };
 
 const NEW_KEY = 'To try again, use a new idempotency key.';
-const DO_NOT_RESEND = 'Do not send it again under a new key: read it with get_request until it settles.';
+const DO_NOT_RESEND =
+  'Do not send it again. Read it with get_request until it settles, since a new key would trade twice.';
 
 export function messageFor(request: StoredRequest): string {
   const { stage, result } = request;
   const answer = result?.kind === 'answer' ? result : undefined;
   switch (stage) {
     case 'awaiting':
-      return `It waits for a person, who can approve it at \`approval_url\`. Give them that link. ${DO_NOT_RESEND}`;
+      return `It waits for a person to approve it. Give them the link in the field \`approval_url\`. ${DO_NOT_RESEND}`;
     case 'queued':
     case 'sending':
       if (request.notBefore && stage === 'queued')
@@ -48,7 +49,7 @@ export function messageFor(request: StoredRequest): string {
     case 'unknown': {
       const cause = answer ? `MT5 answered ${retcodeName(answer.retcode)}, which proves nothing` : 'No answer came';
       const next = request.candidates?.length
-        ? 'The orders in `candidates` look like it, and a person has to settle it.'
+        ? "Some of the broker's orders look like it, and a person has to settle it. The field `candidates` lists them."
         : "The broker's history will settle it.";
       return `${cause}: it may or may not have executed. ${next} ${DO_NOT_RESEND}`;
     }

@@ -17,6 +17,7 @@ import {
   type RiskClearance,
 } from './hand-over.js';
 import { RECOVERED_KEY } from './recovered.js';
+import { noticeAbout, unknownOutcome } from './request-notices.js';
 import { BY_STAGE, KIND } from './request-sql.js';
 import { StoredRequest } from './request.entity.js';
 import { STAGES, stateOf, SUCCEEDED, UNRESOLVED, type Stage } from './stages.js';
@@ -118,11 +119,7 @@ export class RequestStore {
 
     const moved = { ...request, ...changes };
     this.measure(request, moved);
-    if (moved.stage === 'unknown') {
-      const { id: subject, workspaceId, accountId } = moved;
-      const message = `Request ${subject} may or may not have executed. Fillgate is looking for it: do not send it again.`;
-      this.notices.tellSoon({ workspaceId, accountId, kind: 'request_unknown', subject, message });
-    }
+    if (moved.stage === 'unknown') this.notices.tellSoon(noticeAbout(moved, 'request_unknown', unknownOutcome(moved)));
     if (changes.followAt) this.events.publish(SETTLEMENT_DUE, null);
     if (changes.repairing) this.events.publish(REPAIR_DUE, { account: moved.accountId });
     if (moved.stage !== 'sending') {

@@ -2,7 +2,9 @@
 import { z } from 'zod';
 import type { AuditEntry } from '../../audit/audit-entry.entity.js';
 import { ActorView } from '../../audit/audit.dto.js';
+import type { AuditAction } from '../../audit/sentences/actions.js';
 import { Answer } from '../../platform/api/answer.js';
+import { CureView } from '../../platform/api/cure.dto.js';
 import { IsoTime, WireTicket, wireTicket } from '../../platform/api/fields.js';
 import { draftRequest } from '../../trading/complete-request.js';
 import { describeBreach } from '../../trading/limits.js';
@@ -10,9 +12,10 @@ import type { TradeRequest } from '../../trading/records.js';
 import { retcodeName } from '../../trading/retcodes.js';
 import { stripTag } from '../../trading/tag.js';
 import { ACTIONS, FILLINGS, ORDER_TYPES, TIME_TYPES } from '../../trading/vocabulary.js';
+import { cureFor } from '../../wording/cures.js';
 import { REFUSAL_MESSAGES, messageFor } from './request-messages.js';
 import { SETTLEMENTS, type StoredRequest } from './request.entity.js';
-import { STATES, stateOf, type State } from './stages.js';
+import { STATES, SUCCEEDED, stateOf, type State } from './stages.js';
 
 export const SentView = z
   .object({
@@ -82,12 +85,19 @@ export const RequestView = z
     result: ResultView.nullable(),
     error: z.enum(['trade_rejected', 'not_sent', 'not_executed', 'limit_exceeded']).optional(),
     ...BreachView.partial().shape,
+    cure: CureView.optional(),
     approval_url: z.string().optional().describe('While it waits for a person.'),
     settlement: z.enum(SETTLEMENTS).optional(),
     candidates: z
       .array(WireTicket)
       .optional()
       .describe('Orders that may be this unknown request, for a person to judge.'),
+    repair: z
+      .object({ kind: z.enum(['set_levels', 'close']), done: z.boolean() })
+      .optional()
+      .describe(
+        'What Fillgate has to do after the fill: set levels that the order could not carry, or close it again.',
+      ),
     replayed: z.literal(true).optional().describe('This call sent nothing: its key was known.'),
     source: z.string(),
     actor: ActorView,
@@ -104,9 +114,18 @@ const ERRORS: Partial<Record<State, RequestView['error']>> = {
   not_executed: 'not_executed',
 };
 
+/** Why Fillgate did not send it. */
+function causeOf({ result }: StoredRequest): string | undefined {
+  if (result?.kind === 'breach') return 'limit_exceeded';
+  return result?.kind === 'refusal' ? result.reason : undefined;
+}
+
 export function requestView(request: StoredRequest): RequestView {
   const state = stateOf(request.stage);
   const error = ERRORS[state];
+  const { repair, repairing } = request;
+  const needsRepair = repair && repair.kind !== 'watch_add' && SUCCEEDED.includes(request.stage);
+  const cure = cureFor(causeOf(request), { account: request.accountId });
   return {
     request: request.id,
     state,
@@ -115,9 +134,11 @@ export function requestView(request: StoredRequest): RequestView {
     result: resultView(request, state),
     ...(error && { error }),
     ...(request.result?.kind === 'breach' && { error: 'limit_exceeded', ...BreachView.parse(request.result) }),
+    ...(cure && { cure }),
     ...(request.stage === 'awaiting' && { approval_url: request.approval?.url }),
     ...(request.settlement && { settlement: request.settlement }),
     ...(request.candidates && !request.settledAt && { candidates: request.candidates.map(wireTicket) }),
+    ...(needsRepair && { repair: { kind: repair.kind, done: !repairing } }),
     source: request.source,
     actor: { kind: request.actorKind, id: request.actorId },
     created_at: request.createdAt.toISOString(),
@@ -194,13 +215,15 @@ export function auditEntryFor(request: StoredRequest): AuditEntry {
     actorKind,
     actorId,
     createdAt,
-    action: `trade.${intent.kind}`,
+    action: `trade.${intent.kind}` satisfies AuditAction,
     subject: request.accountId,
     details: {
       request: id,
       source,
       state: stateOf(request.stage),
       sent: sentView(request.sent ?? draftRequest(intent)),
+      result: resultView(request, stateOf(request.stage)),
+      ...(request.stage === 'awaiting' && { awaits_approval: true }),
     },
   };
 }

@@ -96,7 +96,7 @@ export function symbolBusy(blockers: readonly Pick<Brief, 'id' | 'stage'>[], cau
     .map(({ id, stage }) => ({ request: id, state: stage === 'unknown' ? 'unknown' : 'pending' }));
   return new ApiError(
     'symbol_busy',
-    `${cause} Nothing was stored or sent. Read the request in \`blocking\` until it settles, then decide again.`,
+    `${cause} Nothing was stored or sent. Wait until that request settles, then decide again. The field \`blocking\` names it.`,
     {
       fields: { not_sent: true, blocking },
       // A pending request ends within moments. Nobody can say when an unknown one will.

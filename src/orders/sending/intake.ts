@@ -9,6 +9,7 @@ import { Overload } from '../../platform/overload/overload.js';
 import { sha256 } from '../../platform/secrets.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { Terminals } from '../../terminal/terminals.js';
+import { askedFor, noticeAbout } from '../requests/request-notices.js';
 import { RequestStore } from '../requests/request-store.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { stateOf } from '../requests/stages.js';
@@ -117,15 +118,10 @@ export class Intake {
     }
   }
 
-  private askForApproval({ id, workspaceId, accountId, approval, intent }: StoredRequest): Promise<void> {
+  private askForApproval(request: StoredRequest): Promise<void> {
     this.events.publish(APPROVAL_WANTED, null);
-    const what = `${approval?.side ?? ''} ${approval?.lots ?? 0} lots`;
-    const asked =
-      intent.kind === 'levels'
-        ? `${intent.sl ? 'Widening' : 'Removing'} the stop loss of a position (${what})`
-        : `${intent.kind === 'modify' ? 'A change to an' : 'An'} order to ${what}`;
-    const message = `${asked} waits for approval: ${approval?.url ?? ''}`;
-    return this.notices.tell({ workspaceId, accountId, kind: 'approval_wanted', subject: id, message });
+    const message = `${askedFor(request)} waits for approval: ${request.approval?.url ?? ''}`;
+    return this.notices.tell(noticeAbout(request, 'approval_wanted', message));
   }
 
   /** The request as it may be stored, or else a refusal. */

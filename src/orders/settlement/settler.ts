@@ -14,6 +14,7 @@ import { toBrokerMs } from '../../trading/broker-time.js';
 import { NO_TICKET, type Position } from '../../trading/records.js';
 import { opposite, plainName } from '../../trading/vocabulary.js';
 import { PendingRequests } from '../requests/pending-requests.js';
+import { noticeAbout, tradeOf } from '../requests/request-notices.js';
 import { RequestStore, SETTLEMENT_DUE } from '../requests/request-store.js';
 import type { Evidence, StoredRequest } from '../requests/request.entity.js';
 import { SUCCEEDED } from '../requests/stages.js';
@@ -146,14 +147,17 @@ export class Settler {
 
   /** On a netting account a close is an opposite order, and acts on whatever the symbol holds when it fills. */
   private async repairOfLateClose(request: StoredRequest, { position, volume }: Evidence, openedLots?: number) {
-    const { id, workspaceId, accountId, intent } = request;
+    const { id, intent } = request;
     if (intent.kind !== 'close' || (!openedLots && position === intent.identifier)) return undefined;
     const side = opposite(intent.side);
     const effect = openedLots
       ? `opened a ${side} position. Fillgate closes that at once`
       : 'closed lots of a newer position';
     const message = `A close of ${volume} lots of ${plainName(intent.symbol)} filled late, when its position had gone, and ${effect}.`;
-    await this.notices.tell({ workspaceId, accountId, kind: 'request_corrected', subject: `${id}:late`, message });
+    await this.notices.tell({
+      ...noticeAbout(request, 'request_corrected', message, 'late_close'),
+      subject: `${id}:late`,
+    });
     return openedLots ? ({ kind: 'close', side, lots: openedLots } as const) : undefined;
   }
 
@@ -186,8 +190,8 @@ export class Settler {
     return since !== null && now.getTime() - since.getTime() >= this.config.SETTLING_TIME_MS;
   }
 
-  private tell({ id, accountId, workspaceId }: StoredRequest, kind: keyof typeof NOTICES): Promise<void> {
-    return this.notices.tell({ workspaceId, accountId, kind, subject: id, message: `Request ${id} ${NOTICES[kind]}` });
+  private tell(request: StoredRequest, kind: keyof typeof NOTICES): Promise<void> {
+    return this.notices.tell(noticeAbout(request, kind, `${tradeOf(request)} ${NOTICES[kind]}`));
   }
 }
 

@@ -1,9 +1,11 @@
 import { TerminalFailure } from '../../protocol/failure.js';
+import { cureFor, type Facts } from '../../wording/cures.js';
 import { isDatabaseOutage } from '../database/database.js';
 import { ApiError } from '../errors.js';
+import { isId } from '../ids.js';
 import type { Log } from '../log.js';
 
-const RETRY = 'A trade may or may not have been stored: retry it with the same idempotency key, which is safe.';
+const RETRY = 'A trade may or may not have been stored. It is safe to retry it with the same idempotency key.';
 
 export function tooSlow(): ApiError {
   return new ApiError('engine_timeout', `The call took too long. ${RETRY}`);
@@ -19,4 +21,16 @@ export function toRefusal(error: unknown, log: Log): ApiError {
   }
   log.error({ err: error }, 'A call failed');
   return new ApiError('internal_error', `The gateway failed; its log has the cause. ${RETRY}`);
+}
+
+/** A refusal's body with its problems and its cure. The facts are what the call named. */
+export function detailedBody(
+  { code, body, extra: { problems } }: ApiError,
+  { account, hook }: Record<string, unknown>,
+): object {
+  // An id that was not found is no fact, and must get the same answer whether or not another workspace has it.
+  const isMissing = code === 'no_such_account' || code === 'no_such_hook';
+  const facts: Facts = isMissing ? {} : { ...(isId('acc', account) && { account }), ...(isId('hk', hook) && { hook }) };
+  const cure = cureFor(code, facts);
+  return { ...body, ...(problems && { problems }), ...(cure && { facts, cure }) };
 }

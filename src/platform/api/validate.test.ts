@@ -16,7 +16,7 @@ function refusalOf(fields: object) {
   try {
     return validate(Order, fields);
   } catch (error) {
-    return error.body;
+    return { ...error.body, problems: error.extra.problems };
   }
 }
 
@@ -42,7 +42,9 @@ describe('validate', () => {
     [{ tags: [1] }, 'tags.0 must be a string.'],
     [{ side: 1, volume: -1 }, 'side must be one of buy, sell. volume must be above 0.'],
   ])('says what is wrong with %j', (change, message) => {
-    expect(refusalOf({ ...GOOD, ...change })).toEqual({ error: 'invalid_request', message });
+    const { problems, ...refusal } = refusalOf({ ...GOOD, ...change });
+    expect(refusal).toEqual({ error: 'invalid_request', message });
+    expect(problems.map((problem) => `${problem.field} ${problem.message}.`).join(' ')).toBe(message);
   });
 
   it.each(['lots', 'constructor', 'toString', '__proto__'])('refuses the unknown field %s, even as null', (name) => {

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { invalid } from '../errors.js';
+import { ApiError, type Problem } from '../errors.js';
 
 const MAX_PROBLEMS_NAMED = 5;
+const MAX_PROBLEMS_LISTED = 20;
 const MAX_NAME_LENGTH = 40;
 
 /** Throws `invalid_request`, naming each wrong field. A null field counts as one left out, unless the field is nullable. */
@@ -12,12 +13,18 @@ export function validate<Schema extends z.ZodObject>(schema: Schema, fields: obj
   const parsed = schema.safeParse(Object.fromEntries(stated), { error: explain });
   if (parsed.success) return parsed.data;
 
-  const problems = parsed.error.issues.map((issue) =>
+  const { issues } = parsed.error;
+  const sentences = issues.map((issue) =>
     issue.code === 'unrecognized_keys'
       ? unknownFields(issue.keys, issue.path.length === 0 ? Object.keys(schema.shape) : [], issue.path.join('.'))
       : `${issue.path.join('.')} ${issue.message}.`.trimStart(),
   );
-  throw invalid([...new Set(problems)].slice(0, MAX_PROBLEMS_NAMED).join(' '));
+  const problems: Problem[] = issues
+    .slice(0, MAX_PROBLEMS_LISTED)
+    .filter(({ code, path }) => code !== 'unrecognized_keys' && path.length > 0)
+    .map(({ path, message }) => ({ field: path.join('.'), message }));
+  const message = [...new Set(sentences)].slice(0, MAX_PROBLEMS_NAMED).join(' ');
+  throw new ApiError('invalid_request', message, problems.length > 0 ? { problems } : {});
 }
 
 export function unknownFields(names: string[], known: string[], within = ''): string {

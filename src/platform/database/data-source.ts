@@ -17,6 +17,13 @@ import { AlertIntake1798156800012 } from './migrations/1798156800012-alert-intak
 import { Execution1798156800013 } from './migrations/1798156800013-execution.js';
 import { Scheduler1798156800014 } from './migrations/1798156800014-scheduler.js';
 import { DealCursors1798156800015 } from './migrations/1798156800015-deal-cursors.js';
+import { FormerNames1798156800016 } from './migrations/1798156800016-former-names.js';
+import { NoticeFacts1798156800017 } from './migrations/1798156800017-notice-facts.js';
+import { AccountNames1798156800018 } from './migrations/1798156800018-account-names.js';
+import { SignIns1798156800019 } from './migrations/1798156800019-sign-ins.js';
+import { AlertOutcomes1798156800021 } from './migrations/1798156800021-alert-outcomes.js';
+import { Checklists1798156800022 } from './migrations/1798156800022-checklists.js';
+import { AuditFilters1798156800023 } from './migrations/1798156800023-audit-filters.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
@@ -38,6 +45,13 @@ export const MIGRATIONS = [
   Execution1798156800013,
   Scheduler1798156800014,
   DealCursors1798156800015,
+  FormerNames1798156800016,
+  NoticeFacts1798156800017,
+  AccountNames1798156800018,
+  SignIns1798156800019,
+  AlertOutcomes1798156800021,
+  Checklists1798156800022,
+  AuditFilters1798156800023,
 ];
 
 const POOL_SIZE = 20;

@@ -29,7 +29,7 @@ export const OUTAGE_KINDS: readonly OutageKind[] = [
     ended: 'terminal_back',
     holds: ({ status }) => status !== 'connected',
     describe: ({ status, detail }) =>
-      `The terminal is not connected (${status.replaceAll('_', ' ')}). No order, exit or loss limit reaches the account. ${detail ?? ''}`,
+      `The terminal is ${status === 'starting' ? 'still starting' : 'not connected'}, so no order, exit or loss limit reaches the account. ${detail ?? ''}`,
     whenEnded: 'The terminal is connected again.',
   },
   {

@@ -1,0 +1,45 @@
+/** How a notice names a delivery: by what it was to do. Pure. */
+import type { NoticeFacts } from '../../platform/notice.entity.js';
+import { isPlainName, plainName } from '../../trading/vocabulary.js';
+import { tickerOf } from '../instructions/chart-name.js';
+import type { Instruction } from '../instructions/instruction.js';
+import type { Delivery } from './delivery.entity.js';
+
+const tickerIn = (instruction: Instruction) =>
+  'symbol' in instruction && instruction.symbol !== undefined ? tickerOf(instruction.symbol) : undefined;
+
+/** Such as "buy GOLD", to follow "could not". */
+export function aimOf(instruction: Instruction): string {
+  const ticker = tickerIn(instruction);
+  const symbol = ticker === undefined ? 'any symbol' : plainName(ticker);
+  switch (instruction.action) {
+    case 'open':
+      return `${instruction.side ?? 'trade'} ${symbol}`;
+    case 'reverse':
+      return `reverse to ${instruction.side === 'buy' ? 'long' : 'short'} on ${symbol}`;
+    case 'strategy':
+      return `go ${instruction.position.to} on ${symbol}`;
+    case 'close':
+      return `close ${symbol}`;
+    case 'close_all':
+      return 'close all its positions';
+    case 'cancel':
+      return ticker === undefined ? 'cancel its orders' : `cancel its orders on ${symbol}`;
+    case 'modify':
+      return `change the levels on ${symbol}`;
+    case 'kill_switch':
+      return 'engage the kill switch';
+  }
+}
+
+/** A ticker is a stranger's text, so only a plain one is passed on. */
+export function deliveryFacts({ job: { owner, instruction }, instructionId, tag }: Delivery): NoticeFacts {
+  const ticker = tickerIn(instruction);
+  return {
+    hook: owner.kind === 'hook' ? owner.id : undefined,
+    alert: instructionId,
+    symbol: ticker !== undefined && isPlainName(ticker) ? ticker : undefined,
+    action: instruction.action,
+    tag: instruction.action === 'open' ? undefined : (tag ?? undefined),
+  };
+}

@@ -1,0 +1,76 @@
+/** What keeps every entry from an account at the moment, whatever its size or symbol. Pure. */
+import type { Account } from '../accounts/account.entity.js';
+import { FOR_EVER, LOSS_RULES, type Limits, type LossRule } from '../trading/limits.js';
+import { closedBy, tradingDay } from './calendar.js';
+import type { EntryBar, RiskStatus } from './limits.dto.js';
+
+/** What only the terminal can tell. */
+export interface Usage extends Pick<RiskStatus, 'gauges' | 'open_risk'> {
+  isNetting: boolean;
+  mayTrade: boolean;
+}
+
+const LOSS_NAMES: Record<LossRule, string> = { daily_loss: 'daily loss limit', max_drawdown: 'drawdown limit' };
+
+const bar = (reason: EntryBar['reason'], message: string, until: string | null = null): EntryBar => ({
+  reason,
+  message,
+  until,
+});
+
+/** Without `usage`, only the bars that need no terminal are found. */
+export function entryBars(
+  account: Pick<Account, 'limits' | 'killSince' | 'heldSince'>,
+  usage: Usage | undefined,
+  nowMs: number,
+): EntryBar[] {
+  const limits = account.limits ?? {};
+  const dayEndsAt = new Date(tradingDay(limits, nowMs).endMs).toISOString();
+  return [
+    account.killSince && bar('kill_switch', 'The kill switch is on.'),
+    account.heldSince && bar('entries_held', 'Entries are held after a restore, until the operator resumes them.'),
+    usage?.mayTrade === false && bar('trade_not_allowed', 'The terminal or the broker does not allow trading.'),
+    byTheClock(limits, nowMs),
+    ...(usage ? [...byLosses(limits, usage, dayEndsAt), ...byCounts(usage, dayEndsAt)] : []),
+  ].flatMap((found) => (found ? [found] : []));
+}
+
+function byTheClock(limits: Limits, nowMs: number): EntryBar | undefined {
+  const closed = closedBy(limits, nowMs);
+  if (!closed) return undefined;
+  if (closed.rule === 'blackouts')
+    return bar('blackouts', 'A blackout is on.', closed.limit === FOR_EVER ? null : String(closed.limit));
+  return closed.rule === 'trading_hours'
+    ? bar('trading_hours', "It is outside the account's trading hours.")
+    : bar('flatten_before_weekend', 'The account stays flat over the weekend.');
+}
+
+function byLosses(limits: Limits, { gauges, open_risk }: Usage, dayEndsAt: string): EntryBar[] {
+  const rules = LOSS_RULES.filter((rule) => limits[rule]);
+  const bars = rules.flatMap((rule) => {
+    const [gauge, name] = [gauges[rule], LOSS_NAMES[rule]];
+    if (!gauge) return bar(rule, `The ${name} cannot be measured just now.`);
+    if (gauge.left === 0) return bar(rule, `The ${name} is reached.`, rule === 'daily_loss' ? dayEndsAt : null);
+    const isSpokenFor = open_risk !== null && open_risk >= gauge.left;
+    return isSpokenFor ? bar(rule, `The open risk takes up all that is left of the ${name}.`) : [];
+  });
+  if (rules.length === 0 || open_risk !== null) return bars;
+  return [
+    ...bars,
+    bar('unbounded_risk', 'The open risk is unlimited: a position or an order has no stop, or no price.'),
+  ];
+}
+
+function byCounts({ gauges, isNetting }: Usage, dayEndsAt: string): (EntryBar | false)[] {
+  const isUsedUp = (rule: EntryBar['reason']) => gauges[rule]?.left === 0;
+  return [
+    isUsedUp('max_entries_per_day') && bar('max_entries_per_day', "Today's entries are used up.", dayEndsAt),
+    isUsedUp('budget.max_entries_per_day') &&
+      bar('budget.max_entries_per_day', 'This credential has had its entries for today (UTC).'),
+    isUsedUp('max_total_lots') && bar('max_total_lots', 'The account holds as many lots as it may.'),
+    // A netted position can still be added to.
+    isUsedUp('max_open_positions') &&
+      !isNetting &&
+      bar('max_open_positions', 'The account has as many positions and orders as it may.'),
+  ];
+}

@@ -1,0 +1,17 @@
+import { Module } from '@nestjs/common';
+import { AccountsModule } from '../../accounts/accounts.module.js';
+import { AuditModule } from '../../audit/audit.module.js';
+import { ExecutionModule } from '../../execution/execution.module.js';
+import { HooksModule } from '../../hooks/hooks.module.js';
+import { OrdersModule } from '../../orders/orders.module.js';
+import { AttentionController } from './attention.controller.js';
+import { AttentionService } from './attention.service.js';
+import { Situations } from './situations.js';
+
+@Module({
+  imports: [AccountsModule, AuditModule, ExecutionModule, HooksModule, OrdersModule],
+  controllers: [AttentionController],
+  providers: [AttentionService, Situations],
+  exports: [AttentionService],
+})
+export class AttentionModule {}

@@ -1,0 +1,59 @@
+import { Injectable } from '@nestjs/common';
+import { AccountRepository } from '../accounts/account-repository.js';
+import type { Account } from '../accounts/account.entity.js';
+import { AccountsService } from '../accounts/accounts.service.js';
+import { Clock } from '../clock/clock.js';
+import { AccountLeases } from '../feed/account-leases.js';
+import { entryBars } from '../guard/entry-bars.js';
+import { toPage } from '../platform/api/fields.js';
+import type { Grant } from '../platform/principal.js';
+import { AccountReader, type Reading } from './account-reader.js';
+import { EquityService } from './equity.service.js';
+import { guardState } from './guard-state.js';
+import { LatestReads } from './latest-reads.js';
+import type { AccountStanding, Funds, StandingsQuery } from './standings.dto.js';
+
+/** A reading that is older no longer says how the account stands. */
+const LIVE_FOR_MS = 10_000;
+
+/** How each account of a workspace stands, in one answer. */
+@Injectable()
+export class StandingsService {
+  private readonly reads = new LatestReads<Reading>();
+
+  constructor(
+    private readonly accountRepository: AccountRepository,
+    private readonly accounts: AccountsService,
+    private readonly reader: AccountReader,
+    private readonly equity: EquityService,
+    private readonly leases: AccountLeases,
+  ) {}
+
+  async page(grants: readonly Grant[], { after, limit }: StandingsQuery) {
+    const listed = await this.accountRepository.grantedBy(grants, { after, take: limit + 1 });
+    const { items: accounts, next } = toPage(listed, limit, (account) => account);
+    const followed = await this.leases.followedAmong(accounts.map(({ id }) => id));
+    return { items: await Promise.all(accounts.map((account) => this.of(account, followed.has(account.id)))), next };
+  }
+
+  private async of(account: Account, isFollowed: boolean): Promise<AccountStanding> {
+    const { value: last, ageMs, failed } = await this.reads.get(account.id, () => this.reader.read(account));
+    const { isConnected } = this.accounts.terminalOf(account);
+    const now = isConnected && !failed && ageMs < LIVE_FOR_MS ? last?.now : undefined;
+    const reading = now && { mayTrade: now.usage.mayTrade, isMeasured: now.isMeasured };
+    return {
+      ...this.accounts.view(account),
+      guard: guardState({ limits: account.limits ?? {}, isConnected, isFollowed, reading }),
+      entries_barred_by: entryBars(account, now?.usage, Clock.nowMs()),
+      funds: last?.funds ?? (await this.lastSampled(account)),
+      live: now?.live ?? null,
+    };
+  }
+
+  private async lastSampled({ id }: Account): Promise<Funds | null> {
+    const sample = await this.equity.latest(id);
+    if (!sample) return null;
+    const { beginsAt, balance, equity } = sample;
+    return { as_of: beginsAt.toISOString(), currency: null, trade_mode: null, balance, equity };
+  }
+}

@@ -1,0 +1,82 @@
+/** The API's words that appear in messages, and what a person calls them. */
+export const TERMS: Readonly<Record<string, string>> = {
+  // An order
+  sl: 'stop loss',
+  tp: 'take profit',
+  sl_pips: 'stop loss in pips',
+  sl_points: 'stop loss in points',
+  tp_pips: 'take profit in pips',
+  stoplimit: 'limit price',
+  type_time: 'lifetime',
+  type_filling: 'fill policy',
+  risk_percent: 'risk in percent',
+  risk_amount: 'risk in money',
+  buy_limit: 'buy limit',
+  sell_limit: 'sell limit',
+  buy_stop: 'buy stop',
+  sell_stop: 'sell stop',
+  buy_stop_limit: 'buy stop limit',
+  sell_stop_limit: 'sell stop limit',
+  stop_limit: 'stop limit',
+  specified_day: 'until a day',
+
+  // A symbol
+  volume_min: 'smallest size',
+  volume_max: 'largest size',
+  volume_step: 'lot step',
+  tick_size: 'tick size',
+  stops_level: 'least stop distance',
+  freeze_level: 'freeze distance',
+
+  // Limits
+  max_lots_per_order: 'lots per order',
+  max_lots_per_symbol: 'lots per symbol',
+  max_total_lots: 'total lots',
+  max_open_positions: 'open positions',
+  allowed_symbols: 'allowed symbols',
+  require_stop: 'required stop loss',
+  default_stop: 'default stop loss',
+  max_risk_per_trade: 'risk per trade',
+  max_spread_points: 'spread',
+  max_entries_per_day: 'entries per day',
+  trading_hours: 'trading hours',
+  flatten_before_weekend: 'weekend close',
+  daily_loss: 'daily loss',
+  max_drawdown: 'drawdown',
+  buffer_percent: 'buffer',
+  lift_at_reset: 'lifting at the reset',
+  from_balance: 'starting balance',
+  reset_time: 'reset time',
+  approval_above_lots: 'approval size',
+
+  // Hooks and alerts
+  event_id: 'event id',
+  break_even: 'break-even',
+  close_all: 'close all',
+  shortName: 'short name',
+  maxLots: 'largest size',
+  lotsPerContract: 'lots per contract',
+  maxAgeS: 'age limit',
+  repeatWindowS: 'repeat window',
+  tvIpsOnly: 'TradingView only',
+
+  // Competitions
+  starts_at: 'the start',
+  ends_at: 'the end',
+  max_entrants: 'number of places',
+
+  // States
+  not_sent: 'not sent',
+  not_executed: 'not executed',
+  auth_failed: 'log-in refused',
+  server_not_found: 'server not found',
+  login_unknown: 'log-in unknown',
+};
+
+/** The plain words for a field, or for a path such as `max_drawdown.from_balance`. Undefined if a part is unknown. */
+export function termFor(path: string): string | undefined {
+  const parts = path.split('.');
+  const isTerm = (part: string) => Object.hasOwn(TERMS, part);
+  if (!parts.some(isTerm) || !parts.every((part) => isTerm(part) || /^([a-z]+|\d+)$/.test(part))) return undefined;
+  return parts.flatMap((part) => (isTerm(part) ? TERMS[part] : /^\d/.test(part) ? [] : part)).join(' ');
+}
