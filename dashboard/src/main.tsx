@@ -1,8 +1,6 @@
 import '@mantine/core/styles.css';
-import '@mantine/notifications/styles.css';
 import './styles.css';
 import { MantineProvider } from '@mantine/core';
-import { Notifications } from '@mantine/notifications';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { createBrowserRouter, RouterProvider } from 'react-router';
@@ -21,7 +19,6 @@ createRoot(document.getElementById('root') ?? document.body).render(
     defaultColorScheme="auto"
     getStyleNonce={() => nonce}
   >
-    <Notifications limit={3} />
     <QueryClientProvider client={queries}>
       <RouterProvider router={createBrowserRouter(routes, { basename: '/app' })} />
     </QueryClientProvider>

@@ -1,7 +1,6 @@
 import { type ComponentType, lazy } from 'react';
 import type { RouteObject } from 'react-router';
 import { AccountPage } from './account/account-page';
-import { AccountLimits } from './account/limits';
 import { Paper } from './account/paper';
 import { SymbolMaps } from './account/symbol-maps';
 import { Terminal } from './account/terminal';
@@ -9,10 +8,11 @@ import { CompetitionPage } from './competitions/competition-page';
 import { CompetitionsPage } from './competitions/competitions-page';
 import { AlertLog } from './hooks/alert-log';
 import { AlertPage } from './hooks/alert-page';
-import { Builder } from './hooks/builder';
+import { Builder } from './hooks/builder/builder';
 import { HookPage } from './hooks/hook-page';
 import { HooksPage } from './hooks/hooks-page';
 import { Lanes } from './hooks/lanes';
+import { HookSettings } from './hooks/settings';
 import { Targets } from './hooks/targets';
 import { Connect } from './overview/add-account';
 import { Overview } from './overview/overview';
@@ -55,7 +55,7 @@ const inWorkspace: RouteObject[] = [
     children: [
       { index: true, Component: onDemand(async () => (await import('./account/trade')).Trade) },
       { path: 'history', Component: onDemand(async () => (await import('./account/history')).History) },
-      { path: 'limits', Component: AccountLimits },
+      { path: 'limits', Component: onDemand(async () => (await import('./limits/limits-page')).AccountLimits) },
       { path: 'symbol-maps', Component: SymbolMaps },
       { path: 'terminal', Component: Terminal },
       { path: 'paper', Component: Paper },
@@ -76,6 +76,7 @@ const inWorkspace: RouteObject[] = [
       { path: 'alerts', Component: AlertLog },
       { path: 'alerts/:alert', Component: AlertPage },
       { path: 'lanes', Component: Lanes },
+      { path: 'settings', Component: HookSettings },
     ],
   },
   {

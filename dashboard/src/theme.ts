@@ -12,6 +12,7 @@ export const theme = createTheme({
       defaultProps: { variant: 'light', tt: 'none', radius: 'sm', fz: 'xs' },
       styles: { root: { minWidth: 'max-content' } },
     },
+    InputWrapper: { defaultProps: { inputWrapperOrder: ['label', 'input', 'error', 'description'] } },
     Modal: { defaultProps: { closeButtonProps: { 'aria-label': 'Close' } }, styles: { title: { fontWeight: 600 } } },
   },
 });
@@ -27,6 +28,7 @@ export const cssVariables: CSSVariablesResolver = () => ({
     '--mantine-color-teal-light-color': '#06664a',
     '--mantine-color-red-light-color': '#b02525',
     '--mantine-color-yellow-light-color': '#774a00',
+    '--mantine-color-indigo-light-color': '#2b3f9f',
     '--mantine-color-blue-light-color': '#135697',
   },
   dark: {

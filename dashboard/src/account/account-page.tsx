@@ -1,12 +1,16 @@
-import { Alert, Card } from '@mantine/core';
+import { Alert, Group } from '@mantine/core';
 import { Outlet, useParams } from 'react-router';
+import { cureFor } from '../../../src/wording/cures';
 import { api, at, type Schemas } from '../api/client';
 import { useFollowWorkspace, useMay } from '../api/session';
-import { openProfit, useLiveFigures } from '../api/stream';
 import { KillSwitch } from '../overview/kill-switch';
-import { MoneyKind, Profit, State } from '../ui/badges';
-import { money, words } from '../ui/format';
-import { Facts, Loaded, Page, Tabs, To } from '../ui/layout';
+import { MoneyKind, State } from '../ui/badges';
+import { CureButton } from '../ui/failure';
+import { LoadedPage, Page, Tabs } from '../ui/layout';
+import { Sentence } from '../ui/sentence';
+import { Figures } from './figures';
+import { RenameAccount } from './rename-account';
+import { STATUS_WORDS } from './terminal-words';
 
 const TABS = {
   Trade: '',
@@ -20,20 +24,16 @@ export function AccountPage() {
   const { account = '' } = useParams();
   const status = api.useQuery('get', '/v1/accounts/{account}/status', at({ account }));
   useFollowWorkspace(status.data?.workspace);
-  return <Loaded query={status}>{(read) => <Account key={read.id} account={read} />}</Loaded>;
+  return (
+    <LoadedPage title="Account" query={status}>
+      {(read) => <Account key={read.id} account={read} />}
+    </LoadedPage>
+  );
 }
 
 function Account({ account }: { account: Schemas['AccountStatus'] }) {
-  const figures = useLiveFigures(account.id) ?? account.live ?? undefined;
   const mayManage = useMay('manage');
-  const currency = account.live?.currency;
   const base = `/accounts/${account.id}`;
-  const facts = {
-    Equity: money(figures?.equity, currency),
-    'Open profit': <Profit amount={openProfit(figures)} />,
-    Balance: money(figures?.balance, currency),
-    'Free margin': money(figures?.margin_free, currency),
-  };
   return (
     <Page
       title={account.name}
@@ -43,7 +43,12 @@ function Account({ account }: { account: Schemas['AccountStatus'] }) {
           <State of={account.status} />
         </>
       }
-      actions={<KillSwitch account={account} />}
+      actions={
+        <>
+          <RenameAccount account={account} />
+          <KillSwitch account={account} />
+        </>
+      }
     >
       {account.kill_switch.engaged && (
         <Alert color="red" title="The kill switch is on">
@@ -52,19 +57,31 @@ function Account({ account }: { account: Schemas['AccountStatus'] }) {
             ` It was locked by ${account.kill_switch.lock === 'person' ? 'a person' : 'a loss limit'}, so no AI app or program can lift it.`}
         </Alert>
       )}
-      {account.status !== 'connected' && (
-        <Alert color="yellow" title={`Not connected: ${words(account.status)}`}>
-          {account.detail} Its controls and its log are under <To path={`${base}/terminal`}>Terminal</To>.
-        </Alert>
-      )}
-      <Card withBorder bg="var(--mantine-color-body)">
-        <Facts facts={facts} large />
-      </Card>
+      {(account.status !== 'connected' || account.causes.length > 0) && <Trouble account={account} />}
+      <Figures account={account} />
       <Tabs
         base={base}
         tabs={{ ...TABS, ...(mayManage && account.driver === 'paper' && { 'Prices and faults': '/paper' }) }}
       />
       <Outlet context={account} />
     </Page>
+  );
+}
+
+function Trouble({ account: { id, status, detail } }: { account: Schemas['AccountStatus'] }) {
+  const title = status === 'connected' ? 'It cannot trade' : `Not connected: ${STATUS_WORDS[status]}`;
+  return (
+    <Alert color="yellow" title={title}>
+      <Group justify="space-between" gap="xs">
+        <span>
+          {detail ? (
+            <Sentence text={detail} />
+          ) : (
+            'Nothing can be traded, and no managed stop runs, until it is connected.'
+          )}
+        </span>
+        <CureButton cure={cureFor('account_not_connected', { account: id })} />
+      </Group>
+    </Alert>
   );
 }

@@ -1,16 +1,27 @@
-import { type BodyOf, http, type Schemas } from '../api/client';
-import { once } from '../api/doubts';
+import { Anchor, Group, Table, Text } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
+import { Fragment, type ReactNode } from 'react';
+import { Link } from 'react-router';
+import { sum } from '../../../src/trading/grid';
+import { answerOf, api, at, type BodyOf, http, type Schemas } from '../api/client';
 import { Profit, State } from '../ui/badges';
+import { Failure } from '../ui/failure';
 import type { Field } from '../ui/fields';
 import { Action } from '../ui/form';
-import { level } from '../ui/format';
-import { Rows } from '../ui/rows';
+import { money } from '../ui/format';
+import { Hint } from '../ui/layout';
+import { Frame, Line, Rows, usePage } from '../ui/rows';
 import { useAccount } from './context';
+import { holdingOf } from './holding';
+import { ManagedStops } from './managed-stops';
+import { Modify } from './modify';
+import { Price } from './prices';
+import { sendTrade } from './send-trade';
 
-const LEVELS: Field<'sl' | 'tp'>[] = [
-  { name: 'sl', label: 'Stop loss', kind: 'price', half: true, empty: 0, hint: 'Empty removes it.' },
-  { name: 'tp', label: 'Take profit', kind: 'price', half: true, empty: 0, hint: 'Empty removes it.' },
-];
+type Position = Schemas['PositionView'];
+type Order = Schemas['PendingOrderView'];
+
+const DEALS_AGAIN_MS = 3000;
 
 /** The gateway closes the whole position when asked for more, which would turn a slip of 5 for 0.5 into a full close. */
 const lotsToClose = (held: number): Field<'volume'> => ({
@@ -21,116 +32,168 @@ const lotsToClose = (held: number): Field<'volume'> => ({
   check: (lots) => (Number(lots) > held ? `That is more than the ${held} lots that the position holds.` : undefined),
 });
 
-export function Positions({ rows }: { rows: Schemas['PositionView'][] }) {
-  const { path, named } = useAccount();
+function Title({ row }: { row: Position | Order }) {
+  const { volume, symbol, ticket } = holdingOf(row);
   return (
-    <Rows
-      rows={rows}
-      // A netted position keeps its ticket when it turns round. A dialog that was opened for the old side must go.
-      id={({ ticket, type }) => `${ticket} ${type}`}
-      empty="No open positions."
-      figures={['Lots', 'Opened at', 'Now', 'Stop loss', 'Take profit', 'Profit']}
-      columns={{
-        Symbol: ({ symbol }) => symbol,
-        Side: ({ type }) => <State of={type} />,
-        Lots: ({ volume }) => volume,
-        'Opened at': ({ price_open }) => price_open,
-        Now: ({ price_current }) => price_current,
-        'Stop loss': ({ sl }) => level(sl),
-        'Take profit': ({ tp }) => level(tp),
-        Profit: ({ profit }) => <Profit amount={profit} />,
-      }}
-      actions={(row) => {
-        const position = { ...path, position: row.ticket };
-        const what = `${row.type} ${row.volume} ${row.symbol} on ${named}`;
-        return (
-          <>
-            <Action<BodyOf<'set_position_levels'>, unknown>
-              label="Modify"
-              onlyChanges
-              title={`Modify ${what}`}
-              needs="trade"
-              fields={LEVELS}
-              initial={row}
-              send={(body) =>
-                once(`${path.account} levels ${row.ticket}`, (header) =>
-                  http.PATCH('/v1/accounts/{account}/positions/{position}', {
-                    params: { path: position, header },
-                    body,
-                  }),
-                )
-              }
-            />
-            <Action<BodyOf<'close_position'>, unknown>
-              label="Close"
-              title={`Close ${what}`}
-              verb="Close position"
-              needs="trade"
-              fields={[lotsToClose(row.volume)]}
-              send={(body) =>
-                once(`${path.account} close ${row.ticket}`, (header) =>
-                  http.POST('/v1/accounts/{account}/positions/{position}/close', {
-                    params: { path: position, header },
-                    body,
-                  }),
-                )
-              }
-            />
-          </>
-        );
-      }}
+    <div>
+      <Group gap={6} wrap="nowrap">
+        <State of={row.type ?? 'other'} />
+        <span>{volume}</span>
+        <Anchor
+          component={Link}
+          to={`?${new URLSearchParams({ symbol })}`}
+          replace
+          fw={600}
+          onClick={() => scrollTo({ top: 0 })}
+        >
+          {symbol}
+        </Anchor>
+      </Group>
+      <Text size="xs" c="dimmed">
+        Ticket {ticket}
+      </Text>
+    </div>
+  );
+}
+
+function priceColumn<Term extends string>(account: string, term: Term) {
+  return (row: Record<Term, number> & { symbol: string }) => (
+    <Price account={account} symbol={row.symbol} of={row[term]} />
+  );
+}
+
+/** MT5 books commission on a position's deals. They are read again only when its lots change, or while they trail it. */
+function Costs({ position: { identifier, type, volume, swap } }: { position: Position }) {
+  const { path } = useAccount();
+  const areAll = (deals: Schemas['DealView'][] = []) =>
+    sum(deals.map((deal) => (deal.type === type ? deal.volume : -deal.volume))) === volume;
+  const { data } = useQuery({
+    queryKey: ['deals of a position', path, identifier, type, volume],
+    queryFn: () =>
+      answerOf(http.GET('/v1/accounts/{account}/positions/{position}/deals', at({ ...path, position: identifier }))),
+    staleTime: 'static',
+    refetchInterval: ({ state }) =>
+      areAll(state.data) ? false : DEALS_AGAIN_MS * (state.dataUpdateCount + state.errorUpdateCount),
+  });
+  return (
+    <div>
+      {money(data?.length ? sum(data.flatMap(({ commission, fee }) => [commission, fee])) : null)}
+      {swap !== 0 && (
+        <Text size="xs" c="dimmed">
+          Swap {money(swap)}
+        </Text>
+      )}
+    </div>
+  );
+}
+
+function Close({ position: { ticket, type, volume, symbol } }: { position: Position }) {
+  const { account, path, named } = useAccount();
+  return (
+    <Action<BodyOf<'close_position'>, unknown>
+      label="Close"
+      title={`Close ${type} ${volume} ${symbol} on ${named}`}
+      verb="Close position"
+      needs="trade"
+      fields={[lotsToClose(volume)]}
+      send={(body) =>
+        sendTrade(account.id, `close ${ticket}`, (header) =>
+          http.POST('/v1/accounts/{account}/positions/{position}/close', {
+            params: { path: { ...path, position: ticket }, header },
+            body,
+          }),
+        )
+      }
     />
   );
 }
 
-export function Orders({ rows }: { rows: Schemas['PendingOrderView'][] }) {
-  const { path, named } = useAccount();
+export function Positions({ rows }: { rows: Position[] }) {
+  const { account, here } = useAccount();
+  const { page, pager } = usePage(rows);
+  const owned = api.useQuery('get', '/v1/accounts/{account}/owned', here, { enabled: rows.length > 0 });
+  if (rows.length === 0) return <Hint>No open positions.</Hint>;
+
+  const columns: Record<string, (row: Position) => ReactNode> = {
+    Position: (row) => <Title row={row} />,
+    'Opened at': priceColumn(account.id, 'price_open'),
+    Now: priceColumn(account.id, 'price_current'),
+    'Stop loss': priceColumn(account.id, 'sl'),
+    'Take profit': priceColumn(account.id, 'tp'),
+    Commission: (row) => <Costs position={row} />,
+    Profit: ({ profit }) => <Profit amount={profit} />,
+  };
+  const headings = Object.keys(columns);
+  const figures = headings.slice(1);
+  return (
+    <>
+      <Frame headings={headings} figures={figures} withActions>
+        {page.map((row) => {
+          const holding = holdingOf(row);
+          const stops = owned.data?.managed_stops.filter(({ position }) => position === row.identifier) ?? [];
+          return (
+            <Fragment key={holding.id}>
+              <Line
+                cells={Object.fromEntries(Object.entries(columns).map(([heading, cell]) => [heading, cell(row)]))}
+                figures={figures}
+                actions={
+                  <>
+                    <Modify holding={holding} />
+                    <Close position={row} />
+                  </>
+                }
+              />
+              {stops.length > 0 && (
+                <Table.Tr className="managed-stops">
+                  <Table.Td colSpan={headings.length + 1}>
+                    <ManagedStops position={row} stops={stops} />
+                  </Table.Td>
+                </Table.Tr>
+              )}
+            </Fragment>
+          );
+        })}
+      </Frame>
+      {pager}
+      {owned.error && (
+        <Failure color="yellow" error={{ message: 'Managed stops cannot be read now.' }} retry={owned.refetch} />
+      )}
+    </>
+  );
+}
+
+export function Orders({ rows }: { rows: Order[] }) {
+  const { account, path, named } = useAccount();
   return (
     <Rows
       rows={rows}
       id={({ ticket }) => ticket}
       empty="No pending orders."
-      figures={['Lots', 'Price', 'Stop loss', 'Take profit']}
+      figures={['Price', 'Stop loss', 'Take profit']}
       columns={{
-        Symbol: ({ symbol }) => symbol,
-        Type: ({ type }) => <State of={type ?? 'other'} />,
-        Lots: ({ volume_current }) => volume_current,
-        Price: ({ price_open }) => price_open,
-        'Stop loss': ({ sl }) => level(sl),
-        'Take profit': ({ tp }) => level(tp),
+        Order: (row) => <Title row={row} />,
+        Price: priceColumn(account.id, 'price_open'),
+        'Stop loss': priceColumn(account.id, 'sl'),
+        'Take profit': priceColumn(account.id, 'tp'),
       }}
-      actions={(row) => {
-        const order = { ...path, order: row.ticket };
-        const what = `the order for ${row.volume_current} ${row.symbol} on ${named}`;
-        return (
-          <>
-            <Action<BodyOf<'modify_order'>, unknown>
-              label="Modify"
-              onlyChanges
-              title={`Modify ${what}`}
-              needs="trade"
-              fields={[{ name: 'price', label: 'Price', kind: 'price', required: true }, ...LEVELS]}
-              initial={{ ...row, price: row.price_open }}
-              send={(body) =>
-                once(`${path.account} modify ${row.ticket}`, (header) =>
-                  http.PATCH('/v1/accounts/{account}/orders/{order}', { params: { path: order, header }, body }),
-                )
-              }
-            />
-            <Action
-              label="Cancel"
-              title={`Cancel ${what}`}
-              verb="Cancel order"
-              needs="trade"
-              send={() =>
-                once(`${path.account} cancel ${row.ticket}`, (header) =>
-                  http.DELETE('/v1/accounts/{account}/orders/{order}', { params: { path: order, header } }),
-                )
-              }
-            />
-          </>
-        );
-      }}
+      actions={(row) => (
+        <>
+          <Modify holding={holdingOf(row)} />
+          <Action
+            label="Cancel"
+            title={`Cancel the order for ${row.volume_current} ${row.symbol} on ${named}`}
+            verb="Cancel order"
+            needs="trade"
+            send={() =>
+              sendTrade(account.id, `cancel ${row.ticket}`, (header) =>
+                http.DELETE('/v1/accounts/{account}/orders/{order}', {
+                  params: { path: { ...path, order: row.ticket }, header },
+                }),
+              )
+            }
+          />
+        </>
+      )}
     />
   );
 }

@@ -1,19 +1,32 @@
+import { Box, Group, NativeSelect, Text } from '@mantine/core';
 import {
+  type AutoscaleInfo,
   CandlestickSeries,
   createSeriesMarkers,
   type IChartApi,
-  LineStyle,
   type UTCTimestamp,
 } from 'lightweight-charts';
 import { useEffect, useState } from 'react';
 import { api, type Schemas } from '../api/client';
-import { ACCENT, DOWN, UP, useChart } from '../ui/chart';
-import { daysAgo, words } from '../ui/format';
+import { useMay } from '../api/session';
+import { DOWN, UP, useChart } from '../ui/chart';
+import { daysAgo } from '../ui/format';
 import { Loaded } from '../ui/layout';
+import { lineOfMove, linesOf } from './chart-lines';
+import { useScale, withLevels } from './chart-scale';
 import { useAccount } from './context';
+import { dealMarks } from './deal-marks';
+import type { Holding } from './holding';
+import { LevelHandle } from './level-handle';
+import { LEVEL_KINDS, type Term } from './levels';
+import { ConfirmMove, type Move } from './modify';
 
 export const TIMEFRAMES = ['M1', 'M5', 'M15', 'H1', 'H4', 'D1'] as const;
 const FILL_DAYS = 30;
+const MARK_LOOKS = {
+  buy: { position: 'belowBar', shape: 'arrowUp', color: UP },
+  sell: { position: 'aboveBar', shape: 'arrowDown', color: DOWN },
+} as const;
 
 function build(chart: IChartApi) {
   const colors = { upColor: UP, downColor: DOWN, wickUpColor: UP, wickDownColor: DOWN };
@@ -22,14 +35,14 @@ function build(chart: IChartApi) {
 }
 
 interface Props {
-  symbol: Schemas['SymbolSummaryView'];
+  symbol: Schemas['SymbolView'];
   timeframe: (typeof TIMEFRAMES)[number];
-  positions: Schemas['PositionView'][] | undefined;
-  orders: Schemas['PendingOrderView'][] | undefined;
+  /** Those on this symbol. */
+  holdings: Holding[];
 }
 
-/** In the broker's time, as the terminal's own chart is. */
-export function Candles({ symbol: { name: symbol, digits }, timeframe, positions, orders }: Props) {
+/** The candles with their fills. They are in the broker's time, as the terminal's own chart is. */
+function useCandleChart({ symbol: { name: symbol, digits }, timeframe }: Pick<Props, 'symbol' | 'timeframe'>) {
   const { path } = useAccount();
   const [period] = useState(() => ({ from: daysAgo(FILL_DAYS), to: daysAgo(-FILL_DAYS) }));
   const candles = api.useQuery(
@@ -44,47 +57,103 @@ export function Candles({ symbol: { name: symbol, digits }, timeframe, positions
     { params: { path, query: { ...period, symbol, limit: 200 } } },
     { refetchInterval: false },
   );
-  const { parts, canvas } = useChart(`${symbol} candles, with positions, stops and fills`, 380, build);
+  const { chart, parts, canvas } = useChart(`${symbol} candles, with positions, stops and fills`, 380, build);
+  const scale = useScale(chart, parts?.series);
+  const candlePx = scale?.candlePx ?? 0;
 
   useEffect(() => {
-    const bars = (candles.data ?? []).map((bar) => ({ ...bar, time: bar.time as UTCTimestamp }));
     parts?.series.applyOptions({ priceFormat: { type: 'price', precision: digits, minMove: Number(`1e-${digits}`) } });
-    parts?.series.setData(bars);
-    parts?.markers.setMarkers(
-      (deals ?? []).flatMap(({ type, time_msc, volume }) => {
-        const bar = bars.findLast(({ time }) => time <= time_msc / 1000);
-        const look =
-          type === 'buy'
-            ? ({ position: 'belowBar', shape: 'arrowUp', color: UP } as const)
-            : ({ position: 'aboveBar', shape: 'arrowDown', color: DOWN } as const);
-        return bar ? [{ ...look, time: bar.time, text: String(volume) }] : [];
-      }),
-    );
-  }, [parts, candles.data, deals, digits]);
+    parts?.series.setData((candles.data ?? []).map((bar) => ({ ...bar, time: bar.time as UTCTimestamp })));
+  }, [parts, candles.data, digits]);
 
   useEffect(() => {
-    if (!parts) return;
-    // Not in a clean-up, which would also run once the chart is gone.
-    for (const line of parts.series.priceLines()) parts.series.removePriceLine(line);
-    [...(positions ?? []), ...(orders ?? [])]
-      .filter((held) => held.symbol === symbol)
-      .flatMap((held) => [
-        {
-          price: held.price_open,
-          color: ACCENT,
-          title: `${words(held.type ?? '')} ${'volume' in held ? held.volume : held.volume_current}`,
-        },
-        { price: held.sl, color: DOWN, title: 'SL' },
-        { price: held.tp, color: UP, title: 'TP' },
-      ])
-      .filter(({ price }) => price > 0)
-      .forEach((line) => parts.series.createPriceLine({ ...line, lineStyle: LineStyle.Dashed }));
-  }, [parts, positions, orders, symbol]);
+    const times = (candles.data ?? []).map(({ time }) => time);
+    parts?.markers.setMarkers(
+      dealMarks(deals ?? [], times, candlePx).map(({ time, side, text }) => ({
+        ...MARK_LOOKS[side],
+        time: time as UTCTimestamp,
+        text,
+      })),
+    );
+  }, [parts, candles.data, deals, candlePx]);
 
+  return { candles, series: parts?.series, scale, canvas };
+}
+
+export function Candles({ symbol, timeframe, holdings }: Props) {
+  const { candles, series, scale, canvas } = useCandleChart({ symbol, timeframe });
+  const mayTrade = useMay('trade');
+  const [chosenId, setChosenId] = useState<string>();
+  const chosen = holdings.find(({ id }) => id === chosenId) ?? holdings[0];
+  // Each names its holding, so that it can never pass to another when that one closes.
+  const [moving, setMoving] = useState<Move & { id: string }>();
+  const [dropped, setDropped] = useState<Move & { id: string }>();
+  const move = [dropped, moving].find((each) => each && each.id === chosen?.id);
+
+  useEffect(() => {
+    if (!series) return;
+    // Not in a clean-up, which would also run once the chart is gone.
+    for (const line of series.priceLines()) series.removePriceLine(line);
+    for (const line of holdings.flatMap((holding) => linesOf(holding, holding === chosen)))
+      series.createPriceLine(line);
+    if (chosen && move?.price) series.createPriceLine(lineOfMove(chosen, move, symbol));
+    const levels = Object.values(chosen?.terms ?? {});
+    series.applyOptions({ autoscaleInfoProvider: (own: () => AutoscaleInfo | null) => withLevels(own(), levels) });
+  }, [series, holdings, chosen, move, symbol]);
+
+  const terms: readonly Term[] = chosen?.isPending ? [...LEVEL_KINDS, 'price'] : LEVEL_KINDS;
   return (
     <>
       {candles.error && <Loaded query={candles}>{() => null}</Loaded>}
-      {canvas}
+      <Box pos="relative">
+        {canvas}
+        {mayTrade &&
+          chosen &&
+          scale &&
+          terms.map((term) => (
+            <LevelHandle
+              key={`${chosen.id} ${term}`}
+              holding={chosen}
+              term={term}
+              grid={symbol}
+              scale={scale}
+              movedTo={move?.term === term ? move.price : undefined}
+              onMove={(price) => {
+                setChosenId(chosen.id);
+                setMoving(price === undefined ? undefined : { id: chosen.id, term, price });
+              }}
+              onDrop={(price) => {
+                setChosenId(chosen.id);
+                setMoving(undefined);
+                setDropped({ id: chosen.id, term, price });
+              }}
+            />
+          ))}
+      </Box>
+      {chosen && (
+        <Group justify="space-between" gap="xs">
+          {holdings.length > 1 && (
+            <NativeSelect
+              aria-label="Lines of"
+              value={chosen.id}
+              data={holdings.map(({ id, label, ticket }) => ({ value: id, label: `${label}, ticket ${ticket}` }))}
+              onChange={({ target }) => setChosenId(target.value)}
+            />
+          )}
+          {mayTrade && (
+            <Text size="xs" c="dimmed">
+              Drag SL or TP, or use the arrow keys and Enter. You confirm before anything is sent.
+            </Text>
+          )}
+        </Group>
+      )}
+      {chosen && dropped?.id === chosen.id && (
+        <ConfirmMove
+          holding={chosen}
+          move={dropped}
+          onClose={() => setDropped((now) => (now === dropped ? undefined : now))}
+        />
+      )}
     </>
   );
 }

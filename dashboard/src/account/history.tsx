@@ -1,16 +1,18 @@
-import { Button, NativeSelect } from '@mantine/core';
-import { AreaSeries, type IChartApi } from 'lightweight-charts';
-import { useEffect, useMemo, useState } from 'react';
+import { Button, Code, NativeSelect, Text } from '@mantine/core';
+import { useMemo, useState } from 'react';
+import { capitalized, counted } from '../../../src/wording/for-person';
 import { api, type Schemas } from '../api/client';
 import { Profit, State } from '../ui/badges';
-import { ACCENT, chartLine, useChart } from '../ui/chart';
-import { count, daysAgo, moment, money } from '../ui/format';
-import { Facts, Hint, Loaded, Section } from '../ui/layout';
+import { daysAgo, moment, money, words } from '../ui/format';
+import { Facts, Loaded, Section } from '../ui/layout';
 import { Rows } from '../ui/rows';
 import { useAccount } from './context';
 import { dealsCsv } from './deals-csv';
+import { EquityChart } from './equity-chart';
+import { useEquityCurve } from './equity-curve';
+import { Price } from './prices';
 
-const PERIODS = [1, 7, 30, 90, 365].map((days) => ({ value: String(days), label: `Last ${count(days, 'day')}` }));
+const PERIODS = [1, 7, 30, 90, 365].map((days) => ({ value: String(days), label: `Last ${counted(days, 'day')}` }));
 
 export function History() {
   const { path, account } = useAccount();
@@ -19,7 +21,7 @@ export function History() {
   const slowly = { refetchInterval: 60_000 };
   const deals = api.useQuery('get', '/v1/accounts/{account}/history/deals', { params: { path, query } }, slowly);
   const { data: sums } = api.useQuery('get', '/v1/accounts/{account}/performance', { params: { path, query } }, slowly);
-  const curve = api.useQuery('get', '/v1/accounts/{account}/equity', { params: { path, query: { days } } }, slowly);
+  const curve = useEquityCurve(account.id, days);
 
   const download = () => {
     const href = URL.createObjectURL(new Blob([dealsCsv(deals.data ?? [])], { type: 'text/csv' }));
@@ -34,7 +36,6 @@ export function History() {
         actions={
           <NativeSelect
             aria-label="Period"
-            size="xs"
             data={PERIODS}
             value={days}
             onChange={({ target }) => setDays(Number(target.value))}
@@ -47,24 +48,16 @@ export function History() {
               'Net result': <Profit amount={sums.net} />,
               'Closed trades': sums.trades,
               'Won / lost': `${sums.wins} / ${sums.losses}`,
-              Costs: money(sums.commission + sums.swap + sums.fee),
+              'Commission and swap': money(sums.commission + sums.swap + sums.fee),
             }}
           />
         )}
-        <Loaded query={curve}>
-          {({ points }) =>
-            points.length < 2 ? (
-              <Hint>The curve appears after the account has been connected for a while.</Hint>
-            ) : (
-              <EquityCurve points={points} />
-            )
-          }
-        </Loaded>
+        <Loaded query={curve}>{(read) => <EquityChart curve={read} />}</Loaded>
       </Section>
       <Section
         title="Deals"
         actions={
-          <Button size="xs" variant="default" disabled={!deals.data?.length} onClick={download}>
+          <Button variant="default" disabled={!deals.data?.length} onClick={download}>
             Export CSV
           </Button>
         }
@@ -75,15 +68,25 @@ export function History() {
               rows={rows.toReversed()}
               id={({ ticket }) => ticket}
               empty="No deals in this period. Choose a longer one."
-              figures={['Lots', 'Price', 'Profit']}
+              figures={['Price', 'Commission', 'Swap', 'Profit']}
               columns={{
                 Time: ({ time_utc }) => moment(time_utc),
-                Symbol: ({ symbol }) => symbol,
-                Type: ({ type }) => <State of={type ?? 'other'} />,
-                Way: ({ symbol, entry, reason }) => symbol && `${entry}, by ${reason}`,
-                Comment: ({ comment }) => comment,
-                Lots: ({ volume }) => volume || null,
-                Price: ({ price }) => price || null,
+                Deal: (deal) => <Deal {...deal} />,
+                Ticket: ({ ticket, position, symbol }) => (
+                  <div>
+                    {ticket}
+                    {symbol && (
+                      <Text size="xs" c="dimmed">
+                        Position {position}
+                      </Text>
+                    )}
+                  </div>
+                ),
+                Comment: ({ comment }) => <Comment text={comment} />,
+                Price: ({ symbol, price }) => price > 0 && <Price {...path} symbol={symbol} of={price} />,
+                Commission: ({ symbol, commission, fee }) =>
+                  (symbol || commission + fee !== 0) && money(commission + fee),
+                Swap: ({ swap }) => swap !== 0 && money(swap),
                 Profit: ({ profit }) => <Profit amount={profit} />,
               }}
             />
@@ -94,14 +97,34 @@ export function History() {
   );
 }
 
-const build = (chart: IChartApi) =>
-  chart.addSeries(AreaSeries, { lineColor: ACCENT, lineWidth: 2, topColor: `${ACCENT}44`, bottomColor: `${ACCENT}00` });
+/** Fillgate's own comment is put in words. Any other is shown as it was typed. */
+function Comment({ text }: { text: string }) {
+  if (text === 'kill_switch') return 'Kill switch';
+  return text && <Code className="wrap">{text}</Code>;
+}
 
-function EquityCurve({ points }: Pick<Schemas['EquityCurve'], 'points'>) {
-  const { chart, parts: series, canvas } = useChart('The equity curve', 240, build);
-  useEffect(() => {
-    series?.setData(chartLine(points));
-    chart?.timeScale().fitContent();
-  }, [chart, series, points]);
-  return canvas;
+const ENTRIES = { in: 'Opened', out: 'Closed', inout: 'Turned round', out_by: 'Closed by its opposite' };
+const REASONS = {
+  client: 'by hand in MT5',
+  mobile: 'by hand on a phone',
+  web: 'by hand on the web',
+  expert: 'by Fillgate or a robot',
+  sl: 'at its stop loss',
+  tp: 'at its take profit',
+  so: 'by a stop-out',
+  other: 'by the broker',
+};
+
+function Deal({ type, volume, symbol, entry, reason, profit }: Schemas['DealView']) {
+  if (type === 'balance') return profit < 0 ? 'Withdrawal' : 'Deposit';
+  if (type !== 'buy' && type !== 'sell')
+    return `${capitalized(words(type ?? 'other').replace(/^so /, 'stop-out '))} ${symbol}`;
+  return (
+    <div>
+      <State of={type} /> {volume} {symbol}
+      <Text size="xs" c="dimmed">
+        {ENTRIES[entry]} {REASONS[reason]}
+      </Text>
+    </div>
+  );
 }

@@ -51,7 +51,7 @@ const closes = ({ action }: Typed) => action === 'close';
 const LEVEL = { kind: 'price', half: true, hint: '0 for none.', when: (typed: Typed) => !closes(typed) } as const;
 
 export function TradeByHand() {
-  const { here, named } = useAccount();
+  const { account, here, named } = useAccount();
   const positions = api.useQuery('get', '/v1/accounts/{account}/positions', here);
   const held = (positions.data ?? []).map(({ ticket, type, volume, symbol }) => ({
     value: String(ticket),
@@ -64,7 +64,15 @@ export function TradeByHand() {
       needs="manage"
       fields={[
         { name: 'action', label: 'Action', options: held.length > 0 ? ACTIONS : ACTIONS.slice(0, 1), required: true },
-        { name: 'symbol', label: 'Symbol', required: true, half: true, when: opens },
+        {
+          name: 'symbol',
+          label: 'Symbol',
+          kind: 'symbol',
+          accounts: [account.id],
+          required: true,
+          half: true,
+          when: opens,
+        },
         { name: 'type', label: 'Side', options: ['buy', 'sell'], required: true, half: true, when: opens },
         { name: 'position', label: 'Position', options: held, required: true, when: (typed) => !opens(typed) },
         {

@@ -1,11 +1,11 @@
-import { FAULT_KINDS } from '../../../src/protocol/paper';
 import { api, at, type BodyOf, http } from '../api/client';
 import { Action } from '../ui/form';
-import { words } from '../ui/format';
 import { Hint, Loaded, Section } from '../ui/layout';
 import { Rows } from '../ui/rows';
 import { useAccount } from './context';
+import { FAULT_WORDS, isCondition } from './fault-words';
 import { ChargeSwap, MoveMoney, TradeByHand } from './paper-actions';
+import { Price } from './prices';
 
 export function Paper() {
   const { here, path } = useAccount();
@@ -15,7 +15,7 @@ export function Paper() {
       label="Hold a price"
       needs="manage"
       fields={[
-        { name: 'symbol', label: 'Symbol', required: true },
+        { name: 'symbol', label: 'Symbol', kind: 'symbol', accounts: [path.account], required: true },
         { name: 'bid', label: 'Bid', kind: 'price', required: true, half: true },
         { name: 'ask', label: 'Ask', kind: 'price', required: true, half: true },
       ]}
@@ -35,9 +35,25 @@ export function Paper() {
         label="Add a fault"
         needs="manage"
         fields={[
-          { name: 'kind', label: 'Kind', options: FAULT_KINDS, required: true },
-          { name: 'count', label: 'How many times', kind: 'number', half: true },
-          { name: 'ms', label: 'For how many ms', kind: 'number', half: true },
+          {
+            name: 'kind',
+            label: 'Fault',
+            options: Object.entries(FAULT_WORDS).map(([value, label]) => ({ value, label })),
+            required: true,
+          },
+          {
+            name: 'count',
+            label: 'How many times',
+            kind: 'number',
+            hint: 'Empty means once.',
+            when: ({ kind }) => !isCondition(kind),
+          },
+          {
+            name: 'ms',
+            label: 'For how many milliseconds',
+            kind: 'number',
+            hint: 'Empty means the usual delay, or a lasting fault until it is cleared.',
+          },
         ]}
         send={(body) => http.POST('/v1/accounts/{account}/paper/faults', { ...here, body })}
       />
@@ -52,7 +68,11 @@ export function Paper() {
               rows={read.held_prices}
               id={({ symbol }) => symbol}
               empty="Every price walks at random. Hold one to set off a stop or a pending order."
-              columns={{ Symbol: ({ symbol }) => symbol, Bid: ({ bid }) => bid, Ask: ({ ask }) => ask }}
+              columns={{
+                Symbol: ({ symbol }) => symbol,
+                Bid: ({ symbol, bid }) => <Price {...path} symbol={symbol} of={bid} />,
+                Ask: ({ symbol, ask }) => <Price {...path} symbol={symbol} of={ask} />,
+              }}
               actions={({ symbol }) => (
                 <Action
                   label="Release"
@@ -81,9 +101,9 @@ export function Paper() {
               id={({ index }) => index}
               empty="The broker behaves. Add a fault to see how your program copes with a timeout or a requote."
               columns={{
-                Kind: ({ kind }) => words(kind),
-                'Times left': ({ count }) => count,
-                Milliseconds: ({ ms }) => ms,
+                Fault: ({ kind }) => FAULT_WORDS[kind],
+                'Times left': ({ kind, count }) => !isCondition(kind) && count,
+                Lasts: ({ kind, ms }) => (ms == null ? isCondition(kind) && 'Until it is cleared' : `${ms / 1000} s`),
               }}
             />
           </Section>

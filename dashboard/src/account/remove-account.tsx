@@ -1,11 +1,10 @@
 import { Alert, Text } from '@mantine/core';
 import { useNavigate } from 'react-router';
+import { foldName } from '../../../src/accounts/fold-name';
+import { counted } from '../../../src/wording/for-person';
 import { api, http } from '../api/client';
 import { Action } from '../ui/form';
-import { count } from '../ui/format';
 import { useAccount } from './context';
-
-const folded = (name: string) => name.normalize('NFKC').trim().replace(/\s+/g, ' ').toLowerCase();
 
 export function RemoveAccount() {
   const { account, here, named } = useAccount();
@@ -23,7 +22,7 @@ export function RemoveAccount() {
           label: "The account's name",
           hint: `Type "${account.name}" to confirm.`,
           required: true,
-          check: (typed) => (folded(String(typed)) === folded(account.name) ? undefined : 'That is not its name.'),
+          check: (typed) => (foldName(String(typed)) === foldName(account.name) ? undefined : 'That is not its name.'),
         },
       ]}
       send={() => http.DELETE('/v1/accounts/{account}', here)}
@@ -33,7 +32,7 @@ export function RemoveAccount() {
         {account.driver === 'paper'
           ? 'This deletes the paper account for good, with its balance, positions, orders, limits and whole history. ' +
             'Hooks stop trading it. To keep it and only halt it, use Stop.'
-          : 'Fillgate ends the terminal and deletes the password and the limits. Hooks stop trading the account. ' +
+          : 'Fillgate disconnects the account, and forgets its password and its limits. Hooks stop trading the account. ' +
             'Positions and orders stay open at the broker, where no alert, trailing stop, loss limit or kill switch ' +
             'can reach them.'}
       </Text>
@@ -51,7 +50,7 @@ function StillOpen() {
   const [held, waiting] = [positions.data.length, orders.data.length];
   return (
     <Alert color={held + waiting > 0 ? 'red' : 'gray'}>
-      It has {count(held, 'open position')} and {count(waiting, 'pending order')}.
+      It has {counted(held, 'open position')} and {counted(waiting, 'pending order')}.
     </Alert>
   );
 }

@@ -1,63 +1,82 @@
-import { Alert, Text } from '@mantine/core';
+import { Alert, Group, Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import { useState } from 'react';
-import { answerOf, at, type BodyOf, http, type Schemas } from '../api/client';
-import { mayHaveBeenTaken, once } from '../api/doubts';
+import { useEffect, useState } from 'react';
+import type { Side } from '../../../src/trading/vocabulary';
+import { cureFor } from '../../../src/wording/cures';
+import { answerOf, at, http, type Schemas } from '../api/client';
+import { mayHaveBeenTaken } from '../api/doubts';
+import { CureButton } from '../ui/failure';
 import { Form } from '../ui/form';
-import { level, money, words } from '../ui/format';
+import { money, words } from '../ui/format';
 import { Facts, Warnings } from '../ui/layout';
+import { Sentence } from '../ui/sentence';
 import { useAccount } from './context';
+import { type Draft, type Market, type Order, orderFrom } from './draft';
 import { effectOn, nettedPosition } from './netting';
+import { usePriceWriter, withAdvicePricesWritten, writingPrices } from './prices';
+import { profitAt } from './profit';
+import { sendTrade } from './send-trade';
 
-type Order = BodyOf<'place_order'>;
-export type Draft = Omit<Order, 'volume'> & { size: number; unit: 'lots' | 'risk_percent' | 'risk_amount' };
+interface Asked {
+  market: Market;
+  marginMode: string | null | undefined;
+  draft: Draft;
+  side: Side;
+}
 type Reviewed = Awaited<ReturnType<typeof review>>;
 
 const REFRESH_MS = 1000;
 /** Figures that are older cannot be confirmed. */
 const FRESH_MS = 4000;
 
-/** Sizes the order and has the broker check it. Nothing is sent. */
-export async function review({ id: account, live }: Schemas['AccountStatus'], draft: Draft) {
-  const { size, unit, ...terms } = draft;
-  const { symbol, sl, price } = terms;
-  const side = terms.type.startsWith('buy') ? 'buy' : 'sell';
-  if (unit !== 'lots' && sl === undefined) throw new Error('Sizing by risk needs a stop loss.');
-  const risk = { symbol, side, [unit]: size, sl, price } as const;
-  const sized =
-    unit === 'lots'
-      ? undefined
-      : await answerOf(http.POST('/v1/accounts/{account}/orders/size', { ...at({ account }), body: risk }));
-  const order: Order = { ...terms, volume: sized?.volume ?? size };
+/** Works the order out, unless it is `fixed`, and has the broker check it. Nothing is sent. */
+export async function review(asked: Asked, fixed?: Order) {
+  const { market, marginMode, draft, side } = asked;
+  const { account } = market;
+  const { order, warnings } = fixed ? { order: fixed, warnings: [] } : await orderFrom(market, draft, side);
   const [check, held] = await Promise.all([
     answerOf(http.POST('/v1/accounts/{account}/orders/check', { ...at({ account }), body: order })),
-    nettedPosition(account, live?.margin_mode, symbol),
+    nettedPosition(account, marginMode, order.symbol),
   ]);
-  return { draft, order, check, held, warnings: sized?.warnings ?? [] };
+  const entry = check.sent.price;
+  // The order can be judged without this figure.
+  const atTarget = await profitAt(account, { ...order, side, entry }, order.tp ?? entry).catch(() => undefined);
+  return { asked, order, check, held, atTarget, warnings };
 }
 
-/** Works the order out again while it is open, so that one sized by risk follows the price. */
+/** Not the query's own `isStale`, which every sent form sets, however new the figures are. */
+function useIsOld(readAtMs: number): boolean {
+  const [old, setOld] = useState<number>();
+  useEffect(() => {
+    const timer = setTimeout(() => setOld(readAtMs), readAtMs + FRESH_MS - Date.now());
+    return () => clearTimeout(timer);
+  }, [readAtMs]);
+  return old === readAtMs;
+}
+
+/** Works the order out again while it is open, so that lots from a risk and levels from pips follow the price. */
 export function Review({ first, onDone }: { first: Reviewed; onDone: () => void }) {
   const { account, path } = useAccount();
-  // Until the outcome of a send is known, its lots must not change: a retry has to be the same order.
+  // Until the outcome of a send is known, its lots and levels must not change: a retry has to be the same order.
   const [sent, setSent] = useState<Order>();
-  const { data, error, isStale } = useQuery({
-    queryKey: ['review', first.draft],
-    queryFn: () => review(account, sent ? { ...first.draft, unit: 'lots', size: sent.volume } : first.draft),
+  const { data, error, dataUpdatedAt } = useQuery({
+    queryKey: ['review', first.asked.side, first.order],
+    queryFn: () => review(first.asked, sent),
     initialData: first,
     refetchInterval: REFRESH_MS,
     staleTime: FRESH_MS,
     gcTime: 0,
   });
   const order = sent ?? data.order;
-  const isFresh = !error && !isStale;
+  const isFresh = !useIsOld(dataUpdatedAt) && !error;
+  const write = usePriceWriter(account.id, order.symbol);
 
   async function send() {
     setSent(order);
     try {
-      return await once(`${account.id} order ${order.symbol}`, (header) =>
+      return await sendTrade(account.id, `order ${order.symbol}`, (header) =>
         http.POST('/v1/accounts/{account}/orders', { params: { path, header }, body: order }),
-      );
+      ).catch(writingPrices(write));
     } catch (refusal) {
       if (!mayHaveBeenTaken(refusal)) setSent(undefined);
       throw refusal;
@@ -67,29 +86,42 @@ export function Review({ first, onDone }: { first: Reviewed; onDone: () => void 
   return (
     <Form
       verb={`Send: ${words(order.type)} ${order.volume} ${order.symbol}`}
+      color={first.asked.side === 'buy' ? 'teal' : 'red'}
       disabled={!isFresh}
       send={send}
       onDone={onDone}
     >
-      <Figures {...data} currency={account.live?.currency} />
+      <Figures {...data} />
+      {/* Once it may have been sent, the check is that of a second order, which the first can have left no room for. */}
+      {!sent && !data.check.result.passed && <FailedCheck check={data.check} symbol={order.symbol} />}
       {!isFresh && (
-        <Alert color="red">These figures are out of date, so the order cannot be sent. {error?.message}</Alert>
+        <Alert color="red">
+          These figures are out of date, so the order cannot be sent. <Sentence text={error?.message} />
+        </Alert>
       )}
     </Form>
   );
 }
 
-function Figures({ order, check, held, warnings, currency }: Reviewed & { currency: string | null | undefined }) {
-  const effect = held && effectOn(held, { ...check.sent, sl: check.sl });
+function Figures({ order, check, held, atTarget, warnings }: Reviewed) {
+  const { account } = useAccount();
+  const currency = account.live?.currency;
+  const write = usePriceWriter(account.id, order.symbol);
+  const level = (price: number) => (price ? write(price) : 'None');
+  const effect = held && effectOn(held, { ...check.sent, sl: check.sl }, write);
   const opens = order.price !== undefined || (effect?.kind !== 'reduces' && effect?.kind !== 'closes');
   const loser = effect?.kind === 'adds' ? 'the whole position' : 'this';
+  // In a netted position, the target is that of other lots too.
+  const net = !effect && order.tp !== undefined ? (atTarget?.net ?? null) : null;
   return (
     <>
       <Facts
         facts={{
-          Price: order.price ?? `${level(check.sent.price)} now`,
+          ...(order.price === undefined ? { 'Price now': level(check.sent.price) } : { Price: write(order.price) }),
           ...(opens && { 'Stop loss': level(check.sl), 'Take profit': level(check.sent.tp || (order.tp ?? 0)) }),
-          Margin: money(check.result.margin),
+          // The broker gives none for an order that it refuses.
+          ...(check.result.retcode === 0 && { Margin: money(check.result.margin) }),
+          ...(opens && atTarget && atTarget.commission !== 0 && { Commission: money(-atTarget.commission) }),
         }}
       />
       {effect && <Alert color="blue">{effect.text}</Alert>}
@@ -98,9 +130,26 @@ function Figures({ order, check, held, warnings, currency }: Reviewed & { curren
           {check.sl === 0 && 'Without a stop, its loss has no limit.'}
           {check.sl !== 0 && check.risk === null && 'Its loss at the stop cannot be worked out now.'}
           {check.sl !== 0 && check.risk !== null && `At the stop, ${loser} loses ${money(check.risk, currency)}.`}
+          {net !== null && ` At the target, it ${net < 0 ? 'loses' : 'makes'} ${money(Math.abs(net), currency)}.`}
         </Text>
       )}
-      <Warnings texts={[...warnings, ...(check.result.passed ? [] : [check.message])]} />
+      <Warnings texts={warnings} />
     </>
+  );
+}
+
+function FailedCheck({ check: { message, error }, symbol }: { check: Schemas['CheckView']; symbol: string }) {
+  const account = useAccount().account.id;
+  const write = usePriceWriter(account, symbol);
+  const causes = message.replace(/^The check failed\.|Nothing was sent\.$/g, '');
+  return (
+    <Alert color="yellow" title="Expect this order to be refused">
+      <Group justify="space-between" gap="xs">
+        <span>
+          <Sentence text={withAdvicePricesWritten(causes, write)} facts={{ account }} />
+        </span>
+        <CureButton cure={cureFor(error, { account })} />
+      </Group>
+    </Alert>
   );
 }

@@ -1,23 +1,24 @@
 import { Code } from '@mantine/core';
+import { capitalized } from '../../../src/wording/for-person';
 import { api, type BodyOf, http } from '../api/client';
 import { useMay } from '../api/session';
 import { Action } from '../ui/form';
-import { words } from '../ui/format';
-import { Facts, Hint, Loaded, Section } from '../ui/layout';
+import { Copyable, Facts, Hint, Loaded, Section } from '../ui/layout';
 import { useAccount } from './context';
 import { RemoveAccount } from './remove-account';
+import { CAUSE_WORDS, MARGIN_MODE_WORDS, STATUS_WORDS } from './terminal-words';
 
 export function Terminal() {
   const { account, here } = useAccount();
   const facts = {
     Login: account.login,
     Server: account.server,
-    Host: account.host ?? 'none',
-    'Meant to be': account.desired,
+    Host: account.host ?? 'None',
+    Status: capitalized(STATUS_WORDS[account.status]),
     Broker: account.live?.company ?? '–',
-    'Margin mode': account.live?.margin_mode ?? '–',
-    Causes: account.causes.map(words).join(', ') || 'none',
-    'Account id': account.id,
+    'Margin mode': account.live?.margin_mode ? MARGIN_MODE_WORDS[account.live.margin_mode] : '–',
+    Leverage: account.live?.leverage ? `1:${account.live.leverage}` : '–',
+    ...(account.causes.length > 0 && { Trouble: account.causes.map((cause) => CAUSE_WORDS[cause]).join(' ') }),
   };
   const mayRead = useMay('manage');
   const log = api.useQuery('get', '/v1/accounts/{account}/logs', here, { enabled: mayRead });
@@ -25,6 +26,7 @@ export function Terminal() {
     <>
       <Section title="Terminal" actions={<Controls />}>
         <Facts facts={facts} />
+        <Copyable label="Its id, for programs" text={account.id} />
       </Section>
       {mayRead && (
         <Section title="Log">

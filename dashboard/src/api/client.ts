@@ -10,12 +10,15 @@ export type BodyOf<Id extends keyof operations> = operations[Id] extends {
   ? Body
   : never;
 
+type ErrorDetails = Pick<Schemas['ErrorBody'], 'problems' | 'facts' | 'cure'>;
+
 /** An answer from 400 up. Without a status, no answer came, and the call may or may not have been taken. */
 export class Refusal extends Error {
   constructor(
     message: string,
     readonly status?: number,
     readonly code?: string,
+    readonly details: ErrorDetails = {},
   ) {
     super(message);
   }
@@ -36,15 +39,15 @@ const CALL_TIMEOUT_MS = 45_000;
 const NO_ANSWER = 'The gateway does not answer. Check that it is running, and your connection.';
 
 export const http = createFetchClient<paths>({
-  headers: { 'X-Requested-With': 'fillgate' },
+  headers: { 'X-Requested-With': 'fillgate', Prefer: 'error-details' },
   fetch: (request) => fetch(request, { signal: AbortSignal.timeout(CALL_TIMEOUT_MS) }),
 });
 http.use({
   async onResponse({ response, schemaPath }) {
     if (response.ok) return;
     if (response.status === 401 && schemaPath !== ME[1]) void queries.invalidateQueries({ queryKey: ME });
-    const { message, error } = (await response.json().catch(() => ({}))) as Partial<Schemas['ErrorBody']>;
-    throw message ? new Refusal(message, response.status, error) : new Refusal(NO_ANSWER);
+    const { message, error, ...details } = (await response.json().catch(() => ({}))) as Partial<Schemas['ErrorBody']>;
+    throw message ? new Refusal(message, response.status, error, details) : new Refusal(NO_ANSWER);
   },
   onError: () => new Refusal(NO_ANSWER),
 });

@@ -42,5 +42,5 @@ export function useAccounts() {
 
 export function useAccountName(): (id: string) => string {
   const { data } = useAccounts();
-  return (id) => data?.find((account) => account.id === id)?.name ?? id;
+  return (id) => data?.find((account) => account.id === id)?.name ?? (data ? 'A removed account' : '…');
 }

@@ -1,13 +1,13 @@
 import { useNavigate } from 'react-router';
-import { LOSS_FIELDS, SIZE_FIELDS } from '../account/limit-fields';
 import { api, http, type BodyOf, type Schemas } from '../api/client';
 import { useAccounts, useSession } from '../api/session';
 import { State } from '../ui/badges';
-import { nestedIn, type Fields } from '../ui/fields';
+import type { Field, Fields } from '../ui/fields';
 import { Action } from '../ui/form';
 import { moment } from '../ui/format';
 import { Loaded, Page, Section, To } from '../ui/layout';
 import { Rows, useCursor } from '../ui/rows';
+import { draftFields, LIMIT_FIELDS, slugFor } from './fields';
 
 type Draft = BodyOf<'create_competition'>;
 
@@ -32,7 +32,7 @@ export function CompetitionsPage() {
                   Status: ({ status, flag }) => <State of={flag ? 'flagged' : status.toLowerCase()} />,
                   Starts: ({ starts_at }) => moment(starts_at),
                   Ends: ({ ends_at }) => moment(ends_at),
-                  Entrants: ({ entrants }) => entrants,
+                  Entrants: ({ entrants, waiting }) => (waiting > 0 ? `${entrants}, and ${waiting} waiting` : entrants),
                 }}
               />
               {pager(next)}
@@ -44,42 +44,28 @@ export function CompetitionsPage() {
   );
 }
 
+const SLUG: Field = {
+  name: 'slug',
+  label: 'Name in links',
+  hint: 'Such as spring-cup. Left empty, it is made from the title. It cannot be changed later.',
+};
+
 function Create() {
   const navigate = useNavigate();
-  const sources = useAccounts().data?.map(({ id, name }) => ({ value: id, label: name }));
-  const rules = [...LOSS_FIELDS, ...SIZE_FIELDS].map(nestedIn('limits'));
+  const terms: Field[] = draftFields(useAccounts().data);
+  const limits = LIMIT_FIELDS.map((field, index) => ({
+    ...field,
+    section: index === 0 ? 'Limits for every entrant' : undefined,
+  }));
   return (
-    <Action<Draft, Schemas['Competition']>
+    <Action<Omit<Draft, 'slug'> & { slug?: string }, Schemas['Competition']>
       label="Create competition"
       verb="Create draft"
       needs="manage"
       button={{ variant: 'filled' }}
-      fields={[
-        { name: 'title', label: 'Title', required: true, half: true },
-        { name: 'slug', label: 'Slug', required: true, half: true, hint: 'Such as spring-cup.' },
-        { name: 'description', label: 'Description', kind: 'lines' },
-        { name: 'starts_at', label: 'Starts', kind: 'datetime-local', required: true },
-        { name: 'ends_at', label: 'Ends', kind: 'datetime-local', required: true },
-        { name: 'symbols', label: 'Symbols', kind: 'list', required: true },
-        {
-          name: 'follows',
-          label: 'Prices from',
-          options: sources,
-          hint: 'With none, a random walk. Entrants see its quotes, and nothing else of it.',
-        },
-        {
-          name: 'ranking',
-          label: 'Ranked by',
-          options: ['return', 'return_over_drawdown'],
-          required: true,
-          half: true,
-        },
-        { name: 'max_entrants', label: 'Most entrants', kind: 'number', half: true },
-        { name: 'vetted', label: 'Entrants wait until an operator admits them', kind: 'switch' },
-        ...(rules as Fields<Draft>),
-      ]}
+      fields={[...terms.toSpliced(1, 0, SLUG), ...limits] as Fields<Draft>}
       initial={{ symbols: ['EURUSD', 'XAUUSD'], max_entrants: 100, limits: { daily_loss: { lift_at_reset: true } } }}
-      send={(body) => http.POST('/v1/competitions', { body })}
+      send={(body) => http.POST('/v1/competitions', { body: { ...body, slug: body.slug ?? slugFor(body.title) } })}
       onDone={({ slug }) => navigate(`/competitions/${slug}`)}
     />
   );

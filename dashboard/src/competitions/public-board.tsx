@@ -7,6 +7,7 @@ import { Brand } from '../shell/public-page';
 import { State } from '../ui/badges';
 import { chartLine, useChart } from '../ui/chart';
 import { Loaded, Page, Section } from '../ui/layout';
+import { HowToJoin } from './how-to-join';
 import { Standings, Terms } from './terms';
 
 type Board = Schemas['PublicBoard'];
@@ -48,6 +49,7 @@ export function PublicBoard() {
             </Section>
             {board.curves.length > 0 && <Curves board={board} />}
             <Standings board={board} />
+            <HowToJoin competition={board.competition} isPublic />
           </Page>
         )}
       </Loaded>

@@ -1,9 +1,10 @@
 import { Text } from '@mantine/core';
 import { describeLimits } from '../account/limit-fields';
 import type { Schemas } from '../api/client';
-import { moment, money, words } from '../ui/format';
+import { moment, money } from '../ui/format';
 import { Facts, Section } from '../ui/layout';
 import { Rows } from '../ui/rows';
+import { RANKINGS } from './fields';
 
 const percent = (figure: number) => `${figure.toFixed(2)}%`;
 
@@ -20,18 +21,20 @@ export function Terms({ competition }: { competition: Schemas['Competition'] }) 
     max_entrants,
     prices,
     limits,
+    vetted,
   } = competition;
   const facts = {
     Starts: moment(starts_at),
     Ends: moment(ends_at),
-    'Paper bankroll': bankroll === null ? 'not funded yet' : money(bankroll, currency),
+    'Paper bankroll': bankroll === null ? 'Not funded yet' : money(bankroll, currency),
     Entrants: `${entrants} of ${max_entrants}`,
-    'Ranked by': words(ranking),
+    Joining: vetted ? 'An operator admits each' : 'Open to every agent',
+    'Ranked by': RANKINGS[ranking],
     Symbols: symbols.join(', '),
     Prices: {
-      random_walk: 'a random walk',
-      broker: "a broker's",
-      organiser: 'a paper account, whose prices the organiser can set',
+      random_walk: 'A random walk',
+      broker: "A broker's",
+      organiser: 'A paper account, whose prices the organiser can set',
     }[prices],
   };
   return (
@@ -48,7 +51,7 @@ export function Standings({ board }: { board: Pick<Schemas['Leaderboard'], 'stan
       <Rows
         rows={board.standings}
         id={({ entry }) => entry}
-        empty="Nobody has joined yet. An agent joins with register_for_competition."
+        empty="Nobody is ranked yet."
         figures={['Equity', 'Return', 'Drawdown', 'Score']}
         columns={{
           Rank: ({ rank }) => rank,
@@ -56,7 +59,7 @@ export function Standings({ board }: { board: Pick<Schemas['Leaderboard'], 'stan
           Equity: ({ equity }) => money(equity),
           Return: ({ return_percent }) => percent(return_percent),
           Drawdown: ({ drawdown_percent }) => percent(drawdown_percent),
-          Score: ({ score }) => score,
+          Score: ({ score }) => score.toFixed(2),
         }}
       />
     </Section>

@@ -1,40 +1,79 @@
-import { Group, NativeSelect } from '@mantine/core';
-import { useState } from 'react';
+import { Anchor, Badge, Group, NativeSelect, SimpleGrid, Stack } from '@mantine/core';
+import { Link, useLocation } from 'react-router';
+import { counted } from '../../../src/wording/for-person';
 import { api, type Schemas } from '../api/client';
-import { State } from '../ui/badges';
-import { moment, words } from '../ui/format';
-import { Hint, Loaded, Section, To } from '../ui/layout';
-import { Rows, useCursor } from '../ui/rows';
-import { useHook } from './settings';
+import { useNames } from '../api/names';
+import type { operations } from '../api/schema';
+import { moment } from '../ui/format';
+import { Hint, Loaded, Section } from '../ui/layout';
+import { Rows, useCursor, useFilter } from '../ui/rows';
+import { Sentence } from '../ui/sentence';
+import { useHook } from './context';
+import { Asked, StatusBadge } from './labels';
+import { ALERT_STATUSES, deliveryStatus, REASONS } from './words';
 
-const STATES = ['accepted', 'refused', 'paused', 'test'] as const;
+type Filter = NonNullable<operations['list_hook_alerts']['parameters']['query']>;
+type Summary = Schemas['AlertSummary'];
+
+const VIEWS: { value: string; label: string; filter: Filter }[] = [
+  { value: '', label: 'All alerts', filter: {} },
+  { value: 'traded', label: 'Traded', filter: { outcome: 'traded' } },
+  { value: 'failed', label: 'Failed or refused on an account', filter: { outcome: 'failed' } },
+  { value: 'skipped', label: 'Skipped: nothing to do', filter: { outcome: 'skipped' } },
+  { value: 'running', label: 'Still running', filter: { outcome: 'running' } },
+  { value: 'turned-away', label: 'Turned away', filter: { state: 'refused' } },
+  { value: 'paused', label: 'Came while paused', filter: { state: 'paused' } },
+  { value: 'dry-runs', label: 'Dry runs', filter: { state: 'test' } },
+];
 
 export function AlertLog() {
-  const [state, setState] = useState<Schemas['Alert']['state']>();
-  const filter = (
-    <NativeSelect
-      aria-label="State"
-      size="xs"
-      data={['all', ...STATES]}
-      onChange={({ target }) => setState(STATES[target.selectedIndex - 1])}
-    />
-  );
+  const { hook } = useHook();
+  const [shown, setShown] = useFilter('show');
+  const [account, setAccount] = useFilter('account');
+  const accounts = [...new Set([...hook.targets.map((target) => target.account), account])].filter(Boolean);
+  const names = useNames(accounts);
   return (
-    <Section title="Alerts" actions={filter}>
-      <Alerts key={state} state={state} />
+    <Section title="Alerts">
+      <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="sm" maw={620}>
+        <NativeSelect
+          label="Show"
+          data={VIEWS.map(({ value, label }) => ({ value, label }))}
+          value={shown}
+          onChange={({ target }) => setShown(target.value)}
+        />
+        {(accounts.length > 1 || account) && (
+          <NativeSelect
+            label="Account"
+            data={[
+              { value: '', label: 'All accounts' },
+              ...accounts.map((id) => ({ value: id, label: names.get(id)?.name ?? 'An unknown account' })),
+            ]}
+            value={account}
+            onChange={({ target }) => setAccount(target.value)}
+          />
+        )}
+      </SimpleGrid>
+      <Alerts filter={{ ...VIEWS.find(({ value }) => value === shown)?.filter, ...(account && { account }) }} />
     </Section>
   );
 }
 
-function Alerts({ state }: { state: Schemas['Alert']['state'] | undefined }) {
-  const { path } = useHook();
+function Alerts({ filter }: { filter: Filter }) {
+  const { hook, path } = useHook();
   const { query, pager } = useCursor();
+  const { search } = useLocation();
   const log = api.useQuery(
     'get',
     '/v1/hooks/{hook}/alerts',
-    { params: { path, query: { ...query, state } } },
+    { params: { path, query: { ...query, ...filter } } },
     { refetchInterval: 2000 },
   );
+  const whyEmpty = (next: string | null) => {
+    if (next) return 'None among these alerts. Next looks further back.';
+    if (Object.keys(filter).length > 0 || query.before) return 'No alert matches.';
+    if (hook.status === 'deleted') return 'It had no alerts in the last 90 days.';
+    return "None yet. Give the hook's URL and a message from the builder to a TradingView alert.";
+  };
   return (
     <Loaded query={log}>
       {({ items, next, dropped }) => (
@@ -48,28 +87,66 @@ function Alerts({ state }: { state: Schemas['Alert']['state'] | undefined }) {
           <Rows
             rows={items}
             id={({ id }) => id}
-            empty="None yet. Give the hook's URL and a message from the builder to a TradingView alert."
+            empty={whyEmpty(next)}
             columns={{
-              Received: ({ id, received_at }) => <To path={id}>{moment(received_at)}</To>,
-              Alert: ({ action, symbol, tag }) =>
-                [action && words(action), symbol, tag && `(${tag})`].filter(Boolean).join(' '),
-              State: (alert) => <State of={alert.state} />,
-              Outcome: ({ message, outcomes }) =>
-                message ?? (
-                  <div>
-                    {outcomes.map((outcome) => (
-                      <Group key={`${outcome.state} ${outcome.reason ?? ''}`} gap={6}>
-                        <State of={outcome.state} /> {words(outcome.reason ?? '')}{' '}
-                        {outcome.count > 1 && `× ${outcome.count}`}
-                      </Group>
-                    ))}
-                  </div>
-                ),
+              Received: ({ id, received_at }) => (
+                <Anchor component={Link} to={id} state={{ search }} fw={500} underline="not-hover">
+                  {moment(received_at)}
+                </Anchor>
+              ),
+              Alert: (alert) => <AlertCell alert={alert} />,
+              Outcome: (alert) => <OutcomeCell alert={alert} />,
             }}
           />
           {pager(next)}
         </>
       )}
     </Loaded>
+  );
+}
+
+function AlertCell({ alert }: { alert: Summary }) {
+  const { source, state, outcomes, resend_count: resends } = alert;
+  return (
+    <Group gap={6} className="cell-parts">
+      <Asked alert={alert} />
+      {/* With no account, the outcome beside it says so. */}
+      {(state === 'test' ? outcomes.length > 0 : source === 'test') && <StatusBadge status={ALERT_STATUSES.test} />}
+      {source === 'resend' && <Badge color="blue">A resend</Badge>}
+      {resends > 0 && <Badge color="blue">Sent again{resends > 1 && ` ${resends} times`}</Badge>}
+    </Group>
+  );
+}
+
+function whyNoDelivery({ state, reason, message }: Summary): string {
+  // The first sentence names the fault, and the rest is advice.
+  const [fault = ''] = (message ?? '').split(/(?<=\.) (?=[A-Z])/);
+  if (reason && reason !== 'invalid') return REASONS[reason];
+  return state === 'paused' ? '' : fault || 'It went to no account';
+}
+
+function OutcomeCell({ alert }: { alert: Summary }) {
+  const { outcomes } = alert;
+  const isOnOne = outcomes.length === 1 && outcomes[0]?.count === 1;
+  return (
+    <Stack gap={4}>
+      {outcomes.length === 0 && (
+        <Group gap={6} className="cell-parts">
+          <StatusBadge status={ALERT_STATUSES[alert.state]} />
+          <span className="wrap">
+            <Sentence text={whyNoDelivery(alert)} />
+          </span>
+        </Group>
+      )}
+      {outcomes.map(({ state, reason, count: accounts }) => {
+        const { label, color } = deliveryStatus(state, alert);
+        return (
+          <Group key={`${state} ${reason ?? ''}`} gap={6} className="cell-parts">
+            <StatusBadge status={{ color, label: isOnOne ? label : `${label} on ${counted(accounts, 'account')}` }} />
+            {reason && REASONS[reason]}
+          </Group>
+        );
+      })}
+    </Stack>
   );
 }

@@ -1,29 +1,61 @@
-import { Code, Group, List, Stack, Text, Title } from '@mantine/core';
-import { useNavigate, useParams } from 'react-router';
+import { Alert, Code, Group, Text } from '@mantine/core';
+import { Fragment } from 'react';
+import { useLocation, useNavigate, useParams } from 'react-router';
 import { api, at, type BodyOf, http, type Schemas } from '../api/client';
 import { once } from '../api/doubts';
 import { useAccountName } from '../api/session';
-import { State } from '../ui/badges';
 import { Action } from '../ui/form';
-import { moment, words } from '../ui/format';
-import { Hint, Loaded, Section, To } from '../ui/layout';
-import { useHook } from './settings';
+import { moment } from '../ui/format';
+import { Loaded, Section, To } from '../ui/layout';
+import { Sentence } from '../ui/sentence';
+import { AlertOutcome } from './alert-outcome';
+import { useHook } from './context';
+import { Asked } from './labels';
 
 export function AlertPage() {
   const { hook } = useHook();
   const path = { hook: hook.id, alert: useParams().alert ?? '' };
   const query = api.useQuery('get', '/v1/hooks/{hook}/alerts/{alert}', at(path), { refetchInterval: 2000 });
+  // The filter and the page of the log that led here.
+  const { search = '' } = (useLocation().state ?? {}) as { search?: string };
   return (
-    <Loaded query={query}>
-      {(alert) => (
-        <Section title={`Alert of ${moment(alert.received_at)}`} actions={<Resend alert={alert} />}>
-          <Code block className="wrap">
-            {alert.raw}
-          </Code>
-          <AlertOutcome alert={alert} />
-        </Section>
-      )}
-    </Loaded>
+    <>
+      <Group fz="sm">
+        <To path={`/hooks/${hook.id}/alerts${search}`}>Back to the log</To>
+      </Group>
+      <Loaded query={query}>
+        {(alert) => (
+          <Fragment key={alert.id}>
+            <Section title={`Alert of ${moment(alert.received_at)}`} actions={<Resend alert={alert} />}>
+              <Text size="lg">
+                <Asked alert={alert} />
+              </Text>
+              <ResendMarks alert={alert} />
+              <AlertOutcome alert={alert} />
+            </Section>
+            <Section title="The message as it came">
+              <Code block className="wrap">
+                {alert.raw}
+              </Code>
+            </Section>
+          </Fragment>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function ResendMarks({ alert: { source, original, resends } }: { alert: Schemas['Alert'] }) {
+  const again = new Intl.ListFormat('en-GB').format(resends.map(({ id }) => id).toReversed());
+  const marks = [
+    source === 'resend' && original && `This is a resend of ${original}.`,
+    again && `It was sent again as ${again}.`,
+  ];
+  if (!marks.some(Boolean)) return null;
+  return (
+    <Alert color="blue" role="note">
+      <Sentence text={marks.filter(Boolean).join(' ')} />
+    </Alert>
   );
 }
 
@@ -31,17 +63,14 @@ export function AlertPage() {
 const RESENDABLE = ['refused', 'failed', 'nothing_to_do'];
 
 function Resend({ alert }: { alert: Schemas['Alert'] }) {
+  const { hook } = useHook();
   const nameOf = useAccountName();
   const navigate = useNavigate();
   const path = { hook: alert.hook, alert: alert.id };
   const options = alert.deliveries
-    .filter(({ state }) => RESENDABLE.includes(state))
+    .filter(({ state, account }) => RESENDABLE.includes(state) && hook.targets.some((each) => each.account === account))
     .map(({ account }) => ({ value: account, label: nameOf(account) }));
-  if (alert.state !== 'accepted' || options.length === 0) return null;
-  const withNames = (error: unknown): never => {
-    if (error instanceof Error) error.message = error.message.replace(/\bacc_\w+/g, nameOf);
-    throw error;
-  };
+  if (alert.state !== 'accepted' || hook.status === 'deleted' || options.length === 0) return null;
   return (
     <Action<BodyOf<'resend_alert'>, Schemas['ResentAlert']>
       label="Resend"
@@ -50,52 +79,12 @@ function Resend({ alert }: { alert: Schemas['Alert'] }) {
       send={(body) =>
         once(`resend ${alert.id}`, (header) =>
           http.POST('/v1/hooks/{hook}/alerts/{alert}/resend', { params: { path, header }, body }),
-        ).catch(withNames)
+        )
       }
       onDone={({ id }) => navigate(`/hooks/${alert.hook}/alerts/${id}`)}
     >
       The alert trades now, at the present price, on the accounts that you tick. Those on which it traded are not
       offered, and one on which an earlier resend traded is refused.
     </Action>
-  );
-}
-
-export function AlertOutcome({ alert }: { alert: Schemas['Alert'] }) {
-  const nameOf = useAccountName();
-  return (
-    <Stack>
-      <Group gap="xs">
-        <State of={alert.state} />
-        <Text size="sm" className="wrap">
-          {alert.message}
-        </Text>
-      </Group>
-      {alert.deliveries.map(({ id, account, state, reason, message, trace, requests }) => (
-        <Stack key={id} gap={4}>
-          <Group gap="xs">
-            <Title order={3} className="wrap">
-              {nameOf(account)}
-            </Title>
-            <State of={state} />
-            {reason && <Hint>{words(reason)}</Hint>}
-          </Group>
-          <Text size="sm">{message}</Text>
-          <List type="ordered" size="sm">
-            {trace.map(({ text }, index) => (
-              <List.Item key={index} className="wrap">
-                {text}
-              </List.Item>
-            ))}
-          </List>
-          <Group fz="sm">
-            {requests.map((request, index) => (
-              <To key={request} path={`/requests/${account}/${request}`}>
-                Request {index + 1}
-              </To>
-            ))}
-          </Group>
-        </Stack>
-      ))}
-    </Stack>
   );
 }

@@ -1,10 +1,11 @@
+import { Code } from '@mantine/core';
+import { counted } from '../../../src/wording/for-person';
 import { api, at, http, type Schemas } from '../api/client';
-import { useAccountName } from '../api/session';
+import { useNames } from '../api/names';
 import { Action } from '../ui/form';
-import { count } from '../ui/format';
 import { Hint, Loaded, Section, Warnings } from '../ui/layout';
 import { Rows, usePage } from '../ui/rows';
-import { useHook } from './settings';
+import { useHook } from './context';
 
 export function Lanes() {
   const { hook } = useHook();
@@ -12,6 +13,7 @@ export function Lanes() {
   return (
     <>
       <Hint>A lane is what this hook holds on one account, symbol and tag. Its alerts touch nothing else.</Hint>
+      {hook.targets.length === 0 && <Hint>It has no targets.</Hint>}
       {page.map(({ account }) => (
         <AccountLanes key={account} hook={hook.id} account={account} />
       ))}
@@ -34,7 +36,7 @@ function managedStops(owned: Schemas['Owned'], { hook, tag, symbol }: Schemas['L
 function AccountLanes({ hook, account }: { hook: string; account: string }) {
   const owned = api.useQuery('get', '/v1/accounts/{account}/owned', at({ account }));
   return (
-    <Section title={useAccountName()(account)}>
+    <Section title={useNames([account]).get(account)?.name ?? 'A removed account'}>
       <Loaded query={owned}>
         {(read) => (
           <>
@@ -45,9 +47,9 @@ function AccountLanes({ hook, account }: { hook: string; account: string }) {
               empty="The hook holds nothing here."
               columns={{
                 Symbol: ({ symbol }) => symbol,
-                Tag: ({ tag }) => tag ?? 'none',
+                Tag: ({ tag }) => (tag ? <Code>{tag}</Code> : 'none'),
                 Holds: ({ positions, orders, unresolved }) =>
-                  `${count(positions.length, 'position')}, ${count(orders.length, 'order')}${unresolved ? `, ${unresolved} unresolved` : ''}`,
+                  `${counted(positions.length, 'position')}, ${counted(orders.length, 'order')}${unresolved ? `, ${unresolved} not known yet` : ''}`,
                 'Managed stops': (lane) => managedStops(read, lane),
               }}
               actions={({ symbol, tag }) => (

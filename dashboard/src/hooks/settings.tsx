@@ -1,64 +1,56 @@
-import { Stack } from '@mantine/core';
-import { useOutletContext } from 'react-router';
-import { at, type BodyOf, type Schemas } from '../api/client';
-import type { Fields, Typed } from '../ui/fields';
-import { Copyable, Hint, Warnings } from '../ui/layout';
+import { Box } from '@mantine/core';
+import { useNavigate } from 'react-router';
+import { type BodyOf, http } from '../api/client';
+import { useMay } from '../api/session';
+import { Action, Form } from '../ui/form';
+import { Hint, Section } from '../ui/layout';
+import { forgetDraft } from './builder/stored-draft';
+import { useHook } from './context';
+import { HOOK_FIELDS, withEmptied } from './hook-fields';
 
-export function useHook() {
-  const hook = useOutletContext<Schemas['Hook']>();
-  return { hook, path: { hook: hook.id }, here: at({ hook: hook.id }) };
-}
-
-const isPineConnector = ({ format }: Typed) => format === 'pineconnector';
-
-export const HOOK_FIELDS: Fields<BodyOf<'update_hook'>> = [
-  { name: 'name', label: 'Name', required: true },
-  { name: 'format', label: 'Message format', required: true, options: ['fillgate', 'pineconnector', 'traderspost'] },
-  {
-    name: 'units.risk',
-    label: 'risk= means',
-    options: ['lots', 'risk_percent', 'risk_amount', 'margin_percent', 'lots_per_10000'],
-    when: isPineConnector,
-  },
-  {
-    name: 'units.levels',
-    label: 'sl= and tp= are in',
-    options: ['pips', 'price', 'percent'],
-    half: true,
-    when: isPineConnector,
-  },
-  {
-    name: 'units.entry',
-    label: 'price= is in',
-    options: ['pips', 'price', 'percent'],
-    half: true,
-    when: isPineConnector,
-  },
-  {
-    name: 'units.accfilter',
-    label: 'accfilter= checks the',
-    options: ['balance', 'equity', 'free_margin', 'margin_level'],
-    half: true,
-    when: isPineConnector,
-  },
-  { name: 'units.pct', label: 'Percent that closelongpct closes', kind: 'number', half: true, when: isPineConnector },
-  { name: 'maxAgeS', label: 'Oldest entry, in seconds', kind: 'number', half: true },
-  { name: 'quota', label: 'Entries a minute', kind: 'number', half: true },
-  {
-    name: 'repeatWindowS',
-    label: 'Seconds in which the same text is a repeat',
-    kind: 'number',
-  },
-  { name: 'tvIpsOnly', label: "Take alerts only from TradingView's addresses", kind: 'switch' },
-  { name: 'notify', label: 'Tell me of refused and failed alerts', kind: 'switch' },
-];
-
-export function showUrl({ url, warnings }: Pick<Schemas['HookUrl'], 'url' | 'warnings'>) {
+export function HookSettings() {
+  const { hook, here } = useHook();
+  const navigate = useNavigate();
+  const mayManage = useMay('manage');
+  const remove = (
+    <Action
+      label="Delete"
+      title={`Delete ${hook.name}`}
+      needs="manage"
+      color="red"
+      send={() => http.DELETE('/v1/hooks/{hook}', here)}
+      onDone={() => {
+        forgetDraft(hook.id);
+        return navigate('/hooks');
+      }}
+    >
+      What it has opened stays open, and no alert can close it any more. Its managed stops go on until you release them
+      on their positions.
+    </Action>
+  );
   return (
-    <Stack gap="sm">
-      <Copyable label="Webhook URL" text={url} />
-      <Hint>Paste it into the alert's Webhook URL in TradingView. Whoever has it can trade this hook's accounts.</Hint>
-      <Warnings texts={warnings} />
-    </Stack>
+    <>
+      <Section title="Settings">
+        {!mayManage && <Hint>Only an owner or an admin can change these.</Hint>}
+        <Box component="fieldset" disabled={!mayManage} maw={560} miw={0} m={0} p={0} bd={0}>
+          <Form<BodyOf<'update_hook'>, unknown>
+            key={hook.id}
+            page
+            onlyChanges
+            verb="Save"
+            fields={HOOK_FIELDS}
+            initial={hook}
+            send={(changes) => http.PATCH('/v1/hooks/{hook}', { ...here, body: withEmptied(changes) })}
+          />
+        </Box>
+      </Section>
+      {mayManage && (
+        <Section
+          title="Delete this hook"
+          hint="Its URL stops working for good. Its alert log can still be read, from the Hooks page."
+          actions={remove}
+        />
+      )}
+    </>
   );
 }

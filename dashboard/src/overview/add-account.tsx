@@ -1,26 +1,40 @@
-import { Modal } from '@mantine/core';
-import { useRef } from 'react';
+import { Alert, Modal } from '@mantine/core';
+import { useState } from 'react';
 import { useNavigate, useSearchParams } from 'react-router';
 import { FIRST_LIMIT_FIELDS } from '../account/limit-fields';
 import { answerOf, at, type BodyOf, http, type Schemas } from '../api/client';
 import { useFollowWorkspace, useMay, useSession } from '../api/session';
-import { type Fields, nestedIn, type Typed } from '../ui/fields';
+import type { Fields, Typed } from '../ui/fields';
 import { Form } from '../ui/form';
 import { Hint } from '../ui/layout';
 import { Overview } from './overview';
 
-type Draft = BodyOf<'create_account'> & { limits?: Schemas['Limits']; unlimited?: boolean };
+type Draft = BodyOf<'create_account'> & Schemas['Limits'] & { unlimited?: boolean };
 
-const LIMITS = FIRST_LIMIT_FIELDS.map(nestedIn('limits'));
-const hasNoLimit = (typed: Typed) => LIMITS.every(({ name }) => String(typed[name]).trim() === '');
+const hasNoLimit = (typed: Typed) => FIRST_LIMIT_FIELDS.every(({ name }) => String(typed[name]).trim() === '');
 
-const FIELDS: Fields<Draft> = [
-  { name: 'server', label: 'Server', required: true, hint: 'Exactly as your broker wrote it.' },
-  { name: 'login', label: 'Login', required: true },
-  { name: 'password', label: 'Trading password', kind: 'password', required: true, autoComplete: 'new-password' },
-  { name: 'name', label: 'Name', half: true },
-  { name: 'location', label: 'Location of the host', half: true },
-  ...(LIMITS as Fields<Draft>),
+const LOGIN_FIELDS: Fields<Draft> = [
+  {
+    name: 'server',
+    label: 'Server',
+    required: true,
+    hint: 'Exactly as your broker wrote it. The password goes to it.',
+  },
+  { name: 'login', label: 'Login', required: true, hint: 'The account number.' },
+  {
+    name: 'password',
+    label: 'Trading password',
+    kind: 'password',
+    required: true,
+    autoComplete: 'new-password',
+    hint: 'Not the investor password. It is stored encrypted.',
+  },
+  { name: 'name', label: 'Name', half: true, hint: 'What to call it here.' },
+  { name: 'location', label: 'Host location', half: true, hint: 'Empty takes any.' },
+];
+
+const LIMIT_FIELDS: Fields<Draft> = [
+  ...FIRST_LIMIT_FIELDS.map((field, index) => ({ ...field, section: index === 0 ? 'First limits' : undefined })),
   {
     name: 'unlimited',
     label: 'Connect it without limits',
@@ -29,6 +43,13 @@ const FIELDS: Fields<Draft> = [
     check: (isOn) => (isOn ? undefined : 'Give at least one limit above, or turn this on.'),
   },
 ];
+
+const LimitsHint = () => (
+  <Hint>
+    Limits hold for every AI app, alert, program and person. Reaching a loss limit closes every position, those opened
+    in MT5 too, and under one each entry needs a stop loss.
+  </Hint>
+);
 
 /** The dialog that `connect_account_link` opens, so that a broker's password never passes through a chat. */
 export function Connect() {
@@ -59,16 +80,16 @@ function ConnectForm(initial: { server: string | null; login: string | null }) {
   const navigate = useNavigate();
   const { workspace } = useSession();
   // If the limits are refused, the next try must not connect the account again.
-  const connected = useRef<Schemas['AccountRecord']>(undefined);
+  const [connected, setConnected] = useState<Schemas['AccountRecord']>();
 
-  async function connect({ limits, unlimited: _unlimited, ...details }: Draft) {
-    const body = { ...details, driver: 'mt5', workspace: workspace.id } as const;
-    const account = (connected.current ??= await answerOf(http.POST('/v1/accounts', { body })));
+  async function connect({ server, login, password, name, location, unlimited: _unlimited, ...limits }: Draft) {
+    const body = { server, login, password, name, location, driver: 'mt5', workspace: workspace.id } as const;
+    const account = connected ?? (await answerOf(http.POST('/v1/accounts', { body })));
     try {
-      if (limits) await http.PUT('/v1/accounts/{account}/limits', { ...at({ account: account.id }), body: limits });
+      if (Object.keys(limits).length > 0)
+        await http.PUT('/v1/accounts/{account}/limits', { ...at({ account: account.id }), body: limits });
     } catch (error) {
-      if (error instanceof Error)
-        error.message = `${account.name} is connected, but has no limits yet. ${error.message}`;
+      setConnected(account);
       throw error;
     }
     return { data: account };
@@ -76,15 +97,18 @@ function ConnectForm(initial: { server: string | null; login: string | null }) {
 
   return (
     <Form<Draft, Schemas['AccountRecord']>
-      fields={FIELDS}
+      fields={connected ? LIMIT_FIELDS : [...LOGIN_FIELDS, ...LIMIT_FIELDS]}
       initial={initial}
-      verb="Connect"
+      verb={connected ? 'Save the limits' : 'Connect'}
       send={connect}
       onDone={({ id }) => navigate(`/accounts/${id}/terminal`)}
+      footer={LimitsHint}
     >
-      {`The account joins ${workspace.name}. Check the server's name: the password goes to that server. ` +
-        'Its limits hold for every AI app, alert, program and person. Reaching a loss limit closes every position, ' +
-        'those opened in MT5 too, and under one each entry needs a stop loss.'}
+      {connected ? (
+        <Alert color="yellow">{connected.name} is connected, but has no limits yet.</Alert>
+      ) : (
+        `The account joins ${workspace.name}.`
+      )}
     </Form>
   );
 }

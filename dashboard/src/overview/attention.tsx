@@ -1,92 +1,126 @@
-import { List } from '@mantine/core';
-import { useState } from 'react';
-import { api, type Schemas } from '../api/client';
-import { useAccountName, useWorkspaceQuery } from '../api/session';
-import { RequestTitle } from '../requests/request-title';
-import { daysAgo, moment, words } from '../ui/format';
-import { Hint, Loaded, Section, To } from '../ui/layout';
+import { Badge, Button, Group, Text, Title } from '@mantine/core';
+import { useMutation } from '@tanstack/react-query';
+import { type MouseEvent, useState } from 'react';
+import { answerOf, api, at, http, queries, type Schemas } from '../api/client';
+import { useMay, useSession } from '../api/session';
+import { withWayBack } from '../hooks/way-back';
+import { CureButton, Failure } from '../ui/failure';
+import { Action } from '../ui/form';
+import { moment } from '../ui/format';
+import { Hint, Loaded, Section } from '../ui/layout';
+import { Named, Sentence } from '../ui/sentence';
+import './attention.css';
 
-const MAX_SHOWN = 8;
-/** Notices of what the dashboard shows anyway, for as long as it lasts. */
-const SHOWN_LIVE = [
-  'approval_wanted',
-  'request_unknown',
-  'kill_switch',
-  'terminal_down',
-  'trading_blocked',
-  'disk_trouble',
-];
-const CALM = ['connected', 'starting', 'stopped'];
+type Item = Schemas['AttentionItem'];
 
-export function Attention({ accounts }: { accounts: Schemas['AccountRecord'][] }) {
-  const inWorkspace = useWorkspaceQuery();
-  const nameOf = useAccountName();
-  const unresolved = api.useQuery('get', '/v1/requests/unresolved', inWorkspace);
-  const notices = api.useQuery('get', '/v1/notices', inWorkspace);
-  const approvals = api.useQuery('get', '/v1/approvals', inWorkspace, { refetchInterval: 2000 });
-  const [since] = useState(() => daysAgo(1));
+const SHOWN_AT_FIRST = 5;
+/** An order waits for its approval for minutes only. */
+const REFRESH_MS = 3000;
 
-  const items = [
-    ...(approvals.data ?? []).map((waiting) => ({
-      path: `/approve/${waiting.account}/${waiting.request}`,
-      subject: nameOf(waiting.account),
-      text: (
-        <>
-          This waits for your approval: <RequestTitle {...waiting} />.
-        </>
-      ),
-    })),
-    ...(unresolved.data ?? [])
-      .filter(({ state }) => state === 'unknown')
-      .map(({ account, request, sent }) => ({
-        path: `/requests/${account}/${request}`,
-        subject: nameOf(account),
-        text: `The outcome of a request on ${sent.symbol} is unknown. Do not send it again.`,
-      })),
-    ...accounts
-      .filter(({ status, causes }) => !CALM.includes(status) || (status === 'connected' && causes.length > 0))
-      .map(({ id, name, status, detail }) => ({
-        path: `/accounts/${id}/terminal`,
-        subject: name,
-        text: status === 'connected' ? (detail ?? '') : `${words(status)}. ${detail ?? ''}`,
-      })),
-    ...accounts
-      .filter((account) => account.entries_held_since)
-      .map(({ id, name }) => ({
-        path: `/accounts/${id}`,
-        subject: name,
-        text: 'Entries are held after a restore, until an operator runs fillgate resume.',
-      })),
-    ...(notices.data?.items ?? [])
-      .filter(({ kind, created_at }) => created_at > since && !SHOWN_LIVE.includes(kind))
-      .map(({ account, kind, message, created_at }) => ({
-        path: account && !kind.startsWith('alert') ? `/accounts/${account}` : '/hooks',
-        subject: account ? nameOf(account) : 'Hooks',
-        text: `${message} (${moment(created_at)})`,
-      })),
-  ];
-  const lists = [unresolved, approvals, notices];
-  // "Nothing" is said only when every list has been read.
-  const isKnown = items.length > 0 || lists.every(({ isSuccess }) => isSuccess);
+const OUTAGES = ['terminal_down', 'trading_blocked', 'disk_trouble'];
+
+const SEVERITIES = {
+  urgent: { label: 'Urgent', color: 'red' },
+  waiting: { label: 'Waits for you', color: 'blue' },
+  warning: { label: 'Warning', color: 'yellow' },
+} satisfies Record<Item['severity'], object>;
+
+export function Attention() {
+  const here = at({ workspace: useSession().workspace.id });
+  const query = api.useQuery('get', '/v1/workspaces/{workspace}/attention', here, { refetchInterval: REFRESH_MS });
+  const mayDismiss = useMay('manage');
+  const [showsAll, setShowsAll] = useState(false);
+  const send = (items: string[]) =>
+    http.POST('/v1/workspaces/{workspace}/attention/dismiss', { ...here, body: { items } });
+  const dismissal = useMutation({
+    mutationFn: (id: string) => answerOf(send([id])),
+    onSettled: () => queries.invalidateQueries({ queryKey: ['get', '/v1/workspaces/{workspace}/attention'] }),
+  });
+  const dismiss = (id: string, { detail: clicks }: MouseEvent) => {
+    // The second tap of a double tap would land on the item that has moved up.
+    if (clicks <= 1 && !dismissal.isPending) dismissal.mutate(id);
+  };
+
+  // What is urgent is dismissed one by one, so that each has been seen.
+  const warnings = query.data?.items.filter((item) => item.dismissible && item.severity === 'warning') ?? [];
+  const dismissWarnings = warnings.length > 1 && (
+    <Action label="Dismiss warnings" needs="manage" send={() => send(warnings.map(({ id }) => id))}>
+      {`This hides ${warnings.length} warnings for everyone in the workspace. One that happens again comes back.`}
+    </Action>
+  );
 
   return (
-    <Section title="Needs attention">
-      <Loaded query={{ ...(lists.find(({ error }) => error) ?? unresolved), data: isKnown ? items : undefined }}>
-        {() =>
+    <Section title="Needs attention" actions={dismissWarnings}>
+      <Loaded query={query}>
+        {({ items, more }) =>
           items.length === 0 ? (
-            <Hint>Nothing. Unknown outcomes, failed log-ins and the last day's refused alerts show here.</Hint>
+            <Hint>Nothing. Refused alerts, unknown outcomes, loss limits and terminals that are down show here.</Hint>
           ) : (
-            <List size="sm" spacing={6}>
-              {items.slice(0, MAX_SHOWN).map(({ path, subject, text }, index) => (
-                <List.Item key={`${index} ${path}`} className="wrap">
-                  <To path={path}>{subject}</To>: {text}
-                </List.Item>
-              ))}
-              {items.length > MAX_SHOWN && <List.Item>And {items.length - MAX_SHOWN} more.</List.Item>}
-            </List>
+            <>
+              <ul className="attention">
+                {(showsAll ? items : items.slice(0, SHOWN_AT_FIRST)).map((item) => {
+                  const isMine = dismissal.variables === item.id;
+                  return (
+                    <li key={item.id}>
+                      <Summary item={item} />
+                      <Group gap="xs">
+                        <CureButton cure={withWayBack(item.cure, item.facts)} />
+                        {mayDismiss && item.dismissible && (
+                          <Button
+                            variant="subtle"
+                            color="gray"
+                            loading={isMine && dismissal.isPending}
+                            onClick={(event) => dismiss(item.id, event)}
+                          >
+                            {OUTAGES.includes(item.kind) ? 'Dismiss for a day' : 'Dismiss'}
+                          </Button>
+                        )}
+                      </Group>
+                      {isMine && dismissal.error && <Failure error={dismissal.error} />}
+                    </li>
+                  );
+                })}
+              </ul>
+              {items.length > SHOWN_AT_FIRST && (
+                <Group gap="xs">
+                  <Button variant="default" onClick={() => setShowsAll(!showsAll)}>
+                    {showsAll ? 'Show fewer' : `Show all ${items.length}`}
+                  </Button>
+                  {more > 0 && <Hint>At least {more} more show once these are dealt with.</Hint>}
+                </Group>
+              )}
+            </>
           )
         }
       </Loaded>
     </Section>
+  );
+}
+
+function Summary({ item: { severity, title, message, facts, count, at: when } }: { item: Item }) {
+  const { label, color } = SEVERITIES[severity];
+  return (
+    <div className="attention-summary">
+      <Group gap="xs" wrap="nowrap" align="flex-start">
+        <Badge color={color} flex="none">
+          {label}
+        </Badge>
+        <Title order={3} size="sm" className="wrap">
+          {title}
+          {facts.account && (
+            <>
+              {' · '}
+              <Named id={facts.account} plain />
+            </>
+          )}
+        </Title>
+      </Group>
+      <Text size="sm" className="wrap">
+        <Sentence text={message} facts={facts} />
+      </Text>
+      <Text size="xs" c="dimmed">
+        {[when && moment(when), count > 1 && `${count} times`].filter(Boolean).join(' · ')}
+      </Text>
+    </div>
   );
 }

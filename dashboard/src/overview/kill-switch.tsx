@@ -4,6 +4,8 @@ import { answerOf, at, http, type BodyOf, type Schemas } from '../api/client';
 import type { KnownWorkspace } from '../api/last-workspace';
 import type { Fields } from '../ui/fields';
 import { Action } from '../ui/form';
+import { Sentence } from '../ui/sentence';
+import { Lift } from './lift';
 
 type Named = Pick<Schemas['AccountRecord'], 'id' | 'name'>;
 interface Outcome {
@@ -39,7 +41,7 @@ function report(outcomes: Outcome[]) {
             color={flat ? 'teal' : 'red'}
             title={`${name}: ${flat ? 'flat' : 'not known to be flat'}`}
           >
-            {message}
+            <Sentence text={message} facts={{ account }} />
           </Alert>
         ))}
     </Stack>
@@ -52,7 +54,7 @@ export function KillAll({ workspace }: { workspace: KnownWorkspace }) {
   return (
     <Action
       label="Kill all"
-      title={`Stop every account of ${workspace.name}`}
+      title={`Close everything in ${workspace.name}`}
       verb="Close everything"
       needs={undefined}
       color="red"
@@ -72,19 +74,10 @@ export function KillAll({ workspace }: { workspace: KnownWorkspace }) {
 export function KillSwitch({ account }: { account: Named & { kill_switch: Schemas['KillSwitchView'] } }) {
   return (
     <>
-      {account.kill_switch.engaged && (
-        <Action
-          label="Lift"
-          title={`Lift the kill switch of ${account.name}`}
-          needs="trade"
-          send={() => http.DELETE('/v1/accounts/{account}/kill-switch', at({ account: account.id }))}
-        >
-          Alerts, AI apps and programs can open positions again.
-        </Action>
-      )}
+      <Lift account={account} />
       <Action
         label="Kill switch"
-        title={`Stop ${account.name}`}
+        title={`Close everything on ${account.name}`}
         verb="Close everything"
         needs="trade"
         color="red"

@@ -1,13 +1,19 @@
 import { Alert, Group } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { useParams } from 'react-router';
+import { capitalized } from '../../../src/wording/for-person';
 import { effectOn, nettedPosition } from '../account/netting';
+import { usePriceWriter, type WritePrice } from '../account/prices';
 import { api, at, http, type Schemas } from '../api/client';
 import { useFollowWorkspace, useMay } from '../api/session';
-import { MoneyKind, State, toneOf } from '../ui/badges';
+import { MoneyKind } from '../ui/badges';
+import { CureButton } from '../ui/failure';
 import { Form } from '../ui/form';
-import { level, moment, money, words } from '../ui/format';
-import { Facts, Hint, Loaded, Page, Section, To } from '../ui/layout';
+import { moment, money, words } from '../ui/format';
+import { Facts, Hint, Loaded, LoadedPage, Page, Section } from '../ui/layout';
+import { Named } from '../ui/sentence';
+import { cureOf, OutcomeBadge, outcomeOf, OutcomeText } from './outcome';
+import { Sender } from './sender';
 import { type Change, changeSummary, summary } from './summary';
 
 /** Where an `approval_url` leads. */
@@ -20,33 +26,48 @@ export function ApprovePage() {
   const { data: view } = api.useQuery('get', '/v1/accounts/{account}', at({ account }));
   useFollowWorkspace(view?.workspace);
   const mayAnswer = useMay('trade');
+  const write = usePriceWriter(account, approval.data?.request.sent.symbol ?? '');
   return (
-    <Loaded query={approval}>
+    <LoadedPage title="Approval" query={approval}>
       {(read) => {
-        const { sent, state, message, approval_url: isWaiting } = read.request;
+        const { sent, approval_url: isWaiting } = read.request;
         return (
           <Page
-            title={`${read.change ? changeSummary(read.change, sent) : summary(sent)}${isWaiting ? '?' : ''}`}
+            title={`${capitalized(read.change ? changeSummary(read.change, sent, write) : summary(sent, write))}${isWaiting ? '?' : ''}`}
             badges={
               <>
                 <MoneyKind account={view ?? { driver: 'mt5' }} />
-                <State of={state} />
+                <OutcomeBadge request={read.request} />
               </>
             }
           >
-            <Section title={`Asked by ${read.asked_by}`}>
+            <Section title="What is asked">
               <Facts
                 facts={{
-                  Account: <To path={`/accounts/${account}`}>{view?.name ?? account}</To>,
-                  ...(read.change ? factsOfChange(read.change, sent.symbol) : factsOfOrder(sent)),
-                  'Market then': read.price_then,
-                  'Market now': read.price_now ?? 'none',
+                  Account: <Named id={account} />,
+                  'Asked by': <Sender request={read.request} />,
+                  ...(read.change ? factsOfChange(read.change, sent.symbol, write) : factsOfOrder(sent, write)),
+                  'Market then': write(read.price_then),
+                  'Market now': read.price_now === null ? 'No price' : write(read.price_now),
                   'Loses at its stop': lossOf(read),
                   ...(isWaiting && { 'Open until': moment(read.expires_at) }),
                 }}
               />
               {isWaiting && view && !read.change && <NettedPosition account={view} sent={sent} />}
-              {!isWaiting && <Alert color={toneOf(state)}>{message}</Alert>}
+              {!isWaiting && (
+                <Alert color={outcomeOf(read.request).tone}>
+                  <Group justify="space-between" gap="xs">
+                    <span>
+                      <OutcomeText request={read.request} />
+                    </span>
+                    <CureButton
+                      cure={
+                        cureOf(read.request) ?? { label: 'See the request', path: `/requests/${account}/${request}` }
+                      }
+                    />
+                  </Group>
+                </Alert>
+              )}
               {isWaiting && !mayAnswer && <Hint>Only an owner or an admin can answer.</Hint>}
               {isWaiting && mayAnswer && (
                 <Group justify="space-between">
@@ -68,28 +89,29 @@ export function ApprovePage() {
           </Page>
         );
       }}
-    </Loaded>
+    </LoadedPage>
   );
 }
 
 type Sent = Schemas['TradeRequest'];
 
-function factsOfOrder({ action, type, volume, symbol, price, sl, tp }: Sent) {
+function factsOfOrder({ action, type, volume, symbol, price, sl, tp }: Sent, write: WritePrice) {
   return {
-    'New order': `${words(type)} ${volume} ${symbol}${action === 'deal' ? '' : ` at ${level(price)}`}`,
-    'Stop loss': level(sl),
-    'Take profit': level(tp),
+    'New order': `${words(type)} ${volume} ${symbol}${action === 'deal' ? '' : ` at ${write(price)}`}`,
+    'Stop loss': sl ? write(sl) : 'None',
+    'Take profit': tp ? write(tp) : 'None',
   };
 }
 
-function factsOfChange({ of, type, volume, before, after }: Change, symbol: string) {
+function factsOfChange({ of, type, volume, before, after }: Change, symbol: string, write: WritePrice) {
+  const level = (price: number) => (price ? write(price) : 'none');
   const term = (name: keyof Change['before']) => {
-    const [was, becomes] = [before[name] || 'none', after[name] || 'none'];
+    const [was, becomes] = [level(before[name]), level(after[name])];
     return was === becomes ? `${was}, unchanged` : `${was} → ${becomes}`;
   };
   return {
     [of === 'order' ? 'Pending order' : 'Open position']: `${words(type)} ${volume} ${symbol}`,
-    ...(of === 'order' ? { Price: term('price') } : { 'Opened at': before.price }),
+    ...(of === 'order' ? { Price: term('price') } : { 'Opened at': write(before.price) }),
     ...(after.stoplimit > 0 && { 'Limit price': term('stoplimit') }),
     'Stop loss': term('sl'),
     'Take profit': term('tp'),
@@ -102,10 +124,13 @@ function lossOf({ risk, currency, request }: Schemas['Approval']): string {
 }
 
 function NettedPosition({ account: { id, margin_mode }, sent }: { account: Schemas['AccountView']; sent: Sent }) {
+  const write = usePriceWriter(id, sent.symbol);
   const held = useQuery({
     queryKey: ['netted position', id, margin_mode, sent.symbol],
     queryFn: () => nettedPosition(id, margin_mode, sent.symbol),
     refetchInterval: 1000,
   });
-  return <Loaded query={held}>{(read) => read && <Alert color="blue">{effectOn(read, sent).text}</Alert>}</Loaded>;
+  return (
+    <Loaded query={held}>{(read) => read && <Alert color="blue">{effectOn(read, sent, write).text}</Alert>}</Loaded>
+  );
 }

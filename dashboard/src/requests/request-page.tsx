@@ -1,67 +1,102 @@
 import { Code, Text, Timeline } from '@mantine/core';
 import { useParams } from 'react-router';
-import { api, at, type BodyOf, http, type Schemas } from '../api/client';
+import { capitalized } from '../../../src/wording/for-person';
+import { usePriceWriter, type WritePrice } from '../account/prices';
+import { api, at, type Schemas } from '../api/client';
 import { useFollowWorkspace } from '../api/session';
-import { MoneyKind, State } from '../ui/badges';
-import { Action } from '../ui/form';
-import { moment, words } from '../ui/format';
-import { Facts, Hint, Loaded, Page, Section, To } from '../ui/layout';
-import { Rows } from '../ui/rows';
+import { MoneyKind } from '../ui/badges';
+import { CureButton } from '../ui/failure';
+import { moment } from '../ui/format';
+import { Facts, Hint, LoadedPage, Page, Section } from '../ui/layout';
+import { Named } from '../ui/sentence';
+import { cureOf, OutcomeBadge, outcomeOf, OutcomeText } from './outcome';
+import { Sender } from './sender';
+import { Settlement } from './settlement';
 import { summary } from './summary';
 
-type Request = Schemas['RequestView'];
-const HOUR_MS = 3_600_000;
+type Request = Schemas['AccountRequest'];
 
 export function RequestPage() {
   const { account = '', request = '' } = useParams();
   const query = api.useQuery('get', '/v1/accounts/{account}/requests/{request}', at({ account, request }), {
     refetchInterval: 2000,
   });
-  const { data: view } = api.useQuery('get', '/v1/accounts/{account}', at({ account }));
-  useFollowWorkspace(view?.workspace);
   return (
-    <Loaded query={query}>
-      {(read) => (
-        <Page
-          title={summary(read.sent)}
-          badges={
-            <>
-              <State of={read.state} />
-              {view && <MoneyKind account={view} />}
-            </>
-          }
-        >
-          <Section title="Outcome">
-            <Text>{read.message}</Text>
-            <Facts
-              facts={{
-                Account: <To path={`/accounts/${account}`}>{view?.name ?? account}</To>,
-                Source: read.source,
-                By: `${words(read.actor.kind)} ${read.actor.id}`,
-                'Request id': read.request,
-              }}
-            />
-          </Section>
-          {read.state === 'unknown' && <Settlement account={account} request={read} />}
-          <Section title="Timeline">
-            <Steps request={read} />
-          </Section>
-          <Section title="Sent, and the answer">
-            <Code block className="wrap">
-              {JSON.stringify({ sent: read.sent, result: read.result }, null, 2)}
-            </Code>
-          </Section>
-        </Page>
-      )}
-    </Loaded>
+    <LoadedPage title="Request" query={query}>
+      {(read) => <Details request={{ ...read, account }} />}
+    </LoadedPage>
   );
 }
 
-function Steps({ request: { created_at, handed_at, settled_at, state, settlement } }: { request: Request }) {
+function Details({ request }: { request: Request }) {
+  const { account, sent, result, state } = request;
+  const { data: view } = api.useQuery('get', '/v1/accounts/{account}', at({ account }));
+  useFollowWorkspace(view?.workspace);
+  const write = usePriceWriter(account, sent.symbol);
+  return (
+    <Page
+      title={capitalized(summary(sent, write))}
+      badges={
+        <>
+          <OutcomeBadge request={request} />
+          {view && <MoneyKind account={view} />}
+        </>
+      }
+    >
+      <Section title="Outcome" actions={<CureButton cure={cureOf(request)} />}>
+        <Text>
+          <OutcomeText request={request} />
+        </Text>
+        <Facts
+          facts={{ Account: <Named id={account} />, From: <Sender request={request} />, ...termsOf(request, write) }}
+        />
+      </Section>
+      {state === 'unknown' && <Settlement account={account} request={request} />}
+      <Section title="Timeline">
+        <Steps request={request} />
+      </Section>
+      <details>
+        <Text component="summary" size="sm" c="dimmed" py="sm">
+          The record, for programmers
+        </Text>
+        <Code block className="wrap">
+          {JSON.stringify({ request: request.request, sent, result }, null, 2)}
+        </Code>
+      </details>
+    </Page>
+  );
+}
+
+/** MT5 writes what does not apply as 0, and that is left out. */
+function termsOf({ sent, result }: Request, write: WritePrice): Record<string, string> {
+  const dealt = result && 'deal' in result ? result : undefined;
+  const price = (value: number | undefined) => (value ? write(value) : undefined);
+  const ticket = (...known: (Schemas['Int64'] | undefined)[]) => known.find((each) => each && each !== '0');
+  const terms = {
+    'Stop loss': price(sent.sl),
+    'Take profit': price(sent.tp),
+    'Filled at': sent.action === 'deal' ? price(dealt?.price) : undefined,
+    'Order ticket': ticket(dealt?.order, sent.order),
+    'Deal ticket': ticket(dealt?.deal),
+    'Position ticket': ticket(dealt?.position, sent.position),
+    ...(result && 'reason' in result && { 'How it is known': result.reason }),
+  };
+  return Object.fromEntries(Object.entries(terms).flatMap(([name, value]) => (value ? [[name, String(value)]] : [])));
+}
+
+const SETTLED = { evidence: ", by the broker's records", presumed: '', operator: ', as a person found' };
+
+function elapsed(ms: number): string {
+  if (ms < 1000) return `${ms} ms`;
+  return ms < 120_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms / 60_000)} minutes`;
+}
+
+function Steps({ request }: { request: Request }) {
+  const { created_at, handed_at, settled_at, settlement } = request;
   const steps = [
-    { title: 'Stored', at: created_at },
+    { title: 'Received', at: created_at },
     { title: 'Handed to the terminal', at: handed_at },
-    { title: `Settled as ${words(state)}${settlement ? ` (${settlement})` : ''}`, at: settled_at },
+    { title: outcomeOf(request).label + (settlement ? SETTLED[settlement] : ''), at: settled_at },
   ].flatMap(({ title, at }) => (at ? [{ title, at, afterMs: Date.parse(at) - Date.parse(created_at) }] : []));
   return (
     <Timeline active={steps.length} bulletSize={14} lineWidth={2}>
@@ -69,77 +104,10 @@ function Steps({ request: { created_at, handed_at, settled_at, state, settlement
         <Timeline.Item key={title} title={title}>
           <Hint>
             {moment(at)}
-            {afterMs > 0 && `, after ${afterMs} ms`}
+            {afterMs > 0 && `, after ${elapsed(afterMs)}`}
           </Hint>
         </Timeline.Item>
       ))}
     </Timeline>
-  );
-}
-
-function Settlement({
-  account,
-  request: { request, sent, created_at, candidates = [] },
-}: {
-  account: string;
-  request: Request;
-}) {
-  const around = (ms: number) => new Date(Date.parse(created_at) + ms).toISOString();
-  const query = { from: around(-HOUR_MS / 12), to: around(HOUR_MS), symbol: sent.symbol || undefined };
-  const history = api.useQuery('get', '/v1/accounts/{account}/history/orders', {
-    params: { path: { account }, query },
-  });
-  const { data: pending = [] } = api.useQuery('get', '/v1/accounts/{account}/orders', {
-    params: { path: { account }, query: { symbol: query.symbol } },
-  });
-  const isCandidate = ({ ticket }: { ticket: Schemas['Int64'] }) => candidates.map(String).includes(String(ticket));
-  const settle = (
-    <Action<BodyOf<'settle_request'>, unknown>
-      label="Settle by hand"
-      verb="Settle"
-      needs="manage"
-      button={{ variant: 'filled' }}
-      fields={[
-        {
-          name: 'outcome',
-          label: 'Outcome',
-          required: true,
-          options: [{ value: '', label: 'Choose' }, 'executed', 'not_executed'],
-        },
-        { name: 'reason', label: 'How you know', required: true },
-      ]}
-      send={(body) =>
-        http.POST('/v1/accounts/{account}/requests/{request}/settle', { ...at({ account, request }), body })
-      }
-    >
-      This only records what happened: nothing is sent. After "not executed", its sender may well send it again.
-    </Action>
-  );
-  return (
-    <Section
-      title="The broker's orders around that time"
-      hint="Fillgate keeps looking by itself. A candidate fits the request, but has lost the tag that would prove it."
-      actions={settle}
-    >
-      <Loaded query={history}>
-        {(past) => (
-          <Rows
-            rows={[...past, ...pending.map((order) => ({ ...order, state: 'placed' }))].sort(
-              (a, b) => Number(isCandidate(b)) - Number(isCandidate(a)),
-            )}
-            id={({ ticket }) => ticket}
-            empty="The broker lists none. Its lists can lag: check in the terminal or with the broker before you settle."
-            columns={{
-              Ticket: ({ ticket }) => ticket,
-              Fits: (order) => (isCandidate(order) ? <b>candidate</b> : 'no'),
-              Order: ({ type, volume_initial, symbol }) => `${words(type ?? '')} ${volume_initial} ${symbol}`,
-              State: ({ state }) => state,
-              Comment: ({ comment }) => comment,
-              Time: ({ time_setup_utc }) => moment(time_setup_utc),
-            }}
-          />
-        )}
-      </Loaded>
-    </Section>
   );
 }

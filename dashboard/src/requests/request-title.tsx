@@ -1,3 +1,5 @@
+import { capitalized } from '../../../src/wording/for-person';
+import { usePriceWriter } from '../account/prices';
 import { api, at, type Schemas } from '../api/client';
 import { changeSummary, summary } from './summary';
 
@@ -7,5 +9,6 @@ export function RequestTitle({ account, request, sent, approval_url }: Schemas['
     enabled: approval_url !== undefined && (sent.action === 'modify' || sent.action === 'sltp'),
     refetchInterval: false,
   });
-  return data?.change ? changeSummary(data.change, data.request.sent) : summary(sent);
+  const write = usePriceWriter(account, sent.symbol);
+  return capitalized(data?.change ? changeSummary(data.change, data.request.sent, write) : summary(sent, write));
 }

@@ -1,10 +1,12 @@
+import { Alert } from '@mantine/core';
 import { api, at, http, type BodyOf } from '../api/client';
-import { useAccountName, useSession } from '../api/session';
+import { useMay, useSession } from '../api/session';
 import { Action } from '../ui/form';
 import { moment } from '../ui/format';
 import { Copyable, Loaded, Section, To } from '../ui/layout';
 import { Rows } from '../ui/rows';
-import { AFTER_REVOKING, BUDGET_FIELDS, describeBounds } from './grants';
+import { Permissions, TwoLines } from './cells';
+import { AFTER_REVOKING, BUDGET_FIELDS } from './grants';
 
 const json = (value: object) => JSON.stringify(value, null, 2);
 
@@ -30,18 +32,28 @@ export function ClientSetUps({ apiKey = 'YOUR_KEY' }: { apiKey?: string }) {
 }
 
 export function AiApps() {
+  // Not this page's own address: an app's sign-in works only at the one that the gateway knows itself by.
+  const { mcp_url } = useSession().me;
+  const keys = useMay('manage') && <To path="/settings/keys">Create a key</To>;
   return (
     <>
       <Connections />
       <Section
         title="Connect by signing in"
-        hint="In Claude or ChatGPT, add a custom connector with this address. They need it to be public and on HTTPS. Claude Code, Cursor and VS Code take it too."
+        hint="Add this address to your app as a custom connector or an MCP server. The app sends you back here to choose what it may do."
       >
-        <Copyable label="MCP address" text={`${location.origin}/mcp`} />
+        <Copyable label="MCP address" text={mcp_url} />
+        {!mcp_url.startsWith('https:') && (
+          <Alert color="blue">
+            Claude Code, Cursor and VS Code can use it wherever they can reach it. Claude and ChatGPT call from the
+            internet: for them, put the gateway behind HTTPS and set <code>PUBLIC_URL</code>.
+          </Alert>
+        )}
       </Section>
       <Section
         title="Connect with an API key"
-        hint="Give each app a key of its own, with only the scopes that it needs."
+        hint="Give each app a key of its own, which may do only what that app needs."
+        actions={keys}
       >
         <ClientSetUps />
       </Section>
@@ -52,7 +64,6 @@ export function AiApps() {
 function Connections() {
   const path = { workspace: useSession().workspace.id };
   const connections = api.useQuery('get', '/v1/workspaces/{workspace}/connections', at(path));
-  const nameOf = useAccountName();
   return (
     <Section title="Connected apps">
       <Loaded query={connections}>
@@ -62,12 +73,14 @@ function Connections() {
             id={({ id }) => id}
             empty="None yet. Paste the address below into your chat app, and sign in."
             columns={{
-              App: ({ app, redirect_host }) => `${app} (${redirect_host})`,
-              Person: ({ email }) => email,
-              May: ({ scopes }) => scopes.join(', '),
-              Bounds: (connection) => describeBounds(connection, nameOf),
-              'Last used': ({ last_used_at }) => moment(last_used_at),
-              Log: ({ id }) => <To path={`/settings/trades/${id}`}>Trades</To>,
+              App: ({ id, app, redirect_host }) => (
+                <TwoLines below={redirect_host}>
+                  <To path={`/settings/trades/${id}`}>{app}</To>
+                </TwoLines>
+              ),
+              'Acts as': ({ email }) => email,
+              'Can now': (connection) => <Permissions of={connection} />,
+              'Last used': ({ last_used_at }) => (last_used_at ? moment(last_used_at) : 'Never'),
             }}
             actions={({ id, app, budget }) => {
               const here = at({ ...path, connection: id });

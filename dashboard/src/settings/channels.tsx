@@ -1,28 +1,51 @@
-import { Stack } from '@mantine/core';
+import { Badge, Stack, Text } from '@mantine/core';
 import { api, at, http, type BodyOf, type Schemas } from '../api/client';
 import { useSession } from '../api/session';
-import { State } from '../ui/badges';
 import type { Field, Typed } from '../ui/fields';
 import { Action } from '../ui/form';
-import { moment, words } from '../ui/format';
+import { moment } from '../ui/format';
 import { Copyable, Hint, Loaded, Section, Warnings } from '../ui/layout';
 import { Rows } from '../ui/rows';
+import { Sentence } from '../ui/sentence';
 
-const TOPICS: Field<'topics'> = {
-  name: 'topics',
-  label: 'Tell of',
-  kind: 'checks',
-  required: true,
-  options: Object.entries({
-    fill: 'Fills',
-    alert: 'Refused and failed alerts',
-    request: 'Unknown outcomes',
-    terminal: 'Terminals down and back',
-    limit: 'Loss limits',
-    kill_switch: 'The kill switch',
-    approval: 'Approvals wanted',
-  } satisfies Record<Schemas['Channel']['topics'][number], string>).map(([value, label]) => ({ value, label })),
+type Channel = Schemas['Channel'];
+
+const KINDS: Record<Channel['kind'], string> = { telegram: 'Telegram', email: 'E-mail', webhook: 'Webhook' };
+
+const TOPICS: Record<Channel['topics'][number], string> = {
+  fill: 'Fills',
+  alert: 'Failed alerts and stops',
+  request: 'Unknown outcomes',
+  terminal: 'Terminals down and back',
+  limit: 'Loss limits',
+  kill_switch: 'Kill switch',
+  approval: 'Approvals',
 };
+
+const optionsOf = (labels: Record<string, string>) =>
+  Object.entries(labels).map(([value, label]) => ({ value, label }));
+
+const NAME: Field<'name'> = { name: 'name', label: 'Name', required: true };
+const SENDS: Field<'topics'> = { name: 'topics', label: 'Send me', kind: 'checks', options: optionsOf(TOPICS) };
+
+function describeTopics(topics: Channel['topics']): string {
+  const missing = Object.keys(TOPICS).filter((topic) => !topics.some((chosen) => chosen === topic));
+  if (topics.length === 0) return 'Nothing';
+  if (missing.length === 0) return 'Everything';
+  return missing.join() === 'fill' ? 'Everything but fills' : topics.map((topic) => TOPICS[topic]).join(', ');
+}
+
+function Status({ channel: { last_sent_at, last_error } }: { channel: Channel }) {
+  if (!last_error && !last_sent_at) return <Badge color="gray">Not tried yet</Badge>;
+  return (
+    <div>
+      <Badge color={last_error ? 'red' : 'teal'}>{last_error ? 'Failing' : 'Working'}</Badge>
+      <Text size="xs" c="dimmed" mt={2}>
+        {last_error ? <Sentence text={last_error} /> : `Last sent ${moment(last_sent_at)}`}
+      </Text>
+    </div>
+  );
+}
 
 const onlyFor = (wanted: string) => ({ required: true, when: ({ kind }: Typed) => kind === wanted });
 
@@ -35,8 +58,8 @@ export function Channels() {
       needs="manage"
       button={{ variant: 'filled' }}
       fields={[
-        { name: 'name', label: 'Name', required: true, half: true },
-        { name: 'kind', label: 'Kind', required: true, half: true, options: ['telegram', 'email', 'webhook'] },
+        { ...NAME, half: true },
+        { name: 'kind', label: 'Send by', required: true, half: true, options: optionsOf(KINDS) },
         {
           name: 'bot_token',
           label: 'Bot token',
@@ -44,10 +67,15 @@ export function Channels() {
           hint: 'From BotFather. Write to the bot once, so that it may answer.',
           ...onlyFor('telegram'),
         },
-        { name: 'chat_id', label: 'Chat id', ...onlyFor('telegram') },
+        {
+          name: 'chat_id',
+          label: 'Chat id',
+          hint: 'A number, or a channel such as @mysignals.',
+          ...onlyFor('telegram'),
+        },
         { name: 'to', label: 'E-mail address', kind: 'email', ...onlyFor('email') },
         { name: 'url', label: 'URL', ...onlyFor('webhook') },
-        TOPICS,
+        { ...SENDS, required: true },
       ]}
       initial={{ topics: ['alert', 'request', 'terminal', 'limit', 'kill_switch', 'approval'] }}
       send={(body) => http.POST('/v1/workspaces/{workspace}/channels', { ...at(path), body })}
@@ -60,7 +88,11 @@ export function Channels() {
     />
   );
   return (
-    <Section title="Notifications" actions={add}>
+    <Section
+      title="Notifications"
+      hint="Where Fillgate tells you what happened while you were not looking."
+      actions={add}
+    >
       <Loaded query={channels}>
         {(rows) => (
           <Rows
@@ -69,16 +101,9 @@ export function Channels() {
             empty="Nobody is told of anything yet. Add Telegram, e-mail or a webhook."
             columns={{
               Channel: ({ name }) => name,
-              To: ({ kind, to }) => `${kind}: ${to}`,
-              'Tells of': ({ topics }) => topics.map(words).join(', '),
-              'Last sent': ({ last_sent_at, last_error }) =>
-                last_error ? (
-                  <span>
-                    <State of="failed" /> {last_error}
-                  </span>
-                ) : (
-                  moment(last_sent_at)
-                ),
+              To: ({ kind, to }) => `${KINDS[kind]}: ${to}`,
+              Sends: ({ topics }) => describeTopics(topics),
+              Status: (channel) => <Status channel={channel} />,
             }}
             actions={(channel) => {
               const here = at({ ...path, channel: channel.id });
@@ -90,13 +115,19 @@ export function Channels() {
                     needs="manage"
                     send={() => http.POST('/v1/workspaces/{workspace}/channels/{channel}/test', here)}
                     result={({ sent, message }) => <Warnings texts={[message]} color={sent ? 'teal' : 'red'} />}
-                  />
+                  >
+                    One message is sent now.
+                  </Action>
                   <Action<BodyOf<'update_channel'>, unknown>
                     label="Edit"
                     title={`Edit ${channel.name}`}
                     verb="Save"
                     needs="manage"
-                    fields={[TOPICS]}
+                    onlyChanges
+                    fields={[
+                      NAME,
+                      { ...SENDS, empty: [], hint: 'With none ticked, the channel is kept and stays silent.' },
+                    ]}
                     initial={channel}
                     send={(body) => http.PATCH('/v1/workspaces/{workspace}/channels/{channel}', { ...here, body })}
                   />
@@ -106,7 +137,9 @@ export function Channels() {
                     needs="manage"
                     color="red"
                     send={() => http.DELETE('/v1/workspaces/{workspace}/channels/{channel}', here)}
-                  />
+                  >
+                    Messages that it has yet to get are dropped.
+                  </Action>
                 </>
               );
             }}

@@ -1,18 +1,26 @@
 import { useParams } from 'react-router';
 import { api } from '../api/client';
-import { useSession } from '../api/session';
+import { useNames } from '../api/names';
+import { useMay, useSession } from '../api/session';
 import { Requests } from '../requests/requests-page';
-import { Loaded, Section } from '../ui/layout';
+import { Loaded, Section, To } from '../ui/layout';
 import { useCursor } from '../ui/rows';
 
 export function CredentialTrades() {
-  const path = { workspace: useSession().workspace.id, credential: useParams().credential ?? '' };
+  const credential = useParams().credential ?? '';
+  const path = { workspace: useSession().workspace.id, credential };
   const { query, pager } = useCursor();
   const log = api.useQuery('get', '/v1/workspaces/{workspace}/credentials/{credential}/requests', {
     params: { path, query },
   });
+  const known = useNames([credential]).get(credential);
+  const audit = useMay('manage') && <To path={`/settings/audit?actor=${credential}`}>Everything that it did</To>;
   return (
-    <Section title="Its trades" hint={path.credential}>
+    <Section
+      title={known ? `Trades of ${known.name}` : 'Trades'}
+      hint={known?.gone ? 'Its access has been revoked.' : undefined}
+      actions={audit}
+    >
       <Loaded query={log}>
         {({ items, next }) => (
           <>

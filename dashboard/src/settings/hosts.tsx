@@ -1,15 +1,43 @@
-import { Stack, Text } from '@mantine/core';
+import { Badge, Stack, Text } from '@mantine/core';
+import { capitalized } from '../../../src/wording/for-person';
 import { api, at, type BodyOf, http, type Schemas } from '../api/client';
+import { atField } from '../shell/at-field';
 import { State } from '../ui/badges';
 import type { Field } from '../ui/fields';
 import { Action } from '../ui/form';
 import { Loaded, Section } from '../ui/layout';
 import { Rows } from '../ui/rows';
+import { Sentence } from '../ui/sentence';
+import { TwoLines } from './cells';
 
-const PLACE: Field<'location' | 'capacity'>[] = [
-  { name: 'location', label: 'Location', half: true },
-  { name: 'capacity', label: 'Most terminals', kind: 'number', half: true },
-];
+type Host = Schemas['Host'];
+
+const LOCATION: Field<'location'> = { name: 'location', label: 'Location', half: true, hint: 'Such as London.' };
+const CAPACITY: Field<'capacity'> = {
+  name: 'capacity',
+  label: 'Most MT5 accounts',
+  kind: 'number',
+  half: true,
+  hint: 'Empty means no limit.',
+};
+
+function Standing({ host: { reachable, draining, problem } }: { host: Host }) {
+  if (reachable && draining) return <Badge color="yellow">Takes no new accounts</Badge>;
+  return (
+    <TwoLines below={problem && <Sentence text={problem} />}>
+      <State of={reachable ? 'reachable' : 'unreachable'} />
+    </TwoLines>
+  );
+}
+
+function Load({ host: { accounts, capacity } }: { host: Host }) {
+  const mt5 = capacity === null ? accounts.mt5 : `${accounts.mt5} of at most ${capacity}`;
+  return (
+    <TwoLines below={`${mt5} MT5, ${accounts.paper} paper`}>
+      {accounts.connected} of {accounts.mt5 + accounts.paper} connected
+    </TwoLines>
+  );
+}
 
 export function Hosts() {
   const hosts = api.useQuery('get', '/v1/hosts');
@@ -25,11 +53,12 @@ export function Hosts() {
           label: 'Pairing string',
           kind: 'password',
           required: true,
-          hint: 'Printed by fillgate host, on the machine with the terminals.',
+          hint: 'Run "fillgate host --pairing" on the machine with the terminals.',
         },
-        ...PLACE,
+        LOCATION,
+        CAPACITY,
       ]}
-      send={(body) => http.POST('/v1/hosts', { body })}
+      send={(body) => http.POST('/v1/hosts', { body }).catch(atField({ host_unreachable: 'pairing' }))}
     />
   );
   return (
@@ -39,16 +68,18 @@ export function Hosts() {
           <Rows
             rows={rows}
             id={({ id }) => id}
-            empty="None. Run fillgate host where the terminals are, and add it here."
+            empty={
+              <>
+                None yet. Run <code>fillgate host</code> where the terminals are, and add it here.
+              </>
+            }
             columns={{
-              Host: ({ name }) => name,
-              Status: ({ reachable, draining }) => (
-                <State of={!reachable ? 'unreachable' : draining ? 'draining' : 'reachable'} />
-              ),
-              Runs: ({ drivers, problem }) => problem ?? drivers.join(', '),
+              Host: ({ name, version }) => <TwoLines below={version && `Version ${version}`}>{name}</TwoLines>,
+              Status: (host) => <Standing host={host} />,
+              Runs: ({ reachable, drivers }) =>
+                reachable && (drivers.includes('mt5') ? 'MT5 and paper accounts' : 'Paper accounts only'),
               Location: ({ location }) => location,
-              Connected: ({ accounts }) => `${accounts.connected} of ${accounts.mt5 + accounts.paper}`,
-              Version: ({ version }) => version,
+              Accounts: (host) => <Load host={host} />,
             }}
             actions={(host) => <Controls host={host} />}
           />
@@ -58,7 +89,7 @@ export function Hosts() {
   );
 }
 
-function Controls({ host }: { host: Schemas['Host'] }) {
+function Controls({ host }: { host: Host }) {
   const here = at({ host: host.id });
   return (
     <>
@@ -71,20 +102,32 @@ function Controls({ host }: { host: Schemas['Host'] }) {
           <Stack gap="xs">
             {checks.map(({ name, outcome, detail, fix }) => (
               <Text key={name} component="div" size="sm">
-                <State of={outcome} /> {name}: {detail} {fix}
+                <State of={outcome} /> <b>{capitalized(name)}:</b> <Sentence text={detail} /> <Sentence text={fix} />
               </Text>
             ))}
           </Stack>
         )}
-      />
-      <Action<BodyOf<'change_host'>, unknown>
+      >
+        The host examines its own set-up, and says how to mend what it finds. Nothing is changed.
+      </Action>
+      <Action<Pick<Host, 'draining' | 'capacity'> & { location: string }, unknown>
         label="Edit"
         title={`Edit ${host.name}`}
         verb="Save"
         needs={undefined}
-        fields={[...PLACE, { name: 'draining', label: 'Draining: it takes no new accounts', kind: 'switch' }]}
+        fields={[
+          { ...LOCATION, empty: '' },
+          { ...CAPACITY, empty: null },
+          { name: 'draining', label: 'Take no new accounts', kind: 'switch', hint: 'Those that it has keep running.' },
+        ]}
+        onlyChanges
         initial={host}
-        send={(body) => http.PATCH('/v1/hosts/{host}', { ...here, body: { capacity: 'unlimited', ...body } })}
+        send={({ capacity, ...body }) =>
+          http.PATCH('/v1/hosts/{host}', {
+            ...here,
+            body: { ...body, capacity: capacity === null ? 'unlimited' : capacity },
+          })
+        }
       />
       <Action
         label="Remove"

@@ -1,19 +1,13 @@
 import { Stack } from '@mantine/core';
 import { api, at, type BodyOf, http, type Schemas } from '../api/client';
-import { useAccountName, useAccounts, useSession, useWorkspaceQuery } from '../api/session';
-import { State } from '../ui/badges';
+import { useAccounts, useSession, useWorkspaceQuery } from '../api/session';
 import type { Fields } from '../ui/fields';
 import { Action } from '../ui/form';
-import { daysAgo, moment } from '../ui/format';
 import { Copyable, Hint, Loaded, Section, To } from '../ui/layout';
 import { Rows } from '../ui/rows';
 import { ClientSetUps } from './ai-apps';
-import { AFTER_REVOKING, BUDGET_FIELDS, describeBounds, grantFields } from './grants';
-
-export function standing({ revoked_at, expires_at }: Pick<Schemas['ApiKey'], 'revoked_at' | 'expires_at'>): string {
-  if (revoked_at) return 'revoked';
-  return expires_at && expires_at < daysAgo(0) ? 'expired' : 'active';
-}
+import { activeFirst, KeyName, KeyStatus, Permissions } from './cells';
+import { AFTER_REVOKING, asGrant, BUDGET_FIELDS, grantFields } from './grants';
 
 export function Keys() {
   const inWorkspace = useWorkspaceQuery();
@@ -21,7 +15,6 @@ export function Keys() {
   const keys = api.useQuery('get', '/v1/keys', inWorkspace);
   const { me } = useSession();
   const { data: accounts = [] } = useAccounts();
-  const nameOf = useAccountName();
   const create = (
     <Action<BodyOf<'create_key'>, Schemas['NewApiKey']>
       label="Create key"
@@ -29,11 +22,14 @@ export function Keys() {
       button={{ variant: 'filled' }}
       fields={[
         { name: 'name', label: 'Name', required: true },
-        ...(grantFields(me.scopes.ordinary, accounts) as Fields<BodyOf<'create_key'>>),
+        ...(grantFields(me.scopes.ordinary, accounts).map((field) => ({
+          ...field,
+          required: field.required ?? field.name === 'scopes',
+        })) as Fields<BodyOf<'create_key'>>),
         { name: 'expires_at', label: 'Expires', kind: 'datetime-local', hint: 'Empty means never.' },
       ]}
       initial={{ scopes: ['read'] }}
-      send={(body) => http.POST('/v1/keys', { body: { ...body, ...query } })}
+      send={(body) => http.POST('/v1/keys', { body: { ...asGrant(body), ...query } })}
       result={({ key }) => (
         <Stack gap="sm">
           <Copyable label="API key" text={key} />
@@ -44,24 +40,27 @@ export function Keys() {
     />
   );
   return (
-    <Section title="API keys" actions={create}>
+    <Section
+      title="API keys"
+      hint="A key belongs to whoever made it, and can never do more than their role allows."
+      actions={create}
+    >
       <Loaded query={keys}>
         {(rows) => (
           <Rows
-            rows={rows}
+            rows={activeFirst(rows)}
             id={({ id }) => id}
             empty="None yet. Create one for each program or AI app."
             columns={{
-              Name: ({ id, name }) => <To path={`/settings/trades/${id}`}>{name}</To>,
-              Key: ({ ending }) => `…${ending}`,
-              May: ({ scopes }) => scopes.join(', '),
-              Bounds: (key) => describeBounds(key, nameOf),
-              Status: (key) => <State of={standing(key)} />,
-              'Last used': ({ last_used_at }) => moment(last_used_at),
-              Expires: ({ expires_at }) => moment(expires_at),
+              Key: ({ id, name, ending }) => (
+                <KeyName name={<To path={`/settings/trades/${id}`}>{name}</To>} ending={ending} />
+              ),
+              Holder: ({ holder }) => holder,
+              'Can now': (key) => (key.status === 'active' ? <Permissions of={key} /> : 'Nothing'),
+              Status: (key) => <KeyStatus of={key} />,
             }}
-            actions={({ id, name, budget, revoked_at }) =>
-              !revoked_at && (
+            actions={({ id, name, budget, status }) =>
+              status === 'active' && (
                 <>
                   <Action<BodyOf<'set_key_budget'>, unknown>
                     label="Budget"

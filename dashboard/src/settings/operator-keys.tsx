@@ -1,13 +1,15 @@
 import { Stack } from '@mantine/core';
+import { scopesInWords } from '../../../src/wording/access';
+import { capitalized } from '../../../src/wording/for-person';
 import { api, at, http, type BodyOf } from '../api/client';
 import { useSession } from '../api/session';
+import { atPasswordOrCode } from '../shell/at-field';
 import { OWN_PASSWORD } from '../shell/sign-in';
-import { State } from '../ui/badges';
 import { Action } from '../ui/form';
-import { moment } from '../ui/format';
 import { Copyable, Hint, Loaded, Section } from '../ui/layout';
 import { Rows } from '../ui/rows';
-import { standing } from './keys';
+import { activeFirst, KeyName, KeyStatus } from './cells';
+import { scopeOptions } from './grants';
 
 export function OperatorKeys() {
   const { me } = useSession();
@@ -19,12 +21,12 @@ export function OperatorKeys() {
       button={{ variant: 'filled' }}
       fields={[
         { name: 'name', label: 'Name', required: true },
-        { name: 'scopes', label: 'May', kind: 'checks', options: me.scopes.admin, required: true },
+        { name: 'scopes', label: 'It may', kind: 'checks', options: scopeOptions(me.scopes.admin), required: true },
         { name: 'expires_at', label: 'Expires', kind: 'datetime-local', hint: 'Empty means never.' },
         OWN_PASSWORD,
       ]}
       initial={{ scopes: ['admin:read'] }}
-      send={(body) => http.POST('/v1/operator-keys', { body })}
+      send={(body) => http.POST('/v1/operator-keys', { body }).catch(atPasswordOrCode)}
       result={({ key }) => (
         <Stack gap="sm">
           <Copyable label="Operator key" text={key} />
@@ -42,25 +44,26 @@ export function OperatorKeys() {
       <Loaded query={keys}>
         {(rows) => (
           <Rows
-            rows={rows}
+            rows={activeFirst(rows)}
             id={({ id }) => id}
-            empty="None."
+            empty="None yet. Trading needs none."
             columns={{
-              Name: ({ name }) => name,
-              Key: ({ ending }) => `…${ending}`,
-              May: ({ scopes }) => scopes.join(', '),
-              Status: (key) => <State of={standing(key)} />,
-              'Last used': ({ last_used_at }) => moment(last_used_at),
+              Key: ({ name, ending }) => <KeyName name={name} ending={ending} />,
+              Holder: ({ holder }) => holder,
+              'Can now': ({ scopes, status }) => (status === 'active' ? capitalized(scopesInWords(scopes)) : 'Nothing'),
+              Status: (key) => <KeyStatus of={key} />,
             }}
-            actions={({ id, name, revoked_at }) =>
-              !revoked_at && (
+            actions={({ id, name, status }) =>
+              status === 'active' && (
                 <Action
                   label="Revoke"
                   title={`Revoke ${name}`}
                   needs={undefined}
                   color="red"
                   send={() => http.DELETE('/v1/operator-keys/{key}', at({ key: id }))}
-                />
+                >
+                  It stops working at once, for good.
+                </Action>
               )
             }
           />

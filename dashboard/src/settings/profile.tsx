@@ -2,20 +2,22 @@ import { Stack } from '@mantine/core';
 import { renderSVG } from 'uqr';
 import { type BodyOf, http, type Schemas } from '../api/client';
 import { useSession } from '../api/session';
+import { atPasswordOrCode } from '../shell/at-field';
 import { CODE, OWN_PASSWORD } from '../shell/sign-in';
 import { NEW_PASSWORD } from '../shell/welcome';
 import { Action, Form } from '../ui/form';
 import { Copyable, Hint, Section } from '../ui/layout';
 import { Rows } from '../ui/rows';
+import { RoleCell } from './members';
 
 export function Profile() {
-  const { me, choose } = useSession();
+  const { me, workspace, choose } = useSession();
   const changePassword = (
     <Action<BodyOf<'change_password'>, unknown>
       label="Change password"
       needs={undefined}
       fields={[OWN_PASSWORD, { ...NEW_PASSWORD, name: 'new_password' }]}
-      send={(body) => http.PUT('/v1/me/password', { body })}
+      send={(body) => http.PUT('/v1/me/password', { body }).catch(atPasswordOrCode)}
     />
   );
   const codes = me.totp ? (
@@ -24,7 +26,7 @@ export function Profile() {
       label="Turn codes off"
       needs={undefined}
       fields={[OWN_PASSWORD]}
-      send={(body) => http.POST('/v1/me/totp/off', { body })}
+      send={(body) => http.POST('/v1/me/totp/off', { body }).catch(atPasswordOrCode)}
     />
   ) : (
     <Action<BodyOf<'offer_totp'>, Schemas['TotpOffer']>
@@ -33,7 +35,7 @@ export function Profile() {
       verb="Continue"
       needs={undefined}
       fields={[OWN_PASSWORD]}
-      send={(body) => http.POST('/v1/me/totp', { body })}
+      send={(body) => http.POST('/v1/me/totp', { body }).catch(atPasswordOrCode)}
       result={(offer) => <FirstCode offer={offer} />}
     />
   );
@@ -59,8 +61,12 @@ export function Profile() {
           rows={me.workspaces}
           id={({ id }) => id}
           empty="None."
-          columns={{ Workspace: ({ name }) => name, 'Your role': ({ role }) => role, Id: ({ id }) => id }}
+          columns={{
+            Workspace: ({ name }) => name,
+            'Your role': ({ role }) => <RoleCell role={role} />,
+          }}
         />
+        <Copyable label={`What programs call ${workspace.name}`} text={workspace.id} />
       </Section>
     </>
   );
@@ -71,7 +77,7 @@ function FirstCode({ offer: { secret, uri } }: { offer: Schemas['TotpOffer'] }) 
     <Form<BodyOf<'turn_totp_on'>, unknown>
       fields={[CODE]}
       verb="Turn codes on"
-      send={(body) => http.POST('/v1/me/totp/on', { body })}
+      send={(body) => http.POST('/v1/me/totp/on', { body }).catch(atPasswordOrCode)}
     >
       <Stack align="center" gap="xs">
         <img

@@ -1,7 +1,7 @@
 import { Alert } from '@mantine/core';
 import { useParams } from 'react-router';
-import { api, at, http, type BodyOf, type Schemas } from '../api/client';
-import { grantFields } from '../settings/grants';
+import { api, at, http, Refusal, type BodyOf, type Schemas } from '../api/client';
+import { asGrant, grantFields } from '../settings/grants';
 import type { Fields } from '../ui/fields';
 import { Form } from '../ui/form';
 import { Hint, Loaded } from '../ui/layout';
@@ -9,6 +9,18 @@ import { PublicPage } from './public-page';
 import { SignedIn } from './sign-in';
 
 type Grant = BodyOf<'give_consent'>['grants'][number];
+
+/** The gateway names a wrong field by its grant's place in the list, and the form by its workspace. */
+const byWorkspace =
+  (grants: Grant[]) =>
+  (error: unknown): never => {
+    if (!(error instanceof Refusal)) throw error;
+    const problems = error.details.problems?.map(({ field, message }) => ({
+      field: field.replace(/^grants\.(\d+)/, (path, index: string) => grants[Number(index)]?.workspace ?? path),
+      message,
+    }));
+    throw new Refusal(error.message, error.status, error.code, { ...error.details, problems });
+  };
 
 export function Consent() {
   return <SignedIn>{(me) => <Question me={me} />}</SignedIn>;
@@ -22,7 +34,8 @@ function Question({ me }: { me: Schemas['Me'] }) {
     result: () => <Hint>Going back to the app. You can close this page afterwards.</Hint>,
     onDone: ({ redirect }: { redirect: string }) => location.assign(redirect),
   };
-  const send = (grants: Grant[]) => http.POST('/v1/consents/{consent}', { ...here, body: { grants } });
+  const send = (grants: Grant[]) =>
+    http.POST('/v1/consents/{consent}', { ...here, body: { grants } }).catch(byWorkspace(grants));
 
   const fieldsFor = ({ id, name, role }: Schemas['Workspace'], scopes: string[]) => {
     const offered = scopes.filter((scope) => role !== 'member' || scope === 'read');
@@ -55,7 +68,11 @@ function Question({ me }: { me: Schemas['Me'] }) {
               )}
               verb="Allow"
               send={(body) => {
-                const grants = Object.entries(body).map(([workspace, grant]) => ({ scopes: [], ...grant, workspace }));
+                const grants = Object.entries(body).map(([workspace, grant]) => ({
+                  scopes: [],
+                  ...asGrant(grant),
+                  workspace,
+                }));
                 return grants.length > 0
                   ? send(grants)
                   : Promise.reject(new Error('Tick what the app may do, or decline.'));

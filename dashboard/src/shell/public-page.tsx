@@ -2,6 +2,7 @@ import { Card, Center, Group, Stack, Text, Title } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
 import type { ReactNode } from 'react';
 import icon from '../icon.svg';
+import { Toasts } from './toasts';
 
 export function Brand() {
   return (
@@ -26,6 +27,7 @@ export function PublicPage({ title, children }: { title: string; children: React
           {children}
         </Stack>
       </Card>
+      <Toasts inBar />
     </Center>
   );
 }

@@ -14,13 +14,16 @@ import { useDisclosure, useLocalStorage } from '@mantine/hooks';
 import { Gauge, ListChecks, LogOut, Moon, Settings, Sun, Trophy, Webhook } from 'lucide-react';
 import { Suspense, useEffect } from 'react';
 import { Link, Outlet, useLocation } from 'react-router';
-import { http, type Schemas } from '../api/client';
+import { capitalized } from '../../../src/wording/for-person';
+import type { Schemas } from '../api/client';
 import { lastWorkspace } from '../api/last-workspace';
 import { SessionContext, useSession } from '../api/session';
 import { KillAll } from '../overview/kill-switch';
 import { Hint, Loading } from '../ui/layout';
 import { Brand, PublicPage } from './public-page';
 import { SignedIn } from './sign-in';
+import { SignOut } from './sign-out';
+import { ShellToasts } from './toasts';
 
 const PLACES = [
   { label: 'Overview', path: '/', Icon: Gauge },
@@ -29,8 +32,6 @@ const PLACES = [
   { label: 'Competitions', path: '/competitions', Icon: Trophy, scope: 'register' },
   { label: 'Settings', path: '/settings', Icon: Settings },
 ];
-
-const signOut = () => void http.DELETE('/v1/session').finally(() => location.assign('/app/'));
 
 export function Shell() {
   return <SignedIn>{(me) => <Seated me={me} />}</SignedIn>;
@@ -51,7 +52,7 @@ function Seated({ me }: { me: Schemas['Me'] }) {
     return (
       <PublicPage title="No workspace">
         <Hint>You are in no workspace. Ask an owner for an invitation link.</Hint>
-        <Button onClick={signOut}>Sign out</Button>
+        <SignOut button={(props) => <Button {...props}>Sign out</Button>} />
       </PublicPage>
     );
   }
@@ -79,6 +80,7 @@ function Seated({ me }: { me: Schemas['Me'] }) {
           <Suspense fallback={<Loading />}>
             <Outlet />
           </Suspense>
+          <ShellToasts place="bar" />
         </AppShell.Main>
       </AppShell>
     </SessionContext>
@@ -116,8 +118,11 @@ function Navigation({ onLeave }: { onLeave: () => void }) {
           bdrs="md"
         />
       ))}
-      <Text size="xs" c="dimmed" mt="auto" px="sm" className="wrap">
-        {me.email} · {workspace.role}
+      <ShellToasts place="menu" />
+      <Text size="xs" c="dimmed" px="sm" className="wrap">
+        {me.email}
+        <br />
+        {capitalized(workspace.role)}
       </Text>
       <NavLink
         component="button"
@@ -125,7 +130,11 @@ function Navigation({ onLeave }: { onLeave: () => void }) {
         leftSection={isDark ? <Sun size={17} /> : <Moon size={17} />}
         onClick={() => setColorScheme(isDark ? 'light' : 'dark')}
       />
-      <NavLink component="button" label="Sign out" leftSection={<LogOut size={17} />} onClick={signOut} />
+      <SignOut
+        button={(props) => (
+          <NavLink component="button" label="Sign out" leftSection={<LogOut size={17} />} {...props} />
+        )}
+      />
     </Stack>
   );
 }

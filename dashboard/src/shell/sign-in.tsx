@@ -5,6 +5,7 @@ import { lastWorkspace } from '../api/last-workspace';
 import type { Field } from '../ui/fields';
 import { Form } from '../ui/form';
 import { Hint, Loaded } from '../ui/layout';
+import { atField } from './at-field';
 import { PublicPage } from './public-page';
 import { WithoutShell } from './failure';
 
@@ -37,7 +38,7 @@ export function useCode() {
   const [wanted, setWanted] = useState(false);
   const notice = (error: unknown): never => {
     if (error instanceof Refusal && error.code === 'code_required') setWanted(true);
-    throw error;
+    return atField({ code_required: 'code', wrong_code: 'code' })(error);
   };
   return { field: { ...CODE, when: () => wanted }, notice };
 }

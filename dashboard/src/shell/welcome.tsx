@@ -1,7 +1,9 @@
 import { useLocation } from 'react-router';
+import { roleInWords } from '../../../src/wording/access';
 import { api, type BodyOf, http, type Schemas } from '../api/client';
 import { Form } from '../ui/form';
 import { Loaded, To } from '../ui/layout';
+import { atField } from './at-field';
 import { PublicPage } from './public-page';
 import { EMAIL, OWN_PASSWORD, useCode } from './sign-in';
 
@@ -12,10 +14,16 @@ export const NEW_PASSWORD = {
   autoComplete: 'new-password',
 };
 
-function invitation({ purpose, email, workspace, role }: Schemas['Link']): string {
+function titleOf({ purpose, workspace }: Schemas['Link']): string {
+  if (purpose === 'first_run') return 'Welcome';
+  return purpose === 'set_password' ? 'Set a new password' : `Join ${workspace ?? 'the workspace'}`;
+}
+
+function invitation({ purpose, email, role }: Schemas['Link']): string {
   if (purpose === 'first_run') return 'You are the first here, and will own this gateway. Choose how you sign in.';
   if (purpose === 'set_password') return `Choose a new password for ${email}.`;
-  return `${email} is invited to ${workspace ?? ''} as ${role ?? ''}.`;
+  const next = purpose === 'join' ? 'Accept with the password that you have here.' : 'Choose a password to accept.';
+  return `${email} is invited as ${roleInWords(role ?? 'member')}. ${next}`;
 }
 
 /** Where every one-time link leads. */
@@ -29,17 +37,31 @@ export function Welcome() {
   );
   const code = useCode();
   return (
-    <PublicPage title="Welcome">
+    <PublicPage title={link.data ? titleOf(link.data) : 'Welcome'}>
       <Loaded query={link}>
         {(read) => (
           <Form<BodyOf<'use_link'>, unknown>
             fields={[
-              { ...EMAIL, when: () => read.purpose === 'first_run' },
+              {
+                ...EMAIL,
+                hint: 'You sign in with it from now on. No mail is sent to confirm it, so check it well.',
+                when: () => read.purpose === 'first_run',
+              },
               read.purpose === 'join' ? OWN_PASSWORD : NEW_PASSWORD,
               code.field,
             ]}
             verb="Continue"
-            send={(body) => http.POST('/v1/links/use', { body: { ...body, token } }).catch(code.notice)}
+            send={(body) =>
+              http
+                .POST('/v1/links/use', { body: { ...body, token } })
+                .catch(code.notice)
+                .catch(
+                  atField({
+                    wrong_password: 'password',
+                    ...(read.purpose === 'first_run' && { already_exists: 'email' }),
+                  }),
+                )
+            }
             onDone={() => location.replace('/app/')}
             result={() => null}
           >

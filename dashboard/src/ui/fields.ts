@@ -1,4 +1,7 @@
 /** A form is a list of fields of a call's body. This turns what is typed in them into that body. */
+import { capitalized } from '../../../src/wording/for-person';
+import { termFor } from '../../../src/wording/terms';
+import { words } from './format';
 import { readNumber, writeNumber } from './typed-number';
 
 type Path<Body> = {
@@ -13,10 +16,25 @@ export interface Field<Name extends string = string> {
   name: Name;
   label: string;
   /**
-   * `price` is a number in which 150.250 has one reading. `list` is words apart by commas. Left out, it is a choice if
-   * there are options, and otherwise text.
+   * `price` is a number in which 150.250 has one reading. `list` is words apart by commas. `symbol` and `symbols` offer
+   * the brokers' names. Left out, it is a choice if there are options, and otherwise text.
    */
-  kind?: 'number' | 'price' | 'password' | 'switch' | 'checks' | 'list' | 'lines' | 'email' | 'datetime-local';
+  kind?:
+    | 'number'
+    | 'price'
+    | 'password'
+    | 'switch'
+    | 'checks'
+    | 'list'
+    | 'lines'
+    | 'email'
+    | 'datetime-local'
+    | 'symbol'
+    | 'symbols';
+  /** The accounts whose brokers' symbols are offered. */
+  accounts?: readonly string[] | ((typed: Typed) => readonly string[]);
+  /** A heading above this field, for it and those that follow. */
+  section?: string;
   options?: readonly (string | { value: string; label: string })[];
   hint?: string;
   autoComplete?: string;
@@ -24,7 +42,7 @@ export interface Field<Name extends string = string> {
   /** Takes half a line. */
   half?: boolean;
   /** Sent when the field is left empty. */
-  empty?: 0 | null | [];
+  empty?: 0 | '' | null | [];
   /** A hidden field is never sent. */
   when?: (typed: Typed) => boolean;
   /** A number that may also be words or a {{placeholder}}, which are sent as text for the gateway to judge. */
@@ -47,7 +65,7 @@ export function typedFrom(fields: Field[], body: object): Typed {
   const entries = fields.map(({ name, kind, options, required, empty }) => {
     const value = name.split('.').reduce<unknown>((part, key) => (part as Tree | undefined)?.[key], body);
     if (kind === 'switch') return [name, value === true];
-    if (kind === 'checks') return [name, value ?? []];
+    if (kind === 'checks' || kind === 'symbols') return [name, value ?? []];
     if (Array.isArray(value)) return [name, value.join(', ')];
     if (typeof value === 'string') return [name, value];
     if (typeof value === 'number' && value !== empty)
@@ -76,6 +94,24 @@ export function changedFields(fields: Field[], before: Typed, typed: Typed): Fie
   const changed = fields.filter(({ name }) => name in before && String(before[name]) !== String(typed[name]));
   const groups = changed.flatMap(({ group }) => group ?? []);
   return fields.filter((field) => changed.includes(field) || groups.some((group) => group === field.group));
+}
+
+/** The gateway's problems by the field that each is shown at, and as sentences those that have no field here. */
+export function placeProblems(fields: Field[], problems: readonly { field: string; message: string }[]) {
+  const atFields: Record<string, string> = {};
+  const elsewhere: string[] = [];
+  for (const { field: path, message } of problems) {
+    // The path can name an item of a list that is one field, or an object that is several.
+    const field = fields.find(
+      ({ name }) => name === path || path.startsWith(`${name}.`) || name.startsWith(`${path}.`),
+    );
+    if (field) atFields[field.name] ??= `${capitalized(message)}.`;
+    else
+      elsewhere.push(
+        `${capitalized(termFor(path) ?? words(path.split('.').findLast((part) => !/^\d+$/.test(part)) ?? ''))} ${message}.`,
+      );
+  }
+  return { atFields, elsewhere };
 }
 
 function valueOf({ kind, required, empty, orText }: Field, typed: Typed[string]): unknown {

@@ -1,14 +1,23 @@
-import { Alert, Button, type ButtonProps, Group, Modal, Stack, Text } from '@mantine/core';
+import { Button, type ButtonProps, Group, Modal, Stack, Text } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
-import { notifications } from '@mantine/notifications';
 import { useMutation } from '@tanstack/react-query';
-import { type MouseEvent, type ReactNode, type SubmitEvent, useRef, useState } from 'react';
-import { answerOf, queries } from '../api/client';
+import { type MouseEvent, type ReactNode, type SubmitEvent, useEffect, useRef, useState } from 'react';
+import { answerOf, queries, Refusal } from '../api/client';
 import { mayHaveBeenTaken } from '../api/doubts';
 import { type Scope, useMay } from '../api/session';
-import { toneOf } from './badges';
-import { bodyFrom, changedFields, type Field, type Fields, typedFrom, type Typed } from './fields';
+import { Failure } from './failure';
+import {
+  bodyFrom,
+  changedFields,
+  type Field,
+  type Fields,
+  placeProblems,
+  shown,
+  typedFrom,
+  type Typed,
+} from './fields';
 import { Inputs } from './inputs';
+import { toast } from './toast';
 
 interface FormProps<Body, Answer> {
   fields?: Fields<Body>;
@@ -18,6 +27,8 @@ interface FormProps<Body, Answer> {
   color?: string;
   /** For a PATCH: what was not changed is left out, so that it cannot undo a change made meanwhile. */
   onlyChanges?: boolean;
+  /** A part of a page: it can be sent whenever something in it was changed, and stays after that. */
+  page?: boolean;
   /** Keeps it from being sent for now. */
   disabled?: boolean;
   send: (body: Body) => Promise<{ data?: Answer }>;
@@ -25,6 +36,8 @@ interface FormProps<Body, Answer> {
   result?: (answer: Answer) => ReactNode;
   onDone?: (answer: Answer) => unknown;
   children?: ReactNode;
+  /** Below the fields, from what they hold now. */
+  footer?: (body: Partial<Body>, typed: Typed) => ReactNode;
 }
 
 /** The second click of a double click can land on a button that the first has just put there, or enabled again. */
@@ -32,13 +45,22 @@ function ignoreRepeatedClick(event: MouseEvent): void {
   if (event.detail > 1) event.preventDefault();
 }
 
+function showFirstProblem(form: HTMLFormElement | null): void {
+  const field = form?.querySelector<HTMLElement>('[aria-invalid=true]');
+  // With the focus, a list of suggestions would open and cover the error.
+  if (field?.ariaHasPopup) field.scrollIntoView({ block: 'center' });
+  else field?.focus();
+}
+
 /** Is sent once. Only a failure lets it be sent again. */
 export function Form<Body, Answer>(props: FormProps<Body, Answer>) {
-  const { initial = {}, verb, color, disabled, send, result, onDone, children } = props;
+  const { initial = {}, verb, color, page, send, result, onDone, children, footer } = props;
   const fields: Field[] = props.fields ?? [];
   const [edits, setEdits] = useState<Typed>({});
-  const [before, setBefore] = useState<Typed>({});
-  const [tried, setTried] = useState(false);
+  const [held, setHeld] = useState<Typed>({});
+  // What each field that has an edit held before it.
+  const before = Object.fromEntries(Object.entries(held).filter(([name]) => name in edits));
+  const [refusedTries, setRefusedTries] = useState(0);
   const form = useRef<HTMLFormElement>(null);
   // Not state: a second submit can come before React has rendered the first.
   const isSent = useRef(false);
@@ -47,17 +69,35 @@ export function Form<Body, Answer>(props: FormProps<Body, Answer>) {
 
   const call = useMutation({
     mutationFn: (attempt: { body: object; edits: Typed }) => answerOf(send(attempt.body as Body)),
-    onSuccess(answer) {
-      if (!result) announce(answer);
-      return onDone?.(answer);
+    async onSuccess(answer, attempt) {
+      if (!result) toast(answer);
+      await onDone?.(answer);
+      if (!page) return;
+      // The edits stay until the saved values have been read, or the old ones would show for a moment.
+      await queries.invalidateQueries();
+      const isSaved = (name: string, now: Typed) => now[name] === attempt.edits[name];
+      setEdits((now) => Object.fromEntries(Object.entries(now).filter(([name]) => !isSaved(name, now))));
+      setHeld(attempt.edits);
+      isSent.current = false;
     },
     onError({ message }) {
       isSent.current = false;
       // Its dialog was closed while it waited.
-      if (!form.current) announce({ message, state: 'unknown' });
+      if (!form.current) toast({ message, state: 'unknown' });
     },
     onSettled: () => void queries.invalidateQueries(),
   });
+
+  const isChanged = changedFields(fields, before, typed).length > 0;
+  const disabled = props.disabled === true || (page ? !isChanged : call.isSuccess);
+  const told = call.error instanceof Refusal ? call.error.details.problems : undefined;
+  const { atFields, elsewhere } = placeProblems(shown(fields, typed), told ?? []);
+  // What the gateway said of a field is out of date once that field is changed.
+  const standing = Object.entries(atFields).filter(([name]) => call.variables?.edits[name] === edits[name]);
+  const shownProblems = { ...Object.fromEntries(standing), ...(refusedTries > 0 && problems) };
+  useEffect(() => {
+    if (refusedTries > 0 || call.error) showFirstProblem(form.current);
+  }, [refusedTries, call.error]);
 
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
@@ -66,14 +106,14 @@ export function Form<Body, Answer>(props: FormProps<Body, Answer>) {
     // After a lost answer the same body goes again, although the first call may have changed what the fields allow.
     const retry = mayHaveBeenTaken(call.error) && call.variables?.edits === edits ? call.variables : undefined;
     const isValid = retry !== undefined || Object.keys(problems).length === 0;
-    setTried(!isValid);
+    setRefusedTries(isValid ? 0 : refusedTries + 1);
     if (!isValid) return;
     isSent.current = true;
     call.mutate(retry ?? { body, edits });
   };
 
   const edit = (change: Typed) => {
-    setBefore({ ...Object.fromEntries(Object.keys(change).map((name) => [name, typed[name]])), ...before });
+    setHeld({ ...Object.fromEntries(Object.keys(change).map((name) => [name, typed[name]])), ...before });
     setEdits({ ...edits, ...change });
   };
 
@@ -82,15 +122,22 @@ export function Form<Body, Answer>(props: FormProps<Body, Answer>) {
     <form ref={form} onSubmit={submit} noValidate>
       <Stack gap="sm">
         {typeof children === 'string' ? <Text size="sm">{children}</Text> : children}
-        {fields.length > 0 && <Inputs fields={fields} typed={typed} problems={tried ? problems : {}} onChange={edit} />}
-        {call.error && <Alert color="red">{call.error.message}</Alert>}
+        {fields.length > 0 && <Inputs fields={fields} typed={typed} problems={shownProblems} onChange={edit} />}
+        {footer?.(body as Partial<Body>, typed)}
+        {call.error && !told && <Failure error={call.error} />}
+        {elsewhere.length > 0 && <Failure error={{ message: elsewhere.join(' ') }} />}
         <Group justify="flex-end">
+          {page && (
+            <Text role="status" size="sm" c="dimmed">
+              {isChanged ? 'Not saved yet' : call.isSuccess && 'Saved'}
+            </Text>
+          )}
           <Button
             type="submit"
             color={color}
             variant={color === 'gray' ? 'default' : 'filled'}
             loading={call.isPending}
-            disabled={call.isSuccess || disabled}
+            disabled={disabled}
             onClick={ignoreRepeatedClick}
           >
             {typeof verb === 'string' ? verb : verb(body as Partial<Body>)}
@@ -99,18 +146,6 @@ export function Form<Body, Answer>(props: FormProps<Body, Answer>) {
       </Stack>
     </form>
   );
-}
-
-function announce(answer: unknown): void {
-  const { message, state } = answer as { message?: unknown; state?: string };
-  if (typeof message !== 'string') return;
-  const color = toneOf(state ?? '');
-  notifications.show({
-    message,
-    color,
-    autoClose: color === 'yellow' ? false : 6000,
-    closeButtonProps: { 'aria-label': 'Dismiss' },
-  });
 }
 
 interface ActionProps<Body, Answer>
@@ -134,7 +169,7 @@ export function Action<Body, Answer>({ label, title = label, needs, button, ...f
   };
   return (
     <>
-      <Button size="xs" variant={form.color ? 'light' : 'default'} color={form.color} {...button} onClick={open}>
+      <Button variant={form.color ? 'light' : 'default'} color={form.color} {...button} onClick={open}>
         {label}
       </Button>
       <Modal opened={opened} onClose={close} title={title} closeOnClickOutside={false}>

@@ -18,6 +18,4 @@ export const level = (price: number) => (price === 0 ? NONE : String(price));
 
 export const words = (code: string) => code.replaceAll('_', ' ');
 
-export const count = (amount: number, noun: string) => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-
 export const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000).toISOString();

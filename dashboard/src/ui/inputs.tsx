@@ -1,7 +1,9 @@
-import { Checkbox, Grid, Group, NativeSelect, Switch, Textarea, TextInput } from '@mantine/core';
-import type { ChangeEvent } from 'react';
+import { Checkbox, Grid, Group, NativeSelect, Switch, Textarea, TextInput, Title } from '@mantine/core';
+import { type ChangeEvent, Fragment } from 'react';
 import { type Field, isNumeric, shown, type Typed } from './fields';
 import { words } from './format';
+import { Sentence } from './sentence';
+import { SymbolInput, SymbolsInput } from './symbol-inputs';
 
 interface InputsProps {
   fields: Field[];
@@ -14,14 +16,21 @@ export function Inputs({ fields, typed, problems, onChange }: InputsProps) {
   return (
     <Grid gap="sm">
       {shown(fields, typed).map((field) => (
-        <Grid.Col key={field.name} span={field.half ? 6 : 12}>
-          <Input
-            field={field}
-            value={typed[field.name]}
-            error={problems?.[field.name]}
-            set={(value) => onChange({ [field.name]: value })}
-          />
-        </Grid.Col>
+        <Fragment key={field.name}>
+          {field.section && (
+            <Grid.Col mt="xs">
+              <Title order={3}>{field.section}</Title>
+            </Grid.Col>
+          )}
+          <Grid.Col span={field.half ? 6 : 12}>
+            <Input
+              field={field}
+              typed={typed}
+              problem={problems?.[field.name]}
+              set={(value) => onChange({ [field.name]: value })}
+            />
+          </Grid.Col>
+        </Fragment>
       ))}
     </Grid>
   );
@@ -29,13 +38,15 @@ export function Inputs({ fields, typed, problems, onChange }: InputsProps) {
 
 interface InputProps {
   field: Field;
-  value: Typed[string];
-  error: string | undefined;
+  typed: Typed;
+  problem: string | undefined;
   set: (value: Typed[string]) => void;
 }
 
-function Input({ field, value, error, set }: InputProps) {
-  const { name, kind, label, hint, options, required, autoComplete, orText } = field;
+function Input({ field, typed, problem, set }: InputProps) {
+  const { name, kind, label, hint, options, required, autoComplete, orText, accounts = [] } = field;
+  const value = typed[name];
+  const error = problem && <Sentence text={problem} />;
   const common = { label, description: hint, error };
   const choices = options?.map((option) =>
     typeof option === 'string' ? { value: option, label: words(option) } : option,
@@ -58,11 +69,16 @@ function Input({ field, value, error, set }: InputProps) {
     name,
     value: typeof value === 'string' ? value : '',
     'aria-required': required,
-    inputWrapperOrder: ['label', 'input', 'description', 'error'] satisfies (
-      'label' | 'input' | 'description' | 'error'
-    )[],
     onChange: ({ target }: ChangeEvent<{ value: string }>) => set(target.value),
   };
+  if (kind === 'symbol' || kind === 'symbols') {
+    const picker = { ...text, accounts: typeof accounts === 'function' ? accounts(typed) : accounts, onChange: set };
+    return kind === 'symbol' ? (
+      <SymbolInput {...picker} />
+    ) : (
+      <SymbolsInput {...picker} value={Array.isArray(value) ? value : []} />
+    );
+  }
   if (choices) return <NativeSelect {...text} data={required ? choices : [{ value: '', label: '–' }, ...choices]} />;
   if (kind === 'lines') return <Textarea {...text} rows={4} spellCheck={false} />;
   return (

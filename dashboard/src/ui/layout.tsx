@@ -15,6 +15,8 @@ import {
 import { useDocumentTitle } from '@mantine/hooks';
 import type { ReactNode } from 'react';
 import { Link, NavLink } from 'react-router';
+import { Failure } from './failure';
+import { Sentence } from './sentence';
 
 interface Titled {
   title: string;
@@ -45,7 +47,9 @@ export function Section({ title, hint, actions, children }: Titled & { hint?: st
     <Card component="section" aria-label={title} withBorder bg="var(--mantine-color-body)">
       <Stack gap="sm">
         <Group justify="space-between">
-          <Title order={2}>{title}</Title>
+          <Title order={2} className="wrap">
+            {title}
+          </Title>
           <Group gap="xs">{actions}</Group>
         </Group>
         {hint && <Hint>{hint}</Hint>}
@@ -76,11 +80,11 @@ export function Tabs({ base, tabs }: { base: string; tabs: Record<string, string
   return (
     <Group component="nav" aria-label="Parts of this page" gap={4}>
       {Object.entries(tabs).map(([label, path]) => (
-        <NavLink key={path} to={base + path} end>
+        <NavLink key={path} to={base + path} end={path === ''}>
           {({ isActive }) => (
             <Button
               component="span"
-              size="xs"
+              px="sm"
               variant={isActive ? 'light' : 'subtle'}
               color={isActive ? undefined : 'gray'}
             >
@@ -121,7 +125,7 @@ export function Copyable({ label, text }: { label: string; text: string }) {
         {isSecureContext && (
           <CopyButton value={text}>
             {({ copied, copy }) => (
-              <Button size="compact-xs" variant="default" onClick={copy}>
+              <Button variant="default" onClick={copy}>
                 {copied ? 'Copied' : 'Copy'}
               </Button>
             )}
@@ -138,7 +142,7 @@ export function Copyable({ label, text }: { label: string; text: string }) {
 export function Warnings({ texts, color = 'yellow' }: { texts: string[]; color?: string }) {
   return texts.map((text) => (
     <Alert key={text} color={color}>
-      {text}
+      <Sentence text={text} />
     </Alert>
   ));
 }
@@ -164,16 +168,17 @@ export function Loaded<Data>({
   return (
     <>
       {error && (
-        <Alert color={data === undefined ? 'red' : 'yellow'}>
-          <Group justify="space-between">
-            {error.message} {data !== undefined && 'What follows may be out of date.'}
-            <Button size="compact-xs" variant="default" onClick={() => refetch()}>
-              Try again
-            </Button>
-          </Group>
-        </Alert>
+        <Failure error={error} color={data === undefined ? 'red' : 'yellow'} retry={refetch}>
+          {data !== undefined && 'What follows may be out of date.'}
+        </Failure>
       )}
       {data === undefined ? !error && <Loading /> : children(data)}
     </>
   );
+}
+
+/** For a page whose title comes from what is read. If that fails, the failure stands under `title`. */
+export function LoadedPage<Data>({ title, ...props }: Parameters<typeof Loaded<Data>>[0] & { title: string }) {
+  const loaded = <Loaded {...props} />;
+  return props.query.error && props.query.data === undefined ? <Page title={title}>{loaded}</Page> : loaded;
 }

@@ -1,8 +1,10 @@
 import { Button, Group, Table } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
+import { useSearchParams } from 'react-router';
 import { Hint } from './layout';
 
 const PAGE_ROWS = 25;
+const CURSOR = 'before';
 
 interface RowsProps<Row> {
   rows: Row[];
@@ -97,9 +99,17 @@ export function usePage<Row>(rows: Row[]) {
   return { page: rows.slice(index * PAGE_ROWS, (index + 1) * PAGE_ROWS), pager };
 }
 
-/** Pages a log that the gateway gives out by cursor. */
+/** Read from the address itself: on a slow device, the page may not have been drawn since the last change. */
+function paramsWithout(...names: string[]): [string, string][] {
+  return [...new URLSearchParams(location.search)].filter(([name]) => !names.includes(name));
+}
+
+/** Pages a log that the gateway gives out by cursor. The pages before this one are in the address, so Back returns here. */
 export function useCursor() {
-  const [trail, setTrail] = useState<string[]>([]);
+  const [search, setSearch] = useSearchParams();
+  const trail = search.getAll(CURSOR);
+  const setTrail = (cursors: string[]) =>
+    setSearch([...paramsWithout(CURSOR), ...cursors.map((cursor): [string, string] => [CURSOR, cursor])]);
   const pager = (next: string | null) => (
     <Pager
       back={trail.length > 0 && (() => setTrail(trail.slice(0, -1)))}
@@ -111,6 +121,16 @@ export function useCursor() {
   return { query: { before: trail.at(-1), limit: PAGE_ROWS }, pager };
 }
 
+/** A filter of a log, kept in the address. Empty means none. Changing it goes back to the first page. */
+export function useFilter(name: string): [string, (value: string) => void] {
+  const [search, setSearch] = useSearchParams();
+  const set = (value: string) => {
+    const others = paramsWithout(CURSOR, name);
+    setSearch(value ? [...others, [name, value]] : others, { replace: true });
+  };
+  return [search.get(name) ?? '', set];
+}
+
 type Step = false | (() => void);
 
 function Pager({ back, on, children }: { back: Step; on: Step; children: ReactNode }) {
@@ -118,10 +138,10 @@ function Pager({ back, on, children }: { back: Step; on: Step; children: ReactNo
   return (
     <Group justify="flex-end" gap="xs">
       <Hint>{children}</Hint>
-      <Button size="xs" variant="default" disabled={!back} onClick={back || undefined}>
+      <Button variant="default" disabled={!back} onClick={back || undefined}>
         Previous
       </Button>
-      <Button size="xs" variant="default" disabled={!on} onClick={on || undefined}>
+      <Button variant="default" disabled={!on} onClick={on || undefined}>
         Next
       </Button>
     </Group>
