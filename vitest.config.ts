@@ -1,4 +1,5 @@
 import { defaultExclude, defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** These replace a module, which must not stay replaced for other files. */
 const MOCKING = ['src/host/mt5/terminal-process.test.ts'];
@@ -10,8 +11,20 @@ const ON_SERVERS = {
   server: { deps: { external: [/\/dist\//] } },
   testTimeout: 120_000,
   hookTimeout: 180_000,
+  // The default second is too short for a page to load while other tests have the cores.
+  expect: { poll: { timeout: 30_000 } },
 };
 const SIMULATED = ['test/simulated/**/*.test.ts'];
+
+/** Vitest takes small files for quick ones. These are not, and at the end of a run they would leave a core idle. */
+const SMALL_BUT_SLOW = /test\/(chaos\/chaos|dashboard\/sizes|hooks\/gaps|notifications\/outages)\.test\.ts$/;
+
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rank = ({ moduleId }: TestSpecification) => (SMALL_BUT_SLOW.test(moduleId) ? 0 : 1);
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   // Stated here because tsconfig.json leaves tests out, and Nest needs both.
@@ -19,6 +32,7 @@ export default defineConfig({
   test: {
     // Outside the unit tests, each file runs a gateway, a host and a Redis of its own.
     maxWorkers: 3,
+    sequence: { sequencer: SlowFirst },
     projects: [
       {
         extends: true,

@@ -117,6 +117,36 @@ describe('the audit log', () => {
     ]);
   });
 
+  it('says by name what became of each trade, over REST and in the command', async () => {
+    const robot = (await stack.cli('keys', 'create', '--name', 'Robot', '--scopes', 'read,trade', '--json')).json;
+    const swing = await stack.paperAccount({ name: 'Swing' });
+    const trader = swing.as(robot.key);
+    await bodyOf(trader.placeOrder(BUY));
+    await swing.inject('reject');
+    await trader.placeOrder(BUY).expect(422);
+    await bodyOf(swing.put('/limits', { max_lots_per_order: 0.05 }));
+    await trader.placeOrder(BUY).expect(422);
+    await stack.cli('keys', 'revoke', robot.id);
+
+    const { items } = await bodyOf(stack.api.get('/v1/audit').query({ actor: robot.id }));
+    const tried = 'The key "Robot" tried to buy 0.1 lots of EURUSD on the account "Swing", but';
+    expect(items).toMatchObject([
+      { outcome: 'refused', summary: `${tried} it was not sent.`, note: expect.stringContaining('0.05 lots') },
+      { outcome: 'refused', summary: `${tried} the broker rejected it.`, note: "The broker's answer: reject." },
+      {
+        outcome: 'done',
+        summary: 'The key "Robot" bought 0.1 lots of EURUSD at 1.1001 on the account "Swing".',
+        actor_name: 'Robot',
+        subject_name: 'Swing',
+      },
+    ]);
+    expect((await stack.cli('audit', '--topic', 'trades', '--limit', '1')).stdout).toContain(
+      `refused  ${tried} it was`,
+    );
+    const access = await bodyOf(stack.api.get('/v1/audit?topic=access&limit=2'));
+    expect(access.items.map(({ action }) => action)).toEqual(['key.revoke', 'key.create']);
+  });
+
   it('is the same read in pages', async () => {
     const paged = [];
     for (let before; before !== null;) {

@@ -58,6 +58,7 @@ describe('reads', () => {
       causes: [],
       server_time: NUMBER,
       server_time_utc: RECENT,
+      figures_at: RECENT,
     });
     expect(account.id).toMatch(/^acc_[0-9a-z]{26}$/);
     expectBrokerTime(view.server_time * 1000, view.server_time_utc);

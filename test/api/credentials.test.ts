@@ -17,7 +17,7 @@ const OPEN = words(
 );
 const ANY_CREDENTIAL = words('get_agent_identity list_workspaces build_alert_message');
 const OWN_SETTINGS = words(
-  'sign_out get_me change_password offer_totp turn_totp_on turn_totp_off get_consent give_consent',
+  'sign_out get_me change_password offer_totp turn_totp_on turn_totp_off get_consent give_consent list_names',
 );
 
 const FOR_OPERATORS = words(`create_workspace move_account list_hosts add_host check_host change_host remove_host
@@ -25,12 +25,13 @@ const FOR_OPERATORS = words(`create_workspace move_account list_hosts add_host c
 const FOR_PEOPLE = words(`list_members set_member remove_member list_invitations invite_member withdraw_invitation
   list_keys create_key set_key_budget revoke_key list_connections set_connection_budget revoke_connection
   list_channels create_channel update_channel test_channel delete_channel
+  dismiss_attention get_checklist hide_checklist
   settle_request reveal_hook_url keep_hook_url get_approval approve_request decline_request`);
 const NOT_FOR_BOUNDED = words(`create_hook update_hook resume_hook rotate_hook_url resend_alert
-  pause_hook delete_hook get_new_hook_url release_owned
+  pause_hook delete_hook get_new_hook_url release_owned release_managed_stops
   add_hook_target update_hook_target remove_hook_target set_symbol_map delete_symbol_map`);
 const ALSO_TRADE = [...NOT_FOR_BOUNDED, 'test_hook', 'trade_paper_by_hand'];
-const SPAN_ACCOUNTS = words('list_accounts list_unresolved_requests');
+const SPAN_ACCOUNTS = words('get_overview list_accounts list_unresolved_requests');
 
 const stack = await useStack({ env: { COMPETITIONS: true, WALLET_SIGN_IN: true, RATE_LIMIT_PER_MINUTE: 1e6 } });
 const { operations } = await loadApi(stack.url);

@@ -55,6 +55,52 @@ describe('symbols', () => {
   );
 });
 
+describe('get_profit', () => {
+  const trade = { side: 'buy', volume: 0.2, price_open: 1.1001 };
+
+  it.each([
+    [{ price_close: 1.0951 }, { profit: -100, commission: -1.4, net: -101.4 }],
+    [
+      { side: 'sell', price_close: 1.0951 },
+      { profit: 100, commission: -1.4, net: 98.6 },
+    ],
+  ])('of %j is %j', async (asked, answer) => {
+    const account = await stack.paperAccount({ commission_per_lot: 7 });
+    expect(await read('/symbols/EURUSD/profit', { ...trade, ...asked }, account)).toEqual(answer);
+  });
+
+  it.each(['', 'high', '0', '-1'])('refuses %j as a price', async (price_close) => {
+    await idle
+      .get('/symbols/EURUSD/profit')
+      .query({ ...trade, price_close })
+      .expect(422);
+  });
+});
+
+it("lists one position's deals, with their commission", async () => {
+  const account = await stack.paperAccount({ commission_per_lot: 7 });
+  await bodyOf(account.placeOrder(BUY));
+  const { position } = (await bodyOf(account.placeOrder({ ...BUY, volume: 1 }))).result;
+  await bodyOf(account.close(position, { volume: 0.4 }));
+  expect(await read(`/positions/${position}/deals`, {}, account)).toMatchObject([
+    { entry: 'in', volume: 1, commission: -7 },
+    { entry: 'out', volume: 0.4, commission: 0 },
+  ]);
+});
+
+it("says when a stopped account's figures were read", async () => {
+  const account = await stack.paperAccount();
+  const beforeMs = Date.now();
+  await bodyOf(account.post('/stop'));
+  const afterMs = Date.now();
+  const { figures_at, balance } = await read('', {}, account);
+  expect([balance, beforeMs <= Date.parse(figures_at), Date.parse(figures_at) <= afterMs]).toEqual([
+    10_000,
+    true,
+    true,
+  ]);
+});
+
 describe('size_order', () => {
   const size = (asked: object) => idle.post('/orders/size', { symbol: 'EURUSD', side: 'buy', ...asked });
 

@@ -48,9 +48,9 @@ export async function loadApi(url: string) {
   }
 
   /** Puts each field where the document says that it goes, and holds the answer to the document too. */
-  async function send(key: string | undefined, id: string, fields: object = {}) {
+  async function send(key: string | undefined, id: string, fields: object = {}, given: Record<string, string> = {}) {
     const called = operation(id);
-    const [query, headers, json] = [new URLSearchParams(), new Headers(), {}];
+    const [query, headers, json] = [new URLSearchParams(), new Headers(given), {}];
     let { path } = called;
     for (const [name, value] of Object.entries(fields).filter(([, value]) => value !== undefined)) {
       const place = called.fields.find((field) => field.name === name)?.in ?? (called.hasBody ? 'body' : 'query');

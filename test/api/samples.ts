@@ -50,6 +50,7 @@ const CHOICES = {
 const ENDS_WITH = {
   add_hook_target: 'already_exists',
   release_owned: 'no_such_lane',
+  release_managed_stops: 'no_managed_stops',
   get_new_hook_url: 'url_unavailable',
   set_account_password: 'not_mt5',
   open_stream: 'upgrade_required',
@@ -63,6 +64,8 @@ export function wentThrough(id: string, { status, body }) {
 /** `fields` are `{ name, required, schema }`. A field that is new to this file gets a value from its schema. */
 export function sampleFields(id: string, fields, names: object) {
   const known = { ...VALUES, ...names, idempotency_key: randomUUID() };
+  // No two accounts of a workspace may share a name.
+  if (id === 'rename_account') Object.assign(known, { name: randomUUID() });
   const needed = fields.filter(({ name, required }) => required || name === 'workspace');
   const values = needed.map(({ name, schema }) => {
     const value = known[name] ?? schema.enum?.[0] ?? (/number|integer/.test(schema.type) ? 1 : 'x');

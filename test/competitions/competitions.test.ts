@@ -4,7 +4,7 @@ import { Client as V1Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport as V1Transport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { BUY } from '../api/samples.js';
-import { act, expectUsable, see, useBrowser } from '../dashboard/browser.js';
+import { act, expectUsable, fill, press, see, useBrowser } from '../dashboard/browser.js';
 import { mcpCaller } from '../mcp/rpc.js';
 import { accountClient, apiClient, bodyOf, eventually, useStack } from '../support/index.js';
 import { keyOf, PASSWORD, seedConnection, seedPerson } from '../support/people.mjs';
@@ -250,6 +250,70 @@ describe('a wallet', () => {
   });
 });
 
+describe('an organiser', () => {
+  it('edits and deletes a draft of their own, and no other', async () => {
+    const [mcp, rival] = [mcpCaller(stack.url, await newWallet(stack.url).signIn()), await entrant('later')];
+    await mcp.call('create_competition', draft('typo', { description: 'Old', limits: { max_total_lots: 1 } }));
+    const changes = { title: 'Fixed', description: '', symbols: ['bitcoin'], vetted: true, limits: {} };
+    const edited = (await mcp.call('edit_competition', { slug: 'typo', ...changes })).body;
+    expect(edited).toMatchObject({ ...changes, symbols: ['BTCUSD'], max_entrants: 100 });
+    expect(edited.limits).toEqual({});
+    expect((await mcp.call('get_competition', { slug: 'typo' })).body).toEqual(edited);
+    expect((await mcp.call('edit_competition', { slug: 'typo', ends_at: inSeconds(-60) })).body.problems).toMatchObject(
+      [{ field: 'ends_at' }],
+    );
+    const [{ prices }] = await stack.sql("SELECT prices FROM competitions WHERE slug = 'typo'");
+    expect(JSON.stringify(await admin.call('admin_list_audit_entries'))).not.toContain(JSON.parse(prices).walk.secret);
+
+    for (const tool of ['edit_competition', 'delete_competition', 'list_entrants'])
+      expect((await rival.mcp.call(tool, { slug: 'typo' })).status).toBe(404);
+    expect((await mcp.call('delete_competition', { slug: 'typo' })).status).toBe(200);
+    expect((await mcp.call('create_competition', draft('typo'))).status).toBe(201);
+    for (const call of [operator.patch, operator.delete])
+      expect((await call('/v1/competitions/later')).body.error).toBe('wrong_status');
+  });
+
+  it('changes whose prices a draft follows, and leaves no feed behind', async () => {
+    const source = await stack.paperAccount();
+    const feeds = () => stack.sql('SELECT symbols FROM feeds WHERE source_id = ?', [source.id]);
+    const edit = (changes) => bodyOf(operator.patch('/v1/competitions/moving', changes));
+    await bodyOf(operator.post('/v1/competitions', draft('moving')));
+    expect(await edit({ follows: source.id })).toMatchObject({ prices: 'organiser', follows: source.id });
+    await edit({ symbols: ['EURUSD'] });
+    expect(await feeds()).toEqual([{ symbols: '["EURUSD"]' }]);
+    const overseer = await seedPerson(stack, { operator: true });
+    expect(await bodyOf(overseer.get('/v1/competitions/moving'))).toMatchObject({ follows: null });
+    expect([(await edit({ follows: null })).prices, await feeds()]).toEqual(['random_walk', []]);
+    await edit({ follows: source.id });
+    await bodyOf(operator.delete('/v1/competitions/moving'));
+    expect(await feeds()).toEqual([]);
+  });
+});
+
+it.each([false, true])('gives a name to one entrant, also at once on two nodes (vetted: %s)', async (vetted) => {
+  const slug = `names-${vetted}`;
+  await published(slug, { vetted });
+  const other = await stack.addGateway('api');
+  const keys = await Promise.all([0, 1, 2, 3].map(() => newWallet(stack.url).signIn()));
+  const join = (index: number, name: string) =>
+    apiClient(index % 2 ? other.url : stack.url, keys[index]).post(`/v1/competitions/${slug}/entries`, { name });
+  const answers = await Promise.all(
+    ['Big Bull', 'big  bull', 'BIGBULL', 'Big\u200b Bull'].map((name, index) => join(index, name)),
+  );
+  expect(answers.map(({ status }) => status).sort()).toEqual([200, 409, 409, 409]);
+  const late = answers.findIndex(({ status }) => status === 409);
+  expect(answers[late].body).toMatchObject({ error: 'already_exists', message: 'name is taken by another entrant.' });
+  const { entry } = await bodyOf(join(late, 'Bear'));
+
+  // As an earlier version could store them.
+  await stack.sql("UPDATE competition_entries SET name = 'Big Bull' WHERE id = ?", [entry]);
+  expect(await bodyOf(join(late, 'Big Bull'))).toMatchObject({ entry });
+  const entrants = await bodyOf(operator.get(`/v1/competitions/${slug}/entries`));
+  expect(entrants).toMatchObject(Array(2).fill({ status: vetted ? 'pending' : 'admitted' }));
+  expect(JSON.stringify(entrants)).not.toContain('acc_');
+  await other.stop();
+});
+
 it('lets an admin edit, admit, disqualify and flag, all audited', async () => {
   await published('vetted', { vetted: true, max_entrants: 1 });
   expect(
@@ -287,6 +351,9 @@ it('lets an admin edit, admit, disqualify and flag, all audited', async () => {
   const actions = (await admin.call('admin_list_audit_entries')).body.items.filter(
     ({ actor, action }) => actor.kind === 'operator_key' && action.startsWith('competition'),
   );
+  expect(actions.find(({ action }) => action === 'competition.disqualify').summary).toMatch(
+    /^The operator key ".+" disqualified the entrant ".+" from the competition ".+"\.$/,
+  );
   expect(actions.map(({ action }) => action.split('.')[1]).reverse()).toEqual([
     'edit',
     'admit',
@@ -321,7 +388,7 @@ it('is created, funded and published in the dashboard', async () => {
   await expectUsable(page, 'competitions');
   await act(page, 'Create competition', {
     Title: 'Spring cup',
-    Slug: 'Spring-Cup',
+    'Name in links': 'Spring-Cup',
     Starts: inSeconds(-86_400).slice(0, 16),
     Ends: inSeconds(172_800).slice(0, 16),
     'Daily loss, %': '5',
@@ -333,6 +400,66 @@ it('is created, funded and published in the dashboard', async () => {
   expect((await bodyOf((await entrant('spring-cup')).account.get('/risk'))).gauges.daily_loss.limit).toBe(1250);
   await see(page, 'Disqualify');
   await expectUsable(page, 'competition');
+  await page.close();
+});
+
+it('lets an organiser who is no operator mend a draft, see why it cannot be published, and see who waits', async () => {
+  const organiser = await seedPerson(stack);
+  const stored = () => bodyOf(organiser.get('/v1/competitions/summer'));
+  const limits = { max_total_lots: 3, flatten_before_weekend: '20:30' };
+  await bodyOf(organiser.post('/v1/competitions', draft('summer', { description: 'Old words', vetted: true, limits })));
+  const page = await open(`${stack.url}/app/competitions/summer`, organiser);
+  await see(page, 'Publish is off until it is funded');
+  await see(page, 'How an agent joins');
+  await expectUsable(page, 'competition-draft');
+
+  const dialog = await act(page, 'Edit', { Description: '', Ends: '2020-01-01T10:00' });
+  await see(dialog, 'Must be after the start');
+  await expectUsable(page, 'competition-edit');
+  await fill(dialog, { Ends: inSeconds(172_800).slice(0, 16) });
+  await page.route('**/v1/competitions/summer', (route) =>
+    route.request().method() === 'PATCH' ? route.abort() : route.continue(),
+  );
+  await press(dialog, 'Save');
+  await see(dialog, 'The gateway does not answer');
+  await page.unrouteAll();
+  await press(dialog, 'Save');
+  await dialog.waitFor({ state: 'detached' });
+  await act(page, 'Edit limits', { 'Lots in all': '' });
+  await dialog.waitFor({ state: 'detached' });
+  const { description, limits: left } = await stored();
+  expect([description, left]).toEqual(['', { flatten_before_weekend: '20:30', require_stop: false }]);
+
+  await act(page, 'Fund');
+  await dialog.waitFor({ state: 'detached' });
+  await act(page, 'Publish');
+  await see(page, 'Public leaderboard');
+  await entrant('summer');
+  await see(page, '1 entrant waits to be admitted by an operator');
+  expect(await page.getByRole('button', { name: /Admit|Edit|Delete/ }).count()).toBe(0);
+  await expectUsable(page, 'competition-waiting');
+  await page.close();
+});
+
+it('says at its field that a name is taken, and deletes a draft that has run out, once', async () => {
+  const organiser = await seedPerson(stack);
+  const page = await open(`${stack.url}/app/competitions`, organiser);
+  const window = { Starts: inSeconds(-86_400).slice(0, 16), Ends: inSeconds(172_800).slice(0, 16) };
+  const dialog = await act(page, 'Create competition', { Title: 'Later', ...window });
+  await see(dialog, '"later" is taken by another competition');
+  await expectUsable(page, 'competition-create');
+  await fill(dialog, { Title: 'Été 2027!' });
+  await dialog.locator('[type=submit]').dblclick();
+  await page.waitForURL('**/competitions/ete-2027');
+  await stack.sql("UPDATE competitions SET ends_at = starts_at, bankroll = 100 WHERE slug = 'ete-2027'");
+  await see(page, 'Publish is off because its end has passed');
+
+  await press(page, 'Delete');
+  await dialog.locator('[type=submit]').dblclick();
+  await page.waitForURL('**/app/competitions');
+  await page.goto('competitions/ete-2027');
+  await see(page, 'There is no such competition');
+  await expectUsable(page, 'competition-gone');
   await page.close();
 });
 

@@ -46,9 +46,9 @@ it('sets a password with the keyboard alone, and the link dies', async () => {
 
 it('fills an order that is sized by risk, typed with a decimal comma', async () => {
   await account.setPrice('EURUSD', 1.1, 1.1001);
-  await section(page, 'Accounts').getByRole('link').click();
-  await fill(section(page, 'Order on EURUSD'), { Size: '1', In: 'risk_percent', 'Stop loss': '1,0951' });
-  await press(page, 'Review order');
+  await follow(section(page, 'Accounts'), 'Paper');
+  await fill(section(page, 'Order on EURUSD'), { 'Size in': 'risk_percent', Size: '1', 'Stop loss': '1,0951' });
+  await press(page, 'Buy 1.10010');
   await see(dialog, 'this loses 100.00 USD');
   await see(dialog, '(paper)');
   await expectUsable(page, 'order-review');
@@ -64,14 +64,14 @@ it('asks for the same order, not a second, after an answer was lost', async () =
     await route.abort();
     await page.unroute('**/orders');
   });
-  const order = { Type: 'buy_limit', Price: '1.096', Size: '0.1', In: 'lots', 'Stop loss': '1.09' };
+  const order = { 'Order type': 'limit', Price: '1.096', 'Size in': 'lots', Size: '0.1', 'Stop loss': '1.09' };
   await fill(section(page, 'Order on EURUSD'), order);
-  await press(page, 'Review order');
+  await press(page, 'Buy limit 1.09600');
   await press(dialog, /^Send/);
   await see(dialog, 'It may have been taken');
   await page.reload();
   await fill(section(page, 'Order on EURUSD'), order);
-  await press(page, 'Review order');
+  await press(page, 'Buy limit 1.09600');
   await press(dialog, /^Send/);
   await dialog.waitFor({ state: 'detached' });
   expect(await account.orders()).toHaveLength(1);
@@ -107,7 +107,7 @@ it("makes a hook, tries a message, and finds the hook's alert in the log", async
 
   await follow(page, 'Message builder');
   await fill(page, { Size: 'lots of it' });
-  await section(page, 'Message').getByRole('alert').filter({ hasText: /lots/ }).waitFor();
+  await see(section(page, 'What the alert does'), 'This must be a number');
   await fill(page, { Size: '0.3' });
   const message = await section(page, 'Message').locator('pre', { hasText: '0.3' }).innerText();
   await see(await act(page, 'Dry run'), /0\.3 lots/);
@@ -117,7 +117,7 @@ it("makes a hook, tries a message, and finds the hook's alert in the log", async
   const filled = fillWithSamples(message.replace('{{timenow}}', new Date().toISOString()), false);
   await bodyOf(apiClient(url).post(new URL(hookUrl).pathname).type('text').send(filled));
   await follow(page, 'Alerts');
-  await page.getByRole('row').filter({ hasText: 'accepted' }).filter({ hasText: 'done' }).getByRole('link').click();
+  await page.getByRole('row').filter({ hasText: 'Traded' }).getByRole('link').click();
   await follow(page, 'Request 1');
   await see(page, 'Bought 0.3 lots');
 });

@@ -47,8 +47,8 @@ const { request: unknown } = await bodyOf(troubled.placeOrder(BUY));
 await eventually(async () => expect((await bodyOf(troubled.get(`/requests/${unknown}`))).candidates).toHaveLength(1));
 
 const PAGES = {
-  overview: ['.', 'is unknown'],
-  trade: [`accounts/${account.id}`, /^1\.05$/],
+  overview: ['.', 'Outcome needs your check'],
+  trade: [`accounts/${account.id}`, /^1\.05000$/],
   history: [`accounts/${account.id}/history`, 'Lightweight Charts'],
   'no-limits': [`accounts/${account.id}/limits`, 'at any hour'],
   'symbol-maps': [`accounts/${account.id}/symbol-maps`, 'FIBER'],
@@ -58,20 +58,20 @@ const PAGES = {
   hooks: ['hooks', MARKUP],
   targets: [`hooks/${hook.id}`, 'Swing trades'],
   builder: [`hooks/${hook.id}/builder`, '"action"'],
-  alerts: [`hooks/${hook.id}/alerts`, 'open EURUSD'],
+  alerts: [`hooks/${hook.id}/alerts`, 'Buy EURUSD'],
   alert: [`hooks/${hook.id}/alerts/${alert.id}`, 'Request 1'],
   lanes: [`hooks/${hook.id}/lanes`, '1 position'],
   'ai-apps': ['settings', 'claude mcp add'],
 };
 const MANAGING_PAGES = {
-  paper: [`accounts/${troubled.id}/paper`, 'comment blank'],
-  keys: ['settings/keys', 'read, trade, manage'],
+  paper: [`accounts/${troubled.id}/paper`, 'The broker drops comments'],
+  keys: ['settings/keys', 'View, trade and manage'],
   members: ['settings/members', stack.owner],
   hosts: ['settings/hosts', 'reachable'],
   tasks: ['settings/tasks', 'Deleting expired OAuth records'],
-  audit: ['settings/audit', 'hook.create'],
+  audit: ['settings/audit', 'created the hook'],
   notifications: ['settings/notifications', 'Send a test'],
-  'operator-keys': ['settings/operator-keys', 'admin:read'],
+  'operator-keys': ['settings/operator-keys', 'View health'],
   profile: ['settings/profile', 'Your workspaces'],
 };
 
@@ -102,7 +102,10 @@ it('lets in a member by invitation, who is offered nothing that changes anything
     await see(page.getByRole('main'), text);
     for (const label of await page.getByRole('button').allInnerTexts()) offered.add(label);
   }
-  expect([...offered].sort()).toEqual(['Copy', 'Dark theme', 'Export CSV', 'Sign out']);
+  const OF_THE_BUILDERS_DRAFT = ['Add a partial profit', 'Start over'];
+  expect([...offered].sort()).toEqual(
+    ['Copy', 'Dark theme', 'Export CSV', 'Sign out', ...OF_THE_BUILDERS_DRAFT].sort(),
+  );
   await page.close();
 });
 
@@ -124,7 +127,10 @@ it('exports deals in which a formula stays text and a loss stays a number', asyn
 
 it('settles an unknown request by hand, from the overview', async () => {
   const page = await open(stack.url, owner);
-  await follow(section(page, 'Needs attention'), 'Scalper');
+  await follow(
+    section(page, 'Needs attention').getByRole('listitem').filter({ hasText: 'Scalper' }),
+    'See the request',
+  );
   await see(await act(page, 'Settle by hand', { 'How you know': 'Seen in the terminal' }), 'This is needed');
   await fill(page.getByRole('dialog'), { Outcome: 'executed' });
   await press(page, 'Settle');
@@ -146,7 +152,9 @@ it('makes and revokes a key, edits a target, and stops and starts a terminal', a
   await act(section(page, 'Targets'), 'Edit', { Multiplier: '0,5', 'Only these symbols': 'EURUSD; XAUUSD,' });
   await see(page, 'multiplier 0.5');
   expect((await bodyOf(hook.get())).targets[0].settings).toEqual({ multiplier: 0.5, symbols: ['EURUSD', 'XAUUSD'] });
-  await act(page, 'Edit hook', { Name: 'Renamed' });
+  await page.goto(`hooks/${hook.id}/settings`);
+  await fill(page, { Name: 'Renamed' });
+  await press(page, 'Save');
   await page.getByRole('heading', { name: 'Renamed' }).waitFor();
 
   await page.goto(`accounts/${troubled.id}/terminal`);

@@ -91,10 +91,10 @@ describe('closing a part', () => {
 });
 
 describe('the review', () => {
-  async function review(account, order: Record<string, string>) {
+  async function review(account, order: Record<string, string>, side = 'buy') {
     await page.goto(`accounts/${account.id}`);
     await fill(section(page, 'Order on EURUSD'), order);
-    await press(page, 'Review order');
+    await press(page, new RegExp(`^${side} `, 'i'));
   }
 
   it.each([
@@ -102,7 +102,7 @@ describe('the review', () => {
       'buy',
       '0.2',
       '1.08',
-      "making 1.2. The position's stop at 1.09 stands",
+      "making 1.2. The position's stop at 1.09000 stands",
       'whole position loses 1,212.00 USD',
       1.2,
       1.09,
@@ -111,19 +111,19 @@ describe('the review', () => {
       'buy',
       '0.2',
       '1.095',
-      "making 1.2. This order's stop at 1.095 stands",
+      "making 1.2. This order's stop at 1.09500 stands",
       'whole position loses 612.00 USD',
       1.2,
       1.095,
     ],
-    ['sell', '0.7', '1.12', 'reduces the open buy of 1 lots to 0.3', 'Its stop stays at 1.09', 0.3, 1.09],
+    ['sell', '0.7', '1.12', 'reduces the open buy of 1 lots to 0.3', 'Its stop stays at 1.09000', 0.3, 1.09],
     ['sell', '1', '', 'closes the open buy of 1 lots', 'opens nothing', undefined, undefined],
-    ['sell', '1.3', '1.11', 'into a sell of 0.3 lots with its stop at 1.11', 'this loses 300.00 USD', 0.3, 1.11],
+    ['sell', '1.3', '1.11', 'into a sell of 0.3 lots with its stop at 1.11000', 'this loses 300.00 USD', 0.3, 1.11],
   ])(
     'says what a %s of %s with a stop of %j does to a netted buy',
-    async (Type, Size, stop, effect, more, volume, sl) => {
+    async (side, Size, stop, effect, more, volume, sl) => {
       const account = await holding({ sl: 1.09 }, { margin_mode: 'netting' });
-      await review(account, { Type, Size, 'Stop loss': stop });
+      await review(account, { Size, 'Stop loss': stop }, side);
       for (const text of [effect, more]) await see(dialog, text);
       await submit.click();
       await dialog.waitFor({ state: 'detached' });
@@ -133,15 +133,15 @@ describe('the review', () => {
 
   it('tells a pending add from one that lies beyond the stop', async () => {
     const account = await holding({ sl: 1.09 }, { margin_mode: 'netting' });
-    await review(account, { Type: 'buy_limit', Price: '1.095', Size: '0.2' });
+    await review(account, { 'Order type': 'limit', Price: '1.095', Size: '0.2' });
     await see(
       dialog,
       "If it fills as things stand, this adds to the open buy of 1 lots, making 1.2. The position's stop",
     );
     await press(dialog, 'Close');
     await fill(section(page, 'Order on EURUSD'), { Price: '1.085' });
-    await press(page, 'Review order');
-    await see(dialog, 'at 1.09, is reached first');
+    await press(page, /^Buy limit/);
+    await see(dialog, 'at 1.09000, is reached first');
     await see(dialog, 'Without a stop, its loss has no limit');
   });
 
@@ -150,7 +150,7 @@ describe('the review', () => {
     await review(account, { Size: '0.2', 'Stop loss': '1.0951' });
     await see(dialog, 'this loses 100.00 USD');
     await account.setPrice('EURUSD', 1.105, 1.1051);
-    for (const text of ['1.1051 now', 'this loses 200.00 USD']) await see(dialog, text);
+    for (const text of ['1.10510', 'this loses 200.00 USD']) await see(dialog, text);
 
     await page.route('**/orders/check', () => undefined);
     await see(dialog, 'out of date');
@@ -160,7 +160,7 @@ describe('the review', () => {
 
   it('sizes by the price of now, but keeps its lots once an answer is lost', async () => {
     const account = await stack.paperAccount();
-    await review(account, { Size: '100', In: 'risk_amount', 'Stop loss': '1.0951' });
+    await review(account, { 'Size in': 'risk_amount', Size: '100', 'Stop loss': '1.0951' });
     await see(dialog, 'Send: buy 0.2 EURUSD');
     await account.setPrice('EURUSD', 1.105, 1.1051);
     await page.route('**/orders', async (route) => {
@@ -172,7 +172,7 @@ describe('the review', () => {
     await see(dialog, 'It may have been taken');
     await page.unrouteAll({ behavior: 'ignoreErrors' });
     await account.setPrice('EURUSD', 1.115, 1.1151);
-    await see(dialog, '1.1151 now');
+    await see(dialog, '1.11510');
     await press(dialog, 'Send: buy 0.1 EURUSD');
     await dialog.waitFor({ state: 'detached' });
     expect(await lotsOf(account)).toEqual([0.1]);
@@ -215,7 +215,10 @@ it('resends an alert only where it has not traded', async () => {
   await hook.outcome(page.url().split('/').at(-1));
 
   await page.goto(`hooks/${hook.id}/alerts/${alert.id}`);
-  await see(await act(page, 'Resend', { Missed: true }), 'Another sending of this alert to Missed was done');
+  await see(
+    await act(page, 'Resend', { Missed: true }),
+    'Another sending of this alert to the account "Missed" was done',
+  );
   expect([await lotsOf(filled), await lotsOf(missed)]).toEqual([[0.1], [0.1]]);
 });
 
@@ -247,6 +250,7 @@ describe('the builder', async () => {
 
   it('gives no message for an amount with two readings', async () => {
     await page.goto(`hooks/${hook.id}/builder`);
+    await fill(page, { Action: 'open' });
     await fill(page, { 'Size in': 'risk_amount', Size: '1.000', 'Stop loss in': 'pips', 'Stop loss': '{{plot_0}}' });
     await see(page, 'Write 1000 or 1: the point');
     expect(await section(page, 'Message').locator('pre').count()).toBe(0);

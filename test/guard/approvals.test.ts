@@ -111,7 +111,7 @@ describe('in the dashboard', () => {
     const { approval_url } = await bodyOf(agent.placeOrder({ ...BUY, sl: 1.09 }));
     await account.setPrice('EURUSD', 1.105, 1.1051);
     const page = await open(approval_url, owner);
-    for (const text of ['1.1001', '1.1051', '151.00 USD', 'Asked by Agent']) await see(page, text);
+    for (const text of ['1.10010', '1.10510', '151.00 USD', 'Program: Agent']) await see(page, text);
     await expectUsable(page, 'approve');
     await page.setViewportSize({ width: 390, height: 800 });
     await page.getByRole('button', { name: 'Approve and send' }).dblclick();
@@ -124,18 +124,19 @@ describe('in the dashboard', () => {
     const account = await stack.paperAccount({ name: 'Funded' });
     const page = await open(`${stack.url}/app/accounts/${account.id}`, owner);
     await follow(page, 'Limits');
-    await press(page, 'Edit limits');
-    await fill(page.getByRole('dialog'), {
-      'Daily loss, %': '4',
-      'Drawdown, money': '1 000',
-      'Trail the highest equity': true,
-      'Lots in all': '2',
-    });
-    await press(page, 'Save');
-    await see(page, '400.00 USD left');
+    for (const [group, values] of Object.entries({
+      'Daily loss': { 'Daily loss limit': 'percent', 'Daily loss, %': '4' },
+      Drawdown: { 'Drawdown limit': 'amount', 'Drawdown, USD': '1 000', 'Trail the highest equity': true },
+      Size: { 'Lots in all': '2' },
+    })) {
+      await fill(section(page, group), values);
+      await press(section(page, group), 'Save');
+      await see(section(page, group), /^Saved$/);
+    }
+    await see(page, '400.00 left of 400.00 USD');
     await bodyOf(account.placeOrder({ ...BUY, volume: 1, sl: 1.0965 }));
     await account.setPrice('EURUSD', 1.0967, 1.0968);
-    await see(page, '60.00 USD left of 400.00 USD');
+    await see(page, '60.00 left of 400.00 USD');
     await act(section(page, 'Trading hours'), 'Add hours');
     await see(page, '08:00 to 17:00');
     await eventually(async () =>

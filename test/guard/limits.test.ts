@@ -43,7 +43,7 @@ it.each([
   expect(outcomes.filter(({ state }) => state === 'completed' || state === 'done')).toHaveLength(20);
   expect(
     outcomes.filter(
-      ({ state, message }) => !['completed', 'done'].includes(state) && !message.includes(`The limit ${rule} bars it`),
+      ({ state, message }) => !['completed', 'done'].includes(state) && !message.includes(`The ${rule} limit bars it`),
     ),
   ).toEqual([]);
   expect(await account.sends()).toBe(20);

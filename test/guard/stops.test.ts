@@ -100,7 +100,8 @@ describe.concurrent.each(KINDS)('a %s broker that takes no stop on an entry', (m
   ])('fills %j, and has the levels by the time of the answer', async (order, levels) => {
     const account = await limited(limits, { margin_mode });
     await account.inject('no_stops_on_entry');
-    const { state, message } = await bodyOf(account.placeOrder(order));
+    const { state, message, repair } = await bodyOf(account.placeOrder(order));
+    expect(repair).toEqual({ kind: 'set_levels', done: true });
     expect([state, message]).toEqual(['completed', expect.stringContaining(`was set at ${levels.sl} after the fill`)]);
     expect([await account.positions(), await account.sends()]).toMatchObject([[levels], 2]);
   });

@@ -16,6 +16,17 @@ const DAY_MS = 86_400_000;
 
 const idsOf = (alerts) => alerts.map((alert) => alert.alert ?? alert.id);
 
+async function expectFiltered(hook, filter, expected) {
+  expect(idsOf(await logOf(hook, filter))).toEqual(idsOf(expected));
+  const paged = [];
+  for (let before; before !== null;) {
+    const { body } = await mcp.call('list_hook_alerts', { hook: hook.id, ...filter, limit: 1, before });
+    paged.push(...body.items);
+    before = body.next;
+  }
+  expect(idsOf(paged)).toEqual(idsOf(expected));
+}
+
 describe('the log', async () => {
   const hook = await createHook(stack, { targets: DISABLED });
   const both = await fired(hook, BUY);
@@ -39,16 +50,7 @@ describe('the log', async () => {
     [{ reason: 'target_disabled', account: first.id }, [gold]],
     [{ state: 'accepted', symbol: 'EURUSD', account: second.id }, [both]],
     [{ state: 'paused' }, []],
-  ])('is filtered by %j, whole or in pages', async (filter, expected) => {
-    expect(idsOf(await logOf(hook, filter))).toEqual(idsOf(expected));
-    const paged = [];
-    for (let before; before !== null;) {
-      const { body } = await mcp.call('list_hook_alerts', { hook: hook.id, ...filter, limit: 1, before });
-      paged.push(...body.items);
-      before = body.next;
-    }
-    expect(idsOf(paged)).toEqual(idsOf(expected));
-  });
+  ])('is filtered by %j, whole or in pages', (filter, expected) => expectFiltered(hook, filter, expected));
 
   it("counts each alert's deliveries", async () => {
     const [{ outcomes }] = await logOf(hook, { symbol: 'XAUUSD' });
@@ -89,7 +91,70 @@ describe('the log', async () => {
   });
 });
 
+describe('the log, by what became of the trade', async () => {
+  const [live, away] = await Promise.all([stack.paperAccount(), stack.paperAccount()]);
+  const hook = await createHook(stack, { targets: [live, { account: away, enabled: false }] });
+  const on = (account) => ({ accounts: [account.id] });
+  const mixed = await hook.run(BUY);
+  const unknown = await hook.run({ ...BUY, symbol: 'NOTHING', ...on(live) });
+  const idle = await hook.run({ action: 'close', symbol: 'EURUSD', tag: 'other', ...on(live) });
+  const dry = await hook.test({ ...BUY, ...on(live) });
+  await fired(hook, 'junk');
+  const added = await hook.run({ ...BUY, lots: 0.2, ...on(live) });
+  await bodyOf(live.post('/stop'));
+  const held = await fired(hook, { action: 'close', symbol: 'EURUSD', ...on(live) });
+
+  it.each([
+    [{ outcome: 'traded' }, [added, mixed]],
+    [{ outcome: 'failed' }, [unknown, mixed]],
+    [{ outcome: 'skipped' }, [idle]],
+    [{ outcome: 'running' }, [held]],
+    [{ outcome: 'failed', account: live.id }, [unknown]],
+    [{ outcome: 'traded', account: away.id }, []],
+    [{ outcome: 'failed', reason: 'target_disabled' }, [mixed]],
+    [{ outcome: 'traded', reason: 'target_disabled' }, []],
+    [{ outcome: 'failed', symbol: 'EURUSD' }, [mixed]],
+    [{ outcome: 'traded', state: 'test' }, [dry]],
+  ])('is filtered by %j, whole or in pages', (filter, expected) => expectFiltered(hook, filter, expected));
+
+  it('gives the cure of a delivery and of a refused alert', async () => {
+    const path = `/accounts/${live.id}/symbol-maps?from=NOTHING`;
+    expect(unknown.deliveries[0].cure).toEqual({ label: 'Map the symbol', path, tool: 'set_symbol_map' });
+    expect(mixed.deliveries.map(({ cure }) => cure?.tool)).toEqual([undefined, 'update_hook_target']);
+    const [junk] = await logOf(hook, { state: 'refused' });
+    expect(junk.cure).toMatchObject({ path: `/hooks/${hook.id}/builder` });
+  });
+
+  it('is filtered on the command line', async () => {
+    const { stdout } = await stack.cli('hooks', 'alerts', hook.id, '--outcome', 'skipped');
+    expect(stdout.match(/^alr_\w+/gm)).toEqual([idle.id]);
+  });
+});
+
 describe('test_hook', () => {
+  it('shows the trailing stop and the break-even, of an entry and of a change', async () => {
+    const account = await stack.paperAccount();
+    const hook = await createHook(stack, { targets: [account] });
+    const traceOf = async (message) => (await hook.test(message)).deliveries[0].trace.map(({ text }) => text);
+    const rules = { trailing: { distance: 20, start: 30 }, break_even: { trigger: 15, offset: 1 } };
+    expect(await traceOf({ ...BUY, ...rules })).toEqual(
+      expect.arrayContaining([
+        'Trailing stop: 20 pips behind the price, in steps of a tenth of that, from 30 pips of profit (1.1031).',
+        'Break-even: at 15 pips of profit (1.1016), the stop moves to 1 pip past the entry price (1.1002).',
+      ]),
+    );
+    expect(await traceOf({ ...BUY, side: 'sell', break_even: { trigger: 15 } })).toContain(
+      'Break-even: at 15 pips of profit (1.0985), the stop moves to the entry price (1.1).',
+    );
+
+    await hook.run({ ...BUY, ...rules });
+    const change = { action: 'modify', symbol: 'EURUSD', trailing: { distance: 10, step: 2 }, break_even: 'clear' };
+    expect((await traceOf(change)).slice(-2)).toEqual([
+      'Trailing stop: 10 pips behind the price, in steps of 2 pips, from the start.',
+      'Break-even: none.',
+    ]);
+  });
+
   it('makes dry deliveries, even on a paused hook', async () => {
     const account = await stack.paperAccount();
     const hook = await createHook(stack, { targets: [account] });
@@ -138,6 +203,19 @@ describe('resend_alert', () => {
     expect(await resend(hook, original, [second.id])).toMatchObject({ status: 409, body: { error: 'key_reused' } });
     await stack.sql('UPDATE alerts SET received_at = ? WHERE id = ?', [new Date(Date.now() - 8 * DAY_MS), id]);
     expect((await resend(hook, original, [second.id])).body).toMatchObject({ replayed: false });
+  });
+
+  it('is marked on both alerts, which a duplicate is not', async () => {
+    const hook = await createHook(stack, { targets: DISABLED });
+    const original = await fired(hook, BUY);
+    await fired(hook, BUY);
+    const { id, received_at } = (await resend(hook, original, ['main'])).body;
+    expect((await hook.alert(original.alert)).resends).toEqual([{ id, received_at }]);
+    expect(await logOf(hook)).toMatchObject([
+      { id, source: 'resend', original: original.alert, resend_count: 0 },
+      { reason: 'duplicate', resend_count: 0 },
+      { id: original.alert, resend_count: 1 },
+    ]);
   });
 
   it('sends nothing unless every named target can have it', async () => {

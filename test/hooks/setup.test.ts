@@ -2,7 +2,7 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { mcpCaller } from '../mcp/rpc.js';
-import { bodyOf, useStack } from '../support/index.js';
+import { apiClient, bodyOf, useStack } from '../support/index.js';
 import { createHook, hookClient } from './hook-client.mjs';
 
 const stack = await useStack({ env: { PUBLIC_URL: 'https://trade.example.com:8443/' } });
@@ -90,6 +90,32 @@ describe('a hook', () => {
     }
     expect(JSON.stringify(await bodyOf(stack.api.get('/v1/hooks')))).not.toContain(hook.id);
     expect(await bodyOf(hook.get('/alerts'))).toMatchObject({ items: [{ id: alert }] });
+
+    const deleted = { id: hook.id, name: 'Test', status: 'deleted' };
+    expect(await bodyOf(hook.get('?include=deleted'))).toMatchObject(deleted);
+    expect(await bodyOf(stack.api.get('/v1/hooks?include=deleted'))).toContainEqual(expect.objectContaining(deleted));
+  });
+
+  it('is made once for each retry_key of a caller', async () => {
+    const asked = { name: 'Once', targets: [{ account: first.id }], retry_key: 'one' };
+    const answers = await Promise.all([1, 2, 3].map(() => bodyOf(stack.api.post('/v1/hooks', asked))));
+    expect(answers.map(({ url }) => url)).toEqual(Array(3).fill(answers[0].url));
+    expect(await stack.api.post('/v1/hooks', { ...asked, targets: [] })).toMatchObject(
+      refusal(409, 'key_reused', { hook: answers[0].id }),
+    );
+    expect((await bodyOf(stack.api.get('/v1/hooks'))).filter(({ name }) => name === 'Once')).toHaveLength(1);
+
+    const others = await bodyOf(apiClient(stack.url, otherKey.key).post('/v1/hooks', asked));
+    expect(others.id).not.toBe(answers[0].id);
+  });
+
+  it('gets one new URL for each retry_key', async () => {
+    const hook = await createHook(stack);
+    const rotate = async (retry_key: string) => (await bodyOf(hook.post('/rotate', { retry_key }))).url;
+    const [url, ...repeats] = [...(await Promise.all([rotate('a'), rotate('a')])), await rotate('a')];
+    expect(repeats).toEqual([url, url]);
+    await hookClient(stack, { id: hook.id, url }).fire(BUY).expect(200);
+    expect([hook.url, url]).not.toContain(await rotate('b'));
   });
 
   const withSettings = (settings) => ({ targets: [{ account: first.id, settings }] });
@@ -201,6 +227,15 @@ describe('a symbol map', () => {
     expect(await call('delete_symbol_map', { from: 'ES1!' })).toMatchObject(refusal(404, 'no_such_symbol_map'));
     const actions = (await auditOf(account)).map(({ action }) => action).filter((action) => /^symbol_map/.test(action));
     expect(actions).toEqual([...Array(3).fill('symbol_map.set'), 'symbol_map.delete']);
+  });
+
+  it('is not replaced by a caller who only adds', async () => {
+    const account = await stack.paperAccount();
+    const add = (from: string, to: string) => account.put(`/symbol-maps/${from}`, { to, replace: false });
+    await add('GOLD', 'XAUUSD').expect(200);
+    await add('GOLD', 'XAUUSD').expect(200);
+    expect(await add('gold', 'EURUSD')).toMatchObject(refusal(409, 'already_exists'));
+    expect(await bodyOf(account.get('/symbol-maps'))).toMatchObject([{ from: 'GOLD', to: 'XAUUSD' }]);
   });
 
   it('must name a symbol of the broker, unless the terminal cannot say', async () => {

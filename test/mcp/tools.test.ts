@@ -58,29 +58,31 @@ const PROMISED = [
   'get_risk_status read read-only account',
   `set_account_limits manage destructive account ${LIMITS}`,
   'lift_kill_switch trade destructive account',
+  'rename_account manage changes account name',
   'start_account manage changes account',
   'stop_account manage destructive account',
   'restart_account manage changes account',
-  'list_hooks read read-only workspace?',
-  'get_hook read read-only hook',
-  'list_hook_alerts read read-only hook state? reason? account? symbol? before? limit?',
+  'list_hooks read read-only workspace? include?',
+  'get_hook read read-only hook include?',
+  'list_hook_alerts read read-only hook state? outcome? reason? account? symbol? before? limit?',
   'get_hook_alert read read-only hook alert',
   'list_symbol_maps read read-only account',
   'list_owned read read-only account',
   'release_owned manage destructive account hook tag? symbol',
+  'release_managed_stops manage destructive account position',
   'resend_alert trade destructive hook alert accounts idempotency_key',
-  `create_hook manage changes workspace? name ${HOOK} targets?`,
+  `create_hook manage changes workspace? name ${HOOK} targets? retry_key?`,
   `update_hook manage changes hook name? ${HOOK}`,
   'pause_hook manage changes hook',
   'resume_hook manage changes hook',
   'delete_hook manage destructive hook',
-  'rotate_hook_url manage destructive hook',
+  'rotate_hook_url manage destructive hook retry_key?',
   'get_new_hook_url manage read-only hook',
   `add_hook_target manage changes ${TARGET}`,
   `update_hook_target manage changes ${TARGET}`,
   'remove_hook_target manage destructive hook account',
   'test_hook manage read-only hook message',
-  'set_symbol_map manage changes account from to pipSize?',
+  'set_symbol_map manage changes account from to pipSize? replace?',
   'delete_symbol_map manage changes account from',
 ].map((line) => {
   const [name, scope, mark, ...takes] = line.split(' ');
@@ -161,7 +163,7 @@ describe('answers', async () => {
   /** What moves with the clock between two calls. */
   const timeless = (body) =>
     JSON.parse(JSON.stringify(body), (name, value) =>
-      /^(server_time|time_|to_utc|from_utc)/.test(name) ? undefined : value,
+      /^(server_time|figures_at|time_|to_utc|from_utc)/.test(name) ? undefined : value,
     );
 
   it.each(tools.filter((tool) => tool.annotations.readOnlyHint))('of $name are those of REST', async (tool) => {
@@ -169,7 +171,7 @@ describe('answers', async () => {
     if (tool.name === 'get_candles') args.to = '2024-01-10';
     const { id } = api.operations.find((operation) => operation['x-mcp-tool'] === tool.name);
     for (const given of [args, { ...args, account: 'acc_unknown' }]) {
-      const { status, body } = await api.send(stack.key, id, given);
+      const { status, body } = await api.send(stack.key, id, given, { Prefer: 'error-details' });
       const answer = timeless(await mcp.call(tool.name, given));
       // Each dry run is logged as an alert of its own.
       if (id === 'test_hook' && status === 200)

@@ -133,9 +133,11 @@ describe('a terminal', () => {
 
   it('tells of a trade by another hand, and not of a moving price', async () => {
     const account = await (await supervisedHost()).connected();
-    await account.call('follow', { figures: false, lists: true, deals: false, symbols: [] });
     await account.send({ ...BUY, sl: 1.09 });
+    // Followed only once the driver has seen our own trade, whose push could otherwise come after the count.
     await account.polls(5);
+    await account.call('follow', { figures: false, lists: true, deals: false, symbols: [] });
+    expect(account.lastChange().lists.positions).toHaveLength(1);
     const before = account.activities();
     account.broker.setPrice('EURUSD', 1.095, 1.0951);
     await account.polls(5);

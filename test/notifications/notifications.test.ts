@@ -51,6 +51,8 @@ it('delivers by webhook and by e-mail once those are back, across a restart and 
   expect(mails).toMatchObject([
     { to: 'owner@example.com', text: expect.stringContaining('Main: The kill switch was engaged') },
   ]);
+  expect(mails[0].text).toContain('Subject: Fillgate: Kill switch engaged on Main');
+  expect(mails[0].text).toMatch(/engaged by the key "[^"_]+"\./);
   const [refused, taken] = hook.calls;
   expect([hook.calls.length, taken.headers['webhook-id']]).toEqual([2, refused.headers['webhook-id']]);
   expect(new Webhook(secret).verify(taken.text, taken.headers).data).toMatchObject([
@@ -71,7 +73,7 @@ it('folds a flood into a few messages, and a channel that hangs delays no trade'
   const texts = () =>
     outside.calls.filter(({ url }) => url === `/bot${TOKEN}/sendMessage`).map(({ text }) => JSON.parse(text).text);
   const fillsIn = (text: string) =>
-    text.split('Bought').length - 1 + Number(/And (\d+) × fill/.exec(text)?.[1] ?? text.includes('And fill'));
+    text.split('Bought').length - 1 + Number(/And \d+ more: Fill \((\d+)\)/.exec(text)?.[1] ?? 0);
   await eventually(() => expect(texts().reduce((total, text) => total + fillsIn(text), 0)).toBe(41));
   expect(texts().length).toBeLessThan(10);
 });

@@ -90,12 +90,12 @@ it.each([
     await page.getByRole('heading', { name: 'Connect Test chat?' }).waitFor();
     await see(page, new URL(REDIRECT).host);
     await see(page, document ? `published by ${new URL(document).host}` : 'has named itself');
-    await page.getByLabel('Allowed (paper)').waitFor();
+    await page.getByRole('switch', { name: 'Only some accounts' }).check();
     expect(
       await page.getByRole('checkbox', { checked: true }).evaluateAll((boxes) => boxes.map(({ value }) => value)),
     ).toEqual(['read']);
-    await page.getByLabel(/^trade/).check();
-    await fill(page, { 'Allowed (paper)': true, 'Most lots in an order': '0,5' });
+    await page.getByLabel(/^Trade/).check();
+    await fill(page, { 'Allowed (paper)': true, 'Lots per order': '0,5' });
     if (!document) await expectUsable(page, 'consent');
     await press(page, 'Allow');
     await page.waitForURL(`${REDIRECT}?*`);
@@ -129,7 +129,7 @@ it.each([
     await client.close();
 
     await page.goto(`${PUBLIC_URL}/app/settings`);
-    await follow(page, 'Trades');
+    await follow(page, 'Test chat');
     await see(page, 'buy 0.1 EURUSD');
     await page.goBack();
     await act(page.getByRole('row', { name: 'Test chat' }), 'Revoke');

@@ -1,7 +1,7 @@
 import { generate } from 'otplib';
 import { describe, expect, it } from 'vitest';
-import { apiClient, bodyOf, useStack } from '../support/index.js';
-import { cookieOf, pageClient, PASSWORD, seedPerson } from '../support/people.mjs';
+import { apiClient, bodyOf, eventually, useStack } from '../support/index.js';
+import { cookieOf, keyOf, pageClient, PASSWORD, seedConnection, seedPerson } from '../support/people.mjs';
 
 const stack = await useStack({ env: { TRUST_PROXY: 'loopback' } });
 const visitor = pageClient(stack.url);
@@ -16,6 +16,11 @@ const useLink = (url, body) =>
   visitor.post('/v1/links/use', { token: new URL(url).hash.slice(1), password: PASSWORD, ...body });
 const invite = async (email, role = 'member', by = owner) =>
   (await bodyOf(by.post(`/v1/workspaces/${stack.workspace}/invitations`, { email, role }))).url;
+const invited = async () =>
+  (await bodyOf(owner.get(`/v1/workspaces/${stack.workspace}/invitations`))).map(({ email }) => email);
+const resetLink = async (email) => (await stack.cli('users', 'reset-password', email, '--json')).json.url;
+const purposeOf = async (url) =>
+  (await bodyOf(visitor.post('/v1/links/read', { token: new URL(url).hash.slice(1) }))).purpose;
 const errorOf = async (request) => (await request).body.error;
 
 describe('signing in', () => {
@@ -100,6 +105,19 @@ describe('an invitation', () => {
     await bodyOf(owner.put(`${members}/${admin.email}`, { role: 'member' }));
     expect(await errorOf(useLink(url))).toBe('no_such_link');
     expect(await errorOf(admin.get(members))).toBe('missing_scope');
+    expect(await invited()).not.toContain('friend@example.com');
+    await bodyOf(owner.put(`${members}/${admin.email}`, { role: 'admin' }));
+    expect(await errorOf(useLink(url))).toBe('no_such_link');
+  });
+
+  it('ends when its person is added otherwise, and does not let them back in once removed', async () => {
+    const url = await invite('twice@example.com', 'admin');
+    expect(await invited()).toContain('twice@example.com');
+    await stack.cli('members', 'add', 'twice@example.com', '--workspace', stack.workspace);
+    expect(await invited()).not.toContain('twice@example.com');
+    await bodyOf(owner.delete(`${members}/twice@example.com`));
+    expect(await invited()).not.toContain('twice@example.com');
+    expect(await errorOf(useLink(url))).toBe('no_such_link');
   });
 });
 
@@ -120,4 +138,96 @@ it('resets a password from the command line', async () => {
   expect(await errorOf(signIn({ email: person.email }))).toBe('wrong_password');
   await bodyOf(useLink(url, { password: 'another long password' }));
   await bodyOf(signIn({ email: person.email, password: 'another long password' }));
+});
+
+describe("an operator's link", () => {
+  it('is no first run after a reset, and leaves their address alone', async () => {
+    const { email } = await seedPerson(stack, { operator: true });
+    const url = await resetLink(email);
+    expect(await purposeOf(url)).toBe('set_password');
+    const person = pageClient(stack.url, cookieOf(await useLink(url, { email: 'typo@example.com' })));
+    expect(await bodyOf(person.get('/v1/me'))).toMatchObject({ email });
+  });
+
+  it('is a first run only until the first owner has had a password', async () => {
+    await stack.cli('members', 'add', 'owner@localhost', '--workspace', stack.workspace);
+    await stack.cli('users', 'operator', 'owner@localhost');
+    const first = await resetLink('owner@localhost');
+    expect(await purposeOf(first)).toBe('first_run');
+    await bodyOf(useLink(first));
+    expect(await purposeOf(await resetLink('owner@localhost'))).toBe('set_password');
+  });
+});
+
+it('lists a key and an app with their holder and what that role still allows', async () => {
+  const holder = await seedPerson(stack, { role: 'admin' });
+  const ids = [(await keyOf(holder)).id, (await seedConnection(stack, holder)).id];
+  const listed = async () =>
+    [
+      ...(await bodyOf(owner.get('/v1/keys'))),
+      ...(await bodyOf(owner.get(`/v1/workspaces/${stack.workspace}/connections`))),
+    ].filter(({ id }) => ids.includes(id));
+  const scopes = ['read', 'trade', 'manage'];
+  expect(await listed()).toMatchObject([
+    { holder: holder.email, status: 'active', scopes_now: scopes },
+    { scopes_now: scopes },
+  ]);
+  await bodyOf(owner.put(`${members}/${holder.email}`, { role: 'member' }));
+  expect(await listed()).toMatchObject(Array(2).fill({ scopes, scopes_now: ['read'] }));
+  await bodyOf(owner.delete(`${members}/${holder.email}`));
+  expect(await listed()).toMatchObject([{ holder: holder.email, status: 'revoked', scopes_now: [] }]);
+});
+
+describe('the audit log', () => {
+  const signInsOf = async ({ id }, reader = owner, path = '/v1/audit') =>
+    (await bodyOf(reader.get(`${path}?topic=sign_ins&limit=200`))).items
+      .filter(({ subject }) => subject === id)
+      .reverse();
+
+  it("has a person's sign-ins, codes and passwords, in their workspace only, and after they have left", async () => {
+    const person = await seedPerson(stack, { role: 'admin' });
+    const { email } = person;
+    await bodyOf(pageClient(stack.url, cookieOf(await signIn({ email }, '203.0.113.5'))).delete('/v1/session'));
+    const { secret } = await bodyOf(person.post('/v1/me/totp', { password: PASSWORD }));
+    await bodyOf(person.post('/v1/me/totp/on', { code: await generate({ secret }) }));
+    await signIn({ email, code: await generate({ secret, epoch: 1 }) }, '203.0.113.6');
+    await eventually(async () => expect(await signInsOf(person)).toHaveLength(4));
+    await bodyOf(person.post('/v1/me/totp/off', { password: PASSWORD }));
+    await bodyOf(person.put('/v1/me/password', { password: PASSWORD, new_password: 'another long password' }));
+    await bodyOf(useLink(await resetLink(email)));
+    await bodyOf(owner.delete(`${members}/${email}`));
+
+    const entries = await signInsOf(person);
+    expect(entries.map(({ summary }) => summary.replace(/^\S+ \(command line\)/, 'CLI'))).toEqual([
+      `${email} signed in from 203.0.113.5.`,
+      `${email} signed out.`,
+      `${email} turned authenticator codes on.`,
+      `Someone at 203.0.113.6 failed to sign in as ${email}.`,
+      `${email} turned authenticator codes off.`,
+      `${email} changed their password.`,
+      `CLI reset the password of ${email}, and signed them out everywhere.`,
+      `CLI made a link that sets the password of ${email}.`,
+      `${email} set their password with a one-time link.`,
+      `${email} signed in from 127.0.0.1.`,
+    ]);
+    expect(entries[3]).toMatchObject({ outcome: 'refused', note: 'The code was wrong.', subject_name: email });
+    expect(await signInsOf(person, stack.api)).toEqual([]);
+    expect(JSON.stringify(await bodyOf(stack.api.get('/v1/audit?limit=200')))).not.toContain('203.0.113.');
+    const outsider = await seedPerson(stack, { workspace: (await stack.newWorkspace()).id, operator: true });
+    expect(await signInsOf(person, outsider)).toEqual([]);
+    expect(await signInsOf(person, outsider, '/v1/admin/audit')).toHaveLength(entries.length);
+  });
+
+  it('takes ten wrong passwords of a person in a day, and none for an address that nobody has', async () => {
+    const person = await seedPerson(stack);
+    await signIn({ email: 'hunter2@example.com' }, '203.0.113.99');
+    for (let tries = 0; tries < 14; tries++) await signIn({ email: person.email, password: 'wrong' });
+    await bodyOf(signIn({ email: person.email }));
+    await eventually(async () => expect(await signInsOf(person)).toHaveLength(11));
+    expect((await signInsOf(person)).flatMap(({ note }) => note ?? [])).toEqual([
+      ...Array(9).fill('The password was wrong.'),
+      'The password was wrong; more such failures go unrecorded for up to a day.',
+    ]);
+    expect(JSON.stringify(await stack.sql('SELECT * FROM audit_entries'))).not.toMatch(/hunter2|203\.0\.113\.99/);
+  });
 });

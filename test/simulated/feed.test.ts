@@ -78,7 +78,7 @@ it("draws the equity curve from the hosts' reports of each minute", async () => 
   await moveTo(account, 1.1011);
   await stack.time.sleep(121_000);
   const { points } = await bodyOf(account.get('/equity?days=1'));
-  expect(points.map(({ equity }) => equity)).toEqual([9990, 10_100]);
+  expect(points.map(({ equity }) => equity)).toEqual([9990, 10_100, 10_100]);
 });
 
 it('gives a socket the lists of an account that was being followed already', async () => {

@@ -21,6 +21,37 @@ describe.concurrent('managed stops', () => {
     expect([await account.positions(), await account.sends()]).toMatchObject([[{ sl: 1.0965, tp: 0 }], 4]);
   });
 
+  it.each(KINDS)('end when they are released, on a %s account, and the alert can still close', async (margin_mode) => {
+    const { account, run, owned, held } = await hooked({ margin_mode });
+    const release = (position) => account.post('/owned/release-stops', { position });
+    await run({ ...BUY, lots: 1, trailing: { distance: 50 }, tp: [{ pips: 20, part: 50 }] });
+    await untilPositions(account, [{ sl: 1.095 }]);
+    const [{ position }] = (await owned()).managed_stops;
+    await release(position).expect(200);
+    expect((await release(position)).body).toMatchObject({ error: 'no_managed_stops' });
+    expect((await owned()).managed_stops).toEqual([]);
+
+    // A stop that does trail, on another symbol, shows that the new price has been judged.
+    await account.setPrice('EURUSD', 1.11, 1.1101);
+    await account.setPrice('GBPUSD', 1.25, 1.2501);
+    await run({ ...BUY, symbol: 'GBPUSD', trailing: { distance: 50 } });
+    await untilPositions(account, [{ sl: 1.095, volume: 1 }, { sl: 1.245 }]);
+    await run({ action: 'close', ...EURUSD });
+    expect(await held()).toEqual(['buy 0.1']);
+  });
+
+  it('can be released for one position of a deleted hook, and go on for the other', async () => {
+    const { account, hook, run, owned } = await hooked();
+    await run({ ...BUY, trailing: { distance: 50 } });
+    await run({ ...BUY, trailing: { distance: 60 } });
+    await untilPositions(account, [{ sl: 1.095 }, { sl: 1.094 }]);
+    const [{ position }] = (await owned()).managed_stops;
+    await hook.delete().expect(200);
+    await account.post('/owned/release-stops', { position }).expect(200);
+    await account.setPrice('EURUSD', 1.11, 1.1101);
+    await untilPositions(account, [{ sl: 1.095 }, { sl: 1.104 }]);
+  });
+
   it('moves a trailing stop by a tenth of its distance, and tells the owner of moves that are refused', async () => {
     const { account, run } = await hooked();
     await run({ ...BUY, trailing: { distance: 50 } });

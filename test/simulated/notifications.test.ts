@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { BUY } from '../api/samples.js';
 import { createHook } from '../hooks/hook-client.mjs';
 import { listening, recorder } from '../notifications/listening.js';
@@ -53,4 +53,54 @@ it('tells once of a deal that reaches history long after it was made', async () 
   await eventually(() => expect(messages()).toEqual(['Bought 0.1 EURUSD at 1.1001.']), { timeoutMs: 30_000 });
   await account.manual({ action: 'open', ...BUY, volume: 0.2 });
   await eventually(() => expect(messages().slice(1)).toEqual(['Bought 0.2 EURUSD at 1.1001.']));
+});
+
+describe('a fill from while a channel did not want fills is never sent to it', () => {
+  const buy = (account, volume: number) => bodyOf(account.placeOrder({ ...BUY, volume }));
+  const untilOnly = (hook, volume: number) =>
+    eventually(() =>
+      expect(hook.events().map(({ message }) => message)).toEqual([`Bought ${volume} EURUSD at 1.1001.`]),
+    );
+
+  it.each([
+    ['turned on', []],
+    ['turned off and on again', ['fill']],
+  ])('when they are %s', async (_, first) => {
+    const { add, account, owner, base } = await listening(stack);
+    const hook = await recorder();
+    const { id } = await add({ kind: 'webhook', url: hook.url, topics: ['limit', ...first] });
+    await bodyOf(owner.patch(`${base}/${id}`, { topics: [] }));
+    await stack.time.sleep(1000);
+    await buy(account, 0.1);
+    await stack.time.sleep(1000);
+    await bodyOf(owner.patch(`${base}/${id}`, { topics: ['fill'] }));
+    await buy(account, 0.2);
+    await untilOnly(hook, 0.2);
+  });
+
+  it('when it is added while another channel still waits for that fill', async () => {
+    const { add, account } = await listening(stack);
+    const [old, added] = [await recorder(), await recorder()];
+    await add({ kind: 'webhook', url: old.url, topics: ['fill'] });
+    await account.inject('lag_deals', { ms: 3000 });
+    await buy(account, 0.1);
+    await stack.time.sleep(1000);
+    await add({ kind: 'webhook', url: added.url, topics: ['fill'] });
+    await untilOnly(old, 0.1);
+    await buy(account, 0.2);
+    await untilOnly(added, 0.2);
+  });
+});
+
+it("takes a test's outcome as the channel's status, and audits it", async () => {
+  const { add, owner, base, channels } = await listening(stack);
+  const hook = await recorder({ answer: () => [hook.calls.length === 1 ? 500 : 200, {}] });
+  const { id } = await add({ kind: 'webhook', url: hook.url });
+  await bodyOf(owner.post(`${base}/${id}/test`));
+  expect(await channels()).toMatchObject([{ last_error: 'It answered HTTP 500.', last_sent_at: null }]);
+  await bodyOf(owner.post(`${base}/${id}/test`));
+  expect(await channels()).toMatchObject([{ last_error: null, last_sent_at: expect.any(String) }]);
+  expect((await bodyOf(owner.get('/v1/audit'))).items.slice(0, 2)).toMatchObject(
+    [true, false].map((ok) => ({ action: 'channel.test', subject: id, details: { name: 'Alarm', ok } })),
+  );
 });

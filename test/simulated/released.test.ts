@@ -5,7 +5,7 @@ import { expect, it } from 'vitest';
 import { CLOSE, DONE, untilPositions } from '../hooks/alerts.js';
 import { hookClient } from '../hooks/hook-client.mjs';
 import { untilConnected } from '../promises/trading.js';
-import { accountClient, bodyOf, useSimulatedStack } from '../support/simulated/index.js';
+import { accountClient, apiClient, bodyOf, useSimulatedStack } from '../support/simulated/index.js';
 
 const stored = (name: string) => join(import.meta.dirname, 'released', name);
 const facts = JSON.parse(readFileSync(stored('facts.json'), 'utf8'));
@@ -87,4 +87,11 @@ it('runs the ladder of an order that fills after the upgrade', async () => {
   await untilPositions(account, [{ volume: 1 }]);
   await account.setPrice('EURUSD', 1.1, 1.1001);
   await untilPositions(account, [{ volume: 0.75 }]);
+});
+
+it('words the audit entries that it had stored, by name', async () => {
+  const { items } = await bodyOf(apiClient(stack.url, facts.apiKey).get('/v1/audit?limit=200'));
+  const old = items.filter(({ created_at }) => created_at < facts.killedAt).map(({ summary }) => summary);
+  expect(old).toContain('The key "test" created the account "Paper 13080330".');
+  expect(old.join(' ')).not.toMatch(/_|undefined|unknown/);
 });

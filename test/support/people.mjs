@@ -11,7 +11,7 @@ let passwordHash;
 
 /** Like `apiClient`. Without a cookie, it is a visitor. */
 export function pageClient(url, cookie) {
-  const headers = { 'X-Requested-With': 'test', ...(cookie && { Cookie: cookie }) };
+  const headers = { 'X-Requested-With': 'test', Prefer: 'error-details', ...(cookie && { Cookie: cookie }) };
   const verb = (method) => (path, body) => supertest(url)[method](path).set(headers).send(body);
   return Object.fromEntries(['get', 'post', 'put', 'patch', 'delete'].map((method) => [method, verb(method)]));
 }
