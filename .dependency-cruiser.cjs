@@ -18,6 +18,8 @@ const LAYERS = [
   'guard',
   'execution',
   'hooks',
+  'trades',
+  'triggers',
   'overview',
   'stream',
   'notifications',

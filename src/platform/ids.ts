@@ -15,12 +15,14 @@ type Prefix =
   | 'dlv'
   | 'hk'
   | 'host'
+  | 'ins'
   | 'key'
   | 'lnk'
   | 'ntc'
   | 'req'
   | 'ses'
   | 'swp'
+  | 'trg'
   | 'usr'
   | 'ws';
 

@@ -7,6 +7,7 @@ import {
   distanceOf,
   gain,
   type Instrument,
+  type Level,
   type PricedRung,
   type Prices,
   type Quote,
@@ -22,14 +23,14 @@ const DEFAULT_STEPS_PER_DISTANCE = 10;
 /** All in pips, unless `unit` gives another for `distance`. `step` and `start` can be 0. */
 export interface Trailing {
   distance: number;
-  unit?: 'percent' | 'distance';
+  unit?: 'points' | 'percent' | 'distance' | 'r';
   step?: number;
-  start?: number;
+  start?: number | Level;
 }
 
-/** Both in pips. `offset` can be 0. */
+/** A bare number is in pips. Without a `trigger` the stop moves as soon as it can. `offset` can be 0. */
 export interface BreakEven {
-  trigger: number;
+  trigger?: number | Level;
   offset?: number;
 }
 
@@ -45,6 +46,7 @@ export interface ExitRules {
   trailing?: Trailing | null;
   breakEven?: BreakEven | null;
   ladder?: Ladder | null;
+  closeAtMs?: number | null;
 }
 
 type PositionPrices = Pick<Position, 'type' | 'price_open' | 'sl' | 'tp'>;
@@ -83,6 +85,10 @@ export function nextStop(
   const pips = (count = 0) => Big(count).times(pipSize);
   const price = closingPrice(side, quote);
   const profit = gain(side, entry, price);
+  const hasGained = (needed: number | Level = 0) =>
+    typeof needed === 'number'
+      ? profit.gte(pips(needed))
+      : needed.unit !== 'price' && profit.gte(distanceOf(needed.unit, needed.value, entry, instrument));
   const room = stopsDistance(spec);
   const leastGap = room.gt(spec.tick_size) ? room : Big(spec.tick_size);
   // Rounded away from the price, so that the grid never takes a stop inside the stops level.
@@ -95,11 +101,11 @@ export function nextStop(
       .toNumber();
 
   const stops: number[] = [];
-  if (breakEven && profit.gte(pips(breakEven.trigger))) {
+  if (breakEven && hasGained(breakEven.trigger)) {
     const stop = onGrid(ahead(side, entry, pips(breakEven.offset)));
     if (gain(side, stop, price).gte(leastGap)) stops.push(stop);
   }
-  if (trailing && (trailing.start === undefined || profit.gte(pips(trailing.start)))) {
+  if (trailing && (trailing.start === undefined || hasGained(trailing.start))) {
     const distance = distanceOf(trailing.unit ?? 'pips', trailing.distance, price, instrument);
     const gap = distance.gt(leastGap) ? distance : leastGap;
     const step = trailing.step === undefined ? gap.div(DEFAULT_STEPS_PER_DISTANCE) : pips(trailing.step);

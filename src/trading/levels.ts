@@ -11,10 +11,12 @@ export const MAX_RUNGS = 10;
 
 export const LEVEL_UNITS = ['pips', 'points', 'price', 'percent'] as const;
 
-/** A price, or a distance from the entry price. `distance` is in the symbol's own price units. */
+/** A price, or a distance from the entry price. `distance` is in the symbol's own price units, and `r` in distances to the stop. */
 export interface Level {
-  unit: (typeof LEVEL_UNITS)[number] | 'distance';
+  unit: (typeof LEVEL_UNITS)[number] | 'distance' | 'r';
   value: number;
+  /** For a stop at a price: how much further from the market it goes. */
+  bufferPips?: number;
   /** The sender gave a bare number, and the unit comes from a setting. */
   defaultUnit?: true;
 }
@@ -72,6 +74,7 @@ export function distanceOf(
   from: number,
   { spec, pipSize }: Instrument,
 ): Big {
+  if (unit === 'r') throw new Error('A level in R must be turned into a distance first.');
   return Big(value).times({ pips: pipSize, points: spec.point, percent: Big(from).div(100), distance: 1 }[unit]);
 }
 

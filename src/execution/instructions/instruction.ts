@@ -18,6 +18,10 @@ export const ACCOUNT_FIGURES = ['balance', 'equity', 'free_margin', 'margin_leve
 
 /** The longest that an entry can be allowed to wait. */
 export const MAX_AGE_LIMIT_S = 3600;
+export const MAX_EXPIRY_S = 366 * 86_400;
+export const MAX_LOTS = 1_000_000;
+export const MAX_LEVEL_PERCENT = 10_000;
+export const TAG = /^[\w-]{1,16}$/;
 
 export interface Portion {
   kind: 'percent' | 'lots';
@@ -63,6 +67,8 @@ export interface Protection {
   tp?: Level | Rung[];
   trailing?: Trailing;
   breakEven?: BreakEven;
+  /** When to close the position, whatever its price. */
+  closeAtMs?: number;
 }
 
 interface Opening extends InstructionBase, Protection {
@@ -138,6 +144,7 @@ export interface ModifyInstruction extends InstructionBase {
   tp?: Level | Rung[] | 'clear';
   trailing?: Trailing | 'clear';
   breakEven?: BreakEven | 'clear';
+  closeAtMs?: number | 'clear';
   /** It touches only positions, or only one type of order. */
   only?: 'positions' | Exclude<PlaceableOrderType, Side>;
   /** A position's levels count from the market rather than from its entry. */

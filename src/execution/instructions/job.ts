@@ -16,6 +16,10 @@ export interface DeliveryJob {
   barred?: Verdict;
   /** Why a `modify` may do no more than tighten stops and set targets. */
   tightensOnly?: Verdict;
+  /** It closes, cancels or changes on the whole account, hand trades included, and not only what its owner opened. */
+  wholeAccount?: true;
+  /** A person has approved its entry, up to this many lots. */
+  approvedLots?: number;
   /** It is worked out and traced, and nothing is sent. */
   dry?: true;
 }

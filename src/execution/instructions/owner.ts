@@ -1,6 +1,6 @@
 /** On whose behalf instructions are carried out, and what a source of trades tells execution about its owners. */
 import { extensionPoint } from '../../platform/extensions.js';
-import type { Actor } from '../../platform/principal.js';
+import type { Actor, Budget } from '../../platform/principal.js';
 import type { Source } from '../../trading/tag.js';
 
 /** Whoever gave an instruction, such as a hook. Its instructions touch only the positions that it opened. */
@@ -40,6 +40,8 @@ export interface OwnerStatus {
   mayEnter: boolean;
   /** Whether a delivery that fails is worth a notice. */
   notify: boolean;
+  /** What its entries count against, if it is a credential that has a budget. */
+  budget?: Budget;
 }
 
 /** Undefined for an owner that no longer exists. */

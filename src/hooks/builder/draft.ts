@@ -1,10 +1,10 @@
 /** Turns the builder's choices into the fields of a `fillgate` message, valid or not. */
 import { createHash } from 'node:crypto';
+import { compact } from '../../trading/compact.js';
 import { STRATEGY_POSITION as POSITION } from '../messages/message-to-paste.js';
-import type { InstructionAction } from '../../execution/instructions/instruction.js';
+import { TAG, type InstructionAction } from '../../execution/instructions/instruction.js';
 import { Field } from '../messages/field.js';
 import { FIELDS_OF } from '../messages/fillgate-names.js';
-import { TAG, compact } from '../messages/values.js';
 import type { BuilderChoices } from './builder.dto.js';
 
 export interface Draft {

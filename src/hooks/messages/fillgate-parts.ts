@@ -1,12 +1,19 @@
 /** The fields of a `fillgate` message that are objects. */
-import type { PendingEntry, Portion, Stance, StatedPosition } from '../../execution/instructions/instruction.js';
+import {
+  MAX_EXPIRY_S,
+  type PendingEntry,
+  type Portion,
+  type Stance,
+  type StatedPosition,
+} from '../../execution/instructions/instruction.js';
+import { compact } from '../../trading/compact.js';
 import type { BreakEven, Trailing } from '../../trading/exit-rules.js';
 import { sum } from '../../trading/grid.js';
 import { LEVEL_UNITS, MAX_RUNGS, type Level, type Rung } from '../../trading/levels.js';
 import type { Size } from '../../trading/sizing.js';
 import { Field } from './field.js';
 import { ifReadable } from './problem.js';
-import { MAX_EXPIRY_S, compact, levelIn, portionIn, sizeIn } from './values.js';
+import { levelIn, portionIn, sizeIn } from './values.js';
 
 export const ENTRY_TYPES = ['limit', 'stop', 'stop_limit'] as const;
 export const ENTRY_LEVELS = ['price', 'offset_pips', 'offset_points'] as const;

@@ -1,8 +1,10 @@
 /** The `fillgate` format: docs/alert-messages.md. */
+import { compact } from '../../trading/compact.js';
 import * as parts from './fillgate-parts.js';
 import {
   INSTRUCTION_ACTIONS,
   MAX_AGE_LIMIT_S,
+  TAG,
   mayEnter,
   type InstructionAction,
   type ModifyInstruction,
@@ -18,8 +20,6 @@ import { NoValue, Problem, ifReadable, listed, orUnreadable, refuse } from './pr
 import {
   MAX_ACCOUNTS,
   MAX_EVENT_ID_LENGTH,
-  TAG,
-  compact,
   readComment,
   readFiringTimeMs,
   readSignalPrice,

@@ -5,6 +5,7 @@ import type {
   Portion,
   Protection,
 } from '../../execution/instructions/instruction.js';
+import { compact } from '../../trading/compact.js';
 import type { Level } from '../../trading/levels.js';
 import { isRisk } from '../../trading/sizing.js';
 import type { Field } from './field.js';
@@ -12,7 +13,7 @@ import type { LegacyUnits, Message } from './message.js';
 import type { PineCommand } from './pineconnector-commands.js';
 import { ENTRIES, SIZES, STOPS, TARGETS, readLine, type PineLine } from './pineconnector-line.js';
 import { Problem, listed, orUnreadable, refuse } from './problem.js';
-import { compact, levelIn, portionIn, readComment, readSignalPrice, readSymbol, sizeIn, tagFor } from './values.js';
+import { levelIn, portionIn, readComment, readSignalPrice, readSymbol, sizeIn, tagFor } from './values.js';
 
 type OpenCommand = PineCommand & { action: 'open' };
 

@@ -1,12 +1,18 @@
 /** The size, the order and the levels of a TradersPost message. */
-import { MAX_AGE_LIMIT_S, type PendingEntry, type Protection } from '../../execution/instructions/instruction.js';
+import {
+  MAX_AGE_LIMIT_S,
+  MAX_EXPIRY_S,
+  type PendingEntry,
+  type Protection,
+} from '../../execution/instructions/instruction.js';
+import { compact } from '../../trading/compact.js';
 import type { Trailing } from '../../trading/exit-rules.js';
 import type { Level } from '../../trading/levels.js';
 import { isRisk, type Size } from '../../trading/sizing.js';
 import type { Field } from './field.js';
 import { refuse } from './problem.js';
 import { refuseGiven, refuseNamesOfEntry } from './traderspost-names.js';
-import { MAX_EXPIRY_S, compact, levelIn, sizeIn } from './values.js';
+import { levelIn, sizeIn } from './values.js';
 
 export const ORDER_TYPES = ['market', 'limit', 'stop', 'stop_limit', 'trailing_stop'] as const;
 const SIZE_KINDS = {

@@ -5,6 +5,7 @@ import type {
   Portion,
   ReverseInstruction,
 } from '../../execution/instructions/instruction.js';
+import { compact } from '../../trading/compact.js';
 import type { Side } from '../../trading/vocabulary.js';
 import type { Field } from './field.js';
 import type { Message } from './message.js';
@@ -19,7 +20,7 @@ import {
   readSize,
   readTrail,
 } from './traderspost-orders.js';
-import { compact, portionIn, readFiringTimeMs, readSignalPrice, readSymbol } from './values.js';
+import { portionIn, readFiringTimeMs, readSignalPrice, readSymbol } from './values.js';
 
 export const TRADERSPOST_ACTIONS = ['buy', 'sell', 'exit', 'cancel', 'add'] as const;
 

@@ -1,9 +1,10 @@
 /** The message that TradingView itself writes into a strategy's alert. Every hook takes it. */
 import Big from 'big.js';
 import type { Stance, StrategyInstruction } from '../../execution/instructions/instruction.js';
+import { compact } from '../../trading/compact.js';
 import { Field } from './field.js';
 import { refuse } from './problem.js';
-import { compact, readSymbol, tagFor } from './values.js';
+import { readSymbol, tagFor } from './values.js';
 
 /** Such as `Trend (10, 3): order buy @ 3 filled on EURUSD. New strategy position is 3`, with its spaces made single. */
 const ORDER_FILL =

@@ -1,7 +1,7 @@
 /** The values that every format has, with their limits. */
 import { createHash } from 'node:crypto';
 import { MAX_SYMBOL_LENGTH, tickerOf } from '../../execution/instructions/chart-name.js';
-import type { Portion } from '../../execution/instructions/instruction.js';
+import { MAX_LEVEL_PERCENT, MAX_LOTS, TAG, type Portion } from '../../execution/instructions/instruction.js';
 import { isBareDate } from '../../platform/api/iso-time.js';
 import type { Level } from '../../trading/levels.js';
 import type { Size } from '../../trading/sizing.js';
@@ -11,11 +11,6 @@ import { ifReadable } from './problem.js';
 export const MAX_EVENT_ID_LENGTH = 128;
 export const MAX_ACCOUNTS = 100;
 const MAX_COMMENT_LENGTH = 64;
-const MAX_LOTS = 1_000_000;
-const MAX_LEVEL_PERCENT = 10_000;
-export const MAX_EXPIRY_S = 366 * 86_400;
-
-export const TAG = /^[\w-]{1,16}$/;
 
 /**
  * The tag for a strategy's name or comment. One that cannot be a tag ends in a digest, so that two names do not share
@@ -67,9 +62,4 @@ export function portionIn(kind: Portion['kind'], field: Field): Portion {
 
 export function levelIn(unit: Level['unit'], field: Field): Level {
   return { unit, value: field.positive(unit === 'percent' ? MAX_LEVEL_PERCENT : undefined) };
-}
-
-/** Without its undefined members, so that a message is the same before and after it is stored. */
-export function compact<Shape extends object>(shape: Shape): Shape {
-  return Object.fromEntries(Object.entries(shape).filter(([, value]) => value !== undefined)) as Shape;
 }

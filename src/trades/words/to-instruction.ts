@@ -1,0 +1,122 @@
+/** From a call's words to the instruction that execution carries out. */
+import {
+  MAX_EXPIRY_S,
+  type ModifyInstruction,
+  type OpenInstruction,
+  type PendingEntry,
+  type Protection,
+} from '../../execution/instructions/instruction.js';
+import { readFutureTimeMs } from '../../platform/api/future-time.js';
+import { invalidField } from '../../platform/errors.js';
+import { compact } from '../../trading/compact.js';
+import type { BreakEven, Trailing } from '../../trading/exit-rules.js';
+import type { Level, Rung } from '../../trading/levels.js';
+import type { Size } from '../../trading/sizing.js';
+import type { ChangeWords, OpenWords } from './fields.js';
+
+export type ProtectionChange = Pick<ModifyInstruction, keyof Protection>;
+
+/** When the words are read, and the path of the object that holds them, such as `then.`, for refusals. */
+export interface Reading {
+  nowMs: number;
+  within?: string;
+}
+
+const UNITS = ['price', 'pips', 'points', 'percent', 'distance', 'r'] as const;
+type LevelWords = Partial<Record<(typeof UNITS)[number], number>> & { buffer_pips?: number };
+
+/** Throws `invalid_request` for what the schema cannot see: words that contradict one another, or a time that has passed. */
+export function openInstruction(words: OpenWords, reading: Reading): OpenInstruction {
+  const { symbol, side, tag, entry, sl, tp, trailing, break_even, close_at } = words;
+  const refuse = (field: string, problem: string) => invalidField(`${reading.within ?? ''}${field}`, problem);
+  if (words.lots === undefined && !words.risk) throw refuse('lots', 'is required, unless risk is given');
+  if (words.lots !== undefined && words.risk) throw refuse('risk', 'cannot be given together with lots');
+  if (words.risk && !sl) throw refuse('sl', 'is required with risk: the size is worked out from the loss at the stop');
+  if (sl?.r) throw refuse('sl.r', 'cannot be used: R is the distance to the stop itself');
+  const inR = [...(tp ?? []), trailing?.distance, trailing?.start, break_even?.trigger].some((level) => level?.r);
+  if (inR && !sl) throw refuse('sl', 'is required with a level in r: R is the distance to the stop');
+  return compact({
+    action: 'open',
+    symbol,
+    side,
+    tag,
+    size: sizeOf(words),
+    entry: entry && entryOf(entry, reading),
+    sl: sl && stopOf(sl, reading),
+    tp: tp && targetOf(tp),
+    trailing: trailing && trailingOf(trailing),
+    breakEven: break_even && breakEvenOf(break_even),
+    closeAtMs: close_at === undefined ? undefined : momentOf('close_at', close_at, reading),
+  });
+}
+
+/** Empty if the words change nothing. */
+export function protectionChangeOf(words: ChangeWords, reading: Reading): ProtectionChange {
+  const { sl, tp, trailing, break_even, close_at } = words;
+  return compact({
+    sl: sl && (sl.clear ? 'clear' : stopOf(sl, reading)),
+    tp: tp && (tp.length === 0 ? 'clear' : targetOf(tp)),
+    trailing: trailing && (trailing.distance ? trailingOf({ ...trailing, distance: trailing.distance }) : 'clear'),
+    breakEven: break_even && (break_even.clear ? 'clear' : breakEvenOf(break_even)),
+    closeAtMs: close_at === undefined || close_at === 'clear' ? close_at : momentOf('close_at', close_at, reading),
+  });
+}
+
+/** A moment within the coming year. */
+export function momentOf(field: string, text: string, { nowMs, within = '' }: Reading): number {
+  const atMs = readFutureTimeMs(text, nowMs) ?? 0;
+  if (atMs <= nowMs) throw invalidField(within + field, `has passed: it is now ${new Date(nowMs).toISOString()}`);
+  if (atMs > nowMs + MAX_EXPIRY_S * 1000) throw invalidField(within + field, 'must be within a year');
+  return atMs;
+}
+
+function sizeOf({ lots = 0, risk }: OpenWords): Size {
+  if (risk?.percent) return { kind: 'risk_percent', value: risk.percent };
+  return risk?.amount ? { kind: 'risk_amount', value: risk.amount } : { kind: 'lots', value: lots };
+}
+
+/** The schema has made sure of exactly one unit. */
+function levelOf(words: LevelWords): Level {
+  const unit = UNITS.find((name) => words[name] !== undefined) ?? 'price';
+  return { unit, value: words[unit] ?? 0 };
+}
+
+function stopOf(words: LevelWords, { within = '' }: Reading): Level {
+  if (words.buffer_pips && !words.price) throw invalidField(`${within}sl.buffer_pips`, 'goes with a price only');
+  return compact({ ...levelOf(words), bufferPips: words.buffer_pips });
+}
+
+function targetOf(rungs: NonNullable<OpenWords['tp']>): Level | Rung[] {
+  const [only] = rungs;
+  if (only && only.part === undefined) return levelOf(only);
+  return rungs.map((rung) => ({ ...levelOf(rung), part: rung.part ?? 100 }));
+}
+
+/** Pips are stored as a bare number. */
+function thresholdOf(words: LevelWords | undefined): number | Level | undefined {
+  return words && (words.pips ?? levelOf(words));
+}
+
+function trailingOf({ distance, start, step }: NonNullable<OpenWords['trailing']>): Trailing {
+  const { unit, value } = levelOf(distance);
+  return compact({
+    distance: value,
+    unit: unit === 'pips' || unit === 'price' ? undefined : unit,
+    step,
+    start: thresholdOf(start),
+  });
+}
+
+function breakEvenOf({ trigger, offset }: NonNullable<OpenWords['break_even']>): BreakEven {
+  return compact({ trigger: thresholdOf(trigger), offset });
+}
+
+function entryOf(words: NonNullable<OpenWords['entry']>, reading: Reading): PendingEntry {
+  const { type, price, offset_pips: pips, offset_points: points, limit, expires } = words;
+  return compact({ type, at: levelOf({ price, pips, points }), limit, expires: expiryOf(expires, reading) });
+}
+
+function expiryOf(expires: string | number | undefined, reading: Reading): PendingEntry['expires'] {
+  if (expires === undefined || expires === 'day' || expires === 'gtc') return expires;
+  return typeof expires === 'number' ? { afterS: expires } : { atUtcMs: momentOf('entry.expires', expires, reading) };
+}
