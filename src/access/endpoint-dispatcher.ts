@@ -5,7 +5,7 @@ import type { Answer } from '../platform/api/answer.js';
 import { splitRoute, type Call, type EndpointSpec } from '../platform/api/endpoint.js';
 import { inputOf, type BoundEndpoint } from '../platform/api/endpoints.js';
 import { tooSlow } from '../platform/api/refusal.js';
-import { validate } from '../platform/api/validate.js';
+import { isRecord, validate } from '../platform/api/validate.js';
 import { ApiError, invalid } from '../platform/errors.js';
 import { Extensions } from '../platform/extensions.js';
 import { grantOn, holds, isAdminScope, isBounded, isPerson, type Grant } from '../platform/principal.js';
@@ -26,7 +26,7 @@ export interface RawCall extends Pick<Call, 'caller' | 'via' | 'overLimit'> {
 
 type Access = Exclude<EndpointSpec['access'], string>;
 
-const ID_PREFIXES: Record<SubjectKind, string> = { account: 'acc', hook: 'hk' };
+const NAMED_BY: Record<SubjectKind, string> = { account: 'its name or id', hook: 'an id, hk_...' };
 
 export function noSuch(kind: SubjectKind): ApiError {
   return new ApiError(`no_such_${kind}`, `There is no such ${kind}. list_${kind}s (GET /v1/${kind}s) shows yours.`);
@@ -57,11 +57,17 @@ export class EndpointDispatcher implements OnModuleInit {
     if (spec.access === 'signed_in' && caller.kind !== 'person') throw refusalFor(caller, spec.manual.name, 'person');
     const subject = typeof spec.access === 'string' ? undefined : await this.subjectOf(spec, spec.access, rawCall);
     if (rawCall.malformed) throw rawCall.malformed;
-    return { caller, via, overLimit, arrivedMs, subject, input: validate(inputOf(spec), rawCall.fields) };
+    // With the id in place of a name, a retry is the same call whichever of the two it gives.
+    const onAccount = typeof spec.access !== 'string' && spec.access.on === 'account' && isRecord(subject);
+    const fields = onAccount ? { ...rawCall.fields, account: subject.id } : rawCall.fields;
+    return { caller, via, overLimit, arrivedMs, subject, input: validate(inputOf(spec), fields) };
   }
 
   async call(endpoint: BoundEndpoint, rawCall: RawCall): Promise<Answer> {
-    const call = await this.admit(endpoint.spec, rawCall);
+    return this.run(endpoint, await this.admit(endpoint.spec, rawCall));
+  }
+
+  run(endpoint: BoundEndpoint, call: Call<unknown>): Promise<Answer> {
     return Clock.timeout(endpoint.run(call), {
       milliseconds: CALL_DEADLINE_MS,
       fallback: () => Promise.reject(tooSlow()),
@@ -76,10 +82,10 @@ export class EndpointDispatcher implements OnModuleInit {
     }
     if (access.on === 'account' || access.on === 'hook') {
       const { on } = access;
-      const id = fields[on];
-      if (typeof id !== 'string') throw invalid(`${on} is required: an id, ${ID_PREFIXES[on]}_..., from list_${on}s.`);
+      const named = fields[on];
+      if (typeof named !== 'string') throw invalid(`${on} is required: ${NAMED_BY[on]}, from list_${on}s.`);
       const finder = this.finders[on];
-      const subject = await finder.find(id.trim());
+      const subject = await finder.find(named.trim(), caller);
       const grant = subject && grantOn(caller, subject);
       // Another workspace's account or hook must look exactly like one that does not exist.
       if (!subject || !grant) throw noSuch(on);

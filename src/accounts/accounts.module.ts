@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
+import { AccountLookup } from './account-lookup.js';
 import { AccountNames } from './account-names.js';
 import { AccountNaming } from './account-naming.service.js';
 import { AccountRepository } from './account-repository.js';
@@ -21,6 +22,7 @@ import { PaperService } from './paper.service.js';
   imports: [AccessModule, AuditModule, TerminalModule],
   controllers: [AccountsController, AccountSetupController, PaperController, HostsController],
   providers: [
+    AccountLookup,
     AccountNames,
     AccountNaming,
     AccountRepository,
@@ -32,6 +34,7 @@ import { PaperService } from './paper.service.js';
     PaperService,
   ],
   exports: [
+    AccountLookup,
     AccountRepository,
     AccountsService,
     PriceSourcesService,

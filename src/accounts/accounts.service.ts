@@ -1,5 +1,4 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { FindsSubject } from '../access/extension-points.js';
 import { ApiError } from '../platform/errors.js';
 import { Extensions, type MethodOf } from '../platform/extensions.js';
 import type { Grant, Principal } from '../platform/principal.js';
@@ -29,13 +28,8 @@ export class AccountsService implements OnModuleInit {
     this.openLanesOf = this.extensions.one(ListsOpenLanes);
   }
 
-  @FindsSubject('account')
   find(id: unknown): Promise<Account | undefined> {
     return this.repository.find(id);
-  }
-
-  reachesMt5({ driver }: Account): boolean {
-    return driver !== 'paper';
   }
 
   terminalOf(account: Account): RemoteTerminal {

@@ -27,6 +27,7 @@ import { HookNames } from './setup/hook-names.js';
 import { HookUrls } from './setup/hook-urls.service.js';
 import { HooksController } from './setup/hooks.controller.js';
 import { HooksService } from './setup/hooks.service.js';
+import { TargetLookup } from './setup/target-lookup.js';
 import { UrlHolders } from './setup/url-holders.service.js';
 
 @Module({
@@ -36,6 +37,7 @@ import { UrlHolders } from './setup/url-holders.service.js';
     HookNames,
     HooksService,
     HookUrls,
+    TargetLookup,
     UrlHolders,
     OwnedService,
     AlertLog,

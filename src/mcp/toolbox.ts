@@ -2,7 +2,13 @@ import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { EndpointDispatcher, type RawCall } from '../access/endpoint-dispatcher.js';
 import { Answer } from '../platform/api/answer.js';
-import { IDEMPOTENCY_FIELD, describeScopes, type EndpointSpec, type ToolTraits } from '../platform/api/endpoint.js';
+import {
+  IDEMPOTENCY_FIELD,
+  describeScopes,
+  type Call,
+  type EndpointSpec,
+  type ToolTraits,
+} from '../platform/api/endpoint.js';
 import { Endpoints, type BoundEndpoint } from '../platform/api/endpoints.js';
 import { detailedBody, toRefusal } from '../platform/api/refusal.js';
 import { invalid } from '../platform/errors.js';
@@ -60,11 +66,13 @@ export class Toolbox implements OnModuleInit {
     const malformed = lacksKey
       ? invalid(`${IDEMPOTENCY_FIELD} is required: any text that is unique to this trade.`)
       : undefined;
+    let call: Call<unknown> | undefined;
     try {
-      return toResult(await this.dispatcher.call(tool.endpoint, { ...from, via: 'mcp', fields, malformed }));
+      call = await this.dispatcher.admit(tool.endpoint.spec, { ...from, via: 'mcp', fields, malformed });
+      return toResult(await this.dispatcher.run(tool.endpoint, call));
     } catch (error) {
       const refusal = toRefusal(error, this.log);
-      return toResult(new Answer(refusal.status, detailedBody(refusal, fields), refusal.extra));
+      return toResult(new Answer(refusal.status, detailedBody(refusal, { ...fields, ...call?.input }), refusal.extra));
     }
   }
 }

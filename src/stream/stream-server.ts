@@ -1,4 +1,5 @@
 import { STATUS_CODES, type IncomingMessage, type Server } from 'node:http';
+import { unescape } from 'node:querystring';
 import type { Duplex } from 'node:stream';
 import { Inject, Injectable } from '@nestjs/common';
 import { WebSocketServer, type WebSocket } from 'ws';
@@ -66,7 +67,7 @@ export class StreamServer {
   private async upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     socket.on('error', () => socket.destroy());
     try {
-      const account = PATH.exec(request.url ?? '')?.[1];
+      const account = unescape(PATH.exec(request.url ?? '')?.[1] ?? '');
       const credential = this.authenticator.credentialOf(request);
       const caller = await this.authenticator.identify(credential);
       const { overLimit } = await this.rateLimits.count(caller.id);

@@ -1,7 +1,8 @@
 /** Accounts' names: unique in a workspace, in what the release stored too. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { mcpCaller } from '../mcp/rpc.js';
 import { seedPerson } from '../support/people.mjs';
 import { apiClient, bodyOf, useSimulatedStack } from '../support/simulated/index.js';
 
@@ -83,4 +84,66 @@ it('renames with the command', async () => {
   const account = await workspace.paperAccount({ name: 'By command' });
   expect((await stack.cli('accounts', 'rename', 'by  command', 'Renamed')).stdout).toContain('is now called Renamed');
   expect(await bodyOf(account.get())).toMatchObject({ name: 'Renamed' });
+});
+
+describe('an account by its name', () => {
+  const mcp = mcpCaller(stack.url, workspace.key);
+  const BUY = { symbol: 'EURUSD', type: 'buy', volume: 0.1 };
+
+  it('is found in any case and spacing, by tools and in paths, and a retry by id is the same trade', async () => {
+    const account = await workspace.paperAccount({ name: 'Gold / Prop 1' });
+    const first = await mcp.call('place_order', { account: ' gold/PROP  1 ', idempotency_key: 'named', ...BUY });
+    const again = await mcp.call('place_order', { account: account.id, idempotency_key: 'named', ...BUY });
+    expect(again.body.request).toBe(first.body.request);
+    const path = `/v1/accounts/${encodeURIComponent('gold / prop 1')}/positions`;
+    expect(await bodyOf(workspace.api.get(path))).toHaveLength(1);
+  });
+
+  it("gives a refusal the account's cure", async () => {
+    const account = await workspace.paperAccount({ name: 'Cured' });
+    const cured = { facts: { account: account.id }, cure: { tool: 'list_requests' } };
+    const request = 'req_01arz3ndektsv4rrffq69g5fav';
+    expect((await mcp.call('get_request', { account: 'cured', request })).body).toMatchObject(cured);
+    expect((await workspace.api.get(`/v1/accounts/cured/requests/${request}`).set(DETAILS)).body).toMatchObject(cured);
+  });
+
+  it("looks like none if it is another workspace's, or outside the key's accounts", async () => {
+    const [mine] = await Promise.all(['Allowed', 'Barred'].map((name) => workspace.paperAccount({ name })));
+    await (await stack.newWorkspace()).paperAccount({ name: 'Theirs' });
+    const { key } = await bodyOf(owner.post('/v1/keys', { name: 'one', scopes: ['read'], accounts: [mine.id] }));
+    const ask = (account: string) => mcpCaller(stack.url, key).call('get_account', { account });
+    const none = await ask('Nobody');
+    expect(none.body.error).toBe('no_such_account');
+    expect([await ask('Barred'), await ask('Theirs'), await ask(' ')]).toEqual([none, none, none]);
+    expect((await ask('allowed')).status).toBe(200);
+  });
+
+  it('is refused with the candidates if two workspaces have it', async () => {
+    const other = await stack.newWorkspace();
+    const twins = await Promise.all([workspace, other].map((each) => each.paperAccount({ name: 'Twin' })));
+    await stack.sql("INSERT INTO memberships (workspace_id, user_id, role, created_at) SELECT ?, ?, 'admin', NOW()", [
+      other.id,
+      owner.id,
+    ]);
+    const { status, body } = await owner.post('/v1/accounts/twin/orders', BUY);
+    expect(status).toBe(422);
+    for (const twin of twins) {
+      expect(body.message).toContain(twin.id);
+      expect(await twin.sends()).toBe(0);
+    }
+  });
+
+  it("names a hook's targets, after their short names", async () => {
+    const [one, two] = await Promise.all(['One', 'Two'].map((name) => workspace.paperAccount({ name })));
+    const hook = (await mcp.call('create_hook', { name: 'By name', targets: [{ account: 'one' }] })).body.id;
+    await mcp.call('add_hook_target', { hook, account: 'TWO' });
+    await mcp.call('update_hook_target', { hook, account: 'two', shortName: 'one' });
+    expect((await mcp.call('list_hook_alerts', { hook, account: 'Two' })).status).toBe(200);
+    expect((await mcp.call('get_hook', { hook })).body.targets).toMatchObject([
+      { account: one.id },
+      { account: two.id },
+    ]);
+    const { body } = await mcp.call('remove_hook_target', { hook, account: 'One' });
+    expect(body.targets).toMatchObject([{ account: one.id }]);
+  });
 });

@@ -7,6 +7,7 @@ import {
   type ExceptionFilter,
 } from '@nestjs/common';
 import type { Request, Response } from 'express';
+import type { Call } from '../../platform/api/endpoint.js';
 import { detailedBody, toRefusal } from '../../platform/api/refusal.js';
 import { ApiError, invalid } from '../../platform/errors.js';
 import { Log } from '../../platform/log.js';
@@ -35,6 +36,11 @@ function wantsDetails(request: Request): boolean {
   return /\berror-details\b/i.test(request.get('Prefer') ?? '');
 }
 
+/** An admitted call has its account's id where the path may have had its name. */
+function namedBy(request: Request & { call?: Call<unknown> }): Record<string, unknown> {
+  return { ...request.params, ...request.call?.input };
+}
+
 export function sendRefusal(response: Response, error: unknown, log: Log): void {
   const refusal = toRefusal(error, log.child({ request_id: response.getHeader('X-Request-Id') }));
   const { code, status, extra } = refusal;
@@ -50,5 +56,5 @@ export function sendRefusal(response: Response, error: unknown, log: Log): void 
   response.status(status);
   // The REST contract fixes an empty body for a ticket in the path that is no number.
   if (code === 'bad_request') response.end();
-  else response.json(wantsDetails(response.req) ? detailedBody(refusal, { ...response.req.params }) : refusal.body);
+  else response.json(wantsDetails(response.req) ? detailedBody(refusal, namedBy(response.req)) : refusal.body);
 }

@@ -2,6 +2,7 @@ import { Controller } from '@nestjs/common';
 import { Called, Endpoint } from '../../platform/api/endpoint.js';
 import { AlertView } from '../log/alerts.dto.js';
 import { MANAGE_HOOK, TRADE_HOOK, type HookCall } from '../setup/hook-call.js';
+import { TargetLookup } from '../setup/target-lookup.js';
 import { Resend, ResentAlert, TestAlert } from './by-hand.dto.js';
 import { RESEND_ALERT, TEST_HOOK } from './by-hand.tools.js';
 import { DryRuns } from './dry-runs.service.js';
@@ -13,6 +14,7 @@ export class ByHandController {
   constructor(
     private readonly dryRuns: DryRuns,
     private readonly resends: Resends,
+    private readonly targets: TargetLookup,
   ) {}
 
   @Endpoint({
@@ -35,7 +37,8 @@ export class ByHandController {
     statuses: [202],
     errors: ['no_such_alert', 'no_such_target', 'not_resendable', 'key_reused'],
   })
-  resend(@Called() { caller, subject: hook, input }: HookCall<Resend>) {
-    return this.resends.resend(caller, hook.id, input);
+  async resend(@Called() { caller, subject: hook, input }: HookCall<Resend>) {
+    const accounts = await Promise.all(input.accounts.map((named) => this.targets.accountOf(hook, named)));
+    return this.resends.resend(caller, hook.id, { ...input, accounts });
   }
 }

@@ -1,13 +1,17 @@
 import { Controller } from '@nestjs/common';
 import { Called, Endpoint } from '../../platform/api/endpoint.js';
 import { READ_HOOK, type HookCall } from '../setup/hook-call.js';
+import { TargetLookup } from '../setup/target-lookup.js';
 import { AlertLog } from './alert-log.service.js';
 import { GET_HOOK_ALERT, LIST_HOOK_ALERTS } from './alert-log.tools.js';
 import { AlertFilter, AlertPage, AlertView, OneAlert } from './alerts.dto.js';
 
 @Controller()
 export class AlertLogController {
-  constructor(private readonly log: AlertLog) {}
+  constructor(
+    private readonly log: AlertLog,
+    private readonly targets: TargetLookup,
+  ) {}
 
   @Endpoint({
     route: 'GET /v1/hooks/:hook/alerts',
@@ -17,8 +21,9 @@ export class AlertLogController {
     output: AlertPage,
     errors: ['no_such_target'],
   })
-  list(@Called() { subject: hook, input }: HookCall<AlertFilter>) {
-    return this.log.page(hook, input);
+  async list(@Called() { subject: hook, input }: HookCall<AlertFilter>) {
+    const account = input.account && (await this.targets.accountOf(hook, input.account));
+    return this.log.page(hook, { ...input, account });
   }
 
   @Endpoint({

@@ -22,7 +22,7 @@ export const AlertFilter = z.object({
   reason: choice([...ALERT_REASONS, ...ONLY_OF_DELIVERIES])
     .optional()
     .describe('Only alerts with this reason, or with a delivery that has it.'),
-  account: targetName.optional().describe('Only alerts with a delivery to this account: its id, or its short name.'),
+  account: targetName.optional().describe('Only alerts with a delivery to this target.'),
   symbol: line(128).optional().describe("Only alerts for this ticker of TradingView's, on any exchange."),
   before: paging.before,
   limit: count(1, 100).default(50).describe('Alerts on a page.'),

@@ -21,6 +21,7 @@ import {
   hookView,
 } from './hooks.dto.js';
 import { HooksService } from './hooks.service.js';
+import { TargetLookup } from './target-lookup.js';
 import { NewTarget, OneTarget, TargetUpdate } from './targets.dto.js';
 import { requireTarget } from './targets.js';
 
@@ -31,6 +32,7 @@ export class HooksController {
     private readonly hooks: HooksService,
     private readonly urls: HookUrls,
     private readonly lanes: OwnedService,
+    private readonly targets: TargetLookup,
   ) {}
 
   @Endpoint({
@@ -55,7 +57,8 @@ export class HooksController {
     errors: ['no_such_account', 'already_exists', 'key_reused', 'url_unavailable'],
   })
   async create(@Called() { caller, subject: workspace, input }: Call<string, NewHook>) {
-    const hook = await this.hooks.create(caller, workspace, input);
+    const targets = await Promise.all(input.targets.map((target) => this.targets.withAccountId(workspace, target)));
+    const hook = await this.hooks.create(caller, workspace, { ...input, targets });
     return hookView(hook, this.urls.forItsMaker(caller, hook));
   }
 
@@ -164,7 +167,8 @@ export class HooksController {
     errors: ['no_such_account', 'already_exists'],
   })
   async addTarget(@Called() { caller, subject: hook, input }: HookCall<NewTarget>) {
-    return this.view(await this.hooks.addTarget(caller, hook, input));
+    const target = await this.targets.withAccountId(hook.workspaceId, input);
+    return this.view(await this.hooks.addTarget(caller, hook, target));
   }
 
   @Endpoint({
@@ -176,7 +180,7 @@ export class HooksController {
     errors: ['no_such_target', 'already_exists'],
   })
   async updateTarget(@Called() { caller, subject: hook, input }: HookCall<TargetUpdate>) {
-    const { account } = requireTarget(hook.targets, input.account);
+    const { account } = requireTarget(hook.targets, await this.targets.accountOf(hook, input.account));
     return this.view(await this.hooks.updateTarget(caller, hook, { ...input, account }));
   }
 
@@ -189,7 +193,7 @@ export class HooksController {
     errors: ['no_such_target'],
   })
   async removeTarget(@Called() { caller, subject: hook, input }: HookCall<OneTarget>) {
-    const { account } = requireTarget(hook.targets, input.account);
+    const { account } = requireTarget(hook.targets, await this.targets.accountOf(hook, input.account));
     const changed = await this.hooks.removeTarget(caller, hook, account);
     return { ...this.view(changed), stays_open: await this.staysOpen(hook, account) };
   }

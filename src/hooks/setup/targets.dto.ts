@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MAX_NAME_LENGTH } from '../../accounts/unique-names.js';
 import { DEFAULT_MAX_LOTS, type TradeSettings } from '../../execution/instructions/settings.js';
 import { WireTicket, choice, line, ticket, wireTicket } from '../../platform/api/fields.js';
 import { SIZE_KINDS } from '../../trading/sizing.js';
@@ -54,10 +55,10 @@ const shortName = z
   .refine((name) => /^[\p{L}\p{M}\p{N} ._-]*$/u.test(name), 'must have only letters, digits, spaces and . _ -')
   .refine((name) => !/^acc_/i.test(name), 'must not start with acc_, as account ids do');
 
-export const targetName = line(64).describe("The target's account id, acc_..., or its short name.");
+export const targetName = line(MAX_NAME_LENGTH).describe("The target's short name, or its account's name or id.");
 
 export const NewTarget = z.strictObject({
-  account: line(64).describe("An account of the hook's workspace, acc_..., from list_accounts."),
+  account: line(MAX_NAME_LENGTH).describe("The name or id of an account of the hook's workspace."),
   shortName: shortName
     .nullish()
     .describe("What an alert's `accounts` can call it. Unique in the hook; empty for none."),

@@ -11,6 +11,7 @@ import {
   type ExecutionContext,
 } from '@nestjs/common';
 import type { z } from 'zod';
+import type { Toolset } from '../../wording/toolsets.js';
 import type { ApiError, ErrorCode } from '../errors.js';
 import type { Principal, Scope } from '../principal.js';
 import type { Answer } from './answer.js';
@@ -30,6 +31,8 @@ export interface Manual {
 export interface ToolTraits {
   /** `destructive` can close, cancel, stop or trade; `changes` alters the set-up only. */
   mark: 'read-only' | 'changes' | 'destructive';
+  /** A credential with toolsets lists the tool if it has one of these. One without lists every tool. */
+  toolsets?: readonly Toolset[];
   /** Used for arguments that a call leaves out: a model's context holds less than a program's memory. */
   defaults?: Record<string, unknown>;
 }

@@ -47,7 +47,7 @@ export function toAnswer(spec: EndpointSpec, result: unknown): Answer {
 }
 
 const SUBJECT_FIELDS = {
-  account: { account: z.string().describe('The account id, acc_..., from list_accounts.') },
+  account: { account: z.string().describe('Its name or id.') },
   hook: { hook: z.string().describe('The hook id, hk_..., from list_hooks.') },
   workspace: {
     workspace: z.string().optional().describe('The workspace id, ws_... Optional if the credential has only one.'),

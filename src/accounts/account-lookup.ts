@@ -1,0 +1,48 @@
+import { Injectable } from '@nestjs/common';
+import { FindsSubject } from '../access/extension-points.js';
+import { fieldError, invalidField } from '../platform/errors.js';
+import { isId } from '../platform/ids.js';
+import { grantOn, type Principal } from '../platform/principal.js';
+import { AccountRepository } from './account-repository.js';
+import type { Account } from './account.entity.js';
+
+const MAX_CANDIDATES_NAMED = 5;
+
+/** Finds the account that a caller means by an id or a name. One that it cannot reach looks like none. */
+@Injectable()
+export class AccountLookup {
+  constructor(private readonly repository: AccountRepository) {}
+
+  /** A name is unique only within a workspace. If the caller reaches several with it, `field` is refused. */
+  @FindsSubject('account')
+  async find(named: string, caller: Principal, field = 'account'): Promise<Account | undefined> {
+    const text = named.trim();
+    const workspaces = caller.grants.map(({ workspace }) => workspace);
+    const found = isId('acc', text)
+      ? [await this.repository.find(text)]
+      : await this.repository.named(text, workspaces);
+    const reached = found.filter((account) => account !== undefined).filter((account) => grantOn(caller, account));
+    if (reached.length <= 1) return reached[0];
+    const candidates = reached.slice(0, MAX_CANDIDATES_NAMED).map(({ id, workspaceId }) => `${id} in ${workspaceId}`);
+    throw invalidField(field, `is the name of ${reached.length} accounts: ${candidates.join(', ')}. Give the id`);
+  }
+
+  /** One account for each entry of the list `field`, in its order. The first that is unknown refuses the whole list. */
+  async requireAll(named: readonly string[], caller: Principal, field = 'accounts'): Promise<Account[]> {
+    const found = await Promise.all(named.map((text, index) => this.find(text, caller, `${field}.${index}`)));
+    return found.map((account, index) => {
+      if (account) return account;
+      throw fieldError('no_such_account', `${field}.${index}`, 'is no account of yours. list_accounts shows them');
+    });
+  }
+
+  /** The id of the workspace's account with this name. An id, or a name that none has, is returned as it is. */
+  async idIn(workspace: string, named: string): Promise<string> {
+    if (isId('acc', named)) return named;
+    return (await this.repository.named(named, [workspace]))[0]?.id ?? named;
+  }
+
+  reachesMt5({ driver }: Account): boolean {
+    return driver !== 'paper';
+  }
+}

@@ -1,0 +1,12 @@
+/** The groups of MCP tools that a key or a connection can be given, so that its chats carry only the tools they need. */
+export const TOOLSETS = ['trading', 'orders', 'history', 'hooks', 'accounts', 'competitions'] as const;
+export type Toolset = (typeof TOOLSETS)[number];
+
+export const TOOLSET_WORDS: Record<Toolset, { label: string; holds: string }> = {
+  trading: { label: 'Trading', holds: 'Overview, prices, whole trades, triggers, closing and the kill switch' },
+  orders: { label: 'Single orders', holds: "MT5's own orders, with sizing and symbol specifications" },
+  history: { label: 'History', holds: 'Deals, orders, requests and performance' },
+  hooks: { label: 'TradingView hooks', holds: 'Hooks, their alerts and symbol maps' },
+  accounts: { label: 'Account set-up', holds: 'Connecting, starting and stopping accounts, and their limits' },
+  competitions: { label: 'Competitions', holds: 'Joining and running competitions, where they are turned on' },
+};
