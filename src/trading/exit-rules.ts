@@ -3,11 +3,13 @@ import Big from 'big.js';
 import { closableShare, difference, nextCloseLots, sum } from './grid.js';
 import {
   ahead,
+  asDistance,
   closingPrice,
   distanceOf,
   gain,
+  type Distance,
+  type DistanceUnit,
   type Instrument,
-  type Level,
   type PricedRung,
   type Prices,
   type Quote,
@@ -20,18 +22,20 @@ import { opposite } from './vocabulary.js';
 /** Without a step a stop would move on every tick, and prop firms close accounts that send 2,000 requests a day. */
 const DEFAULT_STEPS_PER_DISTANCE = 10;
 
-/** All in pips, unless `unit` gives another for `distance`. `step` and `start` can be 0. */
-export interface Trailing {
+/** A bare number is in pips, and so is `distance` unless `unit` gives another. `step` and `start` can be 0. */
+export interface Trailing<InR extends 'r' = never> {
   distance: number;
-  unit?: 'points' | 'percent' | 'distance' | 'r';
+  unit?: Exclude<DistanceUnit, 'pips'> | InR;
   step?: number;
-  start?: number | Level;
+  start?: number | Distance<InR>;
 }
 
 /** A bare number is in pips. Without a `trigger` the stop moves as soon as it can. `offset` can be 0. */
-export interface BreakEven {
-  trigger?: number | Level;
+export interface BreakEven<InR extends 'r' = never> {
+  trigger?: number | Distance<InR>;
   offset?: number;
+  /** `offset` counts from the price that pays for commission and swap, and not from the entry price. */
+  coversCosts?: true;
 }
 
 export interface Ladder {
@@ -55,8 +59,8 @@ export function mergeRules(oldestFirst: readonly ExitRules[]): ExitRules {
   return oldestFirst.reduce<ExitRules>((earlier, later) => ({ ...earlier, ...later }), {});
 }
 
-export function hasRules({ trailing, breakEven, ladder }: ExitRules): boolean {
-  return Boolean(trailing ?? breakEven ?? ladder);
+export function hasRules({ trailing, breakEven, ladder, closeAtMs }: ExitRules): boolean {
+  return Boolean(trailing ?? breakEven ?? ladder ?? closeAtMs);
 }
 
 /** All that the rules call for now: a stop to move to, and the percentage of the position that is to be closed by now. */
@@ -85,10 +89,10 @@ export function nextStop(
   const pips = (count = 0) => Big(count).times(pipSize);
   const price = closingPrice(side, quote);
   const profit = gain(side, entry, price);
-  const hasGained = (needed: number | Level = 0) =>
-    typeof needed === 'number'
-      ? profit.gte(pips(needed))
-      : needed.unit !== 'price' && profit.gte(distanceOf(needed.unit, needed.value, entry, instrument));
+  const hasGained = (needed: number | Distance = 0) => {
+    const { unit, value } = asDistance(needed);
+    return profit.gte(distanceOf(unit, value, entry, instrument));
+  };
   const room = stopsDistance(spec);
   const leastGap = room.gt(spec.tick_size) ? room : Big(spec.tick_size);
   // Rounded away from the price, so that the grid never takes a stop inside the stops level.

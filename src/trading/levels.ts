@@ -11,9 +11,17 @@ export const MAX_RUNGS = 10;
 
 export const LEVEL_UNITS = ['pips', 'points', 'price', 'percent'] as const;
 
-/** A price, or a distance from the entry price. `distance` is in the symbol's own price units, and `r` in distances to the stop. */
-export interface Level {
-  unit: (typeof LEVEL_UNITS)[number] | 'distance' | 'r';
+/** `percent` is of the price, and `distance` is in the symbol's own price units. */
+export type DistanceUnit = 'pips' | 'points' | 'percent' | 'distance';
+
+export interface Distance<InR extends 'r' = never> {
+  unit: DistanceUnit | InR;
+  value: number;
+}
+
+/** A price, or a distance from the entry price. A `Level<'r'>` can also be in R, which `withoutR` must convert first. */
+export interface Level<InR extends 'r' = never> {
+  unit: 'price' | DistanceUnit | InR;
   value: number;
   /** For a stop at a price: how much further from the market it goes. */
   bufferPips?: number;
@@ -22,7 +30,7 @@ export interface Level {
 }
 
 /** `part` is the percentage of the position to close there. */
-export interface Rung extends Level {
+export interface Rung<InR extends 'r' = never> extends Level<InR> {
   part: number;
 }
 
@@ -67,20 +75,23 @@ export function closingPrice(side: Side, quote: Quote): number {
   return dealingPrice(opposite(side), quote);
 }
 
+/** A bare number is in pips. */
+export function asDistance<InR extends 'r' = never>(given: number | Distance<InR>): Distance<InR> {
+  return typeof given === 'number' ? { unit: 'pips', value: given } : given;
+}
+
 /** A distance in price. A percentage is of `from`. */
-export function distanceOf(
-  unit: Exclude<Level['unit'], 'price'>,
-  value: number,
-  from: number,
-  { spec, pipSize }: Instrument,
-): Big {
-  if (unit === 'r') throw new Error('A level in R must be turned into a distance first.');
+export function distanceOf(unit: DistanceUnit, value: number, from: number, { spec, pipSize }: Instrument): Big {
   return Big(value).times({ pips: pipSize, points: spec.point, percent: Big(from).div(100), distance: 1 }[unit]);
 }
 
-/** A distance is laid from `from` in the direction in which `side` gains. */
-export function priceOf({ unit, value }: Level, side: Side, from: number, instrument: Instrument): number {
-  const price = unit === 'price' ? value : ahead(side, from, distanceOf(unit, value, from, instrument));
+/** A distance is laid from `from`, and a buffer from its price, in the direction in which `side` gains. */
+export function priceOf(level: Level, side: Side, from: number, instrument: Instrument): number {
+  const { unit, value, bufferPips = 0 } = level;
+  const price =
+    unit === 'price'
+      ? ahead(side, value, distanceOf('pips', bufferPips, from, instrument))
+      : ahead(side, from, distanceOf(unit, value, from, instrument));
   return snapToTick(price, instrument.spec);
 }
 

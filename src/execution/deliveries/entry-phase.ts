@@ -171,7 +171,7 @@ function open(run: DeliveryRun, before: Ownership, instruction: EntryInstruction
     mayGoBare,
     strategy: memory,
   };
-  const rules = exitRulesOf(instruction, prices, delivery.id);
+  const rules = exitRulesOf(placement.protection, prices, delivery.id);
   return {
     step,
     progress: { entry },

@@ -19,7 +19,14 @@ import { isNetting, readAccountInfo, withLiveLanes, type LaneReading } from '../
 import { MAX_OWNED, holdingsOf, isSameLane, type Lane, type NettedOff, type Ownership } from '../lanes/ownership.js';
 import type { PlanContext } from '../planning/context.js';
 import { refuseAccount, refuseSpread } from '../planning/entry-filters.js';
-import { entryStep, pendingEntryOf, placeEntry, refuseSymbol, type EntryPlacement } from '../planning/entry-plan.js';
+import {
+  entryStep,
+  exitRulesOf,
+  pendingEntryOf,
+  placeEntry,
+  refuseSymbol,
+  type EntryPlacement,
+} from '../planning/entry-plan.js';
 import {
   heldLots,
   nettedAgainst,
@@ -184,7 +191,12 @@ export class EntryPlanner {
     const ladder = positionLots > 0 && describeLadder(prices, positionLots, spec);
     if (ladder) notes.push(ladder);
     // The rules count from the position's own price, which on a netting account is not known before the fill.
-    notes.push(...describeStopRules(instruction, netted ? undefined : { side, price, instrument }));
+    notes.push(
+      ...describeStopRules(
+        exitRulesOf(placement.protection, {}, run.delivery.id),
+        netted ? undefined : { side, price, instrument },
+      ),
+    );
 
     const addedLots = netted && netted.type !== side ? difference(lots, netted.volume) : lots;
     if (addedLots > 0 && run.wouldClose.size === 0) {

@@ -128,7 +128,7 @@ function changesFor({ job, progress }: DeliveryRun, modifications: Modification[
       continue;
     }
     const { rules, step } = outcome;
-    if (rules.trailing !== undefined || rules.breakEven !== undefined || rules.ladder) {
+    if ([rules.trailing, rules.breakEven, rules.closeAtMs].some((rule) => rule !== undefined) || rules.ladder) {
       const note = `${job.dry ? 'Would change' : 'Changed'} the managed stops of ${subject}.`;
       changes.push({ note, progress: { acted: true } }, ...describeStopRules(rules).map((note) => ({ note })));
     }

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
 import { priceLevels } from '../../trading/levels.js';
+import { usesR } from '../../trading/risk-multiples.js';
 import { levelsOfAdd } from '../../trading/stops.js';
 import { attachRules } from '../exit-plans/attachment.js';
 import { ExitPlanStore } from '../exit-plans/exit-plan-store.js';
@@ -11,8 +12,8 @@ import { entryScopeOf } from '../instructions/scope.js';
 import { withLiveLanes } from '../lanes/lane-reader.js';
 import { laterMarks } from '../lanes/marks.js';
 import { withHoldings, type Holding } from '../lanes/ownership.js';
-import { pendingEntryOf } from '../planning/entry-plan.js';
-import { planProtection } from '../planning/protect-plan.js';
+import { exitRulesOf, pendingEntryOf, protectionAt } from '../planning/entry-plan.js';
+import { planProtection, rulesAfterFill } from '../planning/protect-plan.js';
 import { setbackOf } from '../steps/setback.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
 import { laneOfEntry } from './entry-lane.js';
@@ -58,14 +59,19 @@ export class ProtectPhase implements PhaseHandler<'protect'> {
     let { prices } = entry;
     if (entry.filledAt && entry.filledAt !== entry.countedFrom) {
       const instrument = { spec: await terminal.call('symbol', { symbol: lane.symbol }), pipSize: lane.pipSize };
-      prices = priceLevels(instruction, entry.side, entry.filledAt, instrument);
+      // A fill beyond the stop leaves no R. The levels then stay as they were sent.
+      const protection = protectionAt(instruction, entry.side, entry.filledAt, instrument);
+      if (protection) prices = priceLevels(protection, entry.side, entry.filledAt, instrument);
       changes.push({ progress: { entry: { ...entry, prices, countedFrom: entry.filledAt } } });
-      // Of an exit plan, only a ladder has prices. A plan that has been released is not brought back.
-      const stored = prices.rungs?.length ? await this.exitPlans.onAccount(account.id) : [];
-      if (prices.rungs && stored.some(({ target }) => target === entry.key)) {
+      const stored = prices.rungs?.length || usesR(instruction) ? await this.exitPlans.onAccount(account.id) : [];
+      const plan = stored.find(({ target }) => target === entry.key);
+      // A plan that has been released is not brought back.
+      if (plan && protection) {
+        const sent = protectionAt(instruction, entry.side, entry.countedFrom, instrument) ?? {};
+        const before = exitRulesOf(sent, entry.prices, delivery.id);
+        const rules = rulesAfterFill(plan.rules, before, exitRulesOf(protection, prices, delivery.id));
         const on = { accountId: account.id, lane, netting, stored };
-        const ladder = { id: delivery.id, rungs: prices.rungs };
-        changes.push({ exitPlans: attachRules({ ladder }, lane.holdings.filter(isThis), on) });
+        changes.push({ exitPlans: attachRules(rules, lane.holdings.filter(isThis), on) });
       }
     }
 

@@ -1,7 +1,7 @@
 import type { Instruction } from './instruction.js';
 import { scopeOf } from './scope.js';
 
-const CHANGEABLE = ['entry', 'sl', 'tp', 'trailing', 'breakEven'] as const;
+const CHANGEABLE = ['entry', 'sl', 'tp', 'trailing', 'breakEven', 'closeAtMs'] as const;
 
 /** Equal for two instructions on one symbol if carrying out the later makes up for a failure of the earlier. */
 export function aimKeyOf(instruction: Instruction): string {

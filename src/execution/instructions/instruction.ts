@@ -64,9 +64,9 @@ export interface InstructionBase {
 
 export interface Protection {
   sl?: Level;
-  tp?: Level | Rung[];
-  trailing?: Trailing;
-  breakEven?: BreakEven;
+  tp?: Level<'r'> | Rung<'r'>[];
+  trailing?: Trailing<'r'>;
+  breakEven?: BreakEven<'r'>;
   /** When to close the position, whatever its price. */
   closeAtMs?: number;
 }
@@ -141,9 +141,9 @@ export interface ModifyInstruction extends InstructionBase {
   /** Moves the lane's pending orders: those of `type`, if it is given. It has `at` or `expires`. */
   entry?: Partial<PendingEntry>;
   sl?: Level | 'clear';
-  tp?: Level | Rung[] | 'clear';
-  trailing?: Trailing | 'clear';
-  breakEven?: BreakEven | 'clear';
+  tp?: Level<'r'> | Rung<'r'>[] | 'clear';
+  trailing?: Trailing<'r'> | 'clear';
+  breakEven?: BreakEven<'r'> | 'clear';
   closeAtMs?: number | 'clear';
   /** It touches only positions, or only one type of order. */
   only?: 'positions' | Exclude<PlaceableOrderType, Side>;

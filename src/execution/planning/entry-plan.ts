@@ -3,11 +3,19 @@ import { toBrokerMs } from '../../trading/broker-time.js';
 import type { ExitRules } from '../../trading/exit-rules.js';
 import { snapToTick } from '../../trading/grid.js';
 import type { IntentOf } from '../../trading/intent.js';
-import { closingPrice, describeLevels, priceLevels, type Prices } from '../../trading/levels.js';
+import { closingPrice, describeLevels, priceLevels, type Instrument, type Prices } from '../../trading/levels.js';
 import { dealingPrice } from '../../trading/records.js';
+import { riskDistance, withoutR, type WithoutR } from '../../trading/risk-multiples.js';
 import { opposite, plainName, type PlaceableOrderType, type Side } from '../../trading/vocabulary.js';
 import { mapName, tickerOf } from '../instructions/chart-name.js';
-import type { EntryInstruction, ModifyInstruction, PendingEntry } from '../instructions/instruction.js';
+import {
+  mayEnter,
+  type EntryInstruction,
+  type Instruction,
+  type ModifyInstruction,
+  type PendingEntry,
+  type Protection,
+} from '../instructions/instruction.js';
 import { commentOf, slippageOf, type DeliveryJob } from '../instructions/job.js';
 import type { Wording } from '../instructions/owner.js';
 import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
@@ -22,6 +30,8 @@ import { refuseUnitOfEntry, refuseUnitOfLevels } from './wrong-unit.js';
 /** Nodes' clocks may differ by this much. */
 const MAX_AHEAD_MS = 60_000;
 
+const NO_R = verdict('invalid_stops', 'A level in R needs a stop loss, since R is the distance to it.');
+
 export function pendingEntryOf(instruction: EntryInstruction): PendingEntry | undefined {
   return instruction.action === 'strategy' ? undefined : instruction.entry;
 }
@@ -30,7 +40,15 @@ export function refuseUnreadable({ unreadable }: EntryInstruction): Verdict | un
   return unreadable === undefined ? undefined : verdict('invalid', `Nothing is opened. ${unreadable}`);
 }
 
-export function refuseWhenLate({ enterByMs }: DeliveryJob, nowMs: number): Verdict | undefined {
+/** Infinity for an instruction that opens nothing, or names no time to close. */
+function closingTimeOf(instruction: Instruction): number {
+  return (mayEnter(instruction) ? instruction.closeAtMs : undefined) ?? Infinity;
+}
+
+export function refuseWhenLate({ enterByMs, instruction }: DeliveryJob, nowMs: number): Verdict | undefined {
+  const closeAtMs = closingTimeOf(instruction);
+  if (nowMs >= closeAtMs)
+    return verdict('stale', `Its closing time, ${new Date(closeAtMs).toISOString()}, has passed.`);
   if (nowMs <= enterByMs) return undefined;
   return verdict('stale', `Its age limit passed at ${new Date(enterByMs).toISOString()}, before it could be sent.`);
 }
@@ -77,6 +95,8 @@ export interface EntryPlacement {
   entry: number;
   terms: Pick<IntentOf<'place'>, 'price' | 'stoplimit' | 'type_time' | 'expiration'>;
   prices: Prices;
+  /** What the instruction asks for, with each R as a distance. */
+  protection: WithoutR<Protection>;
 }
 
 export function placeEntry(instruction: EntryInstruction, side: Side, context: PlanContext): EntryPlacement | Verdict {
@@ -86,19 +106,33 @@ export function placeEntry(instruction: EntryInstruction, side: Side, context: P
     ? placePending(pending, side, context)
     : { type: side, entry: dealingPrice(side, quote), terms: {} };
   if (isVerdict(placed)) return placed;
-  const prices = priceLevels(instruction, side, placed.entry, instrument);
+  const protection = protectionAt(instruction, side, placed.entry, instrument);
+  // Without an R the stop is checked by itself, since what is wrong with it is the cause.
+  const stated = protection ?? { sl: instruction.sl };
+  const prices = priceLevels(stated, side, placed.entry, instrument);
   const measuredFrom = pending ? placed.entry : closingPrice(side, quote);
   const refusal =
-    refuseUnitOfLevels(instruction, side, { from: placed.entry }, context) ??
+    refuseUnitOfLevels(stated, side, { from: placed.entry }, context) ??
     refuseLevels(prices, side, measuredFrom, instrument.spec);
-  return refusal ?? { ...placed, prices };
+  return refusal ?? (protection ? { ...placed, prices, protection } : NO_R);
+}
+
+/** With R counted from `entry`. Undefined if it uses R, and has no stop on the losing side of that price. */
+export function protectionAt(
+  { sl, tp, trailing, breakEven, closeAtMs }: Protection,
+  side: Side,
+  entry: number,
+  instrument: Instrument,
+): WithoutR<Protection> | undefined {
+  const risk = riskDistance(side, entry, priceLevels({ sl }, side, entry, instrument).sl);
+  return withoutR({ sl, tp, trailing, breakEven, closeAtMs }, risk);
 }
 
 export function placePending(
   entry: PendingEntry,
   side: Side,
   context: PlanContext,
-): Omit<EntryPlacement, 'prices'> | Verdict {
+): Omit<EntryPlacement, 'prices' | 'protection'> | Verdict {
   const { quote, instrument } = context;
   const toward = entry.type === 'limit' ? opposite(side) : side;
   const price =
@@ -136,21 +170,21 @@ export function entryStep(
     .join(', ');
   return {
     intent: { kind: 'place', symbol, type, volume, ...terms, sl, tp, levels_after_fill, ...marks },
-    notAfterMs: job.enterByMs,
+    notAfterMs: Math.min(job.enterByMs, closingTimeOf(job.instruction)),
     what: `${type} ${volume} lots of ${plainName(symbol)}${details && ` (${details})`}`,
   };
 }
 
 /** Only the rules that the instruction names: the others stay as they are. */
 export function exitRulesOf(
-  instruction: EntryInstruction | ModifyInstruction,
+  { trailing, breakEven, closeAtMs }: WithoutR<Pick<ModifyInstruction, keyof Protection>>,
   { rungs }: Prices,
   delivery: string,
 ): ExitRules {
-  const { trailing, breakEven } = instruction;
   return {
     ...(trailing && { trailing: trailing === 'clear' ? null : trailing }),
     ...(breakEven && { breakEven: breakEven === 'clear' ? null : breakEven }),
+    ...(closeAtMs && { closeAtMs: closeAtMs === 'clear' ? null : closeAtMs }),
     ...(rungs && { ladder: rungs.length > 0 ? { id: delivery, rungs } : null }),
   };
 }

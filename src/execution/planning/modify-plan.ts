@@ -14,6 +14,7 @@ import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
 import type { Holding } from '../lanes/ownership.js';
 import type { LiveLane } from '../lanes/reconcile.js';
 import { positionBrief, type PlannedStep } from '../steps/step.js';
+import { changeOfOrder, changeOfPosition } from './change-in-r.js';
 import type { PlanContext } from './context.js';
 import { exitRulesOf, lifetimeOf, placePending, refuseWhenLate } from './entry-plan.js';
 import { isEarlier, orderTypeOf } from './exit-round.js';
@@ -35,6 +36,8 @@ interface ModifyFacts {
   context: PlanContext;
   /** The account's exit plans as they are stored. */
   exitPlans: readonly ExitPlan[];
+  /** By a position's identifier: the distance to the stop that it opened with, where its history shows one. */
+  firstRisks?: ReadonlyMap<string, number>;
 }
 
 export function isModifiedBy(holding: Holding, job: DeliveryJob, { side }: ModifyInstruction): boolean {
@@ -43,10 +46,11 @@ export function isModifiedBy(holding: Holding, job: DeliveryJob, { side }: Modif
 
 export function planModify(live: LiveLane, facts: ModifyFacts): Modification[] {
   const { job, instruction } = facts;
-  const { entry, only, sl, tp, trailing, breakEven } = instruction;
+  const { entry, only, sl, tp, trailing, breakEven, closeAtMs } = instruction;
   const concerned = (holding: Holding) => isModifiedBy(holding, job, instruction);
   // With `entry` the instruction is about pending orders, and its levels are theirs.
-  const touchesPositions = !entry && (only ?? 'positions') === 'positions' && (sl ?? tp ?? trailing ?? breakEven);
+  const touchesPositions =
+    !entry && (only ?? 'positions') === 'positions' && (sl ?? tp ?? trailing ?? breakEven ?? closeAtMs);
 
   return [
     ...live.positions
@@ -72,10 +76,10 @@ export function isStoppedOut({ positions }: LiveLane, { job, instruction, contex
   return positions.some(({ position: { type: side }, holdings }) => {
     if (!instruction.stopExit || !holdings.some((holding) => isModifiedBy(holding, job, instruction))) return false;
     const now = closingPrice(side, context.quote);
-    if (refuseUnitOfLevels(instruction, side, { from: now }, context)) return false;
+    const stop = { sl: instruction.sl };
+    if (refuseUnitOfLevels(stop, side, { from: now }, context)) return false;
     return (
-      refuseLevels(priceLevels(instruction, side, now, context.instrument), side, now, context.instrument.spec) !==
-      undefined
+      refuseLevels(priceLevels(stop, side, now, context.instrument), side, now, context.instrument.spec) !== undefined
     );
   });
 }
@@ -83,8 +87,10 @@ export function isStoppedOut({ positions }: LiveLane, { job, instruction, contex
 function changePosition(
   position: Position,
   holdings: Holding[],
-  { job, instruction, context, delivery, exitPlans }: ModifyFacts,
+  { job, instruction: stated, context, delivery, exitPlans, firstRisks }: ModifyFacts,
 ): Modification['outcome'] {
+  const instruction = changeOfPosition(stated, position, firstRisks?.get(position.identifier), context.instrument);
+  if (isVerdict(instruction)) return instruction;
   const { type: side } = position;
   const now = closingPrice(side, context.quote);
   const [from, other] = instruction.fromMarket ? [now, position.price_open] : [position.price_open, now];
@@ -113,6 +119,8 @@ function changePosition(
 }
 
 function replacesStopRule(held: ExitRules, asked: ExitRules): boolean {
+  const closesLater = held.closeAtMs && asked.closeAtMs !== undefined && (asked.closeAtMs ?? Infinity) > held.closeAtMs;
+  if (closesLater) return true;
   return (['trailing', 'breakEven'] as const).some(
     (name) => held[name] && asked[name] !== undefined && !isDeepStrictEqual(held[name], asked[name]),
   );
@@ -136,10 +144,12 @@ function changeOrder(order: Order, holding: Holding, facts: ModifyFacts): Modifi
   if (isVerdict(lifetime)) return lifetime;
 
   const entry = moved?.entry ?? limit ?? order.price_open;
-  const misread = refuseUnitOfLevels(instruction, side, { from: entry }, context);
+  const change = changeOfOrder(instruction, { type: side, price_open: entry, sl: order.sl }, context.instrument);
+  if (isVerdict(change)) return change;
+  const misread = refuseUnitOfLevels(change, side, { from: entry }, context);
   if (misread) return misread;
-  const prices = priceLevels(instruction, side, entry, context.instrument);
-  const rules = exitRulesOf(instruction, prices, delivery);
+  const prices = priceLevels(change, side, entry, context.instrument);
+  const rules = exitRulesOf(change, prices, delivery);
   if (job.tightensOnly && replacesStopRule(rulesOf(exitPlans, [holding]), rules)) return job.tightensOnly;
   if (!instruction.entry && hasLevels(order, prices)) return { rules };
 

@@ -1,4 +1,6 @@
 /** What a position that has just opened still needs of the levels that its instruction asked for. */
+import { isDeepStrictEqual } from 'node:util';
+import type { ExitRules } from '../../trading/exit-rules.js';
 import { hasLevels, type Prices } from '../../trading/levels.js';
 import type { Position } from '../../trading/records.js';
 import { tightensStop } from '../../trading/stops.js';
@@ -28,4 +30,12 @@ export function planProtection(
   return failedAttempts < (lacking ? MAX_ATTEMPTS : 1)
     ? levelsStep(position, wanted, onlyTightens)
     : (lacking ?? 'protected');
+}
+
+/** The rules as counted from the real fill. One that is no longer as it was `sent` has been changed since, and is left out. */
+export function rulesAfterFill(stored: ExitRules, sent: ExitRules, counted: ExitRules): ExitRules {
+  const names = (['trailing', 'breakEven', 'ladder'] as const).filter(
+    (name) => counted[name] && isDeepStrictEqual(stored[name], sent[name]),
+  );
+  return Object.fromEntries(names.map((name) => [name, counted[name]]));
 }

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { rulesOf } from '../../execution/exit-plans/attachment.js';
 import type { ExitPlan } from '../../execution/exit-plans/exit-plan.entity.js';
+import { ExitRulesView, exitRulesView } from '../../execution/exit-plans/exit-rules.view.js';
 import type { CurrentLanes } from '../../execution/lanes.service.js';
 import type { Holding, Lane, LaneName } from '../../execution/lanes/ownership.js';
 import { PendingOrderView, PositionView, pendingOrderView, positionView } from '../../market/trade.views.js';
@@ -43,21 +44,7 @@ export function laneView(account: string, lane: Lane): LaneView {
 const ManagedStopView = z.object({
   ...laneName,
   position: WireTicket.nullable().describe('Its identifier. Null until a pending order has filled.'),
-  trailing: z
-    .object({
-      distance: z.number(),
-      unit: z
-        .enum(['percent', 'distance'])
-        .optional()
-        .describe('Of `distance`, unless that is pips: percent of the price, or a distance in price.'),
-      step: z.number().optional(),
-      start: z.number().optional(),
-    })
-    .nullable(),
-  break_even: z.object({ trigger: z.number(), offset: z.number().optional() }).nullable(),
-  ladder: z
-    .array(z.object({ price: z.number(), part: z.number() }))
-    .describe('The rungs that Fillgate closes. If the parts cover the whole position, the last one is `tp` instead.'),
+  ...ExitRulesView.shape,
   pip_size: z.number(),
 });
 
@@ -102,9 +89,7 @@ function managedStopViews(lane: Lane, plans: readonly ExitPlan[]): OwnedView['ma
     const holdings = lane.holdings.filter((holding) => placeOf(holding) === place);
     const rules = rulesOf(plans, holdings);
     if (!hasRules(rules)) return [];
-    const { trailing = null, breakEven = null, ladder } = rules;
     const position = holdings[0]?.identifier === undefined ? null : wireTicket(place);
-    const stops = { trailing, break_even: breakEven, ladder: ladder?.rungs ?? [], pip_size: lane.pipSize };
-    return [{ ...nameOf(lane), position, ...stops }];
+    return [{ ...nameOf(lane), position, ...exitRulesView(rules), pip_size: lane.pipSize }];
   });
 }

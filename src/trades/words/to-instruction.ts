@@ -10,7 +10,7 @@ import { readFutureTimeMs } from '../../platform/api/future-time.js';
 import { invalidField } from '../../platform/errors.js';
 import { compact } from '../../trading/compact.js';
 import type { BreakEven, Trailing } from '../../trading/exit-rules.js';
-import type { Level, Rung } from '../../trading/levels.js';
+import type { Distance, Level, Rung } from '../../trading/levels.js';
 import type { Size } from '../../trading/sizing.js';
 import type { ChangeWords, OpenWords } from './fields.js';
 
@@ -22,8 +22,8 @@ export interface Reading {
   within?: string;
 }
 
-const UNITS = ['price', 'pips', 'points', 'percent', 'distance', 'r'] as const;
-type LevelWords = Partial<Record<(typeof UNITS)[number], number>> & { buffer_pips?: number };
+const DISTANCE_UNITS = ['pips', 'points', 'percent', 'distance', 'r'] as const;
+type LevelWords = Partial<Record<Level<'r'>['unit'], number>> & { buffer_pips?: number };
 
 /** Throws `invalid_request` for what the schema cannot see: words that contradict one another, or a time that has passed. */
 export function openInstruction(words: OpenWords, reading: Reading): OpenInstruction {
@@ -32,7 +32,6 @@ export function openInstruction(words: OpenWords, reading: Reading): OpenInstruc
   if (words.lots === undefined && !words.risk) throw refuse('lots', 'is required, unless risk is given');
   if (words.lots !== undefined && words.risk) throw refuse('risk', 'cannot be given together with lots');
   if (words.risk && !sl) throw refuse('sl', 'is required with risk: the size is worked out from the loss at the stop');
-  if (sl?.r) throw refuse('sl.r', 'cannot be used: R is the distance to the stop itself');
   const inR = [...(tp ?? []), trailing?.distance, trailing?.start, break_even?.trigger].some((level) => level?.r);
   if (inR && !sl) throw refuse('sl', 'is required with a level in r: R is the distance to the stop');
   return compact({
@@ -76,44 +75,53 @@ function sizeOf({ lots = 0, risk }: OpenWords): Size {
 }
 
 /** The schema has made sure of exactly one unit. */
-function levelOf(words: LevelWords): Level {
-  const unit = UNITS.find((name) => words[name] !== undefined) ?? 'price';
+function distanceIn(words: LevelWords): Distance<'r'> {
+  const unit = DISTANCE_UNITS.find((name) => words[name] !== undefined) ?? 'pips';
   return { unit, value: words[unit] ?? 0 };
 }
 
-function stopOf(words: LevelWords, { within = '' }: Reading): Level {
-  if (words.buffer_pips && !words.price) throw invalidField(`${within}sl.buffer_pips`, 'goes with a price only');
-  return compact({ ...levelOf(words), bufferPips: words.buffer_pips });
+function levelOf(words: LevelWords): Level<'r'> {
+  return words.price ? { unit: 'price', value: words.price } : distanceIn(words);
 }
 
-function targetOf(rungs: NonNullable<OpenWords['tp']>): Level | Rung[] {
+function stopOf(words: LevelWords, { within = '' }: Reading): Level {
+  const { unit, value } = levelOf(words);
+  if (unit === 'r') throw invalidField(`${within}sl.r`, 'cannot be used: R is the distance to the stop itself');
+  if (words.buffer_pips && unit !== 'price') throw invalidField(`${within}sl.buffer_pips`, 'goes with a price only');
+  return compact({ unit, value, bufferPips: words.buffer_pips });
+}
+
+function targetOf(rungs: NonNullable<OpenWords['tp']>): Level<'r'> | Rung<'r'>[] {
   const [only] = rungs;
   if (only && only.part === undefined) return levelOf(only);
   return rungs.map((rung) => ({ ...levelOf(rung), part: rung.part ?? 100 }));
 }
 
 /** Pips are stored as a bare number. */
-function thresholdOf(words: LevelWords | undefined): number | Level | undefined {
-  return words && (words.pips ?? levelOf(words));
+function thresholdOf(words: LevelWords | undefined): number | Distance<'r'> | undefined {
+  return words && (words.pips ?? distanceIn(words));
 }
 
-function trailingOf({ distance, start, step }: NonNullable<OpenWords['trailing']>): Trailing {
-  const { unit, value } = levelOf(distance);
+function trailingOf({ distance, start, step }: NonNullable<OpenWords['trailing']>): Trailing<'r'> {
+  const { unit, value } = distanceIn(distance);
   return compact({
     distance: value,
-    unit: unit === 'pips' || unit === 'price' ? undefined : unit,
+    unit: unit === 'pips' ? undefined : unit,
     step,
     start: thresholdOf(start),
   });
 }
 
-function breakEvenOf({ trigger, offset }: NonNullable<OpenWords['break_even']>): BreakEven {
-  return compact({ trigger: thresholdOf(trigger), offset });
+function breakEvenOf({ trigger, offset }: NonNullable<OpenWords['break_even']>): BreakEven<'r'> {
+  return compact({ trigger: thresholdOf(trigger), offset, coversCosts: true });
 }
 
 function entryOf(words: NonNullable<OpenWords['entry']>, reading: Reading): PendingEntry {
   const { type, price, offset_pips: pips, offset_points: points, limit, expires } = words;
-  return compact({ type, at: levelOf({ price, pips, points }), limit, expires: expiryOf(expires, reading) });
+  const at: Level = price
+    ? { unit: 'price', value: price }
+    : { unit: pips ? 'pips' : 'points', value: pips ?? points ?? 0 };
+  return compact({ type, at, limit, expires: expiryOf(expires, reading) });
 }
 
 function expiryOf(expires: string | number | undefined, reading: Reading): PendingEntry['expires'] {

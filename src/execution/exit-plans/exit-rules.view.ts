@@ -1,0 +1,52 @@
+/** An exit plan's rules as callers see them. `planInWords` in wording/exit-plan.ts says the same to a person. */
+import { z } from 'zod';
+import { compact } from '../../trading/compact.js';
+import type { BreakEven, ExitRules, Trailing } from '../../trading/exit-rules.js';
+import { asDistance, type Distance } from '../../trading/levels.js';
+
+const unit = z
+  .enum(['points', 'percent', 'distance'])
+  .optional()
+  .describe('Left out, pips. `percent` is of the price, and `distance` is in price.');
+
+export const ExitRulesView = z.object({
+  trailing: z
+    .object({ distance: z.number(), unit, step: z.number().optional(), start: z.number().optional(), start_unit: unit })
+    .nullable(),
+  break_even: z
+    .object({
+      trigger: z.number().describe('The profit that it waits for. 0: none.'),
+      trigger_unit: unit,
+      offset: z.number().optional(),
+      covers_costs: z.boolean(),
+    })
+    .nullable(),
+  ladder: z
+    .array(z.object({ price: z.number(), part: z.number() }))
+    .describe('The rungs that Fillgate closes. If the parts cover the whole position, the last one is `tp` instead.'),
+  close_at: z.iso.datetime().nullable(),
+});
+export type ExitRulesView = z.infer<typeof ExitRulesView>;
+
+export function exitRulesView({ trailing, breakEven, ladder, closeAtMs }: ExitRules): ExitRulesView {
+  return {
+    trailing: trailing ? trailingView(trailing) : null,
+    break_even: breakEven ? breakEvenView(breakEven) : null,
+    ladder: ladder?.rungs ?? [],
+    close_at: closeAtMs ? new Date(closeAtMs).toISOString() : null,
+  };
+}
+
+function trailingView({ distance, unit, step, start }: Trailing): ExitRulesView['trailing'] {
+  const from = start === undefined ? undefined : asDistance(start);
+  return compact({ distance, unit, step, start: from?.value, start_unit: from && unitUnlessPips(from) });
+}
+
+function breakEvenView({ trigger = 0, offset, coversCosts }: BreakEven): ExitRulesView['break_even'] {
+  const at = asDistance(trigger);
+  return compact({ trigger: at.value, trigger_unit: unitUnlessPips(at), offset, covers_costs: coversCosts ?? false });
+}
+
+function unitUnlessPips({ unit }: Distance) {
+  return unit === 'pips' ? undefined : unit;
+}
