@@ -5,6 +5,7 @@ import { AuditModule } from '../audit/audit.module.js';
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
+import { AccountGatherer } from './deliveries/account-gatherer.js';
 import { DeliveryLog } from './deliveries/delivery-log.js';
 import { DeliveryNotices } from './deliveries/delivery-notices.js';
 import { DeliveryProcessor } from './deliveries/delivery-processor.js';
@@ -63,6 +64,7 @@ export class ExecutionModule {}
     OwnerRegistry,
     StepSubmitter,
     LaneFinder,
+    AccountGatherer,
     SymbolResolver,
     ExitPhase,
     EntryPhase,

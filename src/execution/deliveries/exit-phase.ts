@@ -9,9 +9,9 @@ import { TerminalFailure } from '../../protocol/failure.js';
 import { sum, type VolumeRules } from '../../trading/grid.js';
 import { SIDES } from '../../trading/vocabulary.js';
 import { mayEnter } from '../instructions/instruction.js';
-import type { DeliveryJob } from '../instructions/job.js';
+import { reachesWholeAccount, type DeliveryJob } from '../instructions/job.js';
 import { verdict } from '../instructions/reasons.js';
-import { withLiveLanes, type LaneReading } from '../lanes/lane-reader.js';
+import { LaneReader, type LaneReading } from '../lanes/lane-reader.js';
 import { withMarkOf } from '../lanes/marks.js';
 import { nettedOffFor, supersededBy, withoutNettedOff } from '../lanes/netted-off.js';
 import { quantityLeft, totalOf } from '../lanes/order-totals.js';
@@ -20,7 +20,7 @@ import { concerns, exitGoalOf, groupOf, planExit, type ExitGoal, type ExitRound 
 import { setbackOf } from '../steps/setback.js';
 import { countOrder, followStrategy, noteOnDisagreement, reopen } from './after-exit.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
-import { LaneFinder } from './lane-finder.js';
+import { LaneFinder, keepReading } from './lane-finder.js';
 import type { PhaseHandler } from './phase-handler.js';
 import type { Progress, StoredStep } from './progress.js';
 import type { PhaseDecision } from './transitions.js';
@@ -38,6 +38,7 @@ const UNDONE = verdict('stops_not_set', 'The stop loss could not be set, so the 
 export class ExitPhase implements PhaseHandler<'exit'> {
   constructor(
     private readonly finder: LaneFinder,
+    private readonly reader: LaneReader,
     private readonly store: RequestStore,
   ) {}
 
@@ -57,9 +58,10 @@ export class ExitPhase implements PhaseHandler<'exit'> {
     if (!job.dry) await this.voidWaitingEntries(run, goal, open);
     const reading = open.length > 0 ? await this.finder.read(run, open) : undefined;
     const round: ExitRound = reading ? await this.plan(run, goal, reading) : { steps: [], dormant: [] };
-    const ownership = withLiveLanes(run.ownership, reading?.lanes ?? []);
+    const kept = keepReading(run, reading?.lanes ?? []);
+    const { ownership = run.ownership } = kept;
     const changes: RunChange[] = [
-      { ownership, note: noteOnDisagreement(run, reading?.lanes ?? []) },
+      { ...kept, note: noteOnDisagreement(run, reading?.lanes ?? []) },
       { progress: { steps: progress.steps.filter((earlier) => !isTakenOver(earlier, round)) } },
       ...round.steps.map((step) => ({ step })),
     ];
@@ -114,11 +116,8 @@ export class ExitPhase implements PhaseHandler<'exit'> {
   }
 
   private async voidWaitingEntries({ account, job }: DeliveryRun, goal: ExitGoal, lanes: Lane[]): Promise<void> {
-    const unplaced = lanes
-      .flatMap(({ holdings }) => holdings)
-      .filter((holding) => holding.order === undefined && concerns(holding, { goal, job }));
-    const keys = unplaced.map(({ key }) => key);
-    for (const request of await this.store.findByKeys(account.id, keys)) {
+    const concerned = lanes.flatMap(({ holdings }) => holdings).filter((holding) => concerns(holding, { goal, job }));
+    for (const request of (await this.reader.requestsOfUnplaced(account, concerned)).values()) {
       if (request.stage === 'queued') await this.store.advance(request, withhold('voided'));
     }
   }
@@ -131,7 +130,7 @@ export class ExitPhase implements PhaseHandler<'exit'> {
 
     const ownership = withoutNettedOff(run.ownership, supersededBy(run.ownership, job));
     const changes: RunChange[] = [{ ownership }];
-    const nettedOff = progress.revived ? [] : nettedOffFor(ownership, job);
+    const nettedOff = progress.revived || reachesWholeAccount(job) ? [] : nettedOffFor(ownership, job);
     if (nettedOff.length > 0) {
       const nettedLots = await this.lotsNettedOff(run, nettedOff);
       if (nettedLots === undefined) return { event: 'unsettled', why: AWAITING.entry, changes };

@@ -2,14 +2,17 @@ import { Injectable } from '@nestjs/common';
 import { ExitPriority } from '../../orders/sending/exit-priority.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { mapName, tickerOf } from '../instructions/chart-name.js';
+import { reachesWholeAccount } from '../instructions/job.js';
 import { isVerdict, type Verdict } from '../instructions/reasons.js';
 import { laneTicker, scopeOf } from '../instructions/scope.js';
-import { LaneReader, type LaneReading } from '../lanes/lane-reader.js';
+import { LaneReader, withLiveLanes, type LaneReading } from '../lanes/lane-reader.js';
 import { overlap } from '../lanes/marks.js';
 import { isOpen, type Lane } from '../lanes/ownership.js';
+import type { LiveLane } from '../lanes/reconcile.js';
 import { nothingOpen } from '../planning/nothing-open.js';
 import { SymbolResolver, type Resolution } from '../symbols/symbol-resolver.js';
-import type { DeliveryRun } from './delivery-run.js';
+import { AccountGatherer } from './account-gatherer.js';
+import type { DeliveryRun, RunChange } from './delivery-run.js';
 import { laneOfEntry } from './entry-lane.js';
 
 /** Finds and reads the lanes that an instruction is about. */
@@ -18,12 +21,15 @@ export class LaneFinder {
   constructor(
     private readonly resolver: SymbolResolver,
     private readonly reader: LaneReader,
+    private readonly gatherer: AccountGatherer,
     private readonly exitPriority: ExitPriority,
   ) {}
 
   async lanesOf(run: DeliveryRun): Promise<Lane[]> {
     const { ownership, progress, wording } = run;
     if (progress.undoing && progress.entry) return [laneOfEntry(ownership, progress.entry, run.delivery)];
+    if (reachesWholeAccount(run.job))
+      return progress.gathered ?? this.ask(run, (terminal) => this.gatherer.gather(run, terminal));
     const { owner, instruction } = run.job;
     const { tag } = scopeOf(instruction);
     const tagged = ownership.lanes.filter((lane) => lane.owner.id === owner.id && overlap(tag, lane.tag));
@@ -63,6 +69,13 @@ export class LaneFinder {
     run.terminal.assertConnected();
     return read(run.terminal);
   }
+}
+
+/** Keeps what a reading has learnt of the lanes that `lanesOf` found. */
+export function keepReading({ job, ownership }: DeliveryRun, lanes: readonly LiveLane[]): RunChange {
+  return reachesWholeAccount(job)
+    ? { progress: { gathered: lanes.map(({ lane }) => lane) } }
+    : { ownership: withLiveLanes(ownership, lanes) };
 }
 
 /** Those of one tag's lanes that are on the symbol. The names they were opened under count first, then the maps. */

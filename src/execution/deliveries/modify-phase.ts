@@ -10,7 +10,6 @@ import type { ModifyInstruction } from '../instructions/instruction.js';
 import type { DeliveryJob } from '../instructions/job.js';
 import { isVerdict, verdict, type DeliveryReason } from '../instructions/reasons.js';
 import { scopeOf } from '../instructions/scope.js';
-import { withLiveLanes } from '../lanes/lane-reader.js';
 import { laterMarks, overlap, withMarkOf } from '../lanes/marks.js';
 import { isOpen, type Lane, type Mark, type Ownership } from '../lanes/ownership.js';
 import type { PlanContext } from '../planning/context.js';
@@ -18,7 +17,7 @@ import { isModifiedBy, isStoppedOut, planModify, type Modification } from '../pl
 import { describeStopRules } from '../planning/stop-rules.js';
 import { setbackOf } from '../steps/setback.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
-import { LaneFinder } from './lane-finder.js';
+import { LaneFinder, keepReading } from './lane-finder.js';
 import type { PhaseHandler } from './phase-handler.js';
 import type { PhaseDecision } from './transitions.js';
 
@@ -61,7 +60,7 @@ export class ModifyPhase implements PhaseHandler<'modify'> {
       this.exitPlans.onAccount(account.id),
     ]);
 
-    const changes: RunChange[] = [{ ownership: withLiveLanes(run.ownership, lanes) }];
+    const changes: RunChange[] = [keepReading(run, lanes)];
     const hasSteps = () => !job.dry && changes.some(({ step }) => step);
     for (const live of lanes.filter(({ positions, orders }) => positions.length + orders.length > 0)) {
       const context = await readContext(run, live.lane).catch((error: unknown) => {

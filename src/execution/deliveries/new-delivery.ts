@@ -1,7 +1,7 @@
 import { newId } from '../../platform/ids.js';
 import { onlyEnters } from '../instructions/instruction.js';
 import type { DeliveryJob } from '../instructions/job.js';
-import { scopeOf } from '../instructions/scope.js';
+import { scopeOfJob } from '../instructions/scope.js';
 import { firstPhase } from './delivery-run.js';
 import type { Delivery } from './delivery.entity.js';
 import { NO_PROGRESS } from './progress.js';
@@ -26,7 +26,7 @@ export function newDelivery(accountId: string, job: DeliveryJob, id = newId('dlv
     enterBy: new Date(job.enterByMs),
     phase: job.dry ? 'dry' : firstPhase(instruction),
     holds: 'account',
-    ...scopeOf(instruction),
+    ...scopeOfJob(job),
     ...(refusal
       ? { state: 'refused', ...refusal, dueAt: null, finishedAt: createdAt }
       : { state: 'queued', reason: null, message: null, dueAt: createdAt, finishedAt: null }),

@@ -48,6 +48,8 @@ export interface Progress {
   closedLots: Record<string, number>;
   /** The orders and positions that it has cancelled or modified, or given up on. */
   dealtWith: Ticket[];
+  /** What an instruction on the whole account found there, as last read. */
+  gathered?: Lane[];
   /** Something that went wrong and did not end it. */
   problem?: Verdict;
   /** Of a strategy's order, the quantity that opens. */

@@ -4,6 +4,7 @@
  */
 import type { BreakEven, Trailing } from '../../trading/exit-rules.js';
 import type { Level, Rung } from '../../trading/levels.js';
+import type { Ticket } from '../../trading/records.js';
 import type { Size } from '../../trading/sizing.js';
 import type { PlaceableOrderType, Side } from '../../trading/vocabulary.js';
 
@@ -136,7 +137,10 @@ interface CancelInstruction extends InstructionBase {
 /** It names at least one thing to change. */
 export interface ModifyInstruction extends InstructionBase {
   action: 'modify';
-  symbol: string;
+  /** Left out, every symbol. */
+  symbol?: string;
+  /** On the whole account: only the positions with these identifiers, and no order. */
+  positions?: Ticket[];
   side?: Side;
   /** Moves the lane's pending orders: those of `type`, if it is given. It has `at` or `expires`. */
   entry?: Partial<PendingEntry>;

@@ -24,6 +24,10 @@ export interface DeliveryJob {
   dry?: true;
 }
 
+export function reachesWholeAccount({ wholeAccount, instruction }: DeliveryJob): boolean {
+  return wholeAccount === true && ['close', 'close_all', 'cancel', 'modify'].includes(instruction.action);
+}
+
 export function slippageOf({ instruction, settings }: DeliveryJob): number | undefined {
   return instruction.slippage ?? settings.slippage;
 }

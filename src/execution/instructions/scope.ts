@@ -1,5 +1,6 @@
 import { MAX_SYMBOL_LENGTH, mapName, tickerOf } from './chart-name.js';
 import type { Instruction, InstructionBase } from './instruction.js';
+import { reachesWholeAccount, type DeliveryJob } from './job.js';
 
 /** Which of its owner's lanes an instruction is about. Null stands for all. */
 export interface LaneScope {
@@ -11,6 +12,11 @@ export interface LaneScope {
 export function scopeOf({ symbol, tag, anyTag }: InstructionBase & { symbol?: string }): LaneScope {
   if (symbol === undefined) return { tag: tag ?? null, ticker: null };
   return { tag: anyTag ? null : (tag ?? ''), ticker: laneTicker(symbol) };
+}
+
+export function scopeOfJob(job: DeliveryJob): LaneScope {
+  const scope = scopeOf(job.instruction);
+  return reachesWholeAccount(job) ? { ...scope, tag: null } : scope;
 }
 
 /** The one lane that an instruction opens in. What it closes first can be in more. */

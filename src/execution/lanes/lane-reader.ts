@@ -30,7 +30,7 @@ export interface LaneReading {
 
 /** Puts the lanes as they were just read in place of the stored ones. */
 export function withLiveLanes(ownership: Ownership, lanes: readonly LiveLane[]): Ownership {
-  return lanes.reduce((known, { lane }) => ('detached' in lane ? known : withLane(known, lane)), ownership);
+  return lanes.reduce((known, { lane }) => (lane.detached ? known : withLane(known, lane)), ownership);
 }
 
 export function isNetting({ margin_mode }: AccountInfo): boolean {
@@ -54,9 +54,8 @@ export class LaneReader {
   async read(account: Account, terminal: RemoteTerminal, lanes: readonly Lane[]): Promise<LaneReading> {
     const holdings = lanes.flatMap((lane) => lane.holdings);
     // Our records before the terminal's: a request that ends in between is then waited for, not repeated.
-    const unplaced = holdings.filter(({ order }) => order === undefined).map(({ key }) => key);
     const [requests, closes] = await Promise.all([
-      this.store.findByKeys(account.id, unplaced),
+      this.requestsOfUnplaced(account, holdings),
       this.store.outstandingCloses(account.id),
     ]);
     // Orders before positions: one that fills in between then shows in both lists rather than in neither.
@@ -71,7 +70,7 @@ export class LaneReader {
       deals,
       historyOrders: [],
       nowMs: Clock.nowMs(),
-      requests: new Map(requests.map((request) => [request.idempotencyKey ?? '', request])),
+      requests,
     };
     const readDeals = async (identifiers: readonly (Ticket | undefined)[]) => {
       for (const position of new Set(identifiers)) {
@@ -110,6 +109,18 @@ export class LaneReader {
       closing,
       unclear: new Set([...closing].filter((each) => !awaited.includes(each))),
     };
+  }
+
+  /** The entry requests of those holdings that have no order ticket yet, by the holding's key. */
+  async requestsOfUnplaced(account: Account, holdings: readonly Holding[]): Promise<Map<string, StoredRequest>> {
+    const unplaced = holdings.filter(({ order }) => order === undefined);
+    const keys = unplaced.flatMap(({ key, unowned }) => (unowned ? [] : key));
+    const ids = unplaced.flatMap(({ key, unowned }) => (unowned ? key : []));
+    const [byKey, byId] = await Promise.all([this.store.findByKeys(account.id, keys), this.store.findByIds(ids)]);
+    return new Map([
+      ...byKey.map((request) => [request.idempotencyKey ?? '', request] as const),
+      ...byId.map((request) => [request.id, request] as const),
+    ]);
   }
 }
 

@@ -2,8 +2,8 @@
 import type { Side } from '../../trading/vocabulary.js';
 import { firedAfter } from '../instructions/firing.js';
 import { MAX_AGE_LIMIT_S, type PendingEntry } from '../instructions/instruction.js';
-import type { DeliveryJob } from '../instructions/job.js';
-import { entryScopeOf, scopeOf, type LaneScope } from '../instructions/scope.js';
+import { reachesWholeAccount, type DeliveryJob } from '../instructions/job.js';
+import { entryScopeOf, scopeOfJob, type LaneScope } from '../instructions/scope.js';
 import type { Mark, Ownership } from './ownership.js';
 
 /** An entry that was fired before an older mark is stale anyway. */
@@ -17,7 +17,7 @@ export function overlap(a: string | null, b: string | null): boolean {
 
 export function withMark(ownership: Ownership, mark: Mark): Ownership {
   const isTwin = (other: Mark) =>
-    (['ownerId', 'tag', 'ticker', 'kind', 'side', 'partial', 'orderType'] as const).every(
+    (['ownerId', 'everyOwner', 'tag', 'ticker', 'kind', 'side', 'partial', 'orderType'] as const).every(
       (field) => other[field] === mark[field],
     );
   if (ownership.marks.some((other) => isTwin(other) && !firedAfter(mark.firing, other.firing))) return ownership;
@@ -29,23 +29,21 @@ export function withMark(ownership: Ownership, mark: Mark): Ownership {
 
 /** The marks that instructions fired after this job have left on the lanes in `scope`. */
 export function laterMarks({ marks }: Ownership, job: Pick<DeliveryJob, 'owner' | 'firing'>, scope: LaneScope): Mark[] {
-  return marks.filter(
-    ({ ownerId, tag, ticker, firing }) =>
-      ownerId === job.owner.id &&
-      overlap(tag, scope.tag) &&
-      overlap(ticker, scope.ticker) &&
-      firedAfter(firing, job.firing),
-  );
+  const isLater = ({ ownerId, everyOwner, firing }: Mark) =>
+    ownerId === job.owner.id ? firedAfter(firing, job.firing) : everyOwner && firing.receivedMs > job.firing.receivedMs;
+  return marks.filter((mark) => overlap(mark.tag, scope.tag) && overlap(mark.ticker, scope.ticker) && isLater(mark));
 }
 
 /** Records that a job has been applied to its lanes. */
 export function withMarkOf(
   ownership: Ownership,
-  { owner, instruction, firing }: DeliveryJob,
+  job: DeliveryJob,
   mark: Pick<Mark, 'kind' | 'side' | 'partial' | 'orderType'>,
 ): Ownership {
-  const scope = mark.kind === 'entry' ? entryScopeOf(instruction) : scopeOf(instruction);
-  return withMark(ownership, { ownerId: owner.id, ...scope, ...mark, firing });
+  const { owner, instruction, firing } = job;
+  const scope = mark.kind === 'entry' ? entryScopeOf(instruction) : scopeOfJob(job);
+  const isForAll = reachesWholeAccount(job) && mark.kind !== 'modify' && !mark.partial;
+  return withMark(ownership, { ownerId: owner.id, ...scope, ...mark, ...(isForAll && { everyOwner: true }), firing });
 }
 
 export interface WaitingEntry {

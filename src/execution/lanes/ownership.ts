@@ -30,10 +30,15 @@ export interface LaneName {
 export interface Lane extends LaneName {
   /** What its instructions called the symbol, so that an exit finds it after a map has changed. */
   chartNames: string[];
+  /** 0 in a `wholeAccount` lane on a symbol that no owner holds. */
   pipSize: number;
   /** Oldest first. */
   holdings: Holding[];
   strategy?: StrategyMemory;
+  /** Only one delivery knows of it. It is never stored with the account's lanes. */
+  detached?: true;
+  /** It stands for all that the account holds on the symbol, so it has the whole of a netted position. */
+  wholeAccount?: true;
 }
 
 /** One entry of a lane and what became of it. It is written before the entry is sent, so that no fill goes unowned. */
@@ -53,6 +58,8 @@ export interface Holding {
   identifier?: Ticket;
   /** What others were last seen to hold in that netted position. It protects their lots while history trails. */
   othersLots?: number;
+  /** In a `wholeAccount` lane, what no owner opened. Its `key` is its ticket, or until it has one the id of its request. */
+  unowned?: true;
 
   /** Since when it has been in none of the terminal's lists, with no proof that it is gone. */
   missingSinceMs?: number;
@@ -99,6 +106,8 @@ export interface Mark {
   ticker: string | null;
   kind: 'entry' | 'close' | 'cancel' | 'modify';
   side: Side | null;
+  /** An exit of the whole account, which holds against every owner's entries. */
+  everyOwner?: true;
   /** A close of a `portion`. */
   partial?: true;
   /** A cancel of one type of order. */

@@ -11,7 +11,7 @@ import type { Holding, Lane } from './ownership.js';
 import { shareOf, type NettedShare } from './share.js';
 
 /** The lists trail the broker. A holding that is in none of them is waited for this long, or while it is new. */
-const LAG_MS = 10_000;
+export const LAG_MS = 10_000;
 const NEW_FOR_MS = 60_000;
 /** After that it is still watched for this long, in case it shows. */
 const FORGET_AFTER_MS = 86_400_000;
@@ -77,7 +77,7 @@ export function reconcile(lane: Lane, records: LaneRecords): LiveLane {
       const { order, open } = status;
       const { othersLots, ...alone } = known;
       const holding = open?.othersLots ? { ...alone, othersLots: open.othersLots } : alone;
-      if (order) live.orders.push({ order, holding });
+      if (order && !live.orders.some((each) => each.order === order)) live.orders.push({ order, holding });
       if (open) ownedIn(live, open.position, open.lots).holdings.push(holding);
       live.lane.holdings.push(holding);
     }
@@ -154,7 +154,7 @@ function statusOf(
   const position = records.positions.find(
     ({ identifier, type }) => identifier === holding.identifier && type === holding.side,
   );
-  if (position && !records.netting)
+  if (position && (!records.netting || lane.wholeAccount))
     return { order, open: { position, lots: position.volume, othersLots: 0, sure: true } };
   if (position) {
     const share = shareOf(position, lane, records.deals.get(position.identifier) ?? []);

@@ -2,7 +2,7 @@
 import { plainName } from '../../trading/vocabulary.js';
 import { tickerOf } from '../instructions/chart-name.js';
 import { firedAfter } from '../instructions/firing.js';
-import type { DeliveryJob } from '../instructions/job.js';
+import { reachesWholeAccount, type DeliveryJob } from '../instructions/job.js';
 import { withAdvice, type Wording } from '../instructions/owner.js';
 import { verdict, type Verdict } from '../instructions/reasons.js';
 import { scopeOf } from '../instructions/scope.js';
@@ -15,11 +15,9 @@ export function describeTag({ tag }: Pick<LaneName, 'tag'>): string {
 }
 
 /** `lanes` are all of the account's. Those that the instruction most likely meant are named first. */
-export function nothingOpen(
-  { owner, instruction, firing }: DeliveryJob,
-  lanes: readonly Lane[],
-  wording: Wording,
-): Verdict {
+export function nothingOpen(job: DeliveryJob, lanes: readonly Lane[], wording: Wording): Verdict {
+  if (reachesWholeAccount(job)) return verdict('nothing_open', 'The account holds nothing that it applies to.');
+  const { owner, instruction, firing } = job;
   const { tag, ticker } = scopeOf(instruction);
   const isTagAlike = (lane: Lane) => lane.tag.toLowerCase() === tag?.toLowerCase();
   const isOnTicker = (lane: Lane) => ticker === null || lane.chartNames.some((name) => tickerOf(name) === ticker);

@@ -14,8 +14,8 @@ const USUAL_SUFFIX = /^(?:[mcizrbesx]|micro|mini|pro|ecn|raw|std|cash|[._-][A-Za
 
 type Listing = Pick<SymbolSpec, 'name' | 'trade_mode'>;
 
-export function matchTicker(ticker: string, catalogue: readonly Listing[]): string | Verdict {
-  const names = catalogue.filter(isTradable).map(({ name }) => name);
+/** The names that fit the ticker best. */
+export function fitting(ticker: string, names: readonly string[]): string[] {
   const spellings = [ticker.toUpperCase(), mapName(ticker)];
   const hasSuffix = (name: string, stem: string) =>
     name.slice(0, stem.length).toUpperCase() === stem && USUAL_SUFFIX.test(name.slice(stem.length));
@@ -24,7 +24,12 @@ export function matchTicker(ticker: string, catalogue: readonly Listing[]): stri
     (name) => mapName(name) === mapName(ticker),
     (name) => spellings.some((stem) => hasSuffix(name, stem)),
   ];
-  const matches = fits.map((fit) => names.filter(fit)).find(({ length }) => length > 0) ?? [];
+  return fits.map((fit) => names.filter(fit)).find(({ length }) => length > 0) ?? [];
+}
+
+export function matchTicker(ticker: string, catalogue: readonly Listing[]): string | Verdict {
+  const names = catalogue.filter(isTradable).map(({ name }) => name);
+  const matches = fitting(ticker, names);
   const [only, another] = matches;
   if (only !== undefined && another === undefined) return only;
 

@@ -7,11 +7,12 @@ import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { Instrument } from '../../trading/levels.js';
 import { defaultPipSize } from '../../trading/pips.js';
+import type { SymbolSpec } from '../../trading/records.js';
 import { isTradable } from '../../trading/vocabulary.js';
 import { mapName, tickerOf } from '../instructions/chart-name.js';
 import type { Wording } from '../instructions/owner.js';
 import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
-import { matchTicker, refuseUnfilled } from './resolve.js';
+import { fitting, matchTicker, refuseUnfilled } from './resolve.js';
 import { SymbolMap } from './symbol-map.entity.js';
 
 /** Short, since an exit that has work to do may be next in line. */
@@ -54,6 +55,25 @@ export class SymbolResolver {
       if (error instanceof TerminalFailure) return undefined;
       throw error;
     }
+  }
+
+  /**
+   * Which of the `held` symbols a common name or a broker's name stands for. One that can no longer be opened, and so
+   * does not resolve, must still be found to be closed.
+   */
+  async among(terminal: RemoteTerminal, name: string, held: readonly string[], wording: Wording): Promise<string[]> {
+    const resolution = await this.resolve(terminal, name, wording);
+    const resolved = isVerdict(resolution) ? undefined : resolution;
+    const isMapped = resolved?.by === 'map' || resolved?.by === 'ticker map';
+    const found = held.filter((symbol) => symbol === resolved?.spec.name || symbol === name);
+    return found.length > 0 || isMapped || resolved?.by === 'name' ? found : fitting(tickerOf(name), held);
+  }
+
+  /** A pip of a broker's symbol: as a map to it says, or else the usual one. */
+  async pipSizeOf(account: string, spec: SymbolSpec): Promise<number> {
+    const rest = 'WHERE account_id = ? AND broker_name = ? AND pip_size IS NOT NULL ORDER BY chart_name LIMIT 1';
+    const [map] = await this.maps.select(rest, [account, spec.name]);
+    return map?.pipSize ?? defaultPipSize(spec);
   }
 
   private async lookUp(account: string, terminal: RemoteTerminal, chartName: string): Promise<Resolution | Verdict> {
