@@ -1,14 +1,16 @@
+import { Clock } from '../clock/clock.js';
 import { PacedTask } from '../clock/paced-task.js';
 import type { KeyedTasks } from '../platform/keyed-tasks.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import type { AccountChange, FeedParts } from '../protocol/feed.js';
 import type { Deal } from '../trading/records.js';
 import type { AccountFollower, FeedListener } from './account-follower.js';
-import { consumerTaskKey, type Consume, type ConsumerOptions, type Interest } from './consumer.js';
+import { consumerTaskKey, type Consume, type ConsumerOptions, type Interest, type PushedQuote } from './consumer.js';
 import type { DealInbox } from './deal-inbox.js';
 import type { Feed } from './feed.js';
 
 const RETRY_MS = 1000;
+const MAX_QUOTES_KEPT = 1000;
 
 interface CallContext {
   options: ConsumerOptions;
@@ -23,6 +25,7 @@ interface CallContext {
 export class ConsumerCall implements FeedListener {
   private readonly follower: AccountFollower;
   private readonly task = new PacedTask(() => this.run());
+  private readonly quotes: PushedQuote[] = [];
 
   constructor(
     private interest: Interest<unknown>,
@@ -58,6 +61,7 @@ export class ConsumerCall implements FeedListener {
   onChange(change: AccountChange): void {
     const { options, inbox } = this.context;
     inbox?.receive(change);
+    if (options.everyQuote) this.keepQuotes(change);
     const changed = { figures: change.figures, trades: change.lists, quotes: change.quotes ?? change.unpriced };
     const isAsked = options.on.some((kind) => changed[kind]);
     if (isAsked || (inbox && (change.deals ?? change.dealsBegin))) this.task.request();
@@ -66,6 +70,12 @@ export class ConsumerCall implements FeedListener {
   onState(): void {
     this.context.inbox?.noteGap();
     this.task.request();
+  }
+
+  private keepQuotes({ quotes = [] }: AccountChange): void {
+    const atMs = Clock.nowMs();
+    for (const { symbol, tick } of quotes) this.quotes.push({ symbol, tick, atMs });
+    this.quotes.splice(0, this.quotes.length - MAX_QUOTES_KEPT);
   }
 
   private get name(): string {
@@ -78,7 +88,8 @@ export class ConsumerCall implements FeedListener {
     if (!terminal.isConnected) return undefined;
 
     let againInMs: number | undefined = RETRY_MS;
-    const call = async (deals: readonly Deal[]) => consume(this.follower, this.interest.data as never, deals);
+    const call = async (deals: readonly Deal[]) =>
+      consume(this.follower, this.interest.data as never, deals, this.quotes.splice(0));
     await keyedTasks.run(this.name, async () => {
       await (inbox ? inbox.handOver(terminal, call) : call([])).then((asked) => {
         againInMs = typeof asked === 'number' ? asked : undefined;

@@ -15,6 +15,13 @@ export interface LiveAccount {
   quotes: ReadonlyMap<string, { tick: Tick; spec: SymbolSpec }>;
 }
 
+/** A price, and when it reached this process. */
+export interface PushedQuote {
+  symbol: string;
+  tick: Tick;
+  atMs: number;
+}
+
 /** `figures` is `info`. `trades` is any change of the positions, the orders or the deals. */
 export type ChangeKind = 'figures' | 'trades' | 'quotes';
 
@@ -36,12 +43,22 @@ export interface ConsumerOptions {
   on: readonly ChangeKind[];
   /** Set by a consumer that must hear of every deal. Its place in the history is stored under this name. */
   dealCursor?: string;
+  /** Set by a consumer that must hear of every pushed price, and not only of the latest. */
+  everyQuote?: true;
   /** Events after which the account's interest is read again, as it is after `INTEREST_CHANGED`. */
   rereadOn?: readonly Topic<{ account: string }>[];
 }
 
-/** `deals` are those not yet handed over. After a crash or a failed call, some come a second time. */
-export type Consume<Data> = (live: LiveAccount, data: Data, deals: readonly Deal[]) => Promise<unknown>;
+/**
+ * `deals` are those not yet handed over. After a crash or a failed call, some come a second time. `quotes` were pushed
+ * since the last call, oldest first, and come only once.
+ */
+export type Consume<Data> = (
+  live: LiveAccount,
+  data: Data,
+  deals: readonly Deal[],
+  quotes: readonly PushedQuote[],
+) => Promise<unknown>;
 
 /**
  * Marks the method that is called when a followed account changes, when its interest changes, and when its terminal

@@ -4,7 +4,17 @@
  * and the Python package refuses long ones, so tag and text together stay within 25.
  */
 
-export const SOURCES = ['rest', 'mcp', 'cli', 'dashboard', 'kill_switch', 'hook', 'managed_stop', 'guard'] as const;
+export const SOURCES = [
+  'rest',
+  'mcp',
+  'cli',
+  'dashboard',
+  'kill_switch',
+  'hook',
+  'managed_stop',
+  'guard',
+  'trigger',
+] as const;
 export type Source = (typeof SOURCES)[number];
 
 /** These letters live in brokers' histories for years: never give one a new meaning. */
@@ -17,6 +27,7 @@ const SOURCE_LETTERS: Record<Source, string> = {
   hook: 'h',
   managed_stop: 's',
   guard: 'g',
+  trigger: 't',
 };
 
 export const TAG_ALPHABET = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';

@@ -11,6 +11,7 @@ const SOURCES: Record<string, string> = {
   dashboard: 'Dashboard',
   kill_switch: 'Kill switch',
   hook: 'Alert',
+  trigger: 'Trigger',
   managed_stop: 'Managed stop',
   guard: "The account's limits",
 } satisfies Record<Source, string>;

@@ -31,6 +31,7 @@ type Phrase = [string, string, string];
 const CAUSES: Record<string, string | undefined> = {
   kill_switch: 'by the kill switch',
   managed_stop: 'by a managed stop',
+  trigger: 'by a trigger',
   journal: "recovered from the host's journal",
 };
 
