@@ -32,6 +32,10 @@ export class WorkspacesService {
     return { kind: 'cli', id: login, user: null, operator: true, grants };
   }
 
+  exists(id: string): Promise<boolean> {
+    return this.db.repository(Workspace).existsBy({ id });
+  }
+
   async of(caller: Principal) {
     const ids = caller.grants.map((grant) => grant.workspace);
     const names = new Map((await this.db.repository(Workspace).findBy({ id: In(ids) })).map((w) => [w.id, w.name]));

@@ -17,6 +17,7 @@ import { EntryPlanner } from './deliveries/entry-planner.js';
 import { ExitPhase } from './deliveries/exit-phase.js';
 import { KillPhase } from './deliveries/kill-phase.js';
 import { LaneFinder } from './deliveries/lane-finder.js';
+import { LossAtStop } from './deliveries/loss-at-stop.js';
 import { ModifyPhase } from './deliveries/modify-phase.js';
 import { ProtectPhase } from './deliveries/protect-phase.js';
 import { StepSubmitter } from './deliveries/step-submitter.js';
@@ -69,6 +70,7 @@ export class ExecutionModule {}
     ExitPhase,
     EntryPhase,
     EntryPlanner,
+    LossAtStop,
     ProtectPhase,
     ModifyPhase,
     KillPhase,

@@ -38,6 +38,7 @@ import { Restore } from '../platform/database/restore.entity.js';
 import { FormerName } from '../platform/names/former-name.entity.js';
 import { Notice } from '../platform/notice.entity.js';
 import { TaskRun } from '../platform/scheduler/task-run.entity.js';
+import { EntryNote, InstructionKey, StoredInstruction } from '../trades/instruction.entities.js';
 
 export const ENTITIES = [
   Account,
@@ -54,11 +55,13 @@ export const ENTITIES = [
   DealCursor,
   Delivery,
   CompetitionEntry,
+  EntryNote,
   EquitySample,
   FormerName,
   PriceSource,
   Hook,
   Host,
+  InstructionKey,
   IntakeUptime,
   LogAllowance,
   LostEvents,
@@ -71,6 +74,7 @@ export const ENTITIES = [
   PendingRelease,
   Restore,
   Session,
+  StoredInstruction,
   StoredOwnership,
   ExitPlan,
   StoredRequest,

@@ -23,6 +23,7 @@ import type { Log } from '../platform/log.js';
 import { PlatformModule } from '../platform/platform.module.js';
 import { RepairsModule } from '../repairs/repairs.module.js';
 import { StreamModule } from '../stream/stream.module.js';
+import { TradesModule, TradesWorkerModule } from '../trades/trades.module.js';
 import { ReferenceController } from './http/reference.controller.js';
 
 /** The services and endpoints that every role uses. */
@@ -35,6 +36,7 @@ const FEATURES = [
   GuardModule,
   ExecutionModule,
   HooksModule,
+  TradesModule,
   OverviewModule,
   AttentionModule,
   ChecklistModule,
@@ -62,6 +64,7 @@ const OTHER_WORKERS: Type[] = [
   AccessWorkerModule,
   ExecutionWorkerModule,
   HooksWorkerModule,
+  TradesWorkerModule,
   NotificationsWorkerModule,
   OperationsWorkerModule,
   OverviewWorkerModule,

@@ -5,6 +5,7 @@ export interface Facts {
   account?: string;
   hook?: string;
   alert?: string;
+  instruction?: string;
   request?: string;
   symbol?: string;
 }
@@ -28,6 +29,7 @@ const SYMBOL_MAP = cure('Map the symbol', '/accounts/:account/symbol-maps?from=:
 const SYMBOL_MAPS = cure('Map the symbol', '/accounts/:account/symbol-maps', 'set_symbol_map');
 const REQUEST = cure('See the request', '/requests/:account/:request', 'get_request');
 const REQUESTS = cure('See the requests', '/requests', 'list_requests');
+const INSTRUCTION = cure('See the instruction', '/instructions/:instruction', 'get_instruction');
 const HOOK = cure('Open the hook', '/hooks/:hook', 'get_hook');
 const ALERT = cure('See the alert', '/hooks/:hook/alerts/:alert', 'get_hook_alert');
 const ALERT_LOG = cure('See the alert log', '/hooks/:hook/alerts', 'list_hook_alerts');
@@ -93,14 +95,18 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
   request_presumed: [REQUEST, REQUESTS],
   request_corrected: [REQUEST, REQUESTS],
   request_needs_person: [REQUEST, REQUESTS],
-  approval_wanted: [cure('Review it', '/approve/:account/:request'), REQUESTS],
+  approval_wanted: [
+    cure('Review it', '/approve/:account/:request'),
+    cure('Review it', '/approve/:instruction'),
+    REQUESTS,
+  ],
   sweep_held_up: [REQUEST, POSITIONS],
-  exit_held_up: [ALERT, POSITIONS],
+  exit_held_up: [ALERT, INSTRUCTION, POSITIONS],
   stops_not_set: [POSITIONS],
   alert_refused: [ALERT, ALERT_LOG],
   exit_passed_over: [LANES],
   alerts_missed: [LANES, cure('See your hooks', '/hooks', 'list_hooks')],
-  delivery_failed: [ALERT, ALERT_LOG],
+  delivery_failed: [ALERT, ALERT_LOG, INSTRUCTION],
   hook_suspended: [HOOK],
   limit_near: [LIMITS],
   limit_breached: [LIMITS],
@@ -110,7 +116,7 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
   disk_trouble: [TERMINAL],
 };
 
-const FACT = /:(account|hook|alert|request|symbol)\b/g;
+const FACT = /:(account|hook|alert|instruction|request|symbol)\b/g;
 
 export function cureFor(code: string | null | undefined, facts: Facts): Cure | undefined {
   const known = (name: string | undefined) => facts[name as keyof Facts];

@@ -33,7 +33,7 @@ const API_WORD = /^[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+$/;
 
 /** The noun that may stand before an id. The id's own phrase takes its place. */
 const NOUN =
-  '(?:[Tt]he )?(?:[Aa]ccount|[Aa]lert|[Hh]ook|[Rr]equest|[Dd]elivery|person|api_key|operator_key|connection) ';
+  '(?:[Tt]he )?(?:[Aa]ccount|[Aa]lert|[Hh]ook|[Rr]equest|[Dd]elivery|[Ii]nstruction|key|app|person|api_key|operator_key|connection) ';
 const TOKEN = new RegExp(
   [
     '(?<quoted>"[^"]*"|https?://\\S+|[\\w.+-]+@[\\w.-]+)',

@@ -18,6 +18,7 @@ const NOUNS: Readonly<Record<string, string>> = {
   ent: 'entrant',
   hk: 'hook',
   host: 'host',
+  ins: 'instruction',
   key: 'key',
   lnk: 'invitation',
   opk: 'operator key',
@@ -28,7 +29,7 @@ const NOUNS: Readonly<Record<string, string>> = {
 };
 
 /** These have no name, and a person knows them by when they happened. */
-const KNOWN_BY_TIME = ['alr', 'dlv', 'lnk', 'req', 'swp'];
+const KNOWN_BY_TIME = ['alr', 'dlv', 'ins', 'lnk', 'req', 'swp'];
 const BASE_32 = '0123456789abcdefghjkmnpqrstvwxyz';
 const TIME_DIGITS = 10;
 

@@ -16,7 +16,7 @@ import { newId } from '../../dist/platform/ids.js';
 import { parseSettings } from '../../dist/platform/settings/settings.js';
 import { Clock, bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
 
-const OWNER = { kind: 'api_key', id: 'key_robot', source: 'rest' };
+const OWNER = { kind: 'system', id: 'robot', source: 'rest' };
 const WORDING = { owner: 'robot', instruction: 'signal', calledOff: 'The robot has been switched off.', advice: {} };
 
 @Injectable()
@@ -31,7 +31,7 @@ class Robot {
     events.on(DELIVERY_FINISHED, ({ delivery }) => this.finished.set(delivery.id, delivery));
   }
 
-  @LooksUpOwner({ kind: 'api_key', wording: WORDING })
+  @LooksUpOwner({ kind: 'system', wording: WORDING })
   async lookUp() {
     return { name: 'Robot', workspaceId: stack.workspace, mayEnter: this.isOn, notify: true };
   }

@@ -8,10 +8,11 @@ import { finalState } from './transitions.js';
 
 const SEE = "The account's requests show what was sent.";
 const CUT_OFF = verdict('restored', `It was unfinished in the backup that was restored, and is not repeated. ${SEE}`);
-export const TRADED_BEFORE = verdict('restored', `This event_id traded before the database was restored. ${SEE}`);
+export const TRADED_BEFORE = verdict('restored', `It traded before the database was restored. ${SEE}`);
 
 /** Its steps carry this into the host's journal, by which its event is known again if the delivery itself is lost. */
-export function eventFingerprint({ owner, instruction: { eventId } }: DeliveryJob): string | undefined {
+export function eventFingerprint({ owner, keyHash, instruction: { eventId } }: DeliveryJob): string | undefined {
+  if (keyHash !== undefined) return sha256(`key ${keyHash}`);
   return eventId === undefined ? undefined : sha256(`event ${owner.id} ${eventId}`);
 }
 

@@ -9,3 +9,5 @@ type FinishedDelivery = Pick<Delivery, 'id' | 'instructionId' | 'state' | 'reaso
 
 /** Not published for a dry run. */
 export const DELIVERY_FINISHED: Topic<{ account: string; delivery: FinishedDelivery }> = { name: 'delivery_finished' };
+
+export const DRY_RUN_FINISHED: Topic<Pick<Delivery, 'id' | 'instructionId'>> = { name: 'dry_run_finished' };

@@ -17,6 +17,7 @@ import { EntryPhase } from './entry-phase.js';
 import { ExitPhase } from './exit-phase.js';
 import { KillPhase } from './kill-phase.js';
 import { nextInLine, type LinePlace } from './line.js';
+import { LossAtStop } from './loss-at-stop.js';
 import { ModifyPhase } from './modify-phase.js';
 import { runPhases, type PhaseHandlers } from './phase-handler.js';
 import { ProtectPhase } from './protect-phase.js';
@@ -45,6 +46,7 @@ export class DeliveryRunner {
     private readonly owners: OwnerRegistry,
     private readonly steps: StepSubmitter,
     private readonly notices: DeliveryNotices,
+    private readonly lossAtStop: LossAtStop,
     private readonly keyedTasks: KeyedTasks,
     @Inject(Log) private readonly log: Log,
     exit: ExitPhase,
@@ -123,7 +125,8 @@ export class DeliveryRunner {
   private async advance(run: DeliveryRun): Promise<DeliveryRun> {
     if (await this.steps.tradedBefore(run)) return applyDecision(run, { event: 'finished', why: TRADED_BEFORE });
     const { changes, ...outcomes } = await this.steps.submit(run);
-    return runPhases(applyChanges(run, changes), this.handlers, outcomes);
+    const decided = await runPhases(applyChanges(run, changes), this.handlers, outcomes);
+    return applyChanges(decided, await this.lossAtStop.measure(decided));
   }
 
   private async save(run: DeliveryRun, read: StoredOwnership): Promise<Delivery | undefined> {

@@ -14,7 +14,7 @@ import type { StoredOwnership } from '../lanes/ownership.entity.js';
 import type { Ownership } from '../lanes/ownership.js';
 import { mayBeStep } from '../steps/step-key.js';
 import { afterRestore } from './after-restore.js';
-import { DELIVERY_FINISHED } from './delivery-events.js';
+import { DELIVERY_FINISHED, DRY_RUN_FINISHED } from './delivery-events.js';
 import { Delivery } from './delivery.entity.js';
 import type { LinePlace } from './line.js';
 import { MAX_BACK_OFF_MS, revived } from './transitions.js';
@@ -130,6 +130,7 @@ export class DeliveryStore {
     if (!saved) return undefined;
     if (!delivery.job.dry && version === 0) this.timings.alert('planned', delivery.createdAt);
     if (!delivery.job.dry && finishedAt) this.announceEnd(delivery);
+    else if (finishedAt) this.events.publish(DRY_RUN_FINISHED, { id, instructionId: delivery.instructionId });
     return { ...delivery, ...changes };
   }
 

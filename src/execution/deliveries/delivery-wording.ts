@@ -36,8 +36,7 @@ export function aimOf(instruction: Instruction): string {
 export function deliveryFacts({ job: { owner, instruction }, instructionId, tag }: Delivery): NoticeFacts {
   const ticker = tickerIn(instruction);
   return {
-    hook: owner.kind === 'hook' ? owner.id : undefined,
-    alert: instructionId,
+    ...(owner.kind === 'hook' ? { hook: owner.id, alert: instructionId } : { instruction: instructionId }),
     symbol: ticker !== undefined && isPlainName(ticker) ? ticker : undefined,
     action: instruction.action,
     tag: instruction.action === 'open' ? undefined : (tag ?? undefined),

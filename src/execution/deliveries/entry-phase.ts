@@ -6,6 +6,7 @@ import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
 import { PreTradeCheck } from '../../orders/sending/pre-trade-check.js';
 import { hasElapsed } from '../../platform/elapsed.js';
+import type { TradeIntent } from '../../trading/intent.js';
 import { describeBreach } from '../../trading/limits.js';
 import { RETCODE, refusalAdvice, retcodeName } from '../../trading/retcodes.js';
 import { tagComment } from '../../trading/tag.js';
@@ -13,6 +14,7 @@ import { attachRules } from '../exit-plans/attachment.js';
 import { firedAfter, type Firing } from '../instructions/firing.js';
 import { mayEnter, sideOfStance, type EntryInstruction } from '../instructions/instruction.js';
 import { OwnerRegistry } from '../instructions/owner-registry.js';
+import { isCredential } from '../instructions/owner.js';
 import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
 import { withMarkOf } from '../lanes/marks.js';
 import { withNettedOff } from '../lanes/netted-off.js';
@@ -29,8 +31,9 @@ import {
 import { memoryAfter, type NextMemory } from '../planning/entry-room.js';
 import { isPassingRefusal, setbackOf } from '../steps/setback.js';
 import { stepKey } from '../steps/step-key.js';
-import type { DeliveryRun, RunChange } from './delivery-run.js';
+import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
 import { EntryPlanner, type PlannedEntry } from './entry-planner.js';
+import { asFilled, withLevels } from './opened.js';
 import type { PhaseHandler } from './phase-handler.js';
 import type { EntryProgress } from './progress.js';
 import { protectIfItShows } from './protect-phase.js';
@@ -91,7 +94,10 @@ export class EntryPhase implements PhaseHandler<'entry'> {
     }
     changes.push(open(run, ownership, instruction, outcome));
     if (!job.dry) return { event: 'steps_planned', changes };
-    const why = await this.checkDry(run, outcome);
+    const { breach, intent } = await this.preTradeCheck.preview(account, outcome.step.intent, run.wouldClose);
+    // The limits can give an order its stop.
+    if (intent.kind === 'place' && intent.sl) changes.push(...withLevels(applyChanges(run, changes).progress, intent));
+    const why = breach ? verdict('limit_exceeded', describeBreach(breach)) : await this.checkDry(run, intent, outcome);
     return { event: 'finished', why, changes: why ? [...changes, { progress: { acted: false } }] : changes };
   }
 
@@ -114,13 +120,12 @@ export class EntryPhase implements PhaseHandler<'entry'> {
     return !(await this.owners.statusOf(job.owner, account.id))?.mayEnter;
   }
 
-  /** Why the guard or the terminal would refuse the order of a dry run. */
+  /** Why the terminal would refuse the order of a dry run. */
   private async checkDry(
-    { account, terminal, job, wouldClose }: DeliveryRun,
-    { step, mayGoBare }: PlannedEntry,
+    { terminal, job, wouldClose }: DeliveryRun,
+    intent: TradeIntent,
+    { mayGoBare }: PlannedEntry,
   ): Promise<Verdict | undefined> {
-    const { breach, intent } = await this.preTradeCheck.preview(account, step.intent, wouldClose);
-    if (breach) return verdict('limit_exceeded', describeBreach(breach));
     // The terminal would judge the order beside positions that a live run has closed by then.
     if (intent.kind !== 'place' || wouldClose.size > 0) return undefined;
     const comment = tagComment('dryrun', job.owner.source, intent.comment);
@@ -174,7 +179,7 @@ function open(run: DeliveryRun, before: Ownership, instruction: EntryInstruction
   const rules = exitRulesOf(placement.protection, prices, delivery.id);
   return {
     step,
-    progress: { entry },
+    progress: { entry, ...(isCredential(job.owner) && { opened: planned.opened }) },
     ownership:
       against && !progress.reopening
         ? withNettedOff(ownership, { job, key, side, ...against }, Clock.nowMs())
@@ -184,7 +189,7 @@ function open(run: DeliveryRun, before: Ownership, instruction: EntryInstruction
 }
 
 function afterFill(
-  { job, ownership, wording }: DeliveryRun,
+  { job, ownership, progress, wording }: DeliveryRun,
   entry: EntryProgress,
   request: StoredRequest,
 ): RunChange[] {
@@ -192,6 +197,7 @@ function afterFill(
   const asked = 'volume' in request.intent ? request.intent.volume : lots;
   const changes: RunChange[] = [
     { progress: { acted: true, entry: { ...entry, filledAt: fillPrice(request), filledMs: Clock.nowMs() } } },
+    ...asFilled(progress, request),
   ];
   if (lots < asked) {
     const problem = verdict('partial_fill', `Only ${lots} of ${asked} lots were filled. The rest is not sent.`);

@@ -13,7 +13,7 @@ import { isPlainName, type Side } from '../../trading/vocabulary.js';
 import { mapName } from '../instructions/chart-name.js';
 import type { EntryInstruction } from '../instructions/instruction.js';
 import { OwnerRegistry } from '../instructions/owner-registry.js';
-import type { Owner } from '../instructions/owner.js';
+import { isCredential, type Owner } from '../instructions/owner.js';
 import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
 import { isNetting, readAccountInfo, withLiveLanes, type LaneReading } from '../lanes/lane-reader.js';
 import { MAX_OWNED, holdingsOf, isSameLane, type Lane, type NettedOff, type Ownership } from '../lanes/ownership.js';
@@ -36,13 +36,14 @@ import {
   wantOf,
   type NextMemory,
 } from '../planning/entry-room.js';
-import { refuseMargin, sizeEntry, type WantedSize } from '../planning/size.js';
+import { refuseMargin, sizeEntry, withinApproval, type WantedSize } from '../planning/size.js';
 import { describeStopRules } from '../planning/stop-rules.js';
 import type { PlannedStep } from '../steps/step.js';
 import { SymbolResolver } from '../symbols/symbol-resolver.js';
 import type { DeliveryRun } from './delivery-run.js';
 import { LaneFinder } from './lane-finder.js';
 import { measureLot } from './lot-measure.js';
+import type { Opened } from './progress.js';
 
 const MAX_CHART_NAMES = 5;
 const NOTHING_READ: LaneReading = { netting: false, lanes: [], positions: [], closing: new Set(), unclear: new Set() };
@@ -68,6 +69,7 @@ export interface PlannedEntry extends OnLane {
   lots: number;
   placement: EntryPlacement;
   step: PlannedStep;
+  opened: Opened;
   earlierLevels?: { sl: number; tp: number };
   mayGoBare: boolean;
   netting: boolean;
@@ -141,7 +143,9 @@ export class EntryPlanner {
     if (refusal) return { outcome: refusal, ownership };
 
     const { outcome, notes } = await this.order(run, instruction, { side, size, instrument, info, netted, held });
-    const netsOff = netting && instruction.action === 'open' && !pendingEntryOf(instruction);
+    // Only a script fires an open and a close together and means one turn round by them.
+    const netsOff =
+      netting && instruction.action === 'open' && !pendingEntryOf(instruction) && !isCredential(job.owner);
     const against = netsOff ? nettedAgainst(lane, side, reading) : undefined;
     return { outcome: isVerdict(outcome) ? outcome : { ...onLane, ...outcome, netting, against }, ownership, notes };
   }
@@ -184,9 +188,9 @@ export class EntryPlanner {
     const perLot = await measureLot(run, this.pricing, measureOf(size), { spec, side, price, stop });
     const sized = sizeEntry(size, { settings: job.settings, spec, info, perLot, heldLots: facts.held });
     if (isVerdict(sized)) return { outcome: sized, notes };
-    notes.push(`Size: ${sized.sum}`);
+    const { lots, sum: sizing } = withinApproval(sized, job.approvedLots);
+    notes.push(`Size: ${sizing}`);
 
-    const { lots } = sized;
     const positionLots = netted ? sum([lots, netted.type === side ? netted.volume : -netted.volume]) : lots;
     const ladder = positionLots > 0 && describeLadder(prices, positionLots, spec);
     if (ladder) notes.push(ladder);
@@ -213,7 +217,19 @@ export class EntryPlanner {
     const step = run.progress.bare
       ? entryStep(job, symbol, lots, { ...placement, prices: { ...prices, ...levels } }, 'always')
       : entryStep(job, symbol, lots, placement);
-    return { outcome: { side, lots, placement, earlierLevels, mayGoBare, step }, notes };
+    const opened: Opened = {
+      symbol,
+      type: placement.type,
+      lots,
+      ...(netted && netted.type !== side && placement.type === side && { netsOff: netted.volume }),
+      price,
+      sl: levels.sl ?? 0,
+      tp: levels.tp ?? 0,
+      currency: info.currency,
+      sizing,
+      rules: exitRulesOf(placement.protection, prices, run.delivery.id),
+    };
+    return { outcome: { side, lots, placement, earlierLevels, mayGoBare, step, opened }, notes };
   }
 }
 

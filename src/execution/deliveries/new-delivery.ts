@@ -6,6 +6,9 @@ import { firstPhase } from './delivery-run.js';
 import type { Delivery } from './delivery.entity.js';
 import { NO_PROGRESS } from './progress.js';
 
+/** A wallet's address or a login can be longer than the column, which only tells one owner from another. */
+const MAX_OWNER_ID_LENGTH = 32;
+
 /** An account takes its deliveries in the order of their ids. One that can only open and is barred is finished at once. */
 export function newDelivery(accountId: string, job: DeliveryJob, id = newId('dlv')): Delivery {
   const { owner, instruction, firing } = job;
@@ -16,7 +19,7 @@ export function newDelivery(accountId: string, job: DeliveryJob, id = newId('dlv
   return {
     id,
     instructionId: firing.id,
-    ownerId: owner.id,
+    ownerId: owner.id.slice(-MAX_OWNER_ID_LENGTH),
     accountId,
     job,
     progress: NO_PROGRESS,

@@ -1,6 +1,7 @@
+import type { ExitRules } from '../../trading/exit-rules.js';
 import type { Prices } from '../../trading/levels.js';
 import type { Ticket } from '../../trading/records.js';
-import type { Side } from '../../trading/vocabulary.js';
+import type { PlaceableOrderType, Side } from '../../trading/vocabulary.js';
 import type { DeliveryJob } from '../instructions/job.js';
 import type { Verdict } from '../instructions/reasons.js';
 import type { Holding, Lane } from '../lanes/ownership.js';
@@ -33,6 +34,26 @@ export interface EntryProgress {
   addedTo?: Holding[];
 }
 
+/** A credential's entry, for its answer: first as it was planned, then as the broker has it. A level of 0 is none. */
+export interface Opened {
+  symbol: string;
+  type: PlaceableOrderType;
+  lots: number;
+  /** The lots of the opposite position that it closes first, on a netting account. */
+  netsOff?: number;
+  price: number;
+  sl: number;
+  tp: number;
+  order?: Ticket;
+  position?: Ticket;
+  /** At the stop, in `currency`. Left out where it is not known. */
+  loss?: number;
+  currency: string;
+  /** How the lots were worked out, as a sentence. */
+  sizing: string;
+  rules: ExitRules;
+}
+
 /** What a delivery has done so far. With the lanes and the terminal's lists, it is all that decides the next step. */
 export interface Progress {
   /** The ids of its requests: all of them, or of a long run of retries the first and the last. */
@@ -59,6 +80,7 @@ export interface Progress {
   /** An earlier entry that only closed a netted position, and that this exit goes on to open. */
   reopening?: DeliveryJob;
   entry?: EntryProgress;
+  opened?: Opened;
   /** The broker refused levels on the opening order, so they are set after the fill. */
   bare?: true;
   /** The position that it opened and is closing again, because its stop could not be set. */

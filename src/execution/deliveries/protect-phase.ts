@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
+import type { ExitRules } from '../../trading/exit-rules.js';
 import { priceLevels } from '../../trading/levels.js';
 import { usesR } from '../../trading/risk-multiples.js';
 import { levelsOfAdd } from '../../trading/stops.js';
@@ -18,6 +19,7 @@ import { setbackOf } from '../steps/setback.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
 import { laneOfEntry } from './entry-lane.js';
 import { LaneFinder } from './lane-finder.js';
+import { asProtected, withLevels } from './opened.js';
 import type { PhaseHandler } from './phase-handler.js';
 import type { EntryProgress } from './progress.js';
 import type { PhaseDecision } from './transitions.js';
@@ -57,11 +59,13 @@ export class ProtectPhase implements PhaseHandler<'protect'> {
     }
 
     let { prices } = entry;
+    let recounted: ExitRules | undefined;
     if (entry.filledAt && entry.filledAt !== entry.countedFrom) {
       const instrument = { spec: await terminal.call('symbol', { symbol: lane.symbol }), pipSize: lane.pipSize };
       // A fill beyond the stop leaves no R. The levels then stay as they were sent.
       const protection = protectionAt(instruction, entry.side, entry.filledAt, instrument);
       if (protection) prices = priceLevels(protection, entry.side, entry.filledAt, instrument);
+      recounted = protection && exitRulesOf(protection, prices, delivery.id);
       changes.push({ progress: { entry: { ...entry, prices, countedFrom: entry.filledAt } } });
       const stored = prices.rungs?.length || usesR(instruction) ? await this.exitPlans.onAccount(account.id) : [];
       const plan = stored.find(({ target }) => target === entry.key);
@@ -75,6 +79,7 @@ export class ProtectPhase implements PhaseHandler<'protect'> {
       }
     }
 
+    changes.push(...asProtected(progress, position, recounted));
     const levels = progress.bare && entry.earlierLevels ? levelsOfAdd(entry.side, prices, entry.earlierLevels) : prices;
     const plan = planProtection(position, levels, {
       failedAttempts: progress.setbacks,
@@ -90,9 +95,9 @@ export class ProtectPhase implements PhaseHandler<'protect'> {
     return { event: 'stop_refused', changes };
   }
 
-  onStepEnded(_run: DeliveryRun, request: StoredRequest): PhaseDecision<'protect'> {
+  onStepEnded({ progress }: DeliveryRun, request: StoredRequest): PhaseDecision<'protect'> {
     return SUCCEEDED.includes(request.stage)
-      ? { event: 'finished' }
+      ? { event: 'finished', changes: withLevels(progress, request.sent ?? {}) }
       : { event: 'step_failed', why: setbackOf(request) };
   }
 }

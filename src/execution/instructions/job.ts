@@ -10,6 +10,8 @@ export interface DeliveryJob {
   instruction: Instruction;
   firing: Firing;
   settings: TradeSettings;
+  /** Of a caller's idempotency key. By this it is known again after a restore, whoever gives it then. */
+  keyHash?: string;
   /** Nothing is opened after this. */
   enterByMs: number;
   /** Why it may not open anything, if that was known on arrival. Its closing part goes ahead. */

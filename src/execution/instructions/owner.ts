@@ -9,6 +9,11 @@ export interface Owner extends Actor {
   source: Source;
 }
 
+/** A key, an app or a person. Unlike a hook's strategy, it trades beside whatever else is on the account. */
+export function isCredential({ kind }: Owner): boolean {
+  return kind !== 'hook' && kind !== 'system';
+}
+
 /** The words for one kind of owner in messages to a person. */
 export interface Wording {
   /** Such as "hook". */

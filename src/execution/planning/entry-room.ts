@@ -6,7 +6,7 @@ import { SIDES, plainName, type Side } from '../../trading/vocabulary.js';
 import { firedAfter } from '../instructions/firing.js';
 import type { EntryInstruction } from '../instructions/instruction.js';
 import type { DeliveryJob } from '../instructions/job.js';
-import { withAdvice, type Owner, type Wording } from '../instructions/owner.js';
+import { isCredential, withAdvice, type Owner, type Wording } from '../instructions/owner.js';
 import { verdict, type Verdict } from '../instructions/reasons.js';
 import type { LaneReading } from '../lanes/lane-reader.js';
 import { isSameLane, type LaneName, type StrategyMemory } from '../lanes/ownership.js';
@@ -32,16 +32,22 @@ export function sideToAddTo(lanes: readonly LiveLane[], { advice }: Wording): Si
   return other ? verdict('ambiguous_side', withAdvice('Its lane holds both sides.', advice.bothSides)) : side;
 }
 
-/** A netting account has one position for a symbol, and it belongs to one lane at a time. */
+/**
+ * A netting account has one position for a symbol. A hook's strategy has it to itself, or its closes and stops would act
+ * on another's trade. Keys, apps and people add to it and reduce it together, as orders in the terminal do.
+ */
 export function refuseSharing(
   name: LaneName,
   { lanes, positions }: LaneReading,
   wordingOf: (owner: Owner) => Wording,
 ): Verdict | undefined {
   const onSymbol = lanes.filter(({ lane }) => lane.symbol === name.symbol);
-  const other = onSymbol.find((live) => !isSameLane(live.lane, name) && live.positions.length + live.orders.length > 0);
+  const shares = isCredential(name.owner);
+  const other = onSymbol
+    .filter(({ lane }) => !isSameLane(lane, name) && !(shares && isCredential(lane.owner)))
+    .find((live) => live.positions.length + live.orders.length > 0);
   const ownLots = onSymbol.find(({ lane }) => isSameLane(lane, name))?.positions[0]?.lots ?? 0;
-  if (!other && (nettedPosition(name, positions)?.volume ?? 0) <= ownLots) return undefined;
+  if (!other && (shares || (nettedPosition(name, positions)?.volume ?? 0) <= ownLots)) return undefined;
   const owner = other
     ? `another lane (${wordingOf(other.lane.owner).owner} ${other.lane.owner.id}, ${describeTag(other.lane)})`
     : `a position that no ${wordingOf(name.owner).instruction} of this lane opened`;

@@ -39,6 +39,12 @@ export function sizeEntry(wanted: WantedSize, facts: SizeFacts): { lots: number;
   return { lots, sum };
 }
 
+/** A size by risk moves with the price, and must not grow past what a person was shown. */
+export function withinApproval(sized: { lots: number; sum: string }, approvedLots = Infinity): typeof sized {
+  if (sized.lots <= approvedLots) return sized;
+  return { lots: approvedLots, sum: `${sized.sum} It is kept to the ${approvedLots} lots that were approved.` };
+}
+
 function factorsOf({ multiplier = 1 }: TradeSettings, share = Big(1)): { name: string; by: Big }[] {
   const factors = [
     { name: 'the multiplier', by: Big(multiplier) },

@@ -63,7 +63,7 @@ export class Situations {
           if (account && !terminals.has(accountId)) terminals.set(accountId, this.read(account, deadlineMs));
           return terminals.get(accountId);
         },
-        isBeingDelivered: () => this.deliveries.isUnfinished(alert, accountId),
+        isBeingDelivered: () => this.deliveries.isUnfinished(facts.instruction ?? alert, accountId),
         wentThroughSince: ({ sameAim }) =>
           this.deliveries.wasDoneAfter(alert, hook, accountId, { ticker, reason, sameAim }),
         wasAcceptedSince: () => this.alerts.anyAcceptedAfter(hook, alert),

@@ -24,6 +24,7 @@ import { SignIns1798156800019 } from './migrations/1798156800019-sign-ins.js';
 import { AlertOutcomes1798156800021 } from './migrations/1798156800021-alert-outcomes.js';
 import { Checklists1798156800022 } from './migrations/1798156800022-checklists.js';
 import { AuditFilters1798156800023 } from './migrations/1798156800023-audit-filters.js';
+import { Instructions1798156800026 } from './migrations/1798156800026-instructions.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
@@ -52,6 +53,7 @@ export const MIGRATIONS = [
   AlertOutcomes1798156800021,
   Checklists1798156800022,
   AuditFilters1798156800023,
+  Instructions1798156800026,
 ];
 
 const POOL_SIZE = 20;

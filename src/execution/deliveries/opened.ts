@@ -1,0 +1,35 @@
+/** Keeps the figures of a credential's entry true, as it fills and gets its levels. Other owners' entries have none. */
+import { fillPrice, filledLots } from '../../orders/requests/outcome.js';
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import type { ExitRules } from '../../trading/exit-rules.js';
+import { NO_TICKET, type Position } from '../../trading/records.js';
+import { isMarketType } from '../../trading/vocabulary.js';
+import type { RunChange } from './delivery-run.js';
+import type { Opened, Progress } from './progress.js';
+
+function update({ opened }: Progress, change: (before: Opened) => Partial<Opened>): RunChange[] {
+  return opened ? [{ progress: { opened: { ...opened, ...change(opened) } } }] : [];
+}
+
+/** A level that is left out stays as it is. */
+export function withLevels(progress: Progress, { sl, tp }: { sl?: number; tp?: number }): RunChange[] {
+  return update(progress, (before) => ({ sl: sl ?? before.sl, tp: tp ?? before.tp }));
+}
+
+export function asFilled(progress: Progress, request: StoredRequest): RunChange[] {
+  const { sent, result, orderTicket } = request;
+  const position = result && 'position' in result && result.position !== NO_TICKET ? result.position : undefined;
+  return update(progress, (planned) => ({
+    lots: filledLots(request),
+    order: orderTicket ?? undefined,
+    // As sent, since the limits can give an order its stop.
+    sl: sent?.sl ?? planned.sl,
+    tp: sent?.tp ?? planned.tp,
+    ...(isMarketType(planned.type) && { price: fillPrice(request) || planned.price, position }),
+  }));
+}
+
+/** `rules` if they were counted again from the fill. */
+export function asProtected(progress: Progress, { ticket, sl, tp }: Position, rules?: ExitRules): RunChange[] {
+  return update(progress, () => ({ position: ticket, sl, tp, ...(rules && { rules }) }));
+}

@@ -1,0 +1,158 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { AccountRepository } from '../accounts/account-repository.js';
+import type { Account } from '../accounts/account.entity.js';
+import { Clock } from '../clock/clock.js';
+import { ExecutionService } from '../execution/execution.service.js';
+import type { Instruction } from '../execution/instructions/instruction.js';
+import type { Owner } from '../execution/instructions/owner.js';
+import { verdict } from '../execution/instructions/reasons.js';
+import { fingerprintOf } from '../orders/requests/fingerprint.js';
+import type { Answer } from '../platform/api/answer.js';
+import type { Call } from '../platform/api/endpoint.js';
+import { Config, baseUrl } from '../platform/config.js';
+import { Database, isDuplicate } from '../platform/database/database.js';
+import { ApiError } from '../platform/errors.js';
+import { newId } from '../platform/ids.js';
+import type { Grant } from '../platform/principal.js';
+import { sha256 } from '../platform/secrets.js';
+import { DeliveryWaiter } from './delivery-waiter.js';
+import { fanOut } from './fan-out.js';
+import { InstructionStore } from './instruction-store.js';
+import type { InstructionView } from './instruction.dto.js';
+import type { StoredInstruction } from './instruction.entities.js';
+import { instructionAnswer, instructionView } from './instruction.views.js';
+
+const BUDGETED = verdict('limit_exceeded', 'A key or app that has a budget can only tighten a stop this way.');
+
+/** What a credential wants done. Its right to trade the accounts has been checked. */
+export interface Giving {
+  maker: Owner;
+  grant: Grant;
+  /** All of the grant's workspace, and each once. */
+  accounts: readonly Account[];
+  /** Left out, no retry is recognised. */
+  key?: string;
+  /** As they were given. Their digest tells a retry from another call with the same key. */
+  words: object;
+  /** Called only for a new key, so that a retry is not refused for a time that has passed since. */
+  instruction: (nowMs: number) => Instruction | Promise<Instruction>;
+  /** An entry's deadline counts from this. */
+  arrivedMs: number;
+  note?: string;
+  wholeAccount?: boolean;
+  dry?: boolean;
+  trigger?: string;
+}
+
+/** `replayed` if its key was known, so that nothing new was stored. */
+export type GivenInstruction = StoredInstruction & { replayed?: true };
+
+export function makerOf({ caller, via }: Pick<Call, 'caller' | 'via'>): Owner {
+  return { kind: caller.kind, id: caller.id, source: via };
+}
+
+/** The way into execution for a key, an app or a person, and for their triggers. */
+@Injectable()
+export class InstructionsService {
+  constructor(
+    private readonly db: Database,
+    private readonly store: InstructionStore,
+    private readonly execution: ExecutionService,
+    private readonly waiter: DeliveryWaiter,
+    private readonly accounts: AccountRepository,
+    @Inject(Config) private readonly config: Config,
+  ) {}
+
+  /** Once this returns, it is in MySQL and will reach a recorded outcome. A known key gets its first instruction. */
+  async give(giving: Giving): Promise<GivenInstruction> {
+    const known = await this.replay(giving);
+    if (known) return known;
+    try {
+      return await this.submit(await newInstruction(giving), giving);
+    } catch (error) {
+      // Another call with this key may have been stored meanwhile, and its answer comes before any refusal.
+      const first = (isDuplicate(error) || error instanceof ApiError) && (await this.replay(giving));
+      if (first) return first;
+      throw error;
+    }
+  }
+
+  /** Waits until every account has its outcome, or until `untilMs`. */
+  async answer(given: GivenInstruction, untilMs: number): Promise<Answer<InstructionView>> {
+    const withTrace = given.instruction.action !== 'open';
+    return instructionAnswer(await this.view(given, { untilMs, withTrace }), given.replayed ?? false);
+  }
+
+  find(id: string): Promise<StoredInstruction | undefined> {
+    return this.store.find(id);
+  }
+
+  async view(stored: StoredInstruction, { untilMs = 0, withTrace = true } = {}): Promise<InstructionView> {
+    const [deliveries, names] = await Promise.all([
+      stored.stage === 'submitted' ? this.waiter.outcome(stored.id, untilMs) : [],
+      this.accounts.namesOf(stored.accounts),
+    ]);
+    const approvalUrl = `${baseUrl(this.config)}/app/approve/${stored.id}`;
+    return instructionView(stored, { deliveries, names, approvalUrl, withTrace });
+  }
+
+  private async replay(giving: Giving): Promise<GivenInstruction | undefined> {
+    const { key, dry, accounts } = giving;
+    if (key === undefined || dry) return undefined;
+    const first = await this.store.findByKey(idsOf(accounts), sha256(key));
+    if (!first) return undefined;
+    if (first.fingerprint === digestOf(giving)) return { ...first, replayed: true };
+    throw new ApiError(
+      'key_reused',
+      `This idempotency key belongs to a call with other words or accounts, ${first.id}. ` +
+        'Nothing was sent. Use a new key for a new trade.',
+    );
+  }
+
+  private async submit(stored: StoredInstruction, giving: Giving): Promise<StoredInstruction> {
+    const { arrivedMs, wholeAccount, grant } = giving;
+    const deliveries = fanOut(stored, {
+      firing: { id: stored.id, receivedMs: arrivedMs },
+      enterByMs: arrivedMs + this.config.ENTRY_DEADLINE_MS,
+      ...(wholeAccount && { wholeAccount }),
+      ...(grant.budget && { tightensOnly: BUDGETED }),
+    });
+    await this.db.transaction(async (manager) => {
+      await this.store.insert(stored, manager);
+      await this.execution.submit(deliveries, manager);
+    });
+    this.execution.wake(deliveries);
+    return stored;
+  }
+}
+
+const idsOf = (accounts: readonly Account[]) => accounts.map(({ id }) => id);
+
+function digestOf({ words, accounts }: Giving): string {
+  return fingerprintOf('instruction', { ...words, accounts: idsOf(accounts).toSorted() });
+}
+
+async function newInstruction(giving: Giving): Promise<StoredInstruction> {
+  const { maker, grant, words, key, dry = false } = giving;
+  const instruction = await giving.instruction(Clock.nowMs());
+  const id = newId('ins');
+  return {
+    id,
+    workspaceId: grant.workspace,
+    maker,
+    triggerId: giving.trigger ?? null,
+    accounts: idsOf(giving.accounts),
+    words,
+    fingerprint: digestOf(giving),
+    // Without a key of its own it is known by its id, so that it cannot be approved again after a restore.
+    keyHash: dry ? null : sha256(key ?? id),
+    instruction,
+    note: giving.note ?? null,
+    dry,
+    stage: 'submitted',
+    proposals: [],
+    approveBy: null,
+    createdAt: Clock.now(),
+    endedAt: null,
+  };
+}
