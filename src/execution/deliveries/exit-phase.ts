@@ -11,7 +11,7 @@ import { SIDES } from '../../trading/vocabulary.js';
 import { mayEnter } from '../instructions/instruction.js';
 import { reachesWholeAccount, type DeliveryJob } from '../instructions/job.js';
 import { verdict } from '../instructions/reasons.js';
-import { LaneReader, type LaneReading } from '../lanes/lane-reader.js';
+import { requestsOfUnplaced, type LaneReading } from '../lanes/lane-reader.js';
 import { withMarkOf } from '../lanes/marks.js';
 import { nettedOffFor, supersededBy, withoutNettedOff } from '../lanes/netted-off.js';
 import { quantityLeft, totalOf } from '../lanes/order-totals.js';
@@ -38,7 +38,6 @@ const UNDONE = verdict('stops_not_set', 'The stop loss could not be set, so the 
 export class ExitPhase implements PhaseHandler<'exit'> {
   constructor(
     private readonly finder: LaneFinder,
-    private readonly reader: LaneReader,
     private readonly store: RequestStore,
   ) {}
 
@@ -117,7 +116,7 @@ export class ExitPhase implements PhaseHandler<'exit'> {
 
   private async voidWaitingEntries({ account, job }: DeliveryRun, goal: ExitGoal, lanes: Lane[]): Promise<void> {
     const concerned = lanes.flatMap(({ holdings }) => holdings).filter((holding) => concerns(holding, { goal, job }));
-    for (const request of (await this.reader.requestsOfUnplaced(account, concerned)).values()) {
+    for (const request of (await requestsOfUnplaced(this.store, account, concerned)).values()) {
       if (request.stage === 'queued') await this.store.advance(request, withhold('voided'));
     }
   }

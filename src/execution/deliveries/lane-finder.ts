@@ -21,8 +21,8 @@ export class LaneFinder {
   constructor(
     private readonly resolver: SymbolResolver,
     private readonly reader: LaneReader,
-    private readonly gatherer: AccountGatherer,
     private readonly exitPriority: ExitPriority,
+    private readonly gatherer: AccountGatherer,
   ) {}
 
   async lanesOf(run: DeliveryRun): Promise<Lane[]> {

@@ -55,7 +55,7 @@ export class LaneReader {
     const holdings = lanes.flatMap((lane) => lane.holdings);
     // Our records before the terminal's: a request that ends in between is then waited for, not repeated.
     const [requests, closes] = await Promise.all([
-      this.requestsOfUnplaced(account, holdings),
+      requestsOfUnplaced(this.store, account, holdings),
       this.store.outstandingCloses(account.id),
     ]);
     // Orders before positions: one that fills in between then shows in both lists rather than in neither.
@@ -110,18 +110,17 @@ export class LaneReader {
       unclear: new Set([...closing].filter((each) => !awaited.includes(each))),
     };
   }
+}
 
-  /** The entry requests of those holdings that have no order ticket yet, by the holding's key. */
-  async requestsOfUnplaced(account: Account, holdings: readonly Holding[]): Promise<Map<string, StoredRequest>> {
-    const unplaced = holdings.filter(({ order }) => order === undefined);
-    const keys = unplaced.flatMap(({ key, unowned }) => (unowned ? [] : key));
-    const ids = unplaced.flatMap(({ key, unowned }) => (unowned ? key : []));
-    const [byKey, byId] = await Promise.all([this.store.findByKeys(account.id, keys), this.store.findByIds(ids)]);
-    return new Map([
-      ...byKey.map((request) => [request.idempotencyKey ?? '', request] as const),
-      ...byId.map((request) => [request.id, request] as const),
-    ]);
-  }
+/** The entry requests of those holdings that have no order ticket yet, by the holding's key. */
+export async function requestsOfUnplaced(store: RequestStore, account: Account, holdings: readonly Holding[]) {
+  const unplaced = holdings.filter(({ order }) => order === undefined);
+  const keys = unplaced.flatMap(({ key, unowned }) => (unowned ? [] : key));
+  const ids = unplaced.flatMap(({ key, unowned }) => (unowned ? key : []));
+  const requests = new Map<string, StoredRequest>();
+  for (const request of await store.findByKeys(account.id, keys)) requests.set(request.idempotencyKey ?? '', request);
+  if (ids.length > 0) for (const request of await store.findByIds(ids)) requests.set(request.id, request);
+  return requests;
 }
 
 async function readOrdersSince(terminal: RemoteTerminal, holdings: readonly Holding[]) {

@@ -35,7 +35,7 @@ it.each([
 ])('plans %s', (_, instruction, job, expected) => {
   const context = { instrument: EURUSD, quote: QUOTE, clock: null, nowMs: 0, wording: PLAIN_WORDING };
   const changes = planModify(LIVE, {
-    job: { firing: firing(5), enterByMs: 0, ...job },
+    job: { instruction, firing: firing(5), enterByMs: 0, ...job },
     instruction,
     context,
     delivery: 'd',
