@@ -19,6 +19,7 @@ import { KillPhase } from './deliveries/kill-phase.js';
 import { LaneFinder } from './deliveries/lane-finder.js';
 import { LossAtStop } from './deliveries/loss-at-stop.js';
 import { ModifyPhase } from './deliveries/modify-phase.js';
+import { OwnerBudgets } from './deliveries/owner-budgets.js';
 import { ProtectPhase } from './deliveries/protect-phase.js';
 import { StepSubmitter } from './deliveries/step-submitter.js';
 import { ExecutionService } from './execution.service.js';
@@ -63,6 +64,7 @@ export class ExecutionModule {}
     DeliveryRunner,
     DeliveryNotices,
     OwnerRegistry,
+    OwnerBudgets,
     StepSubmitter,
     LaneFinder,
     AccountGatherer,

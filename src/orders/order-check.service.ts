@@ -10,12 +10,11 @@ import { describeBreach } from '../trading/limits.js';
 import { refusalAdvice, retcodeName } from '../trading/retcodes.js';
 import { tagComment } from '../trading/tag.js';
 import { isMarketType, sideOf } from '../trading/vocabulary.js';
-import { budgetOf } from './budgeted-trades.service.js';
 import { placeIntent } from './intents.js';
 import { LevelCheck } from './level-check.js';
 import { CheckOrder, CheckView } from './orders.dto.js';
 import { sentView, BreachView } from './requests/request.views.js';
-import { Budgets, overLots } from './sending/budgets.js';
+import { Budgets, overLots, spenderOf } from './sending/budgets.js';
 import { PreTradeCheck } from './sending/pre-trade-check.js';
 import { RejectionAdvisor } from './sending/rejection-advisor.js';
 
@@ -42,9 +41,9 @@ export class OrderCheckService {
     });
     const { intent } = preview;
     const { sent, result } = await terminal.call('check', { intent });
-    const budget = budgetOf(call) ?? {};
+    const spender = spenderOf(caller, account);
     const breach =
-      overLots(budget, asked.volume) ?? (await this.budgets.overEntries(budget, caller, account)) ?? preview.breach;
+      overLots(spender.budget ?? {}, asked.volume) ?? (await this.budgets.breachBy(spender)) ?? preview.breach;
     const passed = result.retcode === 0 && !breach;
     // MT5 gives the whole account's margin afterwards. Callers want to know this trade's share.
     const margin = result.retcode === 0 ? await this.marginAdded(account, result.margin) : 0;

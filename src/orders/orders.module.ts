@@ -5,7 +5,6 @@ import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
-import { BudgetedTrades } from './budgeted-trades.service.js';
 import { LevelCheck } from './level-check.js';
 import { OrderCheckService } from './order-check.service.js';
 import { OrdersController } from './orders.controller.js';
@@ -19,6 +18,7 @@ import { RequestStore } from './requests/request-store.js';
 import { RequestWaiter } from './requests/request-waiter.js';
 import { RestoredRequests } from './requests/restored-requests.js';
 import { Retention } from './requests/retention.js';
+import { BudgetedTrades } from './sending/budgeted-trades.js';
 import { Budgets } from './sending/budgets.js';
 import { PreTradeCheck } from './sending/pre-trade-check.js';
 import { Intake } from './sending/intake.js';
@@ -71,6 +71,7 @@ import { Sweeper } from './sweeps/sweeper.js';
     PendingRequests,
     RequestReports,
     RestoredRequests,
+    BudgetedTrades,
     Budgets,
     PreTradeCheck,
     SendQueue,

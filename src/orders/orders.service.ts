@@ -6,11 +6,9 @@ import { MarketService } from '../market/market.service.js';
 import type { Answer } from '../platform/api/answer.js';
 import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
-import { grantOn } from '../platform/principal.js';
 import { openingPrice } from '../trading/exposure.js';
 import { tightensStop } from '../trading/stops.js';
 import { isMarketType } from '../trading/vocabulary.js';
-import { BudgetedTrades } from './budgeted-trades.service.js';
 import {
   closeByIntent,
   closeIntent,
@@ -26,6 +24,8 @@ import type { CancelOrder, CloseBy, ClosePosition, ModifyOrder, PlaceOrder, SetP
 import { fingerprintOf } from './requests/fingerprint.js';
 import { RequestWaiter } from './requests/request-waiter.js';
 import { tradeAnswer, type RequestView } from './requests/request.views.js';
+import { BudgetedTrades } from './sending/budgeted-trades.js';
+import { spenderOf } from './sending/budgets.js';
 import { Intake } from './sending/intake.js';
 import type { Trade } from './sending/new-request.js';
 import { ExitPriority } from './sending/exit-priority.js';
@@ -54,7 +54,7 @@ export class OrdersService {
       const terminal = this.terminalForEntry(account);
       const intent = placeIntent(input, terminal.clock);
       await this.levelCheck.ofOrder(account.id, terminal, intent);
-      return this.budgeted.newOrder(call, intent);
+      return this.budgeted.newOrder(spenderOf(call.caller, account), intent);
     });
   }
 
@@ -65,7 +65,11 @@ export class OrdersService {
       const order = findOrder(await terminal.call('orders', {}), input.order);
       const { price = order.price_open, stoplimit = order.price_stoplimit } = input;
       requireInReach(input, openingPrice(order.type, price, stoplimit), order);
-      return this.budgeted.changeOfOrder(call, modifyIntent(input, order, terminal.clock), order);
+      return this.budgeted.changeOfOrder(
+        spenderOf(call.caller, account),
+        modifyIntent(input, order, terminal.clock),
+        order,
+      );
     });
   }
 
@@ -84,7 +88,11 @@ export class OrdersService {
       const position = findPosition(await this.positionsForExit(call.subject), ticket);
       if (call.overLimit && !tightensStop(position, sl)) throw call.overLimit;
       requireInReach({ sl, tp }, position.price_current, position);
-      return this.budgeted.changeOfLevels(call, levelsIntent(call.input, position), position);
+      return this.budgeted.changeOfLevels(
+        spenderOf(call.caller, call.subject),
+        levelsIntent(call.input, position),
+        position,
+      );
     });
   }
 
@@ -112,21 +120,13 @@ export class OrdersService {
   }
 
   private async trade(
-    { caller: actor, via: source, subject: account, input, arrivedMs }: AccountCall<{ idempotency_key?: string }>,
+    { caller, via: source, subject: account, input, arrivedMs }: AccountCall<{ idempotency_key?: string }>,
     kind: Trade['intent']['kind'],
     { disregarded, readsTerminal = true }: { disregarded?: object; readsTerminal?: boolean },
     prepare: () => Trade | Promise<Trade>,
   ): Promise<Answer<RequestView>> {
     const fingerprint = fingerprintOf(kind, { ...input, ...disregarded });
-    const submission = {
-      account,
-      actor,
-      source,
-      key: input.idempotency_key,
-      fingerprint,
-      arrivedMs,
-      budget: grantOn(actor, account)?.budget,
-    };
+    const submission = { ...spenderOf(caller, account), source, key: input.idempotency_key, fingerprint, arrivedMs };
     // A replay must not have to wait for a read of the terminal.
     const known = readsTerminal ? await this.intake.replay(submission) : undefined;
     const { request, replayed } = known ?? (await this.intake.submit(submission, prepare));

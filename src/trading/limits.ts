@@ -42,7 +42,8 @@ export interface Limits {
 export const LOSS_RULES = ['daily_loss', 'max_drawdown'] as const;
 export type LossRule = (typeof LOSS_RULES)[number];
 export type Rule =
-  Exclude<keyof Limits, 'reset_time' | 'zone'> | 'budget.max_lots_per_order' | 'budget.max_entries_per_day';
+  | Exclude<keyof Limits, 'reset_time' | 'zone'>
+  | `budget.${'max_lots_per_order' | 'max_entries_per_day' | 'approval_above_lots'}`;
 
 export interface Breach {
   rule: Rule;
@@ -107,6 +108,8 @@ const PAST: Record<Rule, (limit: string, value: string) => string> = {
   'budget.max_lots_per_order': (limit, value) =>
     `This credential may send ${lots(limit)} in one order, and this has ${value}.`,
   'budget.max_entries_per_day': (limit) => `This credential has had its ${limit} entries for today (UTC).`,
+  'budget.approval_above_lots': (limit, value) =>
+    `This credential may hold ${lots(limit)} on the account without a person's approval, and nobody approved this entry of ${lots(value)}.`,
 };
 
 const UNMEASURED = {

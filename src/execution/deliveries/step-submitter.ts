@@ -6,12 +6,12 @@ import { RequestStore } from '../../orders/requests/request-store.js';
 import { RequestWaiter } from '../../orders/requests/request-waiter.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED, UNRESOLVED, stateOf } from '../../orders/requests/stages.js';
-import { Intake } from '../../orders/sending/intake.js';
 import { refuseOfUnknownAge } from '../planning/entry-plan.js';
 import { setbackOf } from '../steps/setback.js';
 import { stepKey } from '../steps/step-key.js';
 import { eventFingerprint, isFromBackup } from './after-restore.js';
 import type { DeliveryRun, RunChange } from './delivery-run.js';
+import { OwnerBudgets } from './owner-budgets.js';
 import type { StepOutcomes } from './phase-handler.js';
 import type { StoredStep } from './progress.js';
 
@@ -22,7 +22,7 @@ const WAIT_MS = 250;
 @Injectable()
 export class StepSubmitter {
   constructor(
-    private readonly intake: Intake,
+    private readonly budgets: OwnerBudgets,
     private readonly store: RequestStore,
     private readonly waiter: RequestWaiter,
   ) {}
@@ -35,7 +35,8 @@ export class StepSubmitter {
     return (await this.store.recovered(account.id, { fingerprint })).length > 0;
   }
 
-  async submit({ account, delivery, job, progress }: DeliveryRun): Promise<StepOutcomes & { changes: RunChange[] }> {
+  async submit(run: DeliveryRun): Promise<StepOutcomes & { changes: RunChange[] }> {
+    const { account, delivery, job, progress } = run;
     const { source, ...actor } = job.owner;
     const keyOf = (step: StoredStep) => stepKey(delivery.id, step.number);
     const known = await this.store.findByKeys(account.id, progress.steps.filter((step) => step.request).map(keyOf));
@@ -47,7 +48,7 @@ export class StepSubmitter {
       const hasExpired = stored.notAfterMs !== undefined && refuseOfUnknownAge(job, Clock.nowMs());
       const step = hasExpired ? { ...stored, notAfterMs: 0 } : stored;
       const submission = { account, actor, source, key: keyOf(step), fingerprint: eventFingerprint(job) };
-      const request = known.find(({ id }) => id === step.request) ?? (await this.intake.submitOwn(submission, step));
+      const request = known.find(({ id }) => id === step.request) ?? (await this.budgets.submit(run, submission, step));
       if (!step.request) changes.push({ request: request.id });
       following.push(this.waiter.outcome(request, Clock.nowMs() + WAIT_MS).then((latest) => [step, latest]));
     }

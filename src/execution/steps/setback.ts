@@ -28,7 +28,8 @@ export function setbackOf(request: StoredRequest): Verdict {
   const { result, stage } = request;
   if (result?.kind === 'breach') return verdict('limit_exceeded', `Nothing was sent. ${describeBreach(result)}`);
   if (result?.kind === 'refusal') {
-    const reason = OWN_REASONS.find((own) => own === result.reason) ?? 'not_sent';
+    const otherwise = result.reason === 'credential_revoked' ? 'target_disabled' : 'not_sent';
+    const reason = OWN_REASONS.find((own) => own === result.reason) ?? otherwise;
     return verdict(reason, `Nothing was sent. ${REFUSAL_MESSAGES[result.reason]}`);
   }
   const retcode = stage === 'rejected' ? retcodeOf(request) : undefined;

@@ -26,7 +26,7 @@ export const REFUSAL_MESSAGES: Record<NotSentReason, string> = {
   position_changed:
     'The position changed while this waited behind an unclear close, so it would no longer close all of it.',
   declined: 'A person declined it.',
-  credential_revoked: 'The key or app that asked for it lost the right to trade while it waited for approval.',
+  credential_revoked: 'The key or app that asked for it lost the right to do so while it waited.',
   not_approved: 'Nobody approved it in time.',
   voided: 'An exit for its lane came while it waited.',
 };

@@ -7,7 +7,7 @@ import type { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
-import type { Actor, Budget } from '../../platform/principal.js';
+import { grantOn, type Actor, type Budget, type Principal } from '../../platform/principal.js';
 import { sum } from '../../trading/grid.js';
 import { describeBreach, type Breach } from '../../trading/limits.js';
 import { EntryCounts } from '../requests/entry-counts.js';
@@ -18,12 +18,32 @@ const DAY_MS = 86_400_000;
 const MAX_AWAITING = 20;
 const MAX_IN_LINE = 500;
 
-export function limitExceeded(breach: Breach): ApiError {
-  return new ApiError('limit_exceeded', `Nothing was stored or sent. ${describeBreach(breach)}`, { fields: breach });
+/** A credential, the account on which it trades, and its budget in that account's workspace. */
+export interface Spender {
+  actor: Actor;
+  account: Account;
+  budget?: Budget;
+}
+
+export function spenderOf(caller: Principal, account: Account): Spender {
+  return { actor: caller, account, budget: grantOn(caller, account)?.budget };
+}
+
+export class BudgetExceeded extends ApiError {
+  constructor(readonly breach: Breach) {
+    const { rule, limit, value } = breach;
+    super('limit_exceeded', `Nothing was stored or sent. ${describeBreach(breach)}`, {
+      fields: { rule, limit, value },
+    });
+  }
 }
 
 export function overLots({ max_lots_per_order: limit }: Budget, value: number): Breach | undefined {
   return limit !== undefined && value > limit ? { rule: 'budget.max_lots_per_order', limit, value } : undefined;
+}
+
+export function notApproved(budget: Budget | undefined, value: number): Breach {
+  return { rule: 'budget.approval_above_lots', limit: budget?.approval_above_lots ?? 0, value };
 }
 
 /**
@@ -62,7 +82,12 @@ export class Budgets {
     return this.entries.madeByCredential(id, workspaceId, midnight, manager);
   }
 
-  async overEntries(
+  /** What `insertWithin` would refuse a new order for. */
+  breachBy({ actor, account, budget = {} }: Spender): Promise<Breach | undefined> {
+    return this.overEntries(budget, actor, account);
+  }
+
+  private async overEntries(
     { max_entries_per_day: limit }: Budget,
     actor: Actor,
     place: Pick<Account, 'workspaceId'>,
@@ -86,7 +111,7 @@ export class Budgets {
       this.db.transaction(async (manager) => {
         await this.credentials.lock(manager, actor);
         const breach = request.intent.kind !== 'modify' && (await this.overEntries(budget, actor, request, manager));
-        if (breach) throw limitExceeded(breach);
+        if (breach) throw new BudgetExceeded(breach);
         if (headroom && (await this.lotsOrderedSince(headroom, request, manager)) > headroom.lotsLeft) return false;
         if (request.stage === 'awaiting' && (await this.entries.awaitingApproval(actor.id, manager)) >= MAX_AWAITING) {
           throw new ApiError(

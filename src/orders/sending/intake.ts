@@ -13,9 +13,9 @@ import { askedFor, noticeAbout } from '../requests/request-notices.js';
 import { RequestStore } from '../requests/request-store.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { stateOf } from '../requests/stages.js';
-import { transition, withhold } from '../requests/transition.js';
+import { transition, withhold, withholdForBreach, type RequestStep } from '../requests/transition.js';
 import { closesOfSamePosition, followsAt, mayBeFollowed, refuseEntry, symbolBusy } from './admission.js';
-import { Budgets, usesBudget } from './budgets.js';
+import { BudgetExceeded, Budgets, notApproved, usesBudget } from './budgets.js';
 import { newRequest, type Submission, type Trade } from './new-request.js';
 import { SendQueue } from './send-queue.js';
 
@@ -25,6 +25,21 @@ export const APPROVAL_WANTED: Topic<null> = { name: 'approval_wanted' };
 interface IntakeResult {
   request: StoredRequest;
   replayed: boolean;
+}
+
+type Prepare = () => Trade | Promise<Trade>;
+export type OwnSubmission = Omit<Submission, 'fingerprint'> & { key: string; fingerprint?: string };
+
+const withFingerprint = (own: OwnSubmission): Submission => ({
+  ...own,
+  fingerprint: own.fingerprint ?? sha256(own.key),
+});
+
+function withholdFor(refusal: ApiError | TerminalFailure): RequestStep {
+  if (refusal instanceof BudgetExceeded) return withholdForBreach(refusal.breach);
+  const { code } = refusal;
+  if (code === 'symbol_busy' || code === 'account_not_connected' || code === 'no_price') return withhold(code);
+  return withhold(refusal instanceof TerminalFailure ? 'terminal_error' : 'busy');
 }
 
 /** Takes a trade request in: once this returns it is in MySQL, and will reach a recorded outcome. */
@@ -46,7 +61,7 @@ export class Intake {
    * refusal, even if it was stored during this call: a repeated close must get its first answer, not "no such
    * position".
    */
-  async submit(submission: Submission, prepare: () => Trade | Promise<Trade>): Promise<IntakeResult> {
+  async submit(submission: Submission, prepare: Prepare): Promise<IntakeResult> {
     // A recovered request is stored under its key's hash, so the unique index would not catch the key.
     const recovered = submission.account.hasRecoveredKeys && (await this.replay(submission));
     if (recovered) return recovered;
@@ -66,27 +81,28 @@ export class Intake {
    * For keys that Fillgate makes itself, which several workers may submit at once. A refused trade is stored as not
    * sent. Otherwise one worker could give it up while another, a moment later, got it through.
    */
-  async submitOwn(
-    own: Omit<Submission, 'fingerprint'> & { key: string; fingerprint?: string },
-    trade: Trade,
-  ): Promise<StoredRequest> {
-    const submission = { ...own, fingerprint: own.fingerprint ?? sha256(own.key) };
+  async submitOwn(own: OwnSubmission, trade: Trade, prepare: Prepare = () => trade): Promise<StoredRequest> {
     try {
-      return (await this.submit(submission, () => trade)).request;
+      return (await this.submit(withFingerprint(own), prepare)).request;
     } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
-      const queued = newRequest(submission, trade, this.config);
-      const step = withhold(error.code === 'symbol_busy' ? 'symbol_busy' : 'busy');
-      const withheld = { ...queued, ...transition(queued, step, Clock.now()) };
-      return this.store.insert(withheld).then(
-        () => withheld,
-        async (failure: unknown) => {
-          const first = isDuplicate(failure) && (await this.replay(submission));
-          if (first) return first.request;
-          throw failure;
-        },
-      );
+      if (!(error instanceof ApiError || error instanceof TerminalFailure)) throw error;
+      return this.withholdOwn(own, trade, withholdFor(error));
     }
+  }
+
+  /** Stores the trade as not sent. If another worker has stored it already, that request stands. */
+  async withholdOwn(own: OwnSubmission, trade: Trade, step: RequestStep): Promise<StoredRequest> {
+    const submission = withFingerprint(own);
+    const queued = newRequest(submission, trade, this.config);
+    const withheld = { ...queued, ...transition(queued, step, Clock.now()) };
+    return this.store.insert(withheld).then(
+      () => withheld,
+      async (failure: unknown) => {
+        const first = isDuplicate(failure) && (await this.replay(submission));
+        if (first) return first.request;
+        throw failure;
+      },
+    );
   }
 
   async replay({ account, key, fingerprint }: Submission): Promise<IntakeResult | undefined> {
@@ -103,12 +119,18 @@ export class Intake {
   }
 
   private async take(submission: Submission, trade: Trade): Promise<StoredRequest> {
+    const { approval, approvedBefore } = trade;
+    if (approval && approvedBefore === false) throw new BudgetExceeded(notApproved(submission.budget, approval.lots));
     const request = await this.admit(newRequest(submission, trade, this.config), trade);
     const budget = usesBudget(request) && submission.budget;
     try {
       if (!budget) await this.store.insert(request);
       else if (!(await this.budgets.insertWithin(budget, request, trade.withoutApproval)))
-        return await this.take(submission, { intent: trade.intent, approval: trade.withoutApproval?.approval });
+        return await this.take(submission, {
+          ...trade,
+          approval: trade.withoutApproval?.approval,
+          withoutApproval: undefined,
+        });
       return request;
     } catch (error) {
       if (!isDuplicate(error)) throw error;

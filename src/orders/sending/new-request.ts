@@ -1,24 +1,19 @@
 /** From a trade that a caller wants to the request that is stored for it. */
 import { randomInt } from 'node:crypto';
-import type { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
 import { type Config, baseUrl } from '../../platform/config.js';
 import { newId } from '../../platform/ids.js';
-import type { Actor, Budget } from '../../platform/principal.js';
 import { classifyExposure } from '../../trading/exposure.js';
 import type { TradeIntent } from '../../trading/intent.js';
 import type { Position } from '../../trading/records.js';
 import { TAG_ALPHABET, TAG_NONCE_LENGTH, tagComment, type Source } from '../../trading/tag.js';
 import type { StoredRequest, Approval } from '../requests/request.entity.js';
-import type { ApprovalHeadroom } from './budgets.js';
+import type { ApprovalHeadroom, Spender } from './budgets.js';
 
-export interface Submission {
-  account: Account;
-  actor: Actor;
+export interface Submission extends Spender {
   source: Source;
   key: string | undefined;
   fingerprint: string;
-  budget?: Budget;
   /** When the call reached the gateway, from which an entry's deadline counts. Default: now. */
   arrivedMs?: number;
 }
@@ -31,6 +26,8 @@ export interface Trade {
   notAfterMs?: number;
   /** If set, the request waits for a person's approval. */
   approval?: Omit<Approval, 'url'>;
+  /** Set for an order that cannot wait for its `approval`: whether a person has given that already. */
+  approvedBefore?: boolean;
   /** The order needs no approval, unless other orders of its credential use up this headroom before it is stored. */
   withoutApproval?: ApprovalHeadroom & { approval: Omit<Approval, 'url'> };
   /** A close whose aim is that nothing is left of the position. It may follow a close whose outcome is unclear. */
@@ -39,17 +36,18 @@ export interface Trade {
 
 export function newRequest(
   { account, actor, source, key, fingerprint, arrivedMs = Clock.nowMs() }: Submission,
-  { intent, position, notAfterMs = Infinity, approval }: Trade,
+  { intent, position, notAfterMs = Infinity, approval, approvedBefore }: Trade,
   config: Config,
 ): StoredRequest {
   const exposure = classifyExposure(intent, position);
   const closing = intent.kind === 'close' || intent.kind === 'close_by' ? position : undefined;
   const createdAt = Clock.now();
   const { APPROVAL_DEADLINE_MS, ENTRY_DEADLINE_MS, REQUEST_DEADLINE_MS } = config;
-  const hasEntryDeadline = exposure === 'entry' && !approval;
+  const waits = approval !== undefined && approvedBefore === undefined;
+  const hasEntryDeadline = exposure === 'entry' && !waits;
   const deadlineMs = hasEntryDeadline
     ? arrivedMs + ENTRY_DEADLINE_MS
-    : createdAt.getTime() + (approval ? APPROVAL_DEADLINE_MS : REQUEST_DEADLINE_MS);
+    : createdAt.getTime() + (waits ? APPROVAL_DEADLINE_MS : REQUEST_DEADLINE_MS);
   const id = newId('req');
   return {
     id,
@@ -65,7 +63,7 @@ export function newRequest(
     symbol: intent.symbol,
     exposure,
     epoch: account.killEpoch,
-    stage: approval ? 'awaiting' : 'queued',
+    stage: waits ? 'awaiting' : 'queued',
     approval: approval ? { ...approval, url: `${baseUrl(config)}/app/approve/${account.id}/${id}` } : null,
     claim: closing?.identifier ?? null,
     positionBefore: closing ? { volume: closing.volume, time_update_msc: closing.time_update_msc } : null,

@@ -1,18 +1,22 @@
 import { Injectable } from '@nestjs/common';
-import type { AccountCall } from '../accounts/account-call.js';
-import { MarketService } from '../market/market.service.js';
-import { grantOn } from '../platform/principal.js';
-import { openingPrice } from '../trading/exposure.js';
-import { difference, sum } from '../trading/grid.js';
-import type { IntentOf } from '../trading/intent.js';
-import { dealingPrice, type Order, type Position } from '../trading/records.js';
-import { widensStop } from '../trading/stops.js';
-import { isMarketType, sideOf } from '../trading/vocabulary.js';
-import { limitExceeded, overLots } from './sending/budgets.js';
-import type { Trade } from './sending/new-request.js';
-import { UnapprovedLots } from './sending/unapproved-lots.js';
+import { MarketService } from '../../market/market.service.js';
+import { openingPrice } from '../../trading/exposure.js';
+import { difference, sum } from '../../trading/grid.js';
+import type { IntentOf } from '../../trading/intent.js';
+import type { Breach } from '../../trading/limits.js';
+import { dealingPrice, type Order, type Position } from '../../trading/records.js';
+import { widensStop } from '../../trading/stops.js';
+import { isMarketType, sideOf } from '../../trading/vocabulary.js';
+import { BudgetExceeded, Budgets, overLots, type Spender } from './budgets.js';
+import type { Trade } from './new-request.js';
+import { UnapprovedLots } from './unapproved-lots.js';
 
-export const budgetOf = ({ caller, subject }: AccountCall) => grantOn(caller, subject)?.budget;
+/** What a credential's budget would make of a new order. */
+export interface BudgetPreview {
+  breach?: Breach;
+  /** It keeps within the budget, but only a person can let it through. */
+  needsApproval: boolean;
+}
 
 /** Applies a credential's budget to a trade: refuses it, makes it wait for a person's approval, or lets it through. */
 @Injectable()
@@ -20,19 +24,43 @@ export class BudgetedTrades {
   constructor(
     private readonly market: MarketService,
     private readonly unapproved: UnapprovedLots,
+    private readonly budgets: Budgets,
   ) {}
+
+  /** For a dry run, and for an instruction that may have to wait for a person. Nothing is stored or counted. */
+  async preview(spender: Spender, intent: IntentOf<'place'>): Promise<BudgetPreview> {
+    try {
+      const trade = await this.newOrder(spender, intent);
+      const breach = await this.budgets.breachBy(spender);
+      return { breach, needsApproval: !breach && trade.approval !== undefined };
+    } catch (error) {
+      if (error instanceof BudgetExceeded) return { breach: error.breach, needsApproval: false };
+      throw error;
+    }
+  }
+
+  /**
+   * For an order that cannot wait for a person, since it is one step of an instruction. It is refused if it needs
+   * approval, unless a person has approved that many lots beforehand.
+   */
+  async orderOfInstruction(spender: Spender, intent: IntentOf<'place'>, approvedLots = 0): Promise<Trade> {
+    const isApproved = intent.volume <= approvedLots;
+    const budget = isApproved ? { ...spender.budget, approval_above_lots: 0 } : spender.budget;
+    const trade = await this.newOrder({ ...spender, budget }, intent);
+    return { ...trade, approvedBefore: isApproved };
+  }
 
   /**
    * The order needs approval if it takes the lots that the credential holds on the account above `approval_above_lots`.
    */
-  async newOrder(call: AccountCall, intent: IntentOf<'place'>): Promise<Trade> {
+  async newOrder(spender: Spender, intent: IntentOf<'place'>): Promise<Trade> {
     const { symbol, type, volume: lots, sl = 0, price, stoplimit } = intent;
-    const size = approvalSize(call, lots);
+    const size = approvalSize(spender, lots);
     if (size === undefined) return { intent };
     const side = sideOf(type);
     const order = { side, lots, sl, entry: isMarketType(type) ? undefined : openingPrice(type, price, stoplimit) };
 
-    const holdings = lots <= size ? await this.holdings(call, symbol) : undefined;
+    const holdings = lots <= size ? await this.holdings(spender, symbol) : undefined;
     if (holdings) {
       const { positions, otherLots, sinceId, counted } = holdings.held;
       // The two sides of a netted symbol cannot be open together.
@@ -42,15 +70,18 @@ export class BudgetedTrades {
       const approval = { ...order, quote: holdings.tick ? dealingPrice(side, holdings.tick) : 0 };
       if (lotsLeft >= 0) return { intent, withoutApproval: { sinceId, counted, lotsLeft, approval } };
     }
-    return { intent, approval: { ...order, quote: dealingPrice(side, await this.market.tick(call.subject, symbol)) } };
+    return {
+      intent,
+      approval: { ...order, quote: dealingPrice(side, await this.market.tick(spender.account, symbol)) },
+    };
   }
 
   /** The budget applies as to a new order, or an order placed far from the market could be moved onto it unchecked. */
-  async changeOfOrder(call: AccountCall, intent: IntentOf<'modify'>, order: Order): Promise<Trade> {
+  async changeOfOrder(spender: Spender, intent: IntentOf<'modify'>, order: Order): Promise<Trade> {
     const { volume_current: lots, price_open, price_stoplimit, tp } = order;
-    const size = approvalSize(call, lots);
+    const size = approvalSize(spender, lots);
     if (size === undefined) return { intent };
-    const { held, orders } = await this.holdings(call, order.symbol);
+    const { held, orders } = await this.holdings(spender, order.symbol);
     // If the order is not the credential's own, all pending orders count together. Otherwise many small ones could be
     // moved one by one.
     const atStake = held.tickets.has(order.ticket) ? lots : sum(orders.map(({ volume_current }) => volume_current));
@@ -58,7 +89,7 @@ export class BudgetedTrades {
 
     const type = order.type ?? 'buy';
     const { price = price_open, stoplimit = price_stoplimit, sl = order.sl } = intent;
-    const quote = dealingPrice(sideOf(type), await this.market.tick(call.subject, order.symbol));
+    const quote = dealingPrice(sideOf(type), await this.market.tick(spender.account, order.symbol));
     const before = { type, price: price_open, stoplimit: price_stoplimit, sl: order.sl, tp };
     return {
       intent,
@@ -67,16 +98,16 @@ export class BudgetedTrades {
   }
 
   /** Widening or removing a stop puts the position's lots at risk again, so the budget applies as to opening them. */
-  async changeOfLevels(call: AccountCall, intent: IntentOf<'levels'>, position: Position): Promise<Trade> {
+  async changeOfLevels(spender: Spender, intent: IntentOf<'levels'>, position: Position): Promise<Trade> {
     const { sl } = intent;
-    if (!budgetOf(call) || sl === undefined) return { intent, position };
+    if (!spender.budget || sl === undefined) return { intent, position };
     // Marked `tighten_only`, so that it cannot widen the stop if someone tightens that further while this waits.
     if (!widensStop(position, sl)) return { intent: { ...intent, tighten_only: true }, position };
 
     const { type, volume: lots, price_open: price, price_current: quote, tp } = position;
-    const size = approvalSize(call, lots);
+    const size = approvalSize(spender, lots);
     if (size === undefined) return { intent, position };
-    const { held, positions } = await this.holdings(call, position.symbol);
+    const { held, positions } = await this.holdings(spender, position.symbol);
     const isOwn = [...held.positions].some(([open, own]) => open.identifier === position.identifier && own >= lots);
     // If the position is not the credential's own, all positions count together. Otherwise many small ones could lose
     // their stops one by one.
@@ -85,10 +116,10 @@ export class BudgetedTrades {
     return { intent, position, approval: { side: type, lots, sl, entry: price, quote, before } };
   }
 
-  private async holdings({ caller, subject: account }: AccountCall, symbol: string) {
+  private async holdings({ actor, account }: Spender, symbol: string) {
     const terminal = this.market.connectedTerminal(account);
     const survey = await terminal.call('survey', { symbol });
-    const held = await this.unapproved.of(caller, account, terminal, survey);
+    const held = await this.unapproved.of(actor, account, terminal, survey);
     return { ...survey, held, netting: survey.info.margin_mode !== 'hedging' };
   }
 }
@@ -97,9 +128,9 @@ export class BudgetedTrades {
  * The lots above which a person must approve, if the budget has such a size. Throws if `lots` are more than the budget
  * allows at all.
  */
-function approvalSize(call: AccountCall, lots: number): number | undefined {
-  const budget = budgetOf(call) ?? {};
+function approvalSize(spender: Spender, lots: number): number | undefined {
+  const budget = spender.budget ?? {};
   const breach = overLots(budget, lots);
-  if (breach) throw limitExceeded(breach);
+  if (breach) throw new BudgetExceeded(breach);
   return budget.approval_above_lots;
 }
