@@ -18,13 +18,14 @@ and those of [competitions](competitions.md) exist only while that module is on.
 
 export async function toolReference() {
   const tools = await loadTools();
-  const overview = tools.map(({ name, scope, mark, route }) => [
+  const overview = tools.map(({ name, scope, mark, toolsets, route }) => [
     `[\`${name}\`](#${name})`,
     scope,
     mark,
+    toolsets,
     `\`${route}\``,
   ]);
-  const parts = [INTRODUCTION, table(['Tool', 'Scope', 'Marked', 'REST'], overview), ...tools.map(section)];
+  const parts = [INTRODUCTION, table(['Tool', 'Scope', 'Marked', 'Toolsets', 'REST'], overview), ...tools.map(section)];
   return format(parts.join('\n\n'), { ...(await resolveConfig(TOOL_REFERENCE)), parser: 'markdown' });
 }
 
@@ -38,6 +39,7 @@ async function loadTools() {
       ...describeTool(spec, spec.manual.tool),
       scope: scopesOf(spec).join(', ') || 'none',
       mark: spec.manual.tool.mark,
+      toolsets: spec.manual.tool.toolsets?.join(', ') ?? '',
       route: spec.route.replace(/:(\w+)/g, '{$1}').replace('/v1/accounts/{account}/', '.../'),
     }));
 }

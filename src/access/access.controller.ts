@@ -41,6 +41,7 @@ export class AccessController {
       authKind: caller.kind,
       credential: caller.id,
       scopes: Object.fromEntries(scopes.map((scope) => [scope, holds(caller, scope)])),
+      toolsets: caller.toolsets ?? null,
       agentWallet: caller.wallet?.address ?? null,
       agentWalletNetwork: caller.wallet?.network ?? null,
       workspaces: await this.workspaces.of(caller),

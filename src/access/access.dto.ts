@@ -3,6 +3,7 @@ import { Clock } from '../clock/clock.js';
 import { IsoTime, choice, line } from '../platform/api/fields.js';
 import { readIsoTimeMs } from '../platform/api/iso-time.js';
 import { SCOPES, WORKSPACE_ROLES, cutToRole, type WorkspaceRole } from '../platform/principal.js';
+import { TOOLSETS } from '../wording/toolsets.js';
 import type { ApiKey, OperatorKey } from './access.entities.js';
 
 export const email = line(254)
@@ -45,6 +46,16 @@ export const GrantView = z.object({
   budget: BudgetFields.nullable(),
 });
 
+export const AskedToolsets = z
+  .array(choice(TOOLSETS))
+  .min(1)
+  .max(20)
+  .transform((asked) => TOOLSETS.filter((name) => asked.includes(name)))
+  .optional()
+  .describe('Its MCP clients are shown only the tools of these. Default: every tool.');
+
+export const ToolsetsView = z.array(z.enum(TOOLSETS)).nullable().describe('Null for every tool.');
+
 export const ScopesNow = z
   .array(z.string())
   .describe("Those of `scopes` that its holder's present role allows. None once it has ended.");
@@ -57,6 +68,7 @@ export function scopesNow(given: readonly string[], role: WorkspaceRole | null):
 
 export const NewKey = AskedGrant.extend({
   name: line(80),
+  toolsets: AskedToolsets,
   user: email.optional().describe('Only the command line names a holder; its default is the first owner.'),
   expires_at: z
     .string()
@@ -90,6 +102,7 @@ export const IdentityView = z
     credential: z.string(),
     scopes: z.record(z.string(), z.boolean()).describe('Whether each is held in at least one workspace.'),
     workspaces: z.array(WorkspaceView),
+    toolsets: ToolsetsView,
     agentWallet: z.string().nullable().describe('The wallet whose signature made this credential.'),
     agentWalletNetwork: z.string().nullable(),
   })
@@ -110,6 +123,7 @@ export const KeyView = z
     status: z.enum(['active', 'expired', 'revoked']),
     ...GrantView.shape,
     scopes_now: ScopesNow,
+    toolsets: ToolsetsView,
     created_at: IsoTime,
     expires_at: IsoTime.nullable(),
     revoked_at: IsoTime.nullable(),
@@ -122,10 +136,10 @@ export const NewKeyView = KeyView.extend({ key: z.string().describe('Shown this 
 export type NewKeyView = z.infer<typeof NewKeyView>;
 
 export function keyView(key: ApiKey & { holder: string; role: WorkspaceRole | null }): KeyView {
-  const { workspaceId: workspace, accounts, paperOnly: paper_only, budget } = key;
+  const { workspaceId: workspace, accounts, paperOnly: paper_only, budget, toolsets } = key;
   const view = anyKeyView(key);
   const scopes_now = view.status === 'active' ? scopesNow(key.scopes, key.role) : [];
-  return { ...view, workspace, accounts, paper_only, budget, scopes_now };
+  return { ...view, workspace, accounts, paper_only, budget, scopes_now, toolsets };
 }
 
 function statusOf({ revokedAt, expiresAt }: OperatorKey): KeyView['status'] {

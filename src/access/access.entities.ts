@@ -10,6 +10,7 @@ import {
   TimeColumn,
 } from '../platform/database/columns.js';
 import type { Budget, WorkspaceRole } from '../platform/principal.js';
+import type { Toolset } from '../wording/toolsets.js';
 
 @Entity('users')
 @Index('users_by_email', ['email'], { unique: true })
@@ -64,6 +65,8 @@ export class ApiKey {
   @JsonColumn(NULLABLE) accounts!: string[] | null;
   @Column('boolean', { default: false }) paperOnly!: boolean;
   @JsonColumn(NULLABLE) budget!: Budget | null;
+  /** Null for every tool. */
+  @JsonColumn(NULLABLE) toolsets!: Toolset[] | null;
   @TimeColumn() createdAt!: Date;
   @TimeColumn(NULLABLE) expiresAt!: Date | null;
   @TimeColumn(NULLABLE) revokedAt!: Date | null;
@@ -97,6 +100,8 @@ export class Connection {
   /** What the app calls itself. Nobody has checked that. */
   @TextColumn(80) app!: string;
   @TextColumn(255) redirectHost!: string;
+  /** Null for every tool. */
+  @JsonColumn(NULLABLE) toolsets!: Toolset[] | null;
   @TimeColumn() createdAt!: Date;
   @TimeColumn(NULLABLE) lastUsedAt!: Date | null;
 }

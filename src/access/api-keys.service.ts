@@ -19,6 +19,7 @@ import {
   newKey,
   noteUse,
   storedBudget,
+  toolsetsFrom,
   type GrantRow,
 } from './credentials.js';
 import { EXPIRING_KEY_CREATED, Revocations } from './revocations.js';
@@ -32,6 +33,7 @@ interface CurrentKey extends GrantRow {
   id: string;
   hash: string;
   user: string;
+  toolsets: string | null;
   lastUsedAt: Date | null;
 }
 
@@ -42,7 +44,7 @@ export class ApiKeysService implements OnModuleInit {
     (hashes) =>
       this.db.query<CurrentKey>(
         `SELECT k.id, k.hash, k.workspace_id AS workspace, k.user_id AS user, k.scopes, k.accounts, k.budget,
-           k.paper_only AS paperOnly, k.last_used_at AS lastUsedAt, m.role
+           k.paper_only AS paperOnly, k.last_used_at AS lastUsedAt, k.toolsets, m.role
          FROM api_keys k JOIN memberships m ON m.workspace_id = k.workspace_id AND m.user_id = k.user_id
          WHERE k.hash IN (?) AND k.revoked_at IS NULL AND (k.expires_at IS NULL OR k.expires_at > ?)`,
         [hashes, Clock.now()],
@@ -70,7 +72,7 @@ export class ApiKeysService implements OnModuleInit {
     if (!key) throw new ApiError('invalid_api_key', 'The API key is unknown, expired or revoked.');
 
     noteUse(this.db, 'api_keys', key);
-    return { kind: 'api_key', id: key.id, user: key.user, operator: false, ...grantsFrom([key]) };
+    return { kind: 'api_key', id: key.id, user: key.user, operator: false, ...grantsFrom([key]), ...toolsetsFrom(key) };
   }
 
   /** The secret is returned once and never stored. */
@@ -96,12 +98,19 @@ export class ApiKeysService implements OnModuleInit {
       name: asked.name,
       ...stored,
       ...grant,
+      toolsets: asked.toolsets ?? null,
       createdAt: Clock.now(),
       expiresAt: asked.expires_at ?? null,
       revokedAt: null,
       lastUsedAt: null,
     };
-    const details = { name: key.name, ...grant, holder: holder.email, expires_at: key.expiresAt };
+    const details = {
+      name: key.name,
+      ...grant,
+      toolsets: asked.toolsets,
+      holder: holder.email,
+      expires_at: key.expiresAt,
+    };
     await this.audit.commit(actor, { action: 'key.create', workspace, subject: key.id, details }, (manager) =>
       manager.insert(ApiKey, key),
     );

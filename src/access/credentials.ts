@@ -6,6 +6,7 @@ import { invalidField } from '../platform/errors.js';
 import { extensionPoint, type MethodOf } from '../platform/extensions.js';
 import { cutToRole, type Budget, type Principal, type WorkspaceRole } from '../platform/principal.js';
 import { sha256 } from '../platform/secrets.js';
+import type { Toolset } from '../wording/toolsets.js';
 import type { AskedGrant } from './access.dto.js';
 
 const LAST_USE_PRECISION_MS = 60_000;
@@ -48,6 +49,10 @@ export function grantsFrom(rows: readonly GrantRow[]): Pick<Principal, 'grants' 
       ...(budget !== null && { budget: JSON.parse(budget) as Budget }),
     })),
   };
+}
+
+export function toolsetsFrom({ toolsets }: { toolsets: string | null }): Pick<Principal, 'toolsets'> {
+  return toolsets === null ? {} : { toolsets: JSON.parse(toolsets) as Toolset[] };
 }
 
 /** In the order of `offered`. */

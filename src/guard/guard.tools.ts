@@ -6,7 +6,7 @@ export const GET_RISK_STATUS: Manual = {
   description:
     "The account's `limits`, this credential's own `budget`, and in `gauges` what is used and `left` of each. Read it " +
     'before sizing a trade: an entry past a limit is refused with `limit_exceeded`. `entries_barred_by` says why none can be made at all. Exits always pass.',
-  tool: { mark: 'read-only' },
+  tool: { mark: 'read-only', toolsets: ['trading', 'orders', 'accounts'], standIn: 'get_overview' },
 };
 
 export const SET_LIMITS: Manual = {
@@ -15,5 +15,5 @@ export const SET_LIMITS: Manual = {
   description:
     'Replaces all of the limits, so send the present ones along. Only a person can relax or remove one, so you cannot ' +
     'undo this. A loss limit, a weekend close or a default stop needs the `trade` scope too.',
-  tool: { mark: 'destructive' },
+  tool: { mark: 'destructive', toolsets: ['accounts'] },
 };

@@ -66,7 +66,7 @@ export const LimitFields = z.object({
     .min(1)
     .max(20)
     .optional()
-    .describe('When entries are allowed. A `to` that is not after `from` is on the next day.'),
+    .describe('When entries are allowed, as HH:MM. A `to` that is not after `from` is on the next day.'),
   blackouts: z
     .array(
       z.strictObject({ from: instant, to: instant }).refine(({ from, to }) => from < to, 'must end after it begins'),
@@ -74,7 +74,7 @@ export const LimitFields = z.object({
     .max(100)
     .optional()
     .describe('When they are not. ISO times with an offset.'),
-  flatten_before_weekend: timeOfDay.optional().describe('The time on Friday at which everything is closed.'),
+  flatten_before_weekend: timeOfDay.optional().describe('The HH:MM on Friday at which everything is closed.'),
   daily_loss: z
     .strictObject({
       ...money("the day's opening figure"),

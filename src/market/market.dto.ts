@@ -4,8 +4,8 @@ import { ListLimit, choice, count, line, symbolName, ticket } from '../platform/
 import { TIMEFRAMES } from '../trading/vocabulary.js';
 import { isBefore1970, looksLikeMilliseconds, moment } from './moment.js';
 
-const TIME_FORMS = "An ISO time (UTC unless it names a zone), or seconds on the broker's clock.";
-const TRADING_DAY = "For D1, W1 and MN1, a date alone is the broker's day.";
+const TIME_FORMS = "ISO (UTC by default), or seconds on the broker's clock.";
+const TRADING_DAY = "From D1 up, a date is the broker's day.";
 
 export const rangeStart = moment('start', { marksDates: true })
   .refine((time) => !isBefore1970(time), 'must not be negative')
@@ -19,14 +19,14 @@ export const TradeListFilter = ListLimit.extend({ symbol: symbolName.optional().
 export type TradeListFilter = z.infer<typeof TradeListFilter>;
 
 export const HistoryFilter = z.object({
-  from: rangeStart.describe(`The start, included. ${TIME_FORMS}`),
-  to: rangeEnd.describe(`The end, included; it may be in the future. ${TIME_FORMS}`),
+  from: rangeStart.describe(`Included. ${TIME_FORMS}`),
+  to: rangeEnd.describe('Included. As `from`.'),
   ...TradeListFilter.shape,
 });
 export type HistoryFilter = z.infer<typeof HistoryFilter>;
 
 export const SymbolFilter = ListLimit.extend({
-  search: line(64).optional().describe('Only symbols with this text in their name, description or path, in any case.'),
+  search: line(64).optional().describe('Text in the name, description or path.'),
 });
 export type SymbolFilter = z.infer<typeof SymbolFilter>;
 
@@ -42,9 +42,9 @@ export const NamedSymbol = z.object({ symbol: symbolName });
 export type NamedSymbol = z.infer<typeof NamedSymbol>;
 
 export const CandleFilter = NamedSymbol.extend({
-  timeframe: choice(TIMEFRAMES).default('H1').describe('M is minutes, H hours, D1 a day, W1 a week, MN1 a month.'),
-  from: rangeStart.optional().describe(`Leave out candles that opened earlier. ${TIME_FORMS} ${TRADING_DAY}`),
-  to: rangeEnd.optional().describe(`Leave out candles that opened later. Default: now. ${TIME_FORMS} ${TRADING_DAY}`),
+  timeframe: choice(TIMEFRAMES).default('H1').describe('M is minutes, MN1 a month.'),
+  from: rangeStart.optional().describe(`The earliest opening. ${TIME_FORMS} ${TRADING_DAY}`),
+  to: rangeEnd.optional().describe('The latest opening, as `from`. Default: now.'),
   limit: count(1, 4999).default(100).describe('At most this many, the latest.'),
 });
 export type CandleFilter = z.infer<typeof CandleFilter>;

@@ -1,96 +1,89 @@
 import type { Manual } from '../platform/api/endpoint.js';
 
-const READ_ONLY = { mark: 'read-only' } as const;
-const listing = (limit: number) => ({ ...READ_ONLY, defaults: { limit } });
-const TIMES =
-  "`*_msc` times are on the broker's clock, usually 2 or 3 hours ahead; `*_utc` beside each is the real time.";
-
 export const LIST_POSITIONS: Manual = {
   name: 'list_positions',
   title: 'Open positions',
   description:
-    "The open positions, read live. `volume` is in lots, `profit` in the account's currency, and an `sl` or `tp` of " +
-    `0 means none. Pass a position's \`ticket\` as \`position\` to close it or set its levels. ${TIMES}`,
-  tool: listing(200),
+    "The open positions, read live. `profit` is in the account's currency, and an `sl` or `tp` of 0 means none.",
+  tool: { mark: 'read-only', toolsets: ['trading', 'orders', 'hooks'], defaults: { limit: 200 } },
 };
 
 export const LIST_PENDING_ORDERS: Manual = {
   name: 'list_pending_orders',
   title: 'Pending orders',
-  description:
-    'The limit and stop orders that are waiting, read live. Volumes are in lots and `price_open` is the trigger. ' +
-    "Pass an order's `ticket` as `order` to modify or cancel it.",
-  tool: listing(200),
+  description: 'The limit and stop orders that are waiting, read live. `price_open` is where each fills.',
+  tool: { mark: 'read-only', toolsets: ['trading', 'orders'], defaults: { limit: 200 } },
 };
 
 export const LIST_HISTORY_DEALS: Manual = {
   name: 'list_history_deals',
   title: 'Deal history',
   description:
-    "Fills and balance operations in a period, oldest first. A deal's net result is profit + commission + swap + " +
-    `fee; \`entry\` "in" opens and "out" closes; \`reason\` tells a stop or target. For totals use get_performance. ${TIMES}`,
-  tool: listing(100),
+    "Fills and balance operations, oldest first. A deal's net is profit + commission + swap + fee; `reason` tells " +
+    'a stop or target. For totals use get_performance.',
+  tool: { mark: 'read-only', toolsets: ['history'], standIn: 'list_notices', defaults: { limit: 100 } },
 };
 
 export const LIST_HISTORY_ORDERS: Manual = {
   name: 'list_history_orders',
   title: 'Order history',
-  description: `Orders that ended in a period (filled, cancelled, expired or rejected), oldest first. ${TIMES}`,
-  tool: listing(100),
+  description: 'Orders that ended in a period (filled, cancelled, expired or rejected), oldest first.',
+  tool: { mark: 'read-only', toolsets: ['history'], defaults: { limit: 100 } },
 };
 
 export const LIST_SYMBOLS: Manual = {
   name: 'list_symbols',
   title: 'Symbols',
   description:
-    "The broker's symbols, with contract size and volume limits in lots. Names differ between brokers (EURUSDm, " +
-    'GOLD) and are case-sensitive: find the exact one with `search` before trading it.',
-  tool: listing(100),
+    "The broker's symbols, with contract size and lot limits. Names differ between brokers (EURUSDm, GOLD): find " +
+    'one with `search`.',
+  tool: { mark: 'read-only', toolsets: ['trading', 'orders', 'hooks'], defaults: { limit: 100 } },
 };
 
 export const LIST_BROKER_SYMBOLS: Manual = {
   name: 'list_broker_symbols',
   title: "The broker's symbol names",
   description:
-    "Just the names of the broker's symbols. With `names`, the full specification and default `pip_size` of each " +
-    'of those, and as `missing` the ones that the broker lacks.',
-  tool: listing(2000),
+    "Just the names of the broker's symbols. With `names`, the specification and `pip_size` of each, and which " +
+    'are `missing`.',
+  tool: { mark: 'read-only', toolsets: ['hooks'], standIn: 'list_symbols', defaults: { limit: 2000 } },
 };
 
 export const GET_SYMBOL: Manual = {
   name: 'get_symbol',
   title: 'Symbol specification',
   description:
-    "One symbol's rules. Volumes run from `volume_min` to `volume_max` lots in steps of `volume_step`; prices lie " +
-    'on a grid of `tick_size`; stops must be `stops_level` times `point` away from the price.',
-  tool: READ_ONLY,
+    "A symbol's rules: lots from `volume_min` to `volume_max` by `volume_step`, prices by `tick_size`, stops at " +
+    'least `stops_level` times `point` away.',
+  tool: { mark: 'read-only', toolsets: ['orders'], standIn: 'list_symbols' },
 };
 
 export const GET_TICK: Manual = {
   name: 'get_tick',
   title: 'Current price',
   description:
-    "A symbol's latest quote. A buy opens at `ask` and closes at `bid`; a sell the other way round. An old " +
-    '`time_utc` means that the market is closed.',
-  tool: READ_ONLY,
+    'The latest quote. A buy opens at `ask` and closes at `bid`. An old `time_utc` means that the market is ' +
+    'closed.',
+  tool: { mark: 'read-only', toolsets: ['trading', 'orders'] },
 };
 
 export const GET_CANDLES: Manual = {
   name: 'get_candles',
   title: 'Candles',
   description:
-    "A symbol's bid prices as open, high, low and close, oldest first. The latest candle is still forming. " +
-    'Date a daily one by its `trading_day`, never by `time_utc`.',
-  tool: READ_ONLY,
+    "Bid candles, oldest first; the last is still forming. `figures`, beside `body`, has the timeframe's `atr` " +
+    'and the high and low of `previous_day` and `previous_week`: use those, with `limit` 1 if they are all you ' +
+    'need. Date a daily candle by `trading_day`.',
+  tool: { mark: 'read-only', toolsets: ['trading', 'orders', 'history'] },
 };
 
 export const SIZE_ORDER: Manual = {
   name: 'size_order',
   title: 'Size an order by risk',
   description:
-    'Works out the lots that lose a given amount or percentage if the stop is hit, and shows the sum. Use it rather ' +
-    "than calculating lots yourself. It trades nothing: pass the answer's `volume` and `sl` to place_order.",
-  tool: READ_ONLY,
+    'The lots that lose a given amount or percentage at the stop, for place_order. It trades nothing. open_trade ' +
+    'sizes by itself.',
+  tool: { mark: 'read-only', toolsets: ['orders'] },
 };
 
 export const LIST_POSITION_DEALS: Manual = {

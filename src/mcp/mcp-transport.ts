@@ -11,14 +11,12 @@ import {
 } from '@modelcontextprotocol/server';
 import { Injectable } from '@nestjs/common';
 import type { Request as HttpRequest, Response as HttpResponse } from 'express';
-import type { RawCall } from '../access/endpoint-dispatcher.js';
 import { VERSION } from '../platform/version.js';
 import { instructionsFor } from './instructions.js';
-import { Toolbox } from './toolbox.js';
+import { getPrompt, listPrompts } from './prompts.js';
+import { Toolbox, type McpCaller } from './toolbox.js';
 
 export const SERVER_INFO = { name: 'fillgate', version: VERSION };
-
-type McpCaller = Pick<RawCall, 'caller' | 'overLimit' | 'arrivedMs'>;
 
 /** MCP over stateless HTTP with JSON answers, in both eras of the protocol. */
 @Injectable()
@@ -60,17 +58,21 @@ export class McpTransport {
   /** One for each request, which is cheap: the tools' definitions are made once. */
   private serverFor(auth: AuthInfo | undefined): McpServer {
     const sender = auth?.extra?.sender as McpCaller;
+    const tools = this.toolbox.listFor(sender.caller);
+    const names = tools.map(({ name }) => name);
     const mcp = new McpServer(SERVER_INFO, {
-      capabilities: { tools: { listChanged: false } },
-      instructions: instructionsFor(sender.caller, () => this.toolbox.listFor(sender.caller).map(({ name }) => name)),
+      capabilities: { tools: { listChanged: false }, prompts: { listChanged: false } },
+      instructions: instructionsFor(sender.caller, names),
     });
     // `registerTool` would word validation failures itself, outside our envelope and without a code.
-    mcp.server.setRequestHandler('tools/list', () => ({ tools: this.toolbox.listFor(sender.caller) }));
+    mcp.server.setRequestHandler('tools/list', () => ({ tools }));
     mcp.server.setRequestHandler('tools/call', async ({ params }) => {
       const result = await this.toolbox.call(params.name, params.arguments ?? {}, sender);
       if (!result) throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'No tool has this name. See tools/list.');
       return result;
     });
+    mcp.server.setRequestHandler('prompts/list', () => ({ prompts: listPrompts(names) }));
+    mcp.server.setRequestHandler('prompts/get', ({ params }) => getPrompt(names, params.name, params.arguments ?? {}));
     return mcp;
   }
 }

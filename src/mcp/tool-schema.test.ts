@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { moment } from '../market/moment.js';
-import { ListLimit, choice, count, ticket } from '../platform/api/fields.js';
+import { ListLimit, choice, count, line, ticket } from '../platform/api/fields.js';
 import { toolInputSchema } from './tool-schema.js';
 
 const schemaOf = (input, defaults?) =>
@@ -18,11 +18,21 @@ describe('toolInputSchema', () => {
       type: 'object',
       properties: {
         side: { type: 'string', enum: ['buy', 'sell'] },
-        limit: { type: 'integer', minimum: 1, maximum: 9, default: 5 },
+        limit: { type: 'integer', maximum: 9, default: 5 },
         n: { type: 'integer' },
       },
       required: ['side', 'n'],
       additionalProperties: false,
+    });
+  });
+
+  it('keeps only the bounds that a sensible call can meet', () => {
+    const input = z.object({ lots: z.number().positive().max(1e9), name: line(80), tag: line(16), n: z.int().min(5) });
+    expect(schemaOf(input).properties).toEqual({
+      lots: { type: 'number' },
+      name: { type: 'string' },
+      tag: { type: 'string', maxLength: 16 },
+      n: { type: 'integer', minimum: 5 },
     });
   });
 

@@ -5,10 +5,15 @@ import { showDefault } from '../platform/api/json-schema.js';
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
+const LARGE_NUMBER = 100_000;
+/** The most characters of a symbol, a name and a key. */
+const NAME_LENGTHS = [64, 80, 128];
+
 /** An endpoint's input in the part of JSON Schema that every chat app takes: all inlined, one type for each field. */
 export function toolInputSchema(spec: EndpointSpec): JsonSchema & { type: 'object' } {
   const { properties = {}, required = [] } = z.toJSONSchema(inputOf(spec), { io: 'input', override: showDefault });
   Object.values(properties).forEach(simplify);
+  for (const name of spec.manual.tool?.brief ?? []) partsOf(properties[name]).forEach(undescribe);
   for (const [name, value] of Object.entries(spec.manual.tool?.defaults ?? {})) {
     Object.assign(properties[name] ?? {}, { default: value });
   }
@@ -30,18 +35,26 @@ function simplify(schema: JsonSchema | boolean): void {
     delete schema.anyOf;
     schema.type = 'string';
   }
-  if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
-  if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
-  [...Object.values(schema.properties ?? {}), schema.items ?? []].flat().forEach(simplify);
+  dropIdleBounds(schema);
+  partsOf(schema).forEach(simplify);
 }
 
-/** Loose, because older clients check errors against it too. */
-export const ENVELOPE_SCHEMA = {
-  type: 'object' as const,
-  properties: {
-    status: { type: 'integer' },
-    retry_after: { description: 'Seconds, or null.' },
-    body: { description: 'The REST answer.' },
-  },
-  required: ['status', 'retry_after', 'body'],
-};
+/** Every chat pays for the list, so it leaves out the bounds that no sensible call meets. They are still checked. */
+function dropIdleBounds(schema: JsonSchema): void {
+  if ((schema.maximum ?? 0) >= LARGE_NUMBER) delete schema.maximum;
+  if ((schema.minimum ?? 0) <= 1) delete schema.minimum;
+  if (schema.exclusiveMinimum === 0) delete schema.exclusiveMinimum;
+  if (schema.minLength === 1) delete schema.minLength;
+  if (schema.minItems === 1) delete schema.minItems;
+  if (NAME_LENGTHS.includes(schema.maxLength ?? 0)) delete schema.maxLength;
+  delete schema.pattern;
+}
+
+function undescribe(schema: JsonSchema | boolean): void {
+  if (typeof schema !== 'boolean') delete schema.description;
+  partsOf(schema).forEach(undescribe);
+}
+
+function partsOf(schema: JsonSchema | boolean | undefined): (JsonSchema | boolean)[] {
+  return typeof schema === 'object' ? [...Object.values(schema.properties ?? {}), schema.items ?? []].flat() : [];
+}

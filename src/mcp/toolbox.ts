@@ -14,7 +14,10 @@ import { detailedBody, toRefusal } from '../platform/api/refusal.js';
 import { invalid } from '../platform/errors.js';
 import { Log } from '../platform/log.js';
 import { holds, isAdminScope, ROLE_SCOPES, type Principal } from '../platform/principal.js';
-import { ENVELOPE_SCHEMA, toolInputSchema } from './tool-schema.js';
+import { answerWithout, describeWithout, type HiddenTools } from './hidden-tools.js';
+import { toolInputSchema } from './tool-schema.js';
+
+export type McpCaller = Pick<RawCall, 'caller' | 'overLimit' | 'arrivedMs'>;
 
 interface ToolEntry {
   endpoint: BoundEndpoint;
@@ -41,7 +44,7 @@ export class Toolbox implements OnModuleInit {
 
   /**
    * By the caller's best role, not its scopes: a model that sees a tool can tell the person which scope it lacks.
-   * Only the admin tools go by scope.
+   * Only the admin tools go by scope. A caller's toolsets then narrow the list.
    */
   listFor(caller: Principal): Tool[] {
     const reachable = new Set<string>(caller.grants.flatMap(({ role, scopes }) => [...ROLE_SCOPES[role], ...scopes]));
@@ -50,14 +53,37 @@ export class Toolbox implements OnModuleInit {
       if (access.on !== 'caller') return reachable.has(access.scope);
       return !isAdminScope(access.scope) || holds(caller, access.scope);
     };
-    return [...this.tools.values()].filter(({ endpoint }) => isListed(endpoint.spec)).map((tool) => tool.definition);
+    const listed = [...this.tools.values()].filter(({ endpoint }) => isListed(endpoint.spec));
+    const definitions = listed.map((tool) => tool.definition);
+    if (!caller.toolsets) return definitions;
+    const hidden = this.hiddenFrom(caller);
+    return definitions
+      .filter(({ name }) => !hidden.has(name))
+      .map((tool) => ({ ...tool, description: describeWithout(tool.description ?? '', hidden) }));
   }
 
-  /** Undefined for a tool that does not exist. Every other failure is a result that the model can read. */
-  async call(name: string, given: Record<string, unknown>, from: Pick<RawCall, 'caller' | 'overLimit' | 'arrivedMs'>) {
+  private hiddenFrom({ toolsets }: Principal): HiddenTools {
+    if (!toolsets) return new Map();
+    const traitsOf = (name = '') => this.tools.get(name)?.endpoint.spec.manual.tool;
+    const isShown = (name?: string) => traitsOf(name)?.toolsets?.some((toolset) => toolsets.includes(toolset));
+    const hidden = [...this.tools.keys()].filter((name) => !isShown(name));
+    return new Map(hidden.map((name) => [name, [traitsOf(name)?.standIn].find(isShown)]));
+  }
+
+  /**
+   * Undefined for a tool that does not exist. Every other failure is a result that the model can read. A tool outside
+   * the caller's toolsets runs too: an app may have kept an older list, and an exit must not be refused for that.
+   */
+  async call(name: string, given: Record<string, unknown>, from: McpCaller): Promise<CallToolResult | undefined> {
     const tool = this.tools.get(name);
     if (!tool) return undefined;
+    const { status, body, notes } = await this.answer(tool, given, from);
+    const hidden = new Map(this.hiddenFrom(from.caller));
+    hidden.delete(name);
+    return toResult(new Answer(status, hidden.size > 0 ? answerWithout(body, hidden) : body, notes));
+  }
 
+  private async answer(tool: ToolEntry, given: Record<string, unknown>, from: McpCaller): Promise<Answer> {
     const fields = { ...given };
     for (const [field, value] of Object.entries(tool.endpoint.spec.manual.tool?.defaults ?? {}))
       fields[field] ??= value;
@@ -69,23 +95,23 @@ export class Toolbox implements OnModuleInit {
     let call: Call<unknown> | undefined;
     try {
       call = await this.dispatcher.admit(tool.endpoint.spec, { ...from, via: 'mcp', fields, malformed });
-      return toResult(await this.dispatcher.run(tool.endpoint, call));
+      return await this.dispatcher.run(tool.endpoint, call);
     } catch (error) {
       const refusal = toRefusal(error, this.log);
-      return toResult(new Answer(refusal.status, detailedBody(refusal, { ...fields, ...call?.input }), refusal.extra));
+      return new Answer(refusal.status, detailedBody(refusal, { ...fields, ...call?.input }), refusal.extra);
     }
   }
 }
 
+/** The envelope has no `outputSchema`: it is the same for every tool, and `instructions` describes it once. */
 export function describeTool(spec: EndpointSpec, { mark }: ToolTraits): Tool {
   const { name, title, description } = spec.manual;
   const inputSchema = toolInputSchema(spec);
   return {
     name,
     title,
-    description: description + describeScopes(spec),
+    description: scopesOf(spec).includes('read') ? description : description + describeScopes(spec),
     inputSchema: inputSchema as Tool['inputSchema'],
-    outputSchema: ENVELOPE_SCHEMA,
     annotations: {
       title,
       readOnlyHint: mark === 'read-only',
@@ -96,8 +122,14 @@ export function describeTool(spec: EndpointSpec, { mark }: ToolTraits): Tool {
   };
 }
 
-function toResult({ status, body, notes: { retryAfterS, truncated } }: Answer): CallToolResult {
-  const envelope = { status, retry_after: retryAfterS ?? null, body, ...(truncated && { truncated }) };
+function toResult({ status, body, notes: { retryAfterS, truncated, figures } }: Answer): CallToolResult {
+  const envelope = {
+    status,
+    retry_after: retryAfterS ?? null,
+    body,
+    ...(truncated && { truncated }),
+    ...(figures && { figures }),
+  };
   return {
     content: [{ type: 'text', text: JSON.stringify(envelope) }],
     structuredContent: envelope,

@@ -16,47 +16,47 @@ import { deviation, keyed } from './requests/trade-fields.js';
 
 const price = z.number().min(0).max(1e12).optional();
 const lots = z.number().positive().max(1e9);
-const level = (name: string, absent: string) => price.describe(`The ${name} as a price, not a distance. ${absent}`);
-const KEPT = 'Left out, it stays as it is; 0 removes it.';
+const level = (name: string, absent: string) => price.describe(`The ${name} as a price. ${absent}`);
+const KEPT = 'Left out, it stays; 0 removes it.';
 
 const lifetime = {
   type_time: choice(TIME_TYPES)
     .optional()
-    .describe("A pending order's lifetime: gtc until cancelled, day, or until `expiration`."),
+    .describe("A pending order's lifetime. specified needs `expiration`."),
   expiration: moment('end')
     .refine((time) => !isBefore1970(time), 'must not be negative')
     .refine((time) => !looksLikeMilliseconds(time), 'looks like milliseconds; give seconds')
     .optional()
-    .describe("When a pending order expires: an ISO time, or seconds on the broker's clock."),
+    .describe("An ISO time, or seconds on the broker's clock."),
 };
 
 const dealing = {
   deviation,
-  type_filling: choice(FILLINGS).optional().describe('Best left out: one that the symbol allows is chosen.'),
-  magic: ticket.optional().describe('Your own number for the order, which MT5 keeps on its deals and position.'),
+  type_filling: choice(FILLINGS).optional().describe('Default: one that the symbol allows.'),
+  magic: ticket.optional().describe('Your own number, kept by MT5.'),
   comment: z
     .string()
     .max(31)
     .optional()
-    .describe('Its first 16 characters are kept, with _ for all but A-Z, a-z, 0-9 and -.'),
+    .describe('16 of A-Z a-z 0-9 _ - are kept.'),
 };
 
-const positionTicket = { position: ticket.describe("The position's `ticket`, from list_positions.") };
-const orderTicket = { order: ticket.describe("The pending order's `ticket`, from list_pending_orders.") };
+const positionTicket = { position: ticket.describe("The position's `ticket`.") };
+const orderTicket = { order: ticket.describe("The pending order's `ticket`.") };
 
 export const CheckOrder = z
   .object({
     symbol: symbolName,
     type: choice(PLACEABLE_ORDER_TYPES).describe(
-      'buy and sell trade at the market now; the others are pending orders.',
+      'buy and sell trade now; the others are pending.',
     ),
-    volume: lots.describe('Lots, not units or money: 0.01 is usually the least. size_order works it out from a risk.'),
+    volume: lots.describe('Lots, not units or money.'),
     price: price.describe(
-      "A pending order's trigger price. For buy and sell, leave it out: the current quote is used.",
+      "A pending order's price. Leave it out for buy and sell.",
     ),
-    stoplimit: price.describe('For stop-limit types: the limit price once `price` is reached.'),
-    sl: level('stop loss', 'A netted position that it adds to keeps its own, unless this one is tighter.'),
-    tp: level('take profit', 'Left out, there is none, or a netted position keeps its own.'),
+    stoplimit: price.describe('A stop-limit's limit price.'),
+    sl: level('stop loss', 'A netted position keeps its own unless this is tighter.'),
+    tp: level('take profit', 'Left out, a netted position keeps its own.'),
     ...lifetime,
     ...dealing,
   })
@@ -80,8 +80,8 @@ export const ModifyOrder = z
   .object({
     ...orderTicket,
     ...keyed,
-    price: price.describe('The new trigger price. Left out, it stays as it is.'),
-    stoplimit: price.describe('For stop-limit types: the new limit price.'),
+    price: price.describe('The new price.'),
+    stoplimit: price.describe('A stop-limit's new limit price.'),
     sl: level('stop loss', KEPT),
     tp: level('take profit', KEPT),
     ...lifetime,
@@ -106,7 +106,7 @@ export const ClosePosition = z
     ...keyed,
     volume: lots.optional().describe('Lots to close. Default: the whole position.'),
     percent: z.number().positive().max(100).optional().describe('Instead of volume: 50 closes half, rounded down.'),
-    price: price.describe('Best left out: the current quote is used.'),
+    price: price.describe('Default: the quote.'),
     ...dealing,
   })
   .refine(({ volume, percent }) => volume === undefined || percent === undefined, 'Give volume or percent, not both');

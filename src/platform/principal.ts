@@ -1,3 +1,5 @@
+import type { Toolset } from '../wording/toolsets.js';
+
 export const SCOPES = ['read', 'trade', 'manage'] as const;
 export type Scope = (typeof SCOPES)[number];
 
@@ -46,6 +48,8 @@ export interface Principal extends Actor {
   grants: readonly Grant[];
   /** The scopes that it holds apart from any workspace, such as an operator key's. */
   ownScopes?: readonly string[];
+  /** Its MCP clients are shown only the tools of these. They are no permission: every call goes by the scopes. */
+  toolsets?: readonly Toolset[];
   /** For a connection, whose id is new at each consent: the same whenever this person connects this app. */
   lastingId?: string;
   /** The wallet whose signature made the credential. */

@@ -3,10 +3,15 @@ export const TOOLSETS = ['trading', 'orders', 'history', 'hooks', 'accounts', 'c
 export type Toolset = (typeof TOOLSETS)[number];
 
 export const TOOLSET_WORDS: Record<Toolset, { label: string; holds: string }> = {
-  trading: { label: 'Trading', holds: 'Overview, prices, whole trades, triggers, closing and the kill switch' },
+  trading: { label: 'Trading', holds: 'overview, prices, whole trades, triggers, closing and the kill switch' },
   orders: { label: 'Single orders', holds: "MT5's own orders, with sizing and symbol specifications" },
-  history: { label: 'History', holds: 'Deals, orders, requests and performance' },
-  hooks: { label: 'TradingView hooks', holds: 'Hooks, their alerts and symbol maps' },
-  accounts: { label: 'Account set-up', holds: 'Connecting, starting and stopping accounts, and their limits' },
-  competitions: { label: 'Competitions', holds: 'Joining and running competitions, where they are turned on' },
+  history: { label: 'History', holds: 'deals, orders, requests and performance' },
+  hooks: { label: 'TradingView hooks', holds: 'hooks, their alerts and symbol maps' },
+  accounts: { label: 'Account set-up', holds: 'connecting, starting and stopping accounts, and their limits' },
+  competitions: { label: 'Competitions', holds: 'joining and running competitions, where they are turned on' },
 };
+
+/** Such as "tools: Trading, History". False for a credential that has every tool. */
+export function toolsetsInWords(toolsets: readonly Toolset[] | null | undefined): string | false {
+  return !!toolsets && `tools: ${toolsets.map((name) => TOOLSET_WORDS[name].label).join(', ')}`;
+}

@@ -3,6 +3,7 @@ import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { budgetInWords, scopesInWords } from '../../../src/wording/access';
 import { capitalized, counted } from '../../../src/wording/for-person';
+import { toolsetsInWords } from '../../../src/wording/toolsets';
 import type { Schemas } from '../api/client';
 import { useNames } from '../api/names';
 import { State } from '../ui/badges';
@@ -24,10 +25,14 @@ export function TwoLines({ children, below }: { children: ReactNode; below: Reac
   );
 }
 
-type Credential = Pick<Schemas['ApiKey'], 'scopes' | 'scopes_now' | 'accounts' | 'paper_only' | 'budget'>;
+type Credential = Pick<Schemas['ApiKey'], 'scopes' | 'scopes_now' | 'accounts' | 'paper_only' | 'budget' | 'toolsets'>;
 
 /** What a key or an app can do at this moment, which is less than it was given if its holder has been demoted. */
-export function Permissions({ of: { scopes, scopes_now, accounts, paper_only, budget } }: { of: Credential }) {
+export function Permissions({
+  of: { scopes, scopes_now, accounts, paper_only, budget, toolsets },
+}: {
+  of: Credential;
+}) {
   const named = accounts?.slice(0, MOST_ACCOUNTS_NAMED) ?? [];
   const names = useNames(named);
   const others = (accounts?.length ?? 0) - named.length;
@@ -37,6 +42,7 @@ export function Permissions({ of: { scopes, scopes_now, accounts, paper_only, bu
     paper_only && 'paper accounts only',
     accounts && `only ${only}${others > 0 ? ` and ${counted(others, 'more account')}` : ''}`,
     ...budgetInWords(budget),
+    toolsetsInWords(toolsets),
   ].filter(Boolean);
   return (
     <TwoLines below={capitalized(bounds.join(' · '))}>

@@ -1,5 +1,6 @@
 /** The fields with which a person bounds a key or an app. */
 import { whatScopeAllows } from '../../../src/wording/access';
+import { TOOLSETS, TOOLSET_WORDS } from '../../../src/wording/toolsets';
 import type { Schemas } from '../api/client';
 import type { Field, Fields, Typed } from '../ui/fields';
 
@@ -27,6 +28,14 @@ export const BUDGET_FIELDS: Fields<Budget> = [
     hint: '0 asks for every entry. Empty never asks.',
   },
 ];
+
+export const TOOLSETS_FIELD: Field<'toolsets'> = {
+  name: 'toolsets',
+  label: 'Show an AI app only these tools',
+  kind: 'checks',
+  hint: 'With none ticked it sees all. Fewer tools make a chat quicker and cheaper. They do not limit what it may do.',
+  options: TOOLSETS.map((value) => ({ value, label: `${TOOLSET_WORDS[value].label}: ${TOOLSET_WORDS[value].holds}` })),
+};
 
 export const AFTER_REVOKING =
   'What it has opened stays open, and its entries that wait for approval are withdrawn. A hook whose URL it was shown ' +

@@ -7,7 +7,7 @@ import { Copyable, Hint, Loaded, Section, To } from '../ui/layout';
 import { Rows } from '../ui/rows';
 import { ClientSetUps } from './ai-apps';
 import { activeFirst, KeyName, KeyStatus, Permissions } from './cells';
-import { AFTER_REVOKING, asGrant, BUDGET_FIELDS, grantFields } from './grants';
+import { AFTER_REVOKING, asGrant, BUDGET_FIELDS, grantFields, TOOLSETS_FIELD } from './grants';
 
 export function Keys() {
   const inWorkspace = useWorkspaceQuery();
@@ -26,6 +26,7 @@ export function Keys() {
           ...field,
           required: field.required ?? field.name === 'scopes',
         })) as Fields<BodyOf<'create_key'>>),
+        TOOLSETS_FIELD,
         { name: 'expires_at', label: 'Expires', kind: 'datetime-local', hint: 'Empty means never.' },
       ]}
       initial={{ scopes: ['read'] }}

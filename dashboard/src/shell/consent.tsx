@@ -1,7 +1,7 @@
 import { Alert } from '@mantine/core';
 import { useParams } from 'react-router';
 import { api, at, http, Refusal, type BodyOf, type Schemas } from '../api/client';
-import { asGrant, grantFields } from '../settings/grants';
+import { asGrant, grantFields, TOOLSETS_FIELD } from '../settings/grants';
 import type { Fields } from '../ui/fields';
 import { Form } from '../ui/form';
 import { Hint, Loaded } from '../ui/layout';
@@ -9,6 +9,9 @@ import { PublicPage } from './public-page';
 import { SignedIn } from './sign-in';
 
 type Grant = BodyOf<'give_consent'>['grants'][number];
+type Toolsets = BodyOf<'give_consent'>['toolsets'];
+/** A grant under each workspace's id, and the toolsets, which hold for all of them. */
+type Choices = Record<`ws_${string}`, Partial<Grant>> & { toolsets?: Toolsets };
 
 /** The gateway names a wrong field by its grant's place in the list, and the form by its workspace. */
 const byWorkspace =
@@ -34,8 +37,8 @@ function Question({ me }: { me: Schemas['Me'] }) {
     result: () => <Hint>Going back to the app. You can close this page afterwards.</Hint>,
     onDone: ({ redirect }: { redirect: string }) => location.assign(redirect),
   };
-  const send = (grants: Grant[]) =>
-    http.POST('/v1/consents/{consent}', { ...here, body: { grants } }).catch(byWorkspace(grants));
+  const send = (grants: Grant[], toolsets?: Toolsets) =>
+    http.POST('/v1/consents/{consent}', { ...here, body: { grants, toolsets } }).catch(byWorkspace(grants));
 
   const fieldsFor = ({ id, name, role }: Schemas['Workspace'], scopes: string[]) => {
     const offered = scopes.filter((scope) => role !== 'member' || scope === 'read');
@@ -57,24 +60,25 @@ function Question({ me }: { me: Schemas['Me'] }) {
                 : 'The app has named itself, and nobody has checked that.'}{' '}
               Go on only if you have just asked that app to connect. It will act as {me.email}.
             </Alert>
-            <Form<Record<string, Partial<Grant>>, { redirect: string }>
+            <Form<Choices, { redirect: string }>
               fields={
-                me.workspaces.flatMap((workspace) => fieldsFor(workspace, scopes)) as Fields<
-                  Record<string, Partial<Grant>>
-                >
+                [
+                  ...me.workspaces.flatMap((workspace) => fieldsFor(workspace, scopes)),
+                  TOOLSETS_FIELD,
+                ] as Fields<Choices>
               }
               initial={Object.fromEntries(
                 me.workspaces.map(({ id }) => [id, { scopes: scopes.filter((scope) => scope === 'read') }]),
               )}
               verb="Allow"
-              send={(body) => {
+              send={({ toolsets, ...body }) => {
                 const grants = Object.entries(body).map(([workspace, grant]) => ({
                   scopes: [],
                   ...asGrant(grant),
                   workspace,
                 }));
                 return grants.length > 0
-                  ? send(grants)
+                  ? send(grants, toolsets)
                   : Promise.reject(new Error('Tick what the app may do, or decline.'));
               }}
               {...answering}

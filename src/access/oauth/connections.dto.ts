@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { IsoTime, line } from '../../platform/api/fields.js';
-import { AskedGrant, BudgetFields, GrantView, ScopesNow } from '../access.dto.js';
+import { AskedGrant, AskedToolsets, BudgetFields, GrantView, ScopesNow, ToolsetsView } from '../access.dto.js';
 
 export const NamedConsent = z.object({ consent: line(64).describe("The end of the consent page's address.") });
 export type NamedConsent = z.infer<typeof NamedConsent>;
@@ -10,6 +10,7 @@ export const ConsentDecision = NamedConsent.extend({
     .array(AskedGrant.extend({ workspace: line(40) }))
     .max(100)
     .describe('With none, the app is turned down.'),
+  toolsets: AskedToolsets,
 });
 export type ConsentDecision = z.infer<typeof ConsentDecision>;
 
@@ -34,6 +35,7 @@ export const ConnectionView = GrantView.extend({
   workspace: z.string(),
   email: z.string().describe('Of the person who consented.'),
   scopes_now: ScopesNow,
+  toolsets: ToolsetsView,
   app: z.string(),
   redirect_host: z.string(),
   created_at: IsoTime,

@@ -19,6 +19,7 @@ import {
   grantsFrom,
   noteUse,
   storedBudget,
+  toolsetsFrom,
   type GrantRow,
 } from '../credentials.js';
 import { AuthenticatesBearer } from '../extension-points.js';
@@ -38,6 +39,7 @@ interface CurrentToken extends GrantRow {
   id: string;
   user: string;
   app: string;
+  toolsets: string | null;
   lastUsedAt: Date | null;
 }
 
@@ -47,7 +49,7 @@ export class ConnectionsService implements OnModuleInit {
   private readonly current = credentialLookup(
     (records) =>
       this.db.query<CurrentToken>(
-        `SELECT t.id AS record, t.payload, c.id, c.user_id AS user, c.app, c.last_used_at AS lastUsedAt,
+        `SELECT t.id AS record, t.payload, c.id, c.user_id AS user, c.app, c.toolsets, c.last_used_at AS lastUsedAt,
            g.workspace_id AS workspace, g.scopes, g.accounts, g.paper_only AS paperOnly, g.budget, m.role
          FROM oauth_records t JOIN connections c ON c.id = t.grant_id JOIN connection_grants g ON g.connection_id = c.id
            JOIN memberships m ON m.workspace_id = g.workspace_id AND m.user_id = c.user_id
@@ -85,6 +87,7 @@ export class ConnectionsService implements OnModuleInit {
       operator: false,
       lastingId: sha256(`${first.user} ${first.app}`),
       ...grantsFrom(rows),
+      ...toolsetsFrom(first),
     };
   }
 
@@ -92,7 +95,7 @@ export class ConnectionsService implements OnModuleInit {
   async create(
     person: Principal,
     { app, redirect_host, scopes: offered }: ConsentView,
-    asked: ConsentDecision['grants'],
+    { grants: asked, toolsets }: Omit<ConsentDecision, 'consent'>,
   ): Promise<string> {
     const [id, userId] = [newId('con'), person.id];
     const grants = new Map<string, ConnectionGrant>();
@@ -103,10 +106,17 @@ export class ConnectionsService implements OnModuleInit {
       grants.set(workspace, { connectionId: id, workspaceId: workspace, userId, ...given });
     }
     await this.db.transaction(async (manager) => {
-      await manager.insert(Connection, { id, userId, app, redirectHost: redirect_host, createdAt: Clock.now() });
+      await manager.insert(Connection, {
+        id,
+        userId,
+        app,
+        redirectHost: redirect_host,
+        toolsets,
+        createdAt: Clock.now(),
+      });
       await manager.insert(ConnectionGrant, [...grants.values()]);
       for (const { workspaceId: workspace, scopes, accounts, paperOnly, budget } of grants.values()) {
-        const details = { app, redirect_host, scopes, accounts, paperOnly, budget };
+        const details = { app, redirect_host, scopes, accounts, paperOnly, budget, toolsets };
         await this.audit.record(person, { action: 'connection.create', workspace, subject: id, details }, manager);
         // Kept now, since a grant can be taken away in many ways and an app's name never changes.
         await keepName(manager, { id, workspaceId: workspace, name: app });
@@ -132,7 +142,7 @@ export class ConnectionsService implements OnModuleInit {
       const holder = members.find(({ user }) => user === userId);
       return connections
         .filter((connection) => connection.id === id)
-        .map(({ app, redirectHost, createdAt, lastUsedAt }) => ({
+        .map(({ app, redirectHost, toolsets, createdAt, lastUsedAt }) => ({
           id,
           workspace: workspaceId,
           app,
@@ -141,6 +151,7 @@ export class ConnectionsService implements OnModuleInit {
           accounts,
           budget,
           paper_only: paperOnly,
+          toolsets,
           email: holder?.email ?? '',
           scopes_now: scopesNow(scopes, holder?.role ?? null),
           created_at: createdAt.toISOString(),

@@ -26,13 +26,13 @@ export class ConsentsService {
   }
 
   /** Returns where the browser goes next. */
-  async decide(request: Request, person: Principal, { consent, grants }: ConsentDecision): Promise<string> {
+  async decide(request: Request, person: Principal, { consent, grants, toolsets }: ConsentDecision): Promise<string> {
     const { provider, interaction, client, params, view } = await this.find(request, consent);
     if (interaction.result) return interaction.returnTo;
     interaction.result = { error: 'access_denied', error_description: 'The person declined.' };
     if (grants.length > 0) {
       if (view.published_by) await this.documents.keep(client.metadata());
-      const connection = await this.connections.create(person, view, grants);
+      const connection = await this.connections.create(person, view, { grants, toolsets });
       const grant = Object.assign(new provider.Grant({ accountId: person.id, clientId: params.client_id }), {
         jti: connection,
       });

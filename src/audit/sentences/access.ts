@@ -1,5 +1,6 @@
 import type { Budget } from '../../platform/principal.js';
 import { budgetInWords, roleInWords, scopesInWords } from '../../wording/access.js';
+import { toolsetsInWords, type Toolset } from '../../wording/toolsets.js';
 import { accountsIn, noteOf, words, type Naming, type Wordings } from './wording.js';
 
 interface Granted {
@@ -7,6 +8,7 @@ interface Granted {
   accounts?: string[] | null;
   paperOnly?: boolean;
   budget?: Budget | null;
+  toolsets?: Toolset[];
   holder?: string;
 }
 
@@ -15,12 +17,13 @@ interface Member {
   role: string;
 }
 
-const grantNote = ({ scopes, accounts, paperOnly, budget, holder }: Granted, naming: Naming) =>
+const grantNote = ({ scopes, accounts, paperOnly, budget, toolsets, holder }: Granted, naming: Naming) =>
   noteOf(
     `it may ${scopesInWords(scopes)}`,
     paperOnly && 'paper accounts only',
     accounts && `only ${accountsIn(accounts, naming)}`,
     ...budgetInWords(budget),
+    toolsetsInWords(toolsets),
     holder && `held by ${holder}`,
   );
 

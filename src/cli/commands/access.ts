@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { KeyView } from '../../access/access.dto.js';
+import { TOOLSETS } from '../../wording/toolsets.js';
 import { JSON_OPTION, print, table, type OutputOptions } from '../runtime/output.js';
 import { WORKSPACE_OPTION, asOperator } from './as-operator.js';
 
@@ -15,6 +16,7 @@ interface KeyFlags extends InWorkspace {
   maxLots?: number;
   maxEntries?: number;
   approvalAbove?: number;
+  toolsets?: string;
   expires?: string;
   user?: string;
 }
@@ -36,6 +38,7 @@ function addKeyCommands(keys: Command): void {
     .option('--max-lots <lots>', 'the largest entry', Number)
     .option('--max-entries <count>', 'entries a day, from midnight UTC', Number)
     .option('--approval-above <lots>', 'a larger entry waits for a person; with 0, all do', Number)
+    .option('--toolsets <list>', `show MCP clients only these tools: any of ${TOOLSETS.join(', ')} (default: all)`)
     .option('--expires <time>', 'an ISO date or time, UTC unless it names a zone')
     .option('--user <email>', "its holder (default: the workspace's first owner)")
     .option(...WORKSPACE_OPTION)
@@ -43,7 +46,9 @@ function addKeyCommands(keys: Command): void {
     .action(
       asOperator(async (operator, flags: KeyFlags) => {
         const { workspace, name, user, expires: expires_at } = flags;
-        const [scopes, accounts] = [flags.scopes, flags.accounts].map((list) => list?.split(/[\s,]+/).filter(Boolean));
+        const [scopes, accounts, toolsets] = [flags.scopes, flags.accounts, flags.toolsets].map((list) =>
+          list?.split(/[\s,]+/).filter(Boolean),
+        );
         const budget = {
           max_lots_per_order: flags.maxLots,
           max_entries_per_day: flags.maxEntries,
@@ -57,6 +62,7 @@ function addKeyCommands(keys: Command): void {
           accounts,
           paper_only: flags.paperOnly,
           budget,
+          toolsets,
           expires_at,
         });
         print(
@@ -82,6 +88,7 @@ function addKeyCommands(keys: Command): void {
           HOLDER: (key: KeyView) => key.holder,
           SCOPES: (key: KeyView) => key.scopes.join(',') + (key.paper_only ? ' (paper only)' : ''),
           'MAY NOW': (key: KeyView) => key.scopes_now.join(',') || 'nothing',
+          TOOLSETS: (key: KeyView) => key.toolsets?.join(',') ?? 'all',
           'LAST USED': (key: KeyView) => key.last_used_at,
           EXPIRES: (key: KeyView) => (key.status === 'active' ? key.expires_at : key.status),
         };

@@ -4,18 +4,16 @@ export const TEST_HOOK: Manual = {
   name: 'test_hook',
   title: 'Dry-run an alert',
   description:
-    "Works out what a message would do on each of the hook's targets, and trades nothing. Replace every " +
-    '{{placeholder}} first, {{timenow}} with the current UTC time. 200 does not mean that it passed: `state` is ' +
-    '`refused` if the message is, and otherwise each of `deliveries` has its own `state`, `reason` and `trace`.',
-  tool: { mark: 'read-only' },
+    'Works out what a message would do on each target, and trades nothing. Replace every {{placeholder}} first, ' +
+    '{{timenow}} with the UTC time now. 200 is no pass: read `state`, and that of each of `deliveries`.',
+  tool: { mark: 'read-only', toolsets: ['hooks'] },
 };
 
 export const RESEND_ALERT: Manual = {
   name: 'resend_alert',
   title: 'Send an alert again',
   description:
-    'Sends an earlier alert again as a new one, at the prices of now: these are live trades. Only to targets where it ' +
-    'traded nothing, in any earlier resend too; naming another refuses the whole call. It answers before anything ' +
-    "is traded: read the new alert's outcome with get_hook_alert.",
-  tool: { mark: 'destructive' },
+    'Sends an earlier alert again at the prices of now: live trades. Only to targets where it traded nothing. It ' +
+    'answers before trading: read the new alert with get_hook_alert.',
+  tool: { mark: 'destructive', toolsets: ['hooks'] },
 };

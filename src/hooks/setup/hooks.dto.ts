@@ -66,7 +66,11 @@ export const NewHook = z.object({
   format: SETTINGS.format.default('fillgate'),
   units: SETTINGS.units.default({}),
   repeatWindowS: SETTINGS.repeatWindowS.default(HOOK_DEFAULTS.repeatWindowS),
-  targets: z.array(NewTarget).max(MAX_TARGETS).default([]).describe('The accounts that trade its alerts.'),
+  targets: z
+    .array(NewTarget)
+    .max(MAX_TARGETS)
+    .default([])
+    .describe('The accounts that trade its alerts, each as in add_hook_target.'),
   retry_key: retryKey,
 });
 export type NewHook = z.infer<typeof NewHook>;

@@ -1,22 +1,21 @@
 import type { Manual } from '../../platform/api/endpoint.js';
 
-const KEEP_IT = 'Whoever holds the URL can trade, so give it to the person and to nobody else.';
-const IF_LOST =
-  'If the answer is lost, call again only with the same retry_key, or use list_hooks and get_new_hook_url.';
+const KEEP_IT = 'Whoever holds the URL can trade: give it only to the person.';
+const IF_LOST = 'If the answer is lost, repeat only with the same retry_key, or use get_new_hook_url.';
 const STAYS_OPEN = 'It closes nothing: `stays_open` has what no alert will now close, and managed stops go on.';
 
 export const LIST_HOOKS: Manual = {
   name: 'list_hooks',
   title: 'List hooks',
   description: 'The URLs that take TradingView alerts, each with its status, settings and targets. URLs are masked.',
-  tool: { mark: 'read-only' },
+  tool: { mark: 'read-only', toolsets: ['hooks'] },
 };
 
 export const GET_HOOK: Manual = {
   name: 'get_hook',
   title: 'Get a hook',
   description: 'One hook with its status, settings and targets. Its URL is masked.',
-  tool: { mark: 'read-only' },
+  tool: { mark: 'read-only', toolsets: ['hooks'] },
 };
 
 export const CREATE_HOOK: Manual = {
@@ -25,22 +24,22 @@ export const CREATE_HOOK: Manual = {
   description:
     "Makes a URL for TradingView's webhook field. Each alert sent to it trades on every target account. Pass on any " +
     `\`warnings\`. ${KEEP_IT} ${IF_LOST} Next, build_alert_message writes the message and test_hook tries it.`,
-  tool: { mark: 'changes' },
+  tool: { mark: 'changes', toolsets: ['hooks'], brief: ['targets'] },
 };
 
 export const UPDATE_HOOK: Manual = {
   name: 'update_hook',
   title: 'Change a hook',
   description:
-    "Changes the hook's own settings, from the next alert on. Those left out stay; `units` is replaced whole.",
-  tool: { mark: 'changes' },
+    "Changes the hook's own settings, from the next alert on. Those left out stay; `units`, as in create_hook, is replaced whole.",
+  tool: { mark: 'changes', toolsets: ['hooks'], brief: ['units'] },
 };
 
 export const PAUSE_HOOK: Manual = {
   name: 'pause_hook',
   title: 'Pause a hook',
   description: `From now on alerts are logged and not acted on, exits included. ${STAYS_OPEN}`,
-  tool: { mark: 'changes' },
+  tool: { mark: 'changes', toolsets: ['hooks'] },
 };
 
 export const RESUME_HOOK: Manual = {
@@ -48,30 +47,30 @@ export const RESUME_HOOK: Manual = {
   title: 'Resume a hook',
   description:
     'New alerts trade again, after a pause or a halt. Those that came meanwhile never do. Only a person ends a suspension.',
-  tool: { mark: 'changes' },
+  tool: { mark: 'changes', toolsets: ['hooks'] },
 };
 
 export const DELETE_HOOK: Manual = {
   name: 'delete_hook',
   title: 'Delete a hook',
   description: `Its URL stops working for good. Its log can still be read by its id. ${STAYS_OPEN}`,
-  tool: { mark: 'destructive' },
+  tool: { mark: 'destructive', toolsets: ['hooks'] },
 };
 
 export const ROTATE_HOOK_URL: Manual = {
   name: 'rotate_hook_url',
   title: "Replace a hook's URL",
   description: `The old URL stops at once, so every TradingView alert that uses it needs the new \`url\`. ${KEEP_IT} ${IF_LOST}`,
-  tool: { mark: 'destructive' },
+  tool: { mark: 'destructive', toolsets: ['hooks'] },
 };
 
 export const GET_NEW_HOOK_URL: Manual = {
   name: 'get_new_hook_url',
   title: 'Get the URL just made',
   description:
-    'The URL that this credential made with create_hook or rotate_hook_url in the last 15 minutes. Otherwise 409 with ' +
-    'a `reason`: `superseded` by another rotation, or `expired`. Either way, tell the person and do not rotate.',
-  tool: { mark: 'read-only' },
+    'The URL that this credential made in the last 15 minutes. After a 409 (`superseded` or `expired`), tell the ' +
+    'person and do not rotate.',
+  tool: { mark: 'read-only', toolsets: ['hooks'] },
 };
 
 export const KEEP_HOOK_URL: Manual = {
@@ -90,21 +89,19 @@ export const ADD_HOOK_TARGET: Manual = {
   name: 'add_hook_target',
   title: 'Add a target',
   description: "Makes one more account of the hook's workspace trade its alerts, from the next one on.",
-  tool: { mark: 'changes' },
+  tool: { mark: 'changes', toolsets: ['hooks'] },
 };
 
 export const UPDATE_HOOK_TARGET: Manual = {
   name: 'update_hook_target',
   title: 'Change a target',
-  description:
-    'Changes how one account trades the alerts. What is left out stays. To stop its entries and keep its exits, set ' +
-    '`enabled` to false.',
-  tool: { mark: 'changes' },
+  description: 'Changes how one account trades the alerts. What is left out stays.',
+  tool: { mark: 'changes', toolsets: ['hooks'], brief: ['settings'] },
 };
 
 export const REMOVE_HOOK_TARGET: Manual = {
   name: 'remove_hook_target',
   title: 'Remove a target',
   description: `The account gets no more of the hook's alerts, not even exits. ${STAYS_OPEN}`,
-  tool: { mark: 'destructive' },
+  tool: { mark: 'destructive', toolsets: ['hooks'] },
 };

@@ -72,7 +72,7 @@ export type NewTarget = z.infer<typeof NewTarget>;
 
 export const TargetUpdate = NewTarget.extend({
   account: targetName,
-  settings: Settings.optional().describe('The settings to change. The others stay, and null removes one.'),
+  settings: Settings.optional().describe('As in add_hook_target. Those left out stay, and null removes one.'),
 });
 export type TargetUpdate = z.infer<typeof TargetUpdate>;
 

@@ -12,10 +12,7 @@ export const keyed = {
     .regex(/^[\x20-\x7e]*$/, 'must be printable ASCII, such as a UUID')
     .refine((key) => !RESERVED_KEY.test(key), 'must not start with hk: or fg:, which are reserved')
     .optional()
-    .describe(
-      'Your own unique name for this trade, such as a UUID. Repeating a call with the same key never trades twice: ' +
-        'it answers with the first request. Use a new key for each new trade.',
-    ),
+    .describe('New for each trade, such as a UUID. A repeat with the same key never trades twice.'),
 };
 
 export const deviation = z
@@ -23,4 +20,4 @@ export const deviation = z
   .min(0)
   .max(2 ** 31 - 1)
   .optional()
-  .describe('Slippage to accept, in points. Only instant and request execution heed it.');
+  .describe('Slippage in points. Market execution ignores it.');

@@ -3,8 +3,11 @@ export class Answer<Body = unknown> {
   constructor(
     readonly status: number,
     readonly body: Body,
-    /** `session` is the secret for the browser's cookie, or null to clear it. */
-    readonly notes: { retryAfterS?: number; truncated?: Truncation; session?: string | null } = {},
+    /**
+     * `session` is the secret for the browser's cookie, or null to clear it. `figures` stands beside a tool's body
+     * where that is a list, whose shape the REST contract fixes.
+     */
+    readonly notes: { retryAfterS?: number; truncated?: Truncation; session?: string | null; figures?: object } = {},
   ) {}
 }
 

@@ -33,6 +33,10 @@ export interface ToolTraits {
   mark: 'read-only' | 'changes' | 'destructive';
   /** A credential with toolsets lists the tool if it has one of these. One without lists every tool. */
   toolsets?: readonly Toolset[];
+  /** The tool that a message names in this one's place, to a credential whose toolsets have only that one. */
+  standIn?: string;
+  /** Fields whose inner fields another tool describes, so that the list does not say it twice. */
+  brief?: readonly string[];
   /** Used for arguments that a call leaves out: a model's context holds less than a program's memory. */
   defaults?: Record<string, unknown>;
 }
@@ -154,6 +158,12 @@ export function placeOf(field: string, spec: EndpointSpec): 'path' | 'header' | 
   return method === 'GET' || method === 'DELETE' ? 'query' : 'body';
 }
 
-export function toolManual(name: string, title: string, mark: ToolTraits['mark'], description: string): Manual {
-  return { name, title, description, tool: { mark } };
+export function toolManual(
+  name: string,
+  title: string,
+  mark: ToolTraits['mark'],
+  description: string,
+  toolsets: readonly Toolset[] = [],
+): Manual {
+  return { name, title, description, tool: { mark, toolsets } };
 }

@@ -48,13 +48,13 @@ export function toAnswer(spec: EndpointSpec, result: unknown): Answer {
 
 const SUBJECT_FIELDS = {
   account: { account: z.string().describe('Its name or id.') },
-  hook: { hook: z.string().describe('The hook id, hk_..., from list_hooks.') },
+  hook: { hook: z.string().describe('Its id, hk_...') },
   workspace: {
-    workspace: z.string().optional().describe('The workspace id, ws_... Optional if the credential has only one.'),
+    workspace: z.string().optional().describe('Its id, ws_... Needed if there are several.'),
   },
   instance: {},
   caller: {},
-  workspaces: { workspace: z.string().optional().describe('Only this workspace, ws_... Default: all you can read.') },
+  workspaces: { workspace: z.string().optional().describe('Only this one, ws_...') },
 };
 
 const inputs = new WeakMap<EndpointSpec, z.ZodObject>();

@@ -51,7 +51,7 @@ export function wireTicket(digits: Ticket): WireTicket {
 
 export const IsoTime = z.iso.datetime();
 
-export const symbolName = line(64).describe("The broker's exact name, such as EURUSD or EURUSDm: see list_symbols.");
+export const symbolName = line(64).describe("The broker's exact name, such as EURUSDm.");
 
 /** The fields of a list that is paged from the newest. */
 export const paging = {
@@ -75,5 +75,5 @@ export function toPage<Row extends { id: string }, Item>(rows: Row[], limit: num
 }
 
 /** For a list that REST gives whole unless asked not to. */
-export const ListLimit = z.object({ limit: count(1, 100_000).optional().describe('At most this many items.') });
+export const ListLimit = z.object({ limit: count(1, 100_000).optional().describe('At most this many.') });
 export type ListLimit = z.infer<typeof ListLimit>;
