@@ -1,7 +1,11 @@
 import { Controller } from '@nestjs/common';
 import { z } from 'zod';
 import { READ_ACCOUNT, TERMINAL_ERRORS, type AccountCall } from '../accounts/account-call.js';
+import { Answer } from '../platform/api/answer.js';
 import { Called, Endpoint } from '../platform/api/endpoint.js';
+import { unlessTerminalFailed } from '../protocol/failure.js';
+import { FiguresQuery, FiguresView } from './figures.dto.js';
+import { FiguresService } from './figures.service.js';
 import { DealView, HistoryOrderView, PendingOrderView, PositionView } from './trade.views.js';
 import {
   TradeListFilter,
@@ -10,6 +14,7 @@ import {
   HistoryFilter,
   NamedPosition,
   NamedSymbol,
+  PricedSymbol,
   SymbolFilter,
 } from './market.dto.js';
 import { MarketService } from './market.service.js';
@@ -34,6 +39,7 @@ export class MarketController {
     private readonly market: MarketService,
     private readonly sizing: SizingService,
     private readonly profits: ProfitService,
+    private readonly figures: FiguresService,
   ) {}
 
   @Endpoint({
@@ -132,12 +138,12 @@ export class MarketController {
     route: 'GET /v1/accounts/:account/symbols/:symbol/tick',
     operationId: 'tick',
     manual: tools.GET_TICK,
-    input: NamedSymbol,
+    input: PricedSymbol,
     output: TickView,
     ...OF_SYMBOL,
   })
-  tick(@Called() { subject: account, input }: AccountCall<NamedSymbol>) {
-    return this.market.tick(account, input.symbol);
+  async tick(@Called() call: AccountCall<NamedSymbol>) {
+    return this.market.tick(call.subject, await this.symbolOf(call));
   }
 
   @Endpoint({
@@ -147,8 +153,24 @@ export class MarketController {
     output: z.array(CandleView),
     ...OF_SYMBOL,
   })
-  candles(@Called() { subject: account, input }: AccountCall<CandleFilter>) {
-    return this.market.candles(account, input);
+  async candles(@Called() call: AccountCall<CandleFilter>) {
+    const filter = { ...call.input, symbol: await this.symbolOf(call) };
+    const candles = await this.market.candles(call.subject, filter);
+    // The figures are today's, and would mislead beside the candles of another time.
+    if (call.via !== 'mcp' || filter.to) return candles;
+    const figures = await this.figures.of(call.subject, filter).catch(unlessTerminalFailed);
+    return new Answer(candles.status, candles.body, { ...candles.notes, figures });
+  }
+
+  @Endpoint({
+    route: 'GET /v1/accounts/:account/symbols/:symbol/figures',
+    manual: tools.GET_FIGURES,
+    input: FiguresQuery,
+    output: FiguresView,
+    ...OF_SYMBOL,
+  })
+  async symbolFigures(@Called() { subject: account, input }: AccountCall<FiguresQuery>) {
+    return this.figures.of(account, { ...input, symbol: await this.market.symbolMeantBy(account, input.symbol) });
   }
 
   @Endpoint({
@@ -172,5 +194,10 @@ export class MarketController {
   })
   size(@Called() { subject: account, input }: AccountCall<SizeOrder>) {
     return this.sizing.size(account, input);
+  }
+
+  /** A model says XAUUSD to a broker with XAUUSDm. The REST contract answers that with a 404. */
+  private async symbolOf({ via, subject: account, input: { symbol } }: AccountCall<NamedSymbol>): Promise<string> {
+    return via === 'mcp' ? this.market.symbolMeantBy(account, symbol) : symbol;
   }
 }

@@ -41,7 +41,11 @@ export type NamedPosition = z.infer<typeof NamedPosition>;
 export const NamedSymbol = z.object({ symbol: symbolName });
 export type NamedSymbol = z.infer<typeof NamedSymbol>;
 
-export const CandleFilter = NamedSymbol.extend({
+export const PricedSymbol = z.object({
+  symbol: symbolName.describe("Such as XAUUSD. Over MCP, a broker's suffix or a symbol map is found."),
+});
+
+export const CandleFilter = PricedSymbol.extend({
   timeframe: choice(TIMEFRAMES).default('H1').describe('M is minutes, MN1 a month.'),
   from: rangeStart.optional().describe(`The earliest opening. ${TIME_FORMS} ${TRADING_DAY}`),
   to: rangeEnd.optional().describe('The latest opening, as `from`. Default: now.'),

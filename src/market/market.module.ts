@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { Commissions } from './commissions.service.js';
+import { FiguresService } from './figures.service.js';
 import { MarketController } from './market.controller.js';
 import { MarketService } from './market.service.js';
 import { ProfitService } from './profit.service.js';
@@ -11,7 +12,7 @@ import { SpellingService } from './spelling.service.js';
 @Module({
   imports: [AccountsModule],
   controllers: [MarketController],
-  providers: [ProfitService, Commissions, MarketService, RiskPricing, SizingService, SpellingService],
+  providers: [ProfitService, Commissions, FiguresService, MarketService, RiskPricing, SizingService, SpellingService],
   exports: [MarketService, RiskPricing, SpellingService],
 })
 export class MarketModule {}

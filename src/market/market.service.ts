@@ -96,6 +96,10 @@ export class MarketService {
     return this.spelling.specOf(this.connectedTerminal(account), symbol);
   }
 
+  symbolMeantBy(account: Account, name: string): Promise<string> {
+    return this.spelling.meantBy(this.connectedTerminal(account), name);
+  }
+
   async tick(account: Account, symbol: string) {
     const terminal = this.connectedTerminal(account);
     const tick = await this.spelling.suggesting(terminal, symbol, terminal.call('tick', { symbol }));

@@ -92,6 +92,14 @@ export const LIST_POSITION_DEALS: Manual = {
   description: 'The deals that opened, added to and closed it, oldest first. MT5 books commission only on these.',
 };
 
+export const GET_FIGURES: Manual = {
+  name: 'get_symbol_figures',
+  title: "A symbol's ATR and previous ranges",
+  description:
+    "The timeframe's ATR, and the high, low and close of the previous trading day and week. The symbol may lack the " +
+    "broker's suffix. The tool get_candles gives the same as `figures`.",
+};
+
 export const GET_PROFIT: Manual = {
   name: 'get_profit',
   title: 'Profit between two prices',

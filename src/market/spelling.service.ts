@@ -1,7 +1,8 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { CACHE_CLOCK } from '../clock/clock.js';
 import { ApiError } from '../platform/errors.js';
+import { Extensions, extensionPoint, type MethodOf } from '../platform/extensions.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import type { SymbolSpec } from '../trading/records.js';
@@ -11,9 +12,14 @@ import { similarNames } from './spelling.js';
 const MAX_CATALOGUES = 100;
 const KEEP_MS = 60_000;
 
-/** Tells how the broker spells a symbol. A near miss is named and never used: EURUSD and EURUSD.r can be different contracts. */
+/** Marks the method that finds the broker's symbol for a chart's name, as for a trade. Undefined if none is clear. */
+export const ResolvesSymbols =
+  extensionPoint<(terminal: RemoteTerminal, name: string) => Promise<string | undefined>>('ResolvesSymbols');
+
+/** Tells how the broker spells a symbol. A near miss is named and never traded: EURUSD and EURUSD.r can be different contracts. */
 @Injectable()
-export class SpellingService {
+export class SpellingService implements OnModuleInit {
+  private resolve?: MethodOf<typeof ResolvesSymbols>;
   /** By account. A catalogue is slow to read, and a program that misspells a symbol does so again and again. */
   private readonly names = new LRUCache<string, string[], RemoteTerminal>({
     max: MAX_CATALOGUES,
@@ -22,6 +28,18 @@ export class SpellingService {
     ignoreFetchAbort: true,
     fetchMethod: (_account, _stale, { context: terminal }) => readNames(terminal),
   });
+
+  constructor(private readonly extensions: Extensions) {}
+
+  onModuleInit(): void {
+    this.resolve = this.extensions.all(ResolvesSymbols)[0]?.run;
+  }
+
+  /** For reading prices: the name itself if the broker has it, or else the symbol that a trade in that name would use. */
+  async meantBy(terminal: RemoteTerminal, name: string): Promise<string> {
+    if (await terminal.findSymbol(name)) return name;
+    return (await this.resolve?.(terminal, name)) ?? name;
+  }
 
   /** Returns the result of `reading`. If the broker lacks the symbol, the refusal names similar ones. */
   async suggesting<Result>(terminal: RemoteTerminal, symbol: string, reading: Promise<Result>): Promise<Result> {

@@ -5,6 +5,7 @@ import { Answer } from '../platform/api/answer.js';
 import {
   IDEMPOTENCY_FIELD,
   describeScopes,
+  scopesOf,
   type Call,
   type EndpointSpec,
   type ToolTraits,

@@ -20,9 +20,7 @@ const level = (name: string, absent: string) => price.describe(`The ${name} as a
 const KEPT = 'Left out, it stays; 0 removes it.';
 
 const lifetime = {
-  type_time: choice(TIME_TYPES)
-    .optional()
-    .describe("A pending order's lifetime. specified needs `expiration`."),
+  type_time: choice(TIME_TYPES).optional().describe("A pending order's lifetime. specified needs `expiration`."),
   expiration: moment('end')
     .refine((time) => !isBefore1970(time), 'must not be negative')
     .refine((time) => !looksLikeMilliseconds(time), 'looks like milliseconds; give seconds')
@@ -34,11 +32,7 @@ const dealing = {
   deviation,
   type_filling: choice(FILLINGS).optional().describe('Default: one that the symbol allows.'),
   magic: ticket.optional().describe('Your own number, kept by MT5.'),
-  comment: z
-    .string()
-    .max(31)
-    .optional()
-    .describe('16 of A-Z a-z 0-9 _ - are kept.'),
+  comment: z.string().max(31).optional().describe('16 of A-Z a-z 0-9 _ - are kept.'),
 };
 
 const positionTicket = { position: ticket.describe("The position's `ticket`.") };
@@ -47,14 +41,10 @@ const orderTicket = { order: ticket.describe("The pending order's `ticket`.") };
 export const CheckOrder = z
   .object({
     symbol: symbolName,
-    type: choice(PLACEABLE_ORDER_TYPES).describe(
-      'buy and sell trade now; the others are pending.',
-    ),
+    type: choice(PLACEABLE_ORDER_TYPES).describe('buy and sell trade now; the others are pending.'),
     volume: lots.describe('Lots, not units or money.'),
-    price: price.describe(
-      "A pending order's price. Leave it out for buy and sell.",
-    ),
-    stoplimit: price.describe('A stop-limit's limit price.'),
+    price: price.describe("A pending order's price. Leave it out for buy and sell."),
+    stoplimit: price.describe("A stop-limit's limit price."),
     sl: level('stop loss', 'A netted position keeps its own unless this is tighter.'),
     tp: level('take profit', 'Left out, a netted position keeps its own.'),
     ...lifetime,
@@ -81,7 +71,7 @@ export const ModifyOrder = z
     ...orderTicket,
     ...keyed,
     price: price.describe('The new price.'),
-    stoplimit: price.describe('A stop-limit's new limit price.'),
+    stoplimit: price.describe("A stop-limit's new limit price."),
     sl: level('stop loss', KEPT),
     tp: level('take profit', KEPT),
     ...lifetime,

@@ -98,7 +98,7 @@ describe('the list', () => {
     const tool = tools.find((listed) => listed.name === name);
     const listed = fieldsOfTool(tool).map((field) => field.name + (field.required ? '' : '?'));
     expect(listed.sort()).toEqual(takes.sort());
-    expect(/Needs the (\w+) scope/.exec(tool.description)?.[1] ?? 'none').toBe(scope);
+    expect(/Needs the (\w+) scope/.exec(tool.description)?.[1]).toBe(/trade|manage/.exec(scope)?.[0]);
     expect(tool.annotations).toEqual({
       title: tool.title,
       readOnlyHint: mark === 'read-only',

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { CACHE_CLOCK, Clock } from '../../clock/clock.js';
+import { ResolvesSymbols } from '../../market/spelling.service.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { TerminalFailure } from '../../protocol/failure.js';
@@ -74,6 +75,12 @@ export class SymbolResolver {
     const rest = 'WHERE account_id = ? AND broker_name = ? AND pip_size IS NOT NULL ORDER BY chart_name LIMIT 1';
     const [map] = await this.maps.select(rest, [account, spec.name]);
     return map?.pipSize ?? defaultPipSize(spec);
+  }
+
+  @ResolvesSymbols()
+  async brokerNameOf(terminal: RemoteTerminal, chartName: string): Promise<string | undefined> {
+    const resolution = await this.lookUp(terminal.account, terminal, chartName);
+    return isVerdict(resolution) ? undefined : resolution.spec.name;
   }
 
   private async lookUp(account: string, terminal: RemoteTerminal, chartName: string): Promise<Resolution | Verdict> {
