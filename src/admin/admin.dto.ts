@@ -17,6 +17,7 @@ export const OperatorKeyView = KeyView.omit({
   paper_only: true,
   budget: true,
   scopes_now: true,
+  toolsets: true,
 }).meta({
   id: 'OperatorKey',
 });

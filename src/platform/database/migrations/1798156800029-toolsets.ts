@@ -3,6 +3,8 @@ import type { MigrationInterface, QueryRunner } from 'typeorm';
 const TABLES = ['api_keys', 'connections'];
 
 export class Toolsets1798156800029 implements MigrationInterface {
+  readonly tables = {};
+
   async up(runner: QueryRunner): Promise<void> {
     for (const table of TABLES) {
       if (!(await runner.hasColumn(table, 'toolsets')))
