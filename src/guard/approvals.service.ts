@@ -19,12 +19,17 @@ import { APPROVAL_WANTED } from '../orders/sending/intake.js';
 import { SendQueue } from '../orders/sending/send-queue.js';
 import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
+import { extensionPoint, Extensions } from '../platform/extensions.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import { Guard } from './guard.service.js';
-import type { ApprovalView } from './limits.dto.js';
+import type { ApprovalView, WaitingInstruction } from './limits.dto.js';
 
 const IDLE_MS = 30_000;
+
+/** Marks a method that lists what else waits for a person in these workspaces, beside single requests. */
+export const ListsApprovals =
+  extensionPoint<(workspaces: readonly string[]) => Promise<WaitingInstruction[]>>('ListsApprovals');
 
 /** Entries that wait for a person. */
 @Injectable()
@@ -40,6 +45,7 @@ export class ApprovalsService {
     private readonly waiter: RequestWaiter,
     private readonly audit: AuditService,
     private readonly revocations: Revocations,
+    private readonly extensions: Extensions,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -63,8 +69,11 @@ export class ApprovalsService {
     }
   }
 
-  waiting(workspaces: readonly string[]): Promise<StoredRequest[]> {
-    return this.pending.awaitingApproval(workspaces);
+  /** The oldest first. */
+  async waiting(workspaces: readonly string[]) {
+    const requests = (await this.pending.awaitingApproval(workspaces)).map(accountRequestView);
+    const others = await Promise.all(this.extensions.all(ListsApprovals).map(({ run }) => run(workspaces)));
+    return [...requests, ...others.flat()].sort((a, b) => a.created_at.localeCompare(b.created_at));
   }
 
   async describe(account: Account, id: string): Promise<ApprovalView> {

@@ -8,12 +8,12 @@ import {
   type AccountCall,
 } from '../accounts/account-call.js';
 import { NamedRequest } from '../orders/orders.dto.js';
-import { AccountRequestView, accountRequestView, RequestView, requestView } from '../orders/requests/request.views.js';
+import { AccountRequestView, RequestView, requestView } from '../orders/requests/request.views.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import type { Limits } from '../trading/limits.js';
 import { ApprovalsService } from './approvals.service.js';
 import { GET_RISK_STATUS, SET_LIMITS } from './guard.tools.js';
-import { ApprovalView, LimitFields, LimitsPatch, LimitsView, RiskStatus } from './limits.dto.js';
+import { ApprovalView, LimitFields, LimitsPatch, LimitsView, RiskStatus, WaitingInstruction } from './limits.dto.js';
 import { LimitsService } from './limits.service.js';
 
 const ANSWERING = {
@@ -83,10 +83,10 @@ export class GuardController {
     route: 'GET /v1/approvals',
     manual: { name: 'list_approvals', title: 'Entries that wait for a person', description: 'The oldest first.' },
     access: { on: 'workspaces', scope: 'read' },
-    output: z.array(AccountRequestView),
+    output: z.array(z.union([AccountRequestView, WaitingInstruction])),
   })
-  async listApprovals(@Called() { subject: workspaces }: Call<string[]>) {
-    return (await this.approvals.waiting(workspaces)).map(accountRequestView);
+  listApprovals(@Called() { subject: workspaces }: Call<string[]>) {
+    return this.approvals.waiting(workspaces);
   }
 
   @Endpoint({

@@ -175,6 +175,17 @@ export type RiskStatus = z.infer<typeof RiskStatus>;
 
 const Terms = z.object({ price: z.number(), stoplimit: z.number(), sl: z.number(), tp: z.number() });
 
+export const WaitingInstruction = z
+  .object({
+    instruction: z.string().describe('For get_instruction, which has its lots and its loss on each account.'),
+    accounts: z.array(z.string()),
+    message: z.string(),
+    approval_url: z.string(),
+    created_at: IsoTime,
+  })
+  .meta({ id: 'WaitingInstruction' });
+export type WaitingInstruction = z.infer<typeof WaitingInstruction>;
+
 export const ApprovalView = z
   .object({
     request: AccountRequestView,

@@ -36,6 +36,7 @@ export const ERROR_STATUS = {
   no_such_symbol_map: 404,
   no_such_order: 404,
   no_such_position: 404,
+  no_such_instruction: 404,
   no_such_request: 404,
   no_such_symbol: 404,
   method_not_allowed: 405,

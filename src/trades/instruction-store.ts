@@ -1,9 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import type { Table } from '../platform/database/table.js';
 import { isId } from '../platform/ids.js';
-import { InstructionKey, StoredInstruction } from './instruction.entities.js';
+import { InstructionKey, StoredInstruction, type Withdrawal } from './instruction.entities.js';
+
+const MAX_AWAITING = 5000;
 
 @Injectable()
 export class InstructionStore {
@@ -39,6 +42,18 @@ export class InstructionStore {
     const keys = keyHash ? accounts.toSorted().map((accountId) => ({ accountId, keyHash, instructionId })) : [];
     await this.keys.insertAll(keys, manager);
     await this.table.insertAll([stored], manager);
+  }
+
+  /** Those that wait for a person, in these workspaces or in all. The oldest first. */
+  awaiting(workspaces?: readonly string[], manager?: EntityManager): Promise<StoredInstruction[]> {
+    const rest = `WHERE stage = 'awaiting' ${workspaces ? 'AND workspace_id IN (?)' : ''} ORDER BY id LIMIT ${MAX_AWAITING}`;
+    return this.table.select(`FORCE INDEX (instructions_awaiting) ${rest}`, workspaces ? [workspaces] : [], manager);
+  }
+
+  /** False if it no longer waits. */
+  endWait(id: string, stage: 'submitted' | Withdrawal, manager: EntityManager): Promise<boolean> {
+    const write = this.table.writeOf({ stage, endedAt: Clock.now() }, { id, stage: 'awaiting' });
+    return this.table.compareAndSetIn(manager, [write]);
   }
 
   /** Frees their keys. */

@@ -55,13 +55,16 @@ export function instructionView(stored: StoredInstruction, facts: ViewFacts): In
   const isWithdrawn = stage !== 'awaiting' && stage !== 'submitted';
   const endsMs = facts.deliveries.map(({ finishedAt }) => finishedAt?.getTime() ?? 0);
   const isOver = state !== 'running' && state !== 'awaiting_approval';
+  const needsApproval = facts.deliveries.some(({ progress }) => progress.needsApproval);
+  const message = isWithdrawn ? `Nothing was sent. ${WITHDRAWN[stage]}` : describeOutcomes(accounts, dry);
   return {
     instruction: id,
     state,
-    message: isWithdrawn ? `Nothing was sent. ${WITHDRAWN[stage]}` : describeOutcomes(accounts, dry),
+    message: needsApproval ? `${message} A person would have to approve it first.` : message,
     ...(state === 'not_done' && { error: state }),
     ...(stage === 'awaiting' && { approval_url: facts.approvalUrl, approve_by: approveBy?.toISOString() }),
     ...(dry && { test: true }),
+    ...(needsApproval && { needs_approval: true }),
     accounts,
     action: stored.instruction.action,
     words: { ...stored.words },

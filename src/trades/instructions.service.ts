@@ -2,24 +2,30 @@ import { Inject, Injectable } from '@nestjs/common';
 import { AccountRepository } from '../accounts/account-repository.js';
 import type { Account } from '../accounts/account.entity.js';
 import { Clock } from '../clock/clock.js';
+import type { Delivery } from '../execution/deliveries/delivery.entity.js';
+import { filledAfterAll } from '../execution/deliveries/opened.js';
 import { ExecutionService } from '../execution/execution.service.js';
-import type { Instruction } from '../execution/instructions/instruction.js';
+import { mayEnter, type Instruction } from '../execution/instructions/instruction.js';
 import type { Owner } from '../execution/instructions/owner.js';
 import { verdict } from '../execution/instructions/reasons.js';
 import { fingerprintOf } from '../orders/requests/fingerprint.js';
+import { RequestStore } from '../orders/requests/request-store.js';
+import { SUCCEEDED } from '../orders/requests/stages.js';
 import type { Answer } from '../platform/api/answer.js';
 import type { Call } from '../platform/api/endpoint.js';
-import { Config, baseUrl } from '../platform/config.js';
+import { Config } from '../platform/config.js';
 import { Database, isDuplicate } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
 import type { Grant } from '../platform/principal.js';
 import { sha256 } from '../platform/secrets.js';
+import { InstructionApprovals } from './approval/instruction-approvals.js';
+import { proposalsOf } from './approval/proposals.js';
 import { DeliveryWaiter } from './delivery-waiter.js';
 import { fanOut } from './fan-out.js';
 import { InstructionStore } from './instruction-store.js';
 import type { InstructionView } from './instruction.dto.js';
-import type { StoredInstruction } from './instruction.entities.js';
+import type { Proposal, StoredInstruction } from './instruction.entities.js';
 import { instructionAnswer, instructionView } from './instruction.views.js';
 
 const BUDGETED = verdict('limit_exceeded', 'A key or app that has a budget can only tighten a stop this way.');
@@ -59,16 +65,20 @@ export class InstructionsService {
     private readonly store: InstructionStore,
     private readonly execution: ExecutionService,
     private readonly waiter: DeliveryWaiter,
+    private readonly approvals: InstructionApprovals,
+    private readonly requests: RequestStore,
     private readonly accounts: AccountRepository,
     @Inject(Config) private readonly config: Config,
   ) {}
 
-  /** Once this returns, it is in MySQL and will reach a recorded outcome. A known key gets its first instruction. */
+  /** Once this returns it is in MySQL, and under way or waiting for a person. A known key gets its first instruction. */
   async give(giving: Giving): Promise<GivenInstruction> {
     const known = await this.replay(giving);
     if (known) return known;
     try {
-      return await this.submit(await newInstruction(giving), giving);
+      const made = await newInstruction(giving);
+      const proposals = await this.proposalsFor(made, giving);
+      return await (proposals ? this.approvals.hold(made, proposals) : this.submit(made, giving));
     } catch (error) {
       // Another call with this key may have been stored meanwhile, and its answer comes before any refusal.
       const first = (isDuplicate(error) || error instanceof ApiError) && (await this.replay(giving));
@@ -92,8 +102,8 @@ export class InstructionsService {
       stored.stage === 'submitted' ? this.waiter.outcome(stored.id, untilMs) : [],
       this.accounts.namesOf(stored.accounts),
     ]);
-    const approvalUrl = `${baseUrl(this.config)}/app/approve/${stored.id}`;
-    return instructionView(stored, { deliveries, names, approvalUrl, withTrace });
+    const approvalUrl = this.approvals.urlOf(stored);
+    return instructionView(stored, { deliveries: await this.corrected(deliveries), names, approvalUrl, withTrace });
   }
 
   private async replay(giving: Giving): Promise<GivenInstruction | undefined> {
@@ -107,6 +117,34 @@ export class InstructionsService {
       `This idempotency key belongs to a call with other words or accounts, ${first.id}. ` +
         'Nothing was sent. Use a new key for a new trade.',
     );
+  }
+
+  /**
+   * Undefined unless a person has to approve it. Its lots are known only to a dry run, which therefore comes first. If
+   * other entries use up the room meanwhile, the budget refuses this one when it is stored.
+   */
+  private async proposalsFor(made: StoredInstruction, giving: Giving): Promise<Proposal[] | undefined> {
+    if (made.dry || !mayEnter(made.instruction) || giving.grant.budget?.approval_above_lots === undefined)
+      return undefined;
+    const dryRun = await this.submit({ ...made, id: newId('ins'), dry: true, keyHash: null, triggerId: null }, giving);
+    // Half of the entry's time is left for sending it.
+    const deliveries = await this.waiter.outcome(dryRun.id, giving.arrivedMs + this.config.ENTRY_DEADLINE_MS / 2);
+    const isNeeded = deliveries.some(({ progress }) => progress.needsApproval);
+    return isNeeded ? proposalsOf(giving.accounts, deliveries) : undefined;
+  }
+
+  /** An entry that was presumed lost can show up in the broker's records after its delivery has ended. */
+  private async corrected(deliveries: readonly Delivery[]): Promise<Delivery[]> {
+    const lost = deliveries.filter(
+      ({ state, reason, progress }) => state === 'failed' && reason === 'not_executed' && progress.opened,
+    );
+    const requests = await this.requests.findByIds(lost.flatMap(({ progress }) => progress.requests));
+    return deliveries.map((delivery) => {
+      const filled = requests.find(
+        ({ accountId, stage }) => accountId === delivery.accountId && SUCCEEDED.includes(stage),
+      );
+      return filled ? filledAfterAll(delivery, filled) : delivery;
+    });
   }
 
   private async submit(stored: StoredInstruction, giving: Giving): Promise<StoredInstruction> {

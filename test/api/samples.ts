@@ -16,7 +16,11 @@ export async function furnishedAccount(workspace, workspaceId: string) {
   const hook = await createHook(workspace, { targets: [{ account, enabled: false }] });
   const { alert } = await bodyOf(hook.fire({ action: 'open', symbol: 'EURUSD', side: 'buy' }));
   await bodyOf(account.put('/symbol-maps/FIBER', { to: 'EURUSD' }));
+  // It is refused for want of a symbol, and trades nothing.
+  const refused = { accounts: [account.id], symbol: 'NOTHING', side: 'buy', lots: 0.1 };
+  const { instruction } = (await workspace.api.post('/v1/trades', refused)).body;
   const names = {
+    instruction,
     hook: hook.id,
     alert,
     accounts: [account.id],
@@ -39,6 +43,7 @@ const CHOICES = {
   set_symbol_map: { from: 'FX:EURUSD', to: 'EURUSD' },
   delete_symbol_map: { from: 'FIBER' },
   build_alert_message: { src: 'sample' },
+  open_trade: { lots: 0.1 },
   modify_order: { price: 1.06 },
   set_position_levels: { sl: 1.05 },
   close_position: { volume: 0.01 },
@@ -71,6 +76,7 @@ export function sampleFields(id: string, fields, names: object) {
     const value = known[name] ?? schema.enum?.[0] ?? (/number|integer/.test(schema.type) ? 1 : 'x');
     return [name, schema.type === 'string' ? String(value) : value];
   });
+  if (id === 'open_trade') values.push(['accounts', known.accounts ?? ['x']]);
   return { ...Object.fromEntries(values), ...CHOICES[id] };
 }
 

@@ -54,7 +54,7 @@ describe("another workspace's key", async () => {
   const nowhere = (id: string) => id.replace(/_.*/, `_${'0'.repeat(26)}`);
 
   it.each(doors)('sees nothing through the $via $id', async ({ fields, readOnly, call, sample }) => {
-    const named = ['account', 'workspace', 'request', 'key', 'hook', 'alert'].filter((name) =>
+    const named = ['account', 'workspace', 'request', 'key', 'hook', 'alert', 'instruction'].filter((name) =>
       fields.some((each) => each.name === name && (each.required || name === 'workspace')),
     );
     for (const name of named) {

@@ -48,6 +48,8 @@ const PROMISED = [
   'connect_account_link read read-only workspace? server? login?',
   `check_order trade read-only account ${ORDER}`,
   `place_order trade destructive ${KEYED} ${ORDER}`,
+  'open_trade trade destructive workspace? idempotency_key accounts? symbol side lots? risk? entry? sl? tp? trailing? break_even? close_at? tag? note? test?',
+  'get_instruction read read-only workspace? instruction',
   `modify_order trade destructive ${KEYED} order price? stoplimit? sl? tp? type_time? expiration?`,
   `cancel_order trade destructive ${KEYED} order`,
   `set_position_levels trade destructive ${KEYED} position sl? tp?`,

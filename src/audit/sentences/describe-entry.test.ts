@@ -65,6 +65,8 @@ const SAMPLES: Record<AuditAction, [string, object?]> = {
   'trade.close_by': ['acc', traded],
   'request.approve': ['acc'],
   'request.decline': ['acc'],
+  'instruction.approve': ['acc'],
+  'instruction.decline': ['acc'],
   'request.settle': ['acc', { outcome: 'not_executed', reason: 'Seen in the terminal' }],
   'account.create': ['acc', { driver: 'mt5', login: '5001', server: 'Broker-Demo' }],
   'account.rename': ['acc', { from: 'Paper', name: 'Swing' }],

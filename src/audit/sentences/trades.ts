@@ -93,6 +93,8 @@ export const TRADES = {
   ]),
   'request.approve': (_, { subject }) => `approved a request on ${subject}`,
   'request.decline': (_, { subject }) => `declined a request on ${subject}`,
+  'instruction.approve': (_, { subject }) => `approved a trade on ${subject}`,
+  'instruction.decline': (_, { subject }) => `declined a trade on ${subject}`,
   'request.settle': ({ outcome, reason }: { outcome: string; reason: string }, { subject }) => ({
     did: `settled an unclear request on ${subject} as ${words(outcome)}`,
     note: `Their reason: ${reason}`,

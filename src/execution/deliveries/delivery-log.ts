@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { aimKeyOf } from '../instructions/aim.js';
+import { deliveryOfStep } from '../steps/step-key.js';
 import { DELIVERY_STATES, Delivery, type DeliveryState } from './delivery.entity.js';
 
 type OutcomeCount = Pick<Delivery, 'instructionId' | 'state' | 'reason'> & { count: number };
@@ -31,6 +33,12 @@ export class DeliveryLog {
 
   of(instructions: readonly string[], manager?: EntityManager): Promise<Delivery[]> {
     return this.table.select('WHERE instruction_id IN (?) ORDER BY id', [instructions], manager);
+  }
+
+  /** Undefined for a request that is no delivery's step. */
+  async instructionOf({ idempotencyKey }: StoredRequest): Promise<string | undefined> {
+    const delivery = deliveryOfStep(idempotencyKey);
+    return delivery && (await this.ids('WHERE id = ?', [delivery]))[0];
   }
 
   async countOutcomes(instructions: readonly string[], account: string | undefined): Promise<OutcomeCount[]> {

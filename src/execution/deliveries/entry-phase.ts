@@ -34,6 +34,7 @@ import { stepKey } from '../steps/step-key.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
 import { EntryPlanner, type PlannedEntry } from './entry-planner.js';
 import { asFilled, withLevels } from './opened.js';
+import { OwnerBudgets } from './owner-budgets.js';
 import type { PhaseHandler } from './phase-handler.js';
 import type { EntryProgress } from './progress.js';
 import { protectIfItShows } from './protect-phase.js';
@@ -54,6 +55,7 @@ export class EntryPhase implements PhaseHandler<'entry'> {
   constructor(
     private readonly planner: EntryPlanner,
     private readonly preTradeCheck: PreTradeCheck,
+    private readonly budgets: OwnerBudgets,
     private readonly owners: OwnerRegistry,
   ) {}
 
@@ -94,11 +96,12 @@ export class EntryPhase implements PhaseHandler<'entry'> {
     }
     changes.push(open(run, ownership, instruction, outcome));
     if (!job.dry) return { event: 'steps_planned', changes };
-    const { breach, intent } = await this.preTradeCheck.preview(account, outcome.step.intent, run.wouldClose);
-    // The limits can give an order its stop.
-    if (intent.kind === 'place' && intent.sl) changes.push(...withLevels(applyChanges(run, changes).progress, intent));
-    const why = breach ? verdict('limit_exceeded', describeBreach(breach)) : await this.checkDry(run, intent, outcome);
-    return { event: 'finished', why, changes: why ? [...changes, { progress: { acted: false } }] : changes };
+    const { why, changes: findings = [] } = await this.judgeDry(applyChanges(run, changes), outcome);
+    return {
+      event: 'finished',
+      why,
+      changes: [...changes, ...findings, ...(why ? [{ progress: { acted: false } }] : [])],
+    };
   }
 
   onStepEnded(run: DeliveryRun, request: StoredRequest): PhaseDecision<'entry'> {
@@ -118,6 +121,20 @@ export class EntryPhase implements PhaseHandler<'entry'> {
   private async wasCalledOff({ job, account, progress }: DeliveryRun): Promise<boolean> {
     if (job.dry || (!progress.reopening && !hasElapsed(job.firing.receivedMs, ASK_OWNER_AFTER_MS))) return false;
     return !(await this.owners.statusOf(job.owner, account.id))?.mayEnter;
+  }
+
+  /** What the account's limits, the owner's budget and the terminal would make of the order of a dry run. */
+  private async judgeDry(run: DeliveryRun, planned: PlannedEntry): Promise<Omit<PhaseDecision, 'event'>> {
+    const { account, progress, wouldClose } = run;
+    const { intent, ...guard } = await this.preTradeCheck.preview(account, planned.step.intent, wouldClose);
+    // The limits can give an order its stop.
+    const changes = intent.kind === 'place' && intent.sl ? withLevels(progress, { sl: intent.sl }) : [];
+    const { breach, needsApproval } = guard.breach
+      ? { breach: guard.breach, needsApproval: false }
+      : await this.budgets.preview(run, planned.step);
+    if (breach) return { why: verdict('limit_exceeded', describeBreach(breach)), changes };
+    const why = await this.checkDry(run, intent, planned);
+    return { why, changes: needsApproval && !why ? [...changes, { progress: { needsApproval } }] : changes };
   }
 
   /** Why the terminal would refuse the order of a dry run. */

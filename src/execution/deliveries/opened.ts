@@ -5,6 +5,7 @@ import type { ExitRules } from '../../trading/exit-rules.js';
 import { NO_TICKET, type Position } from '../../trading/records.js';
 import { isMarketType } from '../../trading/vocabulary.js';
 import type { RunChange } from './delivery-run.js';
+import type { Delivery } from './delivery.entity.js';
 import type { Opened, Progress } from './progress.js';
 
 function update({ opened }: Progress, change: (before: Opened) => Partial<Opened>): RunChange[] {
@@ -27,6 +28,14 @@ export function asFilled(progress: Progress, request: StoredRequest): RunChange[
     tp: sent?.tp ?? planned.tp,
     ...(isMarketType(planned.type) && { price: fillPrice(request) || planned.price, position }),
   }));
+}
+
+/** A delivery that has ended `not_executed`, as it is to be shown once its request is known to have filled. */
+export function filledAfterAll(delivery: Delivery, request: StoredRequest): Delivery {
+  const [filled] = asFilled(delivery.progress, request);
+  const progress = { ...delivery.progress, ...filled?.progress, acted: true };
+  const message = "It was presumed lost, and has since shown up in the broker's records.";
+  return { ...delivery, state: 'done', reason: null, message, progress };
 }
 
 /** `rules` if they were counted again from the fill. */

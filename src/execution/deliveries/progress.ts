@@ -81,6 +81,8 @@ export interface Progress {
   reopening?: DeliveryJob;
   entry?: EntryProgress;
   opened?: Opened;
+  /** Of a dry run: its owner's budget would have a person approve the entry. */
+  needsApproval?: true;
   /** The broker refused levels on the opening order, so they are set after the fill. */
   bare?: true;
   /** The position that it opened and is closing again, because its stop could not be set. */

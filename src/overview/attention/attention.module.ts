@@ -4,12 +4,13 @@ import { AuditModule } from '../../audit/audit.module.js';
 import { ExecutionModule } from '../../execution/execution.module.js';
 import { HooksModule } from '../../hooks/hooks.module.js';
 import { OrdersModule } from '../../orders/orders.module.js';
+import { TradesModule } from '../../trades/trades.module.js';
 import { AttentionController } from './attention.controller.js';
 import { AttentionService } from './attention.service.js';
 import { Situations } from './situations.js';
 
 @Module({
-  imports: [AccountsModule, AuditModule, ExecutionModule, HooksModule, OrdersModule],
+  imports: [AccountsModule, AuditModule, ExecutionModule, HooksModule, OrdersModule, TradesModule],
   controllers: [AttentionController],
   providers: [AttentionService, Situations],
   exports: [AttentionService],

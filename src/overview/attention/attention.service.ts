@@ -13,9 +13,10 @@ import { isId } from '../../platform/ids.js';
 import { factsOf, titleOf } from '../../platform/notice-wording.js';
 import { Notices, type OpenSeries } from '../../platform/notices.js';
 import type { Actor } from '../../platform/principal.js';
+import { InstructionApprovals } from '../../trades/approval/instruction-approvals.js';
 import { OUTAGE_KINDS } from '../outages.js';
 import type { AttentionItem, AttentionView } from './attention.dto.js';
-import { accountItems, hookItems, noticeItem, ranked, requestItems } from './items.js';
+import { accountItems, approvalItem, hookItems, noticeItem, ranked, requestItems } from './items.js';
 import { Situations } from './situations.js';
 import { JUDGED_KINDS, standingOf } from './standing.js';
 
@@ -35,18 +36,21 @@ export class AttentionService {
     private readonly accounts: AccountsService,
     private readonly hooks: HooksService,
     private readonly requests: RequestReports,
+    private readonly approvals: InstructionApprovals,
     private readonly situations: Situations,
     private readonly audit: AuditService,
   ) {}
 
   async of(workspace: string): Promise<AttentionView> {
-    const [accounts, hooks, requests] = await Promise.all([
+    const [accounts, hooks, requests, waiting] = await Promise.all([
       this.accounts.list([{ workspace }]),
       this.hooks.list([workspace]),
       this.requests.needingAttention(workspace),
+      this.approvals.waiting([workspace]),
     ]);
     return ranked([
       ...requestItems(requests),
+      ...waiting.map(approvalItem),
       ...(await this.ofAccounts(workspace, accounts)),
       ...hooks.flatMap(hookItems),
       ...(await this.ofNotices(workspace, accounts, hooks)),

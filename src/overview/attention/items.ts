@@ -1,5 +1,6 @@
 /** What is shown as needing attention, and in which order. Pure. */
 import type { AccountRecordView } from '../../accounts/accounts.dto.js';
+import type { WaitingInstruction } from '../../guard/limits.dto.js';
 import type { Hook } from '../../hooks/setup/hook.entity.js';
 import { askedFor, unknownOutcome } from '../../orders/requests/request-notices.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
@@ -54,6 +55,11 @@ export function requestItems(oldestFirst: readonly StoredRequest[]): AttentionIt
     else items.set(account + message, itemOf(id, kind, message, { account, request: id, symbol }, createdAt));
   }
   return [...items.values()];
+}
+
+export function approvalItem({ instruction, accounts, message, created_at }: WaitingInstruction): AttentionItem {
+  const facts = { instruction, ...(accounts.length === 1 && { account: accounts[0] }) };
+  return itemOf(instruction, 'approval_wanted', message, facts, new Date(created_at));
 }
 
 /** `outages` are the notices of those that have not ended. Until it has one, an outage cannot be told from the next. */
