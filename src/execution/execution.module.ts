@@ -20,6 +20,7 @@ import { LaneFinder } from './deliveries/lane-finder.js';
 import { LossAtStop } from './deliveries/loss-at-stop.js';
 import { ModifyPhase } from './deliveries/modify-phase.js';
 import { OwnerBudgets } from './deliveries/owner-budgets.js';
+import { ModifyReader } from './deliveries/modify-reader.js';
 import { ProtectPhase } from './deliveries/protect-phase.js';
 import { StepSubmitter } from './deliveries/step-submitter.js';
 import { ExecutionService } from './execution.service.js';
@@ -34,6 +35,7 @@ import { LanesService } from './lanes.service.js';
 import { LaneReader } from './lanes/lane-reader.js';
 import { OwnershipStore } from './lanes/ownership-store.js';
 import { OrphanCleanup } from './orphan-cleanup.js';
+import { PositionPlans } from './position-plans.js';
 import { SymbolMapsController } from './symbols/symbol-maps.controller.js';
 import { SymbolMapsService } from './symbols/symbol-maps.service.js';
 import { SymbolResolver } from './symbols/symbol-resolver.js';
@@ -47,6 +49,8 @@ const SHARED = [
   OwnershipStore,
   ExitPlanStore,
   LaneReader,
+  PositionPlans,
+  SymbolResolver,
 ];
 
 @Module({
@@ -68,13 +72,13 @@ export class ExecutionModule {}
     StepSubmitter,
     LaneFinder,
     AccountGatherer,
-    SymbolResolver,
     ExitPhase,
     EntryPhase,
     EntryPlanner,
     LossAtStop,
     ProtectPhase,
     ModifyPhase,
+    ModifyReader,
     KillPhase,
     LaneUpkeep,
     ExitPlanRunner,

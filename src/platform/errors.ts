@@ -58,6 +58,7 @@ export const ERROR_STATUS = {
   not_resendable: 409,
   url_unavailable: 409,
   symbol_busy: 409,
+  plan_clash: 409,
   payload_too_large: 413,
   invalid_request: 422,
   range_too_large: 422,

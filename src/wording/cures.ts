@@ -75,6 +75,7 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
   nothing_open: [LANES],
   too_many_positions: [LANES],
   symbol_shared: [POSITIONS],
+  plan_clash: [POSITIONS],
   restored: [REQUESTS],
   no_price: [TERMINAL],
   market_closed: [REQUEST],

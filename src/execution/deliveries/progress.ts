@@ -54,6 +54,15 @@ export interface Opened {
   rules: ExitRules;
 }
 
+/** What a `modify` made of one of the positions that it names. */
+export interface PositionResult {
+  /** The stop loss that it found there. */
+  stopBefore?: number;
+  /** The levels that the broker has taken. */
+  set?: Pick<Prices, 'sl' | 'tp'>;
+  problem?: Verdict;
+}
+
 /** What a delivery has done so far. With the lanes and the terminal's lists, it is all that decides the next step. */
 export interface Progress {
   /** The ids of its requests: all of them, or of a long run of retries the first and the last. */
@@ -71,6 +80,8 @@ export interface Progress {
   dealtWith: Ticket[];
   /** What an instruction on the whole account found there, as last read. */
   gathered?: Lane[];
+  /** By a position's identifier. */
+  results?: Record<Ticket, PositionResult>;
   /** Something that went wrong and did not end it. */
   problem?: Verdict;
   /** Of a strategy's order, the quantity that opens. */

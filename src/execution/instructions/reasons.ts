@@ -21,6 +21,7 @@ export const DELIVERY_REASONS = [
   'ambiguous_side',
   'symbol_not_allowed',
   'symbol_shared',
+  'plan_clash',
   'size_too_small',
   'size_too_large',
   'no_margin',

@@ -1,11 +1,11 @@
 /** What a `modify` does to each position and pending order of a lane. */
-import { isDeepStrictEqual } from 'node:util';
 import { targetOf } from '../../orders/intents.js';
-import type { ExitRules } from '../../trading/exit-rules.js';
+import { hasRules, type ExitRules } from '../../trading/exit-rules.js';
 import { closingPrice, describeLevels, hasLevels, priceLevels, type Prices } from '../../trading/levels.js';
 import type { Order, Position } from '../../trading/records.js';
 import { widensStop } from '../../trading/stops.js';
-import { rulesOf } from '../exit-plans/attachment.js';
+import type { Name } from '../../wording/ids.js';
+import { planFollowedBy, type FollowedPlan, type Subject } from '../exit-plans/attachment.js';
 import type { ExitPlan } from '../exit-plans/exit-plan.entity.js';
 import type { ModifyInstruction } from '../instructions/instruction.js';
 import type { DeliveryJob } from '../instructions/job.js';
@@ -19,23 +19,31 @@ import type { PlanContext } from './context.js';
 import { exitRulesOf, lifetimeOf, placePending, refuseWhenLate } from './entry-plan.js';
 import { isEarlier, orderTypeOf } from './exit-round.js';
 import { refuseLevels } from './levels.js';
+import { changesPlan, describeClash, loosensPlan, sharesPlans } from './plan-change.js';
 import { refuseUnitOfLevels } from './wrong-unit.js';
 
-export interface Modification {
+const NO_PLAN_ON_ORDER = verdict(
+  'invalid_stops',
+  'A pending order that was placed by hand or with place_order can be given a plan only once it has filled.',
+);
+
+export interface Modification extends Subject {
   /** The position's identifier or the order's ticket. */
   subject: string;
-  holdings: Holding[];
+  position?: Position;
   /** Without a step, the broker has it as asked already. */
-  outcome: { step?: PlannedStep; rules: ExitRules } | Verdict;
+  outcome: { step?: PlannedStep; rules: ExitRules; changesPlan: boolean } | Verdict;
 }
 
-interface ModifyFacts {
+export interface ModifyFacts {
   job: DeliveryJob;
   instruction: ModifyInstruction;
   delivery: string;
   context: PlanContext;
   /** The account's exit plans as they are stored. */
   exitPlans: readonly ExitPlan[];
+  /** By id, for those whose plans the instruction cannot change. */
+  ownerNames?: ReadonlyMap<string, Name>;
   /** By a position's identifier: the distance to the stop that it opened with, where its history shows one. */
   firstRisks?: ReadonlyMap<string, number>;
 }
@@ -57,11 +65,14 @@ export function planModify(live: LiveLane, facts: ModifyFacts): Modification[] {
       .filter(({ holdings }) => touchesPositions && holdings.some(concerned))
       .map(({ position, holdings }) => ({
         subject: position.identifier,
+        position,
         holdings,
         outcome: changePosition(position, holdings, facts),
       })),
     ...live.orders
-      .filter(({ order, holding }) => concerned(holding) && (only ?? order.type) === order.type)
+      .filter(
+        ({ order, holding }) => !instruction.positions && concerned(holding) && (only ?? order.type) === order.type,
+      )
       .filter(({ order }) => (entry?.type ?? orderTypeOf(order)) === orderTypeOf(order))
       .map(({ order, holding }) => ({
         subject: order.ticket,
@@ -84,11 +95,11 @@ export function isStoppedOut({ positions }: LiveLane, { job, instruction, contex
   });
 }
 
-function changePosition(
-  position: Position,
-  holdings: Holding[],
-  { job, instruction: stated, context, delivery, exitPlans, firstRisks }: ModifyFacts,
-): Modification['outcome'] {
+function changePosition(position: Position, holdings: Holding[], facts: ModifyFacts): Modification['outcome'] {
+  const { job, instruction: stated, context, delivery, exitPlans, firstRisks } = facts;
+  const plan = planFollowedBy({ position, holdings }, exitPlans);
+  const clash = refuseClash(`Position ${position.ticket}`, plan, facts);
+  if (clash) return clash;
   const instruction = changeOfPosition(stated, position, firstRisks?.get(position.identifier), context.instrument);
   if (isVerdict(instruction)) return instruction;
   const { type: side } = position;
@@ -98,7 +109,7 @@ function changePosition(
   if (misread) return misread;
   const priced = priceLevels(instruction, side, from, context.instrument);
   const exitsInPart = instruction.limitExit && priced.tp === 0;
-  const held = rulesOf(exitPlans, holdings);
+  const held = plan?.rules ?? {};
   if (exitsInPart && instruction.keepOrders && held.ladder) {
     const problem = 'The position has had a partial limit exit, and can have one at a time.';
     return verdict('invalid_stops', withAdvice(problem, context.wording.advice.secondLimitExit));
@@ -110,20 +121,26 @@ function changePosition(
     instruction.limitExit && asked.tp && refuseLevels({ tp: asked.tp }, side, now, context.instrument.spec);
   const prices = isNear ? { rungs: [{ price: asked.tp ?? now, part: 100 }] } : asked;
   const rules = exitRulesOf(instruction, prices, delivery);
-  if (job.tightensOnly && replacesStopRule(held, rules)) return job.tightensOnly;
-  if (hasLevels(position, prices)) return { rules };
+  if (job.tightensOnly && loosensPlan(held, rules)) return job.tightensOnly;
+  if (hasLevels(position, prices)) return ruleChange(rules, held);
   if (job.tightensOnly && widensStop(position, prices.sl)) return job.tightensOnly;
   // A rung that the price has passed is simply due.
   const refusal = refuseLevels({ sl: prices.sl, tp: prices.tp }, side, now, context.instrument.spec);
-  return refusal ?? { rules, step: levelsStep(position, prices, job.tightensOnly !== undefined) };
+  return refusal ?? { ...ruleChange(rules, held), step: levelsStep(position, prices, job.tightensOnly !== undefined) };
 }
 
-function replacesStopRule(held: ExitRules, asked: ExitRules): boolean {
-  const closesLater = held.closeAtMs && asked.closeAtMs !== undefined && (asked.closeAtMs ?? Infinity) > held.closeAtMs;
-  if (closesLater) return true;
-  return (['trailing', 'breakEven'] as const).some(
-    (name) => held[name] && asked[name] !== undefined && !isDeepStrictEqual(held[name], asked[name]),
-  );
+/** Only the plan is kept from others. A stop loss can be moved whoever made it, or an exit would be blocked. */
+function refuseClash(subject: string, plan: FollowedPlan | undefined, facts: ModifyFacts): Verdict | undefined {
+  if (!plan || sharesPlans(plan.owner, facts.job.owner) || !changesPlan(facts.instruction, plan.rules))
+    return undefined;
+  return verdict('plan_clash', describeClash(subject, plan.owner, facts.ownerNames?.get(plan.owner.id)));
+}
+
+function ruleChange(rules: ExitRules, held: ExitRules) {
+  const { trailing, breakEven, closeAtMs, ladder } = rules;
+  // Every plain take profit comes with the removal of a ladder, which counts only where there is one.
+  const changesLadder = ladder !== undefined && Boolean(ladder ?? held.ladder);
+  return { rules, changesPlan: changesLadder || [trailing, breakEven, closeAtMs].some((rule) => rule !== undefined) };
 }
 
 export function levelsStep(position: Position, { sl, tp }: Prices, tightenOnly = false): PlannedStep {
@@ -137,6 +154,9 @@ export function levelsStep(position: Position, { sl, tp }: Prices, tightenOnly =
 function changeOrder(order: Order, holding: Holding, facts: ModifyFacts): Modification['outcome'] {
   const { job, instruction, context, delivery, exitPlans } = facts;
   const { side } = holding;
+  const plan = planFollowedBy({ holdings: [holding] }, exitPlans);
+  const clash = refuseClash(`Order ${order.ticket}`, plan, facts);
+  if (clash) return clash;
   const { at, expires, limit = order.price_stoplimit || undefined } = instruction.entry ?? {};
   const moved = at && placePending({ type: orderTypeOf(order), at, limit }, side, context);
   if (moved && isVerdict(moved)) return moved;
@@ -150,8 +170,10 @@ function changeOrder(order: Order, holding: Holding, facts: ModifyFacts): Modifi
   if (misread) return misread;
   const prices = priceLevels(change, side, entry, context.instrument);
   const rules = exitRulesOf(change, prices, delivery);
-  if (job.tightensOnly && replacesStopRule(rulesOf(exitPlans, [holding]), rules)) return job.tightensOnly;
-  if (!instruction.entry && hasLevels(order, prices)) return { rules };
+  const held = plan?.rules ?? {};
+  if (holding.unowned && hasRules(rules)) return NO_PLAN_ON_ORDER;
+  if (job.tightensOnly && loosensPlan(held, rules)) return job.tightensOnly;
+  if (!instruction.entry && hasLevels(order, prices)) return ruleChange(rules, held);
 
   if (job.tightensOnly && (instruction.entry || widensStop({ type: side, sl: order.sl }, prices.sl)))
     return job.tightensOnly;
@@ -166,5 +188,5 @@ function changeOrder(order: Order, holding: Holding, facts: ModifyFacts): Modifi
     notAfterMs: job.enterByMs,
     what: `set ${changes.filter(Boolean).join(', ')} on order ${ticket}`,
   };
-  return { rules, step };
+  return { ...ruleChange(rules, held), step };
 }

@@ -1,0 +1,40 @@
+import { Injectable } from '@nestjs/common';
+import { Clock } from '../../clock/clock.js';
+import { Names } from '../../platform/names/names.js';
+import { hasRules } from '../../trading/exit-rules.js';
+import type { ExitPlan } from '../exit-plans/exit-plan.entity.js';
+import type { ModifyInstruction } from '../instructions/instruction.js';
+import type { LiveLane } from '../lanes/reconcile.js';
+import type { ModifyFacts } from '../planning/modify-plan.js';
+import { sharesPlans } from '../planning/plan-change.js';
+import { SymbolResolver } from '../symbols/symbol-resolver.js';
+import type { DeliveryRun } from './delivery-run.js';
+
+/** Reads what `planModify` needs to know about one lane. */
+@Injectable()
+export class ModifyReader {
+  constructor(
+    private readonly resolver: SymbolResolver,
+    private readonly names: Names,
+  ) {}
+
+  async factsFor(
+    { account, terminal, job, wording, delivery }: DeliveryRun,
+    instruction: ModifyInstruction,
+    { lane }: LiveLane,
+    exitPlans: readonly ExitPlan[],
+  ): Promise<ModifyFacts> {
+    const { symbol } = lane;
+    const others = exitPlans
+      .filter((plan) => plan.symbol === symbol && hasRules(plan.rules) && !sharesPlans(plan.owner, job.owner))
+      .map(({ owner }) => owner.id);
+    const [spec, quote, ownerNames] = await Promise.all([
+      terminal.call('symbol', { symbol }),
+      terminal.call('tick', { symbol }),
+      this.names.of([account.workspaceId], others),
+    ]);
+    const pipSize = lane.pipSize || (await this.resolver.pipSizeOf(account.id, spec));
+    const context = { instrument: { spec, pipSize }, quote, clock: terminal.clock, nowMs: Clock.nowMs(), wording };
+    return { job, instruction, context, exitPlans, ownerNames, delivery: delivery.id };
+  }
+}
