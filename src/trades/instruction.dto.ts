@@ -19,6 +19,10 @@ export const OpenedView = z
     symbol: z.string().describe("The broker's name for it."),
     type: z.enum(ORDER_TYPES),
     lots: z.number(),
+    closes_lots: z
+      .number()
+      .optional()
+      .describe('Those of its lots that close the opposite position of a netting account.'),
     price: z.number().describe("The fill's, or the pending order's. Before a fill, the quote that it was planned at."),
     order: WireTicket.nullable(),
     position: WireTicket.nullable().describe('Null for a pending order, or where the terminal did not name it.'),

@@ -113,19 +113,23 @@ function ofProposal(stage: StoredInstruction['stage'], proposal: Proposal | unde
   return { state: 'awaiting_approval', reason: null, message: null, trade, requests: [] };
 }
 
-function openedView({ symbol, type, lots, price, sl, tp, order, position, loss, ...rest }: Opened): OpenedView {
+function openedView(opened: Opened): OpenedView {
+  const { symbol, type, lots, netsOff = 0, price, order, position, loss, currency, sizing } = opened;
+  // An order that only reduces a netted position leaves that position's levels and plan as they are.
+  const { sl, tp, rules } = lots > netsOff ? opened : { sl: 0, tp: 0, rules: {} };
   return {
     symbol,
     type,
     lots,
+    ...(netsOff > 0 && { closes_lots: Math.min(lots, netsOff) }),
     price,
     order: order ? wireTicket(order) : null,
     position: position ? wireTicket(position) : null,
     sl: sl || null,
     tp: tp || null,
     loss_at_stop: loss ?? null,
-    currency: rest.currency,
-    sizing: rest.sizing,
-    plan: hasRules(rest.rules) ? exitRulesView(rest.rules) : null,
+    currency,
+    sizing,
+    plan: hasRules(rules) ? exitRulesView(rules) : null,
   };
 }

@@ -93,6 +93,10 @@ const placeNext = async () => {
   const key = `key ${keyed.size}`;
   keyed.set(key, (await bodyOf(busy.placeOrder(BUY, { key }))).request);
 };
+const openTrade = (bearer: string) =>
+  apiClient(stack.url, bearer)
+    .post('/v1/trades', { accounts: [busy.id], symbol: 'EURUSD', side: 'buy', lots: 0.1 })
+    .set('Idempotency-Key', 'whole trade');
 let halvingAlert, stuckPosition, sendsBefore;
 
 describe('a backup', () => {
@@ -159,6 +163,7 @@ describe('a restore', () => {
     await bodyOf(stuck.close(stuckPosition, {}, { key: 'close' }));
     await untilStage(stack, stuck, 'queued', 'completed');
     await placeNext();
+    await bodyOf(openTrade(key.key));
     for (const event of EVENTS.slice(1)) expect(await signalled.run(event)).toMatchObject({ state: 'done' });
     await bodyOf(killedSince.post('/kill-switch'));
     await Promise.all([killSwitch(lockedSince), killSwitch(lockedInJournal)]);
@@ -178,6 +183,7 @@ describe('a restore', () => {
     await bodyOf(liftedSince.post('/restart'));
     await untilConnected(liftedSince);
     await open(liftedSince);
+    expect((await openTrade(stack.key)).body.accounts).toMatchObject([{ reason: 'restored' }]);
     expect(await halving.outcome(halvingAlert)).toMatchObject({ state: 'done' });
     sendsBefore = await sends();
   });

@@ -73,7 +73,7 @@ describe('a trade', () => {
 
   it("shows the stop that the account's limits give it, in a test too", async () => {
     const account = await paper();
-    await bodyOf(account.put('/limits', { default_stop: { pips: 50 } }));
+    await bodyOf(account.put('/limits', { default_stop: { amount: 50 } }));
     for (const test of [true, false]) {
       const { accounts } = await bodyOf(open(account, { ...BUY, test }));
       expect(accounts[0].trade).toMatchObject({ sl: 1.0951, loss_at_stop: 50 });
@@ -233,24 +233,30 @@ describe('on a netting account', () => {
 
     const reducing = { ...BUY, side: 'sell', lots: 0.3, sl: { pips: 20 }, tp: { pips: 50 } };
     const reduced = await bodyOf(open(account, reducing, { bearer }));
-    expect(reduced).toMatchObject({ state: 'done', accounts: [{ trade: { loss_at_stop: null } }] });
+    expect(reduced).toMatchObject({
+      state: 'done',
+      accounts: [{ trade: { closes_lots: 0.3, sl: null, loss_at_stop: null } }],
+    });
     expect(await account.positions()).toMatchObject([{ type: 'buy', volume: 0.1, sl: 1.098, tp: 0 }]);
     expect((await bodyOf(open(account, BUY))).state).toBe('done');
   });
 
-  it("takes each key's partial profits from its own lots", async () => {
+  it('gives the position of two keys one plan, in which the later rules win', async () => {
     const account = await paper({ margin_mode: 'netting' });
     const { key: bearer } = await keyWith({});
-    await bodyOf(open(account, { ...BUY, lots: 1, tp: [{ pips: 20, part: 50 }] }));
+    await bodyOf(
+      open(account, { ...BUY, lots: 1, tag: 'swing', tp: [{ pips: 20, part: 50 }], trailing: { distance: 30 } }),
+    );
     await bodyOf(open(account, { ...BUY, lots: 0.4, tp: [{ pips: 40, part: 50 }] }, { bearer }));
-    for (const [bid, volume] of [
-      [1.1021, 0.9],
-      [1.1041, 0.7],
-    ]) {
-      await account.setPrice('EURUSD', bid, bid + 0.0001);
-      await stack.time.sleep(3000);
-      expect(await account.positions()).toMatchObject([{ volume }]);
-    }
+    await account.setPrice('EURUSD', 1.1021, 1.1022);
+    await eventually(async () => expect(await account.positions()).toMatchObject([{ volume: 1.4, sl: 1.0991 }]));
+    await account.setPrice('EURUSD', 1.1041, 1.1042);
+    await eventually(async () => expect(await account.positions()).toMatchObject([{ volume: 0.7, sl: 1.1011 }]));
+
+    expect((await open(account, { ...BUY, tag: 'other' })).body.message).toMatch(/leave out the tag/);
+    const budgeted = { bearer: (await keyWith({ budget: { max_lots_per_order: 1 } })).key };
+    expect((await open(account, { ...BUY, trailing: { distance: 500 } }, budgeted)).body.message).toMatch(/loosen/);
+    expect((await open(account, { ...BUY, trailing: { distance: 25 } }, budgeted)).body.state).toBe('done');
   });
 
   it("does not merge with a hook's position", async () => {
@@ -285,7 +291,7 @@ describe('approval', () => {
     ]);
     expect(await bodyOf(ask())).toMatchObject({ replayed: true, approval_url });
     expect(await bodyOf(owner.get('/v1/approvals'))).toMatchObject([{ instruction, approval_url }]);
-    expect((await bodyOf(owner.get('/v1/attention'))).items).toContainEqual(
+    expect((await bodyOf(owner.get(`/v1/workspaces/${stack.workspace}/attention`))).items).toContainEqual(
       expect.objectContaining({ id: instruction, cure: expect.objectContaining({ path: `/approve/${instruction}` }) }),
     );
     const told = await stack.sql("SELECT message FROM notices WHERE kind = 'approval_wanted'");
@@ -294,7 +300,7 @@ describe('approval', () => {
     ]);
     expect((await apiClient(stack.url, agent.key).post(`/v1/instructions/${instruction}/approve`)).status).toBe(403);
 
-    await stack.time.sleep(60_000);
+    await stack.time.skipTo(Clock.nowMs() + 60_000);
     expect(await sendsOf(...accounts)).toEqual([0, 0]);
     // Nearer to the stop the same risk would be more lots, and further from it fewer.
     await accounts[0].setPrice('EURUSD', 1.102, 1.1021);
@@ -310,7 +316,7 @@ describe('approval', () => {
 
   it.each([
     ['declined', ({ answer }, body) => answer(body, 'decline')],
-    ['not_approved', () => stack.time.sleep(301_000)],
+    ['not_approved', () => stack.time.skipTo(Clock.nowMs() + 301_000)],
     ['credential_revoked', ({ owner, agent }) => bodyOf(owner.delete(`/v1/keys/${agent.id}`))],
     [
       'kill_switch_engaged',

@@ -6,11 +6,13 @@ import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
 import { PreTradeCheck } from '../../orders/sending/pre-trade-check.js';
 import { hasElapsed } from '../../platform/elapsed.js';
+import { hasRules } from '../../trading/exit-rules.js';
 import type { TradeIntent } from '../../trading/intent.js';
 import { describeBreach } from '../../trading/limits.js';
 import { RETCODE, refusalAdvice, retcodeName } from '../../trading/retcodes.js';
 import { tagComment } from '../../trading/tag.js';
-import { attachRules } from '../exit-plans/attachment.js';
+import { attachRules, planFollowedBy } from '../exit-plans/attachment.js';
+import { ExitPlanStore } from '../exit-plans/exit-plan-store.js';
 import { firedAfter, type Firing } from '../instructions/firing.js';
 import { mayEnter, sideOfStance, type EntryInstruction } from '../instructions/instruction.js';
 import { OwnerRegistry } from '../instructions/owner-registry.js';
@@ -29,6 +31,7 @@ import {
   refuseWhenOvertaken,
 } from '../planning/entry-plan.js';
 import { memoryAfter, type NextMemory } from '../planning/entry-room.js';
+import { loosensPlan } from '../planning/plan-change.js';
 import { isPassingRefusal, setbackOf } from '../steps/setback.js';
 import { stepKey } from '../steps/step-key.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
@@ -48,6 +51,10 @@ const UNKNOWN = verdict('unresolved', "The entry may or may not have executed. T
 const KILLED = verdict('kill_switch_engaged', "The account's kill switch is engaged, so nothing can be opened.");
 const HELD = verdict('entries_held', 'The database was restored, so nothing is opened until `fillgate resume`.');
 const STOPPED = verdict('account_not_connected', 'The account is stopped. Start it with start_account.');
+const LOOSENS_PLAN = verdict(
+  'limit_exceeded',
+  'It would loosen the plan of the netted position that it adds to, which a key or app with a budget may not do.',
+);
 
 /** Opens at most one position or order, and only in time. */
 @Injectable()
@@ -56,6 +63,7 @@ export class EntryPhase implements PhaseHandler<'entry'> {
     private readonly planner: EntryPlanner,
     private readonly preTradeCheck: PreTradeCheck,
     private readonly budgets: OwnerBudgets,
+    private readonly exitPlans: ExitPlanStore,
     private readonly owners: OwnerRegistry,
   ) {}
 
@@ -94,6 +102,7 @@ export class EntryPhase implements PhaseHandler<'entry'> {
       changes.push({ ownership: remember(ownership, outcome.lane, outcome.memory, 0) });
       return { event: 'finished', why: outcome.verdict, changes };
     }
+    if (await this.loosensForbiddenPlan(run, outcome)) return { event: 'finished', why: LOOSENS_PLAN, changes };
     changes.push(open(run, ownership, instruction, outcome));
     if (!job.dry) return { event: 'steps_planned', changes };
     const { why, changes: findings = [] } = await this.judgeDry(applyChanges(run, changes), outcome);
@@ -121,6 +130,16 @@ export class EntryPhase implements PhaseHandler<'entry'> {
   private async wasCalledOff({ job, account, progress }: DeliveryRun): Promise<boolean> {
     if (job.dry || (!progress.reopening && !hasElapsed(job.firing.receivedMs, ASK_OWNER_AFTER_MS))) return false;
     return !(await this.owners.statusOf(job.owner, account.id))?.mayEnter;
+  }
+
+  /** An add lays its rules over those of the netted position, which must be no way round a budget. */
+  private async loosensForbiddenPlan({ job, account }: DeliveryRun, { addsTo, lane, opened }: PlannedEntry) {
+    if (!addsTo || !(job.tightensOnly ?? job.approvedLots) || !hasRules(opened.rules)) return false;
+    const held = planFollowedBy(
+      { position: addsTo, holdings: lane.holdings },
+      await this.exitPlans.onAccount(account.id),
+    );
+    return held !== undefined && loosensPlan(held.rules, opened.rules);
   }
 
   /** What the account's limits, the owner's budget and the terminal would make of the order of a dry run. */

@@ -29,6 +29,7 @@ import {
 } from '../planning/entry-plan.js';
 import {
   heldLots,
+  laneToJoin,
   nettedAgainst,
   nettedPosition,
   refuseSharing,
@@ -70,6 +71,8 @@ export interface PlannedEntry extends OnLane {
   placement: EntryPlacement;
   step: PlannedStep;
   opened: Opened;
+  /** The netted position that it adds to. */
+  addsTo?: Position;
   earlierLevels?: { sl: number; tp: number };
   mayGoBare: boolean;
   netting: boolean;
@@ -120,7 +123,7 @@ export class EntryPlanner {
     );
     const reading = netting || relevant.length > 0 ? await this.finder.read(run, relevant) : NOTHING_READ;
     const ownership = withLiveLanes(run.ownership, reading.lanes);
-    const lane = laneFor(ownership, job.owner, instruction, instrument);
+    const lane = laneFor(ownership, job.owner, instruction, instrument, netting);
     const netted = netting ? nettedPosition(lane, reading.positions) : undefined;
     const closing = netted && reading.closing.has(netted.identifier);
     if (closing === true || reading.lanes.some((live) => live.unresolved.length > 0))
@@ -183,7 +186,8 @@ export class EntryPlanner {
     if (isVerdict(placement)) return { outcome: placement, notes };
 
     const { entry: price, prices } = placement;
-    const earlierLevels = netted?.type === side ? { sl: netted.sl, tp: netted.tp } : undefined;
+    const addsTo = netted?.type === side ? netted : undefined;
+    const earlierLevels = addsTo && { sl: addsTo.sl, tp: addsTo.tp };
     const stop = prices.sl ?? earlierLevels?.sl;
     const perLot = await measureLot(run, this.pricing, measureOf(size), { spec, side, price, stop });
     const sized = sizeEntry(size, { settings: job.settings, spec, info, perLot, heldLots: facts.held });
@@ -229,7 +233,7 @@ export class EntryPlanner {
       sizing,
       rules: exitRulesOf(placement.protection, prices, run.delivery.id),
     };
-    return { outcome: { side, lots, placement, earlierLevels, mayGoBare, step, opened }, notes };
+    return { outcome: { side, lots, placement, earlierLevels, mayGoBare, step, opened, addsTo }, notes };
   }
 }
 
@@ -249,8 +253,10 @@ function laneFor(
   owner: Owner,
   instruction: EntryInstruction,
   { spec, pipSize }: Instrument,
+  netting: boolean,
 ): Lane {
-  const name = { owner, tag: instruction.tag ?? '', symbol: spec.name };
+  const own = { owner, tag: instruction.tag ?? '', symbol: spec.name };
+  const name = (netting ? laneToJoin(own, ownership.lanes) : undefined) ?? own;
   const known = ownership.lanes.find((lane) => isSameLane(lane, name));
   const chartNames = [...new Set([mapName(instruction.symbol), ...(known?.chartNames ?? [])])].slice(
     0,

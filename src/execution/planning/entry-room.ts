@@ -9,7 +9,7 @@ import type { DeliveryJob } from '../instructions/job.js';
 import { isCredential, withAdvice, type Owner, type Wording } from '../instructions/owner.js';
 import { verdict, type Verdict } from '../instructions/reasons.js';
 import type { LaneReading } from '../lanes/lane-reader.js';
-import { isSameLane, type LaneName, type StrategyMemory } from '../lanes/ownership.js';
+import { isOpen, isSameLane, type Lane, type LaneName, type StrategyMemory } from '../lanes/ownership.js';
 import type { LiveLane } from '../lanes/reconcile.js';
 import { describeTag } from './nothing-open.js';
 import type { WantedSize } from './size.js';
@@ -33,8 +33,18 @@ export function sideToAddTo(lanes: readonly LiveLane[], { advice }: Wording): Si
 }
 
 /**
- * A netting account has one position for a symbol. A hook's strategy has it to itself, or its closes and stops would act
- * on another's trade. Keys, apps and people add to it and reduce it together, as orders in the terminal do.
+ * On a netting account keys, apps and people add to one position and reduce it together, as orders in the terminal do.
+ * So a credential's entry joins the lane in which another holds the symbol, unless its own tag is to keep it apart.
+ */
+export function laneToJoin(name: LaneName, lanes: readonly Lane[]): Lane | undefined {
+  if (!isCredential(name.owner)) return undefined;
+  const open = lanes.filter((lane) => lane.symbol === name.symbol && isOpen(lane) && isCredential(lane.owner));
+  return open.find(({ tag }) => name.tag === '' || tag === name.tag);
+}
+
+/**
+ * A netting account has one position for a symbol, and it belongs to one lane at a time. Only a credential may trade
+ * beside a position that no lane holds, such as one that was opened by hand.
  */
 export function refuseSharing(
   name: LaneName,
@@ -43,18 +53,15 @@ export function refuseSharing(
 ): Verdict | undefined {
   const onSymbol = lanes.filter(({ lane }) => lane.symbol === name.symbol);
   const shares = isCredential(name.owner);
-  const other = onSymbol
-    .filter(({ lane }) => !isSameLane(lane, name) && !(shares && isCredential(lane.owner)))
-    .find((live) => live.positions.length + live.orders.length > 0);
+  const other = onSymbol.find((live) => !isSameLane(live.lane, name) && live.positions.length + live.orders.length > 0);
   const ownLots = onSymbol.find(({ lane }) => isSameLane(lane, name))?.positions[0]?.lots ?? 0;
   if (!other && (shares || (nettedPosition(name, positions)?.volume ?? 0) <= ownLots)) return undefined;
   const owner = other
     ? `another lane (${wordingOf(other.lane.owner).owner} ${other.lane.owner.id}, ${describeTag(other.lane)})`
     : `a position that no ${wordingOf(name.owner).instruction} of this lane opened`;
-  return verdict(
-    'symbol_shared',
-    `On this netting account ${plainName(name.symbol)} is taken by ${owner}. An entry would merge with it.`,
-  );
+  const problem = `On this netting account ${plainName(name.symbol)} is taken by ${owner}. An entry would merge with it.`;
+  const mayJoin = shares && other && isCredential(other.lane.owner);
+  return verdict('symbol_shared', withAdvice(problem, mayJoin ? 'To let it, leave out the tag.' : undefined));
 }
 
 export function nettedPosition({ symbol }: LaneName, positions: readonly Position[]): Position | undefined {
