@@ -19,11 +19,13 @@ import { sidecarHop } from './sidecar-hop.mjs';
 import { storedRows } from './stored-rows.mjs';
 import { strangers } from './strangers.mjs';
 import { stream } from './stream.mjs';
+import { trades } from './trades.mjs';
 
 /** Each resolves with `{ figures, targets }`. */
 const PARTS = {
   orders,
   alerts,
+  trades,
   sidecar: sidecarHop,
   kill: killSwitch,
   idle: idleAccounts,
