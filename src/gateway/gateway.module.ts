@@ -24,6 +24,7 @@ import { PlatformModule } from '../platform/platform.module.js';
 import { RepairsModule } from '../repairs/repairs.module.js';
 import { StreamModule } from '../stream/stream.module.js';
 import { TradesModule, TradesWorkerModule } from '../trades/trades.module.js';
+import { TriggersModule, TriggersWorkerModule } from '../triggers/triggers.module.js';
 import { ReferenceController } from './http/reference.controller.js';
 
 /** The services and endpoints that every role uses. */
@@ -37,6 +38,7 @@ const FEATURES = [
   ExecutionModule,
   HooksModule,
   TradesModule,
+  TriggersModule,
   OverviewModule,
   AttentionModule,
   ChecklistModule,
@@ -68,6 +70,7 @@ const OTHER_WORKERS: Type[] = [
   NotificationsWorkerModule,
   OperationsWorkerModule,
   OverviewWorkerModule,
+  TriggersWorkerModule,
 ];
 
 /** Takes calls: REST, MCP, alerts and the stream. */

@@ -16,12 +16,14 @@ import { Config } from '../platform/config.js';
 import { hasElapsed } from '../platform/elapsed.js';
 import { ApiError } from '../platform/errors.js';
 import { Events, type Topic } from '../platform/events.js';
+import { Extensions } from '../platform/extensions.js';
 import { KeyedTasks } from '../platform/keyed-tasks.js';
 import { Notices } from '../platform/notices.js';
 import { isPaperOnly, type Actor, type Principal } from '../platform/principal.js';
 import { TerminalFailure, unlessTerminalFailed } from '../protocol/failure.js';
 import { NO_TICKET } from '../trading/records.js';
 import { plainName } from '../trading/vocabulary.js';
+import { OnKillSwitchEngaged } from './extension-points.js';
 import { killSwitchOutcome, type WorkspaceOutcome, type KillSwitchOutcome } from './kill-switch.dto.js';
 import { refusalToLift } from './who-may-lift.js';
 
@@ -49,6 +51,7 @@ export class KillSwitchService implements FeedConsumer<Date | null> {
     private readonly notices: Notices,
     private readonly events: Events,
     private readonly keyedTasks: KeyedTasks,
+    private readonly extensions: Extensions,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -182,6 +185,7 @@ export class KillSwitchService implements FeedConsumer<Date | null> {
       const held = await lockAccount(manager, id);
       const changes = change(held);
       await this.accountRepository.setKillSwitch(manager, id, changes);
+      if (changes.killSince) for (const { run } of this.extensions.all(OnKillSwitchEngaged)) await run(manager, held);
       return Object.assign(held, changes);
     });
     this.events.publish(KILL_SWITCH_SET, { account: id, kill_switch: killSwitchView(account) });

@@ -13,6 +13,8 @@ const URGENT = [
   'disk_trouble',
   'request_corrected',
   'alerts_missed',
+  'trigger_failed',
+  'trigger_fired',
 ];
 const MAX_PARAGRAPHS = 10;
 const MAX_SENTENCES_LENGTH = 450;

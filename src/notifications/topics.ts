@@ -10,6 +10,8 @@ export const TOPIC_OF: Record<NoticeKind, ChannelTopic> = {
   alerts_missed: 'alert',
   delivery_failed: 'alert',
   hook_suspended: 'alert',
+  trigger_fired: 'alert',
+  trigger_failed: 'alert',
   exit_held_up: 'alert',
   stops_not_set: 'alert',
   request_unknown: 'request',

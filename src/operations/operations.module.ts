@@ -5,6 +5,7 @@ import { AuditModule } from '../audit/audit.module.js';
 import { ExecutionModule } from '../execution/execution.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
+import { TriggersModule } from '../triggers/triggers.module.js';
 import { Housekeeping } from './housekeeping.js';
 import { Gauges } from './metrics/gauges.js';
 import { MetricsRoute } from './metrics/metrics-route.js';
@@ -12,7 +13,7 @@ import { JournalImport } from './recovery/journal-import.js';
 import { RecoveryService } from './recovery/recovery.service.js';
 
 @Module({
-  imports: [AccessModule, AccountsModule, AuditModule, ExecutionModule, OrdersModule, TerminalModule],
+  imports: [AccessModule, AccountsModule, AuditModule, ExecutionModule, OrdersModule, TerminalModule, TriggersModule],
   providers: [Gauges, JournalImport, MetricsRoute, RecoveryService],
 })
 export class OperationsModule {}

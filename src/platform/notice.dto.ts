@@ -6,8 +6,9 @@ import type { Notice } from './notice.entity.js';
 
 export const NoticeFactsView = FactsView.extend({
   reason: z.string().optional().describe('Why, as a code.'),
-  action: z.string().optional().describe('What the alert asked for.'),
+  action: z.string().optional().describe('What the alert or trigger asked for.'),
   tag: z.string().optional().describe('Of the lane that the alert was to close or change. Empty for the untagged one.'),
+  trigger: z.string().optional(),
   filled_at: IsoTime.optional(),
 }).meta({ id: 'NoticeFacts', description: 'What it is about.' });
 

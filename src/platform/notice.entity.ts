@@ -14,6 +14,8 @@ export const NOTICE_KINDS = [
   'alerts_missed',
   'delivery_failed',
   'hook_suspended',
+  'trigger_fired',
+  'trigger_failed',
   'limit_near',
   'limit_breached',
   'kill_switch',
@@ -35,6 +37,8 @@ export interface NoticeFacts extends Facts {
   action?: string;
   /** Of the lane that the alert was to close or change: empty for the untagged one, and left out for all. */
   tag?: string;
+  /** The trigger that it is about. */
+  trigger?: string;
   /** Of a fill, which can be told long after: when the deal was made. ISO, UTC. */
   filled_at?: string;
 }

@@ -37,6 +37,7 @@ const BUILDER = cure('Build a message', '/hooks/:hook/builder', 'build_alert_mes
 const TARGETS = cure('Change the target', '/hooks/:hook', 'update_hook_target');
 const HOOK_SETTINGS = cure("Change the hook's settings", '/hooks/:hook/settings', 'update_hook');
 const LANES = cure('See what the hook holds', '/hooks/:hook/lanes', 'list_owned');
+const TRIGGERS = cure('See the triggers', '/accounts/:account/triggers', 'list_triggers');
 const HOSTS = cure('See the hosts', '/settings/hosts');
 
 /** By an error's code, an alert's or a delivery's reason, or a notice's kind. The first whose facts are known is taken. */
@@ -57,6 +58,7 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
   no_such_account: [cure('See your accounts', '/', 'list_accounts')],
   no_such_hook: [cure('See your hooks', '/hooks', 'list_hooks')],
   no_such_competition: [cure('See the competitions', '/competitions', 'list_competitions')],
+  no_such_trigger: [TRIGGERS],
   symbol_busy: [REQUESTS],
   unresolved_requests: [REQUESTS],
 
@@ -109,6 +111,8 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
   alerts_missed: [LANES, cure('See your hooks', '/hooks', 'list_hooks')],
   delivery_failed: [ALERT, ALERT_LOG, INSTRUCTION],
   hook_suspended: [HOOK],
+  trigger_fired: [TRIGGERS],
+  trigger_failed: [TRIGGERS],
   limit_near: [LIMITS],
   limit_breached: [LIMITS],
   kill_switch: [KILL_SWITCH],

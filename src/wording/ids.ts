@@ -24,12 +24,13 @@ const NOUNS: Readonly<Record<string, string>> = {
   opk: 'operator key',
   req: 'request',
   swp: 'request',
+  trg: 'trigger',
   usr: 'person',
   ws: 'workspace',
 };
 
 /** These have no name, and a person knows them by when they happened. */
-const KNOWN_BY_TIME = ['alr', 'dlv', 'ins', 'lnk', 'req', 'swp'];
+const KNOWN_BY_TIME = ['alr', 'dlv', 'ins', 'lnk', 'req', 'swp', 'trg'];
 const BASE_32 = '0123456789abcdefghjkmnpqrstvwxyz';
 const TIME_DIGITS = 10;
 

@@ -60,6 +60,10 @@ export const TERMS: Readonly<Record<string, string>> = {
   repeatWindowS: 'repeat window',
   tvIpsOnly: 'TradingView only',
 
+  // Triggers
+  profit_above: 'profit above',
+  profit_below: 'profit below',
+
   // Competitions
   starts_at: 'the start',
   ends_at: 'the end',

@@ -5,6 +5,7 @@ import { bodyOf } from '../support/index.js';
 
 export const BUY = { symbol: 'EURUSD', type: 'buy', volume: 0.1 };
 export const BUY_LIMIT = { ...BUY, type: 'buy_limit', price: 1.05 };
+const PRICE_ALERT = { when: { symbol: 'EURUSD', above: 2 }, then: { action: 'notify' } };
 
 /** An account with one of everything that a call can name. */
 export async function furnishedAccount(workspace, workspaceId: string) {
@@ -19,8 +20,10 @@ export async function furnishedAccount(workspace, workspaceId: string) {
   // It is refused for want of a symbol, and trades nothing.
   const refused = { accounts: [account.id], symbol: 'NOTHING', side: 'buy', lots: 0.1 };
   const { instruction } = (await workspace.api.post('/v1/trades', refused)).body;
+  const trigger = await bodyOf(account.post('/triggers', PRICE_ALERT));
   const names = {
     instruction,
+    trigger: trigger.id,
     hook: hook.id,
     alert,
     accounts: [account.id],
@@ -44,6 +47,7 @@ const CHOICES = {
   delete_symbol_map: { from: 'FIBER' },
   build_alert_message: { src: 'sample' },
   open_trade: { lots: 0.1 },
+  create_trigger: PRICE_ALERT,
   modify_order: { price: 1.06 },
   set_position_levels: { sl: 1.05 },
   close_position: { volume: 0.01 },

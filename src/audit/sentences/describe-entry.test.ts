@@ -82,6 +82,8 @@ const SAMPLES: Record<AuditAction, [string, object?]> = {
   ],
   'kill_switch.engage': ['acc'],
   'kill_switch.lift': ['acc'],
+  'trigger.create': ['acc', { summary: 'When the bid of XAUUSD rises to 2450, send a notice.' }],
+  'trigger.cancel': ['acc', { summary: 'When the bid of XAUUSD rises to 2450, send a notice.' }],
   'symbol_map.set': ['acc', { from: 'GOLD', to: 'XAUUSD' }],
   'symbol_map.delete': ['acc', { from: 'GOLD' }],
   'paper.price': ['acc', { symbol: 'EURUSD', quote: null }],

@@ -91,6 +91,14 @@ export const TRADES = {
     'closed',
     `${symbol} position ${position} against position ${position_by}`,
   ]),
+  'trigger.create': ({ summary }: { summary: string }, { subject }) => ({
+    did: `set a trigger on ${subject}`,
+    note: textForPerson(summary),
+  }),
+  'trigger.cancel': ({ summary }: { summary: string }, { subject }) => ({
+    did: `cancelled a trigger on ${subject}`,
+    note: textForPerson(summary),
+  }),
   'request.approve': (_, { subject }) => `approved a request on ${subject}`,
   'request.decline': (_, { subject }) => `declined a request on ${subject}`,
   'instruction.approve': (_, { subject }) => `approved a trade on ${subject}`,

@@ -6,6 +6,8 @@ import { Clock } from '../../clock/clock.js';
 import { DeliveryStore } from '../../execution/deliveries/delivery-store.js';
 import { RestoredRequests } from '../../orders/requests/restored-requests.js';
 import type { Actor } from '../../platform/principal.js';
+import { TriggerEndings } from '../../triggers/trigger-endings.js';
+import { counted } from '../../wording/for-person.js';
 import { JournalImport, type Imported } from './journal-import.js';
 
 export interface Recovered extends Imported {
@@ -27,6 +29,7 @@ export class RecoveryService {
     private readonly accounts: AccountRepository,
     private readonly requests: RestoredRequests,
     private readonly deliveries: DeliveryStore,
+    private readonly triggers: TriggerEndings,
     private readonly journals: JournalImport,
     private readonly audit: AuditService,
   ) {}
@@ -37,8 +40,13 @@ export class RecoveryService {
     await this.accounts.holdAllEntries(now);
     await this.requests.markWaitingAsUnknown(now);
     const cutOffAlerts = await this.deliveries.restrainAfterRestore(now);
+    const cancelledTriggers = await this.triggers.endAfterRestore(now);
     const held = await this.accounts.withEntriesHeld();
     const imported = await this.journals.run(held);
+    if (cancelledTriggers > 0) {
+      const count = counted(cancelledTriggers, 'trigger');
+      imported.warnings.push(`Cancelled ${count} that may have fired since the backup. Each has a notice.`);
+    }
 
     const unknownRequests = await this.requests.countUnknown();
     const details = { backup_taken_at: backupTakenAt, recovered_requests: imported.recoveredRequests };

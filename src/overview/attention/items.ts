@@ -13,7 +13,13 @@ import { MAX_ITEMS, SEVERITIES, type AttentionItem, type AttentionView } from '.
 /** No limit or exit reaches an account whose terminal is out of action, so a dismissal of that lasts only this long. */
 const OUTAGE_DISMISSED_MS = 86_400_000;
 
-const WARNINGS: readonly NoticeKind[] = ['alert_refused', 'delivery_failed', 'limit_near', 'request_presumed'];
+const WARNINGS: readonly NoticeKind[] = [
+  'alert_refused',
+  'delivery_failed',
+  'trigger_failed',
+  'limit_near',
+  'request_presumed',
+];
 
 function severityOf(kind: NoticeKind, { reason, action }: NoticeFacts): AttentionItem['severity'] {
   if (kind === 'approval_wanted') return 'waiting';

@@ -127,6 +127,14 @@ const sweepHeldUp: Rule = async (now) => {
   return curedIf(terminal && terminal.positions.length + terminal.orders.length === 0);
 };
 
+/** A lost exit matters while anything is open. A lost entry or price alert has to have been seen, unless it expired. */
+const triggerFailed: Rule = async (now) => {
+  const { action, reason } = now.facts;
+  if (action === 'open' || action === 'notify') return curedIf(reason === 'trigger_expired');
+  const terminal = await now.terminal();
+  return curedIf(terminal && terminal.positions.length + terminal.orders.length === 0);
+};
+
 const lossRuleOf = ({ facts }: Situation) => LOSS_RULES.find((rule) => rule === facts.reason);
 
 /** The notice's limit has been removed, or was for a day that is over. */
@@ -173,6 +181,7 @@ const RULES: Partial<Record<NoticeKind, Rule>> = {
   exit_held_up: async (now) => curedIf(!(await now.isBeingDelivered())),
   stops_not_set: stopsNotSet,
   sweep_held_up: sweepHeldUp,
+  trigger_failed: triggerFailed,
   limit_near: limitNear,
   limit_breached: limitBreached,
   request_presumed: requestUnclear,

@@ -26,6 +26,7 @@ import { Checklists1798156800022 } from './migrations/1798156800022-checklists.j
 import { AuditFilters1798156800023 } from './migrations/1798156800023-audit-filters.js';
 import { Instructions1798156800026 } from './migrations/1798156800026-instructions.js';
 import { Toolsets1798156800029 } from './migrations/1798156800029-toolsets.js';
+import { Triggers1798156800028 } from './migrations/1798156800028-triggers.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
@@ -56,6 +57,7 @@ export const MIGRATIONS = [
   AuditFilters1798156800023,
   Instructions1798156800026,
   Toolsets1798156800029,
+  Triggers1798156800028,
 ];
 
 const POOL_SIZE = 20;

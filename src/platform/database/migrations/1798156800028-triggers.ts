@@ -1,0 +1,40 @@
+import { CreatesTables } from './creates-tables.js';
+
+export class Triggers1798156800028 extends CreatesTables {
+  readonly tables = {
+    standing_triggers: `
+      id varchar(32) NOT NULL,
+      workspace_id varchar(32) NOT NULL,
+      account_id varchar(32) NOT NULL,
+      maker_kind varchar(16) NOT NULL,
+      maker_id varchar(64) NOT NULL,
+      claim varchar(64) NULL,
+      words text NOT NULL,
+      group_key varchar(64) NULL,
+      watches varchar(8) NOT NULL,
+      symbol varbinary(256) NULL,
+      above double NULL,
+      below double NULL,
+      fires_at datetime(3) NULL,
+      action varchar(16) NOT NULL,
+      instruction text NULL,
+      state varchar(16) NOT NULL,
+      reason varchar(32) NULL,
+      met_at datetime(3) NULL,
+      met_value double NULL,
+      instruction_id varchar(32) NULL,
+      outcome text NULL,
+      created_at datetime(3) NOT NULL,
+      expires_at datetime(3) NOT NULL,
+      due_at datetime(3) NULL,
+      ended_at datetime(3) NULL,
+      PRIMARY KEY (id),
+      KEY triggers_by_account (account_id, id),
+      UNIQUE KEY triggers_once (account_id, claim),
+      KEY triggers_by_level (state, watches, account_id, symbol, above, below),
+      KEY triggers_by_account_state (state, account_id, maker_id, workspace_id),
+      KEY triggers_by_group (account_id, group_key, met_at),
+      KEY triggers_due (due_at),
+      KEY triggers_ended (ended_at)`,
+  };
+}

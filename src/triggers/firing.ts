@@ -1,0 +1,72 @@
+/** What becomes of an account's waiting triggers when some of them are met. Pure. */
+import { isMet, type Gauge, type GaugeValue } from './gauge.js';
+import type { Trigger } from './trigger.entity.js';
+
+/** A gauge has been found at or beyond the nearest level that is waited for. */
+export interface Crossing extends Gauge {
+  value: number;
+  atMs: number;
+  /** The value just before. Undefined after a gap in watching. */
+  before?: GaugeValue;
+  /** A trigger was checked when it was made, so one that was made after this has not been left unwatched. */
+  noGapSinceMs: number;
+}
+
+export interface Met {
+  trigger: Trigger;
+  atMs: number;
+  value: number | null;
+  /** It may have been met much earlier than `atMs`. */
+  afterGap: boolean;
+}
+
+/** The triggers that the crossing meets, in the order in which the value passed their levels. */
+export function metBy(crossing: Crossing, waiting: readonly Trigger[]): Met[] {
+  const { watches, symbol, value, atMs, before, noGapSinceMs } = crossing;
+  const passedBy = ({ above, below }: Trigger) => Math.abs(value - (above ?? below ?? 0));
+  return waiting
+    .filter((trigger) => trigger.watches === watches && trigger.symbol === symbol && isMet(trigger, value))
+    .filter(({ createdAt, expiresAt }) => createdAt.getTime() <= atMs && atMs < expiresAt.getTime())
+    .sort((a, b) => passedBy(b) - passedBy(a))
+    .map((trigger) => {
+      const wasSeenUnmet = before !== undefined && !isMet(trigger, before);
+      return { trigger, atMs, value, afterGap: !wasSeenUnmet && trigger.createdAt.getTime() < noGapSinceMs };
+    });
+}
+
+/** The triggers whose time has come, the earliest first. `runningSinceMs` is when this process started. */
+export function metByTime(nowMs: number, runningSinceMs: number, waiting: readonly Trigger[]): Met[] {
+  return waiting
+    .flatMap((trigger) => {
+      const atMs = trigger.firesAt?.getTime() ?? Infinity;
+      const isDue = atMs <= nowMs && nowMs < trigger.expiresAt.getTime();
+      return isDue ? { trigger, atMs, value: null, afterGap: atMs < runningSinceMs } : [];
+    })
+    .sort((a, b) => a.atMs - b.atMs);
+}
+
+export type Decision = { trigger: Trigger } & (
+  { state: 'firing' | 'missed'; atMs: number; value: number | null } | { state: 'cancelled' }
+);
+
+export function isSameGroup(a: Trigger, b: Trigger): boolean {
+  return a.groupKey !== null && a.makerId === b.makerId && a.groupKey === b.groupKey;
+}
+
+/**
+ * `met` is in the order in which things happened. The first of a group cancels the others. An entry that was missed
+ * still came first, so it cancels the group's other entries, and leaves its exits and notices.
+ */
+export function decide(met: readonly Met[], waiting: readonly Trigger[], entriesSinceMs: number): Decision[] {
+  const decisions = new Map<string, Decision>();
+  for (const { trigger, atMs, value, afterGap } of met) {
+    if (decisions.has(trigger.id)) continue;
+    const isMissed = trigger.action === 'open' && (afterGap || atMs < entriesSinceMs);
+    decisions.set(trigger.id, { trigger, state: isMissed ? 'missed' : 'firing', atMs, value });
+    for (const other of waiting) {
+      const loses = isSameGroup(trigger, other) && (!isMissed || other.action === 'open');
+      if (loses && !decisions.has(other.id)) decisions.set(other.id, { trigger: other, state: 'cancelled' });
+    }
+  }
+  return [...decisions.values()];
+}
