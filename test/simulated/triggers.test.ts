@@ -31,7 +31,7 @@ const noticesOf = (account) =>
   ]);
 const untilNotices = (account, shape) => eventually(async () => expect(await noticesOf(account)).toMatchObject(shape));
 const attention = async (account) =>
-  (await bodyOf(owner.get('/v1/attention'))).items.filter(({ facts }) => facts.account === account.id);
+  (await bodyOf(owner.get(`/v1/workspaces/${stack.workspace}/attention`))).items.filter(({ facts }) => facts.account === account.id);
 /** Long enough for a worker to have read the price, and for whatever it would send to have been sent. */
 const settle = () => stack.time.sleep(1000);
 
@@ -103,7 +103,7 @@ describe('exits', () => {
     const account = await stack.paperAccount();
     await byHand(account);
     await bodyOf(account.placeOrder(BUY_LIMIT));
-    const at = isoIn(90);
+    const at = isoIn(5);
     const id = await create(account, { at }, CLOSE_ALL);
     await stack.time.sleep(Date.parse(at) - Clock.nowMs() - 100);
     expect(await account.positions()).toHaveLength(1);
@@ -189,6 +189,8 @@ describe('a group', () => {
     const down = await create(account, below(1.09), SELL, { group: 'range ' });
     await settle();
     await setBid(account, 1.125);
+    // The host reads prices at most every 25 ms.
+    await stack.time.sleep(30);
     await setBid(account, 1.085);
     await until(account, up, DONE);
     await settle();
@@ -304,7 +306,7 @@ describe("its maker's rights", () => {
     const account = await stack.paperAccount();
     const { id: key, key: secret } = await keyOf(owner);
     const id = await create(account.as(secret), above(1.12), { ...OPEN, lots: 1 });
-    await bodyOf(owner.put(`/v1/keys/${key}/budget`, { budget: { max_lots_per_order: 0.5 } }));
+    await bodyOf(owner.put(`/v1/keys/${key}/budget`, { max_lots_per_order: 0.5 }));
     await setBid(account, 1.12);
     await until(account, id, { outcome: { state: 'not_done', reason: 'limit_exceeded' } });
     expect(await account.sends()).toBe(0);

@@ -25,8 +25,8 @@ import { AlertOutcomes1798156800021 } from './migrations/1798156800021-alert-out
 import { Checklists1798156800022 } from './migrations/1798156800022-checklists.js';
 import { AuditFilters1798156800023 } from './migrations/1798156800023-audit-filters.js';
 import { Instructions1798156800026 } from './migrations/1798156800026-instructions.js';
-import { Toolsets1798156800029 } from './migrations/1798156800029-toolsets.js';
 import { Triggers1798156800028 } from './migrations/1798156800028-triggers.js';
+import { Toolsets1798156800029 } from './migrations/1798156800029-toolsets.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
@@ -56,8 +56,8 @@ export const MIGRATIONS = [
   Checklists1798156800022,
   AuditFilters1798156800023,
   Instructions1798156800026,
-  Toolsets1798156800029,
   Triggers1798156800028,
+  Toolsets1798156800029,
 ];
 
 const POOL_SIZE = 20;
