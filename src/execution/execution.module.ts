@@ -24,11 +24,14 @@ import { ModifyReader } from './deliveries/modify-reader.js';
 import { ProtectPhase } from './deliveries/protect-phase.js';
 import { StepSubmitter } from './deliveries/step-submitter.js';
 import { ExecutionService } from './execution.service.js';
+import { BreakEvenCosts } from './exit-plans/break-even-costs.js';
 import { ExitPlanNotices } from './exit-plans/exit-plan-notices.js';
 import { ExitPlanReader } from './exit-plans/exit-plan-reader.js';
 import { ExitPlanRunner } from './exit-plans/exit-plan-runner.js';
 import { ExitPlanStore } from './exit-plans/exit-plan-store.js';
 import { ExitPlanTrader } from './exit-plans/exit-plan-trader.js';
+import { PlanRequests } from './exit-plans/plan-requests.js';
+import { TimedExits } from './exit-plans/timed-exits.js';
 import { OwnerRegistry } from './instructions/owner-registry.js';
 import { LaneUpkeep } from './lane-upkeep.js';
 import { LanesService } from './lanes.service.js';
@@ -85,6 +88,9 @@ export class ExecutionModule {}
     ExitPlanReader,
     ExitPlanTrader,
     ExitPlanNotices,
+    PlanRequests,
+    TimedExits,
+    BreakEvenCosts,
     OrphanCleanup,
   ],
 })

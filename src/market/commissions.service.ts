@@ -40,7 +40,7 @@ export class Commissions {
 
 /** A paper account's settings give its commission before it has traded. The empty name stands for every symbol. */
 function statedFor({ settings }: Account): KnownCommissions {
-  return new Map('commission_per_lot' in settings ? [['', { opening: settings.commission_per_lot }]] : []);
+  return new Map('commission_per_lot' in settings ? [['', { opening: settings.commission_per_lot, closing: 0 }]] : []);
 }
 
 async function readCommissions(terminal: RemoteTerminal, windowsS: readonly number[]): Promise<KnownCommissions> {

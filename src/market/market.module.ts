@@ -13,6 +13,6 @@ import { SpellingService } from './spelling.service.js';
   imports: [AccountsModule],
   controllers: [MarketController],
   providers: [ProfitService, Commissions, FiguresService, MarketService, RiskPricing, SizingService, SpellingService],
-  exports: [MarketService, RiskPricing, SpellingService],
+  exports: [Commissions, MarketService, RiskPricing, SpellingService],
 })
 export class MarketModule {}

@@ -5,6 +5,7 @@ import { nextStop, partReached, rungLots } from './exit-rules.js';
 const BUY = { type: 'buy', price_open: 1.1, sl: 1.09, tp: 0 };
 const at = (price: number) => ({ bid: price, ask: price });
 const trail = (more = {}) => ({ trailing: { distance: 10, ...more } });
+const NET = { coversCosts: true };
 const EVEN = { breakEven: { trigger: 20, offset: 2 } };
 
 it.each([
@@ -25,6 +26,12 @@ it.each([
   ['breaks even at the trigger', {}, EVEN, 1.102, {}, 1.1002],
   ['does not before it', {}, EVEN, 1.10199, {}, undefined],
   ['nor inside the stops level', {}, EVEN, 1.102, { stops_level: 200 }, undefined],
+  ['covers the costs', { costDistance: 0.00007 }, { breakEven: { ...EVEN.breakEven, ...NET } }, 1.102, {}, 1.10027],
+  ['only where the rule says so', { costDistance: 0.00007 }, EVEN, 1.102, {}, 1.1002],
+  ['rounds a buy up to break even', { price_open: 1.100011 }, { breakEven: NET }, 1.102, {}, 1.10002],
+  ['and a sell down', { type: 'sell', sl: 0, price_open: 1.100019 }, { breakEven: NET }, 1.09, {}, 1.10001],
+  ['breaks even as soon as it can', { costDistance: 0.00007 }, { breakEven: NET }, 1.10008, {}, 1.10007],
+  ['and no sooner', { costDistance: 0.00007 }, { breakEven: NET }, 1.10007, {}, undefined],
   ['takes the tighter of the two', {}, { ...EVEN, ...trail({ distance: 50 }) }, 1.102, {}, 1.1002],
 ])('%s', (_, position, rules, price, spec, stop) => {
   expect(nextStop({ ...BUY, ...position }, rules, at(price), { ...EURUSD, spec: { ...SPEC, ...spec } })).toBe(stop);

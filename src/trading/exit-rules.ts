@@ -1,6 +1,6 @@
-/** Trailing, break-even and ladders: their terms, and what they call for at a given price. */
+/** Trailing, break-even, ladders and closing times: their terms, and what they call for at a given price. */
 import Big from 'big.js';
-import { closableShare, difference, nextCloseLots, sum } from './grid.js';
+import { closableShare, difference, nextCloseLots, sum, withoutBinaryTail } from './grid.js';
 import {
   ahead,
   asDistance,
@@ -17,7 +17,7 @@ import {
 import { stopsDistance } from './nearest-legal.js';
 import type { Position, SymbolSpec } from './records.js';
 import { tightensStop } from './stops.js';
-import { opposite } from './vocabulary.js';
+import { opposite, type Side } from './vocabulary.js';
 
 /** Without a step a stop would move on every tick, and prop firms close accounts that send 2,000 requests a day. */
 const DEFAULT_STEPS_PER_DISTANCE = 10;
@@ -53,7 +53,10 @@ export interface ExitRules {
   closeAtMs?: number | null;
 }
 
-type PositionPrices = Pick<Position, 'type' | 'price_open' | 'sl' | 'tp'>;
+interface PositionPrices extends Pick<Position, 'type' | 'price_open' | 'sl' | 'tp'> {
+  /** How far past its entry it must close to pay for its commission and swap. Left out, 0. */
+  costDistance?: number;
+}
 
 export function mergeRules(oldestFirst: readonly ExitRules[]): ExitRules {
   return oldestFirst.reduce<ExitRules>((earlier, later) => ({ ...earlier, ...later }), {});
@@ -61,6 +64,21 @@ export function mergeRules(oldestFirst: readonly ExitRules[]): ExitRules {
 
 export function hasRules({ trailing, breakEven, ladder, closeAtMs }: ExitRules): boolean {
   return Boolean(trailing ?? breakEven ?? ladder ?? closeAtMs);
+}
+
+export function isTimeUp({ closeAtMs }: ExitRules, nowMs: number): boolean {
+  return (closeAtMs ?? Infinity) <= nowMs;
+}
+
+/** Whether the next stop depends on the position's costs. They take several reads, so nobody asks for them earlier. */
+export function needsCosts(position: PositionPrices, { breakEven }: ExitRules, quote: Quote, instrument: Instrument) {
+  return breakEven?.coversCosts === true && hasGained(breakEven.trigger ?? 0, position, quote, instrument);
+}
+
+function hasGained(needed: number | Distance, position: PositionPrices, quote: Quote, instrument: Instrument): boolean {
+  const { type: side, price_open: entry } = position;
+  const { unit, value } = asDistance(needed);
+  return gain(side, entry, closingPrice(side, quote)).gte(distanceOf(unit, value, entry, instrument));
 }
 
 /** All that the rules call for now: a stop to move to, and the percentage of the position that is to be closed by now. */
@@ -82,38 +100,35 @@ export function nextStop(
   quote: Quote,
   instrument: Instrument,
 ) {
-  const { type: side, price_open: entry } = position;
+  const { type: side, price_open: entry, costDistance = 0 } = position;
   const { spec, pipSize } = instrument;
   if (isFrozen(position, quote, spec)) return undefined;
 
   const pips = (count = 0) => Big(count).times(pipSize);
   const price = closingPrice(side, quote);
-  const profit = gain(side, entry, price);
-  const hasGained = (needed: number | Distance = 0) => {
-    const { unit, value } = asDistance(needed);
-    return profit.gte(distanceOf(unit, value, entry, instrument));
-  };
   const room = stopsDistance(spec);
   const leastGap = room.gt(spec.tick_size) ? room : Big(spec.tick_size);
-  // Rounded away from the price, so that the grid never takes a stop inside the stops level.
-  const onGrid = (stop: Big) =>
+  const onGrid = (stop: Big, toward: Side) =>
     stop
       .div(spec.tick_size)
-      .round(0, side === 'buy' ? Big.roundDown : Big.roundUp)
+      .round(0, toward === 'buy' ? Big.roundUp : Big.roundDown)
       .times(spec.tick_size)
       .round(spec.digits)
       .toNumber();
 
   const stops: number[] = [];
-  if (breakEven && hasGained(breakEven.trigger)) {
-    const stop = onGrid(ahead(side, entry, pips(breakEven.offset)));
+  if (breakEven && hasGained(breakEven.trigger ?? 0, position, quote, instrument)) {
+    const past = pips(breakEven.offset).plus(breakEven.coversCosts ? costDistance : 0);
+    // Rounded into the profit, so that the grid never makes it a loss. An average price can have a binary tail.
+    const stop = onGrid(ahead(side, withoutBinaryTail(entry), past), side);
     if (gain(side, stop, price).gte(leastGap)) stops.push(stop);
   }
-  if (trailing && (trailing.start === undefined || hasGained(trailing.start))) {
+  if (trailing && (trailing.start === undefined || hasGained(trailing.start, position, quote, instrument))) {
     const distance = distanceOf(trailing.unit ?? 'pips', trailing.distance, price, instrument);
     const gap = distance.gt(leastGap) ? distance : leastGap;
     const step = trailing.step === undefined ? gap.div(DEFAULT_STEPS_PER_DISTANCE) : pips(trailing.step);
-    const stop = onGrid(ahead(opposite(side), price, gap));
+    // Rounded away from the price, so that the grid never takes the stop inside the stops level.
+    const stop = onGrid(ahead(opposite(side), price, gap), opposite(side));
     if (position.sl === 0 || gain(side, position.sl, stop).gte(step)) stops.push(stop);
   }
   const tighter = stops.filter((stop) => stop > 0 && tightensStop(position, stop));

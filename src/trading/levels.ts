@@ -9,7 +9,10 @@ const WHOLE_PERCENT = 99;
 
 export const MAX_RUNGS = 10;
 
-export const LEVEL_UNITS = ['pips', 'points', 'price', 'percent'] as const;
+/** The units of a stop, of a target, and of a profit or a trailing distance. */
+export const LEVEL_UNITS = ['pips', 'points', 'price', 'percent', 'distance'] as const;
+export const TARGET_UNITS = [...LEVEL_UNITS, 'r'] as const;
+export const DISTANCE_UNITS = ['pips', 'points', 'percent', 'distance', 'r'] as const;
 
 /** `percent` is of the price, and `distance` is in the symbol's own price units. */
 export type DistanceUnit = 'pips' | 'points' | 'percent' | 'distance';

@@ -2,7 +2,9 @@
 import Big from 'big.js';
 import { compact } from './compact.js';
 import type { BreakEven, Trailing } from './exit-rules.js';
+import { weightedPrice } from './grid.js';
 import { gain, type Distance, type Level, type Rung } from './levels.js';
+import type { Deal, Order, Position } from './records.js';
 import type { Side } from './vocabulary.js';
 
 /** What an instruction can state in R. `InR` is `'r'` until they are converted, and `Clear` is `'clear'` in a change. */
@@ -19,6 +21,15 @@ export type WithoutR<Words> = Omit<Words, keyof Stated> & Targets<never, 'clear'
 export function riskDistance(side: Side, entry: number, stop: number | undefined): Big | undefined {
   const distance = stop && stop > 0 ? gain(side, stop, entry) : undefined;
   return distance?.gt(0) ? distance : undefined;
+}
+
+/** From the position's first fill to the stop on the order that opened it. `deals` and `orders` are its own, oldest first. */
+export function firstRiskOf({ type }: Pick<Position, 'type'>, deals: readonly Deal[], orders: readonly Order[]) {
+  // A netted position that has been reversed starts again with the deal that reversed it.
+  const opening = deals.findLast(({ entry }) => entry === 'inout') ?? deals.find(({ entry }) => entry === 'in');
+  const order = orders.find(({ ticket }) => ticket === opening?.order);
+  if (!order || opening?.type !== type) return undefined;
+  return riskDistance(type, weightedPrice(deals.filter((deal) => deal.order === order.ticket)), order.sl);
 }
 
 export function usesR(stated: Stated): boolean {

@@ -35,7 +35,7 @@ export function planInWords(plan: ShownPlan, { price = String, time = inUtc }: W
   return phrases;
 }
 
-export function distanceInWords(value: number, unit: DistanceUnit | 'r' = 'pips'): string {
+export function distanceInWords(value: number | string, unit: DistanceUnit | 'r' = 'pips'): string {
   if (unit === 'pips' || unit === 'points') return counted(value, unit === 'pips' ? 'pip' : 'point');
   return `${value}${{ percent: '%', r: 'R', distance: '' }[unit]}`;
 }

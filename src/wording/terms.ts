@@ -52,6 +52,8 @@ export const TERMS: Readonly<Record<string, string>> = {
   // Hooks and alerts
   event_id: 'event id',
   break_even: 'break-even',
+  close_at: 'closing time',
+  buffer_pips: 'buffer',
   close_all: 'close all',
   shortName: 'short name',
   maxLots: 'largest size',

@@ -140,11 +140,11 @@ describe('test_hook', () => {
     expect(await traceOf({ ...BUY, ...rules })).toEqual(
       expect.arrayContaining([
         'Trailing stop: 20 pips behind the price, in steps of a tenth of that, from 30 pips of profit (1.1031).',
-        'Break-even: at 15 pips of profit (1.1016), the stop moves to 1 pip past the entry price (1.1002).',
+        'Break-even: at 15 pips of profit (1.1016), the stop moves to 1 pip past the entry price (1.1002), plus commission and swap.',
       ]),
     );
     expect(await traceOf({ ...BUY, side: 'sell', break_even: { trigger: 15 } })).toContain(
-      'Break-even: at 15 pips of profit (1.0985), the stop moves to the entry price (1.1).',
+      'Break-even: at 15 pips of profit (1.0985), the stop moves to the entry price (1.1), plus commission and swap.',
     );
 
     await hook.run({ ...BUY, ...rules });

@@ -25,10 +25,11 @@ export function Lanes() {
 function managedStops(owned: Schemas['Owned'], { hook, tag, symbol }: Schemas['Lane']): string {
   const kinds = owned.managed_stops
     .filter((stop) => stop.hook === hook && stop.tag === tag && stop.symbol === symbol)
-    .flatMap(({ trailing, break_even, ladder }) => [
+    .flatMap(({ trailing, break_even, ladder, close_at }) => [
       trailing && 'trailing',
       break_even && 'break-even',
       ladder.length > 0 && 'partial profits',
+      close_at && 'closing time',
     ]);
   return [...new Set(kinds.filter(Boolean))].join(', ') || 'none';
 }

@@ -21,7 +21,7 @@ export function tradesIn(trace: Trace): string[] {
 
 /** An entry that is tried again notes its rules again, so the last of each counts. */
 export function stopRulesIn(trace: Trace): string[] {
-  return ['Trailing stop:', 'Break-even:'].flatMap(
+  return ['Trailing stop:', 'Break-even:', 'Closing time:'].flatMap(
     (rule) => trace.findLast(({ text }) => text.startsWith(rule))?.text ?? [],
   );
 }

@@ -26,6 +26,7 @@ import {
   exitRulesOf,
   pendingEntryOf,
   refuseOfUnknownAge,
+  refusePastClosingTime,
   refuseUnreadable,
   refuseWhenLate,
   refuseWhenOvertaken,
@@ -86,6 +87,7 @@ export class EntryPhase implements PhaseHandler<'entry'> {
       refuseUnreadable(instruction) ??
       refuseWhenOvertaken(job, run.ownership, { side, orderType: pendingEntryOf(instruction)?.type }, wording) ??
       refuseWhenLate(job, Clock.nowMs()) ??
+      refusePastClosingTime(instruction, Clock.nowMs()) ??
       refuseOfUnknownAge(job, Clock.nowMs()) ??
       refuseOnAccount(account);
     if (refusal) return { event: 'finished', why: refusal };

@@ -9,6 +9,7 @@ import type { ModifyFacts } from '../planning/modify-plan.js';
 import { sharesPlans } from '../planning/plan-change.js';
 import { SymbolResolver } from '../symbols/symbol-resolver.js';
 import type { DeliveryRun } from './delivery-run.js';
+import { readFirstRisks } from './first-risks.js';
 
 /** Reads what `planModify` needs to know about one lane. */
 @Injectable()
@@ -21,20 +22,25 @@ export class ModifyReader {
   async factsFor(
     { account, terminal, job, wording, delivery }: DeliveryRun,
     instruction: ModifyInstruction,
-    { lane }: LiveLane,
+    { lane, positions }: LiveLane,
     exitPlans: readonly ExitPlan[],
   ): Promise<ModifyFacts> {
     const { symbol } = lane;
     const others = exitPlans
       .filter((plan) => plan.symbol === symbol && hasRules(plan.rules) && !sharesPlans(plan.owner, job.owner))
       .map(({ owner }) => owner.id);
-    const [spec, quote, ownerNames] = await Promise.all([
+    const [spec, quote, ownerNames, firstRisks] = await Promise.all([
       terminal.call('symbol', { symbol }),
       terminal.call('tick', { symbol }),
       this.names.of([account.workspaceId], others),
+      readFirstRisks(
+        terminal,
+        instruction,
+        positions.map(({ position }) => position),
+      ),
     ]);
     const pipSize = lane.pipSize || (await this.resolver.pipSizeOf(account.id, spec));
     const context = { instrument: { spec, pipSize }, quote, clock: terminal.clock, nowMs: Clock.nowMs(), wording };
-    return { job, instruction, context, exitPlans, ownerNames, delivery: delivery.id };
+    return { job, instruction, context, exitPlans, ownerNames, firstRisks, delivery: delivery.id };
   }
 }

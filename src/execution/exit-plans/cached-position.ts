@@ -1,6 +1,6 @@
 /** What is kept in memory between two reviews of an account's exit plans, so that a quote can be judged without any I/O. */
 import type { LiveAccount } from '../../feed/consumer.js';
-import { dueExits } from '../../trading/exit-rules.js';
+import { dueExits, needsCosts } from '../../trading/exit-rules.js';
 import type { ManagedPosition } from './attachment.js';
 import type { ExitPlan } from './exit-plan.entity.js';
 
@@ -12,7 +12,10 @@ export interface Pauses {
   closedPart?: number;
 }
 
-export type CachedPosition = ManagedPosition & Pauses;
+export interface CachedPosition extends ManagedPosition, Pauses {
+  /** What its break-even has to cover, in price. It is not read before the break-even's trigger is reached. */
+  costDistance?: number;
+}
 
 /** The position and its price as last pushed. Undefined if the feed lacks either. */
 export function pushedStateOf({ position: { identifier, symbol } }: CachedPosition, live: LiveAccount) {
@@ -22,10 +25,15 @@ export function pushedStateOf({ position: { identifier, symbol } }: CachedPositi
 }
 
 export function callsForTrade(cached: CachedPosition, live: LiveAccount, nowMs: number): boolean {
-  const { rules, pipSize, stopUntilMs = 0, rungUntilMs = 0, closedPart = 0 } = cached;
+  const { rules, pipSize, costDistance, stopUntilMs = 0, rungUntilMs = 0, closedPart = 0 } = cached;
   const pushed = pushedStateOf(cached, live);
   if (!pushed) return false;
-  const { sl, part } = dueExits(pushed.position, rules, pushed.tick, { spec: pushed.spec, pipSize });
+  const [position, instrument] = [
+    { ...pushed.position, costDistance },
+    { spec: pushed.spec, pipSize },
+  ];
+  if (costDistance === undefined && needsCosts(position, rules, pushed.tick, instrument)) return true;
+  const { sl, part } = dueExits(position, rules, pushed.tick, instrument);
   return (sl !== undefined && nowMs >= stopUntilMs) || (part > closedPart && nowMs >= rungUntilMs);
 }
 

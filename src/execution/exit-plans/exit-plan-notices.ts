@@ -39,9 +39,16 @@ export class ExitPlanNotices {
       accountId: id,
       kind: 'stops_not_set',
       subject: `${id}:${Math.floor(Clock.nowMs() / TELL_EVERY_MS)}`,
-      message: `Fillgate cannot run all trailing stops, break-evens and ladders on this account, and keeps trying. The levels at the broker stand. ${cause}`,
+      message: `Fillgate cannot run all trailing stops, break-evens, ladders and closing times on this account, and keeps trying. The levels at the broker stand. ${cause}`,
       facts: { reason: 'managed_stop_failing' },
     });
+  }
+
+  tellOfLateExit(last: StoredRequest): Promise<void> {
+    const { intent, symbol } = last;
+    const what = intent.kind === 'cancel' ? 'cancel a pending order' : 'close a position';
+    const message = `Fillgate could not ${what} on ${plainName(symbol)} at its closing time, and keeps trying. ${setbackOf(last).message}`;
+    return this.notices.tell(noticeAbout(last, 'exit_held_up', message, 'closing_time'));
   }
 
   tellOfRefusals(last: StoredRequest): Promise<void> {

@@ -2,16 +2,22 @@ import { Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { netLots } from '../../trading/exposure.js';
-import type { Ticket } from '../../trading/records.js';
-import { LaneReader, orNothing } from '../lanes/lane-reader.js';
+import type { Order, Ticket } from '../../trading/records.js';
+import { LaneReader, orNothing, type LaneReading } from '../lanes/lane-reader.js';
 import { OwnershipStore } from '../lanes/ownership-store.js';
-import { managedPositions, positionOf, type ManagedPosition } from './attachment.js';
+import { managedPositions, positionOf, rulesOf, type ManagedPosition } from './attachment.js';
 import type { ExitPlan } from './exit-plan.entity.js';
 
-interface PlanReading {
+/** A pending entry that has not filled, with the plan that waits for it. */
+export interface WaitingOrder extends Pick<ExitPlan, 'owner' | 'rules'> {
+  order: Order;
+}
+
+export interface PlanReading extends Pick<LaneReading, 'closing' | 'unclear'> {
   managed: ManagedPosition[];
-  /** The identifiers of the positions that have a close outstanding. */
-  closing: ReadonlySet<Ticket>;
+  waiting: WaitingOrder[];
+  /** The identifiers of the netted positions of which the plan's part is only an estimate. */
+  estimated: ReadonlySet<Ticket>;
   /** The plans whose position has closed, or whose entry came to nothing. */
   ended: ExitPlan[];
   /** The plans whose position is not listed, and may yet be. */
@@ -47,7 +53,13 @@ export class ExitPlanReader {
         ((await hasClosed(terminal, plan)) ? ended : inDoubt).push(plan);
       }
     }
-    return { managed: managedPositions(plans, reading), closing: reading.closing, ended, inDoubt };
+    const waiting = reading.lanes.flatMap(({ lane: { owner }, orders }) =>
+      orders.map(({ order, holding }) => ({ order, owner, rules: rulesOf(plans, [holding]) })),
+    );
+    const owned = reading.lanes.flatMap(({ positions }) => positions);
+    const estimated = new Set(owned.filter((each) => each.estimated).map(({ position }) => position.identifier));
+    const { closing, unclear } = reading;
+    return { managed: managedPositions(plans, reading), waiting, estimated, closing, unclear, ended, inDoubt };
   }
 }
 

@@ -4,14 +4,16 @@ import { AccountsService } from '../../accounts/accounts.service.js';
 import { Clock } from '../../clock/clock.js';
 import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../../feed/consumer.js';
 import { TerminalFailure } from '../../protocol/failure.js';
-import { hasRules } from '../../trading/exit-rules.js';
+import { hasRules, isTimeUp, needsCosts } from '../../trading/exit-rules.js';
 import type { SymbolSpec, Tick } from '../../trading/records.js';
+import { BreakEvenCosts } from './break-even-costs.js';
 import { callsForTrade, pushedStateOf, tradesSignature, type CachedPosition } from './cached-position.js';
 import { ExitPlanNotices } from './exit-plan-notices.js';
 import { ExitPlanReader } from './exit-plan-reader.js';
 import { EXIT_PLANS, ExitPlanStore } from './exit-plan-store.js';
 import { ExitPlanTrader } from './exit-plan-trader.js';
 import type { ExitPlan } from './exit-plan.entity.js';
+import { TimedExits } from './timed-exits.js';
 
 const SOONEST_REVIEW_MS = 100;
 /** After a failure, while an entry is unresolved, and while the feed lacks a position or its price. */
@@ -30,8 +32,8 @@ interface LastReview {
 }
 
 /**
- * Runs exit plans on the feed. Each pushed quote is judged in memory. Only when it calls for a trade, or the plans or the
- * positions have changed, does a review read MySQL and the terminal afresh, and only a review trades.
+ * Runs exit plans on the feed. Each pushed quote is judged in memory. Only when it calls for a trade, a closing time comes,
+ * or the plans or the positions have changed, does a review read MySQL and the terminal afresh. Only a review trades.
  */
 @Injectable()
 export class ExitPlanRunner implements FeedConsumer<ExitPlan[]> {
@@ -42,6 +44,8 @@ export class ExitPlanRunner implements FeedConsumer<ExitPlan[]> {
     private readonly store: ExitPlanStore,
     private readonly reader: ExitPlanReader,
     private readonly trader: ExitPlanTrader,
+    private readonly timedExits: TimedExits,
+    private readonly costs: BreakEvenCosts,
     private readonly notices: ExitPlanNotices,
   ) {}
 
@@ -82,7 +86,11 @@ export class ExitPlanRunner implements FeedConsumer<ExitPlan[]> {
     const failures: unknown[] = [];
     let validForMs = REVIEW_AT_REST_MS;
     try {
-      const { managed, closing, ended, inDoubt } = await this.reader.read(account, terminal, plans);
+      const reading = await this.reader.read(account, terminal, plans);
+      const { managed, closing, ended, inDoubt } = reading;
+      const pauseMs = await this.timedExits.act({ account, terminal, reading, readAt });
+      validForMs = Math.min(validForMs, Clock.nowMs() - readAt.getTime() + pauseMs, untilNextCloseMs(plans, readAt));
+
       const markets = new Map<string, Promise<[SymbolSpec, Tick]>>();
       for (const each of managed) {
         const { symbol } = each.position;
@@ -91,8 +99,22 @@ export class ExitPlanRunner implements FeedConsumer<ExitPlan[]> {
         markets.set(symbol, market);
         try {
           const [spec, quote] = await market;
-          const pauses = await this.trader.act(account, each, { spec, quote, closing, readAt });
-          positions.push({ ...earlier.find(({ target }) => target === each.target), ...each, ...pauses });
+          // A rung would only stand in the way of the close of the whole.
+          const rules = isTimeUp(each.rules, readAt.getTime()) ? { ...each.rules, ladder: null } : each.rules;
+          const costDistance = needsCosts(each.position, rules, quote, { spec, pipSize: each.pipSize })
+            ? await this.costs.distanceFor(account, terminal, each.position, spec).catch((error: unknown) => {
+                // The stop goes to the entry meanwhile, and further once the costs can be read.
+                failures.push(error);
+                return 0;
+              })
+            : undefined;
+          const pauses = await this.trader.act(
+            account,
+            { ...each, rules },
+            { spec, quote, costDistance, closing, readAt },
+          );
+          const before = earlier.find(({ target }) => target === each.target);
+          positions.push({ ...before, ...each, rules, costDistance, ...pauses });
         } catch (error) {
           // One symbol without a price must not stop the plans on the others.
           failures.push(error);
@@ -112,6 +134,12 @@ export class ExitPlanRunner implements FeedConsumer<ExitPlan[]> {
     for (const error of failures) if (!(error instanceof TerminalFailure)) throw error;
     return { positions, validForMs: failures.length > 0 ? Math.min(validForMs, REVIEW_IN_DOUBT_MS) : validForMs };
   }
+}
+
+/** Infinity if no closing time lies ahead. */
+function untilNextCloseMs(plans: readonly ExitPlan[], since: Date): number {
+  const waitsMs = plans.map(({ rules }) => (rules.closeAtMs ?? 0) - since.getTime());
+  return Math.min(...waitsMs.filter((waitMs) => waitMs > 0));
 }
 
 /** A new entry is mostly resolved within a moment, so it is looked for often at first. */

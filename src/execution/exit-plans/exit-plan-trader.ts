@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import type { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
 import { targetOf } from '../../orders/intents.js';
@@ -7,7 +6,6 @@ import { filledLots } from '../../orders/requests/outcome.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
-import { Intake } from '../../orders/sending/intake.js';
 import { dueExits, rungLots } from '../../trading/exit-rules.js';
 import { sum } from '../../trading/grid.js';
 import type { TradeIntent } from '../../trading/intent.js';
@@ -15,16 +13,17 @@ import type { Quote } from '../../trading/levels.js';
 import type { SymbolSpec, Ticket } from '../../trading/records.js';
 import { positionBrief } from '../steps/step.js';
 import type { ManagedPosition } from './attachment.js';
-import { AFTER_SUCCESS_MS, ATTEMPTS_READ, nextAttempt, refusalsInARow, type NextAttempt } from './attempts.js';
+import { AFTER_SUCCESS_MS, nextAttempt, refusalsInARow, type NextAttempt } from './attempts.js';
 import type { Pauses } from './cached-position.js';
 import { ExitPlanNotices } from './exit-plan-notices.js';
+import { PlanRequests } from './plan-requests.js';
 
 const TELL_AFTER_REFUSALS = 2;
-const MAX_SEEN_ENDED = 100_000;
 
 interface FreshReads {
   spec: SymbolSpec;
   quote: Quote;
+  costDistance?: number;
   /** The identifiers of the positions that have a close outstanding. */
   closing: ReadonlySet<Ticket>;
   /** A time before the position was read. */
@@ -34,19 +33,19 @@ interface FreshReads {
 /** Moves a position's stop and closes its ladder's rungs. Its earlier requests say what has been done. */
 @Injectable()
 export class ExitPlanTrader {
-  /** By request: when this process first saw one whose end lies in the future, because the clock was set back. */
-  private readonly seenEnded = new LRUCache<string, Date>({ max: MAX_SEEN_ENDED });
-
   constructor(
     private readonly store: RequestStore,
-    private readonly intake: Intake,
+    private readonly requests: PlanRequests,
     private readonly notices: ExitPlanNotices,
   ) {}
 
   /** Submits the stop move and the ladder's close that are due. Returns how long each is to pause. */
   async act(account: Account, managed: ManagedPosition, reads: FreshReads): Promise<Pauses> {
     const { position, rules, pipSize } = managed;
-    const { sl, part } = dueExits(position, rules, reads.quote, { spec: reads.spec, pipSize });
+    const { sl, part } = dueExits({ ...position, costDistance: reads.costDistance }, rules, reads.quote, {
+      spec: reads.spec,
+      pipSize,
+    });
     return {
       ...(sl !== undefined && (await this.moveStop(account, managed, sl, reads))),
       ...(rules.ladder && part > 0 && (await this.closeRungs(account, managed, { id: rules.ladder.id, part }, reads))),
@@ -95,17 +94,8 @@ export class ExitPlanTrader {
     return pause(AFTER_SUCCESS_MS);
   }
 
-  private async submit(
-    account: Account,
-    { owner, position }: ManagedPosition,
-    key: string,
-    intent: TradeIntent,
-  ): Promise<void> {
-    const actor = { kind: owner.kind, id: owner.id };
-    await this.intake.submitOwn(
-      { account, actor, source: 'managed_stop', key },
-      { intent, position: positionBrief(position) },
-    );
+  private submit(account: Account, { owner, position }: ManagedPosition, key: string, intent: TradeIntent) {
+    return this.requests.submit(account, owner, key, { intent, position: positionBrief(position) });
   }
 
   /** Rungs that were closed after the backup that has been restored. Their keys are hashed, so no prefix finds them. */
@@ -117,23 +107,11 @@ export class ExitPlanTrader {
   }
 
   private async attemptUnder(account: Account, prefix: string, readAt: Date): Promise<NextAttempt> {
-    const attempts = await this.store.lastAttempts(account.id, prefix, ATTEMPTS_READ);
-    const next = nextAttempt(
-      prefix,
-      attempts.map((attempt) => this.endedByNow(attempt)),
-      readAt,
-    );
+    const attempts = await this.requests.attemptsUnder(account, prefix);
+    const next = nextAttempt(prefix, attempts, readAt);
     const [last] = attempts;
     if ('key' in next && last && refusalsInARow(attempts) === TELL_AFTER_REFUSALS)
       await this.notices.tellOfRefusals(last);
     return next;
-  }
-
-  /** If the clock was set back, an attempt seems to end in the future. The pause after it then counts from now. */
-  private endedByNow(attempt: StoredRequest): StoredRequest {
-    const now = Clock.now();
-    const endedAt = this.seenEnded.get(attempt.id) ?? attempt.settledAt ?? attempt.createdAt;
-    if (endedAt > now) this.seenEnded.set(attempt.id, now);
-    return { ...attempt, settledAt: endedAt > now ? now : endedAt };
   }
 }

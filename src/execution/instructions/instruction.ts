@@ -22,6 +22,9 @@ export const MAX_AGE_LIMIT_S = 3600;
 export const MAX_EXPIRY_S = 366 * 86_400;
 export const MAX_LOTS = 1_000_000;
 export const MAX_LEVEL_PERCENT = 10_000;
+/** No price, distance or size lies outside these, and decimal arithmetic slows down far beyond them. */
+export const SMALLEST_NUMBER = 1e-12;
+export const LARGEST_NUMBER = 1e15;
 export const TAG = /^[\w-]{1,16}$/;
 
 export interface Portion {

@@ -33,6 +33,8 @@ export interface OwnedPosition {
   position: Position;
   /** The lane's part of it. */
   lots: number;
+  /** The deals do not account for this netted position yet, so `lots` is an estimate. */
+  estimated?: true;
   holdings: Holding[];
 }
 
@@ -78,7 +80,7 @@ export function reconcile(lane: Lane, records: LaneRecords): LiveLane {
       const { othersLots, ...alone } = known;
       const holding = open?.othersLots ? { ...alone, othersLots: open.othersLots } : alone;
       if (order && !live.orders.some((each) => each.order === order)) live.orders.push({ order, holding });
-      if (open) ownedIn(live, open.position, open.lots).holdings.push(holding);
+      if (open) ownedIn(live, open).holdings.push(holding);
       live.lane.holdings.push(holding);
     }
   }
@@ -100,8 +102,16 @@ export function positionsBeingNettedOff({
   );
 }
 
-function ownedIn({ positions }: LiveLane, position: Position, lots: number): OwnedPosition {
-  const owned = positions.find((each) => each.position === position) ?? { position, lots, holdings: [] };
+function ownedIn(
+  { positions }: LiveLane,
+  { position, lots, sure }: NettedShare & { position: Position },
+): OwnedPosition {
+  const owned = positions.find((each) => each.position === position) ?? {
+    position,
+    lots,
+    holdings: [],
+    ...(!sure && { estimated: true }),
+  };
   if (owned.holdings.length === 0) positions.push(owned);
   return owned;
 }

@@ -8,14 +8,7 @@ import { dealingPrice } from '../../trading/records.js';
 import { riskDistance, withoutR, type WithoutR } from '../../trading/risk-multiples.js';
 import { opposite, plainName, type PlaceableOrderType, type Side } from '../../trading/vocabulary.js';
 import { mapName, tickerOf } from '../instructions/chart-name.js';
-import {
-  mayEnter,
-  type EntryInstruction,
-  type Instruction,
-  type ModifyInstruction,
-  type PendingEntry,
-  type Protection,
-} from '../instructions/instruction.js';
+import type { EntryInstruction, ModifyInstruction, PendingEntry, Protection } from '../instructions/instruction.js';
 import { commentOf, slippageOf, type DeliveryJob } from '../instructions/job.js';
 import type { Wording } from '../instructions/owner.js';
 import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
@@ -40,15 +33,12 @@ export function refuseUnreadable({ unreadable }: EntryInstruction): Verdict | un
   return unreadable === undefined ? undefined : verdict('invalid', `Nothing is opened. ${unreadable}`);
 }
 
-/** Infinity for an instruction that opens nothing, or names no time to close. */
-function closingTimeOf(instruction: Instruction): number {
-  return (mayEnter(instruction) ? instruction.closeAtMs : undefined) ?? Infinity;
+export function refusePastClosingTime({ closeAtMs = Infinity }: EntryInstruction, nowMs: number): Verdict | undefined {
+  if (nowMs < closeAtMs) return undefined;
+  return verdict('stale', `Its closing time, ${new Date(closeAtMs).toISOString()}, has passed.`);
 }
 
-export function refuseWhenLate({ enterByMs, instruction }: DeliveryJob, nowMs: number): Verdict | undefined {
-  const closeAtMs = closingTimeOf(instruction);
-  if (nowMs >= closeAtMs)
-    return verdict('stale', `Its closing time, ${new Date(closeAtMs).toISOString()}, has passed.`);
+export function refuseWhenLate({ enterByMs }: DeliveryJob, nowMs: number): Verdict | undefined {
   if (nowMs <= enterByMs) return undefined;
   return verdict('stale', `Its age limit passed at ${new Date(enterByMs).toISOString()}, before it could be sent.`);
 }
@@ -160,7 +150,7 @@ export function entryStep(
   job: DeliveryJob,
   symbol: string,
   volume: number,
-  { type, terms, prices }: EntryPlacement,
+  { type, terms, prices, protection }: EntryPlacement,
   levels_after_fill?: 'always',
 ): PlannedStep {
   const { sl, tp } = prices;
@@ -170,7 +160,7 @@ export function entryStep(
     .join(', ');
   return {
     intent: { kind: 'place', symbol, type, volume, ...terms, sl, tp, levels_after_fill, ...marks },
-    notAfterMs: Math.min(job.enterByMs, closingTimeOf(job.instruction)),
+    notAfterMs: Math.min(job.enterByMs, protection.closeAtMs ?? Infinity),
     what: `${type} ${volume} lots of ${plainName(symbol)}${details && ` (${details})`}`,
   };
 }

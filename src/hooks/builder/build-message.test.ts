@@ -220,7 +220,10 @@ describe('whatever is built without problems', () => {
         sl: levelOf(chosen.sl),
         tp: chosen.ladder?.map(levelOf) ?? levelOf(chosen.tp),
         trailing: stopOf(chosen.trailing),
-        breakEven: stopOf(chosen.breakEven),
+        breakEven:
+          chosen.breakEven?.kind === 'set'
+            ? { ...stopOf(chosen.breakEven), coversCosts: true }
+            : stopOf(chosen.breakEven),
       }),
       ...(opens && { maxAgeS: number(chosen.maxAge) }),
       ...((opens || action.startsWith('close')) && { slippage: number(chosen.slippage) }),
@@ -244,4 +247,28 @@ describe('whatever is built without problems', () => {
     fc.assert(property, { seed: 4, numRuns: 1500 });
     expect(actions.size).toBe(8);
   });
+});
+
+it('writes levels in R, a buffer and a closing time', () => {
+  const choices = {
+    sl: { unit: 'price', value: '{{low}}', bufferPips: 2 },
+    ladder: [{ unit: 'r', value: 1, part: 50 }],
+    trailing: { kind: 'set', value: { distance: 1, start: 1.5, step: 2, unit: 'r' } },
+    breakEven: { kind: 'set', value: {} },
+    closeAt: '{{plot_0}}',
+  };
+  const { message, problems } = buildMessage(BuilderChoices.parse(choices), 'a');
+  expect(problems).toEqual([]);
+  expect(JSON.parse(message)).toMatchObject({
+    sl: { price: '{{low}}', buffer_pips: 2 },
+    tp: [{ r: 1, part: 50 }],
+    trailing: { distance: { r: 1 }, start: { r: 1.5 }, step: 2 },
+    break_even: {},
+    close_at: '{{plot_0}}',
+  });
+  const withoutStop = buildMessage(BuilderChoices.parse({ tp: { unit: 'r', value: 2 }, closeAt: 'Friday' }), 'a');
+  expect(withoutStop.problems).toEqual([
+    expect.stringMatching(/^`tp` needs `sl`/),
+    expect.stringMatching(/^`close_at` must be/),
+  ]);
 });

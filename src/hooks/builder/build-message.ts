@@ -30,8 +30,11 @@ function problemsOf({ action, fields, inStrategy }: Draft): string[] {
   const sound = Object.entries({ symbol: 'EURUSD', side: 'buy', position: 'long', ...stop });
   const base = { action, ...Object.fromEntries(sound.filter(([name]) => FIELDS_OF[action].includes(name))) };
 
-  const { event_id: _derived, ...chosen } = fields;
+  // The sample for a placeholder is the number 1, which is no time.
+  const isTimeFilledIn = typeof fields.close_at === 'string' && placeholdersIn(fields.close_at).length > 0;
+  const judged: Draft['fields'] = isTimeFilledIn ? { ...fields, close_at: '21:00 UTC' } : fields;
+  const { event_id: _derived, ...chosen } = judged;
   const problems = Object.entries(chosen).flatMap(([name, value]) => judge({ ...base, [name]: value }));
   if (placeholdersIn(String(fields.src)).length > 0) problems.push('`src` cannot hold a placeholder.');
-  return problems.length > 0 ? [...new Set(problems)] : judge(fields);
+  return problems.length > 0 ? [...new Set(problems)] : judge(judged);
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { MAX_SYMBOL_LENGTH } from '../../execution/instructions/chart-name.js';
 import { choice, line } from '../../platform/api/fields.js';
 import { isRecord } from '../../platform/api/validate.js';
-import { LEVEL_UNITS, MAX_RUNGS } from '../../trading/levels.js';
+import { DISTANCE_UNITS, LEVEL_UNITS, MAX_RUNGS, TARGET_UNITS } from '../../trading/levels.js';
 import { SIZE_KINDS } from '../../trading/sizing.js';
 import { ENTRY_LEVELS, ENTRY_TYPES } from '../messages/fillgate-parts.js';
 import { MAX_ACCOUNTS } from '../messages/values.js';
@@ -20,7 +20,8 @@ function group<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.preprocess(stated, z.strictObject(shape));
 }
 
-const level = { unit: choice(LEVEL_UNITS), value };
+const level = { unit: choice(TARGET_UNITS), value };
+const unit = choice(DISTANCE_UNITS).optional();
 
 function managedStop<Shape extends z.ZodRawShape>(pips: Shape) {
   return group({ kind: choice(['set', 'clear', 'off']), value: group(pips).optional() }).optional();
@@ -39,8 +40,10 @@ export const BuilderChoices = z.object({
   size: group({ kind: choice(['default', ...SIZE_KINDS]), value: value.optional() })
     .optional()
     .describe("default is each target's own size. A risk needs sl."),
-  sl: group(level).optional().describe('The stop loss: a price, or a distance from the entry.'),
-  tp: group(level).optional().describe('The take-profit, as sl.'),
+  sl: group({ unit: choice(LEVEL_UNITS), value, bufferPips: value.optional() })
+    .optional()
+    .describe('The stop loss: a price, or a distance from the entry.'),
+  tp: group(level).optional().describe('The take-profit, as sl. r: times the distance to sl.'),
   ladder: z
     .array(group({ ...level, part: value }))
     .max(MAX_RUNGS)
@@ -54,10 +57,13 @@ export const BuilderChoices = z.object({
   })
     .optional()
     .describe('A pending order, in place of a market order.'),
-  trailing: managedStop({ distance: value, step: value.optional(), start: value.optional() }).describe(
-    'In pips. step defaults to a tenth of the distance. clear is for modify.',
+  trailing: managedStop({ distance: value, unit, step: value.optional(), start: value.optional() }).describe(
+    'In pips, or distance and start in unit. clear is for modify.',
   ),
-  breakEven: managedStop({ trigger: value, offset: value.optional() }).describe('In pips. clear is for modify.'),
+  breakEven: managedStop({ trigger: value.optional(), unit, offset: value.optional() }).describe(
+    'In pips, or trigger in unit.',
+  ),
+  closeAt: value.optional().describe('Such as "Friday 21:00 Europe/London".'),
   portion: group({ kind: choice(['all', 'percent', 'lots']), value: value.optional() })
     .optional()
     .describe('How much a close takes.'),

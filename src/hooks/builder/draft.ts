@@ -16,7 +16,7 @@ export interface Draft {
 }
 
 /** Without these the trade is still the one that was meant. Any other stray field stays in, to be refused. */
-const DISPENSABLE = ['sl', 'tp', 'trailing', 'break_even', 'max_age', 'slippage'];
+const DISPENSABLE = ['sl', 'tp', 'trailing', 'break_even', 'close_at', 'max_age', 'slippage'];
 
 export function draftOf(choices: BuilderChoices, src: string): Draft {
   const inStrategy = choices.mode === 'strategy';
@@ -63,10 +63,11 @@ function tradeFields(action: InstructionAction, choices: BuilderChoices) {
       ...level(entry.at),
       ...numbers({ limit: entry.limit, expires: entry.expires }),
     },
-    sl: sl && level(sl),
+    sl: sl && { ...level(sl), ...numbers({ buffer_pips: sl.bufferPips }) },
     tp: nonEmpty(ladder)?.map((rung) => ({ ...level(rung), part: written(rung.part) })) ?? (tp && level(tp)),
-    trailing: managedStop(choices.trailing),
-    break_even: managedStop(choices.breakEven),
+    trailing: managedStop(choices.trailing, ['distance', 'start']),
+    break_even: managedStop(choices.breakEven, ['trigger']),
+    ...numbers({ close_at: choices.closeAt }),
     portion: portion && portion.kind !== 'all' ? { [portion.kind]: written(portion.value) } : undefined,
     tag: nonEmpty(choices.tag),
     accounts: nonEmpty(accounts),
@@ -86,9 +87,15 @@ function level({ unit, value }: { unit: string; value: Value }) {
   return { [unit]: written(value) };
 }
 
-function managedStop(stop?: { kind: 'set' | 'clear' | 'off'; value?: Values }) {
-  if (stop?.kind === 'set') return numbers(stop.value ?? {});
-  return stop?.kind === 'clear' ? 'clear' : undefined;
+/** `inUnit` names the members that the rule's `unit` is for. Pips are written as a bare number. */
+function managedStop(stop: { kind: 'set' | 'clear' | 'off'; value?: Values } | undefined, inUnit: string[]) {
+  if (stop?.kind === 'clear') return 'clear';
+  if (stop?.kind !== 'set') return undefined;
+  const { unit = 'pips', ...values } = stop.value ?? {};
+  const members = Object.entries(numbers(values));
+  return Object.fromEntries(
+    members.map(([name, value]) => [name, unit !== 'pips' && inUnit.includes(name) ? { [unit]: value } : value]),
+  );
 }
 
 /** For optional values, of which an empty one is a box that was left blank. */

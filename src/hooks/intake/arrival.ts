@@ -53,7 +53,7 @@ export interface UsableAlert extends Logged, Timing {
 export function examine(hook: Hook, { text: body, receivedMs, source }: IncomingAlert): UsableAlert | UnusableAlert {
   const text = maskHookSecrets(body);
   const logged = { raw: redactSecrets(text, hook.format), receivedMs, source };
-  const reading = readMessage(text, hook);
+  const reading = readMessage(text, hook, receivedMs);
   if ('problem' in reading) return { ...logged, ...reading };
 
   const { message } = reading;

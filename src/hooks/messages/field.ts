@@ -1,11 +1,10 @@
+import { LARGEST_NUMBER, SMALLEST_NUMBER } from '../../execution/instructions/instruction.js';
 import { nearest } from '../../market/spelling.js';
 import { readIsoTimeMs } from '../../platform/api/iso-time.js';
 import { isRecord } from '../../platform/api/validate.js';
 import { DECIMAL_COMMA, NoValue, UNFILLED, didYouMean, listed, quoted, refuse } from './problem.js';
 
 const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
-/** No price, distance or size lies outside these, and decimal arithmetic slows down far beyond them. */
-const [SMALLEST, LARGEST] = [1e-12, 1e15];
 
 /** One value of an alert, in any format, with the name that a refusal calls it by. */
 export class Field {
@@ -81,10 +80,10 @@ export class Field {
     return this.expected('a number, such as 1.5, with no unit or sum');
   }
 
-  positive(max = LARGEST): number {
+  positive(max = LARGEST_NUMBER): number {
     const number = this.number();
     if (number <= 0) this.refuse('must be above 0.');
-    if (number < SMALLEST) this.refuse('is too close to 0.');
+    if (number < SMALLEST_NUMBER) this.refuse('is too close to 0.');
     if (number > max) this.refuse(`must be at most ${max}.`);
     return number;
   }

@@ -6,7 +6,7 @@ import { mayBeShareToClose } from './lookalikes.js';
 import { didYouMean, ifReadable, listed, quoted, refuse } from './problem.js';
 
 const COMMON = ['action', 'event_id', 'sent_at', 'source_seq', 'src', 'accounts', 'comment', 'test', 'price'];
-export const PROTECTION = ['sl', 'tp', 'trailing', 'break_even'];
+export const PROTECTION = ['sl', 'tp', 'trailing', 'break_even', 'close_at'];
 const OPENING = ['lots', 'risk', ...PROTECTION, 'tag', 'max_age', 'slippage'];
 
 /** What each action takes beside the common fields. */

@@ -1,4 +1,4 @@
-/** The fields of a `fillgate` message that are objects. */
+/** The fields of a `fillgate` message that are objects, apart from its protection. */
 import {
   MAX_EXPIRY_S,
   type PendingEntry,
@@ -6,10 +6,9 @@ import {
   type Stance,
   type StatedPosition,
 } from '../../execution/instructions/instruction.js';
+import { readFutureTimeMs } from '../../platform/api/future-time.js';
 import { compact } from '../../trading/compact.js';
-import type { BreakEven, Trailing } from '../../trading/exit-rules.js';
-import { sum } from '../../trading/grid.js';
-import { LEVEL_UNITS, MAX_RUNGS, type Level, type Rung } from '../../trading/levels.js';
+import type { Level } from '../../trading/levels.js';
 import type { Size } from '../../trading/sizing.js';
 import { Field } from './field.js';
 import { ifReadable } from './problem.js';
@@ -31,40 +30,8 @@ export function readPortion(portion: Field): Portion | undefined {
   return portionIn(...portion.oneOf(['percent', 'lots']));
 }
 
-export function readLevel(level: Field): Level {
-  level.object(LEVEL_UNITS, '{"pips":25} or {"price":1.085}');
-  return levelIn(...level.oneOf(LEVEL_UNITS));
-}
-
-export function readTakeProfit(tp: Field): Level | Rung[] {
-  if (!Array.isArray(tp.value)) return readLevel(tp);
-  const rungs = tp.items(MAX_RUNGS).map((rung) => {
-    rung.object([...LEVEL_UNITS, 'part'], '{"pips":20,"part":50}');
-    return { ...levelIn(...rung.oneOf(LEVEL_UNITS)), part: rung.member('part').positive(100) };
-  });
-  const total = sum(rungs.map((rung) => rung.part));
-  if (total > 100) tp.refuse(`has parts that add up to ${total}. Each is a percentage of the position: 100 at most.`);
-  return rungs;
-}
-
-const pipsOrNone = (field: Field) => field.optional((pips) => pips.zeroOrMore());
-
-export function readTrailing(trailing: Field): Trailing {
-  trailing.object(['distance', 'step', 'start'], '{"distance":20}');
-  return compact({
-    distance: trailing.member('distance').positive(),
-    step: pipsOrNone(trailing.member('step')),
-    start: pipsOrNone(trailing.member('start')),
-  });
-}
-
-export function readBreakEven(breakEven: Field): BreakEven {
-  breakEven.object(['trigger', 'offset'], '{"trigger":15}');
-  return compact({ trigger: breakEven.member('trigger').positive(), offset: pipsOrNone(breakEven.member('offset')) });
-}
-
-export function readEntry(entry: Field): PendingEntry {
-  const stated = readEntryMembers(entry);
+export function readEntry(entry: Field, firedMs: number): PendingEntry {
+  const stated = readEntryMembers(entry, firedMs);
   const type = entry.member('type').word(ENTRY_TYPES);
   if (type === 'stop_limit' && stated.limit === undefined) {
     entry.member('limit').expected('the price of the limit order that a stop_limit places');
@@ -72,13 +39,13 @@ export function readEntry(entry: Field): PendingEntry {
   return { ...stated, type, at: readEntryLevel(entry) };
 }
 
-export function readEntryChange(entry: Field): Partial<PendingEntry> {
-  const stated = readEntryMembers(entry);
+export function readEntryChange(entry: Field, firedMs: number): Partial<PendingEntry> {
+  const stated = readEntryMembers(entry, firedMs);
   if (!stated.at && !stated.expires) entry.refuse('needs price, offset_pips, offset_points or expires.');
   return stated;
 }
 
-function readEntryMembers(entry: Field): Partial<PendingEntry> {
+function readEntryMembers(entry: Field, firedMs: number): Partial<PendingEntry> {
   entry.object(['type', ...ENTRY_LEVELS, 'limit', 'expires'], '{"type":"limit","offset_pips":10}');
   const type = entry.member('type').optional((field) => field.word(ENTRY_TYPES));
   const limit = entry.member('limit');
@@ -89,7 +56,7 @@ function readEntryMembers(entry: Field): Partial<PendingEntry> {
     type,
     at: ENTRY_LEVELS.some((name) => entry.member(name).given) ? readEntryLevel(entry) : undefined,
     limit: limit.optional((price) => price.positive()),
-    expires: entry.member('expires').optional(readExpiry),
+    expires: entry.member('expires').optional((expires) => readExpiry(expires, firedMs)),
   });
 }
 
@@ -98,11 +65,13 @@ function readEntryLevel(entry: Field): Level {
   return levelIn(ENTRY_UNITS[name], value);
 }
 
-function readExpiry(expires: Field): PendingEntry['expires'] {
+function readExpiry(expires: Field, firedMs: number): PendingEntry['expires'] {
   if (expires.says('day')) return 'day';
   if (expires.says('gtc')) return 'gtc';
   if (expires.numeric && expires.number() < 1e9) return { afterS: expires.whole(1, MAX_EXPIRY_S) };
-  const atUtcMs = ifReadable(() => expires.timeMs());
+  const atUtcMs =
+    ifReadable(() => expires.timeMs()) ??
+    readFutureTimeMs(typeof expires.value === 'string' ? expires.value : '', firedMs);
   return { atUtcMs: atUtcMs ?? expires.expected('day, gtc, a number of seconds, or a time such as 2027-03-02T21:00Z') };
 }
 

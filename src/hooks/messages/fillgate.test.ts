@@ -32,7 +32,7 @@ describe('a message', () => {
     [BUY, { sl: { points: 90 }, tp: { percent: 0.8 } }, { sl: { unit: 'points', value: 90 }, tp: { unit: 'percent', value: 0.8 } }],
     // In floats these parts add up to more than 100.
     [BUY, { tp: [0.2, 83.9, 15.9].map((part) => ({ pips: 5, part })) }, { tp: [0.2, 83.9, 15.9].map((part) => ({ ...pips(5), part })) }],
-    [BUY, { trailing: { distance: 20, step: 0 }, break_even: { trigger: 15, offset: 1 } }, { trailing: { distance: 20, step: 0 }, breakEven: { trigger: 15, offset: 1 } }],
+    [BUY, { trailing: { distance: 20, step: 0 }, break_even: { trigger: 15, offset: 1 } }, { trailing: { distance: 20, step: 0 }, breakEven: { trigger: 15, offset: 1, coversCosts: true } }],
     [BUY, { entry: { type: 'limit', offset_pips: 10, expires: 'Day' } }, { entry: { type: 'limit', at: pips(10), expires: 'day' } }],
     [BUY, { entry: { type: 'stop', offset_points: 9, expires: '600' } }, { entry: { type: 'stop', at: { unit: 'points', value: 9 }, expires: { afterS: 600 } } }],
     [BUY, { entry: { type: 'stop_limit', price: 2, limit: 1, expires: SENT_MS / 1000 } }, { entry: { type: 'stop_limit', at: price(2), limit: 1, expires: { atUtcMs: SENT_MS } } }],
@@ -233,7 +233,7 @@ describe('a refusal', () => {
     [{ ...BUY, sl: { pips: 1, price: 1 } }, /exactly one of/],
     [{ ...BUY, sl: 'clear' }, /only modify clears/],
     [{ ...BUY, tp: [{ pips: 1, part: 60 }, { pips: 2, part: 41 }] }, /add up to 101/],
-    [{ ...BUY, tp: [{ pips: 1 }] }, /`tp\[0\].part` is required/],
+    [{ ...BUY, tp: [{ pips: 1 }, { pips: 2, part: 50 }] }, /`tp\[0\].part` is required/],
     [{ ...BUY, tp: Array(11).fill({ pips: 1, part: 1 }) }, /1 to 10 items/],
     [{ ...BUY, entry: { price: 1 } }, /`entry.type` is required/],
     [{ ...BUY, entry: { type: 'stop_limit', price: 1 } }, /`entry.limit` is required/],

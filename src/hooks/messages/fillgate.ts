@@ -12,9 +12,11 @@ import {
   type Protection,
   type StrategyInstruction,
 } from '../../execution/instructions/instruction.js';
+import { usesR, type Targets } from '../../trading/risk-multiples.js';
 import type { Side } from '../../trading/vocabulary.js';
 import type { Field } from './field.js';
 import { PROTECTION, refuseNamesOfExit, refuseStrayNames, refuseUnknownNames } from './fillgate-names.js';
+import * as protection from './fillgate-protection.js';
 import type { Message } from './message.js';
 import { NoValue, Problem, ifReadable, listed, orUnreadable, refuse } from './problem.js';
 import {
@@ -34,14 +36,19 @@ type FieldReader = <Value>(read: () => Value) => Value | undefined;
 const required: FieldReader = (read) => read();
 
 /** `strict` holds an exit to the same rules as an entry, for a message whose author is there to mend it. */
-export function readFillgate(alert: Field, strict = false): Message {
+export function readFillgate(alert: Field, receivedMs: number, strict = false): Message {
   const field = alert.member('action');
   if (!field.given) refuseUnknownNames(alert);
   const action = field.word(INSTRUCTION_ACTIONS);
   const exit = !strict && isExit(action, alert);
   if (exit) refuseNamesOfExit(alert, action);
   else refuseStrayNames(alert, action);
-  return compact({ ...readTrade(action, alert), ...readEnvelope(alert, action, exit ? ifReadable : required) });
+  // An alert that is held up on its way must not take today's closing time for tomorrow's.
+  const firedMs = Math.min(receivedMs, ifReadable(() => readFiringTimeMs(alert.member('sent_at'))) ?? Infinity);
+  return compact({
+    ...readTrade(action, alert, firedMs),
+    ...readEnvelope(alert, action, exit ? ifReadable : required),
+  });
 }
 
 /** Whether it can only close or cancel. Such an alert is never refused for a field that it can do without. */
@@ -88,7 +95,7 @@ function readAccounts(accounts: Field): string[] {
   return names.map((name) => name.text(64));
 }
 
-function readTrade(action: InstructionAction, alert: Field): Message {
+function readTrade(action: InstructionAction, alert: Field, firedMs: number): Message {
   const [symbol, side] = [alert.member('symbol'), alert.member('side')];
   switch (action) {
     case 'open':
@@ -96,18 +103,18 @@ function readTrade(action: InstructionAction, alert: Field): Message {
         action,
         symbol: readSymbol(symbol),
         side: readSide(side),
-        entry: alert.member('entry').optional(parts.readEntry),
-        ...readOpening(alert),
+        entry: alert.member('entry').optional((entry) => parts.readEntry(entry, firedMs)),
+        ...readOpening(alert, firedMs),
       };
     case 'reverse':
       return {
         action,
         symbol: readSymbol(symbol),
         side: readSide(side),
-        ...orUnreadable(() => readOpening(alert), NoValue),
+        ...orUnreadable(() => readOpening(alert, firedMs), NoValue),
       };
     case 'strategy':
-      return readStrategy(alert);
+      return readStrategy(alert, firedMs);
     case 'close': {
       const portion = alert.member('portion').optional(parts.readPortion);
       return { action, symbol: readSymbol(symbol), side: readSideOrAll(side), portion };
@@ -115,7 +122,7 @@ function readTrade(action: InstructionAction, alert: Field): Message {
     case 'cancel':
       return { action, symbol: symbol.optional(readSymbol), side: readSideOrAll(side) };
     case 'modify':
-      return readModify(alert);
+      return readModify(alert, firedMs);
     case 'close_all':
     case 'kill_switch':
       return { action };
@@ -130,26 +137,36 @@ function readSideOrAll(side: Field): Side | undefined {
   return side.says('all') ? undefined : side.optional(readSide);
 }
 
-function readOpening(alert: Field, attempt = required): Pick<OpenInstruction, 'size' | 'maxAgeS' | keyof Protection> {
+function readOpening(
+  alert: Field,
+  firedMs: number,
+  attempt = required,
+): Pick<OpenInstruction, 'size' | 'maxAgeS' | keyof Protection> {
   const member = <Value>(name: string, read: (field: Field) => Value) =>
     attempt(() => alert.member(name).optional(read));
-  const sl = member('sl', parts.readLevel);
+  const sl = member('sl', protection.readStop);
   const riskSize = member('risk', (risk) => {
     if (alert.member('lots').given) refuse('Give `lots` or `risk`, not both.');
     const size = parts.readRisk(risk);
     return sl ? size : risk.refuse('needs `sl`: the size is worked out from the loss at the stop.');
   });
+  const withStop = (name: string, read: (field: Field) => Targets<'r'>) =>
+    member(name, (field) => {
+      const stated = read(field);
+      return usesR(stated) && !sl ? field.refuse('needs `sl`: R is the distance to the stop.') : stated;
+    });
   return {
     size: riskSize ?? member('lots', (lots) => sizeIn('lots', lots)),
     sl,
-    tp: member('tp', parts.readTakeProfit),
-    trailing: member('trailing', parts.readTrailing),
-    breakEven: member('break_even', parts.readBreakEven),
+    ...withStop('tp', (tp) => ({ tp: protection.readTakeProfit(tp) })),
+    ...withStop('trailing', (trailing) => ({ trailing: protection.readTrailing(trailing) })),
+    ...withStop('break_even', (breakEven) => ({ breakEven: protection.readBreakEven(breakEven) })),
+    closeAtMs: member('close_at', (closeAt) => protection.readCloseAt(closeAt, firedMs)),
     maxAgeS: member('max_age', (seconds) => seconds.whole(1, MAX_AGE_LIMIT_S)),
   };
 }
 
-function readStrategy(alert: Field): StrategyInstruction {
+function readStrategy(alert: Field, firedMs: number): StrategyInstruction {
   const message: StrategyInstruction = {
     action: 'strategy',
     symbol: readSymbol(alert.member('symbol')),
@@ -157,22 +174,23 @@ function readStrategy(alert: Field): StrategyInstruction {
   };
   const { from, to } = message.position;
   const isFlip = from !== undefined && from !== 'flat' && to !== 'flat' && from !== to;
-  if (isFlip) return { ...message, ...orUnreadable(() => readOpening(alert), Problem) };
+  if (isFlip) return { ...message, ...orUnreadable(() => readOpening(alert, firedMs), Problem) };
   // One template serves every fill, and the plots behind its size and stop often have no value on the way out.
-  const opening = mayEnter(message) ? readOpening(alert) : readOpening(alert, ifReadable);
+  const opening = mayEnter(message) ? readOpening(alert, firedMs) : readOpening(alert, firedMs, ifReadable);
   return { ...message, ...opening };
 }
 
-function readModify(alert: Field): ModifyInstruction {
+function readModify(alert: Field, firedMs: number): ModifyInstruction {
   const change = <Value>(name: string, read: (field: Field) => Value) =>
     alert.member(name).optional((field) => (field.says('clear') ? ('clear' as const) : read(field)));
   const subject = { symbol: readSymbol(alert.member('symbol')), side: readSideOrAll(alert.member('side')) };
   const changes = compact({
-    entry: alert.member('entry').optional(parts.readEntryChange),
-    sl: change('sl', parts.readLevel),
-    tp: change('tp', parts.readTakeProfit),
-    trailing: change('trailing', parts.readTrailing),
-    breakEven: change('break_even', parts.readBreakEven),
+    entry: alert.member('entry').optional((entry) => parts.readEntryChange(entry, firedMs)),
+    sl: change('sl', protection.readStop),
+    tp: change('tp', protection.readTakeProfit),
+    trailing: change('trailing', protection.readTrailing),
+    breakEven: change('break_even', protection.readBreakEven),
+    closeAtMs: change('close_at', (closeAt) => protection.readNewCloseAt(closeAt, firedMs)),
   });
   if (Object.keys(changes).length === 0) {
     refuse(`The action modify needs something to change: ${listed(['entry', ...PROTECTION])}.`);

@@ -26,7 +26,7 @@ const COPIED = ['lots', 'sl', 'tp', 'tag', 'test'];
 const MAX_COPIED_LENGTH = 20;
 /** A larger quantity is a strategy's contracts. */
 const MAX_COPIED_LOTS = 100;
-const WORTH_NAMING = [...COPIED, 'risk', 'trailing', 'break_even', 'portion', 'entry', 'accounts'];
+const WORTH_NAMING = [...COPIED, 'risk', 'trailing', 'break_even', 'close_at', 'portion', 'entry', 'accounts'];
 const MAX_NAMED = 3;
 
 interface PastedCommand {

@@ -1,3 +1,4 @@
+import { Clock } from '../../clock/clock.js';
 import { INSTRUCTION_ACTIONS } from '../../execution/instructions/instruction.js';
 import type { Field } from './field.js';
 import { readFillgate } from './fillgate.js';
@@ -22,16 +23,16 @@ interface Reader {
 }
 
 /** What an alert asks for, or what its sender must change. */
-export function readMessage(text: string, hook: Reader): Reading {
+export function readMessage(text: string, hook: Reader, receivedMs = Clock.nowMs()): Reading {
   try {
-    return { message: read(text, hook) };
+    return { message: read(text, hook, receivedMs) };
   } catch (error) {
     if (error instanceof Problem) return { problem: error.message };
     throw error;
   }
 }
 
-function read(typed: string, { format, units, strict }: Reader): Message {
+function read(typed: string, { format, units, strict }: Reader, receivedMs: number): Message {
   if (Buffer.byteLength(typed) > MAX_BYTES) refuse('The message is longer than 8 KB.');
   const text = tidy(typed);
   if (text === '') refuse("The message is empty. Put it in the Message box of TradingView's alert.");
@@ -51,7 +52,7 @@ function read(typed: string, { format, units, strict }: Reader): Message {
   const seen = formatOf(alert) ?? (format === 'traderspost' ? format : 'fillgate');
   if (format === 'fillgate' && isForeignOrder(alert)) refuseForeign(alert, seen);
   if (seen !== format) refuseFormat(seen, format);
-  return seen === 'fillgate' ? readFillgate(alert, strict) : readTradersPost(alert);
+  return seen === 'fillgate' ? readFillgate(alert, receivedMs, strict) : readTradersPost(alert);
 }
 
 /** Text copied from a web page has no-break spaces. Trimming takes a BOM off too. */

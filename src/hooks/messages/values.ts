@@ -60,6 +60,6 @@ export function portionIn(kind: Portion['kind'], field: Field): Portion {
   return { kind, value: field.positive(kind === 'percent' ? 100 : MAX_LOTS) };
 }
 
-export function levelIn(unit: Level['unit'], field: Field): Level {
+export function levelIn<Unit extends Level<'r'>['unit']>(unit: Unit, field: Field): { unit: Unit; value: number } {
   return { unit, value: field.positive(unit === 'percent' ? MAX_LEVEL_PERCENT : undefined) };
 }

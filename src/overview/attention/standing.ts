@@ -119,6 +119,14 @@ const stopsNotSet: Rule = async (now) => {
   }
 };
 
+const exitHeldUp: Rule = async (now) => {
+  if (now.facts.reason !== 'closing_time') return curedIf(!(await now.isBeingDelivered()));
+  const intent = now.request?.intent;
+  if (intent?.kind !== 'cancel') return curedIf(await isManagedStopOver(now));
+  const isGone = (await now.terminal())?.orders.every(({ ticket }) => ticket !== intent.order);
+  return curedIf(isGone === true || !(await now.hasManagedStops()));
+};
+
 const sweepHeldUp: Rule = async (now) => {
   const { facts, request } = now;
   if (facts.reason === 'repair') return curedIf(!request?.repairing);
@@ -178,7 +186,7 @@ const RULES: Partial<Record<NoticeKind, Rule>> = {
   delivery_failed: deliveryFailed,
   alert_refused: alertRefused,
   alerts_missed: ({ lanes }) => curedIf(lanes.length === 0),
-  exit_held_up: async (now) => curedIf(!(await now.isBeingDelivered())),
+  exit_held_up: exitHeldUp,
   stops_not_set: stopsNotSet,
   sweep_held_up: sweepHeldUp,
   trigger_failed: triggerFailed,

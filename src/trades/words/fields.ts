@@ -1,15 +1,35 @@
 /** The words of a trade, as REST and MCP take them. They are an alert's own: docs/alert-messages.md. */
 import { z } from 'zod';
 import { MAX_SYMBOL_LENGTH, tickerOf } from '../../execution/instructions/chart-name.js';
-import { MAX_EXPIRY_S, MAX_LEVEL_PERCENT, MAX_LOTS, TAG } from '../../execution/instructions/instruction.js';
+import {
+  LARGEST_NUMBER,
+  MAX_EXPIRY_S,
+  MAX_LEVEL_PERCENT,
+  MAX_LOTS,
+  SMALLEST_NUMBER,
+  TAG,
+} from '../../execution/instructions/instruction.js';
 import { choice, line } from '../../platform/api/fields.js';
-import { futureTime } from '../../platform/api/future-time.js';
+import { FUTURE_TIME_FORMS, futureTime, isFutureTime } from '../../platform/api/future-time.js';
 import { sum } from '../../trading/grid.js';
-import { MAX_RUNGS } from '../../trading/levels.js';
+import { DISTANCE_UNITS, LEVEL_UNITS, MAX_RUNGS, TARGET_UNITS } from '../../trading/levels.js';
 import { SIDES } from '../../trading/vocabulary.js';
 
-const amount = z.number().positive().optional();
-const pipsOrNone = z.number().min(0).optional();
+/** A refinement, so that the bounds are not spelled out at each of the many numbers in the list of tools. */
+const IN_RANGE = [
+  (value: number) => value <= 0 || (value >= SMALLEST_NUMBER && value <= LARGEST_NUMBER),
+  'is too large or too close to 0',
+] as const;
+const amount = z
+  .number()
+  .positive()
+  .refine(...IN_RANGE)
+  .optional();
+const pipsOrNone = z
+  .number()
+  .min(0)
+  .refine(...IN_RANGE)
+  .optional();
 
 /** Refines an object that must have exactly one of these members. */
 export function oneOf<Name extends string>(...names: Name[]) {
@@ -26,8 +46,6 @@ const DISTANCES = {
   r: amount,
 };
 const LEVELS = { price: amount, ...DISTANCES };
-const DISTANCE_NAMES = ['pips', 'points', 'percent', 'distance', 'r'] as const;
-const LEVEL_NAMES = ['price', ...DISTANCE_NAMES] as const;
 
 /** Chat apps take one type for each field, so an alert's shorter forms are turned into that one before they are checked. */
 function alsoAs<Schema extends z.ZodType>(schema: Schema, expand: (given: unknown) => unknown) {
@@ -35,19 +53,22 @@ function alsoAs<Schema extends z.ZodType>(schema: Schema, expand: (given: unknow
 }
 const saysClear = (given: unknown) => typeof given === 'string' && given.trim().toLowerCase() === 'clear';
 
-const span = alsoAs(z.strictObject(DISTANCES).refine(...oneOf(...DISTANCE_NAMES)), (given) =>
-  typeof given === 'number' ? { pips: given } : undefined,
-);
-/** A bare 0 means "at once", as no value does. */
-const threshold = z.preprocess((given) => (given === 0 ? undefined : given), span.optional());
+const asPips = (given: unknown) => (typeof given === 'number' ? { pips: given } : undefined);
+const span = alsoAs(z.strictObject(DISTANCES).refine(...oneOf(...DISTANCE_UNITS)), asPips);
+/** A profit to wait for, which can be 0 pips. */
+const threshold = alsoAs(
+  z.strictObject({ ...DISTANCES, pips: pipsOrNone }).refine(...oneOf(...DISTANCE_UNITS)),
+  asPips,
+).optional();
 
-const STOP = { ...LEVELS, buffer_pips: amount };
+/** A stop cannot be in R, which is the distance to it. */
+const STOP = z.object(LEVELS).omit({ r: true }).extend({ buffer_pips: pipsOrNone }).shape;
 const TRAILING = { distance: span, start: threshold, step: pipsOrNone };
 const BREAK_EVEN = { trigger: threshold, offset: pipsOrNone };
 
 const rung = z
   .strictObject({ ...LEVELS, part: z.number().positive().max(100).optional() })
-  .refine(...oneOf(...LEVEL_NAMES));
+  .refine(...oneOf(...TARGET_UNITS));
 const rungs = z
   .array(rung)
   .max(MAX_RUNGS)
@@ -58,7 +79,7 @@ const asList = (given: unknown) => (typeof given === 'object' && given && !Array
 export const protection = {
   sl: z
     .strictObject(STOP)
-    .refine(...oneOf(...LEVEL_NAMES))
+    .refine(...oneOf(...LEVEL_UNITS))
     .optional()
     .describe(
       'One of price, pips, points, percent, distance (in price). buffer_pips puts it that much beyond a price.',
@@ -85,7 +106,7 @@ const clearAlone = [
 
 /** Each can also be `"clear"`. */
 export const protectionChange = {
-  sl: alsoAs(z.strictObject({ ...STOP, ...CLEAR }).refine(...oneOf(...LEVEL_NAMES, 'clear')), asClear).optional(),
+  sl: alsoAs(z.strictObject({ ...STOP, ...CLEAR }).refine(...oneOf(...LEVEL_UNITS, 'clear')), asClear).optional(),
   tp: alsoAs(rungs, (given) => (saysClear(given) ? [] : asList(given))).optional(),
   trailing: alsoAs(
     z
@@ -95,7 +116,13 @@ export const protectionChange = {
     asClear,
   ).optional(),
   break_even: alsoAs(z.strictObject({ ...BREAK_EVEN, ...CLEAR }).refine(...clearAlone), asClear).optional(),
-  close_at: z.preprocess((given) => (saysClear(given) ? 'clear' : given), z.literal('clear').or(futureTime)).optional(),
+  close_at: alsoAs(
+    z
+      .string()
+      .trim()
+      .refine((text) => text === 'clear' || isFutureTime(text), `must be clear, or ${FUTURE_TIME_FORMS}`),
+    (given) => (saysClear(given) ? 'clear' : undefined),
+  ).optional(),
 };
 
 export const symbol = line(MAX_SYMBOL_LENGTH)

@@ -10,7 +10,7 @@ import { readFutureTimeMs } from '../../platform/api/future-time.js';
 import { invalidField } from '../../platform/errors.js';
 import { compact } from '../../trading/compact.js';
 import type { BreakEven, Trailing } from '../../trading/exit-rules.js';
-import type { Distance, Level, Rung } from '../../trading/levels.js';
+import { DISTANCE_UNITS, LEVEL_UNITS, type Distance, type Level, type Rung } from '../../trading/levels.js';
 import type { Size } from '../../trading/sizing.js';
 import type { ChangeWords, OpenWords } from './fields.js';
 
@@ -22,7 +22,6 @@ export interface Reading {
   within?: string;
 }
 
-const DISTANCE_UNITS = ['pips', 'points', 'percent', 'distance', 'r'] as const;
 type LevelWords = Partial<Record<Level<'r'>['unit'], number>> & { buffer_pips?: number };
 
 /** Throws `invalid_request` for what the schema cannot see: words that contradict one another, or a time that has passed. */
@@ -84,11 +83,11 @@ function levelOf(words: LevelWords): Level<'r'> {
   return words.price ? { unit: 'price', value: words.price } : distanceIn(words);
 }
 
-function stopOf(words: LevelWords, { within = '' }: Reading): Level {
-  const { unit, value } = levelOf(words);
-  if (unit === 'r') throw invalidField(`${within}sl.r`, 'cannot be used: R is the distance to the stop itself');
-  if (words.buffer_pips && unit !== 'price') throw invalidField(`${within}sl.buffer_pips`, 'goes with a price only');
-  return compact({ unit, value, bufferPips: words.buffer_pips });
+function stopOf(words: Omit<LevelWords, 'r'>, { within = '' }: Reading): Level {
+  const unit = LEVEL_UNITS.find((name) => words[name] !== undefined) ?? 'price';
+  if (words.buffer_pips !== undefined && unit !== 'price')
+    throw invalidField(`${within}sl.buffer_pips`, 'goes with a price only');
+  return compact({ unit, value: words[unit] ?? 0, bufferPips: words.buffer_pips });
 }
 
 function targetOf(rungs: NonNullable<OpenWords['tp']>): Level<'r'> | Rung<'r'>[] {
@@ -113,7 +112,7 @@ function trailingOf({ distance, start, step }: NonNullable<OpenWords['trailing']
 }
 
 function breakEvenOf({ trigger, offset }: NonNullable<OpenWords['break_even']>): BreakEven<'r'> {
-  return compact({ trigger: thresholdOf(trigger), offset, coversCosts: true });
+  return compact({ trigger: trigger?.pips === 0 ? undefined : thresholdOf(trigger), offset, coversCosts: true });
 }
 
 function entryOf(words: NonNullable<OpenWords['entry']>, reading: Reading): PendingEntry {

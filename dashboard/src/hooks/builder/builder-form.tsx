@@ -7,6 +7,8 @@ import { Amount, AS_TYPED, Choice, Entry, errorOf, useEditing } from './controls
 import { actionOf, partsOf } from './draft';
 import { Rungs } from './rungs';
 
+const SHORT_UNITS = { pips: 'pips', points: 'points', percent: '%', distance: 'price', r: 'R' };
+
 export function BuilderForm() {
   const { draft } = useEditing();
   const has = partsOf(draft);
@@ -87,19 +89,26 @@ function Levels() {
     <>
       <Part title="Stop loss and profits">
         <Amount name="sl" unit="slUnit" label="Stop loss" placeholder={unset} />
+        {draft.slUnit === 'price' && <Entry name="buffer" label="Beyond that price by" unit="pips" placeholder="0" />}
         {draft.rungs.length === 0 && <Amount name="tp" unit="tpUnit" label="Take profit" placeholder={unset} />}
         <Rungs />
       </Part>
       <Part title="Managed stops">
         <ManagedStop name="trailing" label="Trailing stop">
-          <Entry name="distance" label="Distance" unit="pips" />
+          <Amount name="distance" unit="trailingUnit" label="Distance" />
           <Entry name="step" label="Step" unit="pips" placeholder="A tenth" />
-          <Entry name="start" label="Starts after" unit="pips" placeholder="At once" />
+          <Entry name="start" label="Starts after" unit={SHORT_UNITS[draft.trailingUnit]} placeholder="At once" />
         </ManagedStop>
         <ManagedStop name="breakEven" label="Break-even">
-          <Entry name="trigger" label="At a profit of" unit="pips" />
-          <Entry name="offset" label="Locks in" unit="pips" placeholder="0" />
+          <Amount name="trigger" unit="triggerUnit" label="At a profit of" placeholder="At once" />
+          <Entry name="offset" label="Locks in, after costs" unit="pips" placeholder="0" />
         </ManagedStop>
+        <Entry
+          name="closeAt"
+          label="Close at"
+          placeholder={unset}
+          hint="A time with its zone, such as Friday 21:00 London."
+        />
       </Part>
     </>
   );
@@ -124,7 +133,7 @@ function ManagedStop({
         <Switch label={label} checked={isSet} onChange={() => edit({ [name]: isSet ? 'off' : 'set' })} />
       )}
       {isSet && (
-        <SimpleGrid cols={{ base: 2, sm: 3 }} spacing="sm">
+        <SimpleGrid cols={{ base: 1, sm: 2 }} spacing="sm">
           {children}
         </SimpleGrid>
       )}

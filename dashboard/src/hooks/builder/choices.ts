@@ -12,17 +12,19 @@ const NEEDED = 'This is needed.';
 /** The choices are whole only if there are no problems. */
 export function choicesOf(draft: Draft, targets: Schemas['HookTarget'][]): { choices: Choices; problems: Problems } {
   const problems: Problems = {};
-  /** Words and placeholders go as text, for the gateway to judge. 1.000 is a price only in that unit. */
+  /** Words and placeholders go as text, for the gateway to judge. 1.000 is a price only in a unit of price. */
   const read = (field: FieldName, typed: string, unit?: string): string | number => {
     if (/[a-z{]/i.test(typed)) return typed.trim();
-    const number = typed.trim() ? readNumber(typed, unit === 'price' ? 'price' : 'number') : { problem: NEEDED };
+    const number = typed.trim()
+      ? readNumber(typed, unit === 'price' || unit === 'distance' ? 'price' : 'number')
+      : { problem: NEEDED };
     if (typeof number === 'number') return number;
     problems[field] = number.problem;
     return '';
   };
   const isGiven = (name: TextName) => draft[name].trim() !== '';
   const needed = (name: TextName, unit?: string) => read(name, draft[name], unit);
-  const optional = (name: TextName) => (isGiven(name) ? needed(name) : undefined);
+  const optional = (name: TextName, unit?: string) => (isGiven(name) ? needed(name, unit) : undefined);
   const text = (name: TextName) => (isGiven(name) ? draft[name].trim() : undefined);
   const level = <Unit extends string>(name: TextName, unit: Unit) =>
     isGiven(name) ? { unit, value: needed(name, unit) } : undefined;
@@ -30,7 +32,8 @@ export function choicesOf(draft: Draft, targets: Schemas['HookTarget'][]): { cho
     kind === 'off' ? undefined : { kind, value: kind === 'set' ? value() : undefined };
 
   const has = partsOf(draft);
-  const { mode, entryType, entryUnit } = draft;
+  const { mode, entryType, entryUnit, trailingUnit, triggerUnit } = draft;
+  const stop = has.levels ? level('sl', draft.slUnit) : undefined;
   const choices: Choices = {
     mode,
     src: text('src'),
@@ -51,7 +54,7 @@ export function choicesOf(draft: Draft, targets: Schemas['HookTarget'][]): { cho
         },
       }),
     ...(has.levels && {
-      sl: level('sl', draft.slUnit),
+      sl: stop && { ...stop, bufferPips: stop.unit === 'price' ? optional('buffer') : undefined },
       tp: draft.rungs.length === 0 ? level('tp', draft.tpUnit) : undefined,
       ladder: draft.rungs.map(({ unit, value, part }, index) => ({
         unit,
@@ -59,11 +62,17 @@ export function choicesOf(draft: Draft, targets: Schemas['HookTarget'][]): { cho
         part: read(`rungs.${index}.part`, part),
       })),
       trailing: rule(draft.trailing, () => ({
-        distance: needed('distance'),
+        distance: needed('distance', trailingUnit),
+        unit: trailingUnit,
         step: optional('step'),
-        start: optional('start'),
+        start: optional('start', trailingUnit),
       })),
-      breakEven: rule(draft.breakEven, () => ({ trigger: needed('trigger'), offset: optional('offset') })),
+      breakEven: rule(draft.breakEven, () => ({
+        trigger: optional('trigger', triggerUnit),
+        unit: triggerUnit,
+        offset: optional('offset'),
+      })),
+      closeAt: text('closeAt'),
     }),
     accounts: draft.accounts.map((id) => {
       const target = targets.find(({ account }) => account === id);
@@ -80,17 +89,20 @@ export function choicesOf(draft: Draft, targets: Schemas['HookTarget'][]): { cho
 const FIELD_OF: [RegExp, FieldName][] = [
   [/^(lots|risk)\b/, 'size'],
   [/^portion\b/, 'portion'],
+  [/^sl\.buffer_pips$/, 'buffer'],
   [/^sl\b/, 'sl'],
   [/^tp\./, 'tp'],
   [/^tp$/, 'rungs'],
   [/^entry\.limit$/, 'limit'],
   [/^entry\.expires$/, 'expires'],
   [/^entry\./, 'entryAt'],
-  [/^trailing\.distance$/, 'distance'],
+  [/^trailing\.distance\b/, 'distance'],
   [/^trailing\.step$/, 'step'],
-  [/^trailing\.start$/, 'start'],
-  [/^break_even\.trigger$/, 'trigger'],
+  [/^trailing\.start\b/, 'start'],
+  [/^trailing$/, 'distance'],
+  [/^break_even(\.trigger\b|$)/, 'trigger'],
   [/^break_even\.offset$/, 'offset'],
+  [/^close_at$/, 'closeAt'],
   [/^symbol$/, 'symbol'],
   [/^tag$/, 'tag'],
   [/^src$/, 'src'],

@@ -1,6 +1,14 @@
 /** What is typed into the message builder, valid or not. */
 
-const LEVEL_UNITS = { pips: 'pips', points: 'points', price: 'as a price', percent: '% of price' };
+const LEVEL_UNITS = {
+  pips: 'pips',
+  points: 'points',
+  price: 'as a price',
+  percent: '% of price',
+  distance: 'price distance',
+};
+const TARGET_UNITS = { ...LEVEL_UNITS, r: 'R' };
+const DISTANCE_UNITS = { pips: 'pips', points: 'points', percent: '% of price', distance: 'price distance', r: 'R' };
 
 /** Each choice's labels, by value. The first is the one that a new draft has. */
 export const OPTIONS = {
@@ -19,7 +27,9 @@ export const OPTIONS = {
   sizeUnit: { lots: 'lots', risk_percent: '% at risk', risk_amount: 'money at risk' },
   portionUnit: { percent: '% of it', lots: 'lots' },
   slUnit: LEVEL_UNITS,
-  tpUnit: LEVEL_UNITS,
+  tpUnit: TARGET_UNITS,
+  trailingUnit: DISTANCE_UNITS,
+  triggerUnit: DISTANCE_UNITS,
   entryType: { market: 'At the market', limit: 'Limit order', stop: 'Stop order', stop_limit: 'Stop-limit order' },
   entryUnit: { price: 'as a price', offset_pips: 'pips away', offset_points: 'points away' },
   trailing: { off: 'Leave as it is', set: 'Set', clear: 'Remove' },
@@ -29,7 +39,7 @@ export const OPTIONS = {
 // prettier-ignore
 export const TEXTS = [
   'symbol', 'size', 'portion', 'sl', 'tp', 'entryAt', 'limit', 'expires', 'distance', 'step', 'start', 'trigger', 'offset',
-  'tag', 'src',
+  'buffer', 'closeAt', 'tag', 'src',
 ] as const;
 
 export type ChoiceName = keyof typeof OPTIONS;
@@ -37,7 +47,7 @@ export type TextName = (typeof TEXTS)[number];
 
 export interface Rung {
   value: string;
-  unit: keyof typeof LEVEL_UNITS;
+  unit: keyof typeof TARGET_UNITS;
   part: string;
 }
 

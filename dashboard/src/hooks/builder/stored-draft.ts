@@ -6,6 +6,9 @@ import { afterEdit, type Draft, newDraft, OPTIONS, type Rung, TEXTS } from './dr
 /** People paste a hook's URL or a key into the wrong box. */
 const SECRET = /whk_|[0-9a-f]{32}/i;
 
+/** What a stored draft means if it lacks these fields. */
+const WHEN_ABSENT: Partial<Draft> = { trailingUnit: 'pips', triggerUnit: 'pips', buffer: '', closeAt: '' };
+
 const keyOf = (hook: string) => `builder draft of ${hook}`;
 const fresh = () => newDraft(ulid().slice(-6).toLowerCase());
 
@@ -33,7 +36,7 @@ function save(hook: string, draft: Draft): Draft {
 /** A draft is taken whole or not at all: one that had lost its stop loss would still give a message. */
 function load(hook: string): Draft | undefined {
   try {
-    const stored = JSON.parse(localStorage.getItem(keyOf(hook)) ?? '') as Draft;
+    const stored = { ...WHEN_ABSENT, ...(JSON.parse(localStorage.getItem(keyOf(hook)) ?? '') as Draft) };
     return isWhole(stored) ? stored : undefined;
   } catch {
     return undefined;

@@ -29,6 +29,18 @@ it.each<[Partial<Draft>, string]>([
     { action: 'modify', symbol: 'US500', trailing: 'clear', breakEven: 'set', trigger: '15', offset: '1' },
     "give this hook's positions and orders on US500 no trailing stop and break-even plus 1 pip at 15 pips of profit",
   ],
+  [
+    {
+      sl: '1.09',
+      slUnit: 'price',
+      buffer: '2',
+      tp: '2',
+      tpUnit: 'r',
+      breakEven: 'set',
+      closeAt: 'Friday 21:00 London',
+    },
+    "buy 0.1 lots of the chart's symbol at the market, with a stop loss 2 pips beyond 1.09, a take profit 2R away, break-even as soon as possible and a close at Friday 21:00 London",
+  ],
 ])('says %j', (typed, trade) => {
   const { choices, problems } = choicesOf({ ...newDraft('a'), ...typed }, []);
   expect([tradeSentence(choices, ['Main', 'Second']), problems]).toEqual([`On Main and Second, ${trade}.`, {}]);

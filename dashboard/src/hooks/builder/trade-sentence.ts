@@ -1,9 +1,11 @@
 /** Says in one sentence what an alert built from these choices does. */
+import { distanceInWords } from '../../../../src/wording/exit-plan';
 import { counted } from '../../../../src/wording/for-person';
 import type { Choices } from './choices';
 
 type Value = string | number;
-type Level = NonNullable<Choices['sl']>;
+type Level = NonNullable<Choices['tp']>;
+type Unit = Exclude<Level['unit'], 'price'>;
 
 const list = (parts: (string | undefined)[]) =>
   new Intl.ListFormat('en-GB').format(parts.filter((part) => part !== undefined));
@@ -81,27 +83,28 @@ function protectedBy(choices: Choices): string {
   return `with ${list([choices.sl ? undefined : 'no stop loss', ...protections(choices)])}`;
 }
 
-function protections({ sl, tp, ladder = [], trailing, breakEven }: Choices): (string | undefined)[] {
+function protections({ sl, tp, ladder = [], trailing, breakEven, closeAt }: Choices): (string | undefined)[] {
   const rungs = ladder.map((rung) => `${rung.part}% ${placeOf(rung)}`).join(', then ');
   return [
-    sl && `a stop loss ${placeOf(sl)}`,
+    sl && `a stop loss ${sl.bufferPips ? `${counted(sl.bufferPips, 'pip')} beyond ${sl.value}` : placeOf(sl)}`,
     tp && `a take profit ${placeOf(tp)}`,
     ladder.length > 0 ? `partial profits (${rungs})` : undefined,
     trailing && (trailing.value ? trailingStop(trailing.value) : 'no trailing stop'),
     breakEven && (breakEven.value ? breakingEven(breakEven.value) : 'no break-even'),
+    closeAt === undefined ? undefined : /^clear$/i.test(String(closeAt)) ? 'no closing time' : `a close at ${closeAt}`,
   ];
 }
 
-function trailingStop({ distance, start }: { distance: Value; start?: Value }): string {
-  const from = start === undefined ? '' : ` from ${counted(start, 'pip')} of profit`;
-  return `a trailing stop of ${counted(distance, 'pip')}${from}`;
+function trailingStop({ distance, unit, start }: { distance: Value; unit?: Unit; start?: Value }): string {
+  const from = start === undefined ? '' : ` from ${distanceInWords(start, unit)} of profit`;
+  return `a trailing stop of ${distanceInWords(distance, unit)}${from}`;
 }
 
-function breakingEven({ trigger, offset }: { trigger: Value; offset?: Value }): string {
-  return `break-even${offset ? ` plus ${counted(offset, 'pip')}` : ''} at ${counted(trigger, 'pip')} of profit`;
+function breakingEven({ trigger, unit, offset }: { trigger?: Value; unit?: Unit; offset?: Value }): string {
+  const when = trigger === undefined ? 'as soon as possible' : `at ${distanceInWords(trigger, unit)} of profit`;
+  return `break-even${offset ? ` plus ${counted(offset, 'pip')}` : ''} ${when}`;
 }
 
 function placeOf({ unit, value }: Level): string {
-  if (unit === 'price') return `at ${value}`;
-  return `${unit === 'percent' ? `${value}%` : counted(value, unit === 'pips' ? 'pip' : 'point')} away`;
+  return unit === 'price' ? `at ${value}` : `${distanceInWords(value, unit)} away`;
 }
