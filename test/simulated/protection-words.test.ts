@@ -1,7 +1,8 @@
 /** Levels in R, a break-even that covers the costs, and a closing time, from the alert to the broker. */
 import { describe, expect, it } from 'vitest';
+import { sum } from '../../dist/trading/grid.js';
 import { BUY, DONE, EURUSD, KINDS, SELL, hookedAccount, refused, traceOf, untilPositions } from '../hooks/alerts.js';
-import { PATIENT, noticesOf } from '../promises/trading.js';
+import { PATIENT, dealsOf, noticesOf } from '../promises/trading.js';
 import { Clock, bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
 
 const stack = await useSimulatedStack({ env: PATIENT });
@@ -75,13 +76,14 @@ describe.concurrent('levels in R', () => {
 });
 
 describe.concurrent('break-even', () => {
-  const netOf = async (account) => (await bodyOf(account.get(''))).info.balance - 10_000;
+  const netOf = async (account) =>
+    sum((await dealsOf(account)).flatMap(({ profit, commission, swap }) => [profit, commission, swap]));
 
   it.each([
     ['EURUSD', 'buy', [1.1, 1.1001], [1.102, 1.1021], 1.10017],
     ['USDJPY', 'sell', [150, 150.01], [149.8, 149.81], 149.989],
   ])('nets no loss on a %s %s, with no further tick', async (symbol, side, first, later, sl) => {
-    const { account, run } = await hooked({ balance: 10_000, commission_per_lot: 7, prices: { [symbol]: first } });
+    const { account, run } = await hooked({ commission_per_lot: 7, prices: { [symbol]: first } });
     await run({ ...BUY, symbol, side, lots: 1 });
     await account.setPrice(symbol, ...later);
     await stack.time.sleep(1000);
@@ -103,9 +105,7 @@ describe.concurrent('break-even', () => {
     await untilPositions(account, [{ sl: 1.10027 }]);
     await account.setPrice('EURUSD', 1.102, 1.1021);
     await account.rollover(2);
-    await eventually(async () => expect(await account.positions()).toMatchObject([{ sl: 1.10037 }]), {
-      timeoutMs: 70_000,
-    });
+    await untilPositions(account, [{ sl: 1.10037 }]);
   });
 
   it("stays PineConnector's own in its format", async () => {
@@ -119,25 +119,25 @@ describe.concurrent('break-even', () => {
 describe('a closing time', () => {
   it.each(KINDS)("closes the lane's lots on time and once, with no tick, on a %s account", async (margin_mode) => {
     const { account, run, held, owned } = await hooked({ margin_mode });
-    const close_at = inSeconds(90);
+    const close_at = inSeconds(5);
     await run({ ...BUY, lots: 0.2, close_at });
     await byHand(account, 0.3);
     expect((await owned()).managed_stops).toMatchObject([{ close_at }]);
     await stack.time.sleep(Date.parse(close_at) - Clock.nowMs() - 100);
     expect(await account.sends()).toBe(1);
-    await account.inject('lag_deals', { ms: 20_000 });
+    await account.inject('lag_deals', { ms: 4000 });
     await stack.time.sleep(1000);
     expect(await held()).toEqual(['buy 0.3']);
-    await stack.time.sleep(70_000);
+    await stack.time.sleep(8000);
     expect([await held(), await account.sends(), (await owned()).managed_stops]).toEqual([['buy 0.3'], 2, []]);
   });
 
   it("leaves a person's netted lots alone while the history shows nothing", async () => {
     const { account, run, held } = await hooked({ margin_mode: 'netting' });
-    await run({ ...BUY, lots: 0.2, close_at: inSeconds(20) });
+    await run({ ...BUY, lots: 0.2, close_at: inSeconds(3) });
     await account.inject('history_empty', { count: 1000 });
     await byHand(account, 0.3);
-    await stack.time.sleep(120_000);
+    await stack.time.sleep(20_000);
     expect(await held()).toEqual(['buy 0.3']);
     await account.clearFaults();
   });
@@ -163,11 +163,11 @@ describe('a closing time', () => {
   it('is set, moved and cleared by a change', async () => {
     const { account, run, held } = await hooked();
     await run(BUY);
-    expect(await run({ ...MODIFY, close_at: inSeconds(10) })).toMatchObject(DONE);
-    await run({ ...MODIFY, close_at: inSeconds(20) });
-    await stack.time.sleep(15_000);
+    expect(await run({ ...MODIFY, close_at: inSeconds(3) })).toMatchObject(DONE);
+    await run({ ...MODIFY, close_at: inSeconds(7) });
+    await stack.time.sleep(4000);
     expect(await run({ ...MODIFY, close_at: 'clear' })).toMatchObject(DONE);
-    await stack.time.sleep(15_000);
+    await stack.time.sleep(5000);
     expect(await held()).toEqual(['buy 0.1']);
     await run({ ...MODIFY, close_at: inSeconds(5) });
     await untilPositions(account, []);
@@ -179,8 +179,7 @@ describe('a closing time', () => {
     const items = async () => (await bodyOf(workspace.api.get(`/v1/workspaces/${workspace.id}/attention`))).items;
     await run({ ...BUY, close_at: inSeconds(5) });
     await account.inject('market_closed');
-    await stack.time.sleep(90_000);
-    expect(await noticesOf(stack, account)).toEqual(['exit_held_up']);
+    await eventually(async () => expect(await noticesOf(stack, account)).toEqual(['exit_held_up']));
     expect(await items()).toMatchObject([{ message: expect.stringMatching(/at its closing time.*MARKET_CLOSED/i) }]);
     await account.clearFaults();
     await eventually(async () => expect(await account.positions()).toEqual([]), { timeoutMs: 90_000 });

@@ -32,7 +32,8 @@ export function callsForTrade(cached: CachedPosition, live: LiveAccount, nowMs: 
     { ...pushed.position, costDistance },
     { spec: pushed.spec, pipSize },
   ];
-  if (costDistance === undefined && needsCosts(position, rules, pushed.tick, instrument)) return true;
+  const lacksCosts = costDistance === undefined || position.swap !== cached.position.swap;
+  if (lacksCosts && needsCosts(position, rules, pushed.tick, instrument)) return true;
   const { sl, part } = dueExits(position, rules, pushed.tick, instrument);
   return (sl !== undefined && nowMs >= stopUntilMs) || (part > closedPart && nowMs >= rungUntilMs);
 }
