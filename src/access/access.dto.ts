@@ -23,10 +23,20 @@ export const MemberRole = NamedMember.extend({ role: choice(WORKSPACE_ROLES) });
 export type MemberRole = z.infer<typeof MemberRole>;
 
 const lots = z.number().max(1e6);
+const money = z.number().positive().max(1e12);
 export const BudgetFields = z.strictObject({
   max_lots_per_order: lots.positive().optional(),
   max_entries_per_day: z.int().min(1).max(10_000).optional().describe('On all accounts together, from midnight UTC.'),
   approval_above_lots: lots.min(0).optional().describe('A larger entry waits for a person. With 0, all do.'),
+  max_risk: money.optional().describe('The most that its trades may lose at their stops, on all accounts together.'),
+  max_daily_loss: money.optional().describe('The most that it may lose from midnight UTC, with every stop hit.'),
+  currency: z
+    .string()
+    .trim()
+    .toUpperCase()
+    .regex(/^[A-Z]{3,5}$/, 'must be the code of a currency, such as USD')
+    .optional()
+    .describe('Of max_risk and max_daily_loss, which need it.'),
 });
 
 const PAPER_ONLY = 'It trades and manages only paper accounts, those to come too. It still reads the others.';

@@ -82,10 +82,13 @@ export async function checkedGrant(
   const paperOnly = asked.paper_only ?? false;
   if (paperOnly && found?.some(({ driver }) => driver !== 'paper'))
     throw invalidField('accounts', 'names an MT5 account, which a credential for paper accounts only cannot trade');
-  return { scopes, accounts, paperOnly, budget: storedBudget(asked.budget) };
+  return { scopes, accounts, paperOnly, budget: storedBudget(asked.budget, 'budget.') };
 }
 
-/** An empty budget limits nothing, so it is stored as no budget. */
-export function storedBudget(budget: Budget = {}): Budget | null {
-  return Object.values<number | undefined>({ ...budget }).some((value) => value !== undefined) ? budget : null;
+/** An empty budget limits nothing, so it is stored as no budget. `prefix` is where in the call its fields lie. */
+export function storedBudget({ currency, ...limits }: Budget = {}, prefix = ''): Budget | null {
+  if ((limits.max_risk ?? limits.max_daily_loss) === undefined)
+    return Object.values<number | undefined>(limits).some((value) => value !== undefined) ? limits : null;
+  if (!currency) throw invalidField(`${prefix}currency`, 'is required for a budget in money, such as USD');
+  return { ...limits, currency };
 }

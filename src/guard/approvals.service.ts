@@ -14,7 +14,8 @@ import { RequestStore } from '../orders/requests/request-store.js';
 import { RequestWaiter } from '../orders/requests/request-waiter.js';
 import type { StoredRequest, Approval } from '../orders/requests/request.entity.js';
 import { accountRequestView } from '../orders/requests/request.views.js';
-import { type RequestStep, withhold } from '../orders/requests/transition.js';
+import { type RequestStep, withhold, withholdForBreach } from '../orders/requests/transition.js';
+import { Budgets } from '../orders/sending/budgets.js';
 import { APPROVAL_WANTED } from '../orders/sending/intake.js';
 import { SendQueue } from '../orders/sending/send-queue.js';
 import { Config } from '../platform/config.js';
@@ -46,6 +47,7 @@ export class ApprovalsService {
     private readonly audit: AuditService,
     private readonly revocations: Revocations,
     private readonly extensions: Extensions,
+    private readonly budgets: Budgets,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -124,13 +126,13 @@ export class ApprovalsService {
     const nowMs = Clock.nowMs();
     if (request.stage === 'awaiting') {
       const inTime = request.expiresAt.getTime() > nowMs;
-      const approval: RequestStep = {
-        event: 'approve',
-        facts: { expiresAt: new Date(arrivedMs + this.config.ENTRY_DEADLINE_MS) },
-      };
       const moved = await this.store.advance(
         request,
-        !inTime ? withhold('not_approved') : verdict === 'approve' ? approval : withhold('declined'),
+        !inTime
+          ? withhold('not_approved')
+          : verdict === 'approve'
+            ? await this.approval(request, arrivedMs)
+            : withhold('declined'),
       );
       if (moved?.stage === 'queued') this.queue.wake(account.id);
       if (moved && inTime)
@@ -142,6 +144,14 @@ export class ApprovalsService {
         });
     }
     return this.waiter.answer(await this.requests.get(account, id), nowMs + this.config.ANSWER_WAIT_MS);
+  }
+
+  /** Approval lifts no other limit. While the request waited, the price may have moved away from its stop. */
+  private async approval(request: StoredRequest, arrivedMs: number): Promise<RequestStep> {
+    const [asker] = await this.revocations.standings([{ id: request.actorId, workspace: request.workspaceId }]);
+    const breach = await this.budgets.breachInMoney(asker?.grant?.budget ?? {}, request);
+    if (breach) return withholdForBreach(breach);
+    return { event: 'approve', facts: { expiresAt: new Date(arrivedMs + this.config.ENTRY_DEADLINE_MS) } };
   }
 }
 

@@ -1,5 +1,6 @@
 /** What keeps every entry from an account at the moment, whatever its size or symbol. Pure. */
 import type { Account } from '../accounts/account.entity.js';
+import type { BudgetLeft } from '../orders/budgets/budget-gauges.js';
 import { FOR_EVER, LOSS_RULES, type Limits, type LossRule } from '../trading/limits.js';
 import { closedBy, tradingDay } from './calendar.js';
 import type { EntryBar, RiskStatus } from './limits.dto.js';
@@ -35,6 +36,18 @@ export function entryBars(
   ].flatMap((found) => (found ? [found] : []));
 }
 
+/** What keeps every entry of one credential from all its accounts. */
+export function budgetBars({ gauges, unmeasured, dayEndsAt }: BudgetLeft): EntryBar[] {
+  return [
+    gauges['budget.max_entries_per_day']?.left === 0 &&
+      bar('budget.max_entries_per_day', 'This credential has had its entries for today (UTC).', dayEndsAt),
+    gauges['budget.max_risk']?.left === 0 && bar('budget.max_risk', 'This credential has as much at risk as it may.'),
+    gauges['budget.max_daily_loss']?.left === 0 &&
+      bar('budget.max_daily_loss', "This credential's losses and stops take up all that it may lose today (UTC)."),
+    unmeasured !== undefined && bar('unbounded_risk', unmeasured),
+  ].filter((found) => found !== false);
+}
+
 function byTheClock(limits: Limits, nowMs: number): EntryBar | undefined {
   const closed = closedBy(limits, nowMs);
   if (!closed) return undefined;
@@ -65,8 +78,6 @@ function byCounts({ gauges, isNetting }: Usage, dayEndsAt: string): (EntryBar | 
   const isUsedUp = (rule: EntryBar['reason']) => gauges[rule]?.left === 0;
   return [
     isUsedUp('max_entries_per_day') && bar('max_entries_per_day', "Today's entries are used up.", dayEndsAt),
-    isUsedUp('budget.max_entries_per_day') &&
-      bar('budget.max_entries_per_day', 'This credential has had its entries for today (UTC).'),
     isUsedUp('max_total_lots') && bar('max_total_lots', 'The account holds as many lots as it may.'),
     // A netted position can still be added to.
     isUsedUp('max_open_positions') &&

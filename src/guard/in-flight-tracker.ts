@@ -6,7 +6,7 @@ import { EntryCounts } from '../orders/requests/entry-counts.js';
 import { RequestStore } from '../orders/requests/request-store.js';
 import type { StoredRequest } from '../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../orders/requests/stages.js';
-import { inHistory, LAG_MS, locate, type OrderLocation } from '../orders/settlement/order-location.js';
+import { CHANGE_LAG_MS, inHistory, LAG_MS, locate, type OrderLocation } from '../orders/settlement/order-location.js';
 import { hasElapsed } from '../platform/elapsed.js';
 import type { Survey } from '../protocol/methods.js';
 import { openingPrice } from '../trading/exposure.js';
@@ -17,8 +17,6 @@ import { sideOf } from '../trading/vocabulary.js';
 import type { UnlistedExposure } from './account-snapshot.js';
 
 export const MAX_FOLLOWED = 200;
-/** After this long, a list that does not show a change is believed, since the level may have been changed again. */
-const CHANGE_LAG_MS = 10_000;
 
 /**
  * Works out what has been sent on an account and is not in the terminal's lists yet, since those lag behind its

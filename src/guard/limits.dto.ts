@@ -133,6 +133,8 @@ export const EntryBar = z
       'unbounded_risk',
       'max_entries_per_day',
       'budget.max_entries_per_day',
+      'budget.max_risk',
+      'budget.max_daily_loss',
       'max_total_lots',
       'max_open_positions',
     ]),
@@ -148,9 +150,10 @@ const Gauge = z
     used: z.number(),
     left: z.number(),
     floor: z.number().optional().describe('For a loss limit: the equity at which the kill switch engages.'),
+    currency: z.string().optional().describe('For a budget in money.'),
   })
   .meta({ id: 'Gauge' });
-export type LossGauge = Required<z.infer<typeof Gauge>>;
+export type LossGauge = Required<Omit<z.infer<typeof Gauge>, 'currency'>>;
 
 export const RiskStatus = z
   .object({

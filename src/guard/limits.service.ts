@@ -6,20 +6,21 @@ import type { Account } from '../accounts/account.entity.js';
 import { killSwitchView } from '../accounts/accounts.dto.js';
 import { AuditService } from '../audit/audit.service.js';
 import { RiskPricing } from '../market/risk-pricing.service.js';
-import { Budgets } from '../orders/sending/budgets.js';
+import { BudgetGauges } from '../orders/budgets/budget-gauges.js';
 import { ApiError } from '../platform/errors.js';
 import { Events, type Topic } from '../platform/events.js';
 import { grantOn, type Principal } from '../platform/principal.js';
 import { difference, sum } from '../trading/grid.js';
 import { hasLossLimit, type Limits, type Rule } from '../trading/limits.js';
+import { atWorst } from '../trading/worst-case.js';
 import { closedBy, tradingDay } from './calendar.js';
-import { entryBars, type Usage } from './entry-bars.js';
+import { budgetBars, entryBars, type Usage } from './entry-bars.js';
 import { Guard } from './guard.service.js';
 import { isAsExpected, withChanges } from './limit-changes.js';
 import { LimitChecks } from './limit-checks.service.js';
 import type { LimitsPatch, RiskStatus } from './limits.dto.js';
 import { Losses } from './losses.service.js';
-import { lotsBySymbol, positionCount, stakesIn, atWorst } from './stakes.js';
+import { lotsBySymbol, positionCount, stakesIn } from './stakes.js';
 import { isNetting, type AccountSnapshot } from './account-snapshot.js';
 
 export const LIMITS_SET: Topic<{ account: string }> = { name: 'limits_set' };
@@ -38,7 +39,7 @@ export class LimitsService {
     private readonly accountRepository: AccountRepository,
     private readonly audit: AuditService,
     private readonly guard: Guard,
-    private readonly budgets: Budgets,
+    private readonly budgetGauges: BudgetGauges,
     private readonly checks: LimitChecks,
     private readonly losses: Losses,
     private readonly pricing: RiskPricing,
@@ -93,21 +94,22 @@ export class LimitsService {
 
   async status(caller: Principal, account: Account): Promise<RiskStatus> {
     const limits = account.limits ?? {};
-    const budget = grantOn(caller, account)?.budget ?? null;
-    const { snapshot, usage, lots } = await this.measure(account);
+    const budget = grantOn(caller, account)?.budget;
+    const [{ snapshot, usage, lots }, left] = await Promise.all([
+      this.measure(account),
+      this.budgetGauges.of(caller, { workspace: account.workspaceId, budget }),
+    ]);
     const { info, nowMs } = snapshot;
-    const entries = budget ? await this.budgets.entriesToday(caller, account) : 0;
-    const gauges = { ...usage.gauges, ...gaugeOf('budget.max_entries_per_day', budget?.max_entries_per_day, entries) };
     return {
       limits,
-      budget,
+      budget: budget ?? null,
       currency: info.currency,
-      gauges,
+      gauges: { ...usage.gauges, ...left.gauges },
       open_risk: usage.open_risk,
       lots_by_symbol: [...lots].map(([symbol, open]) => ({ symbol, lots: open })),
       day_ends_at: new Date(tradingDay(limits, nowMs).endMs).toISOString(),
       closed_by: closedBy(limits, nowMs)?.rule ?? null,
-      entries_barred_by: entryBars(account, { ...usage, gauges }, nowMs),
+      entries_barred_by: [...entryBars(account, usage, nowMs), ...budgetBars(left)],
       kill_switch: killSwitchView(account),
     };
   }

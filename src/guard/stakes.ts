@@ -7,8 +7,8 @@ import { sum } from '../trading/grid.js';
 import type { IntentOf } from '../trading/intent.js';
 import { dealingPrice } from '../trading/records.js';
 import { stakeOfOrder, stakeOfPosition, type Stake } from '../trading/risk.js';
-import { widerStop } from '../trading/stops.js';
 import { isMarketType, sideOf, SIDES } from '../trading/vocabulary.js';
+import { atWorst, isPosition, sideKey } from '../trading/worst-case.js';
 import { isNetting, type AccountSnapshot } from './account-snapshot.js';
 
 /** How the account stands after a trade, with each stop as wide as it may come to be. */
@@ -23,10 +23,6 @@ export interface Effect {
   tradeBefore?: Stake[];
 }
 
-const isPosition = ({ opened }: Stake) => opened !== undefined;
-const isChange = ({ lots, ticket }: Stake) => lots === 0 && ticket !== undefined;
-const sideKey = ({ side, symbol }: Stake) => `${side} ${symbol}`;
-
 export function stakesIn({ positions, orders, inFlight, unconfirmed, stopsOwed }: AccountSnapshot): Stake[] {
   return [
     ...positions.map((open) => stakeOfPosition({ ...open, sl: open.sl || (stopsOwed.get(open.ticket) ?? 0) })),
@@ -34,30 +30,6 @@ export function stakesIn({ positions, orders, inFlight, unconfirmed, stopsOwed }
     ...inFlight.unseen,
     ...unconfirmed,
   ];
-}
-
-/**
- * Gives each stake the widest stop that it may come to have. A change that is not listed yet may or may not have been
- * made. A netted position takes the stop of the order that fills last, so every stake on its side gets the widest stop
- * among the orders.
- */
-export function atWorst(stakes: readonly Stake[], netting: boolean): Stake[] {
-  const changes = stakes.filter(isChange);
-  const held = stakes.filter(({ lots }) => lots > 0);
-  const imposed = new Map<string, number>();
-  for (const stake of netting ? [...changes, ...held.filter((each) => !isPosition(each))] : [])
-    imposed.set(sideKey(stake), widerStop(stake.side, stake.sl, imposed.get(sideKey(stake)) ?? stake.sl));
-
-  return held.map((stake) => {
-    const own = changes.filter(({ ticket }) => ticket === stake.ticket);
-    const stops = [imposed.get(sideKey(stake)) ?? stake.sl, ...own.map(({ sl }) => sl)];
-    const prices = [stake.price, ...own.map(({ price }) => price).filter(Boolean)];
-    return {
-      ...stake,
-      sl: stops.reduce((widest, sl) => widerStop(stake.side, widest, sl), stake.sl),
-      price: stake.side === 'buy' ? Math.max(...prices) : Math.min(...prices),
-    };
-  });
 }
 
 /** A market order deals at the quote, whatever price its sender names. */

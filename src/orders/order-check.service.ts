@@ -3,7 +3,8 @@ import type { AccountCall } from '../accounts/account-call.js';
 import { Account } from '../accounts/account.entity.js';
 import { MarketService } from '../market/market.service.js';
 import { RiskPricing } from '../market/risk-pricing.service.js';
-import { unlessTerminalFailed } from '../protocol/failure.js';
+import { ApiError } from '../platform/errors.js';
+import { TerminalFailure, unlessTerminalFailed } from '../protocol/failure.js';
 import { openingPrice } from '../trading/exposure.js';
 import { roundMoney, difference } from '../trading/grid.js';
 import { describeBreach } from '../trading/limits.js';
@@ -14,7 +15,8 @@ import { placeIntent } from './intents.js';
 import { LevelCheck } from './level-check.js';
 import { CheckOrder, CheckView } from './orders.dto.js';
 import { sentView, BreachView } from './requests/request.views.js';
-import { Budgets, overLots, spenderOf } from './sending/budgets.js';
+import { BudgetedTrades } from './sending/budgeted-trades.js';
+import { spenderOf } from './sending/budgets.js';
 import { PreTradeCheck } from './sending/pre-trade-check.js';
 import { RejectionAdvisor } from './sending/rejection-advisor.js';
 
@@ -24,7 +26,7 @@ export class OrderCheckService {
   constructor(
     private readonly market: MarketService,
     private readonly pricing: RiskPricing,
-    private readonly budgets: Budgets,
+    private readonly budgeted: BudgetedTrades,
     private readonly preTradeCheck: PreTradeCheck,
     private readonly advisor: RejectionAdvisor,
     private readonly levelCheck: LevelCheck,
@@ -41,9 +43,11 @@ export class OrderCheckService {
     });
     const { intent } = preview;
     const { sent, result } = await terminal.call('check', { intent });
-    const spender = spenderOf(caller, account);
-    const breach =
-      overLots(spender.budget ?? {}, asked.volume) ?? (await this.budgets.breachBy(spender)) ?? preview.breach;
+    // An order that the terminal finds fault with may have no price, without which a budget cannot be checked.
+    const ofBudget = await this.budgeted.preview(spenderOf(caller, account), asked).catch((error: unknown) => {
+      if (result.retcode === 0 || !(error instanceof ApiError || error instanceof TerminalFailure)) throw error;
+    });
+    const breach = ofBudget?.breach ?? preview.breach;
     const passed = result.retcode === 0 && !breach;
     // MT5 gives the whole account's margin afterwards. Callers want to know this trade's share.
     const margin = result.retcode === 0 ? await this.marginAdded(account, result.margin) : 0;
@@ -62,7 +66,7 @@ export class OrderCheckService {
       risk,
       ...(breach && { error: 'limit_exceeded', ...BreachView.parse(breach) }),
       message: passed
-        ? 'The check passed. Nothing was sent, and the broker can still refuse the real order.'
+        ? `The check passed. Nothing was sent, and the broker can still refuse the real order.${ofBudget?.needsApproval ? ' It would wait for a person to approve it.' : ''}`
         : ['The check failed.', ...causes, 'Nothing was sent.'].filter(Boolean).join(' '),
     };
   }

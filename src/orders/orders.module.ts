@@ -5,12 +5,17 @@ import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
+import { AccountReadings } from './budgets/account-readings.js';
+import { BudgetGauges } from './budgets/budget-gauges.js';
+import { MoneyMeter } from './budgets/money-meter.js';
+import { OpenOrderRetention } from './budgets/open-order-retention.js';
 import { LevelCheck } from './level-check.js';
 import { OrderCheckService } from './order-check.service.js';
 import { OrdersController } from './orders.controller.js';
 import { OrdersService } from './orders.service.js';
 import { RequestsController } from './requests.controller.js';
 import { RequestsService } from './requests.service.js';
+import { CountedRequests } from './requests/counted-requests.js';
 import { EntryCounts } from './requests/entry-counts.js';
 import { PendingRequests } from './requests/pending-requests.js';
 import { RequestReports } from './requests/request-reports.js';
@@ -44,6 +49,11 @@ import { Sweeper } from './sweeps/sweeper.js';
   ],
   controllers: [OrdersController, RequestsController],
   providers: [
+    AccountReadings,
+    BudgetGauges,
+    CountedRequests,
+    MoneyMeter,
+    OpenOrderRetention,
     EntryCounts,
     PendingRequests,
     RequestReports,
@@ -67,6 +77,7 @@ import { Sweeper } from './sweeps/sweeper.js';
     UnapprovedLots,
   ],
   exports: [
+    BudgetGauges,
     EntryCounts,
     PendingRequests,
     RequestReports,

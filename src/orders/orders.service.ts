@@ -9,6 +9,7 @@ import { ApiError } from '../platform/errors.js';
 import { openingPrice } from '../trading/exposure.js';
 import { tightensStop } from '../trading/stops.js';
 import { isMarketType } from '../trading/vocabulary.js';
+import { isInMoney } from './budgets/money-verdict.js';
 import {
   closeByIntent,
   closeIntent,
@@ -49,12 +50,13 @@ export class OrdersService {
   place(call: AccountCall<PlaceOrder>) {
     const { subject: account, input } = call;
     const disregarded = isMarketType(input.type) ? WITHOUT_QUOTE : {};
-    const readsTerminal = this.levelCheck.needsQuote(account.id, input);
+    const spender = spenderOf(call.caller, account);
+    const readsTerminal = isInMoney(spender.budget) || this.levelCheck.needsQuote(account.id, input);
     return this.trade(call, 'place', { disregarded, readsTerminal }, async () => {
       const terminal = this.terminalForEntry(account);
       const intent = placeIntent(input, terminal.clock);
       await this.levelCheck.ofOrder(account.id, terminal, intent);
-      return this.budgeted.newOrder(spenderOf(call.caller, account), intent);
+      return this.budgeted.newOrder(spender, intent);
     });
   }
 

@@ -29,6 +29,12 @@ export interface Budget {
   max_entries_per_day?: number;
   /** An entry of more lots waits for a person. With 0, all do. */
   approval_above_lots?: number;
+  /** The most that its open and pending trades may lose at their stops. */
+  max_risk?: number;
+  /** The most that it may have lost in a day (UTC), once every stop is hit. */
+  max_daily_loss?: number;
+  /** Of those two. It is set whenever one of them is. */
+  currency?: string;
 }
 
 /** Who did something, as the records keep it. */

@@ -41,9 +41,15 @@ export interface Limits {
 
 export const LOSS_RULES = ['daily_loss', 'max_drawdown'] as const;
 export type LossRule = (typeof LOSS_RULES)[number];
-export type Rule =
-  | Exclude<keyof Limits, 'reset_time' | 'zone'>
-  | `budget.${'max_lots_per_order' | 'max_entries_per_day' | 'approval_above_lots'}`;
+export type BudgetRule =
+  `budget.${'max_lots_per_order' | 'max_entries_per_day' | 'approval_above_lots' | 'max_risk' | 'max_daily_loss'}`;
+export type Rule = Exclude<keyof Limits, 'reset_time' | 'zone'> | BudgetRule;
+
+/** Why a credential's risk cannot be put in money, and on which account. */
+export interface Unmeasured {
+  cause: 'other_without_stop' | 'account_unread' | 'history_behind' | 'unpriced' | 'no_rate' | 'not_own' | 'too_many';
+  account?: string;
+}
 
 export interface Breach {
   rule: Rule;
@@ -52,6 +58,9 @@ export interface Breach {
   value: number | string | boolean | null;
   /** With a `value` of null: what lacks the stop loss by which the risk could be measured. */
   withoutStop?: 'this' | 'other';
+  /** For a budget in money: its currency, and with a `value` of null any other cause. */
+  currency?: string;
+  unmeasured?: Unmeasured;
 }
 
 /** It changes in the same statement that hands an entry over. */
@@ -110,6 +119,10 @@ const PAST: Record<Rule, (limit: string, value: string) => string> = {
   'budget.max_entries_per_day': (limit) => `This credential has had its ${limit} entries for today (UTC).`,
   'budget.approval_above_lots': (limit, value) =>
     `This credential may hold ${lots(limit)} on the account without a person's approval, and nobody approved this entry of ${lots(value)}.`,
+  'budget.max_risk': (limit, value) =>
+    `This credential may have ${limit} at risk at its stops, and this makes ${value}. Trade less, or close a trade or tighten its stop first.`,
+  'budget.max_daily_loss': (limit, value) =>
+    `This credential may lose ${limit} in a day (UTC). With today's losses and every stop hit, it would lose ${value}.`,
 };
 
 const UNMEASURED = {
@@ -119,8 +132,28 @@ const UNMEASURED = {
   unread: 'It could not be checked, for want of a price or an answer from the terminal.',
 };
 
+const CAUSES: Record<Unmeasured['cause'], (account: string) => string> = {
+  other_without_stop: (account) =>
+    `A trade of this credential on ${account} has no stop loss, so there is no bound to what it could lose. Give it one, or close it.`,
+  account_unread: (account) =>
+    `This credential's trades on ${account} could not be read, so its risk is not known. Check that account's terminal.`,
+  history_behind: (account) =>
+    `The broker's records of ${account} do not show yet what has become of a trade, so the risk is not known.`,
+  unpriced: (account) => `The terminal of ${account} could not say what a trade loses at its stop.`,
+  no_rate: (account) =>
+    `The broker of ${account} quotes no exchange rate from that account's currency to the budget's. A person can state the budget in the account's currency.`,
+  not_own: () => 'A credential with a budget in money can add risk only to a trade that is all its own.',
+  too_many: () => 'This credential has too many orders open or ended today for its risk to be measured.',
+};
+
+export function describeUnmeasured({ cause, account = '' }: Unmeasured): string {
+  return CAUSES[cause](`account ${account}`);
+}
+
 /** It names no symbol, since that can be an alert's text. */
-export function describeBreach({ rule, limit, value, withoutStop }: Breach): string {
-  const why = value === null ? UNMEASURED[withoutStop ?? 'unread'] : PAST[rule](String(limit), String(value));
+export function describeBreach({ rule, limit, value, withoutStop, currency, unmeasured }: Breach): string {
+  const unit = currency ? ` ${currency}` : '';
+  const unknown = unmeasured ? describeUnmeasured(unmeasured) : UNMEASURED[withoutStop ?? 'unread'];
+  const why = value === null ? unknown : PAST[rule](String(limit) + unit, String(value) + unit);
   return `The ${rule} limit bars it. ${why}`;
 }

@@ -34,11 +34,18 @@ interface Budget {
   max_lots_per_order?: number;
   max_entries_per_day?: number;
   approval_above_lots?: number;
+  max_risk?: number;
+  max_daily_loss?: number;
+  currency?: string;
 }
 
 export function budgetInWords(budget: Budget | null | undefined): string[] {
   const { max_lots_per_order: most, max_entries_per_day: entries, approval_above_lots: above } = budget ?? {};
+  const { max_risk: risk, max_daily_loss: loss, currency = '' } = budget ?? {};
+  const money = (amount: number) => `${amount.toLocaleString('en-GB', { maximumFractionDigits: 8 })} ${currency}`;
   return [
+    risk !== undefined && `at most ${money(risk)} at risk`,
+    loss !== undefined && `at most ${money(loss)} lost in a day`,
     most !== undefined && `at most ${counted(most, 'lot')} an order`,
     entries !== undefined && `at most ${entries} ${entries === 1 ? 'entry' : 'entries'} a day`,
     above !== undefined && (above === 0 ? 'every entry needs approval' : `approval above ${counted(above, 'lot')}`),

@@ -47,6 +47,8 @@ export const TERMS: Readonly<Record<string, string>> = {
   lift_at_reset: 'lifting at the reset',
   from_balance: 'starting balance',
   reset_time: 'reset time',
+  max_risk: 'money at risk',
+  max_daily_loss: 'loss per day',
   approval_above_lots: 'approval size',
 
   // Hooks and alerts

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { BUY, BUY_LIMIT } from '../api/samples.js';
 import { KINDS } from '../hooks/alerts.js';
 import { open, PATIENT, times } from '../promises/trading.js';
-import { accountClient, bodyOf, useStack } from '../support/index.js';
+import { accountClient, apiClient, bodyOf, useStack } from '../support/index.js';
 import { keyOf, seedPerson } from '../support/people.mjs';
 import { ruleOf } from './limited.js';
 
@@ -76,6 +76,20 @@ describe.concurrent.each(KINDS)('on a %s account, small orders', (margin_mode) =
     const waited = await times(16, (nth) => waits((nth % 2 ? agent : elsewhere).placeOrder(BUY)));
     expect([waited.filter((each) => !each).length, await account.sends()]).toEqual([5, 5]);
   });
+});
+
+it('keeps to a budget in money when orders and trades come at once, on two nodes and two accounts', async () => {
+  const { account, key } = await agentWith({ max_risk: 105, currency: 'USD' });
+  const netted = await stack.paperAccount({ margin_mode: 'netting' });
+  const send = (nth: number) => {
+    const [{ url }, { id }] = [nth % 2 ? stack : second, nth % 3 ? account : netted];
+    const trade = { accounts: [id], symbol: 'EURUSD', side: 'buy', lots: 0.1, sl: { price: 1.0981 } };
+    if (nth % 4 === 0) return apiClient(url, key).post('/v1/trades', trade);
+    return accountClient(url, key, id).placeOrder({ ...BUY, sl: 1.0981 });
+  };
+  const statuses = await times(24, async (nth) => (await send(nth)).status);
+  expect(statuses.toSorted()).toEqual([...Array(5).fill(200), ...Array(19).fill(422)]);
+  expect((await account.sends()) + (await netted.sends())).toBe(5);
 });
 
 it('asks a person when a key has made too many orders to tell what it holds', async () => {

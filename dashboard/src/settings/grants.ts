@@ -8,6 +8,25 @@ type Budget = NonNullable<Schemas['ApiKey']['budget']>;
 
 export const BUDGET_FIELDS: Fields<Budget> = [
   {
+    name: 'max_risk',
+    label: 'Most at risk at once',
+    kind: 'number',
+    half: true,
+    hint: 'What its trades may lose at their stops.',
+  },
+  {
+    name: 'max_daily_loss',
+    label: 'Most lost in a day',
+    kind: 'number',
+    half: true,
+    hint: 'From midnight UTC, with every stop hit.',
+  },
+  {
+    name: 'currency',
+    label: 'Currency of these amounts',
+    hint: 'Such as USD. With either amount, every entry needs a stop loss.',
+  },
+  {
     name: 'max_lots_per_order',
     label: 'Lots per order',
     kind: 'number',

@@ -16,6 +16,9 @@ interface KeyFlags extends InWorkspace {
   maxLots?: number;
   maxEntries?: number;
   approvalAbove?: number;
+  maxRisk?: number;
+  maxDailyLoss?: number;
+  currency?: string;
   toolsets?: string;
   expires?: string;
   user?: string;
@@ -38,6 +41,9 @@ function addKeyCommands(keys: Command): void {
     .option('--max-lots <lots>', 'the largest entry', Number)
     .option('--max-entries <count>', 'entries a day, from midnight UTC', Number)
     .option('--approval-above <lots>', 'a larger entry waits for a person; with 0, all do', Number)
+    .option('--max-risk <amount>', 'the most that its trades may lose at their stops, all together', Number)
+    .option('--max-daily-loss <amount>', 'the most that it may lose in a day, from midnight UTC', Number)
+    .option('--currency <code>', 'of those two amounts, such as USD')
     .option('--toolsets <list>', `show MCP clients only these tools: any of ${TOOLSETS.join(', ')} (default: all)`)
     .option('--expires <time>', 'an ISO date or time, UTC unless it names a zone')
     .option('--user <email>', "its holder (default: the workspace's first owner)")
@@ -53,6 +59,9 @@ function addKeyCommands(keys: Command): void {
           max_lots_per_order: flags.maxLots,
           max_entries_per_day: flags.maxEntries,
           approval_above_lots: flags.approvalAbove,
+          max_risk: flags.maxRisk,
+          max_daily_loss: flags.maxDailyLoss,
+          currency: flags.currency,
         };
         const made = await operator.call('create_key', {
           workspace,

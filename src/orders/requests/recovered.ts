@@ -49,6 +49,7 @@ export function recoverRequest(entry: SentRequest, place: RequestOrigin): Stored
     settledAt: null,
     followAt: null,
     absentSince: null,
+    countsUntil: null,
     notBefore: null,
     repair: null,
     repairing: false,

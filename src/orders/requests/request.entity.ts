@@ -80,6 +80,7 @@ export const SETTLEMENTS = ['evidence', 'presumed', 'operator'] as const;
 @Index('trade_requests_by_symbol', ['accountId', 'symbol', 'id'])
 @Index('trade_requests_by_workspace', ['workspaceId', 'id'])
 @Index('trade_requests_by_actor', ['actorId', 'id'])
+@Index('trade_requests_counted', ['actorId', 'exposure', 'countsUntil'])
 @Index('trade_requests_to_follow', ['followAt'])
 @Index('trade_requests_to_repair', ['repairing', 'accountId'])
 export class StoredRequest {
@@ -131,6 +132,11 @@ export class StoredRequest {
   @TimeColumn(NULLABLE) followAt!: Date | null;
   /** Since when every search of the broker's records has succeeded and found no trace of it. */
   @TimeColumn(NULLABLE) absentSince!: Date | null;
+  /**
+   * Set once a budget in money has found that nothing of it is open any more. After this it cannot bear on that budget,
+   * not even through the day's loss.
+   */
+  @TimeColumn(NULLABLE) countsUntil!: Date | null;
 
   @JsonColumn(NULLABLE) repair!: Repair | null;
   /** The repair is due, and not finished. */

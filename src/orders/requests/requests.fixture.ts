@@ -48,6 +48,7 @@ export function aRequest(fields: Partial<StoredRequest> = {}): StoredRequest {
     settledAt: null,
     followAt: null,
     absentSince: null,
+    countsUntil: null,
     notBefore: null,
     repair: null,
     repairing: false,

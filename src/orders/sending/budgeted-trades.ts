@@ -1,5 +1,6 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { MarketService } from '../../market/market.service.js';
+import { Config } from '../../platform/config.js';
 import { openingPrice } from '../../trading/exposure.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { IntentOf } from '../../trading/intent.js';
@@ -7,8 +8,11 @@ import type { Breach } from '../../trading/limits.js';
 import { dealingPrice, type Order, type Position } from '../../trading/records.js';
 import { widensStop } from '../../trading/stops.js';
 import { isMarketType, sideOf } from '../../trading/vocabulary.js';
+import { measurableOrder } from '../budgets/measurable-order.js';
+import { isInMoney } from '../budgets/money-verdict.js';
 import { BudgetExceeded, Budgets, overLots, type Spender } from './budgets.js';
-import type { Trade } from './new-request.js';
+import { newRequest, type Trade } from './new-request.js';
+import { PreTradeCheck } from './pre-trade-check.js';
 import { UnapprovedLots } from './unapproved-lots.js';
 
 /** What a credential's budget would make of a new order. */
@@ -25,13 +29,16 @@ export class BudgetedTrades {
     private readonly market: MarketService,
     private readonly unapproved: UnapprovedLots,
     private readonly budgets: Budgets,
+    private readonly preTradeCheck: PreTradeCheck,
+    @Inject(Config) private readonly config: Config,
   ) {}
 
   /** For a dry run, and for an instruction that may have to wait for a person. Nothing is stored or counted. */
   async preview(spender: Spender, intent: IntentOf<'place'>): Promise<BudgetPreview> {
     try {
       const trade = await this.newOrder(spender, intent);
-      const breach = await this.budgets.breachBy(spender);
+      const request = newRequest({ ...spender, source: 'rest', key: undefined, fingerprint: '' }, trade, this.config);
+      const breach = await this.budgets.breachBy(spender.budget ?? {}, request);
       return { breach, needsApproval: !breach && trade.approval !== undefined };
     } catch (error) {
       if (error instanceof BudgetExceeded) return { breach: error.breach, needsApproval: false };
@@ -53,9 +60,10 @@ export class BudgetedTrades {
   /**
    * The order needs approval if it takes the lots that the credential holds on the account above `approval_above_lots`.
    */
-  async newOrder(spender: Spender, intent: IntentOf<'place'>): Promise<Trade> {
+  async newOrder(spender: Spender, asked: IntentOf<'place'>): Promise<Trade> {
+    const size = approvalSize(spender, asked.volume);
+    const intent = isInMoney(spender.budget) ? await this.measurable(spender, asked) : asked;
     const { symbol, type, volume: lots, sl = 0, price, stoplimit } = intent;
-    const size = approvalSize(spender, lots);
     if (size === undefined) return { intent };
     const side = sideOf(type);
     const order = { side, lots, sl, entry: isMarketType(type) ? undefined : openingPrice(type, price, stoplimit) };
@@ -114,6 +122,18 @@ export class BudgetedTrades {
     if (Math.max(lots, isOwn ? 0 : sum(positions.map(({ volume }) => volume))) <= size) return { intent, position };
     const before = { type, price, stoplimit: 0, sl: position.sl, tp };
     return { intent, position, approval: { side: type, lots, sl, entry: price, quote, before } };
+  }
+
+  /** Gives the order the stop that it is going to have, which may be its position's or the account's default one. */
+  private async measurable({ account }: Spender, asked: IntentOf<'place'>): Promise<IntentOf<'place'>> {
+    const { symbol } = asked;
+    const survey = await this.market.connectedTerminal(account).call('survey', { symbol });
+    // This names the cause: a misspelled symbol, or one without a price.
+    if (!survey.tick) await this.market.tick(account, symbol);
+    const intent = measurableOrder(asked, survey);
+    if (intent.sl || intent.reduce_only || !account.limits?.default_stop) return intent;
+    const { intent: judged } = await this.preTradeCheck.preview(account, intent);
+    return judged.kind === 'place' ? { ...intent, sl: judged.sl } : intent;
   }
 
   private async holdings({ actor, account }: Spender, symbol: string) {

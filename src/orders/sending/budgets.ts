@@ -10,13 +10,17 @@ import { ApiError } from '../../platform/errors.js';
 import { grantOn, type Actor, type Budget, type Principal } from '../../platform/principal.js';
 import { sum } from '../../trading/grid.js';
 import { describeBreach, type Breach } from '../../trading/limits.js';
+import { budgetDay } from '../budgets/budget-day.js';
+import { MoneyMeter, type Measurement } from '../budgets/money-meter.js';
+import { isInMoney, judgeMoney, withoutStop } from '../budgets/money-verdict.js';
 import { EntryCounts } from '../requests/entry-counts.js';
 import { StoredRequest } from '../requests/request.entity.js';
 import { lotsOrdered, type UnapprovedHoldings } from './unapproved-lots.js';
 
-const DAY_MS = 86_400_000;
 const MAX_AWAITING = 20;
 const MAX_IN_LINE = 500;
+/** A measurement is made again each time that another node has stored a request of the credential first. */
+const MAX_MEASUREMENTS = 25;
 
 /** A credential, the account on which it trades, and its budget in that account's workspace. */
 export interface Spender {
@@ -74,55 +78,97 @@ export class Budgets {
   constructor(
     private readonly entries: EntryCounts,
     private readonly credentials: CredentialRepository,
+    private readonly meter: MoneyMeter,
     private readonly db: Database,
   ) {}
 
-  entriesToday({ id }: Actor, { workspaceId }: Pick<Account, 'workspaceId'>, manager?: EntityManager): Promise<number> {
-    const midnight = new Date(Clock.nowMs() - (Clock.nowMs() % DAY_MS));
-    return this.entries.madeByCredential(id, workspaceId, midnight, manager);
-  }
-
-  /** What `insertWithin` would refuse a new order for. */
-  breachBy({ actor, account, budget = {} }: Spender): Promise<Breach | undefined> {
-    return this.overEntries(budget, actor, account);
-  }
-
-  private async overEntries(
-    { max_entries_per_day: limit }: Budget,
-    actor: Actor,
-    place: Pick<Account, 'workspaceId'>,
+  entriesToday(
+    { id }: Pick<Actor, 'id'>,
+    { workspaceId }: Pick<Account, 'workspaceId'>,
     manager?: EntityManager,
-  ): Promise<Breach | undefined> {
-    const value = limit === undefined ? 0 : (await this.entriesToday(actor, place, manager)) + 1;
-    return limit !== undefined && value > limit ? { rule: 'budget.max_entries_per_day', limit, value } : undefined;
+  ): Promise<number> {
+    return this.entries.madeByCredential(id, workspaceId, new Date(budgetDay(Clock.nowMs()).startMs), manager);
+  }
+
+  /** What `insertWithin` would refuse the request for. */
+  async breachBy(budget: Budget, request: StoredRequest): Promise<Breach | undefined> {
+    return (await this.overEntries(budget, request)) ?? this.breachInMoney(budget, request);
+  }
+
+  /** For a request that is stored already too: prices move while one waits for a person. */
+  async breachInMoney(budget: Budget, request: StoredRequest): Promise<Breach | undefined> {
+    return (await this.checkMoney(budget, request)).breach;
   }
 
   /**
    * Counts and stores under the credential's lock, so that calls on several nodes cannot exceed the budget together.
+   * Terminals are read before the lock is taken, and what was measured holds only if no request has been stored since.
    * Returns false, with nothing stored, if its other orders have used up the `headroom` meanwhile.
    */
   async insertWithin(budget: Budget, request: StoredRequest, headroom?: ApprovalHeadroom): Promise<boolean> {
-    const actor = { kind: request.actorKind, id: request.actorId };
-    const line = this.lines.get(actor.id) ?? pLimit(1);
-    this.lines.set(actor.id, line);
-    if (line.pendingCount >= MAX_IN_LINE)
-      throw new ApiError('engine_busy', 'Too many calls at once. Nothing was stored.', { retryAfterS: 1 });
-    return line(() =>
-      this.db.transaction(async (manager) => {
-        await this.credentials.lock(manager, actor);
-        const breach = request.intent.kind !== 'modify' && (await this.overEntries(budget, actor, request, manager));
+    const begun = this.meter.begin();
+    // The first check is outside the line, so that a slow terminal holds up no other call.
+    let { breach, measurement } = await this.checkMoney(budget, request, begun);
+    if (breach) throw new BudgetExceeded(breach);
+    const line = this.lines.get(request.actorId) ?? pLimit(1);
+    this.lines.set(request.actorId, line);
+    if (line.pendingCount >= MAX_IN_LINE) throw tooManyAtOnce();
+    return line(async () => {
+      for (let measured = 1; measured <= MAX_MEASUREMENTS; measured++) {
+        const outcome = await this.insertLocked(budget, request, { headroom, measurement });
+        if (outcome !== 'outdated') return outcome === 'stored';
+        ({ breach, measurement } = await this.checkMoney(budget, request, begun));
         if (breach) throw new BudgetExceeded(breach);
-        if (headroom && (await this.lotsOrderedSince(headroom, request, manager)) > headroom.lotsLeft) return false;
-        if (request.stage === 'awaiting' && (await this.entries.awaitingApproval(actor.id, manager)) >= MAX_AWAITING) {
-          throw new ApiError(
-            'engine_busy',
-            `${MAX_AWAITING} entries of this credential wait for a person already. Nothing was stored.`,
-          );
-        }
-        await this.db.table(StoredRequest).insertAll([request], manager);
-        return true;
-      }),
-    );
+      }
+      throw tooManyAtOnce();
+    });
+  }
+
+  private insertLocked(
+    budget: Budget,
+    request: StoredRequest,
+    { headroom, measurement }: { headroom?: ApprovalHeadroom; measurement?: Measurement },
+  ): Promise<'stored' | 'needs_approval' | 'outdated'> {
+    const { actorKind: kind, actorId: id, workspaceId, stage } = request;
+    return this.db.transaction(async (manager) => {
+      await this.credentials.lock(manager, { kind, id });
+      const breach = await this.overEntries(budget, request, manager);
+      if (breach) throw new BudgetExceeded(breach);
+      if (measurement && !(await this.meter.isCurrent(id, workspaceId, measurement, manager))) return 'outdated';
+      if (headroom && (await this.lotsOrderedSince(headroom, request, manager)) > headroom.lotsLeft)
+        return 'needs_approval';
+      if (stage === 'awaiting' && (await this.entries.awaitingApproval(id, manager)) >= MAX_AWAITING) {
+        throw new ApiError(
+          'engine_busy',
+          `${MAX_AWAITING} entries of this credential wait for a person already. Nothing was stored.`,
+        );
+      }
+      await this.db.table(StoredRequest).insertAll([request], manager);
+      return 'stored';
+    });
+  }
+
+  private async checkMoney(
+    budget: Budget,
+    candidate: StoredRequest,
+    begun?: number,
+  ): Promise<{ breach?: Breach; measurement?: Measurement }> {
+    const { intent, actorId: credential, workspaceId: workspace } = candidate;
+    if (!isInMoney(budget) || (intent.kind === 'place' && intent.reduce_only)) return {};
+    if (intent.kind === 'place' ? !intent.sl : intent.kind === 'levels' && intent.sl === 0)
+      return { breach: withoutStop(budget) };
+    const measurement = await this.meter.measure({ credential, workspace, budget, candidate, begun });
+    return { measurement, breach: measurement.addsNoRisk ? undefined : judgeMoney(budget, measurement.use) };
+  }
+
+  private async overEntries(
+    { max_entries_per_day: limit }: Budget,
+    { actorId, workspaceId, intent }: StoredRequest,
+    manager?: EntityManager,
+  ): Promise<Breach | undefined> {
+    if (limit === undefined || intent.kind === 'modify') return undefined;
+    const value = (await this.entriesToday({ id: actorId }, { workspaceId }, manager)) + 1;
+    return value > limit ? { rule: 'budget.max_entries_per_day', limit, value } : undefined;
   }
 
   private async lotsOrderedSince(
@@ -132,4 +178,8 @@ export class Budgets {
   ): Promise<number> {
     return sum((await this.entries.newerUnapprovedOrders(request, headroom, MAX_IN_LINE, manager)).map(lotsOrdered));
   }
+}
+
+function tooManyAtOnce(): ApiError {
+  return new ApiError('engine_busy', 'Too many calls at once. Nothing was stored.', { retryAfterS: 1 });
 }

@@ -85,6 +85,7 @@ const NOT_YET_KNOWN = {
   settledAt: null,
   followAt: null,
   absentSince: null,
+  countsUntil: null,
   notBefore: null,
   repair: null,
   repairing: false,

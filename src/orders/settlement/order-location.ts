@@ -13,6 +13,8 @@ import { SUCCEEDED } from '../requests/stages.js';
 
 /** After this long, an order that the lists still do not show is taken to be gone. */
 export const LAG_MS = 300_000;
+/** After this long, a list that does not show a change is believed, since the level may have been changed again. */
+export const CHANGE_LAG_MS = 10_000;
 const HISTORY_MARGIN_MS = 60_000;
 
 export interface Open {

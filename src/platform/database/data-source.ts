@@ -25,6 +25,7 @@ import { AlertOutcomes1798156800021 } from './migrations/1798156800021-alert-out
 import { Checklists1798156800022 } from './migrations/1798156800022-checklists.js';
 import { AuditFilters1798156800023 } from './migrations/1798156800023-audit-filters.js';
 import { Instructions1798156800026 } from './migrations/1798156800026-instructions.js';
+import { MoneyBudgets1798156800027 } from './migrations/1798156800027-money-budgets.js';
 import { Triggers1798156800028 } from './migrations/1798156800028-triggers.js';
 import { Toolsets1798156800029 } from './migrations/1798156800029-toolsets.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
@@ -56,6 +57,7 @@ export const MIGRATIONS = [
   Checklists1798156800022,
   AuditFilters1798156800023,
   Instructions1798156800026,
+  MoneyBudgets1798156800027,
   Triggers1798156800028,
   Toolsets1798156800029,
 ];
