@@ -6,6 +6,7 @@ import { stakeOfOrder } from '../../trading/risk.js';
 import { widerStop } from '../../trading/stops.js';
 import { tagOf } from '../../trading/tag.js';
 import { sideOf } from '../../trading/vocabulary.js';
+import { filledLots } from '../requests/outcome.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { LAG_MS, type Open } from '../settlement/order-location.js';
 import { groupBy } from './group-by.js';
@@ -151,7 +152,9 @@ function ownPosition(
     (each) => each.identifier === identifier && (deals.length === 0 || each.type === share.side),
   );
   if (open) {
-    const stake = stakeInListed(open, share, requests);
+    // Without any deals, lots that have left the position may have been lost today.
+    const opened = deals.length > 0 ? share : { ...share, lots: sum(requests.map(filledLots)) };
+    const stake = stakeInListed(open, opened, requests);
     return { share, stake, swapOwed: Math.max(0, -partOf(open.swap, stake.lots, open.volume)), state: 'live' };
   }
 
