@@ -53,6 +53,7 @@ const SHARED = [
   ExitPlanStore,
   LaneReader,
   PositionPlans,
+  BreakEvenCosts,
   SymbolResolver,
 ];
 
@@ -90,7 +91,6 @@ export class ExecutionModule {}
     ExitPlanNotices,
     PlanRequests,
     TimedExits,
-    BreakEvenCosts,
     OrphanCleanup,
   ],
 })

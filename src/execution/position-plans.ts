@@ -1,13 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import type { Account } from '../accounts/account.entity.js';
+import { Names } from '../platform/names/names.js';
 import { hasRules } from '../trading/exit-rules.js';
 import type { Position, Ticket } from '../trading/records.js';
 import { planFollowedBy, type FollowedPlan } from './exit-plans/attachment.js';
 import { ExitPlanStore } from './exit-plans/exit-plan-store.js';
 import type { ExitPlan } from './exit-plans/exit-plan.entity.js';
+import type { ModifyInstruction, Protection } from './instructions/instruction.js';
+import type { Owner } from './instructions/owner.js';
+import { verdict, type Verdict } from './instructions/reasons.js';
 import { LanesService } from './lanes.service.js';
 import { OwnershipStore } from './lanes/ownership-store.js';
 import type { Holding, Lane } from './lanes/ownership.js';
+import { changesPlan, describeClash, sharesPlans } from './planning/plan-change.js';
 
 /** Says which plan each of an account's positions follows. */
 @Injectable()
@@ -16,10 +21,14 @@ export class PositionPlans {
     private readonly exitPlans: ExitPlanStore,
     private readonly ownerships: OwnershipStore,
     private readonly lanes: LanesService,
+    private readonly names: Names,
   ) {}
 
   /** By identifier, for those that have one. On an account without plans it costs one query. */
-  async of(account: Account, positions: readonly Pick<Position, 'identifier' | 'type' | 'symbol'>[]): Promise<Map<Ticket, FollowedPlan>> {
+  async of(
+    account: Account,
+    positions: readonly Pick<Position, 'identifier' | 'type' | 'symbol'>[],
+  ): Promise<Map<Ticket, FollowedPlan>> {
     const found = new Map<Ticket, FollowedPlan>();
     const stored = positions.length === 0 ? [] : await this.exitPlans.onAccount(account.id);
     const plans = stored.filter(({ symbol }) => positions.some((position) => position.symbol === symbol));
@@ -34,6 +43,23 @@ export class PositionPlans {
       if (plan) found.set(position.identifier, plan);
     }
     return found;
+  }
+
+  /** Names the first of the positions whose plan this would change, and `owner` may not. */
+  async refuseClash(
+    account: Account,
+    positions: readonly Position[],
+    owner: Owner,
+    change: Pick<ModifyInstruction, keyof Protection>,
+  ): Promise<Verdict | undefined> {
+    const plans = await this.of(account, positions);
+    for (const { identifier, ticket } of positions) {
+      const plan = plans.get(identifier);
+      if (!plan || sharesPlans(plan.owner, owner) || !changesPlan(change, plan.rules)) continue;
+      const names = await this.names.of([account.workspaceId], [plan.owner.id]);
+      return verdict('plan_clash', describeClash(`Position ${ticket}`, plan.owner, names.get(plan.owner.id)));
+    }
+    return undefined;
   }
 
   /** The terminal is asked only about an entry that is not yet known to have become a position. */

@@ -23,6 +23,7 @@ import type { Log } from '../platform/log.js';
 import { PlatformModule } from '../platform/platform.module.js';
 import { RepairsModule } from '../repairs/repairs.module.js';
 import { StreamModule } from '../stream/stream.module.js';
+import { ManageModule } from '../trades/manage/manage.module.js';
 import { TradesModule, TradesWorkerModule } from '../trades/trades.module.js';
 import { TriggersModule, TriggersWorkerModule } from '../triggers/triggers.module.js';
 import { ReferenceController } from './http/reference.controller.js';
@@ -39,6 +40,7 @@ const FEATURES = [
   HooksModule,
   TradesModule,
   TriggersModule,
+  ManageModule,
   OverviewModule,
   AttentionModule,
   ChecklistModule,

@@ -6,7 +6,7 @@ import { Called, Endpoint } from '../platform/api/endpoint.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import { FiguresQuery, FiguresView } from './figures.dto.js';
 import { FiguresService } from './figures.service.js';
-import { DealView, HistoryOrderView, PendingOrderView, PositionView } from './trade.views.js';
+import { DealView, HistoryOrderView, PendingOrderView } from './trade.views.js';
 import {
   TradeListFilter,
   BrokerSymbolFilter,
@@ -41,18 +41,6 @@ export class MarketController {
     private readonly profits: ProfitService,
     private readonly figures: FiguresService,
   ) {}
-
-  @Endpoint({
-    route: 'GET /v1/accounts/:account/positions',
-    operationId: 'positions',
-    manual: tools.LIST_POSITIONS,
-    input: TradeListFilter,
-    output: z.array(PositionView),
-    ...LIVE,
-  })
-  positions(@Called() { subject: account, input }: AccountCall<TradeListFilter>) {
-    return this.market.positions(account, input);
-  }
 
   @Endpoint({
     route: 'GET /v1/accounts/:account/positions/:position/deals',

@@ -100,27 +100,17 @@ export function nextStop(
   quote: Quote,
   instrument: Instrument,
 ) {
-  const { type: side, price_open: entry, costDistance = 0 } = position;
+  const { type: side } = position;
   const { spec, pipSize } = instrument;
   if (isFrozen(position, quote, spec)) return undefined;
 
   const pips = (count = 0) => Big(count).times(pipSize);
   const price = closingPrice(side, quote);
-  const room = stopsDistance(spec);
-  const leastGap = room.gt(spec.tick_size) ? room : Big(spec.tick_size);
-  const onGrid = (stop: Big, toward: Side) =>
-    stop
-      .div(spec.tick_size)
-      .round(0, toward === 'buy' ? Big.roundUp : Big.roundDown)
-      .times(spec.tick_size)
-      .round(spec.digits)
-      .toNumber();
+  const leastGap = leastStopGap(spec);
 
   const stops: number[] = [];
   if (breakEven && hasGained(breakEven.trigger ?? 0, position, quote, instrument)) {
-    const past = pips(breakEven.offset).plus(breakEven.coversCosts ? costDistance : 0);
-    // Rounded into the profit, so that the grid never makes it a loss. An average price can have a binary tail.
-    const stop = onGrid(ahead(side, withoutBinaryTail(entry), past), side);
+    const stop = breakEvenStop(position, breakEven, instrument);
     if (gain(side, stop, price).gte(leastGap)) stops.push(stop);
   }
   if (trailing && (trailing.start === undefined || hasGained(trailing.start, position, quote, instrument))) {
@@ -128,7 +118,7 @@ export function nextStop(
     const gap = distance.gt(leastGap) ? distance : leastGap;
     const step = trailing.step === undefined ? gap.div(DEFAULT_STEPS_PER_DISTANCE) : pips(trailing.step);
     // Rounded away from the price, so that the grid never takes the stop inside the stops level.
-    const stop = onGrid(ahead(opposite(side), price, gap), opposite(side));
+    const stop = onGrid(ahead(opposite(side), price, gap), opposite(side), spec);
     if (position.sl === 0 || gain(side, position.sl, stop).gte(step)) stops.push(stop);
   }
   const tighter = stops.filter((stop) => stop > 0 && tightensStop(position, stop));
@@ -136,8 +126,33 @@ export function nextStop(
   return side === 'buy' ? Math.max(...tighter) : Math.min(...tighter);
 }
 
+export function breakEvenStop(position: PositionPrices, breakEven: BreakEven, { spec, pipSize }: Instrument): number {
+  const { type: side, price_open: entry, costDistance = 0 } = position;
+  const past = Big(breakEven.offset ?? 0)
+    .times(pipSize)
+    .plus(breakEven.coversCosts ? costDistance : 0);
+  // Rounded into the profit, so that the grid never makes it a loss. An average price can have a binary tail.
+  return onGrid(ahead(side, withoutBinaryTail(entry), past), side, spec);
+}
+
+/** How near to the price the broker takes a stop. */
+export function leastStopGap(spec: SymbolSpec): Big {
+  const room = stopsDistance(spec);
+  return room.gt(spec.tick_size) ? room : Big(spec.tick_size);
+}
+
+/** Rounded in the direction in which `toward` gains. */
+export function onGrid(price: Big, toward: Side, spec: SymbolSpec): number {
+  return price
+    .div(spec.tick_size)
+    .round(0, toward === 'buy' ? Big.roundUp : Big.roundDown)
+    .times(spec.tick_size)
+    .round(spec.digits)
+    .toNumber();
+}
+
 /** Near one of its levels, a position can be neither changed nor closed. */
-function isFrozen({ type, sl, tp }: PositionPrices, quote: Quote, spec: SymbolSpec): boolean {
+export function isFrozen({ type, sl, tp }: PositionPrices, quote: Quote, spec: SymbolSpec): boolean {
   const reach = Big(spec.freeze_level).times(spec.point);
   const price = closingPrice(type, quote);
   return reach.gt(0) && [sl, tp].some((level) => level !== 0 && Big(level).minus(price).abs().lte(reach));

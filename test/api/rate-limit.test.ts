@@ -42,6 +42,15 @@ it('refuses all but the ways out once a key is over its limit', async () => {
   expect(await account.sends()).toBe(2);
 
   await over.patch(`/positions/${position}`, { sl: 1.095 }).expect(200);
+  const manage = (words: object) => over.post('/positions/manage', { positions: [position], ...words });
+  await manage({ sl: { pips: 40 }, trailing: { distance: 100 } }).expect(200);
+  for (const words of [
+    { sl: { pips: 41 } },
+    { trailing: 'clear' },
+    { trailing: { distance: 100 } },
+    { tp: { pips: 9 } },
+  ])
+    expect(await manage(words)).toMatchObject(LIMITED);
   await over.delete(`/orders/${order}`).expect(200);
   await over.close(position, { percent: 50 }).expect(200);
   expect(await mcp.call('close_positions', { account: account.id, idempotency_key: 'out' })).toMatchObject({

@@ -48,6 +48,7 @@ const CHOICES = {
   build_alert_message: { src: 'sample' },
   open_trade: { lots: 0.1 },
   create_trigger: PRICE_ALERT,
+  manage_positions: { side: 'buy', sl: { pips: 400 } },
   modify_order: { price: 1.06 },
   set_position_levels: { sl: 1.05 },
   close_position: { volume: 0.01 },

@@ -241,6 +241,35 @@ it("shows a deleted hook's managed stops on their position, and releases them", 
   expect(await account.positions()).toMatchObject([{ volume: 1, sl: 1.095 }, { type: 'sell' }]);
 });
 
+it('gives a hand trade a plan, removes a part of it, and moves the winners to break-even', async () => {
+  const account = await stack.paperAccount();
+  await account.manual({ action: 'open', symbol: 'EURUSD', type: 'buy', volume: 1, sl: 1.098 });
+  await page.goto(`accounts/${account.id}`);
+  await press(positions, 'Plan');
+  for (const name of ['Trailing stop', 'Partial profits', 'Closing time'])
+    await dialog.getByLabel(name, { exact: true }).selectOption('Set');
+  await dialog.getByLabel('Trails by').fill('60');
+  await dialog.getByLabel('Levels in').selectOption('r');
+  await dialog.getByLabel('Profit 1 at').fill('2');
+  await dialog.getByLabel('Profit 1 closes').fill('50');
+  await dialog.getByLabel('Close at').fill(new Date(Clock.nowMs() + 3 * 86_400_000).toISOString().slice(0, 16));
+  await expectUsable(page, 'plan-dialog');
+  await submit.click();
+  for (const text of ['Trails by 60 pips', 'Closes 50% at 1.10430', 'Closes at']) await see(positions, text);
+
+  await press(positions, 'Plan');
+  await dialog.getByLabel('Trailing stop', { exact: true }).selectOption('Remove');
+  await submit.click();
+  await positions.getByText('Trails by').first().waitFor({ state: 'detached' });
+
+  await account.setPrice('EURUSD', 1.102, 1.1021);
+  await press(positions, 'Move winners to break-even');
+  await submit.click();
+  await see(dialog, 'The stop has moved to 1.1001.');
+  await expectUsable(page, 'winners');
+  expect(await account.positions()).toMatchObject([{ sl: 1.1001, plan: { trailing: null, ladder: [{ part: 50 }] } }]);
+});
+
 describe('a toast', () => {
   async function buyMeeting(name: string, ...faults: [string, object?][]) {
     const account = await onPageOf({ name });

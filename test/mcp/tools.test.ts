@@ -49,6 +49,7 @@ const PROMISED = [
   `check_order trade read-only account ${ORDER}`,
   `place_order trade destructive ${KEYED} ${ORDER}`,
   'open_trade trade destructive workspace? idempotency_key accounts? symbol side lots? risk? entry? sl? tp? trailing? break_even? close_at? tag? note? test?',
+  `manage_positions trade destructive ${KEYED} positions? symbol? side? winners? sl? tp? trailing? break_even? close_at?`,
   'get_instruction read read-only workspace? instruction',
   `modify_order trade destructive ${KEYED} order price? stoplimit? sl? tp? type_time? expiration?`,
   `cancel_order trade destructive ${KEYED} order`,

@@ -3,9 +3,8 @@ import { useQuery } from '@tanstack/react-query';
 import { Fragment, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import { sum } from '../../../src/trading/grid';
-import { answerOf, api, at, type BodyOf, http, type Schemas } from '../api/client';
+import { answerOf, at, type BodyOf, http, type Schemas } from '../api/client';
 import { Profit, State } from '../ui/badges';
-import { Failure } from '../ui/failure';
 import type { Field } from '../ui/fields';
 import { Action } from '../ui/form';
 import { money } from '../ui/format';
@@ -13,12 +12,12 @@ import { Hint } from '../ui/layout';
 import { Frame, Line, Rows, usePage } from '../ui/rows';
 import { useAccount } from './context';
 import { holdingOf } from './holding';
-import { ManagedStops } from './managed-stops';
 import { Modify } from './modify';
+import { ChangePlan, PositionPlan } from './position-plan';
 import { Price } from './prices';
 import { sendTrade } from './send-trade';
 
-type Position = Schemas['PositionView'];
+type Position = Schemas['PlannedPosition'];
 type Order = Schemas['PendingOrderView'];
 
 const DEALS_AGAIN_MS = 3000;
@@ -109,9 +108,8 @@ function Close({ position: { ticket, type, volume, symbol } }: { position: Posit
 }
 
 export function Positions({ rows }: { rows: Position[] }) {
-  const { account, here } = useAccount();
+  const { account } = useAccount();
   const { page, pager } = usePage(rows);
-  const owned = api.useQuery('get', '/v1/accounts/{account}/owned', here, { enabled: rows.length > 0 });
   if (rows.length === 0) return <Hint>No open positions.</Hint>;
 
   const columns: Record<string, (row: Position) => ReactNode> = {
@@ -130,7 +128,6 @@ export function Positions({ rows }: { rows: Position[] }) {
       <Frame headings={headings} figures={figures} withActions>
         {page.map((row) => {
           const holding = holdingOf(row);
-          const stops = owned.data?.managed_stops.filter(({ position }) => position === row.identifier) ?? [];
           return (
             <Fragment key={holding.id}>
               <Line
@@ -139,14 +136,15 @@ export function Positions({ rows }: { rows: Position[] }) {
                 actions={
                   <>
                     <Modify holding={holding} />
+                    <ChangePlan position={row} />
                     <Close position={row} />
                   </>
                 }
               />
-              {stops.length > 0 && (
+              {row.plan && (
                 <Table.Tr className="managed-stops">
                   <Table.Td colSpan={headings.length + 1}>
-                    <ManagedStops position={row} stops={stops} />
+                    <PositionPlan position={row} plan={row.plan} />
                   </Table.Td>
                 </Table.Tr>
               )}
@@ -155,9 +153,6 @@ export function Positions({ rows }: { rows: Position[] }) {
         })}
       </Frame>
       {pager}
-      {owned.error && (
-        <Failure color="yellow" error={{ message: 'Managed stops cannot be read now.' }} retry={owned.refetch} />
-      )}
     </>
   );
 }

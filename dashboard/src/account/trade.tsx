@@ -9,6 +9,7 @@ import { Orders, Positions } from './book';
 import { Candles, TIMEFRAMES } from './candles';
 import { useAccount } from './context';
 import { holdingOf } from './holding';
+import { WinnersToBreakEven } from './position-plan';
 import { useSymbol } from './prices';
 import { Ticket } from './ticket';
 
@@ -97,7 +98,7 @@ export function Trade() {
           </Grid.Col>
         )}
       </Grid>
-      <Section title="Positions">
+      <Section title="Positions" actions={Boolean(positions.data?.length) && <WinnersToBreakEven />}>
         <Loaded query={positions}>{(rows) => <Positions rows={rows} />}</Loaded>
       </Section>
       <Section title="Pending orders">

@@ -13,6 +13,7 @@ import { KillSwitchController } from '../../kill-switch/kill-switch.controller.j
 import { MarketController } from '../../market/market.controller.js';
 import { OrdersController } from '../../orders/orders.controller.js';
 import { RequestsController } from '../../orders/requests.controller.js';
+import { PositionsController } from '../../trades/manage/positions.controller.js';
 import type { Answer } from '../../platform/api/answer.js';
 
 /* eslint-disable @typescript-eslint/unbound-method -- They are never called from here. */
@@ -53,7 +54,7 @@ export const HANDLERS = {
   reveal_hook_url: HooksController.prototype.reveal,
   engage_kill_switch: KillSwitchController.prototype.engage,
   lift_kill_switch: KillSwitchController.prototype.lift,
-  list_positions: MarketController.prototype.positions,
+  list_positions: PositionsController.prototype.positions,
   list_pending_orders: MarketController.prototype.pendingOrders,
   list_history_deals: MarketController.prototype.historyDeals,
   list_history_orders: MarketController.prototype.historyOrders,

@@ -39,6 +39,7 @@ import {
 } from '../planning/entry-room.js';
 import { refuseMargin, sizeEntry, withinApproval, type WantedSize } from '../planning/size.js';
 import { describeStopRules } from '../planning/stop-rules.js';
+import { PositionPlans } from '../position-plans.js';
 import type { PlannedStep } from '../steps/step.js';
 import { SymbolResolver } from '../symbols/symbol-resolver.js';
 import type { DeliveryRun } from './delivery-run.js';
@@ -97,6 +98,7 @@ export class EntryPlanner {
     private readonly store: RequestStore,
     private readonly pricing: RiskPricing,
     private readonly owners: OwnerRegistry,
+    private readonly plans: PositionPlans,
   ) {}
 
   async plan(run: DeliveryRun, instruction: EntryInstruction, asked: Side | null): Promise<EntryPlanning> {
@@ -142,7 +144,10 @@ export class EntryPlanner {
 
     const crowded = ownership.lanes.length + holdingsOf(ownership).length >= MAX_OWNED ? FULL : undefined;
     const shared = netting ? refuseSharing(lane, reading, (owner) => this.owners.wordingOf(owner)) : undefined;
-    const refusal = crowded ?? shared ?? refuseAccount(instruction, info, wording);
+    const { tp, trailing, breakEven, closeAtMs } = instruction;
+    const addsRules = netted?.type === side && (tp ?? trailing ?? breakEven ?? closeAtMs) !== undefined;
+    const clash = addsRules ? await this.plans.refuseClash(account, [netted], job.owner, instruction) : undefined;
+    const refusal = crowded ?? shared ?? clash ?? refuseAccount(instruction, info, wording);
     if (refusal) return { outcome: refusal, ownership };
 
     const { outcome, notes } = await this.order(run, instruction, { side, size, instrument, info, netted, held });

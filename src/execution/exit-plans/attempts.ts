@@ -4,6 +4,7 @@ import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED, UNRESOLVED, stateOf } from '../../orders/requests/stages.js';
 import { backOffMs } from '../../platform/back-off.js';
 import { difference, type VolumeRules } from '../../trading/grid.js';
+import type { Ticket } from '../../trading/records.js';
 
 export const AFTER_SUCCESS_MS = 1000;
 const AFTER_FAILURE_MS = 5000;
@@ -12,6 +13,8 @@ const WHILE_OPEN_MS = 250;
 const LONGEST_PAUSE_MS = { stop: 900_000, exit: 300_000 };
 /** Enough to reach the longest pause. */
 export const ATTEMPTS_READ = 10;
+
+export const stopKeyPrefix = (identifier: Ticket) => `fg:stop:${identifier}:`;
 
 export type NextAttempt = { key: string } | { waitMs: number };
 

@@ -13,7 +13,7 @@ import type { Quote } from '../../trading/levels.js';
 import type { SymbolSpec, Ticket } from '../../trading/records.js';
 import { positionBrief } from '../steps/step.js';
 import type { ManagedPosition } from './attachment.js';
-import { AFTER_SUCCESS_MS, nextAttempt, refusalsInARow, type NextAttempt } from './attempts.js';
+import { AFTER_SUCCESS_MS, nextAttempt, refusalsInARow, stopKeyPrefix, type NextAttempt } from './attempts.js';
 import type { Pauses } from './cached-position.js';
 import { ExitPlanNotices } from './exit-plan-notices.js';
 import { PlanRequests } from './plan-requests.js';
@@ -59,7 +59,7 @@ export class ExitPlanTrader {
     { readAt }: FreshReads,
   ): Promise<Pauses> {
     const { position } = managed;
-    const next = await this.attemptUnder(account, `fg:stop:${position.identifier}:`, readAt);
+    const next = await this.attemptUnder(account, stopKeyPrefix(position.identifier), readAt);
     if ('waitMs' in next) return { stopUntilMs: Clock.monotonicMs() + next.waitMs };
     await this.submit(account, managed, next.key, { kind: 'levels', ...targetOf(position), sl, tighten_only: true });
     return { stopUntilMs: Clock.monotonicMs() + AFTER_SUCCESS_MS };
