@@ -97,5 +97,6 @@ function canCopy(name: string, ours: string, value: unknown): boolean {
   if (isContracts || (ours !== 'lots' && ours !== name) || JSON.stringify(value).length > MAX_COPIED_LENGTH)
     return false;
   const probe = new Field('', { action: 'open', symbol: 'EURUSD', side: 'buy', [ours]: value });
-  return ifReadable(() => readFillgate(probe)) !== undefined;
+  // None of the copied fields depends on when the alert arrives.
+  return ifReadable(() => readFillgate(probe, 0)) !== undefined;
 }
