@@ -5,7 +5,7 @@ import { exitRulesView } from '../execution/exit-plans/exit-rules.view.js';
 import { Answer } from '../platform/api/answer.js';
 import { wireTicket } from '../platform/api/fields.js';
 import { hasRules } from '../trading/exit-rules.js';
-import { cureFor } from '../wording/cures.js';
+import { codeOfBreach, cureFor } from '../wording/cures.js';
 import type { AccountOutcome, InstructionView, OpenedView } from './instruction.dto.js';
 import type { Proposal, StoredInstruction, Withdrawal } from './instruction.entities.js';
 import { describeOutcomes, overallState } from './outcomes.js';
@@ -91,7 +91,8 @@ function ofDelivery(delivery: Delivery, withTrace: boolean): Outcome {
   const { opened, requests } = progress;
   const symbol = 'symbol' in job.instruction ? job.instruction.symbol : undefined;
   const hasCure = reason !== null && REASONS_WITH_A_CURE.includes(reason);
-  const cure = hasCure && cureFor(reason, { account, symbol, request: requests.at(-1) });
+  const code = reason === 'limit_exceeded' ? codeOfBreach(message ?? '', job.owner.kind) : reason;
+  const cure = hasCure && cureFor(code, { account, symbol, request: requests.at(-1) });
   return {
     state,
     reason,

@@ -52,6 +52,8 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
   no_host: [HOSTS],
   kill_switch_engaged: [KILL_SWITCH],
   limit_exceeded: [LIMITS],
+  key_over_budget: [cure("See the key's budget", '/settings/keys', 'get_risk_status')],
+  app_over_budget: [cure("See the app's budget", '/settings', 'get_risk_status')],
   no_such_position: [POSITIONS],
   no_such_request: [REQUESTS],
   no_such_alert: [ALERT_LOG],
@@ -122,6 +124,12 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
 };
 
 const FACT = /:(account|hook|alert|instruction|request|symbol)\b/g;
+
+/** The code whose cure fits a breach. `said` is its rule, or a message that names the rule. */
+export function codeOfBreach(said: string, actorKind: string): string {
+  if (!/\bbudget\.[a-z]/.test(said)) return 'limit_exceeded';
+  return actorKind === 'connection' ? 'app_over_budget' : 'key_over_budget';
+}
 
 export function cureFor(code: string | null | undefined, facts: Facts): Cure | undefined {
   const known = (name: string | undefined) => facts[name as keyof Facts];

@@ -287,7 +287,7 @@ describe('an instruction', () => {
     expect(given.accounts).toContainEqual(expect.objectContaining(refused));
     expect([await used(), await ruleOf(agent.placeOrder(buy(0.5)))]).toEqual([200, RISK]);
     expect((await trade({ lots: 0.5, ...STOP, test: true })).accounts).toMatchObject([refused]);
-    expect((await trade({ lots: 0.01 })).accounts).toMatchObject([refused]);
+    expect((await trade({ lots: 0.01 })).accounts).toMatchObject([{ ...refused, cure: { path: '/settings/keys' } }]);
   });
 
   it('keeps to the lots of an order when it is sized by risk, and takes one entry however often it is tried', async () => {
@@ -344,8 +344,17 @@ it('holds the room for an order that waits for a person, and prices it again whe
   expect([await used(), await ruleOf(agent.placeOrder(buy(0.5)))]).toEqual([200, RISK]);
   await moveTo(account, 1.101);
   const { body } = await person.post(`/v1/accounts/${account.id}/requests/${request}/approve`);
-  expect(body).toMatchObject({ state: 'not_sent', rule: RISK, value: 300 });
+  expect(body).toMatchObject({ state: 'not_sent', rule: RISK, value: 300, cure: { path: '/settings/keys' } });
   expect([await used(), await account.sends()]).toEqual([0, 0]);
+});
+
+it('is given by the command, and told in the audit log', async () => {
+  const flags = ['--max-risk', '1500', '--max-daily-loss', '2000.5', '--currency', 'eur'];
+  const { json } = await stack.cli('keys', 'create', '--name', 'Flags', '--scopes', 'trade', ...flags, '--json');
+  expect(json.budget).toEqual({ max_risk: 1500, max_daily_loss: 2000.5, currency: 'EUR' });
+  const entries = JSON.stringify(await bodyOf(person.get('/v1/audit?limit=5')));
+  for (const words of ['at most 1,500 EUR at risk', 'at most 2,000.5 EUR lost in a day'])
+    expect(entries).toContain(words);
 });
 
 it('needs a currency for an amount, and stores none without one', async () => {

@@ -1,6 +1,6 @@
 /** What became of a request, in a person's words. */
 import { Badge } from '@mantine/core';
-import { type Cure, cureFor } from '../../../src/wording/cures';
+import { type Cure, codeOfBreach, cureFor } from '../../../src/wording/cures';
 import { usePriceWriter, withAdvicePricesWritten, type WritePrice } from '../account/prices';
 import type { Schemas } from '../api/client';
 import { Sentence } from '../ui/sentence';
@@ -43,7 +43,16 @@ export function OutcomeBadge({ request }: { request: Request }) {
   return <Badge color={tone}>{label}</Badge>;
 }
 
-export function cureOf({ account, request, sent, result, approval_url }: Schemas['AccountRequest']): Cure | undefined {
+export function cureOf({
+  account,
+  request,
+  sent,
+  result,
+  approval_url,
+  rule,
+  actor,
+}: Schemas['AccountRequest']): Cure | undefined {
+  if (rule) return cureFor(codeOfBreach(rule, actor.kind), { account });
   const code = approval_url ? 'approval_wanted' : result && 'error' in result ? result.error : undefined;
   return cureFor(code, { account, request, symbol: sent.symbol });
 }

@@ -12,7 +12,7 @@ import type { TradeRequest } from '../../trading/records.js';
 import { retcodeName } from '../../trading/retcodes.js';
 import { stripTag } from '../../trading/tag.js';
 import { ACTIONS, FILLINGS, ORDER_TYPES, TIME_TYPES } from '../../trading/vocabulary.js';
-import { cureFor } from '../../wording/cures.js';
+import { codeOfBreach, cureFor } from '../../wording/cures.js';
 import { REFUSAL_MESSAGES, messageFor } from './request-messages.js';
 import { SETTLEMENTS, type StoredRequest } from './request.entity.js';
 import { STATES, SUCCEEDED, stateOf, type State } from './stages.js';
@@ -115,8 +115,8 @@ const ERRORS: Partial<Record<State, RequestView['error']>> = {
 };
 
 /** Why Fillgate did not send it. */
-function causeOf({ result }: StoredRequest): string | undefined {
-  if (result?.kind === 'breach') return 'limit_exceeded';
+function causeOf({ result, actorKind }: StoredRequest): string | undefined {
+  if (result?.kind === 'breach') return codeOfBreach(result.rule, actorKind);
   return result?.kind === 'refusal' ? result.reason : undefined;
 }
 
