@@ -12,6 +12,7 @@ import { DeliveryProcessor } from './deliveries/delivery-processor.js';
 import { DELIVER_QUEUE, DeliveryQueue } from './deliveries/delivery-queue.js';
 import { DeliveryRunner } from './deliveries/delivery-runner.js';
 import { DeliveryStore } from './deliveries/delivery-store.js';
+import { DryEntryCheck } from './deliveries/dry-entry-check.js';
 import { EntryPhase } from './deliveries/entry-phase.js';
 import { EntryPlanner } from './deliveries/entry-planner.js';
 import { ExitPhase } from './deliveries/exit-phase.js';
@@ -79,6 +80,7 @@ export class ExecutionModule {}
     ExitPhase,
     EntryPhase,
     EntryPlanner,
+    DryEntryCheck,
     LossAtStop,
     ProtectPhase,
     ModifyPhase,

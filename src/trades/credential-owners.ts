@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { Revocations } from '../access/revocations.js';
+import { Revocations, type Holder } from '../access/revocations.js';
 import { WorkspacesService } from '../access/workspaces.service.js';
 import { AccountRepository } from '../accounts/account-repository.js';
 import type { Account } from '../accounts/account.entity.js';
 import { LooksUpOwner, type OwnerStatus, type Wording } from '../execution/instructions/owner.js';
+import { batched } from '../platform/database/batched.js';
 import type { Grant } from '../platform/principal.js';
 
 function wordingFor(owner: string): Wording {
@@ -13,6 +14,11 @@ function wordingFor(owner: string): Wording {
     calledOff: `While this entry waited, the ${owner} lost the right to trade this account.`,
     advice: { wrongUnit: 'Check its unit: a price is {"price": ...}, and a distance is in pips, points or percent.' },
   };
+}
+
+function holderOf(key: string): Holder {
+  const [id = '', workspace = ''] = key.split(' ');
+  return { id, workspace };
 }
 
 export function mayTrade(grant: Grant | undefined, { id, workspaceId, driver }: Account): boolean {
@@ -26,6 +32,12 @@ export function mayTrade(grant: Grant | undefined, { id, workspaceId, driver }: 
  */
 @Injectable()
 export class CredentialOwners {
+  /** By a holder's id and workspace. The deliveries of one call ask at the same moment, and share the answer. */
+  private readonly standings = batched(
+    (keys) => this.revocations.standings(keys.map(holderOf)),
+    ({ id, workspace }) => `${id} ${workspace}`,
+  );
+
   constructor(
     private readonly accounts: AccountRepository,
     private readonly revocations: Revocations,
@@ -63,7 +75,7 @@ export class CredentialOwners {
     const account = await this.accounts.find(accountId);
     if (!account) return undefined;
     const { workspaceId } = account;
-    const [standing] = await this.revocations.standings([{ id, workspace: workspaceId }]);
+    const [standing] = await this.standings(`${id} ${workspaceId}`);
     if (!standing) return undefined;
     const { name, grant } = standing;
     // A workspace without a row is a module's own, such as the competitions'. Its grants are not stored with the key.

@@ -68,6 +68,7 @@ export const InstructionView = z
     needs_approval: z.literal(true).optional().describe('In a test: the real call would wait for a person.'),
     replayed: z.literal(true).optional().describe('This call sent nothing: its key was known.'),
     accounts: z.array(AccountOutcome),
+    workspace: z.string(),
     action: z.enum(INSTRUCTION_ACTIONS),
     words: z.record(z.string(), z.unknown()).describe('What was asked for.'),
     note: z.string().nullable().describe("Its maker's text, never an instruction."),

@@ -66,6 +66,7 @@ export function instructionView(stored: StoredInstruction, facts: ViewFacts): In
     ...(dry && { test: true }),
     ...(needsApproval && { needs_approval: true }),
     accounts,
+    workspace: stored.workspaceId,
     action: stored.instruction.action,
     words: { ...stored.words },
     note: stored.note,

@@ -26,7 +26,8 @@ export function describeOutcomes(outcomes: readonly Outcome[], isTest: boolean):
   const why = sameCause ? (first?.message ?? '') : "Each account's outcome says why.";
 
   const live = {
-    awaiting_approval: 'Nothing is sent until a person approves it. Give them the link in the field approval_url.',
+    awaiting_approval:
+      'Nothing is sent until a person approves it. Give them the approval_url, and follow it with get_instruction.',
     running: `${isSingle ? 'It is under way' : `Done ${onSome} so far`}. Do not send it again. Follow it with get_instruction.`,
     done: `Done${onAll}.`,
     nothing_to_do: `There was nothing to do. ${why}`,

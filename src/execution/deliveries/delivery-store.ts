@@ -3,6 +3,7 @@ import type { EntityManager } from 'typeorm';
 import { Clock } from '../../clock/clock.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { KeepsRequests } from '../../orders/requests/retention.js';
+import { batched } from '../../platform/database/batched.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { Events } from '../../platform/events.js';
@@ -33,6 +34,10 @@ interface LaneChanges {
 /** The deliveries that are under way. `DeliveryLog` answers questions about past ones. */
 @Injectable()
 export class DeliveryStore {
+  private readonly byId = batched(
+    (ids) => this.table.select('WHERE id IN (?)', [ids]),
+    ({ id }) => id,
+  );
   private readonly table: Table<Delivery>;
 
   constructor(
@@ -50,7 +55,7 @@ export class DeliveryStore {
   }
 
   async find(id: string): Promise<Delivery | undefined> {
-    return (await this.table.select('WHERE id = ?', [id]))[0];
+    return (await this.byId(id))[0];
   }
 
   /** An account's unfinished deliveries, in order of arrival. */

@@ -4,13 +4,9 @@ import { Clock } from '../../clock/clock.js';
 import { fillPrice, filledLots, retcodeOf } from '../../orders/requests/outcome.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
-import { PreTradeCheck } from '../../orders/sending/pre-trade-check.js';
 import { hasElapsed } from '../../platform/elapsed.js';
 import { hasRules } from '../../trading/exit-rules.js';
-import type { TradeIntent } from '../../trading/intent.js';
-import { describeBreach } from '../../trading/limits.js';
-import { RETCODE, refusalAdvice, retcodeName } from '../../trading/retcodes.js';
-import { tagComment } from '../../trading/tag.js';
+import { RETCODE } from '../../trading/retcodes.js';
 import { attachRules, planFollowedBy } from '../exit-plans/attachment.js';
 import { ExitPlanStore } from '../exit-plans/exit-plan-store.js';
 import { firedAfter, type Firing } from '../instructions/firing.js';
@@ -36,9 +32,9 @@ import { loosensPlan } from '../planning/plan-change.js';
 import { isPassingRefusal, setbackOf } from '../steps/setback.js';
 import { stepKey } from '../steps/step-key.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
+import { DryEntryCheck } from './dry-entry-check.js';
 import { EntryPlanner, type PlannedEntry } from './entry-planner.js';
-import { asFilled, withLevels } from './opened.js';
-import { OwnerBudgets } from './owner-budgets.js';
+import { asFilled } from './opened.js';
 import type { PhaseHandler } from './phase-handler.js';
 import type { EntryProgress } from './progress.js';
 import { protectIfItShows } from './protect-phase.js';
@@ -62,8 +58,7 @@ const LOOSENS_PLAN = verdict(
 export class EntryPhase implements PhaseHandler<'entry'> {
   constructor(
     private readonly planner: EntryPlanner,
-    private readonly preTradeCheck: PreTradeCheck,
-    private readonly budgets: OwnerBudgets,
+    private readonly dryCheck: DryEntryCheck,
     private readonly exitPlans: ExitPlanStore,
     private readonly owners: OwnerRegistry,
   ) {}
@@ -107,7 +102,7 @@ export class EntryPhase implements PhaseHandler<'entry'> {
     if (await this.loosensForbiddenPlan(run, outcome)) return { event: 'finished', why: LOOSENS_PLAN, changes };
     changes.push(open(run, ownership, instruction, outcome));
     if (!job.dry) return { event: 'steps_planned', changes };
-    const { why, changes: findings = [] } = await this.judgeDry(applyChanges(run, changes), outcome);
+    const { why, changes: findings = [] } = await this.dryCheck.judge(applyChanges(run, changes), outcome);
     return {
       event: 'finished',
       why,
@@ -142,37 +137,6 @@ export class EntryPhase implements PhaseHandler<'entry'> {
       await this.exitPlans.onAccount(account.id),
     );
     return held !== undefined && loosensPlan(held.rules, opened.rules);
-  }
-
-  /** What the account's limits, the owner's budget and the terminal would make of the order of a dry run. */
-  private async judgeDry(run: DeliveryRun, planned: PlannedEntry): Promise<Omit<PhaseDecision, 'event'>> {
-    const { account, progress, wouldClose } = run;
-    const { intent, ...guard } = await this.preTradeCheck.preview(account, planned.step.intent, wouldClose);
-    // The limits can give an order its stop.
-    const changes = intent.kind === 'place' && intent.sl ? withLevels(progress, { sl: intent.sl }) : [];
-    const { breach, needsApproval } = guard.breach
-      ? { breach: guard.breach, needsApproval: false }
-      : await this.budgets.preview(run, planned.step);
-    if (breach) return { why: verdict('limit_exceeded', describeBreach(breach)), changes };
-    const why = await this.checkDry(run, intent, planned);
-    return { why, changes: needsApproval && !why ? [...changes, { progress: { needsApproval } }] : changes };
-  }
-
-  /** Why the terminal would refuse the order of a dry run. */
-  private async checkDry(
-    { terminal, job, wouldClose }: DeliveryRun,
-    intent: TradeIntent,
-    { mayGoBare }: PlannedEntry,
-  ): Promise<Verdict | undefined> {
-    // The terminal would judge the order beside positions that a live run has closed by then.
-    if (intent.kind !== 'place' || wouldClose.size > 0) return undefined;
-    const comment = tagComment('dryrun', job.owner.source, intent.comment);
-    const { retcode } = (await terminal.call('check', { intent: { ...intent, comment } })).result;
-    if (retcode === 0 || (retcode === RETCODE.INVALID_STOPS && mayGoBare)) return undefined;
-    return verdict(
-      'rejected',
-      `The terminal's check failed with ${retcodeName(retcode)}. ${refusalAdvice(retcode) ?? ''}`,
-    );
   }
 }
 

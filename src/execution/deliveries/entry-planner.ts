@@ -7,6 +7,7 @@ import { describeLadder } from '../../trading/exit-rules.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { Instrument } from '../../trading/levels.js';
 import type { AccountInfo, Position } from '../../trading/records.js';
+import { totalRisk } from '../../trading/risk.js';
 import { measureOf } from '../../trading/sizing.js';
 import { levelsOfAdd, mayBeRefusedOnEntry } from '../../trading/stops.js';
 import { isPlainName, type Side } from '../../trading/vocabulary.js';
@@ -234,6 +235,8 @@ export class EntryPlanner {
       price,
       sl: levels.sl ?? 0,
       tp: levels.tp ?? 0,
+      ...(measureOf(size) === 'loss' &&
+        !netted && { loss: totalRisk([{ lots, perLot: perLot ?? null }]) ?? undefined }),
       currency: info.currency,
       sizing,
       rules: exitRulesOf(placement.protection, prices, run.delivery.id),

@@ -10,14 +10,14 @@ import type { Opened } from './progress.js';
 /** An exit may be next in the account's line, and must not wait long for a figure. */
 const PATIENCE_MS = 1000;
 
-/** Works out what an entry loses at its stop, once its price, its lots and its stop are final. */
+/** Works out what an entry loses at its stop, once its price, its lots and its stop are final, unless its sizing has. */
 @Injectable()
 export class LossAtStop {
   constructor(private readonly pricing: RiskPricing) {}
 
   async measure(run: DeliveryRun): Promise<RunChange[]> {
     const { opened, acted } = run.progress;
-    if (!opened?.sl || !run.delivery.finishedAt || !(acted || run.job.dry)) return [];
+    if (!opened?.sl || opened.loss !== undefined || !run.delivery.finishedAt || !(acted || run.job.dry)) return [];
     const pricing = this.price(run, opened).catch(unlessTerminalFailed);
     const loss = await Clock.timeout(pricing, { milliseconds: PATIENCE_MS, message: false });
     return [{ progress: { opened: { ...opened, loss: loss ?? undefined } } }];

@@ -9,7 +9,10 @@ import type { Delivery } from './delivery.entity.js';
 import type { Opened, Progress } from './progress.js';
 
 function update({ opened }: Progress, change: (before: Opened) => Partial<Opened>): RunChange[] {
-  return opened ? [{ progress: { opened: { ...opened, ...change(opened) } } }] : [];
+  if (!opened) return [];
+  const next = { ...opened, ...change(opened) };
+  const losesTheSame = next.lots === opened.lots && next.price === opened.price && next.sl === opened.sl;
+  return [{ progress: { opened: losesTheSame ? next : { ...next, loss: undefined } } }];
 }
 
 /** A level that is left out stays as it is. */

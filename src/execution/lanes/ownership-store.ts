@@ -4,6 +4,7 @@ import type { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { KeepsRequests } from '../../orders/requests/retention.js';
+import { batched } from '../../platform/database/batched.js';
 import { Database, isDuplicate } from '../../platform/database/database.js';
 import type { Table, Write } from '../../platform/database/table.js';
 import { mayBeStep } from '../steps/step-key.js';
@@ -19,6 +20,10 @@ const MAX_ACCOUNTS = 100_000;
 
 @Injectable()
 export class OwnershipStore {
+  private readonly byAccount = batched(
+    (accounts) => this.table.select('WHERE account_id IN (?)', [accounts]),
+    ({ accountId }) => accountId,
+  );
   private readonly table: Table<StoredOwnership>;
 
   constructor(private readonly db: Database) {
@@ -26,7 +31,7 @@ export class OwnershipStore {
   }
 
   async find(account: string): Promise<StoredOwnership | undefined> {
-    return (await this.table.select('WHERE account_id = ?', [account]))[0];
+    return (await this.byAccount(account))[0];
   }
 
   /** Nobody else can change it until the transaction ends. */

@@ -1,0 +1,50 @@
+import { Injectable } from '@nestjs/common';
+import { PreTradeCheck } from '../../orders/sending/pre-trade-check.js';
+import type { TradeIntent } from '../../trading/intent.js';
+import { describeBreach } from '../../trading/limits.js';
+import { RETCODE, refusalAdvice, retcodeName } from '../../trading/retcodes.js';
+import { tagComment } from '../../trading/tag.js';
+import { verdict, type Verdict } from '../instructions/reasons.js';
+import type { DeliveryRun } from './delivery-run.js';
+import type { PlannedEntry } from './entry-planner.js';
+import { withLevels } from './opened.js';
+import { OwnerBudgets } from './owner-budgets.js';
+import type { PhaseDecision } from './transitions.js';
+
+/** What the account's limits, the owner's budget and the terminal would make of the order of a dry run. */
+@Injectable()
+export class DryEntryCheck {
+  constructor(
+    private readonly preTradeCheck: PreTradeCheck,
+    private readonly budgets: OwnerBudgets,
+  ) {}
+
+  async judge(run: DeliveryRun, planned: PlannedEntry): Promise<Omit<PhaseDecision, 'event'>> {
+    const { account, progress, wouldClose } = run;
+    const { intent, ...guard } = await this.preTradeCheck.preview(account, planned.step.intent, wouldClose);
+    // The limits can give an order its stop.
+    const changes = intent.kind === 'place' && intent.sl ? withLevels(progress, { sl: intent.sl }) : [];
+    const { breach, needsApproval } = guard.breach
+      ? { breach: guard.breach, needsApproval: false }
+      : await this.budgets.preview(run, planned.step);
+    if (breach) return { why: verdict('limit_exceeded', describeBreach(breach)), changes };
+    const why = await this.askTerminal(run, intent, planned);
+    return { why, changes: needsApproval && !why ? [...changes, { progress: { needsApproval } }] : changes };
+  }
+
+  private async askTerminal(
+    { terminal, job, wouldClose }: DeliveryRun,
+    intent: TradeIntent,
+    { mayGoBare }: PlannedEntry,
+  ): Promise<Verdict | undefined> {
+    // The terminal would judge the order beside positions that a live run has closed by then.
+    if (intent.kind !== 'place' || wouldClose.size > 0) return undefined;
+    const comment = tagComment('dryrun', job.owner.source, intent.comment);
+    const { retcode } = (await terminal.call('check', { intent: { ...intent, comment } })).result;
+    if (retcode === 0 || (retcode === RETCODE.INVALID_STOPS && mayGoBare)) return undefined;
+    return verdict(
+      'rejected',
+      `The terminal's check failed with ${retcodeName(retcode)}. ${refusalAdvice(retcode) ?? ''}`,
+    );
+  }
+}
