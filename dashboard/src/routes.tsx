@@ -14,6 +14,7 @@ import { HooksPage } from './hooks/hooks-page';
 import { Lanes } from './hooks/lanes';
 import { HookSettings } from './hooks/settings';
 import { Targets } from './hooks/targets';
+import { InstructionPage } from './instructions/instruction-page';
 import { Connect } from './overview/add-account';
 import { Overview } from './overview/overview';
 import { ApprovePage } from './requests/approve-page';
@@ -64,6 +65,8 @@ const inWorkspace: RouteObject[] = [
   { path: 'requests', Component: RequestsPage },
   { path: 'requests/:account/:request', Component: RequestPage },
   { path: 'approve/:account/:request', Component: ApprovePage },
+  { path: 'approve/:instruction', Component: InstructionPage },
+  { path: 'instructions/:instruction', Component: InstructionPage },
   { path: 'competitions', Component: CompetitionsPage },
   { path: 'competitions/:slug', Component: CompetitionPage },
   { path: 'hooks', Component: HooksPage },

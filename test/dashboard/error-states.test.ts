@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { newId } from '../../dist/platform/ids.js';
 import { BUY } from '../api/samples.js';
 import { createHook } from '../hooks/hook-client.mjs';
-import { bodyOf, useStack } from '../support/index.js';
+import { apiClient, bodyOf, useStack } from '../support/index.js';
 import { keyOf, seedPerson } from '../support/people.mjs';
 import { act, expectPlainWords, expectUsable, follow, jargonOn, section, see, useBrowser } from './browser.js';
 
@@ -18,6 +18,8 @@ const account = await stack.paperAccount({ name: 'Funded' });
 await bodyOf(account.put('/limits', { max_lots_per_order: 1, daily_loss: { percent: 5 } }));
 const refused = async (order) => (await account.as(robot.key).placeOrder({ ...BUY, sl: 1.09, ...order })).body.request;
 const requests = [await refused({ volume: 2 }), await refused({ volume: 0.015 })];
+const tooLarge = { symbol: 'EURUSD', side: 'buy', lots: 2, sl: { pips: 30 } };
+const { instruction } = (await apiClient(stack.url, robot.key).post('/v1/trades', tooLarge)).body;
 
 const hook = await createHook(stack, { name: 'Breakout', targets: [account], notify: true });
 const OPEN = { action: 'open', symbol: 'EURUSD', side: 'buy', lots: 0.1, sl: { pips: 30 } };
@@ -25,11 +27,12 @@ const alerts = [];
 for (const change of [{ symbol: 'NOSUCH' }, { lots: 5 }, { sl: { price: 2 } }, { break_even: { after: 'soon' } }])
   alerts.push((await hook.run({ ...OPEN, ...change })).id);
 
-function pagesOf({ account, hook, alerts, requests, key }) {
+function pagesOf({ account, hook, alerts, requests, instruction, key }) {
   return [
     ...['', '/history', '/limits', '/symbol-maps', '/terminal', '/paper'].map((tab) => `accounts/${account}${tab}`),
     ...requests.map((request) => `requests/${account}/${request}`),
     `approve/${account}/${requests[0]}`,
+    `instructions/${instruction}`,
     ...['', '/builder', '/alerts', '/lanes', '/settings'].map((tab) => `hooks/${hook}${tab}`),
     ...alerts.map((alert) => `hooks/${hook}/alerts/${alert}`),
     `settings/trades/${key}`,
@@ -47,7 +50,7 @@ const SETTINGS = [
   '/profile',
 ];
 const LISTS = ['.', 'requests', 'hooks', 'competitions', ...SETTINGS.map((tab) => `settings${tab}`)];
-const OURS = pagesOf({ account: account.id, hook: hook.id, alerts, requests, key: robot.id });
+const OURS = pagesOf({ account: account.id, hook: hook.id, alerts, requests, instruction, key: robot.id });
 
 /** `text`, if given, must be on each page. */
 async function walk(paths: string[], text?: string | RegExp) {
@@ -95,7 +98,7 @@ describe('every page is in plain words', () => {
 
   it('for what never existed', async () => {
     const [account, hook, alert, request, key] = ['acc', 'hk', 'alr', 'req', 'key'].map((prefix) => newId(prefix));
-    const paths = pagesOf({ account, hook, alerts: [alert], requests: [request], key });
+    const paths = pagesOf({ account, hook, alerts: [alert], requests: [request], instruction: newId('ins'), key });
     await walk(
       [
         ...paths.filter((path) => /^(requests|approve)|[0-9a-z]{26}$/.test(path) && !path.startsWith('settings')),

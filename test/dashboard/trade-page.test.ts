@@ -2,7 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import { BUY, BUY_LIMIT } from '../api/samples.js';
 import { hookedAccount, untilPositions } from '../hooks/alerts.js';
-import { bodyOf, eventually, useStack } from '../support/index.js';
+import { apiClient, bodyOf, eventually, useStack } from '../support/index.js';
 import { keyOf, seedPerson } from '../support/people.mjs';
 import { act, expectUsable, fill, follow, press, section, see, useBrowser } from './browser.js';
 
@@ -20,6 +20,54 @@ async function onPageOf(settings = {}, ...orders: object[]) {
   await page.goto(`accounts/${account.id}`);
   return account;
 }
+
+describe('a whole trade', () => {
+  const outcomeOn = (name: string) => page.getByRole('group', { name, exact: true });
+
+  it('is previewed on several accounts, and sent to those on which it would go through', async () => {
+    const second = await stack.paperAccount({ name: 'Second', balance: 20_000 });
+    const limited = await stack.paperAccount({ name: 'Limited' });
+    await bodyOf(limited.put('/limits', { max_lots_per_order: 0.01 }));
+    const first = await onPageOf({ name: 'First', balance: 10_000 });
+    await fill(ticket, { 'Size in': '% at risk', Size: '1' });
+    await press(ticket, 'Plan a whole trade');
+    await fill(dialog, { 'Second (Paper)': true, 'Limited (Paper)': true, Side: 'buy', Note: 'Broke out' });
+    await submit.click();
+    await see(dialog, 'Is required with risk');
+    await fill(dialog, { 'Stop loss in': 'pips', 'Stop loss': '20', 'Trailing stop': 'On', 'Trails by': '30' });
+    await fill(dialog, { 'Partial profits': 'On', 'Levels in': 'R (times the risk)' });
+    await fill(dialog, { 'Profit 1 at': '1', 'Profit 1 closes %': '50' });
+    await expectUsable(page, 'whole-trade');
+    await submit.click();
+    await see(outcomeOn('Second'), '200.00 USD');
+    await see(outcomeOn('Limited'), 'Would not go through');
+    await expectUsable(page, 'whole-trade-preview');
+    expect(await first.sends()).toBe(0);
+
+    await dialog.getByRole('button', { name: 'Send: buy on 2 accounts' }).dblclick();
+    await see(page.getByRole('main'), 'Done on all 2 accounts.');
+    await see(outcomeOn('First'), 'Trails by 30 pips. Closes 50% at 1.10210');
+    await expectUsable(page, 'instruction');
+    expect([await first.positions(), await second.positions()]).toMatchObject([[{ volume: 0.5 }], [{ volume: 1 }]]);
+    await follow(outcomeOn('First'), 'See the request');
+    await follow(page, 'See the instruction');
+    await see(page.getByRole('main'), 'Broke out');
+  });
+
+  it('of a key with a budget is approved once for all of its accounts', async () => {
+    const accounts = [await stack.paperAccount({ name: 'Left' }), await stack.paperAccount({ name: 'Right' })];
+    const { key } = await keyOf(owner, { name: 'Asker', budget: { approval_above_lots: 0 } });
+    const words = { symbol: 'EURUSD', side: 'sell', lots: 0.2, sl: { pips: 25 }, note: '<b>Why</b>' };
+    const asked = await bodyOf(apiClient(stack.url, key).post('/v1/trades', { ...words, accounts: ['Left', 'Right'] }));
+    await page.goto(asked.approval_url);
+    await see(outcomeOn('Right'), '50.00 USD');
+    await see(page.getByRole('main'), '<b>Why</b>');
+    await expectUsable(page, 'approve-trade');
+    await press(page, 'Approve and send');
+    await see(page.getByRole('main'), 'Done on all 2 accounts.');
+    expect(await Promise.all(accounts.map((account) => account.sends()))).toEqual([1, 1]);
+  });
+});
 
 describe('the ticket', () => {
   it('tells the loss at a stop in pips, and lays the levels from the price of the side that is pressed', async () => {

@@ -5,62 +5,16 @@ import type { Side } from '../../../src/trading/vocabulary';
 import { counted } from '../../../src/wording/for-person';
 import { api, at, Refusal, type Schemas } from '../api/client';
 import { Failure } from '../ui/failure';
-import { bodyFrom, type Fields, placeProblems, shown, type Typed, typedFrom } from '../ui/fields';
+import { bodyFrom, placeProblems, shown, type Typed, typedFrom } from '../ui/fields';
 import { Inputs } from '../ui/inputs';
 import { Hint } from '../ui/layout';
 import { useAccount } from './context';
 import { type Draft, sideFitting } from './draft';
 import { Estimate } from './estimate';
-import { LEVEL_KINDS, pipsGained, TERM_NAMES } from './levels';
+import { pipsGained } from './levels';
 import { Review, review } from './review';
-
-const aboveZero = (value: unknown) => (Number(value) > 0 ? undefined : 'Write a number above 0.');
-
-function fieldsFor(typed: Typed): Fields<Draft> {
-  const choice = { required: true, half: true };
-  return [
-    {
-      name: 'kind',
-      label: 'Order type',
-      required: true,
-      half: typed.kind !== 'market',
-      options: [
-        { value: 'market', label: 'Market' },
-        { value: 'limit', label: 'Limit' },
-        { value: 'stop', label: 'Stop' },
-      ],
-    },
-    {
-      name: 'price',
-      label: 'Price',
-      kind: 'price',
-      ...choice,
-      check: aboveZero,
-      when: ({ kind }) => kind !== 'market',
-    },
-    { name: 'size', label: 'Size', kind: 'number', ...choice, check: aboveZero },
-    {
-      name: 'unit',
-      label: 'Size in',
-      ...choice,
-      options: [
-        'lots',
-        { value: 'risk_percent', label: '% at risk' },
-        { value: 'risk_amount', label: 'money at risk' },
-      ],
-    },
-    ...LEVEL_KINDS.flatMap((name): Fields<Draft> => {
-      const kind = typed[`${name}_unit`] === 'pips' ? 'number' : 'price';
-      return [
-        { name, label: TERM_NAMES[name], kind, half: true, check: aboveZero },
-        { name: `${name}_unit`, label: `${TERM_NAMES[name]} in`, ...choice, options: ['price', 'pips'] },
-      ];
-    }),
-  ];
-}
-
-/** A number means something else in another unit, so a change of unit empties it. */
-const NUMBER_OF_UNIT: Record<string, string> = { unit: 'size', sl_unit: 'sl', tp_unit: 'tp' };
+import { ticketFields, withChange } from './ticket-fields';
+import { WholeTradeButton } from './whole-trade';
 
 interface Props {
   symbol: Schemas['SymbolView'];
@@ -78,9 +32,9 @@ export function Ticket({ symbol, isPicking }: Props) {
     { refetchInterval: 1000 },
   );
   const tick = quote.isError ? undefined : quote.data;
-  const [typed, setTyped] = useState(() => typedFrom(fieldsFor({}), { size: symbol.volume_min }));
+  const [typed, setTyped] = useState(() => typedFrom(ticketFields({}), { size: symbol.volume_min }));
   const [tried, setTried] = useState(false);
-  const fields = fieldsFor(typed);
+  const fields = ticketFields(typed);
   const { body, problems } = bodyFrom(fields, typed);
   const draft = Object.keys(problems).length === 0 ? (body as Partial<Draft> as Draft) : undefined;
   const reviewed = useMutation({
@@ -91,8 +45,7 @@ export function Ticket({ symbol, isPicking }: Props) {
   const { atFields, elsewhere } = placeProblems(shown(fields, typed), told ?? []);
 
   const edit = (change: Typed) => {
-    const emptied = Object.keys(change).flatMap((name) => NUMBER_OF_UNIT[name] ?? []);
-    setTyped({ ...typed, ...change, ...Object.fromEntries(emptied.map((name) => [name, ''])) });
+    setTyped(withChange(typed, change));
     reviewed.reset();
   };
 
@@ -133,6 +86,7 @@ export function Ticket({ symbol, isPicking }: Props) {
           ? `Spread: ${counted(pipsGained('buy', tick.bid, tick.ask, symbol), 'pip')}. A review comes first.`
           : 'No price at the moment'}
       </Hint>
+      <WholeTradeButton symbol={symbol.name} begun={typed} disabled={isPicking} />
       {reviewed.error && !told && <Failure error={reviewed.error} />}
       {elsewhere.length > 0 && <Failure error={{ message: elsewhere.join(' ') }} />}
       <Modal

@@ -33,9 +33,16 @@ function Details({ request }: { request: Request }) {
   const { data: view } = api.useQuery('get', '/v1/accounts/{account}', at({ account }));
   useFollowWorkspace(view?.workspace);
   const write = usePriceWriter(account, sent.symbol);
+  const here = at({ account, request: request.request });
+  const instruction = api.useQuery('get', '/v1/accounts/{account}/requests/{request}/instruction', here, {
+    refetchInterval: false,
+  }).data?.instruction;
   return (
     <Page
       title={capitalized(summary(sent, write))}
+      actions={
+        instruction && <CureButton cure={{ label: 'See the instruction', path: `/instructions/${instruction}` }} />
+      }
       badges={
         <>
           <OutcomeBadge request={request} />

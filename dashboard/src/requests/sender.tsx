@@ -17,7 +17,7 @@ const SOURCES: Record<string, string> = {
 } satisfies Record<Source, string>;
 
 /** Where a request came from, and from whom if that has a name. */
-export function Sender({ request: { source, actor } }: { request: Schemas['RequestView'] }) {
+export function Sender({ request: { source, actor } }: { request: Pick<Schemas['RequestView'], 'source' | 'actor'> }) {
   return (
     <span className="wrap">
       {SOURCES[source] ?? words(source)}

@@ -45,7 +45,7 @@ function ignoreRepeatedClick(event: MouseEvent): void {
   if (event.detail > 1) event.preventDefault();
 }
 
-function showFirstProblem(form: HTMLFormElement | null): void {
+export function showFirstProblem(form: HTMLFormElement | null): void {
   const field = form?.querySelector<HTMLElement>('[aria-invalid=true]');
   // With the focus, a list of suggestions would open and cover the error.
   if (field?.ariaHasPopup) field.scrollIntoView({ block: 'center' });

@@ -25,6 +25,8 @@ function pageOf(id: string, known: Name | undefined, { account, hook }: Facts): 
       return known && `/hooks/${id}${known.gone ? '/alerts' : ''}`;
     case 'alr':
       return hook && `/hooks/${hook}/alerts/${id}`;
+    case 'ins':
+      return `/instructions/${id}`;
     case 'req':
       return account && `/requests/${account}/${id}`;
     default:
