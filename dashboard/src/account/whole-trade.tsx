@@ -111,7 +111,6 @@ function Preview({ words, tested, onBack }: { words: TradeWords; tested: Instruc
         {accounts.length > 0 && (
           <Form
             verb={`Send: ${words.side} on ${counted(accounts.length, 'account')}`}
-            color={words.side === 'buy' ? 'teal' : 'red'}
             send={send}
             result={() => null}
             onDone={({ instruction }) => navigate(`/instructions/${instruction}`)}
