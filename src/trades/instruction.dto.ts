@@ -9,7 +9,7 @@ import { IsoTime, WireTicket } from '../platform/api/fields.js';
 import { ORDER_TYPES } from '../trading/vocabulary.js';
 import { WITHDRAWALS } from './instruction.entities.js';
 
-export const INSTRUCTION_STATUSES = [200, 202, 207, 422] as const;
+export const INSTRUCTION_STATUSES = [200, 202, 207, 409, 422] as const;
 
 export const OneInstruction = z.object({ instruction: z.string().trim().describe('Its id, ins_...') });
 export type OneInstruction = z.infer<typeof OneInstruction>;
@@ -58,10 +58,10 @@ export const InstructionView = z
   .object({
     instruction: z.string(),
     state: z
-      .enum(['awaiting_approval', 'running', 'done', 'nothing_to_do', 'partial', 'not_done'])
-      .describe('Over all of its accounts.'),
+      .enum(['awaiting_approval', 'running', 'done', 'nothing_to_do', 'partial', 'not_done', 'unknown'])
+      .describe('Over all of its accounts. `unknown`: it may have traded before the database was restored.'),
     message: z.string(),
-    error: z.literal('not_done').optional(),
+    error: z.enum(['not_done', 'restored']).optional(),
     approval_url: z.string().optional().describe('While it waits for a person.'),
     approve_by: IsoTime.optional(),
     test: z.literal(true).optional().describe('Nothing was sent.'),

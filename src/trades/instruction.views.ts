@@ -33,6 +33,7 @@ const STATUSES: Record<InstructionView['state'], number> = {
   partial: 207,
   // Never 503, which clients take as a reason to try again: the same key would only get the same answer.
   not_done: 422,
+  unknown: 409,
 };
 
 export interface ViewFacts {
@@ -62,6 +63,7 @@ export function instructionView(stored: StoredInstruction, facts: ViewFacts): In
     state,
     message: needsApproval ? `${message} A person would have to approve it first.` : message,
     ...(state === 'not_done' && { error: state }),
+    ...(state === 'unknown' && { error: 'restored' }),
     ...(stage === 'awaiting' && { approval_url: facts.approvalUrl, approve_by: approveBy?.toISOString() }),
     ...(dry && { test: true }),
     ...(needsApproval && { needs_approval: true }),

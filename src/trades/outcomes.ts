@@ -1,7 +1,7 @@
 /** What the outcomes on an instruction's accounts come to together. Pure. */
 import type { AccountOutcome, InstructionView } from './instruction.dto.js';
 
-type Outcome = Pick<AccountOutcome, 'state' | 'message'>;
+type Outcome = Pick<AccountOutcome, 'state' | 'reason' | 'message'>;
 
 const UNDER_WAY: readonly Outcome['state'][] = ['queued', 'running', 'unknown'];
 
@@ -11,6 +11,8 @@ const countOf = (outcomes: readonly Outcome[], ...states: Outcome['state'][]) =>
 export function overallState(outcomes: readonly Outcome[]): InstructionView['state'] {
   if (countOf(outcomes, 'awaiting_approval') > 0) return 'awaiting_approval';
   if (countOf(outcomes, ...UNDER_WAY) > 0) return 'running';
+  // To call this not done would invite a second trade under a new key.
+  if (outcomes.some(({ reason }) => reason === 'restored')) return 'unknown';
   if (countOf(outcomes, 'nothing_to_do') === outcomes.length) return 'nothing_to_do';
   if (countOf(outcomes, 'done', 'nothing_to_do') === outcomes.length) return 'done';
   return countOf(outcomes, 'done', 'partial') > 0 ? 'partial' : 'not_done';
@@ -32,6 +34,7 @@ export function describeOutcomes(outcomes: readonly Outcome[], isTest: boolean):
     done: `Done${onAll}.`,
     nothing_to_do: `There was nothing to do. ${why}`,
     partial: isSingle ? `Only partly done. ${why}` : `Done ${onSome}. The others' outcomes say why not.`,
+    unknown: "It may have traded before the database was restored. Do not send it again: see the accounts' requests.",
     not_done: `Not done${isSingle ? '' : ' on any account'}. ${why}`,
   };
   if (!isTest) return live[state].trim();

@@ -183,7 +183,7 @@ describe('a restore', () => {
     await bodyOf(liftedSince.post('/restart'));
     await untilConnected(liftedSince);
     await open(liftedSince);
-    expect((await openTrade(stack.key)).body.accounts).toMatchObject([{ reason: 'restored' }]);
+    expect(await openTrade(stack.key)).toMatchObject({ status: 409, body: { state: 'unknown', error: 'restored' } });
     expect(await halving.outcome(halvingAlert)).toMatchObject({ state: 'done' });
     sendsBefore = await sends();
   });

@@ -1,7 +1,6 @@
 /** The form of a whole trade, and the words that it comes to. */
 import type { Side } from '../../../src/trading/vocabulary';
 import type { BodyOf, Schemas } from '../api/client';
-import { moneyKind } from '../ui/badges';
 import type { Field, Typed } from '../ui/fields';
 import type { Draft } from './draft';
 import type { LevelKind } from './levels';
@@ -9,6 +8,8 @@ import { type ProtectionBody, protectionFields, protectionWords } from './protec
 import { ticketFields } from './ticket-fields';
 
 export type TradeWords = BodyOf<'open_trade'>;
+
+export type Choosable = Pick<Schemas['AccountView'], 'id' | 'name' | 'driver'>;
 
 export interface WholeDraft extends Omit<Draft, `${LevelKind}_unit`>, ProtectionBody {
   accounts: string[];
@@ -29,8 +30,11 @@ const UNITS = [
 const unitsOf = (level: LevelKind) =>
   level === 'sl' ? UNITS : [...UNITS, { value: 'r', label: 'R (times the risk)' }];
 
-export function wholeTradeFields(typed: Typed, accounts: readonly Schemas['AccountView'][]): Field[] {
-  const options = accounts.map((account) => ({ value: account.id, label: `${account.name} (${moneyKind(account)})` }));
+export function wholeTradeFields(typed: Typed, accounts: readonly Choosable[]): Field[] {
+  const options = accounts.map((account) => ({
+    value: account.id,
+    label: `${account.name} (${account.driver === 'paper' ? 'Paper' : 'MT5'})`,
+  }));
   const hasLadder = typed['ladder.mode'] === 'set';
   return [
     { name: 'accounts', label: 'Accounts', kind: 'checks', options, required: true },

@@ -15,7 +15,14 @@ import { Inputs } from '../ui/inputs';
 import { Hint, Loaded } from '../ui/layout';
 import { useAccount } from './context';
 import { withChange } from './ticket-fields';
-import { fieldOfWord, type TradeWords, type WholeDraft, wholeTradeFields, wordsOf } from './whole-trade-fields';
+import {
+  type Choosable,
+  fieldOfWord,
+  type TradeWords,
+  type WholeDraft,
+  wholeTradeFields,
+  wordsOf,
+} from './whole-trade-fields';
 
 type Instruction = Schemas['Instruction'];
 
@@ -48,7 +55,7 @@ export function WholeTradeButton({ disabled, ...props }: Props & { disabled: boo
   );
 }
 
-function WholeTrade({ symbol, begun, accounts }: Props & { accounts: Schemas['AccountView'][] }) {
+function WholeTrade({ symbol, begun, accounts }: Props & { accounts: Choosable[] }) {
   const { account } = useAccount();
   const [typed, setTyped] = useState(() => ({
     ...typedFrom(wholeTradeFields({}, accounts), { accounts: [account.id], symbol }),
@@ -93,6 +100,11 @@ function WholeTrade({ symbol, begun, accounts }: Props & { accounts: Schemas['Ac
   );
 }
 
+/** The dialog was scrolled down to the form's button. */
+function showTop(preview: HTMLElement | null): void {
+  preview?.closest('[role=dialog]')?.scrollTo({ top: 0 });
+}
+
 function Preview({ words, tested, onBack }: { words: TradeWords; tested: Instruction; onBack: () => void }) {
   const navigate = useNavigate();
   // An account that showed no figures is left out, so that nothing is opened unseen.
@@ -101,7 +113,7 @@ function Preview({ words, tested, onBack }: { words: TradeWords; tested: Instruc
     data: await once(`trade ${words.symbol}`, (header) => openTrade({ ...words, accounts }, header)),
   });
   return (
-    <Stack gap="sm">
+    <Stack gap="sm" ref={showTop}>
       <Text size="sm">Nothing is sent yet. Lots and levels are worked out again from the price when you send it.</Text>
       <AccountOutcomes of={tested} />
       <Group justify="space-between" align="flex-end">

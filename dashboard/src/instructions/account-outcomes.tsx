@@ -2,8 +2,7 @@ import { Badge, Card, Group, List, Stack, Text } from '@mantine/core';
 import { planInWords } from '../../../src/wording/exit-plan';
 import { counted } from '../../../src/wording/for-person';
 import { usePriceWriter } from '../account/prices';
-import type { Schemas } from '../api/client';
-import { useAccounts } from '../api/session';
+import { api, at, type Schemas } from '../api/client';
 import { MoneyKind } from '../ui/badges';
 import { CureButton } from '../ui/failure';
 import { moment, money, words } from '../ui/format';
@@ -39,7 +38,10 @@ export function AccountOutcomes({ of: { accounts, test } }: { of: Instruction })
 
 function AccountOutcome({ outcome, isTest }: { outcome: Outcome; isTest?: boolean }) {
   const { account, name, state, message, cure, trade, requests, trace = [] } = outcome;
-  const view = useAccounts().data?.find(({ id }) => id === account);
+  const { data: view, isError } = api.useQuery('get', '/v1/accounts/{account}', at({ account }), {
+    enabled: name !== null,
+    refetchInterval: false,
+  });
   return (
     <Card role="group" aria-label={name ?? 'A removed account'} withBorder bg="var(--mantine-color-body)">
       <Stack gap="xs">
@@ -47,7 +49,7 @@ function AccountOutcome({ outcome, isTest }: { outcome: Outcome; isTest?: boolea
           <Text fw={600} className="wrap">
             <Named id={account} plain={isTest} />
           </Text>
-          {view && <MoneyKind account={view} />}
+          {(view ?? isError) && <MoneyKind account={view ?? { driver: 'mt5' }} />}
           <StateBadge state={state} isTest={isTest} />
         </Group>
         {message && !(isTest && state === 'done') && (
