@@ -35,6 +35,7 @@ import { Consent } from './shell/consent';
 import { PageFailure, ShellFailure } from './shell/failure';
 import { Shell } from './shell/shell';
 import { Welcome } from './shell/welcome';
+import { TriggersPage } from './triggers/triggers-page';
 import { Page, To } from './ui/layout';
 
 /** Pages with a chart are fetched when they are opened. The shell is drawn meanwhile, which a lazy route would delay. */
@@ -57,6 +58,7 @@ const inWorkspace: RouteObject[] = [
       { index: true, Component: onDemand(async () => (await import('./account/trade')).Trade) },
       { path: 'history', Component: onDemand(async () => (await import('./account/history')).History) },
       { path: 'limits', Component: onDemand(async () => (await import('./limits/limits-page')).AccountLimits) },
+      { path: 'triggers', Component: TriggersPage },
       { path: 'symbol-maps', Component: SymbolMaps },
       { path: 'terminal', Component: Terminal },
       { path: 'paper', Component: Paper },

@@ -6,6 +6,7 @@ import type { CancelReason, Trigger } from './trigger.entity.js';
 import type { Then } from './words.js';
 
 type Described = Pick<Trigger, 'words' | 'symbol' | 'firesAt' | 'instruction'>;
+type EntryWords = NonNullable<Then['entry']>;
 type LevelWords = NonNullable<Then['sl']>;
 
 const LIST = new Intl.ListFormat('en-GB');
@@ -45,17 +46,20 @@ function deedOf({ words: { then }, instruction }: Described): string {
   const held = (things: string) =>
     `${then.side ? `${then.side} ` : ''}${things}${symbol ? ` on ${symbol}` : ''}${tagged}`;
   const levels = LIST.format(protectionsOf(then, instruction));
+  const { entry } = then;
   switch (then.action) {
     case 'open':
-      return `${then.side ?? ''} ${sizeOf(then, symbol ?? '')}${entryOf(then)}${tagged}${levels && `, with ${levels}`}`;
+      return `${then.side ?? ''} ${sizeOf(then, symbol ?? '')}${entry ? ` by a ${typeOf(entry)} order ${placeOfOrder(entry)}` : ''}${tagged}${levels && `, with ${levels}`}`;
     case 'close': {
       const { percent, lots } = then.portion ?? {};
       return `close ${percent ? `${percent}% of ` : lots ? `${counted(lots, 'lot')} of ` : ''}the ${held('positions')}`;
     }
     case 'cancel':
       return `cancel the pending ${held('orders')}`;
-    case 'modify':
-      return `give the ${held('positions')} ${levels}`;
+    case 'modify': {
+      const move = entry && `put the ${held(`${typeOf(entry)} orders`)} ${placeOfOrder(entry)}`;
+      return LIST.format([move ?? '', levels && `give the ${held('positions')} ${levels}`].filter(Boolean));
+    }
     default:
       return `close every position and cancel every order${tagged}`;
   }
@@ -66,10 +70,10 @@ function sizeOf({ lots = 0, risk }: Then, symbol: string): string {
   return `${symbol} risking ${risk.percent ? `${risk.percent}%` : (risk.amount ?? 0)}`;
 }
 
-function entryOf({ entry }: Then): string {
-  if (!entry) return '';
-  const { type, price, offset_pips: pips, offset_points: points } = entry;
-  return ` by a ${type.replace('_', ' ')} order ${placeOf({ price, pips, points })}`;
+const typeOf = ({ type }: EntryWords) => type.replace('_', ' ');
+
+function placeOfOrder({ price, offset_pips: pips, offset_points: points }: EntryWords): string {
+  return placeOf({ price, pips, points });
 }
 
 function distanceOf({ pips, points, percent, distance = 0, r }: LevelWords): string {

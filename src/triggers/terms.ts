@@ -4,7 +4,13 @@ import type { Instruction, OpenInstruction, Portion } from '../execution/instruc
 import { validate } from '../platform/api/validate.js';
 import { invalidField } from '../platform/errors.js';
 import { OpenWords } from '../trades/words/fields.js';
-import { momentOf, openInstruction, protectionChangeOf, type Reading } from '../trades/words/to-instruction.js';
+import {
+  entryOf,
+  momentOf,
+  openInstruction,
+  protectionChangeOf,
+  type Reading,
+} from '../trades/words/to-instruction.js';
 import { compact } from '../trading/compact.js';
 import type { Trigger } from './trigger.entity.js';
 import { DEFAULT_EXPIRY_DAYS, type Then, type TriggerAction, type TriggerWords, type When } from './words.js';
@@ -18,7 +24,7 @@ const FIELDS: Record<TriggerAction, readonly (keyof Then)[]> = {
   close: ['symbol', 'side', 'portion', 'tag'],
   close_all: ['tag'],
   cancel: ['symbol', 'side', 'tag'],
-  modify: ['symbol', 'side', ...PROTECTION, 'tag'],
+  modify: ['symbol', 'side', 'entry', ...PROTECTION, 'tag'],
 };
 
 export type Terms = Pick<Trigger, 'firesAt' | 'expiresAt' | 'instruction'>;
@@ -58,17 +64,21 @@ function instructionOf({ action, ...given }: Then, when: When, reading: Reading)
     const advice = action === 'close' ? ', or use close_all for every symbol' : '';
     throw invalidField('then.symbol', `is required${advice}`);
   }
-  if (action === 'open') return entryOf({ ...stated, symbol }, when, reading);
+  if (action === 'open') return openingOf({ ...stated, symbol }, when, reading);
   if (action === 'close') {
     const kind: Portion['kind'] = portion?.percent ? 'percent' : 'lots';
     return compact({ action, symbol, side, tag, portion: portion && { kind, value: portion[kind] ?? 0 } });
   }
-  const change = protectionChangeOf(stated, reading);
-  if (Object.keys(change).length === 0) throw invalidField('then', `needs one of ${PROTECTION.join(', ')} to modify`);
+  const change = compact({
+    ...protectionChangeOf(stated, reading),
+    entry: stated.entry && entryOf(stated.entry, reading),
+  });
+  if (Object.keys(change).length === 0)
+    throw invalidField('then', `needs one of ${PROTECTION.join(', ')}, entry to modify`);
   return compact({ action, symbol, side, tag, ...change });
 }
 
-function entryOf(words: Omit<Then, 'action'>, when: When, reading: Reading): OpenInstruction {
+function openingOf(words: Omit<Then, 'action'>, when: When, reading: Reading): OpenInstruction {
   const cleared = Object.entries(protectionChangeOf(words, reading)).some(([, change]) => change === 'clear');
   if (cleared) throw invalidField('then', 'can clear a level only with modify: leave it out for open');
   const { then } = validate(z.object({ then: OpenWords }), { then: words });

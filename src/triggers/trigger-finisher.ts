@@ -25,6 +25,8 @@ const RETRY_MS = 2000;
 const LOOK_AGAIN_MS = { least: 2000, most: 600_000 };
 /** An instruction that takes longer is told of before it ends too. */
 const SLOW_MS = 10_000;
+/** An entry that was presumed lost can still show up in the broker's records, and is looked for this long. */
+const LATE_FILL_MS = 86_400_000;
 
 /** No caller can give a key that starts with `fg:`. */
 const keyOf = ({ id }: Trigger) => `fg:trigger:${id}`;
@@ -73,11 +75,12 @@ export class TriggerFinisher {
     const trigger = { ...before, ...fired };
     const stored = trigger.instructionId === null ? undefined : await this.instructions.find(trigger.instructionId);
     const outcome = stored ? outcomeOf(await this.instructions.view(stored, { withTrace: false })) : trigger.outcome;
-    const goesOn = stored !== undefined && isUnderWay(outcome);
-
     const ageMs = Clock.nowMs() - (trigger.endedAt?.getTime() ?? 0);
+    const mayShowUp = outcome?.reason === 'not_executed' && ageMs < LATE_FILL_MS;
+    const goesOn = stored !== undefined && (isUnderWay(outcome) || mayShowUp);
+
     const notice = noticeOf({ ...trigger, outcome });
-    if (notice && (!goesOn || ageMs >= SLOW_MS)) await this.notices.tell(notice);
+    if (notice && (!isUnderWay(outcome) || ageMs >= SLOW_MS)) await this.notices.tell(notice);
     const pauseMs = Math.min(Math.max(LOOK_AGAIN_MS.least, ageMs / 2), LOOK_AGAIN_MS.most);
     const changes = { ...fired, outcome, dueAt: goesOn ? new Date(Clock.nowMs() + pauseMs) : null };
     // Another run may have stored that it is under way, since this one read it.

@@ -1,18 +1,22 @@
 import { z } from 'zod';
 import { ActorView } from '../audit/audit.dto.js';
 import { keyed } from '../orders/requests/trade-fields.js';
-import { IsoTime, choice, pageOf, paging } from '../platform/api/fields.js';
+import { IsoTime, choice, count, pageOf, paging } from '../platform/api/fields.js';
 import { InstructionView } from '../trades/instruction.dto.js';
 import { fateOf, sentenceOf } from './sentences.js';
 import { CANCEL_REASONS, TRIGGER_STATES, type Trigger } from './trigger.entity.js';
-import { TriggerWords } from './words.js';
+import { MAX_WAITING, TriggerWords } from './words.js';
 
 export const NewTrigger = TriggerWords.extend({
   idempotency_key: keyed.idempotency_key.describe('A new unique text for each trigger. A repeat makes no second one.'),
 });
 export type NewTrigger = z.infer<typeof NewTrigger>;
 
-export const TriggerQuery = z.object({ state: choice([...TRIGGER_STATES, 'ended']).optional(), ...paging });
+export const TriggerQuery = z.object({
+  state: choice([...TRIGGER_STATES, 'ended']).optional(),
+  before: paging.before,
+  limit: count(1, MAX_WAITING).default(50),
+});
 export type TriggerQuery = z.infer<typeof TriggerQuery>;
 
 export const OneTrigger = z.object({ trigger: z.string().trim().describe('Its id, trg_...') });

@@ -18,9 +18,8 @@ import { termsOf } from './terms.js';
 import { TriggerStore } from './trigger-store.js';
 import { TRIGGER_STATES, type Trigger } from './trigger.entity.js';
 import type { NewTrigger, TriggerQuery } from './triggers.dto.js';
-import type { TriggerWords } from './words.js';
+import { MAX_WAITING, type TriggerWords } from './words.js';
 
-const MAX_WAITING = 500;
 /** So that a credential with limits cannot take the room that the owner needs for an exit. */
 const MAX_WAITING_FOR_LIMITED = 400;
 /** A trigger that joins a group this soon after it fired was meant as the other half. Later, the name is free again. */

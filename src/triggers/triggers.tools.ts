@@ -1,4 +1,5 @@
 import type { Manual } from '../platform/api/endpoint.js';
+import { MAX_WAITING } from './words.js';
 
 const toolsets = ['trading'] as const;
 
@@ -10,7 +11,8 @@ export const CREATE_TRIGGER: Manual = {
     'or profit_above or profit_below; one that holds already is refused. `then`: notify; open, in the words of ' +
     'open_trade; close; close_all (positions and orders); cancel (orders); or modify (sl, tp, trailing, break_even, ' +
     'close_at). Exits and modify cover hand trades too, or with a tag only your own. For "whichever comes first", make ' +
-    'two with one group. An entry missed in an outage does not fire late. At most 500 wait on an account.',
+    'two with one group. An entry missed in an outage does not fire late. ' +
+    `At most ${MAX_WAITING} wait on an account.`,
   tool: { mark: 'destructive', toolsets },
 };
 

@@ -10,6 +10,8 @@ export type TriggerAction = (typeof TRIGGER_ACTIONS)[number];
 /** These reduce risk, or are taken to. They fire late rather than not at all. */
 export const isProtective = (action: TriggerAction) => action !== 'open' && action !== 'notify';
 
+/** On one account. */
+export const MAX_WAITING = 500;
 export const DEFAULT_EXPIRY_DAYS = 30;
 
 const price = z.number().positive().optional();

@@ -20,6 +20,7 @@ import { storedRows } from './stored-rows.mjs';
 import { strangers } from './strangers.mjs';
 import { stream } from './stream.mjs';
 import { trades } from './trades.mjs';
+import { triggers } from './triggers.mjs';
 
 /** Each resolves with `{ figures, targets }`. */
 const PARTS = {
@@ -37,6 +38,7 @@ const PARTS = {
   guard,
   reaction,
   followed: followedAccounts,
+  triggers,
   leaderboard,
 };
 

@@ -66,10 +66,10 @@ async function lossLimits(stack, account) {
   return timesMs;
 }
 
-const setBid = (account, bid) => account.setPrice('EURUSD', round(bid, 5), round(bid + 0.0001, 5));
+export const setBid = (account, bid) => account.setPrice('EURUSD', round(bid, 5), round(bid + 0.0001, 5));
 
 /** From before the price is set until the broker has counted a send. It errs long, by the time that a look takes. */
-async function timeSend(account, bid) {
+export async function timeSend(account, bid) {
   // Longer than a managed stop rests after a move, and so that the price falls anywhere between two polls.
   await sleep(1200 + Math.random() * 300);
   const sends = await account.sends();

@@ -20,6 +20,13 @@ const refused = async (order) => (await account.as(robot.key).placeOrder({ ...BU
 const requests = [await refused({ volume: 2 }), await refused({ volume: 0.015 })];
 const tooLarge = { symbol: 'EURUSD', side: 'buy', lots: 2, sl: { pips: 30 } };
 const { instruction } = (await apiClient(stack.url, robot.key).post('/v1/trades', tooLarge)).body;
+await bodyOf(
+  account.as(robot.key).post('/triggers', {
+    when: { at: new Date(Date.now() + 1000) },
+    then: { action: 'open', symbol: 'EURUSD', side: 'buy', lots: 2, sl: { pips: 30 }, break_even: {} },
+  }),
+);
+await bodyOf(account.as(robot.key).post('/triggers', { when: { profit_below: -500 }, then: { action: 'close_all' } }));
 
 const hook = await createHook(stack, { name: 'Breakout', targets: [account], notify: true });
 const OPEN = { action: 'open', symbol: 'EURUSD', side: 'buy', lots: 0.1, sl: { pips: 30 } };
@@ -29,7 +36,9 @@ for (const change of [{ symbol: 'NOSUCH' }, { lots: 5 }, { sl: { price: 2 } }, {
 
 function pagesOf({ account, hook, alerts, requests, instruction, key }) {
   return [
-    ...['', '/history', '/limits', '/symbol-maps', '/terminal', '/paper'].map((tab) => `accounts/${account}${tab}`),
+    ...['', '/triggers', '/history', '/limits', '/symbol-maps', '/terminal', '/paper'].map(
+      (tab) => `accounts/${account}${tab}`,
+    ),
     ...requests.map((request) => `requests/${account}/${request}`),
     `approve/${account}/${requests[0]}`,
     `instructions/${instruction}`,

@@ -4,7 +4,7 @@ import { BUY } from '../api/samples.js';
 import { createHook } from '../hooks/hook-client.mjs';
 import { bodyOf, eventually, useStack } from '../support/index.js';
 import { seedPerson } from '../support/people.mjs';
-import { act, fill, press, section, see, useBrowser } from './browser.js';
+import { act, expectUsable, fill, press, section, see, useBrowser } from './browser.js';
 
 const stack = await useStack();
 const open = await useBrowser();
@@ -313,4 +313,28 @@ it('moves paper money, charges swap and trades by hand', async () => {
   await done('Trade by hand', { Action: 'close', Lots: '0.5' });
   expect(await account.positions()).toMatchObject([{ volume: 0.5, sl: 1.095, swap: -3.5 }]);
   expect(await bodyOf(account.get())).toMatchObject({ credit: 250 });
+});
+
+it('makes a trigger, shows what became of it, and cancels another', async () => {
+  const account = await stack.paperAccount();
+  const exit = { when: { profit_below: -500 }, then: { action: 'close_all' }, note: '<b>Enough</b>', group: 'Friday' };
+  await bodyOf(account.post('/triggers', exit));
+  await page.goto(`accounts/${account.id}/triggers`);
+  const entry = { Symbol: 'EURUSD', Price: '1.09', Then: 'open', Lots: '0.2', 'Stop loss': '20' };
+  await act(page, 'Add trigger', { ...entry, 'Trailing stop': 'set', 'Trails by': '30' });
+  await see(dialog, 'Holds already: the bid of EURUSD is 1.1.');
+  await expectUsable(page, 'new-trigger');
+  await fill(dialog, { Price: '1.12' });
+  await submit.click();
+  const waiting = section(page, 'Waiting triggers');
+  await see(waiting, 'buy 0.2 lots of EURUSD, with a stop loss 20 pips away and a trailing stop of 30 pips');
+
+  await account.setPrice('EURUSD', 1.12, 1.1201);
+  await eventually(async () => expect(await account.positions()).toMatchObject([{ volume: 0.2, sl: 1.1181 }]));
+  await page.reload();
+  await see(section(page, 'Ended triggers'), 'It bought 0.2 lots of EURUSD at 1.1201.');
+  await see(waiting, '<b>Enough</b>');
+  await expectUsable(page, 'triggers');
+  await act(waiting, 'Cancel');
+  await see(section(page, 'Ended triggers'), 'It was cancelled.');
 });

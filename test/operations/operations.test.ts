@@ -97,11 +97,15 @@ const openTrade = (bearer: string) =>
   apiClient(stack.url, bearer)
     .post('/v1/trades', { accounts: [busy.id], symbol: 'EURUSD', side: 'buy', lots: 0.1 })
     .set('Idempotency-Key', 'whole trade');
+const trigger = (when, action) => bodyOf(busy.post('/triggers', { when, then: { action } }));
+const triggers = async () => (await bodyOf(busy.get('/triggers'))).items;
 let halvingAlert, stuckPosition, sendsBefore;
 
 describe('a backup', () => {
   it('is taken under traffic, with work unfinished, and is private', async () => {
     await signalled.run(EVENTS[0]);
+    await trigger({ at: new Date(Date.now() + 86_400_000) }, 'close_all');
+    await trigger({ symbol: 'EURUSD', above: 1.1002 }, 'cancel');
     await bodyOf(liftedSince.post('/kill-switch'));
     await Promise.all([killSwitch(lockedBefore), killSwitch(lockedSince, { lock: false })]);
     await halving.run({ ...alerts.BUY, lots: 0.4 });
@@ -164,6 +168,8 @@ describe('a restore', () => {
     await untilStage(stack, stuck, 'queued', 'completed');
     await placeNext();
     await bodyOf(openTrade(key.key));
+    await busy.setPrice('EURUSD', 1.1002, 1.1003);
+    await eventually(async () => expect(await triggers()).toMatchObject([{ state: 'fired' }, {}]));
     for (const event of EVENTS.slice(1)) expect(await signalled.run(event)).toMatchObject({ state: 'done' });
     await bodyOf(killedSince.post('/kill-switch'));
     await Promise.all([killSwitch(lockedSince), killSwitch(lockedInJournal)]);
@@ -229,6 +235,12 @@ describe('a restore', () => {
     expect([await isEngaged(killedSince), await isEngaged(liftedSince)]).toEqual([true, false]);
     expect(valueOf(await scrape(), 'fillgate_accounts_held')).toBe(accounts.length);
     expect(await sends()).toEqual(sendsBefore);
+  });
+
+  it('cancels the triggers that may have fired since, and says so', async () => {
+    expect(await triggers()).toMatchObject([{ state: 'cancelled', reason: 'restored' }, { state: 'waiting' }]);
+    const told = () => stack.sql("SELECT message FROM notices WHERE kind = 'trigger_failed'");
+    await eventually(async () => expect(await told()).toEqual([{ message: expect.stringContaining('restored') }]));
   });
 
   it('drops no lock, and undoes no revocation', async () => {

@@ -31,7 +31,9 @@ const noticesOf = (account) =>
   ]);
 const untilNotices = (account, shape) => eventually(async () => expect(await noticesOf(account)).toMatchObject(shape));
 const attention = async (account) =>
-  (await bodyOf(owner.get(`/v1/workspaces/${stack.workspace}/attention`))).items.filter(({ facts }) => facts.account === account.id);
+  (await bodyOf(owner.get(`/v1/workspaces/${stack.workspace}/attention`))).items.filter(
+    ({ facts }) => facts.account === account.id,
+  );
 /** Long enough for a worker to have read the price, and for whatever it would send to have been sent. */
 const settle = () => stack.time.sleep(1000);
 
@@ -138,6 +140,15 @@ describe('exits', () => {
       await until(account, id, DONE);
     }
     expect([await account.positions(), await account.orders()]).toMatchObject([[{ volume: 0.6, sl: 1.105 }], []]);
+  });
+
+  it('move a pending order', async () => {
+    const account = await stack.paperAccount();
+    await bodyOf(account.placeOrder(BUY_LIMIT));
+    const id = await create(account, above(1.12), { action: 'modify', entry: { type: 'limit', price: 1.11 } });
+    await setBid(account, 1.12);
+    await until(account, id, DONE);
+    expect(await account.orders()).toMatchObject([{ price_open: 1.11 }]);
   });
 
   it.each(['market_closed', 'link_down'])('are told of and carried out later, after %s', async (fault) => {
@@ -310,6 +321,18 @@ describe("its maker's rights", () => {
     await setBid(account, 1.12);
     await until(account, id, { outcome: { state: 'not_done', reason: 'limit_exceeded' } });
     expect(await account.sends()).toBe(0);
+  });
+
+  it('make its entry wait for approval', async () => {
+    const account = await stack.paperAccount();
+    const agent = account.as((await keyOf(owner, { budget: { approval_above_lots: 0 } })).key);
+    const id = await create(agent, above(1.12), OPEN);
+    await setBid(account, 1.12);
+    const { instruction } = await until(account, id, { outcome: { state: 'awaiting_approval' } });
+    expect(await account.sends()).toBe(0);
+    await bodyOf(owner.post(`/v1/instructions/${instruction}/approve`, {}));
+    await until(account, id, DONE);
+    await untilNotices(account, [{ kind: 'trigger_fired' }]);
   });
 
   it('end it with the key, with a notice for an exit, and leave exit plans running', async () => {

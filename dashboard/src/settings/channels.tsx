@@ -14,7 +14,7 @@ const KINDS: Record<Channel['kind'], string> = { telegram: 'Telegram', email: 'E
 
 const TOPICS: Record<Channel['topics'][number], string> = {
   fill: 'Fills',
-  alert: 'Failed alerts and stops',
+  alert: 'Triggers, failed alerts and stops',
   request: 'Unknown outcomes',
   terminal: 'Terminals down and back',
   limit: 'Loss limits',

@@ -115,7 +115,7 @@ function breakEvenOf({ trigger, offset }: NonNullable<OpenWords['break_even']>):
   return compact({ trigger: trigger?.pips === 0 ? undefined : thresholdOf(trigger), offset, coversCosts: true });
 }
 
-function entryOf(words: NonNullable<OpenWords['entry']>, reading: Reading): PendingEntry {
+export function entryOf(words: NonNullable<OpenWords['entry']>, reading: Reading): PendingEntry {
   const { type, price, offset_pips: pips, offset_points: points, limit, expires } = words;
   const at: Level = price
     ? { unit: 'price', value: price }
