@@ -7,7 +7,7 @@ import type { Then } from './words.js';
 
 type Described = Pick<Trigger, 'words' | 'symbol' | 'firesAt' | 'instruction'>;
 type EntryWords = NonNullable<Then['entry']>;
-type LevelWords = NonNullable<Then['sl']>;
+type LevelWords = NonNullable<Then['sl']> & { r?: number };
 
 const LIST = new Intl.ListFormat('en-GB');
 
