@@ -12,7 +12,7 @@ import { Trigger, type TriggerState } from './trigger.entity.js';
 export const TRIGGERS_CHANGED: Topic<{ account: string }> = { name: 'triggers_changed' };
 
 const MAX_ROWS = 1_000_000;
-const BATCH_SIZE = 1000;
+const BATCH_SIZE = 500;
 
 type Changes = Partial<Omit<Trigger, 'words' | 'instruction' | 'outcome'>>;
 
