@@ -30,11 +30,11 @@ const optionsOf = (labels: Record<string, string>) =>
   Object.entries(labels).map(([value, label]) => ({ value, label }));
 
 const WATCHES = optionsOf({
-  above: 'The price rises to',
-  below: 'The price falls to',
+  above: 'The price goes above',
+  below: 'The price goes below',
   at: 'A time comes',
-  profit_above: 'The open profit rises to',
-  profit_below: 'The open profit falls to',
+  profit_above: 'The open profit goes above',
+  profit_below: 'The open profit goes below',
 });
 const ACTIONS = optionsOf({
   notify: 'Notify me',

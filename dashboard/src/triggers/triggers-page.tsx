@@ -6,7 +6,7 @@ import { toneOf } from '../ui/badges';
 import type { Fields } from '../ui/fields';
 import { Action } from '../ui/form';
 import { moment } from '../ui/format';
-import { Hint, Loaded, Section } from '../ui/layout';
+import { Hint, Loaded, Section, To } from '../ui/layout';
 import { Rows, useCursor } from '../ui/rows';
 import { Named, Sentence } from '../ui/sentence';
 import { type TriggerForm, triggerFields, triggerFrom } from './trigger-form';
@@ -133,7 +133,7 @@ function Summary({ trigger: { summary, group, note } }: { trigger: Trigger }) {
   );
 }
 
-function Outcome({ trigger: { state, outcome, message } }: { trigger: Trigger }) {
+function Outcome({ trigger: { state, outcome, message, instruction } }: { trigger: Trigger }) {
   const [label, tone] = outcome ? OUTCOMES[outcome.state] : [state, TONES[state] ?? ''];
   return (
     <Stack gap={4} align="flex-start" className="wrap">
@@ -141,6 +141,7 @@ function Outcome({ trigger: { state, outcome, message } }: { trigger: Trigger })
       <span>
         <Sentence text={message} />
       </span>
+      {instruction && <To path={`/instructions/${instruction}`}>Details</To>}
     </Stack>
   );
 }
