@@ -189,7 +189,6 @@ describe('a restore', () => {
     await bodyOf(liftedSince.post('/restart'));
     await untilConnected(liftedSince);
     await open(liftedSince);
-    expect(await openTrade(stack.key)).toMatchObject({ status: 409, body: { state: 'unknown', error: 'restored' } });
     expect(await halving.outcome(halvingAlert)).toMatchObject({ state: 'done' });
     sendsBefore = await sends();
   });
@@ -294,6 +293,7 @@ describe('a restore', () => {
     expect(await bodyOf(signalled.hook.fire(EVENTS[0]))).toMatchObject({ reason: 'duplicate' });
     for (const event of EVENTS.slice(1)) expect(await signalled.run(event)).toMatchObject({ reason: 'restored' });
     expect(await halving.outcome(halvingAlert)).toMatchObject({ reason: 'restored' });
+    expect(await openTrade(stack.key)).toMatchObject({ status: 409, body: { state: 'unknown', error: 'restored' } });
     expect(await halving.held()).toEqual(['buy 0.2']);
     expect(await sends()).toEqual(sendsBefore);
   });
