@@ -22,22 +22,20 @@ function commonOf({ ticket, symbol, magic, comment }: Position | Order | Deal) {
   return { ticket: wireTicket(ticket), symbol, magic: wireTicket(magic), comment: stripTag(comment) };
 }
 
-export const PositionView = z
-  .object({
-    ...common,
-    identifier: WireTicket,
-    type: z.enum(SIDES),
-    volume: z.number(),
-    price_open: z.number(),
-    price_current: z.number(),
-    sl: z.number(),
-    tp: z.number(),
-    profit: z.number(),
-    swap: z.number(),
-    time_msc: brokerMs,
-    time_utc: utc,
-  })
-  .meta({ id: 'PositionView' });
+export const PositionView = z.object({
+  ...common,
+  identifier: WireTicket,
+  type: z.enum(SIDES),
+  volume: z.number(),
+  price_open: z.number(),
+  price_current: z.number(),
+  sl: z.number(),
+  tp: z.number(),
+  profit: z.number(),
+  swap: z.number(),
+  time_msc: brokerMs,
+  time_utc: utc,
+});
 
 export function positionView(position: Position, clock: BrokerClock | null): z.infer<typeof PositionView> {
   const { type, volume, price_open, price_current, sl, tp, profit, swap, time_msc } = position;

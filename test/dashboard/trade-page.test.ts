@@ -2,7 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import { BUY, BUY_LIMIT } from '../api/samples.js';
 import { hookedAccount, untilPositions } from '../hooks/alerts.js';
-import { apiClient, bodyOf, eventually, useStack } from '../support/index.js';
+import { Clock, apiClient, bodyOf, eventually, useStack } from '../support/index.js';
 import { keyOf, seedPerson } from '../support/people.mjs';
 import { act, expectUsable, fill, follow, press, section, see, useBrowser } from './browser.js';
 

@@ -17,7 +17,7 @@ import { ChangePlan, PositionPlan } from './position-plan';
 import { Price } from './prices';
 import { sendTrade } from './send-trade';
 
-type Position = Schemas['PlannedPosition'];
+type Position = Schemas['PositionView'];
 type Order = Schemas['PendingOrderView'];
 
 const DEALS_AGAIN_MS = 3000;

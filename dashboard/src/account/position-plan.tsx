@@ -13,7 +13,7 @@ import { useAccount } from './context';
 import { usePriceWriter } from './prices';
 import { type ProtectionBody, protectionChangeWords, protectionFields } from './protection-fields';
 
-type Position = Schemas['PlannedPosition'];
+type Position = Schemas['PositionView'];
 type Plan = Schemas['PositionPlan'];
 type Managed = Schemas['ManagedPositions'];
 

@@ -2,7 +2,7 @@ import { ulid } from 'ulid';
 import { Refusal } from './client';
 
 /** The refusals that come with a request's known outcome, or that name the request which has the key. */
-const CONCLUSIVE = ['not_sent', 'trade_rejected', 'not_executed', 'limit_exceeded', 'key_reused'];
+const CONCLUSIVE = ['not_sent', 'trade_rejected', 'not_executed', 'not_done', 'limit_exceeded', 'key_reused'];
 
 const CHANGED_SINCE =
   'This was not sent: an earlier one, whose answer was lost, did arrive. See under Requests what became of it first.';

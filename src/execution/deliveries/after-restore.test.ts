@@ -39,3 +39,11 @@ it('lets a stored entry expire, and plans a stored close anew', () => {
     { number: 3, notAfterMs: 0 },
   ]);
 });
+
+it('lets an exit of the whole account go on only with what it had found there', () => {
+  const job = { instruction: { action: 'close_all' }, wholeAccount: true };
+  const withProgress = (progress: object) =>
+    afterRestore({ phase: 'exit', job, progress: { ...NO_PROGRESS, ...progress }, dueAt: NOW }, NOW);
+  expect(withProgress({})).toMatchObject({ reason: 'restored', dueAt: null });
+  expect(withProgress({ gathered: [] })).toMatchObject({ dueAt: NOW });
+});

@@ -1,6 +1,6 @@
 /** What becomes of deliveries across a restore, which forgets whatever they did after the backup. */
 import { sha256 } from '../../platform/secrets.js';
-import type { DeliveryJob } from '../instructions/job.js';
+import { reachesWholeAccount, type DeliveryJob } from '../instructions/job.js';
 import { verdict } from '../instructions/reasons.js';
 import { exitGoalOf } from '../planning/exit-round.js';
 import type { Delivery } from './delivery.entity.js';
@@ -27,7 +27,10 @@ export function isFromBackup({ barred }: DeliveryJob): boolean {
 export function afterRestore(delivery: Delivery, now: Date): Delivery {
   const { phase, progress, job } = delivery;
   if (phase === 'dry') return delivery;
-  if (phase === 'kill' || phase === 'modify' || (phase === 'exit' && !progress.undoing && closesAPart(job))) {
+  // One that has not read the account yet would take it as it is today, with all that was opened since.
+  const closesNewer = reachesWholeAccount(job) && !progress.gathered;
+  const isUnsafeExit = phase === 'exit' && !progress.undoing && (closesAPart(job) || closesNewer);
+  if (phase === 'kill' || phase === 'modify' || isUnsafeExit) {
     return { ...delivery, ...CUT_OFF, state: finalState(progress.acted, CUT_OFF), dueAt: null, finishedAt: now };
   }
   // An entry stays, for its holding to learn its outcome: it replays if it was sent, and otherwise it has expired.

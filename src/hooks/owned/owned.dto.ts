@@ -11,7 +11,7 @@ export type ReleaseOwned = z.infer<typeof ReleaseOwned>;
 
 export const ReleasedView = z.object({ released: LaneView, message: z.string() });
 
-export const ReleaseStops = z.object({ position: ticket.describe('As in the `managed_stops` of list_owned.') });
+export const ReleaseStops = z.object({ position: ticket.describe('Its `identifier`, from list_positions.') });
 export type ReleaseStops = z.infer<typeof ReleaseStops>;
 
 export const ReleasedStopsView = z.object({ position: WireTicket, message: z.string() });

@@ -61,7 +61,7 @@ export class OwnedService {
   async releaseStops(actor: Actor, account: Account, position: Ticket): Promise<void> {
     const plans = await this.lanes.plansOn(account, position);
     const [plan] = plans;
-    if (!plan) throw new ApiError('no_managed_stops', 'This position has no managed stops. See list_owned.');
+    if (!plan) throw new ApiError('no_managed_stops', 'This position has no managed stops. See list_positions.');
     const details = { position, symbol: plan.symbol };
     const change = {
       action: 'managed_stops.release',

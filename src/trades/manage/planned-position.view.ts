@@ -13,7 +13,7 @@ export type PlanView = z.infer<typeof PlanView>;
 
 export const PlannedPositionView = PositionView.extend({
   plan: PlanView.optional().describe('What Fillgate does to it by itself. Left out where that is nothing.'),
-}).meta({ id: 'PlannedPosition' });
+}).meta({ id: 'PositionView' });
 
 export function planView({ rules, pipSize, owner }: FollowedPlan): PlanView {
   return { ...exitRulesView(rules), pip_size: pipSize, by: { kind: owner.kind, id: owner.id } };
