@@ -49,7 +49,7 @@ export function positionOutcome(
     return { ...shown, outcome: 'refused', reason: delivery.reason ?? 'nothing_open', message };
   }
   if (!position) return { ...shown, outcome: 'done', message: 'It is changed, but its levels cannot be read now.' };
-  const message = say(standing?.message, follows) || `Its take profit is ${position.tp || 'off'}, and it has no plan.`;
+  const message = (standing?.message ?? follows) || `Its take profit is ${position.tp || 'off'}, and it has no plan.`;
   return { ...shown, outcome: 'done', ...(standing && { stop: standing.stop }), message };
 }
 
