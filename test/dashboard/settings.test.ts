@@ -118,13 +118,13 @@ it('makes one key of a double tap on a slow link, and empties its budget', async
   expect(await twins()).toMatchObject([{ accounts: [account.id], budget: { max_entries_per_day: 3 } }]);
   await dialog.waitFor({ state: 'detached' });
   const twin = page.getByRole('row', { name: 'Twin' });
-  await act(twin, 'Budget', { 'Entries per day': '', 'Most at risk at once': '250' });
+  await act(twin, 'Budget', { 'Entries per day': '', 'Most at risk': '250' });
   expect(await problemAt(dialog, 'Currency of these amounts')).toContain('required');
   await fill(dialog, { 'Currency of these amounts': 'eur' });
   await press(dialog, 'Save');
   await see(twin, 'at most 250 EUR at risk');
   await dialog.waitFor({ state: 'detached' });
-  await act(twin, 'Budget', { 'Most at risk at once': '' });
+  await act(twin, 'Budget', { 'Most at risk': '' });
   await eventually(async () => expect(await twins()).toMatchObject([{ budget: null }]));
 });
 

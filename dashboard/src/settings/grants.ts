@@ -9,10 +9,10 @@ type Budget = NonNullable<Schemas['ApiKey']['budget']>;
 export const BUDGET_FIELDS: Fields<Budget> = [
   {
     name: 'max_risk',
-    label: 'Most at risk at once',
+    label: 'Most at risk',
     kind: 'number',
     half: true,
-    hint: 'What its trades may lose at their stops.',
+    hint: 'At the stops of all its open trades.',
   },
   {
     name: 'max_daily_loss',
