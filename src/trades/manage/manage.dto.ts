@@ -11,9 +11,13 @@ export const MAX_MANAGED = 200;
 export const ManagePositions = z.object({
   positions: z.array(ticket).min(1).max(MAX_MANAGED).optional().describe('Tickets.'),
   symbol: symbol.optional().describe("A common name or the broker's."),
-  side: side.optional(),
+  side: side.optional().describe('Only these.'),
   winners: z.boolean().optional().describe('true: only those in profit after costs.'),
-  ...protectionChange,
+  sl: protectionChange.sl.describe('As in open_trade, or clear.'),
+  tp: protectionChange.tp.describe('Replaces the take profit and its rungs. [] clears.'),
+  trailing: protectionChange.trailing.describe('As in open_trade, or clear.'),
+  break_even: protectionChange.break_even.describe('{}: now, covering costs. Or as in open_trade, or clear.'),
+  close_at: protectionChange.close_at.describe('A time with its zone, or "clear".'),
   idempotency_key: keyed.idempotency_key.describe(
     'Your own unique name for this call. A repeat changes nothing twice.',
   ),
