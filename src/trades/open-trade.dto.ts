@@ -21,6 +21,9 @@ export const OpenTrade = z.object({
     .optional()
     .describe('Names or ids. Optional if you can trade only one.'),
   ...OpenWords.shape,
+  side: OpenWords.shape.side.describe('Its direction.'),
+  lots: OpenWords.shape.lots.describe('The same on each account.'),
+  tag: OpenWords.shape.tag.describe('A short label.'),
   note: note.describe('Why. It is kept with the trade, and shown to whoever approves it.'),
   test: z.boolean().optional().describe('Only works it out: nothing is sent.'),
   ...keyed,

@@ -177,6 +177,17 @@ it('runs on a walk of its own, which stands still from the end, when entries sto
   ).not.toContain(JSON.parse(prices).walk.secret);
 });
 
+it('lets an entrant open a whole trade, with a wallet or with a key', async () => {
+  await published('whole');
+  const { key } = await keyOf(await seedPerson(stack), { scopes: ['register'] });
+  const withKey = mcpCaller(stack.url, key);
+  await withKey.call('register_for_competition', { slug: 'whole' });
+  for (const mcp of [(await entrant('whole')).mcp, withKey]) {
+    const words = { symbol: 'BTCUSD', side: 'buy', lots: 0.01, sl: { percent: 5 }, idempotency_key: randomUUID() };
+    expect((await mcp.call('open_trade', words)).body).toMatchObject({ state: 'done' });
+  }
+});
+
 it('lets an entrant reach its own account, within the rules, and nothing else', async () => {
   await published('later', { starts_at: inSeconds(600), max_entrants: 2 });
   const [one, rival] = [await entrant('later'), await entrant('later')];

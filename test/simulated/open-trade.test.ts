@@ -4,14 +4,14 @@ import { createHook } from '../hooks/hook-client.mjs';
 import { keyOf, seedPerson } from '../support/people.mjs';
 import { Clock, apiClient, bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
 
-const stack = await useSimulatedStack({ at: '2051-01-03T10:00:00Z' });
+const stack = await useSimulatedStack({ at: '2051-01-03T10:00:00Z', env: { SETTLING_TIME_MS: 2000 } });
 
 const BUY = { symbol: 'EURUSD', side: 'buy', lots: 0.1 };
 const RISKING = { symbol: 'EURUSD', side: 'buy', risk: { percent: 1 }, sl: { pips: 20 } };
 
-function open(accounts, words, { bearer = stack.key, key = undefined } = {}) {
+function open(accounts, words, { bearer = stack.key, key = undefined, url = stack.url } = {}) {
   const body = { accounts: [accounts].flat().map((account) => account.id ?? account), ...words };
-  const request = apiClient(stack.url, bearer).post('/v1/trades', body);
+  const request = apiClient(url, bearer).post('/v1/trades', body);
   return key ? request.set('Idempotency-Key', key) : request;
 }
 const read = ({ instruction }) => bodyOf(stack.api.get(`/v1/instructions/${instruction}`));
@@ -116,6 +116,18 @@ describe('a trade', () => {
     expect(await ended(body)).toMatchObject({ state: 'done' });
   });
 
+  it('says that an entry is done which was presumed lost and filled after all', async () => {
+    const account = await paper();
+    await account.inject('late_fill', { ms: 12_000 });
+    const { body } = await open(account, BUY);
+    expect(await ended(body)).toMatchObject({ state: 'not_done', accounts: [{ reason: 'not_executed', trade: null }] });
+    const filled = { state: 'done', accounts: [{ trade: { lots: 0.1, price: 1.1001 } }] };
+    await eventually(async () => expect(await read(body)).toMatchObject(filled), {
+      timeoutMs: 120_000,
+      intervalMs: 2000,
+    });
+  });
+
   it('is called off if its key is revoked while it waits', async () => {
     const [account, owner] = [await paper(), await seedPerson(stack)];
     const agent = await keyOf(owner);
@@ -179,15 +191,16 @@ describe('bad input', async () => {
 });
 
 describe('an idempotency key', () => {
-  it('trades once, however many calls carry it at the same time, and whoever makes them', async () => {
+  it('trades once, however many calls carry it to two nodes at once, and whoever makes them', async () => {
     const [first, second] = [await paper(), await paper()];
-    const orders = [
-      [first, second],
-      [second, first],
-    ];
+    const other = await stack.addGateway('api');
     const answers = await Promise.all(
-      [...orders, ...orders].map((accounts) => bodyOf(open(accounts, BUY, { key: 'k' }))),
+      [stack.url, other.url].flatMap((url) => [
+        bodyOf(open([first, second], BUY, { key: 'k', url })),
+        bodyOf(open([second, first], BUY, { key: 'k', url })),
+      ]),
     );
+    await other.stop();
     const { key: bearer } = await keyWith({});
     answers.push(await bodyOf(open([first, second], { ...BUY, note: 'Again' }, { key: 'k', bearer })));
 

@@ -133,7 +133,9 @@ const SIDE_ALIASES = new Map([
   ['long', 'buy'],
   ['short', 'sell'],
 ]);
-export const side = alsoAs(choice(SIDES), (given) => SIDE_ALIASES.get(String(given).trim().toLowerCase()));
+export const side = alsoAs(choice(SIDES), (given) =>
+  typeof given === 'string' ? SIDE_ALIASES.get(given.trim().toLowerCase()) : undefined,
+);
 
 export const tag = z.string().trim().regex(TAG, 'must be 1 to 16 of the characters A-Z, a-z, 0-9, _ and -');
 
