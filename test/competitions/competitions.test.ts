@@ -178,7 +178,7 @@ it('runs on a walk of its own, which stands still from the end, when entries sto
 });
 
 it('lets an entrant open a whole trade, with a wallet or with a key', async () => {
-  await published('whole');
+  await published('whole', { symbols: ['BTCUSD'] });
   const { key } = await keyOf(await seedPerson(stack), { scopes: ['register'] });
   const withKey = mcpCaller(stack.url, key);
   await withKey.call('register_for_competition', { slug: 'whole' });
