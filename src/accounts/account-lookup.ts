@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import { noSuch } from '../access/endpoint-dispatcher.js';
 import { FindsSubject } from '../access/extension-points.js';
 import { fieldError, invalidField } from '../platform/errors.js';
 import { isId } from '../platform/ids.js';
-import { grantOn, type Principal } from '../platform/principal.js';
+import { grantOn, type Grant, type Principal } from '../platform/principal.js';
 import { AccountRepository } from './account-repository.js';
 import type { Account } from './account.entity.js';
 
@@ -34,6 +35,16 @@ export class AccountLookup {
       if (account) return account;
       throw fieldError('no_such_account', `${field}.${index}`, 'is no account of yours. list_accounts shows them');
     });
+  }
+
+  /** The caller's grants in these workspaces, narrowed to one account if it names one. */
+  async grantsFor(caller: Principal, workspaces: readonly string[], named: string | undefined): Promise<Grant[]> {
+    const grants = caller.grants.filter(({ workspace }) => workspaces.includes(workspace));
+    if (named === undefined) return grants;
+    const account = await this.find(named, { ...caller, grants });
+    const grant = account && grantOn({ ...caller, grants }, account);
+    if (!account || !grant) throw noSuch('account');
+    return [{ ...grant, accounts: [account.id] }];
   }
 
   /** The id of the workspace's account with this name. An id, or a name that none has, is returned as it is. */

@@ -2,13 +2,13 @@ import { Injectable } from '@nestjs/common';
 import { AccountRepository } from '../accounts/account-repository.js';
 import { Clock } from '../clock/clock.js';
 import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../feed/consumer.js';
+import { describeDeal } from '../overview/notices/fills.js';
 import { Database } from '../platform/database/database.js';
 import { Notices } from '../platform/notices.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import { Terminals } from '../terminal/terminals.js';
 import { toUtcMs } from '../trading/broker-time.js';
 import type { Deal } from '../trading/records.js';
-import { plainName } from '../trading/vocabulary.js';
 
 export const TELLING_OF_FILLS = 'Telling of fills';
 
@@ -71,15 +71,6 @@ export class FillNotifier implements FeedConsumer {
   }
 }
 
-const CAUSES: Partial<Record<Deal['reason'], string>> = {
-  sl: ' by its stop loss',
-  tp: ' by its take profit',
-  so: ' by a stop-out',
-};
-
-function describeFill({ type, entry, reason, volume, symbol, price, profit }: Deal): string {
-  const lots = `${volume} ${plainName(symbol)} at ${price}`;
-  return entry === 'in'
-    ? `${type === 'buy' ? 'Bought' : 'Sold'} ${lots}.`
-    : `Closed ${lots}${CAUSES[reason] ?? ''}, with a result of ${profit}.`;
+function describeFill(deal: Deal): string {
+  return `${describeDeal(deal)}${deal.entry === 'in' ? '' : `, with a result of ${deal.profit}`}.`;
 }

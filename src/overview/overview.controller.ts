@@ -1,11 +1,8 @@
 import { Controller } from '@nestjs/common';
 import { READ_ACCOUNT, TERMINAL_ERRORS, type AccountCall } from '../accounts/account-call.js';
-import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
-import { pageOf, toPage } from '../platform/api/fields.js';
-import { NoticeView, noticeView } from '../platform/notice.dto.js';
-import { Notices } from '../platform/notices.js';
+import { Called, Endpoint } from '../platform/api/endpoint.js';
 import { EquityService } from './equity.service.js';
-import { EquityCurve, EquityQuery, NoticeQuery, PerformanceView, Period } from './overview.dto.js';
+import { EquityCurve, EquityQuery, PerformanceView, Period } from './overview.dto.js';
 import { GET_PERFORMANCE } from './overview.tools.js';
 import { PerformanceService } from './performance.service.js';
 
@@ -14,7 +11,6 @@ export class OverviewController {
   constructor(
     private readonly performance: PerformanceService,
     private readonly equity: EquityService,
-    private readonly notices: Notices,
   ) {}
 
   @Endpoint({
@@ -42,16 +38,5 @@ export class OverviewController {
   })
   getEquityCurve(@Called() { subject: account, input }: AccountCall<EquityQuery>) {
     return this.equity.curve(account, input.days);
-  }
-
-  @Endpoint({
-    route: 'GET /v1/notices',
-    manual: { name: 'list_notices', title: 'Notices', description: 'What an owner has to know, the newest first.' },
-    access: { on: 'workspaces', scope: 'read' },
-    input: NoticeQuery,
-    output: pageOf(NoticeView),
-  })
-  async listNotices(@Called() { subject: workspaces, input }: Call<string[], NoticeQuery>) {
-    return toPage(await this.notices.newestFirst(workspaces, input.before, input.limit + 1), input.limit, noticeView);
   }
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { rangeEnd, rangeStart } from '../market/market.dto.js';
-import { IsoTime, count, paging } from '../platform/api/fields.js';
+import { IsoTime, count } from '../platform/api/fields.js';
 import { PerformanceTotals } from './performance.js';
 
 export const Period = z.object({
@@ -21,9 +21,6 @@ export const PerformanceView = PerformanceTotals.extend({
   by_source: z.array(PerformanceTotals.extend({ source: z.string() })),
 }).meta({ id: 'Performance' });
 export type PerformanceView = z.infer<typeof PerformanceView>;
-
-export const NoticeQuery = z.object(paging);
-export type NoticeQuery = z.infer<typeof NoticeQuery>;
 
 export const EquityQuery = z.object({
   days: count(1, 400).default(1).describe('How far back. Up to 2 gives a point a minute, more gives one an hour.'),

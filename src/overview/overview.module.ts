@@ -9,6 +9,8 @@ import { TerminalModule } from '../terminal/terminal.module.js';
 import { AccountReader } from './account-reader.js';
 import { EquityService } from './equity.service.js';
 import { HealthController } from './health.controller.js';
+import { NoticeList } from './notices/notice-list.service.js';
+import { NoticesController } from './notices/notices.controller.js';
 import { OverviewController } from './overview.controller.js';
 import { PerformanceService } from './performance.service.js';
 import { StandingsController } from './standings.controller.js';
@@ -16,9 +18,9 @@ import { StandingsService } from './standings.service.js';
 
 @Module({
   imports: [AccountsModule, FeedModule, GuardModule, MarketModule, TerminalModule],
-  controllers: [HealthController, OverviewController, StandingsController],
-  providers: [AccountReader, EquityService, PerformanceService, StandingsService],
-  exports: [EquityService],
+  controllers: [HealthController, NoticesController, OverviewController, StandingsController],
+  providers: [AccountReader, EquityService, NoticeList, PerformanceService, StandingsService],
+  exports: [EquityService, StandingsService],
 })
 export class OverviewModule {}
 

@@ -8,3 +8,21 @@ export const GET_PERFORMANCE: Manual = {
     'positions are shown apart. Never add up deals yourself.',
   tool: { mark: 'read-only', toolsets: ['trading', 'history'] },
 };
+
+export const LIST_NOTICES: Manual = {
+  name: 'list_notices',
+  title: 'What happened',
+  description:
+    'What happened since a time, such as overnight, newest first. `trading` has each account\'s fills, stops and ' +
+    'targets hit, with their results and `net`. `items` has fired triggers, refusals, limits and outages.',
+  tool: { mark: 'read-only', toolsets: ['trading', 'history', 'hooks'], defaults: { since: '24h', limit: 30 } },
+};
+
+export const GET_OVERVIEW: Manual = {
+  name: 'get_overview',
+  title: 'Overview',
+  description:
+    'Call this first. The time now, what needs `attention`, and for each account its name, equity, `day` result, ' +
+    'positions with their exit plans, pending orders, waiting triggers, and the `room` left to its limits and your budget.',
+  tool: { mark: 'read-only', toolsets: ['trading', 'orders', 'history', 'accounts'] },
+};

@@ -70,7 +70,7 @@ function totalsOf(deals: readonly Deal[], currencyDigits: number): PerformanceTo
   };
 }
 
-function netOf({ profit, commission, swap, fee }: Deal): number {
+export function netOf({ profit, commission, swap, fee }: Deal): number {
   return sum([profit, commission, swap, fee]);
 }
 

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { In, LessThan, Not, type EntityManager } from 'typeorm';
+import { And, In, LessThan, MoreThanOrEqual, Not, type EntityManager } from 'typeorm';
 import { Clock } from '../clock/clock.js';
 import { OldRows } from './database/old-rows.js';
 import { Database, isDuplicate } from './database/database.js';
@@ -8,6 +8,7 @@ import { firstIdAt, newId } from './ids.js';
 import { KeyedTasks } from './keyed-tasks.js';
 import { Log } from './log.js';
 import { Notice, type NoticeFacts, type NoticeKind } from './notice.entity.js';
+import type { Grant } from './principal.js';
 import { sha256 } from './secrets.js';
 
 export interface NewNotice extends Pick<Notice, 'workspaceId' | 'accountId' | 'kind' | 'subject' | 'message'> {
@@ -83,12 +84,19 @@ export class Notices {
   }
 
   /** Without fills, which are kept only to be sent on. */
-  newestFirst(workspaces: readonly string[], before: string | undefined, count: number): Promise<Notice[]> {
-    return this.db.repository(Notice).find({
-      where: { workspaceId: In(workspaces), kind: Not('fill'), ...(before && { id: LessThan(before) }) },
-      order: { id: 'DESC' },
-      take: count,
-    });
+  newestFirst(
+    grants: readonly Pick<Grant, 'workspace' | 'accounts'>[],
+    { before, since }: { before?: string; since?: Date },
+    count: number,
+  ): Promise<Notice[]> {
+    const from = MoreThanOrEqual(since ? firstIdAt('ntc', since) : '');
+    const where = grants.map(({ workspace, accounts }) => ({
+      workspaceId: workspace,
+      ...(accounts && { accountId: In(accounts) }),
+      kind: Not('fill' as const),
+      id: before ? And(from, LessThan(before)) : from,
+    }));
+    return this.db.repository(Notice).find({ where, order: { id: 'DESC' }, take: count });
   }
 
   oldestFirst(ids: readonly string[]): Promise<Notice[]> {
