@@ -4,6 +4,7 @@ import { AccountPage } from './account/account-page';
 import { Paper } from './account/paper';
 import { SymbolMaps } from './account/symbol-maps';
 import { Terminal } from './account/terminal';
+import { ActivityPage } from './activity/activity-page';
 import { CompetitionPage } from './competitions/competition-page';
 import { CompetitionsPage } from './competitions/competitions-page';
 import { AlertLog } from './hooks/alert-log';
@@ -64,6 +65,7 @@ const inWorkspace: RouteObject[] = [
       { path: 'paper', Component: Paper },
     ],
   },
+  { path: 'activity', Component: ActivityPage },
   { path: 'requests', Component: RequestsPage },
   { path: 'requests/:account/:request', Component: RequestPage },
   { path: 'approve/:account/:request', Component: ApprovePage },

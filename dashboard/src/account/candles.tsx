@@ -12,6 +12,7 @@ import { useMay } from '../api/session';
 import { DOWN, UP, useChart } from '../ui/chart';
 import { daysAgo } from '../ui/format';
 import { Loaded } from '../ui/layout';
+import { ChartFigures } from './chart-figures';
 import { lineOfMove, linesOf } from './chart-lines';
 import { useScale, withLevels } from './chart-scale';
 import { useAccount } from './context';
@@ -130,6 +131,7 @@ export function Candles({ symbol, timeframe, holdings }: Props) {
             />
           ))}
       </Box>
+      <ChartFigures symbol={symbol} timeframe={timeframe} />
       {chosen && (
         <Group justify="space-between" gap="xs">
           {holdings.length > 1 && (
