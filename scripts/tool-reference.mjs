@@ -39,7 +39,7 @@ async function loadTools() {
       ...describeTool(spec, spec.manual.tool),
       scope: scopesOf(spec).join(', ') || 'none',
       mark: spec.manual.tool.mark,
-      toolsets: spec.manual.tool.toolsets?.join(', ') ?? '',
+      toolsets: spec.manual.tool.toolsets.join(', '),
       route: spec.route.replace(/:(\w+)/g, '{$1}').replace('/v1/accounts/{account}/', '.../'),
     }));
 }

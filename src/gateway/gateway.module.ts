@@ -17,6 +17,7 @@ import { OrdersModule, OrdersWorkerModule } from '../orders/orders.module.js';
 import { AttentionModule } from '../overview/attention/attention.module.js';
 import { ChecklistModule } from '../overview/checklist/checklist.module.js';
 import { OverviewModule, OverviewWorkerModule } from '../overview/overview.module.js';
+import { SummaryModule } from '../overview/summary/summary.module.js';
 import type { Config } from '../platform/config.js';
 import type { Database } from '../platform/database/database.js';
 import type { Log } from '../platform/log.js';
@@ -43,6 +44,7 @@ const FEATURES = [
   ManageModule,
   OverviewModule,
   AttentionModule,
+  SummaryModule,
   ChecklistModule,
   NotificationsModule,
   AuditModule,

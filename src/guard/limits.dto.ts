@@ -29,7 +29,7 @@ const instant = z
 
 const money = (of: string) => ({
   percent: z.number().positive().max(100).optional().describe(`Of ${of}.`),
-  amount: amount.optional().describe("In the account's currency. Give this or percent."),
+  amount: amount.optional().describe('Money, in place of percent.'),
 });
 const isOneOfTwo = [
   ({ percent, amount }: Money) => (percent === undefined) !== (amount === undefined),

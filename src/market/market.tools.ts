@@ -4,7 +4,7 @@ export const LIST_POSITIONS: Manual = {
   name: 'list_positions',
   title: 'Open positions',
   description:
-    "The open positions, read live. `profit` is in the account's currency, and an `sl` or `tp` of 0 means none.",
+    "The open positions, read live, each with its exit `plan`. `profit` is in the account's currency, and an `sl` or `tp` of 0 means none.",
   tool: { mark: 'read-only', toolsets: ['trading', 'orders', 'hooks'], defaults: { limit: 200 } },
 };
 

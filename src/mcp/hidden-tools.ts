@@ -30,5 +30,8 @@ export function answerWithout(value: unknown, hidden: HiddenTools): unknown {
 }
 
 function messageWithout(message: string, hidden: HiddenTools): string {
-  return message.replace(QUOTED_OR_NAME, (word) => (hidden.has(word) ? (hidden.get(word) ?? 'the dashboard') : word));
+  return message.replace(QUOTED_OR_NAME, (word, index: number) => {
+    if (!hidden.has(word)) return word;
+    return hidden.get(word) ?? (/(^|\. )$/.test(message.slice(0, index)) ? 'The dashboard' : 'the dashboard');
+  });
 }

@@ -5,7 +5,8 @@ import { showDefault } from '../platform/api/json-schema.js';
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
-const LARGE_NUMBER = 100_000;
+const LARGE_COUNT = 100_000;
+const WHOLE_PERCENT = 100;
 /** The most characters of a symbol, a name and a key. */
 const NAME_LENGTHS = [64, 80, 128];
 
@@ -35,13 +36,15 @@ function simplify(schema: JsonSchema | boolean): void {
     delete schema.anyOf;
     schema.type = 'string';
   }
+  // Some apps refuse this keyword too.
+  delete schema.const;
   dropIdleBounds(schema);
   partsOf(schema).forEach(simplify);
 }
 
 /** Every chat pays for the list, so it leaves out the bounds that no sensible call meets. They are still checked. */
 function dropIdleBounds(schema: JsonSchema): void {
-  if ((schema.maximum ?? 0) >= LARGE_NUMBER) delete schema.maximum;
+  if ((schema.maximum ?? 0) >= (schema.type === 'integer' ? LARGE_COUNT : WHOLE_PERCENT)) delete schema.maximum;
   if ((schema.minimum ?? 0) <= 1) delete schema.minimum;
   if (schema.exclusiveMinimum === 0) delete schema.exclusiveMinimum;
   if (schema.minLength === 1) delete schema.minLength;

@@ -66,7 +66,7 @@ export class Toolbox implements OnModuleInit {
   private hiddenFrom({ toolsets }: Principal): HiddenTools {
     if (!toolsets) return new Map();
     const traitsOf = (name = '') => this.tools.get(name)?.endpoint.spec.manual.tool;
-    const isShown = (name?: string) => traitsOf(name)?.toolsets?.some((toolset) => toolsets.includes(toolset));
+    const isShown = (name?: string) => traitsOf(name)?.toolsets.some((toolset) => toolsets.includes(toolset));
     const hidden = [...this.tools.keys()].filter((name) => !isShown(name));
     return new Map(hidden.map((name) => [name, [traitsOf(name)?.standIn].find(isShown)]));
   }

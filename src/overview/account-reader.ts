@@ -13,7 +13,7 @@ import { sha256 } from '../platform/secrets.js';
 import { TerminalFailure, unlessTerminalFailed } from '../protocol/failure.js';
 import { difference, roundMoney } from '../trading/grid.js';
 import { LOSS_RULES } from '../trading/limits.js';
-import type { AccountInfo, Deal } from '../trading/records.js';
+import type { AccountInfo, Deal, Order, Position } from '../trading/records.js';
 import { dayResult, heldOvernight, openProfitOf, openProfitThen } from './day-result.js';
 import { EquityService } from './equity.service.js';
 import type { Day, Funds, Live } from './standings.dto.js';
@@ -22,10 +22,16 @@ import type { Day, Funds, Live } from './standings.dto.js';
 const DEALS_KEPT_MS = 10_000;
 const MAX_DEALS_KEPT = 200_000;
 
+/** The oldest first. */
+export interface OpenTrades {
+  positions: Position[];
+  orders: Order[];
+}
+
 export interface Reading {
   funds: Funds;
   /** Only from a terminal that is connected. */
-  now?: { live: Live; usage: Usage; isMeasured: boolean };
+  now?: { live: Live; open: OpenTrades; usage: Usage; isMeasured: boolean };
 }
 
 /** Reads one account for the overview. */
@@ -70,7 +76,11 @@ export class AccountReader {
     const isMeasured =
       LOSS_RULES.every((rule) => !account.limits?.[rule] || usage.gauges[rule]) &&
       !isUnexplained(account.lossRecord, nowMs);
-    return { funds: fundsOf(info, nowMs), now: { live, usage, isMeasured } };
+    const open = {
+      positions: positions.toSorted((a, b) => a.time_msc - b.time_msc),
+      orders: orders.toSorted((a, b) => a.time_setup_msc - b.time_setup_msc),
+    };
+    return { funds: fundsOf(info, nowMs), now: { live, open, usage, isMeasured } };
   }
 
   private async lastKnown(account: Account): Promise<Reading | undefined> {

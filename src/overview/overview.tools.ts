@@ -13,7 +13,7 @@ export const LIST_NOTICES: Manual = {
   name: 'list_notices',
   title: 'What happened',
   description:
-    'What happened since a time, such as overnight, newest first. `trading` has each account\'s fills, stops and ' +
+    "What happened since a time, such as overnight, newest first. `trading` has each account's fills, stops and " +
     'targets hit, with their results and `net`. `items` has fired triggers, refusals, limits and outages.',
   tool: { mark: 'read-only', toolsets: ['trading', 'history', 'hooks'], defaults: { since: '24h', limit: 30 } },
 };

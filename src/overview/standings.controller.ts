@@ -12,7 +12,7 @@ export class StandingsController {
   @Endpoint({
     route: 'GET /v1/overview',
     manual: {
-      name: 'get_overview',
+      name: 'list_standings',
       title: 'How each account stands',
       description:
         "Each account's day, its room to each limit, its open risk and whether it is guarded, the oldest account " +

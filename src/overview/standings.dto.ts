@@ -20,7 +20,7 @@ const Funds = z.object({
 });
 export type Funds = z.infer<typeof Funds>;
 
-const Day = z.object({
+export const Day = z.object({
   began_at: IsoTime.describe("By the limits' `reset_time` and `zone`."),
   closed: z.number().describe("Today's deals, after costs. Money that was paid in or out does not count."),
   result: z

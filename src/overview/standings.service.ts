@@ -29,25 +29,32 @@ export class StandingsService {
     private readonly leases: AccountLeases,
   ) {}
 
-  async page(grants: readonly Grant[], { after, limit }: StandingsQuery) {
+  async page(grants: readonly Grant[], query: StandingsQuery) {
+    const { items, next } = await this.read(grants, query);
+    return { items: items.map(({ standing }) => standing), next };
+  }
+
+  /** Each standing with its account, and with what is open there if the terminal answers. */
+  async read(grants: readonly Grant[], { after, limit }: StandingsQuery) {
     const listed = await this.accountRepository.grantedBy(grants, { after, take: limit + 1 });
     const { items: accounts, next } = toPage(listed, limit, (account) => account);
     const followed = await this.leases.followedAmong(accounts.map(({ id }) => id));
     return { items: await Promise.all(accounts.map((account) => this.of(account, followed.has(account.id)))), next };
   }
 
-  private async of(account: Account, isFollowed: boolean): Promise<AccountStanding> {
+  private async of(account: Account, isFollowed: boolean) {
     const { value: last, ageMs, failed } = await this.reads.get(account.id, () => this.reader.read(account));
     const { isConnected } = this.accounts.terminalOf(account);
     const now = isConnected && !failed && ageMs < LIVE_FOR_MS ? last?.now : undefined;
     const reading = now && { mayTrade: now.usage.mayTrade, isMeasured: now.isMeasured };
-    return {
+    const standing: AccountStanding = {
       ...this.accounts.view(account),
       guard: guardState({ limits: account.limits ?? {}, isConnected, isFollowed, reading }),
       entries_barred_by: entryBars(account, now?.usage, Clock.nowMs()),
       funds: last?.funds ?? (await this.lastSampled(account)),
       live: now?.live ?? null,
     };
+    return { account, standing, open: now?.open };
   }
 
   private async lastSampled({ id }: Account): Promise<Funds | null> {

@@ -14,6 +14,6 @@ export const OPEN_TRADE: Manual = {
 export const GET_INSTRUCTION: Manual = {
   name: 'get_instruction',
   title: 'Follow an instruction',
-  description: 'How an open_trade, a manage_positions or a fired trigger stands on each account, step by step.',
+  description: 'How a trade, a change of protections or a fired trigger stands on each account, step by step.',
   tool: { mark: 'read-only', toolsets: ['trading', 'history'] },
 };

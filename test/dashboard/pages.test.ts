@@ -53,6 +53,7 @@ const PAGES = {
   'no-limits': [`accounts/${account.id}/limits`, 'at any hour'],
   'symbol-maps': [`accounts/${account.id}/symbol-maps`, 'FIBER'],
   terminal: [`accounts/${account.id}/terminal`, 'hedging'],
+  activity: ['activity', 'Bought 0.2 EURUSD'],
   requests: ['requests', 'buy 0.1 EURUSD'],
   request: [`requests/${troubled.id}/${unknown}`, /^candidate$/],
   hooks: ['hooks', MARKUP],

@@ -144,11 +144,14 @@ describe('the conformance suite', async () => {
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   afterAll(() => void proxy.close().closeAllConnections());
 
-  // The other scenarios need prompts, resources or tools made for them.
-  it.each(['server-initialize', 'ping', 'tools-list', 'dns-rebinding-protection'])('passes %s', async (scenario) => {
-    const program = join(import.meta.dirname, '../../node_modules/.bin/conformance');
-    const args = [program, 'server', '--url', `http://127.0.0.1:${proxy.address().port}/mcp`, '--scenario', scenario];
-    const { stdout } = await run(process.execPath, args, { cwd: stack.folder });
-    expect(stdout).toMatch(/Passed: ([1-9])\/\1, 0 failed/);
-  });
+  // The other scenarios need prompts, resources or tools that are made for them.
+  it.each(['server-initialize', 'ping', 'tools-list', 'prompts-list', 'dns-rebinding-protection'])(
+    'passes %s',
+    async (scenario) => {
+      const program = join(import.meta.dirname, '../../node_modules/.bin/conformance');
+      const args = [program, 'server', '--url', `http://127.0.0.1:${proxy.address().port}/mcp`, '--scenario', scenario];
+      const { stdout } = await run(process.execPath, args, { cwd: stack.folder });
+      expect(stdout).toMatch(/Passed: ([1-9])\/\1, 0 failed/);
+    },
+  );
 });

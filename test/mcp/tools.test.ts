@@ -28,6 +28,8 @@ const PROMISED = [
   'get_agent_identity none read-only',
   'list_workspaces none read-only',
   'build_alert_message none read-only mode? action? side? symbol? tag? size? sl? tp? ladder? entry? trailing? breakEven? portion? accounts? maxAge? slippage? src?',
+  'get_overview read read-only workspace? account? after? limit?',
+  'list_notices read read-only workspace? since? account? before? limit?',
   'list_accounts read read-only workspace? limit?',
   'get_account_status read read-only account',
   'get_account read read-only account',
@@ -169,11 +171,12 @@ describe('answers', async () => {
   /** What moves with the clock between two calls. */
   const timeless = (body) =>
     JSON.parse(JSON.stringify(body), (name, value) =>
-      /^(server_time|figures_at|time_|to_utc|from_utc)/.test(name) ? undefined : value,
+      /^(now$|since$|server_time|figures_at|time_|to_utc|from_utc)/.test(name) ? undefined : value,
     );
 
   it.each(tools.filter((tool) => tool.annotations.readOnlyHint))('of $name are those of REST', async (tool) => {
     const args = sampleFields(tool.name, fieldsOfTool(tool), names);
+    if (tool.name === 'list_notices') args.since = '24h';
     if (tool.name === 'get_candles') args.to = '2024-01-10';
     const { id } = api.operations.find((operation) => operation['x-mcp-tool'] === tool.name);
     for (const given of [args, { ...args, account: 'acc_unknown' }]) {

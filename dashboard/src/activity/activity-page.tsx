@@ -9,7 +9,13 @@ import { Hint, Loaded, Page, Section, To } from '../ui/layout';
 import { Rows, useCursor, useFilter } from '../ui/rows';
 import { Named, Sentence } from '../ui/sentence';
 
-const PERIODS = { '12h': 'Last 12 hours', '24h': 'Last 24 hours', '3d': 'Last 3 days', '7d': 'Last 7 days', '30d': 'Last 30 days' };
+const PERIODS = {
+  '12h': 'Last 12 hours',
+  '24h': 'Last 24 hours',
+  '3d': 'Last 3 days',
+  '7d': 'Last 7 days',
+  '30d': 'Last 30 days',
+};
 /** Each read asks every terminal for its history. */
 const READ_EVERY_MS = 30_000;
 

@@ -41,20 +41,22 @@ export class AttentionService {
     private readonly audit: AuditService,
   ) {}
 
-  async of(workspace: string): Promise<AttentionView> {
+  /** With `only`, just the items that are about one of these accounts. */
+  async of(workspace: string, only?: readonly string[]): Promise<AttentionView> {
     const [accounts, hooks, requests, waiting] = await Promise.all([
       this.accounts.list([{ workspace }]),
       this.hooks.list([workspace]),
       this.requests.needingAttention(workspace),
       this.approvals.waiting([workspace]),
     ]);
-    return ranked([
+    const items = [
       ...requestItems(requests),
       ...waiting.map(approvalItem),
       ...(await this.ofAccounts(workspace, accounts)),
       ...hooks.flatMap(hookItems),
       ...(await this.ofNotices(workspace, accounts, hooks)),
-    ]);
+    ];
+    return ranked(items.filter(({ facts }) => only?.includes(facts.account ?? '') ?? true));
   }
 
   /** For everyone in the workspace. An item's id is its latest notice's, so a later repeat makes a new item. */

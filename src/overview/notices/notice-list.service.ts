@@ -30,21 +30,32 @@ export class NoticeList {
     private readonly lookup: AccountLookup,
   ) {}
 
-  async page(caller: Principal, workspaces: string[], { since, account, before, limit }: NoticeQuery): Promise<NoticePage> {
+  async page(
+    caller: Principal,
+    workspaces: string[],
+    { since, account, before, limit }: NoticeQuery,
+  ): Promise<NoticePage> {
     const grants = await this.lookup.grantsFor(caller, workspaces, account);
     const sinceAt = since === undefined ? undefined : new Date(since);
     const found = await this.notices.newestFirst(grants, { before, since: sinceAt }, limit + 1);
     const page = { since: sinceAt?.toISOString(), ...toPage(found, limit, noticeView) };
-    return since === undefined || before ? page : { ...page, ...(await this.trading(await this.accounts.list(grants), since)) };
+    return since === undefined || before
+      ? page
+      : { ...page, ...(await this.trading(await this.accounts.list(grants), since)) };
   }
 
   private async trading(accounts: Account[], sinceMs: number) {
     const read = await Promise.all(accounts.slice(0, MAX_ACCOUNTS_READ).map((account) => this.of(account, sinceMs)));
     const withNews = read.filter(({ net, fills }) => net !== 0 || fills.length > 0);
-    const share = shareOf(MAX_FILLS_SHOWN, withNews.map(({ fills }) => fills.length));
+    const share = shareOf(
+      MAX_FILLS_SHOWN,
+      withNews.map(({ fills }) => fills.length),
+    );
     return {
       trading: withNews.map((each) =>
-        each.fills.length > share ? { ...each, fills: each.fills.slice(0, share), more: each.fills.length - share } : each,
+        each.fills.length > share
+          ? { ...each, fills: each.fills.slice(0, share), more: each.fills.length - share }
+          : each,
       ),
       ...(accounts.length > read.length && { accounts_not_read: accounts.length - read.length }),
     };
@@ -54,7 +65,10 @@ export class NoticeList {
     const named = { account: account.id, name: account.name };
     try {
       const message = new TerminalFailure('terminal_timeout', 'Its terminal does not answer.');
-      return { ...named, ...(await Clock.timeout(this.read(account, sinceMs), { milliseconds: HISTORY_WAIT_MS, message })) };
+      return {
+        ...named,
+        ...(await Clock.timeout(this.read(account, sinceMs), { milliseconds: HISTORY_WAIT_MS, message })),
+      };
     } catch (error) {
       if (!(error instanceof TerminalFailure)) throw error;
       return { ...named, net: null, fills: [], message: `Its fills are not known. ${error.message}` };
@@ -64,7 +78,10 @@ export class NoticeList {
   private async read(account: Account, sinceMs: number) {
     const terminal = this.accounts.terminalOf(account);
     terminal.assertConnected();
-    const [{ info }, deals] = await Promise.all([terminal.call('report', {}), terminal.historySince('historyDeals', sinceMs)]);
+    const [{ info }, deals] = await Promise.all([
+      terminal.call('report', {}),
+      terminal.historySince('historyDeals', sinceMs),
+    ]);
     const { clock } = terminal;
     if (!info || !clock) throw new TerminalFailure('terminal_error', "The broker's clock has not been measured yet.");
     const inPeriod = deals.filter(({ time_msc }) => toUtcMs(time_msc, clock) >= sinceMs);

@@ -4,7 +4,12 @@ import { Clock } from '../../clock/clock.js';
 import { readIsoTimeMs } from '../../platform/api/iso-time.js';
 
 const MINUTE_MS = 60_000;
-const UNITS_MS: Record<string, number> = { m: MINUTE_MS, h: 60 * MINUTE_MS, d: 1440 * MINUTE_MS, w: 10_080 * MINUTE_MS };
+const UNITS_MS: Record<string, number> = {
+  m: MINUTE_MS,
+  h: 60 * MINUTE_MS,
+  d: 1440 * MINUTE_MS,
+  w: 10_080 * MINUTE_MS,
+};
 const SPAN = /^(\d{1,6}(?:\.\d+)?) *(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)(?: ago)?$/i;
 const MAX_DAYS_BACK = 90;
 

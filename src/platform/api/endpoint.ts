@@ -32,7 +32,7 @@ export interface ToolTraits {
   /** `destructive` can close, cancel, stop or trade; `changes` alters the set-up only. */
   mark: 'read-only' | 'changes' | 'destructive';
   /** A credential with toolsets lists the tool if it has one of these. One without lists every tool. */
-  toolsets?: readonly Toolset[];
+  toolsets: readonly Toolset[];
   /** The tool that a message names in this one's place, to a credential whose toolsets have only that one. */
   standIn?: string;
   /** Fields whose inner fields another tool describes, so that the list does not say it twice. */

@@ -1,0 +1,84 @@
+/** An account's standing, cut down to what a model acts on. Pure. */
+import { exitRulesView } from '../../execution/exit-plans/exit-rules.view.js';
+import { wireTicket } from '../../platform/api/fields.js';
+import { compact } from '../../trading/compact.js';
+import type { ExitRules } from '../../trading/exit-rules.js';
+import type { Order, Position, Ticket } from '../../trading/records.js';
+import type { WaitingTrigger } from '../../triggers/triggers.service.js';
+import { planInWords } from '../../wording/exit-plan.js';
+import type { OpenTrades } from '../account-reader.js';
+import type { AccountStanding } from '../standings.dto.js';
+import type { AccountSummary, OrderSummary, PositionSummary } from './summary.dto.js';
+
+export interface AccountFacts {
+  standing: AccountStanding;
+  /** Undefined while its terminal does not answer. */
+  open: OpenTrades | undefined;
+  /** By the position's identifier. Undefined if they could not be read in time. */
+  plans: ReadonlyMap<Ticket, { rules: ExitRules }> | undefined;
+  triggers: readonly WaitingTrigger[];
+}
+
+/** The most of each list that one account shows. */
+export type Shares = Record<'positions' | 'orders' | 'triggers', number>;
+
+export function accountSummary({ standing, open, plans, triggers }: AccountFacts, shares: Shares): AccountSummary {
+  const { id, name, driver, funds, live, guard, entries_barred_by: bars } = standing;
+  const room = Object.entries(live?.gauges ?? {}).map(([rule, { left }]) => [rule, left] as const);
+  const notShown = Object.entries({
+    positions: (open?.positions.length ?? 0) - shares.positions,
+    orders: (open?.orders.length ?? 0) - shares.orders,
+    triggers: triggers.length - shares.triggers,
+  }).filter(([, count]) => count > 0);
+  return compact({
+    id,
+    name,
+    money: driver === 'paper' ? 'paper' : (funds?.trade_mode ?? 'unknown'),
+    ...(!live && { stale: whyStale(standing), as_of: funds?.as_of }),
+    currency: funds?.currency ?? null,
+    balance: funds?.balance ?? null,
+    equity: funds?.equity ?? null,
+    open_profit: live?.open_profit ?? null,
+    day: live?.day ? { closed: live.day.closed, result: live.day.result } : null,
+    open_risk: live ? (live.open_risk ?? 'unlimited') : null,
+    guard: guard.state === 'guarded' ? undefined : guard.message,
+    room: room.length > 0 ? Object.fromEntries(room) : undefined,
+    entries_barred_by: bars.length > 0 ? bars.map(({ message }) => message) : undefined,
+    positions: open?.positions.slice(-shares.positions).map((position) => positionSummary(position, plans)) ?? null,
+    orders: open?.orders.slice(-shares.orders).map(orderSummary) ?? null,
+    triggers: triggers
+      .slice(-shares.triggers)
+      .map(({ group, ...trigger }) => ({ ...trigger, ...(group && { group }) })),
+    not_shown: notShown.length > 0 ? Object.fromEntries(notShown) : undefined,
+  });
+}
+
+function whyStale({ status, detail }: AccountStanding): string {
+  const cause = status === 'connected' ? 'does not answer' : `is not connected (${status})`;
+  return `Its terminal ${cause}, so what is open is not known. ${detail ?? ''}`.trimEnd();
+}
+
+/** MT5 writes a level that is not set as 0. */
+const levelsOf = ({ sl, tp }: Position | Order) => ({ sl: sl > 0 ? sl : null, tp: tp > 0 ? tp : null });
+
+function positionSummary(position: Position, plans: AccountFacts['plans']): PositionSummary {
+  const { ticket, identifier, symbol, type, volume, price_open, price_current, profit } = position;
+  const rules = plans?.get(identifier)?.rules;
+  const plan = rules && planInWords(exitRulesView(rules), { time: (time) => time.toISOString() }).join('. ');
+  return compact({
+    ticket: wireTicket(ticket),
+    symbol,
+    side: type,
+    lots: volume,
+    entry: price_open,
+    price: price_current,
+    ...levelsOf(position),
+    profit,
+    plan: plans ? plan : 'Not known just now',
+  });
+}
+
+function orderSummary(order: Order): OrderSummary {
+  const { ticket, symbol, type, volume_current: lots, price_open: price } = order;
+  return { ticket: wireTicket(ticket), symbol, type, lots, price, ...levelsOf(order) };
+}
