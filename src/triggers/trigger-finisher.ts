@@ -72,14 +72,14 @@ export class TriggerFinisher {
 
   private async finish(before: Trigger): Promise<void> {
     const fired = before.state === 'firing' ? await this.act(before) : {};
-    const trigger = { ...before, ...fired };
+    const trigger = Object.assign({}, before, fired);
     const stored = trigger.instructionId === null ? undefined : await this.instructions.find(trigger.instructionId);
     const outcome = stored ? outcomeOf(await this.instructions.view(stored, { withTrace: false })) : trigger.outcome;
     const ageMs = Clock.nowMs() - (trigger.endedAt?.getTime() ?? 0);
     const mayShowUp = outcome?.reason === 'not_executed' && ageMs < LATE_FILL_MS;
     const goesOn = stored !== undefined && (isUnderWay(outcome) || mayShowUp);
 
-    const notice = noticeOf({ ...trigger, outcome });
+    const notice = noticeOf(Object.assign(trigger, { outcome }));
     if (notice && (!isUnderWay(outcome) || ageMs >= SLOW_MS)) await this.notices.tell(notice);
     const pauseMs = Math.min(Math.max(LOOK_AGAIN_MS.least, ageMs / 2), LOOK_AGAIN_MS.most);
     const changes = { ...fired, outcome, dueAt: goesOn ? new Date(Clock.nowMs() + pauseMs) : null };

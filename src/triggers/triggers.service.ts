@@ -92,7 +92,7 @@ export class TriggersService {
       const changes = { state: 'cancelled', reason: 'by_request', dueAt: null, endedAt: Clock.now() } as const;
       await this.store.stopWaiting([id], changes, manager);
       await this.record(caller, 'trigger.cancel', trigger, manager);
-      return { ...trigger, ...changes };
+      return Object.assign(trigger, changes);
     });
     this.store.announce(account.id);
     return cancelled;

@@ -409,7 +409,7 @@ describe('its end', () => {
     const [account, other] = [await stack.paperAccount(), await stack.paperAccount()];
     const [kept, cancelled] = [await create(account, above(1.12), NOTIFY), await create(account, above(1.12), OPEN)];
     expect((await other.delete(`/triggers/${cancelled}`)).body.error).toBe('no_such_trigger');
-    for (const _ of [1, 2])
+    for (let nth = 0; nth < 2; nth++)
       expect(await bodyOf(account.delete(`/triggers/${cancelled}`))).toMatchObject({ reason: 'by_request' });
     await setBid(account, 1.12);
     await until(account, kept, { state: 'fired' });
