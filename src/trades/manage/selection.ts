@@ -29,8 +29,8 @@ export function refuseSelection(change: ProtectionChange, chosen: readonly Posit
     [change[name]].flat().some((level) => typeof level === 'object' && level.unit === 'price'),
   );
   if (!first || !other || !field) return undefined;
-  const [a, b] = [first, other].map(({ type, symbol }) => `a ${type} of ${plainName(symbol)}`);
-  return invalidField(field, `is a price, which cannot fit both ${a} and ${b}. Choose one symbol and side`);
+  const both = [first, other].map(({ type, symbol }) => `a ${type} of ${plainName(symbol)}`).join(' and ');
+  return invalidField(field, `is a price, which cannot fit both ${both}. Choose one symbol and side`);
 }
 
 /** `attached` is how many of the account's positions have been given a plan so far. */
