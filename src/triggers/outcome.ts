@@ -15,6 +15,7 @@ const BEGINNINGS: Record<TriggerOutcome['state'], string> = {
   nothing_to_do: 'There was nothing to do.',
   partial: 'It was carried out only in part.',
   not_done: 'It was not carried out.',
+  unknown: 'It may have been carried out.',
 };
 
 export function outcomeOf({ state, accounts: [own] }: InstructionView): TriggerOutcome {
