@@ -13,9 +13,11 @@ export const NewTrigger = TriggerWords.extend({
 export type NewTrigger = z.infer<typeof NewTrigger>;
 
 export const TriggerQuery = z.object({
-  state: choice([...TRIGGER_STATES, 'ended']).optional(),
+  state: choice([...TRIGGER_STATES, 'ended'])
+    .optional()
+    .describe('ended: all but waiting.'),
   before: paging.before,
-  limit: count(1, MAX_WAITING).default(50),
+  limit: count(1, MAX_WAITING).default(50).describe('Items on a page.'),
 });
 export type TriggerQuery = z.infer<typeof TriggerQuery>;
 

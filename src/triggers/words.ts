@@ -54,8 +54,8 @@ const Then = z.strictObject({
 export type Then = z.infer<typeof Then>;
 
 export const TriggerWords = z.object({
-  when: When,
-  then: Then,
+  when: When.describe('One condition.'),
+  then: Then.describe('What to do.'),
   group: line(40).optional().describe('Of your triggers on this account with one group, only the first fires.'),
   expires: futureTime.optional().describe(`A time within a year. Default: in ${DEFAULT_EXPIRY_DAYS} days.`),
   note: line(200).optional().describe('Why.'),
