@@ -24,6 +24,7 @@ const OUTCOMES: Record<NonNullable<Trigger['outcome']>['state'], [string, string
   nothing_to_do: ['nothing to do', ''],
   partial: ['partly done', 'partial'],
   not_done: ['not done', 'failed'],
+  unknown: ['not known', 'unknown'],
 };
 const TONES: Partial<Record<Trigger['state'], string>> = { firing: 'running', fired: 'done', missed: 'failed' };
 
