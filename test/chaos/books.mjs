@@ -63,6 +63,8 @@ export function readBooks(path) {
       .filter(({ reason }) => reason === 'expert')
       .map((order) => ({
         ticket: Number(order.ticket),
+        position: Number(order.position_id),
+        type: order.type,
         label: stripTag(order.comment),
         state: order.state,
         sentAtMs: delayedSendsMs.get(order.comment) ?? toUtcMs(order.time_setup_msc, clock),

@@ -19,6 +19,8 @@ it('keeps every promise under one fault of each kind', { timeout: 420_000 }, asy
   const violations = verdicts.flatMap(({ promise, violations }) => violations.map((each) => ({ promise, ...each })));
   expect(violations.slice(0, 3), run.logs.slice(-5000)).toEqual([]);
   expect(run.faults.map(({ kind }) => kind).sort()).toEqual(FAULT_KINDS.toSorted());
+  const read = run.accounts.flatMap(({ readings }) => readings.map(({ id }) => id.slice(0, 3)));
+  expect(new Set(read)).toEqual(new Set(['ins', 'trg']));
   // The others count cases that only chance brings about.
   const untested = verdicts.filter(({ judged }) => judged === 0).map(({ promise }) => promise);
   expect(untested.filter((promise) => promise !== 'P8')).toEqual([]);

@@ -23,8 +23,14 @@ const ROUTES = {
   cancel: ['cancel_order', 'DELETE', ({ order }) => `/orders/${order}`],
 };
 
+const INTENTION_ROUTES = {
+  open: ['open_trade', () => '/v1/trades'],
+  manage: ['manage_positions', (id) => `/v1/accounts/${id}/positions/manage`],
+  trigger: ['create_trigger', (id) => `/v1/accounts/${id}/triggers`],
+};
+
 export class Clients {
-  /** Trades and alerts that a gateway has acknowledged. */
+  /** Trades, alerts, instructions and triggers that a gateway has acknowledged. */
   acknowledged = 0;
   #open = new Set();
 
@@ -63,6 +69,38 @@ export class Clients {
         ? callTool(url, apiKey, tool, { ...input, account: account.id, idempotency_key: trade.key })
         : call(`${url}/v1/accounts/${account.id}${pathOf(input)}`, { method, apiKey, headers, body });
     return this.#note(trade.calls, door, answer);
+  }
+
+  /** For a whole trade, a change of plan or a trigger. Resolves with what was stored, unless it was turned away. */
+  async intend(account, asked, apiKey, dice) {
+    const { kind, label: key, input } = asked;
+    const [tool, pathOf] = INTENTION_ROUTES[kind];
+    const callOnce = () => {
+      const { url } = dice.pick(this.cluster.apis);
+      const door = dice.chance(0.2) ? 'mcp' : 'rest';
+      const answer =
+        door === 'mcp'
+          ? callTool(url, apiKey, tool, {
+              ...input,
+              ...(kind !== 'open' && { account: account.id }),
+              idempotency_key: key,
+            })
+          : call(url + pathOf(account.id), {
+              method: 'POST',
+              apiKey,
+              headers: { 'idempotency-key': key },
+              body: input,
+            });
+      return this.#note(asked.calls, door, answer);
+    };
+    const isEnough = (noted) => (noted.stored ? noted.status !== 202 : isTurnedAway(noted));
+    return (await this.#persist(callOnce, isEnough, dice))?.stored;
+  }
+
+  async cancelTrigger(account, trigger, id, dice) {
+    const url = `${dice.pick(this.cluster.apis).url}/v1/accounts/${account.id}/triggers/${id}`;
+    const { status } = await call(url, { method: 'DELETE', apiKey: account.workspace.nextKey() });
+    if (status === 200) trigger.cancelled = true;
   }
 
   /** Closes and cancels all on a symbol, in one call. It calls again if no gateway answers. */
@@ -171,11 +209,12 @@ export class Clients {
     const noting = answering.then(({ status, body, atLimit }) => {
       const noted = { door, calledAtMs, answeredAtMs: Date.now(), status, atLimit, flat: body.flat };
       if (body.state && body.request) Object.assign(noted, { view: viewOf(body), replayed: body.replayed });
+      else if (body.accounts || body.when) noted.stored = storedIn(body);
       else if (body.alert) noted.alert = { id: body.alert, state: body.state, reason: body.reason };
       else Object.assign(noted, { error: body.error, blocking: body.blocking?.map(({ request }) => request) });
       noted.blockedByUnknown = body.blocking?.every(({ state }) => state === 'unknown') && body.blocking.length > 0;
 
-      const acknowledges = ({ view, alert }) => view ?? alert;
+      const acknowledges = ({ view, alert, stored }) => view ?? alert ?? stored;
       if (acknowledges(noted) && !calls.some(acknowledges)) this.acknowledged++;
       calls.push(noted);
       this.#open.delete(noting);
@@ -184,4 +223,10 @@ export class Clients {
     this.#open.add(noting);
     return noting;
   }
+}
+
+/** An instruction with the position that it opened on each account, or a trigger. */
+function storedIn({ id, instruction, replayed, accounts = [] }) {
+  const outcomes = accounts.map(({ account, state, trade }) => [account, { state, position: trade?.position }]);
+  return { id: id ?? instruction, replayed, outcomes: Object.fromEntries(outcomes) };
 }

@@ -1,13 +1,16 @@
 /** For each defence: how to take it out of a copy of dist, and a schedule that needs it. */
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import pTimeout from 'p-timeout';
 import { ROOT } from '../../scripts/lib/run.mjs';
 import { eventually } from '../support/eventually.mjs';
+import { PLAN_SYMBOL } from './checker/record.mjs';
 import { Clients, LOTS } from './clients.mjs';
 import { PATIENCE, withCluster } from './cluster.mjs';
 import { makeDice } from './dice.mjs';
 import { wipeJournal } from './faults.mjs';
+import { BIDS, Intender } from './intentions.mjs';
 import { takeRecord } from './take-record.mjs';
 import { openAccounts } from './tenants.mjs';
 
@@ -129,6 +132,62 @@ export const DEFENCES = {
       await Promise.all([adding, trade('levels', { position, sl: 1.081 })]);
     },
   },
+
+  instruction: {
+    breaks: 'P1',
+    patches: [['trades/instruction-store.js', 'const keys = keyHash ?', 'const keys = false ?']],
+    async schedule({ intender }) {
+      const trade = intender.newTrade(Date.now() + 5000);
+      await intender.send(trade);
+      await intender.send(trade);
+    },
+  },
+
+  group: {
+    breaks: 'P1',
+    patches: [['triggers/firing.js', 'a.groupKey !== null &&', 'false &&']],
+    async schedule({ intender }) {
+      await intender.moveTo(BIDS.rest);
+      const closeAtMs = Date.now() + 8000;
+      for (const level of [{ above: BIDS.above }, { below: BIDS.below }])
+        await intender.send(intender.newEntryTrigger({ ...level, group: 'g' }, closeAtMs));
+      for (const bid of [BIDS.high, BIDS.low]) {
+        // Long enough for a worker to see each price.
+        await sleep(1500);
+        await intender.moveTo(bid);
+      }
+    },
+  },
+
+  alarm: {
+    breaks: 'P5',
+    patches: [['execution/exit-plans/exit-plan-runner.js', ', untilNextCloseMs(plans, readAt))', ')']],
+    async schedule({ account, intender }) {
+      await account.insist('PUT', `/paper/prices/${PLAN_SYMBOL}`, { bid: 0.9, ask: 0.9001 });
+      await intender.send(intender.newTrade(Date.now() + 4000));
+    },
+  },
+
+  moment: {
+    breaks: 'P4',
+    env: { ENTRY_DEADLINE_MS: 2000 },
+    // The other schedules need a long deadline.
+    runsAlone: true,
+    patches: [
+      [
+        'triggers/firing.js',
+        'trigger,\n            atMs,\n            value: null,',
+        'trigger,\n            atMs: nowMs,\n            value: null,',
+      ],
+    ],
+    async schedule({ cluster, intender }) {
+      const atMs = Date.now() + 2000;
+      await intender.send(intender.newEntryTrigger({ atMs }, atMs + 8000));
+      for (const worker of cluster.workers) worker.pause();
+      await sleep(atMs + 3000 - Date.now());
+      for (const worker of cluster.workers) worker.resume();
+    },
+  },
 };
 
 /** Runs these defences' schedules, each on an account of its own. `without` names the one to take out first. */
@@ -144,7 +203,9 @@ export function runSchedules(names, without) {
       const account = accounts[nth];
       await account.insist('GET', '/positions');
       const trade = clients.newTrade(account, 'market', BUY);
-      await DEFENCES[name].schedule({ cluster, clients, account, trade, dice: makeDice(name) });
+      const dice = makeDice(name);
+      const intender = new Intender(clients, account, dice);
+      await DEFENCES[name].schedule({ cluster, clients, account, trade, dice, intender });
     }
     return { accounts: await takeRecord({ cluster, clients, accounts }, ALERT_AGE_S), logs: cluster.logs(200) };
   });

@@ -16,7 +16,7 @@ const seeds = (text, earlier = []) => [...earlier, ...text.split(',').map(wholeF
 
 const options = new Command('npm run chaos --')
   .option('--seed <n,...>', 'one run for each seed (default: a random one)', seeds)
-  .option('--trades <n>', 'trades and alerts to have acknowledged, in each run', wholeFrom(1), 3000)
+  .option('--trades <n>', 'trades, alerts and triggers to have acknowledged, in each run', wholeFrom(1), 3000)
   .option('--faults <n>', 'faults in each run', wholeFrom(0), 40)
   .option('--seconds <n>', "end each run's traffic after this long, even if it is not through", wholeFrom(1), 900)
   .addOption(
@@ -65,7 +65,11 @@ async function runStorms({ seed: allSeeds, trades, faults, seconds }) {
 async function runWithout({ without }) {
   const names = without === 'all' ? Object.keys(DEFENCES) : [without];
   console.log('With every defence in place');
-  const intact = allHeld(judge(await runSchedules(names)));
+  const alone = names.filter((name) => DEFENCES[name].runsAlone);
+  const runs = [names.filter((name) => !alone.includes(name)), ...alone.map((name) => [name])];
+  let intact = true;
+  for (const some of runs.filter(({ length }) => length > 0))
+    intact = allHeld(judge(await runSchedules(some))) && intact;
 
   const rows = {};
   for (const name of names) {

@@ -13,10 +13,13 @@ export function countsOf({ accounts, faults = [], trafficS }) {
   const addEach = (names) => names.sort().forEach((name) => add(name));
   const all = (field) => accounts.flatMap((account) => account[field]);
   const asked = [...all('trades'), ...all('alerts')];
-  const calls = asked.flatMap((each) => each.calls);
+  // A trade on several accounts is in the record of each.
+  const intended = [...new Set([...all('instructions'), ...all('triggers')])];
+  const calls = [...asked, ...intended].flatMap((each) => each.calls);
 
   if (trafficS) add('seconds of traffic', Math.round(trafficS));
   add('trades and alerts acknowledged', asked.filter((each) => each.calls.some((c) => c.view ?? c.alert)).length);
+  add('instructions and triggers acknowledged', intended.filter((each) => each.calls.some((c) => c.stored)).length);
   for (const { sends } of all('books')) add('sends at the brokers', sends);
   add('faults', faults.length);
   addEach(faults.map(({ kind }) => `fault: ${kind}`));
@@ -26,6 +29,8 @@ export function countsOf({ accounts, faults = [], trafficS }) {
   );
   addEach(all('requests').map((request) => `request: ${isPresumed(request) ? 'presumed' : request.state}`));
   addEach(all('log').map(({ state, delivery }) => `alert: ${delivery ? delivery.state : `${state} on arrival`}`));
+  // Only a trigger's reading has a state of its own.
+  addEach(all('readings').map(({ state, outcome }) => (state ? `trigger: ${state}` : `instruction: ${outcome.state}`)));
   return counts;
 }
 

@@ -1,13 +1,15 @@
 import { join } from 'node:path';
 import { eventually } from '../support/eventually.mjs';
 import { readBooks } from './books.mjs';
-import { viewOf } from './checker/record.mjs';
+import { PLAN_SYMBOL, viewOf } from './checker/record.mjs';
 import { PATIENCE } from './cluster.mjs';
 import { makeDice } from './dice.mjs';
+import { call } from './http.mjs';
 import { readAllPages } from './tenants.mjs';
 
 const UNFINISHED = `SELECT id FROM trade_requests WHERE stage IN ('queued', 'sending', 'unknown', 'accepted')
-  UNION ALL SELECT id FROM deliveries WHERE finished_at IS NULL LIMIT 1`;
+  UNION ALL SELECT id FROM deliveries WHERE finished_at IS NULL
+  UNION ALL SELECT id FROM standing_triggers WHERE due_at IS NOT NULL LIMIT 1`;
 
 /** How long an exit may wait while no fault is at work. On a netting account, twice the patience is added. */
 const EXIT_MS = 5000;
@@ -27,6 +29,11 @@ export async function takeRecord({ cluster, clients, accounts, disturbances = []
   // MySQL only says when to stop waiting. What never finishes is for the checker to find, in what the API says.
   await eventually(async () => {
     if ((await cluster.sql(UNFINISHED)).length > 0) throw new Error('Not settled');
+    for (const account of accounts.filter(({ instructions, triggers }) => instructions.length + triggers.length > 0)) {
+      const positions = await account.insist('GET', '/positions');
+      if (positions.some(({ symbol }) => symbol === PLAN_SYMBOL)) throw new Error('A closing time is still to come');
+    }
+    if ((await cluster.sql(UNFINISHED)).length > 0) throw new Error('The last close is not settled');
   }, PATIENCE).catch(() => {});
 
   const records = [];
@@ -45,6 +52,10 @@ export async function takeRecord({ cluster, clients, accounts, disturbances = []
       name,
       trades,
       alerts,
+      instructions: account.instructions,
+      triggers: account.triggers,
+      moves: account.moves,
+      readings: [...(await readInstructions(cluster, account)), ...(await readTriggers(account))],
       switches,
       batches,
       probes,
@@ -64,3 +75,35 @@ export async function takeRecord({ cluster, clients, accounts, disturbances = []
   }
   return records;
 }
+
+/** Those that a client was told of. One that is gone is left out, for the checker to miss. */
+async function readInstructions(cluster, { id: account, workspace, instructions }) {
+  const readings = [];
+  for (const { label, calls } of instructions) {
+    for (const id of new Set(calls.flatMap(({ stored }) => stored?.id ?? []))) {
+      const { status, body } = await eventually(async () => {
+        const answer = await call(`${cluster.apis[0].url}/v1/instructions/${id}`, { apiKey: workspace.nextKey() });
+        if (answer.status !== 200 && answer.status !== 404) throw new Error(`${id} answered ${answer.status}`);
+        return answer;
+      }, PATIENCE);
+      if (status === 404) continue;
+      const { state, reason } = body.accounts.find((each) => each.account === account);
+      const [createdAtMs, finishedAtMs] = [body.created_at, body.finished_at].map(msOf);
+      readings.push({ id, label, outcome: { state, reason }, createdAtMs, finishedAtMs });
+    }
+  }
+  return readings;
+}
+
+async function readTriggers({ id, workspace }) {
+  const triggers = await readAllPages(workspace, `/v1/accounts/${id}/triggers`, 100);
+  return triggers.map(({ id, note, state, outcome, fired_at }) => ({
+    id,
+    label: note,
+    state,
+    outcome: outcome ?? undefined,
+    firedAtMs: msOf(fired_at),
+  }));
+}
+
+const msOf = (time) => (time ? Date.parse(time) : undefined);

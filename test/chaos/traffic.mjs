@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SUCCEEDED } from './checker/record.mjs';
 import { LOTS } from './clients.mjs';
 import { makeDice } from './dice.mjs';
+import { Intender, keepIntending } from './intentions.mjs';
 
 /** One client for each on every account, so that on a netting account each has a position to itself. */
 const SYMBOLS = ['EURUSD', 'GBPUSD'];
@@ -22,11 +23,14 @@ export async function underTraffic(clients, accounts, seed, work) {
       while (going) await takeTurn(clients, account, symbol, dice);
     }),
   );
+  const intending = accounts.map((account) =>
+    keepIntending(new Intender(clients, account, makeDice(seed, account.name, 'intentions')), accounts, () => !going),
+  );
   try {
     return await work();
   } finally {
     going = false;
-    await Promise.all(trading);
+    await Promise.all([...trading, ...intending]);
     await clients.quiet();
   }
 }

@@ -4,11 +4,11 @@ import { ATTEMPTS_READ, nextAttempt } from './attempts.js';
 const DAY_S = 86_400;
 
 /** The seconds of a day at which a request goes out, where a review comes every second and each ends in `stageOf`. */
-function sentAt(kind: string, stageOf: (nth: number) => string, untilS = DAY_S): number[] {
+function sentAt(kind: string, stageOf: (nth: number) => string, untilS = DAY_S, urgency = {}): number[] {
   const [attempts, seconds] = [[], []];
   for (let second = 0; second < untilS; second++) {
     const now = new Date(second * 1000);
-    const idempotencyKey = nextAttempt('k:', attempts.slice(0, ATTEMPTS_READ), now).key;
+    const idempotencyKey = nextAttempt('k:', attempts.slice(0, ATTEMPTS_READ), now, urgency).key;
     if (!idempotencyKey) continue;
     attempts.unshift({ idempotencyKey, intent: { kind }, stage: stageOf(seconds.length), settledAt: now });
     seconds.push(second);
@@ -23,6 +23,10 @@ it.each([
   const seconds = sentAt(kind, () => 'rejected');
   expect(seconds.slice(0, 5)).toEqual([0, 5, 15, 35, 75]);
   expect(seconds).toHaveLength(count);
+});
+
+it('tries an urgent close again within seconds, however often it has failed', () => {
+  expect(sentAt('close', () => 'rejected', 50, { isUrgent: true })).toEqual([0, 1, 2, 4, 8, 16, 31, 46]);
 });
 
 it('starts afresh after a success', () => {

@@ -2,6 +2,7 @@
 import { filledLots } from '../../orders/requests/outcome.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED, UNRESOLVED, stateOf } from '../../orders/requests/stages.js';
+import { CLOSE_BACK_OFF } from '../../orders/sweeps/sweep-plan.js';
 import { backOffMs } from '../../platform/back-off.js';
 import { difference, type VolumeRules } from '../../trading/grid.js';
 import type { Ticket } from '../../trading/records.js';
@@ -21,7 +22,8 @@ export type NextAttempt = { key: string } | { waitMs: number };
 interface Urgency {
   /** The last attempt need not be waited for, although its outcome is not known. */
   followsUnknown?: boolean;
-  longestPauseMs?: number;
+  /** It is tried again as soon as any other close of a whole position is. */
+  isUrgent?: boolean;
 }
 
 /**
@@ -33,7 +35,7 @@ export function nextAttempt(
   prefix: string,
   attempts: readonly StoredRequest[],
   readAt: Date,
-  { followsUnknown, longestPauseMs }: Urgency = {},
+  { followsUnknown, isUrgent }: Urgency = {},
 ): NextAttempt {
   const keyOf = (attempt: number) => prefix + String(attempt).padStart(9, '0');
   const [last] = attempts;
@@ -42,7 +44,10 @@ export function nextAttempt(
   const open = last.intent.kind === 'close' ? UNRESOLVED.includes(last.stage) : stateOf(last.stage) === 'pending';
   if (open && !followsUnknown) return { waitMs: WHILE_OPEN_MS };
   const pausedMs = readAt.getTime() - (last.settledAt ?? last.createdAt).getTime();
-  const waitMs = Math.min(pauseAfter(last, refusalsInARow(attempts)), longestPauseMs ?? Infinity) - pausedMs;
+  const failures = failuresInARow(attempts);
+  const pauseMs =
+    isUrgent && failures > 0 ? backOffMs(CLOSE_BACK_OFF, failures - 1) : pauseAfter(last, refusalsInARow(attempts));
+  const waitMs = pauseMs - pausedMs;
   return waitMs > 0 ? { waitMs } : { key: keyOf(Number(last.idempotencyKey?.slice(prefix.length)) + 1) };
 }
 

@@ -17,8 +17,8 @@ import type { PlanReading, WaitingOrder } from './exit-plan-reader.js';
 import { PlanRequests } from './plan-requests.js';
 
 const TELL_AFTER_FAILURES = 2;
-/** The longest pause between refused attempts while prices come. Without prices the market is closed, and it is longer. */
-const WHILE_QUOTED_MS = 30_000;
+/** How often a long pause is interrupted, to see whether prices have come back. */
+const LOOK_AGAIN_MS = 15_000;
 const QUOTED_WITHIN_S = 60;
 
 interface Review {
@@ -82,7 +82,7 @@ export class TimedExits {
     // A symbol that cannot be read must not keep its position open: that then goes in one order.
     const spec = await unlessFailing(terminal.call('symbol', { symbol }));
     // What is left of a netted position is someone else's, although it can seem the plan's while the deals trail.
-    if (reading.estimated.has(identifier) && hasClosedAll(attempts, spec)) return WHILE_QUOTED_MS;
+    if (reading.estimated.has(identifier) && hasClosedAll(attempts, spec)) return LOOK_AGAIN_MS;
 
     const volume = spec ? nextCloseLots(lots, spec) : lots;
     const trade: Trade = {
@@ -96,10 +96,10 @@ export class TimedExits {
   private async attempt({ account, terminal, readAt }: Review, exit: TimedExit): Promise<number> {
     const { owner, prefix, attempts, trade, followsUnknown } = exit;
     const failures = failuresInARow(attempts);
-    const isOpenAgain = failures > 0 && (await isQuoted(terminal, trade.intent.symbol));
-    const longestPauseMs = isOpenAgain ? WHILE_QUOTED_MS : undefined;
-    const next = nextAttempt(prefix, attempts, readAt, { followsUnknown, longestPauseMs });
-    if ('waitMs' in next) return Math.min(next.waitMs, WHILE_QUOTED_MS);
+    // Without prices the market is closed, and a broker counts the requests of a whole weekend.
+    const isUrgent = failures > 0 && (await isQuoted(terminal, trade.intent.symbol));
+    const next = nextAttempt(prefix, attempts, readAt, { followsUnknown, isUrgent });
+    if ('waitMs' in next) return Math.min(next.waitMs, LOOK_AGAIN_MS);
     if (attempts[0] && failures === TELL_AFTER_FAILURES) await this.notices.tellOfLateExit(attempts[0]);
     await this.requests.submit(account, owner, next.key, trade);
     return AFTER_SUCCESS_MS;

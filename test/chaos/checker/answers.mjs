@@ -57,7 +57,7 @@ export function oneDoor({ trades, alerts, requestsWithId, requestsLabelled, logg
 }
 
 /** Counts the probes that were answered. */
-export function isolated({ trades, alerts, probes, requests, books }, violation) {
+export function isolated({ trades, alerts, instructions, triggers, probes, requests, books }, violation) {
   const isAnswer = ({ status }) => status > 0 && status < 500 && status !== 429;
   const answered = probes.filter(({ foreign }) => isAnswer(foreign));
   for (const probe of answered) {
@@ -66,7 +66,10 @@ export function isolated({ trades, alerts, probes, requests, books }, violation)
       violation("A stranger could tell this workspace's id from a made-up one", probe);
   }
 
-  const own = new Set([...[...trades, ...alerts].map(({ label }) => label), ...SWEEP_LABELS]);
+  const own = new Set([
+    ...[...trades, ...alerts, ...instructions, ...triggers].map(({ label }) => label),
+    ...SWEEP_LABELS,
+  ]);
   for (const found of [...books.orders, ...requests]) {
     if (!own.has(found.label)) violation('The account has a trade that none of its clients asked for', found);
   }

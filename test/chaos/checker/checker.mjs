@@ -1,19 +1,28 @@
 /** Judges the promises of docs/guarantees.md. Pure: see record.mjs for all that it reads. */
 import { isolated, oneDoor, wayOutOpen } from './answers.mjs';
 import { exitsGoOut, flatIsTrue, switchCloses } from './closing.mjs';
+import {
+  actsAsTold,
+  actsOnce,
+  closesOnTime,
+  opensInTime,
+  opensNothingUnderSwitch,
+  reachesOutcome,
+  storedOnce,
+} from './intentions.mjs';
 import { limitsHold } from './limits.mjs';
 import { neverAGuess, neverLost, neverTwice } from './outcomes.mjs';
 import { indexBy } from './record.mjs';
 import { killSwitchHolds, neverLate } from './timing.mjs';
 
 const PROMISES = {
-  P1: ['never twice', neverTwice],
-  P2: ['never lost', neverLost],
-  P3: ['never a guess', neverAGuess, flatIsTrue],
-  P4: ['never late', neverLate],
-  P5: ['the way out is open', wayOutOpen, exitsGoOut],
-  P6: ['the kill switch holds', killSwitchHolds, switchCloses],
-  P7: ['same checks', oneDoor],
+  P1: ['never twice', neverTwice, actsOnce],
+  P2: ['never lost', neverLost, reachesOutcome],
+  P3: ['never a guess', neverAGuess, flatIsTrue, actsAsTold],
+  P4: ['never late', neverLate, opensInTime],
+  P5: ['the way out is open', wayOutOpen, exitsGoOut, closesOnTime],
+  P6: ['the kill switch holds', killSwitchHolds, switchCloses, opensNothingUnderSwitch],
+  P7: ['same checks', oneDoor, storedOnce],
   P8: ['accounts are isolated', isolated],
   P9: ['the limits hold', limitsHold],
 };
@@ -26,6 +35,7 @@ export function check(accounts) {
     ordersWithTicket: indexBy(account.books.orders, 'ticket'),
     requestsLabelled: indexBy(account.requests, 'label'),
     requestsWithId: indexBy(account.requests, 'id'),
+    readingsLabelled: indexBy(account.readings, 'label'),
     loggedUnder: indexBy(account.log, 'key'),
   }));
 

@@ -19,7 +19,7 @@ function calmMs(fromMs, toMs, disturbances) {
 }
 
 /** The longest that something had to be closed and got no close, less the pause that its failed closes had earned. */
-function longestWaitMs({ requests, disturbances }, spell, fromMs, toMs) {
+export function longestWaitMs({ requests, disturbances }, spell, fromMs, toMs) {
   const attempts = requests
     .filter(
       ({ target, action, handedAtMs }) =>

@@ -3,6 +3,7 @@ import {
   ALERT_SYMBOL,
   SUCCEEDED,
   SWEEP_LABELS,
+  UNFINISHED_DELIVERIES,
   isExit,
   isPresumed,
   isResolved,
@@ -11,7 +12,6 @@ import {
   viewsIn,
 } from './record.mjs';
 
-const UNFINISHED_DELIVERIES = ['queued', 'running', 'unknown'];
 /** The states that rest on the broker's own answer to a send. */
 const ANSWERED = ['completed', 'placed', 'partial', 'rejected'];
 

@@ -3,28 +3,37 @@
  *
  * trades    [{ kind: market | limit | levels | close | cancel, key, label, input, calls }]
  * alerts    [{ kind: open | close, key, label, firedAtMs, calls }]
+ * instructions [{ kind: open | manage, label, closeAtMs, closes, calls }]: `closes` is the label of the entry that it closes
+ * triggers  [{ kind: trigger, label, atMs | above | below, group, closeAtMs | closes, cancelled, calls }]
+ * moves     [{ bid, calledAtMs, answeredAtMs }]: of the price that triggers watch
+ * readings  [{ id, label, state, outcome: { state, reason }, createdAtMs, firedAtMs, finishedAtMs }]: both, after the run
  * switches  [{ calls, calledAtMs, engagedAtMs, flat, liftedAtMs }]: the call that got the 200, and when lifting was asked for
  * batches   [{ symbol, calledAtMs, answeredAtMs, done }]: the calls that closed a whole symbol
  * probes    [{ route, foreign, missing }]: what a stranger got for this account's id, and for a made-up one
  * requests  [view]: every request, as the API listed it after the run
  * log       [{ id, key, state, delivery: { state, reason } }]: every alert, likewise
  * limits    { entryMs, alertMs, exitMs, maxTotalLots, maxRisk, floor }
- * books     { sends, positions, orders: [{ ticket, label, state, sentAtMs, filledLots, opens }], rises, risks, spells }
+ * books     { sends, positions, orders: [{ ticket, position, type, label, state, sentAtMs, filledLots, opens }], rises, risks, spells }
  * rises     [{ lots, sends }]: the lots open or pending, each time that they grew
  * risks     [{ ofOne, worstBalance, sends }]: the largest loss at a stop, and the balance with every stop hit, at each change
  * spells    [{ ticket, symbol, fromMs, toMs, reducedAtMs }]: when each position and pending order was open
  * disturbances [{ fromMs, toMs }]: when a process or a link was being upset. `endedAtMs` is when the run had settled
  *
- * A call is { door, calledAtMs, answeredAtMs, status, atLimit } with a `view`, an `alert` or an `error`.
+ * A call is { door, calledAtMs, answeredAtMs, status, atLimit } with a `view`, an `alert`, an `error`, or the
+ * instruction or trigger that it `stored`.
  * A label is the comment that a client gave its trade, by which the broker's orders are traced back to it.
  */
 
 /** Only alerts trade it. */
 export const ALERT_SYMBOL = 'USDJPY';
+/** Only whole trades and triggers trade the first. The second is never traded: its price is moved for triggers. */
+export const PLAN_SYMBOL = 'USDCHF';
+export const WATCHED_SYMBOL = 'EURGBP';
 export const KILL_SWITCH_LABEL = 'kill_switch';
 /** Those of the closes that no client labels: the kill switch's, a repair's and a whole symbol's. */
 export const SWEEP_LABELS = [KILL_SWITCH_LABEL, 'repair', ''];
 export const SUCCEEDED = ['completed', 'placed', 'partial', 'executed'];
+export const UNFINISHED_DELIVERIES = ['queued', 'running', 'unknown'];
 
 /** The part of a request's body that is judged. */
 export function viewOf({ request, state, settlement, sent, result, created_at, handed_at, settled_at }) {
@@ -58,7 +67,7 @@ export const isResolved = ({ state, action }) =>
   state !== 'pending' && state !== 'unknown' && !(state === 'placed' && action === 'deal');
 
 /** Refused with nothing stored. After a 5xx or no answer, nobody knows. */
-export const isTurnedAway = ({ status, view }) => !view && status >= 400 && status < 500;
+export const isTurnedAway = ({ status, view, stored }) => !view && !stored && status >= 400 && status < 500;
 
 export const viewsIn = ({ calls }) => calls.flatMap(({ view }) => view ?? []);
 
