@@ -209,7 +209,7 @@ export class Clients {
     const noting = answering.then(({ status, body, atLimit }) => {
       const noted = { door, calledAtMs, answeredAtMs: Date.now(), status, atLimit, flat: body.flat };
       if (body.state && body.request) Object.assign(noted, { view: viewOf(body), replayed: body.replayed });
-      else if (body.accounts || body.when) noted.stored = storedIn(body);
+      else if (body.instruction || body.when) noted.stored = storedIn(body);
       else if (body.alert) noted.alert = { id: body.alert, state: body.state, reason: body.reason };
       else Object.assign(noted, { error: body.error, blocking: body.blocking?.map(({ request }) => request) });
       noted.blockedByUnknown = body.blocking?.every(({ state }) => state === 'unknown') && body.blocking.length > 0;

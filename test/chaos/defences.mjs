@@ -173,13 +173,7 @@ export const DEFENCES = {
     env: { ENTRY_DEADLINE_MS: 2000 },
     // The other schedules need a long deadline.
     runsAlone: true,
-    patches: [
-      [
-        'triggers/firing.js',
-        'trigger,\n            atMs,\n            value: null,',
-        'trigger,\n            atMs: nowMs,\n            value: null,',
-      ],
-    ],
+    patches: [['triggers/firing.js', '{ trigger, atMs, value: null,', '{ trigger, atMs: nowMs, value: null,']],
     async schedule({ cluster, intender }) {
       const atMs = Date.now() + 2000;
       await intender.send(intender.newEntryTrigger({ atMs }, atMs + 8000));

@@ -5,6 +5,8 @@ import { LOTS } from './clients.mjs';
 
 /** Soon enough for a fault to meet it, and for the next turn to follow. */
 const SOON_MS = [1000, 2500];
+/** An entry's deadline in a run. An entry whose closing time came sooner would often not be sent at all. */
+const HELD_MS = 2000;
 /** Every entry has a closing time, so that none is left over when what was to close it sooner is refused. */
 const AT_LAST_MS = 6000;
 const MAX_OTHER_ACCOUNTS = 2;
@@ -32,52 +34,59 @@ export class Intender {
     Object.assign(this, { clients, account, dice, apiKey: account.workspace.nextKey() });
   }
 
-  /** Resolves with the time by which what it began should be over. */
+  /** Resolves with the time at which what it began is to close. */
   takeTurn(accounts) {
     this.apiKey = this.account.workspace.nextKey();
-    const soonMs = Date.now() + this.dice.between(...SOON_MS);
     const turns = [this.#fanOut, this.#closeByPlan, this.#closeByTrigger, this.#openByTime, this.#whipsaw];
-    return this.dice
-      .pick(turns)
-      .call(this, soonMs, accounts)
-      .then(() => soonMs);
+    return this.dice.pick(turns).call(this, accounts);
   }
 
-  async #fanOut(soonMs, accounts) {
+  #soonMs() {
+    return Date.now() + this.dice.between(...SOON_MS);
+  }
+
+  async #fanOut(accounts) {
     const { account, dice } = this;
     const siblings = accounts.filter((other) => other !== account && other.workspace === account.workspace);
     const others = dice.shuffled(siblings).slice(0, dice.between(1, MAX_OTHER_ACCOUNTS));
-    const trade = this.newTrade(soonMs, [account, ...others], dice.pick(PROTECTIONS));
+    const trade = this.newTrade(this.#soonMs() + HELD_MS, [account, ...others], dice.pick(PROTECTIONS));
     await this.send(trade);
     // The same call again, now that its outcome is known.
     if (dice.chance(0.3)) await this.send(trade);
+    return trade.closeAtMs;
   }
 
-  async #closeByPlan(soonMs) {
+  async #closeByPlan() {
     const trade = this.newTrade(Date.now() + AT_LAST_MS);
     const { position } = (await this.send(trade))?.outcomes[this.account.id] ?? {};
-    if (!position) return;
+    const soonMs = this.#soonMs();
+    if (!position) return soonMs;
     const input = { positions: [position], close_at: iso(soonMs) };
     await this.send(this.#ask('instructions', { kind: 'manage', closes: trade.label, closeAtMs: soonMs, input }));
+    return soonMs;
   }
 
-  async #closeByTrigger(soonMs) {
+  async #closeByTrigger() {
     const trade = this.newTrade(Date.now() + AT_LAST_MS);
     await this.send(trade);
+    const soonMs = this.#soonMs();
     const then = { action: 'close', symbol: PLAN_SYMBOL, tag: trade.label };
     await this.send(
       this.#newTrigger({ atMs: soonMs, closes: trade.label }, () => ({ when: { at: iso(soonMs) }, then })),
     );
+    return soonMs;
   }
 
-  async #openByTime(soonMs) {
-    await this.send(this.newEntryTrigger({ atMs: soonMs }, soonMs + 3000));
+  async #openByTime() {
+    const atMs = this.#soonMs();
+    await this.send(this.newEntryTrigger({ atMs }, atMs + HELD_MS));
+    return atMs + HELD_MS;
   }
 
   async #whipsaw() {
     const { dice } = this;
     await this.moveTo(BIDS.rest);
-    const closeAtMs = Date.now() + AT_LAST_MS / 2;
+    const closeAtMs = this.#soonMs() + HELD_MS;
     const group = `g${this.account.triggers.length}`;
     const levels = [{ above: BIDS.above }, { below: BIDS.below }];
     const triggers = levels.map((level) => this.newEntryTrigger({ ...level, group }, closeAtMs));
@@ -88,6 +97,7 @@ export class Intender {
       first && dice.chance(0.3) && this.clients.cancelTrigger(this.account, triggers[0], first.id, dice);
     for (const bid of dice.shuffled([BIDS.high, BIDS.low])) await this.moveTo(bid);
     await cancelling;
+    return closeAtMs;
   }
 
   newTrade(closeAtMs, accounts = [this.account], protection = {}) {
