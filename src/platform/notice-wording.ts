@@ -43,7 +43,9 @@ const TITLES_BY_REASON = new Map([
   ['partial_fill', 'Alert filled in part'],
 ]);
 
-export function titleOf(kind: NoticeKind, { reason = '' }: NoticeFacts = {}): string {
+export function titleOf(kind: NoticeKind, { reason = '', instruction }: NoticeFacts = {}): string {
+  if (kind === 'delivery_failed' && instruction && reason !== 'stops_not_set')
+    return reason === 'partial_fill' ? 'Trade filled in part' : 'Instruction not carried out';
   return TITLES_BY_REASON.get(reason) ?? TITLES[kind];
 }
 

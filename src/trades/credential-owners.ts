@@ -26,10 +26,7 @@ export function mayTrade(grant: Grant | undefined, { id, workspaceId, driver }: 
   return (grant.accounts?.includes(id) ?? true) && (!grant.paperOnly || driver === 'paper');
 }
 
-/**
- * Tells execution what a key, an app or a person may do now. None of them gets a notice of a failed delivery: a caller
- * has its answer, and a trigger tells of its own outcome.
- */
+/** Tells execution what a key, an app or a person may do now. A caller who has its answer needs no notice of a failure. */
 @Injectable()
 export class CredentialOwners {
   /** By a holder's id and workspace. The deliveries of one call ask at the same moment, and share the answer. */

@@ -152,6 +152,8 @@ export class InstructionsService {
     const deliveries = fanOut(stored, {
       firing: { id: stored.id, receivedMs: arrivedMs },
       enterByMs: arrivedMs + this.config.ENTRY_DEADLINE_MS,
+      // A trigger tells of its own outcome.
+      ...(!stored.triggerId && { unattendedFromMs: arrivedMs + this.config.ANSWER_WAIT_MS }),
       ...(wholeAccount && { wholeAccount }),
       ...(grant.budget && { tightensOnly: BUDGETED }),
     });

@@ -116,6 +116,24 @@ describe('a trade', () => {
     expect(await ended(body)).toMatchObject({ state: 'done' });
   });
 
+  it('tells of a failure in a notice only if the caller had stopped waiting for it', async () => {
+    const [killed, away] = [await paper(), await paper()];
+    await bodyOf(killed.post('/kill-switch'));
+    await away.inject('link_down');
+    const { body } = await open([killed, away], BUY);
+    expect(await ended(body)).toMatchObject({ state: 'not_done' });
+    const told = async ({ id }) =>
+      (await bodyOf(stack.api.get('/v1/notices'))).items.filter(
+        ({ kind, account }) => kind === 'delivery_failed' && account === id,
+      );
+    await eventually(async () =>
+      expect(await told(away)).toMatchObject([
+        { title: 'Instruction not carried out', facts: { instruction: body.instruction } },
+      ]),
+    );
+    expect(await told(killed)).toEqual([]);
+  });
+
   it('says that an entry is done which was presumed lost and filled after all', async () => {
     const account = await paper();
     await account.inject('late_fill', { ms: 12_000 });

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Clock } from '../../clock/clock.js';
 import { hasElapsed } from '../../platform/elapsed.js';
 import type { NoticeFacts, NoticeKind } from '../../platform/notice.entity.js';
 import { Notices, onceEvery } from '../../platform/notices.js';
@@ -71,6 +72,7 @@ export class DeliveryNotices {
   /** An owner who was told that a held-up exit need not be sent again hears of its failure, whatever its settings. */
   private async mustHearOfFailure({ job, progress, delivery }: DeliveryRun): Promise<boolean> {
     if (progress.toldOwner && delivery.reason !== 'stops_not_set') return true;
+    if (job.unattendedFromMs !== undefined) return Clock.nowMs() >= job.unattendedFromMs;
     return (await this.owners.statusOf(job.owner, delivery.accountId))?.notify ?? false;
   }
 

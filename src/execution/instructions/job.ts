@@ -22,6 +22,8 @@ export interface DeliveryJob {
   wholeAccount?: true;
   /** A person has approved its entry, up to this many lots. */
   approvedLots?: number;
+  /** Its caller stops waiting for an answer then, so a later failure is told in a notice. */
+  unattendedFromMs?: number;
   /** It is worked out and traced, and nothing is sent. */
   dry?: true;
 }

@@ -85,7 +85,11 @@ export class InstructionApprovals {
     if (stored.stage !== 'awaiting' || (await this.withdrawLapsed([stored])) > 0) return;
     const nowMs = Clock.nowMs();
     // It counts as given now. Otherwise a close or a change of levels that came while it waited would be held against it.
-    const terms = { firing: { id: newId('ins'), receivedMs: nowMs }, enterByMs: nowMs + this.config.ENTRY_DEADLINE_MS };
+    const terms = {
+      firing: { id: newId('ins'), receivedMs: nowMs },
+      enterByMs: nowMs + this.config.ENTRY_DEADLINE_MS,
+      ...(!stored.triggerId && { unattendedFromMs: nowMs }),
+    };
     const deliveries = verdict === 'approve' ? fanOut(stored, terms) : [];
     const isFirst = await this.db.transaction(async (manager) => {
       if (!(await this.store.endWait(stored.id, verdict === 'approve' ? 'submitted' : 'declined', manager)))
