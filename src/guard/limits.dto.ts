@@ -35,12 +35,7 @@ const isOneOfTwo = [
   ({ percent, amount }: Money) => (percent === undefined) !== (amount === undefined),
   'takes either percent or amount',
 ] as const;
-const buffer_percent = z
-  .number()
-  .min(0)
-  .max(90)
-  .optional()
-  .describe('The kill switch engages this share of the limit early.');
+const buffer_percent = z.number().min(0).max(90).optional().describe('Engages this share of the limit early.');
 
 export const LimitFields = z.object({
   max_lots_per_order: lots.optional().describe('The largest entry.'),

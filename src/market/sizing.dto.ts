@@ -12,15 +12,15 @@ export const SizeOrder = z
     risk_percent: z.number().positive().max(100).optional().describe('Of the lower of balance and equity: 1 is 1%.'),
     risk_amount: amount.describe("In the account's currency. Give this or risk_percent."),
     sl: amount.describe('The stop as a price. Give this, sl_pips or sl_points.'),
-    sl_pips: amount.describe("The stop's distance from the entry, in the symbol's pip_size."),
-    sl_points: amount.describe("The stop's distance from the entry, in the symbol's point."),
+    sl_pips: amount.describe("The stop's distance, in pips."),
+    sl_points: amount.describe('The same in points.'),
     price: amount.describe('The entry price of a pending order. Default: the current quote.'),
     commission_per_lot: z
       .number()
       .min(0)
       .max(1e6)
       .optional()
-      .describe("For opening and closing one lot, counted as risk. Default: what the account's history shows."),
+      .describe("In and out, counted as risk. Default: as in the account's history."),
   })
   .refine(
     (asked) => exactlyOne(asked.risk_percent, asked.risk_amount),

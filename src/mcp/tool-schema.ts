@@ -7,7 +7,7 @@ type JsonSchema = z.core.JSONSchema.BaseSchema;
 
 const LARGE_COUNT = 100_000;
 const WHOLE_PERCENT = 100;
-/** The most characters of a symbol, a name and a key. */
+/** The most characters of a symbol, a name and a key. A note's is kept, since a model may well write more. */
 const NAME_LENGTHS = [64, 80, 128];
 
 /** An endpoint's input in the part of JSON Schema that every chat app takes: all inlined, one type for each field. */

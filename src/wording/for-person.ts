@@ -18,10 +18,11 @@ const VERBATIM = '"[^"]*"|`[^`]*`';
 const SENTENCE = new RegExp(`(?:${VERBATIM}|[^.?!]|[.?!](?!\\s|$))+[.?!]?`, 'g');
 
 const TOOL_VERBS =
-  'add|admin|approve|build|cancel|change|check|close|connect|create|decline|delete|edit|engage|fund|get|lift|list|modify|' +
+  'add|admin|approve|build|cancel|change|check|close|connect|create|decline|delete|edit|engage|fund|get|lift|list|manage|modify|' +
   'pause|place|publish|register|release|remove|rename|resend|resolve|restart|resume|reveal|revoke|rotate|set|settle|size|' +
   'start|stop|test|update';
-const TOOL = `(?:${TOOL_VERBS})_[a-z_]+`;
+/** `open` cannot be among the verbs, since fields such as `open_risk` begin with it. */
+const TOOL = `(?:(?:${TOOL_VERBS})_[a-z_]+|open_trade)`;
 const TOOLS = new RegExp(`(?<![\\w.])${TOOL}\\b(?!=)`, 'g');
 const SEE_TOOL = new RegExp(`[:;,] see ${TOOL}| \\(see ${TOOL}\\)`, 'g');
 /** A route, a key that the dashboard makes by itself, or a field of the answer. */

@@ -27,7 +27,7 @@ const KEYED = 'account idempotency_key';
 const PROMISED = [
   'get_agent_identity none read-only',
   'list_workspaces none read-only',
-  'build_alert_message none read-only mode? action? side? symbol? tag? size? sl? tp? ladder? entry? trailing? breakEven? portion? accounts? maxAge? slippage? src?',
+  'build_alert_message none read-only mode? action? side? symbol? tag? size? sl? tp? ladder? entry? trailing? breakEven? closeAt? portion? accounts? maxAge? slippage? src?',
   'get_overview read read-only workspace? account? after? limit?',
   'list_notices read read-only workspace? since? account? before? limit?',
   'list_accounts read read-only workspace? limit?',

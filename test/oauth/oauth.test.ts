@@ -96,6 +96,7 @@ it.each([
     ).toEqual(['read']);
     await page.getByLabel(/^Trade/).check();
     await fill(page, { 'Allowed (paper)': true, 'Lots per order': '0,5' });
+    if (document) await page.getByLabel(/^Single orders/).check();
     if (!document) await expectUsable(page, 'consent');
     await press(page, 'Allow');
     await page.waitForURL(`${REDIRECT}?*`);
@@ -107,6 +108,8 @@ it.each([
     const client = new Client({ name: 'test', version: '1' });
     await client.connect(transport());
     const call = async (name, args) => (await client.callTool({ name, arguments: args })).structuredContent;
+    const listed = (await client.listTools()).tools.map(({ name }) => name);
+    expect([listed.includes('place_order'), listed.includes('list_hooks')]).toEqual([true, !document]);
     const order = { ...BUY, account: account.id, idempotency_key: randomBytes(4).toString('hex') };
     expect((await call('place_order', order)).body).toMatchObject({
       state: 'completed',

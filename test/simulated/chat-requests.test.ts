@@ -215,6 +215,8 @@ it('close everything on Friday at 21:00', async () => {
   const when = { at: 'Friday 21:00 Europe/Berlin' };
   await call('create_trigger', { account: overview.accounts[0].name, when, then: { action: 'close_all' } });
 
+  // A task that has only just run would begin its idle pause after the jump.
+  await stack.time.sleep(1000);
   await stack.time.skipTo(Date.parse('2051-01-06T19:59:30Z'));
   await stack.time.sleep(25_000);
   expect([await account.positions(), await account.orders()]).toMatchObject([[{}], [{}]]);

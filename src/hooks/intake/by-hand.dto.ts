@@ -17,7 +17,7 @@ export type TestAlert = z.infer<typeof TestAlert>;
 export const Resend = OneAlert.extend({
   accounts: z.array(targetName).min(1).max(MAX_RESEND_TARGETS).describe('The targets to send it to.'),
   idempotency_key: keyed.idempotency_key.describe(
-    'Your own unique name for this resend, such as a UUID. For 7 days, repeating the call with it answers the first resend.',
+    'New for each resend. For 7 days, a repeat with it answers the first.',
   ),
 });
 export type Resend = z.infer<typeof Resend>;

@@ -14,11 +14,7 @@ const ONLY_OF_DELIVERIES = DELIVERY_REASONS.filter((reason) => !ALERT_REASONS.so
 
 export const AlertFilter = z.object({
   state: choice(ALERT_STATES).optional().describe('Only alerts in this state.'),
-  outcome: choice(OUTCOMES)
-    .optional()
-    .describe(
-      'Only accepted alerts that on some account traded, failed or were refused, had nothing to do, or are still running.',
-    ),
+  outcome: choice(OUTCOMES).optional().describe('Only accepted alerts with this outcome on some account.'),
   reason: choice([...ALERT_REASONS, ...ONLY_OF_DELIVERIES])
     .optional()
     .describe('Only alerts with this reason, or with a delivery that has it.'),

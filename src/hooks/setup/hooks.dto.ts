@@ -12,14 +12,10 @@ const DISTANCE_UNITS = ['pips', 'price', 'percent'] as const;
 
 const SETTINGS = {
   name: line(80).describe('What people call it.'),
-  maxAgeS: z
-    .int()
-    .min(1)
-    .max(MAX_AGE_LIMIT_S)
-    .describe("An entry older than this many seconds is refused. A message's own max_age wins."),
+  maxAgeS: z.int().min(1).max(MAX_AGE_LIMIT_S).describe("An older entry is refused. A message's own max_age wins."),
   tvIpsOnly: z.boolean().describe("Take alerts only from TradingView's addresses."),
   quota: z.int().min(1).max(1_000_000).describe('Entries a minute. Exits do not count.'),
-  notify: z.boolean().describe('Leave a notice when an alert is refused or a delivery fails.'),
+  notify: z.boolean().describe('Leave a notice when an alert is refused or fails.'),
   format: choice(FORMATS).describe('How its messages are written.'),
   units: z
     .strictObject({
@@ -36,7 +32,7 @@ const SETTINGS = {
         .optional()
         .describe('The percentage that closelongpct and closeshortpct close.'),
     })
-    .describe("For the format pineconnector: the units of its legacy parameters, as set in PineConnector's EA."),
+    .describe("For pineconnector: its legacy parameters' units, as set in its EA."),
   repeatWindowS: z
     .int()
     .min(0)
@@ -45,9 +41,7 @@ const SETTINGS = {
 };
 
 /** Unlike a trade's idempotency key, it is optional over MCP too. */
-const retryKey = line(128)
-  .optional()
-  .describe('Any unique text. Repeating the call with it changes nothing more, and answers the same URL.');
+const retryKey = line(128).optional().describe('Any unique text. A repeat with it only answers the same URL.');
 
 export const Rotation = z.object({ retry_key: retryKey });
 export type Rotation = z.infer<typeof Rotation>;

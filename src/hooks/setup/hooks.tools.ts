@@ -2,7 +2,7 @@ import type { Manual } from '../../platform/api/endpoint.js';
 
 const KEEP_IT = 'Whoever holds the URL can trade: give it only to the person.';
 const IF_LOST = 'If the answer is lost, repeat only with the same retry_key, or use get_new_hook_url.';
-const STAYS_OPEN = 'It closes nothing: `stays_open` has what no alert will now close, and managed stops go on.';
+const STAYS_OPEN = 'It closes nothing: read `stays_open`. Managed stops go on.';
 
 export const LIST_HOOKS: Manual = {
   name: 'list_hooks',

@@ -45,7 +45,7 @@ const Settings = z.strictObject({
     .min(1)
     .max(MAX_ALLOWED_SYMBOLS)
     .nullish()
-    .describe("The only symbols to open, by TradingView's name or ticker or by the broker's name. Default: any."),
+    .describe("The only symbols to open, by TradingView's or the broker's name."),
 });
 
 const shortName = z
@@ -55,17 +55,12 @@ const shortName = z
   .refine((name) => /^[\p{L}\p{M}\p{N} ._-]*$/u.test(name), 'must have only letters, digits, spaces and . _ -')
   .refine((name) => !/^acc_/i.test(name), 'must not start with acc_, as account ids do');
 
-export const targetName = line(MAX_NAME_LENGTH).describe("The target's short name, or its account's name or id.");
+export const targetName = line(MAX_NAME_LENGTH).describe('Its name, id or short name.');
 
 export const NewTarget = z.strictObject({
-  account: line(MAX_NAME_LENGTH).describe("The name or id of an account of the hook's workspace."),
-  shortName: shortName
-    .nullish()
-    .describe("What an alert's `accounts` can call it. Unique in the hook; empty for none."),
-  enabled: z
-    .boolean()
-    .optional()
-    .describe('A disabled target opens nothing, but still obeys exits. It starts enabled.'),
+  account: line(MAX_NAME_LENGTH).describe("Its name or id, in the hook's workspace."),
+  shortName: shortName.nullish().describe("What an alert's `accounts` can call it. Empty for none."),
+  enabled: z.boolean().optional().describe('If false, it opens nothing but still obeys exits.'),
   settings: Settings.optional().describe('How this account trades the alerts.'),
 });
 export type NewTarget = z.infer<typeof NewTarget>;

@@ -12,7 +12,7 @@ export const keyed = {
     .regex(/^[\x20-\x7e]*$/, 'must be printable ASCII, such as a UUID')
     .refine((key) => !RESERVED_KEY.test(key), 'must not start with hk: or fg:, which are reserved')
     .optional()
-    .describe('New for each trade, such as a UUID. A repeat with the same key never trades twice.'),
+    .describe('New for each trade, such as a UUID. A repeat with it never trades twice.'),
 };
 
 export const deviation = z

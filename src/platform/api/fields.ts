@@ -51,7 +51,7 @@ export function wireTicket(digits: Ticket): WireTicket {
 
 export const IsoTime = z.iso.datetime();
 
-export const symbolName = line(64).describe("The broker's exact name, such as EURUSDm.");
+export const symbolName = line(64).describe("The broker's exact name.");
 
 /** The fields of a list that is paged from the newest. */
 export const paging = {
