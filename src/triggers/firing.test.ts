@@ -53,7 +53,8 @@ describe('an entry', () => {
     ['is missed on a first price long after that', [[50_000, 1.13]], 0, 'missed'],
     ['is missed after the shortest interruption', [[1100, 1.11], [1101], [1102, 1.13]], 0, 'missed'],
     ['is missed after a pause of the process', [[50_000, 1.11], [61_000, 1.13]], 0, 'missed'],
-    ['fires once it has been seen unmet again', [[50_000], [50_001, 1.11], [50_002, 1.13]], 0, 'firing'],
+    ['is missed if a terminal that is back shows its old price first', [[50_000], [90_000, 1.11], [90_400, 1.13]], 0, 'missed'],
+    ['fires once it has been seen unmet again', [[50_000], [50_001, 1.11], [54_000, 1.13]], 0, 'firing'],
     ['is missed if its crossing could not be stored in time', [[50_000, 1.11], [50_001, 1.13]], 11_000, 'missed'],
   ])('%s', (_, ticks, lateMs, state) => {
     expect(outcomes([UP], ticks, lateMs)).toEqual({ up: state });
@@ -63,4 +64,14 @@ describe('an entry', () => {
     const waiting = inGroup(UP, DOWN, { ...DOWN, id: 'exit', action: 'close' });
     expect(outcomes(waiting, [[50_000, 1.13]])).toEqual({ up: 'missed', down: 'cancelled' });
   });
+});
+
+it('believes that nothing is open only once a terminal that was away has caught up', () => {
+  const gauge = { watches: 'profit', symbol: null, above: null, below: 500 } as const;
+  const watch = new AccountWatch(GAP_MS, 0);
+  watch.interrupt(50_000);
+  for (const atMs of [60_000, 60_100]) watch.note(gauge, null, atMs);
+  expect(watch.crossings).toEqual([]);
+  watch.note(gauge, null, 64_000);
+  expect(watch.crossings).toMatchObject([{ value: null }]);
 });

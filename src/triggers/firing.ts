@@ -1,10 +1,11 @@
 /** What becomes of an account's waiting triggers when some of them are met. Pure. */
 import { isMet, type Gauge, type GaugeValue } from './gauge.js';
-import type { Trigger } from './trigger.entity.js';
+import type { CancelReason, Trigger } from './trigger.entity.js';
 
 /** A gauge has been found at or beyond the nearest level that is waited for. */
 export interface Crossing extends Gauge {
-  value: number;
+  /** Null when the last position has been closed, and the profit's return to zero has passed a level. */
+  value: GaugeValue;
   atMs: number;
   /** The value just before. Undefined after a gap in watching. */
   before?: GaugeValue;
@@ -18,19 +19,23 @@ export interface Met {
   value: number | null;
   /** It may have been met much earlier than `atMs`. */
   afterGap: boolean;
+  /** The positions whose profit it watched are gone. Left waiting, it would fire on the first price of the next trade. */
+  isVoid?: boolean;
 }
 
 /** The triggers that the crossing meets, in the order in which the value passed their levels. */
 export function metBy(crossing: Crossing, waiting: readonly Trigger[]): Met[] {
   const { watches, symbol, value, atMs, before, noGapSinceMs } = crossing;
-  const passedBy = ({ above, below }: Trigger) => Math.abs(value - (above ?? below ?? 0));
+  const reached = value ?? 0;
+  const passedBy = ({ above, below }: Trigger) => Math.abs(reached - (above ?? below ?? 0));
   return waiting
-    .filter((trigger) => trigger.watches === watches && trigger.symbol === symbol && isMet(trigger, value))
+    .filter((trigger) => trigger.watches === watches && trigger.symbol === symbol && isMet(trigger, reached))
     .filter(({ createdAt, expiresAt }) => createdAt.getTime() <= atMs && atMs < expiresAt.getTime())
     .sort((a, b) => passedBy(b) - passedBy(a))
     .map((trigger) => {
       const wasSeenUnmet = before !== undefined && !isMet(trigger, before);
-      return { trigger, atMs, value, afterGap: !wasSeenUnmet && trigger.createdAt.getTime() < noGapSinceMs };
+      const afterGap = !wasSeenUnmet && trigger.createdAt.getTime() < noGapSinceMs;
+      return { trigger, atMs, value, afterGap, isVoid: value === null };
     });
 }
 
@@ -46,7 +51,7 @@ export function metByTime(nowMs: number, runningSinceMs: number, waiting: readon
 }
 
 export type Decision = { trigger: Trigger } & (
-  { state: 'firing' | 'missed'; atMs: number; value: number | null } | { state: 'cancelled' }
+  { state: 'firing' | 'missed'; atMs: number; value: number | null } | { state: 'cancelled'; reason: CancelReason }
 );
 
 export function isSameGroup(a: Trigger, b: Trigger): boolean {
@@ -59,13 +64,18 @@ export function isSameGroup(a: Trigger, b: Trigger): boolean {
  */
 export function decide(met: readonly Met[], waiting: readonly Trigger[], entriesSinceMs: number): Decision[] {
   const decisions = new Map<string, Decision>();
-  for (const { trigger, atMs, value, afterGap } of met) {
+  for (const { trigger, atMs, value, afterGap, isVoid } of met) {
     if (decisions.has(trigger.id)) continue;
+    if (isVoid) {
+      decisions.set(trigger.id, { trigger, state: 'cancelled', reason: 'positions_closed' });
+      continue;
+    }
     const isMissed = trigger.action === 'open' && (afterGap || atMs < entriesSinceMs);
     decisions.set(trigger.id, { trigger, state: isMissed ? 'missed' : 'firing', atMs, value });
     for (const other of waiting) {
       const loses = isSameGroup(trigger, other) && (!isMissed || other.action === 'open');
-      if (loses && !decisions.has(other.id)) decisions.set(other.id, { trigger: other, state: 'cancelled' });
+      if (loses && !decisions.has(other.id))
+        decisions.set(other.id, { trigger: other, state: 'cancelled', reason: 'group' });
     }
   }
   return [...decisions.values()];

@@ -14,7 +14,7 @@ export type Levels = Pick<Trigger, 'above' | 'below'>;
 /** A gauge, with the nearest levels on either side of it that a trigger waits for. */
 export interface WatchedGauge extends Gauge, Levels {}
 
-/** Null is the profit while nothing is open, which meets no level. */
+/** Null is the profit while nothing is open, which fires nothing. */
 export type GaugeValue = number | null;
 
 export function isMet({ above, below }: Levels, value: GaugeValue): boolean {

@@ -14,6 +14,7 @@ const LIST = new Intl.ListFormat('en-GB');
 const CANCELLED: Record<CancelReason, string> = {
   by_request: 'It was cancelled.',
   group: 'Another trigger of its group came first.',
+  positions_closed: 'The positions whose profit it watched have been closed.',
   kill_switch: 'The kill switch was engaged, which cancels every trigger that opens a trade.',
   credential_ended: 'Whoever made it has lost the right to trade this account.',
   restored: 'The database was restored from a backup, after which it may have fired already.',

@@ -54,7 +54,7 @@ export class TriggerRunner {
       for (const decision of decisions) {
         const changes =
           decision.state === 'cancelled'
-            ? ({ reason: 'group', dueAt: null } as const)
+            ? { reason: decision.reason, dueAt: null }
             : { metAt: new Date(decision.atMs), metValue: decision.value, dueAt };
         await this.store.stopWaiting([decision.trigger.id], { state: decision.state, ...changes }, manager);
       }

@@ -19,7 +19,14 @@ export const TRIGGER_STATES = ['waiting', 'firing', 'fired', 'missed', 'cancelle
 export type TriggerState = (typeof TRIGGER_STATES)[number];
 
 /** Why a trigger was cancelled. Programs act on these, so none is ever renamed. */
-export const CANCEL_REASONS = ['by_request', 'group', 'kill_switch', 'credential_ended', 'restored'] as const;
+export const CANCEL_REASONS = [
+  'by_request',
+  'group',
+  'positions_closed',
+  'kill_switch',
+  'credential_ended',
+  'restored',
+] as const;
 export type CancelReason = (typeof CANCEL_REASONS)[number];
 
 /** What its instruction has come to. It is kept here, since the instruction may be deleted first. */

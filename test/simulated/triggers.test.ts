@@ -180,14 +180,21 @@ describe('an open profit', () => {
     await until(account, whole, { ...DONE, fired_value: -310 });
   });
 
-  it('is not met by having nothing open', async () => {
+  it('ends with the positions that it watched if the next trade would meet it at once, and else goes on', async () => {
     const account = await stack.paperAccount();
     const { position } = await byHand(account, { volume: 1 });
     await setBid(account, 1.11);
-    const id = await create(account, { profit_below: 500 }, NOTIFY);
+    const keepsProfit = await create(account, { profit_below: 500 }, CLOSE_ALL, { group: 'g' });
+    const limitsLoss = await create(account, { profit_below: -500 }, CLOSE_ALL, { group: 'g' });
     await account.manual({ action: 'close', position });
+    await stack.time.sleep(6000);
+    await byHand(account);
     await stack.time.sleep(3000);
-    expect(await read(account, id)).toMatchObject({ state: 'waiting' });
+    expect(await account.positions()).toHaveLength(1);
+    expect(await list(account)).toMatchObject([
+      { id: limitsLoss, state: 'waiting' },
+      { id: keepsProfit, state: 'cancelled', reason: 'positions_closed' },
+    ]);
   });
 });
 
@@ -267,6 +274,7 @@ describe('an outage', () => {
     expect(await account.positions()).toEqual([]);
     await eventually(async () => expect(await attention(account)).toMatchObject([{ title: 'Trigger missed' }]));
 
+    await stack.time.sleep(3000);
     await setBid(account, 1.14);
     await until(account, further, DONE);
   });

@@ -2,6 +2,8 @@ import type { Crossing } from '../firing.js';
 import { isMet, type Gauge, type GaugeValue, type WatchedGauge } from '../gauge.js';
 
 const MAX_CROSSINGS = 1000;
+/** A terminal that has just connected may still show the prices and positions from before it went. */
+const CATCH_UP_MS = 3000;
 
 interface Reading {
   value: GaugeValue;
@@ -16,6 +18,8 @@ export class AccountWatch {
   readonly crossings: Crossing[] = [];
   /** By symbol. */
   private readonly readings = new Map<string | null, Reading>();
+  /** A value from before this may be old. Undefined from an interruption until the next value. */
+  private caughtUpAtMs: number | undefined = 0;
 
   constructor(
     private readonly maxGapMs: number,
@@ -26,6 +30,7 @@ export class AccountWatch {
   interrupt(nowMs: number): void {
     this.readings.clear();
     this.interruptedAtMs = nowMs;
+    this.caughtUpAtMs = undefined;
   }
 
   /** Undefined after a gap. */
@@ -36,13 +41,17 @@ export class AccountWatch {
 
   note(gauge: WatchedGauge, value: GaugeValue, atMs: number): void {
     const { watches, symbol } = gauge;
-    const before = this.lastReading(gauge, atMs)?.value;
+    this.caughtUpAtMs ??= atMs + CATCH_UP_MS;
+    const before = atMs < this.caughtUpAtMs ? undefined : this.lastReading(gauge, atMs)?.value;
     this.readings.set(symbol, { value, atMs });
-    if (value === null || !isMet(gauge, value) || this.crossings.length >= MAX_CROSSINGS) return;
+    // An empty list of positions is believed only from a terminal that has been watched for a while.
+    if (value === null && before === undefined) return;
+    const reached = value ?? 0;
+    if (!isMet(gauge, reached) || this.crossings.length >= MAX_CROSSINGS) return;
 
-    const rose = value >= (gauge.above ?? Infinity);
+    const direction = reached >= (gauge.above ?? Infinity) ? 1 : -1;
     const isKnown = this.crossings.some(
-      (known) => known.symbol === symbol && (rose ? known.value >= value : known.value <= value),
+      (known) => known.symbol === symbol && direction * ((known.value ?? 0) - reached) >= 0,
     );
     const noGapSinceMs = Math.max(this.interruptedAtMs, atMs - this.maxGapMs);
     if (!isKnown) this.crossings.push({ watches, symbol, value, atMs, before, noGapSinceMs });

@@ -101,9 +101,10 @@ export class ProfitWatcher extends TriggerWatcher {
   /** The feed tells that the equity has moved. Its positions have old profits, so they are read afresh. */
   @ConsumesFeed({ name: 'Profit triggers', on: ['figures'], rereadOn: REREAD_ON })
   async watch({ id }: LiveAccount, gauges: WatchedGauge[]) {
-    const watch = this.watchOf(id);
+    // The time is taken first, so that a trigger made during the read is not judged by an older list.
+    const [watch, nowMs] = [this.watchOf(id), Clock.nowMs()];
     const positions = await this.terminals.find(id).call('positions', {}).catch(unlessTerminalFailed);
-    if (positions) for (const gauge of gauges) watch.note(gauge, openProfit(positions, gauge.symbol), Clock.nowMs());
+    if (positions) for (const gauge of gauges) watch.note(gauge, openProfit(positions, gauge.symbol), nowMs);
     await this.fire(id, watch);
     return QUIET_MS;
   }
