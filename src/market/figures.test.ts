@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { averageTrueRange, previousDay, previousWeek } from './figures.js';
+import { averageTrueRange, lagsBehind, previousDay, previousWeek } from './figures.js';
 
 const at = (time: string) => Date.parse(`${time}Z`) / 1000;
 /** March 2027 begins on a Monday. A day's high is 100 above its date, and its low is its date. */
@@ -13,6 +13,15 @@ const march = (...dates: number[]) =>
   }));
 const weekdays = (last: number) => [1, 2, 3, 4, 5, 8, 9, 10, 11, 12, 15, 16, 17].filter((date) => date <= last);
 const withDays = (last: number, ...more: number[]) => march(...[...weekdays(last), ...more].sort((a, b) => a - b));
+
+it.each([
+  ["history that ends before the last price's day", withDays(15), '2027-03-17T09:00', true],
+  ['history that is whole', withDays(17), '2027-03-17T09:00', false],
+  ['a price stamped at a weekend', withDays(12), '2027-03-13T00:00', false],
+  ['a symbol without a price', withDays(12), '1970-01-01T00:00', false],
+])('tells whether the candles lag behind, for %s', (_, daily, tickTime, lags) => {
+  expect(lagsBehind(daily, at(tickTime))).toBe(lags);
+});
 
 describe('previousDay', () => {
   it.each([

@@ -55,6 +55,12 @@ function calendarOf(daily: readonly Candle[]) {
   return { todayAt, dated: daily.map((candle) => ({ ...candle, day: tradingDayOf(dayOf(candle.time)) })) };
 }
 
+/** MT5 answers from the history that it has, and fetches the rest afterwards. A weekend's tick may have no candle. */
+export function lagsBehind(daily: readonly Candle[], tickS: number): boolean {
+  const [last, tickDay] = [daily.at(-1), dayOf(tickS)];
+  return last !== undefined && dayOf(last.time) < tickDay && ![SATURDAY, SUNDAY].includes(weekdayOf(tickDay));
+}
+
 function rangeOf(candles: readonly (Candle & { day: number })[]) {
   const [first, last] = [candles[0], candles.at(-1)];
   if (!first || !last) return null;
