@@ -1,11 +1,9 @@
 /**
  * The fields for what Fillgate does to a position by itself: trailing, break-even, partial profits and a closing time.
- * Add `protectionFields` to a `Form`'s fields, or show `ProtectionFields` outside one. `protectionWords` turns what
- * they hold into the words of a call.
+ * Add `protectionFields` to a form's fields. `protectionWords` turns what they hold into the words of a call.
  */
 import { MAX_RUNGS } from '../../../src/trading/levels';
 import type { Field, Typed } from '../ui/fields';
-import { Inputs } from '../ui/inputs';
 
 type SpanUnit = 'pips' | 'r' | 'percent' | 'distance';
 type Mode = 'keep' | 'set' | 'clear';
@@ -142,16 +140,4 @@ export function protectionChangeWords(body: ProtectionBody, takeProfit = 0) {
     ...(body.ladder?.mode === 'clear' && { tp: takeProfit ? [{ price: takeProfit }] : [] }),
     ...(body.close_at?.mode === 'clear' && { close_at: 'clear' }),
   };
-}
-
-interface ProtectionFieldsProps {
-  purpose: Purpose;
-  /** Start from `typedFrom(protectionFields(purpose), {})`, and read it with `bodyFrom`. */
-  typed: Typed;
-  problems?: Record<string, string>;
-  onChange: (change: Typed) => void;
-}
-
-export function ProtectionFields({ purpose, ...inputs }: ProtectionFieldsProps) {
-  return <Inputs fields={protectionFields(purpose)} {...inputs} />;
 }
