@@ -23,6 +23,7 @@ describe('a key', () => {
       expires_at: new Date('2099-06-30T12:00:00Z'),
     });
     expect(await bodyOf(identityOf(key))).toEqual({
+      toolsets: null,
       authKind: 'api_key',
       credential: id,
       scopes: { read: true, trade: true, manage: false },
