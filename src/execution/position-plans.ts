@@ -8,11 +8,11 @@ import { ExitPlanStore } from './exit-plans/exit-plan-store.js';
 import type { ExitPlan } from './exit-plans/exit-plan.entity.js';
 import type { ModifyInstruction, Protection } from './instructions/instruction.js';
 import type { Owner } from './instructions/owner.js';
-import { verdict, type Verdict } from './instructions/reasons.js';
+import type { Verdict } from './instructions/reasons.js';
 import { LanesService } from './lanes.service.js';
 import { OwnershipStore } from './lanes/ownership-store.js';
 import type { Holding, Lane } from './lanes/ownership.js';
-import { changesPlan, describeClash, sharesPlans } from './planning/plan-change.js';
+import { clashesWith, planClash } from './planning/plan-change.js';
 
 /** Says which plan each of an account's positions follows. */
 @Injectable()
@@ -45,21 +45,28 @@ export class PositionPlans {
     return found;
   }
 
-  /** Names the first of the positions whose plan this would change, and `owner` may not. */
-  async refuseClash(
+  /** The refusal, by identifier, for each of the positions whose plan this would change, and `owner` may not. */
+  async clashes(
     account: Account,
     positions: readonly Position[],
     owner: Owner,
     change: Pick<ModifyInstruction, keyof Protection>,
-  ): Promise<Verdict | undefined> {
+  ): Promise<Map<Ticket, Verdict>> {
     const plans = await this.of(account, positions);
-    for (const { identifier, ticket } of positions) {
-      const plan = plans.get(identifier);
-      if (!plan || sharesPlans(plan.owner, owner) || !changesPlan(change, plan.rules)) continue;
-      const names = await this.names.of([account.workspaceId], [plan.owner.id]);
-      return verdict('plan_clash', describeClash(`Position ${ticket}`, plan.owner, names.get(plan.owner.id)));
-    }
-    return undefined;
+    const clashing = positions.flatMap((position) => {
+      const plan = plans.get(position.identifier);
+      return plan && clashesWith(plan, owner, change) ? { ...position, maker: plan.owner } : [];
+    });
+    const names = await this.names.of(
+      [account.workspaceId],
+      clashing.map(({ maker }) => maker.id),
+    );
+    return new Map(
+      clashing.map(({ identifier, ticket, maker }) => [
+        identifier,
+        planClash(`Position ${ticket}`, maker, names.get(maker.id)),
+      ]),
+    );
   }
 
   /** The terminal is asked only about an entry that is not yet known to have become a position. */

@@ -147,7 +147,7 @@ export class EntryPlanner {
     const shared = netting ? refuseSharing(lane, reading, (owner) => this.owners.wordingOf(owner)) : undefined;
     const { tp, trailing, breakEven, closeAtMs } = instruction;
     const addsRules = netted?.type === side && (tp ?? trailing ?? breakEven ?? closeAtMs) !== undefined;
-    const clash = addsRules ? await this.plans.refuseClash(account, [netted], job.owner, instruction) : undefined;
+    const [clash] = addsRules ? (await this.plans.clashes(account, [netted], job.owner, instruction)).values() : [];
     const refusal = crowded ?? shared ?? clash ?? refuseAccount(instruction, info, wording);
     if (refusal) return { outcome: refusal, ownership };
 

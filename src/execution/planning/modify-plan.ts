@@ -19,7 +19,7 @@ import type { PlanContext } from './context.js';
 import { exitRulesOf, lifetimeOf, placePending, refuseWhenLate } from './entry-plan.js';
 import { isEarlier, orderTypeOf } from './exit-round.js';
 import { refuseLevels } from './levels.js';
-import { changesPlan, describeClash, loosensPlan, sharesPlans } from './plan-change.js';
+import { clashesWith, loosensPlan, planClash } from './plan-change.js';
 import { refuseUnitOfLevels } from './wrong-unit.js';
 
 const NO_PLAN_ON_ORDER = verdict(
@@ -129,11 +129,9 @@ function changePosition(position: Position, holdings: Holding[], facts: ModifyFa
   return refusal ?? { ...ruleChange(rules, held), step: levelsStep(position, prices, job.tightensOnly !== undefined) };
 }
 
-/** Only the plan is kept from others. A stop loss can be moved whoever made it, or an exit would be blocked. */
 function refuseClash(subject: string, plan: FollowedPlan | undefined, facts: ModifyFacts): Verdict | undefined {
-  if (!plan || sharesPlans(plan.owner, facts.job.owner) || !changesPlan(facts.instruction, plan.rules))
-    return undefined;
-  return verdict('plan_clash', describeClash(subject, plan.owner, facts.ownerNames?.get(plan.owner.id)));
+  if (!plan || !clashesWith(plan, facts.job.owner, facts.instruction)) return undefined;
+  return planClash(subject, plan.owner, facts.ownerNames?.get(plan.owner.id));
 }
 
 function ruleChange(rules: ExitRules, held: ExitRules) {

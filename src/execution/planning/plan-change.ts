@@ -5,6 +5,7 @@ import { asDistance, type Distance } from '../../trading/levels.js';
 import { nounFor, type Name } from '../../wording/ids.js';
 import type { ModifyInstruction } from '../instructions/instruction.js';
 import type { Owner } from '../instructions/owner.js';
+import { verdict, type Verdict } from '../instructions/reasons.js';
 
 /** Whether it sets a rule, or removes one that is held. A plain take profit removes a ladder. */
 export function changesPlan(
@@ -22,11 +23,21 @@ export function sharesPlans(a: Owner, b: Owner): boolean {
   return a.id === b.id || (a.kind !== 'hook' && b.kind !== 'hook');
 }
 
+/** Only the plan is kept from others. A stop loss can be moved whoever made it, or an exit would be blocked. */
+export function clashesWith(
+  plan: { owner: Owner; rules: ExitRules },
+  changer: Owner,
+  change: Omit<ModifyInstruction, 'action'>,
+): boolean {
+  return !sharesPlans(plan.owner, changer) && changesPlan(change, plan.rules);
+}
+
 /** `subject` is such as "Position 7". */
-export function describeClash(subject: string, { id, kind }: Owner, known: Name | undefined): string {
+export function planClash(subject: string, { id, kind }: Owner, known: Name | undefined): Verdict {
   const noun = kind === 'cli' ? 'command' : nounFor(id);
   const owner = known ? `the ${known.gone ? 'former ' : ''}${noun} "${known.name}"` : `the ${noun}`;
-  return `${subject} follows a plan of ${owner}, and can have only one. End that one with release_managed_stops first.`;
+  const problem = `${subject} follows a plan of ${owner}, and can have only one.`;
+  return verdict('plan_clash', `${problem} End that one with release_managed_stops first.`);
 }
 
 /** Whether `asked` removes a rule that guards against a loss, or puts one in its place that may act later or less. */

@@ -45,9 +45,9 @@ export class PositionChooser {
       if (unfit) throw unfit;
 
       const plans = await this.plans.of(account, chosen);
-      if (overLimit && !onlyTightens(change, await this.compared(account, terminal, change, chosen, plans)))
+      const changeable = plans.size > 0 ? await this.withoutClashes(call, change, chosen) : chosen;
+      if (overLimit && !onlyTightens(change, await this.compared(account, terminal, change, changeable, plans)))
         throw overLimit;
-      if (plans.size > 0) await this.requireOwnPlans(call, change, chosen);
       await this.requireRoom(account, setsRules(change) ? chosen.length - plans.size : 0);
       return chosen;
     });
@@ -94,10 +94,13 @@ export class PositionChooser {
     return compared;
   }
 
-  private async requireOwnPlans(call: Call, change: ProtectionChange, chosen: Position[]): Promise<void> {
-    const clash = await this.plans.refuseClash(call.subject, chosen, makerOf(call), change);
-    const others = chosen.length > 1 ? ' No position was changed. Choose the others by their tickets.' : '';
-    if (clash) throw new ApiError('plan_clash', clash.message + others);
+  /** A position that was only matched, and not named, does not stop the others. The delivery refuses it by itself. */
+  private async withoutClashes(call: Call, change: ProtectionChange, chosen: Position[]): Promise<Position[]> {
+    const clashes = await this.plans.clashes(call.subject, chosen, makerOf(call), change);
+    const others = chosen.filter(({ identifier }) => !clashes.has(identifier));
+    const [first] = clashes.values();
+    if (!first || (others.length > 0 && !call.input.positions)) return others;
+    throw new ApiError('plan_clash', `${first.message}${chosen.length > 1 ? ' No position was changed.' : ''}`);
   }
 
   private async requireRoom({ id }: Account, added: number): Promise<void> {
