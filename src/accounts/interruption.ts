@@ -10,7 +10,7 @@ import type { Account } from './account.entity.js';
 export interface Interruption {
   /** `revival` is the restart of a terminal that is not connected. That takes no protection away. */
   kind: 'terminal' | 'revival' | 'removal';
-  /** Whether alerts have positions or orders on the account, which later alerts are to close. */
+  /** Whether the account has positions or orders that alerts or exit plans are to close. */
   hasOpenLanes: boolean;
 }
 
@@ -42,7 +42,7 @@ export function refusalToInterrupt(
   if (!hasOpenLanes || tradesFreely(grant)) return undefined;
   return new ApiError(
     mayTrade ? 'unbounded_required' : 'missing_scope',
-    'Alerts have positions or orders on this account, and their exits would not reach it. That needs a person, or ' +
+    'Alerts or plans look after trades on this account, and their exits would not reach it. That needs a person, or ' +
       "a credential with the 'trade' scope for the whole workspace.",
   );
 }

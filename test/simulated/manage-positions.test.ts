@@ -142,10 +142,13 @@ describe.concurrent.each(KINDS)('on a %s account', (margin_mode) => {
     await run({ ...BUY, trailing: { distance: 50 } });
     await untilPositions(account, [{}, { sl: 1.095, plan: { by: { kind: 'hook', id: hook.id } } }]);
 
-    expect(await manage(account, TRAIL)).toMatchObject({
-      status: 409,
-      body: { error: 'plan_clash', message: expect.stringContaining(`the hook "Breakout ${margin_mode}"`) },
-    });
+    const message = expect.stringContaining(`the hook "Breakout ${margin_mode}"`);
+    const positions = (await account.positions()).map(({ ticket }) => ticket);
+    for (const choice of [{ positions }, EURUSD])
+      expect(await manage(account, { ...choice, ...TRAIL })).toMatchObject({
+        status: 409,
+        body: { error: 'plan_clash', message },
+      });
     expect(await plansOn(account)).toHaveLength(1);
     expect(
       (await bodyOf(manage(account, { symbol: 'EURUSD', sl: { pips: 20 }, tp: { pips: 90 } }))).positions,
@@ -154,9 +157,33 @@ describe.concurrent.each(KINDS)('on a %s account', (margin_mode) => {
     ]);
 
     await bodyOf(hook.delete());
-    expect((await manage(account, TRAIL)).body.message).toContain(`the former hook "Breakout ${margin_mode}"`);
+    expect((await manage(account, { ...EURUSD, ...TRAIL })).body.message).toContain(
+      `the former hook "Breakout ${margin_mode}"`,
+    );
     await bodyOf(account.post('/owned/release-stops', { position: (await account.positions())[1].identifier }));
     expect(await bodyOf(manage(account, TRAIL))).toMatchObject(DONE);
+  });
+
+  it("moves the other winners to break-even when one follows a hook's plan", async () => {
+    const { account, run } = await hookedAccount(stack, { margin_mode, hook: { name: `Trend ${margin_mode}` } });
+    await run({ ...BUY, trailing: { distance: 50 } });
+    await bid(account, 1.3, 'GBPUSD');
+    await byHand(account, { symbol: 'GBPUSD' });
+    await Promise.all([bid(account, 1.102), bid(account, 1.302, 'GBPUSD')]);
+    await untilPositions(account, [{ sl: 1.097 }, {}]);
+
+    const clash = { reason: 'plan_clash', message: expect.stringContaining(`the hook "Trend ${margin_mode}"`) };
+    expect(await manage(account, WINNERS)).toMatchObject({
+      status: 207,
+      body: {
+        state: 'partial',
+        positions: [
+          { outcome: 'refused', ...clash },
+          { outcome: 'done', stop: 'moved' },
+        ],
+      },
+    });
+    expect(await account.positions()).toMatchObject([{ sl: 1.097, plan: { break_even: null } }, { sl: 1.3001 }]);
   });
 
   it("keeps a hook from changing someone else's plan, but not from its stop or its close", async () => {
@@ -200,6 +227,18 @@ describe.concurrent('a plan', () => {
     await bodyOf(account.post('/owned/release', { hook: hook.id, symbol: 'EURUSD' }));
     await bid(account, 1.11);
     await untilPositions(account, [{ sl: 1.107, plan: { by: { id } } }]);
+  });
+
+  it('cannot be put to rest by a key that may not trade, and is named when its account is stopped', async () => {
+    const account = await stack.paperAccount();
+    const position = await byHand(account);
+    await bodyOf(manage(account, { close_at: inMinutes(600) }));
+    const manager = account.as((await keyOf(owner, { scopes: ['read', 'manage'] })).key);
+    for (const answer of [await manager.post('/stop'), await manager.delete('')])
+      expect(answer.body.error).toBe('missing_scope');
+    expect((await bodyOf(account.post('/stop'))).stays_open).toMatchObject([
+      { symbol: 'EURUSD', positions: [position] },
+    ]);
   });
 });
 
@@ -280,4 +319,17 @@ describe.concurrent('a call', () => {
       positions: [{ outcome: 'refused', reason: 'limit_exceeded', sl: 1.098 }],
     });
   });
+});
+
+it("deletes a removed account's plans, whose closing time then does nothing", async () => {
+  const [removed, kept] = [await stack.paperAccount(), await stack.paperAccount()];
+  for (const account of [removed, kept]) {
+    await byHand(account);
+    await bodyOf(manage(account, { close_at: inMinutes(0.25) }));
+  }
+  await bodyOf(removed.delete(''));
+  await untilPositions(kept, []);
+  await stack.time.skipTo(Clock.nowMs() + 660_000);
+  await eventually(async () => expect(await plansOn(removed)).toEqual([]));
+  expect(await stack.sql('SELECT id FROM trade_requests WHERE account_id = ?', [removed.id])).toEqual([]);
 });

@@ -130,6 +130,10 @@ export function positionOf({ target, side }: ExitPlan, positions: readonly Posit
   return positions.find(({ identifier, type }) => identifier === target && type === side);
 }
 
+export function isPositionPlan({ attachedTo, rules }: ExitPlan): boolean {
+  return attachedTo === 'position' && hasRules(rules);
+}
+
 export function positionPlanCount(plans: readonly ExitPlan[]): number {
-  return plans.filter(({ attachedTo, rules }) => attachedTo === 'position' && hasRules(rules)).length;
+  return plans.filter(isPositionPlan).length;
 }

@@ -41,6 +41,12 @@ export function laneView(account: string, lane: Lane): LaneView {
   };
 }
 
+/** A plan that was given to an open position is shown as its maker's lane, with that one position. */
+export function positionPlanView({ accountId: account, owner, symbol, target }: ExitPlan): LaneView {
+  const name = nameOf({ owner, tag: '', symbol });
+  return { account, ...name, positions: [wireTicket(target)], orders: [], unresolved: 0, strategy: null };
+}
+
 const ManagedStopView = z.object({
   ...laneName,
   position: WireTicket.nullable().describe('Its identifier. Null until a pending order has filled.'),

@@ -3,6 +3,7 @@ import type { Account } from '../../accounts/account.entity.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
 import { ListsOpenLanes } from '../../accounts/extension-points.js';
 import { AuditService } from '../../audit/audit.service.js';
+import { isPositionPlan } from '../../execution/exit-plans/attachment.js';
 import { ExitPlanStore } from '../../execution/exit-plans/exit-plan-store.js';
 import { LanesService } from '../../execution/lanes.service.js';
 import { OwnershipStore } from '../../execution/lanes/ownership-store.js';
@@ -10,7 +11,7 @@ import { isOpen } from '../../execution/lanes/ownership.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Actor } from '../../platform/principal.js';
 import type { Ticket } from '../../trading/records.js';
-import { laneView, ownedView, type LaneView, type OwnedView, type StaysOpen } from './lane.views.js';
+import { laneView, ownedView, positionPlanView, type LaneView, type OwnedView, type StaysOpen } from './lane.views.js';
 import type { ReleaseOwned } from './owned.dto.js';
 
 /** Lanes for the API: showing what hooks own, and letting go of it. */
@@ -40,8 +41,14 @@ export class OwnedService {
     return (await Promise.all(open)).flat();
   }
 
+  /** All that would wait for a terminal that is stopped: every owner's lanes, and the plans of single positions. */
   @ListsOpenLanes()
-  async openOn(account: Account, hook?: string): Promise<StaysOpen> {
+  async managedOn(account: Account): Promise<StaysOpen> {
+    const [lanes, plans] = await Promise.all([this.openOn(account), this.exitPlans.onAccount(account.id)]);
+    return [...lanes, ...plans.filter(isPositionPlan).map(positionPlanView)];
+  }
+
+  private async openOn(account: Account, hook?: string): Promise<StaysOpen> {
     return (await this.lanes.on(account, hook)).lanes.filter(isOpen).map((lane) => laneView(account.id, lane));
   }
 
