@@ -61,12 +61,12 @@ const valueOf = (text: string, series: string) =>
 const isEngaged = async (account) => (await bodyOf(account.get())).kill_switch.engaged;
 const closeAll = (account) => account.post('/positions/close', {}).set('Idempotency-Key', 'all');
 
-const [[busy, stuck, killedSince, liftedSince, ...locked], [signalled, halving], worker] = await Promise.all([
-  times(7, () => stack.paperAccount({ balance: 1_000_000 })),
+const [[busy, stuck, killedSince, liftedSince, planned, ...locked], [signalled, halving], worker] = await Promise.all([
+  times(8, () => stack.paperAccount({ balance: 1_000_000 })),
   times(2, () => alerts.hookedAccount(stack)),
   stack.addGateway('worker'),
 ]);
-const accounts = [busy, stuck, killedSince, liftedSince, signalled.account, halving.account, ...locked];
+const accounts = [busy, stuck, killedSince, liftedSince, planned, signalled.account, halving.account, ...locked];
 const [lockedBefore, lockedSince, lockedInJournal] = locked;
 const owner = await seedPerson(stack);
 const [key, app, keptApp, rotated, paused] = await Promise.all([
@@ -99,6 +99,11 @@ const openTrade = (bearer: string) =>
     .set('Idempotency-Key', 'whole trade');
 const trigger = (when, action) => bodyOf(busy.post('/triggers', { when, then: { action } }));
 const triggers = async () => (await bodyOf(busy.get('/triggers'))).items;
+const giveLadder = (tp: object[]) => bodyOf(planned.post('/positions/manage', { tp }));
+async function closesRung(bid: number, left: number) {
+  await planned.setPrice('EURUSD', bid, Number((bid + 0.0001).toFixed(4)));
+  await alerts.untilPositions(planned, [{ volume: left }]);
+}
 let halvingAlert, stuckPosition, sendsBefore;
 
 describe('a backup', () => {
@@ -106,6 +111,8 @@ describe('a backup', () => {
     await signalled.run(EVENTS[0]);
     await trigger({ at: new Date(Date.now() + 86_400_000) }, 'close_all');
     await trigger({ symbol: 'EURUSD', above: 1.1002 }, 'cancel');
+    await planned.manual({ action: 'open', symbol: 'EURUSD', type: 'buy', volume: 1 });
+    await giveLadder([1.11, 1.12].map((price) => ({ price, part: 25 })));
     await bodyOf(liftedSince.post('/kill-switch'));
     await Promise.all([killSwitch(lockedBefore), killSwitch(lockedSince, { lock: false })]);
     await halving.run({ ...alerts.BUY, lots: 0.4 });
@@ -168,6 +175,7 @@ describe('a restore', () => {
     await untilStage(stack, stuck, 'queued', 'completed');
     await placeNext();
     await bodyOf(openTrade(key.key));
+    await closesRung(1.11, 0.75);
     await busy.setPrice('EURUSD', 1.1002, 1.1003);
     await eventually(async () => expect(await triggers()).toMatchObject([{ state: 'fired' }, {}]));
     for (const event of EVENTS.slice(1)) expect(await signalled.run(event)).toMatchObject({ state: 'done' });
@@ -219,6 +227,7 @@ describe('a restore', () => {
     const { json, code } = await run(['restore', file]);
     expect({ code, ...json }).toMatchObject({ code: 0, held_accounts: accounts.length });
     expect(json.warnings.join('\n')).toMatch(/revoked[^]*alerts placed 1 order/);
+    expect(json.warnings).toContainEqual(expect.stringContaining('Any plan that they had is lost'));
 
     const stored = () => stack.sql('CHECKSUM TABLE trade_requests, deliveries, watcher_leases, lane_books, accounts');
     const before = await stored();
@@ -296,6 +305,11 @@ describe('a restore', () => {
     expect(await openTrade(stack.key)).toMatchObject({ status: 409, body: { state: 'unknown', error: 'restored' } });
     expect(await halving.held()).toEqual(['buy 0.2']);
     expect(await sends()).toEqual(sendsBefore);
+  });
+
+  it('has closed no rung of a hand trade twice, and counts a new ladder from the lots that are open', async () => {
+    await giveLadder([{ price: 1.115, part: 20 }]);
+    await closesRung(1.115, 0.6);
   });
 
   it('trades, stops and starts as before', async () => {

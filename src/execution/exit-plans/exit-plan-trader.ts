@@ -6,6 +6,7 @@ import { filledLots } from '../../orders/requests/outcome.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
+import { timeOf } from '../../platform/ids.js';
 import { dueExits, rungLots } from '../../trading/exit-rules.js';
 import { sum } from '../../trading/grid.js';
 import type { TradeIntent } from '../../trading/intent.js';
@@ -81,7 +82,7 @@ export class ExitPlanTrader {
     if ('waitMs' in next) return pause(next.waitMs);
 
     const closes = await this.store.withKeyPrefix(account.id, prefix, SUCCEEDED);
-    if (account.hasRecoveredKeys) closes.unshift(...(await this.recoveredCloses(account, position.identifier)));
+    if (account.hasRecoveredKeys) closes.unshift(...(await this.recoveredCloses(account, position.identifier, id)));
     const volume = rungLots(part, lots, sum(closes.map(filledLots)), spec);
     if (volume === 0) return { closedPart: part };
     await this.submit(account, managed, next.key, {
@@ -98,12 +99,17 @@ export class ExitPlanTrader {
     return this.requests.submit(account, owner, key, { intent, position: positionBrief(position) });
   }
 
-  /** Rungs that were closed after the backup that has been restored. Their keys are hashed, so no prefix finds them. */
-  private async recoveredCloses(account: Account, identifier: Ticket): Promise<StoredRequest[]> {
+  /**
+   * Rungs that were closed after the backup that has been restored. Their keys are hashed, so no prefix finds them. A
+   * close from before the ladder was given belongs to an earlier one.
+   */
+  private async recoveredCloses(account: Account, identifier: Ticket, ladder: string): Promise<StoredRequest[]> {
     const found = await this.store.recovered(account.id, { source: 'managed_stop' });
-    return found.filter(
-      ({ stage, intent }) => SUCCEEDED.includes(stage) && intent.kind === 'close' && intent.identifier === identifier,
-    );
+    return found
+      .filter(({ createdAt }) => createdAt >= timeOf(ladder))
+      .filter(
+        ({ stage, intent }) => SUCCEEDED.includes(stage) && intent.kind === 'close' && intent.identifier === identifier,
+      );
   }
 
   private async attemptUnder(account: Account, prefix: string, readAt: Date): Promise<NextAttempt> {

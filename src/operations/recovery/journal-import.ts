@@ -94,7 +94,7 @@ export class JournalImport {
   ): Promise<void> {
     const { id: accountId, workspaceId } = account;
     const place = { accountId, workspaceId, hostId, journal: session.hello.journal };
-    let ownerless = 0;
+    let [ownerless, ofCalls] = [0, 0];
     for (let after = ''; ;) {
       const page = await session.call('sent', { account: accountId, after });
       const last = page.at(-1);
@@ -102,12 +102,19 @@ export class JournalImport {
       const recovered = (await this.settleKnown(page)).map((entry) => recoverRequest(entry, place));
       await this.insert(accountId, recovered);
       imported.recoveredRequests += recovered.length;
-      ownerless += recovered.filter(({ source, intent }) => source === 'hook' && intent.kind === 'place').length;
+      const placed = recovered.filter(({ intent }) => intent.kind === 'place');
+      ownerless += placed.filter(({ source }) => source === 'hook').length;
+      ofCalls += placed.filter(({ source }) => source !== 'hook').length;
       after = last.request;
     }
     if (ownerless > 0) {
       imported.warnings.push(
         `${account.name}: alerts placed ${ownerless} order(s) after the backup. No alert will close what is left of them.`,
+      );
+    }
+    if (ofCalls > 0) {
+      imported.warnings.push(
+        `${account.name}: calls and triggers placed ${ofCalls} order(s) after the backup. Any plan that they had is lost, and no budget counts them.`,
       );
     }
   }
