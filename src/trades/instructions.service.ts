@@ -27,6 +27,7 @@ import { InstructionStore } from './instruction-store.js';
 import type { InstructionView } from './instruction.dto.js';
 import type { Proposal, StoredInstruction } from './instruction.entities.js';
 import { instructionAnswer, instructionView } from './instruction.views.js';
+import { withSharedBudget } from './shared-budget.js';
 
 const BUDGETED = verdict('limit_exceeded', 'A key or app that has a budget can only tighten a stop this way.');
 
@@ -99,11 +100,11 @@ export class InstructionsService {
 
   async view(stored: StoredInstruction, { untilMs = 0, withTrace = true } = {}): Promise<InstructionView> {
     const [deliveries, names] = await Promise.all([
-      stored.stage === 'submitted' ? this.waiter.outcome(stored.id, untilMs) : [],
+      stored.stage === 'submitted' ? this.outcomeOf(stored, untilMs) : [],
       this.accounts.namesOf(stored.accounts),
     ]);
     const approvalUrl = this.approvals.urlOf(stored);
-    return instructionView(stored, { deliveries: await this.corrected(deliveries), names, approvalUrl, withTrace });
+    return instructionView(stored, { deliveries, names, approvalUrl, withTrace });
   }
 
   private async replay(giving: Giving): Promise<GivenInstruction | undefined> {
@@ -128,9 +129,14 @@ export class InstructionsService {
       return undefined;
     const dryRun = await this.submit({ ...made, id: newId('ins'), dry: true, keyHash: null, triggerId: null }, giving);
     // Half of the entry's time is left for sending it.
-    const deliveries = await this.waiter.outcome(dryRun.id, giving.arrivedMs + this.config.ENTRY_DEADLINE_MS / 2);
+    const deliveries = await this.outcomeOf(dryRun, giving.arrivedMs + this.config.ENTRY_DEADLINE_MS / 2);
     const isNeeded = deliveries.some(({ progress }) => progress.needsApproval);
     return isNeeded ? proposalsOf(giving.accounts, deliveries) : undefined;
+  }
+
+  private async outcomeOf({ id, dry }: StoredInstruction, untilMs: number): Promise<Delivery[]> {
+    const deliveries = await this.waiter.outcome(id, untilMs);
+    return dry ? withSharedBudget(deliveries) : this.corrected(deliveries);
   }
 
   /** An entry that was presumed lost can show up in the broker's records after its delivery has ended. */

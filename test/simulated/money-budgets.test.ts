@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { limitedOn, moveTo, riskOf, ruleOf } from '../guard/limited.js';
-import { KINDS } from '../hooks/alerts.js';
+import { BUY, CLOSE, DONE, KINDS, hookedAccount } from '../hooks/alerts.js';
 import { keyOf, seedPerson } from '../support/people.mjs';
 import { Clock, apiClient, bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
 
@@ -34,6 +34,12 @@ async function agentWith(budget: object, settings = {}) {
 
 const untilOpen = (account, count: number) =>
   eventually(async () => expect(await account.positions()).toHaveLength(count));
+
+const untilFired = (account) =>
+  eventually(async () => {
+    for (const { outcome } of (await bodyOf(account.get('/triggers'))).items)
+      expect(['done', 'not_done']).toContain(outcome?.state);
+  });
 
 async function skipTo(at: number | string) {
   await stack.time.skipTo(at);
@@ -290,6 +296,95 @@ describe('an instruction', () => {
     expect((await trade({ lots: 0.01 })).accounts).toMatchObject([{ ...refused, cure: { path: '/settings/keys' } }]);
   });
 
+  it.each([RISK, LOSS])('shares %s among the accounts of a test, as the real call does', async (rule) => {
+    const { account, trade } = await agentWith({ [rule.slice('budget.'.length)]: 350 });
+    const accounts = [account, await stack.paperAccount(), await stack.paperAccount()];
+    const words = { lots: 0.5, ...STOP };
+    await trade(words);
+    const tested = await trade({ ...words, test: true }, accounts);
+    const refused = { state: 'refused', reason: 'limit_exceeded', message: expect.stringContaining('400 USD') };
+    expect(tested).toMatchObject({ state: 'partial', accounts: [DONE, DONE, refused] });
+    expect((await bodyOf(person.get(`/v1/instructions/${tested.instruction}`))).state).toBe('partial');
+    expect(outcomes(await trade(words, accounts))).toEqual(outcomes(tested));
+  });
+
+  it('asks a person to approve only the accounts that the budget has room for', async () => {
+    const { account, trade } = await agentWith({ max_risk: 150, approval_above_lots: 0 });
+    const given = await trade({ lots: 0.5, ...STOP }, [account, await stack.paperAccount()]);
+    expect(outcomes(given)).toEqual(['awaiting_approval', 'limit_exceeded']);
+    const approved = await bodyOf(person.post(`/v1/instructions/${given.instruction}/approve`));
+    expect(approved.accounts).toMatchObject([DONE, { reason: 'limit_exceeded' }]);
+  });
+
+  it('holds when calls on several accounts, triggers and plain orders all come at once', async () => {
+    const { account, agent, key, trade, used } = await agentWith({ max_risk: 450 });
+    const accounts = [account, ...(await Promise.all([1, 2, 3].map(() => stack.paperAccount())))];
+    const words = { lots: 0.5, ...STOP };
+    const when = { symbol: 'EURUSD', above: 1.1001 };
+    for (const each of accounts)
+      await bodyOf(each.as(key).post('/triggers', { when, then: { action: 'open', side: 'buy', ...words } }));
+    await Promise.all([
+      ...accounts.map((each) => moveTo(each, 1.1001)),
+      trade(words, accounts),
+      trade(words, accounts),
+      agent.placeOrder(buy(0.5)),
+    ]);
+    for (const each of accounts) await untilFired(each);
+    const held = await Promise.all(accounts.map((each) => each.positions()));
+    expect(held.flat()).toHaveLength(4);
+    expect(await used()).toBeLessThanOrEqual(450);
+  });
+
+  it("counts a trigger's entry, and refuses the next for which that leaves no room", async () => {
+    const { account, agent, used } = await agentWith({ max_risk: 300 });
+    const then = { action: 'open', side: 'buy', lots: 1, ...STOP };
+    for (const above of [1.101, 1.102]) {
+      await bodyOf(agent.post('/triggers', { when: { symbol: 'EURUSD', above }, then }));
+      await moveTo(account, above);
+      await untilFired(account);
+    }
+    const { items } = await bodyOf(account.get('/triggers'));
+    expect(items.map(({ outcome }) => outcome.reason ?? outcome.state).toSorted()).toEqual(['done', 'limit_exceeded']);
+    expect([await used(), await account.sends()]).toEqual([200, 1]);
+  });
+
+  it("holds up nobody else's exit or entry while it waits for another account's terminal", async () => {
+    const { account: stuck, key, trade, open } = await agentWith({ max_risk: 1000 });
+    const { account, run } = await hookedAccount(stack);
+    await account.setPrice('GBPUSD', 1.25, 1.2501);
+    await run(BUY);
+    const agent = account.as(key);
+    const { order } = (await bodyOf(agent.placeOrder(limit(0.1)))).result;
+    await open(buy(1));
+    await stuck.inject('frozen', { ms: 12_000 });
+
+    const given = trade({ lots: 0.1, ...STOP }, [account]);
+    await stack.time.sleep(300);
+    for (const act of [
+      async () => expect(await run(CLOSE)).toMatchObject(DONE),
+      async () => expect(await run({ ...BUY, symbol: 'GBPUSD' })).toMatchObject(DONE),
+      () => bodyOf(agent.patch(`/orders/${order}`, { sl: 1.098 })),
+    ]) {
+      const fromMs = Clock.nowMs();
+      await stack.time.during(act());
+      expect(Clock.nowMs() - fromMs).toBeLessThan(1500);
+    }
+    const { instruction } = await stack.time.during(given);
+    const refused = { state: 'refused', message: expect.stringContaining(`${stuck.id} could not be read`) };
+    await eventually(async () =>
+      expect((await bodyOf(person.get(`/v1/instructions/${instruction}`))).accounts).toMatchObject([refused]),
+    );
+  });
+
+  it("goes out once when another account's terminal answers late", async () => {
+    const { account: slow, trade, open } = await agentWith({ max_risk: 1000 });
+    const account = await stack.paperAccount();
+    await open(buy(1));
+    await slow.inject('frozen', { ms: 2000 });
+    expect(outcomes(await stack.time.during(trade({ lots: 0.1, ...STOP }, [account])))).toEqual(['done']);
+    expect(await account.sends()).toBe(1);
+  });
+
   it('keeps to the lots of an order when it is sized by risk, and takes one entry however often it is tried', async () => {
     const { account, trade, used } = await agentWith({ max_lots_per_order: 0.5, max_entries_per_day: 5 });
     const tooLarge = await trade({ risk: { amount: 102 }, ...STOP });
@@ -441,16 +536,21 @@ it('counts what was opened before there was a budget, among more old orders than
   ]);
 });
 
-it('still counts a position that has outlasted the retention of requests', async () => {
-  const { account, agent, used, open } = await agentWith({ max_risk: 500 });
-  await open(buy(1));
+it('still counts what has outlasted the retention of requests and instructions', async () => {
+  const { account, agent, key, trade, used, open } = await agentWith({ max_risk: 500 });
+  const netting = await stack.paperAccount({ margin_mode: 'netting' });
+  await open(buy(0.5));
+  await open(limit(0.5));
+  await netting.manual({ action: 'open', symbol: 'EURUSD', type: 'buy', volume: 1 });
+  const { instruction } = await trade({ lots: 0.5, sl: { pips: 20 } }, [account, netting]);
   const { request, result } = await bodyOf(agent.placeOrder(buy(0.1)));
   await bodyOf(agent.close(result.position));
-  expect(await used()).toBe(200);
+  expect(await used()).toBe(400);
   await skipDays(63);
-  await eventually(async () => expect((await account.get(`/requests/${request}`)).status).toBe(404), {
-    timeoutMs: 600_000,
+  const gone = () => Promise.all([account.get(`/requests/${request}`), person.get(`/v1/instructions/${instruction}`)]);
+  await eventually(async () => expect(await gone()).toMatchObject([{ status: 404 }, { status: 404 }]), {
+    timeoutMs: 1_200_000,
     intervalMs: 20_000,
   });
-  expect(await used()).toBe(200);
+  expect([await used(), await ruleOf(netting.as(key).placeOrder(buy(0.51)))]).toEqual([400, RISK]);
 });

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { BudgetPreview } from '../../orders/sending/budgeted-trades.js';
 import { PreTradeCheck } from '../../orders/sending/pre-trade-check.js';
 import type { TradeIntent } from '../../trading/intent.js';
 import { describeBreach } from '../../trading/limits.js';
@@ -24,12 +25,13 @@ export class DryEntryCheck {
     const { intent, ...guard } = await this.preTradeCheck.preview(account, planned.step.intent, wouldClose);
     // The limits can give an order its stop.
     const changes = intent.kind === 'place' && intent.sl ? withLevels(progress, { sl: intent.sl }) : [];
-    const { breach, needsApproval } = guard.breach
+    const { breach, claim, needsApproval }: BudgetPreview = guard.breach
       ? { breach: guard.breach, needsApproval: false }
       : await this.budgets.preview(run, planned.step);
     if (breach) return { why: verdict('limit_exceeded', describeBreach(breach)), changes };
     const why = await this.askTerminal(run, intent, planned);
-    return { why, changes: needsApproval && !why ? [...changes, { progress: { needsApproval } }] : changes };
+    if (why) return { why, changes };
+    return { changes: [...changes, { progress: { claim, ...(needsApproval && { needsApproval }) } }] };
   }
 
   private async askTerminal(

@@ -22,6 +22,8 @@ export type PhaseHandlers = { [In in Phase]: PhaseHandler<In> };
 export interface StepOutcomes {
   ended: readonly StoredRequest[];
   inFlight: boolean;
+  /** One is not a request yet, because its owner's budget is still being checked. */
+  awaitsBudget?: boolean;
 }
 
 /** Takes a run through the handlers until it has been decided when the next one is due. */
@@ -34,6 +36,7 @@ export async function runPhases(
   for (const request of steps.ended) {
     run = applyDecision(run, handlers[run.phase].onStepEnded?.(run, request) ?? { event: 'step_ended' });
   }
+  if (steps.awaitsBudget) run = applyDecision(run, { event: 'step_awaits_budget' });
   if (steps.inFlight) run = applyDecision(run, { event: 'step_in_flight' });
   while (!run.over) {
     const handler = handlers[run.phase];

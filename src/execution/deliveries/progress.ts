@@ -1,3 +1,4 @@
+import type { MoneyClaim } from '../../orders/budgets/money-verdict.js';
 import type { ExitRules } from '../../trading/exit-rules.js';
 import type { Prices } from '../../trading/levels.js';
 import type { Ticket } from '../../trading/records.js';
@@ -94,6 +95,8 @@ export interface Progress {
   opened?: Opened;
   /** Of a dry run: its owner's budget would have a person approve the entry. */
   needsApproval?: true;
+  /** Of a dry run that passed: what the entry would take of its owner's budget in money. */
+  claim?: MoneyClaim;
   /** The broker refused levels on the opening order, so they are set after the fill. */
   bare?: true;
   /** The position that it opened and is closing again, because its stop could not be set. */

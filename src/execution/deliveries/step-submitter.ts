@@ -49,6 +49,7 @@ export class StepSubmitter {
       const step = hasExpired ? { ...stored, notAfterMs: 0 } : stored;
       const submission = { account, actor, source, key: keyOf(step), fingerprint: eventFingerprint(job) };
       const request = known.find(({ id }) => id === step.request) ?? (await this.budgets.submit(run, submission, step));
+      if (!request) break;
       if (!step.request) changes.push({ request: request.id });
       following.push(this.waiter.outcome(request, Clock.nowMs() + WAIT_MS).then((latest) => [step, latest]));
     }
@@ -56,13 +57,15 @@ export class StepSubmitter {
     const outcomes = await Promise.all(following);
     const ended = outcomes.filter(([, request]) => hasEnded(request));
     const open = outcomes.filter(([, request]) => !hasEnded(request));
+    const unsubmitted = progress.steps.slice(outcomes.length);
     return {
       ended: ended.map(([, request]) => request),
       inFlight: open.some(([, { stage }]) => stateOf(stage) === 'pending'),
+      awaitsBudget: unsubmitted.length > 0,
       changes: [
         ...changes,
         ...ended.map(([{ number }, request]) => ({ note: `Step ${number}, ${request.id}: ${describe(request)}` })),
-        { progress: { steps: open.map(([step, { id }]) => ({ ...step, request: id })) } },
+        { progress: { steps: [...open.map(([step, { id }]) => ({ ...step, request: id })), ...unsubmitted] } },
       ],
     };
   }

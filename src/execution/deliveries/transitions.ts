@@ -22,6 +22,7 @@ const IN_EVERY_PHASE = {
   /** A step has ended, and the phase has more to decide. */
   step_ended: {},
   steps_planned: { due: 'now' },
+  step_awaits_budget: { due: 'soon', holds: 'lane' },
   step_in_flight: { due: 'soon' },
   step_unknown: { due: 'soon', holds: 'symbol', state: 'unknown' },
   step_failed: { due: 'back_off', holds: 'lane', retries: true },
@@ -41,6 +42,8 @@ const TRANSITIONS = {
     ...IN_EVERY_PHASE,
     blocked: { due: 'now', holds: 'account' },
     steps_planned: { due: 'now', holds: 'account' },
+    // It may be waiting for another account's terminal, so it holds back only the entries on its own symbol.
+    step_awaits_budget: { due: 'soon', holds: 'symbol' },
     step_failed: { due: 'back_off', holds: 'account', retries: true },
     unsettled: { due: 'soon', holds: 'symbol' },
     terminal_away: { due: 'soon', holds: 'account', retries: true },

@@ -93,16 +93,18 @@ export class MoneyMeter {
     await this.requests.mark(spent, { countsUntil: overAt });
 
     const others = stored.filter((request) => request.id !== candidate?.id && !cameToNothing(request));
+    const accounts = [...groupBy(candidate ? [candidate, ...others] : others, ({ accountId }) => accountId)];
     const inTurn = pLimit(ACCOUNTS_AT_ONCE);
-    const findings = await Promise.all(
-      [...groupBy(candidate ? [candidate, ...others] : others, ({ accountId }) => accountId)].map(
-        async ([account, requests]): Promise<Finding<AccountUse>> =>
-          (await inTurn(() => this.onAccount(account, requests, pass)).catch(unlessTerminalFailed)) ?? {
-            use: { cause: 'account_unread', account },
-          },
-      ),
-    );
-    return { use: moneyUse(findings.map(({ use }) => use)), addsNoRisk: findings.some((each) => each.addsNoRisk) };
+    const find = async ([account, requests]: [string, StoredRequest[]]): Promise<Finding<AccountUse>> =>
+      (await inTurn(() => this.onAccount(account, requests, pass)).catch(unlessTerminalFailed)) ?? {
+        use: { cause: 'account_unread', account },
+      };
+
+    // A change of an order may only tighten its stop, and must then not wait for the terminals of other accounts.
+    const first = await Promise.all(accounts.slice(0, candidate?.intent.kind === 'modify' ? 1 : 0).map(find));
+    const addsNoRisk = first.some((each) => each.addsNoRisk);
+    const rest = addsNoRisk ? [] : await Promise.all(accounts.slice(first.length).map(find));
+    return { use: moneyUse([...first, ...rest].map(({ use }) => use)), addsNoRisk };
   }
 
   private async onAccount(id: string, requests: StoredRequest[], pass: Pass): Promise<Finding<AccountUse>> {

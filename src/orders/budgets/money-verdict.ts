@@ -58,6 +58,30 @@ export function judgeMoney(budget: Budget, use: MoneyUse | Unmeasured): Breach |
   return undefined;
 }
 
+/** What a trade that is only worked out would take of a budget. */
+export interface MoneyClaim {
+  budget: Budget;
+  /** With this trade, and without the others that are worked out beside it. */
+  use: MoneyUse;
+  /** The part of `use` that is this trade's. */
+  adds: number;
+}
+
+/** The breach by each of some trades on different accounts, if they were made one after another. */
+export function judgeTogether(claims: readonly (MoneyClaim | undefined)[]): (Breach | undefined)[] {
+  let taken = 0;
+  return claims.map((claim) => {
+    if (!claim) return undefined;
+    const { budget, use, adds } = claim;
+    const breach = judgeMoney(budget, {
+      max_risk: sum([use.max_risk, taken]),
+      max_daily_loss: sum([use.max_daily_loss, taken]),
+    });
+    if (!breach) taken = sum([taken, adds]);
+    return breach;
+  });
+}
+
 export function withoutStop(budget: Budget): Breach | undefined {
   const [first] = moneyLimits(budget);
   return first && { rule: first.rule, limit: first.limit, value: null, withoutStop: 'this' };

@@ -9,7 +9,7 @@ import { dealingPrice, type Order, type Position } from '../../trading/records.j
 import { widensStop } from '../../trading/stops.js';
 import { isMarketType, sideOf } from '../../trading/vocabulary.js';
 import { measurableOrder } from '../budgets/measurable-order.js';
-import { isInMoney } from '../budgets/money-verdict.js';
+import { isInMoney, type MoneyClaim } from '../budgets/money-verdict.js';
 import { BudgetExceeded, Budgets, overLots, type Spender } from './budgets.js';
 import { newRequest, type Trade } from './new-request.js';
 import { PreTradeCheck } from './pre-trade-check.js';
@@ -18,6 +18,7 @@ import { UnapprovedLots } from './unapproved-lots.js';
 /** What a credential's budget would make of a new order. */
 export interface BudgetPreview {
   breach?: Breach;
+  claim?: MoneyClaim;
   /** It keeps within the budget, but only a person can let it through. */
   needsApproval: boolean;
 }
@@ -38,8 +39,8 @@ export class BudgetedTrades {
     try {
       const trade = await this.newOrder(spender, intent);
       const request = newRequest({ ...spender, source: 'rest', key: undefined, fingerprint: '' }, trade, this.config);
-      const breach = await this.budgets.breachBy(spender.budget ?? {}, request);
-      return { breach, needsApproval: !breach && trade.approval !== undefined };
+      const { breach, claim } = await this.budgets.preview(spender.budget ?? {}, request);
+      return { breach, claim, needsApproval: !breach && trade.approval !== undefined };
     } catch (error) {
       if (error instanceof BudgetExceeded) return { breach: error.breach, needsApproval: false };
       throw error;

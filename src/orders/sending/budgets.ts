@@ -8,11 +8,11 @@ import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { grantOn, type Actor, type Budget, type Principal } from '../../platform/principal.js';
-import { sum } from '../../trading/grid.js';
+import { difference, sum } from '../../trading/grid.js';
 import { describeBreach, type Breach } from '../../trading/limits.js';
 import { budgetDay } from '../budgets/budget-day.js';
 import { MoneyMeter, type Measurement } from '../budgets/money-meter.js';
-import { isInMoney, judgeMoney, withoutStop } from '../budgets/money-verdict.js';
+import { isInMoney, judgeMoney, withoutStop, type MoneyClaim } from '../budgets/money-verdict.js';
 import { EntryCounts } from '../requests/entry-counts.js';
 import { StoredRequest } from '../requests/request.entity.js';
 import { lotsOrdered, type UnapprovedHoldings } from './unapproved-lots.js';
@@ -90,9 +90,17 @@ export class Budgets {
     return this.entries.madeByCredential(id, workspaceId, new Date(budgetDay(Clock.nowMs()).startMs), manager);
   }
 
-  /** What `insertWithin` would refuse the request for. */
-  async breachBy(budget: Budget, request: StoredRequest): Promise<Breach | undefined> {
-    return (await this.overEntries(budget, request)) ?? this.breachInMoney(budget, request);
+  /** What `insertWithin` would refuse the request for, or else what it would take of a budget in money. */
+  async preview(budget: Budget, request: StoredRequest): Promise<{ breach?: Breach; claim?: MoneyClaim }> {
+    const tooMany = await this.overEntries(budget, request);
+    if (tooMany) return { breach: tooMany };
+    const begun = this.meter.begin();
+    const { breach, measurement: { use } = {} } = await this.checkMoney(budget, request, begun);
+    if (breach || !use || 'cause' in use) return { breach };
+    const { actorId: credential, workspaceId: workspace } = request;
+    const { use: without } = await this.meter.measure({ credential, workspace, budget, begun });
+    const adds = difference(use.max_risk, 'cause' in without ? 0 : without.max_risk);
+    return { claim: { budget, use, adds: Math.max(0, adds) } };
   }
 
   /** For a request that is stored already too: prices move while one waits for a person. */
