@@ -5,7 +5,8 @@ it.each([
   ['eur/usd', ['EURUSD', 'EURUSD.r']],
   ['OANDA:XAUUSD', ['XAUUSD']],
   ['aapl', ['#AAPL']],
-  ['GOLD', []],
+  ['gold', ['XAUUSD']],
+  ['COPPER', []],
   ['-', []],
 ])('%s may stand for %j', (typed, names) => {
   expect(similarNames(typed, ['EURUSD.r', 'EURUSD', 'XAUUSD', '#AAPL', 'A'])).toEqual(names);

@@ -5,11 +5,27 @@ const MIN_LETTERS = 3;
 
 const bare = (name: string) => name.toUpperCase().replace(/[^\p{L}\p{N}]/gu, '');
 
-/** The names that `typed` may stand for: the same but for case, punctuation or a broker's affix. Shortest first. */
+/** What traders and brokers call one market. These are only suggested, since their contracts can differ. */
+const SAME_MARKET = [
+  ['XAUUSD', 'GOLD'],
+  ['XAGUSD', 'SILVER'],
+  ['GBPUSD', 'CABLE'],
+  ['BTCUSD', 'BITCOIN'],
+  ['US500', 'SPX500', 'SP500', 'SPX'],
+  ['NAS100', 'US100', 'USTEC', 'NASDAQ', 'NDX'],
+  ['US30', 'DJ30', 'WS30', 'DOW'],
+  ['GER40', 'DE40', 'DAX'],
+  ['USOIL', 'XTIUSD', 'WTI'],
+  ['UKOIL', 'XBRUSD', 'BRENT'],
+];
+
+/** The names that `typed` may stand for: the same but for case, punctuation or a broker's affix, or the same market's. Shortest first. */
 export function similarNames(typed: string, names: readonly string[]): string[] {
   const wanted = bare(typed);
+  const otherNames = SAME_MARKET.find((market) => market.includes(wanted)) ?? [];
   const isSimilar = (name: string) =>
-    Math.min(name.length, wanted.length) >= MIN_LETTERS && (name.includes(wanted) || wanted.includes(name));
+    otherNames.some((other) => name.startsWith(other)) ||
+    (Math.min(name.length, wanted.length) >= MIN_LETTERS && (name.includes(wanted) || wanted.includes(name)));
   return names
     .filter((name) => isSimilar(bare(name)))
     .sort((a, b) => a.length - b.length)

@@ -1,6 +1,6 @@
 /** From levels as a trader states them (pips, percent, a ladder) to prices on the symbol's grid. */
 import Big from 'big.js';
-import { snapToTick, sum } from './grid.js';
+import { difference, snapToTick, sum } from './grid.js';
 import { dealingPrice, type SymbolSpec, type Tick } from './records.js';
 import { opposite, type Side } from './vocabulary.js';
 
@@ -109,6 +109,11 @@ export function priceLevels({ sl, tp }: StatedLevels, side: Side, entry: number,
   rungs.sort((a, b) => gain(side, b.price, a.price).toNumber());
   // The broker's take-profit closes everything, so a ladder that is to leave a part running has none.
   return { ...stop, tp: coversAll(tp) ? rungs.pop()?.price : 0, rungs };
+}
+
+/** The percentage of the position that these rungs leave, which a last rung without a part takes. */
+export function partLeftBy(rungs: readonly { part?: number }[]): number {
+  return difference(100, sum(rungs.map(({ part = 0 }) => part)));
 }
 
 export function coversAll(rungs: readonly { part: number }[]): boolean {

@@ -66,6 +66,7 @@ it.each([
   [ABOVE, { ...BUY, side: 'sell', tp: { price: 1.125 } }, {}, 'then.tp must be below 1.12'],
   [ABOVE, { ...BUY, tp: 'clear' }, {}, 'then can clear a level only with modify'],
   [ABOVE, { action: 'open', side: 'buy', risk: { percent: 1 } }, {}, 'then.sl is required with risk'],
+  [ABOVE, { ...BUY, close_at: 'in 2 hours' }, {}, 'then.close_at needs a time of day'],
   [ABOVE, { action: 'modify' }, {}, 'then needs one of'],
   [ABOVE, { action: 'close_all', symbol: 'EURUSD' }, {}, 'then.symbol does not go with close_all'],
   [{ at: '21:00 UTC' }, { action: 'close' }, {}, 'then.symbol is required, or use close_all'],

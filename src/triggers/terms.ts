@@ -33,7 +33,11 @@ export function termsOf({ when, then, expires }: TriggerWords, nowMs: number): T
   const firesAtMs = when.at === undefined ? undefined : momentOf('when.at', when.at, { nowMs });
   // "Monday at 08:00 buy, and close at 17:00" means Monday's 17:00.
   const startMs = firesAtMs ?? nowMs;
-  const instruction = instructionOf(then, when, { nowMs: startMs, within: 'then.' });
+  const instruction = instructionOf(then, when, {
+    nowMs: startMs,
+    within: 'then.',
+    startsLater: firesAtMs === undefined,
+  });
   const askedMs =
     expires === undefined ? startMs + DEFAULT_EXPIRY_DAYS * DAY_MS : momentOf('expires', expires, { nowMs });
   if (askedMs <= startMs) throw invalidField('expires', 'must be later than when.at');

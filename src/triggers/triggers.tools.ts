@@ -9,7 +9,7 @@ export const CREATE_TRIGGER: Manual = {
   description:
     'A standing instruction that fires once, after the chat has ended too. `when`: symbol with above or below, or at, ' +
     'or profit_above or profit_below; one that holds already is refused. `then`: notify; open, in the words of ' +
-    'open_trade; close; close_all (positions and orders); cancel (orders); or modify (sl, tp, trailing, break_even, ' +
+    'open_trade; close (one symbol); close_all (all positions and orders, on every symbol); cancel (orders); or modify (sl, tp, trailing, break_even, ' +
     'close_at). Exits and modify cover hand trades too, or with a tag only your own. For "whichever comes first", make ' +
     'two with one group. An entry missed in an outage does not fire late. ' +
     `At most ${MAX_WAITING} wait on an account.`,

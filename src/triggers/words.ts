@@ -22,7 +22,7 @@ const When = z
     symbol: symbol.optional(),
     above: price.describe('The bid rises to this.'),
     below: price.describe('The bid falls to this.'),
-    at: futureTime.optional().describe('Such as "Friday 21:00 Europe/London", or an ISO time.'),
+    at: futureTime.optional().describe('Such as "Friday 21:00 Europe/London", "in 2 hours" or an ISO time.'),
     profit_above: money.describe('Open profit in money, of symbol or the account.'),
     profit_below: money.describe('A loss is negative.'),
   })
@@ -43,7 +43,7 @@ const orAll = <Schema extends z.ZodType>(schema: Schema) =>
 const Then = z.strictObject({
   action: choice(TRIGGER_ACTIONS),
   message: line(200).optional().describe('For notify.'),
-  symbol: symbol.optional().describe('Default: when.symbol.'),
+  symbol: symbol.optional().describe('Default: when.symbol. Not for close_all.'),
   side: orAll(side),
   ...size,
   entry: entry.optional(),

@@ -11,6 +11,7 @@ import {
   MAX_RUNGS,
   TARGET_UNITS,
   asDistance,
+  partLeftBy,
   type Distance,
   type Level,
   type Rung,
@@ -32,13 +33,14 @@ export function readStop(sl: Field): Level {
 export function readTakeProfit(tp: Field): Level<'r'> | Rung<'r'>[] {
   const [first = tp, ...others] = Array.isArray(tp.value) ? tp.items(MAX_RUNGS) : [];
   if (others.length === 0 && !first.member('part').given) return readTarget(first, '{"pips":25} or {"price":1.085}');
-  const rungs = [first, ...others].map((rung) => ({
+  const stated = [first, ...others].map((rung, index) => ({
     ...readTarget(rung, '{"pips":20,"part":50}'),
-    part: rung.member('part').positive(100),
+    part: index === others.length && !rung.member('part').given ? undefined : rung.member('part').positive(100),
   }));
-  const total = sum(rungs.map((rung) => rung.part));
+  const total = sum(stated.map(({ part = 0 }) => part));
   if (total > 100) tp.refuse(`has parts that add up to ${total}. Each is a percentage of the position: 100 at most.`);
-  return rungs;
+  if (total === 100 && !stated.at(-1)?.part) tp.refuse('leaves nothing for its last rung.');
+  return stated.map((rung) => ({ ...rung, part: rung.part ?? partLeftBy(stated) }));
 }
 
 function readTarget(target: Field, example: string): Level<'r'> {

@@ -60,7 +60,7 @@ export const AccountSummary = z
     open_risk: z
       .union([z.number(), z.literal('unlimited')])
       .nullable()
-      .describe('What is lost if every stop is hit.'),
+      .describe('What equity would lose from now if every stop were hit.'),
     guard: z.string().optional().describe('Left out while its loss limits are being watched.'),
     room: z.record(z.string(), z.number()).optional().describe('What is left of each limit.'),
     entries_barred_by: z.array(z.string()).optional(),

@@ -22,6 +22,9 @@ it.each([
   ['Wednesday 12:01 UTC', '2027-03-10T12:01Z'],
   ['Wednesday 12:00 UTC', '2027-03-17T12:00Z'],
   ['tomorrow 08:00 Tokyo', '2027-03-10T23:00Z'],
+  ['in 2 minutes', '2027-03-10T12:02Z'],
+  ['In 36h', '2027-03-12T00:00Z'],
+  ['in 1 day', '2027-03-11T12:00Z'],
   // It is Thursday in Auckland already.
   ['Wednesday 23:00 Pacific/Auckland', '2027-03-17T10:00Z'],
   ['Monday 16:00 America/New_York', '2027-03-15T20:00Z'],

@@ -1,4 +1,4 @@
-/** A moment to come, as a person would say it: an ISO time, or "Friday 21:00 Europe/London". */
+/** A moment to come, as a person would say it: an ISO time, "Friday 21:00 Europe/London" or "in 2 hours". */
 import { DateTime, FixedOffsetZone, IANAZone, Info, type Zone } from 'luxon';
 import { z } from 'zod';
 import { isBareDate, readIsoTimeMs } from './iso-time.js';
@@ -9,6 +9,9 @@ const DAY = String.raw`(?:(?:on )?([a-z]{3,9}|\d{4}-\d\d-\d\d),?[ t])?(?:at )?`;
 const TIME_OF_DAY = String.raw`(\d\d?)(?::([0-5]\d)(?::([0-5]\d))?)?(?: ?([ap]m)\b)?`;
 const SPOKEN = new RegExp(String.raw`^${DAY}${TIME_OF_DAY} ?([a-z+-].*)$`, 'i');
 const ISO_WITH_ZONE = /^\d{4}-.*:\d\d(?:\.\d+)? ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)$/i;
+const SPAN = /^in\s+(\d{1,6})\s*(sec|second|min|minute|h|hr|hour|day)s?$/i;
+/** By the unit's first letter. */
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const OFFSET = /^(?:z|(?:utc|gmt)?(?:([+-])(0?\d|1[0-4])(?::?([0-5]\d))?)?)$/i;
 
 export const FUTURE_TIME_FORMS = 'a time with its zone, such as "Friday 21:00 Europe/London" or 2027-03-05T21:00Z';
@@ -17,6 +20,8 @@ export const FUTURE_TIME_FORMS = 'a time with its zone, such as "Friday 21:00 Eu
 export function readFutureTimeMs(text: string, nowMs: number): number | undefined {
   const typed = text.trim().replace(/\s+/g, ' ');
   if (typed.length > MAX_LENGTH) return undefined;
+  const [, count, unit] = SPAN.exec(typed) ?? [];
+  if (unit) return nowMs + Number(count) * (UNIT_MS[unit.charAt(0).toLowerCase()] ?? 0);
   if (ISO_WITH_ZONE.test(typed)) return readIsoTimeMs(typed, 'start');
   const [, day = '', hours, minutes, seconds, half, zoneName] = SPOKEN.exec(typed) ?? [];
   // A lone number, as in "Friday 9 UTC", could be morning or evening.
@@ -69,6 +74,10 @@ function candidateDays(day: string, now: DateTime): DateTime[] {
   if (weekday === 0) return [];
   const next = now.plus({ days: (weekday - now.weekday + 7) % 7 });
   return [next, next.plus({ weeks: 1 })];
+}
+
+export function isSpan(text: string): boolean {
+  return SPAN.test(text.trim());
 }
 
 export function isFutureTime(text: string): boolean {

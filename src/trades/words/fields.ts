@@ -11,8 +11,7 @@ import {
 } from '../../execution/instructions/instruction.js';
 import { choice, line } from '../../platform/api/fields.js';
 import { FUTURE_TIME_FORMS, futureTime, isFutureTime } from '../../platform/api/future-time.js';
-import { sum } from '../../trading/grid.js';
-import { DISTANCE_UNITS, LEVEL_UNITS, MAX_RUNGS, TARGET_UNITS } from '../../trading/levels.js';
+import { DISTANCE_UNITS, LEVEL_UNITS, MAX_RUNGS, TARGET_UNITS, partLeftBy } from '../../trading/levels.js';
 import { SIDES } from '../../trading/vocabulary.js';
 
 /** A refinement, so that the bounds are not spelled out at each of the many numbers in the list of tools. */
@@ -72,8 +71,9 @@ const rung = z
 const rungs = z
   .array(rung)
   .max(MAX_RUNGS)
-  .refine((all) => all.length < 2 || all.every(({ part }) => part), 'needs a part for each of its rungs')
-  .refine((all) => sum(all.map(({ part = 100 }) => part)) <= 100, 'has parts that add up to more than 100');
+  .refine((all) => all.slice(0, -1).every(({ part }) => part), 'needs a part for each of its rungs but the last')
+  .refine((all) => partLeftBy(all) >= 0, 'has parts that add up to more than 100')
+  .refine((all) => partLeftBy(all) !== 0 || all.at(-1)?.part, 'leaves nothing for its last rung');
 const asList = (given: unknown) => (typeof given === 'object' && given && !Array.isArray(given) ? [given] : undefined);
 
 export const protection = {
@@ -82,11 +82,14 @@ export const protection = {
     .refine(...oneOf(...LEVEL_UNITS))
     .optional()
     .describe(
-      'One of price, pips, points, percent, distance (in price). buffer_pips puts it that much beyond a price.',
+      'One of price, distance (in price: dollars, index points), pips (gold: 0.1), points (the last digit), percent. ' +
+        'buffer_pips puts it that much beyond a price.',
     ),
   tp: alsoAs(rungs.min(1), asList)
     .optional()
-    .describe('Levels as sl, or r: times the distance to the stop. part is the percent to close there; left out, all.'),
+    .describe(
+      'Levels as sl, or r: times the distance to the stop. part is the percent to close there; left out, the rest.',
+    ),
   trailing: z.strictObject(TRAILING).optional().describe('Trails at distance, once the profit is start. step: pips.'),
   break_even: z
     .strictObject(BREAK_EVEN)
@@ -94,7 +97,9 @@ export const protection = {
     .describe(
       'Moves the stop to the entry plus costs and offset pips, once the profit is trigger. {}: as soon as it can.',
     ),
-  close_at: futureTime.optional().describe('When to close, such as "Friday 21:00 Europe/London" or an ISO time.'),
+  close_at: futureTime
+    .optional()
+    .describe('When to close, such as "Friday 21:00 Europe/London", "in 2 hours" or an ISO time.'),
 };
 
 const CLEAR = { clear: z.literal(true).optional() };
@@ -127,7 +132,7 @@ export const protectionChange = {
 
 export const symbol = line(MAX_SYMBOL_LENGTH)
   .refine((name) => tickerOf(name) !== '', 'has no ticker after its colon')
-  .describe("A common name, such as XAUUSD. It is mapped to each broker's own.");
+  .describe("A ticker, such as XAUUSD. Each broker's suffix is found.");
 
 const SIDE_ALIASES = new Map([
   ['long', 'buy'],

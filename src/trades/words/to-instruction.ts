@@ -6,11 +6,11 @@ import {
   type PendingEntry,
   type Protection,
 } from '../../execution/instructions/instruction.js';
-import { readFutureTimeMs } from '../../platform/api/future-time.js';
+import { isSpan, readFutureTimeMs } from '../../platform/api/future-time.js';
 import { invalidField } from '../../platform/errors.js';
 import { compact } from '../../trading/compact.js';
 import type { BreakEven, Trailing } from '../../trading/exit-rules.js';
-import { DISTANCE_UNITS, LEVEL_UNITS, type Distance, type Level, type Rung } from '../../trading/levels.js';
+import { DISTANCE_UNITS, LEVEL_UNITS, partLeftBy, type Distance, type Level, type Rung } from '../../trading/levels.js';
 import type { Size } from '../../trading/sizing.js';
 import type { ChangeWords, OpenWords } from './fields.js';
 
@@ -20,6 +20,8 @@ export type ProtectionChange = Pick<ModifyInstruction, keyof Protection>;
 export interface Reading {
   nowMs: number;
   within?: string;
+  /** The words take effect at a moment that is not known yet, so "in 2 hours" has nothing to count from. */
+  startsLater?: boolean;
 }
 
 type LevelWords = Partial<Record<Level<'r'>['unit'], number>> & { buffer_pips?: number };
@@ -61,9 +63,14 @@ export function protectionChangeOf(words: ChangeWords, reading: Reading): Protec
 }
 
 /** A moment within the coming year. */
-export function momentOf(field: string, text: string, { nowMs, within = '' }: Reading): number {
+export function momentOf(field: string, text: string, { nowMs, within = '', startsLater }: Reading): number {
+  if (startsLater && isSpan(text))
+    throw invalidField(within + field, 'needs a time of day, since it is not known when the trigger fires');
   const atMs = readFutureTimeMs(text, nowMs) ?? 0;
-  if (atMs <= nowMs) throw invalidField(within + field, `has passed: it is now ${new Date(nowMs).toISOString()}`);
+  if (atMs <= nowMs) {
+    const [meant, now] = [atMs, nowMs].map((ms) => new Date(ms).toISOString());
+    throw invalidField(within + field, `has passed: it means ${meant}, and it is now ${now}`);
+  }
   if (atMs > nowMs + MAX_EXPIRY_S * 1000) throw invalidField(within + field, 'must be within a year');
   return atMs;
 }
@@ -93,7 +100,7 @@ function stopOf(words: Omit<LevelWords, 'r'>, { within = '' }: Reading): Level {
 function targetOf(rungs: NonNullable<OpenWords['tp']>): Level<'r'> | Rung<'r'>[] {
   const [only] = rungs;
   if (only && only.part === undefined) return levelOf(only);
-  return rungs.map((rung) => ({ ...levelOf(rung), part: rung.part ?? 100 }));
+  return rungs.map((rung) => ({ ...levelOf(rung), part: rung.part ?? partLeftBy(rungs) }));
 }
 
 /** Pips are stored as a bare number. */

@@ -30,6 +30,8 @@ const PROTECTIONS = [
   { trailing: { distance: 20, start: { pips: 0 } } },
   { break_even: { trigger: 15 } },
   { break_even: {} },
+  { tp: [{ r: 1, part: 33.3 }, { r: 2, part: 33.3 }, { r: 3 }] }, // prettier-ignore
+  { close_at: 'in 2 hours' },
   { close_at: 'Friday 21:00 Europe/London' },
   { close_at: '2027-03-12T21:00Z' },
 ];
@@ -84,6 +86,7 @@ it.each([
   [{ tp: { r: 0 } }, 'tp'],
   [{ tp: { r: 1, pips: 5 } }, 'tp'],
   [{ tp: [{ r: 1 }, { r: 2 }] }, 'tp'],
+  [{ tp: [{ r: 1, part: 100 }, { r: 2 }] }, 'tp'],
   [{ trailing: { distance: { price: 1.1 } } }, 'trailing.distance'],
   [{ trailing: { distance: 0 } }, 'trailing.distance'],
   [{ close_at: 'Friday 21:00' }, 'close_at'],
@@ -96,9 +99,14 @@ it.each([
   expect(alert({ action: 'open', ...words }).problem).toContain(`\`${field}`);
 });
 
+it('gives a last rung without a part what the others leave', () => {
+  const { tp } = change({ tp: [{ r: 1, part: 33.3 }, { r: 2, part: 33.3 }, { r: 3 }] }); // prettier-ignore
+  expect(tp.map(({ part }) => part)).toEqual([33.3, 33.3, 33.4]);
+});
+
 it('both refuse a change to a closing time that has passed', () => {
   const words = { close_at: 'today 11:00 UTC' };
-  expect(() => change(words)).toThrow('close_at has passed');
+  expect(() => change(words)).toThrow('close_at has passed: it means 2027-03-10T11:00');
   expect(alert({ action: 'modify', symbol: 'EURUSD', ...words }).problem).toContain('`close_at` has passed');
 });
 
