@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { In, IsNull, LessThan, type EntityManager } from 'typeorm';
 import { Clock } from '../clock/clock.js';
+import { batched } from '../platform/database/batched.js';
 import { Database } from '../platform/database/database.js';
 import type { Table } from '../platform/database/table.js';
 import { Events, type Topic } from '../platform/events.js';
@@ -15,10 +16,16 @@ const MAX_ROWS = 1_000_000;
 const BATCH_SIZE = 500;
 
 type Changes = Partial<Omit<Trigger, 'words' | 'instruction' | 'outcome'>>;
+type LevelsRow = Pick<Trigger, 'watches' | 'above' | 'below'> & { account: string; symbol: Buffer | null };
 
 @Injectable()
 export class TriggerStore {
   private readonly table: Table<Trigger>;
+  /** The feed asks for all prices and all profits at the same moment, and one query answers both. */
+  private readonly allLevels = batched(
+    (kinds) => this.readLevels(kinds),
+    ({ watches }) => watches,
+  );
 
   constructor(
     private readonly db: Database,
@@ -69,21 +76,26 @@ export class TriggerStore {
     return (await this.table.select(`${where} ORDER BY met_at DESC LIMIT 1`, values, manager))[0];
   }
 
-  /** By account, each gauge with the nearest levels that are waited for. It reads only an index. */
+  /** By account, each gauge with the nearest levels that are waited for. */
   async nearestLevels(watches: Gauge['watches'], accounts?: readonly string[]): Promise<Map<string, WatchedGauge[]>> {
-    const rows = await this.db.query<Pick<Trigger, 'above' | 'below'> & { account: string; symbol: Buffer | null }>(
-      `SELECT account_id AS account, symbol, MIN(above) AS above, MAX(below) AS below
-       FROM standing_triggers FORCE INDEX (triggers_by_level)
-       WHERE state = 'waiting' AND watches = ? ${accounts ? 'AND account_id IN (?)' : ''}
-       GROUP BY account_id, symbol ORDER BY account_id, symbol LIMIT ${MAX_ROWS}`,
-      [watches, ...(accounts ? [accounts] : [])],
-    );
+    const found = await (accounts ? this.readLevels([watches], accounts) : this.allLevels(watches));
     const byAccount = new Map<string, WatchedGauge[]>();
-    for (const { account, symbol, above, below } of rows) {
+    for (const { account, symbol, above, below } of found) {
       const gauge = { watches, symbol: symbol?.toString() ?? null, above, below };
       byAccount.set(account, [...(byAccount.get(account) ?? []), gauge]);
     }
     return byAccount;
+  }
+
+  /** It reads only an index. */
+  private readLevels(kinds: readonly string[], accounts?: readonly string[]): Promise<LevelsRow[]> {
+    return this.db.query(
+      `SELECT watches, account_id AS account, symbol, MIN(above) AS above, MAX(below) AS below
+       FROM standing_triggers FORCE INDEX (triggers_by_level)
+       WHERE state = 'waiting' AND watches IN (?) ${accounts ? 'AND account_id IN (?)' : ''}
+       GROUP BY watches, account_id, symbol ORDER BY watches, account_id, symbol LIMIT ${MAX_ROWS}`,
+      [kinds, ...(accounts ? [accounts] : [])],
+    );
   }
 
   /** Who has a trigger waiting on which account. */
