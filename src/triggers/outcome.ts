@@ -3,6 +3,7 @@ import type { ApiError } from '../platform/errors.js';
 import type { NewNotice } from '../platform/notices.js';
 import type { InstructionView, OpenedView } from '../trades/instruction.dto.js';
 import { plainName } from '../trading/vocabulary.js';
+import { codeOfBreach } from '../wording/cures.js';
 import { counted } from '../wording/for-person.js';
 import { reportOf } from './sentences.js';
 import type { Trigger, TriggerOutcome } from './trigger.entity.js';
@@ -48,6 +49,14 @@ export function noticeOf(trigger: Trigger): NewNotice | undefined {
     kind: hasFailed ? 'trigger_failed' : 'trigger_fired',
     subject: isUnderWay(outcome) ? `${id}:under_way` : id,
     message: reportOf(trigger),
-    facts: { trigger: id, action, reason: state === 'fired' ? (outcome?.reason ?? undefined) : `trigger_${state}` },
+    facts: { trigger: id, action, reason: reasonOf(trigger) },
   };
+}
+
+/** It chooses the notice's cure, which for a budget is not the account's limits. */
+function reasonOf({ state, outcome, makerKind }: Trigger): string | undefined {
+  if (state !== 'fired') return `trigger_${state}`;
+  return outcome?.reason === 'limit_exceeded'
+    ? codeOfBreach(outcome.message, makerKind)
+    : (outcome?.reason ?? undefined);
 }

@@ -86,5 +86,6 @@ export function termFor(path: string): string | undefined {
   const parts = path.split('.');
   const isTerm = (part: string) => Object.hasOwn(TERMS, part);
   if (!parts.some(isTerm) || !parts.every((part) => isTerm(part) || /^([a-z]+|\d+)$/.test(part))) return undefined;
-  return parts.flatMap((part) => (isTerm(part) ? TERMS[part] : /^\d/.test(part) ? [] : part)).join(' ');
+  const said = parts.flatMap((part) => (isTerm(part) ? TERMS[part] : /^\d/.test(part) ? [] : part)).join(' ');
+  return said.replace(/^budget /, "budget's ");
 }

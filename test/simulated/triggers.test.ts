@@ -328,6 +328,7 @@ describe("its maker's rights", () => {
     await bodyOf(owner.put(`/v1/keys/${key}/budget`, { max_lots_per_order: 0.5 }));
     await setBid(account, 1.12);
     await until(account, id, { outcome: { state: 'not_done', reason: 'limit_exceeded' } });
+    expect(await attention(account)).toMatchObject([{ cure: { label: "See the key's budget" } }]);
     expect(await account.sends()).toBe(0);
   });
 
