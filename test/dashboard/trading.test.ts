@@ -322,6 +322,9 @@ it('makes a trigger, shows what became of it, and cancels another', async () => 
   await page.goto(`accounts/${account.id}/triggers`);
   const entry = { Symbol: 'EURUSD', Price: '1.09', Then: 'open', Lots: '0.2', 'Stop loss': '20' };
   await act(page, 'Add trigger', { ...entry, 'Trailing stop': 'set', 'Trails by': '30' });
+  await see(dialog, 'This is needed.');
+  await fill(dialog, { Side: 'buy' });
+  await submit.click();
   await see(dialog, 'Holds already: the bid of EURUSD is 1.1.');
   await expectUsable(page, 'new-trigger');
   await fill(dialog, { Price: '1.12' });

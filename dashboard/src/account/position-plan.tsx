@@ -106,7 +106,7 @@ function Outcomes({ answer: { message, positions } }: { answer: Managed }) {
       {positions.map(({ position, symbol, message }) => (
         <div key={position}>
           <Text size="sm" fw={600}>
-            {symbol} Ticket {position}
+            {symbol} · Ticket {position}
           </Text>
           <Text size="sm">
             <Sentence text={message} />

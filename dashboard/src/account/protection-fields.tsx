@@ -30,10 +30,10 @@ export interface ProtectionWords {
 type Purpose = 'open' | 'change';
 
 const SPAN_UNITS = [
-  { value: 'pips', label: 'Pips' },
+  { value: 'pips', label: 'pips' },
   { value: 'r', label: 'R (times the risk)' },
   { value: 'percent', label: '% of the price' },
-  { value: 'distance', label: 'Price distance' },
+  { value: 'distance', label: 'price distance' },
 ];
 
 const aboveZero = (value: unknown) => (Number(value) > 0 ? undefined : 'This must be above 0.');
@@ -86,7 +86,13 @@ export function protectionFields(purpose: Purpose): Field[] {
     ...section(purpose, 'trailing', 'Trailing stop', [
       { name: 'distance', label: 'Trails by', kind: 'price', required: true, check: aboveZero },
       unit('Trailing in'),
-      { name: 'start', label: 'From a profit of', kind: 'price', check: aboveZero, hint: 'Empty: at once.' },
+      {
+        name: 'start',
+        label: 'From a profit of',
+        kind: 'price',
+        check: aboveZero,
+        hint: 'In the same unit. Empty: at once.',
+      },
     ]),
     ...section(purpose, 'break_even', 'Break-even', [
       { name: 'trigger', label: 'At a profit of', kind: 'price', check: aboveZero },
@@ -102,7 +108,7 @@ export function protectionFields(purpose: Purpose): Field[] {
     ]),
     ...section(purpose, 'ladder', 'Partial profits', [
       {
-        ...unit('Levels in', [...SPAN_UNITS, { value: 'price', label: 'Price' }]),
+        ...unit('Levels in', [...SPAN_UNITS, { value: 'price', label: 'price' }]),
         half: false,
         hint: 'They take the place of the take profit. What they leave runs on.',
       },

@@ -5,6 +5,9 @@ import { LEVEL_KINDS, type LevelKind, TERM_NAMES } from './levels';
 
 const aboveZero = (value: unknown) => (Number(value) > 0 ? undefined : 'Write a number above 0.');
 
+/** Nothing is chosen at first, so that no trade goes the wrong way by default. */
+export const SIDE_TO_CHOOSE = [{ value: '', label: '–' }, 'buy', 'sell'];
+
 /** `unitsOf` gives the units that a level can be in. */
 export function ticketFields(
   typed: Typed,

@@ -5,7 +5,7 @@ import type { Field, Typed } from '../ui/fields';
 import type { Draft } from './draft';
 import type { LevelKind } from './levels';
 import { type ProtectionBody, protectionFields, protectionWords } from './protection-fields';
-import { ticketFields } from './ticket-fields';
+import { SIDE_TO_CHOOSE, ticketFields } from './ticket-fields';
 
 export type TradeWords = BodyOf<'open_trade'>;
 
@@ -39,8 +39,7 @@ export function wholeTradeFields(typed: Typed, accounts: readonly Choosable[]): 
   return [
     { name: 'accounts', label: 'Accounts', kind: 'checks', options, required: true },
     { name: 'symbol', label: 'Symbol', required: true, half: true },
-    // Nothing is chosen at first, so that no trade goes the wrong way by default.
-    { name: 'side', label: 'Side', options: [{ value: '', label: '–' }, 'buy', 'sell'], required: true, half: true },
+    { name: 'side', label: 'Side', options: SIDE_TO_CHOOSE, required: true, half: true },
     ...ticketFields(typed, unitsOf).filter(({ name }) => !(hasLadder && name.startsWith('tp'))),
     ...protectionFields('open'),
     { name: 'note', label: 'Note', hint: 'Why you take it. It is kept with the trade.' },

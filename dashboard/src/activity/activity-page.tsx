@@ -118,7 +118,7 @@ function Notices({ rows }: { rows: Schemas['Notice'][] }) {
         Account: ({ account }) => <span className="wrap">{account ? <Named id={account} plain /> : '–'}</span>,
         Time: ({ created_at }) => <Time at={created_at} />,
         Details: ({ message, facts }) => (
-          <span className="wrap">
+          <span className="wrap prose">
             <Sentence text={message} facts={facts} />
           </span>
         ),

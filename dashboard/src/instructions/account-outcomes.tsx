@@ -71,7 +71,7 @@ function AccountOutcome({ outcome, isTest }: { outcome: Outcome; isTest?: boolea
           </Group>
         )}
         {trace.length > 0 && (
-          <details>
+          <details open={!trade && state === 'done'}>
             <Text component="summary" size="sm" c="dimmed" py="sm">
               How it was worked out
             </Text>
@@ -107,10 +107,10 @@ function Trade({ account, trade }: { account: string; trade: Schemas['OpenedTrad
             'Loses at its stop': loss_at_stop === null ? unmeasured : money(loss_at_stop, currency),
             'Take profit': level(tp),
           }),
-          ...(rules.length > 0 && { Plan: rules.join('. ') }),
           ...(ticket !== null && { Ticket: String(ticket) }),
         }}
       />
+      {rules.length > 0 && <Text size="sm">{rules.join('. ')}.</Text>}
       {closes_lots && <Hint>It closes {counted(closes_lots, 'lot')} of the opposite position.</Hint>}
     </>
   );

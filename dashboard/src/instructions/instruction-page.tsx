@@ -39,7 +39,7 @@ export function InstructionPage() {
           title={titleOf(read) + (read.approval_url ? '?' : '')}
           badges={<StateBadge state={read.state} isTest={read.test} />}
         >
-          <Section title="What is asked">
+          <Section title="Where it stands">
             <Text>
               <Sentence text={read.message} />
             </Text>
@@ -48,7 +48,7 @@ export function InstructionPage() {
                 From: <Sender request={read} />,
                 Time: moment(read.created_at),
                 ...(read.approve_by && { 'Open until': moment(read.approve_by) }),
-                ...(read.note !== null && { 'Their note': read.note }),
+                ...(read.note !== null && { Note: read.note }),
               }}
             />
           </Section>

@@ -15,7 +15,8 @@ interface Outcome {
   message: string;
 }
 
-const EFFECT = 'cancels every pending order, closes every position, and refuses new entries until it is lifted.';
+const EFFECT =
+  'cancels every pending order and every trigger that would open a trade, closes every position, and refuses new entries until it is lifted.';
 
 type How = BodyOf<'engage_kill_switch'>;
 const LOCK: Fields<How> = [

@@ -50,6 +50,7 @@ export const BUDGET_FIELDS: Fields<Budget> = [
 
 export const TOOLSETS_FIELD: Field<'toolsets'> = {
   name: 'toolsets',
+  section: 'Tools (optional)',
   label: 'Show an AI app only these tools',
   kind: 'checks',
   hint: 'With none ticked it sees all. Fewer tools make a chat quicker and cheaper. They do not limit what it may do.',
@@ -57,8 +58,9 @@ export const TOOLSETS_FIELD: Field<'toolsets'> = {
 };
 
 export const AFTER_REVOKING =
-  'What it has opened stays open, and its entries that wait for approval are withdrawn. A hook whose URL it was shown ' +
-  'opens nothing until you give it a new URL or keep the old one.';
+  'What it has opened stays open, and keeps its plan. Its triggers are cancelled, those that close trades too, and its ' +
+  'entries that wait for approval are withdrawn. A hook whose URL it was shown opens nothing until you give it a new ' +
+  'URL or keep the old one.';
 
 export const scopeOptions = (scopes: string[]) => scopes.map((value) => ({ value, label: whatScopeAllows(value) }));
 
@@ -98,8 +100,9 @@ export function grantFields(scopes: string[], accounts: Schemas['AccountRecord']
       hint: 'It trades and manages no MT5 account, and no hook that trades one. Future paper accounts are included.',
       when: (typed) => ticked(typed).some((scope) => scope === 'trade' || scope === 'manage'),
     },
-    ...BUDGET_FIELDS.map((field) => ({
+    ...BUDGET_FIELDS.map((field, index) => ({
       ...field,
+      ...(index === 0 && { section: 'Budget (optional)' }),
       name: `${prefix}budget.${field.name}`,
       when: (typed: Typed) => ticked(typed).includes('trade'),
     })),

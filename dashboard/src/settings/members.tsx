@@ -96,7 +96,8 @@ export function Members() {
                       color="red"
                       send={() => http.DELETE('/v1/workspaces/{workspace}/members/{email}', here)}
                     >
-                      Their keys, apps and invitations for this workspace stop working too.
+                      Their keys, apps and invitations for this workspace stop working too, and their triggers are
+                      cancelled.
                     </Action>
                   </>
                 );

@@ -5,6 +5,7 @@ import {
   protectionWords,
   type ProtectionBody,
 } from '../account/protection-fields';
+import { SIDE_TO_CHOOSE } from '../account/ticket-fields';
 import type { BodyOf } from '../api/client';
 import { type Field, nestedIn, type Typed } from '../ui/fields';
 
@@ -12,7 +13,7 @@ type NewTrigger = BodyOf<'create_trigger'>;
 type Then = NewTrigger['then'];
 
 interface TypedLevel {
-  unit: 'pips' | 'price';
+  unit: 'pips' | 'price' | 'r';
   value?: number;
 }
 
@@ -44,9 +45,9 @@ const ACTIONS = optionsOf({
   cancel: 'Cancel pending orders',
   modify: 'Change stops and targets',
 });
-const SIDES = optionsOf({ buy: 'Buy', sell: 'Sell' });
-const SIZINGS = optionsOf({ lots: 'Lots', percent: 'Risk in percent', amount: 'Risk in money' });
-const UNITS = optionsOf({ pips: 'Pips', price: 'Price' });
+const SIZINGS = optionsOf({ lots: 'lots', percent: '% at risk', amount: 'money at risk' });
+const STOP_UNITS = ['pips', 'price'];
+const TARGET_UNITS = [...STOP_UNITS, { value: 'r', label: 'R (times the risk)' }];
 
 const BID = 'The bid, as on the chart.';
 const LOSS = 'In money. A loss is negative.';
@@ -58,6 +59,9 @@ const is =
     values.includes(String(typed[name]));
 const watches = (...kinds: string[]) => is('watches', ...kinds);
 const does = (...actions: Then['action'][]) => is('then.action', ...actions);
+const watchesSymbol: Condition = (typed) =>
+  watches('above', 'below')(typed) || (!watches('at')(typed) && Boolean(typed['when.symbol']));
+const hasLadder: Condition = (typed) => typed[`${does('open')(typed) ? 'open' : 'change'}.ladder.mode`] === 'set';
 const onlyIf = (condition: Condition, fields: Field[]): Field[] =>
   fields.map((field) => ({ ...field, when: (typed) => condition(typed) && (field.when?.(typed) ?? true) }));
 
@@ -83,6 +87,12 @@ function conditionFields(account: string): Field[] {
   ];
 }
 
+/** The take profit that a position will have by then is not known, so it cannot be kept as a plan's dialog keeps it. */
+const withLadderHint = (field: Field): Field =>
+  field.name === 'ladder.mode'
+    ? { ...field, hint: 'Removing them removes the take profit too, unless you give one.' }
+    : field;
+
 function actionFields(account: string): Field[] {
   const size = (name: string, label: string, sizing: string): Field => ({
     name,
@@ -92,22 +102,27 @@ function actionFields(account: string): Field[] {
     half: true,
     when: is('sizing', sizing),
   });
-  const level = (name: string, label: string): Field[] => [
+  const level = (name: string, label: string, options: Field['options']): Field[] => [
     { name: `then.${name}.value`, label, kind: 'price', half: true },
-    { name: `then.${name}.unit`, label: `${label} in`, options: UNITS, required: true, half: true },
+    { name: `then.${name}.unit`, label: `${label} in`, options, required: true, half: true },
   ];
+  const symbol = { name: 'then.symbol', label: 'On the symbol', kind: 'symbol', accounts: [account] } as const;
   return [
     { name: 'then.action', label: 'Then', options: ACTIONS, required: true },
     { name: 'then.message', label: 'Message', when: does('notify') },
-    {
-      name: 'then.symbol',
-      label: 'On the symbol',
-      kind: 'symbol',
-      accounts: [account],
-      hint: 'Empty: the one that is watched.',
-      when: does('open', 'close', 'cancel', 'modify'),
-    },
-    ...onlyIf(does('close', 'cancel', 'modify'), [{ name: 'then.side', label: 'Only this side', options: SIDES }]),
+    ...onlyIf(watchesSymbol, [
+      { ...symbol, hint: 'Empty: the one that is watched.', when: does('open', 'close', 'cancel', 'modify') },
+    ]),
+    ...onlyIf(
+      (typed) => !watchesSymbol(typed),
+      [
+        { ...symbol, required: true, when: does('open', 'close', 'modify') },
+        { ...symbol, hint: 'Empty: every symbol.', when: does('cancel') },
+      ],
+    ),
+    ...onlyIf(does('close', 'cancel', 'modify'), [
+      { name: 'then.side', label: 'Only this side', options: ['buy', 'sell'] },
+    ]),
     {
       name: 'then.portion.percent',
       label: 'Percent to close',
@@ -116,15 +131,18 @@ function actionFields(account: string): Field[] {
       when: does('close'),
     },
     ...onlyIf(does('open'), [
-      { name: 'opens', label: 'Side', options: SIDES, required: true },
+      { name: 'opens', label: 'Side', options: SIDE_TO_CHOOSE, required: true },
       { name: 'sizing', label: 'Size by', options: SIZINGS, required: true, half: true },
       size('then.lots', 'Lots', 'lots'),
       size('then.risk.percent', 'Risk, %', 'percent'),
       size('then.risk.amount', 'Risk', 'amount'),
     ]),
-    ...onlyIf(does('open', 'modify'), [...level('sl', 'Stop loss'), ...level('tp', 'Take profit')]),
+    ...onlyIf(does('open', 'modify'), [
+      ...level('sl', 'Stop loss', STOP_UNITS),
+      ...onlyIf((typed) => !hasLadder(typed), level('tp', 'Take profit', TARGET_UNITS)),
+    ]),
     ...onlyIf(does('open'), protectionFields('open').map(nestedIn('open'))),
-    ...onlyIf(does('modify'), protectionFields('change').map(nestedIn('change'))),
+    ...onlyIf(does('modify'), protectionFields('change').map(withLadderHint).map(nestedIn('change'))),
   ];
 }
 
@@ -132,8 +150,8 @@ export function triggerFields(account: string): Field[] {
   return [
     ...conditionFields(account),
     ...actionFields(account),
-    { name: 'group', label: 'Group', hint: 'Of your triggers with the same group, only the first fires.' },
-    { name: 'expires', label: 'Expires', kind: 'datetime-local', hint: 'Empty: in 30 days.' },
+    { name: 'group', label: 'Group', hint: 'Any name. Of your triggers with the same one, only the first fires.' },
+    { name: 'expires', label: 'Expires', kind: 'datetime-local', hint: 'Empty: after 30 days.' },
     { name: 'note', label: 'Note' },
   ];
 }

@@ -2,6 +2,7 @@ import { Badge, Stack } from '@mantine/core';
 import { useAccount } from '../account/context';
 import { api, at, http, type Schemas } from '../api/client';
 import { once } from '../api/doubts';
+import { StateBadge } from '../instructions/account-outcomes';
 import { toneOf } from '../ui/badges';
 import type { Fields } from '../ui/fields';
 import { Action } from '../ui/form';
@@ -16,16 +17,7 @@ type Trigger = Schemas['Trigger'];
 /** As many as can wait on an account. */
 const ALL_WAITING = 500;
 
-/** A label, and the state whose colour it takes. */
-const OUTCOMES: Record<NonNullable<Trigger['outcome']>['state'], [string, string]> = {
-  awaiting_approval: ['waits for approval', 'pending'],
-  running: ['under way', 'running'],
-  done: ['done', 'done'],
-  nothing_to_do: ['nothing to do', ''],
-  partial: ['partly done', 'partial'],
-  not_done: ['not done', 'failed'],
-  unknown: ['not known', 'unknown'],
-};
+/** The state whose colour it takes, for a trigger that has given no instruction. */
 const TONES: Partial<Record<Trigger['state'], string>> = { firing: 'running', fired: 'done', missed: 'failed' };
 
 export function TriggersPage() {
@@ -58,7 +50,7 @@ function Waiting() {
           send={create}
           footer={({ then }) =>
             then?.action !== 'notify' &&
-            then?.action !== 'open' && <Hint>This covers every trade on the account, whoever made it.</Hint>
+            then?.action !== 'open' && <Hint>This covers hand trades and the trades of hooks and apps too.</Hint>
           }
         />
       }
@@ -126,7 +118,7 @@ function Ended() {
 
 function Summary({ trigger: { summary, group, note } }: { trigger: Trigger }) {
   return (
-    <div className="wrap">
+    <div className="wrap prose">
       <Sentence text={summary} />
       {group && <Hint>Group: {group}</Hint>}
       {note && <Hint>Note: {note}</Hint>}
@@ -135,10 +127,9 @@ function Summary({ trigger: { summary, group, note } }: { trigger: Trigger }) {
 }
 
 function Outcome({ trigger: { state, outcome, message, instruction } }: { trigger: Trigger }) {
-  const [label, tone] = outcome ? OUTCOMES[outcome.state] : [state, TONES[state] ?? ''];
   return (
-    <Stack gap={4} align="flex-start" className="wrap">
-      <Badge color={toneOf(tone)}>{label}</Badge>
+    <Stack gap={4} align="flex-start" className="wrap prose">
+      {outcome ? <StateBadge state={outcome.state} /> : <Badge color={toneOf(TONES[state] ?? '')}>{state}</Badge>}
       <span>
         <Sentence text={message} />
       </span>

@@ -56,7 +56,7 @@ function Input({ field, typed, problem, set }: InputProps) {
   if (kind === 'checks') {
     return (
       <Checkbox.Group {...common} value={Array.isArray(value) ? value : []} onChange={set}>
-        <Group mt={6}>
+        <Group my={6}>
           {choices?.map((choice) => (
             <Checkbox key={choice.value} {...choice} className="wrap" />
           ))}
