@@ -201,8 +201,23 @@ describe.concurrent.each(KINDS)('on a %s account', (margin_mode) => {
     expect(await account.positions()).toMatchObject([
       { sl: 1.0981, plan: { trailing: { distance: 80 }, break_even: null } },
     ]);
+    expect(await run({ ...modify, sl: { pips: 30 }, ...TRAIL })).toMatchObject(clash);
+    expect(await run({ ...modify, sl: { pips: 10 }, ...TRAIL })).toMatchObject({ ...clash, state: 'partial' });
+    expect(await account.positions()).toMatchObject([{ sl: 1.0991, plan: { trailing: { distance: 80 } } }]);
     expect(await run({ action: 'close', ...EURUSD })).toMatchObject(DONE);
     await eventually(async () => expect(await plansOn(account)).toEqual([]));
+  });
+
+  it("lets a hook's limit exit through on a position that has someone else's plan", async () => {
+    const { account, run } = await hookedAccount(stack, { margin_mode, hook: { format: 'traderspost' } });
+    const signal = (fields: object) => run({ ticker: 'EURUSD', ...fields });
+    await signal({ action: 'buy', quantity: 1 });
+    await bid(account, 1.102);
+    await bodyOf(manage(account, WINNERS));
+    expect(await signal({ action: 'exit', orderType: 'limit', limitPrice: 1.11 })).toMatchObject(DONE);
+    await untilPositions(account, [{ sl: 1.1001, tp: 1.11 }]);
+    expect(await signal({ action: 'exit', orderType: 'limit', limitPrice: 1.1015 })).toMatchObject(DONE);
+    await untilPositions(account, []);
   });
 });
 

@@ -4,7 +4,7 @@ import { Clock } from '../../clock/clock.js';
 import { targetOf } from '../../orders/intents.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import type { Trade } from '../../orders/sending/new-request.js';
-import { TerminalFailure } from '../../protocol/failure.js';
+import { unlessTerminalFailed } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { isTimeUp } from '../../trading/exit-rules.js';
 import { nextCloseLots } from '../../trading/grid.js';
@@ -80,7 +80,7 @@ export class TimedExits {
     const prefix = `fg:time:${target}:${identifier}:${rules.closeAtMs ?? 0}:`;
     const attempts = await this.requests.attemptsUnder(account, prefix);
     // A symbol that cannot be read must not keep its position open: that then goes in one order.
-    const spec = await unlessFailing(terminal.call('symbol', { symbol }));
+    const spec = await terminal.call('symbol', { symbol }).catch(unlessTerminalFailed);
     // What is left of a netted position is someone else's, although it can seem the plan's while the deals trail.
     if (reading.estimated.has(identifier) && hasClosedAll(attempts, spec)) return LOOK_AGAIN_MS;
 
@@ -107,15 +107,6 @@ export class TimedExits {
 }
 
 async function isQuoted(terminal: RemoteTerminal, symbol: string): Promise<boolean> {
-  const tick = await unlessFailing(terminal.call('tick', { symbol }));
+  const tick = await terminal.call('tick', { symbol }).catch(unlessTerminalFailed);
   return tick !== undefined && terminal.brokerS(Clock.nowMs()) - tick.time_msc / 1000 < QUOTED_WITHIN_S;
-}
-
-async function unlessFailing<Result>(reading: Promise<Result>): Promise<Result | undefined> {
-  try {
-    return await reading;
-  } catch (error) {
-    if (error instanceof TerminalFailure) return undefined;
-    throw error;
-  }
 }

@@ -3,7 +3,7 @@ import { targetOf } from '../../orders/intents.js';
 import { hasRules, type ExitRules } from '../../trading/exit-rules.js';
 import { closingPrice, describeLevels, hasLevels, priceLevels, type Prices } from '../../trading/levels.js';
 import type { Order, Position } from '../../trading/records.js';
-import { widensStop } from '../../trading/stops.js';
+import { tightensStop, widensStop } from '../../trading/stops.js';
 import type { Name } from '../../wording/ids.js';
 import { planFollowedBy, type FollowedPlan, type Subject } from '../exit-plans/attachment.js';
 import type { ExitPlan } from '../exit-plans/exit-plan.entity.js';
@@ -31,8 +31,8 @@ export interface Modification extends Subject {
   /** The position's identifier or the order's ticket. */
   subject: string;
   position?: Position;
-  /** Without a step, the broker has it as asked already. */
-  outcome: { step?: PlannedStep; rules: ExitRules; changesPlan: boolean } | Verdict;
+  /** Without a step, the broker has it as asked already. `problem` says why a part of the change is left out. */
+  outcome: { step?: PlannedStep; rules: ExitRules; changesPlan: boolean; problem?: Verdict } | Verdict;
 }
 
 export interface ModifyFacts {
@@ -99,7 +99,7 @@ function changePosition(position: Position, holdings: Holding[], facts: ModifyFa
   const { job, instruction: stated, context, delivery, exitPlans, firstRisks } = facts;
   const plan = planFollowedBy({ position, holdings }, exitPlans);
   const clash = refuseClash(`Position ${position.ticket}`, plan, facts);
-  if (clash) return clash;
+  if (clash) return tightenDespite(clash, position, holdings, facts);
   const instruction = changeOfPosition(stated, position, firstRisks?.get(position.identifier), context.instrument);
   if (isVerdict(instruction)) return instruction;
   const { type: side } = position;
@@ -127,6 +127,20 @@ function changePosition(position: Position, holdings: Holding[], facts: ModifyFa
   // A rung that the price has passed is simply due.
   const refusal = refuseLevels({ sl: prices.sl, tp: prices.tp }, side, now, context.instrument.spec);
   return refusal ?? { ...ruleChange(rules, held), step: levelsStep(position, prices, job.tightensOnly !== undefined) };
+}
+
+/** Nobody is there to send an alert or a trigger again without its rules, so a tighter stop in it is set all the same. */
+function tightenDespite(
+  clash: Verdict,
+  position: Position,
+  holdings: Holding[],
+  facts: ModifyFacts,
+): Modification['outcome'] {
+  const { action, sl, fromMarket, positions } = facts.instruction;
+  if (positions) return clash;
+  const outcome = changePosition(position, holdings, { ...facts, instruction: { action, sl, fromMarket } });
+  if (isVerdict(outcome) || outcome.step?.intent.kind !== 'levels') return clash;
+  return tightensStop(position, outcome.step.intent.sl) ? { ...outcome, problem: clash } : clash;
 }
 
 function refuseClash(subject: string, plan: FollowedPlan | undefined, facts: ModifyFacts): Verdict | undefined {

@@ -8,13 +8,10 @@ import type { Owner } from '../instructions/owner.js';
 import { verdict, type Verdict } from '../instructions/reasons.js';
 
 /** Whether it sets a rule, or removes one that is held. A plain take profit removes a ladder. */
-export function changesPlan(
-  { tp, limitExit, ...change }: Omit<ModifyInstruction, 'action'>,
-  held: ExitRules = {},
-): boolean {
+export function changesPlan({ tp, ...change }: Omit<ModifyInstruction, 'action'>, held: ExitRules = {}): boolean {
   const changes = (name: 'trailing' | 'breakEven' | 'closeAtMs') =>
     Boolean(change[name] === 'clear' ? held[name] : change[name]);
-  const changesLadder = tp !== undefined && Boolean(Array.isArray(tp) || limitExit === true || held.ladder);
+  const changesLadder = tp !== undefined && (Array.isArray(tp) || Boolean(held.ladder));
   return changesLadder || changes('trailing') || changes('breakEven') || changes('closeAtMs');
 }
 
@@ -23,13 +20,13 @@ export function sharesPlans(a: Owner, b: Owner): boolean {
   return a.id === b.id || (a.kind !== 'hook' && b.kind !== 'hook');
 }
 
-/** Only the plan is kept from others. A stop loss can be moved whoever made it, or an exit would be blocked. */
+/** No plan may block an exit. So a stop loss never clashes, and nor does a limit exit, although it is kept as a ladder. */
 export function clashesWith(
   plan: { owner: Owner; rules: ExitRules },
   changer: Owner,
   change: Omit<ModifyInstruction, 'action'>,
 ): boolean {
-  return !sharesPlans(plan.owner, changer) && changesPlan(change, plan.rules);
+  return !change.limitExit && !sharesPlans(plan.owner, changer) && changesPlan(change, plan.rules);
 }
 
 /** `subject` is such as "Position 7". */
