@@ -12,7 +12,7 @@ const NAMES = new Map([
   [PERSON, { name: 'ann@example.com', gone: false }],
 ]);
 
-/** As release 0.1.0 stored them, without facts. */
+/** Without facts, as release 0.1.0 stored the kinds that it had. */
 const STORED: Record<NoticeKind, string> = {
   request_unknown: `Request ${REQUEST} may or may not have executed. Fillgate is looking for it: do not send it again.`,
   request_presumed: `Request ${REQUEST} left no trace in the broker's records and is presumed not to have executed.`,
@@ -25,6 +25,8 @@ const STORED: Record<NoticeKind, string> = {
   alerts_missed: 'Fillgate could take no alerts from 2027-03-02 10:00:00 to 2027-03-02 10:00:40 UTC (40 s).',
   delivery_failed: `Alert ${ALERT} of hook ${HOOK} ended refused (unknown_symbol). The broker has no symbol GOLD to trade. See list_broker_symbols. Say which is meant with set_symbol_map.`,
   hook_suspended: 'The hook "BTC ladder" opens nothing now, and its exits go on.',
+  trigger_fired: 'EURUSD has risen to 1.12.',
+  trigger_failed: 'A trigger to buy EURUSD was missed during an outage.',
   limit_near: "Today's loss is 330, and its limit 400. 70 is left.",
   limit_breached: "Today's loss is 412, and its limit 400. That engaged the kill switch.",
   kill_switch: `The kill switch was engaged by person ${PERSON}.`,
@@ -84,7 +86,7 @@ it('links to a cure only from a public address, and to an approval once', () => 
 it('fits a flood of long notices into one Telegram message, the gravest first and no link cut', () => {
   const long = notice('delivery_failed', { message: `${'Word '.repeat(190)}${STORED.exit_held_up}` });
   const { subject, text } = told([...Array<Notice>(70).fill(long), ...NOTICE_KINDS.map((kind) => notice(kind))], URL);
-  expect(subject).toBe('Fillgate: Order executed late on Second, and 91 more');
+  expect(subject).toBe('Fillgate: Order executed late on Second, and 93 more');
   expect(text.length).toBeLessThanOrEqual(4096);
   expect(text).toContain(`${URL}/app/approve/${ACCOUNT}/${REQUEST}\n`);
   expect(told(Array<Notice>(70).fill(long), URL).text).toMatch(

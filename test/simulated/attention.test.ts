@@ -77,7 +77,7 @@ describe('a failed alert', () => {
     await eventually(() => expect(webhook.events()).toMatchObject([{ ...told, account_name: 'Main' }]));
     await eventually(() =>
       expect(texts()).toEqual([
-        'Main: The hook "BTC ladder" could not buy GOLD. The broker has no symbol GOLD to trade.\n' +
+        'Main: The hook "BTC ladder" could not buy GOLD. The broker has no symbol GOLD to trade. It has XAUUSD.\n' +
           `Map the symbol: ${PUBLIC_URL}/app${told.cure.path}`,
       ]),
     );
@@ -276,6 +276,24 @@ it('follows a loss limit: near, eased, near again, reached, and reset', async ()
   await stack.time.sleep(6000);
   await skip(DAY_MS);
   await until([]);
+});
+
+it('shows a trigger whose trade was refused until it is dismissed, and not one that only told', async () => {
+  const { account, until, dismiss } = await scene();
+  const when = { symbol: 'EURUSD', above: 1.11 };
+  await bodyOf(account.put('/limits', { max_lots_per_order: 0.1 }));
+  await bodyOf(account.post('/triggers', { when, then: { action: 'notify' } }));
+  await bodyOf(account.post('/triggers', { when, then: { action: 'open', side: 'buy', lots: 1 } }));
+  await moveTo(account, 1.111);
+  await dismiss(...(await until([{ kind: 'trigger_failed' }])));
+  await until([]);
+  await eventually(() =>
+    expect(
+      texts()
+        .join('\n')
+        .match(/^Main: .*EURUSD.* 1\.11\b/gm),
+    ).toHaveLength(2),
+  );
 });
 
 it('has told Telegram of every kind by name, with no id, tool or field outside a link', async () => {
