@@ -9,13 +9,14 @@ import { Terminals } from '../terminal/terminals.js';
 import { AccountRepository } from './account-repository.js';
 import type { Account } from './account.entity.js';
 import { accountRecordView, type AccountRecordView } from './accounts.dto.js';
-import { ListsOpenLanes } from './extension-points.js';
+import { HasWaitingExits, ListsOpenLanes } from './extension-points.js';
 import { HostsService } from './hosts.service.js';
 import { refusalToInterrupt, type Interruption } from './interruption.js';
 
 @Injectable()
 export class AccountsService implements OnModuleInit {
   private openLanesOf!: MethodOf<typeof ListsOpenLanes>;
+  private hasWaitingExits!: MethodOf<typeof HasWaitingExits>;
 
   constructor(
     private readonly repository: AccountRepository,
@@ -26,6 +27,7 @@ export class AccountsService implements OnModuleInit {
 
   onModuleInit(): void {
     this.openLanesOf = this.extensions.one(ListsOpenLanes);
+    this.hasWaitingExits = this.extensions.one(HasWaitingExits);
   }
 
   find(id: unknown): Promise<Account | undefined> {
@@ -50,7 +52,8 @@ export class AccountsService implements OnModuleInit {
    */
   async allowInterruption(caller: Principal, account: Account, kind: Interruption['kind']) {
     const lanes = await this.openLanesOf(account);
-    const refusal = refusalToInterrupt(caller, account, { kind, hasOpenLanes: lanes.length > 0 });
+    const hasExitsToCome = lanes.length > 0 || (await this.hasWaitingExits(account.id));
+    const refusal = refusalToInterrupt(caller, account, { kind, hasExitsToCome });
     if (refusal) throw refusal;
     return lanes;
   }

@@ -9,6 +9,9 @@ import type { StoppedView } from './accounts.dto.js';
 export const ListsOpenLanes =
   extensionPoint<(account: Account) => Promise<StoppedView['stays_open']>>('ListsOpenLanes');
 
+/** Whether a trigger waits to close, cancel or change something on the account. It cannot while the terminal is stopped. */
+export const HasWaitingExits = extensionPoint<(account: string) => Promise<boolean>>('HasWaitingExits');
+
 /** The ids of the account's requests that have no outcome yet. It can be neither moved nor removed while it has any. */
 export const ListsUnresolvedRequests =
   extensionPoint<(account: string) => Promise<string[]>>('ListsUnresolvedRequests');

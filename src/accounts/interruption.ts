@@ -10,14 +10,14 @@ import type { Account } from './account.entity.js';
 export interface Interruption {
   /** `revival` is the restart of a terminal that is not connected. That takes no protection away. */
   kind: 'terminal' | 'revival' | 'removal';
-  /** Whether the account has positions or orders that alerts or exit plans are to close. */
-  hasOpenLanes: boolean;
+  /** Whether the account has positions or orders that alerts, exit plans or triggers are to close. */
+  hasExitsToCome: boolean;
 }
 
 export function refusalToInterrupt(
   caller: Principal,
   account: Account,
-  { kind, hasOpenLanes }: Interruption,
+  { kind, hasExitsToCome }: Interruption,
 ): ApiError | undefined {
   if (isPerson(caller)) return undefined;
   const { limits, killLock, killSince } = account;
@@ -39,10 +39,10 @@ export function refusalToInterrupt(
       'missing_scope',
       "This would put the kill switch out of action, which needs the 'trade' scope.",
     );
-  if (!hasOpenLanes || tradesFreely(grant)) return undefined;
+  if (!hasExitsToCome || tradesFreely(grant)) return undefined;
   return new ApiError(
     mayTrade ? 'unbounded_required' : 'missing_scope',
-    'Alerts or plans look after trades on this account, and their exits would not reach it. That needs a person, or ' +
+    'Alerts, plans or triggers look after trades on this account, and their exits would not reach it. That needs a person, or ' +
       "a credential with the 'trade' scope for the whole workspace.",
   );
 }

@@ -3,6 +3,7 @@ import type { EntityManager } from 'typeorm';
 import { Revocations } from '../access/revocations.js';
 import { lockAccount } from '../accounts/account-lock.js';
 import type { Account } from '../accounts/account.entity.js';
+import { HasWaitingExits } from '../accounts/extension-points.js';
 import { AuditService } from '../audit/audit.service.js';
 import type { AuditAction } from '../audit/sentences/actions.js';
 import { Clock } from '../clock/clock.js';
@@ -18,7 +19,7 @@ import { termsOf } from './terms.js';
 import { TriggerStore } from './trigger-store.js';
 import { TRIGGER_STATES, type Trigger } from './trigger.entity.js';
 import type { NewTrigger, TriggerQuery } from './triggers.dto.js';
-import { MAX_WAITING, type TriggerWords } from './words.js';
+import { MAX_WAITING, isProtective, type TriggerWords } from './words.js';
 
 /** So that a credential with limits cannot take the room that the owner needs for an exit. */
 const MAX_WAITING_FOR_LIMITED = 400;
@@ -60,6 +61,11 @@ export class TriggersService {
   list({ id }: Account, { state, before, limit }: TriggerQuery): Promise<Trigger[]> {
     const states = TRIGGER_STATES.filter((each) => (state === 'ended' ? each !== 'waiting' : each === (state ?? each)));
     return this.store.page(id, states, before, limit + 1);
+  }
+
+  @HasWaitingExits()
+  async hasWaitingExits(account: string): Promise<boolean> {
+    return (await this.store.waitingOn([account])).some(({ action }) => isProtective(action));
   }
 
   /** By account, oldest first. An account that has none is left out. */

@@ -385,6 +385,17 @@ describe("its maker's rights", () => {
 });
 
 describe('its end', () => {
+  it('cannot be brought about by a key that may not trade, by stopping or removing the account', async () => {
+    const account = await stack.paperAccount();
+    const manager = account.as((await keyOf(owner, { scopes: ['read', 'manage'] })).key);
+    await create(account, above(1.2), NOTIFY);
+    const exit = await create(account, below(1.05), CLOSE_ALL);
+    for (const answer of [await manager.post('/stop'), await manager.delete('')])
+      expect(answer.body.error).toBe('missing_scope');
+    await bodyOf(account.delete(`/triggers/${exit}`));
+    expect((await manager.post('/stop')).status).toBe(200);
+  });
+
   it('comes with the kill switch for an entry, and not for an exit', async () => {
     const account = await stack.paperAccount();
     const [entry, exit] = [await create(account, above(1.12), OPEN), await create(account, below(1.09), CLOSE_ALL)];
