@@ -6,7 +6,7 @@ import { Recurring } from '../platform/scheduler/recurring.js';
 import { ApiKey } from './access.entities.js';
 import { EXPIRING_KEY_CREATED, Revocations } from './revocations.js';
 
-const IDLE_MS = 30_000;
+const IDLE_MS = 20_000;
 
 /** Enforces the revocations that no call announces: a key's expiry, or one whose process crashed before `enforce`. */
 @Injectable()

@@ -17,8 +17,6 @@ async function hookMadeWith(bearer: string, settings = {}) {
   return hookClient(stack, await bodyOf(apiClient(stack.url, bearer).post('/v1/hooks', asked)));
 }
 const statusOf = async (hook) => (await bodyOf(hook.get())).status;
-/** A new key that expires wakes the check, which otherwise sleeps for half a minute. */
-const checkRevocations = () => keyOf(owner, { expires_at: new Date(Date.now() + 3_600_000).toISOString() });
 const revoke = ({ id }) => bodyOf(owner.delete(`/v1/keys/${id}`));
 
 describe('a hook whose URL a revoked key was shown', async () => {
@@ -141,8 +139,7 @@ it('suspends a hook when a person who revealed its URL is demoted, and when its 
   await demote(admin);
   expect(await bodyOf(revealed.get())).toMatchObject({ suspension: expect.stringContaining(admin.email) });
   await stack.sql('UPDATE api_keys SET expires_at = ? WHERE id = ?', [new Date(), key.id]);
-  // Nothing announces this, so it waits for the check's next round.
-  await eventually(async () => expect(await statusOf(expiring)).toBe('suspended'), { timeoutMs: 60_000 });
+  await eventually(async () => expect(await statusOf(expiring)).toBe('suspended'));
 });
 
 it('learns on upgrading who was shown the URLs that were stored before', async () => {
@@ -159,7 +156,6 @@ it('learns on upgrading who was shown the URLs that were stored before', async (
   await migrate(stack.env.DATABASE_URL);
   const holders = await stack.sql('SELECT holder_id FROM hook_url_holders WHERE hook_id = ? ORDER BY 1', [hook.id]);
   expect(holders).toEqual([{ holder_id: key.id }, { holder_id: late.id }]);
-  await checkRevocations();
   await eventually(async () => expect(await statusOf(hook)).toBe('suspended'));
 });
 
@@ -167,6 +163,5 @@ it('is suspended on upgrading if a key without the trade scope made it', async (
   const key = await keyOf(owner);
   const hook = await hookMadeWith(key.key);
   await stack.sql('UPDATE api_keys SET scopes = ? WHERE id = ?', [JSON.stringify(['read', 'manage']), key.id]);
-  await checkRevocations();
   await eventually(async () => expect(await statusOf(hook)).toBe('suspended'));
 });
