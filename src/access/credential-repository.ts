@@ -17,6 +17,12 @@ export class CredentialRepository {
     return found?.name;
   }
 
+  /** Undefined for a key that does not expire, and for any other credential. */
+  async expiryOf(id: string): Promise<Date | undefined> {
+    const [key] = await this.db.query<{ at: Date | null }>('SELECT expires_at AS at FROM api_keys WHERE id = ?', [id]);
+    return key?.at ?? undefined;
+  }
+
   /** Makes the credential's other transactions wait until this one ends. */
   async lock(manager: EntityManager, { kind, id }: Actor): Promise<void> {
     await manager.query(

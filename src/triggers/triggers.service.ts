@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { CredentialRepository } from '../access/credential-repository.js';
 import { Revocations } from '../access/revocations.js';
 import { lockAccount } from '../accounts/account-lock.js';
 import type { Account } from '../accounts/account.entity.js';
@@ -9,7 +10,7 @@ import type { AuditAction } from '../audit/sentences/actions.js';
 import { Clock } from '../clock/clock.js';
 import { fingerprintOf } from '../orders/requests/fingerprint.js';
 import { Database } from '../platform/database/database.js';
-import { ApiError, invalid } from '../platform/errors.js';
+import { ApiError, invalid, invalidField } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
 import { grantOn, tradesFreely, type Principal } from '../platform/principal.js';
 import { sha256 } from '../platform/secrets.js';
@@ -40,6 +41,7 @@ export class TriggersService {
     private readonly store: TriggerStore,
     private readonly conditions: Conditions,
     private readonly revocations: Revocations,
+    private readonly credentials: CredentialRepository,
     private readonly audit: AuditService,
   ) {}
 
@@ -111,11 +113,19 @@ export class TriggersService {
     throw new ApiError('key_reused', message, { fields: { trigger: first.id } });
   }
 
+  /** A trigger ends with its key, so this one could never fire. */
+  private async refuseAfterExpiry({ id }: Principal, firesAt: Date): Promise<void> {
+    const expiry = await this.credentials.expiryOf(id);
+    if (expiry && expiry <= firesAt)
+      throw invalidField('when.at', `must be before this key expires, at ${expiry.toISOString()}`);
+  }
+
   private async insert(caller: Principal, account: Account, words: TriggerWords, claim: string | null) {
     const terms = termsOf(words, Clock.nowMs());
     const [standing] = await this.revocations.standings([{ id: caller.id, workspace: account.workspaceId }]);
     // Its rights could not be read when it fires.
     if (!standing?.grant) throw invalid("A competition's account takes no triggers.");
+    if (terms.firesAt) await this.refuseAfterExpiry(caller, terms.firesAt);
     const trigger: Trigger = {
       id: newId('trg'),
       workspaceId: account.workspaceId,

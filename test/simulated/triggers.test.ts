@@ -370,6 +370,14 @@ describe("its maker's rights", () => {
     expect(await account.sends()).toBe(0);
   });
 
+  it('must last until the time of a timed one', async () => {
+    const account = await stack.paperAccount();
+    const agent = account.as((await keyOf(owner, { expires_at: isoIn(7200) })).key);
+    expect((await post(agent, { at: 'in 3 hours' }, CLOSE_ALL)).body.problems).toMatchObject([{ field: 'when.at' }]);
+    await create(agent, { at: 'in 1 hour' }, CLOSE_ALL);
+    expect(await list(account)).toHaveLength(1);
+  });
+
   it("do not let a limited key cancel someone else's exit", async () => {
     const account = await stack.paperAccount();
     const agent = account.as((await keyOf(owner, { budget: { max_lots_per_order: 1 } })).key);
