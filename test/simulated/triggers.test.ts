@@ -373,7 +373,8 @@ describe("its maker's rights", () => {
   it('must last until the time of a timed one', async () => {
     const account = await stack.paperAccount();
     const agent = account.as((await keyOf(owner, { expires_at: isoIn(7200) })).key);
-    expect((await post(agent, { at: 'in 3 hours' }, CLOSE_ALL)).body.problems).toMatchObject([{ field: 'when.at' }]);
+    const { status, body } = await post(agent, { at: 'in 3 hours' }, CLOSE_ALL);
+    expect([status, body.message]).toEqual([422, expect.stringContaining('when.at must be before this key expires')]);
     await create(agent, { at: 'in 1 hour' }, CLOSE_ALL);
     expect(await list(account)).toHaveLength(1);
   });
