@@ -31,6 +31,7 @@ import { ExitPlanReader } from './exit-plans/exit-plan-reader.js';
 import { ExitPlanRunner } from './exit-plans/exit-plan-runner.js';
 import { ExitPlanStore } from './exit-plans/exit-plan-store.js';
 import { ExitPlanTrader } from './exit-plans/exit-plan-trader.js';
+import { OrderLadders } from './exit-plans/order-ladders.js';
 import { PlanRequests } from './exit-plans/plan-requests.js';
 import { TimedExits } from './exit-plans/timed-exits.js';
 import { OwnerRegistry } from './instructions/owner-registry.js';
@@ -39,6 +40,7 @@ import { LanesService } from './lanes.service.js';
 import { LaneReader } from './lanes/lane-reader.js';
 import { OwnershipStore } from './lanes/ownership-store.js';
 import { OrphanCleanup } from './orphan-cleanup.js';
+import { PlanStandings } from './plan-standings.js';
 import { PositionPlans } from './position-plans.js';
 import { SymbolMapsController } from './symbols/symbol-maps.controller.js';
 import { SymbolMapsService } from './symbols/symbol-maps.service.js';
@@ -54,6 +56,9 @@ const SHARED = [
   ExitPlanStore,
   LaneReader,
   PositionPlans,
+  PlanStandings,
+  ExitPlanReader,
+  OrderLadders,
   BreakEvenCosts,
   SymbolResolver,
 ];
@@ -88,7 +93,6 @@ export class ExecutionModule {}
     KillPhase,
     LaneUpkeep,
     ExitPlanRunner,
-    ExitPlanReader,
     ExitPlanTrader,
     ExitPlanNotices,
     PlanRequests,

@@ -1,10 +1,12 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import type { AccountCall } from '../accounts/account-call.js';
 import type { Account } from '../accounts/account.entity.js';
 import { Clock } from '../clock/clock.js';
 import { MarketService } from '../market/market.service.js';
-import type { Answer } from '../platform/api/answer.js';
+import { Answer } from '../platform/api/answer.js';
 import { Config } from '../platform/config.js';
+import { Extensions, type MethodOf } from '../platform/extensions.js';
+import { unlessTerminalFailed } from '../protocol/failure.js';
 import { ApiError } from '../platform/errors.js';
 import { openingPrice } from '../trading/exposure.js';
 import { tightensStop } from '../trading/stops.js';
@@ -30,13 +32,16 @@ import { spenderOf } from './sending/budgets.js';
 import { Intake } from './sending/intake.js';
 import type { Trade } from './sending/new-request.js';
 import { ExitPriority } from './sending/exit-priority.js';
+import { WarnsOfStop } from './stop-warning.js';
 
 /** Left out of a market order's fingerprint: a retry may well carry a fresher quote, and is still the same trade. */
 const WITHOUT_QUOTE = { price: undefined, deviation: undefined };
 
 /** The six trade calls, each of which becomes one stored request. */
 @Injectable()
-export class OrdersService {
+export class OrdersService implements OnModuleInit {
+  private warnOfStop?: MethodOf<typeof WarnsOfStop>;
+
   constructor(
     private readonly intake: Intake,
     private readonly waiter: RequestWaiter,
@@ -45,7 +50,12 @@ export class OrdersService {
     private readonly budgeted: BudgetedTrades,
     private readonly levelCheck: LevelCheck,
     @Inject(Config) private readonly config: Config,
+    private readonly extensions: Extensions,
   ) {}
+
+  onModuleInit(): void {
+    this.warnOfStop = this.extensions.all(WarnsOfStop)[0]?.run;
+  }
 
   place(call: AccountCall<PlaceOrder>) {
     const { subject: account, input } = call;
@@ -83,7 +93,15 @@ export class OrdersService {
     });
   }
 
-  setLevels(call: AccountCall<SetPositionLevels>) {
+  async setLevels(call: AccountCall<SetPositionLevels>) {
+    const { subject: account, input } = call;
+    const answer = await this.changeLevels(call);
+    if (answer.status !== 200 || answer.body.replayed || input.sl === undefined) return answer;
+    const warning = await this.warnOfStop?.(account, input.position, input.sl).catch(unlessTerminalFailed);
+    return warning ? new Answer(200, { ...answer.body, message: `${answer.body.message} ${warning}` }) : answer;
+  }
+
+  private changeLevels(call: AccountCall<SetPositionLevels>) {
     const { position: ticket, sl, tp } = call.input;
     return this.trade(call, 'levels', {}, async () => {
       if (call.overLimit && !sl) throw call.overLimit;

@@ -4,7 +4,8 @@ import type { Opened } from '../execution/deliveries/progress.js';
 import { exitRulesView } from '../execution/exit-plans/exit-rules.view.js';
 import { Answer } from '../platform/api/answer.js';
 import { wireTicket } from '../platform/api/fields.js';
-import { hasRules } from '../trading/exit-rules.js';
+import { describeLadder, hasRules } from '../trading/exit-rules.js';
+import { sum } from '../trading/grid.js';
 import { codeOfBreach, cureFor } from '../wording/cures.js';
 import type { AccountOutcome, InstructionView, OpenedView } from './instruction.dto.js';
 import type { Proposal, StoredInstruction, Withdrawal } from './instruction.entities.js';
@@ -57,7 +58,9 @@ export function instructionView(stored: StoredInstruction, facts: ViewFacts): In
   const endsMs = facts.deliveries.map(({ finishedAt }) => finishedAt?.getTime() ?? 0);
   const isOver = state !== 'running' && state !== 'awaiting_approval';
   const needsApproval = facts.deliveries.some(({ progress }) => progress.needsApproval);
-  const message = isWithdrawn ? `Nothing was sent. ${WITHDRAWN[stage]}` : describeOutcomes(accounts, dry);
+  const message = isWithdrawn
+    ? `Nothing was sent. ${WITHDRAWN[stage]}`
+    : [describeOutcomes(accounts, dry), ...describeLadders(facts)].join(' ');
   return {
     instruction: id,
     state,
@@ -85,6 +88,19 @@ export function instructionAnswer(view: InstructionView, replayed: boolean): Ans
   if (!replayed) return new Answer(STATUSES[view.state], view);
   const message = `Nothing new was sent: this key was first used at ${view.created_at}. That call: ${view.message}`;
   return new Answer(STATUSES[view.state], { ...view, message, replayed });
+}
+
+/** What each account's ladder really closes, since few lots cannot be split as asked. Accounts that agree are said once. */
+function describeLadders({ deliveries, names }: ViewFacts): string[] {
+  const accountsBy = new Map<string, string[]>();
+  for (const { accountId, job, progress, state } of deliveries) {
+    const { opened } = progress;
+    if (!opened?.ladder || !(job.dry ? state === 'done' : progress.acted)) continue;
+    const lots = sum([opened.lots, opened.ladder.otherLots]);
+    const words = lots > 0 && describeLadder({ rungs: opened.rules.ladder?.rungs, tp: opened.tp }, lots, opened.ladder);
+    if (words) accountsBy.set(words, [...(accountsBy.get(words) ?? []), names.get(accountId) ?? accountId]);
+  }
+  return [...accountsBy].map(([words, on]) => (on.length === deliveries.length ? words : `${on.join(', ')}: ${words}`));
 }
 
 type Outcome = Omit<AccountOutcome, 'account' | 'name'>;

@@ -1,6 +1,6 @@
 /** Trailing, break-even, ladders and closing times: their terms, and what they call for at a given price. */
 import Big from 'big.js';
-import { closableShare, difference, nextCloseLots, sum, withoutBinaryTail } from './grid.js';
+import { closableShare, difference, nextCloseLots, sum, withoutBinaryTail, type VolumeRules } from './grid.js';
 import {
   ahead,
   asDistance,
@@ -42,7 +42,20 @@ export interface Ladder {
   /** Part of the idempotency keys of its closes, so a new ladder needs a new id. */
   id: string;
   /** The rungs that Fillgate closes: all but the one that is the broker's take-profit. */
-  rungs: PricedRung[];
+  rungs: LadderRung[];
+  /** The key of the pending entry that it was given with. `ladderFrom` then counts it from that order's last price. */
+  ofOrder?: string;
+}
+
+interface LadderRung extends PricedRung {
+  /** From its pending order's price. Left out for a rung that was stated as a price. */
+  distance?: number;
+}
+
+/** What a plan has carried out: how many of its ladder's first rungs, and whether the stop is at break-even or better. */
+export interface StepsDone {
+  rungs: number;
+  breakEven: boolean;
 }
 
 /** Rules are laid over one another, as when an entry adds to a netted position. Null then removes an earlier rule. */
@@ -53,7 +66,7 @@ export interface ExitRules {
   closeAtMs?: number | null;
 }
 
-interface PositionPrices extends Pick<Position, 'type' | 'price_open' | 'sl' | 'tp'> {
+export interface PositionPrices extends Pick<Position, 'type' | 'price_open' | 'sl' | 'tp'> {
   /** How far past its entry it must close to pay for its commission and swap. Left out, 0. */
   costDistance?: number;
 }
@@ -64,6 +77,17 @@ export function mergeRules(oldestFirst: readonly ExitRules[]): ExitRules {
 
 export function hasRules({ trailing, breakEven, ladder, closeAtMs }: ExitRules): boolean {
   return Boolean(trailing ?? breakEven ?? ladder ?? closeAtMs);
+}
+
+/** A pending order's ladder, with the order at `entry`. A rung at a price that the order has reached or passed is no target. */
+export function ladderFrom(ladder: Ladder, side: Side, entry: number): Ladder {
+  const rungs = ladder.rungs
+    .map((rung) =>
+      rung.distance ? { ...rung, price: ahead(side, withoutBinaryTail(entry), Big(rung.distance)).toNumber() } : rung,
+    )
+    .filter(({ price }) => gain(side, entry, price).gt(0))
+    .sort((a, b) => gain(side, b.price, a.price).toNumber());
+  return { ...ladder, rungs };
 }
 
 export function isTimeUp({ closeAtMs }: ExitRules, nowMs: number): boolean {
@@ -164,13 +188,22 @@ export function partReached({ rungs }: Ladder, { type }: PositionPrices, quote: 
 }
 
 /** The lots to close now that `part` percent is due in all; 0 for none. A part too small to close by itself goes with the next rung. */
-export function rungLots(part: number, openLots: number, closedLots: number, spec: SymbolSpec): number {
+export function rungLots(part: number, openLots: number, closedLots: number, spec: VolumeRules): number {
   const due = difference(closableShare(sum([openLots, closedLots]), part, spec) ?? 0, closedLots);
   return due >= spec.volume_min ? nextCloseLots(due, spec) : 0;
 }
 
+/** How many of the first rungs have closed their part. One that was too small counts once a later one has closed. */
+export function closedRungs({ rungs }: Ladder, openLots: number, closedLots: number, spec: VolumeRules): number {
+  const parts = rungs.map((_, index) => sum(rungs.slice(0, index + 1).map(({ part }) => part)));
+  const settled = parts.filter((part) => rungLots(part, openLots, closedLots, spec) === 0);
+  const shares = settled.map((part) => closableShare(sum([openLots, closedLots]), part, spec));
+  const last = shares.at(-1);
+  return closedLots > 0 && last ? shares.indexOf(last) + 1 : 0;
+}
+
 /** What each rung would close, in words. Undefined where the take-profit is no ladder. */
-export function describeLadder({ rungs = [], tp }: Prices, lots: number, spec: SymbolSpec): string | undefined {
+export function describeLadder({ rungs = [], tp }: Prices, lots: number, spec: VolumeRules): string | undefined {
   if (rungs.length === 0) return undefined;
   let [reached, closedLots] = [0, 0];
   const closes = rungs.map(({ price, part }) => {

@@ -5,8 +5,8 @@ import { counted, inUtc } from './for-person.js';
 /** The rules as the API gives them. A unit that is left out is pips. */
 export interface ShownPlan {
   trailing: { distance: number; unit?: DistanceUnit; start?: number; start_unit?: DistanceUnit } | null;
-  break_even: { trigger: number; trigger_unit?: DistanceUnit; offset?: number } | null;
-  ladder: readonly { price: number; part: number }[];
+  break_even: { trigger: number; trigger_unit?: DistanceUnit; offset?: number; done?: boolean } | null;
+  ladder: readonly { price: number; part: number; done?: boolean }[];
   close_at: string | null;
 }
 
@@ -25,12 +25,15 @@ export function planInWords(plan: ShownPlan, { price = String, time = inUtc }: W
     const { distance, unit, start, start_unit } = plan.trailing;
     phrases.push(`Trails by ${span(distance, unit)}${start ? ` from +${span(start, start_unit)}` : ''}`);
   }
-  if (plan.break_even) {
+  if (plan.break_even?.done) phrases.push('The stop is at break-even or better');
+  else if (plan.break_even) {
     const { trigger, trigger_unit, offset } = plan.break_even;
     const when = trigger ? `at +${span(trigger, trigger_unit)}` : 'as soon as possible';
     phrases.push(`Break-even ${when}${offset ? `, keeping ${span(offset)}` : ''}`);
   }
-  phrases.push(...plan.ladder.map((rung) => `Closes ${rung.part}% at ${price(rung.price)}`));
+  phrases.push(
+    ...plan.ladder.map((rung) => `${rung.done ? 'Has closed' : 'Closes'} ${rung.part}% at ${price(rung.price)}`),
+  );
   if (plan.close_at) phrases.push(`Closes at ${time(new Date(plan.close_at))}`);
   return phrases;
 }

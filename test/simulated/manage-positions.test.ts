@@ -257,6 +257,94 @@ describe.concurrent('a plan', () => {
   });
 });
 
+const overviewOf = async ({ id }) => (await bodyOf(stack.api.get(`/v1/overview/summary?account=${id}`))).accounts[0];
+
+describe.concurrent.each(KINDS)('the ladder of an order that is moved on a %s account', (margin_mode) => {
+  const LIMIT = { entry: { type: 'limit', price: 1.09 }, sl: { pips: 25 } };
+
+  it('keeps its distance from the entry, and shows where it is', async () => {
+    const account = await stack.paperAccount({ margin_mode });
+    const { accounts } = await openTrade(account, { ...LIMIT, tp: [{ r: 1, part: 50 }] });
+    await bodyOf(account.patch(`/orders/${accounts[0].trade.order}`, { price: 1.092, sl: 1.0895 }));
+    expect((await overviewOf(account)).orders).toMatchObject([{ plan: 'Closes 50% at 1.0945' }]);
+    await bid(account, 1.0919);
+    await untilPositions(account, [{ volume: 1, plan: { ladder: [{ price: 1.0945 }] } }]);
+    await bid(account, 1.0944);
+    await stack.time.sleep(2500);
+    expect(await account.positions()).toMatchObject([{ volume: 1 }]);
+    await bid(account, 1.0945);
+    await untilPositions(account, [{ volume: 0.5 }]);
+  });
+
+  it('keeps a rung at a price, unless the entry has passed it', async () => {
+    const account = await stack.paperAccount({ margin_mode });
+    const tp = [1.091, 1.097].map((price) => ({ price, part: 25 }));
+    const { accounts } = await openTrade(account, { ...LIMIT, tp });
+    await bodyOf(account.patch(`/orders/${accounts[0].trade.order}`, { price: 1.095 }));
+    await bid(account, 1.0949);
+    await stack.time.sleep(2500);
+    expect(await account.positions()).toMatchObject([{ volume: 1, plan: { ladder: [{ price: 1.097 }] } }]);
+    await bid(account, 1.097);
+    await untilPositions(account, [{ volume: 0.75 }]);
+  });
+});
+
+describe.concurrent('an answer', () => {
+  it.each([
+    ['trailing', TRAIL.trailing, 1.102, 1.1, 'trailing stop'],
+    // Past the entry, but short of the costs.
+    ['break_even', {}, 1.10017, 1.10012, 'break-even'],
+  ])('does not call a stop moved that %s would put back', async (rule, terms, held, price, name) => {
+    const account = await stack.paperAccount({ commission_per_lot: 7 });
+    const position = await byHand(account);
+    await bid(account, 1.105);
+    await bodyOf(manage(account, { [rule]: terms }));
+    const problem = `The plan's ${name} would at once move the stop to ${held}.`;
+    for (const sl of [{ price }, 'clear'])
+      expect((await manage(account, { sl })).body).toMatchObject({
+        state: 'not_done',
+        message: expect.stringContaining(`${problem} This position was not changed. Give ${rule} "clear" in the same`),
+        positions: [{ outcome: 'refused', sl: held }],
+      });
+    expect((await bodyOf(account.patch(`/positions/${position}`, { sl: price }))).message).toContain(problem);
+    await untilPositions(account, [{ sl: held }]);
+
+    const answer = await bodyOf(manage(account, { sl: { price }, [rule]: 'clear' }));
+    expect(answer.message).toBe(`The stop has moved to ${price}.`);
+    await stack.time.sleep(2500);
+    expect(await account.positions()).toMatchObject([{ sl: price }]);
+  });
+
+  it('shows the steps that are done as done, and names a new target and the ladder that it replaces', async () => {
+    const account = await stack.paperAccount();
+    const tp = [1, 2].map((r) => ({ r, part: 25 }));
+    await openTrade(account, { sl: { pips: 20 }, tp, break_even: { trigger: 10 } });
+    const plan = async () => (await overviewOf(account)).positions[0].plan;
+    expect(await plan()).toBe('Break-even at +10 pips. Closes 25% at 1.1021. Closes 25% at 1.1041');
+    await bid(account, 1.1021);
+    await untilPositions(account, [
+      { volume: 0.75, sl: 1.1001, plan: { break_even: { done: true }, ladder: [{ done: true }, { price: 1.1041 }] } },
+    ]);
+    await eventually(async () =>
+      expect(await plan()).toBe('The stop is at break-even or better. Has closed 25% at 1.1021. Closes 25% at 1.1041'),
+    );
+    expect((await bodyOf(manage(account, { tp: [{ r: 4 }] }))).message).toBe(
+      'Its take profit is 1.1081. This replaces its ladder of 25% at 1.1021, 25% at 1.1041. ' +
+        'Its plan: The stop is at break-even or better.',
+    );
+  });
+
+  it('says what a ladder really closes of lots that cannot be split', async () => {
+    const account = await stack.paperAccount();
+    const tp = [1, 2].map((r) => ({ r, part: 50 }));
+    const closes =
+      'Of 0.01 lots, the ladder closes nothing at 1.1021 and 0.01 at the take profit, 1.1041. No part can be under 0.01 lots.';
+    for (const test of [true, false])
+      expect((await openTrade(account, { lots: 0.01, sl: { pips: 20 }, tp, test })).message).toContain(closes);
+    expect((await bodyOf(manage(account, { tp }))).message).toContain(closes);
+  });
+});
+
 describe.concurrent('a call', () => {
   it('that is wrong is refused whole, and says where', async () => {
     const account = await stack.paperAccount();

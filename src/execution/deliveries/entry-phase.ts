@@ -26,6 +26,7 @@ import {
   refuseUnreadable,
   refuseWhenLate,
   refuseWhenOvertaken,
+  rulesOnOrder,
 } from '../planning/entry-plan.js';
 import { memoryAfter, type NextMemory } from '../planning/entry-room.js';
 import { loosensPlan } from '../planning/plan-change.js';
@@ -178,7 +179,9 @@ function open(run: DeliveryRun, before: Ownership, instruction: EntryInstruction
     mayGoBare,
     strategy: memory,
   };
-  const rules = exitRulesOf(placement.protection, prices, delivery.id);
+  const asked = exitRulesOf(placement.protection, prices, delivery.id);
+  const order = { key, side, entry: placement.entry };
+  const rules = holding.pending ? rulesOnOrder(asked, placement.protection, order, planned.instrument) : asked;
   return {
     step,
     progress: { entry, ...(isCredential(job.owner) && { opened: planned.opened }) },

@@ -73,6 +73,7 @@ export interface PlannedEntry extends OnLane {
   placement: EntryPlacement;
   step: PlannedStep;
   opened: Opened;
+  instrument: Instrument;
   /** The netted position that it adds to. */
   addsTo?: Position;
   earlierLevels?: { sl: number; tp: number };
@@ -227,6 +228,7 @@ export class EntryPlanner {
     const step = run.progress.bare
       ? entryStep(job, symbol, lots, { ...placement, prices: { ...prices, ...levels } }, 'always')
       : entryStep(job, symbol, lots, placement);
+    const { volume_min, volume_max, volume_step } = spec;
     const opened: Opened = {
       symbol,
       type: placement.type,
@@ -239,9 +241,10 @@ export class EntryPlanner {
         !netted && { loss: totalRisk([{ lots, perLot: perLot ?? null }]) ?? undefined }),
       currency: info.currency,
       sizing,
+      ...(ladder && { ladder: { otherLots: difference(positionLots, lots), volume_min, volume_max, volume_step } }),
       rules: exitRulesOf(placement.protection, prices, run.delivery.id),
     };
-    return { outcome: { side, lots, placement, earlierLevels, mayGoBare, step, opened, addsTo }, notes };
+    return { outcome: { side, lots, placement, earlierLevels, mayGoBare, step, opened, addsTo, instrument }, notes };
   }
 }
 

@@ -32,10 +32,10 @@ function changesOf(run: DeliveryRun, modification: Modification, on: LanePlans, 
   const refused = (problem: Verdict) => [{ progress: { problem, dealtWith } }, withResult(run, subject, { problem })];
   if (isVerdict(outcome)) return refused(outcome);
 
-  const { rules, step, changesPlan, problem } = outcome;
+  const { rules, step, changesPlan, problem, target } = outcome;
   const exitPlans = changeRules(rules, modification, on, now);
   if (passesCeiling(exitPlans, [...on.stored, ...run.exitPlans])) return refused(TOO_MANY_PLANS);
-  const changes: RunChange[] = [withResult(run, subject, { stopBefore: position?.sl })];
+  const changes: RunChange[] = [withResult(run, subject, { stopBefore: position?.sl, target })];
   if (problem) changes.push({ progress: { problem } });
   if (changesPlan) {
     const note = `${run.job.dry ? 'Would change' : 'Changed'} the managed stops of ${subject}.`;

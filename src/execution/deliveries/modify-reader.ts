@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Clock } from '../../clock/clock.js';
 import { Names } from '../../platform/names/names.js';
+import { unlessTerminalFailed } from '../../protocol/failure.js';
 import { hasRules } from '../../trading/exit-rules.js';
+import { BreakEvenCosts } from '../exit-plans/break-even-costs.js';
 import type { ExitPlan } from '../exit-plans/exit-plan.entity.js';
 import type { ModifyInstruction } from '../instructions/instruction.js';
 import type { LiveLane } from '../lanes/reconcile.js';
@@ -17,6 +19,7 @@ export class ModifyReader {
   constructor(
     private readonly resolver: SymbolResolver,
     private readonly names: Names,
+    private readonly costs: BreakEvenCosts,
   ) {}
 
   async factsFor(
@@ -39,8 +42,15 @@ export class ModifyReader {
         positions.map(({ position }) => position),
       ),
     ]);
+    const costDistances = new Map<string, number>();
+    const breaksEven =
+      instruction.breakEven ?? exitPlans.some((plan) => plan.symbol === symbol && plan.rules.breakEven);
+    for (const { position } of instruction.positions && instruction.sl && breaksEven ? positions : []) {
+      const distance = await this.costs.distanceFor(account, terminal, position, spec).catch(unlessTerminalFailed);
+      costDistances.set(position.identifier, distance ?? 0);
+    }
     const pipSize = lane.pipSize || (await this.resolver.pipSizeOf(account.id, spec));
     const context = { instrument: { spec, pipSize }, quote, clock: terminal.clock, nowMs: Clock.nowMs(), wording };
-    return { job, instruction, context, exitPlans, ownerNames, firstRisks, delivery: delivery.id };
+    return { job, instruction, context, exitPlans, ownerNames, firstRisks, costDistances, delivery: delivery.id };
   }
 }

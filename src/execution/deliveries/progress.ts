@@ -1,5 +1,6 @@
 import type { MoneyClaim } from '../../orders/budgets/money-verdict.js';
 import type { ExitRules } from '../../trading/exit-rules.js';
+import type { VolumeRules } from '../../trading/grid.js';
 import type { Prices } from '../../trading/levels.js';
 import type { Ticket } from '../../trading/records.js';
 import type { PlaceableOrderType, Side } from '../../trading/vocabulary.js';
@@ -53,6 +54,8 @@ export interface Opened {
   /** How the lots were worked out, as a sentence. */
   sizing: string;
   rules: ExitRules;
+  /** To say what its ladder closes. `otherLots` are those of the netted position, and negative on the other side. */
+  ladder?: VolumeRules & { otherLots: number };
 }
 
 /** What a `modify` made of one of the positions that it names. */
@@ -61,6 +64,8 @@ export interface PositionResult {
   stopBefore?: number;
   /** The levels that the broker has taken. */
   set?: Pick<Prices, 'sl' | 'tp'>;
+  /** Its new take-profit or ladder, in words. */
+  target?: string;
   problem?: Verdict;
 }
 

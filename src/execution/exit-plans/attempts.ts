@@ -16,6 +16,7 @@ const LONGEST_PAUSE_MS = { stop: 900_000, exit: 300_000 };
 export const ATTEMPTS_READ = 10;
 
 export const stopKeyPrefix = (identifier: Ticket) => `fg:stop:${identifier}:`;
+export const rungKeyPrefix = (ladder: string, identifier: Ticket) => `fg:rung:${ladder}:${identifier}:`;
 
 export type NextAttempt = { key: string } | { waitMs: number };
 

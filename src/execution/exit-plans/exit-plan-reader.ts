@@ -7,6 +7,7 @@ import { LaneReader, orNothing, type LaneReading } from '../lanes/lane-reader.js
 import { OwnershipStore } from '../lanes/ownership-store.js';
 import { managedPositions, positionOf, rulesOf, type ManagedPosition } from './attachment.js';
 import type { ExitPlan } from './exit-plan.entity.js';
+import { OrderLadders } from './order-ladders.js';
 
 /** A pending entry that has not filled, with the plan that waits for it. */
 export interface WaitingOrder extends Pick<ExitPlan, 'owner' | 'rules'> {
@@ -20,7 +21,7 @@ export interface PlanReading extends Pick<LaneReading, 'closing' | 'unclear'> {
   estimated: ReadonlySet<Ticket>;
   /** The plans whose position has closed, or whose entry came to nothing. */
   ended: ExitPlan[];
-  /** The plans whose position is not listed, and may yet be. */
+  /** The plans whose position or filled order is not listed, and may yet be. */
   inDoubt: ExitPlan[];
 }
 
@@ -30,6 +31,7 @@ export class ExitPlanReader {
   constructor(
     private readonly ownerships: OwnershipStore,
     private readonly lanes: LaneReader,
+    private readonly ladders: OrderLadders,
   ) {}
 
   /** A plan is stored together with its entry's holding. So if the lanes, read after `plans`, lack that, it has ended. */
@@ -43,8 +45,9 @@ export class ExitPlanReader {
       reading.lanes.flatMap((live) => [...live.unresolved, ...live.dormant]).map(({ key }) => key),
     );
 
+    const { plans: current, unsure } = await this.ladders.follow(account, terminal, plans, reading.lanes);
     const ended: ExitPlan[] = [];
-    const inDoubt: ExitPlan[] = [];
+    const inDoubt = [...unsure];
     for (const plan of plans) {
       if (plan.attachedTo === 'entry') {
         if (!held.has(plan.target)) ended.push(plan);
@@ -54,12 +57,12 @@ export class ExitPlanReader {
       }
     }
     const waiting = reading.lanes.flatMap(({ lane: { owner }, orders }) =>
-      orders.map(({ order, holding }) => ({ order, owner, rules: rulesOf(plans, [holding]) })),
+      orders.map(({ order, holding }) => ({ order, owner, rules: rulesOf(current, [holding]) })),
     );
     const owned = reading.lanes.flatMap(({ positions }) => positions);
     const estimated = new Set(owned.filter((each) => each.estimated).map(({ position }) => position.identifier));
     const { closing, unclear } = reading;
-    return { managed: managedPositions(plans, reading), waiting, estimated, closing, unclear, ended, inDoubt };
+    return { managed: managedPositions(current, reading), waiting, estimated, closing, unclear, ended, inDoubt };
   }
 }
 

@@ -14,7 +14,14 @@ import type { Quote } from '../../trading/levels.js';
 import type { SymbolSpec, Ticket } from '../../trading/records.js';
 import { positionBrief } from '../steps/step.js';
 import type { ManagedPosition } from './attachment.js';
-import { AFTER_SUCCESS_MS, nextAttempt, refusalsInARow, stopKeyPrefix, type NextAttempt } from './attempts.js';
+import {
+  AFTER_SUCCESS_MS,
+  nextAttempt,
+  refusalsInARow,
+  rungKeyPrefix,
+  stopKeyPrefix,
+  type NextAttempt,
+} from './attempts.js';
 import type { Pauses } from './cached-position.js';
 import { ExitPlanNotices } from './exit-plan-notices.js';
 import { PlanRequests } from './plan-requests.js';
@@ -76,7 +83,7 @@ export class ExitPlanTrader {
     const { position, lots, comment } = managed;
     const pause = (ms: number) => ({ rungUntilMs: Clock.monotonicMs() + ms });
     if (closing.has(position.identifier)) return pause(AFTER_SUCCESS_MS);
-    const prefix = `fg:rung:${id}:${position.identifier}:`;
+    const prefix = rungKeyPrefix(id, position.identifier);
     // The last attempt first: the closes that are read after it then include it, or there is no next key.
     const next = await this.attemptUnder(account, prefix, readAt);
     if ('waitMs' in next) return pause(next.waitMs);

@@ -1,13 +1,14 @@
 /** An exit plan's rules as callers see them. `planInWords` in wording/exit-plan.ts says the same to a person. */
 import { z } from 'zod';
 import { compact } from '../../trading/compact.js';
-import type { BreakEven, ExitRules, Trailing } from '../../trading/exit-rules.js';
+import type { BreakEven, ExitRules, StepsDone, Trailing } from '../../trading/exit-rules.js';
 import { asDistance, type Distance } from '../../trading/levels.js';
 
 const unit = z
   .enum(['points', 'percent', 'distance'])
   .optional()
   .describe('Left out, pips. `percent` is of the price, and `distance` is in price.');
+const done = z.literal(true).optional().describe("In a position's plan: it has been carried out.");
 
 export const ExitRulesView = z.object({
   trailing: z
@@ -19,20 +20,25 @@ export const ExitRulesView = z.object({
       trigger_unit: unit,
       offset: z.number().optional(),
       covers_costs: z.boolean(),
+      done,
     })
     .nullable(),
   ladder: z
-    .array(z.object({ price: z.number(), part: z.number() }))
+    .array(z.object({ price: z.number(), part: z.number(), done }))
     .describe('The rungs that Fillgate closes. If the parts cover the whole position, the last one is `tp` instead.'),
   close_at: z.iso.datetime().nullable(),
 });
 export type ExitRulesView = z.infer<typeof ExitRulesView>;
 
-export function exitRulesView({ trailing, breakEven, ladder, closeAtMs }: ExitRules): ExitRulesView {
+export function exitRulesView({ trailing, breakEven, ladder, closeAtMs }: ExitRules, steps?: StepsDone): ExitRulesView {
   return {
     trailing: trailing ? trailingView(trailing) : null,
-    break_even: breakEven ? breakEvenView(breakEven) : null,
-    ladder: ladder?.rungs ?? [],
+    break_even: breakEven ? { ...breakEvenView(breakEven), ...(steps?.breakEven && { done: true }) } : null,
+    ladder: (ladder?.rungs ?? []).map(({ price, part }, index) => ({
+      price,
+      part,
+      ...(index < (steps?.rungs ?? 0) && { done: true }),
+    })),
     close_at: closeAtMs ? new Date(closeAtMs).toISOString() : null,
   };
 }
@@ -42,7 +48,7 @@ function trailingView({ distance, unit, step, start }: Trailing): ExitRulesView[
   return compact({ distance, unit, step, start: from?.value, start_unit: from && unitUnlessPips(from) });
 }
 
-function breakEvenView({ trigger = 0, offset, coversCosts }: BreakEven): ExitRulesView['break_even'] {
+function breakEvenView({ trigger = 0, offset, coversCosts }: BreakEven): NonNullable<ExitRulesView['break_even']> {
   const at = asDistance(trigger);
   return compact({ trigger: at.value, trigger_unit: unitUnlessPips(at), offset, covers_costs: coversCosts ?? false });
 }

@@ -3,7 +3,16 @@ import { toBrokerMs } from '../../trading/broker-time.js';
 import type { ExitRules } from '../../trading/exit-rules.js';
 import { snapToTick } from '../../trading/grid.js';
 import type { IntentOf } from '../../trading/intent.js';
-import { closingPrice, describeLevels, priceLevels, type Instrument, type Prices } from '../../trading/levels.js';
+import {
+  closingPrice,
+  describeLevels,
+  gain,
+  priceLevels,
+  priceOf,
+  type Instrument,
+  type Prices,
+  type StatedLevels,
+} from '../../trading/levels.js';
 import { dealingPrice } from '../../trading/records.js';
 import { riskDistance, withoutR, type WithoutR } from '../../trading/risk-multiples.js';
 import { opposite, plainName, type PlaceableOrderType, type Side } from '../../trading/vocabulary.js';
@@ -163,6 +172,23 @@ export function entryStep(
     notAfterMs: Math.min(job.enterByMs, protection.closeAtMs ?? Infinity),
     what: `${type} ${volume} lots of ${plainName(symbol)}${details && ` (${details})`}`,
   };
+}
+
+/** The rules of the pending entry `key`, whose rungs keep their distance from `entry` unless `tp` states them as prices. */
+export function rulesOnOrder(
+  rules: ExitRules,
+  { tp }: StatedLevels,
+  order: { key: string; side: Side; entry: number },
+  instrument: Instrument,
+): ExitRules {
+  const { ladder } = rules;
+  if (!ladder || !Array.isArray(tp)) return rules;
+  const { key, side, entry } = order;
+  const fixed = tp.filter(({ unit }) => unit === 'price').map((rung) => priceOf(rung, side, entry, instrument));
+  const rungs = ladder.rungs.map((rung) =>
+    fixed.includes(rung.price) ? rung : { ...rung, distance: gain(side, entry, rung.price).toNumber() },
+  );
+  return { ...rules, ladder: { ...ladder, rungs, ofOrder: key } };
 }
 
 /** Only the rules that the instruction names: the others stay as they are. */

@@ -1,6 +1,6 @@
 /** What a `modify` does to each position and pending order of a lane. */
 import { targetOf } from '../../orders/intents.js';
-import { hasRules, type ExitRules } from '../../trading/exit-rules.js';
+import { describeLadder, hasRules, type ExitRules } from '../../trading/exit-rules.js';
 import { closingPrice, describeLevels, hasLevels, priceLevels, type Prices } from '../../trading/levels.js';
 import type { Order, Position } from '../../trading/records.js';
 import { tightensStop, widensStop } from '../../trading/stops.js';
@@ -16,10 +16,11 @@ import type { LiveLane } from '../lanes/reconcile.js';
 import { positionBrief, type PlannedStep } from '../steps/step.js';
 import { changeOfOrder, changeOfPosition } from './change-in-r.js';
 import type { PlanContext } from './context.js';
-import { exitRulesOf, lifetimeOf, placePending, refuseWhenLate } from './entry-plan.js';
+import { exitRulesOf, lifetimeOf, placePending, refuseWhenLate, rulesOnOrder } from './entry-plan.js';
 import { isEarlier, orderTypeOf } from './exit-round.js';
 import { refuseLevels } from './levels.js';
-import { clashesWith, loosensPlan, planClash } from './plan-change.js';
+import { clashesWith, loosensPlan, planClash, sharesPlans } from './plan-change.js';
+import { describeUndoing } from './stop-undoing.js';
 import { refuseUnitOfLevels } from './wrong-unit.js';
 
 const NO_PLAN_ON_ORDER = verdict(
@@ -32,7 +33,7 @@ export interface Modification extends Subject {
   subject: string;
   position?: Position;
   /** Without a step, the broker has it as asked already. `problem` says why a part of the change is left out. */
-  outcome: { step?: PlannedStep; rules: ExitRules; changesPlan: boolean; problem?: Verdict } | Verdict;
+  outcome: { step?: PlannedStep; rules: ExitRules; changesPlan: boolean; problem?: Verdict; target?: string } | Verdict;
 }
 
 export interface ModifyFacts {
@@ -46,6 +47,8 @@ export interface ModifyFacts {
   ownerNames?: ReadonlyMap<string, Name>;
   /** By a position's identifier: the distance to the stop that it opened with, where its history shows one. */
   firstRisks?: ReadonlyMap<string, number>;
+  /** By a position's identifier: what a break-even has to cover, in price. Read only where the stop may be widened. */
+  costDistances?: ReadonlyMap<string, number>;
 }
 
 export function isModifiedBy(holding: Holding, job: DeliveryJob, { side }: ModifyInstruction): boolean {
@@ -122,11 +125,47 @@ function changePosition(position: Position, holdings: Holding[], facts: ModifyFa
   const prices = isNear ? { rungs: [{ price: asked.tp ?? now, part: 100 }] } : asked;
   const rules = exitRulesOf(instruction, prices, delivery);
   if (job.tightensOnly && loosensPlan(held, rules)) return job.tightensOnly;
-  if (hasLevels(position, prices)) return ruleChange(rules, held);
+  const change = {
+    ...ruleChange(rules, held),
+    ...(stated.positions && { target: describeTarget(prices, position, held, context) }),
+  };
+  if (hasLevels(position, prices)) return change;
   if (job.tightensOnly && widensStop(position, prices.sl)) return job.tightensOnly;
   // A rung that the price has passed is simply due.
-  const refusal = refuseLevels({ sl: prices.sl, tp: prices.tp }, side, now, context.instrument.spec);
-  return refusal ?? { ...ruleChange(rules, held), step: levelsStep(position, prices, job.tightensOnly !== undefined) };
+  const refusal =
+    refuseLevels({ sl: prices.sl, tp: prices.tp }, side, now, context.instrument.spec) ??
+    refuseUndoneStop(position, prices, plan, rules, facts);
+  return refusal ?? { ...change, step: levelsStep(position, prices, job.tightensOnly !== undefined) };
+}
+
+/** Only where the caller waits for the answer. An alert cannot be sent again, and the rest of it is still wanted. */
+function refuseUndoneStop(
+  position: Position,
+  { sl, tp = position.tp }: Prices,
+  plan: FollowedPlan | undefined,
+  rules: ExitRules,
+  facts: ModifyFacts,
+): Verdict | undefined {
+  const { job, instruction, context, costDistances } = facts;
+  if (!instruction.positions || sl === undefined || !widensStop(position, sl)) return undefined;
+  const after = { ...position, sl, tp, costDistance: costDistances?.get(position.identifier) };
+  const instrument = { ...context.instrument, ...(plan && { pipSize: plan.pipSize }) };
+  const undoing = describeUndoing(after, { ...plan?.rules, ...rules }, context.quote, instrument);
+  if (!undoing) return undefined;
+  const cure =
+    plan && !sharesPlans(plan.owner, job.owner)
+      ? 'End the plan with release_managed_stops first'
+      : `Give ${undoing.clearing} in the same call`;
+  return verdict('invalid_stops', `${undoing.problem} This position was not changed. ${cure}.`);
+}
+
+function describeTarget(prices: Prices, { volume }: Position, { ladder }: ExitRules, { instrument }: PlanContext) {
+  if (prices.tp === undefined) return undefined;
+  const target = describeLadder(prices, volume, instrument.spec) ?? `Its take profit is ${prices.tp || 'off'}.`;
+  const before = ladder?.rungs.map(
+    ({ part, price, distance }) => `${part}% at ${distance ? `${distance} from the entry` : price}`,
+  );
+  return before ? `${target} This replaces its ladder of ${before.join(', ')}.` : target;
 }
 
 /** Nobody is there to send an alert or a trigger again without its rules, so a tighter stop in it is set all the same. */
@@ -181,7 +220,8 @@ function changeOrder(order: Order, holding: Holding, facts: ModifyFacts): Modifi
   const misread = refuseUnitOfLevels(change, side, { from: entry }, context);
   if (misread) return misread;
   const prices = priceLevels(change, side, entry, context.instrument);
-  const rules = exitRulesOf(change, prices, delivery);
+  const placed = { key: holding.key, side, entry };
+  const rules = rulesOnOrder(exitRulesOf(change, prices, delivery), change, placed, context.instrument);
   const held = plan?.rules ?? {};
   if (holding.unowned && hasRules(rules)) return NO_PLAN_ON_ORDER;
   if (job.tightensOnly && loosensPlan(held, rules)) return job.tightensOnly;

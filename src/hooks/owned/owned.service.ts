@@ -5,6 +5,7 @@ import { ListsOpenLanes } from '../../accounts/extension-points.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { isPositionPlan } from '../../execution/exit-plans/attachment.js';
 import { ExitPlanStore } from '../../execution/exit-plans/exit-plan-store.js';
+import { OrderLadders } from '../../execution/exit-plans/order-ladders.js';
 import { LanesService } from '../../execution/lanes.service.js';
 import { OwnershipStore } from '../../execution/lanes/ownership-store.js';
 import { isOpen } from '../../execution/lanes/ownership.js';
@@ -22,11 +23,14 @@ export class OwnedService {
     private readonly lanes: LanesService,
     private readonly ownerships: OwnershipStore,
     private readonly exitPlans: ExitPlanStore,
+    private readonly ladders: OrderLadders,
     private readonly audit: AuditService,
   ) {}
 
   async on(account: Account): Promise<OwnedView> {
-    return ownedView(account.id, await this.lanes.on(account), await this.exitPlans.onAccount(account.id));
+    const [current, stored] = [await this.lanes.on(account), await this.exitPlans.onAccount(account.id)];
+    const { plans } = await this.ladders.follow(account, this.accounts.terminalOf(account), stored, current.live ?? []);
+    return ownedView(account.id, current, plans);
   }
 
   /** What a hook still holds: on one account, or on all that it has ever traded. */

@@ -2,7 +2,7 @@
 import { exitRulesView } from '../../execution/exit-plans/exit-rules.view.js';
 import { wireTicket } from '../../platform/api/fields.js';
 import { compact } from '../../trading/compact.js';
-import type { ExitRules } from '../../trading/exit-rules.js';
+import type { ExitRules, StepsDone } from '../../trading/exit-rules.js';
 import type { Order, Position, Ticket } from '../../trading/records.js';
 import type { WaitingTrigger } from '../../triggers/triggers.service.js';
 import { planInWords } from '../../wording/exit-plan.js';
@@ -15,14 +15,19 @@ export interface AccountFacts {
   /** Undefined while its terminal does not answer. */
   open: OpenTrades | undefined;
   /** By the position's identifier. Undefined if they could not be read in time. */
-  plans: ReadonlyMap<Ticket, { rules: ExitRules }> | undefined;
+  plans: ReadonlyMap<Ticket, { rules: ExitRules; done?: StepsDone }> | undefined;
+  /** The same, by a pending order's ticket. */
+  orderPlans?: AccountFacts['plans'];
   triggers: readonly WaitingTrigger[];
 }
 
 /** The most of each list that one account shows. */
 export type Shares = Record<'positions' | 'orders' | 'triggers', number>;
 
-export function accountSummary({ standing, open, plans, triggers }: AccountFacts, shares: Shares): AccountSummary {
+export function accountSummary(
+  { standing, open, plans, orderPlans, triggers }: AccountFacts,
+  shares: Shares,
+): AccountSummary {
   const { id, name, driver, funds, live, guard, entries_barred_by: bars } = standing;
   const room = Object.entries(live?.gauges ?? {}).map(([rule, { left }]) => [rule, left] as const);
   const notShown = Object.entries({
@@ -45,7 +50,7 @@ export function accountSummary({ standing, open, plans, triggers }: AccountFacts
     room: room.length > 0 ? Object.fromEntries(room) : undefined,
     entries_barred_by: bars.length > 0 ? bars.map(({ message }) => message) : undefined,
     positions: open?.positions.slice(-shares.positions).map((position) => positionSummary(position, plans)) ?? null,
-    orders: open?.orders.slice(-shares.orders).map(orderSummary) ?? null,
+    orders: open?.orders.slice(-shares.orders).map((order) => orderSummary(order, orderPlans)) ?? null,
     triggers: triggers
       .slice(-shares.triggers)
       .map(({ group, ...trigger }) => ({ ...trigger, ...(group && { group }) })),
@@ -61,10 +66,15 @@ function whyStale({ status, detail }: AccountStanding): string {
 /** MT5 writes a level that is not set as 0. */
 const levelsOf = ({ sl, tp }: Position | Order) => ({ sl: sl > 0 ? sl : null, tp: tp > 0 ? tp : null });
 
+function planOf(ticket: Ticket, plans: AccountFacts['plans']): string | undefined {
+  if (!plans) return 'Not known just now';
+  const plan = plans.get(ticket);
+  const phrases = plan ? planInWords(exitRulesView(plan.rules, plan.done), { time: (time) => time.toISOString() }) : [];
+  return phrases.join('. ') || undefined;
+}
+
 function positionSummary(position: Position, plans: AccountFacts['plans']): PositionSummary {
   const { ticket, identifier, symbol, type, volume, price_open, price_current, profit } = position;
-  const rules = plans?.get(identifier)?.rules;
-  const plan = rules && planInWords(exitRulesView(rules), { time: (time) => time.toISOString() }).join('. ');
   return compact({
     ticket: wireTicket(ticket),
     symbol,
@@ -74,11 +84,19 @@ function positionSummary(position: Position, plans: AccountFacts['plans']): Posi
     price: price_current,
     ...levelsOf(position),
     profit,
-    plan: plans ? plan : 'Not known just now',
+    plan: planOf(identifier, plans),
   });
 }
 
-function orderSummary(order: Order): OrderSummary {
+function orderSummary(order: Order, plans: AccountFacts['plans']): OrderSummary {
   const { ticket, symbol, type, volume_current: lots, price_open: price } = order;
-  return { ticket: wireTicket(ticket), symbol, type, lots, price, ...levelsOf(order) };
+  return compact({
+    ticket: wireTicket(ticket),
+    symbol,
+    type,
+    lots,
+    price,
+    ...levelsOf(order),
+    plan: planOf(ticket, plans),
+  });
 }

@@ -32,7 +32,12 @@ const PositionSummary = z.object({
 });
 export type PositionSummary = z.infer<typeof PositionSummary>;
 
-const OrderSummary = z.object({ ...held, type: z.enum(ORDER_TYPES).nullable(), price: z.number() });
+const OrderSummary = z.object({
+  ...held,
+  type: z.enum(ORDER_TYPES).nullable(),
+  price: z.number(),
+  plan: PositionSummary.shape.plan,
+});
 export type OrderSummary = z.infer<typeof OrderSummary>;
 
 const TriggerSummary = z.object({ id: z.string(), summary: z.string(), group: z.string().optional() });

@@ -3,7 +3,7 @@ import { DateTime } from 'luxon';
 import { AccountLookup } from '../../accounts/account-lookup.js';
 import type { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
-import { PositionPlans } from '../../execution/position-plans.js';
+import { PlanStandings } from '../../execution/plan-standings.js';
 import { budgetBars } from '../../guard/entry-bars.js';
 import { BudgetGauges } from '../../orders/budgets/budget-gauges.js';
 import type { Grant, Principal } from '../../platform/principal.js';
@@ -32,7 +32,7 @@ export class SummaryService {
     private readonly lookup: AccountLookup,
     private readonly standings: StandingsService,
     private readonly attention: AttentionService,
-    private readonly plans: PositionPlans,
+    private readonly plans: PlanStandings,
     private readonly triggers: TriggersService,
     private readonly budgets: BudgetGauges,
   ) {}
@@ -62,6 +62,7 @@ export class SummaryService {
         standing,
         open,
         plans: await this.plansOn(account, open),
+        orderPlans: open?.orders.length ? await unlessSlow(this.plans.ofOrders(account)) : undefined,
         triggers: triggers.get(account.id) ?? [],
       })),
     );
@@ -79,7 +80,7 @@ export class SummaryService {
   }
 
   private plansOn(account: Account, open: AccountFacts['open']): Promise<AccountFacts['plans']> {
-    return unlessSlow(this.plans.of(account, open?.positions.slice(-MOST_SHOWN.positions) ?? []));
+    return unlessSlow(this.plans.ofPositions(account, open?.positions.slice(-MOST_SHOWN.positions) ?? []));
   }
 
   private async attentionOf(grants: Grant[]): Promise<Pick<Summary, 'attention' | 'attention_not_shown'>> {

@@ -53,7 +53,7 @@ export class ManageService {
         : [];
     const message = [
       replayed && 'Nothing new was sent: this key has been used before.',
-      describeAll(positions),
+      describeAll(positions, given.instruction.action === 'modify' ? given.instruction : {}),
       state === 'running' && 'Do not send it again. Follow it with get_instruction.',
     ];
     return new Answer(status, {

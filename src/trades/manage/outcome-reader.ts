@@ -7,7 +7,7 @@ import type { FollowedPlan } from '../../execution/exit-plans/attachment.js';
 import { stopKeyPrefix } from '../../execution/exit-plans/attempts.js';
 import { BreakEvenCosts } from '../../execution/exit-plans/break-even-costs.js';
 import type { ModifyInstruction } from '../../execution/instructions/instruction.js';
-import { PositionPlans } from '../../execution/position-plans.js';
+import { PlanStandings } from '../../execution/plan-standings.js';
 import { setbackOf } from '../../execution/steps/setback.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import { TerminalFailure } from '../../protocol/failure.js';
@@ -35,7 +35,7 @@ interface Look {
 export class OutcomeReader {
   constructor(
     private readonly accounts: AccountsService,
-    private readonly plans: PositionPlans,
+    private readonly plans: PlanStandings,
     private readonly costs: BreakEvenCosts,
     private readonly requests: RequestStore,
   ) {}
@@ -68,7 +68,7 @@ export class OutcomeReader {
   private async look(look: Look): Promise<Map<Ticket, Seen>> {
     const open = await look.terminal.call('positions', {});
     const positions = open.filter(({ identifier }) => look.change.positions?.includes(identifier));
-    const plans = await this.plans.of(look.account, positions);
+    const plans = await this.plans.ofPositions(look.account, positions);
     const seen = new Map<Ticket, Seen>();
     for (const position of positions)
       seen.set(position.identifier, await this.see(look, position, plans.get(position.identifier)));
@@ -98,7 +98,14 @@ export class OutcomeReader {
     quotes.set(symbol, quote);
     const costDistance = rules.breakEven ? await this.costs.distanceFor(account, terminal, listed, spec) : 0;
     const instrument = { spec, pipSize: plan?.pipSize ?? spec.point };
-    const standing = stopStanding({ position: { ...listed, costDistance }, stopBefore, rules, quote, instrument });
+    const standing = stopStanding({
+      position: { ...listed, costDistance },
+      stopBefore,
+      stopSet: set.sl,
+      rules,
+      quote,
+      instrument,
+    });
     if (!standing.isDue) return { ...seen, standing };
 
     const [last] = await this.requests.lastAttempts(account.id, stopKeyPrefix(identifier), 1);

@@ -1,6 +1,7 @@
 /** The answer to a change of positions, in words. Pure. */
 import type { Delivery } from '../../execution/deliveries/delivery.entity.js';
 import type { FollowedPlan } from '../../execution/exit-plans/attachment.js';
+import type { ModifyInstruction } from '../../execution/instructions/instruction.js';
 import { wireTicket } from '../../platform/api/fields.js';
 import type { Position, Ticket } from '../../trading/records.js';
 import { planInWords } from '../../wording/exit-plan.js';
@@ -38,7 +39,7 @@ export function positionOutcome(
   const follows = shownPlan ? `Its plan: ${planInWords(shownPlan).join('; ')}.` : '';
   const say = (...sentences: (string | undefined)[]) => sentences.filter(Boolean).join(' ');
 
-  const { problem } = delivery.progress.results?.[identifier] ?? {};
+  const { problem, target } = delivery.progress.results?.[identifier] ?? {};
   if (problem) return { ...shown, outcome: 'refused', reason: problem.reason, message: say(problem.message, follows) };
   const isDone = hasGoneThrough(identifier, delivery);
   if (!isDone && delivery.dueAt)
@@ -49,11 +50,11 @@ export function positionOutcome(
     return { ...shown, outcome: 'refused', reason: delivery.reason ?? 'nothing_open', message };
   }
   if (!position) return { ...shown, outcome: 'done', message: 'It is changed, but its levels cannot be read now.' };
-  const message = (standing?.message ?? follows) || `Its take profit is ${position.tp || 'off'}, and it has no plan.`;
+  const message = say(standing?.message, target, standing ? '' : follows) || 'It has no plan.';
   return { ...shown, outcome: 'done', ...(standing && { stop: standing.stop }), message };
 }
 
-export function describeAll(outcomes: readonly PositionOutcome[]): string {
+export function describeAll(outcomes: readonly PositionOutcome[], change: Pick<ModifyInstruction, 'tp'>): string {
   const [only, another] = outcomes;
   if (!only) return 'No open position matches, so nothing was changed.';
   if (!another) return only.message;
@@ -61,6 +62,7 @@ export function describeAll(outcomes: readonly PositionOutcome[]): string {
   const parts = Object.entries(KINDS).flatMap(([kind, words]) =>
     countOf(kind) > 0 ? `${words}: ${countOf(kind)}.` : [],
   );
+  if (Array.isArray(change.tp)) parts.push("Each one's message says what its ladder really closes.");
   return `${counted(outcomes.length, 'position')}. ${parts.join(' ')}`;
 }
 

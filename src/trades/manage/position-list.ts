@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
-import { PositionPlans } from '../../execution/position-plans.js';
+import { PlanStandings } from '../../execution/plan-standings.js';
 import type { TradeListFilter } from '../../market/market.dto.js';
 import { MarketService } from '../../market/market.service.js';
 import { Answer } from '../../platform/api/answer.js';
@@ -11,13 +11,13 @@ import { planView } from './planned-position.view.js';
 export class PositionList {
   constructor(
     private readonly market: MarketService,
-    private readonly plans: PositionPlans,
+    private readonly plans: PlanStandings,
   ) {}
 
   async of(account: Account, filter: TradeListFilter) {
     const { status, body, notes } = await this.market.positions(account, filter);
-    const listed = body.map(({ identifier, type, symbol }) => ({ identifier: String(identifier), type, symbol }));
-    const plans = await this.plans.of(account, listed);
+    const listed = body.map((view) => ({ ...view, identifier: String(view.identifier) }));
+    const plans = await this.plans.ofPositions(account, listed);
     const views = body.map((view) => {
       const plan = plans.get(String(view.identifier));
       return { ...view, ...(plan && { plan: planView(plan) }) };

@@ -11,6 +11,8 @@ const FROZEN = 'The broker allows no change while the price is this near one of 
 export interface StopFacts {
   position: Pick<Position, 'type' | 'price_open' | 'sl' | 'tp'> & { costDistance?: number };
   stopBefore: number;
+  /** The stop that the change itself has set. */
+  stopSet?: number;
   /** Those of its plan's rules that the change has set. */
   rules: Pick<ExitRules, 'trailing' | 'breakEven'>;
   quote: Quote;
@@ -25,14 +27,15 @@ export interface StopStanding {
 }
 
 export function stopStanding(facts: StopFacts): StopStanding {
-  const { position, stopBefore, rules, quote, instrument } = facts;
+  const { position, stopBefore, stopSet, rules, quote, instrument } = facts;
   const hasMoved = position.sl !== stopBefore;
   const moved = position.sl ? `The stop has moved to ${position.sl}.` : 'The stop has been removed.';
   const waits = (text: string): StopStanding => ({ stop: 'waits', message: hasMoved ? `${moved} ${text}` : text });
   const stays = (message: string): StopStanding => ({ stop: 'stays', message });
 
   // A trailing stop is due again with every better price, so once it has moved only the break-even is waited for.
-  const due = nextStop(position, hasMoved ? { breakEven: rules.breakEven } : rules, quote, instrument);
+  const hasTrailed = hasMoved && position.sl !== stopSet;
+  const due = nextStop(position, hasTrailed ? { breakEven: rules.breakEven } : rules, quote, instrument);
   if (due !== undefined) return { ...waits(`The stop is due at ${due}, but has not moved there yet.`), isDue: true };
   const waitsFor = breakEvenWait(facts) ?? (hasMoved ? undefined : trailingWait(facts));
   if (waitsFor) return waits(waitsFor);
