@@ -84,11 +84,12 @@ export class PlanStandings {
     const [spec, quote] = await Promise.all([terminal.call('symbol', { symbol }), terminal.call('tick', { symbol })]);
     const costDistance = rules.breakEven ? await this.costs.distanceFor(account, terminal, position, spec) : 0;
     const undoing = describeUndoing({ ...position, sl, costDistance }, rules, quote, { spec, pipSize });
+    if (!undoing) return undefined;
     const cure =
       owner.kind === 'hook'
         ? 'end the plan with release_managed_stops first'
-        : `give it to manage_positions with ${undoing?.clearing}`;
-    return undoing && `It will not last. ${undoing.problem} To keep this stop, ${cure}.`;
+        : `give it to manage_positions with ${undoing.clearing}`;
+    return `It will not last. ${undoing.problem} To keep this stop, ${cure}.`;
   }
 
   private async doneOf(account: Account, terminal: RemoteTerminal, managed: ManagedPosition, closedLots: number) {
