@@ -7,9 +7,11 @@ import { makeDice } from './dice.mjs';
 import { call } from './http.mjs';
 import { readAllPages } from './tenants.mjs';
 
+/** A trigger whose entry was presumed lost has its outcome, although it looks for a late fill for a day. */
 const UNFINISHED = `SELECT id FROM trade_requests WHERE stage IN ('queued', 'sending', 'unknown', 'accepted')
   UNION ALL SELECT id FROM deliveries WHERE finished_at IS NULL
-  UNION ALL SELECT id FROM standing_triggers WHERE due_at IS NOT NULL LIMIT 1`;
+  UNION ALL SELECT id FROM standing_triggers
+    WHERE due_at IS NOT NULL AND NOT (JSON_VALUE(outcome, '$.reason') <=> 'not_executed') LIMIT 1`;
 
 /** How long an exit may wait while no fault is at work. On a netting account, twice the patience is added. */
 const EXIT_MS = 5000;

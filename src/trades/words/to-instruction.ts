@@ -68,7 +68,7 @@ export function momentOf(field: string, text: string, { nowMs, within = '', star
     throw invalidField(within + field, 'needs a time of day, since it is not known when the trigger fires');
   const atMs = readFutureTimeMs(text, nowMs) ?? 0;
   if (atMs <= nowMs) {
-    const [meant, now] = [atMs, nowMs].map((ms) => new Date(ms).toISOString());
+    const [meant, now] = [new Date(atMs).toISOString(), new Date(nowMs).toISOString()];
     throw invalidField(within + field, `has passed: it means ${meant}, and it is now ${now}`);
   }
   if (atMs > nowMs + MAX_EXPIRY_S * 1000) throw invalidField(within + field, 'must be within a year');
