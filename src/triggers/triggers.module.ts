@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
-import { SymbolResolver } from '../execution/symbols/symbol-resolver.js';
+import { ExecutionModule } from '../execution/execution.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
 import { TradesModule } from '../trades/trades.module.js';
 import { Conditions } from './conditions.service.js';
@@ -16,9 +16,9 @@ import { TriggerTimer } from './watching/trigger-timer.js';
 import { PriceWatcher, ProfitWatcher } from './watching/trigger-watcher.js';
 
 @Module({
-  imports: [AccessModule, AccountsModule, AuditModule],
+  imports: [AccessModule, AccountsModule, AuditModule, ExecutionModule],
   controllers: [TriggersController],
-  providers: [TriggerStore, TriggersService, TriggerEndings, Conditions, SymbolResolver],
+  providers: [TriggerStore, TriggersService, TriggerEndings, Conditions],
   exports: [TriggerStore, TriggersService, TriggerEndings],
 })
 export class TriggersModule {}
