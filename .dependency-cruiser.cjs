@@ -15,6 +15,7 @@ const LAYERS = [
   'feed',
   'repairs',
   'kill-switch',
+  'news',
   'guard',
   'execution',
   'hooks',

@@ -30,7 +30,9 @@ const SUMMARY = {
 /** The few columns that a pass over all accounts needs. */
 export type AccountSummary = Pick<Account, keyof typeof SUMMARY>;
 
-type AccountLimits = Pick<Account, 'id' | 'lossRecord' | 'killSince' | 'killLock'>;
+export type LimitedAccount = Pick<Account, 'id' | 'workspaceId' | 'lossRecord' | 'killSince' | 'killLock'> & {
+  limits: Limits;
+};
 type KillSwitchColumns = Pick<Account, 'killEpoch' | 'killSince' | 'killBy' | 'killDeviation' | 'killLock'>;
 
 /** What other modules may read and change in the `accounts` table. A method with a `manager` joins its transaction. */
@@ -98,23 +100,15 @@ export class AccountRepository {
     return new Map(found.map(({ id, name }) => [id, name]));
   }
 
-  /** Those with at least one of these limits, among `only` or among all. */
-  async withAnyLimit(
-    rules: readonly Rule[],
-    only?: readonly string[],
-  ): Promise<(AccountLimits & { limits: Limits })[]> {
-    const paths = rules.map((rule) => `$.${rule}`);
+  /** Among `only`, or among all. */
+  async withLimits(only?: readonly string[]): Promise<LimitedAccount[]> {
     const found = await this.rows.find({
-      select: { id: true, limits: true, lossRecord: true, killSince: true, killLock: true },
-      where: {
-        guarded: true,
-        limits: Raw((column) => `JSON_CONTAINS_PATH(${column}, 'one', :...paths)`, { paths }),
-        ...(only && { id: In(only) }),
-      },
+      select: { id: true, workspaceId: true, limits: true, lossRecord: true, killSince: true, killLock: true },
+      where: { guarded: true, ...(only && { id: In(only) }) },
       take: MAX_FOLLOWED,
     });
-    return found.flatMap(({ id, limits, lossRecord, killSince, killLock }) =>
-      limits ? { id, limits, lossRecord, killSince, killLock } : [],
+    return found.flatMap(({ id, workspaceId, limits, lossRecord, killSince, killLock }) =>
+      limits ? { id, workspaceId, limits, lossRecord, killSince, killLock } : [],
     );
   }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { LimitFields, LimitsView } from '../guard/limits.dto.js';
+import { LimitFields, LimitsView } from '../guard/limits/limits.dto.js';
 import { choice, count, IsoTime, line, paging } from '../platform/api/fields.js';
 import { readIsoTimeMs } from '../platform/api/iso-time.js';
 import { MAX_FEED_SYMBOLS } from '../protocol/paper.js';

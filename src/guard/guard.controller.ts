@@ -11,10 +11,13 @@ import { NamedRequest } from '../orders/orders.dto.js';
 import { AccountRequestView, RequestView, requestView } from '../orders/requests/request.views.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
 import type { Limits } from '../trading/limits.js';
-import { ApprovalsService } from './approvals.service.js';
+import { ApprovalsService } from './approvals/approvals.service.js';
 import { GET_RISK_STATUS, SET_LIMITS } from './guard.tools.js';
-import { ApprovalView, LimitFields, LimitsPatch, LimitsView, RiskStatus, WaitingInstruction } from './limits.dto.js';
-import { LimitsService } from './limits.service.js';
+import { ApprovalView, WaitingInstruction } from './approvals/approvals.dto.js';
+import { LimitFields, LimitsPatch, LimitsView } from './limits/limits.dto.js';
+import { RiskStatus } from './status/risk-status.dto.js';
+import { LimitsService } from './limits/limits.service.js';
+import { RiskStatusService } from './status/risk-status.service.js';
 
 const ANSWERING = {
   access: { ...TRADE_ACCOUNT, only: 'person' },
@@ -27,6 +30,7 @@ const ANSWERING = {
 export class GuardController {
   constructor(
     private readonly limits: LimitsService,
+    private readonly risk: RiskStatusService,
     private readonly approvals: ApprovalsService,
   ) {}
 
@@ -76,7 +80,7 @@ export class GuardController {
     errors: TERMINAL_ERRORS,
   })
   getRiskStatus(@Called() { caller, subject: account }: AccountCall) {
-    return this.limits.status(caller, account);
+    return this.risk.status(caller, account);
   }
 
   @Endpoint({

@@ -5,26 +5,28 @@ import { AuditModule } from '../audit/audit.module.js';
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
-import { ApprovalsService } from './approvals.service.js';
+import { ApprovalsService } from './approvals/approvals.service.js';
 import { GuardController } from './guard.controller.js';
-import { Guard } from './guard.service.js';
-import { LimitChecks } from './limit-checks.service.js';
-import { LimitsService } from './limits.service.js';
-import { Losses } from './losses.service.js';
-import { LossMonitor } from './loss-monitor.js';
-import { InFlightTracker } from './in-flight-tracker.js';
-import { WeekendCloser } from './weekend-closer.js';
+import { GuardedAccounts } from './guarded-accounts.js';
+import { Guard } from './checks/guard.service.js';
+import { LimitChecks } from './limits/limit-checks.service.js';
+import { LimitsService } from './limits/limits.service.js';
+import { Losses } from './losses/losses.service.js';
+import { LossMonitor } from './losses/loss-monitor.js';
+import { InFlightTracker } from './checks/in-flight-tracker.js';
+import { WeekendCloser } from './windows/weekend-closer.js';
+import { RiskStatusService } from './status/risk-status.service.js';
 
 @Module({
   imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, MarketModule, OrdersModule],
   controllers: [GuardController],
-  providers: [ApprovalsService, Guard, LimitChecks, LimitsService, Losses, InFlightTracker],
-  exports: [LimitsService, Losses],
+  providers: [ApprovalsService, Guard, LimitChecks, LimitsService, Losses, InFlightTracker, RiskStatusService],
+  exports: [Losses, RiskStatusService],
 })
 export class GuardModule {}
 
 @Module({
   imports: [AccountsModule, GuardModule, KillSwitchModule, OrdersModule],
-  providers: [LossMonitor, WeekendCloser],
+  providers: [GuardedAccounts, LossMonitor, WeekendCloser],
 })
 export class GuardWorkerModule {}

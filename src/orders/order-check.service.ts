@@ -7,7 +7,7 @@ import { ApiError } from '../platform/errors.js';
 import { TerminalFailure, unlessTerminalFailed } from '../protocol/failure.js';
 import { openingPrice } from '../trading/exposure.js';
 import { roundMoney, difference } from '../trading/grid.js';
-import { describeBreach } from '../trading/limits.js';
+import { describeBreach } from '../trading/breach-wording.js';
 import { refusalAdvice, retcodeName } from '../trading/retcodes.js';
 import { tagComment } from '../trading/tag.js';
 import { isMarketType, sideOf } from '../trading/vocabulary.js';

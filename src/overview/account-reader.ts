@@ -3,11 +3,11 @@ import { LRUCache } from 'lru-cache';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { CACHE_CLOCK } from '../clock/clock.js';
-import type { AccountSnapshot } from '../guard/account-snapshot.js';
+import type { AccountSnapshot } from '../guard/checks/account-snapshot.js';
 import { tradingDay } from '../guard/calendar.js';
-import type { Usage } from '../guard/entry-bars.js';
-import { LimitsService } from '../guard/limits.service.js';
-import { isUnexplained } from '../guard/loss-record.js';
+import type { Usage } from '../guard/status/entry-bars.js';
+import { RiskStatusService } from '../guard/status/risk-status.service.js';
+import { isUnexplained } from '../guard/losses/loss-record.js';
 import { Log } from '../platform/log.js';
 import { sha256 } from '../platform/secrets.js';
 import { TerminalFailure, unlessTerminalFailed } from '../protocol/failure.js';
@@ -46,7 +46,7 @@ export class AccountReader {
 
   constructor(
     private readonly accounts: AccountsService,
-    private readonly limits: LimitsService,
+    private readonly risk: RiskStatusService,
     private readonly equity: EquityService,
     @Inject(Log) private readonly log: Log,
   ) {}
@@ -63,7 +63,7 @@ export class AccountReader {
   }
 
   private async fresh(account: Account): Promise<Reading> {
-    const { snapshot, usage } = await this.limits.measure(account);
+    const { snapshot, usage } = await this.risk.measure(account);
     const { info, positions, orders, nowMs } = snapshot;
     const live = {
       gauges: usage.gauges,

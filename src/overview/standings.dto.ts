@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { AccountRecordView } from '../accounts/accounts.dto.js';
-import { EntryBar, RiskStatus } from '../guard/limits.dto.js';
+import { EntryBar, RiskStatus } from '../guard/status/risk-status.dto.js';
 import { IsoTime, count, paging } from '../platform/api/fields.js';
 import { ACCOUNT_MODES } from '../trading/vocabulary.js';
 import { GUARD_STATES } from './guard-state.js';

@@ -4,7 +4,7 @@ import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { Clock } from '../clock/clock.js';
 import { AccountLeases } from '../feed/account-leases.js';
-import { entryBars } from '../guard/entry-bars.js';
+import { entryBars } from '../guard/status/entry-bars.js';
 import { toPage } from '../platform/api/fields.js';
 import type { Grant } from '../platform/principal.js';
 import { AccountReader, type Reading } from './account-reader.js';

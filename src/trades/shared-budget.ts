@@ -2,7 +2,7 @@
 import type { Delivery } from '../execution/deliveries/delivery.entity.js';
 import { verdict } from '../execution/instructions/reasons.js';
 import { judgeTogether } from '../orders/budgets/money-verdict.js';
-import { describeBreach } from '../trading/limits.js';
+import { describeBreach } from '../trading/breach-wording.js';
 
 /** An instruction's deliveries, with the dry runs refused for which those before them leave no room. */
 export function withSharedBudget(deliveries: readonly Delivery[]): Delivery[] {

@@ -4,6 +4,19 @@ import type { Stake } from './risk.js';
 
 export const WEEKDAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
 export const BASES = ['balance', 'equity', 'higher'] as const;
+export const DAILY_LOSS_OF = ['opening', 'initial'] as const;
+export const TRAILS = ['equity', 'balance', 'day_end_balance'] as const;
+export const ON_PAYOUT = ['keep', 'restart', 'lock'] as const;
+export const BEST_DAY_OF = ['net', 'winning_days'] as const;
+/** From the weakest to the strongest. Each also does what those before it do. */
+export const WINDOW_ACTIONS = ['bar_entries', 'pull_orders', 'flatten'] as const;
+/** From the lowest to the highest. */
+export const IMPACTS = ['low', 'medium', 'high'] as const;
+export const MANUAL_ACTIONS = ['notify', 'set_stop', 'close'] as const;
+export const PHASES = ['1', '2', 'funded'] as const;
+
+export type WindowAction = (typeof WINDOW_ACTIONS)[number];
+export type Impact = (typeof IMPACTS)[number];
 
 /** Exactly one of the two. */
 export interface Money {
@@ -14,6 +27,14 @@ export interface Money {
 export interface LossLimit extends Money {
   /** The share of the limit that is kept back, for the slippage of closing. */
   buffer_percent?: number;
+}
+
+export interface NewsRule {
+  /** Events of this impact or a higher one. */
+  impact: Impact;
+  minutes_before: number;
+  minutes_after: number;
+  action?: WindowAction;
 }
 
 /** Times of day are HH:MM, in `zone`. */
@@ -30,11 +51,40 @@ export interface Limits {
   max_spread_points?: number;
   max_entries_per_day?: number;
   trading_hours?: { days: (typeof WEEKDAYS)[number][]; from: string; to: string }[];
+  outside_hours?: WindowAction;
   /** ISO times. */
-  blackouts?: { from: string; to: string }[];
+  blackouts?: { from: string; to: string; action?: WindowAction }[];
   flatten_before_weekend?: string;
-  daily_loss?: LossLimit & { basis?: (typeof BASES)[number]; lift_at_reset?: boolean };
-  max_drawdown?: LossLimit & { trailing?: boolean; from_balance?: number };
+  news?: NewsRule[];
+  /** By the broker's name of a symbol, in place of the currencies that the broker gives it. */
+  symbol_currencies?: Record<string, string[]>;
+  max_open_risk?: Money;
+  no_opposite_positions?: boolean;
+  /** Without `minutes`, the pause lasts until the next day. */
+  pause_after_losses?: { losses: number; minutes?: number };
+  min_hold_seconds?: number;
+  max_requests_per_day?: number;
+  on_manual_breach?: (typeof MANUAL_ACTIONS)[number];
+  initial_balance?: number;
+  /** An ISO time. Deals before it belong to no challenge. */
+  started_at?: string;
+  daily_loss?: LossLimit & {
+    of?: (typeof DAILY_LOSS_OF)[number];
+    basis?: (typeof BASES)[number];
+    lift_at_reset?: boolean;
+  };
+  max_drawdown?: LossLimit & {
+    /** True trails the equity. */
+    trailing?: boolean | (typeof TRAILS)[number];
+    lock_at_initial?: boolean;
+    on_payout?: (typeof ON_PAYOUT)[number];
+    from_balance?: number;
+  };
+  profit_target?: Money;
+  min_trading_days?: { days: number; min_profit?: Money };
+  best_day?: { percent: number; of?: (typeof BEST_DAY_OF)[number] };
+  /** Only a label. The preset's rules were copied into the other fields. */
+  from_preset?: { id: string; name: string; phase: (typeof PHASES)[number]; as_of: string };
   reset_time?: string;
   zone?: string;
 }
@@ -43,7 +93,20 @@ export const LOSS_RULES = ['daily_loss', 'max_drawdown'] as const;
 export type LossRule = (typeof LOSS_RULES)[number];
 export type BudgetRule =
   `budget.${'max_lots_per_order' | 'max_entries_per_day' | 'approval_above_lots' | 'max_risk' | 'max_daily_loss'}`;
-export type Rule = Exclude<keyof Limits, 'reset_time' | 'zone'> | BudgetRule;
+/** The fields that bar no entry by themselves. */
+type Setting =
+  | 'reset_time'
+  | 'zone'
+  | 'outside_hours'
+  | 'symbol_currencies'
+  | 'min_hold_seconds'
+  | 'on_manual_breach'
+  | 'initial_balance'
+  | 'started_at'
+  | 'min_trading_days'
+  | 'best_day'
+  | 'from_preset';
+export type Rule = Exclude<keyof Limits, Setting> | BudgetRule;
 
 /** Why a credential's risk cannot be put in money, and on which account. */
 export interface Unmeasured {
@@ -89,71 +152,17 @@ export interface LossRecord {
   breached: LossRule[];
 }
 
+/** A loss limit in money. `limit`, `left` and `floor` are less its buffer. */
+export interface LossGauge {
+  limit: number;
+  used: number;
+  left: number;
+  /** The equity at which the kill switch engages. */
+  floor: number;
+}
+
 export function hasLossLimit(limits: Limits | null): boolean {
   return LOSS_RULES.some((rule) => limits?.[rule]);
 }
 
 export const FOR_EVER = '9999-12-31T00:00:00.000Z';
-
-const lots = (amount: string) => `${amount} ${amount === '1' ? 'lot' : 'lots'}`;
-
-const PAST: Record<Rule, (limit: string, value: string) => string> = {
-  max_lots_per_order: (limit, value) => `One order may have ${lots(limit)}, and this has ${value}.`,
-  max_lots_per_symbol: (limit, value) => `One symbol may have ${lots(limit)} open or pending, and this makes ${value}.`,
-  max_total_lots: (limit, value) => `The account may have ${lots(limit)} open or pending, and this makes ${value}.`,
-  max_open_positions: (limit, value) => `The account may have ${limit} positions and orders, and this makes ${value}.`,
-  allowed_symbols: () => 'The account may not trade this symbol.',
-  require_stop: () => 'Every position and order must have a stop loss.',
-  default_stop: (limit, value) =>
-    `A stop loss that Fillgate gives may lose ${limit}, and this would lose ${value} at the nearest that the broker takes.`,
-  max_risk_per_trade: (limit, value) => `One trade may lose ${limit} at its stop, and this would lose ${value}.`,
-  max_spread_points: (limit, value) => `The spread may be ${limit} points, and is ${value}.`,
-  max_entries_per_day: (limit) => `The account has had its ${limit} entries for today.`,
-  trading_hours: () => "It is outside the account's trading hours.",
-  blackouts: (limit) => `Nothing may be opened ${limit === FOR_EVER ? 'any more' : `until ${limit}`}.`,
-  flatten_before_weekend: () => 'The account stays flat over the weekend.',
-  daily_loss: (limit, value) => `Today's loss may reach ${limit}. With every stop hit, it would be ${value}.`,
-  max_drawdown: (limit, value) => `The drawdown may reach ${limit}. With every stop hit, it would be ${value}.`,
-  'budget.max_lots_per_order': (limit, value) =>
-    `This credential may send ${lots(limit)} in one order, and this has ${value}.`,
-  'budget.max_entries_per_day': (limit) => `This credential has had its ${limit} entries for today (UTC).`,
-  'budget.approval_above_lots': (limit, value) =>
-    `This credential may hold ${lots(limit)} on the account without a person's approval, and nobody approved this entry of ${lots(value)}.`,
-  'budget.max_risk': (limit, value) =>
-    `This credential may have ${limit} at risk at its stops, and this makes ${value}. Trade less, or close a trade or tighten its stop first.`,
-  'budget.max_daily_loss': (limit, value) =>
-    `This credential may lose ${limit} in a day (UTC). With today's losses and every stop hit, it would lose ${value}.`,
-};
-
-const UNMEASURED = {
-  this: 'Without a stop loss there is no bound to what this could lose.',
-  other:
-    'Another position or order has no stop loss, so there is no bound to what the account could lose. Give it one first.',
-  unread: 'It could not be checked, for want of a price or an answer from the terminal.',
-};
-
-const CAUSES: Record<Unmeasured['cause'], (account: string) => string> = {
-  other_without_stop: (account) =>
-    `A trade of this credential on ${account} has no stop loss, so there is no bound to what it could lose. Give it one, or close it.`,
-  account_unread: (account) =>
-    `This credential's trades on ${account} could not be read, so its risk is not known. Check that account's terminal.`,
-  history_behind: (account) =>
-    `The broker's records of ${account} do not show yet what has become of a trade, so the risk is not known.`,
-  unpriced: (account) => `The terminal of ${account} could not say what a trade loses at its stop.`,
-  no_rate: (account) =>
-    `The broker of ${account} quotes no exchange rate from that account's currency to the budget's. A person can state the budget in the account's currency.`,
-  not_own: () => 'A credential with a budget in money can add risk only to a trade that is all its own.',
-  too_many: () => 'This credential has too many orders open or ended today for its risk to be measured.',
-};
-
-export function describeUnmeasured({ cause, account = '' }: Unmeasured): string {
-  return CAUSES[cause](`account ${account}`);
-}
-
-/** It names no symbol, since that can be an alert's text. */
-export function describeBreach({ rule, limit, value, withoutStop, currency, unmeasured }: Breach): string {
-  const unit = currency ? ` ${currency}` : '';
-  const unknown = unmeasured ? describeUnmeasured(unmeasured) : UNMEASURED[withoutStop ?? 'unread'];
-  const why = value === null ? unknown : PAST[rule](String(limit) + unit, String(value) + unit);
-  return `The ${rule} limit bars it. ${why}`;
-}

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { BudgetPreview } from '../../orders/sending/budgeted-trades.js';
 import { PreTradeCheck } from '../../orders/sending/pre-trade-check.js';
 import type { TradeIntent } from '../../trading/intent.js';
-import { describeBreach } from '../../trading/limits.js';
+import { describeBreach } from '../../trading/breach-wording.js';
 import { RETCODE, refusalAdvice, retcodeName } from '../../trading/retcodes.js';
 import { tagComment } from '../../trading/tag.js';
 import { verdict, type Verdict } from '../instructions/reasons.js';

@@ -2,7 +2,7 @@
 import { retcodeOf } from '../../orders/requests/outcome.js';
 import { REFUSAL_MESSAGES } from '../../orders/requests/request-messages.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
-import { describeBreach } from '../../trading/limits.js';
+import { describeBreach } from '../../trading/breach-wording.js';
 import { RETCODE, refusalAdvice, retcodeName } from '../../trading/retcodes.js';
 import { verdict, type DeliveryReason, type Verdict } from '../instructions/reasons.js';
 

@@ -2,7 +2,7 @@
  * The `message` of a request: what its state means and what to do next. It never quotes the broker, because an AI model
  * will read it.
  */
-import { describeBreach } from '../../trading/limits.js';
+import { describeBreach } from '../../trading/breach-wording.js';
 import { NO_TICKET } from '../../trading/records.js';
 import { refusalAdvice, retcodeName } from '../../trading/retcodes.js';
 import type { StoredRequest, NotSentReason } from './request.entity.js';

@@ -7,7 +7,7 @@ import { Answer } from '../../platform/api/answer.js';
 import { CureView } from '../../platform/api/cure.dto.js';
 import { IsoTime, WireTicket, wireTicket } from '../../platform/api/fields.js';
 import { draftRequest } from '../../trading/complete-request.js';
-import { describeBreach } from '../../trading/limits.js';
+import { describeBreach } from '../../trading/breach-wording.js';
 import type { TradeRequest } from '../../trading/records.js';
 import { retcodeName } from '../../trading/retcodes.js';
 import { stripTag } from '../../trading/tag.js';

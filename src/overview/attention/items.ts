@@ -1,6 +1,6 @@
 /** What is shown as needing attention, and in which order. Pure. */
 import type { AccountRecordView } from '../../accounts/accounts.dto.js';
-import type { WaitingInstruction } from '../../guard/limits.dto.js';
+import type { WaitingInstruction } from '../../guard/approvals/approvals.dto.js';
 import type { Hook } from '../../hooks/setup/hook.entity.js';
 import { askedFor, unknownOutcome } from '../../orders/requests/request-notices.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';

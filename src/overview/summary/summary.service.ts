@@ -4,7 +4,7 @@ import { AccountLookup } from '../../accounts/account-lookup.js';
 import type { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
 import { PlanStandings } from '../../execution/plan-standings.js';
-import { budgetBars } from '../../guard/entry-bars.js';
+import { budgetBars } from '../../guard/status/entry-bars.js';
 import { BudgetGauges } from '../../orders/budgets/budget-gauges.js';
 import type { Grant, Principal } from '../../platform/principal.js';
 import { unlessTerminalFailed } from '../../protocol/failure.js';

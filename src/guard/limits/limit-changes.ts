@@ -1,7 +1,7 @@
 /** The checks of new limits that need neither the terminal nor the database. */
 import { isDeepStrictEqual } from 'node:util';
-import { LOSS_RULES, type Limits } from '../trading/limits.js';
-import { lateWeekendClose } from './calendar.js';
+import { LOSS_RULES, type Limits } from '../../trading/limits.js';
+import { lateWeekendClose } from '../calendar.js';
 
 /** The limits by which Fillgate closes positions or places stops. */
 const TRADING_RULES = [...LOSS_RULES, 'flatten_before_weekend', 'default_stop'] as const;

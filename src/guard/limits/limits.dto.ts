@@ -1,12 +1,21 @@
 import { IANAZone } from 'luxon';
 import { z } from 'zod';
-import { BudgetFields } from '../access/access.dto.js';
-import { KillSwitchView } from '../accounts/accounts.dto.js';
-import { AccountRequestView } from '../orders/requests/request.views.js';
-import { choice, IsoTime, line } from '../platform/api/fields.js';
-import { readIsoTimeMs } from '../platform/api/iso-time.js';
-import { BASES, WEEKDAYS, type Limits, type Money } from '../trading/limits.js';
-import { ORDER_TYPES } from '../trading/vocabulary.js';
+import { choice, line } from '../../platform/api/fields.js';
+import { readIsoTimeMs } from '../../platform/api/iso-time.js';
+import {
+  BASES,
+  BEST_DAY_OF,
+  DAILY_LOSS_OF,
+  IMPACTS,
+  MANUAL_ACTIONS,
+  ON_PAYOUT,
+  PHASES,
+  TRAILS,
+  WEEKDAYS,
+  WINDOW_ACTIONS,
+  type Limits,
+  type Money,
+} from '../../trading/limits.js';
 
 const lots = z.number().positive().max(1e6);
 const amount = z.number().positive().max(1e12);
@@ -36,6 +45,9 @@ const isOneOfTwo = [
   'takes either percent or amount',
 ] as const;
 const buffer_percent = z.number().min(0).max(90).optional().describe('Engages this share of the limit early.');
+const moneyOf = (of: string) => z.strictObject(money(of)).refine(...isOneOfTwo);
+const action = choice(WINDOW_ACTIONS).optional();
+const minutes = z.int().min(0).max(1440);
 
 export const LimitFields = z.object({
   max_lots_per_order: lots.optional().describe('The largest entry.'),
@@ -44,14 +56,10 @@ export const LimitFields = z.object({
   max_open_positions: z.int().min(1).max(100_000).optional().describe('A pending order counts as one.'),
   allowed_symbols: z.array(line(64)).min(1).max(200).optional().describe("The broker's exact names."),
   require_stop: z.boolean().optional().describe('Every entry needs a stop loss, and none can be removed.'),
-  default_stop: z
-    .strictObject(money('the lower of balance and equity'))
-    .refine(...isOneOfTwo)
+  default_stop: moneyOf('the lower of balance and equity')
     .optional()
     .describe('An entry without a stop loss gets one at which it loses this much.'),
-  max_risk_per_trade: z
-    .strictObject(money('the lower of balance and equity'))
-    .refine(...isOneOfTwo)
+  max_risk_per_trade: moneyOf('the lower of balance and equity')
     .optional()
     .describe('The loss at the stop, so it needs one.'),
   max_spread_points: z.int().min(0).max(1e9).optional().describe('For market orders.'),
@@ -62,17 +70,42 @@ export const LimitFields = z.object({
     .max(20)
     .optional()
     .describe('When entries are allowed, as HH:MM. A `to` that is not after `from` is on the next day.'),
+  outside_hours: action.describe('Default: pull_orders, which takes pending orders off and puts them back.'),
   blackouts: z
     .array(
-      z.strictObject({ from: instant, to: instant }).refine(({ from, to }) => from < to, 'must end after it begins'),
+      z
+        .strictObject({ from: instant, to: instant, action })
+        .refine(({ from, to }) => from < to, 'must end after it begins'),
     )
     .max(100)
     .optional()
     .describe('When they are not. ISO times with an offset.'),
   flatten_before_weekend: timeOfDay.optional().describe('The HH:MM on Friday at which everything is closed.'),
+  news: z
+    .array(z.strictObject({ impact: choice(IMPACTS), minutes_before: minutes, minutes_after: minutes, action }))
+    .min(1)
+    .max(5)
+    .optional()
+    .describe("Around events of at least this impact, on a symbol's currencies."),
+  symbol_currencies: z
+    .record(line(64), z.array(z.string().trim().toUpperCase().length(3)).max(10))
+    .optional()
+    .describe("For news, in place of the broker's."),
+  max_open_risk: moneyOf('the lower of balance and equity').optional().describe('The loss at all stops together.'),
+  no_opposite_positions: z.boolean().optional().describe('No entry against a position or an order.'),
+  pause_after_losses: z
+    .strictObject({ losses: z.int().min(1).max(100), minutes: z.int().min(1).max(10_080).optional() })
+    .optional()
+    .describe('After so many in a row. Without minutes, until the next day.'),
+  min_hold_seconds: z.int().min(1).max(86_400).optional().describe('Before an exit plan takes profit.'),
+  max_requests_per_day: z.int().min(10).max(1e6).optional().describe('To the broker. Exits always pass.'),
+  on_manual_breach: choice(MANUAL_ACTIONS).optional().describe('For a trade made in MT5 that breaks a limit.'),
+  initial_balance: amount.optional().describe("The challenge's size. With it, limits start from the history."),
+  started_at: instant.optional().describe('When the challenge began. Default: with the account.'),
   daily_loss: z
     .strictObject({
       ...money("the day's opening figure"),
+      of: choice(DAILY_LOSS_OF).optional().describe('With initial, percent is of initial_balance.'),
       basis: choice(BASES).optional().describe("The day's opening balance, its equity or, by default, the higher."),
       buffer_percent,
       lift_at_reset: z.boolean().optional().describe('The kill switch lifts itself when the next day begins.'),
@@ -83,13 +116,33 @@ export const LimitFields = z.object({
   max_drawdown: z
     .strictObject({
       ...money('the starting balance'),
-      trailing: z.boolean().optional().describe('Measured from the highest equity, not from the start.'),
+      trailing: z
+        .union([z.boolean(), choice(TRAILS)])
+        .optional()
+        .describe('Measured from the highest. True is equity.'),
+      lock_at_initial: z.boolean().optional().describe('The floor trails no higher than the starting balance.'),
+      on_payout: choice(ON_PAYOUT)
+        .optional()
+        .describe('The floor stays, starts again, or goes to the starting balance.'),
       from_balance: amount.optional().describe('The starting balance. Default: the balance when this limit is set.'),
       buffer_percent,
     })
     .refine(...isOneOfTwo)
     .optional()
     .describe('The same for the total loss.'),
+  profit_target: moneyOf('initial_balance').optional().describe('Closed profit at which entries stop.'),
+  min_trading_days: z
+    .strictObject({ days: z.int().min(1).max(365), min_profit: moneyOf('initial_balance').optional() })
+    .optional()
+    .describe('Days with an opening or, given min_profit, with that profit.'),
+  best_day: z
+    .strictObject({ percent: z.number().positive().max(100), of: choice(BEST_DAY_OF).optional() })
+    .optional()
+    .describe("The best day's largest share of the profit."),
+  from_preset: z
+    .strictObject({ id: line(64), name: line(100), phase: choice(PHASES), as_of: z.iso.date() })
+    .optional()
+    .describe('Only a label.'),
   reset_time: timeOfDay.optional().describe('When a day begins. Default: 00:00.'),
   zone: line(64)
     .refine((zone) => IANAZone.isValidZone(zone), 'must be a zone such as Europe/Prague')
@@ -113,101 +166,3 @@ export const LimitsPatch = LimitChangeFields.extend({
     .describe('Limits as you last read them, with null for one that was not set. If one differs now, nothing changes.'),
 });
 export type LimitsPatch = z.infer<typeof LimitsPatch>;
-
-export const EntryBar = z
-  .object({
-    reason: z.enum([
-      'kill_switch',
-      'entries_held',
-      'trade_not_allowed',
-      'blackouts',
-      'trading_hours',
-      'flatten_before_weekend',
-      'daily_loss',
-      'max_drawdown',
-      'unbounded_risk',
-      'max_entries_per_day',
-      'budget.max_entries_per_day',
-      'budget.max_risk',
-      'budget.max_daily_loss',
-      'max_total_lots',
-      'max_open_positions',
-    ]),
-    message: z.string(),
-    until: IsoTime.nullable().describe('When it ends by itself, if that is known.'),
-  })
-  .meta({ id: 'EntryBar' });
-export type EntryBar = z.infer<typeof EntryBar>;
-
-const Gauge = z
-  .object({
-    limit: z.number(),
-    used: z.number(),
-    left: z.number(),
-    floor: z.number().optional().describe('For a loss limit: the equity at which the kill switch engages.'),
-    currency: z.string().optional().describe('For a budget in money.'),
-  })
-  .meta({ id: 'Gauge' });
-export type LossGauge = Required<Omit<z.infer<typeof Gauge>, 'currency'>>;
-
-export const RiskStatus = z
-  .object({
-    limits: LimitsView,
-    budget: BudgetFields.nullable().describe("The calling credential's own."),
-    currency: z.string(),
-    gauges: z.record(z.string(), Gauge).describe("By rule. A loss limit's is in money, less its buffer."),
-    open_risk: z
-      .number()
-      .nullable()
-      .describe(
-        'What is lost if every stop is hit. It counts against the loss limits. Null, for no bound, while anything has no stop.',
-      ),
-    lots_by_symbol: z.array(z.object({ symbol: z.string(), lots: z.number() })),
-    day_ends_at: IsoTime,
-    closed_by: z.string().nullable().describe('The rule that bars every entry at this time.'),
-    entries_barred_by: z.array(EntryBar).describe('Each reason why no entry can be made now, whatever its size.'),
-    kill_switch: KillSwitchView,
-  })
-  .meta({ id: 'RiskStatus' });
-export type RiskStatus = z.infer<typeof RiskStatus>;
-
-const Terms = z.object({ price: z.number(), stoplimit: z.number(), sl: z.number(), tp: z.number() });
-
-export const WaitingInstruction = z
-  .object({
-    instruction: z.string().describe('For get_instruction, which has its lots and its loss on each account.'),
-    accounts: z.array(z.string()),
-    message: z.string(),
-    approval_url: z.string(),
-    created_at: IsoTime,
-  })
-  .meta({ id: 'WaitingInstruction' });
-export type WaitingInstruction = z.infer<typeof WaitingInstruction>;
-
-export const ApprovalView = z
-  .object({
-    request: AccountRequestView,
-    asked_by: z.string().describe("The key's or the app's name."),
-    expires_at: IsoTime,
-    price_then: z.number(),
-    price_now: z.number().nullable(),
-    risk: z
-      .number()
-      .nullable()
-      .describe(
-        'What is lost at its stop, with a netted position that it adds to. Null without one, or without a price.',
-      ),
-    currency: z.string().nullable(),
-    change: z
-      .object({
-        of: z.enum(['order', 'position']),
-        type: z.enum(ORDER_TYPES),
-        volume: z.number(),
-        before: Terms,
-        after: Terms,
-      })
-      .nullable()
-      .describe('For a change to a pending order or to the stop of a position. Null for a new order.'),
-  })
-  .meta({ id: 'Approval' });
-export type ApprovalView = z.infer<typeof ApprovalView>;

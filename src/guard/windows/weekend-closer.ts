@@ -1,15 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { AccountRepository } from '../accounts/account-repository.js';
-import { Clock } from '../clock/clock.js';
-import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../feed/consumer.js';
-import { pauseAfter, refusedIn } from '../orders/sweeps/sweep.views.js';
-import { Sweeper } from '../orders/sweeps/sweeper.js';
-import { Notices } from '../platform/notices.js';
-import type { Limits } from '../trading/limits.js';
-import { NO_TICKET } from '../trading/records.js';
-import { plainName } from '../trading/vocabulary.js';
-import { weekendStartMs } from './calendar.js';
-import { LIMITS_SET } from './limits.service.js';
+import { AccountRepository } from '../../accounts/account-repository.js';
+import { Clock } from '../../clock/clock.js';
+import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../../feed/consumer.js';
+import { pauseAfter, refusedIn } from '../../orders/sweeps/sweep.views.js';
+import { Sweeper } from '../../orders/sweeps/sweeper.js';
+import { Notices } from '../../platform/notices.js';
+import type { Limits } from '../../trading/limits.js';
+import { NO_TICKET } from '../../trading/records.js';
+import { plainName } from '../../trading/vocabulary.js';
+import { weekendStartMs } from '../calendar.js';
+import { GuardedAccounts, LIMITS_SET } from '../guarded-accounts.js';
 
 const SWEEP_MS = 10_000;
 /** An account is followed from this long before its weekend, which is more than the time between two `interests`. */
@@ -21,13 +21,14 @@ const WAIT_FOR_START_MS = 500;
 export class WeekendCloser implements FeedConsumer<Limits> {
   constructor(
     private readonly accounts: AccountRepository,
+    private readonly guarded: GuardedAccounts,
     private readonly sweeper: Sweeper,
     private readonly notices: Notices,
   ) {}
 
   async interests(only?: readonly string[]): Promise<Interest<Limits>[]> {
     const nowMs = Clock.nowMs();
-    return (await this.accounts.withAnyLimit(['flatten_before_weekend'], only))
+    return (await this.guarded.list(only))
       .filter(({ limits }) => weekendStartMs(limits, nowMs) ?? weekendStartMs(limits, nowMs + LEAD_MS))
       .map(({ id, limits }) => ({ account: id, data: limits }));
   }

@@ -1,8 +1,7 @@
-import type { Survey } from '../protocol/methods.js';
-import type { LossRule, InFlightExposure } from '../trading/limits.js';
-import type { Ticket } from '../trading/records.js';
-import type { Stake } from '../trading/risk.js';
-import type { LossGauge } from './limits.dto.js';
+import type { Survey } from '../../protocol/methods.js';
+import type { LossRule, InFlightExposure, LossGauge } from '../../trading/limits.js';
+import type { Ticket } from '../../trading/records.js';
+import type { Stake } from '../../trading/risk.js';
 
 /** What an account has at stake that the terminal's lists of positions and orders do not show. */
 export interface UnlistedExposure {

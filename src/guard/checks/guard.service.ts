@@ -1,22 +1,27 @@
 import { Injectable } from '@nestjs/common';
-import type { Account } from '../accounts/account.entity.js';
-import { AccountsService } from '../accounts/accounts.service.js';
-import { Clock } from '../clock/clock.js';
-import { RiskPricing, type Pricer } from '../market/risk-pricing.service.js';
-import type { StoredRequest } from '../orders/requests/request.entity.js';
-import { InspectsRequests, PreviewsTrades, type Inspection, type Preview } from '../orders/sending/pre-trade-check.js';
-import { TerminalFailure, unlessTerminalFailed } from '../protocol/failure.js';
-import { difference } from '../trading/grid.js';
-import type { TradeIntent, IntentOf } from '../trading/intent.js';
-import type { Limits, InFlightExposure } from '../trading/limits.js';
-import type { Position, Ticket } from '../trading/records.js';
-import { widensStop } from '../trading/stops.js';
-import { tagOf } from '../trading/tag.js';
-import { isMarketType } from '../trading/vocabulary.js';
+import type { Account } from '../../accounts/account.entity.js';
+import { AccountsService } from '../../accounts/accounts.service.js';
+import { Clock } from '../../clock/clock.js';
+import { RiskPricing, type Pricer } from '../../market/risk-pricing.service.js';
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import {
+  InspectsRequests,
+  PreviewsTrades,
+  type Inspection,
+  type Preview,
+} from '../../orders/sending/pre-trade-check.js';
+import { TerminalFailure, unlessTerminalFailed } from '../../protocol/failure.js';
+import { difference } from '../../trading/grid.js';
+import type { TradeIntent, IntentOf } from '../../trading/intent.js';
+import type { Limits, InFlightExposure } from '../../trading/limits.js';
+import type { Position, Ticket } from '../../trading/records.js';
+import { widensStop } from '../../trading/stops.js';
+import { tagOf } from '../../trading/tag.js';
+import { isMarketType } from '../../trading/vocabulary.js';
 import { assessChange, assessEntry, type Assessment } from './assessment.js';
-import { tradingDay } from './calendar.js';
+import { tradingDay } from '../calendar.js';
 import { demandsStop, judgeWithoutTerminal, ruleNeedingSurvey } from './judge.js';
-import { Losses } from './losses.service.js';
+import { Losses } from '../losses/losses.service.js';
 import type { AccountSnapshot } from './account-snapshot.js';
 import { MAX_FOLLOWED, InFlightTracker } from './in-flight-tracker.js';
 

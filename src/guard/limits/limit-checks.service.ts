@@ -1,16 +1,16 @@
 import { Injectable } from '@nestjs/common';
-import type { Account } from '../accounts/account.entity.js';
-import { Clock } from '../clock/clock.js';
-import { MarketService } from '../market/market.service.js';
-import { SpellingService } from '../market/spelling.service.js';
-import { ApiError, invalidField } from '../platform/errors.js';
-import { grantOn, isPerson, type Principal } from '../platform/principal.js';
-import { LOSS_RULES, type Limits } from '../trading/limits.js';
-import { plainName } from '../trading/vocabulary.js';
-import { weekendStartMs } from './calendar.js';
+import type { Account } from '../../accounts/account.entity.js';
+import { Clock } from '../../clock/clock.js';
+import { MarketService } from '../../market/market.service.js';
+import { SpellingService } from '../../market/spelling.service.js';
+import { ApiError, invalidField } from '../../platform/errors.js';
+import { grantOn, isPerson, type Principal } from '../../platform/principal.js';
+import { LOSS_RULES, type Limits } from '../../trading/limits.js';
+import { plainName } from '../../trading/vocabulary.js';
+import { weekendStartMs } from '../calendar.js';
 import { faultOfStart, faultOfWeekend, isChanged, tradingRulesChanged } from './limit-changes.js';
 import { loosened } from './loosening.js';
-import { Losses } from './losses.service.js';
+import { Losses } from '../losses/losses.service.js';
 
 /**
  * Refuses new limits that this caller may not set, or that must be a mistake. Limits that stay the same are not checked

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { anOrder, aPosition, targeting } from '../orders/requests/requests.fixture.js';
+import { anOrder, aPosition, targeting } from '../../orders/requests/requests.fixture.js';
 import {
   demandsStop,
   judgeRisk,

@@ -1,12 +1,12 @@
 /** The stop that `default_stop` gives to an entry without one. */
 import Big from 'big.js';
-import type { Pricer } from '../market/risk-pricing.service.js';
-import { floorToStep, sum } from '../trading/grid.js';
-import type { Breach } from '../trading/limits.js';
-import { nearestLegalPrice } from '../trading/nearest-legal.js';
-import type { SymbolSpec } from '../trading/records.js';
-import type { Stake } from '../trading/risk.js';
-import { tighterStop } from '../trading/stops.js';
+import type { Pricer } from '../../market/risk-pricing.service.js';
+import { floorToStep, sum } from '../../trading/grid.js';
+import type { Breach } from '../../trading/limits.js';
+import { nearestLegalPrice } from '../../trading/nearest-legal.js';
+import type { SymbolSpec } from '../../trading/records.js';
+import type { Stake } from '../../trading/risk.js';
+import { tighterStop } from '../../trading/stops.js';
 
 /** On most symbols the loss grows evenly with the distance, and the second try is right. */
 const MAX_TRIES = 5;

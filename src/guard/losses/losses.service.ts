@@ -1,15 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { AccountRepository } from '../accounts/account-repository.js';
-import type { Account } from '../accounts/account.entity.js';
-import { AccountsService } from '../accounts/accounts.service.js';
-import { Clock } from '../clock/clock.js';
-import { unlessTerminalFailed } from '../protocol/failure.js';
-import { toBrokerMs } from '../trading/broker-time.js';
-import { hasLossLimit, type Limits, type LossRecord } from '../trading/limits.js';
-import type { AccountInfo, Deal, Ticket } from '../trading/records.js';
-import { tradingDay } from './calendar.js';
+import { AccountRepository } from '../../accounts/account-repository.js';
+import type { Account } from '../../accounts/account.entity.js';
+import { AccountsService } from '../../accounts/accounts.service.js';
+import { Clock } from '../../clock/clock.js';
+import { unlessTerminalFailed } from '../../protocol/failure.js';
+import { toBrokerMs } from '../../trading/broker-time.js';
+import { hasLossLimit, type Limits, type LossRecord } from '../../trading/limits.js';
+import type { AccountInfo, Deal, Ticket } from '../../trading/records.js';
+import { tradingDay } from '../calendar.js';
 import { advanceRecord, lossGauges, unreconciledForMs, type Funds } from './loss-record.js';
-import type { AccountSnapshot } from './account-snapshot.js';
+import type { AccountSnapshot } from '../checks/account-snapshot.js';
 
 const DAY_S = 86_400;
 /** A missing deal is mostly just late. Only after this is a whole further day read, which is slow on a busy account. */

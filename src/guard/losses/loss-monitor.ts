@@ -1,20 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import type { Account } from '../accounts/account.entity.js';
-import { AccountRepository } from '../accounts/account-repository.js';
-import { AccountsService } from '../accounts/accounts.service.js';
-import { Clock } from '../clock/clock.js';
-import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../feed/consumer.js';
-import { KILL_SWITCH_SET, KillSwitchService } from '../kill-switch/kill-switch.service.js';
-import { Notices } from '../platform/notices.js';
-import type { Actor } from '../platform/principal.js';
-import { unlessTerminalFailed } from '../protocol/failure.js';
-import { hasLossLimit, LOSS_RULES } from '../trading/limits.js';
-import type { AccountInfo } from '../trading/records.js';
-import { tradingDay } from './calendar.js';
-import { LIMITS_SET } from './limits.service.js';
+import type { Account } from '../../accounts/account.entity.js';
+import type { LimitedAccount } from '../../accounts/account-repository.js';
+import { AccountsService } from '../../accounts/accounts.service.js';
+import { Clock } from '../../clock/clock.js';
+import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../../feed/consumer.js';
+import { KILL_SWITCH_SET, KillSwitchService } from '../../kill-switch/kill-switch.service.js';
+import { Notices } from '../../platform/notices.js';
+import type { Actor } from '../../platform/principal.js';
+import { unlessTerminalFailed } from '../../protocol/failure.js';
+import { hasLossLimit } from '../../trading/limits.js';
+import type { AccountInfo } from '../../trading/records.js';
+import { tradingDay } from '../calendar.js';
+import { GuardedAccounts, LIMITS_SET } from '../guarded-accounts.js';
 import { advanceRecord, recordWithoutHistory, UNEXPLAINED_AFTER_MS, unreconciled } from './loss-record.js';
-import { respondToLosses, type LimitedAccount, type LossNotice } from './loss-response.js';
+import { respondToLosses, type LossNotice } from './loss-response.js';
 import { Losses } from './losses.service.js';
 
 /** The least pause between two full checks of an account, unless a limit is breached. */
@@ -38,7 +38,7 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
   private readonly unmeasured = new LRUCache<string, { atMs: number; monotonicMs: number }>({ max: MAX_REMEMBERED });
 
   constructor(
-    private readonly accountRepository: AccountRepository,
+    private readonly guarded: GuardedAccounts,
     private readonly accounts: AccountsService,
     private readonly losses: Losses,
     private readonly killSwitch: KillSwitchService,
@@ -46,7 +46,9 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
   ) {}
 
   async interests(only?: readonly string[]): Promise<Interest<LimitedAccount>[]> {
-    return (await this.accountRepository.withAnyLimit(LOSS_RULES, only)).map((data) => ({ account: data.id, data }));
+    return (await this.guarded.list(only))
+      .filter(({ limits }) => hasLossLimit(limits))
+      .map((data) => ({ account: data.id, data }));
   }
 
   @ConsumesFeed({ name: 'Watching the loss limits', on: ['figures'], rereadOn: [LIMITS_SET, KILL_SWITCH_SET] })

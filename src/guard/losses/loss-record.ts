@@ -1,10 +1,9 @@
 /** How far an account has fallen. Money that is moved is neither gain nor loss. */
 import Big from 'big.js';
-import { difference, roundMoney, sum } from '../trading/grid.js';
-import type { Limits, LossRecord, LossLimit, LossRule, Money } from '../trading/limits.js';
-import { compareTickets, NO_TICKET, type AccountInfo, type Deal } from '../trading/records.js';
-import { CREDIT_DEALS, TRANSFERS } from '../trading/vocabulary.js';
-import type { LossGauge } from './limits.dto.js';
+import { difference, roundMoney, sum } from '../../trading/grid.js';
+import type { Limits, LossRecord, LossLimit, LossRule, Money, LossGauge } from '../../trading/limits.js';
+import { compareTickets, NO_TICKET, type AccountInfo, type Deal } from '../../trading/records.js';
+import { CREDIT_DEALS, TRANSFERS } from '../../trading/vocabulary.js';
 
 /** History trails the balance, and until a deal shows, a withdrawal and a loss look the same. After this it is a loss. */
 const WAIT_FOR_DEAL_MS = 30_000;

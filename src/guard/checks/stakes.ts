@@ -2,13 +2,13 @@
  * What an account has at stake, and how a trade would change that. A stake is some lots with their price and their
  * stop.
  */
-import { openingPrice } from '../trading/exposure.js';
-import { sum } from '../trading/grid.js';
-import type { IntentOf } from '../trading/intent.js';
-import { dealingPrice } from '../trading/records.js';
-import { stakeOfOrder, stakeOfPosition, type Stake } from '../trading/risk.js';
-import { isMarketType, sideOf, SIDES } from '../trading/vocabulary.js';
-import { atWorst, isPosition, sideKey } from '../trading/worst-case.js';
+import { openingPrice } from '../../trading/exposure.js';
+import { sum } from '../../trading/grid.js';
+import type { IntentOf } from '../../trading/intent.js';
+import { dealingPrice } from '../../trading/records.js';
+import { stakeOfOrder, stakeOfPosition, type Stake } from '../../trading/risk.js';
+import { isMarketType, sideOf, SIDES } from '../../trading/vocabulary.js';
+import { atWorst, isPosition, sideKey } from '../../trading/worst-case.js';
 import { isNetting, type AccountSnapshot } from './account-snapshot.js';
 
 /** How the account stands after a trade, with each stop as wide as it may come to be. */

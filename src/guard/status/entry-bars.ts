@@ -1,9 +1,9 @@
 /** What keeps every entry from an account at the moment, whatever its size or symbol. Pure. */
-import type { Account } from '../accounts/account.entity.js';
-import type { BudgetLeft } from '../orders/budgets/budget-gauges.js';
-import { FOR_EVER, LOSS_RULES, type Limits, type LossRule } from '../trading/limits.js';
-import { closedBy, tradingDay } from './calendar.js';
-import type { EntryBar, RiskStatus } from './limits.dto.js';
+import type { Account } from '../../accounts/account.entity.js';
+import type { BudgetLeft } from '../../orders/budgets/budget-gauges.js';
+import { FOR_EVER, LOSS_RULES, type Limits, type LossRule } from '../../trading/limits.js';
+import { closedBy, tradingDay } from '../calendar.js';
+import type { EntryBar, RiskStatus } from './risk-status.dto.js';
 
 /** What only the terminal can tell. */
 export interface Usage extends Pick<RiskStatus, 'gauges' | 'open_risk'> {

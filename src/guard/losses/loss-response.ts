@@ -1,16 +1,15 @@
 /** What an account's losses call for: the kill switch, and notices. */
-import type { Account, KillLock } from '../accounts/account.entity.js';
-import type { NewNotice } from '../platform/notices.js';
-import { LOSS_RULES, type Limits, type LossRecord, type LossRule } from '../trading/limits.js';
-import type { AccountInfo } from '../trading/records.js';
-import type { LossGauge } from './limits.dto.js';
+import type { LimitedAccount } from '../../accounts/account-repository.js';
+import type { KillLock } from '../../accounts/account.entity.js';
+import type { NewNotice } from '../../platform/notices.js';
+import { LOSS_RULES, type LossRecord, type LossRule, type LossGauge } from '../../trading/limits.js';
+import type { AccountInfo } from '../../trading/records.js';
 import { lossGauges, type Funds } from './loss-record.js';
 
 /** A notice warns once this share of a limit is used. */
 const NEAR_SHARE = 0.8;
 const NAMES: Record<LossRule, string> = { daily_loss: "Today's loss", max_drawdown: 'The drawdown' };
 
-export type LimitedAccount = Pick<Account, 'id' | 'killSince' | 'killLock' | 'lossRecord'> & { limits: Limits };
 export type LossNotice = Omit<NewNotice, 'workspaceId' | 'accountId'>;
 
 interface LossResponse {

@@ -1,5 +1,5 @@
-import type { Limits, LossLimit } from '../trading/limits.js';
-import { opensLonger } from './calendar.js';
+import type { Limits, LossLimit } from '../../trading/limits.js';
+import { opensLonger } from '../calendar.js';
 
 const CEILINGS = [
   'max_lots_per_order',

@@ -1,12 +1,12 @@
 /** Checks one trade against an account's limits and its snapshot. The terminal is asked only to price risk. */
-import type { Pricer } from '../market/risk-pricing.service.js';
-import { sum } from '../trading/grid.js';
-import type { IntentOf, TradeIntent } from '../trading/intent.js';
-import { hasLossLimit, type Breach, type Limits } from '../trading/limits.js';
-import { dealingPrice } from '../trading/records.js';
-import { fromOpening, stakeOfOrder, stakeOfPosition, type Stake } from '../trading/risk.js';
-import { levelsOfAdd, widensStop } from '../trading/stops.js';
-import { isMarketType, opposite } from '../trading/vocabulary.js';
+import type { Pricer } from '../../market/risk-pricing.service.js';
+import { sum } from '../../trading/grid.js';
+import type { IntentOf, TradeIntent } from '../../trading/intent.js';
+import { hasLossLimit, type Breach, type Limits } from '../../trading/limits.js';
+import { dealingPrice } from '../../trading/records.js';
+import { fromOpening, stakeOfOrder, stakeOfPosition, type Stake } from '../../trading/risk.js';
+import { levelsOfAdd, widensStop } from '../../trading/stops.js';
+import { isMarketType, opposite } from '../../trading/vocabulary.js';
 import { stopLosing } from './default-stop.js';
 import { judgeRisk, judgeSize, limitsRisk, moneyOf, onlyReduces } from './judge.js';
 import { effectOfChange, effectOfEntry, stakeOfEntry, type Effect } from './stakes.js';

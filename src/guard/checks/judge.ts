@@ -1,12 +1,12 @@
 /** Whether a trade keeps within an account's limits. */
 import Big from 'big.js';
-import { sum } from '../trading/grid.js';
-import type { IntentOf, TradeIntent } from '../trading/intent.js';
-import { LOSS_RULES, type Breach, type Limits, type Money, type Rule } from '../trading/limits.js';
-import type { AccountInfo } from '../trading/records.js';
-import { isMarketType } from '../trading/vocabulary.js';
-import { closedBy } from './calendar.js';
-import { inMoney } from './loss-record.js';
+import { sum } from '../../trading/grid.js';
+import type { IntentOf, TradeIntent } from '../../trading/intent.js';
+import { LOSS_RULES, type Breach, type Limits, type Money, type Rule } from '../../trading/limits.js';
+import type { AccountInfo } from '../../trading/records.js';
+import { isMarketType } from '../../trading/vocabulary.js';
+import { closedBy } from '../calendar.js';
+import { inMoney } from '../losses/loss-record.js';
 import { lotsBySymbol, positionCount, stakeOfEntry, stakesIn, type Effect } from './stakes.js';
 import { isNetting, type AccountSnapshot } from './account-snapshot.js';
 

@@ -1,19 +1,25 @@
 import { Injectable } from '@nestjs/common';
-import type { Account } from '../accounts/account.entity.js';
-import { AccountsService } from '../accounts/accounts.service.js';
-import { Clock } from '../clock/clock.js';
-import { EntryCounts } from '../orders/requests/entry-counts.js';
-import { RequestStore } from '../orders/requests/request-store.js';
-import type { StoredRequest } from '../orders/requests/request.entity.js';
-import { SUCCEEDED } from '../orders/requests/stages.js';
-import { CHANGE_LAG_MS, inHistory, LAG_MS, locate, type OrderLocation } from '../orders/settlement/order-location.js';
-import { hasElapsed } from '../platform/elapsed.js';
-import type { Survey } from '../protocol/methods.js';
-import { openingPrice } from '../trading/exposure.js';
-import type { InFlightExposure } from '../trading/limits.js';
-import type { Ticket } from '../trading/records.js';
-import { stakeOfOrder, type Stake } from '../trading/risk.js';
-import { sideOf } from '../trading/vocabulary.js';
+import type { Account } from '../../accounts/account.entity.js';
+import { AccountsService } from '../../accounts/accounts.service.js';
+import { Clock } from '../../clock/clock.js';
+import { EntryCounts } from '../../orders/requests/entry-counts.js';
+import { RequestStore } from '../../orders/requests/request-store.js';
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import { SUCCEEDED } from '../../orders/requests/stages.js';
+import {
+  CHANGE_LAG_MS,
+  inHistory,
+  LAG_MS,
+  locate,
+  type OrderLocation,
+} from '../../orders/settlement/order-location.js';
+import { hasElapsed } from '../../platform/elapsed.js';
+import type { Survey } from '../../protocol/methods.js';
+import { openingPrice } from '../../trading/exposure.js';
+import type { InFlightExposure } from '../../trading/limits.js';
+import type { Ticket } from '../../trading/records.js';
+import { stakeOfOrder, type Stake } from '../../trading/risk.js';
+import { sideOf } from '../../trading/vocabulary.js';
 import type { UnlistedExposure } from './account-snapshot.js';
 
 export const MAX_FOLLOWED = 200;
