@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { In, IsNull, LessThan, MoreThan, Not, Raw, type EntityManager, type Repository } from 'typeorm';
+import { In, IsNull, LessThan, MoreThan, Not, type EntityManager, type Repository } from 'typeorm';
 import { FindsGrantableAccounts } from '../access/credentials.js';
 import { Database } from '../platform/database/database.js';
 import { batched } from '../platform/database/batched.js';
 import type { Table } from '../platform/database/table.js';
 import { isId } from '../platform/ids.js';
 import type { Grant } from '../platform/principal.js';
-import type { Limits, LossRecord, Rule } from '../trading/limits.js';
+import type { Limits, LossRecord } from '../trading/limits.js';
 import { Account } from './account.entity.js';
 import { nameKeyOf } from './unique-names.js';
 

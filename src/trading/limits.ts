@@ -161,6 +161,8 @@ export interface LossGauge {
   floor: number;
 }
 
+export type LossGauges = Partial<Record<LossRule, LossGauge>>;
+
 export function hasLossLimit(limits: Limits | null): boolean {
   return LOSS_RULES.some((rule) => limits?.[rule]);
 }

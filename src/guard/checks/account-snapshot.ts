@@ -1,5 +1,5 @@
 import type { Survey } from '../../protocol/methods.js';
-import type { LossRule, InFlightExposure, LossGauge } from '../../trading/limits.js';
+import type { InFlightExposure, LossGauges } from '../../trading/limits.js';
 import type { Ticket } from '../../trading/records.js';
 import type { Stake } from '../../trading/risk.js';
 
@@ -17,7 +17,7 @@ export interface UnlistedExposure {
 export interface AccountSnapshot extends Survey, UnlistedExposure {
   nowMs: number;
   /** Null if there is a loss limit and it cannot be measured now. */
-  losses: Partial<Record<LossRule, LossGauge>> | null;
+  losses: LossGauges | null;
 }
 
 export const isNetting = ({ info }: Pick<Survey, 'info'>) => info.margin_mode !== 'hedging';

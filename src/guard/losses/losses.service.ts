@@ -5,11 +5,10 @@ import { AccountsService } from '../../accounts/accounts.service.js';
 import { Clock } from '../../clock/clock.js';
 import { unlessTerminalFailed } from '../../protocol/failure.js';
 import { toBrokerMs } from '../../trading/broker-time.js';
-import { hasLossLimit, type Limits, type LossRecord } from '../../trading/limits.js';
+import { hasLossLimit, type Limits, type LossGauges, type LossRecord } from '../../trading/limits.js';
 import type { AccountInfo, Deal, Ticket } from '../../trading/records.js';
 import { tradingDay } from '../calendar.js';
 import { advanceRecord, lossGauges, unreconciledForMs, type Funds } from './loss-record.js';
-import type { AccountSnapshot } from '../checks/account-snapshot.js';
 
 const DAY_S = 86_400;
 /** A missing deal is mostly just late. Only after this is a whole further day read, which is slow on a busy account. */
@@ -77,13 +76,13 @@ export class Losses {
   }
 
   /** What the gauges would read under limits that are not set yet. Null if that cannot be told just now. */
-  async gaugesUnder(account: Account, limits: Limits, funds: Funds): Promise<AccountSnapshot['losses']> {
+  async gaugesUnder(account: Account, limits: Limits, funds: Funds): Promise<LossGauges | null> {
     const now = await this.advance(account, limits, funds);
     return now ? lossGauges(limits, now.record, now.funds, 'counts') : null;
   }
 
   /** For judging an entry. It waits for history only if the record is for another day or other limits, or is behind. */
-  async gauges(account: Account, limits: Limits, info: AccountInfo): Promise<AccountSnapshot['losses']> {
+  async gauges(account: Account, limits: Limits, info: AccountInfo): Promise<LossGauges | null> {
     if (!hasLossLimit(limits)) return {};
     const { startMs } = tradingDay(limits, Clock.nowMs());
     const fits = (record: LossRecord | null | undefined): record is LossRecord =>
