@@ -2,8 +2,13 @@
 import { LRUCache } from 'lru-cache';
 import { DateTime } from 'luxon';
 import { WEEKDAYS, type Breach, type Limits } from '../trading/limits.js';
+import { DEFAULT_ACTION, type ClosedWindow } from './closed-window.js';
+
+type Hours = NonNullable<Limits['trading_hours']>;
+type Span = Pick<ClosedWindow, 'fromMs' | 'toMs'>;
 
 const DAY_MIN = 24 * 60;
+const DAY_MS = DAY_MIN * 60_000;
 const WEEK_MIN = 7 * DAY_MIN;
 const [FRIDAY, SUNDAY] = [5, 7];
 /** The currency market closes on Friday and opens on Sunday at this time in New York. */
@@ -56,7 +61,7 @@ function minuteOfWeek(limits: Limits, nowMs: number): number {
 }
 
 /** `minute` counts from Monday 00:00. */
-function isWithin(hours: NonNullable<Limits['trading_hours']>, minute: number): boolean {
+function isWithin(hours: Hours, minute: number): boolean {
   return hours.some(({ days, from, to }) => {
     const length = (minutesOf(to) - minutesOf(from) + DAY_MIN) % DAY_MIN || DAY_MIN;
     return days.some(
@@ -65,7 +70,7 @@ function isWithin(hours: NonNullable<Limits['trading_hours']>, minute: number): 
   });
 }
 
-export function opensLonger(before: NonNullable<Limits['trading_hours']>, after: typeof before): boolean {
+export function opensLonger(before: Hours, after: Hours): boolean {
   return Array.from({ length: WEEK_MIN }).some((_, minute) => isWithin(after, minute) && !isWithin(before, minute));
 }
 
@@ -89,17 +94,81 @@ export function lateWeekendClose(limits: Limits, nowMs: number): string | undefi
 }
 
 /**
- * When the current weekend began, or undefined outside one. If summer time moves the market's close before the
- * configured time, it begins five minutes before that close. It ends when the market opens.
+ * If summer time moves the market's close before the configured time, the weekend begins five minutes before that
+ * close. It ends when the market opens.
  */
+function weekendOf(friday: DateTime, time: string): Span {
+  return {
+    fromMs: Math.min(onDay(friday, time), marketTurnMs(friday) - TIME_TO_CLOSE_MS),
+    toMs: marketTurnMs(friday.plus({ days: SUNDAY - FRIDAY })),
+  };
+}
+
+/** The times between the trading hours. Hours repeat weekly, so eight days on each side hold both ends of any gap. */
+function gapsAround(day: DateTime, hours: Hours): Span[] {
+  const open = Array.from({ length: 19 }, (_, index) => day.plus({ days: index - 9 }))
+    .flatMap((date) =>
+      hours
+        .filter(({ days }) => days.some((name) => WEEKDAYS.indexOf(name) === date.weekday - 1))
+        .map(({ from, to }) => ({
+          fromMs: onDay(date, from),
+          toMs: onDay(minutesOf(to) > minutesOf(from) ? date : date.plus({ days: 1 }), to),
+        })),
+    )
+    .sort((a, b) => a.fromMs - b.fromMs);
+  const gaps: Span[] = [];
+  let openUntilMs = Infinity;
+  for (const [index, { fromMs, toMs }] of open.entries()) {
+    if (fromMs > openUntilMs) gaps.push({ fromMs: openUntilMs, toMs: fromMs });
+    openUntilMs = index === 0 ? toMs : Math.max(openUntilMs, toMs);
+  }
+  return gaps;
+}
+
+/** By the rules and a day in UTC. Every order needs them, and working out a zone's rules is slow. */
+const weekly = new LRUCache<string, ClosedWindow[]>({ max: 5000 });
+
+/** The windows of the trading hours and of the weekend that touch one day in UTC. */
+function weeklyWindows(limits: Limits, dayStartMs: number): ClosedWindow[] {
+  const { trading_hours: hours, outside_hours: action = DEFAULT_ACTION, flatten_before_weekend: time, zone } = limits;
+  const key = JSON.stringify([dayStartMs, zone, hours, action, time]);
+  const known = weekly.get(key);
+  if (known) return known;
+  const friday = fridayOf(limits, dayStartMs);
+  const weekends = time ? [friday, friday.plus({ weeks: 1 })].map((day) => weekendOf(day, time)) : [];
+  const gaps = hours ? gapsAround(local(limits, dayStartMs), hours) : [];
+  const windows = [
+    ...weekends.map((span): ClosedWindow => ({ ...span, rule: 'flatten_before_weekend', action: 'flatten' })),
+    ...gaps.map((span): ClosedWindow => ({ ...span, rule: 'trading_hours', action })),
+  ].filter(({ fromMs, toMs }) => fromMs < dayStartMs + DAY_MS && toMs > dayStartMs);
+  weekly.set(key, windows);
+  return windows;
+}
+
+/**
+ * The blackouts, weekends and times outside the trading hours that are on at some moment from `fromMs` to `toMs`, both
+ * included. Each has its own whole span, and the earliest comes first. The work grows with the days that are asked for.
+ */
+export function clockWindows(limits: Limits, fromMs: number, toMs: number): ClosedWindow[] {
+  const windows = new Map<string, ClosedWindow>();
+  if (limits.trading_hours ?? limits.flatten_before_weekend) {
+    for (let dayMs = fromMs - (fromMs % DAY_MS); dayMs <= toMs; dayMs += DAY_MS)
+      for (const window of weeklyWindows(limits, dayMs)) windows.set(`${window.rule} ${window.fromMs}`, window);
+  }
+  const blackouts = (limits.blackouts ?? []).map(({ from, to, action = DEFAULT_ACTION }): ClosedWindow => ({
+    rule: 'blackouts',
+    fromMs: Date.parse(from),
+    toMs: Date.parse(to),
+    action,
+  }));
+  return [...blackouts, ...windows.values()]
+    .filter((window) => window.fromMs <= toMs && window.toMs > fromMs)
+    .sort((a, b) => a.fromMs - b.fromMs);
+}
+
+/** When the current weekend began, or undefined outside one. */
 export function weekendStartMs(limits: Limits, nowMs: number): number | undefined {
-  const utcWeekday = new Date(nowMs).getUTCDay();
-  // A shortcut: in no time zone does the weekend reach Tuesday or Wednesday in UTC.
-  if (!limits.flatten_before_weekend || utcWeekday === 2 || utcWeekday === 3) return undefined;
-  const friday = fridayOf(limits, nowMs);
-  const startMs = Math.min(onDay(friday, limits.flatten_before_weekend), marketTurnMs(friday) - TIME_TO_CLOSE_MS);
-  const endMs = marketTurnMs(friday.plus({ days: SUNDAY - FRIDAY }));
-  return startMs <= nowMs && nowMs < endMs ? startMs : undefined;
+  return clockWindows(limits, nowMs, nowMs).find(({ rule }) => rule === 'flatten_before_weekend')?.fromMs;
 }
 
 /** The rule that bars every entry at this moment, if any does. */
