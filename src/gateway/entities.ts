@@ -39,6 +39,7 @@ import { FormerName } from '../platform/names/former-name.entity.js';
 import { Notice } from '../platform/notice.entity.js';
 import { TaskRun } from '../platform/scheduler/task-run.entity.js';
 import { EntryNote, InstructionKey, StoredInstruction } from '../trades/instruction.entities.js';
+import { StoredCalendar } from '../news/stored-calendar.entity.js';
 import { Trigger } from '../triggers/trigger.entity.js';
 
 export const ENTITIES = [
@@ -81,6 +82,7 @@ export const ENTITIES = [
   StoredRequest,
   SymbolMap,
   TaskRun,
+  StoredCalendar,
   Trigger,
   UrlHolder,
   User,

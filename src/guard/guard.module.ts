@@ -4,6 +4,7 @@ import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { MarketModule } from '../market/market.module.js';
+import { NewsModule } from '../news/news.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { ApprovalsService } from './approvals/approvals.service.js';
 import { GuardController } from './guard.controller.js';
@@ -18,7 +19,7 @@ import { WeekendCloser } from './windows/weekend-closer.js';
 import { RiskStatusService } from './status/risk-status.service.js';
 
 @Module({
-  imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, MarketModule, OrdersModule],
+  imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, MarketModule, NewsModule, OrdersModule],
   controllers: [GuardController],
   providers: [ApprovalsService, Guard, LimitChecks, LimitsService, Losses, InFlightTracker, RiskStatusService],
   exports: [Losses, RiskStatusService],
@@ -26,7 +27,7 @@ import { RiskStatusService } from './status/risk-status.service.js';
 export class GuardModule {}
 
 @Module({
-  imports: [AccountsModule, GuardModule, KillSwitchModule, OrdersModule],
+  imports: [AccountsModule, GuardModule, KillSwitchModule, NewsModule, OrdersModule],
   providers: [GuardedAccounts, LossMonitor, WeekendCloser],
 })
 export class GuardWorkerModule {}

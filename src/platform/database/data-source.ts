@@ -28,6 +28,7 @@ import { Instructions1798156800026 } from './migrations/1798156800026-instructio
 import { MoneyBudgets1798156800027 } from './migrations/1798156800027-money-budgets.js';
 import { Triggers1798156800028 } from './migrations/1798156800028-triggers.js';
 import { Toolsets1798156800029 } from './migrations/1798156800029-toolsets.js';
+import { News1798156800032 } from './migrations/1798156800032-news.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
@@ -60,6 +61,7 @@ export const MIGRATIONS = [
   MoneyBudgets1798156800027,
   Triggers1798156800028,
   Toolsets1798156800029,
+  News1798156800032,
 ];
 
 const POOL_SIZE = 20;

@@ -86,6 +86,7 @@ export class GatewaySettings {
   MAIL_FROM = 'Fillgate <fillgate@localhost>';
   @Url(/^https?:\/\//i, 'https://api.telegram.org') TELEGRAM_API_URL = 'https://api.telegram.org';
   @Url(/^https?:\/\//i, 'https://monitor.example.com/ping/fillgate') HEARTBEAT_URL?: string = undefined;
+  @Url(/^https?:\/\//i, 'https://calendar.example.com/this-week.json') NEWS_FEED_URL?: string = undefined;
   @Flag() COMPETITIONS = false;
   @Flag() WALLET_SIGN_IN = false;
 
