@@ -79,6 +79,8 @@ export interface Limits {
     lock_at_initial?: boolean;
     on_payout?: (typeof ON_PAYOUT)[number];
     from_balance?: number;
+    /** The highest figure that the firm shows. The floor trails from no less, so lowering it relaxes the limit. */
+    highest?: number;
   };
   profit_target?: Money;
   min_trading_days?: { days: number; min_profit?: Money };
@@ -159,12 +161,21 @@ export interface LossGauge {
   left: number;
   /** The equity at which the kill switch engages. */
   floor: number;
+  /** The equity at which the rule itself is broken, without the buffer. It is the floor that a firm shows. */
+  breach_floor: number;
 }
 
 export type LossGauges = Partial<Record<LossRule, LossGauge>>;
 
 export function hasLossLimit(limits: Limits | null): boolean {
   return LOSS_RULES.some((rule) => limits?.[rule]);
+}
+
+export const PROGRESS_RULES = ['profit_target', 'min_trading_days', 'best_day', 'pause_after_losses'] as const;
+
+/** Whether any of these limits is judged from the loss record. */
+export function needsRecord(limits: Limits | null): boolean {
+  return hasLossLimit(limits) || PROGRESS_RULES.some((rule) => limits?.[rule]);
 }
 
 export const FOR_EVER = '9999-12-31T00:00:00.000Z';

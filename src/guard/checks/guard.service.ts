@@ -68,7 +68,7 @@ export class Guard {
     const { startMs } = tradingDay(limits, nowMs);
     const survey = await this.accounts.terminalOf(account).call('survey', { symbol });
     const count = await this.tracker.count(account, startMs, survey);
-    return { ...survey, ...count, nowMs, losses: await this.losses.gauges(account, limits, survey.info) };
+    return { ...survey, ...count, nowMs, ...(await this.losses.measure(account, limits, survey)) };
   }
 
   /**

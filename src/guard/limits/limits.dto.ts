@@ -124,6 +124,7 @@ export const LimitFields = z.object({
       on_payout: choice(ON_PAYOUT)
         .optional()
         .describe('The floor stays, starts again, or goes to the starting balance.'),
+      highest: amount.optional().describe('The peak that the firm shows, since history has no equity.'),
       from_balance: amount.optional().describe('The starting balance. Default: the balance when this limit is set.'),
       buffer_percent,
     })

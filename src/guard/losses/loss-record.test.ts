@@ -118,6 +118,7 @@ it("finds the day's opening balance from its deals when the limit is set at noon
     used: 200,
     left: 300,
     floor: 10_500,
+    breach_floor: 10_500,
   });
 });
 

@@ -165,6 +165,7 @@ export function lossGauges(
       used,
       left: Math.max(0, difference(limit, used)),
       floor: roundMoney(sum([from, transfers, funds.credit, -limit])),
+      breach_floor: roundMoney(sum([from, transfers, funds.credit, -inMoney(rule, base)])),
     };
   };
 
@@ -173,13 +174,22 @@ export function lossGauges(
   const opening = { balance: day.balance, equity: day.equity, higher: Math.max(day.balance, day.equity) }[
     daily?.basis ?? 'higher'
   ];
-  const start = total?.from_balance ?? drawdown?.start ?? 0;
+  const start = total?.from_balance ?? limits.initial_balance ?? drawdown?.start ?? 0;
   return {
-    ...(daily && opening > 0 && { daily_loss: gauge(daily, opening, opening, day.transfers) }),
+    ...(daily &&
+      opening > 0 && {
+        daily_loss: gauge(daily, (daily.of === 'initial' && limits.initial_balance) || opening, opening, day.transfers),
+      }),
     ...(total &&
       drawdown &&
       start > 0 && {
         max_drawdown: gauge(total, start, total.trailing ? Math.max(start, drawdown.peak) : start, drawdown.transfers),
       }),
   };
+}
+
+/** The daily gauge as it would stand if the next day began with these figures. */
+export function dailyGaugeAfterReset(limits: Limits, record: LossRecord, funds: Funds): LossGauge | undefined {
+  const day = { ...record.day, balance: funds.balance, equity: ownEquity(funds), transfers: 0 };
+  return lossGauges(limits, { ...record, balance: funds.balance, day }, funds, 'counts').daily_loss;
 }

@@ -4,6 +4,7 @@ import type { Account } from '../../accounts/account.entity.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
 import { Clock } from '../../clock/clock.js';
 import { unlessTerminalFailed } from '../../protocol/failure.js';
+import type { Survey } from '../../protocol/methods.js';
 import { toBrokerMs } from '../../trading/broker-time.js';
 import { hasLossLimit, type Limits, type LossGauges, type LossRecord } from '../../trading/limits.js';
 import type { AccountInfo, Deal, Ticket } from '../../trading/records.js';
@@ -79,6 +80,10 @@ export class Losses {
   async gaugesUnder(account: Account, limits: Limits, funds: Funds): Promise<LossGauges | null> {
     const now = await this.advance(account, limits, funds);
     return now ? lossGauges(limits, now.record, now.funds, 'counts') : null;
+  }
+
+  async measure(account: Account, limits: Limits, { info }: Pick<Survey, 'info' | 'positions'>) {
+    return { losses: await this.gauges(account, limits, info), progress: {}, caveats: [] };
   }
 
   /** For judging an entry. It waits for history only if the record is for another day or other limits, or is behind. */

@@ -35,6 +35,7 @@ const Gauge = z
     used: z.number(),
     left: z.number(),
     floor: z.number().optional().describe('For a loss limit: the equity at which the kill switch engages.'),
+    breach_floor: z.number().optional().describe('The same without the buffer: the floor that a firm shows.'),
     currency: z.string().optional().describe('For a budget in money.'),
   })
   .meta({ id: 'Gauge' });
