@@ -15,7 +15,7 @@ import { ApprovalsService } from './approvals/approvals.service.js';
 import { GET_RISK_STATUS, SET_LIMITS } from './guard.tools.js';
 import { ApprovalView, WaitingInstruction } from './approvals/approvals.dto.js';
 import { LimitFields, LimitsPatch, LimitsView } from './limits/limits.dto.js';
-import { RiskStatus } from './status/risk-status.dto.js';
+import { RiskQuery, RiskStatus } from './status/risk-status.dto.js';
 import { LimitsService } from './limits/limits.service.js';
 import { RiskStatusService } from './status/risk-status.service.js';
 
@@ -76,11 +76,12 @@ export class GuardController {
     route: 'GET /v1/accounts/:account/risk',
     manual: GET_RISK_STATUS,
     access: READ_ACCOUNT,
+    input: RiskQuery,
     output: RiskStatus,
-    errors: TERMINAL_ERRORS,
+    errors: ['no_such_symbol', 'no_price', ...TERMINAL_ERRORS],
   })
-  getRiskStatus(@Called() { caller, subject: account }: AccountCall) {
-    return this.risk.status(caller, account);
+  getRiskStatus(@Called() { caller, subject: account, input }: AccountCall<RiskQuery>) {
+    return this.risk.status(caller, account, input);
   }
 
   @Endpoint({

@@ -16,12 +16,13 @@ import { Losses } from './losses/losses.service.js';
 import { LossMonitor } from './losses/loss-monitor.js';
 import { InFlightTracker } from './checks/in-flight-tracker.js';
 import { WeekendCloser } from './windows/weekend-closer.js';
+import { LargestTrades } from './status/largest-trades.service.js';
 import { RiskStatusService } from './status/risk-status.service.js';
 
 @Module({
   imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, MarketModule, NewsModule, OrdersModule],
   controllers: [GuardController],
-  providers: [ApprovalsService, Guard, LimitChecks, LimitsService, Losses, InFlightTracker, RiskStatusService],
+  providers: [ApprovalsService, Guard, LimitChecks, LimitsService, Losses, InFlightTracker, LargestTrades, RiskStatusService],
   exports: [Losses, RiskStatusService],
 })
 export class GuardModule {}

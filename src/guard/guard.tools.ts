@@ -4,8 +4,8 @@ export const GET_RISK_STATUS: Manual = {
   name: 'get_risk_status',
   title: 'Limits, and what is left',
   description:
-    "The account's `limits`, this credential's own `budget`, and in `gauges` what is used and `left` of each. Read it " +
-    'before sizing a trade: an entry past a limit is refused with `limit_exceeded`. `entries_barred_by` says why none can be made at all. Exits always pass.',
+    'Read it before sizing a trade: an entry past a limit is refused. A `summary`, the `largest_trade` that fits, what is ' +
+    "`left` of each limit and of this credential's budget, `progress` and `news`. With symbol, side and a stop: the most lots. Exits always pass.",
   tool: { mark: 'read-only', toolsets: ['trading', 'orders', 'accounts'], standIn: 'get_overview' },
 };
 

@@ -1,12 +1,6 @@
 import { z } from 'zod';
-import { choice, symbolName } from '../platform/api/fields.js';
+import { choice, positiveUpTo, symbolName } from '../platform/api/fields.js';
 import { SIDES } from '../trading/vocabulary.js';
-
-/** A query string gives every number as text. */
-function positiveUpTo(max: number) {
-  const numeric = (given: unknown) => (typeof given === 'string' && given.trim() !== '' ? Number(given) : given);
-  return z.preprocess(numeric, z.number().positive().max(max)).nonoptional();
-}
 
 export const ProfitQuery = z.object({
   symbol: symbolName,

@@ -5,13 +5,13 @@ import { ApiError, invalid } from '../platform/errors.js';
 import { roundMoney, snapToTick, sum } from '../trading/grid.js';
 import { stopsDistance } from '../trading/nearest-legal.js';
 import { defaultPipSize } from '../trading/pips.js';
-import { describeGap, isOutOfReach } from '../trading/plausible-levels.js';
 import { dealingPrice, type SymbolSpec } from '../trading/records.js';
 import { closingAnchor, describeNearestStop, describeVolumeRules, type Anchor } from '../trading/rejection-facts.js';
 import { riskForPercent, sizeForRisk } from '../trading/sizing.js';
 import { MarketService } from './market.service.js';
 import { RiskPricing } from './risk-pricing.service.js';
 import type { SizeOrder, SizeView } from './sizing.dto.js';
+import { stopPrice } from './stop-price.js';
 
 @Injectable()
 export class SizingService {
@@ -81,25 +81,4 @@ function stopWarnings(side: SizeOrder['side'], sl: number, from: Anchor, symbol:
   const room = side === 'buy' ? Big(from.price).minus(sl) : Big(sl).minus(from.price);
   if (room.gte(stopsDistance(symbol))) return [];
   return [`The broker will refuse this stop. ${describeNearestStop(side, from, symbol)}`];
-}
-
-function stopPrice(
-  { side, sl, sl_pips, sl_points = 0 }: SizeOrder,
-  entry: number,
-  from: Anchor,
-  symbol: SymbolSpec,
-): number {
-  const distance =
-    sl_pips === undefined ? Big(sl_points).times(symbol.point) : Big(sl_pips).times(defaultPipSize(symbol));
-  const stop = snapToTick(sl ?? Big(entry).plus(side === 'buy' ? distance.neg() : distance), symbol);
-  const field = sl !== undefined ? 'sl' : sl_pips !== undefined ? 'sl_pips' : 'sl_points';
-  if (isOutOfReach('sl', stop, [entry])) {
-    throw invalid(`${field} puts the stop at ${stop}, ${describeGap(stop, entry)} ${entry}. Is it in another unit?`);
-  }
-  if (stop > 0 && (side === 'buy' ? stop < entry : stop > entry)) return stop;
-  const place = side === 'buy' ? 'between 0 and' : 'above';
-  throw invalid(
-    `${field} puts the stop at ${stop}, but a ${side}'s stop lies ${place} its entry, ${entry}. ` +
-      describeNearestStop(side, from, symbol),
-  );
 }

@@ -1,8 +1,30 @@
 import { z } from 'zod';
 import { BudgetFields } from '../../access/access.dto.js';
 import { KillSwitchView } from '../../accounts/accounts.dto.js';
-import { IsoTime } from '../../platform/api/fields.js';
+import { EVENT_IMPACTS } from '../../news/calendar.js';
+import { choice, IsoTime, positiveUpTo, symbolName } from '../../platform/api/fields.js';
+import type { Progress } from '../../trading/progress.js';
+import { SIDES } from '../../trading/vocabulary.js';
 import { LimitsView } from '../limits/limits.dto.js';
+
+const stop = positiveUpTo(1e12).optional();
+
+export const RiskQuery = z
+  .object({
+    symbol: symbolName.optional(),
+    side: choice(SIDES).optional().describe('With symbol.'),
+    sl: stop.describe('The stop as a price.'),
+    sl_pips: stop.describe('Or in pips.'),
+    sl_points: stop.describe('Or in points.'),
+  })
+  .superRefine(({ symbol, side, sl, sl_pips, sl_points }, context) => {
+    const stops = [sl, sl_pips, sl_points].filter((given) => given !== undefined).length;
+    const isAsked = symbol !== undefined || side !== undefined || stops > 0;
+    for (const [field, given] of Object.entries({ symbol, side }))
+      if (isAsked && !given) context.addIssue({ code: 'custom', path: [field], message: 'is required to size an order' });
+    if (stops > 1) context.addIssue({ code: 'custom', message: 'Give only one of sl, sl_pips and sl_points' });
+  });
+export type RiskQuery = z.infer<typeof RiskQuery>;
 
 export const EntryBar = z
   .object({
@@ -40,8 +62,74 @@ const Gauge = z
   })
   .meta({ id: 'Gauge' });
 
+const LargestOrder = z.object({
+  symbol: z.string(),
+  side: z.enum(SIDES),
+  price: z.number().describe('The quote at which this holds.'),
+  sl: z.number().nullable(),
+  lots: z.number().describe('The most that a market order passes with. 0 if none does.'),
+  risk: z.number().nullable().describe('What it loses at the stop. Null without one.'),
+  set_by: z.string().describe('What refuses a larger one: a rule, `margin`, `volume_max` or `broker`.'),
+  message: z.string(),
+  needs_approval: z.boolean().optional().describe('It would wait for a person.'),
+});
+export type LargestOrder = z.infer<typeof LargestOrder>;
+
+const LargestTrade = z.object({
+  risk: z.number().nullable().describe('The most that one new trade may lose at its stop. Null if no rule limits it.'),
+  risk_set_by: z.string().nullable().describe('The rule, or the first reason why entries are barred.'),
+  lots: z.number().nullable().describe('The most lots, on a symbol that is not held yet. Null if no rule limits them.'),
+  lots_set_by: z.string().nullable(),
+  order: LargestOrder.optional().describe('For the `symbol`, `side` and stop that were asked about.'),
+});
+export type LargestTrade = z.infer<typeof LargestTrade>;
+
+const ProgressView = z.object({
+  profit_target: z
+    .object({ target: z.number(), profit: z.number(), left: z.number(), reached: z.boolean() })
+    .optional()
+    .describe('In closed profit, after costs.'),
+  min_trading_days: z
+    .object({ required: z.int(), done: z.int(), today_counts: z.boolean(), met: z.boolean() })
+    .optional(),
+  best_day: z
+    .object({
+      max_percent: z.number(),
+      profit: z.number(),
+      share_percent: z.number().nullable().describe('Null without a profit to share.'),
+      met: z.boolean(),
+      profit_needed: z.number().describe('What other days must add to meet the rule.'),
+    })
+    .optional(),
+  pause_after_losses: z.object({ limit: z.int(), losses: z.int(), paused_until: IsoTime.nullable() }).optional(),
+  next_step: z.string().optional().describe('Once the target is reached: what is still to do.'),
+}) satisfies z.ZodType<Progress>;
+
+const NewsStanding = z.object({
+  next_event: z
+    .object({
+      title: z.string().describe('Text from outside.'),
+      currency: z.string(),
+      impact: z.enum(EVENT_IMPACTS),
+      at: IsoTime,
+      all_day: z.boolean().optional().describe('Only its day is known, which begins at `at`.'),
+      window: z.object({ from: IsoTime, to: IsoTime }).nullable().describe('When a news rule bars entries for it.'),
+    })
+    .nullable(),
+  calendar_is_current: z.boolean().describe('If not, a news rule bars every entry.'),
+  calendar_until: IsoTime.nullable().describe('When it stops being current.'),
+});
+export type NewsStanding = z.infer<typeof NewsStanding>;
+
 export const RiskStatus = z
   .object({
+    summary: z.string().describe('What matters most, in plain sentences.'),
+    equity: z.number(),
+    balance: z.number(),
+    largest_trade: LargestTrade,
+    progress: ProgressView.nullable().optional().describe('Only with such a rule. Null while it cannot be measured.'),
+    news: NewsStanding.optional().describe('Only with a news rule, or an event of high impact ahead.'),
+    caveats: z.array(z.string()).optional().describe('What the figures could not take into account.'),
     limits: LimitsView,
     budget: BudgetFields.nullable().describe("The calling credential's own."),
     currency: z.string(),

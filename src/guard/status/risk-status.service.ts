@@ -2,17 +2,23 @@ import { Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import { killSwitchView } from '../../accounts/accounts.dto.js';
 import { RiskPricing } from '../../market/risk-pricing.service.js';
+import { NewsCalendar } from '../../news/news-calendar.js';
 import { BudgetGauges } from '../../orders/budgets/budget-gauges.js';
-import { grantOn, type Principal } from '../../platform/principal.js';
+import { spenderOf } from '../../orders/sending/budgets.js';
+import type { Principal } from '../../platform/principal.js';
+import { compact } from '../../trading/compact.js';
 import { difference, sum } from '../../trading/grid.js';
-import type { Rule } from '../../trading/limits.js';
+import { PROGRESS_RULES, type Rule } from '../../trading/limits.js';
 import { atWorst } from '../../trading/worst-case.js';
 import { closedBy, tradingDay } from '../calendar.js';
 import { isNetting, type AccountSnapshot } from '../checks/account-snapshot.js';
 import { Guard } from '../checks/guard.service.js';
 import { lotsBySymbol, positionCount, stakesIn } from '../checks/stakes.js';
 import { budgetBars, entryBars, type Usage } from './entry-bars.js';
-import type { RiskStatus } from './risk-status.dto.js';
+import { LargestTrades } from './largest-trades.service.js';
+import { newsStanding } from './news-standing.js';
+import type { RiskQuery, RiskStatus } from './risk-status.dto.js';
+import { summaryOf } from './summary.js';
 
 /** Says what is used and left of an account's limits. */
 @Injectable()
@@ -21,28 +27,41 @@ export class RiskStatusService {
     private readonly guard: Guard,
     private readonly budgetGauges: BudgetGauges,
     private readonly pricing: RiskPricing,
+    private readonly largest: LargestTrades,
+    private readonly calendars: NewsCalendar,
   ) {}
 
-  async status(caller: Principal, account: Account): Promise<RiskStatus> {
+  async status(caller: Principal, account: Account, asked: RiskQuery = {}): Promise<RiskStatus> {
     const limits = account.limits ?? {};
-    const budget = grantOn(caller, account)?.budget;
-    const [{ snapshot, usage, lots }, left] = await Promise.all([
+    const spender = spenderOf(caller, account);
+    const { budget } = spender;
+    const [{ snapshot, usage, lots }, left, calendar] = await Promise.all([
       this.measure(account),
       this.budgetGauges.of(caller, { workspace: account.workspaceId, budget }),
+      this.calendars.of(account.workspaceId),
     ]);
-    const { info, nowMs } = snapshot;
-    return {
-      limits,
-      budget: budget ?? null,
+    const { info, nowMs, progress } = snapshot;
+    const bars = [...entryBars(account, usage, nowMs), ...budgetBars(left)];
+    const caveats = [...(snapshot.unmeasured ? [snapshot.unmeasured] : []), ...snapshot.caveats];
+    const status = compact({
       currency: info.currency,
+      equity: info.equity,
+      balance: info.balance,
+      largest_trade: await this.largest.of(spender, asked, { info, usage, budgetGauges: left.gauges, bars }),
       gauges: { ...usage.gauges, ...left.gauges },
       open_risk: usage.open_risk,
+      progress: PROGRESS_RULES.some((rule) => limits[rule]) ? progress : undefined,
+      news: newsStanding(limits, calendar, nowMs),
+      caveats: caveats.length > 0 ? caveats : undefined,
       lots_by_symbol: [...lots].map(([symbol, open]) => ({ symbol, lots: open })),
       day_ends_at: new Date(tradingDay(limits, nowMs).endMs).toISOString(),
       closed_by: closedBy(limits, nowMs)?.rule ?? null,
-      entries_barred_by: [...entryBars(account, usage, nowMs), ...budgetBars(left)],
+      entries_barred_by: bars,
       kill_switch: killSwitchView(account),
-    };
+      limits,
+      budget: budget ?? null,
+    });
+    return { summary: summaryOf(status, nowMs), ...status };
   }
 
   /** What the account has used of its own limits, whoever asks. */

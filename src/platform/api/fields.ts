@@ -29,6 +29,12 @@ export function count(min: number, max: number) {
   return z.preprocess(numeric, z.int().min(min).max(max));
 }
 
+/** The same for a number above 0 that need not be whole. */
+export function positiveUpTo(max: number) {
+  const numeric = (given: unknown) => (typeof given === 'string' && given.trim() !== '' ? Number(given) : given);
+  return z.preprocess(numeric, z.number().positive().max(max)).nonoptional();
+}
+
 const NOT_A_TICKET = 'must be a whole number of 0 or more; send one above 9007199254740991 as a string of digits';
 
 /** A ticket or magic number. A JSON number too large to be exact is refused: it would name another ticket. */
