@@ -22,7 +22,16 @@ import { RiskStatusService } from './status/risk-status.service.js';
 @Module({
   imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, MarketModule, NewsModule, OrdersModule],
   controllers: [GuardController],
-  providers: [ApprovalsService, Guard, LimitChecks, LimitsService, Losses, InFlightTracker, LargestTrades, RiskStatusService],
+  providers: [
+    ApprovalsService,
+    Guard,
+    LimitChecks,
+    LimitsService,
+    Losses,
+    InFlightTracker,
+    LargestTrades,
+    RiskStatusService,
+  ],
   exports: [Losses, RiskStatusService],
 })
 export class GuardModule {}

@@ -3,6 +3,8 @@ import { termFor } from './terms.js';
 
 const cents = new Intl.NumberFormat('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 2 });
 
+export const FLOOR_NAMES = { daily_loss: 'daily floor', max_drawdown: 'drawdown floor' };
+
 export const amountIn = (currency: string) => (amount: number) => `${cents.format(amount)} ${currency}`;
 
 /** What sets the largest trade, such as "the limit on daily loss". */

@@ -46,6 +46,7 @@ export const HANDLERS = {
   get_account_limits: GuardController.prototype.getLimits,
   set_account_limits: GuardController.prototype.setLimits,
   change_account_limits: GuardController.prototype.changeLimits,
+  get_risk_status: GuardController.prototype.getRiskStatus,
   list_hook_alerts: AlertLogController.prototype.list,
   get_hook_alert: AlertLogController.prototype.get,
   list_hooks: HooksController.prototype.list,

@@ -35,7 +35,12 @@ export function ceilings(facts: CeilingFacts): Omit<LargestTrade, 'order'> {
 function inMoney({ limits, info, usage: { gauges, open_risk }, budgetGauges, budgetRate }: CeilingFacts): Ceilings {
   // A touch of a floor is a breach, so the last cent above it cannot be risked.
   const toFloor = (left: number | undefined) =>
-    left === undefined ? undefined : Big(left).minus(open_risk ?? left).minus(CENT).toNumber();
+    left === undefined
+      ? undefined
+      : Big(left)
+          .minus(open_risk ?? left)
+          .minus(CENT)
+          .toNumber();
   const ofBudget = (left: number | undefined) =>
     left && (budgetRate ? Big(left).div(budgetRate).round(2, Big.roundDown).toNumber() : 0);
   return {

@@ -67,7 +67,11 @@ export class LargestTrades {
    * Puts sizes through the checks that a real order meets: the account's limits, the caller's budget and the broker's
    * own. So the answer cannot disagree with them.
    */
-  private async largestOrder(spender: Spender, asked: RiskQuery & { symbol: string; side: Side }, known: Known): Promise<LargestOrder> {
+  private async largestOrder(
+    spender: Spender,
+    asked: RiskQuery & { symbol: string; side: Side },
+    known: Known,
+  ): Promise<LargestOrder> {
     const { account } = spender;
     const { symbol, side } = asked;
     const spec = await this.market.specification(account, symbol);
@@ -75,11 +79,21 @@ export class LargestTrades {
     const price = dealingPrice(side, tick);
     const hasStop = (asked.sl ?? asked.sl_pips ?? asked.sl_points) !== undefined;
     const sl = hasStop ? stopPrice(asked, price, closingAnchor(side, tick), spec) : undefined;
-    const none = ({ rule, message }: Refusal) => ({ symbol, side, price, sl: sl ?? null, lots: 0, risk: 0, set_by: rule, message });
+    const none = ({ rule, message }: Refusal) => ({
+      symbol,
+      side,
+      price,
+      sl: sl ?? null,
+      lots: 0,
+      risk: 0,
+      set_by: rule,
+      message,
+    });
     const bar = known.bars.find(({ reason }) => BARS_AT_SENDING.includes(reason));
     if (bar) return none({ rule: bar.reason, message: bar.message });
 
-    const stepsIn = (lots: number, rounding: Big.RoundingMode) => Big(lots).div(spec.volume_step).round(0, rounding).toNumber();
+    const stepsIn = (lots: number, rounding: Big.RoundingMode) =>
+      Big(lots).div(spec.volume_step).round(0, rounding).toNumber();
     const sizes = {
       least: Math.max(1, stepsIn(spec.volume_min, Big.roundUp)),
       most: stepsIn(spec.volume_max, Big.roundDown),
@@ -113,7 +127,8 @@ export class LargestTrades {
     if (breach) return { rule: breach.rule, message: describeBreach(breach) };
 
     const intent = ofAccount.intent.kind === 'place' ? ofAccount.intent : asked;
-    const { retcode, comment } = (await this.market.connectedTerminal(spender.account).call('check', { intent })).result;
+    const { retcode, comment } = (await this.market.connectedTerminal(spender.account).call('check', { intent }))
+      .result;
     if (retcode === 0) return { intent, needsApproval: ofBudget?.needsApproval === true };
     if (retcode === RETCODE.NO_MONEY) return { rule: 'margin', message: 'There is not enough free margin.' };
     return { rule: 'broker', message: refusalAdvice(retcode) ?? `The broker refuses it: "${comment}".` };

@@ -3,6 +3,7 @@ import { BudgetFields } from '../../access/access.dto.js';
 import { KillSwitchView } from '../../accounts/accounts.dto.js';
 import { EVENT_IMPACTS } from '../../news/calendar.js';
 import { choice, IsoTime, positiveUpTo, symbolName } from '../../platform/api/fields.js';
+import { LOSS_RULES } from '../../trading/limits.js';
 import type { Progress } from '../../trading/progress.js';
 import { SIDES } from '../../trading/vocabulary.js';
 import { LimitsView } from '../limits/limits.dto.js';
@@ -21,7 +22,8 @@ export const RiskQuery = z
     const stops = [sl, sl_pips, sl_points].filter((given) => given !== undefined).length;
     const isAsked = symbol !== undefined || side !== undefined || stops > 0;
     for (const [field, given] of Object.entries({ symbol, side }))
-      if (isAsked && !given) context.addIssue({ code: 'custom', path: [field], message: 'is required to size an order' });
+      if (isAsked && !given)
+        context.addIssue({ code: 'custom', path: [field], message: 'is required to size an order' });
     if (stops > 1) context.addIssue({ code: 'custom', message: 'Give only one of sl, sl_pips and sl_points' });
   });
 export type RiskQuery = z.infer<typeof RiskQuery>;
@@ -128,7 +130,12 @@ export const RiskStatus = z
     balance: z.number(),
     largest_trade: LargestTrade,
     progress: ProgressView.nullable().optional().describe('Only with such a rule. Null while it cannot be measured.'),
+    at_reset: z
+      .object({ at: IsoTime, rule: z.enum(LOSS_RULES), floor: z.number(), breach_floor: z.number(), left: z.number() })
+      .optional()
+      .describe("The highest floor if the day ended with the present figures. Only if that is above today's."),
     news: NewsStanding.optional().describe('Only with a news rule, or an event of high impact ahead.'),
+    warnings: z.array(z.string()).optional().describe('What lies ahead, or is still to do. They are in `summary` too.'),
     caveats: z.array(z.string()).optional().describe('What the figures could not take into account.'),
     limits: LimitsView,
     budget: BudgetFields.nullable().describe("The calling credential's own."),

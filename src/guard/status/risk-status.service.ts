@@ -14,11 +14,13 @@ import { closedBy, tradingDay } from '../calendar.js';
 import { isNetting, type AccountSnapshot } from '../checks/account-snapshot.js';
 import { Guard } from '../checks/guard.service.js';
 import { lotsBySymbol, positionCount, stakesIn } from '../checks/stakes.js';
+import { atReset } from './at-reset.js';
 import { budgetBars, entryBars, type Usage } from './entry-bars.js';
 import { LargestTrades } from './largest-trades.service.js';
 import { newsStanding } from './news-standing.js';
 import type { RiskQuery, RiskStatus } from './risk-status.dto.js';
 import { summaryOf } from './summary.js';
+import { warningsOf } from './warnings.js';
 
 /** Says what is used and left of an account's limits. */
 @Injectable()
@@ -43,6 +45,9 @@ export class RiskStatusService {
     const { info, nowMs, progress } = snapshot;
     const bars = [...entryBars(account, usage, nowMs), ...budgetBars(left)];
     const caveats = [...(snapshot.unmeasured ? [snapshot.unmeasured] : []), ...snapshot.caveats];
+    const news = newsStanding(limits, calendar, nowMs);
+    const at_reset = atReset(account, snapshot);
+    const warnings = warningsOf({ limits, progress, at_reset, news }, nowMs);
     const status = compact({
       currency: info.currency,
       equity: info.equity,
@@ -51,7 +56,9 @@ export class RiskStatusService {
       gauges: { ...usage.gauges, ...left.gauges },
       open_risk: usage.open_risk,
       progress: PROGRESS_RULES.some((rule) => limits[rule]) ? progress : undefined,
-      news: newsStanding(limits, calendar, nowMs),
+      at_reset,
+      news,
+      warnings: warnings.length > 0 ? warnings : undefined,
       caveats: caveats.length > 0 ? caveats : undefined,
       lots_by_symbol: [...lots].map(([symbol, open]) => ({ symbol, lots: open })),
       day_ends_at: new Date(tradingDay(limits, nowMs).endMs).toISOString(),
@@ -61,7 +68,7 @@ export class RiskStatusService {
       limits,
       budget: budget ?? null,
     });
-    return { summary: summaryOf(status, nowMs), ...status };
+    return { summary: summaryOf(status), ...status };
   }
 
   /** What the account has used of its own limits, whoever asks. */

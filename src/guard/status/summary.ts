@@ -1,43 +1,24 @@
 /** The status in a few sentences, the most pressing first. Pure. */
-import { ALL_CURRENCIES } from '../../news/calendar.js';
 import { LOSS_RULES } from '../../trading/limits.js';
 import { counted } from '../../wording/for-person.js';
-import { amountIn, limitNamed } from '../../wording/status.js';
+import { amountIn, FLOOR_NAMES, limitNamed } from '../../wording/status.js';
 import type { RiskStatus } from './risk-status.dto.js';
 
 type Status = Omit<RiskStatus, 'summary'>;
 type Sentences = (string | false | null | undefined)[];
 
-const SOON_MS = { event: 2 * 3_600_000, calendar: 24 * 3_600_000 };
-const FLOORS = { daily_loss: 'daily floor', max_drawdown: 'drawdown floor' };
-
 const told = (sentences: Sentences) => sentences.filter((sentence) => typeof sentence === 'string');
 
-export function summaryOf(status: Status, nowMs: number): string {
+export function summaryOf(status: Status): string {
   const bars = status.entries_barred_by.map(({ message }) => message);
   return told([
     bars.length > 0 && `No entry can be made. ${bars.join(' ')}`,
+    ...(status.warnings ?? []),
     ...ofFloors(status),
     bars.length === 0 && ofLargest(status),
     ofOrder(status),
     ...ofProgress(status),
-    ...headsUp(status, nowMs),
   ]).join(' ');
-}
-
-/** What does not bar every entry now, and that a trader would still want to hear without asking. */
-export function headsUp({ limits, progress, news }: Pick<Status, 'limits' | 'progress' | 'news'>, nowMs: number): string[] {
-  const { next_event: event, calendar_until: until } = news ?? {};
-  const isWithin = (time: string, aheadMs: number) => Date.parse(time) - nowMs <= aheadMs;
-  // An event's title is text from outside, so it stays out of what a model reads as the gateway's own words.
-  const symbols = event?.currency === ALL_CURRENCIES ? 'every symbol' : `${event?.currency ?? ''} symbols`;
-  return told([
-    progress?.next_step,
-    event?.window &&
-      isWithin(event.window.from, SOON_MS.event) &&
-      `News bars entries on ${symbols} ${isWithin(event.window.from, 0) ? '' : `from ${event.window.from} `}until ${event.window.to}.`,
-    limits.news && until && isWithin(until, SOON_MS.calendar) && `The news calendar runs out at ${until}, and entries are then barred.`,
-  ]);
 }
 
 function ofFloors({ currency, equity, gauges }: Status): Sentences {
@@ -48,7 +29,7 @@ function ofFloors({ currency, equity, gauges }: Status): Sentences {
       const { left, floor, breach_floor = floor } = gauges[rule] ?? {};
       if (left === undefined || floor === undefined || breach_floor === undefined) return undefined;
       const early = floor === breach_floor ? '' : ` before Fillgate closes at ${money(floor)}`;
-      return `The ${FLOORS[rule]} is ${money(breach_floor)}, with ${money(left)} left${early}.`;
+      return `The ${FLOOR_NAMES[rule]} is ${money(breach_floor)}, with ${money(left)} left${early}.`;
     }),
   ];
 }
@@ -65,7 +46,9 @@ function ofLargest({ currency, largest_trade: { risk, risk_set_by, lots, lots_se
 function ofOrder({ largest_trade: { order } }: Status): string | undefined {
   if (!order) return undefined;
   const trade = `${order.side} of "${order.symbol}"`;
-  return order.lots > 0 ? `The largest ${trade} is ${counted(order.lots, 'lot')}.` : `No ${trade} passes. ${order.message}`;
+  return order.lots > 0
+    ? `The largest ${trade} is ${counted(order.lots, 'lot')}.`
+    : `No ${trade} passes. ${order.message}`;
 }
 
 function ofProgress({ currency, progress, gauges }: Status): Sentences {
@@ -74,7 +57,9 @@ function ofProgress({ currency, progress, gauges }: Status): Sentences {
   return [
     target?.reached === false && `${amountIn(currency)(target.left)} more reaches the target.`,
     days && `Trading days: ${days.done} of ${days.required}.`,
-    best && best.share_percent !== null && `The best day is ${best.share_percent}% of the profit, and may be ${best.max_percent}%.`,
+    best &&
+      best.share_percent !== null &&
+      `The best day is ${best.share_percent}% of the profit, and may be ${best.max_percent}%.`,
     requests && requests.left < requests.used && `Requests left today: ${requests.left}.`,
   ];
 }
