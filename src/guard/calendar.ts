@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import { DateTime } from 'luxon';
 import { WEEKDAYS, type Breach, type Limits } from '../trading/limits.js';
-import { DEFAULT_ACTION, type ClosedWindow } from './closed-window.js';
+import { barredFromMs, DEFAULT_ACTION, LEAD_MS, type ClosedWindow } from './closed-window.js';
 
 type Hours = NonNullable<Limits['trading_hours']>;
 type Span = Pick<ClosedWindow, 'fromMs' | 'toMs'>;
@@ -47,17 +47,6 @@ export function tradingDay(limits: Limits, nowMs: number): { startMs: number; en
   };
   days.set(key, day);
   return day;
-}
-
-const minutes = new LRUCache<string, number>({ max: 1000 });
-
-function minuteOfWeek(limits: Limits, nowMs: number): number {
-  const key = `${Math.floor(nowMs / 60_000)} ${limits.zone ?? ''}`;
-  if (!minutes.has(key)) {
-    const { weekday, hour, minute } = local(limits, nowMs);
-    minutes.set(key, (weekday - 1) * DAY_MIN + hour * 60 + minute);
-  }
-  return minutes.get(key) ?? 0;
 }
 
 /** `minute` counts from Monday 00:00. */
@@ -173,12 +162,13 @@ export function weekendStartMs(limits: Limits, nowMs: number): number | undefine
 
 /** The rule that bars every entry at this moment, if any does. */
 export function closedBy(limits: Limits, nowMs: number): Breach | undefined {
-  const { trading_hours: hours, blackouts, flatten_before_weekend: friday = null } = limits;
+  const { trading_hours: hours = [], flatten_before_weekend: friday = null } = limits;
+  const barring = clockWindows(limits, nowMs, nowMs + LEAD_MS).filter((window) => barredFromMs(window) <= nowMs);
+  if (barring.length === 0) return undefined;
   const value = new Date(nowMs).toISOString();
-  const blackout = blackouts?.find(({ from, to }) => from <= value && value < to);
-  if (blackout) return { rule: 'blackouts', limit: blackout.to, value };
-  if (weekendStartMs(limits, nowMs) !== undefined) return { rule: 'flatten_before_weekend', limit: friday, value };
-  if (!hours) return undefined;
-  if (isWithin(hours, minuteOfWeek(limits, nowMs))) return undefined;
+  const blackout = barring.find(({ rule }) => rule === 'blackouts');
+  if (blackout) return { rule: 'blackouts', limit: new Date(blackout.toMs).toISOString(), value };
+  if (barring.some(({ rule }) => rule === 'flatten_before_weekend'))
+    return { rule: 'flatten_before_weekend', limit: friday, value };
   return { rule: 'trading_hours', limit: hours.map(({ days, from, to }) => `${days.join(',')} ${from}-${to}`), value };
 }
