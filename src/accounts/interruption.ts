@@ -2,9 +2,10 @@
  * Who may stop, restart or remove an account's terminal. While it is away, no exit, managed stop, loss limit or kill
  * switch reaches the account.
  */
+import { Clock } from '../clock/clock.js';
 import { ApiError } from '../platform/errors.js';
 import { grantOn, isPerson, tradesFreely, type Principal } from '../platform/principal.js';
-import { hasLossLimit } from '../trading/limits.js';
+import { hasLossLimit, type Limits } from '../trading/limits.js';
 import type { Account } from './account.entity.js';
 
 export interface Interruption {
@@ -24,8 +25,7 @@ export function refusalToInterrupt(
   if (killLock) return forPerson("The account's kill switch is locked, and needs its terminal to keep it flat");
   if (kind === 'revival') return undefined;
 
-  const dropsLimits =
-    kind === 'removal' ? limits !== null : hasLossLimit(limits) || limits?.flatten_before_weekend !== undefined;
+  const dropsLimits = limits !== null && (kind === 'removal' || needsTerminal(limits));
   if (dropsLimits) return forPerson("This would put the account's limits out of action");
 
   const grant = grantOn(caller, account);
@@ -44,6 +44,19 @@ export function refusalToInterrupt(
     mayTrade ? 'unbounded_required' : 'missing_scope',
     'Alerts, plans or triggers look after trades on this account, and their exits would not reach it. That needs a person, or ' +
       "a credential with the 'trade' scope for the whole workspace.",
+  );
+}
+
+/** Whether the limits close positions, set stops or keep orders out of news, which takes a running terminal. */
+function needsTerminal(limits: Limits): boolean {
+  const { news = [], blackouts = [], on_manual_breach: onManual = 'notify' } = limits;
+  return (
+    hasLossLimit(limits) ||
+    limits.flatten_before_weekend !== undefined ||
+    onManual !== 'notify' ||
+    news.some(({ action }) => action !== 'bar_entries') ||
+    (limits.trading_hours !== undefined && limits.outside_hours === 'flatten') ||
+    blackouts.some(({ to, action }) => action === 'flatten' && Date.parse(to) > Clock.nowMs())
   );
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { faultAmongFields } from '../guard/limits/limit-faults.js';
 import { LimitFields, LimitsView } from '../guard/limits/limits.dto.js';
 import { choice, count, IsoTime, line, paging } from '../platform/api/fields.js';
 import { readIsoTimeMs } from '../platform/api/iso-time.js';
@@ -29,7 +30,28 @@ export const Named = z.object({ slug: slug.describe('From list_competitions.') }
 export type Named = z.infer<typeof Named>;
 
 const symbols = z.array(line(64)).min(1).max(MAX_FEED_SYMBOLS).describe('See resolve_symbols.');
-const limits = LimitFields.omit({ allowed_symbols: true }).strict();
+/**
+ * The competition has its own symbols, bankroll, start and ranking. Its accounts have no calendar, no real broker and
+ * no trades made in MT5.
+ */
+const limits = LimitFields.omit({
+  allowed_symbols: true,
+  initial_balance: true,
+  started_at: true,
+  profit_target: true,
+  min_trading_days: true,
+  best_day: true,
+  from_preset: true,
+  news: true,
+  symbol_currencies: true,
+  max_requests_per_day: true,
+  on_manual_breach: true,
+})
+  .strict()
+  .superRefine((fields, context) => {
+    const fault = faultAmongFields(fields, { hasInitialBalance: true });
+    if (fault) context.addIssue({ code: 'custom', path: fault.field.split('.'), message: fault.message });
+  });
 
 export const NewCompetition = z.object({
   slug: slug.describe('Its name in addresses, such as spring-cup.'),

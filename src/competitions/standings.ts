@@ -58,12 +58,19 @@ export function ranked<Row extends Pick<CompetitionEntry, 'id' | 'equity' | 'dra
  * The limits of an entrant's account: the organiser's, plus the competition's times and symbols, so that the guard
  * enforces those too.
  */
-export function limitsOf({ limits, symbols, startsAt, endsAt }: Competition): Limits {
+export function limitsOf({ limits, symbols, bankroll, startsAt, endsAt }: Competition): Limits {
   const outside = [
     { from: new Date(0).toISOString(), to: startsAt.toISOString() },
     { from: endsAt.toISOString(), to: FOR_EVER },
-  ];
+  ].map((span) => ({ ...span, action: 'bar_entries' as const }));
+  const initial = limits.daily_loss?.of === 'initial' && bankroll !== null && { initial_balance: bankroll };
   // No person can lift an entrant's kill switch, so without this one bad day would end their competition.
   const daily = limits.daily_loss && { daily_loss: { lift_at_reset: true, ...limits.daily_loss } };
-  return { ...limits, ...daily, allowed_symbols: symbols, blackouts: [...outside, ...(limits.blackouts ?? [])] };
+  return {
+    ...limits,
+    ...daily,
+    ...initial,
+    allowed_symbols: symbols,
+    blackouts: [...outside, ...(limits.blackouts ?? [])],
+  };
 }

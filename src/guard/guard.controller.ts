@@ -1,22 +1,13 @@
 import { Controller } from '@nestjs/common';
 import { z } from 'zod';
-import {
-  MANAGE_ACCOUNT,
-  READ_ACCOUNT,
-  TERMINAL_ERRORS,
-  TRADE_ACCOUNT,
-  type AccountCall,
-} from '../accounts/account-call.js';
+import { READ_ACCOUNT, TERMINAL_ERRORS, TRADE_ACCOUNT, type AccountCall } from '../accounts/account-call.js';
 import { NamedRequest } from '../orders/orders.dto.js';
 import { AccountRequestView, RequestView, requestView } from '../orders/requests/request.views.js';
 import { Called, Endpoint, type Call } from '../platform/api/endpoint.js';
-import type { Limits } from '../trading/limits.js';
 import { ApprovalsService } from './approvals/approvals.service.js';
-import { GET_RISK_STATUS, SET_LIMITS } from './guard.tools.js';
+import { GET_RISK_STATUS } from './guard.tools.js';
 import { ApprovalView, WaitingInstruction } from './approvals/approvals.dto.js';
-import { LimitFields, LimitsPatch, LimitsView } from './limits/limits.dto.js';
 import { RiskQuery, RiskStatus } from './status/risk-status.dto.js';
-import { LimitsService } from './limits/limits.service.js';
 import { RiskStatusService } from './status/risk-status.service.js';
 
 const ANSWERING = {
@@ -29,48 +20,9 @@ const ANSWERING = {
 @Controller()
 export class GuardController {
   constructor(
-    private readonly limits: LimitsService,
     private readonly risk: RiskStatusService,
     private readonly approvals: ApprovalsService,
   ) {}
-
-  @Endpoint({
-    route: 'GET /v1/accounts/:account/limits',
-    manual: { name: 'get_account_limits', title: "An account's limits", description: 'It needs no terminal.' },
-    access: READ_ACCOUNT,
-    output: LimitsView,
-  })
-  getLimits(@Called() { subject: account }: AccountCall) {
-    return account.limits ?? {};
-  }
-
-  @Endpoint({
-    route: 'PUT /v1/accounts/:account/limits',
-    manual: SET_LIMITS,
-    access: MANAGE_ACCOUNT,
-    input: LimitFields,
-    output: LimitsView,
-    errors: ['person_required', ...TERMINAL_ERRORS],
-  })
-  setLimits(@Called() { caller, subject: account, input }: AccountCall<Limits>) {
-    return this.limits.set(caller, account, () => LimitFields.parse(input));
-  }
-
-  @Endpoint({
-    route: 'PATCH /v1/accounts/:account/limits',
-    manual: {
-      name: 'change_account_limits',
-      title: "Change some of an account's limits",
-      description: 'Each limit that it names is replaced whole, and null removes one. The others stay as they are.',
-    },
-    access: MANAGE_ACCOUNT,
-    input: LimitsPatch,
-    output: LimitsView,
-    errors: ['limits_changed', 'person_required', ...TERMINAL_ERRORS],
-  })
-  changeLimits(@Called() { caller, subject: account, input }: AccountCall<LimitsPatch>) {
-    return this.limits.change(caller, account, LimitsPatch.parse(input));
-  }
 
   @Endpoint({
     route: 'GET /v1/accounts/:account/risk',

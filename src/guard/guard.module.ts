@@ -11,6 +11,9 @@ import { GuardController } from './guard.controller.js';
 import { GuardedAccounts } from './guarded-accounts.js';
 import { Guard } from './checks/guard.service.js';
 import { LimitChecks } from './limits/limit-checks.service.js';
+import { FurtherAccounts } from './limits/further-accounts.js';
+import { LimitPreviews } from './limits/limit-previews.service.js';
+import { LimitsController } from './limits/limits.controller.js';
 import { LimitsService } from './limits/limits.service.js';
 import { Losses } from './losses/losses.service.js';
 import { LossMonitor } from './losses/loss-monitor.js';
@@ -21,12 +24,14 @@ import { RiskStatusService } from './status/risk-status.service.js';
 
 @Module({
   imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, MarketModule, NewsModule, OrdersModule],
-  controllers: [GuardController],
+  controllers: [LimitsController, GuardController],
   providers: [
     ApprovalsService,
     Guard,
     LimitChecks,
+    LimitPreviews,
     LimitsService,
+    FurtherAccounts,
     Losses,
     InFlightTracker,
     LargestTrades,

@@ -14,6 +14,13 @@ export const SET_LIMITS: Manual = {
   title: "Set an account's limits",
   description:
     'Replaces all of the limits, so send the present ones along. Only a person can relax or remove one, so you cannot ' +
-    'undo this. A loss limit, a weekend close or a default stop needs the `trade` scope too.',
+    'undo this. A limit that can close or manage positions needs the `trade` scope too. Run a preset with `test` first.',
   tool: { mark: 'destructive', toolsets: ['accounts'] },
+};
+
+export const LIST_PRESETS: Manual = {
+  name: 'list_limit_presets',
+  title: "Prop firms' rules",
+  description: 'Programmes that can be set as limits. Read one in full, and tell the person what is `unverified`.',
+  tool: { mark: 'read-only', toolsets: ['accounts'], defaults: { brief: true } },
 };

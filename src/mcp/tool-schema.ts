@@ -36,6 +36,12 @@ function simplify(schema: JsonSchema | boolean): void {
     delete schema.anyOf;
     schema.type = 'string';
   }
+  // They refuse an object with free keys too, so such a field takes JSON text as well.
+  if (schema.propertyNames) {
+    delete schema.propertyNames;
+    delete schema.additionalProperties;
+    schema.type = 'string';
+  }
   // Some apps refuse this keyword too.
   delete schema.const;
   dropIdleBounds(schema);

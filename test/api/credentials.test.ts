@@ -15,7 +15,7 @@ const words = (text: string) => text.split(/\s+/);
 const OPEN = words(
   'sign_in read_link use_link get_public_board get_wallet_challenge create_wallet_session create_wallet_key',
 );
-const ANY_CREDENTIAL = words('get_agent_identity list_workspaces build_alert_message');
+const ANY_CREDENTIAL = words('get_agent_identity list_workspaces build_alert_message list_limit_presets');
 const OWN_SETTINGS = words(
   'sign_out get_me change_password offer_totp turn_totp_on turn_totp_off get_consent give_consent list_names',
 );

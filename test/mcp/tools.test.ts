@@ -19,7 +19,9 @@ const TARGET = 'hook account shortName? enabled? settings?';
 const LIMITS = [
   'max_lots_per_order? max_lots_per_symbol? max_total_lots? max_open_positions? allowed_symbols? require_stop?',
   'max_risk_per_trade? max_spread_points? max_entries_per_day? trading_hours? blackouts? flatten_before_weekend?',
-  'default_stop? daily_loss? max_drawdown? reset_time? zone?',
+  'default_stop? daily_loss? max_drawdown? reset_time? zone? outside_hours? news? symbol_currencies? max_open_risk?',
+  'no_opposite_positions? pause_after_losses? min_hold_seconds? max_requests_per_day? on_manual_breach?',
+  'initial_balance? started_at? profit_target? min_trading_days? best_day? from_preset?',
 ].join(' ');
 const KEYED = 'account idempotency_key';
 
@@ -64,7 +66,8 @@ const PROMISED = [
   'cancel_trigger trade destructive account trigger',
   'engage_kill_switch trade destructive account deviation? lock?',
   'get_risk_status read read-only account',
-  `set_account_limits manage destructive account ${LIMITS}`,
+  `set_account_limits manage destructive account preset? phase? also_accounts? test? ${LIMITS}`,
+  'list_limit_presets none read-only preset? brief?',
   'lift_kill_switch trade destructive account',
   'rename_account manage changes account name',
   'start_account manage changes account',

@@ -49,6 +49,7 @@ export async function chooseLimits(flags: LimitFlags & { paper?: boolean }): Pro
   const hasAny = () => FIRST_LIMITS.some(({ flag }) => chosen[flag] !== undefined);
   if (!hasAny() && !flags.paper && flags.limits !== false && canAsk()) {
     tell('Now its limits, which hold for every app, alert and program. Leave one empty to go without it.');
+    tell("For a prop firm's account leave them all empty, and choose from `fillgate limits presets` afterwards.");
     tell('With a limit on losses or risk, every entry needs a stop loss.');
     for (const { flag, unit, about } of FIRST_LIMITS)
       chosen[flag] = read(await askOptional(`${about}, in ${unit}`, (typed) => problemWith(typed, unit)), unit);

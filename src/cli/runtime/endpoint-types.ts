@@ -7,6 +7,7 @@ import { AdminController } from '../../admin/admin.controller.js';
 import { TasksController } from '../../admin/tasks.controller.js';
 import { AuditController } from '../../audit/audit.controller.js';
 import { GuardController } from '../../guard/guard.controller.js';
+import { LimitsController } from '../../guard/limits/limits.controller.js';
 import { AlertLogController } from '../../hooks/log/alert-log.controller.js';
 import { HooksController } from '../../hooks/setup/hooks.controller.js';
 import { KillSwitchController } from '../../kill-switch/kill-switch.controller.js';
@@ -43,9 +44,9 @@ export const HANDLERS = {
   check_host: HostsController.prototype.checkUp,
   change_host: HostsController.prototype.change,
   remove_host: HostsController.prototype.remove,
-  get_account_limits: GuardController.prototype.getLimits,
-  set_account_limits: GuardController.prototype.setLimits,
-  change_account_limits: GuardController.prototype.changeLimits,
+  get_account_limits: LimitsController.prototype.getLimits,
+  set_account_limits: LimitsController.prototype.setLimits,
+  change_account_limits: LimitsController.prototype.changeLimits,
   get_risk_status: GuardController.prototype.getRiskStatus,
   list_hook_alerts: AlertLogController.prototype.list,
   get_hook_alert: AlertLogController.prototype.get,

@@ -3,50 +3,38 @@ import type { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
 import { MarketService } from '../../market/market.service.js';
 import { SpellingService } from '../../market/spelling.service.js';
-import { ApiError, invalidField } from '../../platform/errors.js';
+import { ApiError, invalidField, type Problem } from '../../platform/errors.js';
 import { grantOn, isPerson, type Principal } from '../../platform/principal.js';
-import { LOSS_RULES, type Limits } from '../../trading/limits.js';
+import type { Limits } from '../../trading/limits.js';
 import { plainName } from '../../trading/vocabulary.js';
-import { weekendStartMs } from '../calendar.js';
-import { faultOfStart, faultOfWeekend, isChanged, tradingRulesChanged } from './limit-changes.js';
+import { faultAmongFields, faultOfStart, faultOfTimes, hasNewStart } from './limit-faults.js';
+import { LimitPreviews } from './limit-previews.service.js';
 import { loosened } from './loosening.js';
-import { Losses } from '../losses/losses.service.js';
+import { tradingRulesChanged } from './trading-rules.js';
 
 /**
  * Refuses new limits that this caller may not set, or that must be a mistake. Limits that stay the same are not checked
- * again.
+ * again at the terminal.
  */
 @Injectable()
 export class LimitChecks {
   constructor(
     private readonly market: MarketService,
     private readonly spelling: SpellingService,
-    private readonly losses: Losses,
+    private readonly previews: LimitPreviews,
   ) {}
 
   async check(caller: Principal, account: Account, limits: Limits): Promise<void> {
     const before = account.limits ?? {};
     if (!isPerson(caller)) refuseBeyondCredential(caller, account, limits);
-    const late = faultOfWeekend(before, limits, Clock.nowMs());
-    if (late) throw invalidField('flatten_before_weekend', late);
+    refuse(faultAmongFields(limits) ?? faultOfTimes(before, limits, Clock.nowMs()));
 
-    for (const symbol of limits.allowed_symbols ?? []) {
-      if (!before.allowed_symbols?.includes(symbol)) await this.requireSymbol(account, symbol);
-    }
-    const start = limits.max_drawdown?.from_balance;
-    if (start !== undefined && start !== before.max_drawdown?.from_balance) {
-      const far = faultOfStart(start, (await this.funds(account)).balance);
-      if (far) throw invalidField('max_drawdown.from_balance', far);
-    }
-    if (!isPerson(caller)) await this.refuseIfBreached(account, limits);
-  }
-
-  private async requireSymbol(account: Account, symbol: string): Promise<void> {
-    try {
-      await this.spelling.specOf(this.market.connectedTerminal(account), symbol);
-    } catch (error) {
-      if (!(error instanceof ApiError) || error.code !== 'no_such_symbol') throw error;
-      throw invalidField('allowed_symbols', `has ${plainName(symbol)}. ${error.message.replace(/\.$/, '')}`);
+    await this.requireSymbols(account, 'allowed_symbols', limits.allowed_symbols, before.allowed_symbols);
+    const [named, namedBefore] = [limits, before].map(({ symbol_currencies = {} }) => Object.keys(symbol_currencies));
+    await this.requireSymbols(account, 'symbol_currencies', named, namedBefore);
+    if (hasNewStart(before, limits)) {
+      const { info } = await this.market.connectedTerminal(account).call('survey', {});
+      refuse(faultOfStart(before, limits, info.balance));
     }
   }
 
@@ -54,29 +42,28 @@ export class LimitChecks {
    * A limit that is breached as soon as it is set closes every position and can lock the kill switch, so only a person
    * may set one.
    */
-  private async refuseIfBreached(account: Account, limits: Limits): Promise<void> {
-    const before = account.limits ?? {};
-    const changed = LOSS_RULES.filter((rule) => isChanged(rule, before, limits));
-    const gauges = changed.length > 0 ? await this.losses.gaugesUnder(account, limits, await this.funds(account)) : {};
-    if (!gauges) throw new ApiError('terminal_error', "The account's losses could not be read just now. Try again.");
-    const isWeekend = (under: Limits) => weekendStartMs(under, Clock.nowMs()) !== undefined;
-    const rules = [
-      ...changed.filter((rule) => gauges[rule]?.left === 0),
-      ...(isWeekend(limits) && !isWeekend(before) && (await this.hasOpen(account)) ? ['flatten_before_weekend'] : []),
-    ];
+  async refuseIfBreached(caller: Principal, account: Account, limits: Limits): Promise<void> {
+    if (isPerson(caller) || !(await this.previews.mayClose(account, limits))) return;
+    const { closes_now: rules } = await this.previews.of(account, limits);
     if (rules.length === 0) return;
     const message = `${rules.join(' and ')} would be reached as soon as it is set, and close everything. Only a person may do that.`;
     throw new ApiError('person_required', message, { fields: { rules } });
   }
 
-  private async funds(account: Account) {
-    return (await this.market.connectedTerminal(account).call('survey', {})).info;
+  private async requireSymbols(account: Account, field: string, symbols: string[] = [], known: string[] = []) {
+    for (const symbol of symbols.filter((each) => !known.includes(each))) {
+      try {
+        await this.spelling.specOf(this.market.connectedTerminal(account), symbol);
+      } catch (error) {
+        if (!(error instanceof ApiError) || error.code !== 'no_such_symbol') throw error;
+        throw invalidField(field, `has ${plainName(symbol)}. ${error.message.replace(/\.$/, '')}`);
+      }
+    }
   }
+}
 
-  private async hasOpen(account: Account): Promise<boolean> {
-    const { positions, orders } = await this.market.connectedTerminal(account).call('survey', {});
-    return positions.length + orders.length > 0;
-  }
+function refuse(fault: Problem | undefined): void {
+  if (fault) throw invalidField(fault.field, fault.message);
 }
 
 function refuseBeyondCredential(caller: Principal, account: Account, limits: Limits): void {
@@ -88,7 +75,7 @@ function refuseBeyondCredential(caller: Principal, account: Account, limits: Lim
   }
   const trading = tradingRulesChanged(before, limits);
   if (trading.length > 0 && !grantOn(caller, account)?.scopes.includes('trade')) {
-    const message = `${trading.join(' and ')} can close positions, so it takes the 'trade' scope as well, which this credential lacks.`;
+    const message = `${trading.join(' and ')} can close positions or act on their stops, so it takes the 'trade' scope as well, which this credential lacks.`;
     throw new ApiError('missing_scope', message);
   }
 }

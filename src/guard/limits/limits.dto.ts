@@ -17,6 +17,8 @@ import {
   type Money,
 } from '../../trading/limits.js';
 
+const MAX_SYMBOLS = 200;
+
 const lots = z.number().positive().max(1e6);
 const amount = z.number().positive().max(1e12);
 
@@ -49,12 +51,23 @@ const moneyOf = (of: string) => z.strictObject(money(of)).refine(...isOneOfTwo);
 const action = choice(WINDOW_ACTIONS).optional();
 const minutes = z.int().min(0).max(1440);
 
+/** A tool's schema has one type for each field, and no object with free keys. Those come from a model as JSON text. */
+function orJson<Field extends z.ZodType>(field: Field) {
+  return z.preprocess((given) => {
+    try {
+      return typeof given === 'string' ? (JSON.parse(given) as unknown) : given;
+    } catch {
+      return given;
+    }
+  }, field);
+}
+
 export const LimitFields = z.object({
   max_lots_per_order: lots.optional().describe('The largest entry.'),
   max_lots_per_symbol: lots.optional().describe('Counted as max_total_lots is.'),
   max_total_lots: lots.optional().describe('Positions, pending orders and unresolved entries together.'),
   max_open_positions: z.int().min(1).max(100_000).optional().describe('A pending order counts as one.'),
-  allowed_symbols: z.array(line(64)).min(1).max(200).optional().describe("The broker's exact names."),
+  allowed_symbols: z.array(line(64)).min(1).max(MAX_SYMBOLS).optional().describe("The broker's exact names."),
   require_stop: z.boolean().optional().describe('Every entry needs a stop loss, and none can be removed.'),
   default_stop: moneyOf('the lower of balance and equity')
     .optional()
@@ -87,10 +100,13 @@ export const LimitFields = z.object({
     .max(5)
     .optional()
     .describe("Around events of at least this impact, on a symbol's currencies."),
-  symbol_currencies: z
-    .record(line(64), z.array(z.string().trim().toUpperCase().length(3)).max(10))
+  symbol_currencies: orJson(
+    z
+      .record(line(64), z.array(z.string().trim().toUpperCase().length(3, 'must be a code such as USD')).max(10))
+      .refine((bySymbol) => Object.keys(bySymbol).length <= MAX_SYMBOLS, `must have at most ${MAX_SYMBOLS} symbols`),
+  )
     .optional()
-    .describe("For news, in place of the broker's."),
+    .describe('For news, as JSON: {"DE40":["EUR"]}.'),
   max_open_risk: moneyOf('the lower of balance and equity').optional().describe('The loss at all stops together.'),
   no_opposite_positions: z.boolean().optional().describe('No entry against a position or an order.'),
   pause_after_losses: z
@@ -116,10 +132,9 @@ export const LimitFields = z.object({
   max_drawdown: z
     .strictObject({
       ...money('the starting balance'),
-      trailing: z
-        .union([z.boolean(), choice(TRAILS)])
+      trailing: orJson(z.union([z.boolean(), choice(TRAILS)], `must be true, false or one of ${TRAILS.join(', ')}`))
         .optional()
-        .describe('Measured from the highest. True is equity.'),
+        .describe('From the highest equity (or true), balance or day_end_balance.'),
       lock_at_initial: z.boolean().optional().describe('The floor trails no higher than the starting balance.'),
       on_payout: choice(ON_PAYOUT)
         .optional()
@@ -152,18 +167,3 @@ export const LimitFields = z.object({
 }) satisfies z.ZodType<Limits>;
 
 export const LimitsView = LimitFields.meta({ id: 'Limits' });
-
-type Removable<Shape> = { [Name in keyof Shape]: Shape[Name] extends z.ZodType ? z.ZodNullable<Shape[Name]> : never };
-export const LimitChangeFields = z.object(
-  Object.fromEntries(Object.entries(LimitFields.shape).map(([name, field]) => [name, field.nullable()])) as Removable<
-    typeof LimitFields.shape
-  >,
-);
-
-export const LimitsPatch = LimitChangeFields.extend({
-  expected: z
-    .strictObject(LimitChangeFields.shape)
-    .optional()
-    .describe('Limits as you last read them, with null for one that was not set. If one differs now, nothing changes.'),
-});
-export type LimitsPatch = z.infer<typeof LimitsPatch>;
