@@ -2,8 +2,10 @@ import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
+import { RequestQuotaModule } from '../guard/requests/request-quota.module.js';
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { MarketModule } from '../market/market.module.js';
+import { NewsModule } from '../news/news.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { AccountGatherer } from './deliveries/account-gatherer.js';
 import { DeliveryLog } from './deliveries/delivery-log.js';
@@ -32,7 +34,9 @@ import { ExitPlanRunner } from './exit-plans/exit-plan-runner.js';
 import { ExitPlanStore } from './exit-plans/exit-plan-store.js';
 import { ExitPlanTrader } from './exit-plans/exit-plan-trader.js';
 import { OrderLadders } from './exit-plans/order-ladders.js';
+import { PendingRungs } from './exit-plans/pending-rungs.js';
 import { PlanRequests } from './exit-plans/plan-requests.js';
+import { PlanWaits } from './exit-plans/plan-waits.js';
 import { TimedExits } from './exit-plans/timed-exits.js';
 import { OwnerRegistry } from './instructions/owner-registry.js';
 import { LaneUpkeep } from './lane-upkeep.js';
@@ -60,13 +64,14 @@ const SHARED = [
   ExitPlanReader,
   OrderLadders,
   BreakEvenCosts,
+  PlanWaits,
   SymbolResolver,
 ];
 
 @Module({
-  imports: [AccountsModule, AuditModule, MarketModule, OrdersModule, BullModule.registerQueue({ name: DELIVER_QUEUE })],
+  imports: [AccountsModule, AuditModule, MarketModule, NewsModule, OrdersModule, RequestQuotaModule, BullModule.registerQueue({ name: DELIVER_QUEUE })],
   controllers: [SymbolMapsController],
-  providers: [...SHARED, SymbolMapsService],
+  providers: [...SHARED, SymbolMapsService, PendingRungs],
   exports: [...SHARED, SymbolMapsService],
 })
 export class ExecutionModule {}

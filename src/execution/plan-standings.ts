@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
+import { Clock } from '../clock/clock.js';
 import { WarnsOfStop } from '../orders/stop-warning.js';
 import { filledLots } from '../orders/requests/outcome.js';
 import { RequestStore } from '../orders/requests/request-store.js';
@@ -16,10 +17,12 @@ import { rungKeyPrefix } from './exit-plans/attempts.js';
 import { BreakEvenCosts } from './exit-plans/break-even-costs.js';
 import { ExitPlanReader } from './exit-plans/exit-plan-reader.js';
 import { ExitPlanStore } from './exit-plans/exit-plan-store.js';
+import { PlanWaits } from './exit-plans/plan-waits.js';
+import type { Wait } from './exit-plans/waits.js';
 import { describeUndoing } from './planning/stop-undoing.js';
 import { PositionPlans } from './position-plans.js';
 
-export type StandingPlan = FollowedPlan & { done?: StepsDone };
+export type StandingPlan = FollowedPlan & { done?: StepsDone; waits?: Wait[] };
 type Listed = Pick<Position, 'identifier' | 'type' | 'symbol' | 'price_open' | 'sl'>;
 
 /** Plans as they stand now, for showing: with the steps that are done, and each ladder where its order has taken it. */
@@ -32,10 +35,36 @@ export class PlanStandings {
     private readonly reader: ExitPlanReader,
     private readonly requests: RequestStore,
     private readonly costs: BreakEvenCosts,
+    private readonly waits: PlanWaits,
   ) {}
 
-  /** By identifier. The terminal is asked only if a step may be done, and without its answer the plans are as stored. */
+  /** By identifier. The terminal is asked only if a step may be done or held back. Without its answer the plans are as stored. */
   async ofPositions(account: Account, positions: readonly Listed[]): Promise<Map<Ticket, StandingPlan>> {
+    const plans = await this.withStepsDone(account, positions);
+    await this.addWaits(account, plans).catch(unlessTerminalFailed);
+    return plans;
+  }
+
+  private async addWaits(account: Account, plans: Map<Ticket, StandingPlan>): Promise<void> {
+    const { min_hold_seconds, news, max_requests_per_day } = account.limits ?? {};
+    if (plans.size === 0 || (min_hold_seconds ?? news ?? max_requests_per_day) === undefined) return;
+    const terminal = this.accounts.terminalOf(account);
+    const [positions, moves] = await Promise.all([terminal.call('positions', {}), this.waits.stopMoves(account)]);
+    for (const position of positions) {
+      const plan = plans.get(position.identifier);
+      if (!plan) continue;
+      const { rules, done } = plan;
+      const awaitsBreakEven = Boolean(rules.breakEven) && !done?.breakEven;
+      const hasRungs = (rules.ladder?.rungs.length ?? 0) > (done?.rungs ?? 0);
+      if (!rules.trailing && !awaitsBreakEven && !hasRungs) continue;
+      const waits = await this.waits.ofPosition(account, terminal, position);
+      if (moves && moves.trailsFromMs > Clock.nowMs() && (rules.trailing || (awaitsBreakEven && moves.left === 0)))
+        waits.push({ reason: 'max_requests_per_day', untilMs: moves.trailsFromMs });
+      plans.set(position.identifier, { ...plan, waits });
+    }
+  }
+
+  private async withStepsDone(account: Account, positions: readonly Listed[]): Promise<Map<Ticket, StandingPlan>> {
     const plans: Map<Ticket, StandingPlan> = await this.plans.of(account, positions);
     const closedLots = new Map<Ticket, number>();
     for (const position of positions) {

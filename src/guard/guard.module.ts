@@ -9,6 +9,8 @@ import { OrdersModule } from '../orders/orders.module.js';
 import { ApprovalsService } from './approvals/approvals.service.js';
 import { GuardController } from './guard.controller.js';
 import { GuardedAccounts } from './guarded-accounts.js';
+import { ConductChecks } from './checks/conduct-checks.js';
+import { RequestQuotaModule } from './requests/request-quota.module.js';
 import { Guard } from './checks/guard.service.js';
 import { LimitChecks } from './limits/limit-checks.service.js';
 import { FurtherAccounts } from './limits/further-accounts.js';
@@ -23,10 +25,20 @@ import { LargestTrades } from './status/largest-trades.service.js';
 import { RiskStatusService } from './status/risk-status.service.js';
 
 @Module({
-  imports: [AccessModule, AccountsModule, AuditModule, KillSwitchModule, MarketModule, NewsModule, OrdersModule],
+  imports: [
+    AccessModule,
+    AccountsModule,
+    AuditModule,
+    KillSwitchModule,
+    MarketModule,
+    NewsModule,
+    OrdersModule,
+    RequestQuotaModule,
+  ],
   controllers: [LimitsController, GuardController],
   providers: [
     ApprovalsService,
+    ConductChecks,
     Guard,
     LimitChecks,
     LimitPreviews,
@@ -37,7 +49,7 @@ import { RiskStatusService } from './status/risk-status.service.js';
     LargestTrades,
     RiskStatusService,
   ],
-  exports: [Losses, RiskStatusService],
+  exports: [RequestQuotaModule, Losses, RiskStatusService],
 })
 export class GuardModule {}
 

@@ -40,6 +40,7 @@ const TITLES_BY_REASON = new Map([
   ['trigger_cancelled', 'Trigger cancelled'],
   ['unmeasured', 'Losses cannot be measured'],
   ['stops_not_set', 'Stop or target not set'],
+  ['trailing_held', 'Trailing held back'],
   ['partial_fill', 'Alert filled in part'],
 ]);
 

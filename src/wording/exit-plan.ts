@@ -8,7 +8,14 @@ export interface ShownPlan {
   break_even: { trigger: number; trigger_unit?: DistanceUnit; offset?: number; done?: boolean } | null;
   ladder: readonly { price: number; part: number; done?: boolean }[];
   close_at: string | null;
+  waits?: readonly { reason: keyof typeof WAITS; until: string }[];
 }
+
+const WAITS = {
+  min_hold_seconds: (until: string) => `Takes no profit until ${until}, for the least holding time`,
+  news: (until: string) => `Takes no profit and moves no stop until ${until}, because of a news event`,
+  max_requests_per_day: (until: string) => `Its stop waits until ${until}, to keep within the day's requests`,
+};
 
 /** How a page writes a price of this symbol, and a time in its reader's zone. */
 interface Writers {
@@ -35,6 +42,7 @@ export function planInWords(plan: ShownPlan, { price = String, time = inUtc }: W
     ...plan.ladder.map((rung) => `${rung.done ? 'Has closed' : 'Closes'} ${rung.part}% at ${price(rung.price)}`),
   );
   if (plan.close_at) phrases.push(`Closes at ${time(new Date(plan.close_at))}`);
+  phrases.push(...(plan.waits ?? []).map(({ reason, until }) => WAITS[reason](time(new Date(until)))));
   return phrases;
 }
 

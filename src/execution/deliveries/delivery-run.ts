@@ -35,6 +35,7 @@ export interface DeliveryRun {
   readonly exitPlans: readonly ExitPlan[];
   /** In a dry run, the lots that would have been closed by now, by the position's identifier. */
   readonly wouldClose: ReadonlyMap<Ticket, number>;
+  readonly wouldCancel: ReadonlySet<Ticket>;
   /** The run has ended: the delivery is finished, or its next run has a time. */
   readonly over: boolean;
 }
@@ -59,7 +60,7 @@ export function startRun(
   const { job, progress } = delivery;
   const phase = delivery.phase === 'dry' ? firstPhase(job.instruction) : delivery.phase;
   return withDelivery(
-    { ...context, phase, delivery, job, progress, exitPlans: [], wouldClose: new Map(), over: false },
+    { ...context, phase, delivery, job, progress, exitPlans: [], wouldClose: new Map(), wouldCancel: new Set(), over: false },
     {},
   );
 }
@@ -100,8 +101,9 @@ function addStep(run: DeliveryRun, step: PlannedStep): DeliveryRun {
   const { intent } = step;
   const wouldClose = new Map(run.wouldClose);
   if (intent.kind === 'close') wouldClose.set(intent.identifier, intent.volume);
+  const wouldCancel = intent.kind === 'cancel' ? new Set([...run.wouldCancel, intent.order]) : run.wouldCancel;
   return applyChange(
-    { ...run, wouldClose },
+    { ...run, wouldClose, wouldCancel },
     { note: `Would ${step.what}.`, progress: { stepCount: number, acted: true } },
   );
 }

@@ -21,8 +21,9 @@ export class DryEntryCheck {
   ) {}
 
   async judge(run: DeliveryRun, planned: PlannedEntry): Promise<Omit<PhaseDecision, 'event'>> {
-    const { account, progress, wouldClose } = run;
-    const { intent, ...guard } = await this.preTradeCheck.preview(account, planned.step.intent, wouldClose);
+    const { account, progress, wouldClose, wouldCancel } = run;
+    const dry = { closed: wouldClose, cancelled: wouldCancel, rungs: planned.opened.rules.ladder?.rungs.length ?? 0 };
+    const { intent, ...guard } = await this.preTradeCheck.preview(account, planned.step.intent, dry);
     // The limits can give an order its stop.
     const changes = intent.kind === 'place' && intent.sl ? withLevels(progress, { sl: intent.sl }) : [];
     const { breach, claim, needsApproval }: BudgetPreview = guard.breach

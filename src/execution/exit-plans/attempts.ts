@@ -16,7 +16,8 @@ const LONGEST_PAUSE_MS = { stop: 900_000, exit: 300_000 };
 export const ATTEMPTS_READ = 10;
 
 export const stopKeyPrefix = (identifier: Ticket) => `fg:stop:${identifier}:`;
-export const rungKeyPrefix = (ladder: string, identifier: Ticket) => `fg:rung:${ladder}:${identifier}:`;
+export const ladderKeyPrefix = (ladder: string) => `fg:rung:${ladder}:`;
+export const rungKeyPrefix = (ladder: string, identifier: Ticket) => `${ladderKeyPrefix(ladder)}${identifier}:`;
 
 export type NextAttempt = { key: string } | { waitMs: number };
 

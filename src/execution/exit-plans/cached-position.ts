@@ -7,6 +7,8 @@ import type { ExitPlan } from './exit-plan.entity.js';
 /** Why a rule that the price calls for is not acted on yet. The times are monotonic. */
 export interface Pauses {
   stopUntilMs?: number;
+  /** Meanwhile a break-even can still move the stop. */
+  trailingUntilMs?: number;
   rungUntilMs?: number;
   /** The percentage of the position up to which its ladder has nothing left to close. */
   closedPart?: number;
@@ -25,7 +27,8 @@ export function pushedStateOf({ position: { identifier, symbol } }: CachedPositi
 }
 
 export function callsForTrade(cached: CachedPosition, live: LiveAccount, nowMs: number): boolean {
-  const { rules, pipSize, costDistance, stopUntilMs = 0, rungUntilMs = 0, closedPart = 0 } = cached;
+  const { pipSize, costDistance, stopUntilMs = 0, trailingUntilMs = 0, rungUntilMs = 0, closedPart = 0 } = cached;
+  const rules = nowMs < trailingUntilMs ? { ...cached.rules, trailing: null } : cached.rules;
   const pushed = pushedStateOf(cached, live);
   if (!pushed) return false;
   const [position, instrument] = [

@@ -44,6 +44,18 @@ export class ExitPlanNotices {
     });
   }
 
+  /** Once in a trading day. */
+  tellOfHeldStops({ id, workspaceId, limits }: Account, dayEndMs: number): Promise<void> {
+    return this.notices.tell({
+      workspaceId,
+      accountId: id,
+      kind: 'stops_not_set',
+      subject: `${id}:requests:${dayEndMs}`,
+      message: `Trailing stops on this account are held back, to keep within its ${limits?.max_requests_per_day ?? 0} requests a day. They move less often, and no stop is moved once exits need all that is left. The stops at the broker stand, and exits still go. Trailing is back in full with the next trading day.`,
+      facts: { reason: 'trailing_held' },
+    });
+  }
+
   tellOfLateExit(last: StoredRequest): Promise<void> {
     const { intent, symbol } = last;
     const what = intent.kind === 'cancel' ? 'cancel a pending order' : 'close a position';

@@ -13,6 +13,7 @@ import { ExitPlanReader } from './exit-plan-reader.js';
 import { EXIT_PLANS, ExitPlanStore } from './exit-plan-store.js';
 import { ExitPlanTrader } from './exit-plan-trader.js';
 import type { ExitPlan } from './exit-plan.entity.js';
+import { PlanWaits, type StopMoves } from './plan-waits.js';
 import { TimedExits } from './timed-exits.js';
 
 const SOONEST_REVIEW_MS = 100;
@@ -46,6 +47,7 @@ export class ExitPlanRunner implements FeedConsumer<ExitPlan[]> {
     private readonly trader: ExitPlanTrader,
     private readonly timedExits: TimedExits,
     private readonly costs: BreakEvenCosts,
+    private readonly waits: PlanWaits,
     private readonly notices: ExitPlanNotices,
   ) {}
 
@@ -92,6 +94,9 @@ export class ExitPlanRunner implements FeedConsumer<ExitPlan[]> {
       validForMs = Math.min(validForMs, Clock.nowMs() - readAt.getTime() + pauseMs, untilNextCloseMs(plans, readAt));
 
       const markets = new Map<string, Promise<[SymbolSpec, Tick]>>();
+      // Read once, so that every stop which is due gets its turn, and not only the first.
+      let allowance: Promise<StopMoves | undefined> | undefined;
+      const stopMoves = () => (allowance ??= this.waits.stopMoves(account));
       for (const each of managed) {
         const { symbol } = each.position;
         const market =
@@ -111,7 +116,7 @@ export class ExitPlanRunner implements FeedConsumer<ExitPlan[]> {
           const pauses = await this.trader.act(
             account,
             { ...each, rules },
-            { spec, quote, costDistance, closing, readAt },
+            { terminal, spec, quote, costDistance, closing, readAt, stopMoves },
           );
           const before = earlier.find(({ target }) => target === each.target);
           positions.push({ ...before, ...each, rules, costDistance, ...pauses });
@@ -155,7 +160,7 @@ function expiryOf({ atMs, validForMs, positions }: LastReview, live: LiveAccount
 
 /** Until the review expires, or a pause ends that was still running at `sinceMs`. */
 function nextCallMs(review: LastReview, live: LiveAccount, sinceMs: number): number {
-  const pauseEnds = review.positions.flatMap(({ stopUntilMs = 0, rungUntilMs = 0 }) => [stopUntilMs, rungUntilMs]);
+  const pauseEnds = review.positions.flatMap(({ stopUntilMs = 0, trailingUntilMs = 0, rungUntilMs = 0 }) => [stopUntilMs, trailingUntilMs, rungUntilMs]);
   const nextMs = Math.min(expiryOf(review, live), ...pauseEnds.filter((endMs) => endMs > sinceMs));
   return Math.max(1, Math.ceil(nextMs - Clock.monotonicMs()));
 }

@@ -7,6 +7,7 @@ import { RequestStore } from '../../orders/requests/request-store.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
 import { timeOf } from '../../platform/ids.js';
+import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { dueExits, rungLots } from '../../trading/exit-rules.js';
 import { sum } from '../../trading/grid.js';
 import type { TradeIntent } from '../../trading/intent.js';
@@ -25,10 +26,13 @@ import {
 import type { Pauses } from './cached-position.js';
 import { ExitPlanNotices } from './exit-plan-notices.js';
 import { PlanRequests } from './plan-requests.js';
+import { PlanWaits, type StopMoves } from './plan-waits.js';
+import { stopAllowed, type Wait } from './waits.js';
 
 const TELL_AFTER_REFUSALS = 2;
 
 interface FreshReads {
+  terminal: RemoteTerminal;
   spec: SymbolSpec;
   quote: Quote;
   costDistance?: number;
@@ -36,6 +40,8 @@ interface FreshReads {
   closing: ReadonlySet<Ticket>;
   /** A time before the position was read. */
   readAt: Date;
+  /** Shared by the positions of one review, each of which takes its move off it. */
+  stopMoves: () => Promise<StopMoves | undefined>;
 }
 
 /** Moves a position's stop and closes its ladder's rungs. Its earlier requests say what has been done. */
@@ -44,31 +50,48 @@ export class ExitPlanTrader {
   constructor(
     private readonly store: RequestStore,
     private readonly requests: PlanRequests,
+    private readonly waits: PlanWaits,
     private readonly notices: ExitPlanNotices,
   ) {}
 
-  /** Submits the stop move and the ladder's close that are due. Returns how long each is to pause. */
+  /** Submits the stop move and the ladder's close that are due, if the limits allow. Returns how long each is to pause. */
   async act(account: Account, managed: ManagedPosition, reads: FreshReads): Promise<Pauses> {
-    const { position, rules, pipSize } = managed;
-    const { sl, part } = dueExits({ ...position, costDistance: reads.costDistance }, rules, reads.quote, {
-      spec: reads.spec,
-      pipSize,
-    });
-    return {
-      ...(sl !== undefined && (await this.moveStop(account, managed, sl, reads))),
-      ...(rules.ladder && part > 0 && (await this.closeRungs(account, managed, { id: rules.ladder.id, part }, reads))),
-    };
+    const { position, rules } = managed;
+    const { sl, part } = dueFor(managed, reads);
+    if (sl === undefined && part === 0) return {};
+    const waits = await this.waits.ofPosition(account, reads.terminal, position);
+    const ofStop = sl === undefined ? {} : await this.moveStop(account, managed, { sl, waits }, reads);
+    if (!rules.ladder || part === 0) return ofStop;
+    if (waits.length > 0) return { ...ofStop, rungUntilMs: monotonic(Math.max(...waits.map(({ untilMs }) => untilMs))) };
+    return { ...ofStop, ...(await this.closeRungs(account, managed, { id: rules.ladder.id, part }, reads)) };
   }
 
   private async moveStop(
     account: Account,
     managed: ManagedPosition,
-    sl: number,
-    { readAt }: FreshReads,
+    due: { sl: number; waits: readonly Wait[] },
+    reads: FreshReads,
   ): Promise<Pauses> {
-    const { position } = managed;
-    const next = await this.attemptUnder(account, stopKeyPrefix(position.identifier), readAt);
+    const { position, rules } = managed;
+    const allowed = stopAllowed(position, due.sl, due.waits, reads.spec);
+    if ('untilMs' in allowed) return { stopUntilMs: monotonic(allowed.untilMs) };
+    const next = await this.attemptUnder(account, stopKeyPrefix(position.identifier), reads.readAt);
     if ('waitMs' in next) return { stopUntilMs: Clock.monotonicMs() + next.waitMs };
+
+    // A position's first stop is never held back.
+    const moves = position.sl === 0 ? undefined : await reads.stopMoves();
+    if (moves) {
+      // A break-even is one request, so it need not be spread over the day.
+      const isBreakEvenDue = dueFor({ ...managed, rules: { ...rules, trailing: null } }, reads).sl !== undefined;
+      if (moves.left === 0 || (moves.trailsFromMs > Clock.nowMs() && !isBreakEvenDue)) {
+        await this.notices.tellOfHeldStops(account, moves.dayEndMs);
+        return moves.left === 0
+          ? { stopUntilMs: monotonic(moves.dayEndMs) }
+          : { trailingUntilMs: monotonic(moves.trailsFromMs) };
+      }
+      moves.left--;
+    }
+    const { sl } = allowed;
     await this.submit(account, managed, next.key, { kind: 'levels', ...targetOf(position), sl, tighten_only: true });
     return { stopUntilMs: Clock.monotonicMs() + AFTER_SUCCESS_MS };
   }
@@ -127,4 +150,12 @@ export class ExitPlanTrader {
       await this.notices.tellOfRefusals(last);
     return next;
   }
+}
+
+function dueFor({ position, rules, pipSize }: ManagedPosition, { costDistance, quote, spec }: FreshReads) {
+  return dueExits({ ...position, costDistance }, rules, quote, { spec, pipSize });
+}
+
+function monotonic(atMs: number): number {
+  return Clock.monotonicMs() + atMs - Clock.nowMs();
 }

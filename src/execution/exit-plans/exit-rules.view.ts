@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { compact } from '../../trading/compact.js';
 import type { BreakEven, ExitRules, StepsDone, Trailing } from '../../trading/exit-rules.js';
 import { asDistance, type Distance } from '../../trading/levels.js';
+import { WAIT_REASONS, type Wait } from './waits.js';
 
 const unit = z
   .enum(['points', 'percent', 'distance'])
@@ -29,6 +30,16 @@ export const ExitRulesView = z.object({
   close_at: z.iso.datetime().nullable(),
 });
 export type ExitRulesView = z.infer<typeof ExitRulesView>;
+
+export const WaitsView = z
+  .array(z.object({ reason: z.enum(WAIT_REASONS), until: z.iso.datetime() }))
+  .optional()
+  .describe('The limits that hold its rungs or stop moves back now.');
+
+export function waitsView(waits: readonly Wait[] = []): { waits?: z.infer<typeof WaitsView> } {
+  const views = waits.map(({ reason, untilMs }) => ({ reason, until: new Date(untilMs).toISOString() }));
+  return views.length > 0 ? { waits: views } : {};
+}
 
 export function exitRulesView({ trailing, breakEven, ladder, closeAtMs }: ExitRules, steps?: StepsDone): ExitRulesView {
   return {

@@ -75,6 +75,7 @@ export async function assessChange(
   intent: IntentOf<'modify' | 'levels'>,
   context: AssessmentContext,
 ): Promise<Assessment | undefined> {
+  if (!limitsRisk(context.limits) || (intent.kind === 'levels' && intent.sl === undefined)) return { intent };
   const [before, after] = stakesChangedBy(intent, context.snapshot) ?? [];
   if (!before || !after) return undefined;
   const effect = effectOfChange(after, context.snapshot);
@@ -111,12 +112,13 @@ function stakesChangedBy(intent: IntentOf<'modify' | 'levels'>, snapshot: Accoun
 
 async function checkRisk(
   effect: Effect,
-  { limits, snapshot, pricer: open }: AssessmentContext,
+  { limits, snapshot, pricer: pricerOf }: AssessmentContext,
 ): Promise<Breach | undefined> {
-  const pricer = await open();
-  const [trade, account] = await Promise.all([
+  const pricer = await pricerOf();
+  const [trade, account, open] = await Promise.all([
     limits.max_risk_per_trade ? pricer.total(effect.trade.map(fromOpening)) : 0,
     hasLossLimit(limits) ? pricer.total(effect.account) : 0,
+    limits.max_open_risk ? pricer.total(effect.account.map(fromOpening)) : 0,
   ]);
-  return judgeRisk(limits, snapshot, effect, { trade, account });
+  return judgeRisk(limits, snapshot, effect, { trade, account, open });
 }

@@ -7,6 +7,7 @@ import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import {
   InspectsRequests,
   PreviewsTrades,
+  type DryRun,
   type Inspection,
   type Preview,
 } from '../../orders/sending/pre-trade-check.js';
@@ -14,11 +15,11 @@ import { TerminalFailure, unlessTerminalFailed } from '../../protocol/failure.js
 import { difference } from '../../trading/grid.js';
 import type { TradeIntent, IntentOf } from '../../trading/intent.js';
 import type { Limits, InFlightExposure } from '../../trading/limits.js';
-import type { Position, Ticket } from '../../trading/records.js';
 import { widensStop } from '../../trading/stops.js';
 import { tagOf } from '../../trading/tag.js';
 import { isMarketType } from '../../trading/vocabulary.js';
 import { assessChange, assessEntry, type Assessment } from './assessment.js';
+import { ConductChecks } from './conduct-checks.js';
 import { tradingDay } from '../calendar.js';
 import { demandsStop, judgeWithoutTerminal, ruleNeedingSurvey } from './judge.js';
 import { Losses } from '../losses/losses.service.js';
@@ -33,6 +34,7 @@ export class Guard {
     private readonly tracker: InFlightTracker,
     private readonly losses: Losses,
     private readonly pricing: RiskPricing,
+    private readonly conduct: ConductChecks,
   ) {}
 
   @InspectsRequests()
@@ -42,7 +44,8 @@ export class Guard {
     const account = await this.accounts.find(request.accountId);
     if (!account?.limits) return undefined;
     const { id, intent: asked } = request;
-    if (asked.kind === 'levels' && demandsStop(account.limits) && (await this.keepsStop(account, asked, request)))
+    const judgesStops = demandsStop(account.limits) || account.limits.max_requests_per_day !== undefined;
+    if (asked.kind === 'levels' && judgesStops && (await this.keepsStop(account, asked, request)))
       return { intent: { ...asked, tighten_only: true } };
 
     const { guardTurn } = account;
@@ -59,8 +62,8 @@ export class Guard {
   }
 
   @PreviewsTrades()
-  async preview(account: Account, intent: TradeIntent, closedFirst?: ReadonlyMap<Ticket, number>): Promise<Preview> {
-    return account.limits ? this.assess(account, account.limits, intent, closedFirst) : { intent };
+  async preview(account: Account, intent: TradeIntent, dry?: DryRun): Promise<Preview> {
+    return account.limits ? this.assess(account, account.limits, intent, dry) : { intent };
   }
 
   async snapshot(account: Account, limits: Limits, symbol?: string): Promise<AccountSnapshot> {
@@ -87,7 +90,7 @@ export class Guard {
     account: Account,
     limits: Limits,
     asked: TradeIntent,
-    closedFirst?: ReadonlyMap<Ticket, number>,
+    dry?: DryRun,
   ): Promise<Assessment & { inFlight?: InFlightExposure }> {
     const intent = allowingLevelsAfterFill(limits, asked);
     const breach = judgeWithoutTerminal(limits, intent, Clock.nowMs());
@@ -97,7 +100,7 @@ export class Guard {
     try {
       const found = await this.snapshot(account, limits, intent.symbol);
       if (found.inFlight.unseen.length >= MAX_FOLLOWED) return unchecked;
-      const snapshot = closedFirst ? { ...found, positions: leftAfter(closedFirst, found.positions) } : found;
+      const snapshot = dry ? leftAfter(dry, found) : found;
       let pricing: Promise<Pricer> | undefined;
       const pricer = () => (pricing ??= this.pricing.pricerFor(account, intent.symbol, snapshot.specs));
       const context = { limits, snapshot, pricer };
@@ -106,7 +109,9 @@ export class Guard {
         intent.kind === 'place'
           ? await assessEntry(intent, context)
           : isChange && (await assessChange(intent, context));
-      return assessment ? { ...assessment, inFlight: snapshot.inFlight } : unchecked;
+      if (!assessment) return unchecked;
+      const refusal = assessment.breach ?? (await this.conduct.judge(account, assessment.intent, snapshot, dry));
+      return { ...assessment, breach: refusal, inFlight: snapshot.inFlight };
     } catch (error) {
       if (error instanceof TerminalFailure) return unchecked;
       throw error;
@@ -123,8 +128,9 @@ function allowingLevelsAfterFill(limits: Limits, intent: TradeIntent): TradeInte
   return { ...intent, levels_after_fill: intent.levels_after_fill ?? 'if_refused' };
 }
 
-function leftAfter(closed: ReadonlyMap<Ticket, number>, positions: readonly Position[]): Position[] {
-  return positions
+function leftAfter({ closed, cancelled }: DryRun, snapshot: AccountSnapshot): AccountSnapshot {
+  const positions = snapshot.positions
     .map((open) => ({ ...open, volume: difference(open.volume, closed.get(open.identifier) ?? 0) }))
     .filter(({ volume }) => volume > 0);
+  return { ...snapshot, positions, orders: snapshot.orders.filter(({ ticket }) => !cancelled.has(ticket)) };
 }

@@ -11,7 +11,7 @@ import { lotsBySymbol, positionCount, stakeOfEntry, stakesIn, type Effect } from
 import { isNetting, type AccountSnapshot } from './account-snapshot.js';
 
 /** The limits on money at risk. A trade without a stop breaks each of them. */
-const RISK_RULES = ['max_risk_per_trade', ...LOSS_RULES] as const;
+const RISK_RULES = ['max_risk_per_trade', 'max_open_risk', ...LOSS_RULES] as const;
 
 export const limitsRisk = (limits: Limits) => RISK_RULES.some((rule) => limits[rule]);
 
@@ -33,9 +33,11 @@ export function ruleNeedingSurvey(limits: Limits, intent: TradeIntent): Rule | u
       'max_spread_points',
       ...RISK_RULES,
       'default_stop',
+      'no_opposite_positions',
+      'max_requests_per_day',
     ],
-    modify: RISK_RULES,
-    levels: 'sl' in intent && intent.sl !== undefined ? RISK_RULES : [],
+    modify: [...RISK_RULES, 'max_requests_per_day'],
+    levels: [...('sl' in intent && intent.sl !== undefined ? RISK_RULES : []), 'max_requests_per_day'],
   };
   return rules[intent.kind]?.find((rule) => limits[rule] !== undefined);
 }
@@ -97,6 +99,8 @@ interface Risks {
   trade: number | null;
   /** Of the whole account with this trade, from the prices now. */
   account: number | null;
+  /** The same from the prices at which each trade opened, so that a price which moves against one frees no room. */
+  open: number | null;
 }
 
 export function judgeRisk(
@@ -110,9 +114,13 @@ export function judgeRisk(
     const gauge = losses?.[rule];
     if (!gauge || risks.account === null) return { rule, limit: gauge?.limit ?? null, value: null };
     const value = sum([gauge.used, risks.account]);
-    return gauge.left === 0 || value > gauge.limit ? { rule, limit: gauge.limit, value } : undefined;
+    // Equity that only touches the floor is a breach already.
+    return gauge.left === 0 || value >= gauge.limit ? { rule, limit: gauge.limit, value } : undefined;
   });
-  const breach = over('max_risk_per_trade', most, risks.trade) ?? ofLosses.find(Boolean);
+  const breach =
+    over('max_risk_per_trade', most, risks.trade) ??
+    ofLosses.find(Boolean) ??
+    over('max_open_risk', limits.max_open_risk && moneyOf(limits.max_open_risk, info), risks.open);
   if (breach?.value !== null) return breach;
   if (!effect.stake.sl) return { ...breach, withoutStop: 'this' };
   const measured = breach.rule === 'max_risk_per_trade' ? effect.trade : effect.account;

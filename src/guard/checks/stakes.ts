@@ -9,6 +9,7 @@ import { dealingPrice } from '../../trading/records.js';
 import { stakeOfOrder, stakeOfPosition, type Stake } from '../../trading/risk.js';
 import { isMarketType, sideOf, SIDES } from '../../trading/vocabulary.js';
 import { atWorst, isPosition, sideKey } from '../../trading/worst-case.js';
+import type { OpenTrades } from '../requests/request-quota.js';
 import { isNetting, type AccountSnapshot } from './account-snapshot.js';
 
 /** How the account stands after a trade, with each stop as wide as it may come to be. */
@@ -30,6 +31,10 @@ export function stakesIn({ positions, orders, inFlight, unconfirmed, stopsOwed }
     ...inFlight.unseen,
     ...unconfirmed,
   ];
+}
+
+export function openTradesIn(snapshot: AccountSnapshot): OpenTrades {
+  return { positions: snapshot.positions, count: stakesIn(snapshot).filter(({ lots }) => lots > 0).length };
 }
 
 /** A market order deals at the quote, whatever price its sender names. */

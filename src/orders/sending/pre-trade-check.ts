@@ -20,6 +20,15 @@ export interface Inspection {
   intent?: TradeIntent;
 }
 
+/** What a live run would have done by the time of its entry. */
+export interface DryRun {
+  /** Lots, by the position's identifier. */
+  closed: ReadonlyMap<Ticket, number>;
+  cancelled: ReadonlySet<Ticket>;
+  /** How many partial closes the entry's own ladder has. */
+  rungs: number;
+}
+
 export interface Preview {
   breach?: Breach;
   intent: TradeIntent;
@@ -29,10 +38,10 @@ export interface Preview {
 export const InspectsRequests =
   extensionPoint<(request: StoredRequest) => Promise<Inspection | undefined>>('InspectsRequests');
 
-/** The same check for a dry run. `closedFirst` has the lots, by position identifier, that a live run would have closed by then. */
+/** The same check for a dry run. */
 export const PreviewsTrades =
   extensionPoint<
-    (account: Account, intent: TradeIntent, closedFirst?: ReadonlyMap<Ticket, number>) => Promise<Preview>
+    (account: Account, intent: TradeIntent, dry?: DryRun) => Promise<Preview>
   >('PreviewsTrades');
 
 /** Calls the guard before a request is sent. */

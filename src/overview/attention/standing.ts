@@ -111,6 +111,8 @@ const stopsNotSet: Rule = async (now) => {
       return curedIf(!(await now.isBeingDelivered()));
     case 'take_profit_refused':
       return curedIf((await positions())?.every(({ tp }) => tp > 0));
+    case 'trailing_held':
+      return curedIf(hasLapsed(now) || !now.account?.limits?.max_requests_per_day || !(await now.hasManagedStops()));
     case 'managed_stop_failing':
       return curedIf(await isManagedStopOver(now));
     default:

@@ -1,5 +1,5 @@
 /** An account's standing, cut down to what a model acts on. Pure. */
-import { exitRulesView } from '../../execution/exit-plans/exit-rules.view.js';
+import { exitRulesView, waitsView } from '../../execution/exit-plans/exit-rules.view.js';
 import { wireTicket } from '../../platform/api/fields.js';
 import { compact } from '../../trading/compact.js';
 import type { ExitRules, StepsDone } from '../../trading/exit-rules.js';
@@ -69,7 +69,8 @@ const levelsOf = ({ sl, tp }: Position | Order) => ({ sl: sl > 0 ? sl : null, tp
 function planOf(ticket: Ticket, plans: AccountFacts['plans']): string | undefined {
   if (!plans) return 'Not known just now';
   const plan = plans.get(ticket);
-  const phrases = plan ? planInWords(exitRulesView(plan.rules, plan.done), { time: (time) => time.toISOString() }) : [];
+  const shown = plan && { ...exitRulesView(plan.rules, plan.done), ...waitsView(plan.waits) };
+  const phrases = shown ? planInWords(shown, { time: (time) => time.toISOString() }) : [];
   return phrases.join('. ') || undefined;
 }
 
