@@ -69,7 +69,15 @@ const SHARED = [
 ];
 
 @Module({
-  imports: [AccountsModule, AuditModule, MarketModule, NewsModule, OrdersModule, RequestQuotaModule, BullModule.registerQueue({ name: DELIVER_QUEUE })],
+  imports: [
+    AccountsModule,
+    AuditModule,
+    MarketModule,
+    NewsModule,
+    OrdersModule,
+    RequestQuotaModule,
+    BullModule.registerQueue({ name: DELIVER_QUEUE }),
+  ],
   controllers: [SymbolMapsController],
   providers: [...SHARED, SymbolMapsService, PendingRungs],
   exports: [...SHARED, SymbolMapsService],

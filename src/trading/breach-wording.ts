@@ -21,7 +21,8 @@ const PAST: Record<Rule, (limit: string, value: string) => string> = {
   daily_loss: (limit, value) => `Today's loss must stay under ${limit}. With every stop hit, it would be ${value}.`,
   max_drawdown: (limit, value) => `The drawdown must stay under ${limit}. With every stop hit, it would be ${value}.`,
   max_open_risk: (limit, value) => `All trades together may lose ${limit} at their stops, and this makes ${value}.`,
-  no_opposite_positions: () => 'The account has a position or an order on the other side of this symbol. Close or cancel that first.',
+  no_opposite_positions: () =>
+    'The account has a position or an order on the other side of this symbol. Close or cancel that first.',
   pause_after_losses: (limit, value) => `After ${value} losses in a row, nothing may be opened until ${limit}.`,
   profit_target: (limit) => `The profit target of ${limit} is reached.`,
   max_requests_per_day: (limit) => `What is left of today's ${limit} requests to the broker is kept for exits.`,

@@ -115,6 +115,7 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
   hook_suspended: [HOOK],
   trigger_fired: [TRIGGERS],
   trigger_failed: [TRIGGERS],
+  trailing_held: [LIMITS],
   limit_near: [LIMITS],
   limit_breached: [LIMITS],
   kill_switch: [KILL_SWITCH],

@@ -60,7 +60,17 @@ export function startRun(
   const { job, progress } = delivery;
   const phase = delivery.phase === 'dry' ? firstPhase(job.instruction) : delivery.phase;
   return withDelivery(
-    { ...context, phase, delivery, job, progress, exitPlans: [], wouldClose: new Map(), wouldCancel: new Set(), over: false },
+    {
+      ...context,
+      phase,
+      delivery,
+      job,
+      progress,
+      exitPlans: [],
+      wouldClose: new Map(),
+      wouldCancel: new Set(),
+      over: false,
+    },
     {},
   );
 }

@@ -160,7 +160,11 @@ function expiryOf({ atMs, validForMs, positions }: LastReview, live: LiveAccount
 
 /** Until the review expires, or a pause ends that was still running at `sinceMs`. */
 function nextCallMs(review: LastReview, live: LiveAccount, sinceMs: number): number {
-  const pauseEnds = review.positions.flatMap(({ stopUntilMs = 0, trailingUntilMs = 0, rungUntilMs = 0 }) => [stopUntilMs, trailingUntilMs, rungUntilMs]);
+  const pauseEnds = review.positions.flatMap(({ stopUntilMs = 0, trailingUntilMs = 0, rungUntilMs = 0 }) => [
+    stopUntilMs,
+    trailingUntilMs,
+    rungUntilMs,
+  ]);
   const nextMs = Math.min(expiryOf(review, live), ...pauseEnds.filter((endMs) => endMs > sinceMs));
   return Math.max(1, Math.ceil(nextMs - Clock.monotonicMs()));
 }

@@ -62,7 +62,8 @@ export class ExitPlanTrader {
     const waits = await this.waits.ofPosition(account, reads.terminal, position);
     const ofStop = sl === undefined ? {} : await this.moveStop(account, managed, { sl, waits }, reads);
     if (!rules.ladder || part === 0) return ofStop;
-    if (waits.length > 0) return { ...ofStop, rungUntilMs: monotonic(Math.max(...waits.map(({ untilMs }) => untilMs))) };
+    if (waits.length > 0)
+      return { ...ofStop, rungUntilMs: monotonic(Math.max(...waits.map(({ untilMs }) => untilMs))) };
     return { ...ofStop, ...(await this.closeRungs(account, managed, { id: rules.ladder.id, part }, reads)) };
   }
 

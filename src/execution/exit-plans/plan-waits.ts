@@ -54,7 +54,9 @@ export class PlanWaits {
     const calendar = await this.calendar.of(workspaceId);
     const nowMs = Clock.nowMs();
     // Under `flatten` the position is being closed anyway.
-    const windows = newsWindows(limits, calendar, nowMs, nowMs + SENDING_MS).filter(({ action }) => action !== 'flatten');
+    const windows = newsWindows(limits, calendar, nowMs, nowMs + SENDING_MS).filter(
+      ({ action }) => action !== 'flatten',
+    );
     if (windows.length === 0) return 0;
     const currencies = currenciesOf(await terminal.call('symbol', { symbol }), limits);
     return Math.max(0, ...windows.filter((window) => bearsOn(window, currencies)).map(({ toMs }) => toMs));

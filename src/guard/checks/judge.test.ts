@@ -262,14 +262,14 @@ describe('the risk of a trade', () => {
     const limits = { [rule]: { amount: 500 } };
     const having = (used: number, left: number) => account({ losses: { [rule]: { limit: 500, used, left } } });
 
-    it('counts what is lost already together with what every stop would lose', () => {
+    it('counts what is lost already together with what every stop would lose, and takes a touch for a breach', () => {
       const judge = (open: number) => judgeRisk(limits, having(300.1, 199.9), withStops, { trade: 0, account: open });
-      expect(judge(199.9)).toBeUndefined();
-      expect(judge(199.91)).toEqual(breach(rule, 500, 500.01));
+      expect(judge(199.89)).toBeUndefined();
+      expect(judge(199.9)).toEqual(breach(rule, 500, 500));
     });
 
     it('lets a gain be risked as well', () => {
-      expect(judgeRisk(limits, having(-100, 600), withStops, { trade: 0, account: 600 })).toBeUndefined();
+      expect(judgeRisk(limits, having(-100, 600), withStops, { trade: 0, account: 599.99 })).toBeUndefined();
     });
 
     it('bars even a trade without risk once it is reached', () => {

@@ -3,6 +3,7 @@ import type { Account } from '../../accounts/account.entity.js';
 import type { BudgetLeft } from '../../orders/budgets/budget-gauges.js';
 import { FOR_EVER, LOSS_RULES, type Limits, type LossRule } from '../../trading/limits.js';
 import { closedBy, tradingDay } from '../calendar.js';
+import { REQUESTS_OF_ENTRY } from '../requests/request-use.js';
 import type { EntryBar, RiskStatus } from './risk-status.dto.js';
 
 /** What only the terminal can tell. */
@@ -67,7 +68,7 @@ function byLosses(limits: Limits, { gauges, open_risk }: Usage, dayEndsAt: strin
     const isSpokenFor = open_risk !== null && open_risk >= gauge.left;
     return isSpokenFor ? bar(rule, `The open risk takes up all that is left of the ${name}.`) : [];
   });
-  if (rules.length === 0 || open_risk !== null) return bars;
+  if ((rules.length === 0 && !limits.max_open_risk) || open_risk !== null) return bars;
   return [
     ...bars,
     bar('unbounded_risk', 'The open risk is unlimited: a position or an order has no stop, or no price.'),
@@ -78,6 +79,9 @@ function byCounts({ gauges, isNetting }: Usage, dayEndsAt: string): (EntryBar | 
   const isUsedUp = (rule: EntryBar['reason']) => gauges[rule]?.left === 0;
   return [
     isUsedUp('max_entries_per_day') && bar('max_entries_per_day', "Today's entries are used up.", dayEndsAt),
+    (gauges.max_requests_per_day?.left ?? Infinity) < REQUESTS_OF_ENTRY &&
+      bar('max_requests_per_day', "What is left of today's requests is kept for exits.", dayEndsAt),
+    isUsedUp('max_open_risk') && bar('max_open_risk', 'The account has as much at risk as it may.'),
     isUsedUp('max_total_lots') && bar('max_total_lots', 'The account holds as many lots as it may.'),
     // A netted position can still be added to.
     isUsedUp('max_open_positions') &&

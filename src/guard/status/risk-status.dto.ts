@@ -46,6 +46,8 @@ export const EntryBar = z
       'budget.max_daily_loss',
       'max_total_lots',
       'max_open_positions',
+      'max_open_risk',
+      'max_requests_per_day',
     ]),
     message: z.string(),
     until: IsoTime.nullable().describe('When it ends by itself, if that is known.'),

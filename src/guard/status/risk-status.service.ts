@@ -9,12 +9,15 @@ import type { Principal } from '../../platform/principal.js';
 import { compact } from '../../trading/compact.js';
 import { difference, sum } from '../../trading/grid.js';
 import { PROGRESS_RULES, type Rule } from '../../trading/limits.js';
+import { fromOpening } from '../../trading/risk.js';
 import { atWorst } from '../../trading/worst-case.js';
 import { closedBy, tradingDay } from '../calendar.js';
 import { isNetting, type AccountSnapshot } from '../checks/account-snapshot.js';
+import { openRiskGauge, requestsGauge } from '../checks/conduct-gauges.js';
 import { Guard } from '../checks/guard.service.js';
-import { lotsBySymbol, positionCount, stakesIn } from '../checks/stakes.js';
 import { atReset } from './at-reset.js';
+import { lotsBySymbol, openTradesIn, positionCount, stakesIn } from '../checks/stakes.js';
+import { RequestQuota } from '../requests/request-quota.js';
 import { budgetBars, entryBars, type Usage } from './entry-bars.js';
 import { LargestTrades } from './largest-trades.service.js';
 import { newsStanding } from './news-standing.js';
@@ -31,6 +34,7 @@ export class RiskStatusService {
     private readonly pricing: RiskPricing,
     private readonly largest: LargestTrades,
     private readonly calendars: NewsCalendar,
+    private readonly quota: RequestQuota,
   ) {}
 
   async status(caller: Principal, account: Account, asked: RiskQuery = {}): Promise<RiskStatus> {
@@ -79,12 +83,15 @@ export class RiskStatusService {
     const stakes = atWorst(stakesIn(snapshot), netting);
     const pricer = stakes.length > 0 && (await this.pricing.pricerFor(account, undefined, snapshot.specs));
     const lots = lotsBySymbol(stakes, netting);
+    const fromEntry = pricer && limits.max_open_risk ? await pricer.total(stakes.map(fromOpening)) : 0;
     const usage = {
       gauges: {
         ...snapshot.losses,
         ...gaugeOf('max_total_lots', limits.max_total_lots, sum([...lots.values()])),
         ...gaugeOf('max_open_positions', limits.max_open_positions, positionCount(stakes, netting)),
         ...gaugeOf('max_entries_per_day', limits.max_entries_per_day, snapshot.inFlight.entries),
+        ...openRiskGauge(limits, snapshot.info, fromEntry),
+        ...requestsGauge(await this.quota.useOf(account, openTradesIn(snapshot))),
       },
       open_risk: pricer ? await pricer.total(stakes) : 0,
       isNetting: netting,

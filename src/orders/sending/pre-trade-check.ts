@@ -40,9 +40,7 @@ export const InspectsRequests =
 
 /** The same check for a dry run. */
 export const PreviewsTrades =
-  extensionPoint<
-    (account: Account, intent: TradeIntent, dry?: DryRun) => Promise<Preview>
-  >('PreviewsTrades');
+  extensionPoint<(account: Account, intent: TradeIntent, dry?: DryRun) => Promise<Preview>>('PreviewsTrades');
 
 /** Calls the guard before a request is sent. */
 @Injectable()

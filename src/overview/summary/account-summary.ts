@@ -1,8 +1,8 @@
 /** An account's standing, cut down to what a model acts on. Pure. */
 import { exitRulesView, waitsView } from '../../execution/exit-plans/exit-rules.view.js';
+import type { StandingPlan } from '../../execution/plan-standings.js';
 import { wireTicket } from '../../platform/api/fields.js';
 import { compact } from '../../trading/compact.js';
-import type { ExitRules, StepsDone } from '../../trading/exit-rules.js';
 import type { Order, Position, Ticket } from '../../trading/records.js';
 import type { WaitingTrigger } from '../../triggers/triggers.service.js';
 import { planInWords } from '../../wording/exit-plan.js';
@@ -15,7 +15,7 @@ export interface AccountFacts {
   /** Undefined while its terminal does not answer. */
   open: OpenTrades | undefined;
   /** By the position's identifier. Undefined if they could not be read in time. */
-  plans: ReadonlyMap<Ticket, { rules: ExitRules; done?: StepsDone }> | undefined;
+  plans: ReadonlyMap<Ticket, Pick<StandingPlan, 'rules' | 'done' | 'waits'>> | undefined;
   /** The same, by a pending order's ticket. */
   orderPlans?: AccountFacts['plans'];
   triggers: readonly WaitingTrigger[];

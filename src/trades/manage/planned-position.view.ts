@@ -17,5 +17,10 @@ export const PlannedPositionView = PositionView.extend({
 }).meta({ id: 'PositionView' });
 
 export function planView({ rules, pipSize, owner, done, waits }: StandingPlan): PlanView {
-  return { ...exitRulesView(rules, done), ...waitsView(waits), pip_size: pipSize, by: { kind: owner.kind, id: owner.id } };
+  return {
+    ...exitRulesView(rules, done),
+    ...waitsView(waits),
+    pip_size: pipSize,
+    by: { kind: owner.kind, id: owner.id },
+  };
 }
