@@ -49,7 +49,7 @@ export function readBooks(path) {
     if (lots > before) rises.push({ lots, sends });
     // A market order that the broker is working on may only reduce, and then carries no stop.
     const { ofOne, ofAll } = moneyAtStake(held.filter(({ state, type }) => !state || type.includes('_')));
-    const risk = { ofOne, worstBalance: Math.round((balance - ofAll) * 100) / 100, sends };
+    const risk = { ofOne, ofAll, worstBalance: Math.round((balance - ofAll) * 100) / 100, sends };
     if (ofOne !== risks.at(-1)?.ofOne || risk.worstBalance !== risks.at(-1)?.worstBalance) risks.push(risk);
   }
 

@@ -14,6 +14,8 @@ const BUDGET = { max_lots_per_order: 0.6 };
 const { key } = await keyOf(await seedPerson(stack), { scopes: ['read', 'trade'], budget: BUDGET });
 const BALANCE = 100_000;
 const LIMITS = { max_total_lots: 1.5, max_risk_per_trade: { amount: 200 }, max_drawdown: { amount: 250 } };
+/** Half of the runs have these too. */
+const MORE_LIMITS = { default_stop: { amount: 60 }, max_open_risk: { amount: 150 } };
 const SEED = Number(process.env.TEST_SEED ?? 13);
 const RUNS = Number(process.env.TEST_RUNS ?? 8);
 
@@ -84,8 +86,8 @@ function make(agent, asked, { now, positions, orders }) {
   return order && agent.patch(`/orders/${order.ticket}`, { price, sl: stopFor(order.type, now), tp: 0 });
 }
 
-async function play(margin_mode: string, steps, withDefault: boolean) {
-  const limits = { ...LIMITS, ...(withDefault && { default_stop: { amount: 60 } }) };
+async function play(margin_mode: string, steps, withMore: boolean) {
+  const limits = { ...LIMITS, ...(withMore && MORE_LIMITS) };
   const account = await limitedOn(stack, limits, { margin_mode, balance: BALANCE });
   const agent = account.as(key);
   const answers = [];
@@ -107,11 +109,12 @@ it.concurrent.each(['hedging', 'netting'])('holds on a %s account', { timeout: 3
   const seen = new Set<string>();
   const limits = { maxTotalLots: LIMITS.max_total_lots, maxRisk: 200, floor: BALANCE - LIMITS.max_drawdown.amount };
   await fc.assert(
-    fc.asyncProperty(fc.array(step, { minLength: 14, maxLength: 14 }), fc.boolean(), async (steps, withDefault) => {
-      const { answers, books } = await play(margin_mode, steps, withDefault);
+    fc.asyncProperty(fc.array(step, { minLength: 14, maxLength: 14 }), fc.boolean(), async (steps, withMore) => {
+      const { answers, books } = await play(margin_mode, steps, withMore);
       const violations = [];
       limitsHold({ limits, books }, (what, evidence) => violations.push({ what, evidence }));
       expect(violations).toEqual([]);
+      if (withMore) expect(books.risks.filter(({ ofAll }) => ofAll > MORE_LIMITS.max_open_risk.amount)).toEqual([]);
       expect(books.orders.filter(({ opens, filledLots }) => opens && filledLots > BUDGET.max_lots_per_order)).toEqual(
         [],
       );
@@ -120,6 +123,13 @@ it.concurrent.each(['hedging', 'netting'])('holds on a %s account', { timeout: 3
     { seed: SEED, numRuns: RUNS, endOnFailure: true },
   );
   // Otherwise the calls would not have put the limits to the test.
-  const expected = ['deal completed', 'pending completed', 'sltp completed', 'max_risk_per_trade', 'max_drawdown'];
+  const expected = [
+    'deal completed',
+    'pending completed',
+    'sltp completed',
+    'max_risk_per_trade',
+    'max_drawdown',
+    'max_open_risk',
+  ];
   expect([...seen]).toEqual(expect.arrayContaining(expected));
 });

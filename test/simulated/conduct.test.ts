@@ -6,9 +6,9 @@ import { seedPerson } from '../support/people.mjs';
 import { Clock, bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
 
 const stack = await useSimulatedStack({ at: '2051-01-03T00:10:00Z', workers: 2, env: { RATE_LIMIT_PER_MINUTE: 1e6 } });
-const owner = await seedPerson(stack);
 
 const order = (type: string, volume: number, more = {}) => ({ symbol: 'EURUSD', type, volume, ...more });
+const placed = async (account, asked) => (await bodyOf(account.placeOrder(asked))).result;
 const trade = (account, words) =>
   stack.api.post('/v1/trades', { accounts: [account.id], symbol: 'EURUSD', side: 'buy', lots: 0.1, ...words });
 const outcomeOf = async (call) => (await call).body.accounts[0];
@@ -28,10 +28,10 @@ describe.each(['daily_loss', 'max_drawdown'])('the floor of %s', (rule) => {
     const account = await limitedOn(stack, { [rule]: { amount: 200 } });
     const touch = { rule, limit: 200, value: 200 };
     expect((await account.placeOrder(order('buy', 1, { sl: 1.0981 }))).body).toMatchObject(touch);
-    const { order: ticket } = await bodyOf(account.placeOrder(order('buy_limit', 1, { price: 1.09, sl: 1.08801 })));
+    const { order: ticket } = await placed(account, order('buy_limit', 1, { price: 1.09, sl: 1.08801 }));
     expect((await account.patch(`/orders/${ticket}`, { price: 1.09001 })).body).toMatchObject(touch);
     await account.delete(`/orders/${ticket}`).expect(200);
-    const { position } = await bodyOf(account.placeOrder(order('buy', 1, { sl: 1.09811 })));
+    const { position } = await placed(account, order('buy', 1, { sl: 1.09811 }));
     expect((await account.patch(`/positions/${position}`, { sl: 1.0981 })).body).toMatchObject(touch);
   });
 });
@@ -41,7 +41,7 @@ describe('max_open_risk', () => {
 
   it('counts positions, orders and wider stops, up to the limit itself', async () => {
     const account = await limitedOn(stack, LIMITS);
-    const { position } = await bodyOf(account.placeOrder(order('buy', 1, { sl: 1.0981 })));
+    const { position } = await placed(account, order('buy', 1, { sl: 1.0981 }));
     await bodyOf(account.placeOrder(order('sell_limit', 1, { price: 1.11, sl: 1.111 })));
     expect((await riskOf(account)).gauges.max_open_risk).toEqual({ limit: 300, used: 300, left: 0 });
     expect(await barsOf(account)).toEqual(['max_open_risk']);
@@ -53,7 +53,7 @@ describe('max_open_risk', () => {
 
   it('gets no room from a price that moves against a trade, nor from profit that a stop has locked in', async () => {
     const account = await limitedOn(stack, LIMITS);
-    const { position } = await bodyOf(account.placeOrder(order('buy', 1, { sl: 1.0971 })));
+    const { position } = await placed(account, order('buy', 1, { sl: 1.0971 }));
     await moveTo(account, 1.098);
     expect((await account.placeOrder(order('buy', 0.1, { sl: 1.0971 }))).body).toMatchObject({ value: 310 });
     await moveTo(account, 1.11);
@@ -85,7 +85,7 @@ describe.each(KINDS)('no_opposite_positions on a %s account', (margin_mode) => {
 
   it('bars an entry against a pending order, a position or an unlisted entry, on that symbol only', async () => {
     const account = await limitedOn(stack, LIMITS, { margin_mode });
-    const { order: ticket } = await bodyOf(account.placeOrder(order('buy_limit', 0.1, { price: 1.09 })));
+    const { order: ticket } = await placed(account, order('buy_limit', 0.1, { price: 1.09 }));
     expect(await ruleOf(account.placeOrder(order('sell', 0.1)))).toBe('no_opposite_positions');
     await account.inject('lag_all', { count: 2, ms: 3000 });
     await account.delete(`/orders/${ticket}`).expect(200);
@@ -100,7 +100,7 @@ describe.each(KINDS)('no_opposite_positions on a %s account', (margin_mode) => {
 
   it('lets an entry follow the close of the whole position while it is still listed, but not of a part', async () => {
     const account = await limitedOn(stack, LIMITS, { margin_mode });
-    const { position } = await bodyOf(account.placeOrder(order('buy', 0.2)));
+    const { position } = await placed(account, order('buy', 0.2));
     await bodyOf(account.close(position, { percent: 50 }));
     expect(await ruleOf(account.placeOrder(order('sell', 0.5)))).toBe('no_opposite_positions');
     await account.inject('lag_all', { ms: 20_000 });
@@ -143,7 +143,9 @@ it.each([
   );
   await moveTo(account, 1.101);
   await eventually(async () =>
-    expect((await bodyOf(account.get('/triggers'))).items).toMatchObject([{ outcome: refusal }]),
+    expect((await bodyOf(account.get('/triggers'))).items).toMatchObject([
+      { outcome: { reason: refusal.reason }, message: refusal.message },
+    ]),
   );
   expect(await account.sends()).toBe(3);
 });
@@ -194,15 +196,15 @@ describe('min_hold_seconds', () => {
 describe('max_requests_per_day', () => {
   const gaugeOf = async (account) => (await riskOf(account)).gauges.max_requests_per_day;
   const heldNotices = async (account) =>
-    (await bodyOf(owner.get(`/v1/workspaces/${stack.workspace}/attention`))).items.filter(
+    (await bodyOf((await seedPerson(stack)).get(`/v1/workspaces/${stack.workspace}/attention`))).items.filter(
       ({ facts }) => facts.account === account.id && facts.reason === 'trailing_held',
     );
 
   it('counts every kind of request that reaches the broker, also from before the limit and a restart', async () => {
     const account = await stack.paperAccount();
-    const { position } = await bodyOf(account.placeOrder(order('buy', 0.1)));
+    const { position } = await placed(account, order('buy', 0.1));
     await bodyOf(account.put('/limits', { max_requests_per_day: 100, max_lots_per_order: 1 }));
-    const { order: ticket } = await bodyOf(account.placeOrder(order('buy_limit', 0.1, { price: 1.09 })));
+    const { order: ticket } = await placed(account, order('buy_limit', 0.1, { price: 1.09 }));
     await bodyOf(account.patch(`/orders/${ticket}`, { price: 1.08 }));
     await bodyOf(account.delete(`/orders/${ticket}`));
     await bodyOf(account.patch(`/positions/${position}`, { tp: 1.2 }));
@@ -233,7 +235,7 @@ describe('max_requests_per_day', () => {
 
   it('notices exits between two entries, although it does not count anew for each', async () => {
     const account = await limitedOn(stack, { max_requests_per_day: 40 });
-    const { position } = await bodyOf(account.placeOrder(order('buy', 1)));
+    const { position } = await placed(account, order('buy', 1));
     for (let count = 0; count < 34; count++) await bodyOf(account.close(position, { volume: 0.01 }));
     expect(await ruleOf(account.placeOrder(order('buy', 1)))).toBe('max_requests_per_day');
   });

@@ -5,6 +5,7 @@ import { SUCCEEDED } from '../../orders/requests/stages.js';
 import type { Position } from '../../trading/records.js';
 import { ladderKeyPrefix } from './attempts.js';
 import { ExitPlanStore } from './exit-plan-store.js';
+import type { ExitPlan } from './exit-plan.entity.js';
 
 /** Tells the guard how many of a day's requests to keep for ladders. */
 @Injectable()
@@ -19,7 +20,7 @@ export class PendingRungs {
   async count(account: string, positions: readonly Position[]): Promise<number> {
     // One instruction can give the same ladder to several positions.
     const rungsByLadder = new Map<string, number>();
-    for (const { ladder } of (await this.plans.onAccount(account)).map(({ rules }) => rules))
+    for (const { ladder } of (await this.liveLadders(account)).map(({ rules }) => rules))
       if (ladder) rungsByLadder.set(ladder.id, (rungsByLadder.get(ladder.id) ?? 0) + ladder.rungs.length);
 
     const open = new Set(positions.map(({ identifier }) => identifier));
@@ -30,5 +31,16 @@ export class PendingRungs {
       pending += Math.max(0, rungs - done.length);
     }
     return pending;
+  }
+
+  /** The plan of an entry that came to nothing stays stored until the next review. */
+  private async liveLadders(account: string): Promise<ExitPlan[]> {
+    const plans = (await this.plans.onAccount(account)).filter(({ rules }) => rules.ladder);
+    const entries = await this.requests.findByKeys(
+      account,
+      plans.map(({ target }) => target),
+    );
+    const failed = entries.filter(({ stage }) => stage === 'not_sent' || stage === 'rejected');
+    return plans.filter(({ target }) => !failed.some(({ idempotencyKey }) => idempotencyKey === target));
   }
 }

@@ -2,7 +2,6 @@
 import Big from 'big.js';
 import type { BudgetLeft } from '../../orders/budgets/budget-gauges.js';
 import type { Budget } from '../../platform/principal.js';
-import { difference } from '../../trading/grid.js';
 import { LOSS_RULES, type Limits } from '../../trading/limits.js';
 import type { AccountInfo } from '../../trading/records.js';
 import { moneyOf } from '../checks/judge.js';
@@ -45,7 +44,7 @@ function inMoney({ limits, info, usage: { gauges, open_risk }, budgetGauges, bud
     left && (budgetRate ? Big(left).div(budgetRate).round(2, Big.roundDown).toNumber() : 0);
   return {
     max_risk_per_trade: limits.max_risk_per_trade && moneyOf(limits.max_risk_per_trade, info),
-    max_open_risk: limits.max_open_risk && difference(moneyOf(limits.max_open_risk, info), open_risk ?? 0),
+    max_open_risk: gauges.max_open_risk?.left,
     ...Object.fromEntries(LOSS_RULES.map((rule) => [rule, toFloor(gauges[rule]?.left)])),
     'budget.max_risk': ofBudget(budgetGauges['budget.max_risk']?.left),
     'budget.max_daily_loss': ofBudget(budgetGauges['budget.max_daily_loss']?.left),

@@ -61,7 +61,7 @@ function soundAccount() {
       orders,
       positions: [],
       rises: [{ lots: 0.04 }],
-      risks: [{ ofOne: 50, worstBalance: 900 }],
+      risks: [{ ofOne: 50, worstBalance: 900.01 }],
       spells: [spell(1, 1040)],
     },
   };

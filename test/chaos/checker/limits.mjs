@@ -6,7 +6,7 @@ export function limitsHold({ limits: { maxTotalLots, maxRisk, floor }, books: { 
   for (const risk of maxRisk ? risks : [])
     if (risk.ofOne > maxRisk) violation('One trade had more money at risk than its limit', { maxRisk, ...risk });
   for (const risk of floor ? risks : [])
-    if (risk.worstBalance < floor)
-      violation('The stops would have taken the account below its floor', { floor, ...risk });
+    if (risk.worstBalance <= floor)
+      violation('The stops would have taken the account to its floor', { floor, ...risk });
   return (maxTotalLots ? rises.length : 0) + (maxRisk || floor ? risks.length : 0);
 }

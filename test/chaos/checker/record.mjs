@@ -15,7 +15,7 @@
  * limits    { entryMs, alertMs, exitMs, maxTotalLots, maxRisk, floor }
  * books     { sends, positions, orders: [{ ticket, position, type, label, state, sentAtMs, filledLots, opens }], rises, risks, spells }
  * rises     [{ lots, sends }]: the lots open or pending, each time that they grew
- * risks     [{ ofOne, worstBalance, sends }]: the largest loss at a stop, and the balance with every stop hit, at each change
+ * risks     [{ ofOne, ofAll, worstBalance, sends }]: the largest and the total loss at the stops, and the balance with every stop hit, at each change
  * spells    [{ ticket, symbol, fromMs, toMs, reducedAtMs }]: when each position and pending order was open
  * disturbances [{ fromMs, toMs }]: when a process or a link was being upset. `endedAtMs` is when the run had settled
  *
