@@ -126,7 +126,7 @@ describe('finds', () => {
     ['P9 The account held more lots than its limit', (a) => a.books.rises.push({ lots: 0.06 })],
     ['P9 One trade had more money at risk than its limit', (a) => a.books.risks.push({ ofOne: 50.01 })],
     [
-      'P9 The stops would have taken the account below its floor',
+      'P9 The stops would have taken the account to its floor',
       (a) => a.books.risks.push({ worstBalance: -Infinity }),
     ],
 
