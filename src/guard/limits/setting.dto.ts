@@ -18,7 +18,8 @@ function inPart<Shape extends z.ZodRawShape>(limit: z.ZodOptional<z.ZodObject<Sh
   return z
     .strictObject(nullish(limit.unwrap().shape))
     .describe(limit.description ?? '')
-    .nullish();
+    .optional()
+    .nullable();
 }
 
 const { shape } = LimitFields;
