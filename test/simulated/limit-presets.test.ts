@@ -1,4 +1,5 @@
 /** Setting limits: from a preset, as a test, on several accounts, and by whom. */
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { mcpCaller } from '../mcp/rpc.js';
 import { keyOf, seedPerson } from '../support/people.mjs';
@@ -51,6 +52,17 @@ describe('presets', async () => {
         expect(await limitsOf(account)).toEqual(stored);
       }
     }
+  });
+
+  it("are all in the guide, whose example of another programme has that programme's floors", async () => {
+    const guide = readFileSync('docs/prop-firms.md', 'utf8');
+    for (const { id } of presets) expect(guide).toContain(`| \`${id}\``);
+    const example = JSON.parse(/```json([^`]+)```/.exec(guide)[1]);
+    const { accounts } = await bodyOf((await challenge()).put('/limits', { ...example, test: true }));
+    expect(accounts[0].preview.gauges).toMatchObject({
+      daily_loss: { breach_floor: 97_000 },
+      max_drawdown: { breach_floor: 90_000 },
+    });
   });
 
   it('say at once that a news rule without a calendar bars every entry', async () => {
@@ -173,7 +185,8 @@ describe('a credential', async () => {
 
   it('may not set a window that would close a position at once, which a person may', async () => {
     const account = await losing(10);
-    const limits = { blackouts: [{ ...thisHour(), action: 'flatten' }] };
+    const from = new Date(Clock.nowMs() + 30_000).toISOString();
+    const limits = { blackouts: [{ ...thisHour(), from, action: 'flatten' }] };
     expect((await account.put('/limits', limits)).body).toMatchObject({
       error: 'person_required',
       rules: ['blackouts'],

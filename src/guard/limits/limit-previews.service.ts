@@ -7,7 +7,7 @@ import { NewsCalendar } from '../../news/news-calendar.js';
 import { ApiError } from '../../platform/errors.js';
 import { hasLossLimit, LOSS_RULES, type Limits, type LossRule } from '../../trading/limits.js';
 import { clockWindows } from '../calendar.js';
-import type { ClosedWindow } from '../closed-window.js';
+import { actedOnFromMs, LEAD_MS, type ClosedWindow } from '../closed-window.js';
 import { Losses } from '../losses/losses.service.js';
 import { bearsOn, currenciesOf, newsWindows } from '../news/news-rules.js';
 import { isChanged } from './limit-faults.js';
@@ -58,9 +58,10 @@ export class LimitPreviews {
     const before = account.limits ?? {};
     const calendar = limits.news && (await this.calendar.of(account.workspaceId));
     const nowMs = Clock.nowMs();
+    const soonMs = nowMs + LEAD_MS;
     const flatUnder = (under: Limits) =>
-      [...clockWindows(under, nowMs, nowMs), ...(calendar ? newsWindows(under, calendar, nowMs, nowMs) : [])].filter(
-        ({ action }) => action === 'flatten',
+      [...clockWindows(under, nowMs, soonMs), ...(calendar ? newsWindows(under, calendar, nowMs, soonMs) : [])].filter(
+        (window) => window.action === 'flatten' && actedOnFromMs(window) <= nowMs,
       );
     // With other currencies for its symbols, a news window that is on already can reach more of them.
     const already = flatUnder(isChanged('symbol_currencies', before, limits) ? { ...before, news: undefined } : before);
