@@ -11,6 +11,7 @@ import { HooksApiModule, HooksModule, HooksWorkerModule } from '../hooks/hooks.m
 import { KillSwitchModule } from '../kill-switch/kill-switch.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { McpModule } from '../mcp/mcp.module.js';
+import { NewsFeedModule, NewsModule } from '../news/news.module.js';
 import { NotificationsModule, NotificationsWorkerModule } from '../notifications/notifications.module.js';
 import { OperationsModule, OperationsWorkerModule } from '../operations/operations.module.js';
 import { OrdersModule, OrdersWorkerModule } from '../orders/orders.module.js';
@@ -36,6 +37,7 @@ const FEATURES = [
   MarketModule,
   OrdersModule,
   KillSwitchModule,
+  NewsModule,
   GuardModule,
   ExecutionModule,
   HooksModule,
@@ -87,10 +89,15 @@ export class ApiModule {}
 /** Does all that goes on between calls. */
 @Module({})
 class WorkerModule {
-  static forRoot({ COMPETITIONS }: Config): DynamicModule {
+  static forRoot({ COMPETITIONS, NEWS_FEED_URL }: Config): DynamicModule {
     return {
       module: WorkerModule,
-      imports: [...TRADING_WORKERS, ...OTHER_WORKERS, ...(COMPETITIONS ? [CompetitionsWorkerModule] : [])],
+      imports: [
+        ...TRADING_WORKERS,
+        ...OTHER_WORKERS,
+        ...(NEWS_FEED_URL ? [NewsFeedModule] : []),
+        ...(COMPETITIONS ? [CompetitionsWorkerModule] : []),
+      ],
     };
   }
 }

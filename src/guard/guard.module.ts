@@ -19,6 +19,9 @@ import { LimitsController } from './limits/limits.controller.js';
 import { LimitsService } from './limits/limits.service.js';
 import { Losses } from './losses/losses.service.js';
 import { LossMonitor } from './losses/loss-monitor.js';
+import { CalendarWatch } from './news/calendar-watch.js';
+import { NewsCheck } from './news/news-check.js';
+import { NewsListController } from './news/news-list.controller.js';
 import { InFlightTracker } from './checks/in-flight-tracker.js';
 import { WeekendCloser } from './windows/weekend-closer.js';
 import { LargestTrades } from './status/largest-trades.service.js';
@@ -35,7 +38,7 @@ import { RiskStatusService } from './status/risk-status.service.js';
     OrdersModule,
     RequestQuotaModule,
   ],
-  controllers: [LimitsController, GuardController],
+  controllers: [LimitsController, GuardController, NewsListController],
   providers: [
     ApprovalsService,
     ConductChecks,
@@ -47,6 +50,7 @@ import { RiskStatusService } from './status/risk-status.service.js';
     Losses,
     InFlightTracker,
     LargestTrades,
+    NewsCheck,
     RiskStatusService,
   ],
   exports: [RequestQuotaModule, Losses, RiskStatusService],
@@ -55,6 +59,6 @@ export class GuardModule {}
 
 @Module({
   imports: [AccountsModule, GuardModule, KillSwitchModule, NewsModule, OrdersModule],
-  providers: [GuardedAccounts, LossMonitor, WeekendCloser],
+  providers: [CalendarWatch, GuardedAccounts, LossMonitor, WeekendCloser],
 })
 export class GuardWorkerModule {}

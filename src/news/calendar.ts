@@ -1,4 +1,5 @@
 /** What is known of the news, and through when. Pure. */
+import { DateTime, type Zone } from 'luxon';
 import { IMPACTS } from '../trading/limits.js';
 
 /** A holiday is shown, and bars nothing. */
@@ -7,13 +8,21 @@ export const SOURCES = ['hand', 'upload', 'feed'] as const;
 /** In place of a currency, for an event that bears on every symbol. */
 export const ALL_CURRENCIES = 'ALL';
 
+export const MAX_EVENTS = 5000;
+export const MAX_FILE_LENGTH = 500_000;
+export const MAX_AHEAD_DAYS = 730;
+export const KEPT_FOR_MS = 7 * 86_400_000;
+
 export type EventImpact = (typeof EVENT_IMPACTS)[number];
 
-/** An event as it is given, before it is stored. */
-export interface Announcement {
+export interface Moment {
   atMs: number;
   /** For an event whose day is known but not its time: the end of that day, which begins at `atMs`. */
   dayEndMs?: number;
+}
+
+/** An event as it is given, before it is stored. */
+export interface Announcement extends Moment {
   currency: string;
   impact: EventImpact;
   /** Text from outside. */
@@ -52,14 +61,22 @@ export interface Calendar {
   feed: (FeedState & { complete: readonly Span[] }) | null;
 }
 
+export const UNFETCHED: FeedState = { fetchedAtMs: null, nextFetchAtMs: 0, problem: null, undated: [] };
 export const EMPTY_CALENDAR: Calendar = { events: [], complete: [], feed: null };
 
 const DAY_MS = 86_400_000;
 /** The day of an event without a time has 25 hours when the clocks go back. */
 const LONGEST_EVENT_MS = DAY_MS + 3_600_000;
 
-export const endOf = ({ atMs, dayEndMs = atMs }: Announcement) => dayEndMs;
+export const endOf = ({ atMs, dayEndMs = atMs }: Moment) => dayEndMs;
 export const byTime = (a: Announcement, b: Announcement) => a.atMs - b.atMs;
+
+/** From Sunday to Saturday, as calendars are published. */
+export function weekOf(atMs: number, zone: Zone | string): Span {
+  const time = DateTime.fromMillis(atMs, { zone });
+  const sunday = time.minus({ days: time.weekday % 7 }).startOf('day');
+  return { fromMs: sunday.toMillis(), toMs: sunday.plus({ weeks: 1 }).startOf('day').toMillis() };
+}
 
 /** Earliest first, and with those that touch or overlap made one. */
 export function joinSpans(spans: readonly Span[]): Span[] {
@@ -94,3 +111,7 @@ export function eventsBetween({ events }: Pick<Calendar, 'events'>, fromMs: numb
 export function isAtLeast(least: (typeof IMPACTS)[number], { impact }: Pick<Announcement, 'impact'>): boolean {
   return impact !== 'holiday' && IMPACTS.indexOf(impact) >= IMPACTS.indexOf(least);
 }
+
+/** Calendars give an event no id, so it is known by its currency and title. */
+export const releaseOf = ({ currency, title }: UndatedEvent) => `${currency} ${title.toLowerCase()}`;
+export const isSameRelease = (a: UndatedEvent, b: UndatedEvent) => releaseOf(a) === releaseOf(b);

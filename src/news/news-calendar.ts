@@ -4,7 +4,7 @@ import { Clock } from '../clock/clock.js';
 import { Config } from '../platform/config.js';
 import { Events, type Topic } from '../platform/events.js';
 import { CalendarStore } from './calendar-store.js';
-import { byTime, type Calendar } from './calendar.js';
+import { byTime, UNFETCHED, type Calendar } from './calendar.js';
 import { FEED, type StoredCalendar } from './stored-calendar.entity.js';
 
 /** The workspace is null for the feed, which changes the calendars of all. */
@@ -13,7 +13,6 @@ export const NEWS_CHANGED: Topic<{ workspace: string | null }> = { name: 'news_c
 /** In case a process died between storing a change and publishing it, and no other noticed. */
 const TRUSTED_FOR_MS = 60_000;
 const MAX_EVENTS_HELD = 200_000;
-const UNFETCHED = { fetchedAtMs: null, nextFetchAtMs: 0, problem: null, undated: [] };
 
 interface Copy {
   own: StoredCalendar | null;

@@ -26,6 +26,7 @@ export const TOPIC_OF: Record<NoticeKind, ChannelTopic> = {
   disk_back: 'terminal',
   limit_near: 'limit',
   limit_breached: 'limit',
+  news_calendar: 'limit',
   kill_switch: 'kill_switch',
   sweep_held_up: 'kill_switch',
   approval_wanted: 'approval',

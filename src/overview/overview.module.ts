@@ -4,6 +4,7 @@ import { Feed } from '../feed/feed.js';
 import { FeedModule } from '../feed/feed.module.js';
 import { GuardModule } from '../guard/guard.module.js';
 import { MarketModule } from '../market/market.module.js';
+import { NewsModule } from '../news/news.module.js';
 import { Log } from '../platform/log.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
 import { AccountReader } from './account-reader.js';
@@ -17,7 +18,7 @@ import { StandingsController } from './standings.controller.js';
 import { StandingsService } from './standings.service.js';
 
 @Module({
-  imports: [AccountsModule, FeedModule, GuardModule, MarketModule, TerminalModule],
+  imports: [AccountsModule, FeedModule, GuardModule, MarketModule, NewsModule, TerminalModule],
   controllers: [HealthController, NoticesController, OverviewController, StandingsController],
   providers: [AccountReader, EquityService, NoticeList, PerformanceService, StandingsService],
   exports: [EquityService, StandingsService],

@@ -5,6 +5,8 @@ import { AccountsService } from '../accounts/accounts.service.js';
 import { Clock } from '../clock/clock.js';
 import { AccountLeases } from '../feed/account-leases.js';
 import { entryBars } from '../guard/status/entry-bars.js';
+import { EMPTY_CALENDAR } from '../news/calendar.js';
+import { NewsCalendar } from '../news/news-calendar.js';
 import { toPage } from '../platform/api/fields.js';
 import type { Grant } from '../platform/principal.js';
 import { AccountReader, type Reading } from './account-reader.js';
@@ -27,6 +29,7 @@ export class StandingsService {
     private readonly reader: AccountReader,
     private readonly equity: EquityService,
     private readonly leases: AccountLeases,
+    private readonly news: NewsCalendar,
   ) {}
 
   async page(grants: readonly Grant[], query: StandingsQuery) {
@@ -47,10 +50,11 @@ export class StandingsService {
     const { isConnected } = this.accounts.terminalOf(account);
     const now = isConnected && !failed && ageMs < LIVE_FOR_MS ? last?.now : undefined;
     const reading = now && { mayTrade: now.usage.mayTrade, isMeasured: now.isMeasured };
+    const calendar = account.limits?.news ? await this.news.of(account.workspaceId) : EMPTY_CALENDAR;
     const standing: AccountStanding = {
       ...this.accounts.view(account),
       guard: guardState({ limits: account.limits ?? {}, isConnected, isFollowed, reading }),
-      entries_barred_by: entryBars(account, now?.usage, Clock.nowMs()),
+      entries_barred_by: entryBars(account, now?.usage, calendar, Clock.nowMs()),
       funds: last?.funds ?? (await this.lastSampled(account)),
       live: now?.live ?? null,
     };

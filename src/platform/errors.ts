@@ -26,6 +26,7 @@ export const ERROR_STATUS = {
   no_such_channel: 404,
   no_such_competition: 404,
   no_such_entry: 404,
+  no_such_event: 404,
   no_such_host: 404,
   no_such_account: 404,
   no_such_lane: 404,

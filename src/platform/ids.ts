@@ -10,6 +10,7 @@ type Prefix =
   | 'cmp'
   | 'con'
   | 'ent'
+  | 'evt'
   | 'msg'
   | 'opk'
   | 'dlv'

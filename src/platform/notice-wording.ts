@@ -19,6 +19,7 @@ const TITLES: Record<NoticeKind, string> = {
   trigger_failed: 'Trigger not carried out',
   limit_near: 'Loss limit near',
   limit_breached: 'Loss limit reached',
+  news_calendar: 'News calendar out of date',
   kill_switch: 'Kill switch',
   approval_wanted: 'Approval wanted',
   terminal_down: 'Terminal not connected',
@@ -41,6 +42,8 @@ const TITLES_BY_REASON = new Map([
   ['unmeasured', 'Losses cannot be measured'],
   ['stops_not_set', 'Stop or target not set'],
   ['trailing_held', 'Trailing held back'],
+  ['calendar_running_out', 'News calendar running out'],
+  ['event_undated', 'News event without a date'],
   ['partial_fill', 'Alert filled in part'],
 ]);
 

@@ -18,6 +18,7 @@ export const NOTICE_KINDS = [
   'trigger_failed',
   'limit_near',
   'limit_breached',
+  'news_calendar',
   'kill_switch',
   'approval_wanted',
   'terminal_down',

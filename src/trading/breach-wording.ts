@@ -1,5 +1,6 @@
 /** Why a limit bars a trade, in sentences. */
 import { FOR_EVER, type Breach, type Rule, type Unmeasured } from './limits.js';
+import { describeNewsBar } from './news-wording.js';
 
 const lots = (amount: string) => `${amount} ${amount === '1' ? 'lot' : 'lots'}`;
 
@@ -64,7 +65,8 @@ export function describeUnmeasured({ cause, account = '' }: Unmeasured): string 
 }
 
 /** It names no symbol, since that can be an alert's text. */
-export function describeBreach({ rule, limit, value, withoutStop, currency, unmeasured }: Breach): string {
+export function describeBreach({ rule, limit, value, withoutStop, currency, unmeasured, news }: Breach): string {
+  if (news) return `The ${rule} limit bars it. ${describeNewsBar(news, String(limit))}`;
   const unit = currency ? ` ${currency}` : '';
   const unknown = unmeasured ? describeUnmeasured(unmeasured) : UNMEASURED[withoutStop ?? 'unread'];
   const why = value === null ? unknown : PAST[rule](String(limit) + unit, String(value) + unit);

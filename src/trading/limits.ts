@@ -126,6 +126,8 @@ export interface Breach {
   /** For a budget in money: its currency, and with a `value` of null any other cause. */
   currency?: string;
   unmeasured?: Unmeasured;
+  /** For `news`: the event, whose title is text from outside, or that the calendar cannot tell. */
+  news?: { title: string; currency?: string } | 'out_of_date';
 }
 
 /** It changes in the same statement that hands an entry over. */

@@ -118,6 +118,7 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
   trailing_held: [LIMITS],
   limit_near: [LIMITS],
   limit_breached: [LIMITS],
+  news_calendar: [cure('See the news calendar', '/news', 'get_news')],
   kill_switch: [KILL_SWITCH],
   terminal_down: [TERMINAL],
   trading_blocked: [TERMINAL],

@@ -83,6 +83,10 @@ export const TERMS: Readonly<Record<string, string>> = {
   ends_at: 'the end',
   max_entrants: 'number of places',
 
+  // The news calendar
+  complete_until: 'complete until',
+  date_order: 'order of day and month',
+
   // States
   not_sent: 'not sent',
   not_executed: 'not executed',

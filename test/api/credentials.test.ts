@@ -26,13 +26,15 @@ const FOR_PEOPLE = words(`list_members set_member remove_member list_invitations
   list_keys create_key set_key_budget revoke_key list_connections set_connection_budget revoke_connection
   list_channels create_channel update_channel test_channel delete_channel
   dismiss_attention get_checklist hide_checklist
+  remove_news_event upload_news set_news_complete
   settle_request reveal_hook_url keep_hook_url get_approval approve_request decline_request
   approve_instruction decline_instruction`);
 const NOT_FOR_BOUNDED = words(`create_hook update_hook resume_hook rotate_hook_url resend_alert
+  add_news_event
   pause_hook delete_hook get_new_hook_url release_owned release_managed_stops
   add_hook_target update_hook_target remove_hook_target set_symbol_map delete_symbol_map`);
 const ALSO_TRADE = [...NOT_FOR_BOUNDED, 'test_hook', 'trade_paper_by_hand'];
-const SPAN_ACCOUNTS = words(`get_overview list_standings list_notices list_accounts list_unresolved_requests
+const SPAN_ACCOUNTS = words(`get_overview get_news list_standings list_notices list_accounts list_unresolved_requests
   open_trade get_instruction`);
 
 const stack = await useStack({ env: { COMPETITIONS: true, WALLET_SIGN_IN: true, RATE_LIMIT_PER_MINUTE: 1e6 } });

@@ -43,6 +43,7 @@ const VALUES = { ...BUY, side: 'buy', from: 0, to: 4e9, bid: 1.1, ask: 1.1001, k
 
 /** For endpoints that need one of several optional fields. */
 const CHOICES = {
+  add_news_event: { time: new Date(Date.now() + 86_400_000).toISOString(), currency: 'NZD' },
   set_symbol_map: { from: 'FX:EURUSD', to: 'EURUSD' },
   delete_symbol_map: { from: 'FIBER' },
   build_alert_message: { src: 'sample' },

@@ -4,6 +4,7 @@ import { ACCOUNTS } from './accounts.js';
 import { COMPETITIONS } from './competitions.js';
 import { GATEWAY } from './gateway.js';
 import { HOOKS } from './hooks.js';
+import { NEWS } from './news.js';
 import { NOTIFICATIONS } from './notifications.js';
 import { SIGN_INS } from './sign-ins.js';
 import { TRADES } from './trades.js';
@@ -11,7 +12,7 @@ import type { Wording } from './wording.js';
 
 const BY_TOPIC = {
   trades: TRADES,
-  accounts: ACCOUNTS,
+  accounts: { ...ACCOUNTS, ...NEWS },
   hooks: HOOKS,
   access: ACCESS,
   sign_ins: SIGN_INS,

@@ -8,10 +8,12 @@ import { TasksController } from '../../admin/tasks.controller.js';
 import { AuditController } from '../../audit/audit.controller.js';
 import { GuardController } from '../../guard/guard.controller.js';
 import { LimitsController } from '../../guard/limits/limits.controller.js';
+import { NewsListController } from '../../guard/news/news-list.controller.js';
 import { AlertLogController } from '../../hooks/log/alert-log.controller.js';
 import { HooksController } from '../../hooks/setup/hooks.controller.js';
 import { KillSwitchController } from '../../kill-switch/kill-switch.controller.js';
 import { MarketController } from '../../market/market.controller.js';
+import { NewsController } from '../../news/news.controller.js';
 import { OrdersController } from '../../orders/orders.controller.js';
 import { RequestsController } from '../../orders/requests.controller.js';
 import { PositionsController } from '../../trades/manage/positions.controller.js';
@@ -48,6 +50,11 @@ export const HANDLERS = {
   set_account_limits: LimitsController.prototype.setLimits,
   change_account_limits: LimitsController.prototype.changeLimits,
   get_risk_status: GuardController.prototype.getRiskStatus,
+  get_news: NewsListController.prototype.list,
+  add_news_event: NewsController.prototype.add,
+  remove_news_event: NewsController.prototype.remove,
+  upload_news: NewsController.prototype.upload,
+  set_news_complete: NewsController.prototype.declareComplete,
   list_hook_alerts: AlertLogController.prototype.list,
   get_hook_alert: AlertLogController.prototype.get,
   list_hooks: HooksController.prototype.list,

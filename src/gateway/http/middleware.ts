@@ -21,6 +21,8 @@ import { dashboard } from './dashboard.js';
 import { sendRefusal } from './refusal.filter.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
+const MAX_UPLOAD_BYTES = 1024 * 1024;
+const UPLOAD_PATH = /^\/v1\/workspaces\/\w+\/news\/uploads$/;
 const MAX_BODY_DEPTH = 20;
 const MAX_LOGGED_PATH = 200;
 const TRADE_PATH = /\/(orders|close|close-by|kill-switch)\/?(\?|$)/;
@@ -53,13 +55,11 @@ export function useMiddleware(app: NestExpressApplication, config: Config, log: 
   app.use(((request, response, next) =>
     authenticator.receive(request, response).then(() => next())) satisfies RequestHandler);
   // Whatever the content type: curl sends a form's unless told otherwise, and nothing else is ever accepted.
-  const json = express.json({
-    limit: MAX_BODY_BYTES,
-    type: () => true,
-    strict: false,
-    inflate: false,
-    verify: refuseBrokenText,
-  });
+  const jsonUpTo = (limit: number) =>
+    express.json({ limit, type: () => true, strict: false, inflate: false, verify: refuseBrokenText });
+  const [usual, upload] = [jsonUpTo(MAX_BODY_BYTES), jsonUpTo(MAX_UPLOAD_BYTES)];
+  const json: RequestHandler = (request, response, next) =>
+    (UPLOAD_PATH.test(request.path) && hasCaller(request) ? upload : usual)(request, response, next);
   app.use(json, refuseDeepNesting, overload.onceRead);
   app.use(refuseUnreadable(authenticator, log));
 }
@@ -118,7 +118,8 @@ function refuseUnreadable(authenticator: Authenticator, log: Log): ErrorRequestH
     if (unwelcome !== undefined || type === undefined) {
       sendRefusal(response, unwelcome ?? error, log);
     } else if (type === 'entity.too.large') {
-      sendRefusal(response, new ApiError('payload_too_large', `The body is over ${MAX_BODY_BYTES / 1024} KB.`), log);
+      const mostKb = (UPLOAD_PATH.test(request.path) ? MAX_UPLOAD_BYTES : MAX_BODY_BYTES) / 1024;
+      sendRefusal(response, new ApiError('payload_too_large', `The body is over ${mostKb} KB.`), log);
     } else if (request.path === '/mcp') {
       response.status(400).json({ jsonrpc: '2.0', id: null, error: { code: -32700, message: NOT_JSON } });
     } else {

@@ -23,6 +23,7 @@ import { ConductChecks } from './conduct-checks.js';
 import { tradingDay } from '../calendar.js';
 import { demandsStop, judgeWithoutTerminal, ruleNeedingSurvey } from './judge.js';
 import { Losses } from '../losses/losses.service.js';
+import { NewsCheck } from '../news/news-check.js';
 import type { AccountSnapshot } from './account-snapshot.js';
 import { MAX_FOLLOWED, InFlightTracker } from './in-flight-tracker.js';
 
@@ -35,6 +36,7 @@ export class Guard {
     private readonly losses: Losses,
     private readonly pricing: RiskPricing,
     private readonly conduct: ConductChecks,
+    private readonly news: NewsCheck,
   ) {}
 
   @InspectsRequests()
@@ -44,7 +46,10 @@ export class Guard {
     const account = await this.accounts.find(request.accountId);
     if (!account?.limits) return undefined;
     const { id, intent: asked } = request;
-    const judgesStops = demandsStop(account.limits) || account.limits.max_requests_per_day !== undefined;
+    const judgesStops =
+      demandsStop(account.limits) ||
+      account.limits.max_requests_per_day !== undefined ||
+      account.limits.news !== undefined;
     if (asked.kind === 'levels' && judgesStops && (await this.keepsStop(account, asked, request)))
       return { intent: { ...asked, tighten_only: true } };
 
@@ -93,7 +98,8 @@ export class Guard {
     dry?: DryRun,
   ): Promise<Assessment & { inFlight?: InFlightExposure }> {
     const intent = allowingLevelsAfterFill(limits, asked);
-    const breach = judgeWithoutTerminal(limits, intent, Clock.nowMs());
+    const breach =
+      judgeWithoutTerminal(limits, intent, Clock.nowMs()) ?? (await this.news.breachBy(intent, account, limits));
     const rule = ruleNeedingSurvey(limits, intent);
     if (breach || !rule) return { intent, breach };
     const unchecked = { intent, breach: { rule, limit: null, value: null } };

@@ -1,9 +1,12 @@
 /** What keeps every entry from an account at the moment, whatever its size or symbol. Pure. */
 import type { Account } from '../../accounts/account.entity.js';
+import type { Calendar } from '../../news/calendar.js';
 import type { BudgetLeft } from '../../orders/budgets/budget-gauges.js';
 import { FOR_EVER, LOSS_RULES, type Limits, type LossRule } from '../../trading/limits.js';
+import { describeNewsBar } from '../../trading/news-wording.js';
 import { closedBy, tradingDay } from '../calendar.js';
 import { REQUESTS_OF_ENTRY } from '../requests/request-use.js';
+import { newsBreach } from '../news/news-breach.js';
 import type { EntryBar, RiskStatus } from './risk-status.dto.js';
 
 /** What only the terminal can tell. */
@@ -24,6 +27,7 @@ const bar = (reason: EntryBar['reason'], message: string, until: string | null =
 export function entryBars(
   account: Pick<Account, 'limits' | 'killSince' | 'heldSince'>,
   usage: Usage | undefined,
+  calendar: Calendar,
   nowMs: number,
 ): EntryBar[] {
   const limits = account.limits ?? {};
@@ -33,6 +37,7 @@ export function entryBars(
     account.heldSince && bar('entries_held', 'Entries are held after a restore, until the operator resumes them.'),
     usage?.mayTrade === false && bar('trade_not_allowed', 'The terminal or the broker does not allow trading.'),
     byTheClock(limits, nowMs),
+    byTheNews(limits, calendar, nowMs),
     ...(usage ? [...byLosses(limits, usage, dayEndsAt), ...byCounts(usage, dayEndsAt)] : []),
   ].flatMap((found) => (found ? [found] : []));
 }
@@ -57,6 +62,14 @@ function byTheClock(limits: Limits, nowMs: number): EntryBar | undefined {
   return closed.rule === 'trading_hours'
     ? bar('trading_hours', "It is outside the account's trading hours.")
     : bar('flatten_before_weekend', 'The account stays flat over the weekend.');
+}
+
+/** An event of one currency leaves the other symbols open, so it is not listed. */
+function byTheNews(limits: Limits, calendar: Calendar, nowMs: number): EntryBar | undefined {
+  const { news, limit } = newsBreach(limits, calendar, [], nowMs) ?? {};
+  if (!news) return undefined;
+  const message = describeNewsBar(news, String(limit));
+  return news === 'out_of_date' ? bar('news_calendar', message) : bar('news', message, String(limit));
 }
 
 function byLosses(limits: Limits, { gauges, open_risk }: Usage, dayEndsAt: string): EntryBar[] {

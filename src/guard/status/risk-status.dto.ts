@@ -37,6 +37,8 @@ export const EntryBar = z
       'blackouts',
       'trading_hours',
       'flatten_before_weekend',
+      'news',
+      'news_calendar',
       'daily_loss',
       'max_drawdown',
       'unbounded_risk',

@@ -47,7 +47,7 @@ export class RiskStatusService {
       this.calendars.of(account.workspaceId),
     ]);
     const { info, nowMs, progress } = snapshot;
-    const bars = [...entryBars(account, usage, nowMs), ...budgetBars(left)];
+    const bars = [...entryBars(account, usage, calendar, nowMs), ...budgetBars(left)];
     const caveats = [...(snapshot.unmeasured ? [snapshot.unmeasured] : []), ...snapshot.caveats];
     const news = newsStanding(limits, calendar, nowMs);
     const at_reset = atReset(account, snapshot);

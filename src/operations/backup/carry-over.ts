@@ -40,6 +40,12 @@ const CARRIED = {
     apply: `UPDATE connection_grants t JOIN ${NOTED} c ON c.id = CONCAT(t.connection_id, t.workspace_id)
       SET t.budget = c.fact`,
   },
+  // The backup's calendar lacks the events that were added since, so it no longer counts as complete.
+  'changes of news calendars': {
+    find: "SELECT id, revision AS fact FROM news_calendars WHERE id <> 'feed'",
+    apply: `UPDATE news_calendars t JOIN ${NOTED} c ON c.id = t.id AND t.revision <> CAST(c.fact AS SIGNED)
+      SET t.complete = '[]'`,
+  },
   'paused hooks': {
     find: "SELECT id, status AS fact FROM hooks WHERE status IN ('paused', 'halted')",
     apply: `UPDATE hooks t JOIN ${NOTED} c ON c.id = t.id SET t.status = c.fact WHERE t.status = 'active'`,

@@ -18,6 +18,7 @@ const WARNINGS: readonly NoticeKind[] = [
   'delivery_failed',
   'trigger_failed',
   'limit_near',
+  'news_calendar',
   'request_presumed',
 ];
 

@@ -7,8 +7,10 @@ import { ExitPlanStore } from '../../execution/exit-plans/exit-plan-store.js';
 import { laneTicker } from '../../execution/instructions/scope.js';
 import { OwnershipStore } from '../../execution/lanes/ownership-store.js';
 import { SymbolMapsService } from '../../execution/symbols/symbol-maps.service.js';
+import { calendarAlarms } from '../../guard/news/calendar-alarms.js';
 import { AlertLog } from '../../hooks/log/alert-log.service.js';
 import type { Hook } from '../../hooks/setup/hook.entity.js';
+import { NewsCalendar } from '../../news/news-calendar.js';
 import { RequestReports } from '../../orders/requests/request-reports.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import { firstIdAt } from '../../platform/ids.js';
@@ -33,6 +35,7 @@ export class Situations {
     private readonly exitPlans: ExitPlanStore,
     private readonly maps: SymbolMapsService,
     private readonly alerts: AlertLog,
+    private readonly news: NewsCalendar,
   ) {}
 
   /** Reads what these notices of one workspace share, and returns what gives each its situation. */
@@ -69,6 +72,10 @@ export class Situations {
         wasAcceptedSince: () => this.alerts.anyAcceptedAfter(hook, alert),
         wasMappedSince: async () => !!ticker && this.maps.wasSetSince(accountId, ticker, toldAt),
         stopWasManagedSince: () => this.reports.anySucceededSince(accountId, 'managed_stop', toldAt, request?.intent),
+        calendarAlarms: async () => {
+          const limits = accounts.flatMap((each) => each.limits ?? []);
+          return calendarAlarms(limits, await this.news.of(workspace), Clock.nowMs()).map((alarm) => alarm.reason);
+        },
         hasManagedStops: async () =>
           (await this.exitPlans.onAccount(accountId)).some(
             (plan) => hasRules(plan.rules) && plan.symbol === (symbol ?? plan.symbol),

@@ -37,6 +37,8 @@ export interface Situation {
   stopWasManagedSince(): Promise<boolean>;
   /** On the notice's symbol, or on any where it names none. */
   hasManagedStops(): Promise<boolean>;
+  /** The reasons for which the workspace's news calendar needs attention. */
+  calendarAlarms(): Promise<string[]>;
 }
 
 type Rule = (now: Situation) => Standing | Promise<Standing>;
@@ -175,6 +177,12 @@ const limitBreached: Rule = (now) => {
   return now.account?.lossRecord?.breached.some((breached) => breached === (rule ?? breached)) ? 'stands' : 'eased';
 };
 
+/** It is told once a day, so within the day it has to stand again if a news rule comes back. */
+const newsCalendar: Rule = async (now) => {
+  if ((await now.calendarAlarms()).includes(now.facts.reason ?? '')) return 'stands';
+  return now.nowMs - now.toldAt.getTime() < 86_400_000 ? 'eased' : 'cured';
+};
+
 const requestUnclear: Rule = ({ request }) => {
   // While it is unknown, the request itself is in the list.
   if (request?.stage === 'unknown') return 'eased';
@@ -194,6 +202,7 @@ const RULES: Partial<Record<NoticeKind, Rule>> = {
   trigger_failed: triggerFailed,
   limit_near: limitNear,
   limit_breached: limitBreached,
+  news_calendar: newsCalendar,
   request_presumed: requestUnclear,
   request_needs_person: requestUnclear,
   request_corrected: () => 'stands',

@@ -36,7 +36,7 @@ export function readFutureTimeMs(text: string, nowMs: number): number | undefine
   return moments.find((atMs) => atMs > nowMs) ?? moments.at(-1);
 }
 
-function hourOf(hour: number, half: string | undefined): number | undefined {
+export function hourOf(hour: number, half: string | undefined): number | undefined {
   if (!half) return hour < 24 ? hour : undefined;
   return hour >= 1 && hour <= 12 ? (hour % 12) + (half === 'pm' ? 12 : 0) : undefined;
 }
@@ -47,7 +47,7 @@ function firstOccurrenceMs(time: DateTime): number {
 }
 
 /** An offset, a zone's full name, or its city. An abbreviation is not read: EST and CET keep no summer time, and IST is three zones. */
-function zoneNamed(name: string): Zone | undefined {
+export function zoneNamed(name: string): Zone | undefined {
   const offset = OFFSET.exec(name);
   if (offset) {
     const [, sign, hours = 0, minutes = 0] = offset;
