@@ -16,6 +16,7 @@ import { Lanes } from './hooks/lanes';
 import { HookSettings } from './hooks/settings';
 import { Targets } from './hooks/targets';
 import { InstructionPage } from './instructions/instruction-page';
+import { NewsPage } from './news/news-page';
 import { Connect } from './overview/add-account';
 import { Overview } from './overview/overview';
 import { ApprovePage } from './requests/approve-page';
@@ -73,6 +74,7 @@ const inWorkspace: RouteObject[] = [
   { path: 'instructions/:instruction', Component: InstructionPage },
   { path: 'competitions', Component: CompetitionsPage },
   { path: 'competitions/:slug', Component: CompetitionPage },
+  { path: 'news', Component: NewsPage },
   { path: 'hooks', Component: HooksPage },
   {
     path: 'hooks/:hook',

@@ -68,7 +68,7 @@ export const UploadView = CompletenessView.extend({
   without_time: z.int().describe('Events, other than holidays, that count for their whole day.'),
   first: IsoTime,
   last: IsoTime,
-});
+}).meta({ id: 'NewsUpload' });
 
 export const isoTime = (atMs: number) => new Date(atMs).toISOString();
 export const isoTimeOrNull = (atMs?: number | null) => (typeof atMs === 'number' ? isoTime(atMs) : null);

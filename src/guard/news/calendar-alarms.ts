@@ -4,7 +4,8 @@ import { describeEvent, MEND_CALENDAR } from '../../trading/news-wording.js';
 import type { Limits } from '../../trading/limits.js';
 import { runsOutAtMs } from './news-rules.js';
 
-const WARN_AHEAD_MS = 6 * 3_600_000;
+/** Short enough that a feed which works has the next week by then. */
+export const WARN_AHEAD_MS = 6 * 3_600_000;
 const MAX_EVENTS_NAMED = 4;
 
 export interface CalendarAlarm {

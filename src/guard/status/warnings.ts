@@ -1,8 +1,9 @@
 import { ALL_CURRENCIES } from '../../news/calendar.js';
 import { FLOOR_NAMES } from '../../wording/status.js';
+import { WARN_AHEAD_MS } from '../news/calendar-alarms.js';
 import type { RiskStatus } from './risk-status.dto.js';
 
-const SOON_MS = { event: 2 * 3_600_000, calendar: 24 * 3_600_000 };
+const SOON_MS = { event: 2 * 3_600_000, calendar: WARN_AHEAD_MS };
 
 /** What does not bar every entry now, and that a trader would still want to hear without asking. */
 export function warningsOf(

@@ -38,7 +38,7 @@ export function readUpload(text: string, hints: Hints, nowMs: number): Upload {
       throw refusal(row, `${timeIn(row)} is more than ${MAX_AHEAD_DAYS} days ahead`);
     }
     if (!moment.ask) throw refusal(row, `${timeIn(row)} ${moment.why}`);
-    const problem = { field: moment.ask, message: `is needed for ${timeIn(row)} at ${row.place}` };
+    const problem = { field: moment.ask, message: `is needed to read ${timeIn(row)} at ${row.place}` };
     throw new ApiError('invalid_request', `At ${row.place}, ${timeIn(row)} ${moment.why}.`, { problems: [problem] });
   });
   return { events: events.sort(byTime), ...spansOf(events, reader.lastZone) };
