@@ -58,7 +58,15 @@ const SETTINGS = [
   '/audit',
   '/profile',
 ];
-const LISTS = ['.', 'activity', 'requests', 'hooks', 'competitions', ...SETTINGS.map((tab) => `settings${tab}`)];
+const LISTS = [
+  '.',
+  'activity',
+  'requests',
+  'hooks',
+  'news',
+  'competitions',
+  ...SETTINGS.map((tab) => `settings${tab}`),
+];
 const OURS = pagesOf({ account: account.id, hook: hook.id, alerts, requests, instruction, key: robot.id });
 
 /** `text`, if given, must be on each page. */

@@ -40,6 +40,11 @@ await bodyOf(
 );
 await bodyOf(owner.post('/v1/operator-keys', { name: 'Watchman', scopes: ['admin:read'], password: PASSWORD }));
 
+const tomorrow = new Date(Date.now() + 24 * HOUR_MS).toISOString();
+await bodyOf(
+  owner.post(`/v1/workspaces/${stack.workspace}/news/events`, { time: tomorrow, currency: 'NZD', title: MARKUP }),
+);
+
 const troubled = await stack.paperAccount({ name: 'Scalper' });
 await troubled.inject('comment_blank');
 await troubled.inject('timeout_executed');
@@ -62,6 +67,7 @@ const PAGES = {
   alerts: [`hooks/${hook.id}/alerts`, 'Buy EURUSD'],
   alert: [`hooks/${hook.id}/alerts/${alert.id}`, 'Request 1'],
   lanes: [`hooks/${hook.id}/lanes`, '1 position'],
+  news: ['news', MARKUP],
   'ai-apps': ['settings', 'claude mcp add'],
 };
 const MANAGING_PAGES = {
@@ -86,6 +92,26 @@ describe('each page', async () => {
       await expectUsable(page, name);
     },
   );
+});
+
+it('asks for the time zone of an uploaded calendar that has none', async () => {
+  const page = await open(`${stack.url}/app/news`, owner);
+  await see(page, 'Out of date');
+  await press(page, 'Upload calendar');
+  const dialog = page.getByRole('dialog');
+  const rows = [new Date().toISOString(), tomorrow].map((day) => `${day.slice(0, 10)};23:30;CHF;High;Rates`);
+  const buffer = Buffer.from(['Date;Time;Currency;Impact;Event', ...rows].join('\r\n'));
+  await dialog.getByLabel('File', { exact: true }).setInputFiles({ name: 'week.csv', mimeType: 'text/csv', buffer });
+  await press(dialog, 'Upload');
+  await see(dialog, /Is needed to read ".* 23:30" at line 2/);
+  await expectUsable(page, 'news-upload');
+  await fill(dialog, { "The file's time zone": 'UTC' });
+  await press(dialog, 'Upload');
+  await see(dialog, '2 events added');
+  await page.getByText('Out of date').waitFor({ state: 'detached' });
+  const { events } = await bodyOf(stack.api.get('/v1/news?currency=CHF'));
+  expect(events.at(-1).time).toBe(`${tomorrow.slice(0, 10)}T23:30:00.000Z`);
+  await page.close();
 });
 
 it('lets in a member by invitation, who is offered nothing that changes anything', async () => {

@@ -278,6 +278,15 @@ it('follows a loss limit: near, eased, near again, reached, and reset', async ()
   await until([]);
 });
 
+it('shows a news calendar that is out of date, until it is complete', async () => {
+  const { workspace, owner, account, until } = await scene();
+  await bodyOf(account.put('/limits', { news: [{ impact: 'high', minutes_before: 2, minutes_after: 2 }] }));
+  await until([{ kind: 'news_calendar', cure: { path: '/news' } }]);
+  const complete_until = new Date(Clock.nowMs() + 100 * DAY_MS);
+  await bodyOf(owner.put(`/v1/workspaces/${workspace.id}/news/completeness`, { complete_until }));
+  await until([]);
+});
+
 it('shows a trigger whose trade was refused until it is dismissed, and not one that only told', async () => {
   const { account, until, dismiss } = await scene();
   const when = { symbol: 'EURUSD', above: 1.11 };
