@@ -74,9 +74,8 @@ export class Guard {
   async snapshot(account: Account, limits: Limits, symbol?: string): Promise<AccountSnapshot> {
     const nowMs = Clock.nowMs();
     const { startMs } = tradingDay(limits, nowMs);
-    const survey = await this.accounts.terminalOf(account).call('survey', { symbol });
-    const count = await this.tracker.count(account, startMs, survey);
-    return { ...survey, ...count, nowMs, ...(await this.losses.measure(account, limits, survey)) };
+    const survey = await this.tracker.survey(account, startMs, symbol);
+    return { ...survey, nowMs, ...(await this.losses.measure(account, limits, survey)) };
   }
 
   /**

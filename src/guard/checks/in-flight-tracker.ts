@@ -36,9 +36,22 @@ export class InFlightTracker {
     private readonly requests: RequestStore,
   ) {}
 
-  async count(account: Account, dayStartMs: number, survey: Survey): Promise<UnlistedExposure> {
+  /** The terminal's lists, with what they lack. */
+  async survey(account: Account, dayStartMs: number, symbol?: string): Promise<Survey & UnlistedExposure> {
+    const [underWay, survey] = await Promise.all([
+      this.requests.underWay(account.id),
+      this.accounts.terminalOf(account).call('survey', { symbol }),
+    ]);
+    return { ...survey, ...(await this.count(account, dayStartMs, survey, underWay)) };
+  }
+
+  private async count(
+    account: Account,
+    dayStartMs: number,
+    survey: Survey,
+    underWay: StoredRequest[],
+  ): Promise<UnlistedExposure> {
     const known = account.inFlight?.dayStartMs === dayStartMs ? account.inFlight : undefined;
-    const underWay = await this.requests.underWay(account.id);
     const followed = known
       ? await this.stillUnseen(account, known, survey)
       : [...underWay, ...(await this.requests.recentlyDone(account.id, LAG_MS))];

@@ -17,6 +17,7 @@ import { transition, withhold, withholdForBreach, type RequestStep } from '../re
 import { closesOfSamePosition, followsAt, mayBeFollowed, refuseEntry, symbolBusy } from './admission.js';
 import { BudgetExceeded, Budgets, notApproved, usesBudget } from './budgets.js';
 import { newRequest, type Submission, type Trade } from './new-request.js';
+import { PreTradeCheck } from './pre-trade-check.js';
 import { SendQueue } from './send-queue.js';
 
 /** A request has been stored that waits for a person. */
@@ -51,6 +52,7 @@ export class Intake {
     private readonly queue: SendQueue,
     private readonly overload: Overload,
     private readonly budgets: Budgets,
+    private readonly preTradeCheck: PreTradeCheck,
     private readonly notices: Notices,
     private readonly terminals: Terminals,
     @Inject(Config) private readonly config: Config,
@@ -154,6 +156,8 @@ export class Intake {
     const refusal =
       (request.exposure === 'entry' && refuseEntry(request, unresolved)) || this.overload.refuseWhenFull(unresolved);
     if (refusal) throw refusal;
+    if (unresolved.length === 0 && request.stage === 'queued' && request.intent.kind === 'place')
+      this.preTradeCheck.begin(request);
     return request;
   }
 

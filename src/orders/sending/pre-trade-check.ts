@@ -1,6 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Account } from '../../accounts/account.entity.js';
+import { Clock } from '../../clock/clock.js';
 import { extensionPoint, Extensions, type MethodOf } from '../../platform/extensions.js';
 import type { TradeIntent } from '../../trading/intent.js';
 import type { Breach } from '../../trading/limits.js';
@@ -42,6 +43,16 @@ export const InspectsRequests =
 export const PreviewsTrades =
   extensionPoint<(account: Account, intent: TradeIntent, dry?: DryRun) => Promise<Preview>>('PreviewsTrades');
 
+/** A check that was begun longer ago than this when its request's turn comes is made again. */
+const EARLY_CHECK_GOOD_MS = 25;
+
+interface EarlyCheck {
+  request: string;
+  beganMs: number;
+  /** Undefined if it failed, or found no limits. */
+  inspection: Promise<Inspection | undefined>;
+}
+
 /** Calls the guard before a request is sent. */
 @Injectable()
 export class PreTradeCheck implements OnModuleInit {
@@ -52,6 +63,8 @@ export class PreTradeCheck implements OnModuleInit {
    * and it is added here.
    */
   private readonly guarded = new LRUCache<string, true>({ max: 100_000 });
+  /** By account. */
+  private readonly early = new LRUCache<string, EarlyCheck>({ max: 1000 });
 
   constructor(private readonly extensions: Extensions) {}
 
@@ -64,9 +77,23 @@ export class PreTradeCheck implements OnModuleInit {
     this.guarded.set(account, true);
   }
 
+  /**
+   * For a new order with nothing ahead of it: it is checked while it is being stored and queued. That is as safe as a
+   * later check, since its hand-over fails if the limits have changed or another entry has gone out since.
+   */
+  begin(request: StoredRequest): void {
+    if (!this.guarded.has(request.accountId)) return;
+    const inspection = this.checkLimits(request).catch(() => undefined);
+    this.early.set(request.accountId, { request: request.id, beganMs: Clock.monotonicMs(), inspection });
+  }
+
   async inspect(request: StoredRequest): Promise<Inspection> {
+    // Any request that goes first may change the account, so an early check does not outlast it.
+    const early = this.early.get(request.accountId);
+    this.early.delete(request.accountId);
     if (!needsInspection(request) || !this.guarded.get(request.accountId)) return {};
-    const inspection = await this.checkLimits(request);
+    const isGood = early?.request === request.id && Clock.monotonicMs() - early.beganMs <= EARLY_CHECK_GOOD_MS;
+    const inspection = (isGood ? await early.inspection : undefined) ?? (await this.checkLimits(request));
     if (!inspection) this.guarded.delete(request.accountId);
     return inspection ?? {};
   }
