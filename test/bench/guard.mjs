@@ -25,9 +25,13 @@ const EVERY_LIMIT = {
   ...([1, 2, 3, 4].includes(new Date().getUTCDay()) && { flatten_before_weekend: '22:00' }),
 };
 
+export async function turnEveryLimitOn(stack, account) {
+  await bodyOf(account.put('/limits', EVERY_LIMIT));
+}
+
 export async function guard({ stack, paperAccounts }) {
   const [none, every] = await paperAccounts(2);
-  await bodyOf(every.put('/limits', EVERY_LIMIT));
+  await turnEveryLimitOn(stack, every);
   const order =
     ({ id }) =>
     async () => {
