@@ -133,6 +133,16 @@ describe('a news rule', () => {
     expect(passed).toEqual(Array(5).fill('completed'));
   });
 
+  it('lets a market order take lots off a netted position, and no more', async () => {
+    const { workspace } = await scene({});
+    const account = await workspace.paperAccount({ margin_mode: 'netting' });
+    await bodyOf(account.placeOrder({ ...BUY, volume: 0.2 }));
+    await bodyOf(account.put('/limits', RULE));
+    const sell = (volume: number) => ruleOf(account.placeOrder({ ...BUY, type: 'sell', volume }));
+    expect([await sell(0.3), await sell(0.1)]).toEqual(['news', 'completed']);
+    expect(await account.positions()).toMatchObject([{ volume: 0.1 }]);
+  });
+
   it('bars entries while the calendar is out of date, warns before, and clears by itself', async () => {
     const { account, add, complete, buy, bars, alarms, news } = await scene();
     await add(inMs(100 * DAY_MS));
@@ -215,7 +225,7 @@ describe("a workspace's calendar", () => {
 
     await bodyOf(owner.delete(`${base}/events/${id}`));
     expect((await news()).events).toEqual([]);
-    const { items } = await bodyOf(owner.get(`/v1/workspaces/${workspace.id}/audit`));
+    const { items } = await bodyOf(owner.get(`/v1/audit?workspace=${workspace.id}`));
     expect(items[0].summary).toContain('removed the USD event "Jobs" from the news calendar');
   });
 

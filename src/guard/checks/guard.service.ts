@@ -21,7 +21,7 @@ import { isMarketType } from '../../trading/vocabulary.js';
 import { assessChange, assessEntry, type Assessment } from './assessment.js';
 import { ConductChecks } from './conduct-checks.js';
 import { tradingDay } from '../calendar.js';
-import { demandsStop, judgeWithoutTerminal, ruleNeedingSurvey } from './judge.js';
+import { demandsStop, judgeWithoutTerminal, onlyReduces, ruleNeedingSurvey } from './judge.js';
 import { Losses } from '../losses/losses.service.js';
 import { NewsCheck } from '../news/news-check.js';
 import type { AccountSnapshot } from './account-snapshot.js';
@@ -97,15 +97,18 @@ export class Guard {
     dry?: DryRun,
   ): Promise<Assessment & { inFlight?: InFlightExposure }> {
     const intent = allowingLevelsAfterFill(limits, asked);
-    const breach =
-      judgeWithoutTerminal(limits, intent, Clock.nowMs()) ?? (await this.news.breachBy(intent, account, limits));
-    const rule = ruleNeedingSurvey(limits, intent);
+    const ofNews = await this.news.breachBy(intent, account, limits);
+    // On a netting account a market order can be an exit, and only the survey tells.
+    const mayReduce = intent.kind === 'place' && isMarketType(intent.type);
+    const breach = judgeWithoutTerminal(limits, intent, Clock.nowMs()) ?? (mayReduce ? undefined : ofNews);
+    const rule = ruleNeedingSurvey(limits, intent) ?? ofNews?.rule;
     if (breach || !rule) return { intent, breach };
-    const unchecked = { intent, breach: { rule, limit: null, value: null } };
+    const unchecked = { intent, breach: ofNews ?? { rule, limit: null, value: null } };
     try {
       const found = await this.snapshot(account, limits, intent.symbol);
       if (found.inFlight.unseen.length >= MAX_FOLLOWED) return unchecked;
       const snapshot = dry ? leftAfter(dry, found) : found;
+      if (ofNews && !(mayReduce && onlyReduces(intent, snapshot))) return { intent, breach: ofNews };
       let pricing: Promise<Pricer> | undefined;
       const pricer = () => (pricing ??= this.pricing.pricerFor(account, intent.symbol, snapshot.specs));
       const context = { limits, snapshot, pricer };

@@ -41,9 +41,10 @@ function ofItsEnd(limits: Limits, calendar: Calendar, nowMs: number): CalendarAl
 /** One that someone has added by hand, under the same title, needs no more attention. */
 function ofUndated({ news = [] }: Limits, { feed, events }: Calendar): CalendarAlarm | undefined {
   const weekStartMs = Math.max(...(feed?.complete ?? []).map(({ fromMs }) => fromMs));
+  const added = events.filter(({ source, atMs }) => source !== 'feed' && atMs >= weekStartMs);
   const missing = (feed?.undated ?? [])
     .filter((undated) => news.some(({ impact }) => isAtLeast(impact, undated)))
-    .filter((undated) => !events.some((event) => event.atMs >= weekStartMs && isSameRelease(event, undated)))
+    .filter((undated) => !added.some((event) => isSameRelease(event, undated)))
     .map(describeEvent);
   if (missing.length === 0) return undefined;
   const more = missing.length > MAX_EVENTS_NAMED ? ` and ${missing.length - MAX_EVENTS_NAMED} more` : '';

@@ -90,6 +90,9 @@ export function withFeedWeek(
       ...before.complete.filter(({ fromMs, toMs }) => fromMs < week.fromMs && toMs > nowMs),
       { fromMs: week.fromMs, toMs: Math.min(week.toMs + TURN_OF_WEEK_MS, nowMs + FRESH_FOR_MS) },
     ],
-    undated: undated.filter((event) => !lostDate.some((each) => isSameRelease(each, event))).slice(0, MAX_UNDATED),
+    undated: undated
+      .filter((event) => !lostDate.some((each) => isSameRelease(each, event)))
+      .sort((a, b) => Number(b.impact === 'high') - Number(a.impact === 'high'))
+      .slice(0, MAX_UNDATED),
   };
 }
