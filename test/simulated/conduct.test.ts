@@ -228,7 +228,7 @@ describe('max_requests_per_day', () => {
     const targets = [await change({ tp: 1.2 }), await change({ tp: 1.21 }), await change({ tp: 1.22 })];
     expect(targets).toEqual(['completed', 'completed', 'max_requests_per_day']);
     for (const sl of [1.05, 1.06, 1.07]) expect(await change({ sl })).toBe('completed');
-    expect(await change({ sl: 1.05 })).toBe('max_requests_per_day');
+    for (const sl of [1.05, 1.07]) expect(await change({ sl })).toBe('max_requests_per_day');
     for (const position of await account.positions()) await bodyOf(account.close(position.ticket));
     expect(await gaugeOf(account)).toEqual({ limit: 20, used: 21, left: 0 });
   });

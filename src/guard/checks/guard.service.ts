@@ -87,7 +87,9 @@ export class Guard {
     if (!sl) return false;
     const positions = await this.accounts.terminalOf(account).call('positions', {}).catch(unlessTerminalFailed);
     const position = positions?.find((open) => open.identifier === identifier);
-    return position ? !widensStop(position, sl) : exposure === 'exit';
+    if (!position) return exposure === 'exit';
+    // Stating the same stop again protects nothing, so it must not use a request that is kept for exits.
+    return sl === position.sl ? !account.limits?.max_requests_per_day : !widensStop(position, sl);
   }
 
   private async assess(
