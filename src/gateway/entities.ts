@@ -29,6 +29,7 @@ import { UrlHolder } from '../hooks/setup/url-holder.entity.js';
 import { SymbolMap } from '../execution/symbols/symbol-map.entity.js';
 import { Channel, OutboxItem } from '../notifications/channel.entities.js';
 import { CarryOver } from '../operations/backup/carry-over.entity.js';
+import { PulledOrder } from '../orders/pulled/pulled-order.entity.js';
 import { StoredRequest } from '../orders/requests/request.entity.js';
 import { CloseBatch } from '../orders/sweeps/close-batch.entity.js';
 import { ChecklistMark } from '../overview/checklist/checklist-mark.entity.js';
@@ -74,6 +75,7 @@ export const ENTITIES = [
   OperatorKey,
   OutboxItem,
   PendingRelease,
+  PulledOrder,
   Restore,
   Session,
   StoredInstruction,

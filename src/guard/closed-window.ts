@@ -1,8 +1,9 @@
 import type { WindowAction } from '../trading/limits.js';
+import type { WindowRule } from '../trading/vocabulary.js';
 
 /** A time in which an account may open nothing, on all symbols or on those of one currency. */
 export interface ClosedWindow {
-  rule: 'news' | 'blackouts' | 'trading_hours' | 'flatten_before_weekend';
+  rule: WindowRule;
   fromMs: number;
   toMs: number;
   action: WindowAction;

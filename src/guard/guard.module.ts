@@ -23,7 +23,12 @@ import { CalendarWatch } from './news/calendar-watch.js';
 import { NewsCheck } from './news/news-check.js';
 import { NewsListController } from './news/news-list.controller.js';
 import { InFlightTracker } from './checks/in-flight-tracker.js';
-import { WeekendCloser } from './windows/weekend-closer.js';
+import { Flattener } from './windows/flattener.js';
+import { OrderPuller } from './windows/order-puller.js';
+import { OrderRestorer } from './windows/order-restorer.js';
+import { PutBackSender } from './windows/put-back-sender.js';
+import { WindowKeeper } from './windows/window-keeper.js';
+import { WindowNotices } from './windows/window-notices.js';
 import { LargestTrades } from './status/largest-trades.service.js';
 import { RiskStatusService } from './status/risk-status.service.js';
 
@@ -58,7 +63,17 @@ import { RiskStatusService } from './status/risk-status.service.js';
 export class GuardModule {}
 
 @Module({
-  imports: [AccountsModule, GuardModule, KillSwitchModule, NewsModule, OrdersModule],
-  providers: [CalendarWatch, GuardedAccounts, LossMonitor, WeekendCloser],
+  imports: [AccessModule, AccountsModule, GuardModule, KillSwitchModule, NewsModule, OrdersModule],
+  providers: [
+    CalendarWatch,
+    GuardedAccounts,
+    LossMonitor,
+    Flattener,
+    OrderPuller,
+    OrderRestorer,
+    PutBackSender,
+    WindowKeeper,
+    WindowNotices,
+  ],
 })
 export class GuardWorkerModule {}

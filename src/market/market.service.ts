@@ -1,12 +1,14 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
 import { PriceSourcesService } from '../accounts/price-sources.service.js';
 import { Answer, limited } from '../platform/api/answer.js';
 import { invalid } from '../platform/errors.js';
+import { Extensions, type MethodOf } from '../platform/extensions.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import type { BrokerClock } from '../trading/broker-time.js';
 import type { SymbolSpec, Ticket } from '../trading/records.js';
+import { ListsPulledOrders } from './extension-points.js';
 import { dealView, historyOrderView, pendingOrderView, positionView } from './trade.views.js';
 import type { TradeListFilter, BrokerSymbolFilter, CandleFilter, HistoryFilter, SymbolFilter } from './market.dto.js';
 import { asTradingDay, toBrokerS, type Moment } from './moment.js';
@@ -21,12 +23,19 @@ const NARROW_SYMBOLS = 'Pass `search`, or raise `limit`.';
 
 /** Live reads of an account's terminal. */
 @Injectable()
-export class MarketService {
+export class MarketService implements OnModuleInit {
+  private withPulled!: MethodOf<typeof ListsPulledOrders>;
+
   constructor(
     private readonly accounts: AccountsService,
     private readonly priceSources: PriceSourcesService,
     private readonly spelling: SpellingService,
+    private readonly extensions: Extensions,
   ) {}
+
+  onModuleInit(): void {
+    this.withPulled = this.extensions.one(ListsPulledOrders);
+  }
 
   connectedTerminal(account: Account): RemoteTerminal {
     const terminal = this.accounts.terminalOf(account);
@@ -41,7 +50,8 @@ export class MarketService {
 
   async pendingOrders(account: Account, filter: TradeListFilter) {
     const terminal = this.connectedTerminal(account);
-    return this.listed(terminal, await terminal.call('orders', {}), filter, pendingOrderView, NARROW_LIST);
+    const orders = await this.withPulled(account.id, await terminal.call('orders', {}));
+    return this.listed(terminal, orders, filter, pendingOrderView, NARROW_LIST);
   }
 
   async historyDeals(account: Account, filter: HistoryFilter) {

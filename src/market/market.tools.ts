@@ -11,7 +11,8 @@ export const LIST_POSITIONS: Manual = {
 export const LIST_PENDING_ORDERS: Manual = {
   name: 'list_pending_orders',
   title: 'Pending orders',
-  description: 'The limit and stop orders that are waiting, read live. `price_open` is where each fills.',
+  description:
+    'The limit and stop orders that are waiting, read live. `price_open` is where each fills. One marked `pulled` is off for news or closed hours and comes back by itself: do not place it again.',
   tool: { mark: 'read-only', toolsets: ['trading', 'orders'], defaults: { limit: 200 } },
 };
 

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { IsoTime, WireTicket, wireTicket } from '../platform/api/fields.js';
 import { toIsoUtc, type BrokerClock } from '../trading/broker-time.js';
-import type { Deal, Order, Position } from '../trading/records.js';
+import type { Deal, Order, PendingOrder, Position } from '../trading/records.js';
 import { stripTag } from '../trading/tag.js';
 import {
   DEAL_ENTRIES,
@@ -12,6 +12,7 @@ import {
   REASONS,
   SIDES,
   TIME_TYPES,
+  WINDOW_RULES,
 } from '../trading/vocabulary.js';
 
 const brokerMs = z.int().describe("Milliseconds on the broker's clock.");
@@ -80,6 +81,16 @@ function orderView(order: Order, clock: BrokerClock | null): z.infer<typeof Orde
   };
 }
 
+export const PulledView = z
+  .object({ by: z.enum(WINDOW_RULES), until: IsoTime })
+  .describe(
+    'Off the broker for a closed window. Fillgate places it again, under a new ticket, unless it is cancelled.',
+  );
+
+export function pulledView({ pulled }: PendingOrder): z.infer<typeof PulledView> | undefined {
+  return pulled && { by: pulled.by, until: new Date(pulled.untilMs).toISOString() };
+}
+
 export const PendingOrderView = OrderView.extend({
   stoplimit: z.number(),
   sl: z.number(),
@@ -87,9 +98,10 @@ export const PendingOrderView = OrderView.extend({
   type_time: z.enum(TIME_TYPES),
   expiration: z.int().describe("Seconds on the broker's clock; 0 for none."),
   expiration_utc: utc,
+  pulled: PulledView.optional(),
 }).meta({ id: 'PendingOrderView' });
 
-export function pendingOrderView(order: Order, clock: BrokerClock | null): z.infer<typeof PendingOrderView> {
+export function pendingOrderView(order: PendingOrder, clock: BrokerClock | null): z.infer<typeof PendingOrderView> {
   return {
     ...orderView(order, clock),
     stoplimit: order.price_stoplimit,
@@ -98,6 +110,7 @@ export function pendingOrderView(order: Order, clock: BrokerClock | null): z.inf
     type_time: order.type_time,
     expiration: order.time_expiration,
     expiration_utc: toIsoUtc(order.time_expiration * 1000, clock),
+    ...(order.pulled && { pulled: pulledView(order) }),
   };
 }
 

@@ -30,6 +30,8 @@ const STORED: Record<NoticeKind, string> = {
   limit_near: "Today's loss is 330, and its limit 400. 70 is left.",
   limit_breached: "Today's loss is 412, and its limit 400. That engaged the kill switch.",
   news_calendar: 'The news calendar is out of date, so accounts with a news rule open nothing.',
+  closed_for_window: 'Fillgate has closed 0.1 lots of EURUSD for the news.',
+  order_not_put_back: 'The buy limit order for 0.1 lots of EURUSD at 1.05 is not put back. The price has passed it.',
   kill_switch: `The kill switch was engaged by person ${PERSON}.`,
   approval_wanted: `An order to buy 1 lots waits for approval: ${URL}/app/approve/${ACCOUNT}/${REQUEST}`,
   terminal_down: 'The terminal is not connected (auth failed). No order, exit or loss limit reaches the account.',
@@ -87,7 +89,7 @@ it('links to a cure only from a public address, and to an approval once', () => 
 it('fits a flood of long notices into one Telegram message, the gravest first and no link cut', () => {
   const long = notice('delivery_failed', { message: `${'Word '.repeat(190)}${STORED.exit_held_up}` });
   const { subject, text } = told([...Array<Notice>(70).fill(long), ...NOTICE_KINDS.map((kind) => notice(kind))], URL);
-  expect(subject).toBe('Fillgate: Order executed late on Second, and 94 more');
+  expect(subject).toBe(`Fillgate: Order executed late on Second, and ${69 + NOTICE_KINDS.length} more`);
   expect(text.length).toBeLessThanOrEqual(4096);
   expect(text).toContain(`${URL}/app/approve/${ACCOUNT}/${REQUEST}\n`);
   expect(told(Array<Notice>(70).fill(long), URL).text).toMatch(

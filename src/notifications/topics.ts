@@ -27,6 +27,8 @@ export const TOPIC_OF: Record<NoticeKind, ChannelTopic> = {
   limit_near: 'limit',
   limit_breached: 'limit',
   news_calendar: 'limit',
+  closed_for_window: 'limit',
+  order_not_put_back: 'limit',
   kill_switch: 'kill_switch',
   sweep_held_up: 'kill_switch',
   approval_wanted: 'approval',

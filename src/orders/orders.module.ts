@@ -13,6 +13,9 @@ import { LevelCheck } from './level-check.js';
 import { OrderCheckService } from './order-check.service.js';
 import { OrdersController } from './orders.controller.js';
 import { OrdersService } from './orders.service.js';
+import { PulledOrderGate } from './pulled/pulled-order-gate.js';
+import { PulledOrderStore } from './pulled/pulled-order-store.js';
+import { PulledOrders } from './pulled/pulled-orders.js';
 import { RequestsController } from './requests.controller.js';
 import { RequestsService } from './requests.service.js';
 import { CountedRequests } from './requests/counted-requests.js';
@@ -75,8 +78,13 @@ import { Sweeper } from './sweeps/sweeper.js';
     RequestSender,
     Sweeper,
     UnapprovedLots,
+    PulledOrderGate,
+    PulledOrderStore,
+    PulledOrders,
   ],
   exports: [
+    PulledOrderStore,
+    PulledOrders,
     BudgetGauges,
     EntryCounts,
     PendingRequests,

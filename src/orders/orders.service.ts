@@ -9,6 +9,7 @@ import { Extensions, type MethodOf } from '../platform/extensions.js';
 import { unlessTerminalFailed } from '../protocol/failure.js';
 import { ApiError } from '../platform/errors.js';
 import { openingPrice } from '../trading/exposure.js';
+import type { Order, Ticket } from '../trading/records.js';
 import { tightensStop } from '../trading/stops.js';
 import { isMarketType } from '../trading/vocabulary.js';
 import { isInMoney } from './budgets/money-verdict.js';
@@ -24,6 +25,7 @@ import {
 } from './intents.js';
 import { LevelCheck, requireInReach } from './level-check.js';
 import type { CancelOrder, CloseBy, ClosePosition, ModifyOrder, PlaceOrder, SetPositionLevels } from './orders.dto.js';
+import { latestTicket, PulledOrders } from './pulled/pulled-orders.js';
 import { fingerprintOf } from './requests/fingerprint.js';
 import { RequestWaiter } from './requests/request-waiter.js';
 import { tradeAnswer, type RequestView } from './requests/request.views.js';
@@ -49,6 +51,7 @@ export class OrdersService implements OnModuleInit {
     private readonly exitPriority: ExitPriority,
     private readonly budgeted: BudgetedTrades,
     private readonly levelCheck: LevelCheck,
+    private readonly pulled: PulledOrders,
     @Inject(Config) private readonly config: Config,
     private readonly extensions: Extensions,
   ) {}
@@ -74,7 +77,7 @@ export class OrdersService implements OnModuleInit {
     const { subject: account, input } = call;
     return this.trade(call, 'modify', {}, async () => {
       const terminal = this.terminalForEntry(account);
-      const order = findOrder(await terminal.call('orders', {}), input.order);
+      const order = await this.orderNamed(account, await terminal.call('orders', {}), input.order);
       const { price = order.price_open, stoplimit = order.price_stoplimit } = input;
       requireInReach(input, openingPrice(order.type, price, stoplimit), order);
       return this.budgeted.changeOfOrder(
@@ -88,7 +91,7 @@ export class OrdersService implements OnModuleInit {
   cancel(call: AccountCall<CancelOrder>) {
     return this.trade(call, 'cancel', {}, async () => {
       const orders = await this.exitPriority.read(call.subject, (terminal) => terminal.call('orders', {}));
-      const { ticket, symbol } = findOrder(orders, call.input.order);
+      const { ticket, symbol } = await this.orderNamed(call.subject, orders, call.input.order);
       return { intent: { kind: 'cancel', order: ticket, symbol } };
     });
   }
@@ -165,6 +168,16 @@ export class OrdersService implements OnModuleInit {
       'kill_switch_engaged',
       'The kill switch is engaged, so nothing can be opened until it is lifted. Ask the owner before lifting it.',
     );
+  }
+
+  /** An order that was put back after a closed window still answers to its old ticket. */
+  private async orderNamed({ id }: Account, listed: Order[], ticket: Ticket): Promise<Order> {
+    if (listed.some((order) => order.ticket === ticket)) return findOrder(listed, ticket);
+    const reading = await this.pulled.read(id, listed, [ticket]);
+    const latest = latestTicket(reading, ticket);
+    // The list may not show the new ticket yet. If the order is gone instead, the broker says so.
+    const unlisted = [...reading.successors.values()].map((next) => ({ ...next.before, ticket: next.ticket }));
+    return findOrder([...reading.orders, ...unlisted], latest);
   }
 
   private positionsForExit(account: Account) {

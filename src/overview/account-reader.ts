@@ -8,12 +8,13 @@ import { tradingDay } from '../guard/calendar.js';
 import type { Usage } from '../guard/status/entry-bars.js';
 import { RiskStatusService } from '../guard/status/risk-status.service.js';
 import { isUnexplained } from '../guard/losses/loss-record.js';
+import { PulledOrders } from '../orders/pulled/pulled-orders.js';
 import { Log } from '../platform/log.js';
 import { sha256 } from '../platform/secrets.js';
 import { TerminalFailure, unlessTerminalFailed } from '../protocol/failure.js';
 import { difference, roundMoney } from '../trading/grid.js';
 import { LOSS_RULES } from '../trading/limits.js';
-import type { AccountInfo, Deal, Order, Position } from '../trading/records.js';
+import type { AccountInfo, Deal, PendingOrder, Position } from '../trading/records.js';
 import { dayResult, heldOvernight, openProfitOf, openProfitThen } from './day-result.js';
 import { EquityService } from './equity.service.js';
 import type { Day, Funds, Live } from './standings.dto.js';
@@ -25,7 +26,7 @@ const MAX_DEALS_KEPT = 200_000;
 /** The oldest first. */
 export interface OpenTrades {
   positions: Position[];
-  orders: Order[];
+  orders: PendingOrder[];
 }
 
 export interface Reading {
@@ -48,6 +49,7 @@ export class AccountReader {
     private readonly accounts: AccountsService,
     private readonly risk: RiskStatusService,
     private readonly equity: EquityService,
+    private readonly pulled: PulledOrders,
     @Inject(Log) private readonly log: Log,
   ) {}
 
@@ -64,7 +66,10 @@ export class AccountReader {
 
   private async fresh(account: Account): Promise<Reading> {
     const { snapshot, usage } = await this.risk.measure(account);
-    const { info, positions, orders, nowMs } = snapshot;
+    const { info, positions, nowMs } = snapshot;
+    const { news, blackouts, trading_hours } = account.limits ?? {};
+    const mayPull = news ?? blackouts ?? trading_hours;
+    const orders = mayPull ? await this.pulled.addTo(account.id, snapshot.orders) : snapshot.orders;
     const live = {
       gauges: usage.gauges,
       open_risk: usage.open_risk,

@@ -5,6 +5,7 @@ import { FeedModule } from '../feed/feed.module.js';
 import { GuardModule } from '../guard/guard.module.js';
 import { MarketModule } from '../market/market.module.js';
 import { NewsModule } from '../news/news.module.js';
+import { OrdersModule } from '../orders/orders.module.js';
 import { Log } from '../platform/log.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
 import { AccountReader } from './account-reader.js';
@@ -18,7 +19,7 @@ import { StandingsController } from './standings.controller.js';
 import { StandingsService } from './standings.service.js';
 
 @Module({
-  imports: [AccountsModule, FeedModule, GuardModule, MarketModule, NewsModule, TerminalModule],
+  imports: [AccountsModule, FeedModule, GuardModule, MarketModule, NewsModule, OrdersModule, TerminalModule],
   controllers: [HealthController, NoticesController, OverviewController, StandingsController],
   providers: [AccountReader, EquityService, NoticeList, PerformanceService, StandingsService],
   exports: [EquityService, StandingsService],

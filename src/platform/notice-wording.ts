@@ -20,6 +20,8 @@ const TITLES: Record<NoticeKind, string> = {
   limit_near: 'Loss limit near',
   limit_breached: 'Loss limit reached',
   news_calendar: 'News calendar out of date',
+  closed_for_window: 'Trades closed by a limit',
+  order_not_put_back: 'Order not put back',
   kill_switch: 'Kill switch',
   approval_wanted: 'Approval wanted',
   terminal_down: 'Terminal not connected',

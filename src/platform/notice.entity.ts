@@ -19,6 +19,8 @@ export const NOTICE_KINDS = [
   'limit_near',
   'limit_breached',
   'news_calendar',
+  'closed_for_window',
+  'order_not_put_back',
   'kill_switch',
   'approval_wanted',
   'terminal_down',

@@ -31,7 +31,13 @@ const MAX_UNENDED = 100_000;
 const MAX_MESSAGE_LENGTH = 1000;
 
 /** Each of these is cured by what becomes of its own alert or request. Of the others, the latest speaks for all. */
-const ONE_BY_ONE: readonly NoticeKind[] = ['exit_held_up', 'request_presumed', 'request_needs_person', 'sweep_held_up'];
+const ONE_BY_ONE: readonly NoticeKind[] = [
+  'exit_held_up',
+  'request_presumed',
+  'request_needs_person',
+  'sweep_held_up',
+  'order_not_put_back',
+];
 
 function seriesOf({ kind, accountId, subject, variant, facts: { hook, symbol, reason, action } }: NewNotice): string {
   const isOnItsOwn = ONE_BY_ONE.includes(kind) || reason === 'levels_waiting';

@@ -15,6 +15,7 @@ import type {
   Reason,
   Side,
   TimeType,
+  WindowRule,
 } from './vocabulary.js';
 
 /** A 64-bit ticket, login or magic number in decimal digits: a JavaScript number would round it. */
@@ -87,6 +88,11 @@ export interface Order {
   position_by_id: Ticket;
   time_setup_msc: number;
   time_done_msc: number;
+}
+
+/** With `pulled` it is not at the broker: Fillgate has taken it off for a closed window, and will place it again. */
+export interface PendingOrder extends Order {
+  pulled?: { by: WindowRule; untilMs: number };
 }
 
 export interface Deal {

@@ -140,3 +140,7 @@ export const TRANSFERS: readonly (DealType | null)[] = ['balance', 'correction',
 /** A model may read our messages, so a broker's name for a symbol goes into one only if it is a single short word. */
 export const isPlainName = (symbol: string) => /^[\w.#&+!@$:/()-]{1,32}$/.test(symbol);
 export const plainName = (symbol: string) => (isPlainName(symbol) ? symbol : 'the symbol');
+
+/** The limits that close an account to entries for a time. */
+export const WINDOW_RULES = ['news', 'blackouts', 'trading_hours', 'flatten_before_weekend'] as const;
+export type WindowRule = (typeof WINDOW_RULES)[number];

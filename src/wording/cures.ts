@@ -25,6 +25,7 @@ const TERMINAL = cure('Check the terminal', '/accounts/:account/terminal', 'get_
 const LIMITS = cure('See the limits', '/accounts/:account/limits', 'get_risk_status');
 const KILL_SWITCH = cure('See the kill switch', '/accounts/:account/limits', 'get_kill_switch');
 const POSITIONS = cure('See the positions', '/accounts/:account', 'list_positions');
+const ORDERS = cure('See the orders', '/accounts/:account', 'list_pending_orders');
 const SYMBOL_MAP = cure('Map the symbol', '/accounts/:account/symbol-maps?from=:symbol', 'set_symbol_map');
 const SYMBOL_MAPS = cure('Map the symbol', '/accounts/:account/symbol-maps', 'set_symbol_map');
 const REQUEST = cure('See the request', '/requests/:account/:request', 'get_request');
@@ -119,6 +120,8 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
   limit_near: [LIMITS],
   limit_breached: [LIMITS],
   news_calendar: [cure('See the news calendar', '/news', 'get_news')],
+  closed_for_window: [LIMITS],
+  order_not_put_back: [REQUEST, ORDERS],
   kill_switch: [KILL_SWITCH],
   terminal_down: [TERMINAL],
   trading_blocked: [TERMINAL],

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Clock } from '../../clock/clock.js';
+import { PulledOrders } from '../../orders/pulled/pulled-orders.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import { UNRESOLVED } from '../../orders/requests/stages.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
@@ -17,13 +18,14 @@ export class AccountGatherer {
     private readonly store: RequestStore,
     private readonly reader: LaneReader,
     private readonly resolver: SymbolResolver,
+    private readonly pulled: PulledOrders,
   ) {}
 
   async gather({ account, job, ownership, wording }: DeliveryRun, terminal: RemoteTerminal): Promise<Lane[]> {
     // In the order in which a trade passes through them, so that one that moves on meanwhile is seen twice, not missed.
     const unresolved = await this.store.inStages(account.id, UNRESOLVED);
     const done = await this.store.recentlyDone(account.id, LAG_MS);
-    const orders = await terminal.call('orders', {});
+    const orders = await this.pulled.pendingOn(terminal);
     const { lanes, positions } = await this.reader.read(account, terminal, ownership.lanes.filter(isOpen));
     const requests = [...done, ...unresolved.filter(({ id }) => !done.some((other) => other.id === id))];
     const gathered = gatherLanes(job, { lanes, positions, orders, requests, nowMs: Clock.nowMs() });

@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
+import { PulledOrders, type PulledReading } from '../../orders/pulled/pulled-orders.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { closesOfSamePosition, mayBeFollowed, positionsClosedBy } from '../../orders/sending/admission.js';
@@ -12,6 +13,7 @@ import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { AccountInfo, Deal, Position, Ticket } from '../../trading/records.js';
 import { withLane, type Holding, type Lane, type Ownership } from './ownership.js';
+import { withNewTickets } from './put-back.js';
 import { positionsBeingNettedOff, reconcile, type LaneRecords, type LiveLane } from './reconcile.js';
 
 /** Wide enough that no error in the broker's clock can hide an order. */
@@ -48,24 +50,28 @@ export async function readAccountInfo(terminal: RemoteTerminal): Promise<Account
 export class LaneReader {
   constructor(
     private readonly store: RequestStore,
+    private readonly pulled: PulledOrders,
     @Inject(Config) private readonly config: Config,
   ) {}
 
-  async read(account: Account, terminal: RemoteTerminal, lanes: readonly Lane[]): Promise<LaneReading> {
-    const holdings = lanes.flatMap((lane) => lane.holdings);
+  async read(account: Account, terminal: RemoteTerminal, stored: readonly Lane[]): Promise<LaneReading> {
+    const holdings = stored.flatMap((lane) => lane.holdings);
     // Our records before the terminal's: a request that ends in between is then waited for, not repeated.
     const [requests, closes] = await Promise.all([
       requestsOfUnplaced(this.store, account, holdings),
       this.store.outstandingCloses(account.id),
     ]);
+    const ticketOf = ({ order, key }: Holding) => order ?? requests.get(key)?.orderTicket ?? undefined;
     // Orders before positions: one that fills in between then shows in both lists rather than in neither.
-    const orders = holdings.some(({ pending }) => pending) ? await terminal.call('orders', {}) : [];
+    const { orders, returning, successors } = await this.readOrders(terminal, holdings, ticketOf);
+    const lanes = stored.map((lane) => withNewTickets(lane, { successors }, ticketOf));
     const [positions, info] = await Promise.all([terminal.call('positions', {}), readAccountInfo(terminal)]);
 
     const deals = new Map<Ticket, Deal[]>();
     const records: LaneRecords = {
       netting: isNetting(info),
       orders,
+      returning,
       positions,
       deals,
       historyOrders: [],
@@ -109,6 +115,19 @@ export class LaneReader {
       closing,
       unclear: new Set([...closing].filter((each) => !awaited.includes(each))),
     };
+  }
+
+  private async readOrders(
+    terminal: RemoteTerminal,
+    holdings: readonly Holding[],
+    ticketOf: (holding: Holding) => Ticket | undefined,
+  ): Promise<PulledReading> {
+    const pending = holdings.filter((holding) => holding.pending);
+    const orders = pending.length > 0 ? await terminal.call('orders', {}) : [];
+    const listed = new Set(orders.map(({ ticket }) => ticket));
+    const unlisted = pending.flatMap((holding) => ticketOf(holding) ?? []).filter((ticket) => !listed.has(ticket));
+    if (unlisted.length > 0) return this.pulled.read(terminal.account, orders, unlisted);
+    return { orders, returning: new Set(), successors: new Map() };
   }
 }
 

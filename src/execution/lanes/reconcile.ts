@@ -22,6 +22,8 @@ export interface LaneRecords {
   /** The entry requests of the holdings that have no order ticket yet, by key. */
   requests: ReadonlyMap<string, StoredRequest>;
   orders: readonly Order[];
+  /** The orders that are just being put back after a closed window. */
+  returning?: ReadonlySet<Ticket>;
   positions: readonly Position[];
   /** By the position's identifier. Left out where they were not needed, or could not be read. */
   deals: ReadonlyMap<Ticket, readonly Deal[]>;
@@ -159,6 +161,8 @@ function statusOf(
     if (request.stage === 'presumed') return request.followAt ? 'dormant' : 'gone';
     return SUCCEEDED.includes(request.stage) ? 'missing' : 'gone';
   }
+
+  if (holding.pending && records.returning?.has(holding.order)) return 'unresolved';
 
   const order = holding.pending ? records.orders.find(({ ticket }) => ticket === holding.order) : undefined;
   const position = records.positions.find(

@@ -28,6 +28,7 @@ export function setbackOf(request: StoredRequest): Verdict {
   const { result, stage } = request;
   if (result?.kind === 'breach') return verdict('limit_exceeded', `Nothing was sent. ${describeBreach(result)}`);
   if (result?.kind === 'refusal') {
+    if (result.reason === 'order_pulled') return verdict('limit_exceeded', REFUSAL_MESSAGES.order_pulled);
     const otherwise = result.reason === 'credential_revoked' ? 'target_disabled' : 'not_sent';
     const reason = OWN_REASONS.find((own) => own === result.reason) ?? otherwise;
     return verdict(reason, `Nothing was sent. ${REFUSAL_MESSAGES[result.reason]}`);

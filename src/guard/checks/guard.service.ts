@@ -3,6 +3,7 @@ import type { Account } from '../../accounts/account.entity.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
 import { Clock } from '../../clock/clock.js';
 import { RiskPricing, type Pricer } from '../../market/risk-pricing.service.js';
+import { putsBack } from '../../orders/requests/pull-keys.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import {
   InspectsRequests,
@@ -54,12 +55,15 @@ export class Guard {
       return { intent: { ...asked, tighten_only: true } };
 
     const { guardTurn } = account;
-    const { breach, intent, inFlight, stake } = await this.assess(account, account.limits, asked);
+    // An order that is put back after a closed window was counted when it was first placed.
+    const isNew = putsBack(request) === undefined;
+    const limits = isNew ? account.limits : { ...account.limits, max_entries_per_day: undefined };
+    const { breach, intent, inFlight, stake } = await this.assess(account, limits, asked);
     if (breach) return { breach };
     if (!inFlight || !stake)
       return { intent, clearance: { guardTurn, inFlight: intent.kind === 'place' ? null : account.inFlight } };
     const unseen = { ...stake, request: id, tag: 'comment' in intent ? tagOf(intent.comment) : undefined };
-    const entries = inFlight.entries + Number(intent.kind === 'place');
+    const entries = inFlight.entries + Number(intent.kind === 'place' && isNew);
     return {
       intent,
       clearance: { guardTurn, inFlight: { ...inFlight, entries, unseen: [...inFlight.unseen, unseen] } },

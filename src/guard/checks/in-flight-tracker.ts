@@ -3,6 +3,7 @@ import type { Account } from '../../accounts/account.entity.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
 import { Clock } from '../../clock/clock.js';
 import { EntryCounts } from '../../orders/requests/entry-counts.js';
+import { putsBack } from '../../orders/requests/pull-keys.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
@@ -62,7 +63,8 @@ export class InFlightTracker {
     const stateOf = (request: StoredRequest) => places.get(request.id)?.state ?? stateOfChange(request, survey);
     const unseen = new Set(followed.filter((request) => stateOf(request) === 'unseen').map(({ id }) => id));
     const voided = entries.filter(
-      (request) => known && stateOf(request) === 'void' && request.createdAt.getTime() >= dayStartMs,
+      (request) =>
+        known && stateOf(request) === 'void' && !putsBack(request) && request.createdAt.getTime() >= dayStartMs,
     );
 
     const filling = await this.filling(account, survey);

@@ -5,6 +5,7 @@ import type { Breach, Limits } from '../../trading/limits.js';
 import type { Order } from '../../trading/records.js';
 import { stakeOfOrder } from '../../trading/risk.js';
 import { widensStop } from '../../trading/stops.js';
+import { barredFromMs, LEAD_MS } from '../closed-window.js';
 import { bearsOn, isOutOfDate, newsWindows, type Currencies } from './news-rules.js';
 
 /** A run of windows that touch one another is followed this far, to say when entries are possible again. */
@@ -21,10 +22,10 @@ export function newsBreach(
   if (isOutOfDate(limits, calendar, nowMs)) return { rule: 'news', limit: null, value, news: 'out_of_date' };
   const windowsUntil = (toMs: number) =>
     newsWindows(limits, calendar, nowMs, toMs).filter((window) => bearsOn(window, currencies));
-  const [open] = windowsUntil(nowMs);
+  const open = windowsUntil(nowMs + LEAD_MS).find((window) => barredFromMs(window) <= nowMs);
   if (!open) return undefined;
   const untilMs = windowsUntil(nowMs + LOOK_AHEAD_MS).reduce(
-    (endMs, { fromMs, toMs }) => (fromMs <= endMs ? Math.max(endMs, toMs) : endMs),
+    (endMs, window) => (barredFromMs(window) <= endMs ? Math.max(endMs, window.toMs) : endMs),
     open.toMs,
   );
   const { title = '', currency } = open;

@@ -4,6 +4,7 @@ import type { Account } from '../../accounts/account.entity.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
 import { DeliveryStore } from '../../execution/deliveries/delivery-store.js';
+import { PulledOrderStore } from '../../orders/pulled/pulled-order-store.js';
 import { RestoredRequests } from '../../orders/requests/restored-requests.js';
 import type { Actor } from '../../platform/principal.js';
 import { TriggerEndings } from '../../triggers/trigger-endings.js';
@@ -28,6 +29,7 @@ export class RecoveryService {
   constructor(
     private readonly accounts: AccountRepository,
     private readonly requests: RestoredRequests,
+    private readonly pulledOrders: PulledOrderStore,
     private readonly deliveries: DeliveryStore,
     private readonly triggers: TriggerEndings,
     private readonly journals: JournalImport,
@@ -39,6 +41,7 @@ export class RecoveryService {
     const now = Clock.now();
     await this.accounts.holdAllEntries(now);
     await this.requests.markWaitingAsUnknown(now);
+    await this.pulledOrders.markRestored();
     const cutOffAlerts = await this.deliveries.restrainAfterRestore(now);
     const cancelledTriggers = await this.triggers.endAfterRestore(now);
     const held = await this.accounts.withEntriesHeld();

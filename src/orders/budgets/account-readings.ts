@@ -8,6 +8,7 @@ import { TerminalFailure } from '../../protocol/failure.js';
 import { READ_TIMEOUT_MS } from '../../protocol/methods.js';
 import type { Order } from '../../trading/records.js';
 import { isMarketType } from '../../trading/vocabulary.js';
+import { PulledOrders } from '../pulled/pulled-orders.js';
 import { CountedRequests } from '../requests/counted-requests.js';
 import { AccountReading, readDeals } from './account-reading.js';
 import type { OrderRequest } from './unlisted-stakes.js';
@@ -42,6 +43,7 @@ export class AccountReadings {
     private readonly accounts: AccountsService,
     private readonly pricing: RiskPricing,
     private readonly counted: CountedRequests,
+    private readonly pulled: PulledOrders,
   ) {}
 
   turn(): number {
@@ -65,7 +67,8 @@ export class AccountReadings {
     const terminal = this.accounts.terminalOf(account);
     terminal.assertConnected();
     const readAtMs = Clock.nowMs();
-    const { info, specs, ...lists } = await terminal.call('survey', {});
+    const { info, specs, positions, orders: atBroker } = await terminal.call('survey', {});
+    const lists = { positions, orders: await this.pulled.addTo(account.id, atBroker) };
     const netting = info.margin_mode !== 'hedging';
 
     // An order that is listed under its own ticket needs no history from back when it was made.

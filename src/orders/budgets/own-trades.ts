@@ -1,12 +1,13 @@
 /** What a credential has at stake on one account, and what it has made or lost there today, from the broker's records. */
 import { hasElapsed } from '../../platform/elapsed.js';
 import { difference, sum } from '../../trading/grid.js';
-import type { Deal, Order, Position, Ticket } from '../../trading/records.js';
+import type { Deal, Order, PendingOrder, Position, Ticket } from '../../trading/records.js';
 import { stakeOfOrder } from '../../trading/risk.js';
 import { widerStop } from '../../trading/stops.js';
 import { tagOf } from '../../trading/tag.js';
 import { sideOf } from '../../trading/vocabulary.js';
 import { filledLots } from '../requests/outcome.js';
+import { putsBack } from '../requests/pull-keys.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { LAG_MS, type Open } from '../settlement/order-location.js';
 import { groupBy } from './group-by.js';
@@ -23,6 +24,7 @@ import {
 } from './unlisted-stakes.js';
 
 export interface AccountRecords extends Open {
+  orders: PendingOrder[];
   netting: boolean;
   readAtMs: number;
   /** Oldest first, with all the deals of each position that the credential has traded in. */
@@ -70,7 +72,9 @@ const STATES: readonly OrderState[] = ['missing', 'live', 'ended_today'];
 
 /** `requests` are the credential's on this account. `dayStartMsc` is on the broker's clock. */
 export function ownTrades(requests: readonly StoredRequest[], records: AccountRecords, dayStartMsc: number): OwnTrades {
-  const standing = requests.filter((request) => !cameToNothing(request));
+  // A pulled order counts as it was until it is back, so the request that puts it back does not count before that.
+  const pulled = new Set(records.orders.filter((order) => order.pulled).map(({ ticket }) => ticket));
+  const standing = requests.filter((request) => !cameToNothing(request) && !pulled.has(putsBack(request) ?? ''));
   const orders = standing.filter(isOrder);
   const dealsOfOrder = groupBy(records.deals, ({ order }) => order);
   const dealsOfPosition = groupBy(records.deals, ({ position_id }) => position_id);

@@ -3,12 +3,15 @@ import type { EntityManager } from 'typeorm';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { firstIdAt } from '../../platform/ids.js';
+import { PUT_BACK } from './pull-keys.js';
 import { KIND } from './request-sql.js';
 import { StoredRequest } from './request.entity.js';
 import { UNRESOLVED } from './stages.js';
 
 /** A change to a pending order is an entry too, but opens nothing new. */
 const IS_NEW_ORDER = `exposure = 'entry' AND ${KIND} = 'place'`;
+/** An order that is put back after a closed window was counted when it was first placed. */
+const IS_NEW_ENTRY = `${IS_NEW_ORDER} AND COALESCE(idempotency_key, '') NOT LIKE '${PUT_BACK}%'`;
 const MAY_WIDEN_STOP = `exposure = 'neutral' AND JSON_CONTAINS_PATH(intent, 'one', '$.sl')
   AND NOT JSON_CONTAINS_PATH(intent, 'one', '$.tighten_only')`;
 const MAY_HAVE_TRADED = "stage NOT IN ('not_sent', 'rejected', 'not_executed', 'presumed')";
@@ -25,12 +28,12 @@ export class EntryCounts {
 
   /** The new orders that went out on the account, less those known to have traded nothing. */
   sentOnAccount(account: string, since: Date): Promise<number> {
-    return this.count(`account_id = ? AND handed_at IS NOT NULL AND ${IS_NEW_ORDER}`, [account], since);
+    return this.count(`account_id = ? AND handed_at IS NOT NULL AND ${IS_NEW_ENTRY}`, [account], since);
   }
 
   /** The credential's new orders and changes that may widen a stop, less those known to have traded nothing. */
   madeByCredential(credential: string, workspace: string, since: Date, manager?: EntityManager): Promise<number> {
-    const condition = `actor_id = ? AND workspace_id = ? AND (${IS_NEW_ORDER} OR ${MAY_WIDEN_STOP})`;
+    const condition = `actor_id = ? AND workspace_id = ? AND (${IS_NEW_ENTRY} OR ${MAY_WIDEN_STOP})`;
     return this.count(condition, [credential, workspace], since, manager);
   }
 

@@ -28,6 +28,8 @@ export const REFUSAL_MESSAGES: Record<NotSentReason, string> = {
   declined: 'A person declined it.',
   credential_revoked: 'The key or app that asked for it lost the right to do so while it waited.',
   not_approved: 'Nobody approved it in time.',
+  order_pulled:
+    'The order is off the broker for a closed window, and comes back as it was. Until then it can be cancelled, but not changed.',
   voided: 'An exit for its lane came while it waited.',
 };
 
@@ -92,7 +94,9 @@ function successOf(request: StoredRequest): string {
     case 'modify':
       return `The pending order was changed.${intent.sl === undefined ? '' : stopThatStands(request)}`;
     case 'cancel':
-      return 'The pending order was cancelled.';
+      return request.handedAt
+        ? 'The pending order was cancelled.'
+        : 'The pending order was cancelled. It was off the broker for a closed window, and will not be put back.';
     case 'levels':
       if (!sent) return 'The levels were set.';
       return `The stop loss is ${sent.sl || 'off'} and the take profit ${sent.tp || 'off'}.${(intent.sl ?? sent.sl) === sent.sl ? '' : ' The stop had been tightened meanwhile, and was not moved back.'}`;

@@ -9,6 +9,7 @@ import { firstIdAt, isId } from '../../platform/ids.js';
 import { Notices } from '../../platform/notices.js';
 import { sha256 } from '../../platform/secrets.js';
 import { Timings } from '../../platform/timings.js';
+import type { Order, Ticket } from '../../trading/records.js';
 import {
   findHandOverObstacle,
   handOverConditions,
@@ -214,6 +215,21 @@ export class RequestStore {
     return keys.length === 0
       ? []
       : this.table.select('WHERE account_id = ? AND idempotency_key IN (?)', [account, keys]);
+  }
+
+  /** The latest cancels of an order, whoever made them, newest first. */
+  cancelsOf(account: string, order: Ticket, since: Date): Promise<StoredRequest[]> {
+    return this.table.select(
+      `WHERE account_id = ? AND id >= ? AND ${KIND} = 'cancel' AND JSON_UNQUOTE(JSON_EXTRACT(intent, '$.order')) = ?
+       ORDER BY id DESC LIMIT ${MAX_RECENT}`,
+      [account, firstIdAt('req', since), order],
+    );
+  }
+
+  /** The request that placed a pending order. There is none for one that was placed in MT5 itself. */
+  async makerOf(account: string, { ticket, symbol }: Order): Promise<StoredRequest | undefined> {
+    const rest = `WHERE account_id = ? AND symbol = ? AND order_ticket = ? AND ${KIND} = 'place' ORDER BY id DESC LIMIT 1`;
+    return (await this.table.select(rest, [account, Buffer.from(symbol), ticket]))[0];
   }
 
   inStages(account: string, stages: readonly Stage[]): Promise<StoredRequest[]> {

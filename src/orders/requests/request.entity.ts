@@ -36,6 +36,7 @@ export type NotSentReason =
   | 'symbol_busy'
   | 'position_changed'
   | 'voided'
+  | 'order_pulled'
   | 'entries_held'
   | 'declined'
   | 'credential_revoked'

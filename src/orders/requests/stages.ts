@@ -26,6 +26,8 @@ export type RequestEvent =
   | 'approve'
   | 'hand_over'
   | 'withhold'
+  /** A cancel has ended an order that was off the broker for a closed window, so there was nothing to send. */
+  | 'cancel_pulled'
   | 'silence'
   | keyof typeof ANSWERS
   | keyof typeof FINDINGS
@@ -50,7 +52,7 @@ const JUDGEMENTS = { never_found: 'presumed', confirm_by_hand: 'executed', dismi
 /** Nothing leads back to `queued` or `sending`, so nothing is ever sent twice. */
 export const NEXT: Record<Stage, Partial<Record<RequestEvent, Stage>>> = {
   awaiting: { approve: 'queued', withhold: 'not_sent' },
-  queued: { hand_over: 'sending', withhold: 'not_sent' },
+  queued: { hand_over: 'sending', withhold: 'not_sent', cancel_pulled: 'completed' },
   sending: { ...ANSWERS, withhold: 'not_sent', silence: 'unknown' },
   unknown: { ...ANSWERS, withhold: 'not_sent', ...FINDINGS, ...JUDGEMENTS },
   accepted: { ...FINDINGS, ...JUDGEMENTS },

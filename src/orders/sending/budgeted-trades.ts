@@ -10,6 +10,7 @@ import { widensStop } from '../../trading/stops.js';
 import { isMarketType, sideOf } from '../../trading/vocabulary.js';
 import { measurableOrder } from '../budgets/measurable-order.js';
 import { isInMoney, type MoneyClaim } from '../budgets/money-verdict.js';
+import { PulledOrders } from '../pulled/pulled-orders.js';
 import { BudgetExceeded, Budgets, overLots, type Spender } from './budgets.js';
 import { newRequest, type Trade } from './new-request.js';
 import { PreTradeCheck } from './pre-trade-check.js';
@@ -31,6 +32,7 @@ export class BudgetedTrades {
     private readonly unapproved: UnapprovedLots,
     private readonly budgets: Budgets,
     private readonly preTradeCheck: PreTradeCheck,
+    private readonly pulled: PulledOrders,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -139,7 +141,8 @@ export class BudgetedTrades {
 
   private async holdings({ actor, account }: Spender, symbol: string) {
     const terminal = this.market.connectedTerminal(account);
-    const survey = await terminal.call('survey', { symbol });
+    const listed = await terminal.call('survey', { symbol });
+    const survey = { ...listed, orders: await this.pulled.addTo(account.id, listed.orders) };
     const held = await this.unapproved.of(actor, account, terminal, survey);
     return { ...survey, held, netting: survey.info.margin_mode !== 'hedging' };
   }

@@ -10,6 +10,7 @@ import type { InquiryAnswer } from '../../protocol/send.js';
 import { Terminals } from '../../terminal/terminals.js';
 import { sum, difference } from '../../trading/grid.js';
 import type { Source } from '../../trading/tag.js';
+import { PulledOrderGate } from '../pulled/pulled-order-gate.js';
 import { filledLots } from '../requests/outcome.js';
 import { repairIfBare } from '../requests/repair.js';
 import { RequestStore } from '../requests/request-store.js';
@@ -44,6 +45,7 @@ export class RequestSender {
     private readonly store: RequestStore,
     private readonly terminals: Terminals,
     private readonly preTradeCheck: PreTradeCheck,
+    private readonly pulledOrders: PulledOrderGate,
     private readonly advisor: RejectionAdvisor,
     private readonly keyedTasks: KeyedTasks,
     @Inject(Config) private readonly config: Config,
@@ -73,8 +75,11 @@ export class RequestSender {
     return earlierStopChange(head, await this.store.inStages(head.accountId, ['queued']));
   }
 
-  private async send(queued: StoredRequest, triesLeft = MAX_INSPECTIONS): Promise<boolean> {
-    if (isOverdue(queued, Clock.nowMs())) return this.record(queued, withhold('expired'));
+  private async send(stored: StoredRequest, triesLeft = MAX_INSPECTIONS): Promise<boolean> {
+    if (isOverdue(stored, Clock.nowMs())) return this.record(stored, withhold('expired'));
+    const { step, order } = await this.pulledOrders.pass(stored);
+    if (step) return this.record(stored, step);
+    const queued = order && 'order' in stored.intent ? { ...stored, intent: { ...stored.intent, order } } : stored;
     const { session, isConnected } = this.terminals.of(queued.accountId, queued.hostId);
     if (!session || !isConnected) return false;
 
@@ -88,12 +93,18 @@ export class RequestSender {
     const { journal, boot } = session.hello;
     const exposure = intent.kind === 'levels' && inspection.intent ? (clearance ? 'neutral' : 'exit') : queued.exposure;
     const facts = { journal, boot, exposure, handedAt: Clock.now(), repair: repairIfBare(intent) };
-    const handed = await this.store.advance({ ...queued, intent }, { event: 'hand_over', facts }, clearance);
+    // The new ticket is stored, since an unclear outcome is settled by what became of that order.
+    const withTicket = order ? { ...facts, intent: queued.intent } : facts;
+    const handed = await this.store.advance(
+      { ...queued, intent },
+      { event: 'hand_over', facts: withTicket },
+      clearance,
+    );
     if (!handed) {
       const barred = await this.store.handOverObstacle(queued);
       if (barred !== 'limits') return !barred || this.record(queued, withhold(barred));
       this.preTradeCheck.expectLimitsOn(queued.accountId);
-      return triesLeft > 1 && this.send(queued, triesLeft - 1);
+      return triesLeft > 1 && this.send(stored, triesLeft - 1);
     }
     // The row keeps the intent that was asked for. The host gets the guard's version, and `sent` records what went out.
     const request = { ...handed, intent: queued.intent };

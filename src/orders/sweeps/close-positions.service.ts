@@ -9,6 +9,7 @@ import { newId } from '../../platform/ids.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { isMarketType, sideOf, type OrderType } from '../../trading/vocabulary.js';
+import { PulledOrders } from '../pulled/pulled-orders.js';
 import { fingerprintOf } from '../requests/fingerprint.js';
 import { RequestStore } from '../requests/request-store.js';
 import { UNRESOLVED } from '../requests/stages.js';
@@ -35,6 +36,7 @@ export class ClosePositionsService {
     private readonly sweeper: Sweeper,
     private readonly exitPriority: ExitPriority,
     private readonly spelling: SpellingService,
+    private readonly pulled: PulledOrders,
   ) {}
 
   async close(call: AccountCall<ClosePositions>): Promise<Answer<ClosePositionsView>> {
@@ -107,7 +109,7 @@ export class ClosePositionsService {
     const accepted = await this.store.inStages(account.id, ['accepted']);
     const done = await this.store.recentlyDone(account.id, LAG_MS);
     const targets = await this.exitPriority.read(account, async (terminal) => {
-      const orders = pending_orders ? await terminal.call('orders', {}) : [];
+      const orders = pending_orders ? await this.pulled.pendingOn(terminal) : [];
       const open = { orders, positions: await terminal.call('positions', {}) };
       await this.spelling.refuseNearMiss(terminal, symbol, [...open.positions, ...orders, ...done]);
       const concerned = done.filter(({ intent }) => intent.kind !== 'place' || matches(intent, input));

@@ -9,6 +9,7 @@ import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { VolumeRules } from '../../trading/grid.js';
 import type { Source } from '../../trading/tag.js';
+import { PulledOrders } from '../pulled/pulled-orders.js';
 import { RequestStore } from '../requests/request-store.js';
 import { RequestWaiter } from '../requests/request-waiter.js';
 import type { StoredRequest } from '../requests/request.entity.js';
@@ -35,6 +36,8 @@ export interface Sweep extends Pick<SweepState, 'cause' | 'comment' | 'deviation
   /** Whether to retry a failed attempt in the first round. In later rounds `at_once` becomes `after_back_off`. */
   retry: SweepState['retry'];
   untilMs: number;
+  /** None of its requests is sent after this. */
+  notAfterMs?: number;
   /** Picks what to close among all that is open. Undefined calls the sweep off. */
   select(open: Open, terminal: RemoteTerminal): Promise<SweepTargets | undefined>;
 }
@@ -63,6 +66,7 @@ export class Sweeper {
     private readonly intake: Intake,
     private readonly waiter: RequestWaiter,
     private readonly exitPriority: ExitPriority,
+    private readonly pulled: PulledOrders,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -83,7 +87,7 @@ export class Sweeper {
       const record = await this.readRecord(sweep);
       unanswered = record.unanswered;
       const market = await this.exitPriority
-        .read(sweep.account, (terminal) => readMarket(terminal, sweep))
+        .read(sweep.account, (terminal) => readMarket(terminal, this.pulled, sweep))
         .catch((error: unknown) => {
           if (error instanceof TerminalFailure && requests.size > 0) return undefined;
           throw error;
@@ -127,9 +131,10 @@ export class Sweeper {
   }
 
   private async submit(sweep: Sweep, plan: SweepPlan, onTaken: (request: StoredRequest) => void): Promise<void> {
-    const { account, actor, source } = sweep;
+    const { account, actor, source, notAfterMs } = sweep;
     // One after another, because they are sent in the order in which they were stored.
-    for (const { key, ...trade } of plan.steps) {
+    for (const { key, ...step } of plan.steps) {
+      const trade = { ...step, notAfterMs };
       const fingerprint = sweep.fingerprint ?? sha256(key);
       try {
         onTaken((await this.intake.submit({ account, actor, source, key, fingerprint }, () => trade)).request);
@@ -153,9 +158,9 @@ export class Sweeper {
   }
 }
 
-async function readMarket(terminal: RemoteTerminal, sweep: Sweep) {
+async function readMarket(terminal: RemoteTerminal, pulled: PulledOrders, sweep: Sweep) {
   // Orders first: one that fills between the two reads then shows in both lists rather than in neither.
-  const orders = await terminal.call('orders', {});
+  const orders = await pulled.pendingOn(terminal);
   const all = { orders, positions: await terminal.call('positions', {}) };
   const selected = await sweep.select(all, terminal);
   const open: SweepTargets = selected ?? all;

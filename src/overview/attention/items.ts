@@ -14,6 +14,7 @@ import { MAX_ITEMS, SEVERITIES, type AttentionItem, type AttentionView } from '.
 const OUTAGE_DISMISSED_MS = 86_400_000;
 
 const WARNINGS: readonly NoticeKind[] = [
+  'order_not_put_back',
   'alert_refused',
   'delivery_failed',
   'trigger_failed',

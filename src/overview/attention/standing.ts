@@ -136,6 +136,11 @@ const sweepHeldUp: Rule = async (now) => {
   if (facts.reason === 'repair') return curedIf(!request?.repairing);
   if (facts.reason === 'kill_sweep' && !wasKilledSinceBefore(now)) return 'cured';
   const terminal = await now.terminal();
+  if (facts.reason === 'closed_window') {
+    const intent = request?.intent;
+    if (intent?.kind === 'cancel') return curedIf(terminal?.orders.every(({ ticket }) => ticket !== intent.order));
+    return curedIf(terminal?.positions.every(({ symbol }) => symbol !== facts.symbol));
+  }
   return curedIf(terminal && terminal.positions.length + terminal.orders.length === 0);
 };
 
@@ -206,6 +211,7 @@ const RULES: Partial<Record<NoticeKind, Rule>> = {
   request_presumed: requestUnclear,
   request_needs_person: requestUnclear,
   request_corrected: () => 'stands',
+  order_not_put_back: () => 'stands',
 };
 
 export const JUDGED_KINDS = Object.keys(RULES) as NoticeKind[];

@@ -3,7 +3,8 @@ import { exitRulesView, waitsView } from '../../execution/exit-plans/exit-rules.
 import type { StandingPlan } from '../../execution/plan-standings.js';
 import { wireTicket } from '../../platform/api/fields.js';
 import { compact } from '../../trading/compact.js';
-import type { Order, Position, Ticket } from '../../trading/records.js';
+import type { PendingOrder, Position, Ticket } from '../../trading/records.js';
+import { pulledView } from '../../market/trade.views.js';
 import type { WaitingTrigger } from '../../triggers/triggers.service.js';
 import { planInWords } from '../../wording/exit-plan.js';
 import type { OpenTrades } from '../account-reader.js';
@@ -64,7 +65,7 @@ function whyStale({ status, detail }: AccountStanding): string {
 }
 
 /** MT5 writes a level that is not set as 0. */
-const levelsOf = ({ sl, tp }: Position | Order) => ({ sl: sl > 0 ? sl : null, tp: tp > 0 ? tp : null });
+const levelsOf = ({ sl, tp }: Position | PendingOrder) => ({ sl: sl > 0 ? sl : null, tp: tp > 0 ? tp : null });
 
 function planOf(ticket: Ticket, plans: AccountFacts['plans']): string | undefined {
   if (!plans) return 'Not known just now';
@@ -89,7 +90,7 @@ function positionSummary(position: Position, plans: AccountFacts['plans']): Posi
   });
 }
 
-function orderSummary(order: Order, plans: AccountFacts['plans']): OrderSummary {
+function orderSummary(order: PendingOrder, plans: AccountFacts['plans']): OrderSummary {
   const { ticket, symbol, type, volume_current: lots, price_open: price } = order;
   return compact({
     ticket: wireTicket(ticket),
@@ -99,5 +100,6 @@ function orderSummary(order: Order, plans: AccountFacts['plans']): OrderSummary 
     price,
     ...levelsOf(order),
     plan: planOf(ticket, plans),
+    pulled: pulledView(order),
   });
 }

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { BudgetFields } from '../../access/access.dto.js';
 import { MAX_NAME_LENGTH } from '../../accounts/unique-names.js';
+import { PulledView } from '../../market/trade.views.js';
 import { IsoTime, WireTicket, count, line, paging } from '../../platform/api/fields.js';
 import { ACCOUNT_MODES, ORDER_TYPES } from '../../trading/vocabulary.js';
 import { AttentionItem } from '../attention/attention.dto.js';
@@ -37,6 +38,7 @@ const OrderSummary = z.object({
   type: z.enum(ORDER_TYPES).nullable(),
   price: z.number(),
   plan: PositionSummary.shape.plan,
+  pulled: PulledView.optional(),
 });
 export type OrderSummary = z.infer<typeof OrderSummary>;
 

@@ -29,6 +29,7 @@ import { MoneyBudgets1798156800027 } from './migrations/1798156800027-money-budg
 import { Triggers1798156800028 } from './migrations/1798156800028-triggers.js';
 import { Toolsets1798156800029 } from './migrations/1798156800029-toolsets.js';
 import { News1798156800032 } from './migrations/1798156800032-news.js';
+import { PulledOrders1798156800033 } from './migrations/1798156800033-pulled-orders.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
@@ -62,6 +63,7 @@ export const MIGRATIONS = [
   Triggers1798156800028,
   Toolsets1798156800029,
   News1798156800032,
+  PulledOrders1798156800033,
 ];
 
 const POOL_SIZE = 20;
