@@ -15,7 +15,7 @@ export const SET_LIMITS: Manual = {
   description:
     'Replaces all of the limits, so send the present ones along. Only a person can relax or remove one, so you cannot ' +
     'undo this. A limit that can close or manage positions needs the `trade` scope too. Run a preset with `test` first.',
-  tool: { mark: 'destructive', toolsets: ['accounts'] },
+  tool: { mark: 'destructive', toolsets: ['accounts'], brief: ['default_stop', 'max_open_risk', 'min_trading_days'] },
 };
 
 export const LIST_PRESETS: Manual = {

@@ -180,6 +180,7 @@ describe('answers', async () => {
   it.each(tools.filter((tool) => tool.annotations.readOnlyHint))('of $name are those of REST', async (tool) => {
     const args = sampleFields(tool.name, fieldsOfTool(tool), names);
     if (tool.name === 'list_notices') args.since = '24h';
+    if (tool.name === 'list_limit_presets') args.brief = true;
     if (tool.name === 'get_candles') args.to = '2024-01-10';
     const { id } = api.operations.find((operation) => operation['x-mcp-tool'] === tool.name);
     for (const given of [args, { ...args, account: 'acc_unknown' }]) {

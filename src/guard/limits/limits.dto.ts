@@ -22,6 +22,8 @@ const MAX_SYMBOLS = 200;
 const lots = z.number().positive().max(1e6);
 const amount = z.number().positive().max(1e12);
 
+const date = z.string().regex(/^\d{4}-\d\d-\d\d$/, 'must be a date such as 2027-01-08');
+
 const timeOfDay = z
   .string()
   .trim()
@@ -71,7 +73,7 @@ export const LimitFields = z.object({
   require_stop: z.boolean().optional().describe('Every entry needs a stop loss, and none can be removed.'),
   default_stop: moneyOf('the lower of balance and equity')
     .optional()
-    .describe('An entry without a stop loss gets one at which it loses this much.'),
+    .describe('An entry without a stop loss gets one at which it loses this much, as in max_risk_per_trade.'),
   max_risk_per_trade: moneyOf('the lower of balance and equity')
     .optional()
     .describe('The loss at the stop, so it needs one.'),
@@ -92,7 +94,7 @@ export const LimitFields = z.object({
     )
     .max(100)
     .optional()
-    .describe('When they are not. ISO times with an offset.'),
+    .describe('When entries are barred. ISO times with an offset.'),
   flatten_before_weekend: timeOfDay.optional().describe('The HH:MM on Friday at which everything is closed.'),
   news: z
     .array(z.strictObject({ impact: choice(IMPACTS), minutes_before: minutes, minutes_after: minutes, action }))
@@ -107,7 +109,9 @@ export const LimitFields = z.object({
   )
     .optional()
     .describe('For news, as JSON: {"DE40":["EUR"]}.'),
-  max_open_risk: moneyOf('the lower of balance and equity').optional().describe('The loss at all stops together.'),
+  max_open_risk: moneyOf('the lower of balance and equity')
+    .optional()
+    .describe('As max_risk_per_trade, for all stops together.'),
   no_opposite_positions: z.boolean().optional().describe('No entry against a position or an order.'),
   pause_after_losses: z
     .strictObject({ losses: z.int().min(1).max(100), minutes: z.int().min(1).max(10_080).optional() })
@@ -150,13 +154,13 @@ export const LimitFields = z.object({
   min_trading_days: z
     .strictObject({ days: z.int().min(1).max(365), min_profit: moneyOf('initial_balance').optional() })
     .optional()
-    .describe('Days with an opening or, given min_profit, with that profit.'),
+    .describe('Days with an opening or, given min_profit (as profit_target), with that profit.'),
   best_day: z
     .strictObject({ percent: z.number().positive().max(100), of: choice(BEST_DAY_OF).optional() })
     .optional()
     .describe("The best day's largest share of the profit."),
   from_preset: z
-    .strictObject({ id: line(64), name: line(100), phase: choice(PHASES), as_of: z.iso.date() })
+    .strictObject({ id: line(64), name: line(80), phase: choice(PHASES), as_of: date })
     .optional()
     .describe('Only a label.'),
   reset_time: timeOfDay.optional().describe('When a day begins. Default: 00:00.'),

@@ -34,7 +34,7 @@ export const LimitChangeFields = z.object({
 export type LimitChanges = z.infer<typeof LimitChangeFields>;
 
 export const LimitsPut = z.object({
-  preset: line(100).optional().describe('Needs initial_balance. Fields beside it override it.'),
+  preset: line(64).optional().describe('Needs initial_balance. Fields beside it override it.'),
   phase: z
     .preprocess((given) => (typeof given === 'number' ? String(given) : given), choice(PHASES))
     .optional()

@@ -7,7 +7,7 @@ import { limitsInPhase, type Preset } from './preset.js';
 import { PRESETS } from './programmes.js';
 
 export const PresetQuery = z.object({
-  preset: line(100).optional().describe('Only this one, in full.'),
+  preset: line(64).optional().describe('Only this one, in full.'),
   brief: z
     .preprocess((given) => (given === 'true' ? true : given === 'false' ? false : given), z.boolean())
     .optional()
