@@ -117,7 +117,7 @@ export class PaperController {
       name: 'trade_paper_by_hand',
       title: 'Trade as a person in MT5',
       description:
-        'Opens, closes or changes a position at the paper broker itself: it makes no request, and neither limits nor ' +
+        'Opens, closes or changes a position or an order at the paper broker itself: it makes no request, and neither limits nor ' +
         'the kill switch refuse it. Each call trades once more.',
     },
     input: NewManualTrade,

@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import { WireTicket, choice, symbolName, ticket, wireTicket } from '../platform/api/fields.js';
-import { FAULT_KINDS, PaperFault, TRANSFER_KINDS, type ManualResult, type PaperState } from '../protocol/paper.js';
-import { SIDES } from '../trading/vocabulary.js';
+import {
+  FAULT_KINDS,
+  MANUAL_TYPES,
+  PaperFault,
+  TRANSFER_KINDS,
+  type ManualResult,
+  type PaperState,
+} from '../protocol/paper.js';
+import { isMarketType } from '../trading/vocabulary.js';
 
 export const PaperSymbol = z.object({ symbol: symbolName });
 export type PaperSymbol = z.infer<typeof PaperSymbol>;
@@ -37,7 +44,9 @@ export const Rollover = z.object({ nights: z.int().min(1).max(365).default(1).de
 export type Rollover = z.infer<typeof Rollover>;
 
 const MANUAL_FIELDS = {
-  open: { required: ['symbol', 'type', 'volume'], optional: ['sl', 'tp'] },
+  open: { required: ['symbol', 'type', 'volume'], optional: ['price', 'sl', 'tp'] },
+  modify: { required: ['order'], optional: ['price', 'sl', 'tp'] },
+  cancel: { required: ['order'], optional: [] },
   close: { required: ['position'], optional: ['volume'] },
   levels: { required: ['position'], optional: ['sl', 'tp'] },
 };
@@ -46,9 +55,11 @@ const level = z.number().min(0).max(1e9).optional();
 
 export const NewManualTrade = z
   .object({
-    action: choice(['open', 'close', 'levels']),
+    action: choice(['open', 'close', 'levels', 'modify', 'cancel']),
     symbol: symbolName.optional(),
-    type: choice(SIDES).optional(),
+    type: choice(MANUAL_TYPES).optional(),
+    price: z.number().positive().max(1e9).optional().describe('Of a pending order.'),
+    order: ticket.optional().describe('The ticket, for `modify` and `cancel`.'),
     volume: z.number().positive().optional().describe('Lots. A close without it closes the whole position.'),
     position: ticket.optional().describe('The ticket, for `close` and `levels`.'),
     sl: level.describe('With `levels`, 0 removes the stop and leaving it out keeps it.'),
@@ -61,6 +72,8 @@ export const NewManualTrade = z
     for (const field of Object.keys(fields)) {
       if (![...required, ...optional, 'account'].includes(field)) refuse(field, `cannot go with ${action}`);
     }
+    if (action === 'open' && fields.type && isMarketType(fields.type) !== (fields.price === undefined))
+      refuse('price', fields.price ? 'cannot go with a market order' : 'is required for a pending order');
     if (action === 'levels' && (fields.sl ?? fields.tp) === undefined) refuse('sl', 'or tp is required for levels');
   });
 export type NewManualTrade = z.infer<typeof NewManualTrade>;
@@ -78,7 +91,7 @@ export function paperView({ sends, faults, heldPrices }: PaperState): z.infer<ty
 }
 
 export const ManualTradeView = PaperView.extend({
-  position: WireTicket.describe('The position that was opened or changed.'),
+  position: WireTicket.describe('The position that was opened or changed. 0 for a pending order.'),
   order: WireTicket.describe('0 for a change of levels, as is `deal`.'),
   deal: WireTicket,
 }).meta({ id: 'PaperManualTrade' });

@@ -19,6 +19,7 @@ import { WalletSecret } from '../competitions/wallets/wallet-secret.entity.js';
 import { Delivery } from '../execution/deliveries/delivery.entity.js';
 import { AccountLease } from '../feed/account-lease.entity.js';
 import { DealCursor } from '../feed/deal-cursor.entity.js';
+import { ManualRecord } from '../guard/manual/manual-record.entity.js';
 import { IntakeUptime } from '../hooks/gaps/intake-uptime.entity.js';
 import { StoredOwnership } from '../execution/lanes/ownership.entity.js';
 import { ExitPlan } from '../execution/exit-plans/exit-plan.entity.js';
@@ -68,6 +69,7 @@ export const ENTITIES = [
   IntakeUptime,
   LogAllowance,
   LostEvents,
+  ManualRecord,
   Membership,
   Notice,
   OAuthRecord,

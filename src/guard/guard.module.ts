@@ -22,6 +22,12 @@ import { LossMonitor } from './losses/loss-monitor.js';
 import { CalendarWatch } from './news/calendar-watch.js';
 import { NewsCheck } from './news/news-check.js';
 import { NewsListController } from './news/news-list.controller.js';
+import { ManualJudge } from './manual/manual-judge.js';
+import { ManualRecords } from './manual/manual-records.js';
+import { ManualRemedies } from './manual/manual-remedies.js';
+import { ManualWatcher } from './manual/manual-watcher.js';
+import { ResetCloser } from './reset/reset-closer.js';
+import { ResetWatcher } from './reset/reset-watcher.js';
 import { InFlightTracker } from './checks/in-flight-tracker.js';
 import { Flattener } from './windows/flattener.js';
 import { OrderPuller } from './windows/order-puller.js';
@@ -56,18 +62,24 @@ import { RiskStatusService } from './status/risk-status.service.js';
     InFlightTracker,
     LargestTrades,
     NewsCheck,
+    ManualRecords,
     RiskStatusService,
   ],
-  exports: [RequestQuotaModule, Losses, RiskStatusService],
+  exports: [RequestQuotaModule, ConductChecks, Guard, ManualRecords, Losses, RiskStatusService],
 })
 export class GuardModule {}
 
 @Module({
-  imports: [AccessModule, AccountsModule, GuardModule, KillSwitchModule, NewsModule, OrdersModule],
+  imports: [AccessModule, AccountsModule, GuardModule, KillSwitchModule, MarketModule, NewsModule, OrdersModule],
   providers: [
     CalendarWatch,
     GuardedAccounts,
     LossMonitor,
+    ManualJudge,
+    ManualRemedies,
+    ManualWatcher,
+    ResetCloser,
+    ResetWatcher,
     Flattener,
     OrderPuller,
     OrderRestorer,

@@ -32,6 +32,8 @@ const STORED: Record<NoticeKind, string> = {
   news_calendar: 'The news calendar is out of date, so accounts with a news rule open nothing.',
   closed_for_window: 'Fillgate has closed 0.1 lots of EURUSD for the news.',
   order_not_put_back: 'The buy limit order for 0.1 lots of EURUSD at 1.05 is not put back. The price has passed it.',
+  reset_ahead: "At the reset at 00:00 (UTC), the daily loss's floor rises to 98,000.00.",
+  manual_breach: 'In MT5, removing the stop loss of the buy position 5001 on EURUSD broke a limit.',
   kill_switch: `The kill switch was engaged by person ${PERSON}.`,
   approval_wanted: `An order to buy 1 lots waits for approval: ${URL}/app/approve/${ACCOUNT}/${REQUEST}`,
   terminal_down: 'The terminal is not connected (auth failed). No order, exit or loss limit reaches the account.',

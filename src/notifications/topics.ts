@@ -29,6 +29,8 @@ export const TOPIC_OF: Record<NoticeKind, ChannelTopic> = {
   news_calendar: 'limit',
   closed_for_window: 'limit',
   order_not_put_back: 'limit',
+  reset_ahead: 'limit',
+  manual_breach: 'limit',
   kill_switch: 'kill_switch',
   sweep_held_up: 'kill_switch',
   approval_wanted: 'approval',

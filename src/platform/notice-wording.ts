@@ -22,6 +22,8 @@ const TITLES: Record<NoticeKind, string> = {
   news_calendar: 'News calendar out of date',
   closed_for_window: 'Trades closed by a limit',
   order_not_put_back: 'Order not put back',
+  reset_ahead: 'Limit at risk at the reset',
+  manual_breach: 'Limit broken by hand',
   kill_switch: 'Kill switch',
   approval_wanted: 'Approval wanted',
   terminal_down: 'Terminal not connected',
@@ -46,6 +48,7 @@ const TITLES_BY_REASON = new Map([
   ['trailing_held', 'Trailing held back'],
   ['calendar_running_out', 'News calendar running out'],
   ['event_undated', 'News event without a date'],
+  ['closed_before_reset', 'Closed before the reset'],
   ['partial_fill', 'Alert filled in part'],
 ]);
 

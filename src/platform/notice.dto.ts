@@ -9,6 +9,7 @@ export const NoticeFactsView = FactsView.extend({
   action: z.string().optional().describe('What the alert or trigger asked for.'),
   tag: z.string().optional().describe('Of the lane that the alert was to close or change. Empty for the untagged one.'),
   trigger: z.string().optional(),
+  ticket: z.string().optional().describe('Of the position or the pending order.'),
   filled_at: IsoTime.optional(),
 }).meta({ id: 'NoticeFacts', description: 'What it is about.' });
 

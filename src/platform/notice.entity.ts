@@ -21,6 +21,8 @@ export const NOTICE_KINDS = [
   'news_calendar',
   'closed_for_window',
   'order_not_put_back',
+  'reset_ahead',
+  'manual_breach',
   'kill_switch',
   'approval_wanted',
   'terminal_down',
@@ -42,6 +44,8 @@ export interface NoticeFacts extends Facts {
   tag?: string;
   /** The trigger that it is about. */
   trigger?: string;
+  /** The position or the pending order that it is about. */
+  ticket?: string;
   /** Of a fill, which can be told long after: when the deal was made. ISO, UTC. */
   filled_at?: string;
 }

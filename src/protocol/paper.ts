@@ -139,9 +139,20 @@ export type PaperTransfer = z.infer<typeof PaperTransfer>;
 
 const levels = { sl: z.number().optional(), tp: z.number().optional() };
 
+export const MANUAL_TYPES = [...SIDES, 'buy_limit', 'sell_limit', 'buy_stop', 'sell_stop'] as const;
+
 /** What a person does in MT5 itself. */
 export const ManualTrade = z.discriminatedUnion('action', [
-  z.object({ action: z.literal('open'), symbol: z.string(), type: z.enum(SIDES), volume: z.number(), ...levels }),
+  z.object({
+    action: z.literal('open'),
+    symbol: z.string(),
+    type: z.enum(MANUAL_TYPES),
+    volume: z.number(),
+    price: z.number().optional(),
+    ...levels,
+  }),
+  z.object({ action: z.literal('modify'), order: z.string(), price: z.number().optional(), ...levels }),
+  z.object({ action: z.literal('cancel'), order: z.string() }),
   z.object({ action: z.literal('close'), position: z.string(), volume: z.number().optional() }),
   z.object({ action: z.literal('levels'), position: z.string(), ...levels }),
 ]);

@@ -65,10 +65,13 @@ export function describeUnmeasured({ cause, account = '' }: Unmeasured): string 
 }
 
 /** It names no symbol, since that can be an alert's text. */
-export function describeBreach({ rule, limit, value, withoutStop, currency, unmeasured, news }: Breach): string {
-  if (news) return `The ${rule} limit bars it. ${describeNewsBar(news, String(limit))}`;
+export function describeBreach(breach: Breach): string {
+  return `The ${breach.rule} limit bars it. ${whyBarred(breach)}`;
+}
+
+export function whyBarred({ rule, limit, value, withoutStop, currency, unmeasured, news }: Breach): string {
+  if (news) return describeNewsBar(news, String(limit));
   const unit = currency ? ` ${currency}` : '';
   const unknown = unmeasured ? describeUnmeasured(unmeasured) : UNMEASURED[withoutStop ?? 'unread'];
-  const why = value === null ? unknown : PAST[rule](String(limit) + unit, String(value) + unit);
-  return `The ${rule} limit bars it. ${why}`;
+  return value === null ? unknown : PAST[rule](String(limit) + unit, String(value) + unit);
 }

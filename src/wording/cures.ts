@@ -122,6 +122,8 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
   news_calendar: [cure('See the news calendar', '/news', 'get_news')],
   closed_for_window: [LIMITS],
   order_not_put_back: [REQUEST, ORDERS],
+  reset_ahead: [POSITIONS],
+  manual_breach: [POSITIONS],
   kill_switch: [KILL_SWITCH],
   terminal_down: [TERMINAL],
   trading_blocked: [TERMINAL],

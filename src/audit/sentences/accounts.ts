@@ -13,6 +13,9 @@ function manual(trade: ManualTrade): string {
   if (trade.action === 'levels') return `set the stops of position ${trade.position}`;
   if (trade.action === 'close')
     return `closed ${trade.volume ? `${counted(trade.volume, 'lot')} of ` : ''}position ${trade.position}`;
+  if ('order' in trade) return `${trade.action === 'cancel' ? 'cancelled' : 'changed'} order ${trade.order}`;
+  if (trade.price)
+    return `placed a ${trade.type.replace('_', ' ')} order for ${counted(trade.volume, 'lot')} of ${trade.symbol}`;
   return `${trade.type === 'buy' ? 'bought' : 'sold'} ${counted(trade.volume, 'lot')} of ${trade.symbol}`;
 }
 

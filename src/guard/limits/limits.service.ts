@@ -14,6 +14,7 @@ import type { Principal } from '../../platform/principal.js';
 import { needsRecord, type Limits } from '../../trading/limits.js';
 import { LIMITS_SET } from '../guarded-accounts.js';
 import { Losses } from '../losses/losses.service.js';
+import { ManualRecords } from '../manual/manual-records.js';
 import { forEachAccount, isRefusal } from './for-each-account.js';
 import { LimitChecks } from './limit-checks.service.js';
 import { LimitPreviews } from './limit-previews.service.js';
@@ -48,6 +49,7 @@ export class LimitsService {
     private readonly previews: LimitPreviews,
     private readonly calendar: NewsCalendar,
     private readonly losses: Losses,
+    private readonly manualRecords: ManualRecords,
     private readonly events: Events,
   ) {}
 
@@ -63,7 +65,9 @@ export class LimitsService {
       throw new ApiError('engine_busy', 'The limits are being changed by someone else. Try again.', { retryAfterS: 1 });
     }
     for (const { id } of accounts) this.events.publish(LIMITS_SET, { account: id });
-    await Promise.all(accounts.map(({ id }) => this.losses.begin(id)));
+    await Promise.all(
+      accounts.flatMap((account) => [this.manualRecords.begin(account), this.losses.begin(account.id)]),
+    );
     return all.map(outcomeOf);
   }
 
@@ -96,6 +100,7 @@ export class LimitsService {
     for (const { account, limits } of all) {
       const held = locked.get(account.id);
       if (!held || !isDeepStrictEqual(held.limits, account.limits)) throw new ChangedMeanwhile(locked);
+      if (!isDeepStrictEqual(held.limits, limits)) await this.manualRecords.forget(manager, held.id);
       const any = Object.values(limits).some((value) => value !== undefined);
       // The figures that losses are measured from are kept, or setting a limit again would forgive the losses so far.
       const record = needsRecord(limits) ? held.lossRecord : null;

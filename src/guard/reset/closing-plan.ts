@@ -28,7 +28,8 @@ export interface BeforeReset {
 export type Attempts = Record<'underWay' | 'refused', ReadonlySet<Ticket>>;
 
 const resultOf = ({ profit, swap }: Position) => sum([profit, swap]);
-const lastChanceOf = ({ lastChances, resetMs }: BeforeReset, { symbol }: Position) => lastChances.get(symbol) ?? resetMs;
+const lastChanceOf = ({ lastChances, resetMs }: BeforeReset, { symbol }: Position) =>
+  lastChances.get(symbol) ?? resetMs;
 
 /** `due` is in the last minutes of its market. A `shut` one is still tried before the reset, in case it is open. */
 function turnOf(state: BeforeReset, position: Position): 'later' | 'due' | 'shut' {

@@ -10,7 +10,7 @@ import type { LossNotice } from '../losses/loss-response.js';
 import { positionsToClose, type Attempts, type BeforeReset } from './closing-plan.js';
 import { closedNotice, heldUpNotice } from './reset-notices.js';
 
-const SWEEP_MS = 2000;
+const SWEEP_MS = 10_000;
 /** After so many failed closes of a position, others are closed in its place. */
 const MAX_FAILURES = 3;
 /** A close that has had no outcome for this long counts as failed. */

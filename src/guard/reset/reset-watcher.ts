@@ -83,7 +83,8 @@ export class ResetWatcher implements FeedConsumer<LimitedAccount> {
     if (record && !outlook) return QUIET_PAUSE_MS;
 
     const isThreatened = !record || mayThreaten(outlook);
-    const isClosing = last?.state?.resetMs === endMs ? isClosingTime({ ...last.state, nowMs }) : endMs - nowMs <= CLOSE_AHEAD_MS;
+    const isClosing =
+      last?.state?.resetMs === endMs ? isClosingTime({ ...last.state, nowMs }) : endMs - nowMs <= CLOSE_AHEAD_MS;
     const urgency = isThreatened && (isClosing || !last?.wasThreatened) ? 'closing' : isThreatened ? 'threat' : 'stops';
     const atMs = Clock.monotonicMs();
     const pauseLeftMs = last ? last.atMs + PAUSES_MS[urgency] - atMs : 0;
@@ -121,7 +122,8 @@ export class ResetWatcher implements FeedConsumer<LimitedAccount> {
     const found = new Map<string, number>();
     for (const symbol of new Set(positions.map((open) => open.symbol))) {
       const key = `${account.id} ${resetMs} ${symbol}`;
-      const atMs = this.lastChances.get(key) ?? (await lastChanceMs(this.accounts.terminalOf(account), symbol, resetMs));
+      const atMs =
+        this.lastChances.get(key) ?? (await lastChanceMs(this.accounts.terminalOf(account), symbol, resetMs));
       this.lastChances.set(key, atMs);
       if (atMs !== undefined) found.set(symbol, atMs);
     }

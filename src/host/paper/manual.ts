@@ -4,7 +4,7 @@ import type { ManualResult, ManualTrade } from '../../protocol/paper.js';
 import { chooseFilling } from '../../trading/filling.js';
 import { BLANK_REQUEST, NO_TICKET, dealingPrice, type TradeRequest } from '../../trading/records.js';
 import { RETCODE, refusalAdvice } from '../../trading/retcodes.js';
-import { opposite, type Side } from '../../trading/vocabulary.js';
+import { isMarketType, opposite, type Side } from '../../trading/vocabulary.js';
 import { fillOrder } from './dealing.js';
 import type { TradeContext } from './trade-context.js';
 import { acceptRequest, carryOut, orderFor } from './execution.js';
@@ -16,11 +16,13 @@ export function tradeByHand(context: TradeContext, trade: ManualTrade): ManualRe
   const request = requestFor(context, trade);
   const plan = acceptRequest(context, request);
   if (isRejection(plan)) throw refusal(plan);
-  if (plan.action !== 'deal') {
-    carryOut(context, request, plan);
-    return { position: request.position, order: NO_TICKET, deal: NO_TICKET };
-  }
+  if (plan.action !== 'deal' && plan.action !== 'pending')
+    return { position: request.position, order: carryOut(context, request, plan).order, deal: NO_TICKET };
   const order = { ...orderFor(context, request, plan), reason: 'client', comment: '' } as const;
+  if (plan.action === 'pending') {
+    context.books.post('order', order);
+    return { position: NO_TICKET, order: order.ticket, deal: NO_TICKET };
+  }
   const [deal] = fillOrder(context, order, plan.trade);
   // A netted position keeps its ticket until it changes sides.
   const position = (deal?.entry !== 'inout' && plan.trade.position?.ticket) || order.ticket;
@@ -29,14 +31,27 @@ export function tradeByHand(context: TradeContext, trade: ManualTrade): ManualRe
 
 function requestFor(context: TradeContext, trade: ManualTrade): TradeRequest {
   if (trade.action === 'open') {
-    return { ...marketOrder(context, trade.symbol, trade.type, trade.volume), sl: trade.sl ?? 0, tp: trade.tp ?? 0 };
+    const { symbol, type, volume, price = 0, sl = 0, tp = 0 } = trade;
+    if (isMarketType(type)) return { ...marketOrder(context, symbol, type, volume), sl, tp };
+    const type_filling = chooseFilling(type, fillingRules(context.books.settings));
+    return { ...BLANK_REQUEST, action: 'pending', symbol, type, volume, price, sl, tp, type_filling };
   }
+  if ('order' in trade) return changeOfOrder(context, trade);
   const held = context.books.positions.get(trade.position);
   if (!held) throw new TerminalFailure('bad_command', `The account has no open position ${trade.position}.`);
   const { ticket: position, symbol } = held;
   return trade.action === 'close'
     ? { ...marketOrder(context, symbol, opposite(held.type), trade.volume ?? held.volume), position }
     : { ...BLANK_REQUEST, action: 'sltp', symbol, position, sl: trade.sl ?? held.sl, tp: trade.tp ?? held.tp };
+}
+
+function changeOfOrder(context: TradeContext, trade: Extract<ManualTrade, { order: string }>): TradeRequest {
+  const held = context.books.orders.get(trade.order);
+  if (!held) throw new TerminalFailure('bad_command', `The account has no pending order ${trade.order}.`);
+  const { ticket: order, symbol, type_time, time_expiration: expiration, price_stoplimit: stoplimit } = held;
+  if (trade.action === 'cancel') return { ...BLANK_REQUEST, action: 'remove', symbol, order };
+  const { price = held.price_open, sl = held.sl, tp = held.tp } = trade;
+  return { ...BLANK_REQUEST, action: 'modify', symbol, order, price, stoplimit, sl, tp, type_time, expiration };
 }
 
 function marketOrder(context: TradeContext, symbol: string, type: Side, volume: number): TradeRequest {

@@ -4,7 +4,7 @@ import type { Table } from '../../platform/database/table.js';
 import { firstIdAt } from '../../platform/ids.js';
 import { BY_STAGE, KIND } from './request-sql.js';
 import { StoredRequest } from './request.entity.js';
-import { SUCCEEDED } from './stages.js';
+import { SUCCEEDED, UNRESOLVED } from './stages.js';
 
 const MAX_ACCOUNTS = 10_000;
 const MAX_ROWS = 1000;
@@ -79,6 +79,23 @@ export class PendingRequests {
       [account, sinceId, tickets],
     );
     return new Set(rows.map((row) => row.ticket));
+  }
+
+  /**
+   * The requests that may have opened or changed these orders and positions, oldest first: those since `sinceMs`, and
+   * older ones that the broker may still carry out. A new order whose ticket is not known can be any of them.
+   */
+  async thatMayHaveMade(account: string, tickets: readonly string[], sinceMs: number): Promise<StoredRequest[]> {
+    const target = `JSON_UNQUOTE(COALESCE(JSON_EXTRACT(intent, '$.identifier'), JSON_EXTRACT(intent, '$.order')))`;
+    const bears = `IF(${KIND} = 'place', order_ticket IS NULL OR order_ticket IN (?), ${target} IN (?))`;
+    const values = [account, tickets, tickets];
+    const found = await this.table.select(
+      `WHERE account_id = ? AND ${bears} AND id >= ? AND stage IN (?)
+       UNION SELECT * FROM trade_requests ${BY_STAGE} WHERE account_id = ? AND ${bears} AND stage IN (?)
+       ORDER BY id DESC LIMIT ${MAX_ROWS}`,
+      [...values, firstIdAt('req', new Date(sinceMs)), [...SUCCEEDED, 'presumed'], ...values, UNRESOLVED],
+    );
+    return found.reverse();
   }
 
   awaitingApproval(workspaces: readonly string[]): Promise<StoredRequest[]> {

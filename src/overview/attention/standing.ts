@@ -5,6 +5,9 @@ import type { Lane } from '../../execution/lanes/ownership.js';
 import { tradingDay } from '../../guard/calendar.js';
 import { isNear } from '../../guard/losses/loss-response.js';
 import { lossGauges } from '../../guard/losses/loss-record.js';
+import { listedIn } from '../../guard/manual/seen-trades.js';
+import { mayThreaten } from '../../guard/reset/closing-plan.js';
+import { canBreachAtReset, outlookAtReset } from '../../guard/reset/outlook.js';
 import type { Hook } from '../../hooks/setup/hook.entity.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import type { NoticeFacts, NoticeKind } from '../../platform/notice.entity.js';
@@ -115,6 +118,8 @@ const stopsNotSet: Rule = async (now) => {
       return curedIf((await positions())?.every(({ tp }) => tp > 0));
     case 'trailing_held':
       return curedIf(hasLapsed(now) || !now.account?.limits?.max_requests_per_day || !(await now.hasManagedStops()));
+    case 'manual_stop_refused':
+      return curedIf(await isPutRight(now, 'by_stop'));
     case 'managed_stop_failing':
       return curedIf(await isManagedStopOver(now));
     default:
@@ -134,6 +139,8 @@ const exitHeldUp: Rule = async (now) => {
 const sweepHeldUp: Rule = async (now) => {
   const { facts, request } = now;
   if (facts.reason === 'repair') return curedIf(!request?.repairing);
+  if (facts.reason === 'manual_close') return curedIf(await isPutRight(now));
+  if (facts.reason === 'reset_close') return resetAhead(now);
   if (facts.reason === 'kill_sweep' && !wasKilledSinceBefore(now)) return 'cured';
   const terminal = await now.terminal();
   if (facts.reason === 'closed_window') {
@@ -188,6 +195,28 @@ const newsCalendar: Rule = async (now) => {
   return now.nowMs - now.toldAt.getTime() < 86_400_000 ? 'eased' : 'cured';
 };
 
+const resetAhead: Rule = async (now) => {
+  const { limits, lossRecord } = now.account ?? {};
+  if (now.facts.reason === 'closed_before_reset') return 'stands';
+  if (!limits || !canBreachAtReset(limits) || hasLapsed(now)) return 'cured';
+  const terminal = await now.terminal();
+  if (!terminal || !lossRecord) return 'stands';
+  const outlook = terminal.positions.length > 0 ? outlookAtReset(limits, lossRecord, terminal.info) : undefined;
+  return (now.facts.reason === 'stops_at_reset' ? outlook : mayThreaten(outlook)) ? 'stands' : 'eased';
+};
+
+/** Whether the notice's position or order has gone or, where that is enough, has a stop. */
+async function isPutRight(now: Situation, how?: 'by_stop'): Promise<boolean> {
+  const terminal = await now.terminal();
+  const trade = terminal && listedIn(terminal)[now.facts.ticket ?? ''];
+  return terminal !== undefined && (!trade || (how === 'by_stop' && trade.sl > 0));
+}
+
+const manualBreach: Rule = async (now) => {
+  const lackedStop = ['require_stop', 'default_stop'].includes(now.facts.reason ?? '');
+  return curedIf(!now.account?.limits || (await isPutRight(now, lackedStop ? 'by_stop' : undefined)));
+};
+
 const requestUnclear: Rule = ({ request }) => {
   // While it is unknown, the request itself is in the list.
   if (request?.stage === 'unknown') return 'eased';
@@ -208,6 +237,8 @@ const RULES: Partial<Record<NoticeKind, Rule>> = {
   limit_near: limitNear,
   limit_breached: limitBreached,
   news_calendar: newsCalendar,
+  reset_ahead: resetAhead,
+  manual_breach: manualBreach,
   request_presumed: requestUnclear,
   request_needs_person: requestUnclear,
   request_corrected: () => 'stands',

@@ -30,6 +30,7 @@ import { Triggers1798156800028 } from './migrations/1798156800028-triggers.js';
 import { Toolsets1798156800029 } from './migrations/1798156800029-toolsets.js';
 import { News1798156800032 } from './migrations/1798156800032-news.js';
 import { PulledOrders1798156800033 } from './migrations/1798156800033-pulled-orders.js';
+import { ManualRecords1798156800034 } from './migrations/1798156800034-manual-records.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
@@ -64,6 +65,7 @@ export const MIGRATIONS = [
   Toolsets1798156800029,
   News1798156800032,
   PulledOrders1798156800033,
+  ManualRecords1798156800034,
 ];
 
 const POOL_SIZE = 20;
