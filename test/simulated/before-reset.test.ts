@@ -71,9 +71,9 @@ it('warns once, closes ten minutes before the reset, and lets trading go on', as
 
 it('closes only the smallest loss that is enough, when the price gets there in the last seconds', async () => {
   const { account, until, lots, isKilled } = await upThreeThousand(FTMO, [5.5, 3.5, 1]);
-  await until(0.1);
+  await until(0.05);
   await moveTo(account, 1.094);
-  await until(-1);
+  await stack.time.sleep(10_000);
   expect([await lots(), await isKilled()]).toEqual([[5.5, 1], false]);
 });
 
@@ -133,6 +133,6 @@ it('closes in time when it comes back half a minute before the reset', async () 
   await stack.gateway.start();
   await stack.ready();
   await untilConnected(account);
-  await until(-1);
+  await stack.time.sleep(40_000);
   expect([await lots(), await isKilled()]).toEqual([[], false]);
 });

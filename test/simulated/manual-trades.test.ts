@@ -208,8 +208,8 @@ describe('what is left alone', () => {
         accounts.push(account);
       }
       await stack.time.sleep(45_000);
-      for (const account of accounts)
-        expect([await account.held(), await account.reasons()]).toEqual([[[1, 1.09]], []]);
+      for (const [index, account] of accounts.entries())
+        expect([await account.held(), await account.reasons()], FAULTS[index]).toEqual([[[1, 1.09]], []]);
     },
   );
 

@@ -4,6 +4,7 @@ import { stateOf } from '../../orders/requests/stages.js';
 import { netLots, openingPrice } from '../../trading/exposure.js';
 import { difference, sum, weightedPrice } from '../../trading/grid.js';
 import type { Deal, Ticket } from '../../trading/records.js';
+import { tighterStop } from '../../trading/stops.js';
 import { tagOf } from '../../trading/tag.js';
 import { sideOf, type Reason } from '../../trading/vocabulary.js';
 import { hasGrown, isMoved, isWidened, type Seen, type SeenTrade } from './seen-trades.js';
@@ -85,14 +86,23 @@ function nettedEntries(now: SeenTrade, evidence: Evidence): Authorship {
     const volume = sum(fills.map((deal) => deal.volume));
     const author = authorOf({ ...now, order, lots: volume }, fills, evidence);
     if (author === 'unclear') return author;
-    const earlier = held(deals.slice(0, deals.indexOf(first)));
+    const earlierDeals = deals.slice(0, deals.indexOf(first));
+    const earlier = held(earlierDeals);
     // An order that reverses a position first uses its lots to close it.
     const lots = earlier < 0 ? difference(volume, -earlier) : volume;
-    const addedTo = earlier > 0 ? { lots: earlier, sl: before?.side === now.side ? before.sl : 0 } : undefined;
+    const addedTo = earlier > 0 ? { lots: earlier, sl: stopBefore(now, earlierDeals, evidence) } : undefined;
     const terms = { order, lots, price: weightedPrice(fills), madeMsc: first.time_msc, addedTo };
     if (author === 'other') found.push({ kind: 'entry', on: now, ...terms });
   }
   return found;
+}
+
+/** A netted position's stop after these deals: that of Fillgate's latest add, unless it has been seen since. */
+function stopBefore(now: SeenTrade, deals: readonly Deal[], { seen, requests }: Evidence): number {
+  const before = seen[now.ticket]?.side === now.side ? seen[now.ticket] : undefined;
+  const unseen = deals.filter(({ type, time_msc }) => type === now.side && time_msc > (before?.changedMsc ?? -1));
+  const added = requests.findLast(({ orderTicket }) => unseen.some(({ order }) => order === orderTicket));
+  return tighterStop(now.side, before?.sl ?? 0, termsSent(added)?.sl ?? 0);
 }
 
 /** An order is `known` if it is Fillgate's, or was judged while it was pending. */
