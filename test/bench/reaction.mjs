@@ -1,4 +1,4 @@
-/** How soon a price that crosses a trailing step, a rung or a loss limit leads to its order_send. */
+/** How soon a price that crosses a trailing step, a rung or a loss limit leads to its order_send, and a breach in MT5 to its notice. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createHook } from '../hooks/hook-client.mjs';
 import { bodyOf } from '../support/client.mjs';
@@ -24,6 +24,15 @@ export async function reaction({ stack }) {
       figures[`${name}, ${driver}`] = { 'median ms': round(medianMs), 'slowest ms': round(Math.max(...timesMs)) };
       targets[`${name} to order_send, ${driver}, median ms`] = atMost(medianMs, 150);
     }
+    const account = await open();
+    await setBid(account, 1.1);
+    const timesMs = await manualBreaches(stack, account);
+    const slowestMs = Math.max(...timesMs);
+    figures[`breach in MT5, ${driver}`] = {
+      'median ms': round(percentile(timesMs, 0.5)),
+      'slowest ms': round(slowestMs),
+    };
+    targets[`breach in MT5 to its notice, ${driver}, slowest ms`] = atMost(slowestMs, 1000);
   }
   return { figures, targets };
 }
@@ -62,6 +71,27 @@ async function lossLimits(stack, account) {
     await bodyOf(owner.put(`/v1/accounts/${account.id}/limits`, {}));
     await bodyOf(owner.delete(`/v1/accounts/${account.id}/kill-switch`));
     await setBid(account, 1.1);
+  }
+  return timesMs;
+}
+
+async function manualBreaches(stack, account) {
+  await bodyOf(account.put('/limits', { max_lots_per_order: 0.5, max_risk_per_trade: { percent: 1 } }));
+  const told = async () =>
+    (await bodyOf(stack.api.get('/v1/notices'))).items.filter(
+      (notice) => notice.account === account.id && notice.kind === 'manual_breach',
+    ).length;
+  const timesMs = [];
+  for (let nth = 1; nth <= SAMPLES; nth++) {
+    // So that the trade falls anywhere between two polls.
+    await sleep(500 + Math.random() * 300);
+    const startedMs = performance.now();
+    await account.manual({ action: 'open', symbol: 'EURUSD', type: 'buy', volume: 1, sl: 1.09 });
+    while ((await told()) < nth) {
+      if (performance.now() - startedMs > GIVE_UP_MS) throw new Error('A breach in MT5 raised no notice.');
+      await sleep(5);
+    }
+    timesMs.push(performance.now() - startedMs);
   }
   return timesMs;
 }

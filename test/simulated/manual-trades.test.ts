@@ -202,7 +202,7 @@ describe('what is left alone', () => {
       for (const fault of FAULTS) {
         const account = await watched(limits, { margin_mode });
         await account.inject('comment_replaced');
-        await account.inject(fault);
+        await account.inject(fault, fault === 'late_fill' ? { ms: 20_000 } : {});
         const { body } = await account.placeOrder({ ...BUY, volume: 1, sl: 1.09 });
         if (body.state === 'rejected') await account.own({ sl: 1.09 });
         accounts.push(account);
