@@ -273,8 +273,8 @@ it('shows a gap in the alerts until nothing is open', async () => {
 
 it('follows a loss limit: near, eased, near again, reached, and reset', async () => {
   const { owner, account, until } = await scene();
-  await bodyOf(owner.put(`/v1/accounts/${account.id}/limits`, { daily_loss: { amount: 100, lift_at_reset: true } }));
   await account.manual({ action: 'open', ...ORDER });
+  await bodyOf(owner.put(`/v1/accounts/${account.id}/limits`, { daily_loss: { amount: 100, lift_at_reset: true } }));
   const near = [{ kind: 'limit_near', facts: { reason: 'daily_loss' } }];
   await moveTo(account, 1.0915);
   await until(near);
@@ -296,6 +296,29 @@ it('shows a news calendar that is out of date, until it is complete', async () =
   await until([{ kind: 'news_calendar', cure: { path: '/news' } }]);
   const complete_until = new Date(Clock.nowMs() + 100 * DAY_MS);
   await bodyOf(owner.put(`/v1/workspaces/${workspace.id}/news/completeness`, { complete_until }));
+  await until([]);
+});
+
+it('shows a floating loss that the reset would make a breach, while it is so', async () => {
+  const { account, until } = await scene();
+  const { position } = await account.manual({ action: 'open', ...ORDER });
+  await moveTo(account, 1.1101);
+  await account.manual({ action: 'close', position });
+  await account.manual({ action: 'open', ...ORDER });
+  const resetTime = new Date(Clock.nowMs() + DAY_MS / 2).toISOString().slice(11, 16);
+  await bodyOf(account.put('/limits', { daily_loss: { amount: 100, basis: 'balance' }, reset_time: resetTime }));
+  await moveTo(account, 1.099);
+  await until([{ kind: 'reset_ahead', cure: { path: `/accounts/${account.id}` } }]);
+  await moveTo(account, 1.11);
+  await until([]);
+});
+
+it('shows a breach made in MT5 until it is put right', async () => {
+  const { account, until } = await scene();
+  await bodyOf(account.put('/limits', { require_stop: true }));
+  const { position } = await account.manual({ action: 'open', ...ORDER });
+  await until([{ kind: 'manual_breach', facts: { reason: 'require_stop', ticket: String(position) } }]);
+  await account.manual({ action: 'levels', position, sl: 1.09 });
   await until([]);
 });
 

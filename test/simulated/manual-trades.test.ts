@@ -60,6 +60,7 @@ describe('the notice', () => {
     ['allowed_symbols', { allowed_symbols: ['GBPUSD'] }, {}],
     ['require_stop', { require_stop: true }, {}],
     ['max_risk_per_trade', { max_risk_per_trade: { amount: 500 } }, { sl: 1.09 }],
+    ['max_open_risk', { max_open_risk: { amount: 500 } }, { sl: 1.09 }],
     ['daily_loss', { daily_loss: { amount: 500 } }, { sl: 1.09 }],
     ['trading_hours', { trading_hours: [{ days: ['sat'], from: '08:00', to: '09:00' }] }, {}],
     ['max_lots_per_order', { max_lots_per_order: 0.5 }, LIMIT],
@@ -67,6 +68,13 @@ describe('the notice', () => {
     const account = await watched(limits);
     await account.open(terms);
     expect(await account.reasons()).toEqual([rule]);
+  });
+
+  it('is raised for the second of two opposite positions', async () => {
+    const account = await watched({ no_opposite_positions: true });
+    await account.own();
+    await account.open({ type: 'sell' });
+    expect(await account.reasons()).toEqual(['no_opposite_positions']);
   });
 
   it("counts the day's entries of both kinds", async () => {

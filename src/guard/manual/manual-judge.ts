@@ -11,12 +11,13 @@ import type { Limits } from '../../trading/limits.js';
 import type { Ticket } from '../../trading/records.js';
 import { tagOf } from '../../trading/tag.js';
 import { tradingDay } from '../calendar.js';
+import { ConductChecks } from '../checks/conduct-checks.js';
 import { Guard } from '../checks/guard.service.js';
 import { manualTradesOn, needsDeals, type ManualTrade } from './authorship.js';
 import type { WatchedTrades } from './manual-record.entity.js';
 import type { Remedy } from './manual-response.js';
 import type { SeenTrade } from './seen-trades.js';
-import { judgeManual, type Verdict } from './verdict.js';
+import { judgeManual, type Circumstances, type Verdict } from './verdict.js';
 
 export type Guarded = Account & { limits: Limits };
 
@@ -27,6 +28,7 @@ export class ManualJudge {
     private readonly accounts: AccountsService,
     private readonly requests: PendingRequests,
     private readonly guard: Guard,
+    private readonly conduct: ConductChecks,
     private readonly pricing: RiskPricing,
   ) {}
 
@@ -71,7 +73,8 @@ export class ManualJudge {
     const own = snapshot.inFlight.dayStartMs === startMs ? Math.max(0, snapshot.inFlight.entries - ownLater.size) : 0;
     const entriesBefore = own + (entries.dayStartMs === startMs ? entries.count : 0);
     const closing = lotsClosing(remedies);
-    return judgeManual(trade, { limits, snapshot, pricer, madeMs, laterDeals, closing, entriesBefore });
+    const conduct: Circumstances['conduct'] = (intent, then) => this.conduct.judge(account, intent, then);
+    return judgeManual(trade, { limits, snapshot, pricer, conduct, madeMs, laterDeals, closing, entriesBefore });
   }
 
   private async dealsAfter(account: Account, trade: ManualTrade) {

@@ -2,7 +2,7 @@
 import type { Pricer } from '../../market/risk-pricing.service.js';
 import { netLots } from '../../trading/exposure.js';
 import { difference, roundMoney, sum } from '../../trading/grid.js';
-import type { IntentOf } from '../../trading/intent.js';
+import type { IntentOf, TradeIntent } from '../../trading/intent.js';
 import { LOSS_RULES, type Breach, type Limits, type LossGauges } from '../../trading/limits.js';
 import type { Progress } from '../../trading/progress.js';
 import { compareTickets, type Deal, type Position, type Ticket } from '../../trading/records.js';
@@ -27,6 +27,8 @@ export interface Circumstances {
   /** The account as it is now. */
   snapshot: AccountSnapshot;
   pricer: () => Promise<Pricer>;
+  /** The guard's checks that can need its stored requests. */
+  conduct: (intent: TradeIntent, snapshot: AccountSnapshot) => Promise<Breach | undefined>;
   madeMs: number;
   /** The account's deals since the trade, without its own. */
   laterDeals: readonly Deal[];
@@ -57,7 +59,8 @@ export async function judgeManual(trade: ManualTrade, circumstances: Circumstanc
   const ofStop = await judge(Object.fromEntries(stopRules.map((rule) => [rule, limits[rule]])));
   const lacksDefault = limits.default_stop && !trade.on.sl;
   return {
-    ofTrade: await judge(others),
+    ofTrade:
+      (await judge(others)) ?? (trade.kind === 'entry' ? await circumstances.conduct(intent, snapshot) : undefined),
     ofStop:
       ofStop ?? (lacksDefault ? { rule: 'default_stop', limit: null, value: null, withoutStop: 'this' } : undefined),
   };
