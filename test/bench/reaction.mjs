@@ -77,6 +77,7 @@ async function lossLimits(stack, account) {
 
 async function manualBreaches(stack, account) {
   await bodyOf(account.put('/limits', { max_lots_per_order: 0.5, max_risk_per_trade: { percent: 1 } }));
+  const byHand = account.broker ? (trade) => account.broker.paper.tradeByHand(trade) : account.manual;
   const told = async () =>
     (await bodyOf(stack.api.get('/v1/notices'))).items.filter(
       (notice) => notice.account === account.id && notice.kind === 'manual_breach',
@@ -86,7 +87,7 @@ async function manualBreaches(stack, account) {
     // So that the trade falls anywhere between two polls.
     await sleep(500 + Math.random() * 300);
     const startedMs = performance.now();
-    await account.manual({ action: 'open', symbol: 'EURUSD', type: 'buy', volume: 1, sl: 1.09 });
+    await byHand({ action: 'open', symbol: 'EURUSD', type: 'buy', volume: 1, sl: 1.09 });
     while ((await told()) < nth) {
       if (performance.now() - startedMs > GIVE_UP_MS) throw new Error('A breach in MT5 raised no notice.');
       await sleep(5);

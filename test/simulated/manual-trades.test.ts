@@ -1,5 +1,6 @@
 /** Trades that are made in MT5 itself, below Fillgate. */
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
+import { ManualRecords } from '../../dist/guard/manual/manual-records.js';
 import { limitedOn, moveTo } from '../guard/limited.js';
 import { BUY, untilConnected } from '../promises/trading.js';
 import { bodyOf, Clock, eventually, useSimulatedStack } from '../support/simulated/index.js';
@@ -14,7 +15,7 @@ async function watched(limits: object, settings = {}) {
   const account = await limitedOn(stack, limits, { balance: 100_000, ...settings });
   const notices = async () =>
     (await bodyOf(stack.api.get('/v1/notices'))).items
-      .filter((notice) => notice.account === account.id && !/^(terminal|request)_/.test(notice.kind))
+      .filter((notice) => notice.account === account.id && !/^(terminal|request|news)_/.test(notice.kind))
       .reverse();
   /** Every reaction is due within a second. */
   const byHand = async (trade: object) => {
@@ -75,6 +76,18 @@ describe('the notice', () => {
     await account.own();
     await account.open({ type: 'sell' });
     expect(await account.reasons()).toEqual(['no_opposite_positions']);
+  });
+
+  it('is raised for a trade around news, and not for a calendar that is out of date', async () => {
+    const account = await watched({ news: [{ impact: 'high', minutes_before: 2, minutes_after: 2 }] });
+    const event = { title: 'Payrolls', currency: 'USD', impact: 'high', time: new Date(Clock.nowMs() + 180_000) };
+    const { workspace } = await bodyOf(account.get());
+    await bodyOf(stack.api.post(`/v1/workspaces/${workspace}/news`, event));
+    await account.open();
+    expect(await account.reasons()).toEqual([]);
+    await stack.time.sleep(70_000);
+    await account.open();
+    expect(await account.reasons()).toEqual(['news']);
   });
 
   it("counts the day's entries of both kinds", async () => {
@@ -229,6 +242,24 @@ describe('what is left alone', () => {
     await bodyOf(account.close(ticket, { volume: 0.4 }));
     await restart(account);
     expect([await account.held(), await account.reasons()]).toEqual([[[0.6, 0]], []]);
+  });
+
+  it.each(['hedging', 'netting'])("costs Fillgate's own trades no read on a %s account", async (margin_mode) => {
+    const account = await watched({ ...CLOSE, require_stop: true }, { margin_mode });
+    await stack.time.sleep(1000);
+    // Every look at the database or the terminal begins with this.
+    const looks = vi.spyOn(ManualRecords.prototype, 'find');
+    const step = (call: Promise<unknown>) => call.then(() => stack.time.sleep(200));
+    await step(account.own({ sl: 1.09 }));
+    await step(account.own({ sl: 1.09 }));
+    await step(account.own({ ...LIMIT, sl: 1.08 }));
+    const [{ ticket }] = await account.positions();
+    await step(bodyOf(account.patch(`/positions/${ticket}`, { sl: 1.095 })));
+    await step(bodyOf(account.close(ticket, { volume: 0.4 })));
+    expect(looks).not.toHaveBeenCalledWith(account.id);
+    await account.open();
+    expect(looks).toHaveBeenCalledWith(account.id);
+    looks.mockRestore();
   });
 
   it('is what was open before the limits were tightened, also when it fills later', async () => {

@@ -3,6 +3,7 @@ import type { Account } from '../../accounts/account.entity.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
 import { Clock } from '../../clock/clock.js';
 import { RiskPricing, type Pricer } from '../../market/risk-pricing.service.js';
+import { NewsCalendar } from '../../news/news-calendar.js';
 import { PendingRequests } from '../../orders/requests/pending-requests.js';
 import { LAG_MS } from '../../orders/settlement/order-location.js';
 import { toUtcMs } from '../../trading/broker-time.js';
@@ -29,6 +30,7 @@ export class ManualJudge {
     private readonly requests: PendingRequests,
     private readonly guard: Guard,
     private readonly conduct: ConductChecks,
+    private readonly news: NewsCalendar,
     private readonly pricing: RiskPricing,
   ) {}
 
@@ -74,7 +76,18 @@ export class ManualJudge {
     const entriesBefore = own + (entries.dayStartMs === startMs ? entries.count : 0);
     const closing = lotsClosing(remedies);
     const conduct: Circumstances['conduct'] = (intent, then) => this.conduct.judge(account, intent, then);
-    return judgeManual(trade, { limits, snapshot, pricer, conduct, madeMs, laterDeals, closing, entriesBefore });
+    const calendar = limits.news && (await this.news.of(account.workspaceId));
+    return judgeManual(trade, {
+      limits,
+      snapshot,
+      pricer,
+      conduct,
+      calendar,
+      madeMs,
+      laterDeals,
+      closing,
+      entriesBefore,
+    });
   }
 
   private async dealsAfter(account: Account, trade: ManualTrade) {

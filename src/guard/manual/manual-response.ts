@@ -45,7 +45,13 @@ export function remedyFor(trade: ManualTrade, verdict: Verdict, occasion: Occasi
   return { id, trade, step, dueAtMs, keepLots: Math.max(0, difference(held, closingLots)), attempts: 0 };
 }
 
-function stepFor({ on }: ManualTrade, { ofTrade, ofStop }: Verdict, limits: Limits): Remedy['step'] | undefined {
+function stepFor(
+  { on, kind }: ManualTrade,
+  { ofStop, ...verdict }: Verdict,
+  limits: Limits,
+): Remedy['step'] | undefined {
+  // Firms forbid closing around news, so that would be worse than the wider stop.
+  const ofTrade = kind === 'change' && !on.isPending && verdict.ofTrade?.rule === 'news' ? undefined : verdict.ofTrade;
   const { on_manual_breach: action = 'notify', default_stop: defaultStop } = limits;
   if (action === 'set_stop') return ofStop && defaultStop && 'set_stop';
   if (action === 'notify' || !(ofTrade ?? ofStop)) return undefined;

@@ -1,5 +1,6 @@
 /** Judges a trade made in MT5 as the guard would have judged it when it was made. */
 import type { Pricer } from '../../market/risk-pricing.service.js';
+import type { Calendar } from '../../news/calendar.js';
 import { netLots } from '../../trading/exposure.js';
 import { difference, roundMoney, sum } from '../../trading/grid.js';
 import type { IntentOf, TradeIntent } from '../../trading/intent.js';
@@ -10,6 +11,8 @@ import { tradingDay } from '../calendar.js';
 import type { AccountSnapshot } from '../checks/account-snapshot.js';
 import { assessChange, assessEntry } from '../checks/assessment.js';
 import { judgeWithoutTerminal } from '../checks/judge.js';
+import { newsBreach } from '../news/news-breach.js';
+import { currenciesOf } from '../news/news-rules.js';
 import type { ManualTrade } from './authorship.js';
 
 /** The limits that a stop, or a nearer one, can put right. */
@@ -29,6 +32,8 @@ export interface Circumstances {
   pricer: () => Promise<Pricer>;
   /** The guard's checks that can need its stored requests. */
   conduct: (intent: TradeIntent, snapshot: AccountSnapshot) => Promise<Breach | undefined>;
+  /** Undefined without a news rule. */
+  calendar: Calendar | undefined;
   madeMs: number;
   /** The account's deals since the trade, without its own. */
   laterDeals: readonly Deal[];
@@ -60,10 +65,20 @@ export async function judgeManual(trade: ManualTrade, circumstances: Circumstanc
   const lacksDefault = limits.default_stop && !trade.on.sl;
   return {
     ofTrade:
-      (await judge(others)) ?? (trade.kind === 'entry' ? await circumstances.conduct(intent, snapshot) : undefined),
+      (await judge(others)) ??
+      ofNews(trade, circumstances) ??
+      (trade.kind === 'entry' ? await circumstances.conduct(intent, snapshot) : undefined),
     ofStop:
       ofStop ?? (lacksDefault ? { rule: 'default_stop', limit: null, value: null, withoutStop: 'this' } : undefined),
   };
+}
+
+/** Only the events count. A calendar that is out of date is no fault of the trade. */
+function ofNews({ on: { symbol } }: ManualTrade, { limits, calendar, snapshot, madeMs }: Circumstances) {
+  if (!calendar) return undefined;
+  const spec = snapshot.specs.find(({ name }) => name === symbol) ?? { name: symbol };
+  const complete = [{ fromMs: 0, toMs: Number.MAX_SAFE_INTEGER }];
+  return newsBreach(limits, { ...calendar, complete }, currenciesOf(spec, limits), madeMs);
 }
 
 function without(limits: Limits, names: readonly string[]): Limits {
