@@ -60,6 +60,7 @@ const inWorkspace: RouteObject[] = [
       { index: true, Component: onDemand(async () => (await import('./account/trade')).Trade) },
       { path: 'history', Component: onDemand(async () => (await import('./account/history')).History) },
       { path: 'limits', Component: onDemand(async () => (await import('./limits/limits-page')).AccountLimits) },
+      { path: 'risk', Component: onDemand(async () => (await import('./risk/risk-page')).RiskPage) },
       { path: 'triggers', Component: TriggersPage },
       { path: 'symbol-maps', Component: SymbolMaps },
       { path: 'terminal', Component: Terminal },

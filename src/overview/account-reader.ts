@@ -5,7 +5,9 @@ import { AccountsService } from '../accounts/accounts.service.js';
 import { CACHE_CLOCK } from '../clock/clock.js';
 import type { AccountSnapshot } from '../guard/checks/account-snapshot.js';
 import { tradingDay } from '../guard/calendar.js';
+import { atReset } from '../guard/status/at-reset.js';
 import type { Usage } from '../guard/status/entry-bars.js';
+import type { RiskStatus } from '../guard/status/risk-status.dto.js';
 import { RiskStatusService } from '../guard/status/risk-status.service.js';
 import { isUnexplained } from '../guard/losses/loss-record.js';
 import { PulledOrders } from '../orders/pulled/pulled-orders.js';
@@ -32,7 +34,13 @@ export interface OpenTrades {
 export interface Reading {
   funds: Funds;
   /** Only from a terminal that is connected. */
-  now?: { live: Live; open: OpenTrades; usage: Usage; isMeasured: boolean };
+  now?: {
+    live: Live;
+    open: OpenTrades;
+    usage: Usage;
+    outlook: Pick<RiskStatus, 'progress' | 'at_reset'>;
+    isMeasured: boolean;
+  };
 }
 
 /** Reads one account for the overview. */
@@ -85,7 +93,8 @@ export class AccountReader {
       positions: positions.toSorted((a, b) => a.time_msc - b.time_msc),
       orders: orders.toSorted((a, b) => a.time_setup_msc - b.time_setup_msc),
     };
-    return { funds: fundsOf(info, nowMs), now: { live, open, usage, isMeasured } };
+    const outlook = { progress: snapshot.progress, at_reset: atReset(account, snapshot) };
+    return { funds: fundsOf(info, nowMs), now: { live, open, usage, outlook, isMeasured } };
   }
 
   private async lastKnown(account: Account): Promise<Reading | undefined> {

@@ -1,5 +1,5 @@
 /** Whether an account is guarded at this moment. Pure. */
-import { LOSS_RULES, type Limits } from '../trading/limits.js';
+import { LOSS_RULES, SETTINGS, type Limits } from '../trading/limits.js';
 
 const MESSAGES = {
   guarded: 'Its loss limits are being watched.',
@@ -39,7 +39,9 @@ function stateOf({ limits, isConnected, isFollowed, reading }: GuardFacts): Stat
   return reading.isMeasured ? 'guarded' : 'unmeasured';
 }
 
-/** A zone, a switch that is off and an empty list can all be stored, and limit nothing. */
-function limitsAnything({ zone: _zone, reset_time: _reset, blackouts = [], require_stop, ...others }: Limits): boolean {
-  return blackouts.length > 0 || require_stop === true || Object.keys(others).length > 0;
+/** A setting such as a zone, a switch that is off and an empty list can all be stored, and limit nothing. */
+function limitsAnything(limits: Limits): boolean {
+  const isOn = (value: unknown) =>
+    value !== undefined && value !== false && !(Array.isArray(value) && value.length === 0);
+  return Object.entries(limits).some(([name, value]) => isOn(value) && !SETTINGS.some((setting) => setting === name));
 }

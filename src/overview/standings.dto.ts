@@ -44,6 +44,7 @@ export const AccountStanding = AccountRecordView.extend({
     message: z.string(),
   }),
   entries_barred_by: z.array(EntryBar).describe('Without `live`, only the reasons that need no terminal.'),
+  warnings: z.array(z.string()).describe('News that is near, a breach that the reset would bring, and the like.'),
   funds: Funds.nullable().describe('The last that are known, however old.'),
   live: Live.nullable().describe('Null while the terminal does not answer. The open risk is then not known.'),
 }).meta({ id: 'AccountStanding' });

@@ -5,6 +5,8 @@ import { AccountsService } from '../accounts/accounts.service.js';
 import { Clock } from '../clock/clock.js';
 import { AccountLeases } from '../feed/account-leases.js';
 import { entryBars } from '../guard/status/entry-bars.js';
+import { newsStanding } from '../guard/status/news-standing.js';
+import { warningsOf } from '../guard/status/warnings.js';
 import { EMPTY_CALENDAR } from '../news/calendar.js';
 import { NewsCalendar } from '../news/news-calendar.js';
 import { toPage } from '../platform/api/fields.js';
@@ -47,16 +49,18 @@ export class StandingsService {
 
   private async of(account: Account, isFollowed: boolean) {
     const { value: last, ageMs, failed } = await this.reads.get(account.id, () => this.reader.read(account));
+    const [limits, nowMs] = [account.limits ?? {}, Clock.nowMs()];
     const { isConnected } = this.accounts.terminalOf(account);
     const now = isConnected && !failed && ageMs < LIVE_FOR_MS ? last?.now : undefined;
     const reading = now && { mayTrade: now.usage.mayTrade, isMeasured: now.isMeasured };
-    const calendar = account.limits?.news ? await this.news.of(account.workspaceId) : EMPTY_CALENDAR;
+    const calendar = limits.news ? await this.news.of(account.workspaceId) : EMPTY_CALENDAR;
     const standing: AccountStanding = {
       ...this.accounts.view(account),
-      guard: guardState({ limits: account.limits ?? {}, isConnected, isFollowed, reading }),
-      entries_barred_by: entryBars(account, now?.usage, calendar, Clock.nowMs()),
+      guard: guardState({ limits, isConnected, isFollowed, reading }),
+      entries_barred_by: entryBars(account, now?.usage, calendar, nowMs),
       funds: last?.funds ?? (await this.lastSampled(account)),
       live: now?.live ?? null,
+      warnings: warningsOf({ limits, ...now?.outlook, news: newsStanding(limits, calendar, nowMs) }, nowMs),
     };
     return { account, standing, open: now?.open };
   }

@@ -96,19 +96,20 @@ export type LossRule = (typeof LOSS_RULES)[number];
 export type BudgetRule =
   `budget.${'max_lots_per_order' | 'max_entries_per_day' | 'approval_above_lots' | 'max_risk' | 'max_daily_loss'}`;
 /** The fields that bar no entry by themselves. */
-type Setting =
-  | 'reset_time'
-  | 'zone'
-  | 'outside_hours'
-  | 'symbol_currencies'
-  | 'min_hold_seconds'
-  | 'on_manual_breach'
-  | 'initial_balance'
-  | 'started_at'
-  | 'min_trading_days'
-  | 'best_day'
-  | 'from_preset';
-export type Rule = Exclude<keyof Limits, Setting> | BudgetRule;
+export const SETTINGS = [
+  'reset_time',
+  'zone',
+  'outside_hours',
+  'symbol_currencies',
+  'min_hold_seconds',
+  'on_manual_breach',
+  'initial_balance',
+  'started_at',
+  'min_trading_days',
+  'best_day',
+  'from_preset',
+] as const;
+export type Rule = Exclude<keyof Limits, (typeof SETTINGS)[number]> | BudgetRule;
 
 /** Why a credential's risk cannot be put in money, and on which account. */
 export interface Unmeasured {

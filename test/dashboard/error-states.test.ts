@@ -36,7 +36,7 @@ for (const change of [{ symbol: 'NOSUCH' }, { lots: 5 }, { sl: { price: 2 } }, {
 
 function pagesOf({ account, hook, alerts, requests, instruction, key }) {
   return [
-    ...['', '/triggers', '/history', '/limits', '/symbol-maps', '/terminal', '/paper'].map(
+    ...['', '/risk', '/triggers', '/history', '/limits', '/symbol-maps', '/terminal', '/paper'].map(
       (tab) => `accounts/${account}${tab}`,
     ),
     ...requests.map((request) => `requests/${account}/${request}`),

@@ -210,9 +210,75 @@ describe('limits', () => {
 
     const member = await open(stack.url, await seedPerson(stack, { role: 'member' }));
     await member.goto(`accounts/${account.id}/limits`);
-    await see(section(member, 'Limits'), 'Daily loss, %');
+    await see(section(member, 'Limits'), "4%, from the day's opening balance or equity");
     expect(await member.getByRole('button', { name: /Save|Add|Remove|Rename/ }).count()).toBe(0);
     await member.close();
+  });
+
+  it('have the rules of a funded account folded away until one is set', async () => {
+    const account = await visit({ max_total_lots: 2 });
+    await section(page, 'Size').waitFor();
+    expect(await page.getByLabel('Days to trade').isVisible()).toBe(false);
+    for (const fold of [/^A challenge/, /^Conduct/, 'Around the news']) await press(page, fold);
+    await change('Size and target', { 'Account size, USD': '10 000', 'Profit target': 'percent', 'Target, %': '8' });
+    await saved('Size and target');
+    await change('Days and best day', {
+      'Days to trade': '3',
+      'A day needs a profit': 'percent',
+      'Least profit of a day, %': '0,5',
+    });
+    await change('Open risk and pauses', { 'Pause after this many losses in a row': '3' });
+    for (const group of ['Days and best day', 'Open risk and pauses']) await saved(group);
+    await (await act(page, 'Add news rule', { Meanwhile: 'flatten' })).waitFor({ state: 'detached' });
+    await (
+      await act(page, 'Set currencies', { Symbol: 'US500', Currencies: 'usd, eur' })
+    ).waitFor({ state: 'detached' });
+    expect(await limitsOf(account)).toEqual({
+      max_total_lots: 2,
+      initial_balance: 10_000,
+      profit_target: { percent: 8 },
+      min_trading_days: { days: 3, min_profit: { percent: 0.5 } },
+      pause_after_losses: { losses: 3 },
+      news: [{ impact: 'high', minutes_before: 5, minutes_after: 5, action: 'flatten' }],
+      symbol_currencies: { US500: ['USD', 'EUR'] },
+    });
+    await expectUsable(page, 'limits-unfolded');
+  });
+
+  it('come from a programme after a preview, and the risk page then says what fits', async () => {
+    const second = await stack.paperAccount({ name: 'Second challenge', balance: 100_000 });
+    const account = await visit({ max_lots_per_order: 30 }, { name: 'Challenge', balance: 100_000 });
+    await press(page, 'Choose a programme');
+    await fill(dialog, { 'Firm and programme': 'ftmo-2-step', 'Second challenge': true });
+    expect(await dialog.getByLabel('Account size, USD').inputValue()).toBe('100000');
+    await expectUsable(page, 'programme');
+    await press(dialog, 'Show its rules');
+    for (const text of ['Daily floor: 95,000.00', 'Drawdown floor: 90,000.00', 'Not verified', 'ftmo.com'])
+      await see(dialog, text);
+    await expectUsable(page, 'programme-preview');
+    expect(await limitsOf(account)).toEqual({ max_lots_per_order: 30 });
+    await press(dialog, 'Apply these rules');
+    await see(dialog, 'The rules now guard 2 accounts');
+    const from_preset = { id: 'ftmo-2-step', phase: '1' };
+    expect([await limitsOf(account), await limitsOf(second)]).toMatchObject([
+      { from_preset, max_lots_per_order: 30 },
+      { from_preset },
+    ]);
+
+    const { result } = await bodyOf(account.placeOrder({ ...BUY, volume: 10, sl: 1.099 }));
+    await moveTo(account, 1.1031);
+    await bodyOf(account.close(result.position));
+    const event = { time: new Date(Date.now() + 3_600_000), currency: 'USD', impact: 'high', title: '<b>Payrolls</b>' };
+    await bodyOf(owner.post(`/v1/workspaces/${(await bodyOf(account.get(''))).workspace}/news/events`, event));
+    await follow(dialog, 'See the floors and what is left');
+    for (const text of ['7,750.00 USD left', 'The floor is 95,000.00. Fillgate closes at 95,250.00.', '7,749.99 USD'])
+      await see(page, text);
+    for (const text of ['3,000.00 of 10,000.00 USD', '1 of 4', 'rises to 98,000.00', '<b>Payrolls</b>'])
+      await see(page, text);
+    await fill(page, { Symbol: 'EURUSD', 'Stop loss, in pips': '50' });
+    await press(page, 'Work out the lots');
+    await see(page, 'Up to 15.49 lots');
+    await expectUsable(page, 'risk');
   });
 
   it('say after a lift whether entries are still barred, and why', async () => {

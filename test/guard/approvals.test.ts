@@ -126,7 +126,7 @@ describe('in the dashboard', () => {
     await follow(page, 'Limits');
     for (const [group, values] of Object.entries({
       'Daily loss': { 'Daily loss limit': 'percent', 'Daily loss, %': '4' },
-      Drawdown: { 'Drawdown limit': 'amount', 'Drawdown, USD': '1 000', 'Trail the highest equity': true },
+      Drawdown: { 'Drawdown limit': 'amount', 'Drawdown, USD': '1 000', 'The floor trails': 'equity' },
       Size: { 'Lots in all': '2' },
     })) {
       await fill(section(page, group), values);
@@ -142,7 +142,7 @@ describe('in the dashboard', () => {
     await eventually(async () =>
       expect(await bodyOf(account.get('/limits'))).toMatchObject({
         max_total_lots: 2,
-        max_drawdown: { amount: 1000, trailing: true },
+        max_drawdown: { amount: 1000, trailing: 'equity' },
         trading_hours: [{ from: '08:00' }],
       }),
     );

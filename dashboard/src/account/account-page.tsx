@@ -14,6 +14,7 @@ import { STATUS_WORDS } from './terminal-words';
 
 const TABS = {
   Trade: '',
+  Risk: '/risk',
   Triggers: '/triggers',
   Limits: '/limits',
   History: '/history',

@@ -2,10 +2,11 @@ import { Group, Text } from '@mantine/core';
 import { useNavigate } from 'react-router';
 import { at, http, type BodyOf, type Schemas } from '../api/client';
 import { useAccounts } from '../api/session';
+import { typedLimits } from '../limits/fields';
 import type { Fields } from '../ui/fields';
 import { Action } from '../ui/form';
 import { Section } from '../ui/layout';
-import { asTyped, draftFields, LIMIT_FIELDS, limitsBeyondForm } from './fields';
+import { asTyped, draftFields, LIMIT_FIELDS, withUnshown } from './fields';
 
 type Competition = Schemas['Competition'];
 type DraftEdit = BodyOf<'edit_competition'>;
@@ -75,9 +76,9 @@ export function EditDraft({ competition }: { competition: Competition }) {
         title="Limits for every entrant"
         verb="Save"
         needs="manage"
-        initial={{ limits: { daily_loss: { lift_at_reset: true }, ...limits } }}
+        initial={{ limits: { daily_loss: { lift_at_reset: true }, ...typedLimits(limits) } }}
         fields={LIMIT_FIELDS as Fields<DraftEdit>}
-        send={(body) => save({ limits: { ...limitsBeyondForm(limits), ...body.limits } })}
+        send={(body) => save({ limits: withUnshown(body.limits, limits) })}
       />
       <Action
         label="Delete"

@@ -1,7 +1,9 @@
 /** The fields with which a competition is created and edited. */
+import { LOSS_RULES } from '../../../src/trading/limits';
 import { LOSS_FIELDS, SIZE_FIELDS } from '../account/limit-fields';
 import type { BodyOf, Schemas } from '../api/client';
 import { nestedIn, type Field, type Fields } from '../ui/fields';
+import { localTime } from '../ui/format';
 
 type Competition = Schemas['Competition'];
 
@@ -58,16 +60,16 @@ const RULES: Field[] = [...LOSS_FIELDS, ...SIZE_FIELDS];
 
 export const LIMIT_FIELDS = RULES.map(nestedIn('limits'));
 
-/** The limits that the form has no field for, and that saving it must keep. */
-export function limitsBeyondForm(limits: Competition['limits']): Competition['limits'] {
-  const asked = RULES.map(({ name }) => name.split('.')[0]);
-  return Object.fromEntries(Object.entries(limits).filter(([rule]) => !asked.includes(rule)));
-}
-
-/** In the browser's zone, as a date and time field takes it. */
-function localTime(iso: string): string {
-  const time = new Date(iso);
-  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+/** What the form sent, with the limits and the parts of a limit that it has no field for. */
+export function withUnshown(sent: Competition['limits'] = {}, stored: Competition['limits']): Competition['limits'] {
+  const isAsked = (path: string) => RULES.some(({ name }) => name === path || name.startsWith(`${path}.`));
+  const unasked = (values: object, prefix = '') =>
+    Object.fromEntries(Object.entries(values).filter(([name]) => !isAsked(prefix + name)));
+  const losses = LOSS_RULES.filter((rule) => sent[rule]).map((rule) => [
+    rule,
+    { ...unasked(stored[rule] ?? {}, `${rule}.`), ...sent[rule] },
+  ]);
+  return { ...unasked(stored), ...sent, ...(Object.fromEntries(losses) as Competition['limits']) };
 }
 
 export function asTyped(competition: Competition): object {

@@ -1,6 +1,6 @@
 import { Text } from '@mantine/core';
-import { describeLimits } from '../account/limit-fields';
 import type { Schemas } from '../api/client';
+import { describeLimits } from '../limits/describe';
 import { moment, money } from '../ui/format';
 import { Facts, Section } from '../ui/layout';
 import { Rows } from '../ui/rows';
@@ -40,7 +40,7 @@ export function Terms({ competition }: { competition: Schemas['Competition'] }) 
   return (
     <>
       {description && <Text className="wrap">{description}</Text>}
-      <Facts facts={{ ...facts, ...describeLimits(limits) }} />
+      <Facts facts={{ ...facts, ...describeLimits(limits, currency) }} />
     </>
   );
 }

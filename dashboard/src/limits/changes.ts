@@ -22,26 +22,6 @@ export async function saveLimits(account: string, change: (latest: Limits) => Li
   }
 }
 
-const isRule = (value: unknown): value is object => value instanceof Object && !Array.isArray(value);
-const isSize = (part: string) => part === 'percent' || part === 'amount';
-
-/**
- * The gateway replaces a rule such as the daily loss whole, so the parts of it that were not edited come from `latest`.
- * In `edits`, null is a field that was emptied, and a rule's `unit` comes with its new size, or with none to remove it.
- */
-export function wholeRules(edits: object, latest: Limits): LimitChanges {
-  const rules = Object.entries(edits).map(([name, edit]: [string, unknown]) => {
-    if (!isRule(edit)) return [name, edit];
-    const stored: unknown = latest[name as keyof Limits];
-    const kept = Object.entries(isRule(stored) ? stored : {}).filter(([part]) => !('unit' in edit && isSize(part)));
-    const parts = Object.entries({ ...Object.fromEntries(kept), ...edit }).filter(
-      ([part, value]) => part !== 'unit' && value !== null,
-    );
-    return [name, parts.some(([part]) => isSize(part)) ? Object.fromEntries(parts) : null];
-  });
-  return Object.fromEntries(rules) as LimitChanges;
-}
-
 /** A row that is added again, after a lost answer, stands once. Null removes a list that ends up empty. */
 export function editedList<Row>(list: Row[] | undefined, { added, removed }: { added?: Row; removed?: Row }) {
   const rows = (list ?? []).filter((row) => JSON.stringify(row) !== JSON.stringify(removed ?? added));

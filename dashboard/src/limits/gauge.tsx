@@ -1,5 +1,7 @@
 import { Group, Progress, Stack, Text } from '@mantine/core';
+import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
+import { money } from '../ui/format';
 
 const NEAR_PERCENT = 80;
 
@@ -9,13 +11,20 @@ export const GAUGE_LABELS: Record<string, string | undefined> = {
   max_total_lots: 'Lots',
   max_open_positions: 'Open positions',
   max_entries_per_day: 'Entries today',
+  max_open_risk: 'Open risk',
+  max_requests_per_day: 'Requests to the broker today',
 };
+
+export function leftOf(rule: string, { limit, left, floor }: Schemas['Gauge'], currency: string): string {
+  const isMoney = floor !== undefined || rule === 'max_open_risk';
+  return isMoney ? `${money(left)} left of ${money(limit, currency)}` : `${left} left of ${limit}`;
+}
 
 interface GaugeProps {
   rule: string;
   gauge: Schemas['Gauge'];
   /** What is left, in words. */
-  left: string;
+  left: ReactNode;
   small?: boolean;
 }
 
@@ -25,7 +34,7 @@ export function Gauge({ rule, gauge: { limit, used }, left, small }: GaugeProps)
   const percent = Math.min(100, Math.max(0, limit > 0 ? (used / limit) * 100 : 100));
   return (
     <Stack gap={small ? 2 : 4}>
-      <Group justify="space-between" gap="0 1rem" fz={small ? 'xs' : 'sm'}>
+      <Group justify="space-between" align="baseline" gap="0 1rem" fz={small ? 'xs' : 'sm'}>
         <Text span inherit fw={small ? undefined : 600} c={small ? 'dimmed' : undefined}>
           {label}
         </Text>

@@ -1,116 +1,65 @@
 /** The groups of the Limits page. Each is a form that is saved by itself. */
-import {
-  COUNT_FIELDS,
-  DAILY_OPTIONS,
-  DRAWDOWN_OPTIONS,
-  MONEY_LABELS,
-  MONEY_RULES,
-  type MoneyRule,
-  SPREAD_FIELD,
-  STOP_FIELD,
-} from '../account/limit-fields';
 import type { Schemas } from '../api/client';
-import type { Field, Typed } from '../ui/fields';
+import type { Field } from '../ui/fields';
+import type { NotTyped } from './fields';
 
 type Limits = Schemas['Limits'];
-
-export interface LimitGroup {
-  title: string;
-  hint: string;
-  fields: Field[];
-}
 
 const CLOSES =
   'Reaching it closes every position and turns the kill switch on, at once if it is reached already. ' +
   'Under it, each entry needs a stop loss.';
 
-/** The limits as the forms hold them: a rule about money also says which unit is chosen. */
-export function withUnits(limits: Limits): object {
-  const rules = MONEY_RULES.map((name): [string, object] => {
-    const rule = limits[name];
-    return [name, { ...rule, unit: rule && (rule.percent === undefined ? 'amount' : 'percent') }];
-  });
-  return { ...limits, ...Object.fromEntries(rules) };
+export const HINTS = {
+  Size: 'Empty means no limit. Pending orders count too.',
+  'Risk per trade': 'The most that one trade may lose at its stop. An entry without a stop loss is then refused.',
+  'Daily loss': CLOSES,
+  Drawdown: CLOSES,
+  'Stop losses': 'An entry that comes without a stop loss gets the default stop.',
+  Symbols: 'Empty allows every symbol, at any spread.',
+  'Day and weekend': 'Times are on the 24-hour clock. Trading hours are in this zone too.',
+  'Size and target': 'With an account size, the limits start from the history. Entries stop at the target.',
+  'Days and best day': 'These are shown as progress. They bar nothing.',
+  'Open risk and pauses': 'Open risk is what all trades together lose at their stops.',
+  'Holding, requests and MT5': 'Empty means no limit.',
+};
+export type Group = keyof typeof HINTS;
+
+const GROUP_OF: Record<Exclude<keyof Limits, NotTyped>, Group> = {
+  max_lots_per_order: 'Size',
+  max_lots_per_symbol: 'Size',
+  max_total_lots: 'Size',
+  max_open_positions: 'Size',
+  max_entries_per_day: 'Size',
+  max_risk_per_trade: 'Risk per trade',
+  daily_loss: 'Daily loss',
+  max_drawdown: 'Drawdown',
+  default_stop: 'Stop losses',
+  require_stop: 'Stop losses',
+  allowed_symbols: 'Symbols',
+  max_spread_points: 'Symbols',
+  zone: 'Day and weekend',
+  reset_time: 'Day and weekend',
+  flatten_before_weekend: 'Day and weekend',
+  outside_hours: 'Day and weekend',
+  initial_balance: 'Size and target',
+  started_at: 'Size and target',
+  profit_target: 'Size and target',
+  min_trading_days: 'Days and best day',
+  best_day: 'Days and best day',
+  max_open_risk: 'Open risk and pauses',
+  no_opposite_positions: 'Open risk and pauses',
+  pause_after_losses: 'Open risk and pauses',
+  min_hold_seconds: 'Holding, requests and MT5',
+  max_requests_per_day: 'Holding, requests and MT5',
+  on_manual_breach: 'Holding, requests and MT5',
+};
+
+const groupOf = (path: string) => (GROUP_OF as Partial<Record<string, Group>>)[path.split('.')[0] ?? ''];
+
+export function fieldsIn(group: Group, all: Field[]): Field[] {
+  return all.filter(({ name }) => groupOf(name) === group).map((field) => ({ ...field, empty: null }));
 }
 
-/** Each unit has a number of its own, so that 4 percent never becomes 4 dollars by a change of the unit. */
-function moneyRule(
-  rule: MoneyRule,
-  label: string,
-  currency: string,
-  percentOf: string,
-  options: Field[] = [],
-): Field[] {
-  const unitIn = (typed: Typed) => typed[`${rule}.unit`];
-  const size = (unit: string, sign: string, hint?: string): Field => ({
-    name: `${rule}.${unit}`,
-    label: `${MONEY_LABELS[rule]}, ${sign}`,
-    hint,
-    kind: 'number',
-    required: true,
-    half: true,
-    group: rule,
-    when: (typed) => unitIn(typed) === unit,
-  });
-  const units = [
-    { value: 'off', label: 'Off' },
-    { value: 'percent', label: 'Percent' },
-    { value: 'amount', label: 'Amount' },
-  ];
-  return [
-    { name: `${rule}.unit`, label, options: units, required: true, half: true, group: rule },
-    size('percent', '%', `Of ${percentOf}.`),
-    size('amount', currency),
-    ...options.map((field) => ({ ...field, when: (typed: Typed) => unitIn(typed) !== 'off' })),
-  ];
-}
-
-function zonesWith(chosen = 'UTC'): Field['options'] {
-  const zones = new Set(['UTC', chosen, ...Intl.supportedValuesOf('timeZone')]);
-  return [...zones].map((zone) => ({ value: zone, label: zone.replaceAll('_', ' ') }));
-}
-
-export function limitGroups(account: string, currency: string, { zone }: Limits): LimitGroup[] {
-  const ofFunds = 'balance or equity, whichever is lower';
-  const groups: LimitGroup[] = [
-    {
-      title: 'Daily loss',
-      hint: CLOSES,
-      fields: moneyRule('daily_loss', 'Daily loss limit', currency, "the day's opening", DAILY_OPTIONS),
-    },
-    {
-      title: 'Drawdown',
-      hint: CLOSES,
-      fields: moneyRule('max_drawdown', 'Drawdown limit', currency, 'the starting balance', DRAWDOWN_OPTIONS),
-    },
-    {
-      title: 'Risk per trade',
-      hint: 'The most that one trade may lose at its stop. An entry without a stop loss is then refused.',
-      fields: moneyRule('max_risk_per_trade', 'Limit on risk', currency, ofFunds),
-    },
-    {
-      title: 'Stop losses',
-      hint: 'An entry that comes without a stop loss gets the default stop.',
-      fields: [...moneyRule('default_stop', 'Default stop', currency, ofFunds), STOP_FIELD],
-    },
-    { title: 'Size', hint: 'Empty means no limit. Pending orders count too.', fields: COUNT_FIELDS },
-    {
-      title: 'Symbols',
-      hint: 'Empty allows every symbol, at any spread.',
-      fields: [
-        { name: 'allowed_symbols', label: 'Only these symbols', kind: 'symbols', accounts: [account] },
-        { ...SPREAD_FIELD, label: 'Widest spread, in points', half: false },
-      ],
-    },
-    {
-      title: 'Day and weekend',
-      hint: 'Times are on the 24-hour clock. Trading hours are in this zone too.',
-      fields: [
-        { name: 'zone', label: 'Time zone', options: zonesWith(zone), required: true },
-        { name: 'reset_time', label: 'A day begins at', hint: 'If empty, 00:00.', half: true },
-        { name: 'flatten_before_weekend', label: 'Close all on Friday at', hint: 'Such as 20:30.', half: true },
-      ],
-    },
-  ];
-  return groups.map((group) => ({ ...group, fields: group.fields.map((field) => ({ ...field, empty: null })) }));
+export function hasLimitIn(groups: Group[], limits: Limits): boolean {
+  return Object.keys(limits).some((rule) => groups.some((group) => group === groupOf(rule)));
 }

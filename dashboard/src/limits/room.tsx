@@ -8,8 +8,8 @@ import { api, type Schemas } from '../api/client';
 import { DOWN } from '../ui/chart';
 import { moment, money } from '../ui/format';
 import { Hint, Loaded, Section } from '../ui/layout';
-import { EntryBars } from './entry-bars';
-import { Gauge } from './gauge';
+import { BarsOnPage } from './entry-bars';
+import { Gauge, leftOf } from './gauge';
 
 const PERIODS = [1, 7, 30, 90].map((days) => ({
   value: String(days),
@@ -34,8 +34,6 @@ export function Room() {
     const price = status?.gauges[rule]?.floor;
     return price === undefined ? [] : [{ ...line, price }];
   });
-  // The page's own banner tells of the kill switch.
-  const bars = status?.entries_barred_by.filter(({ reason }) => reason !== 'kill_switch') ?? [];
   const period = (
     <NativeSelect
       aria-label="Period"
@@ -46,10 +44,7 @@ export function Room() {
   );
   return (
     <>
-      <EntryBars
-        title={account.kill_switch.engaged ? 'Entries stay barred after a lift' : 'Entries are barred'}
-        bars={bars}
-      />
+      <BarsOnPage bars={status?.entries_barred_by ?? []} />
       <Section title="What is left" actions={period}>
         <Loaded query={curve}>{(read) => <EquityChart curve={read} floors={floors} />}</Loaded>
         {isConnected ? (
@@ -69,12 +64,10 @@ function Gauges({ status: { gauges, currency, open_risk, day_ends_at } }: { stat
       {all.length > 0 && (
         <SimpleGrid cols={{ base: 1, sm: 2 }} spacing="xl" verticalSpacing="md">
           {all.map(([rule, gauge]) => {
-            const { limit, left, floor } = gauge;
-            const text =
-              floor === undefined ? `${left} left of ${limit}` : `${money(left)} left of ${money(limit, currency)}`;
+            const { floor } = gauge;
             return (
               <Stack key={rule} gap={4}>
-                <Gauge rule={rule} gauge={gauge} left={text} />
+                <Gauge rule={rule} gauge={gauge} left={leftOf(rule, gauge, currency)} />
                 {floor !== undefined && <Hint>Everything is closed at an equity of {money(floor, currency)}.</Hint>}
               </Stack>
             );

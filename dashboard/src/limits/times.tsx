@@ -8,6 +8,7 @@ import { moment } from '../ui/format';
 import { Section } from '../ui/layout';
 import { Rows } from '../ui/rows';
 import { editedList, saveLimits } from './changes';
+import { optionsOf, WINDOW_ACTIONS } from './fields';
 
 type Limits = Schemas['Limits'];
 type Hours = NonNullable<Limits['trading_hours']>[number];
@@ -16,7 +17,7 @@ type Blackout = NonNullable<Limits['blackouts']>[number];
 const DAYS = WEEKDAYS.map((day) => ({ value: day, label: capitalized(day) }));
 
 /** The gateway names a field by its place in the whole list, but a dialog holds one row. A row's own fault is its end's. */
-function atRowFields(error: unknown): never {
+export function atRowFields(error: unknown): never {
   if (!(error instanceof Refusal) || !error.details.problems) throw error;
   const problems = error.details.problems.map(({ field, message }) => ({
     field: /^\w+\.\d+$/.test(field) ? 'to' : field.replace(/^\w+\.\d+\./, ''),
@@ -80,6 +81,7 @@ export function Blackouts({ limits: { blackouts = [] } }: { limits: Limits }) {
       fields={[
         { name: 'from', label: 'From', kind: 'datetime-local', required: true },
         { name: 'to', label: 'To', kind: 'datetime-local', required: true, hint: "By this device's clock." },
+        { name: 'action', label: 'Meanwhile', options: optionsOf(WINDOW_ACTIONS), required: true },
       ]}
       send={(added) => edit({ added })}
     />
@@ -89,8 +91,12 @@ export function Blackouts({ limits: { blackouts = [] } }: { limits: Limits }) {
       <Rows
         rows={blackouts}
         id={(row) => JSON.stringify(row)}
-        empty="None. Add one to keep entries out of a news release."
-        columns={{ From: ({ from }) => moment(from), To: endOf }}
+        empty="None. Add one to keep out of the market for a time."
+        columns={{
+          From: ({ from }) => moment(from),
+          To: endOf,
+          Meanwhile: ({ action = 'pull_orders' }) => WINDOW_ACTIONS[action],
+        }}
         actions={(row) => (
           <Action label="Remove" title="Remove this blackout" needs="manage" send={() => edit({ removed: row })}>
             {`From ${moment(row.from)} to ${endOf(row)}.`}

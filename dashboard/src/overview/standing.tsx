@@ -25,6 +25,11 @@ const GUARD: Record<Of['account']['guard']['state'], { label: string; color: str
   unmeasured: { label: 'Partly guarded', color: 'yellow', isExplained: true },
 };
 
+const BAR_LABELS: Partial<Record<string, string>> = {
+  profit_target: 'Target reached',
+  pause_after_losses: 'Paused',
+};
+
 const relative = new Intl.RelativeTimeFormat('en', { style: 'short' });
 
 function ago(iso: string): string {
@@ -113,22 +118,22 @@ export function LossRoom({ account: { id, live, guard } }: Of) {
   );
 }
 
-export function GuardState({ account: { guard, kill_switch, entries_barred_by } }: Of) {
+export function GuardState({ account: { guard, kill_switch, entries_barred_by, warnings } }: Of) {
   const { label, color, isExplained } = GUARD[guard.state];
   const bar = entries_barred_by.find(({ reason }) => reason !== 'kill_switch');
-  const reason = isExplained ? guard.message : bar?.message;
+  const notes = [isExplained ? guard.message : bar?.message, ...warnings].filter(Boolean);
   return (
     <Stack gap={2}>
       <Group gap={4}>
         <Badge color={color}>{label}</Badge>
         {kill_switch.engaged && <Badge color="red">Kill switch on</Badge>}
-        {!kill_switch.engaged && bar && <Badge color="yellow">Entries barred</Badge>}
+        {!kill_switch.engaged && bar && <Badge color="yellow">{BAR_LABELS[bar.reason] ?? 'Entries barred'}</Badge>}
       </Group>
-      {reason && (
-        <Note>
-          <Sentence text={reason} />
+      {notes.map((note) => (
+        <Note key={note}>
+          <Sentence text={note} />
         </Note>
-      )}
+      ))}
     </Stack>
   );
 }

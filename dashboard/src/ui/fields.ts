@@ -4,7 +4,7 @@ import { termFor } from '../../../src/wording/terms';
 import { words } from './format';
 import { readNumber, writeNumber } from './typed-number';
 
-type Path<Body> = {
+export type Path<Body> = {
   [Key in keyof Body & string]-?: NonNullable<Body[Key]> extends unknown[] | string | number | boolean
     ? Key
     : `${Key}.${Path<NonNullable<Body[Key]>>}`;

@@ -13,6 +13,12 @@ export function money(amount: number | null | undefined, currency?: string | nul
 /** In the browser's own zone. */
 export const moment = (iso: string | null | undefined) => (iso ? moments.format(new Date(iso)) : NONE);
 
+/** In the browser's zone, as a date and time field takes it. */
+export function localTime(iso: string): string {
+  const time = new Date(iso);
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
 /** MT5 writes a level that is not set as 0. */
 export const level = (price: number) => (price === 0 ? NONE : String(price));
 

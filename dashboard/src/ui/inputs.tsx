@@ -79,7 +79,10 @@ function Input({ field, typed, problem, set }: InputProps) {
       <SymbolsInput {...picker} value={Array.isArray(value) ? value : []} />
     );
   }
-  if (choices) return <NativeSelect {...text} data={required ? choices : [{ value: '', label: '–' }, ...choices]} />;
+  if (choices) {
+    const lacksEmpty = !required && !choices.some((choice) => choice.value === '');
+    return <NativeSelect {...text} data={lacksEmpty ? [{ value: '', label: '–' }, ...choices] : choices} />;
+  }
   if (kind === 'lines') return <Textarea {...text} rows={4} spellCheck={false} />;
   return (
     <TextInput

@@ -29,7 +29,7 @@ export function accountSummary(
   { standing, open, plans, orderPlans, triggers }: AccountFacts,
   shares: Shares,
 ): AccountSummary {
-  const { id, name, driver, funds, live, guard, entries_barred_by: bars } = standing;
+  const { id, name, driver, funds, live, guard, entries_barred_by: bars, warnings } = standing;
   const room = Object.entries(live?.gauges ?? {}).map(([rule, { left }]) => [rule, left] as const);
   const notShown = Object.entries({
     positions: (open?.positions.length ?? 0) - shares.positions,
@@ -50,6 +50,7 @@ export function accountSummary(
     guard: guard.state === 'guarded' ? undefined : guard.message,
     room: room.length > 0 ? Object.fromEntries(room) : undefined,
     entries_barred_by: bars.length > 0 ? bars.map(({ message }) => message) : undefined,
+    warnings: warnings.length > 0 ? warnings : undefined,
     positions: open?.positions.slice(-shares.positions).map((position) => positionSummary(position, plans)) ?? null,
     orders: open?.orders.slice(-shares.orders).map((order) => orderSummary(order, orderPlans)) ?? null,
     triggers: triggers

@@ -71,6 +71,7 @@ export const AccountSummary = z
     guard: z.string().optional().describe('Left out while its loss limits are being watched.'),
     room: z.record(z.string(), z.number()).optional().describe('What is left of each limit.'),
     entries_barred_by: z.array(z.string()).optional(),
+    warnings: z.array(z.string()).optional(),
     positions: z.array(PositionSummary).nullable().describe('The newest last. Null while they are not known.'),
     orders: z.array(OrderSummary).nullable(),
     triggers: z.array(TriggerSummary).describe('Those that are waiting.'),
