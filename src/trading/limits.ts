@@ -113,7 +113,7 @@ export type Rule = Exclude<keyof Limits, (typeof SETTINGS)[number]> | BudgetRule
 
 /** Why a credential's risk cannot be put in money, and on which account. */
 export interface Unmeasured {
-  cause: 'other_without_stop' | 'account_unread' | 'history_behind' | 'unpriced' | 'no_rate' | 'not_own' | 'too_many';
+  cause: 'other_without_stop' | 'account_unread' | 'history_behind' | 'unpriced' | 'no_rate' | 'not_own' | 'too_many' | 'history_unread';
   account?: string;
 }
 
@@ -153,9 +153,59 @@ export interface LossRecord {
   /** The open profit, at most a minute old, for a day that begins while nobody is looking. */
   floating: { amount: number; atMs: number };
   day: { startMs: number; balance: number; equity: number; transfers: number };
-  drawdown?: { start: number; peak: number; transfers: number };
+  drawdown?: Drawdown;
   breached: LossRule[];
+  tally?: Tally;
+  run?: LosingRun;
+  /** The limits under which it was built from history. Without `rules`, it has to be built again. */
+  history?: { challenge: string; rules?: string };
+  /** Why it could not be built from history at the last try. */
+  historyFault?: HistoryFault;
 }
+
+/** The highest figures, less the transfers up to then. Where the others are missing, the equity's stands for them. */
+export interface Peaks {
+  /** Of the equity. */
+  peak: number;
+  peakAtMs?: number;
+  balancePeak?: number;
+  dayEndPeak?: number;
+}
+
+export interface Drawdown extends Peaks {
+  start: number;
+  transfers: number;
+  /** The last payout, and the peaks since. */
+  sincePayout?: Peaks & { atMs: number };
+  /** The limit's `highest`, with the transfers and the time at which it was first seen. */
+  stated?: { amount: number; transfers: number; atMs: number };
+  /** The account traded before its equity was watched. */
+  hasUnseenPast?: boolean;
+}
+
+/** Closed profit since `sinceMs`, when the balance was `start`. Only `profit` has today in it. */
+export interface Tally {
+  sinceMs: number;
+  start: number;
+  profit: number;
+  bestDay: number;
+  /** The profit of all days that made one. */
+  winningDays: number;
+  daysOpened: number;
+  /** The days that made `least`, and those that did unless an open loss that nobody saw came off it. */
+  profitable?: { least: number; days: number; unknown: number };
+  today: { profit: number; opened: boolean };
+}
+
+export interface LosingRun {
+  losses: number;
+  lastLossMs: number;
+  /** When the last pause began. */
+  pausedAtMs?: number;
+}
+
+export type HistoryFault =
+  { kind: 'other_start'; balance: number } | { kind: 'reset'; atMs: number } | { kind: 'too_long' };
 
 /** A loss limit in money. `limit`, `left` and `floor` are less its buffer. */
 export interface LossGauge {

@@ -9,18 +9,24 @@ import { KILL_SWITCH_SET, KillSwitchService } from '../../kill-switch/kill-switc
 import { Notices } from '../../platform/notices.js';
 import type { Actor } from '../../platform/principal.js';
 import { unlessTerminalFailed } from '../../protocol/failure.js';
-import { hasLossLimit } from '../../trading/limits.js';
+import { needsRecord, type Limits, type LossRecord } from '../../trading/limits.js';
 import type { AccountInfo } from '../../trading/records.js';
 import { tradingDay } from '../calendar.js';
 import { GuardedAccounts, LIMITS_SET } from '../guarded-accounts.js';
-import { advanceRecord, recordWithoutHistory, UNEXPLAINED_AFTER_MS, unreconciled } from './loss-record.js';
+import { historyMarkOf, needsHistory } from './challenge.js';
+import { describeHistoryFault } from './history-wording.js';
+import { advanceRecord, recordWithoutHistory } from './loss-record.js';
 import { respondToLosses, type LossNotice } from './loss-response.js';
 import { Losses } from './losses.service.js';
+import { progressNotices } from './progress-notices.js';
+import { UNEXPLAINED_AFTER_MS, unreconciled } from './reconciling.js';
 
 /** The least pause between two full checks of an account, unless a limit is breached. */
 const FULL_CHECK_PAUSE_MS = 500;
 /** With figures that stand still, they are looked at again after this. */
 const QUIET_PAUSE_MS = 5000;
+/** A history that could not be read or did not add up is read again after a pause, which doubles between these. */
+const [FIRST_REREAD_MS, LAST_REREAD_MS] = [1000, 300_000];
 const MAX_REMEMBERED = 100_000;
 const ITSELF: Actor = { kind: 'system', id: 'guard' };
 
@@ -36,6 +42,8 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
   private readonly told = new LRUCache<string, true>({ max: MAX_REMEMBERED });
   /** By account: since when its history has failed to explain its balance. */
   private readonly unmeasured = new LRUCache<string, { atMs: number; monotonicMs: number }>({ max: MAX_REMEMBERED });
+  /** By account: when its whole history may be read again for the same limits. */
+  private readonly rereads = new LRUCache<string, { mark: string; dueMs: number; pauseMs: number }>({ max: MAX_REMEMBERED });
 
   constructor(
     private readonly guarded: GuardedAccounts,
@@ -47,7 +55,7 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
 
   async interests(only?: readonly string[]): Promise<Interest<LimitedAccount>[]> {
     return (await this.guarded.list(only))
-      .filter(({ limits }) => hasLossLimit(limits))
+      .filter(({ limits }) => needsRecord(limits))
       .map((data) => ({ account: data.id, data }));
   }
 
@@ -71,10 +79,10 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
     const { limits, lossRecord: stored } = account;
     if (stored?.day.startMs !== tradingDay(limits, nowMs).startMs) return 'soon';
     // Without deals and within one day, the broker's times are not used.
-    const dayStart = { ms: stored.day.startMs, msc: 0 };
-    const advanced = advanceRecord(stored, limits, { ...info, nowMs, brokerS: 0, dayStart, deals: [] });
+    const advanced = advanceRecord(stored, limits, { ...info, nowMs, clock: { offsetS: 0 }, deals: [] });
     const { engage, lift, notices, record } = respondToLosses(account, advanced, info, nowMs);
     if (engage) return 'now';
+    if (this.isHistoryDue(account.id, limits, stored)) return 'soon';
     const isSettled = record.unreconciledSinceMs === undefined && JSON.stringify(record) === JSON.stringify(stored);
     return isSettled && !lift && notices.every((notice) => this.told.has(keyOf(notice))) ? 'none' : 'soon';
   }
@@ -82,31 +90,53 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
   private async checkFully(id: string): Promise<LimitedAccount | undefined> {
     const account = await this.accounts.find(id);
     const limits = account?.limits;
-    if (!account || !limits || !hasLossLimit(limits)) return undefined;
+    if (!account || !limits || !needsRecord(limits)) return undefined;
     const { info } = await this.accounts.terminalOf(account).call('report', {});
     if (!info) return undefined;
 
     const nowMs = Clock.nowMs();
-    const read = await this.losses.advance(account, limits, info).catch(unlessTerminalFailed);
+    const readsHistory = this.isHistoryDue(id, limits, account.lossRecord);
+    const advancing = readsHistory
+      ? this.losses.advanceFromHistory(account, limits, info)
+      : this.losses.advance(account, limits, info);
+    const read = await advancing.catch(unlessTerminalFailed);
     // While history cannot be read, open positions must still be watched: by the last record, or else from the balance.
     const known = read?.record ?? (account.lossRecord && unreconciled(account.lossRecord, nowMs));
     const record = known ?? recordWithoutHistory(limits, info, tradingDay(limits, nowMs).startMs);
-    await this.tellIfUnmeasured(account, read !== undefined && read.record.unreconciledSinceMs === undefined);
-    const response = respondToLosses({ ...account, limits }, record, { ...info, ...read?.funds }, nowMs);
+    const lacksHistory = needsHistory(limits, record);
+    if (readsHistory) this.noteHistoryRead(id, limits, lacksHistory);
+    const isMeasured = read !== undefined && record.unreconciledSinceMs === undefined && !lacksHistory;
+    const fault = lacksHistory ? describeHistoryFault(limits, record.historyFault) : undefined;
+    await this.tellIfUnmeasured(account, isMeasured, fault);
+    const funds = { ...info, ...read?.funds };
+    const response = respondToLosses({ ...account, limits }, record, funds, nowMs);
+    const ofProgress = isMeasured ? progressNotices(id, limits, record, { funds, nowMs }) : [];
 
     // The switch first and the record last, so that a crash in between repeats the step rather than losing it.
     if (response.engage) await this.killSwitch.engageInBackground(ITSELF, account, response.engage);
     if (response.lift) await this.killSwitch.liftAtReset(ITSELF, account, new Date(record.day.startMs));
-    for (const notice of response.notices) await this.tell(account, notice);
+    for (const notice of [...response.notices, ...ofProgress]) await this.tell(account, notice);
     if (known) await this.losses.store(account, response.record);
     return { ...account, limits, lossRecord: known && response.record };
   }
 
-  private async tellIfUnmeasured(account: Account, isMeasured: boolean): Promise<void> {
+  private isHistoryDue(id: string, limits: Limits, record: LossRecord | null): boolean {
+    if (!needsHistory(limits, record)) return false;
+    const last = this.rereads.get(id);
+    return last?.mark !== markOf(limits) || Clock.monotonicMs() >= last.dueMs;
+  }
+
+  private noteHistoryRead(id: string, limits: Limits, hasFailed: boolean): void {
+    const [last, mark] = [this.rereads.get(id), markOf(limits)];
+    const pauseMs = last?.mark === mark ? Math.min(last.pauseMs * 2, LAST_REREAD_MS) : FIRST_REREAD_MS;
+    this.rereads.set(id, hasFailed ? { mark, pauseMs, dueMs: Clock.monotonicMs() + pauseMs } : undefined);
+  }
+
+  private async tellIfUnmeasured(account: Account, isMeasured: boolean, historyFault?: string): Promise<void> {
     const since = this.unmeasured.get(account.id) ?? { atMs: Clock.nowMs(), monotonicMs: Clock.monotonicMs() };
     this.unmeasured.set(account.id, isMeasured ? undefined : since);
     if (isMeasured || Clock.monotonicMs() - since.monotonicMs < UNEXPLAINED_AFTER_MS) return;
-    const message =
+    const message = historyFault ? `${historyFault} Until then no entry passes a limit that is measured from it, and the floors may be too low.` :
       "The account's history cannot be read, or does not add up to its balance. The loss limits go on from the last " +
       'figures that did, and count any fall as a loss. Fillgate keeps trying.';
     await this.tell(account, {
@@ -124,4 +154,5 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
   }
 }
 
+const markOf = (limits: Limits) => JSON.stringify(historyMarkOf(limits));
 const keyOf = ({ kind, subject }: LossNotice) => `${kind} ${subject}`;

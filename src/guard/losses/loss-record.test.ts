@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { advanceRecord, lossGauges } from './loss-record.js';
+import { lossGauges } from './gauges.js';
+import { advanceRecord } from './loss-record.js';
 
 const LIMITS = { daily_loss: { percent: 5 }, max_drawdown: { percent: 10, trailing: true } };
 const DAY_MS = 86_400_000;
@@ -18,8 +19,7 @@ const reading = (balance: number, rest = {}) => ({
   credit: 0,
   deals: [],
   nowMs: DAY_MS + 60_000,
-  brokerS: 0,
-  dayStart: { ms: DAY_MS, msc: DAY_MS },
+  clock: { offsetS: 0 },
   ...rest,
 });
 const opened = advanceRecord(null, LIMITS, reading(10_000));
@@ -102,7 +102,6 @@ it('does not carry into the day what was closed, unseen, before it', () => {
   const morning = reading(10_600, {
     deals: [deal(1, 'sell', 600)],
     nowMs: 2.2 * DAY_MS,
-    dayStart: { ms: 2 * DAY_MS, msc: 2 * DAY_MS },
   });
   expect(usedAfter(morning, 'waits', evening)).toEqual([0, 0]);
 });
@@ -129,7 +128,7 @@ it.each([
 ])('measures from the opening %s, with what floated before a reset that nobody saw', (basis, used) => {
   const limits = { daily_loss: { amount: 1000, basis } };
   const evening = advanceRecord(null, limits, reading(10_000, { equity: 10_400 }));
-  const morning = reading(10_000, { equity: 9900, nowMs: 2.2 * DAY_MS, dayStart: { ms: 2 * DAY_MS, msc: 2 * DAY_MS } });
+  const morning = reading(10_000, { equity: 9900, nowMs: 2.2 * DAY_MS, });
   expect(lossGauges(limits, advanceRecord(evening, limits, morning), morning, 'counts').daily_loss.used).toBe(used);
 });
 

@@ -1,195 +1,109 @@
-/** How far an account has fallen. Money that is moved is neither gain nor loss. */
-import Big from 'big.js';
+/** Brings an account's loss record up to a new reading. Each part of the record has a file of its own. */
+import { toBrokerMs } from '../../trading/broker-time.js';
 import { difference, roundMoney, sum } from '../../trading/grid.js';
-import type { Limits, LossRecord, LossLimit, LossRule, Money, LossGauge } from '../../trading/limits.js';
-import { compareTickets, NO_TICKET, type AccountInfo, type Deal } from '../../trading/records.js';
-import { CREDIT_DEALS, TRANSFERS } from '../../trading/vocabulary.js';
+import { needsRecord, type Limits, type LossRecord } from '../../trading/limits.js';
+import { compareTickets, NO_TICKET, type Deal } from '../../trading/records.js';
+import { tradingDay } from '../calendar.js';
+import { floatingOf, net, withBonusInBalance, type Funds } from './amounts.js';
+import { markUnder } from './challenge.js';
+import { advanceDay, type Update } from './day.js';
+import { advanceDrawdown } from './drawdown.js';
+import { advanceRun, NO_RUN } from './losing-run.js';
+import { spansOf } from './position-spans.js';
+import { unreconciled, unreconciledForMs } from './reconciling.js';
+import { advanceTally, emptyTally, needsTally } from './tally.js';
+import { dealsSince, momentsOf, type LossReading, type Moment } from './timeline.js';
 
-/** History trails the balance, and until a deal shows, a withdrawal and a loss look the same. After this it is a loss. */
-const WAIT_FOR_DEAL_MS = 30_000;
+export { inMoney, type Funds } from './amounts.js';
+export { dailyGaugeAfterReset, lossGauges } from './gauges.js';
+export { isUnexplained } from './reconciling.js';
+
 /** After this, a change of the balance that no deal explains is accepted as it is. */
 const GIVE_UP_MS = 600_000;
-/** History that has trailed the balance for this long is no longer just late. */
-export const UNEXPLAINED_AFTER_MS = 20_000;
-const ON_TIME_MS = 5000;
 const FLOATING_KEPT_MS = 60_000;
 
-export type Funds = Pick<AccountInfo, 'balance' | 'equity' | 'credit'>;
+export function advanceRecord(before: LossRecord | null, limits: Limits, reading: LossReading): LossRecord {
+  const { balance, nowMs, clock, positions } = reading;
+  const unread = reading.deals
+    .filter(({ ticket }) => !before || compareTickets(ticket, before.lastDeal) > 0)
+    .sort((a, b) => compareTickets(a.ticket, b.ticket));
+  const gapAfter = (deals: Deal[]) => (before ? roundMoney(sum([balance, -before.balance, -net(deals)])) : 0);
+  const fresh = gapAfter(unread) !== 0 && gapAfter(withBonusInBalance(unread)) === 0 ? withBonusInBalance(unread) : unread;
+  const gap = gapAfter(fresh);
+  if (before && gap !== 0 && unreconciledForMs(before, nowMs) < GIVE_UP_MS) return unreconciled(before, nowMs);
 
-interface LossReading extends Funds {
-  nowMs: number;
-  brokerS: number;
-  /** When the trading day began, on our clock and on the broker's. */
-  dayStart: { ms: number; msc: number };
-  /** The deals that are new since the record's `readAtS`, and on a new day all since it began. */
-  deals: Deal[];
-}
-
-/** A broker's credit is in the equity, but is neither gain nor loss. */
-const ownEquity = ({ equity, credit }: Funds) => difference(equity, credit);
-const net = (deals: Deal[]) =>
-  sum(
-    deals
-      .filter(({ type }) => !CREDIT_DEALS.includes(type))
-      .flatMap(({ profit, commission, swap, fee }) => [profit, commission, swap, fee]),
-  );
-/** Most brokers book a bonus as credit, and some into the balance. */
-const withBonusInBalance = (deals: Deal[]) =>
-  deals.map((deal): Deal => (deal.type === 'bonus' ? { ...deal, type: 'correction' } : deal));
-
-/**
- * How far these deals move the capital that a floor is measured from, given the balance before them. A withdrawal takes
- * profit first, which leaves the floor where it is.
- */
-function capitalMovedBy(deals: Deal[], before: { balance: number; capital: number }): number {
-  let { balance, capital } = before;
-  for (const deal of deals) {
-    const amount = net([deal]);
-    const profit = deal.type === 'balance' && amount < 0 ? Math.max(0, difference(balance, capital)) : 0;
-    if (TRANSFERS.includes(deal.type))
-      capital = sum([capital, amount < 0 ? Math.min(0, sum([amount, profit])) : amount]);
-    balance = sum([balance, amount]);
-  }
-  return difference(capital, before.capital);
-}
-
-export function unreconciled(record: LossRecord, nowMs: number): LossRecord {
-  // A time that lies ahead is from before the clock was set back.
-  return { ...record, unreconciledSinceMs: Math.min(record.unreconciledSinceMs ?? nowMs, nowMs) };
-}
-
-export function unreconciledForMs({ unreconciledSinceMs }: LossRecord, nowMs: number): number {
-  return nowMs - (unreconciledSinceMs ?? nowMs);
-}
-
-export function isUnexplained(record: LossRecord | null, nowMs: number): boolean {
-  return record !== null && unreconciledForMs(record, nowMs) >= UNEXPLAINED_AFTER_MS;
-}
-
-export function advanceRecord(record: LossRecord | null, limits: Limits, reading: LossReading): LossRecord {
-  const { balance, nowMs, dayStart } = reading;
-  const unread = reading.deals.filter(({ ticket }) => !record || compareTickets(ticket, record.lastDeal) > 0);
-  const gapAfter = (deals: Deal[]) => (record ? roundMoney(sum([balance, -record.balance, -net(deals)])) : 0);
-  const fresh = [unread, withBonusInBalance(unread)].find((deals) => gapAfter(deals) === 0) ?? unread;
-  const unexplained = gapAfter(fresh);
-  if (record && unexplained !== 0 && unreconciledForMs(record, nowMs) < GIVE_UP_MS) return unreconciled(record, nowMs);
-
-  // A rise that nothing explains is never taken for a gain.
-  const transfersAfter = (start: number, transfers: number) =>
-    sum([
-      transfers,
-      capitalMovedBy(fresh, { balance: record?.balance ?? balance, capital: sum([start, transfers]) }),
-      Math.max(0, unexplained),
-    ]);
-  const floating = difference(ownEquity(reading), balance);
+  const update = { before, reading, fresh, spans: positions && spansOf(reading.deals, positions) };
+  const from = before && { dayStartMs: before.day.startMs, balance: before.balance };
+  const moments = from ? momentsOf(limits, from, fresh, reading) : [];
+  const unexplained = Math.max(0, gap);
+  const day = advanceDay(limits, tradingDay(limits, nowMs).startMs, update, unexplained);
+  const floating = floatingOf(reading);
   const isStale =
-    !record ||
+    !before ||
     fresh.length > 0 ||
-    (record.floating.amount !== floating && nowMs - record.floating.atMs > FLOATING_KEPT_MS);
-  const next: LossRecord = {
+    (before.floating.amount !== floating && nowMs - before.floating.atMs > FLOATING_KEPT_MS);
+  return {
     balance,
-    lastDeal:
-      fresh
-        .map(({ ticket }) => ticket)
-        .sort(compareTickets)
-        .at(-1) ??
-      record?.lastDeal ??
-      NO_TICKET,
-    readAtS: record && fresh.length === 0 ? record.readAtS : reading.brokerS,
-    floating: isStale ? { amount: floating, atMs: nowMs } : record.floating,
-    day:
-      record?.day.startMs === dayStart.ms
-        ? funded({ ...record.day, transfers: transfersAfter(record.day.balance, record.day.transfers) })
-        : funded(openDay(record, reading, fresh, floating)),
-    breached: record?.breached ?? [],
+    lastDeal: fresh.at(-1)?.ticket ?? before?.lastDeal ?? NO_TICKET,
+    readAtS: before && fresh.length === 0 ? before.readAtS : Math.floor(toBrokerMs(nowMs, clock) / 1000),
+    floating: isStale ? { amount: floating, atMs: nowMs } : before.floating,
+    day,
+    breached: before?.breached ?? [],
+    drawdown: limits.max_drawdown && advanceDrawdown(limits, update, moments, { day, unexplained }),
+    ...advanceProgress(limits, update, moments, { day, unexplainedLoss: Math.min(0, gap) }),
+    history: moments.some((moment) => isReset(limits, moment)) ? undefined : markUnder(limits, before),
+    historyFault: limits.initial_balance === undefined ? undefined : before?.historyFault,
   };
-  if (!limits.max_drawdown) return next;
-  const before = record?.drawdown && record.drawdown.start > 0 ? record.drawdown : undefined;
-  const { start = balance, peak = start } = before ?? {};
-  const transfers = before ? transfersAfter(limits.max_drawdown.from_balance ?? start, before.transfers) : 0;
-  return { ...next, drawdown: { start, transfers, peak: Math.max(peak, difference(ownEquity(reading), transfers)) } };
+}
+
+/** A rule that is new begins with today's deals. */
+function advanceProgress(
+  limits: Limits,
+  update: Update,
+  moments: readonly Moment[],
+  { day, unexplainedLoss }: { day: LossRecord['day']; unexplainedLoss: number },
+): Pick<LossRecord, 'tally' | 'run'> {
+  const { before, reading } = update;
+  const sinceRecordOrToday = (kept: unknown) =>
+    kept
+      ? moments
+      : momentsOf(limits, { dayStartMs: day.startMs, balance: day.balance }, dealsSince(day.startMs, reading), reading);
+  const progress: Pick<LossRecord, 'tally' | 'run'> = {};
+  if (needsTally(limits)) {
+    const kept = before?.tally?.start ? before.tally : undefined;
+    const tally = advanceTally(kept ?? emptyTally(day.startMs, day.balance), limits, sinceRecordOrToday(kept), update);
+    progress.tally = { ...tally, profit: difference(tally.profit, -unexplainedLoss) };
+  }
+  if (limits.pause_after_losses)
+    progress.run = advanceRun(before?.run ?? NO_RUN, limits, sinceRecordOrToday(before?.run), reading);
+  return progress;
+}
+
+/** A deposit that brings the balance back to the initial one is how a firm begins a challenge again. */
+export function isReset({ initial_balance }: Limits, { deal, amount, balance }: Moment): boolean {
+  return (deal?.type === 'balance' || deal?.type === 'correction') && amount > 0 && balance === initial_balance;
+}
+
+/** Whether the record has every part that these limits are judged from. */
+export function isComplete(limits: Limits, { drawdown, tally, run }: LossRecord): boolean {
+  const { max_drawdown: total, pause_after_losses: pause } = limits;
+  const hasDrawdown = drawdown !== undefined && drawdown.stated?.amount === total?.highest;
+  return (!total || hasDrawdown) && (!needsTally(limits) || tally !== undefined) && (!pause || run !== undefined);
+}
+
+/** What is kept of a record when limits are set: all that they still use, or setting one again would forgive a loss. */
+export function recordUnder(limits: Limits, record: LossRecord | null): LossRecord | null {
+  if (!record || !needsRecord(limits)) return null;
+  return {
+    ...record,
+    drawdown: limits.max_drawdown && record.drawdown,
+    tally: needsTally(limits) ? record.tally : undefined,
+    run: limits.pause_after_losses && record.run,
+    history: markUnder(limits, record),
+  };
 }
 
 /** For an account whose history has never been read. It knows only what the open positions have lost. */
 export function recordWithoutHistory(limits: Limits, funds: Funds, dayStartMs: number): LossRecord {
-  const dayStart = { ms: dayStartMs, msc: dayStartMs };
-  return advanceRecord(null, limits, { ...funds, nowMs: dayStartMs, brokerS: 0, dayStart, deals: [] });
-}
-
-function openDay(record: LossRecord | null, reading: LossReading, fresh: Deal[], floating: number): LossRecord['day'] {
-  const { balance, deals, dayStart, nowMs } = reading;
-  const today = deals.filter(({ time_msc }) => time_msc >= dayStart.msc);
-  const opening = difference(balance, net(today));
-  // The open profit of the last reading may have been closed before the reset, and is then in the opening balance.
-  const wasMissed = nowMs - dayStart.ms > ON_TIME_MS && fresh.every(({ time_msc }) => time_msc >= dayStart.msc);
-  const carried = record && wasMissed ? record.floating.amount : floating;
-  return {
-    startMs: dayStart.ms,
-    balance: opening,
-    equity: sum([opening, carried]),
-    transfers: capitalMovedBy(today, { balance: opening, capital: opening }),
-  };
-}
-
-/** An account that was empty at the reset opens its day with what is then paid in. */
-function funded(day: LossRecord['day']): LossRecord['day'] {
-  const { balance, equity, transfers } = day;
-  return balance > 0
-    ? day
-    : { ...day, balance: sum([balance, transfers]), equity: sum([equity, transfers]), transfers: 0 };
-}
-
-export function inMoney({ percent = 0, amount }: Money, base: number): number {
-  return amount ?? Big(base).times(percent).div(100).round(2, Big.roundDown).toNumber();
-}
-
-/**
- * Each loss limit's gauge. A change of the balance that no deal explains yet is unreconciled: a fall counts against a new
- * entry, but is no reason yet to close anything. An account that has had no money has no gauges.
- */
-export function lossGauges(
-  limits: Limits,
-  record: LossRecord,
-  funds: Funds,
-  unexplainedChange: 'counts' | { waitsAtMs: number },
-): Partial<Record<LossRule, LossGauge>> {
-  const unexplained = difference(funds.balance, record.balance);
-  const counts =
-    unexplainedChange === 'counts' || unreconciledForMs(record, unexplainedChange.waitsAtMs) >= WAIT_FOR_DEAL_MS;
-  const equity = difference(ownEquity(funds), counts ? Math.max(0, unexplained) : unexplained);
-  const gauge = (rule: LossLimit, base: number, from: number, transfers: number): LossGauge => {
-    const limit = inMoney({ percent: difference(100, rule.buffer_percent ?? 0) }, inMoney(rule, base));
-    const used = roundMoney(sum([from, transfers, -equity]));
-    return {
-      limit,
-      used,
-      left: Math.max(0, difference(limit, used)),
-      floor: roundMoney(sum([from, transfers, funds.credit, -limit])),
-      breach_floor: roundMoney(sum([from, transfers, funds.credit, -inMoney(rule, base)])),
-    };
-  };
-
-  const { daily_loss: daily, max_drawdown: total } = limits;
-  const { day, drawdown } = record;
-  const opening = { balance: day.balance, equity: day.equity, higher: Math.max(day.balance, day.equity) }[
-    daily?.basis ?? 'higher'
-  ];
-  const start = total?.from_balance ?? limits.initial_balance ?? drawdown?.start ?? 0;
-  return {
-    ...(daily &&
-      opening > 0 && {
-        daily_loss: gauge(daily, (daily.of === 'initial' && limits.initial_balance) || opening, opening, day.transfers),
-      }),
-    ...(total &&
-      drawdown &&
-      start > 0 && {
-        max_drawdown: gauge(total, start, total.trailing ? Math.max(start, drawdown.peak) : start, drawdown.transfers),
-      }),
-  };
-}
-
-/** The daily gauge as it would stand if the next day began with these figures. */
-export function dailyGaugeAfterReset(limits: Limits, record: LossRecord, funds: Funds): LossGauge | undefined {
-  const day = { ...record.day, balance: funds.balance, equity: ownEquity(funds), transfers: 0 };
-  return lossGauges(limits, { ...record, balance: funds.balance, day }, funds, 'counts').daily_loss;
+  return advanceRecord(null, limits, { ...funds, nowMs: dayStartMs, clock: { offsetS: 0 }, deals: [] });
 }

@@ -4,7 +4,8 @@ import type { KillLock } from '../../accounts/account.entity.js';
 import type { NewNotice } from '../../platform/notices.js';
 import { LOSS_RULES, type LossRecord, type LossRule, type LossGauge } from '../../trading/limits.js';
 import type { AccountInfo } from '../../trading/records.js';
-import { lossGauges, type Funds } from './loss-record.js';
+import { cents, type Funds } from './amounts.js';
+import { lossGauges } from './gauges.js';
 
 /** A notice warns once this share of a limit is used. */
 const NEAR_SHARE = 0.8;
@@ -46,8 +47,6 @@ export function respondToLosses(
 }
 
 export const isNear = ({ used, limit }: LossGauge) => used >= limit * NEAR_SHARE;
-
-const cents = (amount: number) => amount.toLocaleString('en-US', { minimumFractionDigits: 2 });
 
 function noticeOf(
   id: string,

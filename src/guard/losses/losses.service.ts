@@ -5,16 +5,25 @@ import { AccountsService } from '../../accounts/accounts.service.js';
 import { Clock } from '../../clock/clock.js';
 import { unlessTerminalFailed } from '../../protocol/failure.js';
 import type { Survey } from '../../protocol/methods.js';
-import { toBrokerMs } from '../../trading/broker-time.js';
-import { hasLossLimit, type Limits, type LossGauges, type LossRecord } from '../../trading/limits.js';
-import type { AccountInfo, Deal, Ticket } from '../../trading/records.js';
+import { needsRecord, type Limits, type LossGauges, type LossRecord } from '../../trading/limits.js';
 import { tradingDay } from '../calendar.js';
-import { advanceRecord, lossGauges, unreconciledForMs, type Funds } from './loss-record.js';
+import type { Funds } from './amounts.js';
+import { needsHistory } from './challenge.js';
+import { HistoryTooLong, readDeals } from './deal-reader.js';
+import { lossGauges } from './gauges.js';
+import { describeHistoryFault } from './history-wording.js';
+import { advanceRecord, isComplete } from './loss-record.js';
+import { measuresOf, mayBarOnceRead, unmeasured, type Measures } from './measures.js';
+import { replayHistory } from './replay.js';
 
-const DAY_S = 86_400;
-/** A missing deal is mostly just late. Only after this is a whole further day read, which is slow on a busy account. */
-const LOOK_FURTHER_MS = 3000;
-const MAX_CATCH_UPS = 3;
+/** History trails the balance. An entry that a missing deal may bar waits for it after each of these pauses. */
+const WAITS_FOR_DEAL_MS = [50, 150, 300, 500];
+
+/** A record that is not yet stored, and the figures that it is as of. */
+interface Advanced {
+  record: LossRecord;
+  funds: Funds;
+}
 
 /** Keeps each account's loss record up with its deals. */
 @Injectable()
@@ -24,43 +33,26 @@ export class Losses {
     private readonly accounts: AccountsService,
   ) {}
 
-  /** The record, not yet stored, and the figures that it is as of. Undefined if the account cannot be read consistently. */
-  async advance(
-    account: Account,
-    limits: Limits,
-    read: Funds,
-  ): Promise<{ record: LossRecord; funds: Funds } | undefined> {
-    const terminal = this.accounts.terminalOf(account);
-    const { clock } = terminal;
-    if (!clock) return undefined;
+  /** Undefined if the account cannot be read consistently. */
+  async advance(account: Account, limits: Limits, funds: Funds): Promise<Advanced | undefined> {
     const { lossRecord: before } = account;
-    const nowMs = Clock.nowMs();
-    const { startMs } = tradingDay(limits, nowMs);
-    const dayStart = { ms: startMs, msc: toBrokerMs(startMs, clock) };
-    const brokerS = terminal.brokerS(nowMs);
-    const asOf = (funds: Funds, deals: Deal[]) => ({
-      funds,
-      record: advanceRecord(before, limits, { ...funds, nowMs, brokerS, dayStart, deals }),
-    });
-    const isNewDay = before?.day.startMs !== startMs;
-    if (!isNewDay && before.balance === read.balance) return asOf(read, []);
+    const reading = await readDeals(this.accounts.terminalOf(account), { before, limits, whole: false }, funds);
+    return reading && { funds: reading, record: advanceRecord(before, limits, reading) };
+  }
 
-    // While the balance is unreconciled, a further day is read, since the broker's clock may have been set back.
-    // The first read takes that day too, or its deals would later pass for new ones.
-    const dayStartS = terminal.brokerS(startMs);
-    const isUnreconciled = before !== null && unreconciledForMs(before, nowMs) >= LOOK_FURTHER_MS;
-    const lastReadS = before ? Math.min(before.readAtS, brokerS) - (isUnreconciled ? DAY_S : 2) : dayStartS - DAY_S;
-    const deals = new Map<Ticket, Deal>();
-    let [funds, fromS] = [read, Math.min(lastReadS, isNewDay ? dayStartS : Infinity)];
-    for (let reads = 0; reads < MAX_CATCH_UPS; reads++) {
-      for (const deal of await terminal.historyFrom('historyDeals', fromS)) deals.set(deal.ticket, deal);
-      // A deal since the figures were read would be counted against a balance that lacks it.
-      const { info: after } = await terminal.call('report', {});
-      if (!after) return undefined;
-      if (after.balance === funds.balance) return asOf(funds, [...deals.values()]);
-      [funds, fromS] = [after, brokerS - 2];
+  /** Like `advance`, but it builds the record from the challenge's history where that is still to do. Not for an order's path. */
+  async advanceFromHistory(account: Account, limits: Limits, funds: Funds): Promise<Advanced | undefined> {
+    const { lossRecord: before } = account;
+    if (!needsHistory(limits, before)) return this.advance(account, limits, funds);
+    const whole = await readDeals(this.accounts.terminalOf(account), { before, limits, whole: true }, funds).catch(
+      (error: unknown) => (error instanceof HistoryTooLong ? ('too_long' as const) : unlessTerminalFailed(error)),
+    );
+    if (typeof whole === 'object') {
+      const watched = advanceRecord(before, limits, whole);
+      return { funds: whole, record: replayHistory(watched, limits, whole) };
     }
-    return undefined;
+    const now = await this.advance(account, limits, funds);
+    return now && { ...now, record: { ...now.record, historyFault: whole && { kind: whole } } };
   }
 
   /** Of two workers, the one that read the later record wins. */
@@ -71,32 +63,52 @@ export class Losses {
   /** Measures from now, for limits that have just been set. If the terminal is away, the loss monitor begins once it is back. */
   async begin(id: string): Promise<void> {
     const account = await this.accounts.find(id);
-    if (!account?.limits || !hasLossLimit(account.limits) || !this.accounts.terminalOf(account).isConnected) return;
+    if (!account?.limits || !needsRecord(account.limits) || !this.accounts.terminalOf(account).isConnected) return;
+    const { limits, lossRecord } = account;
+    if (fits(limits, lossRecord) && !needsHistory(limits, lossRecord)) return;
     const { info } = (await this.accounts.tryReport(account)) ?? {};
-    if (info) await this.gauges(account, account.limits, info);
+    const now = info && (await this.advanceFromHistory(account, limits, info).catch(unlessTerminalFailed));
+    if (now && fits(limits, now.record)) await this.store(account, now.record);
   }
 
   /** What the gauges would read under limits that are not set yet. Null if that cannot be told just now. */
   async gaugesUnder(account: Account, limits: Limits, funds: Funds): Promise<LossGauges | null> {
-    const now = await this.advance(account, limits, funds);
+    const now = await this.advanceFromHistory(account, limits, funds);
     return now ? lossGauges(limits, now.record, now.funds, 'counts') : null;
   }
 
-  async measure(account: Account, limits: Limits, { info }: Pick<Survey, 'info' | 'positions'>) {
-    return { losses: await this.gauges(account, limits, info), progress: {}, caveats: [] };
+  /** For judging an entry. It reads deals only if the record is for another day or other limits, or is behind. */
+  async measure(account: Account, limits: Limits, survey: Pick<Survey, 'info' | 'positions'>): Promise<Measures> {
+    if (!needsRecord(limits)) return { losses: {}, progress: {}, caveats: [] };
+    const { lossRecord: before } = account;
+    if (needsHistory(limits, before)) return unmeasured(limits, describeHistoryFault(limits, before?.historyFault));
+    const stored = fits(limits, before) ? { record: before, funds: survey.info } : undefined;
+    const now = stored?.record.balance === survey.info.balance ? stored : await this.catchUp(account, limits, survey.info);
+    const isFit = now !== undefined && fits(limits, now.record);
+    if (isFit && !stored) await this.store(account, now.record);
+    const { record, funds = survey.info } = (isFit ? now : stored) ?? {};
+    if (!record) return unmeasured(limits);
+    if (needsHistory(limits, record)) return unmeasured(limits, describeHistoryFault(limits));
+    const { clock } = this.accounts.terminalOf(account);
+    const open = clock ? { positions: survey.positions, clock } : undefined;
+    return measuresOf(limits, record, { funds, nowMs: Clock.nowMs(), open });
   }
 
-  /** For judging an entry. It waits for history only if the record is for another day or other limits, or is behind. */
-  async gauges(account: Account, limits: Limits, info: AccountInfo): Promise<LossGauges | null> {
-    if (!hasLossLimit(limits)) return {};
-    const { startMs } = tradingDay(limits, Clock.nowMs());
-    const fits = (record: LossRecord | null | undefined): record is LossRecord =>
-      record?.day.startMs === startMs && (!limits.max_drawdown || record.drawdown !== undefined);
-    const stored = fits(account.lossRecord) ? account.lossRecord : undefined;
-    if (stored && stored.balance === info.balance) return lossGauges(limits, stored, info, 'counts');
-    const now = await this.advance(account, limits, info).catch(unlessTerminalFailed);
-    if (now && !stored && fits(now.record)) await this.store(account, now.record);
-    const record = fits(now?.record) ? now.record : stored;
-    return record ? lossGauges(limits, record, now?.funds ?? info, 'counts') : null;
+  private async catchUp(account: Account, limits: Limits, funds: Funds): Promise<Advanced | undefined> {
+    const read = () => this.advance(account, limits, funds).catch(unlessTerminalFailed);
+    // A deal that the monitor has waited for in vain will not come in the next second either.
+    const sinceMs = account.lossRecord?.unreconciledSinceMs ?? Infinity;
+    const waitsMs = Clock.nowMs() - sinceMs > 1000 ? [] : WAITS_FOR_DEAL_MS;
+    let now = await read();
+    for (const waitMs of waitsMs) {
+      if (!now || !mayBarOnceRead(limits, now.record, now.funds)) break;
+      await Clock.sleep(waitMs);
+      now = await read();
+    }
+    return now;
   }
+}
+
+function fits(limits: Limits, record: LossRecord | null): record is LossRecord {
+  return record?.day.startMs === tradingDay(limits, Clock.nowMs()).startMs && isComplete(limits, record);
 }

@@ -1,0 +1,107 @@
+/** Builds a record from a challenge's whole history, as if it had been watched from the start. */
+import { toUtcMs } from '../../trading/broker-time.js';
+import { difference, roundMoney, sum } from '../../trading/grid.js';
+import type { Drawdown, HistoryFault, Limits, LossRecord } from '../../trading/limits.js';
+import { compareTickets, NO_TICKET, type Deal } from '../../trading/records.js';
+import { tradingDay } from '../calendar.js';
+import { isTrade, net, withBonusInBalance } from './amounts.js';
+import { historyMarkOf } from './challenge.js';
+import { peaksAt, raised } from './drawdown.js';
+import { NO_RUN } from './losing-run.js';
+import { advanceRecord, isReset } from './loss-record.js';
+import { emptyTally } from './tally.js';
+import { dealsSince, momentsOf, type LossReading } from './timeline.js';
+
+export const startedMsOf = ({ started_at }: Limits) => (started_at ? Date.parse(started_at) : 0);
+
+/**
+ * `watched` is the record so far, as of the same reading. It keeps what history cannot show. If the history does not add
+ * up, it is all that there is, and comes back with the fault.
+ */
+export function replayHistory(watched: LossRecord, limits: Limits, reading: LossReading): LossRecord {
+  const { initial_balance: initial = 0 } = limits;
+  const all = dealsSince(startedMsOf(limits), reading).sort((a, b) => compareTickets(a.ticket, b.ticket));
+  const plain = findStart(initial, all, reading.balance);
+  const found = 'kind' in plain ? findStart(initial, withBonusInBalance(all), reading.balance) : plain;
+  if ('kind' in found) return { ...watched, historyFault: 'kind' in plain ? plain : found };
+
+  const { opening, deals } = found;
+  const firstDeal = opening ?? deals[0];
+  const firstMs = Math.min(reading.nowMs, firstDeal ? toUtcMs(firstDeal.time_msc, reading.clock) : Infinity);
+  const sinceMs = opening ? firstMs : Math.min(startedMsOf(limits) || firstMs, firstMs);
+  const { startMs } = tradingDay(limits, sinceMs);
+  const reset = momentsOf(limits, { dayStartMs: startMs, balance: initial }, deals, reading).findLast((moment) =>
+    isReset(limits, moment),
+  );
+  if (reset) return { ...watched, historyFault: { kind: 'reset', atMs: reset.atMs } };
+
+  const first: LossRecord = {
+    balance: initial,
+    lastDeal: NO_TICKET,
+    readAtS: watched.readAtS,
+    floating: { amount: 0, atMs: sinceMs },
+    day: { startMs, balance: initial, equity: initial, transfers: 0 },
+    breached: watched.breached,
+    drawdown: { start: initial, transfers: 0, ...peaksAt(initial, sinceMs), hasUnseenPast: deals.some(isTrade) },
+    tally: emptyTally(sinceMs, initial),
+    run: NO_RUN,
+  };
+  const replayed = advanceRecord(first, limits, { ...reading, deals });
+  // Deals from before the start must not pass for new ones at the next reading.
+  const lastDeal = reading.deals.reduce(
+    (last, { ticket }) => (compareTickets(ticket, last) > 0 ? ticket : last),
+    watched.lastDeal,
+  );
+  return { ...withWatched(replayed, watched, sinceMs), lastDeal, history: historyMarkOf(limits) };
+}
+
+/**
+ * Works back from the present balance. The challenge begins where the account last held the initial balance before its
+ * first trade, so the opening deposit is no transfer.
+ */
+function findStart(
+  initial: number,
+  deals: readonly Deal[],
+  balanceNow: number,
+): { opening?: Deal; deals: Deal[] } | HistoryFault {
+  let balance = roundMoney(difference(balanceNow, net(deals)));
+  let count = balance === initial ? 0 : undefined;
+  for (const [index, deal] of deals.entries()) {
+    if (isTrade(deal)) break;
+    balance = sum([balance, net([deal])]);
+    if (balance === initial) count = index + 1;
+  }
+  return count === undefined
+    ? { kind: 'other_start', balance }
+    : { opening: deals[count - 1], deals: deals.slice(count) };
+}
+
+/** Adds what was seen of the equity, which history does not have. */
+function withWatched(replayed: LossRecord, watched: LossRecord, sinceMs: number): LossRecord {
+  const { day, drawdown, tally } = replayed;
+  const isSameDay = watched.day.startMs === day.startMs && watched.day.balance === day.balance && sinceMs < day.startMs;
+  const [counted, seen] = [tally?.profitable, watched.history && watched.tally?.profitable];
+  const profitable = seen && seen.least === counted?.least && seen.days > counted.days ? seen : counted;
+  return {
+    ...replayed,
+    day: isSameDay ? watched.day : day,
+    drawdown: drawdown && watched.drawdown ? withSeenPeaks(drawdown, watched.drawdown, sinceMs) : drawdown,
+    tally: tally && { ...tally, profitable },
+  };
+}
+
+/** A peak from before the challenge began is left behind. One whose time was not kept counts as recent. */
+function withSeenPeaks(replayed: Drawdown, watched: Drawdown, sinceMs: number): Drawdown {
+  const latestMs = replayed.sincePayout?.atMs ?? sinceMs;
+  const drawdown = [watched, watched.sincePayout ?? []]
+    .flat()
+    .reduce(
+      (kept, { peak, peakAtMs = latestMs }) =>
+        peakAtMs < sinceMs ? kept : raised(kept, 'equity', sum([peak, watched.transfers]), peakAtMs),
+      replayed,
+    );
+  const { stated } = watched;
+  if (!stated || stated.amount !== replayed.stated?.amount) return drawdown;
+  const transfers = sum([stated.transfers, replayed.transfers, -watched.transfers]);
+  return { ...drawdown, stated: { ...stated, transfers } };
+}
