@@ -34,6 +34,8 @@ const STORED: Record<NoticeKind, string> = {
   order_not_put_back: 'The buy limit order for 0.1 lots of EURUSD at 1.05 is not put back. The price has passed it.',
   reset_ahead: "At the reset at 00:00 (UTC), the daily loss's floor rises to 98,000.00.",
   manual_breach: 'In MT5, removing the stop loss of the buy position 5001 on EURUSD broke a limit.',
+  target_reached: 'The closed profit came to 10,040.00, against a target of 10,000.00.',
+  losses_paused: 'Entries are paused after 3 losses in a row.',
   kill_switch: `The kill switch was engaged by person ${PERSON}.`,
   approval_wanted: `An order to buy 1 lots waits for approval: ${URL}/app/approve/${ACCOUNT}/${REQUEST}`,
   terminal_down: 'The terminal is not connected (auth failed). No order, exit or loss limit reaches the account.',

@@ -31,6 +31,8 @@ export const TOPIC_OF: Record<NoticeKind, ChannelTopic> = {
   order_not_put_back: 'limit',
   reset_ahead: 'limit',
   manual_breach: 'limit',
+  target_reached: 'limit',
+  losses_paused: 'limit',
   kill_switch: 'kill_switch',
   sweep_held_up: 'kill_switch',
   approval_wanted: 'approval',

@@ -24,6 +24,8 @@ const TITLES: Record<NoticeKind, string> = {
   order_not_put_back: 'Order not put back',
   reset_ahead: 'Limit at risk at the reset',
   manual_breach: 'Limit broken by hand',
+  target_reached: 'Profit target reached',
+  losses_paused: 'Paused after losses',
   kill_switch: 'Kill switch',
   approval_wanted: 'Approval wanted',
   terminal_down: 'Terminal not connected',

@@ -23,6 +23,8 @@ export const NOTICE_KINDS = [
   'order_not_put_back',
   'reset_ahead',
   'manual_breach',
+  'target_reached',
+  'losses_paused',
   'kill_switch',
   'approval_wanted',
   'terminal_down',

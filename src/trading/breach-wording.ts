@@ -57,7 +57,8 @@ const CAUSES: Record<Unmeasured['cause'], (account: string) => string> = {
   no_rate: (account) =>
     `The broker of ${account} quotes no exchange rate from that account's currency to the budget's. A person can state the budget in the account's currency.`,
   not_own: () => 'A credential with a budget in money can add risk only to a trade that is all its own.',
-  history_unread: () => "The account's history has not been read up to now, or does not add up. Its risk status says more.",
+  history_unread: () =>
+    "The account's history has not been read up to now, or does not add up. Its risk status says more.",
   too_many: () => 'This credential has too many orders open or ended today for its risk to be measured.',
 };
 

@@ -113,7 +113,15 @@ export type Rule = Exclude<keyof Limits, (typeof SETTINGS)[number]> | BudgetRule
 
 /** Why a credential's risk cannot be put in money, and on which account. */
 export interface Unmeasured {
-  cause: 'other_without_stop' | 'account_unread' | 'history_behind' | 'unpriced' | 'no_rate' | 'not_own' | 'too_many' | 'history_unread';
+  cause:
+    | 'other_without_stop'
+    | 'account_unread'
+    | 'history_behind'
+    | 'unpriced'
+    | 'no_rate'
+    | 'not_own'
+    | 'too_many'
+    | 'history_unread';
   account?: string;
 }
 
@@ -205,7 +213,7 @@ export interface LosingRun {
 }
 
 export type HistoryFault =
-  { kind: 'other_start'; balance: number } | { kind: 'reset'; atMs: number } | { kind: 'too_long' };
+  { kind: 'other_start'; balance: number } | { kind: 'reset'; atMs: number } | { kind: 'incomplete' | 'too_long' };
 
 /** A loss limit in money. `limit`, `left` and `floor` are less its buffer. */
 export interface LossGauge {

@@ -124,6 +124,8 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
   order_not_put_back: [REQUEST, ORDERS],
   reset_ahead: [POSITIONS],
   manual_breach: [POSITIONS],
+  target_reached: [LIMITS],
+  losses_paused: [LIMITS],
   kill_switch: [KILL_SWITCH],
   terminal_down: [TERMINAL],
   trading_blocked: [TERMINAL],

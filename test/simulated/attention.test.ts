@@ -322,6 +322,30 @@ it('shows a breach made in MT5 until it is put right', async () => {
   await until([]);
 });
 
+it('shows a pause after losses until it is over, and a reached target until it is raised', async () => {
+  const { owner, account, until } = await scene();
+  const limit = (amount: number) =>
+    bodyOf(
+      owner.put(`/v1/accounts/${account.id}/limits`, {
+        profit_target: { amount },
+        pause_after_losses: { losses: 1, minutes: 5 },
+      }),
+    );
+  await limit(50);
+  await bodyOf(account.close((await account.manual({ action: 'open', ...ORDER })).position));
+  await until([{ kind: 'losses_paused', severity: 'warning' }]);
+  await stack.time.sleep(6000);
+  await skip(5 * MINUTE_MS);
+  await until([]);
+  const { position } = await account.manual({ action: 'open', ...ORDER });
+  await moveTo(account, 1.11);
+  await bodyOf(account.close(position));
+  await until([{ kind: 'target_reached', message: expect.stringContaining('98.00, against a target of 50.00') }]);
+  await stack.time.sleep(6000);
+  await limit(500);
+  await until([]);
+});
+
 it('shows a trigger whose trade was refused until it is dismissed, and not one that only told', async () => {
   const { account, until, dismiss } = await scene();
   const when = { symbol: 'EURUSD', above: 1.11 };

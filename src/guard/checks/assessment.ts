@@ -7,6 +7,7 @@ import { dealingPrice } from '../../trading/records.js';
 import { fromOpening, stakeOfOrder, stakeOfPosition, type Stake } from '../../trading/risk.js';
 import { levelsOfAdd, widensStop } from '../../trading/stops.js';
 import { isMarketType, opposite } from '../../trading/vocabulary.js';
+import { judgeMeasures } from '../losses/measures.js';
 import { stopLosing } from './default-stop.js';
 import { judgeRisk, judgeSize, limitsRisk, moneyOf, onlyReduces } from './judge.js';
 import { effectOfChange, effectOfEntry, stakeOfEntry, type Effect } from './stakes.js';
@@ -36,7 +37,7 @@ export async function assessEntry(asked: IntentOf<'place'>, context: AssessmentC
       stake: { ...stakeOfEntry(intent, snapshot), lots: 0 },
     };
   }
-  const ofSize = judgeSize(limits, asked, snapshot);
+  const ofSize = judgeMeasures(limits, snapshot) ?? judgeSize(limits, asked, snapshot);
   const intent = ofSize ?? (await withLevels(asked, context));
   if ('rule' in intent) return { intent: asked, breach: intent };
   const effect = effectOfEntry(intent, snapshot);

@@ -35,6 +35,8 @@ export function ruleNeedingSurvey(limits: Limits, intent: TradeIntent): Rule | u
       'default_stop',
       'no_opposite_positions',
       'max_requests_per_day',
+      'profit_target',
+      'pause_after_losses',
     ],
     modify: [...RISK_RULES, 'max_requests_per_day'],
     levels: [...('sl' in intent && intent.sl !== undefined ? RISK_RULES : []), 'max_requests_per_day'],

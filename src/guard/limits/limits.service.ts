@@ -11,8 +11,9 @@ import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
 import { Events } from '../../platform/events.js';
 import type { Principal } from '../../platform/principal.js';
-import { needsRecord, type Limits } from '../../trading/limits.js';
+import type { Limits } from '../../trading/limits.js';
 import { LIMITS_SET } from '../guarded-accounts.js';
+import { recordUnder } from '../losses/loss-record.js';
 import { Losses } from '../losses/losses.service.js';
 import { ManualRecords } from '../manual/manual-records.js';
 import { forEachAccount, isRefusal } from './for-each-account.js';
@@ -102,11 +103,9 @@ export class LimitsService {
       if (!held || !isDeepStrictEqual(held.limits, account.limits)) throw new ChangedMeanwhile(locked);
       if (!isDeepStrictEqual(held.limits, limits)) await this.manualRecords.forget(manager, held.id);
       const any = Object.values(limits).some((value) => value !== undefined);
-      // The figures that losses are measured from are kept, or setting a limit again would forgive the losses so far.
-      const record = needsRecord(limits) ? held.lossRecord : null;
       await this.accountRepository.setLimits(manager, held, {
         limits: any ? limits : null,
-        lossRecord: record && { ...record, drawdown: limits.max_drawdown && record.drawdown },
+        lossRecord: recordUnder(limits, held.lossRecord),
       });
       const entry = { workspace: held.workspaceId, subject: held.id, details: limits };
       await this.audit.record(caller, { action: 'account.limits', ...entry }, manager);

@@ -50,7 +50,7 @@ export async function readDeals(
   const isUnreconciled = before !== null && unreconciledForMs(before, nowMs) >= LOOK_FURTHER_MS;
   const lastReadS = before ? Math.min(before.readAtS, nowS) - (isUnreconciled ? DAY_S : 2) : dayStartS - DAY_S;
   let [funds, fromS] = [read, Math.min(lastReadS, needsToday ? dayStartS : Infinity)];
-  const past = whole ? await readPages(terminal, Math.max(0, terminal.brokerS(startedMsOf(limits))), fromS - 1) : [];
+  const past = whole ? await readPast(terminal, limits, fromS - 1) : [];
   const found = new Map<Ticket, Deal>(past.map((deal) => [deal.ticket, deal]));
   const needsPositions = limits.initial_balance !== undefined || limits.min_trading_days?.min_profit !== undefined;
   for (let reads = 0; reads < MAX_CATCH_UPS; reads++) {
@@ -73,18 +73,25 @@ export async function readDeals(
 
 const fundsOf = ({ balance, equity, credit }: Funds): Funds => ({ balance, equity, credit });
 
-async function readPages(terminal: RemoteTerminal, firstS: number, lastS: number): Promise<Deal[]> {
+/** The deals from the challenge's start up to `lastS`, and some before it, which show that the history reaches that far. */
+async function readPast(terminal: RemoteTerminal, limits: Limits, lastS: number): Promise<Deal[]> {
+  const firstS = limits.started_at ? terminal.brokerS(startedMsOf(limits)) : 0;
   let deals: Deal[] = [];
-  for (let toS = lastS, lengthS = FIRST_PAGE_S; toS >= firstS; toS -= lengthS, lengthS *= 2) {
-    const query = { fromS: Math.max(firstS, toS - lengthS + 1), toS };
-    try {
-      deals = deals.concat(await terminal.call('historyDeals', { query }));
-    } catch (error) {
-      throw error instanceof TerminalFailure && error.code === 'range_too_large' ? new HistoryTooLong() : error;
-    }
+  for await (const page of pagesBack(terminal, firstS, lastS)) {
+    deals = deals.concat(page);
     if (deals.length > MAX_HISTORY_RECORDS) throw new HistoryTooLong();
   }
+  for await (const page of pagesBack(terminal, 0, firstS - 1)) if (page.length > 0) return deals.concat(page.slice(-1));
   return deals;
+}
+
+async function* pagesBack(terminal: RemoteTerminal, firstS: number, lastS: number): AsyncGenerator<Deal[]> {
+  for (let toS = lastS, lengthS = FIRST_PAGE_S; toS >= firstS; toS -= lengthS, lengthS *= 2) {
+    const query = { fromS: Math.max(firstS, toS - lengthS + 1), toS };
+    yield terminal.call('historyDeals', { query }).catch((error: unknown) => {
+      throw error instanceof TerminalFailure && error.code === 'range_too_large' ? new HistoryTooLong() : error;
+    });
+  }
 }
 
 async function readEarlier(terminal: RemoteTerminal, deals: readonly Deal[]): Promise<Deal[]> {

@@ -94,7 +94,10 @@ export function raised(drawdown: Drawdown, trail: Trail, figure: number, atMs: n
     return trail === 'balance' ? { ...peaks, balancePeak: amount } : { ...peaks, dayEndPeak: amount };
   };
   const { sincePayout } = drawdown;
-  return { ...raise(drawdown), sincePayout: sincePayout && atMs >= sincePayout.atMs ? raise(sincePayout) : sincePayout };
+  return {
+    ...raise(drawdown),
+    sincePayout: sincePayout && atMs >= sincePayout.atMs ? raise(sincePayout) : sincePayout,
+  };
 }
 
 /**

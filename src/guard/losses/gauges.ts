@@ -8,6 +8,8 @@ import { unreconciledForMs } from './reconciling.js';
 
 /** History trails the balance, and until a deal shows, a withdrawal and a loss look the same. After this it is a loss. */
 const WAIT_FOR_DEAL_MS = 30_000;
+/** An initial balance that is off by less than this may be right, with a deal missing from the history. */
+const MISTYPED_SHARE = 0.15;
 
 /**
  * Each loss limit's gauge. A change of the balance that no deal explains yet is unreconciled: a fall counts against a new
@@ -57,7 +59,8 @@ export function lossGauges(
 /** A mistyped initial balance must close nothing. Where the history shows a likelier one, that is watched meanwhile. */
 function initialBalanceOf({ initial_balance: stated }: Limits, { historyFault: fault, balance }: LossRecord) {
   if (stated === undefined || fault?.kind !== 'other_start' || fault.balance <= 0) return stated;
-  return Math.abs(balance - fault.balance) < Math.abs(balance - stated) ? fault.balance : stated;
+  const isFar = Math.abs(stated - fault.balance) > stated * MISTYPED_SHARE;
+  return isFar && Math.abs(balance - fault.balance) < Math.abs(balance - stated) ? fault.balance : stated;
 }
 
 /** The daily gauge as it would stand if the next day began with these figures. */

@@ -7,6 +7,8 @@ export function describeHistoryFault({ initial_balance = 0, started_at }: Limits
   switch (fault?.kind) {
     case undefined:
       return "The account's history has not been read yet. Fillgate keeps trying.";
+    case 'incomplete':
+      return "The account's deals do not add up to its balance, so part of its history is missing. Fillgate keeps trying.";
     case 'too_long':
       return "The account's history has too many deals to read. Set when the challenge began, or leave out the initial balance.";
     case 'reset':
@@ -14,7 +16,7 @@ export function describeHistoryFault({ initial_balance = 0, started_at }: Limits
     case 'other_start':
       return (
         `By its history the account had ${cents(fault.balance)} before its first trade${started_at ? ' since the start that is set' : ''}, ` +
-        `and not the initial balance of ${cents(initial_balance)}. Correct that or the challenge's start, or check that the terminal shows the whole history.`
+        `and not the initial balance of ${cents(initial_balance)}. Correct that, or set when the challenge began.`
       );
   }
 }

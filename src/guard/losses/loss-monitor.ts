@@ -43,7 +43,9 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
   /** By account: since when its history has failed to explain its balance. */
   private readonly unmeasured = new LRUCache<string, { atMs: number; monotonicMs: number }>({ max: MAX_REMEMBERED });
   /** By account: when its whole history may be read again for the same limits. */
-  private readonly rereads = new LRUCache<string, { mark: string; dueMs: number; pauseMs: number }>({ max: MAX_REMEMBERED });
+  private readonly rereads = new LRUCache<string, { mark: string; dueMs: number; pauseMs: number }>({
+    max: MAX_REMEMBERED,
+  });
 
   constructor(
     private readonly guarded: GuardedAccounts,
@@ -136,9 +138,10 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
     const since = this.unmeasured.get(account.id) ?? { atMs: Clock.nowMs(), monotonicMs: Clock.monotonicMs() };
     this.unmeasured.set(account.id, isMeasured ? undefined : since);
     if (isMeasured || Clock.monotonicMs() - since.monotonicMs < UNEXPLAINED_AFTER_MS) return;
-    const message = historyFault ? `${historyFault} Until then no entry passes a limit that is measured from it, and the floors may be too low.` :
-      "The account's history cannot be read, or does not add up to its balance. The loss limits go on from the last " +
-      'figures that did, and count any fall as a loss. Fillgate keeps trying.';
+    const message = historyFault
+      ? `${historyFault} Until then no entry passes a limit that is measured from it, and the floors may be too low.`
+      : "The account's history cannot be read, or does not add up to its balance. The loss limits go on from the last " +
+        'figures that did, and count any fall as a loss. Fillgate keeps trying.';
     await this.tell(account, {
       kind: 'limit_near',
       subject: `${account.id}:unmeasured:${since.atMs}`,

@@ -128,7 +128,7 @@ it.each([
 ])('measures from the opening %s, with what floated before a reset that nobody saw', (basis, used) => {
   const limits = { daily_loss: { amount: 1000, basis } };
   const evening = advanceRecord(null, limits, reading(10_000, { equity: 10_400 }));
-  const morning = reading(10_000, { equity: 9900, nowMs: 2.2 * DAY_MS, });
+  const morning = reading(10_000, { equity: 9900, nowMs: 2.2 * DAY_MS });
   expect(lossGauges(limits, advanceRecord(evening, limits, morning), morning, 'counts').daily_loss.used).toBe(used);
 });
 

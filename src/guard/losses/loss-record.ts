@@ -28,7 +28,8 @@ export function advanceRecord(before: LossRecord | null, limits: Limits, reading
     .filter(({ ticket }) => !before || compareTickets(ticket, before.lastDeal) > 0)
     .sort((a, b) => compareTickets(a.ticket, b.ticket));
   const gapAfter = (deals: Deal[]) => (before ? roundMoney(sum([balance, -before.balance, -net(deals)])) : 0);
-  const fresh = gapAfter(unread) !== 0 && gapAfter(withBonusInBalance(unread)) === 0 ? withBonusInBalance(unread) : unread;
+  const fresh =
+    gapAfter(unread) !== 0 && gapAfter(withBonusInBalance(unread)) === 0 ? withBonusInBalance(unread) : unread;
   const gap = gapAfter(fresh);
   if (before && gap !== 0 && unreconciledForMs(before, nowMs) < GIVE_UP_MS) return unreconciled(before, nowMs);
 

@@ -83,7 +83,8 @@ export class Losses {
     const { lossRecord: before } = account;
     if (needsHistory(limits, before)) return unmeasured(limits, describeHistoryFault(limits, before?.historyFault));
     const stored = fits(limits, before) ? { record: before, funds: survey.info } : undefined;
-    const now = stored?.record.balance === survey.info.balance ? stored : await this.catchUp(account, limits, survey.info);
+    const now =
+      stored?.record.balance === survey.info.balance ? stored : await this.catchUp(account, limits, survey.info);
     const isFit = now !== undefined && fits(limits, now.record);
     if (isFit && !stored) await this.store(account, now.record);
     const { record, funds = survey.info } = (isFit ? now : stored) ?? {};

@@ -10,11 +10,11 @@ import {
   type LossRecord,
 } from '../../trading/limits.js';
 import type { Progress } from '../../trading/progress.js';
-import { inMoney, type Funds } from './amounts.js';
+import type { Funds } from './amounts.js';
 import { lossGauges } from './gauges.js';
 import { caveatsOf } from './history-wording.js';
 import { progressOf, type Present, type ProgressBar } from './progress.js';
-import { baseOf } from './tally.js';
+import { isTargetReached } from './tally.js';
 
 export interface Measures {
   /** Null if there is a loss limit and it cannot be measured now. */
@@ -65,8 +65,8 @@ export function measuresOf(limits: Limits, record: LossRecord, present: Present)
 export function mayBarOnceRead(limits: Limits, { balance, tally }: LossRecord, funds: Funds) {
   const change = difference(funds.balance, balance);
   if (change < 0) return limits.pause_after_losses && 'pause_after_losses';
-  if (change === 0 || !tally || !limits.profit_target) return undefined;
-  return sum([tally.profit, change]) >= inMoney(limits.profit_target, baseOf(limits, tally)) ? 'profit_target' : undefined;
+  if (change === 0 || !tally) return undefined;
+  return isTargetReached(limits, { ...tally, profit: sum([tally.profit, change]) }) ? 'profit_target' : undefined;
 }
 
 /** What bars an entry whatever its size: a rule of progress, or a loss limit whose history is not in order. */

@@ -6,9 +6,9 @@ import type { Breach, Limits, LossRecord, Tally } from '../../trading/limits.js'
 import type { Progress } from '../../trading/progress.js';
 import type { Position } from '../../trading/records.js';
 import { tradingDay } from '../calendar.js';
-import { cents, floatingOf, inMoney, type Funds } from './amounts.js';
+import { cents, floatingOf, type Funds } from './amounts.js';
 import { runAt } from './losing-run.js';
-import { baseOf, minProfitOf } from './tally.js';
+import { isTargetReached, minProfitOf, targetOf } from './tally.js';
 
 /** A reason why no entry can be made: for a refusal, and for the status. */
 export interface ProgressBar {
@@ -36,15 +36,16 @@ export function progressOf(
   if (tally && limits.min_trading_days)
     progress.min_trading_days = daysOf(limits, limits.min_trading_days.days, tally, present);
   if (tally && limits.best_day) progress.best_day = bestDayOf(limits.best_day, tally);
-  if (tally && limits.profit_target) {
-    const [target, { profit }] = [inMoney(limits.profit_target, baseOf(limits, tally)), tally];
-    const reached = target > 0 && profit >= target;
+  const target = tally && targetOf(limits, tally);
+  if (tally && target !== undefined) {
+    const [{ profit }, reached] = [tally, isTargetReached(limits, tally)];
     progress.profit_target = { target, profit, left: Math.max(0, difference(target, profit)), reached };
     if (reached) {
       const { message, entries } = wayToFinish(limits, progress, tally);
       progress.next_step = message;
       const until = entries === 'tomorrow' ? iso(tradingDay(limits, present.nowMs).endMs) : null;
-      if (entries !== 'now') bars.push({ breach: { rule: 'profit_target', limit: target, value: profit }, message, until });
+      if (entries !== 'now')
+        bars.push({ breach: { rule: 'profit_target', limit: target, value: profit }, message, until });
     }
   }
   if (run && limits.pause_after_losses) {

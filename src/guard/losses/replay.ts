@@ -21,8 +21,9 @@ export const startedMsOf = ({ started_at }: Limits) => (started_at ? Date.parse(
 export function replayHistory(watched: LossRecord, limits: Limits, reading: LossReading): LossRecord {
   const { initial_balance: initial = 0 } = limits;
   const all = dealsSince(startedMsOf(limits), reading).sort((a, b) => compareTickets(a.ticket, b.ticket));
-  const plain = findStart(initial, all, reading.balance);
-  const found = 'kind' in plain ? findStart(initial, withBonusInBalance(all), reading.balance) : plain;
+  const history = { initial, balanceNow: reading.balance, hasEarlier: reading.deals.length > all.length };
+  const plain = findStart(all, history);
+  const found = 'kind' in plain ? findStart(withBonusInBalance(all), history) : plain;
   if ('kind' in found) return { ...watched, historyFault: 'kind' in plain ? plain : found };
 
   const { opening, deals } = found;
@@ -60,11 +61,12 @@ export function replayHistory(watched: LossRecord, limits: Limits, reading: Loss
  * first trade, so the opening deposit is no transfer.
  */
 function findStart(
-  initial: number,
   deals: readonly Deal[],
-  balanceNow: number,
+  { initial, balanceNow, hasEarlier }: { initial: number; balanceNow: number; hasEarlier: boolean },
 ): { opening?: Deal; deals: Deal[] } | HistoryFault {
   let balance = roundMoney(difference(balanceNow, net(deals)));
+  // After a full payout the balance is the initial one again, so even an empty history would seem to add up.
+  if (balance !== 0 && !hasEarlier) return { kind: 'incomplete' };
   let count = balance === initial ? 0 : undefined;
   for (const [index, deal] of deals.entries()) {
     if (isTrade(deal)) break;
@@ -95,7 +97,7 @@ function withSeenPeaks(replayed: Drawdown, watched: Drawdown, sinceMs: number): 
   const latestMs = replayed.sincePayout?.atMs ?? sinceMs;
   const drawdown = [watched, watched.sincePayout ?? []]
     .flat()
-    .reduce(
+    .reduce<Drawdown>(
       (kept, { peak, peakAtMs = latestMs }) =>
         peakAtMs < sinceMs ? kept : raised(kept, 'equity', sum([peak, watched.transfers]), peakAtMs),
       replayed,

@@ -7,14 +7,22 @@ import type { Moment } from './timeline.js';
 
 type Profitable = NonNullable<Tally['profitable']>;
 
-export const needsTally = (limits: Limits) => Boolean(limits.profit_target ?? limits.min_trading_days ?? limits.best_day);
+export const needsTally = (limits: Limits) =>
+  Boolean(limits.profit_target ?? limits.min_trading_days ?? limits.best_day);
 
 export function emptyTally(sinceMs: number, start: number): Tally {
   return { sinceMs, start, profit: 0, bestDay: 0, winningDays: 0, daysOpened: 0, today: { profit: 0, opened: false } };
 }
 
 /** What a percentage of progress is taken of. */
-export const baseOf = (limits: Limits, { start }: Tally) => limits.initial_balance ?? start;
+const baseOf = (limits: Limits, { start }: Tally) => limits.initial_balance ?? start;
+
+export function targetOf(limits: Limits, tally: Tally): number | undefined {
+  return limits.profit_target && inMoney(limits.profit_target, baseOf(limits, tally));
+}
+
+/** A percentage of an empty account is no target. */
+export const isTargetReached = (limits: Limits, tally: Tally) => tally.profit >= (targetOf(limits, tally) || Infinity);
 
 export function minProfitOf(limits: Limits, tally: Tally): number | undefined {
   const least = limits.min_trading_days?.min_profit;

@@ -7,10 +7,11 @@ import { describeNewsBar } from '../../trading/news-wording.js';
 import { closedBy, tradingDay } from '../calendar.js';
 import { REQUESTS_OF_ENTRY } from '../requests/request-use.js';
 import { newsBreach } from '../news/news-breach.js';
+import type { Measures } from '../losses/measures.js';
 import type { EntryBar, RiskStatus } from './risk-status.dto.js';
 
 /** What only the terminal can tell. */
-export interface Usage extends Pick<RiskStatus, 'gauges' | 'open_risk'> {
+export interface Usage extends Pick<RiskStatus, 'gauges' | 'open_risk'>, Pick<Measures, 'progressBars' | 'unmeasured'> {
   isNetting: boolean;
   mayTrade: boolean;
 }
@@ -39,6 +40,7 @@ export function entryBars(
     byTheClock(limits, nowMs),
     byTheNews(limits, calendar, nowMs),
     ...(usage ? [...byLosses(limits, usage, dayEndsAt), ...byCounts(usage, dayEndsAt)] : []),
+    ...(usage?.progressBars ?? []).map(({ breach, message, until }) => bar(breach.rule, message, until)),
   ].flatMap((found) => (found ? [found] : []));
 }
 
@@ -72,11 +74,11 @@ function byTheNews(limits: Limits, calendar: Calendar, nowMs: number): EntryBar 
   return news === 'out_of_date' ? bar('news_calendar', message) : bar('news', message, String(limit));
 }
 
-function byLosses(limits: Limits, { gauges, open_risk }: Usage, dayEndsAt: string): EntryBar[] {
+function byLosses(limits: Limits, { gauges, open_risk, unmeasured }: Usage, dayEndsAt: string): EntryBar[] {
   const rules = LOSS_RULES.filter((rule) => limits[rule]);
   const bars = rules.flatMap((rule) => {
     const [gauge, name] = [gauges[rule], LOSS_NAMES[rule]];
-    if (!gauge) return bar(rule, `The ${name} cannot be measured just now.`);
+    if (!gauge) return bar(rule, `The ${name} cannot be measured just now. ${unmeasured ?? ''}`.trim());
     if (gauge.left === 0) return bar(rule, `The ${name} is reached.`, rule === 'daily_loss' ? dayEndsAt : null);
     const isSpokenFor = open_risk !== null && open_risk >= gauge.left;
     return isSpokenFor ? bar(rule, `The open risk takes up all that is left of the ${name}.`) : [];

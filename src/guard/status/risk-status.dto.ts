@@ -41,6 +41,8 @@ export const EntryBar = z
       'news_calendar',
       'daily_loss',
       'max_drawdown',
+      'profit_target',
+      'pause_after_losses',
       'unbounded_risk',
       'max_entries_per_day',
       'budget.max_entries_per_day',

@@ -95,6 +95,8 @@ export class RiskStatusService {
       },
       open_risk: pricer ? await pricer.total(stakes) : 0,
       isNetting: netting,
+      progressBars: snapshot.progressBars,
+      unmeasured: snapshot.unmeasured,
       mayTrade: snapshot.info.trade_allowed,
     };
     return { snapshot, usage, lots };

@@ -20,6 +20,8 @@ const WARNINGS: readonly NoticeKind[] = [
   'trigger_failed',
   'limit_near',
   'news_calendar',
+  'losses_paused',
+  'target_reached',
   'request_presumed',
 ];
 

@@ -4,14 +4,17 @@ import { laneTicker } from '../../execution/instructions/scope.js';
 import type { Lane } from '../../execution/lanes/ownership.js';
 import { tradingDay } from '../../guard/calendar.js';
 import { isNear } from '../../guard/losses/loss-response.js';
-import { lossGauges } from '../../guard/losses/loss-record.js';
 import { listedIn } from '../../guard/manual/seen-trades.js';
 import { mayThreaten } from '../../guard/reset/closing-plan.js';
 import { canBreachAtReset, outlookAtReset } from '../../guard/reset/outlook.js';
+import { needsHistory } from '../../guard/losses/challenge.js';
+import { lossGauges } from '../../guard/losses/gauges.js';
+import { runAt } from '../../guard/losses/losing-run.js';
+import { isTargetReached } from '../../guard/losses/tally.js';
 import type { Hook } from '../../hooks/setup/hook.entity.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import type { NoticeFacts, NoticeKind } from '../../platform/notice.entity.js';
-import { LOSS_RULES } from '../../trading/limits.js';
+import { LOSS_RULES, needsRecord } from '../../trading/limits.js';
 import type { AccountInfo, Order, Position } from '../../trading/records.js';
 
 /** `eased` is not shown for now. It can stand again, and no second notice would say so. */
@@ -171,7 +174,8 @@ function hasLapsed(now: Situation): boolean {
 const limitNear: Rule = async (now) => {
   const { limits, lossRecord } = now.account ?? {};
   if (now.facts.reason === 'unmeasured') {
-    if (!LOSS_RULES.some((rule) => limits?.[rule])) return 'cured';
+    if (!limits || !needsRecord(limits)) return 'cured';
+    if (needsHistory(limits, lossRecord ?? null)) return 'stands';
     return lossRecord && lossRecord.unreconciledSinceMs === undefined && now.isConnected ? 'eased' : 'stands';
   }
   if (hasLapsed(now)) return 'cured';
@@ -217,6 +221,17 @@ const manualBreach: Rule = async (now) => {
   return curedIf(!now.account?.limits || (await isPutRight(now, lackedStop ? 'by_stop' : undefined)));
 };
 
+const targetReached: Rule = ({ account }) => {
+  const [limits, tally] = [account?.limits, account?.lossRecord?.tally];
+  if (!limits?.profit_target) return 'cured';
+  return tally && isTargetReached(limits, tally) ? 'stands' : 'eased';
+};
+
+const lossesPaused: Rule = ({ account, nowMs }) => {
+  const [limits, run] = [account?.limits, account?.lossRecord?.run];
+  return curedIf(!limits || !run || runAt(limits, run, nowMs).pausedUntilMs === undefined);
+};
+
 const requestUnclear: Rule = ({ request }) => {
   // While it is unknown, the request itself is in the list.
   if (request?.stage === 'unknown') return 'eased';
@@ -239,6 +254,8 @@ const RULES: Partial<Record<NoticeKind, Rule>> = {
   news_calendar: newsCalendar,
   reset_ahead: resetAhead,
   manual_breach: manualBreach,
+  target_reached: targetReached,
+  losses_paused: lossesPaused,
   request_presumed: requestUnclear,
   request_needs_person: requestUnclear,
   request_corrected: () => 'stands',
