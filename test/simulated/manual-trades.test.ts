@@ -82,7 +82,7 @@ describe('the notice', () => {
     const account = await watched({ news: [{ impact: 'high', minutes_before: 2, minutes_after: 2 }] });
     const event = { title: 'Payrolls', currency: 'USD', impact: 'high', time: new Date(Clock.nowMs() + 180_000) };
     const { workspace } = await bodyOf(account.get());
-    await bodyOf(stack.api.post(`/v1/workspaces/${workspace}/news`, event));
+    await bodyOf(stack.api.post(`/v1/workspaces/${workspace}/news/events`, event));
     await account.open();
     expect(await account.reasons()).toEqual([]);
     await stack.time.sleep(70_000);
