@@ -6,6 +6,8 @@ import { RiskPricing, type Pricer } from '../../market/risk-pricing.service.js';
 import { NewsCalendar } from '../../news/news-calendar.js';
 import { PendingRequests } from '../../orders/requests/pending-requests.js';
 import { LAG_MS } from '../../orders/settlement/order-location.js';
+import { hasElapsed } from '../../platform/elapsed.js';
+import { unlessTerminalFailed } from '../../protocol/failure.js';
 import { toUtcMs } from '../../trading/broker-time.js';
 import { sum } from '../../trading/grid.js';
 import type { Limits } from '../../trading/limits.js';
@@ -19,6 +21,8 @@ import type { WatchedTrades } from './manual-record.entity.js';
 import type { Remedy } from './manual-response.js';
 import type { SeenTrade } from './seen-trades.js';
 import { judgeManual, type Circumstances, type Verdict } from './verdict.js';
+
+const NEW_FOR_MS = 10_000;
 
 export type Guarded = Account & { limits: Limits };
 
@@ -41,7 +45,8 @@ export class ManualJudge {
     const unclear: Ticket[] = [];
     for (const now of changed) {
       const query = { position: now.ticket };
-      const deals = needsDeals(seen[now.ticket], now, isNetting) ? await terminal.call('historyDeals', { query }) : [];
+      const read = () => terminal.call('historyDeals', { query }).catch(unlessTerminalFailed);
+      const deals = (needsDeals(seen[now.ticket], now, isNetting) ? await read() : undefined) ?? [];
       // Read after the terminal, so that any request that can have made the change is among them.
       const tickets = [now.ticket, ...deals.map(({ order }) => order)];
       const requests = await this.requests.thatMayHaveMade(account.id, tickets, seenAtMs - LAG_MS);
@@ -92,7 +97,10 @@ export class ManualJudge {
 
   private async dealsAfter(account: Account, trade: ManualTrade) {
     if (trade.kind !== 'entry') return [];
-    const deals = await this.accounts.terminalOf(account).historyFrom('historyDeals', Math.floor(trade.madeMsc / 1000));
+    const read = this.accounts.terminalOf(account).historyFrom('historyDeals', Math.floor(trade.madeMsc / 1000));
+    // A new trade is judged even while history cannot be read. An older one waits for it.
+    const isNew = !hasElapsed(this.madeMs(account, trade), NEW_FOR_MS);
+    const deals = (await (isNew ? read.catch(unlessTerminalFailed) : read)) ?? [];
     return deals.filter(({ order, time_msc }) => time_msc > trade.madeMsc && order !== trade.order);
   }
 }

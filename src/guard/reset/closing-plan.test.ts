@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { recordWithoutHistory } from '../losses/loss-record.js';
 import { positionsToClose } from './closing-plan.js';
-import { lastChanceMs } from './last-chance.js';
+import { lastChanceMs, presumedLastChanceMs } from './last-chance.js';
 
 const [MINUTE_MS, DAY_MS] = [60_000, 86_400_000];
 const RESET_MS = Date.parse('2027-01-08T23:00:00Z');
@@ -87,4 +87,9 @@ describe('the last chance to close', () => {
     ['not moved by a minute without a price', [2, 0, 0], 0],
     ['unknown without candles', [], undefined],
   ])('is %s', async (_name, shutFor, expected) => expect(await minutesEarly(shutFor)).toBe(expected));
+
+  it("is presumed to be the currency market's on a Friday, and the reset on a Thursday", () => {
+    expect(presumedLastChanceMs(RESET_MS)).toBe(Date.parse('2027-01-08T21:55:00Z'));
+    expect(presumedLastChanceMs(RESET_MS - DAY_MS)).toBe(RESET_MS - DAY_MS);
+  });
 });

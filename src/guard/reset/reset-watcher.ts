@@ -24,7 +24,7 @@ import {
   threatAtReset,
   type BeforeReset,
 } from './closing-plan.js';
-import { lastChanceMs } from './last-chance.js';
+import { lastChanceMs, presumedLastChanceMs } from './last-chance.js';
 import { canBreachAtReset, outlookAtReset } from './outlook.js';
 import { ResetCloser } from './reset-closer.js';
 import { floatingLossNotice, stopsNotice } from './reset-notices.js';
@@ -122,10 +122,10 @@ export class ResetWatcher implements FeedConsumer<LimitedAccount> {
     const found = new Map<string, number>();
     for (const symbol of new Set(positions.map((open) => open.symbol))) {
       const key = `${account.id} ${resetMs} ${symbol}`;
-      const atMs =
-        this.lastChances.get(key) ?? (await lastChanceMs(this.accounts.terminalOf(account), symbol, resetMs));
-      this.lastChances.set(key, atMs);
-      if (atMs !== undefined) found.set(symbol, atMs);
+      // Candles can be slow to come, and in the last minutes everything is tried in any case.
+      if (!this.lastChances.has(key) && resetMs - Clock.nowMs() > CLOSE_AHEAD_MS)
+        this.lastChances.set(key, await lastChanceMs(this.accounts.terminalOf(account), symbol, resetMs));
+      found.set(symbol, this.lastChances.get(key) ?? presumedLastChanceMs(resetMs));
     }
     return found;
   }
