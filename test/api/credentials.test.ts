@@ -55,7 +55,12 @@ const CREDENTIALS = {
   'a key that reads': { bearer: await key({ scopes: ['read'] }), scopes: ['read'], reach: 'all' },
   'a key that only trades': { bearer: await key({ scopes: ['trade'] }), scopes: ['trade'], reach: 'all' },
   'a key that only manages': { bearer: await key({ scopes: ['manage'] }), scopes: ['manage'], reach: 'all' },
-  'a key for paper accounts': { bearer: await key({ scopes: ALL, paper_only: true }), scopes: ALL, reach: 'all' },
+  'a key for paper accounts': {
+    bearer: await key({ scopes: ALL, paper_only: true }),
+    scopes: ALL,
+    reach: 'all',
+    paperOnly: true,
+  },
   'a key with every scope': { bearer: await key({ scopes: ALL }), scopes: ALL, reach: 'all' },
   "an operator's API key": { bearer: (await keyOf(operator, { scopes: ALL })).key, scopes: ALL, reach: 'all' },
   'a key with a budget': {
@@ -89,13 +94,18 @@ const CREDENTIALS = {
   'a wallet': { bearer: await newWallet(stack.url).signIn(), scopes: words('read trade register create') },
 };
 
-function mayCall({ bearer, person, scopes, reach, bounded, operator }, { id, path, 'x-scope': scope }): boolean {
+function mayCall(
+  { bearer, person, scopes, reach, bounded, paperOnly, operator },
+  { id, path, 'x-scope': scope },
+): boolean {
   if (OPEN.includes(id)) return true;
   if (ANY_CREDENTIAL.includes(id)) return Boolean(bearer ?? person);
   if (OWN_SETTINGS.includes(id)) return Boolean(person);
   if (!scopes.includes(scope) || (ALSO_TRADE.includes(id) && !scopes.includes('trade'))) return false;
   if (/^\/v1\/(admin|competitions|symbols)/.test(path) || SPAN_ACCOUNTS.includes(id)) return true;
   if (FOR_OPERATORS.includes(id)) return Boolean(operator);
+  // An event bears on the workspace's MT5 accounts too.
+  if (id === 'add_news_event' && paperOnly) return false;
   if ((FOR_PEOPLE.includes(id) && !person) || (NOT_FOR_BOUNDED.includes(id) && bounded)) return false;
   return reach === 'all' || (reach === 'account' && path.startsWith('/v1/accounts/{account}'));
 }

@@ -8,7 +8,8 @@ import { fieldsOfTool, furnishedAccount, sampleFields, wentThrough } from './sam
 const SCOPES = ['read', 'trade', 'manage'];
 /** They tell a credential about itself only. */
 const NEED_NO_SCOPE = ['get_agent_identity', 'list_workspaces', 'build_alert_message', 'list_limit_presets'];
-const NEED_TRADE_AND_MANAGE = `trade_paper_by_hand create_hook update_hook delete_hook pause_hook resume_hook test_hook
+const NEED_TRADE_AND_MANAGE =
+  `add_news_event trade_paper_by_hand create_hook update_hook delete_hook pause_hook resume_hook test_hook
   rotate_hook_url keep_hook_url get_new_hook_url reveal_hook_url add_hook_target update_hook_target remove_hook_target
   set_symbol_map delete_symbol_map release_owned release_managed_stops`.split(/\s+/);
 

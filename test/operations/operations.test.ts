@@ -104,10 +104,15 @@ async function closesRung(bid: number, left: number) {
   await planned.setPrice('EURUSD', bid, Number((bid + 0.0001).toFixed(4)));
   await alerts.untilPositions(planned, [{ volume: left }]);
 }
+const NEWS = `/v1/workspaces/${stack.workspace}/news`;
+const tomorrow = new Date(Date.now() + 86_400_000);
+const addEvent = (title: string) => bodyOf(owner.post(`${NEWS}/events`, { time: tomorrow, currency: 'USD', title }));
 let halvingAlert, stuckPosition, sendsBefore;
 
 describe('a backup', () => {
   it('is taken under traffic, with work unfinished, and is private', async () => {
+    await addEvent('Before');
+    await bodyOf(owner.put(`${NEWS}/completeness`, { complete_until: tomorrow }));
     await signalled.run(EVENTS[0]);
     await trigger({ at: new Date(Date.now() + 86_400_000) }, 'close_all');
     await trigger({ symbol: 'EURUSD', above: 1.1002 }, 'cancel');
@@ -189,6 +194,7 @@ describe('a restore', () => {
     await bodyOf(owner.delete(`/v1/workspaces/${stack.workspace}/connections/${app.id}`));
     await bodyOf(rotated.post('/rotate'));
     await bodyOf(paused.post('/pause'));
+    await addEvent('Since');
     await bodyOf(killedSince.put('/limits', LIMITS_SINCE));
     await bodyOf(owner.put(`/v1/workspaces/${stack.workspace}/connections/${keptApp.id}/budget`, BUDGET_SINCE));
     await bodyOf(liftedSince.delete('/kill-switch'));
@@ -264,6 +270,10 @@ describe('a restore', () => {
     const { workspaces } = await bodyOf(apiClient(stack.url, keptApp.token).get('/v1/identity'));
     expect(workspaces).toMatchObject([{ budget: BUDGET_SINCE }]);
     expect(await bodyOf(paused.get())).toMatchObject({ status: 'paused' });
+  });
+
+  it('does not take a news calendar that has lost an event for complete', async () => {
+    expect(await bodyOf(stack.api.get('/v1/news'))).toMatchObject({ up_to_date: false, events: [{ title: 'Before' }] });
   });
 
   it('bars a held entry at the hand-over too', async () => {

@@ -21,10 +21,10 @@ export function readCurrency(text: string): string | undefined {
   return text.toUpperCase() === ALL_CURRENCIES ? ALL_CURRENCIES : currencyNamed(text);
 }
 
-/** One line, without the characters that cannot be seen. */
+/** One line, without the characters that cannot be seen, but for the one that joins emoji. */
 export function tidy(text: string): string {
   return text
-    .replace(/\p{Cf}|\p{Cs}/gu, '')
+    .replace(/(?!\u200d)\p{Cf}|\p{Cs}/gu, '')
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();
 }

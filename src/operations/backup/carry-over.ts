@@ -44,7 +44,7 @@ const CARRIED = {
   'changes of news calendars': {
     find: "SELECT id, revision AS fact FROM news_calendars WHERE id <> 'feed'",
     apply: `UPDATE news_calendars t JOIN ${NOTED} c ON c.id = t.id AND t.revision <> CAST(c.fact AS SIGNED)
-      SET t.complete = '[]'`,
+      SET t.complete = '[]', t.revision = GREATEST(t.revision, CAST(c.fact AS SIGNED)) + 1`,
   },
   'paused hooks': {
     find: "SELECT id, status AS fact FROM hooks WHERE status IN ('paused', 'halted')",
