@@ -8,6 +8,7 @@ import { bodyOf, Clock, eventually, useSimulatedStack } from '../support/simulat
 const stack = await useSimulatedStack({ at: '2051-01-03T10:00:00Z' });
 const CLOSE = { on_manual_breach: 'close' };
 const SET_STOP = { on_manual_breach: 'set_stop', default_stop: { amount: 100 } };
+const TOLD = ['manual_breach', 'stops_not_set', 'sweep_held_up'];
 const NETTING = { margin_mode: 'netting' };
 const LIMIT = { type: 'buy_limit', price: 1.09 };
 
@@ -15,7 +16,7 @@ async function watched(limits: object, settings = {}) {
   const account = await limitedOn(stack, limits, { balance: 100_000, ...settings });
   const notices = async () =>
     (await bodyOf(stack.api.get('/v1/notices'))).items
-      .filter((notice) => notice.account === account.id && !/^(terminal|request|news)_/.test(notice.kind))
+      .filter((notice) => notice.account === account.id && TOLD.includes(notice.kind))
       .reverse();
   /** Every reaction is due within a second. */
   const byHand = async (trade: object) => {
@@ -88,6 +89,27 @@ describe('the notice', () => {
     await stack.time.sleep(70_000);
     await account.open();
     expect(await account.reasons()).toEqual(['news']);
+  });
+
+  it('is raised in a pause after losses', async () => {
+    const account = await watched({ pause_after_losses: { losses: 1 } });
+    await account.byHand({ action: 'close', position: (await account.open()).position });
+    await account.open();
+    expect(await account.reasons()).toEqual(['pause_after_losses']);
+  });
+
+  it('is raised past the profit target, but not for the trade that makes a day count', async () => {
+    const target = { initial_balance: 100_000, profit_target: { amount: 500 }, min_trading_days: { days: 2 } };
+    const account = await watched(target);
+    const { position } = await account.open();
+    await moveTo(account, 1.11);
+    await account.byHand({ action: 'close', position });
+    await stack.time.skipTo(Clock.nowMs() + 86_400_000);
+    await stack.time.sleep(6000);
+    await account.open();
+    expect(await account.reasons()).toEqual([]);
+    await account.open();
+    expect(await account.reasons()).toEqual(['profit_target']);
   });
 
   it("counts the day's entries of both kinds", async () => {

@@ -5,12 +5,13 @@ import { netLots } from '../../trading/exposure.js';
 import { difference, roundMoney, sum } from '../../trading/grid.js';
 import type { IntentOf, TradeIntent } from '../../trading/intent.js';
 import { LOSS_RULES, type Breach, type Limits, type LossGauges } from '../../trading/limits.js';
-import type { Progress } from '../../trading/progress.js';
 import { compareTickets, type Deal, type Position, type Ticket } from '../../trading/records.js';
 import { tradingDay } from '../calendar.js';
 import type { AccountSnapshot } from '../checks/account-snapshot.js';
 import { assessChange, assessEntry } from '../checks/assessment.js';
 import { judgeWithoutTerminal } from '../checks/judge.js';
+import { stakesIn } from '../checks/stakes.js';
+import type { ProgressBar } from '../losses/progress.js';
 import { newsBreach } from '../news/news-breach.js';
 import { currenciesOf } from '../news/news-rules.js';
 import type { ManualTrade } from './authorship.js';
@@ -47,13 +48,15 @@ export async function judgeManual(trade: ManualTrade, circumstances: Circumstanc
   const { limits, madeMs, snapshot: now } = circumstances;
   const snapshot = trade.kind === 'entry' ? beforeEntry(trade, circumstances) : beforeChange(trade, now);
   const intent = trade.kind === 'entry' ? entryOf(trade) : changeOf(trade);
-  const judge = async (under: Limits, on = snapshot): Promise<Breach | undefined> => {
+  const judge = async (under: Limits, on: AccountSnapshot): Promise<Breach | undefined> => {
     const context = { limits: under, snapshot: on, pricer: circumstances.pricer };
     const breach =
       judgeWithoutTerminal(under, intent, madeMs) ??
       (await (intent.kind === 'place' ? assessEntry(intent, context) : assessChange(intent, context)))?.breach;
     // Another trade's missing stop is that trade's fault, and what could not be measured is nobody's.
-    if (breach?.withoutStop === 'other' && on === snapshot) return judge(under, withStopsOnly(on, trade.on.ticket));
+    const rest = withStopsOnly(on, trade.on.ticket);
+    const isOthers = breach?.withoutStop === 'other' && stakesIn(rest).length < stakesIn(on).length;
+    if (isOthers) return judge(under, rest);
     return breach?.value === null && breach.withoutStop !== 'this' ? undefined : breach;
   };
 
@@ -61,11 +64,14 @@ export async function judgeManual(trade: ManualTrade, circumstances: Circumstanc
   const others = without(limits, [...STOP_RULES, 'default_stop', 'max_spread_points']);
   const isToday = madeMs >= tradingDay(limits, now.nowMs).startMs;
   const stopRules = STOP_RULES.filter((rule) => isToday || rule !== 'daily_loss');
-  const ofStop = await judge(Object.fromEntries(stopRules.map((rule) => [rule, limits[rule]])));
+  const ofStop = await judge(Object.fromEntries(stopRules.map((rule) => [rule, limits[rule]])), {
+    ...snapshot,
+    progressBars: [],
+  });
   const lacksDefault = limits.default_stop && !trade.on.sl;
   return {
     ofTrade:
-      (await judge(others)) ??
+      (await judge(others, snapshot)) ??
       ofNews(trade, circumstances) ??
       (trade.kind === 'entry' ? await circumstances.conduct(intent, snapshot) : undefined),
     ofStop:
@@ -112,7 +118,8 @@ const resultOf = (deals: readonly Deal[]) =>
   sum(deals.flatMap(({ profit, commission, swap, fee }) => [profit, commission, swap, fee]));
 
 /** Takes the trade, and all that came after it, out of the account again. */
-function beforeEntry(trade: Entry, { snapshot: now, laterDeals, closing, ...then }: Circumstances): AccountSnapshot {
+function beforeEntry(trade: Entry, then: Circumstances): AccountSnapshot {
+  const { snapshot: now, laterDeals, closing } = then;
   const { on, order, price, madeMsc, addedTo } = trade;
   const isEarlier = (ticket: Ticket, msc: number) => (msc - madeMsc || compareTickets(ticket, order)) < 0;
   const lotsThen = ({ identifier, type, volume, time_msc }: Position): number => {
@@ -132,6 +139,7 @@ function beforeEntry(trade: Entry, { snapshot: now, laterDeals, closing, ...then
   return {
     ...now,
     nowMs: then.madeMs,
+    unmeasured: undefined,
     info: { ...now.info, balance: difference(now.info.balance, closed), equity: difference(now.info.equity, gained) },
     positions: positions.filter(({ volume }) => volume > 0),
     orders: now.orders.filter(
@@ -141,7 +149,7 @@ function beforeEntry(trade: Entry, { snapshot: now, laterDeals, closing, ...then
     inFlight: { ...now.inFlight, entries: then.entriesBefore, unseen: [] },
     unconfirmed: [],
     losses: now.losses && gaugesBefore(now.losses, gained),
-    progress: now.progress && progressBefore(now.progress, closed, laterDeals),
+    progressBars: now.progressBars?.filter((bar) => stoodBefore(bar, closed, then)),
   };
 }
 
@@ -153,15 +161,19 @@ function gaugesBefore(gauges: LossGauges, gained: number): LossGauges {
   return Object.fromEntries(entries);
 }
 
-/** A target that was reached after the trade, or a pause that a later loss may have begun, is not held against it. */
-function progressBefore(progress: Progress, closed: number, laterDeals: readonly Deal[]): Progress {
-  const { profit_target: target, pause_after_losses: pause } = progress;
-  const hasLostSince = laterDeals.some((deal) => deal.symbol !== '' && deal.entry !== 'in' && resultOf([deal]) < 0);
-  return {
-    ...progress,
-    ...(target && { profit_target: { ...target, reached: difference(target.profit, closed) >= target.target } }),
-    ...(pause && hasLostSince && { pause_after_losses: { ...pause, paused_until: null } }),
-  };
+/** Whether a bar that stands now stood before the trade. The trade itself, or a later one, may have brought it about. */
+function stoodBefore({ breach, until }: ProgressBar, closed: number, then: Circumstances): boolean {
+  const { limits, snapshot, laterDeals, madeMs, entriesBefore } = then;
+  const closes = laterDeals.filter(({ symbol, entry }) => symbol !== '' && entry !== 'in');
+  if (breach.value === null) return false;
+  if (breach.rule === 'pause_after_losses') return closes.every((deal) => resultOf([deal]) >= 0);
+
+  const days = limits.min_trading_days?.min_profit ? undefined : snapshot.progress?.min_trading_days;
+  const wasNeededDay = days !== undefined && entriesBefore === 0 && days.done <= days.required;
+  const isToday = madeMs >= tradingDay(limits, snapshot.nowMs).startMs;
+  // What else it takes to pass may have been met since.
+  const mayHaveHelped = Boolean(until ?? limits.min_trading_days ?? limits.best_day) && (closes.length > 0 || !isToday);
+  return !wasNeededDay && !mayHaveHelped && difference(Number(breach.value), closed) >= Number(breach.limit);
 }
 
 function withStopsOnly(snapshot: AccountSnapshot, own: Ticket): AccountSnapshot {

@@ -1,6 +1,6 @@
 /** What the reset will do to an account's floors. A floating loss that is allowed today can be a breach then. */
-import { difference, sum } from '../../trading/grid.js';
 import { LOSS_RULES, type Limits, type LossGauge, type LossRecord, type LossRule } from '../../trading/limits.js';
+import { raised } from '../losses/drawdown.js';
 import { dailyGaugeAfterReset, lossGauges, type Funds } from '../losses/loss-record.js';
 
 /** A loss limit as it would stand if the next day began with the present figures. */
@@ -21,7 +21,7 @@ export function outlookAtReset(limits: Limits, record: LossRecord, funds: Funds)
   const today = lossGauges(limits, record, funds, 'counts');
   const after = {
     daily_loss: dailyGaugeAfterReset(limits, record, funds),
-    max_drawdown: today.max_drawdown && drawdownAfterReset(limits, record, funds, today.max_drawdown),
+    max_drawdown: drawdownAfterReset(limits, record, funds),
   };
   const highestToday = Math.max(...LOSS_RULES.map((rule) => today[rule]?.floor ?? -Infinity));
   return LOSS_RULES.flatMap((rule) => (after[rule] ? { rule, ...after[rule] } : []))
@@ -29,16 +29,7 @@ export function outlookAtReset(limits: Limits, record: LossRecord, funds: Funds)
     .sort((a, b) => b.floor - a.floor)[0];
 }
 
-function drawdownAfterReset(limits: Limits, { drawdown }: LossRecord, funds: Funds, today: LossGauge): LossGauge {
-  const { max_drawdown: rule, initial_balance: initial } = limits;
-  if (rule?.trailing !== 'day_end_balance' || !drawdown) return today;
-  const buffer = difference(today.floor, today.breach_floor);
-  const trailed = sum([funds.balance, -today.limit, -buffer]);
-  const lock = rule.lock_at_initial
-    ? sum([rule.from_balance ?? initial ?? drawdown.start, drawdown.transfers])
-    : Infinity;
-  const breach_floor = Math.max(today.breach_floor, sum([Math.min(trailed, lock), funds.credit]));
-  const floor = sum([breach_floor, buffer]);
-  const left = difference(funds.equity, floor);
-  return { limit: today.limit, used: difference(today.limit, left), left: Math.max(0, left), floor, breach_floor };
+function drawdownAfterReset(limits: Limits, record: LossRecord, funds: Funds): LossGauge | undefined {
+  const drawdown = record.drawdown && raised(record.drawdown, 'day_end_balance', record.balance, Infinity);
+  return lossGauges(limits, { ...record, drawdown }, funds, 'counts').max_drawdown;
 }
