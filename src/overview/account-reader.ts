@@ -88,6 +88,7 @@ export class AccountReader {
     };
     const isMeasured =
       LOSS_RULES.every((rule) => !account.limits?.[rule] || usage.gauges[rule]) &&
+      snapshot.progress !== null &&
       !isUnexplained(account.lossRecord, nowMs);
     const open = {
       positions: positions.toSorted((a, b) => a.time_msc - b.time_msc),

@@ -43,5 +43,8 @@ function stateOf({ limits, isConnected, isFollowed, reading }: GuardFacts): Stat
 function limitsAnything(limits: Limits): boolean {
   const isOn = (value: unknown) =>
     value !== undefined && value !== false && !(Array.isArray(value) && value.length === 0);
-  return Object.entries(limits).some(([name, value]) => isOn(value) && !SETTINGS.some((setting) => setting === name));
+  return (
+    limits.min_hold_seconds !== undefined ||
+    Object.entries(limits).some(([name, value]) => isOn(value) && !SETTINGS.some((setting) => setting === name))
+  );
 }

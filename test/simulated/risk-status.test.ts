@@ -228,7 +228,9 @@ describe('at a glance', () => {
   it('follows the calendar: out of date, an event ahead, and its window on the symbols that it bears on', async () => {
     const workspace = await stack.newWorkspace();
     const news = `/v1/workspaces/${workspace.id}/news`;
-    const account = await limitedOn(workspace, { news: [{ impact: 'high', minutes_before: 5, minutes_after: 2 }] });
+    const account = await limitedOn(workspace, {
+      news: [{ impact: 'high', minutes_before: 5, minutes_after: 2, action: 'flatten' }],
+    });
     expect(await riskOf(account)).toMatchObject({
       news: { next_event: null, calendar_is_current: false },
       largest_trade: { risk: 0, risk_set_by: 'news_calendar' },
@@ -244,7 +246,7 @@ describe('at a glance', () => {
       `The news calendar runs out at ${after(595)}, and entries are then barred.`,
     ];
     expect(await bodyOf(ask(account, BUY))).toMatchObject({
-      news: { next_event: { title: 'Payrolls', window: { from: after(-1), to: after(6) } }, calendar_is_current: true },
+      news: { next_event: { title: 'Payrolls', window: { from: after(-2), to: after(6) } }, calendar_is_current: true },
       largest_trade: { order: { lots: 0, set_by: 'news' } },
       warnings,
     });

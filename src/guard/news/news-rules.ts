@@ -11,7 +11,7 @@ import {
 import { currencyNamed } from '../../news/currencies.js';
 import type { Limits } from '../../trading/limits.js';
 import type { SymbolSpec } from '../../trading/records.js';
-import { DEFAULT_ACTION, type ClosedWindow } from '../closed-window.js';
+import { barredFromMs, DEFAULT_ACTION, type ClosedWindow } from '../closed-window.js';
 
 const MINUTE_MS = 60_000;
 
@@ -19,7 +19,12 @@ const MINUTE_MS = 60_000;
 export type Currencies = readonly string[] | undefined;
 
 /** The windows that overlap the time from `fromMs` to `toMs`, the earliest first. None is cut to it. */
-export function newsWindows(limits: Limits, calendar: Calendar, fromMs: number, toMs: number): ClosedWindow[] {
+export function newsWindows(
+  limits: Limits,
+  calendar: Pick<Calendar, 'events'>,
+  fromMs: number,
+  toMs: number,
+): ClosedWindow[] {
   const windows = (limits.news ?? []).flatMap(({ impact, minutes_before, minutes_after, action = DEFAULT_ACTION }) => {
     const [beforeMs, afterMs] = [minutes_before * MINUTE_MS, minutes_after * MINUTE_MS];
     return eventsBetween(calendar, fromMs - afterMs, toMs + beforeMs)
@@ -55,14 +60,11 @@ export function bearsOn({ currency = ALL_CURRENCIES }: { currency?: string }, cu
   return currency === ALL_CURRENCIES || (currencies?.includes(currency) ?? true);
 }
 
-/** From the first rule's start to the last one's end. Undefined if no rule takes the event up. */
+/** When entries are barred for an event, by all rules together. Undefined if no rule takes the event up. */
 export function windowAround(limits: Limits, event: NewsEvent): { fromMs: number; toMs: number } | undefined {
-  const rules = limits.news?.filter(({ impact }) => isAtLeast(impact, event)) ?? [];
-  if (rules.length === 0) return undefined;
-  return {
-    fromMs: event.atMs - Math.max(...rules.map((rule) => rule.minutes_before)) * MINUTE_MS,
-    toMs: endOf(event) + Math.max(...rules.map((rule) => rule.minutes_after)) * MINUTE_MS,
-  };
+  const windows = newsWindows(limits, { events: [event] }, -Infinity, Infinity);
+  if (windows.length === 0) return undefined;
+  return { fromMs: Math.min(...windows.map(barredFromMs)), toMs: Math.max(...windows.map(({ toMs }) => toMs)) };
 }
 
 /**

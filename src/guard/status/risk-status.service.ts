@@ -48,7 +48,9 @@ export class RiskStatusService {
     ]);
     const { info, nowMs, progress } = snapshot;
     const bars = [...entryBars(account, usage, calendar, nowMs), ...budgetBars(left)];
-    const caveats = [...(snapshot.unmeasured ? [snapshot.unmeasured] : []), ...snapshot.caveats];
+    const caveats = [snapshot.unmeasured ?? [], snapshot.caveats]
+      .flat()
+      .filter((text) => !bars.some(({ message }) => message.includes(text)));
     const news = newsStanding(limits, calendar, nowMs);
     const at_reset = atReset(account, snapshot);
     const warnings = warningsOf({ limits, progress, at_reset, news }, nowMs);
