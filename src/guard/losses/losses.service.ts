@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { AccountRepository } from '../../accounts/account-repository.js';
 import type { Account } from '../../accounts/account.entity.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
@@ -28,6 +30,11 @@ interface Advanced {
 /** Keeps each account's loss record up with its deals. */
 @Injectable()
 export class Losses {
+  /** By account. The stored record trails a deal by up to half a second, and the entries in that time share one read. */
+  private readonly caughtUp = new LRUCache<string, { from: [Limits, LossRecord | null]; record: LossRecord }>({
+    max: 1000,
+  });
+
   constructor(
     private readonly accountRepository: AccountRepository,
     private readonly accounts: AccountsService,
@@ -96,6 +103,11 @@ export class Losses {
   }
 
   private async catchUp(account: Account, limits: Limits, funds: Funds): Promise<Advanced | undefined> {
+    const from: [Limits, LossRecord | null] = [limits, account.lossRecord];
+    const last = this.caughtUp.get(account.id);
+    if (last?.record.balance === funds.balance && fits(limits, last.record) && isDeepStrictEqual(last.from, from))
+      return { record: last.record, funds };
+
     const read = () => this.advance(account, limits, funds).catch(unlessTerminalFailed);
     // A deal that the monitor has waited for in vain will not come in the next second either.
     const sinceMs = account.lossRecord?.unreconciledSinceMs ?? Infinity;
@@ -106,6 +118,8 @@ export class Losses {
       await Clock.sleep(waitMs);
       now = await read();
     }
+    if (now && now.record.unreconciledSinceMs === undefined)
+      this.caughtUp.set(account.id, { from, record: now.record });
     return now;
   }
 }
