@@ -188,7 +188,11 @@ describe('at a glance', () => {
     expect(JSON.stringify(status).length).toBeLessThan(2000);
 
     const { stdout } = await stack.cli('risk', account.id, '--symbol', 'EURUSD', '--side', 'buy', '--sl-pips', '20');
-    for (const line of [/Daily floor +9,500.00 USD, with 750.00/, /Largest buy +3.74 lots/, /Days traded +1 of 4/])
+    for (const line of [
+      /Daily floor +9,500.00 USD, with 750.00/,
+      /Largest buy +3.74 lots .* refused by the limit on daily loss/,
+      /Days traded +1 of 4/,
+    ])
       expect(stdout).toMatch(line);
     expect(stdout).not.toMatch(/[a-z]_[a-z]/);
   });
@@ -240,10 +244,10 @@ describe('at a glance', () => {
     const after = (minutes: number) => new Date(nowMs + minutes * 60_000).toISOString();
     const person = await seedPerson(stack, { workspace: workspace.id });
     await bodyOf(person.post(`${news}/events`, { time: after(4), currency: 'USD', title: 'Payrolls' }));
-    await bodyOf(person.put(`${news}/completeness`, { complete_until: after(600) }));
+    await bodyOf(person.put(`${news}/completeness`, { complete_until: after(60) }));
     const warnings = [
       `News bars entries on USD symbols until ${after(6)}.`,
-      `The news calendar runs out at ${after(595)}, and entries are then barred.`,
+      `The news calendar runs out at ${after(55)}, and entries are then barred.`,
     ];
     expect(await bodyOf(ask(account, BUY))).toMatchObject({
       news: { next_event: { title: 'Payrolls', window: { from: after(-2), to: after(6) } }, calendar_is_current: true },

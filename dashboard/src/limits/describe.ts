@@ -29,7 +29,7 @@ const PAYOUTS = {
 const MANUAL = { notify: 'Reported', set_stop: 'Reported, and given the default stop', close: 'Reported and closed' };
 
 const sentences = (...parts: (string | false | undefined)[]) => `${parts.filter(Boolean).join('. ')}.`;
-const buffer = (percent: number | undefined) => Boolean(percent) && `Closes ${percent ?? 0}% of the limit early`;
+const buffer = (percent: number | undefined) => (percent ? `Closes ${percent}% of the limit early` : undefined);
 const yes = (isOn: boolean) => (isOn ? 'Yes' : undefined);
 
 export const programmeName = ({ name, phase }: AllSet['from_preset']) => `${name}, ${PHASES[phase].toLowerCase()}`;

@@ -15,6 +15,7 @@ import { refusalAdvice, RETCODE } from '../../trading/retcodes.js';
 import { trialLots } from '../../trading/risk.js';
 import type { Side } from '../../trading/vocabulary.js';
 import { counted } from '../../wording/for-person.js';
+import { limitNamed } from '../../wording/status.js';
 import { Guard } from '../checks/guard.service.js';
 import { ceilings, type CeilingFacts } from './ceilings.js';
 import type { EntryBar, LargestOrder, LargestTrade, RiskQuery } from './risk-status.dto.js';
@@ -26,6 +27,8 @@ const BARS_AT_SENDING: EntryBar['reason'][] = ['kill_switch', 'entries_held', 't
 interface Refusal {
   rule: string;
   message: string;
+  /** Of the account or the budget, and not the broker's. */
+  isLimit?: true;
 }
 
 interface Passed {
@@ -115,7 +118,7 @@ export class LargestTrades {
     const found = { symbol, side, price, sl: stop || null, lots, risk, set_by: refusal.rule };
     return {
       ...found,
-      message: `${reduce_only ? 'This only reduces the open position. ' : ''}A larger order is refused. ${refusal.message}`,
+      message: `${reduce_only ? 'This only reduces the open position. ' : ''}${whyNoMore(refusal)}`,
       ...(largest.needsApproval && { needs_approval: true }),
     };
   }
@@ -124,7 +127,7 @@ export class LargestTrades {
     const ofAccount = await this.guard.preview(spender.account, asked);
     const ofBudget = ofAccount.breach || !spender.budget ? undefined : await this.budgeted.preview(spender, asked);
     const breach = ofAccount.breach ?? ofBudget?.breach;
-    if (breach) return { rule: breach.rule, message: describeBreach(breach) };
+    if (breach) return { rule: breach.rule, message: describeBreach(breach), isLimit: true };
 
     const intent = ofAccount.intent.kind === 'place' ? ofAccount.intent : asked;
     const { retcode, comment } = (await this.market.connectedTerminal(spender.account).call('check', { intent }))
@@ -154,6 +157,11 @@ export class LargestTrades {
       margin ? (freeMargin / margin) * volume : Infinity,
     );
   }
+}
+
+/** A breach's own message has the figures of the larger order, which nobody asked about. */
+function whyNoMore({ rule, message, isLimit }: Refusal): string {
+  return isLimit ? `A larger order is refused by ${limitNamed(rule)}.` : `A larger order is refused. ${message}`;
 }
 
 function atVolumeMax({ volume_max }: SymbolSpec): Refusal {
