@@ -74,6 +74,14 @@ describe('presets', async () => {
     expect((await account.placeOrder(entry)).body.rule).toBe('news');
   });
 
+  it('say at once, and in a test, that an initial balance does not fit the history', async () => {
+    const account = await challenge();
+    const limits = { ...FTMO, initial_balance: 99_000 };
+    const warnings = [expect.stringMatching(/^Entries are barred.*not the initial balance of 99/)];
+    expect(await bodyOf(account.put('/limits', { ...limits, test: true }))).toMatchObject({ accounts: [{ warnings }] });
+    expect(await bodyOf(account.put('/limits', limits))).toMatchObject({ warnings });
+  });
+
   it.each([
     [{ ...FTMO, initial_balance: 50_000 }, 'initial_balance', "the account's balance is 100000"],
     [{ ...FTMO, initial_balance: 200_000 }, 'initial_balance', "the account's balance is 100000"],

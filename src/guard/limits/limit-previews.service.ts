@@ -5,7 +5,7 @@ import { MarketService } from '../../market/market.service.js';
 import { SpellingService } from '../../market/spelling.service.js';
 import { NewsCalendar } from '../../news/news-calendar.js';
 import { ApiError } from '../../platform/errors.js';
-import { hasLossLimit, LOSS_RULES, type Limits, type LossRule } from '../../trading/limits.js';
+import { LOSS_RULES, needsRecord, type Limits, type LossRule } from '../../trading/limits.js';
 import { clockWindows } from '../calendar.js';
 import { actedOnFromMs, LEAD_MS, type ClosedWindow } from '../closed-window.js';
 import { Losses } from '../losses/losses.service.js';
@@ -31,13 +31,14 @@ export class LimitPreviews {
 
   async of(account: Account, limits: Limits): Promise<LimitsPreview> {
     const { info, positions, orders } = await this.market.connectedTerminal(account).call('survey', {});
-    const gauges = hasLossLimit(limits) ? await this.losses.gaugesUnder(account, limits, info) : {};
-    if (!gauges) throw new ApiError('terminal_error', "The account's losses could not be read just now. Try again.");
+    const measured = needsRecord(limits) ? await this.losses.gaugesUnder(account, limits, info) : { gauges: {} };
+    if (!measured) throw new ApiError('terminal_error', "The account's losses could not be read just now. Try again.");
+    const { gauges, fault } = measured;
     const reached = movedLossRules(account.limits ?? {}, limits).filter((rule) => gauges[rule]?.left === 0);
     const symbols = new Set([...positions, ...orders].map(({ symbol }) => symbol));
     const flat = await this.rulesThatFlatten(account, limits, symbols);
     const { currency, balance, equity } = info;
-    return { currency, balance, equity, gauges, closes_now: [...reached, ...flat] };
+    return { currency, balance, equity, gauges, closes_now: [...reached, ...flat], history_fault: fault };
   }
 
   private async rulesThatFlatten(account: Account, limits: Limits, symbols: Set<string>): Promise<Set<string>> {

@@ -27,11 +27,14 @@ export function warningsAbout(before: Limits, after: Limits, calendar: Calendar 
   return warnings.filter((warning) => typeof warning === 'string');
 }
 
+export const barredByHistory = (fault: string) => `Entries are barred until the challenge can be measured. ${fault}`;
+
 export function warningsFrom(preview: LimitsPreview | null, { initial_balance: initial }: Limits): string[] {
   if (!preview)
     return ['The account cannot be read just now, so it is not known whether these limits would close anything.'];
   const { balance, closes_now: closing } = preview;
   const warnings = [
+    preview.history_fault && barredByHistory(preview.history_fault),
     closing.length > 0 && 'These limits would be reached as soon as they are set, and close what is open.',
     initial !== undefined &&
       Math.abs(balance - initial) > initial * USUAL_DISTANCE &&

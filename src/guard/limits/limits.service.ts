@@ -19,7 +19,7 @@ import { ManualRecords } from '../manual/manual-records.js';
 import { forEachAccount, isRefusal } from './for-each-account.js';
 import { LimitChecks } from './limit-checks.service.js';
 import { LimitPreviews } from './limit-previews.service.js';
-import { warningsAbout, warningsFrom } from './limit-warnings.js';
+import { barredByHistory, warningsAbout, warningsFrom } from './limit-warnings.js';
 import type { LimitsReport } from './setting.dto.js';
 
 const MAX_TRIES = 3;
@@ -69,7 +69,7 @@ export class LimitsService {
     await Promise.all(
       accounts.flatMap((account) => [this.manualRecords.begin(account), this.losses.begin(account.id)]),
     );
-    return all.map(outcomeOf);
+    return Promise.all(all.map((checked) => this.outcomeOnceSet(checked)));
   }
 
   /** It refuses whatever `set` would refuse, and stores nothing. */
@@ -91,6 +91,11 @@ export class LimitsService {
     await this.checks.refuseIfBreached(caller, account, limits);
     const calendar = limits.news && (await this.calendar.of(account.workspaceId));
     return { account, limits, warnings: warningsAbout(before, limits, calendar, Clock.nowMs()) };
+  }
+
+  private async outcomeOnceSet({ account, limits, warnings }: Checked): Promise<Outcome> {
+    const fault = limits.initial_balance === undefined ? undefined : await this.losses.historyFault(account.id);
+    return outcomeOf({ account, limits, warnings: fault ? [barredByHistory(fault), ...warnings] : warnings });
   }
 
   private async store(manager: EntityManager, caller: Principal, all: Checked[]): Promise<void> {

@@ -78,6 +78,8 @@ it.each([
   [{ pause_after_losses: { losses: 2 } }, { pause_after_losses: { losses: 2, minutes: 5 } }, true],
   [{ trading_hours: hours('09:00', '17:00') }, { outside_hours: 'bar_entries' }, true],
   [{ trading_hours: hours('09:00', '17:00') }, { outside_hours: 'flatten' }, false],
+  [{ profit_target: { amount: 1 } }, { best_day: { percent: 10 } }, true],
+  [{ profit_target: { amount: 1 }, min_trading_days: { days: 3 } }, { min_trading_days: { days: 30 } }, true],
   [MAPPED, { symbol_currencies: { DE40: ['USD'] } }, true],
   [MAPPED, { symbol_currencies: { DE40: ['EUR'], EURUSD: [] } }, true],
   [MAPPED, { symbol_currencies: undefined }, true],

@@ -1,4 +1,5 @@
 /** Which changes relax a limit. Where two settings cannot be compared, a change between them counts as relaxing. */
+import { isDeepStrictEqual } from 'node:util';
 import {
   IMPACTS,
   MANUAL_ACTIONS,
@@ -45,6 +46,11 @@ function rule<Rule>(isLooser: IsLooser<Rule>): IsLooser<Rule | undefined> {
 
 function byField<Fields>(tests: Tests<Fields>): IsLooser<Fields> {
   return (was, is, change) => looserIn(tests, was, is, change).length > 0;
+}
+
+/** Entries go on past a profit target while the days or the best day's share are unmet, so asking for more relaxes it. */
+function besideTarget<Rule>(isLooser: IsLooser<Rule>): IsLooser<Rule> {
+  return (was, is, change) => (change.before.profit_target ? !isDeepStrictEqual(was, is) : isLooser(was, is, change));
 }
 
 const raises = (was = Infinity, is = Infinity) => is > was;
@@ -132,15 +138,19 @@ const TESTS: Tests<Limits> = {
     }),
   ),
   profit_target: allowsMore,
-  min_trading_days: rule(
-    byField<Value<'min_trading_days'>>({
-      days: lowers,
-      min_profit: (was, is) =>
-        was && is ? lowers(was.percent, is.percent) || lowers(was.amount, is.amount) : was !== is,
-    }),
+  min_trading_days: besideTarget(
+    rule(
+      byField<Value<'min_trading_days'>>({
+        days: lowers,
+        min_profit: (was, is) =>
+          was && is ? lowers(was.percent, is.percent) || lowers(was.amount, is.amount) : was !== is,
+      }),
+    ),
   ),
-  best_day: rule(
-    byField<Value<'best_day'>>({ percent: raises, of: (was = 'net', is = 'net') => was === 'net' && is !== 'net' }),
+  best_day: besideTarget(
+    rule(
+      byField<Value<'best_day'>>({ percent: raises, of: (was = 'net', is = 'net') => was === 'net' && is !== 'net' }),
+    ),
   ),
   // Another start moves the floors, and has the history read anew.
   initial_balance: (was, is, { before }) =>

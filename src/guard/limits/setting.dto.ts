@@ -71,6 +71,10 @@ export const LimitsPreview = z.object({
   equity: z.number(),
   gauges: z.object({ daily_loss: Floors.optional(), max_drawdown: Floors.optional() }),
   closes_now: z.array(z.string()).describe('The rules that would close positions as soon as they are set.'),
+  history_fault: z
+    .string()
+    .optional()
+    .describe("Why the account's history does not fit the challenge. It is in `warnings` too."),
 });
 export type LimitsPreview = z.infer<typeof LimitsPreview>;
 

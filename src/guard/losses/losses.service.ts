@@ -79,9 +79,20 @@ export class Losses {
   }
 
   /** What the gauges would read under limits that are not set yet. Null if that cannot be told just now. */
-  async gaugesUnder(account: Account, limits: Limits, funds: Funds): Promise<LossGauges | null> {
+  async gaugesUnder(
+    account: Account,
+    limits: Limits,
+    funds: Funds,
+  ): Promise<{ gauges: LossGauges; fault?: string } | null> {
     const now = await this.advanceFromHistory(account, limits, funds);
-    return now ? lossGauges(limits, now.record, now.funds, 'counts') : null;
+    if (!now) return null;
+    return { gauges: lossGauges(limits, now.record, now.funds, 'counts'), fault: faultOf(limits, now.record) };
+  }
+
+  /** Why the account's limits could not be started from its history, if they could not. */
+  async historyFault(id: string): Promise<string | undefined> {
+    const { limits, lossRecord } = (await this.accounts.find(id)) ?? {};
+    return limits ? faultOf(limits, lossRecord ?? null) : undefined;
   }
 
   /** For judging an entry. It reads deals only if the record is for another day or other limits, or is behind. */
@@ -122,6 +133,10 @@ export class Losses {
       this.caughtUp.set(account.id, { from, record: now.record });
     return now;
   }
+}
+
+function faultOf(limits: Limits, record: LossRecord | null): string | undefined {
+  return needsHistory(limits, record) ? describeHistoryFault(limits, record?.historyFault) : undefined;
 }
 
 function fits(limits: Limits, record: LossRecord | null): record is LossRecord {
