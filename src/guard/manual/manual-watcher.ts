@@ -19,7 +19,7 @@ import { isPlainlyHarmless, listedIn, remembering, type Seen } from './seen-trad
 const UNCLEAR_PAUSE_MS = { least: 200, most: 10_000 };
 
 /** The stored record, with the harmless changes since then. */
-interface Memory extends ManualRecord {
+interface Memory extends Pick<ManualRecord, 'turn' | 'watched'> {
   /** The pushed list that was older than the last read of the terminal. */
   outdated: LiveAccount['positions'];
   /** When a full look is due even if nothing changes. */
@@ -82,13 +82,20 @@ export class ManualWatcher implements FeedConsumer<Limits> {
     const seen = { ...remembering(before.seen, clear, readAtMs), ...only(before.seen, unclear) };
     watched = { ...watched, seen, seenAtMs: unclear.length > 0 ? before.seenAtMs : readAtMs };
     const isNews = changed.length > unclear.length;
-    const record = isNews ? await this.records.replace(stored, watched) : { ...stored, watched };
+    const record = isNews
+      ? await this.records.replace(stored, watched)
+      : { accountId: account.id, turn: stored.turn, watched };
     const after = record && (await this.carryOut(account, record));
     if (!after) return 'overtaken';
 
     const unclearForMs = Math.max(UNCLEAR_PAUSE_MS.least, (readAtMs - before.seenAtMs) / 4);
     const againMs = unclear.length > 0 ? Clock.nowMs() + Math.min(unclearForMs, UNCLEAR_PAUSE_MS.most) : Infinity;
-    return { ...after, outdated, dueAtMs: Math.min(againMs, ...after.watched.remedies.map(({ dueAtMs }) => dueAtMs)) };
+    return {
+      turn: after.turn,
+      watched: after.watched,
+      outdated,
+      dueAtMs: Math.min(againMs, ...after.watched.remedies.map(({ dueAtMs }) => dueAtMs)),
+    };
   }
 
   /** The notice comes before the record, so that a crash between the two loses none. Its subject keeps it single. */
