@@ -27,7 +27,8 @@ export async function lossLimitedOn(stack, limits: object) {
   const gauges = async () => (await bodyOf(account.get('/risk'))).gauges;
   const notices = async () =>
     (await bodyOf(stack.api.get('/v1/notices'))).items
-      .filter((notice) => notice.account === account.id)
+      // These tests lose money with trades by hand that have no stop, and each of those has a notice of its own.
+      .filter((notice) => notice.account === account.id && notice.kind !== 'manual_breach')
       .map(({ kind }) => kind);
   return { ...account, gap, killSwitch, flattened, gauges, notices };
 }
