@@ -32,7 +32,7 @@ export class CalendarStore {
     );
     const before = await manager.findOneByOrFail(StoredCalendar, { id });
     const changed = change(before);
-    const { events, complete, feed } = { ...before, ...changed };
+    const { events = before.events, complete = before.complete, feed = before.feed } = changed;
     await manager.update(StoredCalendar, { id }, { events, complete, feed });
     return changed;
   }

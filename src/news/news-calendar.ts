@@ -40,7 +40,7 @@ export class NewsCalendar implements OnModuleInit {
   ) {}
 
   onModuleInit(): void {
-    const doubt = () => void this.doubts++;
+    const doubt = () => (this.doubts += 1);
     this.events.on(NEWS_CHANGED, doubt);
     this.events.onPossibleLoss(doubt);
   }
