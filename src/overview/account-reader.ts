@@ -9,7 +9,7 @@ import { atReset } from '../guard/status/at-reset.js';
 import type { Usage } from '../guard/status/entry-bars.js';
 import type { RiskStatus } from '../guard/status/risk-status.dto.js';
 import { RiskStatusService } from '../guard/status/risk-status.service.js';
-import { isUnexplained } from '../guard/losses/loss-record.js';
+import { isUnexplained } from '../guard/losses/reconciling.js';
 import { PulledOrders } from '../orders/pulled/pulled-orders.js';
 import { Log } from '../platform/log.js';
 import { sha256 } from '../platform/secrets.js';

@@ -95,7 +95,9 @@ it('flattens the account after a gap, and only a person lifts the switch, even a
   await account.manual(LOT);
   await account.gap(1.0967);
   await eventually(async () => expect(await account.notices()).toEqual(['limit_near']));
-  expect(await account.gauges()).toEqual({ daily_loss: { limit: 400, used: 340, left: 60, floor: 9600 } });
+  expect(await account.gauges()).toEqual({
+    daily_loss: { limit: 400, used: 340, left: 60, floor: 9600, breach_floor: 9600 },
+  });
 
   await account.gap(1.09);
   await account.flattened();

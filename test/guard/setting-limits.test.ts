@@ -72,9 +72,21 @@ describe.concurrent('a floor', () => {
     const account = await limitedOn(stack, { max_drawdown: { percent: 10 } }, { balance: 100_000 });
     await win(account, 80, 10);
     await account.transfer({ amount: -8000 });
-    expect(await gaugeOf(account)).toEqual({ limit: 10_000, used: 0, left: 10_000, floor: 90_000 });
+    expect(await gaugeOf(account)).toEqual({
+      limit: 10_000,
+      used: 0,
+      left: 10_000,
+      floor: 90_000,
+      breach_floor: 90_000,
+    });
     await account.transfer({ amount: -20_000 });
-    expect(await gaugeOf(account)).toEqual({ limit: 10_000, used: 0, left: 10_000, floor: 70_000 });
+    expect(await gaugeOf(account)).toEqual({
+      limit: 10_000,
+      used: 0,
+      left: 10_000,
+      floor: 70_000,
+      breach_floor: 70_000,
+    });
   });
 
   it.each(['bonus', 'credit', 'balance'])('rises with a %s of 1,000, which is neither gain nor loss', async (kind) => {
@@ -87,7 +99,7 @@ describe.concurrent('a floor', () => {
         /"balance":1[01]010,"last/,
       ),
     );
-    const gauge = { limit: 500, used: -10, left: 510, floor: 10_500 };
+    const gauge = { limit: 500, used: -10, left: 510, floor: 10_500, breach_floor: 10_500 };
     expect(await riskOf(account)).toMatchObject({
       gauges: { daily_loss: gauge, max_drawdown: gauge },
       kill_switch: { engaged: false },

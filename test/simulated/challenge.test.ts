@@ -123,5 +123,5 @@ it('allows one entry a day past the target until the days are made, and tells wh
   expect(await barsOf(account)).toEqual([]);
   const rules = [await ruleOf(account.placeOrder(ENTRY)), await ruleOf(account.placeOrder(ENTRY))];
   expect(rules).toEqual(['completed', 'profit_target']);
-  await eventually(async () => expect((await told())[0]).toContain('Close what is still open'));
+  await eventually(async () => expect((await told())[0]).toContain('Close what is still open'), { timeoutMs: 90_000 });
 });

@@ -37,11 +37,16 @@ it('watches open positions while history cannot be read', async () => {
   await account.flattened();
 });
 
-it('trails the highest equity, less the buffer', async () => {
+it('trails the highest equity, however briefly it was shown, less the buffer', async () => {
   const account = await limited({ max_drawdown: { amount: 1000, trailing: true, buffer_percent: 10 } });
   await account.manual(LOT);
-  await account.gap(1.1201);
-  await eventually(async () => expect((await account.gauges()).max_drawdown.used).toBe(0));
+  await stack.time.sleep(2000);
+  // The first rise is stored at once, and the second comes and goes in the pause after that.
+  for (const bid of [1.1101, 1.1201]) {
+    await account.gap(bid);
+    await stack.time.sleep(150);
+  }
+  expect((await account.gauges()).max_drawdown.used).toBe(0);
   await account.gap(1.1111);
   await account.flattened();
   expect((await bodyOf(account.get())).balance).toBe(11_100);
@@ -97,6 +102,12 @@ it('resets at local midnight on the day of 25 hours, and lifts only the switch t
 
   await travelTo('2051-10-29T23:00:01Z');
   await eventually(async () => expect(await lifting.killSwitch()).toMatchObject({ engaged: false }));
-  expect((await lifting.gauges()).daily_loss).toEqual({ limit: 359.6, used: 0, left: 359.6, floor: 8630.4 });
+  expect((await lifting.gauges()).daily_loss).toEqual({
+    limit: 359.6,
+    used: 0,
+    left: 359.6,
+    floor: 8630.4,
+    breach_floor: 8630.4,
+  });
   expect(await staying.killSwitch()).toMatchObject({ engaged: true, lock: 'guard' });
 });

@@ -6,7 +6,7 @@ import { LOSS_RULES, type Breach, type Limits, type Money, type Rule } from '../
 import type { AccountInfo } from '../../trading/records.js';
 import { isMarketType } from '../../trading/vocabulary.js';
 import { closedBy } from '../calendar.js';
-import { inMoney } from '../losses/loss-record.js';
+import { inMoney } from '../losses/amounts.js';
 import { lotsBySymbol, positionCount, stakeOfEntry, stakesIn, type Effect } from './stakes.js';
 import { isNetting, type AccountSnapshot } from './account-snapshot.js';
 

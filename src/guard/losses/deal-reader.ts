@@ -6,7 +6,7 @@ import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { Limits, LossRecord } from '../../trading/limits.js';
 import { compareTickets, type Deal, type Ticket } from '../../trading/records.js';
 import { tradingDay } from '../calendar.js';
-import type { Funds } from './amounts.js';
+import { floatingOf, type Funds } from './amounts.js';
 import { isComplete } from './loss-record.js';
 import { openedEarlier } from './position-spans.js';
 import { unreconciledForMs } from './reconciling.js';
@@ -42,7 +42,8 @@ export async function readDeals(
   const nowMs = Clock.nowMs();
   const { startMs } = tradingDay(limits, nowMs);
   const needsToday = before?.day.startMs !== startMs || !isComplete(limits, before);
-  if (!whole && !needsToday && before.balance === read.balance) return { ...fundsOf(read), nowMs, clock, deals: [] };
+  if (!whole && !needsToday && before.balance === read.balance && !mayLackOpening(limits, before, read))
+    return { ...fundsOf(read), nowMs, clock, deals: [] };
 
   // While the balance is unreconciled, a further day is read, since the broker's clock may have been set back.
   // The first read takes that day too, or its deals would later pass for new ones.
@@ -69,6 +70,11 @@ export async function readDeals(
     [funds, fromS] = [after, nowS - 2];
   }
   return undefined;
+}
+
+/** An opening that costs nothing leaves the balance as it was, and still makes a trading day. */
+function mayLackOpening({ min_trading_days: days }: Limits, { tally }: LossRecord, funds: Funds): boolean {
+  return days !== undefined && !days.min_profit && tally?.today.opened === false && floatingOf(funds) !== 0;
 }
 
 const fundsOf = ({ balance, equity, credit }: Funds): Funds => ({ balance, equity, credit });

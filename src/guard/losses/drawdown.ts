@@ -44,10 +44,7 @@ export function advanceDrawdown(
   const { balance, nowMs } = reading;
   let drawdown: Drawdown;
   if (before?.drawdown && before.drawdown.start > 0) {
-    // A record that has only the equity's peak begins the others from it.
-    const { peak, balancePeak = peak, dayEndPeak = peak } = before.drawdown;
-    const kept: Drawdown = { ...before.drawdown, balancePeak, dayEndPeak };
-    drawdown = moments.reduce((last, moment) => after(moment, last, limits, update), kept);
+    drawdown = moments.reduce((last, moment) => after(moment, last, limits, update), before.drawdown);
     drawdown = { ...drawdown, transfers: sum([drawdown.transfers, unexplained]) };
   } else {
     const dayEnd = statedStart(limits) === undefined ? balance : sum([day.balance, day.transfers]);
@@ -90,7 +87,9 @@ export function raised(drawdown: Drawdown, trail: Trail, figure: number, atMs: n
   const amount = difference(figure, drawdown.transfers);
   const raise = <Kept extends Peaks>(peaks: Kept): Kept => {
     if (amount <= peakOf(peaks, trail)) return peaks;
-    if (trail === 'equity') return { ...peaks, peak: amount, peakAtMs: atMs };
+    // Peaks that the equity's stood for must not rise with it.
+    const { peak, balancePeak = peak, dayEndPeak = peak } = peaks;
+    if (trail === 'equity') return { ...peaks, peak: amount, peakAtMs: atMs, balancePeak, dayEndPeak };
     return trail === 'balance' ? { ...peaks, balancePeak: amount } : { ...peaks, dayEndPeak: amount };
   };
   const { sincePayout } = drawdown;

@@ -9,24 +9,24 @@ import { KILL_SWITCH_SET, KillSwitchService } from '../../kill-switch/kill-switc
 import { Notices } from '../../platform/notices.js';
 import type { Actor } from '../../platform/principal.js';
 import { unlessTerminalFailed } from '../../protocol/failure.js';
-import { needsRecord, type Limits, type LossRecord } from '../../trading/limits.js';
+import { needsRecord } from '../../trading/limits.js';
 import type { AccountInfo } from '../../trading/records.js';
 import { tradingDay } from '../calendar.js';
 import { GuardedAccounts, LIMITS_SET } from '../guarded-accounts.js';
-import { historyMarkOf, needsHistory } from './challenge.js';
+import { needsHistory } from './challenge.js';
+import { HistoryReads } from './history-reads.js';
 import { describeHistoryFault } from './history-wording.js';
 import { advanceRecord, recordWithoutHistory } from './loss-record.js';
 import { respondToLosses, type LossNotice } from './loss-response.js';
 import { Losses } from './losses.service.js';
 import { progressNotices } from './progress-notices.js';
+import { higherPeak, withPeak, type PushedPeak } from './pushed-peak.js';
 import { UNEXPLAINED_AFTER_MS, unreconciled } from './reconciling.js';
 
 /** The least pause between two full checks of an account, unless a limit is breached. */
 const FULL_CHECK_PAUSE_MS = 500;
 /** With figures that stand still, they are looked at again after this. */
 const QUIET_PAUSE_MS = 5000;
-/** A history that could not be read or did not add up is read again after a pause, which doubles between these. */
-const [FIRST_REREAD_MS, LAST_REREAD_MS] = [1000, 300_000];
 const MAX_REMEMBERED = 100_000;
 const ITSELF: Actor = { kind: 'system', id: 'guard' };
 
@@ -42,10 +42,9 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
   private readonly told = new LRUCache<string, true>({ max: MAX_REMEMBERED });
   /** By account: since when its history has failed to explain its balance. */
   private readonly unmeasured = new LRUCache<string, { atMs: number; monotonicMs: number }>({ max: MAX_REMEMBERED });
-  /** By account: when its whole history may be read again for the same limits. */
-  private readonly rereads = new LRUCache<string, { mark: string; dueMs: number; pauseMs: number }>({
-    max: MAX_REMEMBERED,
-  });
+  private readonly historyReads = new HistoryReads(MAX_REMEMBERED);
+  /** By account: the highest equity that was pushed since its last full check, which may be gone by the next. */
+  private readonly peaks = new LRUCache<string, PushedPeak>({ max: MAX_REMEMBERED });
 
   constructor(
     private readonly guarded: GuardedAccounts,
@@ -65,6 +64,8 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
   async watch({ id, info }: LiveAccount, interest: LimitedAccount): Promise<number> {
     const nowMs = Clock.nowMs();
     const last = this.checked.get(interest);
+    const { lossRecord } = last?.account ?? interest;
+    if (info) this.peaks.set(id, higherPeak(this.peaks.get(id), lossRecord, info, nowMs));
     const need = last && info ? this.needOf(last.account, info, nowMs) : 'soon';
     if (need === 'none') return Math.min(QUIET_PAUSE_MS, tradingDay(interest.limits, nowMs).endMs - nowMs);
 
@@ -81,10 +82,15 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
     const { limits, lossRecord: stored } = account;
     if (stored?.day.startMs !== tradingDay(limits, nowMs).startMs) return 'soon';
     // Without deals and within one day, the broker's times are not used.
-    const advanced = advanceRecord(stored, limits, { ...info, nowMs, clock: { offsetS: 0 }, deals: [] });
+    const advanced = advanceRecord(withPeak(stored, this.peaks.get(account.id)), limits, {
+      ...info,
+      nowMs,
+      clock: { offsetS: 0 },
+      deals: [],
+    });
     const { engage, lift, notices, record } = respondToLosses(account, advanced, info, nowMs);
     if (engage) return 'now';
-    if (this.isHistoryDue(account.id, limits, stored)) return 'soon';
+    if (this.historyReads.isDue(account.id, limits, stored)) return 'soon';
     const isSettled = record.unreconciledSinceMs === undefined && JSON.stringify(record) === JSON.stringify(stored);
     return isSettled && !lift && notices.every((notice) => this.told.has(keyOf(notice))) ? 'none' : 'soon';
   }
@@ -97,16 +103,17 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
     if (!info) return undefined;
 
     const nowMs = Clock.nowMs();
-    const readsHistory = this.isHistoryDue(id, limits, account.lossRecord);
+    const readsHistory = this.historyReads.isDue(id, limits, account.lossRecord);
+    const seen = { ...account, lossRecord: account.lossRecord && withPeak(account.lossRecord, this.peaks.get(id)) };
     const advancing = readsHistory
-      ? this.losses.advanceFromHistory(account, limits, info)
-      : this.losses.advance(account, limits, info);
+      ? this.losses.advanceFromHistory(seen, limits, info)
+      : this.losses.advance(seen, limits, info);
     const read = await advancing.catch(unlessTerminalFailed);
     // While history cannot be read, open positions must still be watched: by the last record, or else from the balance.
-    const known = read?.record ?? (account.lossRecord && unreconciled(account.lossRecord, nowMs));
+    const known = read?.record ?? (seen.lossRecord && unreconciled(seen.lossRecord, nowMs));
     const record = known ?? recordWithoutHistory(limits, info, tradingDay(limits, nowMs).startMs);
     const lacksHistory = needsHistory(limits, record);
-    if (readsHistory) this.noteHistoryRead(id, limits, lacksHistory);
+    if (readsHistory) this.historyReads.note(id, limits, lacksHistory);
     const isMeasured = read !== undefined && record.unreconciledSinceMs === undefined && !lacksHistory;
     const fault = lacksHistory ? describeHistoryFault(limits, record.historyFault) : undefined;
     await this.tellIfUnmeasured(account, isMeasured, fault);
@@ -119,19 +126,8 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
     if (response.lift) await this.killSwitch.liftAtReset(ITSELF, account, new Date(record.day.startMs));
     for (const notice of [...response.notices, ...ofProgress]) await this.tell(account, notice);
     if (known) await this.losses.store(account, response.record);
+    this.peaks.delete(id);
     return { ...account, limits, lossRecord: known && response.record };
-  }
-
-  private isHistoryDue(id: string, limits: Limits, record: LossRecord | null): boolean {
-    if (!needsHistory(limits, record)) return false;
-    const last = this.rereads.get(id);
-    return last?.mark !== markOf(limits) || Clock.monotonicMs() >= last.dueMs;
-  }
-
-  private noteHistoryRead(id: string, limits: Limits, hasFailed: boolean): void {
-    const [last, mark] = [this.rereads.get(id), markOf(limits)];
-    const pauseMs = last?.mark === mark ? Math.min(last.pauseMs * 2, LAST_REREAD_MS) : FIRST_REREAD_MS;
-    this.rereads.set(id, hasFailed ? { mark, pauseMs, dueMs: Clock.monotonicMs() + pauseMs } : undefined);
   }
 
   private async tellIfUnmeasured(account: Account, isMeasured: boolean, historyFault?: string): Promise<void> {
@@ -157,5 +153,4 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
   }
 }
 
-const markOf = (limits: Limits) => JSON.stringify(historyMarkOf(limits));
 const keyOf = ({ kind, subject }: LossNotice) => `${kind} ${subject}`;

@@ -14,10 +14,6 @@ import { unreconciled, unreconciledForMs } from './reconciling.js';
 import { advanceTally, emptyTally, needsTally } from './tally.js';
 import { dealsSince, momentsOf, type LossReading, type Moment } from './timeline.js';
 
-export { inMoney, type Funds } from './amounts.js';
-export { dailyGaugeAfterReset, lossGauges } from './gauges.js';
-export { isUnexplained } from './reconciling.js';
-
 /** After this, a change of the balance that no deal explains is accepted as it is. */
 const GIVE_UP_MS = 600_000;
 const FLOATING_KEPT_MS = 60_000;

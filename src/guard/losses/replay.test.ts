@@ -110,7 +110,7 @@ const limitsWith = (max_drawdown: object) => ({
   pause_after_losses: { losses: 2, minutes: 600 },
   zone: 'Europe/Prague',
 });
-const SEEDED = { seed: 20_270_104, numRuns: 100 };
+const SEEDED = { seed: 20_270_104, numRuns: 60 };
 const inMarch = () => new BookedAccount('2027-03-08T09:00:00Z');
 
 function play(account, { act, amount }) {

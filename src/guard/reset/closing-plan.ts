@@ -2,7 +2,7 @@
 import { sum } from '../../trading/grid.js';
 import type { Limits, LossRecord } from '../../trading/limits.js';
 import { compareTickets, type Position, type Ticket } from '../../trading/records.js';
-import type { Funds } from '../losses/loss-record.js';
+import type { Funds } from '../losses/amounts.js';
 import { isNear } from '../losses/loss-response.js';
 import { outlookAtReset, type RisingFloor } from './outlook.js';
 

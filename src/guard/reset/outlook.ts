@@ -1,7 +1,8 @@
 /** What the reset will do to an account's floors. A floating loss that is allowed today can be a breach then. */
 import { LOSS_RULES, type Limits, type LossGauge, type LossRecord, type LossRule } from '../../trading/limits.js';
 import { raised } from '../losses/drawdown.js';
-import { dailyGaugeAfterReset, lossGauges, type Funds } from '../losses/loss-record.js';
+import type { Funds } from '../losses/amounts.js';
+import { dailyGaugeAfterReset, lossGauges } from '../losses/gauges.js';
 
 /** A loss limit as it would stand if the next day began with the present figures. */
 export interface RisingFloor extends LossGauge {
