@@ -210,6 +210,8 @@ export interface LosingRun {
   lastLossMs: number;
   /** When the last pause began. */
   pausedAtMs?: number;
+  /** The latest open positions that have cost something. To close one for nothing is a loss that moves no balance. */
+  owing?: Ticket[];
 }
 
 export type HistoryFault =

@@ -61,6 +61,8 @@ it('starts from the history when it is set in mid-challenge, and counts a day th
 it('bars entries and says why while the history is missing, and takes it up again by itself', async () => {
   const account = await stack.paperAccount();
   await account.inject('history_empty', { count: 10_000 });
+  const [tried] = (await limit(account, { ...CHALLENGE, test: true })).accounts;
+  expect(tried.warnings).toContainEqual(expect.stringContaining('part of its history is missing'));
   await limit(account, CHALLENGE);
   const { body } = await account.placeOrder(ENTRY);
   expect(body).toMatchObject({ rule: 'daily_loss', value: null, message: expect.stringContaining('history') });
@@ -106,6 +108,16 @@ it('pauses an entry that comes straight after the losing deal, though history la
   expect(await barsOf(account)).toMatchObject([{ reason: 'pause_after_losses', until: expect.any(String) }]);
   await stack.time.skipTo(Clock.nowMs() + 600_000);
   expect(await ruleOf(account.placeOrder(ENTRY))).toBe('completed');
+});
+
+it('pauses after a losing trade whose last close leaves the balance as it was', async () => {
+  const account = await limitedOn(stack, { pause_after_losses: { losses: 1 } });
+  const position = await opened(account, -100);
+  await account.manual({ action: 'close', position, volume: 0.5 });
+  await moveTo(account, 1.1001);
+  await stack.time.sleep(5000);
+  await account.manual({ action: 'close', position });
+  expect((await account.placeOrder(ENTRY)).body).toMatchObject({ rule: 'pause_after_losses', value: 1 });
 });
 
 it('allows one entry a day past the target until the days are made, and tells when nothing is left to do', async () => {

@@ -22,6 +22,9 @@ const FIRST_PAGE_S = 7 * DAY_S;
 /** Of the positions that were closed since the last reading, only the latest are looked up. No losing run is longer. */
 const MAX_LOOK_UPS = 100;
 
+/** The new deals if the balance has moved, the new deals in any case, or every deal of the challenge. */
+export type Extent = 'if_moved' | 'new' | 'whole';
+
 export class HistoryTooLong extends Error {
   constructor() {
     super(`The history has more than ${MAX_HISTORY_RECORDS} deals.`);
@@ -29,12 +32,12 @@ export class HistoryTooLong extends Error {
 }
 
 /**
- * Figures, and the deals that lead to them from the record. With `whole`, also every deal of the challenge. Undefined if
+ * Figures, and the deals that lead to them from the record. Undefined if
  * the account cannot be read consistently.
  */
 export async function readDeals(
   terminal: RemoteTerminal,
-  { before, limits, whole }: { before: LossRecord | null; limits: Limits; whole: boolean },
+  { before, limits, extent }: { before: LossRecord | null; limits: Limits; extent: Extent },
   read: Funds,
 ): Promise<LossReading | undefined> {
   const { clock } = terminal;
@@ -42,8 +45,8 @@ export async function readDeals(
   const nowMs = Clock.nowMs();
   const { startMs } = tradingDay(limits, nowMs);
   const needsToday = before?.day.startMs !== startMs || !isComplete(limits, before);
-  if (!whole && !needsToday && before.balance === read.balance && !mayLackOpening(limits, before, read))
-    return { ...fundsOf(read), nowMs, clock, deals: [] };
+  const isCurrent = extent === 'if_moved' && !needsToday && before.balance === read.balance;
+  if (isCurrent && !mayLackDeal(limits, before, read)) return { ...fundsOf(read), nowMs, clock, deals: [] };
 
   // While the balance is unreconciled, a further day is read, since the broker's clock may have been set back.
   // The first read takes that day too, or its deals would later pass for new ones.
@@ -51,7 +54,7 @@ export async function readDeals(
   const isUnreconciled = before !== null && unreconciledForMs(before, nowMs) >= LOOK_FURTHER_MS;
   const lastReadS = before ? Math.min(before.readAtS, nowS) - (isUnreconciled ? DAY_S : 2) : dayStartS - DAY_S;
   let [funds, fromS] = [read, Math.min(lastReadS, needsToday ? dayStartS : Infinity)];
-  const past = whole ? await readPast(terminal, limits, fromS - 1) : [];
+  const past = extent === 'whole' ? await readPast(terminal, limits, fromS - 1) : [];
   const found = new Map<Ticket, Deal>(past.map((deal) => [deal.ticket, deal]));
   const needsPositions = limits.initial_balance !== undefined || limits.min_trading_days?.min_profit !== undefined;
   for (let reads = 0; reads < MAX_CATCH_UPS; reads++) {
@@ -72,9 +75,10 @@ export async function readDeals(
   return undefined;
 }
 
-/** An opening that costs nothing leaves the balance as it was, and still makes a trading day. */
-function mayLackOpening({ min_trading_days: days }: Limits, { tally }: LossRecord, funds: Funds): boolean {
-  return days !== undefined && !days.min_profit && tally?.today.opened === false && floatingOf(funds) !== 0;
+/** Deals that leave the balance as it was can still count: an opening as a trading day, and a close as a loss. */
+function mayLackDeal({ min_trading_days: days }: Limits, { tally, run }: LossRecord, funds: Funds): boolean {
+  if (floatingOf(funds) === 0) return Boolean(run?.owing?.length);
+  return days !== undefined && !days.min_profit && tally?.today.opened === false;
 }
 
 const fundsOf = ({ balance, equity, credit }: Funds): Funds => ({ balance, equity, credit });

@@ -21,6 +21,10 @@ export function describeHistoryFault({ initial_balance = 0, started_at }: Limits
   }
 }
 
+export function describeUnread(limits: Limits, { historyFault }: LossRecord): string {
+  return `${describeHistoryFault(limits, historyFault)} Meanwhile the floors may be too low, and a limit that needs the history bars entries.`;
+}
+
 export function caveatsOf(limits: Limits, { drawdown, tally }: LossRecord): string[] {
   const isPeakUnseen = drawdown?.hasUnseenPast && trailOf(limits) === 'equity' && !limits.max_drawdown?.highest;
   const unknownDays = tally?.profitable?.unknown ?? 0;

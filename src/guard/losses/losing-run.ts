@@ -1,9 +1,12 @@
 /** The trades that were lost in a row, and the pause that follows them. */
 import type { Limits, LosingRun } from '../../trading/limits.js';
-import { compareTickets } from '../../trading/records.js';
+import { compareTickets, type Position } from '../../trading/records.js';
 import { tradingDay } from '../calendar.js';
+import { isTrade } from './amounts.js';
 import { closedTrades } from './position-spans.js';
 import type { LossReading, Moment } from './timeline.js';
+
+const MAX_OWING = 20;
 
 export const NO_RUN: LosingRun = { losses: 0, lastLossMs: 0 };
 
@@ -29,7 +32,7 @@ export function advanceRun(
 ): LosingRun {
   const known = new Map([...earlier, ...deals].map((deal) => [deal.ticket, deal]));
   const results = closedTrades([...known.values()].sort((a, b) => compareTickets(a.ticket, b.ticket)));
-  return moments.reduce((run, { deal, atMs }) => {
+  const advanced = moments.reduce((run, { deal, atMs }) => {
     const result = deal && results.get(deal.ticket);
     if (!result) return run;
     if (result > 0) return { ...run, losses: 0 };
@@ -37,4 +40,16 @@ export function advanceRun(
     const isFull = losses >= (limits.pause_after_losses?.losses ?? Infinity);
     return { losses, lastLossMs: atMs, pausedAtMs: isFull ? atMs : run.pausedAtMs };
   }, before);
+
+  const owing = new Set(before.owing);
+  for (const { deal, amount } of moments) {
+    if (deal && results.has(deal.ticket)) owing.delete(deal.position_id);
+    else if (deal && isTrade(deal) && amount < 0) owing.add(deal.position_id);
+  }
+  return { ...advanced, owing: [...owing].slice(-MAX_OWING) };
+}
+
+/** Whether a trade may have been lost although the balance is still the record's. */
+export function mayHaveLost(run: LosingRun | undefined, positions: readonly Position[]): boolean {
+  return run?.owing?.some((id) => !positions.some(({ identifier }) => identifier === id)) ?? false;
 }

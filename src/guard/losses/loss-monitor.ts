@@ -15,7 +15,7 @@ import { tradingDay } from '../calendar.js';
 import { GuardedAccounts, LIMITS_SET } from '../guarded-accounts.js';
 import { needsHistory } from './challenge.js';
 import { HistoryReads } from './history-reads.js';
-import { describeHistoryFault } from './history-wording.js';
+import { describeUnread } from './history-wording.js';
 import { advanceRecord, recordWithoutHistory } from './loss-record.js';
 import { respondToLosses, type LossNotice } from './loss-response.js';
 import { Losses } from './losses.service.js';
@@ -115,7 +115,7 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
     const lacksHistory = needsHistory(limits, record);
     if (readsHistory) this.historyReads.note(id, limits, lacksHistory);
     const isMeasured = read !== undefined && record.unreconciledSinceMs === undefined && !lacksHistory;
-    const fault = lacksHistory ? describeHistoryFault(limits, record.historyFault) : undefined;
+    const fault = lacksHistory ? describeUnread(limits, record) : undefined;
     await this.tellIfUnmeasured(account, isMeasured, fault);
     const funds = { ...info, ...read?.funds };
     const response = respondToLosses({ ...account, limits }, record, funds, nowMs);
@@ -134,9 +134,9 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
     const since = this.unmeasured.get(account.id) ?? { atMs: Clock.nowMs(), monotonicMs: Clock.monotonicMs() };
     this.unmeasured.set(account.id, isMeasured ? undefined : since);
     if (isMeasured || Clock.monotonicMs() - since.monotonicMs < UNEXPLAINED_AFTER_MS) return;
-    const message = historyFault
-      ? `${historyFault} Until then no entry passes a limit that is measured from it, and the floors may be too low.`
-      : "The account's history cannot be read, or does not add up to its balance. The loss limits go on from the last " +
+    const message =
+      historyFault ??
+      "The account's history cannot be read, or does not add up to its balance. The loss limits go on from the last " +
         'figures that did, and count any fall as a loss. Fillgate keeps trying.';
     await this.tell(account, {
       kind: 'limit_near',

@@ -11,15 +11,18 @@ import { needsRecord, type Limits, type LossGauges, type LossRecord } from '../.
 import { tradingDay } from '../calendar.js';
 import type { Funds } from './amounts.js';
 import { needsHistory } from './challenge.js';
-import { HistoryTooLong, readDeals } from './deal-reader.js';
+import { HistoryTooLong, readDeals, type Extent } from './deal-reader.js';
 import { lossGauges } from './gauges.js';
 import { describeHistoryFault } from './history-wording.js';
+import { mayHaveLost } from './losing-run.js';
 import { advanceRecord, isComplete } from './loss-record.js';
 import { measuresOf, mayBarOnceRead, unmeasured, type Measures } from './measures.js';
 import { replayHistory } from './replay.js';
 
 /** History trails the balance. An entry that a missing deal may bar waits for it after each of these pauses. */
 const WAITS_FOR_DEAL_MS = [50, 150, 300, 500];
+
+type Seen = Pick<Survey, 'info' | 'positions'>;
 
 /** A record that is not yet stored, and the figures that it is as of. */
 interface Advanced {
@@ -41,9 +44,14 @@ export class Losses {
   ) {}
 
   /** Undefined if the account cannot be read consistently. */
-  async advance(account: Account, limits: Limits, funds: Funds): Promise<Advanced | undefined> {
+  async advance(
+    account: Account,
+    limits: Limits,
+    funds: Funds,
+    extent: Extent = 'if_moved',
+  ): Promise<Advanced | undefined> {
     const { lossRecord: before } = account;
-    const reading = await readDeals(this.accounts.terminalOf(account), { before, limits, whole: false }, funds);
+    const reading = await readDeals(this.accounts.terminalOf(account), { before, limits, extent }, funds);
     return reading && { funds: reading, record: advanceRecord(before, limits, reading) };
   }
 
@@ -51,7 +59,7 @@ export class Losses {
   async advanceFromHistory(account: Account, limits: Limits, funds: Funds): Promise<Advanced | undefined> {
     const { lossRecord: before } = account;
     if (!needsHistory(limits, before)) return this.advance(account, limits, funds);
-    const whole = await readDeals(this.accounts.terminalOf(account), { before, limits, whole: true }, funds).catch(
+    const whole = await readDeals(this.accounts.terminalOf(account), { before, limits, extent: 'whole' }, funds).catch(
       (error: unknown) => (error instanceof HistoryTooLong ? ('too_long' as const) : unlessTerminalFailed(error)),
     );
     if (typeof whole === 'object') {
@@ -96,13 +104,13 @@ export class Losses {
   }
 
   /** For judging an entry. It reads deals only if the record is for another day or other limits, or is behind. */
-  async measure(account: Account, limits: Limits, survey: Pick<Survey, 'info' | 'positions'>): Promise<Measures> {
+  async measure(account: Account, limits: Limits, survey: Seen): Promise<Measures> {
     if (!needsRecord(limits)) return { losses: {}, progress: {}, caveats: [] };
     const { lossRecord: before } = account;
     if (needsHistory(limits, before)) return unmeasured(limits, describeHistoryFault(limits, before?.historyFault));
     const stored = fits(limits, before) ? { record: before, funds: survey.info } : undefined;
-    const now =
-      stored?.record.balance === survey.info.balance ? stored : await this.catchUp(account, limits, survey.info);
+    const isCurrent = stored !== undefined && isUpTo(stored.record, survey);
+    const now = isCurrent ? stored : await this.catchUp(account, limits, survey);
     const isFit = now !== undefined && fits(limits, now.record);
     if (isFit && !stored) await this.store(account, now.record);
     const { record, funds = survey.info } = (isFit ? now : stored) ?? {};
@@ -113,13 +121,14 @@ export class Losses {
     return measuresOf(limits, record, { funds, nowMs: Clock.nowMs(), open });
   }
 
-  private async catchUp(account: Account, limits: Limits, funds: Funds): Promise<Advanced | undefined> {
+  private async catchUp(account: Account, limits: Limits, survey: Seen): Promise<Advanced | undefined> {
+    const { info: funds } = survey;
     const from: [Limits, LossRecord | null] = [limits, account.lossRecord];
     const last = this.caughtUp.get(account.id);
-    if (last?.record.balance === funds.balance && fits(limits, last.record) && isDeepStrictEqual(last.from, from))
+    if (last && isUpTo(last.record, survey) && fits(limits, last.record) && isDeepStrictEqual(last.from, from))
       return { record: last.record, funds };
 
-    const read = () => this.advance(account, limits, funds).catch(unlessTerminalFailed);
+    const read = () => this.advance(account, limits, funds, 'new').catch(unlessTerminalFailed);
     // A deal that the monitor has waited for in vain will not come in the next second either.
     const sinceMs = account.lossRecord?.unreconciledSinceMs ?? Infinity;
     const waitsMs = Clock.nowMs() - sinceMs > 1000 ? [] : WAITS_FOR_DEAL_MS;
@@ -138,6 +147,9 @@ export class Losses {
 function faultOf(limits: Limits, record: LossRecord | null): string | undefined {
   return needsHistory(limits, record) ? describeHistoryFault(limits, record?.historyFault) : undefined;
 }
+
+const isUpTo = ({ balance, run }: LossRecord, { info, positions }: Seen) =>
+  balance === info.balance && !mayHaveLost(run, positions);
 
 function fits(limits: Limits, record: LossRecord | null): record is LossRecord {
   return record?.day.startMs === tradingDay(limits, Clock.nowMs()).startMs && isComplete(limits, record);

@@ -62,10 +62,12 @@ export function measuresOf(limits: Limits, record: LossRecord, present: Present)
 }
 
 /** The rule that may bar entries once the deals behind an unexplained change of the balance are read. */
-export function mayBarOnceRead(limits: Limits, { balance, tally }: LossRecord, funds: Funds) {
+export function mayBarOnceRead(limits: Limits, { balance, tally, run }: LossRecord, funds: Funds) {
   const change = difference(funds.balance, balance);
-  if (change < 0) return limits.pause_after_losses && 'pause_after_losses';
-  if (change === 0 || !tally) return undefined;
+  if (change === 0) return undefined;
+  // A rise can end a trade that has lost all the same, by its costs or its earlier closes.
+  if (limits.pause_after_losses && (change < 0 || run?.owing?.length)) return 'pause_after_losses';
+  if (change < 0 || !tally) return undefined;
   return isTargetReached(limits, { ...tally, profit: sum([tally.profit, change]) }) ? 'profit_target' : undefined;
 }
 

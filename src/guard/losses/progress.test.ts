@@ -124,4 +124,11 @@ describe('a pause after losses', () => {
       measuresOf(limits, record, { nowMs, funds: { balance, equity: balance, credit: 0 } }).progressBars;
     expect([barsAt(99_999), barsAt(100_001)]).toMatchObject([[{ breach: { rule: 'pause_after_losses' } }], []]);
   });
+
+  it('bars them over a rise too, while an open trade has cost something', () => {
+    const account = pausing();
+    account.open({ commission: -7 });
+    const funds = { balance: 99_999, equity: 99_999, credit: 0 };
+    expect(measuresOf(account.limits, account.record, { nowMs: account.nowMs, funds }).progressBars).toHaveLength(1);
+  });
 });

@@ -1,4 +1,5 @@
 /** A peak of the equity can come and go between two stores of the record. It is carried in memory until the next. */
+import { sum } from '../../trading/grid.js';
 import type { LossRecord } from '../../trading/limits.js';
 import { ownEquity, type Funds } from './amounts.js';
 import { raised } from './drawdown.js';
@@ -6,7 +7,8 @@ import { raised } from './drawdown.js';
 export interface PushedPeak {
   equity: number;
   atMs: number;
-  /** The drawdown's at the time. After a transfer the figure no longer compares. */
+  /** The drawdown's at the time. With another of either, the figure no longer compares. */
+  start: number;
   transfers: number;
 }
 
@@ -18,12 +20,14 @@ export function higherPeak(
   atMs: number,
 ): PushedPeak | undefined {
   if (!record?.drawdown || record.balance !== funds.balance) return known;
+  const { start, transfers, sincePayout, peak } = record.drawdown;
   const equity = ownEquity(funds);
-  return known && known.equity >= equity ? known : { equity, atMs, transfers: record.drawdown.transfers };
+  const highest = known?.equity ?? sum([sincePayout?.peak ?? peak, transfers]);
+  return equity > highest ? { equity, atMs, start, transfers } : known;
 }
 
 export function withPeak(record: LossRecord, peak: PushedPeak | undefined): LossRecord {
   const { drawdown } = record;
-  if (!peak || drawdown?.transfers !== peak.transfers) return record;
+  if (!peak || drawdown?.start !== peak.start || drawdown.transfers !== peak.transfers) return record;
   return { ...record, drawdown: raised(drawdown, 'equity', peak.equity, peak.atMs) };
 }

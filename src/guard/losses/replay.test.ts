@@ -132,7 +132,7 @@ describe('for any history', () => {
       for (const account of [watched, late, away]) played.forEach((each) => play(account, each));
       const shown = ({ gauges, standing }) => ({ gauges, standing });
       expect([shown(late.limit(limits)), shown(away)]).toEqual([shown(watched), shown(watched)]);
-      expect(JSON.stringify(watched.record).length).toBeLessThan(1100);
+      expect(JSON.stringify(watched.record).length).toBeLessThan(1300);
     });
     fc.assert(property, SEEDED);
   });

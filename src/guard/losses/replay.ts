@@ -100,7 +100,7 @@ function withSeenPeaks(replayed: Drawdown, watched: Drawdown, sinceMs: number): 
     .reduce<Drawdown>(
       (kept, { peak, peakAtMs = latestMs }) =>
         peakAtMs < sinceMs ? kept : raised(kept, 'equity', sum([peak, watched.transfers]), peakAtMs),
-      replayed,
+      { ...replayed, hasUnseenPast: replayed.hasUnseenPast && watched.hasUnseenPast !== false },
     );
   const { stated } = watched;
   if (!stated || stated.amount !== replayed.stated?.amount) return drawdown;
