@@ -238,11 +238,11 @@ it('shows a held-up exit and a held-up kill switch until they get through', asyn
 });
 
 it('shows an order that was not put back after a blackout until it is dismissed', async () => {
-  const { account, until, dismiss } = await scene();
+  const { owner, account, until, dismiss } = await scene();
   await bodyOf(account.placeOrder(ORDER));
   await bodyOf(account.placeOrder({ ...ORDER, type: 'buy_limit', price: 1.099 }));
   const [from, to] = [0, 5000].map((ms) => new Date(Clock.nowMs() + ms).toISOString());
-  await bodyOf(account.put('/limits', { blackouts: [{ from, to, action: 'flatten' }] }));
+  await bodyOf(owner.put(`/v1/accounts/${account.id}/limits`, { blackouts: [{ from, to, action: 'flatten' }] }));
   await eventually(async () => expect(await account.positions()).toEqual([]));
   await moveTo(account, 1.098);
   const shown = await until([{ kind: 'order_not_put_back', severity: 'warning' }]);

@@ -16,7 +16,7 @@ export function progressNotices(id: string, limits: Limits, record: LossRecord, 
     const isFinished = days?.met !== false && best?.met !== false;
     notices.push({
       kind: 'target_reached',
-      subject: `${id}:${record.tally?.sinceMs ?? 0}:${target.target}:${isFinished}`,
+      subject: `${id}:${record.tally?.sinceMs ?? 0}:${target.target}:${isFinished ? 'finished' : 'reached'}`,
       message: `The closed profit came to ${cents(target.profit)}, against a target of ${cents(target.target)}. ${nextStep}`,
       facts: { reason: 'profit_target' },
     });
