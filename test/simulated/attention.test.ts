@@ -338,9 +338,9 @@ it('shows a pause after losses until it is over, and a reached target until it i
   await skip(5 * MINUTE_MS);
   await until([]);
   const { position } = await account.manual({ action: 'open', ...ORDER });
-  await moveTo(account, 1.11);
+  await moveTo(account, 1.108);
   await bodyOf(account.close(position));
-  await until([{ kind: 'target_reached', message: expect.stringContaining('98.00, against a target of 50.00') }]);
+  await until([{ kind: 'target_reached', message: expect.stringContaining('78.00, against a target of 50.00') }]);
   await stack.time.sleep(6000);
   await limit(500);
   await until([]);
