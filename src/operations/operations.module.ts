@@ -9,12 +9,13 @@ import { TriggersModule } from '../triggers/triggers.module.js';
 import { Housekeeping } from './housekeeping.js';
 import { Gauges } from './metrics/gauges.js';
 import { MetricsRoute } from './metrics/metrics-route.js';
+import { ForgottenPulls } from './recovery/forgotten-pulls.js';
 import { JournalImport } from './recovery/journal-import.js';
 import { RecoveryService } from './recovery/recovery.service.js';
 
 @Module({
   imports: [AccessModule, AccountsModule, AuditModule, ExecutionModule, OrdersModule, TerminalModule, TriggersModule],
-  providers: [Gauges, JournalImport, MetricsRoute, RecoveryService],
+  providers: [Gauges, ForgottenPulls, JournalImport, MetricsRoute, RecoveryService],
 })
 export class OperationsModule {}
 

@@ -21,6 +21,21 @@ async function onPageOf(settings = {}, ...orders: object[]) {
   return account;
 }
 
+it('shows an order that is off for a blackout, and cancels it', async () => {
+  const account = await stack.paperAccount();
+  await bodyOf(account.placeOrder(BUY_LIMIT));
+  const [from, to] = [0, 3_600_000].map((ms) => new Date(Clock.nowMs() + ms).toISOString());
+  await bodyOf(account.put('/limits', { blackouts: [{ from, to }] }));
+  await eventually(async () => expect(await account.orders()).toMatchObject([{ pulled: { until: to } }]));
+  await page.goto(`accounts/${account.id}`);
+  const orders = section(page, 'Pending orders');
+  await see(orders, 'Taken off for a blackout. Due back');
+  await expectUsable(page, 'pulled-order');
+  await press(orders, 'Cancel');
+  await submit.click();
+  await see(orders, 'No pending orders.');
+});
+
 describe('a whole trade', () => {
   const outcomeOn = (name: string) => page.getByRole('group', { name, exact: true });
 

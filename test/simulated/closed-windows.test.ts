@@ -1,4 +1,5 @@
 /** What becomes of open orders and positions in a blackout, outside the trading hours, around news and at the weekend. */
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { limitedOn, moveTo, riskOf, ruleOf } from '../guard/limited.js';
 import { BUY as OPEN, CLOSE, DONE, EURUSD, hookedAccount, untilPositions } from '../hooks/alerts.js';
@@ -238,15 +239,11 @@ describe('putting back', () => {
     expect(await account.sends()).toBe(3);
   });
 
-  it('does not place it long after the window, nor after a restore', async () => {
-    const [late, restored] = [await withPulled(LIMIT, 30), await withPulled()];
-    await whileStopped(late.account, async () => {
-      await stack.sql("UPDATE pulled_orders SET state = 'restored' WHERE account_id = ?", [restored.account.id]);
-      await stack.time.skipTo(inS(400));
-    });
-    await untilTold(late.account, 'order_not_put_back', /was away when it was due back/);
-    await untilTold(restored.account, 'order_not_put_back', /restored from a backup/);
-    for (const { account } of [late, restored]) await expectNothingBack(account);
+  it('does not place it long after the window', async () => {
+    const { account } = await withPulled(LIMIT, 30);
+    await awayUntil(account, inS(400));
+    await untilTold(account, 'order_not_put_back', /was away when it was due back/);
+    await expectNothingBack(account);
   });
 });
 
@@ -355,7 +352,7 @@ describe('an order that is off', () => {
     await untilTold(account, 'order_not_put_back', /may no longer trade/);
   });
 
-  it("is cancelled at its closing time", async () => {
+  it('is cancelled at its closing time', async () => {
     const account = await stack.paperAccount();
     const api = apiClient(stack.url, (await keyOf(person)).key);
     const trade = { accounts: [account.id], symbol: 'EURUSD', lots: 0.1 };
@@ -420,4 +417,21 @@ describe('flatten', () => {
     await stack.time.sleep(3000);
     expect([await account.orders(), await account.sends()]).toEqual([[], 6]);
   });
+});
+
+it('puts nothing back after a restore, and tells of the orders that were taken off before the backup or since', async () => {
+  const [before, since] = [await withPulled(), await stack.paperAccount()];
+  const ticket = await place(since);
+  const file = join(stack.env.DATA_DIR, 'windows.backup');
+  await stack.cli('backup', file);
+  await bodyOf(before.account.delete(`/orders/${before.ticket}`));
+  await pull(since);
+  await stack.gateway.stop();
+  await stack.cli('restore', file);
+  await stack.cli('resume');
+  await stack.gateway.start();
+  await stack.ready();
+  await untilTold(before.account, 'order_not_put_back', /restored from a backup/);
+  await untilTold(since, 'order_not_put_back', new RegExp(`ticket ${ticket} was taken off`));
+  await expectNothingBack(before.account);
 });

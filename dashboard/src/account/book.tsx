@@ -7,7 +7,7 @@ import { answerOf, at, type BodyOf, http, type Schemas } from '../api/client';
 import { Profit, State } from '../ui/badges';
 import type { Field } from '../ui/fields';
 import { Action } from '../ui/form';
-import { money } from '../ui/format';
+import { moment, money } from '../ui/format';
 import { Hint } from '../ui/layout';
 import { Frame, Line, Rows, usePage } from '../ui/rows';
 import { useAccount } from './context';
@@ -21,6 +21,12 @@ type Position = Schemas['PositionView'];
 type Order = Schemas['PendingOrderView'];
 
 const DEALS_AGAIN_MS = 3000;
+const PULLED_FOR = {
+  news: 'for the news',
+  blackouts: 'for a blackout',
+  trading_hours: 'outside the trading hours',
+  flatten_before_weekend: 'for the weekend',
+};
 
 /** The gateway closes the whole position when asked for more, which would turn a slip of 5 for 0.5 into a full close. */
 const lotsToClose = (held: number): Field<'volume'> => ({
@@ -51,6 +57,11 @@ function Title({ row }: { row: Position | Order }) {
       <Text size="xs" c="dimmed">
         Ticket {ticket}
       </Text>
+      {'pulled' in row && row.pulled && (
+        <Text size="xs" fw={600}>
+          Taken off {PULLED_FOR[row.pulled.by]}. Due back {moment(row.pulled.until)}.
+        </Text>
+      )}
     </div>
   );
 }
@@ -173,7 +184,7 @@ export function Orders({ rows }: { rows: Order[] }) {
       }}
       actions={(row) => (
         <>
-          <Modify holding={holdingOf(row)} />
+          {!row.pulled && <Modify holding={holdingOf(row)} />}
           <Action
             label="Cancel"
             title={`Cancel the order for ${row.volume_current} ${row.symbol} on ${named}`}

@@ -9,6 +9,7 @@ import { RestoredRequests } from '../../orders/requests/restored-requests.js';
 import type { Actor } from '../../platform/principal.js';
 import { TriggerEndings } from '../../triggers/trigger-endings.js';
 import { counted } from '../../wording/for-person.js';
+import { ForgottenPulls } from './forgotten-pulls.js';
 import { JournalImport, type Imported } from './journal-import.js';
 
 export interface Recovered extends Imported {
@@ -30,6 +31,7 @@ export class RecoveryService {
     private readonly accounts: AccountRepository,
     private readonly requests: RestoredRequests,
     private readonly pulledOrders: PulledOrderStore,
+    private readonly forgottenPulls: ForgottenPulls,
     private readonly deliveries: DeliveryStore,
     private readonly triggers: TriggerEndings,
     private readonly journals: JournalImport,
@@ -46,6 +48,7 @@ export class RecoveryService {
     const cancelledTriggers = await this.triggers.endAfterRestore(now);
     const held = await this.accounts.withEntriesHeld();
     const imported = await this.journals.run(held);
+    await this.forgottenPulls.tellOwners(held);
     if (cancelledTriggers > 0) {
       const count = counted(cancelledTriggers, 'trigger');
       imported.warnings.push(`Cancelled ${count} that may have fired since the backup. Each has a notice.`);
@@ -61,6 +64,7 @@ export class RecoveryService {
   async resume(actor: Actor, { skipUnreachable }: { skipUnreachable: boolean }): Promise<Resumed> {
     const imported = await this.journals.run(await this.accounts.withEntriesHeld());
     const held = await this.accounts.withEntriesHeld();
+    await this.forgottenPulls.tellOwners(held);
     const waits = ({ hostId }: Account) => !skipUnreachable && imported.unreachable.some(({ id }) => id === hostId);
     const resumed = held.filter((account) => !waits(account)).map(({ id }) => id);
     if (resumed.length > 0) {
