@@ -422,7 +422,7 @@ describe('flatten', () => {
 it('puts nothing back after a restore, and tells of the orders that were taken off before the backup or since', async () => {
   const [before, since] = [await withPulled(), await stack.paperAccount()];
   const ticket = await place(since);
-  const file = join(stack.env.DATA_DIR, 'windows.backup');
+  const file = join(stack.folder, 'windows.backup');
   await stack.cli('backup', file);
   await bodyOf(before.account.delete(`/orders/${before.ticket}`));
   await pull(since);

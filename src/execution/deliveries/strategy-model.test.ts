@@ -2,6 +2,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { paperAccount } from '../../host/paper/paper.fixture.js';
+import { PulledOrders } from '../../orders/pulled/pulled-orders.js';
 import { aRequest } from '../../orders/requests/requests.fixture.js';
 import { completeRequest } from '../../trading/complete-request.js';
 import { tagComment } from '../../trading/tag.js';
@@ -48,9 +49,13 @@ async function hookedPaper(margin_mode: string) {
   };
   const owners = { statusOf: async () => ({ mayEnter: true }), wordingOf: () => PLAIN_WORDING };
   const resolver = { check: async () => undefined, resolve: async () => ({ spec, pipSize: 0.0001 }) };
-  const finder = new LaneFinder(resolver, new LaneReader(store, { EXIT_PATIENCE_MS: 5000 }), {
-    read: (_, read) => read(terminal),
-  });
+  const finder = new LaneFinder(
+    resolver,
+    new LaneReader(store, new PulledOrders({ onAccount: async () => [] }, store), { EXIT_PATIENCE_MS: 5000 }),
+    {
+      read: (_, read) => read(terminal),
+    },
+  );
   const entry = new EntryPhase(new EntryPlanner(resolver, finder, store, undefined, owners), undefined, owners);
   const handlers = { entry, exit: new ExitPhase(finder, store), protect: new ProtectPhase(finder) };
 

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { PulledOrders } from '../../orders/pulled/pulled-orders.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { MAX_HISTORY_RECORDS } from '../../protocol/methods.js';
 import { RemoteTerminal } from '../../terminal/remote-terminal.js';
@@ -27,8 +28,10 @@ it('finds what became of a pending order among 51,000 of today', async () => {
   const noRequests = new Proxy({}, { get: () => () => Promise.resolve([]) });
   const cancelled = aHolding('7', { pending: true, identifier: undefined, madeAtMs: Date.now() });
 
-  const { lanes } = await new LaneReader(noRequests, {}).read({ id: 'acc' }, new RemoteTerminal('acc', session), [
-    aLane([cancelled]),
-  ]);
+  const { lanes } = await new LaneReader(noRequests, new PulledOrders(noRequests, noRequests), {}).read(
+    { id: 'acc' },
+    new RemoteTerminal('acc', session),
+    [aLane([cancelled])],
+  );
   expect(lanes).toMatchObject([{ unresolved: [], lane: { holdings: [] } }]);
 });

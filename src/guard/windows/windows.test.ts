@@ -52,7 +52,8 @@ describe('what removed an order', () => {
   const ours = (stage: string, kind?: string) =>
     aRequest({ idempotencyKey: pullKey('1', 0), stage, handedAt: at, result: kind ? { kind } : null });
   const theirs = (stage: string) => aRequest({ idempotencyKey: null, stage, handedAt: at });
-  const past = (state: string, afterS = 1) => anOrder('1', { state, time_done_msc: at.getTime() + afterS * 1000 });
+  const past = (state: string, afterS = 1) =>
+    anOrder('1', { state, volume_current: 1, time_done_msc: at.getTime() + afterS * 1000 });
 
   it.each([
     ['our cancel', past('canceled'), [ours('completed', 'answer')], 'pulled'],
