@@ -40,11 +40,12 @@ export function tradingDay(limits: Limits, nowMs: number): { startMs: number; en
   const key = `${reset} ${zone ?? ''}`;
   const known = days.get(key);
   if (known && known.startMs <= nowMs && nowMs < known.endMs) return known;
-  const starts = [-1, 0, 1].map((offset) => onDay(local(limits, nowMs).plus({ days: offset }), reset));
-  const day = {
-    startMs: Math.max(...starts.filter((ms) => ms <= nowMs)),
-    endMs: Math.min(...starts.filter((ms) => ms > nowMs)),
-  };
+  const now = local(limits, nowMs);
+  const resetMs = onDay(now, reset);
+  const day =
+    resetMs <= nowMs
+      ? { startMs: resetMs, endMs: onDay(now.plus({ days: 1 }), reset) }
+      : { startMs: onDay(now.minus({ days: 1 }), reset), endMs: resetMs };
   days.set(key, day);
   return day;
 }

@@ -1,3 +1,4 @@
+import Big from 'big.js';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import * as grid from './grid.js';
@@ -56,4 +57,15 @@ describe('closing', () => {
   ])('%d lots begins with %d, leaving a rest that can be closed', (lots, first) => {
     expect(grid.nextCloseLots(lots, rules)).toBe(first);
   });
+});
+
+it('adds as decimals do, whatever their size and their digits', () => {
+  const decimal = fc
+    .tuple(fc.oneof(fc.integer(), fc.maxSafeInteger()), fc.integer({ min: 0, max: 8 }))
+    .map(([digits, decimals]) => Number(`${digits}e-${decimals}`));
+  const property = fc.property(fc.array(decimal, { maxLength: 4 }), (values) => {
+    expect(grid.sum(values)).toBe(values.reduce((total, value) => total.plus(value), Big(0)).toNumber());
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+  expect([grid.sum([0.1, 0.2]), grid.difference(100_000.07, 99_999.99)]).toEqual([0.3, 0.08]);
 });

@@ -4,12 +4,24 @@ import type { SymbolSpec } from './records.js';
 
 export type VolumeRules = Pick<SymbolSpec, 'volume_min' | 'volume_max' | 'volume_step'>;
 
+/** Money, lots and most prices are whole numbers of these parts of 1. Floats add those exactly, and far faster than Big. */
+const PARTS = 1e5;
+/** With up to 15 digits, a float stands for one decimal only. */
+const MAX_PARTS = 1e15;
+
 export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total.plus(value), Big(0)).toNumber();
+  let total = 0;
+  for (const value of values) {
+    const parts = Math.round(value * PARTS);
+    total += parts;
+    if (parts / PARTS !== value || Math.abs(parts) + Math.abs(total) >= MAX_PARTS)
+      return values.reduce((exact, each) => exact.plus(each), Big(0)).toNumber();
+  }
+  return total / PARTS;
 }
 
 export function difference(a: number, b: number): number {
-  return Big(a).minus(b).toNumber();
+  return sum([a, -b]);
 }
 
 /**

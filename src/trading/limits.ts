@@ -183,15 +183,15 @@ export interface Peaks {
 export interface Drawdown extends Peaks {
   start: number;
   transfers: number;
-  /** The last payout, and the peaks since. */
-  sincePayout?: Peaks & { atMs: number };
+  /** The last payout, and the peaks since. It has no `amount` once that has been paid back in. */
+  sincePayout?: Peaks & { atMs: number; amount?: number };
   /** The limit's `highest`, with the transfers and the time at which it was first seen. */
   stated?: { amount: number; transfers: number; atMs: number };
   /** The account traded before its equity was watched. */
   hasUnseenPast?: boolean;
 }
 
-/** Closed profit since `sinceMs`, when the balance was `start`. Only `profit` has today in it. */
+/** Closed profit since `sinceMs`: the start, with a balance of `start`, or a payout. Only `profit` has today in it. */
 export interface Tally {
   sinceMs: number;
   start: number;

@@ -11,6 +11,7 @@ import {
 } from '../../trading/limits.js';
 import { opensLonger } from '../calendar.js';
 import { DEFAULT_ACTION } from '../closed-window.js';
+import { trailOf } from '../losses/drawdown.js';
 
 /** The rules that count something from one reset to the next. */
 const BY_THE_DAY = [
@@ -60,7 +61,6 @@ const turnsOn = (was = false, is = false) => is && !was;
 const weakens = (was: WindowAction = DEFAULT_ACTION, is: WindowAction = DEFAULT_ACTION) =>
   WINDOW_ACTIONS.indexOf(is) < WINDOW_ACTIONS.indexOf(was);
 const hasAny = (limits: Limits, names: readonly (keyof Limits)[]) => names.some((name) => limits[name] !== undefined);
-const trailOf = (trailing: Value<'max_drawdown'>['trailing'] = false) => (trailing === true ? 'equity' : trailing);
 const countsDays = (limits: Limits) =>
   hasAny(limits, BY_THE_DAY) || limits.max_drawdown?.trailing === 'day_end_balance';
 
@@ -130,7 +130,7 @@ const TESTS: Tests<Limits> = {
       ...SIZE,
       buffer_percent: lowers,
       // The highest balance can be above the highest equity, or below it.
-      trailing: (was, is) => trailOf(was) !== false && trailOf(was) !== trailOf(is),
+      trailing: (_was, _is, { before, after }) => trailOf(before) !== undefined && trailOf(before) !== trailOf(after),
       lock_at_initial: (was, is, { before }) => Boolean(before.max_drawdown?.trailing) && turnsOn(was, is),
       on_payout: (was, is) => was !== is && !(was === undefined && is === 'keep'),
       from_balance: (was, is) => was !== is,

@@ -14,16 +14,17 @@ export const floatingOf = (funds: Funds) => difference(ownEquity(funds), funds.b
 
 /** What these deals add to the balance, after costs. */
 export function net(deals: readonly Deal[]): number {
-  return sum(
-    deals
-      .filter(({ type }) => !CREDIT_DEALS.includes(type))
-      .flatMap(({ profit, commission, swap, fee }) => [profit, commission, swap, fee].filter(Boolean)),
-  );
+  const amounts: number[] = [];
+  for (const { type, profit, commission, swap, fee } of deals)
+    if (!CREDIT_DEALS.includes(type)) amounts.push(profit, commission, swap, fee);
+  return sum(amounts.filter(Boolean));
 }
 
 export const isTrade = ({ type }: Deal) => type === 'buy' || type === 'sell';
 
 export const isTransfer = ({ type }: Deal) => TRANSFERS.includes(type);
+
+export const isWithdrawal = (deal: Deal) => deal.type === 'balance' && net([deal]) < 0;
 
 /** Most brokers book a bonus as credit, and some into the balance. */
 export const withBonusInBalance = (deals: readonly Deal[]) =>
@@ -36,11 +37,11 @@ export const withBonusInBalance = (deals: readonly Deal[]) =>
 export function capitalMovedBy(deal: Deal, profit: number): number {
   if (!isTransfer(deal)) return 0;
   const amount = net([deal]);
-  return deal.type === 'balance' && amount < 0 ? Math.min(0, sum([amount, Math.max(0, profit)])) : amount;
+  return isWithdrawal(deal) ? Math.min(0, sum([amount, Math.max(0, profit)])) : amount;
 }
 
 export function inMoney({ percent = 0, amount }: Money, base: number): number {
-  return amount ?? Big(base).times(percent).div(100).round(2, Big.roundDown).toNumber();
+  return amount ?? Big(base).times(percent).times('0.01').round(2, Big.roundDown).toNumber();
 }
 
 /** For a sentence. */

@@ -1,6 +1,6 @@
 /** Whether a record was built from the history of the challenge that the limits name. */
 import { needsRecord, type Limits, type LossRecord } from '../../trading/limits.js';
-import { needsTally } from './tally.js';
+import { needsTally, restartsAtPayout } from './tally.js';
 
 /** The limits that a record's figures depend on: those that name the challenge and its days, and the rules. */
 export function historyMarkOf(limits: Limits): Required<NonNullable<LossRecord['history']>> {
@@ -11,6 +11,7 @@ export function historyMarkOf(limits: Limits): Required<NonNullable<LossRecord['
     rules: [
       total && [total.from_balance, total.on_payout !== undefined].join(' '),
       needsTally(limits),
+      restartsAtPayout(limits),
       least && [least.percent, least.amount].join(' '),
       limits.pause_after_losses !== undefined,
     ].join(),

@@ -70,6 +70,14 @@ describe('a trail', () => {
     });
   });
 
+  it('does not fall when the stated figure is raised after a deposit', () => {
+    const stating = (highest: number) => ({ ...INITIAL, ...drawdown({ trailing: true, highest }) });
+    const account = new BookedAccount().trade(1000).limit(stating(105_000)).transfer(10_000);
+    expect([105_000, 105_001, 116_000].map((to) => account.limit(stating(to)).floor)).toEqual([
+      105_000, 105_000, 106_000,
+    ]);
+  });
+
   it('starts from the highest figure that the trader states, which can be put right and ends with a restart', () => {
     const stating = (highest: number) => ({
       ...INITIAL,
@@ -109,6 +117,12 @@ describe('a payout', () => {
       .trade(3000)
       .transfer(-500, 'correction');
     expect([account.floor, account.trade(-4000).transfer(-100).floor]).toEqual([93_000, 93_000]);
+  });
+
+  it('that the firm books back leaves a kept floor where it was, and a further deposit moves it', () => {
+    const account = limited(drawdown({ percent: 6, trailing: 'balance', lock_at_initial: true, on_payout: 'keep' }));
+    expect(account.trade(8000).transfer(-5000).transfer(5000).floor).toBe(100_000);
+    expect(account.transfer(5000).floor).toBe(105_000);
   });
 
   const DAILY = { daily_loss: { percent: 5, of: 'initial' } };

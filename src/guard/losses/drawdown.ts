@@ -3,7 +3,7 @@ import { NEW_YORK_CLOSE, zoneOffsetS } from '../../trading/broker-time.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { Drawdown, Limits, LossRecord, Peaks, TRAILS } from '../../trading/limits.js';
 import { tradingDay } from '../calendar.js';
-import { capitalMovedBy, isTransfer, ownEquity } from './amounts.js';
+import { capitalMovedBy, isTransfer, isWithdrawal, ownEquity } from './amounts.js';
 import type { Update } from './day.js';
 import { isFlatAfter } from './position-spans.js';
 import type { LossReading, Moment } from './timeline.js';
@@ -44,7 +44,7 @@ export function advanceDrawdown(
   const { balance, nowMs } = reading;
   let drawdown: Drawdown;
   if (before?.drawdown && before.drawdown.start > 0) {
-    drawdown = moments.reduce((last, moment) => after(moment, last, limits, update), before.drawdown);
+    drawdown = moments.reduce((last, moment) => drawdownAfter(moment, last, limits, update), before.drawdown);
     drawdown = { ...drawdown, transfers: sum([drawdown.transfers, unexplained]) };
   } else {
     const dayEnd = statedStart(limits) === undefined ? balance : sum([day.balance, day.transfers]);
@@ -53,19 +53,37 @@ export function advanceDrawdown(
   const seen = raised(drawdown, 'equity', ownEquity(reading), nowMs);
   const amount = limits.max_drawdown?.highest;
   if (amount === seen.stated?.amount) return seen;
-  return { ...seen, stated: amount === undefined ? undefined : { amount, transfers: seen.transfers, atMs: nowMs } };
+  return { ...seen, stated: amount === undefined ? undefined : restated(seen, amount, nowMs) };
 }
 
-function after(moment: Moment, drawdown: Drawdown, limits: Limits, { reading, spans }: Update): Drawdown {
+/** A credential may raise `highest`. That must not lower the floor by the deposits since it was last stated. */
+function restated({ stated, transfers }: Drawdown, amount: number, atMs: number): Drawdown['stated'] {
+  const isRaised = stated && amount > stated.amount;
+  const shortBy = isRaised ? sum([stated.amount, -stated.transfers, -amount, transfers]) : 0;
+  if (!stated || shortBy <= 0) return { amount, transfers, atMs };
+  return { amount, transfers: difference(transfers, shortBy), atMs: stated.atMs };
+}
+
+export function drawdownAfter(
+  moment: Moment,
+  drawdown: Drawdown,
+  limits: Limits,
+  { reading, spans }: Update,
+): Drawdown {
   const { deal, balance, amount, atMs } = moment;
   if (!deal) return raised(drawdown, 'day_end_balance', balance, atMs);
   if (isTransfer(deal)) {
+    const { sincePayout } = drawdown;
+    // A payout that the firm books back left the floor where it was, so its return must not raise it.
+    if (limits.max_drawdown?.on_payout === 'keep' && sincePayout?.amount === amount)
+      return { ...drawdown, sincePayout: { ...sincePayout, amount: undefined } };
     const start = statedStart(limits) ?? drawdown.start;
     const profit = sum([balance, -amount, -start, -drawdown.transfers]);
     const moved = capitalMovedBy(deal, profit);
     const transfers = sum([drawdown.transfers, limits.max_drawdown?.on_payout ? Math.max(0, moved) : moved]);
-    if (deal.type !== 'balance' || amount >= 0 || profit <= 0) return { ...drawdown, transfers };
-    return { ...drawdown, transfers, sincePayout: { atMs, ...peaksAt(difference(balance, transfers), atMs, start) } };
+    if (!isWithdrawal(deal) || profit <= 0) return { ...drawdown, transfers };
+    const peaks = peaksAt(difference(balance, transfers), atMs, start);
+    return { ...drawdown, transfers, sincePayout: { atMs, amount: -amount, ...peaks } };
   }
   let next = raised(drawdown, 'balance', balance, atMs);
   if (mayEndDay(limits, atMs, reading))

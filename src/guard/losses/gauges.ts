@@ -50,10 +50,24 @@ export function lossGauges(
   if (total && drawdown && start > 0) {
     const limit = inMoney(total, start);
     // A deal that has not been read may have been a deposit, so only an explained equity is a peak.
-    const from = measuredFrom(limits, drawdown, { start, limit, equity: unexplained === 0 ? equity : 0 });
+    const from = measuredFrom(limits, drawdown, {
+      start: difference(start, depositsInStart(limits, record, start)),
+      limit,
+      equity: unexplained === 0 ? equity : 0,
+    });
     gauges.max_drawdown = gauge(total, limit, sum([from, drawdown.transfers]));
   }
   return gauges;
+}
+
+/**
+ * Deposits that make up the initial balance are part of it, and must not raise the floor a second time. A record that is
+ * built from history leaves them out. One that is still waiting for its history can have them among its transfers.
+ */
+function depositsInStart(limits: Limits, { drawdown, historyFault }: LossRecord, start: number): number {
+  if (!drawdown || start !== limits.initial_balance || limits.max_drawdown?.from_balance !== undefined) return 0;
+  const lacking = historyFault?.kind === 'reset' ? Infinity : difference(start, drawdown.start);
+  return Math.max(0, Math.min(drawdown.transfers, lacking));
 }
 
 /** A mistyped initial balance must close nothing. Where the history shows a likelier one, that is watched meanwhile. */

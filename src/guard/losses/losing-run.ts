@@ -1,6 +1,6 @@
 /** The trades that were lost in a row, and the pause that follows them. */
 import type { Limits, LosingRun } from '../../trading/limits.js';
-import { compareTickets, type Position } from '../../trading/records.js';
+import { compareTickets, type Position, type Ticket } from '../../trading/records.js';
 import { tradingDay } from '../calendar.js';
 import { isTrade } from './amounts.js';
 import { closedTrades } from './position-spans.js';
@@ -23,15 +23,19 @@ export function runAt(limits: Limits, run: LosingRun, nowMs: number): { losses: 
   return nowMs < endMs ? { losses: run.losses, pausedUntilMs: endMs } : { losses: isFull ? 0 : run.losses };
 }
 
+/** What each trade of a reading made, by the deal that ended it. */
+export function resultsIn({ deals, earlier = [] }: LossReading): Map<Ticket, number> {
+  const known = new Map([...earlier, ...deals].map((deal) => [deal.ticket, deal]));
+  return closedTrades([...known.values()].sort((a, b) => compareTickets(a.ticket, b.ticket)));
+}
+
 /** A trade that comes to exactly nothing neither lengthens the run nor ends it. */
 export function advanceRun(
   before: LosingRun,
   limits: Limits,
   moments: readonly Moment[],
-  { deals, earlier = [] }: LossReading,
+  results: ReadonlyMap<Ticket, number>,
 ): LosingRun {
-  const known = new Map([...earlier, ...deals].map((deal) => [deal.ticket, deal]));
-  const results = closedTrades([...known.values()].sort((a, b) => compareTickets(a.ticket, b.ticket)));
   const advanced = moments.reduce((run, { deal, atMs }) => {
     const result = deal && results.get(deal.ticket);
     if (!result) return run;

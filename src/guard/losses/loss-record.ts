@@ -8,7 +8,7 @@ import { floatingOf, net, withBonusInBalance, type Funds } from './amounts.js';
 import { markUnder } from './challenge.js';
 import { advanceDay, type Update } from './day.js';
 import { advanceDrawdown } from './drawdown.js';
-import { advanceRun, NO_RUN } from './losing-run.js';
+import { advanceRun, NO_RUN, resultsIn } from './losing-run.js';
 import { spansOf } from './position-spans.js';
 import { unreconciled, unreconciledForMs } from './reconciling.js';
 import { advanceTally, emptyTally, needsTally } from './tally.js';
@@ -31,7 +31,7 @@ export function advanceRecord(before: LossRecord | null, limits: Limits, reading
 
   const update = { before, reading, fresh, spans: positions && spansOf(reading.deals, positions) };
   const from = before && { dayStartMs: before.day.startMs, balance: before.balance };
-  const moments = from ? momentsOf(limits, from, fresh, reading) : [];
+  const moments = from ? [...momentsOf(limits, from, fresh, reading)] : [];
   const unexplained = Math.max(0, gap);
   const day = advanceDay(limits, tradingDay(limits, nowMs).startMs, update, unexplained);
   const floating = floatingOf(reading);
@@ -61,10 +61,9 @@ function advanceProgress(
   { day, unexplainedLoss }: { day: LossRecord['day']; unexplainedLoss: number },
 ): Pick<LossRecord, 'tally' | 'run'> {
   const { before, reading } = update;
+  const opening = { dayStartMs: day.startMs, balance: day.balance };
   const sinceRecordOrToday = (kept: unknown) =>
-    kept
-      ? moments
-      : momentsOf(limits, { dayStartMs: day.startMs, balance: day.balance }, dealsSince(day.startMs, reading), reading);
+    kept ? moments : [...momentsOf(limits, opening, dealsSince(day.startMs, reading), reading)];
   const progress: Pick<LossRecord, 'tally' | 'run'> = {};
   if (needsTally(limits)) {
     const kept = before?.tally?.start ? before.tally : undefined;
@@ -72,7 +71,7 @@ function advanceProgress(
     progress.tally = { ...tally, profit: difference(tally.profit, -unexplainedLoss) };
   }
   if (limits.pause_after_losses)
-    progress.run = advanceRun(before?.run ?? NO_RUN, limits, sinceRecordOrToday(before?.run), reading);
+    progress.run = advanceRun(before?.run ?? NO_RUN, limits, sinceRecordOrToday(before?.run), resultsIn(reading));
   return progress;
 }
 

@@ -18,6 +18,7 @@ import { mayHaveLost } from './losing-run.js';
 import { advanceRecord, isComplete } from './loss-record.js';
 import { measuresOf, mayBarOnceRead, unmeasured, type Measures } from './measures.js';
 import { replayHistory } from './replay.js';
+import { runInSlices } from './steps.js';
 
 /** History trails the balance. An entry that a missing deal may bar waits for it after each of these pauses. */
 const WAITS_FOR_DEAL_MS = [50, 150, 300, 500];
@@ -64,7 +65,7 @@ export class Losses {
     );
     if (typeof whole === 'object') {
       const watched = advanceRecord(before, limits, whole);
-      return { funds: whole, record: replayHistory(watched, limits, whole) };
+      return { funds: whole, record: await runInSlices(replayHistory(watched, limits, whole)) };
     }
     const now = await this.advance(account, limits, funds);
     return now && { ...now, record: { ...now.record, historyFault: whole && { kind: whole } } };

@@ -82,6 +82,32 @@ describe('trading days', () => {
   });
 });
 
+describe('a payout', () => {
+  const FUNDED = { ...INITIAL, min_trading_days: { days: 3, min_profit: { amount: 100 } }, best_day: { percent: 40 } };
+  const paidOut = (account) => account.trade(4000).nextDay().trade(3000).nextDay().transfer(-5000).trade(600).nextDay();
+  const countsOf = ({ standing: { progress } }) => [progress.min_trading_days.done, progress.best_day.share_percent];
+
+  it('begins the days and the best day anew, watched or not', () => {
+    const accounts = [paidOut(limited(FUNDED)), paidOut(new BookedAccount()).limit(FUNDED)];
+    expect(accounts.map(countsOf)).toEqual([
+      [1, 100],
+      [1, 100],
+    ]);
+  });
+
+  it('begins nothing anew while there is a target', () => {
+    const account = paidOut(limited({ ...FUNDED, ...TARGET }));
+    expect([countsOf(account), countsOf(account.limit(FUNDED))]).toEqual([
+      [3, 52.64],
+      [1, 100],
+    ]);
+  });
+
+  it('is no fee on an account without profit', () => {
+    expect(countsOf(limited(FUNDED).trade(500).nextDay().trade(-900).transfer(-50))[0]).toBe(1);
+  });
+});
+
 describe('a pause after losses', () => {
   const pausing = (rule = {}) => limited({ pause_after_losses: { losses: 2, ...rule } });
   const runOf = (account) => account.standing.progress.pause_after_losses;

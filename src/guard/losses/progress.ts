@@ -24,6 +24,9 @@ export interface Present {
   open?: { positions: readonly Position[]; clock: BrokerClock };
 }
 
+/** Its divisions stop at two decimals and round up, so that a share that is too large never reads as the limit itself. */
+const RoundedUp = Object.assign(Big(), { DP: 2, RM: Big.roundUp });
+
 const iso = (ms: number) => new Date(ms).toISOString();
 
 export function progressOf(
@@ -77,13 +80,12 @@ function daysOf(limits: Limits, required: number, tally: Tally, { funds, nowMs, 
 function bestDayOf({ percent, of = 'net' }: NonNullable<Limits['best_day']>, tally: Tally): Progress['best_day'] {
   const profit = Math.max(tally.bestDay, tally.today.profit);
   const whole = of === 'net' ? tally.profit : sum([tally.winningDays, Math.max(0, tally.today.profit)]);
-  const lacking = Big(profit).times(100).div(percent).minus(whole).round(2, Big.roundUp).toNumber();
+  const lacking = RoundedUp(profit).times(100).div(percent).minus(whole).round(2).toNumber();
   const profit_needed = profit > 0 ? Math.max(0, lacking) : 0;
   return {
     max_percent: percent,
     profit,
-    // Rounded up, so that a share that is too large never reads as the limit itself.
-    share_percent: whole > 0 ? Big(profit).times(100).div(whole).round(2, Big.roundUp).toNumber() : null,
+    share_percent: whole > 0 ? RoundedUp(profit).times(100).div(whole).toNumber() : null,
     met: profit_needed === 0,
     profit_needed,
   };

@@ -24,6 +24,12 @@ describe('limits that are set in mid-challenge', () => {
     expect(account.standing.progress).toMatchObject({ profit_target: { profit: 5500 }, min_trading_days: { done: 2 } });
   });
 
+  it('take a deposit in two parts for the start, and a commission that is a deal of its own for a loss', () => {
+    const account = new BookedAccount(undefined, 60_000).transfer(40_000).trade(1000).transfer(-30, 'commission');
+    expect([account.limit(LIMITS).floor, account.dailyFloor]).toEqual([91_000, 95_000]);
+    expect(account.standing.progress.profit_target.profit).toBe(970);
+  });
+
   it("take no profit that was made today for part of the day's opening equity", () => {
     const account = new BookedAccount().nextDay();
     expect(account.float(account.open(), 3000).limit(LIMITS).dailyFloor).toBe(95_000);
@@ -74,6 +80,17 @@ describe('a history that does not add up', () => {
     expect(faultOf(account)).toEqual({ kind: 'other_start', balance: 100_000 });
     expect(account.floor).toBe(90_000);
     expect(faultOf(account.limit(LIMITS))).toBe(false);
+  });
+
+  it('raises no floor by a deposit that completes the initial balance', () => {
+    const account = new BookedAccount(undefined, 60_000).trade(-500).limit({ max_drawdown: { percent: 10 } });
+    account.transfer(40_000).limit({ ...INITIAL, max_drawdown: { percent: 10 } });
+    expect([faultOf(account), account.floor]).toEqual([{ kind: 'other_start', balance: 60_000 }, 90_000]);
+  });
+
+  it('raises no floor by the deposit that resets a challenge', () => {
+    const account = new BookedAccount().limit({ ...INITIAL, max_drawdown: { percent: 10 } });
+    expect(account.trade(-8000).transfer(8000).floor).toBe(90_000);
   });
 
   it.each([true, false])('is one that was reset, until its start is set: watched %s', (isWatched) => {

@@ -4,21 +4,26 @@ import { difference, roundMoney, sum } from '../../trading/grid.js';
 import type { Drawdown, HistoryFault, Limits, LossRecord } from '../../trading/limits.js';
 import { compareTickets, NO_TICKET, type Deal } from '../../trading/records.js';
 import { tradingDay } from '../calendar.js';
-import { isTrade, net, withBonusInBalance } from './amounts.js';
+import { floatingOf, isTrade, net, withBonusInBalance } from './amounts.js';
 import { historyMarkOf } from './challenge.js';
-import { peaksAt, raised } from './drawdown.js';
-import { NO_RUN } from './losing-run.js';
+import { advanceDay } from './day.js';
+import { drawdownAfter, peaksAt, raised } from './drawdown.js';
+import { advanceRun, NO_RUN, resultsIn } from './losing-run.js';
 import { advanceRecord, isReset } from './loss-record.js';
-import { emptyTally } from './tally.js';
+import { spansOf } from './position-spans.js';
+import type { Steps } from './steps.js';
+import { advanceTally, emptyTally, needsTally } from './tally.js';
 import { dealsSince, momentsOf, type LossReading } from './timeline.js';
+
+type WholeRecord = LossRecord & Required<Pick<LossRecord, 'drawdown' | 'tally' | 'run'>>;
 
 export const startedMsOf = ({ started_at }: Limits) => (started_at ? Date.parse(started_at) : 0);
 
 /**
  * `watched` is the record so far, as of the same reading. It keeps what history cannot show. If the history does not add
- * up, it is all that there is, and comes back with the fault.
+ * up, it is all that there is, and comes back with the fault. A long history takes a second, so this yields between steps.
  */
-export function replayHistory(watched: LossRecord, limits: Limits, reading: LossReading): LossRecord {
+export function* replayHistory(watched: LossRecord, limits: Limits, reading: LossReading): Steps<LossRecord> {
   const { initial_balance: initial = 0 } = limits;
   const all = dealsSince(startedMsOf(limits), reading).sort((a, b) => compareTickets(a.ticket, b.ticket));
   const history = { initial, balanceNow: reading.balance, hasEarlier: reading.deals.length > all.length };
@@ -31,12 +36,7 @@ export function replayHistory(watched: LossRecord, limits: Limits, reading: Loss
   const firstMs = Math.min(reading.nowMs, firstDeal ? toUtcMs(firstDeal.time_msc, reading.clock) : Infinity);
   const sinceMs = opening ? firstMs : Math.min(startedMsOf(limits) || firstMs, firstMs);
   const { startMs } = tradingDay(limits, sinceMs);
-  const reset = momentsOf(limits, { dayStartMs: startMs, balance: initial }, deals, reading).findLast((moment) =>
-    isReset(limits, moment),
-  );
-  if (reset) return { ...watched, historyFault: { kind: 'reset', atMs: reset.atMs } };
-
-  const first: LossRecord = {
+  const first: WholeRecord = {
     balance: initial,
     lastDeal: NO_TICKET,
     readAtS: watched.readAtS,
@@ -47,13 +47,37 @@ export function replayHistory(watched: LossRecord, limits: Limits, reading: Loss
     tally: emptyTally(sinceMs, initial),
     run: NO_RUN,
   };
-  const replayed = advanceRecord(first, limits, { ...reading, deals });
+  const replayed = yield* replayFrom(first, limits, { ...reading, deals });
+  if ('kind' in replayed) return { ...watched, historyFault: replayed };
   // Deals from before the start must not pass for new ones at the next reading.
   const lastDeal = reading.deals.reduce(
     (last, { ticket }) => (compareTickets(ticket, last) > 0 ? ticket : last),
     watched.lastDeal,
   );
   return { ...withWatched(replayed, watched, sinceMs), lastDeal, history: historyMarkOf(limits) };
+}
+
+/** What `advanceRecord` does, one moment at a time. */
+function* replayFrom(first: WholeRecord, limits: Limits, reading: LossReading): Steps<LossRecord | HistoryFault> {
+  const { deals, positions, balance, nowMs } = reading;
+  yield;
+  const update = { before: first, reading, fresh: deals, spans: positions && spansOf(deals, positions) };
+  yield;
+  const results = limits.pause_after_losses && resultsIn(reading);
+  let { drawdown, tally, run } = first;
+  let reset: HistoryFault | undefined;
+  for (const moment of momentsOf(limits, { dayStartMs: first.day.startMs, balance: first.balance }, deals, reading)) {
+    yield;
+    if (isReset(limits, moment)) reset = { kind: 'reset', atMs: moment.atMs };
+    if (limits.max_drawdown) drawdown = drawdownAfter(moment, drawdown, limits, update);
+    if (needsTally(limits)) tally = advanceTally(tally, limits, [moment], update);
+    if (results) run = advanceRun(run, limits, [moment], results);
+  }
+  if (reset) return reset;
+  const day = advanceDay(limits, tradingDay(limits, nowMs).startMs, update, 0);
+  const floating = { amount: floatingOf(reading), atMs: nowMs };
+  // This adds the present equity, and drops the parts that the limits do not use.
+  return advanceRecord({ ...first, balance, floating, day, drawdown, tally, run }, limits, { ...reading, deals: [] });
 }
 
 /**
@@ -82,7 +106,8 @@ function findStart(
 function withWatched(replayed: LossRecord, watched: LossRecord, sinceMs: number): LossRecord {
   const { day, drawdown, tally } = replayed;
   const isSameDay = watched.day.startMs === day.startMs && watched.day.balance === day.balance && sinceMs < day.startMs;
-  const [counted, seen] = [tally?.profitable, watched.history && watched.tally?.profitable];
+  const isSameCount = watched.history !== undefined && watched.tally?.sinceMs === tally?.sinceMs;
+  const [counted, seen] = [tally?.profitable, isSameCount ? watched.tally?.profitable : undefined];
   const profitable = seen && seen.least === counted?.least && seen.days > counted.days ? seen : counted;
   return {
     ...replayed,

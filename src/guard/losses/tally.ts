@@ -1,7 +1,7 @@
 /** The running totals of a challenge: its profit, and its days. They stay the same size however long it lasts. */
-import { sum } from '../../trading/grid.js';
+import { difference, sum } from '../../trading/grid.js';
 import type { Limits, Tally } from '../../trading/limits.js';
-import { inMoney, isTrade, isTransfer } from './amounts.js';
+import { inMoney, isTrade, isTransfer, isWithdrawal } from './amounts.js';
 import { floatingAt, type Update } from './day.js';
 import type { Moment } from './timeline.js';
 
@@ -35,12 +35,17 @@ export function advanceTally(before: Tally, limits: Limits, moments: readonly Mo
   // The days that made a higher profit made this one too. Of those that made a lower one, nothing is known.
   const { days = 0, unknown = 0 } = counted && counted.least >= (least ?? 0) ? counted : {};
   const profitable = least === undefined ? undefined : { least, days, unknown };
-  return moments.reduce<Tally>((tally, moment) => after(moment, tally, update), { ...before, profitable });
+  return moments.reduce<Tally>((tally, moment) => after(moment, tally, limits, update), { ...before, profitable });
 }
 
-function after({ deal, amount, atMs }: Moment, tally: Tally, update: Update): Tally {
+/** An account without a target is funded, and its days and its best day qualify one payout at a time. */
+export const restartsAtPayout = (limits: Limits) => needsTally(limits) && !limits.profit_target;
+
+function after({ deal, amount, balance, atMs }: Moment, tally: Tally, limits: Limits, update: Update): Tally {
   const { today, profitable } = tally;
   if (deal) {
+    if (isWithdrawal(deal) && restartsAtPayout(limits) && difference(balance, amount) > baseOf(limits, tally))
+      return { ...emptyTally(atMs, tally.start), profitable: profitable && { ...profitable, days: 0, unknown: 0 } };
     if (isTransfer(deal)) return tally;
     const opened = today.opened || (isTrade(deal) && (deal.entry === 'in' || deal.entry === 'inout'));
     return { ...tally, profit: sum([tally.profit, amount]), today: { profit: sum([today.profit, amount]), opened } };

@@ -26,28 +26,24 @@ export interface Moment {
 }
 
 /** Days in which nothing happened change nothing, and are left out. */
-export function momentsOf(
+export function* momentsOf(
   limits: Limits,
   from: { dayStartMs: number; balance: number },
   deals: readonly Deal[],
   { nowMs, clock }: LossReading,
-): Moment[] {
-  const moments: Moment[] = [];
+): Generator<Moment> {
   let { balance } = from;
   let { endMs } = tradingDay(limits, from.dayStartMs);
-  const passTo = (atMs: number) => {
-    if (atMs < endMs) return;
-    moments.push({ atMs: endMs, balance, amount: 0 });
-    endMs = tradingDay(limits, atMs).endMs;
-  };
   for (const deal of deals) {
     const [atMs, amount] = [Math.min(toUtcMs(deal.time_msc, clock), nowMs), net([deal])];
-    passTo(atMs);
+    if (atMs >= endMs) {
+      yield { atMs: endMs, balance, amount: 0 };
+      endMs = tradingDay(limits, atMs).endMs;
+    }
     balance = sum([balance, amount]);
-    moments.push({ atMs, balance, deal, amount });
+    yield { atMs, balance, deal, amount };
   }
-  passTo(nowMs);
-  return moments;
+  if (nowMs >= endMs) yield { atMs: endMs, balance, amount: 0 };
 }
 
 export function dealsSince(sinceMs: number, { deals, clock }: LossReading): Deal[] {

@@ -3,13 +3,12 @@ import { DateTime } from 'luxon';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import type { LossRule } from '../../trading/limits.js';
 import { plainName } from '../../trading/vocabulary.js';
+import { cents } from '../losses/amounts.js';
 import type { LossNotice } from '../losses/loss-response.js';
 import { CLOSE_AHEAD_MS, closingTimesMs, type BeforeReset } from './closing-plan.js';
 import type { RisingFloor } from './outlook.js';
 
 const FLOORS: Record<LossRule, string> = { daily_loss: "the daily loss's floor", max_drawdown: "the drawdown's floor" };
-
-const cents = (amount: number) => amount.toLocaleString('en-US', { minimumFractionDigits: 2 });
 
 function timeOf({ limits: { zone = 'UTC' } }: BeforeReset, atMs: number): string {
   return `${DateTime.fromMillis(atMs, { zone }).toFormat('HH:mm')} (${zone})`;

@@ -19,12 +19,13 @@ export const RiskQuery = z
     sl_points: stop.describe('Or in points.'),
   })
   .superRefine(({ symbol, side, sl, sl_pips, sl_points }, context) => {
-    const stops = [sl, sl_pips, sl_points].filter((given) => given !== undefined).length;
-    const isAsked = symbol !== undefined || side !== undefined || stops > 0;
-    for (const [field, given] of Object.entries({ symbol, side }))
-      if (isAsked && !given)
-        context.addIssue({ code: 'custom', path: [field], message: 'is required to size an order' });
-    if (stops > 1) context.addIssue({ code: 'custom', message: 'Give only one of sl, sl_pips and sl_points' });
+    const given = (fields: object) =>
+      Object.entries(fields).flatMap(([name, value]) => (value === undefined ? [] : name));
+    const [asked] = given({ symbol, side, sl, sl_pips, sl_points });
+    for (const [field, value] of Object.entries({ symbol, side }))
+      if (asked && !value) context.addIssue({ code: 'custom', path: [field], message: `is required beside ${asked}` });
+    if (given({ sl, sl_pips, sl_points }).length > 1)
+      context.addIssue({ code: 'custom', message: 'Give only one of sl, sl_pips and sl_points' });
   });
 export type RiskQuery = z.infer<typeof RiskQuery>;
 
