@@ -43,9 +43,13 @@ it('starts from the history when it is set in mid-challenge, and counts a day th
   await nextDay();
   await account.transfer({ amount: -300 });
   await trade(account, -100);
-  await limit(account, CHALLENGE);
+  await limit(account, { ...CHALLENGE, profit_target: { percent: 20 } });
   expect(await floorsOf(account)).toEqual([9800, 9600]);
   expect((await riskOf(account)).progress.min_trading_days).toMatchObject({ done: 2, today_counts: true });
+  // Without a target, only the days since the payout count.
+  await limit(account, CHALLENGE);
+  expect(await floorsOf(account)).toEqual([9800, 9600]);
+  expect((await riskOf(account)).progress.min_trading_days).toMatchObject({ done: 1, today_counts: true });
 
   await trade(account, 700);
   await stack.gateway.stop();

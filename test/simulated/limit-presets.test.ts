@@ -181,6 +181,23 @@ describe('several accounts', () => {
   });
 });
 
+describe('the command', () => {
+  it('lists the presets, and shows one by its name', async () => {
+    const [all, one] = await Promise.all([stack.cli('limits', 'presets'), stack.cli('limits', 'presets', 'Alpha One')]);
+    expect(all.stdout).toMatch(/ftmo-2-step +FTMO 2-Step +1, 2, funded/);
+    expect(one.stdout).toMatch(/phase=funded[^]*Unverified[^]*Sources/);
+  });
+
+  it('shows the floors of a test and that they are reached, and changes nothing', async () => {
+    const account = await losing(5000);
+    const settings = ['preset=ftmo-2-step', 'initial_balance=100000', '--test'];
+    const { stdout, stderr } = await stack.cli('limits', 'set', account.id, ...settings);
+    expect(stdout).toContain('daily_loss: broken at 95000, closes at 95250, 0 left');
+    expect(stderr).toContain('would be reached as soon as they are set');
+    expect([await limitsOf(account), (await account.positions()).length]).toEqual([{}, 1]);
+  });
+});
+
 describe('a credential', async () => {
   const { key: manageOnly } = await keyOf(owner, { scopes: ['read', 'manage'] });
 

@@ -54,8 +54,8 @@ export async function readDeals(
   const isUnreconciled = before !== null && unreconciledForMs(before, nowMs) >= LOOK_FURTHER_MS;
   const lastReadS = before ? Math.min(before.readAtS, nowS) - (isUnreconciled ? DAY_S : 2) : dayStartS - DAY_S;
   let [funds, fromS] = [read, Math.min(lastReadS, needsToday ? dayStartS : Infinity)];
-  const past = extent === 'whole' ? await readPast(terminal, limits, fromS - 1) : [];
-  const found = new Map<Ticket, Deal>(past.map((deal) => [deal.ticket, deal]));
+  const past = extent === 'whole' ? await readPast(terminal, limits, fromS - 1) : undefined;
+  const found = new Map<Ticket, Deal>();
   const needsPositions = limits.initial_balance !== undefined || limits.min_trading_days?.min_profit !== undefined;
   for (let reads = 0; reads < MAX_CATCH_UPS; reads++) {
     for (const deal of await terminal.historyFrom('historyDeals', fromS)) found.set(deal.ticket, deal);
@@ -68,7 +68,7 @@ export async function readDeals(
     if (after.balance === funds.balance) {
       const deals = [...found.values()].sort((a, b) => compareTickets(a.ticket, b.ticket));
       const earlier = limits.pause_after_losses && (await readEarlier(terminal, deals));
-      return { ...fundsOf(funds), nowMs, clock, deals, positions, earlier };
+      return { ...fundsOf(funds), nowMs, clock, deals, positions, earlier, past };
     }
     [funds, fromS] = [after, nowS - 2];
   }
@@ -88,10 +88,10 @@ async function readPast(terminal: RemoteTerminal, limits: Limits, lastS: number)
   const firstS = limits.started_at ? terminal.brokerS(startedMsOf(limits)) : 0;
   let deals: Deal[] = [];
   for await (const page of pagesBack(terminal, firstS, lastS)) {
-    deals = deals.concat(page);
+    deals = page.concat(deals);
     if (deals.length > MAX_HISTORY_RECORDS) throw new HistoryTooLong();
   }
-  for await (const page of pagesBack(terminal, 0, firstS - 1)) if (page.length > 0) return deals.concat(page.slice(-1));
+  for await (const page of pagesBack(terminal, 0, firstS - 1)) if (page.length > 0) return page.slice(-1).concat(deals);
   return deals;
 }
 

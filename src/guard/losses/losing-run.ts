@@ -24,7 +24,7 @@ export function runAt(limits: Limits, run: LosingRun, nowMs: number): { losses: 
 }
 
 /** What each trade of a reading made, by the deal that ended it. */
-export function resultsIn({ deals, earlier = [] }: LossReading): Map<Ticket, number> {
+export function resultsIn({ deals, earlier = [] }: Pick<LossReading, 'deals' | 'earlier'>): Map<Ticket, number> {
   const known = new Map([...earlier, ...deals].map((deal) => [deal.ticket, deal]));
   return closedTrades([...known.values()].sort((a, b) => compareTickets(a.ticket, b.ticket)));
 }

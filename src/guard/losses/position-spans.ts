@@ -17,7 +17,7 @@ export interface Span {
 /** MT5 names a position after the order that opened it. */
 const opens = ({ entry, order, position_id }: Deal) => entry === 'in' && order === position_id;
 
-function byPosition(deals: readonly Deal[]): Map<Ticket, Deal[]> {
+export function byPosition(deals: readonly Deal[]): Map<Ticket, Deal[]> {
   const groups = new Map<Ticket, Deal[]>();
   for (const deal of deals.filter(isTrade)) {
     const group = groups.get(deal.position_id) ?? [];

@@ -2,7 +2,7 @@
 import { toUtcMs } from '../../trading/broker-time.js';
 import { difference, roundMoney, sum } from '../../trading/grid.js';
 import type { Drawdown, HistoryFault, Limits, LossRecord } from '../../trading/limits.js';
-import { compareTickets, NO_TICKET, type Deal } from '../../trading/records.js';
+import { compareTickets, NO_TICKET, type Deal, type Ticket } from '../../trading/records.js';
 import { tradingDay } from '../calendar.js';
 import { floatingOf, isTrade, net, withBonusInBalance } from './amounts.js';
 import { historyMarkOf } from './challenge.js';
@@ -10,7 +10,7 @@ import { advanceDay } from './day.js';
 import { drawdownAfter, peaksAt, raised } from './drawdown.js';
 import { advanceRun, NO_RUN, resultsIn } from './losing-run.js';
 import { advanceRecord, isReset } from './loss-record.js';
-import { spansOf } from './position-spans.js';
+import { byPosition, spansOf } from './position-spans.js';
 import type { Steps } from './steps.js';
 import { advanceTally, emptyTally, needsTally } from './tally.js';
 import { dealsSince, momentsOf, type LossReading } from './timeline.js';
@@ -21,11 +21,13 @@ export const startedMsOf = ({ started_at }: Limits) => (started_at ? Date.parse(
 
 /**
  * `watched` is the record so far, as of the same reading. It keeps what history cannot show. If the history does not add
- * up, it is all that there is, and comes back with the fault. A long history takes a second, so this yields between steps.
+ * up, it is all that there is, and comes back with the fault. A long history takes seconds, so this yields often.
  */
-export function* replayHistory(watched: LossRecord, limits: Limits, reading: LossReading): Steps<LossRecord> {
+export function* replayHistory(watched: LossRecord, limits: Limits, read: LossReading): Steps<LossRecord> {
+  const reading = { ...read, deals: (read.past ?? []).concat(read.deals) };
   const { initial_balance: initial = 0 } = limits;
   const all = dealsSince(startedMsOf(limits), reading).sort((a, b) => compareTickets(a.ticket, b.ticket));
+  yield;
   const history = { initial, balanceNow: reading.balance, hasEarlier: reading.deals.length > all.length };
   const plain = findStart(all, history);
   const found = 'kind' in plain ? findStart(withBonusInBalance(all), history) : plain;
@@ -49,6 +51,7 @@ export function* replayHistory(watched: LossRecord, limits: Limits, reading: Los
   };
   const replayed = yield* replayFrom(first, limits, { ...reading, deals });
   if ('kind' in replayed) return { ...watched, historyFault: replayed };
+  yield;
   // Deals from before the start must not pass for new ones at the next reading.
   const lastDeal = reading.deals.reduce(
     (last, { ticket }) => (compareTickets(ticket, last) > 0 ? ticket : last),
@@ -59,11 +62,9 @@ export function* replayHistory(watched: LossRecord, limits: Limits, reading: Los
 
 /** What `advanceRecord` does, one moment at a time. */
 function* replayFrom(first: WholeRecord, limits: Limits, reading: LossReading): Steps<LossRecord | HistoryFault> {
-  const { deals, positions, balance, nowMs } = reading;
-  yield;
-  const update = { before: first, reading, fresh: deals, spans: positions && spansOf(deals, positions) };
-  yield;
-  const results = limits.pause_after_losses && resultsIn(reading);
+  const { deals, balance, nowMs } = reading;
+  const { spans, results } = yield* tradesIn(reading);
+  const update = { before: first, reading, fresh: deals, spans };
   let { drawdown, tally, run } = first;
   let reset: HistoryFault | undefined;
   for (const moment of momentsOf(limits, { dayStartMs: first.day.startMs, balance: first.balance }, deals, reading)) {
@@ -71,13 +72,31 @@ function* replayFrom(first: WholeRecord, limits: Limits, reading: LossReading): 
     if (isReset(limits, moment)) reset = { kind: 'reset', atMs: moment.atMs };
     if (limits.max_drawdown) drawdown = drawdownAfter(moment, drawdown, limits, update);
     if (needsTally(limits)) tally = advanceTally(tally, limits, [moment], update);
-    if (results) run = advanceRun(run, limits, [moment], results);
+    if (limits.pause_after_losses) run = advanceRun(run, limits, [moment], results);
   }
   if (reset) return reset;
   const day = advanceDay(limits, tradingDay(limits, nowMs).startMs, update, 0);
   const floating = { amount: floatingOf(reading), atMs: nowMs };
   // This adds the present equity, and drops the parts that the limits do not use.
   return advanceRecord({ ...first, balance, floating, day, drawdown, tally, run }, limits, { ...reading, deals: [] });
+}
+
+/** When the positions were open and what their trades made, one position at a time. */
+function* tradesIn({ deals, positions = [], earlier = [] }: LossReading) {
+  yield;
+  const [groups, earlierOf] = [byPosition(deals), byPosition(earlier)];
+  const open = new Map(positions.map((position) => [position.identifier, [position]]));
+  const spans = spansOf(
+    [],
+    positions.filter(({ identifier }) => !groups.has(identifier)),
+  );
+  const results = new Map<Ticket, number>();
+  for (const [id, own] of groups) {
+    yield;
+    spans.push(...spansOf(own, open.get(id) ?? []));
+    for (const [ticket, result] of resultsIn({ deals: own, earlier: earlierOf.get(id) })) results.set(ticket, result);
+  }
+  return { spans, results };
 }
 
 /**

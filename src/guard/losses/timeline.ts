@@ -15,6 +15,8 @@ export interface LossReading extends Funds {
   positions?: readonly Position[];
   /** The earlier deals of the positions that `deals` close, for the losing run. */
   earlier?: readonly Deal[];
+  /** Only for a replay: the challenge's deals from before `deals`. */
+  past?: readonly Deal[];
 }
 
 /** `balance` is as the moment left it. Without a deal, it is the end of a day. */
