@@ -53,6 +53,9 @@ interface EarlyCheck {
   inspection: Promise<Inspection | undefined>;
 }
 
+const isFresh = (check?: EarlyCheck) =>
+  check !== undefined && Clock.monotonicMs() - check.beganMs <= EARLY_CHECK_GOOD_MS;
+
 /** Calls the guard before a request is sent. */
 @Injectable()
 export class PreTradeCheck implements OnModuleInit {
@@ -82,7 +85,8 @@ export class PreTradeCheck implements OnModuleInit {
    * later check, since its hand-over fails if the limits have changed or another entry has gone out since.
    */
   begin(request: StoredRequest): void {
-    if (!this.guarded.has(request.accountId)) return;
+    // Of orders that come together only one can go first, and the others' reads would hold up the terminal for nothing.
+    if (!this.guarded.has(request.accountId) || isFresh(this.early.get(request.accountId))) return;
     const inspection = this.checkLimits(request).catch(() => undefined);
     this.early.set(request.accountId, { request: request.id, beganMs: Clock.monotonicMs(), inspection });
   }
@@ -92,7 +96,7 @@ export class PreTradeCheck implements OnModuleInit {
     const early = this.early.get(request.accountId);
     this.early.delete(request.accountId);
     if (!needsInspection(request) || !this.guarded.get(request.accountId)) return {};
-    const isGood = early?.request === request.id && Clock.monotonicMs() - early.beganMs <= EARLY_CHECK_GOOD_MS;
+    const isGood = early?.request === request.id && isFresh(early);
     const inspection = (isGood ? await early.inspection : undefined) ?? (await this.checkLimits(request));
     if (!inspection) this.guarded.delete(request.accountId);
     return inspection ?? {};
