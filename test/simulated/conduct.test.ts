@@ -193,29 +193,33 @@ describe('min_hold_seconds', () => {
   });
 });
 
-it("holds rungs and stop moves on an event's symbols during its window, and no close that is asked for", async () => {
-  const account = await stack.paperAccount({ prices: { EURUSD: [1.1, 1.1001], GBPUSD: [1.3, 1.3001] } });
-  const plan = { lots: 1, sl: { pips: 50 }, tp: [{ pips: 20, part: 50 }], trailing: { distance: 50 } };
-  for (const symbol of ['EURUSD', 'GBPUSD', 'EURUSD']) await bodyOf(trade(account, { ...plan, symbol }));
-  const eventMs = Clock.nowMs() - 45_000;
-  const event = { time: new Date(eventMs).toISOString(), currency: 'EUR', title: 'Rate decision' };
-  await bodyOf((await seedPerson(stack)).post(`/v1/workspaces/${stack.workspace}/news/events`, event));
-  const rule = { impact: 'high', minutes_before: 1, minutes_after: 1, action: 'bar_entries' };
-  await bodyOf(account.put('/limits', { news: [rule] }));
+it.each(['bar_entries', 'flatten'])(
+  "under %s, holds a plan on an event's symbols in its window, and no close",
+  async (action) => {
+    const account = await stack.paperAccount({ prices: { EURUSD: [1.1, 1.1001], GBPUSD: [1.3, 1.3001] } });
+    const plan = { lots: 1, sl: { pips: 50 }, tp: [{ pips: 20, part: 50 }], trailing: { distance: 50 } };
+    for (const symbol of ['EURUSD', 'GBPUSD', 'EURUSD']) await bodyOf(trade(account, { ...plan, symbol }));
+    const eventMs = Clock.nowMs() - 45_000;
+    const event = { time: new Date(eventMs).toISOString(), currency: 'EUR', title: 'Rate decision' };
+    const person = await seedPerson(stack);
+    await bodyOf(person.post(`/v1/workspaces/${stack.workspace}/news/events`, event));
+    const rule = { impact: 'high', minutes_before: 1, minutes_after: 1, action };
+    await bodyOf(person.put(`/v1/accounts/${account.id}/limits`, { news: [rule] }));
 
-  await moveTo(account, 1.11);
-  await account.setPrice('GBPUSD', 1.31, 1.3101);
-  await settle();
-  const held = { volume: 1, sl: 1.0951, plan: { waits: [{ reason: 'news' }] } };
-  const positions = await account.positions();
-  expect(positions).toMatchObject([held, { volume: 0.5, sl: 1.305 }, held]);
-  expect(await ruleOf(account.close(positions[2].ticket))).toBe('completed');
+    await moveTo(account, 1.11);
+    await account.setPrice('GBPUSD', 1.31, 1.3101);
+    await settle();
+    const held = { volume: 1, sl: 1.0951, plan: { waits: [{ reason: 'news' }] } };
+    const positions = await account.positions();
+    expect(positions).toMatchObject([held, { volume: 0.5, sl: 1.305 }, held]);
+    expect(await ruleOf(account.close(positions[2].ticket))).toBe('completed');
 
-  await stack.time.sleep(eventMs + 59_000 - Clock.nowMs());
-  expect(await account.positions()).toMatchObject([held, {}]);
-  await stack.time.sleep(2000);
-  expect(await account.positions()).toMatchObject([{ volume: 0.5, sl: 1.105 }, {}]);
-});
+    await stack.time.sleep(eventMs + 59_000 - Clock.nowMs());
+    expect(await account.positions()).toMatchObject([held, {}]);
+    await stack.time.sleep(2000);
+    expect(await account.positions()).toMatchObject([{ volume: 0.5, sl: 1.105 }, {}]);
+  },
+);
 
 describe('max_requests_per_day', () => {
   const gaugeOf = async (account) => (await riskOf(account)).gauges.max_requests_per_day;

@@ -53,10 +53,8 @@ export class PlanWaits {
     if (!limits?.news) return 0;
     const calendar = await this.calendar.of(workspaceId);
     const nowMs = Clock.nowMs();
-    // Under `flatten` the position is being closed anyway.
-    const windows = newsWindows(limits, calendar, nowMs, nowMs + SENDING_MS).filter(
-      ({ action }) => action !== 'flatten',
-    );
+    // Also under `flatten`, which leaves a position open once the window has begun.
+    const windows = newsWindows(limits, calendar, nowMs, nowMs + SENDING_MS);
     if (windows.length === 0) return 0;
     const currencies = currenciesOf(await terminal.call('symbol', { symbol }), limits);
     return Math.max(0, ...windows.filter((window) => bearsOn(window, currencies)).map(({ toMs }) => toMs));
