@@ -33,6 +33,7 @@ import { Flattener } from './windows/flattener.js';
 import { OrderPuller } from './windows/order-puller.js';
 import { OrderRestorer } from './windows/order-restorer.js';
 import { PutBackSender } from './windows/put-back-sender.js';
+import { Replacements } from './windows/replacements.js';
 import { WindowKeeper } from './windows/window-keeper.js';
 import { WindowNotices } from './windows/window-notices.js';
 import { LargestTrades } from './status/largest-trades.service.js';
@@ -84,6 +85,7 @@ export class GuardModule {}
     OrderPuller,
     OrderRestorer,
     PutBackSender,
+    Replacements,
     WindowKeeper,
     WindowNotices,
   ],

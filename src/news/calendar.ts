@@ -94,6 +94,11 @@ export function completeUntilMs({ complete }: Pick<Calendar, 'complete'>, nowMs:
   return joinSpans(complete).find(({ fromMs, toMs }) => fromMs <= nowMs && nowMs < toMs)?.toMs;
 }
 
+/** When it last ran out. Zero if it never has. */
+export function lastCompleteMs({ complete }: Pick<Calendar, 'complete'>, nowMs: number): number {
+  return Math.max(0, ...complete.map(({ toMs }) => toMs).filter((toMs) => toMs <= nowMs));
+}
+
 /** Both ends count. It searches by halves, since every entry asks and a calendar can hold a year. */
 export function eventsBetween({ events }: Pick<Calendar, 'events'>, fromMs: number, toMs: number): NewsEvent[] {
   const countUpTo = (atMs: number) => {

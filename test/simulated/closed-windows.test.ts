@@ -158,6 +158,48 @@ describe('pull_orders', () => {
     expect(await account.positions()).toHaveLength(1);
   });
 
+  it("stops trying before it uses the day's requests that exits need", async () => {
+    const account = await limitedOn(stack, { max_requests_per_day: 10 });
+    await place(account);
+    await account.inject('reject', { count: 1000 });
+    await setLimits(account, { blackouts: [blackout(0, HOUR_S)] });
+    await stack.time.sleep(45_000);
+    // One is kept for the order, and two as a margin.
+    expect(await account.sends()).toBe(7);
+  });
+
+  it('counts the cancel and the new order among the requests of the day', async () => {
+    const account = await limitedOn(stack, { max_requests_per_day: 100 });
+    const ticket = await place(account);
+    await pull(account);
+    await reopen(account);
+    await untilBack(account, ticket);
+    expect((await riskOf(account)).gauges.max_requests_per_day.used).toBe(3);
+  });
+
+  it('keeps orders off from when the news calendar runs out until it is complete again, and closes nothing', async () => {
+    const [account, barring] = [await stack.paperAccount(), await stack.paperAccount()];
+    const completeFor = (seconds: number) =>
+      bodyOf(person.put(`/v1/workspaces/${stack.workspace}/news/completeness`, { complete_until: inS(seconds) }));
+    const rule = { impact: 'high', minutes_before: 1, minutes_after: 1 };
+    await completeFor(130);
+    await setLimits(account, { news: [{ ...rule, action: 'flatten' }] });
+    await setLimits(barring, { news: [{ ...rule, action: 'bar_entries' }] });
+    await bodyOf(account.placeOrder(BUY));
+    const ticket = await place(account);
+    await place(barring);
+    expect(await rowsOf(account)).toEqual([]);
+    await stack.time.sleep(12_000);
+    await untilRows(account, 'off');
+    await stack.time.skipTo(inS(HOUR_S / 2));
+    await stack.time.sleep(6000);
+    expect(await account.orders()).toMatchObject([{ ticket, pulled: { by: 'news' } }]);
+    await completeFor(HOUR_S);
+    await untilBack(account, ticket);
+    expect([await account.positions(), await rowsOf(barring)]).toMatchObject([[{ volume: 0.1 }], []]);
+    for (const each of [account, barring]) await setLimits(each, { news: null });
+  });
+
   it('forgets an order that stayed at the broker throughout', async () => {
     const account = await stack.paperAccount();
     const ticket = await place(account);
@@ -189,6 +231,42 @@ describe('putting back', () => {
     await untilTold(account, 'order_not_put_back', why);
     await untilRows(account, 'ended');
     expect([await account.orders(), await account.positions()]).toEqual([[], []]);
+  });
+
+  it('leaves one order of those that the trader places again in MT5 while it is off', async () => {
+    const { account } = await withPulled();
+    await account.manual({ action: 'open', ...LIMIT });
+    await untilRows(account, 'off', 'off');
+    await account.manual({ action: 'open', ...LIMIT, price: 1.0991 });
+    await untilRows(account, 'off', 'off', 'off');
+    await reopen(account);
+    await untilRows(account, 'ended', 'ended', 'back');
+    expect(await account.orders()).toMatchObject([{ price_open: 1.0991 }]);
+    expect(await toldOf(account, 'order_not_put_back')).toEqual(Array(2).fill(expect.stringMatching(/placed in MT5/)));
+  });
+
+  it('does not follow a copy from MT5 that has filled', async () => {
+    const { account } = await withPulled();
+    await setLimits(account, { blackouts: [blackout(0, HOUR_S, 'bar_entries')] });
+    await account.manual({ action: 'open', ...LIMIT });
+    await moveTo(account, 1.0985);
+    await moveTo(account, 1.1);
+    await reopen(account);
+    await untilTold(account, 'order_not_put_back', /placed in MT5/);
+    await untilRows(account, 'ended');
+    expect([await account.orders(), await account.positions()]).toMatchObject([[], [{ volume: 0.1 }]]);
+  });
+
+  it('brings back orders that were alike from the start, beside one from MT5 at another price', async () => {
+    const account = await stack.paperAccount();
+    await account.manual({ action: 'open', ...LIMIT });
+    await account.manual({ action: 'open', ...LIMIT });
+    await pull(account);
+    await account.manual({ action: 'open', ...LIMIT, price: 1.098 });
+    await untilRows(account, 'off', 'off', 'off');
+    await account.inject('comment_blank', { count: 3 });
+    await reopen(account);
+    await untilRows(account, 'back', 'back', 'back');
   });
 
   it('tells of an order that expires while it is off', async () => {

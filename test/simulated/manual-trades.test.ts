@@ -256,6 +256,14 @@ describe('what is left alone', () => {
     },
   );
 
+  it("is a trade that is made when Fillgate's own requests of the day are used up", async () => {
+    const account = await watched({ ...CLOSE, max_requests_per_day: 10 });
+    for (let entries = 0; entries < 3; entries++) await account.own();
+    expect((await account.placeOrder(BUY)).body.rule).toBe('max_requests_per_day');
+    await account.open();
+    expect([(await account.held()).length, await account.reasons()]).toEqual([4, []]);
+  });
+
   it('is a stop that Fillgate removes, and what is left of a partial close', async () => {
     const account = await watched({ ...SET_STOP, max_entries_per_day: 1 });
     await account.own({ sl: 1.09 });

@@ -29,7 +29,7 @@ export class ConductChecks {
     return this.quota.judge(account, needed, openTradesIn(snapshot));
   }
 
-  private async judgeSide(
+  async judgeSide(
     { id, limits }: Account,
     intent: IntentOf<'place'>,
     snapshot: AccountSnapshot,

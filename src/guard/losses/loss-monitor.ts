@@ -7,12 +7,12 @@ import { Clock } from '../../clock/clock.js';
 import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../../feed/consumer.js';
 import { KILL_SWITCH_SET, KillSwitchService } from '../../kill-switch/kill-switch.service.js';
 import { Notices } from '../../platform/notices.js';
-import type { Actor } from '../../platform/principal.js';
 import { unlessTerminalFailed } from '../../protocol/failure.js';
 import { needsRecord } from '../../trading/limits.js';
 import type { AccountInfo } from '../../trading/records.js';
 import { tradingDay } from '../calendar.js';
 import { GuardedAccounts, LIMITS_SET } from '../guarded-accounts.js';
+import { GUARD } from '../guard-actor.js';
 import { needsHistory } from './challenge.js';
 import { HistoryReads } from './history-reads.js';
 import { describeUnread } from './history-wording.js';
@@ -28,7 +28,6 @@ const FULL_CHECK_PAUSE_MS = 500;
 /** With figures that stand still, they are looked at again after this. */
 const QUIET_PAUSE_MS = 5000;
 const MAX_REMEMBERED = 100_000;
-const ITSELF: Actor = { kind: 'system', id: 'guard' };
 
 /**
  * Holds accounts to their loss limits. Each pushed figure is compared in memory. Only when that calls for something
@@ -122,8 +121,8 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
     const ofProgress = isMeasured ? progressNotices(id, limits, record, { funds, nowMs }) : [];
 
     // The switch first and the record last, so that a crash in between repeats the step rather than losing it.
-    if (response.engage) await this.killSwitch.engageInBackground(ITSELF, account, response.engage);
-    if (response.lift) await this.killSwitch.liftAtReset(ITSELF, account, new Date(record.day.startMs));
+    if (response.engage) await this.killSwitch.engageInBackground(GUARD, account, response.engage);
+    if (response.lift) await this.killSwitch.liftAtReset(GUARD, account, new Date(record.day.startMs));
     for (const notice of [...response.notices, ...ofProgress]) await this.tell(account, notice);
     if (known) await this.losses.store(account, response.record);
     this.peaks.delete(id);

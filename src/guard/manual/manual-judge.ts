@@ -80,13 +80,13 @@ export class ManualJudge {
     const own = snapshot.inFlight.dayStartMs === startMs ? Math.max(0, snapshot.inFlight.entries - ownLater.size) : 0;
     const entriesBefore = own + (entries.dayStartMs === startMs ? entries.count : 0);
     const closing = lotsClosing(remedies);
-    const conduct: Circumstances['conduct'] = (intent, then) => this.conduct.judge(account, intent, then);
+    const judgeSide: Circumstances['judgeSide'] = (intent, then) => this.conduct.judgeSide(account, intent, then);
     const calendar = limits.news && (await this.news.of(account.workspaceId));
     return judgeManual(trade, {
       limits,
       snapshot,
       pricer,
-      conduct,
+      judgeSide,
       calendar,
       madeMs,
       laterDeals,

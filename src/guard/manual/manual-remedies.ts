@@ -13,7 +13,6 @@ import { leftNothing, refusedIn } from '../../orders/sweeps/sweep.views.js';
 import { Sweeper, type SweepTargets } from '../../orders/sweeps/sweeper.js';
 import { backOffMs } from '../../platform/back-off.js';
 import { Notices, type NewNotice } from '../../platform/notices.js';
-import type { Actor } from '../../platform/principal.js';
 import type { Survey } from '../../protocol/methods.js';
 import { difference, sum } from '../../trading/grid.js';
 import { dealingPrice } from '../../trading/records.js';
@@ -21,12 +20,12 @@ import { tightensStop } from '../../trading/stops.js';
 import { opposite } from '../../trading/vocabulary.js';
 import { stopLosing } from '../checks/default-stop.js';
 import { moneyOf } from '../checks/judge.js';
+import { GUARD } from '../guard-actor.js';
 import { lotsOfTrade, ManualJudge, type Guarded } from './manual-judge.js';
 import type { WatchedTrades } from './manual-record.entity.js';
 import { nameOf, type Remedy } from './manual-response.js';
 import { listedIn, type SeenTrade } from './seen-trades.js';
 
-const ITSELF: Actor = { kind: 'system', id: 'guard' };
 const SWEEP_MS = 10_000;
 /** It grows long, because a close that a shut market refuses all weekend counts among the day's requests. */
 const BACK_OFF = { firstMs: 250, maxMs: 300_000 };
@@ -72,7 +71,7 @@ export class ManualRemedies {
     const report = await this.sweeper.run({
       account,
       cause,
-      actor: ITSELF,
+      actor: GUARD,
       source: 'guard',
       comment: 'manual',
       deviation: 0,
@@ -116,7 +115,7 @@ export class ManualRemedies {
     // The stop that was to be set is there by now, or a nearer one.
     if (sl && !isTighter && (remedy.sl !== undefined || now.sl !== remedy.trade.on.sl)) return undefined;
     if (sl && isTighter && made.length < MAX_STOP_ATTEMPTS) {
-      const own = { account, actor: ITSELF, source: 'guard', key: `${prefix}${made.length}` } as const;
+      const own = { account, actor: GUARD, source: 'guard', key: `${prefix}${made.length}` } as const;
       await this.intake.submitOwn(own, changeOfStop(now, sl, survey));
       return later(remedy);
     }

@@ -3,7 +3,7 @@ import type { Pricer } from '../../market/risk-pricing.service.js';
 import type { Calendar } from '../../news/calendar.js';
 import { netLots } from '../../trading/exposure.js';
 import { difference, roundMoney, sum } from '../../trading/grid.js';
-import type { IntentOf, TradeIntent } from '../../trading/intent.js';
+import type { IntentOf } from '../../trading/intent.js';
 import { LOSS_RULES, type Breach, type Limits, type LossGauges } from '../../trading/limits.js';
 import { compareTickets, type Deal, type Position, type Ticket } from '../../trading/records.js';
 import { tradingDay } from '../calendar.js';
@@ -31,8 +31,8 @@ export interface Circumstances {
   /** The account as it is now. */
   snapshot: AccountSnapshot;
   pricer: () => Promise<Pricer>;
-  /** The guard's checks that can need its stored requests. */
-  conduct: (intent: TradeIntent, snapshot: AccountSnapshot) => Promise<Breach | undefined>;
+  /** Checks `no_opposite_positions`, which can need the stored requests. */
+  judgeSide: (intent: IntentOf<'place'>, snapshot: AccountSnapshot) => Promise<Breach | undefined>;
   /** Undefined without a news rule. */
   calendar: Calendar | undefined;
   madeMs: number;
@@ -73,7 +73,7 @@ export async function judgeManual(trade: ManualTrade, circumstances: Circumstanc
     ofTrade:
       (await judge(others, snapshot)) ??
       ofNews(trade, circumstances) ??
-      (trade.kind === 'entry' ? await circumstances.conduct(intent, snapshot) : undefined),
+      (intent.kind === 'place' ? await circumstances.judgeSide(intent, snapshot) : undefined),
     ofStop:
       ofStop ?? (lacksDefault ? { rule: 'default_stop', limit: null, value: null, withoutStop: 'this' } : undefined),
   };

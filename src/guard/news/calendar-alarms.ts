@@ -1,8 +1,8 @@
 /** What a workspace's owners must be told of its calendar. Pure. */
-import { completeUntilMs, isAtLeast, isSameRelease, type Calendar } from '../../news/calendar.js';
+import { completeUntilMs, isAtLeast, isSameRelease, lastCompleteMs, type Calendar } from '../../news/calendar.js';
 import { describeEvent, MEND_CALENDAR } from '../../trading/news-wording.js';
 import type { Limits } from '../../trading/limits.js';
-import { runsOutAtMs } from './news-rules.js';
+import { outOfDateWindow, runsOutAtMs } from './news-rules.js';
 
 /** Short enough that a feed which works has the next week by then. */
 export const WARN_AHEAD_MS = 6 * 3_600_000;
@@ -28,13 +28,15 @@ function ofItsEnd(limits: Limits, calendar: Calendar, nowMs: number): CalendarAl
   const endMs = runsOutAtMs(limits, calendar, nowMs);
   if (endMs - nowMs > WARN_AHEAD_MS) return undefined;
   const cure = [calendar.feed?.problem, MEND_CALENDAR].filter(Boolean).join(' ');
-  const lastEndMs = Math.max(0, ...calendar.complete.map(({ toMs }) => toMs).filter((toMs) => toMs <= nowMs));
-  const about = String(completeUntilMs(calendar, nowMs) ?? lastEndMs);
+  const about = String(completeUntilMs(calendar, nowMs) ?? lastCompleteMs(calendar, nowMs));
+  const pulls = outOfDateWindow(limits, calendar, nowMs)
+    ? ' Rules that take pending orders off keep them off meanwhile.'
+    : '';
   if (endMs <= nowMs) {
-    const message = `The news calendar is out of date, so accounts with a news rule open nothing. ${cure}`;
+    const message = `The news calendar is out of date, so accounts with a news rule open nothing.${pulls} ${cure}`;
     return { reason: 'calendar_out_of_date', about, message };
   }
-  const message = `The news calendar is running out. From ${new Date(endMs).toISOString()}, accounts with a news rule will open nothing. ${cure}`;
+  const message = `The news calendar is running out. From ${new Date(endMs).toISOString()}, accounts with a news rule will open nothing.${pulls} ${cure}`;
   return { reason: 'calendar_running_out', about, message };
 }
 

@@ -5,6 +5,7 @@ import {
   endOf,
   eventsBetween,
   isAtLeast,
+  lastCompleteMs,
   type Calendar,
   type NewsEvent,
 } from '../../news/calendar.js';
@@ -14,6 +15,7 @@ import type { SymbolSpec } from '../../trading/records.js';
 import { barredFromMs, DEFAULT_ACTION, type ClosedWindow } from '../closed-window.js';
 
 const MINUTE_MS = 60_000;
+const HOUR_MS = 3_600_000;
 
 /** Undefined if they cannot be told, and then every event counts. */
 export type Currencies = readonly string[] | undefined;
@@ -90,9 +92,23 @@ export function nextEvent(
  */
 export function runsOutAtMs({ news }: Limits, calendar: Calendar, nowMs: number): number {
   if (!news) return Infinity;
-  const aheadMs = Math.max(...news.map((rule) => rule.minutes_before)) * MINUTE_MS;
-  return (completeUntilMs(calendar, nowMs) ?? nowMs) - aheadMs;
+  return (completeUntilMs(calendar, nowMs) ?? nowMs) - longestLeadMs(news);
 }
+
+/**
+ * The time after the calendar runs out, in which a pending order could fill at an event that nobody has listed. Its end
+ * is not known, so it is kept one to two hours ahead. Undefined if no rule takes orders off.
+ */
+export function outOfDateWindow(limits: Limits, calendar: Calendar, nowMs: number): ClosedWindow | undefined {
+  const news = limits.news?.filter(({ action }) => action !== 'bar_entries') ?? [];
+  if (news.length === 0) return undefined;
+  const endMs = completeUntilMs(calendar, nowMs) ?? lastCompleteMs(calendar, nowMs);
+  const toMs = (Math.floor(Math.max(endMs, nowMs) / HOUR_MS) + 2) * HOUR_MS;
+  return { rule: 'news', action: 'pull_orders', fromMs: endMs - longestLeadMs(news), toMs };
+}
+
+const longestLeadMs = (news: NonNullable<Limits['news']>) =>
+  Math.max(...news.map((rule) => rule.minutes_before)) * MINUTE_MS;
 
 export function isOutOfDate(limits: Limits, calendar: Calendar, nowMs: number): boolean {
   return runsOutAtMs(limits, calendar, nowMs) <= nowMs;

@@ -7,6 +7,7 @@ import { Sweeper } from '../../orders/sweeps/sweeper.js';
 import { hasElapsed } from '../../platform/elapsed.js';
 import type { Ticket } from '../../trading/records.js';
 import type { LossNotice } from '../losses/loss-response.js';
+import { GUARD } from '../guard-actor.js';
 import { positionsToClose, type Attempts, type BeforeReset } from './closing-plan.js';
 import { closedNotice, heldUpNotice } from './reset-notices.js';
 
@@ -27,7 +28,7 @@ export class ResetCloser {
     const { remaining } = await this.sweeper.run({
       account,
       cause,
-      actor: { kind: 'system', id: 'guard' },
+      actor: GUARD,
       source: 'guard',
       retry: 'after_back_off',
       comment: 'reset',

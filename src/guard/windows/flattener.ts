@@ -6,9 +6,10 @@ import { leftNothing, refusedIn } from '../../orders/sweeps/sweep.views.js';
 import { Sweeper } from '../../orders/sweeps/sweeper.js';
 import { NO_TICKET } from '../../trading/records.js';
 import type { ClosedWindow } from '../closed-window.js';
+import { GUARD } from '../guard-actor.js';
 import { cancelsForGood, isActedOn, isWeekend, LAST_CLOSE_MS, treatmentAt, type Treatment } from './treatment.js';
 import { WindowNotices } from './window-notices.js';
-import { GUARD, type WindowReview } from './window-review.js';
+import type { WindowReview } from './window-review.js';
 
 /** Short, since orders that are to be pulled wait meanwhile. What is left is taken up by the next look. */
 const SWEEP_MS = 3000;

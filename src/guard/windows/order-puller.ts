@@ -13,11 +13,13 @@ import { hasElapsed } from '../../platform/elapsed.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { Order } from '../../trading/records.js';
 import type { ClosedWindow } from '../closed-window.js';
+import { RequestQuota } from '../requests/request-quota.js';
+import { GUARD } from '../guard-actor.js';
 import { findingOf, type PullFinding } from './pull-evidence.js';
 import { isPending } from './put-back-rules.js';
 import { openAgainMs, treatmentAt } from './treatment.js';
 import { WindowNotices } from './window-notices.js';
-import { GUARD, type WindowReview } from './window-review.js';
+import type { WindowReview } from './window-review.js';
 
 /** Some firms limit a day's requests, which a cancel that fails all night must not use up. */
 const CANCEL_BACK_OFF = { firstMs: 500, maxMs: 300_000 };
@@ -26,6 +28,7 @@ const TELL_AFTER_ATTEMPTS = 2;
 /** Enough for the back-off to reach its longest wait. */
 const MAX_ATTEMPTS_READ = 12;
 const AWAIT_ANSWER_MS = 500;
+const AWAIT_QUOTA_MS = 60_000;
 /** An order that is still listed this long after someone cancelled it has outlived that cancel. */
 const CANCEL_SHOWS_MS = 60_000;
 const HISTORY_MARGIN_MS = 60_000;
@@ -37,6 +40,7 @@ export class OrderPuller {
     private readonly store: PulledOrderStore,
     private readonly requests: RequestStore,
     private readonly intake: Intake,
+    private readonly quota: RequestQuota,
     private readonly notices: WindowNotices,
   ) {}
 
@@ -97,10 +101,13 @@ export class OrderPuller {
     const tried = attempts.filter(({ createdAt }) => createdAt >= pulledAt);
     const [last] = tried;
     if (last && (stateOf(last.stage) === 'pending' || SUCCEEDED.includes(last.stage))) return AWAIT_ANSWER_MS;
-    if (last && tried.length >= TELL_AFTER_ATTEMPTS) await this.notices.notPulled(account, window, terms, last);
+    const keepsFailing = tried.length >= TELL_AFTER_ATTEMPTS;
+    if (last && keepsFailing) await this.notices.notPulled(account, window, terms, last);
     const waitMs = backOffMs(CANCEL_BACK_OFF, tried.length - 1);
     const endedAt = last?.settledAt ?? last?.createdAt;
     if (endedAt && !hasElapsed(endedAt, waitMs)) return endedAt.getTime() + waitMs - Clock.nowMs();
+    // The first tries use the requests that are kept for this order. Further ones must leave those of the exits alone.
+    if (keepsFailing && (await this.quota.spare(account)) === 0) return AWAIT_QUOTA_MS;
 
     const key = pullKey(ticket, attempts[0] ? attemptOf(attempts[0]) + 1 : 0);
     const intent = { kind: 'cancel', order: ticket, symbol: terms.symbol } as const;

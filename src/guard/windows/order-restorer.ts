@@ -16,6 +16,7 @@ import { OrderPuller } from './order-puller.js';
 import type { PullFinding } from './pull-evidence.js';
 import { dueAtMs, hasExpired, isPassed, isPending, nextAttempt, passingCause } from './put-back-rules.js';
 import { PutBackSender } from './put-back-sender.js';
+import { Replacements } from './replacements.js';
 import { cancelsForGood, treatmentAt } from './treatment.js';
 import { WindowNotices, type Cause } from './window-notices.js';
 import type { WindowReview } from './window-review.js';
@@ -41,6 +42,7 @@ export class OrderRestorer {
     private readonly requests: RequestStore,
     private readonly puller: OrderPuller,
     private readonly sender: PutBackSender,
+    private readonly replacements: Replacements,
     private readonly notices: WindowNotices,
     @Inject(Config) private readonly config: Config,
   ) {}
@@ -118,6 +120,9 @@ export class OrderRestorer {
   private async putBack(review: WindowReview, pulled: PulledOrder): Promise<number> {
     const { terms } = pulled;
     if (!isPending(terms)) return this.giveUp(review, pulled, 'passed');
+    const isReplaced = await this.replacements.existFor(review.terminal, pulled).catch(unlessTerminalFailed);
+    if (isReplaced === undefined) return this.retry(review, pulled, 'setback', 'unread');
+    if (isReplaced) return this.giveUp(review, pulled, 'replaced');
     const tick = await review.terminal.call('tick', { symbol: terms.symbol }).catch(unlessTerminalFailed);
     if (!tick) return this.retry(review, pulled, 'setback', 'no_price');
     if (isPassed(terms, tick)) return this.giveUp(review, pulled, 'passed');

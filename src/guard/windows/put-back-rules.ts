@@ -6,7 +6,7 @@ import { backOffMs } from '../../platform/back-off.js';
 import type { IntentOf } from '../../trading/intent.js';
 import { dealingPrice, type Order, type Tick } from '../../trading/records.js';
 import { RETCODE } from '../../trading/retcodes.js';
-import { stripTag } from '../../trading/tag.js';
+import { stripTag, tagOf } from '../../trading/tag.js';
 import {
   isMarketType,
   isStopLimitType,
@@ -25,6 +25,8 @@ const RETRY_BACK_OFF = { firstMs: 2000, maxMs: 900_000 };
 const MAX_ATTEMPTS = 300;
 const MAX_SETBACKS = 8;
 const DAY_S = 86_400;
+/** A price that is typed again is seldom exact. This share of it is about five pips of EURUSD. */
+const SAME_PRICE = 0.0005;
 
 const PASSING_RETCODES: readonly number[] = [
   RETCODE.REQUOTE,
@@ -75,6 +77,18 @@ export function isPassed({ type, price_open }: Order & { type: PlaceableOrderTyp
   const side = sideOf(type);
   const waitsBelow = (side === 'buy') === (type === 'buy_limit' || type === 'sell_limit');
   return waitsBelow ? price_open >= dealingPrice(side, tick) : price_open <= dealingPrice(side, tick);
+}
+
+/** `pulled` is as the history has it, with the time of its cancel. */
+export function looksLikeReplacement(pulled: Order, other: Order): boolean {
+  return (
+    other.ticket !== pulled.ticket &&
+    !tagOf(other.comment) &&
+    other.time_setup_msc >= pulled.time_done_msc &&
+    other.symbol === pulled.symbol &&
+    other.type === pulled.type &&
+    Math.abs(other.price_open - pulled.price_open) <= pulled.price_open * SAME_PRICE
+  );
 }
 
 export function intentOf(order: Order & { type: PlaceableOrderType }): IntentOf<'place'> {

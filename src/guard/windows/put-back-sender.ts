@@ -9,8 +9,8 @@ import { Intake } from '../../orders/sending/intake.js';
 import type { Budget } from '../../platform/principal.js';
 import type { Order } from '../../trading/records.js';
 import type { PlaceableOrderType } from '../../trading/vocabulary.js';
+import { GUARD } from '../guard-actor.js';
 import { intentOf } from './put-back-rules.js';
-import { GUARD } from './window-review.js';
 
 /** Places a pulled order again, in the name of whoever placed it, so that it stays in their budget. */
 @Injectable()

@@ -17,7 +17,7 @@ import { Events } from '../../platform/events.js';
 import { clockWindows } from '../calendar.js';
 import { LEAD_MS, type ClosedWindow } from '../closed-window.js';
 import { GuardedAccounts, LIMITS_SET } from '../guarded-accounts.js';
-import { bearsOn, currenciesOf, newsWindows, type Currencies } from '../news/news-rules.js';
+import { bearsOn, currenciesOf, newsWindows, outOfDateWindow, type Currencies } from '../news/news-rules.js';
 import { Flattener } from './flattener.js';
 import { OrderPuller } from './order-puller.js';
 import { OrderRestorer } from './order-restorer.js';
@@ -106,7 +106,11 @@ export class WindowKeeper implements FeedConsumer<ClosedWindow[]>, OnModuleInit 
     toMs: number,
   ): Promise<ClosedWindow[]> {
     if (!limits) return [];
-    const news = limits.news ? newsWindows(limits, await this.calendar.of(workspaceId), fromMs, toMs) : [];
-    return [...clockWindows(limits, fromMs, toMs), ...news].sort((a, b) => a.fromMs - b.fromMs);
+    const windows = clockWindows(limits, fromMs, toMs);
+    if (!limits.news) return windows;
+    const calendar = await this.calendar.of(workspaceId);
+    const outOfDate = outOfDateWindow(limits, calendar, Clock.nowMs());
+    if (outOfDate && outOfDate.fromMs <= toMs) windows.push(outOfDate);
+    return [...windows, ...newsWindows(limits, calendar, fromMs, toMs)].sort((a, b) => a.fromMs - b.fromMs);
   }
 }

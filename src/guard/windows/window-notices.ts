@@ -27,6 +27,8 @@ const CAUSES = {
   late: 'Fillgate or the terminal was away when it was due back.',
   expired: 'It expired meanwhile.',
   passed: 'The price has passed it.',
+  replaced: 'An order like it has been placed in MT5 since, and takes its place.',
+  unread: "The terminal has not shown the account's orders, so it may have been placed again in MT5.",
   no_price: 'The symbol has had no price.',
   revoked: 'The key or app that placed it may no longer trade this account.',
   unproven: "The broker's records do not show that it was Fillgate's cancel that removed it.",

@@ -1,9 +1,6 @@
 import type { Account } from '../../accounts/account.entity.js';
-import type { Actor } from '../../platform/principal.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { ClosedWindow } from '../closed-window.js';
-
-export const GUARD: Actor = { kind: 'system', id: 'guard' };
 
 /** One look at an account that has a closed window near, or orders that are off for one. */
 export interface WindowReview {
