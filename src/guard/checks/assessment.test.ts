@@ -20,7 +20,7 @@ it('names the price and the stop that it judged in a change of a pending order',
     stopsOwed: new Map(),
   };
   const intent = { kind: 'modify', symbol: 'EURUSD', order: '1', tp: 1.2 };
-  expect((await assessChange(intent, { limits: {}, snapshot })).intent).toEqual({
+  expect((await assessChange(intent, { limits: { max_risk_per_trade: { percent: 1 } }, snapshot })).intent).toEqual({
     ...intent,
     price: 1.095,
     stoplimit: 0,
