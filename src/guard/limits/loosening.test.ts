@@ -87,3 +87,13 @@ it.each([
 ])('under %j, setting %j loosens: %j', (before, change, isLooser) => {
   expect(loosened(before, { ...before, ...change }, NOW_MS)).toEqual(isLooser ? Object.keys(change) : []);
 });
+
+it("takes a label for looser if it is another programme's, or that of a phase whose rules are not set", () => {
+  const from_preset = { id: 'ftmo-2-step', name: 'FTMO 2-Step', phase: '1', as_of: '2026-12-29' };
+  const before = { from_preset, profit_target: { percent: 10 }, min_trading_days: { days: 4 } };
+  const withLabel = (label, rules = {}) =>
+    loosened(before, { ...before, ...rules, from_preset: label && { ...from_preset, ...label } }, NOW_MS);
+  for (const label of [{ phase: 'funded' }, { id: 'ftmo-2-step-swing' }, undefined])
+    expect(withLabel(label)).toEqual(['from_preset']);
+  expect([withLabel({}), withLabel({ phase: '2' }, { profit_target: { percent: 5 } })]).toEqual([[], []]);
+});

@@ -12,6 +12,7 @@ import {
 import { opensLonger } from '../calendar.js';
 import { DEFAULT_ACTION } from '../closed-window.js';
 import { trailOf } from '../losses/drawdown.js';
+import { presetNamed } from './presets/find-preset.js';
 
 /** The rules that count something from one reset to the next. */
 const BY_THE_DAY = [
@@ -63,6 +64,11 @@ const weakens = (was: WindowAction = DEFAULT_ACTION, is: WindowAction = DEFAULT_
 const hasAny = (limits: Limits, names: readonly (keyof Limits)[]) => names.some((name) => limits[name] !== undefined);
 const countsDays = (limits: Limits) =>
   hasAny(limits, BY_THE_DAY) || limits.max_drawdown?.trailing === 'day_end_balance';
+
+function hasRulesOf({ id, phase }: Value<'from_preset'>, limits: Limits): boolean {
+  const rules = presetNamed(id)?.phases.find((each) => each.phase === phase)?.limits;
+  return rules !== undefined && isDeepStrictEqual({ ...limits, ...rules }, limits);
+}
 
 /** A change from a percentage to an amount removes the one, which raises it without bound. */
 const SIZE: Tests<Money> = { percent: raises, amount: raises };
@@ -160,7 +166,8 @@ const TESTS: Tests<Limits> = {
   reset_time: (was = '00:00', is = '00:00', { before }) => was !== is && countsDays(before),
   zone: (was = 'UTC', is = 'UTC', { before }) =>
     was !== is && (countsDays(before) || hasAny(before, ['trading_hours', 'flatten_before_weekend'])),
-  from_preset: () => false,
+  // A person's next change of phase goes by the label, so a false one would keep that phase's rules from being set.
+  from_preset: rule((was, is, { after }) => was.id !== is.id || (was.phase !== is.phase && !hasRulesOf(is, after))),
 };
 
 /** The fields in which `after` may allow something that `before` bars. */
