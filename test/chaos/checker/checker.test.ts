@@ -125,10 +125,7 @@ describe('finds', () => {
 
     ['P9 The account held more lots than its limit', (a) => a.books.rises.push({ lots: 0.06 })],
     ['P9 One trade had more money at risk than its limit', (a) => a.books.risks.push({ ofOne: 50.01 })],
-    [
-      'P9 The stops would have taken the account to its floor',
-      (a) => a.books.risks.push({ worstBalance: -Infinity }),
-    ],
+    ['P9 The stops would have taken the account to its floor', (a) => a.books.risks.push({ worstBalance: -Infinity })],
 
     ['P3 The kill switch said "flat" with something open', (a) => a.books.spells.push(spell(7, 1101))],
     ['P3 Closing a symbol said "done" with something open', (a) => (a.books.spells[0].toMs = 1051)],
