@@ -97,8 +97,9 @@ describe('a refusal', () => {
 
   it('comes when the terminal cannot be read', async () => {
     const account = await limited({ max_total_lots: 5 });
-    await account.inject('read_none');
+    await account.inject('read_none', { count: 1000 });
     expect((await account.placeOrder(BUY)).body).toMatchObject({ rule: 'max_total_lots', value: null });
+    await account.clearFaults();
     expect(await ruleOf(account.placeOrder(BUY))).toBe('completed');
   });
 });
