@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
+import { CACHE_CLOCK } from '../clock/clock.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import { difference } from '../trading/grid.js';
 import { dealingPrice, type SymbolSpec } from '../trading/records.js';
@@ -10,6 +12,7 @@ import {
   fromOpening,
   losesAtStop,
   lossPerLot,
+  profitByContract,
   riskPerLot,
   stakeOfPosition,
   totalRisk,
@@ -20,21 +23,44 @@ import {
 import { Commissions, type KnownCommissions } from './commissions.service.js';
 
 const CALLS_AT_ONCE = 8;
+const AGREEMENT_KEPT_MS = 60_000;
 
 type Lot = Omit<Stake, 'lots'>;
+
+/**
+ * Where a symbol's profit is in the account's currency, no exchange rate enters it. Once the terminal's figure has been
+ * the distance times the contract's size, other stops are priced that way, which spares an entry a call for each.
+ */
+interface Agreements {
+  currency: string;
+  /** The contracts for which the terminal has lately given that figure. */
+  contracts: LRUCache<string, true>;
+}
 
 /** The only way to a figure of risk: the terminal's own profit calculation, with the account's commission. */
 @Injectable()
 export class RiskPricing {
+  private readonly contracts = new LRUCache<string, true>({ max: 10_000, ttl: AGREEMENT_KEPT_MS, perf: CACHE_CLOCK });
+
   constructor(
     private readonly accounts: AccountsService,
     private readonly commissions: Commissions,
   ) {}
 
-  /** For one decision, mainly about `symbol`. `specs` are those that the caller has read already. */
-  async pricerFor(account: Account, symbol: string | undefined, specs: readonly SymbolSpec[]): Promise<Pricer> {
+  /** For one decision, mainly about `symbol`. `specs` and the account's `currency` are what the caller has read already. */
+  async pricerFor(
+    account: Account,
+    symbol: string | undefined,
+    specs: readonly SymbolSpec[],
+    currency?: string,
+  ): Promise<Pricer> {
     const terminal = this.accounts.terminalOf(account);
-    return new Pricer(terminal, await this.commissions.of(account, terminal, symbol), specs);
+    return new Pricer(
+      terminal,
+      await this.commissions.of(account, terminal, symbol),
+      specs,
+      currency ? { currency, contracts: this.contracts } : undefined,
+    );
   }
 
   /**
@@ -70,6 +96,7 @@ export class Pricer {
     private readonly terminal: RemoteTerminal,
     private readonly commissions: KnownCommissions,
     private readonly specs: readonly SymbolSpec[],
+    private readonly agreements?: Agreements,
   ) {}
 
   commissionOn(symbol: string): Commission {
@@ -87,17 +114,25 @@ export class Pricer {
   }
 
   private lossOf(lot: Lot): Promise<number | null> {
-    const { symbol, side, price, sl } = lot;
-    const key = JSON.stringify([symbol, side, price, sl]);
-    const loss =
-      this.losses.get(key) ??
-      this.inTurn(async () => {
-        const spec = this.specs.find(({ name }) => name === symbol) ?? (await this.terminal.findSymbol(symbol));
-        if (!spec) return null;
-        const trial = { symbol, side, volume: trialLots(spec), price, closePrice: sl };
-        return lossPerLot(lot, await this.terminal.call('profit', trial), spec);
-      });
+    const key = `${lot.side} ${lot.price} ${lot.sl} ${lot.symbol}`;
+    const loss = this.losses.get(key) ?? this.findLoss(lot);
     this.losses.set(key, loss);
     return loss;
+  }
+
+  private async findLoss(lot: Lot): Promise<number | null> {
+    const { terminal, agreements } = this;
+    const { symbol, side, price, sl } = lot;
+    const spec =
+      this.specs.find(({ name }) => name === symbol) ?? (await this.inTurn(() => terminal.findSymbol(symbol)));
+    if (!spec) return null;
+    const contract = `${terminal.account} ${spec.contract_size} ${symbol}`;
+    const byContract = agreements?.currency === spec.currency_profit ? profitByContract(lot, spec) : undefined;
+    if (byContract && agreements?.contracts.has(contract)) return lossPerLot(lot, byContract, spec);
+
+    const trial = { symbol, side, volume: trialLots(spec), price, closePrice: sl };
+    const profit = await this.inTurn(() => terminal.call('profit', trial));
+    if (byContract && profit === byContract) agreements?.contracts.set(contract, true);
+    return lossPerLot(lot, profit, spec);
   }
 }

@@ -1,7 +1,7 @@
 /** What a trade loses at its stop. Sizing, the guard and approvals all get their figure from here. */
 import Big from 'big.js';
 import { openingPrice } from './exposure.js';
-import { roundMoney, sum } from './grid.js';
+import { difference, roundMoney, sum } from './grid.js';
 import type { Deal, Order, Position, SymbolSpec, Ticket } from './records.js';
 import { lossPerLotByTicks } from './sizing.js';
 import { sideOf, type Side } from './vocabulary.js';
@@ -81,6 +81,15 @@ export function trialLots({ volume_max }: Pick<SymbolSpec, 'volume_max'>): numbe
 /** Whether the stop lies where the trade loses. Otherwise it costs only its commission. */
 export function losesAtStop({ side, price, sl }: Pick<Stake, 'side' | 'price' | 'sl'>): boolean {
   return side === 'buy' ? sl < price : sl > price;
+}
+
+/** The profit of `trialLots` at the stop, in the symbol's profit currency, if it is the distance times the contract's size. */
+export function profitByContract(
+  { side, price, sl }: Pick<Stake, 'side' | 'price' | 'sl'>,
+  spec: Pick<SymbolSpec, 'volume_max' | 'contract_size'>,
+): number {
+  const move = side === 'buy' ? difference(sl, price) : difference(price, sl);
+  return roundMoney(Big(move).times(spec.contract_size).times(trialLots(spec)));
 }
 
 /**

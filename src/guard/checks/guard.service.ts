@@ -116,7 +116,8 @@ export class Guard {
       const snapshot = dry ? leftAfter(dry, found) : found;
       if (ofNews && !(mayReduce && onlyReduces(intent, snapshot))) return { intent, breach: ofNews };
       let pricing: Promise<Pricer> | undefined;
-      const pricer = () => (pricing ??= this.pricing.pricerFor(account, intent.symbol, snapshot.specs));
+      const pricer = () =>
+        (pricing ??= this.pricing.pricerFor(account, intent.symbol, snapshot.specs, snapshot.info.currency));
       const context = { limits, snapshot, pricer };
       const isChange = intent.kind === 'modify' || intent.kind === 'levels';
       const assessment =
