@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isoTime } from '../platform/api/iso-time.js';
 import { choice, IsoTime, line } from '../platform/api/fields.js';
 import { zoneNamed } from '../platform/api/future-time.js';
 import { EVENT_IMPACTS, MAX_FILE_LENGTH, SOURCES, type NewsEvent } from './calendar.js';
@@ -69,9 +70,6 @@ export const UploadView = CompletenessView.extend({
   first: IsoTime,
   last: IsoTime,
 }).meta({ id: 'NewsUpload' });
-
-export const isoTime = (atMs: number) => new Date(atMs).toISOString();
-export const isoTimeOrNull = (atMs?: number | null) => (typeof atMs === 'number' ? isoTime(atMs) : null);
 
 export function eventView({ id, atMs, dayEndMs, currency, impact, title, source }: NewsEvent): EventView {
   return {

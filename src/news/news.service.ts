@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { isoTime, isoTimeOrNull } from '../platform/api/iso-time.js';
 import { AuditService, type AuditedChange } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
@@ -8,7 +9,7 @@ import { CalendarStore } from './calendar-store.js';
 import { completeUntilMs, endOf, type NewsEvent } from './calendar.js';
 import { completeUntil, withEvent, withoutEvent, withUpload } from './changes.js';
 import { NEWS_CHANGED, NewsCalendar } from './news-calendar.js';
-import { eventView, isoTime, isoTimeOrNull, type Completeness, type NewEvent, type NewUpload } from './news.dto.js';
+import { eventView, type Completeness, type NewEvent, type NewUpload } from './news.dto.js';
 import { readTimeField } from './reading/read-field.js';
 import { readUpload } from './reading/read-upload.js';
 import type { Contents } from './stored-calendar.entity.js';

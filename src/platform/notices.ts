@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { And, In, LessThan, MoreThanOrEqual, Not, type EntityManager } from 'typeorm';
 import { Clock } from '../clock/clock.js';
 import { OldRows } from './database/old-rows.js';
@@ -28,6 +29,7 @@ type OutageNotices = Record<'begun' | 'ended', NoticeKind>;
 export const NOTICE_STORED: Topic<null> = { name: 'notice_stored' };
 
 const MAX_UNENDED = 100_000;
+const MAX_REMEMBERED = 100_000;
 const MAX_MESSAGE_LENGTH = 1000;
 
 /** Each of these is cured by what becomes of its own alert or request. Of the others, the latest speaks for all. */
@@ -49,9 +51,12 @@ export function onceEvery(periodMs: number, ...about: (string | null | undefined
   return `${sha256(JSON.stringify(about))}:${Math.floor(Clock.nowMs() / periodMs)}`;
 }
 
+const keyOf = ({ kind, subject }: Pick<NewNotice, 'kind' | 'subject'>) => `${kind} ${subject}`;
+
 @Injectable()
 export class Notices {
   private readonly oldRows: OldRows;
+  private readonly told = new LRUCache<string, true>({ max: MAX_REMEMBERED });
 
   constructor(
     private readonly events: Events,
@@ -82,6 +87,18 @@ export class Notices {
     } catch (error) {
       if (!isDuplicate(error)) throw error;
     }
+  }
+
+  /** For a watcher that finds the same thing on every look. MySQL would turn a repeat away too, and this spares the attempt. */
+  async tellIfNew(notice: NewNotice): Promise<void> {
+    if (this.hasTold(notice)) return;
+    await this.tell(notice);
+    this.told.set(keyOf(notice), true);
+  }
+
+  /** Whether this process has told it through `tellIfNew`. */
+  hasTold(notice: Pick<NewNotice, 'kind' | 'subject'>): boolean {
+    return this.told.has(keyOf(notice));
   }
 
   /** For the path of a trade, which must neither wait for the notice nor fail with it. */

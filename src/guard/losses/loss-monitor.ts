@@ -37,8 +37,6 @@ const MAX_REMEMBERED = 100_000;
 export class LossMonitor implements FeedConsumer<LimitedAccount> {
   /** The account as its last full check left it, by the interest that it was made under. A new interest has none. */
   private readonly checked = new WeakMap<LimitedAccount, { account: LimitedAccount; atMs: number }>();
-  /** A notice is stored once in any case. This spares the attempts. */
-  private readonly told = new LRUCache<string, true>({ max: MAX_REMEMBERED });
   /** By account: since when its history has failed to explain its balance. */
   private readonly unmeasured = new LRUCache<string, { atMs: number; monotonicMs: number }>({ max: MAX_REMEMBERED });
   private readonly historyReads = new HistoryReads(MAX_REMEMBERED);
@@ -91,7 +89,7 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
     if (engage) return 'now';
     if (this.historyReads.isDue(account.id, limits, stored)) return 'soon';
     const isSettled = record.unreconciledSinceMs === undefined && JSON.stringify(record) === JSON.stringify(stored);
-    return isSettled && !lift && notices.every((notice) => this.told.has(keyOf(notice))) ? 'none' : 'soon';
+    return isSettled && !lift && notices.every((notice) => this.notices.hasTold(notice)) ? 'none' : 'soon';
   }
 
   private async checkFully(id: string): Promise<LimitedAccount | undefined> {
@@ -145,11 +143,7 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
     });
   }
 
-  private async tell({ id, workspaceId }: Account, notice: LossNotice): Promise<void> {
-    if (this.told.has(keyOf(notice))) return;
-    await this.notices.tell({ workspaceId, accountId: id, ...notice });
-    this.told.set(keyOf(notice), true);
+  private tell({ id, workspaceId }: Account, notice: LossNotice): Promise<void> {
+    return this.notices.tellIfNew({ workspaceId, accountId: id, ...notice });
   }
 }
-
-const keyOf = ({ kind, subject }: LossNotice) => `${kind} ${subject}`;

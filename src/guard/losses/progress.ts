@@ -1,5 +1,6 @@
 /** How far a challenge has come, and which entries that bars. */
 import Big from 'big.js';
+import { isoTime } from '../../platform/api/iso-time.js';
 import { toBrokerMs, type BrokerClock } from '../../trading/broker-time.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { Breach, Limits, LossRecord, Tally } from '../../trading/limits.js';
@@ -27,8 +28,6 @@ export interface Present {
 /** Its divisions stop at two decimals and round up, so that a share that is too large never reads as the limit itself. */
 const RoundedUp = Object.assign(Big(), { DP: 2, RM: Big.roundUp });
 
-const iso = (ms: number) => new Date(ms).toISOString();
-
 export function progressOf(
   limits: Limits,
   { tally, run }: LossRecord,
@@ -46,7 +45,7 @@ export function progressOf(
     if (reached) {
       const { message, entries } = wayToFinish(limits, progress, tally);
       progress.next_step = message;
-      const until = entries === 'tomorrow' ? iso(tradingDay(limits, present.nowMs).endMs) : null;
+      const until = entries === 'tomorrow' ? isoTime(tradingDay(limits, present.nowMs).endMs) : null;
       if (entries !== 'now')
         bars.push({ breach: { rule: 'profit_target', limit: target, value: profit }, message, until });
     }
@@ -54,7 +53,7 @@ export function progressOf(
   if (run && limits.pause_after_losses) {
     const { losses: limit } = limits.pause_after_losses;
     const { losses, pausedUntilMs } = runAt(limits, run, present.nowMs);
-    const until = pausedUntilMs === undefined ? null : iso(pausedUntilMs);
+    const until = pausedUntilMs === undefined ? null : isoTime(pausedUntilMs);
     progress.pause_after_losses = { limit, losses, paused_until: until };
     const value = Math.max(limit, losses);
     const message = `Entries are paused after ${value === 1 ? 'a loss' : `${value} losses in a row`}.`;

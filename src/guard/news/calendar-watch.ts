@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import { Clock } from '../../clock/clock.js';
 import { NEWS_CHANGED, NewsCalendar } from '../../news/news-calendar.js';
 import { Notices, onceEvery } from '../../platform/notices.js';
@@ -13,9 +12,6 @@ const REMIND_EVERY_MS = 86_400_000;
 /** Tells a workspace with a news rule when its calendar is running out, has run out, or lacks an event's date. */
 @Injectable()
 export class CalendarWatch {
-  /** Only spares MySQL, which would turn a repeat away too. */
-  private readonly told = new LRUCache<string, true>({ max: 10_000 });
-
   constructor(
     private readonly accounts: GuardedAccounts,
     private readonly news: NewsCalendar,
@@ -37,10 +33,8 @@ export class CalendarWatch {
     for (const [workspaceId, limits] of ruled) {
       for (const { reason, about, message } of calendarAlarms(limits, await this.news.of(workspaceId), Clock.nowMs())) {
         const subject = onceEvery(REMIND_EVERY_MS, workspaceId, reason, about);
-        if (this.told.has(subject)) continue;
         const facts = { reason };
-        await this.notices.tell({ workspaceId, accountId: null, kind: 'news_calendar', subject, message, facts });
-        this.told.set(subject, true);
+        await this.notices.tellIfNew({ workspaceId, accountId: null, kind: 'news_calendar', subject, message, facts });
       }
     }
     return ruled.size === 0 ? 'idle' : undefined;

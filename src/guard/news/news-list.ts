@@ -1,6 +1,7 @@
 /** The coming events, as `get_news` shows them. Pure. */
+import { isoTime, isoTimeOrNull } from '../../platform/api/iso-time.js';
 import { completeUntilMs, endOf, eventsBetween, isAtLeast, type Calendar } from '../../news/calendar.js';
-import { eventView, isoTime, isoTimeOrNull } from '../../news/news.dto.js';
+import { eventView } from '../../news/news.dto.js';
 import type { Limits } from '../../trading/limits.js';
 import { MEND_CALENDAR } from '../../trading/news-wording.js';
 import type { NewsList, NewsQuery } from './news-list.dto.js';

@@ -53,8 +53,6 @@ export class ResetWatcher implements FeedConsumer<LimitedAccount> {
   private readonly looks = new LRUCache<string, LastLook>({ max: MAX_REMEMBERED });
   /** By account, reset and symbol. */
   private readonly lastChances = new LRUCache<string, number>({ max: MAX_REMEMBERED });
-  /** A notice is stored once in any case. This spares the attempts. */
-  private readonly told = new LRUCache<string, true>({ max: MAX_REMEMBERED });
 
   constructor(
     private readonly guarded: GuardedAccounts,
@@ -139,10 +137,7 @@ export class ResetWatcher implements FeedConsumer<LimitedAccount> {
     return risk !== null && risk >= outlook.left ? stopsNotice(account.id, state, outlook, risk) : undefined;
   }
 
-  private async tell({ id, workspaceId }: Account, notice: LossNotice): Promise<void> {
-    const key = `${notice.kind} ${notice.subject}`;
-    if (this.told.has(key)) return;
-    await this.notices.tell({ workspaceId, accountId: id, ...notice });
-    this.told.set(key, true);
+  private tell({ id, workspaceId }: Account, notice: LossNotice): Promise<void> {
+    return this.notices.tellIfNew({ workspaceId, accountId: id, ...notice });
   }
 }

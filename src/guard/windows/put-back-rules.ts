@@ -19,7 +19,7 @@ import type { ClosedWindow } from '../closed-window.js';
 import { openAgainMs } from './treatment.js';
 
 /** An order is not put back longer than this after it was due, since nobody has followed its market meanwhile. */
-export const LATE_MS = 300_000;
+const LATE_MS = 300_000;
 const RETRY_BACK_OFF = { firstMs: 2000, maxMs: 900_000 };
 /** About three days, which outlasts a weekend. */
 const MAX_ATTEMPTS = 300;

@@ -16,3 +16,6 @@ export function readIsoTimeMs(text: string, edge: 'start' | 'end'): number | und
 export function isBareDate(text: string): boolean {
   return /^\d{4}-\d\d-\d\d$/.test(text.trim());
 }
+
+export const isoTime = (atMs: number) => new Date(atMs).toISOString();
+export const isoTimeOrNull = (atMs?: number | null) => (typeof atMs === 'number' ? isoTime(atMs) : null);
