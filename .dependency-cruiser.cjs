@@ -21,6 +21,7 @@ const LAYERS = [
   'hooks',
   'trades',
   'triggers',
+  'copier',
   'overview',
   'stream',
   'notifications',

@@ -8,6 +8,7 @@ import { MarketModule } from '../market/market.module.js';
 import { NewsModule } from '../news/news.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { AccountGatherer } from './deliveries/account-gatherer.js';
+import { CopyPlanner } from './deliveries/copy-planner.js';
 import { DeliveryLog } from './deliveries/delivery-log.js';
 import { DeliveryNotices } from './deliveries/delivery-notices.js';
 import { DeliveryProcessor } from './deliveries/delivery-processor.js';
@@ -22,6 +23,7 @@ import { KillPhase } from './deliveries/kill-phase.js';
 import { LaneFinder } from './deliveries/lane-finder.js';
 import { LossAtStop } from './deliveries/loss-at-stop.js';
 import { ModifyPhase } from './deliveries/modify-phase.js';
+import { OrderPlanner } from './deliveries/order-planner.js';
 import { OwnerBudgets } from './deliveries/owner-budgets.js';
 import { ModifyReader } from './deliveries/modify-reader.js';
 import { ProtectPhase } from './deliveries/protect-phase.js';
@@ -98,6 +100,8 @@ export class ExecutionModule {}
     ExitPhase,
     EntryPhase,
     EntryPlanner,
+    CopyPlanner,
+    OrderPlanner,
     DryEntryCheck,
     LossAtStop,
     ProtectPhase,

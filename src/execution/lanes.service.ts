@@ -11,7 +11,7 @@ import type { ExitPlan } from './exit-plans/exit-plan.entity.js';
 import { mapName } from './instructions/chart-name.js';
 import { LaneReader } from './lanes/lane-reader.js';
 import { OwnershipStore } from './lanes/ownership-store.js';
-import { isOpen, withLane, type Lane } from './lanes/ownership.js';
+import { isOpen, withLane, withoutCopy, type Lane } from './lanes/ownership.js';
 import type { LiveLane } from './lanes/reconcile.js';
 
 /** After this the last known state is shown instead. */
@@ -72,7 +72,8 @@ export class LanesService {
     if (!stored || !lane) return undefined;
     // An entry that went without levels and has left no trace stays, or nothing would set them if it showed.
     const holdings = lane.holdings.filter(({ protectedBy }) => protectedBy);
-    await this.ownerships.save(stored, withLane(stored.ownership, { ...lane, holdings, strategy: undefined }), manager);
+    const ownership = withoutCopy(stored.ownership, ownerId, tag);
+    await this.ownerships.save(stored, withLane(ownership, { ...lane, holdings, strategy: undefined }), manager);
     const released = lane.holdings.filter((holding) => !holdings.includes(holding));
     await this.exitPlans.delete(
       accountId,

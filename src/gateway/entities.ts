@@ -16,6 +16,7 @@ import { PendingRelease } from '../accounts/pending-release.entity.js';
 import { AuditEntry } from '../audit/audit-entry.entity.js';
 import { Competition, CompetitionEntry } from '../competitions/competition.entities.js';
 import { WalletSecret } from '../competitions/wallets/wallet-secret.entity.js';
+import { Copier, Follower } from '../copier/copier.entity.js';
 import { Delivery } from '../execution/deliveries/delivery.entity.js';
 import { AccountLease } from '../feed/account-lease.entity.js';
 import { DealCursor } from '../feed/deal-cursor.entity.js';
@@ -56,6 +57,8 @@ export const ENTITIES = [
   Competition,
   Connection,
   ConnectionGrant,
+  Copier,
+  Follower,
   DealCursor,
   Delivery,
   CompetitionEntry,

@@ -4,6 +4,7 @@ import { AccountsModule, AccountsWorkerModule } from '../accounts/accounts.modul
 import { AdminModule } from '../admin/admin.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { CompetitionsModule, CompetitionsWorkerModule, WalletsModule } from '../competitions/competitions.module.js';
+import { CopierModule, CopierWorkerModule } from '../copier/copier.module.js';
 import { ExecutionModule, ExecutionWorkerModule } from '../execution/execution.module.js';
 import { FeedWorkerModule } from '../feed/feed.module.js';
 import { GuardModule, GuardWorkerModule } from '../guard/guard.module.js';
@@ -43,6 +44,7 @@ const FEATURES = [
   HooksModule,
   TradesModule,
   TriggersModule,
+  CopierModule,
   ManageModule,
   OverviewModule,
   AttentionModule,
@@ -77,6 +79,7 @@ const OTHER_WORKERS: Type[] = [
   OperationsWorkerModule,
   OverviewWorkerModule,
   TriggersWorkerModule,
+  CopierWorkerModule,
 ];
 
 /** Takes calls: REST, MCP, alerts and the stream. */

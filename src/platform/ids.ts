@@ -9,6 +9,8 @@ type Prefix =
   | 'chn'
   | 'cmp'
   | 'con'
+  | 'cpr'
+  | 'cpy'
   | 'ent'
   | 'evt'
   | 'msg'

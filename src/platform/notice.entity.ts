@@ -46,6 +46,8 @@ export interface NoticeFacts extends Facts {
   tag?: string;
   /** The trigger that it is about. */
   trigger?: string;
+  /** The copier that it is about. */
+  copier?: string;
   /** The position or the pending order that it is about. */
   ticket?: string;
   /** Of a fill, which can be told long after: when the deal was made. ISO, UTC. */

@@ -39,9 +39,15 @@ export interface Budget {
 
 /** Who did something, as the records keep it. */
 export interface Actor {
-  kind: 'api_key' | 'connection' | 'operator_key' | 'wallet' | 'person' | 'visitor' | 'cli' | 'hook' | 'system';
-  /** A key's, user's or hook's id, a visitor's address, the login that ran the CLI, or the part of Fillgate that acted. */
+  kind:
+    'api_key' | 'connection' | 'operator_key' | 'wallet' | 'person' | 'visitor' | 'cli' | 'hook' | 'copier' | 'system';
+  /** A key's, user's, hook's or copier's id, a visitor's address, the login that ran the CLI, or the part of Fillgate that acted. */
   id: string;
+}
+
+/** A hook or a copier trades by itself, and counts on nobody else trading in its name. */
+export function isAutomation(kind: Actor['kind']): boolean {
+  return kind === 'hook' || kind === 'copier';
 }
 
 /** Who is calling. */

@@ -28,6 +28,14 @@ export function widerStop(side: Side, a: number, b: number): number {
   return tightensStop({ type: side, sl: a }, b) ? a : b;
 }
 
+/** The levels of one position that stands for several: those that are reached last. None if any of them has none. */
+export function widestLevels(side: Side, all: readonly Levels[]): Levels {
+  const [low, high] = side === 'buy' ? (['sl', 'tp'] as const) : (['tp', 'sl'] as const);
+  const widest = (name: keyof Levels, pick: (...prices: number[]) => number) =>
+    all.length === 0 || all.some((levels) => levels[name] === 0) ? 0 : pick(...all.map((levels) => levels[name]));
+  return { sl: 0, tp: 0, [low]: widest(low, Math.min), [high]: widest(high, Math.max) };
+}
+
 /** Those of the levels that a broker takes on a position or an order that stands at `price`. The others become 0. */
 function levelsLegalAt(side: Side, price: number, { sl, tp }: Levels, rules?: PriceRules): Levels {
   const clears = (level: number, above: boolean) => {

@@ -14,6 +14,7 @@ export const SOURCES = [
   'managed_stop',
   'guard',
   'trigger',
+  'copier',
 ] as const;
 export type Source = (typeof SOURCES)[number];
 
@@ -28,6 +29,7 @@ const SOURCE_LETTERS: Record<Source, string> = {
   managed_stop: 's',
   guard: 'g',
   trigger: 't',
+  copier: 'y',
 };
 
 export const TAG_ALPHABET = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';

@@ -14,6 +14,8 @@ const NOUNS: Readonly<Record<string, string>> = {
   chn: 'channel',
   cmp: 'competition',
   con: 'app',
+  cpr: 'copier',
+  cpy: 'copy',
   dlv: 'delivery',
   ent: 'entrant',
   hk: 'hook',
@@ -30,7 +32,7 @@ const NOUNS: Readonly<Record<string, string>> = {
 };
 
 /** These have no name, and a person knows them by when they happened. */
-const KNOWN_BY_TIME = ['alr', 'dlv', 'ins', 'lnk', 'req', 'swp', 'trg'];
+const KNOWN_BY_TIME = ['alr', 'cpy', 'dlv', 'ins', 'lnk', 'req', 'swp', 'trg'];
 const BASE_32 = '0123456789abcdefghjkmnpqrstvwxyz';
 const TIME_DIGITS = 10;
 

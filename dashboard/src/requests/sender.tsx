@@ -12,6 +12,7 @@ const SOURCES: Record<string, string> = {
   kill_switch: 'Kill switch',
   hook: 'Alert',
   trigger: 'Trigger',
+  copier: 'Copier',
   managed_stop: 'Managed stop',
   guard: "The account's limits",
 } satisfies Record<Source, string>;

@@ -3,7 +3,7 @@ import { Clock } from '../../clock/clock.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { Ticket } from '../../trading/records.js';
 import type { ExitPlan } from '../exit-plans/exit-plan.entity.js';
-import { onlyEnters, type Instruction } from '../instructions/instruction.js';
+import { onlyEnters, type Deliverable } from '../instructions/instruction.js';
 import type { DeliveryJob } from '../instructions/job.js';
 import type { Wording } from '../instructions/owner.js';
 import type { Ownership } from '../lanes/ownership.js';
@@ -75,7 +75,7 @@ export function startRun(
   );
 }
 
-export function firstPhase(instruction: Instruction): Phase {
+export function firstPhase(instruction: Deliverable): Phase {
   if (instruction.action === 'kill_switch') return 'kill';
   if (instruction.action === 'modify') return 'modify';
   return onlyEnters(instruction) ? 'entry' : 'exit';

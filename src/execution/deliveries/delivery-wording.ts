@@ -2,14 +2,14 @@
 import type { NoticeFacts } from '../../platform/notice.entity.js';
 import { isPlainName, plainName } from '../../trading/vocabulary.js';
 import { tickerOf } from '../instructions/chart-name.js';
-import type { Instruction } from '../instructions/instruction.js';
+import type { Deliverable } from '../instructions/instruction.js';
 import type { Delivery } from './delivery.entity.js';
 
-const tickerIn = (instruction: Instruction) =>
+const tickerIn = (instruction: Deliverable) =>
   'symbol' in instruction && instruction.symbol !== undefined ? tickerOf(instruction.symbol) : undefined;
 
 /** Such as "buy GOLD", to follow "could not". */
-export function aimOf(instruction: Instruction): string {
+export function aimOf(instruction: Deliverable): string {
   const ticker = tickerIn(instruction);
   const symbol = ticker === undefined ? 'any symbol' : plainName(ticker);
   switch (instruction.action) {
@@ -19,6 +19,8 @@ export function aimOf(instruction: Instruction): string {
       return `reverse to ${instruction.side === 'buy' ? 'long' : 'short'} on ${symbol}`;
     case 'strategy':
       return `go ${instruction.position.to} on ${symbol}`;
+    case 'copy':
+      return instruction.fill ? `copy a trade in ${symbol}` : `follow a close of ${symbol}`;
     case 'close':
       return `close ${symbol}`;
     case 'close_all':
@@ -37,8 +39,9 @@ export function deliveryFacts({ job: { owner, instruction }, instructionId, tag 
   const ticker = tickerIn(instruction);
   return {
     ...(owner.kind === 'hook' ? { hook: owner.id, alert: instructionId } : { instruction: instructionId }),
+    ...(owner.kind === 'copier' && { copier: owner.id }),
     symbol: ticker !== undefined && isPlainName(ticker) ? ticker : undefined,
     action: instruction.action,
-    tag: instruction.action === 'open' ? undefined : (tag ?? undefined),
+    tag: instruction.action === 'open' || owner.kind === 'copier' ? undefined : (tag ?? undefined),
   };
 }

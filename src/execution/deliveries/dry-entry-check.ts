@@ -7,7 +7,7 @@ import { RETCODE, refusalAdvice, retcodeName } from '../../trading/retcodes.js';
 import { tagComment } from '../../trading/tag.js';
 import { verdict, type Verdict } from '../instructions/reasons.js';
 import type { DeliveryRun } from './delivery-run.js';
-import type { PlannedEntry } from './entry-planner.js';
+import type { PlannedEntry } from './planned-entry.js';
 import { withLevels } from './opened.js';
 import { OwnerBudgets } from './owner-budgets.js';
 import type { PhaseDecision } from './transitions.js';

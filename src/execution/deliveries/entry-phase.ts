@@ -10,7 +10,7 @@ import { RETCODE } from '../../trading/retcodes.js';
 import { attachRules, planFollowedBy } from '../exit-plans/attachment.js';
 import { ExitPlanStore } from '../exit-plans/exit-plan-store.js';
 import { firedAfter, type Firing } from '../instructions/firing.js';
-import { mayEnter, sideOfStance, type EntryInstruction } from '../instructions/instruction.js';
+import { hasEntry, type DeliverableEntry } from '../instructions/instruction.js';
 import { OwnerRegistry } from '../instructions/owner-registry.js';
 import { isCredential } from '../instructions/owner.js';
 import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
@@ -27,16 +27,19 @@ import {
   refuseWhenLate,
   refuseWhenOvertaken,
   rulesOnOrder,
+  sideOfEntry,
 } from '../planning/entry-plan.js';
 import { memoryAfter, type NextMemory } from '../planning/entry-room.js';
 import { loosensPlan } from '../planning/plan-change.js';
 import { isPassingRefusal, setbackOf } from '../steps/setback.js';
 import { stepKey } from '../steps/step-key.js';
+import { refuseUnfollowed, settleCopy } from './copy-changes.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
 import { DryEntryCheck } from './dry-entry-check.js';
-import { EntryPlanner, type PlannedEntry } from './entry-planner.js';
+import { EntryPlanner } from './entry-planner.js';
 import { asFilled } from './opened.js';
 import type { PhaseHandler } from './phase-handler.js';
+import type { PlannedEntry } from './planned-entry.js';
 import type { EntryProgress } from './progress.js';
 import { protectIfItShows } from './protect-phase.js';
 import type { PhaseDecision } from './transitions.js';
@@ -74,13 +77,13 @@ export class EntryPhase implements PhaseHandler<'entry'> {
     const { job, account, progress, wording } = run;
     const { instruction } = job;
     if (progress.steps.length > 0) return { event: 'step_unknown', why: UNKNOWN };
-    if (!mayEnter(instruction)) return { event: 'finished' };
-    // Null for an add, which takes its side from its lane.
-    const side = (instruction.action === 'strategy' ? sideOfStance(instruction.position.to) : instruction.side) ?? null;
+    if (!hasEntry(instruction)) return { event: 'finished' };
+    const side = sideOfEntry(instruction);
 
     const refusal =
       job.barred ??
       refuseUnreadable(instruction) ??
+      refuseUnfollowed(run) ??
       refuseWhenOvertaken(job, run.ownership, { side, orderType: pendingEntryOf(instruction)?.type }, wording) ??
       refuseWhenLate(job, Clock.nowMs()) ??
       refusePastClosingTime(instruction, Clock.nowMs()) ??
@@ -95,7 +98,12 @@ export class EntryPhase implements PhaseHandler<'entry'> {
     if (isVerdict(outcome))
       return { event: outcome.reason === 'unresolved' ? 'unsettled' : 'finished', why: outcome, changes };
 
-    const ownership = adopt(withMarkOf(read, job, { kind: 'entry', side }), outcome.adopted, job.firing);
+    if ('closesFirst' in outcome)
+      return { event: 'closes_first', changes: [...changes, { progress: { copy: outcome.closesFirst } }] };
+
+    // A copy needs no mark, since its lane's shares say which instruction is the latest.
+    const marked = instruction.action === 'copy' ? read : withMarkOf(read, job, { kind: 'entry', side });
+    const ownership = adopt(marked, outcome.adopted, job.firing);
     if ('verdict' in outcome) {
       changes.push({ ownership: remember(ownership, outcome.lane, outcome.memory, 0) });
       return { event: 'finished', why: outcome.verdict, changes };
@@ -112,6 +120,12 @@ export class EntryPhase implements PhaseHandler<'entry'> {
   }
 
   onStepEnded(run: DeliveryRun, request: StoredRequest): PhaseDecision<'entry'> {
+    const settled = settleCopy(run, SUCCEEDED.includes(request.stage) ? filledLots(request) : 0);
+    const { changes = [], ...decision } = this.afterStep(applyChanges(run, [settled]), request);
+    return { ...decision, changes: [settled, ...changes] };
+  }
+
+  private afterStep(run: DeliveryRun, request: StoredRequest): PhaseDecision<'entry'> {
     const { entry, setbacks, bare } = run.progress;
     if (!entry) return { event: 'step_ended' };
     if (SUCCEEDED.includes(request.stage)) return { event: 'filled', changes: afterFill(run, entry, request) };
@@ -148,7 +162,7 @@ function refuseOnAccount({ killSince, heldSince, desired }: Account): Verdict | 
 }
 
 /** The holding and its exit plan are stored with the step, before it is sent, so no crash leaves a fill without them. */
-function open(run: DeliveryRun, before: Ownership, instruction: EntryInstruction, planned: PlannedEntry): RunChange {
+function open(run: DeliveryRun, before: Ownership, instruction: DeliverableEntry, planned: PlannedEntry): RunChange {
   const { account, delivery, job, progress } = run;
   const { side, step, placement, memory, earlierLevels, mayGoBare, lots, against, netting } = planned;
   const { prices } = placement;
@@ -178,6 +192,7 @@ function open(run: DeliveryRun, before: Ownership, instruction: EntryInstruction
     ...(progress.bare && earlierLevels && { addedTo: earlier }),
     mayGoBare,
     strategy: memory,
+    copy: planned.copy,
   };
   const asked = exitRulesOf(placement.protection, prices, delivery.id);
   const order = { key, side, entry: placement.entry };

@@ -19,6 +19,7 @@ import { isOpen, withHoldings, type Holding, type Lane, type NettedOff, type Own
 import { concerns, exitGoalOf, groupOf, planExit, type ExitGoal, type ExitRound } from '../planning/exit-round.js';
 import { setbackOf } from '../steps/setback.js';
 import { countOrder, followStrategy, noteOnDisagreement, reopen } from './after-exit.js';
+import { copyExitGoal, followLeader, recordStatement, whyNoEntry } from './copy-changes.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
 import { LaneFinder, keepReading } from './lane-finder.js';
 import type { PhaseHandler } from './phase-handler.js';
@@ -42,24 +43,27 @@ export class ExitPhase implements PhaseHandler<'exit'> {
   ) {}
 
   /** Records the exit on its lanes first, so that older entries that still wait are refused even while the terminal is away. */
-  prepare({ job, progress, ownership }: DeliveryRun): RunChange[] {
-    return progress.undoing ? [] : [{ ownership: withExitMarks(ownership, job) }];
+  prepare(run: DeliveryRun): RunChange[] {
+    const { job, progress, ownership } = run;
+    if (progress.undoing) return [];
+    if (job.instruction.action === 'copy') return recordStatement(run, job.instruction);
+    return [{ ownership: withExitMarks(ownership, job) }];
   }
 
   async decide(run: DeliveryRun): Promise<PhaseDecision<'exit'>> {
     const { job, progress, delivery } = run;
-    const goal = progress.undoing
-      ? { close: SIDES, cancel: [], identifier: progress.undoing }
-      : exitGoalOf(job.instruction);
-
     const found = await this.finder.lanesOf(run);
     const open = found.filter(isOpen);
-    if (!job.dry) await this.voidWaitingEntries(run, goal, open);
+    if (!job.dry) await this.voidWaitingEntries(run, goalOf(run), open);
     const reading = open.length > 0 ? await this.finder.read(run, open) : undefined;
+    const following = progress.undoing ? [] : followLeader(run, reading?.lanes ?? []);
+    const followed = applyChanges(run, following);
+    const goal = goalOf(followed);
     const round: ExitRound = reading ? await this.plan(run, goal, reading) : { steps: [], dormant: [] };
-    const kept = keepReading(run, reading?.lanes ?? []);
-    const { ownership = run.ownership } = kept;
+    const kept = keepReading(followed, reading?.lanes ?? []);
+    const { ownership = followed.ownership } = kept;
     const changes: RunChange[] = [
+      ...following,
       { ...kept, note: noteOnDisagreement(run, reading?.lanes ?? []) },
       { progress: { steps: progress.steps.filter((earlier) => !isTakenOver(earlier, round)) } },
       ...round.steps.map((step) => ({ step })),
@@ -126,6 +130,10 @@ export class ExitPhase implements PhaseHandler<'exit'> {
     const { job, progress } = run;
     // It leaves nothing behind, so it counts as failed rather than as partly done.
     if (progress.undoing) return { event: 'finished', why: UNDONE, changes: [{ progress: { acted: false } }] };
+    if (job.instruction.action === 'copy') {
+      const why = whyNoEntry(run, job.instruction);
+      return why ? { event: 'finished', why } : { event: 'ready_to_enter' };
+    }
 
     const ownership = withoutNettedOff(run.ownership, supersededBy(run.ownership, job));
     const changes: RunChange[] = [{ ownership }];
@@ -158,6 +166,12 @@ export class ExitPhase implements PhaseHandler<'exit'> {
     }
     return sum(lots);
   }
+}
+
+function goalOf(run: DeliveryRun): ExitGoal {
+  const { job, progress } = run;
+  if (progress.undoing) return { close: SIDES, cancel: [], identifier: progress.undoing };
+  return job.instruction.action === 'copy' ? copyExitGoal(run) : exitGoalOf(job.instruction);
 }
 
 /** A close of the whole position takes over from an unknown one, whose outcome then no longer matters to the exit. */

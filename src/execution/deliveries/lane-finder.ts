@@ -12,6 +12,7 @@ import type { LiveLane } from '../lanes/reconcile.js';
 import { nothingOpen } from '../planning/nothing-open.js';
 import { SymbolResolver, type Resolution } from '../symbols/symbol-resolver.js';
 import { AccountGatherer } from './account-gatherer.js';
+import { NO_COPY } from './copy-changes.js';
 import type { DeliveryRun, RunChange } from './delivery-run.js';
 import { laneOfEntry } from './entry-lane.js';
 
@@ -34,7 +35,8 @@ export class LaneFinder {
     const { tag } = scopeOf(instruction);
     const tagged = ownership.lanes.filter((lane) => lane.owner.id === owner.id && overlap(tag, lane.tag));
     const symbol = 'symbol' in instruction ? instruction.symbol : undefined;
-    if (symbol === undefined) return tagged;
+    // A copier's tag stands for one of its leader's symbols already.
+    if (symbol === undefined || owner.kind === 'copier') return tagged;
 
     let resolving: Promise<Resolution | Verdict> | undefined;
     const resolve = () => (resolving ??= this.ask(run, (terminal) => this.resolver.resolve(terminal, symbol, wording)));
@@ -54,6 +56,7 @@ export class LaneFinder {
   /** Why an instruction had nothing to act on in the lanes that it `found`. */
   async whyNothing({ terminal, job, ownership, wording }: DeliveryRun, found: readonly Lane[]): Promise<Verdict> {
     const { instruction } = job;
+    if (job.owner.kind === 'copier') return NO_COPY;
     const symbol = found.length === 0 && 'symbol' in instruction ? instruction.symbol : undefined;
     const unresolvable = symbol === undefined ? undefined : await this.resolver.check(terminal, symbol, wording);
     return unresolvable ?? nothingOpen(job, ownership.lanes, wording);

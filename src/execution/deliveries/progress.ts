@@ -6,7 +6,9 @@ import type { Ticket } from '../../trading/records.js';
 import type { PlaceableOrderType, Side } from '../../trading/vocabulary.js';
 import type { DeliveryJob } from '../instructions/job.js';
 import type { Verdict } from '../instructions/reasons.js';
+import type { SentCopy } from '../lanes/copy-memory.js';
 import type { Holding, Lane } from '../lanes/ownership.js';
+import type { CopyProgress } from '../planning/copy-plan.js';
 import type { NextMemory } from '../planning/entry-room.js';
 import type { PlannedStep } from '../steps/step.js';
 
@@ -29,6 +31,7 @@ export interface EntryProgress {
   /** If the broker rejects its levels, it may be sent again without them ("bare"). */
   mayGoBare: boolean;
   strategy?: NextMemory;
+  copy?: SentCopy;
   filledAt?: number;
   /** When the delivery learnt of the fill. */
   filledMs?: number;
@@ -96,6 +99,8 @@ export interface Progress {
   counted?: true;
   /** An earlier entry that only closed a netted position, and that this exit goes on to open. */
   reopening?: DeliveryJob;
+  /** Set once a `copy` instruction has been recorded on its lane. */
+  copy?: CopyProgress;
   entry?: EntryProgress;
   opened?: Opened;
   /** Of a dry run: its owner's budget would have a person approve the entry. */

@@ -7,7 +7,7 @@ import { usesR } from '../../trading/risk-multiples.js';
 import { levelsOfAdd } from '../../trading/stops.js';
 import { attachRules } from '../exit-plans/attachment.js';
 import { ExitPlanStore } from '../exit-plans/exit-plan-store.js';
-import { mayEnter } from '../instructions/instruction.js';
+import { hasEntry } from '../instructions/instruction.js';
 import { verdict } from '../instructions/reasons.js';
 import { entryScopeOf } from '../instructions/scope.js';
 import { withLiveLanes } from '../lanes/lane-reader.js';
@@ -45,7 +45,7 @@ export class ProtectPhase implements PhaseHandler<'protect'> {
     const { account, terminal, job, progress, delivery } = run;
     const { instruction } = job;
     const { entry } = progress;
-    if (!entry || !mayEnter(instruction) || pendingEntryOf(instruction)) return { event: 'finished' };
+    if (!entry || !hasEntry(instruction) || pendingEntryOf(instruction)) return { event: 'finished' };
     if (!progress.bare && !entry.prices.sl && entry.prices.tp === undefined) return { event: 'finished' };
 
     const lane = laneOfEntry(run.ownership, entry, delivery);
@@ -60,7 +60,8 @@ export class ProtectPhase implements PhaseHandler<'protect'> {
 
     let { prices } = entry;
     let recounted: ExitRules | undefined;
-    if (entry.filledAt && entry.filledAt !== entry.countedFrom) {
+    // A copy has its leader's prices, wherever it filled.
+    if (entry.filledAt && entry.filledAt !== entry.countedFrom && instruction.action !== 'copy') {
       const instrument = { spec: await terminal.call('symbol', { symbol: lane.symbol }), pipSize: lane.pipSize };
       // A fill beyond the stop leaves no R. The levels then stay as they were sent.
       const protection = protectionAt(instruction, entry.side, entry.filledAt, instrument);

@@ -48,6 +48,7 @@ const TRANSITIONS = {
     unsettled: { due: 'soon', holds: 'symbol' },
     terminal_away: { due: 'soon', holds: 'account', retries: true },
     filled: { to: 'protect' },
+    closes_first: { to: 'exit' },
   },
   protect: { ...IN_EVERY_PHASE, stop_refused: { to: 'exit' } },
   modify: { ...IN_EVERY_PHASE, stop_reached: { to: 'exit' } },

@@ -2,6 +2,7 @@
  * Which exit plans belong to which positions. Rules are stored with an entry, or with a position that had none or that
  * holds lots of no entry. However many rows that makes, a position follows one plan: they are read and changed together.
  */
+import { isAutomation } from '../../platform/principal.js';
 import { isDeepStrictEqual } from 'node:util';
 import { hasRules, mergeRules, type ExitRules } from '../../trading/exit-rules.js';
 import type { Position } from '../../trading/records.js';
@@ -47,9 +48,9 @@ function ownPlanOf(plans: readonly ExitPlan[], position: Subject['position']): E
   );
 }
 
-/** What is left of a hook's plan that was cleared only removes rules, and must not remove someone else's. */
-function isSpentHookPlan({ owner, rules }: ExitPlan): boolean {
-  return owner.kind === 'hook' && !hasRules(rules);
+/** What is left of a hook's or a copier's plan that was cleared only removes rules, and must not remove someone else's. */
+function isSpentPlan({ owner, rules }: ExitPlan): boolean {
+  return isAutomation(owner.kind) && !hasRules(rules);
 }
 
 /** The rules of one lane's entries in a position. A netted one can have several, and then the later ones' rules win. */
@@ -61,7 +62,7 @@ export function planFollowedBy({ position, holdings }: Subject, plans: readonly 
   const own = ownPlanOf(plans, position);
   const entries = plansOf(plans, holdings);
   const oldestFirst = own
-    ? [...entries.filter((plan) => !isSpentHookPlan(plan)), own].sort((a, b) => +a.createdAt - +b.createdAt)
+    ? [...entries.filter((plan) => !isSpentPlan(plan)), own].sort((a, b) => +a.createdAt - +b.createdAt)
     : entries;
   const rules = mergeRules(oldestFirst.map((plan) => plan.rules));
   const last = oldestFirst.findLast((plan) => hasRules(plan.rules));
@@ -96,7 +97,7 @@ export function changeRules(rules: ExitRules, subject: Subject, on: LanePlans, n
   const owned = holdings.filter(({ unowned }) => !unowned);
   if (!lane.wholeAccount || !position) return [...attachRules(rules, owned, on), ...changedOwn];
 
-  const planned = owned.filter((holding) => plansOf(stored, [holding]).some((plan) => !isSpentHookPlan(plan)));
+  const planned = owned.filter((holding) => plansOf(stored, [holding]).some((plan) => !isSpentPlan(plan)));
   const changed = [...attachRules(rules, planned, on), ...changedOwn];
   const followed = planFollowedBy(subject, stored);
   const all = { ...followed?.rules, ...rules };

@@ -1,18 +1,20 @@
-import type { Instruction } from './instruction.js';
+import type { Deliverable } from './instruction.js';
 import { scopeOf } from './scope.js';
 
 const CHANGEABLE = ['entry', 'sl', 'tp', 'trailing', 'breakEven', 'closeAtMs'] as const;
 
 /** Equal for two instructions on one symbol if carrying out the later makes up for a failure of the earlier. */
-export function aimKeyOf(instruction: Instruction): string {
+export function aimKeyOf(instruction: Deliverable): string {
   return JSON.stringify([instruction.action, ...particularsOf(instruction)]);
 }
 
-function particularsOf(instruction: Instruction): unknown[] {
+function particularsOf(instruction: Deliverable): unknown[] {
   const { tag } = scopeOf(instruction);
   switch (instruction.action) {
     case 'open':
       return [];
+    case 'copy':
+      return [instruction.fill !== undefined];
     case 'close':
       return [tag, instruction.side, instruction.portion !== undefined];
     case 'cancel':

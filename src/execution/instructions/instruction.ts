@@ -7,7 +7,9 @@ import type { Level, Rung } from '../../trading/levels.js';
 import type { Ticket } from '../../trading/records.js';
 import type { Size } from '../../trading/sizing.js';
 import type { PlaceableOrderType, Side } from '../../trading/vocabulary.js';
+import type { CopySizing, FollowedPosition, LeaderFill, PriceMoveLimit } from './copy.js';
 
+/** Those that a person, a program or an alert can ask for. Only a copier gives `copy`. */
 // prettier-ignore
 export const INSTRUCTION_ACTIONS = [
   'open', 'reverse', 'close', 'close_all', 'cancel', 'modify', 'strategy', 'kill_switch',
@@ -114,6 +116,19 @@ export interface StrategyInstruction extends Opening {
   position: StatedPosition;
 }
 
+/** Says what a leader holds now. The lane closes down to its share of that, and then opens its share of the `fill`. */
+export interface CopyInstruction extends Opening {
+  action: 'copy';
+  /** As the leader's broker names it. */
+  symbol: string;
+  tag: string;
+  /** All of the leader's positions that the lane follows. With none, it closes whatever it holds. */
+  positions: FollowedPosition[];
+  fill?: LeaderFill;
+  sizing: CopySizing;
+  maxMove?: PriceMoveLimit;
+}
+
 export interface CloseInstruction extends InstructionBase {
   action: 'close';
   symbol: string;
@@ -177,6 +192,10 @@ export type Instruction =
   | ModifyInstruction
   | KillSwitchInstruction;
 
+/** What a delivery can carry out, and those of them that can open something. */
+export type Deliverable = Instruction | CopyInstruction;
+export type DeliverableEntry = EntryInstruction | CopyInstruction;
+
 export function sideOfStance(stance: Stance): Side | undefined {
   return stance === 'flat' ? undefined : stance === 'long' ? 'buy' : 'sell';
 }
@@ -187,6 +206,10 @@ export function mayEnter(asked: { action: string; position?: StatedPosition }): 
   const { to, from, size, fromSize } = asked.position;
   const reduces = from === to && size !== undefined && fromSize !== undefined && size <= fromSize;
   return to !== 'flat' && !reduces;
+}
+
+export function hasEntry(instruction: Deliverable): instruction is DeliverableEntry {
+  return instruction.action === 'copy' || mayEnter(instruction);
 }
 
 /** Whether it can do nothing but open. Only then may it be refused whole, since an exit must always go ahead. */

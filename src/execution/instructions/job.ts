@@ -1,5 +1,5 @@
 import type { Firing } from './firing.js';
-import type { Instruction } from './instruction.js';
+import type { Deliverable } from './instruction.js';
 import type { Owner } from './owner.js';
 import type { Verdict } from './reasons.js';
 import type { TradeSettings } from './settings.js';
@@ -7,7 +7,7 @@ import type { TradeSettings } from './settings.js';
 /** One instruction for one account, with all that is needed to carry it out after its owner has changed or gone. */
 export interface DeliveryJob {
   owner: Owner;
-  instruction: Instruction;
+  instruction: Deliverable;
   firing: Firing;
   settings: TradeSettings;
   /** Of a caller's idempotency key. By this it is known again after a restore, whoever gives it then. */

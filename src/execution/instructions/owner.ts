@@ -1,6 +1,6 @@
 /** On whose behalf instructions are carried out, and what a source of trades tells execution about its owners. */
 import { extensionPoint } from '../../platform/extensions.js';
-import type { Actor, Budget } from '../../platform/principal.js';
+import { isAutomation, type Actor, type Budget } from '../../platform/principal.js';
 import type { Source } from '../../trading/tag.js';
 
 /** Whoever gave an instruction, such as a hook. Its instructions touch only the positions that it opened. */
@@ -9,9 +9,9 @@ export interface Owner extends Actor {
   source: Source;
 }
 
-/** A key, an app or a person. Unlike a hook's strategy, it trades beside whatever else is on the account. */
+/** A key, an app or a person. Unlike a hook or a copier, it trades beside whatever else is on the account. */
 export function isCredential({ kind }: Owner): boolean {
-  return kind !== 'hook' && kind !== 'system';
+  return !isAutomation(kind) && kind !== 'system';
 }
 
 /** The words for one kind of owner in messages to a person. */

@@ -9,6 +9,7 @@ export const DELIVERY_REASONS = [
   'halted',
   'suspended',
   'spread_too_wide',
+  'price_moved',
   'account_filter',
   'kill_switch_engaged',
   'entries_held',

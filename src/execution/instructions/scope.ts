@@ -1,5 +1,5 @@
 import { MAX_SYMBOL_LENGTH, mapName, tickerOf } from './chart-name.js';
-import type { Instruction, InstructionBase } from './instruction.js';
+import type { Deliverable, InstructionBase } from './instruction.js';
 import { reachesWholeAccount, type DeliveryJob } from './job.js';
 
 /** Which of its owner's lanes an instruction is about. Null stands for all. */
@@ -20,7 +20,7 @@ export function scopeOfJob(job: DeliveryJob): LaneScope {
 }
 
 /** The one lane that an instruction opens in. What it closes first can be in more. */
-export function entryScopeOf(instruction: Instruction): LaneScope {
+export function entryScopeOf(instruction: Deliverable): LaneScope {
   return { ...scopeOf(instruction), tag: instruction.tag ?? '' };
 }
 

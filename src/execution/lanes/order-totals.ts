@@ -6,7 +6,7 @@
 import Big from 'big.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { Side } from '../../trading/vocabulary.js';
-import type { Instruction } from '../instructions/instruction.js';
+import type { Deliverable } from '../instructions/instruction.js';
 import { scopeOf } from '../instructions/scope.js';
 import { overlap } from './marks.js';
 import type { OrderTotal, Ownership } from './ownership.js';
@@ -16,14 +16,14 @@ const MAX_TOTALS = 1000;
 export function totalOf(
   { orderTotals = [] }: Ownership,
   ownerId: string,
-  instruction: Instruction,
+  instruction: Deliverable,
 ): OrderTotal | undefined {
   const { ticker } = scopeOf(instruction);
   return orderTotals.find((total) => total.ownerId === ownerId && total.ticker === ticker);
 }
 
 /** What the strategy still holds after a message that reduces its position by a quantity; 0 where it is not known. */
-export function quantityLeft(total: OrderTotal | undefined, instruction: Instruction): number {
+export function quantityLeft(total: OrderTotal | undefined, instruction: Deliverable): number {
   if (!total || instruction.action !== 'close' || !instruction.portion) return 0;
   const { kind, value } = instruction.portion;
   const closed = kind === 'lots' ? value : Big(total.quantity).times(value).div(100).toNumber();
@@ -31,7 +31,7 @@ export function quantityLeft(total: OrderTotal | undefined, instruction: Instruc
 }
 
 /** Counts an add, which the strategy holds whether or not the lane opens it. */
-export function withAdd(ownership: Ownership, ownerId: string, instruction: Instruction): Ownership {
+export function withAdd(ownership: Ownership, ownerId: string, instruction: Deliverable): Ownership {
   const total = totalOf(ownership, ownerId, instruction);
   if (!total || instruction.action !== 'open' || !instruction.size || (instruction.side ?? total.side) !== total.side)
     return ownership;
@@ -53,7 +53,7 @@ interface AfterClosing {
 export function addOrder(
   ownership: Ownership,
   ownerId: string,
-  instruction: Instruction,
+  instruction: Deliverable,
   lane: AfterClosing,
 ): { ownership: Ownership; opens?: number } {
   const total = totalOf(ownership, ownerId, instruction);

@@ -5,6 +5,7 @@ import type { Firing } from '../instructions/firing.js';
 import type { Instruction, PendingEntry } from '../instructions/instruction.js';
 import type { DeliveryJob } from '../instructions/job.js';
 import type { Owner } from '../instructions/owner.js';
+import type { CopyMemory } from './copy-memory.js';
 
 /** Lanes and holdings together, on one account. */
 export const MAX_OWNED = 1000;
@@ -14,6 +15,8 @@ export interface Ownership {
   marks: Mark[];
   orderTotals?: OrderTotal[];
   nettedOff?: NettedOff[];
+  /** Apart from their lanes, since a follower must remember a copy that it has closed. */
+  copies?: CopyMemory[];
 }
 
 export const NOTHING_OWNED: Ownership = { lanes: [], marks: [] };
@@ -134,6 +137,25 @@ export function withLane(ownership: Ownership, lane: Lane): Ownership {
     ? ownership.lanes.map((other) => (isSameLane(other, lane) ? lane : other))
     : [...ownership.lanes, lane];
   return { ...ownership, lanes: lanes.filter(({ holdings, strategy }) => holdings.length > 0 || strategy) };
+}
+
+export function copyOf({ copies = [] }: Ownership, ownerId: string, tag: string): CopyMemory | undefined {
+  return copies.find((copy) => copy.ownerId === ownerId && copy.tag === tag);
+}
+
+/** A full list gives up its oldest memory of a lane that holds nothing. */
+export function withCopy(ownership: Ownership, memory: CopyMemory): Ownership {
+  const { copies = [] } = ownership;
+  const known = copyOf(ownership, memory.ownerId, memory.tag);
+  if (known) return { ...ownership, copies: copies.map((copy) => (copy === known ? memory : copy)) };
+  const dropped = copies.length >= MAX_OWNED && copies.find(({ shares }) => shares.every(({ lots }) => lots === 0));
+  return { ...ownership, copies: [...copies.filter((copy) => copy !== dropped), memory] };
+}
+
+/** Without a `tag`, forgets all of the owner's. */
+export function withoutCopy(ownership: Ownership, ownerId: string, tag?: string): Ownership {
+  const copies = ownership.copies?.filter((copy) => copy.ownerId !== ownerId || copy.tag !== (tag ?? copy.tag));
+  return copies ? { ...ownership, copies } : ownership;
 }
 
 export function withHoldings(

@@ -1,12 +1,12 @@
 /** The conditions that an instruction sets on its own entry. */
 import Big from 'big.js';
 import type { AccountInfo } from '../../trading/records.js';
-import type { EntryInstruction } from '../instructions/instruction.js';
+import type { DeliverableEntry } from '../instructions/instruction.js';
 import type { Wording } from '../instructions/owner.js';
 import { verdict, type Verdict } from '../instructions/reasons.js';
 import type { PlanContext } from './context.js';
 
-export function refuseSpread({ maxSpreadPips }: EntryInstruction, { quote, instrument, wording }: PlanContext) {
+export function refuseSpread({ maxSpreadPips }: DeliverableEntry, { quote, instrument, wording }: PlanContext) {
   const { pipSize } = instrument;
   const pips = Big(quote.ask).minus(quote.bid).div(pipSize);
   if (maxSpreadPips === undefined || pips.lte(maxSpreadPips)) return undefined;
@@ -17,7 +17,7 @@ export function refuseSpread({ maxSpreadPips }: EntryInstruction, { quote, instr
 }
 
 export function refuseAccount(
-  { accountFilter }: EntryInstruction,
+  { accountFilter }: DeliverableEntry,
   info: AccountInfo,
   wording: Wording,
 ): Verdict | undefined {

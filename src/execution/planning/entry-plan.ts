@@ -17,7 +17,13 @@ import { dealingPrice } from '../../trading/records.js';
 import { riskDistance, withoutR, type WithoutR } from '../../trading/risk-multiples.js';
 import { opposite, plainName, type PlaceableOrderType, type Side } from '../../trading/vocabulary.js';
 import { mapName, tickerOf } from '../instructions/chart-name.js';
-import type { EntryInstruction, ModifyInstruction, PendingEntry, Protection } from '../instructions/instruction.js';
+import {
+  sideOfStance,
+  type DeliverableEntry,
+  type ModifyInstruction,
+  type PendingEntry,
+  type Protection,
+} from '../instructions/instruction.js';
 import { commentOf, slippageOf, type DeliveryJob } from '../instructions/job.js';
 import type { Wording } from '../instructions/owner.js';
 import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
@@ -34,15 +40,22 @@ const MAX_AHEAD_MS = 60_000;
 
 const NO_R = verdict('invalid_stops', 'A level in R needs a stop loss, since R is the distance to it.');
 
-export function pendingEntryOf(instruction: EntryInstruction): PendingEntry | undefined {
-  return instruction.action === 'strategy' ? undefined : instruction.entry;
+export function pendingEntryOf(instruction: DeliverableEntry): PendingEntry | undefined {
+  return instruction.action === 'strategy' || instruction.action === 'copy' ? undefined : instruction.entry;
 }
 
-export function refuseUnreadable({ unreadable }: EntryInstruction): Verdict | undefined {
+/** Null where it comes from the lane: for an add, and for a copy of no fill. */
+export function sideOfEntry(instruction: DeliverableEntry): Side | null {
+  if (instruction.action === 'strategy') return sideOfStance(instruction.position.to) ?? null;
+  if (instruction.action !== 'copy') return instruction.side ?? null;
+  return instruction.positions.find(({ id }) => id === instruction.fill?.position)?.side ?? null;
+}
+
+export function refuseUnreadable({ unreadable }: DeliverableEntry): Verdict | undefined {
   return unreadable === undefined ? undefined : verdict('invalid', `Nothing is opened. ${unreadable}`);
 }
 
-export function refusePastClosingTime({ closeAtMs = Infinity }: EntryInstruction, nowMs: number): Verdict | undefined {
+export function refusePastClosingTime({ closeAtMs = Infinity }: DeliverableEntry, nowMs: number): Verdict | undefined {
   if (nowMs < closeAtMs) return undefined;
   return verdict('stale', `Its closing time, ${new Date(closeAtMs).toISOString()}, has passed.`);
 }
@@ -98,7 +111,7 @@ export interface EntryPlacement {
   protection: WithoutR<Protection>;
 }
 
-export function placeEntry(instruction: EntryInstruction, side: Side, context: PlanContext): EntryPlacement | Verdict {
+export function placeEntry(instruction: DeliverableEntry, side: Side, context: PlanContext): EntryPlacement | Verdict {
   const { instrument, quote } = context;
   const pending = pendingEntryOf(instruction);
   const placed = pending

@@ -9,7 +9,13 @@ import { compareTickets, type Order, type Ticket } from '../../trading/records.j
 import { lotsOnStep } from '../../trading/sizing.js';
 import { SIDES, isStopLimitType, opposite, plainName, type Side } from '../../trading/vocabulary.js';
 import { firedAfter, type Firing } from '../instructions/firing.js';
-import { sideOfStance, type Instruction, type PendingEntry, type Portion } from '../instructions/instruction.js';
+import {
+  sideOfStance,
+  type Deliverable,
+  type Instruction,
+  type PendingEntry,
+  type Portion,
+} from '../instructions/instruction.js';
 import { commentOf, slippageOf, type DeliveryJob } from '../instructions/job.js';
 import { verdict, type Verdict } from '../instructions/reasons.js';
 import type { Holding, Lane } from '../lanes/ownership.js';
@@ -26,13 +32,17 @@ export interface ExitGoal {
   portion?: Portion;
   /** Only this position, whichever instructions opened it. */
   identifier?: Ticket;
+  /** It is about all that its lane holds, even what later instructions opened. */
+  wholeLane?: true;
+  /** The side that is not in `close` is closed down to this. */
+  keepsLots?: number;
 }
 
-export function exitGoalOf(instruction: Instruction): ExitGoal {
+export function exitGoalOf(instruction: Deliverable): ExitGoal {
   return { ...sidesOf(instruction), ...(instruction.cancelType && { cancelType: instruction.cancelType }) };
 }
 
-function sidesOf(instruction: Instruction): ExitGoal {
+function sidesOf(instruction: Deliverable): ExitGoal {
   const sides = 'side' in instruction && instruction.side ? [instruction.side] : SIDES;
   switch (instruction.action) {
     case 'close':
@@ -133,7 +143,11 @@ export function concerns(holding: Holding, { goal, job }: Pick<ExitFacts, 'goal'
   if (goal.identifier !== undefined) return holding.identifier === goal.identifier;
   const closes = goal.close.includes(holding.side);
   const cancels = holding.pending && goal.cancel.includes(holding.side) && isOfType(holding.orderType, goal);
-  return isEarlier(holding, job.firing) && (closes || cancels);
+  return isReached(holding, { goal, job }) && (closes || cancels);
+}
+
+function isReached(holding: Holding, { goal, job }: Pick<ExitFacts, 'goal' | 'job'>): boolean {
+  return goal.wholeLane ?? isEarlier(holding, job.firing);
 }
 
 function isOfType(type: PendingEntry['type'] | undefined, { cancelType }: ExitGoal): boolean {
@@ -154,7 +168,8 @@ function planCancels({ orders, unresolved, dormant }: LiveLane, facts: ExitFacts
 
 function planCloses(live: LiveLane, side: Side, facts: ExitFacts, round: ExitRound): void {
   const { job, goal, closing } = facts;
-  const trims = job.instruction.action === 'strategy' && goal.identifier === undefined && !goal.close.includes(side);
+  const statesSize = job.instruction.action === 'strategy' || goal.keepsLots !== undefined;
+  const trims = statesSize && goal.identifier === undefined && !goal.close.includes(side);
   if (!trims && !goal.close.includes(side)) return;
 
   const owned = live.positions
@@ -165,7 +180,7 @@ function planCloses(live: LiveLane, side: Side, facts: ExitFacts, round: ExitRou
   const rules = facts.rules.get(live.lane.symbol);
   const openLots = sum(owned.map(({ lots }) => lots));
   let dueLots = trims || goal.portion ? partialLots(live.lane, side, openLots, facts, round) : openLots;
-  if (trims && live.unresolved.some((holding) => isEarlier(holding, job.firing))) round.awaiting = 'entry';
+  if (trims && live.unresolved.some((holding) => isReached(holding, facts))) round.awaiting = 'entry';
 
   if (dueLots > 0 && owned.some(({ position }) => closing.has(position.identifier))) {
     round.awaiting ??= 'exit';
@@ -198,19 +213,20 @@ function planCloses(live: LiveLane, side: Side, facts: ExitFacts, round: ExitRou
 /** A netted position can also hold lots of instructions that were fired after the exit. */
 function closableLots({ position, lots, holdings }: OwnedPosition, { goal, job }: ExitFacts): number {
   if (goal.identifier !== undefined) return position.identifier === goal.identifier ? lots : 0;
-  const later = holdings.filter((holding) => !isEarlier(holding, job.firing));
+  const later = holdings.filter((holding) => !isReached(holding, { goal, job }));
   return later.length === holdings.length ? 0 : difference(lots, sum(later.map((holding) => holding.lots)));
 }
 
 function partialLots(lane: Lane, side: Side, openLots: number, facts: ExitFacts, round: ExitRound): number {
   const { instruction, settings } = facts.job;
-  const { portion } = facts.goal;
+  const { portion, keepsLots } = facts.goal;
   const rules = facts.rules.get(lane.symbol);
-  if (openLots === 0) return 0;
+  if (openLots <= (keepsLots ?? 0)) return 0;
   if (!rules) {
     round.awaiting ??= 'exit';
     return 0;
   }
+  if (keepsLots !== undefined) return difference(openLots, lotsOnStep(keepsLots, rules));
   const closedHere = facts.closedLots[groupOf(lane.symbol, side)] ?? 0;
   const atFirst = sum([openLots, closedHere]);
 

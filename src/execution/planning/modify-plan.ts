@@ -28,6 +28,11 @@ const NO_PLAN_ON_ORDER = verdict(
   'A pending order that was placed by hand or with place_order can be given a plan only once it has filled.',
 );
 
+const SHARED_WITH_FOLLOWER = verdict(
+  'symbol_shared',
+  "The follower has added lots of its own to this netted position, so the leader's levels are not set on it.",
+);
+
 export interface Modification extends Subject {
   /** The position's identifier or the order's ticket. */
   subject: string;
@@ -66,11 +71,14 @@ export function planModify(live: LiveLane, facts: ModifyFacts): Modification[] {
   return [
     ...live.positions
       .filter(({ holdings }) => touchesPositions && holdings.some(concerned))
-      .map(({ position, holdings }) => ({
+      .map(({ position, holdings, lots, estimated }) => ({
         subject: position.identifier,
         position,
         holdings,
-        outcome: changePosition(position, holdings, facts),
+        outcome:
+          job.owner.kind === 'copier' && lots < position.volume && !estimated
+            ? SHARED_WITH_FOLLOWER
+            : changePosition(position, holdings, facts),
       })),
     ...live.orders
       .filter(

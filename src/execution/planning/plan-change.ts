@@ -1,5 +1,6 @@
 /** Who may change a position's exit plan, and which changes leave it no less protected. */
 import { isDeepStrictEqual } from 'node:util';
+import { isAutomation } from '../../platform/principal.js';
 import type { BreakEven, ExitRules, Trailing } from '../../trading/exit-rules.js';
 import { asDistance, type Distance } from '../../trading/levels.js';
 import { nounFor, type Name } from '../../wording/ids.js';
@@ -15,9 +16,9 @@ export function changesPlan({ tp, ...change }: Omit<ModifyInstruction, 'action'>
   return changesLadder || changes('trailing') || changes('breakEven') || changes('closeAtMs');
 }
 
-/** A hook runs a strategy that counts on its own rules. Keys, apps and people all act for the trader, and share plans. */
+/** A hook or a copier counts on its own rules. Keys, apps and people all act for the trader, and share plans. */
 export function sharesPlans(a: Owner, b: Owner): boolean {
-  return a.id === b.id || (a.kind !== 'hook' && b.kind !== 'hook');
+  return a.id === b.id || (!isAutomation(a.kind) && !isAutomation(b.kind));
 }
 
 /** No plan may block an exit. So a stop loss never clashes, and nor does a limit exit, although it is kept as a ladder. */

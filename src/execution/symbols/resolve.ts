@@ -12,6 +12,15 @@ const PLAIN_TICKER = /^[\w.!#+&/-]{1,32}$/;
 /** Marks of an account type. Never a digit, which would be a future, nor a bare capital: BTCUSDT is not BTCUSD. */
 const USUAL_SUFFIX = /^(?:[mcizrbesx]|micro|mini|pro|ecn|raw|std|cash|[._-][A-Za-z]{1,5}|[#!+.])?$/;
 
+/** The same marks at the end of a broker's name. One that is only letters must follow a capital or a digit. */
+const SUFFIXED = /^(.*[A-Z\d])(?:[mcizrbesx]|micro|mini|pro|ecn|raw|std|cash)$|^(.{3,}?)(?:[._-][A-Za-z]{1,5}|[#!+.])$/;
+
+/** EURUSD for EURUSD.vip. Undefined for a name that has no such mark. */
+export function withoutSuffix(brokerName: string): string | undefined {
+  const [, beforeLetters, beforeSign] = SUFFIXED.exec(brokerName) ?? [];
+  return beforeLetters ?? beforeSign;
+}
+
 type Listing = Pick<SymbolSpec, 'name' | 'trade_mode'>;
 
 /** The names that fit the ticker best. */

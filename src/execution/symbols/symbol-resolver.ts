@@ -13,7 +13,7 @@ import { isTradable } from '../../trading/vocabulary.js';
 import { mapName, tickerOf } from '../instructions/chart-name.js';
 import type { Wording } from '../instructions/owner.js';
 import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
-import { fitting, matchTicker, refuseUnfilled } from './resolve.js';
+import { fitting, matchTicker, refuseUnfilled, withoutSuffix } from './resolve.js';
 import { SymbolMap } from './symbol-map.entity.js';
 
 /** Short, since an exit that has work to do may be next in line. */
@@ -42,6 +42,11 @@ export class SymbolResolver {
     if (isVerdict(resolution)) this.resolved.delete(`${account} ${chartName}`);
     else this.resolved.set(`${account} ${chartName}`, true);
     return resolution;
+  }
+
+  /** For a name at another broker, which can have that broker's suffix. */
+  resolveBrokerName(terminal: RemoteTerminal, name: string): Promise<Resolution | Verdict> {
+    return this.lookUp(terminal.account, terminal, name, withoutSuffix(name));
   }
 
   /** Why the name stands for no symbol, where that can be told without waiting for a terminal that is away or slow. */
@@ -83,9 +88,15 @@ export class SymbolResolver {
     return isVerdict(resolution) ? undefined : resolution.spec.name;
   }
 
-  private async lookUp(account: string, terminal: RemoteTerminal, chartName: string): Promise<Resolution | Verdict> {
+  /** `stem` is tried where nothing fits the name itself. */
+  private async lookUp(
+    account: string,
+    terminal: RemoteTerminal,
+    chartName: string,
+    stem?: string,
+  ): Promise<Resolution | Verdict> {
     const ticker = tickerOf(chartName);
-    const names = [mapName(chartName), mapName(ticker)];
+    const names = [chartName, ticker, stem ?? ticker].map(mapName);
     const rest = 'WHERE account_id = ? AND chart_name IN (?) ORDER BY LENGTH(chart_name) DESC LIMIT 1';
     const [map] = await this.maps.select(rest, [account, names]);
     if (map) {
@@ -98,10 +109,10 @@ export class SymbolResolver {
       );
     }
 
-    const key = `${account} ${ticker}`;
+    const key = `${account} ${ticker} ${stem ?? ''}`;
     let spec = await terminal.findSymbol(this.matched.get(key) ?? ticker);
     if (!spec || !isTradable(spec)) {
-      const name = await searchCatalogue(terminal, ticker);
+      const name = await searchCatalogue(terminal, ticker, stem);
       if (typeof name !== 'string') return name;
       this.matched.set(key, name);
       spec = await terminal.call('symbol', { symbol: name });
@@ -111,7 +122,12 @@ export class SymbolResolver {
 }
 
 /** The whole catalogue is read only to say why nothing fits, or for a name in another case than the ticker's. */
-async function searchCatalogue(terminal: RemoteTerminal, ticker: string): Promise<string | Verdict> {
-  const name = matchTicker(ticker, await terminal.call('symbols', { like: mapName(ticker) }));
-  return typeof name === 'string' ? name : matchTicker(ticker, await terminal.call('symbols', {}));
+async function searchCatalogue(terminal: RemoteTerminal, ticker: string, stem?: string): Promise<string | Verdict> {
+  const search = async (query: { like?: string }) => {
+    const catalogue = await terminal.call('symbols', query);
+    const name = matchTicker(ticker, catalogue);
+    return stem && typeof name !== 'string' && name.reason === 'unknown_symbol' ? matchTicker(stem, catalogue) : name;
+  };
+  const name = await search({ like: mapName(stem ?? ticker) });
+  return typeof name === 'string' ? name : search({});
 }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { isAutomation } from '../../platform/principal.js';
 import { Revocations } from '../../access/revocations.js';
 import { Clock } from '../../clock/clock.js';
 import { CountedRequests } from '../requests/counted-requests.js';
@@ -19,7 +20,9 @@ export class OpenOrderRetention {
 
   @KeepsRequests()
   async stillCounted(_account: string, old: readonly StoredRequest[]): Promise<StoredRequest[]> {
-    const orders = old.filter((request) => request.actorKind !== 'hook' && isOrder(request) && !cameToNothing(request));
+    const orders = old.filter(
+      (request) => !isAutomation(request.actorKind) && isOrder(request) && !cameToNothing(request),
+    );
     const makers = new Map(orders.map(({ actorId: id, workspaceId: workspace }) => [id, { id, workspace }]));
     const kept: StoredRequest[] = [];
     for (const { id: credential, workspace, grant } of await this.revocations.standings([...makers.values()])) {

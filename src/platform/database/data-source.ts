@@ -31,6 +31,7 @@ import { Toolsets1798156800029 } from './migrations/1798156800029-toolsets.js';
 import { News1798156800032 } from './migrations/1798156800032-news.js';
 import { PulledOrders1798156800033 } from './migrations/1798156800033-pulled-orders.js';
 import { ManualRecords1798156800034 } from './migrations/1798156800034-manual-records.js';
+import { Copiers1798156800035 } from './migrations/1798156800035-copiers.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
@@ -66,6 +67,7 @@ export const MIGRATIONS = [
   News1798156800032,
   PulledOrders1798156800033,
   ManualRecords1798156800034,
+  Copiers1798156800035,
 ];
 
 const POOL_SIZE = 20;
