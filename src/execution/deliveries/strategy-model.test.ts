@@ -1,26 +1,9 @@
-/** The phases of a delivery on the paper broker, with no database between them, under alerts that TradingView mangles. */
+/** A strategy's lane under alerts that TradingView repeats, loses and reorders. */
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { paperAccount } from '../../host/paper/paper.fixture.js';
-import { PulledOrders } from '../../orders/pulled/pulled-orders.js';
-import { aRequest } from '../../orders/requests/requests.fixture.js';
-import { completeRequest } from '../../trading/complete-request.js';
-import { tagComment } from '../../trading/tag.js';
-import { PLAIN_WORDING } from '../instructions/owner.js';
-import { LaneReader } from '../lanes/lane-reader.js';
+import { phasesOnPaper } from '../../../test/support/phases-on-paper.js';
 import { OWNER } from '../lanes/lanes.fixture.js';
-import { NOTHING_OWNED } from '../lanes/ownership.js';
-import { stepKey } from '../steps/step-key.js';
-import { applyChanges, startRun } from './delivery-run.js';
-import { EntryPhase } from './entry-phase.js';
-import { EntryPlanner } from './entry-planner.js';
-import { ExitPhase } from './exit-phase.js';
-import { LaneFinder } from './lane-finder.js';
-import { newDelivery } from './new-delivery.js';
-import { runPhases } from './phase-handler.js';
-import { ProtectPhase } from './protect-phase.js';
 
-const MAX_RUNS = 20;
 /** Volumes below are in hundredths of a lot, above 0 for long. */
 const SIZE = 12;
 const MANUAL = 7;
@@ -28,87 +11,13 @@ const stanceOf = (contracts: number) => (contracts > 0 ? 'long' : contracts < 0 
 const signed = ({ type, volume }) => Math.round(volume * 100) * (type === 'buy' ? 1 : -1);
 
 async function hookedPaper(margin_mode: string) {
-  const paper = await paperAccount({ margin_mode, balance: 1_000_000 });
-  const broker = paper.terminal;
-  const [spec, tick] = [await broker.symbol('EURUSD'), await broker.tick('EURUSD')];
-  const reads = {
-    symbol: () => spec,
-    tick: () => tick,
-    margin: () => null,
-    positions: () => broker.positions(),
-    report: async () => ({ info: await broker.account() }),
-    historyDeals: ({ query }) => broker.historyDeals(query),
-    historyOrders: () => [],
+  const lane = await phasesOnPaper(margin_mode);
+  const state = (second: number, from: number, to: number, settings, afterSend?) => {
+    const position = { from: stanceOf(from), fromSize: Math.abs(from), to: stanceOf(to), size: Math.abs(to) };
+    const instruction = { action: 'strategy', symbol: 'EURUSD', position };
+    return lane.deliver({ owner: OWNER, settings, instruction, sentAtMs: second * 1000 }, afterSend);
   };
-  const terminal = { assertConnected() {}, call: async (method, params) => reads[method](params) };
-  const requests = new Map();
-  const store = {
-    findByKeys: async (_, keys) => keys.flatMap((key) => requests.get(key) ?? []),
-    outstandingCloses: async () => [],
-    unresolvedBriefly: async () => [],
-  };
-  const owners = { statusOf: async () => ({ mayEnter: true }), wordingOf: () => PLAIN_WORDING };
-  const resolver = { check: async () => undefined, resolve: async () => ({ spec, pipSize: 0.0001 }) };
-  const finder = new LaneFinder(
-    resolver,
-    new LaneReader(store, new PulledOrders({ onAccount: async () => [] }, store), { EXIT_PATIENCE_MS: 5000 }),
-    {
-      read: (_, read) => read(terminal),
-    },
-  );
-  const entry = new EntryPhase(new EntryPlanner(resolver, finder, store, undefined, owners), undefined, owners);
-  const handlers = { entry, exit: new ExitPhase(finder, store), protect: new ProtectPhase(finder) };
-
-  async function send(idempotencyKey, asked) {
-    const intent = { ...asked, comment: tagComment('Ab3xYz', 'hook', '') };
-    const market = { symbol: spec, tick, positions: await broker.positions(), orders: [] };
-    const sent = completeRequest(intent, market).request;
-    const result = { kind: 'answer', ...(await paper.send(sent)) };
-    const request = aRequest({ idempotencyKey, intent, sent, result, stage: 'completed', orderTicket: result.order });
-    requests.set(idempotencyKey, request);
-    return request;
-  }
-
-  let arrivals = 0;
-  const lane = {
-    paper,
-    ownership: NOTHING_OWNED,
-    async reset() {
-      for (const position of await broker.positions()) await paper.close(position);
-      lane.ownership = NOTHING_OWNED;
-    },
-    /** `afterSend` runs between a fill and the delivery's next look. */
-    async state(second: number, from: number, to: number, settings, afterSend?) {
-      const position = { from: stanceOf(from), fromSize: Math.abs(from), to: stanceOf(to), size: Math.abs(to) };
-      const firing = { id: String(1e9 + arrivals++), receivedMs: Date.now(), sentAtMs: second * 1000 };
-      const job = {
-        owner: OWNER,
-        settings,
-        instruction: { action: 'strategy', symbol: 'EURUSD', position },
-        firing,
-        enterByMs: 2 ** 50,
-      };
-      let delivery = newDelivery('acc', job);
-      for (let runs = 0; delivery.dueAt; runs++) {
-        expect(runs).toBeLessThan(MAX_RUNS);
-        const ended = [];
-        for (const { number, intent } of delivery.progress.steps)
-          ended.push(await send(stepKey(delivery.id, number), intent));
-        if (ended.length > 0) await afterSend?.();
-        const context = {
-          account: { id: 'acc' },
-          terminal,
-          wording: PLAIN_WORDING,
-          blocked: false,
-          ownership: lane.ownership,
-        };
-        const start = applyChanges(startRun(delivery, context), [{ progress: { steps: [] } }]);
-        ({ delivery, ownership: lane.ownership } = await runPhases(start, handlers, { ended, inFlight: false }));
-      }
-      return delivery;
-    },
-  };
-  return lane;
+  return Object.assign(lane, { state });
 }
 
 const fill = fc.record({

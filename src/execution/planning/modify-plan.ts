@@ -76,7 +76,7 @@ export function planModify(live: LiveLane, facts: ModifyFacts): Modification[] {
         position,
         holdings,
         outcome:
-          job.owner.kind === 'copier' && lots < position.volume && !estimated
+          lots < position.volume && !estimated && job.owner.kind === 'copier'
             ? SHARED_WITH_FOLLOWER
             : changePosition(position, holdings, facts),
       })),

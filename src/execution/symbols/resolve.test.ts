@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { matchTicker } from './resolve.js';
+import { matchTicker, withoutSuffix } from './resolve.js';
 
 const refused = (reason: string, naming: string) => ({ reason, message: expect.stringContaining(naming) });
 
@@ -28,3 +28,16 @@ it.each([
     .map((name) => ({ name: name.replace(/[()]/g, ''), trade_mode: name.startsWith('(') ? 0 : 4 }));
   expect(matchTicker(ticker, catalogue)).toEqual(expected);
 });
+
+it.each([
+  ['EURUSD.vip', 'EURUSD'],
+  ['EURUSDm', 'EURUSD'],
+  ['EURUSDmicro', 'EURUSD'],
+  ['US500cash', 'US500'],
+  ['XAUUSD#', 'XAUUSD'],
+  ['Gold.x', 'Gold'],
+  ['EURUSD', undefined],
+  ['BTCUSDT', undefined],
+  ['Silver', undefined],
+  ['US30-MAR26', undefined],
+])('takes the suffix off %s', (name, stem) => expect(withoutSuffix(name)).toBe(stem));
