@@ -3,7 +3,7 @@ import { IANAZone } from 'luxon';
 import { z } from 'zod';
 import { choice, line, symbolName } from '../platform/api/fields.js';
 import { Mt5Settings, TEMPLATE_NAME } from '../protocol/account.js';
-import { MAX_FEED_SYMBOLS, PaperSettings, WEEKDAYS } from '../protocol/paper.js';
+import { MAX_FEED_SYMBOLS, PAPER_CURRENCIES, PaperSettings, WEEKDAYS } from '../protocol/paper.js';
 import { NEW_YORK_CLOSE } from '../trading/broker-time.js';
 import { MAX_NAME_LENGTH } from './unique-names.js';
 import { foldName } from './fold-name.js';
@@ -29,16 +29,11 @@ const password = z
   .meta({ format: 'password', description: 'Stored encrypted, and never shown again.' });
 
 const PAPER_FIELDS = {
-  balance: z
-    .number()
-    .min(1)
-    .max(1e12)
-    .multipleOf(0.01, 'must be whole cents')
-    .optional()
-    .describe('USD. Default: 10000.'),
+  balance: z.number().min(1).max(1e12).multipleOf(0.01, 'must be whole cents').optional().describe('Default: 10000.'),
+  currency: choice(PAPER_CURRENCIES).optional().describe('Default: USD.'),
   margin_mode: choice(['hedging', 'netting']).optional().describe('Default: hedging.'),
   leverage: z.int().min(1).max(3000).optional().describe('Default: 100.'),
-  commission_per_lot: z.number().min(0).max(10_000).optional().describe('USD, charged when a lot is opened.'),
+  commission_per_lot: z.number().min(0).max(10_000).optional().describe('Money, charged when a lot is opened.'),
   swap_long: swap.describe('Money per lot for each night that a buy is held. A cost is negative.'),
   swap_short: swap.describe('The same for a sell.'),
   swap_triple_day: choice(WEEKDAYS).optional().describe('Its night counts three times. Default: wednesday.'),
@@ -48,6 +43,7 @@ const PAPER_FIELDS = {
   stops_level: points.describe('Points, for every symbol.'),
   freeze_level: points.describe('Points, for every symbol.'),
   symbol_suffix: line(8).optional().describe('Added to every symbol, as in EURUSDm.'),
+  contract_scale: z.literal([0.01, 0.1, 1, 10]).optional().describe('Multiplies every contract size.'),
   follows: line(40)
     .optional()
     .describe('A connected account of this workspace, whose symbols, currency and prices it takes.'),
@@ -95,8 +91,9 @@ export const NewAccount = z
       if (asked[field] !== undefined) refuse(field, `is for ${isMt5 ? 'paper' : 'mt5'} accounts only`);
     }
     if (asked.symbols !== undefined && asked.follows === undefined) refuse('symbols', 'needs follows');
-    if (asked.symbol_suffix !== undefined && asked.follows !== undefined)
-      refuse('symbol_suffix', 'cannot go with follows');
+    for (const field of ['symbol_suffix', 'currency', 'contract_scale']) {
+      if (asked[field] !== undefined && asked.follows !== undefined) refuse(field, 'cannot go with follows');
+    }
     for (const field of isMt5 ? ['login', 'server', 'password'] : []) {
       if (asked[field] === undefined) refuse(field, 'is required for an mt5 account');
     }

@@ -44,7 +44,7 @@ export const Rollover = z.object({ nights: z.int().min(1).max(365).default(1).de
 export type Rollover = z.infer<typeof Rollover>;
 
 const MANUAL_FIELDS = {
-  open: { required: ['symbol', 'type', 'volume'], optional: ['price', 'sl', 'tp'] },
+  open: { required: ['symbol', 'type', 'volume'], optional: ['price', 'sl', 'tp', 'magic'] },
   modify: { required: ['order'], optional: ['price', 'sl', 'tp'] },
   cancel: { required: ['order'], optional: [] },
   close: { required: ['position'], optional: ['volume'] },
@@ -62,6 +62,7 @@ export const NewManualTrade = z
     order: ticket.optional().describe('The ticket, for `modify` and `cancel`.'),
     volume: z.number().positive().optional().describe('Lots. A close without it closes the whole position.'),
     position: ticket.optional().describe('The ticket, for `close` and `levels`.'),
+    magic: ticket.optional().describe('Opens it as an expert advisor with this magic number does.'),
     sl: level.describe('With `levels`, 0 removes the stop and leaving it out keeps it.'),
     tp: level.describe('As `sl`, for the target.'),
   })

@@ -47,8 +47,11 @@ export type RelayedQuote = z.infer<typeof RelayedQuote>;
 
 export const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday'] as const;
 
+export const PAPER_CURRENCIES = ['USD', 'EUR', 'GBP'] as const;
+
 export const PaperSettings = z.object({
   balance: z.number().positive(),
+  currency: z.enum(PAPER_CURRENCIES).optional(),
   margin_mode: z.enum(['hedging', 'netting']),
   leverage: z.int().positive(),
   /** Account currency per lot, charged on the deal that opens it. */
@@ -65,6 +68,8 @@ export const PaperSettings = z.object({
   freeze_level: z.int().nonnegative().optional(),
   /** Added to every symbol's name, as in `EURUSDm`. */
   symbol_suffix: z.string().optional(),
+  /** Multiplies every symbol's contract size. */
+  contract_scale: z.number().positive().optional(),
   /** Tickets start above 2^53. */
   large_tickets: z.boolean().optional(),
   /** Its symbols and currency are another account's, and its prices come by `paperQuotes`. */
@@ -149,6 +154,8 @@ export const ManualTrade = z.discriminatedUnion('action', [
     type: z.enum(MANUAL_TYPES),
     volume: z.number(),
     price: z.number().optional(),
+    /** With one, it is an expert advisor's trade. */
+    magic: z.string().optional(),
     ...levels,
   }),
   z.object({ action: z.literal('modify'), order: z.string(), price: z.number().optional(), ...levels }),

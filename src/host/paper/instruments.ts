@@ -152,9 +152,15 @@ function relayedContract(symbol: RelayedSymbol): Contract {
 }
 
 export function listInstruments(settings: PaperSettings): PaperInstrument[] {
+  const scaled = (size: number) =>
+    Big(size)
+      .times(settings.contract_scale ?? 1)
+      .toNumber();
   return (settings.feed?.symbols.map(relayedContract) ?? CONTRACTS).map((contract) => ({
     ...contract,
     name: contract.code + (settings.symbol_suffix ?? ''),
+    contractSize: scaled(contract.contractSize),
+    hedgedContractSize: scaled(contract.hedgedContractSize),
     stopsLevelPoints: settings.stops_level ?? contract.stopsLevelPoints,
     freezeLevelPoints: settings.freeze_level ?? 0,
   }));

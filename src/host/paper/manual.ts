@@ -18,7 +18,8 @@ export function tradeByHand(context: TradeContext, trade: ManualTrade): ManualRe
   if (isRejection(plan)) throw refusal(plan);
   if (plan.action !== 'deal' && plan.action !== 'pending')
     return { position: request.position, order: carryOut(context, request, plan).order, deal: NO_TICKET };
-  const order = { ...orderFor(context, request, plan), reason: 'client', comment: '' } as const;
+  const reason = request.magic === NO_TICKET ? 'client' : 'expert';
+  const order = { ...orderFor(context, request, plan), reason, comment: '' } as const;
   if (plan.action === 'pending') {
     context.books.post('order', order);
     return { position: NO_TICKET, order: order.ticket, deal: NO_TICKET };
@@ -31,10 +32,10 @@ export function tradeByHand(context: TradeContext, trade: ManualTrade): ManualRe
 
 function requestFor(context: TradeContext, trade: ManualTrade): TradeRequest {
   if (trade.action === 'open') {
-    const { symbol, type, volume, price = 0, sl = 0, tp = 0 } = trade;
-    if (isMarketType(type)) return { ...marketOrder(context, symbol, type, volume), sl, tp };
+    const { symbol, type, volume, price = 0, sl = 0, tp = 0, magic = NO_TICKET } = trade;
+    if (isMarketType(type)) return { ...marketOrder(context, symbol, type, volume), sl, tp, magic };
     const type_filling = chooseFilling(type, fillingRules(context.books.settings));
-    return { ...BLANK_REQUEST, action: 'pending', symbol, type, volume, price, sl, tp, type_filling };
+    return { ...BLANK_REQUEST, action: 'pending', symbol, type, volume, price, sl, tp, magic, type_filling };
   }
   if ('order' in trade) return changeOfOrder(context, trade);
   const held = context.books.positions.get(trade.position);

@@ -6,7 +6,28 @@ import { paperAccount, request } from './paper.fixture.js';
 import { roundToCent } from './units.js';
 
 const contract = (code, changes) => ({ ...CONTRACTS.find((listed) => listed.code === code), ...changes });
-const terms = { leverage: 100, pairQuote: () => undefined };
+const terms = { currency: 'USD', leverage: 100, pairQuote: () => undefined };
+
+describe('another currency or contract size', () => {
+  it.each([
+    // 1,000 USD at 1.26, and a margin of 1,000 EUR.
+    [{ currency: 'EUR' }, 'EURUSD', 1.25, 1.26, 793.65, 1000],
+    // 1,000 USD and a margin of 2,400 USD, at 1.25.
+    [{ currency: 'EUR' }, 'XAUUSD', 2400, 2410, 800, 1920],
+    // 100 USD and a margin of 2,500 USD, at 1.6.
+    [{ currency: 'GBP' }, 'US500', 5000, 5010, 62.5, 1562.5],
+    // No pair has both: 100,000 JPY are 625 USD at 160. The margin is 1,000 USD.
+    [{ currency: 'GBP' }, 'USDJPY', 159, 160, 390.63, 625],
+    [{ contract_scale: 0.1 }, 'XAUUSD', 2400, 2410, 100, 240],
+  ])('with %j, prices a lot of %s from %d to %d', async (settings, symbol, price, closePrice, profit, margin) => {
+    const account = await paperAccount(settings);
+    for (const [pair, rate] of Object.entries({ EURUSD: 1.25, GBPUSD: 1.6, USDJPY: 160 })) account.hold(pair, rate);
+    const deal = { symbol, side: 'buy', volume: 1, price };
+    expect(await account.terminal.profit(deal, closePrice)).toBe(profit);
+    expect(await account.terminal.margin(deal)).toBe(margin);
+    expect(await account.terminal.account()).toMatchObject({ currency: settings.currency ?? 'USD' });
+  });
+});
 
 describe('sizing a buy by its risk', () => {
   it.each([

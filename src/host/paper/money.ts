@@ -5,10 +5,9 @@ import type { Contract } from './instruments.js';
 import type { BidAsk } from './quote-source.js';
 import { toPrice } from './units.js';
 
-export const ACCOUNT_CURRENCY = 'USD';
-
 /** What the formulas need to know about the account. */
 export interface PricingTerms {
+  currency: string;
   leverage: number;
   /** Undefined for a pair that is not listed. */
   pairQuote(code: string): BidAsk | undefined;
@@ -28,8 +27,8 @@ export function profitOf(contract: Contract, openLots: OpenLots, closePoints: nu
   const amount = toPrice(gainPoints * contract.contractSize, contract) * openLots.lots;
   const relayed = terms.relayedRate?.(contract);
   if (relayed) return amount * relayed;
-  if (contract.profitCurrency === ACCOUNT_CURRENCY) return amount;
-  if (contract.baseCurrency === ACCOUNT_CURRENCY) return amount / toPrice(closePoints, contract);
+  if (contract.profitCurrency === terms.currency) return amount;
+  if (contract.baseCurrency === terms.currency) return amount / toPrice(closePoints, contract);
   return convertResult(amount, contract.profitCurrency, terms);
 }
 
@@ -47,15 +46,17 @@ export function tickValues(contract: Contract, terms: PricingTerms): { gain: num
 export function marginOf(contract: Contract, openLots: OpenLots, terms: PricingTerms): number {
   const units = openLots.lots * contract.contractSize * contract.marginRate;
   const price = toPrice(openLots.openPoints, contract);
+  const rateOf = (currency: string) => dealingPrice(openLots.side, exchangeRate(currency, terms));
+  const worth = () => units * price * (terms.relayedRate?.(contract) ?? rateOf(contract.profitCurrency));
   switch (contract.calcMode) {
     case 'cfd':
-      return units * price;
+      return worth();
     case 'cfd_leverage':
-      return (units * price * (terms.relayedRate?.(contract) ?? 1)) / terms.leverage;
+      return worth() / terms.leverage;
     case 'forex': {
       // A pair quoted in the account's currency is its own exchange rate.
-      const ownRate = contract.profitCurrency === ACCOUNT_CURRENCY;
-      const rate = ownRate ? price : dealingPrice(openLots.side, exchangeRate(contract.marginCurrency, terms));
+      const ownRate = contract.profitCurrency === terms.currency;
+      const rate = ownRate ? price : rateOf(contract.marginCurrency);
       return (units * rate) / terms.leverage;
     }
   }
@@ -80,10 +81,15 @@ function convertResult(amount: number, currency: string, terms: PricingTerms): n
 
 /** The account currency that one unit of `currency` sells and buys for. */
 function exchangeRate(currency: string, terms: PricingTerms): BidAsk {
-  if (currency === ACCOUNT_CURRENCY) return { bid: 1, ask: 1 };
-  const direct = terms.pairQuote(currency + ACCOUNT_CURRENCY);
-  if (direct) return direct;
-  const inverse = terms.pairQuote(ACCOUNT_CURRENCY + currency);
-  if (!inverse) throw new Error(`No listed pair converts ${currency} to ${ACCOUNT_CURRENCY}.`);
-  return { bid: 1 / inverse.ask, ask: 1 / inverse.bid };
+  const listed = listedRate(currency, terms.currency, terms);
+  if (listed) return listed;
+  const [toDollars, fromDollars] = [listedRate(currency, 'USD', terms), listedRate('USD', terms.currency, terms)];
+  if (!toDollars || !fromDollars) throw new Error(`No listed pair converts ${currency} to ${terms.currency}.`);
+  return { bid: toDollars.bid * fromDollars.bid, ask: toDollars.ask * fromDollars.ask };
+}
+
+function listedRate(from: string, to: string, terms: PricingTerms): BidAsk | undefined {
+  if (from === to) return { bid: 1, ask: 1 };
+  const inverse = terms.pairQuote(to + from);
+  return inverse ? { bid: 1 / inverse.ask, ask: 1 / inverse.bid } : terms.pairQuote(from + to);
 }

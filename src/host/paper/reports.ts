@@ -6,7 +6,7 @@ import type { TradeContext } from './trade-context.js';
 import { retcodeComment } from './execution.js';
 import type { PaperInstrument } from './instruments.js';
 import { asBefore } from './lag.js';
-import { ACCOUNT_CURRENCY, marginOf, profitOf, type OpenLots } from './money.js';
+import { marginOf, profitOf, type OpenLots } from './money.js';
 import { tradingDisabledCode } from './order-send.js';
 import { isRejection, checkRules } from './rules.js';
 import { isPlausiblePrice, roundToCent, toPoints } from './units.js';
@@ -25,7 +25,7 @@ export function accountInfo(context: TradeContext): AccountInfo {
     login,
     server: PAPER_SERVER,
     company: 'Fillgate',
-    currency: settings.feed?.currency ?? ACCOUNT_CURRENCY,
+    currency: context.currency,
     currency_digits: 2,
     leverage: settings.leverage,
     margin_mode: settings.margin_mode,

@@ -38,6 +38,11 @@ export class TradeContext implements PricingTerms {
     return Math.floor(this.nowUtcMs / 1000);
   }
 
+  get currency(): string {
+    const { feed, currency = 'USD' } = this.books.settings;
+    return feed?.currency ?? currency;
+  }
+
   get leverage(): number {
     return this.books.settings.leverage;
   }
