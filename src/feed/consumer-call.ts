@@ -42,6 +42,7 @@ export class ConsumerCall implements FeedListener {
       lists: options.on.includes('trades'),
       deals: inbox !== undefined,
       symbols: [...(this.interest.symbols ?? [])],
+      urgent: this.interest.urgent,
     };
   }
 

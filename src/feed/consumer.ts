@@ -29,6 +29,8 @@ export type ChangeKind = 'figures' | 'trades' | 'quotes';
 export interface Interest<Data = undefined> {
   account: string;
   symbols?: readonly string[];
+  /** Has an MT5 terminal asked for new trades up to 40 times a second, where twice is usual. */
+  urgent?: boolean;
   data: Data;
 }
 

@@ -42,6 +42,8 @@ export interface Terminal {
   recovery?(): Promise<void> | undefined;
   /** A send is being prepared: slow reads are held back until the function that this returns is called. */
   reserve?(): () => void;
+  /** For a driver that has to poll for `activity`: looks now, behind every call that is waiting for the terminal. */
+  lookForTrades?(): Promise<void>;
 
   account(): Promise<AccountInfo>;
   positions(symbol?: string): Promise<Position[]>;

@@ -14,6 +14,8 @@ export const FeedParts = z.object({
   lists: z.boolean(),
   deals: z.boolean(),
   symbols: z.array(z.string()).max(MAX_FOLLOWED_SYMBOLS),
+  /** Trades are to be noticed as soon as they can be. A host that does not know this field keeps its usual pace. */
+  urgent: z.boolean().optional(),
 });
 export type FeedParts = z.infer<typeof FeedParts>;
 
@@ -25,6 +27,7 @@ export function mergeParts(all: Iterable<FeedParts>): FeedParts {
     lists: each.some(({ lists }) => lists),
     deals: each.some(({ deals }) => deals),
     symbols: [...new Set(each.flatMap(({ symbols }) => symbols))].slice(0, MAX_FOLLOWED_SYMBOLS),
+    urgent: each.some(({ urgent }) => urgent),
   };
 }
 

@@ -156,6 +156,30 @@ describe('a terminal', () => {
     account.broker.setPrice('EURUSD', 1.08, 1.0801);
     await eventually(() => expect(account.lastChange().lists.positions).toEqual([]));
   });
+
+  it('is asked for trades between its polls for as long as it is followed as urgent, also after a restart', async () => {
+    const account = await (await supervisedHost({ timings: { pollMs: 500 } })).connected();
+    const { broker } = account;
+    const follow = (urgent) =>
+      account.call('follow', { figures: false, lists: true, deals: false, symbols: [], urgent });
+    const looksInTwoPolls = async () => {
+      const before = broker.calls('history_deals_get');
+      await account.polls(2);
+      return broker.calls('history_deals_get') - before;
+    };
+    await follow(true);
+    await account.stop();
+    await account.start();
+    await account.until('connected');
+    await eventually(async () => expect(await looksInTwoPolls()).toBeGreaterThan(5));
+
+    await broker.paper.tradeByHand({ action: 'open', symbol: 'EURUSD', type: 'buy', volume: 0.1 });
+    await eventually(() => expect(account.lastChange().lists.positions).toHaveLength(1));
+    expect(await account.send(closeOf(account.lastChange().lists.positions[0]))).toMatchObject(FILLED);
+
+    await follow(false);
+    expect(await looksInTwoPolls()).toBeLessThanOrEqual(4);
+  });
 });
 
 describe('a password', () => {

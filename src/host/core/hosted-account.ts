@@ -109,7 +109,7 @@ export class HostedAccount {
     if (isDeepStrictEqual(state, this.announced)) return;
     if (state.status === 'connected') {
       this.reading.refreshSoon();
-      this.sampler.tradesChanged();
+      this.sampler.connected();
     }
     this.announced = state;
     this.log.note(`The account is ${state.status}. ${state.detail ?? ''}`.trim());

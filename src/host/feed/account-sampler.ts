@@ -12,6 +12,8 @@ import { Subscription, type LatestReads } from './subscription.js';
 const RETRY_MS = 500;
 /** Without a position, an account's figures change only with its deals. */
 const FLAT_POLL_MS = 500;
+/** Between two looks for the trades of an account that is followed as `urgent`. */
+const URGENT_POLL_MS = 25;
 const LEAST_REST_MS = 25;
 const LONGEST_REST_MS = 1000;
 
@@ -45,6 +47,7 @@ export class AccountSampler {
   private readonly pricesTask = this.taskOf((terminal) => this.readPrices(terminal));
   private readonly listsTask = this.taskOf(() => this.readLists());
   private readonly dealsTask = this.taskOf(() => this.readDeals());
+  private readonly lookTask = this.taskOf((terminal) => this.lookForTrades(terminal));
 
   constructor(private readonly account: SampledAccount) {}
 
@@ -54,6 +57,7 @@ export class AccountSampler {
     subscription.changeParts(parts);
     this.subscriptions.set(recipient, subscription);
     this.mergeSubscriptions();
+    this.keepLooking();
     await Promise.all([this.pricesTask, this.listsTask, this.dealsTask].map((task) => task.requestAndWait()));
     // A terminal that is away still has its last figures.
     this.noteFigures();
@@ -68,12 +72,28 @@ export class AccountSampler {
     if (this.parts.figures || this.parts.symbols.length > 0) this.pricesTask.request();
   }
 
-  /** Also for a terminal that has connected, since anything may have happened while it was away. */
+  /** Anything may have happened while the terminal was away. */
+  connected(): void {
+    this.tradesChanged();
+    this.keepLooking();
+  }
+
   tradesChanged(): void {
     this.pricesChanged();
     if (this.parts.lists) this.listsTask.request();
     this.deals?.noteChange();
     if (this.deals) this.dealsTask.request();
+  }
+
+  private keepLooking(): void {
+    if (this.parts.urgent) this.lookTask.request();
+  }
+
+  /** What the driver finds comes back as `tradesChanged`. */
+  private async lookForTrades(terminal: Terminal): Promise<number | undefined> {
+    if (!this.parts.urgent || !terminal.lookForTrades) return undefined;
+    await terminal.lookForTrades();
+    return URGENT_POLL_MS;
   }
 
   private mergeSubscriptions(): void {

@@ -9,30 +9,20 @@ import { judgeLogin } from './login-verdict.js';
 import { readTrace } from './login.js';
 import type { Reads } from './reads.js';
 import { markLog, type LogMark } from './terminal-log.js';
+import type { TradeWatch } from './trade-watch.js';
 import { accountInfo, type Status } from './translate.js';
 
 const MAX_FAILED_POLLS = 3;
-const HOUR_S = 3600;
-const DAY_S = 86_400;
 
 export interface MonitorParts {
   reads: Reads;
   clockTracker: BrokerClockTracker;
+  trades: TradeWatch;
   report: (conditions: Conditions) => void;
-  activity: () => void;
   reading: (info: AccountInfo) => void;
 }
 
-/**
- * The range of broker time in which a new deal must fall. It moves by the hour, since each move looks like a change.
- */
-export function recentRangeS(utcMs: number, offsetS: number | undefined): [number, number] {
-  const hourS = Math.floor(utcMs / 1000 / HOUR_S) * HOUR_S;
-  return [offsetS === undefined ? hourS - DAY_S : hourS + offsetS - 2 * HOUR_S, hourS + DAY_S];
-}
-
 export class Monitor {
-  private digest: string | undefined;
   private announced = false;
 
   constructor(
@@ -43,7 +33,7 @@ export class Monitor {
   /** Polls until it is aborted, or throws a `ConditionError` that calls for a new login. */
   async watch(first: Status, signal: AbortSignal): Promise<never> {
     const { timings, folder } = this.context;
-    const { reads, clockTracker, report, reading } = this.parts;
+    const { reads, clockTracker, trades, report, reading } = this.parts;
     const mark = await markLog(folder.copy);
     let readyAtMs = Clock.monotonicMs();
     const clockByMs = readyAtMs + timings.firstClockMs;
@@ -61,7 +51,7 @@ export class Monitor {
         readyAtMs = Clock.monotonicMs();
         reading(accountInfo(status.terminal, status.account));
         await clockTracker.look().catch(ignoreFailedRead);
-        await this.lookForTrades();
+        await trades.look().catch(ignoreFailedRead);
         continue;
       }
       clockTracker.measureAgain();
@@ -91,15 +81,6 @@ export class Monitor {
       }
     }
     throw new ConditionError('not_answering');
-  }
-
-  /** The first look counts as a change, and so does one that fails, since anything may have happened unseen. */
-  private async lookForTrades(): Promise<void> {
-    const { reads, clockTracker, activity } = this.parts;
-    const range = recentRangeS(Clock.nowMs(), clockTracker.clock?.offsetS);
-    const digest = await reads.digest(...range).catch(ignoreFailedRead);
-    if (digest === undefined || digest !== this.digest) activity();
-    this.digest = digest;
   }
 }
 

@@ -22,6 +22,7 @@ import { readFailure, sendReplyFor } from './failures.js';
 import { Reads } from './reads.js';
 import { TerminalSupervisor } from './supervisor.js';
 import { maskFor } from './symbols.js';
+import { TradeWatch } from './trade-watch.js';
 import { toMt5Request, TradeResult } from './translate.js';
 
 /** A real MetaTrader 5 terminal, reached through a Python sidecar. */
@@ -30,6 +31,7 @@ export class Mt5Terminal implements Terminal {
   private readonly queue: SidecarQueue;
   private readonly reads: Reads;
   private readonly clockTracker: BrokerClockTracker;
+  private readonly trades: TradeWatch;
   private supervision: { ending: AbortController; ended: Promise<void> } | undefined;
 
   constructor(
@@ -39,6 +41,7 @@ export class Mt5Terminal implements Terminal {
     this.queue = new SidecarQueue(context.timings, (call) => context.note(`Killed the sidecar, which hung in ${call}`));
     this.reads = new Reads(this.queue, context);
     this.clockTracker = new BrokerClockTracker(context, this.reads);
+    this.trades = new TradeWatch(this.reads, this.clockTracker, () => listener.activity());
     this.state = { ...describe(['stopped']), clock: this.clockTracker.clock };
   }
 
@@ -48,7 +51,7 @@ export class Mt5Terminal implements Terminal {
 
   /** Does not wait for the launch, whose turn can be minutes away after a reboot. */
   start(): Promise<void> {
-    const { context, queue, reads, clockTracker } = this;
+    const { context, queue, reads, clockTracker, trades } = this;
     const ending = new AbortController();
     const report = (conditions: Conditions) => {
       if (!ending.signal.aborted) this.report(conditions);
@@ -57,8 +60,8 @@ export class Mt5Terminal implements Terminal {
     const supervisor = new TerminalSupervisor(context, queue, {
       reads,
       clockTracker,
+      trades,
       report,
-      activity: () => this.listener.activity(),
       reading: (info) => this.listener.reading(info, clockTracker.clock),
     });
     this.supervision = { ending, ended: supervisor.run(ending.signal) };
@@ -87,6 +90,10 @@ export class Mt5Terminal implements Terminal {
 
   reserve(): () => void {
     return this.queue.reserve();
+  }
+
+  lookForTrades(): Promise<void> {
+    return this.whenConnected(() => this.trades.look());
   }
 
   account(): Promise<AccountInfo> {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { offsetFromTicks } from './broker-clock-tracker.js';
 import { sendReplyFor } from './failures.js';
-import { recentRangeS } from './monitor.js';
+import { recentRangeS } from './trade-watch.js';
 import { Position, timeframeNumber, toMt5Request } from './translate.js';
 
 describe('a request', () => {
