@@ -26,7 +26,11 @@ export interface RawCall extends Pick<Call, 'caller' | 'via' | 'overLimit'> {
 
 type Access = Exclude<EndpointSpec['access'], string>;
 
-const NAMED_BY: Record<SubjectKind, string> = { account: 'its name or id', hook: 'an id, hk_...' };
+const NAMED_BY: Record<SubjectKind, string> = {
+  account: 'its name or id',
+  hook: 'an id, hk_...',
+  copier: 'its name or id',
+};
 
 export function noSuch(kind: SubjectKind): ApiError {
   return new ApiError(`no_such_${kind}`, `There is no such ${kind}. list_${kind}s (GET /v1/${kind}s) shows yours.`);
@@ -48,7 +52,7 @@ export class EndpointDispatcher implements OnModuleInit {
       if (first && others.length === 0) return first.provider;
       throw new Error(`Exactly one method must be marked @FindsSubject('${kind}').`);
     };
-    this.finders = { account: finderOf('account'), hook: finderOf('hook') };
+    this.finders = { account: finderOf('account'), hook: finderOf('hook'), copier: finderOf('copier') };
   }
 
   async admit(spec: EndpointSpec, rawCall: RawCall): Promise<Call<unknown>> {
@@ -80,14 +84,14 @@ export class EndpointDispatcher implements OnModuleInit {
       if (!holds(caller, access.scope)) await this.refuseCaller(spec, access.scope, rawCall);
       return undefined;
     }
-    if (access.on === 'account' || access.on === 'hook') {
+    if (access.on === 'account' || access.on === 'hook' || access.on === 'copier') {
       const { on } = access;
       const named = fields[on];
       if (typeof named !== 'string') throw invalid(`${on} is required: ${NAMED_BY[on]}, from list_${on}s.`);
       const finder = this.finders[on];
       const subject = await finder.find(named.trim(), caller);
       const grant = subject && grantOn(caller, subject);
-      // Another workspace's account or hook must look exactly like one that does not exist.
+      // Another workspace's account, hook or copier must look exactly like one that does not exist.
       if (!subject || !grant) throw noSuch(on);
       const reachesMt5 = grant.paperOnly && access.scope !== 'read' && (await finder.reachesMt5(subject));
       await this.allowed(spec, access, rawCall, [grant], subject.id, reachesMt5);

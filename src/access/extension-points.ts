@@ -3,10 +3,10 @@ import { extensionPoint } from '../platform/extensions.js';
 import type { Grant, Principal } from '../platform/principal.js';
 
 /** What a call can name without naming its workspace. */
-export type SubjectKind = 'account' | 'hook';
+export type SubjectKind = 'account' | 'hook' | 'copier';
 
 export interface SubjectFinder<Subject = { id: string; workspaceId: string }> {
-  /** `named` is its id, or for an account its name among those that the caller reaches. */
+  /** `named` is its id, or for an account or a copier its name among those that the caller reaches. */
   find(named: string, caller: Principal): Promise<Subject | undefined>;
   /** Whether it is an MT5 account, or trades one. */
   reachesMt5(subject: Subject): boolean | Promise<boolean>;

@@ -15,6 +15,7 @@ import { endIfEmpty } from './oauth/end-connection.js';
 import { invitationsOf } from './people/open-invitations.js';
 import { Revocations } from './revocations.js';
 import { refuseUnlessMayAssign } from './roles.js';
+import { lockWorkspace } from './workspace-lock.js';
 
 /** Workspaces, and who belongs to them. */
 @Injectable()
@@ -143,7 +144,7 @@ export class WorkspacesService {
   ): Promise<void> {
     await this.audit.commit(actor, { action, workspace, subject: workspace, details }, async (manager) => {
       // The lock keeps two owners from demoting each other at once.
-      await manager.findOne(Workspace, { where: { id: workspace }, lock: { mode: 'pessimistic_write' } });
+      await lockWorkspace(manager, workspace);
       // Otherwise this change could bring a dead invitation back to life, such as that of a member who is removed.
       await manager.remove((await invitationsOf(manager, workspace)).dead);
       await make(manager);

@@ -134,6 +134,10 @@ export class AccountRepository {
     return manager.existsBy(Account, { id: In(ids), driver: Not('paper' as const) });
   }
 
+  async allExist(ids: readonly string[], manager: EntityManager): Promise<boolean> {
+    return (await manager.countBy(Account, { id: In(ids) })) === new Set(ids).size;
+  }
+
   countIn(workspaceId: string, manager: EntityManager): Promise<number> {
     return manager.countBy(Account, { workspaceId });
   }

@@ -1,15 +1,37 @@
 import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/access.module.js';
+import { AccountsModule } from '../accounts/accounts.module.js';
+import { AuditModule } from '../audit/audit.module.js';
+import { ExecutionModule } from '../execution/execution.module.js';
+import { RequestQuotaModule } from '../guard/requests/request-quota.module.js';
+import { OrdersModule } from '../orders/orders.module.js';
+import { TerminalModule } from '../terminal/terminal.module.js';
+import { CopierChanges } from './copier-changes.js';
+import { CopierEndings } from './copier-endings.js';
+import { CopierLookup } from './copier-lookup.js';
+import { CopierOwnerLookup } from './copier-owner.js';
+import { CopierStore } from './copier-store.js';
+import { CopiersController } from './copiers.controller.js';
+import { CopiersService } from './copiers.service.js';
+import { CopyEventRetention } from './leader/event-retention.js';
+import { LeaderReader } from './leader/leader-reader.js';
+import { LeaderRecords } from './leader/leader-records.js';
+import { LeaderWatcher } from './leader/leader-watcher.js';
+import { LevelPacing } from './leader/level-pacing.js';
+import { PartyReader } from './leader/party-reader.js';
+
+const SHARED = [CopierStore, LeaderRecords, LeaderReader, PartyReader];
 
 @Module({
-  imports: [],
-  controllers: [],
-  providers: [],
-  exports: [],
+  imports: [AccessModule, AccountsModule, AuditModule, ExecutionModule, OrdersModule, TerminalModule],
+  controllers: [CopiersController],
+  providers: [...SHARED, CopierLookup, CopierOwnerLookup, CopierChanges, CopiersService, CopierEndings],
+  exports: SHARED,
 })
 export class CopierModule {}
 
 @Module({
-  imports: [CopierModule],
-  providers: [],
+  imports: [CopierModule, ExecutionModule, RequestQuotaModule, TerminalModule],
+  providers: [LeaderWatcher, LevelPacing, CopyEventRetention],
 })
 export class CopierWorkerModule {}

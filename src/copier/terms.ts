@@ -1,9 +1,12 @@
 /** What a copier copies, and how each follower trades it. It is stored as JSON, so a field never changes its meaning. */
 import type { CopySizing, PriceMoveLimit } from '../execution/instructions/copy.js';
+import { DEFAULT_MAX_LOTS } from '../execution/instructions/settings.js';
 import type { Ticket } from '../trading/records.js';
 import type { Side } from '../trading/vocabulary.js';
 
 export const MAX_FOLLOWERS = 100;
+/** In one workspace. */
+export const MAX_COPIERS = 100;
 
 /** Who opened a position: a source of Fillgate's, a person in MT5, or another program. A copy is never copied. */
 export const ORIGINS = ['hand', 'expert', 'rest', 'mcp', 'cli', 'dashboard', 'hook', 'trigger'] as const;
@@ -39,3 +42,14 @@ export interface FollowerTerms {
   /** For one entry. */
   maxLots: number;
 }
+
+export const DEFAULT_TERMS: FollowerTerms = {
+  sizing: { mode: 'equity', multiplier: 1 },
+  reverse: false,
+  copyLevels: true,
+  maxLots: DEFAULT_MAX_LOTS,
+};
+
+/** Why a follower waits for a person: its limits forbid copying in, its leader's copying out, or paper leads MT5. */
+export const OBJECTIONS = ['copy_in', 'copy_out', 'paper_leader'] as const;
+export type Objection = (typeof OBJECTIONS)[number];

@@ -17,6 +17,8 @@ import { AuditEntry } from '../audit/audit-entry.entity.js';
 import { Competition, CompetitionEntry } from '../competitions/competition.entities.js';
 import { WalletSecret } from '../competitions/wallets/wallet-secret.entity.js';
 import { Copier, Follower } from '../copier/copier.entity.js';
+import { CopyEvent } from '../copier/leader/copy-event.entity.js';
+import { StoredLeaderPosition } from '../copier/leader/leader-position.entity.js';
 import { Delivery } from '../execution/deliveries/delivery.entity.js';
 import { AccountLease } from '../feed/account-lease.entity.js';
 import { DealCursor } from '../feed/deal-cursor.entity.js';
@@ -59,6 +61,8 @@ export const ENTITIES = [
   ConnectionGrant,
   Copier,
   Follower,
+  StoredLeaderPosition,
+  CopyEvent,
   DealCursor,
   Delivery,
   CompetitionEntry,

@@ -1,6 +1,7 @@
 /** A period's result, from its deals. */
 import { z } from 'zod';
 import { roundMoney, sum } from '../trading/grid.js';
+import { groupBy } from '../trading/group-by.js';
 import type { Deal, Ticket } from '../trading/records.js';
 import { sourceOf } from '../trading/tag.js';
 import { TRANSFERS } from '../trading/vocabulary.js';
@@ -72,14 +73,4 @@ function totalsOf(deals: readonly Deal[], currencyDigits: number): PerformanceTo
 
 export function netOf({ profit, commission, swap, fee }: Deal): number {
   return sum([profit, commission, swap, fee]);
-}
-
-function groupBy(deals: readonly Deal[], nameOf: (deal: Deal) => string): Map<string, Deal[]> {
-  const groups = new Map<string, Deal[]>();
-  for (const deal of deals) {
-    const name = nameOf(deal);
-    if (!groups.has(name)) groups.set(name, []);
-    groups.get(name)?.push(deal);
-  }
-  return groups;
 }

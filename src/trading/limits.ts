@@ -65,6 +65,9 @@ export interface Limits {
   min_hold_seconds?: number;
   max_requests_per_day?: number;
   on_manual_breach?: (typeof MANUAL_ACTIONS)[number];
+  /** False if its firm forbids it to follow a copier, or to lead one. A person must then confirm each follower. */
+  copy_in?: boolean;
+  copy_out?: boolean;
   initial_balance?: number;
   /** An ISO time. Deals before it belong to no challenge. */
   started_at?: string;
@@ -103,6 +106,8 @@ export const SETTINGS = [
   'symbol_currencies',
   'min_hold_seconds',
   'on_manual_breach',
+  'copy_in',
+  'copy_out',
   'initial_balance',
   'started_at',
   'min_trading_days',

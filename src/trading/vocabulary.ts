@@ -76,6 +76,7 @@ export type DealEntry = (typeof DEAL_ENTRIES)[number];
 /** `expert` marks trades made through the API, ours included. `other` stands for every number from 7 up. */
 export const REASONS = ['client', 'mobile', 'web', 'expert', 'sl', 'tp', 'so', 'other'] as const;
 export type Reason = (typeof REASONS)[number];
+export const BY_HAND: readonly Reason[] = ['client', 'mobile', 'web'];
 
 /** `exchange` accounts net their positions too. */
 export const MARGIN_MODES = ['netting', 'exchange', 'hedging'] as const;

@@ -1,5 +1,5 @@
 /** The groups of MCP tools that a key or a connection can be given, so that its chats carry only the tools they need. */
-export const TOOLSETS = ['trading', 'orders', 'history', 'hooks', 'accounts', 'competitions'] as const;
+export const TOOLSETS = ['trading', 'orders', 'history', 'hooks', 'copiers', 'accounts', 'competitions'] as const;
 export type Toolset = (typeof TOOLSETS)[number];
 
 export const TOOLSET_WORDS: Record<Toolset, { label: string; holds: string }> = {
@@ -7,6 +7,7 @@ export const TOOLSET_WORDS: Record<Toolset, { label: string; holds: string }> = 
   orders: { label: 'Single orders', holds: "MT5's own orders, with sizing and symbol specifications" },
   history: { label: 'History', holds: 'deals, orders, requests and performance' },
   hooks: { label: 'TradingView hooks', holds: 'hooks, their alerts and symbol maps' },
+  copiers: { label: 'Copiers', holds: "copying one account's trades to others" },
   accounts: { label: 'Account set-up', holds: 'connecting, starting and stopping accounts, and their limits' },
   competitions: { label: 'Competitions', holds: 'joining and running competitions, where they are turned on' },
 };

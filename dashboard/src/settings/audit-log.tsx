@@ -16,6 +16,7 @@ const TOPICS: Record<Topic, string> = {
   accounts: 'Accounts and limits',
   hooks: 'Hooks',
   access: 'Members, keys and apps',
+  copiers: 'Copiers',
   sign_ins: 'Sign-ins and passwords',
   notifications: 'Notifications',
   gateway: 'Hosts and operators',

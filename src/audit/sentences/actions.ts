@@ -2,6 +2,7 @@
 import { ACCESS } from './access.js';
 import { ACCOUNTS } from './accounts.js';
 import { COMPETITIONS } from './competitions.js';
+import { COPIERS } from './copiers.js';
 import { GATEWAY } from './gateway.js';
 import { HOOKS } from './hooks.js';
 import { NEWS } from './news.js';
@@ -14,6 +15,7 @@ const BY_TOPIC = {
   trades: TRADES,
   accounts: { ...ACCOUNTS, ...NEWS },
   hooks: HOOKS,
+  copiers: COPIERS,
   access: ACCESS,
   sign_ins: SIGN_INS,
   notifications: NOTIFICATIONS,

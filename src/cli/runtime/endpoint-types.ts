@@ -94,7 +94,7 @@ type Unwrapped<Result> = Result extends Answer<infer Body> ? Body : Result;
 export type BodyOf<Name extends EndpointName> = Unwrapped<Awaited<ReturnType<(typeof HANDLERS)[Name]>>>;
 
 type FieldIn<Call> = Call extends { input: infer Input } ? keyof Input : never;
-type SubjectField = 'account' | 'hook' | 'workspace';
+type SubjectField = 'account' | 'hook' | 'copier' | 'workspace';
 /** Only the names are checked here. The values are what a person typed, and the endpoint validates them. */
 export type FieldsOf<Name extends EndpointName> = Partial<
   Record<FieldIn<Parameters<(typeof HANDLERS)[Name]>[0]> | SubjectField, unknown>

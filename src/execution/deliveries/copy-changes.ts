@@ -1,13 +1,15 @@
 /** How the phases of a delivery keep a follower's shares, for a `copy` instruction. Pure. */
 import { sum } from '../../trading/grid.js';
+import { widestLevels } from '../../trading/stops.js';
 import { SIDES } from '../../trading/vocabulary.js';
 import { firedAfter } from '../instructions/firing.js';
-import type { CopyInstruction } from '../instructions/instruction.js';
+import type { CopyInstruction, ModifyInstruction } from '../instructions/instruction.js';
 import { verdict, type Verdict } from '../instructions/reasons.js';
 import { scopeOf } from '../instructions/scope.js';
 import {
   afterOrder,
   afterSeeing,
+  copiedOn,
   netLots,
   sharesAfter,
   sideOfLots,
@@ -25,6 +27,10 @@ import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.j
 
 export const NO_COPY = verdict('nothing_open', 'The follower holds no copy of this position.');
 const NOTHING_DUE = verdict('already_there', 'The follower holds no more than its share, or too little more to close.');
+const LEVELS_STAY = verdict(
+  'already_there',
+  "This copy stands for several of the leader's positions, and not all of them have that level, so it stays as it is.",
+);
 
 export function memoryOf({ ownership, job: { owner, instruction } }: DeliveryRun): CopyMemory | undefined {
   return instruction.action === 'copy' ? copyOf(ownership, owner.id, instruction.tag) : undefined;
@@ -99,6 +105,27 @@ export function whyNoEntry(run: DeliveryRun, { fill }: CopyInstruction): Verdict
 
 export function refuseUnfollowed(run: DeliveryRun): Verdict | undefined {
   return run.job.instruction.action === 'copy' && !memoryOf(run) ? LEADER_CLOSED : undefined;
+}
+
+/** Turns a copier's change into prices. A copy of several positions gets their widest levels. */
+export function withLeaderLevels(
+  { ownership, job }: DeliveryRun,
+  change: ModifyInstruction,
+): ModifyInstruction | Verdict {
+  const { follows, tag = '' } = change;
+  if (!follows) return change;
+  const memory = copyOf(ownership, job.owner.id, tag);
+  const side = sideOfLots(netLots(memory));
+  const copied = memory && side ? copiedOn(side, follows.positions, memory) : [];
+  if (!side || copied.length === 0) return NO_COPY;
+  const widest = widestLevels(side, copied);
+  const levelOf = (name: 'sl' | 'tp'): ModifyInstruction['sl'] => {
+    if (!follows.levels.includes(name)) return undefined;
+    if (widest[name] > 0) return { unit: 'price', value: widest[name] };
+    return copied.every((position) => position[name] === 0) ? 'clear' : undefined;
+  };
+  const [sl, tp] = [levelOf('sl'), levelOf('tp')];
+  return (sl ?? tp) ? { ...change, side, sl, tp } : LEVELS_STAY;
 }
 
 /** Once the order of a copy has ended, with or without a fill. */

@@ -18,6 +18,7 @@ interface DeliveryMatch {
 const ACTION = `JSON_UNQUOTE(JSON_EXTRACT(job, '$.instruction.action'))`;
 const MAX_LOOKED_AT = 1000;
 const MAX_COMPARED = 20;
+const MAX_LANES = 100_000;
 
 /** By column, the index that has an owner's deliveries in the order of their instructions. */
 const INDEXES = { reason: 'deliveries_by_reason', state: 'deliveries_by_state', account_id: 'deliveries_by_owner' };
@@ -75,6 +76,16 @@ export class DeliveryLog {
 
   unfinishedAmong(instructions: readonly string[]): Promise<string[]> {
     return this.ids('WHERE instruction_id IN (?) AND due_at IS NOT NULL', [instructions]);
+  }
+
+  /** The owner's lanes in which a change of levels would have to wait. An exit that has begun holds none back. */
+  busyLanes(owner: string): Promise<{ accountId: string; tag: string | null; since: Date }[]> {
+    return this.db.query(
+      `SELECT account_id AS accountId, tag, MIN(created_at) AS since FROM deliveries FORCE INDEX (deliveries_by_state)
+       WHERE owner_id = ? AND state IN ('queued', 'running', 'unknown') AND (phase <> 'exit' OR state = 'queued')
+       GROUP BY account_id, tag LIMIT ${MAX_LANES}`,
+      [owner],
+    );
   }
 
   /** Those of the instructions that have made a request or may yet: a delivery that a lane names can be revived. */

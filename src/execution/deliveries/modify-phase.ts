@@ -7,12 +7,13 @@ import { capitalized } from '../../wording/for-person.js';
 import { ExitPlanStore } from '../exit-plans/exit-plan-store.js';
 import type { ModifyInstruction } from '../instructions/instruction.js';
 import type { DeliveryJob } from '../instructions/job.js';
-import { verdict, type DeliveryReason, type Verdict } from '../instructions/reasons.js';
+import { isVerdict, verdict, type DeliveryReason, type Verdict } from '../instructions/reasons.js';
 import { scopeOfJob } from '../instructions/scope.js';
 import { laterMarks, overlap, withMarkOf } from '../lanes/marks.js';
 import { isOpen, type Lane, type Mark, type Ownership } from '../lanes/ownership.js';
 import { isModifiedBy, isStoppedOut, planModify } from '../planning/modify-plan.js';
 import { setbackOf, withoutCallToRetry } from '../steps/setback.js';
+import { withLeaderLevels } from './copy-changes.js';
 import { applyChanges, type DeliveryRun, type RunChange } from './delivery-run.js';
 import { LaneFinder, keepReading } from './lane-finder.js';
 import { changesFor, withResult } from './modify-changes.js';
@@ -45,9 +46,10 @@ export class ModifyPhase implements PhaseHandler<'modify'> {
 
   async decide(run: DeliveryRun): Promise<PhaseDecision<'modify'>> {
     const { account, job, progress, wording } = run;
-    const { instruction } = job;
-    if (instruction.action !== 'modify') return { event: 'finished' };
+    if (job.instruction.action !== 'modify') return { event: 'finished' };
     if (progress.steps.length > 0) return { event: 'step_unknown', why: UNKNOWN };
+    const instruction = withLeaderLevels(run, job.instruction);
+    if (isVerdict(instruction)) return { event: 'finished', why: instruction };
     const later = instruction.positions ? undefined : laterChange(run.ownership, job, instruction);
     if (later) {
       const text = `${capitalized(wording.instruction)} ${later.firing.id}, a later change, arrived first.`;

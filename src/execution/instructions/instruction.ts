@@ -167,6 +167,8 @@ export interface ModifyInstruction extends InstructionBase {
   trailing?: Trailing<'r'> | 'clear';
   breakEven?: BreakEven<'r'> | 'clear';
   closeAtMs?: number | 'clear';
+  /** A copier's: these levels are to be as its leader's positions have them, as far as the lane has copied those. */
+  follows?: { positions: FollowedPosition[]; levels: ('sl' | 'tp')[] };
   /** It touches only positions, or only one type of order. */
   only?: 'positions' | Exclude<PlaceableOrderType, Side>;
   /** A position's levels count from the market rather than from its entry. */

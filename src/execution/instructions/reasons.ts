@@ -8,6 +8,7 @@ export const DELIVERY_REASONS = [
   'target_disabled',
   'halted',
   'suspended',
+  'unconfirmed',
   'spread_too_wide',
   'price_moved',
   'account_filter',

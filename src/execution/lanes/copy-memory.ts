@@ -56,6 +56,16 @@ export function netLots(memory: Pick<CopyMemory, 'shares' | 'rules'> | undefined
   return rules && Math.abs(net) >= rules.volume_min ? net : 0;
 }
 
+/** Those of the leader's positions on this side of which the lane has a share. */
+export function copiedOn(
+  side: Side,
+  positions: readonly FollowedPosition[],
+  { shares }: CopyMemory,
+): FollowedPosition[] {
+  const isCopied = (id: string) => shares.some(({ position, lots }) => position === id && lots > 0);
+  return positions.filter((each) => each.side === side && isCopied(each.id));
+}
+
 /** As much of `held` as `net` allows. Both are signed. */
 export function within(held: number, net: number): number {
   if (sideOfLots(held) !== sideOfLots(net)) return 0;

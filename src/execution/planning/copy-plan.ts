@@ -10,6 +10,7 @@ import type { LeaderFill, PriceMoveLimit } from '../instructions/copy.js';
 import type { CopyInstruction } from '../instructions/instruction.js';
 import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
 import {
+  copiedOn,
   fractionsOf,
   netLots,
   sideOfLots,
@@ -139,11 +140,7 @@ function describe({ sum, lots }: SizedPart): string {
   return `${sum} = ${Big(lots).round(10).round(4, Big.roundDown).toFixed()} lots.`;
 }
 
-function levelsOf({ positions }: CopyInstruction, { shares }: CopyMemory, side: Side): CopyOrder['levels'] {
-  const isCopied = (id: string) => shares.some(({ position, lots }) => position === id && lots > 0);
-  const { sl, tp } = widestLevels(
-    side,
-    positions.filter((each) => each.side === side && isCopied(each.id)),
-  );
+function levelsOf({ positions }: CopyInstruction, memory: CopyMemory, side: Side): CopyOrder['levels'] {
+  const { sl, tp } = widestLevels(side, copiedOn(side, positions, memory));
   return { ...(sl > 0 && { sl: { unit: 'price', value: sl } }), ...(tp > 0 && { tp: { unit: 'price', value: tp } }) };
 }

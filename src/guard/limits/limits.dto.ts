@@ -120,6 +120,8 @@ export const LimitFields = z.object({
   min_hold_seconds: z.int().min(1).max(86_400).optional().describe('Before an exit plan takes profit.'),
   max_requests_per_day: z.int().min(10).max(1e6).optional().describe('To the broker. Exits always pass.'),
   on_manual_breach: choice(MANUAL_ACTIONS).optional().describe('For a trade made in MT5 that breaks a limit.'),
+  copy_in: z.boolean().optional().describe('False: it follows a copier only once a person confirms.'),
+  copy_out: z.boolean().optional().describe('The same for leading one.'),
   initial_balance: amount.optional().describe("The challenge's size. With it, limits start from the history."),
   started_at: instant.optional().describe('When the challenge began. Default: with the account.'),
   daily_loss: z

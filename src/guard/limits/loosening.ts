@@ -59,6 +59,7 @@ const raises = (was = Infinity, is = Infinity) => is > was;
 const lowers = (was = 0, is = 0) => is < was;
 const turnsOff = (was = false, is = false) => was && !is;
 const turnsOn = (was = false, is = false) => is && !was;
+const permits = (was = true, is = true) => is && !was;
 const weakens = (was: WindowAction = DEFAULT_ACTION, is: WindowAction = DEFAULT_ACTION) =>
   WINDOW_ACTIONS.indexOf(is) < WINDOW_ACTIONS.indexOf(was);
 const hasAny = (limits: Limits, names: readonly (keyof Limits)[]) => names.some((name) => limits[name] !== undefined);
@@ -122,6 +123,8 @@ const TESTS: Tests<Limits> = {
     }),
   ),
   on_manual_breach: (was = 'notify', is = 'notify') => MANUAL_ACTIONS.indexOf(is) < MANUAL_ACTIONS.indexOf(was),
+  copy_in: permits,
+  copy_out: permits,
   daily_loss: rule(
     byField<Value<'daily_loss'>>({
       ...SIZE,

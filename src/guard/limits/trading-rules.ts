@@ -46,6 +46,8 @@ const TRADES: Record<keyof Limits, Trades> = {
   profit_target: actsOnManualTrades,
   min_trading_days: never,
   best_day: never,
+  copy_in: never,
+  copy_out: never,
   from_preset: never,
   // Only a person may move the clock of a rule that is set, and a new rule is judged by itself.
   reset_time: never,

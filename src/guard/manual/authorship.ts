@@ -6,10 +6,8 @@ import { difference, sum, weightedPrice } from '../../trading/grid.js';
 import type { Deal, Ticket } from '../../trading/records.js';
 import { tighterStop } from '../../trading/stops.js';
 import { tagOf } from '../../trading/tag.js';
-import { sideOf, type Reason } from '../../trading/vocabulary.js';
+import { BY_HAND, sideOf } from '../../trading/vocabulary.js';
 import { hasGrown, isMoved, isWidened, type Seen, type SeenTrade } from './seen-trades.js';
-
-const BY_HAND: readonly Reason[] = ['client', 'mobile', 'web'];
 
 /** Something that was done in MT5 and can add risk. */
 export type ManualTrade = { on: SeenTrade } & (

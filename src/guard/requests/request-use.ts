@@ -11,7 +11,7 @@ const TRAILING_HEAD_START = 0.25;
 export interface RequestUse {
   limit: number;
   used: number;
-  /** Of `used`: the stop moves of exit plans. */
+  /** Of `used`: the stop moves of exit plans and copiers. */
   stopMoves: number;
   keptForExits: number;
 }

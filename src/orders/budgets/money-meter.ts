@@ -11,7 +11,7 @@ import type { StoredRequest } from '../requests/request.entity.js';
 import { AccountReadings } from './account-readings.js';
 import { budgetDay } from './budget-day.js';
 import { judgeChange } from './change-verdict.js';
-import { groupBy } from './group-by.js';
+import { groupBy } from '../../trading/group-by.js';
 import { moneyUse, type AccountUse, type MoneyUse } from './money-verdict.js';
 import { ownTrades, type OrderState } from './own-trades.js';
 import { cameToNothing, isOrder, isRecent } from './unlisted-stakes.js';

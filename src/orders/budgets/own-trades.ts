@@ -10,7 +10,7 @@ import { filledLots } from '../requests/outcome.js';
 import { putsBack } from '../requests/pull-keys.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { LAG_MS, type Open } from '../settlement/order-location.js';
-import { groupBy } from './group-by.js';
+import { groupBy } from '../../trading/group-by.js';
 import { ownShare, partOf, type ClosedLots, type OwnShare } from './own-share.js';
 import {
   cameToNothing,

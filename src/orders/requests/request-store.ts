@@ -232,6 +232,12 @@ export class RequestStore {
     return (await this.table.select(rest, [account, Buffer.from(symbol), ticket]))[0];
   }
 
+  /** The latest that were to open something in the symbol, newest first. */
+  latestEntries(account: string, symbol: string): Promise<StoredRequest[]> {
+    const rest = `WHERE account_id = ? AND symbol = ? AND ${KIND} = 'place' ORDER BY id DESC LIMIT ${MAX_RECENT}`;
+    return this.table.select(rest, [account, Buffer.from(symbol)]);
+  }
+
   inStages(account: string, stages: readonly Stage[]): Promise<StoredRequest[]> {
     return this.table.select(`${BY_STAGE} WHERE stage IN (?) AND account_id = ? LIMIT ${MAX_ROWS}`, [stages, account]);
   }

@@ -11,7 +11,7 @@ const IS_COUNTED = "((handed_at >= ? AND stage <> 'not_sent') OR (stage = 'queue
 
 export interface SentCount {
   all: number;
-  /** Those of them by which an exit plan moved a stop. */
+  /** Those of them by which an exit plan or a copier moved a stop. */
   stopMoves: number;
 }
 
@@ -22,7 +22,7 @@ export class SentCounts {
 
   async since(account: string, sinceMs: number): Promise<SentCount> {
     const [found] = await this.db.query<{ sent: string; stopMoves: string | null }>(
-      `SELECT COUNT(*) AS sent, SUM(source = 'managed_stop' AND ${KIND} = 'levels') AS stopMoves
+      `SELECT COUNT(*) AS sent, SUM(source IN ('managed_stop', 'copier') AND ${KIND} = 'levels') AS stopMoves
        FROM trade_requests WHERE account_id = ? AND id >= ? AND ${IS_COUNTED}`,
       [account, firstIdAt('req', new Date(sinceMs - LONGEST_WAIT_MS)), new Date(sinceMs)],
     );

@@ -48,7 +48,7 @@ export interface EndpointSpec {
   manual: Manual;
   /**
    * What the call acts on, which the dispatcher finds and hands over once the caller's scope there is checked:
-   * one account or hook, one workspace's id, the ids of all workspaces where the caller has the scope, or nothing.
+   * one account, hook or copier, one workspace's id, the ids of all workspaces where the caller has the scope, or nothing.
    * `perAccount` admits a caller who is limited to some accounts: the method itself shows only those.
    * `also` is for set-up that can trade or take protection away, which needs both scopes.
    * `sparesMt5` lets a paper-only caller change a workspace: the method itself keeps it off the MT5 accounts.
@@ -57,7 +57,7 @@ export interface EndpointSpec {
    */
   access:
     | {
-        on: 'account' | 'hook' | 'workspace' | 'workspaces';
+        on: 'account' | 'hook' | 'copier' | 'workspace' | 'workspaces';
         scope: Scope;
         also?: 'trade';
         only?: 'person' | 'operator' | 'unbounded';
@@ -98,12 +98,12 @@ type InputOf<Spec> = Spec extends { input: z.ZodObject } ? z.output<Spec['input'
 type DeepReadonly<Value> = Value extends object ? { readonly [Key in keyof Value]: DeepReadonly<Value[Key]> } : Value;
 type OutputOf<Spec extends EndpointSpec> = DeepReadonly<z.output<Spec['output']>>;
 type ResultOf<Spec extends EndpointSpec> = OutputOf<Spec> | Answer<OutputOf<Spec>>;
-/** This folder knows no accounts or hooks, so a method may take those as whatever type it names. */
+/** This folder knows no accounts, hooks or copiers, so a method may take those as whatever type it names. */
 type SubjectOf<Spec> = Spec extends { access: { on: 'workspace' } }
   ? string
   : Spec extends { access: { on: 'workspaces' } }
     ? string[]
-    : Spec extends { access: { on: 'account' | 'hook' } }
+    : Spec extends { access: { on: 'account' | 'hook' | 'copier' } }
       ? never
       : undefined;
 type HandlerOf<Spec extends EndpointSpec> = (

@@ -49,6 +49,7 @@ export function toAnswer(spec: EndpointSpec, result: unknown): Answer {
 const SUBJECT_FIELDS = {
   account: { account: z.string().describe('Its name or id.') },
   hook: { hook: z.string().describe('Its id, hk_...') },
+  copier: { copier: z.string().describe('Its name or id.') },
   workspace: {
     workspace: z.string().optional().describe('Its id, ws_... Needed if there are several.'),
   },

@@ -1,0 +1,125 @@
+/** What a copier makes of one look at its leader. Exits go first, then levels, then entries. Pure. */
+import { difference, sum } from '../../trading/grid.js';
+import type { Position, Ticket } from '../../trading/records.js';
+import { DEFAULT_RULES } from '../terms.js';
+import { authorOf, exclusionOf } from './authors.js';
+import type { CopyDraft } from './copy-draft.js';
+import { figuresBefore, fillsOf } from './fills.js';
+import type { Entry, LeaderPosition } from './leader-position.entity.js';
+import { madeAtMs, type LeaderReading } from './leader-reading.js';
+import { oweAfterClose, oweChangedLevels } from './levels.js';
+import { offerAwaited, offerEntry, topUpOf } from './offers.js';
+import { barOf, type Parties } from './parties.js';
+import { changedMscOf, changesOf, type Growth, type Reduction } from './position-changes.js';
+
+const LOOK_AGAIN_MS = 500;
+
+/** Fills the draft. Returns when to look again even if the leader does nothing: Infinity for never. */
+export function followLeader(
+  draft: CopyDraft,
+  reading: LeaderReading,
+  parties: Parties,
+  longGone: ReadonlySet<Ticket>,
+): number {
+  const { reductions, kept, growths, isUnsure } = changesOf(draft.positions, reading, longGone);
+  for (const { known, listed } of kept) oweChangedLevels(draft, known, listed);
+  followReductions(draft, reductions, reading, parties);
+  const oldestFirst = growths.toSorted((a, b) => changedMscOf(a.listed) - changedMscOf(b.listed));
+  const unpriced = oldestFirst.filter((growth) => !followGrowth(draft, growth, reading, parties));
+  offerAwaited(draft, parties);
+  const hasCaughtUp = unpriced.length === 0 && catchUp(draft, reading, parties);
+
+  const deadlines = draft.positions.flatMap(({ awaitingStop }) => awaitingStop.map(({ entry }) => entry.enterByMs));
+  return Math.min(isUnsure || !hasCaughtUp ? draft.nowMs + LOOK_AGAIN_MS : Infinity, ...deadlines);
+}
+
+/** A lane hears of all at once, so that a close-by, which leaves the net as it is, costs a netting follower no trade. */
+function followReductions(draft: CopyDraft, reductions: Reduction[], reading: LeaderReading, parties: Parties): void {
+  for (const { known, left } of reductions) {
+    const position = draft.find(known.id) ?? known;
+    if (left) draft.keep({ ...position, lots: left.volume, changedMsc: changedMscOf(left) });
+    else draft.drop(position);
+  }
+
+  const told = new Set<string>();
+  for (const { known, left, deal } of reductions) {
+    const madeMsc = deal?.time_msc ?? (left && changedMscOf(left));
+    const madeMs = (madeMsc === undefined ? undefined : madeAtMs(madeMsc, known.symbol, reading)) ?? draft.nowMs;
+    const lots = difference(known.lots, left?.volume ?? 0);
+    const event = draft.log(left ? 'reduce' : 'close', known, madeMs, { lots, price: deal?.price });
+    for (const { follower, link } of draft.linkedTo(known)) {
+      if (!left) oweAfterClose(draft, known, follower, link);
+      const lane = `${follower.accountId} ${link.tag}`;
+      // On a netting follower the close of a hedge opens lots, which only one that may open does.
+      if (!told.has(lane)) draft.state(event, follower, link, { barred: barOf(draft.copier, follower, parties) });
+      told.add(lane);
+    }
+  }
+}
+
+/** False if the leader's terminal could not say enough to size a copy. The position is then left for the next look. */
+function followGrowth(draft: CopyDraft, growth: Growth, reading: LeaderReading, parties: Parties): boolean {
+  const { listed, known } = growth;
+  const { info, clock, markets, deals } = reading;
+  const market = markets.get(listed.symbol);
+  if (!info || !market || !(clock ?? market.tick)) return false;
+
+  const id = known?.id ?? newIdOf(listed);
+  for (const fill of fillsOf(growth, deals.get(listed.identifier) ?? [])) {
+    const { order, lots, price, magic, madeMsc } = fill;
+    const author = authorOf(fill, listed, reading);
+    const before = draft.find(id);
+    const position = draft.keep({
+      ...(before ?? { ...firstSeen(id, listed), author, magic }),
+      lots: sum([before?.lots ?? 0, lots]),
+      changedMsc: changedMscOf(listed),
+      lastOrder: order,
+    });
+    const kind = before ? 'add' : 'open';
+    const madeMs = madeAtMs(madeMsc, listed.symbol, reading) ?? draft.nowMs;
+
+    const excluded = exclusionOf({ ...position, author, magic }, draft.copier.rules.filters);
+    if (excluded) {
+      const event = draft.log(kind, position, madeMs, { lots, price, author, excluded });
+      for (const { follower, link } of draft.linkedTo(position)) draft.state(event, follower, link);
+      continue;
+    }
+    const leader = figuresBefore(fill, listed, info, market.spec);
+    const continues = order !== undefined && order === before?.lastOrder;
+    const entry: Entry = {
+      kind,
+      fill: { position: id, side: listed.type, lots, price, leader, ...(continues && { continues }) },
+      fillId: `${listed.identifier} ${order ?? ''} ${madeMsc} ${position.lots}`,
+      madeMs,
+      enterByMs: madeMs + draft.copier.rules.maxAgeS * 1000,
+    };
+    offerEntry(draft, position, entry, parties, { followers: draft.copier.followers, author });
+  }
+  return true;
+}
+
+function newIdOf(listed: Position): string {
+  return `${listed.identifier}-${listed.type.charAt(0)}${changedMscOf(listed).toString(36)}`;
+}
+
+function firstSeen(id: string, { identifier, symbol, type: side, sl, tp }: Position) {
+  return { id, identifier, symbol, side, sl, tp, links: {}, awaitingStop: [] } satisfies Partial<LeaderPosition>;
+}
+
+/** Offers what is open to the followers that asked for it at their start. False if that has to wait for a price. */
+function catchUp(draft: CopyDraft, reading: LeaderReading, parties: Parties): boolean {
+  const { rules } = draft.copier;
+  const followers = draft.copier.followers.filter(({ copiesOpen }) => copiesOpen);
+  if (followers.length === 0) return true;
+  // The wish expires like any entry, so that a leader that was away does not set it off hours later.
+  const askedMs = Math.min(...followers.map(({ activeSince }) => activeSince.getTime()));
+  const enterByMs = askedMs + Math.max(rules.maxAgeS, DEFAULT_RULES.maxAgeS) * 1000;
+  const wanted = draft.positions
+    .filter((position) => !exclusionOf(position, rules.filters))
+    .map((position) => ({ position, entry: topUpOf(position, reading, enterByMs) }));
+  if (draft.nowMs < enterByMs && wanted.some(({ entry }) => !entry)) return false;
+
+  for (const { position, entry } of wanted) if (entry) offerEntry(draft, position, entry, parties, { followers });
+  draft.caughtUp.push(...followers.map(({ accountId }) => accountId));
+  return true;
+}
