@@ -30,6 +30,7 @@ const MANUAL = { notify: 'Reported', set_stop: 'Reported, and given the default 
 
 const sentences = (...parts: (string | false | undefined)[]) => `${parts.filter(Boolean).join('. ')}.`;
 const buffer = (percent: number | undefined) => (percent ? `Closes ${percent}% of the limit early` : undefined);
+const forbidden = (isAllowed: boolean) => (isAllowed ? undefined : 'Forbidden by the firm');
 const yes = (isOn: boolean) => (isOn ? 'Yes' : undefined);
 
 export const programmeName = ({ name, phase }: AllSet['from_preset']) => `${name}, ${PHASES[phase].toLowerCase()}`;
@@ -98,6 +99,8 @@ function wording(currency: string | undefined): Wording {
     ],
     min_hold_seconds: ['Least holding time', (seconds) => counted(seconds, 'second')],
     on_manual_breach: ['A trade in MT5 that breaks a limit', (action) => MANUAL[action]],
+    copy_in: ['Copying trades to it', forbidden],
+    copy_out: ['Copying trades from it', forbidden],
     news: [
       'News',
       (rules) =>

@@ -194,6 +194,9 @@ export function limitFields({ currency = 'money', account, zone }: Context = {})
       set_stop: 'Is reported, and gets the default stop',
       close: 'Is reported and closed',
     }),
+
+    copy_in: { ...toggle('The firm forbids copying trades to this account'), inverted: true },
+    copy_out: { ...toggle('The firm forbids copying trades from this account'), inverted: true },
   };
   return Object.entries(specs).map(([name, spec]) => ({ name, ...spec }));
 }

@@ -21,6 +21,7 @@ export const HINTS = {
   'Days and best day': 'These are shown as progress. They bar nothing.',
   'Open risk and pauses': 'Open risk is what all trades together lose at their stops.',
   'Holding, requests and MT5': 'Empty means no limit.',
+  Copying: 'Where it is forbidden, a copier opens nothing until a person has confirmed the follower.',
 };
 export type Group = keyof typeof HINTS;
 
@@ -52,6 +53,8 @@ const GROUP_OF: Record<Exclude<keyof Limits, NotTyped>, Group> = {
   min_hold_seconds: 'Holding, requests and MT5',
   max_requests_per_day: 'Holding, requests and MT5',
   on_manual_breach: 'Holding, requests and MT5',
+  copy_in: 'Copying',
+  copy_out: 'Copying',
 };
 
 const groupOf = (path: string) => (GROUP_OF as Partial<Record<string, Group>>)[path.split('.')[0] ?? ''];

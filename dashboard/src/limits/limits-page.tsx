@@ -29,7 +29,7 @@ const EVERYDAY: Group[] = [
   'Day and weekend',
 ];
 const CHALLENGE: Group[] = ['Size and target', 'Days and best day'];
-const CONDUCT: Group[] = ['Open risk and pauses', 'Holding, requests and MT5'];
+const CONDUCT: Group[] = ['Open risk and pauses', 'Holding, requests and MT5', 'Copying'];
 
 export function AccountLimits() {
   const { here } = useAccount();
@@ -74,7 +74,7 @@ function Editors({ limits }: { limits: Limits }) {
         <Fold id="challenge" title="A challenge: target, days and best day">
           <Groups groups={CHALLENGE} limits={limits} />
         </Fold>
-        <Fold id="conduct" title="Conduct: open risk, pauses and trades made in MT5">
+        <Fold id="conduct" title="Conduct: open risk, pauses, trades made in MT5 and copying">
           <Groups groups={CONDUCT} limits={limits} />
         </Fold>
         <Fold id="news" title="Around the news">

@@ -39,6 +39,8 @@ export interface Field<Name extends string = string> {
   hint?: string;
   autoComplete?: string;
   required?: boolean;
+  /** A switch that is on for false. Off, it counts as empty. */
+  inverted?: boolean;
   /** Takes half a line. */
   half?: boolean;
   /** Sent when the field is left empty. */
@@ -62,9 +64,9 @@ export const isNumeric = (kind: Field['kind']) => kind === 'number' || kind === 
 export const shown = (fields: Field[], typed: Typed) => fields.filter(({ when }) => when?.(typed) ?? true);
 
 export function typedFrom(fields: Field[], body: object): Typed {
-  const entries = fields.map(({ name, kind, options, required, empty }) => {
+  const entries = fields.map(({ name, kind, options, required, empty, inverted }) => {
     const value = name.split('.').reduce<unknown>((part, key) => (part as Tree | undefined)?.[key], body);
-    if (kind === 'switch') return [name, value === true];
+    if (kind === 'switch') return [name, value === !inverted];
     if (kind === 'checks' || kind === 'symbols') return [name, value ?? []];
     if (Array.isArray(value)) return [name, value.join(', ')];
     if (typeof value === 'string') return [name, value];
@@ -114,7 +116,8 @@ export function placeProblems(fields: Field[], problems: readonly { field: strin
   return { atFields, elsewhere };
 }
 
-function valueOf({ kind, required, empty, orText }: Field, typed: Typed[string]): unknown {
+function valueOf({ kind, required, empty, orText, inverted }: Field, typed: Typed[string]): unknown {
+  if (inverted) return typed === true ? false : empty;
   const given = typeof typed === 'string' && kind !== 'password' ? typed.trim() : typed;
   if (given === '' || (Array.isArray(given) && given.length === 0))
     return required ? { problem: 'This is needed.' } : empty;
