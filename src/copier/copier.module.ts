@@ -26,7 +26,7 @@ const SHARED = [CopierStore, LeaderRecords, LeaderReader, PartyReader];
   imports: [AccessModule, AccountsModule, AuditModule, ExecutionModule, OrdersModule, TerminalModule],
   controllers: [CopiersController],
   providers: [...SHARED, CopierLookup, CopierOwnerLookup, CopierChanges, CopiersService, CopierEndings],
-  exports: SHARED,
+  exports: [...SHARED, CopierLookup, CopierChanges],
 })
 export class CopierModule {}
 

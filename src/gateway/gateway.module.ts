@@ -4,6 +4,7 @@ import { AccountsModule, AccountsWorkerModule } from '../accounts/accounts.modul
 import { AdminModule } from '../admin/admin.module.js';
 import { AuditModule } from '../audit/audit.module.js';
 import { CompetitionsModule, CompetitionsWorkerModule, WalletsModule } from '../competitions/competitions.module.js';
+import { CompareModule } from '../copier/compare/compare.module.js';
 import { CopierModule, CopierWorkerModule } from '../copier/copier.module.js';
 import { ExecutionModule, ExecutionWorkerModule } from '../execution/execution.module.js';
 import { FeedWorkerModule } from '../feed/feed.module.js';
@@ -45,6 +46,7 @@ const FEATURES = [
   TradesModule,
   TriggersModule,
   CopierModule,
+  CompareModule,
   ManageModule,
   OverviewModule,
   AttentionModule,
