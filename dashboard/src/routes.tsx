@@ -7,6 +7,11 @@ import { Terminal } from './account/terminal';
 import { ActivityPage } from './activity/activity-page';
 import { CompetitionPage } from './competitions/competition-page';
 import { CompetitionsPage } from './competitions/competitions-page';
+import { CopierPage } from './copiers/copier-page';
+import { CopiersPage } from './copiers/copiers-page';
+import { Followers } from './copiers/followers';
+import { NewCopierPage } from './copiers/new-copier';
+import { CopierSettings } from './copiers/settings';
 import { AlertLog } from './hooks/alert-log';
 import { AlertPage } from './hooks/alert-page';
 import { Builder } from './hooks/builder/builder';
@@ -87,6 +92,16 @@ const inWorkspace: RouteObject[] = [
       { path: 'alerts/:alert', Component: AlertPage },
       { path: 'lanes', Component: Lanes },
       { path: 'settings', Component: HookSettings },
+    ],
+  },
+  { path: 'copiers', Component: CopiersPage },
+  { path: 'copiers/new', Component: NewCopierPage },
+  {
+    path: 'copiers/:copier',
+    Component: CopierPage,
+    children: [
+      { index: true, Component: Followers },
+      { path: 'settings', Component: CopierSettings },
     ],
   },
   {

@@ -11,7 +11,7 @@ import {
   useMantineColorScheme,
 } from '@mantine/core';
 import { useDisclosure, useLocalStorage } from '@mantine/hooks';
-import { Gauge, History, ListChecks, LogOut, Moon, Newspaper, Settings, Sun, Trophy, Webhook } from 'lucide-react';
+import { Copy, Gauge, History, ListChecks, LogOut, Moon, Newspaper, Settings, Sun, Trophy, Webhook } from 'lucide-react';
 import { Suspense, useEffect } from 'react';
 import { Link, Outlet, useLocation } from 'react-router';
 import { capitalized } from '../../../src/wording/for-person';
@@ -30,6 +30,7 @@ const PLACES = [
   { label: 'What happened', path: '/activity', Icon: History },
   { label: 'Requests', path: '/requests', Icon: ListChecks },
   { label: 'Hooks', path: '/hooks', Icon: Webhook },
+  { label: 'Copiers', path: '/copiers', Icon: Copy },
   { label: 'News', path: '/news', Icon: Newspaper },
   { label: 'Competitions', path: '/competitions', Icon: Trophy, scope: 'register' },
   { label: 'Settings', path: '/settings', Icon: Settings },

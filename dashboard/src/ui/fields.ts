@@ -1,4 +1,5 @@
 /** A form is a list of fields of a call's body. This turns what is typed in them into that body. */
+import type { ReactNode } from 'react';
 import { capitalized } from '../../../src/wording/for-person';
 import { termFor } from '../../../src/wording/terms';
 import { words } from './format';
@@ -25,6 +26,7 @@ export interface Field<Name extends string = string> {
     | 'password'
     | 'switch'
     | 'checks'
+    | 'radios'
     | 'list'
     | 'lines'
     | 'email'
@@ -35,8 +37,14 @@ export interface Field<Name extends string = string> {
   accounts?: readonly string[] | ((typed: Typed) => readonly string[]);
   /** A heading above this field, for it and those that follow. */
   section?: string;
-  options?: readonly (string | { value: string; label: string })[];
+  options?: readonly (string | { value: string; label: string; description?: string })[];
+  /** For checks: the name of another field, whose choice is neither offered here nor sent. */
+  except?: string;
   hint?: string;
+  /** Stands below the field, and follows what is typed. */
+  note?: (typed: Typed) => ReactNode;
+  /** It is rarely needed, so it is folded away below the others. */
+  folded?: boolean;
   autoComplete?: string;
   required?: boolean;
   /** A switch that is on for false. Off, it counts as empty. */
@@ -82,7 +90,9 @@ export function bodyFrom(fields: Field[], typed: Typed): { body: Tree; problems:
   const body: Tree = {};
   const problems: Record<string, string> = {};
   for (const field of shown(fields, typed)) {
-    const value = valueOf(field, typed[field.name]);
+    const given = typed[field.name];
+    const excepted = field.except && typed[field.except];
+    const value = valueOf(field, Array.isArray(given) ? given.filter((each) => each !== excepted) : given);
     if (value === undefined) continue;
     const problem = value instanceof Object && 'problem' in value ? String(value.problem) : field.check?.(value);
     if (problem === undefined) place(body, field.name.split('.'), value);

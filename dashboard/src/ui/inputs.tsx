@@ -1,5 +1,5 @@
-import { Checkbox, Grid, Group, NativeSelect, Switch, Textarea, TextInput, Title } from '@mantine/core';
-import { type ChangeEvent, Fragment } from 'react';
+import { Checkbox, Grid, Group, NativeSelect, Radio, Stack, Switch, Textarea, TextInput, Title } from '@mantine/core';
+import { type ChangeEvent, Fragment, useState } from 'react';
 import { type Field, isNumeric, shown, type Typed } from './fields';
 import { words } from './format';
 import { Sentence } from './sentence';
@@ -12,7 +12,29 @@ interface InputsProps {
   onChange: (change: Typed) => void;
 }
 
-export function Inputs({ fields, typed, problems, onChange }: InputsProps) {
+export function Inputs({ fields, ...props }: InputsProps) {
+  const folded = fields.filter((field) => field.folded);
+  return (
+    <>
+      <InputGrid fields={fields.filter((field) => !field.folded)} {...props} />
+      {folded.length > 0 && <FoldedInputs fields={folded} {...props} />}
+    </>
+  );
+}
+
+function FoldedInputs(props: InputsProps) {
+  const [isOpen, setOpen] = useState(false);
+  // A problem must never be out of sight.
+  if (!isOpen && props.fields.some(({ name }) => props.problems?.[name])) setOpen(true);
+  return (
+    <details className="fold" open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>More settings</summary>
+      <InputGrid {...props} />
+    </details>
+  );
+}
+
+function InputGrid({ fields, typed, problems, onChange }: InputsProps) {
   return (
     <Grid gap="sm">
       {shown(fields, typed).map((field) => (
@@ -30,6 +52,7 @@ export function Inputs({ fields, typed, problems, onChange }: InputsProps) {
               set={(value) => onChange({ [field.name]: value })}
             />
           </Grid.Col>
+          {field.note && <Grid.Col className="hidden-if-empty">{field.note(typed)}</Grid.Col>}
         </Fragment>
       ))}
     </Grid>
@@ -44,7 +67,7 @@ interface InputProps {
 }
 
 function Input({ field, typed, problem, set }: InputProps) {
-  const { name, kind, label, hint, options, required, autoComplete, orText, accounts = [] } = field;
+  const { name, kind, label, hint, options, required, autoComplete, orText, except, accounts = [] } = field;
   const value = typed[name];
   const error = problem && <Sentence text={problem} />;
   const common = { label, description: hint, error };
@@ -57,11 +80,22 @@ function Input({ field, typed, problem, set }: InputProps) {
     return (
       <Checkbox.Group {...common} value={Array.isArray(value) ? value : []} onChange={set}>
         <Group my={6}>
-          {choices?.map((choice) => (
+          {choices?.filter((choice) => !except || choice.value !== typed[except]).map((choice) => (
             <Checkbox key={choice.value} {...choice} className="wrap" />
           ))}
         </Group>
       </Checkbox.Group>
+    );
+  }
+  if (kind === 'radios') {
+    return (
+      <Radio.Group {...common} value={String(value)} onChange={set}>
+        <Stack gap={4}>
+          {choices?.map((choice) => (
+            <Radio key={choice.value} {...choice} />
+          ))}
+        </Stack>
+      </Radio.Group>
     );
   }
   const text = {

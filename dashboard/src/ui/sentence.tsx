@@ -15,12 +15,15 @@ const GONE: Record<string, string> = {
   con: 'disconnected',
   hk: 'deleted',
   chn: 'deleted',
+  cpr: 'deleted',
 };
 
 function pageOf(id: string, known: Name | undefined, { account, hook }: Facts): string | undefined {
   switch (prefixOf(id)) {
     case 'acc':
       return known && !known.gone ? `/accounts/${id}` : undefined;
+    case 'cpr':
+      return known && !known.gone ? `/copiers/${id}` : undefined;
     case 'hk':
       return known && `/hooks/${id}${known.gone ? '/alerts' : ''}`;
     case 'alr':

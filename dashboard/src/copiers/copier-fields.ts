@@ -1,0 +1,116 @@
+/** The fields of a copier's own settings, and how they map to the gateway's. */
+import { DEFAULT_RULES, type Origin } from '../../../src/copier/terms';
+import { type BodyOf, Refusal, type Schemas } from '../api/client';
+import { optionsOf } from '../hooks/words';
+import type { Field, Fields } from '../ui/fields';
+
+type Update = BodyOf<'update_copier'>;
+
+/** Each unit has a number of its own, so that 5 pips never become 5 percent by a change of the unit. */
+export type TypedRules = Omit<Update, 'max_move'> & {
+  move?: { unit: 'percent' | 'pips' | 'off'; percent?: number; pips?: number };
+};
+
+const ORIGINS: Record<Origin, string> = {
+  hand: 'A person in MT5',
+  expert: 'An expert advisor',
+  dashboard: 'The dashboard',
+  mcp: 'An AI app',
+  hook: 'An alert',
+  trigger: 'A trigger',
+  rest: 'A program',
+  cli: 'The command line',
+};
+
+export const NAME_FIELD = { name: 'name', label: 'Name', required: true } as const;
+
+export const aboveZero = (value: unknown) => (Number(value) > 0 ? undefined : 'Must be above 0.');
+
+/** The gateway replaces the filters whole, so they are sent together. */
+const filter: Partial<Field> = { group: 'filters', empty: [] };
+
+const moveIn = (unit: 'percent' | 'pips', label: string) =>
+  ({
+    name: `move.${unit}`,
+    label,
+    kind: 'number',
+    required: true,
+    half: true,
+    group: 'move',
+    check: aboveZero,
+    when: (typed) => typed['move.unit'] === unit,
+  }) satisfies Field;
+
+/** `leader` gives the account whose broker's symbols are offered. */
+export const ruleFields = (leader: Field['accounts']): Fields<TypedRules> => [
+  {
+    ...filter,
+    name: 'filters.symbols',
+    label: 'Only these symbols',
+    section: 'Which trades are copied',
+    kind: 'symbols',
+    accounts: leader,
+    hint: 'Empty copies all.',
+  },
+  { ...filter, name: 'filters.exclude_symbols', label: 'Never these symbols', kind: 'symbols', accounts: leader },
+  {
+    name: 'filters.side',
+    label: "The leader's side",
+    group: 'filters',
+    options: optionsOf({ '': 'Buys and sells', buy: 'Only buys', sell: 'Only sells' }),
+  },
+  {
+    ...filter,
+    name: 'filters.sources',
+    label: 'Only trades opened by',
+    kind: 'checks',
+    options: optionsOf(ORIGINS),
+    hint: 'With none ticked, all are copied.',
+  },
+  { ...filter, name: 'filters.magics', label: 'Only these magic numbers', kind: 'list', hint: 'Apart by commas.' },
+  {
+    name: 'max_age_s',
+    label: 'Age limit, in seconds',
+    section: 'When an entry is too late',
+    kind: 'number',
+    required: true,
+    hint: 'An older entry is not copied. An exit is never too late.',
+  },
+  {
+    name: 'move.unit',
+    label: 'Limit on a price move',
+    options: optionsOf({ percent: 'In percent', pips: 'In pips', off: 'None' }),
+    required: true,
+    half: true,
+    group: 'move',
+    hint: "From the leader's fill, either way.",
+  },
+  moveIn('percent', 'Largest move, %'),
+  moveIn('pips', 'Largest move, pips'),
+];
+
+type Rules = Pick<Schemas['Copier'], 'max_age_s' | 'max_move'>;
+
+export const FIRST_RULES: Rules = { max_age_s: DEFAULT_RULES.maxAgeS, max_move: DEFAULT_RULES.maxMove };
+
+export function typedRules({ max_move: move, ...rest }: Rules): object {
+  return { ...rest, move: move ? { unit: move.unit, [move.unit]: move.value } : { unit: 'off' } };
+}
+
+export function rulesBody({ name, filters, max_age_s, move }: TypedRules): Update {
+  const max_move = move && (move.unit === 'off' ? null : { unit: move.unit, value: move[move.unit] ?? 0 });
+  return { name, filters, max_age_s, max_move };
+}
+
+/** For a call's `catch`. `renamed` has the form's name for each of the gateway's fields that it calls otherwise. */
+export function atFormFields(renamed: Record<string, string>) {
+  return (error: unknown): never => {
+    for (const problem of (error instanceof Refusal && error.details.problems) || []) {
+      const field = problem.field.replace(/^followers\.\d+\./, '');
+      problem.field = renamed[field] ?? field;
+    }
+    throw error;
+  };
+}
+
+export const renamedRules = ({ move }: TypedRules) => ({ 'max_move.value': `move.${move?.unit ?? 'unit'}` });
