@@ -31,7 +31,7 @@ const filter: Partial<Field> = { group: 'filters', empty: [] };
 
 const moveIn = (unit: 'percent' | 'pips', label: string) =>
   ({
-    name: `move.${unit}`,
+    name: `move.${unit}` as const,
     label,
     kind: 'number',
     required: true,

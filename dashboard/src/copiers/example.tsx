@@ -23,7 +23,7 @@ export function Example({ terms, leader, followers }: ExampleProps) {
     queries: (shown.length > 0 ? [leader, ...workedOut] : []).map((account) =>
       api.queryOptions('get', '/v1/accounts/{account}', at({ account })),
     ),
-  }).map(({ data }) => data?.live ?? undefined);
+  }).map(({ data }) => data);
   const { mode } = terms.sizing;
   const funds = mode === 'equity' || mode === 'balance' ? ofLeader?.[mode] : undefined;
   return (

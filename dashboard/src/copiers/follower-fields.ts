@@ -41,7 +41,7 @@ export function termFields(example: (terms: ExampleTerms, typed: Typed) => React
   };
   const amount = (name: Amount, label: string, hint?: string) =>
     ({
-      name: `size.${name}`,
+      name: `size.${name}` as const,
       label,
       hint,
       kind: 'number',

@@ -89,7 +89,11 @@ function AddFollower() {
       needs="manage"
       button={{ disabled: !options?.length }}
       fields={
-        [{ name: 'account', label: 'Account', required: true, options }, ...terms, COPY_OPEN_FIELD] as Fields<NewFollower>
+        [
+          { name: 'account', label: 'Account', required: true, options },
+          ...terms,
+          COPY_OPEN_FIELD,
+        ] as Fields<NewFollower>
       }
       initial={typedTerms(FIRST_TERMS)}
       send={({ account, copy_open, ...asked }) =>

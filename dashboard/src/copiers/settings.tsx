@@ -58,7 +58,11 @@ export function CopierSettings() {
         </Section>
       )}
       {isEnding && (
-        <Section title="Its last copies" hint="An owner or an admin can close them now, or leave them." actions={remove} />
+        <Section
+          title="Its last copies"
+          hint="An owner or an admin can close them now, or leave them."
+          actions={remove}
+        />
       )}
       {mayManage && !isEnding && (
         <Section title="Delete this copier" hint="You choose what becomes of its open copies." actions={remove} />

@@ -13,7 +13,7 @@ const USUAL_STEP = 0.01;
 export const SIZING_LABELS: Record<Mode, string> = {
   equity: 'In proportion to equity',
   balance: 'In proportion to balance',
-  lots: "The same lots as the leader",
+  lots: 'The same lots as the leader',
   fixed: 'A fixed size',
   risk: 'A percent at risk',
 };
@@ -57,7 +57,8 @@ export function exampleCopy(terms: ExampleTerms, leaderLots: number, leader?: Fu
     return `${trades} what loses ${money(loss.toNumber(), follower.currency)} at the stop`;
   }
   const [ours, theirs] = [follower?.[mode], leader?.[mode]];
-  if (ours == null || !theirs || theirs < 0) return `${trades} in proportion to its ${mode}, once both accounts have one`;
+  if (ours == null || !theirs || theirs < 0)
+    return `${trades} in proportion to its ${mode}, once both accounts have one`;
   if (follower?.currency !== leader?.currency)
     return `${trades} in proportion to its ${money(ours, follower?.currency)}, at the exchange rate of the moment`;
   const lots = Big(leaderLots).times(multiplier).times(ours).div(theirs);
@@ -67,6 +68,7 @@ export function exampleCopy(terms: ExampleTerms, leaderLots: number, leader?: Fu
 function sized(exact: Big, { reverse, maxLots }: ExampleTerms): string {
   const lots = floorToStep(exact, USUAL_STEP);
   if (lots < USUAL_STEP) return `skips it: its share is under ${USUAL_STEP} lots`;
-  if (lots > maxLots) return `skips it: ${counted(lots, 'lot')} is above its largest size of ${counted(maxLots, 'lot')}`;
+  if (lots > maxLots)
+    return `skips it: ${counted(lots, 'lot')} is above its largest size of ${counted(maxLots, 'lot')}`;
   return `${reverse ? 'sells' : 'buys'} ${counted(lots, 'lot')}`;
 }

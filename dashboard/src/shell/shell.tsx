@@ -11,7 +11,19 @@ import {
   useMantineColorScheme,
 } from '@mantine/core';
 import { useDisclosure, useLocalStorage } from '@mantine/hooks';
-import { Copy, Gauge, History, ListChecks, LogOut, Moon, Newspaper, Settings, Sun, Trophy, Webhook } from 'lucide-react';
+import {
+  Copy,
+  Gauge,
+  History,
+  ListChecks,
+  LogOut,
+  Moon,
+  Newspaper,
+  Settings,
+  Sun,
+  Trophy,
+  Webhook,
+} from 'lucide-react';
 import { Suspense, useEffect } from 'react';
 import { Link, Outlet, useLocation } from 'react-router';
 import { capitalized } from '../../../src/wording/for-person';

@@ -80,9 +80,11 @@ function Input({ field, typed, problem, set }: InputProps) {
     return (
       <Checkbox.Group {...common} value={Array.isArray(value) ? value : []} onChange={set}>
         <Group my={6}>
-          {choices?.filter((choice) => !except || choice.value !== typed[except]).map((choice) => (
-            <Checkbox key={choice.value} {...choice} className="wrap" />
-          ))}
+          {choices
+            ?.filter((choice) => !except || choice.value !== typed[except])
+            .map((choice) => (
+              <Checkbox key={choice.value} {...choice} className="wrap" />
+            ))}
         </Group>
       </Checkbox.Group>
     );
