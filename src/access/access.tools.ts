@@ -13,5 +13,5 @@ export const LIST_WORKSPACES: Manual = {
   name: 'list_workspaces',
   title: 'List workspaces',
   description: "The credential's workspaces, each with your role and scopes there.",
-  tool: { mark: 'read-only', toolsets: ['hooks', 'accounts'] },
+  tool: { mark: 'read-only', toolsets: ['hooks', 'copiers', 'accounts'] },
 };

@@ -92,7 +92,7 @@ export class AccountSetupController {
     },
     access: MANAGE_ACCOUNT,
     output: RemovedView,
-    errors: ['account_busy', 'unresolved_requests', 'person_required'],
+    errors: ['account_busy', 'unresolved_requests', 'person_required', 'wrong_status'],
   })
   async remove(@Called() { caller, subject: account }: AccountCall): Promise<RemovedView> {
     await this.accounts.allowInterruption(caller, account, 'removal');

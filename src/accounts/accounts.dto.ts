@@ -77,7 +77,7 @@ export const StoppedView = AccountRecordView.extend({
   stays_open: z
     .array(z.looseObject({ hook: z.string(), tag: z.string().nullable(), symbol: z.string() }))
     .describe(
-      'The lanes and plans that hold positions or orders. Their managed stops rest, and their exits wait, until it is started.',
+      "The lanes and plans that hold positions or orders, and its followers' copies. Their managed stops rest, and their exits wait, until it is started.",
     ),
 }).meta({ id: 'StoppedAccount' });
 export type StoppedView = z.infer<typeof StoppedView>;

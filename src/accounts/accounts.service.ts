@@ -9,13 +9,14 @@ import { Terminals } from '../terminal/terminals.js';
 import { AccountRepository } from './account-repository.js';
 import type { Account } from './account.entity.js';
 import { accountRecordView, type AccountRecordView } from './accounts.dto.js';
-import { HasWaitingExits, ListsOpenLanes } from './extension-points.js';
+import { HasWaitingExits, ListsOpenLanes, RefusesInterruption } from './extension-points.js';
 import { HostsService } from './hosts.service.js';
 import { refusalToInterrupt, type Interruption } from './interruption.js';
 
 @Injectable()
 export class AccountsService implements OnModuleInit {
-  private openLanesOf!: MethodOf<typeof ListsOpenLanes>;
+  private laneListers: MethodOf<typeof ListsOpenLanes>[] = [];
+  private objectors: MethodOf<typeof RefusesInterruption>[] = [];
   private hasWaitingExits!: MethodOf<typeof HasWaitingExits>;
 
   constructor(
@@ -26,7 +27,8 @@ export class AccountsService implements OnModuleInit {
   ) {}
 
   onModuleInit(): void {
-    this.openLanesOf = this.extensions.one(ListsOpenLanes);
+    this.laneListers = this.extensions.all(ListsOpenLanes).map(({ run }) => run);
+    this.objectors = this.extensions.all(RefusesInterruption).map(({ run }) => run);
     this.hasWaitingExits = this.extensions.one(HasWaitingExits);
   }
 
@@ -47,11 +49,12 @@ export class AccountsService implements OnModuleInit {
   }
 
   /**
-   * Throws unless the caller may stop, restart or remove the terminal. Returns the open lanes, which no alert could
+   * Throws unless the caller may stop, restart or remove the terminal. Returns the open lanes, which nothing could
    * close meanwhile.
    */
   async allowInterruption(caller: Principal, account: Account, kind: Interruption['kind']) {
-    const lanes = await this.openLanesOf(account);
+    for (const object of this.objectors) await object(caller, account, kind);
+    const lanes = (await Promise.all(this.laneListers.map((list) => list(account)))).flat();
     const hasExitsToCome = lanes.length > 0 || (await this.hasWaitingExits(account.id));
     const refusal = refusalToInterrupt(caller, account, { kind, hasExitsToCome });
     if (refusal) throw refusal;

@@ -10,7 +10,7 @@ export const LIST_ACCOUNTS: Manual = {
     '`connected` one can trade.',
   tool: {
     mark: 'read-only',
-    toolsets: ['orders', 'history', 'hooks', 'accounts', 'competitions'],
+    toolsets: ['orders', 'history', 'hooks', 'copiers', 'accounts', 'competitions'],
     standIn: 'get_overview',
     defaults: { limit: 100 },
   },

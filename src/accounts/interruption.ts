@@ -11,7 +11,7 @@ import type { Account } from './account.entity.js';
 export interface Interruption {
   /** `revival` is the restart of a terminal that is not connected. That takes no protection away. */
   kind: 'terminal' | 'revival' | 'removal';
-  /** Whether the account has positions or orders that alerts, exit plans or triggers are to close. */
+  /** Whether the account has positions or orders that alerts, copiers, exit plans or triggers are to close. */
   hasExitsToCome: boolean;
 }
 
@@ -42,7 +42,7 @@ export function refusalToInterrupt(
   if (!hasExitsToCome || tradesFreely(grant)) return undefined;
   return new ApiError(
     mayTrade ? 'unbounded_required' : 'missing_scope',
-    'Alerts, plans or triggers look after trades on this account, and their exits would not reach it. That needs a person, or ' +
+    'Alerts, copiers, plans or triggers look after trades on this account, and their exits would not reach it. That needs a person, or ' +
       "a credential with the 'trade' scope for the whole workspace.",
   );
 }

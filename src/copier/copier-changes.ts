@@ -9,10 +9,11 @@ import type { Delivery } from '../execution/deliveries/delivery.entity.js';
 import { ExecutionService } from '../execution/execution.service.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError } from '../platform/errors.js';
-import { grantOn, isPaperOnly, tradesFreely, type Principal } from '../platform/principal.js';
+import { isPaperOnly, type Actor, type Principal } from '../platform/principal.js';
 import { CopierLookup } from './copier-lookup.js';
 import { CopierStore, type CopierWithFollowers } from './copier-store.js';
 import type { Copier } from './copier.entity.js';
+import { requireFreeTrader, withMaker } from './makers.js';
 
 /** What a change has done, inside its transaction. */
 export interface Changed {
@@ -25,21 +26,6 @@ export interface Changed {
 }
 
 type Change = (held: CopierWithFollowers, manager: EntityManager) => Promise<Changed | undefined>;
-
-/** Throws unless the caller may make a copier trade more, or take its exits away. */
-export function requireFreeTrader(caller: Principal, copier: Copier, deed: string): void {
-  const grant = grantOn(caller, copier);
-  if (tradesFreely(grant)) return;
-  const advice = 'Ask a person to do it in the dashboard.';
-  throw grant?.scopes.includes('trade')
-    ? new ApiError('unbounded_required', `This credential has a budget, so it may not ${deed}. ${advice}`)
-    : new ApiError('missing_scope', `This credential lacks the 'trade' scope, so it may not ${deed}. ${advice}`);
-}
-
-/** The command is not recorded: whoever runs it holds the database's password, and nothing can revoke that. */
-export function withMaker(makers: readonly string[], { kind, id }: Principal): string[] {
-  return kind === 'cli' ? [...makers] : [...new Set([...makers, id])];
-}
 
 /** What every change of a copier has in common: its locks, its entry in the audit log, and telling the workers. */
 @Injectable()
@@ -70,18 +56,24 @@ export class CopierChanges {
       if (isPaperOnly(caller, workspace) && (await this.lookup.reachesMt5(held, manager))) throw paperOnlyRefusal();
       const changed = await change(held, manager);
       if (!changed) return { after: held };
-      const { action, details, widens, deliveries } = changed;
+      const { widens, deliveries } = changed;
       if (widens) {
         requireFreeTrader(caller, held, 'let a copier trade more, or otherwise');
         await this.store.update(manager, id, { makers: withMaker(held.makers, caller) });
       }
-      await this.store.countChange(manager, id);
-      await this.audit.record(caller, { action, workspace, subject: id, details }, manager);
+      await this.record(manager, caller, held, changed);
       return { after: await this.store.lock(manager, id), deliveries };
     });
     this.execution.wake(deliveries);
     this.store.announce(copier);
     return after;
+  }
+
+  /** Ends every change, while the copier is still locked. */
+  async record(manager: EntityManager, actor: Actor, { id, workspaceId }: Copier, changed: Changed): Promise<void> {
+    const { action, details } = changed;
+    await this.store.countChange(manager, id);
+    await this.audit.record(actor, { action, workspace: workspaceId, subject: id, details }, manager);
   }
 
   /** For a change that only a copier which has not been deleted takes. */

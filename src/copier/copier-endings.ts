@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
-import { noSuch } from '../access/endpoint-dispatcher.js';
 import { Clock } from '../clock/clock.js';
 import type { Delivery } from '../execution/deliveries/delivery.entity.js';
 import { LanesService } from '../execution/lanes.service.js';
 import type { Principal } from '../platform/principal.js';
-import { CopierChanges, requireFreeTrader } from './copier-changes.js';
+import { CopierChanges, type Changed } from './copier-changes.js';
 import { requireFollower } from './copier-lookup.js';
 import { CopierStore, type CopierWithFollowers } from './copier-store.js';
 import type { Copier, Follower } from './copier.entity.js';
@@ -13,6 +12,7 @@ import type { Ending } from './copiers.dto.js';
 import { CopyDraft } from './leader/copy-draft.js';
 import { LeaderRecords } from './leader/leader-records.js';
 import { withoutFollower } from './leader/links.js';
+import { requireFreeTrader } from './makers.js';
 
 /** Deletes copiers, and takes followers off them. */
 @Injectable()
@@ -27,11 +27,7 @@ export class CopierEndings {
   /** Returns whether it remains for now, since it has copies to close. */
   async delete(caller: Principal, copier: Copier, copies: Ending): Promise<boolean> {
     requireRightTo(copies, caller, copier);
-    const after = await this.changes.apply(caller, copier, async (held, manager) => {
-      await this.store.update(manager, held.id, { state: 'ending' });
-      const deliveries = await this.end(manager, { ...held, state: 'ending' }, held.followers, copies);
-      return { action: 'copier.delete', details: { copies }, deliveries };
-    });
+    const after = await this.changes.apply(caller, copier, (held, manager) => this.endCopier(manager, held, copies));
     return after !== undefined;
   }
 
@@ -43,18 +39,35 @@ export class CopierEndings {
     copies: Ending,
   ): Promise<CopierWithFollowers> {
     requireRightTo(copies, caller, copier);
-    const after = await this.changes.apply(caller, copier, async (held, manager) => {
-      const ending: Follower = { ...requireFollower(held, account), state: 'ending' };
-      await this.store.saveFollowers(manager, [ending]);
-      const followers = held.followers.map((each) => (each.accountId === account ? ending : each));
-      const deliveries = await this.end(manager, { ...held, followers }, [ending], copies);
-      return { action: 'copier.follower_remove', details: { account, copies }, deliveries };
-    });
-    if (!after) throw noSuch('copier');
-    return after;
+    const after = await this.changes.apply(caller, copier, (held, manager) =>
+      this.endFollower(manager, held, account, copies),
+    );
+    // The last follower of a deleted copier takes it along.
+    return after ?? { ...copier, state: 'ending', followers: [] };
   }
 
-  /** Deals with these followers' copies. Whatever is ending and has none left is deleted. `held` is locked. */
+  /** `held` is locked. */
+  async endCopier(manager: EntityManager, held: CopierWithFollowers, copies: Ending): Promise<Changed> {
+    await this.store.update(manager, held.id, { state: 'ending' });
+    const deliveries = await this.end(manager, { ...held, state: 'ending' }, held.followers, copies);
+    return { action: 'copier.delete', details: { copies }, deliveries };
+  }
+
+  /** `held` is locked. */
+  async endFollower(
+    manager: EntityManager,
+    held: CopierWithFollowers,
+    account: string,
+    copies: Ending,
+  ): Promise<Changed> {
+    const ending: Follower = { ...requireFollower(held, account), state: 'ending' };
+    await this.store.saveFollowers(manager, [ending]);
+    const followers = held.followers.map((each) => (each.accountId === account ? ending : each));
+    const deliveries = await this.end(manager, { ...held, followers }, [ending], copies);
+    return { action: 'copier.follower_remove', details: { account, copies }, deliveries };
+  }
+
+  /** Deals with these followers' copies. Whatever is ending and has none left is deleted. */
   private async end(
     manager: EntityManager,
     held: CopierWithFollowers,

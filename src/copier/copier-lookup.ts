@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
 import { FindsSubject } from '../access/extension-points.js';
 import { AccountLookup } from '../accounts/account-lookup.js';
 import { AccountRepository } from '../accounts/account-repository.js';
@@ -7,10 +8,9 @@ import { foldName } from '../accounts/fold-name.js';
 import { ApiError, invalidField } from '../platform/errors.js';
 import { isId } from '../platform/ids.js';
 import type { Principal } from '../platform/principal.js';
-import type { EntityManager } from 'typeorm';
 import { CopierStore, type CopierWithFollowers } from './copier-store.js';
 import type { Follower } from './copier.entity.js';
-import type { Member } from './copier.views.js';
+import { copierView, type CopierView, type Member } from './copier.views.js';
 
 export function requireFollower({ followers }: CopierWithFollowers, account: string): Follower {
   const follower = followers.find(({ accountId }) => accountId === account);
@@ -51,6 +51,11 @@ export class CopierLookup {
 
   async follower(copier: CopierWithFollowers, named: string): Promise<Follower> {
     return requireFollower(copier, await this.accountLookup.idIn(copier.workspaceId, named));
+  }
+
+  async views(copiers: readonly CopierWithFollowers[]): Promise<CopierView[]> {
+    const members = await this.members(copiers);
+    return copiers.map((copier) => copierView(copier, members));
   }
 
   /** The leaders and followers of these copiers, by id. */

@@ -66,6 +66,10 @@ export class CopierStore {
     return this.db.table(Copier).select(`ORDER BY id LIMIT ${MAX_LISTED}`, []);
   }
 
+  count(): Promise<number> {
+    return this.db.repository(Copier).count();
+  }
+
   @NamesIds('cpr')
   async names(ids: string[]): Promise<NameRow[]> {
     const copiers = await this.db.repository(Copier).findBy({ id: In(ids) });

@@ -4,7 +4,7 @@ import type { Account } from '../accounts/account.entity.js';
 import { SIZING_MODES } from '../execution/instructions/copy.js';
 import { IsoTime, WireTicket, wireTicket } from '../platform/api/fields.js';
 import type { CopierWithFollowers } from './copier-store.js';
-import { COPIER_STATES, type Follower } from './copier.entity.js';
+import { COPIER_STATES, type CopierState, type Follower } from './copier.entity.js';
 import { askToConfirm, OBJECTION_SENTENCES, unconfirmed } from './may-open.js';
 import { OBJECTIONS, ORIGINS } from './terms.js';
 
@@ -86,6 +86,10 @@ export function copierView(copier: CopierWithFollowers, members: ReadonlyMap<str
   const { id, name, state, suspension, rules } = copier;
   const { symbols, excludeSymbols, side, magics, sources } = rules.filters;
   const leader = members.get(copier.leaderId) ?? REMOVED;
+  const warnings = [
+    !leader.isConnected && "The leader's terminal is not connected, so no copy is opened or closed until it is.",
+    state !== 'ending' && copier.followers.every((each) => each.state === 'ending') && 'It has no follower.',
+  ];
   return {
     id,
     workspace: copier.workspaceId,
@@ -97,15 +101,17 @@ export function copierView(copier: CopierWithFollowers, members: ReadonlyMap<str
     filters: { symbols, exclude_symbols: excludeSymbols, side, magics: magics?.map(wireTicket), sources },
     max_age_s: rules.maxAgeS,
     max_move: rules.maxMove,
-    followers: copier.followers.map((each) => followerView(each, members.get(each.accountId) ?? REMOVED, leader)),
-    warnings: leader.isConnected ? [] : ["The leader's terminal is not connected, so nothing is copied until it is."],
+    followers: copier.followers.map((each) =>
+      followerView(each, members.get(each.accountId) ?? REMOVED, leader, state),
+    ),
+    warnings: warnings.filter((warning) => warning !== false),
     created_at: copier.createdAt.toISOString(),
   };
 }
 
-function followerView(follower: Follower, member: Member, leader: Member): FollowerView {
+function followerView(follower: Follower, member: Member, leader: Member, copierState: CopierState): FollowerView {
   const { state, terms } = follower;
-  const objections = state === 'ending' ? [] : unconfirmed(follower, { leader, follower: member });
+  const objections = [state, copierState].includes('ending') ? [] : unconfirmed(follower, { leader, follower: member });
   const warnings = [
     objections.length > 0 && askToConfirm(objections),
     !member.isConnected && 'Its terminal is not connected. Until it is, it misses entries and its exits wait.',

@@ -36,9 +36,7 @@ export class CopiersController {
     output: z.array(CopierView),
   })
   async list(@Called() { subject: workspaces }: Call<string[]>) {
-    const copiers = await this.store.inWorkspaces(workspaces);
-    const members = await this.lookup.members(copiers);
-    return copiers.map((copier) => copierView(copier, members));
+    return this.lookup.views(await this.store.inWorkspaces(workspaces));
   }
 
   @Endpoint({

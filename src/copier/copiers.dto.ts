@@ -1,10 +1,11 @@
 /** What a call can say about a copier. */
 import { z } from 'zod';
+import { foldName } from '../accounts/fold-name.js';
 import { MAX_NAME_LENGTH } from '../accounts/unique-names.js';
 import { SIZING_MODES, type CopySizing } from '../execution/instructions/copy.js';
 import { MAX_AGE_LIMIT_S } from '../execution/instructions/instruction.js';
 import { choice, line, ticket } from '../platform/api/fields.js';
-import { foldName } from '../accounts/fold-name.js';
+import { invalidField } from '../platform/errors.js';
 import { isId } from '../platform/ids.js';
 import {
   DEFAULT_RULES,
@@ -14,7 +15,6 @@ import {
   type CopyFilters,
   type FollowerTerms,
 } from './terms.js';
-import { invalidField } from '../platform/errors.js';
 
 const MAX_LISTED_IN_FILTER = 50;
 const MAX_RISK_PERCENT = 100;

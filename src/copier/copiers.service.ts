@@ -9,7 +9,7 @@ import { Clock } from '../clock/clock.js';
 import { ApiError, fieldError } from '../platform/errors.js';
 import { newId } from '../platform/ids.js';
 import { isPaperOnly, isPerson, type Principal } from '../platform/principal.js';
-import { CopierChanges, withMaker } from './copier-changes.js';
+import { CopierChanges } from './copier-changes.js';
 import { CopierLookup, requireFollower } from './copier-lookup.js';
 import { CopierStore, type CopierWithFollowers } from './copier-store.js';
 import type { Copier, Follower } from './copier.entity.js';
@@ -21,6 +21,7 @@ import {
   type NewCopier,
   type NewFollower,
 } from './copiers.dto.js';
+import { withMaker } from './makers.js';
 import { unconfirmed } from './may-open.js';
 import { requireNewPairs, requireNoEarlierCopies } from './pairs.js';
 import { DEFAULT_RULES, DEFAULT_TERMS, MAX_COPIERS, MAX_FOLLOWERS } from './terms.js';

@@ -9,6 +9,7 @@ const URGENT = [
   'approval_wanted',
   'kill_switch',
   'terminal_down',
+  'leader_down',
   'trading_blocked',
   'disk_trouble',
   'request_corrected',

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/access.module.js';
 import { AccountsModule } from '../accounts/accounts.module.js';
 import { AuditModule } from '../audit/audit.module.js';
+import { CopierModule } from '../copier/copier.module.js';
 import { ExecutionModule } from '../execution/execution.module.js';
 import { OrdersModule } from '../orders/orders.module.js';
 import { TerminalModule } from '../terminal/terminal.module.js';
@@ -14,7 +15,16 @@ import { JournalImport } from './recovery/journal-import.js';
 import { RecoveryService } from './recovery/recovery.service.js';
 
 @Module({
-  imports: [AccessModule, AccountsModule, AuditModule, ExecutionModule, OrdersModule, TerminalModule, TriggersModule],
+  imports: [
+    AccessModule,
+    AccountsModule,
+    AuditModule,
+    CopierModule,
+    ExecutionModule,
+    OrdersModule,
+    TerminalModule,
+    TriggersModule,
+  ],
   providers: [Gauges, ForgottenPulls, JournalImport, MetricsRoute, RecoveryService],
 })
 export class OperationsModule {}

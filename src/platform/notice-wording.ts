@@ -15,6 +15,9 @@ const TITLES: Record<NoticeKind, string> = {
   alerts_missed: 'Alerts may have been missed',
   delivery_failed: 'Alert not carried out',
   hook_suspended: 'Hook suspended',
+  copier_suspended: 'Copier suspended',
+  follower_unconfirmed: 'Follower needs confirming',
+  leader_down: 'Leader down with copies open',
   trigger_fired: 'Trigger fired',
   trigger_failed: 'Trigger not carried out',
   limit_near: 'Loss limit near',
@@ -54,7 +57,15 @@ const TITLES_BY_REASON = new Map([
   ['partial_fill', 'Alert filled in part'],
 ]);
 
-export function titleOf(kind: NoticeKind, { reason = '', instruction }: NoticeFacts = {}): string {
+const FAILED_COPY_TITLES = new Map([
+  ['open', 'Trade not copied'],
+  ['close', 'Close not copied'],
+  ['modify', 'Stop or target not copied'],
+]);
+
+export function titleOf(kind: NoticeKind, { reason = '', action = '', instruction, copier }: NoticeFacts = {}): string {
+  if (kind === 'delivery_failed' && copier && reason !== 'stops_not_set')
+    return reason === 'partial_fill' ? 'Copy filled in part' : (FAILED_COPY_TITLES.get(action) ?? 'Trade not copied');
   if (kind === 'delivery_failed' && instruction && reason !== 'stops_not_set')
     return reason === 'partial_fill' ? 'Trade filled in part' : 'Instruction not carried out';
   return TITLES_BY_REASON.get(reason) ?? TITLES[kind];

@@ -6,7 +6,7 @@ import type { Notice } from './notice.entity.js';
 
 export const NoticeFactsView = FactsView.extend({
   reason: z.string().optional().describe('Why, as a code.'),
-  action: z.string().optional().describe('What the alert or trigger asked for.'),
+  action: z.string().optional().describe('What the alert, trigger or copier asked for.'),
   tag: z.string().optional().describe('Of the lane that the alert was to close or change. Empty for the untagged one.'),
   trigger: z.string().optional(),
   ticket: z.string().optional().describe('Of the position or the pending order.'),

@@ -14,6 +14,9 @@ export const NOTICE_KINDS = [
   'alerts_missed',
   'delivery_failed',
   'hook_suspended',
+  'copier_suspended',
+  'follower_unconfirmed',
+  'leader_down',
   'trigger_fired',
   'trigger_failed',
   'limit_near',
@@ -46,8 +49,6 @@ export interface NoticeFacts extends Facts {
   tag?: string;
   /** The trigger that it is about. */
   trigger?: string;
-  /** The copier that it is about. */
-  copier?: string;
   /** The position or the pending order that it is about. */
   ticket?: string;
   /** Of a fill, which can be told long after: when the deal was made. ISO, UTC. */

@@ -41,9 +41,10 @@ const ONE_BY_ONE: readonly NoticeKind[] = [
   'order_not_put_back',
 ];
 
-function seriesOf({ kind, accountId, subject, variant, facts: { hook, symbol, reason, action } }: NewNotice): string {
+function seriesOf({ kind, accountId, subject, variant, facts }: NewNotice): string {
+  const { hook, copier, symbol, reason, action } = facts;
   const isOnItsOwn = ONE_BY_ONE.includes(kind) || reason === 'levels_waiting';
-  return sha256(JSON.stringify(isOnItsOwn ? [subject] : [accountId, hook, symbol, reason, action, variant]));
+  return sha256(JSON.stringify(isOnItsOwn ? [subject] : [accountId, hook ?? copier, symbol, reason, action, variant]));
 }
 
 /** The subject that lets a notice be told once in each period, so that it takes only the place of its own repeats. */

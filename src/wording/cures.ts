@@ -4,6 +4,7 @@
 export interface Facts {
   account?: string;
   hook?: string;
+  copier?: string;
   alert?: string;
   instruction?: string;
   request?: string;
@@ -38,6 +39,7 @@ const BUILDER = cure('Build a message', '/hooks/:hook/builder', 'build_alert_mes
 const TARGETS = cure('Change the target', '/hooks/:hook', 'update_hook_target');
 const HOOK_SETTINGS = cure("Change the hook's settings", '/hooks/:hook/settings', 'update_hook');
 const LANES = cure('See what the hook holds', '/hooks/:hook/lanes', 'list_owned');
+const COPIER = cure('Open the copier', '/copiers/:copier', 'list_copiers');
 const TRIGGERS = cure('See the triggers', '/accounts/:account/triggers', 'list_triggers');
 const HOSTS = cure('See the hosts', '/settings/hosts');
 
@@ -60,6 +62,7 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
   no_such_alert: [ALERT_LOG],
   no_such_account: [cure('See your accounts', '/', 'list_accounts')],
   no_such_hook: [cure('See your hooks', '/hooks', 'list_hooks')],
+  no_such_copier: [cure('See your copiers', '/copiers', 'list_copiers')],
   no_such_competition: [cure('See the competitions', '/competitions', 'list_competitions')],
   no_such_trigger: [TRIGGERS],
   symbol_busy: [REQUESTS],
@@ -107,13 +110,16 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
     REQUESTS,
   ],
   sweep_held_up: [REQUEST, POSITIONS],
-  exit_held_up: [ALERT, INSTRUCTION, POSITIONS],
+  exit_held_up: [ALERT, COPIER, INSTRUCTION, POSITIONS],
   stops_not_set: [POSITIONS],
   alert_refused: [ALERT, ALERT_LOG],
   exit_passed_over: [LANES],
   alerts_missed: [LANES, cure('See your hooks', '/hooks', 'list_hooks')],
-  delivery_failed: [ALERT, ALERT_LOG, INSTRUCTION],
+  delivery_failed: [ALERT, ALERT_LOG, COPIER, INSTRUCTION],
   hook_suspended: [HOOK],
+  copier_suspended: [COPIER],
+  follower_unconfirmed: [cure('Review the follower', '/copiers/:copier')],
+  leader_down: [TERMINAL],
   trigger_fired: [TRIGGERS],
   trigger_failed: [TRIGGERS],
   trailing_held: [LIMITS],
@@ -132,7 +138,7 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
   disk_trouble: [TERMINAL],
 };
 
-const FACT = /:(account|hook|alert|instruction|request|symbol)\b/g;
+const FACT = /:(account|hook|copier|alert|instruction|request|symbol)\b/g;
 
 /** The code whose cure fits a breach. `said` is its rule, or a message that names the rule. */
 export function codeOfBreach(said: string, actorKind: string): string {

@@ -18,7 +18,7 @@ const VERBATIM = '"[^"]*"|`[^`]*`';
 const SENTENCE = new RegExp(`(?:${VERBATIM}|[^.?!]|[.?!](?!\\s|$))+[.?!]?`, 'g');
 
 const TOOL_VERBS =
-  'add|admin|approve|build|cancel|change|check|close|connect|create|decline|delete|edit|engage|fund|get|lift|list|manage|modify|' +
+  'add|admin|align|approve|build|cancel|change|check|close|compare|confirm|connect|create|decline|delete|edit|engage|fund|get|lift|list|manage|modify|' +
   'pause|place|publish|register|release|remove|rename|resend|resolve|restart|resume|reveal|revoke|rotate|set|settle|size|' +
   'start|stop|test|update';
 /** `open` cannot be among the verbs, since fields such as `open_risk` begin with it. */
@@ -34,7 +34,7 @@ const API_WORD = /^[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+$/;
 
 /** The noun that may stand before an id. The id's own phrase takes its place. */
 const NOUN =
-  '(?:[Tt]he )?(?:[Aa]ccount|[Aa]lert|[Hh]ook|[Rr]equest|[Dd]elivery|[Ii]nstruction|key|app|person|api_key|operator_key|connection) ';
+  '(?:[Tt]he )?(?:[Aa]ccount|[Aa]lert|[Cc]opier|[Hh]ook|[Rr]equest|[Dd]elivery|[Ii]nstruction|key|app|person|api_key|operator_key|connection) ';
 const TOKEN = new RegExp(
   [
     '(?<quoted>"[^"]*"|https?://\\S+|[\\w.+-]+@[\\w.-]+)',

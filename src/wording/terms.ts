@@ -61,6 +61,8 @@ export const TERMS: Readonly<Record<string, string>> = {
   reset_time: 'reset time',
   initial_balance: 'initial balance',
   started_at: 'start of the challenge',
+  copy_in: 'copying to the account',
+  copy_out: 'copying from the account',
   from_preset: 'preset',
   as_of: 'as of',
   also_accounts: 'other accounts',
@@ -81,6 +83,14 @@ export const TERMS: Readonly<Record<string, string>> = {
   maxAgeS: 'age limit',
   repeatWindowS: 'repeat window',
   tvIpsOnly: 'TradingView only',
+
+  // Copiers
+  copy_levels: 'copying of stops and targets',
+  copy_open: 'copying of open positions',
+  exclude_symbols: 'excluded symbols',
+  max_age_s: 'age limit',
+  max_lots: 'largest size',
+  max_move: 'price move limit',
 
   // Triggers
   profit_above: 'profit above',

@@ -32,7 +32,7 @@ export const COPIERS = {
     did: `suspended ${subject}`,
     note: `It was made or widened by ${named(maker)}, which may no longer do that.`,
   }),
-  'copier.delete': ({ copies }: { copies: string }, { subject }) => ({
+  'copier.delete': ({ copies = '' }: { copies?: string }, { subject }) => ({
     did: `deleted ${subject}`,
     note: ENDINGS[copies],
   }),
@@ -48,7 +48,7 @@ export const COPIERS = {
     did: `confirmed that ${named(account)} may follow ${subject}`,
     note: noteOf(...objections.map((objection) => OBJECTIONS[objection])),
   }),
-  'copier.follower_remove': ({ account, copies }: OfFollower & { copies: string }, { subject, named }) => ({
+  'copier.follower_remove': ({ account, copies = '' }: OfFollower & { copies?: string }, { subject, named }) => ({
     did: `took ${named(account)} off ${subject}`,
     note: ENDINGS[copies],
   }),

@@ -8,6 +8,7 @@ const NAMES = new Map(
   Object.entries({
     acc: 'Swing',
     hk: 'Breakout',
+    cpr: 'Funded',
     key: 'Robot',
     con: 'Claude',
     usr: 'ann@example.com',
@@ -53,6 +54,7 @@ const traded = { request: id('req'), source: 'rest', state: 'completed', sent };
 const member = { email: 'bob@example.com', role: 'admin' };
 const budget = { max_lots_per_order: 1, approval_above_lots: 0 };
 const granted = { scopes: ['read', 'trade'], accounts: [id('acc')], budget };
+const follower = { account: id('acc'), sizing: { mode: 'lots', multiplier: 2 }, reverse: false, maxLots: 10 };
 const target = { account: id('acc'), shortName: 'main', settings: { maxLots: 2, symbols: ['EURUSD'] } };
 
 /** Each action's kind of subject, and its details with no more than release 0.1.0 stored. */
@@ -109,6 +111,16 @@ const SAMPLES: Record<AuditAction, [string, object?]> = {
   'hook.target_add': ['hk', target],
   'hook.target_update': ['hk', target],
   'hook.target_remove': ['hk', target],
+  'copier.create': ['cpr', { leader: id('acc'), accounts: [id('acc')] }],
+  'copier.update': ['cpr', { filters: { excludeSymbols: ['XAUUSD'] }, maxAgeS: 10, maxMove: null }],
+  'copier.pause': ['cpr'],
+  'copier.resume': ['cpr'],
+  'copier.suspend': ['cpr', { maker: id('key') }],
+  'copier.delete': ['cpr', { copies: 'close' }],
+  'copier.follower_add': ['cpr', { ...follower, copy_open: true }],
+  'copier.follower_update': ['cpr', { ...follower, paused: true }],
+  'copier.follower_confirm': ['cpr', { account: id('acc'), objections: ['copy_in', 'paper_leader'] }],
+  'copier.follower_remove': ['cpr', { account: id('acc') }],
   'managed_stops.release': ['acc', { position: '8', symbol: 'EURUSD' }],
   'lane.release': ['acc', { hook: id('hk'), tag: '', symbol: 'EURUSD' }],
   'workspace.create': ['ws', { name: 'Desk', owner: 'ann@example.com' }],

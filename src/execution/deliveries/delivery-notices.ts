@@ -54,7 +54,9 @@ export class DeliveryNotices {
       await tell('stops_not_set', `${id}:waiting`, text, { symbol, reason: 'levels_waiting' });
     } else if (dueAt && phase === 'exit' && message && !progress.toldOwner) {
       if (!hasElapsed(createdAt, HELD_UP_AFTER_MS) || progress.steps.some((step) => !step.request)) return [];
-      const text = `${owner} cannot ${aimOf(job.instruction)} yet. The ${wording.instruction} need not be sent again.`;
+      const calm =
+        job.owner.kind === 'copier' ? 'It keeps trying.' : `The ${wording.instruction} need not be sent again.`;
+      const text = `${owner} cannot ${aimOf(job.instruction)} yet. ${calm}`;
       await tell('exit_held_up', id, `${text} ${message}`, { reason: reason ?? undefined });
       return TOLD;
     } else if (!dueAt && UNSUCCESSFUL.includes(state) && (await this.mustHearOfFailure(run))) {
@@ -73,7 +75,8 @@ export class DeliveryNotices {
   private async mustHearOfFailure({ job, progress, delivery }: DeliveryRun): Promise<boolean> {
     if (progress.toldOwner && delivery.reason !== 'stops_not_set') return true;
     if (job.unattendedFromMs !== undefined) return Clock.nowMs() >= job.unattendedFromMs;
-    return (await this.owners.statusOf(job.owner, delivery.accountId))?.notify ?? false;
+    // A deleted copier is gone as soon as it has given its last closes.
+    return (await this.owners.statusOf(job.owner, delivery.accountId))?.notify ?? job.owner.kind === 'copier';
   }
 
   /** Nothing can be sent to an account that is gone, so only its owner can finish protecting a bare entry. */

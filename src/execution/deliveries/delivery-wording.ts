@@ -37,11 +37,12 @@ export function aimOf(instruction: Deliverable): string {
 /** A ticker is a stranger's text, so only a plain one is passed on. */
 export function deliveryFacts({ job: { owner, instruction }, instructionId, tag }: Delivery): NoticeFacts {
   const ticker = tickerIn(instruction);
+  const action = instruction.action !== 'copy' ? instruction.action : instruction.fill ? 'open' : 'close';
   return {
     ...(owner.kind === 'hook' ? { hook: owner.id, alert: instructionId } : { instruction: instructionId }),
     ...(owner.kind === 'copier' && { copier: owner.id }),
     symbol: ticker !== undefined && isPlainName(ticker) ? ticker : undefined,
-    action: instruction.action,
-    tag: instruction.action === 'open' || owner.kind === 'copier' ? undefined : (tag ?? undefined),
+    action,
+    tag: action === 'open' ? undefined : (tag ?? undefined),
   };
 }

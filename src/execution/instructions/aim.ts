@@ -14,12 +14,13 @@ function particularsOf(instruction: Deliverable): unknown[] {
     case 'open':
       return [];
     case 'copy':
-      return [instruction.fill !== undefined];
+      return instruction.fill ? [] : [tag];
     case 'close':
       return [tag, instruction.side, instruction.portion !== undefined];
     case 'cancel':
       return [tag, instruction.side];
     case 'modify':
+      if (instruction.follows) return [tag, instruction.follows.levels];
       return [tag, instruction.side, CHANGEABLE.filter((name) => instruction[name] !== undefined)];
     default:
       return [tag];

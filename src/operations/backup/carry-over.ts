@@ -50,6 +50,20 @@ const CARRIED = {
     find: "SELECT id, status AS fact FROM hooks WHERE status IN ('paused', 'halted')",
     apply: `UPDATE hooks t JOIN ${NOTED} c ON c.id = t.id SET t.status = c.fact WHERE t.status = 'active'`,
   },
+  // A deleted copier comes back paused, so that it opens nothing and still closes what it had copied.
+  'paused and deleted copiers': {
+    find: `SELECT id, '' AS fact FROM copiers WHERE state <> 'active'
+      UNION SELECT id, '' FROM former_names WHERE LEFT(id, 4) = 'cpr_'`,
+    apply: `UPDATE copiers t JOIN ${NOTED} c ON c.id = t.id SET t.state = 'paused' WHERE t.state = 'active'`,
+  },
+  // Each copier is noted with its active followers. Any other follower that it has in the backup is paused.
+  "copiers' followers": {
+    find: `SELECT id, '' AS fact FROM copiers
+      UNION SELECT CONCAT(copier_id, account_id), '' FROM copier_followers WHERE state = 'active'`,
+    apply: `UPDATE copier_followers t JOIN ${NOTED} c ON c.id = t.copier_id
+      LEFT JOIN carry_overs kept ON kept.kind = c.kind AND kept.id = CONCAT(t.copier_id, t.account_id)
+      SET t.state = 'paused' WHERE t.state = 'active' AND kept.id IS NULL`,
+  },
   'revoked API keys': revoked('api_keys'),
   'revoked operator keys': revoked('operator_keys'),
   'revoked connections': {

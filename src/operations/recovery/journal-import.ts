@@ -94,7 +94,7 @@ export class JournalImport {
   ): Promise<void> {
     const { id: accountId, workspaceId } = account;
     const place = { accountId, workspaceId, hostId, journal: session.hello.journal };
-    let [ownerless, ofCalls] = [0, 0];
+    let [ownerless, copies, ofCalls] = [0, 0, 0];
     for (let after = ''; ;) {
       const page = await session.call('sent', { account: accountId, after });
       const last = page.at(-1);
@@ -104,12 +104,18 @@ export class JournalImport {
       imported.recoveredRequests += recovered.length;
       const placed = recovered.filter(({ intent }) => intent.kind === 'place');
       ownerless += placed.filter(({ source }) => source === 'hook').length;
-      ofCalls += placed.filter(({ source }) => source !== 'hook').length;
+      copies += placed.filter(({ source }) => source === 'copier').length;
+      ofCalls += placed.filter(({ source }) => source !== 'hook' && source !== 'copier').length;
       after = last.request;
     }
     if (ownerless > 0) {
       imported.warnings.push(
         `${account.name}: alerts placed ${ownerless} order(s) after the backup. No alert will close what is left of them.`,
+      );
+    }
+    if (copies > 0) {
+      imported.warnings.push(
+        `${account.name}: copiers placed ${copies} order(s) after the backup. No copier will close what is left of them.`,
       );
     }
     if (ofCalls > 0) {

@@ -3,6 +3,7 @@ import { AccountRepository } from '../../accounts/account-repository.js';
 import type { Account } from '../../accounts/account.entity.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
+import { CopierStore } from '../../copier/copier-store.js';
 import { DeliveryStore } from '../../execution/deliveries/delivery-store.js';
 import { PulledOrderStore } from '../../orders/pulled/pulled-order-store.js';
 import { RestoredRequests } from '../../orders/requests/restored-requests.js';
@@ -34,6 +35,7 @@ export class RecoveryService {
     private readonly forgottenPulls: ForgottenPulls,
     private readonly deliveries: DeliveryStore,
     private readonly triggers: TriggerEndings,
+    private readonly copiers: CopierStore,
     private readonly journals: JournalImport,
     private readonly audit: AuditService,
   ) {}
@@ -52,6 +54,11 @@ export class RecoveryService {
     if (cancelledTriggers > 0) {
       const count = counted(cancelledTriggers, 'trigger');
       imported.warnings.push(`Cancelled ${count} that may have fired since the backup. Each has a notice.`);
+    }
+    if ((await this.copiers.count()) > 0) {
+      imported.warnings.push(
+        "Copies that were opened after the backup do not close with their leader. Check each copier's followers, and close those by hand.",
+      );
     }
 
     const unknownRequests = await this.requests.countUnknown();

@@ -12,7 +12,9 @@ export const AttentionItem = z
   .object({
     id: z.string(),
     kind: z.string().describe("A notice's kind, or `entries_held`."),
-    severity: z.enum(SEVERITIES).describe('`urgent`: money may be at risk. `waiting`: an order waits for a person.'),
+    severity: z
+      .enum(SEVERITIES)
+      .describe('`urgent`: money may be at risk. `waiting`: an order or a follower waits for a person.'),
     title: z.string(),
     message: z.string(),
     facts: NoticeFactsView,

@@ -4,7 +4,9 @@ import type { Account } from '../../accounts/account.entity.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
 import { AuditService } from '../../audit/audit.service.js';
 import { Clock } from '../../clock/clock.js';
-import type { Hook } from '../../hooks/setup/hook.entity.js';
+import { CopierLookup } from '../../copier/copier-lookup.js';
+import { CopierStore } from '../../copier/copier-store.js';
+import { holdersIn, OpenCopies } from '../../copier/open-copies.js';
 import { HooksService } from '../../hooks/setup/hooks.service.js';
 import { RequestReports } from '../../orders/requests/request-reports.js';
 import { hasElapsed } from '../../platform/elapsed.js';
@@ -16,8 +18,8 @@ import type { Actor } from '../../platform/principal.js';
 import { InstructionApprovals } from '../../trades/approval/instruction-approvals.js';
 import { OUTAGE_KINDS } from '../outages.js';
 import type { AttentionItem, AttentionView } from './attention.dto.js';
-import { accountItems, approvalItem, hookItems, noticeItem, ranked, requestItems } from './items.js';
-import { Situations } from './situations.js';
+import { accountItems, approvalItem, copierItems, hookItems, noticeItem, ranked, requestItems } from './items.js';
+import { Situations, type Setup } from './situations.js';
 import { JUDGED_KINDS, standingOf } from './standing.js';
 
 const MAX_SERIES = 300;
@@ -35,6 +37,9 @@ export class AttentionService {
     private readonly notices: Notices,
     private readonly accounts: AccountsService,
     private readonly hooks: HooksService,
+    private readonly copiers: CopierStore,
+    private readonly copierLookup: CopierLookup,
+    private readonly copies: OpenCopies,
     private readonly requests: RequestReports,
     private readonly approvals: InstructionApprovals,
     private readonly situations: Situations,
@@ -43,9 +48,10 @@ export class AttentionService {
 
   /** With `only`, just the items that are about one of these accounts. */
   async of(workspace: string, only?: readonly string[]): Promise<AttentionView> {
-    const [accounts, hooks, requests, waiting] = await Promise.all([
+    const [accounts, hooks, copiers, requests, waiting] = await Promise.all([
       this.accounts.list([{ workspace }]),
       this.hooks.list([workspace]),
+      this.copiers.inWorkspaces([workspace]).then((stored) => this.copierLookup.views(stored)),
       this.requests.needingAttention(workspace),
       this.approvals.waiting([workspace]),
     ]);
@@ -54,7 +60,8 @@ export class AttentionService {
       ...waiting.map(approvalItem),
       ...(await this.ofAccounts(workspace, accounts)),
       ...hooks.flatMap(hookItems),
-      ...(await this.ofNotices(workspace, accounts, hooks)),
+      ...(await this.ofCopiers(workspace, { accounts, hooks, copiers })),
+      ...(await this.ofNotices(workspace, { accounts, hooks, copiers })),
     ];
     return ranked(items.filter(({ facts }) => only?.includes(facts.account ?? '') ?? true));
   }
@@ -88,18 +95,26 @@ export class AttentionService {
     return views.flatMap((view) => accountItems(view, told, Clock.nowMs()));
   }
 
-  private async ofNotices(workspace: string, accounts: Account[], hooks: Hook[]): Promise<AttentionItem[]> {
+  private async ofCopiers(workspace: string, { accounts, copiers }: Setup): Promise<AttentionItem[]> {
+    const down = accounts.filter((account) => !this.accounts.terminalOf(account).isConnected).map(({ id }) => id);
+    const leaderless = copiers.filter(({ leader }) => down.includes(leader));
+    const stranded = await this.copies.of(workspace, leaderless);
+    return copiers.flatMap((copier) => copierItems(copier, holdersIn(stranded, copier.id)));
+  }
+
+  private async ofNotices(workspace: string, setup: Setup): Promise<AttentionItem[]> {
     const open = await this.notices.openSeries(workspace, JUDGED_KINDS, MAX_SERIES);
     if (open.length === 0) return [];
     const latest = open.map((series) => series.latest);
-    const situationOf = await this.situations.reader(workspace, latest, accounts, hooks);
+    const situationOf = await this.situations.reader(workspace, latest, setup);
     const judge = async (series: OpenSeries) => {
       const notice = series.latest;
-      const standing = await standingOf(notice.kind, situationOf(notice));
+      const situation = situationOf(notice);
+      const standing = await standingOf(notice.kind, situation);
       // Stored, so that it is not judged at every call, and does not come back with the next trouble.
       if (standing === 'cured' && hasElapsed(notice.createdAt, CURED_FOR_GOOD_AFTER_MS))
         await this.notices.clearUpTo(notice);
-      return standing === 'stands' ? noticeItem(series) : [];
+      return standing === 'stands' ? noticeItem(series, situation) : [];
     };
     const inTurn = pLimit(JUDGED_AT_ONCE);
     return (await Promise.all(open.map((series) => inTurn(judge, series)))).flat();

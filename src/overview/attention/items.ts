@@ -1,14 +1,17 @@
 /** What is shown as needing attention, and in which order. Pure. */
 import type { AccountRecordView } from '../../accounts/accounts.dto.js';
+import { copierSuspended, followerUnconfirmed, leaderDown } from '../../copier/copier-messages.js';
+import type { CopierView } from '../../copier/copier.views.js';
 import type { WaitingInstruction } from '../../guard/approvals/approvals.dto.js';
 import type { Hook } from '../../hooks/setup/hook.entity.js';
 import { askedFor, unknownOutcome } from '../../orders/requests/request-notices.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
-import { cureOf, factsOf, titleOf } from '../../platform/notice-wording.js';
+import { cureOf, titleOf } from '../../platform/notice-wording.js';
 import type { Notice, NoticeFacts, NoticeKind } from '../../platform/notice.entity.js';
 import type { OpenSeries } from '../../platform/notices.js';
 import { OUTAGE_KINDS } from '../outages.js';
 import { MAX_ITEMS, SEVERITIES, type AttentionItem, type AttentionView } from './attention.dto.js';
+import type { Situation } from './standing.js';
 
 /** No limit or exit reaches an account whose terminal is out of action, so a dismissal of that lasts only this long. */
 const OUTAGE_DISMISSED_MS = 86_400_000;
@@ -26,7 +29,7 @@ const WARNINGS: readonly NoticeKind[] = [
 ];
 
 function severityOf(kind: NoticeKind, { reason, action }: NoticeFacts): AttentionItem['severity'] {
-  if (kind === 'approval_wanted') return 'waiting';
+  if (kind === 'approval_wanted' || kind === 'follower_unconfirmed') return 'waiting';
   const isMissedExit = reason === 'exit_passed_over' || action === 'close' || action === 'close_all';
   return WARNINGS.includes(kind) && !isMissedExit ? 'warning' : 'urgent';
 }
@@ -46,9 +49,11 @@ function itemOf(id: string, kind: NoticeKind, message: string, facts: NoticeFact
   };
 }
 
-export function noticeItem({ latest, count }: OpenSeries): AttentionItem {
+export function noticeItem({ latest, count }: OpenSeries, { facts, copier }: Situation): AttentionItem {
   const { id, kind, message, createdAt } = latest;
-  return { ...itemOf(id, kind, message, factsOf(latest), createdAt), count, dismissible: true };
+  const item = { ...itemOf(id, kind, message, facts, createdAt), count, dismissible: true };
+  // A deleted copier has no page, and what it left open is among the account's positions.
+  return facts.copier && !copier ? { ...item, cure: cureOf('no_such_position', { account: facts.account }) } : item;
 }
 
 /** Requests that read alike are one item, which leads to the oldest. They end by being settled, never by a dismissal. */
@@ -103,6 +108,25 @@ export function hookItems({ id, suspension }: Hook): AttentionItem[] {
   if (!suspension) return [];
   const message = `The hook ${id} opens nothing until it gets a new URL or you keep this one. ${suspension}`;
   return [itemOf(id, 'hook_suspended', message, { hook: id })];
+}
+
+/** `stranded` is how many followers hold copies while the leader is down. */
+export function copierItems(copier: CopierView, stranded: number): AttentionItem[] {
+  const { id, status, suspension, leader, followers } = copier;
+  const items = followers
+    .filter((follower) => follower.status === 'unconfirmed')
+    .map(({ account, to_confirm }) => {
+      const message = followerUnconfirmed(
+        id,
+        to_confirm.map(({ reason }) => reason),
+      );
+      return itemOf(`${id}:${account}`, 'follower_unconfirmed', message, { account, copier: id });
+    });
+  if (status === 'suspended' && suspension)
+    items.push(itemOf(id, 'copier_suspended', copierSuspended(id, suspension), { copier: id }));
+  if (stranded > 0)
+    items.push(itemOf(`${id}:leader_down`, 'leader_down', leaderDown(id, stranded), { account: leader, copier: id }));
+  return items;
 }
 
 /** What cannot be dismissed comes before what can, so that no flood of notices pushes it out of the list. */

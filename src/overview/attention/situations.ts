@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
 import { Clock } from '../../clock/clock.js';
+import type { CopierView } from '../../copier/copier.views.js';
 import { DeliveryLog } from '../../execution/deliveries/delivery-log.js';
 import { ExitPlanStore } from '../../execution/exit-plans/exit-plan-store.js';
 import { laneTicker } from '../../execution/instructions/scope.js';
@@ -23,6 +24,13 @@ import type { Situation } from './standing.js';
 /** The list does not wait long for a terminal. Without its answer, an item stays. */
 const TERMINAL_WAIT_MS = 1000;
 
+/** All that a workspace has of each. */
+export interface Setup {
+  accounts: Account[];
+  hooks: Hook[];
+  copiers: CopierView[];
+}
+
 /** Reads how the things that notices name are now. */
 @Injectable()
 export class Situations {
@@ -39,7 +47,7 @@ export class Situations {
   ) {}
 
   /** Reads what these notices of one workspace share, and returns what gives each its situation. */
-  async reader(workspace: string, notices: Notice[], accounts: Account[], hooks: Hook[]) {
+  async reader(workspace: string, notices: Notice[], { accounts, hooks, copiers }: Setup) {
     const [requests, lanes] = await Promise.all([
       this.requests.findByIds(notices.flatMap((notice) => factsOf(notice).request ?? [])),
       this.ownerships.openLanesIn(workspace),
@@ -51,6 +59,7 @@ export class Situations {
       const [facts, toldAt] = [factsOf(notice), notice.createdAt];
       const { account: accountId = '', hook = '', alert = firstIdAt('alr', toldAt), symbol, reason } = facts;
       const account = accounts.find(({ id }) => id === accountId);
+      const owner = facts.copier ?? hook;
       const ticker = symbol && laneTicker(symbol);
       const request = requests.find(({ id }) => id === facts.request);
       return {
@@ -59,8 +68,11 @@ export class Situations {
         nowMs: Clock.nowMs(),
         account,
         hook: hooks.find(({ id }) => id === hook),
+        copier: copiers.find(({ id }) => id === facts.copier),
         request,
-        lanes: lanes.filter((lane) => (!hook || lane.owner.id === hook) && (!account || lane.accountId === accountId)),
+        lanes: lanes.filter(
+          (lane) => (!owner || lane.owner.id === owner) && (!account || lane.accountId === accountId),
+        ),
         isConnected: account !== undefined && this.accounts.terminalOf(account).isConnected,
         terminal: async () => {
           if (account && !terminals.has(accountId)) terminals.set(accountId, this.read(account, deadlineMs));
@@ -68,7 +80,11 @@ export class Situations {
         },
         isBeingDelivered: () => this.deliveries.isUnfinished(facts.instruction ?? alert, accountId),
         wentThroughSince: ({ sameAim }) =>
-          this.deliveries.wasDoneAfter(alert, hook, accountId, { ticker, reason, sameAim }),
+          this.deliveries.wasDoneAfter(facts.copier ? (facts.instruction ?? '') : alert, owner, accountId, {
+            ticker,
+            reason,
+            sameAim,
+          }),
         wasAcceptedSince: () => this.alerts.anyAcceptedAfter(hook, alert),
         wasMappedSince: async () => !!ticker && this.maps.wasSetSince(accountId, ticker, toldAt),
         stopWasManagedSince: () => this.reports.anySucceededSince(accountId, 'managed_stop', toldAt, request?.intent),

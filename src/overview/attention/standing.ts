@@ -1,5 +1,6 @@
 /** Whether what a notice told of still needs anyone. Whatever cannot be read counts as not cured. */
 import type { Account } from '../../accounts/account.entity.js';
+import type { CopierView } from '../../copier/copier.views.js';
 import { laneTicker } from '../../execution/instructions/scope.js';
 import type { Lane } from '../../execution/lanes/ownership.js';
 import { tradingDay } from '../../guard/calendar.js';
@@ -28,14 +29,15 @@ export interface Situation {
   /** Undefined if the notice names none, or it is gone. */
   account: Account | undefined;
   hook: Hook | undefined;
+  copier: CopierView | undefined;
   request: StoredRequest | undefined;
-  /** The open lanes of the notice's hook and account, or of all where it names none. */
+  /** The open lanes of the notice's hook or copier and its account, or of all where it names none. */
   lanes: readonly Pick<Lane, 'symbol' | 'chartNames' | 'tag' | 'holdings'>[];
   isConnected: boolean;
   /** Undefined while the terminal does not answer. */
   terminal(): Promise<{ info: AccountInfo; positions: Position[]; orders: Order[] } | undefined>;
   isBeingDelivered(): Promise<boolean>;
-  /** Whether a later alert of the hook was carried out on the account and symbol; with `sameAim`, one like it. */
+  /** Whether a later instruction of the hook or copier was carried out on the account and symbol; with `sameAim`, one like it. */
   wentThroughSince(which: { sameAim: boolean }): Promise<boolean>;
   wasAcceptedSince(): Promise<boolean>;
   wasMappedSince(): Promise<boolean>;
@@ -62,8 +64,12 @@ function holdsSymbol(now: Situation): boolean {
 const wasKilledSinceBefore = ({ account, toldAt }: Situation) =>
   Boolean(account?.killSince && account.killSince <= toldAt);
 
+const followerOf = ({ copier, facts }: Situation) => copier?.followers.find(({ account }) => account === facts.account);
+
 async function isCauseGone(now: Situation): Promise<boolean> {
-  const { account, hook, facts } = now;
+  const { account, hook, copier, facts } = now;
+  if (copier && ['suspended', 'unconfirmed', 'target_disabled'].includes(facts.reason ?? ''))
+    return copier.status === 'active' && followerOf(now)?.status === 'active';
   switch (facts.reason) {
     case 'unknown_symbol':
     case 'ambiguous_symbol':
@@ -84,7 +90,16 @@ async function isCauseGone(now: Situation): Promise<boolean> {
   }
 }
 
+/** A close or a level matters for as long as its copy is open, also after the copier has been deleted. */
+const copyFailed: Rule = async (now) => {
+  if (now.facts.action !== 'open')
+    return curedIf(lanesMeant(now).length === 0 || (await now.wentThroughSince({ sameAim: true })));
+  const hasEnded = now.copier?.status === 'ending' || (followerOf(now)?.status ?? 'ending') === 'ending';
+  return curedIf(hasEnded || (await isCauseGone(now)) || (await now.wentThroughSince({ sameAim: false })));
+};
+
 const deliveryFailed: Rule = async (now) => {
+  if (now.facts.copier) return copyFailed(now);
   const { action, reason } = now.facts;
   // Mending the cause does not close or protect what the alert left open. Only the same alert sent again does.
   const mayHaveLeftOpen = action !== undefined && action !== 'open';

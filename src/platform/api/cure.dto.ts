@@ -3,7 +3,7 @@ import { z } from 'zod';
 const id = z.string().optional();
 
 export const FactsView = z
-  .object({ account: id, hook: id, alert: id, instruction: id, request: id, symbol: z.string().optional() })
+  .object({ account: id, hook: id, copier: id, alert: id, instruction: id, request: id, symbol: z.string().optional() })
   .meta({ id: 'Facts', description: 'What it is about.' });
 
 export const CureView = z

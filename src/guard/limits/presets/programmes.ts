@@ -111,6 +111,9 @@ function stellar(
       min_hold_seconds: 30,
       max_entries_per_day: 200,
       max_requests_per_day: 2000,
+      // Only a person knows whether both accounts are their own challenges, which is all that the firm allows.
+      copy_in: false,
+      copy_out: false,
       ...SERVER_MIDNIGHT,
     },
     phases: phases(rules.targets, { days: rules.days }, aroundNews(5, 'pull_orders')),
@@ -128,7 +131,7 @@ function stellar(
       'A trade that you close, or that reaches its stop or target, within 30 seconds is flagged.',
     ],
     cautions: [
-      'Copying is allowed only between your own challenges, up to 300,000. It is banned on funded accounts, and so are cloud copiers.',
+      'Copying is allowed only between your own challenges, up to 300,000. It is banned on funded accounts, and so are cloud copiers. A person must confirm each follower.',
     ],
   };
 }
