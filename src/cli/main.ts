@@ -7,6 +7,7 @@ import { addAccessCommands } from './commands/access.js';
 import { addAccountCommands } from './commands/accounts.js';
 import { addAuditCommand } from './commands/audit.js';
 import { addBackupCommands } from './commands/backups.js';
+import { addCopierCommands } from './commands/copiers.js';
 import { addDoctorCommand } from './commands/doctor.js';
 import { addHookCommands } from './commands/hooks.js';
 import { addHostCommands } from './commands/hosts.js';
@@ -46,6 +47,7 @@ addAccessCommands(program);
 addUserCommands(program);
 addAuditCommand(program);
 addHookCommands(program);
+addCopierCommands(program);
 addSecretCommands(program);
 addBackupCommands(program);
 

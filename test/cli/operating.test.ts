@@ -1,5 +1,5 @@
 /** The operator's commands that need no MT5. Those that do are in test/mt5. */
-import { describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { bodyOf, eventually, useStack } from '../support/index.js';
 import { run, runApart } from './operator.js';
 
@@ -43,6 +43,57 @@ it('lists unresolved requests, a market order that is yet to fill among them', a
   const settled = await cli(`requests settle ${account.id} ${request} --outcome not_executed --reason Unfilled`);
   expect(settled.stdout).toBe(`${request} is not_executed.\n`);
   await bodyOf(account.delete());
+});
+
+describe('copiers', () => {
+  let main, funded;
+  const lotsOf = async (account) => (await account.positions()).map(({ volume }) => volume);
+  const holds = (lots: number[]) => eventually(async () => expect(await lotsOf(funded)).toEqual(lots));
+
+  beforeAll(async () => {
+    main = await stack.paperAccount({ name: 'Main', balance: 10_000 });
+    funded = await stack.paperAccount({ name: 'Funded', balance: 20_000 });
+    return () => Promise.all([main, funded].map((account) => bodyOf(account.delete())));
+  });
+
+  it('makes one by names, which copies once a person has confirmed it', async () => {
+    await cli('limits set Funded copy_in=off');
+    const made = await cli('copiers create Mine --leader main --follower funded --sizing balance --multiplier 0,5');
+    expect(made.stdout).toMatch(/^Funded +waits to be confirmed +by balance x 0.5 +10 lots +same +copied$/m);
+    expect(made.stderr).toMatch(/^Funded: .*forbids copying trades to it.*fillgate copiers confirm/);
+    expect((await cli('copiers confirm mine funded')).stdout).toMatch(/^Funded +active/m);
+    await bodyOf(main.placeOrder(BUY));
+    await holds([0.1]);
+  });
+
+  it('changes what is typed, and keeps the rest', async () => {
+    await cli('copiers update Mine --symbols EURUSD,XAUUSD --side buy --max-move 5pips');
+    await cli('copiers update-follower Mine Funded --max-lots 2');
+    const { json } = await cli('copiers update Mine --side off --max-age 10s --json');
+    expect(json.filters).toEqual({ symbols: ['EURUSD', 'XAUUSD'] });
+    expect(json).toMatchObject({
+      max_age_s: 10,
+      max_move: { unit: 'pips', value: 5 },
+      followers: [{ sizing: { mode: 'balance', multiplier: 0.5 }, max_lots: 2, reverse: false, copy_levels: true }],
+    });
+  });
+
+  it.each([
+    ['create Back --leader Funded --follower Main', 'The account "Funded" follows the account "Main"'],
+    ['create Next --leader Main --follower Funded --sizing fixed', '--multiplier is required for a fixed size'],
+    ['update Mine --max-move 2', 'Write it like 0.2%, 5pips or off'],
+    ['remove-follower Mine Main', 'Main is no follower of Mine'],
+  ])('refuses `%s` in names and options', async (line, cause) => {
+    expect(await cli(`copiers ${line}`)).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining(cause) });
+  });
+
+  it('deletes one, and closes its copies if asked', async () => {
+    expect((await cli('copiers delete Mine --copies close')).stdout).toMatch(/^Mine is deleted/);
+    await holds([]);
+    expect(await lotsOf(main)).not.toEqual([]);
+    await eventually(async () => expect(await bodyOf(stack.api.get('/v1/requests/unresolved'))).toEqual([]));
+    await eventually(async () => expect(await bodyOf(stack.api.get('/v1/copiers'))).toEqual([]));
+  });
 });
 
 describe('doctor', () => {

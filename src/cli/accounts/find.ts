@@ -2,6 +2,7 @@
 import type { AccountRecordView, AccountStatusView } from '../../accounts/accounts.dto.js';
 import { foldName } from '../../accounts/fold-name.js';
 import type { Operator } from '../runtime/operator.js';
+import { printable } from '../runtime/output.js';
 
 export const ACCOUNT_HELP = 'its id, name or login';
 
@@ -14,13 +15,19 @@ export async function listAccounts(operator: Operator): Promise<AccountRecordVie
   return operator.principal.grants.length === 0 ? [] : operator.call('list_accounts');
 }
 
-export async function findAccount(operator: Operator, named: string): Promise<AccountRecordView> {
+/** With a `workspace`, only its accounts count. */
+export async function findAccount(operator: Operator, named: string, workspace?: string): Promise<AccountRecordView> {
   const wanted = foldName(named);
-  const all = await listAccounts(operator);
+  const all = (await listAccounts(operator)).filter((each) => (workspace ?? each.workspace) === each.workspace);
   const byId = all.find(({ id }) => id === wanted);
   const matches = byId ? [byId] : all.filter(({ name, login }) => [foldName(name), String(login)].includes(wanted));
   const [account, other] = matches;
-  if (!account) throw new Error('No account has this id, name or login. `fillgate accounts list` shows them.');
+  if (!account) {
+    const where = workspace ? ' of this workspace' : '';
+    throw new Error(
+      printable(`No account${where} has the id, name or login "${named}". \`fillgate accounts list\` shows them.`),
+    );
+  }
   if (other) throw new Error(`Several accounts match, such as ${label(account)} and ${label(other)}. Give the id.`);
   return account;
 }

@@ -5,6 +5,8 @@ const PRESENT = { daily_loss: { percent: 4, buffer_percent: 10 }, max_total_lots
 
 it.each([
   [['max_total_lots=off', 'no_opposite_positions=on'], { max_total_lots: null, no_opposite_positions: true }],
+  [['copy_in=off', 'copy_out=No'], { copy_in: false, copy_out: false }],
+  [['copy_in=yes', 'copy_out=none'], { copy_in: true, copy_out: null }],
   [['daily_loss.amount=300'], { daily_loss: { amount: 300, buffer_percent: 10 } }],
   [['daily_loss.buffer_percent=off', 'daily_loss.of=initial'], { daily_loss: { percent: 4, of: 'initial' } }],
   [

@@ -4,6 +4,9 @@ import { refuseTwoReadings } from '../runtime/typed-number.js';
 
 type Fields = Record<string, unknown>;
 
+/** These allow what they name unless they are false. `off` has to forbid it: to remove the limit would allow it. */
+const PERMISSIONS = ['copy_in', 'copy_out'];
+
 /**
  * The fields of a PATCH. A limit of which only a part is typed takes its other parts from `present`, unless a preset is
  * named, which has them.
@@ -23,6 +26,7 @@ function readSetting(setting: string): { name: string; part: string | undefined;
   const [, name, part, text] = /^\s*(\w+)(?:\.([^=]+?))?\s*=(.*)$/s.exec(setting) ?? [];
   if (!name || text === undefined) throw new Error(`Write each limit as name=value, not as ${setting}.`);
   refuseTwoReadings(name, text);
+  if (PERMISSIONS.includes(name) && /^\s*(off|no)\s*$/i.test(text)) return { name, part, value: false };
   const isList = name === 'allowed_symbols' || (name === 'symbol_currencies' && part !== undefined);
   return { name, part, value: valueOf(text.trim(), isList) };
 }
@@ -32,7 +36,7 @@ function valueOf(text: string, isList: boolean): unknown {
   if (/^(off|none|)$/i.test(text)) return null;
   if (isList && !text.startsWith('[')) return text.split(/[\s,]+/).filter(Boolean);
   try {
-    return JSON.parse(/^on$/i.test(text) ? 'true' : text);
+    return JSON.parse(/^(on|yes)$/i.test(text) ? 'true' : text);
   } catch {
     return text;
   }

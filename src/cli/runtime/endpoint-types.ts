@@ -6,6 +6,7 @@ import { HostsController } from '../../accounts/hosts.controller.js';
 import { AdminController } from '../../admin/admin.controller.js';
 import { TasksController } from '../../admin/tasks.controller.js';
 import { AuditController } from '../../audit/audit.controller.js';
+import { CopiersController } from '../../copier/copiers.controller.js';
 import { GuardController } from '../../guard/guard.controller.js';
 import { LimitsController } from '../../guard/limits/limits.controller.js';
 import { NewsListController } from '../../guard/news/news-list.controller.js';
@@ -61,6 +62,17 @@ export const HANDLERS = {
   rotate_hook_url: HooksController.prototype.rotate,
   keep_hook_url: HooksController.prototype.keepUrl,
   reveal_hook_url: HooksController.prototype.reveal,
+  list_copiers: CopiersController.prototype.list,
+  create_copier: CopiersController.prototype.create,
+  get_copier: CopiersController.prototype.get,
+  update_copier: CopiersController.prototype.update,
+  delete_copier: CopiersController.prototype.delete,
+  pause_copier: CopiersController.prototype.pause,
+  resume_copier: CopiersController.prototype.resume,
+  add_follower: CopiersController.prototype.addFollower,
+  update_follower: CopiersController.prototype.updateFollower,
+  remove_follower: CopiersController.prototype.removeFollower,
+  confirm_follower: CopiersController.prototype.confirmFollower,
   engage_kill_switch: KillSwitchController.prototype.engage,
   lift_kill_switch: KillSwitchController.prototype.lift,
   list_positions: PositionsController.prototype.positions,
