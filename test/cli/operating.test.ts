@@ -53,7 +53,7 @@ describe('copiers', () => {
   beforeAll(async () => {
     main = await stack.paperAccount({ name: 'Main', balance: 10_000 });
     funded = await stack.paperAccount({ name: 'Funded', balance: 20_000 });
-    return () => Promise.all([main, funded].map((account) => bodyOf(account.delete())));
+    return () => Promise.all([main, funded].map(({ id }) => cli(`accounts remove ${id}`)));
   });
 
   it('makes one by names, which copies once a person has confirmed it', async () => {
@@ -64,6 +64,11 @@ describe('copiers', () => {
     expect((await cli('copiers confirm mine funded')).stdout).toMatch(/^Funded +active/m);
     await bodyOf(main.placeOrder(BUY));
     await holds([0.1]);
+    await eventually(async () =>
+      expect((await cli('copiers log Mine')).stdout).toMatch(
+        /The leader bought 0.1 lots of EURUSD.*\n {2}Funded: done. It bought 0.1 lots .* Delay \d+ ms/,
+      ),
+    );
   });
 
   it('changes what is typed, and keeps the rest', async () => {

@@ -6,6 +6,7 @@ import { JSON_OPTION } from '../runtime/output.js';
 import { asOperator } from './as-operator.js';
 
 const COPY_OPEN_OPTION = ['--copy-open', "also copy what the leader holds now, at today's price"] as const;
+const FOLLOWER_OPTION = ['--follower <account>', 'only this follower'] as const;
 const YES_OPTION = ['-y, --yes', 'do not ask first'] as const;
 
 type Action<Args extends unknown[]> = (operator: Operator, ...args: Args) => Promise<void>;
@@ -83,4 +84,10 @@ export function addCopierCommands(program: Command): void {
   onFollower('confirm', "let a follower copy in spite of a firm's rule, or of a leader on paper")
     .option(...YES_OPTION)
     .action(acting(async () => (await settings()).confirmFollower));
+
+  onCopier('log', "show the leader's trades, newest first, with each copy's delay and slippage")
+    .option(...FOLLOWER_OPTION)
+    .option('--before <entry>', 'only entries older than this one')
+    .option('--limit <count>', 'at most 50 (default: 20)')
+    .action(acting(async () => (await import('../copiers/log.js')).showLog));
 }

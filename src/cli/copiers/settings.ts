@@ -24,11 +24,20 @@ export async function reachCopier(operator: Operator, copier: string): Promise<C
   return operator.call('get_copier', { copier });
 }
 
-export async function findFollower(operator: Operator, copier: CopierView, named: string): Promise<FollowerView> {
+async function findFollower(operator: Operator, copier: CopierView, named: string): Promise<FollowerView> {
   const { id, name } = await findAccount(operator, named, copier.workspace);
   const follower = copier.followers.find(({ account }) => account === id);
   if (!follower) throw new Error(printable(`${name} is no follower of ${copier.name}.`));
   return follower;
+}
+
+/** The account of `--follower`, if it was given. */
+export async function onlyFollower(
+  operator: Operator,
+  copier: CopierView,
+  named?: string,
+): Promise<string | undefined> {
+  return named === undefined ? undefined : (await findFollower(operator, copier, named)).account;
 }
 
 export async function tellRemarks(operator: Operator, copiers: CopierView[], flags: OutputOptions): Promise<void> {

@@ -6,6 +6,7 @@ import { HostsController } from '../../accounts/hosts.controller.js';
 import { AdminController } from '../../admin/admin.controller.js';
 import { TasksController } from '../../admin/tasks.controller.js';
 import { AuditController } from '../../audit/audit.controller.js';
+import { CompareController } from '../../copier/compare/compare.controller.js';
 import { CopiersController } from '../../copier/copiers.controller.js';
 import { GuardController } from '../../guard/guard.controller.js';
 import { LimitsController } from '../../guard/limits/limits.controller.js';
@@ -73,6 +74,7 @@ export const HANDLERS = {
   update_follower: CopiersController.prototype.updateFollower,
   remove_follower: CopiersController.prototype.removeFollower,
   confirm_follower: CopiersController.prototype.confirmFollower,
+  list_copies: CompareController.prototype.listCopies,
   engage_kill_switch: KillSwitchController.prototype.engage,
   lift_kill_switch: KillSwitchController.prototype.lift,
   list_positions: PositionsController.prototype.positions,
