@@ -5,6 +5,7 @@ import { startMt5Stack } from '../mt5/start-stack.mjs';
 import { freePort } from '../support/ports.mjs';
 import { Program } from '../support/program.mjs';
 import { alerts } from './alerts.mjs';
+import { copier } from './copier.mjs';
 import { followedAccounts } from './followed-accounts.mjs';
 import { guard } from './guard.mjs';
 import { idleAccounts } from './idle-accounts.mjs';
@@ -39,6 +40,7 @@ const PARTS = {
   reaction,
   followed: followedAccounts,
   triggers,
+  copier,
   leaderboard,
 };
 

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { Agent, request } from 'node:http';
 
 /** Only with a time-out does it drop an idle connection before the server does, and so never write to a closing one. */
@@ -73,11 +74,21 @@ export async function rates(calls, { clients, rounds, roundMs }) {
 
 const ps = (field, pid) => execFileSync('ps', ['-o', `${field}=`, '-p', String(pid)], { encoding: 'utf8' });
 
-/** Whole seconds on Linux. */
+/** To a hundredth of a second. On Linux `ps` gives whole seconds, so the kernel's own counts are read. */
 export function cpuS(pid) {
+  if (process.platform === 'linux') {
+    const afterName = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1);
+    const [user, system] = afterName.split(' ').slice(11, 13).map(Number);
+    return (user + system) / 100;
+  }
   return ps('time', pid)
     .split(':')
     .reduce((total, part) => total * 60 + Number(part), 0);
+}
+
+export function childrenOf(pid) {
+  const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' }).trim().split('\n');
+  return rows.map((row) => row.trim().split(/\s+/).map(Number)).flatMap(([id, parent]) => (parent === pid ? id : []));
 }
 
 export function residentMb(pid) {

@@ -8,7 +8,7 @@ import { setBid, timeSend } from './reaction.mjs';
 
 const ACCOUNTS = 25;
 const ON_EACH = 400;
-/** Long enough for two of each periodic read, and for processor time that is counted in whole seconds. */
+/** Long enough for two of each periodic read. */
 const MEASURED_S = 45;
 const SAMPLES = 15;
 
