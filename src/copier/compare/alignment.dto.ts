@@ -3,9 +3,9 @@ import { DELIVERY_STATES } from '../../execution/deliveries/delivery.entity.js';
 import { DELIVERY_REASONS } from '../../execution/instructions/reasons.js';
 import { IsoTime, WireTicket } from '../../platform/api/fields.js';
 import { SIDES } from '../../trading/vocabulary.js';
-import { ComparisonQuery } from './comparison.dto.js';
+import { FollowerChoice } from './comparison.dto.js';
 
-export const AlignmentInput = ComparisonQuery.extend({
+export const AlignmentInput = FollowerChoice.extend({
   review: z.string().trim().max(64).optional().describe("A preview's, to send its orders. Left out, nothing is sent."),
 });
 export type AlignmentInput = z.infer<typeof AlignmentInput>;

@@ -1,14 +1,17 @@
 import { Module } from '@nestjs/common';
 import { AccountsModule } from '../../accounts/accounts.module.js';
+import { ExecutionModule } from '../../execution/execution.module.js';
 import { OrdersModule } from '../../orders/orders.module.js';
+import { TerminalModule } from '../../terminal/terminal.module.js';
 import { CopierModule } from '../copier.module.js';
 import { CompareController } from './compare.controller.js';
 import { CopyHistory } from './copy-history.js';
 import { CopyLogService } from './copy-log.service.js';
+import { StandingReader } from './standing-reader.js';
 
 @Module({
-  imports: [AccountsModule, CopierModule, OrdersModule],
+  imports: [AccountsModule, CopierModule, ExecutionModule, OrdersModule, TerminalModule],
   controllers: [CompareController],
-  providers: [CopyHistory, CopyLogService],
+  providers: [CopyHistory, CopyLogService, StandingReader],
 })
 export class CompareModule {}

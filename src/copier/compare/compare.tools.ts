@@ -6,14 +6,14 @@ export const COMPARE_COPIER: Manual = {
   name: 'compare_copier',
   title: 'Compare a copier',
   description: "The leader's positions beside each follower's copies, and why they differ.",
-  tool: { mark: 'read-only', toolsets },
+  tool: { mark: 'read-only', toolsets, defaults: { limit: 10 } },
 };
 
 export const LIST_COPIES: Manual = {
   name: 'list_copies',
   title: 'List copies',
   description: "The leader's trades, newest first, with each copy's delay and slippage, or why it was missed.",
-  tool: { mark: 'read-only', toolsets, defaults: { limit: 5 } },
+  tool: { mark: 'read-only', toolsets, defaults: { limit: 5, copies: 6 } },
 };
 
 export const ALIGN_COPIER: Manual = {

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { DELIVERY_REASONS } from '../../execution/instructions/reasons.js';
-import { IsoTime, WireTicket, line } from '../../platform/api/fields.js';
+import { IsoTime, WireTicket, count, line } from '../../platform/api/fields.js';
 import { SIDES } from '../../trading/vocabulary.js';
 import { COPIER_STATES } from '../copier.entity.js';
+import { MAX_FOLLOWERS } from '../terms.js';
 
 /** Why a follower does not hold what its leader does. Programs act on these, so none is ever renamed. */
 export const DIFFERENCES = [
@@ -31,8 +32,13 @@ export const DIFFERENCES = [
 ] as const;
 export type DifferenceCode = (typeof DIFFERENCES)[number];
 
-export const ComparisonQuery = z.object({
+export const FollowerChoice = z.object({
   follower: line(100).optional().describe('Only this account.'),
+});
+export type FollowerChoice = z.infer<typeof FollowerChoice>;
+
+export const ComparisonQuery = FollowerChoice.extend({
+  limit: count(1, MAX_FOLLOWERS).default(MAX_FOLLOWERS).describe('Most followers to list.'),
 });
 export type ComparisonQuery = z.infer<typeof ComparisonQuery>;
 
@@ -47,7 +53,7 @@ export const LeaderPositionView = z
     symbol: z.string(),
     side: z.enum(SIDES),
     lots: z.number(),
-    price: z.number(),
+    price: z.number().nullable(),
     ...levels,
     profit: z.number().nullable().describe('Null while the terminal cannot be read.'),
   })
@@ -107,8 +113,10 @@ export const ComparisonView = z
       name: z.string(),
       terminal: TerminalStatus,
       positions: z.array(LeaderPositionView).describe('As last seen, while its terminal cannot be read.'),
+      more: z.int().describe('How many positions were left out to keep the answer short.'),
     }),
     followers: z.array(ComparedFollower),
+    more: z.int().describe('How many followers were left out for `limit`. Those that are in line go first.'),
   })
   .meta({ id: 'CopierComparison' });
 export type ComparisonView = z.infer<typeof ComparisonView>;

@@ -3,9 +3,13 @@ import { Delivery } from '../../execution/deliveries/delivery.entity.js';
 import { Database } from '../../platform/database/database.js';
 import { groupBy } from '../../trading/group-by.js';
 import { CopyEvent } from '../leader/copy-event.entity.js';
+import type { BriefDelivery } from './standing.js';
 
 const MAX_EVENTS = 2000;
 const MAX_DELIVERIES = 5000;
+const MAX_BRIEF = 20_000;
+const BRIEF =
+  'SELECT instruction_id AS instructionId, account_id AS accountId, tag, state, reason, message FROM deliveries';
 
 /** Reads a copier's events and their deliveries. Where there are too many, the oldest are left out. */
 @Injectable()
@@ -41,5 +45,23 @@ export class CopyHistory {
       [events.map(({ id }) => id), account ?? null],
     );
     return groupBy(deliveries.toReversed(), ({ instructionId }) => instructionId);
+  }
+
+  async briefly(events: readonly Pick<CopyEvent, 'id'>[], accounts: readonly string[]): Promise<BriefDelivery[]> {
+    if (events.length === 0 || accounts.length === 0) return [];
+    return this.db.query(
+      `${BRIEF} FORCE INDEX (deliveries_by_instruction) WHERE instruction_id IN (?) AND account_id IN (?)
+       ORDER BY instruction_id DESC LIMIT ${MAX_BRIEF}`,
+      [events.map(({ id }) => id), accounts],
+    );
+  }
+
+  /** Without those of previews. */
+  unfinished(copier: string): Promise<BriefDelivery[]> {
+    return this.db.query(
+      `${BRIEF} FORCE INDEX (deliveries_by_state) WHERE owner_id = ? AND state IN ('queued', 'running', 'unknown')
+       AND JSON_EXTRACT(job, '$.dry') IS NULL LIMIT ${MAX_BRIEF}`,
+      [copier],
+    );
   }
 }

@@ -4,11 +4,13 @@ import { DELIVERY_REASONS } from '../../execution/instructions/reasons.js';
 import { IsoTime, WireTicket, count, pageOf, paging } from '../../platform/api/fields.js';
 import { SIDES } from '../../trading/vocabulary.js';
 import { COPY_EVENT_KINDS } from '../leader/copy-event.entity.js';
-import { ComparisonQuery } from './comparison.dto.js';
+import { MAX_FOLLOWERS } from '../terms.js';
+import { FollowerChoice } from './comparison.dto.js';
 
-export const CopyLogQuery = ComparisonQuery.extend({
+export const CopyLogQuery = FollowerChoice.extend({
   before: paging.before,
   limit: count(1, 50).default(20).describe('Items on a page.'),
+  copies: count(1, MAX_FOLLOWERS).optional().describe('Most followers in an item.'),
 });
 export type CopyLogQuery = z.infer<typeof CopyLogQuery>;
 
@@ -38,13 +40,14 @@ export const CopyLogEntry = z
     at: IsoTime.describe('When the leader did it, or else when it was seen.'),
     kind: z.enum(COPY_EVENT_KINDS).describe("All but `align` and `ending` are the leader's."),
     summary: z.string().describe('What happened, in one sentence.'),
-    position: WireTicket.describe("The leader's."),
+    position: WireTicket.nullable().describe("The leader's. Null if an alignment closed a copy that had outlived it."),
     symbol: z.string(),
     side: z.enum(SIDES),
     lots: z.number(),
     price: z.number().nullable(),
     skipped: z.string().nullable().describe('Why no follower was to copy it.'),
     copies: z.array(CopyOutcome),
+    more: z.int().describe('How many followers were left out for `copies`. Those that copied it go first.'),
   })
   .meta({ id: 'CopyLogEntry' });
 export type CopyLogEntry = z.infer<typeof CopyLogEntry>;

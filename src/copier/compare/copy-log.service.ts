@@ -49,6 +49,7 @@ export class CopyLogService {
       requests: new Map(requests.map((request) => [request.id, request])),
       names: new Map(named.map(({ id, name }) => [id, name])),
       only,
+      maxCopies: query.copies,
     };
     return toPage(rows, limit, (event) => logEntry(event, facts));
   }

@@ -1,6 +1,7 @@
 /** Turns a copier's events and their deliveries into the lines of its log. Pure. */
 import type { Delivery } from '../../execution/deliveries/delivery.entity.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import { NO_TICKET } from '../../trading/records.js';
 import { counted } from '../../wording/for-person.js';
 import type { CopyEvent, Skip } from '../leader/copy-event.entity.js';
 import type { CopyLogEntry } from './copy-log.dto.js';
@@ -17,6 +18,8 @@ export interface LogFacts {
   names: ReadonlyMap<string, string>;
   /** Only this follower's outcomes are wanted. */
   only?: string;
+  /** The most outcomes in a line. */
+  maxCopies?: number;
 }
 
 const SKIPPED: Record<Skip, Pick<Outcome, 'state' | 'reason'>> = {
@@ -36,22 +39,26 @@ const NEVER_OFFERED: Outcome = {
 
 export function logEntry(event: CopyEvent, facts: LogFacts): CopyLogEntry {
   const { id, kind, madeAt } = event;
-  const { identifier: position, symbol, side, lots, price = null, excluded, skips = {} } = event.facts;
+  const { identifier, symbol, side, lots, price = null, excluded, skips = {} } = event.facts;
   // A lane is also told of an add that is not to be copied, which is no outcome of that trade.
   const told = excluded ? [] : (facts.deliveries.get(id) ?? []).map(({ accountId }) => accountId);
-  const copies = [...new Set([...told, ...Object.keys(skips)])]
+  const all = [...new Set([...told, ...Object.keys(skips)])]
     .filter((account) => (facts.only ?? account) === account)
     .flatMap((account) => {
       const outcome = outcomeOn(account, event, facts);
       return outcome ? { account, name: facts.names.get(account) ?? null, ...outcome } : [];
     });
+  const missedFirst = all.toSorted((a, b) => Number(a.state === 'done') - Number(b.state === 'done'));
+  const shown = new Set(missedFirst.slice(0, facts.maxCopies));
+  const [copies, more] = [all.filter((copy) => shown.has(copy)), all.length - shown.size];
+  const position = identifier === NO_TICKET ? null : identifier;
   const skipped = excluded ? WHY_EXCLUDED[excluded] : null;
   const summary = summaryOf(event);
-  return { id, at: madeAt.toISOString(), kind, summary, position, symbol, side, lots, price, skipped, copies };
+  return { id, at: madeAt.toISOString(), kind, summary, position, symbol, side, lots, price, skipped, copies, more };
 }
 
 /** The event that offered the same entry to a follower that had waited for a stop loss. */
-export function repeatFor(account: string, event: CopyEvent, facts: Pick<LogFacts, 'history' | 'deliveries'>) {
+function repeatFor(account: string, event: CopyEvent, facts: Pick<LogFacts, 'history' | 'deliveries'>) {
   const isAbout = ({ id, facts: { skips = {} } }: CopyEvent) =>
     account in skips || facts.deliveries.get(id)?.some(({ accountId }) => accountId === account);
   return facts.history.get(event.positionId)?.find((later) => repeats(later, event) && isAbout(later));
@@ -96,6 +103,8 @@ function summaryOf({ kind, facts }: CopyEvent): string {
     case 'levels':
       return `The leader's ${position} now has ${levelsInWords(facts)}.`;
     case 'align':
+      if (facts.identifier === NO_TICKET)
+        return `A copy of ${symbol} that had outlived the leader's position was to be closed.`;
       return `Followers were to be brought into line with the leader's ${position} of ${counted(lots, 'lot')}.`;
     case 'ending':
       return `The copies of the leader's ${position} were to be closed, as their copying had been ended.`;

@@ -12,7 +12,7 @@ import { levelsFor, newLink } from './links.js';
 import { barOf, type Parties } from './parties.js';
 
 /** A delivery lists all of its lane's positions, and has to fit its column. */
-const MAX_IN_LANE = 400;
+export const MAX_IN_LANE = 400;
 
 const NO_STOP = verdict(
   'invalid_stops',
