@@ -58,7 +58,8 @@ const RULES = {
   max_age_s: z.int().min(1).max(MAX_AGE_LIMIT_S).optional().describe(`Of an entry. Default ${DEFAULT_RULES.maxAgeS}.`),
   max_move: z
     .strictObject({ unit: choice(['percent', 'pips']).describe('Of value.'), value: amount.describe('Either way.') })
-    .nullish()
+    .optional()
+    .nullable()
     .describe("From the leader's price. Default 0.2%."),
 };
 
