@@ -11,7 +11,7 @@ import type { ExitPlan } from './exit-plans/exit-plan.entity.js';
 import { mapName } from './instructions/chart-name.js';
 import { LaneReader } from './lanes/lane-reader.js';
 import { OwnershipStore } from './lanes/ownership-store.js';
-import { isOpen, withLane, withoutCopy, type Lane } from './lanes/ownership.js';
+import { copyOf, isOpen, withLane, withoutCopy, type Lane } from './lanes/ownership.js';
 import type { LiveLane } from './lanes/reconcile.js';
 
 /** After this the last known state is shown instead. */
@@ -69,10 +69,15 @@ export class LanesService {
     const ofTag = stored?.ownership.lanes.filter((lane) => lane.owner.id === ownerId && lane.tag === tag) ?? [];
     const lane =
       ofTag.find((each) => each.symbol === symbol) ?? ofTag.find((each) => each.chartNames.includes(mapName(symbol)));
-    if (!stored || !lane) return undefined;
+    if (!stored) return undefined;
+    const ownership = withoutCopy(stored.ownership, ownerId, tag);
+    if (!lane) {
+      // A follower remembers its shares even when it holds nothing.
+      if (copyOf(stored.ownership, ownerId, tag)) await this.ownerships.save(stored, ownership, manager);
+      return undefined;
+    }
     // An entry that went without levels and has left no trace stays, or nothing would set them if it showed.
     const holdings = lane.holdings.filter(({ protectedBy }) => protectedBy);
-    const ownership = withoutCopy(stored.ownership, ownerId, tag);
     await this.ownerships.save(stored, withLane(ownership, { ...lane, holdings, strategy: undefined }), manager);
     const released = lane.holdings.filter((holding) => !holdings.includes(holding));
     await this.exitPlans.delete(

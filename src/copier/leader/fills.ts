@@ -21,12 +21,21 @@ export interface Fill {
   costs: number;
 }
 
-/** Oldest first. A copy does not wait for the history: while that trails, the position itself stands for the fill. */
-export function fillsOf({ listed, known, lots }: Growth, history: readonly Deal[]): Fill[] {
-  const deals = history.filter(({ time_msc }) => time_msc <= changedMscOf(listed));
-  const entries = accountFor(deals, listed)
-    ? deals.filter(({ type, reason }) => type === listed.type && reason !== 'other')
-    : [];
+/** The deals that lead up to the position as it is listed. Undefined while the history trails or is not loaded. */
+export function dealsBehind({ listed, known, lots }: Growth, history: readonly Deal[]): readonly Deal[] | undefined {
+  const untilListed = history.filter(({ time_msc }) => time_msc <= changedMscOf(listed));
+  // A broker may have archived the position's first deals, or set its clock back.
+  const sinceKnown = untilListed.filter(({ time_msc }) => time_msc > (known?.changedMsc ?? Infinity));
+  const whole = [untilListed, history].find((deals) => accountFor(deals, listed));
+  return whole ?? (accountFor(sinceKnown, { ...listed, volume: lots }) ? sinceKnown : undefined);
+}
+
+/** Oldest first. Without deals, the position itself stands for the fill. */
+export function fillsOf(growth: Growth, history: readonly Deal[]): Fill[] {
+  const { listed, known, lots } = growth;
+  const entries = (dealsBehind(growth, history) ?? []).filter(
+    ({ type, reason }) => type === listed.type && reason !== 'other',
+  );
 
   const latest: Deal[] = [];
   let unexplained = lots;

@@ -1,18 +1,25 @@
 /** What a copier makes of one look at its leader. Exits go first, then levels, then entries. Pure. */
+import { verdict } from '../../execution/instructions/reasons.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { Position, Ticket } from '../../trading/records.js';
 import { DEFAULT_RULES } from '../terms.js';
 import { authorOf, exclusionOf } from './authors.js';
 import type { CopyDraft } from './copy-draft.js';
-import { figuresBefore, fillsOf } from './fills.js';
+import { dealsBehind, figuresBefore, fillsOf } from './fills.js';
 import type { Entry, LeaderPosition } from './leader-position.entity.js';
 import { madeAtMs, type LeaderReading } from './leader-reading.js';
-import { oweAfterClose, oweChangedLevels } from './levels.js';
+import { oweChangedLevels, oweWidestLevels } from './levels.js';
 import { offerAwaited, offerEntry, topUpOf } from './offers.js';
 import { barOf, type Parties } from './parties.js';
 import { changedMscOf, changesOf, type Growth, type Reduction } from './position-changes.js';
 
 const LOOK_AGAIN_MS = 500;
+const LEAST_PAUSE_MS = 50;
+
+const UNDATED = verdict(
+  'stale',
+  "The leader's history does not say when it closed its hedge, so the lots that the hedge had taken off are not opened.",
+);
 
 /** Fills the draft. Returns when to look again even if the leader does nothing: Infinity for never. */
 export function followLeader(
@@ -25,12 +32,27 @@ export function followLeader(
   for (const { known, listed } of kept) oweChangedLevels(draft, known, listed);
   followReductions(draft, reductions, reading, parties);
   const oldestFirst = growths.toSorted((a, b) => changedMscOf(a.listed) - changedMscOf(b.listed));
-  const unpriced = oldestFirst.filter((growth) => !followGrowth(draft, growth, reading, parties));
+  const deferred = oldestFirst.filter((growth) => !followGrowth(draft, growth, reading, parties));
   offerAwaited(draft, parties);
-  const hasCaughtUp = unpriced.length === 0 && catchUp(draft, reading, parties);
+  const hasCaughtUp = catchUp(draft, reading, parties, deferred.length === 0);
 
-  const deadlines = draft.positions.flatMap(({ awaitingStop }) => awaitingStop.map(({ entry }) => entry.enterByMs));
-  return Math.min(isUnsure || !hasCaughtUp ? draft.nowMs + LOOK_AGAIN_MS : Infinity, ...deadlines);
+  return Math.min(
+    isUnsure || !hasCaughtUp ? draft.nowMs + LOOK_AGAIN_MS : Infinity,
+    ...deferred.map(({ listed }) => draft.nowMs + pauseFor(listed, reading)),
+    ...draft.positions.flatMap(({ awaitingStop }) => awaitingStop.map(({ entry }) => entry.enterByMs)),
+  );
+}
+
+/** Since the position last changed. Undefined if the broker's time is not known. */
+function ageMsOf(listed: Position, reading: LeaderReading): number | undefined {
+  const changedMs = madeAtMs(changedMscOf(listed), listed.symbol, reading);
+  return changedMs === undefined ? undefined : reading.nowMs - changedMs;
+}
+
+/** The older a change that cannot be followed yet, the less often it is looked at. */
+function pauseFor(listed: Position, reading: LeaderReading): number {
+  const ageMs = ageMsOf(listed, reading);
+  return ageMs === undefined ? LOOK_AGAIN_MS : Math.max(LEAST_PAUSE_MS, ageMs / 10);
 }
 
 /** A lane hears of all at once, so that a close-by, which leaves the net as it is, costs a netting follower no trade. */
@@ -41,31 +63,36 @@ function followReductions(draft: CopyDraft, reductions: Reduction[], reading: Le
     else draft.drop(position);
   }
 
+  // On a netting follower the close of a hedge opens lots. That is an entry, and as old as the lane's oldest change.
   const told = new Set<string>();
-  for (const { known, left, deal } of reductions) {
-    const madeMsc = deal?.time_msc ?? (left && changedMscOf(left));
-    const madeMs = (madeMsc === undefined ? undefined : madeAtMs(madeMsc, known.symbol, reading)) ?? draft.nowMs;
+  const oldestFirst = reductions.toSorted((a, b) => (a.madeMsc ?? 0) - (b.madeMsc ?? 0));
+  for (const { known, left, price, madeMsc } of oldestFirst) {
+    const madeMs = madeMsc === undefined ? undefined : madeAtMs(madeMsc, known.symbol, reading);
     const lots = difference(known.lots, left?.volume ?? 0);
-    const event = draft.log(left ? 'reduce' : 'close', known, madeMs, { lots, price: deal?.price });
+    const event = draft.log(left ? 'reduce' : 'close', known, madeMs ?? draft.nowMs, { lots, price });
     for (const { follower, link } of draft.linkedTo(known)) {
-      if (!left) oweAfterClose(draft, known, follower, link);
+      if (!left) oweWidestLevels(draft, known, follower, link);
       const lane = `${follower.accountId} ${link.tag}`;
-      // On a netting follower the close of a hedge opens lots, which only one that may open does.
-      if (!told.has(lane)) draft.state(event, follower, link, { barred: barOf(draft.copier, follower, parties) });
+      const barred = barOf(draft.copier, follower, parties) ?? (madeMs === undefined ? UNDATED : undefined);
+      if (!told.has(lane)) draft.state(event, follower, link, { barred });
       told.add(lane);
     }
   }
 }
 
-/** False if the leader's terminal could not say enough to size a copy. The position is then left for the next look. */
+/** False if the leader's terminal could not say enough to date and size a copy. The position is then left for the next look. */
 function followGrowth(draft: CopyDraft, growth: Growth, reading: LeaderReading, parties: Parties): boolean {
   const { listed, known } = growth;
-  const { info, clock, markets, deals } = reading;
+  const { info, markets, deals } = reading;
   const market = markets.get(listed.symbol);
-  if (!info || !market || !(clock ?? market.tick)) return false;
+  const ageMs = ageMsOf(listed, reading);
+  if (!info || !market || ageMs === undefined) return false;
+  const history = deals.get(listed.identifier) ?? [];
+  // A new position shows when it was opened. Of an add only the deals say how old it is, and whose order it was.
+  if (known && !dealsBehind(growth, history) && ageMs <= draft.copier.rules.maxAgeS * 1000) return false;
 
   const id = known?.id ?? newIdOf(listed);
-  for (const fill of fillsOf(growth, deals.get(listed.identifier) ?? [])) {
+  for (const fill of fillsOf(growth, history)) {
     const { order, lots, price, magic, madeMsc } = fill;
     const author = authorOf(fill, listed, reading);
     const before = draft.find(id);
@@ -107,7 +134,7 @@ function firstSeen(id: string, { identifier, symbol, type: side, sl, tp }: Posit
 }
 
 /** Offers what is open to the followers that asked for it at their start. False if that has to wait for a price. */
-function catchUp(draft: CopyDraft, reading: LeaderReading, parties: Parties): boolean {
+function catchUp(draft: CopyDraft, reading: LeaderReading, parties: Parties, isAllKnown: boolean): boolean {
   const { rules } = draft.copier;
   const followers = draft.copier.followers.filter(({ copiesOpen }) => copiesOpen);
   if (followers.length === 0) return true;
@@ -117,7 +144,7 @@ function catchUp(draft: CopyDraft, reading: LeaderReading, parties: Parties): bo
   const wanted = draft.positions
     .filter((position) => !exclusionOf(position, rules.filters))
     .map((position) => ({ position, entry: topUpOf(position, reading, enterByMs) }));
-  if (draft.nowMs < enterByMs && wanted.some(({ entry }) => !entry)) return false;
+  if (draft.nowMs < enterByMs && !(isAllKnown && wanted.every(({ entry }) => entry))) return false;
 
   for (const { position, entry } of wanted) if (entry) offerEntry(draft, position, entry, parties, { followers });
   draft.caughtUp.push(...followers.map(({ accountId }) => accountId));

@@ -23,19 +23,20 @@ export function oweChangedLevels(draft: CopyDraft, known: LeaderPosition, { sl, 
   draft.keep({ ...known, sl, tp, links });
 }
 
-/** A netted copy has the widest levels of its positions, which may have been those of the one that has closed. */
-export function oweAfterClose(draft: CopyDraft, closed: LeaderPosition, follower: Follower, link: Link): void {
+/** A netted copy has the widest levels of its positions, and those can change when one of them comes or goes. */
+export function oweWidestLevels(draft: CopyDraft, changed: LeaderPosition, follower: Follower, link: Link): void {
   const { accountId, terms } = follower;
-  const others = terms.copyLevels ? draft.inLane(follower, link) : [];
-  const [heir] = others;
-  const heirLink = heir?.links[accountId];
-  if (!heir || !heirLink) return;
-  const gone = levelsFor(closed, link);
+  const others = terms.copyLevels ? draft.inLane(follower, link).filter(({ id }) => id !== changed.id) : [];
   const differing = LEVEL_NAMES.filter(
-    (name) => link.owed?.includes(name) === true || others.some((other) => levelsFor(other, link)[name] !== gone[name]),
+    (name) =>
+      link.owed?.includes(name) === true ||
+      others.some((other) => levelsFor(other, link)[name] !== levelsFor(changed, link)[name]),
   );
-  if (differing.length > 0)
-    draft.keep({ ...heir, links: { ...heir.links, [accountId]: withOwed(heirLink, differing) } });
+  // It can be noted on any position of the lane, since a change of levels states them all.
+  const [first] = others;
+  const firstLink = first?.links[accountId];
+  if (first && firstLink && differing.length > 0)
+    draft.keep({ ...first, links: { ...first.links, [accountId]: withOwed(firstLink, differing) } });
 }
 
 export function followersOwed(draft: CopyDraft): Follower[] {

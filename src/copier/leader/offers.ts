@@ -8,6 +8,7 @@ import type { CopyEventFacts, Skip } from './copy-event.entity.js';
 import { figuresOf } from './fills.js';
 import type { Entry, LeaderPosition, Link } from './leader-position.entity.js';
 import type { LeaderReading } from './leader-reading.js';
+import { oweWidestLevels } from './levels.js';
 import { levelsFor, newLink } from './links.js';
 import { barOf, type Parties } from './parties.js';
 
@@ -54,10 +55,14 @@ export function offerEntry(
   const event = draft.log(kind, position, madeMs, { lots: fill.lots, price: fill.price, skips, ...facts });
   for (const offer of offers) {
     const link = links[offer.follower.accountId];
-    if (!('skip' in offer))
-      draft.state(event, offer.follower, offer.link, { fill, fillId, enterByMs, barred: offer.barred, approvedLots });
-    // Its later closes are fractions of all that the leader holds, so it must hear of an add that it does not copy.
-    else if (link && kind === 'add') draft.state(event, offer.follower, link);
+    if ('skip' in offer) {
+      // Its later closes are fractions of all that the leader holds, so it must hear of an add that it does not copy.
+      if (link && kind === 'add') draft.state(event, offer.follower, link);
+      continue;
+    }
+    draft.state(event, offer.follower, offer.link, { fill, fillId, enterByMs, barred: offer.barred, approvedLots });
+    // An order never widens the stop of the netted position that it adds to.
+    if (!offer.barred && kind === 'open') oweWidestLevels(draft, position, offer.follower, offer.link);
   }
 }
 

@@ -9,7 +9,7 @@ const REMOVED = verdict('account_removed', 'The account or its leader has been r
 export interface Parties {
   /** By id. */
   accounts: ReadonlyMap<string, Account>;
-  /** The ids of those that are known to be hedging accounts. */
+  /** The ids of those that are known to be hedging accounts, and may close their positions in any order. */
   hedging: ReadonlySet<string>;
 }
 

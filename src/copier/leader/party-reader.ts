@@ -46,7 +46,7 @@ export class PartyReader {
     this.asked.set(account, true);
     const terminal = this.terminals.find(account);
     const report = await terminal.call('report', {}).catch(() => undefined);
-    if (report?.info) this.isHedging.set(account, !isNetting(report.info));
+    if (report?.info) this.isHedging.set(account, !isNetting(report.info) && !report.info.fifo_close);
     else if (terminal.isConnected) this.asked.delete(account);
   }
 }

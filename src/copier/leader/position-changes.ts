@@ -10,8 +10,10 @@ export interface Reduction {
   known: LeaderPosition;
   /** Undefined if it has closed or turned round. */
   left?: Position;
-  /** The last deal that took lots off it. */
-  deal?: Deal;
+  /** Of the last deal that took lots off it, if the history has that. */
+  price?: number;
+  /** By the broker's clock. Undefined if neither the history nor the list says it. */
+  madeMsc?: number;
 }
 
 export interface Growth {
@@ -43,18 +45,16 @@ export function changesOf(
 
   for (const known of positions) {
     const [listed, deals = []] = [unknown.get(known.identifier), history.get(known.identifier)];
-    const deal = deals.findLast(({ entry }) => entry !== 'in');
     if (listed ? isOutdated(listed, known, deals) : !isClosed(deals) && !longGone.has(known.identifier)) {
       changes.isUnsure = true;
     } else if (listed?.type !== known.side) {
-      changes.reductions.push({ known, deal: listed || isClosed(deals) ? deal : undefined });
+      changes.reductions.push({ known, ...lastExitOf(deals, listed) });
       // What has turned round goes on as a new position.
       continue;
     } else {
       changes.kept.push({ known, listed });
       const lots = difference(listed.volume, known.lots);
-      if (lots < 0)
-        changes.reductions.push({ known, left: listed, deal: accountFor(deals, listed) ? deal : undefined });
+      if (lots < 0) changes.reductions.push({ known, left: listed, ...lastExitOf(deals, listed) });
       if (lots > 0) changes.growths.push({ known, listed, lots });
     }
     unknown.delete(known.identifier);
@@ -63,6 +63,13 @@ export function changesOf(
   for (const listed of unknown.values())
     if (!isClosed(history.get(listed.identifier) ?? [])) changes.growths.push({ listed, lots: listed.volume });
   return changes;
+}
+
+/** In a history that trails, the last exit would be an earlier one. */
+function lastExitOf(deals: readonly Deal[], listed: Position | undefined): Pick<Reduction, 'price' | 'madeMsc'> {
+  const isComplete = listed ? accountFor(deals, listed) : isClosed(deals);
+  const deal = isComplete ? deals.findLast(({ entry }) => entry !== 'in') : undefined;
+  return { price: deal?.price, madeMsc: deal?.time_msc ?? (listed && changedMscOf(listed)) };
 }
 
 export function accountFor(deals: readonly Deal[], { type, volume }: Position): boolean {

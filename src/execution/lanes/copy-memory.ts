@@ -56,13 +56,14 @@ export function netLots(memory: Pick<CopyMemory, 'shares' | 'rules'> | undefined
   return rules && Math.abs(net) >= rules.volume_min ? net : 0;
 }
 
-/** Those of the leader's positions on this side of which the lane has a share. */
+/** Those of the leader's positions on this side of which the lane has a share that is large enough to trade. */
 export function copiedOn(
   side: Side,
   positions: readonly FollowedPosition[],
-  { shares }: CopyMemory,
+  { shares, rules }: CopyMemory,
 ): FollowedPosition[] {
-  const isCopied = (id: string) => shares.some(({ position, lots }) => position === id && lots > 0);
+  const isCopied = (id: string) =>
+    shares.some(({ position, lots }) => position === id && tradableLots(lots, rules) > 0);
   return positions.filter((each) => each.side === side && isCopied(each.id));
 }
 

@@ -23,6 +23,13 @@ it.each([
   ['equity', 1, { info: { currency: 'EUR' }, spec: { tick_value: 0 } }, 'no_price'],
   ['equity', 1, { leader: { equity: 0 } }, 'invalid'],
   ['equity', 1, { info: { equity: -50 } }, 0],
+  // Only an equity's noise is made up for: less than 0.1%, and less than a tenth of a step.
+  ['equity', 1, { info: { equity: 7996 } }, 1],
+  ['equity', 1, { info: { equity: 7992 } }, 0.999],
+  ['equity', 0.01, { info: { equity: 7996 } }, 0.01],
+  ['equity', 0.01, { info: { equity: 7960 } }, 0.00995],
+  ['equity', 10, { info: { equity: 7996 } }, 9.995],
+  ['balance', 1, { info: { balance: 9995 } }, 0.9995],
   // An add keeps its position's ratio of a half, unless the follower's funds have fallen well below that.
   ['equity', 1, { share: HELD, info: { equity: 6000 } }, 0.5],
   ['equity', 1, { share: HELD, info: { equity: 3800 } }, 0.5],

@@ -2,13 +2,16 @@
 import Big from 'big.js';
 import { difference, roundMoney } from '../../trading/grid.js';
 import type { AccountInfo, SymbolSpec } from '../../trading/records.js';
-import { lotsForSize } from '../../trading/sizing.js';
+import { lotsForSize, lotsOnStep } from '../../trading/sizing.js';
 import type { CopySizing, LeaderFigures, LeaderFill } from '../instructions/copy.js';
 import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
 import { tradableLots, type CopyPart, type CopyShare } from '../lanes/copy-memory.js';
 
 /** An add keeps the ratio of its position, unless the follower's funds have fallen to less than this part of it. */
 const RATIO_TOLERANCE = 0.9;
+
+/** Two equities are read a moment apart and at two brokers' prices, so their ratio is no more exact than this. */
+const EQUITY_NOISE = { ofSize: 0.001, ofStep: 0.1 };
 
 const NO_STOP = verdict('invalid_stops', "The copy is sized by risk, and the leader's position has no stop loss.");
 const UNPRICED = verdict('no_price', 'A terminal could not say what one lot is worth, so the copy cannot be sized.');
@@ -47,7 +50,18 @@ export function sizeCopy(
     ? sizeOfOrder(sizing, Big(leaderLots).div(fill.lots), follower)
     : inProportion(sizing, fill.leader, leaderLots, isHeld ? share : undefined, follower);
   if (isVerdict(worked)) return worked;
-  return { position: share.position, copiedLots: leaderLots, lots: worked.lots.toNumber(), sum: worked.sum };
+  const { lots, sum } = sizing.mode === 'equity' && !isHeld ? withoutNoise(worked, follower.spec) : worked;
+  return { position: share.position, copiedLots: leaderLots, lots: lots.toNumber(), sum };
+}
+
+/** Otherwise an account that is a few cents behind its leader would skip a copy of 0.01 lots, and take 0.99 for 1. */
+function withoutNoise(worked: Worked, spec: SymbolSpec): Worked {
+  const below = lotsOnStep(worked.lots, spec);
+  const above = Big(below).plus(spec.volume_step);
+  const lacking = above.minus(worked.lots);
+  const isNoise =
+    lacking.lt(above.times(EQUITY_NOISE.ofSize)) && lacking.lt(Big(spec.volume_step).times(EQUITY_NOISE.ofStep));
+  return isNoise ? { lots: above, sum: `${worked.sum} + under 0.1% to reach a whole step` } : worked;
 }
 
 /** What is left of a fill that waited while the leader closed some of its position. */

@@ -143,6 +143,7 @@ function changePosition(position: Position, holdings: Holding[], facts: ModifyFa
   const refusal =
     refuseLevels({ sl: prices.sl, tp: prices.tp }, side, now, context.instrument.spec) ??
     refuseUndoneStop(position, prices, plan, rules, facts);
+  if (refusal && stated.follows) return tightenDespite(refusal, position, holdings, facts);
   return refusal ?? { ...change, step: levelsStep(position, prices, job.tightensOnly !== undefined) };
 }
 
@@ -176,7 +177,7 @@ function describeTarget(prices: Prices, { volume }: Position, { ladder }: ExitRu
   return before ? `${target} This replaces its ladder of ${before.join(', ')}.` : target;
 }
 
-/** Nobody is there to send an alert or a trigger again without its rules, so a tighter stop in it is set all the same. */
+/** Nobody is there to send an alert, a trigger or a copy again without what was refused, so a tighter stop in it is set all the same. */
 function tightenDespite(
   clash: Verdict,
   position: Position,
