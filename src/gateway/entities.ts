@@ -16,6 +16,7 @@ import { PendingRelease } from '../accounts/pending-release.entity.js';
 import { AuditEntry } from '../audit/audit-entry.entity.js';
 import { Competition, CompetitionEntry } from '../competitions/competition.entities.js';
 import { WalletSecret } from '../competitions/wallets/wallet-secret.entity.js';
+import { Review } from '../copier/compare/review.entity.js';
 import { Copier, Follower } from '../copier/copier.entity.js';
 import { CopyEvent } from '../copier/leader/copy-event.entity.js';
 import { StoredLeaderPosition } from '../copier/leader/leader-position.entity.js';
@@ -63,6 +64,7 @@ export const ENTITIES = [
   Follower,
   StoredLeaderPosition,
   CopyEvent,
+  Review,
   DealCursor,
   Delivery,
   CompetitionEntry,

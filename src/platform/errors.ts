@@ -63,6 +63,7 @@ export const ERROR_STATUS = {
   limits_changed: 409,
   not_paper: 409,
   not_resendable: 409,
+  review_outdated: 409,
   url_unavailable: 409,
   symbol_busy: 409,
   plan_clash: 409,

@@ -23,6 +23,7 @@ type Prefix =
   | 'lnk'
   | 'ntc'
   | 'req'
+  | 'rvw'
   | 'ses'
   | 'swp'
   | 'trg'

@@ -27,7 +27,7 @@ import { TradesController } from './trades.controller.js';
     OpenTradeService,
     TradedAccounts,
   ],
-  exports: [InstructionStore, InstructionsService, InstructionApprovals],
+  exports: [DeliveryWaiter, InstructionStore, InstructionsService, InstructionApprovals],
 })
 export class TradesModule {}
 

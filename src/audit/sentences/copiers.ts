@@ -36,6 +36,10 @@ export const COPIERS = {
     did: `deleted ${subject}`,
     note: ENDINGS[copies],
   }),
+  'copier.align': ({ accounts, orders }: { accounts: string[]; orders: number }, naming) => ({
+    did: `had followers of ${naming.subject} brought into line`,
+    note: `${orders} reviewed ${orders === 1 ? 'order' : 'orders'}, for ${accountsIn(accounts, naming)}.`,
+  }),
   'copier.follower_add': ({ account, ...settings }: OfFollower, { subject, named }) => ({
     did: `added ${named(account)} to ${subject}`,
     note: settingsNote(settings),

@@ -46,8 +46,8 @@ export function outcomeOf(
   pipSize = delivery.progress.entry?.lane.pipSize,
 ): Outcome {
   const { state, reason, progress } = delivery;
-  const all = requests.length > 0 ? requests.flatMap(fillOf) : rememberedFill(delivery);
-  const message = messageOf(delivery, all);
+  const all = fillsOf(delivery, requests);
+  const message = deliveryInWords(delivery, requests);
   const outcome = { state, reason, message, ...NO_FILL, requests: progress.requests };
   const [first] = all;
   if (!first) return outcome;
@@ -75,6 +75,10 @@ export function outcomeOf(
 /** Big keeps the sign of a zero. */
 const asNumber = (amount: Big) => (amount.eq(0) ? 0 : amount.toNumber());
 
+function fillsOf(delivery: Delivery, requests: readonly StoredRequest[]): Fill[] {
+  return requests.length > 0 ? requests.flatMap(fillOf) : rememberedFill(delivery);
+}
+
 function fillOf(request: StoredRequest): Fill | [] {
   const { intent, symbol, handedAt, settledAt } = request;
   const lots = filledLots(request);
@@ -92,8 +96,9 @@ function rememberedFill({ state, progress: { entry, closedLots } }: Delivery): F
   return [{ symbol: lane.symbol, side, closes: false, lots: Math.abs(copy.orderLots), price, filledMs }];
 }
 
-function messageOf({ state, message, job }: Delivery, fills: readonly Fill[]): string {
-  const deeds = fills.map(({ closes, side, lots, symbol, price }) => {
+export function deliveryInWords(delivery: Delivery, requests: readonly StoredRequest[]): string {
+  const { state, message, job } = delivery;
+  const deeds = fillsOf(delivery, requests).map(({ closes, side, lots, symbol, price }) => {
     const deed = closes ? `closed ${counted(lots, 'lot')} of ${symbol}` : traded(side, lots, symbol);
     return `It ${deed}${price > 0 ? ` at ${price}` : ''}.`;
   });

@@ -58,6 +58,7 @@ export class CopyPlanner {
       quote,
       lossPerLot,
       maxLots,
+      approvedLots: job.approvedLots,
     });
     const counted = withCopy(ownership, plan.memory);
     if ('verdict' in plan) return { ...known, ownership: counted, outcome: plan.verdict };

@@ -46,6 +46,8 @@ interface CopyFacts extends Omit<FollowerFigures, 'spec'> {
   instrument: Instrument;
   quote: Quote;
   maxLots: number;
+  /** The most by which a person has approved that it changes the lane. */
+  approvedLots?: number;
 }
 
 export interface CopyOrder {
@@ -69,8 +71,8 @@ export function planCopy(facts: CopyFacts): CopyPlan {
   if (part && isVerdict(part) && !(fill.topUp && part.reason === 'already_there'))
     return { memory: facts.memory, verdict: part };
 
-  const added = part && !isVerdict(part) ? part : undefined;
   const rules = { volume_min: spec.volume_min, volume_max: spec.volume_max, volume_step: spec.volume_step };
+  const added = part && !isVerdict(part) ? keptToApproval(part, { ...before, rules }, facts) : undefined;
   const memory = added ? withPart({ ...before, rules }, added) : before;
   const net = netLots(memory);
   const change = sum([progress.change, net, -netLots(before)]);
@@ -84,6 +86,14 @@ export function planCopy(facts: CopyFacts): CopyPlan {
   const sent = { orderLots: signed(side, lots), ...(added && { fractions: fractionsOf(memory, added) }) };
   const size = sizeOf(lots, added, `The copy is to hold ${Math.abs(net)} lots and holds ${Math.abs(held)}`, rules);
   return { memory, order: { side, size, sent, levels: levelsOf(instruction, memory, side) } };
+}
+
+/** The part itself is cut, and not only its order, since on a netting account it can close lots too. */
+function keptToApproval(part: SizedPart, memory: CopyMemory, { approvedLots }: CopyFacts): SizedPart {
+  const change = Math.abs(difference(netLots(withPart(memory, part)), netLots(memory)));
+  if (approvedLots === undefined || change <= approvedLots || part.lots <= approvedLots) return part;
+  const copiedLots = Big(part.copiedLots).times(approvedLots).div(part.lots).toNumber();
+  return { ...part, lots: approvedLots, copiedLots, sum: `${describe(part)} Of that, the part that was approved` };
 }
 
 /** A share that was too small to open is sized afresh when someone asks, since its sizing may have been raised. */

@@ -43,5 +43,13 @@ export class Copiers1798156800035 extends CreatesTables {
       PRIMARY KEY (id),
       KEY copier_events_by_copier (copier_id, id),
       KEY copier_events_by_position (copier_id, position_id, id)`,
+    copier_reviews: `
+      id varchar(32) NOT NULL,
+      copier_id varchar(32) NOT NULL,
+      orders mediumtext NOT NULL,
+      left_alone mediumtext NOT NULL,
+      expires_at datetime(3) NOT NULL,
+      sent_at datetime(3) NULL,
+      PRIMARY KEY (id)`,
   };
 }
