@@ -1,13 +1,25 @@
 /** A copier's log, its comparison of leader and followers, and bringing followers into line. */
 import { describe, expect, it } from 'vitest';
 import { mcpCaller } from '../mcp/rpc.js';
-import { apiClient, bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
-import { close, copyingOn, eachHolds, holds, lotsOf, lotsOfEach, moveTo, open, sendsOfEach, setLevels, shows } from './copying.js';
+import { bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
+import {
+  NETTING,
+  allHold,
+  close,
+  copyingOn,
+  eachHolds,
+  holds,
+  lotsOf,
+  lotsOfEach,
+  moveTo,
+  open,
+  sendsOfEach,
+  setLevels,
+  shows,
+} from './copying.js';
 
 const stack = await useSimulatedStack({ workers: 1, env: { RATE_LIMIT_PER_MINUTE: 1e6 } });
 const { account, accounts, copier, settle } = copyingOn(stack);
-
-const NETTING = { margin_mode: 'netting' };
 
 const logOf = async (made, query = '') => (await bodyOf(made.get(`/log${query}`))).items;
 const compare = (made, query = '') => bodyOf(made.get(`/comparison${query}`));
@@ -54,12 +66,14 @@ describe('the log', () => {
       'The leader closed its EURUSD buy of 0.5 lots at 1.1.',
     ]);
     const figures = ({ side, lots, price, slippage, slippage_pips }) => [side, lots, price, slippage, slippage_pips];
-    expect([opened, closed].flatMap(({ copies }) => [same, reversed].map((each) => figures(of(copies, each))))).toEqual([
-      ['buy', 0.5, 1.1004, 0.0003, 3],
-      ['sell', 0.5, 1.1003, -0.0002, -2],
-      ['buy', 0.5, 1.1003, -0.0003, -3],
-      ['sell', 0.5, 1.1004, 0.0004, 4],
-    ]);
+    expect([opened, closed].flatMap(({ copies }) => [same, reversed].map((each) => figures(of(copies, each))))).toEqual(
+      [
+        ['buy', 0.5, 1.1004, 0.0003, 3],
+        ['sell', 0.5, 1.1003, -0.0002, -2],
+        ['buy', 0.5, 1.1003, -0.0003, -3],
+        ['sell', 0.5, 1.1004, 0.0004, 4],
+      ],
+    );
 
     const first = await bodyOf(made.get(`/log?limit=1&follower=${same.id}`));
     const second = await bodyOf(made.get(`/log?limit=1&follower=${same.id}&before=${first.next}`));
@@ -96,16 +110,31 @@ describe('the comparison', () => {
     const [leader, ...followers] = await accounts({}, NETTING, {}, {}, {}, {});
     const [inLine, capped, tiny, closer, mover] = followers;
     await bodyOf(capped.put('/limits', { max_lots_per_order: 0.1 }));
-    const made = await copier(leader, [inLine, capped, { account: tiny, sizing: { mode: 'lots', multiplier: 0.01 } }, closer, mover]);
+    const made = await copier(leader, [
+      inLine,
+      capped,
+      { account: tiny, sizing: { mode: 'lots', multiplier: 0.01 } },
+      closer,
+      mover,
+    ]);
     await open(leader, 0.5, { sl: 1.09 });
-    await allOpen([inLine, closer, mover]);
+    await allHold([inLine, closer, mover], [0.5]);
     await close(closer, (await closer.positions())[0].ticket);
     await setLevels(mover, (await mover.positions())[0].ticket, { sl: 1.08 });
-    await open(inLine, 3);
+    await open(inLine, 3, { sl: 1.09 });
 
-    const comparison = await differ(made, followers, [[], ['own_limit'], ['too_small'], ['closed_by_itself'], ['levels_differ']]);
+    const comparison = await differ(made, followers, [
+      [],
+      ['own_limit'],
+      ['too_small'],
+      ['closed_by_itself'],
+      ['levels_differ'],
+    ]);
     expect(comparison.summary).toBe('4 followers differ from the leader. 1 follower is in line.');
-    expect(comparison.leader).toMatchObject({ terminal: 'connected', positions: [{ side: 'buy', lots: 0.5, sl: 1.09, tp: null }] });
+    expect(comparison.leader).toMatchObject({
+      terminal: 'connected',
+      positions: [{ side: 'buy', lots: 0.5, sl: 1.09, tp: null }],
+    });
     expect(of(comparison.followers, inLine)).toMatchObject({
       status: 'in_line',
       copies: [{ target: { side: 'buy', lots: 0.5 }, held: { side: 'buy', lots: 0.5 } }],
@@ -130,19 +159,23 @@ describe('the comparison', () => {
 
     await leader.inject('link_down');
     await eventually(async () => expect((await compare(made)).leader.terminal).toBe('away'));
-    expect(await compare(made)).toMatchObject({ leader: { positions: [{ lots: 0.5, profit: null }] }, followers: [{ status: 'unknown' }] });
+    expect(await compare(made)).toMatchObject({
+      leader: { positions: [{ lots: 0.5, profit: null }] },
+      followers: [{ status: 'unknown' }],
+    });
     expect((await made.post('/alignment', {})).body.error).toBe('account_not_connected');
     await leader.clearFaults();
   });
 });
 
-const allOpen = (followers) => eachHolds(followers, followers.map(() => [0.5]));
-
 describe('bringing followers into line', () => {
   it('sends nothing in a preview, and its orders once however often the review is given', async () => {
     const [leader, ...followers] = await accounts({}, {}, NETTING);
     const { made, positions } = await startedLate(leader, followers, [0.5, 0.3]);
-    await differ(made, followers, [['before_start', 'before_start'], ['before_start', 'before_start']]);
+    await differ(made, followers, [
+      ['before_start', 'before_start'],
+      ['before_start', 'before_start'],
+    ]);
 
     const [preview, rival] = [await align(made), await align(made)];
     expect(preview.orders.map(({ lots }) => lots).toSorted()).toEqual([0.3, 0.3, 0.5, 0.5]);
@@ -154,7 +187,10 @@ describe('bringing followers into line', () => {
     expect(answers.map(({ state }) => state)).toEqual(['done', 'done', 'done']);
     expect(answers.filter(({ replayed }) => replayed)).toHaveLength(2);
     expect((await made.post('/alignment', { review: rival.review })).body.error).toBe('review_outdated');
-    expect([await lotsOfEach(followers), await sendsOfEach(followers)]).toEqual([[[0.3, 0.5], [0.8]], [2, 2]]);
+    expect([await lotsOfEach(followers), await sendsOfEach(followers)]).toEqual([
+      [[0.3, 0.5], [0.8]],
+      [2, 2],
+    ]);
     await differ(made, followers, [[], []]);
     const audited = (await bodyOf(stack.api.get('/v1/audit'))).items.filter(({ action }) => action === 'copier.align');
     expect(audited).toHaveLength(1);
@@ -163,7 +199,7 @@ describe('bringing followers into line', () => {
     await eachHolds(followers, [[0.3], [0.3]]);
   });
 
-  it('trades no more than was previewed when the funds have grown, also where a copy closes netted lots', async () => {
+  it('trades no more than was previewed when a share has grown, also where a copy closes netted lots', async () => {
     const [leader, ...followers] = await accounts({}, {}, NETTING);
     const byBalance = followers.map((account) => ({ account, sizing: { mode: 'balance', multiplier: 1 } }));
     const { made } = await startedLate(leader, byBalance, [-0.4]);
@@ -173,9 +209,8 @@ describe('bringing followers into line', () => {
     const { review, orders } = await align(made);
     expect(orders).toMatchObject(followers.map(() => ({ action: 'open', side: 'sell', lots: 0.4 })));
 
-    // A loss of the leader's own doubles the followers' share.
-    await moveTo([leader], 1.1);
-    await bodyOf(leader.post('/paper/deposit', { amount: -50_000 }));
+    // A withdrawal from the leader doubles the followers' share.
+    await leader.transfer({ amount: -50_000 });
     expect((await align(made)).orders[0].lots).toBe(0.8);
     expect((await align(made, { review })).state).toBe('done');
     expect(await lotsOfEach(followers)).toEqual([[-0.4, 1], [0.6]]);
@@ -225,14 +260,18 @@ describe('bringing followers into line', () => {
     ]);
   });
 
-  it('opens nothing of a netted position that has a copy in it', async () => {
+  it('opens nothing of a copy, or of a netted position that has a filtered trade in it', async () => {
     const [first, leader, follower] = await accounts({}, NETTING, {});
     await copier(first, [leader]);
-    const { made } = await startedLate(leader, [follower], [0.5]);
-    await open(first, 0.2);
-    await holds(leader, [0.7]);
-    const comparison = await differ(made, [follower], [['before_start']]);
-    expect([comparison.followers[0].alignable, (await align(made)).orders]).toEqual([false, []]);
+    const { made } = await startedLate(leader, [follower], [0.5], { filters: { sources: ['hand'] } });
+    expect((await align(made)).orders).toHaveLength(1);
+    await bodyOf(leader.placeOrder({ symbol: 'EURUSD', type: 'buy', volume: 0.2 }));
+    await open(first, 0.1, { symbol: 'GBPUSD' });
+    await holds(leader, [0.1, 0.7]);
+    await settle();
+    const { followers } = await compare(made);
+    expect(codesOf(followers[0]).toSorted()).toEqual(['before_start', 'is_copy']);
+    expect([followers[0].alignable, (await align(made)).orders]).toEqual([false, []]);
   });
 
   it('sets levels, and closes what a follower holds beyond its share', async () => {
@@ -250,8 +289,13 @@ describe('bringing followers into line', () => {
     await stack.workers[0].stop();
     await close(leader, closed);
     await close(leader, reduced, 0.3);
-    await stack.sql("DELETE FROM copier_positions WHERE copier_id = ? AND JSON_EXTRACT(position, '$.lots') = 0.1", [made.id]);
-    await stack.sql("UPDATE copier_positions SET position = JSON_SET(position, '$.lots', 0.5) WHERE copier_id = ? AND JSON_EXTRACT(position, '$.lots') = 0.8", [made.id]);
+    await stack.sql("DELETE FROM copier_positions WHERE copier_id = ? AND JSON_EXTRACT(position, '$.lots') = 0.1", [
+      made.id,
+    ]);
+    await stack.sql(
+      "UPDATE copier_positions SET position = JSON_SET(position, '$.lots', 0.5) WHERE copier_id = ? AND JSON_EXTRACT(position, '$.lots') = 0.8",
+      [made.id],
+    );
     await stack.workers[0].start();
     await follower.clearFaults();
     await differ(made, [follower], [['holds_more', 'levels_differ', 'holds_more']]);

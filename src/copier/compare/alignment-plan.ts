@@ -54,14 +54,19 @@ export function planAlignment(standing: Standing, reading: LeaderReading): Align
         const { fix, message } = difference;
         if (!fix) (statusOf(difference) === 'in_line' ? onPurpose : left).push({ ...whose, symbol, message });
         else if (fix.action === 'open' && !topUpOf(fix.position, reading, 0))
-          left.push({ ...whose, symbol, message: "The leader's terminal has no price for it, so no copy can be sized." });
+          left.push({
+            ...whose,
+            symbol,
+            message: "The leader's terminal has no price for it, so no copy can be sized.",
+          });
         else fixes.push({ follower, name: account.name, lane, fix, basis: basisOf(follower, lane, fix) });
       }
     }
   }
   // Entries go by position, so that every lane's events rise: it would take an earlier one for overtaken.
   const places = new Map(standing.positions.map(({ id }, place) => [id, place]));
-  const rank = ({ fix }: PlannedFix) => (fix.action === 'open' ? (places.get(fix.position.id) ?? 0) : RANKS[fix.action]);
+  const rank = ({ fix }: PlannedFix) =>
+    fix.action === 'open' ? (places.get(fix.position.id) ?? 0) : RANKS[fix.action];
   return { fixes: fixes.toSorted((a, b) => rank(a) - rank(b)), left: [...left, ...onPurpose] };
 }
 

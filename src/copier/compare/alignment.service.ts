@@ -61,7 +61,8 @@ export class AlignmentService {
     for (const [at, planned] of fixes.entries()) {
       const { follower, name, lane } = planned;
       const order = reviewedOrder(planned, dryRuns[at]);
-      if (typeof order === 'string') refused.push({ account: follower.accountId, name, symbol: lane.symbol, message: order });
+      if (typeof order === 'string')
+        refused.push({ account: follower.accountId, name, symbol: lane.symbol, message: order });
       else review.orders.push(order);
     }
     review.leftAlone = [...refused, ...left].slice(0, MAX_LEFT);
@@ -74,15 +75,24 @@ export class AlignmentService {
     ]);
   }
 
-  async send(caller: Principal, copier: CopierWithFollowers, id: string, only?: readonly string[]): Promise<AlignmentView> {
+  async send(
+    caller: Principal,
+    copier: CopierWithFollowers,
+    id: string,
+    only?: readonly string[],
+  ): Promise<AlignmentView> {
     for (let tries = 0, refusal = ''; ; tries++) {
       const review = await this.reviews.find(copier.id, id);
       if (!review?.orders.length)
-        throw new ApiError('review_outdated', 'The copier has no such review, or none any more. Ask for a new preview.');
+        throw new ApiError(
+          'review_outdated',
+          'The copier has no such review, or none any more. Ask for a new preview.',
+        );
       if (only && review.orders.some(({ account }) => !only.includes(account)))
         throw invalidField('follower', 'is not the only one in this review. Ask for a preview of it alone');
       if (review.sentAt) return { ...(await this.outcome(review)), replayed: true };
-      if (Clock.now() > review.expiresAt) throw new ApiError('review_outdated', `The preview has expired. ${ASK_AGAIN}`);
+      if (Clock.now() > review.expiresAt)
+        throw new ApiError('review_outdated', `The preview has expired. ${ASK_AGAIN}`);
 
       // Only after another look at the review, since a repeat of this call may have been what changed the followers.
       if (tries === MAX_TRIES) throw new ApiError('review_outdated', `${refusal} ${ASK_AGAIN}`);
@@ -124,7 +134,10 @@ export class AlignmentService {
     const standing = await this.standings.read(copier, { only, prices: true });
     const { reading } = standing.leader;
     if (reading) return { standing, reading, ...planAlignment(standing, reading) };
-    throw new ApiError('account_not_connected', "The leader's terminal cannot be read, so nothing can be brought into line with it.");
+    throw new ApiError(
+      'account_not_connected',
+      "The leader's terminal cannot be read, so nothing can be brought into line with it.",
+    );
   }
 
   /** The deliveries as their dry runs ended, in the same order. */
@@ -133,7 +146,10 @@ export class AlignmentService {
     // Stored first, so that its dry runs are cleared out with it if this process dies.
     await this.reviews.insert(review);
     await this.execution.submit(
-      deliveries.map(({ id, accountId, job }) => ({ ...newDelivery(accountId, { ...job, dry: true }, id), instructionId: review.id })),
+      deliveries.map(({ id, accountId, job }) => ({
+        ...newDelivery(accountId, { ...job, dry: true }, id),
+        instructionId: review.id,
+      })),
     );
     const ended = await this.waiter.outcome(review.id, Clock.nowMs() + WAIT_MS);
     await this.reviews.deleteDryRuns([review.id]);

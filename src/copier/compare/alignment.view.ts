@@ -27,7 +27,11 @@ export function reviewedOrder(planned: PlannedFix, dryRun: Delivery | undefined)
   if (action === 'close')
     return { ...order, lots: fix.lots, summary: `Close ${counted(fix.lots, 'lot')} of the ${symbol} ${side}.` };
   if (action === 'levels')
-    return { ...order, lots: Math.abs(lane.held?.lots ?? 0), summary: `Give the ${symbol} ${side} ${levelsInWords(fix)}.` };
+    return {
+      ...order,
+      lots: Math.abs(lane.held?.lots ?? 0),
+      summary: `Give the ${symbol} ${side} ${levelsInWords(fix)}.`,
+    };
 
   const lots = Math.abs(copy?.counted ? copy.change : (entry?.copy?.orderLots ?? 0));
   if (lots === 0) return NOT_WORKED_OUT;
@@ -44,14 +48,20 @@ function orderView(order: ReviewedOrder, outcome: OrderOutcome): AlignmentOrder 
 }
 
 /** `notes` say what was left out of it. */
-export function previewView({ id, orders, leftAlone: left, expiresAt }: Review, notes: readonly string[]): AlignmentView {
+export function previewView(
+  { id, orders, leftAlone: left, expiresAt }: Review,
+  notes: readonly string[],
+): AlignmentView {
   const shown = { orders: orders.map((order) => orderView(order, NOT_SENT)), left };
   if (orders.length === 0) {
     const why = left.length > 0 ? 'No order would change what differs.' : 'The followers are in line.';
     const message = [`There is nothing to send. ${why}`, ...notes].join(' ');
     return { state: 'nothing_to_do', message, review: null, expires_at: null, ...shown };
   }
-  const message = [`Nothing has been sent. ${counted(orders.length, 'order')} would be, at the prices of that moment.`, ...notes];
+  const message = [
+    `Nothing has been sent. ${counted(orders.length, 'order')} would be, at the prices of that moment.`,
+    ...notes,
+  ];
   return { state: 'preview', message: message.join(' '), review: id, expires_at: expiresAt.toISOString(), ...shown };
 }
 

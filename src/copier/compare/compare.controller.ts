@@ -59,7 +59,9 @@ export class CompareController {
   async align(@Called() call: CopierCall<AlignmentInput>) {
     const { caller, subject: copier, input } = call;
     const only = listOf(await this.onlyFollower(call));
-    return input.review ? this.alignment.send(caller, copier, input.review, only) : this.alignment.preview(copier, only);
+    return input.review
+      ? this.alignment.send(caller, copier, input.review, only)
+      : this.alignment.preview(copier, only);
   }
 
   private async onlyFollower({ subject: copier, input }: CopierCall<FollowerChoice>): Promise<string | undefined> {

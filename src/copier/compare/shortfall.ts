@@ -38,6 +38,9 @@ const BY_SKIP: Record<Skip, DifferenceCode> = {
 /** These go by the single fill, so they can hold of an add and not of its position. */
 const OF_ONE_FILL: readonly (Exclusion | undefined)[] = ['is_copy', 'magics', 'sources'];
 
+const isExcludedAdd = ({ kind, facts }: Pick<CopyEvent, 'kind' | 'facts'>) =>
+  kind === 'add' && OF_ONE_FILL.includes(facts.excluded);
+
 export const cause = (code: DifferenceCode, message: string): Cause => ({ code, message, reason: null });
 const skipped = (skip: Skip) => cause(BY_SKIP[skip], WHY_SKIPPED[skip]);
 const excluded = (why: Exclusion, opening = '') =>
@@ -70,9 +73,11 @@ export function shortfallOf(
   const history = entries.get(position.id) ?? [];
   const miss = lastMiss(history, standing);
   // What a follower lacks is opened as a whole, so none of it is if some of it must not be copied.
-  const mixed = history.find(({ kind, facts }) => kind === 'add' && OF_ONE_FILL.includes(facts.excluded))?.facts
-    .excluded;
-  if (mixed) return { ...(miss ?? excluded(mixed, 'The leader added a trade to this position. ')), alignable: false };
+  const mixed = history.find(isExcludedAdd)?.facts.excluded;
+  if (mixed) {
+    const added = excluded(mixed, 'The leader added a trade to this position. ');
+    return { ...(miss ? { ...miss, message: `${miss.message} ${added.message}` } : added), alignable: false };
+  }
 
   // A fixed size, or one by risk, is for each order and says nothing of what a position should have.
   const isSizedPerOrder = isHeld && ['fixed', 'risk'].includes(terms.sizing.mode);
@@ -92,6 +97,7 @@ function lastMiss(history: readonly CopyEvent[], { follower, attempts }: Followe
     const [skip, attempt] = [facts.skips?.[follower.accountId], attempts.get(id)];
     if (skip === 'awaits_stop') continue;
     if (skip) return skipped(skip);
+    if (isExcludedAdd({ kind, facts })) continue;
     if (facts.excluded) return cause('filtered', "The copier's filters left it out when the leader opened it.");
     if (attempt?.reason && attempt.reason !== 'already_there')
       return {
