@@ -10,8 +10,10 @@ import { CompetitionsPage } from './competitions/competitions-page';
 import { CopierPage } from './copiers/copier-page';
 import { CopiersPage } from './copiers/copiers-page';
 import { Followers } from './copiers/followers';
+import { CopyLog } from './copiers/log';
 import { NewCopierPage } from './copiers/new-copier';
 import { CopierSettings } from './copiers/settings';
+import { SideBySide } from './copiers/side-by-side';
 import { AlertLog } from './hooks/alert-log';
 import { AlertPage } from './hooks/alert-page';
 import { Builder } from './hooks/builder/builder';
@@ -100,7 +102,9 @@ const inWorkspace: RouteObject[] = [
     path: 'copiers/:copier',
     Component: CopierPage,
     children: [
-      { index: true, Component: Followers },
+      { index: true, Component: SideBySide },
+      { path: 'log', Component: CopyLog },
+      { path: 'followers', Component: Followers },
       { path: 'settings', Component: CopierSettings },
     ],
   },

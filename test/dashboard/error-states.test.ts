@@ -34,7 +34,12 @@ const alerts = [];
 for (const change of [{ symbol: 'NOSUCH' }, { lots: 5 }, { sl: { price: 2 } }, { break_even: { after: 'soon' } }])
   alerts.push((await hook.run({ ...OPEN, ...change })).id);
 
-function pagesOf({ account, hook, alerts, requests, instruction, key }) {
+const leader = await stack.paperAccount({ name: 'My own' });
+const followers = [{ account: account.id, sizing: { mode: 'lots' } }];
+const copier = await bodyOf(leaver.post('/v1/copiers', { name: 'Mirror', leader: leader.id, followers }));
+await leader.manual({ action: 'open', symbol: 'EURUSD', type: 'buy', volume: 2, sl: 1.09 });
+
+function pagesOf({ account, hook, copier, alerts, requests, instruction, key }) {
   return [
     ...['', '/risk', '/triggers', '/history', '/limits', '/symbol-maps', '/terminal', '/paper'].map(
       (tab) => `accounts/${account}${tab}`,
@@ -44,6 +49,7 @@ function pagesOf({ account, hook, alerts, requests, instruction, key }) {
     `instructions/${instruction}`,
     ...['', '/builder', '/alerts', '/lanes', '/settings'].map((tab) => `hooks/${hook}${tab}`),
     ...alerts.map((alert) => `hooks/${hook}/alerts/${alert}`),
+    ...['', '/log', '/followers', '/settings'].map((tab) => `copiers/${copier}${tab}`),
     `settings/trades/${key}`,
   ];
 }
@@ -63,11 +69,13 @@ const LISTS = [
   'activity',
   'requests',
   'hooks',
+  'copiers',
+  'copiers/new',
   'news',
   'competitions',
   ...SETTINGS.map((tab) => `settings${tab}`),
 ];
-const OURS = pagesOf({ account: account.id, hook: hook.id, alerts, requests, instruction, key: robot.id });
+const OURS = pagesOf({ account: account.id, hook: hook.id, copier: copier.id, alerts, requests, instruction, key: robot.id });
 
 /** `text`, if given, must be on each page. */
 async function walk(paths: string[], text?: string | RegExp) {
@@ -114,8 +122,8 @@ describe('every page is in plain words', () => {
   });
 
   it('for what never existed', async () => {
-    const [account, hook, alert, request, key] = ['acc', 'hk', 'alr', 'req', 'key'].map((prefix) => newId(prefix));
-    const paths = pagesOf({ account, hook, alerts: [alert], requests: [request], instruction: newId('ins'), key });
+    const [account, hook, copier, alert, request, key] = ['acc', 'hk', 'cpr', 'alr', 'req', 'key'].map((prefix) => newId(prefix));
+    const paths = pagesOf({ account, hook, copier, alerts: [alert], requests: [request], instruction: newId('ins'), key });
     await walk(
       [
         ...paths.filter((path) => /^(requests|approve)|[0-9a-z]{26}$/.test(path) && !path.startsWith('settings')),
@@ -137,7 +145,7 @@ describe('every page is in plain words', () => {
 
   it('once the account is removed too', async () => {
     await bodyOf(owner.delete(`/v1/accounts/${account.id}`));
-    await walk(['.', 'requests', `settings/trades/${robot.id}`]);
+    await walk(['.', 'requests', `copiers/${copier.id}`, `copiers/${copier.id}/log`, `settings/trades/${robot.id}`]);
     await walk([`hooks/${hook.id}/alerts/${alerts[0]}`, 'settings/audit'], 'Funded');
   });
 });

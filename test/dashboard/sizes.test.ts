@@ -12,6 +12,7 @@ const LISTS = [
   '.',
   'requests',
   'hooks',
+  'copiers',
   'competitions',
   'settings',
   'settings/keys',
@@ -49,6 +50,9 @@ describe('with 30 accounts', async () => {
   await bodyOf(accounts[0].as(robot.key).placeOrder({ ...BUY, sl: 1.09, tp: 1.11 }));
   const hook = await createHook(stack, { name: 'Breakout', targets: accounts, notify: true });
   const alert = await hook.run({ action: 'open', symbol: 'EURUSD', side: 'buy', lots: 0.1 });
+  const followers = accounts.slice(1, 21).map(({ id }) => ({ account: id }));
+  const copying = { name: 'FundedChallenge'.toUpperCase().repeat(4), leader: accounts[0].id, followers, copy_open: true };
+  const copier = await bodyOf(stack.api.post('/v1/copiers', copying));
   const page = await open(stack.url, owner);
 
   walk('thirty', page, {
@@ -59,6 +63,8 @@ describe('with 30 accounts', async () => {
     alerts: `hooks/${hook.id}/alerts`,
     alert: `hooks/${hook.id}/alerts/${alert.id}`,
     lanes: `hooks/${hook.id}/lanes`,
+    copier: `copiers/${copier.id}`,
+    followers: `copiers/${copier.id}/followers`,
     trades: `settings/trades/${robot.id}`,
   });
 

@@ -3,6 +3,7 @@ import { Outlet, useParams } from 'react-router';
 import { cureFor } from '../../../src/wording/cures';
 import { api, at, type Schemas } from '../api/client';
 import { useFollowWorkspace, useMay } from '../api/session';
+import { CopiersOfAccount } from '../copiers/on-account';
 import { KillSwitch } from '../overview/kill-switch';
 import { MoneyKind, State } from '../ui/badges';
 import { CureButton } from '../ui/failure';
@@ -60,6 +61,7 @@ function Account({ account }: { account: Schemas['AccountStatus'] }) {
         </Alert>
       )}
       {(account.status !== 'connected' || account.causes.length > 0) && <Trouble account={account} />}
+      <CopiersOfAccount account={account.id} />
       <Figures account={account} />
       <Tabs
         base={base}

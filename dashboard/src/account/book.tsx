@@ -4,11 +4,12 @@ import { Fragment, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import { sum } from '../../../src/trading/grid';
 import { answerOf, at, type BodyOf, http, type Schemas } from '../api/client';
+import { useCopierOfPosition } from '../copiers/on-account';
 import { Profit, State } from '../ui/badges';
 import type { Field } from '../ui/fields';
 import { Action } from '../ui/form';
 import { moment, money } from '../ui/format';
-import { Hint } from '../ui/layout';
+import { Hint, To } from '../ui/layout';
 import { Frame, Line, Rows, usePage } from '../ui/rows';
 import { useAccount } from './context';
 import { holdingOf } from './holding';
@@ -37,7 +38,7 @@ const lotsToClose = (held: number): Field<'volume'> => ({
   check: (lots) => (Number(lots) > held ? `That is more than the ${held} lots that the position holds.` : undefined),
 });
 
-function Title({ row }: { row: Position | Order }) {
+function Title({ row, copier }: { row: Position | Order; copier?: Schemas['Copier'] }) {
   const { volume, symbol, ticket } = holdingOf(row);
   return (
     <div>
@@ -57,6 +58,11 @@ function Title({ row }: { row: Position | Order }) {
       <Text size="xs" c="dimmed">
         Ticket {ticket}
       </Text>
+      {copier && (
+        <Text size="xs" className="wrap">
+          Copied by <To path={`/copiers/${copier.id}`}>{copier.name}</To>
+        </Text>
+      )}
       {'pulled' in row && row.pulled && (
         <Text size="xs" fw={600}>
           Taken off {PULLED_FOR[row.pulled.by]}. Due back {moment(row.pulled.until)}.
@@ -121,10 +127,11 @@ function Close({ position: { ticket, type, volume, symbol } }: { position: Posit
 export function Positions({ rows }: { rows: Position[] }) {
   const { account } = useAccount();
   const { page, pager } = usePage(rows);
+  const copierOf = useCopierOfPosition(account.id, rows.length > 0);
   if (rows.length === 0) return <Hint>No open positions.</Hint>;
 
   const columns: Record<string, (row: Position) => ReactNode> = {
-    Position: (row) => <Title row={row} />,
+    Position: (row) => <Title row={row} copier={copierOf(row)} />,
     'Opened at': priceColumn(account.id, 'price_open'),
     Now: priceColumn(account.id, 'price_current'),
     'Stop loss': priceColumn(account.id, 'sl'),

@@ -1,3 +1,4 @@
+import './copiers.css';
 import { Alert, Text } from '@mantine/core';
 import { Outlet, useParams } from 'react-router';
 import { counted } from '../../../src/wording/for-person';
@@ -12,7 +13,7 @@ import { COPIER_STATUSES } from './words';
 
 type Copier = Schemas['Copier'];
 
-const TABS = { Followers: '', Settings: '/settings' };
+const TABS = { 'Side by side': '', Log: '/log', Followers: '/followers', Settings: '/settings' };
 
 export function CopierPage() {
   const { copier = '' } = useParams();

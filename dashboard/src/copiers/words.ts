@@ -1,6 +1,6 @@
 /** What a person calls the states of copiers and followers. */
 import type { Schemas } from '../api/client';
-import type { Status } from '../hooks/words';
+import { DELIVERY_STATUSES, type Status } from '../hooks/words';
 
 const MAX_NAMED = 3;
 
@@ -29,4 +29,15 @@ export function someNames(accounts: readonly { name: string }[]): string {
   const names = accounts.slice(0, MAX_NAMED).map(({ name }) => name);
   const more = accounts.length - names.length;
   return `${names.join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+}
+
+export const COMPARED_STATUSES: Record<Schemas['ComparedFollower']['status'], Status> = {
+  in_line: { label: 'In line', color: 'teal' },
+  on_its_way: { label: 'On its way', color: 'blue' },
+  differs: { label: 'Differs', color: 'yellow' },
+  unknown: { label: 'Cannot be read', color: 'red' },
+};
+
+export function copyStatus(state: Schemas['CopyOutcome']['state']): Status {
+  return state === 'done' ? { label: 'Copied', color: 'teal' } : DELIVERY_STATUSES[state];
 }

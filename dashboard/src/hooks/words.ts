@@ -33,7 +33,7 @@ export const ALERT_STATUSES: Record<Alert['state'], Status> = {
   test: { label: 'Dry run', color: 'blue' },
 };
 
-const DELIVERY_STATUSES: Record<Delivery['state'], Status> = {
+export const DELIVERY_STATUSES: Record<Delivery['state'], Status> = {
   queued: { label: 'Waiting', color: 'yellow' },
   running: { label: 'Still running', color: 'yellow' },
   unknown: { label: 'Not known yet', color: 'yellow' },

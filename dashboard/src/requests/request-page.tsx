@@ -6,7 +6,7 @@ import { api, at, type Schemas } from '../api/client';
 import { useFollowWorkspace } from '../api/session';
 import { MoneyKind } from '../ui/badges';
 import { CureButton } from '../ui/failure';
-import { moment } from '../ui/format';
+import { elapsed, moment } from '../ui/format';
 import { Facts, Hint, LoadedPage, Page, Section } from '../ui/layout';
 import { Named } from '../ui/sentence';
 import { cureOf, OutcomeBadge, outcomeOf, OutcomeText } from './outcome';
@@ -92,11 +92,6 @@ function termsOf({ sent, result }: Request, write: WritePrice): Record<string, s
 }
 
 const SETTLED = { evidence: ", by the broker's records", presumed: '', operator: ', as a person found' };
-
-function elapsed(ms: number): string {
-  if (ms < 1000) return `${ms} ms`;
-  return ms < 120_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms / 60_000)} minutes`;
-}
 
 function Steps({ request }: { request: Request }) {
   const { created_at, handed_at, settled_at, settlement } = request;

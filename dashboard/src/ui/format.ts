@@ -19,6 +19,11 @@ export function localTime(iso: string): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
+export function elapsed(ms: number): string {
+  if (ms < 1000) return `${ms} ms`;
+  return ms < 120_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms / 60_000)} minutes`;
+}
+
 /** MT5 writes a level that is not set as 0. */
 export const level = (price: number) => (price === 0 ? NONE : String(price));
 
