@@ -46,7 +46,9 @@ export function useAlignment() {
           )}
         >
           <Group justify="space-between" gap="xs">
-            <Text size="sm">Nothing has been sent yet. Orders fill at the present price, not at the leader's.</Text>
+            <Text size="sm">
+<Sentence text={data.message} />
+</Text>
             <Button variant="default" onClick={again}>
               Preview again
             </Button>

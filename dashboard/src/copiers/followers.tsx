@@ -1,4 +1,4 @@
-import { Text } from '@mantine/core';
+import { Group, Text } from '@mantine/core';
 import { counted } from '../../../src/wording/for-person';
 import { at, http, type Schemas } from '../api/client';
 import { useAccounts } from '../api/session';
@@ -42,10 +42,10 @@ export function Followers() {
           Trades: (follower) => <Terms follower={follower} />,
         }}
         actions={(follower) => (
-          <>
+          <Group gap={6} wrap="nowrap" className="follower-actions">
             {!isEnding && follower.status !== 'ending' && <Changes follower={follower} />}
             <Remove follower={follower} />
-          </>
+          </Group>
         )}
       />
     </Section>

@@ -33,7 +33,7 @@ export function SideBySide() {
     { refetchInterval: READ_EVERY_MS[copier.followers.length > FEW_FOLLOWERS ? 'many' : 'few'] },
   );
   const { preview, dialog } = useAlignment();
-  const align = useMay('manage') ? preview : undefined;
+  const align = useMay('manage') && copier.status !== 'ending' ? preview : undefined;
   return (
     <>
       {only && (
@@ -56,7 +56,7 @@ export function SideBySide() {
   );
 }
 
-function LeaderPositions({ leader: { account, name, terminal, positions } }: { leader: Leader }) {
+function LeaderPositions({ leader: { account, name, terminal, positions, more } }: { leader: Leader }) {
   const price = (term: 'price' | 'sl' | 'tp') => (row: Schemas['LeaderPosition']) => (
     <Price account={account} symbol={row.symbol} of={row[term] ?? 0} />
   );
@@ -76,6 +76,7 @@ function LeaderPositions({ leader: { account, name, terminal, positions } }: { l
           Profit: ({ profit }) => <Profit amount={profit} />,
         }}
       />
+      {more > 0 && <To path={`/accounts/${account}`}>See the other {more} on its account</To>}
     </Section>
   );
 }
@@ -180,7 +181,7 @@ function Copies({ leader, follower: { account, copies } }: { leader: Leader; fol
             {copy.differences.length > 0 && (
               <Table.Tr className="reasons">
                 <Table.Td colSpan={2}>
-                  <Stack gap={4} p="xs" bdrs="sm" bg="var(--mantine-color-yellow-light)">
+                  <Stack gap={4} p="xs" bdrs="sm" bg="var(--page)">
                     {copy.differences.map(({ message }, place) => (
                       <Text key={place} size="sm">
                         <Sentence text={message} facts={{ account }} />
@@ -199,7 +200,8 @@ function Copies({ leader, follower: { account, copies } }: { leader: Leader; fol
 
 function Originals({ leader, copy }: { leader: Leader; copy: Copy }) {
   const originals = leader.positions.filter(({ position }) => copy.positions.includes(position));
-  if (originals.length === 0) return <Hint>Nothing: it has closed</Hint>;
+  if (originals.length === 0)
+    return <Hint>{leader.more > 0 && copy.positions.length > 0 ? 'Not listed here' : 'Nothing: it has closed'}</Hint>;
   return originals.map((original) => (
     <div key={original.position}>
       <Trade {...original} />

@@ -19,11 +19,11 @@ export const SIZING_LABELS: Record<Mode, string> = {
 };
 
 export const SIZING_HINTS: Record<Mode, string> = {
-  equity: 'An account with twice the equity trades twice the lots, so both gain or lose the same percent.',
-  balance: 'An account with twice the balance trades twice the lots. Open profit and loss do not count.',
+  equity: 'Twice the equity trades twice the lots. With a multiplier of 1, all gain or lose the same percent.',
+  balance: 'Twice the balance trades twice the lots. Open profit and loss do not count.',
   lots: 'Whatever the follower has in its account.',
   fixed: 'The same lots for every entry, whatever size the leader trades.',
-  risk: "Each copy loses this share of the follower's account at the leader's stop loss. A trade without a stop is not copied.",
+  risk: "Each copy loses this share of the follower's account at the leader's stop loss. It needs a stop, set within the age limit.",
 };
 
 export function describeSizing({ mode, multiplier }: CopySizing): string {

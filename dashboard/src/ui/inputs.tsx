@@ -79,7 +79,7 @@ function Input({ field, typed, problem, set }: InputProps) {
   if (kind === 'checks') {
     return (
       <Checkbox.Group {...common} value={Array.isArray(value) ? value : []} onChange={set}>
-        <Group my={6}>
+        <Group my={6} style={{ rowGap: 0 }}>
           {choices
             ?.filter((choice) => !except || choice.value !== typed[except])
             .map((choice) => (
