@@ -75,7 +75,15 @@ const LISTS = [
   'competitions',
   ...SETTINGS.map((tab) => `settings${tab}`),
 ];
-const OURS = pagesOf({ account: account.id, hook: hook.id, copier: copier.id, alerts, requests, instruction, key: robot.id });
+const OURS = pagesOf({
+  account: account.id,
+  hook: hook.id,
+  copier: copier.id,
+  alerts,
+  requests,
+  instruction,
+  key: robot.id,
+});
 
 /** `text`, if given, must be on each page. */
 async function walk(paths: string[], text?: string | RegExp) {
@@ -122,8 +130,18 @@ describe('every page is in plain words', () => {
   });
 
   it('for what never existed', async () => {
-    const [account, hook, copier, alert, request, key] = ['acc', 'hk', 'cpr', 'alr', 'req', 'key'].map((prefix) => newId(prefix));
-    const paths = pagesOf({ account, hook, copier, alerts: [alert], requests: [request], instruction: newId('ins'), key });
+    const [account, hook, copier, alert, request, key] = ['acc', 'hk', 'cpr', 'alr', 'req', 'key'].map((prefix) =>
+      newId(prefix),
+    );
+    const paths = pagesOf({
+      account,
+      hook,
+      copier,
+      alerts: [alert],
+      requests: [request],
+      instruction: newId('ins'),
+      key,
+    });
     await walk(
       [
         ...paths.filter((path) => /^(requests|approve)|[0-9a-z]{26}$/.test(path) && !path.startsWith('settings')),

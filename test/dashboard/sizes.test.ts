@@ -51,7 +51,12 @@ describe('with 30 accounts', async () => {
   const hook = await createHook(stack, { name: 'Breakout', targets: accounts, notify: true });
   const alert = await hook.run({ action: 'open', symbol: 'EURUSD', side: 'buy', lots: 0.1 });
   const followers = accounts.slice(1, 21).map(({ id }) => ({ account: id }));
-  const copying = { name: 'FundedChallenge'.toUpperCase().repeat(4), leader: accounts[0].id, followers, copy_open: true };
+  const copying = {
+    name: 'FundedChallenge'.toUpperCase().repeat(4),
+    leader: accounts[0].id,
+    followers,
+    copy_open: true,
+  };
   const copier = await bodyOf(stack.api.post('/v1/copiers', copying));
   const page = await open(stack.url, owner);
 

@@ -47,8 +47,8 @@ export function useAlignment() {
         >
           <Group justify="space-between" gap="xs">
             <Text size="sm">
-<Sentence text={data.message} />
-</Text>
+              <Sentence text={data.message} />
+            </Text>
             <Button variant="default" onClick={again}>
               Preview again
             </Button>

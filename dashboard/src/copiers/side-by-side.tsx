@@ -225,7 +225,17 @@ function Held({ account, copy: { symbol, held, target } }: { account: string; co
   );
 }
 
-function Levels({ account, symbol, sl, tp }: { account: string; symbol: string; sl: number | null; tp: number | null }) {
+function Levels({
+  account,
+  symbol,
+  sl,
+  tp,
+}: {
+  account: string;
+  symbol: string;
+  sl: number | null;
+  tp: number | null;
+}) {
   return (
     <Group gap="xs" fz="xs" c="dimmed" style={{ rowGap: 0 }}>
       {Object.entries({ Stop: sl, Target: tp }).map(([name, price]) =>
