@@ -1,5 +1,6 @@
 /** An alignment's orders and what became of them, in words. Pure. */
 import type { Delivery } from '../../execution/deliveries/delivery.entity.js';
+import { wireTicket } from '../../platform/api/fields.js';
 import { capitalized, counted } from '../../wording/for-person.js';
 import type { PlannedFix } from './alignment-plan.js';
 import type { AlignmentOrder, AlignmentView } from './alignment.dto.js';
@@ -22,7 +23,7 @@ export function reviewedOrder(planned: PlannedFix, dryRun: Delivery | undefined)
   const { action, side } = fix;
   const symbol = entry?.lane.symbol ?? lane.symbol;
   const leaders = action === 'open' ? [fix.position] : lane.positions;
-  const position = leaders.length === 1 ? (leaders[0]?.identifier ?? null) : null;
+  const position = leaders.length === 1 && leaders[0] ? wireTicket(leaders[0].identifier) : null;
   const order = { account: follower.accountId, name, action, position, symbol, side, ...levelsView(fix), basis };
   if (action === 'close')
     return { ...order, lots: fix.lots, summary: `Close ${counted(fix.lots, 'lot')} of the ${symbol} ${side}.` };

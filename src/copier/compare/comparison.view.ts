@@ -1,5 +1,6 @@
 /** Sets a leader and its followers side by side, in few enough words for a chat. Pure. */
 import { sideOfLots } from '../../execution/lanes/copy-memory.js';
+import { wireTicket } from '../../platform/api/fields.js';
 import { roundMoney, sum } from '../../trading/grid.js';
 import { counted } from '../../wording/for-person.js';
 import type { ComparedCopy, ComparedFollower, ComparisonView, LeaderPositionView } from './comparison.dto.js';
@@ -61,8 +62,8 @@ export function comparisonView(standing: Standing, limit: number, now: Date): Co
 function leaderPositions({ leader, positions, entries }: Standing): LeaderPositionView[] {
   return (
     leader.reading?.positions.map(
-      ({ identifier: position, symbol, type: side, volume: lots, price_open: price, sl, tp, profit }) => ({
-        position,
+      ({ identifier, symbol, type: side, volume: lots, price_open: price, sl, tp, profit }) => ({
+        position: wireTicket(identifier),
         symbol,
         side,
         lots,
@@ -71,9 +72,9 @@ function leaderPositions({ leader, positions, entries }: Standing): LeaderPositi
         profit,
       }),
     ) ??
-    positions.map(({ id, identifier: position, symbol, side, lots, sl, tp }) => {
+    positions.map(({ id, identifier, symbol, side, lots, sl, tp }) => {
       const price = entries.get(id)?.find(({ kind }) => kind === 'open')?.facts.price ?? null;
-      return { position, symbol, side, lots, price, ...levelsView({ sl, tp }), profit: null };
+      return { position: wireTicket(identifier), symbol, side, lots, price, ...levelsView({ sl, tp }), profit: null };
     })
   );
 }
@@ -130,14 +131,14 @@ function summaryOf({ terminal }: FollowerStanding, lanes: readonly ComparedLane[
 function copyView({ symbol, positions, target, held, differences }: ComparedLane, canAlign: boolean): ComparedCopy {
   const holding = (lots: number) => ({ side: sideOfLots(lots) ?? null, lots: Math.abs(lots) });
   return {
-    positions: positions.map(({ identifier }) => identifier),
+    positions: positions.map(({ identifier }) => wireTicket(identifier)),
     symbol,
     target: { ...holding(target.lots), ...levelsView(target) },
     held: held
       ? {
           ...holding(held.lots),
           ...levelsView(held.positions[0]?.position),
-          positions: held.positions.map(({ position }) => position.ticket),
+          positions: held.positions.map(({ position }) => wireTicket(position.ticket)),
           // Of a netted position that has the follower's own lots in it, the copy's part.
           profit: roundMoney(
             sum(held.positions.map(({ position, lots }) => (position.profit * lots) / position.volume)),
@@ -147,7 +148,7 @@ function copyView({ symbol, positions, target, held, differences }: ComparedLane
     differences: worst(differences, MAX_DIFFERENCES, statusOf).map(({ code, message, reason, position, fix }) => ({
       code,
       message,
-      position: position?.identifier ?? null,
+      position: position ? wireTicket(position.identifier) : null,
       reason,
       alignable: canAlign && fix !== undefined,
     })),

@@ -1,6 +1,7 @@
 /** Turns a copier's events and their deliveries into the lines of its log. Pure. */
 import type { Delivery } from '../../execution/deliveries/delivery.entity.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import { wireTicket } from '../../platform/api/fields.js';
 import { NO_TICKET } from '../../trading/records.js';
 import { counted } from '../../wording/for-person.js';
 import type { CopyEvent, Skip } from '../leader/copy-event.entity.js';
@@ -51,7 +52,7 @@ export function logEntry(event: CopyEvent, facts: LogFacts): CopyLogEntry {
   const missedFirst = all.toSorted((a, b) => Number(a.state === 'done') - Number(b.state === 'done'));
   const shown = new Set(missedFirst.slice(0, facts.maxCopies));
   const [copies, more] = [all.filter((copy) => shown.has(copy)), all.length - shown.size];
-  const position = identifier === NO_TICKET ? null : identifier;
+  const position = identifier === NO_TICKET ? null : wireTicket(identifier);
   const skipped = excluded ? WHY_EXCLUDED[excluded] : null;
   const summary = summaryOf(event);
   return { id, at: madeAt.toISOString(), kind, summary, position, symbol, side, lots, price, skipped, copies, more };
