@@ -76,7 +76,8 @@ it('leads from a copy and from its request to the copier', async () => {
   await follow(page, 'Alpha');
   await see(page, 'Copier: Funded');
   await page.goto(`accounts/${alpha.id}`);
-  await follow(page.getByRole('row').getByText('Copied by'), 'Funded');
+  await see(page, 'Follows My own in the copier Funded.');
+  await follow(section(page, 'Positions'), 'Funded');
   await section(page, 'Leader: My own').waitFor();
 });
 
@@ -92,7 +93,7 @@ it('offers a member nothing to press', async () => {
 });
 
 it('changes, pauses and removes followers, and deletes the copier', async () => {
-  await follow(page, 'Followers');
+  await page.goto(`copiers/${(await theCopier()).id}/followers`);
   const row = (name: string) => page.getByRole('row', { name: new RegExp(`^${name}`) });
   await act(row('Bravo'), 'Edit', { 'Size of each copy': 'A fixed size', 'Lots for each entry': '0.3' });
   await see(row('Bravo'), '0.3 lots for each entry');
@@ -103,10 +104,16 @@ it('changes, pauses and removes followers, and deletes the copier', async () => 
   await expectUsable(page, 'copier-remove');
   await press(dialog, 'Remove');
   await row('Charlie').waitFor({ state: 'detached' });
+  await act(page, 'Add follower', { 'Size of each copy': 'The same lots as the leader' });
+  await see(row('Charlie'), 'The same lots as the leader');
   await buy(0.1);
-  await expect.poll(() => lotsOf(bravo)).toEqual([0.3]);
+  await expectLots([[1, 0.25], [0.3], [0.5, 0.1], [0.2]]);
 
   await follow(page.getByRole('main'), 'Settings');
+  await act(page, 'Pause');
+  await see(page, 'It opens nothing. Its copies still close');
+  await act(page, 'Resume');
+  await see(page, /^Active$/);
   await fill(page, { 'Limit on a price move': 'In pips', 'Largest move, pips': '5', "The leader's side": 'Only buys' });
   await press(page, 'Save');
   await expect.poll(theCopier).toMatchObject({ max_move: { unit: 'pips', value: 5 }, filters: { side: 'buy' } });

@@ -45,15 +45,16 @@ export function useAlignment() {
             </Outcome>
           )}
         >
-          <Group justify="space-between" gap="xs">
-            <Text size="sm">
-              <Sentence text={data.message} />
-            </Text>
-            <Button variant="default" onClick={again}>
+          <Text size="sm">
+            <Sentence text={data.message} />
+          </Text>
+          <Orders alignment={data} />
+          <Group justify="space-between" gap="xs" wrap="nowrap">
+            <Hint>If the accounts have changed since, look again.</Hint>
+            <Button variant="subtle" flex="none" onClick={again}>
               Preview again
             </Button>
           </Group>
-          <Orders alignment={data} />
         </Form>
       )}
     </Modal>

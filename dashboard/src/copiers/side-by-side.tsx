@@ -11,7 +11,7 @@ import { Rows, useFilter, usePage } from '../ui/rows';
 import { Sentence } from '../ui/sentence';
 import { useAlignment } from './alignment';
 import { useCopier } from './context';
-import { COMPARED_STATUSES, followerStatus } from './words';
+import { COMPARED_STATUSES, followerStatus, whyNotCopied } from './words';
 
 type Comparison = Schemas['CopierComparison'];
 type Leader = Comparison['leader'];
@@ -182,9 +182,9 @@ function Copies({ leader, follower: { account, copies } }: { leader: Leader; fol
               <Table.Tr className="reasons">
                 <Table.Td colSpan={2}>
                   <Stack gap={4} p="xs" bdrs="sm" bg="var(--page)">
-                    {copy.differences.map(({ message }, place) => (
+                    {copy.differences.map((difference, place) => (
                       <Text key={place} size="sm">
-                        <Sentence text={message} facts={{ account }} />
+                        <Sentence text={whyNotCopied(difference)} facts={{ account }} />
                       </Text>
                     ))}
                   </Stack>
