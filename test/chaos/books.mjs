@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { NEW_YORK_CLOSE, toUtcMs, zoneOffsetS } from '../../dist/trading/broker-time.js';
 import { difference } from '../../dist/trading/grid.js';
 import { NO_TICKET } from '../../dist/trading/records.js';
-import { stripTag } from '../../dist/trading/tag.js';
+import { sourceOf, stripTag } from '../../dist/trading/tag.js';
 import { lotsAtStake, moneyAtStake } from './at-stake.mjs';
 
 const DELAYING = ['slow', 'late_fill'];
@@ -17,6 +17,7 @@ export function readBooks(path) {
   const [header, ...lines] = readFileSync(path, 'utf8').split('\n').slice(0, -1);
   const [rises, risks, working] = [[], [], new Map()];
   const spells = new Spells((msc) => toUtcMs(msc, clock));
+  const [deals, levelsMoved] = [[], new Set()];
   let [lots, balance] = [0, 0];
   for (const line of lines) {
     // Taken before the line, which uses the fault up.
@@ -24,6 +25,8 @@ export function readBooks(path) {
     for (const [kind, value] of JSON.parse(line)) {
       spells.note(kind, value);
       if (kind === 'deal') balance += value.profit + value.commission + value.swap;
+      if (kind === 'deal' && value.symbol) deals.push(value);
+      if (kind === 'position' && movesLevels(positions.get(value.ticket), value)) levelsMoved.add(value.identifier);
       // An order that names a position closes it, and adds nothing while the broker works on it.
       if (kind === 'order' && value.position_id === NO_TICKET) working.set(value.ticket, value);
       if (kind === 'order_done') working.delete(value.ticket);
@@ -53,6 +56,7 @@ export function readBooks(path) {
     if (ofOne !== risks.at(-1)?.ofOne || risk.worstBalance !== risks.at(-1)?.worstBalance) risks.push(risk);
   }
 
+  const sentAtMs = (order) => delayedSendsMs.get(order.comment) ?? toUtcMs(order.time_setup_msc, clock);
   return {
     sends,
     rises,
@@ -67,13 +71,28 @@ export function readBooks(path) {
         type: order.type,
         label: stripTag(order.comment),
         state: order.state,
-        sentAtMs: delayedSendsMs.get(order.comment) ?? toUtcMs(order.time_setup_msc, clock),
+        sentAtMs: sentAtMs(order),
         filledLots: difference(order.volume_initial, order.volume_current),
         opens: opening.has(order.ticket),
       })),
     positions: [...positions.values()].map(({ ticket, symbol, comment }) => ({ ticket, symbol, comment })),
+    deals: deals.map((deal) => ({
+      order: Number(deal.order),
+      position: Number(deal.position_id),
+      symbol: deal.symbol,
+      side: deal.type,
+      lots: deal.volume,
+      atMs: toUtcMs(deal.time_msc, clock),
+      sentAtMs: sentAtMs(orders.get(deal.order)),
+      reason: deal.entry === 'out_by' ? 'close_by' : deal.reason,
+      label: stripTag(deal.comment),
+      byCopier: sourceOf(deal.comment) === 'copier',
+    })),
+    levelsMoved: [...levelsMoved].map(Number),
   };
 }
+
+const movesLevels = (before, after) => before !== undefined && (before.sl !== after.sl || before.tp !== after.tp);
 
 /** From when to when each position and pending order was open. A reversal ends one spell and begins another. */
 class Spells {

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { check } from './checker/checker.mjs';
+import { checkCopies } from './checker/copies.mjs';
 import { DEFENCES, patched } from './defences.mjs';
 import { FAULT_KINDS, planFaults } from './faults.mjs';
 import { storm } from './storm.mjs';
@@ -12,9 +13,10 @@ it('keeps every promise under one fault of each kind', { timeout: 420_000 }, asy
     faults: FAULT_KINDS.length,
     seconds: Infinity,
     accounts: 8,
+    copiers: { followers: 3, ageS: 20 },
     exitMs: 30_000,
   });
-  const verdicts = check(run.accounts);
+  const verdicts = [...check(run.accounts), ...checkCopies(run.accounts)];
 
   const violations = verdicts.flatMap(({ promise, violations }) => violations.map((each) => ({ promise, ...each })));
   expect(violations.slice(0, 3), run.logs.slice(-5000)).toEqual([]);
@@ -23,7 +25,7 @@ it('keeps every promise under one fault of each kind', { timeout: 420_000 }, asy
   expect(new Set(read)).toEqual(new Set(['ins', 'trg']));
   // The others count cases that only chance brings about.
   const untested = verdicts.filter(({ judged }) => judged === 0).map(({ promise }) => promise);
-  expect(untested.filter((promise) => promise !== 'P8')).toEqual([]);
+  expect(untested.filter((promise) => !['P8', 'C4'].includes(promise))).toEqual([]);
 });
 
 it('plans the same faults from the same seed', () => {

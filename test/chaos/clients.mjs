@@ -20,6 +20,7 @@ const ROUTES = {
   limit: ['place_order', 'POST', () => '/orders'],
   levels: ['set_position_levels', 'PATCH', ({ position }) => `/positions/${position}`],
   close: ['close_position', 'POST', ({ position }) => `/positions/${position}/close`],
+  closeBy: ['close_by', 'POST', ({ position }) => `/positions/${position}/close-by`],
   cancel: ['cancel_order', 'DELETE', ({ order }) => `/orders/${order}`],
 };
 
@@ -60,7 +61,9 @@ export class Clients {
     const [tool, method, pathOf] = ROUTES[trade.kind];
     const { url } = dice.pick(this.cluster.apis);
     const apiKey = isExit(trade) ? account.workspace.exitKey : account.workspace.nextKey();
-    const input = ['cancel', 'levels'].includes(trade.kind) ? trade.input : { ...trade.input, comment: trade.label };
+    const input = ['cancel', 'levels', 'closeBy'].includes(trade.kind)
+      ? trade.input
+      : { ...trade.input, comment: trade.label };
     const door = dice.chance(0.2) ? 'mcp' : 'rest';
     const { position: _position, order: _order, ...body } = input;
     const headers = { 'idempotency-key': trade.key };

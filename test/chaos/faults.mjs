@@ -54,8 +54,9 @@ async function delay({ link }, { dice }) {
   link.restore();
 }
 
-async function upsetBroker(_target, { accounts, dice }) {
-  for (const account of dice.shuffled(accounts).slice(0, ACCOUNTS_HIT)) {
+async function upsetBroker(_target, { accounts, copying, dice }) {
+  const hit = [...dice.shuffled(accounts).slice(0, ACCOUNTS_HIT), ...copying.filter(() => dice.chance(0.6))];
+  for (const account of hit) {
     const fault = { kind: dice.pick(BROKER_FAULTS), count: dice.between(1, 3) };
     await account.insist('POST', '/paper/faults', { ...fault, ms: dice.between(100, MAX_BROKER_DELAY_MS) });
   }
@@ -73,7 +74,11 @@ const TARGETS = {
   hostLink: ({ cluster }) => cluster.hosts.map(({ name, link }) => ({ name: `link to ${name}`, link })),
   databaseLink: ({ cluster }) => [{ name: 'link to mariadb', link: cluster.databaseLink }],
   broker: () => [{ name: 'broker' }],
-  account: ({ accounts }) => accounts,
+  // Not one that trades by hand, which could open something between the switch's last look and its `flat`.
+  account: ({ accounts, copying }) => [
+    ...accounts,
+    ...copying.filter(({ follows, tradesToo }) => follows && !tradesToo),
+  ],
 };
 
 /** Each with its weight. A kill costs a restart, so kills are few. */

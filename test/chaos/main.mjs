@@ -2,6 +2,7 @@
 import { randomInt } from 'node:crypto';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { check } from './checker/checker.mjs';
+import { checkCopies } from './checker/copies.mjs';
 import { DEFENCES, runSchedules } from './defences.mjs';
 import { countsOf, keepEvidence, printCounts, printVerdicts, printViolations } from './report.mjs';
 import { scaleOut } from './scale-out.mjs';
@@ -34,8 +35,8 @@ console.log(passed ? 'Passed.' : 'FAILED.');
 process.exitCode = passed ? 0 : 1;
 
 /** The verdicts of a run that must keep every promise, with the evidence printed if it did not. */
-function judge(run) {
-  const verdicts = check(run.accounts);
+function judge(run, checks = [check]) {
+  const verdicts = checks.flatMap((each) => each(run.accounts));
   if (!allHeld(verdicts)) {
     printViolations(verdicts);
     keepEvidence(run, verdicts);
@@ -55,7 +56,7 @@ async function runStorms({ seed: allSeeds, trades, faults, seconds }) {
     const run = await storm({ seed, trades, faults, seconds, onProgress });
     if (run.trafficS >= seconds) console.log('  The time ran out: see the table for how far it got.');
     counts[`seed ${seed}`] = countsOf(run);
-    verdicts.push(judge(run));
+    verdicts.push(judge(run, [check, checkCopies]));
   }
   printCounts(counts);
   printVerdicts(verdicts);

@@ -1,13 +1,14 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { changesOf } from './checker/holdings.mjs';
 import { isPresumed } from './checker/record.mjs';
 
 const VIOLATIONS_SHOWN = 3;
 const MAX_EVIDENCE_CHARS = 2500;
 
 /** What a run consisted of, as `{ name: count }`. */
-export function countsOf({ accounts, faults = [], trafficS }) {
+export function countsOf({ accounts, faults = [], trafficS, copyDeliveries = [] }) {
   const counts = {};
   const add = (name, count = 1) => (counts[name] = (counts[name] ?? 0) + count);
   const addEach = (names) => names.sort().forEach((name) => add(name));
@@ -31,7 +32,38 @@ export function countsOf({ accounts, faults = [], trafficS }) {
   addEach(all('log').map(({ state, delivery }) => `alert: ${delivery ? delivery.state : `${state} on arrival`}`));
   // Only a trigger's reading has a state of its own.
   addEach(all('readings').map(({ state, outcome }) => (state ? `trigger: ${state}` : `instruction: ${outcome.state}`)));
+  addEach(copyingIn(accounts));
+  addEach(copyDeliveries.map(({ state, reason }) => `copy delivery: ${state}${reason ? `, ${reason}` : ''}`));
   return counts;
+}
+
+const CLOSED_BY = {
+  sl: 'by a stop or target',
+  tp: 'by a stop or target',
+  so: 'by a stop-out',
+  close_by: 'by close-by',
+};
+
+/** A name for each thing that a leader or a follower did. */
+function copyingIn(accounts) {
+  const followers = accounts.filter(({ follows }) => follows);
+  const leaders = accounts.filter(({ name }) => followers.some(({ follows }) => follows.leader === name));
+  const changesIn = (some) => some.flatMap(({ books }) => changesOf(books.deals));
+  const ofLeader = ({ steps, left, reason, order, position }) => {
+    if (steps < 0) return `closed ${CLOSED_BY[reason] ?? (left > 0 ? 'in part' : 'in full')}`;
+    if (left > steps) return 'added';
+    // A position is named after the order that first opened it.
+    return order === position ? `opened ${reason === 'client' ? 'by hand' : 'through the API'}` : 'turned round';
+  };
+  const ofFollower = ({ steps, byCopier, opener }) => {
+    if (!opener.byCopier) return steps > 0 ? "follower's own trades" : [];
+    return steps > 0 ? 'copy: opened' : `copy: closed by the ${byCopier ? 'copier' : 'follower'}`;
+  };
+  return [
+    ...changesIn(leaders).map((change) => `leader: ${ofLeader(change)}`),
+    ...changesIn(followers).flatMap(ofFollower),
+    ...followers.flatMap(({ follows }) => follows.pauses.map(() => 'pauses of a follower')),
+  ];
 }
 
 /** `columns` is `{ heading: counts }`. */

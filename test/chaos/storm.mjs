@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Clients } from './clients.mjs';
 import { withCluster } from './cluster.mjs';
+import { accountsOf, FOLLOWERS_EACH, openCopiers, readCopyDeliveries, underCopying } from './copiers.mjs';
 import { inflict, LEAVE_FILLGATE_UP, planFaults } from './faults.mjs';
 import { takeRecord } from './take-record.mjs';
 import { openAccounts } from './tenants.mjs';
@@ -19,28 +20,47 @@ const SETTINGS = {
   RATE_LIMIT_PER_MINUTE: 20,
 };
 const ALERT_AGE_S = 4;
+const COPIERS = { followers: FOLLOWERS_EACH, ageS: 6 };
 
 /** Goes on until `trades` are acknowledged and every fault is healed, or for `seconds` if that comes first. */
-export function storm({ seed, trades, faults, seconds, accounts: accountCount = 16, exitMs, onProgress }) {
+export function storm({
+  seed,
+  trades,
+  faults,
+  seconds,
+  accounts: accountCount = 16,
+  copiers: terms = COPIERS,
+  exitMs,
+  onProgress,
+}) {
   return withCluster({ env: SETTINGS }, async (cluster) => {
     const clients = new Clients(cluster);
     const accounts = await openAccounts(cluster, accountCount, ALERT_AGE_S);
-    const scene = { cluster, clients, accounts };
+    const copiers = await openCopiers(cluster, [accounts[0].workspace, accounts[0].stranger], terms);
+    const scene = { cluster, clients, accounts, copying: accountsOf(copiers) };
 
     const startedMs = performance.now();
     const elapsedS = () => (performance.now() - startedMs) / 1000;
     const isOver = () => elapsedS() >= seconds;
     const progress = () => clients.acknowledged / trades;
     const reporting = setInterval(() => onProgress?.(clients.acknowledged, elapsedS()), 15_000);
-    const inflicted = await underTraffic(clients, accounts, seed, async () => {
+    const upset = async () => {
       const done = await inflict(planFaults(seed, faults), { ...scene, seed, progress, isOver });
       while (progress() < 1 && !isOver()) await sleep(20);
       return done;
-    }).finally(() => clearInterval(reporting));
+    };
+    const upsetCopying = () => underCopying(clients, copiers, seed, upset);
+    const inflicted = await underTraffic(clients, accounts, seed, upsetCopying).finally(() => clearInterval(reporting));
 
     const trafficS = elapsedS();
     const disturbances = inflicted.filter(({ kind }) => !LEAVE_FILLGATE_UP.includes(kind));
     const records = await takeRecord({ ...scene, disturbances, exitMs }, ALERT_AGE_S);
-    return { accounts: records, faults: inflicted, trafficS, logs: cluster.logs(5000) };
+    return {
+      accounts: records,
+      faults: inflicted,
+      trafficS,
+      copyDeliveries: await readCopyDeliveries(cluster, copiers),
+      logs: cluster.logs(5000),
+    };
   });
 }

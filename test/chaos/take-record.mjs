@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { eventually } from '../support/eventually.mjs';
 import { readBooks } from './books.mjs';
+import { copyChangesOf, heldAt, leaderChangesFor } from './checker/holdings.mjs';
 import { PLAN_SYMBOL, viewOf } from './checker/record.mjs';
 import { PATIENCE } from './cluster.mjs';
+import { closeAllByHand } from './copiers.mjs';
 import { makeDice } from './dice.mjs';
 import { call } from './http.mjs';
 import { readAllPages } from './tenants.mjs';
@@ -17,7 +19,9 @@ const UNFINISHED = `SELECT id FROM trade_requests WHERE stage IN ('queued', 'sen
 const EXIT_MS = 5000;
 
 /** Lets a healed cluster settle, has the clients read everything once more, and returns what the checker takes. */
-export async function takeRecord({ cluster, clients, accounts, disturbances = [], exitMs = EXIT_MS }, alertAgeS) {
+export async function takeRecord(scene, alertAgeS) {
+  const { cluster, clients, copying = [], disturbances = [], exitMs = EXIT_MS } = scene;
+  const accounts = [...scene.accounts, ...copying];
   const ended = cluster.programs.find((program) => !program.running);
   if (ended) throw new Error(`${ended.name} ended by itself:\n${ended.tail()}`);
 
@@ -38,14 +42,18 @@ export async function takeRecord({ cluster, clients, accounts, disturbances = []
     if ((await cluster.sql(UNFINISHED)).length > 0) throw new Error('The last close is not settled');
   }, PATIENCE).catch(() => {});
 
+  await untilCopiersRest(cluster, copying);
+  const restedAtMs = Date.now();
+  await Promise.all(copying.filter(({ follows }) => !follows).map(closeAllByHand));
+  await untilCopiersRest(cluster, copying);
+
   const records = [];
   const endedAtMs = Date.now();
   for (const account of accounts) {
-    const { id, name, workspace, hook, host, trades, alerts, switches, batches, probes, maxTotalLots, maxRisk } =
-      account;
+    const { id, name, workspace, hook, trades, alerts, switches, batches, probes, maxTotalLots, maxRisk } = account;
     const waitMs = account.margin_mode === 'netting' ? 2 * (cluster.env.EXIT_PATIENCE_MS ?? 5000) : 0;
     const requests = (await readAllPages(workspace, `/v1/accounts/${id}/requests`, 200)).map(viewOf);
-    const log = (await readAllPages(workspace, `/v1/hooks/${hook.id}/alerts`, 100)).map((alert) => {
+    const log = (hook ? await readAllPages(workspace, `/v1/hooks/${hook.id}/alerts`, 100) : []).map((alert) => {
       const { state, reason } = alert.outcomes[0] ?? {};
       return { id: alert.id, key: alert.event_id, state: alert.state, delivery: state && { state, reason } };
     });
@@ -64,6 +72,9 @@ export async function takeRecord({ cluster, clients, accounts, disturbances = []
       requests,
       log,
       disturbances,
+      follows: account.follows,
+      netting: account.margin_mode === 'netting',
+      restedAtMs,
       endedAtMs,
       limits: {
         entryMs: cluster.env.ENTRY_DEADLINE_MS,
@@ -72,10 +83,26 @@ export async function takeRecord({ cluster, clients, accounts, disturbances = []
         maxTotalLots,
         maxRisk,
       },
-      books: readBooks(join(host.booksPath, `${id}.jsonl`)),
+      books: booksOf(account),
     });
   }
   return records;
+}
+
+const booksOf = ({ id, host }) => readBooks(join(host.booksPath, `${id}.jsonl`));
+
+/** A close that a copier has yet to notice is in no table, so the books say when to stop waiting. */
+async function untilCopiersRest(cluster, copying) {
+  const holdsTooMuch = (follower) => {
+    const leader = copying.find(({ name }) => name === follower.follows.leader);
+    const led = leaderChangesFor(follower.follows, booksOf(leader).deals);
+    return heldAt(Infinity, copyChangesOf(booksOf(follower).deals), led).some(({ steps, share }) => steps > share);
+  };
+  if (copying.length === 0) return;
+  await eventually(async () => {
+    if (copying.some((account) => account.follows && holdsTooMuch(account))) throw new Error('A copy is to be closed');
+    if ((await cluster.sql(UNFINISHED)).length > 0) throw new Error('Not settled');
+  }, PATIENCE).catch(() => {});
 }
 
 /** Those that a client was told of. One that is gone is left out, for the checker to miss. */

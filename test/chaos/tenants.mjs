@@ -6,6 +6,7 @@ import { seedWorkspace } from '../support/seed.mjs';
 import { PATIENCE } from './cluster.mjs';
 import { call } from './http.mjs';
 
+export const BALANCE = 1e9;
 const KEYS = 2000;
 const TIGHT_QUOTA = 5;
 /** Two entries' worth, on accounts where three clients trade. */
@@ -34,15 +35,17 @@ async function openWorkspace(cluster, name) {
 
   let turn = 0;
   const nextKey = () => keys[turn++ % KEYS];
+  /** For a call that takes no idempotency key, and that would act again if it were repeated. */
+  const tryOnce = (method, path, body) =>
+    call(cluster.apis[turn % cluster.apis.length].url + path, { method, apiKey: nextKey(), body });
   /** The body, once some API node has answered with success. */
   const insist = (method, path, body) =>
     eventually(async () => {
-      const { url } = cluster.apis[turn % cluster.apis.length];
-      const answer = await call(url + path, { method, apiKey: nextKey(), body });
+      const answer = await tryOnce(method, path, body);
       if (answer.status >= 200 && answer.status < 300) return answer.body;
       throw new Error(`${method} ${path} answered ${answer.status}: ${JSON.stringify(answer.body)}`);
     }, PATIENCE);
-  return { id, exitKey, nextKey, insist };
+  return { id, exitKey, nextKey, tryOnce, insist };
 }
 
 /** Hosts take turns, so these strides give every host each workspace and each margin mode. */
@@ -61,40 +64,44 @@ export async function openAccounts(cluster, count, alertAgeS, { kindOf = usualKi
   const accounts = [];
   for (let nth = 0; nth < count; nth++) {
     const workspace = workspaces[(nth >> 1) % 2];
-    const { margin_mode, lots, risk } = kindOf(nth);
-    const { id, host } = await workspace.insist('POST', '/v1/accounts', { driver: 'paper', balance: 1e9, margin_mode });
+    const account = await openAccount(cluster, { name: `a${nth}`, workspace, ...kindOf(nth) });
     const hook = await workspace.insist('POST', '/v1/hooks', {
       name: 'Chaos',
-      targets: [{ account: id }],
+      targets: [{ account: account.id }],
       repeatWindowS: 0,
       maxAgeS: alertAgeS,
       quota: nth === 1 ? TIGHT_QUOTA : 1_000_000,
     });
-    const maxTotalLots = lots ? MAX_TOTAL_LOTS : undefined;
-    if (maxTotalLots) await workspace.insist('PUT', `/v1/accounts/${id}/limits`, { max_total_lots: maxTotalLots });
-    if (risk) await workspace.insist('PUT', `/v1/accounts/${id}/limits`, RISK_LIMITS);
-    accounts.push({
-      maxTotalLots,
-      maxRisk: risk ? RISK_LIMITS.max_risk_per_trade.amount + SLIPPAGE : undefined,
-      margin_mode,
-      id,
-      name: `a${nth}`,
-      workspace,
-      stranger: workspaces.find((other) => other !== workspace),
-      host: cluster.hosts.find(({ name }) => name === host),
-      hook: { id: hook.id, path: new URL(hook.url).pathname },
-      insist: (method, path, body) => workspace.insist(method, `/v1/accounts/${id}${path}`, body),
-      trades: [],
-      alerts: [],
-      instructions: [],
-      triggers: [],
-      moves: [],
-      switches: [],
-      batches: [],
-      probes: [],
-    });
+    const stranger = workspaces.find((other) => other !== workspace);
+    accounts.push({ ...account, stranger, hook: { id: hook.id, path: new URL(hook.url).pathname } });
   }
   return accounts;
+}
+
+export async function openAccount(cluster, { name, workspace, margin_mode, lots, risk, balance = BALANCE }) {
+  const { id, host } = await workspace.insist('POST', '/v1/accounts', { driver: 'paper', balance, margin_mode });
+  const maxTotalLots = lots ? MAX_TOTAL_LOTS : undefined;
+  if (maxTotalLots) await workspace.insist('PUT', `/v1/accounts/${id}/limits`, { max_total_lots: maxTotalLots });
+  if (risk) await workspace.insist('PUT', `/v1/accounts/${id}/limits`, RISK_LIMITS);
+  return {
+    maxTotalLots,
+    maxRisk: risk ? RISK_LIMITS.max_risk_per_trade.amount + SLIPPAGE : undefined,
+    margin_mode,
+    id,
+    name,
+    workspace,
+    host: cluster.hosts.find((each) => each.name === host),
+    insist: (method, path, body) => workspace.insist(method, `/v1/accounts/${id}${path}`, body),
+    tryOnce: (method, path, body) => workspace.tryOnce(method, `/v1/accounts/${id}${path}`, body),
+    trades: [],
+    alerts: [],
+    instructions: [],
+    triggers: [],
+    moves: [],
+    switches: [],
+    batches: [],
+    probes: [],
+  };
 }
 
 export async function readAllPages(workspace, path, limit) {

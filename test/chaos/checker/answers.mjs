@@ -57,7 +57,7 @@ export function oneDoor({ trades, alerts, requestsWithId, requestsLabelled, logg
 }
 
 /** Counts the probes that were answered. */
-export function isolated({ trades, alerts, instructions, triggers, probes, requests, books }, violation) {
+export function isolated({ trades, alerts, instructions, triggers, probes, requests, books, follows }, violation) {
   const isAnswer = ({ status }) => status > 0 && status < 500 && status !== 429;
   const answered = probes.filter(({ foreign }) => isAnswer(foreign));
   for (const probe of answered) {
@@ -70,8 +70,11 @@ export function isolated({ trades, alerts, instructions, triggers, probes, reque
     ...[...trades, ...alerts, ...instructions, ...triggers].map(({ label }) => label),
     ...SWEEP_LABELS,
   ]);
+  // A copy's label is the ticket of the leader's position, and copies.mjs judges it.
+  const isCopy = ({ label }) => follows && /^\d+$/.test(label);
   for (const found of [...books.orders, ...requests]) {
-    if (!own.has(found.label)) violation('The account has a trade that none of its clients asked for', found);
+    if (!own.has(found.label) && !isCopy(found))
+      violation('The account has a trade that none of its clients asked for', found);
   }
   return answered.length;
 }

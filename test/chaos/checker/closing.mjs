@@ -9,7 +9,7 @@ const backOffMs = (failures) => (failures === 0 ? 0 : Math.min(500 * 2 ** (failu
 const isOpenAt = ({ fromMs, toMs }, atMs) => fromMs < atMs && toMs > atMs;
 
 /** The time between two moments in which no fault was at work. */
-function calmMs(fromMs, toMs, disturbances) {
+export function calmMs(fromMs, toMs, disturbances) {
   let [calm, cursor] = [0, fromMs];
   for (const each of disturbances.toSorted((a, b) => a.fromMs - b.fromMs)) {
     calm += Math.max(0, Math.min(each.fromMs, toMs) - cursor);

@@ -1,7 +1,7 @@
 /**
  * What the checker is given for each account. It is plain data from the clients and the broker: no row and no journal.
  *
- * trades    [{ kind: market | limit | levels | close | cancel, key, label, input, calls }]
+ * trades    [{ kind: market | limit | levels | close | closeBy | cancel, key, label, input, calls }]
  * alerts    [{ kind: open | close, key, label, firedAtMs, calls }]
  * instructions [{ kind: open | manage, label, closeAtMs, closes, calls }]: `closes` is the label of the entry that it closes
  * triggers  [{ kind: trigger, label, atMs | above | below, group, closeAtMs | closes, cancelled, calls }]
@@ -13,7 +13,11 @@
  * requests  [view]: every request, as the API listed it after the run
  * log       [{ id, key, state, delivery: { state, reason } }]: every alert, likewise
  * limits    { entryMs, alertMs, exitMs, maxTotalLots, maxRisk, floor }
- * books     { sends, positions, orders: [{ ticket, position, type, label, state, sentAtMs, filledLots, opens }], rises, risks, spells }
+ * books     { sends, positions, orders: [{ ticket, position, type, label, state, sentAtMs, filledLots, opens }], rises, risks, spells, deals, levelsMoved }
+ * deals     [{ order, position, symbol, side, lots, atMs, sentAtMs, reason, label, byCopier }]: all that traded, oldest first
+ * levelsMoved [position]: those whose stop loss or take profit was ever changed
+ * follows   { leader, sizing, funds, reverse, ageMs, pauses: [{ fromMs, toMs }] }: of a follower, which may be `netting`.
+ *           `restedAtMs` is when the copiers had settled, before their leaders closed everything
  * rises     [{ lots, sends }]: the lots open or pending, each time that they grew
  * risks     [{ ofOne, ofAll, worstBalance, sends }]: the largest and the total loss at the stops, and the balance with every stop hit, at each change
  * spells    [{ ticket, symbol, fromMs, toMs, reducedAtMs }]: when each position and pending order was open
@@ -55,7 +59,7 @@ export function viewOf({ request, state, settlement, sent, result, created_at, h
   };
 }
 
-export const isExit = ({ kind }) => kind === 'close' || kind === 'cancel';
+export const isExit = ({ kind }) => ['close', 'closeBy', 'cancel'].includes(kind);
 
 /** A cancel and a change of levels leave no order of their own. */
 export const makesOrder = ({ action }) => action !== 'remove' && action !== 'sltp';
