@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../support/eventually.mjs';
 import { PATIENCE } from './cluster.mjs';
 import { makeDice } from './dice.mjs';
-import { LEADER_SYMBOLS, LeadingTrader } from './leader.mjs';
+import { holdPrice, LEADER_SYMBOLS, LeadingTrader } from './leader.mjs';
 import { BALANCE, openAccount } from './tenants.mjs';
 
 /** A netting follower's own trades keep off its leader's symbols, where they would merge with the copies. */
@@ -36,6 +36,9 @@ export async function openCopiers(cluster, workspaces, { followers: count, ageS 
       const follows = { leader: leader.name, sizing, funds, reverse, ageMs: ageS * 1000, pauses: [] };
       followers.push({ ...(await open(`follower${nth}${followers.length}`, kind)), follows, tradesToo });
     }
+    await Promise.all(
+      [leader, ...followers].flatMap((account) => LEADER_SYMBOLS.map((symbol) => holdPrice(account, symbol))),
+    );
     const { id } = await workspace.insist('POST', '/v1/copiers', {
       name: leader.name,
       leader: leader.id,

@@ -1,12 +1,13 @@
 /** What a copier's leader does, by hand and through the API. */
 import { BALANCE } from './tenants.mjs';
 
-export const LEADER_SYMBOLS = ['EURUSD', 'GBPUSD'];
+/** Each host has a random walk of its own, so a leader and its followers hold these prices. */
+const BIDS = { EURUSD: 1.1, GBPUSD: 1.25 };
+export const LEADER_SYMBOLS = Object.keys(BIDS);
 /** In hundredths of a lot. The least still gives every follower a copy. */
 const SIZES = [4, 8, 12, 20];
 const MAX_POSITIONS = 4;
 const MAX_NETTED = 40;
-/** The random walk does not get this far during a run. */
 const LEVEL_DISTANCES = [0.01, 0.015, 0.02];
 /** Enough for the margin, and so little that a copy sized by it is past a follower's largest and is refused. */
 const CREDIT = 10_000;
@@ -14,6 +15,9 @@ const CREDIT = 10_000;
 const hundredths = ({ volume }) => Math.round(volume * 100);
 const otherSide = ({ type }) => (type === 'buy' ? 'sell' : 'buy');
 const onGrid = (price) => Number(price.toFixed(5));
+
+export const holdPrice = (account, symbol, bid = BIDS[symbol]) =>
+  account.insist('PUT', `/paper/prices/${symbol}`, { bid, ask: onGrid(bid + 0.0001) });
 
 /** A leader has two at once. One trades `byHand`, and so goes on while the other's requests are held up. */
 export class LeadingTrader {
@@ -84,9 +88,8 @@ export class LeadingTrader {
     const sl = this.#priceFrom(position, -1);
     await this.#either('levels', 'levels', { position: position.ticket, sl });
     const bid = onGrid(sl + (position.type === 'buy' ? -0.001 : 0.001));
-    const path = `/paper/prices/${position.symbol}`;
-    await this.account.insist('PUT', path, { bid, ask: onGrid(bid + 0.0001) });
-    await this.account.insist('DELETE', path);
+    await holdPrice(this.account, position.symbol, bid);
+    await holdPrice(this.account, position.symbol);
   }
 
   /** Credit carries the margin while the balance is withdrawn. When it is taken back, the broker closes the positions. */
