@@ -39,7 +39,8 @@ export function reviewedOrder(planned: PlannedFix, dryRun: Delivery | undefined)
   const trade = `${capitalized(side)} ${counted(lots, 'lot')} of ${symbol} at the market`;
   if (!entry || copy?.counted)
     return { ...order, lots, summary: `${trade}, which takes lots off the copies that it holds on the other side.` };
-  const effect = entry.earlierLevels ? 'adding to its netted position' : `with ${levelsInWords(fix)}`;
+  const { sl = 0, tp = 0 } = entry.prices;
+  const effect = entry.earlierLevels ? 'adding to its netted position' : `with ${levelsInWords({ sl, tp })}`;
   return { ...order, lots, summary: `${trade}, now ${entry.countedFrom}, ${effect}.` };
 }
 
