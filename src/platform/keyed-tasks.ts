@@ -22,6 +22,10 @@ export class KeyedTasks implements BeforeApplicationShutdown {
     return this.accepting;
   }
 
+  isRunning(key: string): boolean {
+    return this.running.has(key);
+  }
+
   /**
    * Never rejects: a failure is logged under the key. Asked again meanwhile, the task runs once more afterwards, so
    * that whatever prompted the second call is not missed.

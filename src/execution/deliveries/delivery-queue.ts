@@ -19,6 +19,6 @@ export class DeliveryQueue extends WakeUpQueue {
   wakeFor(deliveries: readonly Delivery[]): void {
     const unfinished = deliveries.filter(({ dueAt }) => dueAt !== null);
     const subjects = unfinished.map((delivery) => (waitsInNoLine(delivery) ? delivery.id : delivery.accountId));
-    for (const subject of new Set(subjects)) this.wake(subject);
+    this.wakeAll([...new Set(subjects)]);
   }
 }

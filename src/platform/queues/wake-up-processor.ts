@@ -39,6 +39,14 @@ export abstract class WakeUpProcessor extends WorkerHost {
 
   /** Never rejects. */
   drainHere(subject: string): Promise<void> {
-    return this.keyedTasks.run(`The ${this.queueName} queue of ${subject}`, () => this.drain(subject));
+    return this.keyedTasks.run(this.taskKey(subject), () => this.drain(subject));
+  }
+
+  isDrainingHere(subject: string): boolean {
+    return this.keyedTasks.isRunning(this.taskKey(subject));
+  }
+
+  private taskKey(subject: string): string {
+    return `The ${this.queueName} queue of ${subject}`;
   }
 }

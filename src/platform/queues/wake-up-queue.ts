@@ -32,32 +32,47 @@ export abstract class WakeUpQueue {
 
   /** Never waits and never fails: a lost wake-up costs only the time until the next scan of MySQL. */
   wake(subject: string): void {
-    if (!this.redis.isUp || this.overdue > 0) return this.drainHere(subject);
-    // No delay and no back-off: a delayed job would swallow later wake-ups.
-    const options = {
-      deduplication: { id: subject, keepLastIfActive: true },
-      removeOnComplete: true,
-      removeOnFail: true,
-    };
-    const added = this.queue.add('drain', { subject }, options);
+    this.wakeAll([subject]);
+  }
+
+  /** Each subject gets a job of its own, but the jobs travel to Redis together. */
+  protected wakeAll(subjects: readonly string[]): void {
+    if (!this.redis.isUp || this.overdue > 0) return this.drainHere(subjects);
+    const jobs = subjects.map(jobFor);
+    const [first] = jobs;
+    if (!first) return;
+    const added: Promise<unknown> =
+      jobs.length === 1 ? this.queue.add(first.name, first.data, first.opts) : this.queue.addBulk(jobs);
     Clock.timeout(added, { milliseconds: REDIS_WAIT_MS }).catch(async () => {
       this.overdue++;
-      this.drainHere(subject);
+      this.drainHere(subjects);
       await added.catch(() => undefined);
       this.overdue--;
     });
   }
 
-  /** For the recurring task that scans MySQL, so that nothing depends on one wake-up arriving. */
+  /**
+   * For the recurring task that scans MySQL, so that nothing depends on one wake-up arriving. It also finds the work
+   * that this process has in hand, which a further job would only slow. What that drain misses, the next scan finds.
+   */
   wakeDue(due: readonly DueWork[]): void {
+    const [stuck, recent]: [string[], string[]] = [[], []];
+    const processor = this.workers.processorOf(this.queue.name);
     for (const { subject, since } of due) {
-      if (hasElapsed(since, STUCK_MS)) this.drainHere(subject);
-      else this.wake(subject);
+      if (!processor?.isDrainingHere(subject)) (hasElapsed(since, STUCK_MS) ? stuck : recent).push(subject);
     }
+    this.drainHere(stuck);
+    this.wakeAll(recent);
   }
 
   /** Does nothing in a process that has no processor for this queue. */
-  private drainHere(subject: string): void {
-    void this.workers.processorOf(this.queue.name)?.drainHere(subject);
+  private drainHere(subjects: readonly string[]): void {
+    for (const subject of subjects) void this.workers.processorOf(this.queue.name)?.drainHere(subject);
   }
+}
+
+/** No delay and no back-off: a delayed job would swallow later wake-ups. */
+function jobFor(subject: string) {
+  const opts = { deduplication: { id: subject, keepLastIfActive: true }, removeOnComplete: true, removeOnFail: true };
+  return { name: 'drain', data: { subject }, opts };
 }
