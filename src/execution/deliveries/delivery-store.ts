@@ -24,6 +24,8 @@ const MAX_LINE = 20_000;
 const MAX_WAKES = 10_000;
 const RESTORE_PAGE_SIZE = 500;
 
+type PlaceOnAccount = LinePlace & Pick<Delivery, 'accountId'>;
+
 /** What a run has made of its account's lanes and exit plans. */
 interface LaneChanges {
   read: StoredOwnership;
@@ -37,6 +39,10 @@ export class DeliveryStore {
   private readonly byId = batched(
     (ids) => this.table.select('WHERE id IN (?)', [ids]),
     ({ id }) => id,
+  );
+  private readonly lines = batched(
+    (accounts) => this.readLines(accounts),
+    ({ accountId }) => accountId,
   );
   private readonly table: Table<Delivery>;
 
@@ -59,12 +65,20 @@ export class DeliveryStore {
   }
 
   /** An account's unfinished deliveries, in order of arrival. */
-  lineOf(account: string): Promise<LinePlace[]> {
-    return this.db.query(
-      `SELECT id, owner_id AS ownerId, tag, ticker, phase, holds, due_at AS dueAt, enter_by AS enterBy, created_at AS createdAt
-       FROM deliveries FORCE INDEX (deliveries_in_line) WHERE account_id = ? AND due_at IS NOT NULL ORDER BY id LIMIT ${MAX_LINE}`,
-      [account],
+  async lineOf(account: string): Promise<LinePlace[]> {
+    return (await this.lines(account)).map((place) => ({ ...place }));
+  }
+
+  private async readLines(accounts: string[]): Promise<PlaceOnAccount[]> {
+    const places = await this.db.query<PlaceOnAccount>(
+      `SELECT id, account_id AS accountId, owner_id AS ownerId, tag, ticker, phase, holds, due_at AS dueAt,
+         enter_by AS enterBy, created_at AS createdAt
+       FROM deliveries FORCE INDEX (deliveries_in_line) WHERE account_id IN (?) AND due_at IS NOT NULL ORDER BY id LIMIT ${MAX_LINE}`,
+      [accounts],
     );
+    if (places.length < MAX_LINE || accounts.length === 1) return places;
+    // One account's long line must not hide the deliveries of another.
+    return (await Promise.all(accounts.map((account) => this.readLines([account])))).flat();
   }
 
   /** The accounts that have a delivery due within `ms`, and such deliveries as wait in no line. */

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { CACHE_CLOCK, Clock } from '../../clock/clock.js';
 import { ResolvesSymbols } from '../../market/spelling.service.js';
+import { batched } from '../../platform/database/batched.js';
 import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { TerminalFailure } from '../../protocol/failure.js';
@@ -23,9 +24,20 @@ export interface Resolution extends Instrument {
   by: 'map' | 'ticker map' | 'name' | 'suffix';
 }
 
+/** An account's id has no space in it. */
+const mapKey = (account: string, name: string) => `${account} ${name}`;
+
 @Injectable()
 export class SymbolResolver {
   private readonly maps: Table<SymbolMap>;
+  private readonly mapsByKey = batched(
+    (keys) => {
+      const accounts = new Set(keys.map((key) => key.slice(0, key.indexOf(' '))));
+      const names = new Set(keys.map((key) => key.slice(key.indexOf(' ') + 1)));
+      return this.maps.select('WHERE account_id IN (?) AND chart_name IN (?)', [[...accounts], [...names]]);
+    },
+    ({ accountId, chartName }) => mapKey(accountId, chartName),
+  );
   /** A broker's catalogue can hold thousands of symbols, and is slow to read. */
   private readonly matched = new LRUCache<string, string>({ max: 50_000, ttl: 6 * 3_600_000, perf: CACHE_CLOCK });
   /** The chart names that have lately resolved, by account. */
@@ -96,9 +108,9 @@ export class SymbolResolver {
     stem?: string,
   ): Promise<Resolution | Verdict> {
     const ticker = tickerOf(chartName);
-    const names = [chartName, ticker, stem ?? ticker].map(mapName);
-    const rest = 'WHERE account_id = ? AND chart_name IN (?) ORDER BY LENGTH(chart_name) DESC LIMIT 1';
-    const [map] = await this.maps.select(rest, [account, names]);
+    const names = new Set([chartName, ticker, stem ?? ticker].map(mapName));
+    const maps = await Promise.all([...names].map((name) => this.mapsByKey(mapKey(account, name))));
+    const [map] = maps.flat().sort((a, b) => b.chartName.length - a.chartName.length);
     if (map) {
       const spec = await terminal.findSymbol(map.brokerName);
       const by = map.chartName.includes(':') ? 'map' : 'ticker map';

@@ -76,6 +76,18 @@ export class RequestStore {
     ({ accountId, idempotencyKey }) => JSON.stringify([accountId, idempotencyKey]),
   );
 
+  /** The two halves have no row in common. A plain UNION would compare them in a temporary table on disk. */
+  private readonly closesByAccount = batched(
+    (accounts) =>
+      this.table.select(
+        `FORCE INDEX (trade_requests_one_close) WHERE account_id IN (?) AND claim IS NOT NULL
+         UNION ALL SELECT * FROM trade_requests ${BY_STAGE}
+         WHERE stage IN (?) AND account_id IN (?) AND claim IS NULL AND ${KIND} IN ('close', 'close_by') LIMIT ?`,
+        [accounts, AT_BROKER, accounts, MAX_ROWS * accounts.length],
+      ),
+    ({ accountId }) => accountId,
+  );
+
   private readonly table: Table<StoredRequest>;
   /** A request does not change while it is queued, so the process that stored it need not read it back. */
   private readonly storedHere = new LRUCache<string, StoredRequest>({ max: 1000 });
@@ -212,9 +224,8 @@ export class RequestStore {
   }
 
   async findByKeys(account: string, keys: readonly string[]): Promise<StoredRequest[]> {
-    return keys.length === 0
-      ? []
-      : this.table.select('WHERE account_id = ? AND idempotency_key IN (?)', [account, keys]);
+    const found = await Promise.all([...new Set(keys)].map((key) => this.findByKey(account, key)));
+    return found.filter((request) => request !== undefined);
   }
 
   /** The latest cancels of an order, whoever made them, newest first. */
@@ -243,13 +254,8 @@ export class RequestStore {
   }
 
   /** The closes that are unresolved, or that the positions do not show yet. */
-  outstandingCloses(account: string): Promise<StoredRequest[]> {
-    return this.table.select(
-      `WHERE account_id = ? AND claim IS NOT NULL
-       UNION SELECT * FROM trade_requests ${BY_STAGE} WHERE stage IN (?) AND account_id = ? AND ${KIND} IN ('close', 'close_by')
-       LIMIT ${MAX_ROWS}`,
-      [account, AT_BROKER, account],
-    );
+  async outstandingCloses(account: string): Promise<StoredRequest[]> {
+    return [...(await this.closesByAccount(account))];
   }
 
   /** Those that the broker may yet carry out, and those whose repair is not finished. */
