@@ -35,11 +35,11 @@ const name = line(MAX_NAME_LENGTH)
 
 const Filters = z
   .strictObject({
-    symbols: listOf(line(64)).describe('Only these.'),
-    exclude_symbols: listOf(line(64)).describe('Never these.'),
-    side: choice(['buy', 'sell']).optional().describe("The leader's."),
-    magics: listOf(ticket).describe('Only these.'),
-    sources: listOf(choice(ORIGINS)).describe('Who opened it.'),
+    symbols: listOf(line(64)),
+    exclude_symbols: listOf(line(64)),
+    side: choice(['buy', 'sell']).optional(),
+    magics: listOf(ticket),
+    sources: listOf(choice(ORIGINS)),
   })
   .transform(({ symbols, exclude_symbols, side, magics, sources }): CopyFilters => {
     // An empty list is what a cleared form sends, and means no filter.
@@ -54,10 +54,10 @@ const Filters = z
   });
 
 const RULES = {
-  filters: Filters.optional().describe('What is opened.'),
+  filters: Filters.optional().describe("Which of the leader's trades."),
   max_age_s: z.int().min(1).max(MAX_AGE_LIMIT_S).optional().describe(`Of an entry. Default ${DEFAULT_RULES.maxAgeS}.`),
   max_move: z
-    .strictObject({ unit: choice(['percent', 'pips']).describe('Of value.'), value: amount.describe('Either way.') })
+    .strictObject({ unit: choice(['percent', 'pips']), value: amount })
     .optional()
     .nullable()
     .describe("From the leader's price. Default 0.2%."),

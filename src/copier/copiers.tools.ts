@@ -20,8 +20,8 @@ export const CREATE_COPIER: Manual = {
 export const UPDATE_COPIER: Manual = {
   name: 'update_copier',
   title: 'Change a copier',
-  description: 'As in create_copier. What is left out stays; filters are replaced whole. Widening needs trade too.',
-  tool: { mark: 'changes', toolsets, brief: ['filters', 'max_move'] },
+  description: 'What is left out stays; filters are replaced whole.',
+  tool: { mark: 'changes', toolsets },
 };
 
 export const PAUSE_COPIER = toolManual('pause_copier', 'Pause a copier', 'changes', 'It only closes.', toolsets);
@@ -47,7 +47,7 @@ export const ADD_FOLLOWER = toolManual(
 export const UPDATE_FOLLOWER: Manual = {
   name: 'update_follower',
   title: 'Change a follower',
-  description: 'For new copies. What is left out stays. Widening needs trade too.',
+  description: 'For new copies. What is left out stays.',
   tool: { mark: 'changes', toolsets, brief: ['sizing'] },
 };
 

@@ -14,7 +14,7 @@ export const ENGAGE_KILL_SWITCH: Manual = {
     'The emergency stop: cancels every order, closes every position, and refuses entries from every source until ' +
     'lifted. Safe to repeat. 200 means engaged: read `flat`. After a 503 `account_not_connected` it is engaged, ' +
     'but nothing is closed yet.',
-  tool: { mark: 'destructive', toolsets: ['trading', 'orders', 'history', 'hooks', 'accounts'] },
+  tool: { mark: 'destructive', toolsets: ['trading', 'orders', 'history', 'hooks', 'copiers', 'accounts'] },
 };
 
 export const LIFT_KILL_SWITCH: Manual = {

@@ -5,7 +5,7 @@ export const LIST_POSITIONS: Manual = {
   title: 'Open positions',
   description:
     "The open positions, read live, each with its exit `plan`. `profit` is in the account's currency, and an `sl` or `tp` of 0 means none.",
-  tool: { mark: 'read-only', toolsets: ['trading', 'orders', 'hooks'], defaults: { limit: 200 } },
+  tool: { mark: 'read-only', toolsets: ['trading', 'orders', 'hooks', 'copiers'], defaults: { limit: 200 } },
 };
 
 export const LIST_PENDING_ORDERS: Manual = {
@@ -47,7 +47,7 @@ export const LIST_BROKER_SYMBOLS: Manual = {
   description:
     "Just the names of the broker's symbols. With `names`, the specification and `pip_size` of each, and which " +
     'are `missing`.',
-  tool: { mark: 'read-only', toolsets: ['hooks'], standIn: 'list_symbols', defaults: { limit: 2000 } },
+  tool: { mark: 'read-only', toolsets: ['hooks', 'copiers'], standIn: 'list_symbols', defaults: { limit: 2000 } },
 };
 
 export const GET_SYMBOL: Manual = {

@@ -15,7 +15,11 @@ export const LIST_NOTICES: Manual = {
   description:
     "What happened since a time, such as overnight, newest first. `trading` has each account's fills, stops and " +
     'targets hit, with their results and `net`. `items` has fired triggers, refusals, limits and outages.',
-  tool: { mark: 'read-only', toolsets: ['trading', 'history', 'hooks'], defaults: { since: '24h', limit: 30 } },
+  tool: {
+    mark: 'read-only',
+    toolsets: ['trading', 'history', 'hooks', 'copiers'],
+    defaults: { since: '24h', limit: 30 },
+  },
 };
 
 export const GET_OVERVIEW: Manual = {

@@ -63,6 +63,7 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
   no_such_account: [cure('See your accounts', '/', 'list_accounts')],
   no_such_hook: [cure('See your hooks', '/hooks', 'list_hooks')],
   no_such_copier: [cure('See your copiers', '/copiers', 'list_copiers')],
+  no_such_follower: [COPIER],
   no_such_competition: [cure('See the competitions', '/competitions', 'list_competitions')],
   no_such_trigger: [TRIGGERS],
   symbol_busy: [REQUESTS],

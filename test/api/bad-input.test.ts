@@ -37,7 +37,7 @@ const HOSTILE = [
 ];
 
 async function rowCount() {
-  const tables = ['accounts', 'trade_requests', 'close_batches', 'audit_entries', 'hooks', 'alerts'];
+  const tables = ['accounts', 'trade_requests', 'close_batches', 'audit_entries', 'hooks', 'alerts', 'copiers'];
   return (await stack.sql(`SELECT ${tables.map((table) => `(SELECT COUNT(*) FROM ${table})`).join(' + ')} AS n`))[0].n;
 }
 
@@ -51,7 +51,7 @@ describe('a hostile value in any one field', () => {
     // It would stop and empty the accounts of the other tests.
     const workspace = id === 'engage_all_kill_switches' ? await stack.newWorkspace() : stack;
     const { names } =
-      method === 'GET' ? forReading : await furnishedAccount(workspace, workspace.id ?? stack.workspace);
+      method === 'GET' ? forReading : await furnishedAccount(workspace, workspace.id ?? stack.workspace, id);
     const sample = sampleFields(id, fields, names);
     const refused = [];
     for (const { name, in: place } of fields) {
@@ -77,7 +77,9 @@ describe('a hostile value in any one field', () => {
 
 describe('seeded mixes of hostile arguments', async () => {
   it.each(await mcp.tools())('never make $name fail', async (tool) => {
-    const { names } = tool.annotations.readOnlyHint ? forReading : await furnishedAccount(stack, stack.workspace);
+    const { names } = tool.annotations.readOnlyHint
+      ? forReading
+      : await furnishedAccount(stack, stack.workspace, tool.name);
     const fields = fieldsOfTool(tool);
     const value = fc.oneof(fc.constantFrom(...HOSTILE), fc.double({ min: 0, max: 2 }), fc.jsonValue({ maxDepth: 2 }));
     const name = fc.constantFrom('extra', ...fields.map((field) => field.name));

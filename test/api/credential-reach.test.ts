@@ -52,6 +52,26 @@ describe('a key for paper accounts', () => {
     expect(await mt5.sends()).toBe(0);
   });
 
+  it('makes no copier trade an MT5 account, and neither changes nor stops one that a person has confirmed', async () => {
+    const [leader, follower] = [await stack.paperAccount(), await stack.paperAccount()];
+    const asked = (account: string) => ({ name: 'Copier', leader: leader.id, followers: [{ account }] });
+    expect(await refusalOf(paper.post('/v1/copiers', asked(mt5.id)))).toBe('403 paper_only');
+    const copier = `/v1/copiers/${(await bodyOf(paper.post('/v1/copiers', asked(follower.id)))).id}`;
+    expect(await refusalOf(paper.post(`${copier}/followers`, { account: mt5.id }))).toBe('403 paper_only');
+
+    const { followers } = await bodyOf(stack.api.post(`${copier}/followers`, { account: mt5.id }));
+    expect(followers[1]).toMatchObject({ status: 'unconfirmed', to_confirm: [{ reason: 'paper_leader' }] });
+    await bodyOf(owner.post(`${copier}/followers/${mt5.id}/confirm`));
+    for (const call of [
+      () => paper.patch(copier, { max_age_s: 60 }),
+      () => paper.delete(copier),
+      () => paper.post(`/v1/accounts/${leader.id}/stop`),
+      () => paper.delete(`/v1/accounts/${leader.id}`),
+    ])
+      expect(await refusalOf(call())).toBe('403 paper_only');
+    await bodyOf(owner.delete(copier));
+  });
+
   it('only reads an MT5 account and a hook that trades one, on every route', async () => {
     const names = { account: mt5.id, hook: (await createHook(stack, { targets: [mt5] })).id };
     const theirs = operations.filter(({ path }) => /^\/v1\/(accounts\/\{account|hooks\/\{hook)/.test(path));

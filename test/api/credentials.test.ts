@@ -28,12 +28,12 @@ const FOR_PEOPLE = words(`list_members set_member remove_member list_invitations
   dismiss_attention get_checklist hide_checklist
   remove_news_event upload_news set_news_complete
   settle_request reveal_hook_url keep_hook_url get_approval approve_request decline_request
-  approve_instruction decline_instruction`);
+  approve_instruction decline_instruction confirm_follower`);
 const NOT_FOR_BOUNDED = words(`create_hook update_hook resume_hook rotate_hook_url resend_alert
-  add_news_event
+  add_news_event create_copier resume_copier add_follower align_copier
   pause_hook delete_hook get_new_hook_url release_owned release_managed_stops
   add_hook_target update_hook_target remove_hook_target set_symbol_map delete_symbol_map`);
-const ALSO_TRADE = [...NOT_FOR_BOUNDED, 'test_hook', 'trade_paper_by_hand'];
+const ALSO_TRADE = [...NOT_FOR_BOUNDED, 'confirm_follower', 'test_hook', 'trade_paper_by_hand'];
 const SPAN_ACCOUNTS = words(`get_overview get_news list_standings list_notices list_accounts list_unresolved_requests
   open_trade get_instruction`);
 
@@ -141,7 +141,9 @@ it.each(everyone.filter(([, { bearer }]) => bearer))(
     const tools = operations.filter((operation) => operation['x-mcp-tool']);
     const found = {};
     for (const { id, 'x-mcp-tool': name } of tools)
-      found[id] = verdictOf((await mcp.call(name, { account: account.id, hook: names.hook, stray: 1 })).status);
+      found[id] = verdictOf(
+        (await mcp.call(name, { account: account.id, hook: names.hook, copier: names.copier, stray: 1 })).status,
+      );
     expect(found).toEqual(expected(credential, tools));
 
     const listed = (await mcp.tools()).map(({ name }) => name);

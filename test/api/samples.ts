@@ -7,8 +7,18 @@ export const BUY = { symbol: 'EURUSD', type: 'buy', volume: 0.1 };
 export const BUY_LIMIT = { ...BUY, type: 'buy_limit', price: 1.05 };
 const PRICE_ALERT = { when: { symbol: 'EURUSD', above: 2 }, then: { action: 'notify' } };
 
-/** An account with one of everything that a call can name. */
-export async function furnishedAccount(workspace, workspaceId: string) {
+/** Its leader never trades. */
+async function copierTo(workspace, follower: string) {
+  const { id: leader } = await workspace.paperAccount();
+  const asked = { name: randomUUID(), leader, followers: [{ account: follower }] };
+  return { leader, followers: asked.followers, copier: (await bodyOf(workspace.api.post('/v1/copiers', asked))).id };
+}
+
+/**
+ * An account with one of everything that a call can name. A copier takes a second account, so with the name of an
+ * `endpoint` there is one only if that endpoint needs it.
+ */
+export async function furnishedAccount(workspace, workspaceId: string, endpoint = 'get_copier') {
   const account = await workspace.paperAccount({ balance: 1_000_000 });
   const long = await bodyOf(account.placeOrder({ ...BUY, volume: 5 }));
   const short = await bodyOf(account.placeOrder({ ...BUY, type: 'sell' }));
@@ -22,6 +32,7 @@ export async function furnishedAccount(workspace, workspaceId: string) {
   const { instruction } = (await workspace.api.post('/v1/trades', refused)).body;
   const trigger = await bodyOf(account.post('/triggers', PRICE_ALERT));
   const names = {
+    ...(/copie[rs]|follower/.test(endpoint) && (await copierTo(workspace, account.id))),
     instruction,
     trigger: trigger.id,
     hook: hook.id,
@@ -60,6 +71,8 @@ const CHOICES = {
 /** The refusal that a sample meets after its scope has passed, where a paper account or a key cannot go further. */
 const ENDS_WITH = {
   add_hook_target: 'already_exists',
+  create_copier: 'already_exists',
+  add_follower: 'already_exists',
   release_owned: 'no_such_lane',
   release_managed_stops: 'no_managed_stops',
   get_new_hook_url: 'url_unavailable',

@@ -11,7 +11,8 @@ const NEED_NO_SCOPE = ['get_agent_identity', 'list_workspaces', 'build_alert_mes
 const NEED_TRADE_AND_MANAGE =
   `add_news_event trade_paper_by_hand create_hook update_hook delete_hook pause_hook resume_hook test_hook
   rotate_hook_url keep_hook_url get_new_hook_url reveal_hook_url add_hook_target update_hook_target remove_hook_target
-  set_symbol_map delete_symbol_map release_owned release_managed_stops`.split(/\s+/);
+  set_symbol_map delete_symbol_map release_owned release_managed_stops
+  create_copier resume_copier add_follower confirm_follower align_copier`.split(/\s+/);
 
 const stack = await useStack();
 const api = await loadApi(stack.url);
@@ -55,7 +56,7 @@ describe("another workspace's key", async () => {
   const nowhere = (id: string) => id.replace(/_.*/, `_${'0'.repeat(26)}`);
 
   it.each(doors)('sees nothing through the $via $id', async ({ fields, readOnly, call, sample }) => {
-    const named = ['account', 'workspace', 'request', 'key', 'hook', 'alert', 'instruction'].filter((name) =>
+    const named = ['account', 'workspace', 'request', 'key', 'hook', 'copier', 'alert', 'instruction'].filter((name) =>
       fields.some((each) => each.name === name && (each.required || name === 'workspace')),
     );
     for (const name of named) {
@@ -66,7 +67,7 @@ describe("another workspace's key", async () => {
     if (!readOnly && named.length > 0) return;
     const own = await call(stranger.key, sample(theirs.names));
     if (readOnly) {
-      for (const name of ['account', 'workspace', 'request', 'key', 'email', 'hook', 'alert'])
+      for (const name of ['account', 'workspace', 'request', 'key', 'email', 'hook', 'copier', 'alert'])
         expect(JSON.stringify(own)).not.toContain(ours.names[name]);
     } else {
       expect(own.body.error, 'It changes something, and does not say whose').toBe('operator_required');
@@ -84,7 +85,7 @@ describe('each route and tool', async () => {
   const forReading = await furnishedAccount(stack, stack.workspace);
 
   it.each(doors)('the $via $id needs its scopes and no other', async ({ id, readOnly, call, sample }) => {
-    const { names } = readOnly ? forReading : await furnishedAccount(stack, stack.workspace);
+    const { names } = readOnly ? forReading : await furnishedAccount(stack, stack.workspace, id);
     const enough = [];
     const refusals = [];
     for (const [index, scope] of SCOPES.entries()) {

@@ -21,8 +21,10 @@ const LIMITS = [
   'max_risk_per_trade? max_spread_points? max_entries_per_day? trading_hours? blackouts? flatten_before_weekend?',
   'default_stop? daily_loss? max_drawdown? reset_time? zone? outside_hours? news? symbol_currencies? max_open_risk?',
   'no_opposite_positions? pause_after_losses? min_hold_seconds? max_requests_per_day? on_manual_breach?',
-  'initial_balance? started_at? profit_target? min_trading_days? best_day? from_preset?',
+  'initial_balance? started_at? profit_target? min_trading_days? best_day? from_preset? copy_in? copy_out?',
 ].join(' ');
+const COPIER = 'filters? max_age_s? max_move?';
+const FOLLOWER = 'copier account sizing? reverse? copy_levels? max_lots? paused?';
 const KEYED = 'account idempotency_key';
 
 /** Name, scope, mark and arguments. Prompts and saved approvals in people's apps depend on these. */
@@ -96,6 +98,17 @@ const PROMISED = [
   'test_hook manage read-only hook message',
   'set_symbol_map manage changes account from to pipSize? replace?',
   'delete_symbol_map manage changes account from',
+  'list_copiers read read-only workspace?',
+  `create_copier manage destructive workspace? name leader followers ${COPIER} copy_open?`,
+  `update_copier manage changes copier name? ${COPIER}`,
+  'pause_copier trade changes copier',
+  'resume_copier manage changes copier',
+  'delete_copier manage destructive copier copies?',
+  `add_follower manage destructive ${FOLLOWER} copy_open?`,
+  `update_follower manage changes ${FOLLOWER}`,
+  'remove_follower manage destructive copier account copies?',
+  'list_copies read read-only copier follower? before? limit?',
+  'compare_copier read read-only copier follower?',
 ].map((line) => {
   const [name, scope, mark, ...takes] = line.split(' ');
   return { name, scope, mark, takes };

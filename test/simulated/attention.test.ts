@@ -166,6 +166,29 @@ it('shows a suspended hook until its URL is kept', async () => {
   expect(await items()).toEqual([]);
 });
 
+it('shows a follower that needs confirming, a suspended copier and a leader that is down, each until it is put right', async () => {
+  const { workspace, owner, account, until } = await scene();
+  const [leader, { id, key }] = [await workspace.paperAccount(), await keyOf(owner)];
+  await bodyOf(account.put('/limits', { copy_in: false }));
+  const asked = { name: 'Funded', leader: leader.id, followers: [{ account: account.id, sizing: { mode: 'lots' } }] };
+  const copier = `/copiers/${(await bodyOf(apiClient(stack.url, key).post('/v1/copiers', asked))).id}`;
+  const untilTold = (words: string) => eventually(() => expect(texts().join()).toContain(words), { timeoutMs: 30_000 });
+  await untilTold('Main: The account is to follow the copier "Funded", and needs confirming.');
+  await until([{ kind: 'follower_unconfirmed', cure: { path: copier } }]);
+  await bodyOf(owner.post(`/v1${copier}/followers/${account.id}/confirm`));
+  await bodyOf(leader.placeOrder(ORDER));
+  await eventually(async () => expect(await account.positions()).toHaveLength(1));
+
+  await bodyOf(owner.delete(`/v1/keys/${id}`));
+  await until([{ kind: 'copier_suspended', cure: { path: copier } }]);
+  await bodyOf(owner.post(`/v1${copier}/resume`));
+  await bodyOf(leader.post('/stop'));
+  await untilTold('The leader of the copier "Funded" is not connected');
+  await until([{ kind: 'leader_down' }]);
+  await bodyOf(owner.delete(`/v1${copier}?copies=close`));
+  await until([]);
+});
+
 it('lets nobody hide an unknown outcome or an approval, which end by being settled', async () => {
   const { workspace, owner, account, until, dismiss } = await scene();
   await account.inject('comment_blank');

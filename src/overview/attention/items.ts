@@ -52,8 +52,10 @@ function itemOf(id: string, kind: NoticeKind, message: string, facts: NoticeFact
 export function noticeItem({ latest, count }: OpenSeries, { facts, copier }: Situation): AttentionItem {
   const { id, kind, message, createdAt } = latest;
   const item = { ...itemOf(id, kind, message, facts, createdAt), count, dismissible: true };
+  if (!facts.copier || copier) return item;
   // A deleted copier has no page, and what it left open is among the account's positions.
-  return facts.copier && !copier ? { ...item, cure: cureOf('no_such_position', { account: facts.account }) } : item;
+  const left = { ...facts, copier: undefined, instruction: undefined };
+  return { ...item, cure: cureOf(kind, left) ?? cureOf('no_such_position', left) };
 }
 
 /** Requests that read alike are one item, which leads to the oldest. They end by being settled, never by a dismissal. */

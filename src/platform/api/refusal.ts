@@ -26,11 +26,16 @@ export function toRefusal(error: unknown, log: Log): ApiError {
 /** A refusal's body with its problems and its cure. The facts are what the call named. */
 export function detailedBody(
   { code, body, extra: { problems } }: ApiError,
-  { account, hook }: Record<string, unknown>,
+  { account, hook, copier }: Record<string, unknown>,
 ): object {
   // An id that was not found is no fact, and must get the same answer whether or not another workspace has it.
-  const isMissing = code === 'no_such_account' || code === 'no_such_hook';
-  const facts: Facts = isMissing ? {} : { ...(isId('acc', account) && { account }), ...(isId('hk', hook) && { hook }) };
+  const isMissing = ['no_such_account', 'no_such_hook', 'no_such_copier'].includes(code);
+  const named = {
+    ...(isId('acc', account) && { account }),
+    ...(isId('hk', hook) && { hook }),
+    ...(isId('cpr', copier) && { copier }),
+  };
+  const facts: Facts = isMissing ? {} : named;
   const cure = cureFor(code, facts);
   return { ...body, ...(problems && { problems }), ...(cure && { facts, cure }) };
 }
