@@ -110,9 +110,9 @@ it('changes, pauses and removes followers, and deletes the copier', async () => 
   await expectLots([[1, 0.25], [0.3], [0.5, 0.1], [0.2]]);
 
   await follow(page.getByRole('main'), 'Settings');
-  await act(page, 'Pause');
+  await act(page, 'Pause copier');
   await see(page, 'It opens nothing. Its copies still close');
-  await act(page, 'Resume');
+  await act(page, 'Resume copier');
   await see(page, /^Active$/);
   await fill(page, { 'Limit on a price move': 'In pips', 'Largest move, pips': '5', "The leader's side": 'Only buys' });
   await press(page, 'Save');

@@ -5,7 +5,7 @@ import { BUY } from '../api/samples.js';
 import { createHook } from '../hooks/hook-client.mjs';
 import { apiClient, bodyOf, useStack } from '../support/index.js';
 import { keyOf, seedPerson } from '../support/people.mjs';
-import { act, expectPlainWords, expectUsable, follow, jargonOn, section, see, useBrowser } from './browser.js';
+import { act, expectPlainWords, expectUsable, follow, jargonOn, press, section, see, useBrowser } from './browser.js';
 
 const stack = await useStack({ env: { COMPETITIONS: true, RATE_LIMIT_PER_MINUTE: 1e6 } });
 const open = await useBrowser();
@@ -102,10 +102,12 @@ it('finds jargon where there is some', async () => {
   expect(await jargonOn(page)).toEqual(JARGON);
 });
 
-it('leads from an alert that failed to its cure', async () => {
+it('names a copier that failed, and leads from an alert that failed to its cure', async () => {
   await page.goto('.');
   await see(section(page, 'Needs attention'), 'Breakout');
+  await section(page, 'Needs attention').getByRole('link', { name: 'The copier "Mirror"' }).waitFor();
   await expectUsable(page, 'failed-alert');
+  await press(page, 'Show all 6');
   await follow(section(page, 'Needs attention'), 'Map the symbol');
   await expect.poll(() => page.getByLabel('Name in alerts').inputValue()).toBe('NOSUCH');
 });

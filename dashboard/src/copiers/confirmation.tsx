@@ -32,8 +32,11 @@ export function Confirmation({ copier }: { copier: Schemas['Copier'] }) {
     <Alert color="yellow">
       <Group justify="space-between" gap="xs">
         <span className="wrap">
-          {isForbidden ? "An account's limits say that its firm forbids this copying." : 'A paper account leads an MT5 account.'} Nothing is opened on{' '}
-          {someNames(waiting)} until {mayManage ? 'you confirm' : 'an owner or an admin confirms'} it.
+          {isForbidden
+            ? "An account's limits say that its firm forbids this copying."
+            : 'A paper account leads an MT5 account.'}{' '}
+          Nothing is opened on {someNames(waiting)} until {mayManage ? 'you confirm' : 'an owner or an admin confirms'}{' '}
+          it.
         </span>
         <Action<{ accounts: string[] }, object>
           label="Review and confirm"

@@ -76,7 +76,7 @@ function Controls({ copier: { id, name, status } }: { copier: Copier }) {
   return status === 'active' ? (
     <Action
       key="pause"
-      label="Pause"
+      label="Pause copier"
       title={`Pause ${name}`}
       needs="trade"
       send={() => http.POST('/v1/copiers/{copier}/pause', here)}
@@ -86,7 +86,7 @@ function Controls({ copier: { id, name, status } }: { copier: Copier }) {
   ) : (
     <Action
       key="resume"
-      label="Resume"
+      label="Resume copier"
       title={`Resume ${name}`}
       needs="manage"
       button={{ variant: 'filled' }}
