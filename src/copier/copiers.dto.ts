@@ -74,12 +74,12 @@ const TERMS = {
     .describe('Of each copy.'),
   reverse: z.boolean().optional().describe('Trade the other side.'),
   copy_levels: z.boolean().optional().describe('Copy sl and tp. Default true.'),
-  max_lots: amount.optional().describe('For one entry. Default 10.'),
+  max_lots: amount.optional().describe('Per entry. Default 10.'),
   paused: z.boolean().optional().describe('It only closes.'),
 };
 
-const copy_open = z.boolean().optional().describe('Also copy what is open now.');
-const copies = choice(ENDINGS).default('follow').describe('Open ones close with the leader, close now, or are left.');
+const copy_open = z.boolean().optional().describe('Copy what is open too.');
+const copies = choice(ENDINGS).default('follow').describe('Open ones follow the leader, close now, or stay.');
 
 export const FollowerFields = z.strictObject(TERMS);
 export type FollowerFields = z.infer<typeof FollowerFields>;

@@ -40,7 +40,7 @@ export const ADD_FOLLOWER = toolManual(
   'add_follower',
   'Add a follower',
   'destructive',
-  "It copies the leader's new trades.",
+  'It copies new trades.',
   toolsets,
 );
 

@@ -107,8 +107,9 @@ const PROMISED = [
   `add_follower manage destructive ${FOLLOWER} copy_open?`,
   `update_follower manage changes ${FOLLOWER}`,
   'remove_follower manage destructive copier account copies?',
-  'list_copies read read-only copier follower? before? limit?',
-  'compare_copier read read-only copier follower?',
+  'list_copies read read-only copier follower? before? limit? copies?',
+  'compare_copier read read-only copier follower? limit?',
+  'align_copier manage destructive copier follower? review?',
 ].map((line) => {
   const [name, scope, mark, ...takes] = line.split(' ');
   return { name, scope, mark, takes };
@@ -188,7 +189,7 @@ describe('answers', async () => {
   /** What moves with the clock between two calls. */
   const timeless = (body) =>
     JSON.parse(JSON.stringify(body), (name, value) =>
-      /^(now$|since$|server_time|figures_at|time_|to_utc|from_utc)/.test(name) ? undefined : value,
+      /^(now$|since$|server_time|figures_at|compared_at|time_|to_utc|from_utc)/.test(name) ? undefined : value,
     );
 
   it.each(tools.filter((tool) => tool.annotations.readOnlyHint))('of $name are those of REST', async (tool) => {

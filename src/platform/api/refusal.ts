@@ -31,7 +31,7 @@ export function detailedBody(
   // An id that was not found is no fact, and must get the same answer whether or not another workspace has it.
   const isMissing = ['no_such_account', 'no_such_hook', 'no_such_copier'].includes(code);
   const named = {
-    ...(isId('acc', account) && { account }),
+    ...(isId('acc', account) && code !== 'no_such_follower' && { account }),
     ...(isId('hk', hook) && { hook }),
     ...(isId('cpr', copier) && { copier }),
   };
