@@ -1,7 +1,8 @@
 /** A copier's log, its comparison of leader and followers, and bringing followers into line. */
 import { describe, expect, it } from 'vitest';
 import { mcpCaller } from '../mcp/rpc.js';
-import { bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
+import { keyOf, seedPerson } from '../support/people.mjs';
+import { apiClient, bodyOf, eventually, useSimulatedStack } from '../support/simulated/index.js';
 import {
   NETTING,
   allHold,
@@ -19,7 +20,7 @@ import {
 } from './copying.js';
 
 const stack = await useSimulatedStack({ workers: 1, env: { RATE_LIMIT_PER_MINUTE: 1e6 } });
-const { account, accounts, copier, settle } = copyingOn(stack);
+const { accounts, copier, settle } = copyingOn(stack);
 
 const logOf = async (made, query = '') => (await bodyOf(made.get(`/log${query}`))).items;
 const compare = (made, query = '') => bodyOf(made.get(`/comparison${query}`));
@@ -236,6 +237,25 @@ describe('bringing followers into line', () => {
     expect((await refusalOf(beforePause)).message).toMatch(/no longer fits/);
     expect((await refusalOf({ review: 'made up' })).error).toBe('review_outdated');
     expect(await follower.sends()).toBe(0);
+  });
+
+  it('takes no review from a key with a budget, or from a key for paper if a follower is an MT5 account', async () => {
+    const [leader, follower] = await accounts({}, {});
+    const { made } = await startedLate(leader, [follower], [0.5]);
+    const { review } = await align(made);
+    const owner = await seedPerson(stack);
+    const sendWith = async (bounds) => {
+      const { key } = await keyOf(owner, { scopes: ['read', 'trade', 'manage'], ...bounds });
+      return (await apiClient(stack.url, key).post(`/v1/copiers/${made.id}/alignment`, { review })).body;
+    };
+    const setDriver = (driver) => stack.sql('UPDATE accounts SET driver = ? WHERE id = ?', [driver, follower.id]);
+
+    expect((await sendWith({ budget: { max_lots_per_order: 1 } })).error).toBe('unbounded_required');
+    await setDriver('mt5');
+    expect((await sendWith({ paper_only: true })).error).toBe('paper_only');
+    await setDriver('paper');
+    expect(await follower.sends()).toBe(0);
+    expect((await sendWith({ paper_only: true })).state).toBe('done');
   });
 
   it('leaves what the follower closed, its own trades, what is filtered, and what its limits refuse', async () => {
