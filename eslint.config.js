@@ -45,7 +45,18 @@ export default defineConfig(
       // Entities are classes only to carry decorators. They have no methods, and their rows are plain objects.
       '@typescript-eslint/no-misused-spread': [
         'error',
-        { allow: ['Account', 'Delivery', 'ExitPlan', 'Host', 'StoredInstruction', 'PulledOrder', 'StoredRequest'] },
+        {
+          allow: [
+            'Account',
+            'Delivery',
+            'ExitPlan',
+            'Host',
+            'StoredInstruction',
+            'PulledOrder',
+            'Review',
+            'StoredRequest',
+          ],
+        },
       ],
       '@typescript-eslint/no-unsafe-class-instance-assignment': 'off',
       '@typescript-eslint/no-explicit-any': 'error',

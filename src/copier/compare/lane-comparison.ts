@@ -124,7 +124,10 @@ function compareLane(tag: string, followed: Followed[], standing: FollowerStandi
 function tooEarly(isRead: boolean, trouble?: Pick<Difference, 'reason'> & { message: string | null }): Difference {
   if (!isRead) return cause('terminal_away', "The follower's terminal cannot be read, so what it holds is not known.");
   if (!trouble) return cause('on_its_way', 'A trade for this copy is on its way.');
-  return { ...cause('on_its_way', `A trade for this copy is held up. ${trouble.message ?? ''}`), reason: trouble.reason };
+  return {
+    ...cause('on_its_way', `A trade for this copy is held up. ${trouble.message ?? ''}`),
+    reason: trouble.reason,
+  };
 }
 
 function shortfallIn(
