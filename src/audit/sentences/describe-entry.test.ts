@@ -117,6 +117,7 @@ const SAMPLES: Record<AuditAction, [string, object?]> = {
   'copier.resume': ['cpr'],
   'copier.suspend': ['cpr', { maker: id('key') }],
   'copier.delete': ['cpr', { copies: 'close' }],
+  'copier.align': ['cpr', { accounts: [id('acc')], orders: 2 }],
   'copier.follower_add': ['cpr', { ...follower, copy_open: true }],
   'copier.follower_update': ['cpr', { ...follower, paused: true }],
   'copier.follower_confirm': ['cpr', { account: id('acc'), objections: ['copy_in', 'paper_leader'] }],
