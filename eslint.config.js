@@ -48,8 +48,10 @@ export default defineConfig(
         {
           allow: [
             'Account',
+            'Copier',
             'Delivery',
             'ExitPlan',
+            'Follower',
             'Host',
             'StoredInstruction',
             'PulledOrder',
