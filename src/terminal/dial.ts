@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { Duplex } from 'node:stream';
 import { connect, type TLSSocket } from 'node:tls';
 import { WebSocket } from 'ws';
 import { Clock } from '../clock/clock.js';
@@ -13,8 +14,14 @@ const UPGRADE_REFUSALS: Record<number, string> = {
   426: `The host does not speak protocol version ${PROTOCOL_VERSION}. Run the same Fillgate release on both.`,
 };
 
+export interface Connection {
+  socket: WebSocket;
+  /** What the WebSocket writes to. */
+  stream: Duplex;
+}
+
 /** Opens a WebSocket to a host, or throws an error that tells an operator why not. */
-export async function dial({ url, secret, fingerprint }: Pairing): Promise<WebSocket> {
+export async function dial({ url, secret, fingerprint }: Pairing): Promise<Connection> {
   const pinned = fingerprint === null ? undefined : await connectPinned(new URL(url), fingerprint);
   const socket = new WebSocket(url, {
     headers: { authorization: `Bearer ${secret}`, [PROTOCOL_HEADER]: String(PROTOCOL_VERSION) },
@@ -24,7 +31,7 @@ export async function dial({ url, secret, fingerprint }: Pairing): Promise<WebSo
     ...(pinned && { createConnection: () => pinned }),
   });
   return new Promise((resolve, reject) => {
-    socket.once('open', () => resolve(socket));
+    socket.once('upgrade', ({ socket: stream }) => socket.once('open', () => resolve({ socket, stream })));
     socket.on('error', reject);
     socket.once('unexpected-response', (_request, { statusCode = 0 }) => {
       reject(new Error(UPGRADE_REFUSALS[statusCode] ?? `What answers there is no Fillgate host (HTTP ${statusCode}).`));

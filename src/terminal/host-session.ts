@@ -12,7 +12,8 @@ import {
   type Results,
 } from '../protocol/methods.js';
 import type { Pairing } from '../protocol/pairing.js';
-import { dial } from './dial.js';
+import { shareNextWrite } from '../protocol/shared-writes.js';
+import { dial, type Connection } from './dial.js';
 
 /** Longer than the host's own limit on a read, so that its more exact answer arrives first. */
 const CALL_TIMEOUT_MS = READ_TIMEOUT_MS + 1500;
@@ -38,6 +39,7 @@ export type SessionListener = (event: HostNotification | { method: 'link' }, ses
 export class HostSession {
   hello!: Hello;
   readonly closed: Promise<void>;
+  private readonly socket: WebSocket;
   private readonly rpc: JSONRPCClient;
   private readonly states = new Map<string, AccountState>();
   private changesHeard = 0;
@@ -45,11 +47,15 @@ export class HostSession {
   private lastCallId = 0;
 
   private constructor(
-    private readonly socket: WebSocket,
+    { socket, stream }: Connection,
     private readonly listener: SessionListener,
   ) {
+    this.socket = socket;
     this.rpc = new JSONRPCClient(
-      (request) => socket.send(JSON.stringify(request)),
+      (request) => {
+        shareNextWrite(stream);
+        socket.send(JSON.stringify(request));
+      },
       () => ++this.lastCallId,
     );
     socket.on('message', (frame: Buffer) => this.receive(frame));

@@ -91,8 +91,8 @@ async function assemble(options: HostOptions, onClose: (release: Release) => voi
   const accounts = new Accounts({ journal, boot, log, notify: gateways, terminals: drivers });
   const about = { journal: journal.id, boot, version, platform: process.platform };
   const rpc = createRpcServer(createHandlers(accounts, drivers, journal, about), log);
-  const listener = await listen({ bind, port: options.port, secret, certificate, log }, (socket) => {
-    gateways.serve(socket, rpc, (gateway) => accounts.unfollowAll(gateway));
+  const listener = await listen({ bind, port: options.port, secret, certificate, log }, (socket, stream) => {
+    gateways.serve(socket, rpc, (gateway) => accounts.unfollowAll(gateway), stream);
   });
   onClose(() => listener.close(() => gateways.close()));
   const equityTimer = Clock.every(EQUITY_EVERY_MS, () => {

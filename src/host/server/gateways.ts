@@ -1,3 +1,4 @@
+import type { Duplex } from 'node:stream';
 import { createJSONRPCNotification, type JSONRPCServer } from 'json-rpc-2.0';
 import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
@@ -5,6 +6,7 @@ import { Clock, type Timer } from '../../clock/clock.js';
 import type { AccountState } from '../../protocol/account.js';
 import type { EquityReading } from '../../protocol/feed.js';
 import { MAX_FRAME_BYTES, type Notifications } from '../../protocol/methods.js';
+import { shareNextWrite } from '../../protocol/shared-writes.js';
 import type { FeedRecipient } from '../feed/account-sampler.js';
 
 export const PING_INTERVAL_MS = 15_000;
@@ -14,18 +16,23 @@ const GOING_AWAY = 1001;
 
 /** The gateways that are connected. Dropping one loses nothing: it dials again and inquires. */
 export class Gateways {
-  private readonly sockets = new Map<WebSocket, { pingUnanswered: boolean }>();
+  private readonly sockets = new Map<WebSocket, { stream: Duplex; pingUnanswered: boolean }>();
   private readonly calls = new Set<Promise<void>>();
   private heartbeat: Timer | undefined;
 
   constructor(private readonly log: Logger) {}
 
   /** `onClose` ends what the gateway was following. */
-  serve(socket: WebSocket, rpc: JSONRPCServer<FeedRecipient>, onClose: (gateway: FeedRecipient) => void): void {
+  serve(
+    socket: WebSocket,
+    rpc: JSONRPCServer<FeedRecipient>,
+    onClose: (gateway: FeedRecipient) => void,
+    stream: Duplex,
+  ): void {
     this.heartbeat ??= Clock.every(PING_INTERVAL_MS, () => this.ping());
-    const health = { pingUnanswered: false };
-    this.sockets.set(socket, health);
-    socket.on('pong', () => (health.pingUnanswered = false));
+    const link = { stream, pingUnanswered: false };
+    this.sockets.set(socket, link);
+    socket.on('pong', () => (link.pingUnanswered = false));
     let changes = 0;
     const gateway: FeedRecipient = {
       push: (change) => this.write(socket, notification('change', { number: ++changes, ...change })),
@@ -83,16 +90,18 @@ export class Gateways {
   }
 
   private write(socket: WebSocket, text: string): void {
-    if (socket.readyState !== socket.OPEN) return;
-    if (socket.bufferedAmount > MAX_BUFFERED_BYTES) this.drop(socket, 'it does not read its answers');
-    else socket.send(text);
+    const link = this.sockets.get(socket);
+    if (!link || socket.readyState !== socket.OPEN) return;
+    if (socket.bufferedAmount > MAX_BUFFERED_BYTES) return this.drop(socket, 'it does not read its answers');
+    shareNextWrite(link.stream);
+    socket.send(text);
   }
 
   private ping(): void {
-    for (const [socket, health] of this.sockets) {
-      if (health.pingUnanswered) this.drop(socket, 'it does not answer pings');
+    for (const [socket, link] of this.sockets) {
+      if (link.pingUnanswered) this.drop(socket, 'it does not answer pings');
       else socket.ping();
-      health.pingUnanswered = true;
+      link.pingUnanswered = true;
     }
   }
 

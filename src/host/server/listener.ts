@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import type { Logger } from 'pino';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { MAX_FRAME_BYTES } from '../../protocol/methods.js';
@@ -30,8 +31,11 @@ interface Listener {
   close(farewell: () => Promise<void>): Promise<void>;
 }
 
-/** Hands over each WebSocket that has shown the secret and the protocol version. */
-export async function listen(options: ListenOptions, onGateway: (socket: WebSocket) => void): Promise<Listener> {
+/** Hands over each WebSocket that has shown the secret and the protocol version, with the stream that it writes to. */
+export async function listen(
+  options: ListenOptions,
+  onGateway: (socket: WebSocket, stream: Duplex) => void,
+): Promise<Listener> {
   const { certificate, log } = options;
   const server: http.Server = certificate
     ? https.createServer({ ...certificate, handshakeTimeout: HANDSHAKE_TIMEOUT_MS })
@@ -56,7 +60,7 @@ export async function listen(options: ListenOptions, onGateway: (socket: WebSock
       socket.on('error', () => socket.destroy()).end(formatRejection(rejection), () => socket.destroy());
     } else {
       log.info({ from }, 'A gateway connected');
-      upgrader.handleUpgrade(request, socket, head, onGateway);
+      upgrader.handleUpgrade(request, socket, head, (upgraded) => onGateway(upgraded, socket));
     }
   });
 
