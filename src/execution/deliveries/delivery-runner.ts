@@ -16,7 +16,7 @@ import type { Delivery } from './delivery.entity.js';
 import { EntryPhase } from './entry-phase.js';
 import { ExitPhase } from './exit-phase.js';
 import { KillPhase } from './kill-phase.js';
-import { nextInLine, type LinePlace } from './line.js';
+import { Turns, type LinePlace } from './line.js';
 import { LossAtStop } from './loss-at-stop.js';
 import { ModifyPhase } from './modify-phase.js';
 import { runPhases, type PhaseHandlers } from './phase-handler.js';
@@ -60,9 +60,10 @@ export class DeliveryRunner {
 
   /** Ends when no delivery of the account can move. */
   async drain(account: string): Promise<void> {
+    const turns = new Turns();
     while (this.keyedTasks.isAccepting) {
       const line = await this.store.lineOf(account);
-      if (await this.workThrough(account, line)) {
+      if (await this.workThrough(account, line, turns)) {
         // Whatever arrived meanwhile has brought its own wake-up.
         if (line.every(({ dueAt }) => dueAt === null)) return;
         continue;
@@ -81,16 +82,17 @@ export class DeliveryRunner {
   }
 
   /** Whether any delivery was run. `line` is kept up to date. */
-  private async workThrough(account: string, line: LinePlace[]): Promise<boolean> {
+  private async workThrough(account: string, line: LinePlace[], turns: Turns): Promise<boolean> {
     const untilMs = Clock.nowMs() + LINE_KEPT_MS;
     let last: Delivery | undefined;
     do {
-      const next = nextInLine(line, Clock.nowMs());
+      const next = turns.next(line, Clock.nowMs());
       if (!next) break;
       last = await this.runOnce(account, last?.id === next.place.id ? last : next.place.id, next.blocked);
       // Another worker is at work, and this one's view is out of date.
       if (!last) return true;
       Object.assign(next.place, { phase: last.phase, holds: last.holds, dueAt: last.dueAt });
+      turns.noteRun(last);
     } while (Clock.nowMs() < untilMs && this.keyedTasks.isAccepting);
     return last !== undefined;
   }

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { nextInLine } from './line.js';
+import { nextInLine, Turns } from './line.js';
 
 const [PAST, NOW, SOON] = [new Date(0), new Date(5000), new Date(9000)];
 const entry = {
@@ -58,4 +58,27 @@ it.each([
     NOW.getTime(),
   );
   expect(next?.blocked ? `${next.place.id} blocked` : next?.place.id).toBe(expected);
+});
+
+/** The indexes of those that get the next turns, while all stay due. Each run leaves its delivery with these steps. */
+function turnsOf(places, count, steps = []) {
+  const [line, turns] = [places.map((place, id) => ({ ...place, id })), new Turns()];
+  return Array.from({ length: count }, () => {
+    const { place } = turns.next(line, NOW.getTime());
+    turns.noteRun({ ...place, progress: { steps } });
+    return place.id;
+  });
+}
+const waiting = { ...exit, holds: 'lane', createdAt: PAST };
+
+it('lets exits that keep waiting starve neither the entry that they wait for nor a later exit', () => {
+  expect(turnsOf([entry, waiting, waiting, { ...waiting, ticker: 'GBPUSD' }], 8)).toEqual([1, 2, 3, 0, 1, 2, 3, 0]);
+});
+
+it('gives a waiting exit every turn that nothing else wants', () => {
+  expect(turnsOf([waiting], 3)).toEqual([0, 0, 0]);
+});
+
+it('lets nothing come between an exit and the close that it has planned', () => {
+  expect(turnsOf([entry, waiting], 2, [{ number: 1 }])).toEqual([1, 1]);
 });

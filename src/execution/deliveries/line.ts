@@ -20,15 +20,39 @@ export function waitsInNoLine({ phase }: Pick<LinePlace, 'phase'>): boolean {
   return phase === 'kill' || phase === 'dry';
 }
 
+/**
+ * Gives out the turns of one line. Exits that keep waiting can fall due faster than they are run, and would then keep
+ * everything else from running, even the entry that they wait for. So each sits out until something else has had a turn.
+ */
+export class Turns {
+  private readonly sittingOut = new Set<string>();
+
+  next(line: readonly LinePlace[], nowMs: number): NextInLine | undefined {
+    const next = nextInLine(line, nowMs, this.sittingOut);
+    if (next?.place.phase === 'exit' || this.sittingOut.size === 0) return next;
+    this.sittingOut.clear();
+    return next ?? nextInLine(line, nowMs);
+  }
+
+  /** An exit whose run has planned a trade is not waiting: its next run sends that. */
+  noteRun({ id, phase, dueAt, progress }: Pick<Delivery, 'id' | 'phase' | 'dueAt' | 'progress'>): void {
+    if (phase === 'exit' && dueAt && progress.steps.every(({ request }) => request)) this.sittingOut.add(id);
+  }
+}
+
 /** `line` is in order of arrival. One pass, since it can hold thousands. */
-export function nextInLine(line: readonly LinePlace[], nowMs: number): NextInLine | undefined {
+export function nextInLine(
+  line: readonly LinePlace[],
+  nowMs: number,
+  skipped?: ReadonlySet<string>,
+): NextInLine | undefined {
   const ahead = new EarlierDeliveries();
   let first: NextInLine | undefined;
 
   for (const place of line) {
     const { phase, dueAt } = place;
     if (dueAt === null || phase === 'dry') continue;
-    const due = dueAt.getTime() <= nowMs;
+    const due = dueAt.getTime() <= nowMs && !skipped?.has(place.id);
     const passes = due && phase === 'exit' && hasElapsed(place.createdAt, EXIT_PATIENCE_MS, nowMs);
     const blocked = ahead.blocksEntry(place);
     if (passes) return { place, blocked };
