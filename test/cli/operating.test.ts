@@ -92,6 +92,10 @@ describe('copiers', () => {
     expect(await cli(`copiers ${line}`)).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining(cause) });
   });
 
+  it('names the copier that keeps its leader from being removed', async () => {
+    expect((await cli('accounts remove Main')).stderr).toContain('leads the copier "Mine"');
+  });
+
   it('deletes one, and closes its copies if asked', async () => {
     expect((await cli('copiers delete Mine --copies close')).stdout).toMatch(/^Mine is deleted/);
     await holds([]);

@@ -99,6 +99,11 @@ export async function removeAccount(operator: Operator, named: string, flags: Ou
     const loss = account.driver === 'paper' ? 'Its books are deleted.' : 'Its positions and orders stay open.';
     if (!(await confirm(printable(`Remove ${label(account)}? ${loss}`)))) throw new Error('Nothing was removed.');
   }
-  const removed = await operator.call('remove_account', { account: account.id });
+  const removed = await operator.call('remove_account', { account: account.id }).catch(async (error: unknown) => {
+    // The refusal for a leader has its copier's id.
+    if (!(error instanceof ApiError && error.code === 'wrong_status')) throw error;
+    const { reworded } = await import('../runtime/rewording.js');
+    throw new Error(await reworded(operator, error.message));
+  });
   print(flags, removed, removed.message);
 }

@@ -14,7 +14,7 @@ type Action<Args extends unknown[]> = (operator: Operator, ...args: Args) => Pro
 /** The action of a command, loaded only when it runs. Its refusals are put in a person's words. */
 function acting<Args extends unknown[]>(load: () => Promise<Action<Args>>) {
   return asOperator(async (operator, ...args: Args) => {
-    const [action, { refusalForPerson }] = await Promise.all([load(), import('../copiers/for-person.js')]);
+    const [action, { refusalForPerson }] = await Promise.all([load(), import('../copiers/refusal.js')]);
     await action(operator, ...args).catch(async (error: unknown) => {
       throw await refusalForPerson(operator, error);
     });
@@ -53,6 +53,10 @@ export function addCopierCommands(program: Command): void {
   withRuleOptions(withTermOptions(create))
     .option(...COPY_OPEN_OPTION)
     .action(acting(async () => (await settings()).create));
+
+  onCopier('show', "show its settings, the leader's positions beside each follower's, and why they differ")
+    .option(...FOLLOWER_OPTION)
+    .action(acting(async () => (await import('../copiers/show.js')).show));
 
   withRuleOptions(onCopier('update', 'change its name, filters or limits, and keep the rest'))
     .option('--name <name>', 'another name')

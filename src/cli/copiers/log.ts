@@ -3,7 +3,7 @@ import type { CopyLogEntry, CopyOutcome } from '../../copier/compare/copy-log.dt
 import { counted, inUtc } from '../../wording/for-person.js';
 import type { Operator } from '../runtime/operator.js';
 import { print, printable, tell, type OutputOptions } from '../runtime/output.js';
-import { rewording, type Reword } from './for-person.js';
+import { rewording, type Reword } from '../runtime/rewording.js';
 import { onlyFollower } from './settings.js';
 
 type LogFlags = OutputOptions & Partial<Record<'follower' | 'before' | 'limit', string>>;

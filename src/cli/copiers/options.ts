@@ -70,13 +70,19 @@ function readList(typed: string, earlier: string[] = []): string[] {
   return OFF.test(typed) ? [] : [...earlier, ...typed.split(',').flatMap((item) => item.trim() || [])];
 }
 
+function readMagics(typed: string, earlier?: string[]): string[] {
+  const magics = readList(typed, earlier);
+  if (magics.every((magic) => /^\d+$/.test(magic))) return magics;
+  throw new InvalidArgumentError('Write whole numbers with commas between them, like 0,1001.');
+}
+
 export function withTermOptions(command: Command): Command {
   return command
     .option('--sizing <mode>', 'equity (the default), balance, lots, fixed or risk')
     .option(
       '--multiplier <number>',
       'scales the size (default: 1); with fixed it is the lots, and with risk the percent',
-      numberIn('', '2 or 0.5'),
+      numberIn('', '2 or 0.5, without a unit'),
     )
     .option('--max-lots <lots>', 'a larger entry is skipped (default: 10)', numberIn('lots?', '2 or 0.5'))
     .option('--reverse', 'trade the other side')
@@ -90,7 +96,7 @@ export function withRuleOptions(command: Command): Command {
     .option('--symbols <list>', 'only these, such as EURUSD,XAUUSD; off takes a filter away', readList)
     .option('--exclude-symbols <list>', 'never these', readList)
     .option('--side <side>', "only the leader's buy, or only its sell")
-    .option('--magics <list>', 'only trades with these magic numbers', readList)
+    .option('--magics <list>', 'only trades with these magic numbers', readMagics)
     .option('--sources <list>', 'only those of hand, expert, rest, mcp, cli, dashboard, hook or trigger', readList)
     .option('--max-age <seconds>', 'an older entry is skipped (default: 30)', numberIn('s', '30, in seconds'))
     .option('--max-move <distance>', "from the leader's price: 0.2% (the default), 5pips or off", readMove);

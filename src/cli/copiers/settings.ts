@@ -4,7 +4,7 @@ import { findAccount } from '../accounts/find.js';
 import { confirm } from '../runtime/input.js';
 import type { Operator } from '../runtime/operator.js';
 import { print, printable, tell, type OutputOptions } from '../runtime/output.js';
-import { rewording } from './for-person.js';
+import { rewording } from '../runtime/rewording.js';
 import { rulesFrom, termsFrom, type RuleFlags, type TermFlags } from './options.js';
 import { copiersTable, copierText, remarksOn } from './settings-text.js';
 

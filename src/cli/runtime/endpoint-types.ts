@@ -74,6 +74,7 @@ export const HANDLERS = {
   update_follower: CopiersController.prototype.updateFollower,
   remove_follower: CopiersController.prototype.removeFollower,
   confirm_follower: CopiersController.prototype.confirmFollower,
+  compare_copier: CompareController.prototype.compare,
   list_copies: CompareController.prototype.listCopies,
   engage_kill_switch: KillSwitchController.prototype.engage,
   lift_kill_switch: KillSwitchController.prototype.lift,
