@@ -71,6 +71,23 @@ describe('copiers', () => {
     );
   });
 
+  it('shows why a follower differs, and brings it into line only when told to', async () => {
+    await cli('copiers pause Mine');
+    await bodyOf(main.placeOrder({ ...BUY, volume: 0.3 }));
+    await eventually(async () => expect((await bodyOf(stack.api.get('/v1/copiers/Mine/log'))).items).toHaveLength(2));
+    await cli('copiers resume Mine');
+    expect((await cli('copiers show Mine')).stdout).toMatch(
+      /^\d +EURUSD +buy 0.3 +nothing +nothing$[^]*^#\d: .*paused/m,
+    );
+
+    expect((await cli('copiers align Mine')).stdout).toMatch(
+      /^Funded: Buy 0.3 lots of EURUSD.*\nNothing has been sent/,
+    );
+    expect(await lotsOf(funded)).toEqual([0.1]);
+    expect(await cli('copiers align Mine --yes')).toMatchObject({ code: 0 });
+    await holds([0.1, 0.3]);
+  });
+
   it('changes what is typed, and keeps the rest', async () => {
     await cli('copiers update Mine --symbols EURUSD,XAUUSD --side buy --max-move 5pips');
     await cli('copiers update-follower Mine Funded --max-lots 2');

@@ -94,4 +94,10 @@ export function addCopierCommands(program: Command): void {
     .option('--before <entry>', 'only entries older than this one')
     .option('--limit <count>', 'at most 50 (default: 20)')
     .action(acting(async () => (await import('../copiers/log.js')).showLog));
+
+  onCopier('align', 'show the orders that would bring followers into line, and send them if you say so')
+    .option(...FOLLOWER_OPTION)
+    .option('-y, --yes', 'send them without asking')
+    .option('--review <review>', 'send the orders of an earlier preview')
+    .action(acting(async () => (await import('../copiers/align.js')).align));
 }

@@ -76,6 +76,7 @@ export const HANDLERS = {
   confirm_follower: CopiersController.prototype.confirmFollower,
   compare_copier: CompareController.prototype.compare,
   list_copies: CompareController.prototype.listCopies,
+  align_copier: CompareController.prototype.align,
   engage_kill_switch: KillSwitchController.prototype.engage,
   lift_kill_switch: KillSwitchController.prototype.lift,
   list_positions: PositionsController.prototype.positions,
