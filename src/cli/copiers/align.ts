@@ -25,8 +25,9 @@ export async function align(operator: Operator, named: string, flags: AlignFlags
     answer = await call(answer.review);
   }
 
-  const { state, review } = answer;
+  const { state, review, replayed } = answer;
   print(flags, answer, (await linesOf(operator, answer)).join('\n'));
+  if (replayed && !flags.json) tell('These orders had been sent before. Nothing more was sent now.');
   if (state === 'preview' && review && !flags.json) tell(`To send them, add --review ${review}`);
   if (['running', 'partial', 'not_done'].includes(state)) process.exitCode = 1;
 }

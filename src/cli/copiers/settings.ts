@@ -14,7 +14,7 @@ type EndingFlags = OutputOptions & { copies: keyof typeof ENDINGS; yes?: boolean
 
 const ENDINGS = {
   follow: 'Open copies close when the leader closes.',
-  close: 'Open copies are closed at the market price, by the running gateway.',
+  close: 'The gateway closes the open copies at the market price, as soon as it can.',
   leave: 'Open copies stay open, and are yours to close.',
 };
 
@@ -97,7 +97,7 @@ export async function remove(operator: Operator, named: string, flags: EndingFla
   await confirmEnding(`Delete ${name}?`, flags);
   const deleted = await operator.call('delete_copier', { copier, copies: flags.copies });
   const stays = deleted.status === 'ending' ? ' It stays in the list until they have closed.' : '';
-  const copies = stays || flags.copies === 'leave' ? ` ${ENDINGS[flags.copies]}` : '';
+  const copies = stays || flags.copies !== 'follow' ? ` ${ENDINGS[flags.copies]}` : '';
   print(flags, deleted, printable(`${name} is deleted.${copies}${stays}`));
 }
 
@@ -122,7 +122,7 @@ export async function removeFollower(operator: Operator, named: string, follower
   await confirmEnding(`Take ${name} off ${copier.name}?`, flags);
   const after = await operator.call('remove_follower', { copier: copier.id, account, copies: flags.copies });
   const stays = after.followers.some((each) => each.account === account);
-  const copies = stays || flags.copies === 'leave' ? ` ${ENDINGS[flags.copies]}` : '';
+  const copies = stays || flags.copies !== 'follow' ? ` ${ENDINGS[flags.copies]}` : '';
   print(flags, after, printable(`${name} is taken off ${copier.name}.${copies}`));
 }
 
