@@ -134,7 +134,10 @@ export async function confirmFollower(
 ): Promise<void> {
   const copier = await reachCopier(operator, named);
   const { account, name, to_confirm: objections } = await findFollower(operator, copier, follower);
-  if (objections.length === 0) return print(flags, copier, printable(`There is nothing to confirm for ${name}.`));
+  if (objections.length === 0) {
+    print(flags, copier, printable(`There is nothing to confirm for ${name}.`));
+    return;
+  }
   for (const { message } of objections) tell(message);
   const question = printable(`Copy ${copier.leader_name} to ${name} all the same?`);
   if (!flags.yes && !(await confirm(question))) throw new Error('Nothing was confirmed.');
