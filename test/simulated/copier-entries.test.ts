@@ -290,6 +290,17 @@ describe('what is copied', () => {
     expect(await leaving.sends()).toBe(1);
   });
 
+  it('leaves out a netted position with a filtered trade in it, even if what is open is asked for', async () => {
+    const [leader, follower] = await accounts(NETTING, {});
+    await open(leader, 0.5);
+    await open(leader, 0.2, { magic: 7 });
+    await open(leader, 0.1, GOLD);
+    await settle();
+    await copier(leader, [follower], { copy_open: true, filters: { sources: ['hand'] } });
+    await settle();
+    await shows(follower, [{ symbol: 'XAUUSD', volume: 0.1 }]);
+  });
+
   it('leaves out a position that was opened a moment before the start, but not an add to it', async () => {
     const [leader, follower] = await accounts(NETTING, {});
     const position = await open(leader, 0.5);

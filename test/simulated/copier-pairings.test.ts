@@ -194,6 +194,24 @@ describe('a paused copier', () => {
 });
 
 describe('a netting follower', () => {
+  it('does not open a hedged position again after its kill switch, though that found nothing to close', async () => {
+    const [leader, killed, other] = await accounts({}, NETTING, NETTING);
+    await copier(leader, [killed, other]);
+    await open(leader, 0.4);
+    await allHold([killed, other], [0.4]);
+    const hedge = await open(leader, -0.4);
+    await allHold([killed, other], []);
+    await bodyOf(killed.post('/kill-switch'));
+    await bodyOf((await asPerson()).delete(`/v1/accounts/${killed.id}/kill-switch`));
+
+    await close(leader, hedge);
+    const later = await open(leader, 0.1);
+    await settle();
+    await eachHolds([killed, other], [[0.1], [0.5]]);
+    await close(leader, later);
+    await eachHolds([killed, other], [[], [0.4]]);
+  });
+
   it('holds the net of its hedging twin after every step of a random walk', async () => {
     const dice = makeDice('netting twin');
     const [leader, hedging, netting] = await accounts({}, {}, NETTING);

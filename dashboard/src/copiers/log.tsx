@@ -11,7 +11,7 @@ import { Rows, useCursor, useFilter } from '../ui/rows';
 import { Sentence } from '../ui/sentence';
 import { useCopier } from './context';
 import { slippageInWords, worstOf } from './timing';
-import { copyStatus, whyNotCopied } from './words';
+import { copyStatus } from './words';
 
 type Copy = Schemas['CopyOutcome'];
 
@@ -129,7 +129,7 @@ function Copies({ copies }: { copies: Copy[] }) {
   );
 }
 
-function Outcome({ copy: { account, state, reason, message, symbol, lots, price } }: { copy: Copy }) {
+function Outcome({ copy: { account, state, message, symbol, lots, price } }: { copy: Copy }) {
   return (
     <Group gap={6} className="prose">
       <StatusBadge status={copyStatus(state)} />
@@ -139,7 +139,7 @@ function Outcome({ copy: { account, state, reason, message, symbol, lots, price 
             {counted(lots, 'lot')} of {symbol} at <Price account={account} symbol={symbol} of={price} />
           </>
         ) : (
-          <Sentence text={whyNotCopied({ reason, message })} facts={{ account }} />
+          <Sentence text={message} facts={{ account }} />
         )}
       </span>
     </Group>

@@ -11,7 +11,7 @@ import { Rows, useFilter, usePage } from '../ui/rows';
 import { Sentence } from '../ui/sentence';
 import { useAlignment } from './alignment';
 import { useCopier } from './context';
-import { COMPARED_STATUSES, followerStatus, whyNotCopied } from './words';
+import { COMPARED_STATUSES, followerStatus } from './words';
 
 type Comparison = Schemas['CopierComparison'];
 type Leader = Comparison['leader'];
@@ -184,7 +184,7 @@ function Copies({ leader, follower: { account, copies } }: { leader: Leader; fol
                   <Stack gap={4} p="xs" bdrs="sm" bg="var(--page)">
                     {copy.differences.map((difference, place) => (
                       <Text key={place} size="sm">
-                        <Sentence text={whyNotCopied(difference)} facts={{ account }} />
+                        <Sentence text={difference.message} facts={{ account }} />
                       </Text>
                     ))}
                   </Stack>

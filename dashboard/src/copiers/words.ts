@@ -38,11 +38,6 @@ export const COMPARED_STATUSES: Record<Schemas['ComparedFollower']['status'], St
   unknown: { label: 'Cannot be read', color: 'red' },
 };
 
-/** The gateway's own sentence says where to confirm, which is this page, and it stays after a person has done so. */
-export function whyNotCopied({ reason, message }: Pick<Schemas['CopyOutcome'], 'reason' | 'message'>): string {
-  return reason === 'unconfirmed' ? 'No person had confirmed this follower when the leader opened it.' : message;
-}
-
 export function copyStatus(state: Schemas['CopyOutcome']['state']): Status {
   return state === 'done' ? { label: 'Copied', color: 'teal' } : DELIVERY_STATUSES[state];
 }

@@ -9,7 +9,7 @@ import { opposite, sideOf, type Side } from '../../trading/vocabulary.js';
 import { counted } from '../../wording/for-person.js';
 import type { CopyEvent } from '../leader/copy-event.entity.js';
 import type { CopyOutcome } from './copy-log.dto.js';
-import { traded } from './sentences.js';
+import { messageOf, traded } from './sentences.js';
 
 export type Outcome = Omit<CopyOutcome, 'account' | 'name'>;
 
@@ -97,7 +97,8 @@ function rememberedFill({ state, progress: { entry, closedLots } }: Delivery): F
 }
 
 export function deliveryInWords(delivery: Delivery, requests: readonly StoredRequest[]): string {
-  const { state, message, job } = delivery;
+  const { state, job } = delivery;
+  const message = messageOf(delivery);
   const deeds = fillsOf(delivery, requests).map(({ closes, side, lots, symbol, price }) => {
     const deed = closes ? `closed ${counted(lots, 'lot')} of ${symbol}` : traded(side, lots, symbol);
     return `It ${deed}${price > 0 ? ` at ${price}` : ''}.`;

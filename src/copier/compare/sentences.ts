@@ -1,8 +1,10 @@
 /** Words that the log, the comparison and an alignment share. */
+import type { Delivery } from '../../execution/deliveries/delivery.entity.js';
 import type { Levels } from '../../trading/stops.js';
 import type { Side } from '../../trading/vocabulary.js';
 import { counted } from '../../wording/for-person.js';
-import type { Exclusion, Skip } from '../leader/copy-event.entity.js';
+import type { Skip } from '../leader/copy-event.entity.js';
+import type { Exclusion } from '../leader/leader-position.entity.js';
 
 export const WHY_EXCLUDED: Record<Exclusion, string> = {
   is_copy: 'It is itself a copy, and a copy is never copied.',
@@ -19,6 +21,11 @@ export const WHY_SKIPPED: Record<Skip, string> = {
   awaits_stop: "The follower's sizing or its limits need a stop loss, so it waits for the leader to set one.",
   too_many: "The follower copies as many of the leader's positions in this symbol as it can.",
 };
+
+/** An unconfirmed follower's delivery asks for the confirmation, which may have been given since. */
+export function messageOf({ reason, message }: Pick<Delivery, 'reason' | 'message'>): string | null {
+  return reason === 'unconfirmed' ? 'No person had confirmed this follower at the time.' : message;
+}
 
 export function traded(side: Side, lots: number, symbol: string): string {
   return `${side === 'buy' ? 'bought' : 'sold'} ${counted(lots, 'lot')} of ${symbol}`;

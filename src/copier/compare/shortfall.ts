@@ -3,11 +3,11 @@ import Big from 'big.js';
 import type { DeliveryReason } from '../../execution/instructions/reasons.js';
 import { tradableLots, type CopyShare } from '../../execution/lanes/copy-memory.js';
 import type { VolumeRules } from '../../trading/grid.js';
-import { exclusionOf } from '../leader/authors.js';
-import type { CopyEvent, Exclusion, Skip } from '../leader/copy-event.entity.js';
-import type { LeaderPosition } from '../leader/leader-position.entity.js';
+import { exclusionOf, isOfOneFill } from '../leader/authors.js';
+import type { CopyEvent, Skip } from '../leader/copy-event.entity.js';
+import type { Exclusion, LeaderPosition } from '../leader/leader-position.entity.js';
 import type { DifferenceCode, DifferenceView } from './comparison.dto.js';
-import { WHY_EXCLUDED, WHY_SKIPPED } from './sentences.js';
+import { messageOf, WHY_EXCLUDED, WHY_SKIPPED } from './sentences.js';
 import type { FollowerStanding, Standing } from './standing.js';
 
 export type Finding = Omit<DifferenceView, 'position'>;
@@ -34,12 +34,6 @@ const BY_SKIP: Record<Skip, DifferenceCode> = {
   awaits_stop: 'on_its_way',
   too_many: 'not_opened',
 };
-
-/** These go by the single fill, so they can hold of an add and not of its position. */
-const OF_ONE_FILL: readonly (Exclusion | undefined)[] = ['is_copy', 'magics', 'sources'];
-
-const isExcludedAdd = ({ kind, facts }: Pick<CopyEvent, 'kind' | 'facts'>) =>
-  kind === 'add' && OF_ONE_FILL.includes(facts.excluded);
 
 export const cause = (code: DifferenceCode, message: string): Cause => ({ code, message, reason: null });
 const skipped = (skip: Skip) => cause(BY_SKIP[skip], WHY_SKIPPED[skip]);
@@ -73,9 +67,8 @@ export function shortfallOf(
   const history = entries.get(position.id) ?? [];
   const miss = lastMiss(history, standing);
   // What a follower lacks is opened as a whole, so none of it is if some of it must not be copied.
-  const mixed = history.find(isExcludedAdd)?.facts.excluded;
-  if (mixed) {
-    const added = excluded(mixed, 'The leader added a trade to this position. ');
+  if (position.excludedAdd) {
+    const added = excluded(position.excludedAdd, 'The leader added a trade to this position. ');
     return { ...(miss ? { ...miss, message: `${miss.message} ${added.message}` } : added), alignable: false };
   }
 
@@ -97,12 +90,12 @@ function lastMiss(history: readonly CopyEvent[], { follower, attempts }: Followe
     const [skip, attempt] = [facts.skips?.[follower.accountId], attempts.get(id)];
     if (skip === 'awaits_stop') continue;
     if (skip) return skipped(skip);
-    if (isExcludedAdd({ kind, facts })) continue;
+    if (kind === 'add' && isOfOneFill(facts.excluded)) continue;
     if (facts.excluded) return cause('filtered', "The copier's filters left it out when the leader opened it.");
     if (attempt?.reason && attempt.reason !== 'already_there')
       return {
         code: BY_REASON[attempt.reason] ?? 'not_opened',
-        message: attempt.message ?? '',
+        message: messageOf(attempt) ?? '',
         reason: attempt.reason,
       };
     if (attempt && kind === 'align') return undefined;

@@ -8,9 +8,8 @@ import type { Position } from '../../trading/records.js';
 import { sourceOf } from '../../trading/tag.js';
 import { BY_HAND } from '../../trading/vocabulary.js';
 import { ORIGINS, type CopyFilters } from '../terms.js';
-import type { Exclusion } from './copy-event.entity.js';
 import type { Fill } from './fills.js';
-import type { Author, LeaderPosition } from './leader-position.entity.js';
+import type { Author, Exclusion, LeaderPosition } from './leader-position.entity.js';
 import type { LeaderReading } from './leader-reading.js';
 
 /** For how long after it has settled a request can still turn out to be behind a fill. */
@@ -46,6 +45,11 @@ function requestBehind(fill: Fill, listed: Position, { requests, nowMs }: Pick<L
     possible.find(({ source }) => source === 'copier') ??
     possible[0]
   );
+}
+
+/** These go by the single fill, so they can hold of an add and not of its position. */
+export function isOfOneFill(exclusion: Exclusion | undefined): boolean {
+  return exclusion === 'is_copy' || exclusion === 'magics' || exclusion === 'sources';
 }
 
 /** Undefined for a trade that is to be copied. */

@@ -3,15 +3,11 @@ import { IdColumn, JsonColumn, PrimaryId, TextColumn, TimeColumn } from '../../p
 import type { Ticket } from '../../trading/records.js';
 import type { Levels } from '../../trading/stops.js';
 import type { Side } from '../../trading/vocabulary.js';
-import type { CopyFilters } from '../terms.js';
-import type { Author } from './leader-position.entity.js';
+import type { Author, Exclusion } from './leader-position.entity.js';
 
 /** All are the leader's doing but the last two: someone asked for what is open, or had the copies closed. */
 export const COPY_EVENT_KINDS = ['open', 'add', 'reduce', 'close', 'levels', 'align', 'ending'] as const;
 export type CopyEventKind = (typeof COPY_EVENT_KINDS)[number];
-
-/** Why no follower is offered a fill: it is itself a copy, or it does not pass the filter of this name. */
-export type Exclusion = 'is_copy' | keyof CopyFilters;
 
 /** Why one follower is not offered a fill. After `awaits_stop` a later event offers it. */
 export type Skip = 'before_start' | 'paused' | 'awaits_stop' | 'too_many';

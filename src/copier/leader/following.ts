@@ -3,7 +3,7 @@ import { verdict } from '../../execution/instructions/reasons.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { Position, Ticket } from '../../trading/records.js';
 import { DEFAULT_RULES } from '../terms.js';
-import { authorOf, exclusionOf } from './authors.js';
+import { authorOf, exclusionOf, isOfOneFill } from './authors.js';
 import type { CopyDraft } from './copy-draft.js';
 import { dealsBehind, figuresBefore, fillsOf } from './fills.js';
 import type { Entry, LeaderPosition } from './leader-position.entity.js';
@@ -107,6 +107,7 @@ function followGrowth(draft: CopyDraft, growth: Growth, reading: LeaderReading, 
 
     const excluded = exclusionOf({ ...position, author, magic }, draft.copier.rules.filters);
     if (excluded) {
+      if (before && isOfOneFill(excluded)) draft.keep({ ...position, excludedAdd: excluded });
       const event = draft.log(kind, position, madeMs, { lots, price, author, excluded });
       for (const { follower, link } of draft.linkedTo(position)) draft.state(event, follower, link);
       continue;
@@ -142,7 +143,7 @@ function catchUp(draft: CopyDraft, reading: LeaderReading, parties: Parties, isA
   const askedMs = Math.min(...followers.map(({ activeSince }) => activeSince.getTime()));
   const enterByMs = askedMs + Math.max(rules.maxAgeS, DEFAULT_RULES.maxAgeS) * 1000;
   const wanted = draft.positions
-    .filter((position) => !exclusionOf(position, rules.filters))
+    .filter((position) => !(exclusionOf(position, rules.filters) ?? position.excludedAdd))
     .map((position) => ({ position, entry: topUpOf(position, reading, enterByMs) }));
   if (draft.nowMs < enterByMs && !(isAllKnown && wanted.every(({ entry }) => entry))) return false;
 

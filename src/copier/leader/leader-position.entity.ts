@@ -4,10 +4,13 @@ import { LongJsonColumn } from '../../platform/database/columns.js';
 import type { Ticket } from '../../trading/records.js';
 import type { Levels } from '../../trading/stops.js';
 import type { Side } from '../../trading/vocabulary.js';
-import type { Origin } from '../terms.js';
+import type { CopyFilters, Origin } from '../terms.js';
 
 /** Who made a trade on the leader. */
 export type Author = Origin | 'copier';
+
+/** Why no follower is offered a fill: it is itself a copy, or it does not pass the filter of this name. */
+export type Exclusion = 'is_copy' | keyof CopyFilters;
 
 /** That a follower has been offered some of a position. From then on it is told of every change, up to the close. */
 export interface Link {
@@ -45,6 +48,8 @@ export interface LeaderPosition extends Levels {
   author: Author;
   magic: Ticket;
   lastOrder?: Ticket;
+  /** Why some of its lots must not be copied. It is then never offered as a whole. */
+  excludedAdd?: Exclusion;
   /** By the follower's account. */
   links: Record<string, Link>;
   /** Entries that some followers cannot take before the position has a stop loss. */

@@ -9,6 +9,7 @@ import { scopeOf } from '../instructions/scope.js';
 import {
   afterOrder,
   afterSeeing,
+  atKillEpoch,
   copiedOn,
   netLots,
   sharesAfter,
@@ -41,7 +42,8 @@ export function recordStatement(run: DeliveryRun, instruction: CopyInstruction):
   const { job, progress, ownership } = run;
   if (progress.copy) return [];
   const { tag, positions, fill } = instruction;
-  const known = memoryOf(run);
+  const [stored, { killEpoch }] = [memoryOf(run), run.account];
+  const known = stored && atKillEpoch(stored, killEpoch);
   const later = laterMarks(ownership, job, scopeOf(instruction)).filter(({ ownerId }) => ownerId === job.owner.id);
   const isOvertaken = later.some(({ kind }) => kind === 'close') || (known && firedAfter(known.firing, job.firing));
   const unchanged = { progress: { copy: { change: 0 } } };
@@ -53,7 +55,7 @@ export function recordStatement(run: DeliveryRun, instruction: CopyInstruction):
   if (!known && !fill) return [unchanged];
 
   const shares = sharesAfter(known?.shares ?? [], positions);
-  const memory = { ownerId: job.owner.id, tag, kept: 0, ...known, firing: job.firing, shares };
+  const memory = { ownerId: job.owner.id, tag, kept: 0, killEpoch, ...known, firing: job.firing, shares };
   const change = sum([netLots(memory), -netLots(known)]);
   return [{ ownership: withCopy(ownership, memory), progress: { copy: { change } } }];
 }

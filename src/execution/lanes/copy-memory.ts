@@ -17,6 +17,8 @@ export interface CopyMemory {
   rules?: VolumeRules;
   /** The signed lots that the lane holds at least, unless someone else has closed some. */
   kept: number;
+  /** The account's, at the latest instruction. */
+  killEpoch: number;
 }
 
 /** The follower's share of one of the leader's positions. */
@@ -95,6 +97,15 @@ export function afterSeeing(memory: CopyMemory, held: number): CopyMemory {
   const end = (share: CopyShare): CopyShare =>
     share.lots === 0 ? share : { ...share, lots: times(share.lots, cut), ended: true };
   return { ...memory, shares: memory.shares.map(end), kept: within(held, memory.kept) };
+}
+
+/** A kill switch ends every share, even those that hedge each other and so left it nothing to close. */
+export function atKillEpoch(memory: CopyMemory, killEpoch: number): CopyMemory {
+  if (memory.killEpoch === killEpoch) return memory;
+  const shares = memory.shares.map((share): CopyShare =>
+    share.lots === 0 ? share : { ...share, lots: 0, ended: true },
+  );
+  return { ...memory, shares, kept: 0, killEpoch };
 }
 
 export function withPart(memory: CopyMemory, part: CopyPart): CopyMemory {
