@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { isAutomation } from '../../platform/principal.js';
 import { Revocations } from '../../access/revocations.js';
 import { Clock } from '../../clock/clock.js';
+import { isAutomation } from '../../platform/principal.js';
 import { CountedRequests } from '../requests/counted-requests.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { KeepsRequests } from '../requests/retention.js';

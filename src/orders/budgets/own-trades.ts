@@ -1,6 +1,7 @@
 /** What a credential has at stake on one account, and what it has made or lost there today, from the broker's records. */
 import { hasElapsed } from '../../platform/elapsed.js';
 import { difference, sum } from '../../trading/grid.js';
+import { groupBy } from '../../trading/group-by.js';
 import type { Deal, Order, PendingOrder, Position, Ticket } from '../../trading/records.js';
 import { stakeOfOrder } from '../../trading/risk.js';
 import { widerStop } from '../../trading/stops.js';
@@ -10,7 +11,6 @@ import { filledLots } from '../requests/outcome.js';
 import { putsBack } from '../requests/pull-keys.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { LAG_MS, type Open } from '../settlement/order-location.js';
-import { groupBy } from '../../trading/group-by.js';
 import { ownShare, partOf, type ClosedLots, type OwnShare } from './own-share.js';
 import {
   cameToNothing,
