@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
+import { DeliveryLog } from '../../execution/deliveries/delivery-log.js';
 import { LanesService } from '../../execution/lanes.service.js';
 import { OwnershipStore } from '../../execution/lanes/ownership-store.js';
 import { NOTHING_OWNED } from '../../execution/lanes/ownership.js';
@@ -35,6 +36,7 @@ export class StandingReader {
     private readonly leaders: LeaderReader,
     private readonly parties: PartyReader,
     private readonly history: CopyHistory,
+    private readonly deliveries: DeliveryLog,
     private readonly ownerships: OwnershipStore,
     private readonly lanes: LanesService,
     private readonly terminals: Terminals,
@@ -46,14 +48,14 @@ export class StandingReader {
     const record = await this.records.of(copier);
     const [parties, unfinished, entries] = await Promise.all([
       this.parties.read([{ ...copier, followers: wanted }]),
-      this.history.unfinished(copier.id),
+      this.deliveries.unfinishedOf(copier.id),
       this.history.ofPositions(
         copier.id,
         record.positions.map(({ id }) => id),
       ),
     ]);
-    const attempts = await this.history.briefly(
-      [...entries.values()].flat(),
+    const attempts = await this.deliveries.briefly(
+      [...entries.values()].flat().map(({ id }) => id),
       wanted.map(({ accountId }) => accountId),
     );
     const byAccount = groupBy(attempts, ({ accountId }) => accountId);

@@ -1,6 +1,6 @@
 /** What is known of a copier's leader and followers at one moment. */
 import type { Account } from '../../accounts/account.entity.js';
-import type { Delivery } from '../../execution/deliveries/delivery.entity.js';
+import type { BriefDelivery } from '../../execution/deliveries/delivery-log.js';
 import type { CopyMemory } from '../../execution/lanes/copy-memory.js';
 import type { Lane } from '../../execution/lanes/ownership.js';
 import type { LiveLane } from '../../execution/lanes/reconcile.js';
@@ -10,8 +10,6 @@ import type { CopyEvent } from '../leader/copy-event.entity.js';
 import type { LeaderReading } from '../leader/leader-reading.js';
 import type { Parties } from '../leader/parties.js';
 import type { TerminalStatus } from './comparison.dto.js';
-
-export type BriefDelivery = Pick<Delivery, 'instructionId' | 'accountId' | 'tag' | 'state' | 'reason' | 'message'>;
 
 export interface FollowerStanding {
   follower: Follower;

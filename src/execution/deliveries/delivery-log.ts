@@ -9,6 +9,8 @@ import { DELIVERY_STATES, Delivery, type DeliveryState } from './delivery.entity
 
 type OutcomeCount = Pick<Delivery, 'instructionId' | 'state' | 'reason'> & { count: number };
 
+export type BriefDelivery = Pick<Delivery, 'instructionId' | 'accountId' | 'tag' | 'state' | 'reason' | 'message'>;
+
 interface DeliveryMatch {
   account?: string;
   reason?: string;
@@ -19,6 +21,11 @@ const ACTION = `JSON_UNQUOTE(JSON_EXTRACT(job, '$.instruction.action'))`;
 const MAX_LOOKED_AT = 1000;
 const MAX_COMPARED = 20;
 const MAX_LANES = 100_000;
+const MAX_IN_FULL = 5000;
+const MAX_BRIEF = 20_000;
+const BRIEF =
+  'SELECT instruction_id AS instructionId, account_id AS accountId, tag, state, reason, message FROM deliveries';
+const UNFINISHED = "state IN ('queued', 'running', 'unknown')";
 
 /** By column, the index that has an owner's deliveries in the order of their instructions. */
 const INDEXES = { reason: 'deliveries_by_reason', state: 'deliveries_by_state', account_id: 'deliveries_by_owner' };
@@ -34,6 +41,35 @@ export class DeliveryLog {
 
   of(instructions: readonly string[], manager?: EntityManager): Promise<Delivery[]> {
     return this.table.select('WHERE instruction_id IN (?) ORDER BY id', [instructions], manager);
+  }
+
+  /** Oldest first. Where there are too many, the oldest are left out. */
+  async latestOf(instructions: readonly string[], account?: string): Promise<Delivery[]> {
+    if (instructions.length === 0) return [];
+    const newestFirst = await this.table.select(
+      `FORCE INDEX (deliveries_by_instruction) WHERE instruction_id IN (?) AND account_id = COALESCE(?, account_id)
+       ORDER BY instruction_id DESC, id DESC LIMIT ${MAX_IN_FULL}`,
+      [instructions, account ?? null],
+    );
+    return newestFirst.toReversed();
+  }
+
+  async briefly(instructions: readonly string[], accounts: readonly string[]): Promise<BriefDelivery[]> {
+    if (instructions.length === 0 || accounts.length === 0) return [];
+    return this.db.query(
+      `${BRIEF} FORCE INDEX (deliveries_by_instruction) WHERE instruction_id IN (?) AND account_id IN (?)
+       ORDER BY instruction_id DESC LIMIT ${MAX_BRIEF}`,
+      [instructions, accounts],
+    );
+  }
+
+  /** Without dry runs. */
+  unfinishedOf(owner: string): Promise<BriefDelivery[]> {
+    return this.db.query(
+      `${BRIEF} FORCE INDEX (deliveries_by_state) WHERE owner_id = ? AND ${UNFINISHED}
+       AND JSON_EXTRACT(job, '$.dry') IS NULL LIMIT ${MAX_BRIEF}`,
+      [owner],
+    );
   }
 
   /** Undefined for a request that is no delivery's step. */
@@ -82,7 +118,7 @@ export class DeliveryLog {
   busyLanes(owner: string): Promise<{ accountId: string; tag: string | null; since: Date }[]> {
     return this.db.query(
       `SELECT account_id AS accountId, tag, MIN(created_at) AS since FROM deliveries FORCE INDEX (deliveries_by_state)
-       WHERE owner_id = ? AND state IN ('queued', 'running', 'unknown') AND (phase <> 'exit' OR state = 'queued')
+       WHERE owner_id = ? AND ${UNFINISHED} AND (phase <> 'exit' OR state = 'queued')
        GROUP BY account_id, tag LIMIT ${MAX_LANES}`,
       [owner],
     );
