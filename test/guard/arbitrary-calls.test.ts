@@ -59,6 +59,12 @@ const step = fc.record({
   move: fc.constantFrom(0, 0, 1, -1),
 });
 
+/** Two orders that each risk about 180. Whether arbitrary calls get as far as the floor depends on their timing. */
+const UP_TO_THE_FLOOR = ['buy_limit', 'sell_limit'].map((type) => ({
+  calls: [{ kind: 'place', type, volume: 0.2, stop: 9, away: 30 }],
+  move: 0,
+}));
+
 /** `now` is the price's step on the grid. Each call names its distances in steps too. */
 function make(agent, asked, { now, positions, orders }) {
   const stopFor = (orderType: string, from: number) => {
@@ -120,7 +126,7 @@ it.concurrent.each(['hedging', 'netting'])('holds on a %s account', { timeout: 3
       );
       for (const { rule, state, sent } of answers) seen.add(rule ?? `${sent?.action} ${state}`);
     }),
-    { seed: SEED, numRuns: RUNS, endOnFailure: true },
+    { seed: SEED, numRuns: RUNS + 1, examples: [[UP_TO_THE_FLOOR, false]], endOnFailure: true },
   );
   // Otherwise the calls would not have put the limits to the test.
   const expected = [
