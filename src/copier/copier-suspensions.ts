@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { EnforcesRevocations } from '../access/extension-points.js';
 import { Revocations, type Holder, type HolderStanding } from '../access/revocations.js';
+import { Events } from '../platform/events.js';
 import { Notices } from '../platform/notices.js';
 import type { Actor } from '../platform/principal.js';
 import { CopierChanges } from './copier-changes.js';
 import { copierSuspended } from './copier-messages.js';
-import { CopierStore } from './copier-store.js';
+import { COPIER_CHANGED, CopierStore } from './copier-store.js';
 import type { Copier } from './copier.entity.js';
 import { lapseOf } from './makers.js';
 
@@ -14,16 +15,27 @@ const ITSELF: Actor = { kind: 'system', id: 'revocation' };
 /** A copier trades on without the credential that made or widened it. So it is suspended when that one loses the right. */
 @Injectable()
 export class CopierSuspensions {
+  /** Counts the changes of copiers, so that a gateway which has none need not keep asking for them. */
+  private heard = 0;
+  private foundNoneAt: number | undefined;
+
   constructor(
     private readonly changes: CopierChanges,
     private readonly store: CopierStore,
     private readonly revocations: Revocations,
     private readonly notices: Notices,
-  ) {}
+    events: Events,
+  ) {
+    events.on(COPIER_CHANGED, () => this.heard++);
+    events.onPossibleLoss(() => this.heard++);
+  }
 
   @EnforcesRevocations()
   async review(): Promise<void> {
+    const { heard } = this;
+    if (heard === this.foundNoneAt) return;
     const copiers = (await this.store.all()).filter(({ state }) => state !== 'ending');
+    if (copiers.length === 0) this.foundNoneAt = heard;
     const makers = copiers.flatMap((copier) =>
       copier.makers.map((id) => ({ id, workspace: copier.workspaceId, copier })),
     );
