@@ -76,6 +76,15 @@ const [key, app, keptApp, rotated, paused] = await Promise.all([
   createHook(stack),
   createHook(stack),
 ]);
+/** Its filter passes none of the trades here. */
+async function copier(name: string, ...followers) {
+  const named = followers.map(({ id }) => ({ account: id }));
+  const asked = { name, leader: busy.id, followers: named, filters: { magics: [404] } };
+  return bodyOf(owner.post('/v1/copiers', asked));
+}
+await copier('Paused', stuck);
+await copier('Deleted', planned);
+await copier('Narrowed', killedSince, liftedSince);
 const killSwitch = ({ id }, body = { lock: true }) => bodyOf(owner.post(`/v1/accounts/${id}/kill-switch`, body));
 const sends = () => Promise.all(accounts.map((account) => account.sends()));
 
@@ -194,6 +203,9 @@ describe('a restore', () => {
     await bodyOf(owner.delete(`/v1/workspaces/${stack.workspace}/connections/${app.id}`));
     await bodyOf(rotated.post('/rotate'));
     await bodyOf(paused.post('/pause'));
+    await bodyOf(owner.post('/v1/copiers/Paused/pause'));
+    await bodyOf(owner.delete('/v1/copiers/Deleted'));
+    await bodyOf(owner.delete(`/v1/copiers/Narrowed/followers/${killedSince.id}`));
     await addEvent('Since');
     await bodyOf(killedSince.put('/limits', LIMITS_SINCE));
     await bodyOf(owner.put(`/v1/workspaces/${stack.workspace}/connections/${keptApp.id}/budget`, BUDGET_SINCE));
@@ -270,6 +282,13 @@ describe('a restore', () => {
     const { workspaces } = await bodyOf(apiClient(stack.url, keptApp.token).get('/v1/identity'));
     expect(workspaces).toMatchObject([{ budget: BUDGET_SINCE }]);
     expect(await bodyOf(paused.get())).toMatchObject({ status: 'paused' });
+  });
+
+  it('brings back paused what was paused, deleted or taken off a copier after the backup', async () => {
+    const copiers = await bodyOf(stack.api.get('/v1/copiers'));
+    expect(copiers.map(({ status }) => status)).toEqual(['paused', 'paused', 'active']);
+    const followers = Object.fromEntries(copiers[2].followers.map(({ account, status }) => [account, status]));
+    expect(followers).toEqual({ [killedSince.id]: 'paused', [liftedSince.id]: 'active' });
   });
 
   it('does not take a news calendar that has lost an event for complete', async () => {
