@@ -110,6 +110,22 @@ it('does not count the lots that an overtaken close opens as a second order', ()
   expect(violationsAfter(swapAlerts).filter((what) => what.startsWith('P1'))).toEqual([]);
 });
 
+it.each([
+  [1200, []],
+  [1000, ['P1 A close opened a position']],
+  [1600, ['P1 A close opened a position']],
+])('judges a close that was sent at 1010 and opened at 1500, with a close by hand at %i', (atMs, expected) => {
+  const sell = { symbol: 'EURUSD', side: 'sell' };
+  const found = violationsAfter((a) => {
+    a.orders[1].opens = true;
+    a.books.deals = [
+      { ...sell, order: 9, reason: 'client', atMs },
+      { ...sell, order: 2, reason: 'expert', atMs: 1500 },
+    ];
+  });
+  expect(found.filter((what) => what.startsWith('P1'))).toEqual(expected);
+});
+
 describe('finds', () => {
   it.each([
     ['P1 One key made several orders', (a) => a.orders.push(order(9, 't1', true))],

@@ -29,6 +29,13 @@ function isReopening(open, orders, { alerts, loggedUnder, ordersLabelled }) {
   return alerts.some((close) => isExit(close) && wasOvertaken(close) && ordersLabelled(close.label).length === 0);
 }
 
+/** A netted position was reduced by hand while the broker had the close already. No gateway can take that close back. */
+function wasOvertakenByHand({ ticket, sentAtMs }, { deals = [] }) {
+  const fill = deals.find(({ order }) => order === ticket);
+  const isAlike = ({ symbol, side, reason }) => symbol === fill?.symbol && side === fill.side && reason === 'client';
+  return deals.some((deal) => isAlike(deal) && sentAtMs < deal.atMs && deal.atMs <= fill.atMs);
+}
+
 export function neverTwice(record, violation) {
   const { trades, alerts, requests, books, ordersLabelled } = record;
   // An alert's exit may take several orders, and a cancel makes none.
@@ -41,7 +48,7 @@ export function neverTwice(record, violation) {
 
   const exitLabels = [...trades, ...alerts].filter(isExit).map(({ label }) => label);
   for (const order of [...exitLabels, ...SWEEP_LABELS].flatMap(ordersLabelled)) {
-    if (order.opens) violation('A close opened a position', { order });
+    if (order.opens && !wasOvertakenByHand(order, books)) violation('A close opened a position', { order });
   }
 
   // A send that the broker rejected or lost leaves no order, but is counted.
