@@ -23,7 +23,7 @@ export const OBJECTION_SENTENCES: Record<Objection, string> = {
   paper_leader: 'The leader is a paper account, so whoever may trade on paper would trade this MT5 account too.',
 };
 
-export const HOW_TO_CONFIRM =
+const HOW_TO_CONFIRM =
   "It opens nothing until a person confirms it, on the copier's page of the dashboard or with `fillgate copiers confirm`. Its exits go on.";
 
 /** What a person has yet to confirm. It goes by the accounts as they are now, so limits that are set later count too. */

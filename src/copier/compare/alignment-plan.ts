@@ -8,9 +8,8 @@ import { CopyDraft } from '../leader/copy-draft.js';
 import type { CopyEvent } from '../leader/copy-event.entity.js';
 import type { LeaderPosition } from '../leader/leader-position.entity.js';
 import type { LeaderReading } from '../leader/leader-reading.js';
-import { topUpOf } from '../leader/offers.js';
+import { topUpDeadlineMs, topUpOf } from '../leader/offers.js';
 import { barOf } from '../leader/parties.js';
-import { DEFAULT_RULES } from '../terms.js';
 import type { AlignmentView } from './alignment.dto.js';
 import { statusOf } from './comparison.view.js';
 import { compareLanes, type ComparedLane, type Fix } from './lane-comparison.js';
@@ -97,7 +96,7 @@ export function fitReviewed(
 /** The draft has one delivery for each fix, in their order. */
 export function draftOf(standing: Standing, reading: LeaderReading, fixes: readonly PlannedFix[], review: string) {
   const draft = new CopyDraft(standing, reading.nowMs);
-  const enterByMs = draft.nowMs + Math.max(draft.copier.rules.maxAgeS, DEFAULT_RULES.maxAgeS) * 1000;
+  const enterByMs = topUpDeadlineMs(draft.nowMs, draft.copier.rules);
   // Followers share a line of the log for each position and action.
   const events = new Map<string, CopyEvent>();
   const eventFor = (position: LeaderPosition, { action }: Fix, price?: number) => {

@@ -14,7 +14,7 @@ const MAX_DIFFERENCES = 10;
 type Status = ComparedFollower['status'];
 const WORST_FIRST: readonly Status[] = ['differs', 'unknown', 'on_its_way', 'in_line'];
 
-export const LEADER_UNREAD = "The leader's terminal cannot be read, so its positions are as they were last seen.";
+const LEADER_UNREAD = "The leader's terminal cannot be read, so its positions are as they were last seen.";
 export const LEADER_AHEAD = 'The leader has made a trade that the copier has yet to take up.';
 
 /** What is left out on purpose keeps no follower from being in line. */

@@ -2,14 +2,13 @@
 import { verdict } from '../../execution/instructions/reasons.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { Position, Ticket } from '../../trading/records.js';
-import { DEFAULT_RULES } from '../terms.js';
 import { authorOf, exclusionOf, isOfOneFill } from './authors.js';
 import type { CopyDraft } from './copy-draft.js';
 import { dealsBehind, figuresBefore, fillsOf } from './fills.js';
 import type { Entry, LeaderPosition } from './leader-position.entity.js';
 import { madeAtMs, type LeaderReading } from './leader-reading.js';
 import { oweChangedLevels, oweWidestLevels } from './levels.js';
-import { offerAwaited, offerEntry, topUpOf } from './offers.js';
+import { offerAwaited, offerEntry, topUpDeadlineMs, topUpOf } from './offers.js';
 import { barOf, type Parties } from './parties.js';
 import { changedMscOf, changesOf, type Growth, type Reduction } from './position-changes.js';
 
@@ -139,9 +138,9 @@ function catchUp(draft: CopyDraft, reading: LeaderReading, parties: Parties, isA
   const { rules } = draft.copier;
   const followers = draft.copier.followers.filter(({ copiesOpen }) => copiesOpen);
   if (followers.length === 0) return true;
-  // The wish expires like any entry, so that a leader that was away does not set it off hours later.
+  // It counts from the wish, so that a leader that was away does not set it off hours later.
   const askedMs = Math.min(...followers.map(({ activeSince }) => activeSince.getTime()));
-  const enterByMs = askedMs + Math.max(rules.maxAgeS, DEFAULT_RULES.maxAgeS) * 1000;
+  const enterByMs = topUpDeadlineMs(askedMs, rules);
   const wanted = draft.positions
     .filter((position) => !(exclusionOf(position, rules.filters) ?? position.excludedAdd))
     .map((position) => ({ position, entry: topUpOf(position, reading, enterByMs) }));

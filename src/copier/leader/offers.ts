@@ -3,6 +3,7 @@ import { verdict, type Verdict } from '../../execution/instructions/reasons.js';
 import { demandsStop } from '../../guard/checks/judge.js';
 import { dealingPrice } from '../../trading/records.js';
 import type { Follower } from '../copier.entity.js';
+import { DEFAULT_RULES, type CopierRules } from '../terms.js';
 import type { CopyDraft } from './copy-draft.js';
 import type { CopyEventFacts, Skip } from './copy-event.entity.js';
 import { figuresOf } from './fills.js';
@@ -24,8 +25,6 @@ type Offer = { skip: Skip } | { link: Link; barred?: Verdict };
 
 interface OfferTerms extends Pick<CopyEventFacts, 'author' | 'afterWait'> {
   followers: readonly Follower[];
-  /** The most that each of them opens, if a person has reviewed it. */
-  approvedLots?: number;
 }
 
 /** `position` is in the draft, and has the entry's lots already. */
@@ -36,7 +35,7 @@ export function offerEntry(
   parties: Parties,
   terms: OfferTerms,
 ) {
-  const { followers, approvedLots, ...facts } = terms;
+  const { followers, ...facts } = terms;
   const offers = followers.map((follower) => ({
     follower,
     ...offerTo(follower, draft, position, entry, parties, terms),
@@ -60,7 +59,7 @@ export function offerEntry(
       if (link && kind === 'add') draft.state(event, offer.follower, link);
       continue;
     }
-    draft.state(event, offer.follower, offer.link, { fill, fillId, enterByMs, barred: offer.barred, approvedLots });
+    draft.state(event, offer.follower, offer.link, { fill, fillId, enterByMs, barred: offer.barred });
     // An order never widens the stop of the netted position that it adds to.
     if (!offer.barred && kind === 'open') oweWidestLevels(draft, position, offer.follower, offer.link);
   }
@@ -119,6 +118,11 @@ export function offerAwaited(draft: CopyDraft, parties: Parties): void {
       if (followers.length > 0) offerEntry(draft, kept, entry, parties, { followers, afterWait: true });
     }
   }
+}
+
+/** A wish for what is open expires like any entry, but gets no less time than the default age limit gives. */
+export function topUpDeadlineMs(askedMs: number, { maxAgeS }: CopierRules): number {
+  return askedMs + Math.max(maxAgeS, DEFAULT_RULES.maxAgeS) * 1000;
 }
 
 /** An entry for whatever a follower lacks of the position, at today's price. Undefined if the leader could not be priced. */
