@@ -22,6 +22,7 @@ const LAYERS = [
   'trades',
   'triggers',
   'copier',
+  'record',
   'overview',
   'stream',
   'notifications',

@@ -47,6 +47,13 @@ export class Feed {
     });
   }
 
+  /** Hears that an account's positions, orders or deals have changed, whether or not it is followed. */
+  onTraded(listener: (account: string) => void): void {
+    this.terminals.listen((event) => {
+      if (event.method === 'traded') listener(event.params.account);
+    });
+  }
+
   /** It runs in the handler of the host's socket, where an exception would end the process. */
   private tell(account: string, news: (follower: AccountFollower) => void): void {
     const follower = this.followers.get(account);

@@ -44,7 +44,8 @@ import { Restore } from '../platform/database/restore.entity.js';
 import { FormerName } from '../platform/names/former-name.entity.js';
 import { Notice } from '../platform/notice.entity.js';
 import { TaskRun } from '../platform/scheduler/task-run.entity.js';
-import { EntryNote, InstructionKey, StoredInstruction } from '../trades/instruction.entities.js';
+import { RECORD_ENTITIES } from '../record/record.entities.js';
+import { InstructionKey, StoredInstruction } from '../trades/instruction.entities.js';
 import { StoredCalendar } from '../news/stored-calendar.entity.js';
 import { Trigger } from '../triggers/trigger.entity.js';
 
@@ -68,7 +69,6 @@ export const ENTITIES = [
   DealCursor,
   Delivery,
   CompetitionEntry,
-  EntryNote,
   EquitySample,
   FormerName,
   PriceSource,
@@ -102,4 +102,5 @@ export const ENTITIES = [
   WalletSecret,
   AccountLease,
   Workspace,
+  ...RECORD_ENTITIES,
 ];

@@ -25,6 +25,7 @@ import type { Config } from '../platform/config.js';
 import type { Database } from '../platform/database/database.js';
 import type { Log } from '../platform/log.js';
 import { PlatformModule } from '../platform/platform.module.js';
+import { RecordModule, RecordWorkerModule } from '../record/record.module.js';
 import { RepairsModule } from '../repairs/repairs.module.js';
 import { StreamModule } from '../stream/stream.module.js';
 import { ManageModule } from '../trades/manage/manage.module.js';
@@ -48,6 +49,7 @@ const FEATURES = [
   CopierModule,
   CompareModule,
   ManageModule,
+  RecordModule,
   OverviewModule,
   AttentionModule,
   SummaryModule,
@@ -82,6 +84,7 @@ const OTHER_WORKERS: Type[] = [
   OverviewWorkerModule,
   TriggersWorkerModule,
   CopierWorkerModule,
+  RecordWorkerModule,
 ];
 
 /** Takes calls: REST, MCP, alerts and the stream. */

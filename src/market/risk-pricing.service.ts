@@ -63,6 +63,11 @@ export class RiskPricing {
     );
   }
 
+  /** For what a price's move alone is worth, as in a trade's R. */
+  beforeCosts(terminal: RemoteTerminal, currency: string): Pricer {
+    return new Pricer(terminal, new Map(), [], { currency, contracts: this.contracts });
+  }
+
   /**
    * What is lost at an order's stop, from `entry` or else from the quote. On a netting account it is the loss of the
    * position as the order leaves it. With a `ticket`, the lots are that position's own.
@@ -90,6 +95,7 @@ export class RiskPricing {
 /** Asks the terminal each question once. Null stands for a risk without a bound: no stop, or no price. */
 export class Pricer {
   private readonly losses = new Map<string, Promise<number | null>>();
+  private readonly found = new Map<string, Promise<SymbolSpec | undefined>>();
   private readonly inTurn = pLimit(CALLS_AT_ONCE);
 
   constructor(
@@ -120,11 +126,16 @@ export class Pricer {
     return loss;
   }
 
+  private findSpec(symbol: string): Promise<SymbolSpec | undefined> {
+    const spec = this.found.get(symbol) ?? this.inTurn(() => this.terminal.findSymbol(symbol));
+    this.found.set(symbol, spec);
+    return spec;
+  }
+
   private async findLoss(lot: Lot): Promise<number | null> {
     const { terminal, agreements } = this;
     const { symbol, side, price, sl } = lot;
-    const spec =
-      this.specs.find(({ name }) => name === symbol) ?? (await this.inTurn(() => terminal.findSymbol(symbol)));
+    const spec = this.specs.find(({ name }) => name === symbol) ?? (await this.findSpec(symbol));
     if (!spec) return null;
     const contract = `${terminal.account} ${spec.contract_size} ${symbol}`;
     const byContract = agreements?.currency === spec.currency_profit ? profitByContract(lot, spec) : undefined;

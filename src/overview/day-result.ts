@@ -1,8 +1,8 @@
 /** What an account has made or lost since its trading day began. Pure. */
+import { isTrade } from '../record/fill.js';
 import { difference, roundMoney, sum } from '../trading/grid.js';
 import type { AccountInfo, Deal, Position, Ticket } from '../trading/records.js';
 import { CREDIT_DEALS, TRANSFERS } from '../trading/vocabulary.js';
-import { isTrade } from './performance.js';
 
 /** Whether anything was open when the day began: the day's deals then do not add up to the lots that are open now. */
 export function heldOvernight(positions: readonly Position[], today: readonly Deal[]): boolean {

@@ -14,14 +14,13 @@ import { HealthController } from './health.controller.js';
 import { NoticeList } from './notices/notice-list.service.js';
 import { NoticesController } from './notices/notices.controller.js';
 import { OverviewController } from './overview.controller.js';
-import { PerformanceService } from './performance.service.js';
 import { StandingsController } from './standings.controller.js';
 import { StandingsService } from './standings.service.js';
 
 @Module({
   imports: [AccountsModule, FeedModule, GuardModule, MarketModule, NewsModule, OrdersModule, TerminalModule],
   controllers: [HealthController, NoticesController, OverviewController, StandingsController],
-  providers: [AccountReader, EquityService, NoticeList, PerformanceService, StandingsService],
+  providers: [AccountReader, EquityService, NoticeList, StandingsService],
   exports: [EquityService, StandingsService],
 })
 export class OverviewModule {}

@@ -42,6 +42,8 @@ export const ERROR_STATUS = {
   no_such_instruction: 404,
   no_such_request: 404,
   no_such_symbol: 404,
+  no_such_trade: 404,
+  no_such_note: 404,
   no_such_trigger: 404,
   method_not_allowed: 405,
   account_busy: 409,

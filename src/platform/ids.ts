@@ -22,10 +22,12 @@ type Prefix =
   | 'key'
   | 'lnk'
   | 'ntc'
+  | 'nte'
   | 'req'
   | 'rvw'
   | 'ses'
   | 'swp'
+  | 'trd'
   | 'trg'
   | 'usr'
   | 'ws';

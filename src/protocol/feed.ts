@@ -8,6 +8,9 @@ const MAX_FOLLOWED_SYMBOLS = 2000;
 /** How long after its own time a deal can reach the terminal's history and still be pushed. */
 export const LATE_DEAL_MS = 3_600_000;
 
+/** A host says at most this often that an account has traded. */
+export const TRADED_EVERY_MS = 1000;
+
 export const FeedParts = z.object({
   figures: z.boolean(),
   /** The positions and the orders. */

@@ -45,8 +45,14 @@ const onRequest = onAccount.extend({ request: RequestId });
 const numbered = onAccount.extend({ generation: z.int().nonnegative() });
 const deal = onSymbol.extend({ side: z.enum(SIDES), volume: z.number(), price: z.number() });
 
-/** Broker seconds, both ends included; or everything about one position, by its identifier. */
-const HistoryQuery = z.union([z.object({ fromS: z.int(), toS: z.int() }), z.object({ position: z.string() })]);
+/**
+ * Broker seconds, both ends included; or everything about one position, by its identifier. With `first`, the range ends
+ * with the second in which it reaches so many records. Fewer than that are therefore all of the range.
+ */
+const HistoryQuery = z.union([
+  z.object({ fromS: z.int(), toS: z.int(), first: z.int().positive().optional() }),
+  z.object({ position: z.string() }),
+]);
 export type HistoryQuery = z.infer<typeof HistoryQuery>;
 
 /** The last `count` candles that opened at or before `toS` (broker seconds), or up to now. Oldest first. */
@@ -229,6 +235,8 @@ export interface Notifications {
   state: AccountState;
   /** To a gateway that follows the account. A connection's changes are numbered from 1, without gaps. */
   change: AccountChange & { number: number };
+  /** To every gateway, followed or not: the account's positions, orders or deals have changed. */
+  traded: { account: string };
   /** To every gateway, once a minute, for all connected accounts. */
   equity: { readings: EquityReading[] };
 }

@@ -4,7 +4,6 @@ import type { Instruction } from '../execution/instructions/instruction.js';
 import type { Owner } from '../execution/instructions/owner.js';
 import type { Verdict } from '../execution/instructions/reasons.js';
 import {
-  AmountColumn,
   FlagColumn,
   IdColumn,
   JsonColumn,
@@ -14,8 +13,6 @@ import {
   TextColumn,
   TimeColumn,
 } from '../platform/database/columns.js';
-import type { Ticket } from '../trading/records.js';
-import type { Source } from '../trading/tag.js';
 
 export const MAX_NOTE_LENGTH = 500;
 
@@ -70,17 +67,4 @@ export class InstructionKey {
   @PrimaryId() accountId!: string;
   @PrimaryColumn('varchar', { length: 64 }) keyHash!: string;
   @IdColumn() instructionId!: string;
-}
-
-/** What the broker's history does not have of an entry. It is written when its instruction is deleted. */
-@Entity('entry_notes')
-@Index('entry_notes_by_order', ['accountId', 'orderTicket'])
-export class EntryNote {
-  /** Its delivery's. */
-  @PrimaryId() id!: string;
-  @IdColumn() accountId!: string;
-  @TextColumn(20) orderTicket!: Ticket;
-  @TextColumn(16) source!: Source;
-  @TextColumn(MAX_NOTE_LENGTH, NULLABLE) note!: string | null;
-  @AmountColumn(NULLABLE) firstStop!: number | null;
 }

@@ -7,10 +7,10 @@ import { OpenWords } from './words/fields.js';
 export const MAX_ACCOUNTS_IN_A_CALL = 50;
 
 /** A model's reason often comes in several lines. An empty one is none. */
-export const note = z.preprocess(
-  (given) => (typeof given === 'string' ? given.replace(/\s+/g, ' ').trim() || undefined : given),
-  line(MAX_NOTE_LENGTH).optional(),
-);
+export const oneLine = (given: unknown) =>
+  typeof given === 'string' ? given.replace(/\s+/g, ' ').trim() || undefined : given;
+
+export const note = z.preprocess(oneLine, line(MAX_NOTE_LENGTH).optional());
 
 export const OpenTrade = z.object({
   accounts: z

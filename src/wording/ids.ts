@@ -23,16 +23,18 @@ const NOUNS: Readonly<Record<string, string>> = {
   ins: 'instruction',
   key: 'key',
   lnk: 'invitation',
+  nte: 'note',
   opk: 'operator key',
   req: 'request',
   swp: 'request',
+  trd: 'trade',
   trg: 'trigger',
   usr: 'person',
   ws: 'workspace',
 };
 
 /** These have no name, and a person knows them by when they happened. */
-const KNOWN_BY_TIME = ['alr', 'cpy', 'dlv', 'ins', 'lnk', 'req', 'swp', 'trg'];
+const KNOWN_BY_TIME = ['alr', 'cpy', 'dlv', 'ins', 'lnk', 'nte', 'req', 'swp', 'trd', 'trg'];
 const BASE_32 = '0123456789abcdefghjkmnpqrstvwxyz';
 const TIME_DIGITS = 10;
 

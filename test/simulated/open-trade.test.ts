@@ -386,16 +386,14 @@ describe('approval', () => {
   });
 });
 
-it('deletes an old instruction, which frees its key and leaves a note of its entry', async () => {
+it('deletes an old instruction, which frees its key and leaves its note with the trade', async () => {
   const account = await paper();
   const given = await bodyOf(open(account, { ...RISKING, note: 'Keep me' }, { key: 'old' }));
   await stack.time.skipTo(Clock.nowMs() + 8 * 86_400_000);
   await eventually(async () => expect((await stack.api.get(`/v1/instructions/${given.instruction}`)).status).toBe(404));
 
-  const notes = 'SELECT order_ticket, source, note, first_stop FROM entry_notes WHERE account_id = ?';
-  const order_ticket = String(given.accounts[0].trade.order);
-  expect(await stack.sql(notes, [account.id])).toEqual([
-    { order_ticket, source: 'rest', note: 'Keep me', first_stop: 1.0981 },
+  expect((await bodyOf(stack.api.get(`/v1/trades?account=${account.id}`))).items).toMatchObject([
+    { position: given.accounts[0].trade.order, source: { kind: 'rest' }, note: 'Keep me', first_stop: 1.0981 },
   ]);
   for (const table of ['deliveries', 'instruction_keys'])
     expect(await stack.sql(`SELECT 1 FROM ${table} WHERE account_id = ?`, [account.id])).toEqual([]);

@@ -43,6 +43,10 @@ export class DeliveryLog {
     return this.table.select('WHERE instruction_id IN (?) ORDER BY id', [instructions], manager);
   }
 
+  async findAll(ids: readonly string[]): Promise<Delivery[]> {
+    return ids.length === 0 ? [] : this.table.select('WHERE id IN (?)', [ids]);
+  }
+
   /** Oldest first. Where there are too many, the oldest are left out. */
   async latestOf(instructions: readonly string[], account?: string): Promise<Delivery[]> {
     if (instructions.length === 0) return [];

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { AccountReport, AccountState, TerminalSpec } from '../../protocol/account.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { AccountSampler } from '../feed/account-sampler.js';
+import { TradedSignal } from '../feed/traded-signal.js';
 import { AccountSender, type SendContext } from '../sending/account-sender.js';
 import { notConnected, type TerminalRun } from '../sending/terminal-run.js';
 import type { LogLine, Terminal, TerminalListener } from '../terminal.js';
@@ -23,7 +24,7 @@ export interface TerminalSource {
 
 export interface AccountContext extends SendContext {
   terminals: TerminalSource;
-  notify: { state(state: AccountState): void };
+  notify: { state(state: AccountState): void; traded(account: string): void };
 }
 
 /** All that the host holds for one account. Accounts share nothing but the journal, so none can hold up another. */
@@ -42,11 +43,13 @@ export class HostedAccount {
   ) {
     const { terminals } = context;
     const log = context.log.child({ account });
+    const traded = new TradedSignal(() => context.notify.traded(account));
     const listener: TerminalListener = {
       stateChanged: () => this.announce(),
       activity: () => {
         this.sampler.tradesChanged();
         this.reading.refreshSoon();
+        traded.noteChange();
       },
       pricesChanged: () => this.sampler.pricesChanged(),
       reading: (info, clock) => this.reading.keep(info, clock),

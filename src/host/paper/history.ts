@@ -27,7 +27,10 @@ export class RecordHistory<Item extends { ticket: Ticket; position_id: Ticket }>
     if ('position' in query) {
       return this.byPosition.get(query.position)?.toSorted((a, b) => compareTickets(a.ticket, b.ticket)) ?? [];
     }
-    return this.byTime.slice(this.countBefore(query.fromS * 1000), this.countBefore((query.toS + 1) * 1000));
+    const start = this.countBefore(query.fromS * 1000);
+    const last = query.first === undefined ? undefined : this.byTime[start + query.first - 1];
+    const toS = last ? Math.min(query.toS, Math.floor(this.timeMscOf(last) / 1000)) : query.toS;
+    return this.byTime.slice(start, this.countBefore((toS + 1) * 1000));
   }
 
   private countBefore(timeMsc: number): number {

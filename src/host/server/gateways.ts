@@ -54,6 +54,10 @@ export class Gateways {
     this.broadcast('state', state);
   }
 
+  traded(account: string): void {
+    this.broadcast('traded', { account });
+  }
+
   equity(readings: EquityReading[]): void {
     this.broadcast('equity', { readings });
   }

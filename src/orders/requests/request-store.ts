@@ -243,6 +243,22 @@ export class RequestStore {
     return (await this.table.select(rest, [account, Buffer.from(symbol), ticket]))[0];
   }
 
+  /** The requests that made these orders. A change or a cancel of a pending order has its ticket too, and is left out. */
+  async sendersOf(account: string, orders: readonly Ticket[]): Promise<StoredRequest[]> {
+    if (orders.length === 0) return [];
+    return this.table.select(
+      `FORCE INDEX (trade_requests_by_order) WHERE account_id = ? AND order_ticket IN (?)
+       AND ${KIND} IN ('place', 'close', 'close_by') LIMIT ${MAX_ROWS}`,
+      [account, orders],
+    );
+  }
+
+  /** Whether any request may yet be found to have made an order. */
+  async hasUnsettled(account: string): Promise<boolean> {
+    const rest = `${BY_STAGE} WHERE stage IN (?) AND account_id = ? AND (stage <> 'presumed' OR follow_at IS NOT NULL) LIMIT 1`;
+    return (await this.table.select(rest, [[...AT_BROKER, 'presumed'], account])).length > 0;
+  }
+
   /** The latest that were to open something in the symbol, newest first. */
   latestEntries(account: string, symbol: string): Promise<StoredRequest[]> {
     const rest = `WHERE account_id = ? AND symbol = ? AND ${KIND} = 'place' ORDER BY id DESC LIMIT ${MAX_RECENT}`;

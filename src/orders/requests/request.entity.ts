@@ -79,6 +79,7 @@ export const SETTLEMENTS = ['evidence', 'presumed', 'operator'] as const;
 @Index('trade_requests_by_stage', ['stage', 'accountId'])
 @Index('trade_requests_by_account', ['accountId', 'id'])
 @Index('trade_requests_by_symbol', ['accountId', 'symbol', 'id'])
+@Index('trade_requests_by_order', ['accountId', 'orderTicket'])
 @Index('trade_requests_by_workspace', ['workspaceId', 'id'])
 @Index('trade_requests_by_actor', ['actorId', 'id'])
 @Index('trade_requests_counted', ['actorId', 'exposure', 'countsUntil'])

@@ -1,10 +1,10 @@
 /** A period's deals as a trader would tell them. Pure. */
 import { wireTicket } from '../../platform/api/fields.js';
+import { isTrade, netOf } from '../../record/fill.js';
 import { toUtcMs, type BrokerClock } from '../../trading/broker-time.js';
 import { roundMoney, sum } from '../../trading/grid.js';
 import type { Deal } from '../../trading/records.js';
 import { plainName, TRANSFERS } from '../../trading/vocabulary.js';
-import { isTrade, netOf } from '../performance.js';
 import type { Fill } from './notices.dto.js';
 
 const CAUSES: Partial<Record<Deal['reason'], string>> = {

@@ -32,6 +32,7 @@ import { News1798156800032 } from './migrations/1798156800032-news.js';
 import { PulledOrders1798156800033 } from './migrations/1798156800033-pulled-orders.js';
 import { ManualRecords1798156800034 } from './migrations/1798156800034-manual-records.js';
 import { Copiers1798156800035 } from './migrations/1798156800035-copiers.js';
+import { TradeRecord1798156800036 } from './migrations/1798156800036-trade-record.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
@@ -68,6 +69,7 @@ export const MIGRATIONS = [
   PulledOrders1798156800033,
   ManualRecords1798156800034,
   Copiers1798156800035,
+  TradeRecord1798156800036,
 ];
 
 const POOL_SIZE = 20;

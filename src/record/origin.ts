@@ -1,0 +1,32 @@
+/** What Fillgate knows of an order and its broker does not: who asked for it, why, when and at what price. */
+import type { Source } from '../trading/tag.js';
+
+/** Fills store it, so a field never changes its meaning. Times are UTC milliseconds. */
+export interface Origin {
+  source: Source;
+  /** The id of the hook, copier, key, app or person. */
+  owner?: string;
+  tag?: string;
+  trigger?: string;
+  note?: string;
+  request: string;
+  /** The id of the alert, the credential's instruction or the copier's event. */
+  instruction?: string;
+  /** The stop loss that an entry was to have, even if it was set after the fill. */
+  stop?: number;
+  /** Left out for a pending order, which fills whenever the price comes. */
+  dealing?: Dealing;
+}
+
+/** The way of a market order from its signal to the broker's answer. */
+export interface Dealing {
+  /** By the sender's own clock. */
+  signalMs?: number;
+  signalPrice?: number;
+  arrivedMs: number;
+  sentMs?: number;
+  /** Left out if the answer was lost, and the fill was found in the history. */
+  answeredMs?: number;
+  /** The terminal's price just before the send. */
+  quote?: number;
+}

@@ -1,0 +1,109 @@
+import { Injectable } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
+import { Database, isDuplicate } from '../platform/database/database.js';
+import type { Table } from '../platform/database/table.js';
+import { groupBy } from '../trading/group-by.js';
+import type { Ticket } from '../trading/records.js';
+import { ResultDays } from './performance/result-days.js';
+import { AccountRecord, StoredFill, StoredTrade } from './record.entities.js';
+import { FIRST_OPEN_PLACE } from './trade-ids.js';
+
+/** Far more than any broker lets an account hold. */
+const MAX_OPEN_TRADES = 100_000;
+
+/** A row that has changed is in both lists. */
+export interface RowChanges<Row> {
+  removed: Row[];
+  added: Row[];
+}
+
+export interface RecordChanges {
+  trades: RowChanges<StoredTrade>;
+  fills: RowChanges<StoredFill>;
+  /** Those whose packed results are out of date. */
+  days: number[];
+}
+
+/** Another process has changed the account's record since it was read. */
+export class RecordOvertaken extends Error {}
+
+/** What recording reads and writes. */
+@Injectable()
+export class RecordStore {
+  private readonly accounts: Table<AccountRecord>;
+  private readonly trades: Table<StoredTrade>;
+  private readonly fills: Table<StoredFill>;
+
+  constructor(
+    private readonly db: Database,
+    private readonly days: ResultDays,
+  ) {
+    this.accounts = db.table(AccountRecord);
+    this.trades = db.table(StoredTrade);
+    this.fills = db.table(StoredFill);
+  }
+
+  async records(accounts: readonly string[]): Promise<AccountRecord[]> {
+    return accounts.length === 0 ? [] : this.accounts.select('WHERE account_id IN (?)', [accounts]);
+  }
+
+  async fillsOfDeals(account: string, tickets: readonly Ticket[]): Promise<StoredFill[]> {
+    if (tickets.length === 0) return [];
+    return this.fills.select('WHERE account_id = ? AND ticket IN (?)', [account, tickets.map(BigInt)]);
+  }
+
+  async fillsOfTrades(trades: readonly string[]): Promise<StoredFill[]> {
+    return trades.length === 0 ? [] : this.fills.select('FORCE INDEX (fills_by_trade) WHERE trade_id IN (?)', [trades]);
+  }
+
+  /** The positions' trades, but for those that were reversed before this deal and so cannot be changed by it. */
+  async tradesOfPositions(account: string, positions: readonly Ticket[], earliestDeal: Ticket): Promise<StoredTrade[]> {
+    if (positions.length === 0) return [];
+    return this.trades.select(
+      'FORCE INDEX (trades_by_position) WHERE account_id = ? AND position_id IN (?) AND (reversed_by IS NULL OR reversed_by >= ?)',
+      [account, positions, BigInt(earliestDeal)],
+    );
+  }
+
+  openTrades(account: string): Promise<StoredTrade[]> {
+    const rest = `FORCE INDEX (trades_in_order) WHERE account_id = ? AND place >= ? LIMIT ${MAX_OPEN_TRADES}`;
+    return this.trades.select(rest, [account, FIRST_OPEN_PLACE]);
+  }
+
+  /** `record` has the revision that was read, or 0 if it is new. Returns it as stored, or throws `RecordOvertaken`. */
+  async commit(record: AccountRecord, changes?: RecordChanges): Promise<AccountRecord> {
+    const next = { ...record, revision: record.revision + 1 };
+    await this.db.transaction(async (manager) => {
+      if (!(await this.advance(record, next, manager))) throw new RecordOvertaken();
+      if (changes) await this.apply(next, changes, manager);
+    });
+    return next;
+  }
+
+  private async advance({ accountId, revision }: AccountRecord, next: AccountRecord, manager: EntityManager) {
+    if (revision > 0)
+      return this.accounts.compareAndSetIn(manager, [this.accounts.writeOf(next, { accountId, revision })]);
+    try {
+      await this.accounts.insertAll([next], manager);
+      return true;
+    } catch (error) {
+      if (isDuplicate(error)) return false;
+      throw error;
+    }
+  }
+
+  private async apply(record: AccountRecord, { trades, fills, days }: RecordChanges, manager: EntityManager) {
+    if (trades.removed.length > 0)
+      await manager.query('DELETE FROM trades WHERE id IN (?)', [trades.removed.map(({ id }) => id)]);
+    for (const [effect, removed] of groupBy(fills.removed, (fill) => fill.effect)) {
+      await manager.query('DELETE FROM fills WHERE account_id = ? AND effect = ? AND ticket IN (?)', [
+        record.accountId,
+        effect,
+        removed.map(({ ticket }) => BigInt(ticket)),
+      ]);
+    }
+    await this.trades.insertAll(trades.added, manager);
+    await this.fills.insertAll(fills.added, manager);
+    await this.days.repack(record, days, manager);
+  }
+}

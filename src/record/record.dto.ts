@@ -1,0 +1,50 @@
+/** What all questions to the record have in common. */
+import { IANAZone } from 'luxon';
+import { z } from 'zod';
+import { rangeEnd, rangeStart } from '../market/market.dto.js';
+import { choice, line } from '../platform/api/fields.js';
+import { TRADE_SOURCES } from './strategy.js';
+
+export const MAX_ACCOUNTS_READ = 500;
+
+export const AccountsNamed = z.object({
+  account: line(200).optional().describe('Name or id. Default: all.'),
+  accounts: z
+    .preprocess(
+      (given) => (typeof given === 'string' ? [given] : given),
+      z.array(line(200)).min(1).max(MAX_ACCOUNTS_READ),
+    )
+    .optional()
+    .describe('Or several.'),
+});
+export type AccountsNamed = z.infer<typeof AccountsNamed>;
+
+export const Period = z.object({
+  from: rangeStart.optional().describe("An ISO time or date, or seconds on the broker's clock."),
+  to: rangeEnd.optional().describe('As `from`, and included.'),
+  time_zone: line(64)
+    .refine((zone) => IANAZone.isValidZone(zone), 'must be a zone such as Europe/Prague')
+    .default('UTC')
+    .describe('Of dates, days and hours.'),
+});
+export type Period = z.infer<typeof Period>;
+
+export const TradeFilter = z.object({
+  symbol: line(64).toUpperCase().optional().describe("The broker's name."),
+  source: choice(TRADE_SOURCES).optional().describe('Who opened it.'),
+  strategy: line(64).optional().describe("A trade's `strategy`."),
+});
+export type TradeFilter = z.infer<typeof TradeFilter>;
+
+export const NamedAccount = z.object({ id: z.string(), name: z.string() });
+
+export const Gap = z
+  .object({
+    account: z.string(),
+    reason: z.enum(['offline', 'reading_history', 'unexplained']),
+    message: z.string(),
+  })
+  .meta({ id: 'RecordGap' });
+export type Gap = z.infer<typeof Gap>;
+
+export const gaps = z.array(Gap).optional().describe('Why some trades may be missing. Left out when none are.');

@@ -1,0 +1,96 @@
+import { Injectable } from '@nestjs/common';
+import { Clock } from '../../clock/clock.js';
+import { DeliveryLog } from '../../execution/deliveries/delivery-log.js';
+import { deliveryOfStep } from '../../execution/steps/step-key.js';
+import { PulledOrderStore } from '../../orders/pulled/pulled-order-store.js';
+import { putsBack } from '../../orders/requests/pull-keys.js';
+import { RequestStore } from '../../orders/requests/request-store.js';
+import type { StoredRequest } from '../../orders/requests/request.entity.js';
+import { Database } from '../../platform/database/database.js';
+import type { Table } from '../../platform/database/table.js';
+import { isId } from '../../platform/ids.js';
+import { InstructionStore } from '../../trades/instruction-store.js';
+import type { Order, Ticket } from '../../trading/records.js';
+import type { Origin } from '../origin.js';
+import { byKey } from '../pairing/trade-drafts.js';
+import { OrderOrigin } from '../record.entities.js';
+import { originOf } from './origins.js';
+
+/** After this long, an origin is deleted once its order is gone. */
+const KEPT_MS = 30 * 86_400_000;
+const MAX_PUT_BACKS_FOLLOWED = 3;
+
+/** Finds out who asked for an order, while its request is stored. For a pending order it keeps the answer. */
+@Injectable()
+export class OriginReader {
+  private readonly kept: Table<OrderOrigin>;
+
+  constructor(
+    private readonly db: Database,
+    private readonly requests: RequestStore,
+    private readonly pulled: PulledOrderStore,
+    private readonly deliveries: DeliveryLog,
+    private readonly instructions: InstructionStore,
+  ) {
+    this.kept = db.table(OrderOrigin);
+  }
+
+  /** By ticket. An order that Fillgate did not send has none. */
+  async of(
+    account: string,
+    orders: readonly Ticket[],
+    putBacks = MAX_PUT_BACKS_FOLLOWED,
+  ): Promise<Map<Ticket, Origin>> {
+    const origins = await this.keptFor(account, orders);
+    const requests = await this.requests.sendersOf(
+      account,
+      orders.filter((order) => !origins.has(order)),
+    );
+    const replaced = requests.flatMap((request) => putsBack(request) ?? []);
+    const earlier = putBacks > 0 && replaced.length > 0 ? await this.of(account, replaced, putBacks - 1) : undefined;
+    const own = await this.originsOf(requests);
+    for (const [index, request] of requests.entries()) {
+      const origin = earlier?.get(putsBack(request) ?? '') ?? own[index];
+      if (origin && request.orderTicket) origins.set(request.orderTicket, origin);
+    }
+    return origins;
+  }
+
+  /** To be called only when all of the account's fills are recorded, since it forgets orders that are long gone. */
+  async keep(accountId: string, working: readonly Order[]): Promise<void> {
+    const tickets = working.filter(({ reason }) => reason === 'expert').map(({ ticket }) => ticket);
+    const kept = await this.keptFor(accountId, tickets);
+    const found = await this.of(
+      accountId,
+      tickets.filter((ticket) => !kept.has(ticket)),
+    );
+    if (found.size === 0) return;
+    const rows = [...found].map(([ticket, origin]) => ({ accountId, ticket, origin, keptAt: Clock.now() }));
+    await this.kept.insertAll(rows, this.db.manager, 'skip_duplicates');
+    const needed = [...tickets, ...(await this.pulled.onAccount(accountId)).map(({ ticket }) => ticket)];
+    await this.db.query('DELETE FROM order_origins WHERE account_id = ? AND kept_at < ? AND ticket NOT IN (?)', [
+      accountId,
+      new Date(Clock.nowMs() - KEPT_MS),
+      needed,
+    ]);
+  }
+
+  private async keptFor(account: string, orders: readonly Ticket[]): Promise<Map<Ticket, Origin>> {
+    const rows =
+      orders.length > 0 ? await this.kept.select('WHERE account_id = ? AND ticket IN (?)', [account, orders]) : [];
+    return new Map(rows.map(({ ticket, origin }) => [ticket, origin]));
+  }
+
+  private async originsOf(requests: readonly StoredRequest[]): Promise<(Origin | undefined)[]> {
+    const deliveries = await this.deliveries.findAll(
+      requests.flatMap((each) => deliveryOfStep(each.idempotencyKey) ?? []),
+    );
+    const ids = deliveries.map(({ instructionId }) => instructionId).filter((id) => isId('ins', id));
+    const given = byKey(ids.length > 0 ? await this.instructions.findAll(ids) : [], ({ id }) => id);
+    const byId = byKey(deliveries, ({ id }) => id);
+    return requests.map((request) => {
+      const delivery = byId.get(deliveryOfStep(request.idempotencyKey) ?? '');
+      return originOf(request, delivery, delivery && given.get(delivery.instructionId));
+    });
+  }
+}
