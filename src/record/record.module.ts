@@ -9,6 +9,9 @@ import { TradesModule } from '../trades/trades.module.js';
 import { PerformanceController } from './performance/performance.controller.js';
 import { PerformanceService } from './performance/performance.service.js';
 import { ResultDays } from './performance/result-days.js';
+import { MeasuredFills } from './quality/measured-fills.js';
+import { QualityController } from './quality/quality.controller.js';
+import { QualityService } from './quality/quality.service.js';
 import { RecordCleanup } from './record-cleanup.js';
 import { RecordStore } from './record-store.js';
 import { RecordedAccounts } from './recorded-accounts.js';
@@ -25,14 +28,16 @@ import { TradeReports } from './trades/trade-reports.js';
 
 @Module({
   imports: [AccountsModule, ExecutionModule, FeedModule, MarketModule, OrdersModule, TerminalModule, TradesModule],
-  controllers: [TradeListController, PerformanceController],
+  controllers: [TradeListController, PerformanceController, QualityController],
   providers: [
     DealFactsReader,
     DealRecorder,
     HistoryReader,
     LotValues,
+    MeasuredFills,
     OriginReader,
     PerformanceService,
+    QualityService,
     RecordedAccounts,
     RecordKeeper,
     RecordStore,

@@ -87,7 +87,7 @@ export function noteView({ id, authorId, text }: TradeNote, callerId: string, na
   return { id, at: timeOf(id).toISOString(), author, yours: authorId === callerId, text };
 }
 
-function executionView(quality: FillQuality): ExecutionView {
+export function executionView(quality: FillQuality): ExecutionView {
   return compact({
     signal_to_arrival_ms: quality.signalToArrivalMs,
     arrival_to_send_ms: quality.arrivalToSendMs,

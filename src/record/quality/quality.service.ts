@@ -1,0 +1,61 @@
+import { Injectable } from '@nestjs/common';
+import type { Account } from '../../accounts/account.entity.js';
+import { Clock } from '../../clock/clock.js';
+import { isoTime } from '../../platform/api/iso-time.js';
+import { Names } from '../../platform/names/names.js';
+import { DAY_S } from '../performance/packed-day.js';
+import { secondsOf } from '../period.js';
+import { byMoney, RecordedAccounts, type RecordedAccount } from '../recorded-accounts.js';
+import { ownerOf } from '../strategy.js';
+import { MeasuredFills } from './measured-fills.js';
+import { ordersOf } from './measured-orders.js';
+import { reportOn } from './quality-report.js';
+import type { QualityQuery, QualityReport, QualityView } from './quality.dto.js';
+
+const DEFAULT_PERIOD_S = 30 * DAY_S;
+const PERIOD_CUT =
+  'The period has too many fills, so only its latest count. Ask for an earlier end, or fewer accounts.';
+
+@Injectable()
+export class QualityService {
+  constructor(
+    private readonly recorded: RecordedAccounts,
+    private readonly fills: MeasuredFills,
+    private readonly names: Names,
+  ) {}
+
+  async of(accounts: readonly Account[], query: QualityQuery): Promise<QualityView> {
+    const { recorded, gaps } = await this.recorded.upToDate(accounts);
+    const given = secondsOf(query, recorded[0]?.record.clock);
+    const endS = given.toS ?? Math.floor(Clock.nowMs() / 1000);
+    const askedFromMs = (given.fromS ?? Math.max(0, endS - DEFAULT_PERIOD_S)) * 1000;
+    const { fills, fromMs } = await this.fills.latest({
+      accounts: recorded.map(({ account }) => account.id),
+      fromMs: askedFromMs,
+      // "Now" reaches a day ahead, in case the broker's clock runs fast.
+      untilMs: ((given.toS ?? endS + DAY_S) + 1) * 1000,
+      symbol: query.symbol,
+      strategy: query.strategy,
+    });
+    const orders = ordersOf(fills);
+    const workspaces = accounts.map(({ workspaceId }) => workspaceId);
+    const names = await this.names.of(workspaces, [...new Set(orders.map(({ strategy }) => ownerOf(strategy)))]);
+
+    const report = (group: readonly RecordedAccount[]): QualityReport => {
+      const { currency = null, money = null } = group[0]?.record ?? {};
+      const byId = new Map(group.map(({ account }) => [account.id, account]));
+      const own = orders.filter(({ accountId }) => byId.has(accountId));
+      const covered = group.map(({ account: { id, name } }) => ({ id, name }));
+      return { currency, money, accounts: covered, ...reportOn(own, byId, names, query.limit) };
+    };
+    const [first = [], ...others] = byMoney(recorded);
+    return {
+      from_utc: isoTime(fromMs),
+      to_utc: isoTime(endS * 1000),
+      ...(fromMs > askedFromMs && { period_cut: PERIOD_CUT }),
+      ...report(first),
+      others: others.map(report),
+      ...(gaps.length > 0 && { gaps }),
+    };
+  }
+}
