@@ -34,8 +34,9 @@ const NOT_FOR_BOUNDED = words(`create_hook update_hook resume_hook rotate_hook_u
   pause_hook delete_hook get_new_hook_url release_owned release_managed_stops
   add_hook_target update_hook_target remove_hook_target set_symbol_map delete_symbol_map`);
 const ALSO_TRADE = [...NOT_FOR_BOUNDED, 'confirm_follower', 'test_hook', 'trade_paper_by_hand'];
-const SPAN_ACCOUNTS = words(`get_execution_quality get_overview get_news list_standings list_notices list_accounts list_unresolved_requests
-  open_trade get_instruction`);
+const SPAN_ACCOUNTS = words(`get_overview get_news list_standings list_notices list_accounts list_unresolved_requests
+  open_trade get_instruction list_trades get_trade add_trade_note delete_trade_note
+  get_combined_performance get_execution_quality`);
 
 const stack = await useStack({ env: { COMPETITIONS: true, WALLET_SIGN_IN: true, RATE_LIMIT_PER_MINUTE: 1e6 } });
 const { operations } = await loadApi(stack.url);

@@ -14,11 +14,18 @@ async function copierTo(workspace, follower: string) {
   return { leader, followers: asked.followers, copier: (await bodyOf(workspace.api.post('/v1/copiers', asked))).id };
 }
 
+async function notedTrade(workspace, account: string) {
+  const [{ id: trade }] = (await bodyOf(workspace.api.get(`/v1/trades?account=${account}`))).items;
+  const { notes } = await bodyOf(workspace.api.post(`/v1/trades/${trade}/notes`, { text: 'A note' }));
+  return { trade, note: notes[0].id };
+}
+
 /**
- * An account with one of everything that a call can name. A copier takes a second account, so with the name of an
- * `endpoint` there is one only if that endpoint needs it.
+ * An account with one of everything that a call can name. A copier takes a second account and a trade must be recorded
+ * first, so with the name of an `endpoint` there is one only if that endpoint needs it.
  */
-export async function furnishedAccount(workspace, workspaceId: string, endpoint = 'get_copier') {
+export async function furnishedAccount(workspace, workspaceId: string, endpoint?: string) {
+  const needs = (endpoints: RegExp) => endpoint === undefined || endpoints.test(endpoint);
   const account = await workspace.paperAccount({ balance: 1_000_000 });
   const long = await bodyOf(account.placeOrder({ ...BUY, volume: 5 }));
   const short = await bodyOf(account.placeOrder({ ...BUY, type: 'sell' }));
@@ -32,7 +39,8 @@ export async function furnishedAccount(workspace, workspaceId: string, endpoint 
   const { instruction } = (await workspace.api.post('/v1/trades', refused)).body;
   const trigger = await bodyOf(account.post('/triggers', PRICE_ALERT));
   const names = {
-    ...(/copie[rs]|follower/.test(endpoint) && (await copierTo(workspace, account.id))),
+    ...(needs(/copie[rs]|follower/) && (await copierTo(workspace, account.id))),
+    ...(needs(/trade_note/) && (await notedTrade(workspace, account.id))),
     instruction,
     trigger: trigger.id,
     hook: hook.id,

@@ -13,6 +13,7 @@ const NEED_TRADE_AND_MANAGE =
   rotate_hook_url keep_hook_url get_new_hook_url reveal_hook_url add_hook_target update_hook_target remove_hook_target
   set_symbol_map delete_symbol_map release_owned release_managed_stops
   create_copier resume_copier add_follower confirm_follower align_copier`.split(/\s+/);
+const NAMED = 'account workspace request key hook copier alert instruction trade note'.split(' ');
 
 const stack = await useStack();
 const api = await loadApi(stack.url);
@@ -56,7 +57,7 @@ describe("another workspace's key", async () => {
   const nowhere = (id: string) => id.replace(/_.*/, `_${'0'.repeat(26)}`);
 
   it.each(doors)('sees nothing through the $via $id', async ({ fields, readOnly, call, sample }) => {
-    const named = ['account', 'workspace', 'request', 'key', 'hook', 'copier', 'alert', 'instruction'].filter((name) =>
+    const named = NAMED.filter((name) =>
       fields.some((each) => each.name === name && (each.required || name === 'workspace')),
     );
     for (const name of named) {
@@ -67,8 +68,7 @@ describe("another workspace's key", async () => {
     if (!readOnly && named.length > 0) return;
     const own = await call(stranger.key, sample(theirs.names));
     if (readOnly) {
-      for (const name of ['account', 'workspace', 'request', 'key', 'email', 'hook', 'copier', 'alert'])
-        expect(JSON.stringify(own)).not.toContain(ours.names[name]);
+      for (const name of [...NAMED, 'email']) expect(JSON.stringify(own)).not.toContain(ours.names[name]);
     } else {
       expect(own.body.error, 'It changes something, and does not say whose').toBe('operator_required');
     }
