@@ -6,6 +6,7 @@ import type { Call } from '../../platform/api/endpoint.js';
 import { ApiError } from '../../platform/errors.js';
 import { Names } from '../../platform/names/names.js';
 import { grantOn } from '../../platform/principal.js';
+import { zoneOffsetS } from '../../trading/broker-time.js';
 import { byKey } from '../pairing/trade-drafts.js';
 import { secondsOf } from '../period.js';
 import type { StoredTrade } from '../record.entities.js';
@@ -17,6 +18,8 @@ import type { NamedTrade, TradeDetail, TradePage, TradesQuery } from './trade.dt
 import { fillView, noteView, ownersOf, tradeView } from './trade.views.js';
 
 const PAST_ALL_PLACES = 'z';
+/** No index has the hour in a caller's zone, so each page looks for it among so many trades. */
+const SEARCHED_FOR_AN_HOUR = 2000;
 
 @Injectable()
 export class TradeList {
@@ -33,15 +36,18 @@ export class TradeList {
     const { recorded, gaps } = await this.recorded.upToDate(await this.recorded.named(call));
     const owners = byKey(recorded, ({ account }) => account.id);
     const places = placesOf(query, secondsOf(query, recorded[0]?.record.clock));
-    const found = await this.reports.latest([...owners.keys()], query, places, query.limit + 1);
-    const trades = found.slice(0, query.limit);
+    const searched = query.hour === undefined ? query.limit + 1 : SEARCHED_FOR_AN_HOUR;
+    const found = await this.reports.latest([...owners.keys()], query, places, searched);
+    const matching = found.filter((trade) => isInHour(trade, query));
+    const trades = matching.slice(0, query.limit);
+    const lastSeen = matching.length > trades.length ? trades.at(-1) : found[searched - 1];
     const names = await this.names.of(call.subject, trades.flatMap(ownersOf));
     return {
       items: trades.flatMap((trade) => {
         const owner = owners.get(trade.accountId);
         return owner ? tradeView(trade, owner, names) : [];
       }),
-      next: found.length > trades.length ? (trades.at(-1)?.place ?? null) : null,
+      next: lastSeen?.place ?? null,
       ...(gaps.length > 0 && { gaps }),
     };
   }
@@ -85,6 +91,11 @@ export class TradeList {
 
 function noSuchTrade(): ApiError {
   return new ApiError('no_such_trade', 'There is no such trade. list_trades (GET /v1/trades) shows yours.');
+}
+
+function isInHour({ openedAt }: StoredTrade, { hour, time_zone }: TradesQuery): boolean {
+  const atMs = openedAt.getTime();
+  return hour === undefined || new Date(atMs + 1000 * zoneOffsetS(time_zone, atMs)).getUTCHours() === hour;
 }
 
 /** Open trades belong to a period that reaches the present. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { IsoTime, WireTicket, choice, line, pageOf, paging } from '../../platform/api/fields.js';
+import { IsoTime, WireTicket, choice, count, line, pageOf, paging } from '../../platform/api/fields.js';
 import { MAX_NOTE_LENGTH } from '../../trades/instruction.entities.js';
 import { oneLine } from '../../trades/open-trade.dto.js';
 import { SIDES } from '../../trading/vocabulary.js';
@@ -14,6 +14,7 @@ export const TradesQuery = z.object({
   ...Period.shape,
   ...TradeFilter.shape,
   state: choice(STATES).optional().describe('Default: both.'),
+  hour: count(0, 23).optional().describe('Opened in it. A page can then be short.'),
   ...paging,
 });
 export type TradesQuery = z.infer<typeof TradesQuery>;
@@ -107,6 +108,7 @@ export const FillView = z
     deal: WireTicket,
     order: WireTicket,
     at: IsoTime,
+    broker_time: z.int().describe("Seconds on the broker's clock, as a candle's `time`."),
     effect: z.enum(['opens', 'closes', 'charge']),
     lots: z.number(),
     price: z.number(),

@@ -71,6 +71,7 @@ export function fillView(fill: StoredFill, names: NamesById): FillView {
     deal: wireTicket(deal.ticket),
     order: wireTicket(deal.order),
     at: fill.at.toISOString(),
+    broker_time: Math.floor(deal.time_msc / 1000),
     effect: effect === 'transfer' ? 'charge' : effect,
     lots: fill.lots,
     price: deal.price,
