@@ -36,6 +36,18 @@ describe('toolInputSchema', () => {
     });
   });
 
+  it('says only at its root that unknown fields are refused, and bounds only a short list', () => {
+    const input = z.object({ tp: z.array(z.strictObject({ r: z.number() })).max(10), on: z.array(line(200)).max(50) });
+    expect(schemaOf(input).properties).toEqual({
+      tp: {
+        type: 'array',
+        maxItems: 10,
+        items: { type: 'object', properties: { r: { type: 'number' } }, required: ['r'] },
+      },
+      on: { type: 'array', items: { type: 'string' } },
+    });
+  });
+
   it('requires the idempotency key that REST leaves optional', () => {
     expect(schemaOf(z.object({ idempotency_key: z.string().optional() })).required).toEqual(['idempotency_key']);
   });

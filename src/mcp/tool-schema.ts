@@ -7,12 +7,14 @@ type JsonSchema = z.core.JSONSchema.BaseSchema;
 
 const LARGE_COUNT = 100_000;
 const WHOLE_PERCENT = 100;
+const LONG_LIST = 40;
 /** The most characters of a symbol, a name and a key. A note's is kept, since a model may well write more. */
-const NAME_LENGTHS = [64, 80, 128];
+const NAME_LENGTHS = [64, 80, 100, 128];
 
 /** An endpoint's input in the part of JSON Schema that every chat app takes: all inlined, one type for each field. */
 export function toolInputSchema(spec: EndpointSpec): JsonSchema & { type: 'object' } {
   const { properties = {}, required = [] } = z.toJSONSchema(inputOf(spec), { io: 'input', override: showDefault });
+  for (const name of spec.manual.tool?.unlisted ?? []) Reflect.deleteProperty(properties, name);
   Object.values(properties).forEach(simplify);
   for (const name of spec.manual.tool?.brief ?? []) partsOf(properties[name]).forEach(undescribe);
   for (const [name, value] of Object.entries(spec.manual.tool?.defaults ?? {})) {
@@ -39,11 +41,12 @@ function simplify(schema: JsonSchema | boolean): void {
   // They refuse an object with free keys too, so such a field takes JSON text as well.
   if (schema.propertyNames) {
     delete schema.propertyNames;
-    delete schema.additionalProperties;
     schema.type = 'string';
   }
   // Some apps refuse this keyword too.
   delete schema.const;
+  // The root says once that unknown fields are refused, and a refusal names the field.
+  delete schema.additionalProperties;
   dropIdleBounds(schema);
   partsOf(schema).forEach(simplify);
 }
@@ -55,6 +58,9 @@ function dropIdleBounds(schema: JsonSchema): void {
   if (schema.exclusiveMinimum === 0) delete schema.exclusiveMinimum;
   if (schema.minLength === 1) delete schema.minLength;
   if (schema.minItems === 1) delete schema.minItems;
+  if ((schema.maxItems ?? 0) >= LONG_LIST) delete schema.maxItems;
+  // A list's texts are names, and a model copies those.
+  if (typeof schema.items === 'object' && 'maxLength' in schema.items) delete schema.items.maxLength;
   if (NAME_LENGTHS.includes(schema.maxLength ?? 0)) delete schema.maxLength;
   delete schema.pattern;
 }

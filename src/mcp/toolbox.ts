@@ -108,16 +108,17 @@ export class Toolbox implements OnModuleInit {
 export function describeTool(spec: EndpointSpec, { mark }: ToolTraits): Tool {
   const { name, title, description } = spec.manual;
   const inputSchema = toolInputSchema(spec);
+  const isIdempotent = mark === 'read-only' || IDEMPOTENCY_FIELD in (inputSchema.properties ?? {});
   return {
     name,
-    title,
     description: scopesOf(spec).includes('read') ? description : description + describeScopes(spec),
     inputSchema: inputSchema as Tool['inputSchema'],
     annotations: {
+      // Every version of the protocol looks for a title here, so the tool has no second one of its own.
       title,
       readOnlyHint: mark === 'read-only',
       destructiveHint: mark === 'destructive',
-      idempotentHint: mark === 'read-only' || IDEMPOTENCY_FIELD in (inputSchema.properties ?? {}),
+      ...(isIdempotent && { idempotentHint: true }),
       openWorldHint: typeof spec.access !== 'string' && spec.access.on === 'account',
     },
   };

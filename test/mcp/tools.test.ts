@@ -25,6 +25,7 @@ const LIMITS = [
 ].join(' ');
 const COPIER = 'filters? max_age_s? max_move?';
 const FOLLOWER = 'copier account sizing? reverse? copy_levels? max_lots? paused?';
+const RECORD = 'workspace? account? accounts? from? to? time_zone? symbol? source? strategy?';
 const KEYED = 'account idempotency_key';
 
 /** Name, scope, mark and arguments. Prompts and saved approvals in people's apps depend on these. */
@@ -49,7 +50,10 @@ const PROMISED = [
   'get_request read read-only account request',
   'list_requests read read-only account state? symbol? before? limit?',
   'get_kill_switch read read-only account',
-  'get_performance read read-only account from? to?',
+  `get_performance read read-only ${RECORD} limit?`,
+  `list_trades read read-only ${RECORD} state? before? limit?`,
+  'get_trade read read-only workspace? trade',
+  'add_trade_note trade changes workspace? trade text',
   'size_order read read-only account symbol side risk_percent? risk_amount? sl? sl_pips? sl_points? price? commission_per_lot?',
   'connect_account_link read read-only workspace? server? login?',
   `check_order trade read-only account ${ORDER}`,
@@ -126,10 +130,10 @@ describe('the list', () => {
     expect(listed.sort()).toEqual(takes.sort());
     expect(/Needs the (\w+) scope/.exec(tool.description)?.[1]).toBe(/trade|manage/.exec(scope)?.[0]);
     expect(tool.annotations).toEqual({
-      title: tool.title,
+      title: expect.stringMatching(/^[A-Z]/),
       readOnlyHint: mark === 'read-only',
       destructiveHint: mark === 'destructive',
-      idempotentHint: expect.any(Boolean),
+      idempotentHint: mark === 'read-only' || takes.includes('idempotency_key') || undefined,
       openWorldHint: expect.any(Boolean),
     });
   });
@@ -139,12 +143,11 @@ describe('the list', () => {
     expect(name).toMatch(/^[a-z_]{1,40}$/);
     expect(Object.keys(inputSchema).sort()).toEqual(['additionalProperties', 'properties', 'required', 'type']);
     expect(new Ajv2020().validateSchema(inputSchema)).toBe(true);
-    const expectSafe = (field: string, { items, properties, required, additionalProperties, ...schema }) => {
+    const expectSafe = (field: string, { items, properties, required, ...schema }) => {
       expect(field).toMatch(/^[\w.-]{1,64}$/);
       const types = items ? ['array'] : properties ? ['object'] : ['string', 'number', 'integer', 'boolean'];
       expect(schema.type, field).toBeOneOf(schema.enum ? ['string'] : types);
       expect(Object.keys(schema).filter((keyword) => !SAFE.test(keyword))).toEqual([]);
-      expect(additionalProperties, field).toBe(properties && false);
       expect(Object.keys(properties ?? {})).toEqual(expect.arrayContaining(required ?? []));
       if (items) expectSafe(field, items);
       for (const [inner, part] of Object.entries(properties ?? {})) expectSafe(inner, part);

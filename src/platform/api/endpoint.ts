@@ -37,6 +37,8 @@ export interface ToolTraits {
   standIn?: string;
   /** Fields whose inner fields another tool describes, so that the list does not say it twice. */
   brief?: readonly string[];
+  /** Optional fields that only a program has a use for. The list leaves them out, and a call may still give them. */
+  unlisted?: readonly string[];
   /** Used for arguments that a call leaves out: a model's context holds less than a program's memory. */
   defaults?: Record<string, unknown>;
 }
