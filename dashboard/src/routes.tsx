@@ -74,6 +74,19 @@ const inWorkspace: RouteObject[] = [
       { path: 'paper', Component: Paper },
     ],
   },
+  {
+    path: 'performance',
+    Component: onDemand(async () => (await import('./performance/performance-page')).PerformancePage),
+    children: [
+      { index: true, Component: onDemand(async () => (await import('./performance/results')).Results) },
+      { path: 'trades', Component: onDemand(async () => (await import('./trades/trade-list')).TradeList) },
+      { path: 'execution', Component: onDemand(async () => (await import('./performance/execution')).Execution) },
+    ],
+  },
+  {
+    path: 'performance/trades/:trade',
+    Component: onDemand(async () => (await import('./trades/trade-page')).TradePage),
+  },
   { path: 'activity', Component: ActivityPage },
   { path: 'requests', Component: RequestsPage },
   { path: 'requests/:account/:request', Component: RequestPage },

@@ -74,7 +74,7 @@ it('shows where followers differ and why, and brings them into line after a prev
 
 it('leads from a copy and from its request to the copier', async () => {
   await follow(page, 'Alpha');
-  await see(page, 'Copier: Funded');
+  await see(page, 'A copier: Funded');
   await page.goto(`accounts/${alpha.id}`);
   await see(page, 'Follows My own in the copier Funded.');
   await follow(section(page, 'Positions'), 'Funded');

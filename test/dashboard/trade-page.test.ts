@@ -470,7 +470,7 @@ describe('requests', () => {
     await page.goto(`requests?account=${account.id}`);
     await see(page.getByRole('table'), 'Waits for approval');
     await follow(page, 'Buy 0.1 EURUSD');
-    for (const text of ['Program: Night robot', '1.09000']) await see(page, text);
+    for (const text of ['A program: Night robot', '1.09000']) await see(page, text);
     await expectUsable(page, 'approve');
     await press(page, 'Decline');
     await see(page, 'A person declined it');

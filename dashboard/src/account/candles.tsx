@@ -1,22 +1,15 @@
 import { Box, Group, NativeSelect, Text } from '@mantine/core';
-import {
-  type AutoscaleInfo,
-  CandlestickSeries,
-  createSeriesMarkers,
-  type IChartApi,
-  type UTCTimestamp,
-} from 'lightweight-charts';
+import type { AutoscaleInfo } from 'lightweight-charts';
 import { useEffect, useState } from 'react';
 import { api, type Schemas } from '../api/client';
 import { useMay } from '../api/session';
-import { DOWN, UP, useChart } from '../ui/chart';
 import { daysAgo } from '../ui/format';
 import { Loaded } from '../ui/layout';
+import { useCandleSeries } from './candle-series';
 import { ChartFigures } from './chart-figures';
 import { lineOfMove, linesOf } from './chart-lines';
-import { useScale, withLevels } from './chart-scale';
+import { withLevels } from './chart-scale';
 import { useAccount } from './context';
-import { dealMarks } from './deal-marks';
 import type { Holding } from './holding';
 import { LevelHandle } from './level-handle';
 import { LEVEL_KINDS, type Term } from './levels';
@@ -24,16 +17,6 @@ import { ConfirmMove, type Move } from './modify';
 
 export const TIMEFRAMES = ['M1', 'M5', 'M15', 'H1', 'H4', 'D1'] as const;
 const FILL_DAYS = 30;
-const MARK_LOOKS = {
-  buy: { position: 'belowBar', shape: 'arrowUp', color: UP },
-  sell: { position: 'aboveBar', shape: 'arrowDown', color: DOWN },
-} as const;
-
-function build(chart: IChartApi) {
-  const colors = { upColor: UP, downColor: DOWN, wickUpColor: UP, wickDownColor: DOWN };
-  const series = chart.addSeries(CandlestickSeries, { ...colors, borderVisible: false });
-  return { series, markers: createSeriesMarkers(series) };
-}
 
 interface Props {
   symbol: Schemas['SymbolView'];
@@ -42,7 +25,6 @@ interface Props {
   holdings: Holding[];
 }
 
-/** The candles with their fills. They are in the broker's time, as the terminal's own chart is. */
 function useCandleChart({ symbol: { name: symbol, digits }, timeframe }: Pick<Props, 'symbol' | 'timeframe'>) {
   const { path } = useAccount();
   const [period] = useState(() => ({ from: daysAgo(FILL_DAYS), to: daysAgo(-FILL_DAYS) }));
@@ -58,27 +40,8 @@ function useCandleChart({ symbol: { name: symbol, digits }, timeframe }: Pick<Pr
     { params: { path, query: { ...period, symbol, limit: 200 } } },
     { refetchInterval: false },
   );
-  const { chart, parts, canvas } = useChart(`${symbol} candles, with positions, stops and fills`, 380, build);
-  const scale = useScale(chart, parts?.series);
-  const candlePx = scale?.candlePx ?? 0;
-
-  useEffect(() => {
-    parts?.series.applyOptions({ priceFormat: { type: 'price', precision: digits, minMove: Number(`1e-${digits}`) } });
-    parts?.series.setData((candles.data ?? []).map((bar) => ({ ...bar, time: bar.time as UTCTimestamp })));
-  }, [parts, candles.data, digits]);
-
-  useEffect(() => {
-    const times = (candles.data ?? []).map(({ time }) => time);
-    parts?.markers.setMarkers(
-      dealMarks(deals ?? [], times, candlePx).map(({ time, side, text }) => ({
-        ...MARK_LOOKS[side],
-        time: time as UTCTimestamp,
-        text,
-      })),
-    );
-  }, [parts, candles.data, deals, candlePx]);
-
-  return { candles, series: parts?.series, scale, canvas };
+  const label = `${symbol} candles, with positions, stops and fills`;
+  return { candles, ...useCandleSeries(label, { candles: candles.data, fills: deals, digits }) };
 }
 
 export function Candles({ symbol, timeframe, holdings }: Props) {

@@ -45,5 +45,11 @@ export function withLevels(candles: AutoscaleInfo | null, levels: readonly numbe
   const { minValue, maxValue } = candles.priceRange;
   const reach = (maxValue - minValue) * REACH;
   const near = levels.filter((price) => price > 0 && price >= minValue - reach && price <= maxValue + reach);
-  return { ...candles, priceRange: { minValue: Math.min(minValue, ...near), maxValue: Math.max(maxValue, ...near) } };
+  return including(candles, near);
+}
+
+export function including(scale: AutoscaleInfo | null, prices: readonly number[]): AutoscaleInfo | null {
+  if (!scale?.priceRange) return scale;
+  const { minValue, maxValue } = scale.priceRange;
+  return { ...scale, priceRange: { minValue: Math.min(minValue, ...prices), maxValue: Math.max(maxValue, ...prices) } };
 }

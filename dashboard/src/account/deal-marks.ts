@@ -3,7 +3,7 @@ import { sum } from '../../../src/trading/grid';
 /** Generous for the chart's 12 px figures. */
 const CHARACTER_PX = 8;
 
-interface Fill {
+export interface MarkedFill {
   type: string | null;
   time_msc: number;
   volume: number;
@@ -18,7 +18,7 @@ export interface DealMark {
 }
 
 /** One mark for each candle and side, oldest first. Of two labels that would touch, the later one stays. */
-export function dealMarks(deals: readonly Fill[], candleTimes: readonly number[], candlePx: number): DealMark[] {
+export function dealMarks(deals: readonly MarkedFill[], candleTimes: readonly number[], candlePx: number): DealMark[] {
   const groups = new Map<string, { index: number; side: DealMark['side']; lots: number[] }>();
   for (const { type: side, time_msc, volume } of deals) {
     const index = candleTimes.findLastIndex((time) => time <= time_msc / 1000);

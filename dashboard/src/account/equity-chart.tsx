@@ -2,7 +2,7 @@ import { VisuallyHidden } from '@mantine/core';
 import { AreaSeries, type AutoscaleInfo, type IChartApi, LineStyle } from 'lightweight-charts';
 import { useEffect, useMemo } from 'react';
 import type { Schemas } from '../api/client';
-import { ACCENT, chartLine, useChart } from '../ui/chart';
+import { ACCENT, chartLine, MONEY_SCALE, showWhole, useChart } from '../ui/chart';
 import { money } from '../ui/format';
 import { Hint } from '../ui/layout';
 import { evenlySpaced } from './equity-points';
@@ -25,19 +25,14 @@ export function EquityChart({ curve, floors = [] }: EquityChartProps) {
 }
 
 function build(chart: IChartApi) {
-  // A year of hours has to fit a phone.
-  chart.applyOptions({
-    timeScale: { minBarSpacing: 0.01, fixLeftEdge: true, fixRightEdge: true, rightOffset: 0 },
-    handleScroll: false,
-    handleScale: false,
-  });
+  showWhole(chart);
   return chart.addSeries(AreaSeries, {
     lineColor: ACCENT,
     lineWidth: 2,
     topColor: `${ACCENT}44`,
     bottomColor: `${ACCENT}00`,
     priceLineVisible: false,
-    priceFormat: { type: 'custom', minMove: 0.01, formatter: (price: number) => money(price) },
+    priceFormat: MONEY_SCALE,
   });
 }
 

@@ -3,16 +3,19 @@ import { useMemo, useState } from 'react';
 import { capitalized, counted } from '../../../src/wording/for-person';
 import { api, type Schemas } from '../api/client';
 import { Profit, State } from '../ui/badges';
+import { csvOf, saveCsv } from '../ui/csv';
+import { CureButton } from '../ui/failure';
 import { daysAgo, moment, money, words } from '../ui/format';
-import { Facts, Loaded, Section } from '../ui/layout';
+import { Loaded, Section } from '../ui/layout';
 import { Rows } from '../ui/rows';
 import { useAccount } from './context';
-import { dealsCsv } from './deals-csv';
 import { EquityChart } from './equity-chart';
 import { useEquityCurve } from './equity-curve';
 import { Price } from './prices';
 
 const PERIODS = [1, 7, 30, 90, 365].map((days) => ({ value: String(days), label: `Last ${counted(days, 'day')}` }));
+const CSV_COLUMNS =
+  'time_utc ticket order position symbol type entry reason volume price profit commission swap fee magic comment';
 
 export function History() {
   const { path, account } = useAccount();
@@ -20,42 +23,33 @@ export function History() {
   const query = useMemo(() => ({ from: daysAgo(days), to: daysAgo(-1) }), [days]);
   const slowly = { refetchInterval: 60_000 };
   const deals = api.useQuery('get', '/v1/accounts/{account}/history/deals', { params: { path, query } }, slowly);
-  const { data: sums } = api.useQuery('get', '/v1/accounts/{account}/performance', { params: { path, query } }, slowly);
   const curve = useEquityCurve(account.id, days);
 
-  const download = () => {
-    const href = URL.createObjectURL(new Blob([dealsCsv(deals.data ?? [])], { type: 'text/csv' }));
-    Object.assign(document.createElement('a'), { href, download: `deals-${account.login}.csv` }).click();
-    URL.revokeObjectURL(href);
-  };
+  const download = () => saveCsv(`deals-${account.login}`, csvOf(deals.data ?? [], CSV_COLUMNS.split(' ')));
+  const choices = new URLSearchParams({ account: account.id, period: `${days}d` });
 
   return (
     <>
       <Section
         title="Equity"
         actions={
-          <NativeSelect
-            aria-label="Period"
-            data={PERIODS}
-            value={days}
-            onChange={({ target }) => setDays(Number(target.value))}
-          />
+          <>
+            <CureButton cure={{ label: 'See its results', path: `/performance?${choices}` }} />
+            <CureButton cure={{ label: 'See its trades', path: `/performance/trades?${choices}` }} />
+            <NativeSelect
+              aria-label="Period"
+              data={PERIODS}
+              value={days}
+              onChange={({ target }) => setDays(Number(target.value))}
+            />
+          </>
         }
       >
-        {sums && (
-          <Facts
-            facts={{
-              'Net result': <Profit amount={sums.net} />,
-              'Closed trades': sums.trades,
-              'Won / lost': `${sums.wins} / ${sums.losses}`,
-              'Commission and swap': money(sums.commission + sums.swap + sums.fee),
-            }}
-          />
-        )}
         <Loaded query={curve}>{(read) => <EquityChart curve={read} />}</Loaded>
       </Section>
       <Section
         title="Deals"
+        hint="The broker's own entries, with deposits and withdrawals."
         actions={
           <Button variant="default" disabled={!deals.data?.length} onClick={download}>
             Export CSV

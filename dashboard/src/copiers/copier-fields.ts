@@ -1,5 +1,6 @@
 /** The fields of a copier's own settings, and how they map to the gateway's. */
 import { DEFAULT_RULES, type Origin } from '../../../src/copier/terms';
+import { SOURCE_NAMES } from '../../../src/wording/sources';
 import { type BodyOf, Refusal, type Schemas } from '../api/client';
 import { optionsOf } from '../hooks/words';
 import type { Field, Fields } from '../ui/fields';
@@ -11,15 +12,16 @@ export type TypedRules = Omit<Update, 'max_move'> & {
   move?: { unit: 'percent' | 'pips' | 'off'; percent?: number; pips?: number };
 };
 
+const { dashboard, mcp, hook, trigger, rest, cli } = SOURCE_NAMES;
 const ORIGINS: Record<Origin, string> = {
   hand: 'A person in MT5',
   expert: 'An expert advisor',
-  dashboard: 'The dashboard',
-  mcp: 'An AI app',
-  hook: 'An alert',
-  trigger: 'A trigger',
-  rest: 'A program',
-  cli: 'The command line',
+  dashboard,
+  mcp,
+  hook,
+  trigger,
+  rest,
+  cli,
 };
 
 export const NAME_FIELD = { name: 'name', label: 'Name', required: true } as const;

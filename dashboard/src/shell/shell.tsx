@@ -12,6 +12,7 @@ import {
 } from '@mantine/core';
 import { useDisclosure, useLocalStorage } from '@mantine/hooks';
 import {
+  ChartLine,
   Copy,
   Gauge,
   History,
@@ -39,6 +40,7 @@ import { ShellToasts } from './toasts';
 
 const PLACES = [
   { label: 'Overview', path: '/', Icon: Gauge },
+  { label: 'Performance', path: '/performance', Icon: ChartLine },
   { label: 'What happened', path: '/activity', Icon: History },
   { label: 'Requests', path: '/requests', Icon: ListChecks },
   { label: 'Hooks', path: '/hooks', Icon: Webhook },

@@ -1,6 +1,6 @@
 import { Badge, Text } from '@mantine/core';
 import type { Schemas } from '../api/client';
-import { money, words } from './format';
+import { signedMoney, words } from './format';
 
 const TONES = {
   teal: 'admitted connected completed placed executed done active accepted ok buy reachable',
@@ -35,12 +35,11 @@ export function MoneyKind({ account }: { account: Kind }) {
   );
 }
 
-export function Profit({ amount }: { amount: number | null | undefined }) {
+export function Profit({ amount, currency }: { amount: number | null | undefined; currency?: string | null }) {
   const sign = Math.sign(Math.round((amount ?? 0) * 100));
   return (
     <Text span inherit c={sign === 0 ? undefined : sign > 0 ? 'var(--gain)' : 'var(--loss)'}>
-      {sign > 0 && '+'}
-      {money(amount)}
+      {signedMoney(amount, currency)}
     </Text>
   );
 }

@@ -1,8 +1,20 @@
 import { Anchor, Text, useComputedColorScheme } from '@mantine/core';
 import { createChart, type IChartApi, type UTCTimestamp } from 'lightweight-charts';
 import { useCallback, useEffect, useState } from 'react';
+import { money } from './format';
 
 export const [UP, DOWN, ACCENT] = ['#089981', '#f23645', '#4c6ef5'];
+
+export const MONEY_SCALE = { type: 'custom', minMove: 0.01, formatter: (price: number) => money(price) } as const;
+
+/** For a curve that is not zoomed or scrolled. A year of hours has to fit a phone. */
+export function showWhole(chart: IChartApi): void {
+  chart.applyOptions({
+    timeScale: { minBarSpacing: 0.01, fixLeftEdge: true, fixRightEdge: true, rightOffset: 0 },
+    handleScroll: false,
+    handleScale: false,
+  });
+}
 
 /** The library draws every time as UTC, so a moment is shifted to read as the browser's own clock does. */
 export function chartLine(points: { at: string | number; equity: number }[]): { time: UTCTimestamp; value: number }[] {

@@ -75,12 +75,12 @@ export function To({ path, children }: { path: string; children: ReactNode }) {
   );
 }
 
-/** `tabs` has each one's path by its label. */
-export function Tabs({ base, tabs }: { base: string; tabs: Record<string, string> }) {
+/** `tabs` has each one's path by its label. `search` is the query that they all keep. */
+export function Tabs({ base, tabs, search }: { base: string; tabs: Record<string, string>; search?: string }) {
   return (
     <Group component="nav" aria-label="Parts of this page" gap={4}>
       {Object.entries(tabs).map(([label, path]) => (
-        <NavLink key={path} to={base + path} end={path === ''}>
+        <NavLink key={path} to={{ pathname: base + path, search }} end={path === ''}>
           {({ isActive }) => (
             <Button
               component="span"
@@ -97,9 +97,16 @@ export function Tabs({ base, tabs }: { base: string; tabs: Record<string, string
   );
 }
 
-export function Facts({ facts, large }: { facts: Record<string, ReactNode>; large?: boolean }) {
+interface FactsProps {
+  facts: Record<string, ReactNode>;
+  large?: boolean;
+  /** On a wide screen. */
+  columns?: number;
+}
+
+export function Facts({ facts, large, columns = 4 }: FactsProps) {
   return (
-    <SimpleGrid component="dl" cols={{ base: 2, md: 4 }} m={0}>
+    <SimpleGrid component="dl" cols={{ base: 2, md: columns }} m={0}>
       {Object.entries(facts).map(([name, value]) => (
         <div key={name}>
           <Text component="dt" size="xs" c="dimmed">

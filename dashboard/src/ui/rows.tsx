@@ -1,4 +1,4 @@
-import { Button, Group, Table } from '@mantine/core';
+import { Button, Group, Table, Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { useSearchParams } from 'react-router';
 import { Hint } from './layout';
@@ -86,6 +86,20 @@ export function Line({
   );
 }
 
+/** A cell with a detail in small print. */
+export function TwoLines({ first, second }: { first: ReactNode; second: ReactNode }) {
+  return (
+    <div className="wrap">
+      {first}
+      {second && (
+        <Text size="xs" c="dimmed" fw="normal" lineClamp={3}>
+          {second}
+        </Text>
+      )}
+    </div>
+  );
+}
+
 /** Pages a list that is here whole. */
 export function usePage<Row>(rows: Row[]) {
   const [asked, setAsked] = useState(0);
@@ -121,14 +135,28 @@ export function useCursor() {
   return { query: { before: trail.at(-1), limit: PAGE_ROWS }, pager };
 }
 
-/** A filter of a log, kept in the address. Empty means none. Changing it goes back to the first page. */
+/** New values by the filter's name. Empty means none. */
+export type FilterChange = Record<string, string | string[]>;
+
+export function withFilters(params: [string, string][], change: FilterChange): URLSearchParams {
+  const changed = Object.entries(change).flatMap(([name, values]) => [values].flat().map((value) => [name, value]));
+  return new URLSearchParams([
+    ...params.filter(([name]) => !(name in change)),
+    ...changed.filter(([, value]) => value),
+  ]);
+}
+
+/** Changes filters in the address, and goes back to the first page. */
+export function useSetFilters(): (change: FilterChange) => void {
+  const [, setSearch] = useSearchParams();
+  return (change) => setSearch(withFilters(paramsWithout(CURSOR), change), { replace: true });
+}
+
+/** A filter of a log, kept in the address. Empty means none. */
 export function useFilter(name: string): [string, (value: string) => void] {
-  const [search, setSearch] = useSearchParams();
-  const set = (value: string) => {
-    const others = paramsWithout(CURSOR, name);
-    setSearch(value ? [...others, [name, value]] : others, { replace: true });
-  };
-  return [search.get(name) ?? '', set];
+  const [search] = useSearchParams();
+  const set = useSetFilters();
+  return [search.get(name) ?? '', (value) => set({ [name]: value })];
 }
 
 type Step = false | (() => void);
