@@ -24,9 +24,10 @@ export async function useBrowser() {
   afterEach(() => expect(trouble.splice(0)).toEqual([]));
   afterAll(() => browser.close());
 
-  return async function open(url: string, person?: { cookie: string }) {
+  return async function open(url: string, person?: { cookie: string }, timezoneId?: string) {
     const context = await browser.newContext({
       viewport: WIDE,
+      timezoneId,
       reducedMotion: 'reduce',
       ignoreHTTPSErrors: true,
       baseURL: new URL('/app/', url).href,

@@ -38,8 +38,9 @@ const leader = await stack.paperAccount({ name: 'My own' });
 const followers = [{ account: account.id, sizing: { mode: 'lots' } }];
 const copier = await bodyOf(leaver.post('/v1/copiers', { name: 'Mirror', leader: leader.id, followers }));
 await leader.manual({ action: 'open', symbol: 'EURUSD', type: 'buy', volume: 2, sl: 1.09 });
+const [trade] = (await bodyOf(stack.api.get('/v1/trades'))).items;
 
-function pagesOf({ account, hook, copier, alerts, requests, instruction, key }) {
+function pagesOf({ account, hook, copier, alerts, requests, instruction, key, trade }) {
   return [
     ...['', '/risk', '/triggers', '/history', '/limits', '/symbol-maps', '/terminal', '/paper'].map(
       (tab) => `accounts/${account}${tab}`,
@@ -51,6 +52,7 @@ function pagesOf({ account, hook, copier, alerts, requests, instruction, key }) 
     ...alerts.map((alert) => `hooks/${hook}/alerts/${alert}`),
     ...['', '/log', '/followers', '/settings'].map((tab) => `copiers/${copier}${tab}`),
     `settings/trades/${key}`,
+    `performance/trades/${trade}`,
   ];
 }
 const SETTINGS = [
@@ -64,6 +66,7 @@ const SETTINGS = [
   '/audit',
   '/profile',
 ];
+const PERFORMANCE = ['performance', 'performance/trades', 'performance/execution'];
 const LISTS = [
   '.',
   'activity',
@@ -71,6 +74,7 @@ const LISTS = [
   'hooks',
   'copiers',
   'copiers/new',
+  ...PERFORMANCE,
   'news',
   'competitions',
   ...SETTINGS.map((tab) => `settings${tab}`),
@@ -83,6 +87,7 @@ const OURS = pagesOf({
   requests,
   instruction,
   key: robot.id,
+  trade: trade.id,
 });
 
 /** `text`, if given, must be on each page. */
@@ -143,6 +148,7 @@ describe('every page is in plain words', () => {
       requests: [request],
       instruction: newId('ins'),
       key,
+      trade: newId('trd'),
     });
     await walk(
       [
@@ -167,5 +173,9 @@ describe('every page is in plain words', () => {
     await bodyOf(owner.delete(`/v1/accounts/${account.id}`));
     await walk(['.', 'requests', `copiers/${copier.id}`, `copiers/${copier.id}/log`, `settings/trades/${robot.id}`]);
     await walk([`hooks/${hook.id}/alerts/${alerts[0]}`, 'settings/audit'], 'Funded');
+    await walk(
+      PERFORMANCE.map((path) => `${path}?account=${account.id}`),
+      'has been removed',
+    );
   });
 });

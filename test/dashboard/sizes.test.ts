@@ -10,6 +10,7 @@ const stack = await useStack({ env: { COMPETITIONS: true, RATE_LIMIT_PER_MINUTE:
 const open = await useBrowser();
 const LISTS = [
   '.',
+  'performance',
   'requests',
   'hooks',
   'copiers',
@@ -58,6 +59,7 @@ describe('with 30 accounts', async () => {
     copy_open: true,
   };
   const copier = await bodyOf(stack.api.post('/v1/copiers', copying));
+  const [trade] = (await bodyOf(stack.api.get(`/v1/trades?account=${accounts[7].id}`))).items;
   const page = await open(stack.url, owner);
 
   walk('thirty', page, {
@@ -71,6 +73,9 @@ describe('with 30 accounts', async () => {
     copier: `copiers/${copier.id}`,
     followers: `copiers/${copier.id}/followers`,
     trades: `settings/trades/${robot.id}`,
+    'trade-list': `performance/trades?account=${accounts[0].id}&account=${accounts[7].id}`,
+    execution: 'performance/execution',
+    'one-trade': `performance/trades/${trade.id}`,
   });
 
   it('offers every one of them for a new key', async () => {

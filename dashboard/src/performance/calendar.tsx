@@ -1,4 +1,4 @@
-import { NativeSelect } from '@mantine/core';
+import { NativeSelect, VisuallyHidden } from '@mantine/core';
 import { Info } from 'luxon';
 import { Link } from 'react-router';
 import { sum } from '../../../src/trading/grid';
@@ -87,7 +87,8 @@ function Cell({ label, dates: { from, to }, days, path }: { label: string; dates
   const look = { className: 'calendar-cell', 'data-sign': Math.sign(net) };
   const content = (
     <>
-      <small>{label}</small>
+      <small aria-hidden>{label}</small>
+      <VisuallyHidden>{daysInWords(from, to)}:</VisuallyHidden>
       {own.length > 0 && (
         <>
           <b className="with-room">{signedMoney(net)}</b>
@@ -98,9 +99,8 @@ function Cell({ label, dates: { from, to }, days, path }: { label: string; dates
     </>
   );
   if (trades === 0) return <div {...look}>{content}</div>;
-  const name = `${label === 'Week' ? 'Week, ' : ''}${daysInWords(from, to)}`;
   return (
-    <Link to={path} aria-label={`${name}: ${signedMoney(net)}, ${counted(trades, 'trade')}`} {...look}>
+    <Link to={path} {...look}>
       {content}
     </Link>
   );
