@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { BUY, BUY_LIMIT, BUY_POUNDS, FOR_GOOD_MS, PATIENT } from '../promises/trading.js';
 import { begin, open, times, untilSends, untilState } from '../promises/trading.js';
 import { bodyOf, eventually } from '../support/index.js';
+import { pastTrades } from '../support/past-trades.mjs';
 import { useMt5Stack } from './stack.js';
 
 const stack = await useMt5Stack({
@@ -154,6 +155,24 @@ describe.concurrent('None', () => {
 });
 
 describe.concurrent('brokers', () => {
+  const history = pastTrades(700);
+  it(
+    'back-fills a history of several pages, with the stop of each order, and lists little at a time',
+    onAccount({ history }, async ({ id, broker }) => {
+      const year = { account: id, from: new Date(Date.now() - 365 * 86_400_000).toJSON() };
+      const report = await eventually(async () => {
+        const answer = await bodyOf(stack.api.get('/v1/performance').query(year));
+        expect(answer.gaps).toBeUndefined();
+        return answer;
+      });
+      const netCents = history.trades.reduce((cents, trade) => cents + trade.netCents, 0);
+      expect(report).toMatchObject({ trades: 700, net: netCents / 100, transfers: 1e9 });
+      const { items } = await bodyOf(stack.api.get('/v1/trades').query({ account: id }));
+      expect(new Set(items.map((trade) => trade.first_risk))).toEqual(new Set([25]));
+      expect(broker.mostHistoryListed).toBeLessThanOrEqual(600);
+    }),
+  );
+
   it(
     "shows today's deals, at their true time, on a UTC+3 broker",
     onAccount({ utcOffsetHours: 3 }, async (account) => {

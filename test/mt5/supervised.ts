@@ -36,6 +36,7 @@ export async function supervisedHost({ timings = {}, mt5 = {}, folder = 'host' }
       call,
       states,
       activities: () => heard('change').length,
+      timesTraded: () => heard('traded').length,
       lastChange: () => heard('change').at(-1)?.params,
       send: (intent, overrides = {}) => gateway.send(intent, { account, ...overrides }),
       stop: () => call('stop', { generation: ++generation }),

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { BUY, closeOf, failure, FILLED, refused } from '../host/harness.js';
 import { eventually } from '../support/eventually.mjs';
+import { pastTrades } from '../support/past-trades.mjs';
 import { filesHolding, supervisedHost } from './supervised.js';
 
 const launchesBy = ({ broker }) => broker.launches.map(({ by }) => by);
@@ -147,6 +148,18 @@ describe('a terminal', () => {
     await eventually(() => expect(account.activities()).toBeGreaterThan(before));
   });
 
+  it('tells every gateway of a trade by hand, and of a deposit, though nobody follows it', async () => {
+    const account = await (await supervisedHost()).connected();
+    const { paper } = account.broker;
+    // The first look at a terminal counts as a change.
+    await eventually(() => expect(account.timesTraded()).toBe(1));
+    paper.tradeByHand({ action: 'open', symbol: 'EURUSD', type: 'buy', volume: 0.1 });
+    await eventually(() => expect(account.timesTraded()).toBe(2));
+    paper.transfer('balance', 100);
+    await eventually(() => expect(account.timesTraded()).toBe(3));
+    expect(account.activities()).toBe(0);
+  });
+
   it('pushes a closed position while the history cannot be read', async () => {
     const account = await (await supervisedHost()).connected();
     await account.send({ ...BUY, sl: 1.09 });
@@ -266,5 +279,39 @@ describe('the status', () => {
     expect(await noTemplate.until('refused')).toMatchObject({ causes: ['template_missing'] });
     expect(await noPython.until('refused')).toMatchObject({ causes: ['python_missing'] });
     expect(filesHolding(host.dataDir, noPython.broker.password)).toEqual([]);
+  });
+});
+
+describe('the first records of a long history', () => {
+  it("are the paper broker's, to the end of their last second, and come without a long list", async () => {
+    // Five records in each second.
+    const history = pastTrades(1000, 400 / 86_400);
+    const { broker, call } = await (await supervisedHost()).connected({ history });
+    const startS = Math.floor(history.trades[0].closedMsc / 1000);
+    for (const method of ['historyDeals', 'historyOrders']) {
+      for (const fromS of [0, startS + 100, startS + 397, startS + 500]) {
+        const query = { fromS, toS: 2 ** 31, first: 22 };
+        const [listed, expected] = [await call(method, { query }), await broker.paper[method](query)];
+        expect(listed.map(({ ticket }) => ticket)).toEqual(expected.map(({ ticket }) => ticket));
+        if (fromS === startS + 100) expect(listed).toHaveLength(25);
+      }
+    }
+    expect(broker.mostHistoryListed).toBeLessThanOrEqual(3 * 22);
+  });
+
+  it('are never cut short by a count that fails, or that promises more than is listed', async () => {
+    const { broker, call } = await (
+      await supervisedHost({ timings: { pollMs: 60_000 } })
+    ).connected({ history: pastTrades(100) });
+    const read = () => call('historyOrders', { query: { fromS: 0, toS: 2 ** 31, first: 10 } });
+    broker.fail('history_orders_total', { count: 1 });
+    await expect(read()).rejects.toMatchObject(failure('terminal_error'));
+
+    const emptyOnce = (name: string) => {
+      if (name === 'history_orders_get' && broker.calls(name) === 1) broker.inject('history_empty');
+    };
+    broker.behave({ beforeCall: emptyOnce });
+    expect(await read()).toHaveLength(10);
+    expect(broker.calls('history_orders_get')).toBe(2);
   });
 });

@@ -9,6 +9,7 @@ import type { SidecarQueue, ReadPriority } from './sidecar-queue.js';
 import { conditionsOf, type Mt5Identity } from './conditions.js';
 import type { Mt5Context } from './context.js';
 import { isTerminalsAnswer, LAST_ERROR, readFailure } from './failures.js';
+import { narrowedEndS } from './history-range.js';
 import type { SidecarReply } from './sidecar-process.js';
 import { Catalogue, OneSymbol, SYMBOL_FIELDS } from './symbols.js';
 import * as mt5 from './translate.js';
@@ -19,6 +20,7 @@ const Positions = z.array(mt5.Position);
 const Orders = z.array(mt5.Order);
 const Deals = z.array(mt5.Deal);
 const Candles = z.array(mt5.Candle);
+const Count = z.int().nonnegative();
 const Digest = z.string();
 const Done = z.literal(true);
 
@@ -63,11 +65,11 @@ export class Reads {
   }
 
   historyOrders(query: HistoryQuery): Promise<records.Order[]> {
-    return this.read('bulk', 'history_orders', this.historyArgs(query), Orders);
+    return this.history('history_orders', query, Orders);
   }
 
   historyDeals(query: HistoryQuery): Promise<records.Deal[]> {
-    return this.read('bulk', 'history_deals', this.historyArgs(query), Deals);
+    return this.history('history_deals', query, Deals);
   }
 
   symbols(priority: ReadPriority, group?: string): Promise<records.SymbolSpec[]> {
@@ -138,10 +140,24 @@ export class Reads {
     return spec !== undefined;
   }
 
-  private historyArgs(query: HistoryQuery): object {
-    const range = 'position' in query ? query : { from_s: Math.max(0, query.fromS), to_s: Math.max(0, query.toS) };
+  private async history<Item>(
+    call: 'history_orders' | 'history_deals',
+    query: HistoryQuery,
+    schema: z.ZodType<Item[]>,
+  ): Promise<Item[]> {
     // One more than a caller may have, so that too many can be told from just enough.
-    return { ...this.identity, ...range, limit: MAX_HISTORY_RECORDS + 1 };
+    const list = (args: object) =>
+      this.read('bulk', call, { ...this.identity, ...args, limit: MAX_HISTORY_RECORDS + 1 }, schema);
+    if ('position' in query) return list(query);
+    const [fromS, toS, { first }] = [Math.max(0, query.fromS), Math.max(0, query.toS), query];
+    if (first === undefined) return list({ from_s: fromS, to_s: toS });
+
+    // Each count is a call of its own, so that an order can go between two of them.
+    const countUpTo = (endS: number) => this.read('bulk', `${call}_total`, { from_s: fromS, to_s: endS }, Count);
+    const endS = await narrowedEndS({ fromS, toS, first }, countUpTo);
+    const records = await list({ from_s: fromS, to_s: endS, first });
+    // A short list would be taken for the end of the history, so it is not trusted where the count promised more.
+    return records.length >= first || endS === toS ? records : list({ from_s: fromS, to_s: toS, first });
   }
 
   private async read<Value>(

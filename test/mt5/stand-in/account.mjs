@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { pino } from 'pino';
 import { PaperDriver } from '../../../dist/host/paper/paper-driver.js';
 import { NEW_YORK_CLOSE, zoneOffsetS } from '../../../dist/trading/broker-time.js';
+import { writeBooks } from '../../support/past-trades.mjs';
 import { fail } from './errors.mjs';
 
 const WATCHED = ['EURUSD', 'GBPUSD', 'USDJPY', 'USDCHF'];
@@ -14,6 +15,7 @@ export class BrokerAccount {
   loginAttempts = 0;
   sent = [];
   mostSymbolsListed = 0;
+  mostHistoryListed = 0;
   maintenanceReason;
   /** Set to a list, it gathers `{ name, ms }` of every call. */
   timings;
@@ -25,7 +27,7 @@ export class BrokerAccount {
 
   constructor(machine, folder, options) {
     const { login, server, password, investorPassword, mode, ...traits } = options;
-    const { utcOffsetHours, prices, marketWatch, behaviour, shares = 0, ...rest } = traits;
+    const { utcOffsetHours, prices, marketWatch, behaviour, shares = 0, history, ...rest } = traits;
     this.shares = new Set(Array.from({ length: shares }, (_, index) => `SHARE${index + 1}`));
     Object.assign(this, { login, server, password, investorPassword, mode });
     this.#machine = machine;
@@ -34,9 +36,11 @@ export class BrokerAccount {
     // The paper broker keeps New York's clock, so another zone is had by moving its present.
     const aheadS = () => utcOffsetHours * 3600 - zoneOffsetS(NEW_YORK_CLOSE, Date.now());
     const now = () => Date.now() + (utcOffsetHours === undefined ? 0 : aheadS() * 1000);
-    this.#driver = new PaperDriver({ dir: join(folder, String(login)), seed: 1, log, now });
     const settings = { balance: 10_000, margin_mode: 'hedging', leverage: 100, ...rest };
     const spec = { driver: 'paper', login: String(login), settings };
+    const dir = join(folder, String(login));
+    if (history) writeBooks(join(dir, 'books.jsonl'), spec, history);
+    this.#driver = new PaperDriver({ dir, seed: 1, log, now });
     this.paper = this.#driver.open('books', spec, { stateChanged() {}, activity() {}, pricesChanged() {} });
     this.paper.start();
 

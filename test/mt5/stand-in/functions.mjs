@@ -44,10 +44,12 @@ function filtered(records, { symbol, group, ticket }) {
 }
 
 /** `ticket=` is an order's ticket, also when deals are asked for. */
-async function history(read, { from, to, group, ticket, position }, orderOf) {
+async function history(account, read, { from, to, group, ticket, position }, orderOf) {
   if (position !== undefined) return read({ position });
   if (ticket !== undefined) return (await read(ALL_TIME)).filter((record) => orderOf(record) === ticket);
-  return filtered(await read({ fromS: from, toS: to }), { group });
+  const records = filtered(await read({ fromS: from, toS: to }), { group });
+  account.mostHistoryListed = Math.max(account.mostHistoryListed, records.length);
+  return records;
 }
 
 async function symbolInfo({ terminal, paper }, spec) {
@@ -162,12 +164,14 @@ export const FUNCTIONS = {
   positions_get: async ({ paper }, filter) => filtered(await paper.positions(), filter).map(mt5.positionRow),
   orders_get: async ({ paper }, filter) => filtered(await paper.orders(), filter).map(mt5.orderRow),
 
-  async history_orders_get({ paper }, query) {
-    return (await history(paper.historyOrders.bind(paper), query, (order) => order.ticket)).map(mt5.orderRow);
+  async history_orders_get({ account, paper }, query) {
+    return (await history(account, paper.historyOrders.bind(paper), query, (order) => order.ticket)).map(mt5.orderRow);
   },
-  async history_deals_get({ paper }, query) {
-    return (await history(paper.historyDeals.bind(paper), query, (deal) => deal.order)).map(mt5.dealRow);
+  async history_deals_get({ account, paper }, query) {
+    return (await history(account, paper.historyDeals.bind(paper), query, (deal) => deal.order)).map(mt5.dealRow);
   },
+  history_orders_total: async ({ paper }, { from, to }) => (await paper.historyOrders({ fromS: from, toS: to })).length,
+  history_deals_total: async ({ paper }, { from, to }) => (await paper.historyDeals({ fromS: from, toS: to })).length,
 
   copy_rates_from: (session, chart) => bars(session, chart, chart.count, chart.date),
   async copy_rates_from_pos(session, chart) {

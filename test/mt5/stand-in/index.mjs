@@ -15,6 +15,7 @@
  *     prices           quotes to hold, as { SYMBOL: [bid, ask] }; by default EURUSD at 1.1 and 1.1001
  *     marketWatch      the names in it after a log-in; by default EURUSD, GBPUSD, USDJPY and USDCHF
  *     shares           so many more symbols, from SHARE1 on, which are listed and have no prices
+ *     history          what `pastTrades` of test/support/past-trades.mjs gives, in place of the first deposit
  *     and the paper settings: balance, margin_mode, filling, execution, symbol_suffix, large_tickets and so on
  *
  * The broker (all synchronous)
@@ -31,6 +32,7 @@
  *                                      `link` (a number for each Python process) and `after` (its last few calls)
  *   calls(name)                        how often that function was called
  *   mostSymbolsListed                  by one call of `symbols_get`
+ *   mostHistoryListed                  by one call of `history_deals_get` or `history_orders_get` with a range
  *   loginAttempts                      those that reached the server, from an ini file or from Python
  *   launches                           { exe, args, pid, atMs, settings: { 'Experts.Enabled': '1', ... },
  *                                      by: 'host' | 'initialize' | 'update', hasSavedLogins (accounts.dat is there),

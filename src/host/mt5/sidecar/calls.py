@@ -1,7 +1,7 @@
 """One function for each call that the host can make. None of them retries, waits or interprets."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
 from typing import TypeVar
 
@@ -83,13 +83,22 @@ def orders(args: Args) -> object:
     return plain(need(mt5.orders_get()))
 
 
+def earliest(records: Sequence[T], time_field: str, args: Args) -> Sequence[T]:
+    """With `first`, only those up to the end of the second in which there are so many. Converting is the slow part."""
+    if "first" in args and len(records) > as_int(args["first"]):
+        seconds = [time_msc // 1000 for time_msc in map(attrgetter(time_field), records)]
+        last_second = sorted(seconds)[as_int(args["first"]) - 1]
+        records = [record for record, second in zip(records, seconds) if second <= last_second]
+    return records[: as_int(args["limit"])]
+
+
 def history_orders(args: Args) -> object:
     require_account(args)
     if "position" in args:
         found = mt5.history_orders_get(position=as_int(args["position"]))
     else:
         found = mt5.history_orders_get(as_int(args["from_s"]), as_int(args["to_s"]))
-    return plain(need(found)[: as_int(args["limit"])])
+    return plain(earliest(need(found), "time_done_msc", args))
 
 
 def history_deals(args: Args) -> object:
@@ -98,7 +107,15 @@ def history_deals(args: Args) -> object:
         found = mt5.history_deals_get(position=as_int(args["position"]))
     else:
         found = mt5.history_deals_get(as_int(args["from_s"]), as_int(args["to_s"]))
-    return plain(need(found)[: as_int(args["limit"])])
+    return plain(earliest(need(found), "time_msc", args))
+
+
+def history_orders_total(args: Args) -> object:
+    return need(mt5.history_orders_total(as_int(args["from_s"]), as_int(args["to_s"])))
+
+
+def history_deals_total(args: Args) -> object:
+    return need(mt5.history_deals_total(as_int(args["from_s"]), as_int(args["to_s"])))
 
 
 def symbols(args: Args) -> object:
@@ -178,7 +195,8 @@ def send(args: Args) -> object:
 CALLS: Mapping[str, Callable[[Args], object]] = {
     call.__name__: call
     for call in (
-        *(initialize, status, digest, positions, orders, history_orders, history_deals),
+        *(initialize, status, digest, positions, orders),
+        *(history_orders, history_deals, history_orders_total, history_deals_total),
         *(symbols, symbol, select, tick, candles, profit, margin, check, send),
     )
 }

@@ -114,6 +114,7 @@ def _with_request(record):
 _SYMBOL = {"symbol": str}
 _DEAL = {"type": int, "symbol": str, "volume": float}
 _CHART = {"symbol": str, "timeframe": int}
+_RANGE = _takes({"from": _date, "to": _date})
 _FILTER = _takes(symbol=str, group=str, ticket=int)
 
 _define("initialize", _initialize, _plain(bool), False)
@@ -134,6 +135,8 @@ _define("positions_get", _FILTER, _many(_records.TradePosition))
 _define("orders_get", _FILTER, _many(_records.TradeOrder))
 _define("history_orders_get", _history, _many(_records.TradeOrder))
 _define("history_deals_get", _history, _many(_records.TradeDeal))
+_define("history_orders_total", _RANGE, _plain(int))
+_define("history_deals_total", _RANGE, _plain(int))
 _define("copy_rates_from", _takes({**_CHART, "date": _date, "count": int}), _plain(_rates.rates))
 _define("copy_rates_from_pos", _takes({**_CHART, "start": int, "count": int}), _plain(_rates.rates))
 _define("copy_rates_range", _takes({**_CHART, "from": _date, "to": _date}), _plain(_rates.rates))
