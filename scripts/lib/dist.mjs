@@ -24,7 +24,7 @@ function fingerprint() {
 }
 
 function removeOutputsWithoutSource() {
-  for (const entry of entriesOf('dist').filter((name) => !/^app([/\\]|$)/.test(name))) {
+  for (const entry of entriesOf('dist').filter((name) => !/^(app|views)([/\\]|$)/.test(name))) {
     const source = join(ROOT, 'src', entry.replace(/\.js(\.map)?$/, '.ts'));
     if (!existsSync(source)) rmSync(join(ROOT, 'dist', entry), { recursive: true, force: true });
   }
@@ -39,6 +39,8 @@ export async function build() {
   await Promise.all([
     runNode([COMPILER, 'build'], { stdout: process.stderr }),
     runNode([BUNDLER, 'build', join(ROOT, 'dashboard')], { stdout: process.stderr }),
+    // Loaded late, since a start from a current build needs no bundler.
+    import('./views.mjs').then(({ buildViews }) => buildViews()),
   ]);
   removeOutputsWithoutSource();
   if (existsSync(MAIN)) chmodSync(MAIN, 0o755);

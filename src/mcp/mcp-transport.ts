@@ -15,6 +15,7 @@ import { VERSION } from '../platform/version.js';
 import { instructionsFor } from './instructions.js';
 import { getPrompt, listPrompts } from './prompts.js';
 import { Toolbox, type McpCaller } from './toolbox.js';
+import { APPS_EXTENSION, Views } from './views.js';
 
 export const SERVER_INFO = { name: 'fillgate', version: VERSION };
 
@@ -23,7 +24,10 @@ export const SERVER_INFO = { name: 'fillgate', version: VERSION };
 export class McpTransport {
   private readonly handle: NodeMcpRequestHandler;
 
-  constructor(private readonly toolbox: Toolbox) {
+  constructor(
+    private readonly toolbox: Toolbox,
+    private readonly views: Views,
+  ) {
     // It answers in JSON, since no tool sends notifications. Saying so makes the SDK print a warning into the log.
     const modern = createMcpHandler(({ authInfo }) => this.serverFor(authInfo), { legacy: 'reject' });
     this.handle = toNodeHandler({
@@ -61,7 +65,12 @@ export class McpTransport {
     const tools = this.toolbox.listFor(sender.caller);
     const names = tools.map(({ name }) => name);
     const mcp = new McpServer(SERVER_INFO, {
-      capabilities: { tools: { listChanged: false }, prompts: { listChanged: false } },
+      capabilities: {
+        tools: { listChanged: false },
+        prompts: { listChanged: false },
+        resources: { listChanged: false },
+        extensions: APPS_EXTENSION,
+      },
       instructions: instructionsFor(sender.caller, names),
     });
     // `registerTool` would word validation failures itself, outside our envelope and without a code.
@@ -73,6 +82,9 @@ export class McpTransport {
     });
     mcp.server.setRequestHandler('prompts/list', () => ({ prompts: listPrompts(names) }));
     mcp.server.setRequestHandler('prompts/get', ({ params }) => getPrompt(names, params.name, params.arguments ?? {}));
+    mcp.server.setRequestHandler('resources/list', () => ({ resources: this.views.list() }));
+    mcp.server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
+    mcp.server.setRequestHandler('resources/read', ({ params }) => this.views.read(params.uri));
     return mcp;
   }
 }

@@ -17,6 +17,7 @@ import { Log } from '../platform/log.js';
 import { holds, isAdminScope, ROLE_SCOPES, type Principal } from '../platform/principal.js';
 import { answerWithout, describeWithout, type HiddenTools } from './hidden-tools.js';
 import { toolInputSchema } from './tool-schema.js';
+import { Views } from './views.js';
 
 export type McpCaller = Pick<RawCall, 'caller' | 'overLimit' | 'arrivedMs'>;
 
@@ -33,13 +34,16 @@ export class Toolbox implements OnModuleInit {
   constructor(
     private readonly endpoints: Endpoints,
     private readonly dispatcher: EndpointDispatcher,
+    private readonly views: Views,
     @Inject(Log) private readonly log: Log,
   ) {}
 
   onModuleInit(): void {
     for (const endpoint of this.endpoints.all()) {
       const { name, tool } = endpoint.spec.manual;
-      if (tool) this.tools.set(name, { endpoint, definition: describeTool(endpoint.spec, tool) });
+      if (!tool) continue;
+      const view = tool.view && { _meta: this.views.metaFor(tool.view) };
+      this.tools.set(name, { endpoint, definition: { ...describeTool(endpoint.spec, tool), ...view } });
     }
   }
 

@@ -20,5 +20,5 @@ export const GET_OVERVIEW: Manual = {
     'Call this first. The time now, what needs `attention`, and for each account its name, equity, `day` result, ' +
     'positions with their exit plans, pending orders, waiting triggers, and the `room` left to its limits and your budget. ' +
     '`open_risk` counts from the price now to the stops, so it includes open profit.',
-  tool: { mark: 'read-only', toolsets: ['trading', 'orders', 'history', 'accounts'] },
+  tool: { mark: 'read-only', toolsets: ['trading', 'orders', 'history', 'accounts'], view: 'overview' },
 };

@@ -6,7 +6,13 @@ export const GET_PERFORMANCE: Manual = {
   description:
     "A period's `net` after costs, win rate, expectancy, profit factor and drawdown, by source, strategy, symbol, day " +
     'and hour. Accounts in another currency, or demo and paper ones, are apart in `others`. Never add up deals yourself.',
-  tool: { mark: 'read-only', toolsets: ['trading', 'history'], defaults: { limit: 31 }, unlisted: ['curves'] },
+  tool: {
+    mark: 'read-only',
+    toolsets: ['trading', 'history'],
+    defaults: { limit: 31 },
+    unlisted: ['curves'],
+    view: 'performance',
+  },
 };
 
 export const LIST_TRADES: Manual = {

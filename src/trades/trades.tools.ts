@@ -8,7 +8,7 @@ export const OPEN_TRADE: Manual = {
     '`sl`: each account is sized by itself, so do no arithmetic. "Half at 1R, trail the rest" is tp [{r:1,part:50}] ' +
     "with trailing {distance:{r:1},start:{r:1}}. Read each account's `state` and `trade.loss_at_stop`: some can fail " +
     'while others trade. While it is `running` or `awaiting_approval`, use get_instruction and never resend under a new key.',
-  tool: { mark: 'destructive', toolsets: ['trading'] },
+  tool: { mark: 'destructive', toolsets: ['trading'], view: 'trade' },
 };
 
 export const GET_INSTRUCTION: Manual = {

@@ -30,7 +30,7 @@ export async function useBrowser() {
       timezoneId,
       reducedMotion: 'reduce',
       ignoreHTTPSErrors: true,
-      baseURL: new URL('/app/', url).href,
+      baseURL: URL.parse('/app/', url)?.href,
     });
     if (person) {
       const [name, value] = person.cookie.split('=');
@@ -129,6 +129,15 @@ export async function expectPlainWords(page, name: string) {
   expect.soft(await jargonOn(page), `jargon on ${name}`).toEqual([]);
 }
 
+/** What axe finds in a page or a frame. */
+export async function seriousViolations(place): Promise<string[]> {
+  if (!(await place.evaluate('"axe" in window'))) await place.evaluate(AXE);
+  const { violations } = await place.evaluate('axe.run({ resultTypes: ["violations"] })');
+  return violations
+    .filter(({ impact }) => ['serious', 'critical'].includes(impact))
+    .flatMap(({ id, nodes }) => nodes.slice(0, 2).map(({ html, any }) => `${id}: ${any[0]?.message} ${html}`));
+}
+
 /**
  * Narrow and dark, then wide and light: nothing serious for axe, no sideways scroll, no small target and no jargon.
  * With SCREENSHOTS set to a folder, it saves both, and with ALL_LOOKS set the other two as well.
@@ -136,7 +145,6 @@ export async function expectPlainWords(page, name: string) {
 export async function expectUsable(page, name: string) {
   await page.getByRole('heading', { level: 1 }).waitFor();
   await page.getByRole('status', { name: 'Loading' }).first().waitFor({ state: 'detached' });
-  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(AXE);
   await expectPlainWords(page, name);
   for (const [size, viewport, colorScheme] of LOOKS) {
     await page.setViewportSize(viewport);
@@ -148,16 +156,7 @@ export async function expectUsable(page, name: string) {
     await expect
       .poll(() => page.evaluate('document.documentElement.scrollWidth'), { message: name, timeout: 10_000 })
       .toBeLessThanOrEqual(viewport.width);
-    const { violations } = await page.evaluate('axe.run({ resultTypes: ["violations"] })');
-    const serious = violations.filter(({ impact }) => ['serious', 'critical'].includes(impact));
-    expect
-      .soft(
-        serious.flatMap(({ id, nodes }) =>
-          nodes.slice(0, 2).map(({ html, any }) => `${id}: ${any[0]?.message} ${html}`),
-        ),
-        `${name}, ${size}`,
-      )
-      .toEqual([]);
+    expect.soft(await seriousViolations(page), `${name}, ${size}`).toEqual([]);
     expect.soft(await page.evaluate(smallTargets, viewport === NARROW ? 44 : 36), `${name}, ${size}`).toEqual([]);
     expect.soft(await page.evaluate(clippedControls), `clipped on ${name}, ${size}`).toEqual([]);
     if (process.env.SCREENSHOTS)

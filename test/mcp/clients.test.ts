@@ -68,6 +68,30 @@ it.each([
   });
 });
 
+it.each([
+  ['legacy', '2025-11-25'],
+  ['auto', '2026-07-28'],
+])('a client in %s mode finds and reads the views', async (mode, era) => {
+  const client = await connect(v2(mode), StreamableHTTPClientTransport, era);
+  const mimeType = 'text/html;profile=mcp-app';
+  expect(client.getServerCapabilities().extensions).toEqual({
+    'io.modelcontextprotocol/ui': { mimeTypes: [mimeType] },
+  });
+  const withView = (await client.listTools()).tools.filter(({ _meta }) => _meta);
+  expect(withView.map(({ name }) => name).sort()).toEqual(['get_overview', 'get_performance', 'open_trade']);
+  const uris = withView.map(({ _meta }) => _meta.ui.resourceUri);
+  expect((await client.listResources()).resources.map(({ uri }) => uri).sort()).toEqual(uris.sort());
+  expect((await client.listResourceTemplates()).resourceTemplates).toEqual([]);
+
+  for (const uri of [...uris, 'ui://fillgate/trade-00000000']) {
+    const { contents } = await client.readResource({ uri });
+    const text = expect.stringMatching(/^<!doctype html>/);
+    expect(contents).toEqual([{ uri, mimeType, text, _meta: { ui: { prefersBorder: true } } }]);
+    expect(contents[0].text.length).toBeLessThan(50_000);
+  }
+  await expect(client.readResource({ uri: 'ui://fillgate/../package-0' })).rejects.toThrow('No view has this address');
+});
+
 describe('the endpoint', () => {
   const visitor = apiClient(stack.url);
   const post = (message) => stack.api.post('/mcp').type('json').send(message);
@@ -145,7 +169,7 @@ describe('the conformance suite', async () => {
   afterAll(() => void proxy.close().closeAllConnections());
 
   // The other scenarios need prompts, resources or tools that are made for them.
-  it.each(['server-initialize', 'ping', 'tools-list', 'prompts-list', 'dns-rebinding-protection'])(
+  it.each(['server-initialize', 'ping', 'tools-list', 'prompts-list', 'resources-list', 'dns-rebinding-protection'])(
     'passes %s',
     async (scenario) => {
       const program = join(import.meta.dirname, '../../node_modules/.bin/conformance');

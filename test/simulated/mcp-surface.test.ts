@@ -254,6 +254,7 @@ describe('get_overview', async () => {
           money: 'paper',
           equity: 9999,
           day: { closed: 0, result: -1 },
+          limits: { daily_loss: 500 },
           room: { daily_loss: 499 },
           positions: [{ side: 'buy', lots: 0.1, entry: 1.1001, sl: 1.0951, tp: null, plan: 'Trails by 80 pips' }],
           orders: [],

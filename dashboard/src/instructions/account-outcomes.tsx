@@ -8,27 +8,14 @@ import { CureButton } from '../ui/failure';
 import { moment, money, words } from '../ui/format';
 import { Facts, Hint, To } from '../ui/layout';
 import { Named, Sentence } from '../ui/sentence';
+import { stateInWords, type InstructionState } from './states';
 
 type Instruction = Schemas['Instruction'];
 type Outcome = Schemas['AccountOutcome'];
 
-const STATES: Record<Instruction['state'] | Outcome['state'], [label: string, tone: string]> = {
-  awaiting_approval: ['Waits for approval', 'yellow'],
-  queued: ['Under way', 'yellow'],
-  running: ['Under way', 'yellow'],
-  unknown: ['Outcome unknown', 'yellow'],
-  done: ['Done', 'teal'],
-  nothing_to_do: ['Nothing to do', 'gray'],
-  partial: ['Partly done', 'yellow'],
-  refused: ['Refused', 'red'],
-  failed: ['Failed', 'red'],
-  not_done: ['Not done', 'red'],
-};
-
-export function StateBadge({ state, isTest }: { state: keyof typeof STATES; isTest?: boolean }) {
-  const [label, tone] = STATES[state];
-  if (!isTest || state === 'queued' || state === 'running') return <Badge color={tone}>{label}</Badge>;
-  return <Badge color={tone}>{tone === 'red' ? 'Would not go through' : 'Would go through'}</Badge>;
+export function StateBadge({ state, isTest }: { state: InstructionState; isTest?: boolean }) {
+  const [label, tone] = stateInWords(state, isTest);
+  return <Badge color={tone}>{label}</Badge>;
 }
 
 /** What an instruction did on each of its accounts, or would do. */

@@ -30,7 +30,9 @@ export function accountSummary(
   shares: Shares,
 ): AccountSummary {
   const { id, name, driver, funds, live, guard, entries_barred_by: bars, warnings } = standing;
-  const room = Object.entries(live?.gauges ?? {}).map(([rule, { left }]) => [rule, left] as const);
+  const gauges = Object.entries(live?.gauges ?? {});
+  const byRule = (figure: 'limit' | 'left') =>
+    gauges.length > 0 ? Object.fromEntries(gauges.map(([rule, gauge]) => [rule, gauge[figure]])) : undefined;
   const notShown = Object.entries({
     positions: (open?.positions.length ?? 0) - shares.positions,
     orders: (open?.orders.length ?? 0) - shares.orders,
@@ -48,7 +50,8 @@ export function accountSummary(
     day: live?.day ? { closed: live.day.closed, result: live.day.result } : null,
     open_risk: live ? (live.open_risk ?? 'unlimited') : null,
     guard: guard.state === 'guarded' ? undefined : guard.message,
-    room: room.length > 0 ? Object.fromEntries(room) : undefined,
+    limits: byRule('limit'),
+    room: byRule('left'),
     entries_barred_by: bars.length > 0 ? bars.map(({ message }) => message) : undefined,
     warnings: warnings.length > 0 ? warnings : undefined,
     positions: open?.positions.slice(-shares.positions).map((position) => positionSummary(position, plans)) ?? null,

@@ -69,6 +69,7 @@ export const AccountSummary = z
       .nullable()
       .describe('What equity would lose from now if every stop were hit.'),
     guard: z.string().optional().describe('Left out while its loss limits are being watched.'),
+    limits: z.record(z.string(), z.number()).optional().describe('The size of each limit in `room`.'),
     room: z.record(z.string(), z.number()).optional().describe('What is left of each limit.'),
     entries_barred_by: z.array(z.string()).optional(),
     warnings: z.array(z.string()).optional(),

@@ -28,6 +28,9 @@ export interface Manual {
   tool?: ToolTraits;
 }
 
+/** The entries of dashboard/src/chat. */
+export type ViewName = 'overview' | 'trade' | 'performance';
+
 export interface ToolTraits {
   /** `destructive` can close, cancel, stop or trade; `changes` alters the set-up only. */
   mark: 'read-only' | 'changes' | 'destructive';
@@ -35,6 +38,8 @@ export interface ToolTraits {
   toolsets: readonly Toolset[];
   /** The tool that a message names in this one's place, to a credential whose toolsets have only that one. */
   standIn?: string;
+  /** What a chat app with MCP Apps shows beside the answer. */
+  view?: ViewName;
   /** Fields whose inner fields another tool describes, so that the list does not say it twice. */
   brief?: readonly string[];
   /** Optional fields that only a program has a use for. The list leaves them out, and a call may still give them. */
