@@ -25,6 +25,10 @@ const UNATTENDED =
   'Exit plans (manage_positions) and triggers (create_trigger) run on after the chat ends, so never poll a price. ' +
   'Ask the person for a size, an account or a time zone that they left out.';
 
+const RECORD =
+  'For how a period went, use get_performance, and list_trades for the trades behind it. Never add up deals, or ' +
+  'different currencies, yourself. If an answer has `gaps`, tell the person.';
+
 const APPROVALS = 'If an answer has an `approval_url`, give it to the person.';
 
 /**
@@ -50,6 +54,7 @@ export function instructionsFor(caller: Principal, tools: readonly string[]): st
     trades && OUTCOMES,
     trades && APPROVALS,
     tradesWhole && UNATTENDED,
+    tools.includes('get_performance') && tools.includes('list_trades') && RECORD,
     ...SCOPES.map(
       (scope) => `This credential ${holds(caller, scope) ? 'can' : 'cannot'} ${ALLOWS[scope]} (scope ${scope}).`,
     ),

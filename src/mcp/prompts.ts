@@ -53,6 +53,21 @@ const TEMPLATES: readonly Template[] = [
       'and the triggers that could add to it. Propose changes, and make them with manage_positions only when I agree.',
   },
   {
+    name: 'review_trades',
+    title: 'How was my week, and why?',
+    description: "A period's result, the strategies and trades behind it, and what their notes say.",
+    tools: ['get_performance', 'list_trades', 'get_trade'],
+    input: z.strictObject({
+      period: line(64).optional().describe('Such as yesterday or last month. Default: the last 7 days.'),
+      account,
+    }),
+    text:
+      'Review my trading in `period`, or else in the last 7 days. Call get_performance, in my time zone if you know ' +
+      'it, and tell me the result after costs and which strategies, symbols and days made it. Find the largest wins ' +
+      'and losses with list_trades, and read their notes, delays and slippage with get_trade. Keep currencies apart, ' +
+      'pass on any `gaps`, and say so where there are too few trades to judge by. Change nothing.',
+  },
+  {
     name: 'set_up_alert',
     title: 'Set up a TradingView alert',
     description: 'Makes a hook and its message, and dry-runs it.',

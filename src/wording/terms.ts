@@ -96,6 +96,9 @@ export const TERMS: Readonly<Record<string, string>> = {
   profit_above: 'profit above',
   profit_below: 'profit below',
 
+  // The trade record
+  time_zone: 'time zone',
+
   // Competitions
   starts_at: 'the start',
   ends_at: 'the end',

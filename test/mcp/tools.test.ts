@@ -52,6 +52,7 @@ const PROMISED = [
   'get_kill_switch read read-only account',
   `get_performance read read-only ${RECORD} limit?`,
   `list_trades read read-only ${RECORD} state? before? limit?`,
+  'get_execution_quality read read-only workspace? account? accounts? from? to? time_zone? symbol? strategy? limit?',
   'get_trade read read-only workspace? trade',
   'add_trade_note trade changes workspace? trade text',
   'size_order read read-only account symbol side risk_percent? risk_amount? sl? sl_pips? sl_points? price? commission_per_lot?',

@@ -81,6 +81,7 @@ async function expectUsable(view, name: string) {
 
 describe('performance', () => {
   it('says so when nothing was traded', async () => {
+    await stack.time.sleep(5000);
     const { view } = await show('get_performance', { account: 'Main', symbol: 'EURUSD' });
     expect(await textOf(view)).toMatch(/Only: EURUSD\. Main Paper No trade is recorded for this period\.$/);
   });
@@ -96,8 +97,10 @@ describe('performance', () => {
       await account.setPrice('EURUSD', exit, Number((exit + 0.0001).toFixed(4)));
       await bodyOf(account.close(body.accounts[0].trade.position));
     }
+    await stack.time.sleep(5000);
     const { view } = await show('get_performance');
     const text = await textOf(view);
+    expect(text).not.toContain('missing');
     // Won 148 + 223, and lost 77 + 52 + 92.
     expect(text).toContain(
       'Main Paper +150.00 USD after costs Closed trades 5 Win rate 40% Expectancy +30.00 Profit factor 1.68',
