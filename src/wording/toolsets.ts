@@ -3,9 +3,15 @@ export const TOOLSETS = ['trading', 'orders', 'history', 'hooks', 'copiers', 'ac
 export type Toolset = (typeof TOOLSETS)[number];
 
 export const TOOLSET_WORDS: Record<Toolset, { label: string; holds: string }> = {
-  trading: { label: 'Trading', holds: 'overview, prices, whole trades, triggers, closing, performance and the kill switch' },
+  trading: {
+    label: 'Trading',
+    holds: 'overview, prices, whole trades, triggers, closing, performance and the kill switch',
+  },
   orders: { label: 'Single orders', holds: "MT5's own orders, with sizing and symbol specifications" },
-  history: { label: 'History', holds: 'trades and their notes, performance, execution quality, deals, orders and requests' },
+  history: {
+    label: 'History',
+    holds: 'trades and their notes, performance, execution quality, deals, orders and requests',
+  },
   hooks: { label: 'TradingView hooks', holds: 'hooks, their alerts, execution quality and symbol maps' },
   copiers: { label: 'Copiers', holds: "copying one account's trades to others" },
   accounts: { label: 'Account set-up', holds: 'connecting, starting and stopping accounts, and their limits' },
