@@ -9,6 +9,8 @@ import {
   TextColumn,
   TimeColumn,
 } from '../platform/database/columns.js';
+import type { SummarySchedule } from './daily/schedule.js';
+import type { NoticeEvent } from './message.js';
 import type { ChannelTopic } from './topics.js';
 
 export const CHANNEL_KINDS = ['telegram', 'email', 'webhook'] as const;
@@ -28,6 +30,11 @@ export class Channel {
   @JsonColumn() topics!: ChannelTopic[];
   /** When fills were last turned on, if that was after the channel was added. No earlier fill is sent. */
   @TimeColumn(NULLABLE) fillsSince!: Date | null;
+  /** Null while it gets no daily summary. */
+  @JsonColumn(NULLABLE) summary!: SummarySchedule | null;
+  /** Where its next summary begins. It stays while summaries are off, so that no trade is told twice. */
+  @TimeColumn(NULLABLE) summaryFrom!: Date | null;
+  @TimeColumn(NULLABLE) summaryEndsAt!: Date | null;
   /**
    * Nothing is sent before this time. It is moved on while a worker is sending, after a failure, and after each
    * message, so that a burst of notices goes out as one.
@@ -40,11 +47,13 @@ export class Channel {
   @TimeColumn() createdAt!: Date;
 }
 
-/** A notice that a channel has yet to get. */
+/** A notice or a daily summary that a channel has yet to get. */
 @Entity('outbox')
 export class OutboxItem {
   @PrimaryId() channelId!: string;
   @PrimaryId() noticeId!: string;
   /** Set at the first try, so that every retry is the same message under the same id. */
   @IdColumn(NULLABLE) messageId!: string | null;
+  /** A daily summary is for this channel alone, so it is kept here, and is a message of its own. */
+  @JsonColumn(NULLABLE) summary!: NoticeEvent | null;
 }

@@ -50,7 +50,7 @@ export class ChannelsController {
     manual: {
       name: 'update_channel',
       title: 'Change a channel',
-      description: 'Its name and topics. What is left out stays.',
+      description: 'Its name, topics and daily summary. What is left out stays.',
     },
     ...ONE,
     input: ChannelChange,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { email } from '../access/access.dto.js';
 import { choice, IsoTime, line } from '../platform/api/fields.js';
 import { Channel, CHANNEL_KINDS } from './channel.entities.js';
+import { DailySummary } from './daily/summary.dto.js';
 import { TOPICS } from './topics.js';
 
 const NEEDS = { telegram: ['bot_token', 'chat_id'], email: ['to'], webhook: ['url'] } as const;
@@ -11,7 +12,8 @@ export const NewChannel = z
   .object({
     name: line(80),
     kind: choice(CHANNEL_KINDS),
-    topics: topics.min(1).optional().describe('Default: all but `fill`.'),
+    topics: topics.optional().describe('Default: all but `fill`. With a daily summary, there may be none.'),
+    daily_summary: DailySummary.optional().describe('Default: none.'),
     bot_token: line(100)
       .regex(/^(bot)?\d+:[\w-]+$/, "must be BotFather's token, such as 123456:AB-cd")
       .optional(),
@@ -25,6 +27,12 @@ export const NewChannel = z
       .optional(),
   })
   .superRefine((asked, context) => {
+    if (asked.topics?.length === 0 && !asked.daily_summary)
+      context.addIssue({
+        code: 'custom',
+        path: ['topics'],
+        message: 'must have one at least, or the channel would be told nothing',
+      });
     for (const [kind, fields] of Object.entries(NEEDS)) {
       for (const field of fields.filter((name) => (asked[name] === undefined) === (kind === asked.kind))) {
         context.addIssue({
@@ -42,7 +50,8 @@ export type NamedChannel = z.infer<typeof NamedChannel>;
 
 export const ChannelChange = NamedChannel.extend({
   name: line(80).optional(),
-  topics: topics.optional().describe('They replace the present ones. With none, the channel is told nothing new.'),
+  topics: topics.optional().describe('They replace the present ones. With none, the channel is told no new notice.'),
+  daily_summary: DailySummary.nullable().optional().describe('Null turns it off.'),
 });
 export type ChannelChange = z.infer<typeof ChannelChange>;
 
@@ -53,6 +62,9 @@ export const ChannelView = z
     kind: z.enum(CHANNEL_KINDS),
     to: z.string(),
     topics: z.array(z.enum(TOPICS)),
+    daily_summary: z
+      .object({ time: z.string(), time_zone: z.string(), next_at: IsoTime.describe('When its present day ends.') })
+      .nullable(),
     last_sent_at: IsoTime.nullable(),
     last_error: z.string().nullable().describe('Why its last message or test failed.'),
   })
@@ -64,6 +76,8 @@ export function channelView({
   kind,
   shownAs,
   topics,
+  summary,
+  summaryEndsAt,
   lastSentAt,
   lastError,
 }: Channel): z.infer<typeof ChannelView> {
@@ -73,6 +87,8 @@ export function channelView({
     kind,
     to: shownAs,
     topics,
+    daily_summary: summary &&
+      summaryEndsAt && { time: summary.time, time_zone: summary.zone, next_at: summaryEndsAt.toISOString() },
     last_sent_at: lastSentAt?.toISOString() ?? null,
     last_error: lastError,
   };

@@ -7,7 +7,7 @@ import { INTEREST_CHANGED } from '../feed/consumer.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
 import { ApiError, invalidField } from '../platform/errors.js';
-import { Events } from '../platform/events.js';
+import { Events, type Topic } from '../platform/events.js';
 import { newId } from '../platform/ids.js';
 import { keepName } from '../platform/names/former-name.entity.js';
 import type { Actor } from '../platform/principal.js';
@@ -17,10 +17,15 @@ import { AttemptLimit } from '../platform/attempt-limit.js';
 import { ChannelSender, shownChat, type ChannelAddress } from './channel-sender.js';
 import { Channel, OutboxItem } from './channel.entities.js';
 import type { ChannelChange, NewChannel } from './channels.dto.js';
+import { rescheduled } from './daily/schedule.js';
 import { TELLING_OF_FILLS } from './fill-notifier.js';
 import { TOPICS } from './topics.js';
 
 const MAX_CHANNELS = 20;
+const NO_SUMMARY = { summary: null, summaryFrom: null, summaryEndsAt: null };
+
+/** A channel's daily summary was turned on, or moved. */
+export const SUMMARY_SET: Topic<null> = { name: 'summary_set' };
 
 @Injectable()
 export class ChannelsService {
@@ -43,7 +48,7 @@ export class ChannelsService {
   }
 
   async create(actor: Actor, workspaceId: string, asked: NewChannel): Promise<{ channel: Channel; secret?: string }> {
-    const { name, kind, topics = TOPICS.filter((topic) => topic !== 'fill') } = asked;
+    const { name, kind, daily_summary: summary, topics = TOPICS.filter((topic) => topic !== 'fill') } = asked;
     if (kind === 'email' && !this.config.SMTP_URL)
       throw invalidField('kind', 'cannot be e-mail until the operator sets SMTP_URL');
     if ((await this.list(workspaceId)).length >= MAX_CHANNELS)
@@ -59,6 +64,7 @@ export class ChannelsService {
       shownAs,
       sealedAddress: this.secrets.seal(JSON.stringify(address), id),
       fillsSince: null,
+      ...rescheduled(NO_SUMMARY, summary ?? null, createdAt.getTime()),
       dueAt: createdAt,
       failures: 0,
       lastError: null,
@@ -69,15 +75,17 @@ export class ChannelsService {
       action: 'channel.create',
       workspace: workspaceId,
       subject: id,
-      details: { name, kind, to: shownAs, topics },
+      details: { name, kind, to: shownAs, topics, summary },
     } as const;
     await this.audit.commit(actor, change, (manager) => manager.insert(Channel, channel));
     this.events.publish(INTEREST_CHANGED, { consumer: TELLING_OF_FILLS });
+    if (summary) this.events.publish(SUMMARY_SET, null);
     return { channel, secret: address.kind === 'webhook' ? address.secret : undefined };
   }
 
-  async update(actor: Actor, workspace: string, { channel: id, name, topics }: ChannelChange): Promise<Channel> {
-    const change = { action: 'channel.update', workspace, subject: id, details: { name, topics } } as const;
+  async update(actor: Actor, workspace: string, asked: ChannelChange): Promise<Channel> {
+    const { channel: id, name, topics, daily_summary: summary } = asked;
+    const change = { action: 'channel.update', workspace, subject: id, details: { name, topics, summary } } as const;
     const channel = await this.audit.commit(actor, change, async (manager) => {
       const held = await this.get(workspace, id, manager);
       const turnsFillsOn = topics?.includes('fill') && !held.topics.includes('fill');
@@ -85,10 +93,12 @@ export class ChannelsService {
         name: name ?? held.name,
         topics: topics ?? held.topics,
         fillsSince: turnsFillsOn ? Clock.now() : held.fillsSince,
+        ...(summary !== undefined && rescheduled(held, summary, Clock.nowMs())),
       };
       await manager.update(Channel, { id }, changes);
       return Object.assign(held, changes);
     });
+    if (summary) this.events.publish(SUMMARY_SET, null);
     this.events.publish(INTEREST_CHANGED, { consumer: TELLING_OF_FILLS });
     return channel;
   }

@@ -22,7 +22,22 @@ const MAX_SENTENCES_LENGTH = 450;
 /** Telegram takes 4096 characters. The rest is for the count of the notices that are left out. */
 const MAX_PARAGRAPHS_LENGTH = 3200;
 
-export type NoticeEvent = Omit<NoticeView, 'kind'> & { type: string; account_name: string | null };
+/** A daily summary's figures, for a program. */
+interface SummaryFigures {
+  from: string;
+  /** The next summary's `from`. */
+  until: string;
+  time_zone: string;
+  /** False if some trades may be missing. */
+  complete: boolean;
+  totals: { currency: string; money: string; net: number; trades: number; wins: number; losses: number }[];
+}
+
+export interface NoticeEvent extends Omit<NoticeView, 'kind'> {
+  type: string;
+  account_name: string | null;
+  summary?: SummaryFigures;
+}
 
 export interface ChannelMessage {
   id: string;
@@ -59,6 +74,10 @@ function counted(events: NoticeEvent[]): string {
 
 /** For e-mail and Telegram. Without a public address there are no links to cures, since none would open on a phone. */
 export function textOf(message: ChannelMessage, publicUrl?: string): { subject: string; text: string } {
+  const daily = message.events.find(({ summary }) => summary);
+  // It has names already. Rewording it would take a name such as `list_trades` for one of our tools.
+  if (daily) return { subject: `Fillgate: ${daily.title}`, text: daily.message };
+
   // Urgent notices come first, so that a flood of others cannot push a breach or an approval link out of the message.
   const rank = ({ type }: NoticeEvent) => (URGENT.includes(type) ? 0 : type === 'fill' ? 2 : 1);
   const ranked = message.events.toSorted((a, b) => rank(a) - rank(b));

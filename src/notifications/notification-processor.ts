@@ -26,7 +26,9 @@ const GATHER_MS = 5000;
 const BACK_OFF = { firstMs: 1000, maxMs: 300_000 };
 /** The longest wait that a receiver can ask for. If it wanted more, it will say so again. */
 const LONGEST_WAIT_MS = 3_600_000;
-const GIVE_UP_MS = 86_400_000;
+const DAY_MS = 86_400_000;
+/** A notice is no news after a day. A summary is the only one of its day, so it waits longer. */
+const GIVE_UP_DAYS = { notice: 1, summary: 7 };
 
 /**
  * Sends notices to channels. The outbox in MySQL holds what each channel has yet to get, and a job only names the
@@ -65,7 +67,7 @@ export class NotificationProcessor extends WakeUpProcessor {
     const items = channels.flatMap((channel) =>
       notices
         .filter((notice) => wants(channel, notice))
-        .map(({ id }) => ({ channelId: channel.id, noticeId: id, messageId: null })),
+        .map(({ id }) => ({ channelId: channel.id, noticeId: id, messageId: null, summary: null })),
     );
     await this.db.table(OutboxItem).insertAll(items, manager, 'skip_duplicates');
   }
@@ -107,20 +109,37 @@ export class NotificationProcessor extends WakeUpProcessor {
     );
   }
 
-  private async nextMessage({ id: channelId, workspaceId }: Channel): Promise<ChannelMessage> {
+  private async nextMessage({ id: channelId, workspaceId, failures }: Channel): Promise<ChannelMessage> {
     const outbox = this.db.repository(OutboxItem);
-    await outbox.delete({ channelId, noticeId: LessThan(firstIdAt('ntc', new Date(Clock.nowMs() - GIVE_UP_MS))) });
-    const begun = await outbox.findOneBy({ channelId, messageId: Not(IsNull()) });
+    const idOfDaysAgo = (days: number) => firstIdAt('ntc', new Date(Clock.nowMs() - days * DAY_MS));
+    await this.db.query('DELETE FROM outbox WHERE channel_id = ? AND notice_id < IF(summary IS NULL, ?, ?)', [
+      channelId,
+      idOfDaysAgo(GIVE_UP_DAYS.notice),
+      idOfDaysAgo(GIVE_UP_DAYS.summary),
+    ]);
+    const summary = await this.nextSummary(channelId);
+    // After a failure notices go first, so that a summary which the receiver cannot take holds none of them back.
+    if (summary && failures === 0) return summary;
+
+    const begun = await outbox.findOneBy({ channelId, messageId: Not(IsNull()), summary: IsNull() });
     const id = begun?.messageId ?? newId('msg');
     if (!begun)
       await this.db.query(
-        `UPDATE outbox SET message_id = ? WHERE channel_id = ? ORDER BY notice_id LIMIT ${MAX_FOLDED}`,
+        `UPDATE outbox SET message_id = ? WHERE channel_id = ? AND summary IS NULL ORDER BY notice_id LIMIT ${MAX_FOLDED}`,
         [id, channelId],
       );
     const items = await outbox.findBy({ channelId, messageId: id });
+    if (summary && items.length === 0) return summary;
     const notices = await this.notices.oldestFirst(items.map(({ noticeId }) => noticeId));
     const names = await this.names.of([workspaceId], idsIn(notices));
     return { id, names, events: notices.map((notice) => eventOf(notice, names)) };
+  }
+
+  private async nextSummary(channelId: string): Promise<ChannelMessage | undefined> {
+    const where = { channelId, summary: Not(IsNull()) };
+    const { messageId, summary } =
+      (await this.db.repository(OutboxItem).findOne({ where, order: { noticeId: 'ASC' } })) ?? {};
+    return messageId && summary ? { id: messageId, events: [summary], names: new Map() } : undefined;
   }
 }
 

@@ -21,6 +21,7 @@ import { HistoryReader } from './recording/history-reader.js';
 import { LotValues } from './recording/lot-values.js';
 import { OriginReader } from './recording/origin-reader.js';
 import { RecordKeeper } from './recording/record-keeper.js';
+import { TradeHighlights } from './trades/trade-highlights.js';
 import { TradeListController } from './trades/trade-list.controller.js';
 import { TradeList } from './trades/trade-list.service.js';
 import { TradeNotes } from './trades/trade-notes.js';
@@ -42,11 +43,12 @@ import { TradeReports } from './trades/trade-reports.js';
     RecordKeeper,
     RecordStore,
     ResultDays,
+    TradeHighlights,
     TradeList,
     TradeNotes,
     TradeReports,
   ],
-  exports: [PerformanceService, RecordedAccounts],
+  exports: [PerformanceService, RecordedAccounts, TradeHighlights],
 })
 export class RecordModule {}
 

@@ -174,5 +174,21 @@ it('adds a channel once, shows what its test found, and saves it with no topic',
   for (const box of await dialog.getByRole('checkbox').all()) await box.uncheck();
   await press(dialog, 'Save');
   await eventually(async () => expect(await channels()).toMatchObject([{ name: 'Pager', topics: [] }]));
+
+  const summaries = async () => (await channels()).map(({ daily_summary }) => daily_summary);
+  expect(await summaries()).toEqual([null]);
+  await dialog.waitFor({ state: 'detached' });
+  await press(page, 'Edit');
+  await dialog.getByRole('switch', { name: 'Daily summary' }).check({ force: true });
+  await dialog.getByRole('textbox', { name: /^At/ }).fill('9:30 pm');
+  await fill(dialog, { 'Time zone': 'Europe/Prague' });
+  await expectUsable(page, 'channel-summary');
+  await press(dialog, 'Save');
+  await see(page, 'A summary each day at 21:30 (Europe/Prague)');
+  await dialog.waitFor({ state: 'detached' });
+  await press(page, 'Edit');
+  await dialog.getByRole('switch', { name: 'Daily summary' }).uncheck({ force: true });
+  await press(dialog, 'Save');
+  await eventually(async () => expect(await summaries()).toEqual([null]));
   await page.close();
 });

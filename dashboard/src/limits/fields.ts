@@ -1,6 +1,6 @@
 /** Every part of the limits that is typed into a field. A part that the gateway gains does not compile until it is here. */
 import type { Schemas } from '../api/client';
-import type { Field, Path, Typed } from '../ui/fields';
+import { zonesWith, type Field, type Path, type Typed } from '../ui/fields';
 import { localTime } from '../ui/format';
 
 type Limits = Schemas['Limits'];
@@ -75,11 +75,6 @@ function moneyRule<Rule extends MoneyRule>(
     ]),
   );
   return named as Record<`${Rule}.${'unit' | 'percent' | 'amount'}`, Spec>;
-}
-
-function zonesWith(chosen = 'UTC'): Field['options'] {
-  const zones = new Set(['UTC', chosen, ...Intl.supportedValuesOf('timeZone')]);
-  return [...zones].map((zone) => ({ value: zone, label: zone.replaceAll('_', ' ') }));
 }
 
 interface Context {

@@ -1,7 +1,7 @@
 import { Badge, Stack, Text } from '@mantine/core';
 import { api, at, http, type BodyOf, type Schemas } from '../api/client';
 import { useSession } from '../api/session';
-import type { Field, Typed } from '../ui/fields';
+import { zonesWith, type Field, type Typed } from '../ui/fields';
 import { Action } from '../ui/form';
 import { moment } from '../ui/format';
 import { Copyable, Hint, Loaded, Section, Warnings } from '../ui/layout';
@@ -28,6 +28,38 @@ const optionsOf = (labels: Record<string, string>) =>
 const NAME: Field<'name'> = { name: 'name', label: 'Name', required: true };
 const SENDS: Field<'topics'> = { name: 'topics', label: 'Send me', kind: 'checks', options: optionsOf(TOPICS) };
 
+const VIEWER_ZONE = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+const USUAL_SUMMARY = { time: '22:00', time_zone: VIEWER_ZONE };
+
+/** The form has a switch where the call has null. */
+type WithSwitch<Body> = Body & { summarize?: boolean };
+
+const OF_SUMMARY = { required: true, half: true, group: 'summary', when: ({ summarize }: Typed) => summarize === true };
+
+const summaryFields = (zone: string): Field<'summarize' | 'daily_summary.time' | 'daily_summary.time_zone'>[] => [
+  {
+    name: 'summarize',
+    label: 'Daily summary',
+    kind: 'switch',
+    group: 'summary',
+    hint: "The day's result by account and strategy, and what is still open.",
+  },
+  { name: 'daily_summary.time', label: 'At', hint: 'When your day ends, such as 22:00.', ...OF_SUMMARY },
+  {
+    name: 'daily_summary.time_zone',
+    label: 'Time zone',
+    hint: 'Summer time is followed.',
+    options: zonesWith(zone),
+    ...OF_SUMMARY,
+  },
+];
+
+function describeSends({ topics, daily_summary: summary }: Channel): string {
+  if (!summary) return describeTopics(topics);
+  const daily = `summary each day at ${summary.time} (${summary.time_zone.replaceAll('_', ' ')})`;
+  return topics.length === 0 ? `A ${daily}` : `${describeTopics(topics)}, and a ${daily}`;
+}
+
 function describeTopics(topics: Channel['topics']): string {
   const missing = Object.keys(TOPICS).filter((topic) => !topics.some((chosen) => chosen === topic));
   if (topics.length === 0) return 'Nothing';
@@ -53,7 +85,7 @@ export function Channels() {
   const path = { workspace: useSession().workspace.id };
   const channels = api.useQuery('get', '/v1/workspaces/{workspace}/channels', at(path));
   const add = (
-    <Action<BodyOf<'create_channel'>, { secret?: string }>
+    <Action<WithSwitch<BodyOf<'create_channel'>>, { secret?: string }>
       label="Add channel"
       needs="manage"
       button={{ variant: 'filled' }}
@@ -75,10 +107,19 @@ export function Channels() {
         },
         { name: 'to', label: 'E-mail address', kind: 'email', ...onlyFor('email') },
         { name: 'url', label: 'URL', ...onlyFor('webhook') },
-        { ...SENDS, required: true },
+        { ...SENDS, empty: [] },
+        ...summaryFields(VIEWER_ZONE),
       ]}
-      initial={{ topics: ['alert', 'request', 'terminal', 'limit', 'kill_switch', 'approval'] }}
-      send={(body) => http.POST('/v1/workspaces/{workspace}/channels', { ...at(path), body })}
+      initial={{
+        topics: ['alert', 'request', 'terminal', 'limit', 'kill_switch', 'approval'],
+        daily_summary: USUAL_SUMMARY,
+      }}
+      send={({ summarize, ...body }) =>
+        http.POST('/v1/workspaces/{workspace}/channels', {
+          ...at(path),
+          body: { ...body, daily_summary: summarize ? body.daily_summary : undefined },
+        })
+      }
       result={({ secret }) => (
         <Stack gap="sm">
           {secret && <Copyable label="Signing secret, shown this once" text={secret} />}
@@ -102,11 +143,12 @@ export function Channels() {
             columns={{
               Channel: ({ name }) => name,
               To: ({ kind, to }) => `${KINDS[kind]}: ${to}`,
-              Sends: ({ topics }) => describeTopics(topics),
+              Sends: describeSends,
               Status: (channel) => <Status channel={channel} />,
             }}
             actions={(channel) => {
               const here = at({ ...path, channel: channel.id });
+              const summary = channel.daily_summary ?? USUAL_SUMMARY;
               return (
                 <>
                   <Action
@@ -118,7 +160,7 @@ export function Channels() {
                   >
                     One message is sent now.
                   </Action>
-                  <Action<BodyOf<'update_channel'>, unknown>
+                  <Action<WithSwitch<BodyOf<'update_channel'>>, unknown>
                     label="Edit"
                     title={`Edit ${channel.name}`}
                     verb="Save"
@@ -126,10 +168,16 @@ export function Channels() {
                     onlyChanges
                     fields={[
                       NAME,
-                      { ...SENDS, empty: [], hint: 'With none ticked, the channel is kept and stays silent.' },
+                      { ...SENDS, empty: [], hint: 'With none ticked, the channel is told no notices.' },
+                      ...summaryFields(summary.time_zone),
                     ]}
-                    initial={channel}
-                    send={(body) => http.PATCH('/v1/workspaces/{workspace}/channels/{channel}', { ...here, body })}
+                    initial={{ ...channel, summarize: channel.daily_summary !== null, daily_summary: summary }}
+                    send={({ summarize, ...body }) =>
+                      http.PATCH('/v1/workspaces/{workspace}/channels/{channel}', {
+                        ...here,
+                        body: summarize === false ? { ...body, daily_summary: null } : body,
+                      })
+                    }
                   />
                   <Action
                     label="Delete"

@@ -71,6 +71,11 @@ export const isNumeric = (kind: Field['kind']) => kind === 'number' || kind === 
 
 export const shown = (fields: Field[], typed: Typed) => fields.filter(({ when }) => when?.(typed) ?? true);
 
+export function zonesWith(chosen = 'UTC'): Field['options'] {
+  const zones = new Set(['UTC', chosen, ...Intl.supportedValuesOf('timeZone')]);
+  return [...zones].map((zone) => ({ value: zone, label: zone.replaceAll('_', ' ') }));
+}
+
 export function typedFrom(fields: Field[], body: object): Typed {
   const entries = fields.map(({ name, kind, options, required, empty, inverted }) => {
     const value = name.split('.').reduce<unknown>((part, key) => (part as Tree | undefined)?.[key], body);

@@ -4,10 +4,16 @@ interface Channel {
   name?: string;
   to?: string;
   topics?: string[];
+  summary?: { time: string; zone: string } | null;
 }
 
-const channelNote = ({ name, to, topics }: Channel) =>
-  noteOf(name && `name: ${name}`, to && `it sends to ${to}`, topics && `topics: ${listed(topics.map(words))}`);
+const channelNote = ({ name, to, topics, summary }: Channel) =>
+  noteOf(
+    name && `name: ${name}`,
+    to && `it sends to ${to}`,
+    topics && `topics: ${listed(topics.map(words)) || 'none'}`,
+    summary !== undefined && `daily summary: ${summary ? `at ${summary.time} ${summary.zone}` : 'off'}`,
+  );
 
 export const NOTIFICATIONS = {
   'channel.create': (channel: Channel, { subject }) => ({

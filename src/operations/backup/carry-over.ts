@@ -64,6 +64,10 @@ const CARRIED = {
       LEFT JOIN carry_overs kept ON kept.kind = c.kind AND kept.id = CONCAT(t.copier_id, t.account_id)
       SET t.state = 'paused' WHERE t.state = 'active' AND kept.id IS NULL`,
   },
+  'days that summaries have told': {
+    find: 'SELECT id, CAST(summary_from AS CHAR) AS fact FROM channels WHERE summary_from IS NOT NULL',
+    apply: `UPDATE channels t JOIN ${NOTED} c ON c.id = t.id SET t.summary_from = CAST(c.fact AS DATETIME(3))`,
+  },
   'revoked API keys': revoked('api_keys'),
   'revoked operator keys': revoked('operator_keys'),
   'revoked connections': {

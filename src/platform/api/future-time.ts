@@ -42,7 +42,7 @@ export function hourOf(hour: number, half: string | undefined): number | undefin
 }
 
 /** When summer time ends, an hour comes twice. */
-function firstOccurrenceMs(time: DateTime): number {
+export function firstOccurrenceMs(time: DateTime): number {
   return Math.min(...time.getPossibleOffsets().map((each) => each.toMillis()));
 }
 

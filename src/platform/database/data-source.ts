@@ -33,6 +33,7 @@ import { PulledOrders1798156800033 } from './migrations/1798156800033-pulled-ord
 import { ManualRecords1798156800034 } from './migrations/1798156800034-manual-records.js';
 import { Copiers1798156800035 } from './migrations/1798156800035-copiers.js';
 import { TradeRecord1798156800036 } from './migrations/1798156800036-trade-record.js';
+import { DailySummaries1798156800037 } from './migrations/1798156800037-daily-summaries.js';
 import { refuseIfHalfRestored, type Query } from './restore-fence.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
@@ -70,6 +71,7 @@ export const MIGRATIONS = [
   ManualRecords1798156800034,
   Copiers1798156800035,
   TradeRecord1798156800036,
+  DailySummaries1798156800037,
 ];
 
 const POOL_SIZE = 20;
