@@ -51,7 +51,7 @@ export type NamedChannel = z.infer<typeof NamedChannel>;
 export const ChannelChange = NamedChannel.extend({
   name: line(80).optional(),
   topics: topics.optional().describe('They replace the present ones. With none, the channel is told no new notice.'),
-  daily_summary: DailySummary.nullable().optional().describe('Null turns it off.'),
+  daily_summary: DailySummary.optional().nullable().describe('Null turns it off.'),
 });
 export type ChannelChange = z.infer<typeof ChannelChange>;
 
