@@ -116,7 +116,10 @@ async function closesRung(bid: number, left: number) {
 const NEWS = `/v1/workspaces/${stack.workspace}/news`;
 const tomorrow = new Date(Date.now() + 86_400_000);
 const addEvent = (title: string) => bodyOf(owner.post(`${NEWS}/events`, { time: tomorrow, currency: 'USD', title }));
-let halvingAlert, stuckPosition, sendsBefore;
+const daily_summary = { time: '22:00', time_zone: 'UTC' };
+const channel = { name: 'Daily', kind: 'webhook', url: 'http://127.0.0.1:1/', topics: [], daily_summary };
+await bodyOf(owner.post(`/v1/workspaces/${stack.workspace}/channels`, channel));
+let halvingAlert, stuckPosition, sendsBefore, notedTrade;
 
 describe('a backup', () => {
   it('is taken under traffic, with work unfinished, and is private', async () => {
@@ -126,6 +129,8 @@ describe('a backup', () => {
     await trigger({ at: new Date(Date.now() + 86_400_000) }, 'close_all');
     await trigger({ symbol: 'EURUSD', above: 1.1002 }, 'cancel');
     await planned.manual({ action: 'open', symbol: 'EURUSD', type: 'buy', volume: 1 });
+    const [{ id: trade }] = (await bodyOf(stack.api.get(`/v1/trades?account=${planned.id}`))).items;
+    notedTrade = await bodyOf(stack.api.post(`/v1/trades/${trade}/notes`, { text: 'In two parts 💶' }));
     await giveLadder([1.11, 1.12].map((price) => ({ price, part: 25 })));
     await bodyOf(liftedSince.post('/kill-switch'));
     await Promise.all([killSwitch(lockedBefore), killSwitch(lockedSince, { lock: false })]);
@@ -207,6 +212,7 @@ describe('a restore', () => {
     await bodyOf(owner.delete('/v1/copiers/Deleted'));
     await bodyOf(owner.delete(`/v1/copiers/Narrowed/followers/${killedSince.id}`));
     await addEvent('Since');
+    await stack.sql('UPDATE channels SET summary_from = ?', [tomorrow]);
     await bodyOf(killedSince.put('/limits', LIMITS_SINCE));
     await bodyOf(owner.put(`/v1/workspaces/${stack.workspace}/connections/${keptApp.id}/budget`, BUDGET_SINCE));
     await bodyOf(liftedSince.delete('/kill-switch'));
@@ -289,6 +295,17 @@ describe('a restore', () => {
     expect(copiers.map(({ status }) => status)).toEqual(['paused', 'paused', 'active']);
     const followers = Object.fromEntries(copiers[2].followers.map(({ account, status }) => [account, status]));
     expect(followers).toEqual({ [killedSince.id]: 'paused', [liftedSince.id]: 'active' });
+  });
+
+  it("keeps a trade's note, records what it did since, and tells no day's summary again", async () => {
+    const { notes, fills } = notedTrade;
+    await eventually(async () =>
+      expect(await bodyOf(stack.api.get(`/v1/trades/${notedTrade.id}`))).toMatchObject({
+        notes,
+        fills: [fills[0], { effect: 'closes', lots: 0.25 }],
+      }),
+    );
+    expect(await stack.sql('SELECT summary_from AS told FROM channels')).toEqual([{ told: tomorrow }]);
   });
 
   it('does not take a news calendar that has lost an event for complete', async () => {
