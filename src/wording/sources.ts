@@ -15,3 +15,13 @@ export const SOURCE_NAMES: Record<Source | 'manual' | 'other', string> = {
   manual: 'By hand',
   other: 'Another program',
 };
+
+/** What a person calls each way in which a trade ends. */
+export const ENDING_NAMES = {
+  stop_loss: 'Stop loss',
+  take_profit: 'Take profit',
+  stop_out: 'Stop-out',
+  reversed: 'Turned round',
+  close_by: 'Closed by its opposite',
+  closed: 'Closed',
+};

@@ -4,12 +4,14 @@ import pLimit from 'p-limit';
 import { pino } from 'pino';
 import { afterAll, vi } from 'vitest';
 import { addAccountCommands } from '../../dist/cli/commands/accounts.js';
+import { addChannelCommands } from '../../dist/cli/commands/channels.js';
 import { addCopierCommands } from '../../dist/cli/commands/copiers.js';
 import { addDoctorCommand } from '../../dist/cli/commands/doctor.js';
 import { addHookCommands } from '../../dist/cli/commands/hooks.js';
 import { addHostCommands } from '../../dist/cli/commands/hosts.js';
 import { addKillSwitchCommands } from '../../dist/cli/commands/kill-switch.js';
 import { addLimitCommands } from '../../dist/cli/commands/limits.js';
+import { addRecordCommands } from '../../dist/cli/commands/record.js';
 import { addRequestCommands } from '../../dist/cli/commands/requests.js';
 import { addSecretCommands } from '../../dist/cli/commands/secrets.js';
 import { explain } from '../../dist/cli/runtime/explain.js';
@@ -20,12 +22,14 @@ import { Program } from '../support/program.mjs';
 
 const COMMANDS = [
   addAccountCommands,
+  addChannelCommands,
   addCopierCommands,
   addDoctorCommand,
   addHookCommands,
   addHostCommands,
   addKillSwitchCommands,
   addLimitCommands,
+  addRecordCommands,
   addRequestCommands,
   addSecretCommands,
 ];

@@ -1,20 +1,12 @@
 /** A trade and its fills, in words. Pure. */
 import { counted } from '../../../src/wording/for-person';
+import { ENDING_NAMES } from '../../../src/wording/sources';
 import type { Schemas } from '../api/client';
 import { elapsed, money } from '../ui/format';
 
 type Trade = Schemas['Trade'];
 type Fill = Schemas['TradeFill'];
 type Execution = Schemas['FillExecution'];
-
-const ENDINGS: Record<NonNullable<Trade['ending']>, string> = {
-  stop_loss: 'Stop loss',
-  take_profit: 'Take profit',
-  stop_out: 'Stop-out',
-  reversed: 'Turned round',
-  close_by: 'Closed by its opposite',
-  closed: 'Closed',
-};
 
 const CAUSES: Record<Fill['cause'], string> = {
   order: '',
@@ -31,7 +23,7 @@ const LEVELS: Partial<Record<Fill['cause'], string>> = { stop_loss: 'the stop lo
 export const titleOf = ({ side, lots, symbol }: Pick<Trade, 'side' | 'lots' | 'symbol'>) =>
   `${side === 'buy' ? 'Buy' : 'Sell'} ${lots} ${symbol}`;
 
-export const endingOf = ({ ending }: Trade) => (ending ? ENDINGS[ending] : 'Still open');
+export const endingOf = ({ ending }: Trade) => (ending ? ENDING_NAMES[ending] : 'Still open');
 
 export const heldFor = ({ opened_at, closed_at }: Trade) =>
   closed_at && elapsed(Date.parse(closed_at) - Date.parse(opened_at));

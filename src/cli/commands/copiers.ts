@@ -1,25 +1,14 @@
 import { Option, type Command } from 'commander';
 import { ACCOUNT_HELP } from '../accounts/find.js';
-import { withRuleOptions, withTermOptions } from '../copiers/options.js';
-import type { Operator } from '../runtime/operator.js';
+import { optionFor, withRuleOptions, withTermOptions } from '../copiers/options.js';
 import { JSON_OPTION } from '../runtime/output.js';
-import { asOperator } from './as-operator.js';
+import { inPlainWords, type Action } from './as-operator.js';
 
 const COPY_OPEN_OPTION = ['--copy-open', "also copy what the leader holds now, at today's price"] as const;
 const FOLLOWER_OPTION = ['--follower <account>', 'only this follower'] as const;
 const YES_OPTION = ['-y, --yes', 'do not ask first'] as const;
 
-type Action<Args extends unknown[]> = (operator: Operator, ...args: Args) => Promise<void>;
-
-/** The action of a command, loaded only when it runs. Its refusals are put in a person's words. */
-function acting<Args extends unknown[]>(load: () => Promise<Action<Args>>) {
-  return asOperator(async (operator, ...args: Args) => {
-    const [action, { refusalForPerson }] = await Promise.all([load(), import('../copiers/refusal.js')]);
-    await action(operator, ...args).catch(async (error: unknown) => {
-      throw await refusalForPerson(operator, error);
-    });
-  });
-}
+const acting = <Args extends unknown[]>(load: () => Promise<Action<Args>>) => inPlainWords(load, optionFor);
 
 const settings = () => import('../copiers/settings.js');
 

@@ -16,8 +16,12 @@ import { HooksController } from '../../hooks/setup/hooks.controller.js';
 import { KillSwitchController } from '../../kill-switch/kill-switch.controller.js';
 import { MarketController } from '../../market/market.controller.js';
 import { NewsController } from '../../news/news.controller.js';
+import { ChannelsController } from '../../notifications/channels.controller.js';
 import { OrdersController } from '../../orders/orders.controller.js';
 import { RequestsController } from '../../orders/requests.controller.js';
+import { PerformanceController } from '../../record/performance/performance.controller.js';
+import { QualityController } from '../../record/quality/quality.controller.js';
+import { TradeListController } from '../../record/trades/trade-list.controller.js';
 import { PositionsController } from '../../trades/manage/positions.controller.js';
 import type { Answer } from '../../platform/api/answer.js';
 
@@ -99,6 +103,13 @@ export const HANDLERS = {
   list_unresolved_requests: RequestsController.prototype.unresolved,
   get_request: RequestsController.prototype.get,
   settle_request: RequestsController.prototype.settle,
+  list_trades: TradeListController.prototype.list,
+  get_trade: TradeListController.prototype.get,
+  add_trade_note: TradeListController.prototype.addNote,
+  get_performance: PerformanceController.prototype.get,
+  get_execution_quality: QualityController.prototype.get,
+  list_channels: ChannelsController.prototype.list,
+  update_channel: ChannelsController.prototype.update,
   list_audit_entries: AuditController.prototype.list,
   admin_list_audit_entries: AdminController.prototype.listAudit,
   list_tasks: TasksController.prototype.list,
