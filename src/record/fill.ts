@@ -46,6 +46,16 @@ export function isTrade({ type }: Deal): boolean {
   return type === 'buy' || type === 'sell';
 }
 
+/** A stop, a stop-out, a rollover or the like, which nobody ordered. */
+export function isByBroker({ reason }: Deal): boolean {
+  return reason === 'sl' || reason === 'tp' || reason === 'so' || reason === 'other';
+}
+
+/** On the broker's clock, and no earlier than `leastS`. */
+export function latestSecondOf(deals: readonly Deal[], leastS: number): number {
+  return deals.reduce((latestS, { time_msc }) => Math.max(latestS, Math.floor(time_msc / 1000)), leastS);
+}
+
 export const fillKey = ({ deal, effect }: Pick<Fill, 'deal' | 'effect'>) => `${deal.ticket} ${effect}`;
 
 /** Tickets only rise, where a broker's clock goes back an hour in autumn. A reversal closes before it opens. */

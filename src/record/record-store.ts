@@ -2,14 +2,18 @@ import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { Database, isDuplicate } from '../platform/database/database.js';
 import type { Table } from '../platform/database/table.js';
+import { sum } from '../trading/grid.js';
 import { groupBy } from '../trading/group-by.js';
 import type { Ticket } from '../trading/records.js';
+import { netOf } from './fill.js';
 import { ResultDays } from './performance/result-days.js';
 import { AccountRecord, StoredFill, StoredTrade } from './record.entities.js';
 import { FIRST_OPEN_PLACE } from './trade-ids.js';
 
 /** Far more than any broker lets an account hold. */
 const MAX_OPEN_TRADES = 100_000;
+
+const WITHOUT_TRADE = 'FORCE INDEX (fills_by_trade) WHERE trade_id IS NULL AND account_id = ?';
 
 /** A row that has changed is in both lists. */
 export interface RowChanges<Row> {
@@ -63,6 +67,23 @@ export class RecordStore {
       'FORCE INDEX (trades_by_position) WHERE account_id = ? AND position_id IN (?) AND (reversed_by IS NULL OR reversed_by >= ?)',
       [account, positions, BigInt(earliestDeal)],
     );
+  }
+
+  /** The charges on these positions, from this deal on, that no trade has taken. */
+  async looseCharges(account: string, positions: readonly Ticket[], earliestDeal: Ticket): Promise<StoredFill[]> {
+    if (positions.length === 0) return [];
+    return this.fills.select(
+      `${WITHOUT_TRADE} AND ticket >= ? AND effect = 'charge' AND JSON_UNQUOTE(JSON_EXTRACT(deal, '$.position_id')) IN (?)`,
+      [account, BigInt(earliestDeal), positions],
+    );
+  }
+
+  async bonusesOf(account: string): Promise<number> {
+    const bonuses = await this.fills.select(
+      `${WITHOUT_TRADE} AND effect = 'transfer' AND JSON_UNQUOTE(JSON_EXTRACT(deal, '$.type')) = 'bonus'`,
+      [account],
+    );
+    return sum(bonuses.map(netOf));
   }
 
   openTrades(account: string): Promise<StoredTrade[]> {

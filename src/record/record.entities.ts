@@ -25,6 +25,18 @@ import type { TradeSource } from './strategy.js';
 export const MONEY_KINDS = ['real', 'demo', 'paper'] as const;
 export type MoneyKind = (typeof MONEY_KINDS)[number];
 
+export interface Discrepancy {
+  /** The broker's balance less the record's. */
+  balance: number;
+  /** How many positions have other lots at the broker than in the record. */
+  positions: number;
+}
+
+export interface Unexplained extends Discrepancy {
+  /** The whole history has been searched in vain, so no process does that again. */
+  isFinal: boolean;
+}
+
 /** How far an account's history has been recorded. It lets the record be read while the terminal is away. */
 @Entity('account_records')
 export class AccountRecord {
@@ -44,8 +56,8 @@ export class AccountRecord {
   @FlagColumn() timeAssumed!: boolean;
   /** What the recorded deals add up to, which should be the broker's balance. */
   @AmountColumn() booked!: number;
-  /** The broker's balance less `booked`, once a wider search has found nothing more. */
-  @AmountColumn() unexplained!: number;
+  /** How the record differs from the broker, once a search has failed to mend that. */
+  @JsonColumn(NULLABLE) unexplained!: Unexplained | null;
   /** Deals that came while a request was unresolved, and that may yet turn out to be its own. */
   @JsonColumn() unclaimed!: Ticket[];
 }

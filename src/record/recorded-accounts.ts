@@ -65,7 +65,8 @@ function gapOf({ id, name }: Account, record: AccountRecord | undefined, standin
     return gap('offline', `The terminal of "${name}" cannot be read, so its latest trades may be missing.`);
   if (standing === 'behind' || !record?.complete)
     return gap('reading_history', `The history of "${name}" is still being read. Try again in a moment.`);
-  if (record.unexplained === 0) return undefined;
-  const amount = `${record.unexplained} ${record.currency}`;
-  return gap('unexplained', `The broker's history of "${name}" does not explain ${amount} of its balance.`);
+  if (!record.unexplained) return undefined;
+  const { balance } = record.unexplained;
+  const what = balance === 0 ? 'which of its positions are open' : `${balance} ${record.currency} of its balance`;
+  return gap('unexplained', `The broker's history of "${name}" does not explain ${what}.`);
 }

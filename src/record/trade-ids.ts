@@ -13,9 +13,18 @@ const base32 = (value: bigint, digits: number) =>
   encodeTime(Number(BigInt.asUintN(5 * digits, value)), digits).toLowerCase();
 
 /** It comes from the trade's first fill alone, so a record that is built again after a restore has the same ids. */
-export function tradeIdOf(account: string, { deal, effect, at }: Fill): string {
+export function tradeIdOf(account: string, fill: Fill): string {
+  return firstIdAt('trd', fill.at) + markOf(account, fill);
+}
+
+/** The time is not compared, since a fill's is corrected once the broker's clock is known. */
+export function isIdFrom(id: string, account: string, fill: Fill): boolean {
+  return id.endsWith(markOf(account, fill));
+}
+
+function markOf(account: string, { deal, effect }: Fill): string {
   const hash = createHash('sha256').update(`${account} ${deal.ticket} ${effect}`).digest().readBigUInt64BE();
-  return firstIdAt('trd', at) + base32(BigInt(deal.ticket), TICKET_DIGITS) + base32(hash, HASH_DIGITS);
+  return base32(BigInt(deal.ticket), TICKET_DIGITS) + base32(hash, HASH_DIGITS);
 }
 
 /** Sorts closed trades by their end, and after them the open ones by their start. It is also a page's `next`. */

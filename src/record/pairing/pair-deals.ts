@@ -1,21 +1,25 @@
 /** Pairs one position's deals into trades. Every cent of every deal ends up in exactly one fill. Pure. */
 import Big from 'big.js';
 import { difference, roundMoney, sum } from '../../trading/grid.js';
-import { compareTickets, NO_TICKET, type Deal } from '../../trading/records.js';
+import { compareTickets, NO_TICKET, type Ticket } from '../../trading/records.js';
 import { opposite, TRANSFERS, type Side } from '../../trading/vocabulary.js';
 import { isTrade, type Effect, type Fill, type KnownDeal } from '../fill.js';
 
 /** A position from open to flat. A netted one that is reversed becomes a new trade, though MT5 keeps its identifier. */
 export interface PairedTrade {
   side: Side;
-  /** Oldest first. */
-  fills: Fill[];
-  /** Below 0 if the broker's history lacks some of its opening. */
+  /** Oldest first. The first is a buy or a sell. */
+  fills: [Fill, ...Fill[]];
   heldLots: number;
+  /** It closes lots whose opening is not in the broker's history. */
+  incomplete: boolean;
+  /** The first deal of the position's next trade. No later deal can change this one. */
+  reversedBy: Ticket | null;
 }
 
-export function belongsToPosition({ type, position_id }: Deal): boolean {
-  return position_id !== NO_TICKET && !TRANSFERS.includes(type);
+/** A buy, a sell, or a charge on a position. */
+export function hasPosition({ deal }: KnownDeal): boolean {
+  return isTrade(deal) || (deal.position_id !== NO_TICKET && !TRANSFERS.includes(deal.type));
 }
 
 /** A deal that is no buy or sell. */
@@ -26,7 +30,7 @@ export function moneyFill(known: KnownDeal): Fill {
 
 /**
  * `carried` is the opening part of a reversal whose earlier trades are settled, and so are not among `deals`.
- * `loose` are the charges on a position of which no buy or sell is known.
+ * `loose` are the charges from before the first buy or sell that is known.
  */
 export function pairDeals(
   deals: readonly KnownDeal[],
@@ -38,9 +42,15 @@ export function pairDeals(
   const add = (fill: Fill) => {
     const side = sideOfTrade(fill);
     let trade = trades.at(-1);
-    if (trade?.side !== side) trades.push((trade = { side, fills: loose.splice(0), heldLots: 0 }));
-    trade.fills.push(fill);
-    trade.heldLots = sum([trade.heldLots, fill.effect === 'opens' ? fill.lots : -fill.lots]);
+    if (trade?.side === side) trade.fills.push(fill);
+    else {
+      if (trade) trade.reversedBy = fill.deal.ticket;
+      trade = { side, fills: [fill], heldLots: 0, incomplete: fill.effect !== 'opens', reversedBy: null };
+      trades.push(trade);
+    }
+    const heldLots = sum([trade.heldLots, fill.effect === 'opens' ? fill.lots : -fill.lots]);
+    trade.heldLots = Math.max(0, heldLots);
+    trade.incomplete ||= heldLots < 0;
   };
 
   if (carried) add(carried);
@@ -69,7 +79,7 @@ function wholeFill({ deal, facts, at, timeAssumed }: KnownDeal, effect: Effect):
  */
 function splitReversal(known: KnownDeal, old: PairedTrade | undefined, currencyDigits: number): Fill[] {
   const whole = wholeFill(known, 'closes');
-  const heldLots = Math.max(0, old?.heldLots ?? 0);
+  const heldLots = old?.heldLots ?? 0;
   const lots = difference(whole.lots, heldLots);
   if (lots <= 0) return [whole];
   const opening = old?.fills.find((fill) => fill.effect === 'opens' && fill.lots > 0) ?? whole;

@@ -1,6 +1,7 @@
 /** The rows that differ between what is stored and what the deals now say. Pure. */
 import { isDeepStrictEqual } from 'node:util';
 import { sum } from '../../trading/grid.js';
+import { byKey } from '../../trading/group-by.js';
 import { CREDIT_DEALS } from '../../trading/vocabulary.js';
 import { fillKey, netOf, type Fill } from '../fill.js';
 import { dayOf } from '../performance/packed-day.js';
@@ -9,7 +10,7 @@ import type { StoredFill, StoredTrade } from '../record.entities.js';
 import { strategyOf } from '../strategy.js';
 import { placeOf } from '../trade-ids.js';
 import { qualityOf } from './fill-quality.js';
-import { byKey, type Drafts, type StoredRows, type TradeDraft } from './trade-drafts.js';
+import type { Drafts, StoredRows, TradeDraft } from './trade-drafts.js';
 import { closingFill, figuresOf } from './trade-figures.js';
 
 export function changesTo(stored: StoredRows, drafts: Drafts, account: string, digits: number): RecordChanges {
@@ -46,16 +47,15 @@ export function bookedBy({ fills }: RecordChanges): number {
 }
 
 function tradeRow(accountId: string, trade: TradeDraft, digits: number): StoredTrade {
-  const { id, fills, seenStop, lotValue } = trade;
-  const [first, last] = [fills.find(({ effect }) => effect !== 'charge'), closingFill(trade)];
-  if (!first) throw new Error('A trade has at least one buy or sell.');
+  const { id, fills, reversedBy, seenStop, lotValue } = trade;
+  const [first, last] = [fills[0], closingFill(trade)];
   const figures = figuresOf(trade, trade, digits);
   return {
     id,
     accountId,
     place: placeOf(id, first.at, last?.at ?? null),
     positionId: first.deal.position_id,
-    reversedBy: last?.deal.entry === 'inout' && last.lots < last.deal.volume ? last.deal.ticket : null,
+    reversedBy,
     symbolKey: figures.symbol.toUpperCase(),
     source: figures.maker.source,
     strategy: strategyOf(figures.maker),

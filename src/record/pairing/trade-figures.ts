@@ -1,18 +1,19 @@
 /** What a trade's fills come to. Pure. */
 import Big from 'big.js';
 import { roundMoney, sum, weightedPrice } from '../../trading/grid.js';
-import type { Ticket } from '../../trading/records.js';
+import type { Deal, Ticket } from '../../trading/records.js';
 import { riskDistance } from '../../trading/risk-multiples.js';
 import { stripTag } from '../../trading/tag.js';
-import type { Reason, Side } from '../../trading/vocabulary.js';
-import { netOf, type Amounts, type Fill } from '../fill.js';
+import type { DealEntry, Reason, Side } from '../../trading/vocabulary.js';
+import { isByBroker, netOf, type Amounts, type Fill } from '../fill.js';
 import { makerOf, type Maker } from '../strategy.js';
 import type { PairedTrade } from './pair-deals.js';
 
 export const ENDINGS = ['stop_loss', 'take_profit', 'stop_out', 'reversed', 'close_by', 'closed'] as const;
 export type Ending = (typeof ENDINGS)[number];
 
-const ENDED_BY_BROKER: Partial<Record<Reason, Ending>> = { sl: 'stop_loss', tp: 'take_profit', so: 'stop_out' };
+const ENDING_BY_REASON: Partial<Record<Reason, Ending>> = { sl: 'stop_loss', tp: 'take_profit', so: 'stop_out' };
+const ENDING_BY_ENTRY: Partial<Record<DealEntry, Ending>> = { inout: 'reversed', out_by: 'close_by' };
 
 /** A profit is rounded to the cent, so a smaller one would give too rough an exchange rate. */
 const LEAST_TELLING_CENTS = 100;
@@ -51,12 +52,11 @@ export interface TradeMemory {
 }
 
 export function figuresOf(trade: PairedTrade, memory: TradeMemory, currencyDigits: number): TradeFigures {
-  const { side, fills, heldLots } = trade;
+  const { side, fills, heldLots, incomplete } = trade;
   const { entries, exits } = entriesAndExits(fills);
   const [first, last] = [entries[0], closingFill(trade)];
   const total = (amount: keyof Amounts) => sum(fills.map((fill) => fill[amount]));
   const firstStop = firstStopOf(trade, memory.seenStop);
-  const endedByBroker = last && ENDED_BY_BROKER[last.deal.reason];
   return {
     symbol: (first ?? exits[0])?.deal.symbol ?? '',
     side,
@@ -64,7 +64,7 @@ export function figuresOf(trade: PairedTrade, memory: TradeMemory, currencyDigit
     note: first?.facts.origin?.note ?? null,
     comment: stripTag(first?.deal.comment ?? ''),
     lots: Math.max(lotsOf(entries), lotsOf(exits)),
-    openLots: Math.max(0, heldLots),
+    openLots: heldLots,
     entryPrice: averagePrice(entries),
     exitPrice: averagePrice(exits),
     partialExits: new Set(exits.map(orderOf).filter((order) => order !== (last && orderOf(last)))).size,
@@ -74,9 +74,9 @@ export function figuresOf(trade: PairedTrade, memory: TradeMemory, currencyDigit
     fee: total('fee'),
     firstStop,
     firstRisk: firstRiskOf(trade, firstStop, memory.lotValue, currencyDigits),
-    ending: last ? (endedByBroker ?? endingOf(last)) : null,
-    endedBy: last && !endedByBroker ? makerOf(last.deal, last.facts.origin) : null,
-    incomplete: isIncomplete(trade),
+    ending: last ? endingOf(last.deal) : null,
+    endedBy: last && !isByBroker(last.deal) ? makerOf(last.deal, last.facts.origin) : null,
+    incomplete,
   };
 }
 
@@ -109,10 +109,10 @@ export function firstStopOf(trade: PairedTrade, seenStop: number | null): number
 
 /** The value of a lot at the exchange rate of its own day, which the terminal no longer has. */
 export function impliedLotValue(trade: PairedTrade, currencyDigits: number): number | undefined {
-  const { fills, heldLots } = trade;
+  const { fills, heldLots, incomplete } = trade;
   const profit = sum(fills.map((fill) => fill.profit));
   // A close-by books the profit of two positions on one of them.
-  if (heldLots !== 0 || isIncomplete(trade) || fills.some(({ deal }) => deal.entry === 'out_by')) return undefined;
+  if (heldLots > 0 || incomplete || fills.some(({ deal }) => deal.entry === 'out_by')) return undefined;
   if (Math.abs(profit) * 10 ** currencyDigits < LEAST_TELLING_CENTS) return undefined;
   const soldLessBought = fills.reduce(
     (total, { deal, lots }) => total.plus(Big(deal.price).times(deal.type === 'sell' ? lots : -lots)),
@@ -140,13 +140,8 @@ function entriesAndExits(fills: readonly Fill[]): { entries: Fill[]; exits: Fill
   };
 }
 
-function isIncomplete({ fills, heldLots }: PairedTrade): boolean {
-  return heldLots < 0 || fills.find(({ effect }) => effect !== 'charge')?.effect !== 'opens';
-}
-
-function endingOf({ deal: { entry } }: Fill): Ending {
-  if (entry === 'inout') return 'reversed';
-  return entry === 'out_by' ? 'close_by' : 'closed';
+function endingOf({ reason, entry }: Deal): Ending {
+  return ENDING_BY_REASON[reason] ?? ENDING_BY_ENTRY[entry] ?? 'closed';
 }
 
 const orderOf = ({ deal }: Fill): Ticket => deal.order;

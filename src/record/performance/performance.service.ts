@@ -61,6 +61,8 @@ export class PerformanceService {
     const gap = performance.gaps?.find(({ reason }) => reason !== 'unexplained');
     if (gap)
       throw new ApiError(gap.reason === 'offline' ? 'terminal_error' : 'engine_busy', gap.message, { retryAfterS: 2 });
+    if (performance.open_profit === null && !isFiltered(query))
+      throw new ApiError('terminal_error', 'The open positions could not be read. Try again.', { retryAfterS: 2 });
     return performance;
   }
 

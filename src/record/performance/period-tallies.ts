@@ -20,7 +20,7 @@ export interface Selection {
 }
 
 /** With any of these, what belongs to no trade is left out. */
-export const isFiltered = ({ symbol, source, strategy }: Selection) => Boolean(symbol ?? source ?? strategy);
+export const isFiltered = ({ symbol, source, strategy }: Partial<Selection>) => Boolean(symbol ?? source ?? strategy);
 
 export class PeriodTallies {
   readonly total = new Tally();

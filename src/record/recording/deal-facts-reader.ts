@@ -6,7 +6,7 @@ import { compact } from '../../trading/compact.js';
 import { openingPrice } from '../../trading/exposure.js';
 import { NO_TICKET, type Deal, type Order, type Ticket } from '../../trading/records.js';
 import { isMarketType } from '../../trading/vocabulary.js';
-import { isTrade, type DealFacts } from '../fill.js';
+import { isByBroker, isTrade, type DealFacts } from '../fill.js';
 import { hasPriceToCompare } from '../pairing/fill-quality.js';
 import { OriginReader } from './origin-reader.js';
 
@@ -84,8 +84,6 @@ export class DealFactsReader {
     return point ?? 0;
   }
 }
-
-const isByBroker = ({ reason }: Deal) => reason === 'sl' || reason === 'tp' || reason === 'so' || reason === 'other';
 
 function levelOf({ reason, comment }: Deal, order: Order | undefined): number | undefined {
   if (reason === 'sl' || reason === 'tp') return Number(LEVEL_IN_COMMENT.exec(comment)?.[1]) || undefined;

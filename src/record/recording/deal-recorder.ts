@@ -4,10 +4,12 @@ import { RequestStore } from '../../orders/requests/request-store.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { toUtcMs } from '../../trading/broker-time.js';
 import { sum } from '../../trading/grid.js';
+import { byKey } from '../../trading/group-by.js';
 import { compareTickets, type Deal, type Ticket } from '../../trading/records.js';
-import { fillKey, isTrade, type KnownDeal } from '../fill.js';
+import { fillKey, isTrade, latestSecondOf, type DealFacts, type KnownDeal } from '../fill.js';
+import { hasPosition } from '../pairing/pair-deals.js';
 import { bookedBy, changesTo } from '../pairing/record-changes.js';
-import { byKey, draftTrades, type StoredRows, type TradeDraft } from '../pairing/trade-drafts.js';
+import { draftTrades, type StoredRows, type TradeDraft } from '../pairing/trade-drafts.js';
 import { USUAL_CLOCK } from '../period.js';
 import { RecordStore, type RecordChanges } from '../record-store.js';
 import type { AccountRecord, StoredFill, StoredTrade } from '../record.entities.js';
@@ -34,74 +36,64 @@ export class DealRecorder {
   ) {}
 
   async record(terminal: RemoteTerminal, record: AccountRecord, listed: readonly Deal[]): Promise<Recorded> {
-    const deals = [...byKey(listed, ({ ticket }) => ticket).values()];
-    const stored = await this.store.fillsOfDeals(record.accountId, [
-      ...deals.map(({ ticket }) => ticket),
-      ...record.unclaimed,
-    ]);
-    const before = byKey(stored, ({ ticket }) => ticket);
-    const isNews = (deal: Deal) => {
-      const known = before.get(deal.ticket);
-      return !isDeepStrictEqual(known?.deal, deal) || (known?.timeAssumed === true && record.clock !== null);
-    };
-    const news = deals.filter(isNews);
+    const tickets = [...listed.map(ticketOf), ...record.unclaimed];
+    const stored = await this.store.fillsOfDeals(record.accountId, tickets);
+    const before = byKey(stored, ticketOf);
+    const news = distinct(listed).filter((deal) => isNews(deal, before.get(deal.ticket), record));
     if (news.length === 0 && record.unclaimed.length === 0) return { record };
 
-    // Read first: a request that is settled after this has its order's ticket by the next time.
-    const mayBeClaimed = await this.requests.hasUnsettled(record.accountId);
-    const unknown = [
-      ...news.filter(({ ticket }) => !before.has(ticket)),
-      ...record.unclaimed.flatMap((ticket) => before.get(ticket)?.deal ?? []),
-    ];
-    const gathered = await this.facts.of(terminal, unknown);
-    const facts = new Map(unknown.map(({ ticket }, index) => [ticket, gathered[index]]));
-    const isUnclaimed = (deal: Deal) => isTrade(deal) && deal.reason === 'expert' && !facts.get(deal.ticket)?.origin;
-    const claimed = unknown.filter((deal) => before.has(deal.ticket) && !isUnclaimed(deal));
+    const fresh = news.filter(({ ticket }) => !before.has(ticket));
+    const waiting = record.unclaimed.flatMap((ticket) => before.get(ticket)?.deal ?? []);
+    const { facts, unclaimed } = await this.lookUp(terminal, [...fresh, ...waiting]);
+    const claimed = waiting.filter(({ ticket }) => facts.get(ticket)?.origin);
+    const deals = distinct([...claimed, ...news]).map((deal) =>
+      knownDeal(deal, facts.get(deal.ticket) ?? before.get(deal.ticket)?.facts ?? {}, record),
+    );
 
-    const known = [...byKey([...claimed, ...news], ({ ticket }) => ticket).values()].map((deal): KnownDeal => ({
-      deal,
-      facts: facts.get(deal.ticket) ?? before.get(deal.ticket)?.facts ?? {},
-      at: new Date(Math.max(0, toUtcMs(deal.time_msc, record.clock ?? USUAL_CLOCK))),
-      timeAssumed: record.clock === null,
-    }));
     const next = {
       ...record,
-      latestS: news.reduce((latestS, { time_msc }) => Math.max(latestS, Math.floor(time_msc / 1000)), record.latestS),
-      timeAssumed: record.timeAssumed || (known.length > 0 && record.clock === null),
-      unclaimed: mayBeClaimed
-        ? unknown
-            .filter(isUnclaimed)
-            .slice(0, MAX_UNCLAIMED)
-            .map(({ ticket }) => ticket)
-        : [],
+      latestS: latestSecondOf(news, record.latestS),
+      timeAssumed: record.timeAssumed || deals.some(({ timeAssumed }) => timeAssumed),
+      unclaimed,
     };
-    if (known.length === 0) return { record: isDeepStrictEqual(next, record) ? record : await this.store.commit(next) };
-    const tickets = new Set(known.map(({ deal }) => deal.ticket));
-    const rows = await this.rowsAround(
-      record.accountId,
-      known,
-      stored.filter(({ ticket }) => tickets.has(ticket)),
-    );
-    return this.commit(terminal, next, rows, known);
+    if (deals.length === 0) return { record: isDeepStrictEqual(next, record) ? record : await this.store.commit(next) };
+    return this.commit(terminal, next, await this.rowsAround(record.accountId, deals, stored), deals);
   }
 
-  /** `stops` are by a trade's id. */
+  /** `stops` are by a trade's id. Returns the record as it is stored now. */
   async noteStops(
     terminal: RemoteTerminal,
     record: AccountRecord,
-    trades: StoredTrade[],
+    open: readonly StoredTrade[],
     stops: ReadonlyMap<string, number>,
-  ) {
-    const rows = { trades, fills: await this.store.fillsOfTrades(trades.map(({ id }) => id)) };
-    return this.commit(terminal, record, rows, [], (trade) => ({ ...trade, seenStop: stops.get(trade.id) ?? null }));
+  ): Promise<AccountRecord> {
+    if (stops.size === 0) return record;
+    const trades = open.filter(({ id }) => stops.has(id));
+    const rows = { trades, fills: await this.store.fillsOfTrades([...stops.keys()]) };
+    const withStop = (trade: TradeDraft) => ({ ...trade, seenStop: stops.get(trade.id) ?? null });
+    return (await this.commit(terminal, record, rows, [], withStop)).record;
   }
 
-  private async rowsAround(account: string, deals: readonly KnownDeal[], changed: StoredFill[]): Promise<StoredRows> {
-    const positions = new Set([...deals, ...changed].map(({ deal }) => deal.position_id));
-    const earliest = deals.map(({ deal }) => deal.ticket).reduce((a: Ticket, b) => (compareTickets(a, b) < 0 ? a : b));
-    const trades = await this.store.tradesOfPositions(account, [...positions], earliest);
+  /** `unclaimed` are the deals of a program that may yet turn out to be those of an unsettled request. */
+  private async lookUp(terminal: RemoteTerminal, deals: readonly Deal[]) {
+    // Read first: a request that is settled after this has its order's ticket by the next time.
+    const mayBeClaimed = await this.requests.hasUnsettled(terminal.account);
+    const gathered = await this.facts.of(terminal, deals);
+    const facts = new Map(deals.map(({ ticket }, index) => [ticket, gathered[index]]));
+    const isUnclaimed = (deal: Deal) => isTrade(deal) && deal.reason === 'expert' && !facts.get(deal.ticket)?.origin;
+    return { facts, unclaimed: mayBeClaimed ? deals.filter(isUnclaimed).slice(0, MAX_UNCLAIMED).map(ticketOf) : [] };
+  }
+
+  /** The stored rows that these deals can change. `stored` include the deals' own fills, if they have any. */
+  private async rowsAround(account: string, deals: readonly KnownDeal[], stored: StoredFill[]): Promise<StoredRows> {
+    const tickets = new Set(deals.map(({ deal }) => deal.ticket));
+    const own = stored.filter(({ ticket }) => tickets.has(ticket));
+    const positions = [...new Set([...deals, ...own].filter(hasPosition).map(({ deal }) => deal.position_id))];
+    const earliest = [...tickets].reduce((a, b) => (compareTickets(a, b) < 0 ? a : b));
+    const trades = await this.store.tradesOfPositions(account, positions, earliest);
     const fills = await this.store.fillsOfTrades(trades.map(({ id }) => id));
-    return { trades, fills: [...byKey([...changed, ...fills], fillKey).values()] };
+    const charges = await this.store.looseCharges(account, positions, earliest);
+    return { trades, fills: [...byKey([...own, ...fills, ...charges], fillKey).values()] };
   }
 
   private async commit(
@@ -118,4 +110,17 @@ export class DealRecorder {
     const booked = sum([record.booked, bookedBy(changes)]);
     return { record: await this.store.commit({ ...record, booked }, changes), changes };
   }
+}
+
+const ticketOf = ({ ticket }: { ticket: Ticket }) => ticket;
+const distinct = (deals: readonly Deal[]) => [...byKey(deals, ticketOf).values()];
+
+/** A broker can change a deal. One whose time was assumed is news once more when the broker's clock is known. */
+function isNews(deal: Deal, stored: StoredFill | undefined, { clock }: AccountRecord): boolean {
+  return !stored || !isDeepStrictEqual(stored.deal, deal) || (stored.timeAssumed && clock !== null);
+}
+
+function knownDeal(deal: Deal, facts: DealFacts, { clock }: AccountRecord): KnownDeal {
+  const at = new Date(Math.max(0, toUtcMs(deal.time_msc, clock ?? USUAL_CLOCK)));
+  return { deal, facts, at, timeAssumed: clock === null };
 }

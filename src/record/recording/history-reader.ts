@@ -5,11 +5,12 @@ import { Clock } from '../../clock/clock.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import type { AccountInfo } from '../../trading/records.js';
+import { latestSecondOf } from '../fill.js';
 import { RecordStore } from '../record-store.js';
-import type { AccountRecord } from '../record.entities.js';
+import type { AccountRecord, Discrepancy } from '../record.entities.js';
 import { DealRecorder } from './deal-recorder.js';
 import { OriginReader } from './origin-reader.js';
-import { discrepancyOf, firstStopsSeen, SEARCHES, type Discrepancy } from './reconciling.js';
+import { discrepancyOf, firstStopsSeen, isSameDiscrepancy, unexplainedAfter } from './reconciling.js';
 
 /** A terminal answers one call at a time, so a read must be short enough for an order to wait for. */
 const DEALS_IN_A_READ = 200;
@@ -20,6 +21,8 @@ const AHEAD_S = 2 * 86_400;
 export interface Pass {
   /** How far it starts before the latest recorded deal. */
   reachS: number;
+  /** What it was begun to explain. */
+  seeks?: Discrepancy;
   /** The broker's second at which its next page starts. Undefined before the first. */
   nextS?: number;
   /** It began at the very start, with the broker's clock known. */
@@ -29,9 +32,13 @@ export interface Pass {
   foundHoles?: boolean;
 }
 
+/** Each pass ends by holding the record against the broker's balance and positions. */
 export interface PassEnd {
-  /** Only after a pass that found nothing new. While deals keep coming, no two lists of a terminal agree. */
-  checked?: { balance: number; discrepancy?: Discrepancy };
+  balance: number;
+  /** Left out if they agree, or if the whole history has been searched for it in vain. */
+  discrepancy?: Discrepancy;
+  /** They agree, or callers are told how they differ. */
+  isShown: boolean;
   awaitsRequests: boolean;
 }
 
@@ -50,16 +57,17 @@ export class HistoryReader {
     const before = await this.recordOf(terminal);
     const mustRetime = before.timeAssumed && before.clock !== null;
     const nowS = terminal.brokerS(Clock.nowMs());
-    const fromS = pass.nextS ?? (mustRetime ? 0 : Math.max(0, Math.min(before.latestS, nowS) - pass.reachS));
+    // It skips what another process has recorded since its last page.
+    const fromS = Math.max(pass.nextS ?? 0, mustRetime ? 0 : Math.min(before.latestS, nowS) - pass.reachS);
     const deals = await terminal.call('historyDeals', {
       query: { fromS, toS: nowS + AHEAD_S, first: DEALS_IN_A_READ },
     });
     const { record, changes } = await this.recorder.record(terminal, before, deals);
 
     const next: Pass = {
-      reachS: pass.reachS,
-      nextS: deals.reduce((lastS, { time_msc }) => Math.max(lastS, Math.floor(time_msc / 1000)), fromS) + 1,
-      retimes: pass.retimes ?? mustRetime,
+      ...pass,
+      nextS: latestSecondOf(deals, fromS) + 1,
+      retimes: pass.retimes ?? (mustRetime && deals.length > 0),
       foundDeals: pass.foundDeals === true || changes !== undefined,
       foundHoles: pass.foundHoles === true || changes?.trades.added.some(({ figures }) => figures.incomplete),
     };
@@ -69,33 +77,27 @@ export class HistoryReader {
   }
 
   private async finish(terminal: RemoteTerminal, read: AccountRecord, pass: Pass): Promise<PassEnd> {
-    const { record, checked } = pass.foundDeals
-      ? { record: read, checked: undefined }
-      : await this.check(terminal, read);
-    // The usual read is often just ahead of the terminal's history, so what it leaves unexplained is not shown yet.
-    const isSettled = checked && (!checked.discrepancy || pass.reachS > SEARCHES[0].reachS);
-    const finished = {
-      ...record,
-      complete: true,
-      timeAssumed: record.timeAssumed && !pass.retimes,
-      unexplained: isSettled ? (checked.discrepancy?.balance ?? 0) : record.unexplained,
-    };
-    if (!isDeepStrictEqual(finished, record)) await this.store.commit(finished);
-    return { checked, awaitsRequests: record.unclaimed.length > 0 };
-  }
-
-  private async check(terminal: RemoteTerminal, record: AccountRecord) {
+    // The orders come first, so that one which fills meanwhile is among them or among the positions.
     const orders = await terminal.call('orders', {});
     const positions = await terminal.call('positions', {});
     const { balance } = await this.infoOf(terminal);
-    const open = await this.store.openTrades(record.accountId);
-    const discrepancy = discrepancyOf(record, open, { balance, positions });
-    await this.origins.keep(record.accountId, orders);
+    const open = await this.store.openTrades(read.accountId);
+    const found = await this.unlessBonus(read, discrepancyOf(read, open, { balance, positions }));
+    const unexplained = unexplainedAfter(pass, found, read.unexplained);
+    const isShown = !found || isSameDiscrepancy(found, unexplained);
+    const discrepancy = isShown && unexplained?.isFinal ? undefined : found;
 
-    const stops = firstStopsSeen(open, positions, Clock.nowMs());
-    const stopped = open.filter(({ id }) => stops.has(id));
-    const noted = stopped.length > 0 ? await this.recorder.noteStops(terminal, record, stopped, stops) : undefined;
-    return { record: noted?.record ?? record, checked: { balance, discrepancy } };
+    await this.origins.keep(read.accountId, orders, !discrepancy);
+    const record = await this.recorder.noteStops(terminal, read, open, firstStopsSeen(open, positions, Clock.nowMs()));
+    const finished = { ...record, complete: true, timeAssumed: record.timeAssumed && !pass.retimes, unexplained };
+    if (!isDeepStrictEqual(finished, record)) await this.store.commit(finished);
+    return { balance, discrepancy, isShown, awaitsRequests: record.unclaimed.length > 0 };
+  }
+
+  /** Most brokers book a bonus as credit, and some into the balance. */
+  private async unlessBonus({ accountId }: AccountRecord, found: Discrepancy | undefined) {
+    if (!found || found.balance === 0 || found.balance !== (await this.store.bonusesOf(accountId))) return found;
+    return found.positions > 0 ? { ...found, balance: 0 } : undefined;
   }
 
   /** A change of the broker's clock is stored with whatever is committed next. */
@@ -116,7 +118,7 @@ export class HistoryReader {
       complete: false,
       timeAssumed: false,
       booked: 0,
-      unexplained: 0,
+      unexplained: null,
       unclaimed: [],
     };
   }

@@ -22,18 +22,20 @@ export class LotValues {
     const pricer = this.pricing.beforeCosts(terminal, record.currency);
     const valued: TradeDraft[] = [];
     // One at a time, so that an order finds the terminal free.
-    for (const trade of trades)
-      valued.push({ ...trade, lotValue: trade.lotValue ?? (await valueOf(trade, pricer, record.currencyDigits)) });
+    for (const trade of trades) valued.push({ ...trade, lotValue: await valueOf(trade, pricer, record) });
     return valued;
   }
 }
 
-async function valueOf(trade: TradeDraft, pricer: Pricer, currencyDigits: number): Promise<number | null> {
-  const { side, fills, seenStop } = trade;
-  const [first, stop] = [fills.find(({ effect }) => effect !== 'charge'), firstStopOf(trade, seenStop)];
-  if (!first || (stop === null && !fills.some(({ facts }) => hasPriceToCompare(facts)))) return null;
-  const implied = impliedLotValue(trade, currencyDigits);
+async function valueOf(trade: TradeDraft, pricer: Pricer, record: AccountRecord): Promise<number | null> {
+  const { side, fills, seenStop, lotValue } = trade;
+  // During the back-fill, an old trade whose end was on a later page has been valued at today's exchange rate.
+  if (lotValue !== null && record.complete) return lotValue;
+  const [first, stop] = [fills[0], firstStopOf(trade, seenStop)];
+  if (stop === null && !fills.some(({ facts }) => hasPriceToCompare(facts))) return null;
+  const implied = impliedLotValue(trade, record.currencyDigits);
   if (implied && Clock.nowMs() - first.at.getTime() > FRESH_MS) return implied;
+  if (lotValue !== null) return lotValue;
 
   const price = firstEntryOf(trade)?.price ?? first.deal.price;
   const sl =

@@ -10,9 +10,9 @@ import { Database } from '../../platform/database/database.js';
 import type { Table } from '../../platform/database/table.js';
 import { isId } from '../../platform/ids.js';
 import { InstructionStore } from '../../trades/instruction-store.js';
+import { byKey } from '../../trading/group-by.js';
 import type { Order, Ticket } from '../../trading/records.js';
 import type { Origin } from '../origin.js';
-import { byKey } from '../pairing/trade-drafts.js';
 import { OrderOrigin } from '../record.entities.js';
 import { originOf } from './origins.js';
 
@@ -56,8 +56,8 @@ export class OriginReader {
     return origins;
   }
 
-  /** To be called only when all of the account's fills are recorded, since it forgets orders that are long gone. */
-  async keep(accountId: string, working: readonly Order[]): Promise<void> {
+  /** Orders that are long gone are forgotten only while `isAllRecorded`, since one of them may just have filled. */
+  async keep(accountId: string, working: readonly Order[], isAllRecorded: boolean): Promise<void> {
     const tickets = working.filter(({ reason }) => reason === 'expert').map(({ ticket }) => ticket);
     const kept = await this.keptFor(accountId, tickets);
     const found = await this.of(
@@ -67,6 +67,7 @@ export class OriginReader {
     if (found.size === 0) return;
     const rows = [...found].map(([ticket, origin]) => ({ accountId, ticket, origin, keptAt: Clock.now() }));
     await this.kept.insertAll(rows, this.db.manager, 'skip_duplicates');
+    if (!isAllRecorded) return;
     const needed = [...tickets, ...(await this.pulled.onAccount(accountId)).map(({ ticket }) => ticket)];
     await this.db.query('DELETE FROM order_origins WHERE account_id = ? AND kept_at < ? AND ticket NOT IN (?)', [
       accountId,

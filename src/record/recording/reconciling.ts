@@ -3,7 +3,7 @@ import { LATE_DEAL_MS } from '../../protocol/feed.js';
 import { difference, roundMoney, sum } from '../../trading/grid.js';
 import type { Position, Ticket } from '../../trading/records.js';
 import { riskDistance } from '../../trading/risk-multiples.js';
-import type { AccountRecord, StoredTrade } from '../record.entities.js';
+import type { AccountRecord, Discrepancy, StoredTrade, Unexplained } from '../record.entities.js';
 
 /** After this, a stop that is found on a position may have been moved, and is not taken for its first. */
 const FIRST_STOP_WITHIN_MS = 15 * 60_000;
@@ -19,13 +19,6 @@ export const SEARCHES = [
   { afterMs: 60_000, reachS: Infinity },
 ] as const;
 
-export interface Discrepancy {
-  /** The broker's balance less the record's. */
-  balance: number;
-  /** The broker's open lots less the record's, by position. A short position's are below 0. */
-  lots: [Ticket, number][];
-}
-
 export function discrepancyOf(
   record: AccountRecord,
   open: readonly StoredTrade[],
@@ -36,11 +29,25 @@ export function discrepancyOf(
   for (const { identifier, type, volume } of broker.positions) add(identifier, type === 'buy' ? volume : -volume);
   for (const { positionId, figures } of open)
     add(positionId, figures.side === 'buy' ? -figures.openLots : figures.openLots);
-  const found = {
-    balance: roundMoney(difference(broker.balance, record.booked), record.currencyDigits),
-    lots: [...lots].filter(([, left]) => left !== 0).sort(([a], [b]) => a.localeCompare(b)),
-  };
-  return found.balance !== 0 || found.lots.length > 0 ? found : undefined;
+  const balance = roundMoney(difference(broker.balance, record.booked), record.currencyDigits);
+  const positions = [...lots.values()].filter((left) => left !== 0).length;
+  return balance !== 0 || positions > 0 ? { balance, positions } : undefined;
+}
+
+export function isSameDiscrepancy(a: Discrepancy, b: Discrepancy | null | undefined): boolean {
+  return a.balance === b?.balance && a.positions === b.positions;
+}
+
+/** A terminal's history often lags behind its balance, so a discrepancy is shown only once it has outlasted a search. */
+export function unexplainedAfter(
+  search: { reachS: number; seeks?: Discrepancy },
+  found: Discrepancy | undefined,
+  before: Unexplained | null,
+): Unexplained | null {
+  if (!found) return null;
+  const isSettled = before?.isFinal === true && isSameDiscrepancy(found, before);
+  const hasOutlasted = search.reachS > SEARCHES[0].reachS && isSameDiscrepancy(found, search.seeks);
+  return hasOutlasted && !isSettled ? { ...found, isFinal: search.reachS === Infinity } : before;
 }
 
 /** By a trade's id. Someone who trades with one click sets the stop just afterwards, and no history keeps that. */
@@ -51,8 +58,8 @@ export function firstStopsSeen(
 ): Map<string, number> {
   const stops = new Map(positions.map(({ identifier, type, sl }) => [`${identifier} ${type}`, sl]));
   return new Map(
-    open.flatMap(({ id, positionId, openedAt, seenStop, figures: { side, entryPrice, firstStop } }) => {
-      const stop = stops.get(`${positionId} ${side}`);
+    open.flatMap(({ id, positionId, reversedBy, openedAt, seenStop, figures: { side, entryPrice, firstStop } }) => {
+      const stop = reversedBy === null && stops.get(`${positionId} ${side}`);
       const isFirst = firstStop === null && seenStop === null && nowMs - openedAt.getTime() <= FIRST_STOP_WITHIN_MS;
       return isFirst && stop && entryPrice && riskDistance(side, entryPrice, stop) ? [[id, stop] as const] : [];
     }),

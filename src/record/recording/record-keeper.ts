@@ -20,7 +20,7 @@ const ACCOUNTS_AT_ONCE = 4;
 /** For this long after an order, each page is followed by a rest of so many times its own length. */
 const TRADING = { forMs: 1000, restFactor: 40, maxRestMs: 2000 };
 /** What someone who asks about an account waits for. */
-const CATCH_UP = { pages: 10, waitMs: 3000, accountsAtOnce: 16 };
+const CATCH_UP = { pages: 10, waitMs: 3000, accountsAtOnce: 16, lagMs: 300 };
 
 export type Standing = 'current' | 'behind' | 'offline';
 
@@ -79,6 +79,8 @@ export class RecordKeeper implements BeforeApplicationShutdown {
     const reading = this.forCallers(async (): Promise<Standing> => {
       for (let pages = 0; !kept.progress.isCurrent(askedAtMs); pages++) {
         if (pages >= CATCH_UP.pages || Clock.monotonicMs() - askedAtMs >= CATCH_UP.waitMs) return 'behind';
+        // The terminal's history is probably just behind its positions.
+        if (pages > 0 && kept.progress.isInDoubt) await Clock.sleep(CATCH_UP.lagMs);
         const { failed, nextInMs } = await this.readPage(account, kept);
         if (nextInMs !== undefined && this.isWorker) kept.task.request(nextInMs);
         if (failed) return 'offline';
@@ -108,7 +110,7 @@ export class RecordKeeper implements BeforeApplicationShutdown {
 
   private keep(account: string): KeptAccount {
     const kept: KeptAccount = this.accounts.get(account) ?? {
-      progress: new AccountProgress(),
+      progress: new AccountProgress(this.isWorker),
       task: new PacedTask(() => this.inBackground(() => this.readAndRest(account, kept))),
     };
     this.accounts.set(account, kept);
@@ -136,7 +138,7 @@ export class RecordKeeper implements BeforeApplicationShutdown {
     try {
       const terminal = this.terminals.find(account);
       const { pass, end } = await this.history.readPage(terminal, progress.nextPage(Clock.monotonicMs()));
-      return { failed: false, nextInMs: progress.afterPage(pass, end) };
+      return { failed: false, nextInMs: progress.afterPage(pass, end, Clock.monotonicMs()) };
     } catch (err) {
       if (err instanceof RecordOvertaken) return { failed: false, nextInMs: progress.afterFailure() };
       // A terminal's trouble shows in the account's status, so it is not logged here.

@@ -7,7 +7,7 @@ import { ApiError } from '../../platform/errors.js';
 import { Names } from '../../platform/names/names.js';
 import { grantOn } from '../../platform/principal.js';
 import { zoneOffsetS } from '../../trading/broker-time.js';
-import { byKey } from '../pairing/trade-drafts.js';
+import { byKey } from '../../trading/group-by.js';
 import { secondsOf } from '../period.js';
 import type { StoredTrade } from '../record.entities.js';
 import { RecordedAccounts } from '../recorded-accounts.js';

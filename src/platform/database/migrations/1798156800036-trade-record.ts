@@ -14,7 +14,7 @@ export class TradeRecord1798156800036 extends CreatesTables {
       complete tinyint NOT NULL,
       time_assumed tinyint NOT NULL,
       booked double NOT NULL,
-      unexplained double NOT NULL,
+      unexplained text NULL,
       unclaimed text NOT NULL,
       PRIMARY KEY (account_id)`,
     trades: `
