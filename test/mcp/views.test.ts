@@ -103,9 +103,9 @@ describe('performance', () => {
     expect(text).not.toContain('missing');
     // Won 148 + 223, and lost 77 + 52 + 92.
     expect(text).toContain(
-      'Main Paper +150.00 USD after costs Closed trades 5 Win rate 40% Expectancy +30.00 Profit factor 1.68',
+      'Main Paper +150.00 USD after costs of 10.00 Closed trades 5 Win rate 40% Expectancy +30.00 Profit factor 1.68',
     );
-    expect(text).toContain('Drawdown 144.00 Costs -10.00');
+    expect(text).toContain('Average R 0.30 Drawdown 144.00');
     expect(text).toContain('Claude (breakout) 3 trades, 66.7% won +279.00 Claude (pullback) 2 trades, 0% won -129.00');
     expect(text).toContain(`${MARKUP} Paper +2,000.00 EUR`);
     expect(await view.locator('rect.day.gain').count()).toBe(2);
@@ -160,6 +160,16 @@ describe('a trade', () => {
     await expectUsable(view, 'trade-partly');
   });
 
+  it('on several accounts keeps their ladders behind its button', async () => {
+    const tp = [{ r: 1, part: 30 }, { r: 2, part: 30 }, { r: 3 }];
+    const order = { ...GOLD, accounts: [main.id, (await stack.paperAccount({ name: 'Large', balance: 1e6 })).id] };
+    const { view } = await show('open_trade', keyed({ ...order, risk: { percent: 1 }, tp, test: true }));
+    expect(await textOf(view)).toContain('on all 2 accounts. A person would have to approve it first. Target');
+    await expectUsable(view, 'trade-ladders');
+    await press(view, 'Show more');
+    await see(view, 'the ladder closes');
+  });
+
   it("that waits for a person leads to Fillgate's own page, and can be checked again", async () => {
     const order = { ...GOLD, symbol: 'GBPUSD', lots: 2.5, sl: { pips: 8 } };
     const { view, body } = await show('open_trade', keyed(order));
@@ -188,6 +198,8 @@ describe('a trade', () => {
     await expectUsable(view, 'trade-refused');
     const wrong = await show('open_trade', keyed({ ...GOLD, lots: 0.1, tp: [{ pips: -5 }] }));
     expect(await textOf(wrong.view)).toMatch(/^Refused Take profit pips must /);
+    const madeUp = await show('open_trade', keyed({ ...GOLD, lots: 0.1, stop_loss: 5 }));
+    expect(await textOf(madeUp.view)).toBe('Refused Fillgate could not use what the chat app sent.');
     const cancelled = await show('open_trade', keyed({ ...GOLD, lots: 0.1, test: true }), { passOn: () => undefined });
     expect(await textOf(cancelled.view)).toContain('may still have been sent');
   });
@@ -201,6 +213,7 @@ it('the overview has gauges, what is open and what needs attention', async () =>
   const when = { symbol: 'EURUSD', above: 1.3 };
   await mcp.call('create_trigger', keyed({ account: 'Main', when, then: { action: 'notify' } }));
   await bodyOf(euro.post('/kill-switch'));
+  await stack.time.sleep(2000);
   const { view, body } = await show('get_overview');
   const text = await textOf(view);
   const { room, positions } = body.accounts[0];

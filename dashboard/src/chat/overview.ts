@@ -15,7 +15,11 @@ const IN_MONEY = ['daily_loss', 'max_drawdown', 'max_open_risk', 'max_risk', 'ma
 
 function overview({ now, attention, attention_not_shown: unseen, budgets = [], accounts, next }: Summary) {
   const say: Say = (message) => sentence(message, accounts);
-  const shown = firstOf(accounts, 3);
+  const mayBeReal = ({ money: kind }: Account) => Number(kind === 'real' || kind === 'unknown');
+  const shown = firstOf(
+    accounts.toSorted((a, b) => mayBeReal(b) - mayBeReal(a)),
+    3,
+  );
   return [
     row(el('h1', '', 'Overview'), hint(timeInWords(now))),
     firstOf(attention, 2).map(({ severity, title, message, account, times }) => {
@@ -62,9 +66,9 @@ function gauges(room: Record<string, number> = {}, limits: Record<string, unknow
   const all = Object.entries(room).flatMap(([rule, left]) => {
     const limit = limits[rule];
     if (typeof limit !== 'number') return [];
-    const text = IN_MONEY.includes(rule)
-      ? `${money(left)} left of ${money(limit, currency)}`
-      : `${left} left of ${limit}`;
+    // A day's profit adds to the room, which can then be more than the limit.
+    const of = left > limit ? 'left, limit' : 'left of';
+    const text = IN_MONEY.includes(rule) ? `${money(left)} ${of} ${money(limit, currency)}` : `${left} ${of} ${limit}`;
     return gauge(capitalized(termFor(rule) ?? words(rule)), left, limit, text);
   });
   return all.length > 0 && el('div', 'columns', all);

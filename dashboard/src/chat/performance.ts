@@ -52,6 +52,7 @@ function reportSection(report: Report, isFirst: boolean) {
   const names = accounts.slice(0, NAMES_SHOWN).map(({ name }) => name);
   const title =
     names.join(', ') + (accounts.length > names.length ? ` and ${accounts.length - names.length} more` : '');
+  const costs = report.commission + report.swap + report.fee;
   const isEmpty = trades === 0 && report.by_day.length === 0 && net === 0;
   const apart = [
     openProfit && `open positions stand at ${money(openProfit, currency)}`,
@@ -64,7 +65,13 @@ function reportSection(report: Report, isFirst: boolean) {
     isEmpty
       ? el('p', '', 'No trade is recorded for this period.')
       : [
-          el('p', '', el('span', 'headline', profit(net, currency)), el('span', 'hint', ' after costs')),
+          el(
+            'p',
+            '',
+            el('span', 'headline', profit(net, currency)),
+            ' ',
+            el('span', 'hint unbroken', costs < 0 ? `after costs of ${money(-costs)}` : 'after costs'),
+          ),
           isFirst ? details(report) : [hint(recordOf(report)), folded(() => details(report))],
         ],
     apart.length > 0 && hint(`Not counted: ${apart.join(', and ')}.`),
@@ -72,7 +79,7 @@ function reportSection(report: Report, isFirst: boolean) {
 }
 
 function figures(report: Report) {
-  const { trades, win_rate: rate, expectancy, profit_factor: factor, average_r: r, commission, swap, fee } = report;
+  const { trades, win_rate: rate, expectancy, profit_factor: factor, average_r: r } = report;
   return facts(
     {
       'Closed trades': String(trades),
@@ -81,7 +88,6 @@ function figures(report: Report) {
       'Profit factor': factor === null ? trades > 0 && 'No loss' : factor.toFixed(2),
       'Average R': r !== null && r.toFixed(2),
       Drawdown: money(report.max_drawdown),
-      Costs: money(commission + swap + fee),
     },
     'many',
   );

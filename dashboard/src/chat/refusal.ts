@@ -8,13 +8,17 @@ import { sentence } from './words';
 
 /** After a failure of the gateway's own, a trade may still have gone through, so that is not called a refusal. */
 export function refusal({ status, body }: Envelope, input: Record<string, unknown>) {
-  const { message = '', problems = [] } = (body ?? {}) as Partial<Schemas['ErrorBody']>;
+  const { error, message = '', problems = [] } = (body ?? {}) as Partial<Schemas['ErrorBody']>;
   const named = problems.reduce(
     (text, { field }) => text.replace(`${field} `, () => `${nameOf(field, input)} `),
     message,
   );
   const [tone, title] = status >= 500 ? (['warning', 'No clear answer'] as const) : (['bad', 'Refused'] as const);
-  return notice(tone, el('h1', '', title), el('p', '', capitalized(sentence(named)) || 'The chat says why.'));
+  const said = capitalized(sentence(named));
+  // Such as a field that a model made up. The model reads the answer and puts that right.
+  const isForModel = error === 'invalid_request' && /_/.test(said.replace(/"[^"]*"/g, ''));
+  const why = said && !isForModel ? said : status < 500 && 'Fillgate could not use what the chat app sent.';
+  return notice(tone, el('h1', '', title), el('p', '', why));
 }
 
 /** What a person calls a field such as `tp.0.pips`. One of `accounts` is called what the model called it. */

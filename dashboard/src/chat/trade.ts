@@ -7,7 +7,7 @@ import { money, words } from '../ui/format';
 import { candleChart, type Level } from './candle-chart';
 import { badge, button, el, facts, hint, notice, row } from './elements';
 import { host, openLink, read } from './host';
-import { firstOf, redraw, show } from './view';
+import { firstOf, folded, redraw, show } from './view';
 import { priceWriter, sentence, timeInWords } from './words';
 
 type Instruction = Schemas['Instruction'];
@@ -16,6 +16,8 @@ type Trade = Schemas['OpenedTrade'];
 type Candle = Schemas['CandleView'];
 
 const CANDLES = 48;
+const LONG_MESSAGE = 240;
+const NEEDS_APPROVAL = 'A person would have to approve it first.';
 const TIMEFRAMES = { M5: '5-minute', H1: 'Hourly', D1: 'Daily' };
 const TONES = { teal: 'good', yellow: 'warning', red: 'bad', gray: 'plain' } as const;
 
@@ -28,7 +30,8 @@ const since: {
   linkFailed?: boolean;
 } = {};
 
-const charted = ({ accounts }: Instruction) => accounts.find(({ trade }) => trade);
+const charted = ({ accounts }: Instruction) =>
+  accounts.find(({ trade, state }) => trade && state === 'done') ?? accounts.find(({ trade }) => trade);
 
 /** The candles end where the trade was asked for, so that an old chat does not show its levels on today's prices. */
 async function readCandles(instruction: Instruction): Promise<void> {
@@ -56,14 +59,15 @@ function instructionView(answered: Instruction) {
   const instruction = since.instruction ?? answered;
   const { state, test, accounts, note, words: asked } = instruction;
   const known = accounts.flatMap(({ account: id, name }) => (name === null ? [] : { id, name }));
-  const message = sentence(instruction.message, known);
+  const { lead, rest } = splitMessage(instruction, sentence(instruction.message, known));
   const title = [asked.side, asked.symbol].filter((word) => typeof word === 'string').join(' ');
   // An account where it went wrong must not be among those that are folded away.
   const ranked = accounts.toSorted((a, b) => Number(a.state === 'done') - Number(b.state === 'done'));
   const shown = firstOf(ranked, 3);
   return [
     row(el('h1', '', capitalized(title) || 'Trade'), stateBadge(state, test)),
-    message !== 'Done.' && el('p', '', message),
+    lead && el('p', '', lead),
+    rest && folded(() => hint(rest)),
     note && hint('Note: ', note),
     actions(instruction),
     chart(instruction),
@@ -73,13 +77,20 @@ function instructionView(answered: Instruction) {
         'section',
         '',
         row(el('h2', '', outcome.name ?? 'A removed account'), accounts.length > 1 && stateBadge(outcome.state, test)),
-        !message.includes(why) && el('p', '', why),
+        !lead.includes(why) && el('p', '', why),
         outcome.trade && tradeFacts(outcome.trade),
       );
     }),
     accounts.length > shown.length && hint(`And ${counted(accounts.length - shown.length, 'more account')}.`),
     hint(`Asked for on ${timeInWords(instruction.created_at)}.`),
   ];
+}
+
+/** The badge says "Done" already. And a sentence on each account's ladder would push the chart out of sight. */
+function splitMessage({ accounts, needs_approval: needsApproval }: Instruction, message: string) {
+  const sentences = message.split(/(?<=\.) /).filter((each) => !['Done.', 'Not done.', NEEDS_APPROVAL].includes(each));
+  const lead = sentences.splice(0, accounts.length > 1 && message.length > LONG_MESSAGE ? 2 : Infinity);
+  return { lead: [...lead, ...(needsApproval ? [NEEDS_APPROVAL] : [])].join(' '), rest: sentences.join(' ') };
 }
 
 function stateBadge(state: Instruction['state'] | Outcome['state'], isTest?: boolean) {
@@ -97,6 +108,7 @@ function actions({ instruction, approval_url: url, approve_by: deadline, finishe
   const check = async () => {
     const latest = await read('get_instruction', { instruction });
     since.instruction = latest ?? since.instruction;
+    if (latest && !since.chart) await readCandles(latest);
     since.check = latest ? 'It has not ended yet.' : 'It could not be checked. Ask in the chat.';
     redraw();
   };
