@@ -62,7 +62,7 @@ export async function connect({ onInput, onResult, onContext }: Listeners): Prom
 
   const hello: McpUiInitializeRequest['params'] = {
     appInfo: { name: 'fillgate', version: '1' },
-    appCapabilities: { availableDisplayModes: ['inline'] },
+    appCapabilities: {},
     protocolVersion: '2026-01-26',
   };
   const { hostCapabilities, hostContext } = (await rpc.request('ui/initialize', hello)) as McpUiInitializeResult;
