@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { Account } from '../accounts/account.entity.js';
 import { SIZING_MODES } from '../execution/instructions/copy.js';
+import { PriceMoveView } from '../execution/instructions/price-move.dto.js';
 import { IsoTime, WireTicket, wireTicket } from '../platform/api/fields.js';
 import type { CopierWithFollowers } from './copier-store.js';
 import { COPIER_STATES, type CopierState, type Follower } from './copier.entity.js';
@@ -55,7 +56,7 @@ export const CopierView = z
       })
       .partial(),
     max_age_s: z.int(),
-    max_move: z.object({ unit: z.enum(['percent', 'pips']), value: z.number() }).nullable(),
+    max_move: PriceMoveView.nullable(),
     followers: z.array(FollowerView),
     warnings: z.array(z.string()).describe('What keeps it from copying.'),
     created_at: IsoTime,

@@ -4,6 +4,7 @@ import { foldName } from '../accounts/fold-name.js';
 import { MAX_NAME_LENGTH } from '../accounts/unique-names.js';
 import { SIZING_MODES, type CopySizing } from '../execution/instructions/copy.js';
 import { MAX_AGE_LIMIT_S } from '../execution/instructions/instruction.js';
+import { PriceMoveField } from '../execution/instructions/price-move.dto.js';
 import { choice, line, ticket } from '../platform/api/fields.js';
 import { invalidField } from '../platform/errors.js';
 import { isId } from '../platform/ids.js';
@@ -56,11 +57,7 @@ const Filters = z
 const RULES = {
   filters: Filters.optional().describe("Which of the leader's trades."),
   max_age_s: z.int().min(1).max(MAX_AGE_LIMIT_S).optional().describe(`Of an entry. Default ${DEFAULT_RULES.maxAgeS}.`),
-  max_move: z
-    .strictObject({ unit: choice(['percent', 'pips']), value: amount })
-    .optional()
-    .nullable()
-    .describe("From the leader's price. Default 0.2%."),
+  max_move: PriceMoveField.optional().nullable().describe("From the leader's price. Default 0.2%."),
 };
 
 const TERMS = {

@@ -1,5 +1,6 @@
 /** What a copier copies, and how each follower trades it. It is stored as JSON, so a field never changes its meaning. */
-import type { CopySizing, PriceMoveLimit } from '../execution/instructions/copy.js';
+import type { CopySizing } from '../execution/instructions/copy.js';
+import type { PriceMoveLimit } from '../execution/instructions/price-move.js';
 import { DEFAULT_MAX_LOTS } from '../execution/instructions/settings.js';
 import type { Ticket } from '../trading/records.js';
 import type { Side } from '../trading/vocabulary.js';

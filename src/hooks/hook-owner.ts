@@ -15,6 +15,7 @@ const HOOK_WORDING: Wording = {
     firedBeforeEntry: "Send {{timenow}}, not the bar's time.",
     bothSides: 'Say which it adds to, with `sentiment`.',
     secondLimitExit: 'Remove "cancel":false to replace it.',
+    noSignalPrice: 'Add `"price":"{{close}}"` to the message, or for PineConnector `price={{close}}`.',
     placeholder: PLACEHOLDER_ADVICE,
   },
 };

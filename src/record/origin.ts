@@ -20,10 +20,11 @@ export interface Origin {
 
 /** The way of a market order from its signal to the broker's answer. */
 export interface Dealing {
-  /** By the sender's own clock. */
+  /** An alert's is by its sender's clock. */
   signalMs?: number;
   signalPrice?: number;
-  arrivedMs: number;
+  /** Left out for a single order that waited for a person. */
+  arrivedMs?: number;
   sentMs?: number;
   /** Left out if the answer was lost, and the fill was found in the history. */
   answeredMs?: number;

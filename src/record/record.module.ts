@@ -10,6 +10,7 @@ import { PerformanceController } from './performance/performance.controller.js';
 import { PerformanceService } from './performance/performance.service.js';
 import { ResultDays } from './performance/result-days.js';
 import { MeasuredFills } from './quality/measured-fills.js';
+import { QualityMetrics } from './quality/quality-metrics.js';
 import { QualityController } from './quality/quality.controller.js';
 import { QualityService } from './quality/quality.service.js';
 import { RecordCleanup } from './record-cleanup.js';
@@ -38,6 +39,7 @@ import { TradeReports } from './trades/trade-reports.js';
     MeasuredFills,
     OriginReader,
     PerformanceService,
+    QualityMetrics,
     QualityService,
     RecordedAccounts,
     RecordKeeper,

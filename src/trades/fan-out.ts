@@ -12,7 +12,10 @@ import type { StoredInstruction } from './instruction.entities.js';
  */
 const SETTINGS = { maxLots: MAX_LOTS };
 
-export type JobTerms = Pick<DeliveryJob, 'firing' | 'enterByMs' | 'wholeAccount' | 'tightensOnly' | 'unattendedFromMs'>;
+export type JobTerms = Pick<
+  DeliveryJob,
+  'firing' | 'signal' | 'enterByMs' | 'wholeAccount' | 'tightensOnly' | 'unattendedFromMs'
+>;
 
 export function fanOut(stored: StoredInstruction, terms: JobTerms): Delivery[] {
   const { id, maker: owner, instruction, keyHash, dry } = stored;

@@ -8,6 +8,7 @@ import { ExecutionService } from '../execution/execution.service.js';
 import { mayEnter, type Instruction } from '../execution/instructions/instruction.js';
 import type { Owner } from '../execution/instructions/owner.js';
 import { verdict } from '../execution/instructions/reasons.js';
+import type { Signal } from '../execution/instructions/signal.js';
 import { fingerprintOf } from '../orders/requests/fingerprint.js';
 import { RequestStore } from '../orders/requests/request-store.js';
 import { SUCCEEDED } from '../orders/requests/stages.js';
@@ -49,6 +50,7 @@ export interface Giving {
   wholeAccount?: boolean;
   dry?: boolean;
   trigger?: string;
+  signal?: Signal;
 }
 
 /** `replayed` if its key was known, so that nothing new was stored. */
@@ -154,9 +156,10 @@ export class InstructionsService {
   }
 
   private async submit(stored: StoredInstruction, giving: Giving): Promise<StoredInstruction> {
-    const { arrivedMs, wholeAccount, grant } = giving;
+    const { arrivedMs, wholeAccount, grant, signal } = giving;
     const deliveries = fanOut(stored, {
       firing: { id: stored.id, receivedMs: arrivedMs },
+      signal,
       enterByMs: arrivedMs + this.config.ENTRY_DEADLINE_MS,
       // A trigger tells of its own outcome.
       ...(!stored.triggerId && { unattendedFromMs: arrivedMs + this.config.ANSWER_WAIT_MS }),

@@ -1,4 +1,5 @@
 /** What becomes of an account's waiting triggers when some of them are met. Pure. */
+import type { Signal } from '../execution/instructions/signal.js';
 import { isMet, type Gauge, type GaugeValue } from './gauge.js';
 import type { CancelReason, Trigger } from './trigger.entity.js';
 
@@ -48,6 +49,12 @@ export function metByTime(nowMs: number, runningSinceMs: number, waiting: readon
       return isDue ? { trigger, atMs, value: null, afterGap: atMs < runningSinceMs } : [];
     })
     .sort((a, b) => a.atMs - b.atMs);
+}
+
+/** The level, and not the price that passed it, since a gap is a part of what the trader loses. */
+export function signalOfTrigger({ watches, symbol, above, below, metAt }: Trigger): Signal {
+  const level = watches === 'price' ? (above ?? below) : null;
+  return { atMs: metAt?.getTime(), ...(level !== null && symbol !== null && { price: level, symbol }) };
 }
 
 export type Decision = { trigger: Trigger } & (

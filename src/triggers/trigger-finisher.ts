@@ -15,6 +15,7 @@ import { mayTrade } from '../trades/credential-owners.js';
 import { INSTRUCTION_FINISHED } from '../trades/instruction-events.js';
 import { InstructionStore } from '../trades/instruction-store.js';
 import { InstructionsService } from '../trades/instructions.service.js';
+import { signalOfTrigger } from './firing.js';
 import { isUnderWay, noticeOf, outcomeOf, refusedOutcome } from './outcome.js';
 import { TriggerStore } from './trigger-store.js';
 import type { Trigger } from './trigger.entity.js';
@@ -118,6 +119,7 @@ export class TriggerFinisher {
         note: words.note,
         wholeAccount: isProtective(action) && instruction.tag === undefined,
         trigger: id,
+        signal: signalOfTrigger(trigger),
       });
       return { state: 'fired', instructionId: given.id };
     } catch (error) {

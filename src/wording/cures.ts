@@ -78,6 +78,7 @@ const CURES: Readonly<Record<string, readonly Cure[]>> = {
   size_too_large: [TARGETS],
   quota: [HOOK_SETTINGS],
   stale: [HOOK_SETTINGS],
+  price_moved: [HOOK_SETTINGS],
   account_filter: [HOOK_SETTINGS],
   hook_setting: [HOOK_SETTINGS],
   conflict: [BUILDER],

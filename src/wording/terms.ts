@@ -81,6 +81,7 @@ export const TERMS: Readonly<Record<string, string>> = {
   maxLots: 'largest size',
   lotsPerContract: 'lots per contract',
   maxAgeS: 'age limit',
+  maxMove: 'price move limit',
   repeatWindowS: 'repeat window',
   tvIpsOnly: 'TradingView only',
 

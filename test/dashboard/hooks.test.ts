@@ -96,6 +96,8 @@ describe('emptied fields are saved', () => {
 
     await fill(page, { 'Age limit, in seconds': '', 'Entries a minute': '', 'Repeat window, in seconds': '' });
     await fill(page, { "An alert's risk is in": '', 'A partial close takes, in %': '' });
+    await fill(page, { 'Limit on a price move': 'In pips' });
+    await fill(page, { 'Largest move, pips': '2,5' });
     await bodyOf(hook.patch('', { notify: false }));
     await press(page, 'Save');
     await see(page, /^Saved$/);
@@ -103,6 +105,7 @@ describe('emptied fields are saved', () => {
     const saved = await bodyOf(hook.get());
     expect(saved).toMatchObject({ quota: 120, maxAgeS: 30, repeatWindowS: 20, notify: false });
     expect(saved.units).toEqual({});
+    expect(saved.maxMove).toEqual({ unit: 'pips', value: 2.5 });
   });
 
   it('of a target', async () => {

@@ -42,6 +42,7 @@ describe('a hook', () => {
       revision: 1,
       applied: true,
       maxAgeS: 30,
+      maxMove: null,
       tvIpsOnly: false,
       quota: 120,
       notify: true,

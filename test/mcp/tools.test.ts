@@ -14,7 +14,7 @@ const namesOf = (listed) => listed.map(({ name }) => name);
 
 const DEALING = 'deviation? type_filling? magic? comment?';
 const ORDER = `symbol type volume price? stoplimit? sl? tp? type_time? expiration? ${DEALING}`;
-const HOOK = 'maxAgeS? tvIpsOnly? quota? notify? format? units? repeatWindowS?';
+const HOOK = 'maxAgeS? maxMove? tvIpsOnly? quota? notify? format? units? repeatWindowS?';
 const TARGET = 'hook account shortName? enabled? settings?';
 const LIMITS = [
   'max_lots_per_order? max_lots_per_symbol? max_total_lots? max_open_positions? allowed_symbols? require_stop?',

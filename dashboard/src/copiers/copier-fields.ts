@@ -2,15 +2,13 @@
 import { DEFAULT_RULES, type Origin } from '../../../src/copier/terms';
 import { SOURCE_NAMES } from '../../../src/wording/sources';
 import { type BodyOf, Refusal, type Schemas } from '../api/client';
+import { limitOf, moveFields, typedMove, type TypedMove } from '../hooks/move-fields';
 import { optionsOf } from '../hooks/words';
 import type { Field, Fields } from '../ui/fields';
 
 type Update = BodyOf<'update_copier'>;
 
-/** Each unit has a number of its own, so that 5 pips never become 5 percent by a change of the unit. */
-export type TypedRules = Omit<Update, 'max_move'> & {
-  move?: { unit: 'percent' | 'pips' | 'off'; percent?: number; pips?: number };
-};
+export type TypedRules = Omit<Update, 'max_move'> & TypedMove;
 
 const { dashboard, mcp, hook, trigger, rest, cli } = SOURCE_NAMES;
 const ORIGINS: Record<Origin, string> = {
@@ -26,21 +24,8 @@ const ORIGINS: Record<Origin, string> = {
 
 export const NAME_FIELD = { name: 'name', label: 'Name', required: true } as const;
 
-export const aboveZero = (value: unknown) => (Number(value) > 0 ? undefined : 'Must be above 0.');
-
 /** The gateway replaces the filters whole, so they are sent together. */
 const filter: Partial<Field> = { group: 'filters', empty: [] };
-
-const moveIn = (unit: 'percent' | 'pips', label: string) =>
-  ({
-    name: `move.${unit}` as const,
-    label,
-    kind: 'number',
-    required: true,
-    group: 'move',
-    check: aboveZero,
-    when: (typed) => typed['move.unit'] === unit,
-  }) satisfies Field;
 
 /** `leader` gives the account whose broker's symbols are offered. */
 export const ruleFields = (leader: Field['accounts']): Fields<TypedRules> => [
@@ -77,16 +62,7 @@ export const ruleFields = (leader: Field['accounts']): Fields<TypedRules> => [
     required: true,
     hint: 'An older entry is not copied. An exit is never too late.',
   },
-  {
-    name: 'move.unit',
-    label: 'Limit on a price move',
-    options: optionsOf({ percent: 'In percent', pips: 'In pips', off: 'None' }),
-    required: true,
-    group: 'move',
-    hint: "From the leader's fill, either way.",
-  },
-  moveIn('percent', 'Largest move, %'),
-  moveIn('pips', 'Largest move, pips'),
+  ...moveFields("From the leader's fill, either way."),
 ];
 
 type Rules = Pick<Schemas['Copier'], 'max_age_s' | 'max_move'>;
@@ -94,12 +70,11 @@ type Rules = Pick<Schemas['Copier'], 'max_age_s' | 'max_move'>;
 export const FIRST_RULES: Rules = { max_age_s: DEFAULT_RULES.maxAgeS, max_move: DEFAULT_RULES.maxMove };
 
 export function typedRules({ max_move: move, ...rest }: Rules): object {
-  return { ...rest, move: move ? { unit: move.unit, [move.unit]: move.value } : { unit: 'off' } };
+  return { ...rest, ...typedMove(move) };
 }
 
 export function rulesBody({ name, filters, max_age_s, move }: TypedRules): Update {
-  const max_move = move && (move.unit === 'off' ? null : { unit: move.unit, value: move[move.unit] ?? 0 });
-  return { name, filters, max_age_s, max_move };
+  return { name, filters, max_age_s, max_move: limitOf(move) };
 }
 
 /** For a call's `catch`. `renamed` has the form's name for each of the gateway's fields that it calls otherwise. */

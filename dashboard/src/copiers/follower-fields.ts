@@ -2,9 +2,9 @@
 import type { ReactNode } from 'react';
 import { DEFAULT_TERMS } from '../../../src/copier/terms';
 import type { BodyOf, Schemas } from '../api/client';
+import { aboveZero } from '../hooks/move-fields';
 import { optionsOf } from '../hooks/words';
 import { bodyFrom, type Field, type Fields, type Typed } from '../ui/fields';
-import { aboveZero } from './copier-fields';
 import { type ExampleTerms, SIZING_LABELS } from './sizing';
 
 type Terms = Pick<Schemas['Follower'], 'sizing' | 'reverse' | 'copy_levels' | 'max_lots'>;

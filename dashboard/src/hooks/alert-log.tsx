@@ -1,4 +1,4 @@
-import { Anchor, Badge, Group, NativeSelect, SimpleGrid, Stack } from '@mantine/core';
+import { Anchor, Badge, Group, NativeSelect, SimpleGrid, Stack, Text } from '@mantine/core';
 import { Link, useLocation } from 'react-router';
 import { counted } from '../../../src/wording/for-person';
 import { api, type Schemas } from '../api/client';
@@ -125,8 +125,16 @@ function whyNoDelivery({ state, reason, message }: Summary): string {
   return state === 'paused' ? '' : fault || 'It went to no account';
 }
 
+/** Such as "4 s late, 12 pips worse". TradingView's clock has whole seconds, so less than two says nothing. */
+function lateAndSlipped({ sent_at, received_at, slippage_pips: pips }: Summary): string {
+  const lateS = Math.floor((Date.parse(received_at) - Date.parse(sent_at ?? received_at)) / 1000);
+  const slipped = pips && `${counted(Math.abs(pips), 'pip')} ${pips > 0 ? 'worse' : 'better'} than its signal`;
+  return [lateS >= 2 && `${lateS} s late`, slipped].filter(Boolean).join(', ');
+}
+
 function OutcomeCell({ alert }: { alert: Summary }) {
   const { outcomes } = alert;
+  const execution = lateAndSlipped(alert);
   const isOnOne = outcomes.length === 1 && outcomes[0]?.count === 1;
   return (
     <Stack gap={4}>
@@ -147,6 +155,11 @@ function OutcomeCell({ alert }: { alert: Summary }) {
           </Group>
         );
       })}
+      {execution && (
+        <Text size="xs" c="dimmed">
+          {execution}
+        </Text>
+      )}
     </Stack>
   );
 }

@@ -41,10 +41,10 @@ export function AlertOutcome({ alert }: { alert: Alert }) {
 }
 
 function OnAccount({ alert, delivery }: { alert: Alert; delivery: Delivery }) {
-  const { id, account, state, reason, message, cure, trace, requests } = delivery;
+  const { id, account, state, reason, message, cure, execution, trace, requests } = delivery;
   const trades = state === 'refused' ? [] : tradesIn(trace);
   const why = message && !trades.some((trade) => trade.endsWith(message)) ? [message] : [];
-  const texts = [...trades, ...(state === 'done' ? stopRulesIn(trace) : why)];
+  const texts = [...trades, ...(execution ? [execution] : []), ...(state === 'done' ? stopRulesIn(trace) : why)];
   return (
     <Stack gap={4} role="group" aria-labelledby={id}>
       <Divider mb={8} />

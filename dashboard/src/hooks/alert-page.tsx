@@ -83,8 +83,8 @@ function Resend({ alert }: { alert: Schemas['Alert'] }) {
       }
       onDone={({ id }) => navigate(`/hooks/${alert.hook}/alerts/${id}`)}
     >
-      The alert trades now, at the present price, on the accounts that you tick. Those on which it traded are not
-      offered, and one on which an earlier resend traded is refused.
+      The alert trades now, at the present price however far that has moved, on the accounts that you tick. Those on
+      which it traded are not offered, and one on which an earlier resend traded is refused.
     </Action>
   );
 }

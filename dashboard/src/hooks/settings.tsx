@@ -1,12 +1,13 @@
 import { Box } from '@mantine/core';
 import { useNavigate } from 'react-router';
-import { type BodyOf, http } from '../api/client';
+import { http } from '../api/client';
 import { useMay } from '../api/session';
 import { Action, Form } from '../ui/form';
 import { Hint, Section } from '../ui/layout';
 import { forgetDraft } from './builder/stored-draft';
 import { useHook } from './context';
-import { HOOK_FIELDS, withEmptied } from './hook-fields';
+import { HOOK_FIELDS, settingsBody, type TypedSettings } from './hook-fields';
+import { typedMove } from './move-fields';
 
 export function HookSettings() {
   const { hook, here } = useHook();
@@ -33,14 +34,14 @@ export function HookSettings() {
       <Section title="Settings">
         {!mayManage && <Hint>Only an owner or an admin can change these.</Hint>}
         <Box component="fieldset" disabled={!mayManage} maw={560} miw={0} m={0} p={0} bd={0}>
-          <Form<BodyOf<'update_hook'>, unknown>
+          <Form<TypedSettings, unknown>
             key={hook.id}
             page
             onlyChanges
             verb="Save"
             fields={HOOK_FIELDS}
-            initial={hook}
-            send={(changes) => http.PATCH('/v1/hooks/{hook}', { ...here, body: withEmptied(changes) })}
+            initial={{ ...hook, ...typedMove(hook.maxMove) }}
+            send={(changes) => http.PATCH('/v1/hooks/{hook}', { ...here, body: settingsBody(changes) })}
           />
         </Box>
       </Section>

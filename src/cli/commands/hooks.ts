@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
+import { describeLimit } from '../../execution/instructions/price-move.js';
 import type { AlertSummary } from '../../hooks/log/alerts.dto.js';
 import type { HookUrlView, HookView } from '../../hooks/setup/hooks.dto.js';
+import { readMove, type RuleFlags } from '../copiers/options.js';
 import type { Operator } from '../runtime/operator.js';
 import { JSON_OPTION, print, printable, table, tell, type OutputOptions } from '../runtime/output.js';
 import { asOperator } from './as-operator.js';
@@ -20,6 +22,14 @@ export function addHookCommands(program: Command): void {
     .option('--deleted', 'also deleted ones, whose logs can still be read')
     .option(...JSON_OPTION)
     .action(asOperator(list));
+
+  hooks
+    .command('set')
+    .description("set how far the price may have moved from an alert's for its entry to be opened")
+    .argument('<hook>')
+    .requiredOption('--max-move <move>', 'such as 5pips or 0.2%, or off', readMove)
+    .option(...JSON_OPTION)
+    .action(asOperator(setMove));
 
   hooks
     .command('url')
@@ -77,6 +87,18 @@ async function list(operator: Operator, flags: OutputOptions & { workspace?: str
   }
 }
 
+async function setMove(
+  operator: Operator,
+  hook: string,
+  flags: OutputOptions & Pick<RuleFlags, 'maxMove'>,
+): Promise<void> {
+  const changed = await operator.call('update_hook', { hook, maxMove: flags.maxMove === 'off' ? null : flags.maxMove });
+  const limit = changed.maxMove
+    ? `skips an entry that is over ${describeLimit(changed.maxMove)} from its alert's price, or that has no price`
+    : 'has no limit on a price move';
+  print(flags, changed, printable(`${changed.name} ${limit}.`));
+}
+
 async function showUrl(operator: Operator, hook: string, flags: OutputOptions): Promise<void> {
   printUrl(flags, await operator.call('reveal_hook_url', { hook }));
 }
@@ -125,6 +147,7 @@ async function showAlert(operator: Operator, hook: string, id: string, flags: Ou
     ...alert.deliveries.flatMap((delivery) => [
       '',
       `${delivery.account}  ${withReason(delivery)}  ${delivery.message ?? ''}`,
+      ...(delivery.execution ? [`  ${delivery.execution}`] : []),
       ...delivery.trace.map(({ at, text }) => `  ${at}  ${text}`),
     ]),
   ];

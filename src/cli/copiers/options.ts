@@ -57,7 +57,7 @@ function numberIn(unit: string, example: string) {
 }
 
 /** A bare number is refused: 2 pips and 2% are far apart. */
-function readMove(typed: string): RuleFlags['maxMove'] {
+export function readMove(typed: string): RuleFlags['maxMove'] {
   const example = '0.2%, 5pips or off';
   if (OFF.test(typed)) return 'off';
   if (/%\s*$/.test(typed)) return { unit: 'percent', value: numberIn('%', example)(typed) };

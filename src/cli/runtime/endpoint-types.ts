@@ -64,6 +64,7 @@ export const HANDLERS = {
   list_hook_alerts: AlertLogController.prototype.list,
   get_hook_alert: AlertLogController.prototype.get,
   list_hooks: HooksController.prototype.list,
+  update_hook: HooksController.prototype.update,
   rotate_hook_url: HooksController.prototype.rotate,
   keep_hook_url: HooksController.prototype.keepUrl,
   reveal_hook_url: HooksController.prototype.reveal,

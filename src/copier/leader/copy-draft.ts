@@ -17,7 +17,7 @@ export interface LeaderRecord {
   positions: readonly LeaderPosition[];
 }
 
-interface StatementTerms extends Partial<Pick<DeliveryJob, 'enterByMs' | 'barred' | 'approvedLots'>> {
+interface StatementTerms extends Partial<Pick<DeliveryJob, 'enterByMs' | 'barred' | 'approvedLots' | 'signal'>> {
   fill?: LeaderFill;
   fillId?: string;
 }

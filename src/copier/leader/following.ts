@@ -1,6 +1,7 @@
 /** What a copier makes of one look at its leader. Exits go first, then levels, then entries. Pure. */
 import { verdict } from '../../execution/instructions/reasons.js';
 import { difference, sum } from '../../trading/grid.js';
+import { groupBy } from '../../trading/group-by.js';
 import type { Position, Ticket } from '../../trading/records.js';
 import { authorOf, exclusionOf, isOfOneFill } from './authors.js';
 import type { CopyDraft } from './copy-draft.js';
@@ -62,18 +63,26 @@ function followReductions(draft: CopyDraft, reductions: Reduction[], reading: Le
     else draft.drop(position);
   }
 
+  const laneOf = ({ follower, link }: ReturnType<CopyDraft['linkedTo']>[number]) => `${follower.accountId} ${link.tag}`;
+  const closesByLane = groupBy(
+    reductions.flatMap(({ known }) => draft.linkedTo(known)),
+    laneOf,
+  );
   // On a netting follower the close of a hedge opens lots. That is an entry, and as old as the lane's oldest change.
   const told = new Set<string>();
   const oldestFirst = reductions.toSorted((a, b) => (a.madeMsc ?? 0) - (b.madeMsc ?? 0));
-  for (const { known, left, price, madeMsc } of oldestFirst) {
+  for (const { known, left, price, isCloseBy, madeMsc } of oldestFirst) {
     const madeMs = madeMsc === undefined ? undefined : madeAtMs(madeMsc, known.symbol, reading);
     const lots = difference(known.lots, left?.volume ?? 0);
     const event = draft.log(left ? 'reduce' : 'close', known, madeMs ?? draft.nowMs, { lots, price });
     for (const { follower, link } of draft.linkedTo(known)) {
       if (!left) oweWidestLevels(draft, known, follower, link);
-      const lane = `${follower.accountId} ${link.tag}`;
+      const lane = laneOf({ follower, link });
       const barred = barOf(draft.copier, follower, parties) ?? (madeMs === undefined ? UNDATED : undefined);
-      if (!told.has(lane)) draft.state(event, follower, link, { barred });
+      // A lane that hears of several closes at once has no one price to be measured against.
+      const isAlone = closesByLane.get(lane)?.length === 1;
+      const signal = { atMs: madeMs, price: isAlone && !isCloseBy ? price : undefined };
+      if (!told.has(lane)) draft.state(event, follower, link, { barred, signal });
       told.add(lane);
     }
   }

@@ -51,6 +51,8 @@ export function offerEntry(
   draft.keep({ ...position, links, awaitingStop });
 
   const { kind, fill, fillId, madeMs, enterByMs } = entry;
+  // A top-up follows no trade of the leader's.
+  const signal = fill.topUp ? undefined : { atMs: madeMs, price: fill.price };
   const event = draft.log(kind, position, madeMs, { lots: fill.lots, price: fill.price, skips, ...facts });
   for (const offer of offers) {
     const link = links[offer.follower.accountId];
@@ -59,7 +61,7 @@ export function offerEntry(
       if (link && kind === 'add') draft.state(event, offer.follower, link);
       continue;
     }
-    draft.state(event, offer.follower, offer.link, { fill, fillId, enterByMs, barred: offer.barred });
+    draft.state(event, offer.follower, offer.link, { fill, fillId, enterByMs, signal, barred: offer.barred });
     // An order never widens the stop of the netted position that it adds to.
     if (!offer.barred && kind === 'open') oweWidestLevels(draft, position, offer.follower, offer.link);
   }

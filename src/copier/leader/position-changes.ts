@@ -12,6 +12,8 @@ export interface Reduction {
   left?: Position;
   /** Of the last deal that took lots off it, if the history has that. */
   price?: number;
+  /** That deal was a close-by, whose price is the other position's opening price. */
+  isCloseBy?: true;
   /** By the broker's clock. Undefined if neither the history nor the list says it. */
   madeMsc?: number;
 }
@@ -66,10 +68,17 @@ export function changesOf(
 }
 
 /** In a history that trails, the last exit would be an earlier one. */
-function lastExitOf(deals: readonly Deal[], listed: Position | undefined): Pick<Reduction, 'price' | 'madeMsc'> {
+function lastExitOf(
+  deals: readonly Deal[],
+  listed: Position | undefined,
+): Pick<Reduction, 'price' | 'isCloseBy' | 'madeMsc'> {
   const isComplete = listed ? accountFor(deals, listed) : isClosed(deals);
   const deal = isComplete ? deals.findLast(({ entry }) => entry !== 'in') : undefined;
-  return { price: deal?.price, madeMsc: deal?.time_msc ?? (listed && changedMscOf(listed)) };
+  return {
+    price: deal?.price,
+    madeMsc: deal?.time_msc ?? (listed && changedMscOf(listed)),
+    ...(deal?.entry === 'out_by' && { isCloseBy: true }),
+  };
 }
 
 export function accountFor(deals: readonly Deal[], { type, volume }: Position): boolean {

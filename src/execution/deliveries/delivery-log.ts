@@ -7,7 +7,11 @@ import { aimKeyOf } from '../instructions/aim.js';
 import { deliveryOfStep } from '../steps/step-key.js';
 import { DELIVERY_STATES, Delivery, type DeliveryState } from './delivery.entity.js';
 
-type OutcomeCount = Pick<Delivery, 'instructionId' | 'state' | 'reason'> & { count: number };
+type OutcomeCount = Pick<Delivery, 'instructionId' | 'state' | 'reason'> & {
+  count: number;
+  /** The worst of their last fills against the signal. */
+  slippagePips: number | null;
+};
 
 export type BriefDelivery = Pick<Delivery, 'instructionId' | 'accountId' | 'tag' | 'state' | 'reason' | 'message'>;
 
@@ -84,12 +88,20 @@ export class DeliveryLog {
 
   async countOutcomes(instructions: readonly string[], account: string | undefined): Promise<OutcomeCount[]> {
     if (instructions.length === 0) return [];
-    const rows = await this.db.query<Omit<OutcomeCount, 'count'> & { count: string }>(
-      `SELECT instruction_id AS instructionId, state, reason, COUNT(*) AS count FROM deliveries FORCE INDEX (deliveries_by_instruction)
+    const rows = await this.db.query<
+      Omit<OutcomeCount, 'count' | 'slippagePips'> & { count: string; pips: string | null }
+    >(
+      `SELECT instruction_id AS instructionId, state, reason, COUNT(*) AS count,
+         MAX(CAST(JSON_EXTRACT(progress, '$.lastFill.slippagePips') AS DECIMAL(20, 1))) AS pips
+       FROM deliveries FORCE INDEX (deliveries_by_instruction)
        WHERE instruction_id IN (?) AND account_id = COALESCE(?, account_id) GROUP BY instruction_id, state, reason`,
       [instructions, account ?? null],
     );
-    return rows.map((row) => ({ ...row, count: Number(row.count) }));
+    return rows.map(({ count, pips, ...row }) => ({
+      ...row,
+      count: Number(count),
+      slippagePips: pips === null ? null : Number(pips),
+    }));
   }
 
   /** The owner's newest instructions with an id below `before` that have a delivery with this value. */

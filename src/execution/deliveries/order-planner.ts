@@ -12,7 +12,7 @@ import { isPlainName, type Side } from '../../trading/vocabulary.js';
 import type { DeliverableEntry } from '../instructions/instruction.js';
 import { isVerdict, type Verdict } from '../instructions/reasons.js';
 import type { PlanContext } from '../planning/context.js';
-import { refuseSpread } from '../planning/entry-filters.js';
+import { refuseMove, refuseSpread } from '../planning/entry-filters.js';
 import { entryStep, exitRulesOf, placeEntry } from '../planning/entry-plan.js';
 import { refuseMargin, sizeEntry, withinApproval, type WantedSize } from '../planning/size.js';
 import { describeStopRules } from '../planning/stop-rules.js';
@@ -40,7 +40,10 @@ export class OrderPlanner {
       `The symbol is ${isPlainName(symbol) ? symbol : 'found'}, quoted ${quote.bid} / ${quote.ask}. A pip is ${pipSize}.`,
     ];
     const context: PlanContext = { instrument, quote, clock: terminal.clock, nowMs: Clock.nowMs(), wording };
-    const placement = refuseSpread(instruction, context) ?? placeEntry(instruction, side, context);
+    const placement =
+      refuseSpread(instruction, context) ??
+      refuseMove(instruction, job.maxMove, context) ??
+      placeEntry(instruction, side, context);
     if (isVerdict(placement)) return { outcome: placement, notes };
 
     const { entry: price, prices } = placement;

@@ -61,6 +61,16 @@ export interface Opened {
   ladder?: VolumeRules & { otherLots: number };
 }
 
+/** The last market order that a delivery had filled. It outlives the request. What is not known is left out. */
+export interface LastFill {
+  /** From the instruction's arrival to the broker's answer. */
+  afterMs?: number;
+  price?: number;
+  signalPrice?: number;
+  /** Above 0, the fill was worse than the signal. */
+  slippagePips?: number;
+}
+
 /** What a `modify` made of one of the positions that it names. */
 export interface PositionResult {
   /** The stop loss that it found there. */
@@ -103,6 +113,7 @@ export interface Progress {
   copy?: CopyProgress;
   entry?: EntryProgress;
   opened?: Opened;
+  lastFill?: LastFill;
   /** Of a dry run: its owner's budget would have a person approve the entry. */
   needsApproval?: true;
   /** Of a dry run that passed: what the entry would take of its owner's budget in money. */

@@ -11,6 +11,7 @@ import { setbackOf } from '../steps/setback.js';
 import { stepKey } from '../steps/step-key.js';
 import { eventFingerprint, isFromBackup } from './after-restore.js';
 import type { DeliveryRun, RunChange } from './delivery-run.js';
+import { lastFillOf } from './last-fill.js';
 import { OwnerBudgets } from './owner-budgets.js';
 import type { StepOutcomes } from './phase-handler.js';
 import type { StoredStep } from './progress.js';
@@ -58,6 +59,8 @@ export class StepSubmitter {
     const ended = outcomes.filter(([, request]) => hasEnded(request));
     const open = outcomes.filter(([, request]) => !hasEnded(request));
     const unsubmitted = progress.steps.slice(outcomes.length);
+    const lastFill = ended.flatMap(([, request]) => lastFillOf(delivery, request, run.ownership.lanes) ?? []).at(-1);
+    if (lastFill) changes.push({ progress: { lastFill } });
     return {
       ended: ended.map(([, request]) => request),
       inFlight: open.some(([, { stage }]) => stateOf(stage) === 'pending'),

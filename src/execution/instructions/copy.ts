@@ -10,12 +10,6 @@ export interface CopySizing {
   multiplier: number;
 }
 
-/** How far the follower's price may lie from the leader's fill, either way. */
-export interface PriceMoveLimit {
-  unit: 'percent' | 'pips';
-  value: number;
-}
-
 /** One of the leader's positions, as a follower is to hold it: a reversing follower gets the other side. */
 export interface FollowedPosition {
   /** Never used again once it has closed. A netted position that turns round gets a new one. */

@@ -7,7 +7,8 @@ import type { Level, Rung } from '../../trading/levels.js';
 import type { Ticket } from '../../trading/records.js';
 import type { Size } from '../../trading/sizing.js';
 import type { PlaceableOrderType, Side } from '../../trading/vocabulary.js';
-import type { CopySizing, FollowedPosition, LeaderFill, PriceMoveLimit } from './copy.js';
+import type { CopySizing, FollowedPosition, LeaderFill } from './copy.js';
+import type { PriceMoveLimit } from './price-move.js';
 
 /** Those that a person, a program or an alert can ask for. Only a copier gives `copy`. */
 // prettier-ignore
@@ -62,7 +63,7 @@ export interface InstructionBase {
   anyTag?: true;
   /** Points; can be 0. */
   slippage?: number;
-  /** The price on the sender's chart. It is recorded, and changes no trade. */
+  /** The price on the sender's chart. Slippage is measured from it, and so is a job's `maxMove`. */
   signalPrice?: number;
   /** It cancels pending orders of this type only. With `market` or `trailing_stop` it cancels none, as MT5 has no such orders. */
   cancelType?: PendingEntry['type'] | 'market' | 'trailing_stop';

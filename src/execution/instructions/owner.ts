@@ -25,7 +25,13 @@ export interface Wording {
   /** How to cure a problem in the owner's own terms. Each is a sentence that follows the description of the problem. */
   advice: Partial<
     Record<
-      'wrongUnit' | 'wrongDefaultUnit' | 'firedBeforeEntry' | 'bothSides' | 'secondLimitExit' | 'placeholder',
+      | 'noSignalPrice'
+      | 'wrongUnit'
+      | 'wrongDefaultUnit'
+      | 'firedBeforeEntry'
+      | 'bothSides'
+      | 'secondLimitExit'
+      | 'placeholder',
       string
     >
   >;

@@ -6,8 +6,9 @@ import { dealingPrice } from '../../trading/records.js';
 import { lotsOnStep } from '../../trading/sizing.js';
 import { widestLevels } from '../../trading/stops.js';
 import type { Side } from '../../trading/vocabulary.js';
-import type { LeaderFill, PriceMoveLimit } from '../instructions/copy.js';
+import type { LeaderFill } from '../instructions/copy.js';
 import type { CopyInstruction } from '../instructions/instruction.js';
+import { describeLimit, moveBeyond, type PriceMoveLimit } from '../instructions/price-move.js';
 import { isVerdict, verdict, type Verdict } from '../instructions/reasons.js';
 import {
   copiedOn,
@@ -119,12 +120,10 @@ function partOf(fill: LeaderFill, { shares }: CopyMemory, facts: CopyFacts): Siz
 function refuseMove(fill: LeaderFill, limit: PriceMoveLimit | undefined, quote: Quote, { pipSize }: Instrument) {
   if (!limit) return undefined;
   const price = dealingPrice(fill.side, quote);
-  const gap = Big(price).minus(fill.price).abs();
-  const move = limit.unit === 'pips' ? gap.div(pipSize) : gap.times(100).div(fill.price);
-  if (move.lte(limit.value)) return undefined;
-  const unit = limit.unit === 'pips' ? ' pips' : '%';
-  const found = `The follower's price, ${price}, is ${move.prec(3, Big.roundUp).toFixed()}${unit} from the leader's, ${fill.price}`;
-  return verdict('price_moved', `${found}, and the copier allows ${limit.value}${unit}.`);
+  const move = moveBeyond(limit, fill.price, price, pipSize);
+  if (!move) return undefined;
+  const found = `The follower's price, ${price}, is ${move} from the leader's, ${fill.price}`;
+  return verdict('price_moved', `${found}, and the copier allows ${describeLimit(limit)}.`);
 }
 
 /** Never more than this instruction's own `change`, so that it does not make up for an entry that was too late. */

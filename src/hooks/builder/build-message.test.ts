@@ -15,6 +15,7 @@ const FILLS = {
   time: '2027-03-02T09:00:00Z',
   timenow: '2027-03-02T09:15:04Z',
   close: '1.08512000000001',
+  'strategy.order.price': '1.0852',
   plot_0: '7',
   'plot("My stop")': '8',
   'strategy.prev_market_position': 'short',
@@ -42,6 +43,7 @@ describe('buildMessage', () => {
       side: 'buy',
       symbol: '{{exchange}}:{{ticker}}',
       sent_at: '{{timenow}}',
+      price: '{{close}}',
       src: 'newsrc12',
       event_id: expect.stringMatching(/^newsrc12-\w{6}-{{ticker}}-{{interval}}-open-{{time}}$/),
     });
@@ -201,6 +203,7 @@ describe('whatever is built without problems', () => {
       action,
       eventId: expect.any(String),
       sentAtMs: Date.parse(FILLS.timenow),
+      ...((opens || action === 'close') && { signalPrice: chosen.mode === 'strategy' ? 1.0852 : Number(FILLS.close) }),
       src: chosen.src ?? 'newsrc12',
       tag: chosen.tag ?? undefined,
       accounts: chosen.accounts ?? undefined,

@@ -18,6 +18,9 @@ export interface Draft {
 /** Without these the trade is still the one that was meant. Any other stray field stays in, to be refused. */
 const DISPENSABLE = ['sl', 'tp', 'trailing', 'break_even', 'close_at', 'max_age', 'slippage'];
 
+/** These trade one symbol at the market, so their fills are measured against the chart's price. */
+const PRICED: InstructionAction[] = ['open', 'reverse', 'strategy', 'close'];
+
 export function draftOf(choices: BuilderChoices, src: string): Draft {
   const inStrategy = choices.mode === 'strategy';
   const chosen = choices.action ?? 'open';
@@ -29,7 +32,8 @@ export function draftOf(choices: BuilderChoices, src: string): Draft {
     .filter((name) => DISPENSABLE.includes(name) && !FIELDS_OF[action].includes(name));
   const trade = Object.fromEntries(stated.filter(([name]) => !leftOut.includes(name)));
   const event_id = eventId(src, action, inStrategy, trade);
-  return { action, inStrategy, leftOut, fields: { action, event_id, sent_at: '{{timenow}}', src, ...trade } };
+  const price = PRICED.includes(action) && { price: inStrategy ? '{{strategy.order.price}}' : '{{close}}' };
+  return { action, inStrategy, leftOut, fields: { action, event_id, sent_at: '{{timenow}}', src, ...trade, ...price } };
 }
 
 /**

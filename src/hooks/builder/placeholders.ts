@@ -9,7 +9,7 @@ const CONTRACTS = [
   'strategy.prev_market_position_size',
 ];
 /** A number that every numeric field takes. */
-const NUMBER = '1';
+export const NUMBER = '1';
 
 const SAMPLES = new Map([
   ...[...PRICES, ...CONTRACTS, 'volume'].map((name) => [name, NUMBER] as const),

@@ -87,6 +87,7 @@ export class AlertRules {
       message: arrival.message,
       firing: { ...arrival.firing, id: alert.id },
       enterByMs: arrival.enterByMs,
+      ...(arrival.maxMove && { maxMove: arrival.maxMove }),
       ...(barred && { barred }),
       ...(dry && { dry }),
       ...(suspended && { tightensOnly: suspended }),

@@ -1,8 +1,10 @@
 /** What can be said of an alert from its text and its hook alone. */
 import { mayEnter, onlyEnters } from '../../execution/instructions/instruction.js';
+import type { PriceMoveLimit } from '../../execution/instructions/price-move.js';
 import { isRecord } from '../../platform/api/validate.js';
 import { ApiError } from '../../platform/errors.js';
 import { sha256 } from '../../platform/secrets.js';
+import { NUMBER } from '../builder/placeholders.js';
 import { isSwitch, type Message } from '../messages/message.js';
 import { readMessage, redactSecrets } from '../messages/read-message.js';
 import { maskHookSecrets } from '../setup/hook-url.js';
@@ -11,6 +13,8 @@ import { findTarget } from '../setup/targets.js';
 import { timingOf, type Timing } from './age.js';
 
 export const MAX_ALERT_BYTES = 8 * 1024;
+
+const SAMPLE_PRICE = `Its price, ${NUMBER}, is taken for a sample, so the limit on a price move was not checked.`;
 
 export function tooLong(): ApiError {
   return new ApiError('payload_too_large', `An alert's message has at most ${MAX_ALERT_BYTES / 1024} KB.`);
@@ -40,6 +44,7 @@ export interface UsableAlert extends Logged, Timing {
   /** What the trader should know although the alert goes ahead. */
   note?: string;
   dry: boolean;
+  maxMove?: PriceMoveLimit;
   /** Undefined for what no limit applies to. */
   counter?: Counter;
   /** The hash of its event id. Only one of a hook's alerts can hold it. */
@@ -64,14 +69,18 @@ export function examine(hook: Hook, { text: body, receivedMs, source }: Incoming
 
   const timing = timingOf(message, receivedMs, hook.maxAgeS, hook.format === 'traderspost' ? 'time' : 'sent_at');
   const dry = source === 'test' || message.test === true;
-  const { eventId } = message;
+  const { eventId, signalPrice } = message;
+  const maxMove = mayEnter(message) ? (hook.maxMove ?? undefined) : undefined;
+  // The dashboard's dry run puts a sample in place of {{close}}.
+  const hasSamplePrice = maxMove && source === 'test' && signalPrice === Number(NUMBER);
   return {
     ...logged,
     ...timing,
     message,
     targets,
-    note,
+    note: note ?? (hasSamplePrice ? SAMPLE_PRICE : undefined),
     dry,
+    maxMove: hasSamplePrice ? undefined : maxMove,
     counter: dry ? 'test' : counterOf(message, timing),
     claim: eventId === undefined ? undefined : sha256(`event ${eventId}`),
     takesEventId: hook.format === 'fillgate' && text.trim().startsWith('{'),

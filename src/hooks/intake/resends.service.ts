@@ -74,7 +74,8 @@ export class Resends {
         originalId,
         receivedAt,
       };
-      const job = { hook: hookId, message: parsed, firing: { ...firing, id }, enterByMs };
+      // Whoever sends it again wants the price of now, so the old signal neither limits it nor counts as its slippage.
+      const job = { hook: hookId, message: parsed, firing: { ...firing, id }, signal: {}, enterByMs };
       const recorded = { alert: resent, deliveries: fanOut(job, targets, nextId) };
 
       await this.recorder.write(manager, [recorded]);

@@ -80,8 +80,19 @@ export class AlertLog {
       counts
         .filter(({ instructionId }) => instructionId === id)
         .map(({ state, reason, count }) => ({ state, reason, count }));
+    const slippageOf = (id: string) => {
+      const pips = counts.flatMap(({ instructionId, slippagePips }) =>
+        instructionId === id ? (slippagePips ?? []) : [],
+      );
+      return pips.length > 0 ? Math.max(...pips) : null;
+    };
     return {
-      items: items.map((item) => ({ ...item, outcomes: outcomesOf(item.id), resend_count: resends.get(item.id) ?? 0 })),
+      items: items.map((item) => ({
+        ...item,
+        outcomes: outcomesOf(item.id),
+        slippage_pips: slippageOf(item.id),
+        resend_count: resends.get(item.id) ?? 0,
+      })),
       next: next ?? ids[candidateCount(filter) - 1] ?? null,
     };
   }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { DELIVERY_STATES, type Delivery } from '../../execution/deliveries/delivery.entity.js';
+import { describeExecution } from '../../execution/deliveries/last-fill.js';
 import { INSTRUCTION_ACTIONS } from '../../execution/instructions/instruction.js';
 import { DELIVERY_REASONS } from '../../execution/instructions/reasons.js';
 import { CureView } from '../../platform/api/cure.dto.js';
@@ -82,6 +83,7 @@ const Outcome = z.object({ state: z.enum(DELIVERY_STATES), reason: z.enum(DELIVE
 
 export const AlertSummary = AlertHead.extend({
   outcomes: z.array(Outcome.extend({ count: z.int() })).describe('Its deliveries, counted.'),
+  slippage_pips: z.number().nullable().describe('The worst fill on any account against `price`. Above 0 is worse.'),
   resend_count: z.int().describe('How often it was sent again.'),
 }).meta({ id: 'AlertSummary' });
 export type AlertSummary = z.infer<typeof AlertSummary>;
@@ -101,6 +103,10 @@ const DeliveryView = z
     ...Outcome.shape,
     message: z.string().nullable(),
     cure: CureView.nullable(),
+    execution: z
+      .string()
+      .nullable()
+      .describe('How late it was filled, and how far from its signal. Null without a fill.'),
     requests: z.array(z.string()).describe('Its trade requests, for get_request.'),
     trace: z.array(z.object({ at: IsoTime, text: z.string() })).describe('How it was worked out, step by step.'),
     created_at: IsoTime,
@@ -143,6 +149,7 @@ function deliveryView(delivery: Delivery, alert: AlertHead): z.infer<typeof Deli
     reason,
     message,
     cure: cureOf(delivery, alert) ?? null,
+    execution: describeExecution(delivery) ?? null,
     requests: delivery.progress.requests,
     trace,
     created_at: delivery.createdAt.toISOString(),

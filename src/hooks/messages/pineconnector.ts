@@ -12,7 +12,7 @@ import type { Field } from './field.js';
 import type { LegacyUnits, Message } from './message.js';
 import type { PineCommand } from './pineconnector-commands.js';
 import { ENTRIES, SIZES, STOPS, TARGETS, readLine, type PineLine } from './pineconnector-line.js';
-import { Problem, listed, orUnreadable, refuse } from './problem.js';
+import { Problem, ifReadable, listed, orUnreadable, refuse } from './problem.js';
 import { levelIn, portionIn, readComment, readSignalPrice, readSymbol, sizeIn, tagFor } from './values.js';
 
 type OpenCommand = PineCommand & { action: 'open' };
@@ -43,7 +43,12 @@ function readTrade(line: PineLine, units: LegacyUnits): Message {
     case 'modify':
       return readModify(command, line, units);
     case 'close':
-      return { ...command, symbol: readSymbol(line.symbol), portion: readPortion(command.portion, line, units) };
+      return {
+        ...command,
+        symbol: readSymbol(line.symbol),
+        portion: readPortion(command.portion, line, units),
+        signalPrice: ifReadable(() => readPrice(line.parameter('price'), units)),
+      };
     case 'cancel':
       return { ...command, symbol: readSymbol(line.symbol) };
     case 'close_all':
@@ -102,7 +107,11 @@ function readModify(
 function readChartPrice(line: PineLine, units: LegacyUnits, why: string): number | undefined {
   const level = pick(line, ENTRIES)?.field;
   if (level && level.name !== 'price=') level.refuse(why);
-  return level && (units.entry ?? 'price') === 'price' ? readSignalPrice(level) : undefined;
+  return level && readPrice(level, units);
+}
+
+function readPrice(price: Field, units: LegacyUnits): number | undefined {
+  return (units.entry ?? 'price') === 'price' ? readSignalPrice(price) : undefined;
 }
 
 function readPortion(kind: Portion['kind'] | undefined, line: PineLine, units: LegacyUnits): Portion | undefined {

@@ -35,7 +35,7 @@ export function readComment(field: Field): string | undefined {
   return Array.from(field.text(Infinity)).slice(0, MAX_COMMENT_LENGTH).join('').trimEnd();
 }
 
-/** It changes no trade, so one that cannot be read is left out. */
+/** One that cannot be read is left out, so that it stops no exit. A hook that needs it then refuses the entry. */
 export function readSignalPrice(field: Field): number | undefined {
   return ifReadable(() => field.optional((price) => price.positive()));
 }

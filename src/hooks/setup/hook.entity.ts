@@ -1,4 +1,5 @@
 import { Entity, Index } from 'typeorm';
+import type { PriceMoveLimit } from '../../execution/instructions/price-move.js';
 import type { TradeSettings } from '../../execution/instructions/settings.js';
 import {
   CountColumn,
@@ -45,6 +46,7 @@ export class Hook {
   @CountColumn() revision!: number;
 
   @CountColumn() maxAgeS!: number;
+  @JsonColumn(NULLABLE) maxMove!: PriceMoveLimit | null;
   @CountColumn() repeatWindowS!: number;
   /** Entries a minute. */
   @CountColumn() quota!: number;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ACCOUNT_FIGURES, MAX_AGE_LIMIT_S } from '../../execution/instructions/instruction.js';
+import { PriceMoveField, PriceMoveView } from '../../execution/instructions/price-move.dto.js';
 import { IsoTime, choice, line } from '../../platform/api/fields.js';
 import { FORMATS, LEGACY_SIZE_KINDS } from '../messages/message.js';
 import { StaysOpen } from '../owned/lane.views.js';
@@ -13,6 +14,9 @@ const DISTANCE_UNITS = ['pips', 'price', 'percent'] as const;
 const SETTINGS = {
   name: line(80).describe('What people call it.'),
   maxAgeS: z.int().min(1).max(MAX_AGE_LIMIT_S).describe("An older entry is refused. A message's own max_age wins."),
+  maxMove: PriceMoveField.optional()
+    .nullable()
+    .describe("Skips an entry further from its alert's price, or without one."),
   tvIpsOnly: z.boolean().describe("Take alerts only from TradingView's addresses."),
   quota: z.int().min(1).max(1_000_000).describe('Entries a minute. Exits do not count.'),
   notify: z.boolean().describe('Leave a notice when an alert is refused or fails.'),
@@ -54,6 +58,7 @@ export type HookFilter = z.infer<typeof HookFilter>;
 export const NewHook = z.object({
   name: SETTINGS.name,
   maxAgeS: SETTINGS.maxAgeS.default(HOOK_DEFAULTS.maxAgeS),
+  maxMove: SETTINGS.maxMove,
   tvIpsOnly: SETTINGS.tvIpsOnly.default(false),
   quota: SETTINGS.quota.default(HOOK_DEFAULTS.quota),
   notify: SETTINGS.notify.default(true),
@@ -77,6 +82,9 @@ export const HookView = z
     id: z.string(),
     workspace: z.string(),
     ...SETTINGS,
+    maxMove: PriceMoveView.nullable().describe(
+      "How far the bid may be from an alert's price for an entry. Null is no limit.",
+    ),
     status: z
       .enum(['active', 'halted', 'suspended', 'paused', 'deleted'])
       .describe(
@@ -101,7 +109,7 @@ function statusOf({ status, suspension }: Hook): HookView['status'] {
 }
 
 export function hookView(hook: Hook, { url, warnings }: Pick<HookView, 'url' | 'warnings'>): HookView {
-  const { id, name, revision, maxAgeS, tvIpsOnly, quota, notify, format, units, repeatWindowS } = hook;
+  const { id, name, revision, maxAgeS, maxMove, tvIpsOnly, quota, notify, format, units, repeatWindowS } = hook;
   return {
     id,
     workspace: hook.workspaceId,
@@ -112,6 +120,7 @@ export function hookView(hook: Hook, { url, warnings }: Pick<HookView, 'url' | '
     revision,
     applied: true,
     maxAgeS,
+    maxMove,
     tvIpsOnly,
     quota,
     notify,

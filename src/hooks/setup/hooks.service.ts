@@ -81,6 +81,7 @@ export class HooksService {
     const [id, createdAt, settings] = [newId('hk'), Clock.now(), settingsOf(asked)];
     const hook: Hook = {
       ...settings,
+      maxMove: settings.maxMove ?? null,
       ...once,
       id,
       workspaceId: workspace,
@@ -237,8 +238,8 @@ function claimOf({ kind, id }: Actor, subject: string, retryKey: string | undefi
 
 /** An input also holds the field that names its subject. */
 function settingsOf<Asked extends HookUpdate>(asked: Asked): Pick<Asked, keyof HookUpdate> {
-  const { name, maxAgeS, tvIpsOnly, quota, notify, format, units, repeatWindowS } = asked;
-  return { name, maxAgeS, tvIpsOnly, quota, notify, format, units, repeatWindowS };
+  const { name, maxAgeS, maxMove, tvIpsOnly, quota, notify, format, units, repeatWindowS } = asked;
+  return { name, maxAgeS, maxMove, tvIpsOnly, quota, notify, format, units, repeatWindowS };
 }
 
 function targetDetails({ account, shortName, enabled, settings }: TargetChange): TargetChange {

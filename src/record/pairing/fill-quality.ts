@@ -1,11 +1,9 @@
 /** How late a fill was, and how far from the price that was wanted. Pure. */
 import Big from 'big.js';
+import { isComparable } from '../../execution/instructions/signal.js';
 import { compact } from '../../trading/compact.js';
 import { roundMoney } from '../../trading/grid.js';
 import type { DealFacts, Fill } from '../fill.js';
-
-/** A chart's price that is further from the fill than this is of another instrument, or in another unit. */
-const MAX_SIGNAL_GAP = 0.1;
 
 /** Above 0, the fill was worse. `money` is in the account's currency, and null if the terminal cannot price the symbol. */
 export interface Slippage {
@@ -39,12 +37,13 @@ export function qualityOf(fill: Fill, lotValue: number | null, currencyDigits: n
     const money = lotValue === null ? null : roundMoney(worseBy.times(lots).times(lotValue), currencyDigits);
     return { price, points: roundMoney(worseBy.div(facts.point), 1), money };
   };
-  const isSameInstrument = signalPrice && Math.abs(signalPrice - deal.price) <= MAX_SIGNAL_GAP * deal.price;
+  // A sender whose clock runs ahead of ours does not show how late it was.
+  const isAhead = signalMs !== undefined && arrivedMs !== undefined && signalMs > arrivedMs;
   const quality = compact({
-    signalToArrivalMs: between(signalMs, arrivedMs),
+    signalToArrivalMs: isAhead ? undefined : between(signalMs, arrivedMs),
     arrivalToSendMs: between(arrivedMs, sentMs),
     sendToAnswerMs: between(sentMs, answeredMs),
-    againstSignal: isSameInstrument ? against(signalPrice) : undefined,
+    againstSignal: signalPrice && isComparable(signalPrice, deal.price) ? against(signalPrice) : undefined,
     againstQuote: against(quote),
     againstLevel: against(facts.level),
   });

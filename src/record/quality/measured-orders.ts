@@ -7,6 +7,9 @@ import { NO_TICKET } from '../../trading/records.js';
 import type { FillQuality, Slippage } from '../pairing/fill-quality.js';
 import type { StoredFill } from '../record.entities.js';
 
+/** A fill that is recorded later than this is history. */
+const RECENT_MS = 3_600_000;
+
 export const DELAYS = ['signalToArrivalMs', 'arrivalToSendMs', 'sendToAnswerMs'] as const;
 export const SLIPPAGES = ['againstSignal', 'againstQuote', 'againstLevel'] as const;
 
@@ -18,9 +21,10 @@ export type MeasuredFill = Pick<StoredFill, 'accountId' | 'at' | 'lots' | 'deal'
 /** It has the other fields of its first fill. */
 export type MeasuredOrder<Each extends MeasuredFill = MeasuredFill> = Each & { price: number };
 
+const keyOf = ({ accountId, deal }: Pick<StoredFill, 'accountId' | 'deal'>) =>
+  `${accountId} ${deal.order === NO_TICKET ? `deal ${deal.ticket}` : deal.order}`;
+
 export function ordersOf<Each extends MeasuredFill>(fills: readonly Each[]): MeasuredOrder<Each>[] {
-  const keyOf = ({ accountId, deal }: Each) =>
-    `${accountId} ${deal.order === NO_TICKET ? `deal ${deal.ticket}` : deal.order}`;
   return [...groupBy(fills, keyOf).values()].flatMap((parts) => {
     const [first] = parts;
     if (!first) return [];
@@ -33,6 +37,25 @@ export function ordersOf<Each extends MeasuredFill>(fills: readonly Each[]): Mea
       quality: { ...first.quality, ...compact(slippages) },
     };
   });
+}
+
+/** The orders that have just been filled, and are measured for the first time. A back-fill has only Fillgate's own. */
+export function newOrders(
+  added: readonly StoredFill[],
+  known: readonly StoredFill[],
+  isBackFilled: boolean,
+  nowMs: number,
+): MeasuredOrder[] {
+  const counted = new Set(known.filter(({ quality }) => quality).map(keyOf));
+  const isNew = (fill: StoredFill) => {
+    const filledMs = fill.facts.origin?.dealing?.sentMs ?? (isBackFilled ? fill.at.getTime() : -Infinity);
+    return nowMs - filledMs <= RECENT_MS && !counted.has(keyOf(fill));
+  };
+  return ordersOf(
+    added
+      .filter(isNew)
+      .flatMap(({ tradeId, quality, ...fill }) => (tradeId && quality ? { ...fill, tradeId, quality } : [])),
+  );
 }
 
 export function totalDelayMs(quality: FillQuality): number {

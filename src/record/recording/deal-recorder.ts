@@ -11,6 +11,7 @@ import { hasPosition } from '../pairing/pair-deals.js';
 import { bookedBy, changesTo } from '../pairing/record-changes.js';
 import { draftTrades, type StoredRows, type TradeDraft } from '../pairing/trade-drafts.js';
 import { USUAL_CLOCK } from '../period.js';
+import { QualityMetrics } from '../quality/quality-metrics.js';
 import { RecordStore, type RecordChanges } from '../record-store.js';
 import type { AccountRecord, StoredFill, StoredTrade } from '../record.entities.js';
 import { DealFactsReader } from './deal-facts-reader.js';
@@ -33,6 +34,7 @@ export class DealRecorder {
     private readonly facts: DealFactsReader,
     private readonly lotValues: LotValues,
     private readonly requests: RequestStore,
+    private readonly metrics: QualityMetrics,
   ) {}
 
   async record(terminal: RemoteTerminal, record: AccountRecord, listed: readonly Deal[]): Promise<Recorded> {
@@ -108,7 +110,9 @@ export class DealRecorder {
     const trades = await this.lotValues.addTo(drafts.trades.map(amend), terminal, record);
     const changes = changesTo(stored, { ...drafts, trades }, accountId, currencyDigits);
     const booked = sum([record.booked, bookedBy(changes)]);
-    return { record: await this.store.commit({ ...record, booked }, changes), changes };
+    const committed = await this.store.commit({ ...record, booked }, changes);
+    this.metrics.count(record, changes.fills.added, stored.fills);
+    return { record: committed, changes };
   }
 }
 

@@ -1,6 +1,7 @@
 /** An order's origin, from the request that sent it and the instruction behind that. Pure. */
 import type { Delivery } from '../../execution/deliveries/delivery.entity.js';
-import type { Deliverable } from '../../execution/instructions/instruction.js';
+import { jobBehind } from '../../execution/deliveries/last-fill.js';
+import { signalOf } from '../../execution/instructions/signal.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import type { StoredInstruction } from '../../trades/instruction.entities.js';
 import { compact } from '../../trading/compact.js';
@@ -24,30 +25,27 @@ export function originOf(request: StoredRequest, delivery?: Delivery, given?: St
       note: given?.note ?? undefined,
       instruction: delivery?.instructionId,
       stop: stops.find(Boolean),
-      dealing: sent?.action === 'pending' ? undefined : dealingOf(request, delivery),
+      dealing: sent?.action === 'pending' ? undefined : dealingOf(request, delivery, given),
     }),
   };
 }
 
-function dealingOf(request: StoredRequest, delivery: Delivery | undefined): Dealing {
-  const { intent, sent, result, createdAt, handedAt, settledAt } = request;
-  const job = delivery?.job;
+function dealingOf(request: StoredRequest, delivery: Delivery | undefined, given?: StoredInstruction): Dealing {
+  const { intent, symbol, sent, result, approval, createdAt, handedAt, settledAt } = request;
+  const job = delivery && jobBehind(delivery, request);
+  const signal = job && signalOf(job, symbol);
   // The terminal is asked for a price only if the caller names none.
   const ownPrice = 'price' in intent && intent.price ? intent.price : undefined;
-  return {
-    arrivedMs: job?.firing.receivedMs ?? createdAt.getTime(),
-    ...compact({
-      signalMs: job?.firing.sentAtMs,
-      signalPrice: (job && signalPriceOf(job.instruction, request)) ?? ownPrice,
-      sentMs: handedAt?.getTime(),
-      answeredMs: result?.kind === 'answer' ? settledAt?.getTime() : undefined,
-      quote: !ownPrice && sent?.price ? sent.price : undefined,
-    }),
-  };
-}
-
-/** A copy's signal is its leader's fill. An instruction on all symbols has the price of only one chart. */
-function signalPriceOf(instruction: Deliverable, { intent }: StoredRequest): number | undefined {
-  if (instruction.action === 'copy') return intent.kind === 'place' ? instruction.fill?.price : undefined;
-  return 'symbol' in instruction && instruction.symbol ? instruction.signalPrice : undefined;
+  // An approved instruction counts as arriving when it was approved. A single order does not say when that was.
+  const hasWaited = !delivery && approval !== null;
+  // A trigger's entry counts as received when its condition was met, since its deadline runs from then.
+  const arrivedMs = job?.signal && given?.triggerId ? given.createdAt.getTime() : job?.firing.receivedMs;
+  return compact({
+    signalMs: signal?.atMs,
+    signalPrice: signal?.price ?? (hasWaited ? undefined : ownPrice),
+    arrivedMs: hasWaited ? undefined : (arrivedMs ?? createdAt.getTime()),
+    sentMs: handedAt?.getTime(),
+    answeredMs: result?.kind === 'answer' ? settledAt?.getTime() : undefined,
+    quote: !ownPrice && sent?.price ? sent.price : undefined,
+  });
 }

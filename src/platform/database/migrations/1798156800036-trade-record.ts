@@ -81,6 +81,7 @@ export class TradeRecord1798156800036 extends CreatesTables {
   override async up(runner: QueryRunner): Promise<void> {
     await super.up(runner);
     await runner.query('DROP TABLE IF EXISTS entry_notes');
+    if (!(await runner.hasColumn('hooks', 'max_move'))) await runner.query('ALTER TABLE hooks ADD max_move text NULL');
     const indexed = await runner.query(
       "SHOW INDEX FROM trade_requests WHERE Key_name = 'trade_requests_by_order'",
       [],
@@ -92,6 +93,7 @@ export class TradeRecord1798156800036 extends CreatesTables {
 
   override async down(runner: QueryRunner): Promise<void> {
     await runner.query('ALTER TABLE trade_requests DROP KEY trade_requests_by_order');
+    await runner.query('ALTER TABLE hooks DROP max_move');
     await super.down(runner);
   }
 }
