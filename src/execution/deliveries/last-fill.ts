@@ -31,7 +31,8 @@ export function lastFillOf(delivery: Carrying, request: StoredRequest, lanes: re
     signalPrice && pipSize && isComparable(signalPrice, price)
       ? gain(sent.type === 'buy' ? 'buy' : 'sell', signalPrice, price).div(pipSize)
       : undefined;
-  return compact({
+  return compact<LastFill>({
+    kind: request.intent.kind === 'place' ? 'entry' : 'close',
     // An order that was found in the history was filled earlier than it was settled.
     afterMs:
       result?.kind === 'answer' && settledAt
@@ -43,13 +44,13 @@ export function lastFillOf(delivery: Carrying, request: StoredRequest, lanes: re
   });
 }
 
-/** Such as "It arrived 4.2 s after its signal. It was filled 85 ms later at 1.1012, 12 pips worse than the signal's 1.1." */
+/** For an alert's log. Undefined if nothing was filled. */
 export function describeExecution({ job, progress }: Carrying): string | undefined {
   const { lastFill, stepCount } = progress;
   if (!lastFill) return undefined;
-  const { afterMs, price, signalPrice, slippagePips } = lastFill;
+  const { kind, afterMs, price, signalPrice, slippagePips } = lastFill;
   const late = describeLateness(signalOf(job, '').atMs, job.firing.receivedMs);
-  const subject = stepCount > 1 ? 'Its last order' : 'It';
+  const subject = kind === 'close' && stepCount > 1 ? 'Its last close' : `Its ${kind}`;
   const when = afterMs === undefined ? '' : ` ${duration(afterMs)} ${late ? 'later' : 'after the alert arrived'}`;
   const filled = `${subject} was filled${when}${price ? ` at ${price}` : ''}`;
   return [late, `${filled}${describeSlippage(signalPrice, slippagePips, price)}`].filter(Boolean).join(' ');

@@ -63,6 +63,7 @@ export interface Opened {
 
 /** The last market order that a delivery had filled. It outlives the request. What is not known is left out. */
 export interface LastFill {
+  kind: 'entry' | 'close';
   /** From the instruction's arrival to the broker's answer. */
   afterMs?: number;
   price?: number;

@@ -16,7 +16,7 @@ const SETTINGS = {
   maxAgeS: z.int().min(1).max(MAX_AGE_LIMIT_S).describe("An older entry is refused. A message's own max_age wins."),
   maxMove: PriceMoveField.optional()
     .nullable()
-    .describe("Skips an entry further from its alert's price, or without one."),
+    .describe("Skips an entry further from its alert's price, or without one. Null: no limit."),
   tvIpsOnly: z.boolean().describe("Take alerts only from TradingView's addresses."),
   quota: z.int().min(1).max(1_000_000).describe('Entries a minute. Exits do not count.'),
   notify: z.boolean().describe('Leave a notice when an alert is refused or fails.'),
@@ -74,7 +74,8 @@ export const NewHook = z.object({
 });
 export type NewHook = z.infer<typeof NewHook>;
 
-export const HookUpdate = z.object(SETTINGS).partial();
+/** A null removes the limit only if the field is nullable at its top, which `partial` would undo. */
+export const HookUpdate = z.object(SETTINGS).partial().extend({ maxMove: SETTINGS.maxMove });
 export type HookUpdate = z.infer<typeof HookUpdate>;
 
 export const HookView = z
