@@ -16,6 +16,7 @@ import { post } from './measure.mjs';
 import { ORDER, orders } from './orders.mjs';
 import { overload } from './overload.mjs';
 import { reaction } from './reaction.mjs';
+import { record } from './record.mjs';
 import { sidecarHop } from './sidecar-hop.mjs';
 import { storedRows } from './stored-rows.mjs';
 import { strangers } from './strangers.mjs';
@@ -42,6 +43,7 @@ const PARTS = {
   triggers,
   copier,
   leaderboard,
+  record,
 };
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

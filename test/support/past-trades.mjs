@@ -20,7 +20,7 @@ const NO_AMOUNTS = { volume: 0, price: 0, profit: 0, commission: 0, swap: 0, fee
 
 /**
  * A deposit, and then `count` trades one after the other, spread over `days` that end two days ago. Each has a stop.
- * Returns the books' `entries`, the `balance` that they leave, and `trades` as `{ symbol, magic, netCents, closedMsc }`.
+ * Returns the books' `entries`, the `balance` that they leave, and `trades` as `{ symbol, strategy, netCents, closedMsc }`.
  */
 export function pastTrades(count, days = 360) {
   const startMsc = Date.now() - (days + 2) * DAY_MS;
@@ -56,7 +56,8 @@ function tradeOf(n, openedMsc, heldMs) {
       { entry: 'out', price: priceAt(wonPoints), profit: wonPoints / 10, time_msc: closedMsc },
     ),
   ];
-  return { symbol, magic, netCents: 10 * wonPoints + 2 * COMMISSION_CENTS, closedMsc, entries };
+  const strategy = magic === '0' ? 'manual' : `other:#${magic}`;
+  return { symbol, strategy, netCents: 10 * wonPoints + 2 * COMMISSION_CENTS, closedMsc, entries };
 }
 
 function fill(number, shared, dealt, sl = 0) {
