@@ -26,6 +26,8 @@ export interface RecordChanges {
   fills: RowChanges<StoredFill>;
   /** Those whose packed results are out of date. */
   days: number[];
+  /** The UTC second from which they are. */
+  sinceS: number;
 }
 
 /** Another process has changed the account's record since it was read. */
@@ -113,7 +115,7 @@ export class RecordStore {
     }
   }
 
-  private async apply(record: AccountRecord, { trades, fills, days }: RecordChanges, manager: EntityManager) {
+  private async apply(record: AccountRecord, { trades, fills, ...outdated }: RecordChanges, manager: EntityManager) {
     if (trades.removed.length > 0)
       await manager.query('DELETE FROM trades WHERE id IN (?)', [trades.removed.map(({ id }) => id)]);
     for (const [effect, removed] of groupBy(fills.removed, (fill) => fill.effect)) {
@@ -125,6 +127,6 @@ export class RecordStore {
     }
     await this.trades.insertAll(trades.added, manager);
     await this.fills.insertAll(fills.added, manager);
-    await this.days.repack(record, days, manager);
+    await this.days.repack(record, outdated, manager);
   }
 }

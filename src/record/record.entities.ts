@@ -109,14 +109,17 @@ export class StoredFill implements Fill {
   @JsonColumn(NULLABLE) quality!: FillQuality | null;
 }
 
-/** A day's fills again, packed into one row, since reading a year of them row by row would take seconds. */
+/** A day's fills again, packed into a row or a few, since reading a year of them row by row would take seconds. */
 @Entity('result_days')
-export class ResultDay {
+export class ResultDay implements PackedDay {
   @PrimaryId() accountId!: string;
   /** Days since 1970, in UTC. */
   @PrimaryColumn('int') day!: number;
+  /** The UTC second of its first fill. */
+  @PrimaryColumn('int', { unsigned: true }) fromS!: number;
   @CountColumn() fillCount!: number;
-  @LongJsonColumn() packed!: PackedDay;
+  @LongJsonColumn() headings!: string[];
+  @Column('mediumblob') numbers!: Buffer;
 }
 
 /** A pending order can fill long after its request has been deleted. */

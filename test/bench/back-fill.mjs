@@ -120,7 +120,11 @@ async function whileBackFilling(stack, account, work) {
 }
 
 async function timeTheRest(stack, account) {
-  const [fills, startedMs, startedS] = [await recordedFills(stack, account), performance.now(), cpuS(stack.gateway.pid)];
+  const [fills, startedMs, startedS] = [
+    await recordedFills(stack, account),
+    performance.now(),
+    cpuS(stack.gateway.pid),
+  ];
   await untilRecorded(stack, account);
   const [seconds, usedS] = [(performance.now() - startedMs) / 1000, cpuS(stack.gateway.pid) - startedS];
   return { seconds, cpuS: usedS, fills: (await recordedFills(stack, account)) - fills };
@@ -134,8 +138,12 @@ export function untilRecorded(stack, account) {
 
 /** The timed orders are open and have cost nothing, so the balance is the history's. */
 async function expectToAddUp(stack, account, { trades, balance }) {
-  const { net, transfers, gaps, ...report } = await bodyOf(stack.api.get(`/v1/performance?account=${account.id}&from=0`));
-  const [{ open }] = await stack.sql('SELECT COUNT(*) AS open FROM trades WHERE account_id = ? AND closed_at IS NULL', [account.id]);
+  const { net, transfers, gaps, ...report } = await bodyOf(
+    stack.api.get(`/v1/performance?account=${account.id}&from=0`),
+  );
+  const [{ open }] = await stack.sql('SELECT COUNT(*) AS open FROM trades WHERE account_id = ? AND closed_at IS NULL', [
+    account.id,
+  ]);
   const found = { closed: report.trades, open: Number(open), balance: round(net + transfers), gaps };
   const expected = { closed: trades.length, open: await account.sends(), balance };
   if (JSON.stringify(found) !== JSON.stringify(expected))

@@ -16,7 +16,10 @@ export async function tradePages(stack, account, few) {
   const withMany = await measure(stack, account, MANY);
 
   const names = Object.keys(withFew);
-  const row = (name) => ({ 'median ms': round(withMany[name].medianMs), 'median without': round(withFew[name].medianMs) });
+  const row = (name) => ({
+    'median ms': round(withMany[name].medianMs),
+    'median without': round(withFew[name].medianMs),
+  });
   const target = (name) => atMost(withMany[name].medianMs / withFew[name].medianMs, 1.5);
   return {
     figures: Object.fromEntries(names.map((name) => [`${name}, ${MANY} trades`, row(name)])),
@@ -27,7 +30,10 @@ export async function tradePages(stack, account, few) {
 async function measure(stack, { id }, count) {
   const [{ stored }] = await stack.sql('SELECT COUNT(*) AS stored FROM trades WHERE account_id = ?', [id]);
   if (Number(stored) !== count) throw new Error(`The account has ${stored} trades, not ${count}.`);
-  const [{ place }] = await stack.sql('SELECT place FROM trades WHERE account_id = ? ORDER BY place LIMIT 1 OFFSET ?', [id, count / 10]);
+  const [{ place }] = await stack.sql('SELECT place FROM trades WHERE account_id = ? ORDER BY place LIMIT 1 OFFSET ?', [
+    id,
+    count / 10,
+  ]);
   const pages = {
     'first page': ['', PAGE],
     'deep page': [`before=${place}`, PAGE],
@@ -48,7 +54,10 @@ async function measure(stack, { id }, count) {
 }
 
 async function copyTrades(stack, { id }, few) {
-  await stack.sql('CREATE TABLE bench_trades AS SELECT *, ROW_NUMBER() OVER (ORDER BY place) AS k FROM trades WHERE account_id = ?', [id]);
+  await stack.sql(
+    'CREATE TABLE bench_trades AS SELECT *, ROW_NUMBER() OVER (ORDER BY place) AS k FROM trades WHERE account_id = ?',
+    [id],
+  );
   const columns = (await stack.sql('SHOW COLUMNS FROM trades')).map(({ Field }) => Field);
   for (let from = few; from < MANY; from += few) {
     const numbered = `CONCAT('${LONG_AGO}', LPAD(k + ${from}, 16, '0'))`;

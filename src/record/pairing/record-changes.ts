@@ -4,7 +4,7 @@ import { sum } from '../../trading/grid.js';
 import { byKey } from '../../trading/group-by.js';
 import { CREDIT_DEALS } from '../../trading/vocabulary.js';
 import { fillKey, netOf, type Fill } from '../fill.js';
-import { dayOf } from '../performance/packed-day.js';
+import { dayOf, secondOf } from '../performance/packed-day.js';
 import type { RecordChanges, RowChanges } from '../record-store.js';
 import type { StoredFill, StoredTrade } from '../record.entities.js';
 import { strategyOf } from '../strategy.js';
@@ -36,8 +36,9 @@ export function changesTo(stored: StoredRows, drafts: Drafts, account: string, d
   const isRenamed = (trade: StoredTrade) => headingOf(trade) !== headingOf(before.get(trade.id));
   const renamed = new Set<string | null>(trades.added.filter(isRenamed).map(({ id }) => id));
   const outdated = fillRows.filter(({ tradeId, ends }) => renamed.has(tradeId) || (ends && changed.has(tradeId)));
-  const days = new Set([...fills.removed, ...fills.added, ...outdated].map(({ at }) => dayOf(at)));
-  return { trades, fills, days: [...days] };
+  const times = [...fills.removed, ...fills.added, ...outdated].map(({ at }) => at);
+  const sinceS = times.reduce((earliestS, at) => Math.min(earliestS, secondOf(at)), Infinity);
+  return { trades, fills, days: [...new Set(times.map(dayOf))], sinceS };
 }
 
 /** What these changes add to the balance. Credit is no part of that. */

@@ -1,11 +1,14 @@
-/** A day's fills with only what performance needs, as one list for each field. Pure. */
+/** A day's fills with only what performance needs, as bytes. Pure. */
+import { entryOf } from '../../trading/group-by.js';
 import type { Amounts, Effect } from '../fill.js';
 import type { TradeSource } from '../strategy.js';
+import { NumberReader, writeNumbers } from './whole-numbers.js';
 
 export const DAY_S = 86_400;
 /** MT5 counts volume in these parts of a lot. */
 export const LOT_PARTS = 1e8;
 
+export const secondOf = (at: Date) => Math.floor(at.getTime() / 1000);
 export const dayOf = (at: Date) => Math.floor(at.getTime() / 1000 / DAY_S);
 
 /** What a fill counts under: its trade's names or, without a trade, what it is. */
@@ -22,21 +25,15 @@ export interface Booking extends Amounts {
   result: { net: number; r: number | null } | undefined;
 }
 
-/** It is stored, so a field never changes its meaning. */
+/** It is stored, so its layout never changes. */
 export interface PackedDay {
-  headings: Heading[];
-  /** Indexes into `headings`. */
-  heading: number[];
-  /** Since the day began. */
-  second: number[];
-  heldS: number[];
-  lots: number[];
-  profit: number[];
-  commission: number[];
-  swap: number[];
-  fee: number[];
-  /** Of the trades that ended: the index of the last fill, the net, and R. */
-  ended: { fill: number[]; net: number[]; r: (number | null)[] };
+  /** Each is JSON itself, so that a reader can tell one that it has met before without parsing it. */
+  headings: string[];
+  /**
+   * For each fill: the index of its heading, its second of the day, the seconds since its trade opened, its lots, profit,
+   * commission, swap and fee, and how many numbers follow. Those are the net of a trade that it ended, and that one's R.
+   */
+  numbers: Buffer;
 }
 
 export interface FillOfDay extends Amounts {
@@ -46,42 +43,61 @@ export interface FillOfDay extends Amounts {
   trade?: { heading: Heading; openedAt: Date; result?: { net: number; r: number | null } };
 }
 
+/** Parts of `size` fills, and of the rest of their last second. `fills` are oldest first. */
+export function inParts<Item extends { at: Date }>(fills: readonly Item[], size: number): [Item, ...Item[]][] {
+  const parts: [Item, ...Item[]][] = [];
+  let lastS: number | undefined;
+  for (const fill of fills) {
+    const part = parts.at(-1);
+    if (part && (part.length < size || secondOf(fill.at) === lastS)) part.push(fill);
+    else parts.push([fill]);
+    lastS = secondOf(fill.at);
+  }
+  return parts;
+}
+
 /** `fills` are oldest first. */
 export function packDay(fills: readonly FillOfDay[], currencyDigits: number): PackedDay {
   const cents = (amount: number) => Math.round(amount * 10 ** currencyDigits);
-  const secondOf = (at: Date) => Math.floor(at.getTime() / 1000);
-  const names = fills.map(({ trade, effect }) => JSON.stringify(trade?.heading ?? effect));
-  const headings = new Map([...new Set(names)].map((name, index) => [name, index]));
-  const ended = fills.flatMap(({ trade }, fill) => (trade?.result ? { fill, ...trade.result } : []));
-  return {
-    headings: [...headings.keys()].map((name) => JSON.parse(name) as Heading),
-    heading: names.map((name) => headings.get(name) ?? 0),
-    second: fills.map(({ at }) => secondOf(at) % DAY_S),
-    heldS: fills.map(({ at, trade }) => secondOf(at) - secondOf(trade?.openedAt ?? at)),
-    lots: fills.map(({ lots }) => lots),
-    profit: fills.map(({ profit }) => cents(profit)),
-    commission: fills.map(({ commission }) => cents(commission)),
-    swap: fills.map(({ swap }) => cents(swap)),
-    fee: fills.map(({ fee }) => cents(fee)),
-    ended: { fill: ended.map(({ fill }) => fill), net: ended.map(({ net }) => cents(net)), r: ended.map(({ r }) => r) },
-  };
+  const headings = new Map<string, number>();
+  const numbers: number[] = [];
+  for (const { effect, at, lots, profit, commission, swap, fee, trade } of fills) {
+    const [heading, atS, result] = [JSON.stringify(trade?.heading ?? effect), secondOf(at), trade?.result];
+    const index = headings.get(heading) ?? headings.size;
+    headings.set(heading, index);
+    numbers.push(index, atS % DAY_S, atS - secondOf(trade?.openedAt ?? at), Math.round(lots * LOT_PARTS));
+    numbers.push(cents(profit), cents(commission), cents(swap), cents(fee));
+    if (!result) numbers.push(0);
+    else if (result.r === null) numbers.push(1, cents(result.net));
+    else numbers.push(2, cents(result.net), Math.round(100 * result.r));
+  }
+  return { headings: [...headings.keys()], numbers: writeNumbers(numbers) };
 }
 
-export function unpackDay(day: number, packed: PackedDay): Booking[] {
-  const bookings = packed.second.map((second, index): Booking => ({
-    heading: packed.headings[packed.heading[index] ?? 0] ?? 'charge',
-    atS: day * DAY_S + second,
-    openedS: day * DAY_S + second - (packed.heldS[index] ?? 0),
-    lotParts: Math.round((packed.lots[index] ?? 0) * LOT_PARTS),
-    profit: packed.profit[index] ?? 0,
-    commission: packed.commission[index] ?? 0,
-    swap: packed.swap[index] ?? 0,
-    fee: packed.fee[index] ?? 0,
-    result: undefined,
-  }));
-  packed.ended.fill.forEach((fill, index) => {
-    const booking = bookings[fill];
-    if (booking) booking.result = { net: packed.ended.net[index] ?? 0, r: packed.ended.r[index] ?? null };
-  });
+/** Days that are unpacked with the same `known` share one object for each heading. */
+export function unpackDay(day: number, packed: PackedDay, known = new Map<string, Heading>()): Booking[] {
+  const headings = packed.headings.map((json) => entryOf(known, json, (text) => JSON.parse(text) as Heading));
+  const numbers = new NumberReader(packed.numbers);
+  const bookings: Booking[] = [];
+  while (numbers.hasMore) {
+    const heading = headings[numbers.next()] ?? 'charge';
+    const atS = day * DAY_S + numbers.next();
+    bookings.push({
+      heading,
+      atS,
+      openedS: atS - numbers.next(),
+      lotParts: numbers.next(),
+      profit: numbers.next(),
+      commission: numbers.next(),
+      swap: numbers.next(),
+      fee: numbers.next(),
+      result: readResult(numbers),
+    });
+  }
   return bookings;
+}
+
+function readResult(numbers: NumberReader): Booking['result'] {
+  const count = numbers.next();
+  return count === 0 ? undefined : { net: numbers.next(), r: count === 1 ? null : numbers.next() / 100 };
 }

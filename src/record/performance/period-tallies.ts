@@ -1,6 +1,6 @@
 /** A period's figures, in total and under each heading. Pure. */
 import { zoneOffsetS } from '../../trading/broker-time.js';
-import { groupBy } from '../../trading/group-by.js';
+import { entryOf, groupBy } from '../../trading/group-by.js';
 import type { TradeSource } from '../strategy.js';
 import { DAY_S, unpackDay, type Booking, type Heading, type PackedDay } from './packed-day.js';
 import { Tally } from './tally.js';
@@ -34,6 +34,7 @@ export class PeriodTallies {
   readonly byHour = new Map<number, Tally>();
   /** For each strategy and each day on which it moved: its net so far, in cents. */
   readonly curves = new Map<string, Map<number, number>>();
+  private readonly counters = new Map<Heading, (booking: Booking) => void>();
   /** By UTC day. Null for a day on which the clocks change. */
   private readonly offsetsS = new Map<number, number | null>();
 
@@ -42,20 +43,20 @@ export class PeriodTallies {
     days: readonly { day: number; packed: PackedDay }[],
     private readonly selection: Selection,
   ) {
-    for (const [day, ofAccounts] of groupBy(days, (each) => each.day)) {
-      const bookings = ofAccounts.flatMap(({ packed }) => unpackDay(day, packed));
+    const headings = new Map<string, Heading>();
+    for (const [day, parts] of groupBy(days, (each) => each.day)) {
+      const bookings = ([] as Booking[]).concat(...parts.map(({ packed }) => unpackDay(day, packed, headings)));
       // A drawdown depends on the order in which the accounts won and lost.
-      if (ofAccounts.length > 1) bookings.sort((a, b) => a.atS - b.atS);
+      if (parts.length > 1) bookings.sort((a, b) => a.atS - b.atS);
       this.addDay(bookings);
     }
   }
 
   private addDay(bookings: readonly Booking[]): void {
     const { fromS, toS } = this.selection;
-    const counters = new Map<Heading, (booking: Booking) => void>();
+    const counterFor = (heading: Heading) => this.counterFor(heading);
     for (const booking of bookings) {
-      if (booking.atS >= fromS && booking.atS <= toS)
-        entryOf(counters, booking.heading, (heading) => this.counterFor(heading))(booking);
+      if (booking.atS >= fromS && booking.atS <= toS) entryOf(this.counters, booking.heading, counterFor)(booking);
     }
   }
 
@@ -105,9 +106,3 @@ export class PeriodTallies {
 }
 
 const newTally = () => new Tally();
-
-function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, make: (key: Key) => Value): Value {
-  let value = map.get(key);
-  if (value === undefined) map.set(key, (value = make(key)));
-  return value;
-}

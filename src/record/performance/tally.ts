@@ -1,5 +1,3 @@
-import Big from 'big.js';
-import { roundMoney } from '../../trading/grid.js';
 import { LOT_PARTS, type Booking } from './packed-day.js';
 import type { Costs, Results } from './performance.dto.js';
 
@@ -78,6 +76,9 @@ export class Tally {
   }
 }
 
+/** Of whole numbers, rounded half away from 0. A year has thousands of these, for which Big would be too slow. */
 function ratio(part: number, whole: number, digits: number): number | null {
-  return whole === 0 ? null : roundMoney(Big(part).div(whole), digits);
+  if (whole === 0) return null;
+  const doubled = (2n * BigInt(part) * 10n ** BigInt(digits)) / BigInt(whole);
+  return Number((doubled + BigInt(Math.sign(part))) / 2n) / 10 ** digits;
 }

@@ -13,12 +13,14 @@ import { Terminals } from '../../terminal/terminals.js';
 import { RecordOvertaken } from '../record-store.js';
 import { AccountProgress } from './account-progress.js';
 import { HistoryReader } from './history-reader.js';
+import { PageQueue, type Pace } from './page-queue.js';
 
 /** The trades of this time share one read, and the order that made the first has been answered by then. */
 const GATHER_MS = 2000;
-const ACCOUNTS_AT_ONCE = 4;
-/** For this long after an order, each page is followed by a rest of so many times its own length. */
-const TRADING = { forMs: 1000, restFactor: 40, maxRestMs: 2000 };
+/** The first page of a pass, which is usually its last too. This has to keep up with the orders. */
+const FIRST_PAGES: Pace = { pagesAtOnce: 4, restFactor: { whileQuiet: 0, whileTrading: 40 }, maxRestMs: 2000 };
+/** The rest of a long pass, such as a back-fill. Together they take a quarter of the time, or a hundredth. */
+const FURTHER_PAGES: Pace = { pagesAtOnce: 1, restFactor: { whileQuiet: 3, whileTrading: 100 }, maxRestMs: 5000 };
 /** What someone who asks about an account waits for. */
 const CATCH_UP = { pages: 10, waitMs: 3000, accountsAtOnce: 16, lagMs: 300 };
 
@@ -29,6 +31,7 @@ interface KeptAccount {
   task: PacedTask;
   /** The page that is being read. It never rejects. */
   reading?: Promise<Page>;
+  hasMorePages?: boolean;
 }
 
 interface Page {
@@ -43,7 +46,8 @@ interface Page {
 @Injectable()
 export class RecordKeeper implements BeforeApplicationShutdown {
   private readonly accounts = new Map<string, KeptAccount>();
-  private readonly inBackground = pLimit(ACCOUNTS_AT_ONCE);
+  private readonly firstPages = new PageQueue(FIRST_PAGES, () => this.lastOrderAtMs);
+  private readonly furtherPages = new PageQueue(FURTHER_PAGES, () => this.lastOrderAtMs);
   private readonly forCallers = pLimit(CATCH_UP.accountsAtOnce);
   private readonly isWorker: boolean;
   private readonly stopping = new AbortController();
@@ -111,33 +115,32 @@ export class RecordKeeper implements BeforeApplicationShutdown {
   private keep(account: string): KeptAccount {
     const kept: KeptAccount = this.accounts.get(account) ?? {
       progress: new AccountProgress(this.isWorker),
-      task: new PacedTask(() => this.inBackground(() => this.readAndRest(account, kept))),
+      task: new PacedTask(() => this.readInTurn(account, kept)),
     };
     this.accounts.set(account, kept);
     return kept;
   }
 
-  private async readAndRest(account: string, kept: KeptAccount): Promise<number | undefined> {
-    const { signal } = this.stopping;
-    if (signal.aborted) return undefined;
-    const startedMs = Clock.monotonicMs();
-    const { failed, nextInMs } = await this.readPage(account, kept);
-    const endedMs = Clock.monotonicMs();
-    if (!failed && endedMs - this.lastOrderAtMs < TRADING.forMs)
-      await Clock.sleep(Math.min((endedMs - startedMs) * TRADING.restFactor, TRADING.maxRestMs), { ref: false });
+  private async readInTurn(account: string, kept: KeptAccount): Promise<number | undefined> {
+    const queue = kept.hasMorePages ? this.furtherPages : this.firstPages;
+    const { nextInMs } = await queue.read<Page>(async () =>
+      this.stopping.signal.aborted ? { failed: true, nextInMs: undefined } : this.readPage(account, kept),
+    );
     return nextInMs;
   }
 
   /** Whoever comes while a page is being read shares it. */
   private readPage(account: string, kept: KeptAccount): Promise<Page> {
-    kept.reading ??= this.tryPage(account, kept.progress).finally(() => (kept.reading = undefined));
+    kept.reading ??= this.tryPage(account, kept).finally(() => (kept.reading = undefined));
     return kept.reading;
   }
 
-  private async tryPage(account: string, progress: AccountProgress): Promise<Page> {
+  private async tryPage(account: string, kept: KeptAccount): Promise<Page> {
+    const { progress } = kept;
     try {
       const terminal = this.terminals.find(account);
       const { pass, end } = await this.history.readPage(terminal, progress.nextPage(Clock.monotonicMs()));
+      kept.hasMorePages = !end;
       return { failed: false, nextInMs: progress.afterPage(pass, end, Clock.monotonicMs()) };
     } catch (err) {
       if (err instanceof RecordOvertaken) return { failed: false, nextInMs: progress.afterFailure() };

@@ -59,9 +59,11 @@ export class TradeRecord1798156800036 extends CreatesTables {
     result_days: `
       account_id varchar(32) NOT NULL,
       day int NOT NULL,
+      from_s int UNSIGNED NOT NULL,
       fill_count int NOT NULL,
-      packed mediumtext NOT NULL,
-      PRIMARY KEY (account_id, day)`,
+      headings mediumtext NOT NULL,
+      numbers mediumblob NOT NULL,
+      PRIMARY KEY (account_id, day, from_s)`,
     order_origins: `
       account_id varchar(32) NOT NULL,
       ticket varchar(20) NOT NULL,
