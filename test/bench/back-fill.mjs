@@ -11,9 +11,10 @@ const RECORD_TABLES = ['fills', 'trades', 'result_days', 'account_records'];
 const ROUNDS = 3;
 /** Without a pause, recording the orders themselves would be as much work as a back-fill. */
 const RUN = { orders: 300, pauseMs: 15 };
-/** Far enough apart for a back-fill to be at its full pace again. */
-const LONE = { orders: 12, pauseMs: 2500 };
-const PATIENCE = { timeoutMs: 900_000, intervalMs: 100 };
+/** Far enough apart for a back-fill to be going again. */
+const LONE = { orders: 20, pauseMs: 1250 };
+const ALONE_MS = 5000;
+const PATIENCE = { timeoutMs: 900_000, intervalMs: 0 };
 
 /** Leaves the accounts stopped and without a record, as accounts that have traded for long before they were added. */
 export async function givePaperHistories(stack, histories) {
@@ -40,7 +41,7 @@ export async function backFill(stack, driver, { long, twin, other }, history) {
   const calls = new Map();
   calls.set(twin, await orderCalls(stack, [twin, other]));
   await timeOrders(calls.get(twin), { orders: 400, pauseMs: 0 });
-  const lone = { without: await timeOrders(calls.get(twin), { ...LONE, pauseMs: 1000 }) };
+  const lone = { without: await timeOrders(calls.get(twin), LONE) };
 
   const [during, without] = [[], []];
   for (let turn = 0; turn < ROUNDS; turn++) {
@@ -60,7 +61,9 @@ export async function backFill(stack, driver, { long, twin, other }, history) {
     if (turn < ROUNDS - 1) await stop(long);
   }
   lone.during = await whileBackFilling(stack, long, () => timeOrders(calls.get(long), LONE));
-  const rest = await timeTheRest(stack, long);
+  await sleep(LONE.pauseMs);
+  const alone = await timePerFill(stack, long, () => whileBackFilling(stack, long, () => sleep(ALONE_MS)));
+  const asked = await timePerFill(stack, long, () => askUntilRecorded(stack, long));
   await expectToAddUp(stack, long, history);
   for (const account of driver === 'paper' ? [other] : [other, long]) await stop(account);
 
@@ -78,11 +81,13 @@ export async function backFill(stack, driver, { long, twin, other }, history) {
     compare(`${driver}, ${name}`, own, { median: [0.5, 1.2], p99: [0.99, 1.5] });
   }
   compare(`${driver}, a lone order`, [lone.during, lone.without], { median: [0.5, 1.2], p99: [0.99] });
-  const perFill = (2 * history.trades.length) / rest.fills;
-  result.figures[`${driver}, back-fill of ${history.trades.length} trades`] = {
-    seconds: round(rest.seconds * perFill, 0),
-    'gateway cpu s': round(rest.cpuS * perFill, 0),
-  };
+  const fills = 2 * history.trades.length;
+  for (const [name, perFill] of Object.entries({ 'left alone': alone, 'asked for': asked })) {
+    result.figures[`${driver}, back-fill of ${history.trades.length} trades, ${name}`] = {
+      seconds: round(fills * perFill.seconds, 0),
+      'gateway cpu s': round(fills * perFill.cpuS, 0),
+    };
+  }
   return result;
 }
 
@@ -119,20 +124,21 @@ async function whileBackFilling(stack, account, work) {
   return result;
 }
 
-async function timeTheRest(stack, account) {
-  const [fills, startedMs, startedS] = [
-    await recordedFills(stack, account),
-    performance.now(),
-    cpuS(stack.gateway.pid),
-  ];
-  await untilRecorded(stack, account);
-  const [seconds, usedS] = [(performance.now() - startedMs) / 1000, cpuS(stack.gateway.pid) - startedS];
-  return { seconds, cpuS: usedS, fills: (await recordedFills(stack, account)) - fills };
+/** The seconds that each fill takes, and those of the gateway's processor time. */
+async function timePerFill(stack, account, work) {
+  const { pid } = stack.gateway;
+  const [before, startedMs, startedS] = [await recordedFills(stack, account), performance.now(), cpuS(pid)];
+  await work();
+  const [seconds, usedS] = [(performance.now() - startedMs) / 1000, cpuS(pid) - startedS];
+  const fills = (await recordedFills(stack, account)) - before;
+  return { seconds: seconds / fills, cpuS: usedS / fills };
 }
 
-export function untilRecorded(stack, account) {
+/** Each question reads some more of the history, and does not rest. */
+export function askUntilRecorded(stack, { id }) {
   return eventually(async () => {
-    if (!(await progressOf(stack, account)).isComplete) throw new Error('The back-fill has not ended.');
+    const { gaps } = await bodyOf(stack.api.get(`/v1/trades?account=${id}&limit=1`));
+    if (gaps) throw new Error(`The back-fill has not ended: ${JSON.stringify(gaps)}`);
   }, PATIENCE);
 }
 

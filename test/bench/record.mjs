@@ -6,7 +6,7 @@ import { backFill, givePaperHistories } from './back-fill.mjs';
 import { atMost, get, latencies, round } from './measure.mjs';
 import { tradePages } from './trade-pages.mjs';
 
-const TRADES = { year: 100_000, mt5: 10_000, paged: 10_000 };
+const TRADES = { year: 100_000, mt5: 20_000, paged: 10_000 };
 
 export async function record({ stack, floor, paperAccounts }) {
   const [long, twin, other, paged] = await paperAccounts(4);

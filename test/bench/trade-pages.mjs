@@ -1,7 +1,7 @@
 /** Whether a long record slows a page of trades. The added rows are copies of the account's real ones. */
 import { firstIdAt } from '../../dist/platform/ids.js';
 import { bodyOf } from '../support/client.mjs';
-import { start, untilRecorded } from './back-fill.mjs';
+import { askUntilRecorded, start } from './back-fill.mjs';
 import { atMost, get, latencies, round } from './measure.mjs';
 
 const MANY = 1_000_000;
@@ -10,7 +10,7 @@ const LONG_AGO = firstIdAt('trd', new Date(Date.now() - 1000 * 86_400_000));
 
 export async function tradePages(stack, account, few) {
   await start(account);
-  await untilRecorded(stack, account);
+  await askUntilRecorded(stack, account);
   const withFew = await measure(stack, account, few);
   await copyTrades(stack, account, few);
   const withMany = await measure(stack, account, MANY);

@@ -155,7 +155,8 @@ describe.concurrent('None', () => {
 });
 
 describe.concurrent('brokers', () => {
-  const history = pastTrades(700);
+  // Within 24 hours, so that a day is packed in several parts, each by more than one page.
+  const history = pastTrades(700, 1);
   it(
     'back-fills a history of several pages, with the stop of each order, and lists little at a time',
     onAccount({ history }, async ({ id, broker }) => {
