@@ -1,10 +1,10 @@
 /** A time as callers give it: seconds on the broker's clock, or an ISO time. */
 import { z } from 'zod';
-import { isBareDate, readIsoTimeMs } from '../platform/api/iso-time.js';
+import { isBareDate, isLocalTime, readIsoTimeMs } from '../platform/api/iso-time.js';
 import { ApiError } from '../platform/errors.js';
 import { toBrokerMs, type BrokerClock } from '../trading/broker-time.js';
 
-export type Moment = { brokerS: number } | { utcMs: number; isDate?: true };
+export type Moment = { brokerS: number } | { utcMs: number; isDate?: true; isLocal?: true };
 
 /** The year 3000 in seconds. A larger number is taken for milliseconds given by mistake. */
 export const LATEST_S = 32_503_680_000;
@@ -23,6 +23,7 @@ export function moment(edge: 'start' | 'end', { marksDates = false } = {}) {
       const read = readMoment(text, edge);
       if (!read) context.addIssue({ code: 'custom', message: EXPECTED });
       if (marksDates && read && 'utcMs' in read && isBareDate(text)) return { ...read, isDate: true };
+      if (marksDates && read && 'utcMs' in read && isLocalTime(text)) return { ...read, isLocal: true };
       return read ?? z.NEVER;
     });
 }

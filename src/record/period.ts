@@ -19,6 +19,6 @@ export function secondsOf(period: Period, clock: BrokerClock | null | undefined)
 
 function utcMsOf(moment: Moment, zone: string, clock: BrokerClock | null | undefined): number {
   if ('brokerS' in moment) return toUtcMs(Math.min(moment.brokerS, LATEST_S) * 1000, clock ?? USUAL_CLOCK);
-  if (!moment.isDate) return moment.utcMs;
+  if (!moment.isDate && !moment.isLocal) return moment.utcMs;
   return DateTime.fromMillis(moment.utcMs, { zone: 'utc' }).setZone(zone, { keepLocalTime: true }).toMillis();
 }

@@ -4,6 +4,7 @@ const CLOCK = String.raw`\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?`;
 /** A plus sign that was not escaped in a query string arrives as a space, so an offset may have no sign. */
 const ZONE = String.raw` ?(?:Z|UTC|GMT)|(?: ?([+-])| {1,2})((?:0\d|1[0-4])(?::?[0-5]\d)?)`;
 const TYPED_TIME = new RegExp(String.raw`^(\d{4}-\d\d-\d\d)(?:[T ](${CLOCK})(?:${ZONE})?)?$`, 'i');
+const LOCAL_TIME = new RegExp(String.raw`^\d{4}-\d\d-\d\d[T ]${CLOCK}$`, 'i');
 
 /** UTC milliseconds of an ISO time as people type it. `edge` says which end of its day a bare date stands for. */
 export function readIsoTimeMs(text: string, edge: 'start' | 'end'): number | undefined {
@@ -15,6 +16,11 @@ export function readIsoTimeMs(text: string, edge: 'start' | 'end'): number | und
 
 export function isBareDate(text: string): boolean {
   return /^\d{4}-\d\d-\d\d$/.test(text.trim());
+}
+
+/** A time of day that names no zone and no offset. */
+export function isLocalTime(text: string): boolean {
+  return LOCAL_TIME.test(text.trim());
 }
 
 export const isoTime = (atMs: number) => new Date(atMs).toISOString();
