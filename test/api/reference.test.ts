@@ -47,6 +47,19 @@ it('shows the defaults of optional fields', () => {
   expect(Object.fromEntries(defaults)).toEqual({ timeframe: 'H1', limit: 100 });
 });
 
+it("keeps the names by which generated clients know an account's performance", () => {
+  const { path, responses } = api.operation('get_performance');
+  expect(path).toBe('/v1/accounts/{account}/performance');
+  expect(responses[200].content['application/json'].schema).toEqual({ $ref: '#/components/schemas/Performance' });
+  const totals = 'net profit commission swap fee dealt_lots trades wins losses'.split(' ');
+  const { required, properties } = api.document.components.schemas.Performance;
+  expect(required).toEqual(
+    expect.arrayContaining([...totals, 'currency', 'from_utc', 'to_utc', 'transfers', 'open_profit']),
+  );
+  for (const heading of ['symbol', 'source'])
+    expect(properties[`by_${heading}`].items.required).toEqual(expect.arrayContaining([...totals, heading]));
+});
+
 it('has entities that agree with the migrated schema', async () => {
   const [{ version }] = await stack.sql('SELECT VERSION() AS version');
   const type = version.includes('MariaDB') ? 'mariadb' : 'mysql';

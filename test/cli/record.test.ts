@@ -37,7 +37,7 @@ it('lists trades by a typed name, shows one, and adds a note to it', async () =>
 });
 
 it('shows performance and execution with each currency apart', async () => {
-  const performance = squeezed(await cli('performance --by symbol'));
+  const performance = squeezed(await cli('performance --by Symbol'));
   expect(performance).toContain('USD, paper money: My Main\nNet -217.00 USD\n');
   expect(performance).toContain('EUR, paper money: Euros\nNet 0.00 EUR\n');
   expect(performance).toContain('EURUSD -217.00 USD 1 0% -217.00 USD -1.09 0 217.00 USD');

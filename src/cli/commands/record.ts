@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { ACCOUNT_HELP } from '../accounts/find.js';
 import { JSON_OPTION } from '../runtime/output.js';
 import { inPlainWords } from './as-operator.js';
@@ -22,6 +22,18 @@ function withQuestion(command: Command, defaultPeriod: string): Command {
     .option('--strategy <name>', 'as it is shown, such as "Breakout (fast)"')
     .option('--workspace <id>', 'only the accounts of this workspace')
     .option(...JSON_OPTION);
+}
+
+function byOption(...headings: string[]): Option {
+  const read = (typed: string) => {
+    const heading = typed.trim().toLowerCase();
+    if (!headings.includes(heading)) throw new InvalidArgumentError(`Choose from ${headings.join(', ')}.`);
+    return heading;
+  };
+  return new Option('--by <heading>', 'the rows below the totals')
+    .choices(headings)
+    .default(headings[0])
+    .argParser(read);
 }
 
 export function addRecordCommands(program: Command): void {
@@ -50,14 +62,12 @@ export function addRecordCommands(program: Command): void {
     .option(...JSON_OPTION)
     .action(inPlainWords(async () => (await trades()).addNote, optionFor));
 
-  const by = new Option('--by <heading>', 'the rows below the totals').default('strategy');
   withQuestion(program.command('performance').description('show net, win rate, expectancy and drawdown'), '30d')
     .option(...SOURCE_OPTION)
-    .addOption(by.choices(['strategy', 'source', 'symbol', 'day', 'hour']))
+    .addOption(byOption('strategy', 'source', 'symbol', 'day', 'hour'))
     .action(inPlainWords(async () => (await import('../record/performance.js')).show, optionFor));
 
-  const of = new Option('--by <heading>', 'the rows below the totals').default('symbol');
   withQuestion(program.command('execution').description('show how late and at what slippage orders were filled'), '30d')
-    .addOption(of.choices(['symbol', 'broker', 'strategy']))
+    .addOption(byOption('symbol', 'broker', 'strategy'))
     .action(inPlainWords(async () => (await import('../record/execution.js')).show, optionFor));
 }

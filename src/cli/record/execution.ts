@@ -37,7 +37,7 @@ function reportText(report: QualityReport, heading: Heading): string {
     return parts.filter(Boolean).join(', ') || 'none';
   };
   const slippage = (of?: Slippage) =>
-    of && `${of.worse} worse and ${of.better} better of ${of.count}; in all: ${costOf(of)}`;
+    of && `${of.worse} worse and ${of.better} better of ${counted(of.count, 'order')}; slippage: ${costOf(of)}`;
   const delay = (of?: Delay) => of && `median ${of.median} ms, 95% within ${of.p95} ms`;
   const median = (of?: Delay) => of && `${of.median} ms`;
   const totals = facts({
