@@ -3,7 +3,8 @@ import type { Source } from '../trading/tag.js';
 
 /** Fills store it, so a field never changes its meaning. Times are UTC milliseconds. */
 export interface Origin {
-  source: Source;
+  /** `manual` or `other` for an order from MT5 itself, which Fillgate took off and put back. */
+  source: Source | 'manual' | 'other';
   /** The id of the hook, copier, key, app or person. */
   owner?: string;
   tag?: string;

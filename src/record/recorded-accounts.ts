@@ -63,7 +63,9 @@ function gapOf({ id, name }: Account, record: AccountRecord | undefined, standin
   const gap = (reason: Gap['reason'], message: string) => ({ account: id, reason, message });
   if (standing === 'offline')
     return gap('offline', `The terminal of "${name}" cannot be read, so its latest trades may be missing.`);
-  if (standing === 'behind' || !record?.complete)
+  // A terminal's history is empty for a while after a login.
+  const isAwaited = record?.latestS === 0 && record.unexplained?.isFinal === false;
+  if (standing === 'behind' || !record?.complete || isAwaited)
     return gap('reading_history', `The history of "${name}" is still being read. Try again in a moment.`);
   if (!record.unexplained) return undefined;
   const { balance } = record.unexplained;

@@ -11,7 +11,7 @@ import type { Table } from '../../platform/database/table.js';
 import { isId } from '../../platform/ids.js';
 import { InstructionStore } from '../../trades/instruction-store.js';
 import { byKey } from '../../trading/group-by.js';
-import type { Order, Ticket } from '../../trading/records.js';
+import { NO_TICKET, type Order, type Ticket } from '../../trading/records.js';
 import type { Origin } from '../origin.js';
 import { OrderOrigin } from '../record.entities.js';
 import { originOf } from './origins.js';
@@ -50,7 +50,7 @@ export class OriginReader {
     const earlier = putBacks > 0 && replaced.length > 0 ? await this.of(account, replaced, putBacks - 1) : undefined;
     const own = await this.originsOf(requests);
     for (const [index, request] of requests.entries()) {
-      const origin = earlier?.get(putsBack(request) ?? '') ?? own[index];
+      const origin = earlier?.get(putsBack(request) ?? '') ?? fromMt5(request) ?? own[index];
       if (origin && request.orderTicket) origins.set(request.orderTicket, origin);
     }
     return origins;
@@ -94,4 +94,11 @@ export class OriginReader {
       return originOf(request, delivery, delivery && given.get(delivery.instructionId));
     });
   }
+}
+
+/** The limits put an order back in their own name if no request placed it. Its trade is still its first maker's. */
+function fromMt5(request: StoredRequest): Origin | undefined {
+  const { id, source, intent } = request;
+  if (source !== 'guard' || intent.kind !== 'place' || !putsBack(request)) return undefined;
+  return { source: intent.magic === NO_TICKET ? 'manual' : 'other', request: id };
 }
