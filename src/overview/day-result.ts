@@ -1,5 +1,5 @@
 /** What an account has made or lost since its trading day began. Pure. */
-import { isTrade } from '../record/fill.js';
+import { isTrade } from '../trading/deals.js';
 import { difference, roundMoney, sum } from '../trading/grid.js';
 import type { AccountInfo, Deal, Position, Ticket } from '../trading/records.js';
 import { CREDIT_DEALS, TRANSFERS } from '../trading/vocabulary.js';

@@ -1,5 +1,4 @@
 /** A deal as the record keeps it. */
-import { sum } from '../trading/grid.js';
 import { compareTickets, type Deal } from '../trading/records.js';
 import type { Origin } from './origin.js';
 
@@ -36,24 +35,6 @@ export interface Amounts {
 export interface Fill extends KnownDeal, Amounts {
   effect: Effect;
   lots: number;
-}
-
-export function netOf({ profit, commission, swap, fee }: Amounts): number {
-  return sum([profit, commission, swap, fee]);
-}
-
-export function isTrade({ type }: Deal): boolean {
-  return type === 'buy' || type === 'sell';
-}
-
-/** A stop, a stop-out, a rollover or the like, which nobody ordered. */
-export function isByBroker({ reason }: Deal): boolean {
-  return reason === 'sl' || reason === 'tp' || reason === 'so' || reason === 'other';
-}
-
-/** On the broker's clock, and no earlier than `leastS`. */
-export function latestSecondOf(deals: readonly Deal[], leastS: number): number {
-  return deals.reduce((latestS, { time_msc }) => Math.max(latestS, Math.floor(time_msc / 1000)), leastS);
 }
 
 export const fillKey = ({ deal, effect }: Pick<Fill, 'deal' | 'effect'>) => `${deal.ticket} ${effect}`;

@@ -1,8 +1,9 @@
 /** For tests: an account's record in memory. It picks the rows around new deals as `DealRecorder` and `RecordStore` do. */
+import { netOf } from '../trading/deals.js';
 import { sum } from '../trading/grid.js';
 import { groupBy } from '../trading/group-by.js';
 import { compareTickets, type Deal } from '../trading/records.js';
-import { fillKey, inDealingOrder, netOf, type DealFacts, type KnownDeal } from './fill.js';
+import { fillKey, inDealingOrder, type DealFacts, type KnownDeal } from './fill.js';
 import { hasPosition } from './pairing/pair-deals.js';
 import { bookedBy, changesTo } from './pairing/record-changes.js';
 import { draftTrades, type StoredRows } from './pairing/trade-drafts.js';

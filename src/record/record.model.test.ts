@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { paperAccount, type TestAccount } from '../host/paper/paper.fixture.js';
 import { positionProfit } from '../host/paper/valuation.js';
+import { netOf } from '../trading/deals.js';
 import { opposite } from '../trading/vocabulary.js';
-import { netOf } from './fill.js';
 import { performanceOf, TestRecord } from './record.fixture.js';
 
 const DEPOSIT = 1_000_000;

@@ -1,7 +1,7 @@
 /** Trades and periods whose figures are worked out in the comments. A pip of EURUSD is 10 dollars a lot. */
 import { describe, expect, it } from 'vitest';
+import { netOf } from '../trading/deals.js';
 import { tagComment } from '../trading/tag.js';
-import { netOf } from './fill.js';
 import { impliedLotValue, rOf } from './pairing/trade-figures.js';
 import { secondsOf } from './period.js';
 import { Period } from './record.dto.js';

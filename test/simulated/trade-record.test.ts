@@ -154,13 +154,15 @@ describe('a trade', () => {
 
   it('that is recorded before its request is settled gets its source then, though its comment is gone', async () => {
     const account = await newAccount();
-    const [terminal, answer] = [await terminalOf(account), Promise.withResolvers()];
+    const terminal = await terminalOf(account);
+    let answer;
+    const answered = new Promise((resolve) => (answer = resolve));
     const send = terminal.send.bind(terminal);
-    vi.spyOn(terminal, 'send').mockImplementationOnce((order) => send(order).finally(() => answer.promise));
+    vi.spyOn(terminal, 'send').mockImplementationOnce((order) => send(order).finally(() => answered));
     await account.inject('comment_replaced');
     const opening = openTrade(account, { tag: 'slow', note: 'Retest' });
     await untilTrades(account, [{ comment: 'dealer', source: { kind: 'other' } }]);
-    answer.resolve();
+    answer();
     await opening;
     await untilTrades(account, [{ source: { kind: 'rest', tag: 'slow' }, note: 'Retest' }]);
   });

@@ -20,8 +20,6 @@ export function net(deals: readonly Deal[]): number {
   return sum(amounts.filter(Boolean));
 }
 
-export const isTrade = ({ type }: Deal) => type === 'buy' || type === 'sell';
-
 export const isTransfer = ({ type }: Deal) => TRANSFERS.includes(type);
 
 export const isWithdrawal = (deal: Deal) => deal.type === 'balance' && net([deal]) < 0;

@@ -1,8 +1,8 @@
 /** The trades that were lost in a row, and the pause that follows them. */
+import { isTrade } from '../../trading/deals.js';
 import type { Limits, LosingRun } from '../../trading/limits.js';
 import { compareTickets, type Position, type Ticket } from '../../trading/records.js';
 import { tradingDay } from '../calendar.js';
-import { isTrade } from './amounts.js';
 import { closedTrades } from './position-spans.js';
 import type { LossReading, Moment } from './timeline.js';
 

@@ -1,8 +1,10 @@
 /** When an account's positions were open, and what they came to, as far as its deals show. */
 import { toBrokerMs } from '../../trading/broker-time.js';
+import { isTrade } from '../../trading/deals.js';
 import { sum } from '../../trading/grid.js';
+import { groupBy } from '../../trading/group-by.js';
 import type { Deal, Position, Ticket } from '../../trading/records.js';
-import { isTrade, net } from './amounts.js';
+import { net } from './amounts.js';
 import type { LossReading } from './timeline.js';
 
 /** In the broker's time. A position that opened before the deals at hand, or is still open, has no bound on that side. */
@@ -18,13 +20,7 @@ export interface Span {
 const opens = ({ entry, order, position_id }: Deal) => entry === 'in' && order === position_id;
 
 export function byPosition(deals: readonly Deal[]): Map<Ticket, Deal[]> {
-  const groups = new Map<Ticket, Deal[]>();
-  for (const deal of deals.filter(isTrade)) {
-    const group = groups.get(deal.position_id) ?? [];
-    group.push(deal);
-    groups.set(deal.position_id, group);
-  }
-  return groups;
+  return groupBy(deals.filter(isTrade), (deal) => deal.position_id);
 }
 
 export function spansOf(deals: readonly Deal[], positions: readonly Position[]): Span[] {

@@ -1,10 +1,11 @@
 /** Builds a record from a challenge's whole history, as if it had been watched from the start. */
 import { toUtcMs } from '../../trading/broker-time.js';
+import { isTrade } from '../../trading/deals.js';
 import { difference, roundMoney, sum } from '../../trading/grid.js';
 import type { Drawdown, HistoryFault, Limits, LossRecord } from '../../trading/limits.js';
 import { compareTickets, NO_TICKET, type Deal, type Ticket } from '../../trading/records.js';
 import { tradingDay } from '../calendar.js';
-import { floatingOf, isTrade, net, withBonusInBalance } from './amounts.js';
+import { floatingOf, net, withBonusInBalance } from './amounts.js';
 import { historyMarkOf } from './challenge.js';
 import { advanceDay } from './day.js';
 import { drawdownAfter, peaksAt, raised } from './drawdown.js';

@@ -1,7 +1,8 @@
 /** The running totals of a challenge: its profit, and its days. They stay the same size however long it lasts. */
+import { isTrade } from '../../trading/deals.js';
 import { difference, sum } from '../../trading/grid.js';
 import type { Limits, Tally } from '../../trading/limits.js';
-import { inMoney, isTrade, isTransfer, isWithdrawal } from './amounts.js';
+import { inMoney, isTransfer, isWithdrawal } from './amounts.js';
 import { floatingAt, type Update } from './day.js';
 import type { Moment } from './timeline.js';
 

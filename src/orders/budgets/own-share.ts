@@ -3,6 +3,7 @@
  * traders can add to one position, so its deals are gone through in order.
  */
 import Big from 'big.js';
+import { netOf } from '../../trading/deals.js';
 import { difference, sum, weightedPrice } from '../../trading/grid.js';
 import type { Deal } from '../../trading/records.js';
 import type { Side } from '../../trading/vocabulary.js';
@@ -54,7 +55,7 @@ export function ownShare(deals: readonly Deal[], isOwn: (deal: Deal) => boolean,
 function afterDeal(before: OwnShare, deal: Deal, isOwn: boolean, isToday: boolean): OwnShare {
   const { type, volume } = deal;
   if (type !== 'buy' && type !== 'sell') {
-    const charged = sum([deal.profit, deal.swap, deal.commission, deal.fee]);
+    const charged = netOf(deal);
     const own = before.isShared ? partOf(charged, before.lots, before.totalLots) : charged;
     return isToday ? { ...before, bookedToday: sum([before.bookedToday, own]) } : before;
   }

@@ -5,6 +5,7 @@
 import { Clock } from '../../clock/clock.js';
 import { hasElapsed } from '../../platform/elapsed.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
+import { isTrade } from '../../trading/deals.js';
 import { netLots } from '../../trading/exposure.js';
 import type { Deal, Order, Position, Ticket } from '../../trading/records.js';
 import { tagOf } from '../../trading/tag.js';
@@ -125,9 +126,7 @@ async function withEarlierDeals(
 
 /** Whether the deals show the end of the position that `fill` opened or changed. They can begin after its opening. */
 function isClosed(fill: Deal, deals: readonly Deal[]): boolean {
-  const own = deals.filter(
-    ({ position_id, type }) => position_id === fill.position_id && (type === 'buy' || type === 'sell'),
-  );
+  const own = deals.filter((deal) => deal.position_id === fill.position_id && isTrade(deal));
   const hasOpening = own.some(({ order }) => order === fill.position_id);
   if (hasOpening) return netLots(own) === 0;
   // The position opened before these deals, so it has been listed. If it is missing now and its last deal was a close,

@@ -1,7 +1,7 @@
 /** A period's deals as a trader would tell them. Pure. */
 import { wireTicket } from '../../platform/api/fields.js';
-import { isTrade, netOf } from '../../record/fill.js';
 import { toUtcMs, type BrokerClock } from '../../trading/broker-time.js';
+import { isTrade, netOf } from '../../trading/deals.js';
 import { roundMoney, sum } from '../../trading/grid.js';
 import type { Deal } from '../../trading/records.js';
 import { plainName, TRANSFERS } from '../../trading/vocabulary.js';

@@ -1,9 +1,10 @@
 /** Pairs one position's deals into trades. Every cent of every deal ends up in exactly one fill. Pure. */
 import Big from 'big.js';
+import { isTrade } from '../../trading/deals.js';
 import { difference, roundMoney, sum } from '../../trading/grid.js';
 import { compareTickets, NO_TICKET, type Ticket } from '../../trading/records.js';
 import { opposite, TRANSFERS, type Side } from '../../trading/vocabulary.js';
-import { isTrade, type Effect, type Fill, type KnownDeal } from '../fill.js';
+import type { Effect, Fill, KnownDeal } from '../fill.js';
 
 /** A position from open to flat. A netted one that is reversed becomes a new trade, though MT5 keeps its identifier. */
 export interface PairedTrade {

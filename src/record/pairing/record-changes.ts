@@ -1,9 +1,10 @@
 /** The rows that differ between what is stored and what the deals now say. Pure. */
 import { isDeepStrictEqual } from 'node:util';
+import { netOf } from '../../trading/deals.js';
 import { sum } from '../../trading/grid.js';
 import { byKey } from '../../trading/group-by.js';
 import { CREDIT_DEALS } from '../../trading/vocabulary.js';
-import { fillKey, netOf, type Fill } from '../fill.js';
+import { fillKey, type Fill } from '../fill.js';
 import { dayOf, secondOf } from '../performance/packed-day.js';
 import type { RecordChanges, RowChanges } from '../record-store.js';
 import type { StoredFill, StoredTrade } from '../record.entities.js';

@@ -1,11 +1,12 @@
 /** What a trade's fills come to. Pure. */
 import Big from 'big.js';
+import { isByBroker, netOf } from '../../trading/deals.js';
 import { roundMoney, sum, weightedPrice } from '../../trading/grid.js';
 import type { Deal, Ticket } from '../../trading/records.js';
 import { riskDistance } from '../../trading/risk-multiples.js';
 import { stripTag } from '../../trading/tag.js';
 import type { DealEntry, Reason, Side } from '../../trading/vocabulary.js';
-import { isByBroker, netOf, type Amounts, type Fill } from '../fill.js';
+import type { Amounts, Fill } from '../fill.js';
 import { makerOf, type Maker } from '../strategy.js';
 import type { PairedTrade } from './pair-deals.js';
 

@@ -3,10 +3,11 @@ import { LRUCache } from 'lru-cache';
 import { CACHE_CLOCK } from '../../clock/clock.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { compact } from '../../trading/compact.js';
+import { isByBroker, isTrade } from '../../trading/deals.js';
 import { openingPrice } from '../../trading/exposure.js';
 import { NO_TICKET, type Deal, type Order, type Ticket } from '../../trading/records.js';
 import { isMarketType } from '../../trading/vocabulary.js';
-import { isByBroker, isTrade, type DealFacts } from '../fill.js';
+import type { DealFacts } from '../fill.js';
 import { hasPriceToCompare } from '../pairing/fill-quality.js';
 import { OriginReader } from './origin-reader.js';
 

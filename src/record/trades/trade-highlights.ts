@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../platform/database/database.js';
+import { netOf } from '../../trading/deals.js';
 import { sum } from '../../trading/grid.js';
 import { groupBy } from '../../trading/group-by.js';
 import type { Side } from '../../trading/vocabulary.js';
-import { netOf } from '../fill.js';
 import { RecordStore } from '../record-store.js';
 import { StoredTrade } from '../record.entities.js';
 import { firstPlaceAt } from '../trade-ids.js';

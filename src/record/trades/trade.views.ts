@@ -2,9 +2,10 @@
 import { wireTicket } from '../../platform/api/fields.js';
 import { timeOf } from '../../platform/ids.js';
 import { compact } from '../../trading/compact.js';
+import { isTrade, netOf } from '../../trading/deals.js';
 import type { Deal } from '../../trading/records.js';
 import { hasName, type Name } from '../../wording/ids.js';
-import { isTrade, netOf, type Amounts } from '../fill.js';
+import type { Amounts } from '../fill.js';
 import type { FillQuality } from '../pairing/fill-quality.js';
 import { rOf } from '../pairing/trade-figures.js';
 import type { StoredFill, StoredTrade, TradeNote } from '../record.entities.js';
