@@ -248,6 +248,17 @@ describe("a hook's limit on a price move", () => {
     }
   });
 
+  it('lets an opposite order close a netted position, and not turn it round', async () => {
+    const { run, held } = await limited(NETTING);
+    await run({ ...BUY, lots: 0.3, price: 1.1 });
+    expect(await run(SELL)).toMatchObject(DONE);
+    expect(await held()).toEqual(['buy 0.2']);
+    const turn = { ...SELL, lots: 0.5, price: 1.11, sl: { pips: 20 } };
+    expect(await run(turn)).toMatchObject({ state: 'partial', reason: 'price_moved' });
+    expect(await held()).toEqual([]);
+    expect(await run(turn)).toMatchObject(refused('price_moved'));
+  });
+
   it("does not make up for a strategy's skipped entry", async () => {
     const { run, held } = await limited({ settings: { lotsPerContract: 0.1 } });
     expect(await run(strategy('flat', 0, 'long', 3, { price: 1.09 }))).toMatchObject(refused('price_moved'));

@@ -199,7 +199,7 @@ function open(run: DeliveryRun, before: Ownership, instruction: DeliverableEntry
   const rules = holding.pending ? rulesOnOrder(asked, placement.protection, order, planned.instrument) : asked;
   return {
     step,
-    progress: { entry, ...(isCredential(job.owner) && { opened: planned.opened }) },
+    progress: { entry, problem: planned.skipped, ...(isCredential(job.owner) && { opened: planned.opened }) },
     ownership:
       against && !progress.reopening
         ? withNettedOff(ownership, { job, key, side, ...against }, Clock.nowMs())

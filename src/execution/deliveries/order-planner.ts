@@ -40,9 +40,11 @@ export class OrderPlanner {
       `The symbol is ${isPlainName(symbol) ? symbol : 'found'}, quoted ${quote.bid} / ${quote.ask}. A pip is ${pipSize}.`,
     ];
     const context: PlanContext = { instrument, quote, clock: terminal.clock, nowMs: Clock.nowMs(), wording };
+    const moved = refuseMove(instruction, job.maxMove, context);
+    const closesLots = instruction.action === 'open' && !instruction.entry ? lotsNettedOff(run, facts) : 0;
     const placement =
       refuseSpread(instruction, context) ??
-      refuseMove(instruction, job.maxMove, context) ??
+      (closesLots > 0 ? undefined : moved) ??
       placeEntry(instruction, side, context);
     if (isVerdict(placement)) return { outcome: placement, notes };
 
@@ -53,8 +55,11 @@ export class OrderPlanner {
     const perLot = await measureLot(run, this.pricing, measureOf(size), { spec, side, price, stop });
     const sized = sizeEntry(size, { settings: job.settings, spec, info, perLot, heldLots: facts.held });
     if (isVerdict(sized)) return { outcome: sized, notes };
-    const { lots, sum: sizing } = withinApproval(sized, job.approvedLots);
+    const { lots: wanted, sum: sizing } = withinApproval(sized, job.approvedLots);
     notes.push(`Size: ${sizing}`);
+    const skipped = wanted > closesLots ? moved : undefined;
+    const lots = skipped ? closesLots : wanted;
+    if (skipped) notes.push(`The price limit leaves only the ${lots} lots that close the netted position.`);
 
     const positionLots = netted ? sum([lots, netted.type === side ? netted.volume : -netted.volume]) : lots;
     const ladder = positionLots > 0 && describeLadder(prices, positionLots, spec);
@@ -98,8 +103,16 @@ export class OrderPlanner {
       ...(ladder && { ladder: { otherLots: difference(positionLots, lots), volume_min, volume_max, volume_step } }),
       rules: exitRulesOf(placement.protection, prices, run.delivery.id),
     };
-    return { outcome: { side, lots, placement, earlierLevels, mayGoBare, step, opened, addsTo, instrument }, notes };
+    return {
+      outcome: { side, lots, placement, earlierLevels, mayGoBare, step, opened, addsTo, instrument, skipped },
+      notes,
+    };
   }
+}
+
+/** On a netting account a market order first closes the other side. That part is an exit, which no price limit stops. */
+function lotsNettedOff({ wouldClose }: DeliveryRun, { side, netted }: OrderFacts): number {
+  return netted && netted.type !== side ? difference(netted.volume, wouldClose.get(netted.identifier) ?? 0) : 0;
 }
 
 interface OrderFacts {

@@ -43,6 +43,8 @@ export interface PlannedOrder {
   addsTo?: Position;
   earlierLevels?: { sl: number; tp: number };
   mayGoBare: boolean;
+  /** Why it only closes a netted position, and opens none of what it was to open beyond that. */
+  skipped?: Verdict;
 }
 
 export interface PlannedEntry extends OnLane, PlannedOrder {

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../platform/database/database.js';
 import type { Deal } from '../../trading/records.js';
@@ -11,6 +12,9 @@ import type { MeasuredFill } from './measured-orders.js';
 const MAX_FILLS_READ = 20_000;
 /** Most of a back-filled history has no measurement, and MySQL still has to pass over it. */
 const MAX_FILLS_SCANNED = 200_000;
+
+/** An order that this process is sending gets its turn after so many have been parsed. */
+const FILLS_IN_A_TURN = 1000;
 
 export interface FillSelection {
   accounts: readonly string[];
@@ -44,7 +48,11 @@ export class MeasuredFills {
     const firstLeftOut = rows[MAX_FILLS_READ];
     const fromMs = firstLeftOut ? firstLeftOut.at.getTime() + 1 : scannedFromMs;
     const kept = rows.filter(({ at }) => at.getTime() >= fromMs);
-    return { fills: kept.reverse().map(fillOf), fromMs };
+    const fills = [];
+    for (const row of kept.reverse()) {
+      if (fills.push(fillOf(row)) % FILLS_IN_A_TURN === 0) await nextTurn();
+    }
+    return { fills, fromMs };
   }
 
   /** The latest day is always scanned. */

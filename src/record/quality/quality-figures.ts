@@ -24,17 +24,22 @@ export function qualityFigures(orders: readonly MeasuredFill[]): QualityFigures 
 export const pointKeyOf = ({ deal, facts }: MeasuredFill) => `${deal.symbol.toUpperCase()} ${facts.point ?? 0}`;
 
 function delayOf(orders: readonly MeasuredFill[], kind: (typeof DELAYS)[number]): Delay | undefined {
-  const delays = orders.flatMap(({ quality }) => quality[kind] ?? []);
+  const delays = orders.map(({ quality }) => quality[kind]).filter((ms) => ms !== undefined);
   return delays.length > 0 ? { count: delays.length, ...spreadOf(delays) } : undefined;
 }
 
 function slippageOf(orders: readonly MeasuredFill[], kind: (typeof SLIPPAGES)[number]): Slippage | undefined {
   const measured = orders.filter(({ quality }) => quality[kind]);
-  const slips = measured.flatMap(({ quality }) => quality[kind] ?? []);
-  if (slips.length === 0) return undefined;
+  const slips = measured.map(({ quality }) => quality[kind]).filter((slip) => slip !== undefined);
+  const [first] = measured;
+  if (!first) return undefined;
   const points = slips.map((slip) => slip.points);
-  const amounts = slips.flatMap(({ money }) => money ?? []);
-  const isOneSymbol = new Set(measured.map(pointKeyOf)).size === 1;
+  const amounts = slips.map(({ money }) => money).filter((money) => money !== null);
+  const isOneSymbol = measured.every(
+    (each) =>
+      (each.deal.symbol === first.deal.symbol && each.facts.point === first.facts.point) ||
+      pointKeyOf(each) === pointKeyOf(first),
+  );
   return {
     count: slips.length,
     worse: points.filter((each) => each > 0).length,
