@@ -19,7 +19,7 @@ export class RecordCleanup {
   @Recurring({ name: 'Deleting the trades of removed accounts', everyMs: 600_000, oncePerCluster: true })
   async round(stopping: AbortSignal): Promise<void> {
     const recorded = await this.db.query<{ id: string }>(
-      `SELECT account_id AS id FROM account_records LIMIT ${MAX_ACCOUNTS}`,
+      `SELECT account_id AS id FROM account_records UNION SELECT DISTINCT account_id FROM order_origins LIMIT ${MAX_ACCOUNTS}`,
     );
     if (recorded.length === 0) return;
     const existing = new Set((await this.accounts.summaries()).map(({ id }) => id));

@@ -22,6 +22,7 @@ import { HistoryReader } from './recording/history-reader.js';
 import { LotValues } from './recording/lot-values.js';
 import { OriginReader } from './recording/origin-reader.js';
 import { RecordKeeper } from './recording/record-keeper.js';
+import { UnrecordedOrigins } from './recording/unrecorded-origins.js';
 import { TradeHighlights } from './trades/trade-highlights.js';
 import { TradeListController } from './trades/trade-list.controller.js';
 import { TradeList } from './trades/trade-list.service.js';
@@ -50,9 +51,9 @@ import { TradeReports } from './trades/trade-reports.js';
     TradeNotes,
     TradeReports,
   ],
-  exports: [PerformanceService, RecordedAccounts, TradeHighlights],
+  exports: [OriginReader, PerformanceService, RecordedAccounts, RecordStore, TradeHighlights],
 })
 export class RecordModule {}
 
-@Module({ imports: [AccountsModule], providers: [RecordCleanup] })
+@Module({ imports: [AccountsModule, OrdersModule, RecordModule], providers: [RecordCleanup, UnrecordedOrigins] })
 export class RecordWorkerModule {}

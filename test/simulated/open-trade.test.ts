@@ -389,9 +389,12 @@ describe('approval', () => {
 it('deletes an old instruction, which frees its key and leaves its note with the trade', async () => {
   const account = await paper();
   const given = await bodyOf(open(account, { ...RISKING, note: 'Keep me' }, { key: 'old' }));
+  // Before the trade can have been recorded.
+  await bodyOf(account.post('/stop'));
   await stack.time.skipTo(Clock.nowMs() + 8 * 86_400_000);
   await eventually(async () => expect((await stack.api.get(`/v1/instructions/${given.instruction}`)).status).toBe(404));
 
+  await bodyOf(account.post('/start'));
   expect((await bodyOf(stack.api.get(`/v1/trades?account=${account.id}`))).items).toMatchObject([
     { position: given.accounts[0].trade.order, source: { kind: 'rest' }, note: 'Keep me', first_stop: 1.0981 },
   ]);
