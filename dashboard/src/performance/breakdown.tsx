@@ -25,7 +25,7 @@ const FIGURES = {
   Trades: ({ trades }: Row) => trades,
   'Win rate': ({ win_rate }: Row) => percent(win_rate),
   'Average trade': ({ expectancy }: Row) => <Profit amount={expectancy} />,
-  'Against the risk': ({ average_r }: Row) => inR(average_r),
+  'Average R': ({ average_r }: Row) => inR(average_r),
   'Profit factor': ({ profit_factor }: Row) => ratio(profit_factor),
   Drawdown: ({ max_drawdown }: Row) => money(max_drawdown),
 };

@@ -63,12 +63,13 @@ export function Calendar({ days, dates, zone, tradesPath }: Props) {
         </div>
         {weeks.map((week) => {
           const inPeriod = week.filter((date) => date !== null);
+          const weekLabel = week.includes(null) ? counted(inPeriod.length, 'day') : 'Week';
           return (
             <div key={inPeriod[0]}>
               {week.map((date, index) => (
                 <div key={index}>{date && cell(labelOf(date), date, date)}</div>
               ))}
-              <div className="calendar-week">{cell('Week', inPeriod[0] ?? '', inPeriod.at(-1) ?? '')}</div>
+              <div className="calendar-week">{cell(weekLabel, inPeriod[0] ?? '', inPeriod.at(-1) ?? '')}</div>
             </div>
           );
         })}

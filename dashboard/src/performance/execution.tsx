@@ -1,7 +1,7 @@
 import { Stack } from '@mantine/core';
 import { counted } from '../../../src/wording/for-person';
 import { api, type Schemas } from '../api/client';
-import { pointsInWords, titleOf } from '../trades/words';
+import { pointsInWords } from '../trades/words';
 import { elapsed, moment, money, NONE } from '../ui/format';
 import { Facts, Hint, Loaded, Section, To, Warnings } from '../ui/layout';
 import { Rows, TwoLines } from '../ui/rows';
@@ -75,8 +75,8 @@ function Quality({ report }: { report: Report }) {
         <Hint>
           <span className="wrap">
             {moneyOf(report)}, on {accountsOf(report)}: {counted(report.orders, 'order')}. A delay is the median.
-            Slippage is what all fills together cost or saved. That against the signal includes that against the quote,
-            so do not add them.
+            Slippage is what all fills together cost or saved. The slippage against the quote is a part of that against
+            the signal.
           </span>
         </Hint>
       </Section>
@@ -123,7 +123,12 @@ function Slippage({ of }: { of: Schemas['SlippageFigures'] | undefined }) {
     of.points?.average && `${pointsInWords(of.points.average)} on average`,
     of.unpriced && `${of.unpriced} not priced`,
   ];
-  return <TwoLines first={costInWords(of.money)} second={details.filter(Boolean).join('\n')} />;
+  return (
+    <TwoLines
+      first={costInWords(of.money)}
+      second={<span className="wrap">{details.filter(Boolean).join('\n')}</span>}
+    />
+  );
 }
 
 function Notable({ title, fills }: { title: string; fills: Fill[] }) {
@@ -139,11 +144,19 @@ function Notable({ title, fills }: { title: string; fills: Fill[] }) {
         columns={{
           Fill: (fill) => (
             <TwoLines
-              first={<To path={`/performance/trades/${fill.trade}`}>{titleOf(fill)}</To>}
+              first={
+                <To path={`/performance/trades/${fill.trade}`}>
+                  {fill.side === 'buy' ? 'Bought' : 'Sold'} {fill.lots} {fill.symbol}
+                </To>
+              }
               second={moment(fill.at)}
             />
           ),
-          Strategy: ({ name, account_name }) => <TwoLines first={name} second={account_name} />,
+          Strategy: ({ name, account_name }) => (
+            <div className="wrap">
+              <TwoLines first={name} second={account_name} />
+            </div>
+          ),
           Delay: (fill) => (delayOf(fill) > 0 ? elapsed(delayOf(fill)) : NONE),
           Slippage: ({ execution: { against_signal, against_level, against_quote } }) => {
             const slippage = against_signal ?? against_level ?? against_quote;

@@ -1,6 +1,6 @@
 import { Alert, Button, Group } from '@mantine/core';
 import { Suspense } from 'react';
-import { Outlet, useMatch } from 'react-router';
+import { Outlet, useLocation } from 'react-router';
 import { useAccounts } from '../api/session';
 import { Loading, Page, Tabs } from '../ui/layout';
 import { useSetFilters } from '../ui/rows';
@@ -15,10 +15,11 @@ export function PerformancePage() {
   const set = useSetFilters();
   const { data: accounts } = useAccounts();
   const known = scope.accounts?.filter((chosen) => accounts?.some(({ id }) => id === chosen) ?? true);
-  const isExecution = useMatch('/performance/execution') !== null;
+  const { pathname } = useLocation();
   return (
     <Page title="Performance" actions={<Tabs base="/performance" tabs={TABS} search={searchWith()} />}>
-      <Filters withSource={!isExecution} />
+      {/* Afresh on each tab, since a link from the calendar changes the dates under their fields. */}
+      <Filters key={pathname} withSource={!pathname.includes('execution')} />
       {known?.length === scope.accounts?.length ? (
         <Suspense fallback={<Loading />}>
           <Outlet />

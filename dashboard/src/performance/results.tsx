@@ -72,9 +72,9 @@ function Headline({ report }: { report: Report }) {
           'Win rate': percent(report.win_rate),
           'Profit factor': wins > 0 && losses === 0 ? 'No loss' : ratio(report.profit_factor),
           'Average trade': <Profit amount={report.expectancy} />,
-          'Average against the risk': inR(report.average_r),
+          'Average R': inR(report.average_r),
           'Deepest drawdown': money(report.max_drawdown),
-          'Commission, swap and fees': money(report.commission + report.swap + report.fee),
+          Costs: money(report.commission + report.swap + report.fee),
         }}
       />
       <Hint>

@@ -1,4 +1,4 @@
-import { NativeSelect, Text } from '@mantine/core';
+import { NativeSelect, Stack, Text } from '@mantine/core';
 import { Price } from '../account/prices';
 import { api, type Schemas } from '../api/client';
 import { useAccounts } from '../api/session';
@@ -6,11 +6,13 @@ import { SLOWLY, useChoices } from '../performance/choices';
 import { Gaps } from '../performance/gaps';
 import { hourInWords, inR } from '../performance/words';
 import { moneyKind, Profit } from '../ui/badges';
-import { moment } from '../ui/format';
 import { Hint, Loaded, Section, To } from '../ui/layout';
 import { Rows, TwoLines, useCursor, useFilter } from '../ui/rows';
 import { ExportTrades } from './export';
 import { endingOf, heldFor, titleOf } from './words';
+
+const dates = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
+const times = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
 
 const STATES = ['open', 'closed'] as const;
 const HOURS = Array.from({ length: 24 }, (_, hour) => hour);
@@ -77,34 +79,52 @@ function Trades({ trades, empty }: { trades: Schemas['Trade'][]; empty: string }
   const { data: accounts = [] } = useAccounts();
   const kinds = new Map(accounts.map((account) => [account.id, moneyKind(account)]));
   return (
-    <Rows
-      rows={trades}
-      id={({ id }) => id}
-      empty={empty}
-      figures={['Net']}
-      columns={{
-        Trade: (trade) => (
-          <div>
-            <To path={`/performance/trades/${trade.id}`}>{titleOf(trade)}</To>
-            <Text size="xs" c="dimmed">
-              <Price {...trade} of={trade.entry_price ?? 0} />
-              {trade.exit_price !== null && (
-                <>
-                  {' '}
-                  to <Price {...trade} of={trade.exit_price} />
-                </>
-              )}
-            </Text>
-          </div>
-        ),
-        Strategy: ({ source, note }) => <TwoLines first={source.name} second={note} />,
-        Account: ({ account, account_name }) => <TwoLines first={account_name} second={kinds.get(account)} />,
-        Opened: ({ opened_at }) => moment(opened_at),
-        Ended: (trade) => <TwoLines first={endingOf(trade)} second={trade.closed_at && `after ${heldFor(trade)}`} />,
-        Net: ({ net, currency, r }) => (
-          <TwoLines first={<Profit amount={net} currency={currency} />} second={r !== null && inR(r)} />
-        ),
-      }}
-    />
+    <Stack gap="sm" className="brief-rows trade-rows">
+      <Rows
+        rows={trades}
+        id={({ id }) => id}
+        empty={empty}
+        figures={['Net']}
+        columns={{
+          Trade: (trade) => (
+            <div>
+              <To path={`/performance/trades/${trade.id}`}>{titleOf(trade)}</To>
+              <Text size="xs" c="dimmed">
+                <Price {...trade} of={trade.entry_price ?? 0} />
+                {trade.exit_price !== null && (
+                  <>
+                    {' '}
+                    to <Price {...trade} of={trade.exit_price} />
+                  </>
+                )}
+              </Text>
+            </div>
+          ),
+          Strategy: ({ source, note }) => (
+            <div className="wrap">
+              {source.name}
+              <Text size="xs" c="dimmed" lineClamp={1}>
+                {note}
+              </Text>
+            </div>
+          ),
+          Account: ({ account, account_name }) => (
+            <div className="wrap">
+              <TwoLines first={account_name} second={kinds.get(account)} />
+            </div>
+          ),
+          Opened: ({ opened_at }) => (
+            <TwoLines first={dates.format(new Date(opened_at))} second={times.format(new Date(opened_at))} />
+          ),
+          Ended: (trade) => <TwoLines first={endingOf(trade)} second={trade.closed_at && `after ${heldFor(trade)}`} />,
+          Net: ({ net, currency, r, state }) => (
+            <TwoLines
+              first={<Profit amount={net} currency={currency} />}
+              second={state === 'open' ? 'booked so far' : r !== null && inR(r)}
+            />
+          ),
+        }}
+      />
+    </Stack>
   );
 }

@@ -54,7 +54,7 @@ function Details({ trade }: { trade: Trade }) {
           <Maker source={trade.source} />
         </Text>
         {trade.note ? <Text className="wrap">{trade.note}</Text> : <Hint>No reason was given with it.</Hint>}
-        {trade.comment && (
+        {trade.comment && trade.comment !== trade.source.tag && (
           <Hint>
             Its comment at the broker: <Code className="wrap">{trade.comment}</Code>
           </Hint>

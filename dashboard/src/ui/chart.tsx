@@ -38,7 +38,7 @@ export function useChart<Parts>(label: string, height: number, build: (chart: IC
         localization: { locale: 'en-US' },
         handleScroll: { vertTouchDrag: false },
         timeScale: { timeVisible: true, rightOffset: 14, borderVisible: false, lockVisibleTimeRangeOnResize: true },
-        rightPriceScale: { borderVisible: false },
+        rightPriceScale: { borderVisible: false, entireTextOnly: true },
       });
       setMade({ chart, parts: build(chart) });
       return () => chart.remove();

@@ -89,10 +89,10 @@ export function Line({
 /** A cell with a detail in small print. */
 export function TwoLines({ first, second }: { first: ReactNode; second: ReactNode }) {
   return (
-    <div className="wrap">
+    <div>
       {first}
       {second && (
-        <Text size="xs" c="dimmed" fw="normal" lineClamp={3}>
+        <Text size="xs" c="dimmed" fw="normal">
           {second}
         </Text>
       )}
