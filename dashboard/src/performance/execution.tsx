@@ -75,8 +75,8 @@ function Quality({ report }: { report: Report }) {
         <Hint>
           <span className="wrap">
             {moneyOf(report)}, on {accountsOf(report)}: {counted(report.orders, 'order')}. A delay is the median.
-            Slippage is what all fills together cost or saved. The slippage against the quote is a part of that against
-            the signal.
+            Slippage is what all fills together cost or saved. An order's slippage against its signal includes that
+            against the quote.
           </span>
         </Hint>
       </Section>

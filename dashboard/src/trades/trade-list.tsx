@@ -116,7 +116,9 @@ function Trades({ trades, empty }: { trades: Schemas['Trade'][]; empty: string }
           Opened: ({ opened_at }) => (
             <TwoLines first={dates.format(new Date(opened_at))} second={times.format(new Date(opened_at))} />
           ),
-          Ended: (trade) => <TwoLines first={endingOf(trade)} second={trade.closed_at && `after ${heldFor(trade)}`} />,
+          Ended: (trade) => (
+            <TwoLines first={endingOf(trade)} second={trade.closed_at && <>after {heldFor(trade)}</>} />
+          ),
           Net: ({ net, currency, r, state }) => (
             <TwoLines
               first={<Profit amount={net} currency={currency} />}
