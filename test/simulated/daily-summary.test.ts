@@ -1,5 +1,6 @@
 /** The tests share one clock, and each goes on from the day on which the one before it ended. */
 import { afterAll, expect, it, onTestFinished, vi } from 'vitest';
+import { SummaryWriter } from '../../dist/notifications/daily/summary-writer.js';
 import { Database } from '../../dist/platform/database/database.js';
 import { Table } from '../../dist/platform/database/table.js';
 import { listening, recorder } from '../notifications/listening.js';
@@ -120,12 +121,20 @@ it('loses no day to a failure while it is stored, and repeats a message only und
   receiver.calls.splice(1, 1);
 });
 
-it('covers the days of an outage in one summary, across a change of the clocks', async () => {
+it('covers the days of an outage in one summary, across a change of the clocks, though two workers write it', async () => {
+  // As when a leader that was paused goes on beside the one that took over.
+  const { write } = SummaryWriter.prototype;
+  const spy = vi.spyOn(SummaryWriter.prototype, 'write').mockImplementation(function (...args) {
+    return Promise.all([write.apply(this, args), write.apply(this, args)]);
+  });
+  onTestFinished(() => spy.mockRestore());
   await trade(main, 1, 4);
   await stack.gateway.stop();
   await stack.time.skipTo('2051-03-27T08:00:00Z');
   await stack.gateway.start();
   await untilTold(3);
+  await stack.time.sleep(6000);
+  expect(summaries()).toHaveLength(3);
   expect(summaries()[2].summary).toMatchObject({ complete: true, totals: [{ net: 40, trades: 1 }] });
 });
 

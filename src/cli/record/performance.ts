@@ -30,18 +30,19 @@ function reportText(report: Report, heading: Heading): string {
   const { currency, trades, wins, losses } = report;
   if (!currency) return 'No account is on record yet.';
   const amount = amountIn(currency);
-  const signed = (value: number | null) => (value === null ? null : signedIn(currency)(value));
+  const signed = signedIn(currency);
+  const ifKnown = (value: number | null) => (value === null ? null : signed(value));
   const parts = (['profit', 'commission', 'swap', 'fee'] as const).filter((part) => report[part] !== 0);
   const totals = facts({
     Net: signed(report.net),
     'Made up of': parts.length > 1 ? parts.map((part) => `${part} ${signed(report[part])}`).join(', ') : null,
     Trades: `${trades} (${wins} won, ${losses} lost)`,
     'Win rate': percent(report.win_rate),
-    Expectancy: signed(report.expectancy),
+    Expectancy: ifKnown(report.expectancy),
     'Average R': report.average_r,
     'Profit factor': report.profit_factor,
     Drawdown: amount(report.max_drawdown),
-    'Open now': signed(report.open_profit),
+    'Open now': ifKnown(report.open_profit),
     Transfers: report.transfers === 0 ? null : `${signed(report.transfers)}, not part of the net`,
   });
   const rows = table<Results & { name: string }>(
@@ -51,7 +52,7 @@ function reportText(report: Report, heading: Heading): string {
       NET: ({ net }) => signed(net),
       TRADES: (row) => row.trades,
       'WIN RATE': ({ win_rate }) => percent(win_rate),
-      EXPECTANCY: ({ expectancy }) => signed(expectancy),
+      EXPECTANCY: ({ expectancy }) => ifKnown(expectancy),
       'AVERAGE R': ({ average_r }) => average_r,
       'PROFIT FACTOR': ({ profit_factor }) => profit_factor,
       DRAWDOWN: ({ max_drawdown }) => amount(max_drawdown),

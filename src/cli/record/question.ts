@@ -62,5 +62,5 @@ export function periodText({ from_utc, to_utc }: { from_utc: string; to_utc: str
 export function moneyHeading({ money, currency, accounts }: Pick<Report, 'money' | 'currency' | 'accounts'>): string {
   const names = accounts.slice(0, MAX_NAMES_SHOWN).map(({ name }) => name);
   const more = accounts.length > names.length ? ` and ${accounts.length - names.length} more` : '';
-  return printable(`${currency}, ${money} money: ${names.join(', ')}${more}`);
+  return printable(`${currency ?? ''}, ${money ?? ''} money: ${names.join(', ')}${more}`);
 }

@@ -95,8 +95,10 @@ function fillsOf({ fills, fills_left_out: leftOut, currency }: TradeDetail, zone
 
 function delayOf(execution: ExecutionView): string | undefined {
   const { signal_to_arrival_ms: arrive, arrival_to_send_ms: send, send_to_answer_ms: answer } = execution;
-  const known = Object.entries({ arrive, send, answer }).filter(([, ms]) => ms !== undefined);
-  return known.map(([step, ms]) => `${ms} ms to ${step}`).join(', ') || undefined;
+  const known = Object.entries({ arrive, send, answer }).flatMap(([step, ms]) =>
+    ms === undefined ? [] : `${ms} ms to ${step}`,
+  );
+  return known.join(', ') || undefined;
 }
 
 function slippageOf({ against_signal: signal, against_level: level, against_quote: quote }: ExecutionView) {

@@ -30,7 +30,7 @@ export function nextEndMs(schedule: SummarySchedule, afterMs: number): number {
 function endsAround({ time, zone }: SummarySchedule, atMs: number): number[] {
   const today = DateTime.fromMillis(atMs, { zone }).setZone('utc', { keepLocalTime: true });
   return DAYS_AROUND.map((days) =>
-    firstOccurrenceMs(DateTime.fromISO(`${today.plus({ days }).toISODate()}T${time}`, { zone })),
+    firstOccurrenceMs(DateTime.fromISO(`${today.plus({ days }).toFormat('yyyy-MM-dd')}T${time}`, { zone })),
   );
 }
 
