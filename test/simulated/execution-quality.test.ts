@@ -38,7 +38,7 @@ describe('an alert', () => {
     await moveTo([account], 1.1011);
 
     expect((await outcome(alert)).execution).toMatch(
-      /^It arrived 4\.2 s after its signal\. Its entry was filled 2(\.\d)? s later at 1\.1012, 12 pips worse than the signal's 1\.1\.$/,
+      /^It arrived 4\.2 s after its signal\. Its entry was filled 2(\.\d)? s later, at 1\.1012, 12 pips worse than the signal's 1\.1\.$/,
     );
     expect((await bodyOf(hook.get('/alerts'))).items).toMatchObject([{ slippage_pips: 12 }]);
     const execution = {
@@ -88,7 +88,7 @@ describe('an alert', () => {
     const { account, run } = await hookedAccount(stack);
     await moveTo([account], 1.1);
     expect((await run({ ...BUY, sent_at: msAgo(-5000) })).execution).toMatch(
-      /^Its entry was filled \d+ ms after the alert arrived at 1\.1001\. There is no signal price/,
+      /^Its entry was filled \d+ ms after the alert arrived, at 1\.1001\. There is no signal price/,
     );
     await stack.time.sleep(8000);
     expect((await run({ ...CLOSE, price: 1.0998, sent_at: msAgo(2000).replace(/\.\d+/, '') })).execution).toMatch(

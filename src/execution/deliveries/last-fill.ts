@@ -52,7 +52,7 @@ export function describeExecution({ job, progress }: Carrying): string | undefin
   const late = describeLateness(signalOf(job, '').atMs, job.firing.receivedMs);
   const subject = kind === 'close' && stepCount > 1 ? 'Its last close' : `Its ${kind}`;
   const when = afterMs === undefined ? '' : ` ${duration(afterMs)} ${late ? 'later' : 'after the alert arrived'}`;
-  const filled = `${subject} was filled${when}${price ? ` at ${price}` : ''}`;
+  const filled = `${subject} was filled${when}${price ? `, at ${price}` : ''}`;
   return [late, `${filled}${describeSlippage(signalPrice, slippagePips, price)}`].filter(Boolean).join(' ');
 }
 
