@@ -188,3 +188,26 @@ describe.each(['hedging', 'netting'])('any history of a %s account', (mode) => {
     await fc.assert(isTheSame, { seed: 19, numRuns: 60 });
   });
 });
+
+it('gives the same rows for each order in which the deals of a run of reversals can come', async () => {
+  const run = [10, -30, 40, -10, -30].flatMap((lots, nth) => [
+    { kind: 'trade', symbol: 'EURUSD', type: lots > 0 ? 'buy' : 'sell', hundredths: Math.abs(lots), nth },
+    { kind: 'wait', hours: 24, nth },
+  ]);
+  const [, ...deals] = (await play('netting', { commission: { in: 3.5, out: 3.5 }, run })).deals;
+  const ordersOf = (left) =>
+    left.length === 0
+      ? [[]]
+      : left.flatMap((first, nth) => ordersOf(left.toSpliced(nth, 1)).map((rest) => [first, ...rest]));
+  const atOnce = rowsOf(new TestRecord().add(deals));
+  for (const order of ordersOf(deals)) expect(rowsOf(inBatches(order, [1], 0))).toEqual(atOnce);
+});
+
+it('moves all days of a trade to its maker when its opening comes late', async () => {
+  const trade = (type, hundredths, nth) => ({ kind: 'trade', symbol: 'EURUSD', type, hundredths, nth });
+  const run = [trade('buy', 10, 1), { kind: 'wait', hours: 24, nth: 0 }, trade('buy', 10, 2)];
+  const [, opening, added] = (await play('netting', { commission: { in: 5, out: 0 }, run })).deals;
+  expect(performanceOf([inBatches([added, opening], [1], 0)]).by_strategy).toMatchObject([
+    { strategy: 'other:#1', net: -1 },
+  ]);
+});
