@@ -190,7 +190,7 @@ describe.each(['hedging', 'netting'])('any history of a %s account', (mode) => {
 });
 
 it('gives the same rows for each order in which the deals of a run of reversals can come', async () => {
-  const run = [10, -30, 40, -10, -30].flatMap((lots, nth) => [
+  const run = [10, -30, 50, -70, 90].flatMap((lots, nth) => [
     { kind: 'trade', symbol: 'EURUSD', type: lots > 0 ? 'buy' : 'sell', hundredths: Math.abs(lots), nth },
     { kind: 'wait', hours: 24, nth },
   ]);
@@ -199,8 +199,12 @@ it('gives the same rows for each order in which the deals of a run of reversals 
     left.length === 0
       ? [[]]
       : left.flatMap((first, nth) => ordersOf(left.toSpliced(nth, 1)).map((rest) => [first, ...rest]));
-  const atOnce = rowsOf(new TestRecord().add(deals));
-  for (const order of ordersOf(deals)) expect(rowsOf(inBatches(order, [1], 0))).toEqual(atOnce);
+  for (const order of ordersOf(deals)) {
+    // Also while one of them is missing.
+    const record = inBatches(order.slice(1), [1], 0);
+    expect(rowsOf(record)).toEqual(rowsOf(new TestRecord().add(order.slice(1))));
+    expect(rowsOf(record.add([order[0]]))).toEqual(rowsOf(new TestRecord().add(deals)));
+  }
 });
 
 it('moves all days of a trade to its maker when its opening comes late', async () => {
