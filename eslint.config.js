@@ -48,11 +48,13 @@ export default defineConfig(
         {
           allow: [
             'Account',
+            'AccountRecord',
             'Copier',
             'Delivery',
             'ExitPlan',
             'Follower',
             'Host',
+            'StoredFill',
             'StoredInstruction',
             'PulledOrder',
             'Review',
