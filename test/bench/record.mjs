@@ -1,6 +1,7 @@
 /** The trade record: what a back-fill does to orders, a year's performance, and a page of a long list. */
 import { isDeepStrictEqual } from 'node:util';
 import { bodyOf } from '../support/client.mjs';
+import { eventually } from '../support/eventually.mjs';
 import { pastTrades } from '../support/past-trades.mjs';
 import { backFill, givePaperHistories } from './back-fill.mjs';
 import { atMost, get, latencies, round } from './measure.mjs';
@@ -15,6 +16,8 @@ export async function record({ stack, floor, paperAccounts }) {
     [long, year],
     [paged, pastTrades(TRADES.paged)],
   ]);
+  // The gateway has to dial the restarted host first.
+  await eventually(() => twin.positions(), { timeoutMs: 60_000 });
   const onPaper = await backFill(stack, 'paper', { long, twin, other }, year);
   const performance = await yearsPerformance(stack, floor, long, year);
 

@@ -18,12 +18,13 @@ export function changesTo(stored: StoredRows, drafts: Drafts, account: string, d
   const fillRows = [
     ...drafts.trades.flatMap((trade) => {
       const last = closingFill(trade);
-      return trade.fills.map((fill) => ({
-        ...fillRow(account, fill),
-        tradeId: trade.id,
-        ends: fill === last,
-        quality: fill.effect === 'charge' ? null : qualityOf(fill, trade.lotValue, digits),
-      }));
+      return trade.fills.map((fill) =>
+        Object.assign(fillRow(account, fill), {
+          tradeId: trade.id,
+          ends: fill === last,
+          quality: fill.effect === 'charge' ? null : qualityOf(fill, trade.lotValue, digits),
+        }),
+      );
     }),
     ...drafts.loose.map((fill) => fillRow(account, fill)),
   ];
@@ -72,7 +73,8 @@ function tradeRow(accountId: string, trade: TradeDraft, digits: number): StoredT
 function fillRow(accountId: string, fill: Fill): StoredFill {
   const { deal, facts, at, timeAssumed, effect, lots, profit, commission, swap, fee } = fill;
   const own = { deal, facts, at, timeAssumed, effect, lots, profit, commission, swap, fee };
-  return { ...own, accountId, ticket: deal.ticket, tradeId: null, ends: false, quality: null };
+  // Spreading one object into another takes several times as long, and a position can have thousands of fills.
+  return Object.assign(own, { accountId, ticket: deal.ticket, tradeId: null, ends: false, quality: null });
 }
 
 function differences<Row>(before: readonly Row[], after: readonly Row[], keyOf: (row: Row) => string): RowChanges<Row> {

@@ -37,6 +37,10 @@ export class PeriodTallies {
   private readonly counters = new Map<Heading, (booking: Booking) => void>();
   /** By UTC day. Null for a day on which the clocks change. */
   private readonly offsetsS = new Map<number, number | null>();
+  private readonly offsetOn = keepingLast((day) => entryOf(this.offsetsS, day, this.offsetOfDay));
+  private readonly tallyOfDay = keepingLast((day) => entryOf(this.byDay, day, newTally));
+  /** Takes the hours since 1970. */
+  private readonly tallyOfHour = keepingLast((hours) => entryOf(this.byHour, hours % 24, newTally));
 
   /** `days` are of any accounts with one currency, oldest first. */
   constructor(
@@ -74,7 +78,7 @@ export class PeriodTallies {
       source.add(booking);
       strategy.add(booking);
       symbol.add(booking);
-      entryOf(this.byHour, Math.floor((this.localS(booking.openedS) % DAY_S) / HOUR_S), newTally).add(booking);
+      this.tallyOfHour(Math.floor(this.localS(booking.openedS) / HOUR_S)).add(booking);
       curve.set(this.count(booking), strategy.netCents);
     };
   }
@@ -83,7 +87,7 @@ export class PeriodTallies {
   private count(booking: Booking): number {
     const day = Math.floor(this.localS(booking.atS) / DAY_S);
     this.total.add(booking);
-    entryOf(this.byDay, day, newTally).add(booking);
+    this.tallyOfDay(day).add(booking);
     return day;
   }
 
@@ -95,7 +99,7 @@ export class PeriodTallies {
   }
 
   private localS(utcS: number): number {
-    const offsetS = entryOf(this.offsetsS, Math.floor(utcS / DAY_S), this.offsetOfDay);
+    const offsetS = this.offsetOn(Math.floor(utcS / DAY_S));
     return utcS + (offsetS ?? zoneOffsetS(this.selection.zone, utcS * 1000));
   }
 
@@ -106,3 +110,9 @@ export class PeriodTallies {
 }
 
 const newTally = () => new Tally();
+
+/** Saves most look-ups, since one fill after another falls into the same hour and day. */
+function keepingLast<Value>(valueOf: (key: number) => Value): (key: number) => Value {
+  let last: { key: number; value: Value } | undefined;
+  return (key) => (last?.key === key ? last : (last = { key, value: valueOf(key) })).value;
+}

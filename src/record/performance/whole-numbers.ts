@@ -4,7 +4,7 @@
  */
 const BASE = 128;
 
-/** Exact below 2 to the power of 52. It uses no bit operators, which would cut a number to 32 bits. */
+/** Exact below 2 to the power of 52. Bit operators would cut a number to 32 bits. */
 export function writeNumbers(numbers: readonly number[]): Buffer {
   const bytes: number[] = [];
   for (const number of numbers) {
@@ -27,6 +27,7 @@ export class NumberReader {
   next(): number {
     let byte = this.bytes[this.offset++] ?? 0;
     const isNegative = byte % 2 === 1;
+    if (byte < BASE) return isNegative ? ~(byte >> 1) : byte >> 1;
     let value = 0;
     let scale = 1;
     for (; byte >= BASE; byte = this.bytes[this.offset++] ?? 0) {
