@@ -67,6 +67,8 @@ export class AccountRecord {
 @Index('trades_by_symbol', ['accountId', 'symbolKey', 'place'])
 @Index('trades_by_source', ['accountId', 'source', 'place'])
 @Index('trades_by_strategy', ['accountId', 'strategy', 'place'])
+@Index('trades_by_source_symbol', ['accountId', 'source', 'symbolKey', 'place'])
+@Index('trades_by_strategy_symbol', ['accountId', 'strategy', 'symbolKey', 'place'])
 @Index('trades_by_position', ['accountId', 'positionId', 'reversedBy'])
 export class StoredTrade implements TradeMemory {
   @PrimaryId() id!: string;

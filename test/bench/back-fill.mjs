@@ -12,7 +12,7 @@ const ROUNDS = 3;
 /** Without a pause, recording the orders themselves would be as much work as a back-fill. */
 const RUN = { orders: 300, pauseMs: 15 };
 /** Far enough apart for a back-fill to be going again. */
-const LONE = { orders: 20, pauseMs: 1250 };
+const LONE = { orders: 15, pauseMs: 1250 };
 const ALONE_MS = 5000;
 const PATIENCE = { timeoutMs: 900_000, intervalMs: 0 };
 

@@ -6,11 +6,11 @@ import { inDealingOrder } from '../fill.js';
 import type { TradeFilter } from '../record.dto.js';
 import { StoredFill, StoredTrade } from '../record.entities.js';
 
-/** By filter, the most telling first: its column, and the index that has its trades in order. */
+/** Each filter and its column. */
 const FILTERS = [
-  ['strategy', 'strategy', 'trades_by_strategy'],
-  ['symbol', 'symbol_key', 'trades_by_symbol'],
-  ['source', 'source', 'trades_by_source'],
+  ['strategy', 'strategy'],
+  ['symbol', 'symbol_key'],
+  ['source', 'source'],
 ] as const;
 
 const FILLS_AT_EACH_END = 50;
@@ -40,7 +40,7 @@ export class TradeReports {
     if (accounts.length === 0) return [];
     const given = FILTERS.filter(([field]) => filter[field] !== undefined);
     // Each account's are read from its own stretch of an index. One search over several accounts would sort them all.
-    const ofAccount = `(SELECT id, place FROM trades FORCE INDEX (${given[0]?.[2] ?? 'trades_in_order'})
+    const ofAccount = `(SELECT id, place FROM trades FORCE INDEX (${indexFor(filter)})
       WHERE account_id = ? AND place >= ? AND place < ? ${given.map(([, column]) => `AND ${column} = ?`).join(' ')}
       ORDER BY place DESC LIMIT ?)`;
     const values = [places.from, places.before, ...given.map(([field]) => filter[field]), count];
@@ -64,4 +64,11 @@ export class TradeReports {
     const all = await this.db.repository(StoredFill).countBy({ tradeId: id });
     return { fills: inDealingOrder([...first, ...last]), leftOut: all - first.length - last.length };
   }
+}
+
+/** The one that has the filter's trades in order. A strategy has one source or a few, so that pair needs none. */
+function indexFor({ strategy, source, symbol }: TradeFilter): string {
+  if (strategy !== undefined) return symbol === undefined ? 'trades_by_strategy' : 'trades_by_strategy_symbol';
+  if (source !== undefined) return symbol === undefined ? 'trades_by_source' : 'trades_by_source_symbol';
+  return symbol === undefined ? 'trades_in_order' : 'trades_by_symbol';
 }

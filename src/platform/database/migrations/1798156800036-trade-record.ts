@@ -36,6 +36,8 @@ export class TradeRecord1798156800036 extends CreatesTables {
       KEY trades_by_symbol (account_id, symbol_key, place),
       KEY trades_by_source (account_id, source, place),
       KEY trades_by_strategy (account_id, strategy, place),
+      KEY trades_by_source_symbol (account_id, source, symbol_key, place),
+      KEY trades_by_strategy_symbol (account_id, strategy, symbol_key, place),
       KEY trades_by_position (account_id, position_id, reversed_by)`,
     fills: `
       account_id varchar(32) NOT NULL,
