@@ -10,7 +10,7 @@ import { orderCalls } from './orders.mjs';
 const RECORD_TABLES = ['fills', 'trades', 'result_days', 'account_records'];
 const ROUNDS = 3;
 /** Without a pause, recording the orders themselves would be as much work as a back-fill. */
-const RUN = { orders: 300, pauseMs: 15 };
+const RUN = { orders: 300, pauseMs: 20 };
 /** Far enough apart for a back-fill to be going again. */
 const LONE = { orders: 15, pauseMs: 1250 };
 const ALONE_MS = 5000;

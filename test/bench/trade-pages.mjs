@@ -18,7 +18,7 @@ export async function tradePages(stack, account, few) {
   const names = Object.keys(withFew);
   const row = (name) => ({
     'median ms': round(withMany[name].medianMs),
-    'median without': round(withFew[name].medianMs),
+    [`with ${few}`]: round(withFew[name].medianMs),
   });
   const target = (name) => atMost(withMany[name].medianMs / withFew[name].medianMs, 1.5);
   return {
