@@ -3,7 +3,7 @@ import { closest, distance } from 'fastest-levenshtein';
 const MAX_SUGGESTIONS = 5;
 const MIN_LETTERS = 3;
 
-const bare = (name: string) => name.toUpperCase().replace(/[^\p{L}\p{N}]/gu, '');
+export const bareName = (name: string) => name.toUpperCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 /** What traders and brokers call one market. These are only suggested, since their contracts can differ. */
 const SAME_MARKET = [
@@ -21,13 +21,13 @@ const SAME_MARKET = [
 
 /** The names that `typed` may stand for: the same but for case, punctuation or a broker's affix, or the same market's. Shortest first. */
 export function similarNames(typed: string, names: readonly string[]): string[] {
-  const wanted = bare(typed);
+  const wanted = bareName(typed);
   const otherNames = SAME_MARKET.find((market) => market.includes(wanted)) ?? [];
   const isSimilar = (name: string) =>
     otherNames.some((other) => name.startsWith(other)) ||
     (Math.min(name.length, wanted.length) >= MIN_LETTERS && (name.includes(wanted) || wanted.includes(name)));
   return names
-    .filter((name) => isSimilar(bare(name)))
+    .filter((name) => isSimilar(bareName(name)))
     .sort((a, b) => a.length - b.length)
     .slice(0, MAX_SUGGESTIONS);
 }

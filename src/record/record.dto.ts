@@ -32,7 +32,7 @@ export type Period = z.infer<typeof Period>;
 export const TradeFilter = z.object({
   symbol: line(64).toUpperCase().optional().describe("The broker's name."),
   source: choice(TRADE_SOURCES).optional().describe('Who opened it.'),
-  strategy: line(64).optional().describe("A trade's `strategy`."),
+  strategy: line(200).optional().describe('Its name or its `strategy`.'),
 });
 export type TradeFilter = z.infer<typeof TradeFilter>;
 

@@ -28,6 +28,7 @@ import { TradeListController } from './trades/trade-list.controller.js';
 import { TradeList } from './trades/trade-list.service.js';
 import { TradeNotes } from './trades/trade-notes.js';
 import { TradeReports } from './trades/trade-reports.js';
+import { TypedFilters } from './typed-filters.js';
 
 @Module({
   imports: [AccountsModule, ExecutionModule, FeedModule, MarketModule, OrdersModule, TerminalModule, TradesModule],
@@ -50,6 +51,7 @@ import { TradeReports } from './trades/trade-reports.js';
     TradeList,
     TradeNotes,
     TradeReports,
+    TypedFilters,
   ],
   exports: [OriginReader, PerformanceService, RecordedAccounts, RecordStore, TradeHighlights],
 })

@@ -15,6 +15,8 @@ export interface RecordedAccount {
   record: AccountRecord;
 }
 
+export const idsOf = (recorded: readonly RecordedAccount[]) => recorded.map(({ account }) => account.id);
+
 /** Finds the accounts that a question is about, and brings their records up to date before it is answered. */
 @Injectable()
 export class RecordedAccounts {

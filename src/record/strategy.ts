@@ -3,7 +3,7 @@ import { compact } from '../trading/compact.js';
 import { NO_TICKET, type Deal, type Ticket } from '../trading/records.js';
 import { SOURCES, sourceOf } from '../trading/tag.js';
 import { BY_HAND } from '../trading/vocabulary.js';
-import type { Name } from '../wording/ids.js';
+import { ID_PATTERN, type Name } from '../wording/ids.js';
 import { SOURCE_NAMES } from '../wording/sources.js';
 import type { Origin } from './origin.js';
 
@@ -18,6 +18,7 @@ export interface Maker extends Pick<Origin, 'owner' | 'tag' | 'trigger'> {
 }
 
 const MAGIC_MARK = '#';
+const OWNER_ID = new RegExp(`^${ID_PATTERN}$`);
 
 /** Without an origin, the tag in the comment still names the kind of source, years after its request is gone. */
 export function makerOf({ reason, comment, magic }: Deal, origin: Origin | undefined): Maker {
@@ -34,6 +35,12 @@ export function strategyOf({ source, owner, tag, magic }: Maker): string {
 
 /** An owner's id, or else the kind of source. */
 export const ownerOf = (strategy: string) => strategy.split(':')[0] ?? '';
+
+/** Whether the text is what `strategyOf` gives, and not a name. */
+export function isStrategy(text: string): boolean {
+  const owner = ownerOf(text);
+  return TRADE_SOURCES.some((source) => source === owner) || OWNER_ID.test(owner);
+}
 
 /** Such as "Breakout (fast)", "By hand" or "Another program (magic 42)". */
 export function strategyName(strategy: string, names: ReadonlyMap<string, Name>): string {

@@ -225,6 +225,24 @@ describe('a pending order', () => {
 });
 
 describe('the list', () => {
+  it('takes a strategy and a symbol as people type them, and refuses a near miss', async () => {
+    const account = await newAccount();
+    await open(account, 1, { magic: 42 });
+    await open(account, 2, { symbol: 'GBPUSD' });
+    const ask = (path: string, filter: object) => stack.api.get(path).query({ account: account.id, ...filter });
+
+    expect((await bodyOf(ask('/v1/trades', { strategy: 'by  HAND' }))).items).toMatchObject([{ lots: 2 }]);
+    expect(await bodyOf(ask('/v1/performance', { symbol: 'eur/usd' }))).toMatchObject({ dealt_lots: 1 });
+    expect((await bodyOf(ask('/v1/trades', { symbol: 'XAUUSD' }))).items).toEqual([]);
+    for (const path of ['/v1/trades', '/v1/performance', '/v1/execution']) {
+      expect(await ask(path, { symbol: 'EURUSD.r' })).toMatchObject({
+        status: 404,
+        body: { message: 'symbol has no trade under this name. These have: "EURUSD".' },
+      });
+      expect((await ask(path, { strategy: '42' })).body.message).toContain('"Another program (magic 42)"');
+    }
+  });
+
   it('pages through several accounts, open trades first, undisturbed by new ones, and filters', async () => {
     const [one, other] = [await newAccount(), await newAccount()];
     await open(one, 0.5, { symbol: 'XAUUSD' });

@@ -3,7 +3,7 @@ import { counted } from '../../wording/for-person.js';
 import { amountIn } from '../../wording/status.js';
 import type { Operator } from '../runtime/operator.js';
 import { facts, print, table, tell } from '../runtime/output.js';
-import { moneyHeading, periodText, questionOf, strategyNamed, tellGaps, type QuestionFlags } from './question.js';
+import { moneyHeading, periodText, questionOf, tellGaps, type QuestionFlags } from './question.js';
 
 const ROWS = {
   symbol: ({ by_symbol }) => by_symbol.map((row) => ({ ...row, name: row.symbol })),
@@ -17,8 +17,7 @@ const LEGEND = "In a table, a delay is the median, and slippage is an order's av
 
 export async function show(operator: Operator, named: string[], flags: QuestionFlags & { by: Heading }): Promise<void> {
   const { zone, fields } = await questionOf(operator, named, flags);
-  const strategy = await strategyNamed(flags.strategy, () => operator.call('get_execution_quality', fields));
-  const quality = await operator.call('get_execution_quality', { ...fields, strategy });
+  const quality = await operator.call('get_execution_quality', fields);
   const measured = [quality, ...quality.others].filter(({ orders }) => orders > 0);
   const reports = measured.map((report) => reportText(report, flags.by));
   const last = reports.length > 0 ? LEGEND : 'No order was measured in this period.';

@@ -3,7 +3,7 @@ import { SOURCE_NAMES } from '../../wording/sources.js';
 import { amountIn, signedIn } from '../../wording/status.js';
 import type { Operator } from '../runtime/operator.js';
 import { facts, print, table } from '../runtime/output.js';
-import { moneyHeading, periodText, questionOf, strategyNamed, tellGaps, type QuestionFlags } from './question.js';
+import { moneyHeading, periodText, questionOf, tellGaps, type QuestionFlags } from './question.js';
 
 const ROWS = {
   strategy: ({ by_strategy }) => by_strategy,
@@ -17,8 +17,7 @@ type Heading = keyof typeof ROWS;
 
 export async function show(operator: Operator, named: string[], flags: QuestionFlags & { by: Heading }): Promise<void> {
   const { zone, fields } = await questionOf(operator, named, flags);
-  const strategy = await strategyNamed(flags.strategy, () => operator.call('get_performance', fields));
-  const performance = await operator.call('get_performance', { ...fields, source: flags.source, strategy });
+  const performance = await operator.call('get_performance', { ...fields, source: flags.source });
   const reports = [performance, ...performance.others].map((report) => reportText(report, flags.by));
   print(flags, performance, [periodText(performance, zone), ...reports].join('\n\n'));
   tellGaps(flags, performance.gaps);

@@ -1,6 +1,5 @@
 /** What the commands that ask the record have in common. */
 import type { Zone } from 'luxon';
-import { foldName } from '../../accounts/fold-name.js';
 import { Clock } from '../../clock/clock.js';
 import type { Report } from '../../record/performance/performance.dto.js';
 import type { Gap } from '../../record/record.dto.js';
@@ -14,9 +13,9 @@ const MAX_NAMES_SHOWN = 10;
 export type QuestionFlags = OutputOptions &
   Partial<Record<'from' | 'to' | 'timeZone' | 'symbol' | 'source' | 'strategy' | 'workspace', string>>;
 
-/** The fields of a call, but for its source and strategy. It links to the hosts, so that the record can catch up. */
+/** The fields of a call, but for its source. It links to the hosts, so that the record can catch up. */
 export async function questionOf(operator: Operator, named: string[], flags: QuestionFlags) {
-  const { workspace, symbol } = flags;
+  const { workspace, symbol, strategy } = flags;
   const zone = readZone(flags.timeZone);
   const [from, to] = (['from', 'to'] as const).map((end) => {
     const typed = flags[end];
@@ -26,29 +25,7 @@ export async function questionOf(operator: Operator, named: string[], flags: Que
   const hosts = found.length > 0 ? found.map(({ host }) => host) : [undefined];
   for (const host of new Set(hosts)) await operator.reachHosts(host);
   const accounts = found.length > 0 ? found.map(({ id }) => id) : undefined;
-  return { zone, fields: { workspace, accounts, from, to, time_zone: zoneName(zone), symbol } };
-}
-
-interface WithStrategies {
-  by_strategy: { strategy: string; name: string }[];
-}
-
-/** A person knows a strategy by its name, and the gateway by a key. `read` gives a report that has both. */
-export async function strategyNamed(
-  typed: string | undefined,
-  read: () => Promise<WithStrategies & { others: WithStrategies[] }>,
-): Promise<string | undefined> {
-  if (typed === undefined) return undefined;
-  const report = await read();
-  const rows = [report, ...report.others].flatMap(({ by_strategy }) => by_strategy);
-  const matches = rows.filter(({ strategy, name }) => strategy === typed || foldName(name) === foldName(typed));
-  const keys = [...new Set(matches.map(({ strategy }) => strategy))];
-  if (keys.length === 1) return keys[0];
-  if (keys.length > 1)
-    throw new Error(printable(`Several strategies have this name. Give one of: ${keys.join(', ')}.`));
-  const names = [...new Set(rows.map(({ name }) => `"${name}"`))].slice(0, MAX_NAMES_SHOWN);
-  const others = names.length > 0 ? ` Among those that have: ${names.join(', ')}.` : '';
-  throw new Error(printable(`No strategy named "${typed}" has traded in this period.${others}`));
+  return { zone, fields: { workspace, accounts, from, to, time_zone: zoneName(zone), symbol, strategy } };
 }
 
 export function tellGaps({ json }: OutputOptions, gaps: readonly Gap[] = []): void {

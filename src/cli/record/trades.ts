@@ -5,7 +5,7 @@ import { ENDING_NAMES } from '../../wording/sources.js';
 import { amountIn, signedIn } from '../../wording/status.js';
 import type { Operator } from '../runtime/operator.js';
 import { facts, print, printable, table, tell } from '../runtime/output.js';
-import { questionOf, strategyNamed, tellGaps, type QuestionFlags } from './question.js';
+import { questionOf, tellGaps, type QuestionFlags } from './question.js';
 import { readZone, timeIn } from './times.js';
 
 type ListFlags = QuestionFlags & Partial<Record<'state' | 'limit' | 'before', string>>;
@@ -15,10 +15,7 @@ const sizeOf = ({ side, lots, symbol }: TradeView) => `${side} ${lots} ${symbol}
 export async function list(operator: Operator, named: string[], flags: ListFlags): Promise<void> {
   const { source, state, limit, before } = flags;
   const { zone, fields } = await questionOf(operator, named, flags);
-  const strategy = await strategyNamed(flags.strategy, () =>
-    operator.call('get_performance', { ...fields, from: fields.from ?? 0 }),
-  );
-  const page = await operator.call('list_trades', { ...fields, source, strategy, state, limit, before });
+  const page = await operator.call('list_trades', { ...fields, source, state, limit, before });
   const text = table(
     page.items,
     {

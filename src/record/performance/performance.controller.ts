@@ -20,7 +20,7 @@ export class PerformanceController {
     access: READ_ACCOUNTS,
     input: PerformanceQuery,
     output: PerformanceView,
-    errors: ['no_such_account', 'range_too_large'],
+    errors: ['no_such_account', 'no_such_symbol', 'range_too_large'],
   })
   async get(@Called() call: Call<string[], PerformanceQuery>) {
     return this.performance.of(await this.recorded.named(call), call.input);
@@ -38,7 +38,7 @@ export class PerformanceController {
     access: READ_ACCOUNT,
     input: AccountPerformanceQuery,
     output: PerformanceView,
-    errors: [...TERMINAL_ERRORS, 'range_too_large'],
+    errors: [...TERMINAL_ERRORS, 'no_such_symbol', 'range_too_large'],
   })
   getOfAccount(@Called() { subject: account, input }: AccountCall<AccountPerformanceQuery>) {
     return this.performance.ofOne(account, input);

@@ -8,8 +8,9 @@ import { Names } from '../../platform/names/names.js';
 import { unlessTerminalFailed } from '../../protocol/failure.js';
 import { roundMoney, sum } from '../../trading/grid.js';
 import { secondsOf } from '../period.js';
-import { byMoney, RecordedAccounts, type RecordedAccount } from '../recorded-accounts.js';
+import { byMoney, idsOf, RecordedAccounts, type RecordedAccount } from '../recorded-accounts.js';
 import { ownerOf } from '../strategy.js';
+import { TypedFilters } from '../typed-filters.js';
 import { DAY_S } from './packed-day.js';
 import type { AccountPerformanceQuery, PerformanceView, Report } from './performance.dto.js';
 import { isFiltered, PeriodTallies, type Selection } from './period-tallies.js';
@@ -27,11 +28,13 @@ export class PerformanceService {
     private readonly recorded: RecordedAccounts,
     private readonly days: ResultDays,
     private readonly accounts: AccountsService,
+    private readonly filters: TypedFilters,
     private readonly names: Names,
   ) {}
 
-  async of(accounts: readonly Account[], query: AccountPerformanceQuery): Promise<PerformanceView> {
+  async of(accounts: readonly Account[], asked: AccountPerformanceQuery): Promise<PerformanceView> {
     const { recorded, gaps } = await this.recorded.upToDate(accounts);
+    const query = await this.filters.read(asked, recorded);
     const given = secondsOf(query, recorded[0]?.record.clock);
     const endS = given.toS ?? Math.floor(Clock.nowMs() / 1000);
     const { symbol, source, strategy, time_zone } = query;
@@ -92,5 +95,4 @@ export class PerformanceService {
   }
 }
 
-const idsOf = (recorded: readonly RecordedAccount[]) => recorded.map(({ account }) => account.id);
 const daysOf = ({ fromS, toS }: Selection) => [Math.floor(fromS / DAY_S), Math.floor(toS / DAY_S)] as const;

@@ -19,7 +19,7 @@ export class QualityController {
     access: READ_ACCOUNTS,
     input: QualityQuery,
     output: QualityView,
-    errors: ['no_such_account', 'range_too_large'],
+    errors: ['no_such_account', 'no_such_symbol', 'range_too_large'],
   })
   async get(@Called() call: Call<string[], QualityQuery>) {
     return this.quality.of(await this.recorded.named(call), call.input);

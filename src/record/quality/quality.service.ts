@@ -5,8 +5,9 @@ import { isoTime } from '../../platform/api/iso-time.js';
 import { Names } from '../../platform/names/names.js';
 import { DAY_S } from '../performance/packed-day.js';
 import { secondsOf } from '../period.js';
-import { byMoney, RecordedAccounts, type RecordedAccount } from '../recorded-accounts.js';
+import { byMoney, idsOf, RecordedAccounts, type RecordedAccount } from '../recorded-accounts.js';
 import { ownerOf } from '../strategy.js';
+import { TypedFilters } from '../typed-filters.js';
 import { MeasuredFills } from './measured-fills.js';
 import { ordersOf } from './measured-orders.js';
 import { reportOn } from './quality-report.js';
@@ -21,16 +22,18 @@ export class QualityService {
   constructor(
     private readonly recorded: RecordedAccounts,
     private readonly fills: MeasuredFills,
+    private readonly filters: TypedFilters,
     private readonly names: Names,
   ) {}
 
-  async of(accounts: readonly Account[], query: QualityQuery): Promise<QualityView> {
+  async of(accounts: readonly Account[], asked: QualityQuery): Promise<QualityView> {
     const { recorded, gaps } = await this.recorded.upToDate(accounts);
+    const query = await this.filters.read(asked, recorded);
     const given = secondsOf(query, recorded[0]?.record.clock);
     const endS = given.toS ?? Math.floor(Clock.nowMs() / 1000);
     const askedFromMs = (given.fromS ?? Math.max(0, endS - DEFAULT_PERIOD_S)) * 1000;
     const { fills, fromMs } = await this.fills.latest({
-      accounts: recorded.map(({ account }) => account.id),
+      accounts: idsOf(recorded),
       fromMs: askedFromMs,
       // "Now" reaches a day ahead, in case the broker's clock runs fast.
       untilMs: ((given.toS ?? endS + DAY_S) + 1) * 1000,

@@ -23,7 +23,7 @@ export class TradeListController {
     access: READ_ACCOUNTS,
     input: TradesQuery,
     output: TradePage,
-    errors: ['no_such_account', 'range_too_large'],
+    errors: ['no_such_account', 'no_such_symbol', 'range_too_large'],
   })
   list(@Called() call: Call<string[], TradesQuery>) {
     return this.trades.page(call);

@@ -12,6 +12,7 @@ import { secondsOf } from '../period.js';
 import type { StoredTrade } from '../record.entities.js';
 import { RecordedAccounts } from '../recorded-accounts.js';
 import { FIRST_OPEN_PLACE, firstPlaceAt } from '../trade-ids.js';
+import { TypedFilters } from '../typed-filters.js';
 import { TradeNotes } from './trade-notes.js';
 import { TradeReports } from './trade-reports.js';
 import type { NamedTrade, TradeDetail, TradePage, TradesQuery } from './trade.dto.js';
@@ -28,12 +29,13 @@ export class TradeList {
     private readonly reports: TradeReports,
     private readonly notes: TradeNotes,
     private readonly accounts: AccountRepository,
+    private readonly filters: TypedFilters,
     private readonly names: Names,
   ) {}
 
   async page(call: Call<string[], TradesQuery>): Promise<TradePage> {
-    const query = call.input;
     const { recorded, gaps } = await this.recorded.upToDate(await this.recorded.named(call));
+    const query = await this.filters.read(call.input, recorded);
     const owners = byKey(recorded, ({ account }) => account.id);
     const places = placesOf(query, secondsOf(query, recorded[0]?.record.clock));
     const searched = query.hour === undefined ? query.limit + 1 : SEARCHED_FOR_AN_HOUR;
