@@ -88,7 +88,7 @@ export class AccountSetupController {
       name: 'remove_account',
       title: 'Remove an account',
       description:
-        'Ends its terminal and deletes its password. Positions and orders stay at the broker; a paper account loses its books.',
+        'Ends its terminal and deletes its password and its trade record. Positions and orders stay at the broker; a paper account loses its books.',
     },
     access: MANAGE_ACCOUNT,
     output: RemovedView,

@@ -3,7 +3,7 @@ import type { Source } from '../trading/tag.js';
 /** What a person calls each kind of source of a trade. */
 export const SOURCE_NAMES: Record<Source | 'manual' | 'other', string> = {
   rest: 'A program',
-  mcp: 'A chat app',
+  mcp: 'An AI app',
   cli: 'The command',
   dashboard: 'The dashboard',
   kill_switch: 'The kill switch',

@@ -32,7 +32,8 @@ export function RemoveAccount() {
         {account.driver === 'paper'
           ? 'This deletes the paper account for good, with its balance, positions, orders, limits and whole history. ' +
             'Hooks stop trading it. To keep it and only halt it, use Stop.'
-          : 'Fillgate disconnects the account, and forgets its password and its limits. Hooks stop trading the account. ' +
+          : 'Fillgate disconnects the account, and forgets its password, its limits and its trade record with the notes. ' +
+            'Hooks stop trading the account. ' +
             'Positions and orders stay open at the broker, where no alert, trailing stop, loss limit or kill switch ' +
             'can reach them.'}
       </Text>

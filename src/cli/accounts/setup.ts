@@ -96,7 +96,10 @@ export async function renameAccount(operator: Operator, named: string, name: str
 export async function removeAccount(operator: Operator, named: string, flags: OutputOptions & { yes?: boolean }) {
   const account = await reachAccount(operator, named);
   if (!flags.yes) {
-    const loss = account.driver === 'paper' ? 'Its books are deleted.' : 'Its positions and orders stay open.';
+    const loss =
+      account.driver === 'paper'
+        ? 'Its books are deleted.'
+        : 'Its trade record and notes are deleted. Its positions and orders stay open.';
     if (!(await confirm(printable(`Remove ${label(account)}? ${loss}`)))) throw new Error('Nothing was removed.');
   }
   const removed = await operator.call('remove_account', { account: account.id }).catch(async (error: unknown) => {

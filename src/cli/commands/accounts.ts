@@ -93,7 +93,10 @@ export function addAccountCommands(program: Command): void {
     .option('--host-is-off', 'your word that the old host is off, so that it need not be asked')
     .action(asOperator(moveAccount));
 
-  onAccount('remove', 'end its terminal and delete its password; positions and orders stay at the broker')
+  onAccount(
+    'remove',
+    'end its terminal and delete its password and trade record; positions and orders stay at the broker',
+  )
     .option('-y, --yes', 'do not ask first')
     .action(asOperator(removeAccount));
 }

@@ -5,7 +5,7 @@ import { sum } from '../../trading/grid.js';
 import { byKey } from '../../trading/group-by.js';
 import { CREDIT_DEALS } from '../../trading/vocabulary.js';
 import { fillKey, type Fill } from '../fill.js';
-import { dayOf, secondOf } from '../performance/packed-day.js';
+import { dayOf, secondOf } from '../period.js';
 import type { RecordChanges, RowChanges } from '../record-store.js';
 import type { StoredFill, StoredTrade } from '../record.entities.js';
 import { strategyOf } from '../strategy.js';

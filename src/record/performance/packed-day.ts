@@ -1,15 +1,12 @@
 /** A day's fills with only what performance needs, as bytes. Pure. */
 import { entryOf } from '../../trading/group-by.js';
 import type { Amounts, Effect } from '../fill.js';
+import { DAY_S, secondOf } from '../period.js';
 import type { TradeSource } from '../strategy.js';
 import { NumberReader, writeNumbers } from './whole-numbers.js';
 
-export const DAY_S = 86_400;
 /** MT5 counts volume in these parts of a lot. */
 export const LOT_PARTS = 1e8;
-
-export const secondOf = (at: Date) => Math.floor(at.getTime() / 1000);
-export const dayOf = (at: Date) => Math.floor(at.getTime() / 1000 / DAY_S);
 
 /** What a fill counts under: its trade's names or, without a trade, what it is. */
 export type Heading = { symbol: string; source: TradeSource; strategy: string } | 'charge' | 'transfer';

@@ -7,17 +7,15 @@ import { ApiError } from '../../platform/errors.js';
 import { Names } from '../../platform/names/names.js';
 import { unlessTerminalFailed } from '../../protocol/failure.js';
 import { roundMoney, sum } from '../../trading/grid.js';
-import { secondsOf } from '../period.js';
+import { DAY_S, reportedSeconds } from '../period.js';
 import { byMoney, idsOf, RecordedAccounts, type RecordedAccount } from '../recorded-accounts.js';
 import { ownerOf } from '../strategy.js';
 import { TypedFilters } from '../typed-filters.js';
-import { DAY_S } from './packed-day.js';
 import type { AccountPerformanceQuery, PerformanceView, Report } from './performance.dto.js';
 import { isFiltered, PeriodTallies, type Selection } from './period-tallies.js';
 import { figuresOfPeriod } from './report.js';
 import { ResultDays } from './result-days.js';
 
-const DEFAULT_PERIOD_S = 30 * DAY_S;
 /** They are added up in one go, during which this process answers nothing else. */
 const MAX_FILLS = 1_000_000;
 const POSITIONS_WAIT_MS = 1500;
@@ -35,12 +33,9 @@ export class PerformanceService {
   async of(accounts: readonly Account[], asked: AccountPerformanceQuery): Promise<PerformanceView> {
     const { recorded, gaps } = await this.recorded.upToDate(accounts);
     const query = await this.filters.read(asked, recorded);
-    const given = secondsOf(query, recorded[0]?.record.clock);
-    const endS = given.toS ?? Math.floor(Clock.nowMs() / 1000);
+    const { fromS, toS, endS } = reportedSeconds(query, recorded[0]?.record.clock, Clock.now());
     const { symbol, source, strategy, time_zone } = query;
-    const fromS = given.fromS ?? Math.max(0, endS - DEFAULT_PERIOD_S);
-    // "Now" reaches a day ahead, in case the broker's clock runs fast.
-    const selection = { fromS, toS: given.toS ?? endS + DAY_S, zone: time_zone, symbol, source, strategy };
+    const selection = { fromS, toS, zone: time_zone, symbol, source, strategy };
 
     if ((await this.days.countFills(idsOf(recorded), ...daysOf(selection))) > MAX_FILLS) {
       const message = `The period has more than ${MAX_FILLS} fills. Ask for a shorter one, or for fewer accounts.`;

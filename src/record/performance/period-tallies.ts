@@ -1,8 +1,9 @@
 /** A period's figures, in total and under each heading. Pure. */
 import { zoneOffsetS } from '../../trading/broker-time.js';
 import { entryOf, groupBy } from '../../trading/group-by.js';
+import { DAY_S } from '../period.js';
 import type { TradeSource } from '../strategy.js';
-import { DAY_S, unpackDay, type Booking, type Heading, type PackedDay } from './packed-day.js';
+import { unpackDay, type Booking, type Heading, type PackedDay } from './packed-day.js';
 import { Tally } from './tally.js';
 
 const HOUR_S = 3600;

@@ -1,7 +1,7 @@
 /** A period's tallies as callers are shown them. Pure. */
 import type { Name } from '../../wording/ids.js';
+import { DAY_S } from '../period.js';
 import { strategyName } from '../strategy.js';
-import { DAY_S } from './packed-day.js';
 import type { AccountPerformanceQuery, Report } from './performance.dto.js';
 import type { PeriodTallies } from './period-tallies.js';
 import type { Tally } from './tally.js';

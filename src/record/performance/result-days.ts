@@ -5,8 +5,9 @@ import type { Table } from '../../platform/database/table.js';
 import { netOf } from '../../trading/deals.js';
 import { groupBy } from '../../trading/group-by.js';
 import { rOf, type TradeFigures } from '../pairing/trade-figures.js';
+import { DAY_S, dayOf, secondOf } from '../period.js';
 import { ResultDay, type AccountRecord, type StoredTrade } from '../record.entities.js';
-import { DAY_S, dayOf, inParts, packDay, secondOf, type FillOfDay, type PackedDay } from './packed-day.js';
+import { inParts, packDay, type FillOfDay, type PackedDay } from './packed-day.js';
 
 type Joined = Omit<FillOfDay, 'trade'> &
   Pick<StoredTrade, 'source' | 'strategy' | 'openedAt'> & { symbol: string | null; figures: string | null };

@@ -4,7 +4,7 @@ import { Database } from '../../platform/database/database.js';
 import type { Deal } from '../../trading/records.js';
 import type { DealFacts } from '../fill.js';
 import type { FillQuality } from '../pairing/fill-quality.js';
-import { DAY_S } from '../performance/packed-day.js';
+import { DAY_S } from '../period.js';
 import { makerOf, strategyOf } from '../strategy.js';
 import type { MeasuredFill } from './measured-orders.js';
 

@@ -3,8 +3,7 @@ import type { Account } from '../../accounts/account.entity.js';
 import { Clock } from '../../clock/clock.js';
 import { isoTime } from '../../platform/api/iso-time.js';
 import { Names } from '../../platform/names/names.js';
-import { DAY_S } from '../performance/packed-day.js';
-import { secondsOf } from '../period.js';
+import { reportedSeconds } from '../period.js';
 import { byMoney, idsOf, RecordedAccounts, type RecordedAccount } from '../recorded-accounts.js';
 import { ownerOf } from '../strategy.js';
 import { TypedFilters } from '../typed-filters.js';
@@ -13,7 +12,6 @@ import { ordersOf } from './measured-orders.js';
 import { reportOn } from './quality-report.js';
 import type { QualityQuery, QualityReport, QualityView } from './quality.dto.js';
 
-const DEFAULT_PERIOD_S = 30 * DAY_S;
 const PERIOD_CUT =
   'The period has too many fills, so only its latest count. Ask for an earlier end, or fewer accounts.';
 
@@ -29,14 +27,12 @@ export class QualityService {
   async of(accounts: readonly Account[], asked: QualityQuery): Promise<QualityView> {
     const { recorded, gaps } = await this.recorded.upToDate(accounts);
     const query = await this.filters.read(asked, recorded);
-    const given = secondsOf(query, recorded[0]?.record.clock);
-    const endS = given.toS ?? Math.floor(Clock.nowMs() / 1000);
-    const askedFromMs = (given.fromS ?? Math.max(0, endS - DEFAULT_PERIOD_S)) * 1000;
+    const { fromS, toS, endS } = reportedSeconds(query, recorded[0]?.record.clock, Clock.now());
+    const askedFromMs = fromS * 1000;
     const { fills, fromMs } = await this.fills.latest({
       accounts: idsOf(recorded),
       fromMs: askedFromMs,
-      // "Now" reaches a day ahead, in case the broker's clock runs fast.
-      untilMs: ((given.toS ?? endS + DAY_S) + 1) * 1000,
+      untilMs: (toS + 1) * 1000,
       symbol: query.symbol,
       strategy: query.strategy,
     });
