@@ -11,8 +11,8 @@ const RECORD_TABLES = ['fills', 'trades', 'result_days', 'account_records'];
 const ROUNDS = 3;
 /** Without a pause, recording the orders themselves would be as much work as a back-fill. */
 const RUN = { orders: 300, pauseMs: 20 };
-/** Far enough apart for a back-fill to be going again. */
-const LONE = { orders: 15, pauseMs: 1250 };
+/** Far enough apart for a back-fill to be going again, and unevenly, so as not to fall into step with its pages. */
+const LONE = { orders: 15, pauseMs: 1100, spreadMs: 600 };
 const ALONE_MS = 5000;
 const PATIENCE = { timeoutMs: 900_000, intervalMs: 0 };
 
@@ -92,10 +92,10 @@ export async function backFill(stack, driver, { long, twin, other }, history) {
 }
 
 /** The two accounts take turns. */
-async function timeOrders({ rest }, { orders, pauseMs }) {
+async function timeOrders({ rest }, { orders, pauseMs, spreadMs = 0 }) {
   const timesMs = [];
   for (let n = 0; n < orders; n++) {
-    if (pauseMs > 0) await sleep(pauseMs);
+    if (pauseMs > 0) await sleep(pauseMs + (spreadMs * n) / orders);
     const startedMs = performance.now();
     await rest(n % 2);
     timesMs.push(performance.now() - startedMs);
