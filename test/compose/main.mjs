@@ -108,6 +108,20 @@ async function check(mysqld) {
     }
   });
 
+  await step('The trade record lists, adds up and measures these trades', async () => {
+    const read = (path) => bodyOf(apiClient(url, key).get(`/v1/${path}`));
+    const { items: open } = await read('trades?state=open');
+    for (const { position } of open) await bodyOf(account.close(position));
+    const { items: closed } = await read('trades?state=closed&symbol=eur/usd');
+    const { net, transfers, trades, gaps } = await read('performance');
+    const { balance } = await bodyOf(account.get(''));
+    assert.deepEqual([open.length, closed.length, trades, gaps], [3, 2, 3, undefined]);
+    assert.equal((net + transfers).toFixed(2), balance.toFixed(2));
+    assert.equal((await read(`trades/${closed[0].id}`)).fills.length, 2);
+    assert.equal((await read('execution')).orders, 6);
+    assert.equal((await read(`hooks/${open[0].source.id}/alerts`)).items.length, ALERTS.length);
+  });
+
   await step('An order that offers HTTP/2 is filled', async () => {
     const offer = { Connection: 'Upgrade, HTTP2-Settings', Upgrade: 'h2c', 'HTTP2-Settings': '' };
     const { request } = await bodyOf(account.placeOrder(ORDER).set(offer));
@@ -136,6 +150,7 @@ async function check(mysqld) {
     await mysql.emptyPasswordCache();
     await up.start();
     assert.equal((await bodyOf(account.placeOrder(ORDER, { key: 'first' }))).replayed, true);
+    assert.equal((await bodyOf(apiClient(url, key).get('/v1/performance'))).trades, 3);
     await up.stop();
   });
 
