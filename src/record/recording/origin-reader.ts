@@ -41,39 +41,47 @@ export class OriginReader {
     orders: readonly Ticket[],
     putBacks = MAX_PUT_BACKS_FOLLOWED,
   ): Promise<Map<Ticket, Origin>> {
-    const origins = await this.keptFor(account, orders);
-    const requests = await this.requests.sendersOf(
-      account,
-      orders.filter((order) => !origins.has(order)),
-    );
-    const replaced = requests.flatMap((request) => putsBack(request) ?? []);
-    const earlier = putBacks > 0 && replaced.length > 0 ? await this.of(account, replaced, putBacks - 1) : undefined;
-    const own = await this.originsOf(requests);
-    for (const [index, request] of requests.entries()) {
-      const origin = earlier?.get(putsBack(request) ?? '') ?? fromMt5(request) ?? own[index];
-      if (origin && request.orderTicket) origins.set(request.orderTicket, origin);
-    }
-    return origins;
+    const { kept, found } = await this.read(account, orders, putBacks);
+    return new Map([...kept, ...found]);
+  }
+
+  /** Keeps these orders' origins beyond their requests. Returns whether any was not kept before. */
+  async setAside(accountId: string, orders: readonly Ticket[]): Promise<boolean> {
+    const { found } = await this.read(accountId, orders, MAX_PUT_BACKS_FOLLOWED);
+    const rows = [...found].map(([ticket, origin]) => ({ accountId, ticket, origin, keptAt: Clock.now() }));
+    await this.kept.insertAll(rows, this.db.manager, 'skip_duplicates');
+    return rows.length > 0;
   }
 
   /** Orders that are long gone are forgotten only while `isAllRecorded`, since one of them may just have filled. */
   async keep(accountId: string, working: readonly Order[], isAllRecorded: boolean): Promise<void> {
     const tickets = working.filter(({ reason }) => reason === 'expert').map(({ ticket }) => ticket);
-    const kept = await this.keptFor(accountId, tickets);
-    const found = await this.of(
-      accountId,
-      tickets.filter((ticket) => !kept.has(ticket)),
-    );
-    if (found.size === 0) return;
-    const rows = [...found].map(([ticket, origin]) => ({ accountId, ticket, origin, keptAt: Clock.now() }));
-    await this.kept.insertAll(rows, this.db.manager, 'skip_duplicates');
-    if (!isAllRecorded) return;
+    const hasNew = await this.setAside(accountId, tickets);
+    if (!hasNew || !isAllRecorded) return;
     const needed = [...tickets, ...(await this.pulled.onAccount(accountId)).map(({ ticket }) => ticket)];
     await this.db.query('DELETE FROM order_origins WHERE account_id = ? AND kept_at < ? AND ticket NOT IN (?)', [
       accountId,
       new Date(Clock.nowMs() - KEPT_MS),
       needed,
     ]);
+  }
+
+  /** `found` are those that are not `kept`, and whose requests are still stored. */
+  private async read(account: string, orders: readonly Ticket[], putBacks: number) {
+    const kept = await this.keptFor(account, orders);
+    const requests = await this.requests.sendersOf(
+      account,
+      orders.filter((order) => !kept.has(order)),
+    );
+    const replaced = requests.flatMap((request) => putsBack(request) ?? []);
+    const earlier = putBacks > 0 && replaced.length > 0 ? await this.of(account, replaced, putBacks - 1) : undefined;
+    const own = await this.originsOf(requests);
+    const found = new Map<Ticket, Origin>();
+    for (const [index, request] of requests.entries()) {
+      const origin = earlier?.get(putsBack(request) ?? '') ?? fromMt5(request) ?? own[index];
+      if (origin && request.orderTicket) found.set(request.orderTicket, origin);
+    }
+    return { kept, found };
   }
 
   private async keptFor(account: string, orders: readonly Ticket[]): Promise<Map<Ticket, Origin>> {

@@ -1,16 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { Clock } from '../../clock/clock.js';
 import type { Delivery } from '../../execution/deliveries/delivery.entity.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { KeepsRequests } from '../../orders/requests/retention.js';
 import { SUCCEEDED } from '../../orders/requests/stages.js';
-import { Database } from '../../platform/database/database.js';
 import { BeforeInstructionsAreDeleted } from '../../trades/instruction-retention.js';
 import { groupBy } from '../../trading/group-by.js';
 import { NO_TICKET } from '../../trading/records.js';
 import { RecordStore } from '../record-store.js';
-import { OrderOrigin } from '../record.entities.js';
 import { OriginReader } from './origin-reader.js';
 
 const dealOf = ({ result }: StoredRequest) => (result && 'deal' in result ? result.deal : NO_TICKET);
@@ -22,7 +19,6 @@ const dealOf = ({ result }: StoredRequest) => (result && 'deal' in result ? resu
 @Injectable()
 export class UnrecordedOrigins {
   constructor(
-    private readonly db: Database,
     private readonly store: RecordStore,
     private readonly origins: OriginReader,
     private readonly requests: RequestStore,
@@ -36,9 +32,7 @@ export class UnrecordedOrigins {
     const orders = done
       .filter((request) => !recorded.has(dealOf(request)))
       .flatMap(({ orderTicket }) => orderTicket ?? []);
-    const found = await this.origins.of(accountId, orders);
-    const rows = [...found].map(([ticket, origin]) => ({ accountId, ticket, origin, keptAt: Clock.now() }));
-    await this.db.table(OrderOrigin).insertAll(rows, this.db.manager, 'skip_duplicates');
+    await this.origins.setAside(accountId, orders);
     return [];
   }
 
