@@ -3,6 +3,7 @@ import { IANAZone } from 'luxon';
 import { z } from 'zod';
 import { rangeEnd, rangeStart } from '../market/market.dto.js';
 import { choice, line } from '../platform/api/fields.js';
+import { MONEY_KINDS } from './money-kind.js';
 import { TRADE_SOURCES } from './strategy.js';
 
 export const MAX_ACCOUNTS_READ = 500;
@@ -36,7 +37,16 @@ export const TradeFilter = z.object({
 });
 export type TradeFilter = z.infer<typeof TradeFilter>;
 
-export const NamedAccount = z.object({ id: z.string(), name: z.string() });
+/** The accounts that a report adds up, and the money that they share. */
+export const Coverage = z.object({
+  currency: z.string().nullable().describe('Null if no account has been recorded yet.'),
+  money: z.enum(MONEY_KINDS).nullable(),
+  accounts: z.array(z.object({ id: z.string(), name: z.string() })).describe('Those that it covers.'),
+});
+export type Coverage = z.infer<typeof Coverage>;
+
+export const othersOf = <Report extends z.ZodType>(report: Report) =>
+  z.array(report).describe('The accounts in other currencies, or with other money. None is added to this one.');
 
 export const Gap = z
   .object({

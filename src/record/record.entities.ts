@@ -15,15 +15,12 @@ import { MAX_NOTE_LENGTH } from '../trades/instruction.entities.js';
 import type { BrokerClock } from '../trading/broker-time.js';
 import type { Deal, Ticket } from '../trading/records.js';
 import type { DealFacts, Effect, Fill } from './fill.js';
+import type { MoneyKind } from './money-kind.js';
 import type { Origin } from './origin.js';
 import type { FillQuality } from './pairing/fill-quality.js';
 import type { TradeFigures, TradeMemory } from './pairing/trade-figures.js';
 import type { PackedDay } from './performance/packed-day.js';
 import type { TradeSource } from './strategy.js';
-
-/** Money of different kinds is never added together. A contest counts as a demo. */
-export const MONEY_KINDS = ['real', 'demo', 'paper'] as const;
-export type MoneyKind = (typeof MONEY_KINDS)[number];
 
 export interface Discrepancy {
   /** The broker's balance less the record's. */

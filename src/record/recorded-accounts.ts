@@ -5,9 +5,10 @@ import type { Account } from '../accounts/account.entity.js';
 import type { Call } from '../platform/api/endpoint.js';
 import { ApiError, invalidField } from '../platform/errors.js';
 import { groupBy } from '../trading/group-by.js';
+import { MONEY_KINDS } from './money-kind.js';
 import { RecordStore } from './record-store.js';
-import { MAX_ACCOUNTS_READ, type AccountsNamed, type Gap } from './record.dto.js';
-import { MONEY_KINDS, type AccountRecord } from './record.entities.js';
+import { MAX_ACCOUNTS_READ, type AccountsNamed, type Coverage, type Gap } from './record.dto.js';
+import type { AccountRecord } from './record.entities.js';
 import { RecordKeeper, type Standing } from './recording/record-keeper.js';
 
 export interface RecordedAccount {
@@ -59,6 +60,12 @@ export function byMoney(recorded: readonly RecordedAccount[]): RecordedAccount[]
   const groups = groupBy(recorded, ({ record }) => `${record.money} ${record.currency} ${record.currencyDigits}`);
   const rank = ([first]: RecordedAccount[]) => MONEY_KINDS.findIndex((kind) => kind === first?.record.money);
   return [...groups.values()].sort((a, b) => rank(a) - rank(b) || b.length - a.length);
+}
+
+/** `group` is one of those that `byMoney` gives. */
+export function coverageOf(group: readonly RecordedAccount[]): Coverage {
+  const { currency = null, money = null } = group[0]?.record ?? {};
+  return { currency, money, accounts: group.map(({ account: { id, name } }) => ({ id, name })) };
 }
 
 function gapOf({ id, name }: Account, record: AccountRecord | undefined, standing?: Standing): Gap | undefined {

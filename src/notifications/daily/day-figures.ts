@@ -1,6 +1,6 @@
 /** Adds the accounts' days up, as far as their money may be added. Pure. */
 import type { Report, Results } from '../../record/performance/performance.dto.js';
-import { MONEY_KINDS, type MoneyKind } from '../../record/record.entities.js';
+import { MONEY_KINDS, type MoneyKind } from '../../record/money-kind.js';
 import type { Highlights, RankedTrade } from '../../record/trades/trade-highlights.js';
 import { sum } from '../../trading/grid.js';
 import { groupBy } from '../../trading/group-by.js';

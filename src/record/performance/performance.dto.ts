@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { IsoTime, count } from '../../platform/api/fields.js';
-import { AccountsNamed, gaps, NamedAccount, Period, TradeFilter } from '../record.dto.js';
-import { MONEY_KINDS } from '../record.entities.js';
+import { AccountsNamed, Coverage, gaps, othersOf, Period, TradeFilter } from '../record.dto.js';
 import { TRADE_SOURCES } from '../strategy.js';
 
 const MAX_ROWS = 10_000;
@@ -46,9 +45,7 @@ export type Costs = z.infer<typeof Costs>;
 const Totals = Results.extend(Costs.shape);
 
 export const Report = Totals.extend({
-  currency: z.string().nullable().describe('Null if no account has been recorded yet.'),
-  money: z.enum(MONEY_KINDS).nullable(),
-  accounts: z.array(NamedAccount).describe('Those that it covers.'),
+  ...Coverage.shape,
   transfers: z.number().describe('Deposits, withdrawals, credit and bonuses. Not part of `net`.'),
   open_profit: z
     .number()
@@ -78,9 +75,7 @@ export const PerformanceView = z
     to_utc: IsoTime,
     time_zone: z.string(),
     ...Report.shape,
-    others: z
-      .array(Report)
-      .describe('The accounts in other currencies, or with other money. None is added to this one.'),
+    others: othersOf(Report),
     gaps,
   })
   .meta({ id: 'Performance' });

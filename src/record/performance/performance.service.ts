@@ -8,7 +8,7 @@ import { Names } from '../../platform/names/names.js';
 import { unlessTerminalFailed } from '../../protocol/failure.js';
 import { roundMoney, sum } from '../../trading/grid.js';
 import { DAY_S, reportedSeconds } from '../period.js';
-import { byMoney, idsOf, RecordedAccounts, type RecordedAccount } from '../recorded-accounts.js';
+import { byMoney, coverageOf, idsOf, RecordedAccounts, type RecordedAccount } from '../recorded-accounts.js';
 import { ownerOf } from '../strategy.js';
 import { TypedFilters } from '../typed-filters.js';
 import type { AccountPerformanceQuery, PerformanceView, Report } from './performance.dto.js';
@@ -69,7 +69,7 @@ export class PerformanceService {
     selection: Selection,
     query: AccountPerformanceQuery,
   ): Promise<Report> {
-    const { currency = null, money = null, currencyDigits = 2 } = group[0]?.record ?? {};
+    const currencyDigits = group[0]?.record.currencyDigits ?? 2;
     const [days, open_profit] = await Promise.all([
       this.days.read(idsOf(group), ...daysOf(selection)),
       isFiltered(selection) ? null : this.openProfit(group, currencyDigits),
@@ -77,8 +77,7 @@ export class PerformanceService {
     const tallies = new PeriodTallies(days, selection);
     const workspaces = group.map(({ account }) => account.workspaceId);
     const names = await this.names.of(workspaces, [...tallies.byStrategy.keys()].map(ownerOf));
-    const accounts = group.map(({ account: { id, name } }) => ({ id, name }));
-    return { currency, money, accounts, open_profit, ...figuresOfPeriod(tallies, currencyDigits, names, query) };
+    return { ...coverageOf(group), open_profit, ...figuresOfPeriod(tallies, currencyDigits, names, query) };
   }
 
   private async openProfit(group: readonly RecordedAccount[], currencyDigits: number): Promise<number | null> {

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { IsoTime, WireTicket, count } from '../../platform/api/fields.js';
 import { SIDES } from '../../trading/vocabulary.js';
-import { AccountsNamed, gaps, NamedAccount, Period, TradeFilter } from '../record.dto.js';
-import { MONEY_KINDS } from '../record.entities.js';
+import { AccountsNamed, Coverage, gaps, othersOf, Period, TradeFilter } from '../record.dto.js';
 import { ExecutionView } from '../trades/trade.dto.js';
 
 const MAX_ROWS = 1000;
@@ -69,9 +68,7 @@ export const NotableFill = z
 export type NotableFill = z.infer<typeof NotableFill>;
 
 export const QualityReport = QualityFigures.extend({
-  currency: z.string().nullable().describe('Null if no account has been recorded yet.'),
-  money: z.enum(MONEY_KINDS).nullable(),
-  accounts: z.array(NamedAccount).describe('Those that it covers.'),
+  ...Coverage.shape,
   by_broker: z.array(QualityFigures.extend({ broker: z.string().describe("The account's server.") })),
   by_symbol: z
     .array(QualityFigures.extend({ symbol: z.string(), point: z.number().nullable() }))
@@ -93,9 +90,7 @@ export const QualityView = z
     to_utc: IsoTime,
     period_cut: z.string().optional().describe('Says that the period had too many fills, and so `from_utc` is later.'),
     ...QualityReport.shape,
-    others: z
-      .array(QualityReport)
-      .describe('The accounts in other currencies, or with other money. None is added to this one.'),
+    others: othersOf(QualityReport),
     gaps,
   })
   .meta({ id: 'ExecutionQuality' });

@@ -4,7 +4,7 @@ import { Clock } from '../../clock/clock.js';
 import { isoTime } from '../../platform/api/iso-time.js';
 import { Names } from '../../platform/names/names.js';
 import { reportedSeconds } from '../period.js';
-import { byMoney, idsOf, RecordedAccounts, type RecordedAccount } from '../recorded-accounts.js';
+import { byMoney, coverageOf, idsOf, RecordedAccounts, type RecordedAccount } from '../recorded-accounts.js';
 import { ownerOf } from '../strategy.js';
 import { TypedFilters } from '../typed-filters.js';
 import { MeasuredFills } from './measured-fills.js';
@@ -41,11 +41,9 @@ export class QualityService {
     const names = await this.names.of(workspaces, [...new Set(orders.map(({ strategy }) => ownerOf(strategy)))]);
 
     const report = (group: readonly RecordedAccount[]): QualityReport => {
-      const { currency = null, money = null } = group[0]?.record ?? {};
       const byId = new Map(group.map(({ account }) => [account.id, account]));
       const own = orders.filter(({ accountId }) => byId.has(accountId));
-      const covered = group.map(({ account: { id, name } }) => ({ id, name }));
-      return { currency, money, accounts: covered, ...reportOn(own, byId, names, query.limit) };
+      return { ...coverageOf(group), ...reportOn(own, byId, names, query.limit) };
     };
     const [first = [], ...others] = byMoney(recorded);
     return {
