@@ -90,6 +90,10 @@ export default defineConfig(
         'error',
         { selector: "NewExpression[callee.name='Date'][arguments.length=0]", message },
         { selector: "CallExpression[callee.object.name='DateTime'][arguments.length=0]", message },
+        {
+          selector: "NewExpression[callee.name='LRUCache'] > ObjectExpression > Property[key.name='max']",
+          message: 'Use BoundedCache, which takes memory only for the entries that it has.',
+        },
       ],
       'no-restricted-imports': [
         'error',

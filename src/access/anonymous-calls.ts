@@ -1,6 +1,6 @@
 /** Keeps callers without a valid credential from using up the process and the database's connections. */
-import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
+import { BoundedCache } from '../clock/bounded-cache.js';
 import { Clock } from '../clock/clock.js';
 import { batched, batchedOneAtATime } from '../platform/database/batched.js';
 import { ApiError } from '../platform/errors.js';
@@ -76,7 +76,7 @@ export function credentialLookup<Row>(
   hashOf: (row: Row) => string,
 ): (hash: string) => Promise<readonly Readonly<Row>[]> {
   const [atOnce, inTurn] = [batched(read, hashOf), batchedOneAtATime(read, hashOf)];
-  const proved = new LRUCache<string, true>({ max: MAX_PROVED });
+  const proved = new BoundedCache<string, true>({ max: MAX_PROVED });
   return async (hash) => {
     const rows = await (proved.has(hash) ? atOnce : inTurn)(hash);
     if (rows.length > 0) proved.set(hash, true);

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
+import { BoundedCache } from '../clock/bounded-cache.js';
 import { Clock } from '../clock/clock.js';
 import { Config } from '../platform/config.js';
 import { ApiError } from '../platform/errors.js';
@@ -30,7 +30,7 @@ interface CallCount {
 export class RateLimits {
   private readonly counter: WindowCounter;
   private readonly limit: number;
-  private readonly counts = new LRUCache<string, CallCount>({ max: 10_000 });
+  private readonly counts = new BoundedCache<string, CallCount>({ max: 10_000 });
 
   constructor(redis: RedisConnections, @Inject(Config) config: Config) {
     this.counter = new WindowCounter(redis, 'rate', 60);

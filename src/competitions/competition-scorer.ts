@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { In, LessThan } from 'typeorm';
 import type { Account } from '../accounts/account.entity.js';
@@ -7,7 +6,8 @@ import { AccountsService } from '../accounts/accounts.service.js';
 import { AccountSetupService } from '../accounts/account-setup.service.js';
 import { PriceSourcesService } from '../accounts/price-sources.service.js';
 import { AuditService } from '../audit/audit.service.js';
-import { CACHE_CLOCK, Clock } from '../clock/clock.js';
+import { BoundedCache } from '../clock/bounded-cache.js';
+import { Clock } from '../clock/clock.js';
 import { leftNothing } from '../orders/sweeps/sweep.views.js';
 import { Sweeper } from '../orders/sweeps/sweeper.js';
 import { Database } from '../platform/database/database.js';
@@ -40,7 +40,7 @@ const ITSELF: Actor = { kind: 'system', id: 'competitions' };
 /** Keeps score while a competition runs, and settles it. Every step can be repeated, so a restart loses nothing. */
 @Injectable()
 export class CompetitionScorer {
-  private readonly sampled = new LRUCache<string, true>({ max: 10_000, ttl: SAMPLE_EVERY_MS, perf: CACHE_CLOCK });
+  private readonly sampled = new BoundedCache<string, true>({ max: 10_000, ttl: SAMPLE_EVERY_MS });
 
   constructor(
     private readonly priceSources: PriceSourcesService,

@@ -1,6 +1,6 @@
 /** The rules that go by the clock. */
-import { LRUCache } from 'lru-cache';
 import { DateTime } from 'luxon';
+import { BoundedCache } from '../clock/bounded-cache.js';
 import { WEEKDAYS, type Breach, type Limits } from '../trading/limits.js';
 import { barredFromMs, DEFAULT_ACTION, LEAD_MS, type ClosedWindow } from './closed-window.js';
 
@@ -33,7 +33,7 @@ function onDay(day: DateTime, time: string): number {
 /**
  * The current trading day for each zone and reset time. Every order needs it, and working out a zone's rules is slow.
  */
-const days = new LRUCache<string, { startMs: number; endMs: number }>({ max: 1000 });
+const days = new BoundedCache<string, { startMs: number; endMs: number }>({ max: 1000 });
 
 export function tradingDay(limits: Limits, nowMs: number): { startMs: number; endMs: number } {
   const { reset_time: reset = '00:00', zone } = limits;
@@ -116,7 +116,7 @@ function gapsAround(day: DateTime, hours: Hours): Span[] {
 }
 
 /** By the rules and a day in UTC. Every order needs them, and working out a zone's rules is slow. */
-const weekly = new LRUCache<string, ClosedWindow[]>({ max: 5000 });
+const weekly = new BoundedCache<string, ClosedWindow[]>({ max: 5000 });
 
 /** The windows of the trading hours and of the weekend that touch one day in UTC. */
 function weeklyWindows(limits: Limits, dayStartMs: number): ClosedWindow[] {

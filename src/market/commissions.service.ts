@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import type { Account } from '../accounts/account.entity.js';
-import { CACHE_CLOCK, Clock } from '../clock/clock.js';
+import { BoundedCache } from '../clock/bounded-cache.js';
+import { Clock } from '../clock/clock.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import { commissionsIn, type Commission } from '../trading/risk.js';
@@ -17,10 +17,9 @@ export type KnownCommissions = ReadonlyMap<string, Partial<Commission>>;
 /** MT5 has no table of commissions, so they are learnt from what the account has paid. */
 @Injectable()
 export class Commissions {
-  private readonly known = new LRUCache<string, KnownCommissions>({
+  private readonly known = new BoundedCache<string, KnownCommissions>({
     max: MAX_ACCOUNTS,
     ttl: KEEP_MS,
-    perf: CACHE_CLOCK,
     noUpdateTTL: true,
   });
 

@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
-import { CACHE_CLOCK } from '../clock/clock.js';
+import { BoundedCache } from '../clock/bounded-cache.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
 import { difference } from '../trading/grid.js';
 import { dealingPrice, type SymbolSpec } from '../trading/records.js';
@@ -34,13 +33,13 @@ type Lot = Omit<Stake, 'lots'>;
 interface Agreements {
   currency: string;
   /** The contracts for which the terminal has lately given that figure. */
-  contracts: LRUCache<string, true>;
+  contracts: BoundedCache<string, true>;
 }
 
 /** The only way to a figure of risk: the terminal's own profit calculation, with the account's commission. */
 @Injectable()
 export class RiskPricing {
-  private readonly contracts = new LRUCache<string, true>({ max: 10_000, ttl: AGREEMENT_KEPT_MS, perf: CACHE_CLOCK });
+  private readonly contracts = new BoundedCache<string, true>({ max: 10_000, ttl: AGREEMENT_KEPT_MS });
 
   constructor(
     private readonly accounts: AccountsService,

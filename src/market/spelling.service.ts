@@ -1,6 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
-import { CACHE_CLOCK } from '../clock/clock.js';
+import { BoundedCache } from '../clock/bounded-cache.js';
 import { ApiError } from '../platform/errors.js';
 import { Extensions, extensionPoint, type MethodOf } from '../platform/extensions.js';
 import { TerminalFailure } from '../protocol/failure.js';
@@ -21,10 +20,9 @@ export const ResolvesSymbols =
 export class SpellingService implements OnModuleInit {
   private resolve?: MethodOf<typeof ResolvesSymbols>;
   /** By account. A catalogue is slow to read, and a program that misspells a symbol does so again and again. */
-  private readonly names = new LRUCache<string, string[], RemoteTerminal>({
+  private readonly names = new BoundedCache<string, string[], RemoteTerminal>({
     max: MAX_CATALOGUES,
     ttl: KEEP_MS,
-    perf: CACHE_CLOCK,
     ignoreFetchAbort: true,
     fetchMethod: (_account, _stale, { context: terminal }) => readNames(terminal),
   });

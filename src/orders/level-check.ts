@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
-import { CACHE_CLOCK } from '../clock/clock.js';
+import { BoundedCache } from '../clock/bounded-cache.js';
 import { invalid, type ApiError } from '../platform/errors.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import type { RemoteTerminal } from '../terminal/remote-terminal.js';
@@ -20,7 +19,7 @@ const LEVEL_NAMES = { sl: 'stop loss', tp: 'take profit' } as const;
 @Injectable()
 export class LevelCheck {
   /** Telling a price from a count of pips needs no fresh quote, so most orders are spared the read. */
-  private readonly lastPrices = new LRUCache<string, number>({ max: 100_000, ttl: 600_000, perf: CACHE_CLOCK });
+  private readonly lastPrices = new BoundedCache<string, number>({ max: 100_000, ttl: 600_000 });
 
   async ofOrder(account: string, terminal: RemoteTerminal, order: IntentOf<'place'>): Promise<void> {
     if (!isMarketType(order.type)) requireInReach(order, openingPrice(order.type, order.price, order.stoplimit));

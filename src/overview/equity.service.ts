@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import { LessThanOrEqual, MoreThanOrEqual } from 'typeorm';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
+import { BoundedCache } from '../clock/bounded-cache.js';
 import { Clock } from '../clock/clock.js';
 import { Database } from '../platform/database/database.js';
 import { Recurring } from '../platform/scheduler/recurring.js';
@@ -19,7 +19,7 @@ const MAX_DELETED_AT_ONCE = 10_000;
 @Injectable()
 export class EquityService {
   /** An account that does not change costs no rows. */
-  private readonly stored = new LRUCache<string, string>({ max: 100_000 });
+  private readonly stored = new BoundedCache<string, string>({ max: 100_000 });
 
   constructor(
     private readonly db: Database,

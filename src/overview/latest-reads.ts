@@ -1,5 +1,5 @@
-import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
+import { BoundedCache } from '../clock/bounded-cache.js';
 import { Clock } from '../clock/clock.js';
 
 /** How long a caller waits for a read. One that takes longer marks its account as slow. */
@@ -22,7 +22,7 @@ interface Reads<Value> {
  * slow the last time, so a stuck terminal holds up one answer briefly and no later one.
  */
 export class LatestReads<Value> {
-  private readonly byAccount = new LRUCache<string, Reads<Value>>({ max: MAX_ACCOUNTS });
+  private readonly byAccount = new BoundedCache<string, Reads<Value>>({ max: MAX_ACCOUNTS });
   private readonly inTurn = pLimit(BEGUN_AT_ONCE);
 
   /** `read` gives undefined for a failure. `failed` is about the last read that ended, and `value` is the last good one. */

@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import { And, In, IsNull, LessThan, MoreThanOrEqual, Not, type EntityManager } from 'typeorm';
+import { BoundedCache } from '../clock/bounded-cache.js';
 import { Clock } from '../clock/clock.js';
 import { OldRows } from './database/old-rows.js';
 import { Database, isDuplicate } from './database/database.js';
@@ -57,7 +57,7 @@ const keyOf = ({ kind, subject }: Pick<NewNotice, 'kind' | 'subject'>) => `${kin
 @Injectable()
 export class Notices {
   private readonly oldRows: OldRows;
-  private readonly told = new LRUCache<string, true>({ max: MAX_REMEMBERED });
+  private readonly told = new BoundedCache<string, true>({ max: MAX_REMEMBERED });
 
   constructor(
     private readonly events: Events,

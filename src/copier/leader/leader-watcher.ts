@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { Clock } from '../../clock/clock.js';
 import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../../feed/consumer.js';
 import { Terminals } from '../../terminal/terminals.js';
@@ -26,7 +26,7 @@ const MAX_PAUSE_MS = 60_000;
 /** Looks at a leader whenever its trades change, and gives its followers their deliveries. */
 @Injectable()
 export class LeaderWatcher implements FeedConsumer {
-  private readonly absences = new LRUCache<string, Absences>({ max: MAX_LEADERS });
+  private readonly absences = new BoundedCache<string, Absences>({ max: MAX_LEADERS });
 
   constructor(
     private readonly copiers: CopierStore,

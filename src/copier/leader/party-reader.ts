@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import { AccountsService } from '../../accounts/accounts.service.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { Clock } from '../../clock/clock.js';
 import { isNetting } from '../../execution/lanes/lane-reader.js';
 import { Terminals } from '../../terminal/terminals.js';
@@ -14,9 +14,9 @@ const FIRST_ANSWER_WAIT_MS = 200;
 /** Reads the accounts of copiers. It remembers which are hedging, so that a copy need wait for no follower's terminal. */
 @Injectable()
 export class PartyReader {
-  private readonly isHedging = new LRUCache<string, boolean>({ max: MAX_ACCOUNTS });
+  private readonly isHedging = new BoundedCache<string, boolean>({ max: MAX_ACCOUNTS });
   /** Those that have been asked since their terminal last changed its state. */
-  private readonly asked = new LRUCache<string, true>({ max: MAX_ACCOUNTS });
+  private readonly asked = new BoundedCache<string, true>({ max: MAX_ACCOUNTS });
 
   constructor(
     private readonly accounts: AccountsService,

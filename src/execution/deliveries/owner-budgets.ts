@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
-import { CACHE_CLOCK, Clock } from '../../clock/clock.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
+import { Clock } from '../../clock/clock.js';
 import { isInMoney } from '../../orders/budgets/money-verdict.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { withhold } from '../../orders/requests/transition.js';
@@ -22,10 +22,9 @@ const mayHaveBudget = ({ kind }: Owner) => kind === 'api_key' || kind === 'conne
 @Injectable()
 export class OwnerBudgets {
   /** By a step's key: the checks that have outlasted a run. Another worker makes its own, and the key admits only one. */
-  private readonly checks = new LRUCache<string, Promise<StoredRequest>>({
+  private readonly checks = new BoundedCache<string, Promise<StoredRequest>>({
     max: 10_000,
     ttl: CHECK_KEPT_MS,
-    perf: CACHE_CLOCK,
   });
 
   constructor(

@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import Big from 'big.js';
-import { LRUCache } from 'lru-cache';
 import type { Account } from '../../accounts/account.entity.js';
-import { CACHE_CLOCK } from '../../clock/clock.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { Commissions } from '../../market/commissions.service.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
@@ -20,7 +19,7 @@ const FIRST_TRY_TICKS = 100;
 /** How far past its entry a position must close to pay for its commission, fees and swap. */
 @Injectable()
 export class BreakEvenCosts {
-  private readonly known = new LRUCache<string, number>({ max: MAX_POSITIONS, ttl: KEEP_MS, perf: CACHE_CLOCK });
+  private readonly known = new BoundedCache<string, number>({ max: MAX_POSITIONS, ttl: KEEP_MS });
 
   constructor(private readonly commissions: Commissions) {}
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import type { Account } from '../../accounts/account.entity.js';
-import { CACHE_CLOCK, Clock } from '../../clock/clock.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
+import { Clock } from '../../clock/clock.js';
 import { noticeAbout } from '../../orders/requests/request-notices.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
 import { Notices } from '../../platform/notices.js';
@@ -18,7 +18,7 @@ const MAX_ACCOUNTS = 100_000;
 @Injectable()
 export class ExitPlanNotices {
   /** By account: since when its reviews have been failing. One that is no longer reviewed is forgotten. */
-  private readonly failing = new LRUCache<string, number>({ max: MAX_ACCOUNTS, ttl: 60_000, perf: CACHE_CLOCK });
+  private readonly failing = new BoundedCache<string, number>({ max: MAX_ACCOUNTS, ttl: 60_000 });
 
   constructor(private readonly notices: Notices) {}
 

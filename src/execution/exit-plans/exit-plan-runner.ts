@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import { AccountsService } from '../../accounts/accounts.service.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { Clock } from '../../clock/clock.js';
 import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../../feed/consumer.js';
 import { TerminalFailure } from '../../protocol/failure.js';
@@ -38,7 +38,7 @@ interface LastReview {
  */
 @Injectable()
 export class ExitPlanRunner implements FeedConsumer<ExitPlan[]> {
-  private readonly reviews = new LRUCache<string, LastReview>({ max: MAX_ACCOUNTS });
+  private readonly reviews = new BoundedCache<string, LastReview>({ max: MAX_ACCOUNTS });
 
   constructor(
     private readonly accounts: AccountsService,

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import type { Account } from '../../accounts/account.entity.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { ladderFrom } from '../../trading/exit-rules.js';
 import { openingPrice } from '../../trading/exposure.js';
@@ -15,7 +15,7 @@ const MAX_ORDERS = 100_000;
 @Injectable()
 export class OrderLadders {
   /** The last prices of orders that have filled. */
-  private readonly filled = new LRUCache<string, number>({ max: MAX_ORDERS });
+  private readonly filled = new BoundedCache<string, number>({ max: MAX_ORDERS });
 
   /** `unsure` are the plans whose order has filled, and is not in the history yet. */
   async follow(account: Account, terminal: RemoteTerminal, stored: readonly ExitPlan[], lanes: readonly LiveLane[]) {

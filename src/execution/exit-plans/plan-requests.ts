@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import type { Account } from '../../accounts/account.entity.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { Clock } from '../../clock/clock.js';
 import { RequestStore } from '../../orders/requests/request-store.js';
 import type { StoredRequest } from '../../orders/requests/request.entity.js';
@@ -15,7 +15,7 @@ const MAX_SEEN_ENDED = 100_000;
 @Injectable()
 export class PlanRequests {
   /** By request: when this process first saw one whose end lies in the future, because the clock was set back. */
-  private readonly seenEnded = new LRUCache<string, Date>({ max: MAX_SEEN_ENDED });
+  private readonly seenEnded = new BoundedCache<string, Date>({ max: MAX_SEEN_ENDED });
 
   constructor(
     private readonly store: RequestStore,

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
-import { CACHE_CLOCK, Clock } from '../../clock/clock.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
+import { Clock } from '../../clock/clock.js';
 import { ResolvesSymbols } from '../../market/spelling.service.js';
 import { batched } from '../../platform/database/batched.js';
 import { Database } from '../../platform/database/database.js';
@@ -39,9 +39,9 @@ export class SymbolResolver {
     ({ accountId, chartName }) => mapKey(accountId, chartName),
   );
   /** A broker's catalogue can hold thousands of symbols, and is slow to read. */
-  private readonly matched = new LRUCache<string, string>({ max: 50_000, ttl: 6 * 3_600_000, perf: CACHE_CLOCK });
+  private readonly matched = new BoundedCache<string, string>({ max: 50_000, ttl: 6 * 3_600_000 });
   /** The chart names that have lately resolved, by account. */
-  private readonly resolved = new LRUCache<string, true>({ max: 50_000, ttl: 6 * 3_600_000, perf: CACHE_CLOCK });
+  private readonly resolved = new BoundedCache<string, true>({ max: 50_000, ttl: 6 * 3_600_000 });
 
   constructor(db: Database) {
     this.maps = db.table(SymbolMap);

@@ -1,4 +1,4 @@
-import { LRUCache } from 'lru-cache';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { Clock } from '../../clock/clock.js';
 import type { Limits, LossRecord } from '../../trading/limits.js';
 import { historyMarkOf, needsHistory } from './challenge.js';
@@ -10,10 +10,10 @@ const markOf = (limits: Limits) => JSON.stringify(historyMarkOf(limits));
 
 /** Spaces out the reads of a whole history that fails or does not add up. New limits are tried at once. */
 export class HistoryReads {
-  private readonly failed: LRUCache<string, { mark: string; dueMs: number; pauseMs: number }>;
+  private readonly failed: BoundedCache<string, { mark: string; dueMs: number; pauseMs: number }>;
 
   constructor(maxAccounts: number) {
-    this.failed = new LRUCache({ max: maxAccounts });
+    this.failed = new BoundedCache({ max: maxAccounts });
   }
 
   isDue(account: string, limits: Limits, record: LossRecord | null): boolean {

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import type { Account } from '../../accounts/account.entity.js';
 import type { LimitedAccount } from '../../accounts/account-repository.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { Clock } from '../../clock/clock.js';
 import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../../feed/consumer.js';
 import { KILL_SWITCH_SET, KillSwitchService } from '../../kill-switch/kill-switch.service.js';
@@ -38,10 +38,12 @@ export class LossMonitor implements FeedConsumer<LimitedAccount> {
   /** The account as its last full check left it, by the interest that it was made under. A new interest has none. */
   private readonly checked = new WeakMap<LimitedAccount, { account: LimitedAccount; atMs: number }>();
   /** By account: since when its history has failed to explain its balance. */
-  private readonly unmeasured = new LRUCache<string, { atMs: number; monotonicMs: number }>({ max: MAX_REMEMBERED });
+  private readonly unmeasured = new BoundedCache<string, { atMs: number; monotonicMs: number }>({
+    max: MAX_REMEMBERED,
+  });
   private readonly historyReads = new HistoryReads(MAX_REMEMBERED);
   /** By account: the highest equity that was pushed since its last full check, which may be gone by the next. */
-  private readonly peaks = new LRUCache<string, PushedPeak>({ max: MAX_REMEMBERED });
+  private readonly peaks = new BoundedCache<string, PushedPeak>({ max: MAX_REMEMBERED });
 
   constructor(
     private readonly guarded: GuardedAccounts,

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import { AccountRepository } from '../../accounts/account-repository.js';
 import type { Account } from '../../accounts/account.entity.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { Clock } from '../../clock/clock.js';
 import { unlessTerminalFailed } from '../../protocol/failure.js';
 import type { Survey } from '../../protocol/methods.js';
@@ -35,7 +35,7 @@ interface Advanced {
 @Injectable()
 export class Losses {
   /** By account. The stored record trails a deal by up to half a second, and the entries in that time share one read. */
-  private readonly caughtUp = new LRUCache<string, { from: [Limits, LossRecord | null]; record: LossRecord }>({
+  private readonly caughtUp = new BoundedCache<string, { from: [Limits, LossRecord | null]; record: LossRecord }>({
     max: 1000,
   });
 

@@ -1,8 +1,8 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import type { Account } from '../../accounts/account.entity.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
-import { CACHE_CLOCK, Clock } from '../../clock/clock.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
+import { Clock } from '../../clock/clock.js';
 import { REQUEST_MOVED } from '../../orders/requests/request-store.js';
 import { SentCounts } from '../../orders/requests/sent-counts.js';
 import { Events } from '../../platform/events.js';
@@ -37,7 +37,7 @@ interface Tally {
 /** Keeps an account within `max_requests_per_day`. The stored requests are the record, so restarts and nodes agree. */
 @Injectable()
 export class RequestQuota implements OnModuleInit {
-  private readonly tallies = new LRUCache<string, Tally>({ max: MAX_ACCOUNTS, ttl: TRUSTED_FOR_MS, perf: CACHE_CLOCK });
+  private readonly tallies = new BoundedCache<string, Tally>({ max: MAX_ACCOUNTS, ttl: TRUSTED_FOR_MS });
   /** Missing only in a command that loads no exit plans. */
   private countRungs?: MethodOf<typeof CountsRungs>;
 

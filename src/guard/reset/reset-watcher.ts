@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import type { LimitedAccount } from '../../accounts/account-repository.js';
 import type { Account } from '../../accounts/account.entity.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { Clock } from '../../clock/clock.js';
 import { ConsumesFeed, type FeedConsumer, type Interest, type LiveAccount } from '../../feed/consumer.js';
 import { RiskPricing } from '../../market/risk-pricing.service.js';
@@ -50,9 +50,9 @@ interface LastLook {
  */
 @Injectable()
 export class ResetWatcher implements FeedConsumer<LimitedAccount> {
-  private readonly looks = new LRUCache<string, LastLook>({ max: MAX_REMEMBERED });
+  private readonly looks = new BoundedCache<string, LastLook>({ max: MAX_REMEMBERED });
   /** By account, reset and symbol. */
-  private readonly lastChances = new LRUCache<string, number>({ max: MAX_REMEMBERED });
+  private readonly lastChances = new BoundedCache<string, number>({ max: MAX_REMEMBERED });
 
   constructor(
     private readonly guarded: GuardedAccounts,

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { Database } from '../../platform/database/database.js';
 import { batchedOneAtATime } from '../../platform/database/batched.js';
 import type { Hook } from '../setup/hook.entity.js';
@@ -16,7 +16,7 @@ type Dialect = Pick<Hook, 'format' | 'units'>;
  */
 @Injectable()
 export class KnownUrls {
-  private readonly known = new LRUCache<UrlKey, Dialect>({ max: MAX_KEPT });
+  private readonly known = new BoundedCache<UrlKey, Dialect>({ max: MAX_KEPT });
   private readonly lookUp = batchedOneAtATime(
     (keys) =>
       this.db.query<{ url: UrlKey }>(

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import type { NoticeFacts } from '../../platform/notice.entity.js';
 import { Notices, onceEvery } from '../../platform/notices.js';
 import { isPlainName, plainName } from '../../trading/vocabulary.js';
@@ -13,7 +13,7 @@ const EXAMPLES = /(?<=\.) [^.]*\{".*/s;
 /** TradingView shows nobody our answer, so the owner is told of refused alerts. Nothing here waits or fails. */
 @Injectable()
 export class RefusalNotices {
-  private readonly told = new LRUCache<string, true>({ max: MAX_REMEMBERED });
+  private readonly told = new BoundedCache<string, true>({ max: MAX_REMEMBERED });
 
   constructor(private readonly notices: Notices) {}
 

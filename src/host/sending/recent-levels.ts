@@ -1,5 +1,4 @@
-import { LRUCache } from 'lru-cache';
-import { CACHE_CLOCK } from '../../clock/clock.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { sum } from '../../trading/grid.js';
 import type { Position } from '../../trading/records.js';
 import type { Levels } from '../../trading/stops.js';
@@ -20,9 +19,9 @@ interface LevelChange extends Levels {
  * stay, and the terminal's position list lags. Copying a level from that list could put an old stop back, or remove it.
  */
 export class RecentLevels {
-  private readonly changes = new LRUCache<string, LevelChange>({ max: MAX_KEPT, ttl: KEEP_MS, perf: CACHE_CLOCK });
+  private readonly changes = new BoundedCache<string, LevelChange>({ max: MAX_KEPT, ttl: KEEP_MS });
   /** By symbol, on a netting account: a position that has opened and is not listed yet. */
-  private readonly unlisted = new LRUCache<string, Unlisted>({ max: MAX_KEPT, ttl: KEEP_MS, perf: CACHE_CLOCK });
+  private readonly unlisted = new BoundedCache<string, Unlisted>({ max: MAX_KEPT, ttl: KEEP_MS });
 
   /** Pass a `position` that came from `correct`. */
   noteChange(position: Position, { sl, tp }: Levels): void {

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import type { Account } from '../../accounts/account.entity.js';
 import { AccountsService } from '../../accounts/accounts.service.js';
-import { CACHE_CLOCK, Clock } from '../../clock/clock.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
+import { Clock } from '../../clock/clock.js';
 import { RiskPricing } from '../../market/risk-pricing.service.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import { READ_TIMEOUT_MS } from '../../protocol/methods.js';
@@ -33,10 +33,12 @@ interface Wanted {
 @Injectable()
 export class AccountReadings {
   private turns = 0;
-  private readonly latest = new LRUCache<string, { turn: number; oldestMs: number; reading: Promise<AccountReading> }>({
+  private readonly latest = new BoundedCache<
+    string,
+    { turn: number; oldestMs: number; reading: Promise<AccountReading> }
+  >({
     max: 1000,
     ttl: KEEP_MS,
-    perf: CACHE_CLOCK,
   });
 
   constructor(

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { batched } from '../../platform/database/batched.js';
@@ -90,7 +90,7 @@ export class RequestStore {
 
   private readonly table: Table<StoredRequest>;
   /** A request does not change while it is queued, so the process that stored it need not read it back. */
-  private readonly storedHere = new LRUCache<string, StoredRequest>({ max: 1000 });
+  private readonly storedHere = new BoundedCache<string, StoredRequest>({ max: 1000 });
   private tellWaiters: (request: StoredRequest) => void = () => undefined;
 
   constructor(

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { EntityManager } from 'typeorm';
 import { CredentialRepository } from '../../access/credential-repository.js';
 import type { Account } from '../../accounts/account.entity.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { ApiError } from '../../platform/errors.js';
@@ -74,7 +74,7 @@ export class Budgets {
    * Only one call of each credential waits for the lock in MySQL, so that a flood cannot take the connections that
    * exits need.
    */
-  private readonly lines = new LRUCache<string, ReturnType<typeof pLimit>>({ max: 10_000 });
+  private readonly lines = new BoundedCache<string, ReturnType<typeof pLimit>>({ max: 10_000 });
 
   constructor(
     private readonly entries: EntryCounts,

@@ -1,6 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import type { Account } from '../../accounts/account.entity.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { Clock } from '../../clock/clock.js';
 import { extensionPoint, Extensions, type MethodOf } from '../../platform/extensions.js';
 import type { TradeIntent } from '../../trading/intent.js';
@@ -65,9 +65,9 @@ export class PreTradeCheck implements OnModuleInit {
    * The accounts that are known to have limits. Others skip the guard: if one has limits after all, its hand-over fails
    * and it is added here.
    */
-  private readonly guarded = new LRUCache<string, true>({ max: 100_000 });
+  private readonly guarded = new BoundedCache<string, true>({ max: 100_000 });
   /** By account. */
-  private readonly early = new LRUCache<string, EarlyCheck>({ max: 1000 });
+  private readonly early = new BoundedCache<string, EarlyCheck>({ max: 1000 });
 
   constructor(private readonly extensions: Extensions) {}
 

@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
-import { CACHE_CLOCK } from '../../clock/clock.js';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import type { RemoteTerminal } from '../../terminal/remote-terminal.js';
 import { compact } from '../../trading/compact.js';
 import { isByBroker, isTrade } from '../../trading/deals.js';
@@ -25,7 +24,7 @@ const LEVEL_IN_COMMENT = /^\[?(?:sl|tp) (\d+(?:\.\d+)?)/;
 @Injectable()
 export class DealFactsReader {
   /** By account and symbol. 0 for a symbol that the broker no longer has. */
-  private readonly points = new LRUCache<string, number>({ max: 50_000, ttl: 3_600_000, perf: CACHE_CLOCK });
+  private readonly points = new BoundedCache<string, number>({ max: 50_000, ttl: 3_600_000 });
 
   constructor(private readonly origins: OriginReader) {}
 

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { Clock } from '../../clock/clock.js';
 import {
   ConsumesFeed,
@@ -28,7 +28,7 @@ const REREAD_ON = [TRIGGERS_CHANGED, KILL_SWITCH_SET];
 @Injectable()
 abstract class TriggerWatcher implements FeedConsumer<WatchedGauge[]> {
   protected abstract readonly watches: Gauge['watches'];
-  private readonly accounts = new LRUCache<string, AccountWatch>({ max: MAX_ACCOUNTS });
+  private readonly accounts = new BoundedCache<string, AccountWatch>({ max: MAX_ACCOUNTS });
   private readonly startedAtMs = Clock.nowMs();
 
   constructor(
