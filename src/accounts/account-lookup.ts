@@ -4,25 +4,23 @@ import { FindsSubject } from '../access/extension-points.js';
 import { fieldError, invalidField } from '../platform/errors.js';
 import { isId } from '../platform/ids.js';
 import { grantOn, type Grant, type Principal } from '../platform/principal.js';
-import { AccountRepository } from './account-repository.js';
 import type { Account } from './account.entity.js';
+import { NamedAccounts } from './named-accounts.js';
 
 const MAX_CANDIDATES_NAMED = 5;
 
 /** Finds the account that a caller means by an id or a name. One that it cannot reach looks like none. */
 @Injectable()
 export class AccountLookup {
-  constructor(private readonly repository: AccountRepository) {}
+  constructor(private readonly accounts: NamedAccounts) {}
 
   /** A name is unique only within a workspace. If the caller reaches several with it, `field` is refused. */
   @FindsSubject('account')
   async find(named: string, caller: Principal, field = 'account'): Promise<Account | undefined> {
     const text = named.trim();
     const workspaces = caller.grants.map(({ workspace }) => workspace);
-    const found = isId('acc', text)
-      ? [await this.repository.find(text)]
-      : await this.repository.named(text, workspaces);
-    const reached = found.filter((account) => account !== undefined).filter((account) => grantOn(caller, account));
+    const found = await (isId('acc', text) ? this.accounts.byId(text) : this.accounts.byName(text, workspaces));
+    const reached = found.filter((account) => grantOn(caller, account));
     if (reached.length <= 1) return reached[0];
     const candidates = reached.slice(0, MAX_CANDIDATES_NAMED).map(({ id, workspaceId }) => `${id} in ${workspaceId}`);
     throw invalidField(field, `is the name of ${reached.length} accounts: ${candidates.join(', ')}. Give the id`);
@@ -50,7 +48,7 @@ export class AccountLookup {
   /** The id of the workspace's account with this name. An id, or a name that none has, is returned as it is. */
   async idIn(workspace: string, named: string): Promise<string> {
     if (isId('acc', named)) return named;
-    return (await this.repository.named(named, [workspace]))[0]?.id ?? named;
+    return (await this.accounts.byName(named, [workspace]))[0]?.id ?? named;
   }
 
   reachesMt5({ driver }: Account): boolean {

@@ -8,7 +8,6 @@ import { isId } from '../platform/ids.js';
 import type { Grant } from '../platform/principal.js';
 import type { Limits, LossRecord } from '../trading/limits.js';
 import { Account } from './account.entity.js';
-import { nameKeyOf } from './unique-names.js';
 
 const MAX_LISTED = 10_000;
 const MAX_FOLLOWED = 100_000;
@@ -52,12 +51,6 @@ export class AccountRepository {
 
   async find(id: unknown): Promise<Account | undefined> {
     return isId('acc', id) ? (await this.byId(id))[0] : undefined;
-  }
-
-  /** Those of these workspaces that have the name, in any letter case and spacing. */
-  async named(name: string, workspaces: readonly string[]): Promise<Account[]> {
-    if (workspaces.length === 0) return [];
-    return this.table.select('WHERE workspace_id IN (?) AND name_key = ? ORDER BY id', [workspaces, nameKeyOf(name)]);
   }
 
   grantedBy(

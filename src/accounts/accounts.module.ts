@@ -15,6 +15,7 @@ import { PriceSourcesService } from './price-sources.service.js';
 import { HostsController } from './hosts.controller.js';
 import { HostsService } from './hosts.service.js';
 import { LifecycleService } from './lifecycle.service.js';
+import { NamedAccounts } from './named-accounts.js';
 import { PaperController } from './paper.controller.js';
 import { PaperService } from './paper.service.js';
 
@@ -31,6 +32,7 @@ import { PaperService } from './paper.service.js';
     AccountSetupService,
     HostsService,
     LifecycleService,
+    NamedAccounts,
     PaperService,
   ],
   exports: [
@@ -41,6 +43,7 @@ import { PaperService } from './paper.service.js';
     AccountSetupService,
     HostsService,
     LifecycleService,
+    NamedAccounts,
   ],
 })
 export class AccountsModule {}

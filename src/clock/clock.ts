@@ -2,7 +2,7 @@
  * The process's one clock. All time and all timers come from here, which the linter enforces, so that a test can put a
  * simulated source in place of the system's and let five minutes or a day pass at once.
  */
-import pTimeout, { type Options } from 'p-timeout';
+import { timeoutWith } from './timeout.js';
 
 export interface Timer {
   cancel(): void;
@@ -37,11 +37,6 @@ export const SYSTEM_TIME: TimeSource = {
 
 let source = SYSTEM_TIME;
 
-const customTimers = {
-  setTimeout: (run: () => void, ms: number) => source.after(ms, run),
-  clearTimeout: (timer?: Timer) => timer?.cancel(),
-} as unknown as Options<unknown>['customTimers'];
-
 export const Clock = {
   /** Call it before anything has started, since timers stay with the source that they were set on. */
   use(next: TimeSource): void {
@@ -73,9 +68,7 @@ export const Clock = {
     });
   },
 
-  /** The `p-timeout` package, on this clock. */
-  timeout: ((work: PromiseLike<unknown>, options: Options<unknown>) =>
-    pTimeout(work, { ...options, customTimers })) as typeof pTimeout,
+  timeout: timeoutWith((ms, run) => source.after(ms, run)),
 
   /** Like `AbortSignal.timeout`. */
   abortAfter(ms: number): AbortSignal {

@@ -13,6 +13,7 @@ import { Injectable } from '@nestjs/common';
 import type { Request as HttpRequest, Response as HttpResponse } from 'express';
 import { VERSION } from '../platform/version.js';
 import { instructionsFor } from './instructions.js';
+import { plainToolCallIn } from './plain-tool-call.js';
 import { getPrompt, listPrompts } from './prompts.js';
 import { Toolbox, type McpCaller } from './toolbox.js';
 import { APPS_EXTENSION, Views } from './views.js';
@@ -39,6 +40,10 @@ export class McpTransport {
   }
 
   async serve(request: HttpRequest, response: HttpResponse, sender: McpCaller): Promise<void> {
+    const plain = plainToolCallIn(request.headers, request.body);
+    const result = plain && (await this.toolbox.call(plain.params.name, plain.params.arguments, sender));
+    if (result) return void response.json({ result, jsonrpc: '2.0', id: plain.id });
+
     const auth: AuthInfo = { token: '', clientId: sender.caller.id, scopes: [], extra: { sender } };
     await this.handle(Object.assign(request, { auth }), response, request.body);
   }

@@ -32,6 +32,7 @@ import { PreTradeCheck } from './sending/pre-trade-check.js';
 import { Intake } from './sending/intake.js';
 import { SendProcessor } from './sending/send-processor.js';
 import { StalledRequestScanner } from './sending/stalled-request-scanner.js';
+import { HostExchange } from './sending/host-exchange.js';
 import { RejectionAdvisor } from './sending/rejection-advisor.js';
 import { ExitPriority } from './sending/exit-priority.js';
 import { SEND_QUEUE, SendQueue } from './sending/send-queue.js';
@@ -75,6 +76,7 @@ import { Sweeper } from './sweeps/sweeper.js';
     RequestsService,
     ExitPriority,
     SendQueue,
+    HostExchange,
     RequestSender,
     Sweeper,
     UnapprovedLots,

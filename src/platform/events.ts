@@ -17,6 +17,8 @@ export interface Topic<Payload> {
 export const EVENTS_LOST: Topic<null> = { name: 'events_lost' };
 
 const CHANNEL = 'fillgate:events';
+/** Tells a process that has been the only subscriber to publish again. */
+const SUBSCRIBED = 'subscribed';
 const LOSS_CHECK_MS = 1000;
 
 /** Tells every gateway process that something happened. An event can be lost, so none is ever the only record. */
@@ -29,6 +31,9 @@ export class Events implements OnModuleInit, BeforeApplicationShutdown {
   private readonly lossListeners: (() => void)[] = [];
   private isSubscribed = false;
   private subscribers?: number;
+  /** Redis has counted this process as the only subscriber, and nothing has been heard from another since. */
+  private isOnlyListener = false;
+  private messagesHeard = 0;
   private checking?: Timer;
   private sending?: Promise<unknown>;
 
@@ -80,10 +85,20 @@ export class Events implements OnModuleInit, BeforeApplicationShutdown {
 
   /** A process that has gone may have stored work and died before it could publish. Redis counts those that are left. */
   private async hasMembershipChanged(): Promise<boolean> {
-    const before = this.subscribers;
+    const { subscribers: before, messagesHeard } = this;
     const answer = await this.redis.commands.pubsub('NUMSUB', CHANNEL).catch(() => undefined);
     if (answer) this.subscribers = Number(answer[1]);
+    if (answer && this.subscribers === 1 && this.isSubscribed && this.messagesHeard === messagesHeard)
+      this.isOnlyListener = true;
+    else this.expectOtherListeners();
     return before !== undefined && this.subscribers !== before;
+  }
+
+  /** A process that has just subscribed may have missed what this one kept to itself. */
+  private expectOtherListeners(): void {
+    if (!this.isOnlyListener) return;
+    this.isOnlyListener = false;
+    this.sendOn(EVENTS_LOST.name, null);
   }
 
   private subscribe(): void {
@@ -92,16 +107,22 @@ export class Events implements OnModuleInit, BeforeApplicationShutdown {
       subscriber.subscribe(CHANNEL).then(
         () => {
           this.isSubscribed = true;
+          this.sendOn(SUBSCRIBED, null);
           this.emitter.emit(EVENTS_LOST.name, null);
         },
         () => subscriber.disconnect(true),
       );
     });
-    subscriber.on('close', () => (this.isSubscribed = false));
+    subscriber.on('close', () => {
+      this.isSubscribed = false;
+      this.expectOtherListeners();
+    });
     // The other processes cannot know that this one was cut off.
     this.redis.commands.once('close', () => this.redis.commands.on('ready', () => this.sendOn(EVENTS_LOST.name, null)));
     subscriber.on('message', (_channel, message) => {
       if (message.startsWith(this.process)) return;
+      this.messagesHeard++;
+      this.expectOtherListeners();
       try {
         const events = JSON.parse(message.slice(this.process.length)) as [string, unknown][];
         for (const [name, payload] of events) this.emitter.emit(name, payload);
@@ -115,7 +136,7 @@ export class Events implements OnModuleInit, BeforeApplicationShutdown {
     // Only commands run beside such a gateway, and they look for news every second.
     if (this.cluster.isAlone) return;
     if (!this.redis.isUp || this.cluster.gateways.withoutRedis) this.cluster.reportLostEvents();
-    if (!this.redis.isUp) return;
+    if (!this.redis.isUp || this.isOnlyListener) return;
     if (this.outgoing.push([name, payload]) > 1) return;
     this.sending = new Promise((resolve) => setImmediate(resolve))
       .then(() => this.redis.commands.publish(CHANNEL, this.process + JSON.stringify(this.outgoing.splice(0))))

@@ -1,6 +1,7 @@
 import { Inject, Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Redis, type RedisOptions } from 'ioredis';
 import { Clock } from '../clock/clock.js';
+import { shareNextWrite } from '../protocol/shared-writes.js';
 import { Config } from './config.js';
 import { Log } from './log.js';
 
@@ -8,6 +9,14 @@ import { Log } from './log.js';
 export const REDIS_WAIT_MS = 250;
 const FIRST_CONNECT_WAIT_MS = 1000;
 const RECONNECT_MS = 500;
+
+/** The commands that are given in one go, such as the wake-ups of a group of orders, take one system call. */
+class SharedWritesRedis extends Redis {
+  override sendCommand(...command: Parameters<Redis['sendCommand']>): unknown {
+    if (this.status === 'ready') shareNextWrite(this.stream);
+    return super.sendCommand(...command);
+  }
+}
 
 @Injectable()
 export class RedisConnections implements OnModuleInit, OnApplicationShutdown {
@@ -46,10 +55,10 @@ export class RedisConnections implements OnModuleInit, OnApplicationShutdown {
   }
 
   /** A connection that is closed at shutdown. Without a REDIS_URL it never connects. */
-  open(options: RedisOptions): Redis {
+  open(options: Omit<RedisOptions, 'replyMapping'>): Redis {
     const url = this.config.REDIS_URL;
     const redis = url
-      ? new Redis(url, { retryStrategy: () => RECONNECT_MS, ...options })
+      ? new SharedWritesRedis(url, { retryStrategy: () => RECONNECT_MS, ...options })
       : new Redis({ lazyConnect: true, enableOfflineQueue: false });
     if (!url) redis.disconnect();
     // An outage is logged once, for `commands`.

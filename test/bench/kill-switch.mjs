@@ -23,6 +23,6 @@ export async function killSwitch({ stack, floor, paperAccounts }) {
   const [floorMs, flatMs] = [floorsMs, flatsMs].map((samples) => percentile(samples.slice(WARM_UP), 0.5));
   return {
     figures: { floor: { ms: round(floorMs) }, [`kill switch on ${POSITIONS} positions`]: { ms: round(flatMs) } },
-    targets: { 'kill switch, until flat / floor': atMost(flatMs / floorMs, 400) },
+    targets: { 'kill switch, until flat / floor': atMost(flatMs / floorMs, 250) },
   };
 }

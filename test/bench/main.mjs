@@ -75,6 +75,7 @@ async function onFreshStack(part) {
     const floor = async () => {
       if (!(await post(server.url, {}, ORDER)).id) throw new Error('The floor stored no row.');
     };
+    floor.pid = server.pid;
     const paperAccounts = async (count, settings) => {
       const accounts = [];
       while (accounts.length < count) accounts.push(await stack.paperAccount({ balance: 1e9, ...settings }));

@@ -186,6 +186,27 @@ describe('the list', () => {
   });
 });
 
+describe('a plain call, which skips the SDK', () => {
+  const post = (params, headers = {}) =>
+    fetch(`${stack.url}/mcp`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${stack.key}`, 'content-type': 'application/json', ...headers },
+      body: JSON.stringify({ jsonrpc: '2.0', id: 'a', method: 'tools/call', params }),
+    });
+
+  it.each(['list_workspaces', 'get_positions', 'no_such_tool'])('is answered as the SDK answers: %s', async (name) => {
+    const [plain, bySdk] = [await post({ name }), await post({ name, _meta: { 'example.com/unknown': 1 } })];
+    expect([plain.status, await plain.json()]).toEqual([200, await bySdk.json()]);
+  });
+
+  it.each([
+    [{ 'mcp-protocol-version': '1999-01-01' }, 400],
+    [{ 'content-type': 'text/plain' }, 415],
+  ])('is still refused for %o', async (headers, status) => {
+    expect((await post({ name: 'list_workspaces' }, headers)).status).toBe(status);
+  });
+});
+
 describe('answers', async () => {
   const api = await loadApi(stack.url);
   const { account, names } = await furnishedAccount(stack, stack.workspace);

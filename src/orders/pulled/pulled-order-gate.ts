@@ -17,6 +17,11 @@ interface Passage {
   order?: Ticket;
 }
 
+/** The pending order that a request changes, cancels or puts back. The gate lets every other request pass. */
+export function orderNamedBy(request: StoredRequest): Ticket | undefined {
+  return 'order' in request.intent ? request.intent.order : putsBack(request);
+}
+
 /** Undefined if the row has changed since it was read. */
 type Attempt = Promise<Passage | undefined>;
 
@@ -32,8 +37,8 @@ export class PulledOrderGate {
   ) {}
 
   async pass(request: StoredRequest): Promise<Passage> {
-    const { accountId, intent } = request;
-    const named = 'order' in intent ? intent.order : putsBack(request);
+    const { accountId } = request;
+    const named = orderNamedBy(request);
     if (named === undefined) return {};
     for (let ticket = named, reads = 0; reads < MAX_READS; reads++) {
       const row = await this.store.find(accountId, ticket);

@@ -9,11 +9,11 @@ import { needsInspection } from './needs-inspection.js';
 import { StoredRequest } from './request.entity.js';
 
 /** An entry goes out only if the kill switch has stayed off since it was stored, and no restore holds the account. */
-const ACCOUNT_ALLOWS = `EXISTS (SELECT 1 FROM accounts a
-  WHERE a.id = trade_requests.account_id AND a.kill_epoch = trade_requests.epoch AND a.kill_since IS NULL
-    AND a.held_since IS NULL)`;
+const ALLOWS_ENTRY = 'a.kill_epoch = trade_requests.epoch AND a.kill_since IS NULL AND a.held_since IS NULL';
+const WITHOUT_LIMITS = 'NOT a.guarded';
 
-const WITHOUT_LIMITS = 'EXISTS (SELECT 1 FROM accounts a WHERE a.id = trade_requests.account_id AND NOT a.guarded)';
+const ofAccount = (condition: string) =>
+  `EXISTS (SELECT 1 FROM accounts a WHERE a.id = trade_requests.account_id AND ${condition})`;
 
 /** Proof that the limits were checked. The hand-over fails if the account's `guardTurn` has moved on since. */
 export interface RiskClearance {
@@ -25,11 +25,11 @@ export interface RiskClearance {
 export type HandOverObstacle = 'entries_held' | 'kill_switch_engaged' | 'limits';
 
 /** What must hold of the account for a request to be handed over without a clearance. */
-export function handOverConditions(request: StoredRequest): string[] {
-  return [
-    ...(request.exposure === 'entry' ? [ACCOUNT_ALLOWS] : []),
-    ...(needsInspection(request) ? [WITHOUT_LIMITS] : []),
-  ];
+export function handOverCondition(request: StoredRequest): string | undefined {
+  const all = [request.exposure === 'entry' && ALLOWS_ENTRY, needsInspection(request) && WITHOUT_LIMITS].filter(
+    Boolean,
+  );
+  return all.length > 0 ? ofAccount(all.join(' AND ')) : undefined;
 }
 
 /** Uses the clearance up, so that two entries can never both go out on one check of the account. */
@@ -52,7 +52,7 @@ export async function findHandOverObstacle(
   { id, exposure }: StoredRequest,
 ): Promise<HandOverObstacle | undefined> {
   const [found] = await db.query<{ heldSince: Date | null; allows: unknown }>(
-    `SELECT (SELECT held_since FROM accounts WHERE accounts.id = account_id) AS heldSince, ${ACCOUNT_ALLOWS} AS allows
+    `SELECT (SELECT held_since FROM accounts WHERE accounts.id = account_id) AS heldSince, ${ofAccount(ALLOWS_ENTRY)} AS allows
      FROM trade_requests WHERE id = ? AND stage = 'queued'`,
     [id],
   );

@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { BoundedCache } from '../../clock/bounded-cache.js';
+import { SelectsIdleAccounts } from '../../accounts/named-accounts.js';
 import { Clock } from '../../clock/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { batched } from '../../platform/database/batched.js';
+import { grouped } from '../../platform/database/grouped.js';
 import type { Table } from '../../platform/database/table.js';
 import { Events, type Topic } from '../../platform/events.js';
 import { firstIdAt, isId } from '../../platform/ids.js';
@@ -12,7 +13,7 @@ import { Timings } from '../../platform/timings.js';
 import type { Order, Ticket } from '../../trading/records.js';
 import {
   findHandOverObstacle,
-  handOverConditions,
+  handOverCondition,
   handOverWithClearance,
   type HandOverObstacle,
   type RiskClearance,
@@ -21,10 +22,12 @@ import { RECOVERED_KEY } from './recovered.js';
 import { noticeAbout, unknownOutcome } from './request-notices.js';
 import { BY_STAGE, KIND } from './request-sql.js';
 import { StoredRequest } from './request.entity.js';
+import { StageWriter } from './stage-writer.js';
+import { StoredHere } from './stored-here.js';
 import { STAGES, stateOf, SUCCEEDED, UNRESOLVED, type Stage } from './stages.js';
 import { transition, type RequestStep } from './transition.js';
 
-type RequestSummary = Pick<StoredRequest, 'id' | 'accountId' | 'stage' | 'exposure' | 'symbol' | 'notBefore'>;
+export type RequestSummary = Pick<StoredRequest, 'id' | 'accountId' | 'stage' | 'exposure' | 'symbol' | 'notBefore'>;
 
 /** A request has an outcome, or a new one. */
 export const REQUEST_MOVED: Topic<{ id: string; account: string }> = { name: 'request_moved' };
@@ -89,8 +92,12 @@ export class RequestStore {
   );
 
   private readonly table: Table<StoredRequest>;
-  /** A request does not change while it is queued, so the process that stored it need not read it back. */
-  private readonly storedHere = new BoundedCache<string, StoredRequest>({ max: 1000 });
+  private readonly stages: StageWriter;
+  private readonly storedHere = new StoredHere();
+  private readonly insertInGroup = grouped(async (requests: readonly StoredRequest[]) => {
+    await this.table.insert(...requests);
+    return [...requests];
+  });
   private tellWaiters: (request: StoredRequest) => void = () => undefined;
 
   constructor(
@@ -100,35 +107,58 @@ export class RequestStore {
     private readonly notices: Notices,
   ) {
     this.table = db.table(StoredRequest);
+    this.stages = new StageWriter(db);
+  }
+
+  @SelectsIdleAccounts()
+  idleCondition(): string {
+    const stages = UNRESOLVED.map((stage) => `'${stage}'`).join(', ');
+    return `NOT EXISTS (SELECT 1 FROM trade_requests ${BY_STAGE} WHERE stage IN (${stages}) AND account_id = accounts.id)`;
   }
 
   /** Throws a duplicate error if its key is known or its position is claimed. */
   async insert(request: StoredRequest): Promise<void> {
-    await this.table.insert(request);
-    if (request.stage === 'queued') this.storedHere.set(request.id, request);
+    this.noteStored(await this.insertInGroup(request));
+  }
+
+  /** Stores all or none. It throws as `insert` does. */
+  async insertTogether(requests: readonly StoredRequest[]): Promise<void> {
+    await this.table.insert(...requests);
+    for (const request of requests) this.noteStored(request);
+  }
+
+  private noteStored(request: StoredRequest): void {
+    if (request.stage === 'queued') this.storedHere.add(request);
     else this.events.publish(REQUEST_MOVED, { id: request.id, account: request.accountId });
   }
 
+  /** The request that is probably the only one waiting on the account. It is given out once. */
+  takeLikelyAlone(account: string): StoredRequest | undefined {
+    return this.storedHere.takeOnlyNewOn(account);
+  }
+
   async inFull({ id, accountId, stage }: RequestSummary): Promise<StoredRequest | undefined> {
-    const stored = this.storedHere.get(id);
-    this.storedHere.delete(id);
+    const stored = this.storedHere.take(accountId, id);
     return stage === 'queued' && stored ? stored : this.find(accountId, id);
   }
 
-  /** The request after the step; undefined if the step does not apply, or someone else moved the request first. */
+  /**
+   * The request after the step; undefined if the step does not apply, or someone else moved the request first.
+   * A hand-over has the guard's `clearance`, or holds only if the request is `alone` on its account, or neither.
+   */
   async advance(
     request: StoredRequest,
     step: RequestStep,
-    clearance?: RiskClearance,
+    { clearance, alone }: { clearance?: RiskClearance; alone?: boolean } = {},
   ): Promise<StoredRequest | undefined> {
     const changes = transition(request, step, Clock.now());
     if (!changes) return undefined;
-    const conditions = ['id = ? AND stage = ?'];
-    if (step.event === 'hand_over') conditions.push(...handOverConditions(request));
+    const sql = step.event === 'hand_over' ? handOverCondition(request) : undefined;
     const written = clearance
       ? handOverWithClearance(this.db, request, changes, clearance)
-      : this.table.update(changes, conditions.join(' AND '), [request.id, request.stage]);
+      : this.stages.write(request, changes, { sql, alone });
     if (!(await written)) return undefined;
+    if (alone) this.storedHere.take(request.accountId, request.id);
 
     const moved = { ...request, ...changes };
     this.measure(request, moved);

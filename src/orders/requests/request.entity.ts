@@ -143,4 +143,7 @@ export class StoredRequest {
   @JsonColumn(NULLABLE) repair!: Repair | null;
   /** The repair is due, and not finished. */
   @Column('boolean', { default: false }) repairing!: boolean;
+
+  /** The id of the last statement that moved it together with other requests. Only `StageWriter` reads it. */
+  @TextColumn(36, NULLABLE) groupWrite?: string | null;
 }

@@ -1,6 +1,13 @@
 import { expect, it } from 'vitest';
 import { aRequest, closeOf, targeting } from '../requests/requests.fixture.js';
-import { closesOfSamePosition, earlierStopChange, inSendingOrder, refuseEntry, symbolBusy } from './admission.js';
+import {
+  closesOfSamePosition,
+  earlierStopChange,
+  inSendingOrder,
+  nextToSend,
+  refuseEntry,
+  symbolBusy,
+} from './admission.js';
 
 it('bars an entry only for an unknown entry on the same symbol', () => {
   const harmless = [
@@ -15,6 +22,16 @@ it('bars an entry only for an unknown entry on the same symbol', () => {
     not_sent: true,
     blocking: [{ request: 'req_2', state: 'unknown' }],
   });
+});
+
+it('sends a row of exits without a new look, and anything else one at a time', () => {
+  const [exit, entry] = [aRequest({ exposure: 'exit' }), aRequest()];
+  const sending = aRequest({ exposure: 'exit', stage: 'sending' });
+  expect(nextToSend([exit, exit, entry, entry])).toEqual([exit, exit]);
+  expect(nextToSend([entry, entry])).toEqual([entry]);
+  expect(nextToSend([sending, exit])).toEqual([sending]);
+  expect(nextToSend(Array(30).fill(exit))).toHaveLength(10);
+  expect(nextToSend([])).toEqual([]);
 });
 
 it('lines up what is being sent, then exits, then the rest, without entries behind an unknown one', () => {

@@ -6,6 +6,8 @@ import type { Ticket } from '../../trading/records.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 
 const MAX_BLOCKERS_NAMED = 20;
+/** Few, since a close whose time comes meanwhile has to wait for the next look. */
+const MAX_EXITS_IN_A_ROW = 10;
 /** Between the gateway's machines. */
 const MAX_CLOCK_DIFFERENCE_MS = 60_000;
 
@@ -30,6 +32,15 @@ export function inSendingOrder<Request extends Brief>(
   return unresolved
     .filter((request) => request.stage === 'sending' || (request.stage === 'queued' && !waits(request)))
     .sort((a, b) => rank(a) - rank(b) || (a.id < b.id ? -1 : 1));
+}
+
+/**
+ * Those of `waiting`, which is in sending order, that can go one after another without a new look at what waits: the
+ * first, or a row of exits. Whatever arrives meanwhile would go after those anyway.
+ */
+export function nextToSend<Request extends Brief>(waiting: readonly Request[]): Request[] {
+  const end = waiting.findIndex(({ stage, exposure }) => stage !== 'queued' || exposure !== 'exit');
+  return waiting.slice(0, Math.min(end === -1 ? waiting.length : Math.max(end, 1), MAX_EXITS_IN_A_ROW));
 }
 
 /** One that was made later than now comes from before the clock was set back, so its deadline means nothing. */

@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { NamedAccounts } from '../../accounts/named-accounts.js';
 import { Clock } from '../../clock/clock.js';
 import { Config } from '../../platform/config.js';
 import { isDuplicate } from '../../platform/database/database.js';
@@ -55,6 +56,7 @@ export class Intake {
     private readonly preTradeCheck: PreTradeCheck,
     private readonly notices: Notices,
     private readonly terminals: Terminals,
+    private readonly namedAccounts: NamedAccounts,
     @Inject(Config) private readonly config: Config,
   ) {}
 
@@ -77,6 +79,28 @@ export class Intake {
       if (replay) return replay;
       throw error;
     }
+  }
+
+  /**
+   * Stores one account's closes and cancels in one statement, and returns them. If any needs a decision of its own, as
+   * when its key is known or its position is being closed, it stores none, and they have to be submitted one by one.
+   */
+  async submitExitsTogether(exits: readonly [Submission, Trade][]): Promise<StoredRequest[] | undefined> {
+    const account = exits[0]?.[0].account;
+    if (!account || account.hasRecoveredKeys) return undefined;
+    const outstanding = await this.store.outstandingCloses(account.id);
+    const requests = exits.map(([submission, trade]) => newRequest(submission, trade, this.config));
+    const isPlain = (request: StoredRequest) =>
+      request.exposure === 'exit' && closesOfSamePosition(request, outstanding).length === 0;
+    if (!requests.every(isPlain)) return undefined;
+    try {
+      await this.store.insertTogether(requests);
+    } catch (error) {
+      if (isDuplicate(error)) return undefined;
+      throw error;
+    }
+    this.queue.wake(account.id);
+    return requests;
   }
 
   /**
@@ -123,7 +147,7 @@ export class Intake {
   private async take(submission: Submission, trade: Trade): Promise<StoredRequest> {
     const { approval, approvedBefore } = trade;
     if (approval && approvedBefore === false) throw new BudgetExceeded(notApproved(submission.budget, approval.lots));
-    const request = await this.admit(newRequest(submission, trade, this.config), trade);
+    const request = await this.admit(newRequest(submission, trade, this.config), submission, trade);
     const budget = usesBudget(request) && submission.budget;
     try {
       if (!budget) await this.store.insert(request);
@@ -137,7 +161,7 @@ export class Intake {
     } catch (error) {
       if (!isDuplicate(error)) throw error;
       // Either the key is known, or another close of the position was stored in the same instant.
-      await this.admit(request, {});
+      await this.admit(request, submission, {});
       throw symbolBusy([], 'Another close of this position came first.');
     }
   }
@@ -149,10 +173,14 @@ export class Intake {
   }
 
   /** The request as it may be stored, or else a refusal. */
-  private async admit(request: StoredRequest, { closesAll }: Pick<Trade, 'closesAll'>): Promise<StoredRequest> {
+  private async admit(
+    request: StoredRequest,
+    { account }: Submission,
+    { closesAll }: Pick<Trade, 'closesAll'>,
+  ): Promise<StoredRequest> {
     if (request.claim !== null) return this.admitClose(request, closesAll);
     if (request.exposure === 'exit') return request;
-    const unresolved = await this.store.unresolvedBriefly(request.accountId);
+    const unresolved = this.namedAccounts.takeIdle(account) ? [] : await this.store.unresolvedBriefly(account.id);
     const refusal =
       (request.exposure === 'entry' && refuseEntry(request, unresolved)) || this.overload.refuseWhenFull(unresolved);
     if (refusal) throw refusal;

@@ -91,11 +91,16 @@ export class PreTradeCheck implements OnModuleInit {
     this.early.set(request.accountId, { request: request.id, beganMs: Clock.monotonicMs(), inspection });
   }
 
+  /** False if `inspect` would have nothing to say. */
+  appliesTo(request: StoredRequest): boolean {
+    return needsInspection(request) && this.guarded.get(request.accountId) === true;
+  }
+
   async inspect(request: StoredRequest): Promise<Inspection> {
     // Any request that goes first may change the account, so an early check does not outlast it.
     const early = this.early.get(request.accountId);
     this.early.delete(request.accountId);
-    if (!needsInspection(request) || !this.guarded.get(request.accountId)) return {};
+    if (!this.appliesTo(request)) return {};
     const isGood = early?.request === request.id && isFresh(early);
     const inspection = (isGood ? await early.inspection : undefined) ?? (await this.checkLimits(request));
     if (!inspection) this.guarded.delete(request.accountId);

@@ -15,12 +15,15 @@ import { RequestWaiter } from '../requests/request-waiter.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { UNRESOLVED, stateOf } from '../requests/stages.js';
 import { Intake } from '../sending/intake.js';
+import type { Submission, Trade } from '../sending/new-request.js';
 import { ExitPriority } from '../sending/exit-priority.js';
 import { LAG_MS, type Open } from '../settlement/order-location.js';
 import { planSweep, type SweepPlan, type SweepState } from './sweep-plan.js';
 import { unlistedOrders } from './unlisted-orders.js';
 
 const LAG_PAUSE_MS = 100;
+/** The first of these go out while the next are stored. */
+const STORED_AT_ONCE = 50;
 /**
  * The longest that a round waits for its requests, so that one close that hangs does not delay the next round for the
  * others.
@@ -132,12 +135,23 @@ export class Sweeper {
 
   private async submit(sweep: Sweep, plan: SweepPlan, onTaken: (request: StoredRequest) => void): Promise<void> {
     const { account, actor, source, notAfterMs } = sweep;
-    // One after another, because they are sent in the order in which they were stored.
-    for (const { key, ...step } of plan.steps) {
-      const trade = { ...step, notAfterMs };
-      const fingerprint = sweep.fingerprint ?? sha256(key);
+    const exits = plan.steps.map(({ key, ...step }): [Submission, Trade] => [
+      { account, actor, source, key, fingerprint: sweep.fingerprint ?? sha256(key) },
+      { ...step, notAfterMs },
+    ]);
+    // In turn, because they are sent in the order in which they were stored.
+    for (let from = 0; from < exits.length; from += STORED_AT_ONCE) {
+      const some = exits.slice(from, from + STORED_AT_ONCE);
+      const stored = await this.intake.submitExitsTogether(some);
+      if (stored) stored.forEach((request) => onTaken(request));
+      else await this.submitOneByOne(some, onTaken);
+    }
+  }
+
+  private async submitOneByOne(exits: [Submission, Trade][], onTaken: (request: StoredRequest) => void): Promise<void> {
+    for (const [submission, trade] of exits) {
       try {
-        onTaken((await this.intake.submit({ account, actor, source, key, fingerprint }, () => trade)).request);
+        onTaken((await this.intake.submit(submission, () => trade)).request);
       } catch (error) {
         // Someone else is closing it. The next round waits for their request.
         if (!(error instanceof ApiError && error.code === 'symbol_busy')) throw error;

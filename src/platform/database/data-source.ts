@@ -35,6 +35,7 @@ import { Copiers1798156800035 } from './migrations/1798156800035-copiers.js';
 import { TradeRecord1798156800036 } from './migrations/1798156800036-trade-record.js';
 import { DailySummaries1798156800037 } from './migrations/1798156800037-daily-summaries.js';
 import { Backups1798156800038 } from './migrations/1798156800038-backups.js';
+import { GroupedWrites1798156800039 } from './migrations/1798156800039-grouped-writes.js';
 
 export type Entities = NonNullable<DataSourceOptions['entities']>;
 
@@ -73,6 +74,7 @@ export const MIGRATIONS = [
   TradeRecord1798156800036,
   DailySummaries1798156800037,
   Backups1798156800038,
+  GroupedWrites1798156800039,
 ];
 
 const POOL_SIZE = 20;
