@@ -231,8 +231,8 @@ export type Method = keyof Results;
 export type Params<M extends Method> = z.infer<(typeof PARAMS)[M]>;
 
 export interface Notifications {
-  /** To every gateway, before the answer of the call that caused it. */
-  state: AccountState;
+  /** To every gateway, before the answer of the call that caused it. A `released` account is not in `hello`. */
+  state: AccountState & { released?: true };
   /** To a gateway that follows the account. A connection's changes are numbered from 1, without gaps. */
   change: AccountChange & { number: number };
   /** To every gateway, followed or not: the account's positions, orders or deals have changed. */

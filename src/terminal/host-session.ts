@@ -95,7 +95,7 @@ export class HostSession {
     return this.accountStates.filter((state) => state.status === 'connected').length;
   }
 
-  /** Undefined until this boot of the host is told to start or stop the account. */
+  /** Undefined until this boot of the host is told to start or stop the account, and again after its release. */
   stateOf(account: string): AccountState | undefined {
     return this.states.get(account);
   }
@@ -138,7 +138,10 @@ export class HostSession {
     try {
       message = JSON.parse(frame.toString()) as typeof message;
       if (!('method' in message)) return this.rpc.receive(message);
-      if (message.method === 'state') this.states.set(message.params.account, message.params);
+      if (message.method === 'state') {
+        if (message.params.released) this.states.delete(message.params.account);
+        else this.states.set(message.params.account, message.params);
+      }
       // After a gap the accounts are known wrongly. A new session follows them afresh.
       if (message.method === 'change' && message.params.number !== ++this.changesHeard) return this.close();
     } catch {

@@ -39,6 +39,23 @@ describe('starting and stopping', () => {
     expect(await gateway.call('hello')).toMatchObject({ accounts: [stopped] });
   });
 
+  it('keeps only the generation of a released account, and goes by it', async () => {
+    const gateway = await trading();
+    await gateway.call('release', { generation: 5 });
+
+    const announced = gateway.heard.findLast(({ method }) => method === 'state').params;
+    expect(announced).toMatchObject({ status: 'stopped', generation: 5, released: true });
+    expect(await gateway.call('logs', { lines: 10 })).toEqual([]);
+    expect(await gateway.call('recall')).toMatchObject([{ account: ACCOUNT, generation: 5, running: false }]);
+    expect(await start(gateway, 4)).toMatchObject({ status: 'stopped', generation: 5 });
+    expect(await gateway.call('hello')).toMatchObject({ accounts: [] });
+
+    await start(gateway, 6);
+    await gateway.untilStatus('connected');
+    expect(gateway.heard.findLast(({ method }) => method === 'state').params).not.toHaveProperty('released');
+    expect(await gateway.send()).toMatchObject(FILLED);
+  });
+
   it('tries a failed start again under the same generation', async () => {
     const gateway = await connect(await runHost());
     spyOnTerminal('start').mockRejectedValueOnce(new Error('ENOENT'));

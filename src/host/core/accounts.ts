@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import type { AccountReport, AccountState } from '../../protocol/account.js';
 import type { EquityReading } from '../../protocol/feed.js';
 import type { Params, Recollection } from '../../protocol/methods.js';
@@ -10,10 +11,13 @@ import { HostedAccount, type AccountContext } from './hosted-account.js';
 import { shuttingDown, STOPPED } from './lifecycle.js';
 
 const EQUITY_READS_AT_ONCE = 10;
+const MAX_RELEASES_KEPT = 10_000;
 
 /** The accounts that this run of the host has heard of. A read alone does not add one. */
 export class Accounts {
   private readonly hosted = new Map<string, HostedAccount>();
+  /** The generation is all that stays of a released account, so that a start which comes late is still ignored. */
+  private readonly releasedAt = new BoundedCache<string, number>({ max: MAX_RELEASES_KEPT });
   private closed = false;
 
   constructor(private readonly context: AccountContext) {
@@ -23,8 +27,8 @@ export class Accounts {
   }
 
   get(account: string): HostedAccount {
-    let hosted = this.hosted.get(account);
-    if (!hosted) this.hosted.set(account, (hosted = new HostedAccount(account, this.context)));
+    const hosted = this.hosted.get(account) ?? new HostedAccount(account, this.context, this.releasedAt.get(account));
+    this.hosted.set(account, hosted);
     return hosted;
   }
 
@@ -34,8 +38,8 @@ export class Accounts {
 
   recall(): Recollection[] {
     const { journal } = this.context;
-    return [...new Set([...this.hosted.keys(), ...journal.accountIds()])].map((account) => {
-      const { generation = 0, status = 'stopped' } = this.hosted.get(account)?.lifecycle.state ?? {};
+    return [...new Set([...this.hosted.keys(), ...this.releasedAt.keys(), ...journal.accountIds()])].map((account) => {
+      const { generation, status } = this.stateOf(account);
       const lifted = !journal.isEngaged(account);
       return { account, epoch: journal.epoch(account), lifted, generation, running: status !== 'stopped' };
     });
@@ -50,13 +54,23 @@ export class Accounts {
     return this.get(account).lifecycle.start(generation, spec, restart);
   }
 
+  async release(account: string, generation: number): Promise<void> {
+    await this.get(account).lifecycle.release(generation);
+    // All are looked at, since an earlier one may have been busy at its release, or been asked about since.
+    for (const [id, hosted] of this.hosted) {
+      if (!hosted.isFinished) continue;
+      this.releasedAt.set(id, hosted.lifecycle.state.generation);
+      this.hosted.delete(id);
+    }
+  }
+
   read<T>(account: string, work: (run: TerminalRun) => Promise<T>): Promise<T> {
     return this.hosted.get(account)?.read(work) ?? Promise.reject(notConnected());
   }
 
   async report(account: string): Promise<AccountReport> {
     const report = await this.hosted.get(account)?.report();
-    return report ?? { state: { account, generation: 0, ...STOPPED }, info: null, serverTimeS: null };
+    return report ?? { state: this.stateOf(account), info: null, serverTimeS: null };
   }
 
   unfollowAll(recipient: FeedRecipient): void {
@@ -86,5 +100,10 @@ export class Accounts {
       }),
     );
     await Promise.all(closing);
+  }
+
+  private stateOf(account: string): AccountState {
+    const known = this.hosted.get(account)?.lifecycle.state;
+    return known ?? { account, generation: this.releasedAt.peek(account) ?? 0, ...STOPPED };
   }
 }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { AccountReport, AccountState, TerminalSpec } from '../../protocol/account.js';
+import type { AccountReport, TerminalSpec } from '../../protocol/account.js';
 import { TerminalFailure } from '../../protocol/failure.js';
+import type { Notifications } from '../../protocol/methods.js';
 import { AccountSampler } from '../feed/account-sampler.js';
 import { TradedSignal } from '../feed/traded-signal.js';
 import { AccountSender, type SendContext } from '../sending/account-sender.js';
@@ -8,7 +9,7 @@ import { notConnected, type TerminalRun } from '../sending/terminal-run.js';
 import type { LogLine, Terminal, TerminalListener } from '../terminal.js';
 import { AccountLog } from './account-log.js';
 import { LastReading, READING_WAIT_MS } from './last-reading.js';
-import { Lifecycle } from './lifecycle.js';
+import { Lifecycle, type LifecycleHooks } from './lifecycle.js';
 
 export const MAX_READS_IN_FLIGHT = 256;
 
@@ -24,7 +25,7 @@ export interface TerminalSource {
 
 export interface AccountContext extends SendContext {
   terminals: TerminalSource;
-  notify: { state(state: AccountState): void; traded(account: string): void };
+  notify: { state(state: Notifications['state']): void; traded(account: string): void };
 }
 
 /** All that the host holds for one account. Accounts share nothing but the journal, so none can hold up another. */
@@ -35,11 +36,12 @@ export class HostedAccount {
   readonly sampler: AccountSampler;
   private readonly reading = new LastReading(() => this.lifecycle.run);
   private readsInFlight = 0;
-  private announced: AccountState | undefined;
+  private announced: Notifications['state'] | undefined;
 
   constructor(
     account: string,
     private readonly context: AccountContext,
+    releasedAt?: number,
   ) {
     const { terminals } = context;
     const log = context.log.child({ account });
@@ -65,7 +67,7 @@ export class HostedAccount {
       lastFigures: () => this.reading.value,
     });
     this.sends = new AccountSender(account, () => this.lifecycle.run, { ...context, log });
-    this.lifecycle = new Lifecycle(account, {
+    const hooks: LifecycleHooks = {
       open: (spec) => terminals.open(account, spec, listener),
       windDown: async (run, graceMs) => {
         await this.sends.drain(graceMs);
@@ -78,7 +80,14 @@ export class HostedAccount {
       },
       stateChanged: () => this.announce(),
       journalTrouble: () => context.journal.trouble,
-    });
+    };
+    this.lifecycle = new Lifecycle(account, hooks, releasedAt);
+  }
+
+  /** It has been released and nothing is under way, so only its generation still matters. */
+  get isFinished(): boolean {
+    const { lifecycle, sends, sampler } = this;
+    return lifecycle.released && !lifecycle.isBusy && !sends.isBusy && !sampler.isFollowed;
   }
 
   /** A gateway's read. Those that a send makes do not come this way, so no crowd of readers can refuse them. */
@@ -108,7 +117,7 @@ export class HostedAccount {
 
   /** Tells the gateways of a change of state, if there has been one. */
   announce(): void {
-    const { state } = this.lifecycle;
+    const state = { ...this.lifecycle.state, ...(this.lifecycle.released && { released: true as const }) };
     if (isDeepStrictEqual(state, this.announced)) return;
     if (state.status === 'connected') {
       this.reading.refreshSoon();

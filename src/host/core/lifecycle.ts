@@ -17,7 +17,7 @@ export const STOPPED: TerminalState = { status: 'stopped', detail: null, clock: 
 /** A terminal in any other status has given up, and only a new launch can help it. */
 const RUNNING: readonly AccountStatus[] = ['starting', 'connected', 'disconnected', 'unreachable'];
 
-interface LifecycleHooks {
+export interface LifecycleHooks {
   open(spec: TerminalSpec): Terminal;
   /** The last work of a run: ending its sends, and reading its figures. */
   windDown(run: TerminalRun, sendGraceMs: number): Promise<void>;
@@ -36,17 +36,28 @@ interface LifecycleCommand {
 export class Lifecycle {
   /** Undefined while the terminal is stopped. */
   run: TerminalRun | undefined;
+  /** The terminal's files are deleted, and no start has come since. */
+  released = false;
   private terminal: Terminal | undefined;
   private spec: TerminalSpec | undefined;
-  private released = false;
   private last: (LifecycleCommand & { done: boolean }) | undefined;
   private closed = false;
   private readonly inTurn = pLimit(1);
 
+  /** `releasedAt` is the generation at which this host gave the account up earlier. */
   constructor(
     private readonly account: string,
     private readonly hooks: LifecycleHooks,
-  ) {}
+    releasedAt?: number,
+  ) {
+    if (releasedAt === undefined) return;
+    this.released = true;
+    this.last = { kind: 'release', generation: releasedAt, done: true };
+  }
+
+  get isBusy(): boolean {
+    return this.inTurn.activeCount + this.inTurn.pendingCount > 0;
+  }
 
   get commanded(): boolean {
     return this.last !== undefined && !this.released;

@@ -51,6 +51,10 @@ export class AccountSampler {
 
   constructor(private readonly account: SampledAccount) {}
 
+  get isFollowed(): boolean {
+    return this.subscriptions.size > 0;
+  }
+
   /** Resolves once the parts have been read and pushed, or could not be. */
   async follow(recipient: FeedRecipient, parts: FeedParts): Promise<void> {
     const subscription = this.subscriptions.get(recipient) ?? new Subscription(parts);

@@ -81,8 +81,9 @@ export class JournalIndex {
   }
 
   dropOlderThan(cutoffMs: number): void {
-    for (const index of this.accounts.values()) {
+    for (const [account, index] of this.accounts) {
       for (const [request, entry] of index.requests) if (entry.atMs < cutoffMs) this.drop(index, request);
+      if (index.requests.size === 0 && !index.epoch) this.accounts.delete(account);
     }
   }
 

@@ -128,6 +128,16 @@ describe('letting go', () => {
     expect([journal.id, journal.epoch(account), journal.lookUpKey(account, 'key2')]).toEqual([id, 4, silent()]);
   });
 
+  it('keeps nothing of an account whose last request has expired', async () => {
+    const now = vi.spyOn(Date, 'now').mockReturnValue(0);
+    journal.record(name(1), silent());
+    journal.raiseEpoch('acc_b', 1);
+    now.mockReturnValue(91 * 86_400_000);
+    await reopen();
+
+    expect(journal.accountIds()).toEqual(['acc_b']);
+  });
+
   it('compacts a file that is mostly dead, and loses nothing written meanwhile', async () => {
     const numbers = Array.from({ length: 4000 }, (_, n) => n);
     for (const n of numbers) journal.record(name(n), silent(`${n}`));

@@ -19,7 +19,7 @@ export function createHandlers(accounts: Accounts, drivers: Drivers, journal: Jo
     start: (params) => accounts.start(params),
     stop: ({ account, generation }) => accounts.get(account).lifecycle.stop(generation),
     release: async ({ account, generation }) => {
-      await accounts.get(account).lifecycle.release(generation);
+      await accounts.release(account, generation);
       return null;
     },
     logs: ({ account, lines }) => accounts.logs(account, lines),

@@ -42,6 +42,10 @@ export class AccountSender {
     this.queue = new TerminalSendQueue(currentRun, journal, log);
   }
 
+  get isBusy(): boolean {
+    return this.openRequests.size > 0;
+  }
+
   async send(frame: SendFrame): Promise<SendOutcome> {
     const known = this.lookUp(frame.request);
     if (known && known !== 'barred') return known;
