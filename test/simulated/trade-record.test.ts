@@ -222,6 +222,23 @@ describe('a pending order', () => {
       { source: { tag: 'swing' }, note: 'Weekly low', first_risk: 5010 },
     ]);
   });
+
+  it('that was cancelled at once leaves no origin behind for good', async () => {
+    const account = await newAccount();
+    const untilOrigins = (count: number) =>
+      eventually(async () =>
+        expect(await stack.sql('SELECT 1 FROM order_origins WHERE account_id = ?', [account.id])).toHaveLength(count),
+      );
+    const { result } = await bodyOf(account.placeOrder({ ...BUY, type: 'buy_limit', price: 1.09 }));
+    await bodyOf(account.delete(`/orders/${result.order}`));
+    await stack.time.sleep(5000);
+    await stack.time.skipTo(Clock.nowMs() + 8 * DAY_MS);
+    await untilOrigins(1);
+
+    await stack.time.skipTo(Clock.nowMs() + 31 * DAY_MS);
+    await eventually(() => open(account, 1));
+    await untilOrigins(0);
+  });
 });
 
 describe('the list', () => {

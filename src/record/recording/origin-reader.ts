@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { BoundedCache } from '../../clock/bounded-cache.js';
 import { Clock } from '../../clock/clock.js';
 import { DeliveryLog } from '../../execution/deliveries/delivery-log.js';
 import { deliveryOfStep } from '../../execution/steps/step-key.js';
@@ -19,11 +20,14 @@ import { originOf } from './origins.js';
 /** After this long, an origin is deleted once its order is gone. */
 const KEPT_MS = 30 * 86_400_000;
 const MAX_PUT_BACKS_FOLLOWED = 3;
+const MAX_ACCOUNTS = 100_000;
 
 /** Finds out who asked for an order, while its request is stored. For a pending order it keeps the answer. */
 @Injectable()
 export class OriginReader {
   private readonly kept: Table<OrderOrigin>;
+  /** Only an account that has gained origins is cleared of old ones, so that other passes need no query for it. */
+  private readonly haveGained = new BoundedCache<string, true>({ max: MAX_ACCOUNTS });
 
   constructor(
     private readonly db: Database,
@@ -45,24 +49,25 @@ export class OriginReader {
     return new Map([...kept, ...found]);
   }
 
-  /** Keeps these orders' origins beyond their requests. Returns whether any was not kept before. */
-  async setAside(accountId: string, orders: readonly Ticket[]): Promise<boolean> {
+  /** Keeps these orders' origins beyond their requests. */
+  async setAside(accountId: string, orders: readonly Ticket[]): Promise<void> {
     const { found } = await this.read(accountId, orders, MAX_PUT_BACKS_FOLLOWED);
     const rows = [...found].map(([ticket, origin]) => ({ accountId, ticket, origin, keptAt: Clock.now() }));
     await this.kept.insertAll(rows, this.db.manager, 'skip_duplicates');
-    return rows.length > 0;
+    if (rows.length > 0) this.haveGained.set(accountId, true);
   }
 
   /** Orders that are long gone are forgotten only while `isAllRecorded`, since one of them may just have filled. */
   async keep(accountId: string, working: readonly Order[], isAllRecorded: boolean): Promise<void> {
     const tickets = working.filter(({ reason }) => reason === 'expert').map(({ ticket }) => ticket);
-    const hasNew = await this.setAside(accountId, tickets);
-    if (!hasNew || !isAllRecorded) return;
+    await this.setAside(accountId, tickets);
+    if (!isAllRecorded || !this.haveGained.delete(accountId)) return;
     const needed = [...tickets, ...(await this.pulled.onAccount(accountId)).map(({ ticket }) => ticket)];
     await this.db.query('DELETE FROM order_origins WHERE account_id = ? AND kept_at < ? AND ticket NOT IN (?)', [
       accountId,
       new Date(Clock.nowMs() - KEPT_MS),
-      needed,
+      // SQL has no empty list.
+      [NO_TICKET, ...needed],
     ]);
   }
 
