@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { ResultSetHeader } from 'mysql2';
 import { LessThanOrEqual, MoreThanOrEqual } from 'typeorm';
 import type { Account } from '../accounts/account.entity.js';
 import { AccountsService } from '../accounts/accounts.service.js';
@@ -82,12 +83,13 @@ export class EquityService {
   }
 
   @Recurring({ name: 'Deleting old equity samples', everyMs: MINUTES.stepS * 1000, oncePerCluster: true })
-  async deleteOld(): Promise<void> {
+  async deleteOld(stopping: AbortSignal): Promise<void> {
+    const deleting = `DELETE FROM equity_samples WHERE step_s = ? AND begins_at < ? LIMIT ${MAX_DELETED_AT_ONCE}`;
     for (const { stepS, keptMs } of [MINUTES, HOURS]) {
-      await this.db.query(
-        `DELETE FROM equity_samples WHERE step_s = ? AND begins_at < ? LIMIT ${MAX_DELETED_AT_ONCE}`,
-        [stepS, new Date(Clock.nowMs() - keptMs)],
-      );
+      const values = [stepS, new Date(Clock.nowMs() - keptMs)];
+      // Each account can add a row a minute, so one batch a minute would fall behind on a large installation.
+      for (let deleted = MAX_DELETED_AT_ONCE; deleted === MAX_DELETED_AT_ONCE && !stopping.aborted;)
+        deleted = (await this.db.manager.query<ResultSetHeader>(deleting, values)).affectedRows;
     }
   }
 }

@@ -159,4 +159,12 @@ describe('on a later day', () => {
       ['2051-01-10T10', 10_000],
     ]);
   });
+
+  it('deletes in one round all the old equity samples that 12,000 accounts leave in a minute', async () => {
+    const beginsAt = new Date(Clock.nowMs() - 3 * 86_400_000);
+    const rows = Array.from({ length: 12_000 }, (_, nth) => [`acc_old${nth}`, 60, beginsAt, 1, 1]);
+    await stack.sql('INSERT INTO equity_samples (account_id, step_s, begins_at, balance, equity) VALUES ?', [rows]);
+    await stack.time.sleep(60_000);
+    expect(await stack.sql("SELECT 1 FROM equity_samples WHERE account_id LIKE 'acc_old%' LIMIT 1")).toEqual([]);
+  });
 });
