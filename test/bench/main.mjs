@@ -6,6 +6,7 @@ import { freePort } from '../support/ports.mjs';
 import { Program } from '../support/program.mjs';
 import { alerts } from './alerts.mjs';
 import { copier } from './copier.mjs';
+import { day } from './day.mjs';
 import { followedAccounts } from './followed-accounts.mjs';
 import { guard } from './guard.mjs';
 import { idleAccounts } from './idle-accounts.mjs';
@@ -48,6 +49,7 @@ const PARTS = {
   record,
   'no-redis': withoutRedis,
   paper: paperHistory,
+  day,
 };
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

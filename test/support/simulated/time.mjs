@@ -28,6 +28,10 @@ export class SimulatedTime {
     return MONOTONIC_START_MS + this.#elapsedMs;
   }
 
+  get pendingTimers() {
+    return this.#timers.size;
+  }
+
   after(ms, run) {
     return this.#set(asNodeWaits(ms), run, false);
   }
