@@ -27,7 +27,7 @@ import { StoredHere } from './stored-here.js';
 import { STAGES, stateOf, SUCCEEDED, UNRESOLVED, type Stage } from './stages.js';
 import { transition, type RequestStep } from './transition.js';
 
-export type RequestSummary = Pick<StoredRequest, 'id' | 'accountId' | 'stage' | 'exposure' | 'symbol' | 'notBefore'>;
+type RequestSummary = Pick<StoredRequest, 'id' | 'accountId' | 'stage' | 'exposure' | 'symbol' | 'notBefore'>;
 
 /** A request has an outcome, or a new one. */
 export const REQUEST_MOVED: Topic<{ id: string; account: string }> = { name: 'request_moved' };

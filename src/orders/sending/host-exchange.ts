@@ -39,9 +39,9 @@ export class HostExchange {
     @Inject(Log) private readonly log: Log,
   ) {}
 
-  /** False if the host did not answer. That, or a crash, leaves `sending`, which `recover` resolves with its journal. */
-  async send(session: HostSession, request: StoredRequest, intent: TradeIntent): Promise<boolean> {
-    if (!session.isOpen) return this.record(request, withhold('account_not_connected')).then(() => true);
+  /** Undefined if the host did not answer. That, or a crash, leaves `sending`, which `recover` resolves by its journal. */
+  async send(session: HostSession, request: StoredRequest, intent: TradeIntent): Promise<RequestStep | undefined> {
+    if (!session.isOpen) return withhold('account_not_connected');
     const frame = {
       account: request.accountId,
       request: request.id,
@@ -55,7 +55,7 @@ export class HostExchange {
       deadlineMs: session.toHostClockMs(request.expiresAt),
       timeoutMs: this.config.SEND_TIMEOUT_MS,
     };
-    return this.recordAnswer(request, session.call('send', frame, this.answerTimeoutMs));
+    return this.stepFrom(request, session.call('send', frame, this.answerTimeoutMs));
   }
 
   /** For a request that was handed over by a sender that has died, stalled or lost its link. */
@@ -63,22 +63,35 @@ export class HostExchange {
     const session = this.terminals.link(request.hostId)?.session;
     if (!session || !hasElapsed(request.handedAt ?? 0, HAND_OVER_GRACE_MS)) return false;
     const about = { account: request.accountId, request: request.id };
-    return this.recordAnswer(request, session.call('inquire', about, this.answerTimeoutMs));
+    const step = await this.stepFrom(request, session.call('inquire', about, this.answerTimeoutMs));
+    if (step) await this.record(request, step);
+    return step !== undefined;
+  }
+
+  async record(request: StoredRequest, step: RequestStep): Promise<void> {
+    const moved = await this.store.advance(request, await this.withAdvice(request, step));
+    if (moved) this.log.info({ request: moved.id, account: moved.accountId, stage: moved.stage }, 'Trade request');
+  }
+
+  /** Never rejects. An outcome that cannot be stored is left to `recover`. */
+  recordOrWarn(request: StoredRequest, step: RequestStep): Promise<void> {
+    return this.record(request, step).catch((err: unknown) =>
+      this.log.warn({ err, request: request.id }, 'An outcome could not be stored, and will be asked for again'),
+    );
   }
 
   private get answerTimeoutMs(): number {
     return this.config.SEND_TIMEOUT_MS + HOST_OVERHEAD_MS;
   }
 
-  private async recordAnswer(request: StoredRequest, answer: Promise<InquiryAnswer>): Promise<boolean> {
+  private async stepFrom(request: StoredRequest, answer: Promise<InquiryAnswer>): Promise<RequestStep | undefined> {
     try {
-      await this.record(request, stepFor(request, await answer));
-      return true;
+      return stepFor(request, await answer);
     } catch (err) {
       if (!(err instanceof TerminalFailure)) throw err;
       // That the host did not answer says nothing about the trade. It is asked again.
       this.log.warn({ request: request.id, cause: err.message }, 'A host did not answer about a request');
-      return false;
+      return undefined;
     }
   }
 
@@ -96,10 +109,5 @@ export class HostExchange {
         ? await this.advisor.onBreach(terminal, intent, result)
         : sent && (await this.advisor.onRetcode(terminal, intent, sent, result.retcode));
     return advice ? { ...step, facts: { ...step.facts, result: { ...result, advice } } } : step;
-  }
-
-  async record(request: StoredRequest, step: RequestStep): Promise<void> {
-    const moved = await this.store.advance(request, await this.withAdvice(request, step));
-    if (moved) this.log.info({ request: moved.id, account: moved.accountId, stage: moved.stage }, 'Trade request');
   }
 }

@@ -8,7 +8,7 @@ import { sum, difference } from '../../trading/grid.js';
 import { orderNamedBy, PulledOrderGate } from '../pulled/pulled-order-gate.js';
 import { filledLots } from '../requests/outcome.js';
 import { repairIfBare } from '../requests/repair.js';
-import { RequestStore, type RequestSummary } from '../requests/request-store.js';
+import { RequestStore } from '../requests/request-store.js';
 import type { StoredRequest } from '../requests/request.entity.js';
 import { withholdForBreach, withhold, type RequestStep } from '../requests/transition.js';
 import { LAG_MS } from '../settlement/order-location.js';
@@ -25,12 +25,6 @@ import { PreTradeCheck, type Inspection } from './pre-trade-check.js';
 
 const MAX_INSPECTIONS = 3;
 const LOOK_UP_EVERY_MS = 100;
-
-/**
- * What came of a request's turn. It was `sent` by this sender, or `moved` in some other way. With `look_again` it has not
- * had its turn, and when it is `stuck` nothing can go for now.
- */
-type Progress = 'sent' | 'moved' | 'look_again' | 'stuck';
 
 function handOver(
   { hello: { journal, boot } }: HostSession,
@@ -59,41 +53,48 @@ export class RequestSender {
    */
   async drain(account: string): Promise<void> {
     const likelyAlone = this.store.takeLikelyAlone(account);
-    if (likelyAlone && (await this.sendIfAlone(likelyAlone))) return;
+    if (likelyAlone && (await this.sendPlain([likelyAlone], { alone: true }))) return;
 
     while (this.keyedTasks.isAccepting) {
       const waiting = inSendingOrder(await this.store.unresolvedBriefly(account));
-      const run = nextToSend(waiting);
-      for (const summary of run) {
-        const progress = await this.take(summary, waiting.length > 1);
-        if (progress === 'stuck' || (summary === waiting.at(-1) && progress !== 'look_again')) return;
-        if (progress !== 'sent') break;
-      }
-      if (run.length === 0) return;
+      const [first, next] = waiting;
+      if (!first) return;
+      const [head, ...row] = await Promise.all(nextToSend(waiting).map((summary) => this.store.inFull(summary)));
+      // Another sender has moved it on since the waiting requests were read.
+      if (head?.stage !== first.stage) continue;
+      if (row.length > 0 && (await this.sendPlain([head, ...row]))) continue;
+      const request = (next && (await this.stopChangeBefore(head))) ?? head;
+      const moved = request.stage === 'sending' ? await this.exchange.recover(request) : await this.send(request);
+      if (!moved || !next) return;
     }
   }
 
   /**
-   * Spares a request that needs no check the read of what else is waiting: its hand-over fails if anything is.
-   * False if it was not handed over, for whatever reason.
+   * The short way, for orders and closes that need no check. It sends them in turn, and stops at the first that needs
+   * more or is not handed over, as when it is not `alone` after all. False if that is the very first.
    */
-  private async sendIfAlone(queued: StoredRequest): Promise<boolean> {
-    const needsLook = queued.notBefore ?? orderNamedBy(queued) ?? this.preTradeCheck.appliesTo(queued);
-    const session = this.sessionFor(queued);
-    if (needsLook || !session || isOverdue(queued, Clock.nowMs())) return false;
-    const handed = await this.store.advance(queued, handOver(session, queued), { alone: true });
-    if (handed) await this.exchange.send(session, handed, queued.intent);
-    return handed !== undefined;
+  private async sendPlain(requests: (StoredRequest | undefined)[], { alone = false } = {}): Promise<boolean> {
+    // Each outcome is stored while the next request is handed over.
+    const storing: Promise<void>[] = [];
+    try {
+      for (const queued of requests) {
+        const session = queued && this.isPlain(queued) && this.sessionFor(queued);
+        const handed = session && (await this.store.advance(queued, handOver(session, queued), { alone }));
+        if (!handed) break;
+        const step = await this.exchange.send(session, handed, handed.intent);
+        if (!step) return true;
+        storing.push(this.exchange.recordOrWarn(handed, step));
+      }
+      return storing.length > 0;
+    } finally {
+      await Promise.all(storing);
+    }
   }
 
-  private async take(summary: RequestSummary, hasCompany: boolean): Promise<Progress> {
-    const head = await this.store.inFull(summary);
-    // Another sender has moved it on since the waiting requests were read.
-    if (head?.stage !== summary.stage) return 'look_again';
-    if (head.stage === 'sending') return (await this.exchange.recover(head)) ? 'moved' : 'stuck';
-    const earlier = hasCompany ? await this.stopChangeBefore(head) : undefined;
-    const progress = await this.send(earlier ?? head);
-    return earlier && progress !== 'stuck' ? 'look_again' : progress;
+  private isPlain(request: StoredRequest): boolean {
+    const { stage, intent, notBefore } = request;
+    if (stage !== 'queued' || intent.kind === 'levels' || notBefore || orderNamedBy(request)) return false;
+    return this.keyedTasks.isAccepting && !isOverdue(request, Clock.nowMs()) && !this.preTradeCheck.appliesTo(request);
   }
 
   private async stopChangeBefore(head: StoredRequest): Promise<StoredRequest | undefined> {
@@ -101,18 +102,18 @@ export class RequestSender {
     return earlierStopChange(head, await this.store.inStages(head.accountId, ['queued']));
   }
 
-  private async send(stored: StoredRequest, triesLeft = MAX_INSPECTIONS): Promise<Progress> {
+  private async send(stored: StoredRequest, triesLeft = MAX_INSPECTIONS): Promise<boolean> {
     if (isOverdue(stored, Clock.nowMs())) return this.record(stored, withhold('expired'));
     const { step, order } = await this.pulledOrders.pass(stored);
     if (step) return this.record(stored, step);
     const queued = order && 'order' in stored.intent ? { ...stored, intent: { ...stored.intent, order } } : stored;
     const session = this.sessionFor(queued);
-    if (!session) return 'stuck';
+    if (!session) return false;
 
     if (queued.notBefore && (await this.hasBecomePartial(queued)))
       return this.record(queued, withhold('position_changed'));
     const inspection = await this.inspectUnlessOvertaken(queued);
-    if (!inspection) return 'moved';
+    if (!inspection) return true;
     const { breach, clearance, intent = queued.intent } = inspection;
     if (breach) return this.record(queued, withholdForBreach(breach));
 
@@ -122,12 +123,14 @@ export class RequestSender {
     const handed = await this.store.advance({ ...queued, intent }, handing, { clearance });
     if (!handed) {
       const barred = await this.store.handOverObstacle(queued);
-      if (barred !== 'limits') return barred ? this.record(queued, withhold(barred)) : 'moved';
+      if (barred !== 'limits') return !barred || this.record(queued, withhold(barred));
       this.preTradeCheck.expectLimitsOn(queued.accountId);
-      return triesLeft > 1 ? this.send(stored, triesLeft - 1) : 'stuck';
+      return triesLeft > 1 && this.send(stored, triesLeft - 1);
     }
     // The row keeps the intent that was asked for. The host gets the guard's version, and `sent` records what went out.
-    return (await this.exchange.send(session, { ...handed, intent: queued.intent }, intent)) ? 'sent' : 'stuck';
+    const request = { ...handed, intent: queued.intent };
+    const outcome = await this.exchange.send(session, request, intent);
+    return outcome !== undefined && this.record(request, outcome);
   }
 
   private sessionFor({ accountId, hostId }: StoredRequest): HostSession | undefined {
@@ -135,9 +138,9 @@ export class RequestSender {
     return isConnected ? session : undefined;
   }
 
-  private async record(request: StoredRequest, step: RequestStep): Promise<'moved'> {
+  private async record(request: StoredRequest, step: RequestStep): Promise<true> {
     await this.exchange.record(request, step);
-    return 'moved';
+    return true;
   }
 
   /**
