@@ -9,7 +9,7 @@ const CLOSE = { action: 'close', symbol: 'FX:EURUSD' };
 const FAN_OUT = 100;
 const BURST = 2000;
 /** Long enough for an alert's work to end, so that looking for its outcome does not compete with it. */
-const QUIET_MS = 25;
+export const QUIET_MS = 25;
 
 export async function alerts({ stack, floor, paperAccounts }) {
   const accounts = await paperAccounts(FAN_OUT);

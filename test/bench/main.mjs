@@ -25,11 +25,13 @@ import { strangers } from './strangers.mjs';
 import { stream } from './stream.mjs';
 import { trades } from './trades.mjs';
 import { triggers } from './triggers.mjs';
+import { trips } from './trips.mjs';
 import { withoutRedis } from './without-redis.mjs';
 
 /** Each resolves with `{ figures, targets }`. */
 const PARTS = {
   orders,
+  trips,
   alerts,
   trades,
   sidecar: sidecarHop,
@@ -60,7 +62,7 @@ for (const name of asked) {
   console.error(`Measuring ${name}...`);
   const result = await onFreshStack(PARTS[name]);
   console.table(result.figures);
-  console.table(result.targets);
+  if (Object.keys(result.targets).length > 0) console.table(result.targets);
   Object.assign(targets, result.targets);
 }
 if (asked.length > 1) console.table(targets);
@@ -72,7 +74,7 @@ async function onFreshStack(part) {
   });
   let server;
   try {
-    if (Object.keys(targets).length === 0) await describeMachine(stack);
+    if (part === PARTS[asked[0]]) await describeMachine(stack);
     server = await startFloor(stack);
     const floor = async () => {
       if (!(await post(server.url, {}, ORDER)).id) throw new Error('The floor stored no row.');

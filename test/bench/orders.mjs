@@ -12,16 +12,20 @@ export async function orders({ stack, floor, paperAccounts }) {
   const idleMb = residentMb(stack.gateway.pid);
   const { rest, mcp, expectEachSentOnce } = await orderCalls(stack, accounts);
   const calls = { floor, rest, mcp };
-  const statements = await statementsOfLoneOrder(stack, rest);
+
+  const costOf = (call, count, clients) => costPerCall(stack, floor, call, { count, clients });
+  // Before any order, since the gateway records trades whenever orders pause.
+  await costOf(floor, 5000, ACCOUNTS);
+  const [floorAlone, floorAtOnce] = [await costOf(floor, 2000, 1), await costOf(floor, 5000, ACCOUNTS)];
 
   await rates(calls, { clients: ACCOUNTS, rounds: 1, roundMs: 5000 });
   const latency = await latencies(calls, { blocks: 10, blockSize: 100 });
   const rate = await rates(calls, { clients: ACCOUNTS, rounds: 3, roundMs: 2500 });
-  const costOf = (call, count, clients) => costPerCall(stack, floor, call, { count, clients });
+  const statements = await statementsOfLoneOrder(stack, rest);
   const costs = {
-    'floor, alone': await costOf(floor, 2000, 1),
+    'floor, alone': floorAlone,
     'order, alone': await costOf(rest, 1000, 1),
-    [`floor, ${ACCOUNTS} at once`]: await costOf(floor, 5000, ACCOUNTS),
+    [`floor, ${ACCOUNTS} at once`]: floorAtOnce,
     [`order, ${ACCOUNTS} at once`]: await costOf(rest, 3000, ACCOUNTS),
   };
   await expectEachSentOnce();

@@ -41,7 +41,7 @@ export const DEFENCES = {
 
   cas: {
     breaks: 'P3',
-    patches: [['orders/requests/request-store.js', "['id = ? AND stage = ?']", "['id = ? AND ? IS NOT NULL']"]],
+    patches: [['orders/requests/stage-writer.js', "'stage = ?'", "'? IS NOT NULL'"]],
     async schedule(scene) {
       const { cluster, clients, account, trade, dice } = scene;
       const [slow, other] = cluster.workers;
