@@ -73,13 +73,6 @@ export class HostExchange {
     if (moved) this.log.info({ request: moved.id, account: moved.accountId, stage: moved.stage }, 'Trade request');
   }
 
-  /** Never rejects. An outcome that cannot be stored is left to `recover`. */
-  recordOrWarn(request: StoredRequest, step: RequestStep): Promise<void> {
-    return this.record(request, step).catch((err: unknown) =>
-      this.log.warn({ err, request: request.id }, 'An outcome could not be stored, and will be asked for again'),
-    );
-  }
-
   private get answerTimeoutMs(): number {
     return this.config.SEND_TIMEOUT_MS + HOST_OVERHEAD_MS;
   }

@@ -83,7 +83,10 @@ export class RequestSender {
         if (!handed) break;
         const step = await this.exchange.send(session, handed, handed.intent);
         if (!step) return true;
-        storing.push(this.exchange.recordOrWarn(handed, step));
+        const stored = this.exchange.record(handed, step);
+        // A failure is thrown at the end, so that it holds up no close.
+        stored.catch(() => undefined);
+        storing.push(stored);
       }
       return storing.length > 0;
     } finally {
