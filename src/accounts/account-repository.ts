@@ -74,10 +74,12 @@ export class AccountRepository {
     return this.rows.find({ where: before ? { id: LessThan(before) } : {}, order: { id: 'DESC' }, take });
   }
 
-  /** Every account, read a page at a time. */
-  async summaries(): Promise<AccountSummary[]> {
+  /** Of `only` these, or of every account, read a page at a time. */
+  async summaries(only?: readonly string[]): Promise<AccountSummary[]> {
     const columns = Object.entries(SUMMARY).map(([property, column]) => `${column} AS ${property}`);
-    const nextPage = `SELECT ${columns.join(', ')} FROM accounts WHERE id > ? ORDER BY id LIMIT ${PAGE_SIZE}`;
+    const select = `SELECT ${columns.join(', ')} FROM accounts`;
+    if (only) return this.db.query(`${select} WHERE id IN (?)`, [only]);
+    const nextPage = `${select} WHERE id > ? ORDER BY id LIMIT ${PAGE_SIZE}`;
     const all: AccountSummary[] = [];
     for (;;) {
       const page = await this.db.query<AccountSummary>(nextPage, [all.at(-1)?.id ?? '']);

@@ -164,7 +164,7 @@ export class AccountSetupService implements OnModuleInit {
         if (isNameClash(error)) throw nameTaken();
         throw isDuplicate(error) ? connectedAlready() : error;
       });
-    this.events.publish(ACCOUNT_CHANGED, null);
+    this.events.publish(ACCOUNT_CHANGED, id);
     await this.lifecycle.syncWithHost(account);
     return account;
   }
@@ -211,7 +211,7 @@ export class AccountSetupService implements OnModuleInit {
       if (!reachable) await manager.save(PendingRelease, release);
       return Object.assign(held, moved);
     });
-    this.events.publish(ACCOUNT_CHANGED, null);
+    this.events.publish(ACCOUNT_CHANGED, id);
     return after;
   }
 
@@ -238,7 +238,7 @@ export class AccountSetupService implements OnModuleInit {
       await manager.delete(PriceSource, { id });
       return manager.save(PendingRelease, { hostId, accountId: id, generation: generation + 1 });
     });
-    this.events.publish(ACCOUNT_CHANGED, null);
+    this.events.publish(ACCOUNT_CHANGED, id);
     return this.release(release);
   }
 

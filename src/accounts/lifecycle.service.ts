@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { AuditService } from '../audit/audit.service.js';
 import { Clock } from '../clock/clock.js';
 import { Config } from '../platform/config.js';
@@ -13,10 +14,12 @@ import { Secrets } from '../platform/secrets.js';
 import { Mt5Settings, type AccountState, type TerminalSpec } from '../protocol/account.js';
 import { TerminalFailure } from '../protocol/failure.js';
 import { PaperSettings } from '../protocol/paper.js';
-import { TERMINAL_STATUS_CHANGED, Terminals } from '../terminal/terminals.js';
+import type { HostSession } from '../terminal/host-session.js';
+import { Terminals } from '../terminal/terminals.js';
 import { ACCOUNT_CHANGED } from './account-events.js';
 import { lockAccount, refuseWhileLeased } from './account-lock.js';
 import { AccountRepository, type AccountSummary } from './account-repository.js';
+import { AccountScan, SCAN_SCHEDULE } from './account-scan.js';
 import { Account } from './account.entity.js';
 
 export type LifecycleChange = 'start' | 'stop' | 'restart';
@@ -24,6 +27,10 @@ export type LifecycleChange = 'start' | 'stop' | 'restart';
 export const HOST_TIMEOUT_MS = 20_000;
 
 const CATCH_UP_WAIT_MS = 5000;
+/** A host that is told of thousands at once answers no ping meanwhile, and so loses its link. */
+const SYNCS_AT_ONCE = 32;
+/** After this a sync makes room for the next, so that slow terminals cannot hold up the others. */
+const SYNC_TURN_MS = 1000;
 
 type DesiredState = Pick<Account, 'id' | 'hostId' | 'desired' | 'generation' | 'leaseUntil' | 'loginRefused'>;
 
@@ -38,6 +45,9 @@ function isOutOfSync(wanted: DesiredState, state: AccountState | undefined, now:
 /** Starting and stopping terminals: on request, and by itself when a host returns or missed a request. */
 @Injectable()
 export class LifecycleService {
+  private readonly scan: AccountScan;
+  private readonly turns = new WeakMap<HostSession, LimitFunction>();
+
   constructor(
     private readonly events: Events,
     private readonly accounts: AccountRepository,
@@ -48,24 +58,22 @@ export class LifecycleService {
     private readonly keyedTasks: KeyedTasks,
     @Inject(Config) private readonly config: Config,
     @Inject(Log) private readonly log: Log,
-  ) {}
+  ) {
+    this.scan = new AccountScan(accounts, events, terminals);
+  }
 
   /** Tells hosts of the starts and stops that they have missed, which also brings accounts back after a host's reboot. */
-  @Recurring({
-    name: 'Starting and stopping terminals',
-    everyMs: 1000,
-    idleMs: 30_000,
-    wakeOn: [ACCOUNT_CHANGED, TERMINAL_STATUS_CHANGED],
-    roles: ['worker', 'command'],
-  })
-  async syncAll(): Promise<'idle' | undefined> {
+  @Recurring({ name: 'Starting and stopping terminals', everyMs: 1000, ...SCAN_SCHEDULE, roles: ['worker', 'command'] })
+  syncAll(): Promise<'idle' | undefined> {
     // Read before the accounts, so that a lease that runs out during this run still leads to another run.
     const startedAt = Clock.now();
-    const accounts = await this.accounts.summaries();
-    const syncs = await this.reconcile(accounts);
-    // No event announces that a lease has run out.
-    const isLeased = accounts.some(({ leaseUntil }) => leaseUntil !== null && leaseUntil > startedAt);
-    return syncs.length > 0 || isLeased ? undefined : 'idle';
+    return this.scan.run(async (accounts) => {
+      const syncs = await this.reconcile(accounts);
+      // No event announces that a lease has run out.
+      const leased = accounts.filter(({ leaseUntil }) => leaseUntil !== null && leaseUntil > startedAt);
+      for (const { id } of leased) this.scan.include(id);
+      return syncs.length > 0 || leased.length > 0;
+    });
   }
 
   change(actor: Actor, account: Account, change: LifecycleChange): Promise<Account> {
@@ -94,7 +102,7 @@ export class LifecycleService {
       return Object.assign(held, wanted);
     });
 
-    this.events.publish(ACCOUNT_CHANGED, null);
+    this.events.publish(ACCOUNT_CHANGED, id);
 
     try {
       await this.tellHost(account, change === 'restart');
@@ -144,20 +152,35 @@ export class LifecycleService {
     const now = Clock.now();
     const work = accounts
       .filter((account) => this.needsSync(account, now))
-      .map(({ id }) => this.keyedTasks.run(`Starting or stopping ${id}`, () => this.resync(id)));
-    for (const account of accounts) await this.noteRefusedLogin(account);
+      .map((account) => this.keyedTasks.run(`Starting or stopping ${account.id}`, () => this.resyncInTurn(account)));
+    for (const { id, generation } of accounts.filter((account) => this.isNewlyRefused(account)))
+      await this.db.repository(Account).update({ id, generation }, { loginRefused: 'auth_failed' });
     return work;
   }
 
-  private async noteRefusedLogin({ id, hostId, generation, loginRefused }: DesiredState): Promise<void> {
+  private isNewlyRefused({ id, hostId, generation, loginRefused }: DesiredState): boolean {
     const { state } = this.terminals.of(id, hostId);
-    if (loginRefused === 'auth_failed' || state?.generation !== generation || state.status !== 'auth_failed') return;
-    await this.db.repository(Account).update({ id, generation }, { loginRefused: state.status });
+    return loginRefused !== 'auth_failed' && state?.generation === generation && state.status === 'auth_failed';
   }
 
   private needsSync(wanted: DesiredState, now: Date): boolean {
     const session = this.terminals.link(wanted.hostId)?.session;
     return session !== undefined && isOutOfSync(wanted, session.stateOf(wanted.id), now);
+  }
+
+  private async resyncInTurn({ id, hostId }: DesiredState): Promise<void> {
+    const session = this.terminals.link(hostId)?.session;
+    if (!session) return;
+    const inTurn = this.turns.get(session) ?? pLimit(SYNCS_AT_ONCE);
+    this.turns.set(session, inTurn);
+    let sync: Promise<void> | undefined;
+    await inTurn(async () => {
+      if (!this.keyedTasks.isAccepting) return;
+      // The next run finds out whether it worked.
+      sync = this.resync(id).finally(() => this.scan.include(id));
+      await Clock.timeout(sync, { milliseconds: SYNC_TURN_MS, message: false });
+    });
+    await sync;
   }
 
   private async resync(id: string): Promise<void> {
