@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { BoundedCache } from '../../clock/bounded-cache.js';
 import type { AccountReport, AccountState } from '../../protocol/account.js';
@@ -81,10 +82,13 @@ export class Accounts {
   async readEquity(): Promise<EquityReading[]> {
     const connected = this.states().filter(({ status }) => status === 'connected');
     const inTurn = pLimit(EQUITY_READS_AT_ONCE);
-    const reports = await Promise.all(connected.map(({ account }) => inTurn(() => this.report(account))));
-    return reports.flatMap(({ state: { account }, info }) =>
-      info ? { account, balance: info.balance, equity: info.equity } : [],
-    );
+    const read = async (account: string) => {
+      // A paper account answers without any I/O, so thousands in a row would keep every order waiting.
+      await nextTurn();
+      const { info } = await this.report(account);
+      return info ? [{ account, balance: info.balance, equity: info.equity }] : [];
+    };
+    return (await Promise.all(connected.map(({ account }) => inTurn(read, account)))).flat();
   }
 
   async logs(account: string, count: number): Promise<string[]> {
