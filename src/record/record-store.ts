@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { batched } from '../platform/database/batched.js';
 import { Database, isDuplicate } from '../platform/database/database.js';
 import type { Table } from '../platform/database/table.js';
 import { netOf } from '../trading/deals.js';
@@ -39,6 +40,20 @@ export class RecordStore {
   private readonly accounts: Table<AccountRecord>;
   private readonly trades: Table<StoredTrade>;
   private readonly fills: Table<StoredFill>;
+  // A gateway that starts asks these two of every account, several at a time.
+  private readonly recordOf = batched(
+    (accounts) => this.records(accounts),
+    ({ accountId }) => accountId,
+  );
+  private readonly openTradesOf = batched(
+    (accounts) =>
+      this.trades.select('FORCE INDEX (trades_in_order) WHERE account_id IN (?) AND place >= ? LIMIT ?', [
+        accounts,
+        FIRST_OPEN_PLACE,
+        MAX_OPEN_TRADES * accounts.length,
+      ]),
+    ({ accountId }) => accountId,
+  );
 
   constructor(
     private readonly db: Database,
@@ -47,6 +62,10 @@ export class RecordStore {
     this.accounts = db.table(AccountRecord);
     this.trades = db.table(StoredTrade);
     this.fills = db.table(StoredFill);
+  }
+
+  async record(account: string): Promise<Readonly<AccountRecord> | undefined> {
+    return (await this.recordOf(account))[0];
   }
 
   async records(accounts: readonly string[]): Promise<AccountRecord[]> {
@@ -88,9 +107,8 @@ export class RecordStore {
     return sum(bonuses.map(netOf));
   }
 
-  openTrades(account: string): Promise<StoredTrade[]> {
-    const rest = `FORCE INDEX (trades_in_order) WHERE account_id = ? AND place >= ? LIMIT ${MAX_OPEN_TRADES}`;
-    return this.trades.select(rest, [account, FIRST_OPEN_PLACE]);
+  openTrades(account: string): Promise<readonly Readonly<StoredTrade>[]> {
+    return this.openTradesOf(account);
   }
 
   /** `record` has the revision that was read, or 0 if it is new. Returns it as stored, or throws `RecordOvertaken`. */

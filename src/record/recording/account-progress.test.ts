@@ -56,3 +56,10 @@ it('does not search sooner because someone asks', () => {
   const progress = new AccountProgress(true);
   expect([0, 500, 1000, 2000].map((atMs) => pass(progress, atMs, DIFFERS).reachS)).toEqual([5, 5, 5, 3600]);
 });
+
+it('finds a reported balance different only once a pass has read one', () => {
+  const progress = new AccountProgress(true);
+  expect(progress.differsFrom(100)).toBe(false);
+  pass(progress, 0, AGREES);
+  expect([progress.differsFrom(100), progress.differsFrom(125)]).toEqual([false, true]);
+});

@@ -47,8 +47,9 @@ export class AccountProgress {
     return this.readAtMs >= askedAtMs || (!this.doubted && this.readAtMs > this.changedAtMs + UNTOLD_MS);
   }
 
-  wasCheckedAt(balance: number): boolean {
-    return balance === this.checkedBalance;
+  /** Not before the first pass has ended, since that has yet to read the balance. */
+  differsFrom(balance: number): boolean {
+    return this.checkedBalance !== undefined && balance !== this.checkedBalance;
   }
 
   /** A search keeps to its time, however often callers ask, since it is there to outwait a lagging history. */

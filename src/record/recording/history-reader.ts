@@ -102,7 +102,7 @@ export class HistoryReader {
 
   /** A change of the broker's clock is stored with whatever is committed next. */
   private async recordOf(terminal: RemoteTerminal): Promise<AccountRecord> {
-    const [stored] = await this.store.records([terminal.account]);
+    const stored = await this.store.record(terminal.account);
     if (stored) return { ...stored, clock: terminal.clock ?? stored.clock };
     const [account, info] = await Promise.all([this.accounts.find(terminal.account), this.infoOf(terminal)]);
     if (!account) throw new TerminalFailure('account_not_connected', 'The account has been removed.');

@@ -66,7 +66,7 @@ export class RecordKeeper implements BeforeApplicationShutdown {
     terminals.onChange((account) => this.noteChange(account));
     feed.onEquity((readings) => {
       for (const { account, balance } of readings)
-        if (!this.accounts.get(account)?.progress.wasCheckedAt(balance)) this.noteChange(account);
+        if (this.accounts.get(account)?.progress.differsFrom(balance) ?? true) this.noteChange(account);
     });
     // A terminal is polled, so its word of Fillgate's own order can come after the order's answer.
     events.on(REQUEST_MOVED, ({ account }) => {
