@@ -1,5 +1,6 @@
 /** What accounts that do nothing cost, and whether they slow one that trades. */
-import { readFileSync } from 'node:fs';
+import { copyFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { nameKeyOf } from '../../dist/accounts/unique-names.js';
 import { newId } from '../../dist/platform/ids.js';
@@ -11,9 +12,9 @@ import { orderCalls } from './orders.mjs';
 const [FEW, MANY] = [10, 10_000];
 /** Longer than a minute, which is how often hosts report equity. */
 const IDLE_S = 62;
-/** A gateway that starts runs every recurring task, the hourly ones too, and checks each account's trade record. */
-const START_S = 20;
-const PATIENCE = { timeoutMs: 300_000, intervalMs: 1000 };
+/** Longer than the wait between a terminal's connecting and the check of its record. */
+const QUIET = { forS: 4, queries: 100 };
+const PATIENCE = { timeoutMs: 180_000 };
 
 export async function idleAccounts({ stack, floor, paperAccounts }) {
   const { rest } = await orderCalls(stack, await paperAccounts(FEW));
@@ -23,14 +24,23 @@ export async function idleAccounts({ stack, floor, paperAccounts }) {
 
   // Their prices move, as those of real accounts do.
   const [model] = await paperAccounts(1, { prices: {} });
-  const opening = await costOf(stack, () => openCopies(stack, model, MANY - FEW - 1));
+  // Asking for its trades has its first deposit recorded.
+  await bodyOf(stack.api.get(`/v1/trades?account=${model.id}`));
+  await stack.host.stop();
+  await storeCopies(stack, model, MANY - FEW - 1);
+  const opening = await costOf(stack, async () => {
+    await stack.host.start();
+    await untilQuiet(stack);
+  });
+  await expectConnected(stack, MANY);
   const many = await measure();
 
+  // A gateway that starts runs every recurring task, the hourly ones too.
   await stack.gateway.stop();
   const start = await costOf(stack, async () => {
     await stack.gateway.start();
     await stack.ready();
-    await sleep(START_S * 1000);
+    await untilQuiet(stack);
   });
   const idle = await costOf(stack, () => sleep(IDLE_S * 1000));
   await expectConnected(stack, MANY);
@@ -40,10 +50,10 @@ export async function idleAccounts({ stack, floor, paperAccounts }) {
   const orderRow = (run) => ({ 'floor, ms': round(run.floor.medianMs), 'order, ms': round(run.rest.medianMs) });
   console.table({ [`${FEW} accounts`]: orderRow(few), [`${MANY} accounts`]: orderRow(many) });
   return {
-    figures: { 'opening them': rowOf(opening), 'a start with them': rowOf(start), idle: rowOf(idle) },
+    figures: { "the host's start": rowOf(opening), "the gateway's start": rowOf(start), idle: rowOf(idle) },
     targets: {
       [`gateway with ${MANY} idle accounts, MB`]: atMost(idle.mb.gateway, 500),
-      'the same while it opens them or starts, MB': atMost(Math.max(opening.mb.gateway, start.mb.gateway), 500),
+      'the same during either start, MB': atMost(Math.max(opening.mb.gateway, start.mb.gateway), 500),
       [`gateway with ${MANY} idle accounts, cores`]: atMost(coresOver(idle), 0.25),
       'the same with its start and every recurring task, cores': atMost(coresOver(start, idle), 0.25),
       [`order with ${MANY} accounts / with ${FEW}`]: atMost(orderRatio, 1.2),
@@ -51,25 +61,33 @@ export async function idleAccounts({ stack, floor, paperAccounts }) {
   };
 }
 
-/**
- * Stores copies of an account's row, which is quicker than a call for each. The gateway then starts their terminals, as
- * it does after a host's reboot, and records their first deposits.
- */
-export async function openCopies(stack, model, count) {
-  const [row] = await stack.sql('SELECT * FROM accounts WHERE id = ?', [model.id]);
-  const settings = typeof row.settings === 'string' ? row.settings : JSON.stringify(row.settings);
-  const copies = Array.from({ length: count }, (_, index) => {
-    const [login, name] = [String(1_000_000 + index), `Idle ${index}`];
-    return Object.values({ ...row, id: newId('acc'), login, name, name_key: nameKeyOf(name), settings });
-  });
-  await stack.sql('INSERT INTO accounts (??) VALUES ?', [Object.keys(row), copies]);
-  // Any change of an account has the gateway look at them all.
-  await bodyOf(model.post('/restart'));
-  await eventually(async () => {
-    const [{ left }] = await stack.sql(
-      'SELECT (SELECT COUNT(*) FROM accounts) - COUNT(*) AS `left` FROM account_records WHERE complete',
-    );
-    if (left > 0) throw new Error(`${left} accounts have no trade record yet.`);
+/** Copies an account's rows and paper books, which is quicker than a call for each. Its host must be stopped. */
+export async function storeCopies(stack, model, count) {
+  const ids = Array.from({ length: count }, () => newId('acc'));
+  const copyRows = async (table, owner, changesFor = () => ({})) => {
+    for (const row of await stack.sql('SELECT * FROM ?? WHERE ?? = ?', [table, owner, model.id])) {
+      const copies = ids.map((id) => Object.values({ ...row, [owner]: id, ...changesFor(id) }).map(asStored));
+      await stack.sql('INSERT INTO ?? (??) VALUES ?', [table, Object.keys(row), copies]);
+    }
+  };
+  for (const table of ['account_records', 'fills', 'result_days']) await copyRows(table, 'account_id');
+  await copyRows('accounts', 'id', (id) => ({ name: `Copy ${id}`, name_key: nameKeyOf(`Copy ${id}`) }));
+  const booksOf = (id) => join(stack.dataDir, 'host', 'paper', `${id}.jsonl`);
+  for (const id of ids) copyFileSync(booksOf(model.id), booksOf(id));
+}
+
+/** The driver parses a JSON column. */
+const asStored = (value) => (Array.isArray(value) || value?.constructor === Object ? JSON.stringify(value) : value);
+
+const questions = async (stack) => Number((await stack.sql("SHOW GLOBAL STATUS LIKE 'Questions'"))[0].Value);
+
+/** Waits until the gateway has checked each account's trade record, which it does when a terminal connects. */
+export function untilQuiet(stack) {
+  return eventually(async () => {
+    const before = await questions(stack);
+    await sleep(QUIET.forS * 1000);
+    const queries = (await questions(stack)) - before;
+    if (queries > QUIET.queries) throw new Error(`The gateway still made ${queries} queries in ${QUIET.forS} s.`);
   }, PATIENCE);
 }
 
@@ -86,9 +104,8 @@ export async function costOf(stack, work) {
   const processes = Object.entries({ gateway: stack.gateway, host: stack.host, MariaDB: mariaDb });
   const each = (read) =>
     Object.fromEntries(processes.map(([name, { pid, running }]) => [name, running ? read(pid, name) : 0]));
-  const questions = async () => Number((await stack.sql("SHOW GLOBAL STATUS LIKE 'Questions'"))[0].Value);
 
-  const [queriesBefore, cpuBefore, startedMs] = [await questions(), each(cpuS), performance.now()];
+  const [queriesBefore, cpuBefore, startedMs] = [await questions(stack), each(cpuS), performance.now()];
   let mb = each(residentMb);
   const sampling = setInterval(() => (mb = each((pid, name) => Math.max(mb[name], residentMb(pid)))), 1000);
   await work().finally(() => clearInterval(sampling));
@@ -96,7 +113,7 @@ export async function costOf(stack, work) {
     seconds: (performance.now() - startedMs) / 1000,
     cpu: each((pid, name) => cpuS(pid) - cpuBefore[name]),
     mb,
-    queries: (await questions()) - queriesBefore,
+    queries: (await questions(stack)) - queriesBefore,
   };
 }
 
