@@ -1,7 +1,7 @@
 /** What a paper account's positions and working orders put at stake, worked out with none of Fillgate's code. */
 
-/** Of every currency pair that the runs trade. */
-const CONTRACT_SIZE = 100_000;
+/** The runs trade gold and currency pairs. */
+const contractSizeOf = (symbol) => (symbol === 'XAUUSD' ? 100 : 100_000);
 
 const lotsOf = ({ volume, volume_current }) => volume ?? volume_current;
 const cents = (amount) => Math.round(amount * 100) / 100;
@@ -19,7 +19,7 @@ export function lotsAtStake(held, netting) {
 function lossAtStop(held) {
   const { symbol, type, price_open, sl } = held;
   if (!sl) return Infinity;
-  const loss = (price_open - sl) * (type.startsWith('buy') ? 1 : -1) * lotsOf(held) * CONTRACT_SIZE;
+  const loss = (price_open - sl) * (type.startsWith('buy') ? 1 : -1) * lotsOf(held) * contractSizeOf(symbol);
   return symbol.startsWith('USD') ? loss / sl : loss;
 }
 

@@ -1,5 +1,6 @@
 /** Reads a paper account's books by their documented format, with none of the broker's own code. */
-import { readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { NEW_YORK_CLOSE, toUtcMs, zoneOffsetS } from '../../dist/trading/broker-time.js';
 import { difference } from '../../dist/trading/grid.js';
 import { NO_TICKET } from '../../dist/trading/records.js';
@@ -8,13 +9,36 @@ import { lotsAtStake, moneyAtStake } from './at-stake.mjs';
 
 const DELAYING = ['slow', 'late_fill'];
 
+/** The last line of the state with which a rewritten file begins. */
+const END_OF_SNAPSHOT = '[["lags",';
+/** A fill this much later than its send has outlasted every wait of a run's gateways. */
+const OVERDUE_MS = 5000;
+
+export const booksOf = ({ id, host }) => readBooks(join(host.booksPath, `${id}.jsonl`));
+
+/** The header, and every change since the account was made. See replaced-books.mjs. */
+function linesOf(path) {
+  const folder = `${path}.replaced`;
+  const countReplaced = () => (existsSync(folder) ? readdirSync(folder).length : 0);
+  const replaced = Array.from({ length: countReplaced() }, (_, nth) => join(folder, String(nth)));
+  // A kill between the two steps of replacing a file leaves it with two names.
+  const files = new Map([...replaced, path].map((file) => [statSync(file).ino, file]));
+  const all = [...files.values()].flatMap((file, nth) => {
+    const lines = readFileSync(file, 'utf8').split('\n').slice(0, -1);
+    return nth === 0 ? lines : lines.slice(lines.findIndex((line) => line.startsWith(END_OF_SNAPSHOT)) + 1);
+  });
+  return countReplaced() === replaced.length ? all : linesOf(path);
+}
+
 /** See checker/record.mjs for the result. */
 export function readBooks(path) {
   const clock = { zone: NEW_YORK_CLOSE, offsetS: zoneOffsetS(NEW_YORK_CLOSE, Date.now()) };
   const [orders, positions, opening, delayedSendsMs] = [new Map(), new Map(), new Set(), new Map()];
   let [sends, faults, jobs] = [0, [], []];
 
-  const [header, ...lines] = readFileSync(path, 'utf8').split('\n').slice(0, -1);
+  const [header, ...lines] = linesOf(path);
+  const [commentsSent, overdue, overdueLots] = [new Map(), new Set(), new Map()];
+  const commentOf = (order, comment) => commentsSent.get(order) ?? comment;
   const [rises, risks, working] = [[], [], new Map()];
   const spells = new Spells((msc) => toUtcMs(msc, clock));
   const [deals, levelsMoved] = [[], new Set()];
@@ -24,6 +48,10 @@ export function readBooks(path) {
     const delayMs = faults.find(({ kind }) => DELAYING.includes(kind))?.ms;
     for (const [kind, value] of JSON.parse(line)) {
       spells.note(kind, value);
+      if (kind === 'comment_sent') commentsSent.set(value.order, value.comment);
+      if (kind === 'deal' && overdue.has(commentOf(value.order, value.comment)))
+        overdueLots.set(value.position_id, (overdueLots.get(value.position_id) ?? 0) + value.volume);
+      if (kind === 'position_closed') overdueLots.delete(value);
       if (kind === 'deal') balance += value.profit + value.commission + value.swap;
       if (kind === 'deal' && value.symbol) deals.push(value);
       if (kind === 'position' && movesLevels(positions.get(value.ticket), value)) levelsMoved.add(value.identifier);
@@ -42,23 +70,31 @@ export function readBooks(path) {
         // An order that the broker sat on is stamped when it executes, which is not when it was sent.
         const isNew = (job) =>
           job.kind === 'execute' && !jobs.some((old) => old.request?.comment === job.request.comment);
-        for (const job of value.filter(isNew)) delayedSendsMs.set(job.request.comment, job.dueUtcMs - delayMs);
+        for (const { request, dueUtcMs } of value.filter(isNew)) {
+          delayedSendsMs.set(request.comment, dueUtcMs - delayMs);
+          if (delayMs >= OVERDUE_MS) overdue.add(request.comment);
+        }
         jobs = value;
       }
     }
     const before = lots;
     const held = [...positions.values(), ...working.values()];
     lots = lotsAtStake(held, header.includes('"netting"'));
-    if (lots > before) rises.push({ lots, sends });
+    const late = [...positions.keys()].reduce((total, ticket) => total + (overdueLots.get(ticket) ?? 0), 0);
+    if (lots > before) rises.push({ lots, sends, overdueLots: late });
     // A market order that the broker is working on may only reduce, and then carries no stop.
-    const { ofOne, ofAll } = moneyAtStake(held.filter(({ state, type }) => !state || type.includes('_')));
+    const { ofOne, ofAll } = moneyAtStake(
+      held.filter(({ ticket, state, type }) => (!state || type.includes('_')) && !overdueLots.has(ticket)),
+    );
     const risk = { ofOne, ofAll, worstBalance: Math.round((balance - ofAll) * 100) / 100, sends };
     if (ofOne !== risks.at(-1)?.ofOne || risk.worstBalance !== risks.at(-1)?.worstBalance) risks.push(risk);
   }
 
-  const sentAtMs = (order) => delayedSendsMs.get(order.comment) ?? toUtcMs(order.time_setup_msc, clock);
+  const sentAtMs = (order) =>
+    delayedSendsMs.get(commentOf(order.ticket, order.comment)) ?? toUtcMs(order.time_setup_msc, clock);
   return {
     sends,
+    delayed: jobs.map(({ request }) => request?.comment),
     rises,
     risks: risks.filter(({ sends: after }) => after > 0),
     spells: spells.all,
@@ -69,7 +105,10 @@ export function readBooks(path) {
         ticket: Number(order.ticket),
         position: Number(order.position_id),
         type: order.type,
-        label: stripTag(order.comment),
+        comment: commentOf(order.ticket, order.comment),
+        label: stripTag(commentOf(order.ticket, order.comment)),
+        isRewritten: commentsSent.has(order.ticket),
+        isOverdue: overdue.has(commentOf(order.ticket, order.comment)),
         state: order.state,
         sentAtMs: sentAtMs(order),
         filledLots: difference(order.volume_initial, order.volume_current),
@@ -85,8 +124,9 @@ export function readBooks(path) {
       atMs: toUtcMs(deal.time_msc, clock),
       sentAtMs: sentAtMs(orders.get(deal.order)),
       reason: deal.entry === 'out_by' ? 'close_by' : deal.reason,
-      label: stripTag(deal.comment),
-      byCopier: sourceOf(deal.comment) === 'copier',
+      opens: deal.entry.startsWith('in'),
+      label: stripTag(commentOf(deal.order, deal.comment)),
+      byCopier: sourceOf(commentOf(deal.order, deal.comment)) === 'copier',
     })),
     levelsMoved: [...levelsMoved].map(Number),
   };

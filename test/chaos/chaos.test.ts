@@ -14,6 +14,7 @@ it('keeps every promise under one fault of each kind', { timeout: 420_000 }, asy
     seconds: Infinity,
     accounts: 8,
     copiers: { followers: 3, ageS: 20 },
+    every: { intention: 0, leader: 0 },
     exitMs: 30_000,
   });
   const verdicts = [...check(run.accounts), ...checkCopies(run.accounts)];

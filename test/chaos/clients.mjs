@@ -78,6 +78,7 @@ export class Clients {
   async intend(account, asked, apiKey, dice) {
     const { kind, label: key, input } = asked;
     const [tool, pathOf] = INTENTION_ROUTES[kind];
+    asked.apiKey = apiKey;
     const callOnce = () => {
       const { url } = dice.pick(this.cluster.apis);
       const door = dice.chance(0.2) ? 'mcp' : 'rest';
@@ -118,7 +119,7 @@ export class Clients {
       });
       account.batches.push({ symbol, calledAtMs, answeredAtMs: Date.now(), done: body.done });
       if (status !== 0) return;
-      await sleep(RETRY_PAUSE_MS / 4);
+      await sleep(round < 3 ? RETRY_PAUSE_MS / 4 : 3 * RETRY_PAUSE_MS);
     }
   }
 
@@ -202,7 +203,7 @@ export class Clients {
       const noted = await pTimeout(callOnce(), { milliseconds: IMPATIENCE_MS, message: false });
       if (noted && isEnough(noted)) return noted;
       // The other node may be up, so a connection that was refused is worth little waiting.
-      await sleep(noted?.status === 0 ? RETRY_PAUSE_MS / 4 : RETRY_PAUSE_MS);
+      await sleep(noted?.status === 0 && round < 3 ? RETRY_PAUSE_MS / 4 : RETRY_PAUSE_MS * Math.min(3, 1 + round / 4));
     }
     return undefined;
   }

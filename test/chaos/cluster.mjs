@@ -1,6 +1,6 @@
 /** The processes of a chaos run, on servers of their own, since those are paused and killed too. */
 import { randomBytes } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { startMariaDb } from '../../dist/cli/servers/mariadb.js';
@@ -15,6 +15,11 @@ import { makeScratch } from '../support/scratch.mjs';
 import { seedHost } from '../support/seed.mjs';
 import { call } from './http.mjs';
 import { startLink } from './link.mjs';
+import { ProcessorTime } from './processor-time.mjs';
+
+const PRELOAD = `--import=${new URL('preload.mjs', import.meta.url).href}`;
+/** The preload reaches into a host's modules, so a host never runs from the suite's bundle. */
+const UNBUNDLED = join(import.meta.dirname, '../../dist/cli/main.js');
 
 export const PATIENCE = { timeoutMs: 120_000, intervalMs: 200 };
 
@@ -60,14 +65,26 @@ class Server {
   async kill() {
     const server = this.#server;
     if (!server) return;
-    this.#signal('SIGKILL');
+    try {
+      this.#signal('SIGKILL');
+    } catch {
+      // A full disk has ended it already.
+    }
     this.#server = undefined;
     await server.stop();
   }
 
+  /** Undefined between two starts. */
+  get pid() {
+    try {
+      return JSON.parse(readFileSync(serverFiles(this.name, this.folder).pidFile, 'utf8')).pid;
+    } catch {
+      return undefined;
+    }
+  }
+
   #signal(signal) {
-    const { pid } = JSON.parse(readFileSync(serverFiles(this.name, this.folder).pidFile, 'utf8'));
-    process.kill(pid, signal);
+    process.kill(this.pid, signal);
   }
 }
 
@@ -76,13 +93,20 @@ class Cluster {
   workers = [];
   hosts = [];
   #links = [];
+  #commands = [];
   #script;
-  #stopped = false;
+  isStopped = false;
 
   constructor(folder) {
     this.folder = folder;
     this.mariadb = new Server('mariadb', startMariaDb, folder);
     this.redis = new Server('redis', startRedis, folder);
+    this.processorTime = new ProcessorTime(() => [
+      ...[...this.programs, ...this.#commands].filter(({ running }) => running),
+      this.mariadb,
+      this.redis,
+      { name: 'clients', pid: process.pid },
+    ]);
   }
 
   get programs() {
@@ -144,8 +168,16 @@ class Cluster {
   revive(target) {
     return eventually(async () => {
       if (target.args?.includes('serve')) await this.sql('SELECT 1');
-      if (!this.#stopped) await target.start();
+      if (!this.isStopped) await target.start();
     }, PATIENCE);
+  }
+
+  /** Runs a `fillgate` command with the gateways' settings. */
+  async command(...args) {
+    const command = new Program({ name: 'commands', args, env: this.env, cwd: this.folder, script: this.#script });
+    this.#commands.push(command);
+    const { code } = await command.run();
+    if (code !== 0) throw new Error(`fillgate ${args[0]} ended with ${code}:\n${command.tail()}`);
   }
 
   sql(statement, values) {
@@ -153,12 +185,15 @@ class Cluster {
   }
 
   logs(lines) {
-    return this.programs.map((program) => `--- ${program.name}\n${program.tail(lines)}`).join('\n');
+    return [...this.programs, ...this.#commands]
+      .map((program) => `--- ${program.name}\n${program.tail(lines)}`)
+      .join('\n');
   }
 
   async stop() {
-    this.#stopped = true;
-    const running = this.programs.filter((program) => program.running);
+    this.isStopped = true;
+    this.processorTime.stop();
+    const running = [...this.programs, ...this.#commands].filter((program) => program.running);
     await Promise.allSettled([...running, this.mariadb, this.redis].map((target) => target.kill()));
     await Promise.all(this.#links.map((link) => link.stop()));
   }
@@ -169,6 +204,7 @@ class Cluster {
     const host = this.#program({
       name,
       args: ['host', '--json'],
+      script: this.#script ?? UNBUNDLED,
       env: { HOST_BIND: '127.0.0.1', HOST_PORT: port, DATA_DIR: dataDir, LOG_LEVEL: this.env.LOG_LEVEL },
       isReady: ({ stdout }) => pairingIn(stdout),
     });
@@ -177,8 +213,23 @@ class Cluster {
     this.hosts.push(Object.assign(host, { link, journalPath, booksPath }));
   }
 
-  #program(description) {
-    return new Program({ ...description, cwd: this.folder, script: this.#script });
+  /** Its `setConditions` takes what preload.mjs reads. */
+  #program({ env, ...description }) {
+    const path = join(this.folder, `${description.name}.conditions.json`);
+    const NODE_OPTIONS = [process.env.NODE_OPTIONS, PRELOAD].filter(Boolean).join(' ');
+    const program = new Program({
+      script: this.#script,
+      ...description,
+      env: { ...env, NODE_OPTIONS, CHAOS_CONDITIONS: path },
+      cwd: this.folder,
+    });
+    program.setConditions = (conditions) => {
+      writeFileSync(`${path}.draft`, JSON.stringify(conditions));
+      renameSync(`${path}.draft`, path);
+      if (program.running) process.kill(program.pid, 'SIGUSR2');
+    };
+    program.setConditions({});
+    return program;
   }
 
   async #link(target) {

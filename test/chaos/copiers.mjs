@@ -34,7 +34,12 @@ export async function openCopiers(cluster, workspaces, { followers: count, ageS 
     for (const { sizing, reverse = false, funds = 1, tradesToo, margin_mode: mode } of FOLLOWERS.slice(0, count)) {
       const kind = { margin_mode: nth === 0 ? mode : OTHER_MODE[mode], balance: Math.round(BALANCE * funds) };
       const follows = { leader: leader.name, sizing, funds, reverse, ageMs: ageS * 1000, pauses: [] };
-      followers.push({ ...(await open(`follower${nth}${followers.length}`, kind)), follows, tradesToo });
+      followers.push({
+        ...(await open(`follower${nth}${followers.length}`, kind)),
+        follows,
+        tradesToo,
+        leaderHost: leader.host,
+      });
     }
     await Promise.all(
       [leader, ...followers].flatMap((account) => LEADER_SYMBOLS.map((symbol) => holdPrice(account, symbol))),
@@ -52,8 +57,11 @@ export async function openCopiers(cluster, workspaces, { followers: count, ageS 
 
 export const accountsOf = (copiers) => copiers.flatMap(({ leader, followers }) => [leader, ...followers]);
 
-/** Runs `work` while the leaders trade. They end with positions open, for the followers to hold their shares of. */
-export async function underCopying(clients, copiers, seed, work) {
+/**
+ * Runs `work` while the leaders trade, each trader about once in `every` trades of the run. They end with positions
+ * open, for the followers to hold their shares of.
+ */
+export async function underCopying(clients, copiers, { seed, every }, work) {
   let going = true;
   const rest = async (ms) => {
     for (const untilMs = Date.now() + ms; going && Date.now() < untilMs;) await sleep(50);
@@ -67,14 +75,16 @@ export async function underCopying(clients, copiers, seed, work) {
     const { leader, followers } = copier;
     return [
       ...[true, false].map((byHand) =>
-        repeat([leader.name, byHand], [50, 1500], (dice) =>
-          new LeadingTrader(clients, leader, dice, { byHand }).takeTurn(),
-        ),
+        repeat([leader.name, byHand], [50, 500], async (dice) => {
+          const goal = clients.acknowledged + dice.between(0, 2 * every);
+          await new LeadingTrader(clients, leader, dice, { byHand }).takeTurn();
+          while (going && clients.acknowledged < goal) await sleep(100);
+        }),
       ),
       repeat([leader.name, 'pauses'], [5000, 20_000], (dice) => pauseAndResume(copier, dice, rest)),
       ...followers
         .filter(({ tradesToo }) => tradesToo)
-        .map((follower) => repeat([follower.name], [500, 3000], (dice) => tradeOnItsOwn(follower, dice))),
+        .map((follower) => repeat([follower.name], [1000, 6000], (dice) => tradeOnItsOwn(follower, dice))),
     ];
   });
   // Awaited from the start, so that a loop that fails early is no unhandled rejection.

@@ -1,6 +1,6 @@
 /** The traffic that goes on after its call has ended: whole trades, closing times and triggers. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { PLAN_SYMBOL, WATCHED_SYMBOL } from './checker/record.mjs';
+import { PLAN_SYMBOL, RIDE_SYMBOL, WATCHED_SYMBOL } from './checker/record.mjs';
 import { LOTS } from './clients.mjs';
 
 /** Soon enough for a fault to meet it, and for the next turn to follow. */
@@ -18,6 +18,17 @@ const PROTECTIONS = [
   { sl: { pips: 80 }, trailing: { distance: { r: 0.5 } }, break_even: { trigger: { r: 1 } } },
 ];
 
+/** A ride buys at 2000.20 with its stop at 1995.20, so one R is 5. The price then rises by 8. */
+const RIDE_BIDS = { start: 2000, high: 2008, belowEveryStop: 1990 };
+const RIDE_PLAN = { symbol: RIDE_SYMBOL, sl: { distance: 5 }, tp: [{ r: 1, part: 50 }, { r: 10 }] };
+/** Each with the stop that it must come to. The paper broker charges no commission. */
+const RIDE_STOPS = [
+  [{ trailing: { distance: { r: 1 }, start: { r: 1 } } }, 2003],
+  [{ break_even: { trigger: { r: 1 } } }, 2000.2],
+];
+const RIDE_WATCH_MS = 30_000;
+const RIDE_CLOSE_MS = 45_000;
+
 const iso = (atMs) => new Date(atMs).toISOString();
 /** They only buy, so that the books tell an entry from its close, which has the same label. */
 const entryWords = (label, closeAtMs) => ({
@@ -31,13 +42,13 @@ const entryWords = (label, closeAtMs) => ({
 /** One client on one account. Each turn uses one API key, which then owns its trade and its triggers. */
 export class Intender {
   constructor(clients, account, dice) {
-    Object.assign(this, { clients, account, dice, apiKey: account.workspace.nextKey() });
+    Object.assign(this, { clients, account, dice, apiKey: account.workspace.ownKey() });
   }
 
   /** Resolves with the time at which what it began is to close. */
   takeTurn(accounts) {
-    this.apiKey = this.account.workspace.nextKey();
-    const turns = [this.#fanOut, this.#closeByPlan, this.#closeByTrigger, this.#openByTime, this.#whipsaw];
+    this.apiKey = this.account.workspace.ownKey();
+    const turns = [this.#fanOut, this.#closeByPlan, this.#closeByTrigger, this.#openByTime, this.#whipsaw, this.#ride];
     return this.dice.pick(turns).call(this, accounts);
   }
 
@@ -100,6 +111,37 @@ export class Intender {
     return closeAtMs;
   }
 
+  /** The price passes a rung of a ladder, and the start of a trailing stop or break-even. Then it hits the stop. */
+  async #ride() {
+    const { account } = this;
+    const holdAt = (bid) => account.insist('PUT', `/paper/prices/${RIDE_SYMBOL}`, { bid, ask: bid + 0.2 });
+    const [stop, wantedSl] = this.dice.pick(RIDE_STOPS);
+    await holdAt(RIDE_BIDS.start);
+    const trade = this.newTrade(Date.now() + RIDE_CLOSE_MS, [account], { ...RIDE_PLAN, ...stop });
+    const { state, position } = (await this.send(trade))?.outcomes[account.id] ?? {};
+    trade.ride = { wantedSl, fromMs: Date.now() };
+    if (state === 'done') {
+      await holdAt(RIDE_BIDS.high);
+      trade.ride.movedAtMs = Date.now();
+      await this.#watch(trade, position);
+    }
+    await holdAt(RIDE_BIDS.belowEveryStop);
+    return Date.now() + SOON_MS[0];
+  }
+
+  async #watch({ ride, closeAtMs }, ticket) {
+    const untilMs = Math.min(ride.movedAtMs + RIDE_WATCH_MS, closeAtMs - 10_000);
+    for (ride.watchedUntilMs = ride.movedAtMs; !ride.isDone && Date.now() < untilMs;) {
+      await sleep(500);
+      const askedAtMs = Date.now();
+      const position = (await this.account.insist('GET', '/positions')).find((each) => each.ticket === ticket);
+      // The kill switch has closed it.
+      if (!position) return;
+      const isDone = position.volume < LOTS && position.sl >= RIDE_BIDS.start;
+      Object.assign(ride, { position: ticket, sl: position.sl, isDone, watchedUntilMs: askedAtMs });
+    }
+  }
+
   newTrade(closeAtMs, accounts = [this.account], protection = {}) {
     const trade = this.#ask('instructions', { kind: 'open', closeAtMs }, accounts);
     const input = { accounts: accounts.map(({ id }) => id), ...entryWords(trade.label, closeAtMs), ...protection };
@@ -142,10 +184,12 @@ export class Intender {
   }
 }
 
-/** Until `isOver()`. */
-export async function keepIntending(intender, accounts, isOver) {
+/** Until `isOver()`. It takes about one turn in `every` trades of the run, so that the mix is the same on any machine. */
+export async function keepIntending(intender, accounts, every, isOver) {
+  const { clients, dice } = intender;
   while (!isOver()) {
+    const goal = clients.acknowledged + dice.between(0, 2 * every);
     const untilMs = await intender.takeTurn(accounts);
-    while (Date.now() < untilMs && !isOver()) await sleep(50);
+    while ((Date.now() < untilMs || clients.acknowledged < goal) && !isOver()) await sleep(100);
   }
 }

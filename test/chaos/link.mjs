@@ -8,9 +8,10 @@ export async function startLink(target) {
   let isCut = false;
   let delayMs = 0;
   let trap;
+  let stalled;
 
   function waitFor(chunk) {
-    if (!trap?.pattern.test(chunk.toString('latin1'))) return delayMs > 0 && sleep(delayMs);
+    if (!trap?.pattern.test(chunk.toString('latin1'))) return delayMs > 0 ? sleep(delayMs) : stalled;
     const { caught } = trap;
     trap = undefined;
     return new Promise((release) => caught(release));
@@ -47,6 +48,8 @@ export async function startLink(target) {
     cut,
     /** In each direction. */
     delay: (ms) => void (delayMs = ms),
+    /** Lets nothing new through for that long. */
+    stall: (ms) => void (stalled = sleep(ms)),
     restore() {
       isCut = false;
       delayMs = 0;

@@ -4,7 +4,15 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { check } from './checker/checker.mjs';
 import { checkCopies } from './checker/copies.mjs';
 import { DEFENCES, runSchedules } from './defences.mjs';
-import { countsOf, keepEvidence, printCounts, printVerdicts, printViolations } from './report.mjs';
+import {
+  addUp,
+  countsOf,
+  keepEvidence,
+  printCounts,
+  printProcessorTime,
+  printVerdicts,
+  printViolations,
+} from './report.mjs';
 import { scaleOut } from './scale-out.mjs';
 import { storm } from './storm.mjs';
 
@@ -13,19 +21,37 @@ const wholeFrom = (least) => (text) => {
     throw new InvalidArgumentError(`It must be a whole number, at least ${least}.`);
   return Number(text);
 };
-const seeds = (text, earlier = []) => [...earlier, ...text.split(',').map(wholeFrom(0))];
+const MAX_SEEDS = 10_000;
+/** A shorter part would be over before its faults had begun. */
+const LEAST_PART_S = 60;
+
+function seedsIn(range) {
+  const [first, last = first, ...more] = range.split('-').map(wholeFrom(0));
+  if (more.length > 0 || last < first || last - first >= MAX_SEEDS)
+    throw new InvalidArgumentError(`A range goes upward, as 1-20 does, and has at most ${MAX_SEEDS} seeds.`);
+  return Array.from({ length: last - first + 1 }, (_, nth) => first + nth);
+}
+const seeds = (text, earlier = []) => [...earlier, ...text.split(',').flatMap(seedsIn)];
 
 const options = new Command('npm run chaos --')
-  .option('--seed <n,...>', 'one run for each seed (default: a random one)', seeds)
+  .option('--seed <n,...>', 'one run for each seed, such as 1,2,3 or 1-20 (default: a random one)', seeds)
   .option('--trades <n>', 'trades, alerts and triggers to have acknowledged, in each run', wholeFrom(1), 3000)
   .option('--faults <n>', 'faults in each run', wholeFrom(0), 40)
   .option('--seconds <n>', "end each run's traffic after this long, even if it is not through", wholeFrom(1), 900)
+  .option('--total-seconds <n>', 'end all traffic this long after the start, and begin no further run', wholeFrom(1))
   .addOption(
     new Option('--without <defence>', 'show that the checker notices when a defence is taken out')
       .choices([...Object.keys(DEFENCES), 'all'])
-      .conflicts(['seed', 'trades', 'faults', 'seconds', 'scaleOut']),
+      .conflicts(['seed', 'trades', 'faults', 'seconds', 'totalSeconds', 'scaleOut']),
   )
-  .addOption(new Option('--scale-out', 'kill, add and restart gateways').conflicts(['trades', 'faults', 'seconds']))
+  .addOption(
+    new Option('--scale-out', 'kill, add and restart gateways').conflicts([
+      'trades',
+      'faults',
+      'seconds',
+      'totalSeconds',
+    ]),
+  )
   .parse()
   .opts();
 options.seed ??= [randomInt(1_000_000)];
@@ -48,19 +74,49 @@ function allHeld(verdicts) {
   return verdicts.every(({ violations }) => violations.length === 0);
 }
 
-async function runStorms({ seed: allSeeds, trades, faults, seconds }) {
-  const [counts, verdicts] = [{}, []];
+/** Each seed is a part with a cluster of its own. Ctrl-C gives up the part under way, and prints the figures of the others. */
+async function runStorms({ seed: allSeeds, trades, faults, seconds, totalSeconds = Infinity }) {
+  const [counts, processorMs, verdicts, brokenOff] = [{}, {}, [], []];
+  const total = { trades: 0, faults: 0, trafficS: 0, violations: 0 };
+  const printFigures = () => {
+    if (brokenOff.length > 0) console.log(`These seeds broke off, and are in no figure: ${brokenOff.join(', ')}`);
+    if (verdicts.length === 0) return;
+    printCounts({ count: counts });
+    printProcessorTime(processorMs, total);
+    printVerdicts(verdicts);
+  };
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.once(signal, () => {
+      printFigures();
+      process.exit(1);
+    });
+  }
+
   for (const seed of allSeeds) {
+    const leftS = totalSeconds - performance.now() / 1000;
+    if (leftS < LEAST_PART_S && verdicts.length > 0) break;
     console.log(`Seed ${seed}: ${trades} trades and ${faults} faults`);
     const onProgress = (done, elapsedS) => console.error(`  ${done} after ${Math.round(elapsedS)} s`);
-    const run = await storm({ seed, trades, faults, seconds, onProgress });
-    if (run.trafficS >= seconds) console.log('  The time ran out: see the table for how far it got.');
-    counts[`seed ${seed}`] = countsOf(run);
-    verdicts.push(judge(run, [check, checkCopies]));
+    const run = await storm({ seed, trades, faults, seconds: Math.min(seconds, leftS), onProgress }).catch((error) => {
+      console.log(error);
+      brokenOff.push(seed);
+    });
+    if (!run) continue;
+    const judged = judge(run, [check, checkCopies]);
+    const violations = judged.flatMap((verdict) => verdict.violations).length;
+    const part = { trades: run.acknowledged, faults: run.faults.length, trafficS: run.trafficS, violations };
+    verdicts.push(judged);
+    addUp(counts, countsOf(run));
+    addUp(processorMs, run.processorMs);
+    addUp(total, part);
+    console.log(`  This part: ${describe(part)}\n  So far:    ${describe(total)}`);
   }
-  printCounts(counts);
-  printVerdicts(verdicts);
-  return verdicts.every(allHeld);
+  printFigures();
+  return brokenOff.length === 0 && verdicts.every(allHeld);
+}
+
+function describe({ trades, faults, trafficS, violations }) {
+  return `${trades} trades and ${faults} faults in ${Math.round(trafficS)} s of traffic. Violations: ${violations}`;
 }
 
 async function runWithout({ without }) {

@@ -1,14 +1,15 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { calmMs } from './checker/calm.mjs';
 import { changesOf } from './checker/holdings.mjs';
-import { isPresumed } from './checker/record.mjs';
+import { isPresumed, isSettledByHand } from './checker/record.mjs';
 
 const VIOLATIONS_SHOWN = 3;
 const MAX_EVIDENCE_CHARS = 2500;
 
 /** What a run consisted of, as `{ name: count }`. */
-export function countsOf({ accounts, faults = [], trafficS, copyDeliveries = [] }) {
+export function countsOf({ accounts, faults = [], fromMs, trafficS, copyDeliveries = [] }) {
   const counts = {};
   const add = (name, count = 1) => (counts[name] = (counts[name] ?? 0) + count);
   const addEach = (names) => names.sort().forEach((name) => add(name));
@@ -18,17 +19,25 @@ export function countsOf({ accounts, faults = [], trafficS, copyDeliveries = [] 
   const intended = [...new Set([...all('instructions'), ...all('triggers')])];
   const calls = [...asked, ...intended].flatMap((each) => each.calls);
 
-  if (trafficS) add('seconds of traffic', Math.round(trafficS));
+  if (trafficS) {
+    const calm = accounts.map(({ disturbances }) => calmMs(fromMs, fromMs + trafficS * 1000, disturbances) / 1000);
+    add('seconds of traffic', Math.round(trafficS));
+    add('seconds in which no fault excused a wait', Math.round(calm.reduce((sum, each) => sum + each) / calm.length));
+  }
   add('trades and alerts acknowledged', asked.filter((each) => each.calls.some((c) => c.view ?? c.alert)).length);
   add('instructions and triggers acknowledged', intended.filter((each) => each.calls.some((c) => c.stored)).length);
   for (const { sends } of all('books')) add('sends at the brokers', sends);
+  const orders = all('books').flatMap((books) => books.orders);
+  add('orders whose comment was rewritten', orders.filter(({ isRewritten }) => isRewritten).length);
+  add('orders filled after the settling time', orders.filter(({ isOverdue }) => isOverdue).length);
+  add('ladders with a managed stop carried out', intended.filter(({ ride }) => ride?.isDone).length);
   add('faults', faults.length);
   addEach(faults.map(({ kind }) => `fault: ${kind}`));
   addEach(calls.map(({ door }) => `calls by ${door}`));
   addEach(
     calls.filter(({ error }) => error).map(({ status, error }) => `answer: ${status ? `${status} ${error}` : 'none'}`),
   );
-  addEach(all('requests').map((request) => `request: ${isPresumed(request) ? 'presumed' : request.state}`));
+  addEach(all('requests').map((request) => `request: ${endOf(request)}`));
   addEach(all('log').map(({ state, delivery }) => `alert: ${delivery ? delivery.state : `${state} on arrival`}`));
   // Only a trigger's reading has a state of its own.
   addEach(all('readings').map(({ state, outcome }) => (state ? `trigger: ${state}` : `instruction: ${outcome.state}`)));
@@ -36,6 +45,9 @@ export function countsOf({ accounts, faults = [], trafficS, copyDeliveries = [] 
   addEach(copyDeliveries.map(({ state, reason }) => `copy delivery: ${state}${reason ? `, ${reason}` : ''}`));
   return counts;
 }
+
+const endOf = (request) =>
+  isPresumed(request) ? 'presumed' : isSettledByHand(request) ? 'settled by hand' : request.state;
 
 const CLOSED_BY = {
   sl: 'by a stop or target',
@@ -77,6 +89,21 @@ export function printCounts(columns) {
       if (cells.length > 1) cells.push(['all', cells.reduce((sum, [, count]) => sum + count, 0)]);
       return [name, Object.fromEntries(cells)];
     });
+  console.table(Object.fromEntries(rows));
+}
+
+/** Adds `more` to `total`. Both are `{ name: count }`. */
+export function addUp(total, more) {
+  for (const [name, count] of Object.entries(more)) total[name] = (total[name] ?? 0) + count;
+}
+
+/** What the cores did while the clients traded. Restarts are included. */
+export function printProcessorTime(processorMs, { trades, trafficS }) {
+  const all = Object.values(processorMs).reduce((sum, ms) => sum + ms, 0);
+  const rows = [...Object.entries(processorMs), ['all', all]].map(([name, ms]) => [
+    name,
+    { 'ms for a trade': Number((ms / trades).toFixed(2)), cores: Number((ms / 1000 / trafficS).toFixed(2)) },
+  ]);
   console.table(Object.fromEntries(rows));
 }
 

@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Clients } from './clients.mjs';
 import { withCluster } from './cluster.mjs';
 import { accountsOf, FOLLOWERS_EACH, openCopiers, readCopyDeliveries, underCopying } from './copiers.mjs';
-import { inflict, LEAVE_FILLGATE_UP, planFaults } from './faults.mjs';
+import { inflict, planFaults } from './faults.mjs';
+import { keepSettling } from './operator.mjs';
 import { takeRecord } from './take-record.mjs';
 import { openAccounts } from './tenants.mjs';
 import { underTraffic } from './traffic.mjs';
@@ -18,9 +19,12 @@ const SETTINGS = {
   // But longer than an exit may wait, or one that waited for an unknown close to settle would pass.
   SETTLING_TIME_MS: 10_000,
   RATE_LIMIT_PER_MINUTE: 20,
+  TERMINAL_DOWN_MS: 2000,
 };
 const ALERT_AGE_S = 4;
 const COPIERS = { followers: FOLLOWERS_EACH, ageS: 6 };
+/** How many trades of the run come between two turns of a client with instructions, and of a leader's trader. */
+const EVERY = { intention: 400, leader: 150 };
 
 /** Goes on until `trades` are acknowledged and every fault is healed, or for `seconds` if that comes first. */
 export function storm({
@@ -30,6 +34,7 @@ export function storm({
   seconds,
   accounts: accountCount = 16,
   copiers: terms = COPIERS,
+  every = EVERY,
   exitMs,
   onProgress,
 }) {
@@ -39,7 +44,13 @@ export function storm({
     const copiers = await openCopiers(cluster, [accounts[0].workspace, accounts[0].stranger], terms);
     const scene = { cluster, clients, accounts, copying: accountsOf(copiers) };
 
-    const startedMs = performance.now();
+    let isRecorded = false;
+    const settling = keepSettling(
+      { cluster, accounts: [...accounts, ...scene.copying] },
+      () => isRecorded || cluster.isStopped,
+    );
+    const processorMsSoFar = cluster.processorTime.begin();
+    const [startedMs, fromMs] = [performance.now(), Date.now()];
     const elapsedS = () => (performance.now() - startedMs) / 1000;
     const isOver = () => elapsedS() >= seconds;
     const progress = () => clients.acknowledged / trades;
@@ -49,16 +60,23 @@ export function storm({
       while (progress() < 1 && !isOver()) await sleep(20);
       return done;
     };
-    const upsetCopying = () => underCopying(clients, copiers, seed, upset);
-    const inflicted = await underTraffic(clients, accounts, seed, upsetCopying).finally(() => clearInterval(reporting));
+    const upsetCopying = () => underCopying(clients, copiers, { seed, every: every.leader }, upset);
+    const inflicted = await underTraffic(clients, accounts, seed, upsetCopying, every.intention).finally(() =>
+      clearInterval(reporting),
+    );
 
     const trafficS = elapsedS();
-    const disturbances = inflicted.filter(({ kind }) => !LEAVE_FILLGATE_UP.includes(kind));
-    const records = await takeRecord({ ...scene, disturbances, exitMs }, ALERT_AGE_S);
+    const processorMs = processorMsSoFar();
+    const records = await takeRecord({ ...scene, faults: inflicted, exitMs }, ALERT_AGE_S);
+    isRecorded = true;
+    await settling;
     return {
       accounts: records,
       faults: inflicted,
+      fromMs,
       trafficS,
+      acknowledged: clients.acknowledged,
+      processorMs,
       copyDeliveries: await readCopyDeliveries(cluster, copiers),
       logs: cluster.logs(5000),
     };

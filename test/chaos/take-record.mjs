@@ -1,8 +1,7 @@
-import { join } from 'node:path';
 import { eventually } from '../support/eventually.mjs';
-import { readBooks } from './books.mjs';
+import { booksOf } from './books.mjs';
 import { copyChangesOf, heldAt, leaderChangesFor } from './checker/holdings.mjs';
-import { PLAN_SYMBOL, viewOf } from './checker/record.mjs';
+import { PLAN_SYMBOL, RIDE_SYMBOL, viewOf } from './checker/record.mjs';
 import { PATIENCE } from './cluster.mjs';
 import { closeAllByHand } from './copiers.mjs';
 import { makeDice } from './dice.mjs';
@@ -20,7 +19,7 @@ const EXIT_MS = 5000;
 
 /** Lets a healed cluster settle, has the clients read everything once more, and returns what the checker takes. */
 export async function takeRecord(scene, alertAgeS) {
-  const { cluster, clients, copying = [], disturbances = [], exitMs = EXIT_MS } = scene;
+  const { cluster, clients, copying = [], faults = [], exitMs = EXIT_MS } = scene;
   const accounts = [...scene.accounts, ...copying];
   const ended = cluster.programs.find((program) => !program.running);
   if (ended) throw new Error(`${ended.name} ended by itself:\n${ended.tail()}`);
@@ -37,7 +36,8 @@ export async function takeRecord(scene, alertAgeS) {
     if ((await cluster.sql(UNFINISHED)).length > 0) throw new Error('Not settled');
     for (const account of accounts.filter(({ instructions, triggers }) => instructions.length + triggers.length > 0)) {
       const positions = await account.insist('GET', '/positions');
-      if (positions.some(({ symbol }) => symbol === PLAN_SYMBOL)) throw new Error('A closing time is still to come');
+      if (positions.some(({ symbol }) => [PLAN_SYMBOL, RIDE_SYMBOL].includes(symbol)))
+        throw new Error('A closing time is still to come');
     }
     if ((await cluster.sql(UNFINISHED)).length > 0) throw new Error('The last close is not settled');
   }, PATIENCE).catch(() => {});
@@ -57,6 +57,7 @@ export async function takeRecord(scene, alertAgeS) {
       const { state, reason } = alert.outcomes[0] ?? {};
       return { id: alert.id, key: alert.event_id, state: alert.state, delivery: state && { state, reason } };
     });
+    const excusing = faults.filter(({ excuses }) => excuses.includes(name));
     records.push({
       id,
       name,
@@ -71,7 +72,13 @@ export async function takeRecord(scene, alertAgeS) {
       probes,
       requests,
       log,
-      disturbances,
+      disturbances: excusing.map(spanOf),
+      otherDisturbances: excusing.filter(({ isOutage }) => !isOutage).map(spanOf),
+      outages: account.outages,
+      restores: faults.flatMap(({ restore }) => restore ?? []),
+      clockSteps: faults.flatMap((fault) =>
+        fault.gatewayStepMs ? { ...spanOf(fault), stepMs: fault.gatewayStepMs } : [],
+      ),
       follows: account.follows,
       netting: account.margin_mode === 'netting',
       restedAtMs,
@@ -80,6 +87,7 @@ export async function takeRecord(scene, alertAgeS) {
         entryMs: cluster.env.ENTRY_DEADLINE_MS,
         alertMs: alertAgeS * 1000,
         exitMs: exitMs + waitMs,
+        noticeMs: exitMs + (cluster.env.TERMINAL_DOWN_MS ?? 30_000),
         maxTotalLots,
         maxRisk,
       },
@@ -89,7 +97,7 @@ export async function takeRecord(scene, alertAgeS) {
   return records;
 }
 
-const booksOf = ({ id, host }) => readBooks(join(host.booksPath, `${id}.jsonl`));
+const spanOf = ({ fromMs, toMs }) => ({ fromMs, toMs });
 
 /** A close that a copier has yet to notice is in no table, so the books say when to stop waiting. */
 async function untilCopiersRest(cluster, copying) {

@@ -7,7 +7,9 @@ import { PATIENCE } from './cluster.mjs';
 import { call } from './http.mjs';
 
 export const BALANCE = 1e9;
-const KEYS = 2000;
+const KEYS = 4000;
+/** Below the rate limit. A key's first use in a minute costs a write, which a real client seldom causes. */
+const CALLS_PER_KEY = 15;
 const TIGHT_QUOTA = 5;
 /** Two entries' worth, on accounts where three clients trade. */
 const MAX_TOTAL_LOTS = 0.04;
@@ -18,7 +20,7 @@ const SLIPPAGE = 4;
 
 /**
  * The rate limit is set low, so that it bites. Exits all use `exitKey` and soon pass it; every other call takes the
- * next of many keys, and stays below it.
+ * next of many keys, and stays below it. `ownKey` gives one that no other client is using.
  */
 async function openWorkspace(cluster, name) {
   const { id, key: exitKey } = await seedWorkspace(cluster, name);
@@ -33,8 +35,10 @@ async function openWorkspace(cluster, name) {
     [rows],
   );
 
-  let turn = 0;
-  const nextKey = () => keys[turn++ % KEYS];
+  let [turn, ownTurn] = [0, 0];
+  const [shared, own] = [keys.slice(0, KEYS * 0.75), keys.slice(KEYS * 0.75)];
+  const nextKey = () => shared[Math.floor(turn++ / CALLS_PER_KEY) % shared.length];
+  const ownKey = () => own[ownTurn++ % own.length];
   /** For a call that takes no idempotency key, and that would act again if it were repeated. */
   const tryOnce = (method, path, body) =>
     call(cluster.apis[turn % cluster.apis.length].url + path, { method, apiKey: nextKey(), body });
@@ -45,7 +49,7 @@ async function openWorkspace(cluster, name) {
       if (answer.status >= 200 && answer.status < 300) return answer.body;
       throw new Error(`${method} ${path} answered ${answer.status}: ${JSON.stringify(answer.body)}`);
     }, PATIENCE);
-  return { id, exitKey, nextKey, tryOnce, insist };
+  return { id, exitKey, nextKey, ownKey, tryOnce, insist };
 }
 
 /** Hosts take turns, so these strides give every host each workspace and each margin mode. */
@@ -101,6 +105,7 @@ export async function openAccount(cluster, { name, workspace, margin_mode, lots,
     switches: [],
     batches: [],
     probes: [],
+    outages: [],
   };
 }
 

@@ -8,13 +8,15 @@ import { Intender, keepIntending } from './intentions.mjs';
 const SYMBOLS = ['EURUSD', 'GBPUSD'];
 /** Far below any price of theirs, so that the order never fills. */
 const LIMIT_PRICE = 0.5;
+/** A client whose entries are barred must not take the cores from those who can trade. */
 const SETBACK_PAUSE_MS = 100;
+const BARRED_PAUSE_MS = 600;
 /** Its price is held, so that its client can fill a pending order by moving it. */
 const HELD = { symbol: 'GBPUSD', bid: 1.25, dip: 1.2497, limit: 1.2499 };
 const MAX_CLOSES = 3;
 
 /** Runs `work` under the clients' traffic, and resolves once every call of theirs has ended. */
-export async function underTraffic(clients, accounts, seed, work) {
+export async function underTraffic(clients, accounts, seed, work, intendEvery = 0) {
   let going = true;
   const trading = accounts.flatMap((account) =>
     SYMBOLS.map(async (symbol) => {
@@ -24,7 +26,12 @@ export async function underTraffic(clients, accounts, seed, work) {
     }),
   );
   const intending = accounts.map((account) =>
-    keepIntending(new Intender(clients, account, makeDice(seed, account.name, 'intentions')), accounts, () => !going),
+    keepIntending(
+      new Intender(clients, account, makeDice(seed, account.name, 'intentions')),
+      accounts,
+      intendEvery,
+      () => !going,
+    ),
   );
   try {
     return await work();
@@ -52,7 +59,7 @@ async function takeTurn(clients, account, symbol, dice) {
     : await trade('market', { symbol, type: side, volume: LOTS });
   // What faults have left open would otherwise keep an account at its limit for the rest of the run.
   if (entry?.error === 'limit_exceeded') await clients.closeSymbol(account, symbol, dice);
-  if (!SUCCEEDED.includes(entry?.state)) await sleep(SETBACK_PAUSE_MS);
+  if (!SUCCEEDED.includes(entry?.state)) await sleep(entry ? SETBACK_PAUSE_MS : BARRED_PAUSE_MS);
   else if (pending) await trade('cancel', { order: entry.order });
   else if (entry.position && entry.price && dice.chance(0.25)) {
     await manage(account, { ...entry, symbol, side }, trade, dice);

@@ -117,6 +117,8 @@ export class PaperBooks {
         addDeal(this, value);
         this.lastDeal = later(this.lastDeal, value.ticket);
         break;
+      case 'comment_sent':
+        break;
       case 'archived':
         this.deals.archive.resume(value.deals);
         this.historyOrders.archive.resume(value.orders);

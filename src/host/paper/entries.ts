@@ -71,6 +71,8 @@ export type BooksEntry =
   | ['order_done', BookedOrder]
   // The balance and the credit are sums of these.
   | ['deal', Deal]
+  // The comment that an order was sent with, where a fault has changed it. It is only for a test to read.
+  | ['comment_sent', { order: Ticket; comment: string }]
   // Books that have an archive begin with this.
   | ['archived', Archived]
   // Each of the rest replaces the last of its kind.

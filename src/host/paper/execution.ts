@@ -63,11 +63,16 @@ export function carryOut(
   }
 }
 
-export function orderFor(
-  context: TradeContext,
-  request: TradeRequest,
-  plan: Extract<AcceptedRequest, { action: 'deal' | 'pending' | 'close_by' }>,
-): BookedOrder {
+type OrderPlan = Extract<AcceptedRequest, { action: 'deal' | 'pending' | 'close_by' }>;
+
+export function orderFor(context: TradeContext, request: TradeRequest, plan: OrderPlan): BookedOrder {
+  const order = draftOrder(context, request, plan);
+  const { comment } = request;
+  if (order.comment !== comment) context.books.post('comment_sent', { order: order.ticket, comment });
+  return order;
+}
+
+function draftOrder(context: TradeContext, request: TradeRequest, plan: OrderPlan): BookedOrder {
   const { symbol, type, magic } = request;
   const comment = keptComment(context, request);
   switch (plan.action) {

@@ -244,3 +244,36 @@ describe('allows', () => {
     expect(violationsAfter(change)).toEqual([]);
   });
 });
+
+describe('allows for a fault only what the docs do', () => {
+  const restored = (change) => (a) => [(a.restores = [{ fromMs: 800, toMs: 5000 }]), change(a)];
+  const stepped = (toMs, sentAtMs) => (a) => {
+    a.clockSteps = [{ fromMs: 0, toMs, stepMs: -2500 }];
+    a.orders[0].sentAtMs = sentAtMs;
+  };
+  const overLimit = (overdueLots) => (a) => a.books.rises.push({ lots: 0.08, overdueLots });
+  const loseUnsent = (a) => {
+    const lost = call({ status: 503, view: view('lost', 't1', 0, { state: 'not_sent', ...UNFILLED }) });
+    a.entry.calls.unshift(lost);
+  };
+
+  it.each([
+    ['an alert lost in a restore', restored((a) => a.log.shift()), undefined],
+    ['an unsent request that a restore forgot', restored(loseUnsent), undefined],
+    ['an unsent request that is gone without one', loseUnsent, 'P2 A request is gone'],
+    ['a sent request that a restore forgot', restored((a) => a.requests.shift()), 'P2 A request is gone'],
+    [
+      'a key that trades again after a restore',
+      restored((a) => a.orders.push(order(9, 't1', true))),
+      'P1 One key made several orders',
+    ],
+    ["an entry late by a gateway's step", stepped(1000, 5500), undefined],
+    ['an entry later than that', stepped(1000, 5751), 'P4 An entry was sent 2751 ms after its deadline'],
+    ['a late entry after the step', stepped(900, 5500), 'P4 An entry was sent 2500 ms after its deadline'],
+    ['lots that filled after the settling time', overLimit(0.04), undefined],
+    ['more lots than those', overLimit(0.02), 'P9 The account held more lots than its limit'],
+  ])('%s', (_what, change, violation) => {
+    if (violation) expect(violationsAfter(change)).toContain(violation);
+    else expect(violationsAfter(change)).toEqual([]);
+  });
+});

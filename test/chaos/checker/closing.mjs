@@ -1,30 +1,33 @@
 /** P3, P5 and P6: whether what had to be closed was closed, and how soon. Each judge returns how many cases it judged. */
-import { ALERT_SYMBOL, isExit, isResolved, SUCCEEDED } from './record.mjs';
+import { calmMs, isCalmAt } from './calm.mjs';
+import { ALERT_SYMBOL, indexBy, isExit, isResolved, SUCCEEDED } from './record.mjs';
 
-/** After a fault has healed, leases run out and links are dialled again. */
-export const RECOVERY_MS = 5000;
 /** The pause after a close that failed, as docs/developer/guarantees.md gives it. */
 const backOffMs = (failures) => (failures === 0 ? 0 : Math.min(500 * 2 ** (failures - 1), 15_000));
 
 const isOpenAt = ({ fromMs, toMs }, atMs) => fromMs < atMs && toMs > atMs;
 
-/** The time between two moments in which no fault was at work. */
-export function calmMs(fromMs, toMs, disturbances) {
-  let [calm, cursor] = [0, fromMs];
-  for (const each of disturbances.toSorted((a, b) => a.fromMs - b.fromMs)) {
-    calm += Math.max(0, Math.min(each.fromMs, toMs) - cursor);
-    cursor = Math.max(cursor, each.toMs + RECOVERY_MS);
-  }
-  return calm + Math.max(0, toMs - cursor);
+/** A look-up of the spells that are open at a moment. They are filed by the second, and the few long ones apart. */
+function spellsOpenAt(spells) {
+  const secondOf = (atMs) => Math.floor(atMs / 1000);
+  const isLong = ({ fromMs, toMs }) => toMs - fromMs > 60_000;
+  const secondsOf = (spell) =>
+    Array.from({ length: secondOf(spell.toMs) - secondOf(spell.fromMs) + 1 }, (_, nth) => ({
+      second: secondOf(spell.fromMs) + nth,
+      spell,
+    }));
+  const [long, during] = [
+    spells.filter(isLong),
+    indexBy(spells.filter((spell) => !isLong(spell)).flatMap(secondsOf), 'second'),
+  ];
+  return (atMs) =>
+    [...long, ...during(secondOf(atMs)).map(({ spell }) => spell)].filter((spell) => isOpenAt(spell, atMs));
 }
 
 /** The longest that something had to be closed and got no close, less the pause that its failed closes had earned. */
-export function longestWaitMs({ requests, disturbances }, spell, fromMs, toMs) {
-  const attempts = requests
-    .filter(
-      ({ target, action, handedAtMs }) =>
-        target === spell.ticket && action !== 'sltp' && handedAtMs > fromMs && handedAtMs < toMs,
-    )
+export function longestWaitMs({ requestsAimedAt, disturbances }, spell, fromMs, toMs) {
+  const attempts = requestsAimedAt(spell.ticket)
+    .filter(({ action, handedAtMs }) => action !== 'sltp' && handedAtMs > fromMs && handedAtMs < toMs)
     .map(({ handedAtMs }) => handedAtMs)
     .sort((a, b) => a - b);
   const waits = [...attempts, toMs].map(
@@ -41,16 +44,16 @@ export function exitsGoOut(account, violation) {
     if (heldUp) violation('An unknown close kept a position from being closed', { call: heldUp, exit });
     const [request] = exit.calls.flatMap(({ view }) => (view ? requestsWithId(view.id) : []));
     if (!request) continue;
-    judged++;
+    if (isCalmAt(request.createdAtMs, account)) judged++;
     const waitedMs = calmMs(request.createdAtMs, request.handedAtMs ?? request.settledAtMs ?? endedAtMs, disturbances);
     if (waitedMs > limits.exitMs) violation('An exit waited too long to go out', { waitedMs, request });
   }
 
+  const openAt = spellsOpenAt(books.spells.filter(({ symbol }) => symbol === ALERT_SYMBOL));
   for (const alert of alerts.filter(isExit)) {
     const fromMs = alert.calls.find((call) => call.alert?.state === 'accepted')?.answeredAtMs;
-    const held = books.spells.filter((spell) => spell.symbol === ALERT_SYMBOL && spell.fromMs < alert.firedAtMs);
-    for (const spell of held.filter((each) => isOpenAt(each, fromMs))) {
-      judged++;
+    for (const spell of openAt(fromMs).filter((each) => each.fromMs < alert.firedAtMs)) {
+      if (isCalmAt(fromMs, account)) judged++;
       // On a netting account it leaves the lots of later alerts open.
       const toMs = Math.min(endedAtMs, spell.toMs, ...spell.reducedAtMs.filter((atMs) => atMs > alert.firedAtMs));
       const waitedMs = longestWaitMs(account, spell, fromMs, toMs);
@@ -81,20 +84,24 @@ export function switchCloses(account, violation) {
 }
 
 export function flatIsTrue({ switches, batches, trades, books }, violation) {
+  const openAt = spellsOpenAt(books.spells);
   const flat = switches.filter((thrown) => thrown.flat);
   for (const thrown of flat) {
-    const open = books.spells.filter((spell) => isOpenAt(spell, thrown.engagedAtMs));
+    const open = openAt(thrown.engagedAtMs);
     if (open.length > 0) violation('The kill switch said "flat" with something open', { thrown, open });
   }
 
   const done = batches.filter((batch) => batch.done);
+  const fills = trades
+    .flatMap(({ calls }) => calls)
+    .filter(({ view }) => view && isResolved(view) && SUCCEEDED.includes(view.state));
+  const toldOf = indexBy(
+    fills.map(({ view, answeredAtMs }) => ({ order: view.order, answeredAtMs })),
+    'order',
+  );
   for (const batch of done) {
-    const isKnownFill = ({ view, answeredAtMs }) =>
-      view && answeredAtMs <= batch.calledAtMs && isResolved(view) && SUCCEEDED.includes(view.state);
-    const known = trades.flatMap(({ calls }) => calls.filter(isKnownFill)).map(({ view }) => view.order);
-    const open = books.spells.filter(
-      (spell) => spell.symbol === batch.symbol && known.includes(spell.ticket) && isOpenAt(spell, batch.answeredAtMs),
-    );
+    const wasKnown = ({ ticket }) => toldOf(ticket).some(({ answeredAtMs }) => answeredAtMs <= batch.calledAtMs);
+    const open = openAt(batch.answeredAtMs).filter((spell) => spell.symbol === batch.symbol && wasKnown(spell));
     if (open.length > 0) violation('Closing a symbol said "done" with something open', { batch, open });
   }
   return flat.length + done.length;

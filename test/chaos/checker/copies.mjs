@@ -1,5 +1,5 @@
 /** C1 to C6: each follower's deals against its leader's. It reads nothing that the copier stores or says. */
-import { calmMs } from './closing.mjs';
+import { calmMs } from './calm.mjs';
 import { changesOf, copyChangesOf, heldAt, isSameSide, leaderChangesFor, otherSide } from './holdings.mjs';
 
 /** While a leader's history trails, the copier has only the time of the position's last change to go by. */

@@ -1,6 +1,7 @@
 /** The promises as they apply to whole trades, closing times and triggers. Each judge returns how many cases it judged. */
+import { isCalmAt, skewMs } from './calm.mjs';
 import { longestWaitMs } from './closing.mjs';
-import { PLAN_SYMBOL, UNFINISHED_DELIVERIES, isTurnedAway } from './record.mjs';
+import { PLAN_SYMBOL, RIDE_SYMBOL, UNFINISHED_DELIVERIES, firstCallMs, isTurnedAway } from './record.mjs';
 import { STAMP_SLACK_MS } from './timing.mjs';
 
 /** A price that was last seen longer ago than this may have crossed at any time, and opens nothing. */
@@ -28,7 +29,8 @@ export function actsOnce(account, violation) {
   const all = entriesAskedFor(account);
   for (const { asked, entries, closes, reading } of all) {
     if (entries.length > 1) violation('One trade or trigger opened several times', { asked, entries });
-    if (closes.some(({ opens }) => opens)) violation("A plan's close opened a position", { asked, closes });
+    if (closes.some(({ opens, isOverdue }) => opens && !isOverdue))
+      violation("A plan's close opened a position", { asked, closes });
     if (asked.group && (entries.length > 0 || (reading && hasFired(reading))))
       groups.set(asked.group, [...(groups.get(asked.group) ?? []), { asked, reading, entries }]);
   }
@@ -50,7 +52,7 @@ export function reachesOutcome({ instructions, triggers, books, readingsLabelled
         violation('A timed exit did not fire', { asked, reading });
     }
   }
-  const left = books.positions.filter(({ symbol }) => symbol === PLAN_SYMBOL);
+  const left = books.positions.filter(({ symbol }) => symbol === PLAN_SYMBOL || symbol === RIDE_SYMBOL);
   if (left.length > 0) violation('A position outlived its closing time', { left });
   return taken.length;
 }
@@ -66,8 +68,14 @@ export function actsAsTold(account, violation) {
     if (entries.length > 0 && (asked.cancelled || asked.calls.every(isTurnedAway)))
       violation('What was cancelled or turned away made an order', { asked, entries });
 
-    const earliestMs = Math.min(asked.closeAtMs, ...exitsOf(asked, account).map(timeOf));
-    if (reason !== 'stops_not_set' && closes.some(({ sentAtMs }) => sentAtMs < earliestMs))
+    // A ride's rung may be passed by the next ride's price too, if its entry came late.
+    const earliestMs = Math.min(
+      asked.closeAtMs,
+      asked.ride?.fromMs ?? Infinity,
+      ...exitsOf(asked, account).map(timeOf),
+    );
+    const isEarly = ({ sentAtMs }) => sentAtMs + skewMs(account, firstCallMs(asked), sentAtMs) < earliestMs;
+    if (reason !== 'stops_not_set' && closes.some(isEarly))
       violation('A position was closed before its time', { asked, closes });
   }
   for (const trigger of account.triggers) {
@@ -76,7 +84,8 @@ export function actsAsTold(account, violation) {
       reading?.firedAtMs ?? Infinity,
       ...account.ordersLabelled(trigger.label).map(({ sentAtMs }) => sentAtMs),
     );
-    if (actedMs < Infinity && !(metAtMs(trigger, actedMs, account) <= actedMs))
+    const latestMs = actedMs + skewMs(account, firstCallMs(trigger), trigger.closeAtMs ?? trigger.atMs);
+    if (actedMs < Infinity && !(metAtMs(trigger, latestMs, account) <= latestMs))
       violation('A trigger fired although its condition was not met', { trigger, reading });
   }
   return all.length;
@@ -85,9 +94,7 @@ export function actsAsTold(account, violation) {
 const timeOf = ({ atMs, closeAtMs }) => atMs ?? closeAtMs;
 
 /** The calls and triggers that were to close this entry's position sooner. */
-function exitsOf({ label }, { instructions, triggers }) {
-  return [...instructions, ...triggers].filter(({ closes }) => closes === label);
-}
+const exitsOf = ({ label }, { exitsOfLabel }) => exitsOfLabel(label);
 
 /** The last move of the watched price that met the trigger and was asked for by `byMs`. */
 function meetingMove({ above = Infinity, below = -Infinity }, byMs, { moves }) {
@@ -103,7 +110,7 @@ export function opensInTime(account, violation) {
       judged++;
       const deadlineMs = Math.min(asked.closeAtMs, momentOf(asked, reading, order, account) + account.limits.entryMs);
       const lateMs = order.sentAtMs - deadlineMs;
-      if (lateMs > STAMP_SLACK_MS)
+      if (lateMs > STAMP_SLACK_MS + skewMs(account, firstCallMs(asked), order.sentAtMs))
         violation(`A trade or a trigger opened ${lateMs} ms too late`, { asked, reading, order });
     }
   }
@@ -119,27 +126,35 @@ function momentOf(asked, reading, order, account) {
 }
 
 export function closesOnTime(account, violation) {
-  const { books, limits, endedAtMs, readingsLabelled } = account;
+  const waits = closingWaits(account);
+  for (const wait of waits.filter(({ waitedMs }) => waitedMs > account.limits.exitMs))
+    violation('A closing time left a position open too long', wait);
+  return waits.filter(({ dueMs }) => isCalmAt(dueMs, account)).length;
+}
+
+/** For each position that was open at its closing time, the longest that it then waited for a close. */
+export function closingWaits(account) {
+  const { spellsWithTicket, endedAtMs, readingsLabelled } = account;
   const wasSet = (exit) => exit.kind === 'trigger' || readingsLabelled(exit.label)[0]?.outcome?.state === 'done';
   const setAtMs = (exit) => Math.max(acknowledgedAtMs(exit), readingsLabelled(exit.label)[0]?.finishedAtMs ?? 0);
-  let judged = 0;
+  const waits = [];
   for (const { asked, entries } of entriesAskedFor(account)) {
     const soonerMs = exitsOf(asked, account)
       .filter(wasSet)
       .map((exit) => Math.max(timeOf(exit), setAtMs(exit)));
     const dueMs = Math.min(asked.closeAtMs, ...soonerMs);
-    const spell = books.spells.find(({ ticket, toMs }) => ticket === entries[0]?.position && toMs >= dueMs);
+    const spell = spellsWithTicket(entries[0]?.position).find(({ toMs }) => toMs >= dueMs);
     if (!spell) continue;
-    judged++;
     const waitedMs = longestWaitMs(account, spell, Math.max(dueMs, spell.fromMs), Math.min(spell.toMs, endedAtMs));
-    if (waitedMs > limits.exitMs) violation('A closing time left a position open too long', { waitedMs, asked, spell });
+    waits.push({ waitedMs, dueMs, asked, spell });
   }
-  return judged;
+  return waits;
 }
 
 export function opensNothingUnderSwitch(account, violation) {
+  const all = entriesAskedFor(account);
   for (const { engagedAtMs, liftedAtMs = Infinity } of account.switches) {
-    for (const { asked, entries } of entriesAskedFor(account)) {
+    for (const { asked, entries } of all) {
       if (entries.some(({ sentAtMs }) => sentAtMs > engagedAtMs && sentAtMs < liftedAtMs))
         violation('A trade or a trigger opened under the kill switch', { engagedAtMs, liftedAtMs, asked, entries });
     }

@@ -7,6 +7,7 @@ import {
   isExit,
   isPresumed,
   isResolved,
+  isSettledByHand,
   isTurnedAway,
   makesOrder,
   viewsIn,
@@ -48,7 +49,9 @@ export function neverTwice(record, violation) {
 
   const exitLabels = [...trades, ...alerts].filter(isExit).map(({ label }) => label);
   for (const order of [...exitLabels, ...SWEEP_LABELS].flatMap(ordersLabelled)) {
-    if (order.opens && !wasOvertakenByHand(order, books)) violation('A close opened a position', { order });
+    // Fillgate closes what an overdue close has opened, which P2 judges.
+    if (order.opens && !order.isOverdue && !wasOvertakenByHand(order, books))
+      violation('A close opened a position', { order });
   }
 
   // A send that the broker rejected or lost leaves no order, but is counted.
@@ -93,7 +96,7 @@ export function neverAGuess(account, violation) {
   }
 
   const claimed = new Set(requests.filter(({ state }) => SUCCEEDED.includes(state)).map(({ order }) => order));
-  const leavesOpen = (request) => isPresumed(request) || !isResolved(request);
+  const leavesOpen = (request) => isPresumed(request) || isSettledByHand(request) || !isResolved(request);
   for (const order of books.orders.filter(isFilled)) {
     if (!claimed.has(order.ticket) && !requestsLabelled(order.label).some(leavesOpen))
       violation('No request owns up to a fill', { order, requests: requestsLabelled(order.label) });
@@ -125,8 +128,9 @@ export function neverAGuess(account, violation) {
 }
 
 /** A request that says it succeeded names an order of its own, with the lots that it says. */
-function isBorneOut({ state, action, order, label, lots }, { ordersWithTicket }) {
-  if (!SUCCEEDED.includes(state)) return true;
+function isBorneOut(request, { ordersWithTicket }) {
+  const { state, action, order, label, lots } = request;
+  if (!SUCCEEDED.includes(state) || isSettledByHand(request)) return true;
   const [booked] = ordersWithTicket(order);
   if (booked?.label !== label) return false;
   return action !== 'deal' || state === 'placed' || booked.filledLots === lots;

@@ -4,6 +4,7 @@
  * trades    [{ kind: market | limit | levels | close | closeBy | cancel, key, label, input, calls }]
  * alerts    [{ kind: open | close, key, label, firedAtMs, calls }]
  * instructions [{ kind: open | manage, label, closeAtMs, closes, calls }]: `closes` is the label of the entry that it closes
+ *           One with a ladder has a `ride`: { position, movedAtMs, watchedUntilMs, isDone, sl, wantedSl }
  * triggers  [{ kind: trigger, label, atMs | above | below, group, closeAtMs | closes, cancelled, calls }]
  * moves     [{ bid, calledAtMs, answeredAtMs }]: of the price that triggers watch
  * readings  [{ id, label, state, outcome: { state, reason }, createdAtMs, firedAtMs, finishedAtMs }]: both, after the run
@@ -12,16 +13,21 @@
  * probes    [{ route, foreign, missing }]: what a stranger got for this account's id, and for a made-up one
  * requests  [view]: every request, as the API listed it after the run
  * log       [{ id, key, state, delivery: { state, reason } }]: every alert, likewise
- * limits    { entryMs, alertMs, exitMs, maxTotalLots, maxRisk, floor }
- * books     { sends, positions, orders: [{ ticket, position, type, label, state, sentAtMs, filledLots, opens }], rises, risks, spells, deals, levelsMoved }
+ * limits    { entryMs, alertMs, exitMs, noticeMs, maxTotalLots, maxRisk, floor }
+ * books     { sends, positions, orders: [{ ticket, position, type, label, state, sentAtMs, filledLots, opens, isOverdue }], rises, risks, spells, deals, levelsMoved }
  * deals     [{ order, position, symbol, side, lots, atMs, sentAtMs, reason, label, byCopier }]: all that traded, oldest first
  * levelsMoved [position]: those whose stop loss or take profit was ever changed
  * follows   { leader, sizing, funds, reverse, ageMs, pauses: [{ fromMs, toMs }] }: of a follower, which may be `netting`.
  *           `restedAtMs` is when the copiers had settled, before their leaders closed everything
- * rises     [{ lots, sends }]: the lots open or pending, each time that they grew
+ * rises     [{ lots, overdueLots, sends }]: the lots open or pending, each time that they grew, and those that filled past the settling time
  * risks     [{ ofOne, ofAll, worstBalance, sends }]: the largest and the total loss at the stops, and the balance with every stop hit, at each change
  * spells    [{ ticket, symbol, fromMs, toMs, reducedAtMs }]: when each position and pending order was open
- * disturbances [{ fromMs, toMs }]: when a process or a link was being upset. `endedAtMs` is when the run had settled
+ * disturbances [{ fromMs, toMs }]: when a fault may have held this account up. `endedAtMs` is when the run had settled
+ * otherDisturbances: the same without the outages
+ * outages   [{ kind, fromMs, shownAtMs, toldAtMs, endingAtMs, toMs, clearedAtMs, toldBackAtMs, watchedUntilMs }]: when its
+ *           status and a notice were first seen to tell of each, and of its end
+ * restores  [{ fromMs, toMs }]: from before the backup until entries were resumed
+ * clockSteps [{ fromMs, toMs, stepMs }]: when a gateway's clock was wrong
  *
  * A call is { door, calledAtMs, answeredAtMs, status, atLimit } with a `view`, an `alert`, an `error`, or the
  * instruction or trigger that it `stored`.
@@ -30,8 +36,11 @@
 
 /** Only alerts trade it. */
 export const ALERT_SYMBOL = 'USDJPY';
-/** Only whole trades and triggers trade the first. The second is never traded: its price is moved for triggers. */
+/** Only whole trades and triggers trade it. */
 export const PLAN_SYMBOL = 'USDCHF';
+/** Only the whole trades with a ladder trade it, at held prices. */
+export const RIDE_SYMBOL = 'XAUUSD';
+/** Never traded: its price is moved for triggers. */
 export const WATCHED_SYMBOL = 'EURGBP';
 export const KILL_SWITCH_LABEL = 'kill_switch';
 /** Those of the closes that no client labels: the kill switch's, a repair's and a whole symbol's. */
@@ -66,12 +75,18 @@ export const makesOrder = ({ action }) => action !== 'remove' && action !== 'slt
 
 export const isPresumed = ({ settlement }) => settlement === 'presumed';
 
+/** A person's word names no order. */
+export const isSettledByHand = ({ settlement }) => settlement === 'operator';
+
 /** A market order that is `placed` has yet to fill. */
 export const isResolved = ({ state, action }) =>
   state !== 'pending' && state !== 'unknown' && !(state === 'placed' && action === 'deal');
 
 /** Refused with nothing stored. After a 5xx or no answer, nobody knows. */
 export const isTurnedAway = ({ status, view, stored }) => !view && !stored && status >= 400 && status < 500;
+
+/** Calls are noted in the order of their answers. */
+export const firstCallMs = ({ calls }) => Math.min(...calls.map(({ calledAtMs }) => calledAtMs));
 
 export const viewsIn = ({ calls }) => calls.flatMap(({ view }) => view ?? []);
 

@@ -1,5 +1,6 @@
 /** P4 and P6: when entries reached the broker. Clients and hosts share one machine, and so one clock. */
-import { isExit } from './record.mjs';
+import { skewMs } from './calm.mjs';
+import { firstCallMs, isExit } from './record.mjs';
 
 /** The host looks at the clock, and the broker stamps the order a moment later. */
 export const STAMP_SLACK_MS = 250;
@@ -21,7 +22,8 @@ export function neverLate(account, violation) {
     );
     const deadlineMs = asked.kind === 'open' ? asked.firedAtMs + limits.alertMs : takenAtMs + limits.entryMs;
     const lateMs = order.sentAtMs - deadlineMs;
-    if (lateMs > STAMP_SLACK_MS) violation(`An entry was sent ${lateMs} ms after its deadline`, { asked, order });
+    if (lateMs > STAMP_SLACK_MS + skewMs(account, firstCallMs(asked), order.sentAtMs))
+      violation(`An entry was sent ${lateMs} ms after its deadline`, { asked, order });
   }
   return entries.length;
 }
