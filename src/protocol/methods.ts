@@ -142,12 +142,17 @@ export const PARAMS = {
   paperManual: onAccount.extend({ trade: ManualTrade }),
 } satisfies Record<keyof Results, z.ZodType>;
 
-export interface Hello {
+/** The host's clock, and how long its process has run. Nobody can set the second back. */
+export interface HostTime {
+  nowMs: number;
+  uptimeMs: number;
+}
+
+export interface Hello extends HostTime {
   /** Made with the journal. A new one means that the host has lost its memory. */
   journal: string;
   /** Random for each run of the host. */
   boot: string;
-  nowMs: number;
   /** Fillgate's release, and Node's name for the operating system. */
   version: string;
   platform: string;
@@ -190,7 +195,7 @@ export interface Results {
   checkup: Check[];
   release: null;
   logs: string[];
-  ping: { nowMs: number };
+  ping: HostTime;
   start: AccountState;
   stop: AccountState;
   report: AccountReport;

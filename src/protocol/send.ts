@@ -23,6 +23,8 @@ export const SendFrame = z.object({
   epoch: z.int().nonnegative(),
   /** Epoch milliseconds on the host's clock. `order_send` is not called after it. */
   deadlineMs: z.number(),
+  /** The same moment in the host's uptime, which holds if its clock is set back. Uptime alone stops while a machine sleeps. */
+  deadlineUptimeMs: z.number(),
   /** How long to wait for `order_send` before giving it up. */
   timeoutMs: z.int().positive(),
   intent: TradeIntent,

@@ -18,7 +18,7 @@ export class HostLink {
   /** The protocol that the host named, if it refused the last attempt for having another. */
   refusedFor: number | undefined;
   private current?: HostSession;
-  private pingedAtMs = 0;
+  private pingedAtMs = -Infinity;
   private closing = false;
   private loop!: Repeating;
 
@@ -45,8 +45,8 @@ export class HostLink {
   private async keepUp(): Promise<void> {
     try {
       if (!this.session) await this.connect();
-      else if (Clock.nowMs() - this.pingedAtMs >= PING_EVERY_MS) {
-        this.pingedAtMs = Clock.nowMs();
+      else if (Clock.monotonicMs() - this.pingedAtMs >= PING_EVERY_MS) {
+        this.pingedAtMs = Clock.monotonicMs();
         await this.session.ping();
       }
     } catch (error) {

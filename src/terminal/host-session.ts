@@ -6,12 +6,14 @@ import { FAILURES, FAILURE_RPC_CODE, TerminalFailure } from '../protocol/failure
 import {
   READ_TIMEOUT_MS,
   type Hello,
+  type HostTime,
   type Method,
   type Notifications,
   type Params,
   type Results,
 } from '../protocol/methods.js';
 import type { Pairing } from '../protocol/pairing.js';
+import type { SendFrame } from '../protocol/send.js';
 import { shareNextWrite } from '../protocol/shared-writes.js';
 import { dial, type Connection } from './dial.js';
 
@@ -43,7 +45,7 @@ export class HostSession {
   private readonly rpc: JSONRPCClient;
   private readonly states = new Map<string, AccountState>();
   private changesHeard = 0;
-  private clockLeadsMs: number[] = [];
+  private leads: { clockMs: number; uptimeMs: number }[] = [];
   private lastCallId = 0;
 
   private constructor(
@@ -75,7 +77,7 @@ export class HostSession {
       session.close();
       throw error;
     }
-    session.noteClock(session.hello.nowMs);
+    session.noteClock(session.hello);
     // A state that was pushed before `hello` answered is at least as new as the one in that answer.
     for (const state of session.hello.accounts) {
       if (!session.states.has(state.account)) session.states.set(state.account, state);
@@ -102,16 +104,20 @@ export class HostSession {
 
   /** How far the host's clock is ahead. Errs low: each sample is short by the time that its answer took to arrive. */
   get clockLeadMs(): number {
-    return Math.max(...this.clockLeadsMs);
+    return Math.max(...this.leads.map(({ clockMs }) => clockMs));
   }
 
-  /** A deadline on the host's clock. It may come out a little early, but never late. */
-  toHostClockMs(time: Date): number {
-    return time.getTime() + this.clockLeadMs;
+  /** A deadline in the host's time. It may come out a little early, but never late. */
+  deadlineAt(time: Date): Pick<SendFrame, 'deadlineMs' | 'deadlineUptimeMs'> {
+    const hostUptimeMs = Clock.monotonicMs() + Math.max(...this.leads.map(({ uptimeMs }) => uptimeMs));
+    return {
+      deadlineMs: time.getTime() + this.clockLeadMs,
+      deadlineUptimeMs: hostUptimeMs + time.getTime() - Clock.nowMs(),
+    };
   }
 
   async ping(): Promise<void> {
-    this.noteClock((await this.call('ping', {})).nowMs);
+    this.noteClock(await this.call('ping', {}));
   }
 
   async call<M extends Method>(method: M, params: Params<M>, timeoutMs = CALL_TIMEOUT_MS): Promise<Results[M]> {
@@ -151,8 +157,9 @@ export class HostSession {
     this.listener(message, this);
   }
 
-  private noteClock(hostNowMs: number): void {
-    this.clockLeadsMs = [...this.clockLeadsMs.slice(1 - CLOCK_SAMPLES), hostNowMs - Clock.nowMs()];
+  private noteClock({ nowMs, uptimeMs }: HostTime): void {
+    const lead = { clockMs: nowMs - Clock.nowMs(), uptimeMs: uptimeMs - Clock.monotonicMs() };
+    this.leads = [...this.leads.slice(1 - CLOCK_SAMPLES), lead];
   }
 }
 

@@ -78,6 +78,7 @@ export async function connect(host, options = {}) {
     exposure: classifyExposure(intent),
     epoch: 0,
     deadlineMs: Date.now() + 60_000,
+    deadlineUptimeMs: performance.now() + 60_000,
     timeoutMs: 60_000,
     intent,
     ...overrides,

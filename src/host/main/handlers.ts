@@ -1,5 +1,5 @@
 import { Clock } from '../../clock/clock.js';
-import type { Hello } from '../../protocol/methods.js';
+import type { Hello, HostTime } from '../../protocol/methods.js';
 import type { Accounts } from '../core/accounts.js';
 import { checkIntent, readHistory, readQuotes, readSurvey, readSymbol, readTick } from '../core/reads.js';
 import type { Journal } from '../journal/journal.js';
@@ -12,8 +12,8 @@ type About = Pick<Hello, 'journal' | 'boot' | 'version' | 'platform'>;
 /** Which part of the host answers each method of the protocol. */
 export function createHandlers(accounts: Accounts, drivers: Drivers, journal: Journal, about: About): Handlers {
   return {
-    hello: () => ({ ...about, nowMs: Clock.nowMs(), drivers: drivers.names, accounts: accounts.states() }),
-    ping: () => ({ nowMs: Clock.nowMs() }),
+    hello: () => ({ ...about, ...timeNow(), drivers: drivers.names, accounts: accounts.states() }),
+    ping: timeNow,
     checkup: async () => [...(await drivers.checkUp()), ...journalFindings(journal.trouble)],
 
     start: (params) => accounts.start(params),
@@ -102,4 +102,8 @@ export function createHandlers(accounts: Accounts, drivers: Drivers, journal: Jo
       return { ...terminal.tradeByHand(trade), ...terminal.paperState() };
     },
   };
+}
+
+function timeNow(): HostTime {
+  return { nowMs: Clock.nowMs(), uptimeMs: Clock.monotonicMs() };
 }

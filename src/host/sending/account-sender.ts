@@ -1,5 +1,4 @@
 import type { Logger } from 'pino';
-import { Clock } from '../../clock/clock.js';
 import { TerminalFailure } from '../../protocol/failure.js';
 import type { InquiryAnswer, SendFrame, SendOutcome } from '../../protocol/send.js';
 import type { Journal } from '../journal/journal.js';
@@ -130,7 +129,7 @@ export class AccountSender {
     this.raiseEpoch(frame.epoch);
     // A gateway hands an entry over only while the switch is off.
     if (isEntry(frame)) this.journal.noteLifted(this.account, frame.epoch);
-    const stale = refusalIfStale(frame, this.journal.epoch(this.account), Clock.nowMs());
+    const stale = refusalIfStale(frame, this.journal.epoch(this.account));
     return stale ? refused(stale) : this.queue.submit(frame);
   }
 

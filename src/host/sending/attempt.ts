@@ -18,9 +18,9 @@ export function refused(reason: Refusal): SendOutcome {
 }
 
 /** The reason to refuse a request that is past its deadline, or is an entry from before the kill switch. */
-export function refusalIfStale(frame: SendFrame, epoch: number, nowMs: number): Refusal | undefined {
+export function refusalIfStale(frame: SendFrame, epoch: number): Refusal | undefined {
   if (frame.exposure === 'entry' && frame.epoch < epoch) return 'kill_switch_engaged';
-  return nowMs > frame.deadlineMs ? 'expired' : undefined;
+  return Clock.nowMs() > frame.deadlineMs || Clock.monotonicMs() > frame.deadlineUptimeMs ? 'expired' : undefined;
 }
 
 /** Prepares, journals and sends one request. This is the only place that calls `terminal.send`. */
@@ -110,7 +110,7 @@ export class SendAttempt {
 
   private reasonToRefuse(): Refusal | undefined {
     const { frame, run, journal } = this;
-    const reason = this.withdrawal ?? refusalIfStale(frame, journal.epoch(frame.account), Clock.nowMs());
+    const reason = this.withdrawal ?? refusalIfStale(frame, journal.epoch(frame.account));
     if (reason) return reason;
     if (!journal.admits(frame.exposure)) return 'journal_unwritable';
     return run.connected ? undefined : 'account_not_connected';

@@ -196,6 +196,20 @@ describe('the sync before a send', () => {
     expect(await gateway.brokerSends()).toBe(0);
   });
 
+  it("keeps to the deadline when the host's clock is set back meanwhile", async () => {
+    const gateway = await trading();
+    const disk = holdSync();
+    const frame = gateway.frame();
+    const sending = gateway.call('send', frame);
+    await disk.reached();
+    spyOn(Date, 'now').mockReturnValue(frame.deadlineMs - 3_600_000);
+    spyOn(performance, 'now').mockReturnValue(frame.deadlineUptimeMs + 1);
+    disk.release();
+
+    expect(await sending).toEqual(refused('expired'));
+    expect(await gateway.brokerSends()).toBe(0);
+  });
+
   it('does not let an entry slip past a fence', async () => {
     const gateway = await trading();
     const disk = holdSync();

@@ -52,7 +52,7 @@ export class HostExchange {
       exposure: request.exposure,
       epoch: request.epoch,
       intent,
-      deadlineMs: session.toHostClockMs(request.expiresAt),
+      ...session.deadlineAt(request.expiresAt),
       timeoutMs: this.config.SEND_TIMEOUT_MS,
     };
     return this.stepFrom(request, session.call('send', frame, this.answerTimeoutMs));
