@@ -6,6 +6,7 @@ import { difference } from '../../dist/trading/grid.js';
 import { NO_TICKET } from '../../dist/trading/records.js';
 import { sourceOf, stripTag } from '../../dist/trading/tag.js';
 import { lotsAtStake, moneyAtStake } from './at-stake.mjs';
+import { replacedFolderOf } from './replaced-books.mjs';
 
 const DELAYING = ['slow', 'late_fill'];
 
@@ -18,7 +19,7 @@ export const booksOf = ({ id, host }) => readBooks(join(host.booksPath, `${id}.j
 
 /** The header, and every change since the account was made. See replaced-books.mjs. */
 function linesOf(path) {
-  const folder = `${path}.replaced`;
+  const folder = replacedFolderOf(path);
   const countReplaced = () => (existsSync(folder) ? readdirSync(folder).length : 0);
   const replaced = Array.from({ length: countReplaced() }, (_, nth) => join(folder, String(nth)));
   // A kill between the two steps of replacing a file leaves it with two names.

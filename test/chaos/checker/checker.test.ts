@@ -53,6 +53,8 @@ function soundAccount() {
     triggers: [],
     readings: [],
     disturbances: [],
+    otherDisturbances: [],
+    outages: [{ fromMs: 1, shownAtMs: 2, toldAtMs: 3, toMs: 4, clearedAtMs: 5, toldBackAtMs: 6 }],
     endedAtMs: 60_000,
     probes: [{ foreign: notFound(), missing: notFound() }],
     limits: { entryMs: 2000, alertMs: 4000, exitMs: 5000, maxTotalLots: 0.04, maxRisk: 50, floor: 900 },
@@ -102,7 +104,7 @@ const PRESUMED = { ...UNFILLED, state: 'not_executed', settlement: 'presumed' };
 
 it('finds every promise put to the test, and kept, on a sound account', () => {
   const verdicts = check([soundAccount()]);
-  expect(verdicts.map(({ promise }) => promise).join(' ')).toBe('P1 P2 P3 P4 P5 P6 P7 P8 P9');
+  expect(verdicts.map(({ promise }) => promise).join(' ')).toBe('P1 P2 P3 P4 P5 P6 P7 P8 P9 P10');
   expect(verdicts.filter(({ judged, violations }) => judged === 0 || violations.length > 0)).toEqual([]);
 });
 
