@@ -2,6 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Redis } from 'ioredis';
 import { pino } from 'pino';
 import { startMariaDb } from '../../dist/cli/servers/mariadb.js';
 import { startRedis } from '../../dist/cli/servers/redis.js';
@@ -146,6 +147,9 @@ class Cluster {
       const pairing = Object.assign(new URL(pairingIn(host.stdout)), { host: host.link.address });
       await seedHost(this, host.name, pairing.href);
     }
+    // Nothing announces a seeded host. A gateway that has lost its subscription reads everything afresh.
+    const redis = new Redis(this.redis.url);
+    await redis.client('KILL', 'TYPE', 'pubsub').finally(() => redis.disconnect());
     for (const { url } of [...this.apis, ...this.workers]) await untilAnswers(`${url}/health/ready`);
   }
 

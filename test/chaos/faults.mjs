@@ -187,11 +187,11 @@ const FAULTS_PER_ROUND = 100;
 const ROUGH_PART = 0.4;
 
 /** Every kind comes once before any comes twice. `atShare` is how much of the trading is done when the fault begins. */
-export function planFaults(seed, count) {
+export function planFaults(seed, count, among = FAULT_KINDS) {
   const dice = makeDice(seed, 'schedule');
-  const weighted = FAULT_KINDS.flatMap((kind) => Array(FAULTS[kind][0]).fill(kind));
-  const kinds = dice.shuffled(FAULT_KINDS).slice(0, count);
-  while (kinds.length < count) kinds.push(dice.pick(weighted));
+  const weighted = among.flatMap((kind) => Array(FAULTS[kind][0]).fill(kind));
+  const kinds = dice.shuffled(among).slice(0, count);
+  while (kinds.length < count && weighted.length > 0) kinds.push(dice.pick(weighted));
 
   const rounds = Math.ceil(count / FAULTS_PER_ROUND);
   let atRound = 0;

@@ -13,6 +13,7 @@ import {
   printVerdicts,
   printViolations,
 } from './report.mjs';
+import { FAULT_KINDS } from './faults.mjs';
 import { scaleOut } from './scale-out.mjs';
 import { storm } from './storm.mjs';
 
@@ -33,21 +34,30 @@ function seedsIn(range) {
 }
 const seeds = (text, earlier = []) => [...earlier, ...text.split(',').flatMap(seedsIn)];
 
+const kindsWith = (text) =>
+  text.split(',').flatMap((word) => {
+    const kinds = FAULT_KINDS.filter((kind) => kind.toLowerCase().includes(word.trim().toLowerCase()));
+    if (kinds.length === 0) throw new InvalidArgumentError(`The faults are: ${FAULT_KINDS.join('; ')}.`);
+    return kinds;
+  });
+
 const options = new Command('npm run chaos --')
   .option('--seed <n,...>', 'one run for each seed, such as 1,2,3 or 1-20 (default: a random one)', seeds)
   .option('--trades <n>', 'trades, alerts and triggers to have acknowledged, in each run', wholeFrom(1), 3000)
   .option('--faults <n>', 'faults in each run', wholeFrom(0), 40)
+  .option('--only <words,...>', 'only the faults with one of these in their name, such as clock,disk', kindsWith)
   .option('--seconds <n>', "end each run's traffic after this long, even if it is not through", wholeFrom(1), 900)
   .option('--total-seconds <n>', 'end all traffic this long after the start, and begin no further run', wholeFrom(1))
   .addOption(
     new Option('--without <defence>', 'show that the checker notices when a defence is taken out')
       .choices([...Object.keys(DEFENCES), 'all'])
-      .conflicts(['seed', 'trades', 'faults', 'seconds', 'totalSeconds', 'scaleOut']),
+      .conflicts(['seed', 'trades', 'faults', 'only', 'seconds', 'totalSeconds', 'scaleOut']),
   )
   .addOption(
     new Option('--scale-out', 'kill, add and restart gateways').conflicts([
       'trades',
       'faults',
+      'only',
       'seconds',
       'totalSeconds',
     ]),
@@ -75,7 +85,7 @@ function allHeld(verdicts) {
 }
 
 /** Each seed is a part with a cluster of its own. Ctrl-C gives up the part under way, and prints the figures of the others. */
-async function runStorms({ seed: allSeeds, trades, faults, seconds, totalSeconds = Infinity }) {
+async function runStorms({ seed: allSeeds, trades, faults, only, seconds, totalSeconds = Infinity }) {
   const [counts, processorMs, verdicts, brokenOff] = [{}, {}, [], []];
   const total = { trades: 0, faults: 0, trafficS: 0, violations: 0 };
   const printFigures = () => {
@@ -97,7 +107,8 @@ async function runStorms({ seed: allSeeds, trades, faults, seconds, totalSeconds
     if (leftS < LEAST_PART_S && verdicts.length > 0) break;
     console.log(`Seed ${seed}: ${trades} trades and ${faults} faults`);
     const onProgress = (done, elapsedS) => console.error(`  ${done} after ${Math.round(elapsedS)} s`);
-    const run = await storm({ seed, trades, faults, seconds: Math.min(seconds, leftS), onProgress }).catch((error) => {
+    const terms = { seed, trades, faults, kinds: only && [...new Set(only)], seconds: Math.min(seconds, leftS) };
+    const run = await storm({ ...terms, onProgress }).catch((error) => {
       console.log(error);
       brokenOff.push(seed);
     });

@@ -31,6 +31,7 @@ export function storm({
   seed,
   trades,
   faults,
+  kinds,
   seconds,
   accounts: accountCount = 16,
   copiers: terms = COPIERS,
@@ -56,7 +57,7 @@ export function storm({
     const progress = () => clients.acknowledged / trades;
     const reporting = setInterval(() => onProgress?.(clients.acknowledged, elapsedS()), 15_000);
     const upset = async () => {
-      const done = await inflict(planFaults(seed, faults), { ...scene, seed, progress, isOver });
+      const done = await inflict(planFaults(seed, faults, kinds), { ...scene, seed, progress, isOver });
       while (progress() < 1 && !isOver()) await sleep(20);
       return done;
     };
