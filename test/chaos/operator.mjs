@@ -2,7 +2,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { stripTag } from '../../dist/trading/tag.js';
 import { eventually } from '../support/eventually.mjs';
 import { seedPerson } from '../support/people.mjs';
 import { booksOf } from './books.mjs';
@@ -10,7 +9,7 @@ import { ALERT_SYMBOL, PLAN_SYMBOL, RIDE_SYMBOL, SUCCEEDED, viewsIn } from './ch
 import { PATIENCE } from './cluster.mjs';
 import { call } from './http.mjs';
 
-const NEED_A_PERSON = `SELECT id, account_id FROM trade_requests
+const NEED_A_PERSON = `SELECT id, account_id, JSON_VALUE(intent, '$.comment') AS comment FROM trade_requests
   WHERE stage = 'unknown' AND candidates IS NOT NULL AND handed_at < ?`;
 
 /** As docs/operator/backups.md has it, while the clients go on. They then repeat what the backup lacks. */
@@ -65,18 +64,16 @@ export async function keepSettling({ cluster, accounts }, isOver) {
     const handedBefore = new Date(Date.now() - cluster.env.SETTLING_TIME_MS);
     // MariaDB may be away, and so may the API nodes below. The next round tries again.
     const waiting = await cluster.sql(NEED_A_PERSON, [handedBefore]).catch(() => []);
-    for (const [nth, { id, account_id }] of waiting.entries()) {
+    for (const [nth, { id, account_id, comment }] of waiting.entries()) {
       const account = accounts.find((each) => each.id === account_id);
-      const { status, body } = await account.tryOnce('GET', `/requests/${id}`);
-      if (status !== 200) continue;
       const { orders, delayed } = booksOf(account);
-      if (delayed.some((comment) => comment === body.sent.comment)) continue;
-      const isIt = ({ comment, state }) => comment === body.sent.comment && state !== 'rejected';
+      if (delayed.includes(comment)) continue;
+      const isIt = (order) => order.comment === comment && order.state !== 'rejected';
       const outcome = orders.some(isIt) ? 'executed' : 'not_executed';
       await call(`${cluster.apis[nth % cluster.apis.length].url}/v1/accounts/${account.id}/requests/${id}/settle`, {
         method: 'POST',
         headers: { cookie: people.get(account.workspace.id).cookie, 'x-requested-with': 'chaos' },
-        body: { outcome, reason: `Looked for ${stripTag(body.sent.comment)} in the books` },
+        body: { outcome, reason: 'Looked in the books' },
       });
     }
   }

@@ -9,7 +9,7 @@ const VIOLATIONS_SHOWN = 3;
 const MAX_EVIDENCE_CHARS = 2500;
 
 /** What a run consisted of, as `{ name: count }`. */
-export function countsOf({ accounts, faults = [], fromMs, trafficS, copyDeliveries = [] }) {
+export function countsOf({ accounts, faults = [], stalls, fromMs, trafficS, copyDeliveries = [] }) {
   const counts = {};
   const add = (name, count = 1) => (counts[name] = (counts[name] ?? 0) + count);
   const addEach = (names) => names.sort().forEach((name) => add(name));
@@ -22,6 +22,7 @@ export function countsOf({ accounts, faults = [], fromMs, trafficS, copyDeliveri
   if (trafficS) {
     const calm = accounts.map(({ disturbances }) => calmMs(fromMs, fromMs + trafficS * 1000, disturbances) / 1000);
     add('seconds of traffic', Math.round(trafficS));
+    add('times that the machine itself stalled for a second', stalls.length);
     add('seconds in which no fault excused a wait', Math.round(calm.reduce((sum, each) => sum + each) / calm.length));
   }
   add('trades and alerts acknowledged', asked.filter((each) => each.calls.some((c) => c.view ?? c.alert)).length);

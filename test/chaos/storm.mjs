@@ -5,6 +5,7 @@ import { withCluster } from './cluster.mjs';
 import { accountsOf, FOLLOWERS_EACH, openCopiers, readCopyDeliveries, underCopying } from './copiers.mjs';
 import { inflict, planFaults } from './faults.mjs';
 import { keepSettling } from './operator.mjs';
+import { watchForStalls } from './stalls.mjs';
 import { takeRecord } from './take-record.mjs';
 import { openAccounts } from './tenants.mjs';
 import { underTraffic } from './traffic.mjs';
@@ -46,10 +47,9 @@ export function storm({
     const scene = { cluster, clients, accounts, copying: accountsOf(copiers) };
 
     let isRecorded = false;
-    const settling = keepSettling(
-      { cluster, accounts: [...accounts, ...scene.copying] },
-      () => isRecorded || cluster.isStopped,
-    );
+    const isEnded = () => isRecorded || cluster.isStopped;
+    const settling = keepSettling({ cluster, accounts: [...accounts, ...scene.copying] }, isEnded);
+    const stalls = watchForStalls(cluster.folder, isEnded);
     const processorMsSoFar = cluster.processorTime.begin();
     const [startedMs, fromMs] = [performance.now(), Date.now()];
     const elapsedS = () => (performance.now() - startedMs) / 1000;
@@ -78,6 +78,7 @@ export function storm({
       trafficS,
       acknowledged: clients.acknowledged,
       processorMs,
+      stalls: await stalls,
       copyDeliveries: await readCopyDeliveries(cluster, copiers),
       logs: cluster.logs(5000),
     };
