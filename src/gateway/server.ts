@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import { Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR, NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
@@ -25,6 +26,11 @@ const BACKLOG = 4096;
 const IDLE_SWEEP_MS = 50;
 /** Longer than proxies and clients keep a connection, so that it is never closed under a request. */
 const KEEP_ALIVE_MS = 75_000;
+/**
+ * Garbage is collected once the heap has doubled. On a machine with much memory V8 would wait until it is four times
+ * what is in use, and most of the gateway's memory would be garbage.
+ */
+const HEAP_GROWTH = '--heap-growing-percent=100';
 
 /** A worker listens too, for its health and metrics. */
 @Module({
@@ -44,6 +50,7 @@ interface Gateway extends Core {
 
 /** Starts the background work of the process's roles. It takes calls only after `listen`. */
 export async function startGateway(config: Config, log: Log): Promise<Gateway> {
+  setFlagsFromString(HEAP_GROWTH);
   const database = await openDatabase(config, log);
   await refuseCachedLogin(config.DATABASE_URL, (sql) => database.query(sql)).catch(async (error: unknown) => {
     await database.close();
