@@ -75,7 +75,7 @@ export async function underCopying(clients, copiers, { seed, every }, work) {
     const { leader, followers } = copier;
     return [
       ...[true, false].map((byHand) =>
-        repeat([leader.name, byHand], [50, 500], async (dice) => {
+        repeat([leader.name, byHand], [50, 1500], async (dice) => {
           const goal = clients.acknowledged + dice.between(0, 2 * every);
           await new LeadingTrader(clients, leader, dice, { byHand }).takeTurn();
           while (going && clients.acknowledged < goal) await sleep(100);

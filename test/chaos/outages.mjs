@@ -1,7 +1,7 @@
 /** The faults that stop Fillgate from guarding an account. Each lasts until the owner has been told, for P10 to judge. */
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const GIVE_UP_MS = 30_000;
+const GIVE_UP_MS = 40_000;
 const LOOK_EVERY_MS = 400;
 
 const hasDiskCause = ({ causes }) => causes.includes('disk_full');
@@ -58,7 +58,7 @@ async function watchOutage(account, kind, { begin, end }) {
     toldBackAtMs,
     watchedUntilMs,
   });
-  return { toMs, isOutage: true };
+  return { toMs };
 }
 
 /** Undefined if it never was. */

@@ -73,7 +73,6 @@ export async function takeRecord(scene, alertAgeS) {
       requests,
       log,
       disturbances: excusing.map(spanOf),
-      otherDisturbances: excusing.filter(({ isOutage }) => !isOutage).map(spanOf),
       outages: account.outages,
       restores: faults.flatMap(({ restore }) => restore ?? []),
       clockSteps: faults.flatMap((fault) =>

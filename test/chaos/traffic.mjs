@@ -14,6 +14,9 @@ const BARRED_PAUSE_MS = 600;
 /** Its price is held, so that its client can fill a pending order by moving it. */
 const HELD = { symbol: 'GBPUSD', bid: 1.25, dip: 1.2497, limit: 1.2499 };
 const MAX_CLOSES = 3;
+/** A client whose entry took longer than this pauses. Otherwise a slow machine lets most entries expire, which proves little. */
+const QUICK_MS = 300;
+const LONGEST_PAUSE_MS = 1500;
 
 /** Runs `work` under the clients' traffic, and resolves once every call of theirs has ended. */
 export async function underTraffic(clients, accounts, seed, work, intendEvery = 0) {
@@ -54,9 +57,11 @@ async function takeTurn(clients, account, symbol, dice) {
   if (earlier?.calls?.some(({ view }) => view)) await clients.callOnce(account, earlier, dice);
 
   const [pending, side] = [dice.chance(0.1), dice.pick(['buy', 'sell'])];
+  const calledAtMs = Date.now();
   const entry = pending
     ? await trade('limit', { symbol, type: 'buy_limit', volume: LOTS, price: LIMIT_PRICE })
     : await trade('market', { symbol, type: side, volume: LOTS });
+  const pauseMs = Math.min(LONGEST_PAUSE_MS, 3 * (Date.now() - calledAtMs - QUICK_MS));
   // What faults have left open would otherwise keep an account at its limit for the rest of the run.
   if (entry?.error === 'limit_exceeded') await clients.closeSymbol(account, symbol, dice);
   if (!SUCCEEDED.includes(entry?.state)) await sleep(entry ? SETBACK_PAUSE_MS : BARRED_PAUSE_MS);
@@ -65,6 +70,7 @@ async function takeTurn(clients, account, symbol, dice) {
     await manage(account, { ...entry, symbol, side }, trade, dice);
     await clients.closeSymbol(account, symbol, dice);
   } else if (entry.position) await close(entry.position, trade);
+  if (pauseMs > 0) await sleep(pauseMs);
 }
 
 /** After an unknown close it sends another, as a person would who still sees the position. */

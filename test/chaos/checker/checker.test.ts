@@ -53,7 +53,6 @@ function soundAccount() {
     triggers: [],
     readings: [],
     disturbances: [],
-    otherDisturbances: [],
     outages: [{ fromMs: 1, shownAtMs: 2, toldAtMs: 3, toMs: 4, clearedAtMs: 5, toldBackAtMs: 6 }],
     endedAtMs: 60_000,
     probes: [{ foreign: notFound(), missing: notFound() }],

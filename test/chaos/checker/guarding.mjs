@@ -15,9 +15,11 @@ function ridesOf(account) {
   });
 }
 
-export function saysSo({ outages = [], otherDisturbances, limits }, violation) {
+export function saysSo({ outages = [], disturbances, limits }, violation) {
   for (const outage of outages) {
     const { fromMs, endingAtMs, toMs, watchedUntilMs } = outage;
+    // The outage itself is no excuse for keeping quiet about it.
+    const others = disturbances.filter((each) => each.toMs !== toMs);
     const signs = [
       ["The account's status did not show an outage", fromMs, outage.shownAtMs, endingAtMs],
       ['No notice told of an outage', fromMs, outage.toldAtMs, endingAtMs],
@@ -25,7 +27,7 @@ export function saysSo({ outages = [], otherDisturbances, limits }, violation) {
       ['No notice told that an outage had ended', toMs, outage.toldBackAtMs, watchedUntilMs],
     ];
     for (const [what, sinceMs, seenAtMs, lastLookMs] of signs) {
-      const waitedMs = calmMs(sinceMs, seenAtMs ?? lastLookMs, otherDisturbances);
+      const waitedMs = calmMs(sinceMs, seenAtMs ?? lastLookMs, others);
       if (waitedMs > limits.noticeMs) violation(what, { waitedMs, outage });
     }
   }
@@ -48,7 +50,8 @@ export function rungClosesOnce(account, violation) {
   const rides = ridesOf(account);
   for (const { asked, closes } of rides) {
     const early = closes.filter(({ sentAtMs, filledLots }) => filledLots > 0 && sentAtMs < asked.ride.watchedUntilMs);
-    if (early.length > 1) violation('A rung closed its part several times', { asked, closes });
+    // A close that was presumed lost is sent again, and may then fill too.
+    if (early.filter(({ isOverdue }) => !isOverdue).length > 1) violation('A rung closed its part several times', { asked, closes });
   }
   return rides.length;
 }

@@ -41,7 +41,6 @@ function soundAccount() {
     ...{ trades: [], alerts: [], log: [], requests: [], switches: [], batches: [], probes: [], triggers: [] },
     readings: instructions.map(({ label }) => ({ id: label, label, createdAtMs: 1000, outcome: { state: 'done' } })),
     disturbances: [{ fromMs: 2000, toMs: 4200 }],
-    otherDisturbances: [],
     endedAtMs: 60_000,
     limits: { entryMs: 2000, exitMs: 5000, noticeMs: 7000 },
     books: { sends: 0, orders, positions: [], spells: [spell], deals: [{ order: 2, position: 2, opens: true }] },
@@ -82,7 +81,7 @@ describe('allows', () => {
     ['a sound account', () => {}],
     [
       'a notice that another fault held up',
-      (a) => [(a.outage.toldAtMs = 14_000), a.otherDisturbances.push({ fromMs: 3000, toMs: 5000 })],
+      (a) => [(a.outage.toldAtMs = 14_000), a.disturbances.push({ fromMs: 3000, toMs: 5000 })],
     ],
   ])('%s', (_what, change) => {
     expect(violationsAfter(change)).toEqual([]);

@@ -23,7 +23,6 @@
  * risks     [{ ofOne, ofAll, worstBalance, sends }]: the largest and the total loss at the stops, and the balance with every stop hit, at each change
  * spells    [{ ticket, symbol, fromMs, toMs, reducedAtMs }]: when each position and pending order was open
  * disturbances [{ fromMs, toMs }]: when a fault may have held this account up. `endedAtMs` is when the run had settled
- * otherDisturbances: the same without the outages
  * outages   [{ kind, fromMs, shownAtMs, toldAtMs, endingAtMs, toMs, clearedAtMs, toldBackAtMs, watchedUntilMs }]: when its
  *           status and a notice were first seen to tell of each, and of its end
  * restores  [{ fromMs, toMs }]: from before the backup until entries were resumed
