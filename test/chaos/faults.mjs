@@ -112,10 +112,14 @@ async function rewriteComments(account, { dice }) {
 async function fillLate(account, { cluster, dice }) {
   const ms = cluster.env.SETTLING_TIME_MS + dice.between(2000, 5000);
   await account.insist('POST', '/paper/faults', { kind: 'late_fill', ms });
-  await eventually(async () => {
+  const isMet = async () => {
     const { faults } = await account.insist('GET', '/paper');
     if (faults.some((fault) => fault.ms === ms)) throw new Error(`${account.name} has sent nothing`);
-  }, PATIENCE);
+  };
+  // An account that is at its limit may send nothing for minutes.
+  await eventually(isMet, { timeoutMs: 10_000, intervalMs: 400 }).catch(() =>
+    account.insist('DELETE', '/paper/faults'),
+  );
   await sleep(ms);
 }
 

@@ -51,7 +51,8 @@ export function rungClosesOnce(account, violation) {
   for (const { asked, closes } of rides) {
     const early = closes.filter(({ sentAtMs, filledLots }) => filledLots > 0 && sentAtMs < asked.ride.watchedUntilMs);
     // A close that was presumed lost is sent again, and may then fill too.
-    if (early.filter(({ isOverdue }) => !isOverdue).length > 1) violation('A rung closed its part several times', { asked, closes });
+    if (early.filter(({ isOverdue }) => !isOverdue).length > 1)
+      violation('A rung closed its part several times', { asked, closes });
   }
   return rides.length;
 }
