@@ -52,7 +52,6 @@ export function readBooks(path) {
       if (kind === 'comment_sent') commentsSent.set(value.order, value.comment);
       if (kind === 'deal' && overdue.has(commentOf(value.order, value.comment)))
         overdueLots.set(value.position_id, (overdueLots.get(value.position_id) ?? 0) + value.volume);
-      if (kind === 'position_closed') overdueLots.delete(value);
       if (kind === 'deal') balance += value.profit + value.commission + value.swap;
       if (kind === 'deal' && value.symbol) deals.push(value);
       if (kind === 'position' && movesLevels(positions.get(value.ticket), value)) levelsMoved.add(value.identifier);
@@ -81,11 +80,16 @@ export function readBooks(path) {
     const before = lots;
     const held = [...positions.values(), ...working.values()];
     lots = lotsAtStake(held, header.includes('"netting"'));
-    const late = [...positions.keys()].reduce((total, ticket) => total + (overdueLots.get(ticket) ?? 0), 0);
+    // A reversal gives a position a new ticket, and keeps its identifier.
+    const open = new Set([...positions.values()].map(({ identifier }) => identifier));
+    for (const identifier of overdueLots.keys()) if (!open.has(identifier)) overdueLots.delete(identifier);
+    const overdueLotsOf = ({ ticket, identifier, comment, volume_current }) =>
+      identifier ? (overdueLots.get(identifier) ?? 0) : overdue.has(commentOf(ticket, comment)) ? volume_current : 0;
+    const late = held.reduce((total, each) => total + overdueLotsOf(each), 0);
     if (lots > before) rises.push({ lots, sends, overdueLots: late });
     // A market order that the broker is working on may only reduce, and then carries no stop.
     const { ofOne, ofAll } = moneyAtStake(
-      held.filter(({ ticket, state, type }) => (!state || type.includes('_')) && !overdueLots.has(ticket)),
+      held.filter((each) => (!each.state || each.type.includes('_')) && overdueLotsOf(each) === 0),
     );
     const risk = { ofOne, ofAll, worstBalance: Math.round((balance - ofAll) * 100) / 100, sends };
     if (ofOne !== risks.at(-1)?.ofOne || risk.worstBalance !== risks.at(-1)?.worstBalance) risks.push(risk);

@@ -1,6 +1,6 @@
 /** P5, P7 and P8: who was told what. */
 import { isDeepStrictEqual } from 'node:util';
-import { SWEEP_LABELS, isExit, isPresumed, isResolved, isTurnedAway, viewsIn } from './record.mjs';
+import { SWEEP_LABELS, isExit, isPresumed, isResolved, isSettledByHand, isTurnedAway, viewsIn } from './record.mjs';
 
 /** As a refusal of the call, or as the reason why a request was not sent. */
 const LIMITS = ['rate_limited', 'engine_busy', 'busy', 'kill_switch_engaged', 'limit_exceeded'];
@@ -31,7 +31,7 @@ export function oneDoor({ trades, alerts, requestsWithId, requestsLabelled, logg
       ...viewsIn(trade).flatMap((view) => [view, ...requestsWithId(view.id)]),
       ...requestsLabelled(trade.label),
     ];
-    const final = said.filter((view) => isResolved(view) && !isPresumed(view));
+    const final = said.filter((view) => isResolved(view) && !isPresumed(view) && !isSettledByHand(view));
     const knownAtMs = Math.min(...answered.map(({ answeredAtMs }) => answeredAtMs));
     const isDenial = (call) =>
       call.error === 'key_reused' || (isTurnedAway(call) && call.status !== 429 && call.calledAtMs > knownAtMs);

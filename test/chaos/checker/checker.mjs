@@ -42,6 +42,7 @@ export function check(accounts) {
     readingsLabelled: indexBy(account.readings, 'label'),
     loggedUnder: indexBy(account.log, 'key'),
     requestsAimedAt: indexBy(account.requests, 'target'),
+    dealsOn: indexBy(account.books.deals ?? [], 'position'),
     spellsWithTicket: indexBy(account.books.spells, 'ticket'),
     exitsOfLabel: indexBy([...account.instructions, ...account.triggers], 'closes'),
   }));

@@ -258,7 +258,31 @@ describe('allows for a fault only what the docs do', () => {
     a.entry.calls.unshift(lost);
   };
 
+  const leaveLots = (addedAtMs) => (a) => {
+    a.switches = [];
+    Object.assign(a.books.spells[0], { toMs: 2000, reducedAtMs: [1040] });
+    a.books.deals = [{ position: 1, opens: true, atMs: addedAtMs }];
+  };
+  const closeUntagged = (toMs) => (a) => {
+    a.switches = [];
+    a.books.spells.push(spell(3, toMs, { symbol: 'USDJPY' }));
+    a.books.deals = [{ position: 3, opens: true, label: 'e1' }];
+    Object.assign(a.requests[2], { state: 'executed', settlement: 'operator', settledAtMs: 12_000 });
+  };
+  const closeNetted = (toMs) => (a) => {
+    Object.assign(a, { netting: true, switches: [] });
+    a.books.spells.push(spell(9, toMs, { symbol: 'USDJPY' }));
+    Object.assign(a.requests[2], { state: 'executed', settlement: 'evidence', settledAtMs: 30_000 });
+  };
+  const TOO_LONG = "P5 An alert's exit left a position open too long";
+
   it.each([
+    ['lots that were added while a symbol was closed', leaveLots(1035), undefined],
+    ['lots from before that', leaveLots(1020), 'P3 Closing a symbol said "done" with something open'],
+    ['an exit that waits for a person to settle its entry', closeUntagged(17_000), undefined],
+    ['one that waits longer', closeUntagged(17_001), TOO_LONG],
+    ['a netted exit that waits 10 s for an unsettled entry', closeNetted(16_020), undefined],
+    ['a netted exit that waits longer', closeNetted(16_021), TOO_LONG],
     ['an alert lost in a restore', restored((a) => a.log.shift()), undefined],
     ['an unsent request that a restore forgot', restored(loseUnsent), undefined],
     ['an unsent request that is gone without one', loseUnsent, 'P2 A request is gone'],

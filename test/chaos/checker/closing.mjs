@@ -1,9 +1,11 @@
 /** P3, P5 and P6: whether what had to be closed was closed, and how soon. Each judge returns how many cases it judged. */
 import { calmMs, isCalmAt } from './calm.mjs';
-import { ALERT_SYMBOL, indexBy, isExit, isResolved, SUCCEEDED } from './record.mjs';
+import { ALERT_SYMBOL, indexBy, isExit, isResolved, isSettledByHand, SUCCEEDED } from './record.mjs';
 
 /** The pause after a close that failed, as docs/developer/guarantees.md gives it. */
 const backOffMs = (failures) => (failures === 0 ? 0 : Math.min(500 * 2 ** (failures - 1), 15_000));
+
+const ENTRY_WAIT_MS = 10_000;
 
 const isOpenAt = ({ fromMs, toMs }, atMs) => fromMs < atMs && toMs > atMs;
 
@@ -36,6 +38,18 @@ export function longestWaitMs({ requestsAimedAt, disturbances }, spell, fromMs, 
   return Math.round(Math.max(...waits));
 }
 
+/** An entry whose order has lost its tag belongs to no lane or plan until a person has settled it. */
+export function ownedFromMs({ dealsOn, requestsLabelled }, spell) {
+  const entries = dealsOn(spell.ticket).flatMap(({ opens, label }) => (opens ? requestsLabelled(label) : []));
+  return Math.max(spell.fromMs, ...entries.filter(isSettledByHand).map(({ settledAtMs }) => settledAtMs));
+}
+
+/** On a netting account, an alert's exit waits for an unsettled entry, as docs/trader/alerts.md says. */
+function mayWaitUntilMs({ netting }, unclearEntries, fromMs) {
+  const awaited = unclearEntries.filter(({ handedAtMs }) => netting && handedAtMs <= fromMs);
+  return Math.min(fromMs + ENTRY_WAIT_MS, Math.max(fromMs, ...awaited.map(({ settledAtMs }) => settledAtMs ?? fromMs)));
+}
+
 export function exitsGoOut(account, violation) {
   const { trades, alerts, limits, books, disturbances, endedAtMs, requestsWithId } = account;
   let judged = 0;
@@ -50,13 +64,17 @@ export function exitsGoOut(account, violation) {
   }
 
   const openAt = spellsOpenAt(books.spells.filter(({ symbol }) => symbol === ALERT_SYMBOL));
+  const unclearEntries = alerts
+    .flatMap((alert) => (isExit(alert) ? [] : account.requestsLabelled(alert.label)))
+    .filter(({ settlement }) => settlement);
   for (const alert of alerts.filter(isExit)) {
     const fromMs = alert.calls.find((call) => call.alert?.state === 'accepted')?.answeredAtMs;
     for (const spell of openAt(fromMs).filter((each) => each.fromMs < alert.firedAtMs)) {
       if (isCalmAt(fromMs, account)) judged++;
       // On a netting account it leaves the lots of later alerts open.
       const toMs = Math.min(endedAtMs, spell.toMs, ...spell.reducedAtMs.filter((atMs) => atMs > alert.firedAtMs));
-      const waitedMs = longestWaitMs(account, spell, fromMs, toMs);
+      const dueMs = Math.max(ownedFromMs(account, spell), mayWaitUntilMs(account, unclearEntries, fromMs));
+      const waitedMs = longestWaitMs(account, spell, dueMs, toMs);
       if (waitedMs > limits.exitMs)
         violation("An alert's exit left a position open too long", { waitedMs, alert, spell });
     }
@@ -83,7 +101,7 @@ export function switchCloses(account, violation) {
   return judged;
 }
 
-export function flatIsTrue({ switches, batches, trades, books }, violation) {
+export function flatIsTrue({ switches, batches, trades, books, dealsOn }, violation) {
   const openAt = spellsOpenAt(books.spells);
   const flat = switches.filter((thrown) => thrown.flat);
   for (const thrown of flat) {
@@ -101,7 +119,13 @@ export function flatIsTrue({ switches, batches, trades, books }, violation) {
   );
   for (const batch of done) {
     const wasKnown = ({ ticket }) => toldOf(ticket).some(({ answeredAtMs }) => answeredAtMs <= batch.calledAtMs);
-    const open = openAt(batch.answeredAtMs).filter((spell) => spell.symbol === batch.symbol && wasKnown(spell));
+    // The call closes the lots that it found, and leaves those that a late fill adds meanwhile.
+    const isDuring = (atMs) => atMs >= batch.calledAtMs && atMs <= batch.answeredAtMs;
+    const isNewerLots = ({ ticket, reducedAtMs }) =>
+      reducedAtMs.some(isDuring) && dealsOn(ticket).some(({ opens, atMs }) => opens && isDuring(atMs));
+    const open = openAt(batch.answeredAtMs).filter(
+      (spell) => spell.symbol === batch.symbol && wasKnown(spell) && !isNewerLots(spell),
+    );
     if (open.length > 0) violation('Closing a symbol said "done" with something open', { batch, open });
   }
   return flat.length + done.length;

@@ -1,5 +1,5 @@
 /** C1 to C6: each follower's deals against its leader's. It reads nothing that the copier stores or says. */
-import { calmMs } from './calm.mjs';
+import { calmMs, skewMs } from './calm.mjs';
 import { changesOf, copyChangesOf, heldAt, isSameSide, leaderChangesFor, otherSide } from './holdings.mjs';
 
 /** While a leader's history trails, the copier has only the time of the position's last change to go by. */
@@ -44,11 +44,12 @@ function withChanges(follower, accounts) {
  * Sets each entry of the copier against the leader's changes that allow it, and uses those up. An entry's comment names
  * the leader's position. What no timely change covers is `late`, `barred`, or else `beyond` the follower's share.
  */
-function accountForEntries({ follows, netting }, led, copied) {
+function accountForEntries(follower, led, copied) {
+  const { follows, netting } = follower;
   // A share is kept unrounded, so an add may bring the rest of a step with it.
   const allowances = led
     .filter(({ steps, isHedged }) => steps > 0 || isHedged)
-    .map((change) => ({ change, steps: Math.ceil(change.share - 1e-9), bar: barOf(change, follows, copied) }));
+    .map((change) => ({ change, steps: Math.ceil(change.share - 1e-9), bar: barOf(change, follower, copied) }));
 
   return copied
     .filter(({ steps, byCopier }) => steps > 0 && byCopier)
@@ -59,7 +60,8 @@ function accountForEntries({ follows, netting }, led, copied) {
       // A follower that holds the net of a hedge opens lots when the leader closes one leg.
       const holdsNet = netting || before.some((each) => isNamed(each) && each.change.steps < 0);
       const legs = before.filter(({ change }) => holdsNet && change.steps < 0 && change.side === otherSide(entry.side));
-      const isTimely = ({ change }) => entry.sentAtMs - change.atMs <= follows.ageMs + AGE_SLACK_MS;
+      const isTimely = ({ change }) =>
+        entry.sentAtMs - change.atMs <= follows.ageMs + AGE_SLACK_MS + skewMs(follower, change.atMs, entry.sentAtMs);
 
       let beyond = entry.steps;
       const useUp = (some) =>
@@ -76,15 +78,20 @@ function accountForEntries({ follows, netting }, led, copied) {
 }
 
 /** Why the follower may not copy this fill. */
-function barOf({ steps, position, side, atMs, opener }, { pauses }, copied) {
+function barOf({ steps, position, side, atMs, opener }, follower, copied) {
+  const { follows, restores = [] } = follower;
   if (steps < 0) return undefined;
-  if (pauses.some(({ fromMs, toMs }) => fromMs < atMs && atMs < toMs)) return 'A fill made during a pause was copied';
+  const isWithin = ({ fromMs, toMs }, slackMs) => fromMs + slackMs < atMs && atMs < toMs - slackMs;
+  if (follows.pauses.some((pause) => isWithin(pause, skewMs(follower, pause.fromMs, pause.toMs + follows.ageMs))))
+    return 'A fill made during a pause was copied';
   const endsLink = (close) =>
     !close.byCopier &&
     close.opener.label === String(position) &&
     close.side === side &&
     close.opener.atMs >= opener.atMs &&
-    close.atMs + LAG_MS < atMs;
+    close.atMs + LAG_MS < atMs &&
+    // A restore forgets the copies that were opened since the backup.
+    !restores.some(({ fromMs, toMs }) => fromMs <= close.atMs && close.atMs <= toMs);
   return copied.some(endsLink) ? 'A position was copied again after the follower had closed its copy' : undefined;
 }
 
@@ -103,14 +110,15 @@ function neverLate({ entries }, violation) {
 }
 
 /** Counts the fills that the follower was not to copy, and its kill switches. */
-function neverBarred({ entries, led, copied, follows, switches }, violation) {
+function neverBarred(follower, violation) {
+  const { entries, led, copied, switches } = follower;
   for (const { entry, barred } of entries) {
     if (barred) violation(barred.bar, { entry, fill: barred.change });
     const isEngaged = ({ engagedAtMs, liftedAtMs = Infinity }) =>
       engagedAtMs < entry.sentAtMs && entry.sentAtMs < liftedAtMs;
     if (switches.some(isEngaged)) violation('A copy was sent under the kill switch', { entry });
   }
-  return led.filter((change) => barOf(change, follows, copied)).length + switches.length;
+  return led.filter((change) => barOf(change, follower, copied)).length + switches.length;
 }
 
 /** Judged when the faults had ended, and again when the leader had then closed everything. Counts the copier's closes. */

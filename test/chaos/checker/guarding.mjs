@@ -1,16 +1,14 @@
 /** P10, and the exit plans that it is about. Each judge returns how many cases it judged. */
 import { calmMs, isCalmAt } from './calm.mjs';
 import { closingWaits, entriesAskedFor } from './intentions.mjs';
-import { indexBy } from './record.mjs';
 
 /** A rung or a stop may wait for an unknown request on its position to settle. */
 export const PLAN_EXTRA_MS = 15_000;
 
 /** The rides whose position holds their own two steps and nothing else. On a netting account a late entry can join one. */
 function ridesOf(account) {
-  const dealsOn = indexBy(account.books.deals ?? [], 'position');
   return entriesAskedFor(account).filter(({ asked: { ride }, entries }) => {
-    const opening = dealsOn(ride?.position).filter(({ opens }) => opens);
+    const opening = account.dealsOn(ride?.position).filter(({ opens }) => opens);
     return opening.length > 0 && opening.every(({ order }) => order === entries[0]?.ticket);
   });
 }

@@ -1,6 +1,6 @@
 /** The promises as they apply to whole trades, closing times and triggers. Each judge returns how many cases it judged. */
 import { isCalmAt, skewMs } from './calm.mjs';
-import { longestWaitMs } from './closing.mjs';
+import { longestWaitMs, ownedFromMs } from './closing.mjs';
 import { PLAN_SYMBOL, RIDE_SYMBOL, UNFINISHED_DELIVERIES, firstCallMs, isTurnedAway } from './record.mjs';
 import { STAMP_SLACK_MS } from './timing.mjs';
 
@@ -145,7 +145,12 @@ export function closingWaits(account) {
     const dueMs = Math.min(asked.closeAtMs, ...soonerMs);
     const spell = spellsWithTicket(entries[0]?.position).find(({ toMs }) => toMs >= dueMs);
     if (!spell) continue;
-    const waitedMs = longestWaitMs(account, spell, Math.max(dueMs, spell.fromMs), Math.min(spell.toMs, endedAtMs));
+    const waitedMs = longestWaitMs(
+      account,
+      spell,
+      Math.max(dueMs, ownedFromMs(account, spell)),
+      Math.min(spell.toMs, endedAtMs),
+    );
     waits.push({ waitedMs, dueMs, asked, spell });
   }
   return waits;
