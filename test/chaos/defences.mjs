@@ -226,7 +226,7 @@ export function patched([file, text, replacement]) {
  */
 export async function holdHandOver({ cluster, clients, account, trade, dice }) {
   cluster.workers[1].pause();
-  const holding = cluster.databaseLink.hold(/UPDATE trade_requests SET[^]*'sending'/);
+  const holding = cluster.databaseLink.hold(/UPDATE trade_requests\b[^]*'sending'/);
   await until(async () => (await clients.callOnce(account, trade, dice)).view);
   return pTimeout(holding, { milliseconds: PATIENCE.timeoutMs, message: 'The first worker never took the request.' });
 }
