@@ -24,7 +24,7 @@ const wholeFrom = (least) => (text) => {
 };
 const MAX_SEEDS = 10_000;
 /** A shorter part would be over before its faults had begun. */
-const LEAST_PART_S = 60;
+const LEAST_PART_S = 120;
 
 function seedsIn(range) {
   const [first, last = first, ...more] = range.split('-').map(wholeFrom(0));
