@@ -98,7 +98,6 @@ export default defineConfig(
       'no-restricted-imports': [
         'error',
         { name: 'rxjs', importNames: ['timeout', 'timer', 'interval', 'delay'], message },
-        { name: 'p-timeout', importNames: ['default'], message },
         ...['node:timers', 'node:timers/promises'].map((name) => ({ name, importNames: TIMERS, message })),
       ],
     },

@@ -29,12 +29,15 @@ export function timeoutWith(after: (ms: number, run: () => void) => { cancel(): 
         settle(outcome);
       };
       const abort = () => endBy(reject)(signal?.reason);
-      const expire = async () => {
+      const expire = () => {
         if (fallback) return fallback();
         if (message === false) return undefined;
         throw message instanceof Error ? message : new Error(message ?? `Timed out after ${milliseconds} ms.`);
       };
-      const timer = milliseconds === Infinity ? undefined : after(milliseconds, () => endBy(resolve)(expire()));
+      const timer =
+        milliseconds === Infinity
+          ? undefined
+          : after(milliseconds, () => endBy(resolve)(Promise.resolve().then(expire)));
       work.then(endBy(resolve), endBy(reject));
       if (signal?.aborted) abort();
       else signal?.addEventListener('abort', abort);

@@ -37,7 +37,7 @@ export class StageWriter {
   /** False if the request has left its stage, or the condition does not hold. */
   write(request: StoredRequest, changes: Partial<StoredRequest>, condition: StageCondition = {}): Promise<boolean> {
     const { stage } = request;
-    const key = `${stage} ${condition.alone} ${condition.sql}`;
+    const key = [stage, condition.alone, condition.sql].join();
     const group = this.groups.get(key) ?? grouped((all) => this.writeAll(all, stage, condition));
     this.groups.set(key, group);
     return group({ request, changes });

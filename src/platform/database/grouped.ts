@@ -25,12 +25,14 @@ export function grouped<Item, Result>(
     } catch (error) {
       if (items.length === 1 || isDatabaseOutage(error)) throw error;
       const alone = (item: Item) => writeAll([item]).catch((failure: unknown) => [failure as Error]);
-      return (await Promise.all(items.map(alone))).flat(1) as (Result | Error)[];
+      return (await Promise.all(items.map(alone))).flatMap<Result | Error>((one) => one);
     }
   };
   const writeGroup = (items: readonly Item[]) => {
     const writing = writeEach(items);
-    const end = () => void (running === ended && (running = undefined));
+    const end = () => {
+      if (running === ended) running = undefined;
+    };
     const ended: Promise<void> = writing.then(end, end);
     running = ended;
     return writing;
