@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { bodyOf } from '../support/client.mjs';
 import { atMost, cpuS, round } from './measure.mjs';
 import { ORDER } from './orders.mjs';
+import { statementCount } from './processes.mjs';
 
 const ACCOUNTS = 1000;
 /** An account's open profit is stored once a minute, so a shorter run would miss that. */
@@ -16,8 +17,7 @@ export async function followedAccounts({ stack, paperAccounts }) {
   }
   await sleep(5000);
 
-  const queries = async () => Number((await stack.sql("SHOW GLOBAL STATUS LIKE 'Questions'"))[0].Value);
-  const totals = async () => [cpuS(stack.gateway.pid), cpuS(stack.host.pid), await queries()];
+  const totals = async () => [cpuS(stack.gateway.pid), cpuS(stack.host.pid), await statementCount(stack)];
   const before = await totals();
   await sleep(MEASURED_S * 1000);
   const [gateway, host, queried] = (await totals()).map((total, index) => (total - before[index]) / MEASURED_S);

@@ -1,5 +1,5 @@
 /** What accounts that do nothing cost, and whether they slow one that trades. */
-import { copyFileSync, readFileSync } from 'node:fs';
+import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { nameKeyOf } from '../../dist/accounts/unique-names.js';
@@ -8,6 +8,7 @@ import { bodyOf } from '../support/client.mjs';
 import { eventually } from '../support/eventually.mjs';
 import { atMost, cpuS, latencies, residentMb, round } from './measure.mjs';
 import { orderCalls } from './orders.mjs';
+import { mariaDbPid, statementCount } from './processes.mjs';
 
 const [FEW, MANY] = [10, 10_000];
 /** Longer than a minute, which is how often hosts report equity. */
@@ -79,14 +80,12 @@ export async function storeCopies(stack, model, count) {
 /** The driver parses a JSON column. */
 const asStored = (value) => (Array.isArray(value) || value?.constructor === Object ? JSON.stringify(value) : value);
 
-const questions = async (stack) => Number((await stack.sql("SHOW GLOBAL STATUS LIKE 'Questions'"))[0].Value);
-
 /** Waits until the gateway has checked each account's trade record, which it does when a terminal connects. */
 export function untilQuiet(stack) {
   return eventually(async () => {
-    const before = await questions(stack);
+    const before = await statementCount(stack);
     await sleep(QUIET.forS * 1000);
-    const queries = (await questions(stack)) - before;
+    const queries = (await statementCount(stack)) - before;
     if (queries > QUIET.queries) throw new Error(`The gateway still made ${queries} queries in ${QUIET.forS} s.`);
   }, PATIENCE);
 }
@@ -99,13 +98,12 @@ async function expectConnected(stack, count) {
 
 /** Each process's processor time over `work`, and the most memory that it had at any second. */
 export async function costOf(stack, work) {
-  const [{ pidFile }] = await stack.sql('SELECT @@pid_file AS pidFile');
-  const mariaDb = { pid: Number(readFileSync(pidFile, 'utf8')), running: true };
+  const mariaDb = { pid: await mariaDbPid(stack), running: true };
   const processes = Object.entries({ gateway: stack.gateway, host: stack.host, MariaDB: mariaDb });
   const each = (read) =>
     Object.fromEntries(processes.map(([name, { pid, running }]) => [name, running ? read(pid, name) : 0]));
 
-  const [queriesBefore, cpuBefore, startedMs] = [await questions(stack), each(cpuS), performance.now()];
+  const [queriesBefore, cpuBefore, startedMs] = [await statementCount(stack), each(cpuS), performance.now()];
   let mb = each(residentMb);
   const sampling = setInterval(() => (mb = each((pid, name) => Math.max(mb[name], residentMb(pid)))), 1000);
   await work().finally(() => clearInterval(sampling));
@@ -113,7 +111,7 @@ export async function costOf(stack, work) {
     seconds: (performance.now() - startedMs) / 1000,
     cpu: each((pid, name) => cpuS(pid) - cpuBefore[name]),
     mb,
-    queries: (await questions(stack)) - queriesBefore,
+    queries: (await statementCount(stack)) - queriesBefore,
   };
 }
 

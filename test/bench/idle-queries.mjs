@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createHook } from '../hooks/hook-client.mjs';
 import { bodyOf } from '../support/client.mjs';
 import { atMost, round } from './measure.mjs';
+import { statementCount } from './processes.mjs';
 
 const ACCOUNTS = 5;
 const SETTLE_S = 10;
@@ -15,11 +16,10 @@ export async function idleQueries({ stack, paperAccounts }) {
   await bodyOf(limited.put('/limits', { daily_loss: { percent: 4 }, max_drawdown: { percent: 8, trailing: true } }));
   await sleep(SETTLE_S * 1000);
 
-  const questions = async () => Number((await stack.sql("SHOW GLOBAL STATUS LIKE 'Questions'"))[0].Value);
-  const before = await questions();
+  const before = await statementCount(stack);
   await sleep(IDLE_S * 1000);
   // The second reading counts itself.
-  const queries = (await questions()) - before - 1;
+  const queries = (await statementCount(stack)) - before - 1;
   return {
     figures: {
       [`${ACCOUNTS} accounts, a hook and loss limits`]: {

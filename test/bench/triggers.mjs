@@ -5,6 +5,7 @@ import { bodyOf } from '../support/client.mjs';
 import { atMost, cpuS, percentile, round } from './measure.mjs';
 import { ORDER } from './orders.mjs';
 import { setBid, timeSend } from './reaction.mjs';
+import { statementCount } from './processes.mjs';
 
 const ACCOUNTS = 25;
 const ON_EACH = 400;
@@ -36,8 +37,7 @@ export async function triggers({ stack, paperAccounts }) {
 
 async function load(stack) {
   await sleep(3000);
-  const queries = async () => Number((await stack.sql("SHOW GLOBAL STATUS LIKE 'Questions'"))[0].Value);
-  const totals = async () => [cpuS(stack.gateway.pid), cpuS(stack.host.pid), await queries()];
+  const totals = async () => [cpuS(stack.gateway.pid), cpuS(stack.host.pid), await statementCount(stack)];
   const before = await totals();
   await sleep(MEASURED_S * 1000);
   const [gateway, host, queried] = (await totals()).map((total, index) => (total - before[index]) / MEASURED_S);

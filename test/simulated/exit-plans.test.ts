@@ -19,7 +19,10 @@ async function readsDuring(account, bids: number[]) {
   const methods = calls.mock.calls
     .filter((_, nth) => calls.mock.contexts[nth].account === account.id)
     .map(([method]) => method);
-  const statements = queries.mock.calls.map(([command]) => command.sql ?? '').filter((sql) => sql.includes(account.id));
+  const statements = queries.mock.calls
+    .map(([command]) => command.sql ?? '')
+    // The call that sets the price reads the account that it names, and with it whether that has a request waiting.
+    .filter((sql) => sql.includes(account.id) && !sql.includes('AS idle FROM accounts'));
   vi.restoreAllMocks();
   return [
     ...methods.filter((method) => ['positions', 'tick', 'symbol'].includes(method)),

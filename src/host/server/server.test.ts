@@ -54,7 +54,7 @@ describe('calls', () => {
     for (const text of ['{', '7', '[null]']) garbled.socket.send(text);
     await once(garbled.socket, 'close');
 
-    expect(await gateway.call('ping')).toEqual({ nowMs: expect.any(Number) });
+    expect(await gateway.call('ping')).toEqual({ nowMs: expect.any(Number), uptimeMs: expect.any(Number) });
   });
 });
 
