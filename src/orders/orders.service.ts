@@ -138,7 +138,9 @@ export class OrdersService implements OnModuleInit {
     return this.trade(call, 'close_by', {}, async () => {
       const positions = await this.positionsForExit(call.subject);
       const position = findPosition(positions, call.input.position);
-      return { intent: closeByIntent(position, findPosition(positions, call.input.position_by)), position };
+      const intent = closeByIntent(position, findPosition(positions, call.input.position_by));
+      // It closes the smaller position whole, so it cannot execute twice. Nor does it change the net lots.
+      return { intent, position, closesAll: true };
     });
   }
 

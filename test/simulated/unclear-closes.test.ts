@@ -172,6 +172,16 @@ it.concurrent.each([
   expect([batch.status, batch.body.done, killed]).toMatchObject([202, false, { flat: false, unanswered: [request] }]);
 });
 
+it.each(['first', 'second'])('sends a close-by whose %s position has an unknown close', async (which) => {
+  const { account, position } = await withUnknownClose('hedging', { body: { volume: 0.4 } });
+  const opposite = await open(account, { ...SELL, volume: 1 });
+  const [first, position_by] = which === 'first' ? [position, opposite] : [opposite, position];
+  expect(await bodyOf(account.post(`/positions/${first}/close-by`, { position_by }))).toMatchObject({
+    state: 'completed',
+  });
+  expect(await account.positions()).toEqual([]);
+});
+
 it('says of an old key that nothing was closed now, and counts what is open', async () => {
   const account = await stack.paperAccount();
   const closeAll = () => bodyOf(account.post('/positions/close', {}).set('Idempotency-Key', 'old'));

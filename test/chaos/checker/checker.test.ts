@@ -107,6 +107,14 @@ it('finds every promise put to the test, and kept, on a sound account', () => {
   expect(verdicts.filter(({ judged, violations }) => judged === 0 || violations.length > 0)).toEqual([]);
 });
 
+it('lets an unknown close hold up a partial one', () => {
+  const found = violationsAfter((a) => {
+    a.exit.input = { volume: 0.01 };
+    a.exit.calls.unshift(call({ status: 409, error: 'symbol_busy', blockedByUnknown: true }));
+  });
+  expect(found.filter((what) => what.startsWith('P5'))).toEqual([]);
+});
+
 it('does not count the lots that an overtaken close opens as a second order', () => {
   expect(violationsAfter(swapAlerts).filter((what) => what.startsWith('P1'))).toEqual([]);
 });

@@ -54,7 +54,8 @@ export function exitsGoOut(account, violation) {
   const { trades, alerts, limits, books, disturbances, endedAtMs, requestsWithId } = account;
   let judged = 0;
   for (const exit of trades.filter(isExit)) {
-    const heldUp = exit.calls.find(({ blockedByUnknown }) => blockedByUnknown);
+    // A partial close has to wait, since the two could close twice the part.
+    const heldUp = !exit.input?.volume && exit.calls.find(({ blockedByUnknown }) => blockedByUnknown);
     if (heldUp) violation('An unknown close kept a position from being closed', { call: heldUp, exit });
     const [request] = exit.calls.flatMap(({ view }) => (view ? requestsWithId(view.id) : []));
     if (!request) continue;
