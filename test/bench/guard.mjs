@@ -49,6 +49,9 @@ export async function turnEveryLimitOn(stack, account) {
   const file = ['Time,Currency,Impact,Title', ...events].join('\n');
   const owner = await seedPerson(stack);
   await bodyOf(owner.post(`/v1/workspaces/${stack.workspace}/news/uploads`, { file }));
+  // On a Saturday those events all lie in the next week, and the upload then says nothing about today.
+  const complete_until = new Date(Date.now() + 7 * DAY_MS);
+  await bodyOf(owner.put(`/v1/workspaces/${stack.workspace}/news/completeness`, { complete_until }));
   await bodyOf(account.put('/limits', EVERY_LIMIT));
 }
 
