@@ -12,7 +12,7 @@ export async function statementCount(stack) {
 }
 
 /** Each process's processor time in ms, and the SQL statements, over `work`, divided by `count`. */
-async function costPer(stack, floor, count, work) {
+export async function costPer(stack, floor, count, work) {
   const pids = Object.entries({
     gateway: stack.gateway.pid,
     MariaDB: await mariaDbPid(stack),
