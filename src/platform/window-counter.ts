@@ -1,5 +1,5 @@
-import { LRUCache } from 'lru-cache';
 import { RateLimiterRedis } from 'rate-limiter-flexible';
+import { BoundedCache } from '../clock/bounded-cache.js';
 import { Clock } from '../clock/clock.js';
 import type { RedisConnections } from './redis.js';
 
@@ -17,11 +17,7 @@ export interface WindowCount {
  */
 export class WindowCounter {
   private readonly shared: RateLimiterRedis;
-  // With `max`, the cache would reserve room for every key at the start.
-  private readonly own = new LRUCache<string, { count: number; endsAtMs: number }>({
-    maxSize: MAX_KEYS_IN_MEMORY,
-    sizeCalculation: () => 1,
-  });
+  private readonly own = new BoundedCache<string, { count: number; endsAtMs: number }>({ max: MAX_KEYS_IN_MEMORY });
 
   constructor(
     private readonly redis: RedisConnections,
